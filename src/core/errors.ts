@@ -1,0 +1,63 @@
+// The failures that steadyhand reports. Codes are stable; a message says what happened, to what, and the fix.
+
+/** Each code with the exit code that the CLI gives it: 2 for bad input or usage, 1 for any other failure. */
+const EXIT_CODES = {
+  BAD_USAGE: 2,
+  BAD_BRIEF: 2,
+  BAD_CONFIG: 2,
+  BAD_CALL: 2,
+  BAD_IMPORT: 2,
+  NO_REPOSITORY: 2,
+  NO_COMMIT: 2,
+  NO_AGENT: 2,
+  NO_PLAN: 2,
+  NO_GOAL: 2,
+  NO_QUESTION: 2,
+  WRONG_STATE: 2,
+  KEY_REUSED: 2,
+  USER_ONLY: 2,
+  FILE_EXISTS: 2,
+  AGENT_INSTALL_FAILED: 1,
+  SETUP_FAILED: 1,
+  GIT_FAILED: 1,
+  GIT_UNSUPPORTED: 1,
+  LEASE_HELD: 1,
+  LEASE_LOST: 1,
+  STALE_RESULT: 1,
+  LOCK_FAILED: 1,
+  STORE_BUSY: 1,
+  STORE_FULL: 1,
+  STORE_READ_ONLY: 1,
+  STORE_DAMAGED: 1,
+  STORE_UNSUPPORTED: 1,
+  STORE_TOO_NEW: 1,
+  STORE_MISMATCH: 1,
+  INTERNAL: 1,
+} as const;
+
+export type ErrorCode = keyof typeof EXIT_CODES;
+
+export class Failure extends Error {
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+
+  get exitCode(): 1 | 2 {
+    return EXIT_CODES[this.code];
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function asFailure(error: unknown): Failure {
+  return error instanceof Failure ? error : new Failure("INTERNAL", messageOf(error), { cause: error });
+}
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Failure {
+  return error instanceof Failure && codes.includes(error.code);
+}

@@ -1,0 +1,33 @@
+// What is frozen into a plan when it is made: who works on it, how far they may go, and what proves it.
+
+export const ROLES = ["planner", "owner", "reviewer", "arbiter"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Agent names in failover order. An empty list turns the role off. */
+export type Roles = Record<Role, string[]>;
+
+export const DEFAULT_LIMITS = {
+  rounds: 3,
+  arbitrations: 1,
+  failures: 2,
+  failedChecks: 5,
+  idleTurns: 3,
+  turns: 30,
+  silenceSeconds: 900,
+  turnSeconds: 7200,
+  checkSeconds: 1800,
+  leaseSeconds: 30,
+  claimSeconds: 1800,
+};
+export type Limits = typeof DEFAULT_LIMITS;
+
+export interface Settings {
+  /** Null: detect it from each commit's lock file. Empty: no setup. */
+  setup: string | null;
+  copy: string[];
+  /** The plan-wide checks. */
+  checks: string[];
+  guard: string[];
+  roles: Roles;
+  limits: Limits;
+}

@@ -1,0 +1,24 @@
+// How a turn ended. Outcomes come from the protocol and from our own clocks, never from what an agent wrote.
+
+export type FailureReason =
+  | "start" // the program did not start, or opened no session
+  | "exited" // its process ended during the turn
+  | "error" // it reported an error that is none of the below
+  | "limited"
+  | "signed_out"
+  | "stopped" // it ended the turn early by itself: a refusal, a token limit, a cancel that we did not ask for
+  | "silence"
+  | "timeout";
+
+export type TurnOutcome =
+  | { kind: "ended" }
+  /** We stopped it, or crashed under it. Not the agent's fault. */
+  | { kind: "interrupted" }
+  | { kind: "failed"; reason: FailureReason; message: string };
+
+/** What one turn used. Null where the agent does not say. */
+export interface Usage {
+  tokens: number | null;
+  /** US dollars. */
+  cost: number | null;
+}

@@ -1,0 +1,82 @@
+// Reads the machine's process table: from /proc on Linux, from `ps` elsewhere.
+
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { hostname } from "node:os";
+
+export interface ProcessEntry {
+  pid: number;
+  parent: number;
+  /** The session on Linux, the process group elsewhere. Both are named by the pid of their leader. */
+  group: number;
+  /** Opaque. With the pid it names one process, even after the pid is used again or the machine restarts. */
+  started: string;
+}
+
+export interface ProcessTable {
+  /** Live processes. Zombies are left out. */
+  list(): ProcessEntry[];
+  find(pid: number): ProcessEntry | null;
+  /** Pids whose environment has an entry that starts with `prefix`. */
+  withVariable(prefix: string): number[];
+}
+
+function readProc(path: string): string {
+  try {
+    return readFileSync(`/proc/${path}`, "latin1");
+  } catch {
+    return ""; // gone since it was listed, or another user's
+  }
+}
+
+function procTable(): ProcessTable {
+  const boot = readProc("sys/kernel/random/boot_id").trim();
+  const pids = (): number[] => readdirSync("/proc").map(Number).filter(Number.isInteger);
+  const find = (pid: number): ProcessEntry | null => {
+    const stat = readProc(`${pid}/stat`);
+    // The name before these fields is in parentheses, and may itself hold spaces and parentheses.
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    if (!stat || fields[0] === "Z" || fields[0] === "X") return null;
+    return { pid, parent: Number(fields[1]), group: Number(fields[3]), started: `${boot}/${fields[19]}` };
+  };
+  return {
+    find,
+    list: () => pids().flatMap((pid) => find(pid) ?? []),
+    withVariable: (prefix) => pids().filter((pid) => `\0${readProc(`${pid}/environ`)}`.includes(`\0${prefix}`)),
+  };
+}
+
+/** `showEnvironment` is the flag that makes this system's `ps` print each environment after the command. */
+export function psTable(showEnvironment: "-E" | "e"): ProcessTable {
+  const ps = (...args: string[]): string[] =>
+    execFileSync("/bin/ps", args, { encoding: "latin1", env: { LC_ALL: "C", TZ: "UTC" }, maxBuffer: 2 ** 28 })
+      .trim()
+      .split("\n")
+      .map((line) => line.trim());
+  const list = (): ProcessEntry[] =>
+    ps("-A", "-o", "pid=,ppid=,pgid=,state=,lstart=").flatMap((line) => {
+      const [pid, parent, group, state, ...started] = line.split(/\s+/);
+      if (state?.startsWith("Z")) return [];
+      return { pid: Number(pid), parent: Number(parent), group: Number(group), started: started.join(" ") };
+    });
+  const commands = (...flags: string[]): Map<number, string> =>
+    new Map(ps("-A", "-ww", ...flags, "-o", "pid=,command=").map((line) => [Number.parseInt(line, 10), line]));
+  return {
+    list,
+    find: (pid) => list().find((entry) => entry.pid === pid) ?? null,
+    withVariable(prefix: string): number[] {
+      // Arguments and environment share one column. A process that only names the variable does not have it.
+      const argumentsOnly = commands();
+      return [...commands(showEnvironment)]
+        .filter(([pid, line]) => line.slice(argumentsOnly.get(pid)?.length ?? line.length).includes(` ${prefix}`))
+        .map(([pid]) => pid);
+    },
+  };
+}
+
+export const processTable: ProcessTable = process.platform === "linux" ? procTable() : psTable("-E");
+
+/** Names the space in which pids mean what they mean here: the host and, on Linux, the pid namespace. */
+export function machineName(): string {
+  return process.platform === "linux" ? `${hostname()}/${readlinkSync("/proc/self/ns/pid")}` : hostname();
+}

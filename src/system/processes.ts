@@ -1,0 +1,119 @@
+// Starts programs so that everything they start can be found again, and ends all of it.
+//
+// Each program gets a variable, `STEADYHAND_MARK_<holder>=<n>`, which its children inherit even when they leave its
+// process group. The holder is in the name so that a steadyhand run by a check adds its mark to ours.
+
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ProcessEntry, type ProcessTable, processTable } from "./process-table.ts";
+
+export type Environment = Record<string, string>;
+
+const GRACE_MS = 2000;
+const GIVE_UP_MS = 10_000;
+const POLL_MS = 20;
+
+let started = 0;
+
+/** A fresh mark of this holder, to add to a program's environment. */
+export function newMark(holder: string): Environment {
+  // The full stop keeps mark 1 from being a prefix of mark 10.
+  return { [`STEADYHAND_MARK_${holder}`]: `${++started}.` };
+}
+
+export interface Launch {
+  command: string;
+  args: string[];
+  cwd: string;
+  /** The whole environment: nothing is inherited. */
+  env: Environment;
+  holder: string;
+}
+
+export interface Supervised {
+  child: ChildProcessWithoutNullStreams;
+  /** Settles when the program itself has exited or failed to start. Never rejects. */
+  exited: Promise<{ code: number | null; signal: string | null } | { error: Error }>;
+  /** Ends the program and all that it started. True once they are proven gone. Can be called again. */
+  end(): Promise<boolean>;
+}
+
+/** Starts a program in a session of its own, so that the terminal's Ctrl-C reaches only steadyhand. */
+export function supervise({ command, args, cwd, env, holder }: Launch): Supervised {
+  const mark = newMark(holder);
+  const child = spawn(command, args, { cwd, env: { ...env, ...mark }, detached: true });
+  child.stdin.on("error", () => {}); // a closed pipe shows as the program's exit
+  const leader =
+    child.pid === undefined ? undefined : { pid: child.pid, started: processTable.find(child.pid)?.started };
+  const variable = Object.entries(mark).flat().join("=");
+  let ending: Promise<boolean> | undefined;
+  return {
+    child,
+    exited: new Promise((resolve) => {
+      child.on("exit", (code, signal) => resolve({ code, signal }));
+      child.on("error", (error) => resolve({ error }));
+    }),
+    end(): Promise<boolean> {
+      ending ??= endAll(processTable, variable, leader);
+      return ending;
+    },
+  };
+}
+
+/** Ends whatever a holder left running on this machine. True once it is all proven gone. */
+export function endStrays(holder: string, table: ProcessTable = processTable): Promise<boolean> {
+  return endAll(table, `STEADYHAND_MARK_${holder}=`);
+}
+
+interface Leader {
+  pid: number;
+  started: string | undefined;
+}
+
+async function endAll(table: ProcessTable, variable: string, leader?: Leader): Promise<boolean> {
+  const known = new Map<number, string>();
+  const begun = performance.now();
+  for (;;) {
+    const ours = findOurs(table, variable, known, leader);
+    const waited = performance.now() - begun;
+    if (ours.length === 0) return true;
+    if (waited > GIVE_UP_MS) return false;
+    for (const { pid, started } of ours) {
+      if (waited > GRACE_MS) signal(pid, "SIGKILL");
+      else if (!known.has(pid)) signal(pid, "SIGTERM");
+      known.set(pid, started);
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+/** Marked processes, and those that dropped the mark but descend from one or share the session that one leads. */
+function findOurs(table: ProcessTable, variable: string, known: Map<number, string>, leader?: Leader): ProcessEntry[] {
+  // Listed before and after the marks are read, so that a pid which changed hands in between is not taken for ours.
+  const before = new Map(table.list().map((entry) => [entry.pid, entry.started]));
+  const marked = new Set(table.withVariable(variable));
+  const all = table.list().filter((entry) => entry.pid !== process.pid);
+  const unchanged = (entry: ProcessEntry): boolean => (before.get(entry.pid) ?? entry.started) === entry.started;
+  const ours = new Set(
+    all
+      .filter((entry) => (marked.has(entry.pid) && unchanged(entry)) || known.get(entry.pid) === entry.started)
+      .map((entry) => entry.pid),
+  );
+  // A leader that has exited still names its session: the kernel reuses no pid while a session has it.
+  if (leader && !all.some((entry) => entry.pid === leader.pid && entry.started !== leader.started)) {
+    ours.add(leader.pid);
+  }
+  for (let size = -1; size !== ours.size; ) {
+    size = ours.size;
+    for (const entry of all) if (ours.has(entry.parent) || ours.has(entry.group)) ours.add(entry.pid);
+  }
+  return all.filter((entry) => ours.has(entry.pid));
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch {
+    // Gone already, or not ours to end. The next look at the table tells which.
+  }
+}
