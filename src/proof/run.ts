@@ -1,0 +1,106 @@
+// Runs one shell command as a check must be run: no input, a time limit, bounded output, and no process left behind.
+
+import { constants } from "node:os";
+import { messageOf } from "../core/errors.ts";
+import { countdown } from "../system/clock.ts";
+import { type Environment, type Supervised, supervise } from "../system/processes.ts";
+import type { Masker } from "../system/secrets.ts";
+import { createTestTally } from "./no-tests.ts";
+import { createBoundedOutput } from "./output.ts";
+
+export interface CommandOptions {
+  command: string;
+  cwd: string;
+  /** The whole environment: nothing is inherited. */
+  env: Environment;
+  holder: string;
+  seconds: number;
+  masker: Masker;
+  signal: AbortSignal;
+}
+
+export interface CommandResult {
+  /** `error` means that it could not start. */
+  outcome: "exited" | "timeout" | "error";
+  /** Null unless it exited. Death by signal n is 128 + n, as in a shell. */
+  exitCode: number | null;
+  /** A known test runner was at work, and ran no test. */
+  ranNoTests: boolean;
+  durationMs: number;
+  /** Standard output and standard error as they were written: cleaned, and cut in the middle if long. */
+  output: string;
+}
+
+type Ending = Awaited<Supervised["exited"]> | "timeout" | "aborted";
+
+/** One pipe for both outputs keeps their order. The command itself gets a shell of its own, and is not edited. */
+const WITH_MERGED_OUTPUT = 'exec /bin/sh -c "$1" sh </dev/null 2>&1';
+/** How long to wait for the output to end, when a process that could not be found still holds it open. */
+const DRAIN_SECONDS = 1;
+
+/** Rejects only when `signal` aborts: with its reason, once every process of the command has been ended. */
+export async function runCommand(options: CommandOptions): Promise<CommandResult> {
+  const { command, cwd, env, holder, seconds, masker, signal } = options;
+  signal.throwIfAborted();
+  const begun = performance.now();
+  let program: Supervised;
+  try {
+    program = supervise({ command: "/bin/sh", args: ["-c", WITH_MERGED_OUTPUT, "sh", command], cwd, env, holder });
+  } catch (error) {
+    return couldNotStart(error, options);
+  }
+  const finishReading = readOutput(program, masker);
+  const ending = await waitForEnding(program, seconds, signal);
+  const durationMs = Math.round(performance.now() - begun);
+  await program.end();
+  const printed = await finishReading();
+
+  if (ending === "aborted" || signal.aborted) throw signal.reason;
+  if (ending === "timeout") return { outcome: "timeout", exitCode: null, durationMs, ...printed };
+  if ("error" in ending) return couldNotStart(ending.error, options);
+  const exitCode = ending.code ?? 128 + constants.signals[ending.signal as NodeJS.Signals];
+  return { outcome: "exited", exitCode, durationMs, ...printed };
+}
+
+function waitForEnding(program: Supervised, seconds: number, signal: AbortSignal): Promise<Ending> {
+  return new Promise((resolve) => {
+    const settle = (ending: Ending): void => {
+      limit.stop();
+      signal.removeEventListener("abort", abort);
+      resolve(ending);
+    };
+    const abort = (): void => settle("aborted");
+    const limit = countdown(seconds, () => settle("timeout"));
+    signal.addEventListener("abort", abort);
+    program.exited.then(settle);
+  });
+}
+
+/** Starts reading at once. The function it returns takes what is left, and closes the pipes. */
+function readOutput(
+  { child }: Supervised,
+  masker: Masker,
+): () => Promise<Pick<CommandResult, "output" | "ranNoTests">> {
+  const cleaner = masker.stream();
+  const output = createBoundedOutput();
+  const tally = createTestTally();
+  const take = (text: string): void => {
+    output.add(text);
+    tally.push(text);
+  };
+  child.stdout.setEncoding("utf8").on("data", (chunk: string) => take(cleaner.push(chunk)));
+  const closed = new Promise((resolve) => child.stdout.on("close", resolve).on("error", resolve));
+  return async () => {
+    const patience = countdown(DRAIN_SECONDS, () => child.stdout.destroy());
+    await closed;
+    patience.stop();
+    for (const pipe of [child.stdin, child.stderr]) pipe.destroy();
+    take(cleaner.end());
+    return { output: output.text(), ranNoTests: tally.ranNoTests() };
+  };
+}
+
+function couldNotStart(error: unknown, { cwd, masker }: CommandOptions): CommandResult {
+  const output = masker.clean(`Could not start the command in ${cwd}: ${messageOf(error)}`);
+  return { outcome: "error", exitCode: null, ranNoTests: false, durationMs: 0, output };
+}
