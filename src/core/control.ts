@@ -1,0 +1,96 @@
+// What the user can do to a plan as a whole: accept, pause, resume, cancel, and answer its questions.
+
+import { type Change, goalOf } from "./change.ts";
+import type { CommandOf } from "./commands.ts";
+import { addRepairGoal } from "./ends.ts";
+import { Failure } from "./errors.ts";
+import type { Goal, Plan } from "./plan.ts";
+import { isPlainYes } from "./questions.ts";
+import { enter, resetInnerCounters } from "./steps.ts";
+import { approve } from "./verdicts.ts";
+
+function wrongPhase(plan: Plan, verb: string): Failure {
+  const [state, fix] =
+    plan.phase.kind === "draft"
+      ? ["a draft", `\`steadyhand accept ${plan.id}\` starts it.`]
+      : [plan.phase.kind, "`steadyhand run` makes a new one."];
+  return new Failure("WRONG_STATE", `Plan ${plan.id} is ${state}, so it cannot be ${verb}. ${fix}`);
+}
+
+export function accept(change: Change): void {
+  const { plan } = change;
+  if (plan.phase.kind !== "draft") {
+    throw new Failure("WRONG_STATE", `Plan ${plan.id} is not a draft. \`steadyhand resume ${plan.id}\` drives it.`);
+  }
+  plan.phase = { kind: "active" };
+  change.log("plan.accepted", null, "The draft was accepted.");
+}
+
+export function pause(change: Change): void {
+  const { plan } = change;
+  if (plan.phase.kind === "paused") return;
+  if (plan.phase.kind !== "active") throw wrongPhase(plan, "paused");
+  plan.phase = { kind: "paused", cause: null };
+  change.log("plan.paused", null, "Paused.");
+}
+
+/** A fault that no agent can mend pauses the plan, so that no worker tries it again unasked. */
+export function halt(change: Change, { code, message }: CommandOf<"halted">): void {
+  if (change.plan.phase.kind !== "active") return;
+  change.plan.phase = { kind: "paused", cause: { code, message } };
+  change.log("plan.halted", null, message, { code });
+}
+
+/** Resets nothing. */
+export function resume(change: Change): void {
+  if (change.plan.phase.kind !== "paused") return;
+  change.plan.phase = { kind: "active" };
+  change.log("plan.resumed", null, "Resumed.");
+}
+
+export function cancel(change: Change): void {
+  const { plan, now } = change;
+  if (plan.phase.kind === "cancelled") return;
+  if (plan.phase.kind === "done") throw wrongPhase(plan, "cancelled");
+  plan.phase = { kind: "cancelled", at: now };
+  change.log("plan.cancelled", null, "Cancelled. What has landed stays on the branch.");
+}
+
+export function answer(change: Change, { goal: id, text, accept: accepts }: CommandOf<"answer">): void {
+  const { plan } = change;
+  if (plan.phase.kind === "cancelled") throw wrongPhase(plan, "answered");
+  if (id === null && plan.question !== null && plan.final) {
+    plan.question = null;
+    change.log("question.answered", null, `You answered: ${text}`, { answer: text });
+    addRepairGoal(change, plan.final).guidance.push({ from: "user", text });
+    return;
+  }
+  const goal = id === null ? onlyAsking(plan) : goalOf(plan, id);
+  if (goal.step.kind !== "needs_you") throw noQuestion(plan, goal.id);
+  const { question } = goal.step;
+  if (accepts && question.kind !== "accept") {
+    throw new Failure("BAD_USAGE", `${goal.id} asks what to do, not for acceptance. Answer without --accept.`);
+  }
+  change.log("question.answered", goal, `You answered: ${text}`, { answer: text });
+  resetInnerCounters(goal);
+  goal.counters.turns = goal.counters.arbitrations = 0;
+  if (question.kind === "accept" && (accepts || isPlainYes(text))) {
+    approve(change, goal, "user");
+    return;
+  }
+  goal.guidance.push({ from: "user", text });
+  if (question.kind === "accept") goal.approval = null;
+  enter(change, goal, question.kind === "stuck" ? question.resume : { kind: "working" });
+}
+
+function onlyAsking(plan: Plan): Goal {
+  const [first, ...others] = plan.goals.filter(({ step }) => step.kind === "needs_you");
+  if (!first) throw noQuestion(plan, `Plan ${plan.id}`);
+  if (others.length === 0) return first;
+  const ids = [first, ...others].map(({ id }) => id).join(", ");
+  throw new Failure("BAD_USAGE", `${ids} each have a question. Say which you answer, as in \`--goal ${first.id}\`.`);
+}
+
+function noQuestion(plan: Plan, subject: string): Failure {
+  return new Failure("NO_QUESTION", `${subject} has no open question. See \`steadyhand status ${plan.id}\`.`);
+}

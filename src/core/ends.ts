@@ -1,0 +1,72 @@
+// The two ends of a plan: the baseline before any turn, and the final run after the last goal.
+
+import { type Change, stale } from "./change.ts";
+import { createGoal } from "./create.ts";
+import type { CheckRun, Goal, Plan } from "./plan.ts";
+import { allChecks, failuresIn, hasPassed, proves, required } from "./proof.ts";
+import { noteFlaky } from "./verdicts.ts";
+import { bullets, code, count, describeEvidence, paragraphs, short } from "./words.ts";
+
+export function applyBaseline(change: Change, run: CheckRun): void {
+  const { plan } = change;
+  if (plan.red !== null || run.commit !== plan.base || run.failedSetup) throw stale("The baseline");
+  noteFlaky(change, null, run);
+  plan.red = plan.settings.checks.filter((command) => !hasPassed(run, command));
+  const text =
+    plan.red.length === 0
+      ? `The base is ready: ${count(run.evidence.length, "plan-wide check")} passed.`
+      : `Already failing on the base: ${plan.red.map(code).join(", ")}. That is held against no goal until one ` +
+        "makes it pass, and it must pass in the end.";
+  change.log(plan.red.length === 0 ? "baseline.passed" : "baseline.red", null, text, { ...run });
+}
+
+export function allLanded(plan: Plan): boolean {
+  return plan.goals.every(({ step }) => step.kind === "done");
+}
+
+export function applyFinalRun(change: Change, run: CheckRun): void {
+  const { plan, now } = change;
+  const owed = plan.phase.kind === "active" && allLanded(plan) && plan.question === null;
+  if (!owed || run.commit !== plan.tip) throw stale("The final run");
+  const checks = required(allChecks(plan));
+  plan.final = run;
+  noteFlaky(change, null, run);
+  if (proves(run, checks)) {
+    plan.phase = { kind: "done", at: now };
+    const text = `Done: ${count(checks.length, "check")} passed on ${short(run.commit)} in a fresh checkout.`;
+    change.log("plan.done", null, text, { ...run });
+    return;
+  }
+  const failures = bullets(failuresIn(run, checks).map(describeEvidence));
+  change.log("final.failed", null, `The final run on ${short(run.commit)} did not pass:\n${failures}`, { ...run });
+  if (plan.repairs === 0) {
+    plan.repairs++;
+    addRepairGoal(change, run);
+    return;
+  }
+  plan.question = paragraphs(
+    "Every goal has landed, and one repair was tried, but the plan's checks still do not all pass on its tip:",
+    failures,
+    "What should the next repair do?",
+  );
+  change.log("question.asked", null, plan.question);
+}
+
+export function addRepairGoal(change: Change, run: CheckRun): Goal {
+  const { plan, now } = change;
+  const checks = allChecks(plan);
+  const failing = run.failedSetup ? [] : checks.filter((command) => !hasPassed(run, command));
+  const outline = {
+    title: "Repair the final checks",
+    objective: "Every goal has landed, but the plan's checks do not all pass on the result. Make them pass together.",
+    criteria: failing.map((check) => ({ text: "This check passes on the final tip.", check })),
+    after: [],
+  };
+  const goal = createGoal(`G${plan.goals.length + 1}`, outline, checks, now);
+  goal.otherChecks = checks;
+  // No snapshot has this commit, so it proves nothing. It is what shows the owner the failing output.
+  goal.proof = { ...run, guarded: [], passesWithOriginals: false };
+  plan.goals.push(goal);
+  change.log("goal.added", goal, `Added a goal: ${goal.title}.`);
+  return goal;
+}

@@ -1,0 +1,74 @@
+// How an approved goal becomes the plan's tip, one at a time, and how the branch follows.
+
+import { type Change, goalOf, stale } from "./change.ts";
+import type { CommandOf } from "./commands.ts";
+import type { Goal } from "./plan.ts";
+import { checksLandedSince, currentProof, hasPassed, isApproved, unacceptedChanges } from "./proof.ts";
+import { enter, returnToOwner } from "./steps.ts";
+import { recordProof } from "./verdicts.ts";
+import { short } from "./words.ts";
+
+/** Lands the first goal in line if it stands on the tip. Otherwise a merge is owed. */
+export function landIfReady(change: Change): void {
+  const { plan } = change;
+  const [first] = plan.landing;
+  if (plan.phase.kind !== "active" || first === undefined) return;
+  const goal = goalOf(plan, first);
+  const proof = currentProof(goal);
+  if (goal.base !== plan.tip || !proof) return;
+
+  plan.tip = proof.commit;
+  plan.landed.push({ goal: goal.id, commit: proof.commit });
+  plan.red = (plan.red ?? []).filter((command) => !hasPassed(proof, command));
+  const judged = new Set(proof.guarded.map(({ path }) => path));
+  plan.unaccepted = [...plan.unaccepted.filter(({ path }) => !judged.has(path)), ...unacceptedChanges(goal)];
+  goal.conflicts = [];
+  enter(change, goal, { kind: "done" });
+  change.log("goal.landed", goal, `Landed as ${short(proof.commit)}.`, { commit: proof.commit });
+}
+
+/** The goal now stands on the tip. It keeps its approval only if the merge was clean and every check still passes. */
+export function applyMerge(
+  change: Change,
+  goal: Goal,
+  { onto, snapshot, conflicts, proof }: CommandOf<"merged">,
+): void {
+  const { plan } = change;
+  if (plan.landing[0] !== goal.id || onto !== plan.tip) throw stale("The merge");
+  if (conflicts.length === 0 && proof?.commit !== snapshot.commit) throw stale("The merge's proof");
+  const approval = isApproved(goal) ? goal.approval : null;
+  goal.otherChecks = checksLandedSince(plan, goal);
+  goal.base = onto;
+  goal.snapshot = snapshot;
+  goal.approval = null;
+
+  if (conflicts.length > 0 || !proof) {
+    goal.conflicts = conflicts;
+    goal.counters.failedChecks++;
+    change.log("goal.conflicted", goal, `It conflicts with the tip in ${conflicts.join(", ")}.`, { conflicts });
+    returnToOwner(change, goal);
+    return;
+  }
+  change.log("goal.merged", goal, `Merged with the tip as ${short(snapshot.commit)}.`, { commit: snapshot.commit });
+  if (!recordProof(change, goal, proof)) return;
+  if (approval) goal.approval = { ...approval, commit: snapshot.commit };
+  // A guarded change that came with the tip, or that matters only now, is judged like any other.
+  if (!proof.passesWithOriginals && unacceptedChanges(goal).length > 0) enter(change, goal, { kind: "checking" });
+}
+
+export function recordPublished(change: Change, commit: string): void {
+  const { branch } = change.plan;
+  branch.at = commit;
+  change.log("branch.moved", null, `${branch.name} is at ${short(commit)}.`, { branch: branch.name, commit });
+}
+
+/** The user has taken the branch over, so it stays as it is and the plan goes on under another name. */
+export function rebranch(change: Change, { name, because }: CommandOf<"rebranched">): void {
+  const left = change.plan.branch.name;
+  const why = because === "checked_out" ? "is checked out" : "has commits that are not this plan's";
+  change.plan.branch = { name, at: null };
+  change.log("branch.changed", null, `${left} ${why}, so it was left alone. The plan's branch is now ${name}.`, {
+    left,
+    name,
+  });
+}

@@ -1,0 +1,96 @@
+// Who may write: claims, takeovers and fences.
+
+import { type Change, goalOf } from "./change.ts";
+import type { Claim, CommandOf, Fence } from "./commands.ts";
+import { Failure } from "./errors.ts";
+import { next, workOf } from "./next.ts";
+import type { Goal, Lease, Plan } from "./plan.ts";
+import { askStuck, enter, roleAt } from "./steps.ts";
+import { endTurn } from "./turns.ts";
+
+export function leaseOf(plan: Plan, goal: string | null): Lease | null {
+  return goal === null ? plan.lease : goalOf(plan, goal).lease;
+}
+
+export function leaseLost(plan: string, fence: Fence): Failure {
+  const what = fence.goal ? `${fence.goal} of ${plan}` : `Plan ${plan}`;
+  return new Failure(
+    "LEASE_LOST",
+    `${what} is no longer held at epoch ${fence.epoch}, so nothing was changed. Stop work on it.`,
+  );
+}
+
+export function checkFence(plan: Plan, fence: Fence): void {
+  if (leaseOf(plan, fence.goal)?.epoch !== fence.epoch) throw leaseLost(plan.id, fence);
+}
+
+export function claim(change: Change, { goal: id, holder, live }: Claim): void {
+  const { plan } = change;
+  const held = leaseOf(plan, id);
+  if (held && live.includes(held.holder)) {
+    throw new Failure("LEASE_HELD", `${id ?? `Plan ${plan.id}`} is held by ${held.holder}, which is alive.`);
+  }
+  if (held) evict(change, held.holder, holder);
+
+  const lease = { holder, epoch: ++plan.epoch };
+  if (id === null) {
+    plan.lease = lease;
+    change.log("lease.taken", null, `Worker ${holder} drives the plan.`, lease);
+    return;
+  }
+  const goal = goalOf(plan, id);
+  if (!workOf(plan, goal)) {
+    if (held) return;
+    throw new Failure("WRONG_STATE", `${goal.id} has no work to take up.`);
+  }
+  goal.lease = lease;
+  change.log("lease.taken", goal, `Worker ${holder} holds the goal.`, lease);
+  if (goal.step.kind !== "pending") return;
+  goal.base = plan.tip;
+  goal.startedAt = change.now;
+  change.log("goal.started", goal, `Started: ${goal.title}`, { base: plan.tip });
+  enter(change, goal, { kind: "working" });
+}
+
+/** Ends all of a lost holder's leases in one commit, so that it can write nothing more whenever it wakes. */
+function evict(change: Change, lost: string, successor: string): void {
+  const { plan } = change;
+  const text = `Worker ${lost} died or stopped answering, and ${successor} took over.`;
+  change.log("lease.takeover", null, text, { from: lost, to: successor });
+  if (plan.lease?.holder === lost) plan.lease = null;
+  for (const goal of plan.goals.filter(({ lease }) => lease?.holder === lost)) {
+    const inTurn = goal.turn !== null;
+    letGo(change, goal);
+    if (!inTurn) chargeCrash(change, goal);
+  }
+}
+
+/** A crash outside a turn spends one too, so that a check which kills steadyhand cannot do so for ever. */
+function chargeCrash(change: Change, goal: Goal): void {
+  const used = ++goal.counters.turns;
+  if (roleAt(goal.step)) enter(change, goal, goal.step);
+  else if (used > change.plan.settings.limits.turns) {
+    askStuck(change, goal, `steadyhand died while ${goal.step.kind}, and the goal has no turns left.`, goal.step);
+  }
+}
+
+function letGo(change: Change, goal: Goal): void {
+  goal.lease = null;
+  if (goal.turn) endTurn(change, goal, { kind: "interrupted" }, { tokens: null, cost: null });
+}
+
+/** Releasing the plan releases the holder's goals with it. */
+export function release(change: Change, { fence, ifIdle }: CommandOf<"release">): void {
+  const { plan } = change;
+  if (fence.goal !== null) {
+    const goal = goalOf(plan, fence.goal);
+    change.log("lease.released", goal, "The goal was let go.", { epoch: fence.epoch });
+    letGo(change, goal);
+    return;
+  }
+  if (ifIdle && next(plan).length > 0) throw new Failure("WRONG_STATE", `Plan ${plan.id} still has work.`);
+  const holder = plan.lease?.holder;
+  change.log("lease.released", null, `Worker ${holder} left the plan.`, { epoch: fence.epoch });
+  plan.lease = null;
+  for (const goal of plan.goals.filter(({ lease }) => lease?.holder === holder)) letGo(change, goal);
+}

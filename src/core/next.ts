@@ -1,0 +1,52 @@
+// What work a plan is owed. It is derived from state alone, so after a crash there is no queue to repair.
+
+import type { Goal, Plan, Step } from "./plan.ts";
+
+export type PlanWork = { goal: null; kind: "baseline" | "publish" | "final" };
+export type GoalWork = { goal: string; kind: "start" | "turn" | "save" | "check" | "merge" };
+export type Work = PlanWork | GoalWork;
+
+const WORK_AT: Partial<Record<Step["kind"], GoalWork["kind"]>> = {
+  working: "turn",
+  reviewing: "turn",
+  arbitrating: "turn",
+  checking: "check",
+};
+
+/** The plan's own work first, then that of goals under way, then goals that can start. */
+export function next(plan: Plan): Work[] {
+  const landed = landedIds(plan);
+  const goals = plan.goals.flatMap((goal) => workOf(plan, goal, landed) ?? []);
+  const own = planWork(plan);
+  return [
+    ...(own ? [own] : []),
+    ...goals.filter(({ kind }) => kind !== "start"),
+    ...goals.filter(({ kind }) => kind === "start"),
+  ];
+}
+
+function landedIds(plan: Plan): Set<string> {
+  return new Set(plan.landed.map(({ goal }) => goal));
+}
+
+function planWork(plan: Plan): PlanWork | null {
+  const active = plan.phase.kind === "active";
+  if (plan.red === null) return active ? { goal: null, kind: "baseline" } : null;
+  // Like a snapshot, this only keeps work that is already done, so it is owed in any phase.
+  if (plan.branch.at !== plan.tip) return { goal: null, kind: "publish" };
+  const finished = plan.question === null && plan.goals.every(({ step }) => step.kind === "done");
+  return active && finished ? { goal: null, kind: "final" } : null;
+}
+
+export function workOf(plan: Plan, goal: Goal, landed?: Set<string>): GoalWork | null {
+  const { id, step } = goal;
+  if (step.kind === "saving") return { goal: id, kind: "save" };
+  if (plan.phase.kind !== "active" || plan.red === null) return null;
+  if (step.kind === "landing") return plan.landing[0] === id ? { goal: id, kind: "merge" } : null;
+  if (step.kind === "pending") {
+    const ids = landed ?? landedIds(plan);
+    return goal.after.every((earlier) => ids.has(earlier)) ? { goal: id, kind: "start" } : null;
+  }
+  const kind = WORK_AT[step.kind];
+  return kind ? { goal: id, kind } : null;
+}

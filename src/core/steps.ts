@@ -1,0 +1,83 @@
+// Moves a goal from step to step, and holds every bound. No other file sets a goal's step, so no path can avoid them.
+
+import type { Change } from "./change.ts";
+import type { Dispute, Goal, GoalRole, Question, Step } from "./plan.ts";
+import { describeStanding, stuckQuestion } from "./questions.ts";
+import { count, paragraphs } from "./words.ts";
+
+const ROLE_AT: Partial<Record<Step["kind"], GoalRole>> = {
+  working: "owner",
+  reviewing: "reviewer",
+  arbitrating: "arbiter",
+};
+
+/** The role whose turn a step is, if it is one. */
+export function roleAt(step: Step): GoalRole | undefined {
+  return ROLE_AT[step.kind];
+}
+
+export function enter(change: Change, goal: Goal, step: Step): void {
+  const { plan, now } = change;
+  const { turns } = plan.settings.limits;
+  if (roleAt(step) && goal.counters.turns >= turns) {
+    const disputed = step.kind === "arbitrating" ? step.dispute.text : describeStanding(plan, goal);
+    const resume = step.kind === "arbitrating" ? stepAfter(step.dispute) : step;
+    askStuck(change, goal, paragraphs(`It has used all of its ${count(turns, "turn")}.`, disputed), resume);
+    return;
+  }
+  if (goal.step.kind === "landing") plan.landing = plan.landing.filter((id) => id !== goal.id);
+  if (step.kind === "landing") plan.landing.push(goal.id);
+  if (step.kind === "done" || step.kind === "needs_you") goal.lease = null;
+  goal.step = step;
+  goal.attempt++;
+  goal.stepSince = now;
+}
+
+/** Gives the goal back to its owner, unless that would pass a bound. */
+export function returnToOwner(change: Change, goal: Goal): void {
+  const bound = boundReached(change, goal);
+  if (bound) dispute(change, goal, { role: "owner", text: paragraphs(bound, describeStanding(change.plan, goal)) });
+  else enter(change, goal, { kind: "working" });
+}
+
+function boundReached({ plan }: Change, { counters }: Goal): string | null {
+  const { rounds, failedChecks, idleTurns } = plan.settings.limits;
+  if (counters.rounds >= rounds) return `The reviewer asked for changes ${count(rounds, "time")}.`;
+  if (counters.failedChecks >= failedChecks) {
+    return `The owner said done and the work did not pass, ${count(failedChecks, "time")} in a row.`;
+  }
+  if (counters.idleTurns >= idleTurns) return `The owner changed no file for ${count(idleTurns, "turn")} in a row.`;
+  return null;
+}
+
+/** Calls the arbiter or, where there is none left to call, asks the user. */
+export function dispute(change: Change, goal: Goal, disputed: Dispute): void {
+  const { roles, limits } = change.plan.settings;
+  if (roles.arbiter.length === 0 || goal.counters.arbitrations >= limits.arbitrations) {
+    askStuck(change, goal, disputed.text, stepAfter(disputed));
+    return;
+  }
+  goal.counters.arbitrations++;
+  change.log("goal.disputed", goal, disputed.text);
+  enter(change, goal, { kind: "arbitrating", dispute: disputed });
+}
+
+/** Where a goal goes on once the user has settled a dispute. */
+export function stepAfter({ role }: Dispute): Step {
+  return { kind: role === "owner" ? "working" : "reviewing" };
+}
+
+export function askStuck(change: Change, goal: Goal, why: string, resume: Step): void {
+  ask(change, goal, { kind: "stuck", text: stuckQuestion(goal, why), resume });
+}
+
+export function ask(change: Change, goal: Goal, question: Question): void {
+  enter(change, goal, { kind: "needs_you", question });
+  change.log("question.asked", goal, question.text);
+}
+
+/** What a ruling resets. `turns` and `arbitrations` are the user's alone. */
+export function resetInnerCounters(goal: Goal): void {
+  Object.assign(goal.counters, { rounds: 0, failedChecks: 0, idleTurns: 0 });
+  for (const seat of Object.values(goal.seats)) seat.failures = 0;
+}

@@ -1,0 +1,64 @@
+// Small pieces of wording that the ledger, questions and reports share.
+
+import type { Finding } from "./calls.ts";
+import type { Evidence } from "./plan.ts";
+
+export function short(commit: string): string {
+  return commit.slice(0, 8);
+}
+
+export function count(n: number, noun: string): string {
+  return `${n} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+export function bullets(items: readonly string[]): string {
+  return items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
+}
+
+export function quote(text: string): string {
+  return text.replace(/^/gm, "> ");
+}
+
+export function paragraphs(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+function fenceFor(text: string, shortest: number): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  return "`".repeat(Math.max(shortest, longest + 1));
+}
+
+/** A Markdown code span, whatever backticks the text has. */
+export function code(text: string): string {
+  const fence = fenceFor(text, 1);
+  return fence.length > 1 ? `${fence} ${text} ${fence}` : `${fence}${text}${fence}`;
+}
+
+/** A Markdown code block that the text cannot close. */
+export function block(text: string, language = ""): string {
+  const fence = fenceFor(text, 3);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+/** Keeps both ends of a text that is too long, since that is where a command and its result are. */
+export function clip(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const head = Math.floor(most / 3);
+  return `${text.slice(0, head)}\n[… ${text.length - most} characters left out …]\n${text.slice(head - most)}`;
+}
+
+export function describeResult(evidence: Evidence): string {
+  if (evidence.outcome === "timeout") return "timed out";
+  if (evidence.outcome === "error") return "could not start";
+  if (evidence.exitCode !== 0) return `failed with exit code ${evidence.exitCode}`;
+  if (evidence.ranNoTests) return "ran no test";
+  return evidence.flaky ? "passed on its second try" : "passed";
+}
+
+export function describeEvidence(evidence: Evidence): string {
+  return `${code(evidence.command)} ${describeResult(evidence)}`;
+}
+
+export function describeFinding({ text, path, line }: Finding): string {
+  return path ? `${path}${line ? `:${line}` : ""}: ${text}` : text;
+}

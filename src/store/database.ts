@@ -1,0 +1,49 @@
+// What the store needs from a database, and the tables that it keeps there. All SQL written against this is portable.
+
+import type { Kysely } from "kysely";
+
+export interface Tables {
+  migrations: { number: number; name: string; checksum: string };
+  plans: { id: string; repo_id: string; created_at: number; revision: number; state: string };
+  briefs: { plan_id: string; revision: number; text: string; context: string };
+  goals: { plan_id: string; id: string; position: number; revision: number; state: string };
+  ledger: {
+    plan_id: string;
+    revision: number;
+    position: number;
+    at: number;
+    kind: string;
+    goal_id: string | null;
+    text: string;
+    data: string;
+  };
+  command_keys: { plan_id: string; key: string; command: string; revision: number };
+  holders: { id: string; machine: string; pid: number; started: string; expires_at: number };
+  evidence: { plan_id: string; position: number; subject: string; at: number; record: string; output: string };
+  transcripts: {
+    plan_id: string;
+    position: number;
+    goal_id: string | null;
+    session: string;
+    role: string;
+    at: number;
+    kind: string;
+    text: string;
+  };
+}
+
+export type Sql = Kysely<Tables>;
+
+/** `now` is the store's time. The work must await nothing but SQL. */
+export type Transaction<T> = (sql: Sql, now: number) => Promise<T>;
+
+export interface Database {
+  /** Sees one consistent state, and blocks no writer. */
+  read<T>(work: Transaction<T>): Promise<T>;
+  /** Takes the write lock first. Everything is on disk when it resolves, and nothing when it rejects. */
+  write<T>(work: Transaction<T>): Promise<T>;
+  hasTable(name: string): Promise<boolean>;
+  /** Runs `work` while no other process migrates. `backUp` keeps a copy of the store as it is. */
+  migrating(work: (backUp: (version: number) => Promise<void>) => Promise<void>): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,90 @@
+// Every run of a check, with its output. A plan's state names these by id.
+
+import { createHash } from "node:crypto";
+import type { Fence } from "../core/commands.ts";
+import type { Evidence } from "../core/plan.ts";
+import type { Database, Sql } from "./database.ts";
+import type { Plans } from "./plans.ts";
+
+export interface EvidenceRecord extends Evidence {
+  at: number;
+  output: string;
+}
+
+function subjectOf(command: string, tree: string): string {
+  return createHash("sha256").update(`${tree}\0${command}`).digest("hex");
+}
+
+export async function nextPosition(sql: Sql, table: "evidence" | "transcripts", plan: string): Promise<number> {
+  const { last } = await sql
+    .selectFrom(table)
+    .select(({ fn }) => fn.max("position").as("last"))
+    .where("plan_id", "=", plan)
+    .executeTakeFirstOrThrow();
+  return (last ?? 0) + 1;
+}
+
+export class EvidenceLog {
+  readonly #db: Database;
+  readonly #plans: Plans;
+
+  constructor(db: Database, plans: Plans) {
+    this.#db = db;
+    this.#plans = plans;
+  }
+
+  add(plan: string, fence: Fence, tree: string, result: Omit<Evidence, "id">, output: string): Promise<Evidence> {
+    return this.#plans.fenced(plan, fence, async (sql, at) => {
+      const position = await nextPosition(sql, "evidence", plan);
+      const evidence = { id: String(position), ...result };
+      const row = { plan_id: plan, position, subject: subjectOf(result.command, tree), at, output };
+      await sql
+        .insertInto("evidence")
+        .values({ ...row, record: JSON.stringify(evidence) })
+        .execute();
+      return evidence;
+    });
+  }
+
+  /** The last run of this command on this tree. */
+  async latest(plan: string, command: string, tree: string): Promise<Evidence | null> {
+    const row = await this.#db.read((sql) =>
+      sql
+        .selectFrom("evidence")
+        .select("record")
+        .where("plan_id", "=", plan)
+        .where("subject", "=", subjectOf(command, tree))
+        .orderBy("position", "desc")
+        .limit(1)
+        .executeTakeFirst(),
+    );
+    return row ? JSON.parse(row.record) : null;
+  }
+
+  async output(plan: string, id: string): Promise<string> {
+    const row = await this.#db.read((sql) =>
+      sql
+        .selectFrom("evidence")
+        .select("output")
+        .where("plan_id", "=", plan)
+        .where("position", "=", Number(id))
+        .executeTakeFirst(),
+    );
+    return row?.output ?? "";
+  }
+
+  async *all(plan: string): AsyncGenerator<EvidenceRecord> {
+    const end = await this.#db.read((sql) => nextPosition(sql, "evidence", plan));
+    for (let position = 1; position < end; position++) {
+      const { record, at, output } = await this.#db.read((sql) =>
+        sql
+          .selectFrom("evidence")
+          .selectAll()
+          .where("plan_id", "=", plan)
+          .where("position", "=", position)
+          .executeTakeFirstOrThrow(),
+      );
+      yield { ...JSON.parse(record), at, output };
+    }
+  }
+}

@@ -1,0 +1,58 @@
+// The processes that hold leases, and whether each is alive.
+
+import { machineName, processTable } from "../system/process-table.ts";
+import type { Database, Sql } from "./database.ts";
+
+export interface Holder {
+  id: string;
+  machine: string;
+  pid: number;
+  started: string;
+}
+
+/** True only with proof. A process on another machine, or a frozen one, is not dead. */
+export type IsDead = (holder: Holder) => boolean;
+
+export const isDeadHere: IsDead = ({ machine, pid, started }) =>
+  machine === machineName() && processTable.find(pid)?.started !== started;
+
+export function thisProcessAs(id: string): Holder {
+  return { id, machine: machineName(), pid: process.pid, started: processTable.find(process.pid)?.started ?? "" };
+}
+
+export class Holders {
+  readonly #db: Database;
+  readonly #isDead: IsDead;
+
+  constructor(db: Database, isDead: IsDead) {
+    this.#db = db;
+    this.#isDead = isDead;
+  }
+
+  /** Says that this holder is alive for `seconds` more. It gives back no lease that another has taken meanwhile. */
+  async beat(holder: Holder, seconds: number): Promise<void> {
+    await this.#db.write((sql, now) => {
+      const expiry = { expires_at: now + seconds * 1000 };
+      return sql
+        .insertInto("holders")
+        .values({ ...holder, ...expiry })
+        .onConflict((conflict) => conflict.column("id").doUpdateSet(expiry))
+        .execute();
+    });
+  }
+
+  async isLive(sql: Sql, id: string, now: number): Promise<boolean> {
+    const holder = await sql.selectFrom("holders").selectAll().where("id", "=", id).executeTakeFirst();
+    return holder !== undefined && holder.expires_at > now && !this.#isDead(holder);
+  }
+
+  /** Holders that died without leaving, so that what they started may still be running. */
+  async dead(): Promise<string[]> {
+    const all = await this.#db.read((sql) => sql.selectFrom("holders").selectAll().execute());
+    return all.filter(this.#isDead).map(({ id }) => id);
+  }
+
+  async forget(id: string): Promise<void> {
+    await this.#db.write((sql) => sql.deleteFrom("holders").where("id", "=", id).execute());
+  }
+}

@@ -1,0 +1,56 @@
+// Brings a store up to this version's schema, and refuses one that this version does not know.
+
+import { createHash } from "node:crypto";
+import { sql as raw } from "kysely";
+import { Failure } from "../core/errors.ts";
+import type { Database } from "./database.ts";
+import type { Migration } from "./migrations.ts";
+
+function checksumOf({ statements }: Migration): string {
+  return createHash("sha256").update(statements.join(";").replace(/\s+/g, " ")).digest("hex");
+}
+
+export async function migrate(db: Database, migrations: readonly Migration[]): Promise<void> {
+  if ((await appliedCount(db, migrations)) === migrations.length) return;
+  await db.migrating(async (backUp) => {
+    const applied = await appliedCount(db, migrations); // another process may have been first
+    if (applied > 0 && applied < migrations.length) await backUp(applied);
+    for (const migration of migrations.slice(applied)) await apply(db, migration);
+  });
+}
+
+async function appliedCount(db: Database, migrations: readonly Migration[]): Promise<number> {
+  if (!(await db.hasTable("migrations"))) return 0;
+  const rows = await db.read((sql) => sql.selectFrom("migrations").selectAll().orderBy("number").execute());
+  const newest = rows.at(-1)?.number ?? 0;
+  if (newest > migrations.length) {
+    throw new Failure(
+      "STORE_TOO_NEW",
+      `The store was written by a newer steadyhand (schema ${newest}; this one knows ${migrations.length}), ` +
+        "and was left as it is. Update steadyhand.",
+    );
+  }
+  for (const [index, row] of rows.entries()) {
+    const known = migrations[index];
+    if (row.number === known?.number && row.name === known.name && row.checksum === checksumOf(known)) continue;
+    throw new Failure(
+      "STORE_MISMATCH",
+      `The store's migration ${row.number} ("${row.name}") is not this steadyhand's migration ${known?.number} ` +
+        `("${known?.name}"), so the store was left as it is. Use the build that made it, or another STEADYHAND_HOME.`,
+    );
+  }
+  return rows.length;
+}
+
+function apply(db: Database, migration: Migration): Promise<void> {
+  const { number, name, statements } = migration;
+  return db.write(async (sql) => {
+    await raw`create table if not exists migrations (
+      number integer primary key, name text not null, checksum text not null)`.execute(sql);
+    for (const statement of statements) await raw.raw(statement).execute(sql);
+    await sql
+      .insertInto("migrations")
+      .values({ number, name, checksum: checksumOf(migration) })
+      .execute();
+  });
+}

@@ -1,0 +1,44 @@
+// The store's schema, as the list of changes that build it. A released migration is never edited: add one.
+
+export interface Migration {
+  number: number;
+  name: string;
+  statements: string[];
+}
+
+export const MIGRATIONS: Migration[] = [
+  {
+    number: 1,
+    name: "plans",
+    statements: [
+      `create table plans (
+        id text primary key, repo_id text not null, created_at bigint not null,
+        revision integer not null, state text not null)`,
+      "create index plans_by_repo on plans (repo_id, created_at)",
+      `create table briefs (
+        plan_id text primary key, revision integer not null, text text not null, context text not null)`,
+      `create table goals (
+        plan_id text not null, id text not null, position integer not null,
+        revision integer not null, state text not null, primary key (plan_id, id))`,
+      "create index goals_by_revision on goals (plan_id, revision)",
+      `create table ledger (
+        plan_id text not null, revision integer not null, position integer not null, at bigint not null,
+        kind text not null, goal_id text, text text not null, data text not null,
+        primary key (plan_id, revision, position))`,
+      `create table command_keys (
+        plan_id text not null, key text not null, command text not null, revision integer not null,
+        primary key (plan_id, key))`,
+      `create table holders (
+        id text primary key, machine text not null, pid integer not null, started text not null,
+        expires_at bigint not null)`,
+      `create table evidence (
+        plan_id text not null, position integer not null, subject text not null, at bigint not null,
+        record text not null, output text not null, primary key (plan_id, position))`,
+      "create index evidence_by_subject on evidence (plan_id, subject, position)",
+      `create table transcripts (
+        plan_id text not null, position integer not null, goal_id text, session text not null, role text not null,
+        at bigint not null, kind text not null, text text not null, primary key (plan_id, position))`,
+      "create index transcripts_by_goal on transcripts (plan_id, goal_id, position)",
+    ],
+  },
+];

@@ -1,0 +1,84 @@
+// A plan as rows. Only what changed is read or written, so a commit costs the same for 500 goals as for one.
+
+import type { Decision } from "../core/decide.ts";
+import { Failure } from "../core/errors.ts";
+import type { Goal, Plan } from "../core/plan.ts";
+import type { Sql } from "./database.ts";
+
+export interface StoredPlan {
+  plan: Plan;
+  revision: number;
+}
+
+/** `known` is an earlier reading of the same plan, if there is one. */
+export async function loadPlan(sql: Sql, id: string, known: StoredPlan | undefined): Promise<StoredPlan> {
+  const head = await sql.selectFrom("plans").select("revision").where("id", "=", id).executeTakeFirst();
+  if (!head)
+    throw new Failure("NO_PLAN", `There is no plan named "${id}". \`steadyhand list --all\` shows every plan.`);
+  if (known?.revision === head.revision) return known;
+
+  const since = known?.revision ?? 0;
+  const { state } = await sql.selectFrom("plans").select("state").where("id", "=", id).executeTakeFirstOrThrow();
+  const newBrief = await sql
+    .selectFrom("briefs")
+    .select(["text", "context"])
+    .where("plan_id", "=", id)
+    .where("revision", ">", since)
+    .executeTakeFirst();
+  const changed = await sql
+    .selectFrom("goals")
+    .select(["position", "state"])
+    .where("plan_id", "=", id)
+    .where("revision", ">", since)
+    .execute();
+  const goals = [...(known?.plan.goals ?? [])];
+  for (const row of changed) goals[row.position] = JSON.parse(row.state) as Goal;
+  const { goalCount, ...rest } = JSON.parse(state);
+  const plan: Plan = { ...rest, brief: newBrief ?? known?.plan.brief, goals: goals.slice(0, goalCount) };
+  return { plan, revision: head.revision };
+}
+
+/** Writes a decision as the next revision: the state and its ledger entries together. */
+export async function savePlan(
+  sql: Sql,
+  before: StoredPlan | null,
+  { plan, entries }: Decision,
+  now: number,
+): Promise<StoredPlan> {
+  const revision = (before?.revision ?? 0) + 1;
+  const { goals, brief, ...rest } = plan;
+  const state = JSON.stringify({ ...rest, goalCount: goals.length });
+  const row = { plan_id: plan.id, revision };
+
+  if (before) {
+    await sql.updateTable("plans").set({ revision, state }).where("id", "=", plan.id).execute();
+  } else {
+    await sql
+      .insertInto("plans")
+      .values({ id: plan.id, repo_id: plan.repo.id, created_at: now, revision, state })
+      .execute();
+  }
+  if (brief !== before?.plan.brief) {
+    await sql
+      .insertInto("briefs")
+      .values({ ...row, ...brief })
+      .onConflict((conflict) => conflict.column("plan_id").doUpdateSet({ revision, ...brief }))
+      .execute();
+  }
+  for (const [position, goal] of goals.entries()) {
+    if (goal === before?.plan.goals[position]) continue;
+    const values = { revision, position, state: JSON.stringify(goal) };
+    await sql
+      .insertInto("goals")
+      .values({ plan_id: plan.id, id: goal.id, ...values })
+      .onConflict((conflict) => conflict.columns(["plan_id", "id"]).doUpdateSet(values))
+      .execute();
+  }
+  for (const [position, { kind, goal, text, data }] of entries.entries()) {
+    await sql
+      .insertInto("ledger")
+      .values({ ...row, position, at: now, kind, goal_id: goal, text, data: JSON.stringify(data) })
+      .execute();
+  }
+  return { plan, revision };
+}

@@ -1,0 +1,156 @@
+// Reads plans, and commits commands to them: each is decided by the core and written in one transaction.
+
+import type { Command, Fence } from "../core/commands.ts";
+import { type Decision, decide } from "../core/decide.ts";
+import { Failure } from "../core/errors.ts";
+import { checkFence, leaseOf } from "../core/leases.ts";
+import type { Plan } from "../core/plan.ts";
+import type { Database, Sql, Transaction } from "./database.ts";
+import type { Holders } from "./holders.ts";
+import { loadPlan, type StoredPlan, savePlan } from "./plan-rows.ts";
+
+export interface PlanReading extends StoredPlan {
+  /** The holder of the plan's lease is alive. */
+  driven: boolean;
+}
+
+export interface Receipt {
+  /** The plan as it is now. */
+  plan: Plan;
+  /** The revision that the command made; for a repeated key, that it made the first time. */
+  revision: number;
+  repeated: boolean;
+}
+
+export class Plans {
+  readonly #db: Database;
+  readonly #holders: Holders;
+  readonly #known = new Map<string, StoredPlan>();
+  readonly #listeners = new Set<(id: string) => void>();
+
+  constructor(db: Database, holders: Holders) {
+    this.#db = db;
+    this.#holders = holders;
+  }
+
+  /** Stores a new plan under the first free id that starts with `slug`. `also` joins the same transaction. */
+  async create(
+    slug: string,
+    make: (id: string, now: number) => Decision,
+    also?: Transaction<void>,
+  ): Promise<StoredPlan> {
+    return this.#db.write(async (sql, now) => {
+      const stored = await savePlan(sql, null, make(await freeId(sql, slug), now), now);
+      await also?.(sql, now);
+      return stored;
+    });
+  }
+
+  freeId(slug: string): Promise<string> {
+    return this.#db.read((sql) => freeId(sql, slug));
+  }
+
+  /** Newest first. */
+  async ids(repo?: string): Promise<string[]> {
+    const rows = await this.#db.read((sql) =>
+      sql
+        .selectFrom("plans")
+        .select("id")
+        .$if(repo !== undefined, (query) => query.where("repo_id", "=", repo ?? ""))
+        .orderBy("created_at", "desc")
+        .orderBy("id", "desc")
+        .execute(),
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  read(id: string): Promise<PlanReading> {
+    return this.#db.read(async (sql, now) => {
+      const stored = await this.#load(sql, id);
+      const { lease } = stored.plan;
+      return { ...stored, driven: lease !== null && (await this.#holders.isLive(sql, lease.holder, now)) };
+    });
+  }
+
+  /** With a `key`, the same command again changes nothing and gives the first result. Only success binds a key. */
+  commit(id: string, command: Command, key?: string): Promise<Receipt> {
+    return this.#write(id, async (sql, now) => {
+      const before = await this.#load(sql, id);
+      const first = key === undefined ? undefined : await firstUse(sql, id, key, command);
+      if (first !== undefined) return { plan: before.plan, revision: first, repeated: true };
+      const after = await apply(sql, before, command, now);
+      if (key !== undefined) {
+        const bound = { plan_id: id, key, command: JSON.stringify(command), revision: after.revision };
+        await sql.insertInto("command_keys").values(bound).execute();
+      }
+      return { ...after, repeated: false };
+    });
+  }
+
+  /** Takes the lease of a goal or, with none, of the plan. Refused with LEASE_HELD while its holder is alive. */
+  claim(id: string, goal: string | null, holder: string): Promise<Receipt> {
+    return this.#write(id, async (sql, now) => {
+      const before = await this.#load(sql, id);
+      const held = leaseOf(before.plan, goal)?.holder;
+      const live = held !== undefined && (await this.#holders.isLive(sql, held, now)) ? [held] : [];
+      return { ...(await apply(sql, before, { type: "claim", goal, holder, live }, now)), repeated: false };
+    });
+  }
+
+  /** A write beside the ledger that, like any other of a holder's, is refused with LEASE_LOST at a stale epoch. */
+  fenced<T>(id: string, fence: Fence, work: Transaction<T>): Promise<T> {
+    return this.#db.write(async (sql, now) => {
+      checkFence((await this.#load(sql, id)).plan, fence);
+      return work(sql, now);
+    });
+  }
+
+  /** Tells of this process's own commits at once. Returns the function that stops it. */
+  onCommit(listener: (id: string) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  async #load(sql: Sql, id: string): Promise<StoredPlan> {
+    const stored = await loadPlan(sql, id, this.#known.get(id));
+    this.#known.set(id, stored);
+    return stored;
+  }
+
+  async #write(id: string, work: Transaction<Receipt>): Promise<Receipt> {
+    const receipt = await this.#db.write(work);
+    // Remembered only now, since until the commit it might not have come true.
+    if (!receipt.repeated && receipt.revision > (this.#known.get(id)?.revision ?? 0)) {
+      this.#known.set(id, { plan: receipt.plan, revision: receipt.revision });
+    }
+    for (const listener of this.#listeners) listener(id);
+    return receipt;
+  }
+}
+
+async function apply(sql: Sql, before: StoredPlan, command: Command, now: number): Promise<StoredPlan> {
+  const decision = decide(before.plan, command, now);
+  return decision.entries.length === 0 ? before : savePlan(sql, before, decision, now);
+}
+
+async function freeId(sql: Sql, slug: string): Promise<string> {
+  const rows = await sql.selectFrom("plans").select("id").where("id", "like", `${slug}%`).execute();
+  const taken = new Set(rows.map(({ id }) => id));
+  let id = slug;
+  for (let n = 2; taken.has(id); n++) id = `${slug}-${n}`;
+  return id;
+}
+
+async function firstUse(sql: Sql, plan: string, key: string, command: Command): Promise<number | undefined> {
+  const bound = await sql
+    .selectFrom("command_keys")
+    .select(["command", "revision"])
+    .where("plan_id", "=", plan)
+    .where("key", "=", key)
+    .executeTakeFirst();
+  if (!bound || bound.command === JSON.stringify(command)) return bound?.revision;
+  throw new Failure(
+    "KEY_REUSED",
+    `The key "${key}" was used for another command, at revision ${bound.revision} of ${plan}. Use a new key.`,
+  );
+}

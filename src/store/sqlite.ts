@@ -1,0 +1,143 @@
+// The store's database as one SQLite file in the home folder.
+
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Kysely, SqliteDialect } from "kysely";
+import { Failure, messageOf } from "../core/errors.ts";
+import { withLock } from "../system/lock.ts";
+import { networkFileSystem } from "../system/mounts.ts";
+import { openSqlite, type SqliteDatabase, sqliteCode } from "../system/sqlite.ts";
+import type { Database, Tables, Transaction } from "./database.ts";
+
+export const IN_MEMORY = ":memory:";
+
+/** SQLite's own wait blocks the event loop, so it is short, and the longer wait is ours. */
+const BLOCKING_WAIT_MS = 50;
+/** How long the store may stay locked with nobody committing before we say so. */
+const STUCK_MS = 5000;
+
+export async function openSqliteDatabase(path: string): Promise<Database> {
+  const file = await connect(path).catch((error: unknown) => Promise.reject(explain(error, path)));
+  const kysely = new Kysely<Tables>({ dialect: new SqliteDialect({ database: file }) });
+
+  // The driver is synchronous, so a transaction never yields to the event loop: signals and timers fall between two.
+  const transact = <T>(begin: string, work: Transaction<T>): Promise<T> =>
+    patiently(file, () =>
+      kysely.connection().execute(async (sql) => {
+        file.exec(begin);
+        try {
+          const result = await work(sql, Date.now());
+          file.exec("COMMIT");
+          return result;
+        } finally {
+          if (file.inTransaction) file.exec("ROLLBACK");
+        }
+      }),
+    ).catch((error: unknown) => Promise.reject(explain(error, path)));
+
+  const backUp = async (version: number): Promise<void> => {
+    const backup = `${path}.v${version}.backup`;
+    rmSync(`${backup}.part`, { force: true });
+    file.prepare("VACUUM INTO ?").run(`${backup}.part`);
+    renameSync(`${backup}.part`, backup);
+  };
+
+  return {
+    read: (work) => transact("BEGIN", work),
+    write: (work) => transact("BEGIN IMMEDIATE", work),
+    hasTable: (name) =>
+      transact("BEGIN", async () => !!file.prepare("SELECT 1 FROM sqlite_master WHERE name = ?").get(name)),
+    async migrating(work): Promise<void> {
+      if (path === IN_MEMORY) return work(async () => {});
+      await withLock(`${path}.migration-lock`, AbortSignal.timeout(4 * STUCK_MS), () => work(backUp)).catch(
+        (error: unknown) => Promise.reject(explain(error, path)),
+      );
+    },
+    async close(): Promise<void> {
+      await kysely.destroy();
+      file.close();
+    },
+  };
+}
+
+async function connect(path: string): Promise<SqliteDatabase> {
+  if (path !== IN_MEMORY) {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    const type = networkFileSystem(dirname(path), { thorough: !existsSync(path) });
+    if (type) {
+      throw new Failure(
+        "STORE_UNSUPPORTED",
+        `${dirname(path)} is on a network file system (${type}), whose locks cannot keep the store whole. ` +
+          "Set STEADYHAND_HOME to a folder on a local disk.",
+      );
+    }
+  }
+  const file = openSqlite(path, { timeout: BLOCKING_WAIT_MS });
+  // On macOS only `fullfsync` reaches the disk. Elsewhere it changes nothing.
+  await patiently(file, async () =>
+    file.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"),
+  );
+  return file;
+}
+
+/** Waits for the lock for as long as others keep committing: a queue is no fault, a frozen writer is. */
+async function patiently<T>(file: SqliteDatabase, attempt: () => Promise<T>): Promise<T> {
+  let seen: unknown;
+  let stuckSince = performance.now();
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!sqliteCode(error).startsWith("SQLITE_BUSY")) throw error;
+      const version = dataVersion(file) ?? seen;
+      if (version !== seen) stuckSince = performance.now();
+      else if (performance.now() - stuckSince > STUCK_MS) throw error;
+      seen = version;
+      await sleep(Math.random() * BLOCKING_WAIT_MS);
+    }
+  }
+}
+
+function dataVersion(file: SqliteDatabase): unknown {
+  try {
+    return file.pragma("data_version", { simple: true });
+  } catch {
+    return undefined; // locked even for reading
+  }
+}
+
+function explain(error: unknown, path: string): unknown {
+  if (error instanceof Failure || !(error instanceof Error)) return error;
+  const code = sqliteCode(error) || ("code" in error ? String(error.code) : "");
+  const because = `(${messageOf(error)})`;
+  const fail = (...args: [Failure["code"], string]): Failure => new Failure(...args, { cause: error });
+  if (/^(SQLITE_BUSY|ABORT_ERR)/.test(code)) {
+    return fail(
+      "STORE_BUSY",
+      `Another process has ${path} locked and is not moving, so nothing was written. It is probably stopped: ` +
+        `find it with \`lsof ${path}\`, then continue it (\`kill -CONT <pid>\`) or end it. Either is safe.`,
+    );
+  }
+  if (/^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE|FSYNC|TRUNCATE)|ENOSPC|EDQUOT)/.test(code)) {
+    return fail(
+      "STORE_FULL",
+      `Could not write ${path} ${because}: the disk is full or failing. What was committed is intact. ` +
+        "Free some space (`steadyhand clean` removes old checkouts) and try again.",
+    );
+  }
+  if (/^(SQLITE_(READONLY|CANTOPEN|PERM)|EROFS|EACCES|EPERM|ENOTDIR|EEXIST)/.test(code)) {
+    return fail(
+      "STORE_READ_ONLY",
+      `Could not open ${path} for writing ${because}. Make its folder writable, or set STEADYHAND_HOME to one that is.`,
+    );
+  }
+  if (/^SQLITE_(CORRUPT|NOTADB|IOERR)/.test(code)) {
+    return fail(
+      "STORE_DAMAGED",
+      `${path} is damaged ${because}, and was left as it is. Restore it from a backup, try ` +
+        `\`sqlite3 ${path} .recover\`, or move it away to start afresh. Your branches are not affected.`,
+    );
+  }
+  return error;
+}

@@ -1,0 +1,48 @@
+// The store: the only thing that steadyhand's processes share.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Database } from "./database.ts";
+import { EvidenceLog } from "./evidence.ts";
+import { Holders, type IsDead, isDeadHere } from "./holders.ts";
+import { Ledger } from "./ledger.ts";
+import { migrate } from "./migrate.ts";
+import { MIGRATIONS } from "./migrations.ts";
+import { Plans } from "./plans.ts";
+import { IN_MEMORY, openSqliteDatabase } from "./sqlite.ts";
+import { Transcripts } from "./transcripts.ts";
+
+export interface Store {
+  plans: Plans;
+  ledger: Ledger;
+  evidence: EvidenceLog;
+  transcripts: Transcripts;
+  holders: Holders;
+  close(): Promise<void>;
+}
+
+/** Without `create`, a home that has no store yet gives an empty one and stays untouched. */
+export async function openStore(home: string, { create }: { create: boolean }): Promise<Store> {
+  const path = join(home, "store.db");
+  const db = await openSqliteDatabase(create || existsSync(path) ? path : IN_MEMORY);
+  try {
+    await migrate(db, MIGRATIONS);
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
+  return storeOn(db, isDeadHere);
+}
+
+export function storeOn(db: Database, isDead: IsDead): Store {
+  const holders = new Holders(db, isDead);
+  const plans = new Plans(db, holders);
+  return {
+    plans,
+    holders,
+    ledger: new Ledger(db),
+    evidence: new EvidenceLog(db, plans),
+    transcripts: new Transcripts(db, plans),
+    close: () => db.close(),
+  };
+}

@@ -1,0 +1,42 @@
+// Follows a plan as it changes, whichever process changes it.
+
+import type { PlanReading, Plans } from "./plans.ts";
+
+const POLL_MS = 100;
+
+/** Wakes a watcher early. A ring while nobody waits is kept for the next wait. */
+export class Bell {
+  #rung = false;
+  #wake = (): void => {};
+
+  readonly ring = (): void => {
+    this.#rung = true;
+    this.#wake();
+  };
+
+  async wait(ms: number): Promise<void> {
+    await new Promise<void>((resolve) => {
+      // Even a wait that is over at once lets timers and signals in.
+      const timer = setTimeout(resolve, ms);
+      this.#wake = () => {
+        clearTimeout(timer);
+        setImmediate(resolve);
+      };
+      if (this.#rung) this.#wake();
+    });
+    this.#rung = false;
+  }
+}
+
+/** Yields the plan now, after each commit of this process, when `bell` rings, and at least every 100 ms. */
+export async function* watchPlan(plans: Plans, id: string, bell: Bell = new Bell()): AsyncGenerator<PlanReading> {
+  const stop = plans.onCommit((changed) => changed === id && bell.ring());
+  try {
+    for (;;) {
+      yield await plans.read(id);
+      await bell.wait(POLL_MS);
+    }
+  } finally {
+    stop();
+  }
+}
