@@ -1,0 +1,132 @@
+// One running ACP program: its process, its requests to us, and what its errors mean.
+
+import { stripVTControlCharacters } from "node:util";
+import * as acp from "@agentclientprotocol/sdk";
+import { messageOf } from "../core/errors.ts";
+import type { FailureReason, TurnOutcome } from "../core/turn.ts";
+import { type Launch, type Supervised, supervise } from "../system/processes.ts";
+import type { Agent } from "./catalog.ts";
+import { amountAt, at, listAt, textAt } from "./json.ts";
+import { wire } from "./wire.ts";
+import { within } from "./within.ts";
+
+const STDERR_CHARACTERS = 2000;
+const MESSAGE_CHARACTERS = 2000;
+const AUTH_REQUIRED = -32000;
+
+export class Connection {
+  /** Gets each session update. With no listener they are dropped, as the history that a reload replays must be. */
+  listener: ((update: unknown, sessionId: string | null) => void) | null = null;
+  /** US dollars, as the program last reported them: a running total. */
+  cost: number | null = null;
+
+  private readonly agent: Agent;
+  private readonly program: Supervised;
+  private readonly client: acp.ClientConnection;
+  private stderr = "";
+
+  constructor(agent: Agent, launch: Launch) {
+    this.agent = agent;
+    this.program = supervise(launch);
+    this.program.child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      this.stderr = (this.stderr + text).slice(-STDERR_CHARACTERS);
+    });
+    // The SDK refuses every other request at once, as a method that we do not have.
+    this.client = acp
+      .client({ name: "steadyhand" })
+      .onRequest(
+        "session/request_permission",
+        (params) => params,
+        ({ params }) => grant(params),
+      )
+      .connect(wire(this.program, (method, params) => this.notified(method, params)));
+    // An adapter that dies can leave its agent working on, with nobody listening.
+    void this.client.closed.then(() => within(1, this.program.exited)).then(() => this.end());
+  }
+
+  get open(): boolean {
+    return !this.client.signal.aborted;
+  }
+
+  /** Rejects with a RequestError if the program refuses, and with another error if it has gone. */
+  request(method: string, params: object): Promise<unknown> {
+    return this.client.agent.request(method, params);
+  }
+
+  notify(method: string, params: object): void {
+    this.client.agent.notify(method, params).catch(() => {}); // it has gone, which the next request will show
+  }
+
+  /** Ends the program and all that it started. True once they are proven gone. */
+  async end(): Promise<boolean> {
+    this.client.close();
+    const gone = await this.program.end();
+    for (const pipe of this.program.child.stdio) pipe?.destroy();
+    return gone;
+  }
+
+  /** Why a request was rejected. `phase` tells a session that never opened from a turn that broke. */
+  async failure(error: unknown, phase: "start" | "turn"): Promise<TurnOutcome> {
+    const { preset } = this.agent;
+    const starting = phase === "start";
+    if (!isRefusal(error)) {
+      const what = this.open ? messageOf(error) : await this.howItEnded(error);
+      return this.failed(starting ? "start" : "exited", what, this.stderrTail());
+    }
+    const said = describe(error);
+    const meaning = error.code === AUTH_REQUIRED ? "signed_out" : preset?.meaningOf?.(error);
+    if (meaning === "limited") return this.failed(meaning, `has reached a usage limit: ${said}`);
+    if (meaning === "signed_out") {
+      return this.failed(meaning, `is signed out: ${said}`, preset ? `Sign in with \`${preset.login}\`.` : "");
+    }
+    if (starting) return this.failed("start", `opened no session: ${said}`, this.stderrTail());
+    return this.failed("error", `reported an error: ${said}`);
+  }
+
+  /** `what` continues a sentence whose subject is the agent. */
+  failed(reason: FailureReason, what: string, more = ""): TurnOutcome {
+    return { kind: "failed", reason, message: `The agent "${this.agent.name}" ${what}\n${more}`.trim() };
+  }
+
+  stderrTail(): string {
+    const tail = stripVTControlCharacters(this.stderr).trim();
+    return tail && `Its last output:\n${tail}`;
+  }
+
+  private async howItEnded(error: unknown): Promise<string> {
+    const exit = await within(1, this.program.exited);
+    if (!exit) return `stopped speaking ACP: ${messageOf(error)}.`;
+    if ("error" in exit) return `could not be started: ${exit.error.message}.`;
+    return exit.signal ? `was ended by ${exit.signal}.` : `exited with code ${exit.code}.`;
+  }
+
+  private notified(method: string, params: unknown): void {
+    if (method !== "session/update") return;
+    const update = at(params, "update");
+    if (at(update, "sessionUpdate") === "usage_update" && at(update, "cost", "currency") === "USD") {
+      this.cost = amountAt(update, "cost", "amount") ?? this.cost;
+    }
+    this.listener?.(update, textAt(params, "sessionId"));
+  }
+}
+
+/** Whether the program itself answered with this error, and so is still there. */
+export function isRefusal(error: unknown): error is acp.RequestError {
+  return error instanceof acp.RequestError;
+}
+
+/** Option ids differ by vendor; kinds do not. "Once" comes first because "always" is written to the user's settings. */
+function grant(request: unknown): acp.RequestPermissionResponse {
+  const ofKind = (kind: acp.PermissionOptionKind): string | null =>
+    textAt(
+      listAt(request, "options").find((option) => at(option, "kind") === kind),
+      "optionId",
+    );
+  const optionId = ofKind("allow_once") ?? ofKind("allow_always");
+  return { outcome: optionId === null ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
+}
+
+function describe({ message, data }: acp.RequestError): string {
+  const detail = textAt(data) ?? textAt(data, "message") ?? textAt(data, "details") ?? "";
+  return (message.includes(detail) ? message : `${message}: ${detail}`).slice(0, MESSAGE_CHARACTERS);
+}

@@ -1,0 +1,25 @@
+// Gemini CLI, which speaks ACP itself.
+
+import { join } from "node:path";
+import type { Preset } from "./preset.ts";
+
+const PACKAGE = "@google/gemini-cli";
+
+export const gemini: Preset = {
+  name: "gemini",
+  program: "gemini",
+  args: ["--acp"],
+  harness: "gemini",
+  package: {
+    name: PACKAGE,
+    version: "0.72.0",
+    locate: (modules) => ({ command: process.execPath, args: [join(modules, PACKAGE, "bundle/gemini.js")] }),
+  },
+  // Each checkout is a folder that it has never seen, and it works unattended only in one that it trusts.
+  env: { GEMINI_CLI_TRUST_WORKSPACE: "true" },
+  modes: ["yolo", "autoEdit", "default"],
+  systemPrompt: "ignored",
+  login: "gemini",
+  // Its error codes are the provider's HTTP statuses.
+  meaningOf: ({ code }) => (code === 429 ? "limited" : code === 401 ? "signed_out" : null),
+};

@@ -1,0 +1,15 @@
+// Hermes, which speaks ACP itself. It is not on npm, and no test here runs the real program.
+
+import type { Preset } from "./preset.ts";
+
+export const hermes: Preset = {
+  name: "hermes",
+  program: "hermes",
+  args: ["acp"],
+  harness: "hermes",
+  package: null,
+  env: {},
+  modes: [],
+  systemPrompt: "ignored",
+  login: "hermes setup",
+};

@@ -1,0 +1,28 @@
+// OpenCode, which speaks ACP itself.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Preset, Program } from "./preset.ts";
+
+/** Without its install script the package's own `bin` is a stub. The binary is in a package for each platform. */
+function locate(modules: string): Program {
+  const binary = (variant: string): string =>
+    join(modules, `opencode-${process.platform}-${process.arch}${variant}`, "bin/opencode");
+  // A baseline build runs on any processor. The musl builds come last, since npm may install them beside glibc's.
+  const variants = existsSync("/etc/alpine-release")
+    ? ["-baseline-musl", "-musl"]
+    : ["-baseline", "", "-baseline-musl", "-musl"];
+  return { command: variants.map(binary).find(existsSync) ?? binary(""), args: [] };
+}
+
+export const opencode: Preset = {
+  name: "opencode",
+  program: "opencode",
+  args: ["acp"],
+  harness: "opencode",
+  package: { name: "opencode-ai", version: "1.19.5", locate },
+  env: { OPENCODE_DISABLE_AUTOUPDATE: "1" },
+  modes: ["build"],
+  systemPrompt: "ignored",
+  login: "opencode auth login",
+};

@@ -1,0 +1,155 @@
+// A conversation with an agent, in a program started for it alone. When it ends, so does all that the program started.
+
+import { messageOf } from "../core/errors.ts";
+import type { TurnOutcome } from "../core/turn.ts";
+import { countdown } from "../system/clock.ts";
+import type { Environment } from "../system/processes.ts";
+import { Connection } from "./connection.ts";
+import { type Handshake, handshake, type SessionRequest } from "./handshake.ts";
+import { at } from "./json.ts";
+import type { Preset, Program } from "./presets/preset.ts";
+import { runTurn, type TurnOptions, type TurnResult } from "./turn.ts";
+import { within } from "./within.ts";
+
+export type { AgentEvent } from "./updates.ts";
+
+export interface SessionOptions extends SessionRequest {
+  program: Program;
+  /** The whole environment. The preset's variables are added to it, then the agent's configured ones. */
+  env: Environment;
+  holder: string;
+  startSeconds: number;
+  signal: AbortSignal;
+}
+
+export interface AgentSession {
+  /** The agent's own id for it, which a later `resume` names. */
+  readonly id: string;
+  readonly resumed: boolean;
+  readonly mode: string | null;
+  /** Whether it can take another prompt. */
+  readonly alive: boolean;
+  /** One at a time. Never rejects and never hangs. Silence, a timeout or an abort also closes the session. */
+  prompt(text: string, options: TurnOptions): Promise<TurnResult>;
+  /** Adds to the running turn. False if there is none or the agent cannot; never starts a turn. */
+  steer(text: string): Promise<boolean>;
+  /** True once all of its processes are proven gone. Can be called again. */
+  close(): Promise<boolean>;
+}
+
+const CLOSE_SECONDS = 2;
+const STEER_SECONDS = 10;
+const INTERRUPTED: TurnOutcome = { kind: "interrupted" };
+
+/** Never rejects. With an outcome in place of a session, nothing is left running. */
+export async function openSession(
+  options: SessionOptions,
+): Promise<{ session: AgentSession } | { outcome: TurnOutcome }> {
+  const { agent, program, cwd, holder, startSeconds, signal } = options;
+  if (signal.aborted) return { outcome: INTERRUPTED };
+  const env = { ...options.env, ...agent.preset?.env, ...agent.config.env };
+  let connection: Connection;
+  try {
+    connection = new Connection(agent, { ...program, cwd, env, holder });
+  } catch (error) {
+    const message = `The agent "${agent.name}" could not be started: ${messageOf(error)}.`;
+    return { outcome: { kind: "failed", reason: "start", message } };
+  }
+
+  let givenUp: TurnOutcome | undefined;
+  const giveUp = (outcome: TurnOutcome): void => {
+    givenUp ??= outcome;
+    void connection.end();
+  };
+  const interrupt = (): void => giveUp(INTERRUPTED);
+  const limit = countdown(startSeconds, () =>
+    giveUp(connection.failed("start", `opened no session in ${startSeconds} s.`, connection.stderrTail())),
+  );
+  signal.addEventListener("abort", interrupt);
+  try {
+    return { session: new Session(connection, agent.preset, await handshake(connection, options)) };
+  } catch (error) {
+    const outcome = givenUp ?? (await connection.failure(error, "start"));
+    await connection.end();
+    return { outcome };
+  } finally {
+    limit.stop();
+    signal.removeEventListener("abort", interrupt);
+  }
+}
+
+class Session implements AgentSession {
+  readonly id: string;
+  readonly resumed: boolean;
+  readonly mode: string | null;
+
+  private readonly connection: Connection;
+  private readonly preset: Preset | null;
+  private readonly handshake: Handshake;
+  private preamble: string;
+  private inTurn = false;
+  private closing: Promise<boolean> | null = null;
+
+  constructor(connection: Connection, preset: Preset | null, handshake: Handshake) {
+    this.id = handshake.id;
+    this.resumed = handshake.resumed;
+    this.mode = handshake.mode;
+    this.preamble = handshake.preamble;
+    this.connection = connection;
+    this.preset = preset;
+    this.handshake = handshake;
+  }
+
+  get alive(): boolean {
+    return this.connection.open && !this.closing;
+  }
+
+  async prompt(text: string, options: TurnOptions): Promise<TurnResult> {
+    const unspent = (outcome: TurnOutcome): TurnResult => ({ outcome, usage: { tokens: null, cost: null } });
+    // Agents disagree on what a second prompt means: some join it to the first, and one cancels the first.
+    if (this.inTurn) return unspent(this.connection.failed("error", "is already in a turn."));
+    if (options.signal.aborted) {
+      await this.close();
+      return unspent(INTERRUPTED);
+    }
+    if (this.closing) return unspent(this.connection.failed("exited", "has no open session."));
+
+    this.inTurn = true;
+    const turn = {
+      sessionId: this.id,
+      preset: this.preset,
+      text: this.preamble ? `${this.preamble}\n\n${text}` : text,
+    };
+    const { outcome, usage, cutShort } = await runTurn(this.connection, turn, options);
+    this.inTurn = false;
+    // A prompt that failed may not have been kept in the conversation.
+    if (outcome.kind === "ended") this.preamble = "";
+    const closedUnderIt = this.closing !== null && outcome.kind === "failed";
+    // Commands outlive a cancel, and an agent outlives its adapter.
+    if (cutShort || !this.alive) await this.close();
+    return { outcome: closedUnderIt ? INTERRUPTED : outcome, usage };
+  }
+
+  async steer(text: string): Promise<boolean> {
+    if (!this.handshake.canSteer || !this.inTurn || !this.alive) return false;
+    const answer = this.connection.request("_session/steering", {
+      sessionId: this.id,
+      prompt: [{ type: "text", text }],
+      // Without this, a message that arrives just after the turn has ended starts another.
+      _meta: { steering: { idleBehavior: "promptRequired" } },
+    });
+    return at(await within(STEER_SECONDS, answer), "outcome") === "injected";
+  }
+
+  close(): Promise<boolean> {
+    this.closing ??= this.shutDown();
+    return this.closing;
+  }
+
+  private async shutDown(): Promise<boolean> {
+    if (this.handshake.canClose) {
+      await within(CLOSE_SECONDS, this.connection.request("session/close", { sessionId: this.id }));
+    }
+    return this.connection.end();
+  }
+}

@@ -1,0 +1,102 @@
+// One prompt and its answer: the limits on it, and how it ended.
+
+import type { TurnOutcome, Usage } from "../core/turn.ts";
+import { type Countdown, countdown } from "../system/clock.ts";
+import type { Connection } from "./connection.ts";
+import { amountAt, textAt } from "./json.ts";
+import type { Preset } from "./presets/index.ts";
+import { type AgentEvent, TurnUpdates } from "./updates.ts";
+import { within } from "./within.ts";
+
+export interface TurnOptions {
+  silenceSeconds: number;
+  turnSeconds: number;
+  signal: AbortSignal;
+  /** Must not throw. */
+  onEvent(event: AgentEvent): void;
+}
+
+export interface TurnResult {
+  outcome: TurnOutcome;
+  usage: Usage;
+}
+
+const CANCEL_SECONDS = 2;
+
+/** Never rejects. `cutShort` means that we cancelled it, and so that its commands may still be running. */
+export async function runTurn(
+  connection: Connection,
+  { sessionId, preset, text }: { sessionId: string; preset: Preset | null; text: string },
+  options: TurnOptions,
+): Promise<TurnResult & { cutShort: boolean }> {
+  const updates = new TurnUpdates(preset, options.onEvent);
+  const limits = watchLimits(connection, updates, options);
+  connection.listener = (update, from) => {
+    if (from === sessionId && updates.read(update)) limits.heard();
+  };
+  const costBefore = connection.cost ?? 0;
+  const answer = connection.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+
+  const cut = await Promise.race([limits.reached, Promise.allSettled([answer]).then(() => null)]);
+  limits.stop();
+  if (cut) connection.notify("session/cancel", { sessionId });
+  const response = await within(CANCEL_SECONDS, answer);
+  connection.listener = null;
+
+  const outcome =
+    cut ??
+    (await answer.then(
+      () => judge(connection, textAt(response, "stopReason"), updates),
+      (error) => connection.failure(error, "turn"),
+    ));
+  return { outcome, usage: { tokens: tokensOf(response), cost: since(costBefore, connection.cost) }, cutShort: !!cut };
+}
+
+interface Limits {
+  reached: Promise<TurnOutcome>;
+  heard(): void;
+  stop(): void;
+}
+
+function watchLimits(connection: Connection, updates: TurnUpdates, options: TurnOptions): Limits {
+  const { silenceSeconds, turnSeconds, signal } = options;
+  let reach: (outcome: TurnOutcome) => void;
+  const reached = new Promise<TurnOutcome>((resolve) => {
+    reach = resolve;
+  });
+  const listen = (): Countdown =>
+    countdown(silenceSeconds, () => {
+      if (updates.toolRunning) silence = listen();
+      else reach(connection.failed("silence", `was silent for ${silenceSeconds} s (limits.silenceSeconds).`));
+    });
+  let silence = listen();
+  const whole = countdown(turnSeconds, () =>
+    reach(connection.failed("timeout", `did not end its turn in ${turnSeconds} s (limits.turnSeconds).`)),
+  );
+  const interrupt = (): void => reach({ kind: "interrupted" });
+  signal.addEventListener("abort", interrupt);
+  return {
+    reached,
+    heard: () => silence.restart(),
+    stop(): void {
+      silence.stop();
+      whole.stop();
+      signal.removeEventListener("abort", interrupt);
+    },
+  };
+}
+
+function judge(connection: Connection, stopReason: string | null, updates: TurnUpdates): TurnOutcome {
+  if (updates.failed) return connection.failed("error", "reported an error.", updates.lastWords.trim());
+  if (stopReason === "end_turn") return { kind: "ended" };
+  return connection.failed("stopped", `stopped its turn early (${stopReason ?? "no reason given"}).`);
+}
+
+function tokensOf(response: unknown): number | null {
+  return amountAt(response, "usage", "totalTokens");
+}
+
+/** A total that went down has started again from zero. */
+function since(before: number, total: number | null): number | null {
+  return total !== null && total >= before ? total - before : total;
+}

@@ -1,0 +1,110 @@
+// Reads the session updates of one turn: what goes into the transcript, and what shows that the agent is at work.
+
+import { at, listAt, textAt } from "./json.ts";
+import type { Preset } from "./presets/index.ts";
+
+export type AgentEvent =
+  /** `output` is a tool's. */
+  | { kind: "text" | "thought" | "output"; text: string }
+  /** The call's title, once for each call. */
+  | { kind: "tool"; text: string };
+
+interface ToolCall {
+  title: string;
+  status: string;
+  announced: boolean;
+  /** Its output so far. Each update repeats all of it. */
+  output: string;
+}
+
+const LAST_WORDS_CHARACTERS = 1000;
+
+export class TurnUpdates {
+  /** The vendor's own sign of a failed turn was seen. */
+  failed = false;
+  /** The end of what the agent said since its last tool call. For people to read: it decides nothing. */
+  lastWords = "";
+
+  private readonly calls = new Map<unknown, ToolCall>();
+  private readonly preset: Preset | null;
+  private readonly emit: (event: AgentEvent) => void;
+
+  constructor(preset: Preset | null, emit: (event: AgentEvent) => void) {
+    this.preset = preset;
+    this.emit = emit;
+  }
+
+  get toolRunning(): boolean {
+    return [...this.calls.values()].some((call) => !finished(call));
+  }
+
+  /** True if the update shows work. An agent that is stuck can still send usage, status and empty text. */
+  read(update: unknown): boolean {
+    if (this.preset?.signalsFailure?.(update)) this.failed = true;
+    switch (at(update, "sessionUpdate")) {
+      case "agent_message_chunk":
+        return this.readText("text", update);
+      case "agent_thought_chunk":
+        return this.readText("thought", update);
+      case "tool_call":
+      case "tool_call_update":
+        return this.readToolCall(update);
+      case "plan":
+      case "plan_update":
+      case "compaction_update":
+      case "compaction_summary_chunk":
+        return true;
+      default:
+        return false;
+    }
+  }
+
+  private readText(kind: "text" | "thought", update: unknown): boolean {
+    const text = textAt(update, "content", "text") ?? "";
+    if (kind === "text") this.lastWords = (this.lastWords + text).slice(-LAST_WORDS_CHARACTERS);
+    if (text) this.emit({ kind, text });
+    return text.trim() !== "";
+  }
+
+  private readToolCall(update: unknown): boolean {
+    const id = at(update, "toolCallId");
+    const known = this.calls.get(id);
+    const begins = at(update, "sessionUpdate") === "tool_call";
+    // An update may be for a command that an earlier turn left in the background. That one is not waited for.
+    const call =
+      known && !(begins && finished(known))
+        ? known
+        : { title: "tool", status: begins ? "pending" : "completed", announced: !begins, output: "" };
+    const working = !finished(call);
+    this.calls.set(id, call);
+    call.title = textAt(update, "title") ?? call.title;
+    if (working) call.status = textAt(update, "status") ?? call.status;
+
+    // While the model is still writing a call's input, its title is a placeholder.
+    const drafting = call.status === "pending" && JSON.stringify(at(update, "rawInput")) === "{}";
+    if (!call.announced && !drafting) {
+      call.announced = true;
+      this.lastWords = "";
+      this.emit({ kind: "tool", text: call.title });
+    }
+    const text = this.preset?.toolOutput?.(update) ?? newOutput(call, update);
+    if (text) this.emit({ kind: "output", text });
+    return working || begins;
+  }
+}
+
+function finished({ status }: ToolCall): boolean {
+  return status !== "pending" && status !== "in_progress";
+}
+
+function newOutput(call: ToolCall, update: unknown): string {
+  // Before a call runs, its content describes it.
+  if (call.status === "pending") return "";
+  const all = listAt(update, "content")
+    .flatMap((item) => textAt(item, "content", "text") ?? [])
+    .join("\n");
+  if (!all) return "";
+  const added = all.startsWith(call.output) ? all.slice(call.output.length) : all;
+  call.output = all;
+  return added;
+}
