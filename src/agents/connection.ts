@@ -6,7 +6,8 @@ import { messageOf } from "../core/errors.ts";
 import type { FailureReason, TurnOutcome } from "../core/turn.ts";
 import { type Launch, type Supervised, supervise } from "../system/processes.ts";
 import type { Agent } from "./catalog.ts";
-import { amountAt, at, listAt, textAt } from "./json.ts";
+import { CostMeter } from "./cost.ts";
+import { at, listAt, textAt } from "./json.ts";
 import { wire } from "./wire.ts";
 import { within } from "./within.ts";
 
@@ -17,8 +18,7 @@ const AUTH_REQUIRED = -32000;
 export class Connection {
   /** Gets each session update. With no listener they are dropped, as the history that a reload replays must be. */
   listener: ((update: unknown, sessionId: string | null) => void) | null = null;
-  /** US dollars, as the program last reported them: a running total. */
-  cost: number | null = null;
+  readonly cost = new CostMeter();
 
   private readonly agent: Agent;
   private readonly program: Supervised;
@@ -103,9 +103,7 @@ export class Connection {
   private notified(method: string, params: unknown): void {
     if (method !== "session/update") return;
     const update = at(params, "update");
-    if (at(update, "sessionUpdate") === "usage_update" && at(update, "cost", "currency") === "USD") {
-      this.cost = amountAt(update, "cost", "amount") ?? this.cost;
-    }
+    this.cost.read(update);
     this.listener?.(update, textAt(params, "sessionId"));
   }
 }

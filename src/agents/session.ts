@@ -18,6 +18,8 @@ export interface SessionOptions extends SessionRequest {
   /** The whole environment. The preset's variables are added to it, then the agent's configured ones. */
   env: Environment;
   holder: string;
+  /** US dollars that the turns of the session to resume have cost. Without it, the next turn's cost is unknown. */
+  costSoFar?: number;
   startSeconds: number;
   signal: AbortSignal;
 }
@@ -67,7 +69,9 @@ export async function openSession(
   );
   signal.addEventListener("abort", interrupt);
   try {
-    return { session: new Session(connection, agent.preset, await handshake(connection, options)) };
+    const opened = await handshake(connection, options);
+    connection.cost.start(opened.resumed ? (options.costSoFar ?? null) : 0);
+    return { session: new Session(connection, agent.preset, opened) };
   } catch (error) {
     const outcome = givenUp ?? (await connection.failure(error, "start"));
     await connection.end();

@@ -34,7 +34,6 @@ export async function runTurn(
   connection.listener = (update, from) => {
     if (from === sessionId && updates.read(update)) limits.heard();
   };
-  const costBefore = connection.cost ?? 0;
   const answer = connection.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
 
   const cut = await Promise.race([limits.reached, Promise.allSettled([answer]).then(() => null)]);
@@ -49,7 +48,8 @@ export async function runTurn(
       () => judge(connection, textAt(response, "stopReason"), updates),
       (error) => connection.failure(error, "turn"),
     ));
-  return { outcome, usage: { tokens: tokensOf(response), cost: since(costBefore, connection.cost) }, cutShort: !!cut };
+  const tokens = preset?.tokens === "last_request" ? null : amountAt(response, "usage", "totalTokens");
+  return { outcome, usage: { tokens, cost: connection.cost.take() }, cutShort: cut !== null };
 }
 
 interface Limits {
@@ -90,13 +90,4 @@ function judge(connection: Connection, stopReason: string | null, updates: TurnU
   if (updates.failed) return connection.failed("error", "reported an error.", updates.lastWords.trim());
   if (stopReason === "end_turn") return { kind: "ended" };
   return connection.failed("stopped", `stopped its turn early (${stopReason ?? "no reason given"}).`);
-}
-
-function tokensOf(response: unknown): number | null {
-  return amountAt(response, "usage", "totalTokens");
-}
-
-/** A total that went down has started again from zero. */
-function since(before: number, total: number | null): number | null {
-  return total !== null && total >= before ? total - before : total;
 }

@@ -80,9 +80,7 @@ export class TurnUpdates {
     call.title = textAt(update, "title") ?? call.title;
     if (working) call.status = textAt(update, "status") ?? call.status;
 
-    // While the model is still writing a call's input, its title is a placeholder.
-    const drafting = call.status === "pending" && JSON.stringify(at(update, "rawInput")) === "{}";
-    if (!call.announced && !drafting) {
+    if (!call.announced && !(call.status === "pending" && lacksInput(update))) {
       call.announced = true;
       this.lastWords = "";
       this.emit({ kind: "tool", text: call.title });
@@ -95,6 +93,12 @@ export class TurnUpdates {
 
 function finished({ status }: ToolCall): boolean {
   return status !== "pending" && status !== "in_progress";
+}
+
+/** While the model is still writing a call's input, the call has at most a folder, and its title is a placeholder. */
+function lacksInput(update: unknown): boolean {
+  const input = at(update, "rawInput");
+  return input instanceof Object && Object.keys(input).every((key) => key === "cwd");
 }
 
 function newOutput(call: ToolCall, update: unknown): string {

@@ -21,6 +21,7 @@ export const claude: Preset = {
   // Root may not bypass permissions. The default, "auto", pays for a model call to judge each command.
   modes: ["bypassPermissions", "acceptEdits", "default"],
   systemPrompt: "kept",
+  tokens: "turn",
   login: "claude auth login",
   meaningOf: ({ data }) => (at(data, "errorKind") === "rate_limit" ? "limited" : null),
 };

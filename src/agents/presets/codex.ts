@@ -20,9 +20,12 @@ export const codex: Preset = {
   // Every other mode is a sandbox with no network, not even loopback.
   modes: ["agent-full-access"],
   systemPrompt: "lost_on_reload",
+  tokens: "turn",
   login: "codex login",
   meaningOf: ({ data }) => (at(data, "codexErrorInfo") === "usageLimitExceeded" ? "limited" : null),
   // Most failed turns end in "end_turn", with the error as ordinary text. This status is the only sign.
   signalsFailure: (update) => at(update, "_meta", "codex", "threadStatus", "type") === "systemError",
-  toolOutput: (update) => textAt(update, "_meta", "terminal_output_delta", "data"),
+  toolOutput: (update) =>
+    textAt(update, "_meta", "terminal_output_delta", "data") ??
+    textAt(update, "rawOutput", "result", "content", "0", "text"),
 };

@@ -19,6 +19,7 @@ export const gemini: Preset = {
   env: { GEMINI_CLI_TRUST_WORKSPACE: "true" },
   modes: ["yolo", "autoEdit", "default"],
   systemPrompt: "ignored",
+  tokens: "turn",
   login: "gemini",
   // Its error codes are the provider's HTTP statuses.
   meaningOf: ({ code }) => (code === 429 ? "limited" : code === 401 ? "signed_out" : null),

@@ -11,5 +11,6 @@ export const hermes: Preset = {
   env: {},
   modes: [],
   systemPrompt: "ignored",
+  tokens: "turn",
   login: "hermes setup",
 };

@@ -24,5 +24,6 @@ export const opencode: Preset = {
   env: { OPENCODE_DISABLE_AUTOUPDATE: "1" },
   modes: ["build"],
   systemPrompt: "ignored",
+  tokens: "last_request",
   login: "opencode auth login",
 };

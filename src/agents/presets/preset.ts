@@ -35,6 +35,8 @@ export interface Preset {
   modes: string[];
   /** What becomes of a system prompt that the program says it accepts. */
   systemPrompt: "kept" | "lost_on_reload" | "ignored";
+  /** What the token count in its answer to a prompt covers. */
+  tokens: "turn" | "last_request";
   /** The command that signs the user in. */
   login: string;
   /** What this error means, where the vendor has a signal of its own for it. */
