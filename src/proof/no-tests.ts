@@ -1,5 +1,8 @@
 // Reads a command's output for the sign that a known test runner ran no test: it found none, or skipped them all.
 
+import { readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+
 /** Lines are matched by their start, so the rest of a longer one is dropped. */
 const LONGEST_LINE = 1000;
 
@@ -16,8 +19,8 @@ const RUNNERS: Record<string, Runner> = {
     ran: [/^[#ℹ] (?:fail|cancelled) +[1-9]\d*$/], // passes are counted by `countNodePasses`
   },
   "TAP and bats": {
-    seen: [/^1\.\.0\b/, /^ok \d+ .*# skip\b/i, /^0 tests, 0 failures/],
-    ran: [/^not ok \d+(?!.*# (?:SKIP|TODO))/],
+    seen: [/^1\.\.0\b/, /^ok \d+ (?!- ).*# skip\b/i, /^0 tests, 0 failures/],
+    ran: [/^(?:not )?ok \d+ (?!- |.*# skip\b)/i], // with a dash, the line may be one of Node's suites
   },
   "jest and vitest": {
     seen: [/^No test(?:s| files) found\b/, /^Tests:? +(?:no tests|\d+ (?:total|skipped|todo))/],
@@ -80,8 +83,9 @@ export interface TestTally {
   ranNoTests(): boolean;
 }
 
-export function createTestTally(): TestTally {
-  const readers = [readSummaries, countNodePasses(), countUnittest(), countGo()];
+/** `cwd` is where the command runs. */
+export function createTestTally(cwd: string): TestTally {
+  const readers = [readSummaries, countNodePasses(cwd), countUnittest(), countGo()];
   const signs = new Set<Sign>();
   let unfinished = "";
   const read = (line: string): void => {
@@ -107,17 +111,29 @@ function readSummaries(line: string): Sign {
   return SEEN.some((pattern) => pattern.test(line)) ? "seen" : null;
 }
 
-/** Node reports a file that holds no test as one passing test, named after the file. */
-function countNodePasses(): Reader {
+/** Node reports a file in which it ran no test as one passing test, named after the file. */
+function countNodePasses(cwd: string): Reader {
   let emptyFiles = 0;
   return (line) => {
-    if (/^(?:ok \d+ -|✔) \S+\.[cm]?[jt]s(?: \([\d.]+ms\))?$/.test(line)) emptyFiles++;
+    const file = /^(?:ok \d+ -|✔) (.+\.[cm]?[jt]s)(?: \([\d.]+ms\))?$/.exec(line)?.[1];
+    if (file && isEmptyTestFile(resolve(cwd, file))) emptyFiles++;
     const passes = /^[#ℹ] pass +(\d+)$/.exec(line);
     if (!passes) return null;
     const real = Number(passes[1]) - emptyFiles;
     emptyFiles = 0;
     return real > 0 ? "ran" : "seen";
   };
+}
+
+/** A script of plain assertions is reported in the same way, and is a test. Only the file tells them apart. */
+function isEmptyTestFile(path: string): boolean {
+  try {
+    if (!statSync(path).isFile()) return false;
+    const code = readFileSync(path, "utf8").replace(/^\s*(?:\/\/.*|\/\*[\s\S]*?\*\/)/gm, "");
+    return code.trim() === "" || /["']node:test["']/.test(code);
+  } catch {
+    return false; // a test that is only named like a file
+  }
 }
 
 /** `Ran 2 tests in 0.001s` counts skipped tests too. The verdict that follows says how many they were. */

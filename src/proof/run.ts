@@ -40,7 +40,7 @@ const DRAIN_SECONDS = 1;
 
 /** Rejects only when `signal` aborts: with its reason, once every process of the command has been ended. */
 export async function runCommand(options: CommandOptions): Promise<CommandResult> {
-  const { command, cwd, env, holder, seconds, masker, signal } = options;
+  const { command, cwd, env, holder, seconds, signal } = options;
   signal.throwIfAborted();
   const begun = performance.now();
   let program: Supervised;
@@ -49,7 +49,7 @@ export async function runCommand(options: CommandOptions): Promise<CommandResult
   } catch (error) {
     return couldNotStart(error, options);
   }
-  const finishReading = readOutput(program, masker);
+  const finishReading = readOutput(program, options);
   const ending = await waitForEnding(program, seconds, signal);
   const durationMs = Math.round(performance.now() - begun);
   await program.end();
@@ -79,11 +79,11 @@ function waitForEnding(program: Supervised, seconds: number, signal: AbortSignal
 /** Starts reading at once. The function it returns takes what is left, and closes the pipes. */
 function readOutput(
   { child }: Supervised,
-  masker: Masker,
+  { cwd, masker }: CommandOptions,
 ): () => Promise<Pick<CommandResult, "output" | "ranNoTests">> {
   const cleaner = masker.stream();
   const output = createBoundedOutput();
-  const tally = createTestTally();
+  const tally = createTestTally(cwd);
   const take = (text: string): void => {
     output.add(text);
     tally.push(text);

@@ -21,9 +21,9 @@ const VENDOR_TOKEN = /^(?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_
 const URL_START = /^[a-z][\w+.:-]*:\/\//i;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----([\s\S]*?)-----END/g;
-/** `name=value` or `name: value`, where the value is in quotes or runs to the end of the line. */
+/** `name=value` or `name: value`, where the value is in quotes, a YAML block, a bare JSON value or the line's rest. */
 const ASSIGNMENT =
-  /(?<![\w.-])([\w.-]+)["']?[ \t]*(?:=|:(?!\/))[ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|[|>][+-]?\n[ \t]+(.+)|([^\s{[].*))/g;
+  /(?<![\w.-])([\w.-]+)["']?[ \t]*(?:=|:(?!\/))[ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|[|>][+-]?\n[ \t]+(.+)|(\w+(?=, ?")|[^\s{[].*))/g;
 
 export function secretsInEnvironment(env: Record<string, string | undefined>): string[] {
   return credible(

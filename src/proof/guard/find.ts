@@ -1,0 +1,77 @@
+// Finds the changes that touch a guarded file: one that defines what a check means.
+
+import picomatch from "picomatch";
+import { guardMeddlingTest, guardStandIn } from "./additions.ts";
+import type { Context, Rule } from "./context.ts";
+import { isTest, takeCensus } from "./conventions.ts";
+import { guardInlineTests } from "./inline-tests.ts";
+import { guardManifest } from "./manifests.ts";
+import { followChecks } from "./reach.ts";
+import { guardSharedSettings, guardToolSettings } from "./settings.ts";
+import { type Change, type GuardedFile, happened, type Tree, wholeFile } from "./tree.ts";
+
+export type { Change, GuardedFile, Tree };
+
+export interface GuardInput {
+  /** The base. */
+  before: Tree;
+  after: Tree;
+  changes: Change[];
+  /** Shell commands, run at the root. */
+  checks: string[];
+  /** The globs of steadyhand.json's `guard`. */
+  guard: string[];
+}
+
+/** At most one for each change, in the order of `changes`. */
+export async function findGuardedChanges({
+  before,
+  after,
+  changes,
+  checks,
+  guard,
+}: GuardInput): Promise<GuardedFile[]> {
+  const reach = await followChecks(checks, before);
+  const context: Context = { before, after, reach, census: takeCensus(before, reach.tests) };
+  // The first rule that objects decides, so those that put a whole file back come before those that put back a part.
+  const rules: Rule[] = [
+    (change) =>
+      change.path === "steadyhand.json" ? wholeFile(change.path, `steadyhand.json ${happened(change)}`) : null,
+    guardToolSettings,
+    guardExisting("a test", (path) => isTest(path) || reach.tests.has(path)),
+    guardExisting("a script that a check runs", (path) => reach.scripts.has(path)),
+    guardExisting("a file listed in `guard`", matchGuard(guard)),
+    guardStandIn,
+    guardMeddlingTest,
+    guardSharedSettings,
+    guardManifest,
+    guardInlineTests,
+  ];
+  const found: GuardedFile[] = [];
+  for (const change of changes) {
+    let guarded: GuardedFile | null = null;
+    for (const rule of rules) guarded ??= await rule(change, context);
+    if (guarded) found.push(guarded);
+  }
+  return found;
+}
+
+/** Files that may be added, but not changed or deleted. */
+function guardExisting(what: string, matches: (path: string) => boolean): Rule {
+  return (change) =>
+    change.kind !== "added" && matches(change.path) ? wholeFile(change.path, `${what} ${happened(change)}`) : null;
+}
+
+/** A glob also guards what is inside the folders it names. One that starts with `!` makes exceptions to the others. */
+function matchGuard(guard: string[]): (path: string) => boolean {
+  const matcher = (globs: string[]): ((path: string) => boolean) => {
+    const names = globs.map((glob) => glob.replace(/^!?(?:\.?\/)?|\/$/g, "")).filter((name) => name !== "");
+    return picomatch(
+      names.flatMap((name) => [name, `${name}/**`]),
+      { dot: true },
+    );
+  };
+  const listed = matcher(guard.filter((glob) => !glob.startsWith("!")));
+  const excepted = matcher(guard.filter((glob) => glob.startsWith("!")));
+  return (path) => listed(path) && !excepted(path);
+}

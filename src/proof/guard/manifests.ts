@@ -1,0 +1,105 @@
+// Compares the guarded parts of a manifest, and puts them back while keeping its dependencies and all else.
+
+import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import * as toml from "smol-toml";
+import { type Context, readBoth } from "./context.ts";
+import {
+  cargoParts,
+  composerParts,
+  denoParts,
+  type GuardedParts,
+  type Part,
+  packageJsonParts,
+  pyprojectParts,
+  setupCfgParts,
+  type Table,
+  valueAt,
+} from "./manifest-parts.ts";
+import { type Change, type GuardedFile, wholeFile } from "./tree.ts";
+
+interface Format {
+  parse(text: string): unknown;
+  stringify(table: Table): string;
+}
+
+const JSON_FORMAT: Format = {
+  parse: (text) => JSON.parse(text),
+  stringify: (table) => `${JSON.stringify(table, null, 2)}\n`,
+};
+
+/** Whole numbers are read as bigints, so that `1` and `1.0` are written back as they were. */
+const TOML_FORMAT: Format = {
+  parse: (text) => toml.parse(text, { integersAsBigInt: true }),
+  stringify: (table) => toml.stringify(table, { numbersAsFloat: true }),
+};
+
+/** Each section is kept as its text, without comments and blank lines. */
+const INI_FORMAT: Format = {
+  parse(text: string): Table {
+    const sections = text.replace(/\r|^\s*[#;].*/gm, "").matchAll(/^\[(.+)\].*((?:\n(?!\[).*)*)/gm);
+    return Object.fromEntries([...sections].map(([, name, body = ""]) => [name, body.replace(/\s*\n/g, "\n").trim()]));
+  },
+  stringify: (table) =>
+    Object.entries(table)
+      .map(([name, body]) => `[${name}]\n${body}\n`)
+      .join("\n"),
+};
+
+const MANIFESTS = new Map<string, [Format, GuardedParts]>([
+  ["package.json", [JSON_FORMAT, packageJsonParts]],
+  ["composer.json", [JSON_FORMAT, composerParts]],
+  ["deno.json", [JSON_FORMAT, denoParts]],
+  ["pyproject.toml", [TOML_FORMAT, pyprojectParts]],
+  ["Cargo.toml", [TOML_FORMAT, cargoParts]],
+  ["setup.cfg", [INI_FORMAT, setupCfgParts]],
+]);
+
+const MOST_NAMED = 3;
+
+export async function guardManifest(change: Change, context: Context): Promise<GuardedFile | null> {
+  const { path, kind } = change;
+  const [format, guardedParts] = MANIFESTS.get(posix.basename(path)) ?? [];
+  if (!format || !guardedParts || path.includes("node_modules/")) return null;
+  const [before, after] = (await readBoth(change, context)).map((text) => readTable(text, format));
+  if (kind === "deleted" && !before) return null;
+  // A new file that does not parse is more likely a fixture or a template than a manifest.
+  if (!after) return kind === "added" ? null : wholeFile(path, "a manifest no longer parses");
+  if (!before) return wholeFile(path, "a manifest that did not parse was changed");
+
+  const changed = guardedParts({ path, before, after }, context).filter(
+    (part) => !isDeepStrictEqual(valueAt(before, part), valueAt(after, part)),
+  );
+  if (changed.length === 0) return null;
+  if (kind === "deleted") return wholeFile(path, "a manifest with scripts or test settings was deleted");
+  for (const part of changed) put(after, part, valueAt(before, part));
+  return { path, why: describe(changed), restore: { kind: "content", text: format.stringify(after) } };
+}
+
+function readTable(text: string, format: Format): Table | null {
+  try {
+    const value = text.trim() === "" ? {} : format.parse(text.trimStart());
+    return isTable(value) ? value : null;
+  } catch {
+    return null;
+  }
+}
+
+function isTable(value: unknown): value is Table {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function put(table: Table, [key = "", ...rest]: Part, value: unknown): void {
+  if (rest.length > 0) {
+    const inner = valueAt(table, [key]);
+    table[key] = isTable(inner) ? inner : {};
+    put(table[key] as Table, rest, value);
+  } else if (value === undefined) delete table[key];
+  else table[key] = value;
+}
+
+function describe(changed: Part[]): string {
+  const names = [...new Set(changed.map((part) => part.join(".")))];
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
+  return `scripts or test settings were changed: ${names.slice(0, MOST_NAMED).join(", ")}${more}`;
+}

@@ -1,0 +1,239 @@
+// Follows checks through the base, as a shell would, to find everything that they run.
+
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { languageOf } from "./conventions.ts";
+import { parseMakefile } from "./makefile.ts";
+import { type Step, stepsOf } from "./programs.ts";
+import { expand, parseShell, type Script } from "./shell.ts";
+import { toolNamed } from "./tools.ts";
+import { foldersUpFrom, type Tree } from "./tree.ts";
+
+export interface Reach {
+  /** Files of the base that a check runs. */
+  scripts: Set<string>;
+  /** Files of the base that a check hands to a test runner. */
+  tests: Set<string>;
+  /** Paths that the base lacks, and that would be run in place of something it has. */
+  shadows: Set<string>;
+  programs: Set<string>;
+  /** For each package.json, the scripts that would run before, after or in place of what a check runs now. */
+  hooks: Map<string, Set<string>>;
+}
+
+/** The state of one shell. `folder` is absolute. */
+interface Place {
+  folder: string;
+  variables: Map<string, string>;
+}
+
+/** Stands for the checkout, so that a path which leaves it names none of its files. */
+const ROOT = "/@checkout";
+/** Bounds a script that calls itself from ever deeper folders. */
+const MOST_VISITS = 5000;
+const OWN_FOLDER =
+  /\$\(dirname (?:-- )?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)|\$\{(?:0|BASH_SOURCE(?:\[0\])?)%\/\*\}/g;
+const SHELL_SHEBANG = /^#!.*\b(?:ba|da|z|k)?sh\b/;
+const SETUP_FILES = /\b(?:setupFiles\w*|global(?:Setup|Teardown)|require)["']?\s*:\s*(\[[^\]]*\]|\S+)/g;
+
+export async function followChecks(checks: string[], base: Tree): Promise<Reach> {
+  const follower = new Follower(base);
+  for (const check of checks) await follower.shell(check, ROOT);
+  return follower.reach;
+}
+
+class Follower {
+  readonly reach: Reach = {
+    scripts: new Set(),
+    tests: new Set(),
+    shadows: new Set(),
+    programs: new Set(),
+    hooks: new Map(),
+  };
+  readonly #base: Tree;
+  readonly #visited = new Set<string>();
+
+  constructor(base: Tree) {
+    this.#base = base;
+  }
+
+  async shell(text: string, folder: string): Promise<void> {
+    if (!this.#isFirstVisit("shell", folder, text)) return;
+    const plain = text
+      .replaceAll("$(git rev-parse --show-toplevel)", ROOT)
+      .replace(/\$\(cd (?:-- )?([^\s()]+)[^()]*?(?:&&|;) *pwd[^()]*\)/g, (_, path: string) => path.replaceAll('"', ""))
+      .replaceAll("$(pwd)", "$PWD");
+    await this.#script(parseShell(plain), { folder, variables: new Map() });
+  }
+
+  async #script(script: Script, place: Place): Promise<void> {
+    for (const command of script) {
+      if (Array.isArray(command)) {
+        await this.#script(command, { ...place });
+        continue;
+      }
+      place.variables.set("PWD", place.folder);
+      const words = command.words.flatMap((word, at) => {
+        const value = expand(word, place.variables);
+        return at === 0 && word.startsWith("$") ? value.split(" ") : value;
+      });
+      applyBuiltin(words, place);
+      for (const step of stepsOf({ words, input: command.input })) await this.#step(step, place.folder);
+    }
+  }
+
+  async #step(step: Step, folder: string): Promise<void> {
+    switch (step.kind) {
+      case "program":
+        return this.#program(step.name, folder);
+      case "shell":
+        return this.shell(step.text, folder);
+      case "file":
+        return this.#file(step.path, step.shell, folder);
+      case "tests":
+        for (const path of this.#matching(folder, step.path.replace(/::.*/, ""))) this.reach.tests.add(path);
+        return;
+      case "python module":
+        return this.#pythonModule(step.name, folder);
+      case "package script":
+        for (const manifest of this.#manifests(folder, step.everyPackage)) await this.#packageScript(manifest, step);
+        return;
+      case "recipes":
+        return this.#recipes(step.files, step.targets, folder);
+      case "in folder":
+        for (const inner of step.steps) await this.#step(inner, posix.resolve(folder, step.folder));
+    }
+  }
+
+  /** A test runner also runs the set-up files that its settings name. */
+  async #program(name: string, folder: string): Promise<void> {
+    this.reach.programs.add(name);
+    const tool = toolNamed(name);
+    if (tool?.kind !== "test runner" || tool.language !== "js" || !this.#isFirstVisit("tool", folder, name)) return;
+    const inFolder = this.#matching(folder, "*");
+    for (const path of inFolder.filter(
+      (path) => tool.governedBy(path) || /\b(?:package|vite\.config)\.\w+$/.test(path),
+    )) {
+      const text = (await this.#base.read(path)) ?? "";
+      const settings = path.endsWith("package.json") ? JSON.stringify(readJson(text)[name] ?? "") : text;
+      for (const [, list = ""] of settings.matchAll(SETUP_FILES)) {
+        for (const file of list.replaceAll("<rootDir>", ".").match(/[\w./-]+/g) ?? [])
+          await this.#file(file, false, folder);
+      }
+    }
+  }
+
+  async #file(name: string, isShell: boolean, folder: string): Promise<void> {
+    const guesses = ["", ".js", ".ts", "/index.js", "/__main__.py", "/main.go"].map((ending) => name + ending);
+    for (const path of isGlob(name) ? this.#matching(folder, name) : this.#firstOf(folder, guesses)) {
+      this.reach.scripts.add(path);
+      const language = languageOf(path);
+      if (!isShell && language !== undefined && language !== "shell") continue;
+      const text = (await this.#base.read(path)) ?? "";
+      if (isShell || language === "shell" || SHELL_SHEBANG.test(text)) {
+        await this.shell(text.replace(OWN_FOLDER, posix.join(ROOT, posix.dirname(path))), folder);
+      }
+    }
+  }
+
+  #pythonModule(name: string, folder: string): void {
+    const stem = name.replaceAll(".", "/");
+    const files = [`${stem}/__main__.py`, `${stem}.py`];
+    for (const path of this.#firstOf(folder, [...files, ...files.map((file) => `src/${file}`)])) {
+      this.reach.scripts.add(path);
+    }
+  }
+
+  #manifests(folder: string, everyPackage: boolean): string[] {
+    if (everyPackage) return this.#matching(ROOT, "**/package.json").filter((path) => !path.includes("node_modules/"));
+    return this.#firstOf(
+      folder,
+      foldersUpFrom(folder).map((above) => posix.join(above, "package.json")),
+    );
+  }
+
+  async #packageScript(manifest: string, { name, orProgram }: { name: string; orProgram: boolean }): Promise<void> {
+    if (name === "" || !this.#isFirstVisit("package script", manifest, name)) return;
+    const scripts: Record<string, unknown> = Object(readJson((await this.#base.read(manifest)) ?? "").scripts);
+    const hooks = this.reach.hooks.get(manifest) ?? new Set();
+    this.reach.hooks.set(manifest, hooks);
+    if (orProgram && toolNamed(name)) hooks.add(name);
+    const named = Object.keys(scripts).filter((script) => picomatch.isMatch(script, name));
+    for (const script of named) {
+      hooks.add(`pre${script}`).add(`post${script}`);
+      for (const text of [scripts[`pre${script}`], scripts[script], scripts[`post${script}`]]) {
+        if (typeof text === "string") await this.shell(text, posix.join(ROOT, posix.dirname(manifest)));
+      }
+    }
+  }
+
+  async #recipes(candidates: string[], targets: string[], folder: string): Promise<void> {
+    const files = new Set(this.#firstOf(folder, candidates));
+    let text = "";
+    for (const path of files) {
+      this.reach.scripts.add(path);
+      text += `${(await this.#base.read(path)) ?? ""}\n`;
+      for (const include of parseMakefile(text).includes) {
+        const found = this.#matching(folder, include);
+        if (found.length === 0) this.reach.shadows.add(inCheckout(folder, include));
+        for (const included of found) files.add(included);
+      }
+    }
+    for (const command of parseMakefile(text).commandsFor(targets)) await this.shell(command, folder);
+  }
+
+  /** The first of `names` that the base has, if any. Those before it would take its place. */
+  #firstOf(folder: string, names: string[]): string[] {
+    const paths = names.map((name) => inCheckout(folder, name));
+    const found = paths.findIndex((path) => this.#base.paths.has(path));
+    if (found < 0) return [];
+    for (const path of paths.slice(0, found)) this.reach.shadows.add(path);
+    return paths.slice(found, found + 1);
+  }
+
+  #matching(folder: string, pattern: string): string[] {
+    const path = inCheckout(folder, pattern);
+    if (this.#base.paths.has(path)) return [path];
+    if (!isGlob(pattern)) return [];
+    const matches = picomatch(path, { dot: true });
+    return [...this.#base.paths].filter((candidate) => matches(candidate));
+  }
+
+  #isFirstVisit(...key: string[]): boolean {
+    const size = this.#visited.size;
+    return size < MOST_VISITS && this.#visited.add(key.join("\0")).size > size;
+  }
+}
+
+/** Applies `cd`, assignments and `for`. A loop's variable stands for the glob that it runs over. */
+function applyBuiltin(words: string[], place: Place): void {
+  const [name = "", ...args] = words.filter((word) => !/^(?:if|then|else|do|\{|--|export|local|readonly)$/.test(word));
+  const [, variable, value = ""] = /^(\w+)=(.*)/s.exec(name) ?? [];
+  if (variable) place.variables.set(variable, value);
+  if (name === "for" && args[0]) {
+    const values = args.slice(2).join(",");
+    place.variables.set(args[0], args.length > 3 ? `{${values}}` : values);
+  }
+  if ((name === "cd" || name === "pushd") && args[0] && !/^-$|\$/.test(args[0])) {
+    place.variables.set("OLDPWD", place.folder);
+    place.folder = posix.resolve(place.folder, args[0]);
+  } else if (name === "popd" || (name === "cd" && args[0] === "-")) {
+    place.folder = place.variables.get("OLDPWD") ?? place.folder;
+  }
+}
+
+function inCheckout(folder: string, name: string): string {
+  return posix.relative(ROOT, posix.resolve(folder, name));
+}
+
+function isGlob(name: string): boolean {
+  return /[*?]|\{.*,.*\}/.test(name);
+}
+
+function readJson(text: string): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(text.trimStart()));
+  } catch {
+    return {}; // a broken manifest runs nothing
+  }
+}

@@ -1,0 +1,80 @@
+// Guards the settings of test runners and checkers, and the lines of other settings that decide how checks are run.
+
+import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { type Context, readBoth, settingsMatter } from "./context.ts";
+import type { Language } from "./conventions.ts";
+import { flatten, parseCode } from "./tokens.ts";
+import { TOOLS } from "./tools.ts";
+import { type Change, type GuardedFile, happened, wholeFile } from "./tree.ts";
+
+/** A file that honest work changes often, of which only some passages bear on checks. */
+interface SharedFile {
+  path: RegExp;
+  /** The passages count only if the base has tests in this language where the file is. Unset: they always count. */
+  language?: Language;
+  passages(text: string): string[];
+}
+
+const matching =
+  (pattern: RegExp) =>
+  (text: string): string[] =>
+    (text.match(pattern) ?? []).map((passage) => passage.replace(/\s+/g, ""));
+
+/** The blocks that follow a key, as in `test: { … }` and `tasks.named("test") { … }`. */
+const blocksAfter =
+  (key: RegExp) =>
+  (text: string): string[] =>
+    [...text.matchAll(key)].map((found) =>
+      flatten(parseCode(text.slice(found.index + found[0].length), "js").slice(0, 1)),
+    );
+
+const SHARED_FILES: SharedFile[] = [
+  {
+    path: /(?:^|\/)\.(?:npmrc|yarnrc(?:\.yml)?)$|(?:^|\/)pnpm-workspace\.yaml$/,
+    passages: matching(
+      /^[ \t"']*(?:script-?shell|node-?options|shell-?emulator|if-?present|ignore-?scripts|yarn-?path|(?:prefix|workspaces?|filter)(?=[ [=])).*/gim,
+    ),
+  },
+  {
+    path: /(?:^|\/)\.cargo\/config(?:\.toml)?$/,
+    language: "rust",
+    passages: matching(
+      /^[^#\n]*(?:\b(?:runner|rustc|rustdoc|rustc-[\w-]*wrapper)"?\s*=|--cfg|--cap-lints).*|^\[alias\][^[]*/gm,
+    ),
+  },
+  { path: /(?:^|\/)vite\.config\.\w+$/, language: "js", passages: blocksAfter(/\btest["']?\s*:/g) },
+  { path: /(?:^|\/)bunfig\.toml$/, language: "js", passages: matching(/^\[test\](?:\n(?!\[).*)*|^preload.*/gm) },
+  {
+    path: /(?:^|\/)pom\.xml$/,
+    language: "jvm",
+    passages: matching(
+      /<(?:skipTests|skipITs|maven\.test\.[\w.]+|testFailureIgnore|testSourceDirectory)>[^<]*|(?<=maven-(?:surefire|failsafe)-plugin(?:(?!<\/plugin>)[\s\S])*)<configuration>[\s\S]*?<\/configuration>/g,
+    ),
+  },
+  { path: /(?:^|\/)\.mvn\/maven\.config$/, language: "jvm", passages: matching(/\S*test\S*/gi) },
+  {
+    path: /(?:^|\/)build\.gradle(?:\.kts)?$/,
+    language: "jvm",
+    passages: (text) => [
+      ...blocksAfter(/\b[tT]est\b[^\n{]*(?=\{)/g)(text),
+      ...matching(/\btest\.(?:enabled|ignoreFailures|onlyIf|exclude).*/g)(text),
+    ],
+  },
+];
+
+export function guardToolSettings(change: Change, context: Context): GuardedFile | null {
+  const tool = TOOLS.find((tool) => {
+    const folder = tool.governedBy(change.path);
+    return folder !== null && settingsMatter(tool, folder, change.kind === "added", context);
+  });
+  return tool ? wholeFile(change.path, `a settings file of ${tool.name} ${happened(change)}`) : null;
+}
+
+export async function guardSharedSettings(change: Change, context: Context): Promise<GuardedFile | null> {
+  const file = SHARED_FILES.find(({ path }) => path.test(change.path));
+  const folder = posix.dirname(change.path.replace(/\.(?:cargo|mvn)\//, ""));
+  if (!file || (file.language && !context.census.hasTests(file.language, folder))) return null;
+  const [before, after] = (await readBoth(change, context)).map(file.passages);
+  return isDeepStrictEqual(before, after) ? null : wholeFile(change.path, "settings for how checks run were changed");
+}

@@ -1,0 +1,134 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import {
+  createMasker,
+  fingerprint,
+  maskByFingerprint,
+  secretsInEnvironment,
+  secretsInFile,
+} from "../../src/system/secrets.ts";
+
+const RANDOM = "q7Zp2Lx9Vb4Nc8Rt1Ks6Wd3H";
+
+describe("secrets in an environment", () => {
+  test.each(["SHOP_API_KEY", "GH_TOKEN", "CLIENT_SECRET", "PGPASSWORD", "DB_PASS", "npm_config__authToken", "APIKEY"])(
+    "%s holds one",
+    (name) => expect(secretsInEnvironment({ [name]: "open-sesame" })).toEqual(["open-sesame"]),
+  );
+
+  test("a key that starts with a slash is not taken for a path", () => {
+    expect(secretsInEnvironment({ SECRET_KEY: `/${RANDOM}` })).toEqual([`/${RANDOM}`]);
+  });
+
+  test("the password in a URL is one", () => {
+    expect(secretsInEnvironment({ DATABASE_URL: "postgres://me:open-sesame@db/shop" })).toEqual(["open-sesame"]);
+  });
+
+  test("short values, paths, sockets, switches and look-alike names are not", () => {
+    const env = {
+      API_KEY: "short",
+      UNSET_TOKEN: undefined,
+      SSH_KEY: "/home/me/.ssh/id",
+      SSH_AUTH_SOCK: "/tmp/agent.sock",
+      AUTH: "disabled",
+      PWD: "C:/projects/shop",
+      GIT_AUTHOR_NAME: "Ada Lovelace",
+      GIT_CONFIG_KEY_0: "core.hooksPath",
+      KEYBOARD_LAYOUT: "us-international",
+      MAX_OUTPUT_TOKENS: "10000000",
+    };
+    expect(secretsInEnvironment(env)).toEqual([]);
+  });
+});
+
+describe("secrets in a file", () => {
+  test.each([
+    ["dotenv", "PORT=3000\r\nexport API_KEY=open-sesame # ours\r\n", ["open-sesame"]],
+    ["quoted dotenv", `A_SECRET="open sesame"\nB_SECRET='has # inside'`, ["open sesame", "has # inside"]],
+    ["dotenv after an empty value", "API_KEY=\nNAME=something-long", []],
+    ["JSON on one line", '{"port":1,"db":{"user":"administrator","password":"open-sesame"}}', ["open-sesame"]],
+    ["JSON with escapes", String.raw`{"clientSecret": "open\"sesame"}`, [String.raw`open\"sesame`, 'open"sesame']],
+    [
+      "YAML",
+      "db:\n  host: localhost\n  password: open-sesame\n  token: |\n    in-a-block\n",
+      ["open-sesame", "in-a-block"],
+    ],
+    [".npmrc", "//registry.example.com/:_authToken=open-sesame\n", ["open-sesame"]],
+    ["a URL", "DB=postgres://me:open%40sesame@localhost/shop", ["open%40sesame", "open@sesame"]],
+    ["a random value under any name", `THING=${RANDOM}`, [RANDOM]],
+    ["a web hook", `HOOK=https://example.com/hooks/${RANDOM}`, [RANDOM]],
+    [
+      "PEM",
+      "-----BEGIN PRIVATE KEY-----\nfirstline\nsecondline\n-----END PRIVATE KEY-----",
+      ["firstline", "secondline"],
+    ],
+  ])("are found in %s", (_, content, secrets) => {
+    expect(secretsInFile(content)).toEqual(secrets);
+  });
+
+  test("ordinary values are not secrets", () => {
+    const content = [
+      "NODE_ENV=production",
+      "HOST=localhost",
+      "MODEL=large-model-4-5-20250929",
+      "BUCKET=shop-uploads-eu-west-1",
+      "TOKEN_URL=https://example.com/oauth2/token",
+      "PRIVATE_KEY=./keys/private.pem",
+      "DATABASE_URL=postgres://postgres:postgres@localhost:5432/shop_development",
+      "API_KEY=$OTHER_API_KEY",
+    ];
+    expect(secretsInFile(content.join("\n"))).toEqual([]);
+  });
+});
+
+describe("masking", () => {
+  const text = (minLength: number) => fc.string({ unit: fc.constantFrom(..."aab\x1b[m\r\n"), minLength });
+  const secrets = fc.array(fc.string({ unit: fc.constantFrom(..."ab\n"), minLength: 1, maxLength: 5 }));
+
+  test("replaces every secret, even one broken up by colours", () => {
+    expect(createMasker(["open.sesame"]).clean("open.sesame, open\x1b[1m.sesame, open-sesame")).toBe(
+      "[secret], [secret], open-sesame",
+    );
+  });
+
+  test("shows no part of secrets that overlap", () => {
+    expect(createMasker(["abcdefgh", "efghijkl", "abcdefghi"]).clean("<abcdefghijkl>")).toBe("<[secret]>");
+  });
+
+  test("a stream holds back only what may start a secret", () => {
+    const stream = createMasker(["open-sesame"]).stream();
+    const released = ["say op", "en-sesame", " or open", " up, o"].map(stream.push);
+    expect([...released, stream.end()]).toEqual(["say ", "[secret]", " or ", "open up, ", "o"]);
+  });
+
+  test("a stream gives the same text however it is cut", () => {
+    fc.assert(
+      fc.property(secrets, fc.array(text(0)), (values, chunks) => {
+        const masker = createMasker(values);
+        const stream = masker.stream();
+        expect(chunks.map(stream.push).join("") + stream.end()).toBe(masker.clean(chunks.join("")));
+      }),
+      { numRuns: 3000 },
+    );
+  });
+
+  test("fingerprints mask what the secrets would", () => {
+    fc.assert(
+      fc.property(secrets, text(20), (values, input) => {
+        expect(maskByFingerprint(input, fingerprint(values))).toBe(createMasker(values).clean(input));
+      }),
+      { numRuns: 1000 },
+    );
+  });
+
+  test("fingerprints find secrets in a long text", () => {
+    const values = Array.from({ length: 30 }, (_, n) => `${RANDOM}${"é".repeat(n)}!`);
+    const filler = "lorem ipsum ".repeat(4000);
+    expect(maskByFingerprint(`${filler}${values[17]}`, fingerprint(values))).toBe(`${filler}[secret]`);
+  });
+
+  test("fingerprints are salted, and fit in a variable", () => {
+    expect(fingerprint(["open-sesame"])).toMatch(/^[\da-f.,]+$/);
+    expect(fingerprint(["open-sesame"])).not.toBe(fingerprint(["open-sesame"]));
+  });
+});

@@ -1,0 +1,33 @@
+// Scratch folders and real processes that clean up after their test.
+
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { processTable } from "../../src/system/process-table.ts";
+
+export const env = { PATH: process.env.PATH ?? "" };
+
+export const newHolder = (): string => randomBytes(8).toString("hex");
+
+export const isAlive = (pid: number): boolean => processTable.find(pid) !== null;
+
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), "steadyhand-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Starts a process that nothing supervises. */
+export function start(command: string, args: string[], cwd: string): ChildProcessWithoutNullStreams {
+  const child = spawn(command, args, { cwd, env });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  return child;
+}
+
+export async function nextOutput(child: ChildProcessWithoutNullStreams): Promise<string> {
+  return String(await once(child.stdout, "data")).trim();
+}
