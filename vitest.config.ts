@@ -1,12 +1,14 @@
 import { defineConfig } from "vitest/config";
 
-const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
+const shared = { testTimeout: 120_000, hookTimeout: 120_000, globalSetup: "test/support/global-setup.ts" };
 
 export default defineConfig({
   test: {
+    // Most tests wait on other processes, so a small machine is kept busier than vitest would by default.
+    maxWorkers: "100%",
     projects: [
-      { test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/real/**"], ...timeouts } },
-      { test: { name: "real", include: ["test/real/*.test.ts"], ...timeouts } },
+      { test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/real/**"], ...shared } },
+      { test: { name: "real", include: ["test/real/*.test.ts"], ...shared } },
     ],
   },
 });

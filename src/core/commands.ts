@@ -21,6 +21,8 @@ export interface Claim {
   type: "claim";
   goal: string | null;
   holder: string;
+  /** For a goal, the plan's lease under which it is claimed. */
+  fence?: Fence;
   /** The holders that the store knows to be alive, read in the same transaction. */
   live: string[];
 }

@@ -31,6 +31,7 @@ export function createPlan({ text, outline, branch, draft, ...given }: NewPlan, 
     landing: [],
     red: null,
     unaccepted: [],
+    flaky: [],
     final: null,
     repairs: 0,
     question: null,
@@ -75,7 +76,6 @@ export function createGoal(id: string, outline: GoalOutline, planChecks: readonl
     approval: null,
     rulings: [],
     guidance: [],
-    flaky: [],
     spent: [],
   };
 }

@@ -21,7 +21,7 @@ export interface Decision {
 
 /** Pure. A refusal is a thrown `Failure`, and leaves `state` as it was. */
 export function decide(state: Plan, command: Command, now: number): Decision {
-  if ("fence" in command) checkFence(state, command.fence);
+  if ("fence" in command && command.fence) checkFence(state, command.fence);
   const entries: Entry[] = [];
   const log: Change["log"] = (kind, goal, text, data = {}) => {
     const settled = Object.entries(data).map(([key, value]) => [key, isDraft(value) ? current(value) : value]);

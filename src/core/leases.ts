@@ -1,6 +1,6 @@
 // Who may write: claims, takeovers and fences.
 
-import { type Change, goalOf } from "./change.ts";
+import { type Change, goalOf, stale } from "./change.ts";
 import type { Claim, CommandOf, Fence } from "./commands.ts";
 import { Failure } from "./errors.ts";
 import { next, workOf } from "./next.ts";
@@ -40,8 +40,8 @@ export function claim(change: Change, { goal: id, holder, live }: Claim): void {
   }
   const goal = goalOf(plan, id);
   if (!workOf(plan, goal)) {
-    if (held) return;
-    throw new Failure("WRONG_STATE", `${goal.id} has no work to take up.`);
+    if (held) return; // the takeover itself ended its work, and must stand
+    throw stale(`The claim on ${goal.id}`);
   }
   goal.lease = lease;
   change.log("lease.taken", goal, `Worker ${holder} holds the goal.`, lease);
@@ -88,7 +88,7 @@ export function release(change: Change, { fence, ifIdle }: CommandOf<"release">)
     letGo(change, goal);
     return;
   }
-  if (ifIdle && next(plan).length > 0) throw new Failure("WRONG_STATE", `Plan ${plan.id} still has work.`);
+  if (ifIdle && next(plan).length > 0) throw stale("Leaving for want of work");
   const holder = plan.lease?.holder;
   change.log("lease.released", null, `Worker ${holder} left the plan.`, { epoch: fence.epoch });
   plan.lease = null;

@@ -31,6 +31,8 @@ export interface Plan {
   red: string[] | null;
   /** Guarded changes that landed without anyone accepting them. Later checks must pass without them too. */
   unaccepted: GuardedChange[];
+  /** Checks that passed only on their second try: in a goal or, with none, in the baseline or the final run. */
+  flaky: { goal: string | null; command: string }[];
   /** The last run of every check on the tip. */
   final: CheckRun | null;
   /** Repair goals added without the user. */
@@ -97,8 +99,6 @@ export interface Goal {
   rulings: { agent: string; ruling: Ruling; reason: string }[];
   /** What the user and the arbiter told those at work on the goal, oldest first. */
   guidance: { from: "user" | "arbiter"; text: string }[];
-  /** Checks that passed only on their second try. */
-  flaky: string[];
   spent: Spent[];
 }
 

@@ -96,7 +96,11 @@ export function needsReview(plan: Plan, goal: Goal): boolean {
   return plan.settings.roles.reviewer.length > 0 && !isApproved(goal);
 }
 
+export function acceptedPaths(goal: Goal): string[] {
+  return (isApproved(goal) && goal.approval?.accepted) || [];
+}
+
 export function unacceptedChanges(goal: Goal): Proof["guarded"] {
-  const accepted = (isApproved(goal) && goal.approval?.accepted) || [];
+  const accepted = acceptedPaths(goal);
   return (goal.proof?.guarded ?? []).filter(({ path }) => !accepted.includes(path));
 }

@@ -28,6 +28,8 @@ export interface Settings {
   /** The plan-wide checks. */
   checks: string[];
   guard: string[];
+  /** The repository's checks may run at the same time as each other. */
+  parallelChecks: boolean;
   roles: Roles;
   limits: Limits;
 }

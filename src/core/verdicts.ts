@@ -21,8 +21,7 @@ export function applyProof(change: Change, goal: Goal, proof: Proof): void {
 /** True if the proof holds. If not, the goal has been sent back. */
 export function recordProof(change: Change, goal: Goal, proof: Proof): boolean {
   goal.proof = proof;
-  const flaky = noteFlaky(change, goal, proof);
-  goal.flaky = [...new Set([...goal.flaky, ...flaky])];
+  noteFlaky(change, goal, proof);
   if (isProven(change.plan, goal)) {
     const passes = proof.evidence.filter(passed).length;
     const waived = checksOf(change.plan, goal).length - passes;
@@ -39,12 +38,14 @@ export function recordProof(change: Change, goal: Goal, proof: Proof): boolean {
   return false;
 }
 
-export function noteFlaky(change: Change, goal: Goal | null, run: CheckRun): string[] {
-  const flaky = run.evidence.filter((evidence) => evidence.flaky);
-  for (const evidence of flaky.filter(({ reused }) => !reused)) {
+export function noteFlaky(change: Change, goal: Goal | null, run: CheckRun): void {
+  const id = goal?.id ?? null;
+  for (const evidence of run.evidence.filter(({ flaky }) => flaky)) {
+    const { command } = evidence;
+    if (change.plan.flaky.some((known) => known.goal === id && known.command === command)) continue;
+    change.plan.flaky.push({ goal: id, command });
     change.log("check.flaky", goal, `Flaky: ${describeEvidence(evidence)}.`, { ...evidence });
   }
-  return flaky.map(({ command }) => command);
 }
 
 /** Proven work lands, unless it has criteria that nobody judged or depends on guarded changes that nobody accepted. */

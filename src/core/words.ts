@@ -47,7 +47,7 @@ export function clip(text: string, most: number): string {
   return `${text.slice(0, head)}\n[… ${text.length - most} characters left out …]\n${text.slice(head - most)}`;
 }
 
-export function describeResult(evidence: Evidence): string {
+export function describeResult(evidence: Omit<Evidence, "id">): string {
   if (evidence.outcome === "timeout") return "timed out";
   if (evidence.outcome === "error") return "could not start";
   if (evidence.exitCode !== 0) return `failed with exit code ${evidence.exitCode}`;
@@ -55,10 +55,18 @@ export function describeResult(evidence: Evidence): string {
   return evidence.flaky ? "passed on its second try" : "passed";
 }
 
-export function describeEvidence(evidence: Evidence): string {
+export function describeEvidence(evidence: Omit<Evidence, "id">): string {
   return `${code(evidence.command)} ${describeResult(evidence)}`;
 }
 
 export function describeFinding({ text, path, line }: Finding): string {
   return path ? `${path}${line ? `:${line}` : ""}: ${text}` : text;
+}
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  const seconds = Math.floor(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  if (minutes === 0) return `${seconds} s`;
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }

@@ -1,6 +1,7 @@
 // What the store needs from a database, and the tables that it keeps there. All SQL written against this is portable.
 
 import type { Kysely } from "kysely";
+import type { Failure } from "../core/errors.ts";
 
 export interface Tables {
   migrations: { number: number; name: string; checksum: string };
@@ -19,6 +20,7 @@ export interface Tables {
   };
   command_keys: { plan_id: string; key: string; command: string; revision: number };
   holders: { id: string; machine: string; pid: number; started: string; expires_at: number };
+  locks: { name: string; holder: string };
   evidence: { plan_id: string; position: number; subject: string; at: number; record: string; output: string };
   transcripts: {
     plan_id: string;
@@ -36,6 +38,9 @@ export type Sql = Kysely<Tables>;
 
 /** `now` is the store's time. The work must await nothing but SQL. */
 export type Transaction<T> = (sql: Sql, now: number) => Promise<T>;
+
+/** Asked each time the store is found stuck. A worker waits on, since it has results that must not be lost. */
+export type KeepWaiting = (busy: Failure) => boolean;
 
 export interface Database {
   /** Sees one consistent state, and blocks no writer. */

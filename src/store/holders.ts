@@ -53,6 +53,29 @@ export class Holders {
   }
 
   async forget(id: string): Promise<void> {
-    await this.#db.write((sql) => sql.deleteFrom("holders").where("id", "=", id).execute());
+    await this.#db.write(async (sql) => {
+      await sql.deleteFrom("holders").where("id", "=", id).execute();
+      await sql.deleteFrom("locks").where("holder", "=", id).execute();
+    });
+  }
+
+  /** A lock that lapses with its holder's life. A kernel lock would stay with one that is frozen. */
+  tryLock(name: string, holder: string): Promise<boolean> {
+    return this.#db.write(async (sql, now) => {
+      const held = await sql.selectFrom("locks").select("holder").where("name", "=", name).executeTakeFirst();
+      if (held && (await this.isLive(sql, held.holder, now))) return false;
+      await sql
+        .insertInto("locks")
+        .values({ name, holder })
+        .onConflict((conflict) => conflict.column("name").doUpdateSet({ holder }))
+        .execute();
+      return true;
+    });
+  }
+
+  async unlock(name: string, holder: string): Promise<void> {
+    await this.#db.write((sql) =>
+      sql.deleteFrom("locks").where("name", "=", name).where("holder", "=", holder).execute(),
+    );
   }
 }

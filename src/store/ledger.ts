@@ -1,7 +1,7 @@
 // Reads a plan's history, a page at a time.
 
 import type { Entry } from "../core/change.ts";
-import type { Database } from "./database.ts";
+import type { Database, Tables } from "./database.ts";
 
 export interface LedgerEntry extends Entry {
   revision: number;
@@ -31,9 +31,33 @@ export class Ledger {
           .orderBy("position")
           .execute(),
       );
-      for (const { revision, at, kind, goal_id, text, data } of rows) {
-        yield { revision, at, kind, goal: goal_id, text, data: JSON.parse(data) };
-      }
+      yield* rows.map(entryOf);
     }
   }
+
+  /** A goal's last few entries of these kinds, in order. */
+  async recent(plan: string, goal: string, kinds: string[], most: number): Promise<LedgerEntry[]> {
+    const rows = await this.#db.read((sql) =>
+      sql
+        .selectFrom("ledger")
+        .selectAll()
+        .where("plan_id", "=", plan)
+        .where("goal_id", "=", goal)
+        .where("kind", "in", kinds)
+        .orderBy("revision", "desc")
+        .orderBy("position", "desc")
+        .limit(most)
+        .execute(),
+    );
+    return rows.reverse().map(entryOf);
+  }
+}
+
+function entryOf({ revision, at, kind, goal_id, text, data }: Tables["ledger"]): LedgerEntry {
+  return { revision, at, kind, goal: goal_id, text, data: JSON.parse(data) };
+}
+
+/** An entry as `log --json` and an export show it. */
+export function publicEntry({ revision, kind, at, goal, text, data }: LedgerEntry): Record<string, unknown> {
+  return { revision, kind, at: new Date(at).toISOString(), goal, text, data };
 }

@@ -31,6 +31,7 @@ export const MIGRATIONS: Migration[] = [
       `create table holders (
         id text primary key, machine text not null, pid integer not null, started text not null,
         expires_at bigint not null)`,
+      "create table locks (name text primary key, holder text not null)",
       `create table evidence (
         plan_id text not null, position integer not null, subject text not null, at bigint not null,
         record text not null, output text not null, primary key (plan_id, position))`,

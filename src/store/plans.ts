@@ -33,21 +33,26 @@ export class Plans {
     this.#holders = holders;
   }
 
-  /** Stores a new plan under the first free id that starts with `slug`. `also` joins the same transaction. */
-  async create(
-    slug: string,
-    make: (id: string, now: number) => Decision,
-    also?: Transaction<void>,
-  ): Promise<StoredPlan> {
+  create(make: (now: number) => Decision): Promise<StoredPlan> {
     return this.#db.write(async (sql, now) => {
-      const stored = await savePlan(sql, null, make(await freeId(sql, slug), now), now);
-      await also?.(sql, now);
-      return stored;
+      const decision = make(now);
+      const { id } = decision.plan;
+      if (await sql.selectFrom("plans").select("id").where("id", "=", id).executeTakeFirst()) {
+        throw new Failure("PLAN_EXISTS", `There is a plan named "${id}" already.`);
+      }
+      return savePlan(sql, null, decision, now);
     });
   }
 
-  freeId(slug: string): Promise<string> {
-    return this.#db.read((sql) => freeId(sql, slug));
+  /** `slug`, or the first of `slug-2`, `slug-3`, … that no plan has. */
+  async freeId(slug: string): Promise<string> {
+    const rows = await this.#db.read((sql) =>
+      sql.selectFrom("plans").select("id").where("id", "like", `${slug}%`).execute(),
+    );
+    const taken = new Set(rows.map(({ id }) => id));
+    let id = slug;
+    for (let n = 2; taken.has(id); n++) id = `${slug}-${n}`;
+    return id;
   }
 
   /** Newest first. */
@@ -88,12 +93,12 @@ export class Plans {
   }
 
   /** Takes the lease of a goal or, with none, of the plan. Refused with LEASE_HELD while its holder is alive. */
-  claim(id: string, goal: string | null, holder: string): Promise<Receipt> {
+  claim(id: string, goal: string | null, holder: string, fence?: Fence): Promise<Receipt> {
     return this.#write(id, async (sql, now) => {
       const before = await this.#load(sql, id);
       const held = leaseOf(before.plan, goal)?.holder;
       const live = held !== undefined && (await this.#holders.isLive(sql, held, now)) ? [held] : [];
-      return { ...(await apply(sql, before, { type: "claim", goal, holder, live }, now)), repeated: false };
+      return { ...(await apply(sql, before, { type: "claim", goal, holder, live, fence }, now)), repeated: false };
     });
   }
 
@@ -131,14 +136,6 @@ export class Plans {
 async function apply(sql: Sql, before: StoredPlan, command: Command, now: number): Promise<StoredPlan> {
   const decision = decide(before.plan, command, now);
   return decision.entries.length === 0 ? before : savePlan(sql, before, decision, now);
-}
-
-async function freeId(sql: Sql, slug: string): Promise<string> {
-  const rows = await sql.selectFrom("plans").select("id").where("id", "like", `${slug}%`).execute();
-  const taken = new Set(rows.map(({ id }) => id));
-  let id = slug;
-  for (let n = 2; taken.has(id); n++) id = `${slug}-${n}`;
-  return id;
 }
 
 async function firstUse(sql: Sql, plan: string, key: string, command: Command): Promise<number | undefined> {

@@ -4,11 +4,11 @@ import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Kysely, SqliteDialect } from "kysely";
-import { Failure, messageOf } from "../core/errors.ts";
+import { Failure, hasCode, messageOf } from "../core/errors.ts";
 import { withLock } from "../system/lock.ts";
 import { networkFileSystem } from "../system/mounts.ts";
 import { openSqlite, type SqliteDatabase, sqliteCode } from "../system/sqlite.ts";
-import type { Database, Tables, Transaction } from "./database.ts";
+import type { Database, KeepWaiting, Tables, Transaction } from "./database.ts";
 
 export const IN_MEMORY = ":memory:";
 
@@ -17,24 +17,33 @@ const BLOCKING_WAIT_MS = 50;
 /** How long the store may stay locked with nobody committing before we say so. */
 const STUCK_MS = 5000;
 
-export async function openSqliteDatabase(path: string): Promise<Database> {
+export async function openSqliteDatabase(path: string, keepWaiting?: KeepWaiting): Promise<Database> {
   const file = await connect(path).catch((error: unknown) => Promise.reject(explain(error, path)));
   const kysely = new Kysely<Tables>({ dialect: new SqliteDialect({ database: file }) });
 
   // The driver is synchronous, so a transaction never yields to the event loop: signals and timers fall between two.
-  const transact = <T>(begin: string, work: Transaction<T>): Promise<T> =>
-    patiently(file, () =>
-      kysely.connection().execute(async (sql) => {
-        file.exec(begin);
-        try {
-          const result = await work(sql, Date.now());
-          file.exec("COMMIT");
-          return result;
-        } finally {
-          if (file.inTransaction) file.exec("ROLLBACK");
-        }
-      }),
-    ).catch((error: unknown) => Promise.reject(explain(error, path)));
+  const attempt = <T>(begin: string, work: Transaction<T>): Promise<T> =>
+    kysely.connection().execute(async (sql) => {
+      file.exec(begin);
+      try {
+        const result = await work(sql, Date.now());
+        file.exec("COMMIT");
+        return result;
+      } finally {
+        if (file.inTransaction) file.exec("ROLLBACK");
+      }
+    });
+
+  const transact = async <T>(begin: string, work: Transaction<T>): Promise<T> => {
+    for (;;) {
+      try {
+        return await patiently(file, () => attempt(begin, work));
+      } catch (error) {
+        const failure = explain(error, path);
+        if (!hasCode(failure, "STORE_BUSY") || !keepWaiting?.(failure)) throw failure;
+      }
+    }
+  };
 
   const backUp = async (version: number): Promise<void> => {
     const backup = `${path}.v${version}.backup`;

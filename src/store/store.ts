@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Database } from "./database.ts";
+import type { Database, KeepWaiting } from "./database.ts";
 import { EvidenceLog } from "./evidence.ts";
 import { Holders, type IsDead, isDeadHere } from "./holders.ts";
 import { Ledger } from "./ledger.ts";
@@ -21,10 +21,15 @@ export interface Store {
   close(): Promise<void>;
 }
 
-/** Without `create`, a home that has no store yet gives an empty one and stays untouched. */
-export async function openStore(home: string, { create }: { create: boolean }): Promise<Store> {
+export interface StoreOptions {
+  /** Without it, a home that has no store yet gives an empty one and stays untouched. */
+  create: boolean;
+  keepWaiting?: KeepWaiting;
+}
+
+export async function openStore(home: string, { create, keepWaiting }: StoreOptions): Promise<Store> {
   const path = join(home, "store.db");
-  const db = await openSqliteDatabase(create || existsSync(path) ? path : IN_MEMORY);
+  const db = await openSqliteDatabase(create || existsSync(path) ? path : IN_MEMORY, keepWaiting);
   try {
     await migrate(db, MIGRATIONS);
   } catch (error) {

@@ -1,0 +1,87 @@
+// Sees a plan through: drives it, or follows the worker that does, here or in the background.
+
+import { spawn } from "node:child_process";
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { Failure, hasCode } from "../core/errors.ts";
+import { next } from "../core/next.ts";
+import type { PlanReading } from "../store/plans.ts";
+import type { Store } from "../store/store.ts";
+import { watchPlan } from "../store/watch.ts";
+import { SELF } from "../system/self.ts";
+import { drivePlan } from "../worker/drive.ts";
+import type { Host } from "../worker/shift.ts";
+import type { Context } from "./context.ts";
+
+export type Part = "driving" | "following";
+
+/**
+ * Resolves when the plan is owed no more work, or `stop` aborts. While another live worker has the plan this one only
+ * follows, and it takes over if that one dies. `onPart` hears each change of part.
+ */
+export async function carryPlan(
+  host: Host,
+  id: string,
+  stop: AbortSignal,
+  onPart: (part: Part) => void,
+): Promise<void> {
+  let following = false;
+  for await (const { plan, driven } of watchPlan(host.store.plans, id)) {
+    if (stop.aborted) return;
+    if (driven) {
+      if (!following) onPart("following");
+      following = true;
+      continue;
+    }
+    if (next(plan).length === 0) return;
+    following = false;
+    onPart("driving");
+    try {
+      return await drivePlan(host, id, stop);
+    } catch (error) {
+      if (!hasCode(error, "LEASE_HELD")) throw error;
+    }
+  }
+}
+
+/**
+ * Starts a worker that outlives this process and its terminal, unless a live one has the plan.
+ * Resolves once `underWay` holds or the worker has finished.
+ */
+export async function carryInBackground(
+  { home, env }: Context,
+  store: Store,
+  id: string,
+  underWay: (reading: PlanReading) => boolean,
+): Promise<PlanReading> {
+  const before = await store.plans.read(id);
+  if (before.driven || next(before.plan).length === 0) return before;
+
+  mkdirSync(join(home, "logs"), { recursive: true, mode: 0o700 });
+  const logPath = join(home, "logs", `${id}.log`);
+  const log = openSync(logPath, "a", 0o600);
+  const worker = spawn(SELF.command, [...SELF.args, "drive", id], {
+    cwd: home,
+    env: { ...env, STEADYHAND_HOME: home },
+    detached: true,
+    stdio: ["ignore", log, log],
+  });
+  closeSync(log);
+  worker.unref();
+  let gone = false;
+  for (const event of ["exit", "error"]) {
+    worker.once(event, () => {
+      gone = true;
+    });
+  }
+  for await (const reading of watchPlan(store.plans, id)) {
+    if (underWay(reading)) return reading;
+    if (gone) break;
+  }
+  const after = await store.plans.read(id);
+  if (after.driven || next(after.plan).length === 0) return after;
+  throw new Failure(
+    "WORKER_FAILED",
+    `The background worker stopped early; ${logPath} says why. \`steadyhand resume ${id}\` tries again.`,
+  );
+}

@@ -1,0 +1,36 @@
+// Where a command runs: the folder, the environment, and steadyhand's home.
+
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { Failure } from "../core/errors.ts";
+import { findRepository } from "../git/repository.ts";
+import type { PlanReading } from "../store/plans.ts";
+import type { Store } from "../store/store.ts";
+import type { Environment } from "../system/processes.ts";
+
+export interface Context {
+  cwd: string;
+  env: Environment;
+  home: string;
+}
+
+export function currentContext(): Context {
+  const env = process.env as Environment;
+  return { cwd: process.cwd(), env, home: resolve(env.STEADYHAND_HOME || join(homedir(), ".steadyhand")) };
+}
+
+/** The plan with that id or, with none, the newest of the repository that the command runs in. */
+export async function findPlan({ cwd }: Context, store: Store, id: string | undefined): Promise<PlanReading> {
+  if (id !== undefined) return store.plans.read(id);
+  const repo = await findRepository(cwd);
+  const [newest] = await store.plans.ids(repo.id);
+  if (newest !== undefined) return store.plans.read(newest);
+  throw new Failure("NO_PLAN", `${repo.path} has no plan yet. \`steadyhand run brief.md\` makes one.`);
+}
+
+/** What is the user's to decide is refused to a plan's own agents, which have a shell like anyone. */
+export function requireUser({ env }: Context, plan: string, what: string): void {
+  if (env.STEADYHAND_SESSION && env.STEADYHAND_PLAN === plan) {
+    throw new Failure("USER_ONLY", `Only the user can ${what}. If you are blocked, say so with your steadyhand tool.`);
+  }
+}

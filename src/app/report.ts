@@ -1,0 +1,153 @@
+// The Markdown that a person reads in the morning: what needs them first, then the proof.
+
+import type { Evidence, Goal, Plan, Spent } from "../core/plan.ts";
+import { acceptedPaths, currentProof, passed } from "../core/proof.ts";
+import type { CriterionView, GoalView, PlanView } from "../core/status.ts";
+import {
+  block,
+  bullets,
+  clip,
+  code,
+  count,
+  describeEvidence,
+  describeFinding,
+  duration,
+  paragraphs,
+  quote,
+  short,
+} from "../core/words.ts";
+import type { Store } from "../store/store.ts";
+import { nextStep } from "./next-step.ts";
+
+const OUTPUT_SHOWN = 1500;
+
+export async function writeReport(store: Store, plan: Plan, view: PlanView): Promise<string> {
+  const outputs = new Map<string, string>();
+  for (const run of [plan.final, ...plan.goals.map(currentProof)]) {
+    for (const evidence of run?.failedSetup ? [run.failedSetup] : (run?.evidence ?? [])) {
+      if (!passed(evidence)) outputs.set(evidence.id, await store.evidence.output(plan.id, evidence.id));
+    }
+  }
+  const describe = (evidence: Evidence): string => {
+    const output = clip(outputs.get(evidence.id) ?? "", OUTPUT_SHOWN).trim();
+    const how = evidence.reused ? "as it had on the same files before" : `in ${duration(evidence.durationMs)}`;
+    return paragraphs(
+      `${describeEvidence(evidence)} on ${code(short(evidence.commit))}, ${how}.`,
+      output && block(output),
+    );
+  };
+  const goals = plan.goals.flatMap((goal, index) => {
+    const shown = view.goals[index];
+    return shown ? [{ goal, shown }] : [];
+  });
+  const done = view.goals.filter(({ status }) => status === "done").length;
+
+  return `${paragraphs(
+    `# ${plan.title}`,
+    `**${view.status.replace("_", " ")}**: ${done} of ${count(goals.length, "goal")} on ${code(view.branch)}, from ${code(short(plan.base))}.`,
+    section("Needs you", needsYou(view)),
+    section("Goals", paragraphs(...goals.map(({ goal, shown }) => goalSection(goal, shown, describe)))),
+    section("The final run", finalRun(plan, describe)),
+    section("Judged, not checked", bullets(view.goals.flatMap(judged))),
+    section("Guarded changes", bullets(plan.goals.flatMap(guardedChanges))),
+    section("Flaky checks", bullets(flakyChecks(plan))),
+    section("Rulings", bullets(plan.goals.flatMap(rulings))),
+    section("Time and tokens", spending(plan)),
+  )}\n`;
+}
+
+function section(title: string, body: string): string {
+  return body && `## ${title}\n\n${body}`;
+}
+
+function needsYou(view: PlanView): string {
+  const questions = view.questions.map(({ text, command }) => paragraphs(text, block(command, "sh")));
+  const step = view.status === "done" || view.status === "running" ? null : nextStep(view);
+  return paragraphs(view.reason, ...questions, step) || "Nothing.";
+}
+
+function goalSection(goal: Goal, shown: GoalView, describe: (evidence: Evidence) => string): string {
+  const proof = currentProof(goal);
+  const review = goal.reviews.at(-1);
+  const criterion = ({ id, text, status, check, evidence, judgedBy }: CriterionView): string => {
+    const unproven = check
+      ? `${code(check)} has not run on the current work.`
+      : "It has no check, and is not judged yet.";
+    const basis = evidence ? describe(evidence) : judgedBy ? `Judged by the ${judgedBy}.` : unproven;
+    return `[${status === "pass" ? "x" : " "}] **${id}** ${text}\n${basis}`;
+  };
+  const others = (proof?.evidence ?? []).filter(({ command }) => !goal.criteria.some(({ check }) => check === command));
+  return paragraphs(
+    `### ${goal.id}: ${goal.title} (${shown.status.replace("_", " ")})`,
+    goal.summary && `The owner says:\n${quote(goal.summary)}`,
+    bullets([
+      ...shown.criteria.map(criterion),
+      ...others.map((evidence) => `[${passed(evidence) ? "x" : " "}] ${describe(evidence)}`),
+      ...(proof?.failedSetup ? [`[ ] Setup: ${describe(proof.failedSetup)}`] : []),
+    ]),
+    review &&
+      `The reviewer (${review.agent}) says **${review.verdict}**:\n${quote(
+        paragraphs(review.summary, bullets(review.findings.map(describeFinding))),
+      )}`,
+    shown.status === "done" && goal.approval?.by === "arbiter" && "The arbiter approved it in the reviewer's place.",
+  );
+}
+
+function finalRun({ final, red }: Plan, describe: (evidence: Evidence) => string): string {
+  const stillRed = red?.length ? `Failing since before the plan began: ${red.map(code).join(", ")}.` : "";
+  if (!final) return paragraphs("Not made yet. It comes after the last goal.", stillRed);
+  const failures = final.failedSetup ? [final.failedSetup] : final.evidence.filter((evidence) => !passed(evidence));
+  if (failures.length > 0) return bullets(failures.map(describe));
+  if (final.evidence.length === 0) return "This plan has no checks, so nothing was proven by a command.";
+  return `${count(final.evidence.length, "check")} passed on ${code(short(final.commit))}, in a fresh checkout.`;
+}
+
+function judged({ id: goal, criteria }: GoalView): string[] {
+  return criteria
+    .filter(({ judgedBy }) => judgedBy)
+    .map(({ id, text, judgedBy }) => `${goal} ${id}, by the ${judgedBy}: ${text}`);
+}
+
+function guardedChanges(goal: Goal): string[] {
+  const proof = currentProof(goal);
+  const unaccepted = proof?.passesWithOriginals ? "The checks also pass without this change." : "Not accepted.";
+  return (proof?.guarded ?? []).map(({ path, why }) => {
+    const standing = acceptedPaths(goal).includes(path) ? `Accepted by the ${goal.approval?.by}.` : unaccepted;
+    return `${goal.id} ${code(path)}: ${why}. ${standing}`;
+  });
+}
+
+function flakyChecks(plan: Plan): string[] {
+  return plan.flaky.map(
+    ({ goal, command }) => `${code(command)} passed only on its second try${goal ? `, in ${goal}` : ""}.`,
+  );
+}
+
+function rulings({ id, rulings }: Goal): string[] {
+  return rulings.map(({ agent, ruling, reason }) => `${id}, **${ruling}** (${agent}): ${reason}`);
+}
+
+function spending(plan: Plan): string {
+  const rows = plan.goals.flatMap(({ id, spent }) => spent.map((row) => ({ goal: id, ...row })));
+  if (rows.length === 0) return "No turn has ended yet.";
+  const sum = (key: "turns" | "durationMs" | "tokens" | "cost"): number | null =>
+    rows.some((row) => row[key] !== null) ? rows.reduce((total, row) => total + (row[key] ?? 0), 0) : null;
+  const figures = ({ turns, durationMs, tokens, cost }: Omit<Spent, "role" | "agent">): string =>
+    `${turns} | ${duration(durationMs)} | ${tokens?.toLocaleString("en-US") ?? "unknown"} | ${cost === null ? "unknown" : `$${cost.toFixed(2)}`}`;
+  const total = {
+    turns: sum("turns") ?? 0,
+    durationMs: sum("durationMs") ?? 0,
+    tokens: sum("tokens"),
+    cost: sum("cost"),
+  };
+  const table = [
+    "| Goal | Role | Agent | Turns | Time | Tokens | Cost |",
+    "| --- | --- | --- | ---: | ---: | ---: | ---: |",
+    ...rows.map((row) => `| ${row.goal} | ${row.role} | ${row.agent} | ${figures(row)} |`),
+    `| **All** | | | ${figures(total)} |`,
+  ];
+  return paragraphs(
+    table.join("\n"),
+    "at" in plan.phase && `From start to end: ${duration(plan.phase.at - plan.createdAt)}.`,
+  );
+}

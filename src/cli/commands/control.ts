@@ -1,0 +1,60 @@
+// pause, cancel and answer: each commits one command, and the plan's worker reacts.
+
+import { carryInBackground } from "../../app/carry.ts";
+import { requireUser } from "../../app/context.ts";
+import { Failure } from "../../core/errors.ts";
+import { viewPlan } from "../../core/status.ts";
+import type { PlanReading } from "../../store/plans.ts";
+import { watchPlan } from "../../store/watch.ts";
+import { endStraysOfTheDead } from "../../worker/shift.ts";
+import { describeOutcome } from "../describe.ts";
+import { type Printing, print } from "../output.ts";
+import { withPlan } from "../with-store.ts";
+
+const WIND_DOWN_MS = 15_000;
+
+export function pause(id: string | undefined, options: Printing): Promise<void> {
+  return stopWork(id, options, "pause");
+}
+
+export function cancel(id: string | undefined, options: Printing): Promise<void> {
+  return stopWork(id, options, "cancel");
+}
+
+function stopWork(id: string | undefined, options: Printing, type: "pause" | "cancel"): Promise<void> {
+  return withPlan(id, async ({ store, plan }) => {
+    await store.plans.commit(plan.id, { type });
+    await endStraysOfTheDead(store);
+    const patience = AbortSignal.timeout(WIND_DOWN_MS);
+    for await (const reading of watchPlan(store.plans, plan.id)) {
+      if (reading.driven && reading.plan.phase.kind !== "active" && !patience.aborted) continue;
+      const said = type === "pause" ? "Paused" : "Cancelled";
+      return printStanding(
+        options,
+        reading,
+        `${said} ${plan.id}.${reading.driven ? " Its worker is still stopping." : ""}`,
+      );
+    }
+  });
+}
+
+interface AnswerOptions extends Printing {
+  plan?: string;
+  goal?: string;
+  accept?: boolean;
+  key?: string;
+}
+
+export function answer(text: string, options: AnswerOptions): Promise<void> {
+  if (text.trim() === "") throw new Failure("BAD_USAGE", "The answer is empty. Say what the agents should do.");
+  return withPlan(options.plan, async ({ context, store, plan }) => {
+    requireUser(context, plan.id, "answer a question");
+    const command = { type: "answer", goal: options.goal ?? null, text, accept: options.accept === true } as const;
+    await store.plans.commit(plan.id, command, options.key);
+    printStanding(options, await carryInBackground(context, store, plan.id, ({ driven }) => driven), "Answered.");
+  });
+}
+
+function printStanding(options: Printing, { plan, revision, driven }: PlanReading, headline: string): void {
+  print(options, viewPlan(plan, revision, driven), (view, colors) => `${headline}\n${describeOutcome(view, colors)}`);
+}

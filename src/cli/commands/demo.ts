@@ -1,0 +1,43 @@
+// demo: the real loop on a sample repository in a temporary folder.
+
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { currentContext } from "../../app/context.ts";
+import { preparePlan } from "../../app/new-plan.ts";
+import { writeReport } from "../../app/report.ts";
+import { BRIEF, createSample } from "../../demo/sample.ts";
+import { SELF } from "../../system/self.ts";
+import { stripControl } from "../../system/text.ts";
+import { type Printing, print, progressStream } from "../output.ts";
+import { withStore } from "../with-store.ts";
+import { runPrepared } from "./start.ts";
+
+export async function demo(options: Printing & { agent?: string }): Promise<void> {
+  const { agent = "scripted" } = options;
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "steadyhand-demo-")));
+  const context = { ...currentContext(), cwd: join(folder, "slugify") };
+  if (options.agent === undefined) {
+    context.home = join(folder, "home");
+    mkdirSync(context.home, { mode: 0o700 });
+    const agents = { scripted: { command: SELF.command, args: [...SELF.args, "demo-agent"] } };
+    writeFileSync(join(context.home, "config.json"), JSON.stringify({ agents }));
+  }
+  await createSample(context.cwd, agent);
+  const prepared = await preparePlan(context, { text: BRIEF, source: "brief.md" });
+  progressStream(options).write(
+    options.agent === undefined
+      ? "The agent in this demo is scripted: it calls no model. The loop, git and the checks are real.\n\n"
+      : `This demo uses ${agent}, and spends its quota.\n\n`,
+  );
+  const view = await runPrepared(context, prepared, { ...options, yes: true });
+  const report = await withStore(context, { create: false }, async (store) =>
+    writeReport(store, (await store.plans.read(view.id)).plan, view),
+  );
+  const home = options.agent === undefined ? `STEADYHAND_HOME=${context.home} ` : "";
+  print(
+    options,
+    view,
+    () => `\n${stripControl(report)}\nTo look around:\n  cd ${context.cwd}\n  ${home}steadyhand log`,
+  );
+}

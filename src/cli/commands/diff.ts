@@ -1,0 +1,29 @@
+// diff: what a plan, or one of its goals, has changed.
+
+import { goalOf } from "../../core/change.ts";
+import { openMirror } from "../../git/mirror.ts";
+import { stripControl } from "../../system/text.ts";
+import { type Colors, colorsFor, type Printing, pour, toJson } from "../output.ts";
+import { withPlan } from "../with-store.ts";
+
+interface DiffOptions extends Printing {
+  goal?: string;
+  stat?: boolean;
+}
+
+export function diff(id: string | undefined, options: DiffOptions): Promise<void> {
+  return withPlan(id, async ({ context, plan }) => {
+    const goal = options.goal === undefined ? null : goalOf(plan, options.goal);
+    const from = goal ? (goal.base ?? plan.tip) : plan.base;
+    const to = goal ? (goal.snapshot?.commit ?? from) : plan.tip;
+    const text = await openMirror(context.home, plan.repo, "none").diff(from, to, { stat: options.stat });
+    if (options.json) await pour(`${toJson({ id: plan.id, goal: goal?.id ?? null, from, to, diff: text }, 2)}\n`);
+    // In a pipe the bytes stay as they are, so that the patch applies.
+    else await pour(process.stdout.isTTY ? paint(stripControl(text), colorsFor(process.stdout)) : text);
+  });
+}
+
+function paint(text: string, colors: Colors): string {
+  const colorOf = { "+": colors.green, "-": colors.red, "@": colors.cyan, d: colors.bold };
+  return text.replace(/^[-+@d].*/gm, (line) => colorOf[line[0] as keyof typeof colorOf](line));
+}

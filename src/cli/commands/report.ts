@@ -1,0 +1,15 @@
+// report: the plan's proof as Markdown.
+
+import { writeReport } from "../../app/report.ts";
+import { viewPlan } from "../../core/status.ts";
+import { stripControl } from "../../system/text.ts";
+import { type Printing, print } from "../output.ts";
+import { withPlan } from "../with-store.ts";
+
+export function report(id: string | undefined, options: Printing): Promise<void> {
+  return withPlan(id, async ({ store, plan, revision, driven }) => {
+    const view = viewPlan(plan, revision, driven);
+    const markdown = stripControl(await writeReport(store, plan, view));
+    print(options, { ...view, markdown }, () => markdown);
+  });
+}

@@ -1,0 +1,11 @@
+// tools: the MCP server that steadyhand gives each agent that it drives.
+
+import { currentContext } from "../../app/context.ts";
+import { serveTools } from "../../mcp/tools.ts";
+import { VERSION } from "../../system/self.ts";
+import { withStore } from "../with-store.ts";
+
+export function tools(): Promise<void> {
+  const context = currentContext();
+  return withStore(context, { create: false }, (store) => serveTools(store, context.env, VERSION));
+}

@@ -1,0 +1,37 @@
+// verify: every check again, on the plan's branch.
+
+import { hostFor } from "../../app/host.ts";
+import { passed } from "../../core/proof.ts";
+import { clip, count, describeEvidence, paragraphs, short } from "../../core/words.ts";
+import { stripControl } from "../../system/text.ts";
+import { verifyPlan } from "../../worker/verify.ts";
+import { interruptible } from "../interruptible.ts";
+import { type Printing, print, progressStream } from "../output.ts";
+import { withPlan } from "../with-store.ts";
+
+export function verify(id: string | undefined, options: Printing): Promise<void> {
+  return withPlan(id, ({ context, store, plan }) =>
+    interruptible(async (signal) => {
+      const host = hostFor(context, store, (text) => progressStream(options).write(`${stripControl(text)}\n`));
+      const run = await verifyPlan(host, plan, signal);
+      const checks = (run.failedSetup ? [run.failedSetup] : run.evidence).map(({ id, ...evidence }) => ({
+        ...evidence,
+        passed: passed(evidence),
+        output: run.outputs[Number(id)] ?? "",
+      }));
+      const where = `${short(run.commit)} (${run.onBranch ? plan.branch.name : "the plan's tip; its branch does not exist"})`;
+      const failures = checks.filter((check) => !check.passed);
+      print(options, { id: plan.id, commit: run.commit, passed: run.passed, checks }, (_, colors) =>
+        paragraphs(
+          ...failures.map(
+            (check) => `\n${stripControl(describeEvidence(check))}:\n${clip(check.output, 4000).trimEnd()}`,
+          ),
+          run.passed
+            ? colors.green(`${count(checks.length, "check")} passed on ${where}.`)
+            : colors.red(`${failures.length} of ${count(checks.length, "check")} did not pass on ${where}.`),
+        ),
+      );
+      if (!run.passed) process.exitCode = 1;
+    }),
+  );
+}

@@ -1,0 +1,101 @@
+// Sees a plan through in this terminal: the live view, the signals, and the exit code.
+
+import { carryPlan, type Part } from "../app/carry.ts";
+import type { Context } from "../app/context.ts";
+import { hostFor } from "../app/host.ts";
+import { Failure } from "../core/errors.ts";
+import { type PlanView, viewPlan } from "../core/status.ts";
+import { code } from "../core/words.ts";
+import type { KeepWaiting } from "../store/database.ts";
+import type { Store } from "../store/store.ts";
+import { stripControl } from "../system/text.ts";
+import type { Host } from "../worker/shift.ts";
+import { EXIT_INTERRUPTED } from "./interruptible.ts";
+import { LiveView } from "./live.ts";
+import { isTerminal, type Printing, progressStream } from "./output.ts";
+
+export interface ForegroundOptions extends Printing {
+  /** Ask nothing. */
+  yes?: boolean;
+}
+
+const EXIT_STOPPED_SHORT = 3;
+
+/** One for each process. Make it before the store is opened, and give the store its `keepWaiting`. */
+export class Foreground {
+  readonly #options: ForegroundOptions;
+  readonly #stop = new AbortController();
+  #live: LiveView | null = null;
+  #part: Part | null = null;
+  #interrupted = false;
+  #toldBusy = false;
+
+  constructor(options: ForegroundOptions) {
+    this.#options = options;
+  }
+
+  /** A worker waits out a frozen writer rather than drop a turn's result. A command that has not begun gives up. */
+  readonly keepWaiting: KeepWaiting = (busy) => {
+    if (this.#part !== "driving" || this.#interrupted) return false;
+    if (!this.#toldBusy) this.#live?.notice(`Waiting for the store. ${busy.message} [${busy.code}]`);
+    this.#toldBusy = true;
+    return true;
+  };
+
+  /** Shows what happens after `revision`, sets the exit code, and returns where the plan stands in the end. */
+  async carry(context: Context, store: Store, id: string, revision: number): Promise<PlanView> {
+    const live = new LiveView(store, progressStream(this.#options));
+    const host = { ...hostFor(context, store, live.notice), confirmRedBase: this.#redBasePrompt(live) };
+    this.#live = live;
+    const onInterrupt = (): void => this.#interrupt(store, id);
+    const onEnd = (): void => this.#end();
+    process.on("SIGINT", onInterrupt).on("SIGTERM", onEnd).on("SIGHUP", onEnd);
+    live.follow(id, revision);
+    try {
+      await carryPlan(host, id, this.#stop.signal, (part) => {
+        this.#part = part;
+        if (part === "following")
+          live.notice("Another worker is driving this plan, so this one follows it. Ctrl-C leaves it running.");
+      });
+    } finally {
+      await live.close();
+      process.off("SIGINT", onInterrupt).off("SIGTERM", onEnd).off("SIGHUP", onEnd);
+    }
+    const { plan, revision: last, driven } = await store.plans.read(id);
+    if (plan.phase.kind === "paused" && plan.phase.cause)
+      throw new Failure(plan.phase.cause.code, plan.phase.cause.message);
+    const view = viewPlan(plan, last, driven);
+    if (view.status !== "done") process.exitCode = this.#interrupted ? EXIT_INTERRUPTED : EXIT_STOPPED_SHORT;
+    return view;
+  }
+
+  #interrupt(store: Store, id: string): void {
+    // Whatever a second Ctrl-C cuts short is recovered like any crash.
+    if (this.#interrupted) process.exit(EXIT_INTERRUPTED);
+    if (this.#part !== "driving") {
+      this.#end();
+      return;
+    }
+    this.#interrupted = true;
+    this.#live?.notice("Pausing: stopping the agents and saving their files.");
+    store.plans.commit(id, { type: "pause" }).catch(() => this.#end());
+  }
+
+  /** Leaves the plan stopped and not paused, as for a shutdown. */
+  #end(): void {
+    this.#interrupted = true;
+    this.#stop.abort();
+  }
+
+  #redBasePrompt(live: LiveView): Host["confirmRedBase"] {
+    const output = progressStream(this.#options);
+    if (this.#options.yes || !process.stdin.isTTY || !isTerminal(output)) return undefined;
+    return (checks, signal) =>
+      live.suspend(async () => {
+        const { confirm } = await import("@clack/prompts");
+        const failing = stripControl(checks.map(code).join(", "));
+        const message = `Already failing on the base: ${failing}. The plan will be done only once that passes. Go on?`;
+        return (await confirm({ message, output, signal })) === true;
+      });
+  }
+}

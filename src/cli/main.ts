@@ -1,0 +1,29 @@
+// The command line's entry: parses the arguments, runs one command, and turns a failure into a message and an exit code.
+
+import { CommanderError } from "commander";
+import { asFailure, Failure } from "../core/errors.ts";
+import { stripControl } from "../system/text.ts";
+import { buildProgram } from "./program.ts";
+
+function report(failure: Failure): void {
+  const end = process.argv.indexOf("--");
+  const json = process.argv.slice(0, end < 0 ? undefined : end).includes("--json");
+  const { code, message, cause } = failure;
+  if (json) process.stdout.write(`${JSON.stringify({ error: { code, message } })}\n`);
+  else process.stderr.write(`steadyhand: ${stripControl(message)} [${code}]\n`);
+  if (code === "INTERNAL" && cause instanceof Error) process.stderr.write(`${stripControl(cause.stack ?? "")}\n`);
+  process.exitCode = failure.exitCode;
+}
+
+// A reader that has gone is no failure. Commands that only print notice it and stop; a worker carries on.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+try {
+  await buildProgram().parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) report(asFailure(error));
+  else if (error.code === "commander.help") process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else if (error.exitCode !== 0) {
+    report(new Failure("BAD_USAGE", `${error.message.replace(/^error: /, "").replace(/\.?\n/g, " ")} (see --help)`));
+  }
+}

@@ -1,0 +1,149 @@
+// Runs checks on one commit, each in a checkout that holds only that commit and what `setup` and `copy` made.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasCode } from "../core/errors.ts";
+import type { CheckRun, Evidence, Plan } from "../core/plan.ts";
+import { passed } from "../core/proof.ts";
+import { acquireCheckout, type Checkout } from "../git/checkouts.ts";
+import { type CommandResult, runCommand } from "../proof/run.ts";
+import { machineName } from "../system/process-table.ts";
+import type { Shift, Task } from "./shift.ts";
+
+export type Runner = Shift & { signal: AbortSignal };
+
+export interface Keeping {
+  /** A new checkout, and no pass from before. */
+  fresh: boolean;
+  keep(tree: string, evidence: Omit<Evidence, "id">, output: string): Promise<Evidence>;
+}
+
+/** Keeps evidence in the store, under the task's lease. */
+export function storedIn({ store, fence }: Task, plan: Plan): Keeping {
+  return { fresh: false, keep: (tree, evidence, output) => store.evidence.add(plan.id, fence, tree, evidence, output) };
+}
+
+export async function runChecks(
+  runner: Runner,
+  plan: Plan,
+  commit: string,
+  commands: readonly string[],
+  { fresh, keep }: Keeping,
+): Promise<CheckRun> {
+  const tree = await runner.mirror.treeOf(commit);
+  const found = new Map<string, Evidence>();
+  for (const command of fresh ? [] : commands) {
+    const earlier = await runner.store.evidence.latest(plan.id, command, tree);
+    if (earlier && passed(earlier)) found.set(command, { ...earlier, commit, reused: true });
+  }
+  const record = (command: string, { output, ...result }: CommandResult, flaky = false): Promise<Evidence> =>
+    keep(tree, { command, commit, ...result, flaky, reused: false }, output);
+
+  const owed = commands.filter((command) => !found.has(command));
+  const runOwed = async (checkout: Checkout): Promise<Evidence | null> => {
+    const failure = await prepare(runner, plan, checkout, { head: commit });
+    if (failure) return record(failure.command, failure.result);
+    for (const [index, command] of owed.entries()) {
+      if (index > 0) await checkout.scrub();
+      found.set(command, await record(command, ...(await tryTwice(runner, plan, checkout, command))));
+    }
+    return null;
+  };
+  const allReused = commands.length > 0 && owed.length === 0;
+  const failedSetup = allReused
+    ? null
+    : await oneAtATime(runner, plan, () => inCheckout(runner, plan, "check", fresh, runOwed));
+  return { commit, failedSetup, evidence: failedSetup ? [] : commands.flatMap((command) => found.get(command) ?? []) };
+}
+
+/** The result, and whether it is flaky. */
+async function tryTwice(
+  runner: Runner,
+  plan: Plan,
+  checkout: Checkout,
+  command: string,
+): Promise<[CommandResult, boolean]> {
+  const first = await run(runner, plan, checkout, command);
+  if (passed(first)) return [first, false];
+  await checkout.scrub();
+  const second = await run(runner, plan, checkout, command);
+  if (!passed(second)) return [second, false];
+  return [
+    { ...second, output: `${second.output}\n[steadyhand: the first try failed, with this output]\n${first.output}` },
+    true,
+  ];
+}
+
+function run(
+  { holder, masker, signal }: Runner,
+  plan: Plan,
+  { path, env }: Checkout,
+  command: string,
+): Promise<CommandResult> {
+  return runCommand({ command, cwd: path, env, holder, masker, signal, seconds: plan.settings.limits.checkSeconds });
+}
+
+export interface FailedSetup {
+  command: string;
+  result: CommandResult;
+}
+
+/** Puts a commit's files in a checkout, and runs setup there. */
+export async function prepare(
+  runner: Runner,
+  plan: Plan,
+  checkout: Checkout,
+  what: { head: string; files?: string; version?: string },
+): Promise<FailedSetup | null> {
+  try {
+    await checkout.place({ ...what, author: plan.author });
+  } catch (error) {
+    if (!hasCode(error, "SETUP_FAILED")) throw error;
+    const output = runner.masker.clean(error.message);
+    return {
+      command: "git submodule update",
+      result: { outcome: "error", exitCode: null, ranNoTests: false, durationMs: 0, output },
+    };
+  }
+  return setUp(runner, plan, checkout);
+}
+
+export function setUp(runner: Runner, plan: Plan, checkout: Checkout): Promise<FailedSetup | null> {
+  return checkout.setUp(plan.settings.setup, async (command) => {
+    const result = { ...(await run(runner, plan, checkout, command)), ranNoTests: false };
+    return { ok: passed(result), command, result };
+  });
+}
+
+export function checkoutOptions(
+  { home, mirror, holder, env }: Shift,
+  plan: Plan,
+): Omit<Parameters<typeof acquireCheckout>[0], "purpose"> {
+  return { home, mirror, holder, env, plan: plan.id, copy: plan.settings.copy };
+}
+
+export async function inCheckout<T>(
+  shift: Shift,
+  plan: Plan,
+  purpose: "check" | "review",
+  fresh: boolean,
+  work: (checkout: Checkout) => Promise<T>,
+): Promise<T> {
+  const checkout = await acquireCheckout({ ...checkoutOptions(shift, plan), purpose, fresh });
+  try {
+    return await work(checkout);
+  } finally {
+    await checkout.release({ vacate: true });
+  }
+}
+
+/** Test suites share databases, so one repository's checks take turns on a machine unless it says otherwise. */
+async function oneAtATime<T>({ store, holder, signal }: Runner, plan: Plan, work: () => Promise<T>): Promise<T> {
+  if (plan.settings.parallelChecks) return work();
+  const lock = `checks ${machineName()} ${plan.repo.id}`;
+  while (!(await store.holders.tryLock(lock, holder))) await sleep(50, undefined, { signal });
+  try {
+    return await work();
+  } finally {
+    await store.holders.unlock(lock, holder);
+  }
+}

@@ -1,0 +1,49 @@
+// Where a goal's owner works: its checkout and its session, both kept from one turn to the next.
+
+import type { Goal, Plan } from "../core/plan.ts";
+import { acquireCheckout, type Checkout } from "../git/checkouts.ts";
+import { checkoutOptions, prepare, setUp } from "./checks.ts";
+import { baseOf, headOf } from "./prove.ts";
+import type { Seated } from "./seat.ts";
+import type { Task } from "./shift.ts";
+
+export class Desk {
+  seated: Seated | null = null;
+  readonly #task: Task;
+  #held: { tenant: string; checkout: Checkout } | null = null;
+
+  constructor(task: Task) {
+    this.#task = task;
+  }
+
+  /** The files as the owner left them where they can be had safely, and otherwise its last snapshot. */
+  async checkout(plan: Plan, goal: Goal): Promise<Checkout> {
+    const tenant = `${goal.id}.${goal.generation}`;
+    if (this.#held && this.#held.tenant !== tenant) await this.leave({ vacate: true });
+    const arriving = this.#held === null;
+    this.#held ??= {
+      tenant,
+      checkout: await acquireCheckout({ ...checkoutOptions(this.#task, plan), purpose: "work", tenant }),
+    };
+    const { checkout } = this.#held;
+    const base = baseOf(plan, goal);
+    // A setup that fails here is the owner's to mend. The checks will tell it so.
+    if (!checkout.holds(base)) {
+      await prepare(this.#task, plan, checkout, { head: base, files: headOf(plan, goal), version: base });
+    } else if (arriving) {
+      await setUp(this.#task, plan, checkout); // the last holder may have died before it got to that
+    }
+    return checkout;
+  }
+
+  async closeSession(): Promise<void> {
+    await this.seated?.session.close();
+    this.seated = null;
+  }
+
+  async leave(options: { vacate: boolean }): Promise<void> {
+    await this.closeSession();
+    await this.#held?.checkout.release(options);
+    this.#held = null;
+  }
+}

@@ -1,0 +1,54 @@
+// Finds a commit's changes to guarded files, and runs checks with the originals put back.
+
+import type { CheckRun, GuardedChange, Plan } from "../core/plan.ts";
+import { allChecks } from "../core/proof.ts";
+import { findGuardedChanges, type GuardedFile } from "../proof/guard/find.ts";
+import { type Keeping, runChecks } from "./checks.ts";
+import type { Task } from "./shift.ts";
+
+export type Restorable = GuardedChange & Pick<GuardedFile, "restore">;
+
+/** The guarded changes from `base` to `commit`, and those that landed unaccepted and still differ from their original. */
+export async function findGuarded({ mirror }: Task, plan: Plan, base: string, commit: string): Promise<Restorable[]> {
+  const originOf = (path: string): string => plan.unaccepted.find((change) => change.path === path)?.from ?? base;
+  const found: Restorable[] = [];
+  for (const from of new Set([base, ...plan.unaccepted.map((change) => change.from)])) {
+    const changes =
+      from === commit ? [] : (await mirror.changes(from, commit)).filter(({ path }) => originOf(path) === from);
+    if (changes.length === 0) continue;
+    const [before, after] = await Promise.all([mirror.tree(from), mirror.tree(commit)]);
+    // Every goal's checks count, since an early goal could otherwise weaken a later one's.
+    const files = await findGuardedChanges({
+      before,
+      after,
+      changes,
+      checks: allChecks(plan),
+      guard: plan.settings.guard,
+    });
+    found.push(...files.map((file) => ({ ...file, from })));
+  }
+  return found;
+}
+
+/** Null if an original cannot be put back without undoing the work around it. */
+export async function runWithOriginals(
+  task: Task,
+  plan: Plan,
+  commit: string,
+  guarded: readonly Restorable[],
+  commands: readonly string[],
+  keeping: Keeping,
+): Promise<CheckRun | null> {
+  if (guarded.some(({ restore }) => restore.kind === "impossible")) return null;
+  const edits = guarded.map(({ path, from, restore }) =>
+    restore.kind === "content" ? { path, text: restore.text } : { path, from },
+  );
+  const restored = await task.mirror.commit({
+    tree: await task.mirror.editTree(commit, edits),
+    parent: commit,
+    message: "Put the guarded files' originals back",
+    author: plan.author,
+    ref: `${plan.id}/originals/e${task.fence.epoch}-${commit}`,
+  });
+  return runChecks(task, plan, restored, commands, keeping);
+}

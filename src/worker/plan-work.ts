@@ -1,0 +1,68 @@
+// The work that belongs to a plan and to none of its goals: the baseline, moving the branch, and the final run.
+
+import type { PlanResult } from "../core/commands.ts";
+import { Failure } from "../core/errors.ts";
+import { next, type PlanWork } from "../core/next.ts";
+import type { Plan } from "../core/plan.ts";
+import { allChecks, failuresIn, hasPassed, proves, required } from "../core/proof.ts";
+import { clip, describeEvidence } from "../core/words.ts";
+import { freeBranchName } from "../git/repository.ts";
+import { runChecks, storedIn } from "./checks.ts";
+import { findGuarded, runWithOriginals } from "./guarded.ts";
+import type { Task } from "./shift.ts";
+
+const EFFECTS: Record<PlanWork["kind"], (task: Task, plan: Plan) => Promise<PlanResult>> = { baseline, publish, final };
+
+export async function workOnPlan(task: Task, id: string, kind: PlanWork["kind"]): Promise<void> {
+  const { plan } = await task.store.plans.read(id);
+  if (next(plan)[0]?.kind !== kind) return;
+  await task.store.plans.commit(id, { ...(await EFFECTS[kind](task, plan)), fence: task.fence });
+}
+
+async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
+  const { checks } = plan.settings;
+  const run = await runChecks(task, plan, plan.base, checks, storedIn(task, plan));
+  if (run.failedSetup) {
+    const output = await task.store.evidence.output(plan.id, run.failedSetup.id);
+    throw new Failure(
+      "SETUP_FAILED",
+      `Setup does not work on the base, so no agent was started: ${describeEvidence(run.failedSetup)}.\n` +
+        `${clip(output, 3000).trimEnd()}\nIf this machine is the cause, mend it and run \`steadyhand resume ${plan.id}\`. ` +
+        'Otherwise commit a fix, or set "setup" in steadyhand.json, and run the brief again.',
+    );
+  }
+  const red = checks.filter((command) => !hasPassed(run, command));
+  if (red.length > 0 && task.confirmRedBase && !(await task.confirmRedBase(red, task.signal))) {
+    task.signal.throwIfAborted();
+    await task.store.plans.commit(plan.id, { type: "pause" });
+  }
+  return { type: "baselined", run };
+}
+
+async function publish({ mirror }: Task, plan: Plan): Promise<PlanResult> {
+  const { name, at } = plan.branch;
+  const ours = at === null ? [] : [plan.base, ...plan.landed.map(({ commit }) => commit)];
+  const result = await mirror.publish(name, plan.tip, ours);
+  if (result === "moved") return { type: "published", commit: plan.tip };
+  return {
+    type: "rebranched",
+    because: result,
+    name: await freeBranchName(plan.repo.path, `steadyhand/${plan.id}`, [name]),
+  };
+}
+
+async function final(task: Task, plan: Plan): Promise<PlanResult> {
+  const commands = allChecks(plan);
+  const fresh = { ...storedIn(task, plan), fresh: true };
+  const run = await runChecks(task, plan, plan.tip, commands, fresh);
+  if (!proves(run, required(commands))) return { type: "finished", run };
+
+  // Guarded changes that nobody accepted must not be what makes the checks pass.
+  const unaccepted = await findGuarded(task, plan, plan.tip, plan.tip);
+  const without =
+    unaccepted.length > 0 ? await runWithOriginals(task, plan, plan.tip, unaccepted, commands, fresh) : null;
+  if (!without) return { type: "finished", run };
+  const failures = failuresIn(without, required(commands));
+  const evidence = run.evidence.map((one) => failures.find(({ command }) => command === one.command) ?? one);
+  return { type: "finished", run: { ...run, failedSetup: without.failedSetup, evidence } };
+}

@@ -1,0 +1,156 @@
+// Fills the templates in prompts/. Each prompt stands alone, and each part of it is cut to a size.
+
+import Mustache from "mustache";
+import type { Evidence, Goal, Plan, Review } from "../core/plan.ts";
+import { checksOf, currentProof, failuresOf, isProven } from "../core/proof.ts";
+import type { Role } from "../core/settings.ts";
+import { block, bullets, clip, code, describeEvidence, describeFinding, paragraphs } from "../core/words.ts";
+import arbiter from "./prompts/arbiter.md?raw";
+import goalPart from "./prompts/goal.md?raw";
+import owner from "./prompts/owner.md?raw";
+import reviewer from "./prompts/reviewer.md?raw";
+import system from "./prompts/system.md?raw";
+import { baseOf, headOf } from "./prove.ts";
+import type { Shift } from "./shift.ts";
+
+/** In characters. No prompt can pass their sum. */
+const MOST = { context: 30_000, objective: 30_000, list: 12_000, words: 12_000, output: 6000, diff: 60_000 };
+const OUTPUTS_SHOWN = 4;
+const EARLIER_GOALS_SHOWN = 20;
+const HISTORY = ["goal.reported", "checks.failed", "goal.reviewed", "goal.ruled", "turn.failed", "turn.interrupted"];
+
+function render(template: string, view: object): string {
+  return Mustache.render(template, view, { goal: goalPart }, { escape: String });
+}
+
+function list(items: readonly string[]): string {
+  return clip(bullets(items), MOST.list);
+}
+
+export function systemPrompt(role: Role): string {
+  return render(system, { role });
+}
+
+export async function ownerPrompt(
+  shift: Shift,
+  plan: Plan,
+  goal: Goal,
+  { handOver }: { handOver: boolean },
+): Promise<string> {
+  const review = goal.reviews.at(-1);
+  const history =
+    handOver && goal.spent.length > 0 ? await shift.store.ledger.recent(plan.id, goal.id, HISTORY, 12) : [];
+  return render(owner, {
+    ...goalView(plan, goal),
+    history: list(history.map(({ text }) => clip(text, 1000))),
+    conflicts: list(goal.conflicts),
+    failures: await describeRuns(shift, plan, failuresOf(plan, goal)),
+    findings: review?.verdict === "revise" && describeReview(review),
+    reviewed: plan.settings.roles.reviewer.length > 0,
+  });
+}
+
+export async function reviewerPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<string> {
+  const earlier = goal.reviews.at(-1);
+  const head = headOf(plan, goal);
+  return render(reviewer, {
+    ...(await workView(shift, plan, goal)),
+    evidence: await describeRuns(shift, plan, currentProof(goal)?.evidence ?? [], MOST.output / 4),
+    earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
+    sinceLastReview: earlier && (await describeDiff(shift, earlier.commit, head, MOST.diff / 3)),
+  });
+}
+
+export async function arbiterPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<string> {
+  return render(arbiter, {
+    ...(await workView(shift, plan, goal)),
+    dispute: goal.step.kind === "arbitrating" && clip(goal.step.dispute.text, 2 * MOST.words),
+    failures: await describeRuns(shift, plan, failuresOf(plan, goal)),
+    earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
+    proven: isProven(plan, goal),
+  });
+}
+
+function goalView(plan: Plan, goal: Goal): object {
+  const own = goal.criteria.map(({ check }) => check);
+  const landed = new Set(plan.landed.slice(-EARLIER_GOALS_SHOWN).map((entry) => entry.goal));
+  const earlier = plan.goals.filter(({ id }) => landed.has(id));
+  return {
+    plan: clip(plan.title, 500),
+    context: clip(plan.brief.context.trim(), MOST.context),
+    id: goal.id,
+    title: clip(goal.title, 500),
+    objective: clip(goal.objective.trim(), MOST.objective),
+    criteria: clip(
+      bullets(
+        goal.criteria.map(
+          ({ id, text, check }) => `${id}: ${text} ${check ? `(check: ${code(check)})` : "(no check: it is judged)"}`,
+        ),
+      ),
+      MOST.objective,
+    ),
+    checks: list(
+      checksOf(plan, goal)
+        .filter(({ command }) => !own.includes(command))
+        .map(
+          ({ command, waived }) =>
+            `${code(command)}${waived ? " (failed before this plan began; it must pass by the plan's end)" : ""}`,
+        ),
+    ),
+    earlierGoals: list(
+      earlier.map(({ id, title, summary }) => `${id}, ${title}${summary && `: ${clip(summary, 500)}`}`),
+    ),
+    guidance: list(goal.guidance.slice(-10).map(({ from, text }) => `The ${from}: ${text}`)),
+  };
+}
+
+async function workView(shift: Shift, plan: Plan, goal: Goal): Promise<object> {
+  const [base, commit] = [baseOf(plan, goal), headOf(plan, goal)];
+  const guarded = currentProof(goal)?.guarded ?? [];
+  const guardedDiffs = await Promise.all(
+    [...new Set(guarded.map(({ from }) => from))].map((from) => {
+      const paths = guarded.filter((change) => change.from === from).map(({ path }) => path);
+      return describeDiff(shift, from, commit, MOST.diff / 3, paths.slice(0, 200));
+    }),
+  );
+  return {
+    ...goalView(plan, goal),
+    base,
+    commit,
+    summary: clip(goal.summary, MOST.words),
+    files: block(await shift.mirror.diff(base, commit, { stat: true, maxBytes: MOST.output })),
+    diff: await describeDiff(shift, base, commit, MOST.diff),
+    guarded: list(guarded.map(({ path, why }) => `${code(path)}: ${why}`)),
+    guardedDiff: clip(paragraphs(...guardedDiffs), MOST.diff / 2),
+  };
+}
+
+async function describeDiff(
+  { mirror }: Shift,
+  from: string,
+  to: string,
+  maxBytes: number,
+  paths?: string[],
+): Promise<string> {
+  const diff = await mirror.diff(from, to, { maxBytes, ...(paths && { paths }) });
+  return diff.trim() === "" ? "No file changed." : block(diff, "diff");
+}
+
+function describeReview({ verdict, commit, summary, findings }: Review): string {
+  return clip(paragraphs(`On ${commit}, ${verdict}: ${summary}`, bullets(findings.map(describeFinding))), MOST.words);
+}
+
+async function describeRuns(
+  { store }: Shift,
+  plan: Plan,
+  runs: readonly Evidence[],
+  most: number = MOST.output,
+): Promise<string> {
+  const shown = await Promise.all(
+    runs.slice(0, OUTPUTS_SHOWN).map(async (evidence) => {
+      const output = clip(await store.evidence.output(plan.id, evidence.id), most);
+      return paragraphs(`${clip(describeEvidence(evidence), 2000)}.`, output.trim() && block(output));
+    }),
+  );
+  return paragraphs(...shown, list(runs.slice(OUTPUTS_SHOWN).map(describeEvidence)));
+}

@@ -1,0 +1,93 @@
+// The effects that turn an owner's files into a proven commit: snapshot, check, and merge with the tip.
+
+import type { GoalResult } from "../core/commands.ts";
+import type { Goal, Plan, Proof, Snapshot } from "../core/plan.ts";
+import {
+  acceptedPaths,
+  checksLandedSince,
+  checksOf,
+  hasPassed,
+  needsReview,
+  proves,
+  type RequiredCheck,
+  required,
+} from "../core/proof.ts";
+import { clip, paragraphs } from "../core/words.ts";
+import type { Checkout } from "../git/checkouts.ts";
+import { runChecks, storedIn } from "./checks.ts";
+import { findGuarded, runWithOriginals } from "./guarded.ts";
+import type { Task } from "./shift.ts";
+
+export function baseOf(plan: Plan, goal: Goal): string {
+  return goal.base ?? plan.tip;
+}
+
+/** The goal's work as it was last saved. */
+export function headOf(plan: Plan, goal: Goal): string {
+  return goal.snapshot?.commit ?? baseOf(plan, goal);
+}
+
+export async function save(task: Task, plan: Plan, goal: Goal, checkout: Checkout): Promise<GoalResult> {
+  const base = baseOf(plan, goal);
+  const tree = await checkout.snapshot(base);
+  if (goal.snapshot?.tree === tree) return { type: "saved", snapshot: goal.snapshot, changed: false };
+  const changed = goal.snapshot !== null || tree !== (await task.mirror.treeOf(base));
+  return { type: "saved", snapshot: await squash(task, plan, goal, tree, base), changed };
+}
+
+async function squash(
+  { mirror, fence }: Task,
+  plan: Plan,
+  goal: Goal,
+  tree: string,
+  parent: string,
+): Promise<Snapshot> {
+  const message = paragraphs(
+    goal.title,
+    clip(goal.summary, 4000),
+    `Steadyhand-Plan: ${plan.id}\nSteadyhand-Goal: ${goal.id}`,
+  );
+  const ref = `${plan.id}/${goal.id}/e${fence.epoch}-${goal.attempt}`;
+  return { tree, commit: await mirror.commit({ tree, parent, message, author: plan.author, ref }) };
+}
+
+export async function check(task: Task, plan: Plan, goal: Goal): Promise<GoalResult> {
+  return {
+    type: "checked",
+    proof: await prove(task, plan, goal, baseOf(plan, goal), headOf(plan, goal), checksOf(plan, goal)),
+  };
+}
+
+export async function merge(task: Task, plan: Plan, goal: Goal): Promise<GoalResult> {
+  const onto = plan.tip;
+  const { tree, conflicts } = await task.mirror.merge(headOf(plan, goal), onto);
+  const snapshot = await squash(task, plan, goal, tree, onto);
+  const checks = checksOf(plan, goal, checksLandedSince(plan, goal));
+  const proof = conflicts.length > 0 ? null : await prove(task, plan, goal, onto, snapshot.commit, checks);
+  return { type: "merged", onto, snapshot, conflicts, proof };
+}
+
+async function prove(
+  task: Task,
+  plan: Plan,
+  goal: Goal,
+  base: string,
+  commit: string,
+  checks: RequiredCheck[],
+): Promise<Proof> {
+  const keeping = storedIn(task, plan);
+  const commands = checks.map(({ command }) => command);
+  const run = await runChecks(task, plan, commit, commands, keeping);
+  const guarded = await findGuarded(task, plan, base, commit);
+  const unaccepted = guarded.filter(({ path }) => !acceptedPaths(goal).includes(path));
+
+  // A check that was red on the base and passes now must not owe that to a guarded change either.
+  const passing = commands.filter((command) => hasPassed(run, command));
+  const owed = unaccepted.length > 0 && proves(run, checks) && !needsReview(plan, goal);
+  const without = owed ? await runWithOriginals(task, plan, commit, unaccepted, passing, keeping) : null;
+  return {
+    ...run,
+    guarded: guarded.map(({ path, why, from }) => ({ path, why, from })),
+    passesWithOriginals: without !== null && proves(without, required(passing)),
+  };
+}

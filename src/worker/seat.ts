@@ -1,0 +1,81 @@
+// Seats an agent in a role: starts its program in a checkout, with that role's tools.
+
+import { randomUUID } from "node:crypto";
+import { resolveProgram } from "../agents/install.ts";
+import { type AgentSession, openSession } from "../agents/session.ts";
+import { hasCode } from "../core/errors.ts";
+import type { Plan } from "../core/plan.ts";
+import type { Role } from "../core/settings.ts";
+import type { TurnOutcome } from "../core/turn.ts";
+import type { Checkout } from "../git/checkouts.ts";
+import { newMark } from "../system/processes.ts";
+import { fingerprint } from "../system/secrets.ts";
+import { systemPrompt } from "./prompts.ts";
+import type { Task } from "./shift.ts";
+
+export interface Seated {
+  /** Our id for the session. A session that is resumed gets a new one, so the old tool server stays shut out. */
+  id: string;
+  agent: string;
+  session: AgentSession;
+}
+
+export interface Unseated {
+  id: string;
+  outcome: TurnOutcome;
+}
+
+export interface Seat {
+  role: Role;
+  agent: string;
+  checkout: Checkout;
+  /** The agent's own id of a session to resume. */
+  resume: string | null;
+}
+
+/** A slow machine may need this long to start a program, however short `silenceSeconds` is. */
+const START_SECONDS = { least: 30, most: 300 };
+
+export async function seat(
+  task: Task,
+  plan: Plan,
+  { role, agent: name, checkout, resume }: Seat,
+): Promise<Seated | Unseated> {
+  const { home, env, signal, holder, fence } = task;
+  const id = randomUUID();
+  const failed = (message: string): Unseated => ({ id, outcome: { kind: "failed", reason: "start", message } });
+  const agent = task.agents.find((candidate) => candidate.name === name);
+  if (!agent) return failed(`There is no agent named "${name}" any more. Add it to ${home}/config.json again.`);
+
+  const identity = {
+    STEADYHAND_SESSION: id,
+    STEADYHAND_PLAN: plan.id,
+    STEADYHAND_ROLE: role,
+    ...(fence.goal && { STEADYHAND_GOAL: fence.goal }),
+  };
+  const toolEnv = {
+    ...identity,
+    ...newMark(holder),
+    STEADYHAND_HOME: home,
+    STEADYHAND_EPOCH: String(fence.epoch),
+    STEADYHAND_MASKS: fingerprint(task.secrets),
+  };
+  try {
+    const opened = await openSession({
+      agent,
+      program: await resolveProgram(agent, { home, env, signal, progress: task.notice }),
+      cwd: checkout.path,
+      env: { ...checkout.env, ...identity },
+      holder,
+      systemPrompt: systemPrompt(role),
+      tools: { command: task.self.command, args: [...task.self.args, "tools"], env: toolEnv },
+      resume,
+      startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),
+      signal,
+    });
+    return "session" in opened ? { id, agent: name, session: opened.session } : { id, outcome: opened.outcome };
+  } catch (error) {
+    if (hasCode(error, "AGENT_INSTALL_FAILED", "NO_AGENT")) return failed(error.message);
+    throw error;
+  }
+}

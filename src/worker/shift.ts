@@ -1,0 +1,91 @@
+// A shift is one holder's time on one plan: its heartbeat, its marked processes, and what all of its effects need.
+
+import { randomBytes } from "node:crypto";
+import { readFile, stat } from "node:fs/promises";
+import type { Agent } from "../agents/catalog.ts";
+import type { Fence } from "../core/commands.ts";
+import type { Plan } from "../core/plan.ts";
+import { copyFiles } from "../git/checkouts.ts";
+import { type Mirror, openMirror } from "../git/mirror.ts";
+import { thisProcessAs } from "../store/holders.ts";
+import type { Store } from "../store/store.ts";
+import { type Environment, endStrays } from "../system/processes.ts";
+import { createMasker, type Masker, secretsInEnvironment, secretsInFile } from "../system/secrets.ts";
+
+/** The process that hosts a worker, as the worker sees it. */
+export interface Host {
+  store: Store;
+  home: string;
+  env: Environment;
+  agents: Agent[];
+  parallel: number;
+  /** How to start steadyhand again, for the agents' tool server. */
+  self: { command: string; args: string[] };
+  /** Progress that is not worth a place in the ledger. */
+  notice(text: string): void;
+  /** Asked when plan-wide checks fail on the base. False pauses the plan. */
+  confirmRedBase?(checks: string[], signal: AbortSignal): Promise<boolean>;
+}
+
+export interface Shift extends Host {
+  holder: string;
+  mirror: Mirror;
+  secrets: string[];
+  masker: Masker;
+}
+
+/** A piece of a shift that holds one lease, and stops when `signal` says. */
+export interface Task extends Shift {
+  fence: Fence;
+  signal: AbortSignal;
+}
+
+const LARGEST_SECRET_FILE = 1 << 20;
+
+/** However `work` ends, no process that it started is left. */
+export async function withShift<T>(host: Host, plan: Plan, work: (shift: Shift) => Promise<T>): Promise<T> {
+  const { holders } = host.store;
+  const holder = thisProcessAs(randomBytes(4).toString("hex"));
+  const { leaseSeconds } = plan.settings.limits;
+  await endStraysOfTheDead(host.store);
+  await holders.beat(holder, leaseSeconds);
+  let beating: Promise<void> | null = null;
+  const heartbeat = setInterval(
+    () => {
+      // A beat that fails needs no answer of its own: the lease runs out, and the fence does the rest.
+      beating ??= holders
+        .beat(holder, leaseSeconds)
+        .catch(() => {})
+        .finally(() => {
+          beating = null;
+        });
+    },
+    Math.min(leaseSeconds * 250, 60_000),
+  );
+  try {
+    const secrets = await secretsOf(host, plan);
+    const mirror = openMirror(host.home, plan.repo, holder.id);
+    return await work({ ...host, holder: holder.id, mirror, secrets, masker: createMasker(secrets) });
+  } finally {
+    clearInterval(heartbeat);
+    await beating;
+    // Left in the store, the holder is swept again by the next shift.
+    if (await endStrays(holder.id)) await holders.forget(holder.id).catch(() => {});
+  }
+}
+
+export async function endStraysOfTheDead({ holders }: Store): Promise<void> {
+  for (const dead of await holders.dead()) {
+    if (await endStrays(dead)) await holders.forget(dead);
+  }
+}
+
+async function secretsOf({ env, agents }: Host, plan: Plan): Promise<string[]> {
+  const secrets = [env, ...agents.map(({ config }) => config.env ?? {})].flatMap(secretsInEnvironment);
+  for (const path of await copyFiles(plan.repo.path, plan.settings.copy)) {
+    const file = await stat(path).catch(() => null);
+    if (file?.isFile() && file.size <= LARGEST_SECRET_FILE)
+      secrets.push(...secretsInFile(await readFile(path, "utf8")));
+  }
+  return secrets;
+}
