@@ -1,0 +1,208 @@
+// A folder of the pool while one holder has it: placing, setting up, scrubbing and snapshots.
+//
+// The state on disk is withdrawn before the files change and written again after, so a kill never leaves half-made
+// files looking whole.
+
+import { detectSetup } from "../config/toolchains.ts";
+import { Failure } from "../core/errors.ts";
+import type { Lock } from "../system/lock.ts";
+import type { Environment } from "../system/processes.ts";
+import { findCopies } from "./copy.ts";
+import { type Inventory, remove, sweep, takeInventory } from "./files.ts";
+import type { Folder, FolderState } from "./folder.ts";
+import { isGoodFor, readInstalled, reuseOf, type Sources, whatWasMade, writeInstalled } from "./installed.ts";
+import type { Mirror } from "./mirror.ts";
+import { type Placement, placeFiles } from "./place.ts";
+import { takeSnapshot } from "./snapshot.ts";
+import { gatherContents } from "./submodules.ts";
+
+export interface Checkout {
+  path: string;
+  env: Environment;
+  /** True if it still holds this tenant's files as the last holder left them, placed with that `version`. */
+  holds(version: string): boolean;
+  /** HEAD is `head`, the files are those of `files`, and nothing else is there but `copy` files and good installs. */
+  place(options: Placement): Promise<void>;
+  /**
+   * Runs setup through `run`, unless what is installed can be reused. A null `command` is detected; "" is none.
+   * Returns the result of a run that failed, else null. Safe on files that an agent has worked on.
+   */
+  setUp<R extends { ok: boolean }>(command: string | null, run: (command: string) => Promise<R>): Promise<R | null>;
+  /**
+   * Back to exactly how `place` and `setUp` left it. If something that setup made was changed or deleted, that takes
+   * running setup again, through the `run` last given, and rejects with SETUP_FAILED if it fails.
+   */
+  scrub(): Promise<void>;
+  /** The tree of what is there now, written to the mirror. */
+  snapshot(base: string): Promise<string>;
+  /** With `vacate`, another tenant may have the folder. Otherwise it stays reserved. Can be called twice. */
+  release(options?: { vacate?: boolean }): Promise<void>;
+}
+
+export interface Tenancy {
+  mirror: Mirror;
+  folder: Folder;
+  state: FolderState;
+  copy: string[];
+  env: Environment;
+  locks: Lock[];
+}
+
+type Placed = NonNullable<FolderState["placed"]>;
+
+/** What this holder placed, and how the folder looked when it was last ready for use. */
+interface Prepared {
+  placement: Placement;
+  sources: Sources;
+  inventory: Inventory;
+}
+
+export class HeldCheckout implements Checkout {
+  readonly path: string;
+  readonly env: Environment;
+  readonly #mirror: Mirror;
+  readonly #folder: Folder;
+  readonly #copy: string[];
+  readonly #locks: Lock[];
+  #state: FolderState;
+  #prepared: Prepared | null = null;
+  #repeatSetup: (() => Promise<unknown>) | null = null;
+  #released: Promise<void> | null = null;
+
+  constructor({ mirror, folder, state, copy, env, locks }: Tenancy) {
+    this.path = folder.path;
+    this.env = env;
+    this.#mirror = mirror;
+    this.#folder = folder;
+    this.#copy = copy;
+    this.#locks = locks;
+    this.#state = state;
+  }
+
+  holds(version: string): boolean {
+    const { tenant, placed } = this.#state;
+    return tenant !== null && placed?.version === version && !placed.settingUp;
+  }
+
+  async place(placement: Placement): Promise<void> {
+    this.#requireHeld();
+    this.#repeatSetup = null;
+    const contents = await gatherContents(this.#mirror, placement.files ?? placement.head);
+    await this.#lay(placement, { ...contents, copies: await findCopies(this.#mirror.repo.path, this.#copy) });
+  }
+
+  async setUp<R extends { ok: boolean }>(
+    setting: string | null,
+    run: (command: string) => Promise<R>,
+  ): Promise<R | null> {
+    this.#requirePlaced();
+    const installed = await readInstalled(this.#folder);
+    const failed = installed?.passed && installed.setting === setting ? null : await this.#install(setting, run);
+    this.#repeatSetup = failed ? null : () => this.setUp(setting, run);
+    return failed;
+  }
+
+  async scrub(): Promise<void> {
+    this.#requirePlaced();
+    if (!this.#prepared) throw new Failure("INTERNAL", `${this.path} was scrubbed by a holder that did not place it.`);
+    const { placement, sources, inventory } = this.#prepared;
+    const left = await sweep(this.path, (path, stamp) => inventory.get(path) === stamp);
+    if (left.size === inventory.size) return;
+    await this.#lay(placement, sources);
+    if (await this.#repeatSetup?.()) {
+      throw new Failure("SETUP_FAILED", `A check changed what setup made in ${this.path}, and setup then failed.`);
+    }
+  }
+
+  async snapshot(base: string): Promise<string> {
+    const placed = this.#requirePlaced();
+    const installed = await readInstalled(this.#folder);
+    const tree = await takeSnapshot(this.#mirror, this.#folder, base, { copied: placed.copied, installed });
+    await this.#save({ placed: { ...placed, saved: { files: tree, base } } });
+    return tree;
+  }
+
+  release({ vacate = false }: { vacate?: boolean } = {}): Promise<void> {
+    if (this.#released) return this.#released.catch(() => {}); // the first caller has heard of any error
+    const { fresh, tenant } = this.#state;
+    const left = fresh ? this.#folder.erase() : this.#save({ holder: null, tenant: vacate ? null : tenant });
+    this.#released = left.finally(() => {
+      for (const lock of this.#locks) lock.release();
+    });
+    return this.#released;
+  }
+
+  async #lay(placement: Placement, sources: Sources): Promise<Prepared> {
+    this.#prepared = null;
+    await this.#save({ placed: null });
+    const installed = await readInstalled(this.#folder);
+    const good = installed && isGoodFor(installed, sources) ? installed : null;
+    const kept = await placeFiles(this.#mirror, this.#folder, placement, sources, good);
+    if (!kept) await remove(this.#folder.installedFile);
+    this.#prepared = { placement, sources, inventory: await takeInventory(this.path) };
+    const { head, files = head, version = null } = placement;
+    await this.#save({
+      placed: { version, settingUp: false, copied: sources.copies.roots, saved: { files, base: head } },
+    });
+    return this.#prepared;
+  }
+
+  async #install<R extends { ok: boolean }>(
+    setting: string | null,
+    run: (command: string) => Promise<R>,
+  ): Promise<R | null> {
+    const folder = this.#folder;
+    const earlier = await readInstalled(folder);
+    if (!earlier && !(setting ?? detectSetup(this.path))) return null;
+
+    let before = await takeInventory(this.path);
+    // Where an agent has been at work, setup runs on top of its files, and none of them is cleared or put in doubt.
+    let pristine = this.#prepared && isSame(this.#prepared.inventory, before) ? this.#prepared : null;
+    if (pristine && earlier) {
+      await remove(folder.installedFile);
+      pristine = await this.#lay(pristine.placement, pristine.sources);
+      before = pristine.inventory;
+    }
+    const command = setting ?? detectSetup(this.path);
+    if (!command) return null;
+    const placed = this.#requirePlaced();
+    if (pristine) await this.#save({ placed: { ...placed, settingUp: true } });
+    else if (earlier) await writeInstalled(folder, { ...earlier, passed: false });
+
+    const result = await run(command);
+
+    const after = await takeInventory(this.path);
+    const made = whatWasMade(before, after, pristine?.sources ?? null);
+    const outcome = { setting, command, passed: result.ok };
+    if (pristine) {
+      const reuse = await reuseOf(this.path, command, made, pristine.sources);
+      await writeInstalled(folder, { ...outcome, ...made, reuse });
+      pristine.inventory = after;
+    } else {
+      const created = [...(earlier?.created ?? []), ...made.created];
+      await writeInstalled(folder, { ...outcome, created, replaced: earlier?.replaced ?? [], reuse: null });
+    }
+    await this.#save({ placed: { ...placed, settingUp: false } });
+    return result.ok ? null : result;
+  }
+
+  async #save(change: Partial<FolderState>): Promise<void> {
+    this.#requireHeld();
+    this.#state = { ...this.#state, ...change };
+    await this.#folder.writeState(this.#state);
+  }
+
+  #requireHeld(): void {
+    if (this.#released) throw new Failure("INTERNAL", `${this.path} was used after its release.`);
+  }
+
+  #requirePlaced(): Placed {
+    this.#requireHeld();
+    if (!this.#state.placed) throw new Failure("INTERNAL", `${this.path} was used before anything was placed in it.`);
+    return this.#state.placed;
+  }
+}
+
+function isSame(one: Inventory, other: Inventory): boolean {
+  return one.size === other.size && [...one].every(([path, stamp]) => other.get(path) === stamp);
+}

@@ -1,0 +1,44 @@
+// Writes git directories and their refs by hand. That takes no process, no template of the user's and no lock file,
+// so there is nothing that a killed or frozen holder could leave in the way of the next.
+
+import { randomUUID } from "node:crypto";
+import { mkdir, open, rename, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { Failure } from "../core/errors.ts";
+
+export type ConfigSections = Record<string, Record<string, string>>;
+
+/** Makes an empty repository at `path`, for objects with ids like `commit`, with `branch` as its HEAD. */
+export async function writeGitDir(path: string, commit: string, branch: string, config: ConfigSections): Promise<void> {
+  const sha256 = commit.length === 64;
+  const sections: ConfigSections = {
+    ...config,
+    core: { repositoryFormatVersion: sha256 ? "1" : "0", ...config.core },
+    ...(sha256 ? { extensions: { objectFormat: "sha256" } } : {}),
+  };
+  const lines = Object.entries(sections).flatMap(([section, values]) => [
+    `[${section}]\n`,
+    ...Object.entries(values).map(([key, value]) => `\t${key} = "${value.replace(/["\\]/g, "\\$&")}"\n`),
+  ]);
+  for (const folder of ["objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"]) {
+    await mkdir(join(path, folder), { recursive: true, mode: 0o700 });
+  }
+  await writeFile(join(path, "config"), lines.join(""), { flush: true });
+  await writeFile(join(path, "HEAD"), `ref: refs/heads/${branch}\n`, { flush: true });
+}
+
+const REF_PART = /^(?!\.)(?!.*(\.\.|@\{|\.lock$|\.$))[^\p{Cc} ~^:?*[\\]+$/u;
+
+/** Points `ref` at an object id, atomically and durably. The last writer wins. */
+export async function writeRef(gitDir: string, ref: string, id: string): Promise<void> {
+  if (!ref.split("/").every((part) => REF_PART.test(part)) || !/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(id)) {
+    throw new Failure("GIT_FAILED", `Cannot point ${ref} at ${id}: git allows no such name or id.`);
+  }
+  const path = join(gitDir, ref);
+  const draft = join(gitDir, `draft-${randomUUID()}`);
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(draft, `${id}\n`, { flush: true });
+  await rename(draft, path);
+  const folder = await open(dirname(path));
+  await folder.sync().finally(() => folder.close());
+}

@@ -1,0 +1,134 @@
+// Runs git. Every call goes through here, so that no inherited variable, hook or setting changes what it does.
+
+import { spawn } from "node:child_process";
+import { Failure } from "../core/errors.ts";
+import { type Environment, newMark } from "../system/processes.ts";
+
+export interface GitOptions {
+  cwd: string;
+  /** Read the user's own git settings. Only for what needs their identity, credentials or trusted folders. */
+  asUser?: boolean;
+  holder?: string;
+  config?: string[];
+  env?: Environment;
+  input?: string;
+  /** Of input and output. "latin1" carries any bytes through unchanged. */
+  encoding?: "utf8" | "latin1";
+  /** Exit codes other than 0 that are an answer, not an error. */
+  allow?: number[];
+  /** Stops git once it has printed more than this. */
+  maxBytes?: number;
+}
+
+export interface GitResult {
+  code: number;
+  stdout: string;
+  stderr: string;
+  /** True if `maxBytes` was reached. */
+  cut: boolean;
+}
+
+/** Git, bound to one repository. */
+export type Git = (args: string[], options?: Partial<GitOptions>) => Promise<GitResult>;
+
+const CONFIG = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.fsync=objects,reference",
+  "core.quotePath=false",
+  "color.ui=false",
+  "gc.auto=0",
+  "maintenance.auto=false",
+];
+/** Git looks for these two files in the user's home even when it reads none of their settings. */
+const ISOLATED_CONFIG = ["core.excludesFile=/dev/null", "core.attributesFile=/dev/null"];
+
+const ENV = { LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", GIT_OPTIONAL_LOCKS: "0" };
+const ISOLATED_ENV = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_CONFIG_COUNT: "0",
+  GIT_ATTR_NOSYSTEM: "1",
+};
+
+const PORTABLE = /^GIT_(SSH|SSL_|PROXY_|HTTP_|CONFIG_(?!PARAMETERS)|EXEC_PATH|ALLOW_PROTOCOL|AUTHOR_(NAME|EMAIL))/;
+
+/** True for git's variables, but for those that mean the same in any repository: who the user is, how to connect. */
+export function steersGit(name: string): boolean {
+  return name.startsWith("GIT_") && !PORTABLE.test(name);
+}
+
+export function git(args: string[], options: GitOptions): Promise<GitResult> {
+  const { cwd, asUser, holder, encoding = "utf8", maxBytes = Number.POSITIVE_INFINITY } = options;
+  const config = [...CONFIG, ...(asUser ? [] : ISOLATED_CONFIG), ...(options.config ?? [])];
+  const child = spawn("git", ["-C", cwd, ...config.flatMap((setting) => ["-c", setting]), ...args], {
+    detached: true, // out of reach of the terminal's Ctrl-C, and with no terminal to prompt on
+    env: {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !steersGit(name))),
+      ...ENV,
+      ...(asUser ? {} : ISOLATED_ENV),
+      ...(holder === undefined ? {} : newMark(holder)),
+      ...options.env,
+    },
+  });
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let stderr = "";
+    child.on("error", (error: NodeJS.ErrnoException) => reject(startFailure(error)));
+    child.stdin.on("error", () => {}); // a closed pipe shows as git's exit
+    child.stdin.end(options.input ?? "", encoding);
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      stderr = (stderr + text).slice(-4000);
+    });
+    child.stdout.on("data", (chunk: Buffer) => {
+      if (size <= maxBytes) chunks.push(chunk);
+      size += chunk.length;
+      if (size > maxBytes) child.kill();
+    });
+    child.on("close", (code, signal) => {
+      const cut = size > maxBytes;
+      if (cut || code === 0 || (code !== null && options.allow?.includes(code))) {
+        const stdout = Buffer.concat(chunks, Math.min(size, maxBytes)).toString(encoding);
+        resolve({ code: code ?? 0, stdout, stderr: stderr.trim(), cut });
+      } else {
+        reject(gitFailure(args, cwd, stderr.trim() || `it ended with ${signal ?? `exit code ${code}`}`));
+      }
+    });
+  });
+}
+
+export function gitFailure(args: string[], cwd: string, words: string): Failure {
+  return new Failure("GIT_FAILED", `git ${args[0]} failed in ${cwd}: ${words}`);
+}
+
+function startFailure(error: NodeJS.ErrnoException): Failure {
+  return error.code === "ENOENT"
+    ? new Failure("GIT_UNSUPPORTED", "git is not on PATH. Install git 2.38 or later.")
+    : new Failure("GIT_FAILED", `Could not start git: ${error.message}`, { cause: error });
+}
+
+export function bindGit(bound: GitOptions): Git {
+  return (args, options) => git(args, { ...bound, ...options, env: { ...bound.env, ...options?.env } });
+}
+
+/** The one value that a command printed. */
+export function line({ stdout }: GitResult): string {
+  return stdout.replace(/\n$/, "");
+}
+
+/** The values that a command printed under `-z`. */
+export function fields({ stdout }: GitResult): string[] {
+  return stdout.split("\0").slice(0, -1);
+}
+
+/** The same, two at a time. */
+export function pairs(result: GitResult): [string, string][] {
+  const all = fields(result);
+  return all.flatMap((first, index): [string, string][] => (index % 2 ? [] : [[first, all[index + 1] ?? ""]]));
+}
+
+/** Values as input for a command that reads them under `-z`. */
+export function terminated(values: string[]): string {
+  return values.map((value) => `${value}\0`).join("");
+}

@@ -1,0 +1,125 @@
+// Our bare copy of the user's repository, which holds every snapshot and landed commit.
+//
+// Any number of processes use it at once and none waits for another: objects are only ever added, and refs are
+// replaced by a rename. Nothing in it takes a lock file, so none can go stale.
+
+import { randomUUID } from "node:crypto";
+import { rename } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { look, readIfThere, remove } from "./files.ts";
+import { bindGit, type Git, line } from "./git.ts";
+import { writeGitDir, writeRef } from "./git-dir.ts";
+import { type Published, publishBranch } from "./publish.ts";
+import { type Author, type Repository, userGit } from "./repository.ts";
+import { commonDirOf, fetchObjects, markHistoryEnds } from "./transfer.ts";
+import {
+  type Change,
+  type DiffOptions,
+  diffTrees,
+  editTree,
+  listChanges,
+  type Merge,
+  mergeTrees,
+  readTree,
+  type Tree,
+  type TreeEdit,
+} from "./trees.ts";
+
+export interface NewCommit {
+  tree: string;
+  parent: string;
+  message: string;
+  author: Author;
+  ref: string;
+}
+
+/** Commits are full ids. A `ref` is a name below `refs/steadyhand/`, and cannot also be the folder of another. */
+export interface Mirror {
+  readonly path: string;
+  readonly repo: Repository;
+  readonly holder: string;
+  readonly git: Git;
+  /** Makes the mirror if need be, and brings a commit of the user's into it, with their rules for what to ignore. */
+  adopt(commit: string, ref: string): Promise<void>;
+  treeOf(commit: string): Promise<string>;
+  commit(input: NewCommit): Promise<string>;
+  keep(commit: string, ref: string): Promise<void>;
+  /** A renamed file is one deleted and one added. */
+  changes(from: string, to: string): Promise<Change[]>;
+  tree(commit: string): Promise<Tree>;
+  diff(from: string, to: string, options?: DiffOptions): Promise<string>;
+  /** Returns the edited tree. */
+  editTree(commit: string, edits: TreeEdit[]): Promise<string>;
+  merge(commit: string, onto: string): Promise<Merge>;
+  /**
+   * Creates or moves a branch in the user's repository, never backwards. `ours` is the base and every landed commit,
+   * in order, or empty if we have not created the branch yet. A branch at any other commit is "foreign".
+   */
+  publish(branch: string, commit: string, ours: string[]): Promise<Published>;
+}
+
+export function openMirror(home: string, repo: Repository, holder: string): Mirror {
+  const path = resolve(home, "repos", `${repo.id}.git`);
+  const git = bindGit({ cwd: path, holder, env: { GIT_DIR: path } });
+  const user = userGit(repo.path, holder);
+  const point = (ref: string, commit: string): Promise<void> => writeRef(path, `refs/steadyhand/${ref}`, commit);
+  const resolveId = async (name: string): Promise<string> => line(await git(["rev-parse", "--verify", name]));
+  return {
+    path,
+    repo,
+    holder,
+    git,
+    async adopt(commit: string, ref: string): Promise<void> {
+      if (!look(path)) await create(path, commit);
+      await writeFileAtomic(join(path, "info/exclude"), await ignoreRules(user, repo.path));
+      await markHistoryEnds(git, path, user, commit);
+      await fetchObjects(git, repo.path, commit);
+      await point(ref, commit);
+    },
+    async commit({ tree, parent, message, author, ref }: NewCommit): Promise<string> {
+      const env = {
+        GIT_AUTHOR_NAME: author.name,
+        GIT_AUTHOR_EMAIL: author.email,
+        GIT_COMMITTER_NAME: author.name,
+        GIT_COMMITTER_EMAIL: author.email,
+      };
+      const input = `${message.replaceAll("\0", "").trimEnd()}\n`;
+      const commit = line(await git(["commit-tree", tree, "-p", parent], { env, input }));
+      await point(ref, commit);
+      return commit;
+    },
+    keep: async (commit, ref) => point(ref, await resolveId(`${commit}^{commit}`)),
+    treeOf: (commit) => resolveId(`${commit}^{tree}`),
+    changes: (from, to) => listChanges(git, from, to),
+    tree: (commit) => readTree(git, commit),
+    diff: (from, to, options) => diffTrees(git, from, to, options),
+    editTree: (commit, edits) => editTree(git, path, commit, edits),
+    merge: (commit, onto) => mergeTrees(git, path, commit, onto),
+    publish: (branch, commit, ours) => publishBranch(user, path, { branch, commit, ours }),
+  };
+}
+
+/** The mirror appears whole or not at all. Of several processes that make it at once, the first wins. */
+async function create(path: string, commit: string): Promise<void> {
+  const draft = `${path}.draft-${randomUUID()}`;
+  try {
+    await writeGitDir(draft, commit, "unborn", { core: { bare: "true" } });
+    await rename(draft, path);
+  } catch (error) {
+    await remove(draft);
+    if (!look(path)) throw error;
+  }
+}
+
+/** What the user ignores without a `.gitignore`: everywhere, and then in this repository. */
+async function ignoreRules(user: Git, root: string): Promise<string> {
+  const [configured, gitDir] = await Promise.all([
+    user(["config", "--type=path", "core.excludesFile"], { allow: [1] }),
+    commonDirOf(user),
+  ]);
+  const standard = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/ignore");
+  const files = [resolve(root, line(configured) || standard), join(gitDir, "info/exclude")];
+  return (await Promise.all(files.map(readIfThere))).map((rules) => `${rules ?? ""}\n`).join("");
+}

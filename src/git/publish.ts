@@ -1,0 +1,74 @@
+// Moves the plan's branch in the user's repository: the only write that steadyhand makes there.
+
+import { createHash } from "node:crypto";
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { listIfThere, look, readIfThere } from "./files.ts";
+import { fields, type Git, gitFailure } from "./git.ts";
+import { listBranches, namesClash } from "./repository.ts";
+import { commonDirOf, fetchObjects } from "./transfer.ts";
+
+export type Published = "moved" | "checked_out" | "foreign";
+
+export interface Move {
+  branch: string;
+  commit: string;
+  /** The base and every landed commit, in order. Empty if we have not created the branch yet. */
+  ours: string[];
+}
+
+const ATTEMPTS = 3;
+/** How long git waits for a lock that a live process is about to give up. */
+const LOCK_WAIT_MS = 1000;
+/** How soon after its note a move of ours has taken the lock, if it ever does. */
+const NOTE_TO_LOCK_MS = 5000;
+
+export async function publishBranch(user: Git, mirrorPath: string, move: Move): Promise<Published> {
+  const { branch, commit, ours } = move;
+  const gitDir = await commonDirOf(user);
+  // There while a move is under way. One that stays is the trace of a move that was killed.
+  const note = join(mirrorPath, `moving-${createHash("sha256").update(branch).digest("hex").slice(0, 16)}`);
+  for (let attempt = 1; ; attempt++) {
+    const branches = await listBranches(user);
+    const tip = branches.get(branch);
+    if (tip === commit) return "moved";
+    if (tip === undefined) {
+      if ([...branches.keys()].some((name) => namesClash(name, branch))) return "foreign";
+    } else {
+      if (!ours.includes(tip)) return "foreign";
+      if (ours.includes(commit) && ours.indexOf(tip) > ours.indexOf(commit)) return "moved";
+    }
+    if (attempt === 1) await fetchObjects(user, mirrorPath, commit);
+    if (await isCheckedOut(user, gitDir, branch)) return "checked_out";
+
+    const killedAt = look(note)?.mtimeMs;
+    if (killedAt === undefined) await writeFile(note, branch, { flush: true });
+    const args = ["update-ref", "--no-deref", "-m", "steadyhand", `refs/heads/${branch}`, commit, tip ?? ""];
+    const swap = await user(args, { allow: [1, 128], config: [`core.filesRefLockTimeout=${LOCK_WAIT_MS}`] });
+    if (swap.code !== 0) await clearOwnLock(join(gitDir, "refs/heads", `${branch}.lock`), move, killedAt);
+    await rm(note, { force: true });
+    if (swap.code === 0) return "moved";
+    if (attempt === ATTEMPTS) throw gitFailure(args, gitDir, swap.stderr);
+  }
+}
+
+/** A rebase or a bisection detaches HEAD, and comes back to its branch in the end. */
+async function isCheckedOut(user: Git, gitDir: string, branch: string): Promise<boolean> {
+  const ref = `refs/heads/${branch}`;
+  if (fields(await user(["worktree", "list", "--porcelain", "-z"])).includes(`branch ${ref}`)) return true;
+  const linked = (await listIfThere(join(gitDir, "worktrees"))).map((name) => join(gitDir, "worktrees", name));
+  const files = [gitDir, ...linked].flatMap((folder) =>
+    ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"].map((file) => join(folder, file)),
+  );
+  return (await Promise.all(files.map(readIfThere))).some((text) => text === `${ref}\n` || text === `${branch}\n`);
+}
+
+/** A lock is ours if it holds a commit that we landed, or is empty and as old as a move of ours that was killed. */
+async function clearOwnLock(lock: string, { commit, ours }: Move, killedAt: number | undefined): Promise<void> {
+  const stats = look(lock);
+  const held = (await readIfThere(lock))?.trim();
+  if (!stats || held === undefined) return;
+  const delay = stats.mtimeMs - (killedAt ?? Number.POSITIVE_INFINITY);
+  const isOurs = held === "" ? delay >= 0 && delay < NOTE_TO_LOCK_MS : [commit, ...ours.slice(1)].includes(held);
+  if (isOurs) await rm(lock, { force: true });
+}

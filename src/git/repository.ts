@@ -1,0 +1,93 @@
+// Reads the user's repository. Nothing here writes to it, not even to refresh its index.
+
+import { createHash } from "node:crypto";
+import { realpath } from "node:fs/promises";
+import { basename, resolve } from "node:path";
+import { Failure } from "../core/errors.ts";
+import { bindGit, type Git, line } from "./git.ts";
+
+export interface Repository {
+  /** The same from every worktree and subfolder of a repository, and different for another clone of it. */
+  id: string;
+  /** The work tree's root. */
+  path: string;
+}
+
+export interface Author {
+  name: string;
+  email: string;
+}
+
+const FALLBACK_AUTHOR: Author = { name: "steadyhand", email: "steadyhand@localhost" };
+
+export function userGit(path: string, holder?: string): Git {
+  return bindGit({ cwd: path, asUser: true, holder });
+}
+
+export async function findRepository(cwd: string): Promise<Repository> {
+  const found = await userGit(cwd)(["rev-parse", "--show-toplevel", "--git-common-dir"], {
+    allow: [128],
+    env: { GIT_CEILING_DIRECTORIES: process.env.GIT_CEILING_DIRECTORIES ?? "" },
+  });
+  const [path, common] = found.stdout.split("\n");
+  if (found.code !== 0 || !path || !common) {
+    const reason = /not a git repository/.test(found.stderr) ? "" : `\n${found.stderr}`;
+    throw new Failure(
+      "NO_REPOSITORY",
+      `${cwd} is not in a git repository's work tree. Change to one, or make one with \`git init\`.${reason}`,
+    );
+  }
+  const gitDir = await realpath(resolve(await realpath(cwd), common));
+  const name = basename(gitDir.replace(/\/?\.git$/, "")).match(/[a-z0-9]+/gi) ?? ["repository"];
+  const hash = createHash("sha256").update(gitDir).digest("hex");
+  return { id: `${name.join("-").toLowerCase().slice(0, 24)}-${hash.slice(0, 10)}`, path };
+}
+
+export async function inspectRepository(path: string): Promise<{ head: string; dirty: boolean; author: Author }> {
+  const git = userGit(path);
+  requireVersion(line(await git(["version"])));
+  const [head, status, identity] = await Promise.all([
+    git(["rev-parse", "--quiet", "--verify", "HEAD^{commit}"], { allow: [1] }),
+    git(["status", "--porcelain", "-z", "--untracked-files=normal", "--no-renames"]),
+    git(["var", "GIT_AUTHOR_IDENT"], { config: ["user.useConfigOnly=true"], allow: [128] }),
+  ]);
+  if (head.code !== 0) {
+    throw new Failure("NO_COMMIT", `${path} has no commit to start from. Make one: git add -A && git commit`);
+  }
+  const [, name, email] = /^(.+) <(.+)>/.exec(identity.stdout) ?? [];
+  return { head: line(head), dirty: status.stdout !== "", author: name && email ? { name, email } : FALLBACK_AUTHOR };
+}
+
+function requireVersion(version: string): void {
+  const [major = 0, minor = 0] = (version.match(/\d+/g) ?? []).map(Number);
+  if (major > 2 || (major === 2 && minor >= 38)) return;
+  throw new Failure("GIT_UNSUPPORTED", `steadyhand needs git 2.38 or later, and found ${version}. Upgrade git.`);
+}
+
+/** Each branch with its tip. */
+export async function listBranches(git: Git): Promise<Map<string, string>> {
+  const { stdout } = await git(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads"]);
+  return new Map([...stdout.matchAll(/^([^ \n]+) (\w+)$/gm)].map(([, name = "", tip = ""]) => [name, tip]));
+}
+
+/** True if both cannot exist. Branches are files, on a disk that may ignore letter case. */
+export function namesClash(one: string, other: string): boolean {
+  const [a, b] = [`${one.toLowerCase()}/`, `${other.toLowerCase()}/`];
+  return a.startsWith(b) || b.startsWith(a);
+}
+
+/** `wanted`, or the nearest name that clashes with no branch and with nothing in `taken`. */
+export async function freeBranchName(path: string, wanted: string, taken: string[] = []): Promise<string> {
+  const names = [...(await listBranches(userGit(path))).keys(), ...taken];
+  // No number helps when a branch has the name of the folder, so the name then does without one.
+  const folderTaken = names.some((name) => wanted.toLowerCase().startsWith(`${name.toLowerCase()}/`));
+  const stem = folderTaken ? wanted.replaceAll("/", "-") : wanted;
+  for (let number = 1; ; number++) {
+    const candidate = number === 1 ? stem : `${stem}-${number}`;
+    if (!names.some((name) => namesClash(name, candidate))) return candidate;
+  }
+}
+
+export async function branchTip(path: string, branch: string): Promise<string | null> {
+  return (await listBranches(userGit(path))).get(branch) ?? null;
+}

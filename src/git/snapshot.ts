@@ -1,0 +1,102 @@
+// Writes the files of a checkout to the mirror as a tree. Only the files count: nothing in any `.git` is consulted,
+// but for the commit that a submodule is at.
+
+import { join } from "node:path";
+import { isWithin, look, stampOf } from "./files.ts";
+import type { Folder } from "./folder.ts";
+import { fields, type Git, line, pairs, terminated } from "./git.ts";
+import { type Installed, isInstall } from "./installed.ts";
+import type { Mirror } from "./mirror.ts";
+import { ignoreRule } from "./place.ts";
+import { indexInfo } from "./trees.ts";
+
+export interface NotTheAgents {
+  copied: string[];
+  installed: Installed | null;
+}
+
+/** Paths pass from git back to git as bytes, since not every name is UTF-8. */
+const BYTES = { encoding: "latin1" } as const;
+
+export async function takeSnapshot(mirror: Mirror, folder: Folder, base: string, skip: NotTheAgents): Promise<string> {
+  const git = await folder.openGit(mirror);
+  const created = new Map(skip.installed?.created);
+  const stampAt = (path: string): string | null => {
+    const stats = look(join(folder.path, path));
+    return stats && stampOf(stats);
+  };
+
+  // Starting from the base each time is what drops a file that an earlier snapshot had and that is ignored now.
+  await git(["read-tree", "--reset", base]);
+  await updateTracked(git);
+
+  const added = (await listUntracked(git, base, [...skip.copied, ...outermostInstalls([...created.keys()])])).filter(
+    (bytes) => {
+      const path = Buffer.from(bytes, "latin1").toString();
+      return !created.has(path) || created.get(path) !== stampAt(path);
+    },
+  );
+  await update(git, ["--add", "--remove", "--replace", "--stdin"], added);
+
+  const untouched = (skip.installed?.replaced ?? []).filter(
+    ({ path, stamp, original }) => original && stamp === stampAt(path),
+  );
+  if (untouched.length > 0) await restore(git, untouched, base);
+  return line(await git(["write-tree"]));
+}
+
+async function updateTracked(git: Git): Promise<void> {
+  const changes = pairs(await git(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"], BYTES));
+  const paths = (deleted: boolean): string[] =>
+    changes.filter(([status]) => (status === "D") === deleted).map(([, path]) => path);
+  await update(git, ["--force-remove", "--stdin"], paths(true));
+  await update(git, ["--remove", "--stdin"], paths(false));
+}
+
+/** Files that are neither in the index, ignored nor in `excluded`, those inside nested repositories too. */
+async function listUntracked(git: Git, base: string, excluded: string[]): Promise<string[]> {
+  // A rule given this way outranks every `.gitignore`.
+  const rules = excluded.map((path) => `--exclude=${ignoreRule(path)}`);
+  const decoys: string[] = [];
+  for (;;) {
+    const paths = fields(await git(["ls-files", "-z", "--others", "--exclude-standard", ...rules], BYTES));
+    const repositories = paths.filter((path) => path.endsWith("/"));
+    if (repositories.length === 0) {
+      await update(git, ["--force-remove", "--stdin"], decoys);
+      return paths;
+    }
+    // Git stops at a nested repository, unless the index has an entry inside it.
+    const more = repositories.map((path) => `${path}.steadyhand-decoy`);
+    await update(
+      git,
+      ["--index-info"],
+      more.map((path) => `100644 ${"1".repeat(base.length)}\t${path}`),
+    );
+    decoys.push(...more);
+  }
+}
+
+/** Gives files that only setup changed the content they were placed with. Those of a submodule are not ours to give. */
+async function restore(git: Git, replaced: Installed["replaced"], base: string): Promise<void> {
+  const submodules = fields(await git(["ls-files", "-z", "--stage"]))
+    .filter((row) => row.startsWith("160000"))
+    .map((row) => row.slice(row.indexOf("\t") + 1));
+  const own = replaced.filter(({ path }) => !submodules.some((submodule) => isWithin(path, submodule)));
+  const input = indexInfo(
+    own.map(({ path, original }) => [path, original]),
+    base,
+  );
+  await git(["update-index", "-z", "--index-info"], { input });
+}
+
+function outermostInstalls(paths: string[]): string[] {
+  const outermost: string[] = [];
+  for (const path of paths.filter(isInstall).sort()) {
+    if (!outermost.some((folder) => isWithin(path, folder))) outermost.push(path);
+  }
+  return outermost;
+}
+
+async function update(git: Git, flags: string[], rows: string[]): Promise<void> {
+  if (rows.length > 0) await git(["update-index", "-z", ...flags], { ...BYTES, input: terminated(rows) });
+}

@@ -1,0 +1,125 @@
+// Reads, compares, edits and merges trees in the mirror. None of it needs a work tree, so no `.gitattributes` has a say.
+
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { remove } from "./files.ts";
+import { fields, type Git, gitFailure, line, pairs, terminated } from "./git.ts";
+
+export interface TreeEntry {
+  mode: string;
+  id: string;
+}
+
+export interface Tree {
+  paths: ReadonlySet<string>;
+  /** Null where there is no file. */
+  read(path: string): Promise<string | null>;
+}
+
+export interface Change {
+  path: string;
+  kind: "added" | "modified" | "deleted";
+}
+
+export interface DiffOptions {
+  stat?: boolean;
+  /** Only these files or folders, taken literally. */
+  paths?: string[];
+  maxBytes?: number;
+}
+
+/** A file as the commit `from` has it (removed, if that has none), or with this text. */
+export type TreeEdit = { path: string; from: string } | { path: string; text: string };
+
+export interface Merge {
+  /** Where there are conflicts, its files have the markers. */
+  tree: string;
+  conflicts: string[];
+}
+
+export const SUBMODULE_MODE = "160000";
+
+/** Every file, link and submodule, by path. */
+export async function listTree(git: Git, commit: string): Promise<Map<string, TreeEntry>> {
+  const rows = fields(await git(["ls-tree", "-r", "-z", commit]));
+  return new Map(
+    rows.map((row) => {
+      const tab = row.indexOf("\t");
+      const [mode = "", , id = ""] = row.slice(0, tab).split(" ");
+      return [row.slice(tab + 1), { mode, id }];
+    }),
+  );
+}
+
+export async function readTree(git: Git, commit: string): Promise<Tree> {
+  const entries = await listTree(git, commit);
+  return {
+    paths: new Set(entries.keys()),
+    async read(path: string): Promise<string | null> {
+      const entry = entries.get(path);
+      return entry && entry.mode !== SUBMODULE_MODE ? (await git(["cat-file", "blob", entry.id])).stdout : null;
+    },
+  };
+}
+
+export async function listChanges(git: Git, from: string, to: string): Promise<Change[]> {
+  const changes = pairs(await git(["diff-tree", "-r", "-z", "--name-status", "--no-renames", from, to, "--"]));
+  return changes.map(([status, path]) => ({
+    path,
+    kind: status === "A" ? "added" : status === "D" ? "deleted" : "modified",
+  }));
+}
+
+export async function diffTrees(git: Git, from: string, to: string, options: DiffOptions = {}): Promise<string> {
+  const { stat, paths, maxBytes } = options;
+  if (paths?.length === 0) return "";
+  const format = stat ? ["--stat=200", "--stat-graph-width=20"] : ["--patch"];
+  const { stdout, cut } = await git(
+    ["diff-tree", "-r", "--find-renames", ...format, from, to, "--", ...(paths ?? [])],
+    {
+      env: { GIT_LITERAL_PATHSPECS: "1" },
+      maxBytes,
+    },
+  );
+  return cut ? `${stdout.slice(0, stdout.lastIndexOf("\n") + 1)}[The diff was cut at ${maxBytes} bytes.]\n` : stdout;
+}
+
+/** Input for `update-index -z --index-info`. A path with no entry is removed; `anyId` tells how long an id is. */
+export function indexInfo(entries: [path: string, entry: TreeEntry | null][], anyId: string): string {
+  const absent: TreeEntry = { mode: "0", id: "0".repeat(anyId.length) };
+  return terminated(entries.map(([path, entry]) => `${(entry ?? absent).mode} ${(entry ?? absent).id}\t${path}`));
+}
+
+export async function editTree(git: Git, gitDir: string, commit: string, edits: TreeEdit[]): Promise<string> {
+  const listings = new Map<string, Map<string, TreeEntry>>();
+  const entryAt = async (source: string, path: string): Promise<TreeEntry | null> => {
+    if (!listings.has(source)) listings.set(source, await listTree(git, source));
+    return listings.get(source)?.get(path) ?? null;
+  };
+  const entryFor = async (edit: TreeEdit): Promise<TreeEntry | null> => {
+    if ("from" in edit) return entryAt(edit.from, edit.path);
+    const executable = (await entryAt(commit, edit.path))?.mode === "100755";
+    const id = line(await git(["hash-object", "-w", "--stdin"], { input: edit.text }));
+    return { mode: executable ? "100755" : "100644", id };
+  };
+  const entries: [string, TreeEntry | null][] = [];
+  for (const edit of edits) entries.push([edit.path, await entryFor(edit)]);
+
+  const env = { GIT_INDEX_FILE: join(gitDir, `draft-${randomUUID()}`) };
+  try {
+    await git(["read-tree", commit], { env });
+    await git(["update-index", "-z", "--index-info"], { env, input: indexInfo(entries, commit) });
+    return line(await git(["write-tree"], { env }));
+  } finally {
+    await remove(env.GIT_INDEX_FILE);
+  }
+}
+
+export async function mergeTrees(git: Git, gitDir: string, commit: string, onto: string): Promise<Merge> {
+  const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", onto, commit];
+  // A guess at a renamed folder can be a conflict that names no file and leaves no marker.
+  const result = await git(args, { allow: [1], config: ["merge.directoryRenames=false"] });
+  const [tree, ...conflicts] = fields(result);
+  if (!tree || (result.code !== 0 && conflicts.length === 0)) throw gitFailure(args, gitDir, result.stderr);
+  return { tree, conflicts };
+}
