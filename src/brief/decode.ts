@@ -1,0 +1,28 @@
+// Turns the bytes of a brief into text.
+
+import { Failure } from "../core/errors.ts";
+
+export const MAX_BRIEF_BYTES: number = 1024 * 1024;
+
+/** Reads UTF-8, or UTF-16 with a byte order mark. Lines of the result end in LF. */
+export function decodeBrief(bytes: Uint8Array, source: string): string {
+  const refusal = (message: string): Failure => new Failure("BAD_BRIEF", `${source}: ${message}`);
+  if (bytes.length > MAX_BRIEF_BYTES) {
+    throw refusal("the brief is over 1 MB. Split it, or move long material into files that it names.");
+  }
+  let text: string;
+  try {
+    text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+  } catch {
+    throw refusal("the brief is binary, or its text is not UTF-8. Save it as Markdown in UTF-8.");
+  }
+  if (text.includes("\0")) throw refusal("the brief is binary, not text. Save it as Markdown in UTF-8.");
+  if (!text.trim()) throw refusal("the brief is empty. Write in it what you want done.");
+  return text.replace(/\r\n?/g, "\n");
+}
+
+function encodingOf([first, second]: Uint8Array): string {
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  if (first === 0xfe && second === 0xff) return "utf-16be";
+  return "utf-8";
+}

@@ -1,0 +1,89 @@
+// Finds the `Check:` and `After:` labels in a paragraph, and refuses those that could be read in two ways.
+
+import type { Block } from "./blocks.ts";
+import { CODE_END, CODE_START, codeOf, mask } from "./inline.ts";
+import type { Source, Span } from "./source.ts";
+
+/** The span covers the label and its value. */
+export interface Label extends Span {
+  kind: "check" | "after";
+  value: string;
+}
+
+const LABEL = /(?<![\p{L}\p{N}*_/])([*_]{0,3})(checks?|after)[*_]{0,3}[^\S\n]?[:：](?!:)[*_]{0,3}/giu;
+/** How far to look on either side of a label for what it is part of. */
+const NEARBY = 200;
+const LINE_START = /(^|\n)\s*(\[[ xX]\]\s+)?$/;
+const CLAUSE_START = new RegExp(`([.,;:!?()|–—→。${CODE_END}]|\\s-|<br ?/?>)[*_"'”]*\\s*$`);
+const SECOND_COMMAND = new RegExp(`^(\\s*([,;&|+]|and\\b|or\\b|then\\b))*\\s*${CODE_START}`, "i");
+const BROKEN_SPAN = new RegExp(`^[.,;:!?)*_|]*[^\\s.,;:!?)*_|<].*[\`${CODE_START}]`);
+
+/** `next` is the block after this one, which may be the fenced command of its last label. */
+export function readLabels(source: Source, span: Span, next: Block | undefined, inGoal: boolean): Label[] {
+  const text = source.slice(span);
+  const masked = mask(text);
+  const labels: Label[] = [];
+  for (const match of masked.matchAll(LABEL)) {
+    const [label, opened = "", word = ""] = match;
+    const start = span.start + match.index;
+    const end = match.index + label.length;
+    const before = masked.slice(Math.max(0, match.index - NEARBY), match.index);
+    const previous = labels.at(-1);
+
+    if (word.toLowerCase() === "after") {
+      const followsCheck = previous?.kind === "check" && !source.slice({ start: previous.end, end: start }).trim();
+      if (!inGoal || !(followsCheck || LINE_START.test(before))) continue;
+      const lineEnd = end + masked.slice(end).search(/\n|$|[*_]{0,3}\bCheck[*_]{0,3}:/);
+      const value = text.slice(end, end + masked.slice(end, lineEnd).trimEnd().length).trim();
+      labels.push({ kind: "after", value, start, end: span.start + lineEnd });
+      continue;
+    }
+    if (previous && start < previous.end) continue;
+
+    const rest = masked.slice(end);
+    const gap = /^[\s\\*_]*/.exec(rest)?.[0] ?? "";
+    const codeEnd = rest[gap.length] === CODE_START ? rest.indexOf(CODE_END) + 1 : 0;
+    const fenced = gap === rest && next?.kind === "fence" ? next : undefined;
+    const tail = rest.slice(codeEnd, codeEnd + NEARBY);
+
+    if (word.toLowerCase() === "checks") {
+      const listed = gap === rest && next?.kind === "paragraph" && /^`[^`]+`$/.test(source.slice(next));
+      if (!(codeEnd || fenced || listed) || !(word.startsWith("C") || LINE_START.test(before))) continue;
+      throw source.refusal(start, `"${word}:" is not a label. Write Check: before each command.`);
+    }
+    if (word === "check" && !opened && !LINE_START.test(before) && !CLAUSE_START.test(before)) {
+      // Part of a sentence, as in "add a health check: it answers 200", unless it ends in what may be a command.
+      if (!fenced && !(codeEnd && /^[.)]?[^\S\n]*(\n|$)/.test(tail))) continue;
+      throw source.refusal(
+        start,
+        '"check:" within a sentence may or may not give a check. Write "Check:" if it does, or drop the colon.',
+      );
+    }
+
+    const command = fenced?.code.trim() ?? (codeEnd ? codeOf(text.slice(end + gap.length, end + codeEnd)) : "");
+    const fault = faultOf(command, fenced ? "" : tail);
+    if (fault) throw source.refusal(start, fault);
+    const ending = /^[*_]*(?:[.,;](?=\s|$))?/.exec(tail)?.[0] ?? "";
+    const whole = { start, end: fenced?.end ?? span.start + end + codeEnd + ending.length };
+    labels.push({ kind: "check", value: command, ...withPunctuation(source, whole, before) });
+  }
+  return labels;
+}
+
+/** What is wrong with a check, given the masked text that follows its code span. */
+function faultOf(command: string, tail: string): string | null {
+  if (!command) {
+    return '"Check:" has no command. Put one in backticks or a fenced block right after it, or drop the colon.';
+  }
+  if (command.startsWith("$ ")) return 'this check starts with the prompt "$". Leave only the command.';
+  if (SECOND_COMMAND.test(tail)) return '"Check:" is followed by two commands. Write Check: before each one.';
+  if (BROKEN_SPAN.test(tail)) return "this check seems to hold backticks of its own. Put it in a fenced block.";
+  return null;
+}
+
+/** Takes in the brackets around a check, or the dash or comma that joined it to its sentence. */
+function withPunctuation(source: Source, { start, end }: Span, before: string): Span {
+  if (before.endsWith("(") && source.text[end] === ")") return { start: start - 1, end: end + 1 };
+  const joint = /(?<=\S)(?: [-–—→]|[,;—]) ?$/.exec(before)?.[0] ?? "";
+  return { start: start - joint.length, end };
+}

@@ -1,0 +1,101 @@
+// Turns the `After:` labels of a brief into the ids of the goals that must land first.
+
+import { findCycle } from "../core/outline.ts";
+import { shorten } from "./inline.ts";
+import type { Label } from "./labels.ts";
+import type { GoalHeading } from "./sections.ts";
+import type { Source } from "./source.ts";
+
+export interface WrittenGoal {
+  heading: GoalHeading;
+  after: Label[];
+}
+
+/** The ids that each way of naming a goal may mean. None means no goal at all. */
+type Names = Map<string, string[]>;
+
+const SEPARATOR = /([,;&]|\band\b|(?<=\bG\d{1,3}) (?=G\d))/i;
+/** The most separators that a title may hold and still be found among other names. */
+const MOST_SEPARATORS = 8;
+
+/** The `after` of each goal. */
+export function readOrder(source: Source, goals: WrittenGoal[]): string[][] {
+  const names = namesOf(goals);
+  const order = goals.map(({ after }, index) => {
+    if (after.length === 0) return { id: idAt(index), after: defaultAfter(index) };
+    return { id: idAt(index), after: [...new Set(after.flatMap((label) => resolve(source, label, names)))] };
+  });
+  const cycle = findCycle(order);
+  if (cycle) {
+    const label = goals.find(({ after }, index) => after.length > 0 && cycle.includes(idAt(index)))?.after[0];
+    throw source.refusal(
+      label?.start ?? 0,
+      `these goals wait for each other: ${cycle.join(" after ")}. Change an After line; a goal without one comes ` +
+        'after the goal above it, unless it says "After: none".',
+    );
+  }
+  return order.map(({ after }) => after);
+}
+
+/** Without an `After:`, a goal follows the one above it. */
+export function defaultAfter(index: number): string[] {
+  return index === 0 ? [] : [idAt(index - 1)];
+}
+
+function idAt(index: number): string {
+  return `G${index + 1}`;
+}
+
+function namesOf(goals: WrittenGoal[]): Names {
+  const names: Names = new Map();
+  const numbered = goals.some(({ heading }) => heading.number !== null);
+  for (const [index, { heading }] of goals.entries()) {
+    const number = numbered ? heading.number : index + 1;
+    const numbers = number === null ? [] : [`${number}`, `goal ${number}`, `task ${number}`];
+    const spellings = [heading.title, ...numbers, ...["goal", ...numbers].map((label) => `${label}: ${heading.title}`)];
+    for (const name of new Set(spellings.map(normalize))) names.set(name, [...(names.get(name) ?? []), idAt(index)]);
+  }
+  // Ids and "none" mean the same whatever the goals are called.
+  for (const index of goals.keys()) names.set(normalize(idAt(index)), [idAt(index)]);
+  names.delete("");
+  return names.set("none", []);
+}
+
+function normalize(name: string): string {
+  const words = name
+    .normalize()
+    .toLowerCase()
+    .replace(/[*_`"'“”‘’#\\]/g, "");
+  return words.replace(/\s+/g, " ").trim().replace(/\.$/, "");
+}
+
+function resolve(source: Source, { value, start }: Label, names: Names): string[] {
+  const refuse = (message: string): never => {
+    throw source.refusal(start, message);
+  };
+  const written = splitNames(value, names);
+  if (written.length === 0) refuse('"After:" names no goal. Write ids such as G1, titles, or "none" on the same line.');
+  return written.flatMap((name) => {
+    const ids =
+      names.get(normalize(name)) ??
+      refuse(`"After:" names "${shorten(name)}", which is no goal. Use an id such as G1, a goal's title, or "none".`);
+    if (ids.length > 1) refuse(`"${shorten(name)}" could be ${ids.join(" or ")}. Use the id of the one you mean.`);
+    if (ids.length === 0 && written.length > 1) refuse('"After:" has both "none" and a goal. Keep one of them.');
+    return ids;
+  });
+}
+
+/** Splits at commas and "and", except where they are part of a title. The longest title wins. */
+function splitNames(value: string, names: Names): string[] {
+  if (names.has(normalize(value))) return [value];
+  const pieces = value.split(SEPARATOR); // names and separators by turns
+  const found: string[] = [];
+  for (let from = 0; from < pieces.length; ) {
+    const name = (count: number): string => pieces.slice(from, from + count).join("");
+    let count = 2 * MOST_SEPARATORS + 1;
+    while (count > 1 && !names.has(normalize(name(count)))) count -= 2;
+    if (normalize(name(count))) found.push(name(count));
+    from += count + 1;
+  }
+  return found;
+}

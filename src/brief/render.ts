@@ -1,0 +1,85 @@
+// Writes an outline as a brief that reads back the same, so that a draft can be changed in an editor.
+//
+// Each part is written plainly if the parser then gives it back, and otherwise in a form that it cannot mistake.
+
+import { hasCode } from "../core/errors.ts";
+import type { CriterionOutline, GoalOutline, Outline } from "../core/outline.ts";
+import { VERBATIM } from "./body.ts";
+import { codeSpan, fence, joinLines } from "./inline.ts";
+import { defaultAfter } from "./order.ts";
+import { parseBrief } from "./parse.ts";
+
+/** White space around a text is not kept, nor are line breaks in a title. */
+export function renderBrief({ title, context, checks, goals }: Outline): string {
+  const parts = [
+    renderTitle(joinLines(title)),
+    renderContext(context.trim()),
+    ...checks.map(renderCheck),
+    ...goals.flatMap(renderGoal),
+  ];
+  return `${parts.filter(Boolean).join("\n\n")}\n`;
+}
+
+function renderTitle(title: string): string {
+  const plain = `# ${title}`;
+  if (readBack(plain)?.title === title && readBack(plain)?.goals.length === 1) return plain;
+  return `---\ntitle: "${title.replace(/["\\]/g, "\\$&")}"\n---`;
+}
+
+function renderContext(context: string): string {
+  return readBack(`# Title\n\n${context}`)?.context === context ? context : fence(VERBATIM, context);
+}
+
+function renderGoal({ title, objective, criteria, after }: GoalOutline, index: number): string[] {
+  return [
+    renderHeading(joinLines(title)),
+    after.join() === defaultAfter(index).join() ? "" : `After: ${after.join(", ") || "none"}`,
+    renderObjective(objective.trim()),
+    criteria.map(renderCriterion).join("\n"),
+  ];
+}
+
+function renderHeading(title: string): string {
+  const plain = `## Goal: ${title}`;
+  return readBack(plain)?.goals[0]?.title === title ? plain : `## Goal: ${title.replace(/[\\`*_#<:]/g, "\\$&")}`;
+}
+
+function renderObjective(objective: string): string {
+  return readGoal(objective)?.objective === objective ? objective : fence(VERBATIM, objective);
+}
+
+function renderCriterion(criterion: CriterionOutline): string {
+  const text = criterion.text.trim();
+  const check = criterion.check?.trim() || null;
+  const label = check ? renderCheck(check) : "";
+  const readsBack = (item: string): boolean => {
+    const [first, ...others] = readGoal(item)?.criteria ?? [];
+    return first?.text === text && first.check === check && others.length === 1;
+  };
+  const plain = [listItem(`${text} ${label}`), listItem(`${text}\n\n${label}`)];
+  return plain.find(readsBack) ?? listItem(`${fence(VERBATIM, text)}\n${label}`);
+}
+
+function renderCheck(command: string): string {
+  return command.includes("\n") ? `Check:\n${fence("sh", command)}` : `Check: ${codeSpan(command)}`;
+}
+
+function listItem(content: string): string {
+  return `- ${content.trimEnd().replace(/\n(?!\n)/g, "\n  ")}`;
+}
+
+/** The goal that has this Markdown and then one more criterion. */
+function readGoal(markdown: string): GoalOutline | undefined {
+  return readBack(`## Goal: First\n\n${markdown}\n\n- One more.`)?.goals[0];
+}
+
+/** Parses the Markdown with a goal after it. Null if it is refused, or swallows that goal. */
+function readBack(markdown: string): Outline | null {
+  try {
+    const outline = parseBrief(`${markdown}\n\n## Goal: Last\n`, "draft");
+    return outline.goals.at(-1)?.title === "Last" ? outline : null;
+  } catch (error) {
+    if (hasCode(error, "BAD_BRIEF")) return null;
+    throw error;
+  }
+}
