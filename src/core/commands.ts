@@ -38,7 +38,7 @@ export type PlanResult =
 /** What the holder of a goal's lease did or found. */
 export type GoalResult =
   | { type: "turnStarted"; session: string }
-  | { type: "sessionOpened"; session: OwnerSession; resumed: boolean; mode: string | null }
+  | { type: "sessionOpened"; session: Omit<OwnerSession, "cost">; resumed: boolean; mode: string | null }
   | { type: "turnEnded"; outcome: TurnOutcome; usage: Usage }
   | { type: "saved"; snapshot: Snapshot; changed: boolean }
   | { type: "checked"; proof: Proof }

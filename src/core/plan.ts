@@ -149,6 +149,8 @@ export interface OwnerSession {
   id: string;
   /** The checkout that it works in. It can be resumed only there. */
   cwd: string;
+  /** US dollars so far. Some agents report a running total, which goes on after a resume. */
+  cost: number;
 }
 
 export interface Snapshot {

@@ -42,6 +42,8 @@ export interface PlanView {
   /** Why steadyhand paused the plan by itself. */
   reason: string | null;
   repo: string;
+  /** Names our bare copy of the repository, which keeps every snapshot. */
+  repoId: string;
   base: string;
   tip: string;
   createdAt: string;
@@ -60,6 +62,7 @@ export function viewPlan(plan: Plan, revision: number, driven: boolean): PlanVie
     status: statusOf(plan, driven),
     reason: (plan.phase.kind === "paused" && plan.phase.cause?.message) || null,
     repo: plan.repo.path,
+    repoId: plan.repo.id,
     base: plan.base,
     tip: plan.tip,
     createdAt: new Date(plan.createdAt).toISOString(),

@@ -30,7 +30,7 @@ export function startTurn(change: Change, goal: Goal, session: string): void {
 
 export function noteSession(change: Change, goal: Goal, { session, resumed, mode }: CommandOf<"sessionOpened">): void {
   const handedOver = !resumed && goal.session !== null;
-  goal.session = session;
+  goal.session = { ...session, cost: (resumed && goal.session?.cost) || 0 };
   const how = resumed ? "resumed its session" : `opened a ${handedOver ? "new session, with a hand-over," : "session"}`;
   const text = `${session.agent} ${how} in ${mode ? `mode ${mode}` : "its default mode"}; every permission is granted.`;
   change.log("session.opened", goal, text, { ...session, resumed, mode });
@@ -70,6 +70,7 @@ export function endTurn(change: Change, goal: Goal, outcome: TurnOutcome, usage:
   const { role, agent, call } = turn;
   goal.turn = null;
   account(change, goal, turn, outcome, usage);
+  if (role === "owner" && goal.session) goal.session.cost += usage.cost ?? 0;
   if (call) goal.seats[role].failures = 0;
 
   if (role === "owner") enter(change, goal, { kind: "saving", end: ownerEnd(change, goal, call, outcome) });

@@ -7,7 +7,7 @@ export interface Tables {
   migrations: { number: number; name: string; checksum: string };
   plans: { id: string; repo_id: string; created_at: number; revision: number; state: string };
   briefs: { plan_id: string; revision: number; text: string; context: string };
-  goals: { plan_id: string; id: string; position: number; revision: number; state: string };
+  goals: { plan_id: string; position: number; revision: number; state: string };
   ledger: {
     plan_id: string;
     revision: number;

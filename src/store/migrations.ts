@@ -18,8 +18,8 @@ export const MIGRATIONS: Migration[] = [
       `create table briefs (
         plan_id text primary key, revision integer not null, text text not null, context text not null)`,
       `create table goals (
-        plan_id text not null, id text not null, position integer not null,
-        revision integer not null, state text not null, primary key (plan_id, id))`,
+        plan_id text not null, position integer not null, revision integer not null, state text not null,
+        primary key (plan_id, position))`,
       "create index goals_by_revision on goals (plan_id, revision)",
       `create table ledger (
         plan_id text not null, revision integer not null, position integer not null, at bigint not null,

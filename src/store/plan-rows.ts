@@ -67,11 +67,11 @@ export async function savePlan(
   }
   for (const [position, goal] of goals.entries()) {
     if (goal === before?.plan.goals[position]) continue;
-    const values = { revision, position, state: JSON.stringify(goal) };
+    const values = { revision, state: JSON.stringify(goal) };
     await sql
       .insertInto("goals")
-      .values({ plan_id: plan.id, id: goal.id, ...values })
-      .onConflict((conflict) => conflict.columns(["plan_id", "id"]).doUpdateSet(values))
+      .values({ plan_id: plan.id, position, ...values })
+      .onConflict((conflict) => conflict.columns(["plan_id", "position"]).doUpdateSet(values))
       .execute();
   }
   for (const [position, { kind, goal, text, data }] of entries.entries()) {

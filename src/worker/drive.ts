@@ -67,7 +67,10 @@ class Driver {
     if (plan.phase.kind !== "active") {
       for (const { controller, keeps } of this.#running.values()) if (!keeps) controller.abort();
     }
+    // A goal that has just landed is about to give back its checkout, with all that is installed there.
+    const handingBack = this.#running.has(plan.landed.at(-1)?.goal ?? "");
     for (const work of next(plan)) {
+      if (work.kind === "start" && handingBack) return;
       const goalsRunning = this.#running.size - Number(this.#running.has(null));
       if (work.goal !== null && goalsRunning >= this.#shift.parallel) return;
       if (!this.#running.has(work.goal)) this.#start(plan, work);

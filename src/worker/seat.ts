@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { resolveProgram } from "../agents/install.ts";
 import { type AgentSession, openSession } from "../agents/session.ts";
 import { hasCode } from "../core/errors.ts";
-import type { Plan } from "../core/plan.ts";
+import type { OwnerSession, Plan } from "../core/plan.ts";
 import type { Role } from "../core/settings.ts";
 import type { TurnOutcome } from "../core/turn.ts";
 import type { Checkout } from "../git/checkouts.ts";
@@ -29,8 +29,7 @@ export interface Seat {
   role: Role;
   agent: string;
   checkout: Checkout;
-  /** The agent's own id of a session to resume. */
-  resume: string | null;
+  resume: OwnerSession | null;
 }
 
 /** A slow machine may need this long to start a program, however short `silenceSeconds` is. */
@@ -69,7 +68,8 @@ export async function seat(
       holder,
       systemPrompt: systemPrompt(role),
       tools: { command: task.self.command, args: [...task.self.args, "tools"], env: toolEnv },
-      resume,
+      resume: resume?.id ?? null,
+      costSoFar: resume?.cost,
       startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),
       signal,
     });

@@ -21,7 +21,7 @@ export async function ownerTurn(task: Task, plan: Plan, goal: Goal, desk: Desk):
     return;
   }
   await desk.closeSession();
-  const resume = goal.session?.agent === agent && goal.session.cwd === checkout.path ? goal.session.id : null;
+  const resume = goal.session?.agent === agent && goal.session.cwd === checkout.path ? goal.session : null;
   const seated = await seat(task, plan, { role: "owner", agent, checkout, resume });
   if (!("session" in seated)) return failToStart(task, plan, goal, seated);
   desk.seated = seated;
