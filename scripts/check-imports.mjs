@@ -17,8 +17,9 @@ const MAY_USE = {
   demo: ["core", "system", "git"],
   worker: BELOW_THE_WORKER,
   mcp: ["core", "system", "store"],
-  app: [...BELOW_THE_WORKER, "worker"],
-  cli: [...BELOW_THE_WORKER, "worker", "app", "mcp", "demo"],
+  transfer: ["core", "system", "brief", "store", "git"],
+  app: [...BELOW_THE_WORKER, "worker", "transfer"],
+  cli: [...BELOW_THE_WORKER, "worker", "transfer", "app", "mcp", "demo"],
 };
 const CORE_PACKAGES = ["immer", "zod"];
 const IMPURE = /\b(Date\.now|new Date\(\)|Math\.random|performance\.|process\.|crypto\.|setTimeout|fetch\()/;

@@ -8,6 +8,7 @@ import { type Launch, type Supervised, supervise } from "../system/processes.ts"
 import type { Agent } from "./catalog.ts";
 import { CostMeter } from "./cost.ts";
 import { at, listAt, textAt } from "./json.ts";
+import type { UsageReport } from "./presets/preset.ts";
 import { wire } from "./wire.ts";
 import { within } from "./within.ts";
 
@@ -18,6 +19,8 @@ const AUTH_REQUIRED = -32000;
 export class Connection {
   /** Gets each session update. With no listener they are dropped, as the history that a reload replays must be. */
   listener: ((update: unknown, sessionId: string | null) => void) | null = null;
+  /** Gets what the agent says of its login's usage. */
+  usageListener: ((report: UsageReport) => void) | null = null;
   readonly cost = new CostMeter();
 
   private readonly agent: Agent;
@@ -77,8 +80,9 @@ export class Connection {
     const meaning = error.code === AUTH_REQUIRED ? "signed_out" : preset?.meaningOf?.(error);
     if (meaning === "limited") return this.failed(meaning, `has reached a usage limit: ${said}`);
     if (meaning === "signed_out") {
-      return this.failed(meaning, `is signed out: ${said}`, preset ? `Sign in with \`${preset.login}\`.` : "");
+      return this.failed(meaning, `is signed out: ${said}`, preset ? `Sign in with \`${preset.login.command}\`.` : "");
     }
+    if (meaning === "overloaded") return this.failed(meaning, `got no answer from its provider: ${said}`);
     if (starting) return this.failed("start", `opened no session: ${said}`, this.stderrTail());
     return this.failed("error", `reported an error: ${said}`);
   }
@@ -101,6 +105,8 @@ export class Connection {
   }
 
   private notified(method: string, params: unknown): void {
+    const usage = this.agent.preset?.usageIn?.(method, params);
+    if (usage) this.usageListener?.(usage);
     if (method !== "session/update") return;
     const update = at(params, "update");
     this.cost.read(update);

@@ -13,7 +13,7 @@ export interface SessionRequest {
   cwd: string;
   systemPrompt: string;
   /** The stdio MCP server that offers the role's tools. */
-  tools: { command: string; args: string[]; env: Environment };
+  tools: { command: string; args: string[]; env: Environment } | null;
   /** The id of a session to carry on with, if the agent still can. */
   resume: string | null;
 }
@@ -35,10 +35,11 @@ export async function handshake(connection: Connection, request: SessionRequest)
   const can = (name: string): boolean => Boolean(at(hello, "agentCapabilities", "sessionCapabilities", name));
   const fate = can("systemPrompt") ? (agent.preset?.systemPrompt ?? "kept") : "ignored";
 
-  const env = Object.entries(tools.env).map(([name, value]) => ({ name, value }));
+  const env = Object.entries(tools?.env ?? {}).map(([name, value]) => ({ name, value }));
   const params = {
     cwd,
-    mcpServers: [{ name: "steadyhand", command: tools.command, args: tools.args, env }],
+    mcpServers: tools ? [{ name: "steadyhand", command: tools.command, args: tools.args, env }] : [],
+    ...(agent.preset?.sessionMeta && { _meta: agent.preset.sessionMeta }),
     ...(fate !== "ignored" &&
       systemPrompt && { systemPrompt: { mode: "append", content: [{ type: "text", text: systemPrompt }] } }),
   };

@@ -23,22 +23,23 @@ const PROGRESS_MS = 15_000;
 const GIVE_UP_MS = 30 * 60_000;
 const CAUSE_CHARACTERS = 2000;
 
-/**
- * With a `command`, the configured `args` replace the preset's; without one, they follow them.
- * Rejects with the signal's reason if it aborts, and otherwise only with a Failure.
- */
-export async function resolveProgram(agent: Agent, options: InstallOptions): Promise<Program> {
-  const { config, preset } = agent;
+/** Null if it would have to be installed. With a `command`, `args` replace the preset's; without one, they follow them. */
+export function findProgram({ config, preset }: Agent, home: string, env: Environment): Program | null {
   if (config.command !== undefined) return { command: config.command, args: config.args ?? preset?.args ?? [] };
-  if (!preset) throw notFound(agent);
-  const adapter =
-    findAdapter(preset, options.home, { ...options.env, ...config.env }) ??
-    (preset.package && (await installOnce(agent.name, preset.package, options)));
-  if (!adapter) throw notFound(agent);
-  return { command: adapter.command, args: [...adapter.args, ...preset.args, ...(config.args ?? [])] };
+  const adapter = preset && findAdapter(preset, home, { ...env, ...config.env });
+  return adapter && { ...adapter, args: [...adapter.args, ...preset.args, ...(config.args ?? [])] };
 }
 
-async function installOnce(agent: string, adapter: AdapterPackage, options: InstallOptions): Promise<Program> {
+/** Rejects with the signal's reason if it aborts, and otherwise only with a Failure. */
+export async function resolveProgram(agent: Agent, options: InstallOptions): Promise<Program> {
+  const find = (): Program | null => findProgram(agent, options.home, options.env);
+  if (!find() && agent.preset?.package) await installOnce(agent.name, agent.preset.package, options);
+  const program = find();
+  if (!program) throw notFound(agent);
+  return program;
+}
+
+async function installOnce(agent: string, adapter: AdapterPackage, options: InstallOptions): Promise<void> {
   const folder = adapterFolder(options.home, adapter);
   const spec = `${adapter.name}@${adapter.version}`;
   const begun = performance.now();
@@ -53,7 +54,6 @@ async function installOnce(agent: string, adapter: AdapterPackage, options: Inst
     });
     if (!program) throw new Error(`The package has no program for ${process.platform} on ${process.arch}.`);
     options.progress(`Installed ${spec} in ${seconds()} s.`);
-    return program;
   } catch (error) {
     options.signal.throwIfAborted();
     throw new Failure(

@@ -19,3 +19,9 @@ export function listAt(value: unknown, ...path: string[]): unknown[] {
   const found = at(value, ...path);
   return Array.isArray(found) ? found : [];
 }
+
+/** A time given in epoch seconds, in milliseconds. One that no date could hold is none. */
+export function timeAt(value: unknown, ...path: string[]): number | null {
+  const seconds = amountAt(value, ...path);
+  return seconds !== null && seconds < 1e11 ? Math.round(seconds * 1000) : null;
+}

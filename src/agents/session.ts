@@ -1,7 +1,7 @@
 // A conversation with an agent, in a program started for it alone. When it ends, so does all that the program started.
 
 import { messageOf } from "../core/errors.ts";
-import type { TurnOutcome } from "../core/turn.ts";
+import { type TurnOutcome, UNKNOWN_USAGE } from "../core/turn.ts";
 import { countdown } from "../system/clock.ts";
 import type { Environment } from "../system/processes.ts";
 import { Connection } from "./connection.ts";
@@ -109,7 +109,7 @@ class Session implements AgentSession {
   }
 
   async prompt(text: string, options: TurnOptions): Promise<TurnResult> {
-    const unspent = (outcome: TurnOutcome): TurnResult => ({ outcome, usage: { tokens: null, cost: null } });
+    const unspent = (outcome: TurnOutcome): TurnResult => ({ outcome, usage: UNKNOWN_USAGE });
     // Agents disagree on what a second prompt means: some join it to the first, and one cancels the first.
     if (this.inTurn) return unspent(this.connection.failed("error", "is already in a turn."));
     if (options.signal.aborted) {
@@ -124,14 +124,14 @@ class Session implements AgentSession {
       preset: this.preset,
       text: this.preamble ? `${this.preamble}\n\n${text}` : text,
     };
-    const { outcome, usage, cutShort } = await runTurn(this.connection, turn, options);
+    const { outcome, cutShort, ...rest } = await runTurn(this.connection, turn, options);
     this.inTurn = false;
     // A prompt that failed may not have been kept in the conversation.
     if (outcome.kind === "ended") this.preamble = "";
     const closedUnderIt = this.closing !== null && outcome.kind === "failed";
     // Commands outlive a cancel, and an agent outlives its adapter.
     if (cutShort || !this.alive) await this.close();
-    return { outcome: closedUnderIt ? INTERRUPTED : outcome, usage };
+    return { ...rest, outcome: closedUnderIt ? INTERRUPTED : outcome };
   }
 
   async steer(text: string): Promise<boolean> {

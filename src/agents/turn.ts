@@ -4,7 +4,7 @@ import type { TurnOutcome, Usage } from "../core/turn.ts";
 import { type Countdown, countdown } from "../system/clock.ts";
 import type { Connection } from "./connection.ts";
 import { amountAt, textAt } from "./json.ts";
-import type { Preset } from "./presets/index.ts";
+import type { Preset, UsageReport } from "./presets/preset.ts";
 import { type AgentEvent, TurnUpdates } from "./updates.ts";
 import { within } from "./within.ts";
 
@@ -14,11 +14,15 @@ export interface TurnOptions {
   signal: AbortSignal;
   /** Must not throw. */
   onEvent(event: AgentEvent): void;
+  /** Must not throw. */
+  onUsage?(report: UsageReport): void;
 }
 
 export interface TurnResult {
   outcome: TurnOutcome;
   usage: Usage;
+  /** It failed in a way that the agent does not tell apart from an overload, so the next try had better wait. */
+  maybeOverloaded?: boolean;
 }
 
 const CANCEL_SECONDS = 2;
@@ -34,13 +38,14 @@ export async function runTurn(
   connection.listener = (update, from) => {
     if (from === sessionId && updates.read(update)) limits.heard();
   };
+  connection.usageListener = options.onUsage ?? null;
   const answer = connection.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
 
   const cut = await Promise.race([limits.reached, Promise.allSettled([answer]).then(() => null)]);
   limits.stop();
   if (cut) connection.notify("session/cancel", { sessionId });
   const response = await within(CANCEL_SECONDS, answer);
-  connection.listener = null;
+  connection.listener = connection.usageListener = null;
 
   const outcome =
     cut ??
@@ -49,7 +54,12 @@ export async function runTurn(
       (error) => connection.failure(error, "turn"),
     ));
   const tokens = preset?.tokens === "last_request" ? null : amountAt(response, "usage", "totalTokens");
-  return { outcome, usage: { tokens, cost: connection.cost.take() }, cutShort: cut !== null };
+  return {
+    outcome,
+    usage: { tokens, cost: connection.cost.take() },
+    maybeOverloaded: updates.failed,
+    cutShort: cut !== null,
+  };
 }
 
 interface Limits {

@@ -4,12 +4,12 @@ import { spawn } from "node:child_process";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { Failure, hasCode } from "../core/errors.ts";
-import { next } from "../core/next.ts";
+import { hasWork, next } from "../core/next.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
 import { SELF } from "../system/self.ts";
-import { drivePlan } from "../worker/drive.ts";
+import { type Driving, drivePlan } from "../worker/drive.ts";
 import type { Host } from "../worker/shift.ts";
 import type { Context } from "./context.ts";
 
@@ -19,15 +19,10 @@ export type Part = "driving" | "following";
  * Resolves when the plan is owed no more work, or `stop` aborts. While another live worker has the plan this one only
  * follows, and it takes over if that one dies. `onPart` hears each change of part.
  */
-export async function carryPlan(
-  host: Host,
-  id: string,
-  stop: AbortSignal,
-  onPart: (part: Part) => void,
-): Promise<void> {
+export async function carryPlan(host: Host, id: string, driving: Driving, onPart: (part: Part) => void): Promise<void> {
   let following = false;
   for await (const { plan, driven } of watchPlan(host.store.plans, id)) {
-    if (stop.aborted) return;
+    if (driving.stop.aborted || (driven && driving.onlyPrepare)) return;
     if (driven) {
       if (!following) onPart("following");
       following = true;
@@ -37,25 +32,17 @@ export async function carryPlan(
     following = false;
     onPart("driving");
     try {
-      return await drivePlan(host, id, stop);
+      return await drivePlan(host, id, driving);
     } catch (error) {
       if (!hasCode(error, "LEASE_HELD")) throw error;
     }
   }
 }
 
-/**
- * Starts a worker that outlives this process and its terminal, unless a live one has the plan.
- * Resolves once `underWay` holds or the worker has finished.
- */
-export async function carryInBackground(
-  { home, env }: Context,
-  store: Store,
-  id: string,
-  underWay: (reading: PlanReading) => boolean,
-): Promise<PlanReading> {
+/** Starts a worker that outlives this process and its terminal, unless a live one has the plan or none is needed. */
+export async function carryInBackground({ home, env }: Context, store: Store, id: string): Promise<PlanReading> {
   const before = await store.plans.read(id);
-  if (before.driven || next(before.plan).length === 0) return before;
+  if (before.driven || !hasWork(before.plan)) return before;
 
   mkdirSync(join(home, "logs"), { recursive: true, mode: 0o700 });
   const logPath = join(home, "logs", `${id}.log`);
@@ -75,11 +62,11 @@ export async function carryInBackground(
     });
   }
   for await (const reading of watchPlan(store.plans, id)) {
-    if (underWay(reading)) return reading;
+    if (reading.driven) return reading;
     if (gone) break;
   }
   const after = await store.plans.read(id);
-  if (after.driven || next(after.plan).length === 0) return after;
+  if (after.driven || !hasWork(after.plan)) return after;
   throw new Failure(
     "WORKER_FAILED",
     `The background worker stopped early; ${logPath} says why. \`steadyhand resume ${id}\` tries again.`,

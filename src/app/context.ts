@@ -28,9 +28,12 @@ export async function findPlan({ cwd }: Context, store: Store, id: string | unde
   throw new Failure("NO_PLAN", `${repo.path} has no plan yet. \`steadyhand run brief.md\` makes one.`);
 }
 
-/** What is the user's to decide is refused to a plan's own agents, which have a shell like anyone. */
-export function requireUser({ env }: Context, plan: string, what: string): void {
-  if (env.STEADYHAND_SESSION && env.STEADYHAND_PLAN === plan) {
-    throw new Failure("USER_ONLY", `Only the user can ${what}. If you are blocked, say so with your steadyhand tool.`);
-  }
+/** A plan's own agents have a shell like anyone. */
+export function askedBy({ env }: Context, plan: string): "user" | "agent" {
+  return env.STEADYHAND_SESSION && env.STEADYHAND_PLAN === plan ? "agent" : "user";
+}
+
+export function requireUser(context: Context, plan: string, what: string): void {
+  if (askedBy(context, plan) === "user") return;
+  throw new Failure("USER_ONLY", `Only the user can ${what}. If you are blocked, say so with your steadyhand tool.`);
 }

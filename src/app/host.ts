@@ -1,13 +1,48 @@
 // What this process gives a worker that it hosts.
 
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { listAgents } from "../agents/catalog.ts";
 import { loadHomeConfig } from "../config/load.ts";
+import { messageOf } from "../core/errors.ts";
 import type { Store } from "../store/store.ts";
 import { SELF } from "../system/self.ts";
+import { Schedule } from "../worker/schedule.ts";
 import type { Host } from "../worker/shift.ts";
 import type { Context } from "./context.ts";
 
-export function hostFor({ home, env }: Context, store: Store, notice: Host["notice"]): Host {
-  const { agents, parallel } = loadHomeConfig(home);
-  return { store, home, env, agents: listAgents(agents, home, env), parallel, self: SELF, notice };
+export function hostFor({ home, env }: Context, store: Store, notice: Host["notice"] = () => {}): Host {
+  const { agents, parallel, primer } = loadHomeConfig(home);
+  return {
+    store,
+    home,
+    env,
+    agents: listAgents(agents, home, env),
+    room: { goals: parallel },
+    schedule: primer ? new Schedule(primer) : null,
+    self: SELF,
+    notice,
+  };
+}
+
+/** For a process that stays. A config that has become bad is told of once, and the last good one is kept. */
+export function reloadingHost(context: Context, store: Store, notice: Host["notice"]): () => Host {
+  const stamp = (): number | undefined =>
+    statSync(join(context.home, "config.json"), { throwIfNoEntry: false })?.mtimeMs;
+  let loaded = stamp();
+  const host = hostFor(context, store, notice);
+  let parallel = host.room.goals;
+  return () => {
+    if (stamp() === loaded) return host;
+    loaded = stamp();
+    try {
+      const { room, agents, schedule } = hostFor(context, store, notice);
+      host.room.goals += room.goals - parallel;
+      parallel = room.goals;
+      Object.assign(host, { agents, schedule });
+    } catch (error) {
+      notice(`${messageOf(error)} The config from before stays in use.`);
+    }
+    return host;
+  };
 }

@@ -3,13 +3,16 @@
 import { chooseRoles, listAgents } from "../agents/catalog.ts";
 import { parseBrief } from "../brief/parse.ts";
 import { loadHomeConfig, loadRepoConfig } from "../config/load.ts";
+import { DEFAULT_BUDGET } from "../core/budget.ts";
 import { createPlan, type NewPlan, slugOf } from "../core/create.ts";
-import { hasCode } from "../core/errors.ts";
+import { Failure, hasCode } from "../core/errors.ts";
 import type { Plan } from "../core/plan.ts";
-import { DEFAULT_LIMITS, type Settings } from "../core/settings.ts";
+import { type BudgetRequest, DEFAULT_LIMITS, type Settings } from "../core/settings.ts";
 import { openMirror } from "../git/mirror.ts";
 import { findRepository, freeBranchName, inspectRepository } from "../git/repository.ts";
+import type { Receipt } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
+import { budgetFrom } from "./budget.ts";
 import type { Context } from "./context.ts";
 
 export interface Brief {
@@ -18,16 +21,29 @@ export interface Brief {
   source: string;
 }
 
-export interface Prepared extends Omit<NewPlan, "id" | "branch" | "draft"> {
+export interface Prepared extends Omit<NewPlan, "id" | "branch" | "draft" | "budget"> {
   /** The user's checkout has changes that the plan will not see. */
   dirty: boolean;
 }
 
-export async function preparePlan(context: Context, { text, source }: Brief): Promise<Prepared> {
+export async function preparePlan(
+  context: Context,
+  { text, source }: Brief,
+  asked: BudgetRequest = {},
+): Promise<Prepared> {
   const outline = parseBrief(text, source);
   const repo = await findRepository(context.cwd);
   const { head, dirty, author } = await inspectRepository(repo.path);
-  return { text, outline, repo, base: head, dirty, author, settings: settingsFor(context, repo.path) };
+  const settings = settingsFor(context, repo.path);
+  return {
+    text,
+    outline,
+    repo,
+    base: head,
+    dirty,
+    author,
+    settings: { ...settings, budget: { ...settings.budget, ...asked } },
+  };
 }
 
 /** The repository's config wins over the user's. */
@@ -38,6 +54,7 @@ export function settingsFor({ home, env }: Context, root: string): Settings {
     setup = null,
     roles,
     limits,
+    budget,
     copy,
     checks,
     guard,
@@ -54,24 +71,46 @@ export function settingsFor({ home, env }: Context, root: string): Settings {
     parallelChecks,
     roles: chooseRoles(agents, { ...mine.roles, ...roles }),
     limits: { ...DEFAULT_LIMITS, ...mine.limits, ...limits },
+    budget: { ...mine.budget, ...budget },
   };
 }
 
-export async function storePlan(
-  { home }: Context,
-  store: Store,
-  { dirty: _, ...prepared }: Prepared,
-  draft: boolean,
-): Promise<Plan> {
-  const { repo, base, outline } = prepared;
-  await openMirror(home, repo, "none").adopt(base, `bases/${base}`);
+export async function storePlan(context: Context, store: Store, prepared: Prepared, draft: boolean): Promise<Plan> {
+  const made = await adopt(context, prepared, draft);
   for (;;) {
-    const id = await store.plans.freeId(slugOf(outline.title));
-    const branch = await freeBranchName(repo.path, `steadyhand/${id}`);
+    const id = await store.plans.freeId(slugOf(made.outline.title));
+    const branch = await freeBranchName(made.repo.path, `steadyhand/${id}`);
     try {
-      return (await store.plans.create((now) => createPlan({ ...prepared, id, branch, draft }, now))).plan;
+      return (await store.plans.create((now) => createPlan({ ...made, id, branch }, now))).plan;
     } catch (error) {
       if (!hasCode(error, "PLAN_EXISTS")) throw error; // another process took that id a moment ago
     }
   }
+}
+
+/** A draft in the old plan's place. It gets a new branch, since the old one's is never moved backwards. */
+export async function replacePlan(context: Context, store: Store, old: Plan, prepared: Prepared): Promise<Receipt> {
+  if (old.repo.id !== prepared.repo.id) {
+    throw new Failure("BAD_USAGE", `Plan ${old.id} belongs to ${old.repo.path}. Replace it from there.`);
+  }
+  const made = await adopt(context, prepared, true);
+  // The old plan's worker may be creating its branch at this moment.
+  const taken = old.red === null ? [] : [old.branch.name];
+  const branch = await freeBranchName(made.repo.path, `steadyhand/${old.id}`, taken);
+  return store.plans.commit(old.id, { type: "replace", plan: { ...made, id: old.id, branch } });
+}
+
+/** Brings the base into our copy of the repository. A draft's time starts when it is accepted. */
+async function adopt(
+  { home }: Context,
+  { dirty: _, ...prepared }: Prepared,
+  draft: boolean,
+): Promise<Omit<NewPlan, "id" | "branch">> {
+  await openMirror(home, prepared.repo, "none").adopt(prepared.base, `bases/${prepared.base}`);
+  const budget = {
+    ...DEFAULT_BUDGET,
+    ...budgetFrom(prepared.settings.budget, Date.now()),
+    ...(draft && { deadline: null }),
+  };
+  return { ...prepared, draft, budget };
 }

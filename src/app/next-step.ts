@@ -2,19 +2,20 @@
 
 import type { PlanView } from "../core/status.ts";
 
-/** Null where the plan's questions say it. */
-export function nextStep({ id, status, branch }: PlanView): string | null {
+/** Null where the plan's questions, or the reason for its pause, say it. */
+export function nextStep({ id, status, reason }: PlanView): string | null {
   switch (status) {
     case "draft":
       return `It is a draft. \`steadyhand accept ${id}\` starts the work.`;
     case "running":
+    case "waiting":
       return `\`steadyhand resume ${id}\` follows it, and \`steadyhand pause ${id}\` pauses it.`;
     case "paused":
-      return `It is paused. \`steadyhand resume ${id}\` carries on.`;
+      return reason?.includes("steadyhand resume") ? null : `It is paused. \`steadyhand resume ${id}\` carries on.`;
     case "stopped":
       return `Nothing is working on it. \`steadyhand resume ${id}\` carries on.`;
     case "done":
-      return `Read \`steadyhand report ${id}\`, then \`git merge ${branch}\`.`;
+      return `Read \`steadyhand report ${id}\`, then \`steadyhand merge ${id}\`.`;
     case "needs_you":
     case "cancelled":
       return null;

@@ -1,6 +1,8 @@
 // The Markdown that a person reads in the morning: what needs them first, then the proof.
 
-import type { Evidence, Goal, Plan, Spent } from "../core/plan.ts";
+import { type Totals, totalOf } from "../core/budget.ts";
+import { goalsAndPlanning, isRetired, liveGoals, publicId } from "../core/goals.ts";
+import type { Evidence, Goal, Plan } from "../core/plan.ts";
 import { acceptedPaths, currentProof, passed } from "../core/proof.ts";
 import type { CriterionView, GoalView, PlanView } from "../core/status.ts";
 import {
@@ -11,10 +13,12 @@ import {
   count,
   describeEvidence,
   describeFinding,
+  dollars,
   duration,
   paragraphs,
   quote,
   short,
+  thousands,
 } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
 import { nextStep } from "./next-step.ts";
@@ -44,12 +48,13 @@ export async function writeReport(store: Store, plan: Plan, view: PlanView): Pro
 
   return `${paragraphs(
     `# ${plan.title}`,
-    `**${view.status.replace("_", " ")}**: ${done} of ${count(goals.length, "goal")} on ${code(view.branch)}, from ${code(short(plan.base))}.`,
+    `**${view.status.replace("_", " ")}**: ${done} of ${count(liveGoals(plan).length, "goal")} on ${code(view.branch)}, from ${code(short(plan.base))}.`,
     section("Needs you", needsYou(view)),
+    section("What the plan assumes", bullets(plan.assumptions)),
     section("Goals", paragraphs(...goals.map(({ goal, shown }) => goalSection(goal, shown, describe)))),
     section("The final run", finalRun(plan, describe)),
     section("Judged, not checked", bullets(view.goals.flatMap(judged))),
-    section("Guarded changes", bullets(plan.goals.flatMap(guardedChanges))),
+    section("Guarded changes", bullets(liveGoals(plan).flatMap(guardedChanges))),
     section("Flaky checks", bullets(flakyChecks(plan))),
     section("Rulings", bullets(plan.goals.flatMap(rulings))),
     section("Time and tokens", spending(plan)),
@@ -63,22 +68,35 @@ function section(title: string, body: string): string {
 function needsYou(view: PlanView): string {
   const questions = view.questions.map(({ text, command }) => paragraphs(text, block(command, "sh")));
   const step = view.status === "done" || view.status === "running" ? null : nextStep(view);
-  return paragraphs(view.reason, ...questions, step) || "Nothing.";
+  const suggestions = view.suggestions.map(
+    ({ id, from, title }) =>
+      `The owner of ${from} suggests a goal: ${title}. ${code(`steadyhand steer add --suggestion ${id}`)} adds it.`,
+  );
+  const unread = view.goals.flatMap(({ id, messages }) =>
+    messages
+      .filter(({ state }) => state === "unread")
+      .map(({ text }) => `${id} ended before any turn read your message: ${text}`),
+  );
+  return paragraphs(view.reason, ...questions, step, bullets([...suggestions, ...unread])) || "Nothing.";
 }
 
 function goalSection(goal: Goal, shown: GoalView, describe: (evidence: Evidence) => string): string {
+  if (isRetired(goal)) {
+    return `### ${goal.id}: ${goal.title} (${shown.supersededBy.length > 0 ? `split into ${shown.supersededBy.join(", ")}` : "dropped"})`;
+  }
   const proof = currentProof(goal);
   const review = goal.reviews.at(-1);
-  const criterion = ({ id, text, status, check, evidence, judgedBy }: CriterionView): string => {
+  const criterion = ({ id, text, status, check, evidence, judgedBy, passedOnBase }: CriterionView): string => {
     const unproven = check
       ? `${code(check)} has not run on the current work.`
       : "It has no check, and is not judged yet.";
     const basis = evidence ? describe(evidence) : judgedBy ? `Judged by the ${judgedBy}.` : unproven;
-    return `[${status === "pass" ? "x" : " "}] **${id}** ${text}\n${basis}`;
+    return `[${status === "pass" ? "x" : " "}] **${id}** ${text}\n${basis}${passedOnBase ? "\nIt passed on the base too, so it proves nothing new." : ""}`;
   };
   const others = (proof?.evidence ?? []).filter(({ command }) => !goal.criteria.some(({ check }) => check === command));
   return paragraphs(
     `### ${goal.id}: ${goal.title} (${shown.status.replace("_", " ")})`,
+    shown.waiting && `${shown.waiting.reason}${shown.waiting.until ? ` Next try: ${shown.waiting.until}.` : ""}`,
     goal.summary && `The owner says:\n${quote(goal.summary)}`,
     bullets([
       ...shown.criteria.map(criterion),
@@ -128,18 +146,13 @@ function rulings({ id, rulings }: Goal): string[] {
 }
 
 function spending(plan: Plan): string {
-  const rows = plan.goals.flatMap(({ id, spent }) => spent.map((row) => ({ goal: id, ...row })));
+  const rows = goalsAndPlanning(plan).flatMap(({ id, spent }) =>
+    spent.map((row) => ({ goal: publicId(id) ?? "", ...row })),
+  );
   if (rows.length === 0) return "No turn has ended yet.";
-  const sum = (key: "turns" | "durationMs" | "tokens" | "cost"): number | null =>
-    rows.some((row) => row[key] !== null) ? rows.reduce((total, row) => total + (row[key] ?? 0), 0) : null;
-  const figures = ({ turns, durationMs, tokens, cost }: Omit<Spent, "role" | "agent">): string =>
-    `${turns} | ${duration(durationMs)} | ${tokens?.toLocaleString("en-US") ?? "unknown"} | ${cost === null ? "unknown" : `$${cost.toFixed(2)}`}`;
-  const total = {
-    turns: sum("turns") ?? 0,
-    durationMs: sum("durationMs") ?? 0,
-    tokens: sum("tokens"),
-    cost: sum("cost"),
-  };
+  const figures = ({ turns, durationMs, tokens, cost }: Totals): string =>
+    `${turns} | ${duration(durationMs)} | ${tokens === null ? "unknown" : thousands(tokens)} | ${cost === null ? "unknown" : dollars(cost)}`;
+  const total = totalOf(rows);
   const table = [
     "| Goal | Role | Agent | Turns | Time | Tokens | Cost |",
     "| --- | --- | --- | ---: | ---: | ---: | ---: |",

@@ -1,6 +1,6 @@
 // Turns the `After:` labels of a brief into the ids of the goals that must land first.
 
-import { findCycle } from "../core/outline.ts";
+import { findCycle, idAt, linked } from "../core/outline.ts";
 import { shorten } from "./inline.ts";
 import type { Label } from "./labels.ts";
 import type { GoalHeading } from "./sections.ts";
@@ -19,13 +19,12 @@ const SEPARATOR = /([,;&]|\band\b|(?<=\bG\d{1,3}) (?=G\d))/i;
 const MOST_SEPARATORS = 8;
 
 /** The `after` of each goal. */
-export function readOrder(source: Source, goals: WrittenGoal[]): string[][] {
+export function readOrder(source: Source, goals: WrittenGoal[]): (string[] | null)[] {
   const names = namesOf(goals);
-  const order = goals.map(({ after }, index) => {
-    if (after.length === 0) return { id: idAt(index), after: defaultAfter(index) };
-    return { id: idAt(index), after: [...new Set(after.flatMap((label) => resolve(source, label, names)))] };
-  });
-  const cycle = findCycle(order);
+  const order = goals.map(({ after }) => ({
+    after: after.length === 0 ? null : [...new Set(after.flatMap((label) => resolve(source, label, names)))],
+  }));
+  const cycle = findCycle(linked(order));
   if (cycle) {
     const label = goals.find(({ after }, index) => after.length > 0 && cycle.includes(idAt(index)))?.after[0];
     throw source.refusal(
@@ -35,15 +34,6 @@ export function readOrder(source: Source, goals: WrittenGoal[]): string[][] {
     );
   }
   return order.map(({ after }) => after);
-}
-
-/** Without an `After:`, a goal follows the one above it. */
-export function defaultAfter(index: number): string[] {
-  return index === 0 ? [] : [idAt(index - 1)];
-}
-
-function idAt(index: number): string {
-  return `G${index + 1}`;
 }
 
 function namesOf(goals: WrittenGoal[]): Names {

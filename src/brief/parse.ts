@@ -41,7 +41,7 @@ export function parseBrief(text: string, name: string): Outline {
       title: heading.title || shorten(joinLines(markdown)) || `Goal ${index + 1}`,
       objective: markdown,
       criteria,
-      after: order[index] ?? [],
+      after: order[index] ?? null,
     })),
   };
 }

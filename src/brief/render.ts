@@ -6,7 +6,6 @@ import { hasCode } from "../core/errors.ts";
 import type { CriterionOutline, GoalOutline, Outline } from "../core/outline.ts";
 import { VERBATIM } from "./body.ts";
 import { codeSpan, fence, joinLines } from "./inline.ts";
-import { defaultAfter } from "./order.ts";
 import { parseBrief } from "./parse.ts";
 
 /** White space around a text is not kept, nor are line breaks in a title. */
@@ -30,10 +29,10 @@ function renderContext(context: string): string {
   return readBack(`# Title\n\n${context}`)?.context === context ? context : fence(VERBATIM, context);
 }
 
-function renderGoal({ title, objective, criteria, after }: GoalOutline, index: number): string[] {
+function renderGoal({ title, objective, criteria, after }: GoalOutline): string[] {
   return [
     renderHeading(joinLines(title)),
-    after.join() === defaultAfter(index).join() ? "" : `After: ${after.join(", ") || "none"}`,
+    after === null ? "" : `After: ${after.join(", ") || "none"}`,
     renderObjective(objective.trim()),
     criteria.map(renderCriterion).join("\n"),
   ];
@@ -53,8 +52,8 @@ function renderCriterion(criterion: CriterionOutline): string {
   const check = criterion.check?.trim() || null;
   const label = check ? renderCheck(check) : "";
   const readsBack = (item: string): boolean => {
-    const [first, ...others] = readGoal(item)?.criteria ?? [];
-    return first?.text === text && first.check === check && others.length === 1;
+    const [first, ...others] = readGoal(item, "\n")?.criteria ?? [];
+    return first?.text === text && first.check === check && others.length === 1 && others[0]?.text === "One more.";
   };
   const plain = [listItem(`${text} ${label}`), listItem(`${text}\n\n${label}`)];
   return plain.find(readsBack) ?? listItem(`${fence(VERBATIM, text)}\n${label}`);
@@ -69,8 +68,8 @@ function listItem(content: string): string {
 }
 
 /** The goal that has this Markdown and then one more criterion. */
-function readGoal(markdown: string): GoalOutline | undefined {
-  return readBack(`## Goal: First\n\n${markdown}\n\n- One more.`)?.goals[0];
+function readGoal(markdown: string, gap = "\n\n"): GoalOutline | undefined {
+  return readBack(`## Goal: First\n\n${markdown}${gap}- One more.`)?.goals[0];
 }
 
 /** Parses the Markdown with a goal after it. Null if it is refused, or swallows that goal. */

@@ -1,27 +1,36 @@
 // What the user is told before a plan's work begins.
 
+import type { Agent } from "../agents/catalog.ts";
+import { blindSpots } from "../app/budget.ts";
+import { describeBudget } from "../core/budget.ts";
+import { isPlanning, liveGoals } from "../core/goals.ts";
 import type { Plan } from "../core/plan.ts";
+import { ROLES } from "../core/settings.ts";
 import { count, short } from "../core/words.ts";
 import { oneLine } from "./describe.ts";
 import { colorsFor, type Printing, progressStream } from "./output.ts";
 
-export function announce(options: Printing, plan: Plan, dirty: boolean): void {
+export function announce(options: Printing, plan: Plan, agents: readonly Agent[], dirty: boolean): void {
   const stream = progressStream(options);
   const colors = colorsFor(stream);
   const { roles } = plan.settings;
-  const cast = (["owner", "reviewer", "arbiter"] as const).map(
+  const cast = ROLES.filter((role) => role !== "planner" || isPlanning(plan)).map(
     (role) => `${role}: ${roles[role].join(", then ") || "none"}`,
   );
-  const unchecked = plan.goals.flatMap(({ criteria }) => criteria).filter(({ check }) => check === null).length;
+  const unchecked = liveGoals(plan)
+    .flatMap(({ criteria }) => criteria)
+    .filter(({ check }) => check === null).length;
   const warnings = [
     dirty && `You have uncommitted changes. Work starts from HEAD (${short(plan.base)}), without them.`,
     roles.reviewer.length === 0 &&
       unchecked > 0 &&
       `There is no reviewer, so you will be asked to judge ${unchecked === 1 ? "the criterion" : `the ${unchecked} criteria`} with no check.`,
+    ...blindSpots(plan, agents),
   ];
   const lines = [
-    `${colors.bold(oneLine(plan.title))}: ${count(plan.goals.length, "goal")} for ${plan.branch.name}`,
+    `${colors.bold(oneLine(plan.title))}: ${isPlanning(plan) ? "a plan to make" : count(liveGoals(plan).length, "goal")} for ${plan.branch.name}`,
     cast.join(" · "),
+    describeBudget(plan.budget),
     ...warnings.flatMap((warning) => (warning ? colors.yellow(warning) : [])),
   ];
   stream.write(`${lines.join("\n")}\n\n`);

@@ -1,8 +1,9 @@
 // A plan's status and ledger as text for a terminal. Whatever a person or an agent wrote is made safe here.
 
 import { nextStep } from "../app/next-step.ts";
+import type { Totals } from "../core/budget.ts";
 import type { CriterionView, GoalView, PlanView } from "../core/status.ts";
-import { bullets, code, describeResult, paragraphs, short } from "../core/words.ts";
+import { bullets, code, count, describeResult, dollars, paragraphs, short, thousands } from "../core/words.ts";
 import type { LedgerEntry } from "../store/ledger.ts";
 import { stripControl } from "../system/text.ts";
 import type { Colors } from "./output.ts";
@@ -16,6 +17,12 @@ const COLOR_OF: Record<string, "green" | "red" | "yellow" | "dim"> = {
   paused: "yellow",
   stopped: "yellow",
   draft: "yellow",
+  waiting: "yellow",
+  limited: "yellow",
+  unavailable: "yellow",
+  signed_out: "red",
+  ready: "green",
+  superseded: "dim",
   pending: "dim",
   cancelled: "dim",
 };
@@ -28,16 +35,47 @@ export function oneLine(text: string): string {
   return stripControl(text).replace(/\s+/g, " ").trim();
 }
 
+/** A command on one line, with its line breaks shown, since each one starts another command. */
+function command(text: string): string {
+  return code(stripControl(text).replaceAll("\n", " ⏎ "));
+}
+
 export function describePlan(view: PlanView, colors: Colors): string {
+  const draft = view.status === "draft";
+  const { planning } = view;
+  const planner = planning && [...describeWait(planning), ...planning.spent.map((row) => describeSpent(row))];
   return paragraphs(
     `${colors.bold(oneLine(view.title))} (${view.id}): ${paintStatus(colors, view.status)}\n` +
       colors.dim(`${view.branch}, from ${short(view.base)}`),
-    view.goals.map((goal) => describeGoal(goal, colors)).join("\n"),
-    view.status === "draft" &&
-      view.checks.length > 0 &&
-      `For every goal:\n${stripControl(bullets(view.checks.map(code)))}`,
+    planning &&
+      planner &&
+      [`Planner: ${paintStatus(colors, planning.status)}`, ...planner.map((line) => colors.dim(`  ${line}`))].join(
+        "\n",
+      ),
+    view.goals.map((goal) => describeGoal(goal, draft, colors)).join(draft ? "\n\n" : "\n"),
+    draft &&
+      `Run in each checkout first: ${view.setup === null ? "the install that its lock file calls for" : view.setup ? command(view.setup) : "nothing"}.`,
+    draft && view.checks.length > 0 && `Checks for every goal:\n${bullets(view.checks.map(command))}`,
+    draft && view.assumptions.length > 0 && `The planner assumes:\n${stripControl(bullets(view.assumptions))}`,
+    view.spent.turns > 0 && !draft && colors.dim(`In all: ${describeTotals(view.spent)}`),
     describeOutcome(view, colors),
   );
+}
+
+function describeTotals({ turns, tokens, cost }: Totals): string {
+  const known = [
+    tokens === null ? "tokens unknown" : `${thousands(tokens)} tokens`,
+    cost === null ? "cost unknown" : dollars(cost),
+  ];
+  return [count(turns, "turn"), ...known].join(", ");
+}
+
+function describeSpent(row: GoalView["spent"][number]): string {
+  return `${row.role} (${row.agent}): ${describeTotals(row)}`;
+}
+
+function describeWait({ waiting }: Pick<GoalView, "waiting">): string[] {
+  return waiting?.until ? [`${waiting.reason} Next try: ${whenIs(Date.parse(waiting.until))}.`] : [];
 }
 
 /** What the user must know or do now. */
@@ -45,37 +83,61 @@ export function describeOutcome(view: PlanView, colors: Colors): string {
   return paragraphs(
     view.reason && stripControl(view.reason),
     ...view.questions.map(({ text, command }) => `${stripControl(text)}\n\n  ${colors.bold(command)}`),
+    ...view.suggestions.map(({ id, from, title, criteria }) =>
+      [
+        `The owner of ${from} suggests ${id}: ${oneLine(title)}`,
+        ...criteria.map(({ text, check }) => `  · ${oneLine(text)} (${check ? command(check) : "no check"})`),
+        `  \`steadyhand steer add --suggestion ${id}\` adds it, and \`steer drop ${id}\` declines it.`,
+      ].join("\n"),
+    ),
     nextStep(view),
   );
 }
 
-function describeGoal(goal: GoalView, colors: Colors): string {
-  const heading = `${goal.id} ${oneLine(goal.title)}: ${paintStatus(colors, goal.status)}`;
-  return [heading, ...goal.criteria.map((criterion) => describeCriterion(criterion, colors))].join("\n");
+function describeGoal(goal: GoalView, draft: boolean, colors: Colors): string {
+  const order = `after ${goal.after.join(", ") || "none"}`;
+  const heading = `${goal.id} ${oneLine(goal.title)}${draft ? colors.dim(` (${order})`) : `: ${paintStatus(colors, goal.status)}`}`;
+  if (goal.supersededBy.length > 0) return `${heading} ${colors.dim(`by ${goal.supersededBy.join(", ")}`)}`;
+  const messages = goal.messages.filter(({ state }, index) => state !== "arrived" || index >= goal.messages.length - 3);
+  return [
+    heading,
+    ...(draft && goal.objective ? [stripControl(goal.objective).replace(/^(?=.)/gm, "  ")] : []),
+    ...describeWait(goal).map((line) => `  ${paintStatus(colors, "waiting", line)}`),
+    ...goal.criteria.map((criterion) => describeCriterion(criterion, colors)),
+    ...messages.map(
+      ({ id, delivery, state, text }) => `  Message ${id} (${delivery}), ${state}: ${oneLine(text).slice(0, 60)}`,
+    ),
+    ...goal.spent.map((row) => colors.dim(`  ${describeSpent(row)}`)),
+  ].join("\n");
 }
 
-function describeCriterion({ id, text, check, status, evidence, judgedBy }: CriterionView, colors: Colors): string {
+function describeCriterion(criterion: CriterionView, colors: Colors): string {
+  const { id, text, check, status, evidence, judgedBy, passedOnBase } = criterion;
   const mark = { pass: "✓", fail: "✗", blocked: "!", pending: "·" }[status];
-  const checked = check && `${code(oneLine(check))}${evidence ? ` ${describeResult(evidence)}` : ""}`;
+  const checked = check && `${command(check)}${evidence ? ` ${describeResult(evidence)}` : ""}`;
   const basis = checked ?? (judgedBy ? `judged by the ${judgedBy}` : "no check");
-  return `  ${paintStatus(colors, status, mark)} ${id} ${oneLine(text)} ${colors.dim(`(${basis})`)}`;
+  const vacuous = passedOnBase ? "; it passed on the base already" : "";
+  return `  ${paintStatus(colors, status, mark)} ${id} ${oneLine(text)} ${colors.dim(`(${basis}${vacuous})`)}`;
 }
 
 function toneOf(kind: string): string | null {
   if (/\.(passed|landed|done)$/.test(kind) && kind !== "role.passed") return "done";
   if (/\.(failed|halted|conflicted)$/.test(kind)) return "fail";
-  return /\.(asked|red|flaky|disputed|takeover|changed|refused)$/.test(kind) ? "needs_you" : null;
+  return /\.(asked|red|flaky|disputed|takeover|changed|refused|waiting|vacuous|unread|suggested)$/.test(kind)
+    ? "needs_you"
+    : null;
 }
 
 /** `when` is the entry's time, as the caller wants it shown. */
 export function describeEntry(
-  { kind, goal, text }: Pick<LedgerEntry, "kind" | "goal" | "text">,
+  { kind, goal, text, data }: Omit<LedgerEntry, "revision" | "at">,
   when: string,
   colors: Colors,
 ): string {
   const tone = toneOf(kind);
   const lead = `${when} ${(goal ?? "").padEnd(3)} `;
-  const body = stripControl(text).replace(/\n(?=.)/g, `\n${" ".repeat(lead.length)}`);
+  const until = kind === "goal.waiting" && typeof data.until === "number" ? ` Next try: ${whenIs(data.until)}.` : "";
+  const body = stripControl(text + until).replace(/\n(?=.)/g, `\n${" ".repeat(lead.length)}`);
   return `${colors.dim(lead)}${tone ? paintStatus(colors, tone, body) : body}`;
 }
 
@@ -86,4 +148,10 @@ export function clockTime(at: number): string {
 export function dateAndTime(at: number): string {
   const local = new Date(at - new Date(at).getTimezoneOffset() * 60_000);
   return local.toISOString().slice(0, 19).replace("T", " ");
+}
+
+/** A local time, with its date unless that is today. */
+export function whenIs(at: number): string {
+  const text = dateAndTime(at);
+  return text.startsWith(dateAndTime(Date.now()).slice(0, 10)) ? text.slice(11) : text.slice(0, -3);
 }

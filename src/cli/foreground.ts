@@ -4,9 +4,9 @@ import { carryPlan, type Part } from "../app/carry.ts";
 import type { Context } from "../app/context.ts";
 import { hostFor } from "../app/host.ts";
 import { Failure } from "../core/errors.ts";
-import { type PlanView, viewPlan } from "../core/status.ts";
 import { code } from "../core/words.ts";
 import type { KeepWaiting } from "../store/database.ts";
+import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { stripControl } from "../system/text.ts";
 import type { Host } from "../worker/shift.ts";
@@ -17,9 +17,9 @@ import { isTerminal, type Printing, progressStream } from "./output.ts";
 export interface ForegroundOptions extends Printing {
   /** Ask nothing. */
   yes?: boolean;
+  /** Only prepare the plan, for a background worker to take. */
+  detach?: boolean;
 }
-
-const EXIT_STOPPED_SHORT = 3;
 
 /** One for each process. Make it before the store is opened, and give the store its `keepWaiting`. */
 export class Foreground {
@@ -42,8 +42,17 @@ export class Foreground {
     return true;
   };
 
-  /** Shows what happens after `revision`, sets the exit code, and returns where the plan stands in the end. */
-  async carry(context: Context, store: Store, id: string, revision: number): Promise<PlanView> {
+  get interrupted(): boolean {
+    return this.#interrupted;
+  }
+
+  /** Whether there is someone to ask. */
+  get interactive(): boolean {
+    return !this.#options.yes && process.stdin.isTTY === true && isTerminal(progressStream(this.#options));
+  }
+
+  /** Shows what happens after `revision`, and returns where the plan stands in the end. */
+  async carry(context: Context, store: Store, id: string, revision: number): Promise<PlanReading> {
     const live = new LiveView(store, progressStream(this.#options));
     const host = { ...hostFor(context, store, live.notice), confirmRedBase: this.#redBasePrompt(live) };
     this.#live = live;
@@ -52,7 +61,7 @@ export class Foreground {
     process.on("SIGINT", onInterrupt).on("SIGTERM", onEnd).on("SIGHUP", onEnd);
     live.follow(id, revision);
     try {
-      await carryPlan(host, id, this.#stop.signal, (part) => {
+      await carryPlan(host, id, { stop: this.#stop.signal, onlyPrepare: this.#options.detach }, (part) => {
         this.#part = part;
         if (part === "following")
           live.notice("Another worker is driving this plan, so this one follows it. Ctrl-C leaves it running.");
@@ -61,12 +70,11 @@ export class Foreground {
       await live.close();
       process.off("SIGINT", onInterrupt).off("SIGTERM", onEnd).off("SIGHUP", onEnd);
     }
-    const { plan, revision: last, driven } = await store.plans.read(id);
-    if (plan.phase.kind === "paused" && plan.phase.cause)
-      throw new Failure(plan.phase.cause.code, plan.phase.cause.message);
-    const view = viewPlan(plan, last, driven);
-    if (view.status !== "done") process.exitCode = this.#interrupted ? EXIT_INTERRUPTED : EXIT_STOPPED_SHORT;
-    return view;
+    this.#part = null;
+    const reading = await store.plans.read(id);
+    const cause = reading.plan.phase.kind === "paused" ? reading.plan.phase.cause : null;
+    if (cause?.code) throw new Failure(cause.code, cause.message);
+    return reading;
   }
 
   #interrupt(store: Store, id: string): void {
@@ -89,7 +97,7 @@ export class Foreground {
 
   #redBasePrompt(live: LiveView): Host["confirmRedBase"] {
     const output = progressStream(this.#options);
-    if (this.#options.yes || !process.stdin.isTTY || !isTerminal(output)) return undefined;
+    if (!this.interactive) return undefined;
     return (checks, signal) =>
       live.suspend(async () => {
         const { confirm } = await import("@clack/prompts");

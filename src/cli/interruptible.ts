@@ -2,6 +2,7 @@
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
+export const EXIT_STOPPED_SHORT = 3;
 export const EXIT_INTERRUPTED = 130;
 
 /** On a signal, `work` is aborted and awaited, and the exit code is set. */

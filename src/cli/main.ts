@@ -3,7 +3,7 @@
 import { CommanderError } from "commander";
 import { asFailure, Failure } from "../core/errors.ts";
 import { stripControl } from "../system/text.ts";
-import { buildProgram } from "./program.ts";
+import { buildProgram } from "./program/index.ts";
 
 function report(failure: Failure): void {
   const end = process.argv.indexOf("--");

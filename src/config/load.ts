@@ -20,6 +20,8 @@ export function loadHomeConfig(home: string): HomeConfig {
     throw file.refusal(["agents", name], `the agent "${name}" is not built in. Give it a "preset" or a "command".`);
   }
   refuseUnknownAgents(file, config.roles, Object.keys(config.agents));
+  const primed = config.primer?.agents ?? [];
+  refuseUnknown(file, ["primer", "agents"], "primed agent", primed, Object.keys(config.agents));
   return config;
 }
 
@@ -67,15 +69,17 @@ function nameOf(keys: JSONPath): string {
 }
 
 function refuseUnknownAgents(file: ConfigFile, roles: RolesConfig, agentNames: string[]): void {
+  for (const [role, names] of Object.entries(roles)) refuseUnknown(file, ["roles", role], role, names, agentNames);
+}
+
+function refuseUnknown(file: ConfigFile, keys: JSONPath, what: string, names: string[], agentNames: string[]): void {
   const known = [...agentNames, ...BUILT_IN];
-  for (const [role, names] of Object.entries(roles)) {
-    for (const [index, name] of names.entries()) {
-      if (known.includes(name)) continue;
-      throw file.refusal(
-        ["roles", role, index],
-        `the ${role} "${name}" is not a known agent. Did you mean "${closest(name, known)}"? If not, add it to ` +
-          `"agents" in config.json, in steadyhand's home.`,
-      );
-    }
+  for (const [index, name] of names.entries()) {
+    if (known.includes(name)) continue;
+    throw file.refusal(
+      [...keys, index],
+      `the ${what} "${name}" is not a known agent. Did you mean "${closest(name, known)}"? If not, add it to ` +
+        `"agents" in config.json, in steadyhand's home.`,
+    );
   }
 }

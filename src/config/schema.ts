@@ -2,7 +2,9 @@
 
 import { posix } from "node:path";
 import * as z from "zod";
-import { DEFAULT_LIMITS, type Limits, type Role } from "../core/settings.ts";
+import { DEFAULT_BUDGET } from "../core/budget.ts";
+import { type BudgetRequest, DEFAULT_LIMITS, type Limits, type Role } from "../core/settings.ts";
+import { DURATION, isTimeZone, TIME_OF_DAY } from "../system/times.ts";
 
 export const PRESET_NAMES = ["claude", "codex", "opencode", "gemini", "hermes"] as const;
 export type PresetName = (typeof PRESET_NAMES)[number];
@@ -14,6 +16,7 @@ export interface AgentConfig {
   env?: Record<string, string>;
   model?: string;
   mode?: string;
+  login?: string;
 }
 
 /** Agent names in failover order. An empty list turns the role off; a role that is not there is unset. */
@@ -26,11 +29,21 @@ export interface DiscordConfig {
   apiUrl?: string;
 }
 
+export interface PrimerConfig {
+  agents: string[];
+  timeZone: string;
+  times: string[];
+  /** Each like "04:00-08:00". */
+  quiet: string[];
+}
+
 export interface HomeConfig {
   agents: Record<string, AgentConfig>;
   roles: RolesConfig;
   parallel: number;
   limits: Partial<Limits>;
+  budget: BudgetRequest;
+  primer?: PrimerConfig;
   discord?: DiscordConfig;
 }
 
@@ -42,6 +55,7 @@ export interface RepoConfig {
   parallelChecks: boolean;
   roles: RolesConfig;
   limits: Partial<Limits>;
+  budget: BudgetRequest;
 }
 
 // Each message completes "Make it …".
@@ -62,6 +76,7 @@ const agent = object({
   env: z.record(string, string, "an object in braces").optional().describe("Variables added to its environment."),
   model: text.optional().describe("The model to choose among those that the agent offers."),
   mode: text.optional().describe("The permission mode to choose among those that the agent offers."),
+  login: text.optional().describe("Agents with the same name here share one capacity. Unset: told from their env."),
 });
 
 const names = list(text).min(1, "a list of at least one agent");
@@ -85,6 +100,7 @@ const limits = object({
   rounds: limit("rounds", 'Reviews that end in "revise" before the arbiter is called.'),
   arbitrations: limit("arbitrations", "Rulings on one goal before you are asked."),
   failures: limit("failures", "Turns in a row of one role that fail or give no verdict."),
+  backoffs: limit("backoffs", "Overloads in a row that are waited out before they count as failures."),
   failedChecks: limit("failedChecks", "Times in a row that the owner says done and a check fails."),
   idleTurns: limit("idleTurns", "Owner turns in a row that change no file and leave the goal unmet."),
   turns: limit("turns", "All agent turns of one goal."),
@@ -96,6 +112,46 @@ const limits = object({
 } satisfies Record<keyof Limits, z.ZodType>)
   .default(() => ({}))
   .describe("The bounds on every loop and wait.");
+
+const timeOfDay = string.regex(TIME_OF_DAY, 'a time of day on the 24-hour clock, such as "07:30"');
+
+const budget = object({
+  maxTokens: count.optional().describe("The plan pauses once its turns have used this many tokens."),
+  maxCost: z.number("a number, without quotes").positive("more than 0").optional().describe("The same, in US dollars."),
+  maxTime: string
+    .regex(DURATION, 'a length of time, such as "90m" or "1h30m"')
+    .optional()
+    .describe("The plan pauses this long after it starts."),
+  until: timeOfDay.optional().describe("The plan pauses when the local time next is this."),
+  reserve: z
+    .number("a percentage, without quotes")
+    .min(0, "0 or more")
+    .lt(100, "less than 100")
+    .optional()
+    .describe(
+      `No turn starts on a login with under this percentage of its week left. Default: ${DEFAULT_BUDGET.reserve}.`,
+    ),
+})
+  .default(() => ({}))
+  .describe("What one plan may spend.");
+
+const isSpan = (span: string): boolean => {
+  const [from = "", to = "", ...more] = span.split(/\s*[-–]\s*/);
+  return (
+    TIME_OF_DAY.test(from) && TIME_OF_DAY.test(to) && from.padStart(5, "0") !== to.padStart(5, "0") && more.length === 0
+  );
+};
+
+const primer = object({
+  agents: names.describe("The agents whose logins are primed, and held."),
+  timeZone: string
+    .refine(isTimeZone, 'the name of a time zone, such as "Europe/Prague"')
+    .describe("The zone of these times."),
+  times: list(timeOfDay).describe("When each login gets one tiny turn, so that its 5-hour window starts then."),
+  quiet: list(string.refine(isSpan, 'a span of the day, such as "04:00-08:00"'))
+    .default(() => [])
+    .describe("Spans in which no other turn starts on these logins."),
+});
 
 const discordId = z.string("a Discord id in double quotes").regex(/^\d+$/, "a Discord id, which has only digits");
 
@@ -117,6 +173,8 @@ export const homeSchema: z.ZodType<HomeConfig> = object({
   roles,
   parallel: count.default(2).describe("Goals at once, per worker."),
   limits,
+  budget,
+  primer: primer.optional().describe("Starts usage windows at set times. Run by `steadyhand worker` or `serve`."),
   discord: discord.optional().describe("Where to reach you on Discord."),
 }).meta({ title: "config.json", description: "Your agents and defaults, in steadyhand's home." });
 
@@ -140,6 +198,7 @@ export const repoSchema: z.ZodType<RepoConfig> = object({
     .describe("Whether the checks of different goals may run at the same time."),
   roles,
   limits,
+  budget,
 }).meta({ title: "steadyhand.json", description: "How steadyhand sets up and proves work in this repository." });
 
 function staysInside(path: string): boolean {

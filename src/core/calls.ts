@@ -1,6 +1,7 @@
 // The tools that agents call. A typed call is the only thing an agent can say that changes state.
 
-import { z } from "zod";
+import * as z from "zod";
+import { MAX_GOALS } from "./outline.ts";
 
 const words = (description: string): z.ZodString => z.string().trim().min(1).max(50_000).describe(description);
 
@@ -10,7 +11,45 @@ const finding = z.object({
   line: z.number().int().positive().optional(),
 });
 
+const command = z.string().trim().min(1).max(10_000);
+
+const goal = z.object({
+  title: z.string().trim().min(1).max(200),
+  objective: z.string().trim().max(50_000).describe("What to do, in Markdown."),
+  criteria: z
+    .array(
+      z.object({
+        text: words("Something that must be true when the goal is done."),
+        check: command.nullish().describe("A shell command, run at the repository's root, that exits 0 only if so."),
+      }),
+    )
+    .min(1)
+    .max(100),
+});
+
+const earlier = z.union([z.string(), z.number().int()]);
+
 export const TOOLS = {
+  propose: {
+    role: "planner",
+    description: "Propose the plan, then end your turn. A turn without this call proposes nothing.",
+    input: z.object({
+      title: z.string().trim().min(1).max(200),
+      goals: z
+        .array(
+          goal.extend({
+            after: z
+              .union([z.array(earlier), earlier])
+              .nullish()
+              .describe("The goals it needs first, by title or id (G1 is the first). Left out: the one before it."),
+          }),
+        )
+        .min(1)
+        .max(MAX_GOALS),
+      checks: z.array(command).max(100).optional().describe("Shell commands that must pass for every goal."),
+      assumptions: z.array(words("A choice that you made where the brief is silent.")).max(100).optional(),
+    }),
+  },
   report: {
     role: "owner",
     description: "Say where your work on the goal stands, then end your turn. steadyhand runs the checks itself.",
@@ -19,6 +58,11 @@ export const TOOLS = {
         .enum(["done", "progress", "blocked"])
         .describe("done: run the checks. progress: give me another turn. blocked: I cannot go on without a decision."),
       summary: words("What you did or, if blocked, exactly what you need."),
+      suggestedGoals: z
+        .array(goal.partial({ objective: true, criteria: true }))
+        .max(5)
+        .optional()
+        .describe("Work outside this goal that you found is needed. It waits for the user to add it to the plan."),
     }),
   },
   review: {

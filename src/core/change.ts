@@ -19,12 +19,6 @@ export interface Change {
   log(kind: string, goal: Goal | null, text: string, data?: Record<string, unknown>): void;
 }
 
-export function goalOf(plan: Plan, id: string): Goal {
-  const goal = plan.goals.find((candidate) => candidate.id === id.toUpperCase());
-  if (goal) return goal;
-  throw new Failure("NO_GOAL", `Plan ${plan.id} has no goal ${id}. \`steadyhand status ${plan.id}\` lists its goals.`);
-}
-
 export function stale(what: string): Failure {
   return new Failure("STALE_RESULT", `${what} no longer applies: the plan has moved on.`);
 }

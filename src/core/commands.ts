@@ -1,12 +1,25 @@
 // Everything that can be asked of a plan, by the user or by a holder.
 
+import type { Budget } from "./budget.ts";
 import type { Call } from "./calls.ts";
+import type { NewPlan } from "./create.ts";
 import type { ErrorCode } from "./errors.ts";
-import type { CheckRun, OwnerSession, Proof, Snapshot } from "./plan.ts";
+import type { Outline } from "./outline.ts";
+import type { CheckRun, Message, OwnerSession, Proof, Snapshot, Wait } from "./plan.ts";
+import type { Steer } from "./steers.ts";
 import type { TurnOutcome, Usage } from "./turn.ts";
 
 export type UserCommand =
-  | { type: "accept" | "resume" | "pause" | "cancel" }
+  | { type: "accept" | "resume"; budget?: Partial<Budget> }
+  | { type: "pause" | "cancel" }
+  /** Asks the planner for another draft. */
+  | { type: "replan"; text: string }
+  /** Puts an edited outline in a draft's place. */
+  | { type: "redraft"; text: string; outline: Outline }
+  | { type: "replace"; plan: NewPlan }
+  /** `by` says who asks, since a plan's own agents have a shell too. */
+  | { type: "steer"; steer: Steer; reason: string; by: "user" | "agent" }
+  | { type: "say"; goal: string | null; text: string; delivery: Message["delivery"] }
   | { type: "note"; text: string }
   /** `accept` says that the answer accepts the work, whatever its words. */
   | { type: "answer"; goal: string | null; text: string; accept: boolean };
@@ -33,11 +46,16 @@ export type PlanResult =
   | { type: "published"; commit: string }
   | { type: "rebranched"; name: string; because: "checked_out" | "foreign" }
   | { type: "finished"; run: CheckRun }
+  /** Goals whose turn cannot start, and why; null for one whose wait is over. */
+  | { type: "waiting"; waits: Record<string, Wait | null> }
+  /** Time has passed, which may have used up the budget. */
+  | { type: "ticked" }
   | { type: "halted"; code: ErrorCode; message: string };
 
 /** What the holder of a goal's lease did or found. */
 export type GoalResult =
-  | { type: "turnStarted"; session: string }
+  | { type: "turnStarted"; session: string; agent: string }
+  | { type: "delivered"; messages: number[] }
   | { type: "sessionOpened"; session: Omit<OwnerSession, "cost">; resumed: boolean; mode: string | null }
   | { type: "turnEnded"; outcome: TurnOutcome; usage: Usage }
   | { type: "saved"; snapshot: Snapshot; changed: boolean }
@@ -49,6 +67,8 @@ export type HolderCommand =
   | (PlanResult & { fence: Fence })
   | (GoalResult & { fence: Fence; attempt: number })
   | { type: "call"; fence: Fence; session: string; call: Call }
+  /** A call whose arguments do not fit its tool. */
+  | { type: "miscall"; fence: Fence; session: string; problem: string }
   /** With `ifIdle`, refused while work is owed, so that work which arrives as a holder leaves is not left behind. */
   | { type: "release"; fence: Fence; ifIdle: boolean };
 

@@ -1,13 +1,16 @@
 // What the user can do to a plan as a whole: accept, pause, resume, cancel, and answer its questions.
 
-import { type Change, goalOf } from "./change.ts";
+import { overBudget, setBudget } from "./budget.ts";
+import type { Change } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
 import { addRepairGoal } from "./ends.ts";
 import { Failure } from "./errors.ts";
+import { goalOrPlanning, goalsAndPlanning } from "./goals.ts";
 import type { Goal, Plan } from "./plan.ts";
 import { isPlainYes } from "./questions.ts";
-import { enter, resetInnerCounters } from "./steps.ts";
+import { enter, grantAllowance } from "./steps.ts";
 import { approve } from "./verdicts.ts";
+import { waitsForUser } from "./waits.ts";
 
 function wrongPhase(plan: Plan, verb: string): Failure {
   const [state, fix] =
@@ -17,13 +20,14 @@ function wrongPhase(plan: Plan, verb: string): Failure {
   return new Failure("WRONG_STATE", `Plan ${plan.id} is ${state}, so it cannot be ${verb}. ${fix}`);
 }
 
-export function accept(change: Change): void {
+export function accept(change: Change, { budget }: CommandOf<"accept" | "resume">): void {
   const { plan } = change;
   if (plan.phase.kind !== "draft") {
     throw new Failure("WRONG_STATE", `Plan ${plan.id} is not a draft. \`steadyhand resume ${plan.id}\` drives it.`);
   }
   plan.phase = { kind: "active" };
   change.log("plan.accepted", null, "The draft was accepted.");
+  setBudget(change, budget);
 }
 
 export function pause(change: Change): void {
@@ -41,10 +45,14 @@ export function halt(change: Change, { code, message }: CommandOf<"halted">): vo
   change.log("plan.halted", null, message, { code });
 }
 
-/** Resets nothing. */
-export function resume(change: Change): void {
-  if (change.plan.phase.kind !== "paused") return;
-  change.plan.phase = { kind: "active" };
+/** Resets nothing: a plan that is over its budget stays paused until it is given a new one. */
+export function resume(change: Change, { budget }: CommandOf<"accept" | "resume">): void {
+  const { plan, now } = change;
+  if (plan.phase.kind === "active" || plan.phase.kind === "paused") setBudget(change, budget);
+  if (plan.phase.kind !== "paused") return;
+  const message = overBudget(plan, now);
+  if (message !== null && message === plan.phase.cause?.message) return;
+  plan.phase = { kind: "active" };
   change.log("plan.resumed", null, "Resumed.");
 }
 
@@ -65,15 +73,22 @@ export function answer(change: Change, { goal: id, text, accept: accepts }: Comm
     addRepairGoal(change, plan.final).guidance.push({ from: "user", text });
     return;
   }
-  const goal = id === null ? onlyAsking(plan) : goalOf(plan, id);
+  const named = id === null ? null : goalOrPlanning(plan, id);
+  const forAgents = named ? named.wait?.kind === "user" : asking(plan).length === 0 && waitsForUser(plan).length > 0;
+  if (forAgents) {
+    const agents = [...new Set(waitsForUser(plan).flatMap((wait) => wait.agents))];
+    change.log("question.answered", null, `You answered: ${text}`, { answer: text, agents });
+    for (const waiting of goalsAndPlanning(plan)) if (waiting.wait?.kind === "user") waiting.wait = null;
+    return;
+  }
+  const goal = named ?? onlyAsking(plan);
   if (goal.step.kind !== "needs_you") throw noQuestion(plan, goal.id);
   const { question } = goal.step;
   if (accepts && question.kind !== "accept") {
     throw new Failure("BAD_USAGE", `${goal.id} asks what to do, not for acceptance. Answer without --accept.`);
   }
   change.log("question.answered", goal, `You answered: ${text}`, { answer: text });
-  resetInnerCounters(goal);
-  goal.counters.turns = goal.counters.arbitrations = 0;
+  grantAllowance(goal);
   if (question.kind === "accept" && (accepts || isPlainYes(text))) {
     approve(change, goal, "user");
     return;
@@ -83,8 +98,12 @@ export function answer(change: Change, { goal: id, text, accept: accepts }: Comm
   enter(change, goal, question.kind === "stuck" ? question.resume : { kind: "working" });
 }
 
+function asking(plan: Plan): Goal[] {
+  return goalsAndPlanning(plan).filter(({ step }) => step.kind === "needs_you");
+}
+
 function onlyAsking(plan: Plan): Goal {
-  const [first, ...others] = plan.goals.filter(({ step }) => step.kind === "needs_you");
+  const [first, ...others] = asking(plan);
   if (!first) throw noQuestion(plan, `Plan ${plan.id}`);
   if (others.length === 0) return first;
   const ids = [first, ...others].map(({ id }) => id).join(", ");

@@ -1,35 +1,43 @@
 // Makes a plan, and its goals, from an outline.
 
 import type { Decision } from "./decide.ts";
-import type { GoalOutline, Outline } from "./outline.ts";
+import { PLANNING } from "./goals.ts";
+import { type GoalOutline, linked, type Outline } from "./outline.ts";
 import type { Goal, Plan } from "./plan.ts";
 import { count, short } from "./words.ts";
 
-export interface NewPlan extends Pick<Plan, "id" | "repo" | "author" | "base" | "settings"> {
+export interface NewPlan extends Pick<Plan, "id" | "repo" | "author" | "base" | "settings" | "budget"> {
   /** The brief as it was written. */
   text: string;
+  /** With no goals, it goes to the planner. */
   outline: Outline;
   branch: string;
+  /** The goals wait for the user to accept them. */
   draft: boolean;
 }
 
 export function createPlan({ text, outline, branch, draft, ...given }: NewPlan, now: number): Decision {
   const checks = [...new Set([...outline.checks, ...given.settings.checks])];
   const prose = outline.goals.length === 0;
-  const goals = prose ? [{ title: outline.title, objective: outline.context, criteria: [], after: [] }] : outline.goals;
   const plan: Plan = {
     ...given,
     title: outline.title,
     createdAt: now,
-    brief: { text, context: prose ? "" : outline.context },
+    edition: 1,
+    brief: { text, context: outline.context },
     settings: { ...given.settings, checks },
-    phase: { kind: draft ? "draft" : "active" },
-    goals: goals.map((goal, index) => createGoal(`G${index + 1}`, goal, checks, now)),
+    phase: { kind: draft && !prose ? "draft" : "active" },
+    goals: createGoals(outline.goals, checks, now),
+    planning: prose ? createPlanning(checks, now) : null,
+    acceptProposal: prose && !draft,
+    assumptions: [],
+    suggestions: [],
     tip: given.base,
     branch: { name: branch, at: null },
     landed: [],
     landing: [],
     red: null,
+    passingOnBase: [],
     unaccepted: [],
     flaky: [],
     final: null,
@@ -38,8 +46,20 @@ export function createPlan({ text, outline, branch, draft, ...given }: NewPlan, 
     lease: null,
     epoch: 0,
   };
-  const made = `Made ${draft ? "a draft" : "a plan"} of ${count(goals.length, "goal")} on ${short(plan.base)}.`;
+  const made = prose
+    ? `Took a brief for the planner on ${short(plan.base)}.`
+    : `Made ${draft ? "a draft" : "a plan"} of ${count(plan.goals.length, "goal")} on ${short(plan.base)}.`;
   return { plan, entries: [{ kind: "plan.created", goal: null, text: made, data: { base: plan.base, draft } }] };
+}
+
+export function createGoals(outlines: readonly GoalOutline[], planChecks: readonly string[], now: number): Goal[] {
+  const links = linked(outlines);
+  return outlines.map((outline, index) => ({ ...createGoal("", outline, planChecks, now), ...links[index] }));
+}
+
+export function createPlanning(usersChecks: readonly string[], now: number): Goal {
+  const goal = createGoal(PLANNING, { title: "Plan the work", objective: "", criteria: [], after: [] }, [], now);
+  return { ...goal, criteria: [], otherChecks: [...usersChecks], step: { kind: "planning" }, startedAt: now };
 }
 
 export function createGoal(id: string, outline: GoalOutline, planChecks: readonly string[], now: number): Goal {
@@ -50,7 +70,8 @@ export function createGoal(id: string, outline: GoalOutline, planChecks: readonl
     id,
     title: outline.title,
     objective: outline.objective,
-    after: outline.after,
+    after: outline.after ?? [],
+    follows: outline.after === null,
     criteria: criteria.map(({ text, check }, index) => ({ id: `C${index + 1}`, text, check })),
     otherChecks: [],
     step: { kind: "pending" },
@@ -59,12 +80,9 @@ export function createGoal(id: string, outline: GoalOutline, planChecks: readonl
     startedAt: null,
     lease: null,
     turn: null,
+    wait: null,
     counters: { turns: 0, arbitrations: 0, rounds: 0, failedChecks: 0, idleTurns: 0 },
-    seats: {
-      owner: { agent: 0, failures: 0 },
-      reviewer: { agent: 0, failures: 0 },
-      arbiter: { agent: 0, failures: 0 },
-    },
+    seats: { planner: newSeat(), owner: newSeat(), reviewer: newSeat(), arbiter: newSeat() },
     base: null,
     generation: 0,
     snapshot: null,
@@ -76,8 +94,13 @@ export function createGoal(id: string, outline: GoalOutline, planChecks: readonl
     approval: null,
     rulings: [],
     guidance: [],
+    messages: [],
     spent: [],
   };
+}
+
+function newSeat(): Goal["seats"]["owner"] {
+  return { agent: 0, failures: 0, backoffs: 0 };
 }
 
 /** The id that a plan with this title gets, if it is free. It is also safe in a branch name and a path. */

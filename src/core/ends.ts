@@ -2,33 +2,42 @@
 
 import { type Change, stale } from "./change.ts";
 import { createGoal } from "./create.ts";
+import { isOver, isPlanning, liveGoals } from "./goals.ts";
 import type { CheckRun, Goal, Plan } from "./plan.ts";
-import { allChecks, failuresIn, hasPassed, proves, required } from "./proof.ts";
+import { allChecks, evidenceFor, failuresIn, hasPassed, ownChecks, proves, required } from "./proof.ts";
 import { noteFlaky } from "./verdicts.ts";
 import { bullets, code, count, describeEvidence, paragraphs, short } from "./words.ts";
 
+/** The planner's checks that are tried on the base. A person who writes a check knows whether it passes. */
+export function probedChecks(plan: Plan): string[] {
+  if (plan.planning === null || isPlanning(plan)) return [];
+  return [...new Set(liveGoals(plan).flatMap(ownChecks))];
+}
+
 export function applyBaseline(change: Change, run: CheckRun): void {
   const { plan } = change;
-  if (plan.red !== null || run.commit !== plan.base || run.failedSetup) throw stale("The baseline");
+  const covered = plan.settings.checks.every((command) => evidenceFor(run, command));
+  if (plan.red !== null || run.commit !== plan.base || run.failedSetup || !covered) throw stale("The baseline");
   noteFlaky(change, null, run);
   plan.red = plan.settings.checks.filter((command) => !hasPassed(run, command));
   const text =
     plan.red.length === 0
-      ? `The base is ready: ${count(run.evidence.length, "plan-wide check")} passed.`
+      ? `The base is ready: ${count(plan.settings.checks.length, "plan-wide check")} passed.`
       : `Already failing on the base: ${plan.red.map(code).join(", ")}. That is held against no goal until one ` +
         "makes it pass, and it must pass in the end.";
   change.log(plan.red.length === 0 ? "baseline.passed" : "baseline.red", null, text, { ...run });
-}
-
-export function allLanded(plan: Plan): boolean {
-  return plan.goals.every(({ step }) => step.kind === "done");
+  plan.passingOnBase = probedChecks(plan).filter((command) => hasPassed(run, command));
+  if (plan.passingOnBase.length === 0) return;
+  const passing = `Already passing on the base, and so proving nothing new: ${plan.passingOnBase.map(code).join(", ")}.`;
+  change.log("baseline.vacuous", null, passing, { checks: [...plan.passingOnBase] });
 }
 
 export function applyFinalRun(change: Change, run: CheckRun): void {
   const { plan, now } = change;
-  const owed = plan.phase.kind === "active" && allLanded(plan) && plan.question === null;
-  if (!owed || run.commit !== plan.tip) throw stale("The final run");
+  const owed = plan.phase.kind === "active" && !isPlanning(plan) && plan.goals.every(isOver) && plan.question === null;
   const checks = required(allChecks(plan));
+  const covered = run.failedSetup !== null || checks.every(({ command }) => evidenceFor(run, command));
+  if (!owed || !covered || run.commit !== plan.tip) throw stale("The final run");
   plan.final = run;
   noteFlaky(change, null, run);
   if (proves(run, checks)) {

@@ -18,6 +18,14 @@ const EXIT_CODES = {
   USER_ONLY: 2,
   FILE_EXISTS: 2,
   PLAN_EXISTS: 2,
+  BAD_STEER: 2,
+  QUEUE_FULL: 1,
+  AGENT_UNAVAILABLE: 1,
+  EXPORT_FAILED: 1,
+  MERGE_CONFLICT: 1,
+  MERGE_BLOCKED: 1,
+  CHECKS_FAILED: 1,
+  PULL_REQUEST_FAILED: 1,
   WORKER_FAILED: 1,
   AGENT_INSTALL_FAILED: 1,
   SETUP_FAILED: 1,
@@ -62,4 +70,8 @@ export function asFailure(error: unknown): Failure {
 
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Failure {
   return error instanceof Failure && codes.includes(error.code);
+}
+
+export function isAbort(error: unknown): boolean {
+  return error instanceof Error && error.name === "AbortError";
 }

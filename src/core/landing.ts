@@ -1,7 +1,8 @@
 // How an approved goal becomes the plan's tip, one at a time, and how the branch follows.
 
-import { type Change, goalOf, stale } from "./change.ts";
+import { type Change, stale } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
+import { goalOf } from "./goals.ts";
 import type { Goal } from "./plan.ts";
 import { checksLandedSince, currentProof, hasPassed, isApproved, unacceptedChanges } from "./proof.ts";
 import { enter, returnToOwner } from "./steps.ts";

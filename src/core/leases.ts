@@ -1,15 +1,19 @@
 // Who may write: claims, takeovers and fences.
 
-import { type Change, goalOf, stale } from "./change.ts";
+import { type Change, stale } from "./change.ts";
 import type { Claim, CommandOf, Fence } from "./commands.ts";
 import { Failure } from "./errors.ts";
-import { next, workOf } from "./next.ts";
+import { goalOrPlanning, goalsAndPlanning } from "./goals.ts";
+import { hasWork, workOf } from "./next.ts";
 import type { Goal, Lease, Plan } from "./plan.ts";
 import { askStuck, enter, roleAt } from "./steps.ts";
+import { UNKNOWN_USAGE } from "./turn.ts";
 import { endTurn } from "./turns.ts";
 
 export function leaseOf(plan: Plan, goal: string | null): Lease | null {
-  return goal === null ? plan.lease : goalOf(plan, goal).lease;
+  if (goal === null) return plan.lease;
+  // A plan that was replaced may have no such goal any more.
+  return goalsAndPlanning(plan).find(({ id }) => id === goal)?.lease ?? null;
 }
 
 export function leaseLost(plan: string, fence: Fence): Failure {
@@ -38,12 +42,13 @@ export function claim(change: Change, { goal: id, holder, live }: Claim): void {
     change.log("lease.taken", null, `Worker ${holder} drives the plan.`, lease);
     return;
   }
-  const goal = goalOf(plan, id);
+  const goal = goalOrPlanning(plan, id);
   if (!workOf(plan, goal)) {
     if (held) return; // the takeover itself ended its work, and must stand
     throw stale(`The claim on ${goal.id}`);
   }
   goal.lease = lease;
+  goal.wait = null;
   change.log("lease.taken", goal, `Worker ${holder} holds the goal.`, lease);
   if (goal.step.kind !== "pending") return;
   goal.base = plan.tip;
@@ -58,7 +63,7 @@ function evict(change: Change, lost: string, successor: string): void {
   const text = `Worker ${lost} died or stopped answering, and ${successor} took over.`;
   change.log("lease.takeover", null, text, { from: lost, to: successor });
   if (plan.lease?.holder === lost) plan.lease = null;
-  for (const goal of plan.goals.filter(({ lease }) => lease?.holder === lost)) {
+  for (const goal of goalsAndPlanning(plan).filter(({ lease }) => lease?.holder === lost)) {
     const inTurn = goal.turn !== null;
     letGo(change, goal);
     if (!inTurn) chargeCrash(change, goal);
@@ -76,21 +81,21 @@ function chargeCrash(change: Change, goal: Goal): void {
 
 function letGo(change: Change, goal: Goal): void {
   goal.lease = null;
-  if (goal.turn) endTurn(change, goal, { kind: "interrupted" }, { tokens: null, cost: null });
+  if (goal.turn) endTurn(change, goal, { kind: "interrupted" }, UNKNOWN_USAGE);
 }
 
 /** Releasing the plan releases the holder's goals with it. */
 export function release(change: Change, { fence, ifIdle }: CommandOf<"release">): void {
   const { plan } = change;
   if (fence.goal !== null) {
-    const goal = goalOf(plan, fence.goal);
+    const goal = goalOrPlanning(plan, fence.goal);
     change.log("lease.released", goal, "The goal was let go.", { epoch: fence.epoch });
     letGo(change, goal);
     return;
   }
-  if (ifIdle && next(plan).length > 0) throw stale("Leaving for want of work");
+  if (ifIdle && hasWork(plan)) throw stale("Leaving for want of work");
   const holder = plan.lease?.holder;
   change.log("lease.released", null, `Worker ${holder} left the plan.`, { epoch: fence.epoch });
   plan.lease = null;
-  for (const goal of plan.goals.filter(({ lease }) => lease?.holder === holder)) letGo(change, goal);
+  for (const goal of goalsAndPlanning(plan).filter(({ lease }) => lease?.holder === holder)) letGo(change, goal);
 }

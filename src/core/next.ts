@@ -1,5 +1,6 @@
 // What work a plan is owed. It is derived from state alone, so after a crash there is no queue to repair.
 
+import { goalsAndPlanning, isOver, isPlanning } from "./goals.ts";
 import type { Goal, Plan, Step } from "./plan.ts";
 
 export type PlanWork = { goal: null; kind: "baseline" | "publish" | "final" };
@@ -7,6 +8,7 @@ export type GoalWork = { goal: string; kind: "start" | "turn" | "save" | "check"
 export type Work = PlanWork | GoalWork;
 
 const WORK_AT: Partial<Record<Step["kind"], GoalWork["kind"]>> = {
+  planning: "turn",
   working: "turn",
   reviewing: "turn",
   arbitrating: "turn",
@@ -15,8 +17,8 @@ const WORK_AT: Partial<Record<Step["kind"], GoalWork["kind"]>> = {
 
 /** The plan's own work first, then that of goals under way, then goals that can start. */
 export function next(plan: Plan): Work[] {
-  const landed = landedIds(plan);
-  const goals = plan.goals.flatMap((goal) => workOf(plan, goal, landed) ?? []);
+  const over = idsOver(plan);
+  const goals = goalsAndPlanning(plan).flatMap((goal) => workOf(plan, goal, over) ?? []);
   const own = planWork(plan);
   return [
     ...(own ? [own] : []),
@@ -25,26 +27,34 @@ export function next(plan: Plan): Work[] {
   ];
 }
 
-function landedIds(plan: Plan): Set<string> {
-  return new Set(plan.landed.map(({ goal }) => goal));
+/** Whether a worker has anything to do or to wait for. Work that only the user can unblock does not count. */
+export function hasWork(plan: Plan): boolean {
+  const blocked = new Set(goalsAndPlanning(plan).flatMap(({ id, wait }) => (wait?.kind === "user" ? id : [])));
+  return next(plan).some(({ goal }) => goal === null || !blocked.has(goal));
+}
+
+function idsOver(plan: Plan): Set<string> {
+  return new Set(plan.goals.filter(isOver).map(({ id }) => id));
 }
 
 function planWork(plan: Plan): PlanWork | null {
   const active = plan.phase.kind === "active";
   if (plan.red === null) return active ? { goal: null, kind: "baseline" } : null;
+  if (isPlanning(plan)) return null;
   // Like a snapshot, this only keeps work that is already done, so it is owed in any phase.
   if (plan.branch.at !== plan.tip) return { goal: null, kind: "publish" };
-  const finished = plan.question === null && plan.goals.every(({ step }) => step.kind === "done");
+  const finished = plan.question === null && plan.goals.every(isOver);
   return active && finished ? { goal: null, kind: "final" } : null;
 }
 
-export function workOf(plan: Plan, goal: Goal, landed?: Set<string>): GoalWork | null {
+export function workOf(plan: Plan, goal: Goal, over?: Set<string>): GoalWork | null {
   const { id, step } = goal;
   if (step.kind === "saving") return { goal: id, kind: "save" };
   if (plan.phase.kind !== "active" || plan.red === null) return null;
   if (step.kind === "landing") return plan.landing[0] === id ? { goal: id, kind: "merge" } : null;
   if (step.kind === "pending") {
-    const ids = landed ?? landedIds(plan);
+    if (isPlanning(plan)) return null;
+    const ids = over ?? idsOver(plan);
     return goal.after.every((earlier) => ids.has(earlier)) ? { goal: id, kind: "start" } : null;
   }
   const kind = WORK_AT[step.kind];

@@ -12,8 +12,8 @@ export interface GoalOutline {
   /** Markdown. */
   objective: string;
   criteria: CriterionOutline[];
-  /** Ids of the goals that must land first. The goal at index `i` has the id `G${i + 1}`. */
-  after: string[];
+  /** Ids of the goals that must land first; the goal at index `i` is `G${i + 1}`. Null: it follows the one above. */
+  after: string[] | null;
 }
 
 export interface Outline {
@@ -23,6 +23,15 @@ export interface Outline {
   /** Plan-wide checks. */
   checks: string[];
   goals: GoalOutline[];
+}
+
+export function idAt(index: number): string {
+  return `G${index + 1}`;
+}
+
+/** The goals with their ids, and with what each one waits for spelled out. */
+export function linked(goals: readonly Pick<GoalOutline, "after">[]): { id: string; after: string[] }[] {
+  return goals.map(({ after }, index) => ({ id: idAt(index), after: after ?? (index > 0 ? [idAt(index - 1)] : []) }));
 }
 
 /** The ids along one cycle of `after`, with the first repeated at the end, or null if there is none. */

@@ -1,21 +1,35 @@
 // The state of a plan and its goals. It is stored as JSON, so a change to these shapes needs a migration.
 
+import type { Budget } from "./budget.ts";
 import type { Call, Finding, Ruling, Verdict } from "./calls.ts";
 import type { ErrorCode } from "./errors.ts";
+import type { GoalOutline } from "./outline.ts";
 import type { Role, Settings } from "./settings.ts";
-import type { Usage } from "./turn.ts";
+import type { TurnOutcome, Usage } from "./turn.ts";
 
 export interface Plan {
   id: string;
   title: string;
   createdAt: number;
+  /** Grows each time the plan is replaced by a new one under the same id. */
+  edition: number;
   repo: { id: string; path: string };
   author: { name: string; email: string };
   /** `text` is the brief as it was written; `context` is the part of it that every goal gets. */
   brief: { text: string; context: string };
   settings: Settings;
+  budget: Budget;
   phase: Phase;
+  /** In running order. A goal is never deleted. */
   goals: Goal[];
+
+  /** The planner's work. It is held, bounded and asked about like a goal, but is not one of `goals`. */
+  planning: Goal | null;
+  /** The planner's proposal is accepted unseen. */
+  acceptProposal: boolean;
+  assumptions: string[];
+  /** Goals that owners suggested. Only the user can add one to the plan. */
+  suggestions: Suggestion[];
 
   base: string;
   /** The last commit that landed, or the base. The branch is a view of this. */
@@ -29,6 +43,8 @@ export interface Plan {
 
   /** Plan-wide checks that failed on the base and that no goal has made pass yet. Null until they were tried. */
   red: string[] | null;
+  /** The planner's checks that passed before any work, and so prove nothing new. */
+  passingOnBase: string[];
   /** Guarded changes that landed without anyone accepting them. Later checks must pass without them too. */
   unaccepted: GuardedChange[];
   /** Checks that passed only on their second try: in a goal or, with none, in the baseline or the final run. */
@@ -46,9 +62,16 @@ export interface Plan {
 
 export type Phase =
   | { kind: "draft" | "active" }
-  /** `cause` is set when steadyhand itself could not go on. */
-  | { kind: "paused"; cause: { code: ErrorCode; message: string } | null }
+  /** `cause` is set when steadyhand paused it: with a code for a fault, and without one for a budget. */
+  | { kind: "paused"; cause: { code: ErrorCode | null; message: string } | null }
   | { kind: "done" | "cancelled"; at: number };
+
+export interface Suggestion {
+  id: string;
+  from: string;
+  goal: GoalOutline;
+  state: "open" | "added" | "dropped";
+}
 
 export interface Lease {
   holder: string;
@@ -66,6 +89,8 @@ export interface Goal {
   title: string;
   objective: string;
   after: string[];
+  /** Nobody stated `after`: the goal comes after the one above it, whichever that is when it starts. */
+  follows: boolean;
   criteria: Criterion[];
   /** Checks of other goals that this one was seen to break, or must not. */
   otherChecks: string[];
@@ -77,9 +102,11 @@ export interface Goal {
   startedAt: number | null;
   lease: Lease | null;
   turn: Turn | null;
+  /** Why the turn that it is owed cannot start. */
+  wait: Wait | null;
   counters: Counters;
-  /** For each role, the index of its current agent and that agent's failures in a row. */
-  seats: Record<GoalRole, { agent: number; failures: number }>;
+  /** For each role, the index of its current agent, and its failures and back-offs in a row. */
+  seats: Record<Role, { agent: number; failures: number; backoffs: number }>;
 
   /** The commit that the work stands on. Null until the goal starts. */
   base: string | null;
@@ -99,19 +126,43 @@ export interface Goal {
   rulings: { agent: string; ruling: Ruling; reason: string }[];
   /** What the user and the arbiter told those at work on the goal, oldest first. */
   guidance: { from: "user" | "arbiter"; text: string }[];
+  /** Every message that waits, and the last few that do not. */
+  messages: Message[];
   spent: Spent[];
 }
 
-export type GoalRole = Exclude<Role, "planner">;
+export type Wait =
+  | { kind: "time"; until: number; text: string }
+  /** Only the user can bring these agents back. */
+  | { kind: "user"; agents: string[]; text: string };
+
+export const DELIVERIES = ["steer", "queue", "inbox"] as const;
+
+export interface Message {
+  id: number;
+  text: string;
+  delivery: (typeof DELIVERIES)[number];
+  /** The role whose turn was running when it was sent, or else the owner. */
+  to: Role;
+  /** "unread": the goal ended first. */
+  state: "waiting" | "arrived" | "unread";
+}
 
 export type Step =
-  | { kind: "pending" | "working" | "checking" | "reviewing" | "landing" | "done" }
+  | { kind: "pending" | "planning" | "checking" | "reviewing" | "landing" | "done" | "cancelled" }
+  /** With `saidDone`, the owner had finished, and is called back only for a message. */
+  | { kind: "working"; saidDone?: true }
+  | { kind: "superseded"; by: string[] }
   /** The owner's turn is over, and its files are not in a snapshot yet. */
   | { kind: "saving"; end: OwnerEnd }
   | { kind: "arbitrating"; dispute: Dispute }
   | { kind: "needs_you"; question: Question };
 
-export type OwnerEnd = { kind: "done" | "progress" | "blocked" | "interrupted" } | { kind: "failed"; message: string };
+export type OwnerEnd =
+  | { kind: "done" | "progress" | "blocked" | "interrupted" }
+  /** It was given a message, and ended its turn without a report. */
+  | { kind: "answered"; saidDone: boolean }
+  | { kind: "failed"; agent: string; message: string };
 
 export interface Dispute {
   /** Whose step could not go on. */
@@ -135,12 +186,17 @@ export interface Counters {
 }
 
 export interface Turn {
-  role: GoalRole;
+  role: Role;
   agent: string;
   session: string;
   startedAt: number;
   /** The last valid call of the role's tool. It takes effect when the turn ends. */
   call: Call | null;
+  refusedCalls: number;
+  /** The messages in its prompt. */
+  carries: number[];
+  /** Set when the rules want the turn stopped: this is then its outcome, whatever the agent does. */
+  stop: TurnOutcome | null;
 }
 
 export interface OwnerSession {

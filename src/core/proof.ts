@@ -1,5 +1,6 @@
 // What must pass, and what has: the one place that says whether evidence proves a commit.
 
+import { liveGoals } from "./goals.ts";
 import type { CheckRun, Evidence, Goal, Plan, Proof } from "./plan.ts";
 
 export interface RequiredCheck {
@@ -22,7 +23,7 @@ export function required(commands: readonly string[]): RequiredCheck[] {
 
 /** Every check of every goal, then the plan-wide ones. */
 export function allChecks(plan: Plan): string[] {
-  return [...new Set([...plan.goals.flatMap(ownChecks), ...plan.settings.checks])];
+  return [...new Set([...liveGoals(plan).flatMap(ownChecks), ...plan.settings.checks])];
 }
 
 /** A goal's checks in running order. Only a check that is plan-wide and nothing else can be waived. */
@@ -39,7 +40,7 @@ export function checksLandedSince(plan: Plan, goal: Goal): string[] {
   const since = new Set(
     plan.landed.slice(plan.landed.findIndex(({ commit }) => commit === goal.base) + 1).map((landed) => landed.goal),
   );
-  const landed = plan.goals.filter(({ id }) => since.has(id));
+  const landed = liveGoals(plan).filter(({ id }) => since.has(id));
   return [...new Set([...goal.otherChecks, ...landed.flatMap(ownChecks)])];
 }
 

@@ -1,5 +1,6 @@
 // The words of the questions that the user is asked, and how an answer is read.
 
+import { PLANNING } from "./goals.ts";
 import type { Criterion, Goal, GuardedChange, Plan } from "./plan.ts";
 import { failuresOf } from "./proof.ts";
 import { bullets, count, describeEvidence, describeFinding, paragraphs, quote } from "./words.ts";
@@ -21,7 +22,7 @@ export function stuckQuestion(goal: Goal, why: string): string {
   const turns = goal.spent.map(({ role, agent, turns }) => `${count(turns, "turn")} of the ${role} (${agent})`);
   const rulings = goal.rulings.map(({ ruling, reason }) => `The arbiter ruled ${ruling}:\n${quote(reason)}`);
   return paragraphs(
-    `${goal.id} (${goal.title}) cannot go on without you.`,
+    `${goal.id === PLANNING ? "The planner" : `${goal.id} (${goal.title})`} cannot go on without you.`,
     why,
     `Tried so far: ${turns.join(", ") || "no turn has ended"}.`,
     ...rulings.slice(-3),

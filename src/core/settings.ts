@@ -10,6 +10,7 @@ export const DEFAULT_LIMITS = {
   rounds: 3,
   arbitrations: 1,
   failures: 2,
+  backoffs: 3,
   failedChecks: 5,
   idleTurns: 3,
   turns: 30,
@@ -20,6 +21,17 @@ export const DEFAULT_LIMITS = {
   claimSeconds: 1800,
 };
 export type Limits = typeof DEFAULT_LIMITS;
+
+/** What a config file or a flag asks for. A plan's `Budget` is made from it when the work starts. */
+export interface BudgetRequest {
+  maxTokens?: number;
+  maxCost?: number;
+  /** Such as "1h30m". */
+  maxTime?: string;
+  /** A local time of day, such as "07:30". */
+  until?: string;
+  reserve?: number;
+}
 
 export interface Settings {
   /** Null: detect it from each commit's lock file. Empty: no setup. */
@@ -32,4 +44,5 @@ export interface Settings {
   parallelChecks: boolean;
   roles: Roles;
   limits: Limits;
+  budget: BudgetRequest;
 }

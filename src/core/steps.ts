@@ -1,23 +1,29 @@
 // Moves a goal from step to step, and holds every bound. No other file sets a goal's step, so no path can avoid them.
 
 import type { Change } from "./change.ts";
-import type { Dispute, Goal, GoalRole, Question, Step } from "./plan.ts";
+import { isOver } from "./goals.ts";
+import { callsOwner, markUnread } from "./messages.ts";
+import type { Dispute, Goal, Plan, Question, Step } from "./plan.ts";
+import { isProven } from "./proof.ts";
 import { describeStanding, stuckQuestion } from "./questions.ts";
+import type { Role } from "./settings.ts";
 import { count, paragraphs } from "./words.ts";
 
-const ROLE_AT: Partial<Record<Step["kind"], GoalRole>> = {
+const ROLE_AT: Partial<Record<Step["kind"], Role>> = {
+  planning: "planner",
   working: "owner",
   reviewing: "reviewer",
   arbitrating: "arbiter",
 };
 
 /** The role whose turn a step is, if it is one. */
-export function roleAt(step: Step): GoalRole | undefined {
+export function roleAt(step: Step): Role | undefined {
   return ROLE_AT[step.kind];
 }
 
-export function enter(change: Change, goal: Goal, step: Step): void {
+export function enter(change: Change, goal: Goal, wanted: Step): void {
   const { plan, now } = change;
+  const step = detour(plan, goal, wanted);
   const { turns } = plan.settings.limits;
   if (roleAt(step) && goal.counters.turns >= turns) {
     const disputed = step.kind === "arbitrating" ? step.dispute.text : describeStanding(plan, goal);
@@ -27,10 +33,19 @@ export function enter(change: Change, goal: Goal, step: Step): void {
   }
   if (goal.step.kind === "landing") plan.landing = plan.landing.filter((id) => id !== goal.id);
   if (step.kind === "landing") plan.landing.push(goal.id);
-  if (step.kind === "done" || step.kind === "needs_you") goal.lease = null;
   goal.step = step;
   goal.attempt++;
   goal.stepSince = now;
+  goal.wait = null;
+  if (isOver(goal) || step.kind === "needs_you" || step.kind === "pending") goal.lease = null;
+  if (isOver(goal)) markUnread(change, goal);
+}
+
+/** Finished work goes no further while a message waits for its owner, and is reviewed or landed only once proven. */
+function detour(plan: Plan, goal: Goal, step: Step): Step {
+  if (step.kind !== "checking" && step.kind !== "reviewing" && step.kind !== "landing") return step;
+  if (callsOwner(goal, roleAt(step))) return { kind: "working", saidDone: true };
+  return step.kind === "checking" || isProven(plan, goal) ? step : { kind: "checking" };
 }
 
 /** Gives the goal back to its owner, unless that would pass a bound. */
@@ -79,5 +94,11 @@ export function ask(change: Change, goal: Goal, question: Question): void {
 /** What a ruling resets. `turns` and `arbitrations` are the user's alone. */
 export function resetInnerCounters(goal: Goal): void {
   Object.assign(goal.counters, { rounds: 0, failedChecks: 0, idleTurns: 0 });
-  for (const seat of Object.values(goal.seats)) seat.failures = 0;
+  for (const seat of Object.values(goal.seats)) seat.failures = seat.backoffs = 0;
+}
+
+/** Only ever at the user's word. */
+export function grantAllowance(goal: Goal): void {
+  resetInnerCounters(goal);
+  goal.counters.turns = goal.counters.arbitrations = 0;
 }

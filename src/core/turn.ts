@@ -6,6 +6,7 @@ export type FailureReason =
   | "error" // it reported an error that is none of the below
   | "limited"
   | "signed_out"
+  | "overloaded" // its provider was overloaded, or out of reach
   | "stopped" // it ended the turn early by itself: a refusal, a token limit, a cancel that we did not ask for
   | "silence"
   | "timeout";
@@ -22,3 +23,5 @@ export interface Usage {
   /** US dollars. */
   cost: number | null;
 }
+
+export const UNKNOWN_USAGE: Usage = { tokens: null, cost: null };

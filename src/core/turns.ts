@@ -1,29 +1,34 @@
 // A turn of one of a goal's roles: its start, its tool call, and what its end means.
 
-import type { Call, CallOf } from "./calls.ts";
 import { type Change, stale } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
-import { Failure } from "./errors.ts";
-import type { Goal, GoalRole, OwnerEnd, Plan, Turn } from "./plan.ts";
+import { markArrived, messagesFor } from "./messages.ts";
+import type { Goal, OwnerEnd, Plan, Turn } from "./plan.ts";
+import { applyProposal } from "./planning.ts";
+import type { Role } from "./settings.ts";
 import { askStuck, dispute, enter, returnToOwner, roleAt, stepAfter } from "./steps.ts";
-import type { TurnOutcome, Usage } from "./turn.ts";
+import { noteSuggestions } from "./suggestions.ts";
+import { TOOL_OF } from "./tool-calls.ts";
+import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "./turn.ts";
 import { applyReview, applyRuling } from "./verdicts.ts";
 import { count, paragraphs, quote, short } from "./words.ts";
 
-export const TOOL_OF = { owner: "report", reviewer: "review", arbiter: "rule" } as const;
-
-export function agentFor(plan: Plan, goal: Goal, role: GoalRole): string {
-  const agent = plan.settings.roles[role][goal.seats[role].agent];
-  if (agent === undefined) throw new Failure("INTERNAL", `${goal.id} needs the ${role}, and plan ${plan.id} has none.`);
-  return agent;
+/** The agents that may take the role's next turn, best first. An owner that has a session is not replaced needlessly. */
+export function agentsFor(plan: Plan, goal: Goal, role: Role): string[] {
+  const agents = plan.settings.roles[role].slice(goal.seats[role].agent);
+  const seated = role === "owner" ? goal.session?.agent : undefined;
+  return seated && agents.includes(seated) ? [...new Set([seated, ...agents])] : agents;
 }
 
 /** A turn is counted when it starts, so that one which never ends counts too. */
-export function startTurn(change: Change, goal: Goal, session: string): void {
+export function startTurn(change: Change, goal: Goal, { session, agent }: CommandOf<"turnStarted">): void {
+  const { plan, now } = change;
   const role = roleAt(goal.step);
-  if (!role || goal.turn || change.plan.phase.kind !== "active") throw stale("The turn");
-  const agent = agentFor(change.plan, goal, role);
-  goal.turn = { role, agent, session, startedAt: change.now, call: null };
+  if (!role || goal.turn || plan.phase.kind !== "active" || !agentsFor(plan, goal, role).includes(agent)) {
+    throw stale("The turn");
+  }
+  const carries = messagesFor(goal, role).map(({ id }) => id);
+  goal.turn = { role, agent, session, startedAt: now, call: null, refusedCalls: 0, carries, stop: null };
   const turn = ++goal.counters.turns;
   change.log("turn.started", goal, `Turn ${turn}: the ${role} (${agent}).`, { role, agent, session, turn });
 }
@@ -36,49 +41,44 @@ export function noteSession(change: Change, goal: Goal, { session, resumed, mode
   change.log("session.opened", goal, text, { ...session, resumed, mode });
 }
 
-export function recordCall(change: Change, goal: Goal, session: string, call: Call): void {
-  if (goal.turn?.session !== session) throw new Failure("BAD_CALL", "This session has no turn running. End your turn.");
-  const { role, agent } = goal.turn;
-  if (call.tool !== TOOL_OF[role]) throw new Failure("BAD_CALL", `The ${role}'s only tool is \`${TOOL_OF[role]}\`.`);
-  if (call.tool === "review") checkReview(goal, call);
-  goal.turn.call = call;
-  change.log("turn.called", goal, `The ${role} called \`${call.tool}\`.`, { role, agent, call });
-}
-
-function checkReview(goal: Goal, { verdict, findings = [], acceptedChanges = [] }: CallOf<"review">): void {
-  if (verdict === "revise" && findings.length === 0) {
-    throw new Failure(
-      "BAD_CALL",
-      "A verdict of revise needs `findings`: [{text, path?, line?}]. Call again with them.",
-    );
-  }
-  const accepted = acceptedChanges.map((path) => path.replace(/^\.\//, ""));
-  const missing = (goal.proof?.guarded ?? []).map(({ path }) => path).filter((path) => !accepted.includes(path));
-  if (verdict === "approve" && missing.length > 0) {
-    throw new Failure(
-      "BAD_CALL",
-      `No verdict was recorded: these guarded files changed and are not in \`acceptedChanges\`: ${missing.join(", ")}. ` +
-        "If each change is sound, call again and name them there. Otherwise call again with the verdict revise.",
-    );
-  }
-}
-
 /** A call that was recorded stands however the turn ended, so that finished work is never paid for twice. */
-export function endTurn(change: Change, goal: Goal, outcome: TurnOutcome, usage: Usage): void {
+export function endTurn(change: Change, goal: Goal, reported: TurnOutcome, usage: Usage): void {
   if (!goal.turn) throw stale("The turn's result");
   const turn = goal.turn;
   const { role, agent, call } = turn;
+  const outcome = turn.stop ?? reported;
+  if (call || outcome.kind === "ended") markArrived(change, goal, turn.carries);
   goal.turn = null;
   account(change, goal, turn, outcome, usage);
   if (role === "owner" && goal.session) goal.session.cost += usage.cost ?? 0;
-  if (call) goal.seats[role].failures = 0;
+  if (call) goal.seats[role].failures = goal.seats[role].backoffs = 0;
+  const end = call ? outcome : excuse(change, goal, role, outcome);
 
-  if (role === "owner") enter(change, goal, { kind: "saving", end: ownerEnd(change, goal, call, outcome) });
+  if (role === "owner") enter(change, goal, { kind: "saving", end: ownerEnd(change, goal, turn, end) });
   else if (call?.tool === "review") applyReview(change, goal, agent, call);
   else if (call?.tool === "rule") applyRuling(change, goal, agent, call);
-  else if (outcome.kind === "interrupted") enter(change, goal, goal.step);
-  else if (outcome.kind === "failed") countFailure(change, goal, role, outcome.message);
-  else countFailure(change, goal, role, `It ended its turn without calling \`${TOOL_OF[role]}\`.`);
+  else if (call?.tool === "propose") applyProposal(change, goal, call);
+  else if (end.kind === "interrupted") enter(change, goal, goal.step);
+  else if (end.kind === "failed") countFailure(change, goal, role, agent, end.message);
+  else countFailure(change, goal, role, agent, `It ended its turn without calling \`${TOOL_OF[role]}\`.`);
+}
+
+/** Ends a turn whose goal is being taken away, so that nothing follows from it. */
+export function abandonTurn(change: Change, goal: Goal): void {
+  if (goal.turn) account(change, goal, goal.turn, { kind: "interrupted" }, UNKNOWN_USAGE);
+  goal.turn = null;
+}
+
+/** A login with no capacity is no failure of the agent's, and neither are its provider's first few overloads. */
+function excuse({ plan }: Change, goal: Goal, role: Role, outcome: TurnOutcome): TurnOutcome {
+  if (outcome.kind !== "failed") return outcome;
+  if (outcome.reason === "limited" || outcome.reason === "signed_out") {
+    // The turn is given back. What ends this loop is the login's own bound on how long it may stay limited.
+    goal.counters.turns = Math.max(0, goal.counters.turns - 1);
+    return { kind: "interrupted" };
+  }
+  const spared = outcome.reason === "overloaded" && goal.seats[role].backoffs++ < plan.settings.limits.backoffs;
+  return spared ? { kind: "interrupted" } : outcome;
 }
 
 function account(change: Change, goal: Goal, turn: Turn, outcome: TurnOutcome, usage: Usage): void {
@@ -102,16 +102,18 @@ function account(change: Change, goal: Goal, turn: Turn, outcome: TurnOutcome, u
   change.log(`turn.${outcome.kind}`, goal, `The ${role}'s turn ${how}`, data);
 }
 
-function ownerEnd(change: Change, goal: Goal, call: Call | null, outcome: TurnOutcome): OwnerEnd {
+function ownerEnd(change: Change, goal: Goal, { agent, call, carries }: Turn, outcome: TurnOutcome): OwnerEnd {
   if (call?.tool === "report") {
     goal.summary = call.summary;
     change.log("goal.reported", goal, `The owner reports ${call.status}: ${call.summary}`, { status: call.status });
+    noteSuggestions(change, goal, call.suggestedGoals);
     return { kind: call.status };
   }
-  if (outcome.kind === "failed") return { kind: "failed", message: outcome.message };
+  if (outcome.kind === "failed") return { kind: "failed", agent, message: outcome.message };
   if (outcome.kind === "interrupted") return outcome;
-  goal.seats.owner.failures = 0;
-  return { kind: "done" };
+  goal.seats.owner.failures = goal.seats.owner.backoffs = 0;
+  const answered = goal.messages.some(({ id, delivery }) => carries.includes(id) && delivery !== "inbox");
+  return answered ? { kind: "answered", saidDone: "saidDone" in goal.step } : { kind: "done" };
 }
 
 /** The owner's files are in a snapshot, so what it said of them can take effect. */
@@ -120,35 +122,40 @@ export function recordSnapshot(change: Change, goal: Goal, { snapshot, changed }
   const { end } = goal.step;
   goal.snapshot = snapshot;
   if (changed) goal.counters.idleTurns = 0;
-  else if (end.kind !== "failed" && end.kind !== "interrupted") goal.counters.idleTurns++;
+  else if (end.kind === "done" || end.kind === "progress" || end.kind === "blocked") goal.counters.idleTurns++;
   const text = changed ? `Saved the owner's files as ${short(snapshot.commit)}.` : "The owner changed no file.";
   change.log("goal.saved", goal, text, { commit: snapshot.commit, changed });
 
-  if (end.kind === "done") enter(change, goal, { kind: "checking" });
-  else if (end.kind === "failed") countFailure(change, goal, "owner", end.message);
+  // A turn that only answered a message says nothing of the work, so what the owner said before it stands.
+  const done = end.kind === "done" || (end.kind === "answered" && (changed || end.saidDone));
+  if (done) enter(change, goal, { kind: "checking" });
+  else if (end.kind === "failed") countFailure(change, goal, "owner", end.agent, end.message);
   else if (end.kind !== "blocked") returnToOwner(change, goal);
   else dispute(change, goal, { role: "owner", text: `The owner is blocked:\n${quote(goal.summary)}` });
 }
 
 /** Tries the same agent again, then the role's next one, and after the last calls for help. */
-function countFailure(change: Change, goal: Goal, role: GoalRole, message: string): void {
+function countFailure(change: Change, goal: Goal, role: Role, agent: string, message: string): void {
   const { roles, limits } = change.plan.settings;
   const seat = goal.seats[role];
   const again = role === "owner" ? ({ kind: "working" } as const) : goal.step;
-  const failed = `The ${role} (${agentFor(change.plan, goal, role)}) failed ${count(++seat.failures, "turn")} in a row.`;
+  const failed = `The ${role} (${agent}) failed ${count(++seat.failures, "turn")} in a row.`;
   if (seat.failures < limits.failures) {
     enter(change, goal, again);
     return;
   }
   seat.failures = 0;
-  seat.agent = (seat.agent + 1) % roles[role].length;
+  seat.agent = (roles[role].indexOf(agent, seat.agent) + 1) % roles[role].length;
+  if (role === "owner" && roles.owner.length > 1) goal.session = null;
   const text = `${failed} The last time:\n${quote(message)}`;
   if (seat.agent > 0) {
-    const agent = agentFor(change.plan, goal, role);
-    change.log("role.passed", goal, `${failed} ${agent} takes over.`, { role, agent });
+    const successor = roles[role][seat.agent];
+    change.log("role.passed", goal, `${failed} ${successor} takes over.`, { role, agent: successor });
     enter(change, goal, again);
   } else if (again.kind === "arbitrating") {
     askStuck(change, goal, paragraphs(again.dispute.text, text), stepAfter(again.dispute));
+  } else if (role === "planner") {
+    askStuck(change, goal, text, again);
   } else {
     dispute(change, goal, { role: role === "owner" ? role : "reviewer", text });
   }

@@ -103,11 +103,15 @@ export function applyRuling(change: Change, goal: Goal, agent: string, { ruling,
   enter(change, goal, { kind: "working" });
 }
 
-function startOver(change: Change, goal: Goal): void {
+export function startOver(change: Change, goal: Goal): void {
   const kept = goal.snapshot?.commit ?? null;
   change.log("goal.reset", goal, `Starting again from the base.${kept ? ` The old work is kept as ${kept}.` : ""}`, {
     kept,
   });
+  forgetWork(goal);
+}
+
+export function forgetWork(goal: Goal): void {
   goal.generation++;
   goal.snapshot = goal.session = goal.proof = goal.approval = null;
   goal.summary = "";

@@ -70,3 +70,11 @@ export function duration(ms: number): string {
   if (minutes === 0) return `${seconds} s`;
   return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }
+
+export function thousands(n: number): string {
+  return n.toLocaleString("en-US");
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+}

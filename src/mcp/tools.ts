@@ -1,11 +1,14 @@
 // The MCP server that a session's agent is given. It offers that role's tool, and commits each call under the fence.
 
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { z } from "zod";
+import { CallToolRequestSchema, ListToolsRequestSchema, type Tool } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
 import { type Call, TOOLS } from "../core/calls.ts";
 import { asFailure, Failure } from "../core/errors.ts";
 import { ROLES } from "../core/settings.ts";
+import { TOOL_OF } from "../core/tool-calls.ts";
+import { clip } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
 import { maskByFingerprint } from "../system/secrets.ts";
 
@@ -28,25 +31,35 @@ export async function serveTools(store: Store, env: unknown, version: string): P
   const mask = (_key: string, value: unknown): unknown =>
     typeof value === "string" ? maskByFingerprint(value, session.STEADYHAND_MASKS) : value;
 
-  const server = new McpServer({ name: "steadyhand", version });
-  for (const [tool, { role, description, input }] of Object.entries(TOOLS)) {
-    if (role !== session.STEADYHAND_ROLE) continue;
-    server.registerTool(tool, { description, inputSchema: input as z.ZodObject }, async (args) => {
-      try {
-        const call = { ...JSON.parse(JSON.stringify(args), mask), tool } as Call;
-        await store.plans.commit(session.STEADYHAND_PLAN, {
-          type: "call",
-          fence,
-          session: session.STEADYHAND_SESSION,
-          call,
-        });
-        return { content: [{ type: "text", text: "Recorded. End your turn now." }] };
-      } catch (error) {
-        const { code, message } = asFailure(error);
-        return { isError: true, content: [{ type: "text", text: `${code}: ${message}` }] };
-      }
-    });
-  }
+  const tool = TOOL_OF[session.STEADYHAND_ROLE];
+  const { description, input } = TOOLS[tool];
+  const read = (name: string, args: unknown): { type: "call"; call: Call } | { type: "miscall"; problem: string } => {
+    if (name !== tool)
+      return { type: "miscall", problem: `The ${session.STEADYHAND_ROLE}'s only tool is \`${tool}\`.` };
+    const { data, error } = input.safeParse(JSON.parse(JSON.stringify(args), mask));
+    if (data) return { type: "call", call: { ...data, tool } as Call };
+    return {
+      type: "miscall",
+      problem: `Nothing was recorded. Mend this and call again:\n${clip(z.prettifyError(error), 2000)}`,
+    };
+  };
+
+  // The SDK's own validation would answer an invalid call without the core hearing of it, and those are counted.
+  const server = new Server({ name: "steadyhand", version }, { capabilities: { tools: {} } });
+  const inputSchema = z.toJSONSchema(input, { io: "input", target: "draft-7" }) as Tool["inputSchema"];
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: [{ name: tool, description, inputSchema, _meta: { "anthropic/alwaysLoad": true } }],
+  }));
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+    try {
+      const command = { ...read(params.name, params.arguments ?? {}), fence, session: session.STEADYHAND_SESSION };
+      await store.plans.commit(session.STEADYHAND_PLAN, command);
+      return { content: [{ type: "text", text: "Recorded. End your turn now." }] };
+    } catch (error) {
+      const { code, message } = asFailure(error);
+      return { isError: true, content: [{ type: "text", text: `${code}: ${message}` }] };
+    }
+  });
   const closed = new Promise((resolve) => process.stdin.once("close", resolve).once("end", resolve));
   await server.connect(new StdioServerTransport());
   await closed;

@@ -5,7 +5,7 @@ import type { Failure } from "../core/errors.ts";
 
 export interface Tables {
   migrations: { number: number; name: string; checksum: string };
-  plans: { id: string; repo_id: string; created_at: number; revision: number; state: string };
+  plans: { id: string; repo_id: string; created_at: number; revision: number; phase: string; state: string };
   briefs: { plan_id: string; revision: number; text: string; context: string };
   goals: { plan_id: string; position: number; revision: number; state: string };
   ledger: {
@@ -25,6 +25,7 @@ export interface Tables {
   transcripts: {
     plan_id: string;
     position: number;
+    edition: number;
     goal_id: string | null;
     session: string;
     role: string;
@@ -32,6 +33,8 @@ export interface Tables {
     kind: string;
     text: string;
   };
+  capacity: { login: string; state: string };
+  primings: { login: string; slot: string; at: number; outcome: string; detail: string };
 }
 
 export type Sql = Kysely<Tables>;

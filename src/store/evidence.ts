@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import type { Fence } from "../core/commands.ts";
-import type { Evidence } from "../core/plan.ts";
+import type { Evidence, Plan } from "../core/plan.ts";
 import type { Database, Sql } from "./database.ts";
 import type { Plans } from "./plans.ts";
 
@@ -11,8 +11,9 @@ export interface EvidenceRecord extends Evidence {
   output: string;
 }
 
-function subjectOf(command: string, tree: string): string {
-  return createHash("sha256").update(`${tree}\0${command}`).digest("hex");
+/** A plan that replaces another may have another setup, so it reuses none of that one's passes. */
+function subjectOf({ edition }: Plan, command: string, tree: string): string {
+  return createHash("sha256").update(`${edition}\0${tree}\0${command}`).digest("hex");
 }
 
 export async function nextPosition(sql: Sql, table: "evidence" | "transcripts", plan: string): Promise<number> {
@@ -34,10 +35,10 @@ export class EvidenceLog {
   }
 
   add(plan: string, fence: Fence, tree: string, result: Omit<Evidence, "id">, output: string): Promise<Evidence> {
-    return this.#plans.fenced(plan, fence, async (sql, at) => {
+    return this.#plans.fenced(plan, fence, async (sql, at, current) => {
       const position = await nextPosition(sql, "evidence", plan);
       const evidence = { id: String(position), ...result };
-      const row = { plan_id: plan, position, subject: subjectOf(result.command, tree), at, output };
+      const row = { plan_id: plan, position, subject: subjectOf(current, result.command, tree), at, output };
       await sql
         .insertInto("evidence")
         .values({ ...row, record: JSON.stringify(evidence) })
@@ -47,13 +48,13 @@ export class EvidenceLog {
   }
 
   /** The last run of this command on this tree. */
-  async latest(plan: string, command: string, tree: string): Promise<Evidence | null> {
+  async latest(plan: Plan, command: string, tree: string): Promise<Evidence | null> {
     const row = await this.#db.read((sql) =>
       sql
         .selectFrom("evidence")
         .select("record")
-        .where("plan_id", "=", plan)
-        .where("subject", "=", subjectOf(command, tree))
+        .where("plan_id", "=", plan.id)
+        .where("subject", "=", subjectOf(plan, command, tree))
         .orderBy("position", "desc")
         .limit(1)
         .executeTakeFirst(),

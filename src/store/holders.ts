@@ -61,16 +61,18 @@ export class Holders {
 
   /** A lock that lapses with its holder's life. A kernel lock would stay with one that is frozen. */
   tryLock(name: string, holder: string): Promise<boolean> {
-    return this.#db.write(async (sql, now) => {
-      const held = await sql.selectFrom("locks").select("holder").where("name", "=", name).executeTakeFirst();
-      if (held && (await this.isLive(sql, held.holder, now))) return false;
-      await sql
-        .insertInto("locks")
-        .values({ name, holder })
-        .onConflict((conflict) => conflict.column("name").doUpdateSet({ holder }))
-        .execute();
-      return true;
-    });
+    return this.#db.write((sql, now) => this.lockIn(sql, now, name, holder));
+  }
+
+  async lockIn(sql: Sql, now: number, name: string, holder: string): Promise<boolean> {
+    const held = await sql.selectFrom("locks").select("holder").where("name", "=", name).executeTakeFirst();
+    if (held && (await this.isLive(sql, held.holder, now))) return false;
+    await sql
+      .insertInto("locks")
+      .values({ name, holder })
+      .onConflict((conflict) => conflict.column("name").doUpdateSet({ holder }))
+      .execute();
+    return true;
   }
 
   async unlock(name: string, holder: string): Promise<void> {

@@ -1,7 +1,8 @@
 // Reads a plan's history, a page at a time.
 
 import type { Entry } from "../core/change.ts";
-import type { Database, Tables } from "./database.ts";
+import type { Plan } from "../core/plan.ts";
+import type { Database, Sql, Tables } from "./database.ts";
 
 export interface LedgerEntry extends Entry {
   revision: number;
@@ -35,13 +36,29 @@ export class Ledger {
     }
   }
 
+  /** The last revision that belongs to a plan which this one replaced, or 0. */
+  async before({ id, edition }: Plan): Promise<number> {
+    if (edition === 1) return 0;
+    const { replaced } = await this.#db.read((sql) =>
+      sql
+        .selectFrom("ledger")
+        .select(({ fn }) => fn.max("revision").as("replaced"))
+        .where("plan_id", "=", id)
+        .where("kind", "=", "plan.replaced")
+        .executeTakeFirstOrThrow(),
+    );
+    return (replaced ?? 1) - 1;
+  }
+
   /** A goal's last few entries of these kinds, in order. */
-  async recent(plan: string, goal: string, kinds: string[], most: number): Promise<LedgerEntry[]> {
+  async recent(plan: Plan, goal: string, kinds: string[], most: number): Promise<LedgerEntry[]> {
+    const after = await this.before(plan);
     const rows = await this.#db.read((sql) =>
       sql
         .selectFrom("ledger")
         .selectAll()
-        .where("plan_id", "=", plan)
+        .where("plan_id", "=", plan.id)
+        .where("revision", ">", after)
         .where("goal_id", "=", goal)
         .where("kind", "in", kinds)
         .orderBy("revision", "desc")
@@ -51,6 +68,17 @@ export class Ledger {
     );
     return rows.reverse().map(entryOf);
   }
+}
+
+export async function entriesAt(sql: Sql, plan: string, revision: number): Promise<LedgerEntry[]> {
+  const rows = await sql
+    .selectFrom("ledger")
+    .selectAll()
+    .where("plan_id", "=", plan)
+    .where("revision", "=", revision)
+    .orderBy("position")
+    .execute();
+  return rows.map(entryOf);
 }
 
 function entryOf({ revision, at, kind, goal_id, text, data }: Tables["ledger"]): LedgerEntry {

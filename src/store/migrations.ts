@@ -13,8 +13,9 @@ export const MIGRATIONS: Migration[] = [
     statements: [
       `create table plans (
         id text primary key, repo_id text not null, created_at bigint not null,
-        revision integer not null, state text not null)`,
+        revision integer not null, phase text not null, state text not null)`,
       "create index plans_by_repo on plans (repo_id, created_at)",
+      "create index plans_by_phase on plans (phase)",
       `create table briefs (
         plan_id text primary key, revision integer not null, text text not null, context text not null)`,
       `create table goals (
@@ -37,9 +38,14 @@ export const MIGRATIONS: Migration[] = [
         record text not null, output text not null, primary key (plan_id, position))`,
       "create index evidence_by_subject on evidence (plan_id, subject, position)",
       `create table transcripts (
-        plan_id text not null, position integer not null, goal_id text, session text not null, role text not null,
-        at bigint not null, kind text not null, text text not null, primary key (plan_id, position))`,
+        plan_id text not null, position integer not null, edition integer not null, goal_id text,
+        session text not null, role text not null, at bigint not null, kind text not null, text text not null,
+        primary key (plan_id, position))`,
       "create index transcripts_by_goal on transcripts (plan_id, goal_id, position)",
+      "create table capacity (login text primary key, state text not null)",
+      `create table primings (
+        login text not null, slot text not null, at bigint not null, outcome text not null, detail text not null,
+        primary key (login, slot))`,
     ],
   },
 ];

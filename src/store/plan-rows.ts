@@ -48,14 +48,19 @@ export async function savePlan(
   const revision = (before?.revision ?? 0) + 1;
   const { goals, brief, ...rest } = plan;
   const state = JSON.stringify({ ...rest, goalCount: goals.length });
+  const phase = plan.phase.kind;
   const row = { plan_id: plan.id, revision };
 
   if (before) {
-    await sql.updateTable("plans").set({ revision, state }).where("id", "=", plan.id).execute();
+    await sql
+      .updateTable("plans")
+      .set({ revision, phase, state, created_at: plan.createdAt })
+      .where("id", "=", plan.id)
+      .execute();
   } else {
     await sql
       .insertInto("plans")
-      .values({ id: plan.id, repo_id: plan.repo.id, created_at: now, revision, state })
+      .values({ id: plan.id, repo_id: plan.repo.id, created_at: plan.createdAt, revision, phase, state })
       .execute();
   }
   if (brief !== before?.plan.brief) {

@@ -1,5 +1,6 @@
 // Reads plans, and commits commands to them: each is decided by the core and written in one transaction.
 
+import type { Entry } from "../core/change.ts";
 import type { Command, Fence } from "../core/commands.ts";
 import { type Decision, decide } from "../core/decide.ts";
 import { Failure } from "../core/errors.ts";
@@ -7,6 +8,7 @@ import { checkFence, leaseOf } from "../core/leases.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Database, Sql, Transaction } from "./database.ts";
 import type { Holders } from "./holders.ts";
+import { entriesAt } from "./ledger.ts";
 import { loadPlan, type StoredPlan, savePlan } from "./plan-rows.ts";
 
 export interface PlanReading extends StoredPlan {
@@ -20,7 +22,11 @@ export interface Receipt {
   /** The revision that the command made; for a repeated key, that it made the first time. */
   revision: number;
   repeated: boolean;
+  /** What it added to the ledger. */
+  entries: Entry[];
 }
+
+type Applied = Receipt & Pick<Decision, "refusal">;
 
 export class Plans {
   readonly #db: Database;
@@ -69,6 +75,14 @@ export class Plans {
     return rows.map(({ id }) => id);
   }
 
+  /** The plans that may be owed work, oldest first. */
+  async active(): Promise<string[]> {
+    const rows = await this.#db.read((sql) =>
+      sql.selectFrom("plans").select("id").where("phase", "=", "active").orderBy("created_at").execute(),
+    );
+    return rows.map(({ id }) => id);
+  }
+
   read(id: string): Promise<PlanReading> {
     return this.#db.read(async (sql, now) => {
       const stored = await this.#load(sql, id);
@@ -82,13 +96,15 @@ export class Plans {
     return this.#write(id, async (sql, now) => {
       const before = await this.#load(sql, id);
       const first = key === undefined ? undefined : await firstUse(sql, id, key, command);
-      if (first !== undefined) return { plan: before.plan, revision: first, repeated: true };
+      if (first !== undefined) {
+        return { plan: before.plan, revision: first, repeated: true, entries: await entriesAt(sql, id, first) };
+      }
       const after = await apply(sql, before, command, now);
-      if (key !== undefined) {
+      if (key !== undefined && !after.refusal) {
         const bound = { plan_id: id, key, command: JSON.stringify(command), revision: after.revision };
         await sql.insertInto("command_keys").values(bound).execute();
       }
-      return { ...after, repeated: false };
+      return after;
     });
   }
 
@@ -98,15 +114,16 @@ export class Plans {
       const before = await this.#load(sql, id);
       const held = leaseOf(before.plan, goal)?.holder;
       const live = held !== undefined && (await this.#holders.isLive(sql, held, now)) ? [held] : [];
-      return { ...(await apply(sql, before, { type: "claim", goal, holder, live, fence }, now)), repeated: false };
+      return apply(sql, before, { type: "claim", goal, holder, live, fence }, now);
     });
   }
 
   /** A write beside the ledger that, like any other of a holder's, is refused with LEASE_LOST at a stale epoch. */
-  fenced<T>(id: string, fence: Fence, work: Transaction<T>): Promise<T> {
+  fenced<T>(id: string, fence: Fence, work: (sql: Sql, now: number, plan: Plan) => Promise<T>): Promise<T> {
     return this.#db.write(async (sql, now) => {
-      checkFence((await this.#load(sql, id)).plan, fence);
-      return work(sql, now);
+      const { plan } = await this.#load(sql, id);
+      checkFence(plan, fence);
+      return work(sql, now, plan);
     });
   }
 
@@ -122,20 +139,22 @@ export class Plans {
     return stored;
   }
 
-  async #write(id: string, work: Transaction<Receipt>): Promise<Receipt> {
-    const receipt = await this.#db.write(work);
+  async #write(id: string, work: Transaction<Applied>): Promise<Receipt> {
+    const { refusal, ...receipt } = await this.#db.write(work);
     // Remembered only now, since until the commit it might not have come true.
     if (!receipt.repeated && receipt.revision > (this.#known.get(id)?.revision ?? 0)) {
       this.#known.set(id, { plan: receipt.plan, revision: receipt.revision });
     }
     for (const listener of this.#listeners) listener(id);
+    if (refusal) throw refusal;
     return receipt;
   }
 }
 
-async function apply(sql: Sql, before: StoredPlan, command: Command, now: number): Promise<StoredPlan> {
+async function apply(sql: Sql, before: StoredPlan, command: Command, now: number): Promise<Applied> {
   const decision = decide(before.plan, command, now);
-  return decision.entries.length === 0 ? before : savePlan(sql, before, decision, now);
+  const after = decision.entries.length === 0 ? before : await savePlan(sql, before, decision, now);
+  return { ...decision, ...after, repeated: false };
 }
 
 async function firstUse(sql: Sql, plan: string, key: string, command: Command): Promise<number | undefined> {

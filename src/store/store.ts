@@ -6,6 +6,7 @@ import type { Database, KeepWaiting } from "./database.ts";
 import { EvidenceLog } from "./evidence.ts";
 import { Holders, type IsDead, isDeadHere } from "./holders.ts";
 import { Ledger } from "./ledger.ts";
+import { Logins } from "./logins.ts";
 import { migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { Plans } from "./plans.ts";
@@ -18,6 +19,7 @@ export interface Store {
   evidence: EvidenceLog;
   transcripts: Transcripts;
   holders: Holders;
+  logins: Logins;
   close(): Promise<void>;
 }
 
@@ -45,6 +47,7 @@ export function storeOn(db: Database, isDead: IsDead): Store {
   return {
     plans,
     holders,
+    logins: new Logins(db, holders),
     ledger: new Ledger(db),
     evidence: new EvidenceLog(db, plans),
     transcripts: new Transcripts(db, plans),

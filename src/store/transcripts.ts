@@ -18,6 +18,9 @@ export interface StoredChunk extends Chunk {
   at: number;
 }
 
+/** A plan, from this edition on. */
+type Editions = { id: string; edition: number };
+
 const PAGE = 100;
 
 export class Transcripts {
@@ -30,20 +33,20 @@ export class Transcripts {
   }
 
   append(plan: string, fence: Fence, chunks: readonly Chunk[]): Promise<void> {
-    return this.#plans.fenced(plan, fence, async (sql, at) => {
+    return this.#plans.fenced(plan, fence, async (sql, at, { edition }) => {
       let position = await nextPosition(sql, "transcripts", plan);
       for (const chunk of chunks) {
         await sql
           .insertInto("transcripts")
-          .values({ plan_id: plan, position: position++, goal_id: fence.goal, at, ...chunk })
+          .values({ plan_id: plan, position: position++, edition, goal_id: fence.goal, at, ...chunk })
           .execute();
       }
     });
   }
 
   /** A plan's chunks in order: those of one goal or, with none, all. */
-  async *read(plan: string, goal: string | null): AsyncGenerator<StoredChunk> {
-    for (let after = 0; ; ) {
+  async *read(plan: Editions, goal: string | null, from = 0): AsyncGenerator<StoredChunk> {
+    for (let after = from; ; ) {
       const page = await this.#db.read((sql) =>
         select(sql, plan, goal).where("position", ">", after).orderBy("position").limit(PAGE).execute(),
       );
@@ -54,7 +57,7 @@ export class Transcripts {
   }
 
   /** A goal's last few chunks, in order. */
-  async tail(plan: string, goal: string, most: number): Promise<StoredChunk[]> {
+  async tail(plan: Editions, goal: string, most: number): Promise<StoredChunk[]> {
     const rows = await this.#db.read((sql) =>
       select(sql, plan, goal).orderBy("position", "desc").limit(most).execute(),
     );
@@ -62,10 +65,11 @@ export class Transcripts {
   }
 }
 
-function select(sql: Sql, plan: string, goal: string | null) {
+function select(sql: Sql, { id, edition }: Editions, goal: string | null) {
   return sql
     .selectFrom("transcripts")
     .select(["position", "goal_id as goal", "session", "role", "at", "kind", "text"])
-    .where("plan_id", "=", plan)
+    .where("plan_id", "=", id)
+    .where("edition", ">=", edition)
     .$if(goal !== null, (query) => query.where("goal_id", "=", goal));
 }

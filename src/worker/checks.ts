@@ -14,6 +14,8 @@ export type Runner = Shift & { signal: AbortSignal };
 export interface Keeping {
   /** A new checkout, and no pass from before. */
   fresh: boolean;
+  /** Commands that get no second try. */
+  once?: readonly string[];
   keep(tree: string, evidence: Omit<Evidence, "id">, output: string): Promise<Evidence>;
 }
 
@@ -27,12 +29,12 @@ export async function runChecks(
   plan: Plan,
   commit: string,
   commands: readonly string[],
-  { fresh, keep }: Keeping,
+  { fresh, once = [], keep }: Keeping,
 ): Promise<CheckRun> {
   const tree = await runner.mirror.treeOf(commit);
   const found = new Map<string, Evidence>();
   for (const command of fresh ? [] : commands) {
-    const earlier = await runner.store.evidence.latest(plan.id, command, tree);
+    const earlier = await runner.store.evidence.latest(plan, command, tree);
     if (earlier && passed(earlier)) found.set(command, { ...earlier, commit, reused: true });
   }
   const record = (command: string, { output, ...result }: CommandResult, flaky = false): Promise<Evidence> =>
@@ -44,7 +46,10 @@ export async function runChecks(
     if (failure) return record(failure.command, failure.result);
     for (const [index, command] of owed.entries()) {
       if (index > 0) await checkout.scrub();
-      found.set(command, await record(command, ...(await tryTwice(runner, plan, checkout, command))));
+      const [result, flaky] = once.includes(command)
+        ? [await run(runner, plan, checkout, command), false]
+        : await tryTwice(runner, plan, checkout, command);
+      found.set(command, await record(command, result, flaky));
     }
     return null;
   };

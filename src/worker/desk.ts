@@ -18,7 +18,7 @@ export class Desk {
 
   /** The files as the owner left them where they can be had safely, and otherwise its last snapshot. */
   async checkout(plan: Plan, goal: Goal): Promise<Checkout> {
-    const tenant = `${goal.id}.${goal.generation}`;
+    const tenant = `${plan.edition}.${goal.id}.${goal.generation}`;
     if (this.#held && this.#held.tenant !== tenant) await this.leave({ vacate: true });
     const arriving = this.#held === null;
     this.#held ??= {

@@ -1,57 +1,82 @@
-// Holds one goal and performs its owed work, step after step, until it has none or is told to stop.
+// Holds one goal and performs its owed work, step after step, until it has none, must wait, or is told to stop.
 
-import { goalOf } from "../core/change.ts";
 import type { Fence, GoalResult } from "../core/commands.ts";
-import { hasCode } from "../core/errors.ts";
+import { hasCode, isAbort } from "../core/errors.ts";
+import { goalOrPlanning, goalsAndPlanning } from "../core/goals.ts";
+import { leaseOf } from "../core/leases.ts";
 import { type GoalWork, workOf } from "../core/next.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import { roleAt } from "../core/steps.ts";
+import type { StoredPlan } from "../store/plan-rows.ts";
+import { chooser } from "./admission.ts";
 import { Desk } from "./desk.ts";
 import { check, merge, save } from "./prove.ts";
-import type { Shift, Task } from "./shift.ts";
-import { judgeTurn, ownerTurn } from "./turn.ts";
+import type { GoalTask } from "./shift.ts";
+import { ownerTurn, throwawayTurn } from "./turn.ts";
 
-export async function workOnGoal(
-  shift: Shift,
-  id: string,
-  driver: Fence,
-  goalId: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const { plans } = shift.store;
-  const claimed = await plans.claim(id, goalId, shift.holder, driver);
-  const task: Task = { ...shift, fence: { goal: goalId, epoch: claimed.plan.epoch }, signal };
+/** `driver` holds the plan's lease. */
+export async function workOnGoal(driver: GoalTask, id: string, goalId: string): Promise<void> {
+  const { plans } = driver.store;
+  let { plan, revision } = await plans.claim(id, goalId, driver.holder, driver.fence);
+  const fence: Fence = { goal: goalId, epoch: plan.epoch };
+  const task = { ...driver, fence };
   const desk = new Desk(task);
-  let goal = goalOf(claimed.plan, goalId);
   try {
-    for (;;) {
-      const { plan } = await plans.read(id);
-      goal = goalOf(plan, goalId);
-      const work = goal.lease?.epoch === task.fence.epoch ? workOf(plan, goal) : null;
+    for (; holds(plan, fence); { plan, revision } = await plans.read(id)) {
+      const goal = goalOrPlanning(plan, goalId);
+      const work = workOf(plan, goal);
       // Told to stop, it still saves the owner's files.
-      if (!work || (signal.aborted && work.kind !== "save")) return;
-      try {
-        const result = await perform(task, plan, goal, work, desk);
-        if (result) await plans.commit(id, { ...result, fence: task.fence, attempt: goal.attempt });
-      } catch (error) {
-        if (!hasCode(error, "STALE_RESULT")) throw error;
-      }
+      if (!work || (task.signal.aborted && work.kind !== "save")) return;
+      const step = (stepTask: GoalTask): Promise<boolean> => perform(stepTask, plan, goal, work, desk);
+      if (!(await untilOvertaken(task, { plan, revision }, goal, step))) return;
     }
   } finally {
-    await desk.leave({ vacate: goal.step.kind === "done" });
-    await plans.commit(id, { type: "release", fence: task.fence, ifIdle: false }).catch((error: unknown) => {
+    await desk.leave({ vacate: plan.goals.some(({ id, step }) => id === goalId && step.kind === "done") });
+    await plans.commit(id, { type: "release", fence, ifIdle: false }).catch((error: unknown) => {
       if (!hasCode(error, "LEASE_LOST")) throw error; // a goal that lands or asks has let go already
     });
   }
 }
 
-/** A turn commits its own result, the moment that it has one. */
-async function perform(task: Task, plan: Plan, goal: Goal, { kind }: GoalWork, desk: Desk): Promise<GoalResult | null> {
-  if (kind === "save") return save(task, plan, goal, await desk.checkout(plan, goal));
-  if (kind === "check") return check(task, plan, goal);
-  if (kind === "merge") return merge(task, plan, goal);
+function holds(plan: Plan, fence: Fence): boolean {
+  return leaseOf(plan, fence.goal)?.epoch === fence.epoch;
+}
+
+/** Stops a step as soon as its result could no longer count, as when the user changes or drops the goal. */
+async function untilOvertaken(
+  task: GoalTask,
+  from: StoredPlan,
+  { id, attempt }: Goal,
+  step: (task: GoalTask) => Promise<boolean>,
+): Promise<boolean> {
+  const overtaken = new AbortController();
+  const unwatch = task.watch(({ plan, revision }) => {
+    const same = goalsAndPlanning(plan).some((goal) => goal.id === id && goal.attempt === attempt);
+    if (revision > from.revision && !(same && holds(plan, task.fence))) overtaken.abort();
+  });
+  try {
+    return await step({ ...task, signal: AbortSignal.any([task.signal, overtaken.signal]) });
+  } catch (error) {
+    if (hasCode(error, "STALE_RESULT") || (overtaken.signal.aborted && isAbort(error))) return true;
+    throw error;
+  } finally {
+    unwatch();
+  }
+}
+
+/** False if no agent can take the turn that is owed. */
+async function perform(task: GoalTask, plan: Plan, goal: Goal, { kind }: GoalWork, desk: Desk): Promise<boolean> {
   const role = roleAt(goal.step);
-  if (role === "reviewer" || role === "arbiter") await judgeTurn(task, plan, goal, role);
-  else await ownerTurn(task, plan, goal, desk);
-  return null;
+  if (role) {
+    const choice = await chooser(task, plan)(goal, role);
+    if ("wait" in choice) return false;
+    const owed = { plan, goal, role, ...choice };
+    await (role === "owner" ? ownerTurn(task, owed, desk) : throwawayTurn(task, owed));
+    return true;
+  }
+  const result: GoalResult = await (kind === "save"
+    ? save(task, plan, goal, await desk.checkout(plan, goal))
+    : (kind === "check" ? check : merge)(task, plan, goal));
+  await task.store.plans.commit(plan.id, { ...result, fence: task.fence, attempt: goal.attempt });
+  return true;
 }

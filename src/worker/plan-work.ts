@@ -1,7 +1,9 @@
 // The work that belongs to a plan and to none of its goals: the baseline, moving the branch, and the final run.
 
 import type { PlanResult } from "../core/commands.ts";
+import { probedChecks } from "../core/ends.ts";
 import { Failure } from "../core/errors.ts";
+import { isPlanning } from "../core/goals.ts";
 import { next, type PlanWork } from "../core/next.ts";
 import type { Plan } from "../core/plan.ts";
 import { allChecks, failuresIn, hasPassed, proves, required } from "../core/proof.ts";
@@ -21,7 +23,9 @@ export async function workOnPlan(task: Task, id: string, kind: PlanWork["kind"])
 
 async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
   const { checks } = plan.settings;
-  const run = await runChecks(task, plan, plan.base, checks, storedIn(task, plan));
+  // These are expected to fail, so a second try would tell nothing.
+  const once = probedChecks(plan).filter((command) => !checks.includes(command));
+  const run = await runChecks(task, plan, plan.base, [...checks, ...once], { ...storedIn(task, plan), once });
   if (run.failedSetup) {
     const output = await task.store.evidence.output(plan.id, run.failedSetup.id);
     throw new Failure(
@@ -32,7 +36,7 @@ async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
     );
   }
   const red = checks.filter((command) => !hasPassed(run, command));
-  if (red.length > 0 && task.confirmRedBase && !(await task.confirmRedBase(red, task.signal))) {
+  if (red.length > 0 && !isPlanning(plan) && task.confirmRedBase && !(await task.confirmRedBase(red, task.signal))) {
     task.signal.throwIfAborted();
     await task.store.plans.commit(plan.id, { type: "pause" });
   }

@@ -1,14 +1,18 @@
 // Fills the templates in prompts/. Each prompt stands alone, and each part of it is cut to a size.
 
 import Mustache from "mustache";
+import { renderBrief } from "../brief/render.ts";
 import type { Evidence, Goal, Plan, Review } from "../core/plan.ts";
+import { draftOutline } from "../core/planning.ts";
 import { checksOf, currentProof, failuresOf, isProven } from "../core/proof.ts";
 import type { Role } from "../core/settings.ts";
 import { block, bullets, clip, code, describeEvidence, describeFinding, paragraphs } from "../core/words.ts";
 import arbiter from "./prompts/arbiter.md?raw";
 import goalPart from "./prompts/goal.md?raw";
 import owner from "./prompts/owner.md?raw";
+import planner from "./prompts/planner.md?raw";
 import reviewer from "./prompts/reviewer.md?raw";
+import steer from "./prompts/steer.md?raw";
 import system from "./prompts/system.md?raw";
 import { baseOf, headOf } from "./prove.ts";
 import type { Shift } from "./shift.ts";
@@ -31,26 +35,48 @@ export function systemPrompt(role: Role): string {
   return render(system, { role });
 }
 
-export async function ownerPrompt(
+export function steerPrompt(text: string): string {
+  return render(steer, { text: clip(text, MOST.words) });
+}
+
+/** `handOver` says that the session has not seen the goal's earlier turns. */
+export async function promptFor(
   shift: Shift,
   plan: Plan,
   goal: Goal,
+  role: Role,
   { handOver }: { handOver: boolean },
 ): Promise<string> {
+  if (role === "owner") return ownerPrompt(shift, plan, goal, handOver);
+  if (role === "planner") return plannerPrompt(plan, goal);
+  return (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(shift, plan, goal);
+}
+
+function plannerPrompt(plan: Plan, { guidance, otherChecks }: Goal): string {
+  return render(planner, {
+    brief: clip(plan.brief.text.trim(), MOST.context + MOST.objective),
+    checks: list(otherChecks.map(code)),
+    setup: plan.settings.setup && code(plan.settings.setup),
+    draft: plan.goals.length > 0 && block(clip(renderBrief({ ...draftOutline(plan), context: "" }), MOST.diff), "md"),
+    requests: list(guidance.slice(-10).map(({ text }) => text)),
+  });
+}
+
+async function ownerPrompt(shift: Shift, plan: Plan, goal: Goal, handOver: boolean): Promise<string> {
   const review = goal.reviews.at(-1);
-  const history =
-    handOver && goal.spent.length > 0 ? await shift.store.ledger.recent(plan.id, goal.id, HISTORY, 12) : [];
+  const history = handOver && goal.spent.length > 0 ? await shift.store.ledger.recent(plan, goal.id, HISTORY, 12) : [];
   return render(owner, {
     ...goalView(plan, goal),
     history: list(history.map(({ text }) => clip(text, 1000))),
     conflicts: list(goal.conflicts),
     failures: await describeRuns(shift, plan, failuresOf(plan, goal)),
     findings: review?.verdict === "revise" && describeReview(review),
+    saidDone: "saidDone" in goal.step,
     reviewed: plan.settings.roles.reviewer.length > 0,
   });
 }
 
-export async function reviewerPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<string> {
+async function reviewerPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<string> {
   const earlier = goal.reviews.at(-1);
   const head = headOf(plan, goal);
   return render(reviewer, {
@@ -61,7 +87,7 @@ export async function reviewerPrompt(shift: Shift, plan: Plan, goal: Goal): Prom
   });
 }
 
-export async function arbiterPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<string> {
+async function arbiterPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<string> {
   return render(arbiter, {
     ...(await workView(shift, plan, goal)),
     dispute: goal.step.kind === "arbitrating" && clip(goal.step.dispute.text, 2 * MOST.words),
@@ -78,6 +104,7 @@ function goalView(plan: Plan, goal: Goal): object {
   return {
     plan: clip(plan.title, 500),
     context: clip(plan.brief.context.trim(), MOST.context),
+    assumptions: list(plan.assumptions),
     id: goal.id,
     title: clip(goal.title, 500),
     objective: clip(goal.objective.trim(), MOST.objective),
@@ -101,6 +128,9 @@ function goalView(plan: Plan, goal: Goal): object {
       earlier.map(({ id, title, summary }) => `${id}, ${title}${summary && `: ${clip(summary, 500)}`}`),
     ),
     guidance: list(goal.guidance.slice(-10).map(({ from, text }) => `The ${from}: ${text}`)),
+    messages: bullets(
+      goal.messages.filter(({ id }) => goal.turn?.carries.includes(id)).map(({ text }) => clip(text, MOST.words)),
+    ),
   };
 }
 

@@ -1,23 +1,28 @@
 // Seats an agent in a role: starts its program in a checkout, with that role's tools.
 
 import { randomUUID } from "node:crypto";
+import type { Agent } from "../agents/catalog.ts";
 import { resolveProgram } from "../agents/install.ts";
 import { type AgentSession, openSession } from "../agents/session.ts";
 import { hasCode } from "../core/errors.ts";
+import { publicId } from "../core/goals.ts";
 import type { OwnerSession, Plan } from "../core/plan.ts";
 import type { Role } from "../core/settings.ts";
 import type { TurnOutcome } from "../core/turn.ts";
 import type { Checkout } from "../git/checkouts.ts";
 import { newMark } from "../system/processes.ts";
 import { fingerprint } from "../system/secrets.ts";
+import { agentNamed } from "./admission.ts";
 import { systemPrompt } from "./prompts.ts";
 import type { Task } from "./shift.ts";
 
 export interface Seated {
   /** Our id for the session. A session that is resumed gets a new one, so the old tool server stays shut out. */
   id: string;
-  agent: string;
+  agent: Agent;
   session: AgentSession;
+  /** Its conversation has the goal's earlier turns, so it needs no hand-over. */
+  knowsGoal: boolean;
 }
 
 export interface Unseated {
@@ -43,18 +48,20 @@ export async function seat(
   const { home, env, signal, holder, fence } = task;
   const id = randomUUID();
   const failed = (message: string): Unseated => ({ id, outcome: { kind: "failed", reason: "start", message } });
-  const agent = task.agents.find((candidate) => candidate.name === name);
+  const agent = agentNamed(task, name);
   if (!agent) return failed(`There is no agent named "${name}" any more. Add it to ${home}/config.json again.`);
 
+  const goal = publicId(fence.goal);
   const identity = {
     STEADYHAND_SESSION: id,
     STEADYHAND_PLAN: plan.id,
     STEADYHAND_ROLE: role,
-    ...(fence.goal && { STEADYHAND_GOAL: fence.goal }),
+    ...(goal && { STEADYHAND_GOAL: goal }),
   };
   const toolEnv = {
     ...identity,
     ...newMark(holder),
+    ...(fence.goal && { STEADYHAND_GOAL: fence.goal }),
     STEADYHAND_HOME: home,
     STEADYHAND_EPOCH: String(fence.epoch),
     STEADYHAND_MASKS: fingerprint(task.secrets),
@@ -73,7 +80,8 @@ export async function seat(
       startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),
       signal,
     });
-    return "session" in opened ? { id, agent: name, session: opened.session } : { id, outcome: opened.outcome };
+    if ("outcome" in opened) return { id, outcome: opened.outcome };
+    return { id, agent, session: opened.session, knowsGoal: opened.session.resumed };
   } catch (error) {
     if (hasCode(error, "AGENT_INSTALL_FAILED", "NO_AGENT")) return failed(error.message);
     throw error;

@@ -8,9 +8,11 @@ import type { Plan } from "../core/plan.ts";
 import { copyFiles } from "../git/checkouts.ts";
 import { type Mirror, openMirror } from "../git/mirror.ts";
 import { thisProcessAs } from "../store/holders.ts";
+import type { StoredPlan } from "../store/plan-rows.ts";
 import type { Store } from "../store/store.ts";
 import { type Environment, endStrays } from "../system/processes.ts";
 import { createMasker, type Masker, secretsInEnvironment, secretsInFile } from "../system/secrets.ts";
+import type { Schedule } from "./schedule.ts";
 
 /** The process that hosts a worker, as the worker sees it. */
 export interface Host {
@@ -18,7 +20,9 @@ export interface Host {
   home: string;
   env: Environment;
   agents: Agent[];
-  parallel: number;
+  /** How many more goals may be worked on, in all of its plans together. */
+  room: { goals: number };
+  schedule: Schedule | null;
   /** How to start steadyhand again, for the agents' tool server. */
   self: { command: string; args: string[] };
   /** Progress that is not worth a place in the ledger. */
@@ -27,8 +31,12 @@ export interface Host {
   confirmRedBase?(checks: string[], signal: AbortSignal): Promise<boolean>;
 }
 
-export interface Shift extends Host {
+/** A host that is known to the store as alive, and marks the processes that it starts. */
+export interface Holding extends Host {
   holder: string;
+}
+
+export interface Shift extends Holding {
   mirror: Mirror;
   secrets: string[];
   masker: Masker;
@@ -40,13 +48,29 @@ export interface Task extends Shift {
   signal: AbortSignal;
 }
 
+export interface GoalTask extends Task {
+  /** Hears the plan each time it is read, until the returned function is called. */
+  watch(listener: (reading: StoredPlan) => void): () => void;
+}
+
 const LARGEST_SECRET_FILE = 1 << 20;
 
+export function withShift<T>(host: Host, plan: Plan, work: (shift: Shift) => Promise<T>): Promise<T> {
+  return asHolder(host, plan.settings.limits.leaseSeconds, async (holding) => {
+    const secrets = await secretsOf(host, plan);
+    const mirror = openMirror(host.home, plan.repo, holding.holder);
+    return work({ ...holding, mirror, secrets, masker: createMasker(secrets) });
+  });
+}
+
 /** However `work` ends, no process that it started is left. */
-export async function withShift<T>(host: Host, plan: Plan, work: (shift: Shift) => Promise<T>): Promise<T> {
+export async function asHolder<T>(
+  host: Host,
+  leaseSeconds: number,
+  work: (holding: Holding) => Promise<T>,
+): Promise<T> {
   const { holders } = host.store;
   const holder = thisProcessAs(randomBytes(4).toString("hex"));
-  const { leaseSeconds } = plan.settings.limits;
   await endStraysOfTheDead(host.store);
   await holders.beat(holder, leaseSeconds);
   let beating: Promise<void> | null = null;
@@ -63,9 +87,7 @@ export async function withShift<T>(host: Host, plan: Plan, work: (shift: Shift) 
     Math.min(leaseSeconds * 250, 60_000),
   );
   try {
-    const secrets = await secretsOf(host, plan);
-    const mirror = openMirror(host.home, plan.repo, holder.id);
-    return await work({ ...host, holder: holder.id, mirror, secrets, masker: createMasker(secrets) });
+    return await work({ ...host, holder: holder.id });
   } finally {
     clearInterval(heartbeat);
     await beating;
@@ -80,8 +102,12 @@ export async function endStraysOfTheDead({ holders }: Store): Promise<void> {
   }
 }
 
-async function secretsOf({ env, agents }: Host, plan: Plan): Promise<string[]> {
-  const secrets = [env, ...agents.map(({ config }) => config.env ?? {})].flatMap(secretsInEnvironment);
+export function agentSecrets({ env, agents }: Host): string[] {
+  return [env, ...agents.map(({ config }) => config.env ?? {})].flatMap(secretsInEnvironment);
+}
+
+async function secretsOf(host: Host, plan: Plan): Promise<string[]> {
+  const secrets = agentSecrets(host);
   for (const path of await copyFiles(plan.repo.path, plan.settings.copy)) {
     const file = await stat(path).catch(() => null);
     if (file?.isFile() && file.size <= LARGEST_SECRET_FILE)

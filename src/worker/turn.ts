@@ -1,85 +1,108 @@
-// Performs one turn of a goal's owner, reviewer or arbiter.
+// Performs one turn of a role: seats its agent, passes the gate, prompts, and commits how it ended.
 
 import type { GoalResult } from "../core/commands.ts";
-import type { Goal, GoalRole, Plan } from "../core/plan.ts";
-import type { TurnOutcome, Usage } from "../core/turn.ts";
-import { agentFor } from "../core/turns.ts";
+import { goalOrPlanning } from "../core/goals.ts";
+import type { Goal, Plan } from "../core/plan.ts";
+import type { Role } from "../core/settings.ts";
+import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../core/turn.ts";
 import { clip } from "../core/words.ts";
+import { agentNamed, refreshUsage } from "./admission.ts";
 import { inCheckout, prepare } from "./checks.ts";
+import { Courier } from "./courier.ts";
 import type { Desk } from "./desk.ts";
-import { arbiterPrompt, ownerPrompt, reviewerPrompt } from "./prompts.ts";
+import { Pass, passGate, showsLife } from "./gate.ts";
+import { promptFor } from "./prompts.ts";
 import { headOf } from "./prove.ts";
 import { type Seated, seat, type Unseated } from "./seat.ts";
-import type { Task } from "./shift.ts";
+import type { GoalTask } from "./shift.ts";
 import { Transcript } from "./transcript.ts";
 
-export async function ownerTurn(task: Task, plan: Plan, goal: Goal, desk: Desk): Promise<void> {
+/** A goal as it stood when its turn was owed, and who takes that turn. */
+export interface Owed {
+  plan: Plan;
+  goal: Goal;
+  role: Role;
+  agent: string;
+}
+
+const USAGE_MAX_AGE_MS = 5 * 60_000;
+
+export async function ownerTurn(task: GoalTask, owed: Owed, desk: Desk): Promise<void> {
+  const { plan, goal, agent } = owed;
   const checkout = await desk.checkout(plan, goal);
-  const agent = agentFor(plan, goal, "owner");
-  if (desk.seated?.agent === agent && desk.seated.session.alive) {
-    await takeTurn(task, plan, goal, "owner", desk.seated, await ownerPrompt(task, plan, goal, { handOver: false }));
-    return;
-  }
+  if (desk.seated?.agent.name === agent && desk.seated.session.alive) return takeTurn(task, owed, desk.seated);
   await desk.closeSession();
   const resume = goal.session?.agent === agent && goal.session.cwd === checkout.path ? goal.session : null;
   const seated = await seat(task, plan, { role: "owner", agent, checkout, resume });
-  if (!("session" in seated)) return failToStart(task, plan, goal, seated);
+  if (!("session" in seated)) return failToStart(task, owed, seated);
   desk.seated = seated;
   const { id, resumed, mode } = seated.session;
-  await commit(task, plan, goal, { type: "sessionOpened", session: { agent, id, cwd: checkout.path }, resumed, mode });
-  await takeTurn(task, plan, goal, "owner", seated, await ownerPrompt(task, plan, goal, { handOver: !resumed }));
+  await commit(task, owed, { type: "sessionOpened", session: { agent, id, cwd: checkout.path }, resumed, mode });
+  await takeTurn(task, owed, seated);
 }
 
-/** A reviewer or arbiter gets a session and a checkout of its own, and nothing that it does to either is kept. */
-export function judgeTurn(task: Task, plan: Plan, goal: Goal, role: "reviewer" | "arbiter"): Promise<void> {
+/** Any other role gets a session and a checkout of its own, and nothing that it does to either is kept. */
+export function throwawayTurn(task: GoalTask, owed: Owed): Promise<void> {
+  const { plan, goal, role, agent } = owed;
   return inCheckout(task, plan, "review", false, async (checkout) => {
     await prepare(task, plan, checkout, { head: headOf(plan, goal) });
-    const prompt = await (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(task, plan, goal);
-    const seated = await seat(task, plan, { role, agent: agentFor(plan, goal, role), checkout, resume: null });
-    if (!("session" in seated)) return failToStart(task, plan, goal, seated);
+    const seated = await seat(task, plan, { role, agent, checkout, resume: null });
+    if (!("session" in seated)) return failToStart(task, owed, seated);
     try {
-      await takeTurn(task, plan, goal, role, seated, prompt);
+      await takeTurn(task, owed, seated);
     } finally {
       await seated.session.close();
     }
   });
 }
 
-async function takeTurn(
-  task: Task,
-  plan: Plan,
-  goal: Goal,
-  role: GoalRole,
-  { id, session }: Seated,
-  prompt: string,
-): Promise<void> {
-  await commit(task, plan, goal, { type: "turnStarted", session: id });
-  const transcript = new Transcript(task, plan.id, id, role);
-  transcript.add("prompt", prompt);
-  const { silenceSeconds, turnSeconds } = plan.settings.limits;
-  const { outcome, usage } = await session.prompt(task.masker.clean(prompt), {
-    silenceSeconds,
-    turnSeconds,
-    signal: AbortSignal.any([task.signal, transcript.failed]),
-    onEvent: ({ kind, text }) => transcript.add(kind, text),
-  });
-  await transcript.close();
-  await endTurn(task, plan, goal, outcome, usage);
+async function takeTurn(task: GoalTask, owed: Owed, seated: Seated): Promise<void> {
+  const { id, agent, session } = seated;
+  await refreshUsage(task, agent, USAGE_MAX_AGE_MS, task.signal);
+  const pass = await passGate(task, agent, owed.plan.budget.reserve, task.signal);
+  if (!pass) return;
+  try {
+    // The prompt is written from the state that the turn starts in, so no change or message falls between the two.
+    const plan = await commit(task, owed, { type: "turnStarted", session: id, agent: agent.name });
+    const goal = goalOrPlanning(plan, owed.goal.id);
+    const prompt = await promptFor(task, plan, goal, owed.role, { handOver: !seated.knowsGoal });
+    const transcript = new Transcript(task, plan.id, id, owed.role);
+    transcript.add("prompt", prompt);
+    const courier = new Courier(task, goal, session, (messages) => commit(task, owed, { type: "delivered", messages }));
+    const { silenceSeconds, turnSeconds } = plan.settings.limits;
+    const { outcome, usage } = await pass
+      .prompt(session, task.masker.clean(prompt), {
+        silenceSeconds,
+        turnSeconds,
+        signal: AbortSignal.any([task.signal, transcript.failed, courier.stop]),
+        onEvent(event): void {
+          if (showsLife(event)) courier.promptArrived();
+          transcript.add(event.kind, event.text);
+        },
+      })
+      .finally(() => Promise.all([courier.close(), transcript.close()]));
+    seated.knowsGoal ||= outcome.kind === "ended";
+    await endTurn(task, owed, outcome, usage);
+  } finally {
+    await pass.close();
+  }
 }
 
 /** A program that does not start has failed a turn, so that trying it again is bounded like anything else. */
-async function failToStart(task: Task, plan: Plan, goal: Goal, { id, outcome }: Unseated): Promise<void> {
+async function failToStart(task: GoalTask, owed: Owed, { id, outcome }: Unseated): Promise<void> {
   if (outcome.kind === "interrupted") return;
-  await commit(task, plan, goal, { type: "turnStarted", session: id });
-  await endTurn(task, plan, goal, outcome, { tokens: null, cost: null });
+  const agent = agentNamed(task, owed.agent);
+  if (agent) await new Pass(task, agent, Date.now(), null).report({ outcome }, task.signal);
+  await commit(task, owed, { type: "turnStarted", session: id, agent: owed.agent });
+  await endTurn(task, owed, outcome, UNKNOWN_USAGE);
 }
 
-function endTurn(task: Task, plan: Plan, goal: Goal, outcome: TurnOutcome, usage: Usage): Promise<void> {
+async function endTurn(task: GoalTask, owed: Owed, outcome: TurnOutcome, usage: Usage): Promise<void> {
   const cleaned =
     outcome.kind === "failed" ? { ...outcome, message: clip(task.masker.clean(outcome.message), 8000) } : outcome;
-  return commit(task, plan, goal, { type: "turnEnded", outcome: cleaned, usage });
+  await commit(task, owed, { type: "turnEnded", outcome: cleaned, usage });
 }
 
-async function commit({ store, fence }: Task, plan: Plan, goal: Goal, result: GoalResult): Promise<void> {
-  await store.plans.commit(plan.id, { ...result, fence, attempt: goal.attempt });
+async function commit({ store, fence }: GoalTask, { plan, goal }: Owed, result: GoalResult): Promise<Plan> {
+  return (await store.plans.commit(plan.id, { ...result, fence, attempt: goal.attempt })).plan;
 }

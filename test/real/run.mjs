@@ -15,7 +15,8 @@ function run([command, ...args], cwd) {
 
 const installed = join(agents, "node_modules/.package-lock.json");
 if (!existsSync(installed) || statSync(installed).mtimeMs < statSync(join(agents, "package.json")).mtimeMs) {
-  run(["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"], agents);
+  // Not `npm ci`, which refuses a lock file that lacks the optional packages of other systems.
+  run(["npm", "install", "--no-save", "--ignore-scripts", "--no-audit", "--no-fund"], agents);
 }
 
 const withLoopback = ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"];

@@ -40,6 +40,7 @@ await serveScript(async (turn) => {
     report: (status, summary = "Finished.") => call("report", { status, summary }),
     approve: (acceptedChanges) => call("review", { verdict: "approve", summary: "Good.", acceptedChanges }),
     revise: (text) => call("review", { verdict: "revise", summary: "Not yet.", findings: [{ text }] }),
+    propose: (goals, more) => call("propose", { title: "Proposed", goals, ...more }),
     rule: (ruling, reason = "So ruled.") => call("rule", { ruling, reason }),
     write(path, text = "x\n") {
       mkdirSync(dirname(path), { recursive: true });

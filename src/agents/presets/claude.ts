@@ -1,10 +1,47 @@
 // Claude Code, through its ACP adapter.
 
 import { join } from "node:path";
-import { at } from "../json.ts";
-import type { Preset } from "./preset.ts";
+import { type UsageWindow, WEEK_MINUTES } from "../../core/capacity.ts";
+import { amountAt, at, textAt, timeAt } from "../json.ts";
+import type { Preset, UsageReport } from "./preset.ts";
 
 const PACKAGE = "@agentclientprotocol/claude-agent-acp";
+
+const MEANINGS = new Map<unknown, "limited" | "signed_out" | "overloaded">([
+  ["rate_limit", "limited"],
+  ["billing_error", "limited"],
+  ["authentication_failed", "signed_out"],
+  ["oauth_org_not_allowed", "signed_out"],
+  ["overloaded", "overloaded"],
+  ["server_error", "overloaded"],
+]);
+
+/** Windows are keyed `five_hour`, `seven_day`, or one of those and a model's name. */
+function windowOf(key: string | null): Pick<UsageWindow, "name" | "minutes"> | null {
+  const [, span, model] = /^(five_hour|seven_day)(?:_(\w{1,40}))?$/.exec(key ?? "") ?? [];
+  if (!span) return null;
+  const [name, minutes] = span === "five_hour" ? ["5-hour", 300] : ["weekly", WEEK_MINUTES];
+  return { name: model ? `${name} (${model})` : name, minutes };
+}
+
+function usageIn(method: string, params: unknown): UsageReport | null {
+  const info =
+    method === "_claude/sdkMessage"
+      ? at(params, "message", "rate_limit_info")
+      : at(params, "update", "_meta", "_claude/rateLimit");
+  if (!(info instanceof Object)) return null;
+  const main = textAt(info, "rateLimitType");
+  const figures = { ...(main && { [main]: info }), ...Object(at(info, "unifiedWindows")) };
+  const windows = Object.entries(figures).flatMap(([key, figure]) => {
+    const [window, used] = [windowOf(key), amountAt(figure, "utilization")];
+    return window && used !== null ? { ...window, used, resetsAt: timeAt(figure, "resetsAt") } : [];
+  });
+  const rejected = at(info, "status") === "rejected";
+  return {
+    windows,
+    refused: rejected ? { until: timeAt(info, "resetsAt"), window: windowOf(main)?.name ?? null } : null,
+  };
+}
 
 export const claude: Preset = {
   name: "claude",
@@ -22,6 +59,15 @@ export const claude: Preset = {
   modes: ["bypassPermissions", "acceptEdits", "default"],
   systemPrompt: "kept",
   tokens: "turn",
-  login: "claude auth login",
-  meaningOf: ({ data }) => (at(data, "errorKind") === "rate_limit" ? "limited" : null),
+  reportsCost: true,
+  login: {
+    command: "claude auth login",
+    folder: { variable: "CLAUDE_CONFIG_DIR", below: ".claude" },
+    file: ".credentials.json",
+    variables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL"],
+  },
+  // The usual update is dropped when a session's first request is the one refused.
+  sessionMeta: { claudeCode: { emitRawSDKMessages: [{ type: "rate_limit_event" }] } },
+  meaningOf: ({ data }) => MEANINGS.get(at(data, "errorKind")) ?? null,
+  usageIn,
 };

@@ -1,10 +1,33 @@
 // Codex, through its ACP adapter.
 
 import { join } from "node:path";
-import { at, textAt } from "../json.ts";
+import { windowName } from "../../core/capacity.ts";
+import { amountAt, at, textAt, timeAt } from "../json.ts";
 import type { Preset } from "./preset.ts";
 
 const PACKAGE = "@agentclientprotocol/codex-acp";
+
+const MEANINGS = new Map<unknown, "limited" | "signed_out" | "overloaded">([
+  ["usageLimitExceeded", "limited"],
+  ["unauthorized", "signed_out"],
+  ["serverOverloaded", "overloaded"],
+]);
+
+/** Codex says nothing of usage over ACP. Its own server does, for a ChatGPT login. */
+const usageQuery: Preset["usageQuery"] = {
+  args: ["cli", "app-server"],
+  async ask({ request, notify }) {
+    await request("initialize", { clientInfo: { name: "steadyhand", version: "1" } });
+    notify("initialized");
+    const limits = at(await request("account/rateLimits/read"), "rateLimits");
+    // Either one can be the weekly window, so each is named by its length.
+    return [at(limits, "primary"), at(limits, "secondary")].flatMap((window) => {
+      const [minutes, percent] = [amountAt(window, "windowDurationMins"), amountAt(window, "usedPercent")];
+      if (!minutes || percent === null) return [];
+      return { name: windowName(minutes), minutes, used: percent / 100, resetsAt: timeAt(window, "resetsAt") };
+    });
+  },
+};
 
 export const codex: Preset = {
   name: "codex",
@@ -21,8 +44,15 @@ export const codex: Preset = {
   modes: ["agent-full-access"],
   systemPrompt: "lost_on_reload",
   tokens: "turn",
-  login: "codex login",
-  meaningOf: ({ data }) => (at(data, "codexErrorInfo") === "usageLimitExceeded" ? "limited" : null),
+  reportsCost: false,
+  login: {
+    command: "codex login",
+    folder: { variable: "CODEX_HOME", below: ".codex" },
+    file: "auth.json",
+    variables: ["CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
+  },
+  meaningOf: ({ data }) => MEANINGS.get(at(data, "codexErrorInfo")) ?? null,
+  usageQuery,
   // Most failed turns end in "end_turn", with the error as ordinary text. This status is the only sign.
   signalsFailure: (update) => at(update, "_meta", "codex", "threadStatus", "type") === "systemError",
   toolOutput: (update) =>

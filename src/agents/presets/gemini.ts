@@ -5,6 +5,13 @@ import type { Preset } from "./preset.ts";
 
 const PACKAGE = "@google/gemini-cli";
 
+const MEANINGS: Record<number, "limited" | "signed_out" | "overloaded"> = {
+  401: "signed_out",
+  429: "limited",
+  500: "overloaded",
+  503: "overloaded",
+};
+
 export const gemini: Preset = {
   name: "gemini",
   program: "gemini",
@@ -20,7 +27,13 @@ export const gemini: Preset = {
   modes: ["yolo", "autoEdit", "default"],
   systemPrompt: "ignored",
   tokens: "turn",
-  login: "gemini",
+  reportsCost: false,
+  login: {
+    command: "gemini",
+    folder: { variable: "GEMINI_CLI_HOME", below: "" },
+    file: ".gemini/oauth_creds.json",
+    variables: ["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL"],
+  },
   // Its error codes are the provider's HTTP statuses.
-  meaningOf: ({ code }) => (code === 429 ? "limited" : code === 401 ? "signed_out" : null),
+  meaningOf: ({ code }) => MEANINGS[code] ?? null,
 };

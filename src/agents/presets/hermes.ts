@@ -12,5 +12,11 @@ export const hermes: Preset = {
   modes: [],
   systemPrompt: "ignored",
   tokens: "turn",
-  login: "hermes setup",
+  reportsCost: false,
+  login: {
+    command: "hermes setup",
+    folder: { variable: "HERMES_HOME", below: ".hermes" },
+    file: "auth.json",
+    variables: [],
+  },
 };

@@ -25,5 +25,11 @@ export const opencode: Preset = {
   modes: ["build"],
   systemPrompt: "ignored",
   tokens: "last_request",
-  login: "opencode auth login",
+  reportsCost: true,
+  login: {
+    command: "opencode auth login",
+    folder: { variable: "XDG_DATA_HOME", below: ".local/share" },
+    file: "opencode/auth.json",
+    variables: ["OPENCODE_CONFIG_CONTENT", "OPENCODE_CONFIG"],
+  },
 };

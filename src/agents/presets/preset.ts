@@ -1,5 +1,6 @@
 // What a preset says about one vendor's agent. Everything that differs by vendor is a field here.
 
+import type { UsageWindow } from "../../core/capacity.ts";
 import type { Environment } from "../../system/processes.ts";
 
 export interface Program {
@@ -11,6 +12,25 @@ export interface Program {
 export interface AgentError {
   code: number;
   data?: unknown;
+}
+
+/** What an agent said of its login's usage. */
+export interface UsageReport {
+  windows: UsageWindow[];
+  /** Set if requests are being refused. */
+  refused: { until: number | null; window: string | null } | null;
+}
+
+/** What tells one of a vendor's logins from another. The files are never opened. */
+export interface LoginFacts {
+  /** The command that signs the user in. */
+  command: string;
+  /** The variable that moves the login's folder, and where below HOME that is otherwise. */
+  folder: { variable: string; below: string };
+  /** The file in that folder which signing in writes. */
+  file: string;
+  /** Variables that hold a key, or choose a provider. */
+  variables: string[];
 }
 
 export interface AdapterPackage {
@@ -37,10 +57,22 @@ export interface Preset {
   systemPrompt: "kept" | "lost_on_reload" | "ignored";
   /** What the token count in its answer to a prompt covers. */
   tokens: "turn" | "last_request";
-  /** The command that signs the user in. */
-  login: string;
+  reportsCost: boolean;
+  login: LoginFacts;
+  /** Added to the `_meta` of a request that opens a session. */
+  sessionMeta?: object;
   /** What this error means, where the vendor has a signal of its own for it. */
-  meaningOf?(error: AgentError): "limited" | "signed_out" | null;
+  meaningOf?(error: AgentError): "limited" | "signed_out" | "overloaded" | null;
+  /** What this notification says of the login's usage. */
+  usageIn?(method: string, params: unknown): UsageReport | null;
+  /** How to ask for usage without a turn: the program's arguments, and the JSON-RPC conversation to have with it. */
+  usageQuery?: {
+    args: string[];
+    ask(rpc: {
+      request(method: string, params?: object): Promise<unknown>;
+      notify(method: string): void;
+    }): Promise<UsageWindow[]>;
+  };
   /** Whether this session update says that the turn failed, whatever its stop reason will be. */
   signalsFailure?(update: unknown): boolean;
   /** New output of a tool, where this session update carries it outside the protocol's own fields. */

@@ -1,7 +1,9 @@
-// pause, cancel and answer: each commits one command, and the plan's worker reacts.
+// pause, cancel, answer and revise: each commits one command, and the plan's worker reacts.
 
+import { answerQuestion } from "../../app/answer.ts";
 import { carryInBackground } from "../../app/carry.ts";
-import { requireUser } from "../../app/context.ts";
+import { askedBy, requireUser } from "../../app/context.ts";
+import { hostFor } from "../../app/host.ts";
 import { Failure } from "../../core/errors.ts";
 import { viewPlan } from "../../core/status.ts";
 import type { PlanReading } from "../../store/plans.ts";
@@ -50,8 +52,26 @@ export function answer(text: string, options: AnswerOptions): Promise<void> {
   return withPlan(options.plan, async ({ context, store, plan }) => {
     requireUser(context, plan.id, "answer a question");
     const command = { type: "answer", goal: options.goal ?? null, text, accept: options.accept === true } as const;
+    await answerQuestion(hostFor(context, store), plan.id, command, options.key);
+    printStanding(options, await carryInBackground(context, store, plan.id), "Answered.");
+  });
+}
+
+export function revise(goal: string, text: string, options: Omit<AnswerOptions, "goal" | "accept">): Promise<void> {
+  if (text.trim() === "") throw new Failure("BAD_USAGE", "The text is empty. Say what should change.");
+  return withPlan(options.plan, async ({ context, store, plan }) => {
+    const command = {
+      type: "steer",
+      steer: { kind: "revise", goal },
+      reason: text,
+      by: askedBy(context, plan.id),
+    } as const;
     await store.plans.commit(plan.id, command, options.key);
-    printStanding(options, await carryInBackground(context, store, plan.id, ({ driven }) => driven), "Answered.");
+    printStanding(
+      options,
+      await carryInBackground(context, store, plan.id),
+      `${goal.toUpperCase()} goes back to its owner.`,
+    );
   });
 }
 

@@ -1,6 +1,6 @@
 // diff: what a plan, or one of its goals, has changed.
 
-import { goalOf } from "../../core/change.ts";
+import { goalOf } from "../../core/goals.ts";
 import { openMirror } from "../../git/mirror.ts";
 import { stripControl } from "../../system/text.ts";
 import { type Colors, colorsFor, type Printing, pour, toJson } from "../output.ts";

@@ -1,38 +1,62 @@
 // log: a plan's ledger, or its transcripts.
 
-import { goalOf } from "../../core/change.ts";
+import { goalOrPlanning } from "../../core/goals.ts";
 import { publicEntry } from "../../store/ledger.ts";
 import type { StoredChunk } from "../../store/transcripts.ts";
 import { dateAndTime, describeEntry } from "../describe.ts";
+import { interruptible } from "../interruptible.ts";
+import { lookIn } from "../look-in.ts";
 import { type Colors, colorsFor, type Printing, pour, toJson } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 interface LogOptions extends Printing {
   goal?: string;
   transcript?: boolean;
+  all?: boolean;
+  follow?: boolean;
 }
 
 export function log(id: string | undefined, options: LogOptions): Promise<void> {
   return withPlan(id, async ({ store, plan, revision }) => {
-    const goal = options.goal === undefined ? null : goalOf(plan, options.goal).id;
+    const goal = options.goal === undefined ? null : goalOrPlanning(plan, options.goal).id;
     const colors = colorsFor(process.stdout);
-    if (options.transcript) return pourTranscript(store.transcripts.read(plan.id, goal), options, colors);
-    for await (const entry of store.ledger.entries(plan.id, 0, revision)) {
-      if (goal !== null && entry.goal !== goal) continue;
-      const when = `${String(entry.revision).padStart(4)} ${dateAndTime(entry.at)}`;
-      if (!(await pour(`${options.json ? toJson(publicEntry(entry)) : describeEntry(entry, when, colors)}\n`))) return;
-    }
+    const describeChunk = chunkDescriber(colors);
+    let shown = options.all || options.transcript ? 0 : await store.ledger.before(plan);
+
+    /** False once nobody reads. */
+    const pourNews = async (through: number): Promise<boolean> => {
+      if (options.transcript) {
+        for await (const chunk of store.transcripts.read(options.all ? { ...plan, edition: 1 } : plan, goal, shown)) {
+          shown = chunk.position;
+          const json = { ...chunk, at: new Date(chunk.at).toISOString() };
+          if (!(await pour(options.json ? `${toJson(json)}\n` : describeChunk(chunk)))) return false;
+        }
+        return true;
+      }
+      for await (const entry of store.ledger.entries(plan.id, shown, through)) {
+        if (goal !== null && entry.goal !== goal) continue;
+        const when = `${String(entry.revision).padStart(4)} ${dateAndTime(entry.at)}`;
+        if (!(await pour(`${options.json ? toJson(publicEntry(entry)) : describeEntry(entry, when, colors)}\n`)))
+          return false;
+      }
+      shown = through;
+      return true;
+    };
+    if (options.follow)
+      await interruptible((signal) => lookIn(store, plan.id, signal, (now) => pourNews(now.revision)));
+    else await pourNews(revision);
+    if (options.transcript && shown > 0 && !options.json) await pour("\n");
   });
 }
 
-async function pourTranscript(chunks: AsyncIterable<StoredChunk>, { json }: Printing, colors: Colors): Promise<void> {
+/** Each chunk as text, under a heading wherever the speaker or the kind changes. */
+function chunkDescriber(colors: Colors): (chunk: StoredChunk) => string {
   let last = "";
-  for await (const chunk of chunks) {
-    const heading = `${chunk.goal ?? "plan"} ${chunk.role}: ${chunk.kind}`;
-    const opens = heading !== last || chunk.kind === "tool" || chunk.kind === "prompt";
-    const text = `${opens ? `${last && "\n\n"}${colors.dim(`── ${heading}`)}\n` : ""}${chunk.text}`;
-    if (!(await pour(json ? `${toJson({ ...chunk, at: new Date(chunk.at).toISOString() })}\n` : text))) return;
+  return ({ goal, role, kind, text }) => {
+    const heading = `${goal ?? "plan"} ${role}: ${kind}`;
+    const opens = heading !== last || kind === "tool" || kind === "prompt";
+    const lead = opens ? `${last && "\n\n"}${colors.dim(`── ${heading}`)}\n` : "";
     last = heading;
-  }
-  if (last && !json) await pour("\n");
+    return `${lead}${text}`;
+  };
 }

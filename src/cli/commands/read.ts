@@ -8,7 +8,8 @@ import { dateAndTime, describePlan, oneLine, paintStatus } from "../describe.ts"
 import { type Colors, columns, type Printing, print } from "../output.ts";
 import { withPlan, withStore } from "../with-store.ts";
 
-export function status(id: string | undefined, options: Printing): Promise<void> {
+export async function status(id: string | undefined, options: Printing & { watch?: boolean }): Promise<void> {
+  if (options.watch) return (await import("./watch.ts")).watchStatus(id, options);
   return withPlan(id, async ({ plan, revision, driven }) =>
     print(options, viewPlan(plan, revision, driven), describePlan),
   );
@@ -33,7 +34,7 @@ function describeList(views: PlanView[], withRepo: boolean, colors: Colors): str
   const rows = views.map(({ id, status, goals, createdAt, title, repo }) => [
     id,
     status,
-    `${goals.filter((goal) => goal.status === "done").length}/${goals.length}`,
+    `${goals.filter((goal) => goal.status === "done").length}/${goals.filter((goal) => status === "cancelled" || !["cancelled", "superseded"].includes(goal.status)).length}`,
     dateAndTime(Date.parse(createdAt)).slice(0, -3),
     oneLine(withRepo ? `${title} (${repo})` : title),
   ]);

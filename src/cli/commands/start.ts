@@ -1,102 +1,139 @@
-// The commands that make a plan or set it going: run, plan, accept and resume.
+// The commands that set a plan going: run, accept and resume.
 
-import { createReadStream } from "node:fs";
-import { type Context, currentContext, findPlan } from "../../app/context.ts";
+import { budgetFrom } from "../../app/budget.ts";
+import { carryInBackground } from "../../app/carry.ts";
+import { type Context, currentContext, findPlan, requireUser } from "../../app/context.ts";
 import { hostFor } from "../../app/host.ts";
-import { type Brief, type Prepared, preparePlan, storePlan } from "../../app/new-plan.ts";
-import { decodeBrief, MAX_BRIEF_BYTES } from "../../brief/decode.ts";
-import { Failure, messageOf } from "../../core/errors.ts";
+import { type Prepared, preparePlan, storePlan } from "../../app/new-plan.ts";
+import type { Plan } from "../../core/plan.ts";
+import type { BudgetRequest } from "../../core/settings.ts";
 import { type PlanView, viewPlan } from "../../core/status.ts";
 import type { Store } from "../../store/store.ts";
 import { announce } from "../announce.ts";
-import { describeOutcome, describePlan } from "../describe.ts";
+import { readBrief } from "../brief-input.ts";
+import { describeOutcome } from "../describe.ts";
+import { askAboutDraft, describeDraft } from "../draft.ts";
 import { Foreground, type ForegroundOptions } from "../foreground.ts";
-import { print } from "../output.ts";
+import { EXIT_INTERRUPTED, EXIT_STOPPED_SHORT } from "../interruptible.ts";
+import { print, progressStream } from "../output.ts";
 import { withStore } from "../with-store.ts";
 
-interface BriefOptions extends ForegroundOptions {
+interface StartOptions extends ForegroundOptions, BudgetRequest {
   message?: string;
+  /** False lifts every limit that the other flags do not set. */
+  budget?: boolean;
 }
 
-export async function run(file: string | undefined, options: BriefOptions): Promise<void> {
+interface Session {
+  context: Context;
+  store: Store;
+  foreground: Foreground;
+  options: StartOptions;
+}
+
+const NO_BUDGET = { tokens: null, cost: null, deadline: null };
+
+function askedBudget({ maxTokens, maxCost, maxTime, until, reserve }: StartOptions): BudgetRequest {
+  const asked = Object.entries({ maxTokens, maxCost, maxTime, until, reserve });
+  return Object.fromEntries(asked.filter(([, value]) => value !== undefined));
+}
+
+export async function run(file: string | undefined, options: StartOptions): Promise<void> {
   const context = currentContext();
-  printOutcome(
-    options,
-    await runPrepared(context, await preparePlan(context, await readBrief(file, options)), options),
-  );
+  const prepared = await preparePlan(context, await readBrief(file, options.message), askedBudget(options));
+  if (options.budget === false)
+    prepared.settings.budget = { reserve: prepared.settings.budget.reserve, ...askedBudget(options) };
+  printOutcome(options, await runPrepared(context, prepared, options));
 }
 
-export function runPrepared(context: Context, prepared: Prepared, options: ForegroundOptions): Promise<PlanView> {
-  const foreground = new Foreground(options);
-  return withStore(context, { create: true, keepWaiting: foreground.keepWaiting }, async (store) => {
-    const plan = await storePlan(context, store, prepared, false);
-    announce(options, plan, prepared.dirty);
-    return foreground.carry(context, store, plan.id, 1);
+export function runPrepared(context: Context, prepared: Prepared, options: StartOptions): Promise<PlanView> {
+  return inSession(context, options, true, async (session) => {
+    const draft = prepared.outline.goals.length === 0 && !options.yes;
+    const plan = await storePlan(context, session.store, prepared, draft);
+    announce(options, plan, hostFor(context, session.store).agents, prepared.dirty);
+    return seeThrough(session, plan.id, 1);
   });
 }
 
-export async function plan(file: string | undefined, options: BriefOptions): Promise<void> {
-  const context = currentContext();
-  const prepared = await preparePlan(context, await readBrief(file, options));
-  const draft = await withStore(context, { create: true }, (store) => storePlan(context, store, prepared, true));
-  announce(options, draft, prepared.dirty);
-  print(options, viewPlan(draft, 1, false), describePlan);
+export function accept(id: string | undefined, options: StartOptions): Promise<void> {
+  return carryOn(id, options, acceptDraft);
 }
 
-export function accept(id: string | undefined, options: ForegroundOptions): Promise<void> {
-  return carryOn(id, options, "accept");
-}
-
-export function resume(id: string | undefined, options: ForegroundOptions): Promise<void> {
-  return carryOn(id, options, "resume");
+export function resume(id: string | undefined, options: StartOptions): Promise<void> {
+  return carryOn(id, options, async ({ context, store }, plan) => {
+    const budget = { ...(options.budget === false && NO_BUDGET), ...budgetFrom(askedBudget(options), Date.now()) };
+    const changed = Object.keys(budget).length > 0;
+    if (changed) requireUser(context, plan.id, "change a budget");
+    const resumed = await store.plans.commit(plan.id, { type: "resume", budget });
+    if (changed) announce(options, resumed.plan, hostFor(context, store).agents, false);
+  });
 }
 
 /** The background worker. It leaves a paused plan paused. */
 export function drive(id: string): Promise<void> {
-  return carryOn(id, {}, null);
+  return carryOn(id, {}, async () => {});
+}
+
+async function acceptDraft({ context, store, options }: Session, plan: Plan): Promise<void> {
+  requireUser(context, plan.id, "accept a draft");
+  const now = Date.now();
+  const standing = options.budget === false ? NO_BUDGET : budgetFrom(plan.settings.budget, now);
+  const budget = { ...standing, ...budgetFrom(askedBudget(options), now) };
+  const accepted = await store.plans.commit(plan.id, { type: "accept", budget });
+  announce(options, accepted.plan, hostFor(context, store).agents, false);
 }
 
 async function carryOn(
   id: string | undefined,
-  options: ForegroundOptions,
-  first: "accept" | "resume" | null,
+  options: StartOptions,
+  first: (session: Session, plan: Plan) => Promise<void>,
 ): Promise<void> {
   const context = currentContext();
+  const view = await inSession(context, options, false, async (session) => {
+    const { plan, revision } = await findPlan(context, session.store, id);
+    hostFor(context, session.store); // a bad config is refused while the plan is still as it was
+    await first(session, plan);
+    return seeThrough(session, plan.id, revision);
+  });
+  printOutcome(options, view);
+}
+
+function inSession<T>(
+  context: Context,
+  options: StartOptions,
+  create: boolean,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
   const foreground = new Foreground(options);
-  const work = async (store: Store): Promise<PlanView> => {
-    const { plan, revision } = await findPlan(context, store, id);
-    hostFor(context, store, () => {}); // a bad config is refused while the plan is still as it was
-    if (first) await store.plans.commit(plan.id, { type: first });
-    if (first === "accept") announce(options, plan, false);
-    return foreground.carry(context, store, plan.id, revision);
-  };
-  printOutcome(options, await withStore(context, { create: false, keepWaiting: foreground.keepWaiting }, work));
+  return withStore(context, { create, keepWaiting: foreground.keepWaiting }, (store) =>
+    work({ context, store, foreground, options }),
+  );
 }
 
-function printOutcome(options: ForegroundOptions, view: PlanView): void {
-  print(options, view, (_, colors) => `\n${describeOutcome(view, colors) || `Plan ${view.id} is ${view.status}.`}`);
+/** Carries the plan as far as it goes, asks about each draft where there is someone to ask, and sets the exit code. */
+async function seeThrough(session: Session, id: string, from: number): Promise<PlanView> {
+  const { context, store, foreground, options } = session;
+  let reading = await foreground.carry(context, store, id, from);
+  while (reading.plan.phase.kind === "draft" && foreground.interactive && !foreground.interrupted) {
+    const choice = await askAboutDraft(context, store, id, progressStream(options));
+    reading = await store.plans.read(id);
+    if (!choice) break;
+    await (choice.type === "accept" ? acceptDraft(session, reading.plan) : store.plans.commit(id, choice));
+    reading = await foreground.carry(context, store, id, reading.revision);
+  }
+  if (options.detach && !foreground.interrupted) reading = await carryInBackground(context, store, id);
+  const view = viewPlan(reading.plan, reading.revision, reading.driven);
+  const underWay = options.detach && (view.status === "running" || view.status === "waiting");
+  if (view.status !== "done" && !underWay)
+    process.exitCode = foreground.interrupted ? EXIT_INTERRUPTED : EXIT_STOPPED_SHORT;
+  return view;
 }
 
-async function readBrief(file: string | undefined, { message }: BriefOptions): Promise<Brief> {
-  if (message !== undefined && file === undefined)
-    return { text: decodeBrief(Buffer.from(message), "-m"), source: "-m" };
-  if (message !== undefined || file === undefined) {
-    throw new Failure("BAD_USAGE", 'Give one brief: a file, - for stdin, or -m "what you want".');
-  }
-  const source = file === "-" ? "stdin" : file;
-  const chunks: Buffer[] = [];
-  try {
-    let size = 0;
-    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > MAX_BRIEF_BYTES) break;
-    }
-  } catch (error) {
-    throw new Failure(
-      "BAD_BRIEF",
-      `${file}: cannot be read (${messageOf(error)}). Name a Markdown file, or use -m "what you want".`,
-    );
-  }
-  return { text: decodeBrief(Buffer.concat(chunks), source), source };
+function printOutcome(options: StartOptions, view: PlanView): void {
+  print(options, view, (_, colors) => {
+    if (view.status === "draft") return `\n${describeDraft(view, colors)}`;
+    const left = options.detach && view.status !== "done" && process.exitCode === undefined;
+    const away = left ? `It goes on in the background. \`steadyhand status ${view.id} --watch\` looks in.\n` : "";
+    return `\n${away}${describeOutcome(view, colors) || `Plan ${view.id} is ${view.status}.`}`;
+  });
 }

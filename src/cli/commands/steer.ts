@@ -1,18 +1,110 @@
-// steer: changes to a plan, running or not.
+// steer: changes to a plan, running or not. Each turns its flags into one change, which the core takes or refuses.
 
+import * as z from "zod";
+import { askedBy } from "../../app/context.ts";
+import { nextStep } from "../../app/next-step.ts";
+import { parseBrief } from "../../brief/parse.ts";
 import { Failure } from "../../core/errors.ts";
+import type { GoalOutline } from "../../core/outline.ts";
+import { viewPlan } from "../../core/status.ts";
+import { STEER } from "../../core/steers.ts";
+import { stripControl } from "../../system/text.ts";
+import { readBrief } from "../brief-input.ts";
 import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 interface SteerOptions extends Printing {
   plan?: string;
   key?: string;
+  reason: string;
+  file?: string;
+  after?: string;
+  objective?: string;
 }
 
-export function note(text: string, options: SteerOptions): Promise<void> {
-  if (text.trim() === "") throw new Failure("BAD_USAGE", "The note is empty. Give its text.");
-  return withPlan(options.plan, async ({ store, plan }) => {
-    const { revision } = await store.plans.commit(plan.id, { type: "note", text }, options.key);
-    print(options, { id: plan.id, revision }, () => `Noted in ${plan.id}, at revision ${revision}.`);
+function usage(message: string): Failure {
+  return new Failure("BAD_USAGE", message);
+}
+
+function steer(asked: z.input<typeof STEER>, options: SteerOptions): Promise<void> {
+  const { data, error } = STEER.safeParse(asked);
+  if (!data) throw usage(`That is no valid change:\n${z.prettifyError(error)}`);
+  if (options.reason.trim() === "") throw usage("The reason is empty. Say why, for the ledger.");
+  return withPlan(options.plan, async ({ context, store, plan: { id } }) => {
+    const command = { type: "steer", steer: data, reason: options.reason, by: askedBy(context, id) } as const;
+    const { revision, entries } = await store.plans.commit(id, command, options.key);
+    const { plan, driven } = await store.plans.read(id);
+    const view = viewPlan(plan, revision, driven);
+    const did = entries.findLast(({ kind }) => kind.startsWith("steer."))?.text ?? "";
+    print(options, view, () => `Revision ${revision}: ${stripControl(did)}\n${nextStep(view) ?? ""}`);
   });
+}
+
+function idsIn(after: string | undefined): string[] | undefined {
+  return after?.split(/[\s,]+/).filter((id) => id && id.toLowerCase() !== "none");
+}
+
+async function goalsIn(file: string): Promise<GoalOutline[]> {
+  const { text, source } = await readBrief(file);
+  const { goals, checks, context } = parseBrief(text, source);
+  if (goals.length === 0) throw new Failure("BAD_BRIEF", `${source} has no goal. Give each a heading: ## Goal: Title`);
+  // What the file says outside its goals holds for each of them, and for no other goal of the plan.
+  return goals.map((goal) => ({
+    ...goal,
+    objective: `${context}\n\n${goal.objective}`.trim(),
+    criteria: [...goal.criteria, ...checks.map(criterionFor)],
+  }));
+}
+
+function criterionFor(check: string): { text: string; check: string } {
+  return { text: "This check passes.", check };
+}
+
+export async function add(
+  title: string | undefined,
+  options: SteerOptions & { suggestion?: string; criterion?: string[]; check?: string[] },
+): Promise<void> {
+  const { file, suggestion, objective, criterion: judged = [], check = [] } = options;
+  if ([title, file, suggestion].filter((given) => given !== undefined).length !== 1) {
+    throw usage("Give one of these: a title, --file with goals written as in a brief, or --suggestion.");
+  }
+  if (suggestion !== undefined) return steer({ kind: "adopt", suggestion }, options);
+  const criteria = [...judged.map((text) => ({ text })), ...check.map(criterionFor)];
+  const goals = file === undefined ? [{ title: title ?? "", objective, criteria }] : await goalsIn(file);
+  return steer({ kind: "add", goals, after: idsIn(options.after) }, options);
+}
+
+export async function split(goal: string, titles: string[], options: SteerOptions): Promise<void> {
+  if (options.file !== undefined && titles.length > 0) throw usage("Give the parts' titles or --file, not both.");
+  const into = options.file === undefined ? titles.map((title) => ({ title })) : await goalsIn(options.file);
+  return steer({ kind: "split", goal, into }, options);
+}
+
+export function reorder(goals: string[], options: SteerOptions): Promise<void> {
+  return steer({ kind: "reorder", goals: idsIn(goals.join()) ?? [], after: idsIn(options.after) }, options);
+}
+
+export function reword(goal: string, title: string | undefined, options: SteerOptions): Promise<void> {
+  return steer({ kind: "reword", goal, title, objective: options.objective }, options);
+}
+
+export function criterion(
+  goal: string,
+  id: string | undefined,
+  options: SteerOptions & { text?: string; check?: string | false; remove?: boolean },
+): Promise<void> {
+  const { text, check, remove } = options;
+  return steer({ kind: "criterion", goal, id, text, check: check === false ? null : check, remove }, options);
+}
+
+export function check(command: string, options: SteerOptions & { remove?: boolean }): Promise<void> {
+  return steer({ kind: "check", command, remove: options.remove }, options);
+}
+
+export function drop(goal: string, options: SteerOptions): Promise<void> {
+  return steer({ kind: "drop", goal }, options);
+}
+
+export function retry(goal: string, options: SteerOptions & { fresh?: boolean }): Promise<void> {
+  return steer({ kind: "retry", goal, fresh: options.fresh }, options);
 }

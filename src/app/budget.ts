@@ -1,0 +1,40 @@
+// Turns what a config file or flags ask for into a plan's budget, and says what the agents cannot measure.
+
+import type { Agent } from "../agents/catalog.ts";
+import type { Budget } from "../core/budget.ts";
+import type { Plan } from "../core/plan.ts";
+import type { BudgetRequest } from "../core/settings.ts";
+import { durationMs, nextLocal } from "../system/times.ts";
+
+/** Only what is asked for is set. Times count from `now`, and of two the earlier holds. */
+export function budgetFrom(
+  { maxTokens, maxCost, maxTime, until, reserve }: BudgetRequest,
+  now: number,
+): Partial<Budget> {
+  const [deadline] = [
+    ...(maxTime ? [{ at: now + durationMs(maxTime), asked: `at most ${maxTime}` }] : []),
+    ...(until ? [{ at: nextLocal(until, now), asked: `until ${until}` }] : []),
+  ].sort((a, b) => a.at - b.at);
+  return {
+    ...(maxTokens !== undefined && { tokens: maxTokens }),
+    ...(maxCost !== undefined && { cost: maxCost }),
+    ...(deadline && { deadline }),
+    ...(reserve !== undefined && { reserve }),
+  };
+}
+
+/** One sentence for each limit that some of the plan's agents give no figure for. */
+export function blindSpots({ budget, settings }: Plan, agents: readonly Agent[]): string[] {
+  const cast = agents.filter(({ name }) => Object.values(settings.roles).flat().includes(name));
+  const warn = (needed: boolean, what: string, reports: (preset: NonNullable<Agent["preset"]>) => boolean): string[] =>
+    cast.flatMap(({ name, preset }) => {
+      if (!needed || (preset && reports(preset))) return [];
+      return preset
+        ? `${name} does not report ${what}, so the budget cannot count its turns.`
+        : `${name} is not known to report ${what}. The budget counts only what it does report.`;
+    });
+  return [
+    ...warn(budget.tokens !== null, "tokens", ({ tokens }) => tokens === "turn"),
+    ...warn(budget.cost !== null, "cost", ({ reportsCost }) => reportsCost),
+  ];
+}

@@ -1,0 +1,12 @@
+// init: writes steadyhand.json.
+
+import { currentContext } from "../../app/context.ts";
+import { initRepoConfig } from "../../config/init.ts";
+import { findRepository } from "../../git/repository.ts";
+import { type Printing, print } from "../output.ts";
+
+export async function init(options: Printing & { force?: boolean }): Promise<void> {
+  const repo = await findRepository(currentContext().cwd);
+  const written = initRepoConfig(repo.path, { force: options.force === true });
+  print(options, written, ({ path, config }) => `Wrote ${path}:\n${JSON.stringify(config, null, 2)}`);
+}

@@ -1,0 +1,73 @@
+// plan: makes a draft, replaces a plan with one, or changes one. It starts no work on any goal.
+
+import { type Context, currentContext, findPlan, requireUser } from "../../app/context.ts";
+import { hostFor } from "../../app/host.ts";
+import { preparePlan, replacePlan, storePlan } from "../../app/new-plan.ts";
+import { Failure } from "../../core/errors.ts";
+import { isPlanning } from "../../core/goals.ts";
+import { requireDraft } from "../../core/planning.ts";
+import { viewPlan } from "../../core/status.ts";
+import type { StoredPlan } from "../../store/plan-rows.ts";
+import type { Store } from "../../store/store.ts";
+import { endStraysOfTheDead } from "../../worker/shift.ts";
+import { announce } from "../announce.ts";
+import { readBrief } from "../brief-input.ts";
+import { describeDraft, editDraft } from "../draft.ts";
+import { Foreground } from "../foreground.ts";
+import { EXIT_INTERRUPTED, EXIT_STOPPED_SHORT } from "../interruptible.ts";
+import { type Printing, print } from "../output.ts";
+import { withStore } from "../with-store.ts";
+
+interface PlanOptions extends Printing {
+  message?: string;
+  plan?: string;
+  replace?: boolean;
+  edit?: boolean;
+  change?: string;
+}
+
+export async function plan(file: string | undefined, options: PlanOptions): Promise<void> {
+  const context = currentContext();
+  const changing = options.edit || options.change !== undefined;
+  if (changing && file !== undefined)
+    throw new Failure("BAD_USAGE", "--edit and --change take no brief. Name the draft with --plan.");
+  if (options.plan !== undefined && !changing && !options.replace) {
+    throw new Failure("BAD_USAGE", "--plan goes with --replace, --edit or --change.");
+  }
+  const prepared = changing ? null : await preparePlan(context, await readBrief(file, options.message));
+  const foreground = new Foreground(options);
+
+  const make = async (store: Store): Promise<StoredPlan> => {
+    if (prepared && !options.replace) return { plan: await storePlan(context, store, prepared, true), revision: 1 };
+    const { plan: old } = await findPlan(context, store, options.plan);
+    requireUser(context, old.id, "change a plan");
+    if (!prepared) return change(context, store, old.id, options);
+    const replaced = await replacePlan(context, store, old, prepared);
+    await endStraysOfTheDead(store);
+    return replaced;
+  };
+  await withStore(
+    context,
+    { create: !changing && !options.replace, keepWaiting: foreground.keepWaiting },
+    async (store) => {
+      const made = await make(store);
+      announce(options, made.plan, hostFor(context, store).agents, prepared?.dirty ?? false);
+      const { id } = made.plan;
+      const now = isPlanning(made.plan)
+        ? await foreground.carry(context, store, id, made.revision)
+        : { ...made, driven: false };
+      const view = viewPlan(now.plan, now.revision, now.driven);
+      if (view.status !== "draft") process.exitCode = foreground.interrupted ? EXIT_INTERRUPTED : EXIT_STOPPED_SHORT;
+      print(options, view, describeDraft);
+    },
+  );
+}
+
+async function change(context: Context, store: Store, id: string, { change: text }: PlanOptions): Promise<StoredPlan> {
+  if (text?.trim() === "") throw new Failure("BAD_USAGE", "--change is empty. Say what should change.");
+  if (text !== undefined) return store.plans.commit(id, { type: "replan", text });
+  const { plan: draft } = await store.plans.read(id);
+  requireDraft(draft);
+  await editDraft(context, store, draft);
+  return store.plans.read(id);
+}

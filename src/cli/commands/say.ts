@@ -1,0 +1,66 @@
+// say: a message to a goal, and whether it arrived.
+
+import { requireUser } from "../../app/context.ts";
+import { nextStep } from "../../app/next-step.ts";
+import { Failure } from "../../core/errors.ts";
+import type { Message } from "../../core/plan.ts";
+import { viewPlan } from "../../core/status.ts";
+import { watchPlan } from "../../store/watch.ts";
+import { type Printing, print } from "../output.ts";
+import { withPlan } from "../with-store.ts";
+
+interface SayOptions extends Printing {
+  plan?: string;
+  goal?: string;
+  key?: string;
+  queue?: boolean;
+  inbox?: boolean;
+  wait?: boolean;
+}
+
+const WHEN: Record<Message["delivery"], string> = {
+  steer: "It goes into the running turn or, with none, the owner's next.",
+  queue: "It gets a turn of the owner's, after this one.",
+  inbox: "The next turn reads it.",
+};
+
+export function say(text: string, options: SayOptions): Promise<void> {
+  const delivery = options.queue ? "queue" : options.inbox ? "inbox" : "steer";
+  return withPlan(options.plan, async ({ context, store, plan: { id } }) => {
+    requireUser(context, id, "talk to a goal");
+    const { revision, entries } = await store.plans.commit(
+      id,
+      { type: "say", goal: options.goal ?? null, text, delivery },
+      options.key,
+    );
+    const sent = entries.find(({ kind }) => kind === "message.sent");
+    for await (const reading of watchPlan(store.plans, id)) {
+      const view = viewPlan(reading.plan, reading.revision, reading.driven);
+      const goal = view.goals.find((each) => each.id === sent?.goal);
+      const message = goal?.messages.find((each) => each.id === sent?.data.id);
+      if (!goal || !message)
+        throw new Failure(
+          "STALE_RESULT",
+          `The message was stored at revision ${revision}, and the plan has moved on. \`steadyhand log ${id}\` shows what became of it.`,
+        );
+      const moving = reading.driven && goal.status !== "needs_you";
+      if (options.wait && message.state === "waiting" && moving) continue;
+      const standing = {
+        waiting: `is stored. ${WHEN[delivery]}`,
+        arrived: "arrived.",
+        unread: "was not read: the goal ended first.",
+      };
+      const stalled =
+        goal.status === "needs_you"
+          ? `${goal.id} waits for your answer: see \`steadyhand status ${id}\`.`
+          : nextStep(view);
+      const advice = message.state === "waiting" && !moving && stalled ? `\n${stalled}` : "";
+      if (options.wait && message.state !== "arrived") process.exitCode = 1;
+      return print(
+        options,
+        { id, revision, goal: goal.id, message },
+        () => `Message ${message.id} to ${goal.id} ${standing[message.state]}${advice}`,
+      );
+    }
+  });
+}

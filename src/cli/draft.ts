@@ -1,0 +1,89 @@
+// Lets the user at a terminal accept a draft, edit it as a brief, or ask the planner for changes.
+
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { isCancel, select, text } from "@clack/prompts";
+import type { Context } from "../app/context.ts";
+import { decodeBrief } from "../brief/decode.ts";
+import { parseBrief } from "../brief/parse.ts";
+import { renderBrief } from "../brief/render.ts";
+import { detectSetup } from "../config/toolchains.ts";
+import { Failure, hasCode } from "../core/errors.ts";
+import type { Plan } from "../core/plan.ts";
+import { draftOutline } from "../core/planning.ts";
+import { type PlanView, viewPlan } from "../core/status.ts";
+import type { PlanReading } from "../store/plans.ts";
+import type { Store } from "../store/store.ts";
+import { stripControl } from "../system/text.ts";
+import { describePlan } from "./describe.ts";
+import { type Colors, colorsFor } from "./output.ts";
+
+/** With the setup that would be detected spelled out, so that every command that will run is shown. */
+export function describeDraft(view: PlanView, colors: Colors): string {
+  return describePlan({ ...view, setup: view.setup ?? detectSetup(view.repo) ?? "" }, colors);
+}
+
+/** Edits are stored as they are made. */
+export async function askAboutDraft(
+  context: Context,
+  store: Store,
+  id: string,
+  output: NodeJS.WriteStream,
+): Promise<{ type: "accept" } | { type: "replan"; text: string } | null> {
+  let unsaved: string | undefined;
+  for (;;) {
+    const { plan, revision, driven }: PlanReading = await store.plans.read(id);
+    if (!unsaved) output.write(`\n${describeDraft(viewPlan(plan, revision, driven), colorsFor(output))}\n\n`);
+    const options = [
+      { value: "accept", label: unsaved ? "Accept it without your edits" : "Accept it, and start the work" },
+      { value: "edit", label: unsaved ? "Mend your edits" : "Edit it as a brief" },
+      { value: "replan", label: "Ask the planner for changes" },
+      { value: "leave", label: "Leave it as a draft" },
+    ];
+    const choice = await select({ message: "What now?", options, initialValue: unsaved ? "edit" : "accept", output });
+    if (choice === "accept") return { type: "accept" };
+    if (choice === "leave" || isCancel(choice)) return null;
+    if (choice === "replan") {
+      const asked = await text({ message: "What should change?", output });
+      if (!isCancel(asked) && asked?.trim()) return { type: "replan", text: asked };
+      continue;
+    }
+    try {
+      await editDraft(context, store, plan, unsaved);
+      unsaved = undefined;
+    } catch (error) {
+      if (!(error instanceof UnsavedEdit)) throw error;
+      output.write(`${stripControl(error.message)}\n`);
+      unsaved = error.path;
+    }
+  }
+}
+
+class UnsavedEdit extends Failure {
+  readonly path: string;
+
+  constructor({ code, message }: Failure, path: string) {
+    super(code, `${message}\nThe draft is as it was, and your edits are kept in ${path}.`);
+    this.path = path;
+  }
+}
+
+/** `unsaved` is the file of an earlier edit that was refused. */
+export async function editDraft({ env }: Context, store: Store, plan: Plan, unsaved?: string): Promise<void> {
+  const path = unsaved ?? join(mkdtempSync(join(tmpdir(), "steadyhand-draft-")), `${plan.id}.md`);
+  const before = renderBrief(draftOutline(plan));
+  if (!unsaved) writeFileSync(path, before);
+  try {
+    const editor = env.VISUAL || env.EDITOR || "vi";
+    const { status } = spawnSync("sh", ["-c", `${editor} "$1"`, "sh", path], { stdio: "inherit" });
+    if (status !== 0) throw new Failure("BAD_USAGE", `The editor (${editor}) failed. Set $EDITOR to one that works.`);
+    const edited = decodeBrief(readFileSync(path), path);
+    if (edited !== before)
+      await store.plans.commit(plan.id, { type: "redraft", text: edited, outline: parseBrief(edited, path) });
+  } catch (error) {
+    throw hasCode(error, "BAD_BRIEF", "BAD_USAGE", "WRONG_STATE") ? new UnsavedEdit(error, path) : error;
+  }
+  rmSync(join(path, ".."), { recursive: true, force: true });
+}

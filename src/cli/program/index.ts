@@ -1,0 +1,34 @@
+// Every command with its arguments and help. A command's code is loaded only when it runs.
+
+import { Command } from "commander";
+import { VERSION } from "../../system/self.ts";
+import { addKeeping } from "./keeping.ts";
+import { lazy } from "./parts.ts";
+import { addReading } from "./reading.ts";
+import { addReturning } from "./returning.ts";
+import { addSteering } from "./steering.ts";
+import { addWorking } from "./working.ts";
+
+export function buildProgram(): Command {
+  const program = new Command("steadyhand")
+    .description('Hand a brief to your coding agents, walk away, and come back to a branch whose "done" is proven.')
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .addHelpText("after", "\nExample:\n  steadyhand run brief.md");
+  addWorking(program.commandsGroup("Work:"));
+  addSteering(program.commandsGroup("Steer:"));
+  addReading(program.commandsGroup("Look:"));
+  addReturning(program.commandsGroup("Come back:"));
+  addKeeping(program.commandsGroup("Set up and tidy:"));
+  addInternal(program);
+  return program;
+}
+
+/** What steadyhand starts for itself. */
+function addInternal(program: Command): void {
+  const hidden = (usage: string): Command => program.command(usage, { hidden: true });
+  hidden("drive <plan>").action(lazy(() => import("../commands/start.ts"), "drive"));
+  hidden("tools").action(lazy(() => import("../commands/tools.ts"), "tools"));
+  hidden("demo-agent").action(lazy(() => import("../../demo/agent.ts"), "serveDemoAgent"));
+}

@@ -1,0 +1,72 @@
+// What the commands' definitions share.
+
+import { type Command, InvalidArgumentError } from "commander";
+import { DURATION, TIME_OF_DAY } from "../../system/times.ts";
+
+export const PLAN = "the plan's id (default: the newest plan of this repository)";
+export const BRIEF = "the brief, in Markdown; - reads it from stdin";
+
+// biome-ignore lint/suspicious/noExplicitAny: commander passes each command its own arguments and options
+type Action = (...args: any[]) => Promise<void>;
+
+/** `name` is the export of `load`'s module that does the work. */
+export function lazy<Name extends string>(load: () => Promise<Record<Name, Action>>, name: Name): Action {
+  return async (...args) => (await load())[name](...args);
+}
+
+export function add(parent: Command, usage: string, summary: string, ...examples: string[]): Command {
+  return parent
+    .command(usage)
+    .description(summary)
+    .option("--json", "print data as JSON on stdout, and progress on stderr")
+    .addHelpText(
+      "after",
+      `\nExample${examples.length > 1 ? "s" : ""}:\n${examples.map((line) => `  steadyhand ${line}`).join("\n")}`,
+    );
+}
+
+/** For a command that commits one change to a plan. */
+export function changing(command: Command): Command {
+  return command.option("--plan <plan>", PLAN).option("--key <key>", "makes the command safe to repeat");
+}
+
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function parsed<T>(read: (text: string) => T | false, wanted: string): (text: string) => T {
+  return (text) => {
+    const value = read(text.trim());
+    if (value === false) throw new InvalidArgumentError(`Give ${wanted}.`);
+    return value;
+  };
+}
+
+const tokens = parsed((text) => {
+  const [, digits, unit = ""] =
+    /^(\d+(?:\.\d+(?=[km]))?)([km]?)$/.exec(text.toLowerCase().replace(/[_,](?=\d{3})/g, "")) ?? [];
+  return Math.round(Number(digits) * ({ k: 1e3, m: 1e6 }[unit] ?? 1)) || false;
+}, "a whole number above 0, such as 500000 or 500k");
+const cost = parsed(
+  (text) => (/^\$?\d*\.?\d+$/.test(text) && Number(text.replace("$", ""))) || false,
+  "US dollars above 0, such as 7.50",
+);
+const length = parsed((text) => DURATION.test(text) && text, "a length of time with its unit, such as 90m or 1h30m");
+const time = parsed((text) => TIME_OF_DAY.test(text) && text, "a time on the 24-hour clock, such as 07:30");
+const percent = parsed(
+  (text) => /^\d\d?(\.\d+)?%?$/.test(text) && Number.parseFloat(text),
+  "a percentage from 0 to 99",
+);
+
+/** For a command that drives a plan. */
+export function driving(command: Command): Command {
+  return command
+    .option("-d, --detach", "go on in the background, once logins, setup and the baseline are known to be good")
+    .optionsGroup("Budget (at a limit, the plan pauses):")
+    .option("--max-tokens <n>", "tokens for the whole plan", tokens)
+    .option("--max-cost <dollars>", "cost for the whole plan", cost)
+    .option("--max-time <time>", "time from now, such as 2h", length)
+    .option("--until <hh:mm>", "a local time of day", time)
+    .option("--reserve <percent>", "how much of each login's weekly window to leave (default: 10)", percent)
+    .option("--no-budget", "lift every limit but the reserve");
+}

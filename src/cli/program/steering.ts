@@ -1,0 +1,94 @@
+// The commands that change a plan's course.
+
+import { type Command, Option } from "commander";
+import { add, changing, lazy, repeatable } from "./parts.ts";
+
+const FILE = "goals written as in a brief; - reads them from stdin";
+const AFTER = 'the goals to wait for, such as "G1,G3" or "none"';
+
+export function addSteering(program: Command): void {
+  changing(
+    add(
+      program,
+      "say",
+      "Talk to a goal while it runs",
+      'say "Use the existing parser"',
+      'say --queue --goal G2 "Then add a test"',
+    ),
+  )
+    .argument("<text>")
+    .option("--goal <goal>", "the goal, if several are under way")
+    .addOption(new Option("--steer", "into the running turn (the default)").conflicts(["queue", "inbox"]))
+    .addOption(new Option("--queue", "as the owner's next turn").conflicts("inbox"))
+    .option("--inbox", "read at the start of the next turn, without causing one")
+    .option("--wait", "return once it has arrived; exit 1 if it cannot now")
+    .action(lazy(() => import("../commands/say.ts"), "say"));
+  changing(add(program, "revise", "Send a goal that has landed back to its owner", 'revise G2 "Name the flag --quiet"'))
+    .argument("<goal>")
+    .argument("<text>", "what should change")
+    .action(lazy(() => import("../commands/control.ts"), "revise"));
+  addSteer(
+    program
+      .command("steer")
+      .description("Change a plan, running or not")
+      .addHelpText("after", '\nExample:\n  steadyhand steer drop G3 --reason "Not needed after all"'),
+  );
+}
+
+function addSteer(steer: Command): void {
+  const kind = (
+    name: "add" | "split" | "reorder" | "reword" | "criterion" | "check" | "drop" | "retry",
+    summary: string,
+    ...examples: string[]
+  ): Command =>
+    changing(add(steer, name, summary, ...examples.map((example) => `steer ${name} ${example}`)))
+      .requiredOption("-r, --reason <text>", "why, for the ledger")
+      .action(lazy(() => import("../commands/steer.ts"), name));
+
+  kind(
+    "add",
+    "Add a goal",
+    '"Write the guide" --check "test -s guide.md" -r "Users asked"',
+    '--suggestion S1 -r "Good catch"',
+  )
+    .argument("[title]")
+    .option("--objective <text>", "what to do")
+    .option("--criterion <text>", "something for the reviewer to judge; can be repeated", repeatable)
+    .option("--check <command>", "a command that must pass; can be repeated", repeatable)
+    .option("--after <goals>", `${AFTER} (default: the last goal)`)
+    .option("--file <file>", FILE)
+    .option("--suggestion <id>", "the goal that an owner suggested");
+  kind("split", "Replace a goal by smaller ones; the last keeps its criteria", 'G2 "Parse" "Validate" -r "Too big"')
+    .argument("<goal>")
+    .argument("[titles...]")
+    .option("--file <file>", FILE);
+  kind(
+    "reorder",
+    "Change the order of goals that have not started",
+    'G4 G3 -r "Docs first"',
+    'G4 --after none -r "Independent"',
+  )
+    .argument("<goals...>", "in their new order; one alone goes first")
+    .option("--after <goals>", AFTER);
+  kind("reword", "Change a goal's title or objective", 'G2 --objective "Use YAML" -r "JSON has no comments"')
+    .argument("<goal>")
+    .argument("[title]")
+    .option("--objective <text>", "what to do");
+  kind("criterion", "Add, change or remove a goal's criterion", 'G2 C1 --check "npm test -- parse" -r "Wrong path"')
+    .argument("<goal>")
+    .argument("[criterion]", "the one to change; without it, one is added")
+    .option("--text <text>", "what must be true")
+    .option("--check <command>", "the command that tells")
+    .option("--no-check", "have it judged instead")
+    .addOption(new Option("--remove", "remove it").conflicts(["text", "check"]));
+  kind("check", "Add or remove a plan-wide check", '"npm run lint" -r "Keep it tidy"')
+    .argument("<command>")
+    .option("--remove", "remove it");
+  kind("drop", "Drop a goal, or decline a suggestion", 'G3 -r "Not needed"').argument("<goal>");
+  kind("retry", "Give a stuck goal a fresh allowance, or bring a dropped one back", 'G2 -r "The database is up again"')
+    .argument("<goal>")
+    .option("--fresh", "throw its work away, and start from the tip");
+  changing(add(steer, "note", "Add a note to the ledger", 'steer note "Staging is down today" --key note-1'))
+    .argument("<text>")
+    .action(lazy(() => import("../commands/note.ts"), "note"));
+}

@@ -1,0 +1,44 @@
+// Finding a plan's goals, and telling those that still count from those that do not.
+
+import { Failure } from "./errors.ts";
+import type { Goal, Plan } from "./plan.ts";
+
+/** The id under which the planner's work is held. */
+export const PLANNING = "PLAN";
+
+export function goalOf(plan: Plan, id: string): Goal {
+  const goal = plan.goals.find((candidate) => candidate.id === id.toUpperCase());
+  if (goal) return goal;
+  throw new Failure("NO_GOAL", `Plan ${plan.id} has no goal ${id}. \`steadyhand status ${plan.id}\` lists its goals.`);
+}
+
+export function goalOrPlanning(plan: Plan, id: string): Goal {
+  return (id.toUpperCase() === PLANNING && plan.planning) || goalOf(plan, id);
+}
+
+/** All that can have a lease, a turn or a question. */
+export function goalsAndPlanning(plan: Plan): Goal[] {
+  return plan.planning ? [plan.planning, ...plan.goals] : plan.goals;
+}
+
+/** The goal's id for those outside the core, to whom the planner's work belongs to the plan as a whole. */
+export function publicId(id: string | null): string | null {
+  return id === PLANNING ? null : id;
+}
+
+export function isPlanning(plan: Plan): boolean {
+  return plan.planning !== null && plan.planning.step.kind !== "done";
+}
+
+/** It was dropped or split, and asks for nothing any more. */
+export function isRetired({ step }: Goal): boolean {
+  return step.kind === "cancelled" || step.kind === "superseded";
+}
+
+export function isOver(goal: Goal): boolean {
+  return goal.step.kind === "done" || isRetired(goal);
+}
+
+export function liveGoals(plan: Plan): Goal[] {
+  return plan.goals.filter((goal) => !isRetired(goal));
+}

@@ -1,0 +1,98 @@
+// Each login's capacity, shared by every plan and process, and the record of its primer.
+
+import { type Admission, admit, type Capacity, hear, type Signal, type Terms, UNTRIED } from "../core/capacity.ts";
+import type { Database, Sql } from "./database.ts";
+import type { Holders } from "./holders.ts";
+
+export interface Priming {
+  slot: string;
+  at: number;
+  /** "started" stays if its worker died. */
+  outcome: "started" | "primed" | "skipped" | "failed";
+  detail: string;
+}
+
+export class Logins {
+  readonly #db: Database;
+  readonly #holders: Holders;
+
+  constructor(db: Database, holders: Holders) {
+    this.#db = db;
+    this.#holders = holders;
+  }
+
+  capacity(login: string): Promise<Capacity> {
+    return this.#db.read((sql) => load(sql, login));
+  }
+
+  /** `termsAt` is given the store's time. */
+  admission(login: string, termsAt: (now: number) => Terms): Promise<Admission> {
+    return this.#db.read(async (sql, now) => admit(await load(sql, login), termsAt(now), now));
+  }
+
+  /** As `admission`, but only one caller is told to try, until it calls `endTry` or dies. The others get "busy". */
+  admit(
+    login: string,
+    holder: string,
+    termsAt: (now: number) => Terms,
+  ): Promise<{ now: number; admission: Admission | { kind: "busy" } }> {
+    return this.#db.write(async (sql, now) => {
+      const admission = admit(await load(sql, login), termsAt(now), now);
+      const busy = admission.kind === "try" && !(await this.#holders.lockIn(sql, now, `try ${login}`, holder));
+      return { now, admission: busy ? { kind: "busy" } : admission };
+    });
+  }
+
+  endTry(login: string, holder: string): Promise<void> {
+    return this.#holders.unlock(`try ${login}`, holder);
+  }
+
+  async hear(login: string, signal: Signal): Promise<void> {
+    await this.#db.write(async (sql, now) => {
+      const state = JSON.stringify(hear(await load(sql, login), signal, now));
+      await sql
+        .insertInto("capacity")
+        .values({ login, state })
+        .onConflict((conflict) => conflict.column("login").doUpdateSet({ state }))
+        .execute();
+    });
+  }
+
+  /** True for the one caller that gets this slot. */
+  async takeSlot(login: string, slot: string): Promise<boolean> {
+    const taken = await this.#db.write((sql, at) =>
+      sql
+        .insertInto("primings")
+        .values({ login, slot, at, outcome: "started", detail: "" })
+        .onConflict((conflict) => conflict.doNothing())
+        .returning("slot")
+        .execute(),
+    );
+    return taken.length > 0;
+  }
+
+  async settleSlot(login: string, slot: string, result: Pick<Priming, "outcome" | "detail">): Promise<void> {
+    await this.#db.write((sql) =>
+      sql.updateTable("primings").set(result).where("login", "=", login).where("slot", "=", slot).execute(),
+    );
+  }
+
+  /** Newest first. */
+  primings(login: string, most: number): Promise<Priming[]> {
+    return this.#db.read((sql) =>
+      sql
+        .selectFrom("primings")
+        .select(["slot", "at", "outcome", "detail"])
+        .where("login", "=", login)
+        .orderBy("slot", "desc")
+        .limit(most)
+        .$castTo<Priming>()
+        .execute(),
+    );
+  }
+}
+
+async function load(sql: Sql, login: string): Promise<Capacity> {
+  const row = await sql.selectFrom("capacity").select("state").where("login", "=", login).executeTakeFirst();
+  return row ? JSON.parse(row.state) : UNTRIED;
+}

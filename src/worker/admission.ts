@@ -1,0 +1,63 @@
+// Which agent may take a turn now, by its login's capacity, the reserve and the holds.
+
+import type { Agent } from "../agents/catalog.ts";
+import { askUsage } from "../agents/inquire.ts";
+import { resolveProgram } from "../agents/install.ts";
+import { loginOf } from "../agents/login.ts";
+import type { Terms } from "../core/capacity.ts";
+import type { Goal, Plan } from "../core/plan.ts";
+import type { Role } from "../core/settings.ts";
+import { agentsFor } from "../core/turns.ts";
+import { type Candidate, choose } from "../core/waits.ts";
+import type { Holding, Host } from "./shift.ts";
+
+export function agentNamed({ agents }: Host, name: string): Agent | undefined {
+  return agents.find((agent) => agent.name === name);
+}
+
+/** A hold is on the login, so it holds every agent that shares it. */
+export function termsFor(host: Host, agent: Agent, reserve: number): (now: number) => Terms {
+  const { env, schedule } = host;
+  const login = loginOf(agent, env);
+  const held = host.agents.some(
+    (other) => schedule?.agents.includes(other.name) && loginOf(other, env).id === login.id,
+  );
+  return (now) => ({ reserve, stamp: login.stamp(), hold: (held && schedule?.holdAt(now)) || null });
+}
+
+export async function candidate(host: Host, name: string, reserve: number): Promise<Candidate> {
+  const agent = agentNamed(host, name);
+  // An agent that is gone from the config fails to start, which is bounded like any failure.
+  if (!agent) return { agent: name, admission: { kind: "go" }, signIn: null };
+  const { id, signIn } = loginOf(agent, host.env);
+  return { agent: name, signIn, admission: await host.store.logins.admission(id, termsFor(host, agent, reserve)) };
+}
+
+/** Chooses for any number of a plan's goals from one look at each agent. */
+export function chooser(host: Host, plan: Plan): (goal: Goal, role: Role) => Promise<ReturnType<typeof choose>> {
+  const seen = new Map<string, Promise<Candidate>>();
+  const look = (name: string): Promise<Candidate> => {
+    const found = seen.get(name) ?? candidate(host, name, plan.budget.reserve);
+    seen.set(name, found);
+    return found;
+  };
+  return async (goal, role) => choose(await Promise.all(agentsFor(plan, goal, role).map(look)));
+}
+
+/** Asks the vendor for the login's usage, where that takes no turn and the last asking is older than `maxAgeMs`. */
+export async function refreshUsage(
+  holding: Holding,
+  agent: Agent,
+  maxAgeMs: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const { store, home, env, holder, notice } = holding;
+  const login = loginOf(agent, env);
+  if (!agent.preset?.usageQuery || login.stamp() === "") return; // a key has no windows
+  const { askedAt, standing } = await store.logins.capacity(login.id);
+  if (standing.kind === "signed_out" && standing.stamp === login.stamp()) return;
+  if (askedAt !== null && Math.abs(Date.now() - askedAt) < maxAgeMs) return;
+  const program = await resolveProgram(agent, { home, env, signal, progress: notice });
+  const windows = await askUsage({ agent, program, env, holder });
+  await store.logins.hear(login.id, { kind: "usage", windows, asked: true });
+}
