@@ -4,7 +4,7 @@ import { type Change, stale } from "./change.ts";
 import { createGoal } from "./create.ts";
 import { isOver, isPlanning, liveGoals } from "./goals.ts";
 import type { CheckRun, Goal, Plan } from "./plan.ts";
-import { allChecks, evidenceFor, failuresIn, hasPassed, ownChecks, proves, required } from "./proof.ts";
+import { allChecks, failuresIn, hasPassed, ownChecks, proves, required } from "./proof.ts";
 import { noteFlaky } from "./verdicts.ts";
 import { bullets, code, count, describeEvidence, paragraphs, short } from "./words.ts";
 
@@ -14,9 +14,15 @@ export function probedChecks(plan: Plan): string[] {
   return [...new Set(liveGoals(plan).flatMap(ownChecks))];
 }
 
+/** False if the user added a check while the run was under way. */
+function ranAll(run: CheckRun, commands: readonly string[]): boolean {
+  const ran = new Set(run.evidence.map(({ command }) => command));
+  return commands.every((command) => ran.has(command));
+}
+
 export function applyBaseline(change: Change, run: CheckRun): void {
   const { plan } = change;
-  const covered = plan.settings.checks.every((command) => evidenceFor(run, command));
+  const covered = ranAll(run, plan.settings.checks);
   if (plan.red !== null || run.commit !== plan.base || run.failedSetup || !covered) throw stale("The baseline");
   noteFlaky(change, null, run);
   plan.red = plan.settings.checks.filter((command) => !hasPassed(run, command));
@@ -36,7 +42,7 @@ export function applyFinalRun(change: Change, run: CheckRun): void {
   const { plan, now } = change;
   const owed = plan.phase.kind === "active" && !isPlanning(plan) && plan.goals.every(isOver) && plan.question === null;
   const checks = required(allChecks(plan));
-  const covered = run.failedSetup !== null || checks.every(({ command }) => evidenceFor(run, command));
+  const covered = run.failedSetup !== null || ranAll(run, allChecks(plan));
   if (!owed || !covered || run.commit !== plan.tip) throw stale("The final run");
   plan.final = run;
   noteFlaky(change, null, run);

@@ -30,7 +30,13 @@ test("the agent gets its checkout, our tools, and the preset's variables under i
     args: ["mcp"],
     env: [{ name: "STEADYHAND_SESSION", value: "S1" }],
   };
-  expect(received(options, "session/new")).toEqual([{ cwd: options.cwd, mcpServers: [tools] }]);
+  expect(received(options, "session/new")).toEqual([
+    {
+      cwd: options.cwd,
+      mcpServers: [tools],
+      _meta: { claudeCode: { emitRawSDKMessages: [{ type: "rate_limit_event" }] } },
+    },
+  ]);
 });
 
 describe("a start that fails leaves nothing running", () => {

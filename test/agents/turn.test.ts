@@ -89,7 +89,7 @@ describe("outcomes", () => {
 
   test.each([
     { preset: "claude", reason: "limited", step: error(-32603, { errorKind: "rate_limit" }) },
-    { preset: "claude", reason: "error", step: error(-32603, { errorKind: "server_error" }) },
+    { preset: "claude", reason: "overloaded", step: error(-32603, { errorKind: "server_error" }) },
     { preset: "codex", reason: "limited", step: error(-32603, { codexErrorInfo: "usageLimitExceeded" }) },
     { preset: "codex", reason: "error", step: { update: systemError } },
     { preset: "gemini", reason: "limited", step: error(429) },

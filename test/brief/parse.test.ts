@@ -190,7 +190,7 @@ describe("order", () => {
       expect(parse(EARLIER + lines).goals[3]).toMatchObject({
         objective: "Do it.",
         criteria: [{ check: "a" }],
-        after: null,
+        after: ["G1"],
       });
     },
   );

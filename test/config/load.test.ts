@@ -9,8 +9,8 @@ const refusal = (words: string) =>
   expect.objectContaining({ code: "BAD_CONFIG", message: expect.stringContaining(words) });
 
 test("a missing or empty file gives the defaults", () => {
-  const defaults = { copy: [], checks: [], guard: [], parallelChecks: false, roles: {}, limits: {} };
-  expect(loadHomeConfig(folder())).toStrictEqual({ agents: {}, roles: {}, parallel: 2, limits: {} });
+  const defaults = { copy: [], checks: [], guard: [], parallelChecks: false, budget: {}, roles: {}, limits: {} };
+  expect(loadHomeConfig(folder())).toStrictEqual({ agents: {}, budget: {}, roles: {}, parallel: 2, limits: {} });
   expect(loadRepoConfig(folder())).toStrictEqual(defaults);
   expect(repo("// nothing yet\n")).toStrictEqual(defaults);
 });
