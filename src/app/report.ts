@@ -2,7 +2,7 @@
 
 import { type Totals, totalOf } from "../core/budget.ts";
 import { goalsAndPlanning, isRetired, liveGoals, publicId } from "../core/goals.ts";
-import type { Evidence, Goal, Plan } from "../core/plan.ts";
+import type { Claim, Evidence, Goal, Plan } from "../core/plan.ts";
 import { acceptedPaths, currentProof, passed } from "../core/proof.ts";
 import type { CriterionView, GoalView, PlanView } from "../core/status.ts";
 import {
@@ -21,6 +21,7 @@ import {
   thousands,
 } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
+import { describeSource, stepAfterImport } from "./import-words.ts";
 import { nextStep } from "./next-step.ts";
 
 const OUTPUT_SHOWN = 1500;
@@ -48,7 +49,8 @@ export async function writeReport(store: Store, plan: Plan, view: PlanView): Pro
 
   return `${paragraphs(
     `# ${plan.title}`,
-    `**${view.status.replace("_", " ")}**: ${done} of ${count(liveGoals(plan).length, "goal")} on ${code(view.branch)}, from ${code(short(plan.base))}.`,
+    `**${stateOf(view)}**: ${done} of ${count(liveGoals(plan).length, "goal")} on ${code(view.branch)}, from ${code(short(plan.base))}.`,
+    describeSource(view),
     section("Needs you", needsYou(view)),
     section("What the plan assumes", bullets(plan.assumptions)),
     section("Goals", paragraphs(...goals.map(({ goal, shown }) => goalSection(goal, shown, describe)))),
@@ -61,13 +63,24 @@ export async function writeReport(store: Store, plan: Plan, view: PlanView): Pro
   )}\n`;
 }
 
+function stateOf({ status, claimed }: PlanView | GoalView): string {
+  return claimed && status === "done" ? "done, as claimed" : status.replace("_", " ");
+}
+
+function describeClaim(status: string, { command, said }: Claim): string {
+  return paragraphs(
+    `Claimed: ${status}. ${command ? code(command) : "It"} was not checked here.`,
+    said && quote(clip(said, OUTPUT_SHOWN)),
+  );
+}
+
 function section(title: string, body: string): string {
   return body && `## ${title}\n\n${body}`;
 }
 
 function needsYou(view: PlanView): string {
   const questions = view.questions.map(({ text, command }) => paragraphs(text, block(command, "sh")));
-  const step = view.status === "done" || view.status === "running" ? null : nextStep(view);
+  const step = stepAfterImport(view) ?? (view.status === "done" || view.status === "running" ? null : nextStep(view));
   const suggestions = view.suggestions.map(
     ({ id, from, title }) =>
       `The owner of ${from} suggests a goal: ${title}. ${code(`steadyhand steer add --suggestion ${id}`)} adds it.`,
@@ -87,6 +100,7 @@ function goalSection(goal: Goal, shown: GoalView, describe: (evidence: Evidence)
   const proof = currentProof(goal);
   const review = goal.reviews.at(-1);
   const criterion = ({ id, text, status, check, evidence, judgedBy, passedOnBase }: CriterionView): string => {
+    if (evidence?.outcome === "claimed") return `[ ] **${id}** ${text}\n${describeClaim(status, evidence)}`;
     const unproven = check
       ? `${code(check)} has not run on the current work.`
       : "It has no check, and is not judged yet.";
@@ -95,7 +109,8 @@ function goalSection(goal: Goal, shown: GoalView, describe: (evidence: Evidence)
   };
   const others = (proof?.evidence ?? []).filter(({ command }) => !goal.criteria.some(({ check }) => check === command));
   return paragraphs(
-    `### ${goal.id}: ${goal.title} (${shown.status.replace("_", " ")})`,
+    `### ${goal.id}: ${goal.title} (${stateOf(shown)})`,
+    shown.source && `Imported from ${code(shown.source.id)}, which was ${code(shown.source.status)}.`,
     shown.waiting && `${shown.waiting.reason}${shown.waiting.until ? ` Next try: ${shown.waiting.until}.` : ""}`,
     goal.summary && `The owner says:\n${quote(goal.summary)}`,
     bullets([
@@ -161,6 +176,6 @@ function spending(plan: Plan): string {
   ];
   return paragraphs(
     table.join("\n"),
-    "at" in plan.phase && `From start to end: ${duration(plan.phase.at - plan.createdAt)}.`,
+    "at" in plan.phase && !plan.origin && `From start to end: ${duration(plan.phase.at - plan.createdAt)}.`,
   );
 }

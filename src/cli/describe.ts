@@ -1,5 +1,6 @@
 // A plan's status and ledger as text for a terminal. Whatever a person or an agent wrote is made safe here.
 
+import { describeSource, stepAfterImport } from "../app/import-words.ts";
 import { nextStep } from "../app/next-step.ts";
 import type { Totals } from "../core/budget.ts";
 import type { CriterionView, GoalView, PlanView } from "../core/status.ts";
@@ -31,6 +32,10 @@ export function paintStatus(colors: Colors, status: string, text: string = statu
   return colors[COLOR_OF[status] ?? "cyan"](text);
 }
 
+function paintClaimable(colors: Colors, { status, claimed }: PlanView | GoalView): string {
+  return claimed && status === "done" ? colors.yellow("done (claimed)") : paintStatus(colors, status);
+}
+
 export function oneLine(text: string): string {
   return stripControl(text).replace(/\s+/g, " ").trim();
 }
@@ -42,20 +47,23 @@ function command(text: string): string {
 
 export function describePlan(view: PlanView, colors: Colors): string {
   const draft = view.status === "draft";
+  // Before the user lets a plan go, they see every command that it will run.
+  const unstarted = draft || view.claimed;
   const { planning } = view;
   const planner = planning && [...describeWait(planning), ...planning.spent.map((row) => describeSpent(row))];
   return paragraphs(
-    `${colors.bold(oneLine(view.title))} (${view.id}): ${paintStatus(colors, view.status)}\n` +
+    `${colors.bold(oneLine(view.title))} (${view.id}): ${paintClaimable(colors, view)}\n` +
       colors.dim(`${view.branch}, from ${short(view.base)}`),
+    stripControl(describeSource(view)),
     planning &&
       planner &&
       [`Planner: ${paintStatus(colors, planning.status)}`, ...planner.map((line) => colors.dim(`  ${line}`))].join(
         "\n",
       ),
     view.goals.map((goal) => describeGoal(goal, draft, colors)).join(draft ? "\n\n" : "\n"),
-    draft &&
+    unstarted &&
       `Run in each checkout first: ${view.setup === null ? "the install that its lock file calls for" : view.setup ? command(view.setup) : "nothing"}.`,
-    draft && view.checks.length > 0 && `Checks for every goal:\n${bullets(view.checks.map(command))}`,
+    unstarted && view.checks.length > 0 && `Checks for every goal:\n${bullets(view.checks.map(command))}`,
     draft && view.assumptions.length > 0 && `The planner assumes:\n${stripControl(bullets(view.assumptions))}`,
     view.spent.turns > 0 && !draft && colors.dim(`In all: ${describeTotals(view.spent)}`),
     describeOutcome(view, colors),
@@ -90,13 +98,15 @@ export function describeOutcome(view: PlanView, colors: Colors): string {
         `  \`steadyhand steer add --suggestion ${id}\` adds it, and \`steer drop ${id}\` declines it.`,
       ].join("\n"),
     ),
-    nextStep(view),
+    stepAfterImport(view) ?? nextStep(view),
   );
 }
 
 function describeGoal(goal: GoalView, draft: boolean, colors: Colors): string {
   const order = `after ${goal.after.join(", ") || "none"}`;
-  const heading = `${goal.id} ${oneLine(goal.title)}${draft ? colors.dim(` (${order})`) : `: ${paintStatus(colors, goal.status)}`}`;
+  const { source } = goal;
+  const was = source && source.id !== goal.id ? colors.dim(` (was ${oneLine(`${source.id}, ${source.status}`)})`) : "";
+  const heading = `${goal.id} ${oneLine(goal.title)}${draft ? colors.dim(` (${order})`) : `: ${paintClaimable(colors, goal)}`}${was}`;
   if (goal.supersededBy.length > 0) return `${heading} ${colors.dim(`by ${goal.supersededBy.join(", ")}`)}`;
   const messages = goal.messages.filter(({ state }, index) => state !== "arrived" || index >= goal.messages.length - 3);
   return [
@@ -113,6 +123,10 @@ function describeGoal(goal: GoalView, draft: boolean, colors: Colors): string {
 
 function describeCriterion(criterion: CriterionView, colors: Colors): string {
   const { id, text, check, status, evidence, judgedBy, passedOnBase } = criterion;
+  if (evidence?.outcome === "claimed") {
+    const basis = check ? command(check) : oneLine(evidence.said).slice(0, 100);
+    return `  ${colors.yellow("?")} ${id} ${oneLine(text)} ${colors.dim(`(claimed ${status}${basis && `: ${basis}`})`)}`;
+  }
   const mark = { pass: "✓", fail: "✗", blocked: "!", pending: "·" }[status];
   const checked = check && `${command(check)}${evidence ? ` ${describeResult(evidence)}` : ""}`;
   const basis = checked ?? (judgedBy ? `judged by the ${judgedBy}` : "no check");
@@ -134,11 +148,16 @@ export function describeEntry(
   when: string,
   colors: Colors,
 ): string {
-  const tone = toneOf(kind);
   const lead = `${when} ${(goal ?? "").padEnd(3)} `;
+  if (data.imported === true) return colors.dim(`${lead}(imported) ${indented(text, lead)}`);
+  const tone = toneOf(kind);
   const until = kind === "goal.waiting" && typeof data.until === "number" ? ` Next try: ${whenIs(data.until)}.` : "";
-  const body = stripControl(text + until).replace(/\n(?=.)/g, `\n${" ".repeat(lead.length)}`);
+  const body = indented(text + until, lead);
   return `${colors.dim(lead)}${tone ? paintStatus(colors, tone, body) : body}`;
+}
+
+function indented(text: string, lead: string): string {
+  return stripControl(text).replace(/\n(?=.)/g, `\n${" ".repeat(lead.length)}`);
 }
 
 export function clockTime(at: number): string {

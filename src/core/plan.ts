@@ -13,6 +13,8 @@ export interface Plan {
   createdAt: number;
   /** Grows each time the plan is replaced by a new one under the same id. */
   edition: number;
+  /** Set if it was imported. */
+  origin: Origin | null;
   repo: { id: string; path: string };
   author: { name: string; email: string };
   /** `text` is the brief as it was written; `context` is the part of it that every goal gets. */
@@ -66,6 +68,42 @@ export type Phase =
   | { kind: "paused"; cause: { code: ErrorCode | null; message: string } | null }
   | { kind: "done" | "cancelled"; at: number };
 
+export interface Origin {
+  format: "steadyhand" | "ulw-loop";
+  /** The folder that was read. */
+  path: string;
+  /** The same for every copy of one plan, wherever it has travelled. */
+  key: string;
+  /** Changes when what was imported does. */
+  digest: string;
+  /** The source said that the plan was done. */
+  done: boolean;
+  /** The source's tip, if its commits could not be had here. The plan then stands on this repository's HEAD. */
+  missing: string | null;
+  /** Plan-wide checks that the imported commits are said to pass. Failing on the base does not excuse these. */
+  held: string[];
+}
+
+/** What the source of an imported plan said of one goal. */
+export interface GoalOrigin {
+  id: string;
+  status: string;
+  /** Each criterion as it read then. */
+  criteria: (Criterion & { sourceId: string; status: CriterionStatus; evidence: Claim | null })[];
+}
+
+export type CriterionStatus = "pending" | "pass" | "fail" | "blocked";
+
+/** Imported evidence. It is not an `Evidence`, so no rule can take it for proof. */
+export interface Claim {
+  outcome: "claimed";
+  command: string | null;
+  commit: string | null;
+  exitCode: number | null;
+  /** The source's own words. */
+  said: string;
+}
+
 export interface Suggestion {
   id: string;
   from: string;
@@ -94,6 +132,7 @@ export interface Goal {
   criteria: Criterion[];
   /** Checks of other goals that this one was seen to break, or must not. */
   otherChecks: string[];
+  origin: GoalOrigin | null;
 
   step: Step;
   /** Grows with each step. A result names the attempt that it belongs to, and a stale one is refused. */

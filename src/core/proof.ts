@@ -29,9 +29,10 @@ export function allChecks(plan: Plan): string[] {
 /** A goal's checks in running order. Only a check that is plan-wide and nothing else can be waived. */
 export function checksOf(plan: Plan, goal: Goal, others: readonly string[] = goal.otherChecks): RequiredCheck[] {
   const strict = new Set([...ownChecks(goal), ...markerChecks(goal), ...others]);
+  const excused = (plan.red ?? []).filter((command) => !plan.origin?.held.includes(command));
   return [...new Set([...strict, ...plan.settings.checks])].map((command) => ({
     command,
-    waived: !strict.has(command) && (plan.red ?? []).includes(command),
+    waived: !strict.has(command) && excused.includes(command),
   }));
 }
 

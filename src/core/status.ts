@@ -2,9 +2,23 @@
 
 import { type Budget, spentBy, type Totals } from "./budget.ts";
 import { goalsAndPlanning, isOver, PLANNING, publicId } from "./goals.ts";
+import { claimFor, isAsImported, isOnlyClaimedDone } from "./imported.ts";
 import { hasWork, next } from "./next.ts";
 import type { CriterionOutline } from "./outline.ts";
-import type { Counters, Criterion, Evidence, Goal, Message, Plan, Spent, Step, Wait } from "./plan.ts";
+import type {
+  Claim,
+  Counters,
+  Criterion,
+  CriterionStatus,
+  Evidence,
+  Goal,
+  Message,
+  Origin,
+  Plan,
+  Spent,
+  Step,
+  Wait,
+} from "./plan.ts";
 import { currentProof, evidenceFor, isApproved, passed } from "./proof.ts";
 import { openSuggestions } from "./suggestions.ts";
 import { waitsForUser } from "./waits.ts";
@@ -13,8 +27,10 @@ export type PlanStatus = "draft" | "running" | "waiting" | "needs_you" | "paused
 export type GoalStatus = Exclude<Step["kind"], "saving"> | "waiting";
 
 export interface CriterionView extends Criterion {
-  status: "pending" | "pass" | "fail" | "blocked";
-  evidence: Evidence | null;
+  status: CriterionStatus;
+  evidence: Evidence | Claim | null;
+  /** What the source of an imported plan called it. */
+  sourceId: string | null;
   /** Who judged a criterion that has no check. */
   judgedBy: string | null;
   /** Its check passed before any work, so it proves nothing new. */
@@ -34,6 +50,10 @@ export interface GoalView {
   status: GoalStatus;
   after: string[];
   supersededBy: string[];
+  /** What the source of an imported plan called it, and the state that it had there. */
+  source: { id: string; status: string } | null;
+  /** It is done only by its source's word. */
+  claimed: boolean;
   waiting: WaitView | null;
   messages: Omit<Message, "to">[];
   /** Its last snapshot or, once it is done, the commit that landed. */
@@ -58,6 +78,10 @@ export interface PlanView {
   status: PlanStatus;
   /** Why steadyhand paused the plan by itself. */
   reason: string | null;
+  /** Where an imported plan came from. */
+  source: Pick<Origin, "format" | "path" | "missing"> | null;
+  /** It was imported, and nothing of it has run here. */
+  claimed: boolean;
   repo: string;
   /** Names our bare copy of the repository, which keeps every snapshot. */
   repoId: string;
@@ -86,6 +110,8 @@ export function viewPlan(plan: Plan, revision: number, driven: boolean): PlanVie
     branch: plan.branch.name,
     status: statusOf(plan, driven),
     reason: (plan.phase.kind === "paused" && plan.phase.cause?.message) || null,
+    source: plan.origin ? { format: plan.origin.format, path: plan.origin.path, missing: plan.origin.missing } : null,
+    claimed: Boolean(plan.origin) && plan.epoch === 0,
     repo: plan.repo.path,
     repoId: plan.repo.id,
     base: plan.base,
@@ -108,6 +134,7 @@ export function viewPlan(plan: Plan, revision: number, driven: boolean): PlanVie
 }
 
 export function statusOf(plan: Plan, driven: boolean): PlanStatus {
+  if (isOnlyClaimedDone(plan)) return "done";
   if (plan.phase.kind !== "active") return plan.phase.kind;
   if (!hasWork(plan)) return "needs_you";
   if (!driven) return "stopped";
@@ -149,6 +176,12 @@ function viewWait(plan: Plan, goal: Goal): WaitView | null {
 }
 
 export function viewGoal(plan: Plan, goal: Goal): GoalView {
+  const criteria = goal.criteria.map((criterion) => ({
+    ...viewCriterion(plan, goal, criterion),
+    sourceId: goal.origin?.criteria.find(({ id }) => id === criterion.id)?.sourceId ?? null,
+    passedOnBase: criterion.check !== null && plan.passingOnBase.includes(criterion.check),
+  }));
+  const checkedSince = plan.phase.kind === "done" && criteria.every(({ evidence }) => evidence?.outcome === "exited");
   return {
     id: goal.id,
     title: goal.title,
@@ -156,25 +189,27 @@ export function viewGoal(plan: Plan, goal: Goal): GoalView {
     status: goalStatus(plan, goal),
     after: goal.after,
     supersededBy: goal.step.kind === "superseded" ? goal.step.by : [],
+    source: goal.origin ? { id: goal.origin.id, status: goal.origin.status } : null,
+    claimed: isAsImported(goal) && goal.step.kind === "done" && !checkedSince,
     waiting: viewWait(plan, goal),
     messages: goal.messages.map(({ to: _, ...message }) => message),
     commit: goal.snapshot?.commit ?? null,
-    criteria: goal.criteria.map((criterion) => ({
-      ...viewCriterion(goal, criterion),
-      passedOnBase: criterion.check !== null && plan.passingOnBase.includes(criterion.check),
-    })),
+    criteria,
     counters: goal.counters,
     spent: goal.spent,
   };
 }
 
-function viewCriterion(goal: Goal, criterion: Criterion): Omit<CriterionView, "passedOnBase"> {
+function viewCriterion(plan: Plan, goal: Goal, criterion: Criterion): Omit<CriterionView, "passedOnBase" | "sourceId"> {
+  // A goal that was done when it was imported has no proof of its own. The final run is the first to check it.
+  const proof = isAsImported(goal) && goal.step.kind === "done" ? plan.final : currentProof(goal);
+  const evidence = (proof && criterion.check !== null && evidenceFor(proof, criterion.check)) || null;
+  const claim = evidence ? null : claimFor(goal, criterion);
+  if (claim) return { ...criterion, ...claim, judgedBy: null };
   if (criterion.check === null) {
     const judgedBy = (isApproved(goal) && goal.approval?.by) || null;
     return { ...criterion, status: judgedBy ? "pass" : "pending", evidence: null, judgedBy };
   }
-  const proof = currentProof(goal);
-  const evidence = (proof && evidenceFor(proof, criterion.check)) ?? null;
   const unchecked = proof?.failedSetup ? "blocked" : "pending";
   const checked = evidence && passed(evidence) ? "pass" : "fail";
   return { ...criterion, status: evidence ? checked : unchecked, evidence, judgedBy: null };

@@ -1,7 +1,7 @@
 // Small pieces of wording that the ledger, questions and reports share.
 
 import type { Finding } from "./calls.ts";
-import type { Evidence } from "./plan.ts";
+import type { Claim, Evidence } from "./plan.ts";
 
 export function short(commit: string): string {
   return commit.slice(0, 8);
@@ -47,7 +47,8 @@ export function clip(text: string, most: number): string {
   return `${text.slice(0, head)}\n[… ${text.length - most} characters left out …]\n${text.slice(head - most)}`;
 }
 
-export function describeResult(evidence: Omit<Evidence, "id">): string {
+export function describeResult(evidence: Omit<Evidence, "id"> | Claim): string {
+  if (evidence.outcome === "claimed") return "claimed, not run here";
   if (evidence.outcome === "timeout") return "timed out";
   if (evidence.outcome === "error") return "could not start";
   if (evidence.exitCode !== 0) return `failed with exit code ${evidence.exitCode}`;
