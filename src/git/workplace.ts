@@ -1,0 +1,117 @@
+// The user's own checkout, as `merge` sees it: where it stands, what is in the way, and the one step that changes it.
+
+import { join } from "node:path";
+import { Failure } from "../core/errors.ts";
+import { count } from "../core/words.ts";
+import { look, parentsOf } from "./files.ts";
+import { fields, line, pairs } from "./git.ts";
+import { userGit } from "./repository.ts";
+import { SUBMODULE_MODE } from "./trees.ts";
+
+export interface Position {
+  branch: string;
+  head: string;
+}
+
+export interface Incoming {
+  path: string;
+  /** A for added, D for deleted, and so on. */
+  status: string;
+  submodule: boolean;
+}
+
+/** By the file that git keeps while it lasts. */
+const OPERATIONS = {
+  "rebase-merge": "A rebase",
+  "rebase-apply": "A rebase or `git am`",
+  MERGE_HEAD: "A merge",
+  CHERRY_PICK_HEAD: "A cherry-pick",
+  REVERT_HEAD: "A revert",
+  sequencer: "A cherry-pick or revert",
+  BISECT_LOG: "A bisection",
+};
+const PATHS_SHOWN = 20;
+
+export function blocked(why: string): Failure {
+  return new Failure("MERGE_BLOCKED", `Nothing was merged. ${why}`);
+}
+
+export function listPaths(paths: string[]): string {
+  const more = paths.length > PATHS_SHOWN ? [`and ${count(paths.length - PATHS_SHOWN, "other")}`] : [];
+  return [...paths.slice(0, PATHS_SHOWN), ...more].map((path) => `  ${path}`).join("\n");
+}
+
+/** Null on a detached HEAD. */
+export async function currentBranch(root: string): Promise<string | null> {
+  const ref = line(await userGit(root)(["symbolic-ref", "--quiet", "HEAD"], { allow: [1] }));
+  return ref.startsWith("refs/heads/") ? ref.slice("refs/heads/".length) : null;
+}
+
+/** Rejects with MERGE_BLOCKED unless the checkout is at rest on a branch. */
+export async function positionOf(root: string): Promise<Position> {
+  const git = userGit(root);
+  const [gitDir, branch, head, unmerged] = await Promise.all([
+    git(["rev-parse", "--absolute-git-dir"]),
+    currentBranch(root),
+    git(["rev-parse", "--quiet", "--verify", "HEAD^{commit}"], { allow: [1] }),
+    git(["ls-files", "--unmerged"]),
+  ]);
+  const [, operation] = Object.entries(OPERATIONS).find(([file]) => look(join(line(gitDir), file))) ?? [];
+  if (operation) throw blocked(`${operation} is in progress in ${root}. Finish or abort it; \`git status\` says how.`);
+  if (unmerged.stdout) throw blocked(`${root} has unresolved conflicts. Resolve them; \`git status\` lists them.`);
+  if (!branch) throw blocked(`HEAD is detached in ${root}. \`git switch\` to the branch that should get the work.`);
+  if (head.code !== 0) throw blocked(`${branch} has no commit yet. \`git switch\` to a branch that has.`);
+  return { branch, head: line(head) };
+}
+
+export async function incomingChanges(root: string, from: string, to: string): Promise<Incoming[]> {
+  const args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to, "--"];
+  return pairs(await userGit(root)(args)).map(([row, path]) => {
+    const [before, after, , , status = ""] = row.slice(1).split(" ");
+    return { path, status, submodule: before === SUBMODULE_MODE || after === SUBMODULE_MODE };
+  });
+}
+
+/** Rejects with MERGE_BLOCKED if the changes touch a file that is uncommitted, untracked or ignored. */
+export async function requireClearWay(root: string, incoming: Incoming[]): Promise<void> {
+  const args = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
+  const uncommitted = fields(await userGit(root)(args)).map((row) => row.slice(3).replace(/\/$/, ""));
+  const touched = new Set(incoming.map(({ path }) => path));
+  const folders = new Set(incoming.flatMap(({ path }) => parentsOf(path)));
+  const deleted = new Set(incoming.filter(({ status }) => status === "D").map(({ path }) => path));
+  const overlapping = uncommitted.filter(
+    (path) => folders.has(path) || [...parentsOf(path), path].some((part) => touched.has(part)),
+  );
+  // The status leaves out ignored files, such as a `.env` that the plan began to track.
+  const occupied = incoming
+    .filter(({ status }) => status === "A")
+    .flatMap(({ path }) => [...parentsOf(path), path].find((part) => isFile(join(root, part))) ?? [])
+    .filter((path) => !deleted.has(path));
+  const inTheWay = [...new Set([...overlapping, ...occupied])].sort();
+  if (inTheWay.length === 0) return;
+  throw blocked(
+    `It would overwrite what you have not committed in ${root}:\n${listPaths(inTheWay)}\n` +
+      "Commit, stash or move that, and merge again.",
+  );
+}
+
+function isFile(path: string): boolean {
+  return look(path)?.isDirectory() === false;
+}
+
+/** Moves the branch and its files forward to `commit`, if the checkout still stands at `from`. */
+export async function advance(root: string, from: Position, commit: string): Promise<void> {
+  const now = await positionOf(root);
+  if (now.branch !== from.branch || now.head !== from.head) {
+    const what = now.branch === from.branch ? `${from.branch} moved` : `You switched to ${now.branch}`;
+    throw blocked(`${what} while the merge was being checked. Merge again.`);
+  }
+  // It has no holder's mark, so that nothing ends it half way. Git looks for files in the way once more itself.
+  const flags = ["--ff-only", "--quiet", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
+  const merged = await userGit(root)(["merge", ...flags, commit], {
+    allow: [1, 2, 128],
+    config: ["submodule.recurse=false"],
+    env: { GIT_REFLOG_ACTION: "steadyhand merge" },
+  });
+  if (merged.code !== 0) throw blocked(`Git refused, in ${root}:\n${merged.stderr}`);
+}
