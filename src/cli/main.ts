@@ -2,8 +2,12 @@
 
 import { CommanderError } from "commander";
 import { asFailure, Failure } from "../core/errors.ts";
+import { explainDisk } from "../system/disk.ts";
 import { stripControl } from "../system/text.ts";
 import { buildProgram } from "./program/index.ts";
+
+/** A pipe, a socket, or a terminal that was closed. */
+const READER_GONE = ["EPIPE", "ECONNRESET", "EIO"];
 
 function report(failure: Failure): void {
   const end = process.argv.indexOf("--");
@@ -16,12 +20,22 @@ function report(failure: Failure): void {
 }
 
 // A reader that has gone is no failure. Commands that only print notice it and stop; a worker carries on.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+// Output that is lost in any other way, as to a full disk, must not pass for complete.
+let lostOutput: Error | undefined;
+process.stderr.on("error", () => {});
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (!READER_GONE.includes(error.code ?? "")) lostOutput ??= error;
+});
+process.on("exit", () => {
+  if (!lostOutput) return;
+  process.stderr.write(`steadyhand: The output is incomplete (${lostOutput.message}). Send it somewhere else.\n`);
+  process.exitCode ||= 1;
+});
 
 try {
   await buildProgram().parseAsync();
 } catch (error) {
-  if (!(error instanceof CommanderError)) report(asFailure(error));
+  if (!(error instanceof CommanderError)) report(asFailure(explainDisk(error)));
   else if (error.code === "commander.help") process.exitCode = error.exitCode === 0 ? 0 : 2;
   else if (error.exitCode !== 0) {
     report(new Failure("BAD_USAGE", `${error.message.replace(/^error: /, "").replace(/\.?\n/g, " ")} (see --help)`));

@@ -48,18 +48,18 @@ export class EvidenceLog {
   }
 
   /** The last run of this command on this tree. */
-  async latest(plan: Plan, command: string, tree: string): Promise<Evidence | null> {
-    const row = await this.#db.read((sql) =>
-      sql
+  latest(plan: Plan, command: string, tree: string): Promise<Evidence | null> {
+    return this.#db.read(async (sql) => {
+      const row = await sql
         .selectFrom("evidence")
         .select("record")
         .where("plan_id", "=", plan.id)
         .where("subject", "=", subjectOf(plan, command, tree))
         .orderBy("position", "desc")
         .limit(1)
-        .executeTakeFirst(),
-    );
-    return row ? JSON.parse(row.record) : null;
+        .executeTakeFirst();
+      return row ? JSON.parse(row.record) : null;
+    });
   }
 
   async output(plan: string, id: string): Promise<string> {
@@ -77,15 +77,15 @@ export class EvidenceLog {
   async *all(plan: string): AsyncGenerator<EvidenceRecord> {
     const end = await this.#db.read((sql) => nextPosition(sql, "evidence", plan));
     for (let position = 1; position < end; position++) {
-      const { record, at, output } = await this.#db.read((sql) =>
-        sql
+      yield await this.#db.read(async (sql) => {
+        const { record, at, output } = await sql
           .selectFrom("evidence")
           .selectAll()
           .where("plan_id", "=", plan)
           .where("position", "=", position)
-          .executeTakeFirstOrThrow(),
-      );
-      yield { ...JSON.parse(record), at, output };
+          .executeTakeFirstOrThrow();
+        return { ...JSON.parse(record), at, output };
+      });
     }
   }
 }

@@ -46,6 +46,11 @@ export class Holders {
     return holder !== undefined && holder.expires_at > now && !this.#isDead(holder);
   }
 
+  /** It has not left and is not proven dead, whether or not its time has run out. */
+  mayLive(id: string): Promise<boolean> {
+    return this.#db.read((sql) => this.isLive(sql, id, Number.NEGATIVE_INFINITY));
+  }
+
   /** Holders that died without leaving, so that what they started may still be running. */
   async dead(): Promise<string[]> {
     const all = await this.#db.read((sql) => sql.selectFrom("holders").selectAll().execute());

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { sql as raw } from "kysely";
-import { Failure } from "../core/errors.ts";
+import { Failure, messageOf } from "../core/errors.ts";
 import type { Database } from "./database.ts";
 import type { Migration } from "./migrations.ts";
 
@@ -15,8 +15,20 @@ export async function migrate(db: Database, migrations: readonly Migration[]): P
   await db.migrating(async (backUp) => {
     const applied = await appliedCount(db, migrations); // another process may have been first
     if (applied > 0 && applied < migrations.length) await backUp(applied);
-    for (const migration of migrations.slice(applied)) await apply(db, migration);
+    for (const migration of migrations.slice(applied)) {
+      await apply(db, migration).catch((error: unknown) => Promise.reject(failedAt(migration, error)));
+    }
   });
+}
+
+function failedAt({ number, name }: Migration, error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  return new Failure(
+    "STORE_MISMATCH",
+    `Migration ${number} ("${name}") does not fit the store (${messageOf(error)}) and was undone, so nothing is lost. ` +
+      "Use the build that made the store, or another STEADYHAND_HOME.",
+    { cause: error },
+  );
 }
 
 async function appliedCount(db: Database, migrations: readonly Migration[]): Promise<number> {

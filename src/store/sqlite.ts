@@ -5,6 +5,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Kysely, SqliteDialect } from "kysely";
 import { Failure, hasCode, messageOf } from "../core/errors.ts";
+import { FREE_SPACE } from "../system/disk.ts";
 import { withLock } from "../system/lock.ts";
 import { networkFileSystem } from "../system/mounts.ts";
 import { openSqlite, type SqliteDatabase, sqliteCode } from "../system/sqlite.ts";
@@ -48,8 +49,12 @@ export async function openSqliteDatabase(path: string, keepWaiting?: KeepWaiting
   const backUp = async (version: number): Promise<void> => {
     const backup = `${path}.v${version}.backup`;
     rmSync(`${backup}.part`, { force: true });
-    file.prepare("VACUUM INTO ?").run(`${backup}.part`);
-    renameSync(`${backup}.part`, backup);
+    try {
+      file.prepare("VACUUM INTO ?").run(`${backup}.part`);
+      renameSync(`${backup}.part`, backup);
+    } finally {
+      rmSync(`${backup}.part`, { force: true }); // on a full disk, it would keep the disk full
+    }
   };
 
   return {
@@ -84,10 +89,14 @@ async function connect(path: string): Promise<SqliteDatabase> {
   }
   const file = openSqlite(path, { timeout: BLOCKING_WAIT_MS });
   // On macOS only `fullfsync` reaches the disk. Elsewhere it changes nothing.
-  await patiently(file, async () =>
-    file.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"),
-  );
-  return file;
+  const pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
+  try {
+    await patiently(file, async () => file.exec(pragmas));
+    return file;
+  } catch (error) {
+    file.close();
+    throw error;
+  }
 }
 
 /** Waits for the lock for as long as others keep committing: a queue is no fault, a frozen writer is. */
@@ -129,11 +138,7 @@ function explain(error: unknown, path: string): unknown {
     );
   }
   if (/^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE|FSYNC|TRUNCATE)|ENOSPC|EDQUOT)/.test(code)) {
-    return fail(
-      "STORE_FULL",
-      `Could not write ${path} ${because}: the disk is full or failing. What was committed is intact. ` +
-        "Free some space (`steadyhand clean` removes old checkouts) and try again.",
-    );
+    return fail("STORE_FULL", `Could not write ${path} ${because}: the disk is full or failing. ${FREE_SPACE}`);
   }
   if (/^(SQLITE_(READONLY|CANTOPEN|PERM)|EROFS|EACCES|EPERM|ENOTDIR|EEXIST)/.test(code)) {
     return fail(
@@ -141,7 +146,8 @@ function explain(error: unknown, path: string): unknown {
       `Could not open ${path} for writing ${because}. Make its folder writable, or set STEADYHAND_HOME to one that is.`,
     );
   }
-  if (/^SQLITE_(CORRUPT|NOTADB|IOERR)/.test(code)) {
+  // SQLite keeps no checksums, so damage inside a row shows only when its JSON is read.
+  if (/^SQLITE_(CORRUPT|NOTADB|IOERR)/.test(code) || (error instanceof SyntaxError && /JSON/.test(error.message))) {
     return fail(
       "STORE_DAMAGED",
       `${path} is damaged ${because}, and was left as it is. Restore it from a backup, try ` +
