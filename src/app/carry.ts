@@ -10,10 +10,13 @@ import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
 import { SELF } from "../system/self.ts";
 import { type Driving, drivePlan } from "../worker/drive.ts";
-import type { Host } from "../worker/shift.ts";
+import { endStraysOfTheDead, type Host } from "../worker/shift.ts";
 import type { Context } from "./context.ts";
 
 export type Part = "driving" | "following";
+
+/** About two seconds. After a sleep or a change of the clock every lease has run out, and a healthy holder renews it. */
+const LOOKS_AT_A_LATE_HOLDER = 20;
 
 /**
  * Resolves when the plan is owed no more work, or `stop` aborts. While another live worker has the plan this one only
@@ -21,14 +24,19 @@ export type Part = "driving" | "following";
  */
 export async function carryPlan(host: Host, id: string, driving: Driving, onPart: (part: Part) => void): Promise<void> {
   let following = false;
+  let looks = 0;
   for await (const { plan, driven } of watchPlan(host.store.plans, id)) {
     if (driving.stop.aborted || (driven && driving.onlyPrepare)) return;
     if (driven) {
       if (!following) onPart("following");
       following = true;
+      looks = 0;
       continue;
     }
-    if (next(plan).length === 0) return;
+    // A worker can die with a session open after the plan's last piece of work.
+    if (next(plan).length === 0) return endStraysOfTheDead(host.store);
+    const late = plan.lease !== null && (await host.store.holders.mayLive(plan.lease.holder));
+    if (late && ++looks <= LOOKS_AT_A_LATE_HOLDER) continue;
     following = false;
     onPart("driving");
     try {

@@ -11,6 +11,7 @@ import { roleOwed, sameWait } from "../core/waits.ts";
 import type { StoredPlan } from "../store/plan-rows.ts";
 import { Bell, watchPlan } from "../store/watch.ts";
 import { keepAwake } from "../system/awake.ts";
+import { explainDisk } from "../system/disk.ts";
 import { endStrays } from "../system/processes.ts";
 import { chooser } from "./admission.ts";
 import { workOnGoal } from "./goal-work.ts";
@@ -31,9 +32,9 @@ export interface Driving {
 export async function drivePlan(host: Host, id: string, driving: Driving): Promise<void> {
   const { plan: before } = await host.store.plans.read(id);
   await withShift(host, before, async (shift) => {
-    const { plan } = await shift.store.plans.claim(id, null, shift.holder);
+    const { plan, entries } = await shift.store.plans.claim(id, null, shift.holder);
     // A predecessor that is only frozen still has agents at work, whose results can no longer count.
-    if (before.lease) await endStrays(before.lease.holder);
+    for (const { kind, data } of entries) if (kind === "lease.takeover") await endStrays(String(data.from));
     const letSleep = keepAwake(host.env, shift.holder, (why) =>
       host.notice(`This machine cannot be kept awake (${why}). If it sleeps, work goes on when it wakes.`),
     );
@@ -148,7 +149,7 @@ class Driver {
 
   #fail(error: unknown, signal: AbortSignal): void {
     const overtaken = hasCode(error, "STALE_RESULT", "LEASE_LOST");
-    if (!overtaken && !(signal.aborted && isAbort(error))) this.#failure ??= asFailure(error);
+    if (!overtaken && !(signal.aborted && isAbort(error))) this.#failure ??= asFailure(explainDisk(error));
   }
 
   async #leaveIfIdle(): Promise<boolean> {

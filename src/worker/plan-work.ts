@@ -4,6 +4,7 @@ import type { PlanResult } from "../core/commands.ts";
 import { probedChecks } from "../core/ends.ts";
 import { Failure } from "../core/errors.ts";
 import { isPlanning } from "../core/goals.ts";
+import { checkFence } from "../core/leases.ts";
 import { next, type PlanWork } from "../core/next.ts";
 import type { Plan } from "../core/plan.ts";
 import { allChecks, failuresIn, hasPassed, proves, required } from "../core/proof.ts";
@@ -17,6 +18,7 @@ const EFFECTS: Record<PlanWork["kind"], (task: Task, plan: Plan) => Promise<Plan
 
 export async function workOnPlan(task: Task, id: string, kind: PlanWork["kind"]): Promise<void> {
   const { plan } = await task.store.plans.read(id);
+  checkFence(plan, task.fence); // the branch moves outside the store, where no commit would refuse it
   if (next(plan)[0]?.kind !== kind) return;
   await task.store.plans.commit(id, { ...(await EFFECTS[kind](task, plan)), fence: task.fence });
 }

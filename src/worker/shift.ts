@@ -12,6 +12,7 @@ import type { StoredPlan } from "../store/plan-rows.ts";
 import type { Store } from "../store/store.ts";
 import { type Environment, endStrays } from "../system/processes.ts";
 import { createMasker, type Masker, secretsInEnvironment, secretsInFile } from "../system/secrets.ts";
+import { startHeartbeat } from "./heartbeat.ts";
 import type { Schedule } from "./schedule.ts";
 
 /** The process that hosts a worker, as the worker sees it. */
@@ -72,25 +73,11 @@ export async function asHolder<T>(
   const { holders } = host.store;
   const holder = thisProcessAs(randomBytes(4).toString("hex"));
   await endStraysOfTheDead(host.store);
-  await holders.beat(holder, leaseSeconds);
-  let beating: Promise<void> | null = null;
-  const heartbeat = setInterval(
-    () => {
-      // A beat that fails needs no answer of its own: the lease runs out, and the fence does the rest.
-      beating ??= holders
-        .beat(holder, leaseSeconds)
-        .catch(() => {})
-        .finally(() => {
-          beating = null;
-        });
-    },
-    Math.min(leaseSeconds * 250, 60_000),
-  );
+  const stopBeating = await startHeartbeat(holders, holder, leaseSeconds);
   try {
     return await work({ ...host, holder: holder.id });
   } finally {
-    clearInterval(heartbeat);
-    await beating;
+    await stopBeating();
     // Left in the store, the holder is swept again by the next shift.
     if (await endStrays(holder.id)) await holders.forget(holder.id).catch(() => {});
   }
