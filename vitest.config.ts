@@ -1,5 +1,7 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
+const MATRIX = "test/crash/matrix.test.ts";
 const shared = { testTimeout: 120_000, hookTimeout: 120_000, globalSetup: "test/support/global-setup.ts" };
 
 export default defineConfig({
@@ -7,8 +9,17 @@ export default defineConfig({
     // Most tests wait on other processes, so a small machine is kept busier than vitest would by default.
     maxWorkers: "100%",
     projects: [
-      { test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/real/**"], ...shared } },
+      { test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/real/**", MATRIX], ...shared } },
       { test: { name: "real", include: ["test/real/*.test.ts"], ...shared } },
+      {
+        test: {
+          name: "crash",
+          include: [MATRIX],
+          ...shared,
+          testTimeout: 900_000,
+          maxConcurrency: availableParallelism() + 1,
+        },
+      },
     ],
   },
 });

@@ -1,0 +1,102 @@
+// The plans that the crash matrix kills. Each script decides from its prompt alone, so a turn can be taken again.
+
+import type { world } from "../support/world.ts";
+
+export interface Scenario {
+  name: string;
+  brief: string;
+  owner(turn): Promise<unknown>;
+  reviewer(turn): Promise<unknown>;
+  /** What the user does meanwhile. `cli` runs a command again, as a script would, for as long as it is killed. */
+  user?(w: ReturnType<typeof world>, cli: (...args: string[]) => Promise<void>): Promise<void>;
+  /** Which points of an uncrashed run are killed. */
+  covers(point: string): boolean;
+  /** The branch in the end. */
+  files: Record<string, string>;
+  /** How often each kind of entry is in the ledger, however many kills there were. */
+  ledger: Record<string, number>;
+}
+
+const STRAY = "nohup sleep 600 > /dev/null 2>&1 &";
+
+export const REVIEW_ROUND: Scenario = {
+  name: "two goals with a review round",
+  brief: `# Crash
+
+## Goal: One
+
+Check: \`${STRAY} test -f one.txt\`
+
+## Goal: Two
+
+Check: \`test -f two.txt\`
+`,
+  async owner(t) {
+    await t.begin();
+    if (t.goal === "G2") t.write("two.txt", "two\n");
+    else t.write("one.txt", t.prompt.includes("Add the polish.") ? "polished\n" : "rough\n");
+    await t.finish(() => t.report("done"));
+  },
+  async reviewer(t) {
+    await t.begin();
+    await t.finish(() => (t.read("one.txt") === "rough\n" ? t.revise("Add the polish.") : t.approve()));
+  },
+  covers: () => true,
+  files: { "one.txt": "polished", "two.txt": "two" },
+  ledger: { "turn.called": 6, "goal.reported": 3, "goal.reviewed": 3, "goal.landed": 2, "plan.done": 1 },
+};
+
+export const STEERED: Scenario = {
+  name: "two parallel goals, steered and merged",
+  brief: `# Crash
+
+## Goal: One
+
+Check: \`test -f one.txt\`
+
+## Goal: Two
+
+After: none
+
+Check: \`test -f two.txt\`
+`,
+  async owner(t) {
+    await t.begin();
+    if (t.goal === "G1") {
+      if (!t.prompt.includes("cherry")) return t.gate("G1");
+      t.write("one.txt", `${["apple", "banana", "cherry"].filter((word) => t.prompt.includes(word)).join(" ")}\n`);
+    } else {
+      if (!t.prompt.includes("extra.txt")) return t.gate("G2");
+      // G1 lands first, so that it is always G2 that needs the merge.
+      const head = (name) => `${t.control}/../repo/.git/refs/heads/${name}`;
+      while (!t.has(head("steadyhand/crash")) || t.read(head("steadyhand/crash")) === t.read(head("main"))) {
+        await new Promise((resolve) => setTimeout(resolve, 20));
+      }
+      for (const name of ["two", "extra"]) t.write(`${name}.txt`, `${name}\n`);
+    }
+    await t.finish(() => t.report("done"));
+  },
+  async reviewer(t) {
+    await t.begin();
+    await t.finish(() => t.approve());
+  },
+  async user(w, cli) {
+    await Promise.all([w.reached("G1"), w.reached("G2")]);
+    await cli("steer", "criterion", "G2", "--check", "test -f extra.txt", "-r", "Needed", "--key", "criterion");
+    await cli("say", "--goal", "G1", "--inbox", "apple", "--key", "inbox");
+    await cli("say", "--goal", "G1", "--queue", "banana", "--key", "queue");
+    await cli("say", "--goal", "G1", "cherry", "--key", "steer");
+  },
+  // The other scenario has the rest, whose order here depends on which goal is quicker.
+  covers: (point) => /\[G\d: |commit .*\[user: |\[plan: active, done\/1, landing\/1\]|\[branch: 2 /.test(point),
+  files: { "extra.txt": "extra", "one.txt": "apple banana cherry", "two.txt": "two" },
+  ledger: {
+    "turn.called": 4,
+    "steer.criterion": 1,
+    "message.sent": 4, // one tells G2 of its new criterion
+    "message.arrived": 4,
+    "goal.merged": 1,
+    "goal.landed": 2,
+    "plan.done": 1,
+  },
+};
