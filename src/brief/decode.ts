@@ -4,6 +4,12 @@ import { Failure } from "../core/errors.ts";
 
 export const MAX_BRIEF_BYTES: number = 1024 * 1024;
 
+/** Comes with text that was saved from a terminal, and would hide a heading or a label. */
+const COLOUR_CODE = new RegExp(`${"\x1b"}\\[[\\d;]*m`, "g");
+
+/** Text from a web page has a no-break space here, which would leave a heading or a list item as plain words. */
+const AFTER_MARKER = /^( *(?:#{1,6}|[-+*]|\d{1,9}[.)]))\u00a0+ ?/gm;
+
 /** Reads UTF-8, or UTF-16 with a byte order mark. Lines of the result end in LF. */
 export function decodeBrief(bytes: Uint8Array, source: string): string {
   const refusal = (message: string): Failure => new Failure("BAD_BRIEF", `${source}: ${message}`);
@@ -17,8 +23,9 @@ export function decodeBrief(bytes: Uint8Array, source: string): string {
     throw refusal("the brief is binary, or its text is not UTF-8. Save it as Markdown in UTF-8.");
   }
   if (text.includes("\0")) throw refusal("the brief is binary, not text. Save it as Markdown in UTF-8.");
+  text = text.replace(COLOUR_CODE, "");
   if (!text.trim()) throw refusal("the brief is empty. Write in it what you want done.");
-  return text.replace(/\r\n?/g, "\n");
+  return text.replace(/\r\n?/g, "\n").replace(AFTER_MARKER, "$1 ");
 }
 
 function encodingOf([first, second]: Uint8Array): string {

@@ -5,8 +5,8 @@ import type { Block } from "./blocks.ts";
 import { mask } from "./inline.ts";
 import type { Source } from "./source.ts";
 
-const GOAL_OR_CHECK = /^[ \t]*#+[ \t*_]*(?:goal|task)[ \d]*:|\bcheck[*_]{0,3}:[\s*_]*[`\ue000]/im;
-const UNSPACED_HEADING = /^[ \t]*#{1,6}\u00a0?[*_]{0,3}(?:goal|task)[ \d]*:/im;
+const GOAL_OR_CHECK = /^[ \t]*#+[ \t\u00a0*_]*(?:goal|task)[ \u00a0\d]*:|\bcheck[*_]{0,3}:[\s*_]*[`\ue000]/im;
+const UNSPACED_HEADING = /^[^\S\n]*#{1,6}[^\S\n]*[*_]{0,3}(?:goal|task)(?:[^\S\n]|\d)*:/im;
 
 export function refuseHidden(source: Source, block: Block): void {
   const text = source.slice(block);

@@ -76,6 +76,9 @@ function faultOf(command: string, tail: string): string | null {
     return '"Check:" has no command. Put one in backticks or a fenced block right after it, or drop the colon.';
   }
   if (command.startsWith("$ ")) return 'this check starts with the prompt "$". Leave only the command.';
+  if (/[\u00a0\u202f]/.test(command.replace(/"[^"]*"|'[^']*'/g, ""))) {
+    return "this check has a no-break space, which a shell takes as part of a word. Type a plain space there.";
+  }
   if (SECOND_COMMAND.test(tail)) return '"Check:" is followed by two commands. Write Check: before each one.';
   if (BROKEN_SPAN.test(tail)) return "this check seems to hold backticks of its own. Put it in a fenced block.";
   return null;

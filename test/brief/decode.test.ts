@@ -29,3 +29,10 @@ test.each([
     expect.objectContaining({ code: "BAD_BRIEF", message: expect.stringMatching(`^brief.md: .*${words}`) }),
   );
 });
+
+test.each([
+  ["no-break spaces after its markers", "##\u00a0 Goal: A\n-\u00a0One.\n2.\u00a0Two.\n"],
+  ["a terminal's colours", "\x1b[1;32m## Goal: A\x1b[0m\n- One.\n2. Two.\n"],
+])("keeps the goals and criteria of a brief with %s", (_, text) => {
+  expect(decodeBrief(Buffer.from(text), "brief.md")).toBe("## Goal: A\n- One.\n2. Two.\n");
+});

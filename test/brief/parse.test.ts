@@ -201,6 +201,8 @@ test.each([
   ["- Works. Check: npm test", 2, "has no command"],
   ["- Works. Check: ` `", 2, "has no command"],
   ["Check:\n```\n```", 2, "has no command"],
+  ["Check: `! grep\u00a0a b`", 2, "no-break space"],
+  ["##\u00a0 Goal\u00a02: Next", 2, "not a heading"],
   ["Check: `a` and `b`", 2, "two commands"],
   ["Check: `test `cat n` = 1`", 2, "backticks of its own"],
   ["Check:\n```\n$ npm test\n```", 2, "prompt"],
