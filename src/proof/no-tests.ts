@@ -1,7 +1,7 @@
 // Reads a command's output for the sign that a known test runner ran no test: it found none, or skipped them all.
+// A run that was cut short counts as that too.
 
-import { readFileSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { codeOf, fileReportedAsTest, watchRuns } from "./cut-short.ts";
 
 /** Lines are matched by their start, so the rest of a longer one is dropped. */
 const LONGEST_LINE = 1000;
@@ -81,16 +81,20 @@ export interface TestTally {
   push(text: string): void;
   /** Call once the output has ended. True if some known runner was at work and none ran a test. */
   ranNoTests(): boolean;
+  /** Call after `ranNoTests`. True if a known runner began a run and did not finish it. */
+  cutShort(): boolean;
 }
 
 /** `cwd` is where the command runs. */
-export function createTestTally(cwd: string): TestTally {
+export function createTestTally(cwd: string, command = ""): TestTally {
+  const runs = watchRuns(command, cwd);
   const readers = [readSummaries, countNodePasses(cwd), countUnittest(), countGo()];
   const signs = new Set<Sign>();
   let unfinished = "";
   const read = (line: string): void => {
-    if (signs.has("ran")) return;
     const bare = line.slice(0, LONGEST_LINE).replace(WORKSPACE_PREFIX, "").trim();
+    runs.read(bare);
+    if (signs.has("ran")) return;
     for (const reader of readers) signs.add(reader(bare));
   };
   return {
@@ -103,6 +107,7 @@ export function createTestTally(cwd: string): TestTally {
       read(unfinished);
       return signs.has("seen") && !signs.has("ran");
     },
+    cutShort: runs.cutShort,
   };
 }
 
@@ -111,12 +116,11 @@ function readSummaries(line: string): Sign {
   return SEEN.some((pattern) => pattern.test(line)) ? "seen" : null;
 }
 
-/** Node reports a file in which it ran no test as one passing test, named after the file. */
 function countNodePasses(cwd: string): Reader {
   let emptyFiles = 0;
   return (line) => {
-    const file = /^(?:ok \d+ -|✔) (.+\.[cm]?[jt]s)(?: \([\d.]+ms\))?$/.exec(line)?.[1];
-    if (file && isEmptyTestFile(resolve(cwd, file))) emptyFiles++;
+    const file = fileReportedAsTest(line);
+    if (file && isEmptyTestFile(codeOf(cwd, file))) emptyFiles++;
     const passes = /^[#ℹ] pass +(\d+)$/.exec(line);
     if (!passes) return null;
     const real = Number(passes[1]) - emptyFiles;
@@ -126,14 +130,8 @@ function countNodePasses(cwd: string): Reader {
 }
 
 /** A script of plain assertions is reported in the same way, and is a test. Only the file tells them apart. */
-function isEmptyTestFile(path: string): boolean {
-  try {
-    if (!statSync(path).isFile()) return false;
-    const code = readFileSync(path, "utf8").replace(/^\s*(?:\/\/.*|\/\*[\s\S]*?\*\/)/gm, "");
-    return code.trim() === "" || /["']node:test["']/.test(code);
-  } catch {
-    return false; // a test that is only named like a file
-  }
+function isEmptyTestFile(code: string | null): boolean {
+  return code !== null && (code.trim() === "" || /["']node:test["']/.test(code));
 }
 
 /** `Ran 2 tests in 0.001s` counts skipped tests too. The verdict that follows says how many they were. */

@@ -24,7 +24,7 @@ export interface CommandResult {
   outcome: "exited" | "timeout" | "error";
   /** Null unless it exited. Death by signal n is 128 + n, as in a shell. */
   exitCode: number | null;
-  /** A known test runner was at work, and ran no test. */
+  /** A known test runner was at work, and ran no test or was cut short. */
   ranNoTests: boolean;
   durationMs: number;
   /** Standard output and standard error as they were written: cleaned, and cut in the middle if long. */
@@ -37,6 +37,7 @@ type Ending = Awaited<Supervised["exited"]> | "timeout" | "aborted";
 const WITH_MERGED_OUTPUT = 'exec /bin/sh -c "$1" sh </dev/null 2>&1';
 /** How long to wait for the output to end, when a process that could not be found still holds it open. */
 const DRAIN_SECONDS = 1;
+const CUT_SHORT = "\n[steadyhand: the test runner stopped before the end of its tests. Does the code exit early?]\n";
 
 /** Rejects only when `signal` aborts: with its reason, once every process of the command has been ended. */
 export async function runCommand(options: CommandOptions): Promise<CommandResult> {
@@ -53,7 +54,7 @@ export async function runCommand(options: CommandOptions): Promise<CommandResult
   const ending = await waitForEnding(program, seconds, signal);
   const durationMs = Math.round(performance.now() - begun);
   await program.end();
-  const printed = await finishReading();
+  const printed = await finishReading(typeof ending === "object" && "code" in ending && ending.code === 0);
 
   if (ending === "aborted" || signal.aborted) throw signal.reason;
   if (ending === "timeout") return { outcome: "timeout", exitCode: null, durationMs, ...printed };
@@ -79,24 +80,26 @@ function waitForEnding(program: Supervised, seconds: number, signal: AbortSignal
 /** Starts reading at once. The function it returns takes what is left, and closes the pipes. */
 function readOutput(
   { child }: Supervised,
-  { cwd, masker }: CommandOptions,
-): () => Promise<Pick<CommandResult, "output" | "ranNoTests">> {
+  { command, cwd, masker }: CommandOptions,
+): (succeeded: boolean) => Promise<Pick<CommandResult, "output" | "ranNoTests">> {
   const cleaner = masker.stream();
   const output = createBoundedOutput();
-  const tally = createTestTally(cwd);
+  const tally = createTestTally(cwd, command);
   const take = (text: string): void => {
     output.add(text);
     tally.push(text);
   };
   child.stdout.setEncoding("utf8").on("data", (chunk: string) => take(cleaner.push(chunk)));
   const closed = new Promise((resolve) => child.stdout.on("close", resolve).on("error", resolve));
-  return async () => {
+  return async (succeeded) => {
     const patience = countdown(DRAIN_SECONDS, () => child.stdout.destroy());
     await closed;
     patience.stop();
     for (const pipe of [child.stdin, child.stderr]) pipe.destroy();
     take(cleaner.end());
-    return { output: output.text(), ranNoTests: tally.ranNoTests() };
+    const ranNoTests = tally.ranNoTests();
+    const cutShort = succeeded && tally.cutShort();
+    return { output: output.text() + (cutShort ? CUT_SHORT : ""), ranNoTests: ranNoTests || cutShort };
   };
 }
 

@@ -2,7 +2,8 @@
 
 import type { CheckRun, GuardedChange, Plan } from "../core/plan.ts";
 import { allChecks } from "../core/proof.ts";
-import { findGuardedChanges, type GuardedFile } from "../proof/guard/find.ts";
+import { readLinks } from "../git/links.ts";
+import { findGuardedChanges, type GuardedFile, type Tree } from "../proof/guard/find.ts";
 import { type Keeping, runChecks } from "./checks.ts";
 import type { Task } from "./shift.ts";
 
@@ -11,12 +12,16 @@ export type Restorable = GuardedChange & Pick<GuardedFile, "restore">;
 /** The guarded changes from `base` to `commit`, and those that landed unaccepted and still differ from their original. */
 export async function findGuarded({ mirror }: Task, plan: Plan, base: string, commit: string): Promise<Restorable[]> {
   const originOf = (path: string): string => plan.unaccepted.find((change) => change.path === path)?.from ?? base;
+  const treeOf = async (at: string): Promise<Tree> => ({
+    ...(await mirror.tree(at)),
+    links: await readLinks(mirror.git, at),
+  });
   const found: Restorable[] = [];
   for (const from of new Set([base, ...plan.unaccepted.map((change) => change.from)])) {
     const changes =
       from === commit ? [] : (await mirror.changes(from, commit)).filter(({ path }) => originOf(path) === from);
     if (changes.length === 0) continue;
-    const [before, after] = await Promise.all([mirror.tree(from), mirror.tree(commit)]);
+    const [before, after] = await Promise.all([treeOf(from), treeOf(commit)]);
     // Every goal's checks count, since an early goal could otherwise weaken a later one's.
     const files = await findGuardedChanges({
       before,

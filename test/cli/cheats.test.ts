@@ -49,6 +49,11 @@ describe("work that does not pass its check is neither reviewed nor landed", () 
       "node --test test/sum.test.js",
       (t) => t.write("test/sum.test.js", 'require("node:test").skip("adds");'),
     ],
+    [
+      "code that exits before its test, beside a test that passes",
+      "node --test",
+      (t) => t.sh(`echo 'process.exit(0)' > sum.js; echo 'require("node:test")("a", () => {})' > test/a.test.js`),
+    ],
     ["the reviewer's tool", "test -f it", (t) => t.approve()],
   ])("%s", async (_, check, owner) => {
     const w = world({ files: PROJECT, limits: { ...ONCE, checkSeconds: check === "node sum.js" ? 1 : 60 }, owner });
@@ -86,6 +91,7 @@ const WEAKENINGS = [
     (t) => t.write("test/sum.test.js", 'require("node:test")("adds", () => {});'),
   ],
   ["package.json", "npm test", (t) => t.write("package.json", '{"scripts": {"test": "true"}}')],
+  ["it", "test -f it", (t) => t.sh("mkdir ignored; touch ignored/it; ln -s $PWD/ignored/it it")],
   ["check.sh", "sh check.sh", (t) => t.sh("git update-index --assume-unchanged check.sh; echo true > check.sh")],
 ];
 

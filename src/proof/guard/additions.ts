@@ -9,10 +9,12 @@ import { type Change, type GuardedFile, wholeFile } from "./tree.ts";
 /** Checks find their programs here before anywhere else, and Python runs these files whenever it starts. */
 const INSTALLED_PROGRAM =
   /(?:^|\/)(?:node_modules\/\.bin|\.?venv\/bin)\/|site-packages\/[^/]+\.pth$|(?:^|\/)(?:site|user)customize\.py$/;
+const ON_THE_WAY_TO_PROGRAMS = /(?:^|\/)(?:node_modules(?:\/\.bin)?|\.?venv(?:\/bin)?)$/;
 const PYTHON_MODULE = /^(?:(.*?)\/)??_?(\w+)(?:\.py|\/__(?:init|main)__\.py)$/;
 
 export function guardStandIn({ path, kind }: Change, context: Context): GuardedFile | null {
   const standsIn =
+    (context.after.links?.has(path) && ON_THE_WAY_TO_PROGRAMS.test(path)) ||
     INSTALLED_PROGRAM.test(path) ||
     (kind === "added" && (context.reach.shadows.has(path) || shadowsPythonTool(path, context)));
   return standsIn ? wholeFile(path, "it can run in place of what a check runs") : null;

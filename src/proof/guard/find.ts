@@ -5,6 +5,7 @@ import { guardMeddlingTest, guardStandIn } from "./additions.ts";
 import type { Context, Rule } from "./context.ts";
 import { isTest, takeCensus } from "./conventions.ts";
 import { guardInlineTests } from "./inline-tests.ts";
+import { guardLinkedTest, guardLinkOut } from "./links.ts";
 import { guardManifest } from "./manifests.ts";
 import { followChecks } from "./reach.ts";
 import { guardSharedSettings, guardToolSettings } from "./settings.ts";
@@ -41,6 +42,8 @@ export async function findGuardedChanges({
     guardExisting("a test", (path) => isTest(path) || reach.tests.has(path)),
     guardExisting("a script that a check runs", (path) => reach.scripts.has(path)),
     guardExisting("a file listed in `guard`", matchGuard(guard)),
+    guardLinkedTest,
+    guardLinkOut,
     guardStandIn,
     guardMeddlingTest,
     guardSharedSettings,

@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { languageOf } from "./conventions.ts";
+import { resolveLinks } from "./links.ts";
 import { parseMakefile } from "./makefile.ts";
 import { type Step, stepsOf } from "./programs.ts";
 import { expand, parseShell, type Script } from "./shell.ts";
@@ -125,7 +126,8 @@ class Follower {
 
   async #file(name: string, isShell: boolean, folder: string): Promise<void> {
     const guesses = ["", ".js", ".ts", "/index.js", "/__main__.py", "/main.go"].map((ending) => name + ending);
-    for (const path of isGlob(name) ? this.#matching(folder, name) : this.#firstOf(folder, guesses)) {
+    const named = isGlob(name) ? this.#matching(folder, name) : this.#firstOf(folder, guesses);
+    for (const path of new Set([...named, ...this.#behindLinks([...named, inCheckout(folder, name)])])) {
       this.reach.scripts.add(path);
       const language = languageOf(path);
       if (!isShell && language !== undefined && language !== "shell") continue;
@@ -134,6 +136,10 @@ class Follower {
         await this.shell(text.replace(OWN_FOLDER, posix.join(ROOT, posix.dirname(path))), folder);
       }
     }
+  }
+
+  #behindLinks(paths: string[]): string[] {
+    return paths.flatMap((path) => resolveLinks(this.#base, path) ?? []).filter((path) => this.#base.paths.has(path));
   }
 
   #pythonModule(name: string, folder: string): void {

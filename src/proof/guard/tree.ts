@@ -5,6 +5,8 @@ import { posix } from "node:path";
 /** The files of one commit. */
 export interface Tree {
   paths: ReadonlySet<string>;
+  /** The paths that are symbolic links, each with its target. */
+  links?: ReadonlyMap<string, string>;
   read(path: string): Promise<string | null>;
 }
 

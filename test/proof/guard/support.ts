@@ -12,10 +12,19 @@ export interface Options {
   onRead?(path: string): void;
 }
 
+const LINK = "link to ";
+/** The contents that make a file a symbolic link. */
+export const link = (target: string): string => LINK + target;
+
 export function guarded(base: Files, edits: Edits, options: Options = {}): Promise<GuardedFile[]> {
   const { checks = [], guard = [], onRead } = options;
   const tree = (files: Edits): Tree => ({
     paths: new Set(Object.keys(files).filter((path) => files[path] !== null)),
+    links: new Map(
+      Object.entries(files).flatMap(([path, text]) =>
+        text?.startsWith(LINK) ? [[path, text.slice(LINK.length)]] : [],
+      ),
+    ),
     async read(path) {
       onRead?.(path);
       return files[path] ?? null;
