@@ -1,6 +1,7 @@
 // Shows a plan at work, from the store alone: its ledger as plain lines and, on a terminal, its goals below them.
 
 import { createLogUpdate } from "log-update";
+import type { Plan } from "../core/plan.ts";
 import { clip } from "../core/words.ts";
 import type { LedgerEntry } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
@@ -75,8 +76,15 @@ export class LiveView {
       // One more reading, since this one may be from before the last commit.
       last = this.#state === "closing";
       if (last) this.#bell.ring();
-      else if (this.#panel) this.#panel(await new LivePanel(this.#store, this.#stream).describe(plan));
+      else await this.#draw(plan);
     }
+  }
+
+  async #draw(plan: Plan): Promise<void> {
+    if (!this.#panel) return;
+    const text = await new LivePanel(this.#store, this.#stream).describe(plan);
+    // A prompt may have taken the terminal meanwhile.
+    if (this.#state === "showing") this.#panel(text);
   }
 
   #entry(entry: LedgerEntry): void {

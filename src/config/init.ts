@@ -6,10 +6,13 @@ import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { Failure } from "../core/errors.ts";
 import { REPO_CONFIG } from "./load.ts";
+import type { RepoConfig } from "./schema.ts";
 import { detectChecks, detectSetup } from "./toolchains.ts";
 
+type Written = Pick<RepoConfig, "setup" | "copy" | "checks" | "guard">;
+
 /** `config` is what the new file says. Throws FILE_EXISTS rather than replace one, unless forced. */
-export function initRepoConfig(root: string, options: { force: boolean }): { path: string; config: object } {
+export function initRepoConfig(root: string, options: { force: boolean }): { path: string; config: Written } {
   const path = join(root, REPO_CONFIG);
   if (!options.force && lstatSync(path, { throwIfNoEntry: false })) {
     throw new Failure(

@@ -3,6 +3,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
+import * as toml from "smol-toml";
 
 interface Folder {
   has(name: string): boolean;
@@ -34,8 +35,16 @@ interface PackageJson {
   optionalDependencies?: object;
 }
 
+interface Pyproject {
+  project?: { dependencies?: unknown[]; "optional-dependencies"?: Record<string, unknown> };
+  "dependency-groups"?: Record<string, unknown>;
+}
+
 const NPM_LOCKS = ["package-lock.json", "npm-shrinkwrap.json"];
 const REQUIREMENTS = ["requirements.txt", "requirements-dev.txt", "requirements-test.txt", "dev-requirements.txt"];
+const PIP_INSTALL = "python3 -m venv .venv && .venv/bin/python -m pip install";
+/** The usual names of the extras and groups that tests need. */
+const FOR_TESTS = ["dev", "test", "tests", "testing"];
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 
 const TOOLCHAINS: Record<string, Toolchain> = {
@@ -82,9 +91,18 @@ const TOOLCHAINS: Record<string, Toolchain> = {
     installDirectories: [".venv", "venv"],
     setup(folder: Folder): string {
       const files = REQUIREMENTS.filter(folder.has).map((name) => `-r ${name}`);
-      return `python3 -m venv .venv && .venv/bin/python -m pip install ${files.join(" ")}`;
+      return `${PIP_INSTALL} ${files.join(" ")}`;
     },
     check: (folder) => pythonTests(folder, "python", REQUIREMENTS),
+  },
+  pyproject: {
+    family: "python",
+    locks: [],
+    usedWithoutLock: (folder) => pyproject(folder).project !== undefined,
+    manifests: ["pyproject.toml"],
+    installDirectories: [".venv"],
+    setup: pyprojectSetup,
+    check: (folder) => pythonTests(folder, pyprojectSetup(folder) ? "python" : "python3", ["pyproject.toml"]),
   },
   cargo: {
     family: "rust",
@@ -197,9 +215,28 @@ function yarnSetup(folder: Folder): string | null {
   return berry ? "yarn install --no-immutable" : ifNeeded(folder, "yarn install --no-lockfile");
 }
 
+function pyproject(folder: Folder): Pyproject {
+  try {
+    return toml.parse(folder.read("pyproject.toml"));
+  } catch {
+    return {}; // to report the fault is the installer's job
+  }
+}
+
+/** Null for a project that declares no dependency. */
+function pyprojectSetup(folder: Folder): string | null {
+  const { project, "dependency-groups": groups } = pyproject(folder);
+  const extras = FOR_TESTS.filter((name) => project?.["optional-dependencies"]?.[name]);
+  // Named one by one, since the pip of most Pythons has no --group.
+  const grouped = FOR_TESTS.flatMap((name) => groups?.[name]).filter((item) => typeof item === "string");
+  if (!project?.dependencies?.length && extras.length + grouped.length === 0) return null;
+  const wanted = [extras.length > 0 ? `.[${extras}]` : ".", ...grouped];
+  return `${PIP_INSTALL} -e ${wanted.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ")}`;
+}
+
 /** `python -m` puts the checkout's root on the import path, which a project that is not installed needs. */
 function pythonTests(folder: Folder, python: string, locks: string[]): string | null {
-  if (locks.some((name) => /^(name = ")?pytest\b/im.test(folder.read(name)))) return `${python} -m pytest`;
+  if (locks.some((name) => /(^|["']|^\[tool\.)pytest\b/im.test(folder.read(name)))) return `${python} -m pytest`;
   const tests = ["tests", "test"].find(folder.has);
   if (!tests) return null;
   return `${python} -m unittest discover${folder.has(`${tests}/__init__.py`) ? "" : ` -s ${tests}`}`;

@@ -4,6 +4,7 @@ import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Environment } from "../system/processes.ts";
+import { editableSources } from "./editable.ts";
 import { isWithin } from "./files.ts";
 import { steersGit } from "./git.ts";
 
@@ -53,8 +54,12 @@ function leadsBackTo(repository: string, given: Environment): (path: string) => 
   const folders = holdsHome
     ? [join(repository, "node_modules"), join(repository, ".venv"), join(repository, "venv")]
     : [repository];
-  return (path) =>
+  const leadsBack = (path: string): boolean =>
     isAbsolute(path) && folders.some((folder) => isWithin(resolve(path), folder) || isWithin(realPath(path), folder));
+  // With a virtual environment that imports the user's checkout, a check would test their files and not the commit.
+  const venv = given.VIRTUAL_ENV;
+  if (venv && editableSources(venv).some(leadsBack)) folders.push(realPath(venv));
+  return leadsBack;
 }
 
 /** The value itself, and any path inside it, as in `--require /a/b.js` or `sqlite:///a/b.db`. */

@@ -48,7 +48,8 @@ export async function inspectRepository(path: string): Promise<{ head: string; d
   requireVersion(line(await git(["version"])));
   const [head, status, identity] = await Promise.all([
     git(["rev-parse", "--quiet", "--verify", "HEAD^{commit}"], { allow: [1] }),
-    git(["status", "--porcelain", "-z", "--untracked-files=normal", "--no-renames"]),
+    // A plan reads steadyhand.json from the work tree, so a change to it is not one that the plan misses.
+    git(["status", "--porcelain", "-z", "--untracked-files=normal", "--no-renames", "--", ":!steadyhand.json"]),
     git(["var", "GIT_AUTHOR_IDENT"], { config: ["user.useConfigOnly=true"], allow: [128] }),
   ]);
   if (head.code !== 0) {

@@ -18,6 +18,9 @@ export interface NotTheAgents {
 /** Paths pass from git back to git as bytes, since not every name is UTF-8. */
 const BYTES = { encoding: "latin1" } as const;
 
+/** Running Python makes these, in a project that does not ignore them too. */
+const CACHES = ["__pycache__", ".pytest_cache"];
+
 export async function takeSnapshot(mirror: Mirror, folder: Folder, base: string, skip: NotTheAgents): Promise<string> {
   const git = await folder.openGit(mirror);
   const created = new Map(skip.installed?.created);
@@ -57,6 +60,7 @@ async function updateTracked(git: Git): Promise<void> {
 async function listUntracked(git: Git, base: string, excluded: string[]): Promise<string[]> {
   // A rule given this way outranks every `.gitignore`.
   const rules = excluded.map((path) => `--exclude=${ignoreRule(path)}`);
+  rules.push(...CACHES.map((name) => `--exclude=${name}/`));
   const decoys: string[] = [];
   for (;;) {
     const paths = fields(await git(["ls-files", "-z", "--others", "--exclude-standard", ...rules], BYTES));

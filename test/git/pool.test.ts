@@ -11,6 +11,7 @@ import { listCheckouts, removeCheckout } from "../../src/git/checkouts.ts";
 import { checkoutEnvironment } from "../../src/git/environment.ts";
 import { processTable } from "../../src/system/process-table.ts";
 import { endStrays } from "../../src/system/processes.ts";
+import { scratchFolder } from "../system/support.ts";
 import { author, filesIn, project, sh, write } from "./fixtures.ts";
 
 type World = Awaited<ReturnType<typeof project>>;
@@ -198,6 +199,20 @@ describe("the environment", () => {
     };
     const env = checkoutEnvironment(given, { ...where, repository: "/u/app" });
     expect(env).toEqual({ ...kept, ...added, PATH: "/pool/work-1/.venv/bin:/tools" });
+  });
+
+  test.each([
+    ["a.pth", "/u/app/src\n", false],
+    ["__editable___a_finder.py", "MAPPING = {'a': '/u/app/a'}\n", false],
+    ["a.pth", "/u/other/src\n", true],
+  ])("a virtual environment elsewhere, with %s holding %j: kept is %s", (name, text, kept) => {
+    const venv = scratchFolder();
+    write(venv, { [`lib/python3.12/site-packages/${name}`]: text });
+    const env = checkoutEnvironment(
+      { VIRTUAL_ENV: venv, PATH: `${venv}/bin:/tools` },
+      { ...where, repository: "/u/app" },
+    );
+    expect([env.VIRTUAL_ENV === venv, env.PATH?.includes(venv)]).toEqual([kept, kept]);
   });
 
   test("when the repository is the home folder, the user's tools stay", () => {

@@ -2,6 +2,7 @@
 
 import { goalOf } from "../../core/goals.ts";
 import { openMirror } from "../../git/mirror.ts";
+import { patchBetween } from "../../git/patch.ts";
 import { stripControl } from "../../system/text.ts";
 import { type Colors, colorsFor, type Printing, pour, toJson } from "../output.ts";
 import { withPlan } from "../with-store.ts";
@@ -16,9 +17,13 @@ export function diff(id: string | undefined, options: DiffOptions): Promise<void
     const goal = options.goal === undefined ? null : goalOf(plan, options.goal);
     const from = goal ? (goal.base ?? plan.tip) : plan.base;
     const to = goal ? (goal.snapshot?.commit ?? from) : plan.tip;
-    const text = await openMirror(context.home, plan.repo, "none").diff(from, to, { stat: options.stat });
+    const mirror = openMirror(context.home, plan.repo, "none");
+    if (!options.json && !options.stat && !process.stdout.isTTY) {
+      process.stdout.write(await patchBetween(mirror.git, from, to));
+      return;
+    }
+    const text = await mirror.diff(from, to, { stat: options.stat });
     if (options.json) await pour(`${toJson({ id: plan.id, goal: goal?.id ?? null, from, to, diff: text }, 2)}\n`);
-    // In a pipe the bytes stay as they are, so that the patch applies.
     else await pour(process.stdout.isTTY ? paint(stripControl(text), colorsFor(process.stdout)) : text);
   });
 }

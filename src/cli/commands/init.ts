@@ -2,11 +2,19 @@
 
 import { currentContext } from "../../app/context.ts";
 import { initRepoConfig } from "../../config/init.ts";
+import { paragraphs } from "../../core/words.ts";
 import { findRepository } from "../../git/repository.ts";
 import { type Printing, print } from "../output.ts";
 
 export async function init(options: Printing & { force?: boolean }): Promise<void> {
   const repo = await findRepository(currentContext().cwd);
   const written = initRepoConfig(repo.path, { force: options.force === true });
-  print(options, written, ({ path, config }) => `Wrote ${path}:\n${JSON.stringify(config, null, 2)}`);
+  print(options, written, ({ path, config }) =>
+    paragraphs(
+      `Wrote ${path}:\n${JSON.stringify(config, null, 2)}`,
+      config.checks.length === 0 &&
+        'No test command was found. Add yours to "checks", so that every goal must pass it.',
+      "Next, write a brief and start it with `steadyhand run brief.md`.",
+    ),
+  );
 }
