@@ -19,7 +19,8 @@ const MAY_USE = {
   mcp: ["core", "system", "store"],
   transfer: ["core", "system", "brief", "store", "git"],
   app: [...BELOW_THE_WORKER, "worker", "transfer"],
-  cli: [...BELOW_THE_WORKER, "worker", "transfer", "app", "mcp", "demo"],
+  http: [...BELOW_THE_WORKER, "worker", "app"],
+  cli: [...BELOW_THE_WORKER, "worker", "http", "transfer", "app", "mcp", "demo"],
 };
 const CORE_PACKAGES = ["immer", "zod"];
 const IMPURE = /\b(Date\.now|new Date\(\)|Math\.random|performance\.|process\.|crypto\.|setTimeout|fetch\()/;

@@ -19,19 +19,20 @@ export async function chooseModel(connection: Connection, id: string, state: unk
   await insist(connection, menus, "model", agent.config.model);
 }
 
-/** The mode that the session is left in: the configured one, else the preset's best that the agent accepts. */
+/** The mode that the session is left in: the configured one, else the first of `wanted` that the agent accepts. */
 export async function chooseMode(
   connection: Connection,
   id: string,
   state: unknown,
-  { config, preset }: Agent,
+  { config }: Agent,
+  wanted: readonly string[],
 ): Promise<string | null> {
   const menus = [modeMenu(id, state), optionMenu(id, state, "mode")];
   if (config.mode !== undefined) {
     await insist(connection, menus, "mode", config.mode);
     return config.mode;
   }
-  for (const mode of preset?.modes ?? []) {
+  for (const mode of wanted) {
     try {
       if (await choose(connection, menus, mode)) return mode;
     } catch (error) {

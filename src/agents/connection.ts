@@ -16,7 +16,17 @@ const STDERR_CHARACTERS = 2000;
 const MESSAGE_CHARACTERS = 2000;
 const AUTH_REQUIRED = -32000;
 
+export interface PermissionRequest {
+  title: string;
+  options: { id: string; name: string; kind: string }[];
+}
+
+/** Resolves with the chosen option's id, or null for none. Must not reject. */
+export type AskPermission = (request: PermissionRequest) => Promise<string | null>;
+
 export class Connection {
+  /** With nobody to ask, every permission is granted. */
+  askPermission: AskPermission | null = null;
   /** Gets each session update. With no listener they are dropped, as the history that a reload replays must be. */
   listener: ((update: unknown, sessionId: string | null) => void) | null = null;
   /** Gets what the agent says of its login's usage. */
@@ -40,7 +50,7 @@ export class Connection {
       .onRequest(
         "session/request_permission",
         (params) => params,
-        ({ params }) => grant(params),
+        ({ params }) => this.permit(params),
       )
       .connect(wire(this.program, (method, params) => this.notified(method, params)));
     // An adapter that dies can leave its agent working on, with nobody listening.
@@ -104,6 +114,17 @@ export class Connection {
     return exit.signal ? `was ended by ${exit.signal}.` : `exited with code ${exit.code}.`;
   }
 
+  private async permit(request: unknown): Promise<acp.RequestPermissionResponse> {
+    const options = listAt(request, "options").flatMap((option) => {
+      const [id, name, kind] = ["optionId", "name", "kind"].map((key) => textAt(option, key));
+      return id ? { id, name: name ?? id, kind: kind ?? "" } : [];
+    });
+    const title = textAt(request, "toolCall", "title") ?? "Use a tool";
+    const optionId =
+      this.askPermission && options.length > 0 ? await this.askPermission({ title, options }) : grant(options);
+    return { outcome: optionId === null ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
+  }
+
   private notified(method: string, params: unknown): void {
     const usage = this.agent.preset?.usageIn?.(method, params);
     if (usage) this.usageListener?.(usage);
@@ -120,14 +141,10 @@ export function isRefusal(error: unknown): error is acp.RequestError {
 }
 
 /** Option ids differ by vendor; kinds do not. "Once" comes first because "always" is written to the user's settings. */
-function grant(request: unknown): acp.RequestPermissionResponse {
-  const ofKind = (kind: acp.PermissionOptionKind): string | null =>
-    textAt(
-      listAt(request, "options").find((option) => at(option, "kind") === kind),
-      "optionId",
-    );
-  const optionId = ofKind("allow_once") ?? ofKind("allow_always");
-  return { outcome: optionId === null ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
+function grant(options: PermissionRequest["options"]): string | null {
+  const ofKind = (wanted: acp.PermissionOptionKind): string | undefined =>
+    options.find(({ kind }) => kind === wanted)?.id;
+  return ofKind("allow_once") ?? ofKind("allow_always") ?? null;
 }
 
 function describe({ message, data }: acp.RequestError): string {

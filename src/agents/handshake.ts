@@ -16,6 +16,8 @@ export interface SessionRequest {
   tools: { command: string; args: string[]; env: Environment } | null;
   /** The id of a session to carry on with, if the agent still can. */
   resume: string | null;
+  /** Someone is there to answer permission requests, so it runs in a mode that asks. */
+  attended?: boolean;
 }
 
 export interface Handshake {
@@ -26,6 +28,7 @@ export interface Handshake {
   preamble: string;
   canSteer: boolean;
   canClose: boolean;
+  takesImages: boolean;
 }
 
 /** Has no time limit of its own: it rejects when the connection ends. */
@@ -55,10 +58,11 @@ export async function handshake(connection: Connection, request: SessionRequest)
   return {
     id,
     resumed: reopened !== null,
-    mode: await chooseMode(connection, id, state, agent),
+    mode: await chooseMode(connection, id, state, agent, request.attended ? ["default"] : (agent.preset?.modes ?? [])),
     preamble: fate === "ignored" || (fate === "lost_on_reload" && reopened) ? systemPrompt : "",
     canSteer: at(hello, "_meta", "steering", "supported") === true,
     canClose: can("close"),
+    takesImages: at(hello, "agentCapabilities", "promptCapabilities", "image") === true,
   };
 }
 

@@ -117,6 +117,8 @@ class Session implements AgentSession {
       return unspent(INTERRUPTED);
     }
     if (this.closing) return unspent(this.connection.failed("exited", "has no open session."));
+    if (options.images?.length && !this.handshake.takesImages)
+      return unspent(this.connection.failed("error", "takes no images."));
 
     this.inTurn = true;
     const turn = {

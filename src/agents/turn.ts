@@ -2,7 +2,7 @@
 
 import type { TurnOutcome, Usage } from "../core/turn.ts";
 import { type Countdown, countdown } from "../system/clock.ts";
-import type { Connection } from "./connection.ts";
+import type { AskPermission, Connection } from "./connection.ts";
 import { amountAt, textAt } from "./json.ts";
 import type { Preset, UsageReport } from "./presets/preset.ts";
 import { type AgentEvent, TurnUpdates } from "./updates.ts";
@@ -12,6 +12,9 @@ export interface TurnOptions {
   silenceSeconds: number;
   turnSeconds: number;
   signal: AbortSignal;
+  /** Base64. */
+  images?: readonly { mimeType: string; data: string }[];
+  askPermission?: AskPermission;
   /** Must not throw. */
   onEvent(event: AgentEvent): void;
   /** Must not throw. */
@@ -39,7 +42,9 @@ export async function runTurn(
     if (from === sessionId && updates.read(update)) limits.heard();
   };
   connection.usageListener = options.onUsage ?? null;
-  const answer = connection.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+  if (options.askPermission) connection.askPermission = options.askPermission;
+  const prompt = [{ type: "text", text }, ...(options.images ?? []).map((image) => ({ type: "image", ...image }))];
+  const answer = connection.request("session/prompt", { sessionId, prompt });
 
   const cut = await Promise.race([limits.reached, Promise.allSettled([answer]).then(() => null)]);
   limits.stop();

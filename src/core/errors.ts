@@ -19,6 +19,14 @@ const EXIT_CODES = {
   FILE_EXISTS: 2,
   PLAN_EXISTS: 2,
   BAD_STEER: 2,
+  NO_SESSION: 2,
+  NOT_FOUND: 2,
+  TOO_LARGE: 2,
+  UNAUTHORIZED: 2,
+  FORBIDDEN: 2,
+  TURN_RUNNING: 1,
+  TURN_NOT_RUNNING: 1,
+  LISTEN_FAILED: 1,
   QUEUE_FULL: 1,
   AGENT_UNAVAILABLE: 1,
   EXPORT_FAILED: 1,
@@ -49,9 +57,12 @@ export type ErrorCode = keyof typeof EXIT_CODES;
 
 export class Failure extends Error {
   readonly code: ErrorCode;
+  /** What a program needs to act on it, beside the code. */
+  readonly details: Record<string, unknown>;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions & { details?: Record<string, unknown> }) {
     super(message, options);
+    this.details = options?.details ?? {};
     this.code = code;
   }
 

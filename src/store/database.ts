@@ -23,7 +23,9 @@ export interface Tables {
   locks: { name: string; holder: string };
   evidence: { plan_id: string; position: number; subject: string; at: number; record: string; output: string };
   transcripts: {
+    /** A plan's id, or a session's. */
     plan_id: string;
+    turn: string | null;
     position: number;
     edition: number;
     goal_id: string | null;
@@ -33,6 +35,9 @@ export interface Tables {
     kind: string;
     text: string;
   };
+  sessions: { id: string; created_at: number; revision: number; busy: number; state: string };
+  images: { session_id: string; id: string; type: string; data: string };
+  feed: { position: number; change: string };
   capacity: { login: string; state: string };
   primings: { login: string; slot: string; at: number; outcome: string; detail: string };
 }

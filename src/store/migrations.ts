@@ -48,4 +48,20 @@ export const MIGRATIONS: Migration[] = [
         primary key (login, slot))`,
     ],
   },
+  {
+    number: 2,
+    name: "sessions",
+    statements: [
+      `create table sessions (
+        id text primary key, created_at bigint not null, revision integer not null, busy integer not null,
+        state text not null)`,
+      "create index sessions_by_age on sessions (created_at)",
+      "create index sessions_by_busy on sessions (busy)",
+      `create table images (
+        session_id text not null, id text not null, type text not null, data text not null,
+        primary key (session_id, id))`,
+      "alter table transcripts add column turn text",
+      "create table feed (position bigint primary key, change text not null)",
+    ],
+  },
 ];

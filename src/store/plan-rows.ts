@@ -4,6 +4,7 @@ import type { Decision } from "../core/decide.ts";
 import { Failure } from "../core/errors.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import type { Sql } from "./database.ts";
+import { announce } from "./feed.ts";
 
 export interface StoredPlan {
   plan: Plan;
@@ -85,5 +86,6 @@ export async function savePlan(
       .values({ ...row, position, at: now, kind, goal_id: goal, text, data: JSON.stringify(data) })
       .execute();
   }
+  await announce(sql, { type: "plan", id: plan.id, revision });
   return { plan, revision };
 }

@@ -4,12 +4,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Database, KeepWaiting } from "./database.ts";
 import { EvidenceLog } from "./evidence.ts";
+import { Feed } from "./feed.ts";
 import { Holders, type IsDead, isDeadHere } from "./holders.ts";
 import { Ledger } from "./ledger.ts";
 import { Logins } from "./logins.ts";
 import { migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { Plans } from "./plans.ts";
+import { Sessions } from "./sessions.ts";
 import { IN_MEMORY, openSqliteDatabase } from "./sqlite.ts";
 import { Transcripts } from "./transcripts.ts";
 
@@ -18,6 +20,8 @@ export interface Store {
   ledger: Ledger;
   evidence: EvidenceLog;
   transcripts: Transcripts;
+  sessions: Sessions;
+  feed: Feed;
   holders: Holders;
   logins: Logins;
   close(): Promise<void>;
@@ -51,6 +55,8 @@ export function storeOn(db: Database, isDead: IsDead): Store {
     ledger: new Ledger(db),
     evidence: new EvidenceLog(db, plans),
     transcripts: new Transcripts(db, plans),
+    sessions: new Sessions(db, holders),
+    feed: new Feed(db),
     close: () => db.close(),
   };
 }

@@ -1,8 +1,9 @@
 // What was said in each session. It goes past the core and the ledger, but is fenced like every holder's write.
 
 import type { Fence } from "../core/commands.ts";
-import type { Database, Sql } from "./database.ts";
+import type { Database, Sql, Tables } from "./database.ts";
 import { nextPosition } from "./evidence.ts";
+import { announce } from "./feed.ts";
 import type { Plans } from "./plans.ts";
 
 export interface Chunk {
@@ -15,13 +16,54 @@ export interface Chunk {
 export interface StoredChunk extends Chunk {
   position: number;
   goal: string | null;
+  /** In a session that the user talks to, the turn that this answers. */
+  turn: string | null;
   at: number;
 }
 
-/** A plan, from this edition on. */
+export interface PageRequest {
+  goal: string | null;
+  role?: string;
+  /** With `after`, the page starts there. Otherwise it ends at `before`, or at the end. */
+  after?: number;
+  before?: number;
+}
+
+/** A plan, from this edition on. A session has only edition 1. */
 type Editions = { id: string; edition: number };
 
 const PAGE = 100;
+/** Bounds on characters, so that a reader's page costs the same however much an agent prints. */
+const LONGEST_CHUNK = 16_384;
+const LONGEST_PAGE = 200_000;
+
+type Place = Pick<Tables["transcripts"], "plan_id" | "edition" | "goal_id" | "turn" | "at">;
+
+export async function insertChunks(sql: Sql, place: Place, chunks: readonly Chunk[]): Promise<void> {
+  const after = (await nextPosition(sql, "transcripts", place.plan_id)) - 1;
+  let position = after;
+  for (const chunk of chunks) {
+    // Each tool chunk stands for one call, so a long title is cut and not continued.
+    for (const text of pieces(chunk.text).slice(0, chunk.kind === "tool" ? 1 : undefined)) {
+      await sql
+        .insertInto("transcripts")
+        .values({ ...place, ...chunk, text, position: ++position })
+        .execute();
+    }
+  }
+  await announce(sql, { type: "chunks", id: place.plan_id, goal: place.goal_id, after, through: position });
+}
+
+function pieces(text: string): string[] {
+  const all: string[] = [];
+  for (let from = 0; from < text.length; ) {
+    const cutsCharacter = (text.codePointAt(from + LONGEST_CHUNK - 1) ?? 0) > 0xffff;
+    const to = from + LONGEST_CHUNK - Number(cutsCharacter);
+    all.push(text.slice(from, to));
+    from = to;
+  }
+  return all;
+}
 
 export class Transcripts {
   readonly #db: Database;
@@ -33,13 +75,46 @@ export class Transcripts {
   }
 
   append(plan: string, fence: Fence, chunks: readonly Chunk[]): Promise<void> {
-    return this.#plans.fenced(plan, fence, async (sql, at, { edition }) => {
-      let position = await nextPosition(sql, "transcripts", plan);
-      for (const chunk of chunks) {
-        await sql
-          .insertInto("transcripts")
-          .values({ plan_id: plan, position: position++, edition, goal_id: fence.goal, at, ...chunk })
+    return this.#plans.fenced(plan, fence, (sql, at, { edition }) =>
+      insertChunks(sql, { plan_id: plan, edition, goal_id: fence.goal, turn: null, at }, chunks),
+    );
+  }
+
+  /** The chunks of one batch. */
+  between(id: string, after: number, through: number): Promise<StoredChunk[]> {
+    return this.#db.read((sql) =>
+      select(sql, { id, edition: 1 }, null)
+        .where("position", ">", after)
+        .where("position", "<=", through)
+        .orderBy("position")
+        .$castTo<StoredChunk>()
+        .execute(),
+    );
+  }
+
+  /** In order. `more` says that there are others in the direction of reading. */
+  page(plan: Editions, { goal, role, after, before }: PageRequest): Promise<{ items: StoredChunk[]; more: boolean }> {
+    const forwards = after !== undefined;
+    return this.#db.read(async (sql) => {
+      const items: StoredChunk[] = [];
+      let [from, to, size] = [after ?? 0, before ?? Number.MAX_SAFE_INTEGER, 0];
+      // A few rows first, since each may be long.
+      for (let limit = 16; ; limit = Math.min(limit * 2, PAGE)) {
+        const rows = await select(sql, plan, goal)
+          .$if(role !== undefined, (query) => query.where("role", "=", role ?? ""))
+          .where("position", ">", from)
+          .where("position", "<", to)
+          .orderBy("position", forwards ? "asc" : "desc")
+          .limit(limit)
           .execute();
+        for (const row of rows as StoredChunk[]) {
+          if (size >= LONGEST_PAGE) return { items: forwards ? items : items.reverse(), more: true };
+          items.push(row);
+          size += row.text.length + 200;
+          if (forwards) from = row.position;
+          else to = row.position;
+        }
+        if (rows.length < limit) return { items: forwards ? items : items.reverse(), more: false };
       }
     });
   }
@@ -68,7 +143,7 @@ export class Transcripts {
 function select(sql: Sql, { id, edition }: Editions, goal: string | null) {
   return sql
     .selectFrom("transcripts")
-    .select(["position", "goal_id as goal", "session", "role", "at", "kind", "text"])
+    .select(["position", "goal_id as goal", "turn", "session", "role", "at", "kind", "text"])
     .where("plan_id", "=", id)
     .where("edition", ">=", edition)
     .$if(goal !== null, (query) => query.where("goal_id", "=", goal));

@@ -6,7 +6,9 @@ import { goalsAndPlanning } from "../core/goals.ts";
 import { hasWork } from "../core/next.ts";
 import type { Plan } from "../core/plan.ts";
 import { roleOwed } from "../core/waits.ts";
+import type { Pulse } from "../store/pulse.ts";
 import { chooser } from "./admission.ts";
+import { holdChat } from "./chat.ts";
 import { drivePlan } from "./drive.ts";
 import { firePrimer } from "./primer.ts";
 import { HOLD_AFTER } from "./schedule.ts";
@@ -14,40 +16,77 @@ import type { Host } from "./shift.ts";
 
 const LOOK_MS = 1000;
 
-/** Resolves once `stop` has aborted and all its work is put away. `currentHost` is asked often, so config can change. */
-export async function standBy(currentHost: () => Host, stop: AbortSignal): Promise<void> {
-  const busy = new Map<string, Promise<void>>();
-  let free = new Set<string>();
-  let primedUntil = Date.now() - HOLD_AFTER;
-  while (!stop.aborted) {
-    const host = currentHost();
-    const start = (name: string, work: Promise<void>): void => {
-      const told = work.catch((error: unknown) => {
-        if (!hasCode(error, "LEASE_HELD")) host.notice(`${name}: ${messageOf(error)}`);
-      });
-      busy.set(
-        name,
-        told.finally(() => busy.delete(name)),
-      );
-    };
-    const now = Date.now();
-    if (host.schedule?.slots(primedUntil, now).length)
-      start(`The primer at ${now}`, firePrimer(host, primedUntil, now, stop));
-    primedUntil = now;
+export function standBy(currentHost: () => Host, stop: AbortSignal): Promise<void> {
+  return new StandingWorker(currentHost, stop).run();
+}
 
-    // A plan is taken on the second look, since a `run` that has just made it is about to drive it.
-    const seen = free;
-    free = new Set(
-      await freePlans(host).catch((error: unknown) => (hasCode(error, "STORE_BUSY") ? [] : Promise.reject(error))),
-    );
-    for (const id of free) {
-      if (busy.has(id) || !seen.has(id)) continue;
-      host.notice(`Driving ${id}.`);
-      start(id, drivePlan(host, id, { stop }));
-    }
-    await sleep(LOOK_MS, undefined, { signal: stop }).catch(() => {});
+export class StandingWorker {
+  readonly #currentHost: () => Host;
+  readonly #stop: AbortSignal;
+  readonly #quit = new AbortController();
+  readonly #busy = new Map<string, Promise<void>>();
+
+  /** `currentHost` is asked often, so that config can change. */
+  constructor(currentHost: () => Host, stop: AbortSignal) {
+    this.#currentHost = currentHost;
+    this.#stop = AbortSignal.any([stop, this.#quit.signal]);
   }
-  await Promise.all(busy.values());
+
+  /** Resolves once `stop` has aborted and all its work is put away. With a pulse, it holds chats too. */
+  async run(pulse?: Pulse): Promise<void> {
+    let free = new Set<string>();
+    let primedUntil = Date.now() - HOLD_AFTER;
+    try {
+      while (!this.#stop.aborted) {
+        const host = this.#currentHost();
+        const [from, now] = [primedUntil, Date.now()];
+        if (host.schedule?.slots(from, now).length)
+          this.#start(`The primer at ${now}`, () => firePrimer(host, from, now, this.#stop));
+        primedUntil = now;
+
+        // A plan is taken on the second look, since a `run` that has just made it is about to drive it.
+        const seen = free;
+        free = new Set(await freePlans(host));
+        for (const id of free) if (seen.has(id)) this.drive(id);
+        if (pulse) for (const id of await freeChats(host)) this.chat(id, pulse);
+        await sleep(LOOK_MS, undefined, { signal: this.#stop }).catch(() => {});
+      }
+    } catch (error) {
+      this.#quit.abort();
+      throw error;
+    } finally {
+      await Promise.all(this.#busy.values());
+    }
+  }
+
+  /** Takes a plan at once, unless it is at work on that one already. */
+  drive(id: string): void {
+    this.#start(id, (host) => {
+      host.notice(`Driving ${id}.`);
+      return drivePlan(host, id, { stop: this.#stop });
+    });
+  }
+
+  chat(id: string, pulse: Pulse): void {
+    this.#start(id, (host) => holdChat(host, pulse, id, this.#stop));
+  }
+
+  #start(name: string, work: (host: Host) => Promise<void>): void {
+    if (this.#busy.has(name) || this.#stop.aborted) return;
+    const host = this.#currentHost();
+    const told = work(host).catch((error: unknown) => {
+      if (!hasCode(error, "LEASE_HELD")) host.notice(`${name}: ${messageOf(error)}`);
+    });
+    this.#busy.set(
+      name,
+      told.finally(() => this.#busy.delete(name)),
+    );
+  }
+}
+
+async function freeChats({ store }: Host): Promise<string[]> {
+  const busy = await Promise.all((await store.sessions.ids({ busy: true })).map((id) => store.sessions.read(id)));
+  return busy.filter(({ session }) => session.lease === null).map(({ session }) => session.id);
 }
 
 async function freePlans(host: Host): Promise<string[]> {

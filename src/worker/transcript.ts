@@ -7,9 +7,9 @@ import type { Task } from "./shift.ts";
 const BATCH_MS = 50;
 const BATCH_CHARACTERS = 1 << 20;
 
-export class Transcript {
-  readonly #task: Task;
-  readonly #plan: string;
+export class Recorder {
+  readonly #masker: Masker;
+  readonly #append: (batch: Chunk[]) => Promise<void>;
   readonly #speaker: Pick<Chunk, "session" | "role">;
   readonly #failure = new AbortController();
   /** One for each kind, since a secret can be cut in two with another kind of chunk in between. */
@@ -19,10 +19,10 @@ export class Transcript {
   #timer: NodeJS.Timeout | null = null;
   #written: Promise<void> = Promise.resolve();
 
-  constructor(task: Task, plan: string, session: string, role: string) {
-    this.#task = task;
-    this.#plan = plan;
-    this.#speaker = { session, role };
+  constructor(masker: Masker, speaker: Pick<Chunk, "session" | "role">, append: (batch: Chunk[]) => Promise<void>) {
+    this.#masker = masker;
+    this.#speaker = speaker;
+    this.#append = append;
   }
 
   /** Aborts when a batch is refused. The turn must then stop. */
@@ -31,7 +31,7 @@ export class Transcript {
   }
 
   add(kind: Chunk["kind"], text: string): void {
-    const { masker } = this.#task;
+    const masker = this.#masker;
     if (kind === "prompt" || kind === "tool") {
       this.#queue(kind, masker.clean(text));
       return;
@@ -66,8 +66,13 @@ export class Transcript {
     this.#batch = [];
     this.#size = 0;
     if (batch.length === 0 || this.failed.aborted) return;
-    this.#written = this.#written
-      .then(() => this.#task.store.transcripts.append(this.#plan, this.#task.fence, batch))
-      .catch((error: unknown) => this.#failure.abort(error));
+    this.#written = this.#written.then(() => this.#append(batch)).catch((error: unknown) => this.#failure.abort(error));
+  }
+}
+
+/** For a turn on a goal. */
+export class Transcript extends Recorder {
+  constructor({ masker, store, fence }: Task, plan: string, session: string, role: string) {
+    super(masker, { session, role }, (batch) => store.transcripts.append(plan, fence, batch));
   }
 }

@@ -6,6 +6,7 @@ import { addKeeping } from "./keeping.ts";
 import { lazy } from "./parts.ts";
 import { addReading } from "./reading.ts";
 import { addReturning } from "./returning.ts";
+import { addServing } from "./serving.ts";
 import { addSteering } from "./steering.ts";
 import { addWorking } from "./working.ts";
 
@@ -17,6 +18,7 @@ export function buildProgram(): Command {
     .configureOutput({ outputError: () => {} })
     .addHelpText("after", "\nExample:\n  steadyhand run brief.md");
   addWorking(program.commandsGroup("Work:"));
+  addServing(program);
   addSteering(program.commandsGroup("Steer:"));
   addReading(program.commandsGroup("Look:"));
   addReturning(program.commandsGroup("Come back:"));

@@ -1,0 +1,55 @@
+// Opens a session about a repository, and turns one into a brief.
+
+import { randomBytes } from "node:crypto";
+import { notFound } from "../agents/catalog.ts";
+import { Failure } from "../core/errors.ts";
+import type { Session } from "../core/session.ts";
+import { titleOf } from "../core/session-view.ts";
+import { block, paragraphs } from "../core/words.ts";
+import { openMirror } from "../git/mirror.ts";
+import { findRepository, inspectRepository } from "../git/repository.ts";
+import type { StoredSession } from "../store/sessions.ts";
+import type { Store } from "../store/store.ts";
+import { agentNamed } from "../worker/admission.ts";
+import { conversationSoFar } from "../worker/chat-words.ts";
+import type { Host } from "../worker/shift.ts";
+import { settingsFor } from "./new-plan.ts";
+
+/** No plan's id has a full stop, so the two can share folders and tables. */
+const PREFIX = "chat.";
+
+export function isSessionId(id: string): boolean {
+  return id.startsWith(PREFIX);
+}
+
+export async function openChat(
+  host: Host,
+  asked: { agent: string; repo: string; mode: string },
+): Promise<StoredSession> {
+  const { home, env, store, agents } = host;
+  const agent = agentNamed(host, asked.agent);
+  if (!agent) {
+    throw new Failure(
+      "NO_AGENT",
+      `No agent is named "${asked.agent}". Use one of ${agents.map(({ name }) => name).join(", ")}.`,
+    );
+  }
+  if (!agent.found && (agent.config.command !== undefined || !agent.preset?.package)) throw notFound(agent);
+  const repo = await findRepository(asked.repo);
+  const { head: base, author } = await inspectRepository(repo.path);
+  const settings = settingsFor({ home, env, cwd: repo.path }, repo.path);
+  await openMirror(home, repo, "none").adopt(base, `bases/${base}`);
+  const id = `${PREFIX}${randomBytes(6).toString("hex")}`;
+  return store.sessions.create({ id, mode: asked.mode, agent: agent.name, repo, author, base, settings });
+}
+
+/** Prose, for the planner. The conversation is fenced, so that nothing in it is read as a goal or a check. */
+export async function briefFromChat(store: Store, session: Session, text: string | undefined): Promise<string> {
+  const said = await conversationSoFar(store, session);
+  if (!said && !text)
+    throw new Failure("BAD_BRIEF", "Nothing has been said in this chat yet. Say what you want first.");
+  const ask =
+    text ??
+    `${titleOf(session).replace(/Check:|^[#\s`~<>-]+/gi, "")}\n\nDo the work that this conversation arrives at.`;
+  return paragraphs(ask, said && block(said, "text"));
+}

@@ -1,0 +1,48 @@
+// serve: the workspace in a browser, with a worker.
+
+import { join } from "node:path";
+import { type Context, currentContext } from "../../app/context.ts";
+import { serveWorkspace } from "../../http/server.ts";
+import { stripControl } from "../../system/text.ts";
+import { dateAndTime } from "../describe.ts";
+import { interruptible } from "../interruptible.ts";
+import { type Printing, progressStream, toJson } from "../output.ts";
+import { withStore } from "../with-store.ts";
+
+interface ServeOptions extends Printing {
+  port: number;
+  host: string;
+  allowHost?: string[];
+  /** The page to link to. */
+  path?: string;
+}
+
+export function serve(options: ServeOptions): Promise<void> {
+  return serveFrom(currentContext(), options);
+}
+
+export function serveFrom(context: Context, options: ServeOptions): Promise<void> {
+  const { port, host, allowHost = [], path = "/" } = options;
+  const say = (text: string): void => void progressStream(options).write(`${stripControl(text)}\n`);
+  const tokenFile = join(context.home, "token");
+  const listening = ({ url, token }: { url: string; token: string }): void => {
+    if (options.json) process.stdout.write(`${toJson({ url, tokenFile })}\n`);
+    // Output that is not a terminal's may be a log, which is no place for the token.
+    else if (process.stdout.isTTY) say(`Open ${url}${path}#token=${token}`);
+    else say(`Open ${url}${path} and enter the token in ${tokenFile}`);
+    if (!/^(127\.|localhost$|::1$)/.test(host))
+      say("It listens beyond this machine, without encryption. Whoever has the token can run commands as you.");
+  };
+  return interruptible((stop) =>
+    withStore(context, { create: true, keepWaiting: () => !stop.aborted }, (store) =>
+      serveWorkspace(context, store, {
+        port,
+        host,
+        allowHost,
+        stop,
+        listening,
+        notice: (text) => say(`${dateAndTime(Date.now())} ${text}`),
+      }),
+    ),
+  );
+}

@@ -1,0 +1,75 @@
+// The routes about this machine: its agents, and the repositories that it has worked in.
+
+import { existsSync } from "node:fs";
+import * as z from "zod";
+import { chooseRoles } from "../agents/catalog.ts";
+import { loginOf } from "../agents/login.ts";
+import { type AgentView, viewAgent } from "../app/agents.ts";
+import { loadHomeConfig } from "../config/load.ts";
+import { Failure } from "../core/errors.ts";
+import type { Roles } from "../core/settings.ts";
+import { findRepository } from "../git/repository.ts";
+import { agentNamed } from "../worker/admission.ts";
+import type { Host } from "../worker/shift.ts";
+import { PAGING, pageOf, type Route, type Services } from "./router.ts";
+import { AGENT, list } from "./schemas.ts";
+
+const RECENT = 100;
+
+export function addMachine(route: Route, { context, store, host }: Services): void {
+  route(
+    "GET /agents",
+    { summary: "Each agent, with its login's state and usage.", query: PAGING, answer: list(AGENT) },
+    ({ query }) =>
+      pageOf(
+        host().agents.map(({ name }) => name),
+        query,
+        viewer(host()),
+      ),
+  );
+  route(
+    "POST /agents/:name/reset",
+    { summary: "Forgets that an agent was limited or signed out.", answer: AGENT },
+    async ({ name }) => {
+      await store.logins.hear(loginOf(requireAgent(host(), name), context.env).id, { kind: "reset" });
+      return viewer(host())(name);
+    },
+  );
+  route(
+    "GET /repos",
+    {
+      summary: "The repository that the server was started in, and those of recent plans and sessions.",
+      query: PAGING,
+      answer: list(z.object({ id: z.string(), path: z.string() })),
+    },
+    async ({ query }) => {
+      const [plans, sessions] = await Promise.all([store.plans.ids(), store.sessions.ids({ busy: false })]);
+      const repos = await Promise.all([
+        findRepository(context.cwd).catch(() => null),
+        ...plans.slice(0, RECENT).map(async (id) => (await store.plans.read(id)).plan.repo),
+        ...sessions.slice(0, RECENT).map(async (id) => (await store.sessions.read(id)).session.repo),
+      ]);
+      const ids = new Map(
+        repos.flatMap((repo) => (repo && existsSync(repo.path) ? [[repo.path, repo.id] as const] : [])),
+      );
+      return pageOf([...ids.keys()], query, async (path) => ({ id: ids.get(path), path }));
+    },
+  );
+}
+
+function requireAgent(host: Host, name: string): Host["agents"][number] {
+  const agent = agentNamed(host, name);
+  if (!agent) throw new Failure("NOT_FOUND", `No agent is named "${name}".`);
+  return agent;
+}
+
+function viewer(host: Host): (name: string) => Promise<AgentView> {
+  let roles: Roles | null = null;
+  let reserve: number | undefined;
+  try {
+    const config = loadHomeConfig(host.home);
+    reserve = config.budget.reserve;
+    roles = chooseRoles(host.agents, config.roles);
+  } catch {} // with a bad config or no agent there are no roles to show, and making a plan says why
+  return (name) => viewAgent(host, requireAgent(host, name), roles, reserve);
+}

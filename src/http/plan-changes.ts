@@ -1,0 +1,168 @@
+// The routes that make and change plans. Each commits one command, and this process's worker takes what is then owed.
+
+import { isAbsolute } from "node:path";
+import * as z from "zod";
+import { answerQuestion } from "../app/answer.ts";
+import { budgetFrom } from "../app/budget.ts";
+import { mergePlan } from "../app/merge.ts";
+import { preparePlan, replacePlan, storePlan } from "../app/new-plan.ts";
+import { decodeBrief } from "../brief/decode.ts";
+import { parseBrief } from "../brief/parse.ts";
+import type { UserCommand } from "../core/commands.ts";
+import { hasWork } from "../core/next.ts";
+import { DELIVERIES, type Plan } from "../core/plan.ts";
+import type { PlanView } from "../core/status.ts";
+import { STEER } from "../core/steers.ts";
+import { watchPlan } from "../store/watch.ts";
+import { DURATION, TIME_OF_DAY } from "../system/times.ts";
+import { view } from "./plan-reads.ts";
+import { KEY, type Route, type Services, WORDS } from "./router.ts";
+import { PLAN } from "./schemas.ts";
+
+export const REPO = z.string().refine(isAbsolute, "Must be an absolute path").describe("A path in the repository.");
+
+const TEXT = z.object({ text: WORDS, key: KEY });
+const BUDGET = z.object({
+  budget: z
+    .object({
+      maxTokens: z.int().positive(),
+      maxCost: z.number().positive(),
+      maxTime: z.string().regex(DURATION),
+      until: z.string().regex(TIME_OF_DAY),
+      reserve: z.number().min(0).lt(100),
+    })
+    .partial()
+    .default({}),
+  noBudget: z.boolean().optional().describe("Lifts every limit that `budget` does not set."),
+});
+const TAKE_UP_MS = 3000;
+
+/** Answers once the plan is being driven, so that work which was just asked for is never shown as stopped. */
+async function takenUp({ store, worker }: Services, id: string): Promise<PlanView> {
+  const patience = AbortSignal.timeout(TAKE_UP_MS);
+  for await (const reading of watchPlan(store.plans, id)) {
+    if (reading.driven || reading.plan.phase.kind !== "active" || !hasWork(reading.plan) || patience.aborted) break;
+    worker.drive(id);
+  }
+  return view(await store.plans.read(id));
+}
+
+function briefOf(text: string): { text: string; source: string } {
+  return { text: decodeBrief(Buffer.from(text), "brief"), source: "brief" };
+}
+
+export async function makeDraft(services: Services, repo: string, brief: string): Promise<PlanView> {
+  const context = { ...services.context, cwd: repo };
+  const plan = await storePlan(context, services.store, await preparePlan(context, briefOf(brief)), true);
+  return takenUp(services, plan.id);
+}
+
+export function addPlanChanges(route: Route, services: Services): void {
+  const { store } = services;
+  const change = <Body extends object>(
+    signature: `${"POST" | "PUT"} /plans/:id/${string}`,
+    summary: string,
+    schema: z.ZodType<Body>,
+    command: (body: Body, plan: Plan) => UserCommand,
+  ): void =>
+    route(signature as "POST /plans/:id/", { summary, body: schema, answer: PLAN }, async ({ id, body }) => {
+      const { plan } = await store.plans.read(id);
+      await store.plans.commit(
+        id,
+        command(body, plan),
+        "key" in body && typeof body.key === "string" ? body.key : undefined,
+      );
+      return takenUp(services, id);
+    });
+  const limits = ({ budget, noBudget }: z.infer<typeof BUDGET>, standing = {}): object => ({
+    ...(noBudget ? { tokens: null, cost: null, deadline: null } : budgetFrom(standing, Date.now())),
+    ...budgetFrom(budget, Date.now()),
+  });
+
+  route(
+    "POST /plans",
+    {
+      summary: "Makes a draft from a brief. Prose goes to the planner first.",
+      body: z.object({ repo: REPO, brief: z.string() }),
+      answer: PLAN,
+      status: 201,
+    },
+    ({ body }) => makeDraft(services, body.repo, body.brief),
+  );
+  change("POST /plans/:id/accept", "Accepts a draft, and drives it.", BUDGET, (body, plan) => ({
+    type: "accept",
+    budget: limits(body, plan.settings.budget),
+  }));
+  change("POST /plans/:id/resume", "Drives a paused or stopped plan.", BUDGET, (body) => ({
+    type: "resume",
+    budget: limits(body),
+  }));
+  change("POST /plans/:id/pause", "Stops the agents, and keeps their work.", z.object({}), () => ({ type: "pause" }));
+  change("POST /plans/:id/cancel", "Ends a plan for good.", z.object({}), () => ({ type: "cancel" }));
+  change("POST /plans/:id/note", "Adds a note to the ledger.", TEXT, ({ text }) => ({ type: "note", text }));
+  change("POST /plans/:id/replan", "Asks the planner for changes to a draft.", TEXT, ({ text }) => ({
+    type: "replan",
+    text,
+  }));
+  change("PUT /plans/:id/draft", "Puts an edited brief in a draft's place.", TEXT, (body) => {
+    const { text, source } = briefOf(body.text);
+    return { type: "redraft", text, outline: parseBrief(text, source) };
+  });
+  change(
+    "POST /plans/:id/steer",
+    "Changes a plan, running or not.",
+    z.object({ steer: STEER, reason: WORDS, key: KEY }),
+    ({ steer, reason }) => ({
+      type: "steer",
+      steer,
+      reason,
+      by: "user",
+    }),
+  );
+  change(
+    "POST /plans/:id/say",
+    "Sends a message to a goal.",
+    TEXT.extend({ goal: z.string().nullish(), delivery: z.enum(DELIVERIES).default("steer") }),
+    ({ goal = null, text, delivery }) => ({ type: "say", goal, text, delivery }),
+  );
+  route(
+    "POST /plans/:id/answer",
+    {
+      summary: "Answers an open question.",
+      body: TEXT.extend({ goal: z.string().nullish(), accept: z.boolean().default(false) }),
+      answer: PLAN,
+    },
+    async ({ id, body: { goal = null, text, accept, key } }) => {
+      await answerQuestion(services.host(), id, { type: "answer", goal, text, accept }, key);
+      return takenUp(services, id);
+    },
+  );
+  route(
+    "POST /plans/:id/merge",
+    {
+      summary: "Merges the plan into the branch that its repository has checked out.",
+      body: z.object({ through: z.string().optional() }),
+      answer: z.looseObject({
+        outcome: z.string(),
+        into: z.string(),
+        commit: z.string(),
+        checksPassed: z.int(),
+        warnings: z.array(z.string()),
+      }),
+    },
+    async ({ id, body }) => {
+      const { plan } = await store.plans.read(id);
+      return mergePlan(services.host(), plan, { ...body, cwd: plan.repo.path, signal: services.stop });
+    },
+  );
+  route(
+    "POST /plans/:id/replace",
+    { summary: "Starts a plan over, as a draft of this brief.", body: z.object({ brief: z.string() }), answer: PLAN },
+    async ({ id, body }) => {
+      const { plan } = await store.plans.read(id);
+      const context = { ...services.context, cwd: plan.repo.path };
+      await replacePlan(context, store, plan, await preparePlan(context, briefOf(body.brief)));
+      return takenUp(services, id);
+    },
+  );
+}

@@ -1,0 +1,177 @@
+// The routes that look at plans and change nothing.
+
+import * as z from "zod";
+import { writeReport } from "../app/report.ts";
+import { timelineOf } from "../app/timeline.ts";
+import { renderBrief } from "../brief/render.ts";
+import { detectSetup } from "../config/toolchains.ts";
+import { goalOf, goalOrPlanning, isRetired, liveGoals, publicId } from "../core/goals.ts";
+import type { Goal, Plan } from "../core/plan.ts";
+import { draftOutline } from "../core/planning.ts";
+import { acceptedPaths, currentProof } from "../core/proof.ts";
+import { type PlanView, viewGoal, viewPlan } from "../core/status.ts";
+import { openMirror } from "../git/mirror.ts";
+import { type LedgerEntry, publicEntry } from "../store/ledger.ts";
+import type { PlanReading } from "../store/plans.ts";
+import type { Store } from "../store/store.ts";
+import { PAGING, pageOf, type Route, type Services } from "./router.ts";
+import { DIFF, GOAL, LEDGER_ITEM, list, PLAN, PLAN_SUMMARY, SPAN } from "./schemas.ts";
+import type { Diff, GoalDetail, List, PlanSummary } from "./shapes.ts";
+
+const LONGEST_DIFF = 2_000_000;
+const OF_GOAL = { goal: z.string().optional().describe("Only this goal's.") };
+const NUMBERED = PAGING.extend({
+  cursor: z.coerce.number().int().min(0).optional().describe("The `next` of the page before."),
+});
+
+export function view({ plan, revision, driven }: PlanReading): PlanView {
+  return viewPlan(plan, revision, driven);
+}
+
+export function addPlanReads(route: Route, { store, context }: Services): void {
+  const read = (id: string): Promise<PlanReading> => store.plans.read(id);
+
+  route(
+    "GET /plans",
+    { summary: "The plans of all repositories, newest first.", query: PAGING, answer: list(PLAN_SUMMARY) },
+    async ({ query }) => pageOf(await store.plans.ids(), query, async (id) => summarize(await read(id))),
+  );
+  route("GET /plans/:id", { summary: "A plan's status.", answer: PLAN }, async ({ id }) => view(await read(id)));
+  route(
+    "GET /plans/:id/goals/:goal",
+    { summary: "A goal with its proof, reviews and rulings.", answer: GOAL },
+    async ({ id, goal }) => {
+      const reading = await read(id);
+      return detail(reading, goalOrPlanning(reading.plan, goal));
+    },
+  );
+  route(
+    "GET /plans/:id/draft",
+    {
+      summary: "The plan as a brief to edit, and the setup that will run.",
+      answer: z.object({ text: z.string(), setup: z.string() }),
+    },
+    async ({ id }) => {
+      const { plan } = await read(id);
+      return { text: renderBrief(draftOutline(plan)), setup: plan.settings.setup ?? detectSetup(plan.repo.path) ?? "" };
+    },
+  );
+  route(
+    "GET /plans/:id/report",
+    { summary: "The report, in Markdown.", answer: z.object({ markdown: z.string() }) },
+    async ({ id }) => {
+      const reading = await read(id);
+      return { markdown: await writeReport(store, reading.plan, view(reading)) };
+    },
+  );
+  route(
+    "GET /plans/:id/timeline",
+    {
+      summary: "Where time and tokens went, oldest first.",
+      query: NUMBERED.extend({ limit: z.coerce.number().int().min(1).max(5000).default(5000) }),
+      answer: list(SPAN),
+    },
+    async ({ id, query: { cursor = 0, limit } }) => {
+      const { plan, revision } = await read(id);
+      const spans = await timelineOf(store, plan, revision);
+      return {
+        items: spans.slice(cursor, cursor + limit),
+        next: cursor + limit < spans.length ? String(cursor + limit) : null,
+      };
+    },
+  );
+  route(
+    "GET /plans/:id/ledger",
+    {
+      summary: "The ledger, newest first. A revision is never split over two pages.",
+      query: NUMBERED.extend(OF_GOAL),
+      answer: list(LEDGER_ITEM),
+    },
+    async ({ id, query: { cursor, limit, goal } }) => {
+      const { plan, revision } = await read(id);
+      return ledgerPage(store, plan, Math.min(cursor ?? revision, revision), limit, goal && goalOf(plan, goal).id);
+    },
+  );
+  route(
+    "GET /plans/:id/diff",
+    { summary: "What the plan, or one goal, has changed.", query: z.object(OF_GOAL), answer: DIFF },
+    async ({ id, query }) => {
+      const { plan } = await read(id);
+      return diffOf(context.home, plan, query.goal ? goalOf(plan, query.goal) : null);
+    },
+  );
+  route(
+    "GET /plans/:id/evidence/:evidence",
+    { summary: "A check's output.", answer: z.object({ output: z.string() }) },
+    async ({ id, evidence }) => ({
+      output: await store.evidence.output((await read(id)).plan.id, evidence),
+    }),
+  );
+}
+
+function summarize(reading: PlanReading): PlanSummary {
+  const { id, title, status, repo, createdAt, goals, questions, suggestions, reason, spent } = view(reading);
+  const done = goals.filter((goal) => goal.status === "done").length;
+  const total = liveGoals(reading.plan).length;
+  return { id, title, status, repo, createdAt, done, total, questions, suggestions: suggestions.length, reason, spent };
+}
+
+function detail(reading: PlanReading, goal: Goal): GoalDetail {
+  const { step, turn, summary, reviews, rulings } = goal;
+  const proof = isRetired(goal) ? null : currentProof(goal);
+  const question = view(reading).questions.find((asked) => asked.goal === publicId(goal.id));
+  return {
+    ...viewGoal(reading.plan, goal),
+    summary,
+    turn:
+      turn && reading.driven
+        ? {
+            role: turn.role,
+            agent: turn.agent,
+            session: turn.session,
+            startedAt: new Date(turn.startedAt).toISOString(),
+          }
+        : null,
+    checks: proof?.failedSetup ? [proof.failedSetup] : (proof?.evidence ?? []),
+    reviews,
+    rulings,
+    guarded: (proof?.guarded ?? []).map(({ path, why }) => ({
+      path,
+      why,
+      accepted: acceptedPaths(goal).includes(path),
+    })),
+    question: question && step.kind === "needs_you" ? { ...question, kind: step.question.kind } : null,
+  };
+}
+
+async function ledgerPage(
+  { ledger }: Store,
+  plan: Plan,
+  from: number,
+  limit: number,
+  goal?: string,
+): Promise<List<object>> {
+  const first = await ledger.before(plan);
+  const found: LedgerEntry[] = [];
+  let through = from;
+  while (through > first && found.length < limit) {
+    const after = Math.max(first, through - (goal ? 10 * limit : limit - found.length));
+    const older: LedgerEntry[] = [];
+    for await (const entry of ledger.entries(plan.id, after, through))
+      if (!goal || entry.goal === goal) older.push(entry);
+    found.push(...older.reverse());
+    through = after;
+  }
+  const items = found.filter(({ revision }) => revision >= (found[limit - 1]?.revision ?? 0));
+  const rest = items.length < found.length ? (items.at(-1)?.revision ?? 1) - 1 : through;
+  return { items: items.map(publicEntry), next: rest > first ? String(rest) : null };
+}
+
+async function diffOf(home: string, plan: Plan, goal: Goal | null): Promise<Diff> {
+  const from = goal ? (goal.base ?? plan.tip) : plan.base;
+  const to = goal ? (goal.snapshot?.commit ?? from) : plan.tip;
+  const text =
+    from === to ? "" : await openMirror(home, plan.repo, "none").diff(from, to, { maxBytes: LONGEST_DIFF + 1000 });
+  const cut = Buffer.byteLength(text) > LONGEST_DIFF;
+  return { from, to, cut, diff: cut ? text.slice(0, text.lastIndexOf("\ndiff --git ") + 1) : text };
+}

@@ -1,0 +1,125 @@
+// Defines a route once: its schemas check the request, type its handler, and describe it in OpenAPI.
+
+import type { OpenAPIHono, RouteConfig } from "@hono/zod-openapi";
+import type { Context as HttpContext } from "hono";
+import * as z from "zod";
+import type { Context } from "../app/context.ts";
+import { Failure } from "../core/errors.ts";
+import type { Pulse } from "../store/pulse.ts";
+import type { Store } from "../store/store.ts";
+import type { Host } from "../worker/shift.ts";
+import type { StandingWorker } from "../worker/standing.ts";
+import { ERROR } from "./schemas.ts";
+import type { List } from "./shapes.ts";
+
+/** What the routes work with. */
+export interface Services {
+  context: Context;
+  store: Store;
+  host(): Host;
+  worker: StandingWorker;
+  pulse: Pulse;
+  stop: AbortSignal;
+}
+
+interface Spec<Body, Query> {
+  summary: string;
+  body?: z.ZodType<Body>;
+  query?: z.ZodType<Query> & z.ZodObject;
+  /** A schema for JSON, or a media type where the handler makes the response itself. */
+  answer: z.ZodType | string;
+  status?: 201 | 202;
+  /** It needs no token. */
+  open?: boolean;
+}
+
+type Params<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
+  ? Record<Name, string> & Params<Rest>
+  : Path extends `${string}:${infer Name}`
+    ? Record<Name, string>
+    : unknown;
+
+export type Route = <Path extends string, Body = undefined, Query = undefined>(
+  signature: Path,
+  spec: Spec<Body, Query>,
+  handle: (request: Params<Path> & { body: Body; query: Query; http: HttpContext }) => Promise<object>,
+) => void;
+
+/** A signature is a method and a path below /api, as in "GET /plans/:id". */
+export function router(app: OpenAPIHono): Route {
+  return (signature, spec, handle) => {
+    const [method = "", path = ""] = signature.replace(" ", " /api").split(" ");
+    app.openAPIRegistry.registerPath(describe(method, path, spec));
+    app.on(method, path, async (http) => {
+      const body = spec.body && parse(spec.body, await jsonOf(http), "body");
+      const query = spec.query && parse(spec.query, http.req.query(), "query");
+      const answer = await handle({ ...http.req.param(), body, query, http } as Parameters<typeof handle>[0]);
+      return answer instanceof Response ? answer : http.json(answer, spec.status ?? 200);
+    });
+  };
+}
+
+function describe(
+  method: string,
+  path: string,
+  { summary, body, query, answer, status, open }: Spec<unknown, unknown>,
+): RouteConfig {
+  const json = (schema: z.ZodType): { content: Record<string, { schema: z.ZodType }> } => ({
+    content: { "application/json": { schema } },
+  });
+  const names = [...path.matchAll(/:(\w+)/g)].map(([, name]) => [name, z.string()]);
+  return {
+    method: method.toLowerCase() as RouteConfig["method"],
+    path: path.replace(/:(\w+)/g, "{$1}"),
+    summary,
+    ...(open && { security: [] }),
+    request: { params: z.object(Object.fromEntries(names)), query, body: body && json(body) },
+    responses: {
+      [status ?? 200]: {
+        description: summary,
+        ...(typeof answer === "string" ? { content: { [answer]: { schema: z.string() } } } : json(answer)),
+      },
+      default: { description: "A failure, with the code that the command line would give.", ...json(ERROR) },
+    },
+  };
+}
+
+async function jsonOf(http: HttpContext): Promise<unknown> {
+  const text = await http.req.text();
+  try {
+    return text.trim() === "" ? {} : JSON.parse(text);
+  } catch {
+    throw new Failure("BAD_USAGE", "The request's body is not JSON.");
+  }
+}
+
+function parse<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const tooLarge = result.error.issues.some(({ code }) => code === "too_big") && what === "body";
+  throw new Failure(
+    tooLarge ? "TOO_LARGE" : "BAD_USAGE",
+    `The request's ${what} is not valid:\n${z.prettifyError(result.error)}`,
+  );
+}
+
+export const WORDS = z.string().regex(/\S/, "Must not be blank");
+export const KEY = z.string().min(1).max(200).optional().describe("Makes the request safe to repeat.");
+
+export const PAGING = z.object({
+  cursor: z.string().optional().describe("The `next` of the page before."),
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+});
+
+/** A page of things that are known by their ids. The cursor is the last id, so what is added meanwhile shifts nothing. */
+export async function pageOf<T>(
+  ids: string[],
+  { cursor, limit }: z.infer<typeof PAGING>,
+  load: (id: string) => Promise<T>,
+): Promise<List<T>> {
+  const from = cursor === undefined ? 0 : ids.indexOf(cursor) + 1;
+  if (cursor !== undefined && from === 0)
+    throw new Failure("BAD_USAGE", "That cursor is not of this list. Start again without it.");
+  const page = ids.slice(from, from + limit);
+  return { items: await Promise.all(page.map(load)), next: from + limit < ids.length ? (page.at(-1) ?? null) : null };
+}

@@ -1,0 +1,159 @@
+// What the API's answers look like, for its OpenAPI description. Any object may gain fields, and any list values.
+
+import * as z from "zod";
+
+const open = z.looseObject;
+const text = z.string();
+const maybe = text.nullable();
+const time = z.iso.datetime();
+const amount = z.number().nullable();
+const oneOf = (...values: string[]): z.ZodString => text.describe(`One of: ${values.join(", ")}.`);
+
+export const list = (item: z.ZodType): z.ZodType =>
+  open({ items: z.array(item), next: maybe.describe("The next page's cursor.") });
+
+export const ERROR = open({ error: open({ code: text, message: text, activeTurnId: maybe.optional() }) });
+
+const totals = { turns: z.int(), durationMs: z.number(), tokens: amount, cost: amount };
+const wait = open({ reason: text, until: time.nullable() }).nullable();
+const question = open({ goal: maybe, text, command: text });
+const planStatus = oneOf("draft", "running", "waiting", "needs_you", "paused", "stopped", "done", "cancelled");
+const message = { id: z.int(), text, state: oneOf("waiting", "arrived", "unread") };
+
+const evidence = open({
+  outcome: oneOf("exited", "timeout", "error", "claimed"),
+  commit: maybe,
+  exitCode: z.int().nullable(),
+});
+
+const goal = open({
+  id: text,
+  title: text,
+  objective: text,
+  status: text,
+  after: z.array(text),
+  waiting: wait,
+  commit: maybe,
+  criteria: z.array(
+    open({
+      id: text,
+      text,
+      check: maybe,
+      status: oneOf("pending", "pass", "fail", "blocked"),
+      evidence: evidence.nullable(),
+    }),
+  ),
+  messages: z.array(open({ ...message, delivery: oneOf("steer", "queue", "inbox") })),
+  spent: z.array(open({ role: text, agent: text, ...totals })),
+});
+
+export const PLAN = open({
+  id: text,
+  title: text,
+  revision: z.int(),
+  branch: text,
+  status: planStatus,
+  reason: maybe,
+  repo: text,
+  createdAt: time,
+  checks: z.array(text),
+  assumptions: z.array(text),
+  questions: z.array(question),
+  suggestions: z.array(open({ id: text, from: text, title: text })),
+  spent: open(totals),
+  goals: z.array(goal),
+}).describe("What `steadyhand status --json` prints.");
+
+export const PLAN_SUMMARY = open({
+  id: text,
+  title: text,
+  status: planStatus,
+  repo: text,
+  createdAt: time,
+  done: z.int(),
+  total: z.int(),
+  questions: z.array(question),
+  suggestions: z.int(),
+  reason: maybe,
+  spent: open(totals),
+});
+
+export const GOAL = goal.extend({
+  summary: text,
+  turn: open({ role: text, agent: text, session: text, startedAt: time }).nullable(),
+  checks: z.array(evidence),
+  reviews: z.array(
+    open({ agent: text, commit: text, verdict: text, summary: text, findings: z.array(open({ text })) }),
+  ),
+  rulings: z.array(open({ agent: text, ruling: text, reason: text })),
+  guarded: z.array(open({ path: text, why: text, accepted: z.boolean() })),
+  question: question.nullable(),
+});
+
+export const LEDGER_ITEM = open({ revision: z.int(), kind: text, at: time, goal: maybe, text, data: open({}) });
+export const DIFF = open({ from: text, to: text, diff: text, cut: z.boolean() });
+
+export const SPAN = open({
+  goal: maybe,
+  kind: oneOf("turn", "checks", "waiting"),
+  role: maybe,
+  agent: maybe,
+  startedAt: time,
+  endedAt: time.nullable(),
+  tokens: amount,
+  cost: amount,
+});
+
+export const TRANSCRIPT = open({
+  items: z.array(
+    open({
+      position: z.int(),
+      session: text,
+      role: text,
+      turn: maybe,
+      at: time,
+      kind: oneOf("prompt", "text", "thought", "tool", "output"),
+      text,
+    }),
+  ),
+  more: z.boolean().describe("There are more in the direction of reading."),
+});
+
+export const SESSION_SUMMARY = open({
+  id: text,
+  mode: oneOf("managed", "attached"),
+  activeTurnId: maybe,
+  revision: z.int(),
+  title: text,
+  agent: text,
+  repo: text,
+  createdAt: time,
+  permission: open({ id: text, title: text, options: z.array(open({ id: text, name: text, kind: text })) }).nullable(),
+});
+
+export const SESSION = SESSION_SUMMARY.extend({
+  turns: z.array(
+    open({
+      id: text,
+      key: maybe,
+      text,
+      images: z.array(text),
+      state: oneOf("queued", "running", "ended", "failed", "interrupted"),
+      error: maybe,
+      waiting: wait,
+      adjustments: z.array(open(message)),
+      createdAt: time,
+      endedAt: time.nullable(),
+    }),
+  ),
+});
+
+export const AGENT = open({
+  name: text,
+  preset: maybe,
+  found: maybe,
+  roles: z.array(text),
+  state: oneOf("ready", "limited", "signed_out", "unavailable"),
+  blocked: wait,
+  windows: z.array(open({ name: text, used: amount, resetsAt: time.nullable(), at: time })),
+});

@@ -1,0 +1,135 @@
+// The routes of sessions: chats that steadyhand runs, and attached ones that the user does.
+
+import { randomUUID } from "node:crypto";
+import * as z from "zod";
+import { briefFromChat, openChat } from "../app/chats.ts";
+import { LONGEST_MESSAGE } from "../core/messages.ts";
+import { modeOf } from "../core/session.ts";
+import type { SessionCommand } from "../core/session-rules.ts";
+import { type SessionView, summarizeSession, viewSession } from "../core/session-view.ts";
+import { imageId, type StoredSession } from "../store/sessions.ts";
+import { makeDraft, REPO } from "./plan-changes.ts";
+import { KEY, PAGING, pageOf, type Route, type Services, WORDS } from "./router.ts";
+import { list, PLAN, SESSION, SESSION_SUMMARY } from "./schemas.ts";
+
+const MOST_IMAGES = 4;
+const IMAGE_CHARACTERS = 4 * Math.ceil((5 * 2 ** 20) / 3);
+export const LARGEST_TURN = MOST_IMAGES * IMAGE_CHARACTERS + 2 ** 20;
+
+/** How each type's bytes begin, so that what is served as an image is one. */
+const SIGNATURES = {
+  "image/png": /^.PNG/s,
+  "image/jpeg": /^\u00ff\u00d8/,
+  "image/gif": /^GIF8/,
+  "image/webp": /^RIFF.{4}WEBP/s,
+};
+
+const IMAGE = z
+  .object({
+    mimeType: z.enum(Object.keys(SIGNATURES) as (keyof typeof SIGNATURES)[]),
+    data: z.string().max(IMAGE_CHARACTERS, "An image may have 5 MB").describe("Base64."),
+  })
+  .refine(({ data }) => !/[^A-Za-z0-9+/=]/.test(data), "Must be base64")
+  .refine(
+    ({ mimeType, data }) => SIGNATURES[mimeType].test(Buffer.from(data.slice(0, 24), "base64").toString("latin1")),
+    "Is not an image of that type",
+  );
+
+const TURN = z
+  .object({ text: z.string().max(100_000), key: KEY, images: z.array(IMAGE).max(MOST_IMAGES).default([]) })
+  .refine(({ text, images }) => text.trim() !== "" || images.length > 0, "A message needs text or an image");
+
+function view({ session, revision }: StoredSession): SessionView {
+  return viewSession(session, revision);
+}
+
+export function addSessions(route: Route, services: Services): void {
+  const { sessions } = services.store;
+  const commit = async (id: string, command: SessionCommand): Promise<SessionView> =>
+    view(await sessions.commit(id, command));
+
+  route(
+    "GET /sessions",
+    { summary: "All sessions, newest first.", query: PAGING, answer: list(SESSION_SUMMARY) },
+    async ({ query }) =>
+      pageOf(await sessions.ids({ busy: false }), query, async (id) => {
+        const { session, revision } = await sessions.read(id);
+        return summarizeSession(session, revision);
+      }),
+  );
+  route(
+    "POST /sessions",
+    {
+      summary: "Opens a free chat with an agent about a repository, in a checkout of its own.",
+      body: z.object({
+        agent: z.string(),
+        repo: REPO,
+        mode: z.string().max(40).default("managed").describe("Any but `attached` is `managed`."),
+      }),
+      answer: SESSION,
+      status: 201,
+    },
+    async ({ body }) => view(await openChat(services.host(), body)),
+  );
+  route("GET /sessions/:id", { summary: "A session with its turns.", answer: SESSION }, async ({ id }) =>
+    view(await sessions.read(id)),
+  );
+  route(
+    "POST /sessions/:id/turns",
+    {
+      summary: "Sends a message. While a managed session is busy: 409 TURN_RUNNING, with `activeTurnId`.",
+      body: TURN,
+      answer: z.object({ id: z.string(), revision: z.int() }),
+      status: 202,
+    },
+    async ({ id, body: { text, key = null, images } }) => {
+      const send = { type: "send", id: randomUUID(), key, text, images: images.map(imageId) } as const;
+      const { session, revision } = await sessions.commit(id, send, images);
+      if (modeOf(session) === "managed") services.worker.chat(id, services.pulse);
+      return { id: session.turns.find((turn) => key !== null && turn.key === key)?.id ?? send.id, revision };
+    },
+  );
+  route(
+    "POST /sessions/:id/turns/:turn/interrupt",
+    { summary: "Ends exactly that turn, or 409.", answer: SESSION },
+    ({ id, turn }) => commit(id, { type: "interrupt", turn }),
+  );
+  route(
+    "POST /sessions/:id/turns/:turn/adjust",
+    {
+      summary: "Adds a message to exactly that turn, or 409.",
+      body: z.object({ text: WORDS.max(LONGEST_MESSAGE) }),
+      answer: SESSION,
+    },
+    ({ id, turn, body }) => commit(id, { type: "adjust", turn, text: body.text }),
+  );
+  route(
+    "POST /sessions/:id/permissions/:permission",
+    { summary: "Answers the agent's request for permission.", body: z.object({ option: z.string() }), answer: SESSION },
+    ({ id, permission, body }) => commit(id, { type: "permit", permission, option: body.option }),
+  );
+  route(
+    "GET /sessions/:id/images/:image",
+    { summary: "An image that was sent.", answer: "image/*" },
+    async ({ id, image, http }) => {
+      const { mimeType, data } = await sessions.image(id, image);
+      return http.body(Buffer.from(data, "base64"), 200, {
+        "content-type": mimeType,
+        "cache-control": "private, max-age=31536000, immutable",
+      });
+    },
+  );
+  route(
+    "POST /sessions/:id/plan",
+    {
+      summary: "Gives the conversation to the planner, with `text` as what to make of it.",
+      body: z.object({ text: WORDS.optional() }),
+      answer: PLAN,
+      status: 201,
+    },
+    async ({ id, body }) => {
+      const { session } = await sessions.read(id);
+      return makeDraft(services, session.repo.path, await briefFromChat(services.store, session, body.text));
+    },
+  );
+}

@@ -1,0 +1,62 @@
+// One feed, in commit order, of what changed. Each entry is written in the transaction that made the change.
+
+import type { Database, Sql } from "./database.ts";
+
+export type FeedChange =
+  | { type: "plan" | "session"; id: string; revision: number }
+  | { type: "agents" }
+  /** Transcript chunks after position `after`, up to and including `through`. */
+  | { type: "chunks"; id: string; goal: string | null; after: number; through: number };
+
+/** A reader that is further behind than this starts afresh from current state. */
+const KEPT = 50_000;
+const PRUNE_EVERY = 1000;
+const PAGE = 100;
+
+export async function announce(sql: Sql, change: FeedChange): Promise<void> {
+  const position = (await headOf(sql)) + 1;
+  await sql
+    .insertInto("feed")
+    .values({ position, change: JSON.stringify(change) })
+    .execute();
+  if (position % PRUNE_EVERY === 0)
+    await sql
+      .deleteFrom("feed")
+      .where("position", "<=", position - KEPT)
+      .execute();
+}
+
+async function headOf(sql: Sql): Promise<number> {
+  const { last } = await sql
+    .selectFrom("feed")
+    .select(({ fn }) => fn.max("position").as("last"))
+    .executeTakeFirstOrThrow();
+  return last ?? 0;
+}
+
+export class Feed {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  head(): Promise<number> {
+    return this.#db.read(headOf);
+  }
+
+  /** The next few entries. Null if some that follow `position` are gone, or it is none of this store's. */
+  after(position: number): Promise<{ position: number; change: FeedChange }[] | null> {
+    return this.#db.read(async (sql) => {
+      const rows = await sql
+        .selectFrom("feed")
+        .selectAll()
+        .where("position", ">", position)
+        .orderBy("position")
+        .limit(PAGE)
+        .execute();
+      const whole = rows[0] ? rows[0].position === position + 1 : position === (await headOf(sql));
+      return whole ? rows.map((row) => ({ position: row.position, change: JSON.parse(row.change) })) : null;
+    });
+  }
+}

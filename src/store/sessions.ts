@@ -1,0 +1,121 @@
+// Reads sessions, and commits commands to them: each is decided by the core and written in one transaction.
+
+import { createHash } from "node:crypto";
+import { Failure } from "../core/errors.ts";
+import { activeTurn, modeOf, type Session } from "../core/session.ts";
+import { asItStands, checkEpoch, decideSession, type SessionCommand } from "../core/session-rules.ts";
+import type { Database, Sql } from "./database.ts";
+import { announce } from "./feed.ts";
+import type { Holders } from "./holders.ts";
+import { type Chunk, insertChunks } from "./transcripts.ts";
+
+export interface StoredSession {
+  session: Session;
+  revision: number;
+}
+
+export interface Image {
+  mimeType: string;
+  /** Base64. */
+  data: string;
+}
+
+export function imageId({ mimeType, data }: Image): string {
+  return createHash("sha256").update(mimeType).update(data).digest("hex").slice(0, 32);
+}
+
+export class Sessions {
+  readonly #db: Database;
+  readonly #holders: Holders;
+
+  constructor(db: Database, holders: Holders) {
+    this.#db = db;
+    this.#holders = holders;
+  }
+
+  create(given: Omit<Session, "createdAt" | "turns" | "conversation" | "lease" | "epoch">): Promise<StoredSession> {
+    return this.#db.write(async (sql, createdAt) => {
+      const session = { ...given, createdAt, turns: [], conversation: null, lease: null, epoch: 0 };
+      const row = { id: session.id, created_at: createdAt, revision: 1, busy: 0, state: JSON.stringify(session) };
+      await sql.insertInto("sessions").values(row).execute();
+      await announce(sql, { type: "session", id: session.id, revision: 1 });
+      return { session, revision: 1 };
+    });
+  }
+
+  /** Newest first. With `busy`, only those that have a turn for a worker. */
+  async ids({ busy }: { busy: boolean }): Promise<string[]> {
+    const rows = await this.#db.read((sql) =>
+      sql
+        .selectFrom("sessions")
+        .select("id")
+        .$if(busy, (query) => query.where("busy", "=", 1))
+        .orderBy("created_at", "desc")
+        .orderBy("id", "desc")
+        .execute(),
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  read(id: string): Promise<StoredSession> {
+    return this.#db.read(async (sql, now) => {
+      const { session, revision } = await load(sql, id);
+      return { session: asItStands(session, await this.#isHeld(sql, session, now), now), revision };
+    });
+  }
+
+  /** `images` are stored only if the command is taken. */
+  commit(id: string, command: SessionCommand, images: readonly Image[] = []): Promise<StoredSession> {
+    return this.#db.write(async (sql, now) => {
+      const before = await load(sql, id);
+      const session = decideSession(before.session, command, await this.#isHeld(sql, before.session, now), now);
+      if (session === before.session) return before;
+      const revision = before.revision + 1;
+      const busy = Number(modeOf(session) === "managed" && activeTurn(session) !== undefined);
+      await sql
+        .updateTable("sessions")
+        .set({ revision, busy, state: JSON.stringify(session) })
+        .where("id", "=", id)
+        .execute();
+      for (const image of images) {
+        await sql
+          .insertInto("images")
+          .values({ session_id: id, id: imageId(image), type: image.mimeType, data: image.data })
+          .onConflict((conflict) => conflict.doNothing())
+          .execute();
+      }
+      await announce(sql, { type: "session", id, revision });
+      return { session, revision };
+    });
+  }
+
+  append(id: string, epoch: number, turn: string, chunks: readonly Chunk[]): Promise<void> {
+    return this.#db.write(async (sql, at) => {
+      checkEpoch((await load(sql, id)).session, epoch);
+      await insertChunks(sql, { plan_id: id, edition: 1, goal_id: null, turn, at }, chunks);
+    });
+  }
+
+  async image(session: string, id: string): Promise<Image> {
+    const image = await this.#db.read((sql) =>
+      sql
+        .selectFrom("images")
+        .select(["type as mimeType", "data"])
+        .where("session_id", "=", session)
+        .where("id", "=", id)
+        .executeTakeFirst(),
+    );
+    if (!image) throw new Failure("NOT_FOUND", `Session ${session} has no image ${id}.`);
+    return image;
+  }
+
+  async #isHeld(sql: Sql, { lease }: Session, now: number): Promise<boolean> {
+    return lease !== null && this.#holders.isLive(sql, lease.holder, now);
+  }
+}
+
+async function load(sql: Sql, id: string): Promise<StoredSession> {
+  const row = await sql.selectFrom("sessions").select(["revision", "state"]).where("id", "=", id).executeTakeFirst();
+  if (!row) throw new Failure("NO_SESSION", `There is no session named "${id}".`);
+  return { session: JSON.parse(row.state), revision: row.revision };
+}

@@ -1,0 +1,153 @@
+// Holds one chat: keeps its checkout and its agent between turns, and takes each turn that the session admits.
+
+import type { Agent } from "../agents/catalog.ts";
+import { resolveProgram } from "../agents/install.ts";
+import { type AgentSession, openSession } from "../agents/session.ts";
+import { DEFAULT_BUDGET } from "../core/budget.ts";
+import { hasCode, isAbort, messageOf } from "../core/errors.ts";
+import type { Plan } from "../core/plan.ts";
+import { activeTurn, type Session, type SessionTurn } from "../core/session.ts";
+import type { HolderResult } from "../core/session-rules.ts";
+import type { TurnOutcome } from "../core/turn.ts";
+import { choose, sameWait } from "../core/waits.ts";
+import { acquireCheckout, type Checkout } from "../git/checkouts.ts";
+import type { Pulse } from "../store/pulse.ts";
+import { Bell } from "../store/watch.ts";
+import { agentNamed, candidate } from "./admission.ts";
+import { ChatTurn } from "./chat-turn.ts";
+import { conversationSoFar } from "./chat-words.ts";
+import { checkoutOptions, prepare } from "./checks.ts";
+import { Pass, passGate } from "./gate.ts";
+import system from "./prompts/chat.md?raw";
+import { type Host, type Shift, withShift } from "./shift.ts";
+
+/** An agent takes hundreds of megabytes, so one that nobody talks to is closed. Its conversation can be resumed. */
+const IDLE_MS = 5 * 60_000;
+const START_SECONDS = 120;
+
+/** Resolves when the chat has been idle for a while, or `stop` aborts. Rejects with LEASE_HELD if a live worker has it. */
+export async function holdChat(host: Host, pulse: Pulse, id: string, stop: AbortSignal): Promise<void> {
+  const { sessions } = host.store;
+  await withShift(host, (await sessions.read(id)).session as unknown as Plan, async (shift) => {
+    const { session } = await sessions.commit(id, { type: "claim", holder: shift.holder });
+    await new Chat(shift, pulse, session, stop).run();
+  });
+}
+
+class Chat {
+  readonly #shift: Shift;
+  readonly #pulse: Pulse;
+  readonly #id: string;
+  readonly #epoch: number;
+  readonly #stop: AbortSignal;
+  #checkout: Checkout | null = null;
+  #seated: { session: AgentSession; knowsChat: boolean } | null = null;
+
+  constructor(shift: Shift, pulse: Pulse, { id, epoch }: Session, stop: AbortSignal) {
+    this.#shift = shift;
+    this.#pulse = pulse;
+    this.#id = id;
+    this.#epoch = epoch;
+    this.#stop = stop;
+  }
+
+  async run(): Promise<void> {
+    const bell = new Bell();
+    const unlisten = this.#pulse.listen(bell.ring);
+    this.#stop.addEventListener("abort", bell.ring);
+    try {
+      for (let busyAt = performance.now(); !this.#stop.aborted && performance.now() - busyAt < IDLE_MS; ) {
+        const { session } = await this.#shift.store.sessions.read(this.#id);
+        if (session.epoch !== this.#epoch) return;
+        const turn = activeTurn(session);
+        if (!turn || !(await this.#attend(session, turn))) await bell.wait(1000);
+        if (turn) busyAt = performance.now();
+      }
+    } finally {
+      unlisten();
+      this.#stop.removeEventListener("abort", bell.ring);
+      await this.#seated?.session.close();
+      await this.#checkout?.release({ vacate: false });
+      await this.#commit({ type: "release" }).catch((error: unknown) =>
+        hasCode(error, "LEASE_LOST") ? null : Promise.reject(error),
+      );
+    }
+  }
+
+  /** False while the turn must wait. Whatever goes wrong ends the turn with the reason, and not the chat. */
+  async #attend(session: Session, turn: SessionTurn): Promise<boolean> {
+    const reserve = session.settings.budget.reserve ?? DEFAULT_BUDGET.reserve;
+    const choice = choose([await candidate(this.#shift, session.agent, reserve)]);
+    const wait = "wait" in choice ? choice.wait : null;
+    const running = new ChatTurn(this.#shift, this.#pulse, session, turn, (result) => this.#commit(result), this.#stop);
+    try {
+      if (wait?.kind === "user") await running.fail(wait.text);
+      else if (turn.state.kind === "queued" && !sameWait(turn.state.wait, wait))
+        await this.#commit({ type: "held", turn: turn.id, wait });
+      if (!wait) await this.#take(session, running, reserve);
+    } catch (error) {
+      if (hasCode(error, "LEASE_LOST")) throw error;
+      if (!hasCode(error, "STALE_RESULT") && !isAbort(error)) await running.fail(messageOf(error));
+    } finally {
+      await running.close();
+    }
+    return wait?.kind !== "time";
+  }
+
+  async #take(session: Session, running: ChatTurn, reserve: number): Promise<void> {
+    const agent = agentNamed(this.#shift, session.agent);
+    if (!agent) return running.fail(`There is no agent named "${session.agent}" any more.`);
+    const failure = this.#seated?.session.alive ? null : await this.#seat(session, agent, running.signal);
+    if (failure || !this.#seated) return failure?.kind === "failed" ? running.fail(failure.message) : undefined;
+    const { session: agentSession, knowsChat } = this.#seated;
+    const earlier = knowsChat ? "" : await conversationSoFar(this.#shift.store, session, running.id);
+    const pass = await passGate(this.#shift, agent, reserve, running.signal);
+    if (!pass) return;
+    const outcome = await running.prompt(pass, agentSession, earlier).finally(() => pass.close());
+    this.#seated.knowsChat ||= outcome.kind === "ended";
+  }
+
+  /** Null once the agent is seated. */
+  async #seat(session: Session, agent: Agent, signal: AbortSignal): Promise<TurnOutcome | null> {
+    const { home, env, holder, notice } = this.#shift;
+    await this.#seated?.session.close();
+    this.#seated = null;
+    const place = session as unknown as Plan;
+    this.#checkout ??= await acquireCheckout({
+      ...checkoutOptions(this.#shift, place),
+      purpose: "work",
+      tenant: "chat",
+    });
+    const checkout = this.#checkout;
+    const { base, conversation } = session;
+    if (!checkout.holds(base))
+      await prepare({ ...this.#shift, signal }, place, checkout, { head: base, version: base });
+    const resume = conversation?.cwd === checkout.path ? conversation : null;
+    const opened = await openSession({
+      agent,
+      program: await resolveProgram(agent, { home, env, signal, progress: notice }),
+      cwd: checkout.path,
+      env: { ...checkout.env, STEADYHAND_SESSION: session.id },
+      holder,
+      systemPrompt: system.trim(),
+      tools: null,
+      attended: true,
+      resume: resume?.id ?? null,
+      costSoFar: resume?.cost,
+      startSeconds: START_SECONDS,
+      signal,
+    });
+    if ("outcome" in opened) {
+      await new Pass(this.#shift, agent, Date.now(), null).report(opened, signal);
+      return opened.outcome;
+    }
+    const { id, resumed } = opened.session;
+    this.#seated = { session: opened.session, knowsChat: resumed };
+    await this.#commit({ type: "opened", conversation: { id, cwd: checkout.path }, resumed });
+    return null;
+  }
+
+  async #commit(result: HolderResult): Promise<Session> {
+    return (await this.#shift.store.sessions.commit(this.#id, { ...result, epoch: this.#epoch })).session;
+  }
+}
