@@ -1,6 +1,7 @@
 // Which agents there are, and which of them take the roles that the user left unset. Runs nothing.
 
-import { isAbsolute } from "node:path";
+import { homedir } from "node:os";
+import { isAbsolute, resolve } from "node:path";
 import type { AgentConfig, RolesConfig } from "../config/schema.ts";
 import { Failure } from "../core/errors.ts";
 import { ROLES, type Role, type Roles } from "../core/settings.ts";
@@ -23,14 +24,24 @@ export interface Agent {
 /** The configured agents, then the built-in ones whose names they have not taken. */
 export function listAgents(configured: Record<string, AgentConfig>, home: string, env: Environment): Agent[] {
   const presets = Object.values(PRESETS);
-  const named = Object.entries(configured).map(([name, config]): Agent => {
-    const preset = presets.find((each) => each.name === (config.preset ?? name)) ?? null;
+  const named = Object.entries(configured).map(([name, given]): Agent => {
+    const preset = presets.find((each) => each.name === (given.preset ?? name)) ?? null;
+    const config = preset ? withWholeLoginFolder(given, preset, env) : given;
     return { name, preset, config, found: canStart(config, preset, { ...env, ...config.env }) ? "configured" : null };
   });
   const builtIn = presets
     .filter(({ name }) => !Object.hasOwn(configured, name))
     .map((preset): Agent => ({ name: preset.name, preset, config: {}, found: detect(preset, home, env) }));
   return [...named, ...builtIn];
+}
+
+/** No shell expands `~` in a config file, and a relative folder would be another login in each checkout. */
+function withWholeLoginFolder(config: AgentConfig, { login }: Preset, env: Environment): AgentConfig {
+  const { variable } = login.folder;
+  const folder = config.env?.[variable];
+  if (!folder || isAbsolute(folder)) return config;
+  const whole = resolve(env.HOME ?? homedir(), folder.replace(/^(~|\$HOME)(?=\/|$)/, "."));
+  return { ...config, env: { ...config.env, [variable]: whole } };
 }
 
 function canStart({ command }: AgentConfig, preset: Preset | null, env: Environment): boolean {

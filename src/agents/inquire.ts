@@ -17,6 +17,7 @@ export interface Inquiry {
   program: Program;
   env: Environment;
   holder: string;
+  signal: AbortSignal;
 }
 
 const ANSWER_SECONDS = 15;
@@ -34,12 +35,13 @@ export async function askUsage(inquiry: Inquiry): Promise<UsageWindow[]> {
   return (query && (await converse(inquiry, query.args, query.ask))) ?? [];
 }
 
-/** Plain JSON-RPC, since not every program that is asked speaks ACP. An error counts as no answer. */
+/** Plain JSON-RPC, since not every program that is asked speaks ACP. An error or an abort counts as no answer. */
 async function converse<T>(
-  { agent, program, env, holder }: Inquiry,
+  { agent, program, env, holder, signal }: Inquiry,
   args: string[],
   talk: (rpc: Rpc) => Promise<T>,
 ): Promise<T | undefined> {
+  if (signal.aborted) return undefined;
   const { child, exited, end } = supervise({
     command: program.command,
     args: [...program.args, ...args],
@@ -61,10 +63,13 @@ async function converse<T>(
       const id = waiting.set(waiting.size + 1, resolve).size;
       send({ id, method, params });
     });
+  signal.addEventListener("abort", end);
   try {
     const answer = talk({ request, notify: (method) => send({ method }) });
-    return (await within(ANSWER_SECONDS, Promise.race([answer, exited.then(() => undefined)]))) ?? undefined;
+    const given = await within(ANSWER_SECONDS, Promise.race([answer, exited.then(() => undefined)]));
+    return given ?? undefined;
   } finally {
+    signal.removeEventListener("abort", end);
     await end();
   }
 }

@@ -19,7 +19,7 @@ export interface AgentView {
   /** Agents with the same one share their capacity. */
   login: string;
   state: Standing["kind"];
-  /** False while no turn has shown the state. */
+  /** False while no turn has shown the state, as after a reset time has passed or the user has signed in. */
   tried: boolean;
   /** Why no turn can start on it now, and until when. */
   blocked: { reason: string; until: string | null } | null;
@@ -45,7 +45,10 @@ export async function viewAgent(
   const { standing, at, windows } = await host.store.logins.capacity(login.id);
   const seen = await candidate(host, name, reserve);
   const { admission } = seen;
-  const signedIn = standing.kind === "signed_out" && standing.stamp !== login.stamp();
+  const lapsed =
+    standing.kind === "signed_out"
+      ? standing.stamp !== login.stamp()
+      : "until" in standing && standing.until <= Date.now() && admission.kind !== "ask";
   const primings = await host.store.logins.primings(login.id, PRIMINGS_SHOWN);
   const until = admission.kind === "wait" ? iso(admission.until) : null;
   return {
@@ -55,8 +58,8 @@ export async function viewAgent(
     found,
     roles: ROLES.filter((role) => roles?.[role].includes(name)),
     login: login.id,
-    state: signedIn ? "ready" : standing.kind,
-    tried: at !== null && !signedIn,
+    state: lapsed ? "ready" : standing.kind,
+    tried: at !== null && !lapsed,
     blocked: until || admission.kind === "ask" ? { reason: explain(seen), until } : null,
     windows: windows.map((window) => ({
       name: window.name,

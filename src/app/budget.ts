@@ -1,7 +1,7 @@
 // Turns what a config file or flags ask for into a plan's budget, and says what the agents cannot measure.
 
 import type { Agent } from "../agents/catalog.ts";
-import type { Budget } from "../core/budget.ts";
+import { type Budget, DEFAULT_BUDGET } from "../core/budget.ts";
 import type { Plan } from "../core/plan.ts";
 import type { BudgetRequest } from "../core/settings.ts";
 import { durationMs, nextLocal } from "../system/times.ts";
@@ -33,8 +33,13 @@ export function blindSpots({ budget, settings }: Plan, agents: readonly Agent[])
         ? `${name} does not report ${what}, so the budget cannot count its turns.`
         : `${name} is not known to report ${what}. The budget counts only what it does report.`;
     });
+  const reserveChosen =
+    budget.reserve > 0 && (settings.budget.reserve !== undefined || budget.reserve !== DEFAULT_BUDGET.reserve);
   return [
     ...warn(budget.tokens !== null, "tokens", ({ tokens }) => tokens === "turn"),
     ...warn(budget.cost !== null, "cost", ({ reportsCost }) => reportsCost),
+    ...(reserveChosen ? cast.filter(({ preset }) => !preset?.usageIn && !preset?.usageQuery) : []).map(
+      ({ name }) => `${name} does not report its weekly window, so no reserve can be kept on it.`,
+    ),
   ];
 }

@@ -30,16 +30,19 @@ export function reloadingHost(context: Context, store: Store, notice: Host["noti
   const stamp = (): number | undefined =>
     statSync(join(context.home, "config.json"), { throwIfNoEntry: false })?.mtimeMs;
   let loaded = stamp();
-  const host = hostFor(context, store, notice);
+  const schedule = new Schedule(loadHomeConfig(context.home).primer);
+  const host = { ...hostFor(context, store, notice), schedule };
   let parallel = host.room.goals;
   return () => {
     if (stamp() === loaded) return host;
     loaded = stamp();
     try {
-      const { room, agents, schedule } = hostFor(context, store, notice);
-      host.room.goals += room.goals - parallel;
-      parallel = room.goals;
-      Object.assign(host, { agents, schedule });
+      const config = loadHomeConfig(context.home);
+      // Each part is changed in place, since work that is under way has its own copy of the host.
+      host.room.goals += config.parallel - parallel;
+      parallel = config.parallel;
+      host.agents.splice(0, Infinity, ...listAgents(config.agents, context.home, context.env));
+      schedule.change(config.primer);
     } catch (error) {
       notice(`${messageOf(error)} The config from before stays in use.`);
     }

@@ -2,6 +2,8 @@
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
 export const WEEK_MINUTES = 7 * 24 * 60;
 
 export interface UsageWindow {
@@ -83,7 +85,10 @@ export function hear(capacity: Capacity, signal: Signal, now: number): Capacity 
     case "finished":
       return inFlight ? capacity : become({ kind: "ready" }, signal.kind === "alive" ? spell : UNTRIED.spell);
     case "signed_out":
-      return become({ kind: "signed_out", stamp: signal.stamp });
+      // One that began with the old token must not condemn a login file that was written since.
+      return inFlight && standing.kind === "signed_out"
+        ? capacity
+        : become({ kind: "signed_out", stamp: signal.stamp });
     case "overloaded":
       return inFlight ? capacity : become({ kind: "unavailable", until: backOff(2 * SECOND, 5 * MINUTE) });
     case "limited": {
@@ -92,7 +97,12 @@ export function hear(capacity: Capacity, signal: Signal, now: number): Capacity 
       const reported = signal.until !== null && signal.until > now ? signal.until : (full?.resetsAt ?? null);
       if (inFlight && (standing.kind === "signed_out" || (standing.kind === "limited" && reported === null)))
         return capacity;
-      const until = reported ?? backOff(MINUTE, 60 * MINUTE);
+      // A login that was left alone for days, and names a new reset, has met another limit.
+      const leftAlone = now - Math.max(capacity.at ?? now, "until" in standing ? standing.until : 0) > DAY;
+      if (spell.limited && leftAlone && reported !== null)
+        return hear({ ...capacity, spell: UNTRIED.spell }, signal, now);
+      // A reset that keeps sliding by moments must not become a loop of tries.
+      const until = reported === null ? backOff(MINUTE, HOUR) : Math.max(reported, backOff(SECOND / 10, HOUR));
       const limited = spell.limited ?? { since: now, until };
       const overdue = now > Math.max(limited.until, limited.since + longestWindow(capacity)) + OVERDUE_MARGIN;
       return become(
@@ -103,7 +113,7 @@ export function hear(capacity: Capacity, signal: Signal, now: number): Capacity 
   }
 }
 
-const OVERDUE_MARGIN = 60 * MINUTE;
+const OVERDUE_MARGIN = HOUR;
 
 function longestWindow({ windows }: Capacity): number {
   return (windows.length > 0 ? Math.max(...windows.map(({ minutes }) => minutes)) : WEEK_MINUTES) * MINUTE;

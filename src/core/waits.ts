@@ -24,10 +24,12 @@ export function roleOwed({ step }: Goal): Role | undefined {
 export function choose(candidates: readonly Candidate[]): { agent: string } | { wait: Wait } {
   const free = candidates.find(({ admission }) => admission.kind === "go" || admission.kind === "try");
   if (free) return { agent: free.agent };
-  const text = candidates.map(explain).join(" ");
+  // In one order, so that goals which prefer different agents still share a question.
+  const sorted = candidates.toSorted((one, other) => (one.agent < other.agent ? -1 : 1));
+  const text = sorted.map(explain).join(" ");
   const times = candidates.flatMap(({ admission }) => (admission.kind === "wait" ? admission.until : []));
   if (times.length > 0) return { wait: { kind: "time", until: Math.min(...times), text } };
-  return { wait: { kind: "user", agents: candidates.map(({ agent }) => agent), text } };
+  return { wait: { kind: "user", agents: sorted.map(({ agent }) => agent), text } };
 }
 
 export function explain({ agent, admission, signIn }: Candidate): string {

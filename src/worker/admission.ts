@@ -4,7 +4,7 @@ import type { Agent } from "../agents/catalog.ts";
 import { askUsage } from "../agents/inquire.ts";
 import { resolveProgram } from "../agents/install.ts";
 import { loginOf } from "../agents/login.ts";
-import type { Terms } from "../core/capacity.ts";
+import type { Terms, UsageWindow } from "../core/capacity.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import type { Role } from "../core/settings.ts";
 import { agentsFor } from "../core/turns.ts";
@@ -44,20 +44,31 @@ export function chooser(host: Host, plan: Plan): (goal: Goal, role: Role) => Pro
   return async (goal, role) => choose(await Promise.all(agentsFor(plan, goal, role).map(look)));
 }
 
-/** Asks the vendor for the login's usage, where that takes no turn and the last asking is older than `maxAgeMs`. */
+/** The last asking of each login. One waits for another, so that goals which start together ask once. */
+const askings = new Map<string, Promise<unknown>>();
+
+/**
+ * Asks the vendor for the login's usage, where that takes no turn and the last asking is older than `maxAgeMs`.
+ * Gives the windows that it learned just now.
+ */
 export async function refreshUsage(
-  holding: Holding,
+  { store, home, env, holder, notice }: Holding,
   agent: Agent,
   maxAgeMs: number,
   signal: AbortSignal,
-): Promise<void> {
-  const { store, home, env, holder, notice } = holding;
+): Promise<UsageWindow[]> {
   const login = loginOf(agent, env);
-  if (!agent.preset?.usageQuery || login.stamp() === "") return; // a key has no windows
-  const { askedAt, standing } = await store.logins.capacity(login.id);
-  if (standing.kind === "signed_out" && standing.stamp === login.stamp()) return;
-  if (askedAt !== null && Math.abs(Date.now() - askedAt) < maxAgeMs) return;
-  const program = await resolveProgram(agent, { home, env, signal, progress: notice });
-  const windows = await askUsage({ agent, program, env, holder });
-  await store.logins.hear(login.id, { kind: "usage", windows, asked: true });
+  if (!agent.preset?.usageQuery || login.stamp() === "") return []; // a key has no windows
+  const ask = async (): Promise<UsageWindow[]> => {
+    const { askedAt, standing } = await store.logins.capacity(login.id);
+    if (standing.kind === "signed_out" && standing.stamp === login.stamp()) return [];
+    if (askedAt !== null && Math.abs(Date.now() - askedAt) < maxAgeMs) return [];
+    const program = await resolveProgram(agent, { home, env, signal, progress: notice });
+    const windows = await askUsage({ agent, program, env, holder, signal });
+    if (!signal.aborted) await store.logins.hear(login.id, { kind: "usage", windows, asked: true });
+    return windows;
+  };
+  const asking = (askings.get(login.id) ?? Promise.resolve()).then(ask, ask);
+  askings.set(login.id, asking);
+  return asking;
 }

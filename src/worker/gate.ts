@@ -11,7 +11,7 @@ import { refreshUsage, termsFor } from "./admission.ts";
 import type { Holding } from "./shift.ts";
 
 /** How long a refusal may take to come, before a login that was not refused lately is taken to work. */
-const REFUSAL_MS = { preset: 10_000, other: 500 };
+const REFUSAL_MS = { preset: 20_000, other: 500 };
 
 /** Waits while another turn is trying the login. Null if no turn may start on it. The pass must be closed. */
 export async function passGate(

@@ -38,14 +38,17 @@ export async function firePrimer(host: Host, from: number, now: number, signal: 
 }
 
 async function prime(holding: Holding, agent: Agent, signal: AbortSignal): Promise<Result> {
-  await refreshUsage(holding, agent, 0, signal);
+  const fresh = await refreshUsage(holding, agent, 0, signal);
   const login = loginOf(agent, holding.env);
-  const { standing, windows } = await holding.store.logins.capacity(login.id);
+  const { standing } = await holding.store.logins.capacity(login.id);
   if (standing.kind === "signed_out" && standing.stamp === login.stamp())
     return { outcome: "skipped", detail: "It is signed out." };
-  const limited = standing.kind === "limited" && (standing.overdue || standing.until > Date.now());
-  const full = windows.some(({ used, resetsAt }) => used >= 1 && (resetsAt ?? 0) > Date.now());
-  if (limited || full) return { outcome: "skipped", detail: "It is limited." };
+  // What the vendor says now counts for more than what a turn showed earlier.
+  const limited =
+    fresh.length > 0
+      ? fresh.some(({ used, resetsAt }) => used >= 1 && (resetsAt ?? Infinity) > Date.now())
+      : standing.kind === "limited" && (standing.overdue || standing.until > Date.now());
+  if (limited) return { outcome: "skipped", detail: "It is limited." };
   const { outcome } = await smallTurn(holding, agent, signal);
   if (outcome.kind === "ended") return { outcome: "primed", detail: "" };
   return { outcome: "failed", detail: outcome.kind === "failed" ? outcome.message : "The worker was stopped." };

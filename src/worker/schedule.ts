@@ -15,12 +15,19 @@ export interface Slot {
   at: number;
 }
 
+const OFF: PrimerConfig = { agents: [], timeZone: "UTC", times: [], quiet: [] };
+
 export class Schedule {
-  readonly #config: PrimerConfig;
+  #config: PrimerConfig;
   readonly #instants = new Map<string, number>();
 
-  constructor(config: PrimerConfig) {
+  constructor(config = OFF) {
     this.#config = config;
+  }
+
+  change(config = OFF): void {
+    this.#config = config;
+    this.#instants.clear();
   }
 
   get agents(): string[] {

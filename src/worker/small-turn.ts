@@ -4,9 +4,10 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Agent } from "../agents/catalog.ts";
-import { resolveProgram } from "../agents/install.ts";
+import { type Program, resolveProgram } from "../agents/install.ts";
 import { openSession } from "../agents/session.ts";
 import type { TurnResult } from "../agents/turn.ts";
+import { hasCode } from "../core/errors.ts";
 import { UNKNOWN_USAGE } from "../core/turn.ts";
 import { createMasker } from "../system/secrets.ts";
 import { Pass } from "./gate.ts";
@@ -18,7 +19,13 @@ const SECONDS = 240;
 /** The caller has decided that the turn may start. What it shows of the login is stored like any other turn's. */
 export async function smallTurn(holding: Holding, agent: Agent, signal: AbortSignal): Promise<TurnResult> {
   const { home, env, holder, notice } = holding;
-  const program = await resolveProgram(agent, { home, env, signal, progress: notice });
+  let program: Program;
+  try {
+    program = await resolveProgram(agent, { home, env, signal, progress: notice });
+  } catch (error) {
+    if (!hasCode(error, "AGENT_INSTALL_FAILED", "NO_AGENT")) throw error;
+    return { outcome: { kind: "failed", reason: "start", message: error.message }, usage: UNKNOWN_USAGE };
+  }
   const cwd = await mkdtemp(join(tmpdir(), "steadyhand-turn-"));
   const pass = new Pass(holding, agent, Date.now(), null);
   let result: TurnResult;

@@ -10,6 +10,7 @@ const PACKAGE = "@agentclientprotocol/claude-agent-acp";
 const MEANINGS = new Map<unknown, "limited" | "signed_out" | "overloaded">([
   ["rate_limit", "limited"],
   ["billing_error", "limited"],
+  ["account_on_hold", "limited"],
   ["authentication_failed", "signed_out"],
   ["oauth_org_not_allowed", "signed_out"],
   ["overloaded", "overloaded"],

@@ -11,11 +11,10 @@ import { hostFor } from "../../app/host.ts";
 import { loadHomeConfig, loadRepoConfig } from "../../config/load.ts";
 import { Failure, hasCode } from "../../core/errors.ts";
 import { DEFAULT_LIMITS, type Roles } from "../../core/settings.ts";
-import { explain } from "../../core/waits.ts";
 import { duration, paragraphs } from "../../core/words.ts";
 import { findRepository } from "../../git/repository.ts";
 import { stripControl } from "../../system/text.ts";
-import { candidate, refreshUsage } from "../../worker/admission.ts";
+import { candidate, refreshUsage, termsFor } from "../../worker/admission.ts";
 import { asHolder, type Holding } from "../../worker/shift.ts";
 import { smallTurn } from "../../worker/small-turn.ts";
 import { oneLine, paintStatus, whenIs } from "../describe.ts";
@@ -62,13 +61,14 @@ export function agents(options: Printing): Promise<void> {
       const program = findProgram(agent, home, env);
       const [version] = program
         ? await Promise.all([
-            askVersion({ agent, program, env, holder: held.holder }),
+            askVersion({ agent, program, env, holder: held.holder, signal }),
             refreshUsage(held, agent, USAGE_MAX_AGE_MS, signal),
           ])
         : [null];
       return { ...(await viewAgent(held, agent, roles, theirs?.budget.reserve ?? mine.budget.reserve)), version };
     };
     const views = await Promise.all(held.agents.map(look));
+    signal.throwIfAborted();
     const absent = views.filter(({ found }) => !found).map(({ name }) => name);
     print(options, views, (_, colors) =>
       paragraphs(
@@ -87,12 +87,13 @@ function describeAgent(view: AgentView & { version: string | null }, colors: Col
     found === "harness" ? "its adapter is installed on first use" : `version ${version ? oneLine(version) : "unknown"}`,
     roles.join(", ") || "no role",
   ];
+  const width = Math.max(...windows.map((window) => window.name.length));
   const bars = windows.map(({ name, used, resetsAt, at }) => {
-    if (used === null) return `${name.padEnd(8)}unknown: it has reset since it was last seen`;
+    if (used === null) return `${name.padEnd(width)} unknown: it has reset since it was last seen`;
     const filled = Math.round(Math.min(1, used) * BAR);
     const bar = `${"█".repeat(filled)}${colors.dim("░".repeat(BAR - filled))} ${String(Math.round(used * 100)).padStart(3)}% used`;
     const age = duration(Math.max(1000, Date.now() - Date.parse(at)));
-    return `${name.padEnd(7)} ${bar}, resets ${resetsAt ? whenIs(Date.parse(resetsAt)) : "at an unknown time"} ${colors.dim(`(${age} ago)`)}`;
+    return `${name.padEnd(width)} ${bar}, resets ${resetsAt ? whenIs(Date.parse(resetsAt)) : "at an unknown time"} ${colors.dim(`(${age} ago)`)}`;
   });
   const lines = [
     ...(blocked ? [`${blocked.reason}${blocked.until ? ` Next try: ${whenIs(Date.parse(blocked.until))}.` : ""}`] : []),
@@ -154,9 +155,9 @@ export function test(names: string[], _: unknown, command: Command): Promise<voi
 
 /** The user asked, so a login that was signed out is tried. One that is limited or held is not. */
 async function tryAgent(held: Holding, agent: Agent, signal: AbortSignal): Promise<{ ok: boolean; message: string }> {
-  const seen = await candidate(held, agent.name, 0);
-  if (seen.admission.kind === "wait")
-    return { ok: false, message: `Not tried: ${explain(seen)} Next try: ${whenIs(seen.admission.until)}.` };
+  const { admission } = await candidate(held, agent.name, 0);
+  const wait = admission.kind === "wait" ? admission : termsFor(held, agent, 0)(Date.now()).hold;
+  if (wait) return { ok: false, message: `Not tried: ${agent.name} ${wait.why}. Next try: ${whenIs(wait.until)}.` };
   const begun = performance.now();
   const { outcome } = await smallTurn(held, agent, signal);
   if (outcome.kind === "ended") return { ok: true, message: `It answered in ${duration(performance.now() - begun)}.` };

@@ -45,7 +45,8 @@ function parsed<T>(read: (text: string) => T | false, wanted: string): (text: st
 const tokens = parsed((text) => {
   const [, digits, unit = ""] =
     /^(\d+(?:\.\d+(?=[km]))?)([km]?)$/.exec(text.toLowerCase().replace(/[_,](?=\d{3})/g, "")) ?? [];
-  return Math.round(Number(digits) * ({ k: 1e3, m: 1e6 }[unit] ?? 1)) || false;
+  const amount = Math.round(Number(digits) * ({ k: 1e3, m: 1e6 }[unit] ?? 1));
+  return Number.isSafeInteger(amount) && amount > 0 && amount;
 }, "a whole number above 0, such as 500000 or 500k");
 const cost = parsed(
   (text) => (/^\$?\d*\.?\d+$/.test(text) && Number(text.replace("$", ""))) || false,
