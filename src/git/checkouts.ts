@@ -118,6 +118,11 @@ async function moveIn(
   }
 }
 
+/** The plans that have had a checkout here. */
+export async function listPools(home: string): Promise<string[]> {
+  return (await listIfThere(resolve(home, "checkouts"))).sort();
+}
+
 export async function listCheckouts(home: string, plan: string): Promise<CheckoutListing[]> {
   const listings: CheckoutListing[] = [];
   for (const folder of await foldersOf(home, plan)) {
@@ -157,7 +162,8 @@ export async function removeCheckout(
 
 async function isOnlyCopy(mirror: Mirror, folder: Folder, state: FolderState | null, base: string): Promise<boolean> {
   if (!basename(folder.path).startsWith("work") || !look(folder.path)) return false;
-  if (state && (state.tenant === null || !state.placed || state.placed.settingUp)) return false;
+  // A folder that its goal has left counts too: the user may have gone in and changed something.
+  if (state && (!state.placed || state.placed.settingUp)) return false;
   const { saved, copied } = state?.placed ?? { saved: { files: base, base }, copied: [] };
   try {
     const tree = await takeSnapshot(mirror, folder, saved.base, { copied, installed: await readInstalled(folder) });

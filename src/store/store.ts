@@ -6,6 +6,7 @@ import type { Database, KeepWaiting } from "./database.ts";
 import { EvidenceLog } from "./evidence.ts";
 import { Feed } from "./feed.ts";
 import { Holders, type IsDead, isDeadHere } from "./holders.ts";
+import { Imports } from "./imports.ts";
 import { Ledger } from "./ledger.ts";
 import { Logins } from "./logins.ts";
 import { migrate } from "./migrate.ts";
@@ -24,6 +25,7 @@ export interface Store {
   feed: Feed;
   holders: Holders;
   logins: Logins;
+  imports: Imports;
   close(): Promise<void>;
 }
 
@@ -53,6 +55,7 @@ export function storeOn(db: Database, isDead: IsDead): Store {
     holders,
     logins: new Logins(db, holders),
     ledger: new Ledger(db),
+    imports: new Imports(db),
     evidence: new EvidenceLog(db, plans),
     transcripts: new Transcripts(db, plans),
     sessions: new Sessions(db, holders),

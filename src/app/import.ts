@@ -1,0 +1,63 @@
+// Decides where imported plans go, and with which of this machine's settings.
+
+import { resolve, sep } from "node:path";
+import { listAgents } from "../agents/catalog.ts";
+import { loadHomeConfig, loadRepoConfig } from "../config/load.ts";
+import { hasCode } from "../core/errors.ts";
+import { DEFAULT_LIMITS, type Settings } from "../core/settings.ts";
+import { findRepository, inspectRepository, type Repository } from "../git/repository.ts";
+import { findSources, ULW_FOLDER } from "../transfer/find.ts";
+import type { Destination } from "../transfer/import.ts";
+import type { Source } from "../transfer/source.ts";
+import { budgetFrom } from "./budget.ts";
+import type { Context } from "./context.ts";
+import { settingsFor } from "./new-plan.ts";
+
+export interface PreparedImport {
+  sources: Source[];
+  to: Omit<Destination, "again">;
+}
+
+/** Reads every source before anything is written, so that a broken one leaves no half of an import. */
+export async function prepareImport(context: Context, folder: string): Promise<PreparedImport> {
+  const sources = await findSources(resolve(context.cwd, folder));
+  const repo = (await ownRepository(sources)) ?? (await findRepository(context.cwd));
+  const { head, author } = await inspectRepository(repo.path);
+  const settings = importSettings(context, repo.path);
+  const budget = { ...budgetFrom(settings.budget, Date.now()), deadline: null };
+  return { sources, to: { home: context.home, repo, head, author, settings, budget } };
+}
+
+/** ulw-loop keeps its state in the repository that it is about. */
+async function ownRepository([source]: Source[]): Promise<Repository | null> {
+  const at = `${source?.origin.path}${sep}`.lastIndexOf(`${sep}${ULW_FOLDER}${sep}`);
+  if (!source || at < 0) return null;
+  const root = source.origin.path.slice(0, at);
+  try {
+    const repo = await findRepository(root);
+    return repo.path === root ? repo : null;
+  } catch (error) {
+    if (hasCode(error, "NO_REPOSITORY")) return null;
+    throw error;
+  }
+}
+
+/** A plan can be imported and read with no agent installed. Each role then goes to the first that is, by then. */
+function importSettings(context: Context, root: string): Settings {
+  const mine = loadHomeConfig(context.home);
+  const agents = listAgents(mine.agents, context.home, context.env);
+  if (agents.some(({ found }) => found)) return settingsFor(context, root);
+  const names = agents.map(({ name }) => name);
+  const { setup = null, roles, limits, budget, copy, checks, guard, parallelChecks } = loadRepoConfig(root, names);
+  const { planner = names, owner = names, reviewer = names, arbiter = names } = { ...mine.roles, ...roles };
+  return {
+    setup,
+    copy,
+    checks,
+    guard,
+    parallelChecks,
+    roles: { planner, owner, reviewer, arbiter },
+    limits: { ...DEFAULT_LIMITS, ...mine.limits, ...limits },
+    budget: { ...mine.budget, ...budget },
+  };
+}

@@ -1,0 +1,25 @@
+// import: plans from an export, or from ulw-loop.
+
+import { currentContext } from "../../app/context.ts";
+import { prepareImport } from "../../app/import.ts";
+import { type PlanView, viewPlan } from "../../core/status.ts";
+import { stripControl } from "../../system/text.ts";
+import { importSource } from "../../transfer/import.ts";
+import { describePlan } from "../describe.ts";
+import { type Printing, print, progressStream } from "../output.ts";
+import { withStore } from "../with-store.ts";
+
+export async function importFrom(folder: string, options: Printing & { again?: boolean }): Promise<void> {
+  const context = currentContext();
+  const { sources, to } = await prepareImport(context, folder);
+  const views: PlanView[] = [];
+  await withStore(context, { create: true }, async (store) => {
+    for (const source of sources) {
+      const { id, notes } = await importSource(store, { ...to, again: options.again === true }, source);
+      for (const note of notes) progressStream(options).write(`${stripControl(note)}\n`);
+      const { plan, revision, driven } = await store.plans.read(id);
+      views.push(viewPlan(plan, revision, driven));
+    }
+  });
+  print(options, views, (_, colors) => views.map((view) => describePlan(view, colors)).join("\n\n\n"));
+}

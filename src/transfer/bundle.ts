@@ -1,0 +1,36 @@
+// Writes a plan's commits as a git bundle: all that lies between its base and its tip or a goal's snapshot.
+
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Plan } from "../core/plan.ts";
+import { readIfThere, remove } from "../git/files.ts";
+import { git } from "../git/git.ts";
+import { writeGitDir, writeRef } from "../git/git-dir.ts";
+import type { Mirror } from "../git/mirror.ts";
+
+/** Each ref of the bundle, with its commit. Empty while there is no work. */
+export function bundledRefs({ base, tip, goals }: Plan): [string, string][] {
+  const snapshots = goals.flatMap(({ id, snapshot }): [string, string][] =>
+    snapshot ? [[`refs/goals/${id}`, snapshot.commit]] : [],
+  );
+  return tip === base ? snapshots : [["refs/heads/plan", tip], ...snapshots];
+}
+
+export async function writeBundle(mirror: Mirror, plan: Plan, path: string): Promise<void> {
+  // A bundle is made from refs. These must name one revision while the plan moves on, so they get a repository apart.
+  const scratch = await mkdtemp(join(tmpdir(), "steadyhand-bundle-"));
+  try {
+    await writeGitDir(scratch, plan.base, "plan", { core: { bare: "true" } });
+    await writeFile(join(scratch, "objects/info/alternates"), `${join(mirror.path, "objects")}\n`);
+    const shallow = await readIfThere(join(mirror.path, "shallow"));
+    if (shallow) await writeFile(join(scratch, "shallow"), shallow);
+    for (const [ref, commit] of bundledRefs(plan)) await writeRef(scratch, ref, commit);
+    await git(["bundle", "create", "--quiet", path, "--glob=refs/*", `^${plan.base}`], {
+      cwd: scratch,
+      env: { GIT_DIR: scratch },
+    });
+  } finally {
+    await remove(scratch);
+  }
+}

@@ -1,0 +1,101 @@
+// Writes one revision of a plan to a folder. Each file is replaced whole, and goals.json last.
+
+import { createWriteStream } from "node:fs";
+import { mkdir, open, rename, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { Failure, hasCode, messageOf } from "../core/errors.ts";
+import { viewPlan } from "../core/status.ts";
+import { look, remove } from "../git/files.ts";
+import { openMirror } from "../git/mirror.ts";
+import { publicEntry } from "../store/ledger.ts";
+import type { PlanReading } from "../store/plans.ts";
+import type { Store } from "../store/store.ts";
+import { withLock } from "../system/lock.ts";
+import { bundledRefs, writeBundle } from "./bundle.ts";
+import { documentOf, FILES, markSchema } from "./format.ts";
+import { digestOf, parseJson, readBytes } from "./input.ts";
+
+export interface ExportRequest {
+  home: string;
+  plan: string;
+  folder: string;
+  /** Replace files that are not an export of this plan. */
+  force: boolean;
+}
+
+export interface Exported {
+  id: string;
+  revision: number;
+  path: string;
+  files: string[];
+}
+
+/** Where the files are made, so that each is whole before it takes its name. */
+const DRAFT = ".steadyhand-export";
+
+export function exportPlan(store: Store, { home, plan: id, folder, force }: ExportRequest): Promise<Exported> {
+  // One at a time, or an earlier revision's ledger could end up beside a later one's goals.
+  return withLock(join(home, "locks", `export-${digestOf(id)}`), undefined, async () => {
+    if (!force) await requireOurs(folder, id);
+    const reading = await store.plans.read(id);
+    const draft = join(folder, `${DRAFT}-${id}`);
+    try {
+      await remove(draft);
+      await mkdir(draft, { recursive: true });
+      const files = await writeFiles(store, home, reading, draft);
+      for (const name of files) await flush(join(draft, name));
+      for (const name of files) await rename(join(draft, name), join(folder, name));
+      if (!files.includes(FILES.bundle) && look(join(folder, FILES.bundle))?.isFile())
+        await remove(join(folder, FILES.bundle));
+      await flush(folder);
+      return { id, revision: reading.revision, path: folder, files };
+    } catch (error) {
+      if (error instanceof Failure && !hasCode(error, "GIT_FAILED")) throw error;
+      const message = `Could not export ${id} to ${folder}: ${messageOf(error)}. Name a folder that can be written and has room.`;
+      throw new Failure("EXPORT_FAILED", message, { cause: error });
+    } finally {
+      await remove(draft);
+    }
+  });
+}
+
+/** A brief.md there may well be the user's own. */
+async function requireOurs(folder: string, id: string): Promise<void> {
+  const there = Object.values(FILES).filter((name) => look(join(folder, name)));
+  if (there.length === 0) return;
+  const goals = await readBytes(join(folder, FILES.goals)).catch(() => null);
+  const mark = goals && parseJson(goals, markSchema);
+  if (mark && "value" in mark && mark.value.id === id) return;
+  throw new Failure(
+    "FILE_EXISTS",
+    `${folder} has ${there.join(", ")}, and is not an export of ${id}. Name another folder, or replace them with --force.`,
+  );
+}
+
+/** Returns their names. The ledger and the evidence only grow, so what `reading` names is there however long this takes. */
+async function writeFiles(store: Store, home: string, reading: PlanReading, draft: string): Promise<string[]> {
+  const { plan, revision, driven } = reading;
+  await writeFile(join(draft, FILES.brief), plan.brief.text);
+  await writeLines(join(draft, FILES.ledger), store.ledger.entries(plan.id, 0, revision), publicEntry);
+  await writeLines(join(draft, FILES.evidence), store.evidence.all(plan.id), (record) => ({
+    ...record,
+    at: new Date(record.at).toISOString(),
+  }));
+  const hasWork = bundledRefs(plan).length > 0;
+  if (hasWork) await writeBundle(openMirror(home, plan.repo, "none"), plan, join(draft, FILES.bundle));
+  const document = documentOf(plan, viewPlan(plan, revision, driven));
+  await writeFile(join(draft, FILES.goals), `${JSON.stringify(document, null, 2)}\n`);
+  return Object.values(FILES).filter((name) => hasWork || name !== FILES.bundle);
+}
+
+function writeLines<T>(path: string, items: AsyncIterable<T>, show: (item: T) => unknown): Promise<void> {
+  return pipeline(async function* () {
+    for await (const item of items) yield `${JSON.stringify(show(item))}\n`;
+  }, createWriteStream(path));
+}
+
+async function flush(path: string): Promise<void> {
+  const file = await open(path, "r");
+  await file.sync().finally(() => file.close());
+}

@@ -1,0 +1,143 @@
+// The format of an export: its files, what goals.json holds, and what of each file an import accepts.
+
+import * as z from "zod";
+import { keyOf } from "../core/imported.ts";
+import { findCycle, idAt, MAX_GOALS } from "../core/outline.ts";
+import type { Goal, Plan } from "../core/plan.ts";
+import { ROLES } from "../core/settings.ts";
+import type { PlanView } from "../core/status.ts";
+import { text, time } from "./input.ts";
+
+export const FILES = {
+  brief: "brief.md",
+  ledger: "ledger.jsonl",
+  evidence: "evidence.jsonl",
+  bundle: "commits.bundle",
+  goals: "goals.json",
+} as const;
+
+const FORMAT = "steadyhand";
+export const VERSION = 1;
+
+/** The status object, and what else it takes to carry the plan on. */
+export function documentOf(plan: Plan, view: PlanView): Record<string, unknown> {
+  const { guard, parallelChecks } = plan.settings;
+  const { red, landed, unaccepted } = plan;
+  return {
+    format: FORMAT,
+    version: VERSION,
+    key: keyOf(plan),
+    ...view,
+    context: plan.brief.context,
+    guard,
+    parallelChecks,
+    held: [
+      ...new Set([...(plan.origin?.held ?? []), ...plan.settings.checks.filter((one) => red?.includes(one) === false)]),
+    ],
+    landed,
+    unaccepted,
+    goals: plan.goals.map((goal, index) => ({ ...view.goals[index], ...carried(goal) })),
+  };
+}
+
+function carried({ follows, base, step, summary, guidance, otherChecks, conflicts }: Goal): Record<string, unknown> {
+  const stuck = step.kind === "needs_you" && step.question.kind === "stuck" ? step.question.text : null;
+  return { follows, base, stuck, summary, guidance, otherChecks, conflicts };
+}
+
+/** Enough to tell an export from any other goals.json. */
+export const markSchema = z.object({ format: z.literal(FORMAT), version: z.unknown(), id: z.unknown() });
+
+const commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, "expected a full commit hash");
+const goalId = z.string().regex(/^G[1-9]\d{0,5}$/, "expected an id such as G1");
+const command = z.string().refine((value) => !value.includes("\0"), "a command cannot hold a NUL");
+const amount = z.number().min(0).max(Number.MAX_SAFE_INTEGER);
+
+const criterion = z.object({
+  id: z.string().regex(/^C[1-9]\d{0,5}$/, "expected an id such as C1"),
+  text,
+  check: command.nullable(),
+  status: z.enum(["pending", "pass", "fail", "blocked"]),
+  judgedBy: text.nullable(),
+  evidence: z.object({ commit: commit.nullable(), exitCode: z.int().nullable(), said: text.default("") }).nullable(),
+});
+
+const goal = z.object({
+  id: goalId,
+  title: text,
+  objective: text,
+  status: text,
+  after: z.array(goalId),
+  follows: z.boolean(),
+  supersededBy: z.array(goalId),
+  base: commit.nullable(),
+  commit: commit.nullable(),
+  stuck: text.nullable(),
+  summary: text,
+  criteria: z.array(criterion).refine((all) => new Set(all.map(({ id }) => id)).size === all.length, "ids repeat"),
+  guidance: z.array(z.object({ from: z.enum(["user", "arbiter"]), text })),
+  messages: z.array(z.object({ text, state: z.string() })),
+  otherChecks: z.array(command),
+  conflicts: z.array(text),
+  spent: z.array(
+    z.object({
+      role: z.enum(ROLES),
+      agent: z.string().regex(/^\P{Cc}*$/u),
+      turns: amount,
+      durationMs: amount,
+      tokens: amount.nullable(),
+      cost: amount.nullable(),
+    }),
+  ),
+});
+
+export type ExportedGoal = z.infer<typeof goal>;
+
+function orderProblem(goals: readonly ExportedGoal[]): string | null {
+  const ids = new Set(goals.map(({ id }) => id));
+  // A goal that is added later takes the next number.
+  if (goals.some((_, index) => !ids.has(idAt(index)))) return `the ids must be G1 to G${goals.length}, each once`;
+  const unknown = goals.flatMap(({ after, supersededBy }) => [...after, ...supersededBy]).find((id) => !ids.has(id));
+  if (unknown) return `there is no goal ${unknown}`;
+  const cycle = findCycle(goals.filter(({ status }) => status === "pending"));
+  return cycle && `these goals wait for each other: ${cycle.join(" after ")}`;
+}
+
+export const documentSchema = z.object({
+  key: text,
+  id: text,
+  title: text,
+  revision: z.int().positive(),
+  status: text,
+  source: z.object({ missing: commit.nullable() }).nullable(),
+  planning: z.object({ status: text }).nullable(),
+  context: text,
+  assumptions: z.array(text),
+  setup: command.nullable(),
+  checks: z.array(command),
+  held: z.array(command),
+  guard: z.array(z.string().min(1).max(4096)),
+  parallelChecks: z.boolean(),
+  base: commit,
+  tip: commit,
+  landed: z.array(z.object({ goal: goalId, commit })),
+  unaccepted: z.array(z.object({ path: text, why: text, from: commit })),
+  goals: z
+    .array(goal)
+    .max(MAX_GOALS + 100) // repair goals are added past the limit
+    .superRefine((goals, context) => {
+      const message = orderProblem(goals);
+      if (message) context.addIssue({ code: "custom", message });
+    }),
+});
+
+export const entrySchema = z.object({
+  revision: z.int().positive(),
+  kind: text,
+  at: time,
+  goal: goalId.nullable(),
+  text,
+  data: z.record(z.string(), z.unknown()),
+});
+
+export const evidenceSchema = z.looseObject({ at: time, command, outcome: text, output: text });

@@ -1,0 +1,101 @@
+// Makes stored plans of sources: each once, however often and however many processes at a time import it.
+
+import { join } from "node:path";
+import { DEFAULT_BUDGET } from "../core/budget.ts";
+import { slugOf } from "../core/create.ts";
+import { hasCode } from "../core/errors.ts";
+import { type ImportedPlan, importPlan, keyOf } from "../core/imported.ts";
+import type { Origin, Plan } from "../core/plan.ts";
+import type { Settings } from "../core/settings.ts";
+import { type Mirror, openMirror } from "../git/mirror.ts";
+import { type Author, branchTip, freeBranchName, type Repository } from "../git/repository.ts";
+import type { Store } from "../store/store.ts";
+import { withLock } from "../system/lock.ts";
+import { type Footing, findFooting } from "./commits.ts";
+import type { Source } from "./source.ts";
+
+export interface Destination {
+  home: string;
+  repo: Repository;
+  head: string;
+  author: Author;
+  /** Agents, limits, budgets and the files to copy are this machine's to choose, never a source's. */
+  settings: Settings;
+  budget: Partial<Plan["budget"]>;
+  /** A source that differs from the plan which is here becomes a plan of its own. */
+  again: boolean;
+}
+
+export interface Arrival {
+  id: string;
+  notes: string[];
+}
+
+export function importSource(store: Store, to: Destination, source: Source): Promise<Arrival> {
+  // The transaction alone would keep a second plan out, but not a second branch.
+  return withLock(join(to.home, "locks", "import"), undefined, async () => {
+    const mirror = openMirror(to.home, to.repo, "none");
+    const { notes, ...footing } = await findFooting(mirror, source, to.head);
+    const isSame = (plan: Plan): boolean =>
+      keyOf(plan) === footing.origin.key && (!to.again || plan.origin?.digest === footing.origin.digest);
+    for (;;) {
+      const plans = await Promise.all(
+        (await store.plans.ids(to.repo.id)).map(async (id) => (await store.plans.read(id)).plan),
+      );
+      const known = plans.filter(isSame);
+      const same = known.find(({ origin }) => origin?.digest === footing.origin.digest) ?? known[0];
+      if (same) return { id: same.id, notes: [alreadyHere(same, footing.origin)] };
+
+      const id = await store.plans.freeId(slugOf(source.name));
+      const plan = { ...describe(to, source), ...footing, id, ...(await placeBranch(mirror, id, footing, plans)) };
+      try {
+        await store.imports.add({ ...source, isSame, make: (now) => importPlan(plan, now) });
+        return { id, notes: [...source.notes, ...notes] };
+      } catch (error) {
+        if (!hasCode(error, "PLAN_EXISTS")) throw error; // another process took the id, or imported it, a moment ago
+      }
+    }
+  });
+}
+
+function alreadyHere({ id, origin }: Plan, source: Origin): string {
+  if (origin?.digest === source.digest) return `${source.path} was imported before, as ${id}. Nothing was changed.`;
+  const how = origin ? "has changed since it was imported as" : "is an export of";
+  return `${source.path} ${how} ${id}, which is here and was left as it is. \`--again\` imports it as a plan of its own.`;
+}
+
+function describe(
+  { repo, author, settings, budget }: Destination,
+  source: Source,
+): Omit<ImportedPlan, keyof Footing | "id" | "branch" | "published"> {
+  const { title, text, context, phase, assumptions, history } = source;
+  const guard = [...new Set([...settings.guard, ...(source.settings.guard ?? [])])];
+  return {
+    title,
+    text,
+    context,
+    phase,
+    assumptions,
+    repo,
+    author,
+    settings: { ...settings, ...source.settings, guard },
+    budget: { ...DEFAULT_BUDGET, ...budget },
+    replaced: history.some((entries) => entries.some(({ kind }) => kind === "plan.replaced")),
+  };
+}
+
+/** Work that has landed is put on a branch at once. One that is at the tip already serves, unless another plan has it. */
+async function placeBranch(
+  mirror: Mirror,
+  id: string,
+  { base, tip }: Pick<Footing, "base" | "tip">,
+  others: readonly Plan[],
+): Promise<Pick<ImportedPlan, "branch" | "published">> {
+  const taken = others.map(({ branch }) => branch.name);
+  const wanted = `steadyhand/${id}`;
+  if (tip !== base && !taken.includes(wanted) && (await branchTip(mirror.repo.path, wanted)) === tip) {
+    return { branch: wanted, published: true };
+  }
+  const branch = await freeBranchName(mirror.repo.path, wanted, taken);
+  return { branch, published: tip !== base && (await mirror.publish(branch, tip, [])) === "moved" };
+}

@@ -1,0 +1,115 @@
+// Reads a folder that `export` wrote. A program wrote all of it, so any flaw is damage, and is refused.
+
+import { join } from "node:path";
+import type * as z from "zod";
+import type { GoalOrigin } from "../core/plan.ts";
+import { look } from "../git/files.ts";
+import {
+  documentSchema,
+  type ExportedGoal,
+  entrySchema,
+  evidenceSchema,
+  FILES,
+  markSchema,
+  VERSION,
+} from "./format.ts";
+import { decode, digestOf, parseJson, parseLines, readBytes } from "./input.ts";
+import { badImport, byRevision, type Source, type SourceGoal } from "./source.ts";
+
+const AGAIN = "Export the plan again.";
+
+/** Null if the folder's goals.json is not that of an export. */
+export async function readExport(folder: string): Promise<Source | null> {
+  const path = join(folder, FILES.goals);
+  const bytes = await readBytes(path);
+  const mark = bytes && parseJson(bytes, markSchema);
+  if (!bytes || !mark || "problem" in mark) return null;
+  if (mark.value.version !== VERSION) {
+    throw badImport(path, `is not in version ${VERSION} of the format`, "Upgrade steadyhand.");
+  }
+  const parsed = parseJson(bytes, documentSchema);
+  if ("problem" in parsed) throw badImport(path, parsed.problem, AGAIN);
+  const { key, id, title, revision, status, context, assumptions, held, goals, ...plan } = parsed.value;
+  const { setup, checks, guard, parallelChecks, base, tip, landed, unaccepted } = plan;
+
+  // goals.json is replaced last, so an export that was cut short leaves the other files ahead of it, never behind.
+  const entries = (await linesOf(join(folder, FILES.ledger), entrySchema)).filter((one) => one.revision <= revision);
+  if (entries.at(-1)?.revision !== revision) {
+    throw badImport(join(folder, FILES.ledger), `ends before revision ${revision}, which ${FILES.goals} has`, AGAIN);
+  }
+  const evidence = await linesOf(join(folder, FILES.evidence), evidenceSchema);
+  const bundle = join(folder, FILES.bundle);
+  if (look(bundle)?.isFile() === false) throw badImport(bundle, "is not a regular file", "Put the file itself there.");
+  const beingPlanned = plan.planning !== null && plan.planning.status !== "done";
+  const draft = goals.length > 0 && (status === "draft" || beingPlanned);
+  const done = status === "done" && goals.length > 0;
+  const missing = plan.source?.missing ?? null;
+  return {
+    origin: { format: "steadyhand", path: folder, key, digest: digestOf(revision, tip, goals), done, missing, held },
+    name: id,
+    title,
+    text: decode(await needed(join(folder, FILES.brief))),
+    context,
+    assumptions,
+    phase: status === "cancelled" ? "cancelled" : draft ? "draft" : "paused",
+    settings: { setup, checks, guard, parallelChecks },
+    goals: goals.map(goalOf),
+    commits: { base, tip, landed, unaccepted, bundle: look(bundle) && bundle },
+    history: byRevision(entries),
+    evidence: evidence.map(({ at, output, ...record }) => ({ at, output, record })),
+    notes: [],
+  };
+}
+
+async function needed(path: string): Promise<Buffer> {
+  const bytes = await readBytes(path);
+  if (!bytes) throw badImport(path, "is missing", "Copy the whole folder, or export the plan again.");
+  return bytes;
+}
+
+async function linesOf<T>(path: string, schema: z.ZodType<T>): Promise<T[]> {
+  return Array.from(parseLines(await needed(path), schema), (parsed) => {
+    if ("problem" in parsed) throw badImport(`line ${parsed.line} of ${path}`, parsed.problem, AGAIN);
+    return parsed.value;
+  });
+}
+
+function goalOf(goal: ExportedGoal): SourceGoal {
+  const { id, title, objective, after, follows, status, base, commit, summary, otherChecks, conflicts, spent } = goal;
+  const unread = goal.messages.filter(({ state }) => state === "waiting");
+  return {
+    id,
+    title,
+    objective,
+    after,
+    follows,
+    summary,
+    otherChecks,
+    conflicts,
+    spent,
+    guidance: [...goal.guidance, ...unread.map(({ text }) => ({ from: "user" as const, text }))],
+    origin: { id, status, criteria: goal.criteria.map(criterionOf) },
+    state: stateOf(goal),
+    work: base && commit ? { base, commit } : null,
+  };
+}
+
+/** No approval travels, so work that its owner had finished starts again from its checks. */
+function stateOf({ status, supersededBy, stuck, base }: ExportedGoal): SourceGoal["state"] {
+  if (status === "done" || status === "cancelled" || status === "working") return { kind: status };
+  if (status === "superseded") return { kind: status, by: supersededBy };
+  if (stuck !== null) return { kind: "stuck", question: stuck };
+  if (["checking", "reviewing", "landing", "needs_you"].includes(status)) return { kind: "checking" };
+  return { kind: status === "pending" || base === null ? "pending" : "working" };
+}
+
+function criterionOf({
+  judgedBy,
+  evidence,
+  ...criterion
+}: ExportedGoal["criteria"][number]): GoalOrigin["criteria"][number] {
+  const said = judgedBy ? `Judged by the ${judgedBy}.` : "";
+  const claim = { outcome: "claimed", command: criterion.check, commit: null, exitCode: null, said } as const;
+  const unclaimed = criterion.status === "pending" && !evidence;
+  return { ...criterion, sourceId: criterion.id, evidence: unclaimed ? null : { ...claim, ...evidence } };
+}

@@ -1,0 +1,45 @@
+// A plan as it was read from a folder, in one shape whatever wrote it. Nothing in it is checked against git yet.
+
+import { Failure } from "../core/errors.ts";
+import type { ImportedGoal, ImportedPlan } from "../core/imported.ts";
+import type { Origin, Plan } from "../core/plan.ts";
+import type { Settings } from "../core/settings.ts";
+import type { PastEntry, PastEvidence } from "../store/imports.ts";
+
+export interface SourceGoal extends Omit<ImportedGoal, "work"> {
+  work: { base: string; commit: string } | null;
+}
+
+export interface SourceCommits extends Pick<Plan, "base" | "tip" | "landed" | "unaccepted"> {
+  /** The file that has them, if it is there. */
+  bundle: string | null;
+}
+
+export interface Source extends Pick<ImportedPlan, "title" | "text" | "context" | "phase" | "assumptions"> {
+  origin: Origin;
+  /** What its id is made from. */
+  name: string;
+  /** What the source decides. The rest comes from this machine's config. */
+  settings: Partial<Pick<Settings, "setup" | "checks" | "guard" | "parallelChecks">>;
+  goals: SourceGoal[];
+  commits: SourceCommits | null;
+  /** Oldest first, one list for each revision. */
+  history: PastEntry[][];
+  evidence: PastEvidence[];
+  /** What was passed over in reading it, for the user. */
+  notes: string[];
+}
+
+export function badImport(path: string, problem: string, fix: string): Failure {
+  return new Failure("BAD_IMPORT", `Nothing was imported: ${path} ${problem}. ${fix}`);
+}
+
+/** Neighbours of one revision go together. An entry that has none is a revision of its own. */
+export function byRevision(entries: readonly (PastEntry & { revision?: number })[]): PastEntry[][] {
+  const history: PastEntry[][] = [];
+  for (const [index, { revision, ...entry }] of entries.entries()) {
+    if (revision === undefined || revision !== entries[index - 1]?.revision) history.push([]);
+    history.at(-1)?.push({ ...entry, data: { ...entry.data, imported: true } });
+  }
+  return history;
+}
