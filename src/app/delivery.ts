@@ -51,9 +51,8 @@ export async function withDelivery<T>(
   // The worktree that the plan was made in may have been removed since.
   const plan = look(stored.repo.path) ? stored : { ...stored, repo: here };
   const branch = plan.branch.name;
-  const tip = plan.branch.at === null ? null : await branchTip(here.path, branch);
-  const changed = tip !== null && tip !== plan.branch.at && tip !== plan.tip;
-  const commit = changed && portion.through === null ? tip : portion.commit;
+  const { tip, changed } = await findBranch(plan);
+  const commit = (portion.through === null && changed) || portion.commit;
   const warnings = portion.outdated.map((id) => `${id} was sent back after it landed. Its later work is left out.`);
   if (changed) {
     const fate = commit === tip ? "It is taken as it is now." : "Those changes are left out.";
@@ -64,6 +63,12 @@ export async function withDelivery<T>(
     const name = commit === tip ? branch : commit.slice(0, 12);
     return work({ runner: { ...shift, signal }, plan, root: here.path, portion, commit, name, warnings });
   });
+}
+
+/** Where the plan's branch is, if it exists. `changed` is the same commit if it was not steadyhand that put it there. */
+export async function findBranch(plan: Plan): Promise<{ tip: string | null; changed: string | null }> {
+  const tip = plan.branch.at === null ? null : await branchTip(plan.repo.path, plan.branch.name);
+  return { tip, changed: tip === plan.branch.at || tip === plan.tip ? null : tip };
 }
 
 /**

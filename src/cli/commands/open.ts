@@ -1,0 +1,68 @@
+// open: a shell or an editor in a checkout of a plan's result, or of one goal's work.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import { currentContext } from "../../app/context.ts";
+import { hostFor } from "../../app/host.ts";
+import { type Opening, openPlan } from "../../app/open.ts";
+import { Failure, messageOf } from "../../core/errors.ts";
+import { short } from "../../core/words.ts";
+import { withEnvironment } from "../../git/opened.ts";
+import type { Environment } from "../../system/processes.ts";
+import { stripControl } from "../../system/text.ts";
+import { interruptible } from "../interruptible.ts";
+import { type Printing, print } from "../output.ts";
+import { withPlan } from "../with-store.ts";
+
+interface OpenOptions extends Printing {
+  plan?: string;
+  editor?: boolean;
+  path?: boolean;
+}
+
+export async function open(name: string | undefined, options: OpenOptions): Promise<void> {
+  const { env } = currentContext();
+  const editor = env.VISUAL || env.EDITOR;
+  if (options.editor && !editor) {
+    throw new Failure("BAD_USAGE", "Neither $VISUAL nor $EDITOR is set. Set one, as in `EDITOR=code`.");
+  }
+  // Other commands take a plan in this place.
+  const namesPlan = name !== undefined && options.plan === undefined && !/^G\d+$/i.test(name);
+  const [id, goal] = namesPlan ? [name, undefined] : [options.plan, name];
+
+  await withPlan(id, async ({ context, store, plan }) => {
+    let opening: Opening | undefined;
+    await interruptible(async (signal) => {
+      opening = await openPlan(hostFor(context, store, tell), plan, { goal, signal });
+    });
+    if (!opening) return;
+    const { path, commit, reused, warnings } = opening;
+    for (const warning of warnings) tell(warning);
+    if (options.json || options.path) return print(options, opening, () => path);
+
+    tell(`${opening.goal ?? plan.id} at ${short(commit)} is in ${path}${reused ? ", as you left it" : ""}.`);
+    if (!options.editor) tell("What you change there is kept. `exit` brings you back.");
+    const command = options.editor ? ["/bin/sh", "-c", `${editor} "$1"`, "sh", path] : [env.SHELL || "/bin/sh"];
+    process.exitCode = await withEnvironment(env, path, plan.repo.path, (within) => handOver(command, path, within));
+  });
+}
+
+/** Stdout is kept for the path, and for the shell. */
+function tell(text: string): void {
+  process.stderr.write(`${stripControl(text)}\n`);
+}
+
+/** The program has the terminal, and so Ctrl-C is its own. It gets no mark: what it starts is the user's. */
+async function handOver([command = "", ...args]: string[], cwd: string, env: Environment): Promise<number> {
+  const ignore = (): void => {};
+  process.on("SIGINT", ignore).on("SIGQUIT", ignore);
+  try {
+    const [code, signal] = await once(spawn(command, args, { cwd, env, stdio: "inherit" }), "exit");
+    return code ?? 128 + constants.signals[signal as NodeJS.Signals];
+  } catch (error) {
+    throw new Failure("BAD_USAGE", `Could not start ${command} (${messageOf(error)}). Set $SHELL, or use --path.`);
+  } finally {
+    process.off("SIGINT", ignore).off("SIGQUIT", ignore);
+  }
+}
