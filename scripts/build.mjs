@@ -1,9 +1,10 @@
-// Bundles the CLI into dist/. Each command is a chunk of its own, so that a quick one loads little.
+// Bundles the CLI and its page into dist/. Each command is a chunk of its own, so that a quick one loads little.
 
 import { chmodSync, readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildWeb } from "./build-web.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -31,9 +32,10 @@ export async function buildCli(outdir = join(root, "dist")) {
     outdir,
     metafile: true,
   });
-  const written = new Set(Object.keys(metafile.outputs).map((path) => basename(path)));
+  const written = new Set(["web", ...Object.keys(metafile.outputs).map((path) => basename(path))]);
   for (const name of readdirSync(outdir)) if (!written.has(name)) rmSync(join(outdir, name), { recursive: true });
   chmodSync(join(outdir, "cli.js"), 0o755);
+  await buildWeb(join(outdir, "web"));
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await buildCli();

@@ -1,0 +1,60 @@
+// Requests to the server. Whatever goes wrong comes back as an ApiError with a code.
+
+import { Cell } from "../cell.ts";
+
+const READ_TIMEOUT_MS = 20_000;
+
+export const signedOut = new Cell(false);
+
+export class ApiError extends Error {
+  readonly code: string;
+  /** 0 if no answer came. */
+  readonly status: number;
+  readonly activeTurnId: string | null;
+
+  constructor(code: string, message = "", status = 0, activeTurnId: string | null = null) {
+    super(message);
+    this.code = code;
+    this.status = status;
+    this.activeTurnId = activeTurnId;
+  }
+
+  /** The same request may well work later. */
+  get passing(): boolean {
+    return this.status === 0 || this.status >= 500;
+  }
+}
+
+export function asApiError(error: unknown): ApiError {
+  return error instanceof ApiError ? error : new ApiError("INTERNAL", String(error));
+}
+
+/** One second after the first failure, and doubling up to ten. */
+export function retryDelay(failures: number): number {
+  return Math.min(1000 * 2 ** (failures - 1), 10_000);
+}
+
+async function request<T>(route: string, init: RequestInit): Promise<T> {
+  let response: Response;
+  let body: unknown;
+  try {
+    response = await fetch(`/api${route}`, { ...init, cache: "no-store" });
+    body = JSON.parse((await response.text()) || "null");
+  } catch {
+    // An answer that is not JSON is that of a tunnel or a proxy, which could not reach the server either.
+    throw new ApiError("OFFLINE");
+  }
+  if (response.ok) return body as T;
+  if (response.status === 401) signedOut.set(true);
+  const error = (body as { error?: { code?: string; message?: string; activeTurnId?: string } } | null)?.error;
+  throw new ApiError(error?.code ?? "INTERNAL", error?.message, response.status, error?.activeTurnId);
+}
+
+export function read<T>(route: string, signal?: AbortSignal): Promise<T> {
+  const timeout = AbortSignal.timeout(READ_TIMEOUT_MS);
+  return request(route, { signal: signal ? AbortSignal.any([signal, timeout]) : timeout });
+}
+
+export function post<T>(route: string, body: object = {}, method: "POST" | "PUT" = "POST"): Promise<T> {
+  return request(route, { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+}

@@ -1,0 +1,53 @@
+// What the pages read, and the commands that they give a plan.
+
+import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
+import { goalPath, planPath, withQuery } from "../paths.ts";
+import { cache, refresh } from "./cache.ts";
+import { post, read } from "./http.ts";
+import type { AgentView, GoalDetail, LedgerItem, List, PlanSummary, PlanView, SessionSummary } from "./types.ts";
+
+export function useRead<T>(queryKey: unknown[], route: string) {
+  return useQuery({ queryKey, queryFn: ({ signal }) => read<T>(route, signal) });
+}
+
+function useList<T>(queryKey: unknown[], route: string) {
+  return useInfiniteQuery({
+    queryKey,
+    queryFn: ({ pageParam: cursor, signal }) => read<List<T>>(withQuery(route, { cursor }), signal),
+    initialPageParam: null as List<T>["next"],
+    getNextPageParam: ({ next }) => next,
+    select: ({ pages }) => pages.flatMap(({ items }) => items),
+  });
+}
+
+export const usePlans = () => useList<PlanSummary>(["plans"], "/plans");
+export const useSessions = () => useList<SessionSummary>(["sessions"], "/sessions");
+export const useAgents = () => useList<AgentView>(["agents"], "/agents");
+export const useRepos = () => useList<{ id: string; path: string }>(["plans", "repos"], "/repos");
+export const usePlan = (id: string) => useRead<PlanView>(["plan", id], planPath(id));
+export const useGoal = (id: string, goal: string) =>
+  useRead<GoalDetail>(["plan", id, "goal", goal], goalPath(id, goal));
+export const useLedger = (id: string, goal: string | null) =>
+  useList<LedgerItem>(["plan", id, "ledger", goal], withQuery(`${planPath(id)}/ledger`, { goal }));
+
+export function usePlanPart<T>(id: string, part: "report" | "timeline" | "draft") {
+  return useRead<T>(["plan", id, part], `${planPath(id)}/${part}`);
+}
+
+export function keepPlan(view: PlanView): PlanView {
+  cache.setQueryData<PlanView>(["plan", view.id], (old) => (old && old.revision > view.revision ? old : view));
+  refresh(["plan", view.id]);
+  refresh(["plans"]);
+  return view;
+}
+
+type Verb = "accept" | "resume" | "pause" | "cancel" | "answer" | "steer" | "note" | "say" | "replan" | "draft";
+
+export async function command(id: string, verb: Verb, body?: object): Promise<PlanView> {
+  return keepPlan(await post<PlanView>(`${planPath(id)}/${verb}`, body, verb === "draft" ? "PUT" : "POST"));
+}
+
+/** Something that the user sets off, with whether it is under way and how it failed. */
+export function useAction<Input = void, Output = unknown>(act: (input: Input) => Promise<Output>) {
+  return useMutation({ mutationFn: act });
+}

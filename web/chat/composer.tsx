@@ -1,0 +1,120 @@
+// Where the user writes to a chat. Writing is always possible; whether it can be sent follows from `activity` alone.
+
+import { ArrowUp, ImagePlus, X } from "lucide-react";
+import { type SyntheticEvent, useId, useRef, useState } from "react";
+import { useAction } from "../api/queries.ts";
+import { useCell } from "../cell.ts";
+import { draftPictures, urlOf, useDraft } from "../drafts.ts";
+import type { Session } from "../session/session.ts";
+import { type Activity, canSend } from "../session/state.ts";
+import { MessageBox } from "../ui/fields.tsx";
+import { Problem } from "../ui/states.tsx";
+import { useWords } from "../words/index.ts";
+import { addPictures, IMAGE_TYPES, type Refusal } from "./pictures.ts";
+
+export function Composer({ session, activity }: { session: Session; activity: Activity }) {
+  const w = useWords();
+  const hint = useId();
+  const picker = useRef<HTMLInputElement>(null);
+  const [text, setText] = useDraft(session.draft);
+  const held = draftPictures(session.draft);
+  const pictures = useCell(held);
+  const [refusals, setRefusals] = useState<Refusal[]>([]);
+  const send = useAction((message: Parameters<Session["send"]>[0]) => session.send(message));
+  const open = canSend(activity);
+  const written = text.trim() !== "" || pictures.length > 0;
+
+  const take = (event: SyntheticEvent, files: FileList | null): void => {
+    if (!files?.length) return;
+    event.preventDefault();
+    void addPictures(session.draft, [...files]).then(setRefusals);
+  };
+
+  return (
+    <>
+      <Problem error={send.error} />
+      {refusals.length > 0 && (
+        <p className="notice bad small" role="alert">
+          {refusals.map(({ why, name }) => w.chat.refused[why](name)).join(" ")}
+        </p>
+      )}
+      <div className="quick">
+        {w.chat.quick.map(({ label, prompt }) => (
+          <button
+            key={label}
+            type="button"
+            className="button"
+            title={prompt}
+            disabled={!open}
+            onClick={() => send.mutate({ text: prompt, pictures: [], drafted: false })}
+          >
+            {label}
+          </button>
+        ))}
+      </div>
+      <form
+        className="composer"
+        onDragOver={(event) => event.dataTransfer.types.includes("Files") && event.preventDefault()}
+        onDrop={(event) => take(event, event.dataTransfer.files)}
+        onSubmit={(event) => {
+          event.preventDefault();
+          setRefusals([]);
+          if (written) send.mutate({ text, pictures, drafted: true });
+        }}
+      >
+        {pictures.length > 0 && (
+          <div className="row pictures">
+            {pictures.map((picture) => (
+              <div key={picture.id}>
+                <img src={urlOf(picture)} alt={picture.name} />
+                <button
+                  type="button"
+                  aria-label={w.chat.remove(picture.name)}
+                  onClick={() => held.set(pictures.filter((other) => other !== picture))}
+                >
+                  <X />
+                </button>
+              </div>
+            ))}
+          </div>
+        )}
+        <MessageBox
+          label={w.chat.message}
+          value={text}
+          onChange={setText}
+          aria-describedby={hint}
+          autoFocus={matchMedia("(pointer: fine)").matches}
+          // Text copied from a document often comes with a picture of itself.
+          onPaste={(event) => event.clipboardData.getData("text/plain") || take(event, event.clipboardData.files)}
+        />
+        <div className="tools">
+          <input
+            ref={picker}
+            type="file"
+            accept={IMAGE_TYPES.join()}
+            multiple
+            hidden
+            onChange={(event) => {
+              take(event, event.target.files);
+              event.target.value = "";
+            }}
+          />
+          <button
+            type="button"
+            className="button plain icon"
+            aria-label={w.chat.attach}
+            onClick={() => picker.current?.click()}
+          >
+            <ImagePlus />
+          </button>
+          <span id={hint} className="hint grow" role="status">
+            {w.chat.hint[activity.kind]}
+          </span>
+          <button type="submit" className="button primary icon" aria-label={w.send} disabled={!open || !written}>
+            <ArrowUp />
+          </button>
+        </div>
+      </form>
+    </>
+  );
+}

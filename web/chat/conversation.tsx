@@ -1,0 +1,102 @@
+// A chat's turns: what the user said, the reply, and how it ended.
+
+import { MessageSquare } from "lucide-react";
+import { useCallback, useMemo } from "react";
+import type { TurnView } from "../api/types.ts";
+import { Message } from "../goal/composer.tsx";
+import { sessionRoute } from "../paths.ts";
+import { BlockView } from "../transcript/block-view.tsx";
+import type { Block } from "../transcript/blocks.ts";
+import { type Picker, useFeed } from "../transcript/feed.ts";
+import { Scroller } from "../transcript/scroller.tsx";
+import { Await, Empty } from "../ui/states.tsx";
+import { Status } from "../ui/status.tsx";
+import { useWords } from "../words/index.ts";
+
+type Row = { key: string } & ({ kind: "asked" | "ended"; turn: TurnView } | { kind: "block"; block: Block });
+
+/** With `more`, the rows start at the first block that is loaded. */
+function rowsOf(turns: TurnView[], pending: string | null, blocks: Block[], more: boolean): Row[] {
+  const replies = new Map<string | null, Row[]>();
+  for (const block of blocks.filter(({ kind }) => kind !== "prompt")) {
+    if (!replies.has(block.turn)) replies.set(block.turn, []);
+    replies.get(block.turn)?.push({ key: block.key, kind: "block", block });
+  }
+  const cut = more ? turns.findIndex(({ id }) => id === blocks[0]?.turn) : -1;
+  return turns.slice(Math.max(cut, 0)).flatMap((turn, index): Row[] => {
+    const asked = (cut < 0 || index > 0) && (turn.text !== "" || turn.images.length > 0);
+    const noted =
+      turn.id !== pending && turn.state !== "running" && (turn.state !== "ended" || turn.adjustments.length > 0);
+    return [
+      ...(asked ? [{ key: `asked ${turn.key ?? turn.id}`, kind: "asked", turn } as const] : []),
+      ...(replies.get(turn.id) ?? []),
+      ...(noted ? [{ key: `ended ${turn.id}`, kind: "ended", turn } as const] : []),
+    ];
+  });
+}
+
+/** `pending` is the turn whose state is shown under the list, with its controls. */
+export function Conversation({ id, turns, pending }: { id: string; turns: TurnView[] | null; pending: string | null }) {
+  const w = useWords();
+  const pick = useCallback<Picker>((event) => (event.session === id ? event.items : []), [id]);
+  const [feed, { blocks, more, error }] = useFeed(`${sessionRoute(id)}/transcript`, pick);
+  const rows = useMemo(
+    () => (turns && blocks ? rowsOf(turns, pending, blocks, more) : undefined),
+    [turns, pending, blocks, more],
+  );
+  return (
+    <Await query={{ data: rows, failureReason: error }}>
+      {(all) =>
+        all.length === 0 ? (
+          <Empty icon={MessageSquare} title={w.chat.empty}>
+            <p>{w.chat.help}</p>
+          </Empty>
+        ) : (
+          <Scroller feed={feed} rows={all} draw={draw} />
+        )
+      }
+    </Await>
+  );
+}
+
+function draw(row: Row) {
+  if (row.kind === "block") return <BlockView block={row.block} />;
+  return row.kind === "asked" ? <Asked turn={row.turn} /> : <Ended turn={row.turn} />;
+}
+
+function Asked({ turn: { text, images } }: { turn: TurnView }) {
+  const w = useWords();
+  return (
+    <div className="asked">
+      {images.length > 0 && (
+        <div className="row end">
+          {images.map((url, index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a turn's images never change, and one may be there twice
+            <img key={index} src={url} alt={w.chat.image(index + 1)} />
+          ))}
+        </div>
+      )}
+      {text && <p>{text}</p>}
+    </div>
+  );
+}
+
+function Ended({ turn: { state, error, adjustments } }: { turn: TurnView }) {
+  return (
+    <div className="stack tight">
+      {adjustments.length > 0 && (
+        <ul className="stack tight">
+          {adjustments.map((adjustment) => (
+            <Message key={adjustment.id} {...adjustment} />
+          ))}
+        </ul>
+      )}
+      {state !== "ended" && (
+        <div className={state === "queued" ? "facts end" : "facts"}>
+          <Status state={state} />
+          {error && <span className="detail">{error}</span>}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,86 @@
+// Talks to a goal. It is open whatever is running, since a goal keeps each message until a turn takes it.
+
+import { ArrowUp } from "lucide-react";
+import { useRef, useState } from "react";
+import { command, useAction } from "../api/queries.ts";
+import type { GoalView, PlanView } from "../api/types.ts";
+import { clearSent, randomId, useDraft } from "../drafts.ts";
+import { canSteer } from "../plan/steer.tsx";
+import { Choice, MessageBox } from "../ui/fields.tsx";
+import { Problem } from "../ui/states.tsx";
+import { Status } from "../ui/status.tsx";
+import { useWords } from "../words/index.ts";
+
+const DELIVERIES = ["steer", "queue", "inbox"] as const;
+
+type Delivery = (typeof DELIVERIES)[number];
+
+export function Message({
+  text,
+  state,
+  delivery,
+}: Omit<GoalView["messages"][number], "delivery"> & { delivery?: Delivery }) {
+  const w = useWords();
+  return (
+    <li className="message">
+      {delivery && <span className="tag">{w.delivery[delivery]}</span>}
+      <span className="grow">{text}</span>
+      <Status state={state === "waiting" ? "queued" : state} />
+    </li>
+  );
+}
+
+export function GoalComposer({ plan, goal }: { plan: PlanView; goal: GoalView }) {
+  const w = useWords();
+  const draft = `goal.${plan.id}.${goal.id}`;
+  const [text, setText] = useDraft(draft);
+  const [delivery, setDelivery] = useState<Delivery>("steer");
+  // A message that is sent again, because its answer was lost, keeps its key and so is stored once.
+  const last = useRef({ what: "", key: "" });
+  const say = useAction(async () => {
+    const what = `${delivery} ${text}`;
+    if (last.current.what !== what) last.current = { what, key: randomId() };
+    await command(plan.id, "say", { goal: goal.id, text, delivery, key: last.current.key });
+    last.current.what = "";
+    clearSent(draft, text);
+  });
+  const listening = canSteer(plan, goal) && goal.status !== "done" && goal.status !== "cancelled";
+  // Words that were being written when the goal ended stay in sight.
+  if (!listening && !text) return null;
+
+  const ready = listening && text.trim() !== "" && !say.isPending;
+  const recent = goal.messages.filter(({ state }, index) => state === "waiting" || index === goal.messages.length - 1);
+  return (
+    <div className="dock column">
+      {recent.length > 0 && (
+        <ul className="messages" aria-label={w.goal.messages} tabIndex={0}>
+          {recent.map((message) => (
+            <Message key={message.id} {...message} />
+          ))}
+        </ul>
+      )}
+      <Problem error={say.error} />
+      <form
+        className="composer"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (ready) say.mutate();
+        }}
+      >
+        <MessageBox label={w.goal.say} value={text} onChange={setText} />
+        <div className="tools">
+          <Choice<Delivery>
+            label={w.delivery.label}
+            value={delivery}
+            options={DELIVERIES.map((name) => [name, w.delivery[name]])}
+            onChange={setDelivery}
+          />
+          <span className="hint grow">{listening ? w.delivery.help[delivery] : w.goal.over}</span>
+          <button type="submit" className="button primary icon" aria-label={w.send} disabled={!ready}>
+            <ArrowUp />
+          </button>
+        </div>
+      </form>
+    </div>
+  );
+}

@@ -1,0 +1,52 @@
+// A plan as one row of a list.
+
+import { Link } from "wouter";
+import type { PlanSummary } from "../api/types.ts";
+import { planPath } from "../paths.ts";
+import { Meter } from "../ui/page.tsx";
+import { Status } from "../ui/status.tsx";
+import { Ago } from "../ui/time.tsx";
+import { folderName, useFormat } from "../words/format.ts";
+import { useWords } from "../words/index.ts";
+
+export function isFinished({ status }: Pick<PlanSummary, "status">): boolean {
+  return status === "done" || status === "cancelled";
+}
+
+export function needsUser({ status, questions, suggestions, reason }: PlanSummary): boolean {
+  if (status === "cancelled") return false;
+  return status === "draft" || status === "needs_you" || reason !== null || questions.length + suggestions > 0;
+}
+
+export function PlanRow({ plan }: { plan: PlanSummary }) {
+  const w = useWords();
+  const usage = useFormat().usage(plan.spent);
+  const { id, title, status, repo, createdAt, done, total, questions, reason, suggestions } = plan;
+  const ask =
+    questions[0]?.text.split("\n")[0] ??
+    reason ??
+    (status === "draft" ? w.home.draft : w.home.suggestions(suggestions));
+  return (
+    <Link href={planPath(id)} className="entry">
+      <Status state={status} bare />
+      <div className="grow">
+        <strong className="clip">{title}</strong>
+        {needsUser(plan) && <p className="ask">{ask}</p>}
+        <div className="facts">
+          <span aria-hidden>{w.state[status]}</span>
+          <span title={repo}>{folderName(repo)}</span>
+          <Ago at={createdAt} />
+          {usage && <span>{usage}</span>}
+        </div>
+      </div>
+      {total > 0 && (
+        <div className="progress">
+          <span className="figure" aria-hidden>
+            {done}/{total}
+          </span>
+          <Meter part={done / total} label={w.plan.progress(done, total)} />
+        </div>
+      )}
+    </Link>
+  );
+}

@@ -1,0 +1,22 @@
+// Starts the page.
+
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { cache } from "./api/cache.ts";
+import { App } from "./shell/app.tsx";
+import { exchangeLinkToken } from "./shell/login.tsx";
+import "react-diff-view/style/index.css";
+import "./styles/base.css";
+import "./styles/parts.css";
+import "./styles/shell.css";
+import "./styles/plan.css";
+import "./styles/talk.css";
+
+// A link opened in a tab that shows the page already changes only the fragment.
+addEventListener("hashchange", exchangeLinkToken);
+await exchangeLinkToken();
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <QueryClientProvider client={cache}>
+    <App />
+  </QueryClientProvider>,
+);

@@ -1,0 +1,134 @@
+// What the user can do to a plan as a whole. Only what its state allows is shown.
+
+import { GitMerge, Pause, Play, SlidersHorizontal, X } from "lucide-react";
+import { useState } from "react";
+import { post } from "../api/http.ts";
+import { command, useAction } from "../api/queries.ts";
+import type { MergeResult, PlanView } from "../api/types.ts";
+import { isFinished } from "../home/plans.tsx";
+import { planPath } from "../paths.ts";
+import { Dialog, FormDialog } from "../ui/dialog.tsx";
+import { Field, textOf } from "../ui/fields.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { Problem } from "../ui/states.tsx";
+import { shortCommit } from "../words/format.ts";
+import { useWords } from "../words/index.ts";
+import { canSteer, SteerDialog } from "./steer.tsx";
+
+export function Controls({ plan }: { plan: PlanView }) {
+  const w = useWords();
+  const [shown, setShown] = useState<"steer" | "cancel" | "merge" | null>(null);
+  const close = (): void => setShown(null);
+  const action = useAction((verb: "accept" | "pause" | "resume") => command(plan.id, verb));
+  const { status } = plan;
+  const idle = status === "paused" || status === "stopped";
+  const verb = status === "draft" ? "accept" : idle ? "resume" : "pause";
+  return (
+    <>
+      {canSteer(plan) && (
+        <button type="button" className="button" onClick={() => setShown("steer")}>
+          <SlidersHorizontal />
+          {w.steer.title}
+        </button>
+      )}
+      {!isFinished(plan) && (
+        <>
+          <button type="button" className="button" onClick={() => setShown("cancel")}>
+            <X />
+            {w.plan.cancel}
+          </button>
+          <button
+            type="button"
+            className={verb === "pause" ? "button" : "button primary"}
+            disabled={action.isPending}
+            onClick={() => action.mutate(verb)}
+          >
+            {verb === "pause" ? <Pause /> : <Play />}
+            {w.plan[verb]}
+          </button>
+        </>
+      )}
+      {plan.tip !== plan.base && (
+        <button
+          type="button"
+          className={status === "done" ? "button primary" : "button"}
+          onClick={() => setShown("merge")}
+        >
+          <GitMerge />
+          {w.plan.merge}
+        </button>
+      )}
+      {action.error && (
+        <Dialog title={plan.title} onClose={action.reset}>
+          <Problem error={action.error} />
+        </Dialog>
+      )}
+      {shown === "steer" && <SteerDialog plan={plan} onClose={close} />}
+      {shown === "merge" && <Merge plan={plan} onClose={close} />}
+      {shown === "cancel" && (
+        <FormDialog
+          title={w.plan.cancelTitle}
+          verb={w.plan.cancelVerb}
+          danger
+          act={() => command(plan.id, "cancel")}
+          onClose={close}
+        >
+          <p>{w.plan.cancelHelp}</p>
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+function Merge({ plan, onClose }: { plan: PlanView; onClose(): void }) {
+  const w = useWords();
+  const merge = useAction((through: string) =>
+    post<MergeResult>(`${planPath(plan.id)}/merge`, through ? { through } : {}),
+  );
+  if (merge.data) {
+    return (
+      <Dialog key="merged" title={w.plan.merged} onClose={onClose}>
+        <div className="stack">
+          <p>
+            {merge.data.commit === merge.data.before
+              ? w.plan.mergedBefore(merge.data.into)
+              : w.plan.mergedInto(merge.data.into, shortCommit(merge.data.commit))}
+          </p>
+          {merge.data.warnings.map((warning) => (
+            <Markdown key={warning} className="notice warn" text={warning} />
+          ))}
+        </div>
+      </Dialog>
+    );
+  }
+  const landed = plan.goals.filter(({ status }) => status === "done");
+  return (
+    <Dialog title={w.plan.merge} onClose={onClose}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          merge.mutate(textOf(new FormData(event.currentTarget), "through"));
+        }}
+      >
+        <p>{w.plan.mergeHelp(plan.branch, plan.repo)}</p>
+        <Field label={w.plan.through}>
+          <select name="through" defaultValue={plan.status === "done" ? "" : landed.at(-1)?.id}>
+            {plan.status === "done" && <option value="">{w.plan.whole}</option>}
+            {landed.map(({ id, title }) => (
+              <option key={id} value={id}>
+                {id} {title}
+              </option>
+            ))}
+          </select>
+        </Field>
+        <Problem error={merge.error} />
+        <footer className="row end">
+          <button type="submit" className="button primary" disabled={merge.isPending}>
+            {w.plan.merge}
+          </button>
+        </footer>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,59 @@
+// Writes a brief, which becomes a draft.
+
+import { useLocation } from "wouter";
+import { post } from "../api/http.ts";
+import { keepPlan, useAction } from "../api/queries.ts";
+import type { PlanView } from "../api/types.ts";
+import { useDraft } from "../drafts.ts";
+import { planPath } from "../paths.ts";
+import { Field, RepoField, submitOnModEnter, textOf } from "../ui/fields.tsx";
+import { Body, Head } from "../ui/page.tsx";
+import { Problem } from "../ui/states.tsx";
+import { useWords } from "../words/index.ts";
+
+export function NewPlan() {
+  const w = useWords();
+  const [, navigate] = useLocation();
+  const [brief, setBrief] = useDraft("brief");
+  const create = useAction(async (repo: string) => {
+    const view = keepPlan(await post<PlanView>("/plans", { repo, brief }));
+    setBrief("");
+    return view;
+  });
+  return (
+    <>
+      <Head title={w.nav.newPlan} />
+      <Body>
+        <form
+          className="stack"
+          onKeyDown={submitOnModEnter}
+          onSubmit={(event) => {
+            event.preventDefault();
+            if (create.isPending) return;
+            const repo = textOf(new FormData(event.currentTarget), "repo");
+            create.mutate(repo, { onSuccess: ({ id }) => navigate(planPath(id)) });
+          }}
+        >
+          <RepoField />
+          <Field label={w.brief.label}>
+            <textarea
+              className="mono"
+              rows={16}
+              placeholder={w.brief.example}
+              value={brief}
+              onChange={({ target }) => setBrief(target.value)}
+              required
+            />
+          </Field>
+          <p className="muted small">{w.brief.help}</p>
+          <Problem error={create.error} />
+          <div className="row end">
+            <button type="submit" className="button primary" disabled={create.isPending}>
+              {w.brief.submit}
+            </button>
+          </div>
+        </form>
+      </Body>
+    </>
+  );
+}

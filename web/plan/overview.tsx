@@ -1,0 +1,124 @@
+// A plan's first tab: what needs the user, then its goals as a graph and with their criteria.
+
+import { CirclePause, Clock } from "lucide-react";
+import { Link } from "wouter";
+import { command, useAction } from "../api/queries.ts";
+import type { GoalView, PlanView } from "../api/types.ts";
+import { goalPath, PLANNER } from "../paths.ts";
+import { Markdown } from "../ui/markdown.tsx";
+import { Section } from "../ui/page.tsx";
+import { Problem } from "../ui/states.tsx";
+import { Status } from "../ui/status.tsx";
+import { useFormat } from "../words/format.ts";
+import { useWords } from "../words/index.ts";
+import { Draft } from "./draft.tsx";
+import { Graph, isMoving } from "./graph.tsx";
+import { Question, Suggestion } from "./questions.tsx";
+
+export function Overview({ plan }: { plan: PlanView }) {
+  const w = useWords();
+  const { planning, goals, checks } = plan;
+  const still = !isMoving(plan);
+  return (
+    <>
+      {plan.reason && <Halted plan={plan} reason={plan.reason} />}
+      {plan.questions.map((question) => (
+        <Question key={`${question.goal} ${question.text}`} plan={plan.id} question={question} />
+      ))}
+      {plan.status !== "cancelled" &&
+        plan.suggestions.map((suggestion) => <Suggestion key={suggestion.id} plan={plan.id} suggestion={suggestion} />)}
+      {plan.status === "draft" && <Draft plan={plan} />}
+      {planning && (
+        <div className="card stack tight">
+          <div className="row">
+            <strong>{w.role.planner}</strong>
+            <Status state={planning.status} still={still} />
+            <span className="grow" />
+            <Link href={goalPath(plan.id, PLANNER)}>{w.tabs.transcript}</Link>
+          </div>
+          <Waiting waiting={planning.waiting} />
+        </div>
+      )}
+      {goals.length > 1 && <Graph plan={plan} />}
+      {goals.length > 0 && (
+        <Section title={w.tabs.goals}>
+          <div className="list">
+            {goals.map((goal) => (
+              <Goal key={goal.id} plan={plan} goal={goal} />
+            ))}
+          </div>
+        </Section>
+      )}
+      {checks.length > 0 && (
+        <Section title={w.plan.checks}>
+          {checks.map((check) => (
+            <pre key={check}>{check}</pre>
+          ))}
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Halted({ plan: { id, budget }, reason }: { plan: PlanView; reason: string }) {
+  const w = useWords();
+  const lift = useAction(() => command(id, "resume", { noBudget: true }));
+  return (
+    <div className="notice warn">
+      <CirclePause />
+      <div className="stack tight">
+        <Markdown text={reason} />
+        <Problem error={lift.error} />
+        {(budget.tokens ?? budget.cost ?? budget.until) !== null && (
+          <div>
+            <button type="button" className="button" disabled={lift.isPending} onClick={() => lift.mutate()}>
+              {w.plan.lift}
+            </button>
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function Waiting({ waiting }: { waiting: GoalView["waiting"] }) {
+  const w = useWords();
+  const f = useFormat();
+  if (!waiting) return null;
+  return (
+    <p className="notice warn small">
+      <Clock />
+      {waiting.reason} {waiting.until && w.nextTry(f.moment(waiting.until))}
+    </p>
+  );
+}
+
+function Goal({ plan, goal }: { plan: PlanView; goal: GoalView }) {
+  const w = useWords();
+  return (
+    <article className="goal stack tight">
+      <div className="goal-title">
+        <span className="tag">{goal.id}</span>
+        <h3 className="grow">
+          <Link href={goalPath(plan.id, goal.id)}>{goal.title}</Link>
+        </h3>
+        {goal.claimed && <span className="status warn">{w.goal.outcomes.claimed}</span>}
+        <Status state={goal.status} still={!isMoving(plan)} />
+      </div>
+      {plan.status === "draft" && goal.objective && <Markdown className="muted" text={goal.objective} />}
+      <Waiting waiting={goal.waiting} />
+      {goal.supersededBy.length > 0 ? (
+        <p className="muted">{w.goal.splitInto(goal.supersededBy.join(", "))}</p>
+      ) : (
+        goal.criteria.map(({ id, text, check, status, passedOnBase }) => (
+          <div key={id} className="criterion">
+            <Status state={status} bare />
+            <Markdown text={text} />
+            {check ? <code>{check}</code> : <span className="muted small">{w.goal.noCheck}</span>}
+            {passedOnBase && <span className="status warn">{w.goal.passedOnBase}</span>}
+          </div>
+        ))
+      )}
+    </article>
+  );
+}

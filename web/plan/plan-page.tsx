@@ -1,0 +1,69 @@
+// A plan: its state and controls above, and one of its tabs below.
+
+import { GitBranch } from "lucide-react";
+import { usePlan, usePlanPart } from "../api/queries.ts";
+import type { PlanView } from "../api/types.ts";
+import { Changes } from "../goal/changes.tsx";
+import { planPath } from "../paths.ts";
+import { Markdown } from "../ui/markdown.tsx";
+import { Body, Head, Tabs } from "../ui/page.tsx";
+import { Await } from "../ui/states.tsx";
+import { Status } from "../ui/status.tsx";
+import { folderName, useFormat } from "../words/format.ts";
+import { useWords } from "../words/index.ts";
+import { Controls } from "./controls.tsx";
+import { Ledger } from "./ledger.tsx";
+import { Overview } from "./overview.tsx";
+import { Timeline } from "./timeline.tsx";
+
+const TABS = ["goals", "timeline", "diff", "ledger", "report"] as const;
+
+export function PlanPage({ id, tab }: { id: string; tab?: string }) {
+  const current = TABS.find((name) => name === tab) ?? "goals";
+  return (
+    <Await query={usePlan(id)}>
+      {(plan) => (
+        <>
+          <Head title={plan.title} facts={<Facts plan={plan} />} actions={<Controls plan={plan} />}>
+            <Tabs base={planPath(id)} tabs={TABS} current={current} />
+          </Head>
+          <Body key={current}>
+            {current === "goals" && <Overview plan={plan} />}
+            {current === "timeline" && <Timeline plan={plan} />}
+            {current === "diff" && <Changes plan={id} version={plan.tip} />}
+            {current === "ledger" && <Ledger plan={id} goal={null} />}
+            {current === "report" && <Report id={id} />}
+          </Body>
+        </>
+      )}
+    </Await>
+  );
+}
+
+function Facts({ plan }: { plan: PlanView }) {
+  const w = useWords();
+  const usage = useFormat().usage(plan.spent);
+  const live = plan.goals.filter(({ status }) => status !== "superseded" && status !== "cancelled");
+  const done = live.filter(({ status }) => status === "done");
+  return (
+    <>
+      <Status state={plan.status} />
+      {plan.claimed && <span className="status warn">{w.goal.outcomes.claimed}</span>}
+      {live.length > 0 && <span>{w.plan.progress(done.length, live.length)}</span>}
+      <span title={plan.repo}>{folderName(plan.repo)}</span>
+      <span className="with-icon">
+        <GitBranch />
+        <span className="clip mono">{plan.branch}</span>
+      </span>
+      {usage && <span>{usage}</span>}
+    </>
+  );
+}
+
+function Report({ id }: { id: string }) {
+  return (
+    <Await query={usePlanPart<{ markdown: string }>(id, "report")}>
+      {({ markdown }) => <Markdown className="card report" text={markdown} />}
+    </Await>
+  );
+}

@@ -1,0 +1,61 @@
+// The dialog that changes a plan or one of its goals. It offers only the changes that their state allows.
+
+import { useState } from "react";
+import { command } from "../api/queries.ts";
+import type { GoalView, PlanView } from "../api/types.ts";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Field, textOf } from "../ui/fields.tsx";
+import { useWords } from "../words/index.ts";
+import { GOAL_FORMS, type Kind, PLAN_FORMS } from "./steer-forms.tsx";
+
+function kindsFor(plan: PlanView, goal?: GoalView): Kind[] {
+  if (plan.status === "cancelled" || (plan.planning && plan.planning.status !== "done")) return [];
+  if (!goal) return ["add", "check", "note"];
+  if (goal.status === "superseded") return [];
+  if (goal.status === "cancelled") return ["retry"];
+  if (goal.status === "done") return ["revise", "criterion"];
+  return ["reword", "criterion", "split", goal.status === "pending" ? "reorder" : "retry", "drop"];
+}
+
+export function canSteer(plan: PlanView, goal?: GoalView): boolean {
+  return kindsFor(plan, goal).length > 0;
+}
+
+export function SteerDialog({ plan, goal, onClose }: { plan: PlanView; goal?: GoalView; onClose(): void }) {
+  const w = useWords();
+  // Fixed when it opens, so that a goal which moves on does not take the form away under the user's hands.
+  const [kinds] = useState(() => kindsFor(plan, goal));
+  const [kind, setKind] = useState(kinds[0] ?? "note");
+  const ofGoal = goal && GOAL_FORMS[kind];
+  const ofPlan = PLAN_FORMS[kind];
+  const act = (form: FormData) => {
+    const reason = textOf(form, "reason");
+    const steer = ofGoal ? ofGoal.read(form, goal.id) : ofPlan?.read(form);
+    return steer ? command(plan.id, "steer", { steer, reason }) : command(plan.id, "note", { text: reason });
+  };
+  const why = kind === "note" ? w.steer.note : kind === "revise" ? w.draft.whatChanges : w.steer.reason;
+  return (
+    <FormDialog
+      title={`${w.steer.title} ${goal?.id ?? ""}`}
+      verb={w.steer.apply}
+      danger={kind === "drop"}
+      act={act}
+      onClose={onClose}
+    >
+      <Field label={w.steer.change}>
+        <select value={kind} onChange={({ target }) => setKind(target.value as Kind)}>
+          {kinds.map((each) => (
+            <option key={each} value={each}>
+              {w.steer.kinds[each]}
+            </option>
+          ))}
+        </select>
+      </Field>
+      {ofGoal?.Fields && goal && <ofGoal.Fields plan={plan} goal={goal} />}
+      {ofPlan && <ofPlan.Fields plan={plan} />}
+      <Field label={why}>
+        <textarea name="reason" rows={2} required />
+      </Field>
+    </FormDialog>
+  );
+}

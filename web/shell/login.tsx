@@ -1,0 +1,53 @@
+// Exchanges the token for a cookie: from the link that `serve` prints, or from a form.
+
+import { post, signedOut } from "../api/http.ts";
+import { useAction } from "../api/queries.ts";
+import icon from "../icon.svg";
+import { Field, textOf } from "../ui/fields.tsx";
+import { Problem } from "../ui/states.tsx";
+import { useWords } from "../words/index.ts";
+import { Preferences } from "./preferences.tsx";
+
+async function logIn(token: string): Promise<void> {
+  await post("/login", { token });
+  signedOut.set(false);
+}
+
+export async function exchangeLinkToken(): Promise<void> {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (token === null) return;
+  history.replaceState(null, "", location.pathname + location.search);
+  // A link with an old token leads to the form.
+  await logIn(token).catch(() => {});
+}
+
+export function Login() {
+  const w = useWords();
+  const action = useAction(logIn);
+  return (
+    <main className="login">
+      <form
+        className="card stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          action.mutate(textOf(new FormData(event.currentTarget), "token"));
+        }}
+      >
+        <h1 className="brand">
+          <img src={icon} alt="" />
+          steadyhand
+        </h1>
+        <p className="muted">{w.login.help}</p>
+        <pre>cat ~/.steadyhand/token</pre>
+        <Field label={w.login.token}>
+          <input name="token" type="password" autoComplete="current-password" required />
+        </Field>
+        <Problem error={action.error} />
+        <button type="submit" className="button primary" disabled={action.isPending}>
+          {w.login.submit}
+        </button>
+      </form>
+      <Preferences />
+    </main>
+  );
+}

@@ -1,0 +1,71 @@
+// The way to every plan and chat.
+
+import { FilePlus2, House, MessageSquare, MessageSquarePlus, Search } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link, useLocation } from "wouter";
+import { usePlans, useSessions } from "../api/queries.ts";
+import { needsUser } from "../home/plans.tsx";
+import { chatPath, planPath } from "../paths.ts";
+import { More } from "../ui/states.tsx";
+import { Status } from "../ui/status.tsx";
+import { useWords } from "../words/index.ts";
+import { Preferences } from "./preferences.tsx";
+
+const PLANS_SHOWN = 10;
+
+function Item({ href, deep, children }: { href: string; deep?: boolean; children: ReactNode }) {
+  const [here] = useLocation();
+  const current = here === href || (deep && here.startsWith(`${href}/`));
+  return (
+    <Link href={href} className="item" aria-current={current ? "page" : undefined}>
+      {children}
+    </Link>
+  );
+}
+
+export function Sidebar({ onSearch }: { onSearch(): void }) {
+  const w = useWords();
+  const plans = usePlans().data ?? [];
+  const sessions = useSessions();
+  const asking = plans.filter(needsUser).length;
+  return (
+    <>
+      <nav className="places" aria-label={w.nav.menu}>
+        <Item href="/">
+          <House />
+          <span className="grow">{w.nav.home}</span>
+          {asking > 0 && <span className="count warn">{asking}</span>}
+        </Item>
+        <Item href="/new">
+          <FilePlus2 />
+          {w.nav.newPlan}
+        </Item>
+        <Item href="/chat">
+          <MessageSquarePlus />
+          {w.nav.newChat}
+        </Item>
+        <button type="button" className="item" onClick={onSearch}>
+          <Search />
+          <span className="grow">{w.nav.search}</span>
+          <kbd>{navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K"}</kbd>
+        </button>
+        {plans.length > 0 && <h2>{w.nav.plans}</h2>}
+        {plans.slice(0, PLANS_SHOWN).map(({ id, title, status }) => (
+          <Item key={id} href={planPath(id)} deep>
+            <Status state={status} bare />
+            <span className="clip">{title}</span>
+          </Item>
+        ))}
+        {Boolean(sessions.data?.length) && <h2>{w.nav.chats}</h2>}
+        {sessions.data?.map(({ id, title, activeTurnId, permission }) => (
+          <Item key={id} href={chatPath(id)}>
+            {activeTurnId === null ? <MessageSquare /> : <Status state={permission ? "needs_you" : "running"} bare />}
+            <span className="clip">{title || w.chat.untitled}</span>
+          </Item>
+        ))}
+        <More query={sessions} />
+      </nav>
+      <Preferences />
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+// A virtual list that opens at its end, follows new output while the user is there, and loads earlier pages.
+
+import { ArrowDown } from "lucide-react";
+import { type ReactNode, type UIEvent, useEffect, useRef, useState } from "react";
+import { Virtuoso } from "react-virtuoso";
+import { useWords } from "../words/index.ts";
+import { Unfolded } from "./block-view.tsx";
+import type { Feed } from "./feed.ts";
+
+/** The list numbers its rows downwards from here as earlier ones are put in front. */
+const ORIGIN = 100_000_000;
+const NEAR_END_PX = 40;
+const ROWS_AHEAD = 15;
+
+interface Props<Row> {
+  feed: Feed;
+  rows: Row[];
+  draw(row: Row): ReactNode;
+}
+
+export function Scroller<Row extends { key: string }>({ feed, rows, draw }: Props<Row>) {
+  const w = useWords();
+  const element = useRef<HTMLElement | null>(null);
+  const lastTop = useRef(0);
+  const [unfolded] = useState(() => new Set<string>());
+  const [away, setAway] = useState(false);
+  const [topRow, setTopRow] = useState<number | null>(null);
+  const [start, setStart] = useState({ key: rows[0]?.key, index: ORIGIN });
+  if (rows[0]?.key !== start.key) {
+    const added = rows.findIndex(({ key }) => key === start.key);
+    setStart({ key: rows[0]?.key, index: start.index - Math.max(added, 0) });
+  }
+
+  useEffect(() => {
+    const nearTop = rows.length === 0 || (topRow !== null && topRow - start.index < ROWS_AHEAD);
+    if (nearTop) void feed.earlier();
+  }, [feed, rows, topRow, start.index]);
+
+  const follow = (following: boolean): void => {
+    feed.following = following;
+    setAway(!following);
+  };
+  const keepUp = (): void => {
+    if (feed.following) element.current?.scrollTo({ top: element.current.scrollHeight });
+  };
+  const onScroll = ({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: UIEvent<HTMLElement>): void => {
+    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) follow(true);
+    else if (scrollTop < lastTop.current) follow(false);
+    lastTop.current = scrollTop;
+  };
+
+  return (
+    <div className="scroller">
+      <Unfolded value={unfolded}>
+        <Virtuoso
+          role="region"
+          aria-label={w.tabs.transcript}
+          data={rows}
+          firstItemIndex={start.index}
+          initialTopMostItemIndex={{ index: "LAST", align: "end" }}
+          alignToBottom
+          increaseViewportBy={600}
+          skipAnimationFrameInResizeObserver
+          computeItemKey={(_, row) => row.key}
+          itemContent={(_, row) => <div className="line">{draw(row)}</div>}
+          rangeChanged={({ startIndex }) => setTopRow(startIndex)}
+          scrollerRef={(scroller) => {
+            element.current = scroller as HTMLElement | null;
+          }}
+          onScroll={onScroll}
+          totalListHeightChanged={() => requestAnimationFrame(keepUp)}
+          atBottomStateChange={keepUp}
+        />
+      </Unfolded>
+      {away && (
+        <button
+          type="button"
+          className="button to-end"
+          onClick={() => {
+            follow(true);
+            keepUp();
+          }}
+        >
+          <ArrowDown />
+          {w.transcript.latest}
+        </button>
+      )}
+    </div>
+  );
+}
