@@ -5,8 +5,10 @@ import type { Change } from "./change.ts";
 import { createGoals, createPlan, createPlanning, type NewPlan } from "./create.ts";
 import { Failure } from "./errors.ts";
 import { liveGoals } from "./goals.ts";
+import { markUnread, waitingMessages } from "./messages.ts";
 import { findCycle, type GoalOutline, idAt, linked, type Outline } from "./outline.ts";
 import type { Goal, Plan } from "./plan.ts";
+import { ownChecks } from "./proof.ts";
 import { enter, grantAllowance } from "./steps.ts";
 import { bullets, count, paragraphs } from "./words.ts";
 
@@ -41,7 +43,10 @@ export function applyProposal(change: Change, planning: Goal, proposal: CallOf<"
   const { plan } = change;
   const { title, checks = [], assumptions = [] } = proposal;
   enter(change, planning, { kind: "done" });
-  // `otherChecks` keeps the user's own plan-wide checks, which no proposal can take away.
+  // Of the plan-wide checks, `criteria` keeps the planner's, and `otherChecks` the user's, which no proposal can drop.
+  planning.criteria = checks
+    .filter((check) => !planning.otherChecks.includes(check))
+    .map((check, index) => ({ id: `C${index + 1}`, text: "", check }));
   setGoals(change, { title, checks: [...planning.otherChecks, ...checks], goals: outlineOf(proposal) });
   plan.assumptions = assumptions;
   change.log("plan.proposed", null, `The planner proposes ${count(plan.goals.length, "goal")}: ${title}`);
@@ -50,11 +55,19 @@ export function applyProposal(change: Change, planning: Goal, proposal: CallOf<"
   else plan.phase = { kind: "draft" };
 }
 
-function setGoals({ plan, now }: Change, { title, checks, goals }: Omit<Outline, "context">): void {
+function setGoals(change: Change, { title, checks, goals }: Omit<Outline, "context">): void {
+  const { plan, now } = change;
+  const old = plan.goals;
   plan.title = title;
   plan.settings.checks = [...new Set(checks)];
   plan.goals = createGoals(goals, plan.settings.checks, now);
   plan.red = null;
+  // A message that waits goes with its goal, which is known by its title.
+  for (const goal of old.filter((each) => waitingMessages(each).length > 0)) {
+    const heir = plan.goals.find((each) => each.title === goal.title && each.messages.length === 0);
+    if (heir) heir.messages = goal.messages;
+    else markUnread(change, goal);
+  }
 }
 
 export function requireDraft({ id, phase }: Plan): void {
@@ -65,7 +78,11 @@ export function requireDraft({ id, phase }: Plan): void {
 export function replan(change: Change, text: string): void {
   const { plan, now } = change;
   requireDraft(plan);
-  plan.planning ??= createPlanning(plan.settings.checks, now);
+  plan.planning ??= createPlanning([], now);
+  const proposed = ownChecks(plan.planning);
+  plan.planning.otherChecks = plan.settings.checks.filter((check) => !proposed.includes(check));
+  // No baseline is owed until a draft is accepted: it would run the commands that the user is sending back.
+  plan.red = [];
   plan.planning.guidance.push({ from: "user", text });
   plan.phase = { kind: "active" };
   plan.acceptProposal = false;
