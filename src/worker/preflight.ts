@@ -1,10 +1,13 @@
-// Makes sure, before the user walks away, that each role has an agent which starts and is signed in. No model is called.
+// Makes sure, before the user walks away, that each role has an agent which starts and is signed in.
 
+import { knowsNoLogin } from "../agents/auth-status.ts";
+import { resolveProgram } from "../agents/install.ts";
 import { Failure } from "../core/errors.ts";
 import { isPlanning } from "../core/goals.ts";
 import type { Plan } from "../core/plan.ts";
 import { ROLES, type Role } from "../core/settings.ts";
-import { explain } from "../core/waits.ts";
+import type { TurnOutcome } from "../core/turn.ts";
+import { type Candidate, explain } from "../core/waits.ts";
 import { bullets } from "../core/words.ts";
 import type { Checkout } from "../git/checkouts.ts";
 import { agentNamed, candidate } from "./admission.ts";
@@ -12,6 +15,7 @@ import { inCheckout, prepare } from "./checks.ts";
 import { Pass } from "./gate.ts";
 import { seat } from "./seat.ts";
 import type { Task } from "./shift.ts";
+import { smallTurn } from "./small-turn.ts";
 
 export function checkLogins(task: Task, plan: Plan): Promise<void> {
   return inCheckout(task, plan, "review", false, async (checkout) => {
@@ -40,11 +44,26 @@ export function checkLogins(task: Task, plan: Plan): Promise<void> {
 async function problemOf(task: Task, plan: Plan, role: Role, name: string, checkout: Checkout): Promise<string | null> {
   const known = await candidate(task, name, plan.budget.reserve);
   if (known.admission.kind === "ask") return explain(known);
-  const seated = await seat(task, plan, { role, agent: name, checkout, resume: null });
-  if ("session" in seated) return seated.session.close().then(() => null);
+  const outcome = await tryOut(task, plan, role, known, checkout);
   task.signal.throwIfAborted();
-  const { outcome } = seated;
-  const agent = agentNamed(task, name);
-  if (agent) await new Pass(task, agent, Date.now(), null).report({ outcome }, task.signal);
-  return outcome.kind === "failed" && outcome.reason !== "limited" ? outcome.message : null;
+  if (outcome.kind !== "failed" || outcome.reason === "limited" || outcome.reason === "overloaded") return null;
+  if (outcome.reason !== "signed_out") return outcome.message;
+  const now = await candidate(task, name, plan.budget.reserve);
+  return now.admission.kind === "ask" ? explain(now) : outcome.message;
+}
+
+async function tryOut(task: Task, plan: Plan, role: Role, known: Candidate, checkout: Checkout): Promise<TurnOutcome> {
+  const { home, env, holder, signal } = task;
+  const seated = await seat(task, plan, { role, agent: known.agent, checkout, resume: null });
+  if (!("session" in seated)) {
+    const agent = agentNamed(task, known.agent);
+    if (agent) await new Pass(task, agent, Date.now(), null).report(seated, signal);
+    return seated.outcome;
+  }
+  const { agent, session } = seated;
+  await session.close();
+  // Some programs open a session with no login, and refuse only a prompt. Only one that knows of none is sent one.
+  const program = await resolveProgram(agent, { home, env, signal, progress: task.notice });
+  const doubtful = known.admission.kind !== "wait" && (await knowsNoLogin({ agent, program, env, holder }));
+  return doubtful ? (await smallTurn(task, agent, signal)).outcome : { kind: "ended" };
 }
