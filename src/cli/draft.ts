@@ -1,12 +1,12 @@
 // Lets the user at a terminal accept a draft, edit it as a brief, or ask the planner for changes.
 
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { isCancel, select, text } from "@clack/prompts";
+import { quote } from "shell-quote";
 import type { Context } from "../app/context.ts";
-import { decodeBrief } from "../brief/decode.ts";
 import { parseBrief } from "../brief/parse.ts";
 import { renderBrief } from "../brief/render.ts";
 import { detectSetup } from "../config/toolchains.ts";
@@ -17,6 +17,7 @@ import { type PlanView, viewPlan } from "../core/status.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { stripControl } from "../system/text.ts";
+import { readBrief } from "./brief-input.ts";
 import { describePlan } from "./describe.ts";
 import { type Colors, colorsFor } from "./output.ts";
 
@@ -51,7 +52,8 @@ export async function askAboutDraft(
       continue;
     }
     try {
-      await editDraft(context, store, plan, unsaved);
+      await editDraft(context, store, plan, output, unsaved);
+      if (unsaved) discard(unsaved);
       unsaved = undefined;
     } catch (error) {
       if (!(error instanceof UnsavedEdit)) throw error;
@@ -64,26 +66,38 @@ export async function askAboutDraft(
 class UnsavedEdit extends Failure {
   readonly path: string;
 
-  constructor({ code, message }: Failure, path: string) {
-    super(code, `${message}\nThe draft is as it was, and your edits are kept in ${path}.`);
+  constructor({ code, message }: Failure, id: string, path: string) {
+    const again = `steadyhand plan --edit --plan ${id} ${quote([path])}`;
+    super(code, `${message}\nThe draft is as it was, and your edits are kept: \`${again}\` opens them again.`);
     this.path = path;
   }
 }
 
-/** `unsaved` is the file of an earlier edit that was refused. */
-export async function editDraft({ env }: Context, store: Store, plan: Plan, unsaved?: string): Promise<void> {
-  const path = unsaved ?? join(mkdtempSync(join(tmpdir(), "steadyhand-draft-")), `${plan.id}.md`);
+/** `given` is a file to edit in place of a fresh copy of the draft, such as an earlier edit that was refused. */
+export async function editDraft(
+  { env }: Context,
+  store: Store,
+  plan: Plan,
+  output: NodeJS.WriteStream,
+  given?: string,
+): Promise<void> {
+  const path = given ?? join(mkdtempSync(join(tmpdir(), "steadyhand-draft-")), `${plan.id}.md`);
   const before = renderBrief(draftOutline(plan));
-  if (!unsaved) writeFileSync(path, before);
+  if (!given) writeFileSync(path, before);
   try {
     const editor = env.VISUAL || env.EDITOR || "vi";
-    const { status } = spawnSync("sh", ["-c", `${editor} "$1"`, "sh", path], { stdio: "inherit" });
+    const { status } = spawnSync("sh", ["-c", `${editor} "$1"`, "sh", path], { stdio: ["inherit", output, "inherit"] });
     if (status !== 0) throw new Failure("BAD_USAGE", `The editor (${editor}) failed. Set $EDITOR to one that works.`);
-    const edited = decodeBrief(readFileSync(path), path);
+    const { text: edited } = await readBrief(path);
     if (edited !== before)
       await store.plans.commit(plan.id, { type: "redraft", text: edited, outline: parseBrief(edited, path) });
   } catch (error) {
-    throw hasCode(error, "BAD_BRIEF", "BAD_USAGE", "WRONG_STATE") ? new UnsavedEdit(error, path) : error;
+    throw hasCode(error, "BAD_BRIEF", "BAD_USAGE", "WRONG_STATE") ? new UnsavedEdit(error, plan.id, path) : error;
   }
-  rmSync(join(path, ".."), { recursive: true, force: true });
+  if (!given) discard(path);
+}
+
+/** Only for a file that `editDraft` made, in a folder of its own. */
+function discard(path: string): void {
+  rmSync(dirname(path), { recursive: true, force: true });
 }

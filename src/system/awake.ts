@@ -19,13 +19,14 @@ export function keepAwake(env: Environment, holder: string, failed: (why: string
     return async () => {};
   }
   const [command, args] = found;
-  const { child, exited, end } = supervise({ command, args, cwd: "/", env, holder });
+  const { child, end } = supervise({ command, args, cwd: "/", env, holder });
   let said = "";
   let ending = false;
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     said = (said + text).slice(0, 200);
   });
-  void exited.then(() => ending || failed(`${command} stopped${said && `: ${said.trim()}`}`));
+  // Not at its exit, which can come before its last words.
+  child.once("close", () => ending || failed(`${command} stopped${said && `: ${said.trim()}`}`));
   return () => {
     ending = true;
     return end();

@@ -18,7 +18,15 @@ import { baseOf, headOf } from "./prove.ts";
 import type { Shift } from "./shift.ts";
 
 /** In characters. No prompt can pass their sum. */
-const MOST = { context: 30_000, objective: 30_000, list: 12_000, words: 12_000, output: 6000, diff: 60_000 };
+const MOST = {
+  context: 30_000,
+  objective: 30_000,
+  guidance: 30_000,
+  list: 12_000,
+  words: 12_000,
+  output: 6000,
+  diff: 60_000,
+};
 const OUTPUTS_SHOWN = 4;
 const EARLIER_GOALS_SHOWN = 20;
 const HISTORY = ["goal.reported", "checks.failed", "goal.reviewed", "goal.ruled", "turn.failed", "turn.interrupted"];
@@ -29,6 +37,19 @@ function render(template: string, view: object): string {
 
 function list(items: readonly string[]): string {
   return clip(bullets(items), MOST.list);
+}
+
+/** Whole items, and where there is no room for all, the newest. */
+function newest(items: readonly string[]): string {
+  let room = MOST.guidance;
+  const clipped = items.map((item) => clip(item, MOST.words + 100));
+  const left =
+    1 +
+    clipped.findLastIndex(({ length }) => {
+      room -= length;
+      return room < 0;
+    });
+  return bullets([...(left > 0 ? [`[… ${left} earlier left out …]`] : []), ...clipped.slice(left)]);
 }
 
 export function systemPrompt(role: Role): string {
@@ -58,7 +79,7 @@ function plannerPrompt(plan: Plan, { guidance, otherChecks }: Goal): string {
     checks: list(otherChecks.map(code)),
     setup: plan.settings.setup && code(plan.settings.setup),
     draft: plan.goals.length > 0 && block(clip(renderBrief({ ...draftOutline(plan), context: "" }), MOST.diff), "md"),
-    requests: list(guidance.slice(-10).map(({ text }) => text)),
+    requests: newest(guidance.map(({ text }) => text)),
   });
 }
 
@@ -127,7 +148,7 @@ function goalView(plan: Plan, goal: Goal): object {
     earlierGoals: list(
       earlier.map(({ id, title, summary }) => `${id}, ${title}${summary && `: ${clip(summary, 500)}`}`),
     ),
-    guidance: list(goal.guidance.slice(-10).map(({ from, text }) => `The ${from}: ${text}`)),
+    guidance: newest(goal.guidance.map(({ from, text }) => `The ${from}: ${text}`)),
     messages: bullets(
       goal.messages.filter(({ id }) => goal.turn?.carries.includes(id)).map(({ text }) => clip(text, MOST.words)),
     ),

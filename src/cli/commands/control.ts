@@ -24,7 +24,8 @@ export function cancel(id: string | undefined, options: Printing): Promise<void>
 }
 
 function stopWork(id: string | undefined, options: Printing, type: "pause" | "cancel"): Promise<void> {
-  return withPlan(id, async ({ store, plan }) => {
+  return withPlan(id, async ({ context, store, plan }) => {
+    requireUser(context, plan.id, `${type} a plan`);
     await store.plans.commit(plan.id, { type });
     await endStraysOfTheDead(store);
     const patience = AbortSignal.timeout(WIND_DOWN_MS);

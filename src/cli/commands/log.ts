@@ -1,7 +1,8 @@
 // log: a plan's ledger, or its transcripts.
 
-import { goalOrPlanning } from "../../core/goals.ts";
+import { goalOrPlanning, publicId } from "../../core/goals.ts";
 import { publicEntry } from "../../store/ledger.ts";
+import type { StoredPlan } from "../../store/plan-rows.ts";
 import type { StoredChunk } from "../../store/transcripts.ts";
 import { dateAndTime, describeEntry } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
@@ -24,7 +25,7 @@ export function log(id: string | undefined, options: LogOptions): Promise<void> 
     let shown = options.all || options.transcript ? 0 : await store.ledger.before(plan);
 
     /** False once nobody reads. */
-    const pourNews = async (through: number): Promise<boolean> => {
+    const pourNews = async ({ plan, revision: through }: StoredPlan): Promise<boolean> => {
       if (options.transcript) {
         for await (const chunk of store.transcripts.read(options.all ? { ...plan, edition: 1 } : plan, goal, shown)) {
           shown = chunk.position;
@@ -34,7 +35,7 @@ export function log(id: string | undefined, options: LogOptions): Promise<void> 
         return true;
       }
       for await (const entry of store.ledger.entries(plan.id, shown, through)) {
-        if (goal !== null && entry.goal !== goal) continue;
+        if (goal !== null && entry.goal !== publicId(goal)) continue;
         const when = `${String(entry.revision).padStart(4)} ${dateAndTime(entry.at)}`;
         if (!(await pour(`${options.json ? toJson(publicEntry(entry)) : describeEntry(entry, when, colors)}\n`)))
           return false;
@@ -42,9 +43,8 @@ export function log(id: string | undefined, options: LogOptions): Promise<void> 
       shown = through;
       return true;
     };
-    if (options.follow)
-      await interruptible((signal) => lookIn(store, plan.id, signal, (now) => pourNews(now.revision)));
-    else await pourNews(revision);
+    if (options.follow) await interruptible((signal) => lookIn(store, plan.id, signal, pourNews));
+    else await pourNews({ plan, revision });
     if (options.transcript && shown > 0 && !options.json) await pour("\n");
   });
 }

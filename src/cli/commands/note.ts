@@ -1,5 +1,6 @@
 // steer note: the simplest write.
 
+import { requireUser } from "../../app/context.ts";
 import { Failure } from "../../core/errors.ts";
 import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";
@@ -11,7 +12,8 @@ interface NoteOptions extends Printing {
 
 export function note(text: string, options: NoteOptions): Promise<void> {
   if (text.trim() === "") throw new Failure("BAD_USAGE", "The note is empty. Give its text.");
-  return withPlan(options.plan, async ({ store, plan }) => {
+  return withPlan(options.plan, async ({ context, store, plan }) => {
+    requireUser(context, plan.id, "write in the ledger");
     const { revision } = await store.plans.commit(plan.id, { type: "note", text }, options.key);
     print(options, { id: plan.id, revision }, () => `Noted in ${plan.id}, at revision ${revision}.`);
   });

@@ -1,5 +1,6 @@
 // plan: makes a draft, replaces a plan with one, or changes one. It starts no work on any goal.
 
+import { existsSync } from "node:fs";
 import { type Context, currentContext, findPlan, requireUser } from "../../app/context.ts";
 import { hostFor } from "../../app/host.ts";
 import { preparePlan, replacePlan, storePlan } from "../../app/new-plan.ts";
@@ -15,7 +16,7 @@ import { readBrief } from "../brief-input.ts";
 import { describeDraft, editDraft } from "../draft.ts";
 import { Foreground } from "../foreground.ts";
 import { EXIT_INTERRUPTED, EXIT_STOPPED_SHORT } from "../interruptible.ts";
-import { type Printing, print } from "../output.ts";
+import { type Printing, print, progressStream } from "../output.ts";
 import { withStore } from "../with-store.ts";
 
 interface PlanOptions extends Printing {
@@ -29,8 +30,10 @@ interface PlanOptions extends Printing {
 export async function plan(file: string | undefined, options: PlanOptions): Promise<void> {
   const context = currentContext();
   const changing = options.edit || options.change !== undefined;
-  if (changing && file !== undefined)
-    throw new Failure("BAD_USAGE", "--edit and --change take no brief. Name the draft with --plan.");
+  if (options.change !== undefined && file !== undefined)
+    throw new Failure("BAD_USAGE", "--change takes no brief. Name the draft with --plan.");
+  if (options.edit && file !== undefined && !existsSync(file))
+    throw new Failure("BAD_USAGE", `There is no file ${file} to edit. To name the draft, use --plan.`);
   if (options.plan !== undefined && !changing && !options.replace) {
     throw new Failure("BAD_USAGE", "--plan goes with --replace, --edit or --change.");
   }
@@ -41,7 +44,7 @@ export async function plan(file: string | undefined, options: PlanOptions): Prom
     if (prepared && !options.replace) return { plan: await storePlan(context, store, prepared, true), revision: 1 };
     const { plan: old } = await findPlan(context, store, options.plan);
     requireUser(context, old.id, "change a plan");
-    if (!prepared) return change(context, store, old.id, options);
+    if (!prepared) return change(context, store, old.id, options, file);
     const replaced = await replacePlan(context, store, old, prepared);
     await endStraysOfTheDead(store);
     return replaced;
@@ -63,11 +66,18 @@ export async function plan(file: string | undefined, options: PlanOptions): Prom
   );
 }
 
-async function change(context: Context, store: Store, id: string, { change: text }: PlanOptions): Promise<StoredPlan> {
+async function change(
+  context: Context,
+  store: Store,
+  id: string,
+  options: PlanOptions,
+  file?: string,
+): Promise<StoredPlan> {
+  const { change: text } = options;
   if (text?.trim() === "") throw new Failure("BAD_USAGE", "--change is empty. Say what should change.");
   if (text !== undefined) return store.plans.commit(id, { type: "replan", text });
   const { plan: draft } = await store.plans.read(id);
   requireDraft(draft);
-  await editDraft(context, store, draft);
+  await editDraft(context, store, draft, progressStream(options), file);
   return store.plans.read(id);
 }

@@ -63,7 +63,7 @@ export function resume(id: string | undefined, options: StartOptions): Promise<v
   return carryOn(id, options, async ({ context, store }, plan) => {
     const budget = { ...(options.budget === false && NO_BUDGET), ...budgetFrom(askedBudget(options), Date.now()) };
     const changed = Object.keys(budget).length > 0;
-    if (changed) requireUser(context, plan.id, "change a budget");
+    requireUser(context, plan.id, changed ? "change a budget" : "resume a plan");
     const resumed = await store.plans.commit(plan.id, { type: "resume", budget });
     if (changed) announce(options, resumed.plan, hostFor(context, store).agents, false);
   });

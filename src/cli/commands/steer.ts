@@ -7,7 +7,7 @@ import { parseBrief } from "../../brief/parse.ts";
 import { Failure } from "../../core/errors.ts";
 import type { GoalOutline } from "../../core/outline.ts";
 import { viewPlan } from "../../core/status.ts";
-import { STEER } from "../../core/steers.ts";
+import { STEER, type Steer } from "../../core/steers.ts";
 import { stripControl } from "../../system/text.ts";
 import { readBrief } from "../brief-input.ts";
 import { type Printing, print } from "../output.ts";
@@ -16,7 +16,7 @@ import { withPlan } from "../with-store.ts";
 interface SteerOptions extends Printing {
   plan?: string;
   key?: string;
-  reason: string;
+  reason?: string;
   file?: string;
   after?: string;
   objective?: string;
@@ -29,15 +29,22 @@ function usage(message: string): Failure {
 function steer(asked: z.input<typeof STEER>, options: SteerOptions): Promise<void> {
   const { data, error } = STEER.safeParse(asked);
   if (!data) throw usage(`That is no valid change:\n${z.prettifyError(error)}`);
-  if (options.reason.trim() === "") throw usage("The reason is empty. Say why, for the ledger.");
+  const reason = options.reason ?? standingReason(data);
+  if (reason.trim() === "") throw usage('A change needs a reason, for the ledger. Add --reason "…".');
   return withPlan(options.plan, async ({ context, store, plan: { id } }) => {
-    const command = { type: "steer", steer: data, reason: options.reason, by: askedBy(context, id) } as const;
+    const command = { type: "steer", steer: data, reason, by: askedBy(context, id) } as const;
     const { revision, entries } = await store.plans.commit(id, command, options.key);
     const { plan, driven } = await store.plans.read(id);
     const view = viewPlan(plan, revision, driven);
     const did = entries.findLast(({ kind }) => kind.startsWith("steer."))?.text ?? "";
     print(options, view, () => `Revision ${revision}: ${stripControl(did)}\n${nextStep(view) ?? ""}`);
   });
+}
+
+/** Taking or declining a suggestion explains itself. */
+function standingReason(steer: Steer): string {
+  if (steer.kind === "adopt") return "An owner suggested it.";
+  return steer.kind === "drop" && /^S\d+$/i.test(steer.goal) ? "You declined it." : "";
 }
 
 function idsIn(after: string | undefined): string[] | undefined {

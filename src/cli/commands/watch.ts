@@ -1,8 +1,10 @@
 // status --watch: the plan's status, again each time that it changes.
 
 import { createLogUpdate } from "log-update";
-import { viewPlan } from "../../core/status.ts";
-import { describePlan } from "../describe.ts";
+import type { Plan } from "../../core/plan.ts";
+import { type PlanView, viewPlan } from "../../core/status.ts";
+import type { Store } from "../../store/store.ts";
+import { describePlan, oneLine, paintStatus } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
 import { LivePanel } from "../live-panel.ts";
 import { lookIn } from "../look-in.ts";
@@ -19,12 +21,22 @@ export function watchStatus(id: string | undefined, { json }: Printing): Promise
       lookIn(store, first.id, signal, async ({ plan, revision, driven }) => {
         const view = viewPlan(plan, revision, driven);
         const text = json ? `${toJson(view)}\n` : `${describePlan(view, colorsFor(stdout))}\n\n`;
-        if (screen)
-          screen(view.status === "running" ? await new LivePanel(store, stdout).describe(plan) : text.trimEnd());
+        if (screen) screen(view.status === "running" ? await describeAtWork(store, plan, view) : text.trimEnd());
         if (screen || text === last) return true;
         last = text;
         return pour(text);
       }),
     ),
   );
+}
+
+/** Short enough for one screen, with whatever waits for the user while the other goals go on. */
+async function describeAtWork(store: Store, plan: Plan, view: PlanView): Promise<string> {
+  const colors = colorsFor(process.stdout);
+  return [
+    `${colors.bold(oneLine(view.title))} (${view.id}): ${paintStatus(colors, view.status)}`,
+    await new LivePanel(store, process.stdout).describe(plan),
+    ...view.questions.map(({ text }) => colors.yellow(oneLine(text.split("\n")[0] ?? ""))),
+    ...(view.questions.length > 0 ? [`\`steadyhand status ${view.id}\` says how to answer.`] : []),
+  ].join("\n");
 }

@@ -5,6 +5,7 @@ import { add, changing, lazy, repeatable } from "./parts.ts";
 
 const FILE = "goals written as in a brief; - reads them from stdin";
 const AFTER = 'the goals to wait for, such as "G1,G3" or "none"';
+const GOAL_PARTS = ["objective", "criterion", "check"];
 
 export function addSteering(program: Command): void {
   changing(
@@ -42,22 +43,17 @@ function addSteer(steer: Command): void {
     ...examples: string[]
   ): Command =>
     changing(add(steer, name, summary, ...examples.map((example) => `steer ${name} ${example}`)))
-      .requiredOption("-r, --reason <text>", "why, for the ledger")
+      .option("-r, --reason <text>", "why, for the ledger; needed, except for a suggestion")
       .action(lazy(() => import("../commands/steer.ts"), name));
 
-  kind(
-    "add",
-    "Add a goal",
-    '"Write the guide" --check "test -s guide.md" -r "Users asked"',
-    '--suggestion S1 -r "Good catch"',
-  )
+  kind("add", "Add a goal", '"Write the guide" --check "test -s guide.md" -r "Users asked"', "--suggestion S1")
     .argument("[title]")
     .option("--objective <text>", "what to do")
     .option("--criterion <text>", "something for the reviewer to judge; can be repeated", repeatable)
     .option("--check <command>", "a command that must pass; can be repeated", repeatable)
     .option("--after <goals>", `${AFTER} (default: the last goal)`)
-    .option("--file <file>", FILE)
-    .option("--suggestion <id>", "the goal that an owner suggested");
+    .addOption(new Option("--file <file>", FILE).conflicts(GOAL_PARTS))
+    .addOption(new Option("--suggestion <id>", "the goal that an owner suggested").conflicts([...GOAL_PARTS, "after"]));
   kind("split", "Replace a goal by smaller ones; the last keeps its criteria", 'G2 "Parse" "Validate" -r "Too big"')
     .argument("<goal>")
     .argument("[titles...]")

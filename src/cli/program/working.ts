@@ -28,7 +28,13 @@ export function addWorking(program: Command): void {
     .argument("[file]", BRIEF)
     .option("-m, --message <text>", "the brief itself, in place of a file")
     .option("--replace", "start a plan over with this brief")
-    .addOption(new Option("--edit", "edit a draft as a brief, in $EDITOR").conflicts(["replace", "message", "change"]))
+    .addOption(
+      new Option("--edit", "edit a draft as a brief in $EDITOR, starting from [file] if given").conflicts([
+        "replace",
+        "message",
+        "change",
+      ]),
+    )
     .addOption(
       new Option("--change <text>", "ask the planner for changes to a draft").conflicts(["replace", "message"]),
     )
