@@ -11,7 +11,7 @@ const [control, agent] = process.argv.slice(2);
 const { STEADYHAND_ROLE: role, STEADYHAND_GOAL: goal } = process.env;
 const log = join(control, "turns.jsonl");
 
-await serveScript(async (turn) => {
+async function perform(turn) {
   const earlier = existsSync(log)
     ? readFileSync(log, "utf8")
         .trim()
@@ -57,4 +57,6 @@ await serveScript(async (turn) => {
     },
     hang: () => new Promise(() => setInterval(() => {}, 1000)),
   });
-});
+}
+
+await serveScript(perform, { steerable: process.env.STEERABLE === "1" });
