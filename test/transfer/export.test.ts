@@ -79,6 +79,7 @@ describe("a plan that is done", () => {
     expect(report).toContain("Claimed: pass.");
     expect(report).not.toContain("[x]");
     expect((await other.log()).map(({ kind }) => kind)).toEqual([...(await w.kinds()), "plan.imported"]);
+    expect((await other.cli("merge", "--json")).json.error.code).toBe("WRONG_STATE");
     expect(other.lines("ran")).toEqual([]);
     expect(fingerprint(folder)).toEqual(before);
 

@@ -11,7 +11,7 @@ const REASONS: Record<KeptBecause, string> = {
   unfinished: "kept: its plan is not finished",
   in_use: "kept: in use",
   only_copy: "kept: it has work that is saved nowhere else",
-  unknown_plan: "kept: the store has no such plan",
+  unknown_plan: "kept: it is a chat's, or its plan is not in the store",
 };
 
 export async function clean(plan: string | undefined, options: Printing & { dryRun?: boolean }): Promise<void> {
