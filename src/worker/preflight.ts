@@ -64,6 +64,6 @@ async function tryOut(task: Task, plan: Plan, role: Role, known: Candidate, chec
   await session.close();
   // Some programs open a session with no login, and refuse only a prompt. Only one that knows of none is sent one.
   const program = await resolveProgram(agent, { home, env, signal, progress: task.notice });
-  const doubtful = known.admission.kind !== "wait" && (await knowsNoLogin({ agent, program, env, holder }));
+  const doubtful = known.admission.kind !== "wait" && (await knowsNoLogin({ agent, program, env, holder, signal }));
   return doubtful ? (await smallTurn(task, agent, signal)).outcome : { kind: "ended" };
 }
