@@ -27,7 +27,7 @@ export const bundling = {
 export async function buildCli(outdir = join(root, "dist")) {
   const { metafile } = await build({
     ...bundling,
-    entryPoints: { cli: "src/cli/main.ts" },
+    entryPoints: { cli: "src/cli/entry.ts" },
     splitting: true,
     outdir,
     metafile: true,

@@ -16,11 +16,13 @@ const MAY_USE = {
   agents: ["core", "system", "config"],
   demo: ["core", "system", "git"],
   worker: BELOW_THE_WORKER,
-  mcp: ["core", "system", "store"],
+  mcp: ["core", "system", "store", "attached"],
   transfer: ["core", "system", "brief", "store", "git"],
   app: [...BELOW_THE_WORKER, "worker", "transfer"],
+  attached: [...BELOW_THE_WORKER, "worker", "app"],
+  harness: [...BELOW_THE_WORKER, "worker", "app", "attached"],
   http: [...BELOW_THE_WORKER, "worker", "app"],
-  cli: [...BELOW_THE_WORKER, "worker", "http", "transfer", "app", "mcp", "demo"],
+  cli: [...BELOW_THE_WORKER, "worker", "attached", "harness", "http", "transfer", "app", "mcp", "demo"],
 };
 const CORE_PACKAGES = ["immer", "zod"];
 const IMPURE = /\b(Date\.now|new Date\(\)|Math\.random|performance\.|process\.|crypto\.|setTimeout|fetch\()/;

@@ -18,6 +18,10 @@ import { settingsFor } from "./new-plan.ts";
 /** No plan's id has a full stop, so the two can share folders and tables. */
 const PREFIX = "chat.";
 
+export function newSessionId(): string {
+  return `${PREFIX}${randomBytes(6).toString("hex")}`;
+}
+
 export function isSessionId(id: string): boolean {
   return id.startsWith(PREFIX);
 }
@@ -39,8 +43,15 @@ export async function openChat(
   const { head: base, author } = await inspectRepository(repo.path);
   const settings = settingsFor({ home, env, cwd: repo.path }, repo.path);
   await openMirror(home, repo, "none").adopt(base, `bases/${base}`);
-  const id = `${PREFIX}${randomBytes(6).toString("hex")}`;
-  return store.sessions.create({ id, mode: asked.mode, agent: agent.name, repo, author, base, settings });
+  return store.sessions.create({
+    id: newSessionId(),
+    mode: asked.mode,
+    agent: agent.name,
+    repo,
+    author,
+    base,
+    settings,
+  });
 }
 
 /** Prose, for the planner. The conversation is fenced, so that nothing in it is read as a goal or a check. */

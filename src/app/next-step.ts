@@ -3,7 +3,10 @@
 import type { PlanView } from "../core/status.ts";
 
 /** Null where the plan's questions, or the reason for its pause, say it. */
-export function nextStep({ id, status, reason }: PlanView): string | null {
+export function nextStep({ id, status, attended, reason }: PlanView): string | null {
+  if (attended && (status === "waiting" || status === "stopped")) {
+    return `Its goals are worked in your own harness. \`steadyhand resume ${id} --detach\` hands it to the background.`;
+  }
   switch (status) {
     case "draft":
       return `It is a draft. \`steadyhand accept ${id}\` starts the work.`;

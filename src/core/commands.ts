@@ -1,5 +1,6 @@
 // Everything that can be asked of a plan, by the user or by a holder.
 
+import type { AttachedCommand } from "./attached.ts";
 import type { Budget } from "./budget.ts";
 import type { Call } from "./calls.ts";
 import type { NewPlan } from "./create.ts";
@@ -11,7 +12,7 @@ import type { TurnOutcome, Usage } from "./turn.ts";
 
 export type UserCommand =
   | { type: "accept" | "resume"; budget?: Partial<Budget> }
-  | { type: "pause" | "cancel" }
+  | { type: "pause" | "cancel" | "handOver" }
   /** Asks the planner for another draft. */
   | { type: "replan"; text: string }
   /** Puts an edited outline in a draft's place. */
@@ -72,5 +73,5 @@ export type HolderCommand =
   /** With `ifIdle`, refused while work is owed, so that work which arrives as a holder leaves is not left behind. */
   | { type: "release"; fence: Fence; ifIdle: boolean };
 
-export type Command = UserCommand | Claim | HolderCommand;
+export type Command = UserCommand | Claim | HolderCommand | AttachedCommand;
 export type CommandOf<Type extends Command["type"]> = Command & { type: Type };

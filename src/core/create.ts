@@ -6,7 +6,7 @@ import { type GoalOutline, linked, type Outline } from "./outline.ts";
 import type { Goal, Plan } from "./plan.ts";
 import { count, short } from "./words.ts";
 
-export interface NewPlan extends Pick<Plan, "id" | "repo" | "author" | "base" | "settings" | "budget"> {
+export interface NewPlan extends Pick<Plan, "id" | "repo" | "author" | "base" | "settings" | "budget" | "attended"> {
   /** The brief as it was written. */
   text: string;
   /** With no goals, it goes to the planner. */

@@ -2,6 +2,7 @@
 // biome-ignore-all lint/correctness/noVoidTypeReturn: each case hands over to its rule and ends the dispatch
 
 import { current, isDraft, produce } from "immer";
+import { applyAttached, handOver, settleClaims } from "./attached.ts";
 import { pauseIfOverBudget } from "./budget.ts";
 import { type Change, type Entry, stale } from "./change.ts";
 import type { Command, CommandOf, GoalResult } from "./commands.ts";
@@ -45,6 +46,7 @@ export function decide(state: Plan, command: Command, now: number): Decision {
         refusal = takeCall(change, heldGoal(draft, command.fence.goal), command);
       } else apply(change, command);
       landIfReady(change);
+      settleClaims(change, state);
       pauseIfOverBudget(change);
     });
     return { plan, entries, ...(refusal && { refusal }) };
@@ -77,6 +79,10 @@ function apply(change: Change, command: Exclude<Command, { type: "call" | "misca
       return cancel(change);
     case "answer":
       return answer(change, command);
+    case "attached":
+      return applyAttached(change, command);
+    case "handOver":
+      return handOver(change);
     case "replan":
       return replan(change, command.text);
     case "redraft":

@@ -4,7 +4,7 @@ import { type Change, stale } from "./change.ts";
 import type { Claim, CommandOf, Fence } from "./commands.ts";
 import { Failure } from "./errors.ts";
 import { goalOrPlanning, goalsAndPlanning } from "./goals.ts";
-import { hasWork, workOf } from "./next.ts";
+import { hasWork, isUsersTurn, workOf } from "./next.ts";
 import type { Goal, Lease, Plan } from "./plan.ts";
 import { askStuck, enter, roleAt } from "./steps.ts";
 import { UNKNOWN_USAGE } from "./turn.ts";
@@ -43,7 +43,7 @@ export function claim(change: Change, { goal: id, holder, live }: Claim): void {
     return;
   }
   const goal = goalOrPlanning(plan, id);
-  if (!workOf(plan, goal)) {
+  if (!workOf(plan, goal) || isUsersTurn(plan, goal)) {
     if (held) return; // the takeover itself ended its work, and must stand
     throw stale(`The claim on ${goal.id}`);
   }

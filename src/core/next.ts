@@ -4,7 +4,8 @@ import { goalsAndPlanning, isOver, isPlanning } from "./goals.ts";
 import type { Goal, Plan, Step } from "./plan.ts";
 
 export type PlanWork = { goal: null; kind: "baseline" | "publish" | "final" };
-export type GoalWork = { goal: string; kind: "start" | "turn" | "save" | "check" | "merge" };
+/** "claimed" is only to watch for an attached session's claim running out. */
+export type GoalWork = { goal: string; kind: "start" | "turn" | "save" | "check" | "merge" | "claimed" };
 export type Work = PlanWork | GoalWork;
 
 const WORK_AT: Partial<Record<Step["kind"], GoalWork["kind"]>> = {
@@ -47,10 +48,16 @@ function planWork(plan: Plan): PlanWork | null {
   return active && finished ? { goal: null, kind: "final" } : null;
 }
 
+/** The owner's seat is an attached session's, or is kept for one. */
+export function isUsersTurn(plan: Plan, { step, attachment }: Goal): boolean {
+  return (step.kind === "pending" || step.kind === "working") && Boolean(plan.attended || attachment?.holder);
+}
+
 export function workOf(plan: Plan, goal: Goal, over?: Set<string>): GoalWork | null {
   const { id, step } = goal;
   if (step.kind === "saving") return { goal: id, kind: "save" };
   if (plan.phase.kind !== "active" || plan.red === null) return null;
+  if (isUsersTurn(plan, goal)) return plan.attended ? null : { goal: id, kind: "claimed" };
   if (step.kind === "landing") return plan.landing[0] === id ? { goal: id, kind: "merge" } : null;
   if (step.kind === "pending") {
     if (isPlanning(plan)) return null;

@@ -27,6 +27,8 @@ export interface Plan {
 
   /** The planner's work. It is held, bounded and asked about like a goal, but is not one of `goals`. */
   planning: Goal | null;
+  /** It was made in the user's own harness. Until they hand it over, no worker starts a goal or takes an owner's turn. */
+  attended?: boolean;
   /** The planner's proposal is accepted unseen. */
   acceptProposal: boolean;
   assumptions: string[];
@@ -141,6 +143,8 @@ export interface Goal {
   startedAt: number | null;
   lease: Lease | null;
   turn: Turn | null;
+  /** Set once a session in the user's own harness has claimed it. */
+  attachment?: Attachment;
   /** Why the turn that it is owed cannot start. */
   wait: Wait | null;
   counters: Counters;
@@ -168,6 +172,27 @@ export interface Goal {
   /** Every message that waits, and the last few that do not. */
   messages: Message[];
   spent: Spent[];
+}
+
+export interface Attachment {
+  /** Who has the owner's seat. Null once it was released or taken. */
+  holder: (Party & { epoch: number }) | null;
+  /** The user's checkout, where the work is done. */
+  checkout: string;
+  /** A commit of the files that were there when the work began. */
+  start: string;
+  /** The last few, oldest first. */
+  delegates: (Party & { name: string; state: "working" | "finished" | "failed" })[];
+  /** The last few earlier holders, and earlier harnesses and models of this one, oldest first. */
+  history: (Party & { until: number })[];
+}
+
+export interface Party {
+  session: string;
+  harness: string | null;
+  model: string | null;
+  /** The harness's own id for the session, once a hook has told it. */
+  harnessSession: string | null;
 }
 
 export type Wait =

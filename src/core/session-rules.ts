@@ -21,6 +21,8 @@ export type SessionCommand =
   | { type: "interrupt"; turn: string }
   | { type: "adjust"; turn: string; text: string }
   | { type: "permit"; permission: string; option: string }
+  /** An attached session has come to the end of a turn, and takes its next follow-up if `next` names it. */
+  | { type: "pickUp"; next: string | null }
   | { type: "claim"; holder: string }
   | (HolderResult & { epoch: number });
 
@@ -70,6 +72,8 @@ function apply(session: Session, command: SessionCommand, now: number): void {
       return adjust(controllable(session, command.turn), command.text);
     case "permit":
       return permit(session, command.permission, command.option);
+    case "pickUp":
+      return pickUp(session, command.next, now);
     case "claim":
       if (session.lease) throw new Failure("LEASE_HELD", `Session ${session.id} is held by ${session.lease.holder}.`);
       session.lease = { holder: command.holder, epoch: ++session.epoch };
@@ -121,6 +125,9 @@ function admit(
       details: { activeTurnId: active.id },
     });
   }
+  if (images.length > 0 && modeOf(session) === "attached") {
+    throw new Failure("BAD_USAGE", "A follow-up reaches an attached session as text, so it can have no image.");
+  }
   if (session.turns.filter(isOpen).length >= MOST_WAITING) {
     throw new Failure(
       "QUEUE_FULL",
@@ -140,6 +147,18 @@ function admit(
     prompted: false,
     adjustments: [],
   });
+}
+
+function pickUp(session: Session, next: string | null, now: number): void {
+  const turn = nextFollowUp(session);
+  if (modeOf(session) !== "attached" || (next !== null && turn?.id !== next)) throw stale("The follow-up");
+  const last = activeTurn(session);
+  if (last) end(last, { kind: "ended" }, UNKNOWN_USAGE, now);
+  if (turn && next !== null) Object.assign(turn, { state: { kind: "running", permissions: [] }, prompted: true });
+}
+
+export function nextFollowUp({ turns }: Session): SessionTurn | undefined {
+  return turns.find(({ state }) => state.kind === "queued");
 }
 
 /** Exactly the named turn, and only while it is the managed session's active one. */

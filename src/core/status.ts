@@ -6,6 +6,7 @@ import { claimFor, isAsImported, isOnlyClaimedDone } from "./imported.ts";
 import { hasWork, next } from "./next.ts";
 import type { CriterionOutline } from "./outline.ts";
 import type {
+  Attachment,
   Claim,
   Counters,
   Criterion,
@@ -55,6 +56,8 @@ export interface GoalView {
   /** It is done only by its source's word. */
   claimed: boolean;
   waiting: WaitView | null;
+  /** The session in the user's own harness that holds it or did, with its delegates. */
+  claim: Omit<Attachment, "start"> | null;
   messages: Omit<Message, "to">[];
   /** Its last snapshot or, once it is done, the commit that landed. */
   commit: string | null;
@@ -82,6 +85,8 @@ export interface PlanView {
   source: Pick<Origin, "format" | "path" | "missing"> | null;
   /** It was imported, and nothing of it has run here. */
   claimed: boolean;
+  /** Its goals are worked in the user's own harness, and workers leave them alone. */
+  attended: boolean;
   repo: string;
   /** Names our bare copy of the repository, which keeps every snapshot. */
   repoId: string;
@@ -112,6 +117,7 @@ export function viewPlan(plan: Plan, revision: number, driven: boolean): PlanVie
     reason: (plan.phase.kind === "paused" && plan.phase.cause?.message) || null,
     source: plan.origin ? { format: plan.origin.format, path: plan.origin.path, missing: plan.origin.missing } : null,
     claimed: Boolean(plan.origin) && plan.epoch === 0,
+    attended: plan.attended === true,
     repo: plan.repo.path,
     repoId: plan.repo.id,
     base: plan.base,
@@ -136,10 +142,15 @@ export function viewPlan(plan: Plan, revision: number, driven: boolean): PlanVie
 export function statusOf(plan: Plan, driven: boolean): PlanStatus {
   if (isOnlyClaimedDone(plan)) return "done";
   if (plan.phase.kind !== "active") return plan.phase.kind;
+  if (!hasWork(plan) && questionsOf(plan).length === 0 && plan.attended) {
+    return plan.goals.some(({ attachment }) => attachment?.holder) ? "waiting" : "stopped";
+  }
   if (!hasWork(plan)) return "needs_you";
   if (!driven) return "stopped";
   const waiting = new Set(goalsAndPlanning(plan).flatMap(({ id, wait }) => (wait ? id : [])));
-  return next(plan).every(({ goal }) => goal !== null && waiting.has(goal)) ? "waiting" : "running";
+  return next(plan).every(({ goal, kind }) => kind === "claimed" || (goal !== null && waiting.has(goal)))
+    ? "waiting"
+    : "running";
 }
 
 function questionsOf(plan: Plan): QuestionView[] {
@@ -170,6 +181,10 @@ function waitOf(plan: Plan, goal: Goal): Wait | null {
   return plan.phase.kind === "active" ? goal.wait : null;
 }
 
+function viewClaim({ start: _, ...claim }: Attachment): GoalView["claim"] {
+  return claim;
+}
+
 function viewWait(plan: Plan, goal: Goal): WaitView | null {
   const wait = waitOf(plan, goal);
   return wait && { reason: wait.text, until: wait.kind === "time" ? new Date(wait.until).toISOString() : null };
@@ -192,6 +207,7 @@ export function viewGoal(plan: Plan, goal: Goal): GoalView {
     source: goal.origin ? { id: goal.origin.id, status: goal.origin.status } : null,
     claimed: isAsImported(goal) && goal.step.kind === "done" && !checkedSince,
     waiting: viewWait(plan, goal),
+    claim: goal.attachment ? viewClaim(goal.attachment) : null,
     messages: goal.messages.map(({ to: _, ...message }) => message),
     commit: goal.snapshot?.commit ?? null,
     criteria,

@@ -3,7 +3,8 @@
 import { type Change, stale } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
 import { markArrived, messagesFor } from "./messages.ts";
-import type { Goal, OwnerEnd, Plan, Turn } from "./plan.ts";
+import { isUsersTurn } from "./next.ts";
+import type { Goal, OwnerEnd, Plan, Snapshot, Turn } from "./plan.ts";
 import { applyProposal } from "./planning.ts";
 import type { Role } from "./settings.ts";
 import { askStuck, dispute, enter, returnToOwner, roleAt, stepAfter } from "./steps.ts";
@@ -24,7 +25,13 @@ export function agentsFor(plan: Plan, goal: Goal, role: Role): string[] {
 export function startTurn(change: Change, goal: Goal, { session, agent }: CommandOf<"turnStarted">): void {
   const { plan, now } = change;
   const role = roleAt(goal.step);
-  if (!role || goal.turn || plan.phase.kind !== "active" || !agentsFor(plan, goal, role).includes(agent)) {
+  if (
+    !role ||
+    goal.turn ||
+    plan.phase.kind !== "active" ||
+    isUsersTurn(plan, goal) ||
+    !agentsFor(plan, goal, role).includes(agent)
+  ) {
     throw stale("The turn");
   }
   const carries = messagesFor(goal, role).map(({ id }) => id);
@@ -117,7 +124,11 @@ function ownerEnd(change: Change, goal: Goal, { agent, call, carries }: Turn, ou
 }
 
 /** The owner's files are in a snapshot, so what it said of them can take effect. */
-export function recordSnapshot(change: Change, goal: Goal, { snapshot, changed }: CommandOf<"saved">): void {
+export function recordSnapshot(
+  change: Change,
+  goal: Goal,
+  { snapshot, changed }: { snapshot: Snapshot; changed: boolean },
+): void {
   if (goal.step.kind !== "saving") throw stale("The snapshot");
   const { end } = goal.step;
   goal.snapshot = snapshot;

@@ -3,7 +3,7 @@
 import type { Admission } from "./capacity.ts";
 import type { Change } from "./change.ts";
 import { goalOrPlanning, goalsAndPlanning } from "./goals.ts";
-import { workOf } from "./next.ts";
+import { isUsersTurn, workOf } from "./next.ts";
 import type { Goal, Plan, Wait } from "./plan.ts";
 import type { Role } from "./settings.ts";
 import { roleAt } from "./steps.ts";
@@ -52,7 +52,8 @@ export function recordWaits(change: Change, waits: Record<string, Wait | null>):
   const { plan } = change;
   for (const [id, wait] of Object.entries(waits)) {
     const goal = goalOrPlanning(plan, id);
-    if (goal.lease || !roleOwed(goal) || !workOf(plan, goal) || sameWait(goal.wait, wait)) continue;
+    if (goal.lease || !roleOwed(goal) || !workOf(plan, goal) || isUsersTurn(plan, goal) || sameWait(goal.wait, wait))
+      continue;
     const asked = waitsForUser(plan).some(({ text }) => text === wait?.text);
     goal.wait = wait;
     if (!wait) {

@@ -97,6 +97,12 @@ export function addPlanChanges(route: Route, services: Services): void {
     type: "resume",
     budget: limits(body),
   }));
+  change(
+    "POST /plans/:id/hand-over",
+    "Lets workers take a plan that was made in the user's own harness.",
+    z.object({}),
+    () => ({ type: "handOver" }),
+  );
   change("POST /plans/:id/pause", "Stops the agents, and keeps their work.", z.object({}), () => ({ type: "pause" }));
   change("POST /plans/:id/cancel", "Ends a plan for good.", z.object({}), () => ({ type: "cancel" }));
   change("POST /plans/:id/note", "Adds a note to the ledger.", TEXT, ({ text }) => ({ type: "note", text }));

@@ -20,6 +20,11 @@ export function thisProcessAs(id: string): Holder {
   return { id, machine: machineName(), pid: process.pid, started: processTable.find(process.pid)?.started ?? "" };
 }
 
+/** It is no process of ours, so it is never proven dead: only its time runs out. */
+export function attachedSession(id: string): Holder {
+  return { id, machine: "", pid: 0, started: "" };
+}
+
 export class Holders {
   readonly #db: Database;
   readonly #isDead: IsDead;
@@ -31,14 +36,20 @@ export class Holders {
 
   /** Says that this holder is alive for `seconds` more. It gives back no lease that another has taken meanwhile. */
   async beat(holder: Holder, seconds: number): Promise<void> {
-    await this.#db.write((sql, now) => {
-      const expiry = { expires_at: now + seconds * 1000 };
-      return sql
-        .insertInto("holders")
-        .values({ ...holder, ...expiry })
-        .onConflict((conflict) => conflict.column("id").doUpdateSet(expiry))
-        .execute();
-    });
+    await this.#db.write((sql, now) => this.beatIn(sql, now, holder, seconds));
+  }
+
+  async beatIn(sql: Sql, now: number, holder: Holder, seconds: number): Promise<void> {
+    const expiry = { expires_at: now + seconds * 1000 };
+    await sql
+      .insertInto("holders")
+      .values({ ...holder, ...expiry })
+      .onConflict((conflict) => conflict.column("id").doUpdateSet(expiry))
+      .execute();
+  }
+
+  lives(id: string): Promise<boolean> {
+    return this.#db.read((sql, now) => this.isLive(sql, id, now));
   }
 
   async isLive(sql: Sql, id: string, now: number): Promise<boolean> {

@@ -1,13 +1,15 @@
 // Reads plans, and commits commands to them: each is decided by the core and written in one transaction.
 
+import type { AttachedAction } from "../core/attached.ts";
 import type { Entry } from "../core/change.ts";
 import type { Command, Fence } from "../core/commands.ts";
 import { type Decision, decide } from "../core/decide.ts";
 import { Failure } from "../core/errors.ts";
+import { goalOf } from "../core/goals.ts";
 import { checkFence, leaseOf } from "../core/leases.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Database, Sql, Transaction } from "./database.ts";
-import type { Holders } from "./holders.ts";
+import { attachedSession, type Holders } from "./holders.ts";
 import { entriesAt } from "./ledger.ts";
 import { loadPlan, type StoredPlan, savePlan } from "./plan-rows.ts";
 
@@ -115,6 +117,29 @@ export class Plans {
       const held = leaseOf(before.plan, goal)?.holder;
       const live = held !== undefined && (await this.#holders.isLive(sql, held, now)) ? [held] : [];
       return apply(sql, before, { type: "claim", goal, holder, live, fence }, now);
+    });
+  }
+
+  /** What an attached session does to the goal that it claims. Anything that is taken, but a lapse, renews the claim. */
+  attached(id: string, goal: string, session: string, action: AttachedAction): Promise<Receipt> {
+    return this.#write(id, async (sql, now) => {
+      const before = await this.#load(sql, id);
+      const { lease, attachment } = goalOf(before.plan, goal);
+      const live: string[] = [];
+      for (const held of [lease?.holder, attachment?.holder?.session]) {
+        if (held !== undefined && (await this.#holders.isLive(sql, held, now))) live.push(held);
+      }
+      const after = await apply(
+        sql,
+        before,
+        { type: "attached", goal, session, action: "live" in action ? { ...action, live } : action },
+        now,
+      );
+      const holder = goalOf(after.plan, goal).attachment?.holder;
+      const { claimSeconds } = after.plan.settings.limits;
+      if (holder && action.kind !== "lapse")
+        await this.#holders.beatIn(sql, now, attachedSession(holder.session), claimSeconds);
+      return after;
     });
   }
 

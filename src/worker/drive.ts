@@ -6,7 +6,7 @@ import { asFailure, type Failure, hasCode, isAbort } from "../core/errors.ts";
 import { goalsAndPlanning, PLANNING } from "../core/goals.ts";
 import { leaseLost, leaseOf } from "../core/leases.ts";
 import { hasWork, next, type Work } from "../core/next.ts";
-import type { Plan, Wait } from "../core/plan.ts";
+import type { Goal, Plan, Wait } from "../core/plan.ts";
 import { roleOwed, sameWait } from "../core/waits.ts";
 import type { StoredPlan } from "../store/plan-rows.ts";
 import { Bell, watchPlan } from "../store/watch.ts";
@@ -114,6 +114,10 @@ class Driver {
     const waits: Record<string, Wait | null> = {};
     for (const work of owed.filter(({ goal }) => !this.#running.has(goal))) {
       const goal = goals.get(work.goal ?? "");
+      if (goal && work.kind === "claimed") {
+        await takeIfLapsed(store, plan, goal);
+        continue;
+      }
       const role = goal && roleOwed(goal);
       const choice = role && (await choose(goal, role));
       const wait = choice && "wait" in choice ? choice.wait : null;
@@ -181,4 +185,12 @@ class Driver {
 
 function prepares(plan: Plan, { goal, kind }: Work): boolean {
   return goal === null ? kind !== "final" : goal === PLANNING && !plan.acceptProposal;
+}
+
+async function takeIfLapsed({ plans, holders }: Shift["store"], plan: Plan, { id, attachment }: Goal): Promise<void> {
+  const session = attachment?.holder?.session;
+  if (session === undefined || (await holders.lives(session))) return;
+  await plans.attached(plan.id, id, session, { kind: "lapse", live: [] }).catch((error: unknown) => {
+    if (!hasCode(error, "LEASE_LOST")) throw error; // it was released meanwhile
+  });
 }

@@ -26,7 +26,7 @@ export async function workOnGoal(driver: GoalTask, id: string, goalId: string): 
       const goal = goalOrPlanning(plan, goalId);
       const work = workOf(plan, goal);
       // Told to stop, it still saves the owner's files.
-      if (!work || (task.signal.aborted && work.kind !== "save")) return;
+      if (!work || work.kind === "claimed" || (task.signal.aborted && work.kind !== "save")) return;
       const step = (stepTask: GoalTask): Promise<boolean> => perform(stepTask, plan, goal, work, desk);
       if (!(await untilOvertaken(task, { plan, revision }, goal, step))) return;
     }

@@ -8,6 +8,7 @@ import { checksOf, currentProof, failuresOf, isProven } from "../core/proof.ts";
 import type { Role } from "../core/settings.ts";
 import { block, bullets, clip, code, describeEvidence, describeFinding, paragraphs } from "../core/words.ts";
 import arbiter from "./prompts/arbiter.md?raw";
+import attached from "./prompts/attached.md?raw";
 import goalPart from "./prompts/goal.md?raw";
 import owner from "./prompts/owner.md?raw";
 import planner from "./prompts/planner.md?raw";
@@ -71,6 +72,24 @@ export async function promptFor(
   if (role === "owner") return ownerPrompt(shift, plan, goal, handOver);
   if (role === "planner") return plannerPrompt(plan, goal);
   return (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(shift, plan, goal);
+}
+
+/** For a session in the user's own harness. */
+export async function attachedPrompt(shift: Pick<Shift, "store">, plan: Plan, goal: Goal): Promise<string> {
+  return render(attached, { ...goalView(plan, goal), setbacks: await describeSetbacks(shift, plan, goal) });
+}
+
+/** Why the goal is back with its owner. Empty if it has not been sent back. */
+export async function describeSetbacks(shift: Pick<Shift, "store">, plan: Plan, goal: Goal): Promise<string> {
+  const review = goal.reviews.at(-1);
+  const failures = await describeRuns(shift, plan, failuresOf(plan, goal));
+  const ruling = goal.guidance.at(-1);
+  return paragraphs(
+    goal.conflicts.length > 0 && `It conflicts with goals that landed first, in:\n${list(goal.conflicts)}`,
+    failures && `These checks failed:\n\n${failures}`,
+    review?.verdict === "revise" && `The reviewer asks for changes. ${describeReview(review)}`,
+    ruling?.from === "arbiter" && `The arbiter says: ${clip(ruling.text, MOST.words)}`,
+  );
 }
 
 function plannerPrompt(plan: Plan, { guidance, otherChecks }: Goal): string {
@@ -192,7 +211,7 @@ function describeReview({ verdict, commit, summary, findings }: Review): string 
 }
 
 async function describeRuns(
-  { store }: Shift,
+  { store }: Pick<Shift, "store">,
   plan: Plan,
   runs: readonly Evidence[],
   most: number = MOST.output,

@@ -35,6 +35,10 @@ export async function save(task: Task, plan: Plan, goal: Goal, checkout: Checkou
   return { type: "saved", snapshot: await squash(task, plan, goal, tree, base), changed };
 }
 
+export function commitMessage(plan: Plan, goal: Goal, summary: string): string {
+  return paragraphs(goal.title, clip(summary, 4000), `Steadyhand-Plan: ${plan.id}\nSteadyhand-Goal: ${goal.id}`);
+}
+
 async function squash(
   { mirror, fence }: Task,
   plan: Plan,
@@ -42,11 +46,7 @@ async function squash(
   tree: string,
   parent: string,
 ): Promise<Snapshot> {
-  const message = paragraphs(
-    goal.title,
-    clip(goal.summary, 4000),
-    `Steadyhand-Plan: ${plan.id}\nSteadyhand-Goal: ${goal.id}`,
-  );
+  const message = commitMessage(plan, goal, goal.summary);
   const ref = `${plan.id}/${goal.id}/e${fence.epoch}-${goal.attempt}`;
   return { tree, commit: await mirror.commit({ tree, parent, message, author: plan.author, ref }) };
 }

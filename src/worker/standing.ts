@@ -93,7 +93,7 @@ async function freePlans(host: Host): Promise<string[]> {
   const free: string[] = [];
   for (const id of await host.store.plans.active()) {
     const { plan, driven } = await host.store.plans.read(id);
-    if (!driven && (hasWork(plan) || (await agentIsBack(host, plan)))) free.push(id);
+    if (!driven && !plan.attended && (hasWork(plan) || (await agentIsBack(host, plan)))) free.push(id);
   }
   return free;
 }

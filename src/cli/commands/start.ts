@@ -64,6 +64,7 @@ export function resume(id: string | undefined, options: StartOptions): Promise<v
     const budget = { ...(options.budget === false && NO_BUDGET), ...budgetFrom(askedBudget(options), Date.now()) };
     const changed = Object.keys(budget).length > 0;
     requireUser(context, plan.id, changed ? "change a budget" : "resume a plan");
+    await store.plans.commit(plan.id, { type: "handOver" });
     const resumed = await store.plans.commit(plan.id, { type: "resume", budget });
     if (changed) announce(options, resumed.plan, hostFor(context, store).agents, false);
   });

@@ -2,6 +2,8 @@
 
 import { Command } from "commander";
 import { VERSION } from "../../system/self.ts";
+import { addAttaching } from "./attaching.ts";
+import { addInstalling } from "./installing.ts";
 import { addKeeping } from "./keeping.ts";
 import { lazy } from "./parts.ts";
 import { addReading } from "./reading.ts";
@@ -22,6 +24,8 @@ export function buildProgram(): Command {
   addSteering(program.commandsGroup("Steer:"));
   addReading(program.commandsGroup("Look:"));
   addReturning(program.commandsGroup("Come back:"));
+  addInstalling(program.commandsGroup("In your own harness:"));
+  addAttaching(program);
   addKeeping(program.commandsGroup("Set up and tidy:"));
   addInternal(program);
   return program;

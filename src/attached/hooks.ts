@@ -1,0 +1,133 @@
+// What a hook does while some goal is claimed: keeps the claim alive, brings news, and keeps other sessions out.
+
+import { realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Context } from "../app/context.ts";
+import { describeParty, partyOf } from "../core/attached.ts";
+import { hasCode } from "../core/errors.ts";
+import { goalOf } from "../core/goals.ts";
+import type { Goal, Party, Plan } from "../core/plan.ts";
+import { paragraphs } from "../core/words.ts";
+import type { Store } from "../store/store.ts";
+import type { HookAnswer, HookEvent } from "./hook-formats.ts";
+import { markedPlans, unmarkPlan } from "./markers.ts";
+import { takeNews } from "./news.ts";
+import { sessionIn, sessionPhrase } from "./phrase.ts";
+
+export interface Claimed {
+  plan: Plan;
+  goal: Goal;
+  holder: Party;
+  checkout: string;
+}
+
+export interface HookCall {
+  context: Context;
+  store: Store;
+  event: HookEvent;
+  /** Says that the store has answered, and that the hook may now take as long as checks do. */
+  takeTime(): void;
+}
+
+export async function answerHook(call: HookCall): Promise<HookAnswer | null> {
+  const { store, event } = call;
+  const claims = await findClaims(call);
+  const joining =
+    event.kind === "after" && /steadyhand.*claim$/.test(event.tool)
+      ? sessionIn(JSON.stringify(event.response) ?? "")
+      : undefined;
+  const isThis = ({ session, harnessSession }: Party): boolean =>
+    joining ? session === joining : harnessSession === event.session;
+  const own = claims.find(({ goal }) => partyOf(goal, isThis));
+  const party = own && partyOf(own.goal, isThis);
+  if (own && party) {
+    const told = { harnessSession: event.session, model: event.model };
+    const { plan } = await store.plans.attached(own.plan.id, own.goal.id, party.session, { kind: "introduce", told });
+    if (event.kind !== "before")
+      return answerParty(call, { ...own, plan, goal: goalOf(plan, own.goal.id) }, party.session);
+  }
+  const others = claims.filter((claim) => claim !== own);
+  if (event.kind === "before") return keepOut(call, others);
+  const here = event.kind === "session" && others.find(({ checkout }) => isInside(event.cwd, checkout));
+  return here
+    ? {
+        context: paragraphs(
+          await whoHolds(store, here),
+          "If you take it, this is what you are told:",
+          await describeGoal(store, here),
+        ),
+      }
+    : null;
+}
+
+async function findClaims({ context, store }: HookCall): Promise<Claimed[]> {
+  const claims: Claimed[] = [];
+  for (const id of markedPlans(context.home)) {
+    const reading = await store.plans
+      .read(id)
+      .catch((error: unknown) => (hasCode(error, "NO_PLAN") ? null : Promise.reject(error)));
+    const found = (reading?.plan.goals ?? []).flatMap((goal) => {
+      const { holder, checkout = "" } = goal.attachment ?? {};
+      return reading && holder ? { plan: reading.plan, goal, holder, checkout } : [];
+    });
+    if (found.length === 0) unmarkPlan(context.home, id);
+    claims.push(...found);
+  }
+  return claims;
+}
+
+async function answerParty(call: HookCall, claimed: Claimed, session: string): Promise<HookAnswer | null> {
+  const { store, event } = call;
+  if (event.kind === "stop")
+    return session === claimed.holder.session ? (await import("./stop.ts")).answerStop(call, claimed) : null;
+  if (event.kind === "other") return null;
+  const reminder =
+    event.kind === "session" && `${sessionPhrase(session)} Give it as \`session\` to steadyhand's tools.`;
+  const context = paragraphs(
+    reminder,
+    reminder && (await describeGoal(store, claimed)),
+    event.kind !== "session" &&
+      (await takeNews(store, claimed.plan.id, claimed.goal, session, event.kind === "prompt" ? "start" : "middle")),
+  );
+  return context ? { context } : null;
+}
+
+async function describeGoal(store: Store, { plan, goal }: Claimed): Promise<string> {
+  const { attachedPrompt } = await import("../worker/prompts.ts");
+  return attachedPrompt({ store }, plan, goal);
+}
+
+async function keepOut({ store, event }: HookCall, others: Claimed[]): Promise<HookAnswer | null> {
+  // Until a hook has seen the holder, any session may be it.
+  const known = others.filter(({ holder }) => holder.harnessSession !== null);
+  if (known.length === 0) return null;
+  const paths = (await import("./writes.ts")).pathsWritten(event.tool, event.input, event.cwd);
+  const hit = known.find(({ checkout }) => paths.some((path) => isInside(path, checkout)));
+  if (!hit) return null;
+  const lost = hit.goal.attachment?.history.some(({ harnessSession }) => harnessSession === event.session);
+  return { deny: paragraphs(lost && "Your claim was taken over.", await whoHolds(store, hit)) };
+}
+
+async function whoHolds({ holders }: Store, { plan, goal, holder, checkout }: Claimed): Promise<string> {
+  const take = (await holders.lives(holder.session))
+    ? "If the user wants this session to take the goal, call steadyhand's `claim` with `force`."
+    : "That claim has run out, so steadyhand's `claim` takes the goal over.";
+  return (
+    `steadyhand: ${describeParty(holder)} holds ${goal.id} of the plan ${plan.id}, and every change in ${checkout} counts ` +
+    `as its work, so this session may not write there. ${take} Otherwise use another worktree, have the holder name ` +
+    `you as a delegate, or have the user run \`steadyhand release ${goal.id} --plan ${plan.id}\`.`
+  );
+}
+
+function isInside(path: string, folder: string): boolean {
+  return `${resolved(path)}/`.startsWith(`${folder}/`);
+}
+
+/** Through links, also for a file that does not exist yet. */
+function resolved(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return dirname(path) === path ? path : join(resolved(dirname(path)), basename(path));
+  }
+}

@@ -1,0 +1,49 @@
+// What the user has sent an attached session since it last looked: messages to its goal, and follow-ups.
+
+import { hasCode } from "../core/errors.ts";
+import { waitingMessages } from "../core/messages.ts";
+import type { Goal } from "../core/plan.ts";
+import { activeTurn } from "../core/session.ts";
+import { nextFollowUp } from "../core/session-rules.ts";
+import { paragraphs } from "../core/words.ts";
+import type { Store } from "../store/store.ts";
+
+/** Where in its turn the session is. A steer is for any moment, the inbox for a start, the queue for a turn of its own. */
+export type Moment = "start" | "middle" | "end";
+
+/** Empty if there is nothing. What it returns is recorded as delivered. */
+export async function takeNews(
+  store: Store,
+  plan: string,
+  goal: Goal,
+  session: string,
+  moment: Moment,
+): Promise<string> {
+  if (goal.attachment?.holder?.session !== session) return "";
+  const followUp = moment === "middle" ? undefined : await takeFollowUp(store, session);
+  const waiting = goal.step.kind === "working" ? waitingMessages(goal) : [];
+  const queued = moment === "middle" ? undefined : waiting.find(({ delivery }) => delivery === "queue");
+  const causesTurn =
+    followUp !== undefined || queued !== undefined || waiting.some(({ delivery }) => delivery === "steer");
+  const inbox = moment === "start" || (moment === "end" && causesTurn);
+  const due = waiting.filter(
+    (one) => one === queued || one.delivery === "steer" || (inbox && one.delivery === "inbox"),
+  );
+  if (due.length > 0)
+    await store.plans.attached(plan, goal.id, session, { kind: "read", messages: due.map(({ id }) => id) });
+  const texts = [...due.map(({ text }) => text), ...(followUp === undefined ? [] : [followUp])];
+  return paragraphs(...texts.map((text) => `From the user, through steadyhand: ${text}`));
+}
+
+async function takeFollowUp({ sessions }: Store, id: string): Promise<string | undefined> {
+  const { session } = await sessions.read(id);
+  const next = nextFollowUp(session);
+  if (!next && !activeTurn(session)) return undefined;
+  try {
+    await sessions.commit(id, { type: "pickUp", next: next?.id ?? null });
+    return next?.text;
+  } catch (error) {
+    if (hasCode(error, "STALE_RESULT")) return undefined; // another hook took it
+    throw error;
+  }
+}

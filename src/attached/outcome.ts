@@ -1,0 +1,49 @@
+// Tells an attached session where its goal stands, and what to do next.
+
+import { unclaimable } from "../core/attached.ts";
+import { isOver } from "../core/goals.ts";
+import type { Goal, Plan } from "../core/plan.ts";
+import { paragraphs, short } from "../core/words.ts";
+import type { Store } from "../store/store.ts";
+import { describeSetbacks } from "../worker/prompts.ts";
+
+/** Goals that nobody holds and that could start now. */
+export function freeGoals(plan: Plan): Goal[] {
+  return plan.goals.filter(
+    (goal) =>
+      ["pending", "working"].includes(goal.step.kind) &&
+      !goal.attachment?.holder &&
+      !goal.lease &&
+      !unclaimable(plan, goal),
+  );
+}
+
+export async function describeOutcome(store: Store, plan: Plan, goal: Goal): Promise<string> {
+  const { id, step, wait } = goal;
+  if (plan.phase.kind === "paused")
+    return paragraphs(`Plan ${plan.id} is paused. Tell the user.`, plan.phase.cause?.message);
+  if (step.kind === "done")
+    return paragraphs(`${id} is proven, and landed as ${short(goal.snapshot?.commit ?? plan.tip)}.`, whatIsNext(plan));
+  if (isOver(goal) || plan.phase.kind === "cancelled") return `${id} was taken out of the plan. Stop work on it.`;
+  if (step.kind === "needs_you") {
+    const answer = `Show the user this question. Only they may answer it, with \`steadyhand answer --plan ${plan.id} --goal ${id}\`.`;
+    return paragraphs(step.question.text, answer);
+  }
+  if (wait) return `${id} is waiting, and goes on by itself when it can: ${wait.text}`;
+  if (step.kind !== "working") return `${id} is still ${step.kind}. Call \`status\` with \`wait\` to hear how it went.`;
+  const setbacks = await describeSetbacks({ store }, plan, goal);
+  return setbacks
+    ? paragraphs(`${id} is not done.`, setbacks, "Mend that, and report again.")
+    : `${id} is with you. Carry on, and report again.`;
+}
+
+export function whatIsNext(plan: Plan): string {
+  if (plan.phase.kind === "done")
+    return `The plan is done, on ${plan.branch.name}. The user can run \`steadyhand merge ${plan.id}\`.`;
+  if (plan.question)
+    return `${plan.question}\n\nShow the user this question. They answer with \`steadyhand answer --plan ${plan.id}\`.`;
+  const free = freeGoals(plan).slice(0, 10);
+  return free.length > 0
+    ? `Free to claim: ${free.map(({ id, title }) => `${id} (${title})`).join(", ")}.`
+    : "No other goal is free to claim now.";
+}

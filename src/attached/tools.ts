@@ -1,0 +1,302 @@
+// The tools of `steadyhand mcp`, through which the user's own session plans and works.
+
+import * as z from "zod";
+import { carryInBackground } from "../app/carry.ts";
+import { newSessionId } from "../app/chats.ts";
+import { type Context, findPlan } from "../app/context.ts";
+import { preparePlan, storePlan } from "../app/new-plan.ts";
+import { decodeBrief } from "../brief/decode.ts";
+import { describeParty, partyOf } from "../core/attached.ts";
+import { TOOLS } from "../core/calls.ts";
+import { Failure, hasCode } from "../core/errors.ts";
+import { goalOf, liveGoals } from "../core/goals.ts";
+import type { Goal, Plan } from "../core/plan.ts";
+import { viewPlan } from "../core/status.ts";
+import { bullets, paragraphs } from "../core/words.ts";
+import { findRepository } from "../git/repository.ts";
+import type { Store } from "../store/store.ts";
+import { createMasker, secretsInEnvironment } from "../system/secrets.ts";
+import { attachedPrompt } from "../worker/prompts.ts";
+import { markedPlans } from "./markers.ts";
+import { takeNews } from "./news.ts";
+import { describeOutcome, freeGoals, whatIsNext } from "./outcome.ts";
+import { sessionPhrase } from "./phrase.ts";
+import { awaitOutcome, claimGoal, reportWork, type Seat } from "./work.ts";
+
+export interface AttachedTool {
+  description: string;
+  input: z.ZodObject;
+  run(args: never, signal: AbortSignal): Promise<string>;
+}
+
+/** Less than the minute after which Codex gives up on a tool. */
+const PATIENCE_MS = 50_000;
+
+const name = z.string().trim().min(1).max(200);
+const WHICH = {
+  plan: name.optional().describe("Default: the plan that you work on, or this repository's newest."),
+  goal: name.optional().describe("Default: the goal that you hold."),
+  session: name.optional().describe("Your steadyhand session, if a hook or your delegator told you one."),
+};
+type Which = { plan?: string; goal?: string; session?: string };
+
+function tool<Shape extends z.ZodRawShape>(
+  description: string,
+  shape: Shape,
+  run: (args: z.infer<z.ZodObject<Shape>>, signal: AbortSignal) => Promise<string>,
+): AttachedTool {
+  return { description, input: z.object(shape), run };
+}
+
+export class AttachedTools {
+  readonly #context: Context;
+  readonly #store: Store;
+  readonly #harness: string | undefined;
+  /** What a call that names none of them means. */
+  #last: Which = {};
+
+  constructor(context: Context, store: Store, harness: string | undefined) {
+    this.#context = context;
+    this.#store = store;
+    this.#harness = harness;
+  }
+
+  readonly all: Record<string, AttachedTool> = {
+    plan: tool(
+      "Make a plan in this repository, starting from HEAD. Nothing works on it until you claim a goal or hand it off.",
+      {
+        brief: z
+          .string()
+          .describe(
+            "Markdown: `## Goal: Title` headings, each with criteria as list items that end in Check: `command`.",
+          ),
+      },
+      ({ brief }) => this.#plan(brief),
+    ),
+    status: tool(
+      "Where a plan and its goals stand.",
+      { ...WHICH, wait: z.boolean().optional().describe("First wait for the checks or the review of your goal.") },
+      (args, signal) => this.#status(args, signal),
+    ),
+    claim: tool(
+      "Take a goal, and get its criteria. Call it before you change a file: only changes from then on are the goal's work.",
+      {
+        ...WHICH,
+        goal: name.optional().describe("Default: the goal that you hold, or else the first that is free."),
+        model: name.optional().describe("Your model's name, for the record."),
+        force: z.boolean().optional().describe("Take it from a live holder. Only if the user says so."),
+      },
+      (args) => this.#claim(args),
+    ),
+    report: tool(
+      "Say where your work on the goal stands. steadyhand runs the checks itself, has the work reviewed, and tells you.",
+      { ...TOOLS.report.input.shape, ...WHICH },
+      async ({ plan, goal, session, ...said }, signal) => {
+        const { seat, held } = await this.#seat({ plan, goal, session });
+        const news = await takeNews(this.#store, seat.plan, held, seat.session, "end");
+        if (news) return paragraphs("Nothing was reported yet. Attend to this, and report again.", news);
+        const { clean } = createMasker(secretsInEnvironment(this.#context.env));
+        await reportWork(seat, { tool: "report", ...said, summary: clean(said.summary) });
+        return this.#outcome(seat, signal);
+      },
+    ),
+    release: tool(
+      "Give up your claim. Your files stay as they are, and nothing more is checked.",
+      WHICH,
+      async (args) => {
+        const { seat } = await this.#seat(args);
+        await this.#store.plans.attached(seat.plan, seat.goal, seat.session, { kind: "release" });
+        return `${seat.goal} is released.`;
+      },
+    ),
+    delegate: tool(
+      "Let another harness session write for your goal, or mark one as finished or failed. Your own subagents need none of this.",
+      {
+        ...WHICH,
+        name,
+        harness: name.optional(),
+        model: name.optional(),
+        state: z.enum(["finished", "failed"]).optional(),
+      },
+      (args) => this.#delegate(args),
+    ),
+    hand_off: tool(
+      "Hand a plan to the background, where steadyhand's own agents finish it on the user's quota.",
+      WHICH,
+      (args) => this.#handOff(args),
+    ),
+  };
+
+  async #plan(brief: string): Promise<string> {
+    const prepared = await preparePlan(this.#context, {
+      text: decodeBrief(Buffer.from(brief), "brief"),
+      source: "brief",
+    });
+    if (prepared.outline.goals.length === 0)
+      throw new Failure("BAD_BRIEF", "The brief has no goal. Give each a heading: ## Goal: Title");
+    const plan = await storePlan(this.#context, this.#store, { ...prepared, attended: true }, false);
+    this.#last = { plan: plan.id, session: this.#last.session };
+    return paragraphs(
+      `Made the plan ${plan.id}, for the branch ${plan.branch.name}.`,
+      prepared.dirty &&
+        "The checkout has uncommitted changes. They are not part of the plan, and its checks run without them.",
+      describeGoals(plan),
+      whatIsNext(plan),
+    );
+  }
+
+  async #status(args: Which & { wait?: boolean }, signal: AbortSignal): Promise<string> {
+    const id = (await this.#find(args)).id;
+    const goal = args.goal ?? (id === this.#last.plan ? this.#last.goal : undefined);
+    const seat = { context: this.#context, store: this.#store, plan: id, goal: goal ?? "", session: "" };
+    const outcome = goal && (await this.#outcome(seat, args.wait ? signal : AbortSignal.abort()));
+    const { plan, revision, driven } = await this.#store.plans.read(id);
+    const session = args.session ?? this.#last.session;
+    const held = plan.goals.find((each) => partyOf(each, (party) => party.session === session));
+    if (held && session) await this.#store.plans.attached(id, held.id, session, { kind: "introduce", told: {} });
+    const { status, questions } = viewPlan(plan, revision, driven);
+    const asked = questions
+      .filter((question) => !goal || question.goal !== goal)
+      .map(({ text, command }) => `${text}\nThe user answers with: ${command}`);
+    return paragraphs(
+      `Plan ${id} (${plan.title}): ${status}.`,
+      describeGoals(plan),
+      ...asked,
+      outcome || whatIsNext(plan),
+    );
+  }
+
+  async #claim(args: Which & { model?: string; force?: boolean }): Promise<string> {
+    const plan = await this.#find(args);
+    const session = await this.#session(plan, args.session);
+    const own = plan.goals.find((each) => partyOf(each, (party) => party.session === session));
+    const goal = args.goal
+      ? goalOf(plan, args.goal)
+      : (own ?? freeGoals(plan)[0] ?? plan.goals.find(({ attachment }) => attachment?.holder));
+    if (!goal) throw new Failure("WRONG_STATE", `Plan ${plan.id} has no goal to claim. ${whatIsNext(plan)}`);
+    await this.#requireFreeCheckout(plan, goal, own);
+    const seat = { context: this.#context, store: this.#store, plan: plan.id, goal: goal.id, session };
+    const told = { ...(this.#harness && { harness: this.#harness }), ...(args.model && { model: args.model }) };
+    const claimed = await claimGoal(seat, told, args.force === true);
+    this.#last = { plan: plan.id, goal: goal.id, session };
+    return paragraphs(
+      sessionPhrase(session),
+      claimed.warning,
+      await attachedPrompt({ store: this.#store }, claimed.plan, goalOf(claimed.plan, goal.id)),
+    );
+  }
+
+  /** The changes in a checkout cannot be told apart, so it serves one goal at a time. */
+  async #requireFreeCheckout(plan: Plan, wanted: Goal, own: Goal | undefined): Promise<void> {
+    const { path } = await findRepository(this.#context.cwd);
+    for (const id of new Set([plan.id, ...markedPlans(this.#context.home)])) {
+      const { goals } = (await this.#store.plans.read(id).catch(() => null))?.plan ?? { goals: [] };
+      const other = goals.find(
+        (goal) =>
+          goal.attachment?.holder && goal.attachment.checkout === path && (id !== plan.id || goal.id !== wanted.id),
+      );
+      if (!other) continue;
+      const fix =
+        own?.id === other.id && id === plan.id
+          ? "Finish or release it first."
+          : `Use another worktree, or have the user run \`steadyhand release ${other.id} --plan ${id}\`.`;
+      throw new Failure("LEASE_HELD", `This checkout is in use for ${other.id} of ${id}. ${fix}`);
+    }
+  }
+
+  async #delegate({
+    name,
+    harness,
+    model,
+    state,
+    ...which
+  }: Which & { name: string; harness?: string; model?: string; state?: "finished" | "failed" }): Promise<string> {
+    const { seat } = await this.#seat(which);
+    const told = { ...(harness && { harness }), ...(model && { model }) };
+    const action = state
+      ? ({ kind: "mark", name, state } as const)
+      : ({ kind: "delegate", delegate: newSessionId(), name, told } as const);
+    const { plan } = await this.#store.plans.attached(seat.plan, seat.goal, seat.session, action);
+    const session = goalOf(plan, seat.goal).attachment?.delegates.find((each) => each.name === name)?.session;
+    if (state) return `${name} is marked ${state}.`;
+    return `Tell ${name} to call steadyhand's \`claim\` with ${JSON.stringify({ plan: plan.id, goal: seat.goal, session })} before it writes.`;
+  }
+
+  async #handOff(args: Which): Promise<string> {
+    const plan = await this.#find(args);
+    const session = args.session ?? this.#last.session;
+    for (const goal of plan.goals.filter(({ attachment }) => session && attachment?.holder?.session === session)) {
+      const seat = { context: this.#context, store: this.#store, plan: plan.id, goal: goal.id, session: session ?? "" };
+      if (goal.step.kind === "working")
+        await reportWork(seat, { tool: "report", status: "progress", summary: "Handed over mid-way." });
+      await this.#store.plans.attached(plan.id, goal.id, seat.session, { kind: "release" });
+    }
+    await this.#store.plans.commit(plan.id, { type: "handOver" });
+    const after = await carryInBackground(this.#context, this.#store, plan.id);
+    const { status } = viewPlan(after.plan, after.revision, after.driven);
+    return `Plan ${plan.id} is ${status}, in the background. The user can look in with \`steadyhand status ${plan.id} --watch\`.`;
+  }
+
+  async #find({ plan }: Which): Promise<Plan> {
+    return (await findPlan(this.#context, this.#store, plan ?? this.#last.plan)).plan;
+  }
+
+  /** A session is stored when it first claims, which is what shows it in the workspace. */
+  async #session(plan: Plan, given: string | undefined): Promise<string> {
+    const id = given ?? this.#last.session ?? newSessionId();
+    const isDelegate = plan.goals.some((goal) => partyOf(goal, (party) => party.session === id));
+    const stored = await this.#store.sessions
+      .read(id)
+      .catch((error: unknown) => (hasCode(error, "NO_SESSION") ? null : Promise.reject(error)));
+    if (given !== undefined && !isDelegate && stored?.session.mode !== "attached") {
+      throw new Failure(
+        "NO_SESSION",
+        `"${given}" is no attached session, and no delegate of this plan. Leave \`session\` out.`,
+      );
+    }
+    const { repo, author, base, settings } = plan;
+    if (!stored && !isDelegate)
+      await this.#store.sessions.create({
+        id,
+        mode: "attached",
+        agent: this.#harness ?? "attached",
+        repo,
+        author,
+        base,
+        settings,
+      });
+    this.#last.session = id;
+    return id;
+  }
+
+  async #seat(args: Which): Promise<{ seat: Seat; held: Goal }> {
+    const plan = await this.#find(args);
+    const session = args.session ?? this.#last.session;
+    const named =
+      args.goal ??
+      plan.goals.find((goal) => partyOf(goal, (party) => party.session === session))?.id ??
+      this.#last.goal;
+    if (!session || !named)
+      throw new Failure(
+        "BAD_CALL",
+        "You hold no goal. Call `claim` first, or give the `session` that a hook told you.",
+      );
+    const held = goalOf(plan, named);
+    this.#last = { plan: plan.id, goal: held.id, session };
+    return { held, seat: { context: this.#context, store: this.#store, plan: plan.id, goal: held.id, session } };
+  }
+
+  async #outcome(seat: Seat, signal: AbortSignal): Promise<string> {
+    const { plan, goal } = await awaitOutcome(seat, AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]));
+    return describeOutcome(this.#store, plan, goal);
+  }
+}
+
+function describeGoals(plan: Plan): string {
+  return bullets(
+    liveGoals(plan).map(({ id, title, step, attachment }) => {
+      const holder = attachment?.holder;
+      return `${id} (${title}): ${step.kind.replace("_", " ")}${holder ? `, held by ${describeParty(holder)}` : ""}`;
+    }),
+  );
+}

@@ -1,0 +1,96 @@
+// Tells which files a harness's tool call would write. For a shell command that is a best guess, which errs towards none.
+
+import { homedir } from "node:os";
+import { basename, resolve } from "node:path";
+import { parse } from "shell-quote";
+import { listAt, textAt } from "../agents/json.ts";
+
+const EDIT_TOOLS = /^(write|edit|multiedit|notebookedit|write_file|replace)$/i;
+const PATH_KEYS = ["file_path", "filePath", "notebook_path", "path"];
+const PATCH_PATH = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$/gm;
+
+const WRAPPERS = /^(sudo|env|command|time|nohup|nice|exec|then|do|else|if|while|!|\{|\w+=.*)$/;
+const WRITES_ALL = new Set(["rm", "rmdir", "touch", "mkdir", "mv", "tee", "truncate", "unlink"]);
+const WRITES_LAST = new Set(["cp", "ln", "install", "rsync", "chmod"]);
+const GIT_WRITES = /^(am|apply|checkout|cherry-pick|clean|merge|mv|pull|rebase|reset|restore|revert|rm|stash|switch)$/;
+
+/** Absolute paths. A command that rewrites a whole work tree gives its folder. */
+export function pathsWritten(tool: string, input: unknown, cwd: string): string[] {
+  if (EDIT_TOOLS.test(tool))
+    return PATH_KEYS.flatMap((key) => textAt(input, key) ?? []).map((path) => resolve(cwd, path));
+  const argv = listAt(input, "command").map(String);
+  const script =
+    textAt(input, "command") ??
+    textAt(input, "cmd") ??
+    textAt(input, "patchText") ??
+    textAt(input) ??
+    argv.at(-1) ??
+    "";
+  const folder = resolve(cwd, textAt(input, "workdir") ?? textAt(input, "dir_path") ?? ".");
+  const patches = /patch/i.test(tool) || script.includes("apply_patch");
+  const patched = patches ? [...script.matchAll(PATCH_PATH)].map(([, path = ""]) => resolve(folder, path)) : [];
+  const shell = /^(bash|shell|exec_command|run_shell_command|local_shell)$/i.test(tool);
+  return [...patched, ...(shell ? writtenByShell(script, folder) : [])];
+}
+
+function writtenByShell(script: string, start: string): string[] {
+  const written: string[] = [];
+  let cwd = start;
+  const place = (path: string): string[] =>
+    path.includes("$") ? [] : [resolve(cwd, path.replace(/^~(?=\/|$)/, homedir()))];
+  for (const { words, redirects } of commandsIn(script)) {
+    const [program = "", ...args] = words.slice(
+      Math.max(
+        0,
+        words.findIndex((word) => !WRAPPERS.test(word)),
+      ),
+    );
+    const name = basename(program);
+    const operands = args.filter((arg) => !arg.startsWith("-"));
+    if (name === "cd") cwd = place(operands[0] ?? "~")[0] ?? "/";
+    else if (/^(ba|z|da)?sh$/.test(name) && args.some((arg) => /^-\w*c$/.test(arg)))
+      written.push(...writtenByShell(operands[0] ?? "", cwd));
+    written.push(...[...redirects, ...targetsOf(name, args, operands)].flatMap(place));
+  }
+  return written;
+}
+
+function targetsOf(name: string, args: string[], operands: string[]): string[] {
+  if (WRITES_ALL.has(name)) return operands;
+  if (WRITES_LAST.has(name)) return operands.slice(-1);
+  if (name === "sed" || name === "perl")
+    return args.some((arg) => /^(-[a-z]*i|--in-place)/.test(arg)) ? operands.slice(1).filter(Boolean).slice(-1) : [];
+  if (name === "dd") return args.flatMap((arg) => /^of=(.*)/.exec(arg)?.[1] ?? []);
+  if (name === "patch") return ["."];
+  if (name !== "git") return [];
+  const folder = args[0] === "-C" ? (args[1] ?? ".") : ".";
+  const [verb = "", object = ""] = operands.slice(args[0] === "-C" ? 1 : 0);
+  return GIT_WRITES.test(verb) && !(verb === "stash" && /^(list|show)$/.test(object)) ? [folder] : [];
+}
+
+function commandsIn(script: string): { words: string[]; redirects: string[] }[] {
+  // The parser takes a line's end for a space, and knows no here-document, whose text is no command.
+  const lines = script
+    .replace(/<<-?\s*(["']?)(\w+)\1([^\n]*)\n[\s\S]*?\n\s*\2(?=\n|$)/g, "$3")
+    .replaceAll("\\\n", " ")
+    .replace(/^\s*#.*$/gm, "")
+    .replaceAll("\n", " ; ");
+  let tokens: ReturnType<typeof parse>;
+  try {
+    tokens = parse(lines, (name) => `$${name}`);
+  } catch {
+    return [];
+  }
+  const commands = [{ words: [] as string[], redirects: [] as string[] }];
+  let pending = "";
+  for (const token of tokens) {
+    const word = typeof token === "string" ? token : "pattern" in token ? token.pattern : null;
+    const command = commands.at(-1);
+    if (word !== null && pending === "") command?.words.push(word);
+    else if (word !== null && /^>>?$/.test(pending)) command?.redirects.push(word);
+    pending = word === null && typeof token === "object" && "op" in token && /^[<>]/.test(token.op) ? token.op : "";
+    if (pending && /^\d$/.test(command?.words.at(-1) ?? "")) command?.words.pop();
+    if (word === null && pending === "") commands.push({ words: [], redirects: [] });
+  }
+  return commands;
+}

@@ -1,0 +1,16 @@
+// The part of a hook that needs the store.
+
+import { currentContext } from "../app/context.ts";
+import { readEvent, writeAnswer } from "../attached/hook-formats.ts";
+import { answerHook } from "../attached/hooks.ts";
+import { openStore } from "../store/store.ts";
+
+export async function runHook(harness: string, input: string, takeTime: () => void): Promise<void> {
+  const context = currentContext();
+  const event = readEvent(JSON.parse(input));
+  const store = await openStore(context.home, { create: false });
+  const answer = await answerHook({ context, store, event, takeTime });
+  takeTime();
+  if (answer) process.stdout.write(`${JSON.stringify(writeAnswer(harness, event, answer))}\n`);
+  await store.close();
+}

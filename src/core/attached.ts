@@ -1,0 +1,240 @@
+// A goal that a session in the user's own harness has claimed. It has the owner's seat; the rest of the loop is as ever.
+// biome-ignore-all lint/correctness/noVoidTypeReturn: each case hands over to its rule and ends the dispatch
+
+import type { CallOf } from "./calls.ts";
+import type { Change } from "./change.ts";
+import { Failure } from "./errors.ts";
+import { goalOf, isOver, isPlanning } from "./goals.ts";
+import { markArrived } from "./messages.ts";
+import type { Attachment, Goal, Party, Plan, Snapshot } from "./plan.ts";
+import { checksLandedSince } from "./proof.ts";
+import { enter } from "./steps.ts";
+import { UNKNOWN_USAGE } from "./turn.ts";
+import { abandonTurn, endTurn, recordSnapshot } from "./turns.ts";
+
+type Told = Partial<Pick<Party, "harness" | "model" | "harnessSession">>;
+
+export type AttachedAction =
+  /** `live` has those who hold the goal and whose time has not run out, read in the same transaction. */
+  | { kind: "claim"; told: Told; checkout: string; start: string; force: boolean; live: string[] }
+  | { kind: "introduce"; told: Told }
+  /** `call` is null for a session that stopped without one. */
+  | { kind: "report"; call: CallOf<"report"> | null; onto: string; snapshot: Snapshot; changed: boolean }
+  | { kind: "read"; messages: number[] }
+  | { kind: "delegate"; delegate: string; name: string; told: Told }
+  | { kind: "mark"; name: string; state: "finished" | "failed" }
+  | { kind: "release" }
+  /** Its time ran out, and a worker wants the goal. */
+  | { kind: "lapse"; live: string[] };
+
+export interface AttachedCommand {
+  type: "attached";
+  goal: string;
+  session: string;
+  action: AttachedAction;
+}
+
+const KEPT = { history: 20, delegates: 50 };
+
+/** The holder or one of its delegates. */
+export function partyOf({ attachment }: Goal, matches: (party: Party) => boolean): Party | undefined {
+  return attachment?.holder ? [attachment.holder, ...attachment.delegates].find(matches) : undefined;
+}
+
+export function describeParty({ session, harness, model }: Party): string {
+  return `${harness ?? "an attached"} session ${session}${model ? ` (${model})` : ""}`;
+}
+
+export function applyAttached(change: Change, { goal: id, session, action }: AttachedCommand): void {
+  const goal = goalOf(change.plan, id);
+  const party = partyOf(goal, (each) => each.session === session);
+  if (action.kind === "claim" && !party) return claim(change, goal, session, action);
+  const { attachment } = goal;
+  if (!party || !attachment?.holder) throw notHeld(goal, session);
+  if (party !== attachment.holder && ["delegate", "mark", "release"].includes(action.kind)) {
+    throw new Failure(
+      "FORBIDDEN",
+      `A delegate may write and report. Only the holder of ${goal.id} can ${action.kind}.`,
+    );
+  }
+  switch (action.kind) {
+    case "claim":
+    case "introduce":
+      return introduce(change, goal, attachment, party, action.told);
+    case "report":
+      return report(change, goal, party, action);
+    case "read":
+      return markArrived(change, goal, action.messages);
+    case "delegate":
+      return delegate(change, goal, attachment, action);
+    case "mark":
+      return mark(change, goal, attachment, action);
+    case "release":
+      return endClaim(change, goal, "was released");
+    case "lapse":
+      if (!action.live.includes(session)) endClaim(change, goal, "ran out, and a worker takes over", "lease.takeover");
+  }
+}
+
+export function notHeld(goal: Goal, session: string): Failure {
+  const holder = goal.attachment?.holder;
+  const now = holder ? `${describeParty(holder)} holds it` : `it is ${goal.step.kind.replace("_", " ")}, and unclaimed`;
+  return new Failure(
+    "LEASE_LOST",
+    `Session ${session} does not hold ${goal.id}: ${now}. Nothing was changed. Stop work on it.`,
+  );
+}
+
+/** Why nobody can claim the goal now, or null. */
+export function unclaimable(plan: Plan, goal: Goal): string | null {
+  if (plan.phase.kind !== "active") return `Plan ${plan.id} is ${plan.phase.kind}.`;
+  if (isPlanning(plan)) return `Plan ${plan.id} is with the planner.`;
+  if (isOver(goal)) return `${goal.id} is ${goal.step.kind}.`;
+  const first = goal.step.kind === "pending" ? goal.after.filter((id) => !isOver(goalOf(plan, id))) : [];
+  return first.length > 0 ? `${goal.id} comes after ${first.join(", ")}, which must land first.` : null;
+}
+
+function claim(change: Change, goal: Goal, session: string, action: Extract<AttachedAction, { kind: "claim" }>): void {
+  const { plan, now } = change;
+  const { told, checkout, force, live } = action;
+  const why = unclaimable(plan, goal);
+  if (why) throw new Failure("WRONG_STATE", why);
+  const last = goal.attachment;
+  const working = goal.step.kind === "working" || goal.step.kind === "saving";
+  const rival = last?.holder?.session ?? (working ? goal.lease?.holder : undefined);
+  if (rival !== undefined && live.includes(rival) && !force) {
+    const who = last?.holder ? describeParty(last.holder) : "a worker";
+    throw new Failure(
+      "LEASE_HELD",
+      `${goal.id} is held by ${who}, which is live. Only if the user says so, claim it with force.`,
+    );
+  }
+  if (last?.holder) endClaim(change, goal, `was taken over by session ${session}`, "lease.takeover");
+  else if (rival !== undefined) {
+    change.log("lease.takeover", goal, `Session ${session} took the goal from worker ${rival}.`, {
+      from: rival,
+      to: session,
+    });
+    abandonTurn(change, goal);
+    goal.lease = null;
+    enter(change, goal, { kind: "working" });
+  }
+
+  const holder = { session, harness: null, model: null, harnessSession: null, ...told, epoch: ++plan.epoch };
+  // In the same checkout the work goes on, so it is still measured from where it began.
+  const start = last?.checkout === checkout && goal.step.kind !== "pending" ? last.start : action.start;
+  goal.attachment = { holder, checkout, start, delegates: [], history: goal.attachment?.history ?? [] };
+  goal.wait = null;
+  change.log("goal.claimed", goal, `Claimed by ${describeParty(holder)}, in ${checkout}.`, { ...holder, checkout });
+  if (goal.step.kind !== "pending") return;
+  goal.base = plan.tip;
+  goal.startedAt = now;
+  change.log("goal.started", goal, `Started: ${goal.title}`, { base: plan.tip });
+  enter(change, goal, { kind: "working" });
+}
+
+/** What is left out stays as it was known. */
+function introduce(change: Change, goal: Goal, attachment: Attachment, party: Party, told: Told): void {
+  const news = Object.entries(told).filter(([key, value]) => value && party[key as keyof Told] !== value);
+  if (news.length === 0) return;
+  if (news.some(([key]) => key !== "harnessSession" && party[key as keyof Told] !== null))
+    remember(change, attachment, party);
+  Object.assign(party, Object.fromEntries(news));
+  change.log("claim.noted", goal, `The work is with ${describeParty(party)}.`, { ...party });
+}
+
+function remember({ now }: Change, attachment: Attachment, { session, harness, model, harnessSession }: Party): void {
+  attachment.history = [...attachment.history, { session, harness, model, harnessSession, until: now }].slice(
+    -KEPT.history,
+  );
+}
+
+export function endClaim(change: Change, goal: Goal, how: string, kind = "claim.ended"): void {
+  const { attachment } = goal;
+  if (!attachment?.holder) return;
+  change.log(kind, goal, `The claim of ${describeParty(attachment.holder)} ${how}.`, {
+    from: attachment.holder.session,
+  });
+  remember(change, attachment, attachment.holder);
+  attachment.holder = null;
+}
+
+/** Each report is one of the owner's turns, so every bound holds as for a worker. */
+function report(change: Change, goal: Goal, party: Party, action: Extract<AttachedAction, { kind: "report" }>): void {
+  const { plan, now } = change;
+  if (plan.phase.kind !== "active" || goal.step.kind !== "working") {
+    const state =
+      plan.phase.kind === "active"
+        ? `${goal.id} is ${goal.step.kind.replace("_", " ")}`
+        : `The plan is ${plan.phase.kind}`;
+    throw new Failure("WRONG_STATE", `${state}, so it takes no report now.`);
+  }
+  const who = { role: "owner", agent: party.harness ?? "attached", session: party.session } as const;
+  goal.turn = {
+    ...who,
+    startedAt: Math.min(goal.stepSince, now),
+    call: action.call,
+    refusedCalls: 0,
+    carries: [],
+    stop: null,
+  };
+  const turn = ++goal.counters.turns;
+  change.log("turn.started", goal, `Turn ${turn}: the owner (${describeParty(party)}).`, { ...who, turn });
+  if (action.onto !== goal.base) goal.otherChecks = checksLandedSince(plan, goal);
+  goal.base = action.onto;
+  endTurn(change, goal, { kind: "ended" }, UNKNOWN_USAGE);
+  recordSnapshot(change, goal, action);
+}
+
+function delegate(
+  change: Change,
+  goal: Goal,
+  attachment: Attachment,
+  action: Extract<AttachedAction, { kind: "delegate" }>,
+): void {
+  const { delegate: session, name, told } = action;
+  const known = attachment.delegates.find((each) => each.name === name);
+  if (known) return introduce(change, goal, attachment, known, told);
+  if (attachment.delegates.length >= KEPT.delegates) {
+    throw new Failure(
+      "QUEUE_FULL",
+      `${goal.id} has ${KEPT.delegates} delegates, which is the most. Use one of their names again.`,
+    );
+  }
+  const named = { session, name, harness: null, model: null, harnessSession: null, ...told, state: "working" } as const;
+  attachment.delegates.push(named);
+  change.log("delegate.named", goal, `${name} may write: ${describeParty(named)}.`, { ...named });
+}
+
+/** It takes no right away: a delegate that was thought finished may still have a write in flight. */
+function mark(
+  change: Change,
+  goal: Goal,
+  { delegates }: Attachment,
+  { name, state }: Extract<AttachedAction, { kind: "mark" }>,
+): void {
+  const found = delegates.find((each) => each.name === name);
+  if (!found)
+    throw new Failure(
+      "BAD_CALL",
+      `${goal.id} has no delegate "${name}". It has ${delegates.map((each) => each.name).join(", ") || "none"}.`,
+    );
+  found.state = state;
+  change.log("delegate.marked", goal, `${name} has ${state}.`, { name, state });
+}
+
+/** A claim ends with its goal, when the goal starts again from nothing, and with the plan. */
+export function settleClaims(change: Change, before: Plan): void {
+  const { plan } = change;
+  for (const { id } of before.goals.filter(({ attachment }) => attachment?.holder)) {
+    const goal = plan.goals.find((each) => each.id === id);
+    if (goal && (plan.phase.kind === "cancelled" || isOver(goal) || goal.step.kind === "pending"))
+      endClaim(change, goal, "is over");
+  }
+}
+
+export function handOver(change: Change): void {
+  if (!change.plan.attended || "at" in change.plan.phase) return;
+  change.plan.attended = false;
+  change.log("plan.handed_over", null, "Handed to the background: workers may take every goal that is not claimed.");
+}
