@@ -36,7 +36,7 @@ export async function askUsage(inquiry: Inquiry): Promise<UsageWindow[]> {
 }
 
 /** Plain JSON-RPC, since not every program that is asked speaks ACP. An error or an abort counts as no answer. */
-async function converse<T>(
+export async function converse<T>(
   { agent, program, env, holder, signal }: Inquiry,
   args: string[],
   talk: (rpc: Rpc) => Promise<T>,

@@ -4,6 +4,7 @@ import { currentContext } from "../app/context.ts";
 import { readEvent, writeAnswer } from "../attached/hook-formats.ts";
 import { answerHook } from "../attached/hooks.ts";
 import { openStore } from "../store/store.ts";
+import { openSqlite } from "../system/sqlite.ts";
 
 export async function runHook(harness: string, input: string, takeTime: () => void): Promise<void> {
   const context = currentContext();
@@ -13,4 +14,10 @@ export async function runHook(harness: string, input: string, takeTime: () => vo
   takeTime();
   if (answer) process.stdout.write(`${JSON.stringify(writeAnswer(harness, event, answer))}\n`);
   await store.close();
+}
+
+/** For `doctor`: this file and the store's driver load, so a real event would get this far too. */
+export function answerProbe(probe: string): string {
+  openSqlite(":memory:", {}).close();
+  return probe;
 }

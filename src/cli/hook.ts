@@ -17,6 +17,8 @@ export async function hook(harness: string): Promise<void> {
   try {
     // Read even if it is not needed: a harness may take a closed pipe for a hook that failed.
     const input = readFileSync(0, "utf8");
+    const probe = process.env.STEADYHAND_HOOK_PROBE;
+    if (probe) return void process.stdout.write((await import("./hook-with-claim.ts")).answerProbe(probe));
     if (process.env.STEADYHAND_SESSION || markedPlans(home).length === 0) return;
     const { runHook } = await import("./hook-with-claim.ts");
     const limit = setTimeout(giveUp, STORE_PATIENCE_MS, "The store did not answer in 2 s.");

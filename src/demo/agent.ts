@@ -1,7 +1,10 @@
 // The demo's script: an owner that first claims too much and then cuts a corner, and a reviewer that sees the corner.
 
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type ScriptedTurn, serveScript } from "./scripted.ts";
+
+const WORD_MS = 250;
 
 function slugify(...steps: string[]): string {
   const chain = [".toLowerCase()", ...steps, '.replace(/[^a-z0-9]+/g, "-")', '.replace(/^-|-$/g, "");'];
@@ -36,11 +39,51 @@ function review(): Record<string, unknown> {
   };
 }
 
-export function serveDemoAgent(): Promise<void> {
+const CHAT =
+  "I am the demo's **scripted** agent, so I cannot really answer. With a real one, this is a chat about the " +
+  "repository, in a checkout of its own. Try *Adjust* or *Interrupt* while I speak, or make this a plan.";
+
+const PROPOSAL = {
+  title: "A scripted proposal",
+  goals: [
+    {
+      title: "Make slugs",
+      objective: "The script cannot read your brief, so this is the sample's goal.",
+      criteria: [{ text: "The tests pass.", check: "node --test" }],
+    },
+  ],
+};
+
+function lineAndCall(turn: ScriptedTurn): [string, { name: string; arguments: Record<string, unknown> } | null] {
+  switch (process.env.STEADYHAND_ROLE) {
+    case "owner":
+      return [
+        "Reading the goal and what was said of my last try, and editing the files.",
+        { name: "report", arguments: own(turn) },
+      ];
+    case "reviewer":
+      return ["Reading the change beside the goal's criteria.", { name: "review", arguments: review() }];
+    case "arbiter":
+      return [
+        "Reading the dispute.",
+        { name: "rule", arguments: { ruling: "escalate", reason: "A script cannot settle this." } },
+      ];
+    case "planner":
+      return ["Reading the repository.", { name: "propose", arguments: PROPOSAL }];
+    default:
+      return [CHAT, null];
+  }
+}
+
+/** With `slow` it speaks a word at a time, for someone who is watching. */
+export function serveDemoAgent({ slow }: { slow?: boolean }): Promise<void> {
   return serveScript(async (turn) => {
-    const owner = process.env.STEADYHAND_ROLE === "owner";
-    await turn.say(owner ? "Editing the files." : "Reading the change.");
-    const call = owner ? { name: "report", arguments: own(turn) } : { name: "review", arguments: review() };
-    await (await turn.tools()).callTool(call);
+    const [line, call] = lineAndCall(turn);
+    for (const piece of slow ? line.split(/(?<= )/) : [line]) {
+      if (turn.signal.aborted) return;
+      await turn.say(piece);
+      if (slow) await sleep(WORD_MS);
+    }
+    if (call) await (await turn.tools()).callTool(call);
   });
 }

@@ -59,7 +59,7 @@ export async function inspectRepository(path: string): Promise<{ head: string; d
   return { head: line(head), dirty: status.stdout !== "", author: name && email ? { name, email } : FALLBACK_AUTHOR };
 }
 
-function requireVersion(version: string): void {
+export function requireVersion(version: string): void {
   const [major = 0, minor = 0] = (version.match(/\d+/g) ?? []).map(Number);
   if (major > 2 || (major === 2 && minor >= 38)) return;
   throw new Failure("GIT_UNSUPPORTED", `steadyhand needs git 2.38 or later, and found ${version}. Upgrade git.`);

@@ -2,6 +2,7 @@
 
 import { type Admission, admit, type Capacity, hear, type Signal, type Terms, UNTRIED } from "../core/capacity.ts";
 import type { Database, Sql } from "./database.ts";
+import { announce } from "./feed.ts";
 import type { Holders } from "./holders.ts";
 
 export interface Priming {
@@ -55,6 +56,7 @@ export class Logins {
         .values({ login, state })
         .onConflict((conflict) => conflict.column("login").doUpdateSet({ state }))
         .execute();
+      await announce(sql, { type: "agents" });
     });
   }
 

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { currentContext } from "../../app/context.ts";
-import { preparePlan } from "../../app/new-plan.ts";
+import { preparePlan, storePlan } from "../../app/new-plan.ts";
 import { writeReport } from "../../app/report.ts";
 import { BRIEF, createSample } from "../../demo/sample.ts";
 import { SELF } from "../../system/self.ts";
@@ -13,14 +13,16 @@ import { type Printing, print, progressStream } from "../output.ts";
 import { withStore } from "../with-store.ts";
 import { runPrepared } from "./start.ts";
 
-export async function demo(options: Printing & { agent?: string }): Promise<void> {
+export async function demo(options: Printing & { agent?: string; web?: boolean }): Promise<void> {
   const { agent = "scripted" } = options;
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "steadyhand-demo-")));
   const context = { ...currentContext(), cwd: join(folder, "slugify") };
   if (options.agent === undefined) {
     context.home = join(folder, "home");
     mkdirSync(context.home, { mode: 0o700 });
-    const agents = { scripted: { command: SELF.command, args: [...SELF.args, "demo-agent"] } };
+    const agents = {
+      scripted: { command: SELF.command, args: [...SELF.args, "demo-agent", ...(options.web ? ["--slow"] : [])] },
+    };
     writeFileSync(join(context.home, "config.json"), JSON.stringify({ agents }));
   }
   await createSample(context.cwd, agent);
@@ -30,6 +32,15 @@ export async function demo(options: Printing & { agent?: string }): Promise<void
       ? "The agent in this demo is scripted: it calls no model. The loop, git and the checks are real.\n\n"
       : `This demo uses ${agent}, and spends its quota.\n\n`,
   );
+  if (options.web) {
+    const { id } = await withStore(context, { create: true }, (store) => storePlan(context, store, prepared, false));
+    return (await import("./serve.ts")).serveFrom(context, {
+      ...options,
+      port: 0,
+      host: "127.0.0.1",
+      path: `/plans/${id}`,
+    });
+  }
   const view = await runPrepared(context, prepared, { ...options, yes: true });
   const report = await withStore(context, { create: false }, async (store) =>
     writeReport(store, (await store.plans.read(view.id)).plan, view),

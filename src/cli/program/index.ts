@@ -36,5 +36,7 @@ function addInternal(program: Command): void {
   const hidden = (usage: string): Command => program.command(usage, { hidden: true });
   hidden("drive <plan>").action(lazy(() => import("../commands/start.ts"), "drive"));
   hidden("tools").action(lazy(() => import("../commands/tools.ts"), "tools"));
-  hidden("demo-agent").action(lazy(() => import("../../demo/agent.ts"), "serveDemoAgent"));
+  hidden("demo-agent")
+    .option("--slow")
+    .action(lazy(() => import("../../demo/agent.ts"), "serveDemoAgent"));
 }

@@ -37,7 +37,8 @@ export function addKeeping(program: Command): void {
     .argument("[plan]", "(default: every plan)")
     .option("--dry-run", "show what would be removed, and remove nothing")
     .action(lazy(() => import("../commands/clean.ts"), "clean"));
-  add(program, "demo", "Run a sample brief on a sample repository", "demo", "demo --agent claude")
+  add(program, "demo", "Run a sample brief on a sample repository", "demo", "demo --agent claude", "demo --web")
+    .option("--web", "show it in the workspace, on a free port")
     .option("--agent <name>", "use this real agent, and its quota, in place of the scripted one")
     .action(lazy(() => import("../commands/demo.ts"), "demo"));
 }

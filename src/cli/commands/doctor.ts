@@ -1,0 +1,22 @@
+// doctor.
+
+import { currentContext } from "../../app/context.ts";
+import { examine, type Result } from "../../harness/doctor/doctor.ts";
+import { stripControl } from "../../system/text.ts";
+import { type Colors, type Printing, print } from "../output.ts";
+
+const MARKS = { ok: ["green", "✓"], fixed: ["green", "✓"], warning: ["yellow", "!"], failure: ["red", "✗"] } as const;
+const INDENT = " ".repeat(12);
+
+export async function doctor(options: Printing & { fix?: boolean }): Promise<void> {
+  const findings = await examine(currentContext(), options.fix === true);
+  const ok = findings.every(({ status }) => status !== "failure");
+  print(options, { ok, findings }, (_, colors) => findings.map((finding) => describe(finding, colors)).join("\n"));
+  if (!ok) process.exitCode = 1;
+}
+
+function describe({ check, status, message, fix }: Result, colors: Colors): string {
+  const [color, mark] = MARKS[status];
+  const text = stripControl(`${status === "fixed" ? "Fixed: " : ""}${message}${fix ? `\nFix: ${fix}` : ""}`);
+  return `${colors[color](mark)} ${check.padEnd(10)}${text.replaceAll("\n", `\n${INDENT}`)}`;
+}

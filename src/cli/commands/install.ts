@@ -1,0 +1,84 @@
+// install, uninstall and rollback.
+
+import { createTwoFilesPatch } from "diff";
+import { currentContext } from "../../app/context.ts";
+import { bullets, paragraphs } from "../../core/words.ts";
+import type { Harness } from "../../harness/harnesses/harness.ts";
+import { harnessNamed } from "../../harness/harnesses/index.ts";
+import * as installer from "../../harness/installer.ts";
+import type { FileChange, Remark } from "../../harness/reconcile.ts";
+import { stripControl } from "../../system/text.ts";
+import { type Printing, print } from "../output.ts";
+
+interface InstallOptions extends Printing {
+  dryRun?: boolean;
+  model?: string;
+}
+
+function named(names: string[]): Harness[] {
+  return [...new Set(names.map(harnessNamed))];
+}
+
+export async function install(names: string[], { dryRun = false, model, ...options }: InstallOptions): Promise<void> {
+  show({ ...options, dryRun }, await installer.install(currentContext(), named(names), { dryRun, model }));
+}
+
+export async function uninstall(names: string[], options: InstallOptions): Promise<void> {
+  show(options, await installer.uninstall(currentContext(), named(names), options.dryRun === true));
+}
+
+export async function rollback(options: InstallOptions): Promise<void> {
+  show(options, await installer.rollback(currentContext(), options.dryRun === true));
+}
+
+/** With no lines of context, since those around ours may hold the user's keys. */
+function diffOf({ path, before, after }: FileChange): string {
+  const [from, to] = [before?.bytes.toString() ?? "", after?.bytes.toString() ?? ""];
+  const patch = createTwoFilesPatch(
+    before ? path : "/dev/null",
+    after ? path : "/dev/null",
+    from,
+    to,
+    undefined,
+    undefined,
+    { context: 0 },
+  );
+  return patch.replace(/^(Index: .*\n)?=+\n/, "");
+}
+
+function show(options: InstallOptions, { changes, ...outcome }: installer.Outcome): void {
+  const { dryRun = false } = options;
+  const listed = changes.map((change) => ({
+    path: change.path,
+    action: change.before ? (change.after ? "edited" : "pruned") : "created",
+    ...(dryRun && { diff: diffOf(change) }),
+  }));
+  const remarks = (title: string, all: Remark[]): string | false =>
+    all.length > 0 && `${title}:\n${bullets(all.map(({ path, why }) => `${path}: ${why}`))}`;
+  const done = [
+    ...listed.map(({ action, path }) => `${action.padEnd(8)}${path}`),
+    ...outcome.prunedFolders.map((path) => `pruned  ${path}/`),
+  ];
+  const places = outcome.installed.map(({ harness, folder }) => `${harness} (${folder})`).join(", ");
+  print(options, { dryRun, changes: listed, ...outcome }, () =>
+    stripControl(
+      paragraphs(
+        (dryRun
+          ? listed
+              .map(({ diff }) => diff)
+              .join("")
+              .trimEnd()
+          : done.join("\n")) || "Nothing to change.",
+        remarks("Left as it is", outcome.kept),
+        remarks("Refused to touch", outcome.refused),
+        dryRun
+          ? "This was a dry run: nothing was changed."
+          : places
+            ? `Installed in ${places}.`
+            : "Installed in no harness.",
+        !dryRun && changes.length > 0 && "Restart any harness that is open, or it may write its old settings back.",
+        ...outcome.notes,
+      ),
+    ),
+  );
+}

@@ -1,0 +1,80 @@
+// The few ways in which the installer touches files.
+
+import {
+  chmodSync,
+  chownSync,
+  closeSync,
+  fsyncSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+
+const MOST_LINKS = 40;
+
+export function readBytes(path: string): Buffer | null {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return null;
+    throw error;
+  }
+}
+
+export function look(path: string): ReturnType<typeof lstatSync> | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where a write to `path` would land: through every link, also one whose target does not exist yet. */
+export function realPath(path: string, links = 0): string {
+  const within = inRealFolder(path, links);
+  if (links > MOST_LINKS || !look(within)?.isSymbolicLink()) return within;
+  return realPath(resolve(dirname(within), readlinkSync(within)), links + 1);
+}
+
+/** The same, but a link that is the file itself is not followed. */
+export function inRealFolder(given: string, links = 0): string {
+  const path = resolve(given);
+  return dirname(path) === path ? path : join(realPath(dirname(path), links), basename(path));
+}
+
+export function isBelow(path: string, folder: string): boolean {
+  return path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** Always the same name, so that the next run finds what a crash left. */
+export function draftOf(path: string): string {
+  return join(dirname(path), `.${basename(path)}.steadyhand-draft`);
+}
+
+/** Replaces a file in one step, with exactly that mode and the owner that it had. `ready` is asked just before. */
+export function replaceFile(path: string, bytes: Buffer, mode: number, ready: () => void = () => {}): void {
+  const draft = draftOf(path);
+  const old = statSync(path, { throwIfNoEntry: false });
+  try {
+    rmSync(draft, { force: true });
+    writeFileSync(draft, bytes, { mode: 0o600, flag: "wx", flush: true });
+    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
+    chmodSync(draft, mode);
+    ready();
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+  const folder = openSync(dirname(path), "r");
+  try {
+    fsyncSync(folder);
+  } finally {
+    closeSync(folder);
+  }
+}

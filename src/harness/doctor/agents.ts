@@ -1,0 +1,70 @@
+// doctor's check of each agent: that it starts, and what is known of its login. No model is called.
+
+import { tmpdir } from "node:os";
+import { type Agent, chooseRoles, notFound } from "../../agents/catalog.ts";
+import { findProgram } from "../../agents/install.ts";
+import { loginOf } from "../../agents/login.ts";
+import { openSession } from "../../agents/session.ts";
+import type { Context } from "../../app/context.ts";
+import { hostFor } from "../../app/host.ts";
+import { loadHomeConfig } from "../../config/load.ts";
+import { explain } from "../../core/waits.ts";
+import { createMasker } from "../../system/secrets.ts";
+import { candidate } from "../../worker/admission.ts";
+import { agentSecrets, type Host } from "../../worker/shift.ts";
+import { type Finding, failure, ok, warning } from "./finding.ts";
+import { withStore } from "./machine.ts";
+
+const START_SECONDS = 60;
+
+export function checkAgents(context: Context): Promise<Finding[]> {
+  return withStore(context, async (store) => {
+    const host = hostFor(context, store);
+    const config = loadHomeConfig(context.home);
+    const listed = host.agents.filter(({ name, found }) => found || Object.hasOwn(config.agents, name));
+    if (listed.every(({ found }) => found)) chooseRoles(host.agents, config.roles); // with no owner, it says how to get one
+    return Promise.all(listed.map((agent) => checkAgent(host, agent)));
+  });
+}
+
+async function checkAgent(host: Host, agent: Agent): Promise<Finding> {
+  const { name, preset, config } = agent;
+  const test = `\`steadyhand agents test ${name}\``;
+  if (!agent.found) return failure(`${name} was not found.`, notFound(agent).message);
+  const seen = await candidate(host, name, 0);
+  if (seen.admission.kind === "ask") return failure(`${name} cannot take turns.`, explain(seen));
+  const program = findProgram(agent, host.home, host.env);
+  if (!program) return ok(`${name} gets its adapter on first use. ${test} installs it and tries its login.`);
+
+  const request = {
+    agent,
+    program,
+    cwd: tmpdir(),
+    env: host.env,
+    holder: `doctor${process.pid}`,
+    systemPrompt: "",
+    tools: null,
+    resume: null,
+  };
+  const opened = await openSession({ ...request, startSeconds: START_SECONDS, signal: new AbortController().signal });
+  if ("outcome" in opened) {
+    const said =
+      opened.outcome.kind === "failed"
+        ? createMasker(agentSecrets(host)).clean(opened.outcome.message)
+        : `${name} did not start.`;
+    return failure(said, `Mend that, or its entry in config.json, and run ${test}.`);
+  }
+  await opened.session.close();
+  if (seen.admission.kind === "wait")
+    return warning(explain(seen), "Nothing: plans wait for it. `steadyhand agents` says until when.");
+  const login = loginOf(agent, host.env);
+  const { at } = await host.store.logins.capacity(login.id);
+  if (at !== null) return ok(`${name} starts, and its login worked when it was last used.`);
+  const hasKey = preset?.login.variables.some((variable) => config.env?.[variable] ?? host.env[variable]);
+  if (!preset || hasKey || login.stamp() !== "")
+    return ok(`${name} starts. Its login has not been tried: ${test} does.`);
+  return warning(
+    `${name} starts, but no login file or key was found.`,
+    `Sign in with \`${login.signIn}\`, or run ${test} if it uses a keychain.`,
+  );
+}

@@ -1,0 +1,126 @@
+// Entries in JSON, with or without comments. The parser's own editing reformats the lines around an edit, so it is used
+// only to find places.
+
+import { createScanner, getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { type Entry, type Format, lineEndOf, type Trace, valueAt } from "./format.ts";
+import { sameValue } from "./same.ts";
+
+export const json: Format = {
+  seed: "{}\n",
+  read(text, at) {
+    const root = treeOf(text);
+    return valueAt(root && getNodeValue(root), at);
+  },
+  insert(given, entry) {
+    const seeded = treeOf(given)
+      ? ""
+      : `${given === "" || given.endsWith("\n") ? "" : "\n"}{}\n`.replaceAll("\n", lineEndOf(given));
+    const text = given + seeded;
+    const path = entry.item === undefined ? entry.at.slice(0, -1) : entry.at;
+    let depth = path.length;
+    while (!nodeAt(text, path.slice(0, depth))) depth--;
+    const container = nodeAt(text, path.slice(0, depth)) as Node;
+    const wanted = depth === entry.at.length ? "array" : "object";
+    if (container.type !== wanted) throw new Error(`Its "${path.slice(0, depth).join(".")}" is not an ${wanted}`);
+
+    const missing = entry.at.slice(depth);
+    const leaf = entry.item !== undefined && missing.length > 0 ? [entry.value] : entry.value;
+    const value = missing.slice(1).reduceRight<unknown>((inner, key) => ({ [key]: inner }), leaf);
+    const inside = text.slice(container.offset + 1, endOf(container) - 1);
+    const containers = [
+      ...(inside.trim() === "" ? [{ at: path.slice(0, depth), was: inside }] : []),
+      ...path.slice(depth).map((_, n) => ({ at: path.slice(0, depth + n + 1), was: null })),
+    ];
+    return { text: addTo(text, container, missing[0], value), trace: { containers, ...(seeded && { text: seeded }) } };
+  },
+  remove(given, entry, trace) {
+    const found = nodeAt(given, entry.at);
+    const node =
+      entry.item === undefined
+        ? found?.parent
+        : found?.children?.findLast((item) => sameValue(getNodeValue(item), entry.value));
+    return node ? tidy(without(given, node), entry, trace) : given;
+  },
+};
+
+function treeOf(text: string): Node | undefined {
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (first)
+    throw new Error(`${printParseErrorCode(first.error)} on line ${text.slice(0, first.offset).split("\n").length}`);
+  return root;
+}
+
+/** Of two members with one name the last counts, as it does for the harness. */
+function nodeAt(text: string, at: string[]): Node | undefined {
+  const member = (node: Node | undefined, key: string): Node | undefined =>
+    node?.type === "object"
+      ? node.children?.findLast(({ children }) => children?.[0]?.value === key)?.children?.[1]
+      : undefined;
+  return at.reduce(member, treeOf(text));
+}
+
+function endOf({ offset, length }: Node): number {
+  return offset + length;
+}
+
+function commaAfter(text: string, node: Node): number | null {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(endOf(node));
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : null;
+}
+
+function indentAt(text: string, offset: number): string {
+  return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset - 1) + 1))?.[0] ?? "";
+}
+
+/** At the end, since Codex knows which hooks the user trusts by their place in the list. */
+function addTo(text: string, container: Node, key: string | undefined, value: unknown): string {
+  const eol = lineEndOf(text);
+  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const close = endOf(container) - 1;
+  const last = container.children?.at(-1);
+  const inside = text.slice(container.offset + 1, close);
+  const oneLine = last !== undefined && !inside.includes("\n");
+  const outer = indentAt(text, container.offset);
+  const indent =
+    last && text.slice(container.offset, last.offset).includes("\n") ? indentAt(text, last.offset) : outer + unit;
+  const body = `${key === undefined ? "" : `${JSON.stringify(key)}: `}${JSON.stringify(value, null, oneLine ? 0 : unit)}`;
+  const added = oneLine ? ` ${body}` : `\n${body}`.replaceAll("\n", eol + indent);
+  if (inside.trim() === "") return text.slice(0, container.offset + 1) + added + eol + outer + text.slice(close);
+
+  const at = text.slice(0, close).trimEnd().length;
+  if (!last) return text.slice(0, at) + added + text.slice(at);
+  if (commaAfter(text, last) !== null) return `${text.slice(0, at)}${added},${text.slice(at)}`;
+  return `${text.slice(0, endOf(last))},${text.slice(endOf(last), at)}${added}${text.slice(at)}`;
+}
+
+function without(text: string, node: Node): string {
+  const siblings = node.parent?.children ?? [];
+  const previous = siblings[siblings.indexOf(node) - 1];
+  const comma = commaAfter(text, node) ?? (previous ? commaAfter(text, previous) : null);
+  const erase = (from: string, start: number, end: number): string => from.slice(0, start) + from.slice(end);
+  let start = text.slice(0, node.offset).trimEnd().length;
+  // A line comment before it must keep its line's end, unless another follows at once.
+  const lineGoesOn = !/^,?[ \t]*\r?\n/.test(text.slice(endOf(node)));
+  if (lineGoesOn && text.slice(text.lastIndexOf("\n", start - 1) + 1, start).includes("//")) start = node.offset;
+  if (comma === null) return erase(text, start, endOf(node));
+  return comma > start
+    ? erase(erase(text, comma, comma + 1), start, endOf(node))
+    : erase(erase(text, start, endOf(node)), comma, comma + 1);
+}
+
+/** Takes away the containers that we made and that are empty now, and gives those that were empty their blank back. */
+function tidy(given: string, { at }: Entry, { containers = [], text: seeded }: Trace): string {
+  let text = given;
+  for (let depth = at.length; depth >= 0; depth--) {
+    const node = nodeAt(text, at.slice(0, depth));
+    const known = containers.find((container) => sameValue(container.at, at.slice(0, depth)));
+    if (!node?.children || !known || text.slice(node.offset + 1, endOf(node) - 1).trim() !== "") continue;
+    if (known.was !== null) text = text.slice(0, node.offset + 1) + known.was + text.slice(endOf(node) - 1);
+    else if (node.parent) text = without(text, node.parent);
+  }
+  return seeded && text.endsWith(seeded) && treeOf(text)?.children?.length === 0 ? text.slice(0, -seeded.length) : text;
+}

@@ -1,0 +1,42 @@
+// Gemini CLI.
+
+import { join, resolve } from "node:path";
+import { type Harness, hookEntries, instructionsEntry, markdownSubagent, sharedSkills } from "./harness.ts";
+
+const EVENTS = {
+  quick: ["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"],
+  stop: "AfterAgent",
+  perSecond: 1000,
+};
+
+export const gemini: Harness = {
+  name: "gemini",
+  skill: (name) => `the \`${name}\` skill`,
+  tool: (name) => `\`mcp_steadyhand_${name}\``,
+  events: EVENTS,
+  layout(home, env) {
+    const parent = resolve(env.GEMINI_CLI_HOME || home);
+    const folder = join(parent, ".gemini");
+    const [settings, instructions] = [join(folder, "settings.json"), join(folder, "GEMINI.md")];
+    return {
+      folder,
+      skills: sharedSkills(parent),
+      sharesSkills: true,
+      subagents: { folder: join(folder, "agents"), file: (subagent) => markdownSubagent(subagent) },
+      files: [settings, instructions],
+      furnish: (fittings) => ({
+        entries: [
+          {
+            path: settings,
+            format: "json",
+            at: ["mcpServers", "steadyhand"],
+            value: { command: fittings.launcher, args: ["mcp", "--harness", "gemini"] },
+          },
+          ...hookEntries(settings, "gemini", EVENTS, fittings),
+          instructionsEntry(instructions, fittings),
+        ],
+      }),
+      notes: () => [],
+    };
+  },
+};

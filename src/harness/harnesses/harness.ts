@@ -1,0 +1,98 @@
+// What steadyhand knows of one harness. Everything that differs by harness is in its own file beside this one.
+
+import { join } from "node:path";
+import { STOP_HOOK_SECONDS } from "../../attached/stop.ts";
+import type { Environment } from "../../system/processes.ts";
+import type { Entry } from "../formats/format.ts";
+
+export interface Subagent {
+  name: string;
+  description: string;
+  prompt: string;
+  model: string | null;
+}
+
+export interface Fittings {
+  /** The program that the harness starts, as a path and as a shell word. */
+  launcher: string;
+  quotedLauncher: string;
+  instructions: string;
+  /** Reads a file below `assets`. */
+  asset(path: string): string;
+}
+
+export interface Layout {
+  folder: string;
+  skills: string;
+  /** Whether other harnesses read `skills` too. */
+  sharesSkills: boolean;
+  subagents: { folder: string; file(subagent: Subagent): { name: string; text: string } } | null;
+  /** Every other path that an install may make, edit or delete. */
+  files: string[];
+  furnish(fittings: Fittings): { entries: (Entry & { path: string })[]; files?: { path: string; text: string }[] };
+  /** What the user must know or do after an install. */
+  notes(): string[];
+}
+
+export interface Harness {
+  name: string;
+  /** How its instructions name a skill, and one of our tools. */
+  skill(name: string): string;
+  tool(name: string): string;
+  /** Its hook events, if it has hooks that are commands. */
+  events: HookEvents | null;
+  layout(home: string, env: Environment): Layout;
+}
+
+export interface HookEvents {
+  quick: string[];
+  stop: string;
+  /** Its timeouts' units in a second. */
+  perSecond: number;
+}
+
+export const COMMON_EVENTS: HookEvents = {
+  quick: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"],
+  stop: "Stop",
+  perSecond: 1,
+};
+
+const QUICK_HOOK_SECONDS = 10;
+
+export function sharedSkills(home: string): string {
+  return join(home, ".agents", "skills");
+}
+
+export function hookEntries(
+  path: string,
+  harness: string,
+  events: HookEvents,
+  { quotedLauncher }: Fittings,
+): (Entry & { path: string })[] {
+  const command = `${quotedLauncher} hook ${harness}`;
+  return [...events.quick, events.stop].map((event) => {
+    const timeout = (event === events.stop ? STOP_HOOK_SECONDS : QUICK_HOOK_SECONDS) * events.perSecond;
+    return {
+      path,
+      format: "json",
+      at: ["hooks", event],
+      item: command,
+      value: { hooks: [{ type: "command", command, timeout }] },
+    };
+  });
+}
+
+export function instructionsEntry(path: string, { instructions }: Fittings): Entry & { path: string } {
+  return { path, format: "markdown", at: [], value: instructions };
+}
+
+export function markdownSubagent(
+  { name, description, prompt, model }: Subagent,
+  more: object = {},
+): { name: string; text: string } {
+  const matter = Object.entries({ name, description, ...more, ...(model && { model }) });
+  return {
+    name: `${name}.md`,
+    text: `---\n${matter.map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`).join("")}---\n\n${prompt}`,
+  };
+}

@@ -1,0 +1,47 @@
+// OpenCode. A global AGENTS.md would hide the user's CLAUDE.md from it, so our lines get a file of their own.
+
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type Harness, markdownSubagent, sharedSkills } from "./harness.ts";
+
+export const opencode: Harness = {
+  name: "opencode",
+  skill: (name) => `the \`${name}\` skill`,
+  tool: (name) => `\`steadyhand_${name}\``,
+  events: null,
+  layout(home, env) {
+    const folder = resolve(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode");
+    const [plain, commented] = [join(folder, "opencode.json"), join(folder, "opencode.jsonc")];
+    const path = existsSync(commented) ? commented : plain;
+    const [lines, plugin] = [join(folder, "steadyhand.md"), join(folder, "plugins", "steadyhand.js")];
+    return {
+      folder,
+      skills: sharedSkills(home),
+      sharesSkills: true,
+      subagents: {
+        folder: join(folder, "agents"),
+        file: (subagent) => markdownSubagent(subagent, { mode: "subagent", permission: { edit: "deny" } }),
+      },
+      files: [plain, commented, lines, plugin],
+      furnish: ({ launcher, instructions, asset }) => ({
+        entries: [
+          {
+            path,
+            format: "json",
+            at: ["mcp", "steadyhand"],
+            value: { type: "local", command: [launcher, "mcp", "--harness", "opencode"] },
+          },
+          { path, format: "json", at: ["instructions"], item: lines, value: lines },
+        ],
+        files: [
+          { path: lines, text: instructions },
+          {
+            path: plugin,
+            text: asset("opencode/plugin.js").replace('"STEADYHAND_LAUNCHER"', () => JSON.stringify(launcher)),
+          },
+        ],
+      }),
+      notes: () => [],
+    };
+  },
+};

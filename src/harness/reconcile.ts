@@ -1,0 +1,153 @@
+// Works out what must change on disk to get from what is installed to what is wanted. It only reads.
+
+import { dirname } from "node:path";
+import { Failure } from "../core/errors.ts";
+import type { Bounds } from "./bounds.ts";
+import { inRealFolder, look, readBytes, realPath } from "./disk.ts";
+import { editEntries, entryKey, FORMATS } from "./entries.ts";
+import { hashOf, type Install, type Manifest, type WantedFile } from "./manifest.ts";
+
+export interface FileChange {
+  path: string;
+  /** Null for no file. */
+  before: { bytes: Buffer; mode: number } | null;
+  after: { bytes: Buffer; mode: number } | null;
+}
+
+export interface Remark {
+  path: string;
+  why: string;
+}
+
+export interface Reconciled extends Pick<Manifest, "files" | "entries" | "made"> {
+  changes: FileChange[];
+  /** The user's, or edited by them. */
+  kept: Remark[];
+  /** Listed by the manifest, but outside the install's roots. */
+  refused: Remark[];
+}
+
+type Wants = Pick<Install, "files" | "entries">;
+
+const OUTSIDE = "it is outside the folders of every harness, as this environment has them";
+
+/** What only `others` want is not looked at, so that one harness's broken file does not hold up another's install. */
+export function reconcile(
+  manifest: Manifest,
+  bounds: Bounds,
+  wanted: Wants[],
+  others: Wants[],
+  leaving: Wants[],
+): Reconciled {
+  const result: Reconciled = {
+    changes: [],
+    kept: [],
+    refused: [],
+    files: [],
+    entries: [],
+    made: structuredClone(manifest.made),
+  };
+  const all = [...wanted, ...others];
+  const concerns = <Kind extends keyof Wants>(
+    kind: Kind,
+    place: (path: string) => string,
+  ): ((path: string) => boolean) => {
+    const paths = (wants: Wants[]): Set<string> =>
+      new Set(wants.flatMap((want) => want[kind].map(({ path }) => place(path))));
+    const [mine, theirs] = [paths([...wanted, ...leaving]), paths(others)];
+    return (path) => mine.has(path) || !theirs.has(path);
+  };
+
+  const files = byPath(
+    all.flatMap((want) => want.files),
+    inRealFolder,
+  );
+  const ownedFiles = byPath(manifest.files, inRealFolder);
+  const fileConcerns = concerns("files", inRealFolder);
+  for (const path of new Set([...files.keys(), ...ownedFiles.keys()])) {
+    const owned = ownedFiles.get(path) ?? [];
+    if (!fileConcerns(path)) result.files.push(...owned);
+    else if (bounds.hasFile(path)) settleFile(result, path, owned[0]?.hash, files.get(path) ?? []);
+    else refuse(result, path, result.files, owned);
+  }
+
+  const entries = byPath(
+    all.flatMap((want) => want.entries),
+    realPath,
+  );
+  const ownedEntries = byPath(manifest.entries, realPath);
+  const entryConcerns = concerns("entries", realPath);
+  for (const path of new Set([...entries.keys(), ...ownedEntries.keys()])) {
+    const owned = ownedEntries.get(path) ?? [];
+    if (!entryConcerns(path)) result.entries.push(...owned);
+    else if (bounds.hasFile(path)) settleEntries(result, path, owned, entries.get(path) ?? []);
+    else refuse(result, path, result.entries, owned);
+  }
+
+  for (const { path, before } of result.changes) {
+    for (let folder = dirname(path); !before && !look(folder); folder = dirname(folder))
+      result.made.folders.push(folder);
+  }
+  result.made.folders = [...new Set(result.made.folders)].sort();
+  return result;
+}
+
+function byPath<T extends { path: string }>(items: T[], place: (path: string) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) groups.set(place(item.path), [...(groups.get(place(item.path)) ?? []), item]);
+  return groups;
+}
+
+/** It stays in the manifest, for a run in the environment that made it. */
+function refuse<T>({ refused }: Reconciled, path: string, list: T[], owned: T[]): void {
+  if (look(path)) list.push(...owned);
+  if (look(path) || owned.length === 0) refused.push({ path, why: OUTSIDE });
+}
+
+function stateOf(path: string): FileChange["before"] {
+  const bytes = readBytes(path);
+  return bytes && { bytes, mode: Number(look(path)?.mode) & 0o7777 };
+}
+
+function settleFile(result: Reconciled, path: string, hash: string | undefined, [want, ...more]: WantedFile[]): void {
+  const there = look(path);
+  const before = there?.isFile() ? stateOf(path) : null;
+  const shared = more.some(({ text }) => text !== want?.text);
+  const bytes = want && Buffer.from(shared ? (want.plain ?? want.text) : want.text);
+  if (there && !(before && hashOf(before.bytes) === hash)) {
+    if (hash !== undefined && want) result.files.push({ path, hash });
+    if (!(bytes && before?.bytes.equals(bytes)))
+      result.kept.push({ path, why: hash === undefined ? "it is yours, not ours" : "you edited it" });
+    return;
+  }
+  const after = bytes ? { bytes, mode: want.mode ?? before?.mode ?? 0o644 } : null;
+  if (after) result.files.push({ path, hash: hashOf(after.bytes) });
+  const same = before && after ? before.bytes.equals(after.bytes) && before.mode === after.mode : before === after;
+  if (!same) result.changes.push({ path, before, after });
+}
+
+function settleEntries(result: Reconciled, path: string, owned: Manifest["entries"], all: Install["entries"]): void {
+  const wanted = all.filter((entry, index) => all.findIndex((other) => entryKey(other) === entryKey(entry)) === index);
+  const refusal = (why: string): Failure =>
+    new Failure("BAD_HARNESS_FILE", `${path} ${why}, so nothing at all was changed.`);
+  if (look(path)?.isFile() === false) throw refusal("is not a file");
+  const before = stateOf(path);
+  const { seed } = FORMATS[(wanted[0] ?? owned[0])?.format ?? "markdown"];
+  const text = before ? before.bytes.toString() : seed;
+  if (before && (!Buffer.from(text).equals(before.bytes) || text.includes("\0"))) throw refusal("is not UTF-8 text");
+
+  const edit = editEntries(path, text, owned, wanted);
+  result.entries.push(...edit.owned);
+  result.kept.push(...edit.kept.map((why) => ({ path, why })));
+  const made = result.made.files.includes(path) || !before;
+  const gone = made && edit.text === seed;
+  result.made.files = [
+    ...result.made.files.filter((other) => other !== path),
+    ...(made && edit.owned.length > 0 ? [path] : []),
+  ].sort();
+  if (gone ? !before : edit.text === text) return;
+  if (before && !(before.mode & 0o200)) throw refusal("is read-only");
+  // Settings come to hold keys, so a new file of them is private.
+  const mode = before?.mode ?? (wanted[0]?.format === "markdown" ? 0o644 : 0o600);
+  result.changes.push({ path, before, after: gone ? null : { bytes: Buffer.from(edit.text), mode } });
+}
