@@ -2,6 +2,7 @@
 
 import { Failure } from "./errors.ts";
 import { goalOf, isRetired, liveGoals } from "./goals.ts";
+import { isOnlyClaimedDone } from "./imported.ts";
 import type { Plan } from "./plan.ts";
 import { ownChecks } from "./proof.ts";
 
@@ -49,6 +50,12 @@ function lastLanding(plan: Plan, id: string): number {
 }
 
 function notDone(plan: Plan): Failure {
+  if (isOnlyClaimedDone(plan)) {
+    return new Failure(
+      "WRONG_STATE",
+      `Plan ${plan.id} is done only by its source's word. \`steadyhand resume ${plan.id}\` runs its checks.`,
+    );
+  }
   return new Failure("WRONG_STATE", `Plan ${plan.id} is not done. ${whatCanBeTaken(plan)}`);
 }
 
