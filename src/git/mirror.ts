@@ -12,6 +12,7 @@ import { look, readIfThere, remove } from "./files.ts";
 import { bindGit, type Git, line } from "./git.ts";
 import { writeGitDir, writeRef } from "./git-dir.ts";
 import { type Published, publishBranch } from "./publish.ts";
+import { remember } from "./remember.ts";
 import { type Author, type Repository, userGit } from "./repository.ts";
 import { commonDirOf, fetchObjects, markHistoryEnds } from "./transfer.ts";
 import {
@@ -60,6 +61,8 @@ export interface Mirror {
   publish(branch: string, commit: string, ours: string[]): Promise<Published>;
 }
 
+const TREE_IDS_KEPT = 64;
+
 export function openMirror(home: string, repo: Repository, holder: string): Mirror {
   const path = resolve(home, "repos", `${repo.id}.git`);
   const git = bindGit({ cwd: path, holder, env: { GIT_DIR: path } });
@@ -91,7 +94,7 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
       return commit;
     },
     keep: async (commit, ref) => point(ref, await resolveId(`${commit}^{commit}`)),
-    treeOf: (commit) => resolveId(`${commit}^{tree}`),
+    treeOf: remember(TREE_IDS_KEPT, (commit) => resolveId(`${commit}^{tree}`)),
     changes: (from, to) => listChanges(git, from, to),
     tree: (commit) => readTree(git, commit),
     diff: (from, to, options) => diffTrees(git, from, to, options),

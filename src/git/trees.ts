@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { remove } from "./files.ts";
 import { fields, type Git, gitFailure, line, pairs, terminated } from "./git.ts";
+import { remember } from "./remember.ts";
 
 export interface TreeEntry {
   mode: string;
@@ -40,7 +41,19 @@ export interface Merge {
 export const SUBMODULE_MODE = "160000";
 
 /** Every file, link and submodule, by path. */
-export async function listTree(git: Git, commit: string): Promise<Map<string, TreeEntry>> {
+export type Listing = ReadonlyMap<string, TreeEntry>;
+
+/** Few, since a large repository's listing takes tens of megabytes. */
+const LISTINGS_KEPT = 4;
+const listers = new WeakMap<Git, (commit: string) => Promise<Listing>>();
+
+export function listTree(git: Git, commit: string): Promise<Listing> {
+  const list = listers.get(git) ?? remember(LISTINGS_KEPT, (id) => readListing(git, id));
+  listers.set(git, list);
+  return list(commit);
+}
+
+async function readListing(git: Git, commit: string): Promise<Listing> {
   const rows = fields(await git(["ls-tree", "-r", "-z", commit]));
   return new Map(
     rows.map((row) => {
@@ -91,7 +104,7 @@ export function indexInfo(entries: [path: string, entry: TreeEntry | null][], an
 }
 
 export async function editTree(git: Git, gitDir: string, commit: string, edits: TreeEdit[]): Promise<string> {
-  const listings = new Map<string, Map<string, TreeEntry>>();
+  const listings = new Map<string, Listing>();
   const entryAt = async (source: string, path: string): Promise<TreeEntry | null> => {
     if (!listings.has(source)) listings.set(source, await listTree(git, source));
     return listings.get(source)?.get(path) ?? null;
