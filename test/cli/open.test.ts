@@ -47,7 +47,7 @@ test("a shell or an editor starts in a set-up checkout of the result, and what i
   }
 });
 
-test("what the user changes there outlives more work and a later open", async () => {
+test("what the user changes there outlives more work, a later open and clean", async () => {
   const w = project("echo yes > installed");
   await w.run(ONE);
   const first = await open(w);
@@ -69,6 +69,7 @@ test("what the user changes there outlives more work and a later open", async ()
   expect([...w.turns().map(({ cwd }) => cwd), ...w.lines("checked")]).not.toContain(first.path);
 
   expect((await w.cli("merge")).code).toBe(0);
+  expect((await w.cli("clean", "--json")).json.freedBytes).toBeGreaterThan(0);
   expect(mine.map((path) => read(first.path, path))).toEqual(mine.map(() => "mine"));
   expect(git("log", "--format=%s")).toBe("Mine\nFirst\nBy the user\n");
   git("fsck", "--full", "--no-progress");
