@@ -234,6 +234,19 @@ test("a submodule's pointer is merged, and the user's files in it are left alone
   ]);
 });
 
+test("a shallow, partial clone that has moved on is merged into", async () => {
+  const w = world({ roles: { reviewer: null }, owner: (t) => t.write(t.goal) });
+  const cwd = join(w.root, "thin");
+  for (const version of ["1", "2"]) w.commit({ version });
+  w.git("config", "uploadpack.allowFilter", "true");
+  w.git("clone", "--depth=2", "--filter=blob:none", `file://${w.repo}`, cwd);
+  await w.start(["run", "-"], { input: ONE, cwd }).result;
+  w.commit({ version: "3" });
+  w.git("-C", cwd, "pull", "--ff-only");
+  expect((await w.start(["merge", "--json"], { cwd }).result).json).toMatchObject({ outcome: "merged" });
+  expect([read(w, "../thin/G1"), read(w, "../thin/version")]).toEqual(["x\n", "3"]);
+});
+
 test("a plan's own agent cannot merge it", async () => {
   const w = await after();
   const env = { STEADYHAND_SESSION: "s", STEADYHAND_PLAN: "work" };
