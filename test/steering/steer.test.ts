@@ -82,7 +82,7 @@ test("flags that would be ignored are refused, and so is a change with no reason
     [["drop", "G1"], "--reason"],
     [["add", "--file", "-", "--check", "true", "-r", "Why"], "--check"],
     [["add", "--suggestion", "S1", "--after", "G1", "-r", "Why"], "--after"],
-    [["add", " ", "-r", "Why"], "title"],
+    [["add", " ", "-r", "Why"], "Nothing was given for the title."],
   ];
   for (const [args, cause] of refusals) {
     expect(await w.cli("steer", ...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });

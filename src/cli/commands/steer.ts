@@ -28,7 +28,12 @@ function usage(message: string): Failure {
 
 function steer(asked: z.input<typeof STEER>, options: SteerOptions): Promise<void> {
   const { data, error } = STEER.safeParse(asked);
-  if (!data) throw usage(`That is no valid change:\n${z.prettifyError(error)}`);
+  if (!data) {
+    const empty = error.issues
+      .find(({ code }) => code === "too_small")
+      ?.path.findLast((key) => typeof key === "string");
+    throw usage(empty ? `Nothing was given for the ${empty}.` : `That is no valid change:\n${z.prettifyError(error)}`);
+  }
   const reason = options.reason ?? standingReason(data);
   if (reason.trim() === "") throw usage('A change needs a reason, for the ledger. Add --reason "…".');
   return withPlan(options.plan, async ({ context, store, plan: { id } }) => {
