@@ -3,8 +3,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Agent } from "../agents/catalog.ts";
 import { loginOf } from "../agents/login.ts";
-import type { UsageReport } from "../agents/presets/preset.ts";
+import type { Refusal } from "../agents/presets/preset.ts";
 import type { AgentEvent, AgentSession } from "../agents/session.ts";
+import { Tally } from "../agents/tally.ts";
 import type { TurnOptions, TurnResult } from "../agents/turn.ts";
 import type { Signal, TurnSignal } from "../core/capacity.ts";
 import { refreshUsage, termsFor } from "./admission.ts";
@@ -41,7 +42,7 @@ export class Pass {
   readonly #login: string;
   readonly #startedAt: number;
   #trying: { refused: boolean } | null;
-  #refused: UsageReport["refused"] = null;
+  #refused: Refusal | null = null;
   #told: Promise<void> = Promise.resolve();
 
   constructor(holding: Holding, agent: Agent, startedAt: number, trying: { refused: boolean } | null) {
@@ -62,20 +63,24 @@ export class Pass {
     const patience = this.#trying?.refused
       ? undefined
       : setTimeout(alive, REFUSAL_MS[this.#agent.preset ? "preset" : "other"]);
+    const tally = new Tally(session);
+    let worked = false;
     const result = await session.prompt(text, {
       ...options,
       onEvent: (event) => {
-        if (showsLife(event)) alive();
+        worked ||= showsLife(event);
+        if (worked) alive();
         options.onEvent(event);
       },
-      onUsage: ({ windows, refused }) => {
-        this.#refused = refused;
-        if (windows.length > 0) this.#tell({ kind: "usage", windows, asked: false });
+      onUsage: (report) => {
+        if ("tokens" in report) return tally.add(report);
+        this.#refused = report.refused;
+        if (report.windows.length > 0) this.#tell({ kind: "usage", windows: report.windows, asked: false });
       },
     });
     clearTimeout(patience);
     await this.report(result, options.signal);
-    return result;
+    return { ...result, usage: tally.mend(result.usage, worked) };
   }
 
   /** For a turn that ended, or a session that did not open. */

@@ -34,7 +34,7 @@ test("the agent gets its checkout, our tools, and the preset's variables under i
     {
       cwd: options.cwd,
       mcpServers: [tools],
-      _meta: { claudeCode: { emitRawSDKMessages: [{ type: "rate_limit_event" }] } },
+      _meta: { claudeCode: { emitRawSDKMessages: [{ type: "rate_limit_event" }, { type: "result" }] } },
     },
   ]);
 });

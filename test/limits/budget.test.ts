@@ -49,6 +49,20 @@ test("at its tokens a plan pauses before the review, stays paused, and goes on w
   expect(resumed.json).toMatchObject({ status: "done", spent: { turns: 2, tokens: 2100, cost: null } });
 });
 
+test("the tokens of a turn that ends at a limit count, though its error names none", async () => {
+  const w = limitsWorld({
+    roles: { owner: ["c", "a"] },
+    owner: (t) => {
+      t.think();
+      for (const tokens of [400, 700, 700]) t.request(tokens);
+      return t.codexLimit();
+    },
+  });
+  const { json } = await w.run(ONE_GOAL, "--max-tokens", "1000");
+
+  expect([json.status, json.spent.tokens, w.takers()]).toEqual(["paused", 1100, ["c"]]);
+});
+
 test("cost from the config pauses it, and is counted once across a resumed session", async () => {
   const w = limitsWorld({
     roles: { reviewer: "c" },

@@ -43,6 +43,7 @@ const acts = {
   think: () => void update({ sessionUpdate: "agent_thought_chunk", content: { type: "text", text: "Hm." } }),
   write: (path, text = "x\n") => writeFileSync(path, text),
   read: (path) => readFileSync(path, "utf8"),
+  request: (used) => void update({ sessionUpdate: "usage_update", used, size: 9000 }),
   cost: (amount) => void update({ sessionUpdate: "usage_update", used: 1, size: 9, cost: { amount, currency: "USD" } }),
   /** Each window is `[share used, seconds until its reset]`. */
   windows(windows) {

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { type UsageWindow, WEEK_MINUTES } from "../../core/capacity.ts";
 import { amountAt, at, textAt, timeAt } from "../json.ts";
-import type { Preset, UsageReport } from "./preset.ts";
+import type { Preset, Spending, UsageReport } from "./preset.ts";
 
 const PACKAGE = "@agentclientprotocol/claude-agent-acp";
 
@@ -17,6 +17,27 @@ const MEANINGS = new Map<unknown, "limited" | "signed_out" | "overloaded">([
   ["server_error", "overloaded"],
 ]);
 
+/** Each kind of token: its key for a turn, its key for a session, and its usual price beside that of input. */
+const TOKEN_KINDS = [
+  { turn: "input_tokens", session: "inputTokens", price: 1 },
+  { turn: "output_tokens", session: "outputTokens", price: 5 },
+  { turn: "cache_read_input_tokens", session: "cacheReadInputTokens", price: 0.1 },
+  { turn: "cache_creation_input_tokens", session: "cacheCreationInputTokens", price: 1.25 },
+];
+
+function spendingIn(result: unknown): Spending {
+  const models = Object.values(Object(at(result, "modelUsage")));
+  let [tokens, ofTurn, ofSession] = [0, 0, 0];
+  for (const { turn, session, price } of TOKEN_KINDS) {
+    const used = amountAt(result, "usage", turn) ?? 0;
+    tokens += used;
+    ofTurn += used * price;
+    for (const model of models) ofSession += (amountAt(model, session) ?? 0) * price;
+  }
+  const total = amountAt(result, "total_cost_usd");
+  return total && ofSession ? { tokens, cost: { total, own: total * Math.min(1, ofTurn / ofSession) } } : { tokens };
+}
+
 /** Windows are keyed `five_hour`, `seven_day`, or one of those and a model's name. */
 function windowOf(key: string | null): Pick<UsageWindow, "name" | "minutes"> | null {
   const [, span, model] = /^(five_hour|seven_day)(?:_(\w{1,40}))?$/.exec(key ?? "") ?? [];
@@ -26,9 +47,11 @@ function windowOf(key: string | null): Pick<UsageWindow, "name" | "minutes"> | n
 }
 
 function usageIn(method: string, params: unknown): UsageReport | null {
+  const message = at(params, "message");
+  if (method === "_claude/sdkMessage" && at(message, "type") === "result") return spendingIn(message);
   const info =
     method === "_claude/sdkMessage"
-      ? at(params, "message", "rate_limit_info")
+      ? at(message, "rate_limit_info")
       : at(params, "update", "_meta", "_claude/rateLimit");
   if (!(info instanceof Object)) return null;
   const main = textAt(info, "rateLimitType");
@@ -67,8 +90,8 @@ export const claude: Preset = {
     file: ".credentials.json",
     variables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL"],
   },
-  // The usual update is dropped when a session's first request is the one refused.
-  sessionMeta: { claudeCode: { emitRawSDKMessages: [{ type: "rate_limit_event" }] } },
+  // The usual update is dropped when a session's first request is the one refused, and an error has no tokens.
+  sessionMeta: { claudeCode: { emitRawSDKMessages: [{ type: "rate_limit_event" }, { type: "result" }] } },
   meaningOf: ({ data }) => MEANINGS.get(at(data, "errorKind")) ?? null,
   usageIn,
 };

@@ -13,7 +13,7 @@ const MEANINGS = new Map<unknown, "limited" | "signed_out" | "overloaded">([
   ["serverOverloaded", "overloaded"],
 ]);
 
-/** Codex says nothing of usage over ACP. Its own server does, for a ChatGPT login. */
+/** Codex says nothing of its windows over ACP. Its own server does, for a ChatGPT login. */
 const usageQuery: Preset["usageQuery"] = {
   args: ["cli", "app-server"],
   async ask({ request, notify }) {
@@ -53,6 +53,11 @@ export const codex: Preset = {
   },
   meaningOf: ({ data }) => MEANINGS.get(at(data, "codexErrorInfo")) ?? null,
   usageQuery,
+  // What it gives as the size of its context is the tokens of its last request.
+  usageIn(_, params) {
+    const tokens = at(params, "update", "sessionUpdate") === "usage_update" ? amountAt(params, "update", "used") : null;
+    return tokens === null ? null : { tokens };
+  },
   // Most failed turns end in "end_turn", with the error as ordinary text. This status is the only sign.
   signalsFailure: (update) => at(update, "_meta", "codex", "threadStatus", "type") === "systemError",
   toolOutput: (update) =>

@@ -14,12 +14,21 @@ export interface AgentError {
   data?: unknown;
 }
 
-/** What an agent said of its login's usage. */
-export interface UsageReport {
-  windows: UsageWindow[];
-  /** Set if requests are being refused. */
-  refused: { until: number | null; window: string | null } | null;
+/** Requests are being refused. */
+export interface Refusal {
+  until: number | null;
+  window: string | null;
 }
+
+/** What an agent's latest requests used. It may say the same twice. */
+export interface Spending {
+  tokens: number;
+  /** US dollars: the session's running total, and about how much of it is for these tokens. */
+  cost?: { total: number; own: number };
+}
+
+/** What an agent said of its login's usage, or of its own. */
+export type UsageReport = { windows: UsageWindow[]; refused: Refusal | null } | Spending;
 
 /** What tells one of a vendor's logins from another. The files are never opened. */
 export interface LoginFacts {
@@ -63,7 +72,7 @@ export interface Preset {
   sessionMeta?: object;
   /** What this error means, where the vendor has a signal of its own for it. */
   meaningOf?(error: AgentError): "limited" | "signed_out" | "overloaded" | null;
-  /** What this notification says of the login's usage. */
+  /** What this notification says of usage. */
   usageIn?(method: string, params: unknown): UsageReport | null;
   /** How to ask for usage without a turn: the program's arguments, and the JSON-RPC conversation to have with it. */
   usageQuery?: {
