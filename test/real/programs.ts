@@ -30,6 +30,7 @@ const SETUPS: Record<Vendor, (url: string, home: string) => Environment> = {
     write(
       join(home, ".codex/config.toml"),
       `model_provider = "scripted"
+      chatgpt_base_url = "${url}/backend-api"
       check_for_update_on_startup = false
       web_search = "disabled"
       analytics.enabled = false
@@ -89,6 +90,27 @@ export function realAgent(vendor: Vendor, model: ModelServer): AgentConfig {
     ...SETUPS[vendor](`${model.url}/${vendor}`, home),
   };
   return { preset: vendor, command, args: [...args, ...preset.args], env };
+}
+
+/** The same with a made-up subscription login, since only a subscription has usage windows. */
+export function subscriber(vendor: "claude" | "codex", model: ModelServer): AgentConfig {
+  const agent = realAgent(vendor, model);
+  const { ANTHROPIC_API_KEY: _, ...env } = agent.env ?? {};
+  if (vendor === "claude") return { ...agent, env: { ...env, CLAUDE_CODE_OAUTH_TOKEN: "sk-ant-oat01-dummy" } };
+  const claims = {
+    email: "test@example.invalid",
+    exp: Math.floor(Date.now() / 1000) + 86_400,
+    "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "account" },
+  };
+  const token = [{ alg: "none" }, claims, "unsigned"]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
+    .join(".");
+  const tokens = { id_token: token, access_token: token, refresh_token: "dummy", account_id: "account" };
+  write(
+    join(env.HOME ?? "", ".codex/auth.json"),
+    JSON.stringify({ auth_mode: "chatgpt", tokens, last_refresh: new Date().toISOString() }),
+  );
+  return agent;
 }
 
 function write(path: string, content: string): void {

@@ -94,7 +94,9 @@ test.each(["claude", "codex", "gemini"] as const)("%s's failures are told apart,
     return (await turn(session, "Go on.")).outcome;
   };
 
-  expect(await outcomeOf({ status: 500 })).toMatchObject({ kind: "failed", reason: "error" });
+  // Codex does not tell an overload from any other failure.
+  const reason = vendor === "codex" ? "error" : "overloaded";
+  expect(await outcomeOf({ status: 500 })).toMatchObject({ kind: "failed", reason });
   expect(await outcomeOf({ status: 401 })).toMatchObject({ kind: "failed", reason: "signed_out" });
   expect(await outcomeOf({ say: "Error 429: usage limit reached." })).toEqual({ kind: "ended" });
   const inAnHour = Math.floor(Date.now() / 1000) + 3600;

@@ -57,7 +57,14 @@ export function usageLimit(vendor: Vendor, resetsAt: number): HttpError {
   };
   return {
     status: 429,
-    headers: Object.fromEntries(Object.entries(limit).map(([key, is]) => [`anthropic-ratelimit-unified-${key}`, is])),
+    headers: usageHeaders(limit),
     body: { type: "error", error: { type: "rate_limit_error", message: "Spent." } },
   };
+}
+
+/** The headers in which Anthropic tells a subscription's usage. */
+export function usageHeaders(figures: Record<string, string | number>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(figures).map(([key, is]) => [`anthropic-ratelimit-unified-${key}`, `${is}`]),
+  );
 }

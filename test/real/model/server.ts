@@ -18,6 +18,10 @@ export interface ModelServer {
   url: string;
   /** May be replaced at any time. */
   script: Script;
+  /** Added to each reply that is not an error. */
+  headers: Record<string, string>;
+  /** The JSON that other paths answer with, such as an account's usage. */
+  pages: Record<string, object>;
   /** The requests of turns, in order. Side calls, such as for a session's title, are answered and left out. */
   requests: ModelRequest[];
   /** The first request that matches, whether it has arrived yet or not. */
@@ -32,6 +36,8 @@ export async function startModel(script: Script): Promise<ModelServer> {
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const body = await text(incoming);
     const [path = ""] = (incoming.url ?? "").split("?");
+    const page = model.pages[path];
+    if (page) return void response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(page));
     const vendor = VENDORS.find((name) => path.startsWith(`/${name}/`));
     if (!vendor || !DIALECTS[vendor].path.test(path)) return void response.writeHead(404).end("{}");
     const dialect = DIALECTS[vendor];
@@ -40,7 +46,7 @@ export async function startModel(script: Script): Promise<ModelServer> {
     const reply = (step: Step): void =>
       "status" in step
         ? refuse(response, dialect, step)
-        : stream(response, dialect.reply(step, `${++replies}`, call.model));
+        : stream(response, model.headers, dialect.reply(step, `${++replies}`, call.model));
     if (!call.hasTools || /generate a very short title/i.test(request.prompt)) {
       return reply({ say: "A title" });
     }
@@ -58,6 +64,8 @@ export async function startModel(script: Script): Promise<ModelServer> {
   const model: ModelServer = {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     script,
+    headers: {},
+    pages: {},
     requests: [],
     async asked(matches: (request: ModelRequest) => boolean): Promise<ModelRequest> {
       for (;;) {
@@ -84,8 +92,8 @@ function refuse(response: ServerResponse, dialect: Dialect, { status, headers, b
   response.end(JSON.stringify(body ?? dialect.error(status)));
 }
 
-function stream(response: ServerResponse, events: object[]): void {
-  response.writeHead(200, { "content-type": "text/event-stream" });
+function stream(response: ServerResponse, headers: object, events: object[]): void {
+  response.writeHead(200, { "content-type": "text/event-stream", ...headers });
   for (const event of events) {
     response.write(`${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
   }
