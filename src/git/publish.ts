@@ -15,6 +15,8 @@ export interface Move {
   commit: string;
   /** The base and every landed commit, in order. Empty if we have not created the branch yet. */
   ours: string[];
+  /** Asked just before the branch is touched. Rejects if the caller has lost the right to. */
+  confirm?(): Promise<void>;
 }
 
 const ATTEMPTS = 3;
@@ -41,6 +43,7 @@ export async function publishBranch(user: Git, mirrorPath: string, move: Move): 
     if (attempt === 1) await fetchObjects(user, mirrorPath, commit);
     if (await isCheckedOut(user, gitDir, branch)) return "checked_out";
 
+    await move.confirm?.();
     const killedAt = look(note)?.mtimeMs;
     if (killedAt === undefined) await writeFile(note, branch, { flush: true });
     const args = ["update-ref", "--no-deref", "-m", "steadyhand", `refs/heads/${branch}`, commit, tip ?? ""];

@@ -9,7 +9,8 @@ import { next, type PlanWork } from "../core/next.ts";
 import type { Plan } from "../core/plan.ts";
 import { allChecks, failuresIn, hasPassed, proves, required } from "../core/proof.ts";
 import { clip, describeEvidence } from "../core/words.ts";
-import { freeBranchName } from "../git/repository.ts";
+import { publishBranch } from "../git/publish.ts";
+import { freeBranchName, userGit } from "../git/repository.ts";
 import { runChecks, storedIn } from "./checks.ts";
 import { findGuarded, runWithOriginals } from "./guarded.ts";
 import type { Task } from "./shift.ts";
@@ -18,7 +19,6 @@ const EFFECTS: Record<PlanWork["kind"], (task: Task, plan: Plan) => Promise<Plan
 
 export async function workOnPlan(task: Task, id: string, kind: PlanWork["kind"]): Promise<void> {
   const { plan } = await task.store.plans.read(id);
-  checkFence(plan, task.fence); // the branch moves outside the store, where no commit would refuse it
   if (next(plan)[0]?.kind !== kind) return;
   await task.store.plans.commit(id, { ...(await EFFECTS[kind](task, plan)), fence: task.fence });
 }
@@ -45,10 +45,13 @@ async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
   return { type: "baselined", run };
 }
 
-async function publish({ mirror }: Task, plan: Plan): Promise<PlanResult> {
+async function publish({ mirror, store, fence, holder }: Task, plan: Plan): Promise<PlanResult> {
   const { name, at } = plan.branch;
   const ours = at === null ? [] : [plan.base, ...plan.landed.map(({ commit }) => commit)];
-  const result = await mirror.publish(name, plan.tip, ours);
+  // The swap alone would let a holder that was replaced bring back a branch which the user has deleted since.
+  const confirm = async (): Promise<void> => checkFence((await store.plans.read(plan.id)).plan, fence);
+  const move = { branch: name, commit: plan.tip, ours, confirm };
+  const result = await publishBranch(userGit(plan.repo.path, holder), mirror.path, move);
   if (result === "moved") return { type: "published", commit: plan.tip };
   return {
     type: "rebranched",
