@@ -1,8 +1,8 @@
-// Names the points that a process passes, records them, and sends SIGKILL at one that the test has asked for.
+// Names the points that a process passes, records them, and sends a signal at one that the test has asked for.
 
 import { appendFileSync, readFileSync } from "node:fs";
 
-const { CRASH_TARGETS, CRASH_TRACE } = process.env;
+const { CRASH_TARGETS, CRASH_TRACE, CRASH_SIGNAL = "SIGKILL" } = process.env;
 const targets = new Set(JSON.parse(readFileSync(CRASH_TARGETS, "utf8")));
 const seen = new Map();
 
@@ -16,5 +16,5 @@ export function pass(side, event, victim = process.pid) {
   const point = `${side} ${event}`;
   const kills = targets.has(point);
   appendFileSync(CRASH_TRACE, `${JSON.stringify({ point, kills })}\n`);
-  if (kills) process.kill(victim, "SIGKILL");
+  if (kills) process.kill(victim, CRASH_SIGNAL);
 }
