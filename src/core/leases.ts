@@ -75,7 +75,9 @@ function chargeCrash(change: Change, goal: Goal): void {
   const used = ++goal.counters.turns;
   if (roleAt(goal.step)) enter(change, goal, goal.step);
   else if (used > change.plan.settings.limits.turns) {
-    askStuck(change, goal, `steadyhand died while ${goal.step.kind}, and the goal has no turns left.`, goal.step);
+    // Its terms may change, or its approval go, before the answer comes. So it earns its place in line again.
+    const resume = goal.step.kind === "landing" ? ({ kind: "checking" } as const) : goal.step;
+    askStuck(change, goal, `steadyhand died while ${goal.step.kind}, and the goal has no turns left.`, resume);
   }
 }
 

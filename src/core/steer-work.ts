@@ -107,6 +107,9 @@ export function retry(change: Change, { goal: id, fresh }: SteerOf<"retry">, rea
   const goal = dropped ? goalOf(change.plan, id) : openGoal(change.plan, id);
   const { step } = goal;
   if (step.kind === "pending") throw badSteer(`${goal.id} has not started, so there is nothing to try again.`);
+  if (goal.criteria.length + change.plan.settings.checks.length === 0) {
+    throw badSteer(`Nothing would tell when ${goal.id} is done. Add a plan-wide check first, or add it as a new goal.`);
+  }
   if (dropped || fresh) {
     abandonTurn(change, goal);
     if (goal.snapshot) startOver(change, goal);

@@ -1,5 +1,6 @@
 // A turn of one of a goal's roles: its start, its tool call, and what its end means.
 
+import { overBudget } from "./budget.ts";
 import { type Change, stale } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
 import { markArrived, messagesFor } from "./messages.ts";
@@ -34,6 +35,8 @@ export function startTurn(change: Change, goal: Goal, { session, agent }: Comman
   ) {
     throw stale("The turn");
   }
+  // Time can run out between two commits, while the plan is still active.
+  if (overBudget(plan, now)) throw stale("The turn");
   const carries = messagesFor(goal, role).map(({ id }) => id);
   goal.turn = { role, agent, session, startedAt: now, call: null, refusedCalls: 0, carries, stop: null };
   const turn = ++goal.counters.turns;
@@ -53,7 +56,8 @@ export function endTurn(change: Change, goal: Goal, reported: TurnOutcome, usage
   if (!goal.turn) throw stale("The turn's result");
   const turn = goal.turn;
   const { role, agent, call } = turn;
-  const outcome = turn.stop ?? reported;
+  // A turn that we meant to interrupt costs nothing either, if its login refused it first.
+  const outcome = turn.stop?.kind === "interrupted" && lacksCapacity(reported) ? reported : (turn.stop ?? reported);
   if (call || outcome.kind === "ended") markArrived(change, goal, turn.carries);
   goal.turn = null;
   account(change, goal, turn, outcome, usage);
@@ -76,10 +80,14 @@ export function abandonTurn(change: Change, goal: Goal): void {
   goal.turn = null;
 }
 
+function lacksCapacity(outcome: TurnOutcome): boolean {
+  return outcome.kind === "failed" && (outcome.reason === "limited" || outcome.reason === "signed_out");
+}
+
 /** A login with no capacity is no failure of the agent's, and neither are its provider's first few overloads. */
 function excuse({ plan }: Change, goal: Goal, role: Role, outcome: TurnOutcome): TurnOutcome {
   if (outcome.kind !== "failed") return outcome;
-  if (outcome.reason === "limited" || outcome.reason === "signed_out") {
+  if (lacksCapacity(outcome)) {
     // The turn is given back. What ends this loop is the login's own bound on how long it may stay limited.
     goal.counters.turns = Math.max(0, goal.counters.turns - 1);
     return { kind: "interrupted" };
