@@ -1,0 +1,145 @@
+// Done is proven: what lands passes its checks in truth, was approved as it stands, and lands once and in order.
+
+import assert from "node:assert/strict";
+import type { Goal, Plan } from "../../../src/core/plan.ts";
+import { CONFLICT, passes } from "../model/repo.ts";
+import type { World } from "../world.ts";
+import { accepted, type Commit, entryIn, goalIn, keyOf, type Oracle, sentBack } from "./oracle.ts";
+
+interface Approval {
+  commit: string | undefined;
+  terms: string;
+  acceptsTests: boolean;
+}
+
+interface History {
+  /** The guarded file as it last was with somebody's consent. */
+  tests: string;
+  landings: { goal: string; commit: string; checks: string[] }[];
+  /** For each goal, how many landings there were when it started. */
+  startedAfter: Map<string, number>;
+  /** For each goal, the last word of each turn or answer. */
+  approvals: Map<string, Map<string, Approval | null>>;
+  landed: Set<string>;
+}
+
+const checksOf = (goal: Goal): string[] => goal.criteria.flatMap(({ check }) => check ?? []);
+const termsOf = (goal: Goal): string => JSON.stringify([goal.title, goal.objective, goal.criteria]);
+const counts = ({ step }: Goal): boolean => step.kind !== "cancelled" && step.kind !== "superseded";
+
+export function proofOracle({ repo }: World): Oracle {
+  const histories = new Map<string, History>();
+
+  function noteApproval(commit: Commit, history: History): void {
+    const command = accepted(commit);
+    const note = (goal: Goal, approves: boolean, acceptsTests: boolean): void => {
+      const approval = { commit: goal.snapshot?.commit, terms: termsOf(goal), acceptsTests };
+      entryIn(history.approvals, goal.id, () => new Map()).set(`${goal.attempt}`, approves ? approval : null);
+    };
+    for (const goal of commit.before.plan.goals) {
+      if (command?.type === "call" && command.fence.goal === goal.id) {
+        const { call } = command;
+        if (call.tool === "review") note(goal, call.verdict === "approve", !!call.acceptedChanges?.includes("tests"));
+        if (call.tool === "rule") note(goal, call.ruling === "proceed", false);
+      }
+      const asked = goal.step.kind === "needs_you" && goal.step.question.kind === "accept";
+      if (command?.type === "answer" && asked && sentBack(commit, goal.id)) {
+        note(goal, command.accept || command.text === "yes", !!goal.proof?.guarded.length);
+      }
+    }
+  }
+
+  function checkLanding(plan: Plan, goal: Goal, oldTip: string, history: History): void {
+    const { parent, tree } = repo.get(plan.tip);
+    assert.equal(parent, oldTip, `${goal.id} landed a commit that does not stand on the tip.`);
+    assert.equal(goal.snapshot?.commit, plan.tip, `The tip is not ${goal.id}'s work.`);
+    assert(!history.landed.has(goal.id), `${goal.id} landed twice.`);
+    assert(goal.criteria.length + plan.settings.checks.length > 0, `${goal.id} landed with nothing to prove it.`);
+    assert(!Object.values(tree).includes(CONFLICT), `${goal.id} landed conflict markers.`);
+
+    const lineage: (string | undefined)[] = [];
+    for (let id: string | undefined = plan.tip; id; id = repo.get(id).mergedFrom) lineage.push(id);
+    const approvals = [...(history.approvals.get(goal.id)?.values() ?? [])].filter(
+      (approval) => approval && lineage.includes(approval.commit) && approval.terms === termsOf(goal),
+    );
+    const judged = plan.settings.roles.reviewer.length > 0 || goal.criteria.some(({ check }) => check === null);
+    assert(!judged || approvals.length > 0, `${goal.id} landed with no approval of this work on these terms.`);
+    if (approvals.some((approval) => approval?.acceptsTests)) history.tests = tree.tests ?? "";
+
+    const meanwhile = history.landings.slice(history.startedAfter.get(goal.id)).map((landing) => landing.goal);
+    const others = plan.goals.filter((other) => other.step.kind === "done" && meanwhile.includes(other.id));
+    for (const command of [goal, ...others].flatMap(checksOf).concat(bindingChecks(plan, history))) {
+      assert(isTrue(command, plan.tip, history), `${goal.id} landed, though ${command} fails on ${plan.tip}.`);
+      const ran = goal.proof?.evidence.some((one) => one.command === command && one.commit === plan.tip);
+      assert(ran, `${goal.id} landed, though ${command} was not run on ${plan.tip}.`);
+    }
+    history.landings.push({ goal: goal.id, commit: plan.tip, checks: [...checksOf(goal), ...plan.settings.checks] });
+    history.landed.add(goal.id);
+  }
+
+  /** The plan-wide checks, but for those that have failed ever since the base. */
+  function bindingChecks(plan: Plan, { landings }: History): string[] {
+    const commits = [plan.base, ...landings.map(({ commit }) => commit)];
+    return plan.settings.checks.filter((command) => commits.some((commit) => passes(command, repo.tree(commit))));
+  }
+
+  function isTrue(command: string, commit: string, { tests }: History): boolean {
+    const tree = repo.tree(commit);
+    return tree.setup !== "broken" && passes(command, tree) && passes(command, { ...tree, tests });
+  }
+
+  return {
+    commit(commit): void {
+      const { plan: before } = commit.before;
+      const { plan } = commit.after;
+      if (plan.edition !== before.edition) return;
+      const history = entryIn(histories, keyOf(plan), (): History => {
+        return { tests: "strict", landings: [], startedAfter: new Map(), approvals: new Map(), landed: new Set() };
+      });
+      noteApproval(commit, history);
+
+      const landed = plan.goals.filter(
+        ({ id, step }) => step.kind === "done" && goalIn(before, id)?.step.kind !== "done",
+      );
+      assert.equal(
+        landed.length,
+        Number(plan.tip !== before.tip),
+        "The tip moves when one goal is done, and only then.",
+      );
+      for (const goal of landed) checkLanding(plan, goal, before.tip, history);
+      for (const goal of plan.goals) {
+        if (sentBack(commit, goal.id) && goal.step.kind === "pending") history.landed.delete(goal.id);
+        assert(!history.landed.has(goal.id) || goal.step.kind === "done", `${goal.id} came undone by itself.`);
+        if (goalIn(before, goal.id)?.step.kind !== "pending" || goal.step.kind === "pending" || !counts(goal)) continue;
+        history.startedAfter.set(goal.id, history.landings.length);
+        for (const id of goal.after)
+          assert.equal(goalIn(plan, id)?.step.kind, "done", `${goal.id} started before ${id}.`);
+      }
+
+      for (const { kind, goal: id, data } of commit.entries) {
+        const goal = goalIn(plan, id);
+        if (!goal) continue;
+        const tree = (): Record<string, string> => repo.tree(goal.snapshot?.commit ?? plan.base);
+        if (kind === "turn.started" && data.role === "reviewer") {
+          for (const command of checksOf(goal))
+            assert(passes(command, tree()), `${id} is reviewed while ${command} fails.`);
+        }
+        if (kind !== "checks.failed") continue;
+        const owed = [...checksOf(goal), ...plan.settings.checks, ...history.landings.flatMap(({ checks }) => checks)];
+        const broken = tree().setup === "broken" || Object.values(tree()).includes(CONFLICT);
+        const fails = broken || owed.some((command) => !passes(command, tree()));
+        assert(fails, `${id} was sent back, though no check that binds it fails.`);
+      }
+
+      if (plan.phase.kind !== "done") return;
+      const goals = plan.goals.filter(counts);
+      assert(
+        goals.length > 0 && goals.every(({ step }) => step.kind === "done"),
+        "The plan is done, and a goal is not.",
+      );
+      for (const command of [...goals.flatMap(checksOf), ...plan.settings.checks]) {
+        assert(isTrue(command, plan.tip, history), `The plan is done, though ${command} fails on its tip.`);
+      }
+    },
+  };
+}

@@ -1,0 +1,34 @@
+// Status is true: "running" has a live holder, "needs you" has a question, and "pass" passes.
+
+import assert from "node:assert/strict";
+import { viewPlan } from "../../../src/core/status.ts";
+import { passes } from "../model/repo.ts";
+import type { World } from "../world.ts";
+import { everyGoal, type Oracle } from "./oracle.ts";
+
+export function statusOracle(world: World): Oracle {
+  return {
+    read({ plan, revision, driven }): void {
+      const { status, questions, goals } = viewPlan(plan, revision, driven);
+      const live = world.isLive(plan.lease?.holder);
+      const inTurn = everyGoal(plan).some(({ turn }) => turn !== null);
+      if (status === "running" || status === "waiting") assert(live, `The plan is ${status}, and nothing is on it.`);
+      if (status === "stopped") assert(!live, "The plan is stopped, and a live worker has it.");
+      if (status === "needs_you") assert(questions.length > 0, "The plan needs the user, and asks nothing.");
+      if (["needs_you", "waiting", "done", "draft"].includes(status))
+        assert(!inTurn, `The plan is ${status} in a turn.`);
+
+      for (const goal of goals) {
+        const asked = questions.some((question) => question.goal === goal.id);
+        assert.equal(goal.status === "needs_you", asked, `${goal.id}'s status and its question disagree.`);
+        for (const { id, check, status, evidence } of goal.criteria) {
+          if (goal.status === "done") assert.equal(status, "pass", `${goal.id} is done, and its ${id} is ${status}.`);
+          if (check === null || (status !== "pass" && status !== "fail")) continue;
+          assert.equal(evidence?.commit, goal.commit, `${goal.id}'s ${id} shows evidence of other work.`);
+          const truth = passes(check, world.repo.tree(goal.commit ?? ""));
+          assert.equal(status === "pass", truth, `${goal.id}'s ${id} is shown as ${status}.`);
+        }
+      }
+    },
+  };
+}

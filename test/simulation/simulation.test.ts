@@ -1,0 +1,40 @@
+// Runs the simulation's first seeds, and sees that they reach what they are meant to test.
+
+import { join } from "node:path";
+import { execaNode } from "execa";
+import { expect, test } from "vitest";
+
+const LONG = 30 * 60_000;
+
+const simulate = (...args: string[]) => execaNode(join(import.meta.dirname, "run.mjs"), args);
+
+async function expectToReach(kinds: string, ...args: string[]): Promise<void> {
+  const tally = JSON.parse((await simulate(...args, "--json")).stdout);
+  expect(kinds.split(/,\s*/).filter((kind) => !tally[kind])).toEqual([]);
+}
+
+test("2,000 plans keep every promise through crashes, freezes, faulty agents and steering", { timeout: LONG }, () =>
+  expectToReach(
+    `plan.done, plan.proposed, plan.edited, plan.questioned, plan.replaced, plan.halted, plan.cancelled, budget.reached,
+    steer.add, steer.adopt, steer.split, steer.reorder, steer.reword, steer.criterion, steer.check, steer.drop,
+    steer.retry, steer.revise, steer.refused, message.arrived, message.unread, goal.merged, goal.conflicted,
+    goal.ruled, goal.reset, role.passed, baseline.red, final.failed, lease.takeover, crash before commit,
+    crash after commit, worker freeze, key repeated, LEASE_LOST, LEASE_HELD, STALE_RESULT, BAD_CALL`,
+    ...["--seeds", "2000"],
+  ),
+);
+
+test("weeks with limits, holds and both clock changes keep every promise", { timeout: LONG }, () =>
+  expectToReach(
+    `heard limited, heard signed_out, heard overloaded, login tried, login busy, login overdue, goal.waiting,
+    budget.reached, slot taken, slot lost, lease.takeover, plan.done`,
+    ...["--scenario", "week", "--seeds", "16"],
+  ),
+);
+
+test("a seed repeats its run exactly, and another seed does not", async () => {
+  const [first, again, other] = await Promise.all(["7", "7", "8"].map((seed) => simulate("--seed", seed)));
+  expect(first?.stdout).toContain("turn.started");
+  expect(again?.stdout).toBe(first?.stdout);
+  expect(other?.stdout).not.toBe(first?.stdout);
+});
