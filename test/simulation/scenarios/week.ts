@@ -41,7 +41,7 @@ export async function run(world: World, seed: number): Promise<void> {
   world.oracles.push(holdsOracle(world, primer));
   world.mischief = random.pick([0.1, 0.3]);
   // One limit outlasts the login's longest window, so that only a question can end the wait.
-  if (random.chance(0.15)) logins.vendor("second").limitedUntil = Number.MAX_SAFE_INTEGER;
+  if (random.chance(0.15) || seed % 7 === 0) logins.vendor("second").limitedUntil = Number.MAX_SAFE_INTEGER;
 
   const often = async function* (most: number, act: () => unknown): Script {
     for (yield random.int(1, most); world.faults; yield random.int(1, most)) await act();
