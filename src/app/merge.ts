@@ -47,13 +47,13 @@ async function merge(delivery: Delivery): Promise<MergeResult> {
   if (outcome === "already_merged") return result;
 
   const incoming = await incomingChanges(root, before, commit);
-  await requireClearWay(root, incoming);
+  const first = await requireClearWay(root, incoming, commit);
   const what = outcome === "merged" ? `${name} merged with ${into}` : name;
   const checksPassed = await prove(delivery, commit, what, "Nothing was merged.");
   // The checks take a while, and the user may have gone on working.
-  if (checksPassed > 0) await requireClearWay(root, incoming);
+  const unstaged = checksPassed > 0 ? await requireClearWay(root, incoming, commit) : first;
   runner.signal.throwIfAborted();
-  await advance(root, position, commit);
+  await advance(root, position, commit, unstaged);
 
   if (incoming.some(({ submodule }) => submodule)) {
     warnings.push("A submodule changed. `git submodule update --init --recursive` brings its files up to date.");

@@ -2,6 +2,7 @@
 
 import { describeSource, stepAfterImport } from "../app/import-words.ts";
 import { nextStep } from "../app/next-step.ts";
+import { describeParty } from "../core/attached.ts";
 import type { Totals } from "../core/budget.ts";
 import type { CriterionView, GoalView, PlanView } from "../core/status.ts";
 import { bullets, code, count, describeResult, dollars, paragraphs, short, thousands } from "../core/words.ts";
@@ -112,6 +113,9 @@ function describeGoal(goal: GoalView, draft: boolean, colors: Colors): string {
   return [
     heading,
     ...(draft && goal.objective ? [stripControl(goal.objective).replace(/^(?=.)/gm, "  ")] : []),
+    ...(goal.claim?.holder
+      ? [`  Claimed by ${oneLine(describeParty(goal.claim.holder))}, in ${oneLine(goal.claim.checkout)}`]
+      : []),
     ...describeWait(goal).map((line) => `  ${paintStatus(colors, "waiting", line)}`),
     ...goal.criteria.map((criterion) => describeCriterion(criterion, colors)),
     ...messages.map(

@@ -40,7 +40,9 @@ function idsOver(plan: Plan): Set<string> {
 
 function planWork(plan: Plan): PlanWork | null {
   const active = plan.phase.kind === "active";
-  if (plan.red === null) return active ? { goal: null, kind: "baseline" } : null;
+  // In the user's harness no model of ours is called before the first report, so the baseline can wait for that.
+  const early = plan.attended && plan.goals.every((goal) => isOver(goal) || isUsersTurn(plan, goal));
+  if (plan.red === null) return active && !early ? { goal: null, kind: "baseline" } : null;
   if (isPlanning(plan)) return null;
   // Like a snapshot, this only keeps work that is already done, so it is owed in any phase.
   if (plan.branch.at !== plan.tip) return { goal: null, kind: "publish" };

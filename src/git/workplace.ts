@@ -1,10 +1,12 @@
 // The user's own checkout, as `merge` sees it: where it stands, what is in the way, and the one step that changes it.
 
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { count } from "../core/words.ts";
 import { look, parentsOf } from "./files.ts";
-import { fields, line, pairs } from "./git.ts";
+import { fields, line, pairs, terminated } from "./git.ts";
 import { userGit } from "./repository.ts";
 import { SUBMODULE_MODE } from "./trees.ts";
 
@@ -72,10 +74,19 @@ export async function incomingChanges(root: string, from: string, to: string): P
   });
 }
 
-/** Rejects with MERGE_BLOCKED if the changes touch a file that is uncommitted, untracked or ignored. */
-export async function requireClearWay(root: string, incoming: Incoming[]): Promise<void> {
+/**
+ * Rejects with MERGE_BLOCKED if the changes touch a file that is uncommitted, untracked or ignored. One that already
+ * equals the result, as an attached session's work does, is not in the way. Returns those of them that are not staged.
+ */
+export async function requireClearWay(root: string, all: Incoming[], commit: string): Promise<string[]> {
   const args = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
-  const uncommitted = fields(await userGit(root)(args)).map((row) => row.slice(3).replace(/\/$/, ""));
+  const rows = fields(await userGit(root)(args)).map((row) => ({
+    state: row.slice(0, 2),
+    path: row.slice(3).replace(/\/$/, ""),
+  }));
+  const equal = await alreadyThere(root, all, commit, rows);
+  const uncommitted = rows.map(({ path }) => path).filter((path) => !equal.has(path));
+  const incoming = all.filter(({ path }) => !equal.has(path));
   const touched = new Set(incoming.map(({ path }) => path));
   const folders = new Set(incoming.flatMap(({ path }) => parentsOf(path)));
   const deleted = new Set(incoming.filter(({ status }) => status === "D").map(({ path }) => path));
@@ -88,24 +99,63 @@ export async function requireClearWay(root: string, incoming: Incoming[]): Promi
     .flatMap(({ path }) => [...parentsOf(path), path].find((part) => isFile(join(root, part))) ?? [])
     .filter((path) => !deleted.has(path));
   const inTheWay = [...new Set([...overlapping, ...occupied])].sort();
-  if (inTheWay.length === 0) return;
+  if (inTheWay.length === 0)
+    return rows.filter(({ state, path }) => equal.has(path) && state[1] !== " ").map(({ path }) => path);
   throw blocked(
     `It would overwrite what you have not committed in ${root}:\n${listPaths(inTheWay)}\n` +
       "Commit, stash or move that, and merge again.",
   );
 }
 
+/** A file that differs between HEAD, the index and the folder is left out: its staged version would be lost. */
+async function alreadyThere(
+  root: string,
+  incoming: Incoming[],
+  commit: string,
+  rows: { state: string; path: string }[],
+): Promise<Set<string>> {
+  const simple = new Set(rows.filter(({ state }) => state === "??" || state.includes(" ")).map(({ path }) => path));
+  const doubled = new Set(
+    rows
+      .filter(({ state }) => state === "D ")
+      .map(({ path }) => path)
+      .filter((path) => isFile(join(root, path))),
+  );
+  const candidates = incoming.filter(({ path, submodule }) => simple.has(path) && !doubled.has(path) && !submodule);
+  if (candidates.length === 0) return new Set();
+  const folder = await mkdtemp(join(tmpdir(), "steadyhand-index-"));
+  const options = { env: { GIT_INDEX_FILE: join(folder, "index") }, config: ["core.splitIndex=false"] };
+  try {
+    const git = userGit(root);
+    await git(["read-tree", commit], options);
+    await git(["update-index", "-q", "--refresh"], { ...options, allow: [1] });
+    const differing = new Set(fields(await git(["diff-files", "-z", "--name-only"], options)));
+    const same = candidates.filter(({ path, status }) =>
+      status === "D" ? !look(join(root, path)) : !differing.has(path),
+    );
+    return new Set(same.map(({ path }) => path));
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
 function isFile(path: string): boolean {
   return look(path)?.isDirectory() === false;
 }
 
-/** Moves the branch and its files forward to `commit`, if the checkout still stands at `from`. */
-export async function advance(root: string, from: Position, commit: string): Promise<void> {
+/** Moves the branch and its files forward to `commit`, if the checkout still stands at `from`. `unstaged` equal it already. */
+export async function advance(root: string, from: Position, commit: string, unstaged: string[]): Promise<void> {
   const now = await positionOf(root);
   if (now.branch !== from.branch || now.head !== from.head) {
     const what = now.branch === from.branch ? `${from.branch} moved` : `You switched to ${now.branch}`;
     throw blocked(`${what} while the merge was being checked. Merge again.`);
   }
+  const stageAs = async (source: string): Promise<void> => {
+    const args = ["reset", "--quiet", source, "--pathspec-from-file=-", "--pathspec-file-nul"];
+    if (unstaged.length > 0)
+      await userGit(root)(args, { input: terminated(unstaged), env: { GIT_LITERAL_PATHSPECS: "1" } });
+  };
+  await stageAs(commit);
   // It has no holder's mark, so that nothing ends it half way. Git looks for files in the way once more itself.
   const flags = ["--ff-only", "--quiet", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
   const merged = await userGit(root)(["merge", ...flags, commit], {
@@ -113,5 +163,7 @@ export async function advance(root: string, from: Position, commit: string): Pro
     config: ["submodule.recurse=false"],
     env: { GIT_REFLOG_ACTION: "steadyhand merge" },
   });
-  if (merged.code !== 0) throw blocked(`Git refused, in ${root}:\n${merged.stderr}`);
+  if (merged.code === 0) return;
+  await stageAs(from.head);
+  throw blocked(`Git refused, in ${root}:\n${merged.stderr}`);
 }
