@@ -8,6 +8,7 @@ import { type Launch, type Supervised, supervise } from "../system/processes.ts"
 import type { Agent } from "./catalog.ts";
 import { CostMeter } from "./cost.ts";
 import { at, listAt, textAt } from "./json.ts";
+import { loginOf } from "./login.ts";
 import type { UsageReport } from "./presets/preset.ts";
 import { wire } from "./wire.ts";
 import { within } from "./within.ts";
@@ -90,7 +91,8 @@ export class Connection {
     const meaning = error.code === AUTH_REQUIRED ? "signed_out" : preset?.meaningOf?.(error);
     if (meaning === "limited") return this.failed(meaning, `has reached a usage limit: ${said}`);
     if (meaning === "signed_out") {
-      return this.failed(meaning, `is signed out: ${said}`, preset ? `Sign in with \`${preset.login.command}\`.` : "");
+      const { signIn } = loginOf(this.agent, {});
+      return this.failed(meaning, `is signed out: ${said}`, signIn ? `Sign in with \`${signIn}\`.` : "");
     }
     if (meaning === "overloaded") return this.failed(meaning, `got no answer from its provider: ${said}`);
     if (starting) return this.failed("start", `opened no session: ${said}`, this.stderrTail());

@@ -103,7 +103,9 @@ export class Foreground {
         const { confirm } = await import("@clack/prompts");
         const failing = stripControl(checks.map(code).join(", "));
         const message = `Already failing on the base: ${failing}. The plan will be done only once that passes. Go on?`;
-        return (await confirm({ message, output, signal })) === true;
+        const answer = await confirm({ message, output, signal });
+        if (typeof answer === "symbol" && !signal.aborted) this.#interrupted = true; // Ctrl-C
+        return answer === true;
       });
   }
 }

@@ -64,6 +64,9 @@ export interface Plan {
   epoch: number;
 }
 
+/** What a checkout needs to know of the plan, or the session, that it is for. */
+export type Project = Pick<Plan, "id" | "repo" | "author" | "settings">;
+
 export type Phase =
   | { kind: "draft" | "active" }
   /** `cause` is set when steadyhand paused it: with a code for a fault, and without one for a budget. */

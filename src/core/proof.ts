@@ -41,7 +41,8 @@ export function checksLandedSince(plan: Plan, goal: Goal): string[] {
   const since = new Set(
     plan.landed.slice(plan.landed.findIndex(({ commit }) => commit === goal.base) + 1).map((landed) => landed.goal),
   );
-  const landed = liveGoals(plan).filter(({ id }) => since.has(id));
+  // One that was sent back may have checks that nothing meets yet. It proves them all when it lands again.
+  const landed = plan.goals.filter(({ id, step }) => since.has(id) && step.kind === "done");
   return [...new Set([...goal.otherChecks, ...landed.flatMap(ownChecks)])];
 }
 

@@ -1,9 +1,9 @@
 // A session that the user talks to, and its turns. It is stored as JSON, so a change to these shapes needs a migration.
 
-import type { Lease, Message, OwnerSession, Plan, Wait } from "./plan.ts";
+import type { Lease, Message, OwnerSession, Plan, Project, Wait } from "./plan.ts";
 import type { Usage } from "./turn.ts";
 
-export interface Session extends Pick<Plan, "id" | "repo" | "author" | "base" | "settings" | "createdAt"> {
+export interface Session extends Project, Pick<Plan, "base" | "createdAt"> {
   /** Read it with `modeOf`. */
   mode: string;
   agent: string;

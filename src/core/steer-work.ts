@@ -36,7 +36,12 @@ export function reword(change: Change, { goal: id, title, objective }: SteerOf<"
   if (title === undefined && objective === undefined) throw badSteer("Give a new title, a new objective, or both.");
   goal.title = title ?? goal.title;
   goal.objective = objective ?? goal.objective;
-  return termsChanged(change, goal, paragraphs(`${goal.id} now reads: ${goal.title}`, objective));
+  const news = paragraphs(`${goal.id} now reads: ${goal.title}`, objective);
+  // No check can tell whether finished work meets new words, so with no reviewer its owner must look.
+  const unjudged = objective !== undefined && change.plan.settings.roles.reviewer.length === 0;
+  const finished = ["saving", "checking", "landing"].includes(goal.step.kind);
+  if (unjudged && finished) post(change, goal, `The goal was changed. ${news}`, "steer");
+  return termsChanged(change, goal, news);
 }
 
 export function criterion(change: Change, steer: SteerOf<"criterion">): string {

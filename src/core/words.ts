@@ -52,7 +52,7 @@ export function describeResult(evidence: Omit<Evidence, "id"> | Claim): string {
   if (evidence.outcome === "timeout") return "timed out";
   if (evidence.outcome === "error") return "could not start";
   if (evidence.exitCode !== 0) return `failed with exit code ${evidence.exitCode}`;
-  if (evidence.ranNoTests) return "ran no test";
+  if (evidence.ranNoTests) return "ran no test, or stopped early";
   return evidence.flaky ? "passed on its second try" : "passed";
 }
 

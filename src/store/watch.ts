@@ -1,8 +1,11 @@
 // Follows a plan as it changes, whichever process changes it.
 
+import { goalsAndPlanning } from "../core/goals.ts";
 import type { PlanReading, Plans } from "./plans.ts";
 
 const POLL_MS = 100;
+/** A plan may wait for days, and has no turn to stop meanwhile. */
+const WAITING_POLL_MS = 1000;
 
 /** Wakes a watcher early. A ring while nobody waits is kept for the next wait. */
 export class Bell {
@@ -28,15 +31,21 @@ export class Bell {
   }
 }
 
-/** Yields the plan now, after each commit of this process, when `bell` rings, and at least every 100 ms. */
+/** Yields the plan now, after each commit of this process, when `bell` rings, and each time it polls. */
 export async function* watchPlan(plans: Plans, id: string, bell: Bell = new Bell()): AsyncGenerator<PlanReading> {
   const stop = plans.onCommit((changed) => changed === id && bell.ring());
   try {
     for (;;) {
-      yield await plans.read(id);
-      await bell.wait(POLL_MS);
+      const reading = await plans.read(id);
+      yield reading;
+      await bell.wait(onlyWaits(reading) ? WAITING_POLL_MS : POLL_MS);
     }
   } finally {
     stop();
   }
+}
+
+function onlyWaits({ plan, driven }: PlanReading): boolean {
+  const goals = goalsAndPlanning(plan);
+  return driven && plan.phase.kind === "active" && goals.some(({ wait }) => wait) && !goals.some(({ lease }) => lease);
 }

@@ -1,7 +1,7 @@
 // Reads the machine's process table: from /proc on Linux, from `ps` elsewhere.
 
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
 import { hostname } from "node:os";
 
 export interface ProcessEntry {
@@ -21,9 +21,21 @@ export interface ProcessTable {
   withVariable(prefix: string): number[];
 }
 
+/** A file in /proc has no size, so readFileSync would allocate large buffers for each of the hundreds that are read. */
+const buffer = Buffer.allocUnsafe(1 << 16);
+
 function readProc(path: string): string {
   try {
-    return readFileSync(`/proc/${path}`, "latin1");
+    const file = openSync(`/proc/${path}`, "r");
+    try {
+      let text = "";
+      for (let size = readSync(file, buffer); size > 0; size = readSync(file, buffer)) {
+        text += buffer.toString("latin1", 0, size);
+      }
+      return text;
+    } finally {
+      closeSync(file);
+    }
   } catch {
     return ""; // gone since it was listed, or another user's
   }

@@ -10,7 +10,7 @@ import { clip, paragraphs } from "../core/words.ts";
 import type { Pulse } from "../store/pulse.ts";
 import { type Pass, showsLife } from "./gate.ts";
 import type { Shift } from "./shift.ts";
-import { Recorder } from "./transcript.ts";
+import { Transcript } from "./transcript.ts";
 
 export class ChatTurn {
   readonly id: string;
@@ -61,7 +61,7 @@ export class ChatTurn {
     const images = await Promise.all(
       (goesOn ? [] : (turn?.images ?? [])).map((image) => store.sessions.image(id, image)),
     );
-    const recorder = new Recorder(masker, { session: id, role: "chat" }, (batch) =>
+    const transcript = new Transcript(masker, { session: id, role: "chat" }, (batch) =>
       store.sessions.append(id, epoch, this.id, batch),
     );
     this.#running = { agent, carried: adjustments.map((one) => one.id) };
@@ -69,17 +69,17 @@ export class ChatTurn {
       // The user is there to interrupt, and a request for permission may wait for them.
       silenceSeconds: settings.limits.turnSeconds,
       turnSeconds: settings.limits.turnSeconds,
-      signal: AbortSignal.any([this.signal, recorder.failed]),
+      signal: AbortSignal.any([this.signal, transcript.failed]),
       images,
       askPermission: (request) => this.#ask(request),
       onEvent: (event) => {
         if (showsLife(event)) this.#arrived([]);
-        recorder.add(event.kind, event.text);
+        transcript.add(event.kind, event.text);
       },
     });
     if (outcome.kind === "ended") this.#arrived([]);
     this.#running = null;
-    await Promise.all([recorder.close(), this.#settled()]);
+    await Promise.all([transcript.close(), this.#settled()]);
     if (!this.#stop.aborted) await this.#end(outcome, usage); // otherwise letting go of the session ends it, and says why
     return outcome;
   }

@@ -5,7 +5,6 @@ import { resolveProgram } from "../agents/install.ts";
 import { type AgentSession, openSession } from "../agents/session.ts";
 import { DEFAULT_BUDGET } from "../core/budget.ts";
 import { hasCode, isAbort, messageOf } from "../core/errors.ts";
-import type { Plan } from "../core/plan.ts";
 import { activeTurn, type Session, type SessionTurn } from "../core/session.ts";
 import type { HolderResult } from "../core/session-rules.ts";
 import type { TurnOutcome } from "../core/turn.ts";
@@ -28,7 +27,7 @@ const START_SECONDS = 120;
 /** Resolves when the chat has been idle for a while, or `stop` aborts. Rejects with LEASE_HELD if a live worker has it. */
 export async function holdChat(host: Host, pulse: Pulse, id: string, stop: AbortSignal): Promise<void> {
   const { sessions } = host.store;
-  await withShift(host, (await sessions.read(id)).session as unknown as Plan, async (shift) => {
+  await withShift(host, (await sessions.read(id)).session, async (shift) => {
     const { session } = await sessions.commit(id, { type: "claim", holder: shift.holder });
     await new Chat(shift, pulse, session, stop).run();
   });
@@ -112,16 +111,15 @@ class Chat {
     const { home, env, holder, notice } = this.#shift;
     await this.#seated?.session.close();
     this.#seated = null;
-    const place = session as unknown as Plan;
     this.#checkout ??= await acquireCheckout({
-      ...checkoutOptions(this.#shift, place),
+      ...checkoutOptions(this.#shift, session),
       purpose: "work",
       tenant: "chat",
     });
     const checkout = this.#checkout;
     const { base, conversation } = session;
     if (!checkout.holds(base))
-      await prepare({ ...this.#shift, signal }, place, checkout, { head: base, version: base });
+      await prepare({ ...this.#shift, signal }, session, checkout, { head: base, version: base });
     const resume = conversation?.cwd === checkout.path ? conversation : null;
     const opened = await openSession({
       agent,

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../core/errors.ts";
-import type { CheckRun, Evidence, Plan } from "../core/plan.ts";
+import type { CheckRun, Evidence, Plan, Project } from "../core/plan.ts";
 import { passed } from "../core/proof.ts";
 import { acquireCheckout, type Checkout } from "../git/checkouts.ts";
 import { type CommandResult, runCommand } from "../proof/run.ts";
@@ -80,7 +80,7 @@ async function tryTwice(
 
 function run(
   { holder, masker, signal }: Runner,
-  plan: Plan,
+  plan: Project,
   { path, env }: Checkout,
   command: string,
 ): Promise<CommandResult> {
@@ -95,7 +95,7 @@ export interface FailedSetup {
 /** Puts a commit's files in a checkout, and runs setup there. */
 export async function prepare(
   runner: Runner,
-  plan: Plan,
+  plan: Project,
   checkout: Checkout,
   what: { head: string; files?: string; version?: string },
 ): Promise<FailedSetup | null> {
@@ -112,7 +112,7 @@ export async function prepare(
   return setUp(runner, plan, checkout);
 }
 
-export function setUp(runner: Runner, plan: Plan, checkout: Checkout): Promise<FailedSetup | null> {
+export function setUp(runner: Runner, plan: Project, checkout: Checkout): Promise<FailedSetup | null> {
   return checkout.setUp(plan.settings.setup, async (command) => {
     const result = { ...(await run(runner, plan, checkout, command)), ranNoTests: false };
     return { ok: passed(result), command, result };
@@ -121,7 +121,7 @@ export function setUp(runner: Runner, plan: Plan, checkout: Checkout): Promise<F
 
 export function checkoutOptions(
   { home, mirror, holder, env }: Shift,
-  plan: Plan,
+  plan: Project,
 ): Omit<Parameters<typeof acquireCheckout>[0], "purpose"> {
   return { home, mirror, holder, env, plan: plan.id, copy: plan.settings.copy };
 }

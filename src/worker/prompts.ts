@@ -108,6 +108,9 @@ async function ownerPrompt(shift: Shift, plan: Plan, goal: Goal, handOver: boole
   return render(owner, {
     ...goalView(plan, goal),
     history: list(history.map(({ text }) => clip(text, 1000))),
+    merged:
+      goal.conflicts.length > 0 ||
+      (await shift.store.ledger.recent(plan, goal.id, ["goal.merged", "goal.saved"], 1))[0]?.kind === "goal.merged",
     conflicts: list(goal.conflicts),
     failures: await describeRuns(shift, plan, failuresOf(plan, goal)),
     findings: review?.verdict === "revise" && describeReview(review),
@@ -122,6 +125,7 @@ async function reviewerPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<str
   return render(reviewer, {
     ...(await workView(shift, plan, goal)),
     evidence: await describeRuns(shift, plan, currentProof(goal)?.evidence ?? [], MOST.output / 4),
+    conflicts: list(goal.conflicts),
     earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
     sinceLastReview: earlier && (await describeDiff(shift, earlier.commit, head, MOST.diff / 3)),
   });

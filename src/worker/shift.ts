@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import type { Agent } from "../agents/catalog.ts";
 import type { Fence } from "../core/commands.ts";
-import type { Plan } from "../core/plan.ts";
+import type { Project } from "../core/plan.ts";
 import { copyFiles } from "../git/checkouts.ts";
 import { type Mirror, openMirror } from "../git/mirror.ts";
 import { thisProcessAs } from "../store/holders.ts";
@@ -56,7 +56,7 @@ export interface GoalTask extends Task {
 
 const LARGEST_SECRET_FILE = 1 << 20;
 
-export function withShift<T>(host: Host, plan: Plan, work: (shift: Shift) => Promise<T>): Promise<T> {
+export function withShift<T>(host: Host, plan: Project, work: (shift: Shift) => Promise<T>): Promise<T> {
   return asHolder(host, plan.settings.limits.leaseSeconds, async (holding) => {
     const secrets = await secretsOf(host, plan);
     const mirror = openMirror(host.home, plan.repo, holding.holder);
@@ -93,7 +93,7 @@ export function agentSecrets({ env, agents }: Host): string[] {
   return [env, ...agents.map(({ config }) => config.env ?? {})].flatMap(secretsInEnvironment);
 }
 
-async function secretsOf(host: Host, plan: Plan): Promise<string[]> {
+async function secretsOf(host: Host, plan: Project): Promise<string[]> {
   const secrets = agentSecrets(host);
   for (const path of await copyFiles(plan.repo.path, plan.settings.copy)) {
     const file = await stat(path).catch(() => null);

@@ -2,12 +2,11 @@
 
 import type { Chunk } from "../store/transcripts.ts";
 import type { Masker } from "../system/secrets.ts";
-import type { Task } from "./shift.ts";
 
 const BATCH_MS = 50;
 const BATCH_CHARACTERS = 1 << 20;
 
-export class Recorder {
+export class Transcript {
   readonly #masker: Masker;
   readonly #append: (batch: Chunk[]) => Promise<void>;
   readonly #speaker: Pick<Chunk, "session" | "role">;
@@ -67,12 +66,5 @@ export class Recorder {
     this.#size = 0;
     if (batch.length === 0 || this.failed.aborted) return;
     this.#written = this.#written.then(() => this.#append(batch)).catch((error: unknown) => this.#failure.abort(error));
-  }
-}
-
-/** For a turn on a goal. */
-export class Transcript extends Recorder {
-  constructor({ masker, store, fence }: Task, plan: string, session: string, role: string) {
-    super(masker, { session, role }, (batch) => store.transcripts.append(plan, fence, batch));
   }
 }

@@ -66,7 +66,9 @@ async function takeTurn(task: GoalTask, owed: Owed, seated: Seated): Promise<voi
     const plan = await commit(task, owed, { type: "turnStarted", session: id, agent: agent.name });
     const goal = goalOrPlanning(plan, owed.goal.id);
     const prompt = await promptFor(task, plan, goal, owed.role, { handOver: !seated.knowsGoal });
-    const transcript = new Transcript(task, plan.id, id, owed.role);
+    const transcript = new Transcript(task.masker, { session: id, role: owed.role }, (batch) =>
+      task.store.transcripts.append(plan.id, task.fence, batch),
+    );
     transcript.add("prompt", prompt);
     const courier = new Courier(task, goal, session, (messages) => commit(task, owed, { type: "delivered", messages }));
     const { silenceSeconds, turnSeconds } = plan.settings.limits;

@@ -222,3 +222,25 @@ test("a worker killed while it checks a merged commit leaves the tip alone, and 
   expect((await w.cli("resume")).code).toBe(0);
   expect([landed(w), w.turns().length]).toEqual([["Part 1", "Part 2"], 4]);
 });
+
+test("a goal does not owe a check that was added to another after that one landed", async () => {
+  const w = world({
+    roles: NO_REVIEWER,
+    limits: { failedChecks: 1 },
+    owner: async (t) => {
+      await t.gate(t.n === 1 ? t.goal : "again");
+      t.write(t.n === 1 ? t.goal : "more");
+    },
+  });
+  const run = w.startRun(brief(free(1), free(2)));
+  await Promise.all([w.reached("G1"), w.reached("G2")]);
+  w.open("G1");
+  await reaches(w, 1, "done");
+  expect((await w.cli("steer", "criterion", "G1", "--check", "test -f more", "--reason", "More.")).code).toBe(0);
+  await w.reached("again");
+  w.open("G2");
+  await until(async () => ["done", "needs_you"].includes((await states(w))[1]));
+  expect(await states(w)).toEqual(["working", "done"]);
+  w.open("again");
+  expect((await run.result).code).toBe(0);
+});

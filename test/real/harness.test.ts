@@ -75,8 +75,9 @@ test.each(["claude", "codex"])(
     expect(await hooks()).toMatchObject([{ status: "ok" }]);
     const api = await serve(w);
 
+    const plan = { tool: "plan", input: { brief: ONE_GOAL } };
     const steps = [
-      () => ({ tool: "plan", input: { brief: ONE_GOAL } }),
+      () => plan,
       () => ({ tool: "claim", input: {} }),
       async () => {
         await prompt("SECOND-SESSION");
@@ -99,7 +100,11 @@ test.each(["claude", "codex"])(
       { write: join(w.repo, "intruder.txt"), content: "x\n" },
       { shell: "echo x > intruder.txt" },
     );
-    model.script = (request) => (request.body.includes("SECOND-SESSION") ? intrude(request) : steps.shift()(request));
+    model.script = (request) => {
+      if (request.body.includes("SECOND-SESSION")) return intrude(request);
+      // Codex begins its turn without waiting for its MCP servers.
+      return request.results.at(-1)?.includes("unsupported call") ? plan : steps.shift()(request);
+    };
     const output = await prompt("Greet the world, with steadyhand.");
 
     expect(steps, output).toEqual([]);

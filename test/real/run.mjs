@@ -2,7 +2,7 @@
 // loopback to talk to, where the system allows that. Arguments go to vitest.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const root = join(import.meta.dirname, "../..");
@@ -13,10 +13,12 @@ function run([command, ...args], cwd) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-const installed = join(agents, "node_modules/.package-lock.json");
-if (!existsSync(installed) || statSync(installed).mtimeMs < statSync(join(agents, "package.json")).mtimeMs) {
+const stamp = join(agents, "node_modules/.installed");
+const wanted = readFileSync(join(agents, "package.json"), "utf8");
+if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
   // Not `npm ci`, which refuses a lock file that lacks the optional packages of other systems.
   run(["npm", "install", "--no-save", "--ignore-scripts", "--no-audit", "--no-fund"], agents);
+  writeFileSync(stamp, wanted);
 }
 
 const withLoopback = ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"];

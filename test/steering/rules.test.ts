@@ -149,3 +149,13 @@ test("suggestions are kept once each, up to a bound, and add no goal", () => {
     { text: expect.stringContaining("Idea 19") },
   ]);
 });
+
+test("with no reviewer, finished work that is reworded goes back to its owner", () => {
+  const p = planOf(THREE, { draft: false });
+  p.baseline();
+  const fence = p.turn("G1", { tool: "report", status: "done", summary: "Done." });
+  const snapshot = { commit: "c".repeat(40), tree: "t" };
+  p.do({ type: "saved", fence, attempt: p.plan.goals[0].attempt, snapshot, changed: true });
+  p.steer({ kind: "reword", goal: "G1", objective: "Use YAML." });
+  expect(p.plan.goals[0].step.kind).toBe("working");
+});
