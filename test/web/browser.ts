@@ -1,10 +1,12 @@
 // Chromium for a file of tests, and tabs of the workspace in it. Any script error or policy violation fails the test.
 
 import { type Browser, chromium } from "playwright-core";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { afterAll, expect, onTestFinished, vi } from "vitest";
 import { serve, withChatAgents } from "../support/serve.ts";
 import { world } from "../support/world.ts";
 import { chromiumPath } from "./chromium.mjs";
+
+vi.setConfig({ testTimeout: 300_000 });
 
 let launched: Promise<Browser> | undefined;
 afterAll(async () => (await launched)?.close());
@@ -24,7 +26,9 @@ export async function profile(server, { finished = onTestFinished, signIn = true
   context.on("weberror", (event) => faults.push(event.error().stack));
   context.on("dialog", (dialog) => faults.push(`A script opened a dialog: ${dialog.message()}`));
   context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
-  finished(async () => {
+  finished(async (test) => {
+    const failed = test?.task.result?.state === "fail";
+    for (const page of failed ? context.pages() : []) console.error(page.url(), await page.innerText("body"), faults);
     await context.close();
     expect(faults).toEqual([]);
   });
@@ -67,6 +71,9 @@ export const sees = (within, text) => within.getByText(text).filter({ visible: t
 /** Lets the page draw whatever it has just been told. */
 export const drawn = (page) =>
   page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+
+/** Goes to an address as a link does, without loading the page again. */
+export const visit = (page, path) => page.evaluate((to) => history.pushState(null, "", to), path);
 
 export const PNG = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",

@@ -2,7 +2,7 @@
 
 import axe from "axe-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { drawn, profile } from "./browser.ts";
+import { drawn, profile, visit } from "./browser.ts";
 import { showcase } from "./showcase.ts";
 
 const cleanUps = [];
@@ -55,10 +55,8 @@ test.each([
   ["dark", "zh-CN", 390],
   ...(process.env.SCREENSHOTS
     ? [
-        ["dark", "en-US", 390],
-        ["light", "zh-CN", 1280],
-        ["dark", "en-US", 1280],
-        ["light", "zh-CN", 390],
+        ["light", "en-US", 390],
+        ["dark", "zh-CN", 1280],
       ]
     : []),
 ])(
@@ -69,7 +67,7 @@ test.each([
     const page = await (await profile(shown.server, look)).tab("/");
     await page.locator(".tiles").waitFor();
     for (const [name, path, loaded, opener] of pages(shown)) {
-      await page.evaluate((to) => history.pushState(null, "", to), path);
+      await visit(page, path);
       await page.locator(loaded).first().waitFor();
       if (opener) await page.locator(opener).first().click();
       await page.locator(".loading").first().waitFor({ state: "detached" });

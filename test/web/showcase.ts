@@ -63,7 +63,7 @@ async function owner(t) {
     return t.gate("header");
   }
   const refill = "bucket.tokens + (now - bucket.at) * RATE";
-  const tokens = t.n === 1 ? refill : `Math.min(SIZE, ${refill})`;
+  const tokens = t.prompt.includes("without bound") ? `Math.min(SIZE, ${refill})` : refill;
   t.write(
     "limit.js",
     `const SIZE = 20;\nconst RATE = 5;\nexports.allow = (bucket, now) => {\n  bucket.tokens = ${tokens};\n  bucket.at = now;\n  if (bucket.tokens < 1) return false;\n  bucket.tokens -= 1;\n  return true;\n};\n`,
@@ -77,9 +77,10 @@ async function owner(t) {
 }
 
 function reviewer(t) {
-  if (!t.has("test/limit.test.js") || process.env.STEADYHAND_PLAN.startsWith("fix")) return t.approve();
+  if (process.env.STEADYHAND_PLAN.startsWith("fix")) return t.approve();
   const finding = { path: "limit.js", line: 4, text: "An idle key collects tokens without bound. Cap them at `SIZE`." };
-  if (t.n === 1) return t.call("review", { verdict: "revise", summary: "The refill has no cap.", findings: [finding] });
+  if (!t.read("limit.js").includes("Math.min"))
+    return t.call("review", { verdict: "revise", summary: "The refill has no cap.", findings: [finding] });
   const findings = [{ path: "limit.js", line: 2, text: "The rate is per second, which its name could say." }];
   return t.call("review", {
     verdict: "approve",

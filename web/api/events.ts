@@ -71,6 +71,7 @@ export function connect(): () => void {
       resting = window.setInterval(() => {
         close();
         refresh(["plans"]);
+        refresh(["sessions"]);
       }, HIDDEN_MS);
     } else if (!source) open();
   }

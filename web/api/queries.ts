@@ -10,9 +10,10 @@ export function useRead<T>(queryKey: unknown[], route: string) {
   return useQuery({ queryKey, queryFn: ({ signal }) => read<T>(route, signal) });
 }
 
-function useList<T>(queryKey: unknown[], route: string) {
+function useList<T>(queryKey: unknown[], route: string, refetchInterval?: number) {
   return useInfiniteQuery({
     queryKey,
+    refetchInterval,
     queryFn: ({ pageParam: cursor, signal }) => read<List<T>>(withQuery(route, { cursor }), signal),
     initialPageParam: null as List<T>["next"],
     getNextPageParam: ({ next }) => next,
@@ -22,7 +23,8 @@ function useList<T>(queryKey: unknown[], route: string) {
 
 export const usePlans = () => useList<PlanSummary>(["plans"], "/plans");
 export const useSessions = () => useList<SessionSummary>(["sessions"], "/sessions");
-export const useAgents = () => useList<AgentView>(["agents"], "/agents");
+/** A limit ends and a window resets with time alone, which no event tells of. */
+export const useAgents = () => useList<AgentView>(["agents"], "/agents", 60_000);
 export const useRepos = () => useList<{ id: string; path: string }>(["plans", "repos"], "/repos");
 export const usePlan = (id: string) => useRead<PlanView>(["plan", id], planPath(id));
 export const useGoal = (id: string, goal: string) =>

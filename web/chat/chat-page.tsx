@@ -1,6 +1,6 @@
 // A free session with an agent. The reply's controls, the hint and the composer all get the same `activity`.
 
-import { ListChecks } from "lucide-react";
+import { Bot, ListChecks } from "lucide-react";
 import { useEffect, useMemo, useState } from "react";
 import { useLocation } from "wouter";
 import { ApiError, post } from "../api/http.ts";
@@ -13,9 +13,9 @@ import { sessionOf } from "../session/session.ts";
 import { activityOf, turnsOf } from "../session/state.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/fields.tsx";
-import { Head } from "../ui/page.tsx";
+import { Head, Repo } from "../ui/page.tsx";
 import { Problem } from "../ui/states.tsx";
-import { folderName } from "../words/format.ts";
+
 import { useWords } from "../words/index.ts";
 import { Composer } from "./composer.tsx";
 import { Conversation } from "./conversation.tsx";
@@ -41,8 +41,11 @@ export function ChatPage({ id }: { id: string }) {
   const pending = turns.find((turn) => "turn" in activity && turn.id === activity.turn);
   const facts = view && (
     <>
-      <span>{view.agent}</span>
-      <span title={view.repo}>{folderName(view.repo)}</span>
+      <span className="with-icon">
+        <Bot />
+        {view.agent}
+      </span>
+      <Repo path={view.repo} />
       {activity.kind === "attached" && <span className="tag">{w.chat.attached}</span>}
     </>
   );
@@ -58,7 +61,13 @@ export function ChatPage({ id }: { id: string }) {
       <Conversation id={id} turns={view ? turns : null} pending={pending?.id ?? null} />
       <div className="dock column">
         {pending && (
-          <PendingReply key={pending.id} session={session} turn={pending} steerable={activity.kind === "running"} />
+          <PendingReply
+            key={pending.id}
+            session={session}
+            turn={pending}
+            asking={Boolean(view?.permission)}
+            steerable={activity.kind === "running"}
+          />
         )}
         {view?.permission && (
           <Permission key={view.permission.id} session={session} agent={view.agent} permission={view.permission} />

@@ -14,7 +14,15 @@ import { Status } from "../ui/status.tsx";
 import { Elapsed } from "../ui/time.tsx";
 import { useWords } from "../words/index.ts";
 
-export function PendingReply({ session, turn, steerable }: { session: Session; turn: TurnView; steerable: boolean }) {
+interface ReplyProps {
+  session: Session;
+  turn: TurnView;
+  /** It waits for a permission. */
+  asking: boolean;
+  steerable: boolean;
+}
+
+export function PendingReply({ session, turn, asking, steerable }: ReplyProps) {
   const w = useWords();
   const draft = `${session.draft}.adjust`;
   const [text, setText] = useDraft(draft);
@@ -38,7 +46,7 @@ export function PendingReply({ session, turn, steerable }: { session: Session; t
       <Waiting waiting={turn.waiting} />
       <div className="row">
         <div className="facts grow">
-          <Status state={turn.waiting ? "waiting" : "working"} />
+          <Status state={asking ? "needs_you" : turn.waiting ? "waiting" : "working"} />
           {turn.createdAt && <Elapsed since={turn.createdAt} />}
         </div>
         {steerable && (

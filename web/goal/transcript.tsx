@@ -49,7 +49,7 @@ function Said({ plan, goal, role }: { plan: string; goal: string; role?: string 
       blocks?.map((block, index) => {
         const before = blocks[index - 1];
         const opens =
-          block.kind === "prompt" ? before?.kind !== "prompt" : before ? before.session !== block.session : !more;
+          block.kind === "prompt" ? before?.at !== block.at : before ? before.session !== block.session : !more;
         return { key: block.key, block, opens };
       }),
     [blocks, more],

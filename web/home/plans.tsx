@@ -1,12 +1,13 @@
 // A plan as one row of a list.
 
 import { Link } from "wouter";
+import { usePlans, useSessions } from "../api/queries.ts";
 import type { PlanSummary } from "../api/types.ts";
 import { planPath } from "../paths.ts";
-import { Meter } from "../ui/page.tsx";
+import { Meter, Repo } from "../ui/page.tsx";
 import { Status } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
-import { folderName, useFormat } from "../words/format.ts";
+import { useFormat } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
 
 export function isFinished({ status }: Pick<PlanSummary, "status">): boolean {
@@ -16,6 +17,13 @@ export function isFinished({ status }: Pick<PlanSummary, "status">): boolean {
 export function needsUser({ status, questions, suggestions, reason }: PlanSummary): boolean {
   if (status === "cancelled") return false;
   return status === "draft" || status === "needs_you" || reason !== null || questions.length + suggestions > 0;
+}
+
+/** How many plans and chats need the user. */
+export function useAsking(): number {
+  const plans = usePlans().data?.filter(needsUser) ?? [];
+  const chats = useSessions().data?.filter(({ permission }) => permission) ?? [];
+  return plans.length + chats.length;
 }
 
 export function PlanRow({ plan }: { plan: PlanSummary }) {
@@ -34,12 +42,12 @@ export function PlanRow({ plan }: { plan: PlanSummary }) {
         {needsUser(plan) && <p className="ask">{ask}</p>}
         <div className="facts">
           <span aria-hidden>{w.state[status]}</span>
-          <span title={repo}>{folderName(repo)}</span>
+          <Repo path={repo} />
           <Ago at={createdAt} />
           {usage && <span>{usage}</span>}
         </div>
       </div>
-      {total > 0 && (
+      {total > 0 && status !== "draft" && (
         <div className="progress">
           <span className="figure" aria-hidden>
             {done}/{total}

@@ -8,7 +8,7 @@ import { goalPath } from "../paths.ts";
 import { Status, toneOf } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
 
-const NODE = { width: 188, height: 76 };
+const NODE = { width: 200, height: 84 };
 
 type Point = { x: number; y: number };
 
@@ -18,7 +18,7 @@ export function isMoving({ status }: PlanView): boolean {
 
 function layOut(links: [id: string, after: string[]][]) {
   const graph = new dagre.graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 44, marginx: 16, marginy: 16 });
+  graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 34, marginx: 16, marginy: 16 });
   for (const [id] of links) graph.setNode(id, { ...NODE });
   // Dagre puts the last of equals on top.
   for (const [id, after] of links.toReversed()) {
@@ -74,7 +74,7 @@ export function Graph({ plan }: { plan: PlanView }) {
             className={`node ${toneOf(status)}`}
             style={{ ...NODE, left: centre(id).x - NODE.width / 2, top: centre(id).y - NODE.height / 2 }}
           >
-            <strong className="clip">{title}</strong>
+            <strong>{title}</strong>
             <span className="row">
               <span className="tag">{id}</span>
               <Status state={status} still={!isMoving(plan)} />

@@ -6,10 +6,10 @@ import type { PlanView } from "../api/types.ts";
 import { Changes } from "../goal/changes.tsx";
 import { planPath } from "../paths.ts";
 import { Markdown } from "../ui/markdown.tsx";
-import { Body, Head, Tabs } from "../ui/page.tsx";
+import { Body, Head, Repo, Tabs } from "../ui/page.tsx";
 import { Await } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
-import { folderName, useFormat } from "../words/format.ts";
+import { useFormat } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
 import { Controls } from "./controls.tsx";
 import { Ledger } from "./ledger.tsx";
@@ -49,8 +49,8 @@ function Facts({ plan }: { plan: PlanView }) {
     <>
       <Status state={plan.status} />
       {plan.claimed && <span className="status warn">{w.goal.outcomes.claimed}</span>}
-      {live.length > 0 && <span>{w.plan.progress(done.length, live.length)}</span>}
-      <span title={plan.repo}>{folderName(plan.repo)}</span>
+      {live.length > 0 && plan.status !== "draft" && <span>{w.plan.progress(done.length, live.length)}</span>}
+      <Repo path={plan.repo} />
       <span className="with-icon">
         <GitBranch />
         <span className="clip mono">{plan.branch}</span>

@@ -11,6 +11,7 @@ import { Await, Empty } from "../ui/states.tsx";
 import { useNow } from "../ui/time.tsx";
 import { useFormat } from "../words/format.ts";
 import { useWords, wordFor } from "../words/index.ts";
+import { isMoving } from "./graph.tsx";
 
 const kindOf = ({ kind, role }: Span): string => (kind === "turn" ? (role ?? "owner") : kind);
 
@@ -41,7 +42,9 @@ function Lanes({ plan, spans }: { plan: PlanView; spans: Span[] }) {
   const bars = spans.map((span, index) => {
     const goal = span.role === "planner" ? PLANNER : span.goal;
     const from = Date.parse(span.startedAt);
-    const to = Math.max(span.endedAt ? Date.parse(span.endedAt) : now, from);
+    // A turn that was never ended, in a plan that nothing drives, is not going on.
+    const open = span.kind === "turn" && !isMoving(plan) ? from : now;
+    const to = Math.max(span.endedAt ? Date.parse(span.endedAt) : open, from);
     const parts = [span.goal, wordFor(names, kindOf(span)), span.agent, f.duration(to - from), f.usage(span)];
     return { index, goal, kind: kindOf(span), from, to, label: parts.filter(Boolean).join(" · ") };
   });

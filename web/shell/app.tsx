@@ -5,13 +5,13 @@ import { useEffect, useRef, useState } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import { connect, offline } from "../api/events.ts";
 import { signedOut } from "../api/http.ts";
-import { usePlans } from "../api/queries.ts";
+
 import { useCell } from "../cell.ts";
 import { ChatPage } from "../chat/chat-page.tsx";
 import { NewChat } from "../chat/new-chat.tsx";
 import { GoalPage } from "../goal/goal-page.tsx";
 import { Home } from "../home/home.tsx";
-import { needsUser } from "../home/plans.tsx";
+import { useAsking } from "../home/plans.tsx";
 import icon from "../icon.svg";
 import { NewPlan } from "../plan/new-plan.tsx";
 import { PlanPage } from "../plan/plan-page.tsx";
@@ -55,10 +55,10 @@ function Pages() {
   );
 }
 
-/** The tab's title counts the plans that need the user, for a tab that is out of sight. */
+/** The tab's title counts what needs the user, for a tab that is out of sight. */
 function Title() {
   const title = useCell(pageTitle);
-  const asking = usePlans().data?.filter(needsUser).length;
+  const asking = useAsking();
   useEffect(() => {
     document.title = `${asking ? `(${asking}) ` : ""}${title ? `${title} · ` : ""}steadyhand`;
   }, [title, asking]);

@@ -4,7 +4,7 @@ import { FilePlus2, House, MessageSquare, MessageSquarePlus, Search } from "luci
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { usePlans, useSessions } from "../api/queries.ts";
-import { needsUser } from "../home/plans.tsx";
+import { useAsking } from "../home/plans.tsx";
 import { chatPath, planPath } from "../paths.ts";
 import { More } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
@@ -27,7 +27,7 @@ export function Sidebar({ onSearch }: { onSearch(): void }) {
   const w = useWords();
   const plans = usePlans().data ?? [];
   const sessions = useSessions();
-  const asking = plans.filter(needsUser).length;
+  const asking = useAsking();
   return (
     <>
       <nav className="places" aria-label={w.nav.menu}>

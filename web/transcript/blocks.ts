@@ -13,7 +13,9 @@ export interface Block extends Omit<Chunk, "position"> {
   output: string;
 }
 
-function continues(last: Pick<Chunk, "kind" | "session" | "turn">, chunk: Chunk): boolean {
+function continues(last: Pick<Chunk, "kind" | "session" | "turn" | "at">, chunk: Chunk): boolean {
+  // A prompt is stored all at once, so one that follows it later is that of another turn.
+  if (chunk.kind === "prompt" && last.at !== chunk.at) return false;
   if (last.session !== chunk.session || last.turn !== chunk.turn || chunk.kind === "tool") return false;
   return last.kind === chunk.kind || (last.kind === "tool" && chunk.kind === "output");
 }

@@ -1,7 +1,7 @@
 // A virtual list that opens at its end, follows new output while the user is there, and loads earlier pages.
 
 import { ArrowDown } from "lucide-react";
-import { type ReactNode, type UIEvent, useEffect, useRef, useState } from "react";
+import { type MouseEvent, type ReactNode, type UIEvent, useEffect, useRef, useState } from "react";
 import { Virtuoso } from "react-virtuoso";
 import { useWords } from "../words/index.ts";
 import { Unfolded } from "./block-view.tsx";
@@ -9,7 +9,7 @@ import type { Feed } from "./feed.ts";
 
 /** The list numbers its rows downwards from here as earlier ones are put in front. */
 const ORIGIN = 100_000_000;
-const NEAR_END_PX = 40;
+const AT_END_PX = 8;
 const ROWS_AHEAD = 15;
 
 interface Props<Row> {
@@ -18,10 +18,14 @@ interface Props<Row> {
   draw(row: Row): ReactNode;
 }
 
+function gapBelow({ scrollHeight, scrollTop, clientHeight }: HTMLElement): number {
+  return scrollHeight - scrollTop - clientHeight;
+}
+
 export function Scroller<Row extends { key: string }>({ feed, rows, draw }: Props<Row>) {
   const w = useWords();
   const element = useRef<HTMLElement | null>(null);
-  const lastTop = useRef(0);
+  const last = useRef({ top: 0, gap: 0 });
   const [unfolded] = useState(() => new Set<string>());
   const [away, setAway] = useState(false);
   const [topRow, setTopRow] = useState<number | null>(null);
@@ -43,10 +47,18 @@ export function Scroller<Row extends { key: string }>({ feed, rows, draw }: Prop
   const keepUp = (): void => {
     if (feed.following) element.current?.scrollTo({ top: element.current.scrollHeight });
   };
-  const onScroll = ({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: UIEvent<HTMLElement>): void => {
-    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) follow(true);
-    else if (scrollTop < lastTop.current) follow(false);
-    lastTop.current = scrollTop;
+  const onScroll = ({ currentTarget: list }: UIEvent<HTMLElement>): void => {
+    const gap = gapBelow(list);
+    // When the list itself moves up, as rows are measured, the gap below does not grow.
+    if (gap < AT_END_PX) follow(true);
+    else if (list.scrollTop < last.current.top && gap > last.current.gap) follow(false);
+    last.current = { top: list.scrollTop, gap };
+  };
+  // What the user unfolds must stay where they can read it.
+  const onClick = ({ target, currentTarget: list }: MouseEvent<HTMLElement>): void => {
+    if (!(target as Element).closest("[aria-expanded]")) return;
+    feed.following = false;
+    requestAnimationFrame(() => requestAnimationFrame(() => follow(gapBelow(list) < AT_END_PX)));
   };
 
   return (
@@ -68,6 +80,7 @@ export function Scroller<Row extends { key: string }>({ feed, rows, draw }: Prop
             element.current = scroller as HTMLElement | null;
           }}
           onScroll={onScroll}
+          onClick={onClick}
           totalListHeightChanged={() => requestAnimationFrame(keepUp)}
           atBottomStateChange={keepUp}
         />

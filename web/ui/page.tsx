@@ -1,8 +1,10 @@
 // The frame that every page has: its heading, its tabs and its sections.
 
+import { Folder } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
 import { Cell } from "../cell.ts";
+import { folderName } from "../words/format.ts";
 import { useWords, type Words } from "../words/index.ts";
 
 export const pageTitle = new Cell("");
@@ -25,15 +27,22 @@ export function Head({ title, above, facts, actions, children }: HeadProps) {
       <div className="column">
         {above}
         <div className="head-row">
-          <div className="grow">
-            <h1 title={title}>{title}</h1>
-            {facts && <div className="facts">{facts}</div>}
-          </div>
+          <h1 title={title}>{title}</h1>
+          {facts && <div className="facts">{facts}</div>}
           {actions && <div className="row">{actions}</div>}
         </div>
         {children}
       </div>
     </header>
+  );
+}
+
+export function Repo({ path }: { path: string }) {
+  return (
+    <span className="with-icon" title={path}>
+      <Folder />
+      {folderName(path)}
+    </span>
   );
 }
 

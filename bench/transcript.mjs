@@ -1,0 +1,153 @@
+// How long a goal with a 50 MB transcript takes to open in Chromium, beside an empty one, and how it scrolls.
+// Usage: node bench/transcript.mjs
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { chromium } from "playwright-core";
+import which from "which";
+import { bundling } from "../scripts/build.mjs";
+import { chromiumPath } from "../test/web/chromium.mjs";
+
+const MEGABYTES = 50;
+const OPENINGS = 7;
+const FRAMES = 600;
+const PIXELS_A_FRAME = 100;
+const TARGET = { ratio: 2, frameMs: 34 };
+const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+
+const root = mkdtempSync(join(tmpdir(), "steadyhand-bench-"));
+const [bin, repo, home, agent] = ["bin", "repo", "home", "agent.mjs"].map((name) => join(root, name));
+const options = { cwd: repo, env: { PATH: bin, HOME: root, STEADYHAND_HOME: home } };
+const run = (command, args, input) => execFileSync(command, args, { ...options, input, stdio: "pipe" });
+const brief = (title) => `# ${title}\n\n## Goal: Talk\n\n- It is done. Check: \`test -f done\`\n`;
+const percentile = (values, part) => values.toSorted((a, b) => a - b)[Math.floor(values.length * part)];
+
+/** The plan `long` has run, and `empty` is a draft. No coding agent that is installed on the machine can be found. */
+async function prepare() {
+  for (const folder of [bin, repo, home]) mkdirSync(folder);
+  for (const tool of ["git", "sh"]) symlinkSync(which.sync(tool), join(bin, tool));
+  await build({ ...bundling, entryPoints: ["bench/talkative-agent.mjs"], outfile: agent, minify: true });
+  run("git", ["init", "-q"]);
+  run("git", [
+    "-c",
+    "user.name=Bench",
+    "-c",
+    "user.email=bench@example.invalid",
+    "commit",
+    "--allow-empty",
+    "-qm",
+    "Begin",
+  ]);
+  const config = {
+    agents: { talker: { command: process.execPath, args: [agent, String(MEGABYTES)] } },
+    roles: { planner: "talker", owner: "talker", reviewer: null, arbiter: null },
+  };
+  writeFileSync(join(home, "config.json"), JSON.stringify(config));
+  run(process.execPath, [CLI, "run", "-", "--json"], brief("Long"));
+  run(process.execPath, [CLI, "plan", "-", "--json"], brief("Empty"));
+}
+
+async function storedMegabytes(url, token) {
+  let size = 0;
+  for (let after = 0, more = true; more; ) {
+    const route = `${url}/api/plans/long/goals/G1/transcript?after=${after}`;
+    const page = await (await fetch(route, { headers: { authorization: `Bearer ${token}` } })).json();
+    for (const { text } of page.items) size += text.length;
+    [after, more] = [page.items.at(-1).position, page.more];
+  }
+  return size / 2 ** 20;
+}
+
+/** In a new tab, from the start of navigation to the first frame that has the transcript's last words in view. */
+async function open(context, plan, lastWords) {
+  const page = await context.newPage();
+  await page.addInitScript((words) => {
+    window.opened = new Promise((resolve) => {
+      const inView = (part) =>
+        part.textContent === words &&
+        part.checkVisibility({ visibilityProperty: true }) &&
+        part.getBoundingClientRect().bottom <= innerHeight;
+      const look = () =>
+        [...document.querySelectorAll(".said p, .empty strong")].some(inView)
+          ? resolve(performance.now())
+          : requestAnimationFrame(look);
+      look();
+    });
+  }, lastWords);
+  await page.goto(`/plans/${plan}/goals/G1/transcript`, { waitUntil: "commit" });
+  return { page, ms: await page.evaluate(() => window.opened) };
+}
+
+/** Scrolls back at a steady pace. A frame is blank if the list has no row in the middle of its view. */
+function scroll(page) {
+  return page.getByRole("region", { name: "Transcript" }).evaluate(
+    async (list, [frames, pixels]) => {
+      const { x, y, width, height } = list.getBoundingClientRect();
+      const result = { gaps: [], blank: 0 };
+      for (let last = await new Promise(requestAnimationFrame); result.gaps.length < frames; ) {
+        list.scrollTop -= pixels;
+        const now = await new Promise(requestAnimationFrame);
+        result.gaps.push(now - last);
+        last = now;
+        if (!document.elementFromPoint(x + width / 2, y + height / 2).closest(".line")) result.blank++;
+      }
+      const pages = performance.getEntriesByType("resource").filter(({ name }) => name.includes("before=")).length;
+      return { ...result, pages };
+    },
+    [FRAMES, PIXELS_A_FRAME],
+  );
+}
+
+async function measure(browser, url, token) {
+  const context = await browser.newContext({ baseURL: url, viewport: { width: 1280, height: 800 }, locale: "en-US" });
+  await context.request.post("/api/login", { data: { token } });
+  const times = { empty: [], long: [] };
+  // The first round only fills the browser's cache.
+  for (let round = 0; round <= OPENINGS; round++) {
+    for (const [plan, words] of Object.entries({ empty: "Nothing has been said yet", long: "That is all." })) {
+      const { page, ms } = await open(context, plan, words);
+      if (round > 0) times[plan].push(ms);
+      await page.close();
+    }
+  }
+  const [empty, long] = [times.empty, times.long].map((values) => percentile(values, 0.5));
+  console.log(`Opening, median of ${OPENINGS}: empty ${empty.toFixed(0)} ms, long ${long.toFixed(0)} ms`);
+  console.log(`${(long / empty).toFixed(2)} times as long (target: ${TARGET.ratio})`);
+
+  const { gaps, blank, pages } = await scroll((await open(context, "long", "That is all.")).page);
+  const [median, slow] = [0.5, 0.95].map((part) => percentile(gaps, part));
+  console.log(
+    `Scrolling back ${PIXELS_A_FRAME} px a frame for ${FRAMES} frames: ${pages} pages loaded, ${blank} blank frames`,
+  );
+  console.log(
+    `Frame: median ${median.toFixed(1)} ms, 95th percentile ${slow.toFixed(1)} ms (target: ${TARGET.frameMs})`,
+  );
+  return long / empty <= TARGET.ratio && slow <= TARGET.frameMs && pages > 0;
+}
+
+const endings = [() => rmSync(root, { recursive: true, force: true })];
+try {
+  await prepare();
+  const server = spawn(process.execPath, [CLI, "serve", "--json", "--port", "0"], options);
+  endings.unshift(() => server.kill() && once(server, "exit"));
+  const { url, tokenFile } = JSON.parse((await once(createInterface({ input: server.stdout }), "line"))[0]);
+  const token = readFileSync(tokenFile, "utf8");
+  const stored = await storedMegabytes(url, token);
+  if (stored < MEGABYTES) throw new Error(`Only ${stored.toFixed(1)} MB were stored.`);
+  const browser = await chromium.launch({ executablePath: chromiumPath() });
+  endings.unshift(() => browser.close());
+
+  console.log(
+    `${availableParallelism()} cores (${cpus()[0]?.model}), load ${loadavg()[0].toFixed(1)}, Chromium ${browser.version()}`,
+  );
+  console.log(`A transcript of ${stored.toFixed(1)} MB`);
+  if (!(await measure(browser, url, token))) process.exitCode = 1;
+} finally {
+  for (const end of endings) await end();
+}

@@ -1,0 +1,65 @@
+// The parts of the page that only read text: how chunks become blocks, and how a diff's names are read.
+
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { changedFiles } from "../../web/goal/diff.ts";
+import { extend, looseStart } from "../../web/transcript/blocks.ts";
+
+const chunks = (...parts) =>
+  parts.map(([kind, text], index) => ({
+    position: index + 1,
+    session: "s",
+    role: "owner",
+    turn: null,
+    at: "",
+    kind,
+    text,
+  }));
+
+test("neighbours of one kind join up, and each tool call keeps its own output", () => {
+  const said = chunks(["text", "a"], ["text", "b"], ["tool", "ls"], ["output", "1"], ["output", "2"], ["tool", "pwd"]);
+  expect(extend([], said).map(({ text, output }) => [text, output])).toEqual([
+    ["ab", ""],
+    ["ls", "12"],
+    ["pwd", ""],
+  ]);
+  expect(looseStart(said.slice(3))).toBe(2);
+  expect(looseStart(said.slice(2))).toBe(0);
+});
+
+test("long prose is cut between paragraphs, and never inside a code fence", () => {
+  const fence = `\`\`\`\n${"code\n\n".repeat(500)}\`\`\`\n\n`;
+  expect(extend([], chunks(["text", `${fence}After.`])).map(({ text }) => text)).toEqual([fence, "After."]);
+});
+
+test("however text arrives, its blocks are bounded, have keys of their own, and add up to it", () => {
+  const piece = fc.tuple(fc.constantFrom("word ", "\n", "\n\nNext", "😀"), fc.integer({ min: 1, max: 2500 }));
+  fc.assert(
+    fc.property(
+      fc.constantFrom("text", "thought", "output"),
+      fc.array(piece, { maxLength: 30, size: "max" }),
+      (kind, pieces) => {
+        const said = chunks(...pieces.map(([text, times]) => [kind, text.repeat(times)]));
+        const blocks = said.reduce((sofar, chunk) => extend(sofar, [chunk]), []);
+        const texts = blocks.map(({ text, output }) => text + output);
+        expect(texts.join("")).toBe(said.map(({ text }) => text).join(""));
+        expect(texts.every((text) => text.length < 41_000 && text.isWellFormed())).toBe(true);
+        expect(new Set(blocks.map(({ key }) => key)).size).toBe(blocks.length);
+      },
+    ),
+    { numRuns: 30 },
+  );
+});
+
+test("a diff's names are read whole, whatever is in them", () => {
+  const diff = [
+    "diff --git a/a b/c.txt b/a b/c.txt\nindex 1..2 100644\n--- a/a b/c.txt\t\n+++ b/a b/c.txt\t\n@@ -1 +1,2 @@\n-x\n+diff --git a/y b/y\n+z\n\\ No newline at end of file",
+    'diff --git "a/\\303\\251\\"" "b/\\303\\251\\""\nnew file mode 100644\nindex 0..1\nBinary files /dev/null and "b/\\303\\251\\"" differ',
+    "diff --git a/old name b/new\nsimilarity index 100%\nrename from old name\nrename to new\n",
+  ].join("\n");
+  expect(changedFiles(diff)).toMatchObject([
+    { path: "a b/c.txt", kind: "modify", added: 2, removed: 1 },
+    { path: 'é"', kind: "add", hunks: [] },
+    { path: "new", oldPath: "old name", kind: "rename" },
+  ]);
+});
