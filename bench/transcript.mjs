@@ -120,7 +120,12 @@ async function measure(browser, url, token) {
   console.log(`Opening, median of ${OPENINGS}: empty ${empty.toFixed(0)} ms, long ${long.toFixed(0)} ms`);
   console.log(`${(long / empty).toFixed(2)} times as long (target: ${TARGET.ratio})`);
 
-  const { gaps, blank, pages } = await scroll((await open(context, "long", "That is all.")).page);
+  const { page } = await open(context, "long", "That is all.");
+  const tools = await context.newCDPSession(page);
+  await tools.send("Performance.enable", { timeDomain: "threadTicks" });
+  const { gaps, blank, pages } = await scroll(page);
+  const { metrics } = await tools.send("Performance.getMetrics");
+  const workMs = (metrics.find(({ name }) => name === "TaskDuration").value * 1000) / FRAMES;
   const [median, slow] = [0.5, 0.95].map((part) => percentile(gaps, part));
   console.log(
     `Scrolling back ${PIXELS_A_FRAME} px a frame for ${FRAMES} frames: ${pages} pages loaded, ${blank} blank frames`,
@@ -128,6 +133,7 @@ async function measure(browser, url, token) {
   console.log(
     `Frame: median ${median.toFixed(1)} ms, 95th percentile ${slow.toFixed(1)} ms (target: ${TARGET.frameMs})`,
   );
+  console.log(`The page's own thread worked ${workMs.toFixed(1)} ms a frame, in processor time`);
   return long / empty <= TARGET.ratio && slow <= TARGET.frameMs && pages > 0;
 }
 

@@ -33,6 +33,23 @@ function pages({ plan, done, draft, chat }) {
   ];
 }
 
+/** A scripted agent has no login, so it is given the windows and the limit that a real one would report. */
+async function withUsage(route) {
+  const json = await shown.server.get("/agents");
+  const until = new Date(Date.now() + 3_600_000).toISOString();
+  const windows = (used) => [
+    { name: "5-hour", used, resetsAt: until },
+    { name: "weekly", used: 0.31, resetsAt: null },
+  ];
+  json.items[0].windows = windows(0.42);
+  Object.assign(json.items[1], {
+    state: "limited",
+    windows: windows(1),
+    blocked: { reason: "It is at its limit.", until },
+  });
+  await route.fulfill({ json });
+}
+
 async function inspect(page, name) {
   await drawn(page);
   if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` });
@@ -64,7 +81,9 @@ test.each([
   async (colorScheme, locale, width) => {
     const look = { colorScheme, locale, viewport: { width, height: 844 } };
     const suffix = `${colorScheme}-${locale.slice(0, 2)}-${width}`;
-    const page = await (await profile(shown.server, look)).tab("/");
+    const { context, tab } = await profile(shown.server, look);
+    await context.route("**/api/agents", withUsage);
+    const page = await tab("/");
     await page.locator(".tiles").waitFor();
     for (const [name, path, loaded, opener] of pages(shown)) {
       await visit(page, path);

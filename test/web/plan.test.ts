@@ -149,6 +149,47 @@ test("each kind of steering changes the plan", async () => {
   expect(await head(page).getByRole("button").count()).toBe(0);
 });
 
+test("the user has a draft replanned, lifts a budget, accepts work, takes up a suggestion and sends a goal back", async () => {
+  const { w, server, tab } = await workspace({
+    roles: { planner: "c", reviewer: null },
+    planner: (t) =>
+      t.propose([{ title: "Be kind", objective: "Do it.", criteria: [{ text: "It reads well." }] }], {
+        checks: ["true"],
+      }),
+    owner: async (t) => {
+      await t.gate("budget");
+      if (t.goal !== "G1" || t.prompt.includes("Kinder still")) return t.gate("later");
+      t.write("hello.txt");
+      const suggestedGoals = [{ title: "Say goodbye", criteria: [{ text: "It does.", check: "test -f bye" }] }];
+      return t.call("report", { status: "done", summary: "Written.", suggestedGoals });
+    },
+  });
+  await server.post("/plans", { repo: w.repo, brief: ONE_GOAL });
+  const page = await tab("/plans/greet");
+  await button(page, "Ask the planner for changes").click();
+  await field(page, "What should change?").fill("Kinder");
+  await button(page, "Send").click();
+  await link(page, "Be kind").waitFor();
+  expect(w.turns("planner")[0].prompt).toContain("Kinder");
+
+  await server.post("/plans/greet/accept", { budget: { maxTime: "1s" } });
+  await sees(page, "time budget is used up");
+  w.open("budget");
+  await button(page, "Resume with no budget").click();
+  await button(page, "Accept the work").click();
+  await sees(head(page), "1 of 1 goal done");
+  await button(page, "Add it").click();
+  await sees(head(page), "1 of 2 goals done");
+
+  await link(page, "Be kind").click();
+  await sees(page, "Judged by the user");
+  await button(page, "Change").click();
+  await field(page, "What should change?").fill("Kinder still");
+  await button(page, "Apply").click();
+  await field(page, "Say something to this goal").waitFor();
+  expect((await server.get("/plans/greet/goals/G1")).status).not.toBe("done");
+});
+
 test("script tags and hostile links stay text in a brief, a file name, a diff and a transcript", async () => {
   const { w, server, tab, plan, context } = await workspace({
     owner: async (t) => {

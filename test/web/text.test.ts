@@ -2,8 +2,11 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseBrief } from "../../src/brief/parse.ts";
 import { changedFiles } from "../../web/goal/diff.ts";
 import { extend, looseStart } from "../../web/transcript/blocks.ts";
+import { en } from "../../web/words/en.ts";
+import { zh } from "../../web/words/zh.ts";
 
 const chunks = (...parts) =>
   parts.map(([kind, text], index) => ({
@@ -49,6 +52,12 @@ test("however text arrives, its blocks are bounded, have keys of their own, and 
     ),
     { numRuns: 30 },
   );
+});
+
+test.each([en, zh])("the example brief in $locale has the check that it shows", ({ brief }) => {
+  expect(parseBrief(brief.example, "example").goals).toMatchObject([
+    { criteria: [{ check: "npm test" }, { check: null }] },
+  ]);
 });
 
 test("a diff's names are read whole, whatever is in them", () => {

@@ -52,7 +52,7 @@ export function Conversation({ id, turns, pending }: { id: string; turns: TurnVi
             <p>{w.chat.help}</p>
           </Empty>
         ) : (
-          <Scroller feed={feed} rows={all} draw={draw} />
+          <Scroller feed={feed} rows={all} draw={draw} asked={all.findLast(({ kind }) => kind === "asked")?.key} />
         )
       }
     </Await>

@@ -1,7 +1,7 @@
 // A plan's goals as a graph, in which an arrow leads from a goal to each that waits for it.
 
 import dagre from "@dagrejs/dagre";
-import { useMemo } from "react";
+import { useEffect, useMemo, useRef } from "react";
 import { Link } from "wouter";
 import type { PlanView } from "../api/types.ts";
 import { goalPath } from "../paths.ts";
@@ -55,8 +55,19 @@ export function Graph({ plan }: { plan: PlanView }) {
   // Goals change state far more often than place.
   const links = JSON.stringify(goals.map(({ id, after }) => [id, after]));
   const { size, centre, edges } = useMemo(() => layOut(JSON.parse(links)), [links]);
+  // A graph that is larger than its frame opens on the first goal that is still to be done.
+  const frame = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const node = frame.current?.querySelector<HTMLElement>(".node:not(.good)");
+    if (!node || !frame.current) return;
+    const { clientWidth, clientHeight } = frame.current;
+    frame.current.scrollTo(
+      node.offsetLeft - (clientWidth - NODE.width) / 2,
+      node.offsetTop - (clientHeight - NODE.height) / 2,
+    );
+  }, []);
   return (
-    <nav className="graph" aria-label={w.plan.graph}>
+    <nav ref={frame} className="graph" aria-label={w.plan.graph}>
       <div style={size}>
         <svg {...size} aria-hidden="true">
           <marker id="arrow" viewBox="0 0 6 6" refX="1" refY="3" markerWidth="4" markerHeight="4">

@@ -51,6 +51,7 @@ function Lanes({ plan, spans }: { plan: PlanView; spans: Span[] }) {
   const start = Math.min(...bars.map(({ from }) => from));
   const length = Math.max(...bars.map(({ to }) => to)) - start || 1;
   const percent = (ms: number): string => `${(ms / length) * 100}%`;
+  const lanes = [null, PLANNER, ...plan.goals.map(({ id }) => id)].filter((id) => bars.some(({ goal }) => goal === id));
   const sums = new Map<string, number>();
   for (const { kind, from, to } of bars) sums.set(kind, (sums.get(kind) ?? 0) + to - from);
 
@@ -66,7 +67,7 @@ function Lanes({ plan, spans }: { plan: PlanView; spans: Span[] }) {
           ))}
         </div>
         <div className="lanes">
-          {[...new Set(bars.map(({ goal }) => goal))].map((goal) => (
+          {lanes.map((goal) => (
             <div key={goal} className="lane">
               {goal === null || goal === PLANNER ? (
                 <span className="clip">{goal ? w.role.planner : w.plan.whole}</span>

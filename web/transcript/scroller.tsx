@@ -16,13 +16,15 @@ interface Props<Row> {
   feed: Feed;
   rows: Row[];
   draw(row: Row): ReactNode;
+  /** When this changes, the list goes to its end. */
+  asked?: string;
 }
 
 function gapBelow({ scrollHeight, scrollTop, clientHeight }: HTMLElement): number {
   return scrollHeight - scrollTop - clientHeight;
 }
 
-export function Scroller<Row extends { key: string }>({ feed, rows, draw }: Props<Row>) {
+export function Scroller<Row extends { key: string }>({ feed, rows, draw, asked }: Props<Row>) {
   const w = useWords();
   const element = useRef<HTMLElement | null>(null);
   const last = useRef({ top: 0, gap: 0 });
@@ -47,6 +49,12 @@ export function Scroller<Row extends { key: string }>({ feed, rows, draw }: Prop
   const keepUp = (): void => {
     if (feed.following) element.current?.scrollTo({ top: element.current.scrollHeight });
   };
+  const toEnd = (): void => {
+    follow(true);
+    keepUp();
+  };
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it is meant to run only when `asked` changes
+  useEffect(toEnd, [asked]);
   const onScroll = ({ currentTarget: list }: UIEvent<HTMLElement>): void => {
     const gap = gapBelow(list);
     // When the list itself moves up, as rows are measured, the gap below does not grow.
@@ -86,14 +94,7 @@ export function Scroller<Row extends { key: string }>({ feed, rows, draw }: Prop
         />
       </Unfolded>
       {away && (
-        <button
-          type="button"
-          className="button to-end"
-          onClick={() => {
-            follow(true);
-            keepUp();
-          }}
-        >
+        <button type="button" className="button to-end" onClick={toEnd}>
           <ArrowDown />
           {w.transcript.latest}
         </button>

@@ -5,6 +5,12 @@ import type { ReactNode } from "react";
 import { asApiError } from "../api/http.ts";
 import { useWords, wordFor } from "../words/index.ts";
 
+/** Messages put commands in backticks, and are otherwise not Markdown. */
+function withCode(message: string): ReactNode[] {
+  // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one string have only their order
+  return message.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
 /** An error in the user's language, by its code, with the server's own message as the detail. */
 export function Problem({ error }: { error: unknown }) {
   const w = useWords();
@@ -15,7 +21,7 @@ export function Problem({ error }: { error: unknown }) {
       <CircleAlert />
       <div>
         <strong>{wordFor(w.errors, code, `${w.errors.INTERNAL} (${code})`)}</strong>
-        {message && <p className="detail">{message}</p>}
+        {message && <p className="detail">{withCode(message)}</p>}
       </div>
     </div>
   );

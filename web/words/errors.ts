@@ -1,5 +1,7 @@
 // What each error code means, in English and Chinese. The server's own message is shown under it.
 
+import type { ErrorCode } from "../api/types.ts";
+
 const ERRORS = {
   OFFLINE: ["The server did not answer.", "服务器没有响应。"],
   UNAUTHORIZED: ["That token is not the server's.", "令牌不正确。"],
@@ -35,6 +37,8 @@ const ERRORS = {
   CHECKS_FAILED: ["A check failed.", "有检查未通过。"],
   PULL_REQUEST_FAILED: ["The pull request could not be opened.", "无法创建拉取请求。"],
   LISTEN_FAILED: ["The server could not listen at its address.", "服务器无法监听该地址。"],
+  BAD_HARNESS_FILE: ["A harness's settings file could not be read.", "无法读取客户端的设置文件。"],
+  INSTALL_FAILED: ["The installation failed.", "安装失败。"],
   WORKER_FAILED: ["The worker failed.", "工作进程出错。"],
   SETUP_FAILED: ["The setup command failed.", "准备命令运行失败。"],
   GIT_FAILED: ["A git command failed.", "git 命令运行失败。"],
@@ -51,7 +55,7 @@ const ERRORS = {
   STORE_TOO_NEW: ["The store was made by a newer steadyhand.", "存储由更新版本的 steadyhand 创建。"],
   STORE_MISMATCH: ["The store is not the one that was expected.", "存储与预期不符。"],
   INTERNAL: ["Something went wrong.", "出了点问题。"],
-} satisfies Record<string, [english: string, chinese: string]>;
+} satisfies Record<ErrorCode | "OFFLINE", [english: string, chinese: string]>;
 
 function column(index: 0 | 1): Record<keyof typeof ERRORS, string> {
   const pairs = Object.entries(ERRORS).map(([code, words]) => [code, words[index]]);
