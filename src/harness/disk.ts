@@ -10,11 +10,13 @@ import {
   readFileSync,
   readlinkSync,
   renameSync,
+  rmdirSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { Failure } from "../core/errors.ts";
 
 const MOST_LINKS = 40;
 
@@ -22,8 +24,9 @@ export function readBytes(path: string): Buffer | null {
   try {
     return readFileSync(path);
   } catch (error) {
-    if (["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return null;
-    throw error;
+    const { code = "" } = error as NodeJS.ErrnoException;
+    if (["ENOENT", "ENOTDIR"].includes(code)) return null;
+    throw new Failure("BAD_HARNESS_FILE", `${path} cannot be read (${code}). Mend that, and try again.`);
   }
 }
 
@@ -77,4 +80,18 @@ export function replaceFile(path: string, bytes: Buffer, mode: number, ready: ()
   } finally {
     closeSync(folder);
   }
+}
+
+/** Returns those that it removed. */
+export function removeIfEmpty(folders: string[]): string[] {
+  return folders
+    .toSorted((a, b) => b.length - a.length)
+    .filter((folder) => {
+      try {
+        rmdirSync(folder);
+        return true;
+      } catch {
+        return false;
+      }
+    });
 }

@@ -63,16 +63,46 @@ function retire(edit: Edit, owned: OwnedEntry[], wanted: WantedEntry[]): Trace {
     const want = wanted.find((each) => entryKey(each) === entryKey(entry));
     const state = stateOf(edit.text, entry);
     if (state === "absent") continue;
+    const { replace } = FORMATS[entry.format];
+    // In its place: the user may have moved it, and Codex knows which hooks are trusted by their order.
+    if (want && replace && state === "same" && !sameValue(want.value, entry.value)) {
+      const { text, trace } = replace(edit.text, entry, want.value, entry.trace);
+      accept(edit, text, want);
+      edit.owned.unshift({ ...entry, value: want.value, hash: hashOf(canonical(want.value)), trace });
+      continue;
+    }
     if (state === "different" || sameValue(want?.value, entry.value)) {
       if (want) edit.owned.unshift(entry);
       if (state === "different") edit.kept.push(`you edited ${nameOf(entry)}`);
       continue;
     }
-    edit.text = FORMATS[entry.format].remove(edit.text, entry, entry.format === "json" ? before : entry.trace);
-    if (entry.item === undefined && stateOf(edit.text, entry) !== "absent")
+    const text = FORMATS[entry.format].remove(edit.text, entry, entry.format === "json" ? before : entry.trace);
+    const stays = entry.item === undefined && stateOf(text, entry) !== "absent";
+    if (stays || !sameRest(edit.text, text, entry))
       throw new Error(`${nameOf(entry)} has a form that cannot be removed`);
+    edit.text = text;
   }
   return before;
+}
+
+function accept(edit: Edit, text: string, entry: Entry): void {
+  try {
+    if (stateOf(text, entry) !== "same" || !sameRest(edit.text, text, entry)) throw new Error("it would not read back");
+  } catch (cause) {
+    throw new Error(`${nameOf(entry)} cannot be added to it in the form that it has`, { cause });
+  }
+  edit.text = text;
+}
+
+/** Whether all but the entry still means the same. In TOML and YAML, a line can change the meaning of those around it. */
+function sameRest(one: string, other: string, { format, at }: Entry): boolean {
+  const without = (value: unknown, [key, ...deeper]: string[]): unknown => {
+    if (key === undefined) return undefined;
+    const rest = { ...Object(value), [key]: without(Object(value)[key], deeper) };
+    return Object.values(rest).some((member) => member !== undefined) ? rest : undefined;
+  };
+  const rest = (text: string): unknown => without(FORMATS[format].read(text, []), at);
+  return sameValue(rest(one), rest(other));
 }
 
 function add(edit: Edit, path: string, entry: WantedEntry, before: Trace): void {
@@ -81,10 +111,9 @@ function add(edit: Edit, path: string, entry: WantedEntry, before: Trace): void 
   if (state === "different") edit.kept.push(`${nameOf(entry)} is yours, not ours`);
   if (state !== "absent") return;
   const { text, trace } = FORMATS[entry.format].insert(edit.text, entry);
-  if (stateOf(text, entry) !== "same") throw new Error(`${nameOf(entry)} would not read back`);
-  edit.text = text;
+  accept(edit, text, entry);
   const known = [...(before.containers ?? []), ...(trace.containers ?? [])];
   const containers = known.filter(({ at }, index) => known.findIndex((other) => sameValue(other.at, at)) === index);
   const kept = entry.format === "json" ? Object.assign(before, { containers, text: trace.text ?? before.text }) : trace;
-  edit.owned.push({ ...entry, path, hash: hashOf(canonical(entry.value)), trace: { ...kept } });
+  edit.owned.push({ ...entry, path, through: entry.path, hash: hashOf(canonical(entry.value)), trace: { ...kept } });
 }

@@ -5,18 +5,20 @@ import type { Context } from "../app/context.ts";
 import { Failure, isAbort } from "../core/errors.ts";
 import { withLock } from "../system/lock.ts";
 import { Bounds, layoutOf } from "./bounds.ts";
-import { inRealFolder, look } from "./disk.ts";
+import { inRealFolder, look, realPath, removeIfEmpty } from "./disk.ts";
 import { sameValue } from "./formats/same.ts";
 import type { Harness } from "./harnesses/harness.ts";
 import { HARNESSES } from "./harnesses/index.ts";
-import { appName, copyApp, hasApp, launcherFile, removeApp } from "./launcher.ts";
+import { appName, appPath, hasApp, launcherFile, removeApp } from "./launcher.ts";
 import { type Install, type Manifest, readManifest, type Setup } from "./manifest.ts";
 import { type Reconciled, reconcile } from "./reconcile.ts";
-import { commitChanges, isUnfinished, recover, removeIfEmpty } from "./transaction.ts";
-import { installFor } from "./wanted.ts";
+import { commitChanges, isUnfinished, recover } from "./transaction.ts";
+import { inStepWith, installFor } from "./wanted.ts";
 
 export interface Outcome extends Pick<Reconciled, "changes" | "kept" | "refused"> {
   installed: Pick<Install, "harness" | "folder" | "version" | "model">[];
+  /** The copy of steadyhand that is made for the launcher to start, if there is none that is whole. */
+  copied: string | null;
   prunedFolders: string[];
   notes: string[];
 }
@@ -26,7 +28,10 @@ interface Move {
   earlier: Setup[];
   /** Installs that are checked against the disk even though they stay as they are. */
   also?: Install[];
+  node?: string;
 }
+
+type Decide = (manifest: Manifest, bounds: Bounds) => Move;
 
 const EARLIER_KEPT = 5;
 const LOCK_MS = 30_000;
@@ -56,18 +61,37 @@ export async function install(
 ): Promise<Outcome> {
   if (options.model !== undefined && harnesses.length > 1)
     throw new Failure("BAD_USAGE", "A model belongs to one harness. Name only one with --model.");
-  const outcome = await change(context, options.dryRun, (manifest) => {
-    const { installs } = manifest.current;
-    const fresh = harnesses.map((harness) => {
-      const model = options.model ?? installs.find((each) => samePlace(each, placeOf(context, harness)))?.model;
-      return installFor(context, harness, model || null);
-    });
-    const all = [...installs.filter((old) => !fresh.some((each) => samePlace(each, old))), ...fresh];
-    const sorted = all.toSorted((a, b) => (a.harness + a.folder < b.harness + b.folder ? -1 : 1));
-    return { ...onward(manifest, { app: appName(), installs: sorted }), also: fresh };
+  const layouts = harnesses.map((harness) => layoutOf(context, harness));
+  if (options.model && !layouts[0]?.subagents)
+    throw new Failure("BAD_USAGE", `${harnesses[0]?.name} gets no subagents to run on that model. Leave --model out.`);
+  const outcome = await change(context, options.dryRun, (manifest, bounds) => {
+    const fresh: Install[] = [];
+    let others = manifest.current.installs;
+    for (const harness of harnesses) {
+      const old = others.find((each) => samePlace(each, placeOf(context, harness)));
+      const made = installFor(context, harness, (options.model ?? old?.model) || null);
+      requireWithin(bounds, made);
+      const { skills } = layoutOf(context, harness);
+      others = others.filter((each) => each !== old).map((each) => inStepWith(each, made, skills));
+      fresh.push(made);
+    }
+    const installs = [...others, ...fresh].sort((a, b) => (a.harness + a.folder < b.harness + b.folder ? -1 : 1));
+    return { ...onward(manifest, { app: appName(), installs }), also: fresh, node: process.execPath };
   });
-  outcome.notes.push(...harnesses.flatMap((harness) => layoutOf(context, harness).notes()));
+  outcome.notes.push(...layouts.flatMap(({ notes }) => notes()));
   return outcome;
+}
+
+function requireWithin(bounds: Bounds, { files, entries }: Install): void {
+  const outside =
+    files.find(({ path }) => !bounds.hasFile(inRealFolder(path))) ??
+    entries.find(({ path }) => !bounds.hasEntries(realPath(path)));
+  if (!outside) return;
+  throw new Failure(
+    "BAD_HARNESS_FILE",
+    `${outside.path} leads through a link to ${realPath(outside.path)}, where steadyhand installs nothing, so ` +
+      "nothing at all was changed. Remove that link, and try again.",
+  );
 }
 
 export function uninstall(context: Context, harnesses: Harness[], dryRun: boolean): Promise<Outcome> {
@@ -95,16 +119,20 @@ export function repair(context: Context, dryRun: boolean, only?: Install): Promi
   }));
 }
 
-async function change(context: Context, dryRun: boolean, decide: (manifest: Manifest) => Move): Promise<Outcome> {
+async function change(context: Context, dryRun: boolean, decide: Decide): Promise<Outcome> {
   const { home } = context;
+  const bounds = new Bounds(context);
   const work = async (): Promise<Outcome> => {
-    const unfinished = dryRun ? isUnfinished(home) : recover(home);
-    const outcome = carryOut(context, dryRun, readManifest(home), decide);
+    const unfinished = dryRun ? isUnfinished(home) : recover(home, bounds);
+    const outcome = carryOut(home, bounds, dryRun, decide);
     if (unfinished)
       outcome.notes.unshift(`An earlier run was cut short, and ${dryRun ? "will be" : "was"} cleared up first.`);
     return outcome;
   };
   if (dryRun) return work();
+  // A first run that is refused, or has nothing to do, does not even leave a lock file.
+  const trial = look(join(home, "install")) ? null : carryOut(home, bounds, true, decide);
+  if (trial?.installed.length === 0 && trial.changes.length === 0) return trial;
   return withLock(join(home, "install", "lock"), AbortSignal.timeout(LOCK_MS), work).catch((error: unknown) => {
     throw isAbort(error)
       ? new Failure("LOCK_FAILED", "Another install is under way, so nothing was changed. Try again when it has ended.")
@@ -112,21 +140,20 @@ async function change(context: Context, dryRun: boolean, decide: (manifest: Mani
   });
 }
 
-function carryOut(
-  context: Context,
-  dryRun: boolean,
-  manifest: Manifest,
-  decide: (manifest: Manifest) => Move,
-): Outcome {
-  const { home } = context;
-  const { to, earlier, also = [] } = decide(manifest);
-  const app = to.app === null || hasApp(home, to.app) ? to.app : appName();
+function carryOut(home: string, bounds: Bounds, dryRun: boolean, decide: Decide): Outcome {
+  const manifest = readManifest(home);
+  const { to, earlier, also = [], node = manifest.node } = decide(manifest, bounds);
+  const fresh = to.app === null || hasApp(home, to.app) ? null : appName();
+  const app = fresh ?? to.app;
+  const copy = fresh && !hasApp(home, fresh) ? fresh : null;
   const was = manifest.current.installs;
   const moves = (each: Install): boolean =>
     also.some((one) => samePlace(one, each)) || !was.some((old) => sameValue(old, each));
-  const wanted = [...(app ? [{ files: [launcherFile(home, app)], entries: [] }] : []), ...to.installs.filter(moves)];
+  const wanted = [
+    ...(app ? [{ files: [launcherFile(home, app, node)], entries: [] }] : []),
+    ...to.installs.filter(moves),
+  ];
   const leaving = was.filter((old) => !to.installs.some((each) => sameValue(old, each)));
-  const bounds = new Bounds(context);
   const { changes, kept, refused, ...owned } = reconcile(
     manifest,
     bounds,
@@ -135,25 +162,29 @@ function carryOut(
     leaving,
   );
   const installed = to.installs.map(({ harness, folder, version, model }) => ({ harness, folder, version, model }));
-  const outcome = { changes, kept, refused, installed, prunedFolders: [], notes: [] };
+  const outcome = {
+    changes,
+    kept,
+    refused,
+    installed,
+    copied: copy && appPath(home, copy),
+    prunedFolders: [],
+    notes: [],
+  };
   if (dryRun) return outcome;
 
   // With nothing installed no copy is kept. A rollback then starts this version.
   const needed = app ? [app, ...earlier.flatMap((setup) => setup.app ?? [])] : [];
-  const apps = [...new Set([...manifest.apps.filter((name) => hasApp(home, name)), ...(app ? [app] : [])])];
-  if (app) copyApp(home, app);
-  const next: Manifest = { format: 1, current: { ...to, app }, earlier, apps, ...owned };
-  try {
-    commitChanges(home, changes, next);
-  } catch (error) {
-    if (app && !manifest.apps.includes(app)) removeApp(home, app);
-    throw error;
-  }
-  for (const name of apps) if (!needed.includes(name)) removeApp(home, name);
-  const prunedFolders = removeIfEmpty(
-    owned.made.folders.map((folder) => inRealFolder(folder)).filter((folder) => bounds.hasFolder(folder)),
-  );
+  const apps = [...new Set([...manifest.apps, ...(app ? [app] : [])])];
+  const next: Manifest = { format: 1, current: { ...to, app }, earlier, apps, node, ...owned };
+  commitChanges(home, changes, next, copy);
+  const prunedFolders = [
+    ...removeIfEmpty(
+      owned.made.folders.map((folder) => inRealFolder(folder)).filter((folder) => bounds.hasFolder(folder)),
+    ),
+    ...apps.filter((name) => !needed.includes(name) && removeApp(home, name)).map((name) => appPath(home, name)),
+  ];
   const made = { ...owned.made, folders: owned.made.folders.filter((folder) => look(folder)) };
-  commitChanges(home, [], { ...next, made, apps: apps.filter((name) => needed.includes(name)) });
+  commitChanges(home, [], { ...next, made, apps: apps.filter((name) => needed.includes(name)) }, null);
   return { ...outcome, prunedFolders };
 }

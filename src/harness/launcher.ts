@@ -1,11 +1,11 @@
 // What harnesses start: a script at a path that never changes, and a copy of steadyhand that outlives npx's cache.
 
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { SELF, VERSION } from "../system/self.ts";
-import { look, realPath } from "./disk.ts";
+import { look, realPath, removeIfEmpty } from "./disk.ts";
 import type { WantedFile } from "./manifest.ts";
 
 export const PACKAGE = join(SELF.args[0] ?? "", "../..");
@@ -35,7 +35,7 @@ export function launcherPath(home: string): string {
   return join(home, "bin", "steadyhand");
 }
 
-export function launcherFile(home: string, app: string): WantedFile {
+export function launcherFile(home: string, app: string, node: string): WantedFile {
   const text = `#!/bin/sh
 # Written by \`steadyhand install\`. Harnesses start steadyhand through this file.
 STEADYHAND_HOME=${shellWord(home)}
@@ -51,7 +51,7 @@ if [ "$1" = hook ] && [ -z "$STEADYHAND_HOOK_PROBE" ]; then
   fi
 fi
 
-for node in ${shellWord(process.execPath)} "$(command -v node)" /opt/homebrew/bin/node /usr/local/bin/node /usr/bin/node; do
+for node in ${shellWord(node)} "$(command -v node)" /opt/homebrew/bin/node /usr/local/bin/node /usr/bin/node; do
   [ -x "$node" ] && [ -f "$cli" ] && exec "$node" "$cli" "$@"
 done
 echo "steadyhand: Node or $cli is missing. Run steadyhand install again." >&2
@@ -60,30 +60,37 @@ echo "steadyhand: Node or $cli is missing. Run steadyhand install again." >&2
   return { path: launcherPath(home), text, mode: 0o755 };
 }
 
+type Part = [from: string, to: string];
+
 /** The same for the same program, wherever it lies. */
 export function appName(): string {
-  const digest = createHash("sha256");
-  for (const [from, to] of parts()) {
-    const below = statSync(from).isDirectory() ? readdirSync(from, { recursive: true, encoding: "utf8" }).sort() : [""];
-    for (const path of below) {
-      const file = statSync(join(from, path));
-      if (file.isFile())
-        digest
-          .update(join(to, path))
-          .update(to.startsWith("node_modules") ? String(file.size) : readFileSync(join(from, path)));
-    }
-  }
-  return `${VERSION}-${digest.digest("hex").slice(0, 12)}`;
+  return `${VERSION}-${digestOf(parts())}`;
 }
 
-function parts(): [from: string, to: string][] {
+function filesIn(all: Part[]): Part[] {
+  return all
+    .flatMap(([from, to]): Part[] =>
+      statSync(from).isDirectory()
+        ? readdirSync(from, { recursive: true, encoding: "utf8" }).map((path) => [join(from, path), join(to, path)])
+        : [[from, to]],
+    )
+    .filter(([from]) => !basename(from).startsWith(".") && statSync(from, { throwIfNoEntry: false })?.isFile())
+    .sort(([, a], [, b]) => (a < b ? -1 : 1));
+}
+
+function digestOf(all: Part[]): string {
+  const digest = createHash("sha256");
+  for (const [from, to] of filesIn(all))
+    digest.update(to).update(to.startsWith("node_modules") ? String(statSync(from).size) : readFileSync(from));
+  return digest.digest("hex").slice(0, 12);
+}
+
+function parts(): Part[] {
   const drivers = Object.entries(DRIVERS).flatMap(([name, paths]) => {
     const folder = packageFolder(name);
-    return folder ? paths.map((path): [string, string] => [join(folder, path), join("node_modules", name, path)]) : [];
+    return folder ? paths.map((path): Part => [join(folder, path), join("node_modules", name, path)]) : [];
   });
-  return [...OWN.map((path): [string, string] => [join(PACKAGE, path), path]), ...drivers].filter(([from]) =>
-    existsSync(from),
-  );
+  return [...OWN.map((path): Part => [join(PACKAGE, path), path]), ...drivers].filter(([from]) => existsSync(from));
 }
 
 /** With pnpm, a package's own dependencies are found only from inside it. */
@@ -95,28 +102,34 @@ function packageFolder(name: string): string | null {
   return found ? realPath(found) : null;
 }
 
+export function appPath(home: string, app: string): string {
+  return join(home, "app", app);
+}
+
+/** Only if the copy is whole. */
 export function hasApp(home: string, app: string): boolean {
-  return APP_NAME.test(app) && existsSync(join(home, "app", app, "dist", "cli.js"));
+  const folder = appPath(home, app);
+  return APP_NAME.test(app) && existsSync(folder) && app.endsWith(digestOf([[folder, ""]]));
 }
 
 /** It appears whole or not at all. The caller holds the installer's lock. */
 export function copyApp(home: string, app: string): void {
-  if (hasApp(home, app)) return;
-  const [draft, folder] = [join(home, "app", "draft"), join(home, "app", app)];
-  for (const path of [draft, folder]) rmSync(path, { recursive: true, force: true });
-  for (const [from, to] of parts()) {
+  const draft = appPath(home, "draft");
+  rmSync(draft, { recursive: true, force: true });
+  for (const [from, to] of filesIn(parts())) {
     mkdirSync(dirname(join(draft, to)), { recursive: true });
-    cpSync(from, join(draft, to), { recursive: true, dereference: true });
+    writeFileSync(join(draft, to), readFileSync(from));
   }
-  renameSync(draft, folder);
+  rmSync(appPath(home, app), { recursive: true, force: true });
+  renameSync(draft, appPath(home, app));
 }
 
-export function removeApp(home: string, app: string): void {
-  const folder = join(home, "app", app);
-  const isOurs = APP_NAME.test(app) && look(folder)?.isDirectory() && look(dirname(folder))?.isDirectory();
-  if (!isOurs) return;
-  const draft = join(home, "app", "draft");
-  rmSync(draft, { recursive: true, force: true });
-  renameSync(folder, draft); // so that a crash leaves no half of one under its name
-  rmSync(draft, { recursive: true });
+/** Also clears what a crash left of a copy. True if there was one by that name. */
+export function removeApp(home: string, app: string): boolean {
+  const [folder, draft] = [appPath(home, app), appPath(home, "draft")];
+  if (!APP_NAME.test(app) || !look(dirname(folder))?.isDirectory()) return false;
+  const there = look(folder)?.isDirectory() === true;
+  for (const path of there ? [draft, folder] : [draft]) rmSync(path, { recursive: true, force: true });
+  removeIfEmpty([dirname(folder)]);
+  return there;
 }

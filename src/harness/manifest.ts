@@ -40,16 +40,21 @@ const trace = z.object({
   containers: z.array(z.object({ at: keys, was: z.string().nullable() })).optional(),
 });
 
+/** `path` is where it was written. `through` is the harness's name for that, which may lead elsewhere by now. */
+const owned = { path: z.string(), through: z.string().optional(), hash: z.string() };
+
 const MANIFEST = z.object({
   format: z.literal(1),
   current: setup,
   /** Oldest first. */
   earlier: z.array(setup),
-  files: z.array(z.object({ path: z.string(), hash: z.string() })),
-  entries: z.array(z.object({ ...entry, hash: z.string(), trace })),
+  files: z.array(z.object(owned)),
+  entries: z.array(z.object({ ...entry, ...owned, trace })),
   /** Settings files and folders that did not exist before an install. They go when they are empty again. */
   made: z.object({ files: keys, folders: keys }),
   apps: keys,
+  /** The Node that ran the last `install`, which the launcher tries first. */
+  node: z.string().default(process.execPath),
 });
 
 export type Manifest = z.infer<typeof MANIFEST>;
@@ -57,6 +62,7 @@ export type Setup = Manifest["current"];
 export type Install = Setup["installs"][number];
 export type WantedFile = Install["files"][number];
 export type WantedEntry = Install["entries"][number];
+export type OwnedFile = Manifest["files"][number];
 export type OwnedEntry = Manifest["entries"][number];
 
 export function manifestPath(home: string): string {
@@ -79,6 +85,7 @@ export function readManifest(home: string): Manifest {
       entries: [],
       made: { files: [], folders: [] },
       apps: [],
+      node: process.execPath,
     };
   }
   try {

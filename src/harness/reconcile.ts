@@ -5,7 +5,7 @@ import { Failure } from "../core/errors.ts";
 import type { Bounds } from "./bounds.ts";
 import { inRealFolder, look, readBytes, realPath } from "./disk.ts";
 import { editEntries, entryKey, FORMATS } from "./entries.ts";
-import { hashOf, type Install, type Manifest, type WantedFile } from "./manifest.ts";
+import { hashOf, type Install, type Manifest, type OwnedFile, type WantedFile } from "./manifest.ts";
 
 export interface FileChange {
   path: string;
@@ -62,12 +62,13 @@ export function reconcile(
     all.flatMap((want) => want.files),
     inRealFolder,
   );
-  const ownedFiles = byPath(manifest.files, inRealFolder);
+  const ownedFiles = byPath(followed(manifest.files, inRealFolder), inRealFolder);
   const fileConcerns = concerns("files", inRealFolder);
   for (const path of new Set([...files.keys(), ...ownedFiles.keys()])) {
     const owned = ownedFiles.get(path) ?? [];
     if (!fileConcerns(path)) result.files.push(...owned);
-    else if (bounds.hasFile(path)) settleFile(result, path, owned[0]?.hash, files.get(path) ?? []);
+    else if (bounds.hasFile(path))
+      settleFile(result, path, owned[0], textFor(files.get(path) ?? [], bounds.isShared(path)));
     else refuse(result, path, result.files, owned);
   }
 
@@ -75,12 +76,12 @@ export function reconcile(
     all.flatMap((want) => want.entries),
     realPath,
   );
-  const ownedEntries = byPath(manifest.entries, realPath);
+  const ownedEntries = byPath(followed(manifest.entries, realPath), realPath);
   const entryConcerns = concerns("entries", realPath);
   for (const path of new Set([...entries.keys(), ...ownedEntries.keys()])) {
     const owned = ownedEntries.get(path) ?? [];
     if (!entryConcerns(path)) result.entries.push(...owned);
-    else if (bounds.hasFile(path)) settleEntries(result, path, owned, entries.get(path) ?? []);
+    else if (bounds.hasEntries(path)) settleEntries(result, path, owned, entries.get(path) ?? []);
     else refuse(result, path, result.entries, owned);
   }
 
@@ -98,6 +99,19 @@ function byPath<T extends { path: string }>(items: T[], place: (path: string) =>
   return groups;
 }
 
+/** A dotfiles repository gets moved, and a harness may put a copy in the place of a link. What is ours goes along. */
+function followed<T extends OwnedFile>(owned: T[], place: (path: string) => string): T[] {
+  return owned.flatMap((each) => {
+    const now = place(each.through ?? each.path);
+    return now === place(each.path)
+      ? [each]
+      : [
+          { ...each, through: undefined },
+          { ...each, path: now },
+        ];
+  });
+}
+
 /** It stays in the manifest, for a run in the environment that made it. */
 function refuse<T>({ refused }: Reconciled, path: string, list: T[], owned: T[]): void {
   if (look(path)) list.push(...owned);
@@ -109,44 +123,58 @@ function stateOf(path: string): FileChange["before"] {
   return bytes && { bytes, mode: Number(look(path)?.mode) & 0o7777 };
 }
 
-function settleFile(result: Reconciled, path: string, hash: string | undefined, [want, ...more]: WantedFile[]): void {
+function textFor([want, ...more]: WantedFile[], shared: boolean): WantedFile | undefined {
+  return want && (shared || more.some(({ text }) => text !== want.text))
+    ? { ...want, text: want.plain ?? want.text }
+    : want;
+}
+
+function settleFile(
+  result: Reconciled,
+  path: string,
+  owned: OwnedFile | undefined,
+  want: WantedFile | undefined,
+): void {
   const there = look(path);
   const before = there?.isFile() ? stateOf(path) : null;
-  const shared = more.some(({ text }) => text !== want?.text);
-  const bytes = want && Buffer.from(shared ? (want.plain ?? want.text) : want.text);
-  if (there && !(before && hashOf(before.bytes) === hash)) {
-    if (hash !== undefined && want) result.files.push({ path, hash });
-    if (!(bytes && before?.bytes.equals(bytes)))
-      result.kept.push({ path, why: hash === undefined ? "it is yours, not ours" : "you edited it" });
+  const bytes = want && Buffer.from(want.text);
+  const asWanted = bytes && before?.bytes.equals(bytes);
+  if (there && !(owned && before && (asWanted || hashOf(before.bytes) === owned.hash))) {
+    if (owned && want) result.files.push(owned);
+    if (!asWanted) result.kept.push({ path, why: owned ? "you edited it" : "it is yours, not ours" });
     return;
   }
   const after = bytes ? { bytes, mode: want.mode ?? before?.mode ?? 0o644 } : null;
-  if (after) result.files.push({ path, hash: hashOf(after.bytes) });
+  if (after) result.files.push({ path, through: want?.path, hash: hashOf(after.bytes) });
   const same = before && after ? before.bytes.equals(after.bytes) && before.mode === after.mode : before === after;
   if (!same) result.changes.push({ path, before, after });
 }
 
 function settleEntries(result: Reconciled, path: string, owned: Manifest["entries"], all: Install["entries"]): void {
   const wanted = all.filter((entry, index) => all.findIndex((other) => entryKey(other) === entryKey(entry)) === index);
-  const refusal = (why: string): Failure =>
-    new Failure("BAD_HARNESS_FILE", `${path} ${why}, so nothing at all was changed.`);
-  if (look(path)?.isFile() === false) throw refusal("is not a file");
+  const refusal = (why: string, fix: string): Failure =>
+    new Failure("BAD_HARNESS_FILE", `${path} ${why}, so nothing at all was changed. ${fix}, and try again.`);
+  const there = look(path);
+  if (there?.isFile() === false) throw refusal("is not a file", "Move it away");
   const before = stateOf(path);
   const { seed } = FORMATS[(wanted[0] ?? owned[0])?.format ?? "markdown"];
   const text = before ? before.bytes.toString() : seed;
-  if (before && (!Buffer.from(text).equals(before.bytes) || text.includes("\0"))) throw refusal("is not UTF-8 text");
+  if (before && (!Buffer.from(text).equals(before.bytes) || text.includes("\0")))
+    throw refusal("is not UTF-8 text", "Save it as UTF-8");
 
   const edit = editEntries(path, text, owned, wanted);
   result.entries.push(...edit.owned);
   result.kept.push(...edit.kept.map((why) => ({ path, why })));
   const made = result.made.files.includes(path) || !before;
-  const gone = made && edit.text === seed;
+  const gone = made && edit.text.replace(/\s/g, "") === seed.trim();
   result.made.files = [
     ...result.made.files.filter((other) => other !== path),
     ...(made && edit.owned.length > 0 ? [path] : []),
   ].sort();
   if (gone ? !before : edit.text === text) return;
-  if (before && !(before.mode & 0o200)) throw refusal("is read-only");
+  if (before && !(before.mode & 0o200)) throw refusal("is read-only", "Make it writable");
+  if (there && there.nlink > 1)
+    throw refusal("has a hard link, which an edit would part it from", "Make that a symbolic link");
   // Settings come to hold keys, so a new file of them is private.
   const mode = before?.mode ?? (wanted[0]?.format === "markdown" ? 0o644 : 0o600);
   result.changes.push({ path, before, after: gone ? null : { bytes: Buffer.from(edit.text), mode } });

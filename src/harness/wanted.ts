@@ -6,6 +6,9 @@ import Mustache from "mustache";
 import type { Context } from "../app/context.ts";
 import { VERSION } from "../system/self.ts";
 import { layoutOf } from "./bounds.ts";
+import { inRealFolder, isBelow, realPath } from "./disk.ts";
+import { entryKey } from "./entries.ts";
+import { sameValue } from "./formats/same.ts";
 import { type Harness, markdownSubagent } from "./harnesses/harness.ts";
 import { launcherPath, PACKAGE, shellWord } from "./launcher.ts";
 import type { Install, WantedFile } from "./manifest.ts";
@@ -18,7 +21,7 @@ const ANY_HARNESS: Pick<Harness, "skill" | "tool"> = {
 };
 
 function asset(path: string): string {
-  return readFileSync(join(ASSETS, path), "utf8");
+  return readFileSync(join(ASSETS, path), "utf8").replaceAll("\r\n", "\n");
 }
 
 function assetsIn(folder: string): string[] {
@@ -50,12 +53,13 @@ export function installFor(context: Context, harness: Harness, model: string | n
     const [description = "", ...rest] = asset(`agents/${path}`).split("\n\n");
     const subagent = { name: basename(path, ".md"), description, prompt: rest.join("\n\n") };
     const { name, text } = subagents.file({ ...subagent, model });
-    return [{ path: join(subagents.folder, name), text, plain: markdownSubagent({ ...subagent, model: null }).text }];
+    const plain = (name.endsWith(".md") ? markdownSubagent : subagents.file)({ ...subagent, model: null }).text;
+    return [{ path: join(subagents.folder, name), text, plain }];
   });
   const { entries, files = [] } = furnish({
     launcher,
     quotedLauncher: shellWord(launcher),
-    instructions: asset("instructions.md"),
+    instructions: `${asset("instructions.md").trim()}\n`,
     asset,
   });
   return {
@@ -66,4 +70,29 @@ export function installFor(context: Context, harness: Harness, model: string | n
     files: [...skillFiles, ...subagentFiles, ...files],
     entries,
   };
+}
+
+/** What `old` shares with `fresh`, whose skills are in `skills`, is updated with it: one file holds one version. */
+export function inStepWith(old: Install, fresh: Install, skills: string): Install {
+  const folder = realPath(skills);
+  const isSkill = ({ path }: WantedFile): boolean => isBelow(inRealFolder(path), folder);
+  const unadapted = ({ path, text, plain }: WantedFile): WantedFile => ({
+    path: inRealFolder(path),
+    text: plain ?? text,
+  });
+  const had = old.files.filter(isSkill).map(unadapted);
+  const has = fresh.files.filter(isSkill).map(unadapted);
+  const kept =
+    had.length === 0 || sameValue(had, has) ? old.files : [...has, ...old.files.filter((file) => !isSkill(file))];
+  const files = kept.map((file) => {
+    const twin = fresh.files.map(unadapted).find(({ path }) => path === inRealFolder(file.path));
+    return twin && twin.text !== unadapted(file).text ? { path: file.path, text: twin.text } : file;
+  });
+  const entries = old.entries.map((entry) => {
+    const twin = fresh.entries.find(
+      (each) => entryKey(each) === entryKey(entry) && realPath(each.path) === realPath(entry.path),
+    );
+    return twin ? { ...entry, value: twin.value } : entry;
+  });
+  return { ...old, files, entries };
 }

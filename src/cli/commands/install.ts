@@ -7,6 +7,7 @@ import type { Harness } from "../../harness/harnesses/harness.ts";
 import { harnessNamed } from "../../harness/harnesses/index.ts";
 import * as installer from "../../harness/installer.ts";
 import type { FileChange, Remark } from "../../harness/reconcile.ts";
+import { createMasker, secretsInFile } from "../../system/secrets.ts";
 import { stripControl } from "../../system/text.ts";
 import { type Printing, print } from "../output.ts";
 
@@ -31,7 +32,7 @@ export async function rollback(options: InstallOptions): Promise<void> {
   show(options, await installer.rollback(currentContext(), options.dryRun === true));
 }
 
-/** With no lines of context, since those around ours may hold the user's keys. */
+/** The user's keys stay out of it: it has no lines of context, and one that only gains a comma is masked. */
 function diffOf({ path, before, after }: FileChange): string {
   const [from, to] = [before?.bytes.toString() ?? "", after?.bytes.toString() ?? ""];
   const patch = createTwoFilesPatch(
@@ -43,7 +44,8 @@ function diffOf({ path, before, after }: FileChange): string {
     undefined,
     { context: 0 },
   );
-  return patch.replace(/^(Index: .*\n)?=+\n/, "");
+  const secrets = secretsInFile(patch).filter((secret) => from.includes(secret) && !path.includes(secret));
+  return createMasker(secrets).clean(patch.replace(/^(Index: .*\n)?=+\n/, ""));
 }
 
 function show(options: InstallOptions, { changes, ...outcome }: installer.Outcome): void {
@@ -56,6 +58,7 @@ function show(options: InstallOptions, { changes, ...outcome }: installer.Outcom
   const remarks = (title: string, all: Remark[]): string | false =>
     all.length > 0 && `${title}:\n${bullets(all.map(({ path, why }) => `${path}: ${why}`))}`;
   const done = [
+    ...(outcome.copied ? [`created ${outcome.copied}/`] : []),
     ...listed.map(({ action, path }) => `${action.padEnd(8)}${path}`),
     ...outcome.prunedFolders.map((path) => `pruned  ${path}/`),
   ];
@@ -69,6 +72,7 @@ function show(options: InstallOptions, { changes, ...outcome }: installer.Outcom
               .join("")
               .trimEnd()
           : done.join("\n")) || "Nothing to change.",
+        dryRun && outcome.copied !== null && `steadyhand would be copied to ${outcome.copied}, for harnesses to start.`,
         remarks("Left as it is", outcome.kept),
         remarks("Refused to touch", outcome.refused),
         dryRun
@@ -76,6 +80,7 @@ function show(options: InstallOptions, { changes, ...outcome }: installer.Outcom
           : places
             ? `Installed in ${places}.`
             : "Installed in no harness.",
+        !places && outcome.kept.length > 0 && "What was left can no longer start steadyhand. Remove it by hand.",
         !dryRun && changes.length > 0 && "Restart any harness that is open, or it may write its old settings back.",
         ...outcome.notes,
       ),

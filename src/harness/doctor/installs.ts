@@ -16,10 +16,13 @@ import { count } from "../../core/words.ts";
 import { VERSION } from "../../system/self.ts";
 import { readBytes } from "../disk.ts";
 import { json } from "../formats/json.ts";
+import { sameValue } from "../formats/same.ts";
+import { harnessNamed } from "../harnesses/index.ts";
 import { installsHere, repair } from "../installer.ts";
 import { launcherPath, shellWord } from "../launcher.ts";
 import { type Install, readManifest } from "../manifest.ts";
 import { isUnfinished } from "../transaction.ts";
+import { installFor } from "../wanted.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";
 
 const FIX = "`steadyhand doctor --fix` does.";
@@ -46,20 +49,24 @@ async function checkInstall(context: Context, install: Install): Promise<Finding
   const { harness, version } = install;
   const outcome = await repair(context, true, install).catch(asFailure);
   if (outcome instanceof Error) return [failure(outcome.message, "Mend that file, and run doctor again.")];
-  const { changes, kept, refused } = outcome;
+  const { changes, copied, kept, refused } = outcome;
+  const lacking = [...(copied ? [copied] : []), ...changes.map(({ path }) => path)];
+  const fresh = installFor(context, harnessNamed(harness), install.model);
   const again = `\`steadyhand install ${harness}\``;
-  const missing = `${harness} lacks what was installed in ${changes.map(({ path }) => path).join(", ")}.`;
+  const missing = `${harness} lacks what was installed in ${lacking.join(", ")}.`;
+  const stale =
+    version === VERSION
+      ? `${harness} would be installed differently now: its files, or steadyhand's, have changed since.`
+      : `${harness} has version ${version}, and this is ${VERSION}.`;
   const findings = [
-    ...(changes.length > 0
+    ...(lacking.length > 0
       ? [failure(missing, `Close the harness and put it back: ${FIX}`, () => repair(context, false, install))]
       : []),
     ...kept.map(({ path, why }) => warning(`${path}: ${why}.`, `To have ours there, remove that and run ${again}.`)),
     ...refused.map(({ path, why }) =>
       warning(`${path} is in the manifest, but ${why}.`, "Remove it by hand if you no longer want it."),
     ),
-    ...(version === VERSION
-      ? []
-      : [warning(`${harness} has version ${version}, and this is ${VERSION}.`, `${again} updates it.`)]),
+    ...(sameValue(fresh, install) ? [] : [warning(stale, `${again} updates it.`)]),
   ];
   return findings.length > 0 ? findings : [ok(`${harness} is as it was installed.`)];
 }
@@ -72,33 +79,50 @@ export async function checkHooks(context: Context): Promise<Finding[]> {
   return [...findings, ...recordedProblems(context)];
 }
 
-async function checkHook(context: Context, { harness, entries }: Install): Promise<Finding> {
-  const command = `${shellWord(launcherPath(context.home))} hook ${harness}`;
-  const probe = randomUUID();
-  const env = { ...context.env, STEADYHAND_HOOK_PROBE: probe };
+function settingsIn(path: string): unknown {
+  try {
+    const text = readBytes(path)?.toString() ?? "";
+    return structuredClone(json.read(text.replace(/^\ufeff/, ""), [])); // the parser's objects have no prototype
+  } catch {
+    return undefined; // the install's own check says why
+  }
+}
+
+/** Null if it reached steadyhand, and otherwise why not. */
+async function probe({ env }: Context, command: string): Promise<string | null> {
+  const word = randomUUID();
   const ran = await execa("sh", ["-c", command], {
-    env,
+    env: { ...env, STEADYHAND_HOOK_PROBE: word },
     extendEnv: false,
     input: "{}",
     timeout: 30_000,
     reject: false,
   });
-  if (ran.stdout !== probe) {
-    return failure(
-      `${harness}'s hook does not run: ${ran.stderr.slice(-500) || ran.shortMessage || "it gave no answer"}`,
-      `\`steadyhand install ${harness}\` writes it again.`,
-    );
-  }
+  return ran.stdout === word ? null : ran.stderr.slice(-500) || ran.shortMessage || "it gave no answer";
+}
+
+async function checkHook(context: Context, { harness, entries }: Install): Promise<Finding> {
+  const command = `${shellWord(launcherPath(context.home))} hook ${harness}`;
   const hooks = entries.filter(({ at: [section] }) => section === "hooks");
   const path = hooks[0]?.path;
-  const settings =
-    path &&
-    json.read(
-      readBytes(path)
-        ?.toString()
-        .replace(/^\ufeff/, "") ?? "",
-      [],
-    );
+  const settings = path && settingsIn(path);
+  // As the harness finds them, which is with the user's edits.
+  const found = hooks.map((hook) => ({
+    event: hook.at[1],
+    commands: listAt(settings, ...hook.at)
+      .flatMap((group) => listAt(group, "hooks"))
+      .map((each) => textAt(each, "command") ?? "")
+      .filter((text) => text.includes(command)),
+  }));
+  const again = `\`steadyhand install ${harness}\``;
+  const absent = found.filter(({ commands }) => commands.length === 0).map(({ event }) => event);
+  if (absent.length > 0)
+    return failure(`${harness} finds no hook of ours for ${absent.join(", ")} in ${path}.`, `Run ${again}.`);
+  for (const each of new Set([command, ...found.flatMap(({ commands }) => commands)])) {
+    const why = await probe(context, each);
+    const fix = each === command ? `${again} writes it again.` : `Mend \`${each}\` in ${path}.`;
+    if (why !== null) return failure(`${harness}'s hook does not run: ${why}`, fix);
+  }
   if (at(settings, "disableAllHooks") === true || at(settings, "hooksConfig", "enabled") === false) {
     return failure(
       `${path} turns all hooks off.`,
@@ -138,7 +162,7 @@ async function trustedByCodex({ home, env, cwd }: Context, command: string): Pro
   if (!listed) return null;
   const ours = listAt(listed, "data")
     .flatMap((place) => listAt(place, "hooks"))
-    .filter((hook) => textAt(hook, "command") === command);
+    .filter((hook) => textAt(hook, "command")?.includes(command));
   return ours.filter(
     (hook) => /^(trusted|managed)$/.test(textAt(hook, "trustStatus") ?? "") && at(hook, "enabled") !== false,
   ).length;

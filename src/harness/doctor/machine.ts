@@ -12,6 +12,7 @@ import { openStore, type Store } from "../../store/store.ts";
 import { processTable } from "../../system/process-table.ts";
 import { openSqlite } from "../../system/sqlite.ts";
 import { endStraysOfTheDead } from "../../worker/shift.ts";
+import { shellWord } from "../launcher.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";
 
 const GB = 2 ** 30;
@@ -38,7 +39,11 @@ export async function checkGit(): Promise<Finding[]> {
 export async function checkStore(context: Context): Promise<Finding[]> {
   const { home } = context;
   const path = join(home, "store.db");
-  if (!existsSync(path)) return [ok("There is none yet. The first plan makes it.")];
+  const exposed =
+    existsSync(home) && statSync(home).mode & 0o077
+      ? [warning(`Other users can look into ${home}.`, `chmod 700 ${shellWord(home)}`, () => chmodSync(home, 0o700))]
+      : [];
+  if (!existsSync(path)) return [ok("There is none yet. The first plan makes it."), ...exposed];
   const plans = await withStore(context, async (store) =>
     Promise.all((await store.plans.ids()).map((id) => store.plans.read(id))),
   );
@@ -49,11 +54,7 @@ export async function checkStore(context: Context): Promise<Finding[]> {
     `${path} is damaged: ${verdict}`,
     `Restore it from a backup, or try \`sqlite3 ${path} .recover\`.`,
   );
-  const exposed = warning(`Other users can look into ${home}.`, `chmod 700 ${home}`, () => chmodSync(home, 0o700));
-  return [
-    verdict === "ok" ? ok(`${path} is whole, with ${count(plans.length, "plan")}.`) : damaged,
-    ...(statSync(home).mode & 0o077 ? [exposed] : []),
-  ];
+  return [verdict === "ok" ? ok(`${path} is whole, with ${count(plans.length, "plan")}.`) : damaged, ...exposed];
 }
 
 export async function checkConfig({ home, cwd }: Context): Promise<Finding[]> {

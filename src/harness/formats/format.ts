@@ -25,6 +25,8 @@ export interface Format {
   insert(text: string, entry: Entry): { text: string; trace: Trace };
   /** The entry is there, with its value. */
   remove(text: string, entry: Entry, trace: Trace): string;
+  /** Gives it another value. Without this, it is removed and inserted. */
+  replace?(text: string, entry: Entry, value: unknown, trace: Trace): { text: string; trace: Trace };
 }
 
 export function lineEndOf(text: string): string {

@@ -34,14 +34,21 @@ export const json: Format = {
     return { text: addTo(text, container, missing[0], value), trace: { containers, ...(seeded && { text: seeded }) } };
   },
   remove(given, entry, trace) {
-    const found = nodeAt(given, entry.at);
-    const node =
-      entry.item === undefined
-        ? found?.parent
-        : found?.children?.findLast((item) => sameValue(getNodeValue(item), entry.value));
+    const node = entry.item === undefined ? valueOfOurs(given, entry)?.parent : valueOfOurs(given, entry);
     return node ? tidy(without(given, node), entry, trace) : given;
   },
+  replace(text, entry, value, trace) {
+    const node = valueOfOurs(text, entry) as Node;
+    const unit = text.slice(node.offset, endOf(node)).includes("\n") ? unitOf(text) : 0;
+    const body = JSON.stringify(value, null, unit).replaceAll("\n", lineEndOf(text) + indentAt(text, node.offset));
+    return { text: text.slice(0, node.offset) + body + text.slice(endOf(node)), trace };
+  },
 };
+
+function valueOfOurs(text: string, { at, item, value }: Entry): Node | undefined {
+  const found = nodeAt(text, at);
+  return item === undefined ? found : found?.children?.findLast((each) => sameValue(getNodeValue(each), value));
+}
 
 function treeOf(text: string): Node | undefined {
   const errors: ParseError[] = [];
@@ -72,6 +79,19 @@ function commaAfter(text: string, node: Node): number | null {
   return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : null;
 }
 
+function unitOf(text: string): string {
+  return /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+}
+
+function followsLineComment(text: string, node: Node, previous: Node | undefined): boolean {
+  const scanner = createScanner(text, false);
+  scanner.setPosition(previous ? endOf(previous) : (node.parent?.offset ?? 0));
+  let last = "";
+  for (scanner.scan(); scanner.getTokenOffset() < node.offset; scanner.scan())
+    last = text.slice(scanner.getTokenOffset(), scanner.getPosition()).trim() || last;
+  return last.startsWith("//");
+}
+
 function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset - 1) + 1))?.[0] ?? "";
 }
@@ -79,7 +99,7 @@ function indentAt(text: string, offset: number): string {
 /** At the end, since Codex knows which hooks the user trusts by their place in the list. */
 function addTo(text: string, container: Node, key: string | undefined, value: unknown): string {
   const eol = lineEndOf(text);
-  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const unit = unitOf(text);
   const close = endOf(container) - 1;
   const last = container.children?.at(-1);
   const inside = text.slice(container.offset + 1, close);
@@ -105,7 +125,7 @@ function without(text: string, node: Node): string {
   let start = text.slice(0, node.offset).trimEnd().length;
   // A line comment before it must keep its line's end, unless another follows at once.
   const lineGoesOn = !/^,?[ \t]*\r?\n/.test(text.slice(endOf(node)));
-  if (lineGoesOn && text.slice(text.lastIndexOf("\n", start - 1) + 1, start).includes("//")) start = node.offset;
+  if (lineGoesOn && followsLineComment(text, node, previous)) start = node.offset;
   if (comma === null) return erase(text, start, endOf(node));
   return comma > start
     ? erase(erase(text, comma, comma + 1), start, endOf(node))
