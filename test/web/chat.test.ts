@@ -52,6 +52,10 @@ test("a long reply opens at its end, and pages back to its start with nothing lo
       for (let n = 0; n < 600; n++) await t.say(`Part ${n}. ${" ".repeat(960)}Words.\n\n`);
       await t.gate("more");
       await t.say("Fresh.");
+      await t.gate("stream");
+      for (let n = 0; n < 60; n++)
+        await t.say(`\n\nLine ${n}. ${"More words. ".repeat(30)}`).then(() => t.sh("sleep 0.02"));
+      await t.say("\n\nLast.");
       await t.gate("rest");
     },
   });
@@ -81,6 +85,16 @@ test("a long reply opens at its end, and pages back to its start with nothing lo
   expect(await page.getByText("Part 0.").count()).toBe(1);
   await button(page, "Latest").click();
   await sees(page, "Fresh.");
+
+  // At the end, it follows.
+  w.open("stream");
+  await sees(page, "Last.");
+  await until(() =>
+    page
+      .getByRole("region", { name: "Transcript" })
+      .evaluate((list) => list.scrollHeight - list.scrollTop - list.clientHeight < 8),
+  );
+  expect(await button(page, "Latest").count()).toBe(0);
 });
 
 test("the page says when the server is away, and comes back with it", async () => {

@@ -68,12 +68,12 @@ async function inspect(page, name) {
 }
 
 test.each([
-  ["light", "en-US", 1280],
-  ["dark", "zh-CN", 390],
+  ["light", "en-US", 390],
+  ["dark", "zh-CN", 1280],
   ...(process.env.SCREENSHOTS
     ? [
-        ["light", "en-US", 390],
-        ["dark", "zh-CN", 1280],
+        ["light", "en-US", 1280],
+        ["dark", "zh-CN", 390],
       ]
     : []),
 ])(

@@ -38,7 +38,7 @@ export function Composer({ session, activity }: { session: Session; activity: Ac
           {refusals.map(({ why, name }) => w.chat.refused[why](name)).join(" ")}
         </p>
       )}
-      <div className="quick">
+      <div className="quick" tabIndex={open ? undefined : 0}>
         {w.chat.quick.map(({ label, prompt }) => (
           <button
             key={label}
