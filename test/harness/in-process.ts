@@ -5,16 +5,19 @@ import { join } from "node:path";
 import { afterAll, beforeEach, vi } from "vitest";
 import { harnessNamed } from "../../src/harness/harnesses/index.ts";
 import * as installer from "../../src/harness/installer.ts";
-import { PACKAGE } from "../../src/harness/launcher.ts";
 import { PROJECT, writeAll } from "./machine.ts";
 
-vi.mock("../../src/system/self.ts", async (original) => {
+const folder = await vi.hoisted(async () => {
   const { mkdtempSync, realpathSync } = await import("node:fs");
-  const folder = realpathSync(mkdtempSync(`${(await import("node:os")).tmpdir()}/steadyhand-package-`));
-  return { ...(await original()), SELF: { command: process.execPath, args: [`${folder}/dist/cli.js`] } };
+  return realpathSync(mkdtempSync(`${(await import("node:os")).tmpdir()}/steadyhand-package-`));
 });
 
-export { PACKAGE };
+vi.mock("../../src/system/self.ts", async (original) => ({
+  ...(await original()),
+  SELF: { command: process.execPath, args: [`${folder}/dist/cli.js`] },
+}));
+
+export const PACKAGE = folder;
 
 /** The package becomes a version whose assets are the project's with these changes. */
 export function release(assets = {}) {

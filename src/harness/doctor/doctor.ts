@@ -26,9 +26,17 @@ const CHECKS: Record<string, (context: Context) => Promise<Finding[]>> = {
   disk: checkDisk,
 };
 
+/** Checks that would only repeat another's failure. */
+const NEEDS: Record<string, string[]> = { agents: ["store", "config"], strays: ["store"] };
+
 export async function examine(context: Context, fix: boolean): Promise<Result[]> {
   const results: Result[] = [];
   for (const [check, run] of Object.entries(CHECKS)) {
+    const broken = results.find((result) => result.status === "failure" && NEEDS[check]?.includes(result.check));
+    if (broken) {
+      results.push({ check, status: "warning", message: "Not checked.", fix: `Mend the ${broken.check} first.` });
+      continue;
+    }
     const first = await run(context).catch(asFindings);
     const mendable = fix ? first.filter((finding) => finding.status !== "ok" && finding.mend) : [];
     const troubles: Finding[] = [];
