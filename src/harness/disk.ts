@@ -67,7 +67,9 @@ export function replaceFile(path: string, bytes: Buffer, mode: number, ready: ()
   try {
     rmSync(draft, { force: true });
     writeFileSync(draft, bytes, { mode: 0o600, flag: "wx", flush: true });
-    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
+    try {
+      if (old) chownSync(draft, old.uid, old.gid);
+    } catch {} // only root may give a file away
     chmodSync(draft, mode);
     ready();
     renameSync(draft, path);

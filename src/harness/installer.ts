@@ -9,7 +9,7 @@ import { inRealFolder, look, realPath, removeIfEmpty } from "./disk.ts";
 import { sameValue } from "./formats/same.ts";
 import type { Harness } from "./harnesses/harness.ts";
 import { HARNESSES } from "./harnesses/index.ts";
-import { appName, appPath, hasApp, launcherFile, removeApp } from "./launcher.ts";
+import { appName, appPath, hasApp, isAppInUse, launcherFile, removeApp } from "./launcher.ts";
 import { type Install, type Manifest, readManifest, type Setup } from "./manifest.ts";
 import { type Reconciled, reconcile } from "./reconcile.ts";
 import { commitChanges, isUnfinished, recover } from "./transaction.ts";
@@ -178,13 +178,18 @@ function carryOut(home: string, bounds: Bounds, dryRun: boolean, decide: Decide)
   const apps = [...new Set([...manifest.apps, ...(app ? [app] : [])])];
   const next: Manifest = { format: 1, current: { ...to, app }, earlier, apps, node, ...owned };
   commitChanges(home, changes, next, copy);
+  const busy = apps.filter((name) => !needed.includes(name) && hasApp(home, name) && isAppInUse(home, name));
+  const staying = [...needed, ...busy];
   const prunedFolders = [
     ...removeIfEmpty(
       owned.made.folders.map((folder) => inRealFolder(folder)).filter((folder) => bounds.hasFolder(folder)),
     ),
-    ...apps.filter((name) => !needed.includes(name) && removeApp(home, name)).map((name) => appPath(home, name)),
+    ...apps.filter((name) => !staying.includes(name) && removeApp(home, name)).map((name) => appPath(home, name)),
   ];
   const made = { ...owned.made, folders: owned.made.folders.filter((folder) => look(folder)) };
-  commitChanges(home, [], { ...next, made, apps: apps.filter((name) => needed.includes(name)) }, null);
-  return { ...outcome, prunedFolders };
+  commitChanges(home, [], { ...next, made, apps: apps.filter((name) => staying.includes(name)) }, null);
+  const notes = busy.map(
+    (name) => `${appPath(home, name)} is still running. The next install or uninstall after it has ended prunes it.`,
+  );
+  return { ...outcome, prunedFolders, notes };
 }

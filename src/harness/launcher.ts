@@ -4,9 +4,10 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
+import { processTable } from "../system/process-table.ts";
 import { SELF, VERSION } from "../system/self.ts";
 import { look, realPath, removeIfEmpty } from "./disk.ts";
-import type { WantedFile } from "./manifest.ts";
+import { hashOf, type WantedFile } from "./manifest.ts";
 
 export const PACKAGE = join(SELF.args[0] ?? "", "../..");
 
@@ -35,11 +36,17 @@ export function launcherPath(home: string): string {
   return join(home, "bin", "steadyhand");
 }
 
+/** In the environment of all that runs from that copy. Not its path, which `ps` may not print as it is. */
+function markOf(home: string, app: string): string {
+  return hashOf(appPath(home, app)).slice(0, 16);
+}
+
 export function launcherFile(home: string, app: string, node: string): WantedFile {
   const text = `#!/bin/sh
 # Written by \`steadyhand install\`. Harnesses start steadyhand through this file.
 STEADYHAND_HOME=${shellWord(home)}
-export STEADYHAND_HOME
+STEADYHAND_COPY=${markOf(home, app)}
+export STEADYHAND_HOME STEADYHAND_COPY
 cli="$STEADYHAND_HOME"/app/${shellWord(app)}/dist/cli.js
 
 # With nothing claimed a hook has nothing to do, and need not start Node to find that out.
@@ -110,6 +117,11 @@ export function appPath(home: string, app: string): string {
 export function hasApp(home: string, app: string): boolean {
   const folder = appPath(home, app);
   return APP_NAME.test(app) && existsSync(folder) && app.endsWith(digestOf([[folder, ""]]));
+}
+
+/** A worker that a harness started loads more of its copy as it goes. */
+export function isAppInUse(home: string, app: string): boolean {
+  return processTable.withVariable(`STEADYHAND_COPY=${markOf(home, app)}`).some((pid) => pid !== process.pid);
 }
 
 /** It appears whole or not at all. The caller holds the installer's lock. */

@@ -1,8 +1,10 @@
 // The installer's commands and its launcher, through the built program.
 
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { copyPackage, machine, treeOf } from "./machine.ts";
 
 test("--dry-run shows the diff without the user's keys, and changes nothing", async () => {
@@ -80,6 +82,21 @@ test("with its copy gone, a hook lets the user work and anything else says what 
     code: 1,
     stderr: expect.stringContaining("install again"),
   });
+});
+
+test("a copy that is still running outlives an uninstall, until the next", async () => {
+  const m = machine();
+  await m.cli("install", "hermes");
+  const server = spawn(m.launcher, ["mcp", "--harness", "hermes"], { cwd: m.root, env: m.env });
+  onTestFinished(() => void server.kill("SIGKILL"));
+  server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" })}\n`);
+  await once(server.stdout, "data");
+  expect((await m.cli("uninstall", "hermes")).stdout).toContain("is still running");
+  expect(readdirSync(join(m.home, "app"))).toHaveLength(1);
+  server.stdin.end();
+  await once(server, "close");
+  await m.cli("uninstall", "hermes");
+  expect(readdirSync(m.home)).not.toContain("app");
 });
 
 test("installs at the same time all take effect", async () => {

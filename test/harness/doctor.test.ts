@@ -132,6 +132,16 @@ test("an install that is older, elsewhere, or cut short", async () => {
   );
 });
 
+test("what a rollback could not reach is not forgotten", async () => {
+  const w = healthy();
+  const env = { HERMES_HOME: join(w.env.HOME, "elsewhere") };
+  await w.start(["install", "hermes"], { env }).result;
+  expect((await w.cli("rollback")).stdout).toMatch(/Refused to touch:.*elsewhere.*with it set/s);
+  expect(await doctor(w)).toEqual(like(/^installs warning: .*could not reach .*elsewhere/));
+  await w.start(["uninstall", "hermes"], { env }).result;
+  expect(treeOf(w.env.HOME)).toEqual({});
+});
+
 test("Codex is asked whether it trusts each hook", async () => {
   const w = healthy();
   await w.cli("install", "codex");

@@ -75,6 +75,8 @@ function show(options: InstallOptions, { changes, ...outcome }: installer.Outcom
         dryRun && outcome.copied !== null && `steadyhand would be copied to ${outcome.copied}, for harnesses to start.`,
         remarks("Left as it is", outcome.kept),
         remarks("Refused to touch", outcome.refused),
+        outcome.refused.length > 0 &&
+          "If a variable such as CLAUDE_CONFIG_DIR led there, run `steadyhand uninstall` with it set.",
         dryRun
           ? "This was a dry run: nothing was changed."
           : places

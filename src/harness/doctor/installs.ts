@@ -30,7 +30,13 @@ const FIX = "`steadyhand doctor --fix` does.";
 export async function checkInstalls(context: Context): Promise<Finding[]> {
   if (isUnfinished(context.home))
     return [failure("An install was cut short.", `Undo it: ${FIX}`, () => repair(context, false))];
-  const { current } = readManifest(context.home);
+  const { current, files, entries } = readManifest(context.home);
+  const [left] = [...files, ...entries];
+  if (current.installs.length === 0 && left) {
+    const fix =
+      "Run `steadyhand uninstall` with the variable set that points the harness there, or remove them by hand.";
+    return [warning(`An uninstall could not reach ${left.path}, or others like it.`, fix)];
+  }
   if (current.installs.length === 0) return [ok("In no harness. `steadyhand install claude` adds it to one.")];
   const here = installsHere(context, current);
   const findings = current.installs
@@ -42,7 +48,8 @@ export async function checkInstalls(context: Context): Promise<Finding[]> {
       ),
     );
   for (const install of here) findings.push(...(await checkInstall(context, install)));
-  return findings;
+  // Harnesses that share a file find the same about it.
+  return findings.filter(({ message }, index) => findings.findIndex((other) => other.message === message) === index);
 }
 
 async function checkInstall(context: Context, install: Install): Promise<Finding[]> {
