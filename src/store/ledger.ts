@@ -30,9 +30,10 @@ export class Ledger {
           .where("revision", "<=", Math.min(from + REVISIONS_PER_PAGE, through))
           .orderBy("revision")
           .orderBy("position")
-          .execute(),
+          .execute()
+          .then((page) => page.map(entryOf)),
       );
-      yield* rows.map(entryOf);
+      yield* rows;
     }
   }
 
@@ -64,9 +65,10 @@ export class Ledger {
         .orderBy("revision", "desc")
         .orderBy("position", "desc")
         .limit(most)
-        .execute(),
+        .execute()
+        .then((page) => page.map(entryOf)),
     );
-    return rows.reverse().map(entryOf);
+    return rows.reverse();
   }
 }
 

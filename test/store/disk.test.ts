@@ -114,6 +114,12 @@ describe("a damaged store", () => {
     await expectRefused(w, ["status"], ["steer", "note", "Hello."]);
   });
 
+  test("with bad JSON in its ledger is named", async () => {
+    const w = await drafted();
+    await inStore(w.home, (db) => db.exec("update ledger set data = '{'"));
+    await expectRefused(w, ["log"]);
+  });
+
   test.each(["plans", "goals"])("with bad JSON in a row of %s is named, and other plans go on", async (table) => {
     const w = await drafted();
     await inStore(w.home, (db) => db.exec(`update ${table} set state = substr(state, 1, 40)`));
