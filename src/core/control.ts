@@ -4,8 +4,9 @@ import { overBudget, setBudget } from "./budget.ts";
 import type { Change } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
 import { addRepairGoal } from "./ends.ts";
-import { Failure } from "./errors.ts";
+import { type ErrorCode, Failure } from "./errors.ts";
 import { goalOrPlanning, goalsAndPlanning } from "./goals.ts";
+import { markUnread } from "./messages.ts";
 import type { Goal, Plan } from "./plan.ts";
 import { isPlainYes } from "./questions.ts";
 import { enter, grantAllowance } from "./steps.ts";
@@ -39,7 +40,7 @@ export function pause(change: Change): void {
 }
 
 /** A fault that no agent can mend pauses the plan, so that no worker tries it again unasked. */
-export function halt(change: Change, { code, message }: CommandOf<"halted">): void {
+export function halt(change: Change, { code, message }: { code: ErrorCode; message: string }): void {
   if (change.plan.phase.kind !== "active") return;
   change.plan.phase = { kind: "paused", cause: { code, message } };
   change.log("plan.halted", null, message, { code });
@@ -62,6 +63,7 @@ export function cancel(change: Change): void {
   if (plan.phase.kind === "done") throw wrongPhase(plan, "cancelled");
   plan.phase = { kind: "cancelled", at: now };
   change.log("plan.cancelled", null, "Cancelled. What has landed stays on the branch.");
+  for (const goal of plan.goals) markUnread(change, goal);
 }
 
 export function answer(change: Change, { goal: id, text, accept: accepts }: CommandOf<"answer">): void {

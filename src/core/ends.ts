@@ -24,6 +24,7 @@ export function applyBaseline(change: Change, run: CheckRun): void {
   const { plan } = change;
   const covered = ranAll(run, plan.settings.checks);
   if (plan.red !== null || run.commit !== plan.base || run.failedSetup || !covered) throw stale("The baseline");
+  delete plan.crashes;
   noteFlaky(change, null, run);
   plan.red = plan.settings.checks.filter((command) => !hasPassed(run, command));
   const text =
@@ -45,6 +46,7 @@ export function applyFinalRun(change: Change, run: CheckRun): void {
   const covered = run.failedSetup !== null || ranAll(run, allChecks(plan));
   if (!owed || !covered || run.commit !== plan.tip) throw stale("The final run");
   plan.final = run;
+  delete plan.crashes;
   noteFlaky(change, null, run);
   if (proves(run, checks)) {
     plan.phase = { kind: "done", at: now };

@@ -38,9 +38,7 @@ export function applyMerge(
   if (plan.landing[0] !== goal.id || onto !== plan.tip || onto === goal.base) throw stale("The merge");
   if (conflicts.length === 0 && proof?.commit !== snapshot.commit) throw stale("The merge's proof");
   const approval = isApproved(goal) ? goal.approval : null;
-  // A goal that was sent back may have new checks, and making those pass is its own owner's work.
-  const done = plan.goals.filter(({ step }) => step.kind === "done");
-  goal.otherChecks = checksLandedSince({ ...plan, goals: done }, goal);
+  goal.otherChecks = checksLandedSince(plan, goal);
   goal.base = onto;
   goal.snapshot = snapshot;
   goal.approval = null;

@@ -2,10 +2,12 @@
 
 import { type Change, stale } from "./change.ts";
 import type { Claim, CommandOf, Fence } from "./commands.ts";
+import { halt } from "./control.ts";
 import { Failure } from "./errors.ts";
 import { goalOrPlanning, goalsAndPlanning } from "./goals.ts";
-import { hasWork, isUsersTurn, workOf } from "./next.ts";
+import { hasWork, isUsersTurn, next, workOf } from "./next.ts";
 import type { Goal, Lease, Plan } from "./plan.ts";
+import { DEFAULT_LIMITS } from "./settings.ts";
 import { askStuck, enter, roleAt } from "./steps.ts";
 import { UNKNOWN_USAGE } from "./turn.ts";
 import { endTurn } from "./turns.ts";
@@ -62,7 +64,10 @@ function evict(change: Change, lost: string, successor: string): void {
   const { plan } = change;
   const text = `Worker ${lost} died or stopped answering, and ${successor} took over.`;
   change.log("lease.takeover", null, text, { from: lost, to: successor });
-  if (plan.lease?.holder === lost) plan.lease = null;
+  if (plan.lease?.holder === lost) {
+    plan.lease = null;
+    chargePlanCrash(change);
+  }
   for (const goal of goalsAndPlanning(plan).filter(({ lease }) => lease?.holder === lost)) {
     const inTurn = goal.turn !== null;
     letGo(change, goal);
@@ -79,6 +84,19 @@ function chargeCrash(change: Change, goal: Goal): void {
     const resume = goal.step.kind === "landing" ? ({ kind: "checking" } as const) : goal.step;
     askStuck(change, goal, `steadyhand died while ${goal.step.kind}, and the goal has no turns left.`, resume);
   }
+}
+
+/** The baseline and the final run have no goal to charge, and a check there can kill steadyhand all the same. */
+function chargePlanCrash(change: Change): void {
+  const { plan } = change;
+  const work = next(plan)[0]?.kind;
+  if (work !== "baseline" && work !== "final") return;
+  plan.crashes = (plan.crashes ?? 0) + 1;
+  if (plan.crashes <= Math.max(plan.settings.limits.turns, DEFAULT_LIMITS.turns)) return;
+  const message =
+    `steadyhand died ${plan.crashes} times in a row in the ${work === "final" ? "final run" : work}. A check or setup may ` +
+    `be killing it, or using up the memory. \`steadyhand resume ${plan.id}\` tries once more.`;
+  halt(change, { code: "WORKER_FAILED", message });
 }
 
 function letGo(change: Change, goal: Goal): void {

@@ -55,6 +55,8 @@ export interface Plan {
   flaky: { goal: string | null; command: string }[];
   /** The last run of every check on the tip. */
   final: CheckRun | null;
+  /** Workers that died, one after another, in the baseline or the final run. */
+  crashes?: number;
   /** Repair goals added without the user. */
   repairs: number;
   question: string | null;

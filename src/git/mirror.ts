@@ -11,7 +11,7 @@ import writeFileAtomic from "write-file-atomic";
 import { look, readIfThere, remove } from "./files.ts";
 import { bindGit, type Git, line } from "./git.ts";
 import { writeGitDir, writeRef } from "./git-dir.ts";
-import { type Published, publishBranch } from "./publish.ts";
+import { type Move, type Published, publishBranch } from "./publish.ts";
 import { remember } from "./remember.ts";
 import { type Author, type Repository, userGit } from "./repository.ts";
 import { commonDirOf, fetchObjects, markHistoryEnds } from "./transfer.ts";
@@ -58,7 +58,7 @@ export interface Mirror {
    * Creates or moves a branch in the user's repository, never backwards. `ours` is the base and every landed commit,
    * in order, or empty if we have not created the branch yet. A branch at any other commit is "foreign".
    */
-  publish(branch: string, commit: string, ours: string[]): Promise<Published>;
+  publish(branch: string, commit: string, ours: string[], confirm?: Move["confirm"]): Promise<Published>;
 }
 
 const TREE_IDS_KEPT = 64;
@@ -100,7 +100,7 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     diff: (from, to, options) => diffTrees(git, from, to, options),
     editTree: (commit, edits) => editTree(git, path, commit, edits),
     merge: (commit, onto) => mergeTrees(git, path, commit, onto),
-    publish: (branch, commit, ours) => publishBranch(user, path, { branch, commit, ours }),
+    publish: (branch, commit, ours, confirm) => publishBranch(user, path, { branch, commit, ours, confirm }),
   };
 }
 

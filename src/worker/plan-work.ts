@@ -9,8 +9,7 @@ import { next, type PlanWork } from "../core/next.ts";
 import type { Plan } from "../core/plan.ts";
 import { allChecks, failuresIn, hasPassed, proves, required } from "../core/proof.ts";
 import { clip, describeEvidence } from "../core/words.ts";
-import { publishBranch } from "../git/publish.ts";
-import { freeBranchName, userGit } from "../git/repository.ts";
+import { freeBranchName } from "../git/repository.ts";
 import { runChecks, storedIn } from "./checks.ts";
 import { findGuarded, runWithOriginals } from "./guarded.ts";
 import type { Task } from "./shift.ts";
@@ -45,13 +44,12 @@ async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
   return { type: "baselined", run };
 }
 
-async function publish({ mirror, store, fence, holder }: Task, plan: Plan): Promise<PlanResult> {
+async function publish({ mirror, store, fence }: Task, plan: Plan): Promise<PlanResult> {
   const { name, at } = plan.branch;
   const ours = at === null ? [] : [plan.base, ...plan.landed.map(({ commit }) => commit)];
   // The swap alone would let a holder that was replaced bring back a branch which the user has deleted since.
   const confirm = async (): Promise<void> => checkFence((await store.plans.read(plan.id)).plan, fence);
-  const move = { branch: name, commit: plan.tip, ours, confirm };
-  const result = await publishBranch(userGit(plan.repo.path, holder), mirror.path, move);
+  const result = await mirror.publish(name, plan.tip, ours, confirm);
   if (result === "moved") return { type: "published", commit: plan.tip };
   return {
     type: "rebranched",

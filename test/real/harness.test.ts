@@ -158,7 +158,7 @@ test.each(["opencode", "gemini"])(
   400_000,
 );
 
-test.each(["claude", "codex"])(
+test.each(["claude", "codex", "opencode", "gemini"])(
   "%s, driven by steadyhand with steadyhand installed in it, still has its role's tool",
   async (vendor) => {
     const harness = await installed(vendor);

@@ -49,6 +49,7 @@ const SETUPS: Record<Vendor, (url: string, home: string) => Environment> = {
   },
 
   opencode: (url) => ({
+    npm_config_fetch_retries: "0", // with a plugin installed, it waits for a package that it cannot get
     OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
     OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
     OPENCODE_DISABLE_MODELS_FETCH: "1",

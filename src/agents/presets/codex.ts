@@ -39,7 +39,8 @@ export const codex: Preset = {
     version: "2.13.0",
     locate: (modules) => ({ command: process.execPath, args: [join(modules, PACKAGE, "dist/index.js")] }),
   },
-  env: { NO_BROWSER: "1" },
+  // Otherwise it drops our tool server in favour of the one of the same name that `steadyhand install` adds.
+  env: { NO_BROWSER: "1", DISABLE_MCP_CONFIG_FILTERING: "true" },
   // Every other mode is a sandbox with no network, not even loopback.
   modes: ["agent-full-access"],
   systemPrompt: "lost_on_reload",
