@@ -136,3 +136,12 @@ test("a dropped goal cannot come back with nothing to prove it", () => {
   scene.steer({ kind: "check", command: "suite", remove: true });
   expect(() => scene.steer({ kind: "retry", goal: "G2" })).toThrow("Nothing would tell when G2 is done");
 });
+
+test("a baseline that kills every worker pauses the plan in the end", () => {
+  let plan = planOf([{ title: "One", objective: "", criteria: [], after: [] }], new Scene().plan.settings);
+  let workers = 0;
+  while (plan.phase.kind === "active" && workers < 100) {
+    ({ plan } = decide(plan, { type: "claim", goal: null, holder: `worker ${++workers}`, live: [] }, 0));
+  }
+  expect([workers, plan.phase]).toMatchObject([32, { kind: "paused", cause: { code: "WORKER_FAILED" } }]);
+});
