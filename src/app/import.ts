@@ -1,10 +1,9 @@
 // Decides where imported plans go, and with which of this machine's settings.
 
 import { resolve, sep } from "node:path";
-import { listAgents } from "../agents/catalog.ts";
-import { loadHomeConfig, loadRepoConfig } from "../config/load.ts";
+import { chooseRoles } from "../agents/catalog.ts";
 import { hasCode } from "../core/errors.ts";
-import { DEFAULT_LIMITS, type Settings } from "../core/settings.ts";
+import type { Settings } from "../core/settings.ts";
 import { findRepository, inspectRepository, type Repository } from "../git/repository.ts";
 import { findSources, ULW_FOLDER } from "../transfer/find.ts";
 import type { Destination } from "../transfer/import.ts";
@@ -44,20 +43,9 @@ async function ownRepository([source]: Source[]): Promise<Repository | null> {
 
 /** A plan can be imported and read with no agent installed. Each role then goes to the first that is, by then. */
 function importSettings(context: Context, root: string): Settings {
-  const mine = loadHomeConfig(context.home);
-  const agents = listAgents(mine.agents, context.home, context.env);
-  if (agents.some(({ found }) => found)) return settingsFor(context, root);
-  const names = agents.map(({ name }) => name);
-  const { setup = null, roles, limits, budget, copy, checks, guard, parallelChecks } = loadRepoConfig(root, names);
-  const { planner = names, owner = names, reviewer = names, arbiter = names } = { ...mine.roles, ...roles };
-  return {
-    setup,
-    copy,
-    checks,
-    guard,
-    parallelChecks,
-    roles: { planner, owner, reviewer, arbiter },
-    limits: { ...DEFAULT_LIMITS, ...mine.limits, ...limits },
-    budget: { ...mine.budget, ...budget },
-  };
+  return settingsFor(context, root, (agents, given) => {
+    if (agents.some(({ found }) => found)) return chooseRoles(agents, given);
+    const names = agents.map(({ name }) => name);
+    return { planner: names, owner: names, reviewer: names, arbiter: names, ...given };
+  });
 }

@@ -47,7 +47,7 @@ export async function preparePlan(
 }
 
 /** The repository's config wins over the user's. */
-export function settingsFor({ home, env }: Context, root: string): Settings {
+export function settingsFor({ home, env }: Context, root: string, choose = chooseRoles): Settings {
   const mine = loadHomeConfig(home);
   const agents = listAgents(mine.agents, home, env);
   const {
@@ -69,7 +69,7 @@ export function settingsFor({ home, env }: Context, root: string): Settings {
     checks,
     guard,
     parallelChecks,
-    roles: chooseRoles(agents, { ...mine.roles, ...roles }),
+    roles: choose(agents, { ...mine.roles, ...roles }),
     limits: { ...DEFAULT_LIMITS, ...mine.limits, ...limits },
     budget: { ...mine.budget, ...budget },
   };

@@ -1,5 +1,6 @@
 // The part of a hook that needs the store.
 
+import { writeFileSync } from "node:fs";
 import { currentContext } from "../app/context.ts";
 import { readEvent, writeAnswer } from "../attached/hook-formats.ts";
 import { answerHook } from "../attached/hooks.ts";
@@ -12,7 +13,8 @@ export async function runHook(harness: string, input: string, takeTime: () => vo
   const store = await openStore(context.home, { create: false });
   const answer = await answerHook({ context, store, event, takeTime });
   takeTime();
-  if (answer) process.stdout.write(`${JSON.stringify(writeAnswer(harness, event, answer))}\n`);
+  // Not through `process.stdout`, which is slow to set up.
+  if (answer) writeFileSync(1, `${JSON.stringify(writeAnswer(harness, event, answer))}\n`);
   await store.close();
 }
 

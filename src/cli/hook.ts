@@ -3,7 +3,10 @@
 import { appendFileSync, mkdirSync, readFileSync, statSync, truncateSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { readEvent } from "../attached/hook-formats.ts";
 import { markedPlans } from "../attached/markers.ts";
+import type { Loaded } from "../system/compiled.ts";
 
 const STORE_PATIENCE_MS = 2000;
 const LONGEST_LOG = 1 << 20;
@@ -18,14 +21,27 @@ export async function hook(harness: string): Promise<void> {
     // Read even if it is not needed: a harness may take a closed pipe for a hook that failed.
     const input = readFileSync(0, "utf8");
     const probe = process.env.STEADYHAND_HOOK_PROBE;
-    if (probe) return void process.stdout.write((await import("./hook-with-claim.ts")).answerProbe(probe));
+    if (probe) return void process.stdout.write((await withClaim(home, "quick")).exports.answerProbe(probe));
     if (process.env.STEADYHAND_SESSION || markedPlans(home).length === 0) return;
-    const { runHook } = await import("./hook-with-claim.ts");
+    const { kind } = readEvent(JSON.parse(input));
+    const {
+      exports: { runHook },
+      keep,
+    } = await withClaim(home, kind === "session" || kind === "stop" ? "whole" : "quick");
     const limit = setTimeout(giveUp, STORE_PATIENCE_MS, "The store did not answer in 2 s.");
     await runHook(harness, input, () => clearTimeout(limit));
+    keep();
   } catch (error) {
     giveUp(error);
   }
+}
+
+async function withClaim(
+  home: string,
+  bundle: "quick" | "whole",
+): Promise<Loaded<typeof import("./hook-with-claim.ts")>> {
+  const { loadCompiled } = await import("../system/compiled.ts");
+  return loadCompiled(fileURLToPath(new URL(`hook-${bundle}.cjs`, import.meta.url)), join(home, "cache"));
 }
 
 /** For `doctor`. */

@@ -1,16 +1,16 @@
 // The MCP server that a session's agent is given. It offers that role's tool, and commits each call under the fence.
 
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema, type Tool } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { type Call, TOOLS } from "../core/calls.ts";
-import { asFailure, Failure } from "../core/errors.ts";
+import { Failure } from "../core/errors.ts";
 import { ROLES } from "../core/settings.ts";
 import { TOOL_OF } from "../core/tool-calls.ts";
 import { clip } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
 import { maskByFingerprint } from "../system/secrets.ts";
+import { resultOf, serveOnStdio } from "./stdio.ts";
 
 const SessionEnvironment = z.object({
   STEADYHAND_SESSION: z.string(),
@@ -50,17 +50,12 @@ export async function serveTools(store: Store, env: unknown, version: string): P
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: [{ name: tool, description, inputSchema, _meta: { "anthropic/alwaysLoad": true } }],
   }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
-    try {
+  server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
+    resultOf(async () => {
       const command = { ...read(params.name, params.arguments ?? {}), fence, session: session.STEADYHAND_SESSION };
       await store.plans.commit(session.STEADYHAND_PLAN, command);
-      return { content: [{ type: "text", text: "Recorded. End your turn now." }] };
-    } catch (error) {
-      const { code, message } = asFailure(error);
-      return { isError: true, content: [{ type: "text", text: `${code}: ${message}` }] };
-    }
-  });
-  const closed = new Promise((resolve) => process.stdin.once("close", resolve).once("end", resolve));
-  await server.connect(new StdioServerTransport());
-  await closed;
+      return "Recorded. End your turn now.";
+    }),
+  );
+  await serveOnStdio(server);
 }

@@ -1,13 +1,14 @@
 // Brings a store up to this version's schema, and refuses one that this version does not know.
 
-import { createHash } from "node:crypto";
 import { sql as raw } from "kysely";
 import { Failure, messageOf } from "../core/errors.ts";
 import type { Database } from "./database.ts";
 import type { Migration } from "./migrations.ts";
 
+/** FNV-1a. Every process works this out as it starts, and loading `node:crypto` for it would cost a hook 10 ms. */
 function checksumOf({ statements }: Migration): string {
-  return createHash("sha256").update(statements.join(";").replace(/\s+/g, " ")).digest("hex");
+  const bytes = Buffer.from(statements.join(";").replace(/\s+/g, " "));
+  return (bytes.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5) >>> 0).toString(16);
 }
 
 export async function migrate(db: Database, migrations: readonly Migration[]): Promise<void> {

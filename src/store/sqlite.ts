@@ -102,19 +102,23 @@ async function connect(path: string): Promise<SqliteDatabase> {
 /** Waits for the lock for as long as others keep committing: a queue is no fault, a frozen writer is. */
 async function patiently<T>(file: SqliteDatabase, attempt: () => Promise<T>): Promise<T> {
   let seen: unknown;
-  let stuckSince = performance.now();
+  let stuckSince = uptimeMs();
   for (;;) {
     try {
       return await attempt();
     } catch (error) {
       if (!sqliteCode(error).startsWith("SQLITE_BUSY")) throw error;
       const version = dataVersion(file) ?? seen;
-      if (version !== seen) stuckSince = performance.now();
-      else if (performance.now() - stuckSince > STUCK_MS) throw error;
+      if (version !== seen) stuckSince = uptimeMs();
+      else if (uptimeMs() - stuckSince > STUCK_MS) throw error;
       seen = version;
       await sleep(Math.random() * BLOCKING_WAIT_MS);
     }
   }
+}
+
+function uptimeMs(): number {
+  return process.uptime() * 1000;
 }
 
 function dataVersion(file: SqliteDatabase): unknown {
