@@ -96,7 +96,7 @@ async function jsonOf(http: HttpContext): Promise<unknown> {
 function parse<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const tooLarge = result.error.issues.some(({ code }) => code === "too_big") && what === "body";
+  const tooLarge = result.error.issues.some((issue) => issue.code === "too_big" && /string|array/.test(issue.origin));
   throw new Failure(
     tooLarge ? "TOO_LARGE" : "BAD_USAGE",
     `The request's ${what} is not valid:\n${z.prettifyError(result.error)}`,

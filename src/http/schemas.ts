@@ -132,6 +132,8 @@ export const SESSION_SUMMARY = open({
 });
 
 export const SESSION = SESSION_SUMMARY.extend({
+  plan: text.optional().describe("Only for the session of a goal's running turn."),
+  goal: maybe.optional(),
   turns: z.array(
     open({
       id: text,

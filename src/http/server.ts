@@ -48,7 +48,9 @@ export async function serveWorkspace(context: Context, store: Store, serving: Se
     url: `http://${everywhere ? "127.0.0.1" : inUrl(serving.host)}:${(server.address() as AddressInfo).port}`,
     token,
   });
-  stop.addEventListener("abort", () => server.close().closeAllConnections());
+  const close = (): void => server.close().closeAllConnections();
+  if (stop.aborted) return close(); // the signal came while it was starting
+  stop.addEventListener("abort", close);
   const parts = [pulse.run(store.feed, context.home, stop), worker.run(pulse)];
   try {
     await Promise.all(parts);

@@ -3,11 +3,13 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { briefFromChat, openChat } from "../app/chats.ts";
+import { findGoalSession, type GoalSession } from "../app/goal-sessions.ts";
+import { Failure, hasCode } from "../core/errors.ts";
 import { LONGEST_MESSAGE } from "../core/messages.ts";
 import { modeOf } from "../core/session.ts";
 import type { SessionCommand } from "../core/session-rules.ts";
 import { type SessionView, summarizeSession, viewSession } from "../core/session-view.ts";
-import { imageId, type StoredSession } from "../store/sessions.ts";
+import { type Image, imageId, type StoredSession } from "../store/sessions.ts";
 import { makeDraft, REPO } from "./plan-changes.ts";
 import { KEY, PAGING, pageOf, type Route, type Services, WORDS } from "./router.ts";
 import { list, PLAN, SESSION, SESSION_SUMMARY } from "./schemas.ts";
@@ -45,8 +47,19 @@ function view({ session, revision }: StoredSession): SessionView {
 
 export function addSessions(route: Route, services: Services): void {
   const { sessions } = services.store;
-  const commit = async (id: string, command: SessionCommand): Promise<SessionView> =>
-    view(await sessions.commit(id, command));
+  /** For a session that is not stored: the goal's, if it is one. */
+  const ofGoal = async (id: string, error: unknown): Promise<GoalSession> =>
+    (hasCode(error, "NO_SESSION") && (await findGoalSession(services.store, id))) || Promise.reject(error);
+  const change = (id: string, command: SessionCommand, images?: Image[]): Promise<StoredSession> =>
+    sessions.commit(id, command, images).catch(async (error: unknown) => {
+      const { plan, activeTurnId } = await ofGoal(id, error);
+      throw new Failure(
+        command.type === "send" ? "TURN_RUNNING" : "WRONG_STATE",
+        `This session is taking a turn for the plan ${plan}. Use POST /api/plans/${plan}/say, or …/pause.`,
+        { details: { activeTurnId } },
+      );
+    });
+  const commit = async (id: string, command: SessionCommand): Promise<SessionView> => view(await change(id, command));
 
   route(
     "GET /sessions",
@@ -71,8 +84,8 @@ export function addSessions(route: Route, services: Services): void {
     },
     async ({ body }) => view(await openChat(services.host(), body)),
   );
-  route("GET /sessions/:id", { summary: "A session with its turns.", answer: SESSION }, async ({ id }) =>
-    view(await sessions.read(id)),
+  route("GET /sessions/:id", { summary: "A session with its turns.", answer: SESSION }, ({ id }) =>
+    sessions.read(id).then(view, (error: unknown) => ofGoal(id, error)),
   );
   route(
     "POST /sessions/:id/turns",
@@ -84,7 +97,7 @@ export function addSessions(route: Route, services: Services): void {
     },
     async ({ id, body: { text, key = null, images } }) => {
       const send = { type: "send", id: randomUUID(), key, text, images: images.map(imageId) } as const;
-      const { session, revision } = await sessions.commit(id, send, images);
+      const { session, revision } = await change(id, send, images);
       if (modeOf(session) === "managed") services.worker.chat(id, services.pulse);
       return { id: session.turns.find((turn) => key !== null && turn.key === key)?.id ?? send.id, revision };
     },

@@ -58,16 +58,13 @@ export class Sessions {
   }
 
   read(id: string): Promise<StoredSession> {
-    return this.#db.read(async (sql, now) => {
-      const { session, revision } = await load(sql, id);
-      return { session: asItStands(session, await this.#isHeld(sql, session, now), now), revision };
-    });
+    return this.#db.read((sql, now) => this.#current(sql, id, now));
   }
 
   /** `images` are stored only if the command is taken. */
   commit(id: string, command: SessionCommand, images: readonly Image[] = []): Promise<StoredSession> {
     return this.#db.write(async (sql, now) => {
-      const before = await load(sql, id);
+      const before = await this.#current(sql, id, now);
       const session = decideSession(before.session, command, await this.#isHeld(sql, before.session, now), now);
       if (session === before.session) return before;
       const revision = before.revision + 1;
@@ -107,6 +104,16 @@ export class Sessions {
     );
     if (!image) throw new Failure("NOT_FOUND", `Session ${session} has no image ${id}.`);
     return image;
+  }
+
+  /**
+   * A holder that is gone for good has ended its turn, and that counts as a revision. One whose heartbeat is only late
+   * may come back, so its turn runs until a commit says otherwise.
+   */
+  async #current(sql: Sql, id: string, now: number): Promise<StoredSession> {
+    const stored = await load(sql, id);
+    const session = asItStands(stored.session, await this.#isHeld(sql, stored.session, Number.NEGATIVE_INFINITY), now);
+    return session === stored.session ? stored : { session, revision: stored.revision + 1 };
   }
 
   async #isHeld(sql: Sql, { lease }: Session, now: number): Promise<boolean> {

@@ -24,6 +24,7 @@ export interface StoredChunk extends Chunk {
 export interface PageRequest {
   goal: string | null;
   role?: string;
+  kind?: Chunk["kind"];
   /** With `after`, the page starts there. Otherwise it ends at `before`, or at the end. */
   after?: number;
   before?: number;
@@ -93,7 +94,10 @@ export class Transcripts {
   }
 
   /** In order. `more` says that there are others in the direction of reading. */
-  page(plan: Editions, { goal, role, after, before }: PageRequest): Promise<{ items: StoredChunk[]; more: boolean }> {
+  page(
+    plan: Editions,
+    { goal, role, kind, after, before }: PageRequest,
+  ): Promise<{ items: StoredChunk[]; more: boolean }> {
     const forwards = after !== undefined;
     return this.#db.read(async (sql) => {
       const items: StoredChunk[] = [];
@@ -102,6 +106,7 @@ export class Transcripts {
       for (let limit = 16; ; limit = Math.min(limit * 2, PAGE)) {
         const rows = await select(sql, plan, goal)
           .$if(role !== undefined, (query) => query.where("role", "=", role ?? ""))
+          .$if(kind !== undefined, (query) => query.where("kind", "=", kind ?? "text"))
           .where("position", ">", from)
           .where("position", "<", to)
           .orderBy("position", forwards ? "asc" : "desc")

@@ -23,11 +23,13 @@ export class ChatTurn {
   readonly #cut = new AbortController();
   readonly #unlisten: () => void;
   readonly #answers = new Map<string, (option: string | null) => void>();
-  /** Adjustments that the agent has, whether or not the store says so yet. */
+  /** Adjustments that the agent has or is being given, whether or not the store says so yet. */
   readonly #sent = new Set<number>();
   /** Set while a prompt runs. `carried` are the adjustments in that prompt, until they are known to have arrived. */
   #running: { agent: AgentSession; carried: number[] } | null = null;
   #looks: Promise<unknown> = Promise.resolve();
+  /** Apart from the looks, since an agent that is slow to take an adjustment must not hold up an interrupt. */
+  #steers: Promise<unknown> = Promise.resolve();
 
   constructor(
     shift: Shift,
@@ -44,19 +46,22 @@ export class ChatTurn {
     this.#commit = commit;
     this.#stop = stop;
     this.#unlisten = pulse.listen(() => this.#then(() => this.#look()));
+    this.signal.addEventListener("abort", () => {
+      for (const answer of this.#answers.values()) answer(null);
+    });
   }
 
-  /** `earlier` is the conversation so far, for an agent that does not have it. */
-  async prompt(pass: Pass, agent: AgentSession, earlier: string): Promise<TurnOutcome> {
+  /** `earlier` is the conversation before this turn, or null if the agent has it. */
+  async prompt(pass: Pass, agent: AgentSession, earlier: string | null): Promise<TurnOutcome> {
     const { store, masker } = this.#shift;
     const { id, epoch, settings } = this.#session;
-    const goesOn = this.#session.turns.at(-1)?.prompted === true && earlier === "";
+    const goesOn = this.#session.turns.at(-1)?.prompted === true && earlier === null;
     const turn = activeTurn(await this.#commit({ type: "started", turn: this.id }));
     const adjustments = (turn?.adjustments ?? []).filter(({ state }) => state === "waiting");
     const text = paragraphs(
       earlier && `The conversation so far:\n\n${earlier}\n\nThe user now says:`,
       !goesOn && turn?.text,
-      ...adjustments.map((one) => one.text),
+      ...(goesOn ? adjustments : (turn?.adjustments ?? [])).map((one) => one.text),
     );
     const images = await Promise.all(
       (goesOn ? [] : (turn?.images ?? [])).map((image) => store.sessions.image(id, image)),
@@ -65,6 +70,7 @@ export class ChatTurn {
       store.sessions.append(id, epoch, this.id, batch),
     );
     this.#running = { agent, carried: adjustments.map((one) => one.id) };
+    this.#then(() => this.#look()); // an adjustment that came just now has had its pulse
     const { outcome, usage } = await pass.prompt(agent, text, {
       // The user is there to interrupt, and a request for permission may wait for them.
       silenceSeconds: settings.limits.turnSeconds,
@@ -91,13 +97,12 @@ export class ChatTurn {
   async close(): Promise<void> {
     this.#unlisten();
     this.#cut.abort();
-    for (const answer of this.#answers.values()) answer(null);
     await this.#settled();
   }
 
-  /** A look can add a write behind it. */
+  /** A look or a steer can add a write behind it. */
   async #settled(): Promise<void> {
-    for (let last: unknown; last !== this.#looks; await last) last = this.#looks;
+    for (let last: unknown; last !== this.#looks; await Promise.all([last, this.#steers])) last = this.#looks;
   }
 
   async #end(outcome: TurnOutcome, usage: Usage): Promise<void> {
@@ -119,10 +124,15 @@ export class ChatTurn {
       const running = this.#running;
       if (!running || this.signal.aborted || state !== "waiting" || this.#sent.has(id) || running.carried.includes(id))
         continue;
-      // Where the agent cannot take it, its prompt is cut short, and the turn goes on with the adjustment.
-      if (await running.agent.steer(text)) this.#arrived([id]);
-      else this.#cut.abort();
+      this.#sent.add(id);
+      this.#steers = this.#steers.then(() => this.#steer(running.agent, id, text));
     }
+  }
+
+  /** Where the agent cannot take it, its prompt is cut short, and the turn goes on with the adjustment. */
+  async #steer(agent: AgentSession, id: number, text: string): Promise<void> {
+    if (!this.signal.aborted && (await agent.steer(text))) this.#arrived([id]);
+    else this.#cut.abort();
   }
 
   #arrived(steered: number[]): void {
@@ -141,7 +151,6 @@ export class ChatTurn {
     };
     return new Promise((resolve) => {
       this.#answers.set(permission.id, resolve);
-      this.signal.addEventListener("abort", () => resolve(null));
       this.#then(() => this.#commit({ type: "asked", turn: this.id, permission }));
     });
   }

@@ -7,7 +7,7 @@ import { DEFAULT_BUDGET } from "../core/budget.ts";
 import { hasCode, isAbort, messageOf } from "../core/errors.ts";
 import { activeTurn, type Session, type SessionTurn } from "../core/session.ts";
 import type { HolderResult } from "../core/session-rules.ts";
-import type { TurnOutcome } from "../core/turn.ts";
+import { type TurnOutcome, UNKNOWN_USAGE } from "../core/turn.ts";
 import { choose, sameWait } from "../core/waits.ts";
 import { acquireCheckout, type Checkout } from "../git/checkouts.ts";
 import type { Pulse } from "../store/pulse.ts";
@@ -18,7 +18,7 @@ import { conversationSoFar } from "./chat-words.ts";
 import { checkoutOptions, prepare } from "./checks.ts";
 import { Pass, passGate } from "./gate.ts";
 import system from "./prompts/chat.md?raw";
-import { type Host, type Shift, withShift } from "./shift.ts";
+import { asHolder, type Host, type Shift, withShift } from "./shift.ts";
 
 /** An agent takes hundreds of megabytes, so one that nobody talks to is closed. Its conversation can be resumed. */
 const IDLE_MS = 5 * 60_000;
@@ -27,9 +27,29 @@ const START_SECONDS = 120;
 /** Resolves when the chat has been idle for a while, or `stop` aborts. Rejects with LEASE_HELD if a live worker has it. */
 export async function holdChat(host: Host, pulse: Pulse, id: string, stop: AbortSignal): Promise<void> {
   const { sessions } = host.store;
-  await withShift(host, (await sessions.read(id)).session, async (shift) => {
-    const { session } = await sessions.commit(id, { type: "claim", holder: shift.holder });
-    await new Chat(shift, pulse, session, stop).run();
+  const { session: before } = await sessions.read(id);
+  let began = false;
+  try {
+    await withShift(host, before, async (shift) => {
+      began = true;
+      const { session } = await sessions.commit(id, { type: "claim", holder: shift.holder });
+      await new Chat(shift, pulse, session, stop).run();
+    });
+  } catch (error) {
+    if (began) throw error;
+    await failUnheld(host, before, messageOf(error));
+  }
+}
+
+/** With no shift to take it in, the turn would stay queued for ever. */
+function failUnheld(host: Host, { id, settings }: Session, message: string): Promise<void> {
+  const { sessions } = host.store;
+  return asHolder(host, settings.limits.leaseSeconds, async ({ holder }) => {
+    const { session } = await sessions.commit(id, { type: "claim", holder });
+    const [turn, epoch] = [activeTurn(session)?.id, session.epoch];
+    const outcome = { kind: "failed", reason: "start", message } as const;
+    if (turn) await sessions.commit(id, { type: "ended", turn, outcome, usage: UNKNOWN_USAGE, epoch });
+    await sessions.commit(id, { type: "release", epoch });
   });
 }
 
@@ -99,7 +119,7 @@ class Chat {
     const failure = this.#seated?.session.alive ? null : await this.#seat(session, agent, running.signal);
     if (failure || !this.#seated) return failure?.kind === "failed" ? running.fail(failure.message) : undefined;
     const { session: agentSession, knowsChat } = this.#seated;
-    const earlier = knowsChat ? "" : await conversationSoFar(this.#shift.store, session, running.id);
+    const earlier = knowsChat ? null : await conversationSoFar(this.#shift.store, session, running.id);
     const pass = await passGate(this.#shift, agent, reserve, running.signal);
     if (!pass) return;
     const outcome = await running.prompt(pass, agentSession, earlier).finally(() => pass.close());

@@ -1,5 +1,6 @@
 // A worker that stays: it drives every plan that is owed work and that nothing else drives, and runs the primer.
 
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, messageOf } from "../core/errors.ts";
 import { goalsAndPlanning } from "../core/goals.ts";
@@ -30,6 +31,7 @@ export class StandingWorker {
   constructor(currentHost: () => Host, stop: AbortSignal) {
     this.#currentHost = currentHost;
     this.#stop = AbortSignal.any([stop, this.#quit.signal]);
+    setMaxListeners(0, this.#stop); // each plan and each chat listens
   }
 
   /** Resolves once `stop` has aborted and all its work is put away. With a pulse, it holds chats too. */
@@ -85,8 +87,12 @@ export class StandingWorker {
 }
 
 async function freeChats({ store }: Host): Promise<string[]> {
-  const busy = await Promise.all((await store.sessions.ids({ busy: true })).map((id) => store.sessions.read(id)));
-  return busy.filter(({ session }) => session.lease === null).map(({ session }) => session.id);
+  const free: string[] = [];
+  for (const id of await store.sessions.ids({ busy: true })) {
+    const { lease } = (await store.sessions.read(id)).session;
+    if (!lease || !(await store.holders.lives(lease.holder))) free.push(id);
+  }
+  return free;
 }
 
 async function freePlans(host: Host): Promise<string[]> {

@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { SESSION } from "../../src/http/schemas.ts";
+import { thisProcessAs } from "../../src/store/holders.ts";
+import { openStore } from "../../src/store/store.ts";
 import { serve, withChatAgents } from "../support/serve.ts";
-import { isRunning, until, world } from "../support/world.ts";
+import { isRunning, ONE_GOAL, until, world } from "../support/world.ts";
 
 const PNG = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex").toString("base64");
 
@@ -108,6 +111,71 @@ test("an agent that cannot be steered or resumed goes on with the adjustment, in
 
   expect((await c.idle()).turns[1]).toMatchObject({ id, state: "ended", adjustments: [{ state: "arrived" }] });
   expect(c.prompts()[2].text).toMatch(/Remember the lamp.*gate:g\n\nIn blue\.$/s);
+});
+
+test("an adjustment to a chat's first turn does not lose that turn's words and image", async () => {
+  const c = await chat({ agent: "plain" });
+  const { id } = (await c.send("gate:g", { images: [{ mimeType: "image/png", data: PNG }] })).json;
+  await c.w.reached("g");
+  await c.api.post(`${c.path}/turns/${id}/adjust`, { text: "In blue." });
+  await c.idle();
+
+  expect(c.prompts()[1]).toMatchObject({ text: expect.stringMatching(/gate:g\n\nIn blue\.$/), images: ["image/png"] });
+});
+
+test("an agent that lost the conversation is given a reply from before a long one", async () => {
+  const c = await chat({ agent: "plain" });
+  for (const text of ["Remember the lamp.", "flood:1"]) await c.send(text).then(c.idle);
+  await c.api.stop();
+  c.api = await serve(c.w);
+  await c.send("Go on").then(c.idle);
+
+  expect(c.prompts()[2].text).toContain("The agent: Heard: Remember the lamp.");
+});
+
+test("a turn that no shift can be started for fails, and says why", async () => {
+  const c = await chat({ files: { "steadyhand.json": { copy: ["../outside"] } } });
+  await c.send("Hello");
+  expect((await c.idle()).turns).toMatchObject([{ state: "failed", error: expect.stringContaining("../outside") }]);
+});
+
+test("a late heartbeat does not show a turn as ended, and the end after a crash is a later revision", async () => {
+  const c = await chat();
+  const { id } = (await c.send("gate:g")).json;
+  await c.w.reached("g");
+  await until(() => c.reply(id));
+  const store = await openStore(c.w.home, { create: false });
+  const read = () => store.sessions.read(c.opened.json.id);
+  const running = await read();
+  await store.holders.beat(thisProcessAs(running.session.lease.holder), -1);
+  expect(await read()).toEqual(running);
+
+  await c.api.stop("SIGKILL");
+  const ended = await read();
+  const next = await store.sessions.commit(c.opened.json.id, { type: "claim", holder: "next" });
+  await store.close();
+  expect(ended.session.turns[0].state.kind).toBe("failed");
+  expect([ended.revision, next.revision]).toEqual([running.revision + 1, running.revision + 2]);
+});
+
+test("the session of a goal's running turn is managed and busy", async () => {
+  const w = world({ owner: (t) => t.gate("g") });
+  const api = await serve(w);
+  await api.post("/plans", { repo: w.repo, brief: ONE_GOAL });
+  await api.post("/plans/greet/accept");
+  await w.reached("g");
+  const path = `/sessions/${w.turns()[0].env.STEADYHAND_SESSION}`;
+  const { activeTurnId, ...session } = SESSION.parse(await api.get(path));
+
+  expect(session).toMatchObject({ mode: "managed", plan: "greet", goal: "G1", turns: [{ id: activeTurnId }] });
+  expect(await api.post(`${path}/turns`, { text: "Hello" })).toMatchObject({
+    status: 409,
+    json: { error: { code: "TURN_RUNNING", activeTurnId } },
+  });
+  expect((await api.post(`${path}/turns/${activeTurnId}/interrupt`)).status).toBe(409);
+  expect((await api.post("/plans/greet/resume", { budget: { reserve: 100 } })).status).toBe(400);
+  await api.post("/plans/greet/pause");
+  await api.when(path, ({ error }) => error?.code === "NO_SESSION");
 });
 
 test("a permission waits for the user's choice", async () => {
