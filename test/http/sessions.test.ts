@@ -1,6 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { listAgents } from "../../src/agents/catalog.ts";
+import { loginOf } from "../../src/agents/login.ts";
+import { loadHomeConfig } from "../../src/config/load.ts";
 import { SESSION } from "../../src/http/schemas.ts";
 import { thisProcessAs } from "../../src/store/holders.ts";
 import { openStore } from "../../src/store/store.ts";
@@ -134,9 +137,9 @@ test("an agent that lost the conversation is given a reply from before a long on
 });
 
 test("a turn that no shift can be started for fails, and says why", async () => {
-  const c = await chat({ files: { "steadyhand.json": { copy: ["../outside"] } } });
+  const c = await chat({ files: { "steadyhand.json": { copy: [`${"x".repeat(300)}/*`] } } });
   await c.send("Hello");
-  expect((await c.idle()).turns).toMatchObject([{ state: "failed", error: expect.stringContaining("../outside") }]);
+  expect((await c.idle()).turns).toMatchObject([{ state: "failed", error: expect.stringContaining("ENAMETOOLONG") }]);
 });
 
 test("a late heartbeat does not show a turn as ended, and the end after a crash is a later revision", async () => {
@@ -217,6 +220,39 @@ test("after kill -9 the turn is over and says so, and its words, files and conve
   const [before, after] = c.prompts();
   expect(await c.reply(id)).toBe("Heard: write:kept gate:g");
   expect([after.resumed, existsSync(join(after.cwd, "kept")), isRunning(before.pid)]).toEqual([true, true, false]);
+});
+
+test("when a server is killed, another one ends its turn and tells its own clients", async () => {
+  const c = await chat();
+  await c.send("gate:g");
+  await c.w.reached("g");
+  const other = await serve(c.w);
+  const { seen } = await other.events();
+  await until(() => seen.length > 0);
+  await c.api.stop("SIGKILL");
+  await until(() => seen.some(({ type }) => type === "session"));
+
+  expect(await other.get(c.path)).toMatchObject({ activeTurnId: null, turns: [{ state: "failed" }] });
+  expect(isRunning(c.prompts()[0].pid)).toBe(false);
+});
+
+test("a turn waits for a limited login without a prompt, outlasts a restart, and goes on after a reset", async () => {
+  const c = await chat();
+  const store = await openStore(c.w.home, { create: false });
+  const agent = listAgents(loadHomeConfig(c.w.home).agents, c.w.home, c.w.env).find(({ name }) => name === "chat");
+  const limit = { kind: "limited", until: Date.now() + 3_600_000, window: null, startedAt: Date.now(), luck: 0 };
+  await store.logins.hear(loginOf(agent, c.w.env).id, limit);
+  await store.close();
+  const { id } = (await c.send("Hello")).json;
+  await c.api.when(c.path, ({ turns }) => turns[0].waiting?.reason.includes("limit"));
+  expect((await c.api.stop()).code).toBe(0);
+  c.api = await serve(c.w);
+  await c.api.post(`${c.path}/turns/${id}/adjust`, { text: "In blue." });
+  expect(c.prompts()).toEqual([]);
+
+  await c.api.post("/agents/chat/reset");
+  expect((await c.idle()).turns).toMatchObject([{ state: "ended", adjustments: [{ state: "arrived" }] }]);
+  expect(c.prompts()).toMatchObject([{ text: expect.stringMatching(/Hello\n\nIn blue\.$/) }]);
 });
 
 test("an attached session queues a bounded number of follow-ups, and cannot be interrupted", async () => {
