@@ -19,7 +19,10 @@ import { view } from "./plan-reads.ts";
 import { KEY, type Route, type Services, WORDS } from "./router.ts";
 import { PLAN } from "./schemas.ts";
 
-export const REPO = z.string().refine(isAbsolute, "Must be an absolute path").describe("A path in the repository.");
+export const REPO = z
+  .string()
+  .refine((path) => isAbsolute(path) && !path.includes("\0"), "Must be an absolute path")
+  .describe("A path in the repository.");
 
 const TEXT = z.object({ text: WORDS, key: KEY });
 const BUDGET = z.object({

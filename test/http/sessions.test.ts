@@ -300,6 +300,7 @@ test("bad input is refused by name", async () => {
     "NO_REPOSITORY",
   ]);
   expect(await code(c.api.post("/sessions/chat.0/turns", { text: "Hello" }))).toEqual([404, "NO_SESSION"]);
+  expect(await code(c.api.post("/sessions", { agent: "chat", repo: "/a\0b" }))).toEqual([400, "BAD_USAGE"]);
   expect(await code(c.send(" "))).toEqual([400, "BAD_USAGE"]);
   expect(await code(image(btoa("<script>alert(1)</script>")))).toEqual([400, "BAD_USAGE"]);
   expect(await code(image(PNG.slice(0, 16) + "A".repeat(8 << 20)))).toEqual([413, "TOO_LARGE"]);
