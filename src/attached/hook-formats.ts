@@ -14,6 +14,8 @@ export interface HookEvent {
   response: unknown;
   /** The stop comes after one that a hook blocked. */
   again: boolean;
+  /** It comes from one of the session's subagents, which has a conversation of its own. */
+  subagent: boolean;
 }
 
 export type HookAnswer = { context: string } | { deny: string } | { block: string } | { tellUser: string };
@@ -43,6 +45,7 @@ export function readEvent(json: unknown): HookEvent {
     input: at(json, "tool_input"),
     response: at(json, "tool_response"),
     again: at(json, "stop_hook_active") === true,
+    subagent: Boolean(textAt(json, "agent_id")),
   };
 }
 

@@ -1,7 +1,8 @@
 // What a hook does while some goal is claimed: keeps the claim alive, brings news, and keeps other sessions out.
 
-import { realpathSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { at } from "../agents/json.ts";
 import type { Context } from "../app/context.ts";
 import { describeParty, partyOf } from "../core/attached.ts";
 import { hasCode } from "../core/errors.ts";
@@ -40,8 +41,12 @@ export async function answerHook(call: HookCall): Promise<HookAnswer | null> {
     joining ? session === joining : harnessSession === event.session;
   const own = claims.find(({ goal }) => partyOf(goal, isThis));
   const party = own && partyOf(own.goal, isThis);
+  if (own && party && joining && isBorrowed(own.holder, party, event))
+    return {
+      context: paragraphs("That steadyhand session is not yours, so you hold nothing.", await whoHolds(store, own)),
+    };
   if (own && party) {
-    const told = { harnessSession: event.session, model: event.model };
+    const told = { harnessSession: event.session, model: event.subagent ? null : event.model };
     const { plan } = await store.plans.attached(own.plan.id, own.goal.id, party.session, { kind: "introduce", told });
     if (event.kind !== "before")
       return answerParty(call, { ...own, plan, goal: goalOf(plan, own.goal.id) }, party.session);
@@ -58,6 +63,12 @@ export async function answerHook(call: HookCall): Promise<HookAnswer | null> {
         ),
       }
     : null;
+}
+
+/** A denial names the holder's session, and to claim under that name is no way round `force`. */
+function isBorrowed(holder: Party, party: Party, { session, input }: HookEvent): boolean {
+  const other = party === holder && holder.harnessSession !== null && holder.harnessSession !== session;
+  return other && at(input, "session") === holder.session && at(input, "force") !== true;
 }
 
 async function findClaims({ context, store }: HookCall): Promise<Claimed[]> {
@@ -80,14 +91,21 @@ async function answerParty(call: HookCall, claimed: Claimed, session: string): P
   const { store, event } = call;
   if (event.kind === "stop")
     return session === claimed.holder.session ? (await import("./stop.ts")).answerStop(call, claimed) : null;
-  if (event.kind === "other") return null;
+  if (event.kind === "other" || event.subagent) return null;
   const reminder =
     event.kind === "session" && `${sessionPhrase(session)} Give it as \`session\` to steadyhand's tools.`;
   const context = paragraphs(
     reminder,
     reminder && (await describeGoal(store, claimed)),
     event.kind !== "session" &&
-      (await takeNews(store, claimed.plan.id, claimed.goal, session, event.kind === "prompt" ? "start" : "middle")),
+      (await takeNews(
+        store,
+        claimed.plan.id,
+        claimed.goal,
+        session,
+        event.kind === "prompt" ? "start" : "middle",
+        call.takeTime,
+      )),
   );
   return context ? { context } : null;
 }
@@ -120,7 +138,20 @@ async function whoHolds({ holders }: Store, { plan, goal, holder, checkout }: Cl
 }
 
 function isInside(path: string, folder: string): boolean {
-  return `${resolved(path)}/`.startsWith(`${folder}/`);
+  for (let part = resolved(path); `${part}/`.startsWith(`${folder}/`); part = dirname(part)) {
+    if (part === folder) return true;
+    if (isWorktree(part)) break;
+  }
+  return false;
+}
+
+/** Harnesses make their linked worktrees inside the checkout, and each is a checkout of its own. */
+function isWorktree(folder: string): boolean {
+  try {
+    return /\/worktrees\/[^/]+\s*$/.test(readFileSync(join(folder, ".git"), "utf8"));
+  } catch {
+    return false;
+  }
 }
 
 /** Through links, also for a file that does not exist yet. */

@@ -1,6 +1,6 @@
 // Tells an attached session where its goal stands, and what to do next.
 
-import { unclaimable } from "../core/attached.ts";
+import { describeParty, partyOf, unclaimable } from "../core/attached.ts";
 import { isOver } from "../core/goals.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import { paragraphs, short } from "../core/words.ts";
@@ -18,7 +18,7 @@ export function freeGoals(plan: Plan): Goal[] {
   );
 }
 
-export async function describeOutcome(store: Store, plan: Plan, goal: Goal): Promise<string> {
+export async function describeOutcome(store: Store, plan: Plan, goal: Goal, session: string): Promise<string> {
   const { id, step, wait } = goal;
   if (plan.phase.kind === "paused")
     return paragraphs(`Plan ${plan.id} is paused. Tell the user.`, plan.phase.cause?.message);
@@ -30,6 +30,13 @@ export async function describeOutcome(store: Store, plan: Plan, goal: Goal): Pro
     return paragraphs(step.question.text, answer);
   }
   if (wait) return `${id} is waiting, and goes on by itself when it can: ${wait.text}`;
+  if (["pending", "working"].includes(step.kind) && !partyOf(goal, (party) => party.session === session)) {
+    const holder = goal.attachment?.holder;
+    return paragraphs(
+      `You do not hold ${id}${holder ? `: ${describeParty(holder)} does` : ""}. Do no work on it.`,
+      whatIsNext(plan),
+    );
+  }
   if (step.kind !== "working") return `${id} is still ${step.kind}. Call \`status\` with \`wait\` to hear how it went.`;
   const setbacks = await describeSetbacks({ store }, plan, goal);
   return setbacks

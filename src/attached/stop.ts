@@ -17,7 +17,7 @@ export async function answerStop(
 ): Promise<HookAnswer | null> {
   const { plan, goal, holder } = claimed;
   const seat = { context, store, plan: plan.id, goal: goal.id, session: holder.session };
-  const news = await takeNews(store, plan.id, goal, holder.session, "end");
+  const news = await takeNews(store, plan.id, goal, holder.session, "end", takeTime);
   if (news) return { block: news };
   if (plan.phase.kind !== "active" || goal.step.kind === "needs_you") return null;
   takeTime();
@@ -29,7 +29,7 @@ export async function answerStop(
     throw error;
   }
   const now = await awaitOutcome(seat, AbortSignal.timeout(PATIENCE_MS));
-  const outcome = await describeOutcome(store, now.plan, now.goal);
+  const outcome = await describeOutcome(store, now.plan, now.goal, holder.session);
   const backWithIt =
     now.plan.phase.kind === "active" &&
     now.goal.step.kind === "working" &&

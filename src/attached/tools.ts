@@ -6,7 +6,7 @@ import { newSessionId } from "../app/chats.ts";
 import { type Context, findPlan } from "../app/context.ts";
 import { preparePlan, storePlan } from "../app/new-plan.ts";
 import { decodeBrief } from "../brief/decode.ts";
-import { describeParty, partyOf } from "../core/attached.ts";
+import { checkoutInUse, describeParty, partyOf } from "../core/attached.ts";
 import { TOOLS } from "../core/calls.ts";
 import { Failure, hasCode } from "../core/errors.ts";
 import { goalOf, liveGoals } from "../core/goals.ts";
@@ -15,7 +15,6 @@ import { viewPlan } from "../core/status.ts";
 import { bullets, paragraphs } from "../core/words.ts";
 import { findRepository } from "../git/repository.ts";
 import type { Store } from "../store/store.ts";
-import { createMasker, secretsInEnvironment } from "../system/secrets.ts";
 import { attachedPrompt } from "../worker/prompts.ts";
 import { markedPlans } from "./markers.ts";
 import { takeNews } from "./news.ts";
@@ -85,8 +84,15 @@ export class AttachedTools {
         goal: name.optional().describe("Default: the goal that you hold, or else the first that is free."),
         model: name.optional().describe("Your model's name, for the record."),
         force: z.boolean().optional().describe("Take it from a live holder. Only if the user says so."),
+        include: z
+          .array(z.string().min(1).max(4096))
+          .max(200)
+          .optional()
+          .describe(
+            "Files, from the repository's root, that count as the goal's work whole, with their changes from before the claim. Only if the user agrees.",
+          ),
       },
-      (args) => this.#claim(args),
+      (args, signal) => this.#claim(args, signal),
     ),
     report: tool(
       "Say where your work on the goal stands. steadyhand runs the checks itself, has the work reviewed, and tells you.",
@@ -95,8 +101,7 @@ export class AttachedTools {
         const { seat, held } = await this.#seat({ plan, goal, session });
         const news = await takeNews(this.#store, seat.plan, held, seat.session, "end");
         if (news) return paragraphs("Nothing was reported yet. Attend to this, and report again.", news);
-        const { clean } = createMasker(secretsInEnvironment(this.#context.env));
-        await reportWork(seat, { tool: "report", ...said, summary: clean(said.summary) });
+        await reportWork(seat, { tool: "report", ...said });
         return this.#outcome(seat, signal);
       },
     ),
@@ -148,10 +153,10 @@ export class AttachedTools {
   async #status(args: Which & { wait?: boolean }, signal: AbortSignal): Promise<string> {
     const id = (await this.#find(args)).id;
     const goal = args.goal ?? (id === this.#last.plan ? this.#last.goal : undefined);
-    const seat = { context: this.#context, store: this.#store, plan: id, goal: goal ?? "", session: "" };
+    const session = args.session ?? this.#last.session;
+    const seat = { context: this.#context, store: this.#store, plan: id, goal: goal ?? "", session: session ?? "" };
     const outcome = goal && (await this.#outcome(seat, args.wait ? signal : AbortSignal.abort()));
     const { plan, revision, driven } = await this.#store.plans.read(id);
-    const session = args.session ?? this.#last.session;
     const held = plan.goals.find((each) => partyOf(each, (party) => party.session === session));
     if (held && session) await this.#store.plans.attached(id, held.id, session, { kind: "introduce", told: {} });
     const { status, questions } = viewPlan(plan, revision, driven);
@@ -166,7 +171,10 @@ export class AttachedTools {
     );
   }
 
-  async #claim(args: Which & { model?: string; force?: boolean }): Promise<string> {
+  async #claim(
+    args: Which & { model?: string; force?: boolean; include?: string[] },
+    signal: AbortSignal,
+  ): Promise<string> {
     const plan = await this.#find(args);
     const session = await this.#session(plan, args.session);
     const own = plan.goals.find((each) => partyOf(each, (party) => party.session === session));
@@ -174,33 +182,29 @@ export class AttachedTools {
       ? goalOf(plan, args.goal)
       : (own ?? freeGoals(plan)[0] ?? plan.goals.find(({ attachment }) => attachment?.holder));
     if (!goal) throw new Failure("WRONG_STATE", `Plan ${plan.id} has no goal to claim. ${whatIsNext(plan)}`);
-    await this.#requireFreeCheckout(plan, goal, own);
+    await this.#requireFreeCheckout(plan, session);
     const seat = { context: this.#context, store: this.#store, plan: plan.id, goal: goal.id, session };
     const told = { ...(this.#harness && { harness: this.#harness }), ...(args.model && { model: args.model }) };
-    const claimed = await claimGoal(seat, told, args.force === true);
+    const claimed = await claimGoal(
+      seat,
+      { told, force: args.force === true, include: args.include ?? [] },
+      AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS / 2)]),
+    );
     this.#last = { plan: plan.id, goal: goal.id, session };
     return paragraphs(
       sessionPhrase(session),
-      claimed.warning,
+      claimed.warnings,
       await attachedPrompt({ store: this.#store }, claimed.plan, goalOf(claimed.plan, goal.id)),
     );
   }
 
-  /** The changes in a checkout cannot be told apart, so it serves one goal at a time. */
-  async #requireFreeCheckout(plan: Plan, wanted: Goal, own: Goal | undefined): Promise<void> {
+  /** The core sees only the plan's own goals. */
+  async #requireFreeCheckout(plan: Plan, session: string): Promise<void> {
     const { path } = await findRepository(this.#context.cwd);
-    for (const id of new Set([plan.id, ...markedPlans(this.#context.home)])) {
+    for (const id of markedPlans(this.#context.home).filter((marked) => marked !== plan.id)) {
       const { goals } = (await this.#store.plans.read(id).catch(() => null))?.plan ?? { goals: [] };
-      const other = goals.find(
-        (goal) =>
-          goal.attachment?.holder && goal.attachment.checkout === path && (id !== plan.id || goal.id !== wanted.id),
-      );
-      if (!other) continue;
-      const fix =
-        own?.id === other.id && id === plan.id
-          ? "Finish or release it first."
-          : `Use another worktree, or have the user run \`steadyhand release ${other.id} --plan ${id}\`.`;
-      throw new Failure("LEASE_HELD", `This checkout is in use for ${other.id} of ${id}. ${fix}`);
+      const other = goals.find(({ attachment }) => attachment?.holder && attachment.checkout === path);
+      if (other) throw checkoutInUse(id, other, session);
     }
   }
 
@@ -228,13 +232,22 @@ export class AttachedTools {
     for (const goal of plan.goals.filter(({ attachment }) => session && attachment?.holder?.session === session)) {
       const seat = { context: this.#context, store: this.#store, plan: plan.id, goal: goal.id, session: session ?? "" };
       if (goal.step.kind === "working")
-        await reportWork(seat, { tool: "report", status: "progress", summary: "Handed over mid-way." });
+        await reportWork(
+          seat,
+          { tool: "report", status: "progress", summary: "Handed over mid-way." },
+          { leaving: true },
+        );
       await this.#store.plans.attached(plan.id, goal.id, seat.session, { kind: "release" });
     }
     await this.#store.plans.commit(plan.id, { type: "handOver" });
     const after = await carryInBackground(this.#context, this.#store, plan.id);
     const { status } = viewPlan(after.plan, after.revision, after.driven);
-    return `Plan ${plan.id} is ${status}, in the background. The user can look in with \`steadyhand status ${plan.id} --watch\`.`;
+    const held = after.plan.goals.filter(({ attachment }) => attachment?.holder).map(({ id }) => id);
+    return paragraphs(
+      `Plan ${plan.id} is ${status}, in the background. The user can look in with \`steadyhand status ${plan.id} --watch\`.`,
+      held.length > 0 &&
+        `Still claimed, and so not handed off: ${held.join(", ")}. If that claim is yours, call \`hand_off\` again with your \`session\`.`,
+    );
   }
 
   async #find({ plan }: Which): Promise<Plan> {
@@ -288,7 +301,7 @@ export class AttachedTools {
 
   async #outcome(seat: Seat, signal: AbortSignal): Promise<string> {
     const { plan, goal } = await awaitOutcome(seat, AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]));
-    return describeOutcome(this.#store, plan, goal);
+    return describeOutcome(this.#store, plan, goal, seat.session);
   }
 }
 

@@ -1,6 +1,8 @@
 // What an attached session does with a goal: claims it, reports on it, and waits to hear how that went.
 
 import { randomUUID } from "node:crypto";
+import { readFile, stat } from "node:fs/promises";
+import { relative, resolve } from "node:path";
 import { carryInBackground } from "../app/carry.ts";
 import type { Context } from "../app/context.ts";
 import { type AttachedAction, notHeld, partyOf, unclaimable } from "../core/attached.ts";
@@ -10,13 +12,16 @@ import { goalOf } from "../core/goals.ts";
 import { hasWork } from "../core/next.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import { bullets, paragraphs } from "../core/words.ts";
+import { findCopies } from "../git/copy.ts";
 import { openMirror } from "../git/mirror.ts";
 import { findRepository } from "../git/repository.ts";
-import { commitTree, pathsBehind, readFiles, type Staging, transplant } from "../git/users-files.ts";
+import { commitTree, lacking, readFiles, type Staging, transplant } from "../git/users-files.ts";
 import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
+import { createMasker, secretsInEnvironment, secretsInFile } from "../system/secrets.ts";
 import { commitMessage } from "../worker/prove.ts";
 import { markPlan } from "./markers.ts";
+import { changedBefore, HOW_TO_INCLUDE, howToCatchUp, lacksLandedGoals, lacksSavedWork } from "./warnings.ts";
 
 export interface Seat {
   context: Context;
@@ -26,18 +31,24 @@ export interface Seat {
   session: string;
 }
 
+const LARGEST_SECRET_FILE = 1 << 20;
+
 type Told = Extract<AttachedAction, { kind: "claim" }>["told"];
 
 function stagingFor({ home }: Context, plan: Plan, path: string): Staging {
   return { mirror: openMirror(home, { ...plan.repo, path }, "none"), author: plan.author, refs: `${plan.id}/attached` };
 }
 
-/** Returns the plan, and a warning if the checkout lacks goals that have landed. */
+async function filesIn({ mirror }: Staging, { settings }: Plan, root: string): ReturnType<typeof readFiles> {
+  return readFiles(mirror, root, (await findCopies(root, settings.copy)).roots);
+}
+
+/** Returns the plan, and how the checkout differs from what the checks will see. */
 export async function claimGoal(
   seat: Seat,
-  told: Told,
-  force: boolean,
-): Promise<{ plan: Plan; warning: string | null }> {
+  { told, force, include }: { told: Told; force: boolean; include: string[] },
+  patience: AbortSignal,
+): Promise<{ plan: Plan; warnings: string }> {
   const { context, store, session } = seat;
   const { plan } = await store.plans.read(seat.plan);
   const why = unclaimable(plan, goalOf(plan, seat.goal));
@@ -46,12 +57,14 @@ export async function claimGoal(
   if (repo.id !== plan.repo.id)
     throw new Failure("BAD_USAGE", `Plan ${plan.id} belongs to ${plan.repo.path}. Claim its goals from there.`);
   const staging = stagingFor(context, plan, repo.path);
-  const { tree, head } = await readFiles(staging.mirror, repo.path);
+  const { tree, head } = await filesIn(staging, plan, repo.path);
   const start = await commitTree(staging, tree, head);
-  const behind = await pathsBehind(staging, tree, plan.base, plan.tip);
+  const paths = include.map((path) => relative(repo.path, resolve(repo.path, path)));
+  if (paths.length > 0) await requireIncludable(staging, plan, start, paths);
+  const repeated = partyOf(goalOf(plan, seat.goal), (party) => party.session === session) !== undefined;
 
   markPlan(context.home, plan.id);
-  const claimed = await store.plans.attached(plan.id, seat.goal, session, {
+  let claimed: { plan: Plan } = await store.plans.attached(plan.id, seat.goal, session, {
     kind: "claim",
     told,
     checkout: repo.path,
@@ -59,40 +72,82 @@ export async function claimGoal(
     force,
     live: [],
   });
-  const lacking: string[] = [];
-  for (const [index, { goal, commit }] of behind.length > 0 ? plan.landed.entries() : []) {
-    const changes = await staging.mirror.changes(plan.landed[index - 1]?.commit ?? plan.base, commit);
-    if (changes.some(({ path }) => behind.includes(path))) lacking.push(goal);
+  const began = (): string => goalOf(claimed.plan, seat.goal).attachment?.start ?? start;
+  if (paths.length > 0) {
+    const without = await staging.mirror.editTree(
+      began(),
+      paths.map((path) => ({ path, from: plan.tip })),
+    );
+    const action = { kind: "include", paths, start: await commitTree(staging, without, began()) } as const;
+    claimed = await store.plans.attached(plan.id, seat.goal, session, action);
   }
-  const warning = `This checkout lacks ${[...new Set(lacking)].join(", ")}, which landed on ${plan.branch.name}. ${howToCatchUp(plan)}`;
-  return { plan: claimed.plan, warning: lacking.length > 0 ? warning : null };
+  if (goalOf(claimed.plan, seat.goal).step.kind === "saving") claimed = await awaitOutcome(seat, patience);
+  const warnings = await Promise.all([
+    lacksLandedGoals(staging, claimed.plan, tree),
+    repeated ? null : lacksSavedWork(staging, goalOf(claimed.plan, seat.goal), tree),
+    changedBefore(staging, claimed.plan, began()),
+  ]);
+  return { plan: claimed.plan, warnings: paragraphs(...warnings) };
 }
 
-function howToCatchUp({ id, landed }: Plan): string {
-  return `With the user's leave, \`steadyhand merge ${id} --through ${landed.at(-1)?.goal}\` brings in what has landed.`;
+async function requireIncludable(staging: Staging, plan: Plan, start: string, paths: string[]): Promise<void> {
+  const { mirror } = staging;
+  const trees = await Promise.all([start, plan.tip].map((commit) => mirror.tree(commit)));
+  const unknown = paths.find((path) => !trees.some((tree) => tree.paths.has(path)));
+  if (unknown !== undefined)
+    throw new Failure(
+      "BAD_CALL",
+      `"${unknown}" is no file here, or is ignored. Give each file's path from ${mirror.repo.path}.`,
+    );
+  const behind = (await lacking(staging, await mirror.treeOf(start), plan.base, plan.tip)).paths.find((path) =>
+    paths.includes(path),
+  );
+  if (behind !== undefined)
+    throw new Failure("BAD_CALL", `To include ${behind} would undo what has landed in it. ${howToCatchUp(plan)}`);
 }
 
-/** Lays the changes since the claim onto the plan's tip, as one of the owner's turns. */
+/** Masks the secrets of the environment, and of the `copy` files, in every text of the call. */
+async function masked({ env }: Context, plan: Plan, root: string, call: CallOf<"report">): Promise<CallOf<"report">> {
+  const secrets = secretsInEnvironment(env);
+  for (const name of (await findCopies(root, plan.settings.copy)).files.keys()) {
+    const path = resolve(root, name);
+    if ((await stat(path)).size <= LARGEST_SECRET_FILE) secrets.push(...secretsInFile(await readFile(path, "utf8")));
+  }
+  const { clean } = createMasker(secrets);
+  const texts = JSON.parse(JSON.stringify(call), (_key, value) => (typeof value === "string" ? clean(value) : value));
+  return { ...texts, tool: call.tool, status: call.status };
+}
+
+/**
+ * Lays the changes since the claim onto the plan's tip, as one of the owner's turns. When the session is `leaving`,
+ * conflicts are kept for the next owner, and with nothing new there is no report.
+ */
 export async function reportWork(
   { context, store, session, ...seat }: Seat,
-  call: CallOf<"report"> | null,
+  said: CallOf<"report"> | null,
+  { leaving = false } = {},
 ): Promise<void> {
   const { plan } = await store.plans.read(seat.plan);
   const goal = goalOf(plan, seat.goal);
-  if (!goal.attachment || !partyOf(goal, (party) => party.session === session)) throw notHeld(goal, session);
+  if (!goal.attachment || !partyOf(goal, (party) => party.session === session)) throw notHeld(plan, goal, session);
   const { checkout, start } = goal.attachment;
   const staging = stagingFor(context, plan, checkout);
   const { mirror } = staging;
   const onto = plan.tip;
-  const { tree, conflicts } = await transplant(staging, { start, files: await readFiles(mirror, checkout), onto });
-  if (conflicts.length > 0 && call?.status !== "blocked") {
+  const call = said && (await masked(context, plan, checkout, said));
+  const files = await filesIn(staging, plan, checkout);
+  const { tree, conflicts } = await transplant(staging, { start, files, onto });
+  const changed = tree !== (goal.snapshot?.tree ?? (await mirror.treeOf(onto)));
+  if (leaving && (!changed || files.tree === (await mirror.treeOf(start)))) return;
+  if (conflicts.length > 0 && call?.status !== "blocked" && !leaving) {
     const advice = plan.landed.length > 0 && howToCatchUp(plan);
     throw new Failure(
       "MERGE_CONFLICT",
       paragraphs(
         `Nothing was reported: the changes since the claim do not apply to the plan's tip in\n${bullets(conflicts)}`,
-        "They build on lines that the tip lacks or has changed: goals that landed, or edits that were not committed when the plan was made.",
+        "They build on lines that the tip lacks or has changed: goals that landed, or edits from before the claim.",
         advice,
+        HOW_TO_INCLUDE,
       ),
     );
   }
@@ -103,8 +158,7 @@ export async function reportWork(
     tree,
     commit: await mirror.commit({ tree, parent: onto, message, author: plan.author, ref }),
   };
-  const changed = tree !== (goal.snapshot?.tree ?? (await mirror.treeOf(onto)));
-  await store.plans.attached(plan.id, goal.id, session, { kind: "report", call, onto, snapshot, changed });
+  await store.plans.attached(plan.id, goal.id, session, { kind: "report", call, onto, snapshot, changed, conflicts });
 }
 
 /** Checks and reviews run in a background worker, so that they outlive the harness's patience with a tool or a hook. */
@@ -130,5 +184,5 @@ function isUnderWay(plan: Plan, { step, wait }: Goal): boolean {
         hasWork(plan) &&
         plan.goals.every((goal) => goal.step.kind !== "pending" && !goal.attachment?.holder))
     );
-  return ["checking", "reviewing", "landing", "arbitrating"].includes(step.kind);
+  return ["saving", "checking", "reviewing", "landing", "arbitrating"].includes(step.kind);
 }

@@ -10,7 +10,7 @@ import type { Attachment, Goal, Party, Plan, Snapshot } from "./plan.ts";
 import { checksLandedSince } from "./proof.ts";
 import { enter } from "./steps.ts";
 import { UNKNOWN_USAGE } from "./turn.ts";
-import { abandonTurn, endTurn, recordSnapshot } from "./turns.ts";
+import { endTurn, recordSnapshot } from "./turns.ts";
 
 type Told = Partial<Pick<Party, "harness" | "model" | "harnessSession">>;
 
@@ -19,7 +19,16 @@ export type AttachedAction =
   | { kind: "claim"; told: Told; checkout: string; start: string; force: boolean; live: string[] }
   | { kind: "introduce"; told: Told }
   /** `call` is null for a session that stopped without one. */
-  | { kind: "report"; call: CallOf<"report"> | null; onto: string; snapshot: Snapshot; changed: boolean }
+  | {
+      kind: "report";
+      call: CallOf<"report"> | null;
+      onto: string;
+      snapshot: Snapshot;
+      changed: boolean;
+      conflicts: string[];
+    }
+  /** These files count as the goal's work whole, which is so when measured from `start`. */
+  | { kind: "include"; paths: string[]; start: string }
   | { kind: "read"; messages: number[] }
   | { kind: "delegate"; delegate: string; name: string; told: Told }
   | { kind: "mark"; name: string; state: "finished" | "failed" }
@@ -50,7 +59,7 @@ export function applyAttached(change: Change, { goal: id, session, action }: Att
   const party = partyOf(goal, (each) => each.session === session);
   if (action.kind === "claim" && !party) return claim(change, goal, session, action);
   const { attachment } = goal;
-  if (!party || !attachment?.holder) throw notHeld(goal, session);
+  if (!party || !attachment?.holder) throw notHeld(change.plan, goal, session);
   if (party !== attachment.holder && ["delegate", "mark", "release"].includes(action.kind)) {
     throw new Failure(
       "FORBIDDEN",
@@ -63,6 +72,9 @@ export function applyAttached(change: Change, { goal: id, session, action }: Att
       return introduce(change, goal, attachment, party, action.told);
     case "report":
       return report(change, goal, party, action);
+    case "include":
+      attachment.start = action.start;
+      return change.log("claim.included", goal, `Counted whole as the goal's work: ${action.paths.join(", ")}.`);
     case "read":
       return markArrived(change, goal, action.messages);
     case "delegate":
@@ -76,9 +88,13 @@ export function applyAttached(change: Change, { goal: id, session, action }: Att
   }
 }
 
-export function notHeld(goal: Goal, session: string): Failure {
+export function notHeld(plan: Plan, goal: Goal, session: string): Failure {
   const holder = goal.attachment?.holder;
-  const now = holder ? `${describeParty(holder)} holds it` : `it is ${goal.step.kind.replace("_", " ")}, and unclaimed`;
+  const unclaimed =
+    plan.phase.kind === "cancelled"
+      ? "the plan is cancelled"
+      : `it is ${goal.step.kind.replace("_", " ")}, and unclaimed`;
+  const now = holder ? `${describeParty(holder)} holds it` : unclaimed;
   return new Failure(
     "LEASE_LOST",
     `Session ${session} does not hold ${goal.id}: ${now}. Nothing was changed. Stop work on it.`,
@@ -101,7 +117,12 @@ function claim(change: Change, goal: Goal, session: string, action: Extract<Atta
   if (why) throw new Failure("WRONG_STATE", why);
   const last = goal.attachment;
   const working = goal.step.kind === "working" || goal.step.kind === "saving";
-  const rival = last?.holder?.session ?? (working ? goal.lease?.holder : undefined);
+  // In a plan that the user attends, a worker only checks and reviews for whoever has the owner's seat.
+  const rival = last?.holder?.session ?? (plan.attended ? undefined : goal.lease?.holder);
+  const neighbour = plan.goals.find(
+    (other) => other !== goal && other.attachment?.holder && other.attachment.checkout === checkout,
+  );
+  if (neighbour) throw checkoutInUse(plan.id, neighbour, session);
   if (rival !== undefined && live.includes(rival) && !force) {
     const who = last?.holder ? describeParty(last.holder) : "a worker";
     throw new Failure(
@@ -115,14 +136,15 @@ function claim(change: Change, goal: Goal, session: string, action: Extract<Atta
       from: rival,
       to: session,
     });
-    abandonTurn(change, goal);
-    goal.lease = null;
-    enter(change, goal, { kind: "working" });
+    // Checks and reviews go on. An owner's turn ends as after a crash, so that its files are saved.
+    if (working) goal.lease = null;
+    if (working && goal.turn) endTurn(change, goal, { kind: "interrupted" }, UNKNOWN_USAGE);
   }
 
   const holder = { session, harness: null, model: null, harnessSession: null, ...told, epoch: ++plan.epoch };
-  // In the same checkout the work goes on, so it is still measured from where it began.
-  const start = last?.checkout === checkout && goal.step.kind !== "pending" ? last.start : action.start;
+  // Work that has not landed is still in that checkout, so it is still measured from where it began.
+  const sentBack = goal.step.kind === "pending" && plan.landed.some((landed) => landed.goal === goal.id);
+  const start = last?.checkout === checkout && !sentBack ? last.start : action.start;
   goal.attachment = { holder, checkout, start, delegates: [], history: goal.attachment?.history ?? [] };
   goal.wait = null;
   change.log("goal.claimed", goal, `Claimed by ${describeParty(holder)}, in ${checkout}.`, { ...holder, checkout });
@@ -131,6 +153,15 @@ function claim(change: Change, goal: Goal, session: string, action: Extract<Atta
   goal.startedAt = now;
   change.log("goal.started", goal, `Started: ${goal.title}`, { base: plan.tip });
   enter(change, goal, { kind: "working" });
+}
+
+/** The changes in a checkout cannot be told apart, so it serves one goal at a time. */
+export function checkoutInUse(plan: string, goal: Goal, asking: string): Failure {
+  const fix =
+    goal.attachment?.holder?.session === asking
+      ? "Finish or release it first."
+      : `Use another worktree, or have the user run \`steadyhand release ${goal.id} --plan ${plan}\`.`;
+  return new Failure("LEASE_HELD", `This checkout is in use for ${goal.id} of ${plan}. ${fix}`);
 }
 
 /** What is left out stays as it was known. */
@@ -182,6 +213,10 @@ function report(change: Change, goal: Goal, party: Party, action: Extract<Attach
   change.log("turn.started", goal, `Turn ${turn}: the owner (${describeParty(party)}).`, { ...who, turn });
   if (action.onto !== goal.base) goal.otherChecks = checksLandedSince(plan, goal);
   goal.base = action.onto;
+  goal.conflicts = [...new Set([...goal.conflicts, ...action.conflicts])];
+  // A worker that takes the goal later must start from this snapshot, not from files that it left in its own checkout.
+  goal.generation++;
+  goal.session = null;
   endTurn(change, goal, { kind: "ended" }, UNKNOWN_USAGE);
   recordSnapshot(change, goal, action);
 }

@@ -4,9 +4,15 @@
 import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { line } from "./git.ts";
+import { fields, line, terminated } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
+import { ignoreRule } from "./place.ts";
 import { type Author, userGit } from "./repository.ts";
+
+/** Paths pass from git back to git as bytes, since not every name is UTF-8. */
+const BYTES = { encoding: "latin1" } as const;
+/** What running a project leaves behind, also in one that does not ignore it. */
+const LEFTOVERS = ["__pycache__/", ".pytest_cache/", "node_modules/", ".venv/"];
 
 export interface Staging {
   mirror: Mirror;
@@ -15,8 +21,15 @@ export interface Staging {
   refs: string;
 }
 
-/** The tree of what is in `root` now, without ignored files, and its HEAD. Both are then in the mirror. */
-export async function readFiles(mirror: Mirror, root: string): Promise<{ tree: string; head: string }> {
+/**
+ * The tree of what is in `root` now, and its HEAD. Both are then in the mirror. Ignored and `copied` paths, and
+ * repositories inside it, are left out unless the user has added them to git.
+ */
+export async function readFiles(
+  mirror: Mirror,
+  root: string,
+  copied: string[],
+): Promise<{ tree: string; head: string }> {
   const user = userGit(root);
   const head = line(await user(["rev-parse", "--verify", "HEAD^{commit}"]));
   if ((await mirror.git(["cat-file", "-e", `refs/steadyhand/bases/${head}`], { allow: [1, 128] })).code !== 0) {
@@ -29,7 +42,14 @@ export async function readFiles(mirror: Mirror, root: string): Promise<{ tree: s
   };
   try {
     await user(["read-tree", head], options);
-    await user(["add", "--all", "--", ":/"], options);
+    await user(["add", "--update"], options);
+    const rules = [...LEFTOVERS, ...copied.map(ignoreRule)].map((rule) => `--exclude=${rule}`);
+    const listings = await Promise.all([
+      user(["ls-files", "-z", "--others", "--exclude-standard", ...rules], { ...options, ...BYTES }),
+      user(["diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", head, "--"], BYTES),
+    ]);
+    const input = terminated(listings.flatMap(fields).filter((path) => !path.endsWith("/")));
+    await user(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { ...options, ...BYTES, input });
     return { tree: line(await user(["write-tree"], options)), head };
   } finally {
     await rm(index, { force: true });
@@ -58,8 +78,9 @@ export async function transplant(
     commitTree(staging, await mirror.treeOf(onto), start),
   ]);
   const merged = await mirror.merge(theirs, ours);
-  const hasOnto = (await mirror.git(["merge-base", "--is-ancestor", onto, files.head], { allow: [1] })).code === 0;
-  if (merged.conflicts.length === 0 || !hasOnto) return merged;
+  const hasOnto = async (commit: string): Promise<boolean> =>
+    (await mirror.git(["merge-base", "--is-ancestor", onto, commit], { allow: [1] })).code === 0;
+  if (merged.conflicts.length === 0 || (await hasOnto(start)) || !(await hasOnto(files.head))) return merged;
   // The user has merged `onto` meanwhile, so their files are the resolution.
   const draft = await commitTree(staging, merged.tree, onto);
   return {
@@ -71,13 +92,19 @@ export async function transplant(
   };
 }
 
-/** The paths in which `tree` lacks what has changed from `base` to `tip`. */
-export async function pathsBehind(staging: Staging, tree: string, base: string, tip: string): Promise<string[]> {
-  if (base === tip) return [];
+/** The paths in which `tree` lacks what has changed from `base` to `tip`, and the tree that would have it. */
+export async function lacking(
+  staging: Staging,
+  tree: string,
+  base: string,
+  tip: string,
+): Promise<{ paths: string[]; caughtUp: string }> {
+  if (base === tip) return { paths: [], caughtUp: tree };
   const files = await commitTree(staging, tree, base);
   const merged = await staging.mirror.merge(tip, files);
   // Where both changed the same lines, the files may well have built on what landed.
-  return (await staging.mirror.changes(tree, merged.tree))
+  const paths = (await staging.mirror.changes(tree, merged.tree))
     .map(({ path }) => path)
     .filter((path) => !merged.conflicts.includes(path));
+  return { paths, caughtUp: merged.tree };
 }

@@ -131,7 +131,7 @@ async function alreadyThere(
     await git(["update-index", "-q", "--refresh"], { ...options, allow: [1] });
     const differing = new Set(fields(await git(["diff-files", "-z", "--name-only"], options)));
     const same = candidates.filter(({ path, status }) =>
-      status === "D" ? !look(join(root, path)) : !differing.has(path),
+      status === "D" ? !isFile(join(root, path)) : !differing.has(path),
     );
     return new Set(same.map(({ path }) => path));
   } finally {

@@ -39,6 +39,7 @@ test("a claim says which landed goals the checkout lacks, and its work goes on t
   w.git("clean", "-fq");
 
   expect(await s.call("claim")).toMatch(/lacks G1.*steadyhand merge greet --through G1/);
+  expect(await s.call("claim", { include: ["hello.txt"] })).toMatch(/^BAD_CALL.*would undo what has landed/);
   w.write({ "hello.txt": "another\n", "bye.txt": "" });
   expect(await s.done()).toMatch(/^MERGE_CONFLICT.*hello.txt/s);
   w.git("clean", "-fq", "hello.txt");

@@ -34,7 +34,8 @@ export function harness(w, id, { name = "claude", cwd = w.repo } = {}) {
     async call(tool, args = {}) {
       connected ??= connect();
       const result = await (await connected).callTool({ name: tool, arguments: args }, undefined, { timeout: 120_000 });
-      if (tool === "claim") await s.hook("PostToolUse", { tool_name: "mcp__steadyhand__claim", tool_response: result });
+      if (tool === "claim")
+        await s.hook("PostToolUse", { tool_name: "mcp__steadyhand__claim", tool_input: args, tool_response: result });
       return result.content[0].text;
     },
     async done() {

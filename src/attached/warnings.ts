@@ -1,0 +1,46 @@
+// Tells a session that has claimed a goal how its checkout differs from what the checks will see.
+
+import type { Goal, Plan } from "../core/plan.ts";
+import { lacking, type Staging } from "../git/users-files.ts";
+import { listPaths } from "../git/workplace.ts";
+
+export function howToCatchUp({ id, landed }: Plan): string {
+  return `With the user's leave, \`steadyhand merge ${id} --through ${landed.at(-1)?.goal}\` brings in what has landed.`;
+}
+
+export const HOW_TO_INCLUDE =
+  "If the user agrees that such a file belongs to the goal as it stands, call `claim` again with its path in `include`.";
+
+export async function lacksLandedGoals(staging: Staging, plan: Plan, tree: string): Promise<string | null> {
+  const { paths } = await lacking(staging, tree, plan.base, plan.tip);
+  const goals = new Set<string>();
+  for (const [index, { goal, commit }] of paths.length > 0 ? plan.landed.entries() : []) {
+    const changes = await staging.mirror.changes(plan.landed[index - 1]?.commit ?? plan.base, commit);
+    if (changes.some(({ path }) => paths.includes(path))) goals.add(goal);
+  }
+  if (goals.size === 0) return null;
+  return `This checkout lacks ${[...goals].join(", ")}, which landed on ${plan.branch.name}. ${howToCatchUp(plan)}`;
+}
+
+export async function lacksSavedWork(
+  staging: Staging,
+  { id, base, snapshot }: Goal,
+  tree: string,
+): Promise<string | null> {
+  if (!base || !snapshot) return null;
+  const { paths, caughtUp } = await lacking(staging, tree, base, snapshot.commit);
+  if (paths.length === 0) return null;
+  const mirror = `'${staging.mirror.path.replaceAll("'", "'\\''")}'`;
+  return (
+    `This checkout lacks the work that was saved for ${id}, and your first report replaces that. To build on it, run this ` +
+    `at the checkout's root: \`git --git-dir=${mirror} diff-tree -p --binary ${tree} ${caughtUp} | git apply\``
+  );
+}
+
+export async function changedBefore({ mirror }: Staging, plan: Plan, start: string): Promise<string | null> {
+  const [sinceBase, sinceTip] = await Promise.all([mirror.changes(plan.base, start), mirror.changes(plan.tip, start)]);
+  const touched = new Set(sinceBase.map(({ path }) => path));
+  const paths = sinceTip.map(({ path }) => path).filter((path) => touched.has(path));
+  if (paths.length === 0) return null;
+  return `These were changed before the claim, so the checks run without those changes:\n${listPaths(paths)}\n${HOW_TO_INCLUDE}`;
+}
