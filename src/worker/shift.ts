@@ -2,6 +2,7 @@
 
 import { randomBytes } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
 import type { Agent } from "../agents/catalog.ts";
 import type { Fence } from "../core/commands.ts";
 import type { Project } from "../core/plan.ts";
@@ -95,6 +96,9 @@ export function agentSecrets({ env, agents }: Host): string[] {
 
 async function secretsOf(host: Host, plan: Project): Promise<string[]> {
   const secrets = agentSecrets(host);
+  // No agent is given the API's token, but one that looks around the home could print it.
+  const token = (await readFile(join(host.home, "token"), "utf8").catch(() => "")).trim();
+  if (token) secrets.push(token);
   for (const path of await copyFiles(plan.repo.path, plan.settings.copy)) {
     const file = await stat(path).catch(() => null);
     if (file?.isFile() && file.size <= LARGEST_SECRET_FILE)

@@ -181,6 +181,14 @@ test("the session of a goal's running turn is managed and busy", async () => {
   await api.when(path, ({ error }) => error?.code === "NO_SESSION");
 });
 
+test("the token is masked when an agent prints it", async () => {
+  const c = await chat();
+  const { id } = (await c.send(`Say ${c.api.token}`)).json;
+  await c.idle();
+  expect(await c.reply(id)).toMatch(/^Heard: Say .+ The end\.$/);
+  expect(await c.reply(id)).not.toContain(c.api.token);
+});
+
 test("a permission waits for the user's choice", async () => {
   const c = await chat();
   const { id } = (await c.send("ask")).json;

@@ -2,9 +2,10 @@
 
 import { CornerDownRight, ShieldQuestion, Square } from "lucide-react";
 import { useState } from "react";
+import { asApiError } from "../api/http.ts";
 import { useAction } from "../api/queries.ts";
 import type { SessionView, TurnView } from "../api/types.ts";
-import { clearSent, useDraft } from "../drafts.ts";
+import { clearSent, draftText, useDraft } from "../drafts.ts";
 import { Message } from "../goal/composer.tsx";
 import { Waiting } from "../plan/overview.tsx";
 import type { Session } from "../session/session.ts";
@@ -29,7 +30,12 @@ export function PendingReply({ session, turn, asking, steerable }: ReplyProps) {
   const [adjusting, setAdjusting] = useState(false);
   const interrupt = useAction(() => session.interrupt(turn.id));
   const adjust = useAction(async () => {
-    await session.adjust(turn.id, text);
+    await session.adjust(turn.id, text).catch((error: unknown) => {
+      if (asApiError(error).code !== "TURN_NOT_RUNNING") throw error;
+      // The turn ended first, and this form goes with it. The words are left in the composer, unsent.
+      const composer = draftText(session.draft);
+      composer.set(`${composer.get()}\n\n${text}`.trim());
+    });
     clearSent(draft, text);
     setAdjusting(false);
   });

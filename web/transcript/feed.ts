@@ -10,6 +10,7 @@ import { type Block, extend, looseStart } from "./blocks.ts";
 
 /** A page left open all day lets go of what it has collected beyond this many characters. */
 const MOST_KEPT = 8_000_000;
+const MOST_EARLY = 1000;
 
 export interface Loaded {
   /** Null until the first page has come. */
@@ -48,7 +49,7 @@ export class Feed {
     const stop = listen((event) => {
       if (event.type === "hello") void this.#catchUp(false);
       if (event.type !== "chunks") return;
-      if (this.#early) this.#early.push(...pick(event));
+      if (this.#early) this.#keepEarly(this.#early, pick(event));
       else this.#append(pick(event));
       if (!this.#early && this.following && this.#size > MOST_KEPT) void this.#catchUp(true);
     });
@@ -65,6 +66,13 @@ export class Feed {
     const page = await this.#read({ before });
     this.#paging = false;
     if (page && before === this.#first) this.#prepend(page, this.loaded.get().blocks ?? []);
+  }
+
+  /** While reads fail for long, what events bring is dropped, and read afterwards instead. */
+  #keepEarly(early: Chunk[], chunks: Chunk[]): void {
+    if (early.push(...chunks) <= MOST_EARLY) return;
+    early.length = 0;
+    this.#again = true;
   }
 
   async #catchUp(fromEnd: boolean): Promise<void> {
