@@ -16,7 +16,7 @@ import { code, paragraphs } from "./words.ts";
 function termsChanged(change: Change, goal: Goal, news: string): string {
   const { step, turn } = goal;
   goal.approval = null;
-  if (turn?.role === "owner") {
+  if (turn?.role === "owner" || (step.kind === "working" && goal.attachment?.holder)) {
     post(change, goal, `The goal was changed while you worked. ${news}`, "steer");
   } else if (turn) {
     turn.call = null;
