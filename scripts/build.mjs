@@ -34,40 +34,50 @@ const quick = {
     ),
 };
 
-/** A hook runs on every tool call of a harness, so it has bundles of its own. */
-const HOOK_BUNDLES = {
-  "hook.cjs": { entryPoints: ["src/cli/hook-entry.ts"] },
+const toMain = {
+  name: "to-main",
+  setup: ({ onResolve }) => onResolve({ filter: /^\.\/main\.ts$/ }, () => ({ path: "./main.mjs", external: true })),
+};
+
+/** A hook runs on every tool call of a harness, so the entry and the hook are CommonJS bundles of their own. */
+const QUICK_TO_START = {
+  "cli.js": { entryPoints: ["src/cli/entry.ts"], plugins: [toMain] },
   "hook-quick.cjs": { entryPoints: ["src/cli/hook-with-claim.ts"], plugins: [quick] },
   "hook-whole.cjs": { entryPoints: ["src/cli/hook-with-claim.ts"] },
 };
 
-async function buildHook(path, options) {
+async function buildCommonJs(path, options) {
   const { outputFiles } = await build({
     ...bundling,
     ...options,
     format: "cjs",
     minify: true,
     write: false,
-    supported: { "dynamic-import": false },
     define: { "process.env.NODE_ENV": '"production"', "import.meta.url": "__url" },
     banner: { js: '"use strict";const __url = require("node:url").pathToFileURL(__filename).href;' },
   });
   const [{ text }] = outputFiles;
-  writeFileSync(path, `// ${createHash("sha256").update(text).digest("hex").slice(0, 16)}\n${text}`);
+  const hash = createHash("sha256").update(text).digest("hex").slice(0, 16);
+  writeFileSync(path, `${basename(path) === "cli.js" ? "#!/usr/bin/env node" : `// ${hash}`}\n${text}`);
 }
 
 export async function buildCli(outdir = join(root, "dist")) {
   const { metafile } = await build({
     ...bundling,
-    entryPoints: { cli: "src/cli/entry.ts" },
+    entryPoints: { main: "src/cli/main.ts" },
+    outExtension: { ".js": ".mjs" },
     splitting: true,
     outdir,
     metafile: true,
   });
-  await Promise.all(Object.entries(HOOK_BUNDLES).map(([name, options]) => buildHook(join(outdir, name), options)));
+  await Promise.all(
+    Object.entries(QUICK_TO_START).map(([name, options]) => buildCommonJs(join(outdir, name), options)),
+  );
+  writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
   const written = new Set([
     "web",
-    ...Object.keys(HOOK_BUNDLES),
+    "package.json",
+    ...Object.keys(QUICK_TO_START),
     ...Object.keys(metafile.outputs).map((path) => basename(path)),
   ]);
   for (const name of readdirSync(outdir)) if (!written.has(name)) rmSync(join(outdir, name), { recursive: true });

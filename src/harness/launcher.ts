@@ -48,8 +48,6 @@ STEADYHAND_HOME=${shellWord(home)}
 STEADYHAND_COPY=${markOf(home, app)}
 export STEADYHAND_HOME STEADYHAND_COPY
 cli="$STEADYHAND_HOME"/app/${shellWord(app)}/dist/cli.js
-program=$cli
-[ "$1" = hook ] && program="\${cli%/*}/hook.cjs"
 
 # With nothing claimed a hook has nothing to do, and need not start Node to find that out.
 if [ "$1" = hook ] && [ -z "$STEADYHAND_HOOK_PROBE" ]; then
@@ -61,7 +59,7 @@ if [ "$1" = hook ] && [ -z "$STEADYHAND_HOOK_PROBE" ]; then
 fi
 
 for node in ${shellWord(node)} "$(command -v node)" /opt/homebrew/bin/node /usr/local/bin/node /usr/bin/node; do
-  [ -x "$node" ] && [ -f "$cli" ] && exec "$node" "$program" "$@"
+  [ -x "$node" ] && [ -f "$cli" ] && exec "$node" "$cli" "$@"
 done
 echo "steadyhand: Node or $cli is missing. Run steadyhand install again." >&2
 [ "$1" = hook ]

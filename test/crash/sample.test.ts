@@ -35,7 +35,7 @@ test("a steered plan gets each message once, and lands through its merge", () =>
   ));
 
 test("the bundle has no crash point", () => {
-  const files = readdirSync(dirname(CLI)).filter((name) => name.endsWith(".js"));
+  const files = readdirSync(dirname(CLI)).filter((name) => /\.[cm]?js$/.test(name));
   expect(files).toContain("cli.js");
   expect(files.filter((name) => readFileSync(join(dirname(CLI), name), "utf8").includes("CRASH_"))).toEqual([]);
 });
