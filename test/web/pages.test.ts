@@ -67,16 +67,15 @@ async function inspect(page, name) {
   expect.soft(spilling, `${name} scrolls sideways`).toEqual([]);
 }
 
-test.each([
+const EVERY_LOOK = ["light", "dark"].flatMap((theme) =>
+  ["en-US", "zh-CN"].flatMap((locale) => [390, 1280].map((width) => [theme, locale, width])),
+);
+const TWO_LOOKS = [
   ["light", "en-US", 390],
   ["dark", "zh-CN", 1280],
-  ...(process.env.SCREENSHOTS
-    ? [
-        ["light", "en-US", 1280],
-        ["dark", "zh-CN", 390],
-      ]
-    : []),
-])(
+];
+
+test.each(process.env.SCREENSHOTS ? EVERY_LOOK : TWO_LOOKS)(
   "every page fits, and axe finds nothing serious: %s, %s, %i px",
   async (colorScheme, locale, width) => {
     const look = { colorScheme, locale, viewport: { width, height: 844 } };

@@ -38,7 +38,7 @@ export function Login() {
           steadyhand
         </h1>
         <p className="muted">{w.login.help}</p>
-        <pre>{`cat "\${STEADYHAND_HOME:-$HOME/.steadyhand}/token"`}</pre>
+        <pre>{"cat ~/.steadyhand/token\n# or $STEADYHAND_HOME/token"}</pre>
         <Field label={w.login.token}>
           <input name="token" type="password" autoComplete="current-password" required />
         </Field>
