@@ -14,7 +14,8 @@ const COOKIE_SECONDS = 90 * 24 * 3600;
 export function loadToken(home: string): string {
   const path = join(home, "token");
   const draft = `${path}.${process.pid}`;
-  writeFileSync(draft, randomBytes(32).toString("base64url"), { mode: 0o600, flush: true });
+  // A transcript holds back text that may be a secret's beginning, so the token begins with what few sentences end in.
+  writeFileSync(draft, `_${randomBytes(32).toString("base64url")}`, { mode: 0o600, flush: true });
   try {
     linkSync(draft, path); // whole or not at all, and never over one that is there
   } catch (error) {

@@ -38,6 +38,8 @@ describe("a frozen holder", () => {
         await t.hang();
       },
     });
+    const prompts = async () => (await dump(w.home)).transcripts.filter(({ kind }) => kind === "prompt").length;
+    await until(prompts);
     await freeze(w, run);
     w.open("work");
     await until(async () => (await w.status()).status === "stopped");
@@ -57,7 +59,7 @@ describe("a frozen holder", () => {
     });
     expect((await tools.result).stdout).toContain("LEASE_LOST");
 
-    await until(async () => (await dump(w.home)).transcripts.filter(({ kind }) => kind === "prompt").length === 2);
+    await until(async () => (await prompts()) === 2);
     await until(async () => (await w.kinds()).includes("branch.moved"));
     await wakeReplaced(w, run);
     expect(isRunning(current.pid)).toBe(true);
