@@ -91,6 +91,7 @@ function scroll(page) {
       const { x, y, width, height } = list.getBoundingClientRect();
       const result = { gaps: [], blank: 0 };
       for (let last = await new Promise(requestAnimationFrame); result.gaps.length < frames; ) {
+        list.dispatchEvent(new WheelEvent("wheel", { bubbles: true }));
         list.scrollTop -= pixels;
         const now = await new Promise(requestAnimationFrame);
         result.gaps.push(now - last);

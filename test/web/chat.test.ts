@@ -95,6 +95,14 @@ test("a long reply opens at its end, and pages back to its start with nothing lo
       .evaluate((list) => list.scrollHeight - list.scrollTop - list.clientHeight < 8),
   );
   expect(await button(page, "Latest").count()).toBe(0);
+
+  // A move that the list makes by itself is taken back. The same move by the user's wheel is not.
+  const list = page.getByRole("region", { name: "Transcript" });
+  await list.evaluate((element) => element.scrollBy(0, -200));
+  await until(() => list.evaluate((element) => element.scrollHeight - element.scrollTop - element.clientHeight < 8));
+  await list.hover();
+  await page.mouse.wheel(0, -200);
+  await button(page, "Latest").waitFor();
 });
 
 test("the page says when the server is away, and comes back with it", async () => {

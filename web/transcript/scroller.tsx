@@ -11,6 +11,10 @@ import type { Feed } from "./feed.ts";
 const ORIGIN = 100_000_000;
 const AT_END_PX = 8;
 const ROWS_AHEAD = 15;
+/** How long a wheel, a finger or a key goes on moving the list. */
+const GESTURE_MS = 1000;
+/** A move this far is the user's even with no gesture, as when the browser finds a word. */
+const JUMP_PX = 600;
 
 interface Props<Row> {
   feed: Feed;
@@ -28,6 +32,7 @@ export function Scroller<Row extends { key: string }>({ feed, rows, draw, asked 
   const w = useWords();
   const element = useRef<HTMLElement | null>(null);
   const last = useRef({ top: 0, gap: 0 });
+  const hand = useRef({ at: Number.NEGATIVE_INFINITY, down: false });
   const [unfolded] = useState(() => new Set<string>());
   const [away, setAway] = useState(false);
   const [topRow, setTopRow] = useState<number | null>(null);
@@ -57,10 +62,16 @@ export function Scroller<Row extends { key: string }>({ feed, rows, draw, asked 
   useEffect(toEnd, [asked]);
   const onScroll = ({ currentTarget: list }: UIEvent<HTMLElement>): void => {
     const gap = gapBelow(list);
-    // When the list itself moves up, as rows are measured, the gap below does not grow.
+    // The list also moves up by itself as rows are measured, and new output may widen the gap in the same frame.
+    const up = Math.min(last.current.top - list.scrollTop, gap - last.current.gap);
+    const handled = hand.current.down || performance.now() - hand.current.at < GESTURE_MS;
     if (gap < AT_END_PX) follow(true);
-    else if (list.scrollTop < last.current.top && gap > last.current.gap) follow(false);
+    else if (up > (handled ? 0 : JUMP_PX)) follow(false);
+    else if (!handled) keepUp();
     last.current = { top: list.scrollTop, gap };
+  };
+  const gesture = (down: boolean) => (): void => {
+    hand.current = { at: performance.now(), down };
   };
   // What the user unfolds must stay where they can read it.
   const onClick = ({ target, currentTarget: list }: MouseEvent<HTMLElement>): void => {
@@ -88,6 +99,12 @@ export function Scroller<Row extends { key: string }>({ feed, rows, draw, asked 
             element.current = scroller as HTMLElement | null;
           }}
           onScroll={onScroll}
+          onWheel={gesture(false)}
+          onTouchMove={gesture(false)}
+          onKeyDown={gesture(false)}
+          onPointerDown={gesture(true)}
+          onPointerUp={gesture(false)}
+          onPointerCancel={gesture(false)}
           onClick={onClick}
           totalListHeightChanged={() => requestAnimationFrame(keepUp)}
           atBottomStateChange={keepUp}
