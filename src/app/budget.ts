@@ -23,6 +23,15 @@ export function budgetFrom(
   };
 }
 
+/** What accepting or resuming changes: `asked`, over `standing` or, with `lift`, over no limit at all. */
+export function budgetChanges(asked: BudgetRequest, lift: boolean, standing: BudgetRequest = {}): Partial<Budget> {
+  const now = Date.now();
+  return {
+    ...(lift ? { tokens: null, cost: null, deadline: null } : budgetFrom(standing, now)),
+    ...budgetFrom(asked, now),
+  };
+}
+
 /** One sentence for each limit that some of the plan's agents give no figure for. */
 export function blindSpots({ budget, settings }: Plan, agents: readonly Agent[]): string[] {
   const cast = agents.filter(({ name }) => Object.values(settings.roles).flat().includes(name));

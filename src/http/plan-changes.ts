@@ -3,7 +3,7 @@
 import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { answerQuestion } from "../app/answer.ts";
-import { budgetFrom } from "../app/budget.ts";
+import { budgetChanges } from "../app/budget.ts";
 import { mergePlan } from "../app/merge.ts";
 import { preparePlan, replacePlan, storePlan } from "../app/new-plan.ts";
 import { decodeBrief } from "../brief/decode.ts";
@@ -77,10 +77,6 @@ export function addPlanChanges(route: Route, services: Services): void {
       );
       return takenUp(services, id);
     });
-  const limits = ({ budget, noBudget }: z.infer<typeof BUDGET>, standing = {}): object => ({
-    ...(noBudget ? { tokens: null, cost: null, deadline: null } : budgetFrom(standing, Date.now())),
-    ...budgetFrom(budget, Date.now()),
-  });
 
   route(
     "POST /plans",
@@ -94,11 +90,11 @@ export function addPlanChanges(route: Route, services: Services): void {
   );
   change("POST /plans/:id/accept", "Accepts a draft, and drives it.", BUDGET, (body, plan) => ({
     type: "accept",
-    budget: limits(body, plan.settings.budget),
+    budget: budgetChanges(body.budget, body.noBudget === true, plan.settings.budget),
   }));
   change("POST /plans/:id/resume", "Drives a paused or stopped plan.", BUDGET, (body) => ({
     type: "resume",
-    budget: limits(body),
+    budget: budgetChanges(body.budget, body.noBudget === true),
   }));
   change(
     "POST /plans/:id/hand-over",

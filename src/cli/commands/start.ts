@@ -1,6 +1,6 @@
 // The commands that set a plan going: run, accept and resume.
 
-import { budgetFrom } from "../../app/budget.ts";
+import { budgetChanges } from "../../app/budget.ts";
 import { carryInBackground } from "../../app/carry.ts";
 import { type Context, currentContext, findPlan, requireUser } from "../../app/context.ts";
 import { hostFor } from "../../app/host.ts";
@@ -31,8 +31,6 @@ interface Session {
   options: StartOptions;
 }
 
-const NO_BUDGET = { tokens: null, cost: null, deadline: null };
-
 function askedBudget({ maxTokens, maxCost, maxTime, until, reserve }: StartOptions): BudgetRequest {
   const asked = Object.entries({ maxTokens, maxCost, maxTime, until, reserve });
   return Object.fromEntries(asked.filter(([, value]) => value !== undefined));
@@ -61,7 +59,7 @@ export function accept(id: string | undefined, options: StartOptions): Promise<v
 
 export function resume(id: string | undefined, options: StartOptions): Promise<void> {
   return carryOn(id, options, async ({ context, store }, plan) => {
-    const budget = { ...(options.budget === false && NO_BUDGET), ...budgetFrom(askedBudget(options), Date.now()) };
+    const budget = budgetChanges(askedBudget(options), options.budget === false);
     const changed = Object.keys(budget).length > 0;
     requireUser(context, plan.id, changed ? "change a budget" : "resume a plan");
     await store.plans.commit(plan.id, { type: "handOver" });
@@ -77,9 +75,7 @@ export function drive(id: string): Promise<void> {
 
 async function acceptDraft({ context, store, options }: Session, plan: Plan): Promise<void> {
   requireUser(context, plan.id, "accept a draft");
-  const now = Date.now();
-  const standing = options.budget === false ? NO_BUDGET : budgetFrom(plan.settings.budget, now);
-  const budget = { ...standing, ...budgetFrom(askedBudget(options), now) };
+  const budget = budgetChanges(askedBudget(options), options.budget === false, plan.settings.budget);
   const accepted = await store.plans.commit(plan.id, { type: "accept", budget });
   announce(options, accepted.plan, hostFor(context, store).agents, false);
 }
