@@ -1,5 +1,6 @@
 // What the user can do to a plan as a whole: accept, pause, resume, cancel, and answer its questions.
 
+import { handOver } from "./attached.ts";
 import { overBudget, setBudget } from "./budget.ts";
 import type { Change } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
@@ -49,6 +50,7 @@ export function halt(change: Change, { code, message }: { code: ErrorCode; messa
 /** Resets nothing: a plan that is over its budget stays paused until it is given a new one. */
 export function resume(change: Change, { budget }: CommandOf<"accept" | "resume">): void {
   const { plan, now } = change;
+  handOver(change);
   if (plan.phase.kind === "active" || plan.phase.kind === "paused") setBudget(change, budget);
   if (plan.phase.kind !== "paused") return;
   const message = overBudget(plan, now);

@@ -126,3 +126,11 @@ test("a checkout serves one claim, and the user can release it", async () => {
   expect(await s.hook("Stop")).toBe(null);
   expect((await w.status()).status).toBe("stopped");
 });
+
+test("Resume in the workspace hands the plan to the background, as the command does", async () => {
+  const { w, s } = await claimed();
+  await s.call("release");
+  const api = await serve(w);
+  expect((await api.post("/plans/greet/resume")).json.attended).toBe(false);
+  await api.when("/plans/greet", ({ status }) => status === "done");
+});

@@ -62,7 +62,6 @@ export function resume(id: string | undefined, options: StartOptions): Promise<v
     const budget = budgetChanges(askedBudget(options), options.budget === false);
     const changed = Object.keys(budget).length > 0;
     requireUser(context, plan.id, changed ? "change a budget" : "resume a plan");
-    await store.plans.commit(plan.id, { type: "handOver" });
     const resumed = await store.plans.commit(plan.id, { type: "resume", budget });
     if (changed) announce(options, resumed.plan, hostFor(context, store).agents, false);
   });
