@@ -2,7 +2,8 @@
 
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
-import type { AgentConfig, RolesConfig } from "../config/schema.ts";
+import type { AgentConfig } from "../config/schema.ts";
+import type { RolesConfig } from "../config/values.ts";
 import { Failure } from "../core/errors.ts";
 import { ROLES, type Role, type Roles } from "../core/settings.ts";
 import type { Environment } from "../system/processes.ts";

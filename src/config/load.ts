@@ -5,7 +5,8 @@ import { closest } from "fastest-levenshtein";
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod";
 import { type ConfigFile, readConfigFile } from "./file.ts";
-import { type HomeConfig, homeSchema, PRESET_NAMES, type RepoConfig, type RolesConfig, repoSchema } from "./schema.ts";
+import { type HomeConfig, homeSchema, PRESET_NAMES, type RepoConfig, repoSchema } from "./schema.ts";
+import type { RolesConfig } from "./values.ts";
 
 export const REPO_CONFIG = "steadyhand.json";
 

@@ -3,8 +3,24 @@
 import { posix } from "node:path";
 import * as z from "zod";
 import { DEFAULT_BUDGET } from "../core/budget.ts";
-import { type BudgetRequest, DEFAULT_LIMITS, type Limits, type Role } from "../core/settings.ts";
-import { DURATION, isTimeZone, TIME_OF_DAY } from "../system/times.ts";
+import { type BudgetRequest, DEFAULT_LIMITS, type Limits } from "../core/settings.ts";
+import { DURATION } from "../system/times.ts";
+import { type DiscordConfig, discord } from "./discord.ts";
+import { type NotifyConfig, notify } from "./notify.ts";
+import { type PersonaConfig, persona } from "./persona.ts";
+import {
+  count,
+  list,
+  names,
+  object,
+  type RolesConfig,
+  roles,
+  span,
+  string,
+  text,
+  timeOfDay,
+  timeZone,
+} from "./values.ts";
 
 export const PRESET_NAMES = ["claude", "codex", "opencode", "gemini", "hermes"] as const;
 export type PresetName = (typeof PRESET_NAMES)[number];
@@ -17,16 +33,6 @@ export interface AgentConfig {
   model?: string;
   mode?: string;
   login?: string;
-}
-
-/** Agent names in failover order. An empty list turns the role off; a role that is not there is unset. */
-export type RolesConfig = Partial<Record<Role, string[]>>;
-
-export interface DiscordConfig {
-  tokenEnv: string;
-  channel: string;
-  users: string[];
-  apiUrl?: string;
 }
 
 export interface PrimerConfig {
@@ -44,7 +50,9 @@ export interface HomeConfig {
   limits: Partial<Limits>;
   budget: BudgetRequest;
   primer?: PrimerConfig;
+  notify?: NotifyConfig;
   discord?: DiscordConfig;
+  persona?: PersonaConfig;
 }
 
 export interface RepoConfig {
@@ -58,14 +66,6 @@ export interface RepoConfig {
   budget: BudgetRequest;
 }
 
-// Each message completes "Make it …".
-const string = z.string("a string in double quotes");
-const text = string.regex(/\S/, "a string that is not blank");
-const count = z.int("a whole number of 1 or more, without quotes").positive("a whole number of 1 or more");
-const list = <T extends z.ZodType>(item: T): z.ZodArray<T> => z.array(item, "a list in square brackets");
-const object = <T extends z.ZodRawShape>(shape: T): z.ZodObject<T, z.core.$strict> =>
-  z.strictObject(shape, "an object in braces");
-
 const agent = object({
   preset: z
     .enum(PRESET_NAMES, `one of ${PRESET_NAMES.join(", ")}`)
@@ -78,20 +78,6 @@ const agent = object({
   mode: text.optional().describe("The permission mode to choose among those that the agent offers."),
   login: text.optional().describe("Agents with the same name here share one capacity. Unset: told from their env."),
 });
-
-const names = list(text).min(1, "a list of at least one agent");
-const toList = (value: string | string[] | null): string[] => (typeof value === "string" ? [value] : (value ?? []));
-const neededRole = z.union([text, names], "an agent's name or a list of names (this role cannot be turned off)");
-const optionalRole = z.union([text, names, z.null()], "an agent's name, a list of names, or null");
-
-const roles = object({
-  planner: neededRole.transform(toList).optional().describe("Turns prose into goals."),
-  owner: neededRole.transform(toList).optional().describe("Does the work."),
-  reviewer: optionalRole.transform(toList).optional().describe("Judges work whose checks pass. null turns it off."),
-  arbiter: optionalRole.transform(toList).optional().describe("Settles a deadlock. null turns it off."),
-})
-  .default(() => ({}))
-  .describe("The agent of each role. A list is a failover order. Unset roles are chosen from the agents found.");
 
 const limit = (name: keyof Limits, meaning: string): z.ZodOptional<z.ZodInt> =>
   count.optional().describe(`${meaning} Default: ${DEFAULT_LIMITS[name]}.`);
@@ -113,8 +99,6 @@ const limits = object({
   .default(() => ({}))
   .describe("The bounds on every loop and wait.");
 
-const timeOfDay = string.regex(TIME_OF_DAY, 'a time of day on the 24-hour clock, such as "07:30"');
-
 const budget = object({
   maxTokens: count.optional().describe("The plan pauses once its turns have used this many tokens."),
   maxCost: z.number("a number, without quotes").positive("more than 0").optional().describe("The same, in US dollars."),
@@ -135,31 +119,13 @@ const budget = object({
   .default(() => ({}))
   .describe("What one plan may spend.");
 
-const isSpan = (span: string): boolean => {
-  const [from = "", to = "", ...more] = span.split(/\s*[-–]\s*/);
-  return (
-    TIME_OF_DAY.test(from) && TIME_OF_DAY.test(to) && from.padStart(5, "0") !== to.padStart(5, "0") && more.length === 0
-  );
-};
-
 const primer = object({
   agents: names.describe("The agents whose logins are primed, and held."),
-  timeZone: string
-    .refine(isTimeZone, 'the name of a time zone, such as "Europe/Prague"')
-    .describe("The zone of these times."),
+  timeZone: timeZone.describe("The zone of these times."),
   times: list(timeOfDay).describe("When each login gets one tiny turn, so that its 5-hour window starts then."),
-  quiet: list(string.refine(isSpan, 'a span of the day, such as "04:00-08:00"'))
+  quiet: list(span)
     .default(() => [])
     .describe("Spans in which no other turn starts on these logins."),
-});
-
-const discordId = z.string("a Discord id in double quotes").regex(/^\d+$/, "a Discord id, which has only digits");
-
-const discord = object({
-  tokenEnv: text.default("DISCORD_TOKEN").describe("The name of the variable that holds the bot's token."),
-  channel: discordId.describe("The id of the channel to post in."),
-  users: list(discordId).describe("The ids of the users who may give commands."),
-  apiUrl: z.url("a URL").optional().describe("The address of Discord's API."),
 });
 
 const $schema = string.optional().describe("Where an editor finds this schema.");
@@ -175,7 +141,11 @@ export const homeSchema: z.ZodType<HomeConfig> = object({
   limits,
   budget,
   primer: primer.optional().describe("Starts usage windows at set times. Run by `steadyhand worker` or `serve`."),
+  notify: notify
+    .optional()
+    .describe("Where to tell you of a question, a finished plan, a long wait or an expired login."),
   discord: discord.optional().describe("Where to reach you on Discord."),
+  persona: persona.optional().describe("What else follows persona.json, beside steadyhand itself."),
 }).meta({ title: "config.json", description: "Your agents and defaults, in steadyhand's home." });
 
 const copyPath = text.refine(staysInside, "a relative path inside the repository, and outside .git");

@@ -3,24 +3,13 @@
 import type { OpenAPIHono, RouteConfig } from "@hono/zod-openapi";
 import type { Context as HttpContext } from "hono";
 import * as z from "zod";
-import type { Context } from "../app/context.ts";
+import type { Resident } from "../app/resident.ts";
 import { Failure } from "../core/errors.ts";
-import type { Pulse } from "../store/pulse.ts";
-import type { Store } from "../store/store.ts";
-import type { Host } from "../worker/shift.ts";
-import type { StandingWorker } from "../worker/standing.ts";
 import { ERROR } from "./schemas.ts";
 import type { List } from "./shapes.ts";
 
 /** What the routes work with. */
-export interface Services {
-  context: Context;
-  store: Store;
-  host(): Host;
-  worker: StandingWorker;
-  pulse: Pulse;
-  stop: AbortSignal;
-}
+export type Services = Resident;
 
 interface Spec<Body, Query> {
   summary: string;

@@ -8,6 +8,9 @@ import { getRequestListener } from "@hono/node-server";
 import type { Context } from "../app/context.ts";
 import { reloadingHost } from "../app/host.ts";
 import { Failure, messageOf } from "../core/errors.ts";
+import { serveDiscord } from "../discord/start.ts";
+import { keepDelivering } from "../notify/deliver.ts";
+import { keepPersonaApplied } from "../persona/keep.ts";
 import { Pulse } from "../store/pulse.ts";
 import type { Store } from "../store/store.ts";
 import { StandingWorker } from "../worker/standing.ts";
@@ -35,7 +38,8 @@ export async function serveWorkspace(context: Context, store: Store, serving: Se
     ? Object.values(networkInterfaces()).flatMap((all) => (all ?? []).map(({ address }) => address))
     : [serving.host];
   const guard = new Guard(token, [...own.map(inUrl), ...serving.allowHost]);
-  const app = buildApp({ context, store, host, worker, pulse, stop }, guard);
+  const resident = { context, store, host, worker, pulse, stop };
+  const app = buildApp(resident, guard);
 
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   await once(server.listen(serving.port, serving.host), "listening").catch((error: unknown) => {
@@ -51,7 +55,13 @@ export async function serveWorkspace(context: Context, store: Store, serving: Se
   const close = (): void => server.close().closeAllConnections();
   if (stop.aborted) return close(); // the signal came while it was starting
   stop.addEventListener("abort", close);
-  const parts = [pulse.run(store.feed, context.home, stop), worker.run(pulse)];
+  const parts = [
+    pulse.run(store.feed, context.home, stop),
+    worker.run(pulse),
+    keepDelivering({ ...resident, notice: serving.notice }),
+    serveDiscord(resident),
+    keepPersonaApplied(resident),
+  ];
   try {
     await Promise.all(parts);
   } finally {

@@ -2,8 +2,10 @@
 
 import type { Kysely } from "kysely";
 import type { Failure } from "../core/errors.ts";
+import type { OutboxTables } from "./schema/outbox.ts";
+import type { RoomsTables } from "./schema/rooms.ts";
 
-export interface Tables {
+export interface Tables extends OutboxTables, RoomsTables {
   migrations: { number: number; name: string; checksum: string };
   plans: { id: string; repo_id: string; created_at: number; revision: number; phase: string; state: string };
   briefs: { plan_id: string; revision: number; text: string; context: string };

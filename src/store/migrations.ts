@@ -1,5 +1,7 @@
 // The store's schema, as the list of changes that build it. A released migration is never edited: add one.
 
+import { OUTBOX } from "./schema/outbox.ts";
+import { ROOMS } from "./schema/rooms.ts";
 export interface Migration {
   number: number;
   name: string;
@@ -64,4 +66,6 @@ export const MIGRATIONS: Migration[] = [
       "create table feed (position bigint primary key, change text not null)",
     ],
   },
+  OUTBOX,
+  ROOMS,
 ];

@@ -11,7 +11,9 @@ import { Ledger } from "./ledger.ts";
 import { Logins } from "./logins.ts";
 import { migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
+import { Outbox } from "./outbox.ts";
 import { Plans } from "./plans.ts";
+import { Rooms } from "./rooms.ts";
 import { Sessions } from "./sessions.ts";
 import { IN_MEMORY, openSqliteDatabase } from "./sqlite.ts";
 import { Transcripts } from "./transcripts.ts";
@@ -26,6 +28,8 @@ export interface Store {
   holders: Holders;
   logins: Logins;
   imports: Imports;
+  outbox: Outbox;
+  rooms: Rooms;
   close(): Promise<void>;
 }
 
@@ -60,6 +64,8 @@ export function storeOn(db: Database, isDead: IsDead): Store {
     transcripts: new Transcripts(db, plans),
     sessions: new Sessions(db, holders),
     feed: new Feed(db),
+    outbox: new Outbox(db),
+    rooms: new Rooms(db),
     close: () => db.close(),
   };
 }

@@ -5,7 +5,9 @@ import { VERSION } from "../../system/self.ts";
 import { addAttaching } from "./attaching.ts";
 import { addInstalling } from "./installing.ts";
 import { addKeeping } from "./keeping.ts";
+import { addNotifying } from "./notifying.ts";
 import { lazy } from "./parts.ts";
+import { addPersona } from "./persona.ts";
 import { addReading } from "./reading.ts";
 import { addReturning } from "./returning.ts";
 import { addServing } from "./serving.ts";
@@ -27,6 +29,8 @@ export function buildProgram(): Command {
   addInstalling(program.commandsGroup("In your own harness:"));
   addAttaching(program);
   addKeeping(program.commandsGroup("Set up and tidy:"));
+  addPersona(program);
+  addNotifying(program);
   addInternal(program);
   return program;
 }
