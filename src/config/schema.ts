@@ -71,11 +71,17 @@ const agent = object({
     .enum(PRESET_NAMES, `one of ${PRESET_NAMES.join(", ")}`)
     .optional()
     .describe("The built-in agent whose behaviour this one has."),
-  command: text.optional().describe("The ACP program to start, without its arguments."),
-  args: list(string).optional().describe("The program's arguments."),
+  command: text
+    .optional()
+    .describe("The ACP program, without its arguments. With a preset, it stands in for that preset's program."),
+  args: list(string)
+    .optional()
+    .describe("With a command, these replace the preset's arguments. Without one, they follow them."),
   env: z.record(string, string, "an object in braces").optional().describe("Variables added to its environment."),
-  model: text.optional().describe("The model to choose among those that the agent offers."),
-  mode: text.optional().describe("The permission mode to choose among those that the agent offers."),
+  model: text
+    .optional()
+    .describe("A model that the agent offers. Any other fails its start, and the error lists the choices."),
+  mode: text.optional().describe("A permission mode that the agent offers, in place of the preset's."),
   login: text.optional().describe("Agents with the same name here share one capacity. Unset: told from their env."),
 });
 
@@ -92,21 +98,25 @@ const limits = object({
   turns: limit("turns", "All agent turns of one goal."),
   silenceSeconds: limit("silenceSeconds", "How long an agent may be silent, with no tool running."),
   turnSeconds: limit("turnSeconds", "How long one turn may take."),
-  checkSeconds: limit("checkSeconds", "How long one check may take."),
+  checkSeconds: limit("checkSeconds", "How long one try of a check, or of setup, may take."),
   leaseSeconds: limit("leaseSeconds", "How long a worker's lease lasts without being renewed."),
   claimSeconds: limit("claimSeconds", "How long the lease of an attached session lasts."),
 } satisfies Record<keyof Limits, z.ZodType>)
   .default(() => ({}))
-  .describe("The bounds on every loop and wait.");
+  .describe("The bounds on every loop and wait. Each is 1 or more.");
 
 const budget = object({
   maxTokens: count.optional().describe("The plan pauses once its turns have used this many tokens."),
-  maxCost: z.number("a number, without quotes").positive("more than 0").optional().describe("The same, in US dollars."),
+  maxCost: z
+    .number("a number, without quotes")
+    .positive("more than 0")
+    .optional()
+    .describe("The plan pauses once its turns have cost this many US dollars."),
   maxTime: string
     .regex(DURATION, 'a length of time, such as "90m" or "1h30m"')
     .optional()
-    .describe("The plan pauses this long after it starts."),
-  until: timeOfDay.optional().describe("The plan pauses when the local time next is this."),
+    .describe('The plan pauses this long after it starts, such as "1h30m".'),
+  until: timeOfDay.optional().describe('The plan pauses when the local clock next shows this, such as "07:30".'),
   reserve: z
     .number("a percentage, without quotes")
     .min(0, "0 or more")
@@ -121,11 +131,11 @@ const budget = object({
 
 const primer = object({
   agents: names.describe("The agents whose logins are primed, and held."),
-  timeZone: timeZone.describe("The zone of these times."),
+  timeZone: timeZone.describe('The zone of these times, such as "Europe/Prague".'),
   times: list(timeOfDay).describe("When each login gets one tiny turn, so that its 5-hour window starts then."),
   quiet: list(span)
     .default(() => [])
-    .describe("Spans in which no other turn starts on these logins."),
+    .describe('Spans such as "04:00-08:00", in which no other turn starts on these logins.'),
 });
 
 const $schema = string.optional().describe("Where an editor finds this schema.");
@@ -152,16 +162,22 @@ const copyPath = text.refine(staysInside, "a relative path inside the repository
 
 export const repoSchema: z.ZodType<RepoConfig> = object({
   $schema,
-  setup: string.optional().describe('Runs in each new checkout. Unset: detected from the lock file. "": nothing.'),
+  setup: string
+    .optional()
+    .describe(
+      'A shell command that runs in each new checkout. Unset, it is detected for each commit. "" runs nothing.',
+    ),
   copy: list(copyPath)
     .default(() => [])
-    .describe("Ignored files that a checkout needs, relative to the repository's root."),
+    .describe(
+      "Ignored files, folders or globs to copy from your checkout, relative to its root. Agents can read them. They never land.",
+    ),
   checks: list(text)
     .default(() => [])
-    .describe("Shell commands that must pass for every goal."),
+    .describe("Shell commands that every goal must pass, beside the brief's own. Only `steadyhand init` detects them."),
   guard: list(text)
     .default(() => [])
-    .describe("Glob patterns, added to the files that define the checks."),
+    .describe("Globs of more files that define the checks. One that starts with ! is an exception to this list alone."),
   parallelChecks: z
     .boolean("true or false, without quotes")
     .default(false)

@@ -14,7 +14,7 @@ export async function init(options: Printing & { force?: boolean }): Promise<voi
       `Wrote ${path}:\n${JSON.stringify(config, null, 2)}`,
       config.checks.length === 0 &&
         'No test command was found. Add yours to "checks", so that every goal must pass it.',
-      "Next, write a brief and start it with `steadyhand run brief.md`.",
+      'Next, say what you want with `steadyhand run -m "…"`, or write a brief and start it with `steadyhand run brief.md`.',
     ),
   );
 }

@@ -13,10 +13,12 @@ import type { Environment } from "../../system/processes.ts";
 import { stripControl } from "../../system/text.ts";
 import { interruptible } from "../interruptible.ts";
 import { type Printing, print } from "../output.ts";
+import { namedOnce } from "../program/named-once.ts";
 import { withPlan } from "../with-store.ts";
 
 interface OpenOptions extends Printing {
   plan?: string;
+  goal?: string;
   editor?: boolean;
   path?: boolean;
 }
@@ -29,7 +31,7 @@ export async function open(name: string | undefined, options: OpenOptions): Prom
   }
   // Other commands take a plan in this place.
   const namesPlan = name !== undefined && options.plan === undefined && !/^G\d+$/i.test(name);
-  const [id, goal] = namesPlan ? [name, undefined] : [options.plan, name];
+  const [id, goal] = namesPlan ? [name, options.goal] : [options.plan, namedOnce("goal", name, options.goal)];
 
   await withPlan(id, async ({ context, store, plan }) => {
     let opening: Opening | undefined;

@@ -3,13 +3,13 @@
 import { Command } from "commander";
 import { VERSION } from "../../system/self.ts";
 import { addAttaching } from "./attaching.ts";
+import { addEveryday } from "./everyday.ts";
 import { addInstalling } from "./installing.ts";
 import { addKeeping } from "./keeping.ts";
 import { addNotifying } from "./notifying.ts";
 import { lazy } from "./parts.ts";
 import { addPersona } from "./persona.ts";
 import { addReading } from "./reading.ts";
-import { addReturning } from "./returning.ts";
 import { addServing } from "./serving.ts";
 import { addSteering } from "./steering.ts";
 import { addWorking } from "./working.ts";
@@ -20,17 +20,19 @@ export function buildProgram(): Command {
     .version(VERSION)
     .exitOverride()
     .configureOutput({ outputError: () => {} })
+    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage()}`.replace(" [options]", "") })
     .addHelpText("after", "\nExample:\n  steadyhand run brief.md");
-  addWorking(program.commandsGroup("Work:"));
-  addServing(program);
+  addEveryday(program.commandsGroup("Every day:"));
+  addWorking(program.commandsGroup("Start and stop:"));
   addSteering(program.commandsGroup("Steer:"));
   addReading(program.commandsGroup("Look:"));
-  addReturning(program.commandsGroup("Come back:"));
+  addServing(program.commandsGroup("Keep running:"));
   addInstalling(program.commandsGroup("In your own harness:"));
   addAttaching(program);
   addKeeping(program.commandsGroup("Set up and tidy:"));
   addPersona(program);
   addNotifying(program);
+  program.helpCommand("help [command]", "Show a command's options and examples");
   addInternal(program);
   return program;
 }
@@ -40,6 +42,7 @@ function addInternal(program: Command): void {
   const hidden = (usage: string): Command => program.command(usage, { hidden: true });
   hidden("drive <plan>").action(lazy(() => import("../commands/start.ts"), "drive"));
   hidden("tools").action(lazy(() => import("../commands/tools.ts"), "tools"));
+  hidden("complete [words...]").action(lazy(() => import("../commands/completion.ts"), "complete"));
   hidden("demo-agent")
     .option("--slow")
     .action(lazy(() => import("../../demo/agent.ts"), "serveDemoAgent"));

@@ -2,6 +2,7 @@
 
 import { type Command, InvalidArgumentError } from "commander";
 import { DURATION, TIME_OF_DAY } from "../../system/times.ts";
+import { namedOnce } from "./named-once.ts";
 
 export const PLAN = "the plan's id (default: the newest plan of this repository)";
 export const BRIEF = "the brief, in Markdown; - reads it from stdin";
@@ -23,6 +24,20 @@ export function add(parent: Command, usage: string, summary: string, ...examples
       "after",
       `\nExample${examples.length > 1 ? "s" : ""}:\n${examples.map((line) => `  steadyhand ${line}`).join("\n")}`,
     );
+}
+
+/** Gives a command its one argument, and a flag of that name too, since that is how other commands take the same thing. */
+export function taking(name: "plan" | "goal", command: Command, description: string): Command {
+  return command
+    .argument(`[${name}]`, description)
+    .option(`--${name} <${name}>`, `the same as [${name}]`)
+    .hook("preAction", ({ processedArgs }) => {
+      processedArgs[0] = namedOnce(name, processedArgs[0], command.getOptionValue(name));
+    });
+}
+
+export function ofPlan(command: Command): Command {
+  return taking("plan", command, PLAN);
 }
 
 /** For a command that commits one change to a plan. */

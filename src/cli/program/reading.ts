@@ -1,33 +1,30 @@
 // The commands that look at a plan and change nothing.
 
-import type { Command } from "commander";
-import { add, lazy, PLAN } from "./parts.ts";
+import { type Command, Option } from "commander";
+import { add, lazy, ofPlan, PLAN } from "./parts.ts";
 
 export function addReading(program: Command): void {
-  const read = () => import("../commands/read.ts");
-  add(program, "status", "Show where a plan stands", "status --json")
-    .argument("[plan]", PLAN)
-    .option("--watch", "keep showing it, until the plan is done or cancelled")
-    .action(lazy(read, "status"));
-  add(program, "report", "Print the plan's proof as Markdown", "report > report.md")
-    .argument("[plan]", PLAN)
-    .action(lazy(() => import("../commands/report.ts"), "report"));
   add(program, "list", "List this repository's plans", "list --all")
     .option("--all", "those of every repository")
-    .action(lazy(read, "list"));
-  add(program, "log", "Print a plan's ledger", "log", "log --goal G1 --transcript")
-    .argument("[plan]", PLAN)
+    .action(lazy(() => import("../commands/read.ts"), "list"));
+  ofPlan(add(program, "log", "Print a plan's ledger", "log", "log --goal G1 --transcript"))
     .option("--goal <goal>", "only that goal's")
     .option("-f, --follow", "keep printing, until the plan is done or cancelled")
     .option("--all", "also the history of the plans that this one replaced")
     .option("--transcript", "what the agents were told and said, in place of the ledger")
     .action(lazy(() => import("../commands/log.ts"), "log"));
-  add(program, "diff", "Show what a plan has changed", "diff", "diff --goal G2 --stat")
-    .argument("[plan]", PLAN)
+  ofPlan(add(program, "diff", "Show what a plan has changed", "diff", "diff --goal G2 --stat", "diff > work.patch"))
     .option("--goal <goal>", "that goal's work, even if it has not landed")
     .option("--stat", "only the files and their sizes")
     .action(lazy(() => import("../commands/diff.ts"), "diff"));
-  add(program, "verify", "Run every check again on the plan's branch", "verify")
-    .argument("[plan]", PLAN)
-    .action(lazy(() => import("../commands/verify.ts"), "verify"));
+  ofPlan(add(program, "verify", "Run every check again on the plan's branch", "verify")).action(
+    lazy(() => import("../commands/verify.ts"), "verify"),
+  );
+  add(program, "open", "Start a shell in a checkout of the result", "open", "open G2 --editor", "open --path")
+    .argument("[goal]", "that goal's work, even if it has not landed (default: the plan's result)")
+    .option("--goal <goal>", "the same as [goal]")
+    .option("--plan <plan>", PLAN)
+    .addOption(new Option("--editor", "start $VISUAL or $EDITOR in place of a shell").conflicts(["path", "json"]))
+    .option("--path", "only print where the checkout is")
+    .action(lazy(() => import("../commands/open.ts"), "open"));
 }

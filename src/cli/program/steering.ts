@@ -5,6 +5,7 @@ import { add, changing, lazy, repeatable } from "./parts.ts";
 
 const FILE = "goals written as in a brief; - reads them from stdin";
 const AFTER = 'the goals to wait for, such as "G1,G3" or "none"';
+const GOAL = "a goal's id";
 const GOAL_PARTS = ["objective", "criterion", "check"];
 
 export function addSteering(program: Command): void {
@@ -17,15 +18,15 @@ export function addSteering(program: Command): void {
       'say --queue --goal G2 "Then add a test"',
     ),
   )
-    .argument("<text>")
+    .argument("<text>", "the message")
     .option("--goal <goal>", "the goal, if several are under way")
     .addOption(new Option("--steer", "into the running turn (the default)").conflicts(["queue", "inbox"]))
     .addOption(new Option("--queue", "as the owner's next turn").conflicts("inbox"))
     .option("--inbox", "read at the start of the next turn, without causing one")
     .option("--wait", "return once it has arrived; exit 1 if it cannot now")
     .action(lazy(() => import("../commands/say.ts"), "say"));
-  changing(add(program, "revise", "Send a goal that has landed back to its owner", 'revise G2 "Name the flag --quiet"'))
-    .argument("<goal>")
+  changing(add(program, "revise", "Send a landed goal back to its owner", 'revise G2 "Name the flag --quiet"'))
+    .argument("<goal>", GOAL)
     .argument("<text>", "what should change")
     .action(lazy(() => import("../commands/control.ts"), "revise"));
   addSteer(
@@ -47,7 +48,7 @@ function addSteer(steer: Command): void {
       .action(lazy(() => import("../commands/steer.ts"), name));
 
   kind("add", "Add a goal", '"Write the guide" --check "test -s guide.md" -r "Users asked"', "--suggestion S1")
-    .argument("[title]")
+    .argument("[title]", "the goal's title")
     .option("--objective <text>", "what to do")
     .option("--criterion <text>", "something for the reviewer to judge; can be repeated", repeatable)
     .option("--check <command>", "a command that must pass; can be repeated", repeatable)
@@ -55,8 +56,8 @@ function addSteer(steer: Command): void {
     .addOption(new Option("--file <file>", FILE).conflicts(GOAL_PARTS))
     .addOption(new Option("--suggestion <id>", "the goal that an owner suggested").conflicts([...GOAL_PARTS, "after"]));
   kind("split", "Replace a goal by smaller ones; the last keeps its criteria", 'G2 "Parse" "Validate" -r "Too big"')
-    .argument("<goal>")
-    .argument("[titles...]")
+    .argument("<goal>", GOAL)
+    .argument("[titles...]", "the parts, in order")
     .option("--file <file>", FILE);
   kind(
     "reorder",
@@ -67,24 +68,27 @@ function addSteer(steer: Command): void {
     .argument("<goals...>", "in their new order; one alone goes first")
     .option("--after <goals>", AFTER);
   kind("reword", "Change a goal's title or objective", 'G2 --objective "Use YAML" -r "JSON has no comments"')
-    .argument("<goal>")
-    .argument("[title]")
+    .argument("<goal>", GOAL)
+    .argument("[title]", "the goal's title")
     .option("--objective <text>", "what to do");
   kind("criterion", "Add, change or remove a goal's criterion", 'G2 C1 --check "npm test -- parse" -r "Wrong path"')
-    .argument("<goal>")
+    .argument("<goal>", GOAL)
     .argument("[criterion]", "the one to change; without it, one is added")
     .option("--text <text>", "what must be true")
     .option("--check <command>", "the command that tells")
     .option("--no-check", "have it judged instead")
     .addOption(new Option("--remove", "remove it").conflicts(["text", "check"]));
   kind("check", "Add or remove a plan-wide check", '"npm run lint" -r "Keep it tidy"')
-    .argument("<command>")
+    .argument("<command>", "a shell command that every goal must pass")
     .option("--remove", "remove it");
-  kind("drop", "Drop a goal, or decline a suggestion", 'G3 -r "Not needed"').argument("<goal>");
+  kind("drop", "Drop a goal, or decline a suggestion", 'G3 -r "Not needed"').argument(
+    "<goal>",
+    `${GOAL}, or a suggestion's`,
+  );
   kind("retry", "Give a stuck goal a fresh allowance, or bring a dropped one back", 'G2 -r "The database is up again"')
-    .argument("<goal>")
+    .argument("<goal>", GOAL)
     .option("--fresh", "throw its work away, and start from the tip");
   changing(add(steer, "note", "Add a note to the ledger", 'steer note "Staging is down today" --key note-1'))
-    .argument("<text>")
+    .argument("<text>", "the note")
     .action(lazy(() => import("../commands/note.ts"), "note"));
 }

@@ -1,23 +1,11 @@
-// The commands that make a plan and move it.
+// The commands that draft a plan, start it and stop it.
 
 import { type Command, Option } from "commander";
-import { add, BRIEF, changing, driving, lazy, PLAN } from "./parts.ts";
+import { add, BRIEF, driving, lazy, ofPlan } from "./parts.ts";
 
 export function addWorking(program: Command): void {
   const start = () => import("../commands/start.ts");
   const control = () => import("../commands/control.ts");
-  driving(
-    add(
-      program,
-      "run",
-      "Make a plan from a brief, and drive it",
-      "run brief.md",
-      'run -m "Add a --verbose flag" --yes --detach --until 07:30',
-    )
-      .argument("[file]", BRIEF)
-      .option("-m, --message <text>", "the brief itself, in place of a file")
-      .option("-y, --yes", "accept the planner's draft, and ask nothing at the start"),
-  ).action(lazy(start, "run"));
   add(
     program,
     "plan",
@@ -41,35 +29,18 @@ export function addWorking(program: Command): void {
     .option("--plan <plan>", "the plan to replace, edit or change (default: the newest of this repository)")
     .action(lazy(() => import("../commands/plan.ts"), "plan"));
   driving(
-    add(program, "accept", "Accept a draft, and drive it", "accept")
-      .argument("[plan]", PLAN)
-      .option("-y, --yes", "ask nothing at the start"),
+    ofPlan(add(program, "accept", "Accept a draft, and drive it", "accept")).option(
+      "-y, --yes",
+      "ask nothing at the start",
+    ),
   ).action(lazy(start, "accept"));
-  driving(
-    add(program, "resume", "Drive a stopped or paused plan, or follow a running one", "resume config-loader").argument(
-      "[plan]",
-      PLAN,
-    ),
-  ).action(lazy(start, "resume"));
-  changing(
-    add(
-      program,
-      "answer",
-      "Answer a plan's question, and carry on in the background",
-      'answer "Use the v2 API"',
-      "answer --goal G2 yes",
-    ),
-  )
-    .argument("<text>", 'what the agents should do or, where you are asked to accept work, "yes"')
-    .option("--goal <goal>", "the goal that asked, if several did")
-    .option("--accept", "accept the work, whatever the text says")
-    .action(lazy(control, "answer"));
-  add(program, "pause", "Stop the agents, and keep their work", "pause")
-    .argument("[plan]", PLAN)
-    .action(lazy(control, "pause"));
-  add(program, "cancel", "End a plan for good; what has landed stays", "cancel config-loader")
-    .argument("[plan]", PLAN)
-    .action(lazy(control, "cancel"));
+  driving(ofPlan(add(program, "resume", "Drive a plan again, or follow a running one", "resume config-loader"))).action(
+    lazy(start, "resume"),
+  );
+  ofPlan(add(program, "pause", "Stop the agents, and keep their work", "pause")).action(lazy(control, "pause"));
+  ofPlan(add(program, "cancel", "End a plan for good; what has landed stays", "cancel config-loader")).action(
+    lazy(control, "cancel"),
+  );
   program
     .command("worker")
     .description("Stay, drive every plan that nothing else drives, and run the primer")

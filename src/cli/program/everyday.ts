@@ -1,0 +1,51 @@
+// The five commands that take a brief to a merged branch, in the order of their use.
+
+import type { Command } from "commander";
+import { add, BRIEF, changing, driving, lazy, ofPlan } from "./parts.ts";
+
+export function addEveryday(program: Command): void {
+  driving(
+    add(
+      program,
+      "run",
+      "Make a plan from a brief, and drive it",
+      "run brief.md",
+      'run -m "Add a --verbose flag" --yes --detach --until 07:30',
+    )
+      .argument("[file]", BRIEF)
+      .option("-m, --message <text>", "the brief itself, in place of a file")
+      .option("-y, --yes", "accept the planner's draft, and ask nothing at the start"),
+  ).action(lazy(() => import("../commands/start.ts"), "run"));
+  ofPlan(add(program, "status", "Show where a plan stands", "status --watch", "status --json"))
+    .option("--watch", "keep showing it, until the plan is done or cancelled")
+    .action(lazy(() => import("../commands/read.ts"), "status"));
+  changing(
+    add(
+      program,
+      "answer",
+      "Answer a question, and go on in the background",
+      'answer "Use the v2 API"',
+      "answer --goal G2 yes",
+    ),
+  )
+    .argument("<text>", 'what the agents should do or, where you are asked to accept work, "yes"')
+    .option("--goal <goal>", "the goal that asked, if several did")
+    .option("--accept", "accept the work, whatever the text says")
+    .action(lazy(() => import("../commands/control.ts"), "answer"));
+  ofPlan(add(program, "report", "Print what needs you and the proof, as Markdown", "report > report.md")).action(
+    lazy(() => import("../commands/report.ts"), "report"),
+  );
+  ofPlan(
+    add(
+      program,
+      "merge",
+      "Bring a plan's work into the branch you are on",
+      "merge",
+      "merge --through G2",
+      "merge --pr",
+    ),
+  )
+    .option("--through <goal>", "only the goals that landed up to that one; the plan need not be done")
+    .option("--pr", "push the work and open a pull request with gh, in place of merging here")
+    .action(lazy(() => import("../commands/merge.ts"), "merge"));
+}
