@@ -1,14 +1,26 @@
 // Where the program starts. It is built as CommonJS, and a hook skips the command line's parser, since Node's module
 // loader and that parser each take longer to start than a hook may.
 
-const [command, harness, ...more] = process.argv.slice(2);
+import type { Program } from "../system/compiled.ts";
+
+declare const PROGRAM: Program;
+
+const [command = "", harness, ...more] = process.argv.slice(2);
+
+async function load<Exports>(part: "main" | "hook"): Promise<Exports> {
+  const { loadPart } = await import("../system/compiled.ts");
+  return loadPart(PROGRAM, __dirname, part, /^[a-z][a-z-]{0,30}$/.test(command) ? command : "help");
+}
+
 if (command === "hook" && harness && !harness.startsWith("-") && more.length === 0) {
-  void import("./hook.ts").then(({ hook }) => hook(harness));
+  void import("./hook-gate.ts").then(({ gateHook }) => gateHook(harness, () => load("hook")));
 } else {
   // If Node runs out of things to wait for before the command has ended, that must not look like success.
   const unfinished = (): void => {
     process.exitCode = 1;
   };
   process.once("beforeExit", unfinished);
-  void import("./main.ts").then(() => process.off("beforeExit", unfinished));
+  void load<typeof import("./main.ts")>("main")
+    .then(({ main }) => main())
+    .then(() => process.off("beforeExit", unfinished));
 }

@@ -19,25 +19,32 @@ function report(failure: Failure): void {
   process.exitCode = failure.exitCode;
 }
 
-// A reader that has gone is no failure. Commands that only print notice it and stop; a worker carries on.
-// Output that is lost in any other way, as to a full disk, must not pass for complete.
-let lostOutput: Error | undefined;
-process.stderr.on("error", () => {});
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (!READER_GONE.includes(error.code ?? "")) lostOutput ??= error;
-});
-process.on("exit", () => {
-  if (!lostOutput) return;
-  process.stderr.write(`steadyhand: The output is incomplete (${lostOutput.message}). Send it somewhere else.\n`);
-  process.exitCode ||= 1;
-});
+/**
+ * A reader that has gone is no failure. Commands that only print notice it and stop; a worker carries on.
+ * Output that is lost in any other way, as to a full disk, must not pass for complete.
+ */
+function watchOutput(): void {
+  let lostOutput: Error | undefined;
+  process.stderr.on("error", () => {});
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (!READER_GONE.includes(error.code ?? "")) lostOutput ??= error;
+  });
+  process.on("exit", () => {
+    if (!lostOutput) return;
+    process.stderr.write(`steadyhand: The output is incomplete (${lostOutput.message}). Send it somewhere else.\n`);
+    process.exitCode ||= 1;
+  });
+}
 
-try {
-  await buildProgram().parseAsync();
-} catch (error) {
-  if (!(error instanceof CommanderError)) report(asFailure(explainDisk(error)));
-  else if (error.code === "commander.help") process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else if (error.exitCode !== 0) {
-    report(new Failure("BAD_USAGE", `${error.message.replace(/^error: /, "").replace(/\.?\n/g, " ")} (see --help)`));
+export async function main(): Promise<void> {
+  watchOutput();
+  try {
+    await buildProgram().parseAsync();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) report(asFailure(explainDisk(error)));
+    else if (error.code === "commander.help") process.exitCode = error.exitCode === 0 ? 0 : 2;
+    else if (error.exitCode !== 0) {
+      report(new Failure("BAD_USAGE", `${error.message.replace(/^error: /, "").replace(/\.?\n/g, " ")} (see --help)`));
+    }
   }
 }

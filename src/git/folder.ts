@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { z } from "zod";
+import * as z from "zod";
 import { type Lock, tryLock } from "../system/lock.ts";
 import { endStrays } from "../system/processes.ts";
 import { readIfThere, remove, sweep } from "./files.ts";

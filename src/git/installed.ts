@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { basename, join, posix } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { z } from "zod";
+import * as z from "zod";
 import { INSTALL_DIRECTORIES, LOCK_FILES, MANIFEST_FILES } from "../config/toolchains.ts";
 import type { Copies } from "./copy.ts";
 import { type Inventory, parentsOf, readIfThere } from "./files.ts";

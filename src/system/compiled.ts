@@ -1,49 +1,71 @@
-// Loads a CommonJS bundle with V8's compiled code for it kept in a file, which halves the time that it takes to start.
+// Loads the program's chunks, with V8's compiled code for them kept in a file, which halves the time that a start takes.
 
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
+import { CodeCache } from "./code-cache.ts";
 
-export interface Loaded<Exports> {
-  exports: Exports;
-  /** Stores the code if there was none to use. Call it after the work, so that what the work compiled is in it. */
-  keep(): void;
+/** As the build describes it. */
+export interface Program {
+  /** Names the contents of all chunks, since V8 tells one source from another only by its length. */
+  id: string;
+  /** The chunk that each part starts in. */
+  parts: Record<string, string>;
 }
 
-/** The bundle's first line must name its contents, since V8 tells one source from another only by its length. */
-export function loadCompiled<Exports>(path: string, cacheFolder: string): Loaded<Exports> {
-  const source = readFileSync(path, "utf8");
-  const cache = join(cacheFolder, `${source.slice(0, source.indexOf("\n")).replace(/\W/g, "")}-${process.version}`);
-  const cachedData = statSync(cache, { throwIfNoEntry: false }) && readFileSync(cache);
-  const script = new Script(`(function (module, require, __filename) {${source}\n})`, { filename: path, cachedData });
-  const module = { exports: {} };
-  script.runInThisContext()(module, lazily(createRequire(path)), path);
-  return {
-    exports: module.exports as Exports,
-    keep(): void {
-      if (cachedData && !script.cachedDataRejected) return;
-      try {
-        mkdirSync(dirname(cache), { recursive: true, mode: 0o700 });
-        writeFileSync(`${cache}.${process.pid}`, script.createCachedData(), { flush: true });
-        renameSync(`${cache}.${process.pid}`, cache);
-      } catch {} // it only makes the next start slower
-    },
+/** A process that stays is usually ended by a signal, so it does not wait for its exit to keep its code. */
+const WARM_AFTER_MS = 1000;
+
+/** `use` names the kind of run: each compiles other functions, and so has a file of its own. */
+export function loadPart<Exports>({ id, parts }: Program, folder: string, part: string, use: string): Exports {
+  const cache = new CodeCache(`${use}-${id}-${process.version}-${process.arch}`);
+  const folderUrl = pathToFileURL(folder).href;
+  const modules = new Map<string, { exports: unknown }>();
+  const scripts = new Map<string, Script>();
+  let stale = false;
+
+  const keep = (): void => cache.write(new Map([...scripts].map(([name, one]) => [name, one.createCachedData()])));
+  const keepLater = (): void => {
+    if (stale) return;
+    stale = true;
+    setTimeout(keep, WARM_AFTER_MS).unref();
+    // A run that failed has compiled little of what the next one needs.
+    process.once("exit", (code) => code === 0 && keep());
   };
+
+  const load = (name: string): unknown => {
+    const known = modules.get(name);
+    if (known) return known.exports;
+    const filename = join(folder, name);
+    const cachedData = cache.get(name);
+    const source = `(function (module, require, __url) {"use strict";${readFileSync(filename, "utf8")}\n})`;
+    const script = new Script(source, { filename, cachedData });
+    if (!cachedData || script.cachedDataRejected) keepLater();
+    const module = { exports: {} };
+    scripts.set(name, script);
+    modules.set(name, module);
+    try {
+      script.runInThisContext()(module, requireFromChunk, `${folderUrl}/${name}`);
+    } catch (error) {
+      modules.delete(name);
+      throw error;
+    }
+    return module.exports;
+  };
+  const requireFromChunk = (name: string): unknown => {
+    if (name.startsWith("./")) return load(name.slice("./".length));
+    if (name.startsWith("lazy:")) return lazily(() => requireFromChunk(name.slice("lazy:".length)) as object);
+    return Object.hasOwn(parts, name) ? load(parts[name] as string) : require(name);
+  };
+  return requireFromChunk(part) as Exports;
 }
 
-/** Each of these takes Node longer to load than all the work of a quick run, which seldom calls them. */
-const SLOW = ["node:child_process", "node:crypto", "node:fs/promises"];
-
-function lazily(require: (name: string) => object): (name: string) => object {
-  return (name) => {
-    if (!SLOW.includes(name)) return require(name);
-    return new Proxy(
-      {},
-      {
-        get: (_, key) => Reflect.get(require(name), key),
-        ownKeys: () => Reflect.ownKeys(require(name)),
-      },
-    );
+function lazily(load: () => object): object {
+  let loaded: object | undefined;
+  const real = (): object => {
+    loaded ??= load();
+    return loaded;
   };
+  return new Proxy({}, { get: (_, key) => Reflect.get(real(), key), ownKeys: () => Reflect.ownKeys(real()) });
 }

@@ -6,6 +6,8 @@ import { VERSION } from "../../system/self.ts";
 import { withStore } from "../with-store.ts";
 
 export function tools(): Promise<void> {
+  // This is how it ends with its session. Only a run that exits keeps its compiled code for the next.
+  process.once("SIGTERM", () => process.exit(0));
   const context = currentContext();
   return withStore(context, { create: false }, (store) => serveTools(store, context.env, VERSION));
 }

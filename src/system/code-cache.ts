@@ -1,0 +1,74 @@
+// One file of V8's compiled code, by chunk. It lies in the temporary folder, so that a command which only reads leaves
+// the home untouched. Anything that goes wrong with it only makes a start slower.
+
+import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** Each command of each version has one, of up to a few megabytes. */
+const FILES_KEPT = 200;
+
+export class CodeCache {
+  readonly #folder = join(process.env.TMPDIR || "/tmp", `steadyhand-code-${process.geteuid?.()}`);
+  readonly #path: string;
+  readonly #code: Map<string, Buffer>;
+
+  constructor(name: string) {
+    this.#path = join(this.#folder, name);
+    try {
+      this.#code = this.#isPrivate() ? unpack(readFileSync(this.#path)) : new Map();
+    } catch {
+      this.#code = new Map();
+    }
+  }
+
+  get(chunk: string): Buffer | undefined {
+    return this.#code.get(chunk);
+  }
+
+  /** The code of other chunks stays. The file appears whole or not at all. */
+  write(code: Map<string, Buffer>): void {
+    const draft = `${this.#path}.${process.pid}`;
+    try {
+      if (!lstatSync(this.#folder, { throwIfNoEntry: false })) mkdirSync(this.#folder, { mode: 0o700 });
+      if (!this.#isPrivate()) return;
+      try {
+        writeFileSync(draft, pack(new Map([...this.#code, ...code])), { flush: true });
+        renameSync(draft, this.#path);
+      } finally {
+        rmSync(draft, { force: true });
+      }
+      this.#prune();
+    } catch {}
+  }
+
+  /** What is in it gets run, so nobody else may be able to write there. */
+  #isPrivate(): boolean {
+    const stats = lstatSync(this.#folder, { throwIfNoEntry: false });
+    return stats?.isDirectory() === true && stats.uid === process.geteuid?.() && (stats.mode & 0o077) === 0;
+  }
+
+  #prune(): void {
+    const files = readdirSync(this.#folder)
+      .map((name) => join(this.#folder, name))
+      .map((path) => ({ path, written: lstatSync(path).mtimeMs }))
+      .sort((a, b) => b.written - a.written);
+    for (const { path } of files.slice(FILES_KEPT)) rmSync(path, { force: true });
+  }
+}
+
+/** A line of JSON with each chunk's name and size, and then their code. */
+function pack(code: Map<string, Buffer>): Buffer {
+  const sizes = [...code].map(([chunk, { length }]) => [chunk, length]);
+  return Buffer.concat([Buffer.from(`${JSON.stringify(sizes)}\n`), ...code.values()]);
+}
+
+/** V8 trusts what it is given, so a file of the wrong size gives nothing. */
+function unpack(file: Buffer): Map<string, Buffer> {
+  let offset = file.indexOf("\n") + 1;
+  const code = new Map<string, Buffer>();
+  for (const [chunk, size] of JSON.parse(file.toString("utf8", 0, offset)) as [string, number][]) {
+    code.set(chunk, file.subarray(offset, offset + size));
+    offset += size;
+  }
+  return offset === file.length ? code : new Map();
+}
