@@ -1,7 +1,7 @@
-// Builds the package when npm packs it, or installs it from git.
+// Builds the package, with the licences of what it bundles, when npm packs it, or installs it from git.
 
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -14,3 +14,6 @@ if (!existsSync("node_modules/esbuild")) {
   });
 }
 execFileSync(process.execPath, ["scripts/build.mjs"], { stdio: ["ignore", 2, 2] });
+
+const { licences } = await import("./licences.mjs");
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", await licences());

@@ -78,11 +78,11 @@ const percent = parsed(
 export function driving(command: Command): Command {
   return command
     .option("-d, --detach", "go on in the background, once logins, setup and the baseline are known to be good")
-    .optionsGroup("Budget (at a limit, the plan pauses):")
-    .option("--max-tokens <n>", "tokens for the whole plan", tokens)
-    .option("--max-cost <dollars>", "cost for the whole plan", cost)
-    .option("--max-time <time>", "time from now, such as 2h", length)
-    .option("--until <hh:mm>", "a local time of day", time)
+    .optionsGroup("Budget:")
+    .option("--max-tokens <n>", "pause once the plan has used this many tokens, such as 500k", tokens)
+    .option("--max-cost <dollars>", "pause once it has cost this many US dollars", cost)
+    .option("--max-time <time>", "pause this long from now, such as 2h", length)
+    .option("--until <hh:mm>", "pause at this local time", time)
     .option("--reserve <percent>", "how much of each login's weekly window to leave (default: 10)", percent)
     .option("--no-budget", "lift every limit but the reserve");
 }
