@@ -1,5 +1,6 @@
 // Writes the generated part of the manual's reference pages. With --check, it only fails if one is stale.
 
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -18,15 +19,28 @@ const definitionsOnly = {
 const scratch = mkdtempSync(join(tmpdir(), "steadyhand-reference-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 const outfile = join(scratch, "pages.mjs");
-await build({ ...bundling, entryPoints: ["scripts/reference/pages.mjs"], plugins: [definitionsOnly], outfile });
+await build({
+  ...bundling,
+  entryPoints: ["scripts/reference/pages.mjs"],
+  plugins: [definitionsOnly, ...bundling.plugins],
+  outfile,
+});
 const { pages } = await import(outfile);
 
+const root = bundling.absWorkingDir;
+const formatted = (input) =>
+  execFileSync(join(root, "node_modules/.bin/biome"), ["format", "--stdin-file-path=page.md"], {
+    cwd: root,
+    input,
+    encoding: "utf8",
+  });
+
 const checking = process.argv.includes("--check");
-const folder = process.argv.slice(2).find((word) => word !== "--check") ?? join(import.meta.dirname, "../docs");
+const folder = process.argv.slice(2).find((word) => word !== "--check") ?? join(root, "docs");
 for (const [name, generated] of Object.entries(pages())) {
   const path = join(folder, name);
   const now = readFileSync(path, "utf8");
-  const wanted = `${now.split(MARK)[0].trimEnd()}\n\n${MARK}\n\n${generated}\n`;
+  const wanted = formatted(`${now.split(MARK)[0].trimEnd()}\n\n${MARK}\n\n${generated}\n`);
   if (now === wanted) continue;
   if (checking) {
     console.error(`${path} is stale. Run \`npm run docs\`.`);

@@ -21,9 +21,10 @@ export async function readBrief(file: string | undefined, message?: string): Pro
       if (size > MAX_BRIEF_BYTES) break;
     }
   } catch (error) {
+    const why = (error as NodeJS.ErrnoException).code === "ENOENT" ? "there is no such file" : messageOf(error);
     throw new Failure(
       "BAD_BRIEF",
-      `${file}: cannot be read (${messageOf(error)}). Name a Markdown file, or use -m "what you want".`,
+      `${file}: cannot be read (${why}). Name a Markdown file, or use -m "what you want".`,
     );
   }
   return { text: decodeBrief(Buffer.concat(chunks), source), source };

@@ -13,12 +13,13 @@ test("the reference is written under a page's own words, and --check tells when 
   const reference = (...args: string[]) =>
     spawnSync(process.execPath, [join(ROOT, "scripts/reference.mjs"), folder, ...args], { encoding: "utf8" });
   const read = (name: string): string => readFileSync(join(folder, name), "utf8");
+  const unpadded = (name: string): string => read(name).replace(/ +/g, " ");
 
   expect(reference()).toMatchObject({ status: 0 });
   expect(read("commands.md")).toMatch(/^# Commands\n.*### steer retry\n.*`--fresh`.*steadyhand steer retry G2/s);
   expect(read("commands.md")).not.toContain("demo-agent");
-  expect(read("config.md")).toContain("| `limits.rounds` | whole number | `3` | Reviews that end");
-  expect(read("errors.md")).toContain("| `NO_PLAN` | 2 | There is no such plan. |");
+  expect(unpadded("config.md")).toContain("| `limits.rounds` | whole number | `3` | Reviews that end");
+  expect(unpadded("errors.md")).toContain("| `NO_PLAN` | 2 | There is no such plan. |");
   expect(read("errors.md")).not.toContain("OFFLINE");
   expect(reference("--check")).toMatchObject({ status: 0 });
 
