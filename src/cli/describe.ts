@@ -4,6 +4,7 @@ import { describeSource, stepAfterImport } from "../app/import-words.ts";
 import { nextStep } from "../app/next-step.ts";
 import { describeParty } from "../core/attached.ts";
 import type { Totals } from "../core/budget.ts";
+import { describeUndelivered } from "../core/notification-words.ts";
 import type { CriterionView, GoalView, PlanView } from "../core/status.ts";
 import { bullets, code, count, describeResult, dollars, paragraphs, short, thousands } from "../core/words.ts";
 import type { LedgerEntry } from "../store/ledger.ts";
@@ -67,6 +68,9 @@ export function describePlan(view: PlanView, colors: Colors): string {
     unstarted && view.checks.length > 0 && `Checks for every goal:\n${bullets(view.checks.map(command))}`,
     draft && view.assumptions.length > 0 && `The planner assumes:\n${stripControl(bullets(view.assumptions))}`,
     view.spent.turns > 0 && !draft && colors.dim(`In all: ${describeTotals(view.spent)}`),
+    describeUndelivered(view.undelivered ?? [], whenIs)
+      .map(({ message, fix }) => (fix ? colors.yellow(oneLine(`${message} ${fix}`)) : oneLine(message)))
+      .join("\n"),
     describeOutcome(view, colors),
   );
 }
@@ -136,6 +140,14 @@ function describeCriterion(criterion: CriterionView, colors: Colors): string {
   const basis = checked ?? (judgedBy ? `judged by the ${judgedBy}` : "no check");
   const vacuous = passedOnBase ? "; it passed on the base already" : "";
   return `  ${paintStatus(colors, status, mark)} ${id} ${oneLine(text)} ${colors.dim(`(${basis}${vacuous})`)}`;
+}
+
+/** What a command says of the notifications that it leaves behind. */
+export function describeLeft({ targets, quietUntil }: { targets: string[]; quietUntil: number | null }): string {
+  const names = oneLine(targets.join(", "));
+  return quietUntil === null
+    ? `Not notified yet: ${names}. The tries go on in the background.`
+    : `Quiet hours: ${names} will be notified at ${whenIs(quietUntil)}, from the background.`;
 }
 
 function toneOf(kind: string): string | null {

@@ -5,11 +5,13 @@ import type { Context } from "../app/context.ts";
 import { hostFor } from "../app/host.ts";
 import { Failure } from "../core/errors.ts";
 import { code } from "../core/words.ts";
+import { deliverMeanwhile } from "../notify/passing.ts";
 import type { KeepWaiting } from "../store/database.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { stripControl } from "../system/text.ts";
 import type { Host } from "../worker/shift.ts";
+import { describeLeft } from "./describe.ts";
 import { EXIT_INTERRUPTED } from "./interruptible.ts";
 import { LiveView } from "./live.ts";
 import { isTerminal, type Printing, progressStream } from "./output.ts";
@@ -60,6 +62,8 @@ export class Foreground {
     const onEnd = (): void => this.#end();
     process.on("SIGINT", onInterrupt).on("SIGTERM", onEnd).on("SIGHUP", onEnd);
     live.follow(id, revision);
+    const passing = { context, store, stop: this.#stop.signal, notice: live.notice };
+    const finishDelivering = await deliverMeanwhile(passing, ({ notification }) => (notification.plan ?? id) === id);
     try {
       await carryPlan(host, id, { stop: this.#stop.signal, onlyPrepare: this.#options.detach }, (part) => {
         this.#part = part;
@@ -67,10 +71,12 @@ export class Foreground {
           live.notice("Another worker is driving this plan, so this one follows it. Ctrl-C leaves it running.");
       });
     } finally {
+      this.#part = null;
       await live.close();
+      const left = await finishDelivering();
+      if (left.targets.length > 0) live.notice(describeLeft(left));
       process.off("SIGINT", onInterrupt).off("SIGTERM", onEnd).off("SIGHUP", onEnd);
     }
-    this.#part = null;
     const reading = await store.plans.read(id);
     const cause = reading.plan.phase.kind === "paused" ? reading.plan.phase.cause : null;
     if (cause?.code) throw new Failure(cause.code, cause.message);

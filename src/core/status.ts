@@ -73,6 +73,18 @@ export interface QuestionView {
   command: string;
 }
 
+export interface UndeliveredView {
+  /** Its name in the config. */
+  target: string;
+  kind: string;
+  at: string;
+  /** "held": by quiet hours. */
+  state: "waiting" | "held" | "failing" | "given_up";
+  tries: number;
+  error: string | null;
+  nextTry: string | null;
+}
+
 export interface PlanView {
   id: string;
   title: string;
@@ -103,6 +115,8 @@ export interface PlanView {
   budget: Omit<Budget, "deadline"> & { until: string | null };
   spent: Totals;
   goals: GoalView[];
+  /** Notifications that have not arrived. Only `status` has it, and only while there are some. */
+  undelivered?: UndeliveredView[];
 }
 
 /** `driven` says that the holder of the plan's lease is alive. */
@@ -139,6 +153,10 @@ export function viewPlan(plan: Plan, revision: number, driven: boolean): PlanVie
   };
 }
 
+export function withUndelivered(view: PlanView, undelivered: UndeliveredView[]): PlanView {
+  return undelivered.length > 0 ? { ...view, undelivered } : view;
+}
+
 export function statusOf(plan: Plan, driven: boolean): PlanStatus {
   if (isOnlyClaimedDone(plan)) return "done";
   if (plan.phase.kind !== "active") return plan.phase.kind;
@@ -153,7 +171,7 @@ export function statusOf(plan: Plan, driven: boolean): PlanStatus {
     : "running";
 }
 
-function questionsOf(plan: Plan): QuestionView[] {
+export function questionsOf(plan: Plan): QuestionView[] {
   if (plan.phase.kind === "cancelled") return [];
   const command = `steadyhand answer --plan ${plan.id}`;
   const own = plan.question === null ? [] : [{ goal: null, text: plan.question, command: `${command} "…"` }];

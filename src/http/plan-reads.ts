@@ -9,7 +9,7 @@ import { goalOf, goalOrPlanning, isRetired, liveGoals, publicId } from "../core/
 import type { Goal, Plan } from "../core/plan.ts";
 import { draftOutline } from "../core/planning.ts";
 import { acceptedPaths, currentProof } from "../core/proof.ts";
-import { type PlanView, viewGoal, viewPlan } from "../core/status.ts";
+import { type PlanView, viewGoal, viewPlan, withUndelivered } from "../core/status.ts";
 import { openMirror } from "../git/mirror.ts";
 import { type LedgerEntry, publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
@@ -36,7 +36,9 @@ export function addPlanReads(route: Route, { store, context }: Services): void {
     { summary: "The plans of all repositories, newest first.", query: PAGING, answer: list(PLAN_SUMMARY) },
     async ({ query }) => pageOf(await store.plans.ids(), query, async (id) => summarize(await read(id))),
   );
-  route("GET /plans/:id", { summary: "A plan's status.", answer: PLAN }, async ({ id }) => view(await read(id)));
+  route("GET /plans/:id", { summary: "A plan's status.", answer: PLAN }, async ({ id }) =>
+    withUndelivered(view(await read(id)), await store.outbox.undelivered(id)),
+  );
   route(
     "GET /plans/:id/goals/:goal",
     { summary: "A goal with its proof, reviews and rulings.", answer: GOAL },

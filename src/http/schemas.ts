@@ -62,6 +62,20 @@ export const PLAN = open({
   suggestions: z.array(open({ id: text, from: text, title: text })),
   spent: open(totals),
   goals: z.array(goal),
+  undelivered: z
+    .array(
+      open({
+        target: text,
+        kind: text,
+        at: time,
+        state: oneOf("waiting", "held", "failing", "given_up"),
+        tries: z.int(),
+        error: maybe,
+        nextTry: time.nullable(),
+      }),
+    )
+    .optional()
+    .describe("Notifications that have not arrived, while there are some."),
 }).describe("What `steadyhand status --json` prints.");
 
 export const PLAN_SUMMARY = open({

@@ -1,9 +1,11 @@
 // Each login's capacity, shared by every plan and process, and the record of its primer.
 
 import { type Admission, admit, type Capacity, hear, type Signal, type Terms, UNTRIED } from "../core/capacity.ts";
+import { newsOfLogin } from "../core/notifications.ts";
 import type { Database, Sql } from "./database.ts";
 import { announce } from "./feed.ts";
 import type { Holders } from "./holders.ts";
+import { postNews } from "./outbox.ts";
 
 export interface Priming {
   slot: string;
@@ -50,12 +52,15 @@ export class Logins {
 
   async hear(login: string, signal: Signal): Promise<void> {
     await this.#db.write(async (sql, now) => {
-      const state = JSON.stringify(hear(await load(sql, login), signal, now));
+      const before = await load(sql, login);
+      const after = hear(before, signal, now);
+      const state = JSON.stringify(after);
       await sql
         .insertInto("capacity")
         .values({ login, state })
         .onConflict((conflict) => conflict.column("login").doUpdateSet({ state }))
         .execute();
+      await postNews(sql, `login:${login}`, now, newsOfLogin(login, before, after, now), now);
       await announce(sql, { type: "agents" });
     });
   }

@@ -2,9 +2,11 @@
 
 import type { Decision } from "../core/decide.ts";
 import { Failure } from "../core/errors.ts";
+import { newsOfPlan } from "../core/notifications.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import type { Sql } from "./database.ts";
 import { announce } from "./feed.ts";
+import { postNews } from "./outbox.ts";
 
 export interface StoredPlan {
   plan: Plan;
@@ -39,7 +41,7 @@ export async function loadPlan(sql: Sql, id: string, known: StoredPlan | undefin
   return { plan, revision: head.revision };
 }
 
-/** Writes a decision as the next revision: the state and its ledger entries together. */
+/** Writes a decision as the next revision: the state, its ledger entries and its notifications together. */
 export async function savePlan(
   sql: Sql,
   before: StoredPlan | null,
@@ -86,6 +88,7 @@ export async function savePlan(
       .values({ ...row, position, at: now, kind, goal_id: goal, text, data: JSON.stringify(data) })
       .execute();
   }
+  await postNews(sql, plan.id, revision, newsOfPlan(before?.plan, plan, now), now);
   await announce(sql, { type: "plan", id: plan.id, revision });
   return { plan, revision };
 }

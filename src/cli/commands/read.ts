@@ -2,7 +2,7 @@
 
 import { currentContext } from "../../app/context.ts";
 import { hasCode } from "../../core/errors.ts";
-import { type PlanView, viewPlan } from "../../core/status.ts";
+import { type PlanView, viewPlan, withUndelivered } from "../../core/status.ts";
 import { findRepository } from "../../git/repository.ts";
 import { dateAndTime, describePlan, oneLine, paintStatus } from "../describe.ts";
 import { type Colors, columns, type Printing, print } from "../output.ts";
@@ -10,9 +10,10 @@ import { withPlan, withStore } from "../with-store.ts";
 
 export async function status(id: string | undefined, options: Printing & { watch?: boolean }): Promise<void> {
   if (options.watch) return (await import("./watch.ts")).watchStatus(id, options);
-  return withPlan(id, async ({ plan, revision, driven }) =>
-    print(options, viewPlan(plan, revision, driven), describePlan),
-  );
+  return withPlan(id, async ({ store, plan, revision, driven }) => {
+    const undelivered = await store.outbox.undelivered(plan.id);
+    print(options, withUndelivered(viewPlan(plan, revision, driven), undelivered), describePlan);
+  });
 }
 
 export async function list(options: Printing & { all?: boolean }): Promise<void> {

@@ -1,5 +1,22 @@
-// The command that tries the notifications.
+// The commands for a user who is away: notifications, and the service.
 
 import type { Command } from "commander";
+import { add, lazy } from "./parts.ts";
 
-export function addNotifying(_program: Command): void {}
+export function addNotifying(program: Command): void {
+  const load = () => import("../commands/notify.ts");
+  const notify = program
+    .command("notify")
+    .description("Try the notifications of a question, a finished plan, a long wait or an expired login")
+    .addHelpText("after", "\nExample:\n  steadyhand notify test");
+  add(
+    notify,
+    "test",
+    "Send a test to each target, even in quiet hours, and then what it is still owed",
+    "notify test",
+    "notify test phone",
+  )
+    .argument("[target...]", 'names from "notify.targets" in config.json (default: all)')
+    .action(lazy(load, "test"));
+  notify.command("deliver", { hidden: true }).action(lazy(load, "deliver"));
+}

@@ -6,6 +6,7 @@ import { checkAgents } from "./agents.ts";
 import { type Finding, failure } from "./finding.ts";
 import { checkHooks, checkInstalls } from "./installs.ts";
 import { checkConfig, checkDisk, checkGit, checkNode, checkStore, checkStrays } from "./machine.ts";
+import { checkNotify } from "./notify.ts";
 
 export interface Result {
   check: string;
@@ -22,12 +23,13 @@ const CHECKS: Record<string, (context: Context) => Promise<Finding[]>> = {
   agents: checkAgents,
   installs: checkInstalls,
   hooks: checkHooks,
+  notify: checkNotify,
   strays: checkStrays,
   disk: checkDisk,
 };
 
 /** Checks that would only repeat another's failure. */
-const NEEDS: Record<string, string[]> = { agents: ["store", "config"], strays: ["store"] };
+const NEEDS: Record<string, string[]> = { agents: ["store", "config"], notify: ["store", "config"], strays: ["store"] };
 
 export async function examine(context: Context, fix: boolean): Promise<Result[]> {
   const results: Result[] = [];

@@ -1,0 +1,62 @@
+// The targets and quiet hours as config.json has them now, and the outbox's knowledge of those targets.
+
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Context } from "../app/context.ts";
+import { loadHomeConfig } from "../config/load.ts";
+import type { TargetConfig } from "../config/notify.ts";
+import type { HomeConfig } from "../config/schema.ts";
+import { hasCode } from "../core/errors.ts";
+import { quietHours } from "../core/notification-times.ts";
+import type { Store } from "../store/store.ts";
+import { machineName } from "../system/process-table.ts";
+
+export interface Settings {
+  targets: Map<string, TargetConfig>;
+  agents: HomeConfig["agents"];
+  timeZone: string | undefined;
+  quietUntil(now: number): number | null;
+}
+
+/** An editor may empty a file before it writes it, which must not cost a target what it is owed. */
+const STEADY_MS = 1000;
+
+export function loadSettings(home: string): Settings {
+  const { notify: { targets = {}, quiet, timeZone } = {}, agents } = loadHomeConfig(home);
+  const quietUntil = quiet ? quietHours(quiet, timeZone) : () => null;
+  return { targets: new Map(Object.entries(targets)), agents, timeZone, quietUntil };
+}
+
+export function subscribe({ home, env }: Context, { outbox }: Store, { targets }: Settings): Promise<void> {
+  // A store in the home has only that one, however the machine or the folder is renamed.
+  return outbox.subscribe(env.STEADYHAND_DATABASE_URL ? `${machineName()} ${home}` : "", [...targets.keys()]);
+}
+
+/** The same object for as long as the file is unchanged. A config that has become bad leaves the last good one. */
+export function followSettings(context: Context, store: Store): () => Promise<Settings> {
+  const stampNow = (): string => {
+    const file = statSync(join(context.home, "config.json"), { throwIfNoEntry: false });
+    return `${file?.mtimeMs} ${file?.size}`;
+  };
+  let known: { stamp: string; settings: Settings } | undefined;
+  return async () => {
+    for (let stamp = stampNow(); stamp !== known?.stamp; stamp = stampNow()) {
+      let settings: Settings;
+      try {
+        settings = loadSettings(context.home);
+      } catch (error) {
+        if (!known || !hasCode(error, "BAD_CONFIG")) throw error;
+        known.stamp = stamp;
+        continue;
+      }
+      if ([...(known?.settings.targets.keys() ?? [])].some((name) => !settings.targets.has(name))) {
+        await sleep(STEADY_MS);
+        if (stampNow() !== stamp) continue;
+      }
+      await subscribe(context, store, settings);
+      known = { stamp, settings };
+    }
+    return known.settings;
+  };
+}
