@@ -10,13 +10,14 @@ import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
 import { SELF } from "../system/self.ts";
 import { type Driving, drivePlan } from "../worker/drive.ts";
+import { Lateness } from "../worker/lateness.ts";
+import { explainIfUnserved } from "../worker/presence.ts";
 import { endStraysOfTheDead, type Host } from "../worker/shift.ts";
 import type { Context } from "./context.ts";
 
 export type Part = "driving" | "following";
 
-/** About two seconds. After a sleep or a change of the clock every lease has run out, and a healthy holder renews it. */
-const LOOKS_AT_A_LATE_HOLDER = 20;
+const TAKE_UP_MS = 5000;
 
 /**
  * Resolves when the plan is owed no more work, or `stop` aborts. While another live worker has the plan this one only
@@ -24,33 +25,37 @@ const LOOKS_AT_A_LATE_HOLDER = 20;
  */
 export async function carryPlan(host: Host, id: string, driving: Driving, onPart: (part: Part) => void): Promise<void> {
   let following = false;
-  let looks = 0;
-  for await (const { plan, driven } of watchPlan(host.store.plans, id)) {
+  const lateness = new Lateness(host.store.holders);
+  for await (const { plan, live, driven } of watchPlan(host.store.plans, id)) {
     if (driving.stop.aborted || (driven && driving.onlyPrepare)) return;
+    const free = await lateness.isFree(plan.lease, live);
     if (driven) {
       if (!following) onPart("following");
       following = true;
-      looks = 0;
       continue;
     }
     // A worker can die with a session open after the plan's last piece of work.
     if (next(plan).length === 0) return endStraysOfTheDead(host.store);
-    const late = plan.lease !== null && (await host.store.holders.mayLive(plan.lease.holder));
-    if (late && ++looks <= LOOKS_AT_A_LATE_HOLDER) continue;
+    if (!free) continue;
     following = false;
     onPart("driving");
     try {
       return await drivePlan(host, id, driving);
     } catch (error) {
-      if (!hasCode(error, "LEASE_HELD")) throw error;
+      // On a shared store a lease is lost whenever the database is away for long, and work goes on when it is back.
+      if (!hasCode(error, "LEASE_HELD") && !(host.store.shared && hasCode(error, "LEASE_LOST"))) throw error;
     }
   }
 }
 
-/** Starts a worker that outlives this process and its terminal, unless a live one has the plan or none is needed. */
+/**
+ * Starts a worker that outlives this process and its terminal, unless a live one has the plan or none is needed.
+ * On a shared store the plan is left to the workers there.
+ */
 export async function carryInBackground({ home, env }: Context, store: Store, id: string): Promise<PlanReading> {
   const before = await store.plans.read(id);
   if (before.driven || !hasWork(before.plan)) return before;
+  if (store.shared && !before.plan.attended) return queuePlan(store, id);
 
   mkdirSync(join(home, "logs"), { recursive: true, mode: 0o700 });
   const logPath = join(home, "logs", `${id}.log`);
@@ -79,4 +84,13 @@ export async function carryInBackground({ home, env }: Context, store: Store, id
     "WORKER_FAILED",
     `The background worker stopped early; ${logPath} says why. \`steadyhand resume ${id}\` tries again.`,
   );
+}
+
+/** Waits a moment for a worker to take the plan, so that what the user is shown is more than "stopped". */
+async function queuePlan(store: Store, id: string): Promise<PlanReading> {
+  const patience = AbortSignal.timeout(TAKE_UP_MS);
+  for await (const { plan, driven } of watchPlan(store.plans, id)) {
+    if (driven || !hasWork(plan) || (await explainIfUnserved(store, plan)) || patience.aborted) break;
+  }
+  return store.plans.read(id);
 }

@@ -10,6 +10,7 @@ import { openMirror } from "../git/mirror.ts";
 import { findRepository, inspectRepository } from "../git/repository.ts";
 import type { StoredSession } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
+import { placeOf } from "../system/shared-store.ts";
 import { agentNamed } from "../worker/admission.ts";
 import { conversationSoFar } from "../worker/chat-words.ts";
 import type { Host } from "../worker/shift.ts";
@@ -47,6 +48,7 @@ export async function openChat(
     id: newSessionId(),
     mode: asked.mode,
     agent: agent.name,
+    ...(store.shared && { place: placeOf(home) }),
     repo,
     author,
     base,

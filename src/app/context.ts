@@ -7,6 +7,7 @@ import { findRepository } from "../git/repository.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import type { Environment } from "../system/processes.ts";
+import { readDatabaseFile } from "../system/shared-store.ts";
 
 export interface Context {
   cwd: string;
@@ -16,7 +17,9 @@ export interface Context {
 
 export function currentContext(): Context {
   const env = process.env as Environment;
-  return { cwd: process.cwd(), env, home: resolve(env.STEADYHAND_HOME || join(homedir(), ".steadyhand")) };
+  const home = resolve(env.STEADYHAND_HOME || join(homedir(), ".steadyhand"));
+  readDatabaseFile(home);
+  return { cwd: process.cwd(), env, home };
 }
 
 /** The plan with that id or, with none, the newest of the repository that the command runs in. */

@@ -6,11 +6,11 @@ import { type Portion, portionOf } from "../core/portion.ts";
 import { failuresIn, passed, type RequiredCheck, required } from "../core/proof.ts";
 import { clip, count, describeEvidence, paragraphs, short } from "../core/words.ts";
 import { look } from "../git/files.ts";
-import { branchTip, findRepository, userGit } from "../git/repository.ts";
+import { findRepository, userGit } from "../git/repository.ts";
 import { fetchObjects } from "../git/transfer.ts";
 import type { Runner } from "../worker/checks.ts";
 import { type Host, withShift } from "../worker/shift.ts";
-import { tryCommit } from "../worker/verify.ts";
+import { findBranch, tryCommit } from "../worker/verify.ts";
 import { requireUser } from "./context.ts";
 
 export interface DeliveryOptions {
@@ -48,27 +48,21 @@ export async function withDelivery<T>(
   if (here.id !== stored.repo.id) {
     throw new Failure("BAD_USAGE", `Plan ${stored.id} belongs to ${stored.repo.path}. Merge it from there.`);
   }
-  // The worktree that the plan was made in may have been removed since.
-  const plan = look(stored.repo.path) ? stored : { ...stored, repo: here };
+  // The worktree that the plan was made in may have been removed since, or be on another machine.
+  const plan = look(stored.repo.path) && !here.origin ? stored : { ...stored, repo: here };
   const branch = plan.branch.name;
-  const { tip, changed } = await findBranch(plan);
-  const commit = (portion.through === null && changed) || portion.commit;
-  const warnings = portion.outdated.map((id) => `${id} was sent back after it landed. Its later work is left out.`);
-  if (changed) {
-    const fate = commit === tip ? "It is taken as it is now." : "Those changes are left out.";
-    warnings.push(`${branch} was changed outside the plan. ${fate}`);
-  }
   return withShift(host, plan, async (shift) => {
-    if (commit !== tip) await fetchObjects(userGit(here.path, shift.holder), shift.mirror.path, commit);
+    const { tip, changed } = await findBranch(shift.mirror, plan);
+    const commit = (portion.through === null && changed) || portion.commit;
+    const warnings = portion.outdated.map((id) => `${id} was sent back after it landed. Its later work is left out.`);
+    if (changed) {
+      const fate = commit === tip ? "It is taken as it is now." : "Those changes are left out.";
+      warnings.push(`${branch} was changed outside the plan. ${fate}`);
+    }
+    if (commit !== tip || here.origin) await fetchObjects(userGit(here.path, shift.holder), shift.mirror.path, commit);
     const name = commit === tip ? branch : commit.slice(0, 12);
     return work({ runner: { ...shift, signal }, plan, root: here.path, portion, commit, name, warnings });
   });
-}
-
-/** Where the plan's branch is, if it exists. `changed` is the same commit if it was not steadyhand that put it there. */
-export async function findBranch(plan: Plan): Promise<{ tip: string | null; changed: string | null }> {
-  const tip = plan.branch.at === null ? null : await branchTip(plan.repo.path, plan.branch.name);
-  return { tip, changed: tip === plan.branch.at || tip === plan.tip ? null : tip };
 }
 
 /**

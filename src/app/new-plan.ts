@@ -6,12 +6,14 @@ import { loadHomeConfig, loadRepoConfig } from "../config/load.ts";
 import { DEFAULT_BUDGET } from "../core/budget.ts";
 import { createPlan, type NewPlan, slugOf } from "../core/create.ts";
 import { Failure, hasCode } from "../core/errors.ts";
-import type { Plan } from "../core/plan.ts";
+import type { Plan, Repository } from "../core/plan.ts";
 import { type BudgetRequest, DEFAULT_LIMITS, type Settings } from "../core/settings.ts";
 import { openMirror } from "../git/mirror.ts";
-import { findRepository, freeBranchName, inspectRepository } from "../git/repository.ts";
+import { withNeeds } from "../git/origin-clone.ts";
+import { findRepository, inspectRepository, nameBeside } from "../git/repository.ts";
 import type { Receipt } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
+import { databaseUrl } from "../system/shared-store.ts";
 import { budgetFrom } from "./budget.ts";
 import type { Context } from "./context.ts";
 
@@ -38,12 +40,21 @@ export async function preparePlan(
   return {
     text,
     outline,
-    repo,
+    repo: await withNeeds(requireOrigin(repo), settings),
     base: head,
     dirty,
     author,
     settings: { ...settings, budget: { ...settings.budget, ...asked } },
   };
+}
+
+function requireOrigin(repo: Repository): Repository {
+  if (repo.origin || !databaseUrl()) return repo;
+  throw new Failure(
+    "NO_ORIGIN",
+    `${repo.path} has no remote named origin, through which commits travel between workers. Add one with ` +
+      "`git remote add origin <url>`, or unset STEADYHAND_DATABASE_URL to work on this machine alone.",
+  );
 }
 
 /** The repository's config wins over the user's. */
@@ -79,7 +90,7 @@ export async function storePlan(context: Context, store: Store, prepared: Prepar
   const made = await adopt(context, prepared, draft);
   for (;;) {
     const id = await store.plans.freeId(slugOf(made.outline.title));
-    const branch = await freeBranchName(made.repo.path, `steadyhand/${id}`);
+    const branch = await makeRoom(context, made, id, []);
     try {
       return (await store.plans.create((now) => createPlan({ ...made, id, branch }, now))).plan;
     } catch (error) {
@@ -96,8 +107,20 @@ export async function replacePlan(context: Context, store: Store, old: Plan, pre
   const made = await adopt(context, prepared, true);
   // The old plan's worker may be creating its branch at this moment.
   const taken = old.red === null ? [] : [old.branch.name];
-  const branch = await freeBranchName(made.repo.path, `steadyhand/${old.id}`, taken);
+  const branch = await makeRoom(context, made, old.id, taken);
   return store.plans.commit(old.id, { type: "replace", plan: { ...made, id: old.id, branch } });
+}
+
+/** Lets other machines have the base, and gives a name for the branch. */
+async function makeRoom(
+  { home }: Context,
+  { repo, base }: Pick<NewPlan, "repo" | "base">,
+  id: string,
+  taken: string[],
+): Promise<string> {
+  const mirror = openMirror(home, repo, "none");
+  await mirror.share(base, `${id}/base/${base}`);
+  return nameBeside([...(await mirror.branches()).keys(), ...taken], `steadyhand/${id}`);
 }
 
 /** Brings the base into our copy of the repository. A draft's time starts when it is accepted. */

@@ -6,8 +6,8 @@ import type { Plan } from "../core/plan.ts";
 import { clip, code, describeResult } from "../core/words.ts";
 import { openCheckout } from "../git/opened.ts";
 import { prepare } from "../worker/checks.ts";
-import { type Host, type Shift, withShift } from "../worker/shift.ts";
-import { findBranch } from "./delivery.ts";
+import { type Host, withShift } from "../worker/shift.ts";
+import { findBranch } from "../worker/verify.ts";
 
 export interface Opening {
   id: string;
@@ -28,7 +28,8 @@ export function openPlan(host: Host, plan: Plan, options: { goal?: string; signa
     throw new Failure("WRONG_STATE", `${goal.id} has no saved work yet. It is saved each time its owner ends a turn.`);
   }
   return withShift(host, plan, async (shift) => {
-    const commit = goal?.snapshot?.commit ?? (await resultOf(shift, plan));
+    const commit = goal?.snapshot?.commit ?? (await findBranch(shift.mirror, plan)).changed ?? plan.tip;
+    await shift.mirror.obtain([commit]);
     const warnings: string[] = [];
     const request = {
       ...shift,
@@ -50,11 +51,4 @@ export function openPlan(host: Host, plan: Plan, options: { goal?: string; signa
     warnings.push(...others.map((other) => `An earlier checkout, with whatever you changed there, is in ${other}`));
     return { id: plan.id, goal: goal?.id ?? null, commit, path, reused, warnings };
   });
-}
-
-/** What `merge` would take. */
-async function resultOf({ mirror }: Shift, plan: Plan): Promise<string> {
-  const { changed } = await findBranch(plan);
-  if (changed) await mirror.adopt(changed, `${plan.id}/verified/${changed}`);
-  return changed ?? plan.tip;
 }

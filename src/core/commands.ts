@@ -39,6 +39,14 @@ export interface Claim {
   fence?: Fence;
   /** The holders that the store knows to be alive, read in the same transaction. */
   live: string[];
+  sharing?: Sharing;
+}
+
+/** What a claim says where several machines share the store. */
+export interface Sharing {
+  place: string;
+  /** It stands by for any plan, beside others that do. A `run` keeps its plan to itself. */
+  open: boolean;
 }
 
 /** What the holder of the plan's lease found. */
@@ -73,5 +81,8 @@ export type HolderCommand =
   /** With `ifIdle`, refused while work is owed, so that work which arrives as a holder leaves is not left behind. */
   | { type: "release"; fence: Fence; ifIdle: boolean };
 
-export type Command = UserCommand | Claim | HolderCommand | AttachedCommand;
+/** No worker can take the plan. It counts only if no lease was given after `epoch`. */
+export type Unserved = { type: "unserved"; text: string; epoch: number };
+
+export type Command = UserCommand | Claim | Unserved | HolderCommand | AttachedCommand;
 export type CommandOf<Type extends Command["type"]> = Command & { type: Type };

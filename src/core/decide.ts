@@ -20,6 +20,7 @@ import { takeCall } from "./tool-calls.ts";
 import { endTurn, noteSession, recordSnapshot, startTurn } from "./turns.ts";
 import { applyProof } from "./verdicts.ts";
 import { recordWaits } from "./waits.ts";
+import { recordUnserved } from "./workers.ts";
 
 export interface Decision {
   /** Shares with the old state every part that did not change. */
@@ -97,6 +98,8 @@ function apply(change: Change, command: Exclude<Command, { type: "call" | "misca
       return change.log("note", null, command.text);
     case "claim":
       return claim(change, command);
+    case "unserved":
+      return recordUnserved(change, command.text, command.epoch);
     case "release":
       return release(change, command);
     case "waiting":

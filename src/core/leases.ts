@@ -18,6 +18,10 @@ export function leaseOf(plan: Plan, goal: string | null): Lease | null {
   return goalsAndPlanning(plan).find(({ id }) => id === goal)?.lease ?? null;
 }
 
+export function holdersOf(plan: Plan): string[] {
+  return [...new Set([plan, ...goalsAndPlanning(plan)].flatMap(({ lease }) => lease?.holder ?? []))];
+}
+
 export function leaseLost(plan: string, fence: Fence): Failure {
   const what = fence.goal ? `${fence.goal} of ${plan}` : `Plan ${plan}`;
   return new Failure(
@@ -30,17 +34,21 @@ export function checkFence(plan: Plan, fence: Fence): void {
   if (leaseOf(plan, fence.goal)?.epoch !== fence.epoch) throw leaseLost(plan.id, fence);
 }
 
-export function claim(change: Change, { goal: id, holder, live }: Claim): void {
+export function claim(change: Change, { goal: id, holder, live, fence, sharing }: Claim): void {
   const { plan } = change;
   const held = leaseOf(plan, id);
   if (held && live.includes(held.holder)) {
     throw new Failure("LEASE_HELD", `${id ?? `Plan ${plan.id}`} is held by ${held.holder}, which is alive.`);
   }
+  if (id !== null && sharing && !fence && !plan.lease?.open) {
+    throw new Failure("LEASE_HELD", `Plan ${plan.id} is not open to other workers.`);
+  }
   if (held) evict(change, held.holder, holder);
 
   const lease = { holder, epoch: ++plan.epoch };
   if (id === null) {
-    plan.lease = lease;
+    plan.lease = sharing?.open ? { ...lease, open: true } : lease;
+    for (const goal of goalsAndPlanning(plan)) if (goal.wait?.kind === "worker") goal.wait = null;
     change.log("lease.taken", null, `Worker ${holder} drives the plan.`, lease);
     return;
   }
@@ -51,12 +59,27 @@ export function claim(change: Change, { goal: id, holder, live }: Claim): void {
   }
   goal.lease = lease;
   goal.wait = null;
-  change.log("lease.taken", goal, `Worker ${holder} holds the goal.`, lease);
+  change.log("lease.taken", goal, `Worker ${holder} holds the goal.`, {
+    ...lease,
+    ...(sharing && { place: sharing.place }),
+  });
+  if (sharing && goal.place !== sharing.place) moveTo(change, goal, sharing.place);
   if (goal.step.kind !== "pending") return;
   goal.base = plan.tip;
   goal.startedAt = change.now;
   change.log("goal.started", goal, `Started: ${goal.title}`, { base: plan.tip });
   enter(change, goal, { kind: "working" });
+}
+
+/** The work goes on from the last snapshot. The owner's conversation, and files that it had not saved, stay behind. */
+function moveTo(change: Change, goal: Goal, place: string): void {
+  const from = goal.place;
+  goal.place = place;
+  goal.session = null;
+  // From the clock, so that a folder which a plan of this name in another store left there is not taken for its own.
+  goal.generation = Math.max(goal.generation + 1, change.now);
+  if (from) change.log("goal.moved", goal, `It goes on in ${place}, from its last snapshot.`, { from, to: place });
+  if (goal.step.kind === "saving") enter(change, goal, { kind: "saving", end: { kind: "interrupted" } });
 }
 
 /** Ends all of a lost holder's leases in one commit, so that it can write nothing more whenever it wakes. */

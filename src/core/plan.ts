@@ -15,7 +15,7 @@ export interface Plan {
   edition: number;
   /** Set if it was imported. */
   origin: Origin | null;
-  repo: { id: string; path: string };
+  repo: Repository;
   author: { name: string; email: string };
   /** `text` is the brief as it was written; `context` is the part of it that every goal gets. */
   brief: { text: string; context: string };
@@ -64,6 +64,17 @@ export interface Plan {
   lease: Lease | null;
   /** The highest epoch given to any lease in this plan. */
   epoch: number;
+}
+
+export interface Repository {
+  /** The same from every worktree and subfolder of a clone. With an `origin`, it is the same in every clone too. */
+  id: string;
+  /** The work tree's root, on the machine that made the plan. */
+  path: string;
+  /** Set where several machines share the store: the URL through which commits travel, without any secret. */
+  origin?: string;
+  /** With an `origin`, the `copy` patterns that named a file where the plan was made. A worker must have these too. */
+  needs?: string[];
 }
 
 /** What a checkout needs to know of the plan, or the session, that it is for. */
@@ -121,6 +132,8 @@ export interface Suggestion {
 export interface Lease {
   holder: string;
   epoch: number;
+  /** On a plan's lease: other workers may take its goals too. */
+  open?: true;
 }
 
 export interface Criterion {
@@ -158,7 +171,9 @@ export interface Goal {
 
   /** The commit that the work stands on. Null until the goal starts. */
   base: string | null;
-  /** Grows when the work is thrown away and begun again. */
+  /** Where several machines share the store, the one that has its checkout. */
+  place?: string;
+  /** Grows when no checkout from before may be used: the work is begun again, or has moved to another place. */
   generation: number;
   /** The owner's work, squashed onto `base`. This is the commit that is checked, is reviewed and lands. */
   snapshot: Snapshot | null;
@@ -203,7 +218,9 @@ export interface Party {
 export type Wait =
   | { kind: "time"; until: number; text: string }
   /** Only the user can bring these agents back. */
-  | { kind: "user"; agents: string[]; text: string };
+  | { kind: "user"; agents: string[]; text: string }
+  /** No worker can take the plan. */
+  | { kind: "worker"; text: string };
 
 export const DELIVERIES = ["steer", "queue", "inbox"] as const;
 

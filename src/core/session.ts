@@ -7,6 +7,8 @@ export interface Session extends Project, Pick<Plan, "base" | "createdAt"> {
   /** Read it with `modeOf`. */
   mode: string;
   agent: string;
+  /** Where several machines share the store, the one that has its checkout. No other takes its turns. */
+  place?: string;
   turns: SessionTurn[];
   /** The agent's side of it, once there is one. */
   conversation: Omit<OwnerSession, "agent"> | null;

@@ -21,7 +21,9 @@ export function roleOwed({ step }: Goal): Role | undefined {
 }
 
 /** The first agent that can take a turn now or, with none, what the goal waits for. */
-export function choose(candidates: readonly Candidate[]): { agent: string } | { wait: Wait } {
+export function choose(
+  candidates: readonly Candidate[],
+): { agent: string } | { wait: Exclude<Wait, { kind: "worker" }> } {
   const free = candidates.find(({ admission }) => admission.kind === "go" || admission.kind === "try");
   if (free) return { agent: free.agent };
   // In one order, so that goals which prefer different agents still share a question.

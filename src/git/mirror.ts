@@ -11,9 +11,10 @@ import writeFileAtomic from "write-file-atomic";
 import { look, readIfThere, remove } from "./files.ts";
 import { bindGit, type Git, line } from "./git.ts";
 import { writeGitDir, writeRef } from "./git-dir.ts";
+import { Origin } from "./origin.ts";
 import { type Move, type Published, publishBranch } from "./publish.ts";
 import { remember } from "./remember.ts";
-import { type Author, type Repository, userGit } from "./repository.ts";
+import { type Author, listBranches, type Repository, userGit } from "./repository.ts";
 import { commonDirOf, fetchObjects, markHistoryEnds } from "./transfer.ts";
 import {
   type Change,
@@ -42,6 +43,14 @@ export interface Mirror {
   readonly repo: Repository;
   readonly holder: string;
   readonly git: Git;
+  /** Null unless the repository is shared between machines. */
+  readonly origin: Origin | null;
+  /** Brings in whichever of these commits another machine made. */
+  obtain(commits: readonly string[]): Promise<void>;
+  /** Lets other machines have a commit. Call it before the store names that commit. */
+  share(commit: string, ref: string): Promise<void>;
+  /** The branches where the plan's is kept: at the origin, or with none in the user's repository. */
+  branches(): Promise<Map<string, string>>;
   /** Makes the mirror if need be, and brings a commit of the user's into it, with their rules for what to ignore. */
   adopt(commit: string, ref: string): Promise<void>;
   treeOf(commit: string): Promise<string>;
@@ -55,7 +64,7 @@ export interface Mirror {
   editTree(commit: string, edits: TreeEdit[]): Promise<string>;
   merge(commit: string, onto: string): Promise<Merge>;
   /**
-   * Creates or moves a branch in the user's repository, never backwards. `ours` is the base and every landed commit,
+   * Creates or moves one of those branches, never backwards. `ours` is the base and every landed commit,
    * in order, or empty if we have not created the branch yet. A branch at any other commit is "foreign".
    */
   publish(branch: string, commit: string, ours: string[], confirm?: Move["confirm"]): Promise<Published>;
@@ -69,14 +78,39 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
   const user = userGit(repo.path, holder);
   const point = (ref: string, commit: string): Promise<void> => writeRef(path, `refs/steadyhand/${ref}`, commit);
   const resolveId = async (name: string): Promise<string> => line(await git(["rev-parse", "--verify", name]));
+  const origin = repo.origin === undefined ? null : new Origin(repo.origin, git, user, repo.path);
+  const had = new Set<string>();
+  let ready = false;
+  const prepare = async (commit: string): Promise<void> => {
+    if (!look(path))
+      await createWhole(path, (draft) => writeGitDir(draft, commit, "unborn", { core: { bare: "true" } }));
+    await writeFileAtomic(join(path, "info/exclude"), await ignoreRules(user, repo.path));
+    ready = true;
+  };
   return {
     path,
     repo,
     holder,
     git,
+    origin,
+    async obtain(commits: readonly string[]): Promise<void> {
+      // A ref is written only once its commit is whole, and tells the origin what it need not send.
+      const wanted = commits.filter(
+        (commit) => !had.has(commit) && !look(join(path, "refs/steadyhand/obtained", commit)),
+      );
+      if (!origin || wanted[0] === undefined) return;
+      if (!ready) await prepare(wanted[0]);
+      await origin.fetch(wanted);
+      for (const commit of wanted) await point(`obtained/${commit}`, commit);
+    },
+    async share(commit: string, ref: string): Promise<void> {
+      if (!origin) return;
+      await origin.push([{ commit, ref }]);
+      had.add(commit);
+    },
+    branches: () => origin?.branches() ?? listBranches(user),
     async adopt(commit: string, ref: string): Promise<void> {
-      if (!look(path)) await create(path, commit);
-      await writeFileAtomic(join(path, "info/exclude"), await ignoreRules(user, repo.path));
+      await prepare(commit);
       await markHistoryEnds(git, path, user, commit);
       await fetchObjects(git, repo.path, commit);
       await point(ref, commit);
@@ -100,15 +134,17 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     diff: (from, to, options) => diffTrees(git, from, to, options),
     editTree: (commit, edits) => editTree(git, path, commit, edits),
     merge: (commit, onto) => mergeTrees(git, path, commit, onto),
-    publish: (branch, commit, ours, confirm) => publishBranch(user, path, { branch, commit, ours, confirm }),
+    publish: (branch, commit, ours, confirm) =>
+      origin?.publish({ branch, commit, ours, confirm }) ??
+      publishBranch(user, path, { branch, commit, ours, confirm }),
   };
 }
 
-/** The mirror appears whole or not at all. Of several processes that make it at once, the first wins. */
-async function create(path: string, commit: string): Promise<void> {
+/** The folder appears whole or not at all. Of several processes that make it at once, the first wins. */
+export async function createWhole(path: string, fill: (draft: string) => Promise<void>): Promise<void> {
   const draft = `${path}.draft-${randomUUID()}`;
   try {
-    await writeGitDir(draft, commit, "unborn", { core: { bare: "true" } });
+    await fill(draft);
     await rename(draft, path);
   } catch (error) {
     await remove(draft);

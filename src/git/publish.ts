@@ -26,20 +26,15 @@ const LOCK_WAIT_MS = 1000;
 const NOTE_TO_LOCK_MS = 5000;
 
 export async function publishBranch(user: Git, mirrorPath: string, move: Move): Promise<Published> {
-  const { branch, commit, ours } = move;
+  const { branch, commit } = move;
   const gitDir = await commonDirOf(user);
   // There while a move is under way. One that stays is the trace of a move that was killed.
   const note = join(mirrorPath, `moving-${createHash("sha256").update(branch).digest("hex").slice(0, 16)}`);
   for (let attempt = 1; ; attempt++) {
     const branches = await listBranches(user);
     const tip = branches.get(branch);
-    if (tip === commit) return "moved";
-    if (tip === undefined) {
-      if ([...branches.keys()].some((name) => namesClash(name, branch))) return "foreign";
-    } else {
-      if (!ours.includes(tip)) return "foreign";
-      if (ours.includes(commit) && ours.indexOf(tip) > ours.indexOf(commit)) return "moved";
-    }
+    const standing = standingOf(branches, move);
+    if (standing) return standing;
     if (attempt === 1) await fetchObjects(user, mirrorPath, commit);
     if (await isCheckedOut(user, gitDir, branch)) return "checked_out";
 
@@ -53,6 +48,15 @@ export async function publishBranch(user: Git, mirrorPath: string, move: Move): 
     if (swap.code === 0) return "moved";
     if (attempt === ATTEMPTS) throw gitFailure(args, gitDir, swap.stderr);
   }
+}
+
+/** What the move comes to without touching the branch, or null if the branch is ours to move. */
+export function standingOf(branches: Map<string, string>, { branch, commit, ours }: Move): Published | null {
+  const tip = branches.get(branch);
+  if (tip === commit) return "moved";
+  if (tip === undefined) return [...branches.keys()].some((name) => namesClash(name, branch)) ? "foreign" : null;
+  if (!ours.includes(tip)) return "foreign";
+  return ours.includes(commit) && ours.indexOf(tip) > ours.indexOf(commit) ? "moved" : null;
 }
 
 /** A rebase or a bisection detaches HEAD, and comes back to its branch in the end. */

@@ -42,5 +42,5 @@ export async function destinationOf(root: string, branch: string | null): Promis
 
 /** How many commits `commit` has that `other` lacks. */
 export async function commitsAhead(root: string, commit: string, other: string): Promise<number> {
-  return Number(line(await userGit(root)(["rev-list", "--count", commit, `^${other}`, "--"])));
+  return Number(line(await userGit(root)(["rev-list", "--count", commit, "--not", other, "--"])));
 }

@@ -4,14 +4,12 @@ import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { Failure } from "../core/errors.ts";
+import type { Repository } from "../core/plan.ts";
+import { databaseUrl } from "../system/shared-store.ts";
 import { bindGit, type Git, line } from "./git.ts";
+import { identityOf, originUrl, withoutSecrets } from "./origin-url.ts";
 
-export interface Repository {
-  /** The same from every worktree and subfolder of a repository, and different for another clone of it. */
-  id: string;
-  /** The work tree's root. */
-  path: string;
-}
+export type { Repository };
 
 export interface Author {
   name: string;
@@ -37,10 +35,15 @@ export async function findRepository(cwd: string): Promise<Repository> {
       `${cwd} is not in a git repository's work tree. Change to one, or make one with \`git init\`.${reason}`,
     );
   }
-  const gitDir = await realpath(resolve(await realpath(cwd), common));
-  const name = basename(gitDir.replace(/\/?\.git$/, "")).match(/[a-z0-9]+/gi) ?? ["repository"];
-  const hash = createHash("sha256").update(gitDir).digest("hex");
-  return { id: `${name.join("-").toLowerCase().slice(0, 24)}-${hash.slice(0, 10)}`, path };
+  const url = databaseUrl() && (await originUrl(userGit(path), path));
+  if (url) return { id: idOf(identityOf(url)), path, origin: withoutSecrets(url) };
+  return { id: idOf(await realpath(resolve(await realpath(cwd), common))), path };
+}
+
+function idOf(address: string): string {
+  const name = basename(address.replace(/\/?\.git$/, "")).match(/[a-z0-9]+/gi) ?? ["repository"];
+  const hash = createHash("sha256").update(address).digest("hex");
+  return `${name.join("-").toLowerCase().slice(0, 24)}-${hash.slice(0, 10)}`;
 }
 
 export async function inspectRepository(path: string): Promise<{ head: string; dirty: boolean; author: Author }> {
@@ -79,7 +82,10 @@ export function namesClash(one: string, other: string): boolean {
 
 /** `wanted`, or the nearest name that clashes with no branch and with nothing in `taken`. */
 export async function freeBranchName(path: string, wanted: string, taken: string[] = []): Promise<string> {
-  const names = [...(await listBranches(userGit(path))).keys(), ...taken];
+  return nameBeside([...(await listBranches(userGit(path))).keys(), ...taken], wanted);
+}
+
+export function nameBeside(names: string[], wanted: string): string {
   // No number helps when a branch has the name of the folder, so the name then does without one.
   const folderTaken = names.some((name) => wanted.toLowerCase().startsWith(`${name.toLowerCase()}/`));
   const stem = folderTaken ? wanted.replaceAll("/", "-") : wanted;

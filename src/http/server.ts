@@ -1,19 +1,12 @@
-// Serves the workspace, with a worker beside it, until it is told to stop.
+// Listens for the workspace and its API.
 
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { networkInterfaces } from "node:os";
 import { getRequestListener } from "@hono/node-server";
-import type { Context } from "../app/context.ts";
-import { reloadingHost } from "../app/host.ts";
+import type { Resident } from "../app/resident.ts";
 import { Failure, messageOf } from "../core/errors.ts";
-import { serveDiscord } from "../discord/start.ts";
-import { keepDelivering } from "../notify/deliver.ts";
-import { keepPersonaApplied } from "../persona/keep.ts";
-import { Pulse } from "../store/pulse.ts";
-import type { Store } from "../store/store.ts";
-import { StandingWorker } from "../worker/standing.ts";
 import { buildApp } from "./app.ts";
 import { Guard, loadToken } from "./guard.ts";
 
@@ -22,23 +15,17 @@ export interface Serving {
   port: number;
   host: string;
   allowHost: string[];
-  stop: AbortSignal;
-  notice(text: string): void;
-  listening(where: { url: string; token: string }): void;
 }
 
-export async function serveWorkspace(context: Context, store: Store, serving: Serving): Promise<void> {
-  const failed = new AbortController();
-  const stop = AbortSignal.any([serving.stop, failed.signal]);
-  const host = reloadingHost(context, store, serving.notice);
-  const [pulse, worker] = [new Pulse(), new StandingWorker(host, stop)];
+/** Resolves once it listens, which it does until the resident's `stop` aborts. */
+export async function serveWorkspace(resident: Resident, serving: Serving): Promise<{ url: string; token: string }> {
+  const { context, stop } = resident;
   const token = loadToken(context.home);
   const everywhere = serving.host === "0.0.0.0" || serving.host === "::";
   const own = everywhere
     ? Object.values(networkInterfaces()).flatMap((all) => (all ?? []).map(({ address }) => address))
     : [serving.host];
   const guard = new Guard(token, [...own.map(inUrl), ...serving.allowHost]);
-  const resident = { context, store, host, worker, pulse, stop };
   const app = buildApp(resident, guard);
 
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
@@ -48,26 +35,12 @@ export async function serveWorkspace(context: Context, store: Store, serving: Se
       `Could not listen on ${serving.host}:${serving.port} (${messageOf(error)}). Choose another with --port.`,
     );
   });
-  serving.listening({
-    url: `http://${everywhere ? "127.0.0.1" : inUrl(serving.host)}:${(server.address() as AddressInfo).port}`,
-    token,
-  });
+  const url = `http://${everywhere ? "127.0.0.1" : inUrl(serving.host)}:${(server.address() as AddressInfo).port}`;
   const close = (): void => server.close().closeAllConnections();
-  if (stop.aborted) return close(); // the signal came while it was starting
-  stop.addEventListener("abort", close);
-  const parts = [
-    pulse.run(store.feed, context.home, stop),
-    worker.run(pulse),
-    keepDelivering({ ...resident, notice: serving.notice }),
-    serveDiscord(resident),
-    keepPersonaApplied(resident),
-  ];
-  try {
-    await Promise.all(parts);
-  } finally {
-    failed.abort();
-    await Promise.allSettled(parts);
-  }
+  if (stop.aborted)
+    close(); // the signal came while it was starting
+  else stop.addEventListener("abort", close);
+  return { url, token };
 }
 
 function inUrl(address: string): string {

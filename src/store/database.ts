@@ -2,6 +2,7 @@
 
 import type { Kysely } from "kysely";
 import type { Failure } from "../core/errors.ts";
+import type { FeedChange } from "./feed.ts";
 import type { OutboxTables } from "./schema/outbox.ts";
 import type { RoomsTables } from "./schema/rooms.ts";
 
@@ -41,6 +42,9 @@ export interface Tables extends OutboxTables, RoomsTables {
   images: { session_id: string; id: string; type: string; data: string };
   feed: { position: number; change: string };
   capacity: { login: string; state: string };
+  workers: { id: string; seen_at: number; state: string };
+  /** The last transaction that each connection to PostgreSQL has committed. */
+  receipts: { connection: string; serial: number; at: number };
   primings: { login: string; slot: string; at: number; outcome: string; detail: string };
 }
 
@@ -52,13 +56,28 @@ export type Transaction<T> = (sql: Sql, now: number) => Promise<T>;
 /** Asked each time the store is found stuck. A worker waits on, since it has results that must not be lost. */
 export type KeepWaiting = (busy: Failure) => boolean;
 
+/**
+ * What a write locks first. Writes under one lock take turns; with none named, that is a lock which all such share.
+ * SQLite has only the one. With `skipLocked`, a plan that is being written is refused with LEASE_HELD.
+ */
+export type Scope = { plan: string; skipLocked?: boolean } | { name: string };
+
 export interface Database {
   /** Sees one consistent state, and blocks no writer. */
   read<T>(work: Transaction<T>): Promise<T>;
-  /** Takes the write lock first. Everything is on disk when it resolves, and nothing when it rejects. */
-  write<T>(work: Transaction<T>): Promise<T>;
+  /** Takes its lock first. Everything is on disk when it resolves. The work may be run again, but commits once. */
+  write<T>(work: Transaction<T>, scope?: Scope): Promise<T>;
   hasTable(name: string): Promise<boolean>;
   /** Runs `work` while no other process migrates. `backUp` keeps a copy of the store as it is. */
   migrating(work: (backUp: (version: number) => Promise<void>) => Promise<void>): Promise<void>;
+  /** Only a server has this. */
+  server?: Server;
   close(): Promise<void>;
+}
+
+export interface Server {
+  /** Names it, without its password. */
+  name: string;
+  /** Hears of commits, or null where some may have been missed. Returns the function that stops it. */
+  listen(listener: (change: FeedChange | null) => void): () => void;
 }

@@ -9,11 +9,24 @@ export type FeedChange =
   | { type: "chunks"; id: string; goal: string | null; after: number; through: number };
 
 /** A reader that is further behind than this starts afresh from current state. */
-const KEPT = 50_000;
-const PRUNE_EVERY = 1000;
+export const KEPT = 50_000;
+export const PRUNE_EVERY = 1000;
 const PAGE = 100;
 
+const heldBack = new WeakMap<Sql, FeedChange[]>();
+
+/**
+ * Where transactions overlap, an entry's position is not known until its commit. The database then collects the entries
+ * of the transaction that begins on `sql`, and writes them itself.
+ */
+export function holdBackEntries(sql: Sql): FeedChange[] {
+  const entries: FeedChange[] = [];
+  heldBack.set(sql, entries);
+  return entries;
+}
+
 export async function announce(sql: Sql, change: FeedChange): Promise<void> {
+  if (heldBack.get(sql)?.push(change)) return;
   const position = (await headOf(sql)) + 1;
   await sql
     .insertInto("feed")
@@ -39,6 +52,11 @@ export class Feed {
 
   constructor(db: Database) {
     this.#db = db;
+  }
+
+  /** Null where the database cannot tell of commits, and its files must be watched. */
+  listen(listener: () => void): (() => void) | null {
+    return this.#db.server?.listen(listener) ?? null;
   }
 
   head(): Promise<number> {

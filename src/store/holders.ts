@@ -36,7 +36,7 @@ export class Holders {
 
   /** Says that this holder is alive for `seconds` more. It gives back no lease that another has taken meanwhile. */
   async beat(holder: Holder, seconds: number): Promise<void> {
-    await this.#db.write((sql, now) => this.beatIn(sql, now, holder, seconds));
+    await this.#db.write((sql, now) => this.beatIn(sql, now, holder, seconds), { name: `holder ${holder.id}` });
   }
 
   async beatIn(sql: Sql, now: number, holder: Holder, seconds: number): Promise<void> {
@@ -77,23 +77,31 @@ export class Holders {
 
   /** A lock that lapses with its holder's life. A kernel lock would stay with one that is frozen. */
   tryLock(name: string, holder: string): Promise<boolean> {
-    return this.#db.write((sql, now) => this.lockIn(sql, now, name, holder));
+    return this.#db.write((sql, now) => this.lockIn(sql, now, name, holder), { name: `lock ${name}` });
   }
 
   async lockIn(sql: Sql, now: number, name: string, holder: string): Promise<boolean> {
     const held = await sql.selectFrom("locks").select("holder").where("name", "=", name).executeTakeFirst();
     if (held && (await this.isLive(sql, held.holder, now))) return false;
-    await sql
+    // Of two that found it free, only one may get it, whatever else their transactions have locked.
+    const taken = await sql
       .insertInto("locks")
       .values({ name, holder })
-      .onConflict((conflict) => conflict.column("name").doUpdateSet({ holder }))
+      .onConflict((conflict) =>
+        conflict
+          .column("name")
+          .doUpdateSet({ holder })
+          .where("locks.holder", "=", held?.holder ?? ""),
+      )
+      .returning("name")
       .execute();
-    return true;
+    return taken.length > 0;
   }
 
   async unlock(name: string, holder: string): Promise<void> {
-    await this.#db.write((sql) =>
-      sql.deleteFrom("locks").where("name", "=", name).where("holder", "=", holder).execute(),
+    await this.#db.write(
+      (sql) => sql.deleteFrom("locks").where("name", "=", name).where("holder", "=", holder).execute(),
+      { name: `lock ${name}` },
     );
   }
 }

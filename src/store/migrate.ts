@@ -60,7 +60,10 @@ function apply(db: Database, migration: Migration): Promise<void> {
   return db.write(async (sql) => {
     await raw`create table if not exists migrations (
       number integer primary key, name text not null, checksum text not null)`.execute(sql);
-    for (const statement of statements) await raw.raw(statement).execute(sql);
+    for (const statement of statements) {
+      // SQLite's integers have 64 bits, which PostgreSQL calls by another name.
+      await raw.raw(db.server ? statement.replace(/\binteger\b/g, "bigint") : statement).execute(sql);
+    }
     await sql
       .insertInto("migrations")
       .values({ number, name, checksum: checksumOf(migration) })

@@ -2,6 +2,7 @@
 
 import { OUTBOX } from "./schema/outbox.ts";
 import { ROOMS } from "./schema/rooms.ts";
+import { WORKERS } from "./schema/workers.ts";
 export interface Migration {
   number: number;
   name: string;
@@ -68,4 +69,5 @@ export const MIGRATIONS: Migration[] = [
   },
   OUTBOX,
   ROOMS,
+  WORKERS,
 ];

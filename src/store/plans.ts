@@ -2,11 +2,11 @@
 
 import type { AttachedAction } from "../core/attached.ts";
 import type { Entry } from "../core/change.ts";
-import type { Command, Fence } from "../core/commands.ts";
+import type { Command, Fence, Sharing } from "../core/commands.ts";
 import { type Decision, decide } from "../core/decide.ts";
 import { Failure } from "../core/errors.ts";
 import { goalOf } from "../core/goals.ts";
-import { checkFence, leaseOf } from "../core/leases.ts";
+import { checkFence, holdersOf, leaseOf } from "../core/leases.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Database, Sql, Transaction } from "./database.ts";
 import { attachedSession, type Holders } from "./holders.ts";
@@ -14,7 +14,9 @@ import { entriesAt } from "./ledger.ts";
 import { loadPlan, type StoredPlan, savePlan } from "./plan-rows.ts";
 
 export interface PlanReading extends StoredPlan {
-  /** The holder of the plan's lease is alive. */
+  /** Those who hold the lease of the plan or of a goal, and are alive. */
+  live: string[];
+  /** There is one. */
   driven: boolean;
 }
 
@@ -34,7 +36,7 @@ export class Plans {
   readonly #db: Database;
   readonly #holders: Holders;
   readonly #known = new Map<string, StoredPlan>();
-  readonly #listeners = new Set<(id: string) => void>();
+  readonly #listeners = new Set<(id: string | null) => void>();
 
   constructor(db: Database, holders: Holders) {
     this.#db = db;
@@ -86,17 +88,20 @@ export class Plans {
   }
 
   read(id: string): Promise<PlanReading> {
+    // Taken before the transaction begins, since what is learnt after may be newer than it can see.
+    const known = this.#known.get(id);
     return this.#db.read(async (sql, now) => {
-      const stored = await this.#load(sql, id);
-      const { lease } = stored.plan;
-      return { ...stored, driven: lease !== null && (await this.#holders.isLive(sql, lease.holder, now)) };
+      const stored = await this.#load(sql, id, known);
+      const live: string[] = [];
+      for (const holder of holdersOf(stored.plan)) if (await this.#holders.isLive(sql, holder, now)) live.push(holder);
+      return { ...stored, live, driven: live.length > 0 };
     });
   }
 
   /** With a `key`, the same command again changes nothing and gives the first result. Only success binds a key. */
   commit(id: string, command: Command, key?: string): Promise<Receipt> {
     return this.#write(id, async (sql, now) => {
-      const before = await this.#load(sql, id);
+      const before = await this.#load(sql, id, this.#known.get(id));
       const first = key === undefined ? undefined : await firstUse(sql, id, key, command);
       if (first !== undefined) {
         return { plan: before.plan, revision: first, repeated: true, entries: await entriesAt(sql, id, first) };
@@ -110,20 +115,24 @@ export class Plans {
     });
   }
 
-  /** Takes the lease of a goal or, with none, of the plan. Refused with LEASE_HELD while its holder is alive. */
-  claim(id: string, goal: string | null, holder: string, fence?: Fence): Promise<Receipt> {
-    return this.#write(id, async (sql, now) => {
-      const before = await this.#load(sql, id);
-      const held = leaseOf(before.plan, goal)?.holder;
-      const live = held !== undefined && (await this.#holders.isLive(sql, held, now)) ? [held] : [];
-      return apply(sql, before, { type: "claim", goal, holder, live, fence }, now);
-    });
+  /** Takes the lease of a goal or, with none, of the plan. Refused with LEASE_HELD while its holder is alive, and while another machine writes to the plan. */
+  claim(id: string, goal: string | null, holder: string, fence?: Fence, sharing?: Sharing): Promise<Receipt> {
+    return this.#write(
+      id,
+      async (sql, now) => {
+        const before = await this.#load(sql, id, this.#known.get(id));
+        const held = leaseOf(before.plan, goal)?.holder;
+        const live = held !== undefined && (await this.#holders.isLive(sql, held, now)) ? [held] : [];
+        return apply(sql, before, { type: "claim", goal, holder, live, fence, sharing }, now);
+      },
+      { skipLocked: true },
+    );
   }
 
   /** What an attached session does to the goal that it claims. Anything that is taken, but a lapse, renews the claim. */
   attached(id: string, goal: string, session: string, action: AttachedAction): Promise<Receipt> {
     return this.#write(id, async (sql, now) => {
-      const before = await this.#load(sql, id);
+      const before = await this.#load(sql, id, this.#known.get(id));
       const { lease, attachment } = goalOf(before.plan, goal);
       const live: string[] = [];
       for (const held of [lease?.holder, attachment?.holder?.session]) {
@@ -145,27 +154,43 @@ export class Plans {
 
   /** A write beside the ledger that, like any other of a holder's, is refused with LEASE_LOST at a stale epoch. */
   fenced<T>(id: string, fence: Fence, work: (sql: Sql, now: number, plan: Plan) => Promise<T>): Promise<T> {
-    return this.#db.write(async (sql, now) => {
-      const { plan } = await this.#load(sql, id);
-      checkFence(plan, fence);
-      return work(sql, now, plan);
-    });
+    return this.#db.write(
+      async (sql, now) => {
+        const { plan } = await this.#load(sql, id, this.#known.get(id));
+        checkFence(plan, fence);
+        return work(sql, now, plan);
+      },
+      { plan: id },
+    );
   }
 
-  /** Tells of this process's own commits at once. Returns the function that stops it. */
-  onCommit(listener: (id: string) => void): () => void {
+  /** True if `onCommit` hears the commits of other processes too, so that a look now and then is enough. */
+  get pushes(): boolean {
+    return this.#db.server !== undefined;
+  }
+
+  /** Tells of this process's own commits at once. Null stands for any plan. Returns the function that stops it. */
+  onCommit(listener: (id: string | null) => void): () => void {
     this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    const stop = this.#db.server?.listen(
+      (change) => (!change || change.type === "plan") && listener(change?.id ?? null),
+    );
+    return () => {
+      this.#listeners.delete(listener);
+      stop?.();
+    };
   }
 
-  async #load(sql: Sql, id: string): Promise<StoredPlan> {
-    const stored = await loadPlan(sql, id, this.#known.get(id));
-    this.#known.set(id, stored);
+  async #load(sql: Sql, id: string, known: StoredPlan | undefined): Promise<StoredPlan> {
+    let stored = await loadPlan(sql, id, known);
+    // The database was put back to an earlier day.
+    if (known && stored.revision < known.revision) stored = await loadPlan(sql, id, undefined);
+    if (this.#known.get(id) === known) this.#known.set(id, stored);
     return stored;
   }
 
-  async #write(id: string, work: Transaction<Applied>): Promise<Receipt> {
-    const { refusal, ...receipt } = await this.#db.write(work);
+  async #write(id: string, work: Transaction<Applied>, locking: { skipLocked?: boolean } = {}): Promise<Receipt> {
+    const { refusal, ...receipt } = await this.#db.write(work, { plan: id, ...locking });
     // Remembered only now, since until the commit it might not have come true.
     if (!receipt.repeated && receipt.revision > (this.#known.get(id)?.revision ?? 0)) {
       this.#known.set(id, { plan: receipt.plan, revision: receipt.revision });

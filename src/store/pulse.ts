@@ -1,12 +1,13 @@
 // Tells a process that stays when anything in the store has changed, at almost no cost while nothing does.
 
 import { watch } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Feed } from "./feed.ts";
 import { Bell } from "./watch.ts";
 
-/** A write to the store's folder comes a moment before its commit can be read, so looks are quick for a while. */
-const LOOK_MS = { quick: 15, slow: 1000 };
-const QUICK_FOR_MS = 300;
+/** A write to the store's folder comes a moment before its commit can be read, so looks slow down only by degrees. */
+const LOOK_MS = { quick: 15, blind: 60, slow: 10_000 };
+const SLOWING = 0.25;
 
 export class Pulse {
   readonly #listeners = new Set<() => void>();
@@ -20,26 +21,34 @@ export class Pulse {
   /** Resolves when `stop` aborts. */
   async run(feed: Feed, home: string, stop: AbortSignal): Promise<void> {
     const bell = new Bell();
-    let quickUntil = 0;
+    let writtenAt = Number.NEGATIVE_INFINITY;
+    let slowest = LOOK_MS.slow;
+    const pause = (): number => Math.min(Math.max((performance.now() - writtenAt) * SLOWING, LOOK_MS.quick), slowest);
     const written = (): void => {
-      if (performance.now() > quickUntil) bell.ring();
-      quickUntil = performance.now() + QUICK_FOR_MS;
+      if (pause() > LOOK_MS.quick) bell.ring();
+      writtenAt = performance.now();
     };
-    let watching = true;
     const blind = (): void => {
-      watching = false;
+      slowest = LOOK_MS.blind;
     };
+    const unlisten = feed.listen(bell.ring);
     try {
-      watch(home, { signal: stop }, written).on("error", blind);
+      if (!unlisten) watch(home, { signal: stop }, written).on("error", blind);
     } catch {
       blind(); // the system has no watches left
     }
     stop.addEventListener("abort", bell.ring);
-    for (let last = -1; !stop.aborted; ) {
-      const head = await feed.head();
-      if (head !== last) for (const listener of this.#listeners) listener();
-      last = head;
-      await bell.wait(performance.now() < quickUntil ? LOOK_MS.quick : watching ? LOOK_MS.slow : 4 * LOOK_MS.quick);
+    try {
+      for (let last = -1; !stop.aborted; ) {
+        const head = await feed.head();
+        if (head !== last) for (const listener of this.#listeners) listener();
+        last = head;
+        // A busy team commits more often than anyone needs to look.
+        if (unlisten) await sleep(LOOK_MS.quick);
+        await bell.wait(pause());
+      }
+    } finally {
+      unlisten?.();
     }
   }
 }

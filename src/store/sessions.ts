@@ -63,34 +63,40 @@ export class Sessions {
 
   /** `images` are stored only if the command is taken. */
   commit(id: string, command: SessionCommand, images: readonly Image[] = []): Promise<StoredSession> {
-    return this.#db.write(async (sql, now) => {
-      const before = await this.#current(sql, id, now);
-      const session = decideSession(before.session, command, await this.#isHeld(sql, before.session, now), now);
-      if (session === before.session) return before;
-      const revision = before.revision + 1;
-      const busy = Number(modeOf(session) === "managed" && activeTurn(session) !== undefined);
-      await sql
-        .updateTable("sessions")
-        .set({ revision, busy, state: JSON.stringify(session) })
-        .where("id", "=", id)
-        .execute();
-      for (const image of images) {
+    return this.#db.write(
+      async (sql, now) => {
+        const before = await this.#current(sql, id, now);
+        const session = decideSession(before.session, command, await this.#isHeld(sql, before.session, now), now);
+        if (session === before.session) return before;
+        const revision = before.revision + 1;
+        const busy = Number(modeOf(session) === "managed" && activeTurn(session) !== undefined);
         await sql
-          .insertInto("images")
-          .values({ session_id: id, id: imageId(image), type: image.mimeType, data: image.data })
-          .onConflict((conflict) => conflict.doNothing())
+          .updateTable("sessions")
+          .set({ revision, busy, state: JSON.stringify(session) })
+          .where("id", "=", id)
           .execute();
-      }
-      await announce(sql, { type: "session", id, revision });
-      return { session, revision };
-    });
+        for (const image of images) {
+          await sql
+            .insertInto("images")
+            .values({ session_id: id, id: imageId(image), type: image.mimeType, data: image.data })
+            .onConflict((conflict) => conflict.doNothing())
+            .execute();
+        }
+        await announce(sql, { type: "session", id, revision });
+        return { session, revision };
+      },
+      { name: `session ${id}` },
+    );
   }
 
   append(id: string, epoch: number, turn: string, chunks: readonly Chunk[]): Promise<void> {
-    return this.#db.write(async (sql, at) => {
-      checkEpoch((await load(sql, id)).session, epoch);
-      await insertChunks(sql, { plan_id: id, edition: 1, goal_id: null, turn, at }, chunks);
-    });
+    return this.#db.write(
+      async (sql, at) => {
+        checkEpoch((await load(sql, id)).session, epoch);
+        await insertChunks(sql, { plan_id: id, edition: 1, goal_id: null, turn, at }, chunks);
+      },
+      { name: `session ${id}` },
+    );
   }
 
   async image(session: string, id: string): Promise<Image> {

@@ -1,7 +1,8 @@
 // The store: the only thing that steadyhand's processes share.
 
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { databaseUrl } from "../system/shared-store.ts";
 import type { Database, KeepWaiting } from "./database.ts";
 import { EvidenceLog } from "./evidence.ts";
 import { Feed } from "./feed.ts";
@@ -17,9 +18,13 @@ import { Rooms } from "./rooms.ts";
 import { Sessions } from "./sessions.ts";
 import { IN_MEMORY, openSqliteDatabase } from "./sqlite.ts";
 import { Transcripts } from "./transcripts.ts";
+import { Workers } from "./workers.ts";
 
 export interface Store {
+  /** The name of the server that it is on, which other machines may use too. Null for a file in the home. */
+  shared: string | null;
   plans: Plans;
+  workers: Workers;
   ledger: Ledger;
   evidence: EvidenceLog;
   transcripts: Transcripts;
@@ -40,8 +45,12 @@ export interface StoreOptions {
 }
 
 export async function openStore(home: string, { create, keepWaiting }: StoreOptions): Promise<Store> {
+  const url = databaseUrl();
   const path = join(home, "store.db");
-  const db = await openSqliteDatabase(create || existsSync(path) ? path : IN_MEMORY, keepWaiting);
+  const db = url
+    ? await (await import("./postgres/postgres.ts")).openPostgresDatabase(url, keepWaiting)
+    : await openSqliteDatabase(create || existsSync(path) ? path : IN_MEMORY, keepWaiting);
+  if (url && create) mkdirSync(home, { recursive: true, mode: 0o700 });
   try {
     await migrate(db, MIGRATIONS);
   } catch (error) {
@@ -55,7 +64,9 @@ export function storeOn(db: Database, isDead: IsDead): Store {
   const holders = new Holders(db, isDead);
   const plans = new Plans(db, holders);
   return {
+    shared: db.server?.name ?? null,
     plans,
+    workers: new Workers(db, isDead),
     holders,
     logins: new Logins(db, holders),
     ledger: new Ledger(db),

@@ -4,8 +4,8 @@ import { goalsAndPlanning } from "../core/goals.ts";
 import type { PlanReading, Plans } from "./plans.ts";
 
 const POLL_MS = 100;
-/** A plan may wait for days, and has no turn to stop meanwhile. */
-const WAITING_POLL_MS = 1000;
+/** For a plan that only waits, which it may do for days, and behind a database that tells of each commit. */
+const SLOW_POLL_MS = 1000;
 
 /** Wakes a watcher early. A ring while nobody waits is kept for the next wait. */
 export class Bell {
@@ -31,14 +31,14 @@ export class Bell {
   }
 }
 
-/** Yields the plan now, after each commit of this process, when `bell` rings, and each time it polls. */
+/** Yields the plan now, after each commit that it hears of, when `bell` rings, and each time it polls. */
 export async function* watchPlan(plans: Plans, id: string, bell: Bell = new Bell()): AsyncGenerator<PlanReading> {
-  const stop = plans.onCommit((changed) => changed === id && bell.ring());
+  const stop = plans.onCommit((changed) => (changed ?? id) === id && bell.ring());
   try {
     for (;;) {
       const reading = await plans.read(id);
       yield reading;
-      await bell.wait(onlyWaits(reading) ? WAITING_POLL_MS : POLL_MS);
+      await bell.wait(plans.pushes || onlyWaits(reading) ? SLOW_POLL_MS : POLL_MS);
     }
   } finally {
     stop();

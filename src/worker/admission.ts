@@ -1,5 +1,6 @@
 // Which agent may take a turn now, by its login's capacity, the reserve and the holds.
 
+import { hostname } from "node:os";
 import type { Agent } from "../agents/catalog.ts";
 import { askUsage } from "../agents/inquire.ts";
 import { resolveProgram } from "../agents/install.ts";
@@ -41,7 +42,14 @@ export function chooser(host: Host, plan: Plan): (goal: Goal, role: Role) => Pro
     seen.set(name, found);
     return found;
   };
-  return async (goal, role) => choose(await Promise.all(agentsFor(plan, goal, role).map(look)));
+  return async (goal, role) => {
+    const wanted = agentsFor(plan, goal, role);
+    if (!host.store.shared) return choose(await Promise.all(wanted.map(look)));
+    // Machines differ in their agents and their logins.
+    const here = wanted.filter((name) => agentNamed(host, name)?.found);
+    const choice = choose(await Promise.all((here.length > 0 ? here : wanted).map(look)));
+    return "wait" in choice ? { wait: { ...choice.wait, text: `On ${hostname()}: ${choice.wait.text}` } } : choice;
+  };
 }
 
 /** The last asking of each login. One waits for another, so that goals which start together ask once. */

@@ -1,23 +1,36 @@
 // Holds one goal and performs its owed work, step after step, until it has none, must wait, or is told to stop.
 
-import type { Fence, GoalResult } from "../core/commands.ts";
+import type { Fence, GoalResult, Sharing } from "../core/commands.ts";
 import { hasCode, isAbort } from "../core/errors.ts";
 import { goalOrPlanning, goalsAndPlanning } from "../core/goals.ts";
 import { leaseOf } from "../core/leases.ts";
 import { type GoalWork, workOf } from "../core/next.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import { roleAt } from "../core/steps.ts";
+import { commitsOf } from "../core/workers.ts";
 import type { StoredPlan } from "../store/plan-rows.ts";
 import { chooser } from "./admission.ts";
 import { Desk } from "./desk.ts";
+import { faultIn, haltPlan, isOfThisMachine } from "./faults.ts";
 import { check, merge, save } from "./prove.ts";
-import type { GoalTask } from "./shift.ts";
+import { type GoalTask, takeLease } from "./shift.ts";
 import { ownerTurn, throwawayTurn } from "./turn.ts";
 
-/** `driver` holds the plan's lease. */
-export async function workOnGoal(driver: GoalTask, id: string, goalId: string): Promise<void> {
+export interface Terms {
+  /** Of the plan's lease, if the driver has it. */
+  fence: Fence | undefined;
+  sharing: Sharing | undefined;
+  drain: AbortSignal | undefined;
+}
+
+export async function workOnGoal(
+  driver: Omit<GoalTask, "fence">,
+  id: string,
+  goalId: string,
+  terms: Terms,
+): Promise<void> {
   const { plans } = driver.store;
-  let { plan, revision } = await plans.claim(id, goalId, driver.holder, driver.fence);
+  let { plan, revision } = await takeLease(driver, id, goalId, terms.fence, terms.sharing);
   const fence: Fence = { goal: goalId, epoch: plan.epoch };
   const task = { ...driver, fence };
   const desk = new Desk(task);
@@ -26,10 +39,17 @@ export async function workOnGoal(driver: GoalTask, id: string, goalId: string): 
       const goal = goalOrPlanning(plan, goalId);
       const work = workOf(plan, goal);
       // Told to stop, it still saves the owner's files.
-      if (!work || work.kind === "claimed" || (task.signal.aborted && work.kind !== "save")) return;
+      if (!work || work.kind === "claimed" || ((task.signal.aborted || terms.drain?.aborted) && work.kind !== "save"))
+        return;
+      await task.mirror.obtain(commitsOf(plan, [goal]));
       const step = (stepTask: GoalTask): Promise<boolean> => perform(stepTask, plan, goal, work, desk);
       if (!(await untilOvertaken(task, { plan, revision }, goal, step))) return;
     }
+  } catch (error) {
+    // A driver with the plan's lease says this itself, once its other goals are put away.
+    const fault = !terms.fence && faultIn(error, task, task.signal);
+    if (fault && !isOfThisMachine(fault)) await haltPlan(task, id, fence, fault);
+    throw error;
   } finally {
     await desk.leave({ vacate: plan.goals.some(({ id, step }) => id === goalId && step.kind === "done") });
     await plans.commit(id, { type: "release", fence, ifIdle: false }).catch((error: unknown) => {

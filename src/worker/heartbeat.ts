@@ -2,26 +2,48 @@
 
 import type { Holder, Holders } from "../store/holders.ts";
 
-const TICK_MS = 125;
+const TICKS_PER_BEAT = 4;
+const LONGEST_TICK_MS = 500;
 const LONGEST_PAUSE_MS = 60_000;
 
-/** Resolves after the first beat, with the function that ends them. */
-export async function startHeartbeat(holders: Holders, holder: Holder, seconds: number): Promise<() => Promise<void>> {
-  let last = Date.now();
+/**
+ * Resolves after the first beat, with the function that ends them. `onLapse` is called once, when the last beat that
+ * got through is so old that the holder's leases must have run out.
+ */
+export async function startHeartbeat(
+  holders: Holders,
+  holder: Holder,
+  seconds: number,
+  onLapse?: () => void,
+): Promise<() => Promise<void>> {
+  const pause = Math.min(seconds * 250, LONGEST_PAUSE_MS);
+  let sent = Date.now();
   let beating: Promise<void> | null = null;
   await holders.beat(holder, seconds);
-  // Leases run on the wall clock and timers do not, so a timer alone would be late after a sleep or a change of the clock.
-  const timer = setInterval(() => {
-    if (beating || Math.abs(Date.now() - last) < Math.min(seconds * 250, LONGEST_PAUSE_MS)) return;
-    last = Date.now();
+  let answered = Date.now();
+  let lapse = onLapse;
+  const tick = (): void => {
+    if (Date.now() - answered > seconds * 1000) {
+      lapse?.();
+      lapse = undefined;
+    }
+    if (beating || Math.abs(Date.now() - sent) < pause) return;
+    sent = Date.now();
     // A beat that fails needs no answer of its own: the lease runs out, and the fence does the rest.
     beating = holders
       .beat(holder, seconds)
-      .catch(() => {})
+      .then(
+        () => {
+          answered = Date.now();
+        },
+        () => {},
+      )
       .finally(() => {
         beating = null;
       });
-  }, TICK_MS);
+  };
+  // Leases run on the wall clock and timers do not, so a timer alone would be late after a sleep or a change of the clock.
+  const timer = setInterval(tick, Math.min(pause / TICKS_PER_BEAT, LONGEST_TICK_MS));
   return async () => {
     clearInterval(timer);
     await beating;

@@ -9,7 +9,7 @@ import { next, type PlanWork } from "../core/next.ts";
 import type { Plan } from "../core/plan.ts";
 import { allChecks, failuresIn, hasPassed, proves, required } from "../core/proof.ts";
 import { clip, describeEvidence } from "../core/words.ts";
-import { freeBranchName } from "../git/repository.ts";
+import { nameBeside } from "../git/repository.ts";
 import { runChecks, storedIn } from "./checks.ts";
 import { findGuarded, runWithOriginals } from "./guarded.ts";
 import type { Task } from "./shift.ts";
@@ -19,6 +19,7 @@ const EFFECTS: Record<PlanWork["kind"], (task: Task, plan: Plan) => Promise<Plan
 export async function workOnPlan(task: Task, id: string, kind: PlanWork["kind"]): Promise<void> {
   const { plan } = await task.store.plans.read(id);
   if (next(plan)[0]?.kind !== kind) return;
+  await task.mirror.obtain([plan.tip]);
   await task.store.plans.commit(id, { ...(await EFFECTS[kind](task, plan)), fence: task.fence });
 }
 
@@ -54,7 +55,7 @@ async function publish({ mirror, store, fence }: Task, plan: Plan): Promise<Plan
   return {
     type: "rebranched",
     because: result,
-    name: await freeBranchName(plan.repo.path, `steadyhand/${plan.id}`, [name]),
+    name: nameBeside([...(await mirror.branches()).keys(), name], `steadyhand/${plan.id}`),
   };
 }
 

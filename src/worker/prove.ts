@@ -48,7 +48,9 @@ async function squash(
 ): Promise<Snapshot> {
   const message = commitMessage(plan, goal, goal.summary);
   const ref = `${plan.id}/${goal.id}/e${fence.epoch}-${goal.attempt}`;
-  return { tree, commit: await mirror.commit({ tree, parent, message, author: plan.author, ref }) };
+  const commit = await mirror.commit({ tree, parent, message, author: plan.author, ref });
+  await mirror.share(commit, ref);
+  return { tree, commit };
 }
 
 export async function check(task: Task, plan: Plan, goal: Goal): Promise<GoalResult> {

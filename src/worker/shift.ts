@@ -4,15 +4,18 @@ import { randomBytes } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Agent } from "../agents/catalog.ts";
-import type { Fence } from "../core/commands.ts";
-import type { Project } from "../core/plan.ts";
+import type { Fence, Sharing } from "../core/commands.ts";
+import type { Plan, Project } from "../core/plan.ts";
 import { copyFiles } from "../git/checkouts.ts";
 import { type Mirror, openMirror } from "../git/mirror.ts";
+import { repositoryHere } from "../git/origin-clone.ts";
 import { thisProcessAs } from "../store/holders.ts";
 import type { StoredPlan } from "../store/plan-rows.ts";
+import type { Receipt } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { type Environment, endStrays } from "../system/processes.ts";
 import { createMasker, type Masker, secretsInEnvironment, secretsInFile } from "../system/secrets.ts";
+import { withoutDatabaseUrl } from "./database-url.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import type { Schedule } from "./schedule.ts";
 
@@ -25,6 +28,8 @@ export interface Host {
   /** How many more goals may be worked on, in all of its plans together. */
   room: { goals: number };
   schedule: Schedule | null;
+  /** Clones on this machine of repositories that are shared with others. */
+  clones?: string[];
   /** How to start steadyhand again, for the agents' tool server. */
   self: { command: string; args: string[] };
   /** Progress that is not worth a place in the ledger. */
@@ -36,6 +41,8 @@ export interface Host {
 /** A host that is known to the store as alive, and marks the processes that it starts. */
 export interface Holding extends Host {
   holder: string;
+  /** Aborts once a shared store has been out of reach for so long that other machines may have taken its work. */
+  lapsed: AbortSignal;
 }
 
 export interface Shift extends Holding {
@@ -57,10 +64,16 @@ export interface GoalTask extends Task {
 
 const LARGEST_SECRET_FILE = 1 << 20;
 
-export function withShift<T>(host: Host, plan: Project, work: (shift: Shift) => Promise<T>): Promise<T> {
+export function withShift<T>(
+  host: Host,
+  plan: Project & Pick<Plan, "base"> & { tip?: string },
+  work: (shift: Shift) => Promise<T>,
+): Promise<T> {
   return asHolder(host, plan.settings.limits.leaseSeconds, async (holding) => {
-    const secrets = await secretsOf(host, plan);
-    const mirror = openMirror(host.home, plan.repo, holding.holder);
+    const repo = await repositoryHere(host.home, plan.repo, host.clones);
+    const secrets = await secretsOf(host, { ...plan, repo });
+    const mirror = openMirror(host.home, repo, holding.holder);
+    await mirror.obtain([plan.base, plan.tip ?? plan.base]);
     return work({ ...holding, mirror, secrets, masker: createMasker(secrets) });
   });
 }
@@ -74,14 +87,33 @@ export async function asHolder<T>(
   const { holders } = host.store;
   const holder = thisProcessAs(randomBytes(4).toString("hex"));
   await endStraysOfTheDead(host.store);
-  const stopBeating = await startHeartbeat(holders, holder, leaseSeconds);
+  const lapsed = new AbortController();
+  const lapse = (): void => {
+    lapsed.abort();
+    void endStrays(holder.id);
+  };
+  const stopBeating = await startHeartbeat(holders, holder, leaseSeconds, host.store.shared ? lapse : undefined);
   try {
-    return await work({ ...host, holder: holder.id });
+    return await work({ ...withoutDatabaseUrl(host), holder: holder.id, lapsed: lapsed.signal });
   } finally {
     await stopBeating();
     // Left in the store, the holder is swept again by the next shift.
     if (await endStrays(holder.id)) await holders.forget(holder.id).catch(() => {});
   }
+}
+
+/** Takes the lease of a goal or, with none, of the plan. */
+export async function takeLease(
+  { store, holder }: Holding,
+  plan: string,
+  goal: string | null,
+  fence: Fence | undefined,
+  sharing: Sharing | undefined,
+): Promise<Receipt> {
+  const receipt = await store.plans.claim(plan, goal, holder, fence, sharing);
+  // A predecessor that is only frozen still has agents at work, whose results can no longer count.
+  for (const { kind, data } of receipt.entries) if (kind === "lease.takeover") await endStrays(String(data.from));
+  return receipt;
 }
 
 export async function endStraysOfTheDead({ holders }: Store): Promise<void> {

@@ -1,81 +1,162 @@
-// A worker that stays: it drives every plan that is owed work and that nothing else drives, and runs the primer.
+// A worker that stays: it takes up every plan that is owed work and that it can work on, and runs the primer.
 
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, messageOf } from "../core/errors.ts";
-import { goalsAndPlanning } from "../core/goals.ts";
-import { hasWork } from "../core/next.ts";
-import type { Plan } from "../core/plan.ts";
-import { roleOwed } from "../core/waits.ts";
+import { next } from "../core/next.ts";
+import { activeTurn } from "../core/session.ts";
 import type { Pulse } from "../store/pulse.ts";
-import { chooser } from "./admission.ts";
+import { Bell } from "../store/watch.ts";
+import { placeOf } from "../system/shared-store.ts";
 import { holdChat } from "./chat.ts";
 import { drivePlan } from "./drive.ts";
+import { whyUnfit } from "./fitness.ts";
+import { Places } from "./places.ts";
+import { explainIfUnserved, Presence } from "./presence.ts";
 import { firePrimer } from "./primer.ts";
 import { HOLD_AFTER } from "./schedule.ts";
 import type { Host } from "./shift.ts";
+import { busyChats, isVacant } from "./vacancies.ts";
 
 const LOOK_MS = 1000;
+/** With nothing owed anywhere, only a commit or a change of the config calls for a look. */
+const IDLE_LOOK_MS = 8000;
+/** How long a plan is left alone that this machine cannot work on, or failed at. */
+const UNFIT_MS = { lacking: 5000, failed: 30_000 };
 
-export function standBy(currentHost: () => Host, stop: AbortSignal): Promise<void> {
-  return new StandingWorker(currentHost, stop).run();
+export interface Standing {
+  /** Asked often, so that config can change. */
+  host(): Host;
+  pulse: Pulse;
+  stop: AbortSignal;
+  /** Once it aborts no new turn is started, and the worker leaves when those under way have ended. */
+  drain: AbortSignal;
+  /** It holds chats too. */
+  chats: boolean;
 }
 
 export class StandingWorker {
-  readonly #currentHost: () => Host;
+  readonly #standing: Standing;
   readonly #stop: AbortSignal;
   readonly #quit = new AbortController();
+  readonly #places: Places;
+  readonly #presence = new Presence();
+  readonly #bell = new Bell();
+  /** By the id of a plan or a chat. */
   readonly #busy = new Map<string, Promise<void>>();
+  readonly #chats = new Set<string>();
+  readonly #unfit = new Map<string, { why: string; until: number }>();
+  #vacant = new Set<string>();
+  #primedUntil = Date.now() - HOLD_AFTER;
 
-  /** `currentHost` is asked often, so that config can change. */
-  constructor(currentHost: () => Host, stop: AbortSignal) {
-    this.#currentHost = currentHost;
-    this.#stop = AbortSignal.any([stop, this.#quit.signal]);
+  constructor(standing: Standing) {
+    this.#standing = standing;
+    this.#places = new Places(standing.host().room);
+    this.#stop = AbortSignal.any([standing.stop, this.#quit.signal]);
     setMaxListeners(0, this.#stop); // each plan and each chat listens
   }
 
-  /** Resolves once `stop` has aborted and all its work is put away. With a pulse, it holds chats too. */
-  async run(pulse?: Pulse): Promise<void> {
-    let free = new Set<string>();
-    let primedUntil = Date.now() - HOLD_AFTER;
+  /** Resolves once it is stopped or drained, and all its work is put away. */
+  async run(): Promise<void> {
+    const { host: currentHost, pulse, drain } = this.#standing;
+    const unlisten = pulse.listen(this.#bell.ring);
+    for (const signal of [this.#stop, drain]) signal.addEventListener("abort", this.#bell.ring);
     try {
       while (!this.#stop.aborted) {
-        const host = this.#currentHost();
-        const [from, now] = [primedUntil, Date.now()];
-        if (host.schedule?.slots(from, now).length)
-          this.#start(`The primer at ${now}`, () => firePrimer(host, from, now, this.#stop));
-        primedUntil = now;
-
-        // A plan is taken on the second look, since a `run` that has just made it is about to drive it.
-        const seen = free;
-        free = new Set(await freePlans(host));
-        for (const id of free) if (seen.has(id)) this.drive(id);
-        if (pulse) for (const id of await freeChats(host)) this.chat(id, pulse);
-        await sleep(LOOK_MS, undefined, { signal: this.#stop }).catch(() => {});
+        const host = currentHost();
+        const owed =
+          drain.aborted ||
+          [this.#prime(host), await this.#lookAtPlans(host), await this.#lookAtChats(host)].includes(true);
+        const unfit = Object.fromEntries([...this.#unfit].map(([id, { why }]) => [id, why]));
+        await this.#presence.report(host, { goals: this.#places.taken, draining: drain.aborted, unfit });
+        if (drain.aborted && (await this.#isDrained(host))) break;
+        if (owed) await sleep(LOOK_MS, undefined, { signal: this.#stop }).catch(() => {});
+        else await this.#bell.wait(IDLE_LOOK_MS);
       }
-    } catch (error) {
-      this.#quit.abort();
-      throw error;
     } finally {
+      unlisten();
+      this.#quit.abort();
       await Promise.all(this.#busy.values());
+      await this.#presence.leave(currentHost().store);
     }
   }
 
-  /** Takes a plan at once, unless it is at work on that one already. */
+  /** Takes a plan at once, unless it is at work on that one already, or cannot work on it. */
   drive(id: string): void {
-    this.#start(id, (host) => {
-      host.notice(`Driving ${id}.`);
-      return drivePlan(host, id, { stop: this.#stop });
+    if (performance.now() < (this.#unfit.get(id)?.until ?? 0)) return;
+    this.#start(id, async (host) => {
+      const { shared, plans } = host.store;
+      const standAside = (why: string, ms: number): void =>
+        void this.#unfit.set(id, { why, until: performance.now() + ms });
+      try {
+        const why = shared && (await whyUnfit(host, (await plans.read(id)).plan));
+        if (why && why !== this.#unfit.get(id)?.why) host.notice(`Cannot take ${id}. ${why}`);
+        if (why) return standAside(why, UNFIT_MS.lacking);
+        this.#unfit.delete(id);
+        host.notice(`Driving ${id}.`);
+        await drivePlan(host, id, { stop: this.#stop, drain: this.#standing.drain, places: this.#places });
+      } catch (error) {
+        if (shared && !hasCode(error, "LEASE_HELD", "LEASE_LOST")) standAside(messageOf(error), UNFIT_MS.failed);
+        throw error;
+      }
     });
   }
 
   chat(id: string, pulse: Pulse): void {
-    this.#start(id, (host) => holdChat(host, pulse, id, this.#stop));
+    this.#start(id, async (host) => {
+      const { place = placeOf(host.home) } = (await host.store.sessions.read(id)).session;
+      if (place !== placeOf(host.home)) return;
+      this.#chats.add(id);
+      await holdChat(host, pulse, id, this.#stop).finally(() => this.#chats.delete(id));
+    });
+  }
+
+  /** True if there is a primer, whose times must be kept. */
+  #prime(host: Host): boolean {
+    const [from, now] = [this.#primedUntil, Date.now()];
+    if (host.schedule?.slots(from, now).length)
+      this.#start(`The primer at ${now}`, () => firePrimer(host, from, now, this.#stop));
+    this.#primedUntil = now;
+    return Boolean(host.schedule?.agents.length);
+  }
+
+  /** True if any is owed work, whoever has it: a holder can die, and a login come back, with no commit to tell of it. */
+  async #lookAtPlans(host: Host): Promise<boolean> {
+    const active = await host.store.plans.active();
+    const seen = this.#vacant;
+    this.#vacant = new Set();
+    for (const id of this.#unfit.keys()) if (!active.includes(id)) this.#unfit.delete(id);
+    let owed = this.#busy.size > 0;
+    for (const id of active.filter((id) => !this.#busy.has(id))) {
+      const reading = await host.store.plans.read(id);
+      owed ||= next(reading.plan).length > 0;
+      if (!(await isVacant(host, reading))) continue;
+      this.#vacant.add(id);
+      // A plan is taken on the second look, since a `run` that has just made it is about to drive it.
+      if (seen.has(id)) this.drive(id);
+      if (this.#unfit.has(id) && !reading.driven) await explainIfUnserved(host.store, reading.plan);
+    }
+    return owed;
+  }
+
+  async #lookAtChats(host: Host): Promise<boolean> {
+    const chats = this.#standing.chats ? await busyChats(host) : [];
+    for (const { id, held } of chats) if (!held) this.chat(id, this.#standing.pulse);
+    return chats.length > 0;
+  }
+
+  /** A chat is held for a while after its last turn, which is no reason to stay. */
+  async #isDrained({ store }: Host): Promise<boolean> {
+    if (this.#busy.size > this.#chats.size) return false;
+    for (const id of this.#chats) {
+      if (activeTurn((await store.sessions.read(id)).session)?.state.kind === "running") return false;
+    }
+    return true;
   }
 
   #start(name: string, work: (host: Host) => Promise<void>): void {
-    if (this.#busy.has(name) || this.#stop.aborted) return;
-    const host = this.#currentHost();
+    if (this.#busy.has(name) || this.#stop.aborted || this.#standing.drain.aborted) return;
+    const host = this.#standing.host();
     const told = work(host).catch((error: unknown) => {
       if (!hasCode(error, "LEASE_HELD")) host.notice(`${name}: ${messageOf(error)}`);
     });
@@ -83,33 +164,6 @@ export class StandingWorker {
       name,
       told.finally(() => this.#busy.delete(name)),
     );
+    this.#bell.ring();
   }
-}
-
-async function freeChats({ store }: Host): Promise<string[]> {
-  const free: string[] = [];
-  for (const id of await store.sessions.ids({ busy: true })) {
-    const { lease } = (await store.sessions.read(id)).session;
-    if (!lease || !(await store.holders.lives(lease.holder))) free.push(id);
-  }
-  return free;
-}
-
-async function freePlans(host: Host): Promise<string[]> {
-  const free: string[] = [];
-  for (const id of await host.store.plans.active()) {
-    const { plan, driven } = await host.store.plans.read(id);
-    if (!driven && !plan.attended && (hasWork(plan) || (await agentIsBack(host, plan)))) free.push(id);
-  }
-  return free;
-}
-
-async function agentIsBack(host: Host, plan: Plan): Promise<boolean> {
-  const choose = chooser(host, plan);
-  for (const goal of goalsAndPlanning(plan)) {
-    const role = goal.wait && roleOwed(goal);
-    const choice = role && (await choose(goal, role));
-    if (choice && !("wait" in choice && choice.wait.kind === "user")) return true;
-  }
-  return false;
 }

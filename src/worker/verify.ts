@@ -4,7 +4,7 @@
 import type { CheckRun, Plan } from "../core/plan.ts";
 import { allChecks, proves, type RequiredCheck, required } from "../core/proof.ts";
 import { describeEvidence } from "../core/words.ts";
-import { branchTip } from "../git/repository.ts";
+import type { Mirror } from "../git/mirror.ts";
 import { type Runner, runChecks } from "./checks.ts";
 import { type Host, withShift } from "./shift.ts";
 
@@ -21,11 +21,22 @@ export interface Verification extends Trial {
 
 export function verifyPlan(host: Host, plan: Plan, signal: AbortSignal): Promise<Verification> {
   return withShift(host, plan, async (shift) => {
-    const branch = plan.branch.at === null ? null : await branchTip(plan.repo.path, plan.branch.name);
-    if (branch !== null && branch !== plan.tip) await shift.mirror.adopt(branch, `${plan.id}/verified/${branch}`);
+    const { tip: branch } = await findBranch(shift.mirror, plan);
     const trial = await tryCommit({ ...shift, signal }, plan, branch ?? plan.tip, required(allChecks(plan)));
     return { ...trial, onBranch: branch !== null };
   });
+}
+
+/**
+ * Where the plan's branch is, if it exists. `changed` is the same commit if it was not steadyhand that put it there.
+ * The mirror then has it.
+ */
+export async function findBranch(mirror: Mirror, plan: Plan): Promise<{ tip: string | null; changed: string | null }> {
+  const tip = plan.branch.at === null ? null : ((await mirror.branches()).get(plan.branch.name) ?? null);
+  const changed = tip === plan.branch.at || tip === plan.tip ? null : tip;
+  if (changed)
+    await (mirror.origin ? mirror.obtain([changed]) : mirror.adopt(changed, `${plan.id}/verified/${changed}`));
+  return { tip, changed };
 }
 
 /** The mirror must have `commit`. */

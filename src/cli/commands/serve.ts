@@ -2,17 +2,19 @@
 
 import { join } from "node:path";
 import { type Context, currentContext } from "../../app/context.ts";
+import { serveDiscord } from "../../discord/start.ts";
 import { serveWorkspace } from "../../http/server.ts";
+import { keepDelivering } from "../../notify/deliver.ts";
+import { keepPersonaApplied } from "../../persona/keep.ts";
 import { stripControl } from "../../system/text.ts";
-import { dateAndTime } from "../describe.ts";
-import { interruptible } from "../interruptible.ts";
 import { type Printing, progressStream, toJson } from "../output.ts";
-import { withStore } from "../with-store.ts";
+import { stay } from "../staying.ts";
 
 interface ServeOptions extends Printing {
   port: number;
   host: string;
   allowHost?: string[];
+  clone?: string[];
   /** The page to link to. */
   path?: string;
 }
@@ -33,16 +35,13 @@ export function serveFrom(context: Context, options: ServeOptions): Promise<void
     if (!/^(127\.|localhost$|::1$)/.test(host))
       say("It listens beyond this machine, without encryption. Whoever has the token can run commands as you.");
   };
-  return interruptible((stop) =>
-    withStore(context, { create: true, keepWaiting: () => !stop.aborted }, (store) =>
-      serveWorkspace(context, store, {
-        port,
-        host,
-        allowHost,
-        stop,
-        listening,
-        notice: (text) => say(`${dateAndTime(Date.now())} ${text}`),
-      }),
-    ),
+  return stay(
+    context,
+    { drainsOn: ["SIGUSR2"], chats: true, clone: options.clone, output: progressStream(options) },
+    async (resident) => {
+      listening(await serveWorkspace(resident, { port, host, allowHost }));
+      const { notice } = resident.host();
+      return [keepDelivering({ ...resident, notice }), serveDiscord(resident), keepPersonaApplied(resident)];
+    },
   );
 }

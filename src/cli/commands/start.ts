@@ -5,10 +5,14 @@ import { carryInBackground } from "../../app/carry.ts";
 import { type Context, currentContext, findPlan, requireUser } from "../../app/context.ts";
 import { hostFor } from "../../app/host.ts";
 import { type Prepared, preparePlan, storePlan } from "../../app/new-plan.ts";
+import { isPlanning } from "../../core/goals.ts";
 import type { Plan } from "../../core/plan.ts";
 import type { BudgetRequest } from "../../core/settings.ts";
 import { type PlanView, viewPlan } from "../../core/status.ts";
+import { count } from "../../core/words.ts";
+import { commitsAhead } from "../../git/remote.ts";
 import type { Store } from "../../store/store.ts";
+import { stripControl } from "../../system/text.ts";
 import { announce } from "../announce.ts";
 import { readBrief } from "../brief-input.ts";
 import { describeOutcome } from "../describe.ts";
@@ -49,6 +53,7 @@ export function runPrepared(context: Context, prepared: Prepared, options: Start
     const draft = prepared.outline.goals.length === 0 && !options.yes;
     const plan = await storePlan(context, session.store, prepared, draft);
     announce(options, plan, hostFor(context, session.store).agents, prepared.dirty);
+    if (plan.repo.origin) progressStream(options).write(`${await describeSharing(plan)}\n`);
     return seeThrough(session, plan.id, 1);
   });
 }
@@ -109,7 +114,10 @@ function inSession<T>(
 /** Carries the plan as far as it goes, asks about each draft where there is someone to ask, and sets the exit code. */
 async function seeThrough(session: Session, id: string, from: number): Promise<PlanView> {
   const { context, store, foreground, options } = session;
-  let reading = await foreground.carry(context, store, id, from);
+  let reading = await store.plans.read(id);
+  // This machine's logins and setup say nothing of the workers'. Only a draft that the user must see is made here.
+  const queued = options.detach && store.shared !== null && (!isPlanning(reading.plan) || reading.plan.acceptProposal);
+  if (!queued) reading = await foreground.carry(context, store, id, from);
   while (reading.plan.phase.kind === "draft" && foreground.interactive && !foreground.interrupted) {
     const choice = await askAboutDraft(context, store, id, progressStream(options));
     reading = await store.plans.read(id);
@@ -119,7 +127,7 @@ async function seeThrough(session: Session, id: string, from: number): Promise<P
   }
   if (options.detach && !foreground.interrupted) reading = await carryInBackground(context, store, id);
   const view = viewPlan(reading.plan, reading.revision, reading.driven);
-  const underWay = options.detach && (view.status === "running" || view.status === "waiting");
+  const underWay = options.detach && ["running", "waiting", ...(store.shared ? ["stopped"] : [])].includes(view.status);
   if (view.status !== "done" && !underWay)
     process.exitCode = foreground.interrupted ? EXIT_INTERRUPTED : EXIT_STOPPED_SHORT;
   return view;
@@ -129,7 +137,20 @@ function printOutcome(options: StartOptions, view: PlanView): void {
   print(options, view, (_, colors) => {
     if (view.status === "draft") return `\n${describeDraft(view, colors)}`;
     const left = options.detach && view.status !== "done" && process.exitCode === undefined;
+    if (left && view.status === "stopped") return `\n${describeQueued(view)}`;
     const away = left ? `It goes on in the background. \`steadyhand status ${view.id} --watch\` looks in.\n` : "";
     return `\n${away}${describeOutcome(view, colors) || `Plan ${view.id} is ${view.status}.`}`;
   });
+}
+
+function describeQueued({ id, planning, goals }: PlanView): string {
+  const why = [planning, ...goals].find((goal) => goal?.waiting)?.waiting?.reason ?? "No worker has taken it yet.";
+  return `Plan ${id} is queued. ${stripControl(why)}\n\`steadyhand status ${id} --watch\` looks in.`;
+}
+
+async function describeSharing({ repo, base }: Plan): Promise<string> {
+  const unpushed = await commitsAhead(repo.path, base, "--remotes=origin");
+  const extra =
+    unpushed > 0 ? ` ${count(unpushed, "commit")} that you had not pushed went there, for the plan to stand on.` : "";
+  return `Its commits and its branch are kept at ${repo.origin}.${extra}`;
 }

@@ -1,22 +1,17 @@
 // worker: stays, and drives every plan that needs it.
 
 import { currentContext } from "../../app/context.ts";
-import { reloadingHost } from "../../app/host.ts";
-import { stripControl } from "../../system/text.ts";
-import { standBy } from "../../worker/standing.ts";
-import { dateAndTime } from "../describe.ts";
-import { interruptible } from "../interruptible.ts";
-import { withStore } from "../with-store.ts";
+import { keepDelivering } from "../../notify/deliver.ts";
+import { databaseUrl } from "../../system/shared-store.ts";
+import { stay } from "../staying.ts";
 
-export function worker(): Promise<void> {
+export function worker({ clone }: { clone?: string[] }): Promise<void> {
   const context = currentContext();
-  const notice = (text: string): void =>
-    void process.stdout.write(`${dateAndTime(Date.now())} ${stripControl(text)}\n`);
-  return interruptible((stop) =>
-    withStore(context, { create: true, keepWaiting: () => !stop.aborted }, async (store) => {
-      const currentHost = reloadingHost(context, store, notice);
-      notice(`Standing by, for up to ${currentHost().room.goals} goals at once.`);
-      await standBy(currentHost, stop);
-    }),
-  );
+  // Alone, the files of a turn that is cut short are there when it starts again. Among others, its work would move.
+  const drainsOn: NodeJS.Signals[] = databaseUrl() ? ["SIGTERM", "SIGUSR2"] : ["SIGUSR2"];
+  return stay(context, { drainsOn, chats: false, clone, output: process.stdout }, async (resident) => {
+    const { notice, room, store } = resident.host();
+    notice(`Standing by${store.shared ? ` on ${store.shared}` : ""}, for up to ${room.goals} goals at once.`);
+    return [keepDelivering({ ...resident, notice })];
+  });
 }

@@ -1,4 +1,4 @@
-// The command that serves the workspace.
+// The commands that stay: the workspace, and workers.
 
 import { type Command, InvalidArgumentError } from "commander";
 import { add, lazy, repeatable } from "./parts.ts";
@@ -7,6 +7,11 @@ function port(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) < 65_536) return Number(text);
   throw new InvalidArgumentError("Give a number up to 65535, or 0 for any free port.");
 }
+
+export const CLONE = [
+  "--clone <path>",
+  "with PostgreSQL: a clone here that has a repository's `copy` files; can be repeated",
+] as const;
 
 export function addServing(program: Command): void {
   add(
@@ -19,5 +24,12 @@ export function addServing(program: Command): void {
     .option("--port <n>", "the port to listen on", port, 7878)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--allow-host <name>", "a name by which it is reached, as through a tunnel; can be repeated", repeatable)
+    .option(...CLONE, repeatable)
     .action(lazy(() => import("../commands/serve.ts"), "serve"));
+  add(program, "workers", "List the workers that stand by, their load, and when each was last seen", "workers").action(
+    lazy(() => import("../commands/workers.ts"), "workers"),
+  );
+  add(program, "migrate", "Move this home's plans into the PostgreSQL of STEADYHAND_DATABASE_URL", "migrate --dry-run")
+    .option("--dry-run", "say what would be moved, and change nothing")
+    .action(lazy(() => import("../commands/migrate.ts"), "migrate"));
 }

@@ -1,0 +1,71 @@
+// What `worker` and `serve` share: their signals, their store, and their lines of news.
+
+import { resolve } from "node:path";
+import type { Context } from "../app/context.ts";
+import { reloadingHost } from "../app/host.ts";
+import type { Resident } from "../app/resident.ts";
+import { Failure } from "../core/errors.ts";
+import { findRepository } from "../git/repository.ts";
+import { Pulse } from "../store/pulse.ts";
+import { stripControl } from "../system/text.ts";
+import { StandingWorker } from "../worker/standing.ts";
+import { dateAndTime } from "./describe.ts";
+import { drainable } from "./interruptible.ts";
+import { withStore } from "./with-store.ts";
+
+export interface Staying {
+  /** The signals on which it lets running turns end first. */
+  drainsOn: NodeJS.Signals[];
+  chats: boolean;
+  clone?: string[];
+  output: NodeJS.WritableStream;
+}
+
+const SAY_AGAIN_MS = 60_000;
+
+/** Runs the worker and the parts that `start` gives, until a signal comes, the worker has drained, or one fails. */
+export async function stay(
+  context: Context,
+  { drainsOn, chats, clone = [], output }: Staying,
+  start: (resident: Resident) => Promise<Promise<void>[]>,
+): Promise<void> {
+  const notice = (text: string): void => void output.write(`${dateAndTime(Date.now())} ${stripControl(text)}\n`);
+  const clones = await Promise.all(clone.map((path) => requireClone(resolve(context.cwd, path))));
+  const draining = (): void => notice("Draining: running turns end first. Ctrl-C stops them.");
+  return drainable(drainsOn, draining, (interrupted, drain) => {
+    const over = new AbortController();
+    const stop = AbortSignal.any([interrupted, over.signal]);
+    let saidAt = Number.NEGATIVE_INFINITY;
+    const keepWaiting = ({ message }: Failure): boolean => {
+      if (performance.now() - saidAt > SAY_AGAIN_MS) {
+        notice(`Waiting for the store. ${message}`);
+        saidAt = performance.now();
+      }
+      return !stop.aborted;
+    };
+    return withStore(context, { create: true, keepWaiting }, async (store) => {
+      const reloading = reloadingHost(context, store, notice);
+      const host = (): ReturnType<typeof reloading> => Object.assign(reloading(), { clones });
+      const pulse = new Pulse();
+      const worker = new StandingWorker({ host, pulse, stop, drain, chats });
+      const parts: Promise<void>[] = [];
+      try {
+        parts.push(...(await start({ context, store, host, worker, pulse, stop })));
+        parts.push(
+          pulse.run(store.feed, context.home, stop),
+          worker.run().then(() => over.abort()),
+        );
+        await Promise.all(parts);
+      } finally {
+        over.abort();
+        await Promise.allSettled(parts);
+      }
+    });
+  });
+}
+
+async function requireClone(path: string): Promise<string> {
+  const repo = await findRepository(path);
+  if (repo.origin) return repo.path;
+  throw new Failure("NO_ORIGIN", `--clone is for a shared store and a clone that has an origin, which ${path} is not.`);
+}

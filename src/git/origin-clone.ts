@@ -1,0 +1,48 @@
+// A shared repository as this machine has it. A plan knows only the path on the machine that made it.
+
+import { join, resolve } from "node:path";
+import type { Repository } from "../core/plan.ts";
+import { copyFiles } from "./copy.ts";
+import { look } from "./files.ts";
+import { writeGitDir } from "./git-dir.ts";
+import { createWhole, type Mirror, openMirror } from "./mirror.ts";
+import { findRepository } from "./repository.ts";
+
+/**
+ * `repo` with the path of a clone here, which is where `copy` files and submodules come from: the first of `clones`,
+ * the plan's own path and the current folder that has the same origin. With none, an empty one stands in.
+ */
+export async function repositoryHere(
+  home: string,
+  repo: Repository,
+  clones: readonly string[] = [],
+): Promise<Repository> {
+  const url = repo.origin;
+  if (url === undefined) return repo;
+  for (const path of [...clones, repo.path, process.cwd()].filter(look)) {
+    const found = await findRepository(path).catch(() => null);
+    if (found?.id === repo.id) return { ...repo, path: found.path };
+  }
+  const path = standInPath(home, repo);
+  if (!look(path))
+    await createWhole(path, (draft) => writeGitDir(join(draft, ".git"), "", "unborn", { 'remote "origin"': { url } }));
+  return { ...repo, path };
+}
+
+export function standInPath(home: string, { id }: Repository): string {
+  return resolve(home, "repos", `${id}.empty`);
+}
+
+/** For a reader: the mirror, with these commits in it wherever they were made. */
+export async function mirrorWith(home: string, repo: Repository, commits: readonly string[]): Promise<Mirror> {
+  const mirror = openMirror(home, await repositoryHere(home, repo), "none");
+  await mirror.obtain(commits);
+  return mirror;
+}
+
+/** A `copy` pattern that names nothing even here is not asked of the workers. */
+export async function withNeeds(repo: Repository, { copy }: { copy: string[] }): Promise<Repository> {
+  if (repo.origin === undefined) return repo;
+  const found = await Promise.all(copy.map((pattern) => copyFiles(repo.path, [pattern])));
+  return { ...repo, needs: copy.filter((_, index) => found[index]?.length) };
+}

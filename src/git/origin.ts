@@ -1,0 +1,138 @@
+// A repository's `origin`, through which commits travel between machines. Each goes there with its own credentials.
+//
+// We write two things there: refs below `refs/steadyhand/<plan>/`, and the plan's branch.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { Failure } from "../core/errors.ts";
+import type { Environment } from "../system/processes.ts";
+import { fields, type Git, type GitResult } from "./git.ts";
+import { originUrl } from "./origin-url.ts";
+import { type Move, type Published, standingOf } from "./publish.ts";
+import { fetchObjects } from "./transfer.ts";
+
+const OURS = "refs/steadyhand";
+const PUSH = ["push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
+/** Version 2 gives out a commit by its id. A transfer that has stalled for a minute is given up. */
+const CONFIG = ["protocol.version=2", "http.lowSpeedLimit=1", "http.lowSpeedTime=60"];
+const PAUSES_MS = [300, 1500];
+/** What a clone's own config may say about how to get there. */
+const HOW_TO_CONNECT =
+  "^(credential\\..*|http\\..*|core\\.sshcommand|remote\\.origin\\.(proxy|uploadpack|receivepack))$";
+const REFS_PER_PUSH = 500;
+
+export class Origin {
+  readonly #url: string;
+  readonly #mirror: Git;
+  readonly #connection: () => Promise<Environment>;
+
+  /** `clone` is this machine's own clone, at `root`, whose way of getting there is used. */
+  constructor(url: string, mirror: Git, clone: Git, root: string) {
+    this.#url = url;
+    this.#mirror = mirror;
+    let connection: Promise<Environment> | undefined;
+    this.#connection = () => {
+      connection ??= connectionOf(clone, root, url);
+      return connection;
+    };
+  }
+
+  /** Asks nothing of the origin if the mirror has them whole. */
+  async fetch(commits: readonly string[]): Promise<void> {
+    await fetchObjects((args) => this.#run([...args, ...commits.slice(1)]), "origin", commits[0] ?? "");
+  }
+
+  /** `ref` is a name below `refs/steadyhand/`. */
+  async push(commits: readonly { commit: string; ref: string }[]): Promise<void> {
+    await this.#pushAll(commits.map(({ commit, ref }) => `+${commit}:${OURS}/${ref}`));
+  }
+
+  /** Rejects unless this machine may write there. The mirror must have `commit`. */
+  async requireWritable(commit: string): Promise<void> {
+    await this.#run([...PUSH, "--dry-run", "origin", `+${commit}:${OURS}/trial`]);
+  }
+
+  async branches(): Promise<Map<string, string>> {
+    const { stdout } = await this.#run(["ls-remote", "--heads", "origin"]);
+    return new Map([...stdout.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, tip = "", name = ""]) => [name, tip]));
+  }
+
+  /** Our refs there, by plan. */
+  async refs(): Promise<Map<string, string[]>> {
+    const { stdout } = await this.#run(["ls-remote", "--refs", "origin", `${OURS}/*`]);
+    const byPlan = new Map<string, string[]>();
+    for (const [, ref = "", plan = ""] of stdout.matchAll(/\t(refs\/steadyhand\/([^/\n]+)\/.+)$/gm)) {
+      byPlan.set(plan, [...(byPlan.get(plan) ?? []), ref]);
+    }
+    return byPlan;
+  }
+
+  remove(refs: readonly string[]): Promise<void> {
+    return this.#pushAll(refs.map((ref) => `:${ref}`));
+  }
+
+  /** Moves the branch only from the commit that it was just seen at. */
+  async publish(move: Move): Promise<Published> {
+    const ref = `refs/heads/${move.branch}`;
+    for (let attempt = 0; ; attempt++) {
+      const branches = await this.branches();
+      const standing = standingOf(branches, move);
+      if (standing) return standing;
+      await move.confirm?.();
+      const lease = `--force-with-lease=${ref}:${branches.get(move.branch) ?? ""}`;
+      const pushed = await this.#run([...PUSH, lease, "origin", `${move.commit}:${ref}`]);
+      if (pushed.code === 0) return "moved";
+      if (/currently checked out/.test(pushed.stdout)) return "checked_out";
+      if (attempt === PAUSES_MS.length) throw this.#refusal(pushed);
+      await sleep(PAUSES_MS[attempt]);
+    }
+  }
+
+  async #pushAll(refspecs: string[]): Promise<void> {
+    for (let from = 0; from < refspecs.length; from += REFS_PER_PUSH) {
+      const pushed = await this.#run([...PUSH, "origin", ...refspecs.slice(from, from + REFS_PER_PUSH)]);
+      if (pushed.code !== 0) throw this.#refusal(pushed);
+    }
+  }
+
+  #refusal({ stdout, stderr }: GitResult): Failure {
+    const refused = stdout.split("\n").filter((row) => row.startsWith("!"));
+    return new Failure(
+      "GIT_FAILED",
+      `${this.#url} refused a push. It must take ${OURS}/* and the plan's branch.\n${[...refused, stderr].join("\n")}`,
+    );
+  }
+
+  /** Resolves if the origin answered, even with a refusal of some ref. Otherwise NO_ORIGIN. */
+  async #run(args: string[]): Promise<GitResult> {
+    const options = { asUser: true, allow: [1, 128], config: CONFIG };
+    for (let attempt = 0; ; attempt++) {
+      const result = await this.#mirror(args, { ...options, env: await this.#connection() });
+      if (result.code === 0 || /^!\t.*rejected/m.test(result.stdout)) return result;
+      if (attempt === PAUSES_MS.length) {
+        throw new Failure(
+          "NO_ORIGIN",
+          `git ${args[0]} failed with ${this.#url}: ${result.stderr.replace(/\s+/g, " ")}`,
+        );
+      }
+      await sleep(PAUSES_MS[attempt]);
+    }
+  }
+}
+
+/** As variables, since anyone on the machine can read a command line. */
+async function connectionOf(clone: Git, root: string, stored: string): Promise<Environment> {
+  const [url, own] = await Promise.all([
+    originUrl(clone, root),
+    clone(["config", "--local", "--includes", "-z", "--get-regexp", HOW_TO_CONNECT], { allow: [1, 128] }),
+  ]);
+  const settings = [...fields(own), `remote.origin.url\n${url ?? stored}`];
+  const first = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  const variables = settings.flatMap((setting, index) => {
+    const [key = "", ...value] = setting.split("\n");
+    return [
+      [`GIT_CONFIG_KEY_${first + index}`, key],
+      [`GIT_CONFIG_VALUE_${first + index}`, value.length > 0 ? value.join("\n") : "true"],
+    ];
+  });
+  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + settings.length) };
+}

@@ -1,0 +1,21 @@
+// What an error in a holder's work means for the plan.
+
+import type { Fence } from "../core/commands.ts";
+import { asFailure, type Failure, hasCode, isAbort } from "../core/errors.ts";
+import { explainDisk } from "../system/disk.ts";
+import type { Shift } from "./shift.ts";
+
+/** Null if the work was only overtaken or stopped. */
+export function faultIn(error: unknown, { lapsed }: Shift, signal: AbortSignal): Failure | null {
+  const overtaken = hasCode(error, "STALE_RESULT", "LEASE_LOST", "LEASE_HELD");
+  return overtaken || lapsed.aborted || (signal.aborted && isAbort(error)) ? null : asFailure(explainDisk(error));
+}
+
+/** Another machine may well not have it, so a worker that stands beside others only steps aside. */
+export function isOfThisMachine(fault: Failure): boolean {
+  return hasCode(fault, "NO_ORIGIN", "STORE_FULL", "STORE_UNREACHABLE", "GIT_UNSUPPORTED");
+}
+
+export async function haltPlan({ store, masker }: Shift, id: string, fence: Fence, fault: Failure): Promise<void> {
+  await store.plans.commit(id, { type: "halted", fence, code: fault.code, message: masker.clean(fault.message) });
+}

@@ -1,0 +1,46 @@
+// Whether this machine can work on a plan in a shared store: its agents, its way to the repository, and its files.
+
+import { hasCode } from "../core/errors.ts";
+import type { Plan } from "../core/plan.ts";
+import { lackedAgent } from "../core/workers.ts";
+import { copyFiles } from "../git/copy.ts";
+import { look } from "../git/files.ts";
+import { openMirror } from "../git/mirror.ts";
+import { repositoryHere, standInPath } from "../git/origin-clone.ts";
+import type { Host } from "./shift.ts";
+
+/** How long an origin that took our trial push is trusted to. */
+const TRUSTED_MS = 60_000;
+const triedAt = new Map<string, number>();
+
+export function agentsHere({ agents }: Host): string[] {
+  return agents.filter(({ found }) => found).map(({ name }) => name);
+}
+
+/** Null if it can. */
+export async function whyUnfit(host: Host, plan: Plan): Promise<string | null> {
+  const lacked = lackedAgent(plan, agentsHere(host));
+  if (lacked) return lacked;
+  const repo = await repositoryHere(host.home, plan.repo, host.clones);
+  const mirror = openMirror(host.home, repo, "none");
+  if (!mirror.origin) {
+    const isHere = look(mirror.path) && look(repo.path);
+    return isHere ? null : `Its repository, ${repo.path}, has no origin and is on another machine.`;
+  }
+  for (const pattern of repo.needs ?? []) {
+    if ((await copyFiles(repo.path, [pattern])).length > 0) continue;
+    return repo.path === standInPath(host.home, repo)
+      ? `It has no ${pattern}. Put that in a clone of ${repo.origin}, and name the clone with \`worker --clone\`.`
+      : `It has no ${pattern} in ${repo.path}.`;
+  }
+  try {
+    await mirror.obtain([plan.base, plan.tip]);
+    if (performance.now() - (triedAt.get(repo.id) ?? Number.NEGATIVE_INFINITY) < TRUSTED_MS) return null;
+    await mirror.origin.requireWritable(plan.base);
+    triedAt.set(repo.id, performance.now());
+    return null;
+  } catch (error) {
+    if (hasCode(error, "NO_ORIGIN")) return error.message;
+    throw error;
+  }
+}

@@ -1,0 +1,55 @@
+// Tells the store that a worker stands by, what it is doing, and which plans it cannot take.
+
+import { randomBytes } from "node:crypto";
+import { goalsAndPlanning } from "../core/goals.ts";
+import type { Plan } from "../core/plan.ts";
+import { type WorkerReport, whyUnserved } from "../core/workers.ts";
+import { thisProcessAs } from "../store/holders.ts";
+import type { Store } from "../store/store.ts";
+import { VERSION } from "../system/self.ts";
+import { placeOf } from "../system/shared-store.ts";
+import { agentsHere } from "./fitness.ts";
+import type { Host } from "./shift.ts";
+
+/** On one machine a worker's death can be seen, so it need seldom speak. */
+const REPORT_MS = { shared: 10_000, alone: 120_000 };
+
+export class Presence {
+  readonly #self = thisProcessAs(randomBytes(4).toString("hex"));
+  #last: { text: string; at: number } | null = null;
+
+  /** Writes only what has changed or is due. */
+  async report(host: Host, doing: Pick<WorkerReport, "goals" | "draining" | "unfit">): Promise<void> {
+    const { store, home, room } = host;
+    const everyMs = store.shared ? REPORT_MS.shared : REPORT_MS.alone;
+    const parallel = room.goals + doing.goals.length;
+    const report = {
+      ...this.#self,
+      ...doing,
+      place: placeOf(home),
+      version: VERSION,
+      agents: agentsHere(host),
+      parallel,
+      everyMs,
+    };
+    const now = { text: JSON.stringify(report), at: Date.now() };
+    const last = this.#last;
+    if (last?.text === now.text && Math.abs(now.at - last.at) < everyMs / 2) return;
+    await (last ? store.workers.report(report) : store.workers.arrive(report));
+    this.#last = now;
+  }
+
+  /** One that cannot say so is soon seen to be lost. */
+  async leave({ workers }: Store): Promise<void> {
+    if (this.#last) await workers.leave(this.#self.id).catch(() => {});
+  }
+}
+
+/** Has the goals of a plan that nothing drives say why, if no worker can take it. True if that is so. */
+export async function explainIfUnserved(store: Store, plan: Plan): Promise<boolean> {
+  const text = whyUnserved(plan.id, await store.workers.list());
+  if (text === null) return false;
+  const said = goalsAndPlanning(plan).some(({ wait }) => wait?.text === text);
+  if (!said) await store.plans.commit(plan.id, { type: "unserved", text, epoch: plan.epoch });
+  return true;
+}

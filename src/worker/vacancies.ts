@@ -1,0 +1,36 @@
+// Finds what a worker that stands by could take up: plans that are owed work, and chats with a turn to take.
+
+import { goalOrPlanning } from "../core/goals.ts";
+import { hasWork } from "../core/next.ts";
+import { roleOwed } from "../core/waits.ts";
+import { freeWork } from "../core/workers.ts";
+import type { PlanReading } from "../store/plans.ts";
+import { placeOf } from "../system/shared-store.ts";
+import { chooser } from "./admission.ts";
+import type { Host } from "./shift.ts";
+
+/** Nothing drives it, or those that do have goals to spare. */
+export async function isVacant(host: Host, { plan, live, driven }: PlanReading): Promise<boolean> {
+  const led = plan.lease !== null && live.includes(plan.lease.holder);
+  if (plan.attended || (led && !plan.lease?.open)) return false;
+  if (!led && hasWork(plan)) return true;
+  const choose = chooser(host, plan);
+  for (const work of freeWork(plan, live)) {
+    const goal = goalOrPlanning(plan, work.goal ?? "");
+    const role = roleOwed(goal);
+    const choice = role && (await choose(goal, role));
+    // An agent that has come back from being signed out may have a limit to wait for next.
+    if (!choice || !("wait" in choice) || (!driven && choice.wait.kind !== "user")) return true;
+  }
+  return false;
+}
+
+/** This machine's chats that have a turn for a worker, and whether a live one has each. */
+export async function busyChats({ store, home }: Host): Promise<{ id: string; held: boolean }[]> {
+  const chats: { id: string; held: boolean }[] = [];
+  for (const id of await store.sessions.ids({ busy: true })) {
+    const { lease, place = placeOf(home) } = (await store.sessions.read(id)).session;
+    if (place === placeOf(home)) chats.push({ id, held: lease !== null && (await store.holders.lives(lease.holder)) });
+  }
+  return chats;
+}
