@@ -6,7 +6,7 @@ import { checkAgents } from "./agents.ts";
 import { type Finding, failure } from "./finding.ts";
 import { checkHooks, checkInstalls } from "./installs.ts";
 import { checkConfig, checkDisk, checkGit, checkNode, checkStore, checkStrays } from "./machine.ts";
-import { checkNotify } from "./notify.ts";
+import { checkNotify, hasTargets } from "./notify.ts";
 
 export interface Result {
   check: string;
@@ -29,11 +29,12 @@ const CHECKS: Record<string, (context: Context) => Promise<Finding[]>> = {
 };
 
 /** Checks that would only repeat another's failure. */
-const NEEDS: Record<string, string[]> = { agents: ["store", "config"], notify: ["store", "config"], strays: ["store"] };
+const NEEDS: Record<string, string[]> = { agents: ["store", "config"], notify: ["store"], strays: ["store"] };
 
 export async function examine(context: Context, fix: boolean): Promise<Result[]> {
   const results: Result[] = [];
   for (const [check, run] of Object.entries(CHECKS)) {
+    if (check === "notify" && !hasTargets(context)) continue;
     const broken = results.find((result) => result.status === "failure" && NEEDS[check]?.includes(result.check));
     if (broken) {
       results.push({ check, status: "warning", message: "Not checked.", fix: `Mend the ${broken.check} first.` });

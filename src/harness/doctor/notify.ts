@@ -7,10 +7,17 @@ import { obstacleTo } from "../../notify/targets.ts";
 import { type Finding, ok, warning } from "./finding.ts";
 import { withStore } from "./machine.ts";
 
-/** Says nothing to a user who has no target. */
+/** A user with none hears nothing of this check. A config that cannot be read is another check's to report. */
+export function hasTargets({ home }: Context): boolean {
+  try {
+    return loadSettings(home).targets.size > 0;
+  } catch {
+    return false;
+  }
+}
+
 export async function checkNotify(context: Context): Promise<Finding[]> {
   const { targets } = loadSettings(context.home);
-  if (targets.size === 0) return [];
   const unreachable = [...targets].flatMap(([name, target]) => {
     const obstacle = obstacleTo(target, context.env);
     const fix = target.urlEnv ? `Set ${target.urlEnv} to the webhook's address.` : "Install notify-send (libnotify).";
