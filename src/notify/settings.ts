@@ -9,8 +9,9 @@ import type { TargetConfig } from "../config/notify.ts";
 import type { HomeConfig } from "../config/schema.ts";
 import { hasCode } from "../core/errors.ts";
 import { quietHours } from "../core/notification-times.ts";
+import { OWN_HOME } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
-import { machineName } from "../system/process-table.ts";
+import { placeOf } from "../system/shared-store.ts";
 
 export interface Settings {
   targets: Map<string, TargetConfig>;
@@ -28,9 +29,8 @@ export function loadSettings(home: string): Settings {
   return { targets: new Map(Object.entries(targets)), agents, timeZone, quietUntil };
 }
 
-export function subscribe({ home, env }: Context, { outbox }: Store, { targets }: Settings): Promise<void> {
-  // A store in the home has only that one, however the machine or the folder is renamed.
-  return outbox.subscribe(env.STEADYHAND_DATABASE_URL ? `${machineName()} ${home}` : "", [...targets.keys()]);
+export function subscribe({ home }: Context, { outbox, shared }: Store, { targets }: Settings): Promise<void> {
+  return outbox.subscribe(shared ? placeOf(home) : OWN_HOME, [...targets.keys()]);
 }
 
 /** The same object for as long as the file is unchanged. A config that has become bad leaves the last good one. */

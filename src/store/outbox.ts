@@ -7,6 +7,9 @@ import type { Database, Sql, Tables } from "./database.ts";
 
 type Row = Tables["outbox"];
 
+/** A store that is a file has only one home, however the machine or the folder is renamed. */
+export const OWN_HOME = "";
+
 export interface Owed extends Omit<Row, "notification"> {
   notification: Notification;
 }
@@ -47,12 +50,14 @@ export class Outbox {
 
   /** From now on these targets of that home are owed what happens. One that no home has any more is owed nothing. */
   async subscribe(home: string, targets: string[]): Promise<void> {
+    // A store that was moved to a server brings the targets of its home along.
+    const homes = [home, OWN_HOME];
     const had = await this.#db.read((sql) =>
-      sql.selectFrom("notify_targets").select("target").where("home", "=", home).execute(),
+      sql.selectFrom("notify_targets").select("target").where("home", "in", homes).execute(),
     );
     if (had.length + targets.length === 0) return;
     await this.#db.write(async (sql) => {
-      await sql.deleteFrom("notify_targets").where("home", "=", home).execute();
+      await sql.deleteFrom("notify_targets").where("home", "in", homes).execute();
       for (const target of targets) await sql.insertInto("notify_targets").values({ home, target }).execute();
       await sql
         .deleteFrom("outbox")
