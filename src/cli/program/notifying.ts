@@ -2,12 +2,15 @@
 
 import type { Command } from "commander";
 import { add, lazy } from "./parts.ts";
+import { addService } from "./service.ts";
 
 export function addNotifying(program: Command): void {
+  addService(program);
   const load = () => import("../commands/notify.ts");
   const notify = program
     .command("notify")
-    .description("Try the notifications of a question, a finished plan, a long wait or an expired login")
+    .helpGroup("Keep running:")
+    .description("Try the targets that are told of questions and finished plans")
     .addHelpText("after", "\nExample:\n  steadyhand notify test");
   add(
     notify,
