@@ -36,6 +36,8 @@ test("offers commands, flags, plans, goals, agents, harnesses and files, each in
     "say|--plan=g": ["greet"],
     "say|--plan|=": ["greet", "parser"],
     "say|--|--p": [],
+    "merge|parser|--through|": ["G1", "G2"],
+    "demo|--agent|ge": ["gemini"],
     "revise|": ["G1"],
     "diff|parser|--goal|": ["G1", "G2"],
     "steer|reorder|--plan|=|parser|G2|": ["G1", "G2"],

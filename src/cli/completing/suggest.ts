@@ -48,7 +48,9 @@ async function candidatesAt(place: Place, typed: string): Promise<Candidate[] | 
   const plan = flags.get("plan") ?? (slots[0]?.name() === "plan" ? operands[0] : undefined);
   const valuesFor = async (slot: Argument | Option): Promise<Candidate[] | "files"> => {
     if (slot.argChoices) return slot.argChoices.map((value) => ({ value }));
-    return FILES.includes(slot.name()) ? "files" : valuesOf(slot.name(), plan);
+    // A flag's value is of the kind that its placeholder says, as in `--through <goal>`, or else its own name.
+    const kind = ("flags" in slot && /<(?!name>)(\w+)/.exec(slot.flags)?.[1]) || slot.name();
+    return FILES.includes(kind) ? "files" : valuesOf(kind, plan);
   };
 
   if (open) return valuesFor(open);

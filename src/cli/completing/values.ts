@@ -1,4 +1,4 @@
-// The plans, goals, agents and harnesses that Tab offers. An argument or an option gets them by its name.
+// The plans, goals, agents and harnesses that Tab offers. They are found by the name of an argument or a placeholder.
 
 import { currentContext } from "../../app/context.ts";
 import { Failure, hasCode } from "../../core/errors.ts";
@@ -43,8 +43,6 @@ const SOURCES: Record<string, (plan: string | undefined) => Promise<Candidate[]>
   plan: plans,
   goal: goals,
   goals,
-  after: goals,
-  through: goals,
   agent: agents,
   agents,
   harness: harnesses,

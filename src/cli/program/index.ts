@@ -27,11 +27,11 @@ export function buildProgram(): Command {
   addSteering(program.commandsGroup("Steer:"));
   addReading(program.commandsGroup("Look:"));
   addServing(program.commandsGroup("Keep running:"));
+  addNotifying(program);
   addInstalling(program.commandsGroup("In your own harness:"));
   addAttaching(program);
   addKeeping(program.commandsGroup("Set up and tidy:"));
   addPersona(program);
-  addNotifying(program);
   program.helpCommand("help [command]", "Show a command's options and examples");
   addInternal(program);
   return program;
