@@ -1,36 +1,99 @@
-// A repository and a home in a temporary folder, from which no coding agent of this machine can be found.
+// What every benchmark starts from: a repository and a home in a temporary folder, and an environment made from nothing,
+// in which no coding agent of this machine can be found.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
 import which from "which";
+import { bundling } from "../scripts/build.mjs";
 
-export const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-export function describeMachine() {
-  return `${availableParallelism()} cores (${cpus()[0]?.model}), load ${loadavg()[0].toFixed(1)}, Node ${process.version}`;
+export const CLI = here("../dist/cli.js");
+/** Node's arguments for a process that tells what it has used. */
+export const PROBE = ["--require", here("probe.cjs")];
+
+const standing = new Set();
+process.on("exit", removeRigs);
+
+export function removeRigs() {
+  for (const root of standing) rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  standing.clear();
+}
+
+export function describeMachine(program = `Node ${process.version}`) {
+  return `${availableParallelism()} cores (${cpus()[0]?.model}), load ${loadavg()[0].toFixed(1)}, ${program}`;
 }
 
 export function percentile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 }
 
-/** `configFor` is given the rig's folder. It is removed when the process exits. */
-export function rig(configFor) {
+/** How long `work` takes, in milliseconds. */
+export function timed(work) {
+  const begun = performance.now();
+  work();
+  return performance.now() - begun;
+}
+
+/** Each command's median time. A round runs every command once, so that all see the same machine. */
+export function medians(commands, rounds) {
+  const times = Object.entries(commands).map(([name, command]) => ({ name, command, ms: [] }));
+  // The first round only fills the caches.
+  for (let round = 0; round <= rounds; round++) for (const { command, ms } of times) ms.push(timed(command));
+  return Object.fromEntries(times.map(({ name, ms }) => [name, percentile(ms.slice(1), 0.5)]));
+}
+
+/** A program of this folder, with all that it imports, as one file in `root`. */
+export function bundled(root, name) {
+  const outfile = join(root, name);
+  buildSync({ ...bundling, plugins: [], entryPoints: [here(name)], outfile, minify: true });
+  return outfile;
+}
+
+/** A config in which one Node program takes every turn. */
+export function soleAgent(args, { reviewed = false } = {}) {
+  return {
+    agents: { bench: { command: process.execPath, args } },
+    roles: { planner: "bench", owner: "bench", reviewer: reviewed ? "bench" : null, arbiter: null },
+  };
+}
+
+export const plainAgent = (seconds) => [here("plain-agent.mjs"), String(seconds)];
+
+export const goalIds = (count) => Array.from({ length: count }, (_, index) => `G${index + 1}`);
+
+/** Each goal is to write the file that has its id as a name. */
+export function briefOf(count) {
+  const goals = goalIds(count).map((id) => `## Goal: Write ${id}\n\n- It exists. Check: \`test -f ${id}\``);
+  return ["# Bench", ...goals].join("\n\n");
+}
+
+/** `configFor` is given the rig's folder, and `files` are committed. It stands until `removeRigs`, or the exit. */
+export function rig(configFor, files = { "README.md": "A project.\n" }) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "steadyhand-bench-")));
-  process.on("exit", () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+  standing.add(root);
   const [bin, repo, home] = ["bin", "repo", "home"].map((name) => join(root, name));
   for (const folder of [bin, repo, home]) mkdirSync(folder);
-  for (const tool of ["git", "sh", "cat"]) symlinkSync(which.sync(tool), join(bin, tool));
+  for (const tool of ["git", "sh", "cat", "sleep"]) symlinkSync(which.sync(tool), join(bin, tool));
+  symlinkSync(here("../node_modules"), join(root, "node_modules")); // for the SQLite driver, which no bundle holds
   const options = { cwd: repo, env: { PATH: bin, HOME: root, STEADYHAND_HOME: home } };
-  const run = (command, args, input) => execFileSync(command, args, { ...options, input, stdio: "pipe" }).toString();
-  writeFileSync(join(repo, "README.md"), "A project.\n");
+  const run = (command, args, input) =>
+    execFileSync(command, args, { ...options, input, stdio: "pipe", maxBuffer: 2 ** 28 }).toString();
+  const cli = (args, input) => run(process.execPath, [CLI, ...args], input);
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(repo, path)), { recursive: true });
+    writeFileSync(join(repo, path), text);
+  }
+  writeFileSync(join(root, ".gitconfig"), "[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n");
   run("git", ["init", "-q"]);
   run("git", ["add", "-A"]);
-  run("git", ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid", "commit", "-qm", "Begin"]);
+  run("git", ["commit", "-qm", "Begin"]);
+  run("git", ["repack", "-adq"]);
   writeFileSync(join(home, "config.json"), JSON.stringify(configFor(root)));
 
   return {
@@ -39,15 +102,28 @@ export function rig(configFor) {
     home,
     options,
     run,
-    cli: (args, input) => run(process.execPath, [CLI, ...args], input),
-    async serve() {
-      const child = spawn(process.execPath, [CLI, "serve", "--json", "--port", "0"], {
+    cli,
+    bareNode: () => run(process.execPath, ["-e", "0"]),
+    /** Seconds from the start of `run` to its exit. Each goal must have landed its file. */
+    runPlan(brief) {
+      let plan;
+      const ms = timed(() => {
+        plan = JSON.parse(cli(["run", "-", "--json"], brief));
+      });
+      const landed = run("git", ["diff", "--name-only", "HEAD", plan.branch]).trim().split("\n");
+      if (plan.status === "done" && plan.goals.every(({ id }) => landed.includes(id))) return ms / 1000;
+      throw new Error(`The plan is ${plan.status}, with ${landed}.`);
+    },
+    /** `node` are arguments for Node itself. */
+    async serve(node = []) {
+      const child = spawn(process.execPath, [...node, CLI, "serve", "--json", "--port", "0"], {
         ...options,
         stdio: ["ignore", "pipe", "ignore"],
       });
       const { url, tokenFile } = JSON.parse((await once(child.stdout, "data"))[0]);
       const token = readFileSync(tokenFile, "utf8");
       return {
+        child,
         url,
         token,
         headers: { authorization: `Bearer ${token}` },

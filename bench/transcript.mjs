@@ -1,57 +1,18 @@
 // How long a goal with a 50 MB transcript takes to open in Chromium, beside an empty one, and how it scrolls.
 // Usage: node bench/transcript.mjs
 
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
 import { chromium } from "playwright-core";
-import which from "which";
-import { bundling } from "../scripts/build.mjs";
 import { chromiumPath } from "../test/web/chromium.mjs";
+import { bundled, describeMachine, percentile, rig, soleAgent } from "./rig.mjs";
 
 const MEGABYTES = 50;
 const OPENINGS = 7;
 const FRAMES = 600;
 const PIXELS_A_FRAME = 100;
 const TARGET = { ratio: 2, frameMs: 34 };
-const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 
-const root = mkdtempSync(join(tmpdir(), "steadyhand-bench-"));
-const [bin, repo, home, agent] = ["bin", "repo", "home", "agent.mjs"].map((name) => join(root, name));
-const options = { cwd: repo, env: { PATH: bin, HOME: root, STEADYHAND_HOME: home } };
-const run = (command, args, input) => execFileSync(command, args, { ...options, input, stdio: "pipe" });
+const { cli, serve } = rig((root) => soleAgent([bundled(root, "talkative-agent.mjs"), String(MEGABYTES)]));
 const brief = (title) => `# ${title}\n\n## Goal: Talk\n\n- It is done. Check: \`test -f done\`\n`;
-const percentile = (values, part) => values.toSorted((a, b) => a - b)[Math.floor(values.length * part)];
-
-/** The plan `long` has run, and `empty` is a draft. No coding agent that is installed on the machine can be found. */
-async function prepare() {
-  for (const folder of [bin, repo, home]) mkdirSync(folder);
-  for (const tool of ["git", "sh"]) symlinkSync(which.sync(tool), join(bin, tool));
-  await build({ ...bundling, entryPoints: ["bench/talkative-agent.mjs"], outfile: agent, minify: true });
-  run("git", ["init", "-q"]);
-  run("git", [
-    "-c",
-    "user.name=Bench",
-    "-c",
-    "user.email=bench@example.invalid",
-    "commit",
-    "--allow-empty",
-    "-qm",
-    "Begin",
-  ]);
-  const config = {
-    agents: { talker: { command: process.execPath, args: [agent, String(MEGABYTES)] } },
-    roles: { planner: "talker", owner: "talker", reviewer: null, arbiter: null },
-  };
-  writeFileSync(join(home, "config.json"), JSON.stringify(config));
-  run(process.execPath, [CLI, "run", "-", "--json"], brief("Long"));
-  run(process.execPath, [CLI, "plan", "-", "--json"], brief("Empty"));
-}
 
 async function storedMegabytes(url, token) {
   let size = 0;
@@ -138,21 +99,17 @@ async function measure(browser, url, token) {
   return long / empty <= TARGET.ratio && slow <= TARGET.frameMs && pages > 0;
 }
 
-const endings = [() => rmSync(root, { recursive: true, force: true })];
+cli(["run", "-", "--json"], brief("Long"));
+cli(["plan", "-", "--json"], brief("Empty"));
+const { url, token, stop } = await serve();
+const endings = [stop];
 try {
-  await prepare();
-  const server = spawn(process.execPath, [CLI, "serve", "--json", "--port", "0"], options);
-  endings.unshift(() => server.kill() && once(server, "exit"));
-  const { url, tokenFile } = JSON.parse((await once(createInterface({ input: server.stdout }), "line"))[0]);
-  const token = readFileSync(tokenFile, "utf8");
   const stored = await storedMegabytes(url, token);
   if (stored < MEGABYTES) throw new Error(`Only ${stored.toFixed(1)} MB were stored.`);
   const browser = await chromium.launch({ executablePath: chromiumPath() });
   endings.unshift(() => browser.close());
 
-  console.log(
-    `${availableParallelism()} cores (${cpus()[0]?.model}), load ${loadavg()[0].toFixed(1)}, Chromium ${browser.version()}`,
-  );
+  console.log(describeMachine(`Chromium ${browser.version()}`));
   console.log(`A transcript of ${stored.toFixed(1)} MB`);
   if (!(await measure(browser, url, token))) process.exitCode = 1;
 } finally {

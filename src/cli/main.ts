@@ -5,9 +5,7 @@ import { asFailure, Failure } from "../core/errors.ts";
 import { explainDisk } from "../system/disk.ts";
 import { stripControl } from "../system/text.ts";
 import { buildProgram } from "./program/index.ts";
-
-/** A pipe, a socket, or a terminal that was closed. */
-const READER_GONE = ["EPIPE", "ECONNRESET", "EIO"];
+import { watchOutputs } from "./streams.ts";
 
 function report(failure: Failure): void {
   const end = process.argv.indexOf("--");
@@ -19,25 +17,8 @@ function report(failure: Failure): void {
   process.exitCode = failure.exitCode;
 }
 
-/**
- * A reader that has gone is no failure. Commands that only print notice it and stop; a worker carries on.
- * Output that is lost in any other way, as to a full disk, must not pass for complete.
- */
-function watchOutput(): void {
-  let lostOutput: Error | undefined;
-  process.stderr.on("error", () => {});
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (!READER_GONE.includes(error.code ?? "")) lostOutput ??= error;
-  });
-  process.on("exit", () => {
-    if (!lostOutput) return;
-    process.stderr.write(`steadyhand: The output is incomplete (${lostOutput.message}). Send it somewhere else.\n`);
-    process.exitCode ||= 1;
-  });
-}
-
 export async function main(): Promise<void> {
-  watchOutput();
+  watchOutputs();
   try {
     await buildProgram().parseAsync();
   } catch (error) {

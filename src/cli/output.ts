@@ -2,6 +2,7 @@
 
 import { once } from "node:events";
 import pico from "picocolors";
+import { mayBeTerminal, writeOut } from "./streams.ts";
 
 export interface Printing {
   json?: boolean;
@@ -31,7 +32,8 @@ export function toJson(data: unknown, indent?: number): string {
 
 /** Prints `data` under --json, and otherwise what `describe` makes of it. */
 export function print<T>(options: Printing, data: T, describe: (data: T, colors: Colors) => string): void {
-  process.stdout.write(`${options.json ? toJson(data, 2) : describe(data, colorsFor(process.stdout)).trimEnd()}\n`);
+  const colors = (): Colors => (mayBeTerminal() ? colorsFor(process.stdout) : pico.createColors(false));
+  writeOut(`${options.json ? toJson(data, 2) : describe(data, colors()).trimEnd()}\n`);
 }
 
 /** For output of any length: waits for a slow reader. False once there is none. */

@@ -77,7 +77,8 @@ export function git(args: string[], options: GitOptions): Promise<GitResult> {
     let stderr = "";
     child.on("error", (error: NodeJS.ErrnoException) => reject(startFailure(error)));
     child.stdin.on("error", () => {}); // a closed pipe shows as git's exit
-    child.stdin.end(options.input ?? "", encoding);
+    if (options.input) child.stdin.end(options.input, encoding);
+    else child.stdin.destroy();
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-4000);
     });

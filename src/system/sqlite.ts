@@ -1,17 +1,15 @@
-// Loads the SQLite driver that works on this Node. Version 13 ships its binaries but crashes Node 20.
+// Opens a SQLite file, and reads the driver's errors.
 
-import { createRequire } from "node:module";
 import type Database from "better-sqlite3";
 import { Failure, messageOf } from "../core/errors.ts";
+import { DRIVER, loadDriver } from "./driver.ts";
 
 export type SqliteDatabase = Database.Database;
-
-const DRIVER = Number.parseInt(process.versions.node, 10) >= 22 ? "better-sqlite3" : "better-sqlite3-node20";
 
 /** Nothing else may open the file: closing any other descriptor on it drops this process's locks. */
 export function openSqlite(path: string, options: Database.Options): SqliteDatabase {
   try {
-    const Driver: typeof Database = createRequire(import.meta.url)(DRIVER);
+    const Driver = loadDriver();
     return new Driver(path, options);
   } catch (error) {
     if (sqliteCode(error)) throw error;

@@ -1,0 +1,17 @@
+// The quickest read and the quickest write, on a plan of 10 goals that has run.
+
+import { briefOf, medians, plainAgent, rig, soleAgent } from "../rig.mjs";
+import { ratio } from "./ratio.mjs";
+
+export function measure({ small }) {
+  const { cli, bareNode, runPlan } = rig(() => soleAgent(plainAgent(0)));
+  runPlan(briefOf(10));
+  const { node, status, note } = medians(
+    { node: bareNode, status: () => cli(["status", "--json"]), note: () => cli(["steer", "note", "A note."]) },
+    small ? 15 : 60,
+  );
+  return [
+    { work: "`status --json`, 10 goals", beside: "`node -e 0`", ...ratio(status, node), most: 2.2, aim: 1.5 },
+    { work: "`steer note`", beside: "`node -e 0`", ...ratio(note, node), most: 2.5, aim: 1.6 },
+  ];
+}

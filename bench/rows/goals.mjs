@@ -1,0 +1,12 @@
+// Whether a goal takes longer in a plan that has many.
+
+import { briefOf, plainAgent, rig, soleAgent } from "../rig.mjs";
+import { ratio } from "./ratio.mjs";
+
+const msPerGoal = (goals) => (rig(() => soleAgent(plainAgent(0))).runPlan(briefOf(goals)) * 1000) / goals;
+
+export function measure({ small }) {
+  const [many, few] = small ? [100, 10] : [500, 50];
+  const times = ratio(msPerGoal(many), msPerGoal(few));
+  return [{ work: `${many} goals, time per goal`, beside: `${few} goals`, ...times, most: 1.2, aim: 1 }];
+}

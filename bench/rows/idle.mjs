@@ -1,0 +1,39 @@
+// The share of a core that `serve` uses with a finished plan in its store and nothing to do.
+
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { briefOf, PROBE, plainAgent, rig, soleAgent } from "../rig.mjs";
+
+/** V8 tidies its heap once, in the seconds after a start. */
+const SETTLE_SECONDS = 20;
+
+export async function measure({ small }) {
+  const { runPlan, serve } = rig(() => soleAgent(plainAgent(0)));
+  runPlan(briefOf(1));
+  const { child, stop } = await serve(PROBE);
+  const usedAfter = async (seconds) => {
+    await sleep(seconds * 1000);
+    child.kill("SIGUSR2");
+    const { uptime, userCPUTime, systemCPUTime } = JSON.parse((await once(child.stdout, "data"))[0]);
+    return { uptime, ms: (userCPUTime + systemCPUTime) / 1000 };
+  };
+  try {
+    const before = await usedAfter(SETTLE_SECONDS);
+    const after = await usedAfter(small ? 10 : 45);
+    const [ms, seconds] = [after.ms - before.ms, after.uptime - before.uptime];
+    const measured = `${ms.toFixed(0)} ms in ${seconds.toFixed(0)} s`;
+    return [
+      {
+        work: "An idle `serve`",
+        beside: "one core",
+        measured,
+        result: ms / seconds / 10,
+        unit: "%",
+        most: 0.5,
+        aim: 0.1,
+      },
+    ];
+  } finally {
+    await stop();
+  }
+}
