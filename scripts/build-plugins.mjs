@@ -1,5 +1,6 @@
 // What esbuild is told so that a process loads and runs less as it starts.
 
+import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 
 /** The MCP SDK sets up a JSON Schema compiler for every connection, and seldom has a schema for it. */
@@ -17,6 +18,10 @@ export const trimLibraries = {
     // One `import { z }` anywhere would otherwise bring zod's messages in every language.
     onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({
       contents: 'export { default as en } from "./en.js";',
+    }));
+    // It would set up the stream of standard output only to guess at colours, which we decide on ourselves.
+    onLoad({ filter: /\/picocolors\/picocolors\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace("p.stdout", "null"),
     }));
     onResolve({ filter: /^\.\.\/validation\/ajv-provider\.js$/ }, ({ resolveDir }) => ({
       namespace: "lazy-validator",

@@ -1,5 +1,6 @@
 // Finding a plan's goals, and telling those that still count from those that do not.
 
+import { isDraft, original } from "immer";
 import { Failure } from "./errors.ts";
 import type { Goal, Plan } from "./plan.ts";
 
@@ -7,7 +8,11 @@ import type { Goal, Plan } from "./plan.ts";
 export const PLANNING = "PLAN";
 
 export function goalOf(plan: Plan, id: string): Goal {
-  const goal = plan.goals.find((candidate) => candidate.id === id.toUpperCase());
+  const wanted = id.toUpperCase();
+  const isIt = (candidate: Goal): boolean => candidate.id === wanted;
+  // A search through a draft makes a draft of each goal that it passes, so the place where it was is tried first.
+  const likely = isDraft(plan.goals) && plan.goals[original(plan.goals)?.findIndex(isIt) ?? -1];
+  const goal = likely && isIt(likely) ? likely : plan.goals.find(isIt);
   if (goal) return goal;
   throw new Failure("NO_GOAL", `Plan ${plan.id} has no goal ${id}. \`steadyhand status ${plan.id}\` lists its goals.`);
 }

@@ -8,9 +8,10 @@ import { Failure } from "../core/errors.ts";
 import type { Lock } from "../system/lock.ts";
 import type { Environment } from "../system/processes.ts";
 import { findCopies } from "./copy.ts";
-import { type Inventory, remove, sweep, takeInventory } from "./files.ts";
+import { remove } from "./files.ts";
 import type { Folder, FolderState } from "./folder.ts";
 import { isGoodFor, readInstalled, reuseOf, type Sources, whatWasMade, writeInstalled } from "./installed.ts";
+import { type Inventory, sweep, takeInventory } from "./inventory.ts";
 import type { Mirror } from "./mirror.ts";
 import { type Placement, placeFiles } from "./place.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -137,9 +138,9 @@ export class HeldCheckout implements Checkout {
     await this.#save({ placed: null });
     const installed = await readInstalled(this.#folder);
     const good = installed && isGoodFor(installed, sources) ? installed : null;
-    const kept = await placeFiles(this.#mirror, this.#folder, placement, sources, good);
+    const { kept, inventory } = await placeFiles(this.#mirror, this.#folder, placement, sources, good);
     if (!kept) await remove(this.#folder.installedFile);
-    this.#prepared = { placement, sources, inventory: await takeInventory(this.path) };
+    this.#prepared = { placement, sources, inventory };
     const { head, files = head, version = null } = placement;
     await this.#save({
       placed: { version, settingUp: false, copied: sources.copies.roots, saved: { files, base: head } },

@@ -3,48 +3,13 @@
 import { lstatSync, type Stats } from "node:fs";
 import { chmod, readdir, readFile, rmdir, unlink } from "node:fs/promises";
 
-/** Every path below a folder, with a stamp that changes when the file does. A folder's stamp is only its mode. */
-export type Inventory = Map<string, string>;
-
-/** Deletes whatever `keep` refuses, a folder with all that is in it, and returns what is left. */
-export async function sweep(
-  root: string,
-  keep: (path: string, stamp: string, stats: Stats) => boolean,
-): Promise<Inventory> {
-  const left: Inventory = new Map();
-  const visit = async (folder: Buffer, prefix: string): Promise<void> => {
-    const visits = (await namesIn(folder)).map(async (name) => {
-      const file = inside(folder, name);
-      const stats = look(file);
-      if (!stats) return;
-      const path = prefix + name.toString();
-      const stamp = stampOf(stats);
-      if (!keep(path, stamp, stats)) return remove(file);
-      left.set(path, stamp);
-      if (stats.isDirectory()) await visit(file, `${path}/`);
-    });
-    await Promise.all(visits);
-  };
-  await visit(Buffer.from(root), "");
-  return left;
-}
-
-export function takeInventory(root: string): Promise<Inventory> {
-  return sweep(root, () => true);
-}
-
-export async function sizeOf(root: string): Promise<number> {
-  let bytes = 0;
-  await sweep(root, (_path, _stamp, stats) => {
-    if (!stats.isDirectory()) bytes += stats.size;
-    return true;
-  });
-  return bytes;
-}
-
-/** Leaves out the change time, which moves whenever a package manager links the same file into another checkout. */
-export function stampOf(stats: Stats): string {
-  return stats.isDirectory() ? `${stats.mode}` : `${stats.mode} ${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+/** The bytes of a file, or of all the files in a folder. */
+export async function sizeOf(path: string | Buffer): Promise<number> {
+  const stats = look(path);
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  const folder = Buffer.from(path);
+  const sizes = await Promise.all((await namesIn(folder)).map((name) => sizeOf(inside(folder, name))));
+  return sizes.reduce((sum, size) => sum + size, 0);
 }
 
 /** Deletes a file or a folder, read-only or not. It need not exist. */
@@ -80,6 +45,19 @@ export function parentsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
 }
 
+/** Every folder that leads to one of these paths. */
+export function foldersAbove(paths: Iterable<string>): Set<string> {
+  const folders = new Set<string>();
+  for (const path of paths) {
+    for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) {
+      const folder = path.slice(0, end);
+      if (folders.has(folder)) break;
+      folders.add(folder);
+    }
+  }
+  return folders;
+}
+
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
 }
@@ -89,11 +67,11 @@ async function namesIn(folder: Buffer): Promise<Buffer[]> {
   return (await readdir(folder, "buffer").catch(orAbsent)) ?? [];
 }
 
-function inside(folder: Buffer, name: Buffer): Buffer {
+export function inside(folder: Buffer, name: Buffer): Buffer {
   return Buffer.concat([folder, Buffer.from("/"), name]);
 }
 
-function orAbsent(error: unknown): null {
+export function orAbsent(error: unknown): null {
   if (["ENOENT", "ENOTDIR", "EACCES", "ELOOP"].includes((error as NodeJS.ErrnoException).code ?? "")) return null;
   throw error;
 }

@@ -7,8 +7,9 @@ import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { type Lock, tryLock } from "../system/lock.ts";
 import { endStrays } from "../system/processes.ts";
-import { readIfThere, remove, sweep } from "./files.ts";
+import { readIfThere, remove } from "./files.ts";
 import { bindGit, type Git } from "./git.ts";
+import { sweep } from "./inventory.ts";
 import type { Mirror } from "./mirror.ts";
 
 const stateSchema = z.object({

@@ -6,8 +6,9 @@ import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { INSTALL_DIRECTORIES, LOCK_FILES, MANIFEST_FILES } from "../config/toolchains.ts";
 import type { Copies } from "./copy.ts";
-import { type Inventory, parentsOf, readIfThere } from "./files.ts";
+import { parentsOf, readIfThere } from "./files.ts";
 import { type Folder, parseRecord } from "./folder.ts";
+import type { Inventory } from "./inventory.ts";
 import type { Contents } from "./submodules.ts";
 
 const installedSchema = z.object({

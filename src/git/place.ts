@@ -2,13 +2,14 @@
 
 import type { Stats } from "node:fs";
 import { cp, mkdir, rename, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { copyInto } from "./copy.ts";
-import { look, parentsOf, readIfThere, remove, sweep } from "./files.ts";
+import { foldersAbove, look, readIfThere, remove } from "./files.ts";
 import type { Folder } from "./folder.ts";
 import { git } from "./git.ts";
 import { writeGitDir } from "./git-dir.ts";
 import type { Installed, Sources } from "./installed.ts";
+import { type Inventory, retakeInventory, type Survey, survey } from "./inventory.ts";
 import type { Mirror } from "./mirror.ts";
 import type { Author } from "./repository.ts";
 
@@ -22,18 +23,19 @@ export interface Placement {
 
 const BRANCH = "work";
 
-/** Returns `installed` if all of it is still there, and null if it was damaged and is now gone. */
+/** `kept` is `installed` if all of it is still there, and null if it was damaged and is now gone. */
 export async function placeFiles(
   mirror: Mirror,
   folder: Folder,
   { head, files = head, author }: Placement,
   sources: Sources,
   installed: Installed | null,
-): Promise<Installed | null> {
+): Promise<{ kept: Installed | null; inventory: Inventory }> {
   if (!look(folder.path)?.isDirectory()) await remove(folder.path);
   await mkdir(folder.path, { recursive: true });
   await mkdir(folder.scratch, { recursive: true });
-  const kept = await clearAround(folder.path, sources, installed);
+  const begun = look(dirname(folder.scratch))?.ctimeMs ?? 0;
+  const [kept, cleared] = await clearAround(folder.path, sources, installed);
 
   // What setup did to placed files would be undone below, so those files wait outside.
   const replaced = (kept?.replaced ?? []).map(({ path, stamp }, number) => ({
@@ -54,12 +56,17 @@ export async function placeFiles(
   await copyInto(folder.path, mirror.repo.path, sources.copies);
 
   for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
-  return kept;
+  // Git, too, replaces a file and never writes into one.
+  return { kept, inventory: await retakeInventory(folder.path, cleared, begun) };
 }
 
 /** Deletes all but the commit's own paths and `installed`, and that too unless it is whole. */
-async function clearAround(root: string, { entries }: Sources, installed: Installed | null): Promise<Installed | null> {
-  const folders = new Set([...entries.keys()].flatMap(parentsOf));
+async function clearAround(
+  root: string,
+  { entries }: Sources,
+  installed: Installed | null,
+): Promise<[Installed | null, Survey]> {
+  const folders = foldersAbove(entries.keys());
   const belongs = (path: string, stats: Stats): boolean =>
     stats.isDirectory()
       ? folders.has(path) && (stats.mode & 0o700) === 0o700
@@ -67,12 +74,11 @@ async function clearAround(root: string, { entries }: Sources, installed: Instal
   if (installed) {
     const made = new Map(installed.created);
     for (const { path, stamp } of installed.replaced) if (stamp !== null) made.set(path, stamp);
-    const left = await sweep(root, (path, stamp, stats) => made.get(path) === stamp || belongs(path, stats));
+    const found = await survey(root, (path, stamp, stats) => made.get(path) === stamp || belongs(path, stats));
     const movable = installed.replaced.every(({ path, stamp }) => stamp === null || !folders.has(path));
-    if (movable && [...made].every(([path, stamp]) => left.get(path) === stamp)) return installed;
+    if (movable && [...made].every(([path, stamp]) => found.left.get(path) === stamp)) return [installed, found];
   }
-  await sweep(root, (path, _stamp, stats) => belongs(path, stats));
-  return null;
+  return [null, await survey(root, (path, _stamp, stats) => belongs(path, stats))];
 }
 
 /** A repository for the agent to use as it likes. It borrows the mirror's objects and has nowhere to push. */

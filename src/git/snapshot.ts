@@ -2,10 +2,11 @@
 // but for the commit that a submodule is at.
 
 import { join } from "node:path";
-import { isWithin, look, stampOf } from "./files.ts";
+import { isWithin, look } from "./files.ts";
 import type { Folder } from "./folder.ts";
 import { fields, type Git, line, pairs, terminated } from "./git.ts";
 import { type Installed, isInstall } from "./installed.ts";
+import { stampOf } from "./inventory.ts";
 import type { Mirror } from "./mirror.ts";
 import { ignoreRule } from "./place.ts";
 import { indexInfo } from "./trees.ts";

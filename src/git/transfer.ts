@@ -2,7 +2,7 @@
 
 import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
-import { readIfThere } from "./files.ts";
+import { look, readIfThere } from "./files.ts";
 import { type Git, line } from "./git.ts";
 
 const FETCH = [
@@ -27,9 +27,15 @@ export async function fetchObjects(into: Git, source: string, commit: string): P
   });
 }
 
-/** The folder that all worktrees of a repository share. */
+const commonDirs = new WeakMap<Git, string>();
+
+/** The folder that all worktrees of a repository share. Git is asked again only once that has gone. */
 export async function commonDirOf(git: Git): Promise<string> {
-  return line(await git(["rev-parse", "--path-format=absolute", "--git-common-dir"]));
+  const known = commonDirs.get(git);
+  if (known && look(join(known, "objects"))) return known;
+  const found = line(await git(["rev-parse", "--path-format=absolute", "--git-common-dir"]));
+  commonDirs.set(git, found);
+  return found;
 }
 
 /**

@@ -90,9 +90,10 @@ async function endAll(table: ProcessTable, variable: string, leader?: Leader): P
 /** Marked processes, and those that dropped the mark but descend from one or share the session that one leads. */
 function findOurs(table: ProcessTable, variable: string, known: Map<number, string>, leader?: Leader): ProcessEntry[] {
   // Listed before and after the marks are read, so that a pid which changed hands in between is not taken for ours.
-  const before = new Map(table.list().map((entry) => [entry.pid, entry.started]));
+  const first = table.list();
+  const before = new Map(first.map((entry) => [entry.pid, entry.started]));
   const marked = new Set(table.withVariable(variable));
-  const all = table.list().filter((entry) => entry.pid !== process.pid);
+  const all = (marked.size > 0 ? table.list() : first).filter((entry) => entry.pid !== process.pid);
   const unchanged = (entry: ProcessEntry): boolean => (before.get(entry.pid) ?? entry.started) === entry.started;
   const ours = new Set(
     all

@@ -1,7 +1,7 @@
 // Tells tests from other files, and the language of a file, by their paths alone.
 
 import { posix } from "node:path";
-import { foldersUpFrom, type Tree } from "./tree.ts";
+import type { Tree } from "./tree.ts";
 
 const EXTENSIONS = {
   js: /\.(?:[cm]?[jt]sx?|vue|svelte)$/,
@@ -48,20 +48,22 @@ export interface Census {
 
 /** `alsoTests` are files that are run as tests whatever their names. */
 export function takeCensus(tree: Tree, alsoTests: ReadonlySet<string>): Census {
-  const code = new Set<string>();
-  const tests = new Set<string>();
-  for (const path of tree.paths) {
-    const language = languageOf(path);
-    if (!language || INSTALLED.test(path)) continue;
-    // Any Rust file may hold tests.
-    const holdsTests = language === "rust" || isTest(path) || alsoTests.has(path);
-    for (const folder of foldersUpFrom(posix.dirname(path))) {
-      code.add(`${language} ${folder}`);
-      if (holdsTests) tests.add(`${language} ${folder}`);
-    }
-  }
+  // Few changes raise the question, so the tree is looked through only when one does.
+  const answers = new Map<string, boolean>();
+  const has = (what: "code" | "tests", language: Language, folder: string): boolean => {
+    const counts = (path: string): boolean =>
+      (folder === "." || path.startsWith(`${folder}/`)) &&
+      languageOf(path) === language &&
+      !INSTALLED.test(path) &&
+      // Any Rust file may hold tests.
+      (what === "code" || language === "rust" || isTest(path) || alsoTests.has(path));
+    const question = `${what} ${language} ${folder}`;
+    const answer = answers.get(question) ?? [...tree.paths].some(counts);
+    answers.set(question, answer);
+    return answer;
+  };
   return {
-    hasTests: (language, folder) => tests.has(`${language} ${folder}`),
-    hasCode: (language, folder) => code.has(`${language} ${folder}`),
+    hasTests: (language, folder) => has("tests", language, folder),
+    hasCode: (language, folder) => has("code", language, folder),
   };
 }
