@@ -35,7 +35,6 @@ const asScript = {
   platform: "node",
   target: bundling.target,
   supported: { "dynamic-import": false },
-  logLevel: "warning",
 };
 
 const fileNameOf = (part) => part.replace(/^@/, "").replace("/", "-");
@@ -47,6 +46,7 @@ async function toScript({ path, text }) {
     define: { "import.meta.url": "__url" },
     minifyWhitespace: true,
     lineLimit: 200,
+    logLevel: "error", // by now a library's oddities cannot be told from ours
   });
   return [basename(path), code];
 }

@@ -54,12 +54,25 @@ export class Connection {
         ({ params }) => this.permit(params),
       )
       .connect(wire(this.program, (method, params) => this.notified(method, params)));
+    void this.program.exited.then(() => this.program.child.stdout.resume());
     // An adapter that dies can leave its agent working on, with nobody listening.
     void this.client.closed.then(() => within(1, this.program.exited)).then(() => this.end());
   }
 
   get open(): boolean {
     return !this.client.signal.aborted;
+  }
+
+  /** Reads no more of its output until then. What a program that has exited left in the pipe is read at once. */
+  holdUntil(moment: Promise<void>): void {
+    const { child } = this.program;
+    if (this.held || child.exitCode !== null || child.signalCode !== null) return;
+    child.stdout.pause();
+    void moment.then(() => child.stdout.resume());
+  }
+
+  get held(): boolean {
+    return this.program.child.stdout.isPaused();
   }
 
   /** Rejects with a RequestError if the program refuses, and with another error if it has gone. */

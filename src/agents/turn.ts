@@ -1,6 +1,7 @@
 // One prompt and its answer: the limits on it, and how it ended.
 
 import type { TurnOutcome, Usage } from "../core/turn.ts";
+import { backlog } from "../system/backlog.ts";
 import { type Countdown, countdown } from "../system/clock.ts";
 import type { AskPermission, Connection } from "./connection.ts";
 import { amountAt, textAt } from "./json.ts";
@@ -40,6 +41,8 @@ export async function runTurn(
   const limits = watchLimits(connection, updates, options);
   connection.listener = (update, from) => {
     if (from === sessionId && updates.read(update)) limits.heard();
+    const full = connection.held ? null : backlog.full;
+    if (full) connection.holdUntil(full.then(limits.heard));
   };
   connection.usageListener = options.onUsage ?? null;
   if (options.askPermission) connection.askPermission = options.askPermission;
@@ -81,7 +84,7 @@ function watchLimits(connection: Connection, updates: TurnUpdates, options: Turn
   });
   const listen = (): Countdown =>
     countdown(silenceSeconds, () => {
-      if (updates.toolRunning) silence = listen();
+      if (updates.toolRunning || connection.held) silence = listen();
       else reach(connection.failed("silence", `was silent for ${silenceSeconds} s (limits.silenceSeconds).`));
     });
   let silence = listen();

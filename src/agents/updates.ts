@@ -18,6 +18,8 @@ interface ToolCall {
 }
 
 const LAST_WORDS_CHARACTERS = 1000;
+/** A call that has finished is remembered for a late update's sake, but only while few others have finished since. */
+const FINISHED_KEPT = { calls: 200, characters: 1 << 20 };
 
 export class TurnUpdates {
   /** The vendor's own sign of a failed turn was seen. */
@@ -26,6 +28,9 @@ export class TurnUpdates {
   lastWords = "";
 
   private readonly calls = new Map<unknown, ToolCall>();
+  /** The size of each finished call's output, oldest first. */
+  private readonly finishedSizes = new Map<unknown, number>();
+  private finishedSize = 0;
   private readonly preset: Preset | null;
   private readonly emit: (event: AgentEvent) => void;
 
@@ -87,7 +92,23 @@ export class TurnUpdates {
     }
     const text = this.preset?.toolOutput?.(update) ?? newOutput(call, update);
     if (text) this.emit({ kind: "output", text });
+    this.remember(id, call);
     return working || begins;
+  }
+
+  private remember(id: unknown, call: ToolCall): void {
+    const sizes = this.finishedSizes;
+    this.finishedSize -= sizes.get(id) ?? 0;
+    sizes.delete(id);
+    if (!finished(call)) return;
+    for (const [oldest, size] of sizes) {
+      if (sizes.size < FINISHED_KEPT.calls && this.finishedSize < FINISHED_KEPT.characters) break;
+      this.finishedSize -= size;
+      sizes.delete(oldest);
+      this.calls.delete(oldest);
+    }
+    sizes.set(id, call.output.length);
+    this.finishedSize += call.output.length;
   }
 }
 

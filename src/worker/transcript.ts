@@ -1,10 +1,11 @@
 // Stores what is said in a turn as it streams: masked, and in batches about 50 ms apart.
 
 import type { Chunk } from "../store/transcripts.ts";
+import { backlog } from "../system/backlog.ts";
 import type { Masker } from "../system/secrets.ts";
 
 const BATCH_MS = 50;
-const BATCH_CHARACTERS = 1 << 20;
+const BATCH_CHARACTERS = 1 << 18;
 
 export class Transcript {
   readonly #masker: Masker;
@@ -59,12 +60,13 @@ export class Transcript {
   }
 
   #flush(): void {
-    const batch = this.#batch;
+    const [batch, size] = [this.#batch, this.#size];
     if (this.#timer) clearTimeout(this.#timer);
     this.#timer = null;
     this.#batch = [];
     this.#size = 0;
     if (batch.length === 0 || this.failed.aborted) return;
     this.#written = this.#written.then(() => this.#append(batch)).catch((error: unknown) => this.#failure.abort(error));
+    backlog.add(size, this.#written);
   }
 }
