@@ -13,6 +13,7 @@ import { appName, appPath, hasApp, isAppInUse, launcherFile, removeApp } from ".
 import { type Install, type Manifest, readManifest, type Setup } from "./manifest.ts";
 import { type Reconciled, reconcile } from "./reconcile.ts";
 import { commitChanges, isUnfinished, recover } from "./transaction.ts";
+import { currentVoice, hasVoice, instructionsOf, withVoice } from "./voice.ts";
 import { inStepWith, installFor } from "./wanted.ts";
 
 export interface Outcome extends Pick<Reconciled, "changes" | "kept" | "refused"> {
@@ -119,6 +120,36 @@ export function repair(context: Context, dryRun: boolean, only?: Install): Promi
   }));
 }
 
+export interface Revoiced {
+  changed: string[];
+  kept: Reconciled["kept"];
+  /** Files that lack the voice, and that only the environment which installed them may write. */
+  unreached: string[];
+}
+
+/** Gives the instructions of every install that voice, and touches nothing else of it. */
+export async function revoice(context: Context, voice: string, dryRun: boolean): Promise<Revoiced> {
+  const { home } = context;
+  const bounds = new Bounds(context);
+  const work = async (): Promise<Revoiced> => {
+    if (!dryRun) recover(home, bounds);
+    const manifest = readManifest(home);
+    const { app, installs } = manifest.current;
+    const wanted = installs.map((each) => withVoice(instructionsOf(each), voice));
+    const launcher = app ? [{ files: [launcherFile(home, app, manifest.node)], entries: [] }] : [];
+    const { changes, kept, refused, ...owned } = reconcile(manifest, bounds, wanted, [...launcher, ...installs], []);
+    if (!dryRun && changes.length > 0) commitChanges(home, changes, { ...manifest, ...owned }, null);
+    const lacks = ({ path }: { path: string }): boolean => !hasVoice(path, voice);
+    return {
+      changed: changes.map(({ path }) => path),
+      kept: kept.filter(lacks),
+      unreached: refused.filter(lacks).map(({ path }) => path),
+    };
+  };
+  if (!look(join(home, "install"))) return { changed: [], kept: [], unreached: [] };
+  return dryRun ? work() : locked(home, work);
+}
+
 async function change(context: Context, dryRun: boolean, decide: Decide): Promise<Outcome> {
   const { home } = context;
   const bounds = new Bounds(context);
@@ -133,6 +164,10 @@ async function change(context: Context, dryRun: boolean, decide: Decide): Promis
   // A first run that is refused, or has nothing to do, does not even leave a lock file.
   const trial = look(join(home, "install")) ? null : carryOut(home, bounds, true, decide);
   if (trial?.installed.length === 0 && trial.changes.length === 0) return trial;
+  return locked(home, work);
+}
+
+function locked<T>(home: string, work: () => Promise<T>): Promise<T> {
   return withLock(join(home, "install", "lock"), AbortSignal.timeout(LOCK_MS), work).catch((error: unknown) => {
     throw isAbort(error)
       ? new Failure("LOCK_FAILED", "Another install is under way, so nothing was changed. Try again when it has ended.")
@@ -149,9 +184,10 @@ function carryOut(home: string, bounds: Bounds, dryRun: boolean, decide: Decide)
   const was = manifest.current.installs;
   const moves = (each: Install): boolean =>
     also.some((one) => samePlace(one, each)) || !was.some((old) => sameValue(old, each));
+  const voice = currentVoice(home);
   const wanted = [
     ...(app ? [{ files: [launcherFile(home, app, node)], entries: [] }] : []),
-    ...to.installs.filter(moves),
+    ...to.installs.filter(moves).map((each) => withVoice(each, voice)),
   ];
   const leaving = was.filter((old) => !to.installs.some((each) => sameValue(old, each)));
   const { changes, kept, refused, ...owned } = reconcile(

@@ -12,6 +12,7 @@ import { VERSION } from "../system/self.ts";
 import { addEvents } from "./events.ts";
 import type { Guard } from "./guard.ts";
 import { addMachine } from "./machine.ts";
+import { addPersona } from "./persona.ts";
 import { addPlanChanges } from "./plan-changes.ts";
 import { addPlanReads } from "./plan-reads.ts";
 import { router, type Services } from "./router.ts";
@@ -26,12 +27,12 @@ const LARGEST_BODY = 4 * 2 ** 20;
 const STATUS: [401 | 403 | 404 | 409 | 413 | 429 | 503, ErrorCode[]][] = [
   [401, ["UNAUTHORIZED"]],
   [403, ["FORBIDDEN", "USER_ONLY"]],
-  [404, ["NOT_FOUND", "NO_PLAN", "NO_GOAL", "NO_SESSION"]],
+  [404, ["NOT_FOUND", "NO_PLAN", "NO_GOAL", "NO_SESSION", "NO_PERSONA"]],
   [409, ["TURN_RUNNING", "TURN_NOT_RUNNING", "WRONG_STATE", "NO_QUESTION", "KEY_REUSED", "BAD_STEER"]],
-  [409, ["MERGE_CONFLICT", "MERGE_BLOCKED", "CHECKS_FAILED", "PLAN_EXISTS", "LEASE_HELD"]],
+  [409, ["MERGE_CONFLICT", "MERGE_BLOCKED", "CHECKS_FAILED", "PLAN_EXISTS", "LEASE_HELD", "PERSONA_CHANGED"]],
   [413, ["TOO_LARGE"]],
   [429, ["QUEUE_FULL"]],
-  [503, ["STORE_BUSY"]],
+  [503, ["STORE_BUSY", "PERSONA_BUSY"]],
 ];
 
 const SELF = ["'self'"];
@@ -91,7 +92,7 @@ export function buildApp(services: Services, guard: Guard): OpenAPIHono {
   app.use("/api/*", guard.checkToken, (http, next) =>
     limit(http.req.path.endsWith("/turns") ? LARGEST_TURN : LARGEST_BODY)(http, next),
   );
-  for (const add of [addPlanReads, addPlanChanges, addSessions, addTranscripts, addMachine, addEvents])
+  for (const add of [addPlanReads, addPlanChanges, addSessions, addTranscripts, addMachine, addPersona, addEvents])
     add(route, services);
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   route("GET /openapi.json", { summary: "This description.", answer: z.looseObject({}) }, async () =>

@@ -35,13 +35,19 @@ export function tryLock(path: string): Lock | null {
   };
 }
 
-/** Runs `work` with the lock, once it is free. Rejects if `signal` aborts first. */
-export async function withLock<T>(path: string, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+/** The lock, once it is free. Rejects if `signal` aborts first. */
+export async function takeLock(path: string, signal: AbortSignal | undefined): Promise<Lock> {
   let lock = tryLock(path);
   while (!lock) {
     await sleep(50, undefined, { signal });
     lock = tryLock(path);
   }
+  return lock;
+}
+
+/** Runs `work` with the lock, once it is free. Rejects if `signal` aborts first. */
+export async function withLock<T>(path: string, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+  const lock = await takeLock(path, signal);
   try {
     return await work();
   } finally {

@@ -11,6 +11,7 @@ import type { Pulse } from "../store/pulse.ts";
 import { type Pass, showsLife } from "./gate.ts";
 import type { Shift } from "./shift.ts";
 import { Transcript } from "./transcript.ts";
+import type { Voice } from "./voice.ts";
 
 export class ChatTurn {
   readonly id: string;
@@ -52,7 +53,7 @@ export class ChatTurn {
   }
 
   /** `earlier` is the conversation before this turn, or null if the agent has it. */
-  async prompt(pass: Pass, agent: AgentSession, earlier: string | null): Promise<TurnOutcome> {
+  async prompt(pass: Pass, agent: AgentSession, earlier: string | null, voice: Voice): Promise<TurnOutcome> {
     const { store, masker } = this.#shift;
     const { id, epoch, settings } = this.#session;
     const goesOn = this.#session.turns.at(-1)?.prompted === true && earlier === null;
@@ -71,7 +72,7 @@ export class ChatTurn {
     );
     this.#running = { agent, carried: adjustments.map((one) => one.id) };
     this.#then(() => this.#look()); // an adjustment that came just now has had its pulse
-    const { outcome, usage } = await pass.prompt(agent, text, {
+    const { outcome, usage } = await pass.prompt(agent, voice.before(text), {
       // The user is there to interrupt, and a request for permission may wait for them.
       silenceSeconds: settings.limits.turnSeconds,
       turnSeconds: settings.limits.turnSeconds,

@@ -19,6 +19,7 @@ import { checkoutOptions, prepare } from "./checks.ts";
 import { Pass, passGate } from "./gate.ts";
 import system from "./prompts/chat.md?raw";
 import { asHolder, type Host, type Shift, withShift } from "./shift.ts";
+import { Voice } from "./voice.ts";
 
 /** An agent takes hundreds of megabytes, so one that nobody talks to is closed. Its conversation can be resumed. */
 const IDLE_MS = 5 * 60_000;
@@ -59,6 +60,7 @@ class Chat {
   readonly #id: string;
   readonly #epoch: number;
   readonly #stop: AbortSignal;
+  readonly #voice: Voice;
   #checkout: Checkout | null = null;
   #seated: { session: AgentSession; knowsChat: boolean } | null = null;
 
@@ -68,6 +70,7 @@ class Chat {
     this.#id = id;
     this.#epoch = epoch;
     this.#stop = stop;
+    this.#voice = new Voice(shift.home);
   }
 
   async run(): Promise<void> {
@@ -122,7 +125,7 @@ class Chat {
     const earlier = knowsChat ? null : await conversationSoFar(this.#shift.store, session, running.id);
     const pass = await passGate(this.#shift, agent, reserve, running.signal);
     if (!pass) return;
-    const outcome = await running.prompt(pass, agentSession, earlier).finally(() => pass.close());
+    const outcome = await running.prompt(pass, agentSession, earlier, this.#voice).finally(() => pass.close());
     this.#seated.knowsChat ||= outcome.kind === "ended";
   }
 

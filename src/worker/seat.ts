@@ -15,6 +15,7 @@ import { fingerprint } from "../system/secrets.ts";
 import { agentNamed } from "./admission.ts";
 import { systemPrompt } from "./prompts.ts";
 import type { Task } from "./shift.ts";
+import { Voice } from "./voice.ts";
 
 export interface Seated {
   /** Our id for the session. A session that is resumed gets a new one, so the old tool server stays shut out. */
@@ -23,6 +24,8 @@ export interface Seated {
   session: AgentSession;
   /** Its conversation has the goal's earlier turns, so it needs no hand-over. */
   knowsGoal: boolean;
+  /** Only an owner speaks as the persona. */
+  voice: Voice | null;
 }
 
 export interface Unseated {
@@ -81,7 +84,8 @@ export async function seat(
       signal,
     });
     if ("outcome" in opened) return { id, outcome: opened.outcome };
-    return { id, agent, session: opened.session, knowsGoal: opened.session.resumed };
+    const voice = role === "owner" ? new Voice(home) : null;
+    return { id, agent, session: opened.session, knowsGoal: opened.session.resumed, voice };
   } catch (error) {
     if (hasCode(error, "AGENT_INSTALL_FAILED", "NO_AGENT")) return failed(error.message);
     throw error;

@@ -65,7 +65,8 @@ async function takeTurn(task: GoalTask, owed: Owed, seated: Seated): Promise<voi
     // The prompt is written from the state that the turn starts in, so no change or message falls between the two.
     const plan = await commit(task, owed, { type: "turnStarted", session: id, agent: agent.name });
     const goal = goalOrPlanning(plan, owed.goal.id);
-    const prompt = await promptFor(task, plan, goal, owed.role, { handOver: !seated.knowsGoal });
+    const work = await promptFor(task, plan, goal, owed.role, { handOver: !seated.knowsGoal });
+    const prompt = seated.voice?.before(work) ?? work;
     const transcript = new Transcript(task.masker, { session: id, role: owed.role }, (batch) =>
       task.store.transcripts.append(plan.id, task.fence, batch),
     );

@@ -13,6 +13,8 @@ import { GoalPage } from "../goal/goal-page.tsx";
 import { Home } from "../home/home.tsx";
 import { useAsking } from "../home/plans.tsx";
 import icon from "../icon.svg";
+import { PersonaPage } from "../persona/persona-page.tsx";
+import { useAssistantName } from "../persona/queries.ts";
 import { NewPlan } from "../plan/new-plan.tsx";
 import { PlanPage } from "../plan/plan-page.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -38,6 +40,7 @@ function Pages() {
     <Switch>
       <Route path="/" component={Home} />
       <Route path="/new" component={NewPlan} />
+      <Route path="/persona" component={PersonaPage} />
       <Route path="/chat" component={NewChat} />
       <Route path="/chat/:id">{({ id }) => <ChatPage key={id} id={id} />}</Route>
       <Route path="/plans/:id/goals/:goal/:tab?">
@@ -59,14 +62,16 @@ function Pages() {
 function Title() {
   const title = useCell(pageTitle);
   const asking = useAsking();
+  const name = useAssistantName();
   useEffect(() => {
-    document.title = `${asking ? `(${asking}) ` : ""}${title ? `${title} · ` : ""}steadyhand`;
-  }, [title, asking]);
+    document.title = `${asking ? `(${asking}) ` : ""}${title ? `${title} · ` : ""}${name}`;
+  }, [title, asking, name]);
   return null;
 }
 
 function Workspace() {
   const w = useWords();
+  const name = useAssistantName();
   const [here] = useLocation();
   const main = useRef<HTMLElement>(null);
   const [shown, setShown] = useState<{ what: "menu" | "jump"; at: string } | null>(null);
@@ -103,7 +108,7 @@ function Workspace() {
           </button>
           <Link href="/" className="brand">
             <img src={icon} alt="" />
-            steadyhand
+            <span className="clip">{name}</span>
           </Link>
         </div>
         <Sidebar onSearch={search} />
@@ -120,7 +125,7 @@ function Workspace() {
         </Boundary>
       </main>
       {shown?.what === "menu" && (
-        <Dialog title="steadyhand" className="drawer" onClose={close}>
+        <Dialog title={name} className="drawer" onClose={close}>
           <Sidebar onSearch={search} />
         </Dialog>
       )}

@@ -24,6 +24,7 @@ export function Jump({ onClose }: { onClose(): void }) {
     { href: "/", title: w.nav.home, note: "" },
     { href: "/new", title: w.nav.newPlan, note: "" },
     { href: "/chat", title: w.nav.newChat, note: "" },
+    { href: "/persona", title: w.persona.title, note: "" },
   ]
     .filter(({ title, note }) => `${title} ${note}`.toLowerCase().includes(typed.trim().toLowerCase()))
     .slice(0, SHOWN);

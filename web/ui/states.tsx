@@ -6,7 +6,7 @@ import { asApiError } from "../api/http.ts";
 import { useWords, wordFor } from "../words/index.ts";
 
 /** Messages put commands in backticks, and are otherwise not Markdown. */
-function withCode(message: string): ReactNode[] {
+export function withCode(message: string): ReactNode[] {
   // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one string have only their order
   return message.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }

@@ -38,6 +38,8 @@ const LOOKS: Record<State, Look> = {
   ready: GOOD,
   approve: GOOD,
   arrived: GOOD,
+  in_place: GOOD,
+  outdated: ASKS,
   needs_you: ASKS,
   revise: ASKS,
   unread: ASKS,

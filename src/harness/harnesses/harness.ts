@@ -59,6 +59,9 @@ export const COMMON_EVENTS: HookEvents = {
 
 const QUICK_HOOK_SECONDS = 10;
 
+/** For a harness in which our instructions have a file of their own, and no block in the user's. */
+export const INSTRUCTIONS_FILE = "steadyhand.md";
+
 export function sharedSkills(home: string): string {
   return join(home, ".agents", "skills");
 }

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Harness, markdownSubagent, sharedSkills } from "./harness.ts";
+import { type Harness, INSTRUCTIONS_FILE, markdownSubagent, sharedSkills } from "./harness.ts";
 
 export const opencode: Harness = {
   name: "opencode",
@@ -13,7 +13,7 @@ export const opencode: Harness = {
     const folder = resolve(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode");
     const [plain, commented] = [join(folder, "opencode.json"), join(folder, "opencode.jsonc")];
     const path = existsSync(commented) ? commented : plain;
-    const [lines, plugin] = [join(folder, "steadyhand.md"), join(folder, "plugins", "steadyhand.js")];
+    const [lines, plugin] = [join(folder, INSTRUCTIONS_FILE), join(folder, "plugins", "steadyhand.js")];
     return {
       folder,
       skills: sharedSkills(home),

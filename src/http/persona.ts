@@ -1,0 +1,78 @@
+// The routes about the persona.
+
+import * as z from "zod";
+import { ADDRESSES, changePersona, LANGUAGES, SETTABLE } from "../core/persona.ts";
+import { APPLY_STATES, TARGETS } from "../core/persona-apply.ts";
+import { voiceOf } from "../core/persona-texts.ts";
+import { applyPersona, standings } from "../persona/apply.ts";
+import { confirm, setPersona, viewPersona } from "../persona/write.ts";
+import type { Route, Services } from "./router.ts";
+
+const WAIT_SECONDS = 10;
+
+const PERSONA = z
+  .object({
+    name: z.string(),
+    language: z.enum(LANGUAGES),
+    address: z.enum(ADDRESSES),
+    user: z.string(),
+    user_vocative: z.string(),
+    user_instrumental: z.string(),
+    tone: z.string(),
+    confirmed_at: z.string(),
+  })
+  .partial()
+  .required({ name: true });
+const VIEW = z.object({ hash: z.string().describe('"none" while there is no file.'), persona: PERSONA.nullable() });
+const ANSWER = z.object({ state: z.enum(APPLY_STATES), reason: z.string() });
+const STANDING = z.object({
+  target: z.enum(TARGETS),
+  state: z.enum(["in_place", "outdated"]),
+  reason: z.string().nullable(),
+  last: ANSWER.nullable().describe("What the last apply answered, if it left this target outdated."),
+});
+const APPLIED = z.object({
+  state: z.enum(APPLY_STATES),
+  reason: z.string().nullable(),
+  hash: z.string().nullable(),
+  targets: z.array(ANSWER.extend({ target: z.enum(TARGETS) })),
+});
+
+// The values are checked by the persona's own reader, which names the bad member.
+const member = z.string().nullable().optional().describe("null takes it out. Left out, it stays as it is.");
+const CHANGES = z.strictObject(
+  Object.fromEntries(SETTABLE.map((name) => [name, member])) as Record<(typeof SETTABLE)[number], typeof member>,
+);
+const ifHash = z.string().optional().describe("The hash that was read. If it is not current: 409 PERSONA_CHANGED.");
+
+export function addPersona(route: Route, { context, stop }: Services): void {
+  const { home } = context;
+  route("GET /persona", { summary: "The persona, with its hash.", answer: VIEW }, async () => viewPersona(home));
+  route(
+    "POST /persona",
+    { summary: "Changes the named members of the persona.", body: CHANGES.extend({ ifHash }), answer: VIEW },
+    ({ body }) => setPersona(home, body, body.ifHash),
+  );
+  route(
+    "POST /persona/confirm",
+    { summary: "Records that the persona is right as it stands.", body: z.strictObject({ ifHash }), answer: VIEW },
+    ({ body }) => confirm(home, body.ifHash),
+  );
+  route(
+    "POST /persona/preview",
+    {
+      summary: "What an agent would be told by a persona with just these members. Nothing is stored.",
+      body: CHANGES,
+      answer: z.object({ voice: z.string() }),
+    },
+    async ({ body }) => ({ voice: voiceOf(changePersona({}, body)) }),
+  );
+  route(
+    "GET /persona/targets",
+    { summary: "Whether each target is up to date.", answer: z.object({ targets: z.array(STANDING) }) },
+    async () => ({ targets: await standings(context, viewPersona(home).persona) }),
+  );
+  route("POST /persona/apply", { summary: "Brings every target to the persona.", answer: APPLIED }, () =>
+    applyPersona(context, { waitSeconds: WAIT_SECONDS, stop }),
+  );
+}

@@ -1,0 +1,96 @@
+// Brings every target to the persona, one apply at a time, and tells how each stands.
+
+import type { Context } from "../app/context.ts";
+import { loadHomeConfig } from "../config/load.ts";
+import { type PersonaConfig, persona as settings } from "../config/persona.ts";
+import { readPersonaFile } from "../config/persona-file.ts";
+import { hasCode, messageOf } from "../core/errors.ts";
+import type { Persona } from "../core/persona.ts";
+import {
+  type Applied,
+  afterRound,
+  conclude,
+  ROUNDS,
+  standingOf,
+  type TargetAnswer,
+  type TargetStanding,
+} from "../core/persona-apply.ts";
+import { harnesses } from "./harnesses.ts";
+import { hermes } from "./hermes.ts";
+import { asWriter, type Patience, takeTurn } from "./locks.ts";
+import { ApplyRecord } from "./record.ts";
+import { t3 } from "./t3.ts";
+import { failed, type Look, type Round, type Target } from "./target.ts";
+import { noPersona, viewPersona } from "./write.ts";
+
+const own: Target = {
+  name: "steadyhand",
+  isOn: () => true,
+  behind: async () => [],
+  apply: async () => ({ state: "in_place", reason: "Owners and chats read the persona at each turn." }),
+};
+
+const targetsOf = (look: Look): Target[] => [own, harnesses, hermes, t3].filter((target) => target.isOn(look));
+
+export function personaConfig(home: string): PersonaConfig {
+  return loadHomeConfig(home).persona ?? settings.parse({});
+}
+
+function lookFor(context: Context, persona: Persona): Look {
+  return { context, persona, config: personaConfig(context.home), record: new ApplyRecord(context.home) };
+}
+
+/** It changes nothing, and takes no lock. A target that cannot be looked at is outdated. */
+export async function standings(context: Context, persona: Persona | null): Promise<TargetStanding[]> {
+  if (!persona) return [];
+  const look = lookFor(context, persona);
+  return Promise.all(
+    targetsOf(look).map(async ({ name, behind }) =>
+      standingOf(name, await behind(look).catch((error: unknown) => [messageOf(error)]), look.record.now.last),
+    ),
+  );
+}
+
+async function goRound(round: Round): Promise<TargetAnswer[]> {
+  const answers: TargetAnswer[] = [];
+  for (const { name, apply } of targetsOf(round)) {
+    answers.push({ target: name, ...(await apply(round).catch((error: unknown) => failed(messageOf(error)))) });
+    round.stop?.throwIfAborted();
+  }
+  return answers;
+}
+
+/** Throws NO_PERSONA, BAD_PERSONA, BAD_CONFIG or LOCK_FAILED. All else is in its answer. */
+export async function applyPersona(context: Context, patience: Patience): Promise<Applied> {
+  const { home } = context;
+  const turn = await takeTurn(home, patience);
+  if (!turn) return { state: "waiting", reason: "Another apply is under way.", hash: null, targets: [] };
+  try {
+    const restarted = new Set<string>();
+    let answers: TargetAnswer[] = [];
+    for (let rounds = 1; ; rounds++) {
+      const { hash, persona } = viewPersona(home);
+      if (!persona) throw noPersona();
+      const look = lookFor(context, persona);
+      const overtaken = (): boolean => readPersonaFile(home).hash !== hash;
+      answers = afterRound(answers, await goRound({ ...look, restarted, overtaken, stop: patience.stop }));
+      const finish = (doubt: string | null): Applied => {
+        const result = conclude(hash, answers, doubt);
+        look.record.keep({ last: result.targets });
+        // Under the writers' lock: a write is either seen by this apply, or finds the turn free for the next.
+        turn.release();
+        return result;
+      };
+      const result = await asWriter(home, () => {
+        if (!overtaken()) return finish(null);
+        return rounds < ROUNDS ? null : finish(`The persona changed during each of ${ROUNDS} rounds.`);
+      }).catch((error: unknown) => {
+        if (hasCode(error, "PERSONA_BUSY")) return finish("Another program is still writing the persona.");
+        throw error;
+      });
+      if (result) return result;
+    }
+  } finally {
+    turn.release();
+  }
+}

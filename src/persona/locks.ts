@@ -1,0 +1,56 @@
+// The persona's two kernel locks: the writers', and the turn that one apply has at a time.
+
+import { join } from "node:path";
+import { Failure, isAbort } from "../core/errors.ts";
+import { type Lock, takeLock, tryLock } from "../system/lock.ts";
+
+const BUSY_SECONDS = 10;
+
+/** What steadyhand keeps for itself about the persona. */
+export function personaFolder(home: string): string {
+  return join(home, "persona");
+}
+
+/** Null if it is still taken after `seconds`. */
+async function within(path: string, seconds: number, stop?: AbortSignal): Promise<Lock | null> {
+  // Not AbortSignal.timeout: inside `any` it can be collected, and then never fires.
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), seconds * 1000);
+  try {
+    return await takeLock(path, stop ? AbortSignal.any([stop, late.signal]) : late.signal);
+  } catch (error) {
+    if (isAbort(error) && !stop?.aborted) return null;
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** `work` awaits nothing, so the lock is never held for long. Throws PERSONA_BUSY or LOCK_FAILED before it runs. */
+export async function asWriter<T>(home: string, work: () => T): Promise<T> {
+  const lock = await within(join(personaFolder(home), "write.lock"), BUSY_SECONDS);
+  if (!lock) {
+    const message = `Another program has been writing the persona for ${BUSY_SECONDS} s, so nothing was changed.`;
+    throw new Failure("PERSONA_BUSY", `${message} Try again when it has ended.`);
+  }
+  try {
+    return work();
+  } finally {
+    lock.release();
+  }
+}
+
+export interface Patience {
+  waitSeconds: number;
+  stop?: AbortSignal;
+  /** Called if another apply has the turn. */
+  waiting?(): void;
+}
+
+export async function takeTurn(home: string, { waitSeconds, stop, waiting }: Patience): Promise<Lock | null> {
+  const path = join(personaFolder(home), "apply.lock");
+  const free = tryLock(path);
+  if (free || waitSeconds === 0) return free;
+  waiting?.();
+  return within(path, waitSeconds, stop);
+}

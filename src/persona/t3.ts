@@ -1,0 +1,118 @@
+// T3 Code as a target. It may write its settings back while it runs, so they are changed only while it is stopped.
+
+import { mkdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Failure, messageOf } from "../core/errors.ts";
+import { type Answer, together } from "../core/persona-apply.ts";
+import { t3Busy, t3CountArguments, t3Program } from "../core/persona-services.ts";
+import { look, readBytes, realPath, replaceFile } from "../harness/disk.ts";
+import { runBriefly } from "../system/briefly.ts";
+import { withMembers } from "./json-edit.ts";
+import { applied, failed, type Look, type Round, type Target, waiting } from "./target.ts";
+import { lookAtUnit, order, type Unit } from "./units.ts";
+
+interface Service extends Unit {
+  settings: string;
+  count: { command: string; args: string[] };
+}
+
+async function serviceOf(view: Look): Promise<Service> {
+  const name = view.config.t3Unit;
+  const unit = await lookAtUnit(view, name);
+  const refusal = (why: string): Failure => new Failure("SERVICE_FAILED", why);
+  if (!unit.execStart)
+    throw refusal(`There is no user unit ${name}. Name T3 Code's as "persona.t3Unit" in config.json.`);
+  const program = t3Program(unit.execStart);
+  const baseDir = program?.baseDirs.find((path) => look(realPath(path))?.isDirectory());
+  if (!program || !baseDir) throw refusal(`${name} names no --base-dir that exists. Add that to its ExecStart.`);
+  return {
+    ...unit,
+    settings: realPath(join(baseDir, "userdata", "settings.json")),
+    count: { command: program.command, args: [...program.args, ...t3CountArguments(baseDir)] },
+  };
+}
+
+/** The settings with the persona's name, or null if they have it. Throws if they cannot be edited. */
+function renamed({ config, persona }: Look, path: string): Buffer | null {
+  if (!config.t3) return null;
+  const bytes = readBytes(path);
+  try {
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes ?? undefined);
+    const edited = withMembers(text, [[config.t3Setting, persona.name]]);
+    return edited === text ? null : Buffer.from(edited);
+  } catch (error) {
+    throw new Failure("BAD_HARNESS_FILE", `${path} cannot be edited safely (${messageOf(error)}). Mend it.`);
+  }
+}
+
+function writeName(view: Look, path: string): Answer | null {
+  try {
+    const bytes = renamed(view, path);
+    if (!bytes) return null;
+    mkdirSync(dirname(path), { recursive: true });
+    replaceFile(path, bytes, (statSync(path, { throwIfNoEntry: false })?.mode ?? 0o600) & 0o777);
+    return applied(`Wrote ${path}.`);
+  } catch (error) {
+    return failed(error instanceof Failure ? error.message : `${path} could not be written (${messageOf(error)}).`);
+  }
+}
+
+/** Null once it is stopped, with its start on record as owed. */
+async function stopIfIdle(round: Round, { count }: Service): Promise<Answer | null> {
+  const { context, config, record } = round;
+  const name = config.t3Unit;
+  const busy = t3Busy(await runBriefly(count.command, count.args, context.env, config.answerSeconds));
+  if (busy) return waiting(`${name} keeps its name for now, since ${busy}.`);
+  if (round.overtaken()) return waiting("The persona has changed again.");
+  round.stop?.throwIfAborted();
+  record.keep({ t3StartOwed: true });
+  const failure = await order(round, "stop", name);
+  const { activity } = await lookAtUnit(round, name);
+  if (activity === "stopped") return null;
+  if (activity === "running") record.keep({ t3StartOwed: false });
+  return failed(`${name} did not stop, so its settings are as they were: ${failure ?? "systemd shows it running"}.`);
+}
+
+async function start(round: Round, { settings }: Service, written: Answer | null): Promise<Answer> {
+  const name = round.config.t3Unit;
+  const failure = await order(round, "start", name);
+  if ((await lookAtUnit(round, name)).activity !== "running")
+    return failed(`${name} was stopped for this, and has not started again: ${failure ?? "systemd shows no process"}.`);
+  round.record.keep({ t3StartOwed: false });
+  if (written?.state !== "failed" && renamed(round, settings))
+    return failed(`${name} took the name out of its settings. Check "persona.t3Setting" in config.json.`);
+  return applied(`Started ${name} again.`);
+}
+
+export const t3: Target = {
+  name: "t3",
+  // A start that is owed stays owed when the target is turned off.
+  isOn: ({ config, record }) => config.t3 || record.now.t3StartOwed,
+
+  async behind(view) {
+    const { settings, activity } = await serviceOf(view);
+    const down = view.record.now.t3StartOwed && activity !== "running";
+    return [
+      ...(renamed(view, settings) ? [`${settings} does not have the name.`] : []),
+      ...(down ? [`${view.config.t3Unit} was stopped for this, and has not started again.`] : []),
+    ];
+  },
+
+  async apply(round) {
+    const { config, record } = round;
+    const service = await serviceOf(round);
+    if (service.activity === "changing") return waiting(`${config.t3Unit} is starting or stopping.`);
+    if (service.activity === "running") {
+      record.keep({ t3StartOwed: false });
+      if (!renamed(round, service.settings)) return together([]);
+      const obstacle = await stopIfIdle(round, service);
+      if (obstacle) return obstacle;
+    }
+    const written = writeName(round, service.settings);
+    if (!record.now.t3StartOwed) return together([written]);
+    return together([
+      written,
+      await start(round, service, written).catch((error: unknown) => failed(messageOf(error))),
+    ]);
+  },
+};

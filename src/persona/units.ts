@@ -1,0 +1,33 @@
+// Looks at another program's user unit, and gives it orders.
+
+import { Failure } from "../core/errors.ts";
+import { type Activity, activityOf, unitTime } from "../core/persona-services.ts";
+import { showUnit, systemctl } from "../system/systemd.ts";
+import type { Look } from "./target.ts";
+
+export interface Unit {
+  activity: Activity;
+  startedAt: number | null;
+  needsReload: boolean;
+  execStart: string;
+}
+
+const PROPERTIES = ["ActiveState", "ExecMainStartTimestamp", "NeedDaemonReload", "ExecStart"] as const;
+
+/** A unit that does not exist is stopped, and has no `execStart`. Throws SERVICE_FAILED. */
+export async function lookAtUnit({ context, config }: Look, name: string): Promise<Unit> {
+  const shown = await showUnit(context.env, name, PROPERTIES, config.systemctlSeconds);
+  if ("failure" in shown) throw new Failure("SERVICE_FAILED", `The state of ${name} is unknown: ${shown.failure}.`);
+  const { ActiveState, ExecMainStartTimestamp, NeedDaemonReload, ExecStart } = shown.properties;
+  return {
+    activity: activityOf(ActiveState),
+    startedAt: unitTime(ExecMainStartTimestamp),
+    needsReload: NeedDaemonReload !== "no",
+    execStart: ExecStart,
+  };
+}
+
+/** Why it failed, or null. That it did not fail is no proof that it was done. */
+export async function order({ context, config }: Look, ...args: string[]): Promise<string | null> {
+  return (await systemctl(context.env, args, config.systemctlSeconds)).failure;
+}

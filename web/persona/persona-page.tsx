@@ -1,0 +1,186 @@
+// The settings page: who the assistant is, a preview of what agents are told, and what follows it.
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import type { PersonaChanges } from "../../src/core/persona.ts";
+import type { PersonaView } from "../../src/core/persona-apply.ts";
+import { cache, refresh } from "../api/cache.ts";
+import { post } from "../api/http.ts";
+import { useAction } from "../api/queries.ts";
+import { Field } from "../ui/fields.tsx";
+import { Body, Head, Section } from "../ui/page.tsx";
+import { Await, Problem } from "../ui/states.tsx";
+import { useWords } from "../words/index.ts";
+import { usePersona } from "./queries.ts";
+import { Targets } from "./targets.tsx";
+
+type Member = keyof PersonaChanges;
+
+const LANGUAGES = { en: "English", cs: "Čeština", zh: "中文" };
+
+export function PersonaPage() {
+  const w = useWords();
+  return (
+    <>
+      <Head title={w.persona.title} />
+      <Body>
+        <Await query={usePersona()}>
+          {(view) => (
+            <>
+              <Editor view={view} />
+              {view.persona && <Targets hash={view.hash} />}
+            </>
+          )}
+        </Await>
+      </Body>
+    </>
+  );
+}
+
+function Editor({ view }: { view: PersonaView }) {
+  const w = useWords();
+  // `over` is the hash that the typing began on, so that a change made elsewhere meanwhile is not saved over unseen.
+  const [edit, setEdit] = useState<{ over: string; typed: PersonaChanges } | null>(null);
+  const { confirmed_at: confirmed, ...stored } = view.persona ?? {};
+  const shown: PersonaChanges = { ...stored, ...edit?.typed };
+  const members = toMembers(shown);
+  const write = useAction(async ([route, body]: [string, object]) => {
+    try {
+      cache.setQueryData(["persona"], await post<PersonaView>(route, body));
+      setEdit(null);
+    } finally {
+      refresh(["persona"]);
+    }
+  });
+  const overtaken = edit !== null && edit.over !== view.hash;
+  const bind = (member: Member) => ({
+    value: shown[member] ?? "",
+    onChange: ({ target }: { target: { value: string } }) =>
+      setEdit({ over: edit?.over ?? view.hash, typed: { ...edit?.typed, [member]: target.value } }),
+  });
+  const save = (over: string): void => write.mutate(["/persona", { ...members, ifHash: over }]);
+  const discard = (): void => {
+    setEdit(null);
+    write.reset();
+  };
+
+  return (
+    <>
+      <form
+        className="card stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (edit) save(edit.over);
+        }}
+      >
+        <p className="muted">{w.persona.help}</p>
+        <div className="pair">
+          <Field label={w.persona.name}>
+            <input {...bind("name")} required autoComplete="off" />
+          </Field>
+          <Field label={w.persona.language}>
+            <select {...bind("language")}>
+              <option value="">{w.persona.unset}</option>
+              {Object.entries(LANGUAGES).map(([code, name]) => (
+                <option key={code} value={code} lang={code}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          </Field>
+          <Field label={w.persona.address}>
+            <select {...bind("address")}>
+              <option value="">{w.persona.unset}</option>
+              <option value="formal">{w.persona.formal}</option>
+              <option value="informal">{w.persona.informal}</option>
+            </select>
+          </Field>
+        </div>
+        <div className="pair">
+          <Field label={w.persona.user}>
+            <input {...bind("user")} />
+          </Field>
+          {shown.language === "cs" && members.user && (
+            <>
+              <Field label={w.persona.vocative}>
+                <input {...bind("user_vocative")} lang="cs" placeholder="Jano" required />
+              </Field>
+              <Field label={w.persona.instrumental}>
+                <input {...bind("user_instrumental")} lang="cs" placeholder="Janou" required />
+              </Field>
+            </>
+          )}
+        </div>
+        <Field label={w.persona.tone}>
+          <input {...bind("tone")} placeholder={w.persona.toneExample} autoComplete="off" />
+        </Field>
+        {overtaken ? (
+          <p className="notice warn" role="alert">
+            {w.persona.overtaken}
+          </p>
+        ) : (
+          <Problem error={write.error} />
+        )}
+        <div className="row end">
+          {edit && (
+            <button type="button" className="button plain" onClick={discard}>
+              {w.persona.discard}
+            </button>
+          )}
+          {!edit && view.persona && (
+            <button
+              type="button"
+              className="button"
+              disabled={write.isPending || Boolean(confirmed)}
+              onClick={() => write.mutate(["/persona/confirm", { ifHash: view.hash }])}
+            >
+              {confirmed ? w.persona.confirmed : w.persona.confirm}
+            </button>
+          )}
+          {overtaken ? (
+            <button key="over" type="button" className="button primary" onClick={() => save(view.hash)}>
+              {w.persona.saveOver}
+            </button>
+          ) : (
+            <button key="save" type="submit" className="button primary" disabled={!edit || write.isPending}>
+              {w.persona.save}
+            </button>
+          )}
+        </div>
+      </form>
+      <Preview members={members} />
+    </>
+  );
+
+  /** A case of the user's name that is not on show is kept only while the name is the same. */
+  function toMembers(values: PersonaChanges): PersonaChanges {
+    const all: PersonaChanges = Object.fromEntries(
+      Object.entries(values).map(([member, value]) => [member, value?.trim() || null]),
+    );
+    const keepsCases = all.user && (all.language === "cs" || all.user === view.persona?.user);
+    return keepsCases ? all : { ...all, user_vocative: null, user_instrumental: null };
+  }
+}
+
+function Preview({ members }: { members: PersonaChanges }) {
+  const w = useWords();
+  const lacksCases = members.language === "cs" && members.user && !(members.user_vocative && members.user_instrumental);
+  const ready = Boolean(members.name) && !lacksCases;
+  const { data, error } = useQuery({
+    queryKey: ["preview", members],
+    queryFn: () => post<{ voice: string }>("/persona/preview", members),
+    enabled: ready,
+    placeholderData: keepPreviousData,
+  });
+  return (
+    <Section title={w.persona.preview}>
+      {!ready && <p className="muted">{w.persona.incomplete}</p>}
+      {ready && <Problem error={error} />}
+      {ready && data && (
+        <pre className="voice" lang={members.language ?? "en"}>
+          {data.voice}
+        </pre>
+      )}
+    </Section>
+  );
+}
