@@ -73,7 +73,7 @@ const FAULTS_SHOWN = 3;
 
 export function refreshAnswer(cleared: number, faults: readonly string[]): Answer {
   const done = `Stored prompts cleared: ${cleared}.`;
-  if (faults.length === 0) return { state: "applied", reason: done };
+  if (faults.length === 0) return { state: "applied", reason: cleared > 0 ? done : "No old prompt is stored." };
   const more = faults.length > FAULTS_SHOWN ? `; and ${faults.length - FAULTS_SHOWN} more` : "";
   const why = faults.slice(0, FAULTS_SHOWN).join("; ");
   return { state: "failed", reason: `${done} The refresh is incomplete: ${why}${more}.` };

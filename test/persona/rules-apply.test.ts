@@ -109,12 +109,16 @@ describe("a refresh", () => {
     [old("a"), null, "exit 1", "exit 1", "old"],
     [unknown, [unknown], null, null, "cleared"],
     [unknown, [unknown], "exit 1", "exit 1", UNKNOWN_PROMPT],
-  ])("of %j, with %j stored afterwards and the failure %j, has the fault %j", (before, after, failure, fault, tried) => {
-    expect(judgeClearing(before, after, failure)).toEqual({ fault, tried });
-  });
+  ])(
+    "of %j, with %j stored afterwards and the failure %j, has the fault %j",
+    (before, after, failure, fault, tried) => {
+      expect(judgeClearing(before, after, failure)).toEqual({ fault, tried });
+    },
+  );
 
   test("is complete only without a fault, and names the first three", () => {
     expect(refreshAnswer(2, [])).toEqual({ state: "applied", reason: "Stored prompts cleared: 2." });
+    expect(refreshAnswer(0, []).reason).toBe("No old prompt is stored.");
     const reason = "Stored prompts cleared: 0. The refresh is incomplete: a; b; c";
     expect(refreshAnswer(0, [..."abc"])).toEqual({ state: "failed", reason: `${reason}.` });
     expect(refreshAnswer(0, [..."abcde"]).reason).toBe(`${reason}; and 2 more.`);
@@ -131,13 +135,16 @@ describe("the gateway", () => {
     [{ changedAt: [200] }, "incomplete", true],
     [{ changedAt: [201] }, "none", false],
   ])("with %j and the refresh %s needs a restart: %s", (facts, refresh, needed) => {
-    expect(needsRestart({ startedAt: 100, needsReload: false, changedAt: [99], now: 200, ...facts }, refresh)).toBe(needed);
+    expect(needsRestart({ startedAt: 100, needsReload: false, changedAt: [99], now: 200, ...facts }, refresh)).toBe(
+      needed,
+    );
   });
 
   test("is idle only when it says so, to this question", () => {
     expect(activeWorkQuestion("q")).toBe('{"protocol":1,"verb":"active-work","id":"q"}\n');
     const idle = { active_work: [], active_agents: 0 };
-    const busy = (more, result) => gatewayBusy(JSON.stringify({ ok: true, id: "q", result: { ...idle, ...result }, ...more }), "q");
+    const busy = (more, result) =>
+      gatewayBusy(JSON.stringify({ ok: true, id: "q", result: { ...idle, ...result }, ...more }), "q");
     expect(busy()).toBeNull();
     expect([busy({}, { active_work: [1] }), busy({}, { active_agents: 1 })]).toEqual(Array(2).fill("it is at work"));
     expect([

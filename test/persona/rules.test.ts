@@ -3,14 +3,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { changePersona, confirmPersona, readPersona } from "../../src/core/persona.ts";
-import {
-  dropInOf,
-  harnessVoice,
-  isSlashCommand,
-  soulOf,
-  voiceForTurn,
-  voiceOf,
-} from "../../src/core/persona-texts.ts";
+import { dropInOf, harnessVoice, isSlashCommand, soulOf, voiceForTurn, voiceOf } from "../../src/core/persona-texts.ts";
 import { environmentLine, execValue, unitText } from "../../src/core/unit-words.ts";
 import { withMembers } from "../../src/persona/json-edit.ts";
 
@@ -38,11 +31,17 @@ describe("the reader", () => {
   ])("takes %j as it is", (persona) => expect(readPersona(persona)).toStrictEqual(persona));
 
   test("trims each value", () => {
-    expect(readPersona({ name: ` ${"x".repeat(64)} `, language: "en " })).toEqual({ name: "x".repeat(64), language: "en" });
+    expect(readPersona({ name: ` ${"x".repeat(64)} `, language: "en " })).toEqual({
+      name: "x".repeat(64),
+      language: "en",
+    });
   });
 
   test.each([[null], [[]], ["Ada"], [1]])("refuses %j as a whole", (value) => {
-    expect(refusalOf(() => readPersona(value))).toEqual({ code: "BAD_PERSONA", message: expect.stringMatching(/braces/) });
+    expect(refusalOf(() => readPersona(value))).toEqual({
+      code: "BAD_PERSONA",
+      message: expect.stringMatching(/braces/),
+    });
   });
 
   test.each([
@@ -51,7 +50,11 @@ describe("the reader", () => {
     ["name", "", "is blank"],
     ["name", " \u200b\u3164", "is blank"],
     ["name", "x".repeat(65), "is too long. Keep it to 64"],
-    ...[..."\0\t\n\x1b\x7f\x85\u2028\u2029\u202a\u202e\u2066\u2069"].map((char) => ["name", `Ada${char}`, "holds a control"]),
+    ...[..."\0\t\n\x1b\x7f\x85\u2028\u2029\u202a\u202e\u2066\u2069"].map((char) => [
+      "name",
+      `Ada${char}`,
+      "holds a control",
+    ]),
     ["name", "A\ud800", "holds half"],
     ["tone", "\udc00A", "holds half"],
     ["tone", "x".repeat(501), "is too long. Keep it to 500"],
@@ -60,11 +63,9 @@ describe("the reader", () => {
     ...["user", "user_vocative", "user_instrumental"].map((member) => [member, "x".repeat(65), "is too long"]),
     ["user_vocative", undefined, "is missing. Czech needs that case of the user's name: for Jana it is Jano."],
     ["user_instrumental", undefined, "is missing. Czech needs that case of the user's name: for Jana it is Janou."],
-    ...["yesterday", "2026-02-28", "2026-02-30T10:00:00Z", "2026-02-28T25:00:00Z", "2026-02-28T10:00:00"].map((time) => [
-      "confirmed_at",
-      time,
-      "is not a time",
-    ]),
+    ...["yesterday", "2026-02-28", "2026-02-30T10:00:00Z", "2026-02-28T25:00:00Z", "2026-02-28T10:00:00"].map(
+      (time) => ["confirmed_at", time, "is not a time"],
+    ),
     ["nmae", "Ada", "is not a member of a persona. They are name, language,"],
   ])("names %s when it is %j", (member, value, why) => {
     expect(refusalOf(() => readPersona({ ...WHOLE, [member]: value }))).toEqual({
@@ -82,7 +83,12 @@ describe("the reader", () => {
     const order = ["aa", "zz", "name", "language", "address", "user", "user_vocative", "user_instrumental", "tone"];
     const all = [...order, "confirmed_at"];
     const found = all.map((_, from) => {
-      const broken = Object.fromEntries(all.slice(from).map((member) => [member, 1]).reverse());
+      const broken = Object.fromEntries(
+        all
+          .slice(from)
+          .map((member) => [member, 1])
+          .reverse(),
+      );
       return refusalOf(() => readPersona({ ...broken, ...WHOLE, ...broken })).member;
     });
     expect(found).toEqual(all);
@@ -93,14 +99,20 @@ describe("a change", () => {
   const { confirmed_at: _, ...unconfirmed } = WHOLE;
 
   test("touches only what it names, and ends the confirmation unless it changes nothing", () => {
-    expect(changePersona(WHOLE, { name: "Eva", tone: null })).toStrictEqual({ ...CZECH, address: "informal", name: "Eva" });
+    expect(changePersona(WHOLE, { name: "Eva", tone: null })).toStrictEqual({
+      ...CZECH,
+      address: "informal",
+      name: "Eva",
+    });
     expect(changePersona(WHOLE, { name: "Eva" })).toStrictEqual({ ...unconfirmed, name: "Eva" });
     expect(changePersona(WHOLE, { name: "Bára", user: " Jana" })).toStrictEqual(WHOLE);
   });
 
   test("never leaves one person's cases with another's name", () => {
     expect(refusalOf(() => changePersona(WHOLE, { user: "Petr" })).member).toBe("user_vocative");
-    expect(refusalOf(() => changePersona(WHOLE, { user: "Petr", user_vocative: "Petře" })).member).toBe("user_instrumental");
+    expect(refusalOf(() => changePersona(WHOLE, { user: "Petr", user_vocative: "Petře" })).member).toBe(
+      "user_instrumental",
+    );
     expect(changePersona(CZECH, { user: null })).toStrictEqual({ name: "Bára", language: "cs" });
   });
 

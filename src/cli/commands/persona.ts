@@ -53,7 +53,9 @@ export function show(options: Printing): Promise<void> {
     const view = viewPersona(context.home);
     const targets = await standings(context, view.persona);
     const rows = targets.map(({ last, ...row }) =>
-      last ? { ...row, reason: `${row.reason} The last apply (${last.state}): ${last.reason}` } : row,
+      last && last.reason !== row.reason
+        ? { ...row, reason: `${row.reason} The last apply (${last.state}): ${last.reason}` }
+        : row,
     );
     const next = targets.some(({ state }) => state === "outdated") ? "Next: steadyhand persona apply" : "";
     print(options, { ...view, targets }, (_, colors) =>
