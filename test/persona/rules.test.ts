@@ -157,8 +157,8 @@ describe("the texts", () => {
     ["czech", WHOLE],
     ["chinese", { name: "小稳", language: "zh", address: "formal", user: "小明", tone: "简洁。" }],
   ])("of the persona %s are as in their golden files", async (name, persona) => {
-    await expect(soulOf(persona)).toMatchFileSnapshot(`golden/${name}.SOUL.md`);
-    await expect(harnessVoice(persona)).toMatchFileSnapshot(`golden/${name}.block.md`);
+    await expect(soulOf(persona)).toMatchFileSnapshot(`golden/${name}.soul.txt`);
+    await expect(harnessVoice(persona)).toMatchFileSnapshot(`golden/${name}.block.txt`);
     await expect(dropInOf(persona, "HERMES_ACTING_USER")).toMatchFileSnapshot(`golden/${name}.conf`);
   });
 
