@@ -6,13 +6,16 @@ import { listAgents } from "../agents/catalog.ts";
 import { loadHomeConfig } from "../config/load.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Store } from "../store/store.ts";
+import { withhold } from "../system/secrets.ts";
 import { SELF } from "../system/self.ts";
 import { Schedule } from "../worker/schedule.ts";
 import type { Host } from "../worker/shift.ts";
 import type { Context } from "./context.ts";
 
-export function hostFor({ home, env }: Context, store: Store, notice: Host["notice"] = () => {}): Host {
-  const { agents, parallel, primer } = loadHomeConfig(home);
+export function hostFor({ home, env: given }: Context, store: Store, notice: Host["notice"] = () => {}): Host {
+  const { agents, parallel, primer, discord } = loadHomeConfig(home);
+  const env = { ...given };
+  if (discord) withhold(env, discord.tokenEnv);
   return {
     store,
     home,
@@ -42,6 +45,7 @@ export function reloadingHost(context: Context, store: Store, notice: Host["noti
       host.room.goals += config.parallel - parallel;
       parallel = config.parallel;
       host.agents.splice(0, Infinity, ...listAgents(config.agents, context.home, context.env));
+      if (config.discord) withhold(host.env, config.discord.tokenEnv);
       schedule.change(config.primer);
     } catch (error) {
       notice(`${messageOf(error)} The config from before stays in use.`);

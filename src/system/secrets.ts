@@ -25,13 +25,25 @@ const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----([\s\S]*?)-----END
 const ASSIGNMENT =
   /(?<![\w.-])([\w.-]+)["']?[ \t]*(?:=|:(?!\/))[ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|[|>][+-]?\n[ \t]+(.+)|(\w+(?=, ?")|[^\s{[].*))/g;
 
+/** No program that we start is given these, but one may still find and print them. */
+const withheld = new Set<string>();
+
+/** Takes a variable out of `env`, with every other that holds its value. The value counts as a secret from then on. */
+export function withhold(env: Record<string, string>, name: string): void {
+  const [secret] = credible([env[name]?.trim().replace(/^Bot\s+/i, "") ?? ""]);
+  delete env[name];
+  if (secret === undefined) return;
+  withheld.add(secret);
+  for (const [other, value] of Object.entries(env)) if (value.includes(secret)) delete env[other];
+}
+
+/** With those that this process has withheld. */
 export function secretsInEnvironment(env: Record<string, string | undefined>): string[] {
-  return credible(
-    Object.entries(env).flatMap(([name, value = ""]) => [
-      ...(isSecretName(name) && !PATH.test(value) ? [value.trim()] : []),
-      ...urlPasswords(value),
-    ]),
-  );
+  const found = Object.entries(env).flatMap(([name, value = ""]) => [
+    ...(isSecretName(name) && !PATH.test(value) ? [value.trim()] : []),
+    ...urlPasswords(value),
+  ]);
+  return credible([...found, ...withheld]);
 }
 
 /** Reads dotenv, JSON, YAML, .npmrc and PEM, without needing to know which it is. */
