@@ -6,16 +6,14 @@ import { answerQuestion } from "../app/answer.ts";
 import { budgetChanges } from "../app/budget.ts";
 import { mergePlan } from "../app/merge.ts";
 import { preparePlan, replacePlan, storePlan } from "../app/new-plan.ts";
+import { takenUp } from "../app/take-up.ts";
 import { decodeBrief } from "../brief/decode.ts";
 import { parseBrief } from "../brief/parse.ts";
 import type { UserCommand } from "../core/commands.ts";
-import { hasWork } from "../core/next.ts";
 import { DELIVERIES, type Plan } from "../core/plan.ts";
 import type { PlanView } from "../core/status.ts";
 import { STEER } from "../core/steers.ts";
-import { watchPlan } from "../store/watch.ts";
 import { DURATION, TIME_OF_DAY } from "../system/times.ts";
-import { view } from "./plan-reads.ts";
 import { KEY, type Route, type Services, WORDS } from "./router.ts";
 import { PLAN } from "./schemas.ts";
 
@@ -38,17 +36,6 @@ const BUDGET = z.object({
     .default({}),
   noBudget: z.boolean().optional().describe("Lifts every limit that `budget` does not set."),
 });
-const TAKE_UP_MS = 3000;
-
-/** Answers once the plan is being driven, so that work which was just asked for is never shown as stopped. */
-async function takenUp({ store, worker }: Services, id: string): Promise<PlanView> {
-  const patience = AbortSignal.timeout(TAKE_UP_MS);
-  for await (const reading of watchPlan(store.plans, id)) {
-    if (reading.driven || reading.plan.phase.kind !== "active" || !hasWork(reading.plan) || patience.aborted) break;
-    worker.drive(id);
-  }
-  return view(await store.plans.read(id));
-}
 
 function briefOf(text: string): { text: string; source: string } {
   return { text: decodeBrief(Buffer.from(text), "brief"), source: "brief" };
