@@ -23,6 +23,12 @@ export function loadHomeConfig(home: string): HomeConfig {
   refuseUnknownAgents(file, config.roles, Object.keys(config.agents));
   const primed = config.primer?.agents ?? [];
   refuseUnknown(file, ["primer", "agents"], "primed agent", primed, Object.keys(config.agents));
+  for (const [index, { channel, roles }] of (config.discord?.rooms ?? []).entries()) {
+    const keys = ["discord", "rooms", index];
+    refuseUnknownAgents(file, roles, Object.keys(config.agents), keys);
+    if (config.discord?.rooms?.findIndex((room) => room.channel === channel) === index) continue;
+    throw file.refusal([...keys, "channel"], `the channel ${channel} has two rooms. Give each a channel of its own.`);
+  }
   return config;
 }
 
@@ -61,6 +67,7 @@ function keysAt(schema: z.core.$ZodType, keys: JSONPath): string[] {
   const [key, ...rest] = keys;
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) return keysAt(schema.unwrap(), keys);
   if (schema instanceof z.ZodRecord) return keysAt(schema.valueType, rest);
+  if (schema instanceof z.ZodArray) return keysAt(schema.element, rest);
   if (!(schema instanceof z.ZodObject)) return [];
   return key === undefined ? Object.keys(schema.shape) : keysAt(schema.shape[key], rest);
 }
@@ -69,8 +76,9 @@ function nameOf(keys: JSONPath): string {
   return keys.length > 0 ? `"${z.core.toDotPath(keys)}"` : "the file";
 }
 
-function refuseUnknownAgents(file: ConfigFile, roles: RolesConfig, agentNames: string[]): void {
-  for (const [role, names] of Object.entries(roles)) refuseUnknown(file, ["roles", role], role, names, agentNames);
+function refuseUnknownAgents(file: ConfigFile, roles: RolesConfig, agentNames: string[], keys: JSONPath = []): void {
+  for (const [role, names] of Object.entries(roles))
+    refuseUnknown(file, [...keys, "roles", role], role, names, agentNames);
 }
 
 function refuseUnknown(file: ConfigFile, keys: JSONPath, what: string, names: string[], agentNames: string[]): void {

@@ -1,0 +1,65 @@
+// Which repository a room stands for, and which room a plan belongs in.
+
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { RoomConfig } from "../config/discord.ts";
+import { Failure, hasCode } from "../core/errors.ts";
+import type { Plan } from "../core/plan.ts";
+import { findRepository, type Repository } from "../git/repository.ts";
+import { type Desk, digest } from "./desk.ts";
+import { roomsOf } from "./line.ts";
+
+/** Stored before a mention's plan is, so that the plan can be known as that mention's whenever we are stopped. */
+export interface Start {
+  message: string;
+  repo: string;
+  /** The digest of its text. */
+  brief: string;
+  /** When the repository's newest plan until then was made. */
+  after: number;
+}
+
+export function startsName(room: string): string {
+  return `starts ${room}`;
+}
+
+export function isStartOf({ repo, brief, after }: Start, plan: Plan): boolean {
+  return plan.repo.id === repo && plan.createdAt > after && digest(plan.brief.text) === brief;
+}
+
+export function roomConfig({ config }: Desk, channel: string): RoomConfig | undefined {
+  return config.rooms?.find((room) => room.channel === channel);
+}
+
+/** For a channel that is no room's, the repository that `serve` was started in. */
+export async function repositoryOf(desk: Desk, channel: string): Promise<Repository> {
+  const { cwd, env } = desk.resident.context;
+  const path = roomConfig(desk, channel)?.repo;
+  try {
+    return await findRepository(path?.startsWith("~/") ? join(env.HOME ?? homedir(), path.slice(2)) : (path ?? cwd));
+  } catch (error) {
+    if (!hasCode(error, "NO_REPOSITORY")) throw error;
+    throw new Failure(
+      "NO_REPOSITORY",
+      path
+        ? `${path} is not a git repository. Correct "repo" for channel ${channel} under "discord.rooms" in config.json.`
+        : `This channel has no repository. Add \`{ "channel": "${channel}", "repo": "…" }\` to "discord.rooms" in config.json.`,
+    );
+  }
+}
+
+/** Where it was started, or else the first room of its repository, or else the channel for all the rest. */
+export async function roomFor(desk: Desk, plan: Plan): Promise<string> {
+  let latest: { room: string; message: bigint } | undefined;
+  for (const room of roomsOf(desk.config)) {
+    const { starts = [] } = (await desk.store.rooms.record<{ starts: Start[] }>(startsName(room))) ?? {};
+    const start = starts.findLast((each) => isStartOf(each, plan));
+    if (start && (!latest || BigInt(start.message) > latest.message)) latest = { room, message: BigInt(start.message) };
+  }
+  if (latest) return latest.room;
+  for (const { channel } of desk.config.rooms ?? []) {
+    const repo = await repositoryOf(desk, channel).catch(desk.complain);
+    if (repo?.id === plan.repo.id) return channel;
+  }
+  return desk.config.channel;
+}

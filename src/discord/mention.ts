@@ -1,0 +1,69 @@
+// Makes a draft of a message that mentions the bot in a room.
+
+import type { APIMessage } from "discord.js";
+import { chooseRoles } from "../agents/catalog.ts";
+import { preparePlan, settingsFor, storePlan } from "../app/new-plan.ts";
+import { takenUp } from "../app/take-up.ts";
+import { decodeBrief } from "../brief/decode.ts";
+import { Failure } from "../core/errors.ts";
+import { paragraphs } from "../core/words.ts";
+import { type Desk, digest } from "./desk.ts";
+import { isStartOf, repositoryOf, roomConfig, type Start, startsName } from "./homes.ts";
+import { mentionsBot, readWritten } from "./written.ts";
+
+const STARTS_KEPT = 20;
+
+/** Gives what the user should know besides. The plan's thread shows the draft. */
+export async function startFrom(desk: Desk, room: string, message: APIMessage): Promise<string | null> {
+  if (!mentionsBot(desk, message)) return null;
+  const { store, resident } = desk;
+  const kept = await desk.keep<{ starts: Start[] }>(startsName(room), { starts: [] });
+  const begun = kept.value.starts.find((start) => start.message === message.id);
+  if (begun && (await wasStored(desk, begun))) return null;
+
+  const { text, files, leftOut } = await readWritten(desk, message);
+  const [file, ...others] = files;
+  if (others.length > 0)
+    throw new Failure("BAD_USAGE", "A plan has one brief. Send each file with a mention of its own.");
+  if (!file && !text) {
+    throw new Failure(
+      "BAD_USAGE",
+      paragraphs(leftOut, "Mention me with what you want done, or attach a brief in Markdown."),
+    );
+  }
+  const repo = await repositoryOf(desk, room);
+  const context = { ...resident.context, cwd: repo.path };
+  const brief = file
+    ? { text: file.text, source: file.name }
+    : { text: decodeBrief(Buffer.from(text), "message"), source: "message" };
+  const prepared = await preparePlan(context, brief);
+  const cast = roomConfig(desk, room)?.roles;
+  prepared.settings = settingsFor(context, repo.path, (agents, given) => chooseRoles(agents, { ...given, ...cast }));
+  if (file && text) {
+    // Parsed with the file, the words would become part of its last goal.
+    prepared.text = paragraphs(prepared.text, text);
+    prepared.outline.context = paragraphs(prepared.outline.context, text);
+  }
+
+  const [newest] = await store.plans.ids(repo.id);
+  const after = newest === undefined ? 0 : (await store.plans.read(newest)).plan.createdAt;
+  const start = { message: message.id, repo: repo.id, brief: digest(prepared.text), after };
+  await kept.set({ starts: [...kept.value.starts.filter((each) => each !== begun), start].slice(-STARTS_KEPT) });
+  const { id } = await storePlan(context, store, prepared, true);
+  await takenUp(resident, id);
+  return (
+    paragraphs(
+      leftOut,
+      prepared.dirty && `${repo.path} has changes that are not committed. \`${id}\` will not see them.`,
+    ) || null
+  );
+}
+
+async function wasStored({ store }: Desk, start: Start): Promise<boolean> {
+  for (const id of await store.plans.ids(start.repo)) {
+    const { plan } = await store.plans.read(id);
+    if (plan.createdAt <= start.after) break;
+    if (isStartOf(start, plan)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,140 @@
+// A message that is ready to go, and how to send it so that it arrives once. It is stored, nonce and all, before it is sent.
+
+import { randomBytes } from "node:crypto";
+import type { APIMessage } from "discord.js";
+import { fitMessage, splitMessage } from "../core/discord-split.ts";
+import { clip } from "../core/words.ts";
+import type { Desk } from "./desk.ts";
+import { isRefusal } from "./faults.ts";
+
+export interface Post {
+  nonce: string;
+  content: string;
+  file?: string;
+  ping?: string[];
+  buttons?: { id: string; label: string; style: number }[];
+  /** What a reply to it is about. */
+  goal?: string;
+  ask?: string;
+}
+
+/** A channel or a thread, and the room that it is or belongs to. */
+export interface Place {
+  channel: string;
+  room: string;
+}
+
+const LONGEST_SPLIT = 16_000;
+const LONGEST_FILE = 1_000_000;
+const PREVIEW = 1500;
+/** Their mentions must fit the first message. */
+const MOST_PINGED = 50;
+const SUPPRESS_EMBEDS = 1 << 2;
+
+export const PINGS_NOBODY = { allowed_mentions: { parse: [] } } as const;
+
+function postOf(content: string): Post {
+  return { nonce: randomBytes(12).toString("hex"), content };
+}
+
+type Trimmings = Omit<Post, "nonce" | "content" | "file">;
+
+/** A text as messages or, if it is very long, as a file. */
+export function compose(desk: Desk, said: string, trimmings: Trimmings = {}): Post[] {
+  const text = desk.masker.clean(said).trim();
+  if (text.length <= LONGEST_SPLIT) return inParts(text, trimmings);
+  const preview = inParts(fitMessage(text, PREVIEW), trimmings);
+  return preview.map((post, index) =>
+    index === preview.length - 1 ? { ...post, file: clip(text, LONGEST_FILE) } : post,
+  );
+}
+
+/** The first of the messages pings, and the last has the buttons. */
+export function inParts(text: string, { ping: users = [], buttons, goal, ask }: Trimmings): Post[] {
+  const ping = [...new Set(users)].slice(0, MOST_PINGED);
+  return splitMessage([...ping.map((user) => `<@${user}>`), text].join(" ")).map((content, index, { length }) => ({
+    ...postOf(content),
+    goal,
+    ask,
+    ...(index === 0 && ping.length > 0 && { ping }),
+    ...(index === length - 1 && buttons && { buttons }),
+  }));
+}
+
+/** Gives the message's id. */
+export async function send(desk: Desk, { channel, room }: Place, post: Post): Promise<string> {
+  const { nonce, content, file, ping, buttons } = post;
+  const components = buttons?.map(({ id, label, style }) => ({ type: 2, custom_id: id, label, style }));
+  const body = {
+    content,
+    nonce,
+    enforce_nonce: true,
+    flags: SUPPRESS_EMBEDS,
+    allowed_mentions: { parse: [], ...(ping && { users: ping }) },
+    ...(components && { components: [{ type: 1, components }] }),
+  };
+  const { id } = await desk.request<APIMessage>(
+    {
+      method: "post",
+      route: `/channels/${channel}/messages`,
+      body,
+      ...(file && { file: { name: "message.md", text: file } }),
+    },
+    { to: "post a message", room, needs: channel === room ? "SendMessages" : "SendMessagesInThreads" },
+  );
+  return id;
+}
+
+/** Up to 100 messages, oldest first: the newest or, with `after`, those that follow it. */
+export async function history(desk: Desk, { channel, room }: Place, after?: string): Promise<APIMessage[]> {
+  const page = await desk.request<APIMessage[]>(
+    { method: "get", route: `/channels/${channel}/messages`, query: { limit: "100", ...(after && { after }) } },
+    { to: "list messages", room, needs: "ReadMessageHistory" },
+  );
+  return Array.isArray(page) ? page.toSorted(byAge) : [];
+}
+
+/** Discord forgets a nonce within minutes. So a post that may have arrived, after the message `sent`, is looked for. */
+export async function findSent(desk: Desk, place: Place, post: Post, sent: string | null): Promise<string | null> {
+  const newest = await history(desk, place).catch((error: unknown) => {
+    if (isRefusal(error)) return []; // the nonce is all that is left
+    throw error;
+  });
+  // Discord strips some characters that show as nothing.
+  const visible = (text: string): string => text.replace(/[\s\p{C}\ufffd]/gu, "");
+  const found = newest.find(
+    ({ id, author, content }) =>
+      author.id === desk.bot.id && isAfter(id, sent) && visible(content) === visible(post.content),
+  );
+  return found?.id ?? null;
+}
+
+export function isAfter(id: string, other: string | null): boolean {
+  return other === null || BigInt(id) > BigInt(other);
+}
+
+export function byAge(one: APIMessage, other: APIMessage): number {
+  return Number(BigInt(one.id) - BigInt(other.id));
+}
+
+/** A message that stands alone, where others go through an outbox. */
+export interface Single {
+  id: string | null;
+  /** Set from before it is sent until its id is known. Meanwhile `id` is that of the one that it replaces. */
+  sending: Post | null;
+}
+
+/** Sends the one that was being sent, if there is one, and otherwise `content`. Gives what it sent. */
+export async function sendSingle(
+  desk: Desk,
+  place: Place,
+  kept: { value: Single; set(change: Partial<Single>): Promise<void> },
+  content: string,
+): Promise<{ id: string; content: string }> {
+  const { sending, id: old } = kept.value;
+  const post = sending ?? postOf(content);
+  if (!sending) await kept.set({ sending: post });
+  const id = (sending && (await findSent(desk, place, post, old))) ?? (await send(desk, place, post));
+  await kept.set({ id, sending: null });
+  return { id, content: post.content };
+}

@@ -1,0 +1,64 @@
+// Commits what the user says to a plan from Discord: a reply in its thread, a button or a slash command.
+
+import type { APIMessage } from "discord.js";
+import { answerQuestion } from "../app/answer.ts";
+import { budgetChanges } from "../app/budget.ts";
+import { takenUp } from "../app/take-up.ts";
+import type { UserCommand } from "../core/commands.ts";
+import { asksOf, commandFor } from "../core/discord-replies.ts";
+import type { Plan } from "../core/plan.ts";
+import type { PlanView } from "../core/status.ts";
+import { paragraphs } from "../core/words.ts";
+import { type Desk, digest } from "./desk.ts";
+import type { Traffic } from "./exchange.ts";
+import type { Post } from "./posts.ts";
+import { readWritten } from "./written.ts";
+
+const STYLE = { green: 3, red: 4 };
+
+function keyOf(source: string): string {
+  return `discord:${source}`;
+}
+
+/** They name the draft that they stand under, so that they can never act on a later one. */
+export function draftButtons(plan: string, ask: string): NonNullable<Post["buttons"]> {
+  return [
+    { id: `accept:${ask}:${plan}`, label: "Accept", style: STYLE.green },
+    { id: `cancel:${ask}:${plan}`, label: "Cancel", style: STYLE.red },
+  ];
+}
+
+/** `source` is the id of the message or interaction. */
+export async function commit(
+  { resident, store }: Desk,
+  plan: Plan,
+  command: UserCommand,
+  source: string,
+): Promise<PlanView> {
+  const whole =
+    command.type === "accept" ? { ...command, budget: budgetChanges({}, false, plan.settings.budget) } : command;
+  if (whole.type === "answer") await answerQuestion(resident.host(), plan.id, whole, keyOf(source));
+  else await store.plans.commit(plan.id, whole, keyOf(source));
+  return takenUp(resident, plan.id);
+}
+
+/** What it did is told through the ledger. Gives what the user should know besides. */
+export async function takeReply(
+  desk: Desk,
+  id: string,
+  { marks }: Traffic,
+  message: APIMessage,
+): Promise<string | null> {
+  // After a crash the same words would stand for another command, since the plan has moved on.
+  if (await desk.store.rooms.hasCommitted(id, keyOf(message.id))) return null;
+  const { text: typed, files, leftOut } = await readWritten(desk, message);
+  const text = paragraphs(typed, ...files.map((file) => file.text));
+  if (!text) return leftOut;
+  const { plan } = await desk.store.plans.read(id);
+  const open = new Map(asksOf(plan).map((ask) => [digest(ask.identity), ask]));
+  const seen = [...open].flatMap(([key, ask]) => (marks.some((mark) => mark.ask === key) ? ask : []));
+  const target = marks.find((mark) => mark.id === message.message_reference?.message_id);
+  const ask = target?.ask ? (open.get(target.ask) ?? "closed") : null;
+  await commit(desk, plan, commandFor(plan, { text, seen, to: { ask, goal: target?.goal ?? null } }), message.id);
+  return leftOut;
+}

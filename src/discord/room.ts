@@ -1,0 +1,83 @@
+// One room: its mentions, and the pinned message that shows its plans and the agents' usage.
+
+import { viewAgent } from "../app/agents.ts";
+import { viewPlan } from "../core/status.ts";
+import { paragraphs } from "../core/words.ts";
+import type { Desk } from "./desk.ts";
+import { Exchange, UNUSED } from "./exchange.ts";
+import { CODES, isRefusal } from "./faults.ts";
+import { Inbox } from "./inbox.ts";
+import type { Job } from "./jobs.ts";
+import { LiveMessage } from "./live.ts";
+import { startFrom } from "./mention.ts";
+import { describePlans, describeUsage, spoken } from "./words.ts";
+
+const FINISHED_SHOWN = 3;
+const BOARD_REST_MS = 1000;
+
+/** What the door passes on to a room or a thread. */
+export interface Listener {
+  inbox: Inbox;
+  /** With null, the channel itself was. */
+  deleted(message: string | null): void;
+}
+
+export async function plansText({ store }: Desk, room: string): Promise<string> {
+  const plans = (await store.rooms.plansIn(room, FINISHED_SHOWN)).map(async ({ id, thread }) => {
+    const { plan, revision, driven } = await store.plans.read(id);
+    return { view: viewPlan(plan, revision, driven), thread };
+  });
+  return describePlans(await Promise.all(plans));
+}
+
+export async function usageText({ resident }: Desk): Promise<string> {
+  const host = resident.host();
+  const found = host.agents.filter((agent) => agent.found);
+  return describeUsage(await Promise.all(found.map((agent) => viewAgent(host, agent, null))));
+}
+
+export function openRoom(desk: Desk, room: string): Listener & { board: Job } {
+  const place = { channel: room, room };
+  const inbox = new Inbox(() => talk.hurry());
+  const message = new LiveMessage(desk, `board ${room}`);
+  let exchange: Exchange | undefined;
+
+  const talk = desk.jobs.add(async () => {
+    exchange ??= new Exchange(desk, place, await desk.keep(`room ${room}`, UNUSED));
+    await exchange.read(inbox, (written) => startFrom(desk, room, written));
+    await exchange.send();
+    return 0;
+  });
+  const board = desk.jobs.add(async () => {
+    const text = spoken(desk.name(), [], paragraphs(await usageText(desk), await plansText(desk, room)));
+    const rest = await message.show(place, text);
+    pin.wake();
+    return Math.max(rest, BOARD_REST_MS);
+  });
+  const pin = desk.jobs.add(async () => {
+    const { id } = message;
+    const kept = await desk.keep<{ id: string | null }>(`pin ${room}`, { id: null });
+    if (id === null || id === kept.value.id) return 0;
+    try {
+      await desk.request(
+        { method: "put", route: `/channels/${room}/messages/pins/${id}` },
+        { to: "pin a message", room, needs: "PinMessages" },
+      );
+    } catch (error) {
+      if (isRefusal(error, CODES.unknownMessage) && message.deleted(id)) board.wake();
+      throw error;
+    }
+    await kept.set({ id });
+    return 0;
+  });
+
+  talk.wake();
+  board.wake();
+  return {
+    board,
+    inbox,
+    deleted(id: string | null): void {
+      if (id !== null && message.deleted(id)) board.wake();
+    },
+  };
+}

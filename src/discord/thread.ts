@@ -1,0 +1,207 @@
+// One plan's thread. It follows the ledger with a stored cursor, asks what is open, and takes the user's replies.
+
+import { asksOf } from "../core/discord-replies.ts";
+import { viewPlan } from "../core/status.ts";
+import { type Desk, digest, type Kept } from "./desk.ts";
+import { Exchange, type Traffic, UNUSED } from "./exchange.ts";
+import { CODES, isRefusal } from "./faults.ts";
+import { roomFor } from "./homes.ts";
+import { Inbox } from "./inbox.ts";
+import type { Job } from "./jobs.ts";
+import { edit, LiveMessage, whileAwake } from "./live.ts";
+import { newsOf } from "./news.ts";
+import { compose, type Place, type Post } from "./posts.ts";
+import { progressOf } from "./progress.ts";
+import { draftButtons, takeReply } from "./replies.ts";
+import type { Listener } from "./room.ts";
+import { startThread } from "./starter.ts";
+import { describeDraft, spoken } from "./words.ts";
+
+interface Told extends Traffic {
+  place: Place | null;
+  /** How many threads it had before, which were deleted or locked. */
+  left: number;
+  /** The ledger is in the outbox, or sent, up to this revision. */
+  revision: number;
+  /** The open questions and draft that are in the outbox or the thread. */
+  asked: string[];
+  /** Those that were asked in a thread that is gone. They have pinged already. */
+  pinged: string[];
+}
+
+export interface Surroundings {
+  /** Nothing from before this time is told. */
+  since: number;
+  opened(place: Place): void;
+}
+
+/** The outbox is rewritten with each message, so a long history goes in several rounds. */
+const POSTS_AT_ONCE = 20;
+const LEAVE_MS = 60_000;
+const GONE = [CODES.unknownChannel, CODES.locked];
+
+export class PlanThread implements Listener {
+  readonly #desk: Desk;
+  readonly #id: string;
+  readonly #surroundings: Surroundings;
+  readonly inbox: Inbox = new Inbox(() => this.#talk.hurry());
+  readonly #live: LiveMessage;
+  readonly #talk: Job;
+  readonly progress: Job;
+  #kept: Kept<Told> | undefined;
+  #exchange: Exchange | undefined;
+  /** A thread that was found deleted or locked. */
+  #gone: string | null = null;
+  #leftAt = Number.NEGATIVE_INFINITY;
+
+  constructor(desk: Desk, id: string, surroundings: Surroundings) {
+    this.#desk = desk;
+    this.#id = id;
+    this.#surroundings = surroundings;
+    this.#live = new LiveMessage(desk, `progress ${id}`);
+    this.#talk = desk.jobs.add(() => this.#unlessGone(() => this.#converse()));
+    this.progress = desk.jobs.add(() => this.#unlessGone(() => this.#showProgress()));
+  }
+
+  changed(): void {
+    this.#talk.wake();
+    this.progress.wake();
+  }
+
+  deleted(message: string | null): void {
+    if (message === null) this.inbox.catchUp();
+    else if (this.#live.deleted(message)) this.progress.wake();
+  }
+
+  async #unlessGone(work: () => Promise<number>): Promise<number> {
+    const place = this.#kept?.value.place;
+    try {
+      return await work();
+    } catch (error) {
+      if (!place || !isRefusal(error, ...GONE)) throw error;
+      this.#gone = place.channel;
+      this.#talk.wake();
+      return 0;
+    }
+  }
+
+  async #converse(): Promise<number> {
+    const desk = this.#desk;
+    if (!this.#kept) {
+      this.#kept = await desk.keep<Told>(`thread ${this.#id}`, {
+        ...UNUSED,
+        place: null,
+        left: 0,
+        revision: 0,
+        asked: [],
+        pinged: [],
+      });
+      this.#talk.wake();
+      return 0;
+    }
+    const kept = this.#kept;
+    if (kept.value.place?.channel === this.#gone) {
+      // Something that removes each new thread at once must not make us fill the room with them.
+      const wait = this.#leftAt + LEAVE_MS - performance.now();
+      this.#talk.wake();
+      if (wait > 0) return wait;
+      this.#leftAt = performance.now();
+      await this.#leave(kept);
+    }
+    const { place } = kept.value;
+    if (!place) {
+      await this.#open(kept);
+      return 0;
+    }
+    this.#exchange ??= new Exchange(desk, place, kept);
+    const exchange = this.#exchange;
+    // Replies come first, so that none is taken as the answer to a question that was posted after it.
+    await exchange.read(this.inbox, (message) => takeReply(desk, this.#id, kept.value, message));
+    await whileAwake(desk, place, () => exchange.send());
+    if (await this.#fillOutbox(kept, place)) this.#talk.wake();
+    else this.progress.wake();
+    return 0;
+  }
+
+  /** What was open there is asked again in the next thread. */
+  async #leave(kept: Kept<Told>): Promise<void> {
+    const { outbox, asked, pinged } = kept.value;
+    const unpinged = outbox.flatMap(({ ping, ask }) => (ping && ask ? ask : []));
+    await kept.set({
+      place: null,
+      left: kept.value.left + 1,
+      outbox: outbox.filter(({ ask }) => !ask),
+      asked: [],
+      pinged: [...pinged, ...asked.filter((ask) => !unpinged.includes(ask))],
+      marks: [],
+    });
+    this.#exchange = undefined;
+  }
+
+  async #open(kept: Kept<Told>): Promise<void> {
+    const desk = this.#desk;
+    const { plan, revision } = await desk.store.plans.read(this.#id);
+    const told = kept.value.revision === revision && kept.value.outbox.length === 0;
+    if ("at" in plan.phase && (told || plan.phase.at < this.#surroundings.since)) {
+      return desk.store.rooms.mark(desk.holder, plan.id, { settled: revision });
+    }
+    const room = await roomFor(desk, plan);
+    const channel = await startThread(desk, plan, room, kept.value.left);
+    await desk.store.rooms.mark(desk.holder, plan.id, { room, thread: channel });
+    await kept.set({ place: { channel, room }, read: "0", sent: null });
+    this.#surroundings.opened({ channel, room });
+    this.inbox.catchUp();
+    this.progress.wake();
+  }
+
+  /** True if it added anything. The cursor and the posts are stored together. */
+  async #fillOutbox(kept: Kept<Told>, place: Place): Promise<boolean> {
+    const desk = this.#desk;
+    const reading = await desk.store.plans.read(this.#id);
+    const { plan } = reading;
+    const open = asksOf(plan).map((ask) => ({ ...ask, id: digest(ask.identity) }));
+    if (kept.value.revision === reading.revision && open.length === kept.value.asked.length) return false;
+    const outbox: Post[] = [];
+    let { revision, asked } = kept.value;
+    for await (const entry of desk.store.ledger.entries(plan.id, revision, reading.revision)) {
+      if (entry.revision > revision && outbox.length >= POSTS_AT_ONCE) {
+        await kept.set({ revision, asked, outbox });
+        return true;
+      }
+      revision = entry.revision;
+      const ask =
+        entry.kind === "question.asked" && open.find(({ goal, text }) => goal === entry.goal && text === entry.text);
+      // One that is open goes last, and anew if the same words were asked and settled before.
+      if (ask) asked = asked.filter((id) => id !== ask.id);
+      const news = !ask && entry.at >= this.#surroundings.since && (await newsOf(desk, plan, entry));
+      if (news) outbox.push(...compose(desk, news, { goal: entry.goal ?? undefined }));
+    }
+    for (const { id, kind, goal, text } of open.filter(({ id }) => !asked.includes(id))) {
+      const ping = kept.value.pinged.includes(id) ? [] : desk.config.users;
+      const draft = kind === "draft" && describeDraft(viewPlan(plan, reading.revision, reading.driven));
+      outbox.push(
+        ...(draft
+          ? compose(desk, spoken(desk.name(), ["Draft"], draft), { ask: id, buttons: draftButtons(plan.id, id) })
+          : compose(desk, spoken(desk.name(), ["Question", goal], text), { ask: id, goal: goal ?? undefined, ping })),
+      );
+    }
+    asked = open.map(({ id }) => id);
+    const stale = kept.value.marks.filter(({ ask, buttons }) => buttons && !asked.includes(ask ?? ""));
+    const marks = kept.value.marks.map((mark) => (stale.includes(mark) ? { ...mark, buttons: false } : mark));
+    await kept.set({ revision: reading.revision, asked, pinged: [], outbox, marks });
+    for (const { id } of stale) desk.jobs.once(edit(desk, place, id, { components: [] }));
+    return outbox.length > 0;
+  }
+
+  async #showProgress(): Promise<number> {
+    const desk = this.#desk;
+    const told = this.#kept?.value;
+    if (!told?.place || told.place.channel === this.#gone) return 0;
+    const reading = await desk.store.plans.read(this.#id);
+    const rest = await this.#live.show(told.place, spoken(desk.name(), [], await progressOf(desk.store, reading)));
+    if ("at" in reading.plan.phase && told.revision === reading.revision && told.outbox.length === 0) {
+      await desk.store.rooms.mark(desk.holder, this.#id, { settled: reading.revision });
+    }
+    return rest;
+  }
+}

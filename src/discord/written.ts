@@ -1,0 +1,54 @@
+// The text of a user's message, and of the files that came with it.
+
+import type { APIAttachment, APIMessage } from "discord.js";
+import { decodeBrief, MAX_BRIEF_BYTES } from "../brief/decode.ts";
+import { Failure, messageOf } from "../core/errors.ts";
+import type { Desk } from "./desk.ts";
+
+const DOWNLOAD_MS = 20_000;
+const TEXT_FILE = /\.(md|markdown|txt)$/i;
+
+export interface Written {
+  /** Without mentions of the bot. */
+  text: string;
+  files: { name: string; text: string }[];
+  /** Says which files were not read, if any. */
+  leftOut: string | null;
+}
+
+function mentionsOf({ bot }: Desk): RegExp {
+  return new RegExp(`<@(?:${[`!?${bot.id}`, ...bot.roles.map((role) => `&${role}`)].join("|")})>[ \\t]*`, "g");
+}
+
+export function mentionsBot(desk: Desk, { content }: APIMessage): boolean {
+  return mentionsOf(desk).test(content);
+}
+
+export async function readWritten(desk: Desk, { content, attachments = [] }: APIMessage): Promise<Written> {
+  const readable = attachments.filter(
+    ({ filename, content_type: type }) => TEXT_FILE.test(filename) || type?.startsWith("text/"),
+  );
+  const others = attachments.filter((file) => !readable.includes(file)).map(({ filename }) => filename);
+  return {
+    text: content.replace(mentionsOf(desk), "").trim(),
+    files: await Promise.all(readable.map(async (file) => ({ name: file.filename, text: await download(desk, file) }))),
+    leftOut: others.length > 0 ? `Only text files are read, so this was left out: ${others.join(", ")}.` : null,
+  };
+}
+
+async function download({ signal }: Desk, { url, filename }: APIAttachment): Promise<string> {
+  const parts: Uint8Array[] = [];
+  try {
+    const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(DOWNLOAD_MS)]) });
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    let size = 0;
+    for await (const part of response.body ?? []) {
+      parts.push(part);
+      size += part.length;
+      if (size > MAX_BRIEF_BYTES) break;
+    }
+  } catch (error) {
+    throw new Failure("DISCORD_FAILED", `Could not download ${filename} (${messageOf(error)}). Send it again.`);
+  }
+  return decodeBrief(Buffer.concat(parts), filename);
+}
