@@ -17,10 +17,11 @@ export const IN_MEMORY = ":memory:";
 const BLOCKING_WAIT_MS = 50;
 /** How long the store may stay locked with nobody committing before we say so. */
 const STUCK_MS = 5000;
+const READS_KEPT = 200;
 
 export async function openSqliteDatabase(path: string, keepWaiting?: KeepWaiting): Promise<Database> {
   const file = await connect(path).catch((error: unknown) => Promise.reject(explain(error, path)));
-  const kysely = new Kysely<Tables>({ dialect: new SqliteDialect({ database: file }) });
+  const kysely = new Kysely<Tables>({ dialect: new SqliteDialect({ database: keepingReads(file) }) });
 
   // The driver is synchronous, so a transaction never yields to the event loop: signals and timers fall between two.
   const attempt = <T>(begin: string, work: Transaction<T>): Promise<T> =>
@@ -75,6 +76,18 @@ export async function openSqliteDatabase(path: string, keepWaiting?: KeepWaiting
   };
 }
 
+/** A worker makes the same few reads many times a second. Compiling one takes longer than running it. */
+function keepingReads(file: SqliteDatabase): Pick<SqliteDatabase, "prepare" | "close"> {
+  const kept = new Map<string, ReturnType<SqliteDatabase["prepare"]>>();
+  const prepare = (sql: string): unknown => {
+    const statement = kept.get(sql) ?? file.prepare(sql);
+    if (kept.size === READS_KEPT) kept.clear();
+    if (statement.readonly) kept.set(sql, statement);
+    return statement;
+  };
+  return { prepare: prepare as SqliteDatabase["prepare"], close: () => file.close() };
+}
+
 async function connect(path: string): Promise<SqliteDatabase> {
   if (path !== IN_MEMORY) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -89,7 +102,9 @@ async function connect(path: string): Promise<SqliteDatabase> {
   }
   const file = openSqlite(path, { timeout: BLOCKING_WAIT_MS });
   // On macOS only `fullfsync` reaches the disk. Elsewhere it changes nothing.
-  const pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
+  const durable = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
+  // The driver's own 16 MB would fill with transcripts that are written once.
+  const pragmas = `${durable}; PRAGMA cache_size = -2000`;
   try {
     await patiently(file, async () => file.exec(pragmas));
     return file;

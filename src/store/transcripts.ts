@@ -37,22 +37,28 @@ const PAGE = 100;
 /** Bounds on characters, so that a reader's page costs the same however much an agent prints. */
 const LONGEST_CHUNK = 16_384;
 const LONGEST_PAGE = 200_000;
+const ROWS_AN_INSERT = 200;
 
 type Place = Pick<Tables["transcripts"], "plan_id" | "edition" | "goal_id" | "turn" | "at">;
 
 export async function insertChunks(sql: Sql, place: Place, chunks: readonly Chunk[]): Promise<void> {
   const after = (await nextPosition(sql, "transcripts", place.plan_id)) - 1;
-  let position = after;
-  for (const chunk of chunks) {
+  const rows = chunks
     // Each tool chunk stands for one call, so a long title is cut and not continued.
-    for (const text of pieces(chunk.text).slice(0, chunk.kind === "tool" ? 1 : undefined)) {
-      await sql
-        .insertInto("transcripts")
-        .values({ ...place, ...chunk, text, position: ++position })
-        .execute();
-    }
+    .flatMap((chunk) =>
+      pieces(chunk.text)
+        .slice(0, chunk.kind === "tool" ? 1 : undefined)
+        .map((text) => ({ ...chunk, text })),
+    )
+    .map((chunk, index) => ({ ...place, ...chunk, position: after + 1 + index }));
+  for (let from = 0; from < rows.length; from += ROWS_AN_INSERT) {
+    await sql
+      .insertInto("transcripts")
+      .values(rows.slice(from, from + ROWS_AN_INSERT))
+      .execute();
   }
-  await announce(sql, { type: "chunks", id: place.plan_id, goal: place.goal_id, after, through: position });
+  const through = after + rows.length;
+  await announce(sql, { type: "chunks", id: place.plan_id, goal: place.goal_id, after, through });
 }
 
 function pieces(text: string): string[] {
