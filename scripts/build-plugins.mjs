@@ -51,3 +51,13 @@ export const lazyImports = {
       return lazy ? { path: `lazy:${path}`, external: true } : null;
     }),
 };
+
+/** Leaves out the code of every command but that in these files of src/cli/commands. */
+export const onlyCommands = (...names) => ({
+  name: "only-commands",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /\.ts$/ }, ({ path, importer, kind }) => {
+      const isAction = kind === "dynamic-import" && importer.includes("/src/cli/program/");
+      return isAction && !names.some((name) => path === `../commands/${name}.ts`) ? { external: true } : null;
+    }),
+});

@@ -8,7 +8,7 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
-import { lazyImports, SELDOM_USED, trimLibraries } from "./build-plugins.mjs";
+import { lazyImports, onlyCommands, SELDOM_USED, trimLibraries } from "./build-plugins.mjs";
 import { buildWeb } from "./build-web.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -39,7 +39,7 @@ const asScript = {
 
 const fileNameOf = (part) => part.replace(/^@/, "").replace("/", "-");
 
-/** Names and short lines are kept, for the stack of an unexpected error. */
+/** Names are left as they are and lines are short, for the stack of an unexpected error. */
 async function toScript({ path, text }) {
   const { code } = await transform(text, {
     ...asScript,
@@ -51,30 +51,37 @@ async function toScript({ path, text }) {
   return [basename(path), code];
 }
 
-/**
- * Writes a program to `outdir`: `entry` as the file `name`, and the chunks of `ownParts`, which it loads by their keys
- * through `PROGRAM`. Returns the names of the files.
- */
-export async function buildProgram(outdir, name, entry, ownParts) {
-  const parts = Object.entries({ ...ownParts, ...Object.fromEntries(SELDOM_USED.map((name) => [name, name])) });
+/** The chunks of parts that share their code. */
+async function chunksOf({ parts, plugins = [], minify = false }) {
   const { outputFiles } = await build({
     ...bundling,
-    entryPoints: parts.map(([key, source]) => ({ in: source, out: fileNameOf(key) })),
+    entryPoints: Object.entries(parts).map(([key, source]) => ({ in: source, out: fileNameOf(key) })),
     entryNames: "[name].[hash]",
-    plugins: [trimLibraries, lazyImports],
+    plugins: [trimLibraries, lazyImports, ...plugins],
+    minify,
     banner: {},
     splitting: true,
-    outdir,
+    outdir: "dist",
     write: false,
   });
-  const files = new Map(await Promise.all(outputFiles.map(toScript)));
+  return Promise.all(outputFiles.map(toScript));
+}
+
+/**
+ * Writes a program to `outdir`, and returns the names of its files. `entry` becomes the file `name`, and loads each of
+ * the groups' parts by its key, through `PROGRAM`. No two groups share any code.
+ */
+export async function buildProgram(outdir, name, entry, ownGroups) {
+  const groups = [...ownGroups, { parts: Object.fromEntries(SELDOM_USED.map((library) => [library, library])) }];
+  const chunks = await Promise.all(groups.map(chunksOf));
+  const files = new Map(chunks.flat());
   const chunkOf = (part) => [...files.keys()].find((file) => file.startsWith(`${fileNameOf(part)}.`));
   const program = {
     id: createHash("sha256")
       .update(JSON.stringify([...files]))
       .digest("hex")
       .slice(0, 16),
-    parts: Object.fromEntries(parts.map(([key]) => [key, chunkOf(key)])),
+    parts: Object.fromEntries(groups.flatMap(({ parts }) => Object.keys(parts).map((key) => [key, chunkOf(key)]))),
   };
   const start = await build({
     ...bundling,
@@ -92,8 +99,13 @@ export async function buildProgram(outdir, name, entry, ownParts) {
 }
 
 export async function buildCli(outdir = join(root, "dist")) {
-  const parts = { main: "src/cli/main.ts", hook: "src/cli/hook-with-claim.ts" };
-  const written = new Set(["web", ...(await buildProgram(outdir, "cli.js", "src/cli/entry.ts", parts))]);
+  // What must start at once is built again on its own, which gives it a few small chunks in place of many.
+  const groups = [
+    { parts: { main: "src/cli/main.ts" } },
+    { parts: { quick: "src/cli/main.ts" }, plugins: [onlyCommands("read", "note")], minify: true },
+    { parts: { hook: "src/cli/hook-with-claim.ts" }, minify: true },
+  ];
+  const written = new Set(["web", ...(await buildProgram(outdir, "cli.js", "src/cli/entry.ts", groups))]);
   for (const name of readdirSync(outdir)) if (!written.has(name)) rmSync(join(outdir, name), { recursive: true });
   await buildWeb(join(outdir, "web"));
 }

@@ -5,22 +5,23 @@ import type { Program } from "../system/compiled.ts";
 
 declare const PROGRAM: Program;
 
-const [command = "", harness, ...more] = process.argv.slice(2);
+const [command = "", second, ...more] = process.argv.slice(2);
 
-async function load<Exports>(part: "main" | "hook"): Promise<Exports> {
+async function load<Exports>(part: "main" | "quick" | "hook"): Promise<Exports> {
   const { loadPart } = await import("../system/compiled.ts");
-  return loadPart(PROGRAM, __dirname, part, /^[a-z][a-z-]{0,30}$/.test(command) ? command : "help");
+  return loadPart(PROGRAM, __dirname, part, `${/^[a-z][a-z-]{0,30}$/.test(command) ? command : "help"}-${part}`);
 }
 
-if (command === "hook" && harness && !harness.startsWith("-") && more.length === 0) {
-  void import("./hook-gate.ts").then(({ gateHook }) => gateHook(harness, () => load("hook")));
+if (command === "hook" && second && !second.startsWith("-") && more.length === 0) {
+  void import("./hook-gate.ts").then(({ gateHook }) => gateHook(second, () => load("hook")));
 } else {
   // If Node runs out of things to wait for before the command has ended, that must not look like success.
   const unfinished = (): void => {
     process.exitCode = 1;
   };
   process.once("beforeExit", unfinished);
-  void load<typeof import("./main.ts")>("main")
+  const quick = command === "status" || (command === "steer" && second === "note");
+  void load<typeof import("./main.ts")>(quick ? "quick" : "main")
     .then(({ main }) => main())
     .then(() => process.off("beforeExit", unfinished));
 }
