@@ -1,0 +1,55 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test, vi } from "vitest";
+import { discoverPlainly } from "../../src/git/discover.ts";
+import { sha256 } from "../../src/system/sha256.ts";
+import { makeRepository, sandbox, sh } from "./fixtures.ts";
+
+const repository = (): string => makeRepository(join(sandbox(), "My Répo"), { "src/deep/a.txt": "a" });
+
+test.each([
+  ["the root", ".", "true"],
+  ["a subfolder", "src/deep", "true"],
+  ["a link into it", "../link", 'ln -s "$PWD/src" ../link'],
+  ["a repository inside it", "src/deep", "git init -q src"],
+  ["a detached HEAD", ".", "git checkout -q --detach"],
+])("from %s, a repository is found where git finds it", (_, from, arrange) => {
+  const repo = repository();
+  sh(repo, arrange);
+  const [path, gitDir] = sh(join(repo, from), "git rev-parse --show-toplevel --absolute-git-dir").split("\n");
+  expect(discoverPlainly(join(repo, from))).toEqual({ path, gitDir });
+});
+
+test.each([
+  ["a linked worktree", "src/linked", "git worktree add -q src/linked"],
+  ["the git directory", ".git/refs", "true"],
+  ["a bare repository inside it", "src/bare/refs", "git init -q --bare src/bare"],
+  ["one that is set to be bare", ".", "git config core.bare true"],
+  ["one whose work tree is elsewhere", ".", "git config core.worktree ../src"],
+  ["one of a later format", ".", "git config core.repositoryFormatVersion 9"],
+  ["an empty .git", "src", "mkdir src/.git"],
+  ["a damaged HEAD", ".", "echo nothing > .git/HEAD"],
+  ["a folder that is not there", "missing", "true"],
+  ["no repository", "..", "true"],
+])("git is asked about %s", (_, from, arrange) => {
+  const repo = repository();
+  sh(repo, arrange);
+  expect(discoverPlainly(join(repo, from))).toBeNull();
+});
+
+test("git is asked where the user has set a ceiling", () => {
+  const repo = repository();
+  vi.stubEnv("GIT_CEILING_DIRECTORIES", repo);
+  expect(discoverPlainly(join(repo, "src"))).toBeNull();
+});
+
+test("a repository's id has the same digest as Node's own SHA-256 gives", () => {
+  const lengths = Array.from({ length: 200 }, (_, length): [string] => ["x".repeat(length)]);
+  const same = (text: string): boolean => sha256(text) === createHash("sha256").update(text).digest("hex");
+  fc.assert(fc.property(fc.string({ unit: "binary", maxLength: 300 }), same), {
+    seed: 1,
+    numRuns: 500,
+    examples: lengths,
+  });
+});
