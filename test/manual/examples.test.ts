@@ -1,6 +1,6 @@
 // The manual's examples and links, held to the real program.
 
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Command, CommanderError } from "commander";
 import { parse } from "jsonc-parser";
@@ -12,7 +12,7 @@ import { jsonSchemas } from "../../src/config/json-schema.ts";
 import { loadHomeConfig, loadRepoConfig } from "../../src/config/load.ts";
 import { messageOf } from "../../src/core/errors.ts";
 import { folder as folderWith } from "../config/folder.ts";
-import { blocksOf, commandsIn, MANUAL, nodesOf, PAGES, ROOT } from "./pages.ts";
+import { blocksOf, commandsIn, filesUnder, MANUAL, nodesOf, PAGES, ROOT } from "./pages.ts";
 
 const everyCommand = (command: Command): Command[] => [command, ...command.commands.flatMap(everyCommand)];
 
@@ -54,6 +54,17 @@ test.each(PAGES)("every command line in %s parses", (page) => {
   const lines = blocksOf(page, "sh", "bash", "console").flatMap(commandsIn);
   const spans = nodesOf(page).flatMap((node) => (node.type === "inlineCode" ? mentioned(node.value) : []));
   expect([...faultsOf(page, lines, { whole: true }), ...faultsOf(page, spans, { whole: false })]).toEqual([]);
+});
+
+test("every command that a message in the source advises exists", () => {
+  const advised = filesUnder("src", ".ts").map((file) => {
+    const spans = readFileSync(join(ROOT, file), "utf8").matchAll(
+      /(?<=\\`)steadyhand [^`\\\n]*|(?<=`)steadyhand [^`\\\n$]*(?=`)/g,
+    );
+    return { file, commands: [...spans].flatMap(([span]) => mentioned(span)) };
+  });
+  expect(advised.flatMap(({ commands }) => commands).length).toBeGreaterThan(30);
+  expect(advised.flatMap(({ file, commands }) => faultsOf(file, commands, { whole: false }))).toEqual([]);
 });
 
 test("every brief loads, with all of its goals and checks", () => {
