@@ -67,6 +67,8 @@ export class HeldCheckout implements Checkout {
   readonly #locks: Lock[];
   #state: FolderState;
   #prepared: Prepared | null = null;
+  /** The commit that was placed, until a snapshot changes the index. */
+  #indexed: string | null = null;
   #repeatSetup: (() => Promise<unknown>) | null = null;
   #released: Promise<void> | null = null;
 
@@ -118,7 +120,9 @@ export class HeldCheckout implements Checkout {
   async snapshot(base: string): Promise<string> {
     const placed = this.#requirePlaced();
     const installed = await readInstalled(this.#folder);
-    const tree = await takeSnapshot(this.#mirror, this.#folder, base, { copied: placed.copied, installed });
+    const indexed = this.#indexed;
+    this.#indexed = null;
+    const tree = await takeSnapshot(this.#mirror, this.#folder, base, { copied: placed.copied, installed }, indexed);
     await this.#save({ placed: { ...placed, saved: { files: tree, base } } });
     return tree;
   }
@@ -134,7 +138,7 @@ export class HeldCheckout implements Checkout {
   }
 
   async #lay(placement: Placement, sources: Sources): Promise<Prepared> {
-    this.#prepared = null;
+    this.#prepared = this.#indexed = null;
     await this.#save({ placed: null });
     const installed = await readInstalled(this.#folder);
     const good = installed && isGoodFor(installed, sources) ? installed : null;
@@ -142,6 +146,7 @@ export class HeldCheckout implements Checkout {
     if (!kept) await remove(this.#folder.installedFile);
     this.#prepared = { placement, sources, inventory };
     const { head, files = head, version = null } = placement;
+    this.#indexed = files;
     await this.#save({
       placed: { version, settingUp: false, copied: sources.copies.roots, saved: { files, base: head } },
     });

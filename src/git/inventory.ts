@@ -9,10 +9,18 @@ export type Inventory = Map<string, string>;
 
 export type Keep = (path: string, stamp: string, stats: Stats) => boolean;
 
-/** What a sweep left, and in which state it found each folder. */
 export interface Survey {
   left: Inventory;
-  folders: Map<string, { ino: number; ctimeMs: number; paths: string[]; inner: Entry[] }>;
+  /** The folders in which any later change is sure to show, each with a stamp that changes when a name in it does. */
+  settled: Map<string, string>;
+}
+
+export interface Shortcut {
+  /** A time of the same file system, from before this survey. */
+  begun: number;
+  /** Its stamp is taken over for each file that `spares` names, if the file's folder is settled and still the same. */
+  earlier: Survey | null;
+  spares(path: string): boolean;
 }
 
 interface Entry {
@@ -24,57 +32,49 @@ interface Entry {
 /** Looking at files one after another is several times quicker than through promises, but holds up all else. */
 const LOOKS_AT_A_TIME = 2000;
 
+/** A change shows in a file's times only if it comes in a later tick than the last. Git's tick is a second. */
+const TICK_MS = 1000;
+
 /** Deletes whatever `keep` refuses, a folder with all that is in it, and returns what is left. */
 export async function sweep(root: string, keep: Keep): Promise<Inventory> {
-  return (await survey(root, keep)).left;
+  return (await survey(root, keep, { begun: 0, earlier: null, spares: () => false })).left;
 }
 
 export function takeInventory(root: string): Promise<Inventory> {
   return sweep(root, () => true);
 }
 
-/**
- * The inventory once files have been made, renamed and deleted since a survey, but none written in place. All of that
- * shows in a folder's change time, unless it came in the same tick as the change before. So `begun`, a time of the
- * same file system from before the survey, tells which folders can be believed.
- */
-export async function retakeInventory(root: string, earlier: Survey, begun: number): Promise<Inventory> {
-  const folders = new Map([...earlier.folders].filter(([, { ctimeMs }]) => ctimeMs < begun));
-  return (await survey(root, () => true, { left: earlier.left, folders })).left;
-}
-
-/** A sweep. The files of a folder that is as `earlier` found it are not looked at. */
-export async function survey(root: string, keep: Keep, earlier?: Survey): Promise<Survey> {
-  const { left, folders }: Survey = { left: new Map(), folders: new Map() };
+/** A sweep that still reads every name, but does not look at each file. */
+export async function survey(root: string, keep: Keep, { begun, earlier, spares }: Shortcut): Promise<Survey> {
+  const { left, settled }: Survey = { left: new Map(), settled: new Map() };
   const refused: Entry[] = [];
   const queue: [Entry, Stats | null][] = [[{ path: "", file: root }, look(root)]];
   let looks = 0;
   for (let next = queue.pop(); next; next = queue.pop()) {
     const [folder, found] = next;
-    const { ino = 0, ctimeMs = Number.NaN } = found ?? {};
-    const known = earlier?.folders.get(folder.path);
-    const same = known?.ino === ino && known.ctimeMs === ctimeMs ? known : null;
-    for (const path of same?.paths ?? []) left.set(path, earlier?.left.get(path) ?? "");
-    const [paths, inner]: [string[], Entry[]] = [[], []];
-    for (const entry of same?.inner ?? entriesIn(folder)) {
-      if (++looks % LOOKS_AT_A_TIME === 0) await nextTurn();
-      const stats = look(entry.file);
-      if (!stats) continue;
-      const stamp = stampOf(stats);
-      if (!keep(entry.path, stamp, stats)) {
-        refused.push(entry);
+    const state = `${found?.ino} ${found?.mtimeMs} ${found?.ctimeMs}`;
+    const known = earlier?.settled.get(folder.path) === state ? earlier.left : null;
+    let changed = found?.ctimeMs ?? begun;
+    for (const entry of entriesIn(folder)) {
+      const { path, file } = entry;
+      const knownStamp = known?.get(path);
+      if (knownStamp && isOfFile(knownStamp) && spares(path)) {
+        left.set(path, knownStamp);
         continue;
       }
-      left.set(entry.path, stamp);
-      if (stats.isDirectory()) {
-        inner.push(entry);
-        queue.push([entry, stats]);
-      } else paths.push(entry.path);
+      if (++looks % LOOKS_AT_A_TIME === 0) await nextTurn();
+      const stats = look(file);
+      if (!stats) continue;
+      const stamp = stampOf(stats);
+      if (keep(path, stamp, stats)) left.set(path, stamp);
+      else refused.push(entry);
+      if (!stats.isDirectory()) changed = Math.max(changed, stats.ctimeMs);
+      else if (left.has(path)) queue.push([entry, stats]);
     }
-    folders.set(folder.path, { ino, ctimeMs, paths, inner });
+    if (changed + TICK_MS < begun) settled.set(folder.path, state);
   }
   await Promise.all(refused.map(({ file }) => remove(file)));
-  return { left, folders };
+  return { left, settled };
 }
 
 function entriesIn({ path, file }: Entry): Entry[] {
@@ -90,6 +90,10 @@ function entriesIn({ path, file }: Entry): Entry[] {
   } catch (error) {
     return orAbsent(error) ?? [];
   }
+}
+
+function isOfFile(stamp: string): boolean {
+  return stamp.includes(" ");
 }
 
 /** Leaves out the change time, which moves whenever a package manager links the same file into another checkout. */

@@ -9,9 +9,10 @@ import type { Folder } from "./folder.ts";
 import { git } from "./git.ts";
 import { writeGitDir } from "./git-dir.ts";
 import type { Installed, Sources } from "./installed.ts";
-import { type Inventory, retakeInventory, type Survey, survey } from "./inventory.ts";
+import { type Inventory, type Shortcut, type Survey, survey } from "./inventory.ts";
 import type { Mirror } from "./mirror.ts";
 import type { Author } from "./repository.ts";
+import { borrowSurvey, keepSurvey } from "./surveys.ts";
 
 export interface Placement {
   head: string;
@@ -35,7 +36,7 @@ export async function placeFiles(
   await mkdir(folder.path, { recursive: true });
   await mkdir(folder.scratch, { recursive: true });
   const begun = look(dirname(folder.scratch))?.ctimeMs ?? 0;
-  const [kept, cleared] = await clearAround(folder.path, sources, installed);
+  const [kept, cleared] = await clearAround(folder.path, sources, installed, { begun, earlier: borrowSurvey(folder) });
 
   // What setup did to placed files would be undone below, so those files wait outside.
   const replaced = (kept?.replaced ?? []).map(({ path, stamp }, number) => ({
@@ -50,14 +51,20 @@ export async function placeFiles(
   ];
   for (const repository of repositories) {
     const inFolder = await folder.openGit(mirror, repository.path);
-    await inFolder(["read-tree", "--reset", "-u", repository.files]);
+    await inFolder(["read-tree", "--reset", "-u", repository.files], { config: ["checkout.workers=0"] });
     await writeAgentsGit(mirror, folder, repository, author, repository.path ? [] : sources.copies.roots);
   }
   await copyInto(folder.path, mirror.repo.path, sources.copies);
 
   for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
-  // Git, too, replaces a file and never writes into one.
-  return { kept, inventory: await retakeInventory(folder.path, cleared, begun) };
+  // Since the first survey files were made, renamed and deleted, and none was written in place.
+  const placed = await survey(folder.path, () => true, { begun, earlier: cleared, spares: () => true });
+  keepSurvey(folder, { ...placed, left: kept ? onlyTracked(placed.left, sources) : placed.left });
+  return { kept, inventory: placed.left };
+}
+
+function onlyTracked(inventory: Inventory, { entries }: Sources): Inventory {
+  return new Map([...inventory].filter(([path]) => entries.has(path)));
 }
 
 /** Deletes all but the commit's own paths and `installed`, and that too unless it is whole. */
@@ -65,20 +72,26 @@ async function clearAround(
   root: string,
   { entries }: Sources,
   installed: Installed | null,
+  since: Omit<Shortcut, "spares">,
 ): Promise<[Installed | null, Survey]> {
   const folders = foldersAbove(entries.keys());
   const belongs = (path: string, stats: Stats): boolean =>
     stats.isDirectory()
       ? folders.has(path) && (stats.mode & 0o700) === 0o700
       : entries.has(path) && (stats.mode & 0o600) === 0o600;
+  const made = new Map(installed?.created);
+  for (const { path, stamp } of installed?.replaced ?? []) if (stamp !== null) made.set(path, stamp);
+  const shortcut = { ...since, spares: (path: string) => entries.has(path) && !made.has(path) };
   if (installed) {
-    const made = new Map(installed.created);
-    for (const { path, stamp } of installed.replaced) if (stamp !== null) made.set(path, stamp);
-    const found = await survey(root, (path, stamp, stats) => made.get(path) === stamp || belongs(path, stats));
+    const found = await survey(
+      root,
+      (path, stamp, stats) => made.get(path) === stamp || belongs(path, stats),
+      shortcut,
+    );
     const movable = installed.replaced.every(({ path, stamp }) => stamp === null || !folders.has(path));
     if (movable && [...made].every(([path, stamp]) => found.left.get(path) === stamp)) return [installed, found];
   }
-  return [null, await survey(root, (path, _stamp, stats) => belongs(path, stats))];
+  return [null, await survey(root, (path, _stamp, stats) => belongs(path, stats), shortcut)];
 }
 
 /** A repository for the agent to use as it likes. It borrows the mirror's objects and has nowhere to push. */

@@ -2,13 +2,14 @@
 // but for the commit that a submodule is at.
 
 import { join } from "node:path";
-import { isWithin, look } from "./files.ts";
+import { isWithin, look, parentsOf } from "./files.ts";
 import type { Folder } from "./folder.ts";
 import { fields, type Git, line, pairs, terminated } from "./git.ts";
 import { type Installed, isInstall } from "./installed.ts";
 import { stampOf } from "./inventory.ts";
 import type { Mirror } from "./mirror.ts";
 import { ignoreRule } from "./place.ts";
+import { borrowSurvey, keepSurvey } from "./surveys.ts";
 import { indexInfo } from "./trees.ts";
 
 export interface NotTheAgents {
@@ -22,8 +23,16 @@ const BYTES = { encoding: "latin1" } as const;
 /** Running Python makes these, in a project that does not ignore them too. */
 const CACHES = ["__pycache__", ".pytest_cache"];
 
-export async function takeSnapshot(mirror: Mirror, folder: Folder, base: string, skip: NotTheAgents): Promise<string> {
+/** `indexed` is the commit that the folder's index holds, if that is known. */
+export async function takeSnapshot(
+  mirror: Mirror,
+  folder: Folder,
+  base: string,
+  skip: NotTheAgents,
+  indexed: string | null = null,
+): Promise<string> {
   const git = await folder.openGit(mirror);
+  const survey = borrowSurvey(folder);
   const created = new Map(skip.installed?.created);
   const stampAt = (path: string): string | null => {
     const stats = look(join(folder.path, path));
@@ -31,12 +40,12 @@ export async function takeSnapshot(mirror: Mirror, folder: Folder, base: string,
   };
 
   // Starting from the base each time is what drops a file that an earlier snapshot had and that is ignored now.
-  await git(["read-tree", "--reset", base]);
-  await updateTracked(git);
+  if (indexed !== base || !survey) await git(["read-tree", "--reset", base]);
+  const changed = await updateTracked(git);
 
   const added = (await listUntracked(git, base, [...skip.copied, ...outermostInstalls([...created.keys()])])).filter(
     (bytes) => {
-      const path = Buffer.from(bytes, "latin1").toString();
+      const path = decode(bytes);
       return !created.has(path) || created.get(path) !== stampAt(path);
     },
   );
@@ -46,15 +55,25 @@ export async function takeSnapshot(mirror: Mirror, folder: Folder, base: string,
     ({ path, stamp, original }) => original && stamp === stampAt(path),
   );
   if (untouched.length > 0) await restore(git, untouched, base);
-  return line(await git(["write-tree"]));
+  const tree = line(await git(["write-tree"]));
+  // The index now has these as they are, so git will no longer replace them.
+  for (const path of [...changed, ...added]) survey?.settled.delete(parentsOf(decode(path)).at(-1) ?? "");
+  if (survey) keepSurvey(folder, survey);
+  return tree;
 }
 
-async function updateTracked(git: Git): Promise<void> {
+function decode(bytes: string): string {
+  return Buffer.from(bytes, "latin1").toString();
+}
+
+/** Returns the paths that differed. */
+async function updateTracked(git: Git): Promise<string[]> {
   const changes = pairs(await git(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"], BYTES));
   const paths = (deleted: boolean): string[] =>
     changes.filter(([status]) => (status === "D") === deleted).map(([, path]) => path);
   await update(git, ["--force-remove", "--stdin"], paths(true));
   await update(git, ["--remove", "--stdin"], paths(false));
+  return changes.map(([, path]) => path);
 }
 
 /** Files that are neither in the index, ignored nor in `excluded`, those inside nested repositories too. */

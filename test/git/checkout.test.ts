@@ -1,7 +1,8 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { copyFiles } from "../../src/git/checkouts.ts";
+import { Folder } from "../../src/git/folder.ts";
 import {
   adopted,
   author,
@@ -41,6 +42,45 @@ describe("placing", () => {
     expect(filesIn(checkout.path, /^\.git\//)).toEqual(files);
     expect(sh(checkout.path, "ls; git stash list; git status --porcelain")).toBe("a.txt\nlib\nsrc");
     expect(filesIn(join(root, "outside"))).toEqual({ "b.txt": "mine\n" });
+  });
+});
+
+describe("a checkout whose files have been there a while", () => {
+  const FILES = { "src/a.txt": "a\n", "src/b.txt": "b\n", "lib/c.txt": "c\n" };
+
+  /** Placed again once its files are over a second old, from when on they are not all looked at. */
+  async function settled() {
+    const made = await project(FILES);
+    const checkout = await made.placed();
+    const place = (head = made.base): Promise<void> => checkout.place({ head, author });
+    const placedAt = statSync(join(checkout.path, ".git/index")).ctimeMs;
+    await expect.poll(Date.now, { timeout: 60_000 }).toBeGreaterThan(placedAt + 1100);
+    await place();
+    return { ...made, checkout, place };
+  }
+
+  test.each([
+    ["written in place, with its size and time kept", "cp -p src/a.txt t; echo x > src/a.txt; touch -r t src/a.txt"],
+    ["made read-only", "chmod 444 src/a.txt"],
+    ["added, with its folder's time kept", "touch src/new; touch -r lib src"],
+  ])("loses a file that was %s", async (_, change) => {
+    const { checkout, place } = await settled();
+    sh(checkout.path, change);
+    await place();
+    expect(filesIn(checkout.path)).toEqual(FILES);
+    expect(statSync(join(checkout.path, "src/a.txt")).mode & 0o600).toBe(0o600);
+    sh(checkout.path, "rm lib/c.txt; echo x > src/b.txt");
+    await checkout.scrub();
+    expect(filesIn(checkout.path)).toEqual(FILES);
+  });
+
+  test.each(["this process", "another"])("looks again at a file that a snapshot by %s took in", async (who) => {
+    const { checkout, place, base, mirror } = await settled();
+    sh(checkout.path, "chmod 444 src/a.txt");
+    if (who === "this process") await checkout.snapshot(base);
+    else await (await new Folder(checkout.path).openGit(mirror))(["update-index", "src/a.txt"]);
+    await place();
+    expect(statSync(join(checkout.path, "src/a.txt")).mode & 0o600).toBe(0o600);
   });
 });
 

@@ -1,7 +1,6 @@
-import { lstatSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { retakeInventory, survey, sweep, takeInventory } from "../../src/git/inventory.ts";
+import { type Survey, survey, sweep, takeInventory } from "../../src/git/inventory.ts";
 import { sandbox, sh, write } from "./fixtures.ts";
 
 function folder(): string {
@@ -10,17 +9,10 @@ function folder(): string {
   return root;
 }
 
-/** A time of the file system that is later than every change so far. */
-function nextTick(root: string): number {
-  const touch = (): number => {
-    writeFileSync(`${root}.tick`, "x");
-    return lstatSync(`${root}.tick`).ctimeMs;
-  };
-  for (const first = touch(); ; ) {
-    const now = touch();
-    if (now > first) return now;
-  }
-}
+const MUCH_LATER = Number.MAX_SAFE_INTEGER;
+
+const surveyOf = (root: string, begun: number, earlier: Survey | null = null, spared = true): Promise<Survey> =>
+  survey(root, () => true, { begun, earlier, spares: () => spared });
 
 test.each([
   ["a new file deep down", "echo x > a/b/c/new"],
@@ -29,24 +21,24 @@ test.each([
   ["a folder that became a link to another", "mv a/b moved; ln -s ../moved a/b"],
   ["two folders that changed places", "mv a x; mv d a; mv x d"],
   ["a folder's mode", "chmod 750 a/b/c"],
-])("an inventory that is taken again has %s", async (_, change) => {
+])("a survey that builds on an earlier one has %s", async (_, change) => {
   const root = folder();
-  const begun = nextTick(root);
-  const earlier = await survey(root, () => true);
+  sh(root, "touch -t 200001010000 . a a/b a/b/c d");
+  const earlier = await surveyOf(root, MUCH_LATER);
   sh(root, change);
-  const again = await retakeInventory(root, earlier, begun);
-  expect(again).not.toEqual(earlier.left);
-  expect(again).toEqual(await takeInventory(root));
+  const { left } = await surveyOf(root, MUCH_LATER, earlier);
+  expect(left).not.toEqual(earlier.left);
+  expect(left).toEqual(await takeInventory(root));
 });
 
-test("only a folder that last changed before the survey began is believed", async () => {
+test("a file is not looked at only if it is spared, and had settled", async () => {
   const root = folder();
-  const begun = nextTick(root);
-  const earlier = await survey(root, () => true);
-  sh(root, "echo more >> d/four"); // leaves its folder as it was, as a change within one tick does
-  expect(await retakeInventory(root, earlier, begun)).toEqual(earlier.left);
-  const sameTick = lstatSync(join(root, "d")).ctimeMs;
-  expect(await retakeInventory(root, earlier, sameTick)).toEqual(await takeInventory(root));
+  const [settled, recent] = [await surveyOf(root, MUCH_LATER), await surveyOf(root, 0)];
+  sh(root, "echo more >> d/four");
+  const now = await takeInventory(root);
+  expect((await surveyOf(root, 0, settled)).left).toEqual(settled.left);
+  expect((await surveyOf(root, 0, settled, false)).left).toEqual(now);
+  expect((await surveyOf(root, 0, recent)).left).toEqual(now);
 });
 
 test("a sweep deletes what is refused, and follows no link", async () => {

@@ -1,0 +1,30 @@
+// Remembers how this process last left a checkout, so that the next placing need not look at each tracked file again.
+//
+// Git looks at those anyway, and replaces one whose times differ from its index's, which shows in the file's folder.
+// So a survey holds for as long as nobody else has written that index.
+
+import { look } from "./files.ts";
+import type { Folder } from "./folder.ts";
+import { type Survey, stampOf } from "./inventory.ts";
+
+/** Few, since a large repository's takes megabytes. */
+const SURVEYS_KEPT = 8;
+const surveys = new Map<string, { survey: Survey; index: string }>();
+
+function indexStamp(folder: Folder): string | null {
+  const stats = look(folder.indexOf());
+  return stats && stampOf(stats);
+}
+
+/** It is forgotten until it is given back, so work on the folder that fails half way leaves none. */
+export function borrowSurvey(folder: Folder): Survey | null {
+  const known = surveys.get(folder.path);
+  surveys.delete(folder.path);
+  return known && known.index === indexStamp(folder) ? known.survey : null;
+}
+
+export function keepSurvey(folder: Folder, survey: Survey): void {
+  const index = indexStamp(folder);
+  if (index) surveys.set(folder.path, { survey, index });
+  for (const oldest of [...surveys.keys()].slice(0, -SURVEYS_KEPT)) surveys.delete(oldest);
+}
