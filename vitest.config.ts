@@ -9,8 +9,23 @@ export default defineConfig({
     // Most tests wait on other processes, so a small machine is kept busier than vitest would by default.
     maxWorkers: "100%",
     projects: [
-      { test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/real/**", MATRIX], ...shared } },
+      {
+        test: {
+          name: "main",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/real/**", "test/machines/**", MATRIX],
+          ...shared,
+        },
+      },
       { test: { name: "real", include: ["test/real/*.test.ts"], ...shared } },
+      {
+        test: {
+          name: "postgres",
+          include: ["test/machines/*.test.ts", "test/store/suite/*.test.ts"],
+          ...shared,
+          globalSetup: [shared.globalSetup, "test/machines/global-setup.ts"],
+        },
+      },
       {
         test: {
           name: "crash",

@@ -81,10 +81,6 @@ export function namesClash(one: string, other: string): boolean {
 }
 
 /** `wanted`, or the nearest name that clashes with no branch and with nothing in `taken`. */
-export async function freeBranchName(path: string, wanted: string, taken: string[] = []): Promise<string> {
-  return nameBeside([...(await listBranches(userGit(path))).keys(), ...taken], wanted);
-}
-
 export function nameBeside(names: string[], wanted: string): string {
   // No number helps when a branch has the name of the folder, so the name then does without one.
   const folderTaken = names.some((name) => wanted.toLowerCase().startsWith(`${name.toLowerCase()}/`));

@@ -1,4 +1,4 @@
-// The routes about this machine: its agents, and the repositories that it has worked in.
+// The routes about this machine: its agents, the repositories that it has worked in, and the workers beside it.
 
 import { existsSync } from "node:fs";
 import * as z from "zod";
@@ -8,6 +8,7 @@ import { type AgentView, viewAgent } from "../app/agents.ts";
 import { loadHomeConfig } from "../config/load.ts";
 import { Failure } from "../core/errors.ts";
 import type { Roles } from "../core/settings.ts";
+import { viewWorker, type WorkerView } from "../core/workers.ts";
 import { findRepository } from "../git/repository.ts";
 import { agentNamed } from "../worker/admission.ts";
 import type { Host } from "../worker/shift.ts";
@@ -15,6 +16,19 @@ import { PAGING, pageOf, type Route, type Services } from "./router.ts";
 import { AGENT, list } from "./schemas.ts";
 
 const RECENT = 100;
+
+const WORKER: z.ZodType<WorkerView> = z.object({
+  id: z.string(),
+  place: z.string().describe("Its machine and its home there."),
+  pid: z.int(),
+  version: z.string(),
+  status: z.enum(["idle", "working", "draining", "lost"]),
+  agents: z.array(z.string()),
+  parallel: z.int(),
+  goals: z.array(z.object({ plan: z.string(), goal: z.string() })),
+  lastSeen: z.string(),
+  cannotTake: z.array(z.object({ plan: z.string(), reason: z.string() })),
+});
 
 export function addMachine(route: Route, { context, store, host }: Services): void {
   route(
@@ -33,6 +47,18 @@ export function addMachine(route: Route, { context, store, host }: Services): vo
     async ({ name }) => {
       await store.logins.hear(loginOf(requireAgent(host(), name), context.env).id, { kind: "reset" });
       return viewer(host())(name);
+    },
+  );
+  route(
+    "GET /workers",
+    {
+      summary: "Each worker that stands by, with its load and when it was last seen.",
+      query: PAGING,
+      answer: list(WORKER),
+    },
+    async ({ query }) => {
+      const workers = new Map((await store.workers.list()).map((worker) => [worker.id, viewWorker(worker)]));
+      return pageOf([...workers.keys()], query, async (id) => workers.get(id));
     },
   );
   route(

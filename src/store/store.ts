@@ -14,6 +14,7 @@ import { migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { Outbox } from "./outbox.ts";
 import { Plans } from "./plans.ts";
+import { Removals } from "./removals.ts";
 import { Rooms } from "./rooms.ts";
 import { Sessions } from "./sessions.ts";
 import { IN_MEMORY, openSqliteDatabase } from "./sqlite.ts";
@@ -33,6 +34,7 @@ export interface Store {
   holders: Holders;
   logins: Logins;
   imports: Imports;
+  removals: Removals;
   outbox: Outbox;
   rooms: Rooms;
   close(): Promise<void>;
@@ -42,10 +44,14 @@ export interface StoreOptions {
   /** Without it, a home that has no store yet gives an empty one and stays untouched. */
   create: boolean;
   keepWaiting?: KeepWaiting;
+  /** Null for the home's own SQLite file, whatever the environment says. */
+  url?: string | null;
 }
 
-export async function openStore(home: string, { create, keepWaiting }: StoreOptions): Promise<Store> {
-  const url = databaseUrl();
+export async function openStore(
+  home: string,
+  { create, keepWaiting, url = databaseUrl() }: StoreOptions,
+): Promise<Store> {
   const path = join(home, "store.db");
   const db = url
     ? await (await import("./postgres/postgres.ts")).openPostgresDatabase(url, keepWaiting)
@@ -71,6 +77,7 @@ export function storeOn(db: Database, isDead: IsDead): Store {
     logins: new Logins(db, holders),
     ledger: new Ledger(db),
     imports: new Imports(db),
+    removals: new Removals(db),
     evidence: new EvidenceLog(db, plans),
     transcripts: new Transcripts(db, plans),
     sessions: new Sessions(db, holders),

@@ -1,8 +1,12 @@
-// Removes the checkouts of finished plans, and says why each of the others stays.
+// Removes the checkouts of finished plans and their refs at the origin, and says why each other checkout stays.
 
+import { hasCode } from "../core/errors.ts";
 import type { Plan } from "../core/plan.ts";
+import { commitsOf } from "../core/workers.ts";
 import { type CheckoutListing, listCheckouts, listPools, removeCheckout } from "../git/checkouts.ts";
+import { look } from "../git/files.ts";
 import { openMirror } from "../git/mirror.ts";
+import { mirrorWith } from "../git/origin-clone.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 
@@ -21,6 +25,16 @@ export interface Cleaning {
   freedBytes: number;
   keptBytes: number;
   checkouts: CleanedCheckout[];
+  refs: CleanedRefs[];
+}
+
+/** The refs through which a plan's commits travelled between machines. */
+export interface CleanedRefs {
+  plan: string;
+  origin: string;
+  count: number;
+  /** Why they are still there, or null. */
+  kept: string | null;
 }
 
 /** With no `plan`, every plan in the home. */
@@ -30,6 +44,10 @@ export async function cleanCheckouts(
   { plan: only, dryRun }: { plan?: string; dryRun: boolean },
 ): Promise<Cleaning> {
   const known = new Set(await store.plans.ids());
+  const refs = await cleanRefs(store, home, only === undefined ? [...known] : [only], {
+    named: only !== undefined,
+    dryRun,
+  });
   const checkouts: CleanedCheckout[] = [];
   for (const plan of only === undefined ? await listPools(home) : [(await store.plans.read(only)).plan.id]) {
     for (const checkout of await listCheckouts(home, plan)) {
@@ -42,7 +60,38 @@ export async function cleanCheckouts(
   }
   const total = (kept: boolean): number =>
     checkouts.reduce((sum, checkout) => sum + (Boolean(checkout.kept) === kept ? checkout.bytes : 0), 0);
-  return { dryRun, freedBytes: total(false), keptBytes: total(true), checkouts };
+  return { dryRun, freedBytes: total(false), keptBytes: total(true), checkouts, refs };
+}
+
+/** Each commit that the plan names is first brought here, so that none is lost with its ref. */
+async function cleanRefs(
+  store: Store,
+  home: string,
+  ids: string[],
+  options: { named: boolean; dryRun: boolean },
+): Promise<CleanedRefs[]> {
+  const listings = new Map<string, Promise<Map<string, string[]>>>();
+  const cleaned: CleanedRefs[] = [];
+  for (const id of store.shared ? ids : []) {
+    const { plan, driven } = await store.plans.read(id);
+    if (!plan.repo.origin || !isFinished(plan) || driven) continue;
+    if (!options.named && !look(openMirror(home, plan.repo, "none").path)) continue;
+    const row = { plan: id, origin: plan.repo.origin };
+    try {
+      const mirror = await mirrorWith(home, plan.repo, [plan.base]);
+      if (!mirror.origin) continue;
+      if (!listings.has(plan.repo.id)) listings.set(plan.repo.id, mirror.origin.refs());
+      const refs = (await listings.get(plan.repo.id))?.get(id) ?? [];
+      if (refs.length === 0) continue;
+      if (!options.dryRun) await mirror.obtain(commitsOf(plan, plan.goals));
+      if (!options.dryRun) await mirror.origin.remove(refs);
+      cleaned.push({ ...row, count: refs.length, kept: null });
+    } catch (error) {
+      if (!hasCode(error, "NO_ORIGIN", "GIT_FAILED")) throw error;
+      cleaned.push({ ...row, count: 0, kept: error.message });
+    }
+  }
+  return cleaned;
 }
 
 function isFinished({ phase }: Plan): boolean {

@@ -6,8 +6,9 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Failure, hasCode, messageOf } from "../core/errors.ts";
 import { viewPlan } from "../core/status.ts";
+import { commitsOf } from "../core/workers.ts";
 import { look, remove } from "../git/files.ts";
-import { openMirror } from "../git/mirror.ts";
+import { mirrorWith } from "../git/origin-clone.ts";
 import { publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
@@ -83,7 +84,8 @@ async function writeFiles(store: Store, home: string, reading: PlanReading, draf
     at: new Date(record.at).toISOString(),
   }));
   const hasWork = bundledRefs(plan).length > 0;
-  if (hasWork) await writeBundle(openMirror(home, plan.repo, "none"), plan, join(draft, FILES.bundle));
+  if (hasWork)
+    await writeBundle(await mirrorWith(home, plan.repo, commitsOf(plan, plan.goals)), plan, join(draft, FILES.bundle));
   const document = documentOf(plan, viewPlan(plan, revision, driven));
   await writeFile(join(draft, FILES.goals), `${JSON.stringify(document, null, 2)}\n`);
   return Object.values(FILES).filter((name) => hasWork || name !== FILES.bundle);

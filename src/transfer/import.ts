@@ -8,7 +8,8 @@ import { type ImportedPlan, importPlan, keyOf } from "../core/imported.ts";
 import type { Origin, Plan } from "../core/plan.ts";
 import type { Settings } from "../core/settings.ts";
 import { type Mirror, openMirror } from "../git/mirror.ts";
-import { type Author, branchTip, freeBranchName, type Repository } from "../git/repository.ts";
+import { withNeeds } from "../git/origin-clone.ts";
+import { type Author, nameBeside, type Repository } from "../git/repository.ts";
 import type { Store } from "../store/store.ts";
 import { withLock } from "../system/lock.ts";
 import { type Footing, findFooting } from "./commits.ts";
@@ -47,7 +48,20 @@ export function importSource(store: Store, to: Destination, source: Source): Pro
       if (same) return { id: same.id, notes: [alreadyHere(same, footing.origin)] };
 
       const id = await store.plans.freeId(slugOf(source.name));
-      const plan = { ...describe(to, source), ...footing, id, ...(await placeBranch(mirror, id, footing, plans)) };
+      const commits = new Set([
+        footing.base,
+        footing.tip,
+        ...footing.goals.flatMap(({ work }) => work?.snapshot?.commit ?? []),
+      ]);
+      await mirror.origin?.push([...commits].map((commit) => ({ commit, ref: `${id}/imported/${commit}` })));
+      const repo = await withNeeds(to.repo, to.settings);
+      const plan = {
+        ...describe(to, source),
+        ...footing,
+        id,
+        repo,
+        ...(await placeBranch(mirror, id, footing, plans)),
+      };
       try {
         await store.imports.add({ ...source, isSame, make: (now) => importPlan(plan, now) });
         return { id, notes: [...source.notes, ...notes] };
@@ -93,9 +107,10 @@ async function placeBranch(
 ): Promise<Pick<ImportedPlan, "branch" | "published">> {
   const taken = others.map(({ branch }) => branch.name);
   const wanted = `steadyhand/${id}`;
-  if (tip !== base && !taken.includes(wanted) && (await branchTip(mirror.repo.path, wanted)) === tip) {
+  const branches = await mirror.branches();
+  if (tip !== base && !taken.includes(wanted) && branches.get(wanted) === tip) {
     return { branch: wanted, published: true };
   }
-  const branch = await freeBranchName(mirror.repo.path, wanted, taken);
+  const branch = nameBeside([...branches.keys(), ...taken], wanted);
   return { branch, published: tip !== base && (await mirror.publish(branch, tip, [])) === "moved" };
 }

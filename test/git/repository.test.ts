@@ -1,7 +1,14 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { branchTip, findRepository, freeBranchName, inspectRepository } from "../../src/git/repository.ts";
+import {
+  branchTip,
+  findRepository,
+  inspectRepository,
+  listBranches,
+  nameBeside,
+  userGit,
+} from "../../src/git/repository.ts";
 import { author, filesIn, makeRepository, sandbox, sh, write } from "./fixtures.ts";
 
 test("a repository has one id from every subfolder and worktree, and a clone has another", async () => {
@@ -66,9 +73,9 @@ test.each([
   [["steadyhand", "steadyhand-x"], "steadyhand-x-2"],
 ])("next to the branches %j, the free name is %s", async (branches, expected) => {
   const repo = makeRepository(join(sandbox(), "repo"), {});
-  expect(await freeBranchName(repo, "steadyhand/x", branches)).toBe(expected);
+  expect(nameBeside(branches, "steadyhand/x")).toBe(expected);
   for (const branch of branches) sh(repo, `git branch ${branch}`);
-  expect(await freeBranchName(repo, "steadyhand/x")).toBe(expected);
+  expect(nameBeside([...(await listBranches(userGit(repo))).keys()], "steadyhand/x")).toBe(expected);
 });
 
 test("only a branch has a tip, not a tag or a folder of branches", async () => {

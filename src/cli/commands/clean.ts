@@ -19,7 +19,7 @@ export async function clean(plan: string | undefined, options: Printing & { dryR
   const cleaning = await withStore(context, { create: false }, (store) =>
     cleanCheckouts(store, context.home, { plan, dryRun: options.dryRun === true }),
   );
-  print(options, cleaning, describeCleaning);
+  print(options, cleaning, () => [describeCleaning(cleaning), ...describeRefs(cleaning)].join("\n"));
 }
 
 function describeCleaning({ dryRun, checkouts, freedBytes, keptBytes }: Cleaning): string {
@@ -33,6 +33,16 @@ function describeCleaning({ dryRun, checkouts, freedBytes, keptBytes }: Cleaning
   const stay = checkouts.filter(({ kept }) => kept).length;
   const freed = `${count(checkouts.length - stay, "checkout")} ${gone} (${size(freedBytes)})`;
   return `${columns(rows)}\n\n${freed}, ${stay} kept (${size(keptBytes)}).`;
+}
+
+function describeRefs({ dryRun, refs }: Cleaning): string[] {
+  return refs.map(({ plan, origin, count: amount, kept }) =>
+    oneLine(
+      kept
+        ? `The refs of ${plan} stay. ${kept}`
+        : `${count(amount, "ref")} of ${plan} ${dryRun ? "would be removed" : "removed"} from ${origin}.`,
+    ),
+  );
 }
 
 function size(bytes: number): string {

@@ -1,0 +1,110 @@
+// Moves a home's plans and chats from its SQLite file into a shared store. It can be cut short, and run again.
+
+import { Failure, hasCode } from "../core/errors.ts";
+import type { Goal, Plan } from "../core/plan.ts";
+import { commitsOf } from "../core/workers.ts";
+import { look } from "../git/files.ts";
+import { openMirror } from "../git/mirror.ts";
+import { withNeeds } from "../git/origin-clone.ts";
+import { branchTip, findRepository, nameBeside } from "../git/repository.ts";
+import type { Store } from "../store/store.ts";
+import { placeOf } from "../system/shared-store.ts";
+
+export interface MigratedPlan {
+  /** Its id in the home. */
+  from: string;
+  /** Its id in the shared store, where another plan may have had that one. */
+  id: string;
+  outcome: "moved" | "already_moved";
+  branch: string;
+  /** Null if its repository has none, or is gone. Only this machine can then work on it. */
+  origin: string | null;
+}
+
+export interface Migration {
+  dryRun: boolean;
+  database: string;
+  plans: MigratedPlan[];
+  chats: number;
+}
+
+interface Stores {
+  home: string;
+  own: Store;
+  shared: Store;
+}
+
+export async function migrateHome(stores: Stores, dryRun: boolean): Promise<Migration> {
+  const { home, own, shared } = stores;
+  const ids = (await own.plans.ids()).reverse();
+  await requireQuiet(own, ids);
+  const plans: MigratedPlan[] = [];
+  for (const id of ids) plans.push(await movePlan(stores, id, dryRun));
+  const known = new Set(await shared.sessions.ids({ busy: false }));
+  const chats = (await own.sessions.ids({ busy: false })).filter((id) => !known.has(id));
+  for (const id of dryRun ? [] : chats) {
+    await shared.removals.takeChat(own.removals, { ...(await own.sessions.read(id)).session, place: placeOf(home) });
+  }
+  return { dryRun, database: shared.shared ?? "", plans, chats: chats.length };
+}
+
+async function requireQuiet(own: Store, ids: string[]): Promise<void> {
+  const standing = (await own.workers.list()).find(({ lost }) => !lost);
+  let running = standing && `A worker (process ${standing.pid}) stands by on this home. Stop it`;
+  for (const id of ids) {
+    if (!running && (await own.plans.read(id)).driven)
+      running = `Plan ${id} is running. Pause it without STEADYHAND_DATABASE_URL set`;
+  }
+  if (running) throw new Failure("WRONG_STATE", `Nothing was moved. ${running}, and try again.`);
+}
+
+async function movePlan(stores: Stores, from: string, dryRun: boolean): Promise<MigratedPlan> {
+  const { own, shared } = stores;
+  const { plan: before, revision } = await own.plans.read(from);
+  const twin = await twinOf(shared, before);
+  let plan = twin;
+  while (!plan) {
+    plan = await sharedForm(stores, before, await shared.plans.freeId(from), dryRun);
+    if (dryRun) break;
+    await shared.removals.takePlan(own.removals, from, { plan, revision }).catch((error: unknown) => {
+      if (!hasCode(error, "PLAN_EXISTS")) throw error;
+      plan = undefined; // another machine took that id a moment ago
+    });
+  }
+  if (!dryRun && before.phase.kind === "active") {
+    // Left as it is, a worker without the database's address would do the same work again.
+    await own.plans.commit(from, { type: "pause" });
+    await own.plans.commit(from, { type: "note", text: `Moved to ${shared.shared}, as ${plan.id}. It goes on there.` });
+  }
+  const outcome = twin ? "already_moved" : "moved";
+  return { from, id: plan.id, outcome, branch: plan.branch.name, origin: plan.repo.origin ?? null };
+}
+
+async function twinOf(shared: Store, { id, createdAt, base }: Plan): Promise<Plan | undefined> {
+  for (const other of (await shared.plans.ids()).filter((other) => other.startsWith(id))) {
+    const { plan } = await shared.plans.read(other);
+    if (plan.createdAt === createdAt && plan.base === base) return plan;
+  }
+  return undefined;
+}
+
+/** The plan as other machines can use it, with its commits and its branch at the origin. */
+async function sharedForm({ home }: Stores, plan: Plan, id: string, dryRun: boolean): Promise<Plan> {
+  // A goal that stays on this machine keeps its checkout, with any files that were never saved.
+  const placed = (goal: Goal): Goal => (goal.base === null ? goal : { ...goal, place: placeOf(home) });
+  const moved = { ...plan, id, goals: plan.goals.map(placed) };
+  const found = look(plan.repo.path) && (await findRepository(plan.repo.path).catch(() => null));
+  if (!found?.origin) return moved;
+  const repo = await withNeeds(found, plan.settings);
+  if (dryRun) return { ...moved, repo };
+
+  const mirror = openMirror(home, { ...repo, id: plan.repo.id }, "none");
+  await mirror.origin?.push(commitsOf(plan, plan.goals).map((commit) => ({ commit, ref: `${id}/moved/${commit}` })));
+  let { name, at } = plan.branch;
+  // A branch that the user has deleted is not brought back, but its name must not be another's.
+  const kept = at !== null && (await branchTip(repo.path, name)) !== null;
+  const branches = await mirror.branches();
+  if (branches.get(name) !== at) name = nameBeside([...branches.keys()], name);
+  if (at !== null && kept) await mirror.publish(name, at, []);
+  return { ...moved, repo, branch: { name, at } };
+}
