@@ -10,7 +10,7 @@ import type { Goal, Plan } from "../core/plan.ts";
 import { draftOutline } from "../core/planning.ts";
 import { acceptedPaths, currentProof } from "../core/proof.ts";
 import { type PlanView, viewGoal, viewPlan, withUndelivered } from "../core/status.ts";
-import { openMirror } from "../git/mirror.ts";
+import { mirrorWith } from "../git/origin-clone.ts";
 import { type LedgerEntry, publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
@@ -173,7 +173,9 @@ async function diffOf(home: string, plan: Plan, goal: Goal | null): Promise<Diff
   const from = goal ? (goal.base ?? plan.tip) : plan.base;
   const to = goal ? (goal.snapshot?.commit ?? from) : plan.tip;
   const text =
-    from === to ? "" : await openMirror(home, plan.repo, "none").diff(from, to, { maxBytes: LONGEST_DIFF + 1000 });
+    from === to
+      ? ""
+      : await (await mirrorWith(home, plan.repo, [from, to])).diff(from, to, { maxBytes: LONGEST_DIFF + 1000 });
   const cut = Buffer.byteLength(text) > LONGEST_DIFF;
   return { from, to, cut, diff: cut ? text.slice(0, text.lastIndexOf("\ndiff --git ") + 1) : text };
 }

@@ -55,7 +55,7 @@ test("a queued plan says that no worker runs, is shared by those that come, and 
   expect((await there("diff")).stdout).toContain("+++ b/G2");
   expect((await there("verify")).code).toBe(0);
   expect((await there("export", join(w.root, "exported"))).code).toBe(0);
-  expect((await there("merge", "--json")).json).toMatchObject({ outcome: "fast_forward", commit: tip });
+  expect((await there("merge", "--json")).json).toMatchObject({ outcome: "fast_forwarded", commit: tip });
 
   expect(w.atOrigin("for-each-ref", "refs/steadyhand")).toMatch(/two\/G1\/e\d+-\d+/);
   await until(async () => (await w.cli("clean", "--json")).json.refs.length > 0);

@@ -4,7 +4,16 @@ import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { goalPath, planPath, withQuery } from "../paths.ts";
 import { cache, refresh } from "./cache.ts";
 import { post, read } from "./http.ts";
-import type { AgentView, GoalDetail, LedgerItem, List, PlanSummary, PlanView, SessionSummary } from "./types.ts";
+import type {
+  AgentView,
+  GoalDetail,
+  LedgerItem,
+  List,
+  PlanSummary,
+  PlanView,
+  SessionSummary,
+  WorkerView,
+} from "./types.ts";
 
 export function useRead<T>(queryKey: unknown[], route: string) {
   return useQuery({ queryKey, queryFn: ({ signal }) => read<T>(route, signal) });
@@ -25,6 +34,7 @@ export const usePlans = () => useList<PlanSummary>(["plans"], "/plans");
 export const useSessions = () => useList<SessionSummary>(["sessions"], "/sessions");
 /** A limit ends and a window resets with time alone, which no event tells of. */
 export const useAgents = () => useList<AgentView>(["agents"], "/agents", 60_000);
+export const useWorkers = () => useList<WorkerView>(["workers"], "/workers", 5000);
 export const useRepos = () => useList<{ id: string; path: string }>(["plans", "repos"], "/repos");
 export const usePlan = (id: string) => useRead<PlanView>(["plan", id], planPath(id));
 export const useGoal = (id: string, goal: string) =>

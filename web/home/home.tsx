@@ -1,4 +1,4 @@
-// What needs the user, then the plans of every repository, then each agent's usage.
+// What needs the user, then the plans of every repository, then each agent's usage, and the workers.
 
 import { ClipboardList, Plus } from "lucide-react";
 import { Link } from "wouter";
@@ -10,6 +10,7 @@ import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
 import { Agents } from "./agents.tsx";
 import { isFinished, needsUser, PlanRow } from "./plans.tsx";
+import { Workers } from "./workers.tsx";
 
 export function Home() {
   const w = useWords();
@@ -77,6 +78,7 @@ export function Home() {
           }}
         </Await>
         <Agents />
+        <Workers />
       </Body>
     </>
   );

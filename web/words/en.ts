@@ -132,6 +132,13 @@ export const en = {
     resets: (when: string) => `Resets ${when}`,
     reset: "Try again now",
   },
+  workers: {
+    title: "Workers",
+    status: { idle: "Idle", working: "Working", draining: "Draining", lost: "Lost" },
+    load: (goals: number, most: number) => `${goals} of ${most} goals`,
+    seen: (when: string) => `Last seen ${when}`,
+    cannotTake: (plan: string) => `Cannot take ${plan}.`,
+  },
   brief: {
     label: "Brief",
     submit: "Make a draft",

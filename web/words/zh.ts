@@ -121,6 +121,13 @@ export const zh: typeof en = {
     resets: (when) => `${when} 重置`,
     reset: "立即重试",
   },
+  workers: {
+    title: "工作进程",
+    status: { idle: "空闲", working: "工作中", draining: "正在收尾", lost: "已失联" },
+    load: (goals, most) => `${goals} / ${most} 个目标`,
+    seen: (when) => `最近在线：${when}`,
+    cannotTake: (plan) => `无法承接 ${plan}。`,
+  },
   brief: {
     label: "需求",
     submit: "生成草案",

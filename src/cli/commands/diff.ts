@@ -1,7 +1,7 @@
 // diff: what a plan, or one of its goals, has changed.
 
 import { goalOf } from "../../core/goals.ts";
-import { openMirror } from "../../git/mirror.ts";
+import { mirrorWith } from "../../git/origin-clone.ts";
 import { patchBetween } from "../../git/patch.ts";
 import { stripControl } from "../../system/text.ts";
 import { type Colors, colorsFor, type Printing, pour, toJson } from "../output.ts";
@@ -17,7 +17,7 @@ export function diff(id: string | undefined, options: DiffOptions): Promise<void
     const goal = options.goal === undefined ? null : goalOf(plan, options.goal);
     const from = goal ? (goal.base ?? plan.tip) : plan.base;
     const to = goal ? (goal.snapshot?.commit ?? from) : plan.tip;
-    const mirror = openMirror(context.home, plan.repo, "none");
+    const mirror = await mirrorWith(context.home, plan.repo, [from, to]);
     if (!options.json && !options.stat && !process.stdout.isTTY) {
       process.stdout.write(await patchBetween(mirror.git, from, to));
       return;

@@ -26,6 +26,12 @@ export function addServing(program: Command): void {
     .option("--allow-host <name>", "a name by which it is reached, as through a tunnel; can be repeated", repeatable)
     .option(...CLONE, repeatable)
     .action(lazy(() => import("../commands/serve.ts"), "serve"));
+  program
+    .command("worker")
+    .description("Stay, drive every plan that nothing else drives, and run the primer")
+    .option(...CLONE, repeatable)
+    .addHelpText("after", "\nExamples:\n  steadyhand worker\n  steadyhand worker --clone ~/src/app")
+    .action(lazy(() => import("../commands/worker.ts"), "worker"));
   add(program, "workers", "List the workers that stand by, their load, and when each was last seen", "workers").action(
     lazy(() => import("../commands/workers.ts"), "workers"),
   );

@@ -41,9 +41,4 @@ export function addWorking(program: Command): void {
   ofPlan(add(program, "cancel", "End a plan for good; what has landed stays", "cancel config-loader")).action(
     lazy(control, "cancel"),
   );
-  program
-    .command("worker")
-    .description("Stay, drive every plan that nothing else drives, and run the primer")
-    .addHelpText("after", "\nExample:\n  steadyhand worker")
-    .action(lazy(() => import("../commands/worker.ts"), "worker"));
 }

@@ -44,7 +44,8 @@ export function beginWrite(scope: Scope): string[] {
  * receipt tells, after a connection has dropped, whether its last commit went through.
  */
 export function commit({ id, serial }: Connection, entries: readonly FeedChange[], withReceipt: boolean): string[] {
-  const receipt = `insert into receipts select '${id}', ${serial}, ${NOW} where pg_current_xact_id_if_assigned() is not null
+  const wrote = entries.length > 0 ? "true" : "pg_current_xact_id_if_assigned() is not null";
+  const receipt = `insert into receipts select '${id}', ${serial}, ${NOW} where ${wrote}
     on conflict (connection) do update set serial = excluded.serial, at = excluded.at`;
   const head = "(select coalesce(max(position), 0) from feed)";
   const numbered = entries.flatMap((entry) => {
