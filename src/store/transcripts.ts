@@ -43,14 +43,15 @@ type Place = Pick<Tables["transcripts"], "plan_id" | "edition" | "goal_id" | "tu
 
 export async function insertChunks(sql: Sql, place: Place, chunks: readonly Chunk[]): Promise<void> {
   const after = (await nextPosition(sql, "transcripts", place.plan_id)) - 1;
-  const rows = chunks
+  const { plan_id, edition, goal_id, turn, at } = place;
+  const rows: Tables["transcripts"][] = [];
+  for (const { session, role, kind, text: whole } of chunks) {
     // Each tool chunk stands for one call, so a long title is cut and not continued.
-    .flatMap((chunk) =>
-      pieces(chunk.text)
-        .slice(0, chunk.kind === "tool" ? 1 : undefined)
-        .map((text) => ({ ...chunk, text })),
-    )
-    .map((chunk, index) => ({ ...place, ...chunk, position: after + 1 + index }));
+    for (const text of pieces(whole).slice(0, kind === "tool" ? 1 : undefined)) {
+      // Spelt out, since spreading two objects into each row costs more time and memory than inserting it.
+      rows.push({ plan_id, edition, goal_id, turn, at, session, role, kind, text, position: after + rows.length + 1 });
+    }
+  }
   for (let from = 0; from < rows.length; from += ROWS_AN_INSERT) {
     await sql
       .insertInto("transcripts")

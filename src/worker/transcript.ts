@@ -53,7 +53,7 @@ export class Transcript {
     if (text === "") return;
     const last = this.#batch.at(-1);
     if (last?.kind === kind && this.#streams.has(kind)) last.text += text;
-    else this.#batch.push({ ...this.#speaker, kind, text });
+    else this.#batch.push({ kind, text, ...this.#speaker });
     this.#size += text.length;
     if (this.#size >= BATCH_CHARACTERS) this.#flush();
     else this.#timer ??= setTimeout(() => this.#flush(), BATCH_MS);
