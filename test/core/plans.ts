@@ -1,35 +1,82 @@
-// A new plan, and a run of checks, for tests of the core alone.
+// New plans, runs of checks and refusals, for tests of the core alone.
 
+import { expect } from "vitest";
 import { DEFAULT_BUDGET } from "../../src/core/budget.ts";
-import { createPlan } from "../../src/core/create.ts";
+import { createPlan, type NewPlan } from "../../src/core/create.ts";
+import { type ErrorCode, Failure } from "../../src/core/errors.ts";
 import type { GoalOutline } from "../../src/core/outline.ts";
-import type { CheckRun, Plan } from "../../src/core/plan.ts";
-import type { Settings } from "../../src/core/settings.ts";
+import type { CheckRun, Evidence, Plan } from "../../src/core/plan.ts";
+import { DEFAULT_LIMITS, type Limits, type Roles, type Settings } from "../../src/core/settings.ts";
 
-export function planOf(goals: GoalOutline[], settings: Pick<Settings, "roles" | "limits">): Plan {
-  const given = {
+/** A goal with one criterion, whose check is its title in small letters. It follows the goal above it. */
+export function goal(title: string, more: Partial<GoalOutline> = {}): GoalOutline {
+  const criteria = [{ text: `${title} holds.`, check: title.toLowerCase() }];
+  return { title, objective: "", criteria, after: null, ...more };
+}
+
+/** Goals that need nothing of each other. */
+export const apart = (...titles: string[]): GoalOutline[] => titles.map((title) => goal(title, { after: [] }));
+
+export interface Given extends Partial<Omit<NewPlan, "outline" | "settings" | "budget">> {
+  goals?: GoalOutline[];
+  /** The plan-wide checks. */
+  checks?: string[];
+  roles?: Partial<Roles>;
+  limits?: Partial<Limits>;
+  budget?: Partial<NewPlan["budget"]>;
+}
+
+/** Unless told otherwise: the goal "One", the plan-wide check `suite`, and an agent of its own for each role. */
+export function newPlan({ goals = [goal("One")], checks = ["suite"], roles, limits, budget, ...more }: Given = {}) {
+  const settings: Settings = {
+    setup: null,
+    copy: [],
+    checks,
+    guard: [],
+    parallelChecks: false,
+    budget: {},
+    roles: { planner: ["pat"], owner: ["olly"], reviewer: ["rex"], arbiter: ["abe"], ...roles },
+    limits: { ...DEFAULT_LIMITS, ...limits },
+  };
+  return {
     id: "plan",
     repo: { id: "repo", path: "/repo" },
     author: { name: "Author", email: "author@example.com" },
     base: "base",
-    settings: { setup: null, copy: [], checks: ["suite"], guard: [], parallelChecks: false, budget: {}, ...settings },
-    budget: DEFAULT_BUDGET,
+    settings,
+    budget: { ...DEFAULT_BUDGET, ...budget },
     text: "",
     outline: { title: "Plan", context: "", checks: [], goals },
     branch: "branch",
     draft: false,
-  };
-  return createPlan(given, 0).plan;
+    ...more,
+  } satisfies NewPlan;
+}
+
+export function planOf(goals: GoalOutline[], { roles, limits }: Pick<Settings, "roles" | "limits">): Plan {
+  return createPlan(newPlan({ goals, roles, limits }), 0).plan;
+}
+
+/** A pass, unless `more` says otherwise. */
+export function evidenceOf(command: string, commit: string, more: Partial<Evidence> = {}): Evidence {
+  const pass = { outcome: "exited", exitCode: 0, ranNoTests: false, flaky: false, reused: false } as const;
+  return { id: "1", command, commit, durationMs: 0, ...pass, ...more };
 }
 
 export function runOf(commit: string, commands: string[], passes: boolean): CheckRun {
-  const result = {
-    outcome: "exited",
-    exitCode: passes ? 0 : 1,
-    ranNoTests: false,
-    flaky: false,
-    reused: false,
-  } as const;
-  const evidence = commands.map((command) => ({ id: "1", command, commit, durationMs: 0, ...result }));
+  const evidence = commands.map((command) => evidenceOf(command, commit, { exitCode: passes ? 0 : 1 }));
   return { commit, failedSetup: null, evidence };
 }
+
+/** The refusal that `act` throws, as "CODE: message". */
+export function refusal(act: () => unknown): `${ErrorCode}: ${string}` {
+  try {
+    act();
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return `${error.code}: ${error.message}`;
+  }
+  return expect.unreachable("It was not refused.");
+}
+
+export const stale = (what: string): string => `STALE_RESULT: ${what} no longer applies: the plan has moved on.`;
