@@ -60,6 +60,11 @@ function apply(db: Database, migration: Migration): Promise<void> {
   return db.write(async (sql) => {
     await raw`create table if not exists migrations (
       number integer primary key, name text not null, checksum text not null)`.execute(sql);
+    // Every write to a server leaves a receipt, whatever the schema.
+    if (db.server) {
+      await raw`create table if not exists receipts (
+        connection text primary key, serial bigint not null, at bigint not null)`.execute(sql);
+    }
     for (const statement of statements) {
       // SQLite's integers have 64 bits, which PostgreSQL calls by another name.
       await raw.raw(db.server ? statement.replace(/\binteger\b/g, "bigint") : statement).execute(sql);
