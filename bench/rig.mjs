@@ -6,6 +6,7 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import which from "which";
@@ -116,14 +117,22 @@ export function rig(configFor, files = { "README.md": "A project.\n" }) {
     },
     /** `node` are arguments for Node itself. */
     async serve(node = []) {
-      const child = spawn(process.execPath, [...node, CLI, "serve", "--json", "--port", "0"], {
-        ...options,
-        stdio: ["ignore", "pipe", "ignore"],
+      const child = spawn(process.execPath, [...node, CLI, "serve", "--json", "--port", "0"], options);
+      let complaints = "";
+      child.stderr.on("data", (text) => {
+        complaints += text;
       });
-      const { url, tokenFile } = JSON.parse((await once(child.stdout, "data"))[0]);
+      const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+      const nextJson = async () => {
+        const { value, done } = await lines.next();
+        if (done) throw new Error(`serve has ended: ${complaints}`);
+        return JSON.parse(value);
+      };
+      const { url, tokenFile } = await nextJson();
       const token = readFileSync(tokenFile, "utf8");
       return {
         child,
+        nextJson,
         url,
         token,
         headers: { authorization: `Bearer ${token}` },

@@ -1,6 +1,5 @@
 // The share of a core that `serve` uses with a finished plan in its store and nothing to do.
 
-import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { briefOf, PROBE, plainAgent, rig, soleAgent } from "../rig.mjs";
 
@@ -10,11 +9,11 @@ const SETTLE_SECONDS = 20;
 export async function measure({ small }) {
   const { runPlan, serve } = rig(() => soleAgent(plainAgent(0)));
   runPlan(briefOf(1));
-  const { child, stop } = await serve(PROBE);
+  const { child, nextJson, stop } = await serve(PROBE);
   const usedAfter = async (seconds) => {
     await sleep(seconds * 1000);
     child.kill("SIGUSR2");
-    const { uptime, userCPUTime, systemCPUTime } = JSON.parse((await once(child.stdout, "data"))[0]);
+    const { uptime, userCPUTime, systemCPUTime } = await nextJson();
     return { uptime, ms: (userCPUTime + systemCPUTime) / 1000 };
   };
   try {
