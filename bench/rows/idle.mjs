@@ -12,7 +12,7 @@ export async function measure({ small }) {
   const { child, nextJson, stop } = await serve(PROBE);
   const usedAfter = async (seconds) => {
     await sleep(seconds * 1000);
-    child.kill("SIGUSR2");
+    child.kill("SIGWINCH");
     const { uptime, userCPUTime, systemCPUTime } = await nextJson();
     return { uptime, ms: (userCPUTime + systemCPUTime) / 1000 };
   };

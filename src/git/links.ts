@@ -1,13 +1,13 @@
 // Reads the symbolic links of a commit.
 
 import type { Git } from "./git.ts";
-import { listTree } from "./trees.ts";
+import { entriesOfMode, listTree } from "./trees.ts";
 
 const LINK_MODE = "120000";
 
 /** Each link's path, with its target as it is written. */
 export async function readLinks(git: Git, commit: string): Promise<Map<string, string>> {
-  const links = [...(await listTree(git, commit))].filter(([, { mode }]) => mode === LINK_MODE);
+  const links = entriesOfMode(await listTree(git, commit), LINK_MODE);
   if (links.length === 0) return new Map();
   const input = links.map(([, { id }]) => `${id}\n`).join("");
   const { stdout } = await git(["cat-file", "--batch=%(objectsize)"], { input, encoding: "latin1" });

@@ -23,6 +23,8 @@ export interface Placement {
 }
 
 const BRANCH = "work";
+/** A commit is placed for its checks, and then for the next goal. */
+const foldersOf = new WeakMap<Sources["entries"], Set<string>>();
 
 /** `kept` is `installed` if all of it is still there, and null if it was damaged and is now gone. */
 export async function placeFiles(
@@ -74,7 +76,8 @@ async function clearAround(
   installed: Installed | null,
   since: Omit<Shortcut, "spares">,
 ): Promise<[Installed | null, Survey]> {
-  const folders = foldersAbove(entries.keys());
+  const folders = foldersOf.get(entries) ?? foldersAbove(entries.keys());
+  foldersOf.set(entries, folders);
   const belongs = (path: string, stats: Stats): boolean =>
     stats.isDirectory()
       ? folders.has(path) && (stats.mode & 0o700) === 0o700

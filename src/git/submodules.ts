@@ -8,7 +8,7 @@ import { writeRef } from "./git-dir.ts";
 import type { Mirror } from "./mirror.ts";
 import { userGit } from "./repository.ts";
 import { fetchObjects, markHistoryEnds } from "./transfer.ts";
-import { listTree, SUBMODULE_MODE, type TreeEntry } from "./trees.ts";
+import { entriesOfMode, type Listing, listTree, SUBMODULE_MODE, type TreeEntry } from "./trees.ts";
 
 export interface Submodule {
   /** From the checkout's root. */
@@ -19,13 +19,15 @@ export interface Submodule {
 /** All that a checkout of one commit holds. */
 export interface Contents {
   /** Those of submodules too. */
-  entries: Map<string, TreeEntry>;
+  entries: Listing;
   /** Each before those inside it. */
   submodules: Submodule[];
 }
 
 export async function gatherContents(mirror: Mirror, commit: string): Promise<Contents> {
-  const contents: Contents = { entries: new Map(), submodules: [] };
+  const own = await listTree(mirror.git, commit);
+  if (entriesOfMode(own, SUBMODULE_MODE).length === 0) return { entries: own, submodules: [] };
+  const contents = { entries: new Map<string, TreeEntry>(), submodules: [] as Submodule[] };
   const gather = async (prefix: string, at: string, parentUrl: string | null): Promise<void> => {
     const entries = await listTree(mirror.git, at);
     let urls: Map<string, string> | undefined;

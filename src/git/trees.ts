@@ -55,13 +55,21 @@ export function listTree(git: Git, commit: string): Promise<Listing> {
 
 async function readListing(git: Git, commit: string): Promise<Listing> {
   const rows = fields(await git(["ls-tree", "-r", "-z", commit]));
-  return new Map(
-    rows.map((row) => {
-      const tab = row.indexOf("\t");
-      const [mode = "", , id = ""] = row.slice(0, tab).split(" ");
-      return [row.slice(tab + 1), { mode, id }];
-    }),
-  );
+  const listing = new Map<string, TreeEntry>();
+  // A row is "mode type id<tab>path", and a large repository has very many for each commit.
+  for (const row of rows) {
+    const tab = row.indexOf("\t");
+    listing.set(row.slice(tab + 1), { mode: row.slice(0, 6), id: row.slice(row.indexOf(" ", 7) + 1, tab) });
+  }
+  return listing;
+}
+
+export function entriesOfMode(listing: Listing, mode: string): [path: string, entry: TreeEntry][] {
+  const found: [string, TreeEntry][] = [];
+  listing.forEach((entry, path) => {
+    if (entry.mode === mode) found.push([path, entry]);
+  });
+  return found;
 }
 
 export async function readTree(git: Git, commit: string): Promise<Tree> {

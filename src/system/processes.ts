@@ -47,14 +47,15 @@ export function supervise({ command, args, cwd, env, holder }: Launch): Supervis
     child.pid === undefined ? undefined : { pid: child.pid, started: processTable.find(child.pid)?.started };
   const variable = Object.entries(mark).flat().join("=");
   let ending: Promise<boolean> | undefined;
+  const exited: Supervised["exited"] = new Promise((resolve) => {
+    child.on("exit", (code, signal) => resolve({ code, signal }));
+    child.on("error", (error) => resolve({ error }));
+  });
   return {
     child,
-    exited: new Promise((resolve) => {
-      child.on("exit", (code, signal) => resolve({ code, signal }));
-      child.on("error", (error) => resolve({ error }));
-    }),
+    exited,
     end(): Promise<boolean> {
-      ending ??= endAll(processTable, variable, leader);
+      ending ??= endAll(processTable, variable, leader, exited);
       return ending;
     },
   };
@@ -70,7 +71,13 @@ interface Leader {
   started: string | undefined;
 }
 
-async function endAll(table: ProcessTable, variable: string, leader?: Leader): Promise<boolean> {
+/** `exited` settles when the leader has gone, which is usually the end of them all. */
+async function endAll(
+  table: ProcessTable,
+  variable: string,
+  leader?: Leader,
+  exited?: Promise<unknown>,
+): Promise<boolean> {
   const known = new Map<number, string>();
   const begun = performance.now();
   for (;;) {
@@ -83,7 +90,8 @@ async function endAll(table: ProcessTable, variable: string, leader?: Leader): P
       else if (!known.has(pid)) signal(pid, "SIGTERM");
       known.set(pid, started);
     }
-    await sleep(POLL_MS);
+    const leads = exited && ours.some(({ pid, started }) => pid === leader?.pid && started === leader.started);
+    await Promise.race([sleep(POLL_MS), ...(leads ? [exited] : [])]);
   }
 }
 
