@@ -202,14 +202,18 @@ test("a manager that fails or lies is not believed, and a running service is not
 
 test("a manager that hangs, or only says that it has restarted, is given up on", async () => {
   const hanging = [serviceWorld(), serviceWorld({ manager: "launchd" })];
-  for (const w of hanging) w.faults({ show: "hang", print: "hang" });
+  for (const w of hanging) {
+    w.faults({ show: "hang", print: "hang" });
+    w.preload("const now = performance.now.bind(performance); performance.now = () => now() * 10;");
+  }
   const answers = Promise.all(hanging.map((w) => w.install()));
   const lying = serviceWorld();
   await lying.install("--no-linger");
   expect(lying.lines("manager")).not.toContain("loginctl enable-linger");
   lying.faults({ restart: "lie" });
+  lying.preload("const { timeout } = AbortSignal; AbortSignal.timeout = (ms) => timeout(ms / 20);");
 
-  expect(errorOf(await lying.service("restart", "--force"))).toContain("no new `serve` listens");
+  expect(errorOf(await lying.service("restart", "--force"))).toContain("no new `serve` listens after 30 s");
   expect((await answers).map(errorOf)).toEqual(
     Array(2).fill(expect.stringMatching(/^1 SERVICE_FAILED: .*no answer in 15 s/)),
   );

@@ -38,6 +38,10 @@ export function serviceWorld({ manager = "systemd", odd = false, ...more } = {})
     service,
     install: (...args) => service("install", "--port", "0", ...args),
     faults: (faults) => writeFileSync(join(w.control, "faults.json"), JSON.stringify(faults)),
+    /** Runs first in each later command, such as to make a time limit pass sooner. */
+    preload(code) {
+      w.env.NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(code)}`;
+    },
     /** As the manager does by itself, after a boot or a crash. */
     boot: () => execFileSync(join(bin, "systemctl"), ["--user", "restart", "steadyhand.service"], { env: w.env }),
     /** Makes a plan that only the service drives. */
