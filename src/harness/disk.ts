@@ -16,7 +16,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { Failure } from "../core/errors.ts";
+import { type ErrorCode, Failure, messageOf } from "../core/errors.ts";
+import { explainDisk } from "../system/disk.ts";
 
 const MOST_LINKS = 40;
 
@@ -82,6 +83,14 @@ export function replaceFile(path: string, bytes: Buffer, mode: number, ready: ()
   } finally {
     closeSync(folder);
   }
+}
+
+/** What to throw for a write that failed. A Failure has said its cause already. */
+export function unwritable(code: ErrorCode, what: string, error: unknown): Failure {
+  const known = explainDisk(error);
+  if (known instanceof Failure) return known;
+  const fix = "Check that its folder exists and can be written to, and try again.";
+  return new Failure(code, `${what} could not be written (${messageOf(error)}). ${fix}`, { cause: error });
 }
 
 /** Returns those that it removed. */

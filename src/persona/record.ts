@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { APPLY_STATES, TARGETS } from "../core/persona-apply.ts";
-import { readBytes, replaceFile } from "../harness/disk.ts";
+import { readBytes, replaceFile, unwritable } from "../harness/disk.ts";
 import { personaFolder } from "./locks.ts";
 
 const RECORD = z.object({
@@ -45,7 +45,11 @@ export class ApplyRecord {
   keep(changes: Partial<Kept>): void {
     const next = { ...this.#kept, ...changes };
     const text = JSON.stringify(next);
-    if (text !== JSON.stringify(this.#kept)) replaceFile(this.#path, Buffer.from(`${text}\n`), 0o600);
+    try {
+      if (text !== JSON.stringify(this.#kept)) replaceFile(this.#path, Buffer.from(`${text}\n`), 0o600);
+    } catch (error) {
+      throw unwritable("BAD_HARNESS_FILE", this.#path, error);
+    }
     this.#kept = next;
   }
 }

@@ -5,7 +5,7 @@ import { type PersonaFile, parsePersonaFile, personaIn, readPersonaFile } from "
 import { Failure, hasCode } from "../core/errors.ts";
 import { changePersona, confirmPersona, MEMBERS, type Persona, type PersonaChanges } from "../core/persona.ts";
 import type { PersonaView } from "../core/persona-apply.ts";
-import { realPath, replaceFile } from "../harness/disk.ts";
+import { realPath, replaceFile, unwritable } from "../harness/disk.ts";
 import { hashOf } from "../harness/manifest.ts";
 import { withMembers } from "./json-edit.ts";
 import { asWriter } from "./locks.ts";
@@ -67,8 +67,12 @@ function write(
     const written = Buffer.from(file.bytes ? withMembers(text, members) : `${JSON.stringify(persona, null, 2)}\n`);
     // The file is the user's, and may be a link into their dotfiles.
     const path = realPath(file.path);
-    const mode = (statSync(path, { throwIfNoEntry: false })?.mode ?? 0o600) & 0o777;
-    replaceFile(path, written, mode, () => requireHash(readPersonaFile(home), file.hash));
+    try {
+      const mode = (statSync(path, { throwIfNoEntry: false })?.mode ?? 0o600) & 0o777;
+      replaceFile(path, written, mode, () => requireHash(readPersonaFile(home), file.hash));
+    } catch (error) {
+      throw unwritable("BAD_PERSONA", path, error);
+    }
     return { hash: hashOf(written), persona };
   });
 }

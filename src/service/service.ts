@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { loadHomeConfig } from "../config/load.ts";
 import { assistantName } from "../config/persona-file.ts";
 import { Failure } from "../core/errors.ts";
+import { unwritable } from "../harness/disk.ts";
 import { withLock } from "../system/lock.ts";
 import { processTable } from "../system/process-table.ts";
 import { carriedVariables, servicePath, withVariables } from "./environment.ts";
@@ -141,9 +142,13 @@ function chosenVariables(
 
 /** The lock is not held through a wait, which would keep `--force` from ending it. */
 function withFiles({ context }: Service, work: () => void): Promise<void> {
-  return withLock(join(context.home, "locks", "service"), AbortSignal.timeout(ANSWER_SECONDS * 1000), async () =>
-    work(),
-  );
+  return withLock(join(context.home, "locks", "service"), AbortSignal.timeout(ANSWER_SECONDS * 1000), async () => {
+    try {
+      work();
+    } catch (error) {
+      throw unwritable("SERVICE_FAILED", "The service's files", error);
+    }
+  });
 }
 
 async function drain(service: Service, { force, notice }: Stopping): Promise<void> {

@@ -131,3 +131,16 @@ test("with no lock there is no write", async () => {
   expect((await p.persona("set", "--name", "Ada")).json.error.code).toBe("LOCK_FAILED");
   expect(existsSync(p.file)).toBe(false);
 });
+
+test("a persona or a record that cannot be written is named, with the fix", async () => {
+  const p = personaWorld();
+  const real = join(p.root, "dotfiles", "persona.json");
+  const refusal = (code, path) => ({ code, message: expect.stringContaining(`${path} could not be written`) });
+  symlinkSync(real, p.file);
+  expect((await p.persona("set", "--name", "Ada")).json.error).toMatchObject(refusal("BAD_PERSONA", real));
+
+  mkdirSync(join(p.root, "dotfiles"));
+  expect((await p.persona("set", "--name", "Ada")).json.persona).toEqual({ name: "Ada" });
+  mkdirSync(join(p.home, "persona", ".record.json.steadyhand-draft"));
+  expect((await p.persona("apply")).json.error).toMatchObject(refusal("BAD_HARNESS_FILE", "record.json"));
+});

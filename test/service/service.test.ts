@@ -233,3 +233,12 @@ test("bad input, an agent, and a machine with no manager are each told what to d
   rmSync(join(w.bin, "systemctl"));
   expect(errorOf(await w.install())).toContain("Neither systemctl nor launchctl");
 });
+
+test("a unit that cannot be written is named, and nothing is started", async () => {
+  const w = serviceWorld();
+  mkdirSync(dirname(dirname(w.file)), { recursive: true });
+  writeFileSync(dirname(w.file), "");
+
+  expect(errorOf(await w.install())).toMatch(/^1 SERVICE_FAILED: .*could not be written .*systemd\/user/);
+  expect(w.processes()).toEqual([]);
+});
