@@ -2,10 +2,11 @@
 
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, hostname } from "node:os";
 import { join, resolve } from "node:path";
 import { quote } from "shell-quote";
 import type { Environment } from "../system/processes.ts";
+import { databaseUrl } from "../system/shared-store.ts";
 import type { Agent } from "./catalog.ts";
 
 export interface Login {
@@ -18,7 +19,9 @@ export interface Login {
 }
 
 export function loginOf({ name, preset, config }: Agent, inherited: Environment): Login {
-  if (!preset) return { id: config.login ?? `agent:${name}`, signIn: null, stamp: () => "" };
+  // Two machines may have the same folder and two accounts in it, so only a name makes a login theirs together.
+  const machine = databaseUrl() ? `@${hostname()}` : "";
+  if (!preset) return { id: config.login ?? `agent:${name}${machine}`, signIn: null, stamp: () => "" };
   const env = { ...inherited, ...config.env };
   const { command, folder, file, variables } = preset.login;
   const path = resolve(env[folder.variable] || join(env.HOME ?? homedir(), folder.below));
@@ -27,7 +30,7 @@ export function loginOf({ name, preset, config }: Agent, inherited: Environment)
   );
   const moved = config.env?.[folder.variable];
   return {
-    id: config.login ?? `${preset.name}:${digest.digest("hex").slice(0, 12)}`,
+    id: config.login ?? `${preset.name}:${digest.digest("hex").slice(0, 12)}${machine}`,
     signIn: moved ? `${folder.variable}=${quote([moved])} ${command}` : command,
     stamp(): string {
       try {

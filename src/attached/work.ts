@@ -12,6 +12,7 @@ import { goalOf } from "../core/goals.ts";
 import { hasWork } from "../core/next.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import { bullets, paragraphs } from "../core/words.ts";
+import { commitsOf } from "../core/workers.ts";
 import { findCopies } from "../git/copy.ts";
 import { openMirror } from "../git/mirror.ts";
 import { findRepository } from "../git/repository.ts";
@@ -35,8 +36,10 @@ const LARGEST_SECRET_FILE = 1 << 20;
 
 type Told = Extract<AttachedAction, { kind: "claim" }>["told"];
 
-function stagingFor({ home }: Context, plan: Plan, path: string): Staging {
-  return { mirror: openMirror(home, { ...plan.repo, path }, "none"), author: plan.author, refs: `${plan.id}/attached` };
+async function stagingFor({ home }: Context, plan: Plan, goal: Goal, path: string): Promise<Staging> {
+  const mirror = openMirror(home, { ...plan.repo, path }, "none");
+  await mirror.obtain(commitsOf(plan, [goal]));
+  return { mirror, author: plan.author, refs: `${plan.id}/attached` };
 }
 
 async function filesIn({ mirror }: Staging, { settings }: Plan, root: string): ReturnType<typeof readFiles> {
@@ -56,7 +59,7 @@ export async function claimGoal(
   const repo = await findRepository(context.cwd);
   if (repo.id !== plan.repo.id)
     throw new Failure("BAD_USAGE", `Plan ${plan.id} belongs to ${plan.repo.path}. Claim its goals from there.`);
-  const staging = stagingFor(context, plan, repo.path);
+  const staging = await stagingFor(context, plan, goalOf(plan, seat.goal), repo.path);
   const { tree, head } = await filesIn(staging, plan, repo.path);
   const start = await commitTree(staging, tree, head);
   const paths = include.map((path) => relative(repo.path, resolve(repo.path, path)));
@@ -82,6 +85,7 @@ export async function claimGoal(
     claimed = await store.plans.attached(plan.id, seat.goal, session, action);
   }
   if (goalOf(claimed.plan, seat.goal).step.kind === "saving") claimed = await awaitOutcome(seat, patience);
+  await staging.mirror.obtain(commitsOf(claimed.plan, [goalOf(claimed.plan, seat.goal)]));
   const warnings = await Promise.all([
     lacksLandedGoals(staging, claimed.plan, tree),
     repeated ? null : lacksSavedWork(staging, goalOf(claimed.plan, seat.goal), tree),
@@ -131,7 +135,7 @@ export async function reportWork(
   const goal = goalOf(plan, seat.goal);
   if (!goal.attachment || !partyOf(goal, (party) => party.session === session)) throw notHeld(plan, goal, session);
   const { checkout, start } = goal.attachment;
-  const staging = stagingFor(context, plan, checkout);
+  const staging = await stagingFor(context, plan, goal, checkout);
   const { mirror } = staging;
   const onto = plan.tip;
   const call = said && (await masked(context, plan, checkout, said));
@@ -158,6 +162,7 @@ export async function reportWork(
     tree,
     commit: await mirror.commit({ tree, parent: onto, message, author: plan.author, ref }),
   };
+  if (!same) await mirror.share(snapshot.commit, ref);
   await store.plans.attached(plan.id, goal.id, session, { kind: "report", call, onto, snapshot, changed, conflicts });
 }
 

@@ -90,7 +90,9 @@ export class LiveView {
   #entry(entry: LedgerEntry): void {
     if (QUIET.has(entry.kind)) return;
     const headline = entry.kind === "question.asked" || entry.kind === "goal.disputed";
-    const text = headline ? (entry.text.split("\n")[0] ?? "") : clip(entry.text, 1500);
+    const text = headline
+      ? (entry.text.split("\n")[0] ?? "").replace(/( The last time)?:$/, (_, dropped) => (dropped ? "" : "."))
+      : clip(entry.text, 1500);
     this.#line(describeEntry({ ...entry, text }, clockTime(entry.at), this.#colors));
   }
 

@@ -10,8 +10,8 @@ import { watchOutputs } from "./streams.ts";
 function report(failure: Failure): void {
   const end = process.argv.indexOf("--");
   const json = process.argv.slice(0, end < 0 ? undefined : end).includes("--json");
-  const { code, message, cause } = failure;
-  if (json) process.stdout.write(`${JSON.stringify({ error: { code, message } })}\n`);
+  const { code, message, details, cause } = failure;
+  if (json) process.stdout.write(`${JSON.stringify({ error: { code, message, ...details } })}\n`);
   else process.stderr.write(`steadyhand: ${stripControl(message)} [${code}]\n`);
   if (code === "INTERNAL" && cause instanceof Error) process.stderr.write(`${stripControl(cause.stack ?? "")}\n`);
   process.exitCode = failure.exitCode;

@@ -71,7 +71,11 @@ export function endTurn(change: Change, goal: Goal, reported: TurnOutcome, usage
   else if (call?.tool === "propose") applyProposal(change, goal, call);
   else if (end.kind === "interrupted") enter(change, goal, goal.step);
   else if (end.kind === "failed") countFailure(change, goal, role, agent, end.message);
-  else countFailure(change, goal, role, agent, `It ended its turn without calling \`${TOOL_OF[role]}\`.`);
+  else {
+    const refused =
+      turn.refusedCalls > 0 ? " in a way that could be taken. The ledger says why each call was refused" : "";
+    countFailure(change, goal, role, agent, `It ended its turn without calling \`${TOOL_OF[role]}\`${refused}.`);
+  }
 }
 
 /** Ends a turn whose goal is being taken away, so that nothing follows from it. */

@@ -3,8 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 
 export interface ScriptedTurn {
   prompt: string;
@@ -86,6 +85,9 @@ function textOf(prompt: acp.ContentBlock[]): string {
 
 async function connect(server: acp.McpServer | undefined): Promise<Client> {
   if (!server || !("command" in server)) throw new Error("The session was given no stdio MCP server.");
+  // Most turns call no tool.
+  const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
+  const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
   const client = new Client({ name: "scripted", version: "1" });
   const env = Object.fromEntries(server.env.map(({ name, value }) => [name, value]));
   await client.connect(new StdioClientTransport({ command: server.command, args: server.args, env }));

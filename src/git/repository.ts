@@ -1,11 +1,12 @@
 // Reads the user's repository. Nothing here writes to it, not even to refresh its index.
 
-import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { basename, resolve } from "node:path";
+import { sha256 } from "@noble/hashes/sha2.js";
 import { Failure } from "../core/errors.ts";
 import type { Repository } from "../core/plan.ts";
 import { databaseUrl } from "../system/shared-store.ts";
+import { discoverPlainly } from "./discover.ts";
 import { bindGit, type Git, line } from "./git.ts";
 import { identityOf, originUrl, withoutSecrets } from "./origin-url.ts";
 
@@ -23,6 +24,12 @@ export function userGit(path: string, holder?: string): Git {
 }
 
 export async function findRepository(cwd: string): Promise<Repository> {
+  const { path, gitDir } = discoverPlainly(cwd) ?? (await discover(cwd));
+  const url = databaseUrl() && (await originUrl(userGit(path), path));
+  return url ? { id: idOf(identityOf(url)), path, origin: withoutSecrets(url) } : { id: idOf(gitDir), path };
+}
+
+async function discover(cwd: string): Promise<{ path: string; gitDir: string }> {
   const found = await userGit(cwd)(["rev-parse", "--show-toplevel", "--git-common-dir"], {
     allow: [128],
     env: { GIT_CEILING_DIRECTORIES: process.env.GIT_CEILING_DIRECTORIES ?? "" },
@@ -35,15 +42,14 @@ export async function findRepository(cwd: string): Promise<Repository> {
       `${cwd} is not in a git repository's work tree. Change to one, or make one with \`git init\`.${reason}`,
     );
   }
-  const url = databaseUrl() && (await originUrl(userGit(path), path));
-  if (url) return { id: idOf(identityOf(url)), path, origin: withoutSecrets(url) };
-  return { id: idOf(await realpath(resolve(await realpath(cwd), common))), path };
+  return { path, gitDir: await realpath(resolve(await realpath(cwd), common)) };
 }
 
 function idOf(address: string): string {
   const name = basename(address.replace(/\/?\.git$/, "")).match(/[a-z0-9]+/gi) ?? ["repository"];
-  const hash = createHash("sha256").update(address).digest("hex");
-  return `${name.join("-").toLowerCase().slice(0, 24)}-${hash.slice(0, 10)}`;
+  // Loading `node:crypto` for one digest would take a quick command a fifth of its time.
+  const digest = Buffer.from(sha256(Buffer.from(address))).toString("hex");
+  return `${name.join("-").toLowerCase().slice(0, 24)}-${digest.slice(0, 10)}`;
 }
 
 export async function inspectRepository(path: string): Promise<{ head: string; dirty: boolean; author: Author }> {

@@ -79,8 +79,11 @@ async function prove(
 ): Promise<Proof> {
   const keeping = storedIn(task, plan);
   const commands = checks.map(({ command }) => command);
-  const run = await runChecks(task, plan, commit, commands, keeping);
-  const guarded = await findGuarded(task, plan, base, commit);
+  const finding = findGuarded(task, plan, base, commit);
+  // It is awaited below, and must be over even if the checks are cut short.
+  const settled = finding.catch(() => {});
+  const run = await runChecks(task, plan, commit, commands, keeping).finally(() => settled);
+  const guarded = await finding;
   const unaccepted = guarded.filter(({ path }) => !acceptedPaths(goal).includes(path));
 
   // A check that was red on the base and passes now must not owe that to a guarded change either.

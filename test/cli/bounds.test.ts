@@ -104,6 +104,7 @@ describe("an arbiter that", () => {
     ["revises", "abcab", "Try harder.", (t) => t.rule("revise", "Try harder.")],
     ["resets", "abcab", "ruled reset", (t) => t.rule("reset")],
     ["escalates", "abc", "Tabs or spaces?", (t) => t.rule("escalate", "Tabs or spaces?")],
+    ["makes only a refused call", "abcc", "why each call was refused", (t) => t.rule("maybe")],
     ["gives no ruling", "abcc", "without calling `rule`", (t) => t.say("proceed")],
   ])("%s is called once", async (_, order, words, arbiter) => {
     const w = deadlock(arbiter);

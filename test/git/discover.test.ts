@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { discoverPlainly } from "../../src/git/discover.ts";
-import { sha256 } from "../../src/system/sha256.ts";
+import { findRepository } from "../../src/git/repository.ts";
 import { makeRepository, sandbox, sh } from "./fixtures.ts";
 
 const repository = (): string => makeRepository(join(sandbox(), "My Répo"), { "src/deep/a.txt": "a" });
@@ -44,12 +43,8 @@ test("git is asked where the user has set a ceiling", () => {
   expect(discoverPlainly(join(repo, "src"))).toBeNull();
 });
 
-test("a repository's id has the same digest as Node's own SHA-256 gives", () => {
-  const lengths = Array.from({ length: 200 }, (_, length): [string] => ["x".repeat(length)]);
-  const same = (text: string): boolean => sha256(text) === createHash("sha256").update(text).digest("hex");
-  fc.assert(fc.property(fc.string({ unit: "binary", maxLength: 300 }), same), {
-    seed: 1,
-    numRuns: 500,
-    examples: lengths,
-  });
+test("a repository's id is its name and the start of its git directory's SHA-256, as stored plans have it", async () => {
+  const repo = repository();
+  const digest = createHash("sha256").update(join(repo, ".git")).digest("hex");
+  expect((await findRepository(repo)).id).toMatch(new RegExp(`^[a-z0-9-]+-${digest.slice(0, 10)}$`));
 });

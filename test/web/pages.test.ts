@@ -83,7 +83,7 @@ test.each(process.env.SCREENSHOTS ? EVERY_LOOK : TWO_LOOKS)(
     const { context, tab } = await profile(shown.server, look);
     await context.route("**/api/agents", withUsage);
     const page = await tab("/");
-    await page.locator(".tiles").waitFor();
+    await page.locator(".tiles").nth(1).waitFor(); // the agents, and then the workers
     for (const [name, path, loaded, opener] of pages(shown)) {
       await visit(page, path);
       await page.locator(loaded).first().waitFor();
