@@ -7,6 +7,7 @@ import type { Standing } from "../core/capacity.ts";
 import { ROLES, type Role, type Roles } from "../core/settings.ts";
 import { explain } from "../core/waits.ts";
 import type { Priming } from "../store/logins.ts";
+import { iso } from "../system/times.ts";
 import { candidate } from "../worker/admission.ts";
 import type { Host } from "../worker/shift.ts";
 
@@ -29,10 +30,6 @@ export interface AgentView {
 }
 
 const PRIMINGS_SHOWN = 5;
-
-function iso(at: number): string {
-  return new Date(at).toISOString();
-}
 
 export async function viewAgent(
   host: Host,

@@ -3,6 +3,7 @@
 import type { Plan } from "../core/plan.ts";
 import type { LedgerEntry } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
+import { iso } from "../system/times.ts";
 
 export interface Span {
   /** Null for the planner, the baseline and the final run. */
@@ -67,8 +68,4 @@ function text(value: unknown): string | null {
 
 function amount(value: unknown): number | null {
   return typeof value === "number" ? value : null;
-}
-
-function iso(at: number): string {
-  return new Date(at).toISOString();
 }

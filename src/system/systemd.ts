@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { type Ran, runBriefly } from "./briefly.ts";
 import type { Environment } from "./processes.ts";
 
-export { environmentLine, execValue, unitText, unitWord } from "../core/unit-words.ts";
+export { environmentLine, execValue, unitText } from "../core/unit-words.ts";
 
 /** systemd itself gives a unit 90 s to stop, and as long to start. */
 export const SYSTEMCTL_SECONDS = 200;

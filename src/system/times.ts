@@ -27,3 +27,7 @@ export function isTimeZone(timeZone: string): boolean {
     return false;
   }
 }
+
+export function iso(at: number): string {
+  return new Date(at).toISOString();
+}

@@ -57,7 +57,7 @@ export function parseJson<T>(bytes: Uint8Array, schema: z.ZodType<T>): Parsed<T>
   return isTooDeep(json, DEEPEST) ? { problem: `is nested more than ${DEEPEST} deep` } : check(json, schema);
 }
 
-export function check<T>(json: unknown, schema: z.ZodType<T>): Parsed<T> {
+function check<T>(json: unknown, schema: z.ZodType<T>): Parsed<T> {
   const result = schema.safeParse(json);
   if (result.success) return { value: result.data };
   const [issue] = result.error.issues;

@@ -6,9 +6,9 @@ import { refresh } from "../api/cache.ts";
 import { post } from "../api/http.ts";
 import { useAction, useAgents } from "../api/queries.ts";
 import { chatPath } from "../paths.ts";
-import { Field, RepoField, textOf } from "../ui/fields.tsx";
+import { Field, RepoField, Submit, textOf } from "../ui/fields.tsx";
 import { Body, Head } from "../ui/page.tsx";
-import { Await, Empty, Problem } from "../ui/states.tsx";
+import { Await, Empty } from "../ui/states.tsx";
 import { useWords } from "../words/index.ts";
 
 export function NewChat() {
@@ -42,12 +42,7 @@ export function NewChat() {
                   </Field>
                   <RepoField />
                 </div>
-                <Problem error={create.error} />
-                <div className="row end">
-                  <button type="submit" className="button primary" disabled={create.isPending}>
-                    {w.chat.start}
-                  </button>
-                </div>
+                <Submit action={create} label={w.chat.start} />
               </form>
             ) : (
               <Empty icon={Bot} title={w.agents.none}>

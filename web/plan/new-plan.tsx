@@ -6,9 +6,8 @@ import { keepPlan, useAction } from "../api/queries.ts";
 import type { PlanView } from "../api/types.ts";
 import { useDraft } from "../drafts.ts";
 import { planPath } from "../paths.ts";
-import { Field, RepoField, submitOnModEnter, textOf } from "../ui/fields.tsx";
+import { Field, RepoField, Submit, submitOnModEnter, textOf } from "../ui/fields.tsx";
 import { Body, Head } from "../ui/page.tsx";
-import { Problem } from "../ui/states.tsx";
 import { useWords } from "../words/index.ts";
 
 export function NewPlan() {
@@ -46,12 +45,7 @@ export function NewPlan() {
             />
           </Field>
           <p className="muted small">{w.brief.help}</p>
-          <Problem error={create.error} />
-          <div className="row end">
-            <button type="submit" className="button primary" disabled={create.isPending}>
-              {w.brief.submit}
-            </button>
-          </div>
+          <Submit action={create} label={w.brief.submit} />
         </form>
       </Body>
     </>

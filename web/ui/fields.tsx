@@ -3,6 +3,7 @@
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef } from "react";
 import { useRepos } from "../api/queries.ts";
 import { useWords } from "../words/index.ts";
+import { Problem } from "./states.tsx";
 
 export function Field({ label, children }: { label: string; children: ReactNode }) {
   return (
@@ -20,6 +21,20 @@ export function Tick({ label, ...input }: { label: string } & ComponentProps<"in
       <input type="checkbox" {...input} />
       {label}
     </label>
+  );
+}
+
+/** The end of a form: what went wrong the last time, and the button that sends it. */
+export function Submit({ action, label }: { action: { error: Error | null; isPending: boolean }; label: string }) {
+  return (
+    <>
+      <Problem error={action.error} />
+      <div className="row end">
+        <button type="submit" className="button primary" disabled={action.isPending}>
+          {label}
+        </button>
+      </div>
+    </>
   );
 }
 

@@ -27,7 +27,7 @@ export function Problem({ error }: { error: unknown }) {
   );
 }
 
-export function Loading() {
+function Loading() {
   return (
     <div className="loading" role="status" aria-label={useWords().loading}>
       <i />

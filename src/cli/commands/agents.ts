@@ -61,7 +61,7 @@ export function agents(options: Printing): Promise<void> {
       const program = findProgram(agent, home, env);
       const [version] = program
         ? await Promise.all([
-            askVersion({ agent, program, env, holder: held.holder, signal }),
+            askVersion({ agent, program, env: held.env, holder: held.holder, signal }),
             refreshUsage(held, agent, USAGE_MAX_AGE_MS, signal),
           ])
         : [null];

@@ -1,7 +1,7 @@
 // persona show, set, confirm and apply.
 
 import { currentContext } from "../../app/context.ts";
-import { Failure, hasCode } from "../../core/errors.ts";
+import { Failure } from "../../core/errors.ts";
 import { MEMBERS, type PersonaChanges } from "../../core/persona.ts";
 import type { ApplyState, PersonaView, TargetStanding } from "../../core/persona-apply.ts";
 import { applyPersona, personaConfig, standings } from "../../persona/apply.ts";
@@ -17,17 +17,6 @@ interface Writing extends Printing {
 type Flag = "name" | "language" | "address" | "user" | "userVocative" | "userInstrumental" | "tone";
 
 const COLORS = { applied: "green", in_place: "green", waiting: "yellow", outdated: "yellow", failed: "red" } as const;
-
-/** Under --json these two failures carry more than a message: the current persona, or the bad member. */
-async function withDetails(options: Printing, work: () => Promise<void>): Promise<void> {
-  try {
-    await work();
-  } catch (error) {
-    if (!options.json || !hasCode(error, "PERSONA_CHANGED", "BAD_PERSONA")) throw error;
-    print(options, { error: { code: error.code, message: error.message, ...error.details } }, String);
-    process.exitCode = error.exitCode;
-  }
-}
 
 function describePersona({ hash, persona }: PersonaView): string {
   if (!persona) return noPersona().message;
@@ -47,21 +36,19 @@ function describeTargets(
   );
 }
 
-export function show(options: Printing): Promise<void> {
-  return withDetails(options, async () => {
-    const context = currentContext();
-    const view = viewPersona(context.home);
-    const targets = await standings(context, view.persona);
-    const rows = targets.map(({ last, ...row }) =>
-      last && last.reason !== row.reason
-        ? { ...row, reason: `${row.reason} The last apply (${last.state}): ${last.reason}` }
-        : row,
-    );
-    const next = targets.some(({ state }) => state === "outdated") ? "Next: steadyhand persona apply" : "";
-    print(options, { ...view, targets }, (_, colors) =>
-      [describePersona(view), describeTargets(rows, colors), next].join("\n\n"),
-    );
-  });
+export async function show(options: Printing): Promise<void> {
+  const context = currentContext();
+  const view = viewPersona(context.home);
+  const targets = await standings(context, view.persona);
+  const rows = targets.map(({ last, ...row }) =>
+    last && last.reason !== row.reason
+      ? { ...row, reason: `${row.reason} The last apply (${last.state}): ${last.reason}` }
+      : row,
+  );
+  const next = targets.some(({ state }) => state === "outdated") ? "Next: steadyhand persona apply" : "";
+  print(options, { ...view, targets }, (_, colors) =>
+    [describePersona(view), describeTargets(rows, colors), next].join("\n\n"),
+  );
 }
 
 /** The persona is written by now, so a config that cannot be read must not make the command fail. */
@@ -74,50 +61,44 @@ function othersFollow(home: string): boolean {
   }
 }
 
-export function set(options: Writing & Partial<Record<Flag, string>>): Promise<void> {
-  return withDetails(options, async () => {
-    const { home } = currentContext();
-    const { name, language, address, user, userVocative, userInstrumental, tone } = options;
-    const flags = {
-      name,
-      language,
-      address,
-      user,
-      user_vocative: userVocative,
-      user_instrumental: userInstrumental,
-      tone,
-    };
-    const named = Object.entries(flags).filter(([, value]) => value !== undefined);
-    if (named.length === 0)
-      throw new Failure("BAD_USAGE", "Say what to change, as in `steadyhand persona set --name Ada` (see --help).");
-    const changes: PersonaChanges = Object.fromEntries(named.map(([member, value]) => [member, value || null]));
-    print(options, await setPersona(home, changes, options.ifHash), (view) => {
-      const rest = othersFollow(home)
-        ? " For the rest, run `steadyhand persona apply`; a running `serve` does that."
-        : "";
-      return `${describePersona(view)}\n\nOwners and chats have it from their next turn.${rest}`;
-    });
+export async function set(options: Writing & Partial<Record<Flag, string>>): Promise<void> {
+  const { home } = currentContext();
+  const { name, language, address, user, userVocative, userInstrumental, tone } = options;
+  const flags = {
+    name,
+    language,
+    address,
+    user,
+    user_vocative: userVocative,
+    user_instrumental: userInstrumental,
+    tone,
+  };
+  const named = Object.entries(flags).filter(([, value]) => value !== undefined);
+  if (named.length === 0)
+    throw new Failure("BAD_USAGE", "Say what to change, as in `steadyhand persona set --name Ada` (see --help).");
+  const changes: PersonaChanges = Object.fromEntries(named.map(([member, value]) => [member, value || null]));
+  print(options, await setPersona(home, changes, options.ifHash), (view) => {
+    const rest = othersFollow(home)
+      ? " For the rest, run `steadyhand persona apply`; a running `serve` does that."
+      : "";
+    return `${describePersona(view)}\n\nOwners and chats have it from their next turn.${rest}`;
   });
 }
 
-export function confirm(options: Writing): Promise<void> {
-  return withDetails(options, async () =>
-    print(options, await confirmPersona(currentContext().home, options.ifHash), describePersona),
-  );
+export async function confirm(options: Writing): Promise<void> {
+  print(options, await confirmPersona(currentContext().home, options.ifHash), describePersona);
 }
 
 export function apply(options: Printing & { wait: number }): Promise<void> {
   const waiting = (): void => void progressStream(options).write("Waiting for another apply to end.\n");
-  return interruptible((stop) =>
-    withDetails(options, async () => {
-      const result = await applyPersona(currentContext(), { waitSeconds: options.wait, stop, waiting });
-      const { state, reason, targets } = result;
-      const again = state === "waiting" ? "Run it again later; a running `serve` does that." : "";
-      print(options, result, (_, colors) =>
-        [describeTargets(targets, colors), [reason, again].filter(Boolean).join(" ")].filter(Boolean).join("\n\n"),
-      );
-      if (state === "failed") process.exitCode = 1;
-      if (state === "waiting") process.exitCode = EXIT_STOPPED_SHORT;
-    }),
-  );
+  return interruptible(async (stop) => {
+    const result = await applyPersona(currentContext(), { waitSeconds: options.wait, stop, waiting });
+    const { state, reason, targets } = result;
+    const again = state === "waiting" ? "Run it again later; a running `serve` does that." : "";
+    print(options, result, (_, colors) =>
+      [describeTargets(targets, colors), [reason, again].filter(Boolean).join(" ")].filter(Boolean).join("\n\n"),
+    );
+    if (state === "failed") process.exitCode = 1;
+    if (state === "waiting") process.exitCode = EXIT_STOPPED_SHORT;
+  });
 }
