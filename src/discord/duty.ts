@@ -18,8 +18,9 @@ const STAND_BY_MS = 3000;
 /** Discord resets the token of a bot that logs in 1,000 times in a day. */
 const RETRY_MS = { first: 1000, setup: 60_000, longest: 300_000 };
 const SAME_NOTICE_MS = 600_000;
-const LONGEST_BEAT_SECONDS = 60;
-const BEATS_PER_LEASE = 4;
+/** In workers' leases. Each beat is a write that wakes every process on the store, so they are few. */
+const LEASES = { betweenBeats: 4, untilLapse: 6 };
+const LONGEST_LEASE_SECONDS = 60;
 
 /** Resolves when `stop` aborts. Throws only if there is no token, which no retry can change. */
 export async function keepDuty(
@@ -31,7 +32,7 @@ export async function keepDuty(
   const { holders, rooms } = resident.store;
   const token = resident.context.env[config.tokenEnv]?.trim().replace(/^Bot\s+/i, "");
   if (!token) throw missingToken(config);
-  const beatSeconds = Math.min(leaseSeconds, LONGEST_BEAT_SECONDS);
+  const lease = Math.min(leaseSeconds, LONGEST_LEASE_SECONDS);
   const masker = createMasker([token]);
   const noticed = new Map<string, number>();
   const notice = (text: string): void => {
@@ -48,14 +49,14 @@ export async function keepDuty(
     const signal = AbortSignal.any([stop, ended.signal]);
     const end = (why: unknown): void => ended.abort(why);
     setMaxListeners(0, signal); // each job listens
-    const beat = (): Promise<void> => holders.beat(holder, beatSeconds * BEATS_PER_LEASE);
+    const beat = (): Promise<void> => holders.beat(holder, lease * LEASES.untilLapse);
     // Not the workers' heartbeat, whose quick ticks would be most of what an idle `serve` does.
     const beats = setInterval(
       () =>
         beat()
           .then(() => rooms.requireSpeaker(holder.id))
           .catch(end),
-      beatSeconds * 1000,
+      lease * LEASES.betweenBeats * 1000,
     );
     let line: Line | undefined;
     try {

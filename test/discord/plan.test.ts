@@ -253,3 +253,20 @@ test("a progress edit that is still on its way when the turn ends touches no fin
   expect(Math.min(...gaps)).toBeGreaterThan(4900);
   expect(d.invalid()).toEqual([]);
 });
+
+test("a reply answers the planner's question, and one to its draft asks it for another", async () => {
+  const { d, w, start } = await discordWorld({
+    limits: { failures: 1 },
+    planner: (t) => t.n > 1 && t.propose([{ title: `Try ${t.n}`, objective: "", criteria: [{ text: "It is so." }] }]),
+  });
+  await start();
+  d.write(CHANNEL, `<@${BOT}> Do something`);
+  const { channel_id: thread } = await d.sees("The planner cannot go on");
+  d.write(thread, "Propose one goal.");
+  const first = await d.sees("**G1 Try 2**");
+  d.write(thread, "Make it shorter.");
+  const second = await d.sees("**G1 Try 3**");
+  expect(w.turns("planner")[2].prompt).toContain("Make it shorter.");
+  await until(() => first.components.length === 0);
+  expect(await d.press(second, "Cancel")).toContain("**cancelled**");
+});
