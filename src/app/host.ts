@@ -4,6 +4,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { listAgents } from "../agents/catalog.ts";
 import { loadHomeConfig } from "../config/load.ts";
+import type { NotifyConfig } from "../config/notify.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Store } from "../store/store.ts";
 import { withhold } from "../system/secrets.ts";
@@ -13,9 +14,10 @@ import type { Host } from "../worker/shift.ts";
 import type { Context } from "./context.ts";
 
 export function hostFor({ home, env: given }: Context, store: Store, notice: Host["notice"] = () => {}): Host {
-  const { agents, parallel, primer, discord } = loadHomeConfig(home);
+  const { agents, parallel, primer, discord, notify } = loadHomeConfig(home);
   const env = { ...given };
   if (discord) withhold(env, discord.tokenEnv);
+  withholdAddresses(env, notify);
   return {
     store,
     home,
@@ -46,10 +48,19 @@ export function reloadingHost(context: Context, store: Store, notice: Host["noti
       parallel = config.parallel;
       host.agents.splice(0, Infinity, ...listAgents(config.agents, context.home, context.env));
       if (config.discord) withhold(host.env, config.discord.tokenEnv);
+      withholdAddresses(host.env, config.notify);
       schedule.change(config.primer);
     } catch (error) {
       notice(`${messageOf(error)} The config from before stays in use.`);
     }
     return host;
   };
+}
+
+/** No agent or check is given a webhook's address, and one that reads it in the config prints it masked. */
+function withholdAddresses(env: Record<string, string>, notify: NotifyConfig | undefined): void {
+  for (const { url, urlEnv } of Object.values(notify?.targets ?? {})) {
+    if (url) withhold({ url }, "url");
+    if (urlEnv) withhold(env, urlEnv);
+  }
 }
