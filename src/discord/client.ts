@@ -71,6 +71,8 @@ client.on(Events.Raw, ({ t, d }: GatewayDispatchPayload) => {
   } else if (t === GatewayDispatchEvents.MessageCreate) tell({ kind: "message", message: d });
   else if (t === GatewayDispatchEvents.InteractionCreate) tell({ kind: "interaction", interaction: d });
   else if (t === GatewayDispatchEvents.MessageDelete) tell({ kind: "deleted", channel: d.channel_id, message: d.id });
+  else if (t === GatewayDispatchEvents.MessageDeleteBulk)
+    for (const message of d.ids) tell({ kind: "deleted", channel: d.channel_id, message });
   else if (t === GatewayDispatchEvents.ThreadDelete) tell({ kind: "deleted", channel: d.id, message: null });
 });
 client.on(Events.ShardReconnecting, awaitGateway);

@@ -17,7 +17,8 @@ const TOLD =
   /^(goal\.(started|landed|conflicted|disputed|suggested|added|claimed)|plan\.(?!created|proposed)\w+|checks\.\w+|steer\.(?!refused)\w+|question\.\w+|baseline\.(red|vacuous)|final\.failed|budget\.reached|branch\.changed|role\.passed|ruling\.limited|message\.unread|note)$/;
 
 /** Null for an entry that is not worth a message. */
-export async function newsOf(desk: Desk, plan: Plan, { kind, goal, text, data }: LedgerEntry): Promise<string | null> {
+export async function newsOf(desk: Desk, plan: Plan, entry: LedgerEntry): Promise<string | null> {
+  const { kind, goal, text, data, at } = entry;
   const say = (words: string, role?: unknown): string => {
     const speaker = typeof role === "string" ? role.replace(/^./, (first) => first.toUpperCase()) : null;
     return spoken(desk.name(), [speaker, goal], words);
@@ -25,7 +26,7 @@ export async function newsOf(desk: Desk, plan: Plan, { kind, goal, text, data }:
   if (data.imported === true) return null;
   if (ROLE_OF[kind]) return say(text, ROLE_OF[kind]);
   if (TURN_END.test(kind)) {
-    const last = await desk.store.rooms.lastWords(plan.id, goal ?? PLANNING, String(data.session));
+    const last = await desk.store.rooms.lastWords(plan.id, goal ?? PLANNING, String(data.session), at);
     const words = paragraphs(last.trim(), kind === "turn.failed" && text);
     return words ? say(words, data.role) : null;
   }

@@ -11,7 +11,7 @@ import type { PlanView } from "../core/status.ts";
 import { paragraphs } from "../core/words.ts";
 import { type Desk, digest } from "./desk.ts";
 import type { Traffic } from "./exchange.ts";
-import type { Post } from "./posts.ts";
+import { isAfter, type Post } from "./posts.ts";
 import { readWritten } from "./written.ts";
 
 const STYLE = { green: 3, red: 4 };
@@ -56,7 +56,8 @@ export async function takeReply(
   if (!text) return leftOut;
   const { plan } = await desk.store.plans.read(id);
   const open = new Map(asksOf(plan).map((ask) => [digest(ask.identity), ask]));
-  const seen = [...open].flatMap(([key, ask]) => (marks.some((mark) => mark.ask === key) ? ask : []));
+  const above = marks.filter((mark) => isAfter(message.id, mark.id));
+  const seen = [...open].flatMap(([key, ask]) => (above.some((mark) => mark.ask === key) ? ask : []));
   const target = marks.find((mark) => mark.id === message.message_reference?.message_id);
   const ask = target?.ask ? (open.get(target.ask) ?? "closed") : null;
   await commit(desk, plan, commandFor(plan, { text, seen, to: { ask, goal: target?.goal ?? null } }), message.id);

@@ -101,25 +101,29 @@ export class Rooms {
     return row !== undefined;
   }
 
-  /** The last thing that an agent said in a session: its text between two calls of a tool, or after the last. */
-  lastWords(plan: string, goal: string, session: string): Promise<string> {
+  /**
+   * The last thing that an agent said in the turn that ended at `endedAt`: its text between two calls of a tool, or after
+   * the last. The session may have had other turns since.
+   */
+  lastWords(plan: string, goal: string, session: string, endedAt: number): Promise<string> {
     return this.#db.read(async (sql) => {
       const chunks = sql
         .selectFrom("transcripts")
-        .select(["position", "kind", "text"])
+        .select(["position", "text"])
         .where("plan_id", "=", plan)
         .where("goal_id", "=", goal)
         .where("session", "=", session);
-      const newest = chunks.orderBy("position", "desc").limit(1);
-      const last = await newest.where("kind", "=", "text").executeTakeFirst();
+      const newest = chunks.where("at", "<=", endedAt).orderBy("position", "desc").limit(1);
+      const last = await newest.where("kind", "in", ["text", "prompt"]).executeTakeFirst();
       if (!last) return "";
       const before = await newest
         .where("kind", "in", ["tool", "prompt"])
-        .where("position", "<", last.position)
+        .where("position", "<=", last.position)
         .executeTakeFirst();
       const said = await chunks
         .where("kind", "=", "text")
         .where("position", ">", before?.position ?? 0)
+        .where("position", "<=", last.position)
         .orderBy("position")
         .execute();
       return said.map(({ text }) => text).join("");

@@ -13,14 +13,10 @@ function valid(holds, what) {
   if (!holds) throw new Refused(400, 50035, `Invalid Form Body: ${what}`);
 }
 
-export function checkMessage(
-  { content, nonce = "", flags = 0, components = [], allowed_mentions: allowed },
-  files = [],
-) {
+export function checkMessage({ content, nonce = "", components = [], allowed_mentions: allowed }, files = []) {
   valid(length(content ?? "") <= 2000, "content is over 2000 characters");
   valid((content ?? "").isWellFormed(), "content has half a character");
   valid(String(nonce).length <= 25, "nonce is over 25 characters");
-  valid((flags & ~((1 << 2) | (1 << 6) | (1 << 12))) === 0, "flags cannot be set");
   valid(!(allowed?.parse?.includes("users") && allowed.users), "parse and users exclude each other");
   valid((allowed?.users?.length ?? 0) <= 100, "over 100 users");
   valid(components.length <= 5, "over 5 rows");
@@ -35,6 +31,11 @@ export function checkMessage(
   if (content !== undefined && !content.trim() && files.length + components.length === 0) {
     throw new Refused(400, 50006, "Cannot send an empty message");
   }
+}
+
+/** Only the response to an interaction can be for one user's eyes. */
+export function checkFlags({ flags = 0 }, { toInteraction = false } = {}) {
+  valid((flags & ~((1 << 2) | (1 << 12) | (toInteraction ? 1 << 6 : 0))) === 0, "flags cannot be set");
 }
 
 export function checkThread({ name = "", auto_archive_duration: minutes = 1440 }) {

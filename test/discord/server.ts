@@ -7,7 +7,16 @@ import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { until } from "../support/world.ts";
 import { gateway } from "./gateway.ts";
-import { checkCommands, checkMessage, checkPage, checkThread, pingsOf, Refused, rateLimiter } from "./limits.ts";
+import {
+  checkCommands,
+  checkFlags,
+  checkMessage,
+  checkPage,
+  checkThread,
+  pingsOf,
+  Refused,
+  rateLimiter,
+} from "./limits.ts";
 
 export const TOKEN = "Qm90.dummy.a-token-for-the-local-server";
 export const [GUILD, CHANNEL, ROOM, BOT, BOT_ROLE, USER, STRANGER] = [1, 2, 3, 4, 5, 6, 7].map(
@@ -148,6 +157,7 @@ export async function discord() {
       if (attached.length > 0) need("attach");
       if (thread?.locked) throw new Refused(403, 160005, "Thread is locked");
       checkMessage(body, attached);
+      checkFlags(body);
       const earlier = body.enforce_nonce && nonces.get(body.nonce);
       if (earlier && Date.now() - Date.parse(earlier.timestamp) < NONCE_MS) return shown(earlier);
       const { content, components, nonce } = body;
@@ -204,6 +214,7 @@ export async function discord() {
       const interaction = interactionOf(token);
       if (interaction.type) throw new Refused(400, 40060, "Interaction has already been acknowledged");
       checkMessage(body.data);
+      checkFlags(body.data, { toInteraction: true });
       Object.assign(interaction, { type: body.type, content: body.data.content });
     },
     "PATCH /webhooks/:/:/messages/@original"({ body }, _, token) {
@@ -316,6 +327,12 @@ export async function discord() {
     remove(message) {
       message.deleted = true;
       line.dispatch("MESSAGE_DELETE", { id: message.id, channel_id: message.channel_id, guild_id: GUILD });
+    },
+    /** As a moderator's bot clears a channel. */
+    purge(channel) {
+      const all = d.messages.filter((each) => each.channel_id === channel && !each.deleted);
+      for (const message of all) message.deleted = true;
+      line.dispatch("MESSAGE_DELETE_BULK", { ids: all.map(({ id }) => id), channel_id: channel, guild_id: GUILD });
     },
     removeThread(id) {
       const thread = channels.get(id);
