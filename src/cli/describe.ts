@@ -68,10 +68,15 @@ export function describePlan(view: PlanView, colors: Colors): string {
     unstarted && view.checks.length > 0 && `Checks for every goal:\n${bullets(view.checks.map(command))}`,
     draft && view.assumptions.length > 0 && `The planner assumes:\n${stripControl(bullets(view.assumptions))}`,
     view.spent.turns > 0 && !draft && colors.dim(`In all: ${describeTotals(view.spent)}`),
-    describeUndelivered(view.undelivered ?? [], whenIs)
-      .map(({ message, fix }) => (fix ? colors.yellow(oneLine(`${message} ${fix}`)) : oneLine(message)))
-      .join("\n"),
+    describeOwed(view, colors).join("\n"),
     describeOutcome(view, colors),
+  );
+}
+
+/** A line for each target whose notifications have not arrived. */
+export function describeOwed({ undelivered = [] }: PlanView, colors: Colors): string[] {
+  return describeUndelivered(undelivered, whenIs).map(({ message, fix }) =>
+    fix ? colors.yellow(oneLine(`${message} ${fix}`)) : oneLine(message),
   );
 }
 

@@ -100,6 +100,8 @@ function ofPhase(plan: Plan): Matter[] {
     }
     case "active": {
       const all = goalsAndPlanning(plan);
+      const unserved = all.find(({ wait }) => wait?.kind === "worker")?.wait;
+      if (unserved) return [matter([unserved.text, plan.epoch], one("wait", "is waiting", unserved.text, "status"))];
       const [first] = all.flatMap(({ wait }) => (wait?.kind === "time" ? wait : [])).sort((a, b) => a.until - b.until);
       if (!first || statusOf(plan, true) !== "waiting") return [];
       const progress = [plan.edition, plan.landed.length, all.reduce((sum, { counters }) => sum + counters.turns, 0)];

@@ -6,7 +6,7 @@ import type { Resident } from "../app/resident.ts";
 import type { DiscordConfig } from "../config/discord.ts";
 import { hasCode, messageOf } from "../core/errors.ts";
 import { thisProcessAs } from "../store/holders.ts";
-import { DISCORD_LOCK } from "../store/rooms.ts";
+import { CONNECTION, type Connection, DISCORD_LOCK } from "../store/rooms.ts";
 import { createMasker } from "../system/secrets.ts";
 import { deskFor } from "./desk.ts";
 import { openDoor } from "./door.ts";
@@ -58,6 +58,7 @@ export async function keepDuty(
           .catch(end),
       lease * LEASES.betweenBeats * 1000,
     );
+    const record = (connection: Connection): Promise<void> => rooms.keep(holder.id, CONNECTION, connection);
     let line: Line | undefined;
     try {
       await beat();
@@ -65,9 +66,14 @@ export async function keepDuty(
       const { entry } = await import("./client-entry.ts");
       line = new Line(entry(), config, token, signal, end);
       const bot = await line.connected;
+      await record({ holder: holder.id, bot: bot.name });
       notice(`connected as ${bot.name}.`);
       await openDoor(deskFor({ resident, config, bot, line, holder: holder.id, masker, signal, end, complain }));
       signal.throwIfAborted();
+    } catch (error) {
+      // One that has lost the lock is refused, and the fault is then no news.
+      if (!stop.aborted) await record({ fault: masker.clean(messageOf(error)) }).catch(() => {});
+      throw error;
     } finally {
       end(null);
       clearInterval(beats);

@@ -1,7 +1,6 @@
 // Which repository a room stands for, and which room a plan belongs in.
 
-import { homedir } from "node:os";
-import { join } from "node:path";
+import { roomRepository } from "../app/room.ts";
 import type { RoomConfig } from "../config/discord.ts";
 import { Failure, hasCode } from "../core/errors.ts";
 import type { Plan } from "../core/plan.ts";
@@ -33,19 +32,16 @@ export function roomConfig({ config }: Desk, channel: string): RoomConfig | unde
 
 /** For a channel that is no room's, the repository that `serve` was started in. */
 export async function repositoryOf(desk: Desk, channel: string): Promise<Repository> {
-  const { cwd, env } = desk.resident.context;
-  const path = roomConfig(desk, channel)?.repo;
-  try {
-    return await findRepository(path?.startsWith("~/") ? join(env.HOME ?? homedir(), path.slice(2)) : (path ?? cwd));
-  } catch (error) {
+  const { context } = desk.resident;
+  const room = roomConfig(desk, channel);
+  if (room) return roomRepository(context, room);
+  return findRepository(context.cwd).catch((error: unknown) => {
     if (!hasCode(error, "NO_REPOSITORY")) throw error;
     throw new Failure(
       "NO_REPOSITORY",
-      path
-        ? `${path} is not a git repository. Correct "repo" for channel ${channel} under "discord.rooms" in config.json.`
-        : `This channel has no repository. Add \`{ "channel": "${channel}", "repo": "…" }\` to "discord.rooms" in config.json.`,
+      `This channel has no repository. Add \`{ "channel": "${channel}", "repo": "…" }\` to "discord.rooms" in config.json.`,
     );
-  }
+  });
 }
 
 /** Where it was started, or else the first room of its repository, or else the channel for all the rest. */

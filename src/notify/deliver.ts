@@ -1,9 +1,9 @@
 // Delivers what is in the outbox: in order for each target, by one process at a time, and each target on its own.
 
 import { randomBytes } from "node:crypto";
-import { watch } from "node:fs";
 import type { Context } from "../app/context.ts";
 import type { TargetConfig } from "../config/notify.ts";
+import { watchConfig } from "../config/watch.ts";
 import { messageOf } from "../core/errors.ts";
 import { isDue } from "../core/notification-times.ts";
 import { thisProcessAs } from "../store/holders.ts";
@@ -66,6 +66,7 @@ export class Deliverer {
   /** Never rejects. Resolves when `stop` aborts, or `enough` says so of a look. */
   async run(enough: (look: Look) => boolean = () => false): Promise<void> {
     const { pulse, stop, context } = this.#delivering;
+    // A target that is added in the middle of a turn hears how that turn ends.
     const ends = [pulse.listen(this.wake), watchConfig(context.home, this.wake)];
     stop.addEventListener("abort", this.wake, { once: true });
     while (!stop.aborted) {
@@ -171,15 +172,5 @@ export class Deliverer {
   #tell(about: string, text: string): void {
     if (this.#told.get(about) !== text) this.#delivering.notice(text);
     this.#told.set(about, text);
-  }
-}
-
-/** So that a target which is added in the middle of a turn hears how that turn ends. */
-function watchConfig(home: string, changed: () => void): () => void {
-  try {
-    const watcher = watch(home, (_, file) => file === "config.json" && changed()).on("error", () => {});
-    return () => watcher.close();
-  } catch {
-    return () => {}; // the system has no watches left, and the next look finds the change
   }
 }

@@ -1,12 +1,11 @@
 // The targets and quiet hours as config.json has them now, and the outbox's knowledge of those targets.
 
-import { statSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../app/context.ts";
 import { loadHomeConfig } from "../config/load.ts";
 import type { TargetConfig } from "../config/notify.ts";
 import type { HomeConfig } from "../config/schema.ts";
+import { configStamp } from "../config/watch.ts";
 import { hasCode } from "../core/errors.ts";
 import { quietHours } from "../core/notification-times.ts";
 import { OWN_HOME } from "../store/outbox.ts";
@@ -35,10 +34,7 @@ export function subscribe({ home }: Context, { outbox, shared }: Store, { target
 
 /** The same object for as long as the file is unchanged. A config that has become bad leaves the last good one. */
 export function followSettings(context: Context, store: Store): () => Promise<Settings> {
-  const stampNow = (): string => {
-    const file = statSync(join(context.home, "config.json"), { throwIfNoEntry: false });
-    return `${file?.mtimeMs} ${file?.size}`;
-  };
+  const stampNow = (): string => configStamp(context.home);
   let known: { stamp: string; settings: Settings } | undefined;
   return async () => {
     for (let stamp = stampNow(); stamp !== known?.stamp; stamp = stampNow()) {

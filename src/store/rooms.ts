@@ -5,6 +5,10 @@ import type { Database, Sql, Tables } from "./database.ts";
 
 export const DISCORD_LOCK = "discord";
 
+/** The name of the record that says how the last try to connect went, or why that connection ended. */
+export const CONNECTION = "connection";
+export type Connection = { holder: string; bot: string } | { fault: string };
+
 const OVER = ["done", "cancelled"];
 
 export class Rooms {

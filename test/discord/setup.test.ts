@@ -1,11 +1,11 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadHomeConfig } from "../../src/config/load.ts";
 import { folder } from "../config/folder.ts";
 import { serve } from "../support/serve.ts";
 import { ONE_GOAL, until } from "../support/world.ts";
-import { BOT, CHANNEL, ROOM, TOKEN } from "./server.ts";
+import { BOT, CHANNEL, ROOM, TOKEN, USER } from "./server.ts";
 import { asksFirst, discordWorld, logs } from "./support.ts";
 
 test.each([
@@ -101,4 +101,42 @@ test.each([
 ])("the rooms %j are refused", (rooms, words) => {
   const home = folder({ "config.json": JSON.stringify({ discord: { channel: CHANNEL, users: [], rooms } }) });
   expect(() => loadHomeConfig(home)).toThrow(words);
+});
+
+test("doctor says whether the bot is connected, and why not", async () => {
+  const rooms = [{ channel: ROOM, repo: "~/missing" }];
+  const { d, w, configure, start } = await discordWorld({ discord: { users: [], rooms } });
+  const doctor = async () => {
+    const { json } = await w.start(["doctor", "--json"], { env: { BUTLER: "" } }).result;
+    return json.findings.filter(({ check }) => check === "discord");
+  };
+  expect(await doctor()).toMatchObject([
+    { status: "warning", message: "The bot is not connected.", fix: expect.stringContaining("discord.tokenEnv") },
+    { status: "warning", message: "Nobody can use the bot." },
+    { status: "warning", fix: expect.stringContaining("~/missing is not a git repository") },
+  ]);
+  expect(d.requests).toEqual([]);
+
+  configure({ users: [USER], rooms: [] });
+  d.contentIntent = false;
+  const refused = await serve(w);
+  await logs(refused, "[DISCORD_FAILED]");
+  expect(await doctor()).toMatchObject([{ status: "warning", message: expect.stringContaining("Content Intent") }]);
+  await refused.stop();
+
+  d.contentIntent = true;
+  const api = await start();
+  expect(await doctor()).toMatchObject([{ status: "ok", message: "Connected as steady." }]);
+  await api.stop("SIGKILL");
+  expect(await doctor()).toMatchObject([{ message: "The bot is not connected." }]);
+});
+
+test("a change to a config that is a link is taken up", async () => {
+  const { d, w, configure, start } = await discordWorld();
+  const [link, target] = [join(w.home, "config.json"), join(w.env.HOME, "dotfile.json")];
+  renameSync(link, target);
+  symlinkSync(target, link);
+  await start();
+  configure({ channel: ROOM });
+  await d.sees("Plans", ROOM);
 });

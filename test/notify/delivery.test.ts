@@ -72,6 +72,9 @@ test("a dead target holds up no other, shows without its address, and gets its d
   const [text, findings] = [(await w.cli("status")).stdout, await doctor(w)];
   expect(text).toContain(message);
   expect(findings).toMatchObject([{ status: "warning", message }]);
+  const watching = w.start(["status", "--watch"]);
+  await until(() => watching.seen.stdout.includes(message));
+  watching.child.kill();
   const files = readdirSync(w.home, { recursive: true })
     .map((name) => join(w.home, name))
     .filter((path) => /store\.db|\.log$/.test(path) && statSync(path).isFile());

@@ -2,9 +2,9 @@
 
 import { createLogUpdate } from "log-update";
 import type { Plan } from "../../core/plan.ts";
-import { type PlanView, viewPlan } from "../../core/status.ts";
+import { type PlanView, viewPlan, withUndelivered } from "../../core/status.ts";
 import type { Store } from "../../store/store.ts";
-import { describePlan, oneLine, paintStatus } from "../describe.ts";
+import { describeOwed, describePlan, oneLine, paintStatus } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
 import { LivePanel } from "../live-panel.ts";
 import { lookIn } from "../look-in.ts";
@@ -19,7 +19,7 @@ export function watchStatus(id: string | undefined, { json }: Printing): Promise
   return withPlan(id, ({ store, plan: first }) =>
     interruptible((signal) =>
       lookIn(store, first.id, signal, async ({ plan, revision, driven }) => {
-        const view = viewPlan(plan, revision, driven);
+        const view = withUndelivered(viewPlan(plan, revision, driven), await store.outbox.undelivered(plan.id));
         const text = json ? `${toJson(view)}\n` : `${describePlan(view, colorsFor(stdout))}\n\n`;
         if (screen) screen(view.status === "running" ? await describeAtWork(store, plan, view) : text.trimEnd());
         if (screen || text === last) return true;
@@ -38,5 +38,6 @@ async function describeAtWork(store: Store, plan: Plan, view: PlanView): Promise
     await new LivePanel(store, process.stdout).describe(plan),
     ...view.questions.map(({ text }) => colors.yellow(oneLine(text.split("\n")[0] ?? ""))),
     ...(view.questions.length > 0 ? [`\`steadyhand status ${view.id}\` says how to answer.`] : []),
+    ...describeOwed(view, colors),
   ].join("\n");
 }

@@ -3,6 +3,7 @@
 import type { Context } from "../../app/context.ts";
 import { asFailure } from "../../core/errors.ts";
 import { checkAgents } from "./agents.ts";
+import { checkDiscord, discordIn } from "./discord.ts";
 import { type Finding, failure } from "./finding.ts";
 import { checkHooks, checkInstalls } from "./installs.ts";
 import { checkConfig, checkDisk, checkGit, checkNode, checkStore, checkStrays } from "./machine.ts";
@@ -24,17 +25,23 @@ const CHECKS: Record<string, (context: Context) => Promise<Finding[]>> = {
   installs: checkInstalls,
   hooks: checkHooks,
   notify: checkNotify,
+  discord: checkDiscord,
   strays: checkStrays,
   disk: checkDisk,
 };
 
 /** Checks that would only repeat another's failure. */
-const NEEDS: Record<string, string[]> = { agents: ["store", "config"], notify: ["store"], strays: ["store"] };
+const NEEDS: Record<string, string[]> = {
+  agents: ["store", "config"],
+  notify: ["store"],
+  discord: ["store"],
+  strays: ["store"],
+};
 
 export async function examine(context: Context, fix: boolean): Promise<Result[]> {
   const results: Result[] = [];
   for (const [check, run] of Object.entries(CHECKS)) {
-    if (check === "notify" && !hasTargets(context)) continue;
+    if ((check === "notify" && !hasTargets(context)) || (check === "discord" && !discordIn(context))) continue;
     const broken = results.find((result) => result.status === "failure" && NEEDS[check]?.includes(result.check));
     if (broken) {
       results.push({ check, status: "warning", message: "Not checked.", fix: `Mend the ${broken.check} first.` });
