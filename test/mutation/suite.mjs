@@ -1,0 +1,82 @@
+// Loads and runs the bundled tests in this process, with vitest's own `expect` and the little else of it that they use.
+
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, resolve } from "node:path";
+import { inspect } from "node:util";
+import { compileFunction } from "node:vm";
+import { chai, expect } from "vitest";
+
+export const FILES = JSON.parse(readFileSync("tests.json", "utf8"));
+
+const require = createRequire(resolve("tests.cjs"));
+const bundle = compileFunction(readFileSync("tests.cjs", "utf8"), ["module", "require"], { filename: "tests.cjs" });
+
+// The same cases for every mutant, and no time spent on making a failing one smaller.
+require("fast-check").configureGlobal({ seed: 1, endOnFailure: true });
+
+let declared = [];
+let groups = [];
+let cleanUps = [];
+let running;
+
+chai.Assertion.addMethod("toMatchFileSnapshot", function (path) {
+  this.toBe(readFileSync(resolve(dirname(running), path), "utf8"));
+});
+
+function withEach(declare) {
+  const each = (cases) => (title, body) => {
+    const spread = cases.every(Array.isArray);
+    for (const given of cases) {
+      const values = spread ? given : [given];
+      const shown = inspect(values[0], { depth: 0, breakLength: Infinity, maxStringLength: 60 });
+      declare(`${title} [${shown}]`, () => body(...values));
+    }
+  };
+  return Object.assign(declare, { each });
+}
+
+const vitest = {
+  expect,
+  inject: () => undefined,
+  onTestFinished: (cleanUp) => cleanUps.unshift(cleanUp),
+  test: withEach((title, ...rest) => {
+    declared.push({ name: [...groups, title].join(" > "), body: rest.find((each) => typeof each === "function") });
+  }),
+  describe: withEach((title, body) => {
+    groups.push(title);
+    body();
+    groups.pop();
+  }),
+};
+
+/** A new copy of every module. Returns the function that gives the tests of one of FILES, which it loads if need be. */
+export function newSuite() {
+  const module = {};
+  bundle(module, (name) => (name === "vitest" ? vitest : require(name)));
+  const loaded = [];
+  return (index) => {
+    if (!loaded[index]) {
+      [declared, groups] = [[], []];
+      module.exports[index]();
+      loaded[index] = declared.map((test, number) => ({ ...test, file: FILES[index], id: `${index}.${number}` }));
+    }
+    return loaded[index];
+  };
+}
+
+/** Why the test fails, or null. */
+export async function failureOf({ file, body }) {
+  const failures = [];
+  const attempt = async (step) => {
+    try {
+      await step();
+    } catch (error) {
+      failures.push(String(error));
+    }
+  };
+  [running, cleanUps] = [file, []];
+  await attempt(body);
+  for (const cleanUp of cleanUps) await attempt(cleanUp);
+  return failures[0] ?? null;
+}
