@@ -16,7 +16,7 @@ const FAILED: TurnOutcome = { kind: "failed", reason: "exited", message: "It cra
 const WAIT = { kind: "time", until: NOW, text: "Limited." } as const;
 const OPTIONS = ["yes", "no"].map((id) => ({ id, name: id, kind: id }));
 
-const after = (session: Session, ...commands: SessionCommand[]): Session =>
+const given = (session: Session, ...commands: SessionCommand[]): Session =>
   commands.reduce((state, command) => decideSession(state, command, true, NOW), session);
 const send = (id: string, more = {}): SessionCommand => ({
   type: "send",
@@ -51,13 +51,13 @@ function empty(mode = "managed"): Session {
   const unused = { turns: [], conversation: null, lease: null, epoch: 0 };
   return { id: "chat", repo, author, settings, base, createdAt: 0, mode, agent: "olly", ...unused };
 }
-const queued = (): Session => after(empty(), send("t1"), { type: "claim", holder: "w" });
-const running = (): Session => after(queued(), started("t1"));
+const queued = (): Session => given(empty(), send("t1"), { type: "claim", holder: "w" });
+const running = (): Session => given(queued(), started("t1"));
 
 /** The code, the message and what a program is told. */
 function failureOf(session: Session, command: SessionCommand): unknown {
   try {
-    return after(session, command);
+    return given(session, command);
   } catch (error) {
     return error;
   }
@@ -69,7 +69,7 @@ describe("a message", () => {
       { id: "t1", key: null, text: "t1", images: [], createdAt: NOW, state: QUEUED, prompted: false, adjustments: [] },
     ]);
     expect(running().turns).toMatchObject([{ state: RUNNING, prompted: true }]);
-    expect(after(running(), ended("t1")).turns[0]?.state).toEqual({ kind: "ended", at: NOW, usage: USAGE });
+    expect(given(running(), ended("t1")).turns[0]?.state).toEqual({ kind: "ended", at: NOW, usage: USAGE });
   });
 
   test.each(["managed", "unheard of"])("is refused while a session that is %s has a turn", (mode) => {
@@ -82,21 +82,21 @@ describe("a message", () => {
 
   test("that is sent again under its key is taken once, and the key fits no other", () => {
     const keyed = { key: "k", text: "Hello.", images: ["a"] };
-    const session = after(empty(), send("t1", keyed));
-    expect(after(session, send("t2", keyed))).toBe(session);
+    const session = given(empty(), send("t1", keyed));
+    expect(given(session, send("t2", keyed))).toBe(session);
     for (const other of [{ text: "Bye." }, { images: ["b"] }]) {
-      expect(refusal(() => after(session, send("t2", { ...keyed, ...other })))).toBe(
+      expect(refusal(() => given(session, send("t2", { ...keyed, ...other })))).toBe(
         'KEY_REUSED: The key "k" was used for another message, in turn t1. Use a new key.',
       );
     }
-    expect(after(empty("attached"), send("t1", { key: "k" }), send("t2", { key: "l" })).turns).toHaveLength(2);
+    expect(given(empty("attached"), send("t1", { key: "k" }), send("t2", { key: "l" })).turns).toHaveLength(2);
   });
 
   test("is refused after 1,000 turns", () => {
-    const session = after(running(), ended("t1"));
+    const session = given(running(), ended("t1"));
     const taken = (count: number): Session => ({ ...session, turns: Array(count).fill(session.turns[0]) });
-    expect(after(taken(999), send("t2")).turns).toHaveLength(1000);
-    expect(refusal(() => after(taken(1000), send("t2")))).toBe(
+    expect(given(taken(999), send("t2")).turns).toHaveLength(1000);
+    expect(refusal(() => given(taken(1000), send("t2")))).toBe(
       "QUEUE_FULL: A session takes 1000 turns. Start a new one.",
     );
   });
@@ -104,7 +104,7 @@ describe("a message", () => {
 
 describe("a holder", () => {
   test("is the only one while it lives", () => {
-    expect(refusal(() => after(queued(), { type: "claim", holder: "v" }))).toBe(
+    expect(refusal(() => given(queued(), { type: "claim", holder: "v" }))).toBe(
       "LEASE_HELD: Session chat is held by w.",
     );
   });
@@ -119,7 +119,7 @@ describe("a holder", () => {
       error: "steadyhand stopped during this turn. What was said and the files are kept: send a message to go on.",
     });
     for (const state of [session, empty()]) {
-      expect(refusal(() => after(state, ended("t1")))).toBe(
+      expect(refusal(() => given(state, ended("t1")))).toBe(
         "LEASE_LOST: Session chat is no longer held at epoch 1, so nothing was changed.",
       );
     }
@@ -131,56 +131,56 @@ describe("a holder", () => {
 
   test("that leaves keeps a queued turn for the next", () => {
     const release: SessionCommand = { type: "release", epoch: 1 };
-    expect(after(queued(), release)).toMatchObject({ lease: null, turns: [{ state: QUEUED }] });
-    expect(after(running(), ended("t1"), release).lease).toBeNull();
+    expect(given(queued(), release)).toMatchObject({ lease: null, turns: [{ state: QUEUED }] });
+    expect(given(running(), ended("t1"), release).lease).toBeNull();
   });
 
   test("keeps the cost so far only if it resumed the conversation", () => {
     const conversation = { id: "c", cwd: "/w" };
     const opened = (resumed: boolean): SessionCommand => ({ type: "opened", conversation, resumed, epoch: 1 });
-    const paid = after(queued(), opened(true), started("t1"), ended("t1"));
-    expect(after(paid, opened(true)).conversation).toEqual({ ...conversation, cost: 0.5 });
-    expect(after(paid, opened(false)).conversation?.cost).toBe(0);
+    const paid = given(queued(), opened(true), started("t1"), ended("t1"));
+    expect(given(paid, opened(true)).conversation).toEqual({ ...conversation, cost: 0.5 });
+    expect(given(paid, opened(false)).conversation?.cost).toBe(0);
   });
 
   test("of an interrupted turn adds its cost, and changes no turn", () => {
-    const session = after(
+    const session = given(
       { ...running(), conversation: { id: "c", cwd: "/w", cost: 1 } },
       { type: "interrupt", turn: "t1" },
     );
-    const late = after(session, send("t2"), ended("t1"));
+    const late = given(session, send("t2"), ended("t1"));
     expect([states(late), late.conversation?.cost]).toEqual([["interrupted", "queued"], 1.5]);
-    expect(refusal(() => after(session, started("t1")))).toBe(stale("The result for turn t1"));
+    expect(refusal(() => given(session, started("t1")))).toBe(stale("The result for turn t1"));
   });
 });
 
 describe("an adjustment", () => {
   test("that has not arrived keeps its turn going", () => {
-    const session = after(running(), adjust("A"), adjust("B"), arrived(1), ended("t1"));
+    const session = given(running(), adjust("A"), adjust("B"), arrived(1), ended("t1"));
     expect(session.turns[0]).toMatchObject({ state: QUEUED, prompted: true });
     expect(session.turns[0]?.adjustments).toEqual([
       { id: 1, text: "A", state: "arrived" },
       { id: 2, text: "B", state: "waiting" },
     ]);
-    expect(states(after(session, started("t1"), arrived(2), ended("t1")))).toEqual(["ended"]);
+    expect(states(given(session, started("t1"), arrived(2), ended("t1")))).toEqual(["ended"]);
   });
 
   test("is unread if its turn fails first", () => {
-    expect(after(running(), adjust(), adjust(), arrived(1), ended("t1", FAILED)).turns).toMatchObject([
+    expect(given(running(), adjust(), adjust(), arrived(1), ended("t1", FAILED)).turns).toMatchObject([
       { state: { kind: "failed", error: "It crashed." }, adjustments: [{ state: "arrived" }, { state: "unread" }] },
     ]);
   });
 
   test("is one of at most 20 that wait", () => {
-    const full = after(running(), adjust(), arrived(1), ...Array(20).fill(adjust()));
-    expect(refusal(() => after(full, adjust()))).toBe(
+    const full = given(running(), adjust(), arrived(1), ...Array(20).fill(adjust()));
+    expect(refusal(() => given(full, adjust()))).toBe(
       "QUEUE_FULL: 20 adjustments wait for this turn already, so this one was not stored.",
     );
   });
 
   test.each([
-    [() => after(running(), ended("t1")), null],
-    [() => after(running(), ended("t1"), send("t2")), "t2"],
+    [() => given(running(), ended("t1")), null],
+    [() => given(running(), ended("t1"), send("t2")), "t2"],
   ])("reaches only the turn that it names: %#", (session, activeTurnId) => {
     const failure = { code: "TURN_NOT_RUNNING", message: "Turn t1 is not running.", details: { activeTurnId } };
     expect(failureOf(session(), adjust())).toMatchObject(failure);
@@ -191,50 +191,50 @@ describe("a request for permission", () => {
   const late = "TURN_NOT_RUNNING: That request was answered already, or its turn has ended.";
 
   test("is shown until it is answered, and takes one answer however often that is sent", () => {
-    const session = after(running(), asked("p1"), asked("p2"), permit("p1", "yes"));
+    const session = given(running(), asked("p1"), asked("p2"), permit("p1", "yes"));
     expect(summarizeSession(session, 1).permission).toEqual({ id: "p2", title: "Run it?", options: OPTIONS });
-    expect(summarizeSession(after(session, permit("p2", "no")), 1).permission).toBeNull();
-    expect(after(session, permit("p1", "yes"))).toBe(session);
-    expect(refusal(() => after(session, permit("p1", "no")))).toBe(late);
-    expect(refusal(() => after(session, permit("p2", "maybe")))).toBe(
+    expect(summarizeSession(given(session, permit("p2", "no")), 1).permission).toBeNull();
+    expect(given(session, permit("p1", "yes"))).toBe(session);
+    expect(refusal(() => given(session, permit("p1", "no")))).toBe(late);
+    expect(refusal(() => given(session, permit("p2", "maybe")))).toBe(
       'BAD_USAGE: "maybe" is not on offer. Choose yes or no.',
     );
   });
 
   test("is open only in a turn that runs", () => {
-    for (const session of [after(queued(), asked("p1")), after(running(), asked("p1"), ended("t1"))]) {
-      expect(refusal(() => after(session, permit("p1", "yes")))).toBe(late);
+    for (const session of [given(queued(), asked("p1")), given(running(), asked("p1"), ended("t1"))]) {
+      expect(refusal(() => given(session, permit("p1", "yes")))).toBe(late);
     }
   });
 });
 
 describe("an attached session", () => {
-  const two = (): Session => after(empty("attached"), send("t1"), send("t2"));
+  const two = (): Session => given(empty("attached"), send("t1"), send("t2"));
 
   test("picks up its follow-ups in order, each as the one before ends", () => {
     expect(summarizeSession(two(), 1)).toMatchObject({ mode: "attached", activeTurnId: null });
-    const first = after(two(), pickUp("t1"));
+    const first = given(two(), pickUp("t1"));
     expect(first.turns).toMatchObject([{ state: RUNNING, prompted: true }, { state: QUEUED }]);
     expect(asItStands(first, false, NOW)).toBe(first);
-    expect(states(after(first, send("t3"), pickUp("t2")))).toEqual(["ended", "running", "queued"]);
-    expect(states(after(first, pickUp(null)))).toEqual(["ended", "queued"]);
+    expect(states(given(first, send("t3"), pickUp("t2")))).toEqual(["ended", "running", "queued"]);
+    expect(states(given(first, pickUp(null)))).toEqual(["ended", "queued"]);
   });
 
   test("is the only kind that picks up, and only what is next", () => {
-    for (const session of [queued(), empty("attached"), after(two(), pickUp("t1"))]) {
-      expect(refusal(() => after(session, pickUp("t1")))).toBe(stale("The follow-up"));
+    for (const session of [queued(), empty("attached"), given(two(), pickUp("t1"))]) {
+      expect(refusal(() => given(session, pickUp("t1")))).toBe(stale("The follow-up"));
     }
   });
 
   test("takes no image, no adjustment and at most 20 follow-ups", () => {
-    expect(refusal(() => after(two(), send("t3", { images: ["a"] })))).toBe(
+    expect(refusal(() => given(two(), send("t3", { images: ["a"] })))).toBe(
       "BAD_USAGE: A follow-up reaches an attached session as text, so it can have no image.",
     );
-    expect(refusal(() => after(two(), pickUp("t1"), adjust()))).toBe(
+    expect(refusal(() => given(two(), pickUp("t1"), adjust()))).toBe(
       "TURN_NOT_RUNNING: This session runs in the user's own harness, and is steered there.",
     );
-    const full = after(two(), ...Array.from({ length: 18 }, (_, n) => send(`more ${n}`)));
-    expect(refusal(() => after(full, send("last")))).toBe(
+    const full = given(two(), ...Array.from({ length: 18 }, (_, n) => send(`more ${n}`)));
+    expect(refusal(() => given(full, send("last")))).toBe(
       "QUEUE_FULL: 20 follow-ups wait for this session already, so this one was not stored.",
     );
   });
@@ -244,7 +244,7 @@ describe("the view", () => {
   const held = (turn: string): SessionCommand => ({ type: "held", turn, wait: WAIT, epoch: 1 });
 
   test("has each turn with why it failed or waits", () => {
-    const session = after(running(), ended("t1", FAILED), send("t2", { key: "k", images: ["a"] }), held("t2"));
+    const session = given(running(), ended("t1", FAILED), send("t2", { key: "k", images: ["a"] }), held("t2"));
     const turn = { key: null, images: [], error: null, waiting: null, adjustments: [], createdAt: AT, endedAt: null };
     expect(viewSession(session, 7)).toEqual({
       id: "chat",
@@ -273,11 +273,11 @@ describe("the view", () => {
 
   test("shows no wait for a turn that has none, or that runs", () => {
     expect(viewSession(queued(), 1).turns[0]?.waiting).toBeNull();
-    expect(after(running(), held("t1")).turns[0]?.state).toEqual(RUNNING);
+    expect(given(running(), held("t1")).turns[0]?.state).toEqual(RUNNING);
   });
 
   test("is titled with up to 80 whole characters of the first line", () => {
-    const title = (text: string): string => titleOf(after(empty(), send("t1", { text })));
+    const title = (text: string): string => titleOf(given(empty(), send("t1", { text })));
     expect([titleOf(empty()), title("\n Fix it\nnow"), title("😀".repeat(81))]).toEqual([
       "",
       "Fix it",
