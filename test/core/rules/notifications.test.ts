@@ -96,11 +96,18 @@ describe("a wait", () => {
     expect(news(two(), waiting(15).put("G1", { wait: null }))).toEqual(NOTHING);
   });
 
-  test("is told of the goal that waits for a time, and only then", () => {
-    const unserved: Wait = { kind: "worker", text: "No worker." };
-    const desk = waiting(15).put("G1", { wait: unserved });
-    expect(told(news(two(), desk))).toMatchObject([{ text: "For 15." }]);
-    expect(news(two(), desk.put("G2", { wait: unserved }))).toEqual(NOTHING);
+  test("for a worker is told at once, and again only after one has held the plan", () => {
+    const unserved = (): Desk => waiting(1).put("G2", { wait: { kind: "worker", text: "No worker." } });
+    expect(told(news(two(), unserved()))).toMatchObject([
+      { kind: "wait", title: "Plan is waiting", text: "No worker.", command: "steadyhand status plan" },
+    ]);
+    expect(news(unserved(), unserved())).toEqual(NOTHING);
+    expect(told(news(unserved(), unserved().set({ epoch: 1 })))).toHaveLength(1);
+  });
+
+  test("for a time is told beside the question of a goal that waits for the user", () => {
+    const desk = waiting(15).put("G1", { wait: { kind: "user", agents: ["olly"], text: "Signed out." } });
+    expect(told(news(two(), desk))).toMatchObject([{ text: "Signed out." }, { text: "For 15." }]);
   });
 
   test("is told when it grows long, and again only after some work", () => {
