@@ -3,6 +3,7 @@
 import { describe, expect, test } from "vitest";
 import { holdersOf, leaseOf } from "../../../src/core/leases.ts";
 import { hasWork, next, workOf } from "../../../src/core/next.ts";
+import { enter } from "../../../src/core/steps.ts";
 import { apart, goal, refusal, stale } from "../plans.ts";
 import { Drive, ready, report, review, stuck } from "./drive.ts";
 
@@ -197,6 +198,13 @@ describe("releases", () => {
       "lease.released: Worker w left the plan.",
     ]);
     expect([drive.data("lease.released"), holdersOf(drive.plan)]).toEqual([{ epoch: 1 }, ["v"]]);
+  });
+
+  test("a goal that is put back to its start has no holder", () => {
+    const { plan, goal } = ready().claim();
+    const mine = structuredClone(goal);
+    enter({ plan, now: 0, log: () => expect.unreachable() }, mine, { kind: "pending" });
+    expect(mine.lease).toBeNull();
   });
 
   test("an idle holder may not leave work behind", () => {

@@ -1,7 +1,7 @@
 // Status is true: what a new plan is, and what is shown of it as it goes.
 
 import { describe, expect, test } from "vitest";
-import { createPlan, slugOf } from "../../../src/core/create.ts";
+import { createGoal, createPlan, slugOf } from "../../../src/core/create.ts";
 import { goalOf, goalOrPlanning } from "../../../src/core/goals.ts";
 import type { Origin, Wait } from "../../../src/core/plan.ts";
 import { goalStatus, questionsOf, statusOf, viewGoal, viewPlan, withUndelivered } from "../../../src/core/status.ts";
@@ -92,6 +92,21 @@ describe("a new plan", () => {
     [`${"x".repeat(39)} yz`, "x".repeat(39)],
     ["計画", "plan"],
   ])("titled %j has the id %j", (title, id) => expect(slugOf(title)).toBe(id));
+
+  test("can be edited as a draft, or replaced", () => {
+    const fresh = newPlan({ goals: [goal("New")] });
+    expect(new Drive({ draft: true }).send({ type: "redraft", text: "", outline: fresh.outline }).goal.title).toBe(
+      "New",
+    );
+    expect(ready().send({ type: "replace", plan: fresh }).plan).toMatchObject({
+      edition: 2,
+      goals: [{ title: "New" }],
+    });
+  });
+
+  test("can be given a goal later, which keeps the order that it states", () => {
+    expect([["G1"], null].map((after) => createGoal("G2", goal("B", { after }), [], 0).after)).toEqual([["G1"], []]);
+  });
 
   test("has goals that are found in either case", () => {
     const { plan } = new Drive({ goals: apart("A", "B") });
@@ -269,6 +284,19 @@ describe("a goal's status", () => {
       .finish()
       .send({ type: "cancel" });
     expect(plan.goals.map((each) => goalStatus(plan, each))).toEqual(["done", "cancelled"]);
+  });
+
+  test("shows nothing as checked in a repair that has not begun", () => {
+    expect(shown(ready().finish().final(["one"]).on("G2")).criteria).toMatchObject([
+      { status: "pending", evidence: null },
+    ]);
+  });
+
+  test("has no evidence for a criterion that was judged, even once the plan is done", () => {
+    expect(shown(ready({ goals: JUDGED }).finish().final())).toMatchObject({
+      claimed: false,
+      criteria: [{ status: "pass" }, { status: "pass", evidence: null }],
+    });
   });
 
   test("names its successors, and the session that has it", () => {

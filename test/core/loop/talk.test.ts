@@ -48,6 +48,17 @@ describe("calls", () => {
     expect(miscall(drive)).toBe(NO_TURN);
   });
 
+  test("a turn whose calls were all refused is not said to have made none", () => {
+    const drive = ready({ limits: { failures: 1 } })
+      .work()
+      .check()
+      .begin();
+    miscall(drive);
+    expect(drive.end().log[1]).toContain(
+      "without calling `review` in a way that could be taken. The ledger says why each call was refused.",
+    );
+  });
+
   test("revise needs findings, and an approval must name each guarded change", () => {
     const drive = ready()
       .work()
@@ -104,6 +115,16 @@ describe("the tools' arguments", () => {
     const tool = TOOLS[TOOL_OF[role]];
     expect([tool.role, tool.input.parse(VALID[TOOL_OF[role]])]).toEqual([role, VALID[TOOL_OF[role]]]);
     expect(tool.description).toContain("then end your turn");
+  });
+
+  test("the agent is told what a goal and a finding are made of", () => {
+    const { objective, criteria } = TOOLS.propose.input.shape.goals.element.shape;
+    const finding = TOOLS.review.input.shape.findings.unwrap().element.shape;
+    expect(objective.description).toContain("Markdown");
+    expect(criteria.element.shape.text.description).toContain("must be true");
+    expect(criteria.element.shape.check.description).toContain("exits 0");
+    expect(finding.text.description).toContain("what would fix it");
+    expect(finding.path.description).toContain("relative to the repository's root");
   });
 
   test("texts and commands are trimmed", () => {
@@ -209,6 +230,16 @@ describe("messages", () => {
     };
     expect(ready().work().check().begin().say("inbox").call(review("approve")).end().entries).toContainEqual(unread);
     expect(states(ready().say("queue").send({ type: "cancel" }))).toEqual(["unread"]);
+  });
+
+  test("a message that waits is kept, however many have arrived since", () => {
+    const drive = ready().begin().say("queue");
+    for (let id = 2; id < 25; id++) drive.say("steer").result({ type: "delivered", messages: [id] });
+    expect(drive.goal.messages[0]).toMatchObject({ id: 1, state: "waiting" });
+  });
+
+  test("a message that comes during the checks reaches the owner before any review", () => {
+    expect(ready().work().say("queue").check().goal.step).toEqual({ kind: "working", saidDone: true });
   });
 
   test("twenty may wait, and twenty that are settled are kept", () => {

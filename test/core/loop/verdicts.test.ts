@@ -85,6 +85,11 @@ describe("checks", () => {
     expect(waived()).toEqual(["old"]);
   });
 
+  test("a criterion that is judged adds no check", () => {
+    const { plan, goal } = new Drive({ goals: JUDGED });
+    expect(checksOf(plan, goal).map(({ command }) => command)).toEqual(["one", "suite"]);
+  });
+
   test("a flaky check is noted once for each goal", () => {
     const flaky = (commit: string) => ["one", "suite"].map((command) => evidenceOf(command, commit, { flaky: true }));
     const drive = new Drive().tell({
@@ -302,6 +307,11 @@ describe("rulings", () => {
       .check()
       .answer("No.");
     expect(drive.turn(report("blocked")).save(false).turn(rule("proceed")).check().step).toBe("needs_you");
+  });
+
+  test("proceed lands nothing that was never checked", () => {
+    const drive = ready().turn(report("blocked")).save().turn(rule("proceed"));
+    expect([drive.kinds.at(-1), drive.step, drive.goal.approval]).toEqual(["ruling.limited", "working", null]);
   });
 
   test("proceed lands nothing that fails", () => {
