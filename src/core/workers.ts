@@ -121,7 +121,8 @@ export function commitsOf({ base, tip }: Plan, goals: readonly Goal[]): string[]
     goal.base,
     goal.snapshot?.commit,
     goal.proof?.commit,
-    goal.reviews.at(-1)?.commit,
+    // What was reviewed need not be what landed, and is then on no branch once the plan is cleaned.
+    goal.step.kind === "done" ? null : goal.reviews.at(-1)?.commit,
   ]);
   return [...new Set([base, tip, ...own.flatMap((commit) => commit ?? [])])];
 }

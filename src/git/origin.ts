@@ -2,11 +2,12 @@
 //
 // We write two things there: refs below `refs/steadyhand/<plan>/`, and the plan's branch.
 
+import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../core/errors.ts";
-import type { Environment } from "../system/processes.ts";
+import { type Environment, endStrays, newMark } from "../system/processes.ts";
 import { fields, type Git, type GitResult } from "./git.ts";
-import { originUrl } from "./origin-url.ts";
+import { originUrl, withoutSecrets } from "./origin-url.ts";
 import { type Move, type Published, standingOf } from "./publish.ts";
 import { fetchObjects } from "./transfer.ts";
 
@@ -19,6 +20,10 @@ const PAUSES_MS = [300, 1500];
 const HOW_TO_CONNECT =
   "^(credential\\..*|http\\..*|core\\.sshcommand|remote\\.origin\\.(proxy|uploadpack|receivepack))$";
 const REFS_PER_PUSH = 500;
+/** Over SSH git waits for ever. A transfer may rightly be long, so the origin is asked now and then if it is still there. */
+const ANSWER_MS = 20_000;
+const LONGEST_TRANSFER_MS = 3_600_000;
+const PROBE = ["ls-remote", "origin", "HEAD"];
 
 export class Origin {
   readonly #url: string;
@@ -104,18 +109,34 @@ export class Origin {
 
   /** Resolves if the origin answered, even with a refusal of some ref. Otherwise NO_ORIGIN. */
   async #run(args: string[]): Promise<GitResult> {
-    const options = { asUser: true, allow: [1, 128], config: CONFIG };
+    const failure = (words: string): Failure =>
+      new Failure("NO_ORIGIN", `git ${args[0]} failed with ${this.#url}: ${words.replace(/\s+/g, " ")}`);
     for (let attempt = 0; ; attempt++) {
-      const result = await this.#mirror(args, { ...options, env: await this.#connection() });
+      const result = await this.#unlessSilent(args);
+      if (!result) throw failure("it does not answer.");
       if (result.code === 0 || /^!\t.*rejected/m.test(result.stdout)) return result;
-      if (attempt === PAUSES_MS.length) {
-        throw new Failure(
-          "NO_ORIGIN",
-          `git ${args[0]} failed with ${this.#url}: ${result.stderr.replace(/\s+/g, " ")}`,
-        );
-      }
+      if (attempt === PAUSES_MS.length) throw failure(result.stderr);
       await sleep(PAUSES_MS[attempt]);
     }
+  }
+
+  /** Null if git was ended, because the origin had stopped answering. */
+  async #unlessSilent(args: string[]): Promise<GitResult | null> {
+    const mark = randomBytes(4).toString("hex");
+    const env = { ...(await this.#connection()), ...newMark(mark) };
+    const ended = new AbortController();
+    const running = this.#mirror(args, { asUser: true, allow: [1, 128], config: CONFIG, env });
+    const result = await Promise.race([running, this.#silence(args, ended.signal)]).finally(() => ended.abort());
+    if (!result) await endStrays(mark);
+    // Git repeats the address as the clone has it, which may be with a token, and its words go into the store.
+    return result && { ...result, stderr: result.stderr.replace(/\w+:\/\/[^\s']+/g, withoutSecrets) };
+  }
+
+  async #silence(args: string[], signal: AbortSignal): Promise<null> {
+    const until = performance.now() + LONGEST_TRANSFER_MS;
+    do await sleep(ANSWER_MS, undefined, { signal });
+    while (args !== PROBE && performance.now() < until && (await this.#unlessSilent(PROBE)));
+    return null;
   }
 }
 
