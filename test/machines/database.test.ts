@@ -126,6 +126,9 @@ test("a bad address is named without its password", async () => {
   wire.cut();
   const cases = {
     [w.url.replace(PASSWORD, "a-wrong-password")]: "BAD_CONFIG",
+    [`${w.url.replace(`:${PASSWORD}`, "")}?password=x@a-wrong-password`]: "BAD_CONFIG",
+    [w.url.replace(`steadyhand:${PASSWORD}`, "me@example:a-wrong-password")]: "BAD_CONFIG",
+    [`${w.url}?sslrootcert=${w.root}/absent.pem`]: "BAD_CONFIG",
     [`${w.url}_absent`]: "BAD_CONFIG",
     [`${w.url}?sslmode=verify-full`]: "BAD_CONFIG",
     [w.url.replace("postgres:", "mysql:")]: "BAD_CONFIG",

@@ -34,7 +34,9 @@ export function clientConfig(url: string): pg.ClientConfig {
 /** The URL without what is secret in it. Throws BAD_CONFIG if it is none of PostgreSQL's. */
 export function nameOf(url: string): string {
   const [, scheme, rest = ""] = /^(postgres(?:ql)?):\/\/(.*)$/.exec(url) ?? [];
-  if (scheme) return `${scheme}://${rest.replace(/\?[^@]*$/, "").replace(/^([^:@]*):.*@/, "$1@")}`;
+  // An @ may be in a parameter's value, and a ? in a password that was not escaped.
+  const bare = rest.replace(/^([^/]*\/[^?@]*|[^?:]*(?::\d+)?)\?\w+=.*/, "$1");
+  if (scheme) return `${scheme}://${bare.replace(/^([^:]*):.*@/, "$1@").replace(/\?.*/, "")}`;
   throw new Failure(
     "BAD_CONFIG",
     "STEADYHAND_DATABASE_URL is no PostgreSQL address. Write it as postgres://user:password@host/database, or unset it.",

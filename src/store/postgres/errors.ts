@@ -20,6 +20,9 @@ export function explain(error: unknown, name: string): unknown {
   const code = codeOf(error);
   const because = `(${messageOf(error) || code})`;
   const fail = (...args: [Failure["code"], string]): Failure => new Failure(...args, { cause: error });
+  const misnamed = (): Failure =>
+    fail("BAD_CONFIG", `Could not connect to ${name} ${because}. Mend STEADYHAND_DATABASE_URL.`);
+  if ("syscall" in error && error.syscall === "open") return misnamed(); // a certificate's or a key's file
   if (AWAY.test(code) || SOCKET.test(code) || (!code && DROPPED.test(error.message))) {
     return fail(
       "STORE_UNREACHABLE",
@@ -30,7 +33,7 @@ export function explain(error: unknown, name: string): unknown {
     return fail("STORE_BUSY", `Another client holds a lock in ${name} ${because}. pg_stat_activity shows which.`);
   }
   if (/^(28|3D000|ERR_INVALID_URL)/.test(code) || /password|SASL|SSL|certificate/i.test(`${code} ${error.message}`)) {
-    return fail("BAD_CONFIG", `Could not connect to ${name} ${because}. Mend STEADYHAND_DATABASE_URL.`);
+    return misnamed();
   }
   if (code === "53100") return fail("STORE_FULL", `Could not write ${name} ${because}. Free some space on its server.`);
   if (/^(25006|42501|3F000)/.test(code)) {
