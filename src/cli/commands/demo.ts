@@ -7,7 +7,9 @@ import { currentContext } from "../../app/context.ts";
 import { preparePlan, storePlan } from "../../app/new-plan.ts";
 import { writeReport } from "../../app/report.ts";
 import { BRIEF, createSample } from "../../demo/sample.ts";
+import { git } from "../../git/git.ts";
 import { SELF } from "../../system/self.ts";
+import { DATABASE_URL, databaseUrl } from "../../system/shared-store.ts";
 import { stripControl } from "../../system/text.ts";
 import { type Printing, print, progressStream } from "../output.ts";
 import { withStore } from "../with-store.ts";
@@ -17,7 +19,9 @@ export async function demo(options: Printing & { agent?: string; web?: boolean }
   const { agent = "scripted" } = options;
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "steadyhand-demo-")));
   const context = { ...currentContext(), cwd: join(folder, "slugify") };
+  const shared = databaseUrl() !== null;
   if (options.agent === undefined) {
+    delete process.env[DATABASE_URL]; // it has a home of its own, and leaves nothing among a team's plans
     context.home = join(folder, "home");
     mkdirSync(context.home, { mode: 0o700 });
     const agents = {
@@ -26,6 +30,10 @@ export async function demo(options: Printing & { agent?: string; web?: boolean }
     writeFileSync(join(context.home, "config.json"), JSON.stringify({ agents }));
   }
   await createSample(context.cwd, agent);
+  if (databaseUrl()) {
+    await git(["clone", "--bare", context.cwd, "origin.git"], { cwd: folder });
+    await git(["remote", "add", "--fetch", "origin", join(folder, "origin.git")], { cwd: context.cwd });
+  }
   const prepared = await preparePlan(context, { text: BRIEF, source: "brief.md" });
   progressStream(options).write(
     options.agent === undefined
@@ -45,7 +53,8 @@ export async function demo(options: Printing & { agent?: string; web?: boolean }
   const report = await withStore(context, { create: false }, async (store) =>
     writeReport(store, (await store.plans.read(view.id)).plan, view),
   );
-  const home = options.agent === undefined ? `STEADYHAND_HOME=${context.home} ` : "";
+  const home =
+    options.agent === undefined ? `${shared ? `${DATABASE_URL}= ` : ""}STEADYHAND_HOME=${context.home} ` : "";
   print(
     options,
     view,
