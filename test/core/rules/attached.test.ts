@@ -125,7 +125,12 @@ describe("the end of a claim", () => {
     ]);
     expect(ended(claimed().steer({ kind: "drop", goal: "G1" }))).toEqual(over);
     expect(ended(claimed().do({ type: "cancel" }))).toEqual(over);
-    expect(ended(claim(claimed(), "y", { checkout: "/b" }, "G2").steer({ kind: "drop", goal: "G2" }))).toEqual([]);
+  });
+
+  test("does not come with a lapse that finds its holder alive, and comes for the goal that ended alone", () => {
+    expect(act(claimed(), "x", { kind: "lapse", live: ["x"] }).entries).toEqual([]);
+    const desk = claim(claimed(), "y", { checkout: "/b" }, "G2").steer({ kind: "drop", goal: "G2" });
+    expect(desk.plan.goals.map(({ attachment }) => attachment?.holder?.session)).toEqual(["x", undefined]);
   });
 
   test("is told to the session that writes afterwards", () => {

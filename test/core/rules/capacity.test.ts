@@ -43,6 +43,10 @@ test("a reading replaces the windows that it names, and keeps them shortest firs
   expect(later.askedAt).toBe(1000);
 });
 
+test("a login that was never tried lets one turn try, and is not said to have refused", () => {
+  expect(admit(UNTRIED, TERMS, 0)).toEqual({ kind: "try", refused: false });
+});
+
 test("a reset by the user forgets everything", () => {
   expect(hear(turn(knowing(windowOf(300, 1)), OUT, 0), { kind: "reset" }, 1)).toEqual(UNTRIED);
 });
@@ -71,8 +75,8 @@ describe("a turn that was in flight", () => {
     expect(turn(turn(UNTRIED, limit(null), 1000), limit(HOUR), 2000, 0).standing).toMatchObject({ until: HOUR });
   });
 
-  test("is none that began later, whose word on the login's files is new", () => {
-    const again = turn(turn(UNTRIED, OUT, 1000), { kind: "signed_out", stamp: "new" }, 2000);
+  test("is none that began at the refusal or later, whose word on the login's files is new", () => {
+    const again = turn(turn(UNTRIED, OUT, 1000), { kind: "signed_out", stamp: "new" }, 2000, 1000);
     expect(again.standing).toEqual({ kind: "signed_out", stamp: "new" });
   });
 });

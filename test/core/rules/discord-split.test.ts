@@ -35,6 +35,8 @@ test.each([
   ["is not opened again once closed", `~\na\n~\n${x(100)}`, ["~\na\n~\n", x(100)]],
   ["takes no words for its language", `~a b\n${x(60)}\n${x(60)}~`, [`~a b\n${x(60)}\n~`, `~\n${x(60)}~`]],
   ["with a longer fence keeps its language", `~\`md\n${x(60)}\n${x(60)}~`, [`~\`md\n${x(60)}\n~`, `~md\n${x(60)}~`]],
+  ["is not cut inside its closing fence", `~${x(95)}~`, [`~${x(93)}\n~`, `~\n${x(2)}~`]],
+  ["far into the text keeps its language", `${x(60)}\n~ts\na\n${x(60)}~`, [`${x(60)}\n~ts\na\n~`, `~ts\n${x(60)}~`]],
   ["is not cut inside its fence", `${x(98)}~a~`, [x(98), "~a~"]],
 ])("a code block %s", (_, text, pieces) => {
   const fenced = (short: string): string => short.replaceAll("~", "```");

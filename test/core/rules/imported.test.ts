@@ -91,6 +91,12 @@ describe("an import", () => {
     expect(desk.goal().criteria).toEqual([{ id: "C1", text: "The work does what the goal asks.", check: null }]);
   });
 
+  test("keeps the ids of criteria, also where one was removed", () => {
+    const { origin } = source({ kind: "pending" });
+    const desk = imported([source({ kind: "pending" }, { origin: { ...origin, criteria: origin.criteria.slice(1) } })]);
+    expect(desk.goal().criteria).toEqual([SECOND]);
+  });
+
   test("is known by its source's key, and any other plan by its id and time", () => {
     expect([keyOf(imported([]).plan), keyOf(new Desk().plan)]).toEqual(["k", "plan@0"]);
   });

@@ -92,7 +92,7 @@ describe("a wait", () => {
     const [notification] = told(news(two(), waiting(15)));
     expect(notification).toMatchObject({ kind: "wait", title: "Plan is waiting", text: "For 15." });
     expect(notification).toMatchObject({ until: NOW + 15 * MINUTE, command: "steadyhand status plan" });
-    expect(news(two(), waiting(14))).toEqual(NOTHING);
+    expect(news(two(), waiting(14.99))).toEqual(NOTHING);
     expect(news(two(), waiting(15).put("G1", { wait: null }))).toEqual(NOTHING);
   });
 
@@ -162,4 +162,9 @@ test("tries end at the fourth refusal, or at the twelfth failure once a day has 
 test("quiet hours within one day hold from their first minute to their last", () => {
   const heldUntil = quietHours("01:00-02:00", "UTC");
   expect([59, 60, 119, 120].map((minute) => heldUntil(minute * MINUTE))).toEqual([null, 7_200_000, 7_200_000, null]);
+});
+
+test("quiet hours whose end the clocks skip are over at the change, whichever minute it is now", () => {
+  const heldUntil = quietHours("22:00-02:30", "Europe/Prague");
+  expect(heldUntil(Date.parse("2027-03-27T22:07Z"))).toBe(Date.parse("2027-03-28T01:00Z"));
 });

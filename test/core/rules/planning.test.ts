@@ -120,13 +120,13 @@ describe("a draft", () => {
   });
 
   test("is outlined with its live goals numbered afresh, and its assumptions as context", () => {
-    const desk = new Desk({ goals: [goal("One"), goal("Two"), goal("Three", { after: ["G2"] })] });
+    const desk = new Desk({ goals: [goal("One"), goal("Two"), goal("Three"), goal("Four", { after: ["G3"] })] });
     desk.steer({ kind: "drop", goal: "G1" }).set({ brief: { text: "", context: "Mind." } });
     expect(draftOutline(desk.plan)).toEqual({
       title: "Plan",
       context: "Mind.",
       checks: ["suite"],
-      goals: [goal("Two"), goal("Three", { after: ["G1"] })],
+      goals: [goal("Two"), goal("Three"), goal("Four", { after: ["G2"] })],
     });
     expect(draftOutline(desk.set({ assumptions: ["UTC."] }).plan).context).toBe("Mind.\n\nAssumptions:\n\n- UTC.");
   });
@@ -182,7 +182,7 @@ describe("a suggestion", () => {
 
 test("a cycle is named without the goals that only lead to it", () => {
   const link = (id: string, ...after: string[]) => ({ id, after });
-  expect(findCycle([link("A", "gone", "B"), link("B", "C"), link("C", "B")])).toEqual(["B", "C", "B"]);
+  expect(findCycle([link("A", "gone", "B"), link("B", "gone", "C"), link("C", "B")])).toEqual(["B", "C", "B"]);
 });
 
 test("the search for a cycle reads what each goal needs once, however many need that goal", () => {

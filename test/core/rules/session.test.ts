@@ -271,6 +271,10 @@ describe("the view", () => {
     });
   });
 
+  test("keeps a turn's wait through its holder's other results", () => {
+    expect(given(queued(), held("t1"), arrived()).turns[0]?.state).toEqual({ kind: "queued", wait: WAIT });
+  });
+
   test("shows no wait for a turn that has none, or that runs", () => {
     expect(viewSession(queued(), 1).turns[0]?.waiting).toBeNull();
     expect(given(running(), held("t1")).turns[0]?.state).toEqual(RUNNING);

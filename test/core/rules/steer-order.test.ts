@@ -100,6 +100,7 @@ describe("a split", () => {
   test.each([
     { plan: chain, own: [null, null], order: "G1 G4<G1 G5<G4 G3<G5", follows: [true, true] },
     { plan: stated, own: [null, null], order: "G1 G4<G1 G5<G4 G3<G5", follows: [false, true] },
+    { plan: stated, own: [null, null, null], order: "G1 G4<G1 G5<G4 G6<G5 G3<G6", follows: [false, true] },
     { plan: chain, own: [null, [], null], order: "G1 G4<G1 G5<G1 G6<G4,G5 G3<G6", follows: [false, false] },
     { plan: chain, own: [null, ["G1"], null], order: "G1 G4<G1 G5<G4 G6<G4,G5 G3<G6", follows: [true, false] },
   ])("into parts that need $own runs as $order", ({ plan, own, order, follows }) => {
@@ -123,6 +124,11 @@ describe("dropping", () => {
     desk.steer({ kind: "drop", goal: "G2" });
     expect([desk.order, desk.goal("G4").follows]).toEqual(["G1 G3 G4<G3", true]);
     expect(chain().steer({ kind: "drop", goal: "G2" }).goal("G3").follows).toBe(true);
+  });
+
+  test("a goal leaves the other needs of those that needed it", () => {
+    const desk = free().put("G4", { after: ["G1", "G2"] });
+    expect(desk.steer({ kind: "drop", goal: "G2" }).order).toBe("G1 G3 G4<G1");
   });
 
   test("never leaves a goal waiting for itself", () => {

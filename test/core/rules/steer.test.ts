@@ -2,7 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import type { Goal, Message, Wait } from "../../../src/core/plan.ts";
-import { apart, refusal } from "../plans.ts";
+import { apart, goal, refusal } from "../plans.ts";
 import { type Asked, Desk, turnOf, WORKING } from "./desk.ts";
 
 const LINT = { kind: "check", command: "lint" } satisfies Asked;
@@ -38,6 +38,19 @@ test("a goal that is put after another no longer waits for an agent, and the oth
   const desk = three().put("G1", { wait }).put("G2", { wait });
   desk.steer({ kind: "reorder", goals: ["G2"], after: ["G1"] });
   expect([desk.goal("G1").wait, desk.goal("G2").wait]).toEqual([wait, null]);
+});
+
+test("the check of a goal that is dropped is held against no other", () => {
+  const desk = three().put("G1", { otherChecks: ["two"] });
+  expect(desk.steer({ kind: "drop", goal: "G2" }).goal("G1").otherChecks).toEqual([]);
+});
+
+test("a steer shares the goals that it did not change with the old state", () => {
+  const desk = new Desk({ goals: [goal("One"), goal("Two")] });
+  const [first, second] = desk.plan.goals;
+  desk.steer({ kind: "add", goals: [{ title: "Three" }] });
+  expect(desk.goal("G1")).toBe(first);
+  expect(desk.goal("G2")).toBe(second);
 });
 
 describe("a message", () => {
