@@ -17,6 +17,7 @@ await build({
   packages: "external",
   platform: "node",
   format: "cjs",
+  loader: { ".md": "text" },
   banner: { js: '"use strict";' },
   supported: { "dynamic-import": false },
   // As in the built program, where every module is in dist/.
