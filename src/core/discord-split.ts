@@ -11,13 +11,13 @@ export interface Piece {
 
 /** Discord starts or ends a code block at any three backticks, wherever on a line they stand. */
 const FENCE = /```/g;
-const LANGUAGE = /^`{0,2}([\w+#.-]{1,32})\r?\n/;
+const LANGUAGE = /^`{0,2}([\w+#.-]{0,32})\r?\n/;
 const SEGMENTER = new Intl.Segmenter();
 const CLOSE = "\n```";
 
 interface Fence {
   start: number;
-  /** After the language, if it opens a block that has one. */
+  /** After the line's end, if it opens a block and only a language, or nothing, follows it. */
   end: number;
   /** What opens the block again, or "" if this fence closes one. */
   reopen: string;

@@ -46,9 +46,12 @@ export function acceptQuestion(goal: Goal, unjudged: Criterion[], guarded: Guard
 
 const YES = /^(y|yes|ok|okay|accept(ed)?|approved?|lgtm|good|fine)$/;
 const FILLER = /^(i|it|is|its|them|that|this|those|these|the|all|looks?|to|me|please|thanks|work|changes?|paths?)$/;
+/** Fillers that, in this order, ask something. */
+const ASKS = /\bis (it|this|that|the|all)\b|\bplease change|(?<!the |these |those |this |that )\bchanges? please/;
 
 /** Only a plain yes accepts. "Yes, but…" is an instruction for the owner. */
 export function isPlainYes(answer: string): boolean {
   const words = answer.toLowerCase().match(/[\p{L}\p{N}?]+/gu) ?? [];
+  if (ASKS.test(words.join(" "))) return false;
   return words.some((word) => YES.test(word)) && words.every((word) => YES.test(word) || FILLER.test(word));
 }

@@ -29,6 +29,7 @@ test.each([
     [`~ts\n${x(60)}\n~`, `~ts\n${x(60)}\n~`],
   ],
   ["is cut inside a long line, with room for its fence", `~c\n${x(100)}\n~`, [`~c\n${x(91)}\n~`, `~c\n${x(9)}\n~`]],
+  ["with no language is never posted empty", `~\n${x(100)}\n~`, [`~\n${x(92)}\n~`, `~\n${x(8)}\n~`]],
   ["that is never closed gets a fence", "~sh\r\nls", ["~sh\r\nls\n~"]],
   ["leaves no empty block before a cut", `a\n~ts\n${x(89)}\n~`, ["a\n", `~ts\n${x(89)}\n~`]],
   ["leaves no empty block after a cut", `~\na\n${x(88)}\n~ and more`, ["~\na\n~", `~\n${x(88)}\n~ `, "and more"]],
