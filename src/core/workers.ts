@@ -94,6 +94,10 @@ export function recordUnserved(change: Change, text: string, epoch: number): voi
   if (waiting.length > 0) change.log("plan.unserved", null, text);
 }
 
+export function isUnserved(plan: Plan): boolean {
+  return goalsAndPlanning(plan).some(({ wait }) => wait?.kind === "worker");
+}
+
 export interface Bid {
   plan: string;
   /** How many of its goals are being worked on, by all workers together. */

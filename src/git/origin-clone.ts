@@ -1,6 +1,7 @@
 // A shared repository as this machine has it. A plan knows only the path on the machine that made it.
 
 import { join, resolve } from "node:path";
+import { Failure } from "../core/errors.ts";
 import type { Repository } from "../core/plan.ts";
 import { copyFiles } from "./copy.ts";
 import { look } from "./files.ts";
@@ -45,4 +46,14 @@ export async function withNeeds(repo: Repository, { copy }: { copy: string[] }):
   if (repo.origin === undefined) return repo;
   const found = await Promise.all(copy.map((pattern) => copyFiles(repo.path, [pattern])));
   return { ...repo, needs: copy.filter((_, index) => found[index]?.length) };
+}
+
+/** For what needs a checkout of the user's own. Throws NO_REPOSITORY if this machine has none. */
+export async function cloneHere(home: string, repo: Repository, clones?: readonly string[]): Promise<string> {
+  const { path } = await repositoryHere(home, repo, clones);
+  if (path !== standInPath(home, repo)) return path;
+  throw new Failure(
+    "NO_REPOSITORY",
+    `This machine has no clone of ${repo.origin}. Make one, and name it with \`--clone\`.`,
+  );
 }

@@ -13,6 +13,7 @@ import type { UserCommand } from "../core/commands.ts";
 import { DELIVERIES, type Plan } from "../core/plan.ts";
 import type { PlanView } from "../core/status.ts";
 import { STEER } from "../core/steers.ts";
+import { cloneHere } from "../git/origin-clone.ts";
 import { DURATION, TIME_OF_DAY } from "../system/times.ts";
 import { KEY, type Route, type Services, WORDS } from "./router.ts";
 import { PLAN } from "./schemas.ts";
@@ -144,7 +145,7 @@ export function addPlanChanges(route: Route, services: Services): void {
     },
     async ({ id, body }) => {
       const { plan } = await store.plans.read(id);
-      return mergePlan(services.host(), plan, { ...body, cwd: plan.repo.path, signal: services.stop });
+      return mergePlan(services.host(), plan, { ...body, cwd: await cloneOf(services, plan), signal: services.stop });
     },
   );
   route(
@@ -152,9 +153,13 @@ export function addPlanChanges(route: Route, services: Services): void {
     { summary: "Starts a plan over, as a draft of this brief.", body: z.object({ brief: z.string() }), answer: PLAN },
     async ({ id, body }) => {
       const { plan } = await store.plans.read(id);
-      const context = { ...services.context, cwd: plan.repo.path };
+      const context = { ...services.context, cwd: await cloneOf(services, plan) };
       await replacePlan(context, store, plan, await preparePlan(context, briefOf(body.brief)));
       return takenUp(services, id);
     },
   );
+}
+
+export function cloneOf({ host }: Services, { repo }: Pick<Plan, "repo">): Promise<string> {
+  return cloneHere(host().home, repo, host().clones);
 }

@@ -10,7 +10,7 @@ import { modeOf } from "../core/session.ts";
 import type { SessionCommand } from "../core/session-rules.ts";
 import { type SessionView, summarizeSession, viewSession } from "../core/session-view.ts";
 import { type Image, imageId, type StoredSession } from "../store/sessions.ts";
-import { makeDraft, REPO } from "./plan-changes.ts";
+import { cloneOf, makeDraft, REPO } from "./plan-changes.ts";
 import { KEY, PAGING, pageOf, type Route, type Services, WORDS } from "./router.ts";
 import { list, PLAN, SESSION, SESSION_SUMMARY } from "./schemas.ts";
 
@@ -142,7 +142,11 @@ export function addSessions(route: Route, services: Services): void {
     },
     async ({ id, body }) => {
       const { session } = await sessions.read(id);
-      return makeDraft(services, session.repo.path, await briefFromChat(services.store, session, body.text));
+      return makeDraft(
+        services,
+        await cloneOf(services, session),
+        await briefFromChat(services.store, session, body.text),
+      );
     },
   );
 }

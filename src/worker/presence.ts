@@ -39,9 +39,15 @@ export class Presence {
     this.#last = now;
   }
 
-  /** One that cannot say so is soon seen to be lost. */
-  async leave({ workers }: Store): Promise<void> {
-    if (this.#last) await workers.leave(this.#self.id).catch(() => {});
+  /** The plans that it leaves to nobody then say so. */
+  async leave(store: Store): Promise<void> {
+    try {
+      if (this.#last) await store.workers.leave(this.#self.id);
+      for (const id of store.shared ? await store.plans.active() : []) {
+        const { plan, driven } = await store.plans.read(id);
+        if (!driven && !plan.attended) await explainIfUnserved(store, plan);
+      }
+    } catch {} // one that cannot say that it has left is soon seen to be lost
   }
 }
 

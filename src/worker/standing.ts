@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, messageOf } from "../core/errors.ts";
 import { next } from "../core/next.ts";
 import { activeTurn } from "../core/session.ts";
+import { isUnserved } from "../core/workers.ts";
 import type { Pulse } from "../store/pulse.ts";
 import { Bell } from "../store/watch.ts";
 import { placeOf } from "../system/shared-store.ts";
@@ -133,7 +134,7 @@ export class StandingWorker {
       if (!(await isVacant(host, reading))) continue;
       this.#vacant.add(id);
       // A plan is taken on the second look, since a `run` that has just made it is about to drive it.
-      if (seen.has(id)) this.drive(id);
+      if (seen.has(id) || isUnserved(reading.plan)) this.drive(id);
       if (this.#unfit.has(id) && !reading.driven) await explainIfUnserved(host.store, reading.plan);
     }
     return owed;

@@ -8,6 +8,7 @@ export async function wireTo(url) {
   const { port } = new URL(url);
   const sockets = new Set();
   let isCut = false;
+  let isSilent = false;
   let trap = null;
   const server = createServer((client) => {
     if (isCut) return client.destroy();
@@ -22,6 +23,7 @@ export async function wireTo(url) {
     }
     database.on("data", (bytes) => (deaf ? client.destroy() : client.write(bytes)));
     client.on("data", (bytes) => {
+      if (isSilent) return;
       const sprung = trap?.pattern.test(bytes.toString("latin1")) ? trap : null;
       if (sprung) trap = null;
       if (sprung?.lose === "request") return client.destroy();
@@ -35,6 +37,10 @@ export async function wireTo(url) {
     cut() {
       isCut = true;
       for (const socket of sockets) socket.destroy();
+    },
+    /** From now on the server gets nothing, and no connection is closed. */
+    silence() {
+      isSilent = true;
     },
     mend() {
       isCut = false;

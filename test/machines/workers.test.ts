@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { serve } from "../support/serve.ts";
+import { serve, withChatAgents } from "../support/serve.ts";
 import { isRunning, until } from "../support/world.ts";
 import { PASSWORD } from "./postgres.mjs";
 import { briefOf, team } from "./team.ts";
@@ -200,7 +200,8 @@ test("SIGTERM lets the running turn end and be saved, and starts no other", asyn
   expect((await worker.result).code).toBe(0);
   expect(await w.entries("turn.%")).toMatchObject([{ kind: "turn.started" }, { kind: "turn.ended" }]);
   expect((await w.cli("workers", "--json")).json).toEqual([]);
-  expect((await w.status()).status).toBe("stopped");
+  const { status, goals } = await w.status();
+  expect([status, goals[1].waiting.reason]).toEqual(["stopped", expect.stringContaining("No worker is running")]);
 
   await w.machine("two").worker();
   await w.logged("plan.done");
@@ -273,4 +274,49 @@ test("the workspace lists the workers, and streams what another machine commits"
   await until(() => events.seen.some((event) => event.revision === revision));
   const revisions = events.seen.filter(({ type }) => type === "plan").map((event) => event.revision);
   expect(revisions.slice(0, revision)).toEqual(Array.from({ length: revision }, (_, index) => index + 1));
+});
+
+test("a workspace merges into its own machine's clone, and says so when it has none", async () => {
+  const w = await team();
+  await w.run(briefOf("One", 1));
+  const other = w.machine("other");
+  const clone = other.clone();
+  rmSync(w.repo, { recursive: true });
+  const without = await serve(other);
+  expect((await without.post("/plans/one/merge", {})).json.error.code).toBe("NO_REPOSITORY");
+  await without.stop();
+  const server = await serve(other, { args: ["--clone", clone] });
+  expect((await server.post("/plans/one/merge", {})).json.outcome).toBe("fast_forwarded");
+  expect(existsSync(join(clone, "G1"))).toBe(true);
+});
+
+test("a worker whose database has gone silent stops its agent and leaves on Ctrl-C", async () => {
+  const w = await team({ owner: (t) => t.gate("turn") });
+  const wire = await wireTo(w.url);
+  await w.queue(briefOf("One", 1));
+  const worker = await w.machine("one").worker({ env: { STEADYHAND_DATABASE_URL: wire.url } });
+  await w.reached("turn");
+  wire.silence();
+  worker.child.kill("SIGINT");
+  expect((await worker.result).signal).toBeNull();
+  expect(w.processes()).toEqual([]);
+});
+
+test("a chat is read anywhere, and answered only by the machine that opened it", async () => {
+  const w = withChatAgents(await team());
+  const [own, other] = [await serve(w), await serve(w.machine("other"))];
+  const { id } = (await own.post("/sessions", { agent: "chat", repo: w.repo })).json;
+  expect((await other.post(`/sessions/${id}/turns`, { text: "Hello." })).status).toBe(202);
+  const { turns } = await other.when(`/sessions/${id}`, ({ activeTurnId }) => activeTurnId === null);
+  expect(JSON.stringify(turns)).toContain('"ended"');
+  expect([w.home, join(w.root, "other")].map((home) => existsSync(join(home, "checkouts", id)))).toEqual([true, false]);
+});
+
+test("cancel stops a turn on another machine", async () => {
+  const w = await team({ owner: (t) => t.gate("turn") });
+  await w.queue(briefOf("One", 1));
+  await w.machine("one").worker();
+  await w.reached("turn");
+  expect((await w.cli("cancel", "--json")).json.status).toBe("cancelled");
+  await until(() => !isRunning(w.turns()[0].pid));
 });

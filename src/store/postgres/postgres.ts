@@ -14,6 +14,7 @@ const CONNECTIONS = 6;
 const OLDEST_VERSION = 130_000;
 /** How long a command tries before it says that the server is away. */
 const PATIENCE_MS = 3000;
+const PARTING_MS = 1000;
 const AGAIN_MS = { first: 20, most: 500 };
 
 export async function openPostgresDatabase(url: string, keepWaiting?: KeepWaiting): Promise<Database> {
@@ -38,8 +39,10 @@ class Postgres implements Database {
   readonly server: NonNullable<Database["server"]>;
   readonly #pool: pg.Pool;
   readonly #listener: Listener;
-  readonly #connections = new WeakMap<pg.PoolClient, Connection>();
+  readonly #connections = new Map<pg.PoolClient, Connection>();
   #keepWaiting: KeepWaiting | undefined;
+  /** Set once a process that was waiting has been told to stop. Each step of its leaving would otherwise wait anew. */
+  #givenUp: Failure | null = null;
   /** Set while this process migrates, on the connection that has the lock. */
   #migrator: Connection | null = null;
 
@@ -56,6 +59,7 @@ class Postgres implements Database {
     });
     // The error of a connection that is in use comes with its next query, and an idle one is just dropped.
     this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+    this.#pool.on("remove", (client) => this.#connections.delete(client));
   }
 
   async requireFit(): Promise<void> {
@@ -128,6 +132,9 @@ class Postgres implements Database {
   async close(): Promise<void> {
     this.#keepWaiting = undefined;
     this.#listener.close();
+    // A polite end waits for the server, which may be gone.
+    const clients = [...this.#connections.keys()];
+    setTimeout(() => cut(clients), PARTING_MS).unref();
     await this.#pool.end();
   }
 
@@ -136,14 +143,19 @@ class Postgres implements Database {
       return attempt(this.#migrator).catch((error) => Promise.reject(explain(error, this.server.name)));
     let since: number | undefined;
     for (let pause = AGAIN_MS.first; ; pause = Math.min(2 * pause, AGAIN_MS.most)) {
+      if (this.#givenUp) throw this.#givenUp;
       try {
         return await this.#connected(attempt);
       } catch (error) {
         const failure = explain(error, this.server.name);
         if (!hasCode(failure, "STORE_UNREACHABLE", "STORE_BUSY")) throw failure;
         since ??= performance.now();
-        if (performance.now() - since > PATIENCE_MS && !this.#keepWaiting?.(failure)) throw failure;
-        await sleep(pause);
+        if (performance.now() - since <= PATIENCE_MS || this.#keepWaiting?.(failure)) await sleep(pause);
+        else if (!this.#keepWaiting || failure.code === "STORE_BUSY") throw failure;
+        else {
+          this.#givenUp = failure;
+          cut(this.#connections.keys());
+        }
       }
     }
   }
@@ -163,6 +175,10 @@ class Postgres implements Database {
       client.release(broken);
     }
   }
+}
+
+function cut(clients: Iterable<pg.PoolClient>): void {
+  for (const client of clients) client.connection.stream.destroy();
 }
 
 async function wentThrough(sql: Sql, { connection, serial }: Doubt<unknown>): Promise<boolean> {
