@@ -14,7 +14,7 @@ import { missingToken, SetupFault } from "./faults.ts";
 import { pause } from "./jobs.ts";
 import { Line } from "./line.ts";
 
-const STAND_BY_MS = 3000;
+const STAND_BY_MS = 10_000;
 /** Discord resets the token of a bot that logs in 1,000 times in a day. */
 const RETRY_MS = { first: 1000, setup: 60_000, longest: 300_000 };
 const SAME_NOTICE_MS = 600_000;
