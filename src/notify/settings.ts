@@ -28,8 +28,12 @@ export function loadSettings(home: string): Settings {
   return { targets: new Map(Object.entries(targets)), agents, timeZone, quietUntil };
 }
 
-export function subscribe({ home }: Context, { outbox, shared }: Store, { targets }: Settings): Promise<void> {
-  return outbox.subscribe(shared ? placeOf(home) : OWN_HOME, [...targets.keys()]);
+function homeIn({ shared }: Store, { home }: Context): string {
+  return shared ? placeOf(home) : OWN_HOME;
+}
+
+export function subscribe(context: Context, store: Store, { targets }: Settings): Promise<void> {
+  return store.outbox.subscribe(homeIn(store, context), [...targets.keys()]);
 }
 
 /** The same object for as long as the file is unchanged. A config that has become bad leaves the last good one. */
@@ -46,7 +50,8 @@ export function followSettings(context: Context, store: Store): () => Promise<Se
         known.stamp = stamp;
         continue;
       }
-      if ([...(known?.settings.targets.keys() ?? [])].some((name) => !settings.targets.has(name))) {
+      const had = await store.outbox.targetsOf(homeIn(store, context));
+      if (had.some((name) => !settings.targets.has(name))) {
         await sleep(STEADY_MS);
         if (stampNow() !== stamp) continue;
       }

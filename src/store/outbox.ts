@@ -48,16 +48,19 @@ export class Outbox {
     this.#db = db;
   }
 
+  /** A store that was moved to a server brings the targets of its own home along. */
+  async targetsOf(home: string): Promise<string[]> {
+    const rows = await this.#db.read((sql) =>
+      sql.selectFrom("notify_targets").select("target").where("home", "in", [home, OWN_HOME]).execute(),
+    );
+    return rows.map(({ target }) => target);
+  }
+
   /** From now on these targets of that home are owed what happens. One that no home has any more is owed nothing. */
   async subscribe(home: string, targets: string[]): Promise<void> {
-    // A store that was moved to a server brings the targets of its home along.
-    const homes = [home, OWN_HOME];
-    const had = await this.#db.read((sql) =>
-      sql.selectFrom("notify_targets").select("target").where("home", "in", homes).execute(),
-    );
-    if (had.length + targets.length === 0) return;
+    if (targets.length === 0 && (await this.targetsOf(home)).length === 0) return;
     await this.#db.write(async (sql) => {
-      await sql.deleteFrom("notify_targets").where("home", "in", homes).execute();
+      await sql.deleteFrom("notify_targets").where("home", "in", [home, OWN_HOME]).execute();
       for (const target of targets) await sql.insertInto("notify_targets").values({ home, target }).execute();
       await sql
         .deleteFrom("outbox")

@@ -3,6 +3,8 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { followSettings } from "../../src/notify/settings.ts";
+import { openStore } from "../../src/store/store.ts";
 import { goalsAtOnce, LONG_LEASE, limitsWorld, movableClock } from "../limits/support.ts";
 import { serve } from "../support/serve.ts";
 import { until } from "../support/world.ts";
@@ -114,9 +116,13 @@ test("an editor that empties the config before it writes it costs nothing, and a
   await w.run();
   const path = join(w.home, "config.json");
   const config = readFileSync(path);
+  const store = await openStore(w.home, { create: false });
   writeFileSync(path, "");
-  await api.get("/plans/greet");
+  // The first look of a process that starts just then.
+  const looking = followSettings({ home: w.home }, store)();
   writeFileSync(path, config);
+  expect([...(await looking).targets.keys()]).toEqual(["phone"]);
+  await store.close();
   expect((await w.status()).undelivered).toHaveLength(1);
   expect((await api.get("/plans/greet")).undelivered).toHaveLength(1);
 
