@@ -14,6 +14,7 @@ describe("an entry of ours", () => {
     ["json", SETTINGS, '\ufeff{ "servers": {  } }'],
     ["json", SETTINGS, "{}"],
     ["toml", TOML, '# Mine.\nmodel = "big"'],
+    ["json", SETTINGS, "// Mine."],
     ["yaml", YAML, "# Mine.\nmodel: big\n"],
   ])("in %s is added, renewed and pruned without a trace", (format, name, text) => {
     const f = folder({ [name]: { text, mode: 0o640 } });
@@ -208,6 +209,18 @@ describe("nothing at all is changed", () => {
     expect(refusedBy(f, [f.entry(TOML, "toml", ["servers", "ours"], { a: 1 })])).toBe(
       unsafe(TOML, '"servers.ours" cannot be added to it in the form that it has'),
     );
+  });
+
+  test("if adding or pruning an entry would change what the user's own lines mean", () => {
+    const shared = (text) => `${text.replace("servers:", "servers: &all")}copy: *all\n`;
+    const mine = "servers:\n  mine: 1\n";
+    const f = folder({ [YAML]: shared(mine) });
+    const server = [f.entry(YAML, "yaml", ["servers", "ours"], { a: 1 })];
+    expect(refusedBy(f, server)).toBe(unsafe(YAML, '"servers.ours" cannot be added to it in the form that it has'));
+    f.write({ [YAML]: mine });
+    f.bringTo(server);
+    f.write({ [YAML]: shared(f.read(YAML)) });
+    expect(refusedBy(f, [])).toBe(unsafe(YAML, '"servers.ours" has a form that cannot be removed'));
   });
 
   test("if an entry was rewritten in a form that cannot be taken out", () => {

@@ -1,14 +1,16 @@
 // What stands between a plan to prune and the user's files: the bounds, and changes that are all or nothing.
 
-import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { chownSync, existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Failure } from "../../src/core/errors.ts";
 import { isBelow, readBytes, realPath, removeIfEmpty, replaceFile, unwritable } from "../../src/harness/disk.ts";
+import { appPath } from "../../src/harness/launcher.ts";
 import { hashOf, manifestBytes } from "../../src/harness/manifest.ts";
 import { isUnfinished, recover } from "../../src/harness/transaction.ts";
 import { refusal } from "../core/plans.ts";
 import { folder, OTHER_SKILL, SETTINGS, SKILL } from "./pruning.ts";
 
+const APP = "0.1.0-0123456789ab";
 const JOURNAL = "home/install/journal.json";
 
 describe("the bounds", () => {
@@ -55,6 +57,16 @@ describe("changes that fail halfway", () => {
     expect(f.short(refusal(commit))).toBe(failed(`${OTHER_SKILL} changed meanwhile`));
     expect([f.files(), f.manifest()]).toEqual(before);
     expect([existsSync(f.path(".claude/agents")), isUnfinished(f.home)]).toEqual([false, false]);
+  });
+
+  test("leave no claim on an entry that was never added, and remove no folder that was there", () => {
+    const f = folder({ [SETTINGS]: "{}" });
+    f.bringTo([f.file(SKILL, "one")]);
+    f.write({ [SKILL]: null });
+    const { commit } = f.plan([f.file(OTHER_SKILL, "one"), f.setting("a", 1)]);
+    f.write({ [OTHER_SKILL]: "mine" });
+    expect(f.short(refusal(commit))).toBe(failed(`${OTHER_SKILL} changed meanwhile`));
+    expect([f.owned("entries"), existsSync(f.path(".claude/skills/ours"))]).toEqual([[], true]);
   });
 
   test("are noticed if a file does not hold what was written", () => {
@@ -140,6 +152,28 @@ describe("after a crash", () => {
     expect(f.read(SETTINGS)).toBe('{"mine":7}');
   });
 
+  test("an entry is claimed once, in each file that it is stranded in", () => {
+    const [f, other] = [folder(), ".gemini/settings.json"];
+    const had = [f.setting("a", 1), f.setting("b", 2)];
+    f.bringTo(had);
+    crash(f, [...had, f.setting("c", 3), f.entry(other, "json", ["a"], 1)]);
+    for (const name of [SETTINGS, other]) f.edit(name, "{", '{ "mine": 0,');
+    recover(f.home, f.bounds());
+    expect(f.owned("entries")).toEqual([SETTINGS, SETTINGS, SETTINGS, other]);
+  });
+
+  test.each([
+    ["goes if that run made it", [], false],
+    ["stays if an earlier one did", [APP], true],
+  ])("the copy of steadyhand %s", (_, apps, stays) => {
+    const f = folder();
+    f.write({ "home/install/manifest.json": manifestBytes({ ...f.manifest(), apps }) });
+    mkdirSync(appPath(f.home, APP), { recursive: true });
+    crash(f, [f.file(SKILL, "one")], { app: APP });
+    recover(f.home, f.bounds());
+    expect(existsSync(appPath(f.home, APP))).toBe(stays);
+  });
+
   test("no folder outside the bounds is removed", () => {
     const f = folder();
     mkdirSync(f.path("papers"));
@@ -196,6 +230,14 @@ describe("on disk", () => {
     const f = folder({ mine: "mine", ".file.steadyhand-draft": { link: "mine" } });
     replaceFile(f.path("file"), Buffer.from("ours"), 0o666);
     expect(f.files()).toEqual({ file: "666 ours", mine: expect.stringMatching(/ mine$/) });
+  });
+
+  test("a file that is replaced keeps its owner", () => {
+    const path = folder({ file: "old" }).path("file");
+    if (process.getuid() === 0) chownSync(path, 1234, 5678); // as with sudo
+    const { uid, gid } = statSync(path);
+    replaceFile(path, Buffer.from("new"), 0o600);
+    expect(statSync(path)).toMatchObject({ uid, gid, size: 3 });
   });
 
   test("a write that failed names the file and the cause", () => {
