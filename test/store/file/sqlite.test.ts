@@ -84,6 +84,26 @@ test("a write waits for another's lock before it reads anything, and a read does
   expect(await writing).toEqual([{ text: "first" }]);
 });
 
+test.each([
+  ["is given up after five seconds in which nobody commits", 0, 7],
+  ["is waited for while others commit", 4, 10],
+])("a store that stays locked %s", async (_, commits, expected) => {
+  const { db, path } = await opened();
+  const [other, { uptime }] = [openSqlite(path, {}), process];
+  let tries = 0;
+  process.uptime = () => tries; // each try takes a second
+  onTestFinished(() => {
+    process.uptime = uptime;
+    other.close();
+  });
+  const locked = db.read(async () => {
+    if (++tries > 20) return;
+    if (tries <= commits) other.exec(`create table t${tries} (text text)`);
+    throw Object.assign(new Error("Locked."), { code: "SQLITE_BUSY_SNAPSHOT" });
+  });
+  expect([await refused(locked), tries]).toEqual([expect.stringMatching(/^STORE_BUSY/), expected]);
+});
+
 describe("an error", () => {
   const coded = (code: string) => Object.assign(new Error("Why"), { code });
   const advice = {

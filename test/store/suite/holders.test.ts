@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { attachedSession, isDeadHere, thisProcessAs } from "../../../src/store/holders.ts";
 import { holder, newSite } from "./stores.ts";
 
 describe("a holder", () => {
@@ -76,4 +77,12 @@ describe("a lock", () => {
     await holders.beat(holder("a"), 10);
     expect([await holders.tryLock("job", "c"), await holders.tryLock("other", "c")]).toEqual([true, false]);
   });
+});
+
+test("only a process of this machine can be proven dead: its id is free, or another has it now", () => {
+  const self = thisProcessAs("w1");
+  expect(self).toMatchObject({ id: "w1", pid: process.pid });
+  const gone = { ...self, pid: 2 ** 22 + 1 };
+  const holders = [self, gone, { ...self, started: "earlier" }, { ...gone, machine: "far" }, attachedSession("s")];
+  expect(holders.map(isDeadHere)).toEqual([false, true, true, false, false]);
 });

@@ -93,3 +93,11 @@ test.each([
   );
   expect(await extra(db)).toEqual([1]);
 });
+
+test("a store that is up to date is opened without the migration's lock", async () => {
+  const db = await (await newDatabase()).connect();
+  await migrate(db, MIGRATIONS);
+  await expect(
+    migrate(Object.assign(db, { migrating: () => expect.unreachable("Locked.") }), MIGRATIONS),
+  ).resolves.toBeUndefined();
+});

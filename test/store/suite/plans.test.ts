@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { createPlan } from "../../../src/core/create.ts";
 import { goal, newPlan } from "../../core/plans.ts";
-import { all, create, newSite, note, range, refused, START } from "./stores.ts";
+import { all, create, newSite, note, range, refused, START, underWay } from "./stores.ts";
 
 const steer = (given) => ({ type: "steer", steer: given, reason: "So.", by: "user" }) as const;
 
@@ -205,4 +205,17 @@ describe("a key", () => {
     await refused(store.plans.commit("plan", { type: "accept" }, "k"));
     expect(await store.plans.commit("plan", note("Free."), "k")).toMatchObject({ revision: 3, repeated: false });
   });
+});
+
+test("a database that was put back to an earlier day is read as it is, not as it was remembered", async () => {
+  const { store, db } = await newSite();
+  await underWay(store);
+  const earlier = await store.plans.read("plan");
+  const tables = ["plans", "goals"] as const;
+  const rows = await Promise.all(tables.map((table) => db.read((sql) => sql.selectFrom(table).selectAll().execute())));
+  await store.plans.claim("plan", "G1", "w1");
+  await db.write(async (sql) => {
+    for (const [index, table] of tables.entries()) await sql.updateTable(table).set(rows[index][0]).execute();
+  });
+  expect(await store.plans.read("plan")).toEqual(earlier);
 });
