@@ -6,7 +6,7 @@ import type { CheckRun, Evidence, Plan, Project } from "../core/plan.ts";
 import { passed } from "../core/proof.ts";
 import { acquireCheckout, type Checkout } from "../git/checkouts.ts";
 import { type CommandResult, runCommand } from "../proof/run.ts";
-import { machineName } from "../system/process-table.ts";
+import { placeOf } from "../system/shared-store.ts";
 import type { Shift, Task } from "./shift.ts";
 
 export type Runner = Shift & { signal: AbortSignal };
@@ -142,9 +142,9 @@ export async function inCheckout<T>(
 }
 
 /** Test suites share databases, so one repository's checks take turns on a machine unless it says otherwise. */
-async function oneAtATime<T>({ store, holder, signal }: Runner, plan: Plan, work: () => Promise<T>): Promise<T> {
+async function oneAtATime<T>({ store, home, holder, signal }: Runner, plan: Plan, work: () => Promise<T>): Promise<T> {
   if (plan.settings.parallelChecks) return work();
-  const lock = `checks ${machineName()} ${plan.repo.id}`;
+  const lock = `checks ${placeOf(home)} ${plan.repo.id}`;
   while (!(await store.holders.tryLock(lock, holder))) await sleep(50, undefined, { signal });
   try {
     return await work();
