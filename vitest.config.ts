@@ -2,6 +2,13 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const MATRIX = "test/crash/matrix.test.ts";
+/** These need a browser, or spend their time on faults, clocks and stand-ins for outside services. */
+const LONG = [
+  "test/{crash,faults,service,simulation,web}/**/*.test.ts",
+  "test/{discord,limits,notify,persona}/**/!(split|capacity|schedule|times|rules*).test.ts",
+  "test/harness/{crash,property}.test.ts",
+  "test/cli/parallel.test.ts",
+];
 const shared = { testTimeout: 120_000, hookTimeout: 120_000, globalSetup: "test/support/global-setup.ts" };
 
 export default defineConfig({
@@ -13,10 +20,11 @@ export default defineConfig({
         test: {
           name: "main",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/real/**", "test/machines/**", MATRIX],
+          exclude: ["test/real/**", "test/machines/**", ...LONG],
           ...shared,
         },
       },
+      { test: { name: "long", include: LONG, exclude: [MATRIX], ...shared } },
       { test: { name: "real", include: ["test/real/*.test.ts"], ...shared } },
       {
         test: {

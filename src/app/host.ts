@@ -13,11 +13,19 @@ import { Schedule } from "../worker/schedule.ts";
 import type { Host } from "../worker/shift.ts";
 import type { Context } from "./context.ts";
 
-export function hostFor({ home, env: given }: Context, store: Store, notice: Host["notice"] = () => {}): Host {
-  const { agents, parallel, primer, discord, notify } = loadHomeConfig(home);
+/** The environment that an agent's program may be given: without the secrets that only steadyhand needs. */
+export function environmentForAgents({ home, env: given }: Context): Context["env"] {
+  const { discord, notify } = loadHomeConfig(home);
   const env = { ...given };
   if (discord) withhold(env, discord.tokenEnv);
   withholdAddresses(env, notify);
+  return env;
+}
+
+export function hostFor(context: Context, store: Store, notice: Host["notice"] = () => {}): Host {
+  const { home } = context;
+  const { agents, parallel, primer } = loadHomeConfig(home);
+  const env = environmentForAgents(context);
   return {
     store,
     home,

@@ -59,7 +59,7 @@ export function deskFor(setting: Setting): Desk {
     },
     async keep<T extends object>(name: string, first: T): Promise<Kept<T>> {
       const kept = {
-        value: (await store.rooms.record<T>(name)) ?? first,
+        value: { ...first, ...(await store.rooms.record<T>(name)) },
         async set(change: Partial<T>): Promise<void> {
           const next = { ...kept.value, ...change };
           await store.rooms.keep(holder, name, next);

@@ -6,6 +6,7 @@ import type { Session } from "../core/session.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import { announce } from "./feed.ts";
 import type { StoredPlan } from "./plan-rows.ts";
+import { carryThread } from "./rooms.ts";
 
 /** Each table that has rows of a plan or a chat, with the column that says whose, and the rest of its key. */
 const PARTS = {
@@ -46,6 +47,7 @@ export class Removals {
           .execute();
       }
       await source.#copyParts(id, sql, plan.id);
+      await source.#db.read((from) => carryThread(from, id, sql, plan.id, revision));
       await announce(sql, { type: "plan", id: plan.id, revision });
     });
   }

@@ -135,6 +135,35 @@ export class Rooms {
   }
 }
 
+/** A record's kind, the plan that it is about, and the rest of its name. */
+const OF_PLAN = /^(thread|progress|starter) (\S+)(.*)$/;
+
+/**
+ * Gives a plan that comes from another store its thread there, and the rooms' records where this store has none. A plan
+ * that had no thread counts as told, so that its history is not news here.
+ */
+export async function carryThread(from: Sql, id: string, into: Sql, as: string, revision: number): Promise<void> {
+  const all = await from.selectFrom("discord_records").selectAll().where("name", "!=", CONNECTION).execute();
+  const records = all.flatMap(({ name, state }) => {
+    const [, kind, plan, rest] = OF_PLAN.exec(name) ?? [];
+    if (plan === undefined) return { name, state };
+    return plan === id ? { name: `${kind} ${as}${rest}`, state } : [];
+  });
+  for (const record of [...records, { name: `thread ${as}`, state: JSON.stringify({ revision }) }]) {
+    await into
+      .insertInto("discord_records")
+      .values(record)
+      .onConflict((conflict) => conflict.column("name").doNothing())
+      .execute();
+  }
+  const thread = await from.selectFrom("discord_threads").selectAll().where("plan_id", "=", id).executeTakeFirst();
+  if (thread)
+    await into
+      .insertInto("discord_threads")
+      .values({ ...thread, plan_id: as })
+      .execute();
+}
+
 async function speakerIn(sql: Sql): Promise<string | null> {
   const lock = await sql.selectFrom("locks").select("holder").where("name", "=", DISCORD_LOCK).executeTakeFirst();
   return lock?.holder ?? null;

@@ -141,7 +141,7 @@ export async function inCheckout<T>(
   }
 }
 
-/** Test suites share databases, so one repository's checks take turns on a machine unless it says otherwise. */
+/** Test suites share databases, so one repository's checks take turns in a home unless it says otherwise. */
 async function oneAtATime<T>({ store, home, holder, signal }: Runner, plan: Plan, work: () => Promise<T>): Promise<T> {
   if (plan.settings.parallelChecks) return work();
   const lock = `checks ${placeOf(home)} ${plan.repo.id}`;

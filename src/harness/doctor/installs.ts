@@ -10,6 +10,7 @@ import { findProgram } from "../../agents/install.ts";
 import { at, listAt, textAt } from "../../agents/json.ts";
 import { findCommand } from "../../agents/locate.ts";
 import type { Context } from "../../app/context.ts";
+import { environmentForAgents } from "../../app/host.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import { asFailure } from "../../core/errors.ts";
 import { count } from "../../core/words.ts";
@@ -145,7 +146,9 @@ async function checkHook(context: Context, { harness, entries }: Install): Promi
     : failure(`Codex trusts ${trusted} of our ${hooks.length} hooks, and skips the others.`, fix);
 }
 
-async function trustedByCodex({ home, env, cwd }: Context, command: string): Promise<number | null> {
+async function trustedByCodex(context: Context, command: string): Promise<number | null> {
+  const { home, cwd } = context;
+  const env = environmentForAgents(context);
   const agent = listAgents(loadHomeConfig(home).agents, home, env).find(({ preset }) => preset?.name === "codex");
   const [own, adapter] = [findCommand("codex", env), agent && findProgram(agent, home, env)];
   const program = own ? { command: own, args: [] } : adapter && { ...adapter, args: [...adapter.args, "cli"] };
