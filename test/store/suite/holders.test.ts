@@ -86,3 +86,17 @@ test("only a process of this machine can be proven dead: its id is free, or anot
   const holders = [self, gone, { ...self, started: "earlier" }, { ...gone, machine: "far" }, attachedSession("s")];
   expect(holders.map(isDeadHere)).toEqual([false, true, true, false, false]);
 });
+
+test("a lock that was found free is not taken from one who was quicker", async () => {
+  const { store, db } = await newSite();
+  await store.holders.tryLock("job", "gone");
+  // On a server, another's commit can fall between the look and the write.
+  store.holders.isLive = async (sql) => {
+    await sql.updateTable("locks").set({ holder: "quicker" }).execute();
+    return false;
+  };
+  expect(await store.holders.tryLock("job", "slower")).toBe(false);
+  expect(await db.read((sql) => sql.selectFrom("locks").selectAll().execute())).toEqual([
+    { name: "job", holder: "quicker" },
+  ]);
+});
