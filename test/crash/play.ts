@@ -117,7 +117,8 @@ async function expectWhole(w: World, { files, ledger }: Scenario): Promise<void>
 
   const log = await w.log();
   const count = (kind: string): number => log.filter((entry) => entry.kind === kind).length;
-  expect(Object.fromEntries(Object.keys(ledger).map((kind) => [kind, count(kind)]))).toEqual(ledger);
+  const counts = ledger(log);
+  expect(Object.fromEntries(Object.keys(counts).map((kind) => [kind, count(kind)]))).toEqual(counts);
   expect(count("turn.failed") + count("checks.failed")).toBe(0);
   expect(w.turns().length, "prompts that no turn in the ledger accounts for").toBeLessThanOrEqual(
     count("turn.started"),

@@ -14,7 +14,7 @@ export interface Scenario {
   /** The branch in the end. */
   files: Record<string, string>;
   /** How often each kind of entry is in the ledger, however many kills there were. */
-  ledger: Record<string, number>;
+  ledger(log: { kind: string; goal: string | null }[]): Record<string, number>;
 }
 
 const STRAY = "nohup sleep 600 > /dev/null 2>&1 &";
@@ -43,7 +43,7 @@ Check: \`test -f two.txt\`
   },
   covers: () => true,
   files: { "one.txt": "polished", "two.txt": "two" },
-  ledger: { "turn.called": 6, "goal.reported": 3, "goal.reviewed": 3, "goal.landed": 2, "plan.done": 1 },
+  ledger: () => ({ "turn.called": 6, "goal.reported": 3, "goal.reviewed": 3, "goal.landed": 2, "plan.done": 1 }),
 };
 
 export const STEERED: Scenario = {
@@ -90,13 +90,22 @@ Check: \`test -f two.txt\`
   // The other scenario has the rest, whose order here depends on which goal is quicker.
   covers: (point) => /\[G\d: |commit .*\[user: |\[plan: active, done\/1, landing\/1\]|\[branch: 2 /.test(point),
   files: { "extra.txt": "extra", "one.txt": "apple banana cherry", "two.txt": "two" },
-  ledger: {
-    "turn.called": 4,
-    "steer.criterion": 1,
-    "message.sent": 4, // one tells G2 of its new criterion
-    "message.arrived": 4,
-    "goal.merged": 1,
-    "goal.landed": 2,
-    "plan.done": 1,
+  ledger(log) {
+    // G2 is told of its new criterion only in the middle of a turn. After a kill, the steer may fall between two.
+    const before = log.slice(
+      0,
+      log.findIndex(({ kind }) => kind === "steer.criterion"),
+    );
+    const turn = before.findLast(({ kind, goal }) => goal === "G2" && kind.startsWith("turn."));
+    const messages = turn?.kind === "turn.started" ? 4 : 3;
+    return {
+      "turn.called": 4,
+      "steer.criterion": 1,
+      "message.sent": messages,
+      "message.arrived": messages,
+      "goal.merged": 1,
+      "goal.landed": 2,
+      "plan.done": 1,
+    };
   },
 };
