@@ -67,7 +67,7 @@ export interface Mirror {
    * Creates or moves one of those branches, never backwards. `ours` is the base and every landed commit,
    * in order, or empty if we have not created the branch yet. A branch at any other commit is "foreign".
    */
-  publish(branch: string, commit: string, ours: string[], confirm?: Move["confirm"]): Promise<Published>;
+  publish(branch: string, commit: string, ours: string[], more?: Pick<Move, "at" | "confirm">): Promise<Published>;
 }
 
 const TREE_IDS_KEPT = 64;
@@ -134,9 +134,9 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     diff: (from, to, options) => diffTrees(git, from, to, options),
     editTree: (commit, edits) => editTree(git, path, commit, edits),
     merge: (commit, onto) => mergeTrees(git, path, commit, onto),
-    publish: (branch, commit, ours, confirm) =>
-      origin?.publish({ branch, commit, ours, confirm }) ??
-      publishBranch(user, path, { branch, commit, ours, confirm }),
+    publish: (branch, commit, ours, more) =>
+      origin?.publish({ branch, commit, ours, ...more }) ??
+      publishBranch(user, path, { branch, commit, ours, ...more }),
   };
 }
 

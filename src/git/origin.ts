@@ -75,11 +75,12 @@ export class Origin {
     return this.#pushAll(refs.map((ref) => `:${ref}`));
   }
 
-  /** Moves the branch only from the commit that it was just seen at. */
+  /** Moves the branch only from the commit that it is thought to be at: first where we left it, then where it is seen. */
   async publish(move: Move): Promise<Published> {
     const ref = `refs/heads/${move.branch}`;
     for (let attempt = 0; ; attempt++) {
-      const branches = await this.branches();
+      const assumed = attempt === 0 && move.at && move.at !== move.commit;
+      const branches = assumed ? new Map([[move.branch, move.at ?? ""]]) : await this.branches();
       const standing = standingOf(branches, move);
       if (standing) return standing;
       await move.confirm?.();
@@ -88,7 +89,7 @@ export class Origin {
       if (pushed.code === 0) return "moved";
       if (/currently checked out/.test(pushed.stdout)) return "checked_out";
       if (attempt === PAUSES_MS.length) throw this.#refusal(pushed);
-      await sleep(PAUSES_MS[attempt]);
+      if (!assumed) await sleep(PAUSES_MS[attempt]);
     }
   }
 

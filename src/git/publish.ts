@@ -15,6 +15,8 @@ export interface Move {
   commit: string;
   /** The base and every landed commit, in order. Empty if we have not created the branch yet. */
   ours: string[];
+  /** Where we last put it. */
+  at?: string | null;
   /** Asked just before the branch is touched. Rejects if the caller has lost the right to. */
   confirm?(): Promise<void>;
 }

@@ -116,8 +116,7 @@ class Driver {
       const wants = await this.#tasks.schedule(reading, owed, this.#fence, leaving);
       if (this.#tasks.busy) continue;
       if (drain?.aborted || (onlyPrepare && owed.length === 0)) return;
-      if (!this.#fence && !wants && (plan.lease === null || reading.live.includes(plan.lease.holder) || !hasWork(plan)))
-        return;
+      if (!this.#fence && !wants && !isWorthStaying(reading)) return;
       if (!hasWork(plan) && (await this.#leaveIfIdle())) return;
     }
   }
@@ -161,4 +160,10 @@ class Driver {
 
 function prepares(plan: Plan, { goal, kind }: Work): boolean {
   return goal === null ? kind !== "final" : goal === PLANNING && !plan.acceptProposal;
+}
+
+/** For a worker with nothing to do: the plan's lease is about to fall free, or its first goals are about to start. */
+function isWorthStaying({ plan, live }: PlanReading): boolean {
+  if (plan.lease === null || !hasWork(plan)) return false;
+  return !live.includes(plan.lease.holder) || (plan.red === null && plan.lease.open === true);
 }

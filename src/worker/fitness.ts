@@ -5,13 +5,14 @@ import type { Plan } from "../core/plan.ts";
 import { lackedAgent } from "../core/workers.ts";
 import { copyFiles } from "../git/copy.ts";
 import { look } from "../git/files.ts";
-import { openMirror } from "../git/mirror.ts";
+import { type Mirror, openMirror } from "../git/mirror.ts";
 import { repositoryHere, standInPath } from "../git/origin-clone.ts";
 import type { Host } from "./shift.ts";
 
 /** How long an origin that took our trial push is trusted to. */
 const TRUSTED_MS = 60_000;
-const triedAt = new Map<string, number>();
+/** By repository. Plans that arrive together share one trial. */
+const trials = new Map<string, { at: number; done: Promise<void> }>();
 
 export function agentsHere({ agents }: Host): string[] {
   return agents.filter(({ found }) => found).map(({ name }) => name);
@@ -34,13 +35,21 @@ export async function whyUnfit(host: Host, plan: Plan): Promise<string | null> {
       : `It has no ${pattern} in ${repo.path}.`;
   }
   try {
+    await tryOrigin(mirror, plan.base);
     await mirror.obtain([plan.base, plan.tip]);
-    if (performance.now() - (triedAt.get(repo.id) ?? Number.NEGATIVE_INFINITY) < TRUSTED_MS) return null;
-    await mirror.origin.requireWritable(plan.base);
-    triedAt.set(repo.id, performance.now());
     return null;
   } catch (error) {
     if (hasCode(error, "NO_ORIGIN")) return error.message;
     throw error;
   }
+}
+
+function tryOrigin(mirror: Mirror, base: string): Promise<void> {
+  const { id } = mirror.repo;
+  const last = trials.get(id);
+  if (last && performance.now() - last.at < TRUSTED_MS) return last.done;
+  const done = mirror.obtain([base]).then(() => mirror.origin?.requireWritable(base));
+  trials.set(id, { at: performance.now(), done });
+  done.catch(() => trials.delete(id));
+  return done;
 }

@@ -50,7 +50,7 @@ async function publish({ mirror, store, fence }: Task, plan: Plan): Promise<Plan
   const ours = at === null ? [] : [plan.base, ...plan.landed.map(({ commit }) => commit)];
   // The swap alone would let a holder that was replaced bring back a branch which the user has deleted since.
   const confirm = async (): Promise<void> => checkFence((await store.plans.read(plan.id)).plan, fence);
-  const result = await mirror.publish(name, plan.tip, ours, confirm);
+  const result = await mirror.publish(name, plan.tip, ours, { at, confirm });
   if (result === "moved") return { type: "published", commit: plan.tip };
   return {
     type: "rebranched",
