@@ -38,6 +38,8 @@ export interface WorkerView
   cannotTake: { plan: string; reason: string }[];
 }
 
+export const NO_WORKER = "No worker is running. `steadyhand worker` starts one.";
+
 const MISSED_REPORTS = 3;
 
 export function isOverdue({ everyMs }: WorkerReport, silentMs: number): boolean {
@@ -75,7 +77,7 @@ export function lackedAgent(plan: Plan, agents: readonly string[]): string | nul
 /** Null while some worker may yet take the plan. */
 export function whyUnserved(plan: string, workers: readonly SeenWorker[]): string | null {
   const present = workers.filter(({ lost, draining }) => !lost && !draining);
-  if (present.length === 0) return "No worker is running. `steadyhand worker` starts one.";
+  if (present.length === 0) return NO_WORKER;
   if (!present.every(({ unfit }) => Object.hasOwn(unfit, plan))) return null;
   const reasons = new Set(present.map(({ place, unfit }) => `${place}: ${unfit[plan]}`));
   return ["No worker can take it.", ...reasons].join(" ");
