@@ -36,6 +36,11 @@ export function listAgents(configured: Record<string, AgentConfig>, home: string
   return [...named, ...builtIn];
 }
 
+/** What an agent's program is started with: the preset's variables outrank `inherited`, and the user's outrank both. */
+export function environmentOf({ preset, config }: Agent, inherited: Environment): Environment {
+  return { ...inherited, ...preset?.env, ...config.env };
+}
+
 /** No shell expands `~` in a config file, and a relative folder would be another login in each checkout. */
 function withWholeLoginFolder(config: AgentConfig, { login }: Preset, env: Environment): AgentConfig {
   const { variable } = login.folder;

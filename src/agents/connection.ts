@@ -34,77 +34,77 @@ export class Connection {
   usageListener: ((report: UsageReport) => void) | null = null;
   readonly cost = new CostMeter();
 
-  private readonly agent: Agent;
-  private readonly program: Supervised;
-  private readonly client: acp.ClientConnection;
-  private stderr = "";
+  readonly #agent: Agent;
+  readonly #program: Supervised;
+  readonly #client: acp.ClientConnection;
+  #stderr = "";
 
   constructor(agent: Agent, launch: Launch) {
-    this.agent = agent;
-    this.program = supervise(launch);
-    this.program.child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.stderr = (this.stderr + text).slice(-STDERR_CHARACTERS);
+    this.#agent = agent;
+    this.#program = supervise(launch);
+    this.#program.child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      this.#stderr = (this.#stderr + text).slice(-STDERR_CHARACTERS);
     });
     // The SDK refuses every other request at once, as a method that we do not have.
-    this.client = acp
+    this.#client = acp
       .client({ name: "steadyhand" })
       .onRequest(
         "session/request_permission",
         (params) => params,
-        ({ params }) => this.permit(params),
+        ({ params }) => this.#permit(params),
       )
-      .connect(wire(this.program, (method, params) => this.notified(method, params)));
-    void this.program.exited.then(() => this.program.child.stdout.resume());
+      .connect(wire(this.#program, (method, params) => this.#notified(method, params)));
+    void this.#program.exited.then(() => this.#program.child.stdout.resume());
     // An adapter that dies can leave its agent working on, with nobody listening.
-    void this.client.closed.then(() => within(1, this.program.exited)).then(() => this.end());
+    void this.#client.closed.then(() => within(1, this.#program.exited)).then(() => this.end());
   }
 
   get open(): boolean {
-    return !this.client.signal.aborted;
+    return !this.#client.signal.aborted;
   }
 
   /** Reads no more of its output until then. What a program that has exited left in the pipe is read at once. */
   holdUntil(moment: Promise<void>): void {
-    const { child } = this.program;
+    const { child } = this.#program;
     if (this.held || child.exitCode !== null || child.signalCode !== null) return;
     child.stdout.pause();
     void moment.then(() => child.stdout.resume());
   }
 
   get held(): boolean {
-    return this.program.child.stdout.isPaused();
+    return this.#program.child.stdout.isPaused();
   }
 
   /** Rejects with a RequestError if the program refuses, and with another error if it has gone. */
   request(method: string, params: object): Promise<unknown> {
-    return this.client.agent.request(method, params);
+    return this.#client.agent.request(method, params);
   }
 
   notify(method: string, params: object): void {
-    this.client.agent.notify(method, params).catch(() => {}); // it has gone, which the next request will show
+    this.#client.agent.notify(method, params).catch(() => {}); // it has gone, which the next request will show
   }
 
   /** Ends the program and all that it started. True once they are proven gone. */
   async end(): Promise<boolean> {
-    this.client.close();
-    const gone = await this.program.end();
-    for (const pipe of this.program.child.stdio) pipe?.destroy();
+    this.#client.close();
+    const gone = await this.#program.end();
+    for (const pipe of this.#program.child.stdio) pipe?.destroy();
     return gone;
   }
 
   /** Why a request was rejected. `phase` tells a session that never opened from a turn that broke. */
   async failure(error: unknown, phase: "start" | "turn"): Promise<TurnOutcome> {
-    const { preset } = this.agent;
+    const { preset } = this.#agent;
     const starting = phase === "start";
     if (!isRefusal(error)) {
-      const what = this.open ? messageOf(error) : await this.howItEnded(error);
+      const what = this.open ? messageOf(error) : await this.#howItEnded(error);
       return this.failed(starting ? "start" : "exited", what, this.stderrTail());
     }
     const said = describe(error);
     const meaning = error.code === AUTH_REQUIRED ? "signed_out" : preset?.meaningOf?.(error);
     if (meaning === "limited") return this.failed(meaning, `has reached a usage limit: ${said}`);
     if (meaning === "signed_out") {
-      const { signIn } = loginOf(this.agent, {});
+      const { signIn } = loginOf(this.#agent, {});
       return this.failed(meaning, `is signed out: ${said}`, signIn ? `Sign in with \`${signIn}\`.` : "");
     }
     if (meaning === "overloaded") return this.failed(meaning, `got no answer from its provider: ${said}`);
@@ -114,22 +114,22 @@ export class Connection {
 
   /** `what` continues a sentence whose subject is the agent. */
   failed(reason: FailureReason, what: string, more = ""): TurnOutcome {
-    return { kind: "failed", reason, message: `The agent "${this.agent.name}" ${what}\n${more}`.trim() };
+    return { kind: "failed", reason, message: `The agent "${this.#agent.name}" ${what}\n${more}`.trim() };
   }
 
   stderrTail(): string {
-    const tail = stripVTControlCharacters(this.stderr).trim();
+    const tail = stripVTControlCharacters(this.#stderr).trim();
     return tail && `Its last output:\n${tail}`;
   }
 
-  private async howItEnded(error: unknown): Promise<string> {
-    const exit = await within(1, this.program.exited);
+  async #howItEnded(error: unknown): Promise<string> {
+    const exit = await within(1, this.#program.exited);
     if (!exit) return `stopped speaking ACP: ${messageOf(error)}.`;
     if ("error" in exit) return `could not be started: ${exit.error.message}.`;
     return exit.signal ? `was ended by ${exit.signal}.` : `exited with code ${exit.code}.`;
   }
 
-  private async permit(request: unknown): Promise<acp.RequestPermissionResponse> {
+  async #permit(request: unknown): Promise<acp.RequestPermissionResponse> {
     const options = listAt(request, "options").flatMap((option) => {
       const [id, name, kind] = ["optionId", "name", "kind"].map((key) => textAt(option, key));
       return id ? { id, name: name ?? id, kind: kind ?? "" } : [];
@@ -140,8 +140,8 @@ export class Connection {
     return { outcome: optionId === null ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
   }
 
-  private notified(method: string, params: unknown): void {
-    const usage = this.agent.preset?.usageIn?.(method, params);
+  #notified(method: string, params: unknown): void {
+    const usage = this.#agent.preset?.usageIn?.(method, params);
     if (usage) this.usageListener?.(usage);
     if (method !== "session/update") return;
     const update = at(params, "update");

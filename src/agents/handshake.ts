@@ -1,12 +1,12 @@
 // Takes a program that has just started to a session that is ready for a prompt: new or resumed, with its model, mode
 // and system prompt set.
 
-import { PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
 import type { Environment } from "../system/processes.ts";
 import type { Agent } from "./catalog.ts";
 import { chooseMode, chooseModel } from "./choices.ts";
 import { type Connection, isRefusal } from "./connection.ts";
 import { at, textAt } from "./json.ts";
+import { HELLO } from "./wire.ts";
 
 export interface SessionRequest {
   agent: Agent;
@@ -34,7 +34,7 @@ export interface Handshake {
 /** Has no time limit of its own: it rejects when the connection ends. */
 export async function handshake(connection: Connection, request: SessionRequest): Promise<Handshake> {
   const { agent, cwd, systemPrompt, tools, resume } = request;
-  const hello = await connection.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
+  const hello = await connection.request("initialize", HELLO);
   const can = (name: string): boolean => Boolean(at(hello, "agentCapabilities", "sessionCapabilities", name));
   const fate = can("systemPrompt") ? (agent.preset?.systemPrompt ?? "kept") : "ignored";
 

@@ -2,15 +2,13 @@
 
 import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
-import { PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
 import type { UsageWindow } from "../core/capacity.ts";
-import { type Environment, supervise } from "../system/processes.ts";
-import type { Agent } from "./catalog.ts";
+import { type Environment, type Supervised, supervise } from "../system/processes.ts";
+import { type Agent, environmentOf } from "./catalog.ts";
 import { at, textAt } from "./json.ts";
-import type { Preset, Program } from "./presets/preset.ts";
+import type { Program, Rpc } from "./presets/preset.ts";
+import { HELLO } from "./wire.ts";
 import { within } from "./within.ts";
-
-type Rpc = Parameters<NonNullable<Preset["usageQuery"]>["ask"]>[0];
 
 export interface Inquiry {
   agent: Agent;
@@ -20,12 +18,23 @@ export interface Inquiry {
   signal: AbortSignal;
 }
 
-const ANSWER_SECONDS = 15;
+export const ANSWER_SECONDS = 15;
+
+/** Starts the program outside any checkout. The caller must end it. */
+export function startToAsk({ agent, program, env, holder }: Inquiry, args: string[] = []): Supervised {
+  const started = supervise({
+    command: program.command,
+    args: [...program.args, ...args],
+    cwd: tmpdir(),
+    env: environmentOf(agent, env),
+    holder,
+  });
+  started.child.stderr.resume();
+  return started;
+}
 
 export async function askVersion(inquiry: Inquiry): Promise<string | null> {
-  const hello = await converse(inquiry, [], ({ request }) =>
-    request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} }),
-  );
+  const hello = await converse(inquiry, [], ({ request }) => request("initialize", HELLO));
   return textAt(hello, "agentInfo", "version");
 }
 
@@ -37,19 +46,13 @@ export async function askUsage(inquiry: Inquiry): Promise<UsageWindow[]> {
 
 /** Plain JSON-RPC, since not every program that is asked speaks ACP. An error or an abort counts as no answer. */
 export async function converse<T>(
-  { agent, program, env, holder, signal }: Inquiry,
+  inquiry: Inquiry,
   args: string[],
   talk: (rpc: Rpc) => Promise<T>,
 ): Promise<T | undefined> {
+  const { signal } = inquiry;
   if (signal.aborted) return undefined;
-  const { child, exited, end } = supervise({
-    command: program.command,
-    args: [...program.args, ...args],
-    cwd: tmpdir(),
-    env: { ...env, ...agent.preset?.env, ...agent.config.env },
-    holder,
-  });
-  child.stderr.resume();
+  const { child, exited, end } = startToAsk(inquiry, args);
   const waiting = new Map<unknown, (result: unknown) => void>();
   createInterface({ input: child.stdout }).on("line", (line) => {
     try {
@@ -60,7 +63,8 @@ export async function converse<T>(
   const send = (message: object): void => void child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const request: Rpc["request"] = (method, params) =>
     new Promise((resolve) => {
-      const id = waiting.set(waiting.size + 1, resolve).size;
+      const id = waiting.size + 1;
+      waiting.set(id, resolve);
       send({ id, method, params });
     });
   signal.addEventListener("abort", end);

@@ -10,8 +10,6 @@ import { type Agent, notFound } from "./catalog.ts";
 import { adapterFolder, findAdapter, findCommand, findInstalled } from "./locate.ts";
 import type { AdapterPackage, Program } from "./presets/preset.ts";
 
-export type { Program } from "./presets/preset.ts";
-
 export interface InstallOptions {
   home: string;
   env: Environment;

@@ -4,6 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import { type TurnOutcome, UNKNOWN_USAGE } from "../core/turn.ts";
 import { countdown } from "../system/clock.ts";
 import type { Environment } from "../system/processes.ts";
+import { environmentOf } from "./catalog.ts";
 import { Connection } from "./connection.ts";
 import { type Handshake, handshake, type SessionRequest } from "./handshake.ts";
 import { at } from "./json.ts";
@@ -43,19 +44,21 @@ const CLOSE_SECONDS = 2;
 const STEER_SECONDS = 10;
 const INTERRUPTED: TurnOutcome = { kind: "interrupted" };
 
+export type Opening = { session: AgentSession } | { outcome: TurnOutcome };
+
+export function failedToStart(message: string): TurnOutcome {
+  return { kind: "failed", reason: "start", message };
+}
+
 /** Never rejects. With an outcome in place of a session, nothing is left running. */
-export async function openSession(
-  options: SessionOptions,
-): Promise<{ session: AgentSession } | { outcome: TurnOutcome }> {
+export async function openSession(options: SessionOptions): Promise<Opening> {
   const { agent, program, cwd, holder, startSeconds, signal } = options;
   if (signal.aborted) return { outcome: INTERRUPTED };
-  const env = { ...options.env, ...agent.preset?.env, ...agent.config.env };
   let connection: Connection;
   try {
-    connection = new Connection(agent, { ...program, cwd, env, holder });
+    connection = new Connection(agent, { ...program, cwd, env: environmentOf(agent, options.env), holder });
   } catch (error) {
-    const message = `The agent "${agent.name}" could not be started: ${messageOf(error)}.`;
-    return { outcome: { kind: "failed", reason: "start", message } };
+    return { outcome: failedToStart(`The agent "${agent.name}" could not be started: ${messageOf(error)}.`) };
   }
 
   let givenUp: TurnOutcome | undefined;
@@ -87,58 +90,58 @@ class Session implements AgentSession {
   readonly resumed: boolean;
   readonly mode: string | null;
 
-  private readonly connection: Connection;
-  private readonly preset: Preset | null;
-  private readonly handshake: Handshake;
-  private preamble: string;
-  private inTurn = false;
-  private closing: Promise<boolean> | null = null;
+  readonly #connection: Connection;
+  readonly #preset: Preset | null;
+  readonly #handshake: Handshake;
+  #preamble: string;
+  #inTurn = false;
+  #closing: Promise<boolean> | null = null;
 
   constructor(connection: Connection, preset: Preset | null, handshake: Handshake) {
     this.id = handshake.id;
     this.resumed = handshake.resumed;
     this.mode = handshake.mode;
-    this.preamble = handshake.preamble;
-    this.connection = connection;
-    this.preset = preset;
-    this.handshake = handshake;
+    this.#preamble = handshake.preamble;
+    this.#connection = connection;
+    this.#preset = preset;
+    this.#handshake = handshake;
   }
 
   get alive(): boolean {
-    return this.connection.open && !this.closing;
+    return this.#connection.open && !this.#closing;
   }
 
   async prompt(text: string, options: TurnOptions): Promise<TurnResult> {
     const unspent = (outcome: TurnOutcome): TurnResult => ({ outcome, usage: UNKNOWN_USAGE });
     // Agents disagree on what a second prompt means: some join it to the first, and one cancels the first.
-    if (this.inTurn) return unspent(this.connection.failed("error", "is already in a turn."));
+    if (this.#inTurn) return unspent(this.#connection.failed("error", "is already in a turn."));
     if (options.signal.aborted) {
       await this.close();
       return unspent(INTERRUPTED);
     }
-    if (this.closing) return unspent(this.connection.failed("exited", "has no open session."));
-    if (options.images?.length && !this.handshake.takesImages)
-      return unspent(this.connection.failed("error", "takes no images."));
+    if (this.#closing) return unspent(this.#connection.failed("exited", "has no open session."));
+    if (options.images?.length && !this.#handshake.takesImages)
+      return unspent(this.#connection.failed("error", "takes no images."));
 
-    this.inTurn = true;
+    this.#inTurn = true;
     const turn = {
       sessionId: this.id,
-      preset: this.preset,
-      text: this.preamble ? `${this.preamble}\n\n${text}` : text,
+      preset: this.#preset,
+      text: this.#preamble ? `${this.#preamble}\n\n${text}` : text,
     };
-    const { outcome, cutShort, ...rest } = await runTurn(this.connection, turn, options);
-    this.inTurn = false;
+    const { outcome, cutShort, ...rest } = await runTurn(this.#connection, turn, options);
+    this.#inTurn = false;
     // A prompt that failed may not have been kept in the conversation.
-    if (outcome.kind === "ended") this.preamble = "";
-    const closedUnderIt = this.closing !== null && outcome.kind === "failed";
+    if (outcome.kind === "ended") this.#preamble = "";
+    const closedUnderIt = this.#closing !== null && outcome.kind === "failed";
     // Commands outlive a cancel, and an agent outlives its adapter.
     if (cutShort || !this.alive) await this.close();
     return { ...rest, outcome: closedUnderIt ? INTERRUPTED : outcome };
   }
 
   async steer(text: string): Promise<boolean> {
-    if (!this.handshake.canSteer || !this.inTurn || !this.alive) return false;
-    const answer = this.connection.request("_session/steering", {
+    if (!this.#handshake.canSteer || !this.#inTurn || !this.alive) return false;
+    const answer = this.#connection.request("_session/steering", {
       sessionId: this.id,
       prompt: [{ type: "text", text }],
       // Without this, a message that arrives just after the turn has ended starts another.
@@ -148,14 +151,14 @@ class Session implements AgentSession {
   }
 
   close(): Promise<boolean> {
-    this.closing ??= this.shutDown();
-    return this.closing;
+    this.#closing ??= this.#shutDown();
+    return this.#closing;
   }
 
-  private async shutDown(): Promise<boolean> {
-    if (this.handshake.canClose) {
-      await within(CLOSE_SECONDS, this.connection.request("session/close", { sessionId: this.id }));
+  async #shutDown(): Promise<boolean> {
+    if (this.#handshake.canClose) {
+      await within(CLOSE_SECONDS, this.#connection.request("session/close", { sessionId: this.id }));
     }
-    return this.connection.end();
+    return this.#connection.end();
   }
 }

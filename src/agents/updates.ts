@@ -1,7 +1,7 @@
 // Reads the session updates of one turn: what goes into the transcript, and what shows that the agent is at work.
 
 import { at, listAt, textAt } from "./json.ts";
-import type { Preset } from "./presets/index.ts";
+import type { Preset } from "./presets/preset.ts";
 
 export type AgentEvent =
   /** `output` is a tool's. */
@@ -27,33 +27,33 @@ export class TurnUpdates {
   /** The end of what the agent said since its last tool call. For people to read: it decides nothing. */
   lastWords = "";
 
-  private readonly calls = new Map<unknown, ToolCall>();
+  readonly #calls = new Map<unknown, ToolCall>();
   /** The size of each finished call's output, oldest first. */
-  private readonly finishedSizes = new Map<unknown, number>();
-  private finishedSize = 0;
-  private readonly preset: Preset | null;
-  private readonly emit: (event: AgentEvent) => void;
+  readonly #finishedSizes = new Map<unknown, number>();
+  #finishedSize = 0;
+  readonly #preset: Preset | null;
+  readonly #emit: (event: AgentEvent) => void;
 
   constructor(preset: Preset | null, emit: (event: AgentEvent) => void) {
-    this.preset = preset;
-    this.emit = emit;
+    this.#preset = preset;
+    this.#emit = emit;
   }
 
   get toolRunning(): boolean {
-    return [...this.calls.values()].some((call) => !finished(call));
+    return [...this.#calls.values()].some((call) => !finished(call));
   }
 
   /** True if the update shows work. An agent that is stuck can still send usage, status and empty text. */
   read(update: unknown): boolean {
-    if (this.preset?.signalsFailure?.(update)) this.failed = true;
+    if (this.#preset?.signalsFailure?.(update)) this.failed = true;
     switch (at(update, "sessionUpdate")) {
       case "agent_message_chunk":
-        return this.readText("text", update);
+        return this.#readText("text", update);
       case "agent_thought_chunk":
-        return this.readText("thought", update);
+        return this.#readText("thought", update);
       case "tool_call":
       case "tool_call_update":
-        return this.readToolCall(update);
+        return this.#readToolCall(update);
       case "plan":
       case "plan_update":
       case "compaction_update":
@@ -64,16 +64,16 @@ export class TurnUpdates {
     }
   }
 
-  private readText(kind: "text" | "thought", update: unknown): boolean {
+  #readText(kind: "text" | "thought", update: unknown): boolean {
     const text = textAt(update, "content", "text") ?? "";
     if (kind === "text") this.lastWords = (this.lastWords + text).slice(-LAST_WORDS_CHARACTERS);
-    if (text) this.emit({ kind, text });
+    if (text) this.#emit({ kind, text });
     return text.trim() !== "";
   }
 
-  private readToolCall(update: unknown): boolean {
+  #readToolCall(update: unknown): boolean {
     const id = at(update, "toolCallId");
-    const known = this.calls.get(id);
+    const known = this.#calls.get(id);
     const begins = at(update, "sessionUpdate") === "tool_call";
     // An update may be for a command that an earlier turn left in the background. That one is not waited for.
     const call =
@@ -81,34 +81,34 @@ export class TurnUpdates {
         ? known
         : { title: "tool", status: begins ? "pending" : "completed", announced: !begins, output: "" };
     const working = !finished(call);
-    this.calls.set(id, call);
+    this.#calls.set(id, call);
     call.title = textAt(update, "title") ?? call.title;
     if (working) call.status = textAt(update, "status") ?? call.status;
 
     if (!call.announced && !(call.status === "pending" && lacksInput(update))) {
       call.announced = true;
       this.lastWords = "";
-      this.emit({ kind: "tool", text: call.title });
+      this.#emit({ kind: "tool", text: call.title });
     }
-    const text = this.preset?.toolOutput?.(update) ?? newOutput(call, update);
-    if (text) this.emit({ kind: "output", text });
-    this.remember(id, call);
+    const text = this.#preset?.toolOutput?.(update) ?? newOutput(call, update);
+    if (text) this.#emit({ kind: "output", text });
+    this.#remember(id, call);
     return working || begins;
   }
 
-  private remember(id: unknown, call: ToolCall): void {
-    const sizes = this.finishedSizes;
-    this.finishedSize -= sizes.get(id) ?? 0;
+  #remember(id: unknown, call: ToolCall): void {
+    const sizes = this.#finishedSizes;
+    this.#finishedSize -= sizes.get(id) ?? 0;
     sizes.delete(id);
     if (!finished(call)) return;
     for (const [oldest, size] of sizes) {
-      if (sizes.size < FINISHED_KEPT.calls && this.finishedSize < FINISHED_KEPT.characters) break;
-      this.finishedSize -= size;
+      if (sizes.size < FINISHED_KEPT.calls && this.#finishedSize < FINISHED_KEPT.characters) break;
+      this.#finishedSize -= size;
       sizes.delete(oldest);
-      this.calls.delete(oldest);
+      this.#calls.delete(oldest);
     }
     sizes.set(id, call.output.length);
-    this.finishedSize += call.output.length;
+    this.#finishedSize += call.output.length;
   }
 }
 

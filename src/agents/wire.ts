@@ -5,6 +5,9 @@ import * as acp from "@agentclientprotocol/sdk";
 import type { Supervised } from "../system/processes.ts";
 import { at, textAt } from "./json.ts";
 
+/** The parameters of our `initialize`. We offer an agent no files and no terminal: it uses its own. */
+export const HELLO = { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} };
+
 /** How long the last words of a program that has exited may take to arrive. */
 const DRAIN_MS = 250;
 

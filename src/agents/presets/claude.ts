@@ -1,13 +1,10 @@
 // Claude Code, through its ACP adapter.
 
-import { join } from "node:path";
 import { type UsageWindow, WEEK_MINUTES } from "../../core/capacity.ts";
 import { amountAt, at, textAt, timeAt } from "../json.ts";
-import type { Preset, Spending, UsageReport } from "./preset.ts";
+import { type Meaning, nodePackage, type Preset, type Spending, type UsageReport } from "./preset.ts";
 
-const PACKAGE = "@agentclientprotocol/claude-agent-acp";
-
-const MEANINGS = new Map<unknown, "limited" | "signed_out" | "overloaded">([
+const MEANINGS = new Map<unknown, Meaning>([
   ["rate_limit", "limited"],
   ["billing_error", "limited"],
   ["account_on_hold", "limited"],
@@ -72,11 +69,7 @@ export const claude: Preset = {
   program: "claude-agent-acp",
   args: [],
   harness: "claude",
-  package: {
-    name: PACKAGE,
-    version: "0.101.0",
-    locate: (modules) => ({ command: process.execPath, args: [join(modules, PACKAGE, "dist/index.js")] }),
-  },
+  package: nodePackage("@agentclientprotocol/claude-agent-acp", "0.101.0", "dist/index.js"),
   // A prompt suggestion sends the whole context again after each turn, for a line that nobody reads.
   env: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false" },
   // Root may not bypass permissions. The default, "auto", pays for a model call to judge each command.

@@ -1,13 +1,10 @@
 // Codex, through its ACP adapter.
 
-import { join } from "node:path";
 import { windowName } from "../../core/capacity.ts";
 import { amountAt, at, textAt, timeAt } from "../json.ts";
-import type { Preset } from "./preset.ts";
+import { type Meaning, nodePackage, type Preset } from "./preset.ts";
 
-const PACKAGE = "@agentclientprotocol/codex-acp";
-
-const MEANINGS = new Map<unknown, "limited" | "signed_out" | "overloaded">([
+const MEANINGS = new Map<unknown, Meaning>([
   ["usageLimitExceeded", "limited"],
   ["unauthorized", "signed_out"],
   ["serverOverloaded", "overloaded"],
@@ -34,11 +31,7 @@ export const codex: Preset = {
   program: "codex-acp",
   args: [],
   harness: "codex",
-  package: {
-    name: PACKAGE,
-    version: "2.13.0",
-    locate: (modules) => ({ command: process.execPath, args: [join(modules, PACKAGE, "dist/index.js")] }),
-  },
+  package: nodePackage("@agentclientprotocol/codex-acp", "2.13.0", "dist/index.js"),
   // Otherwise it drops our tool server in favour of the one of the same name that `steadyhand install` adds.
   env: { NO_BROWSER: "1", DISABLE_MCP_CONFIG_FILTERING: "true" },
   // Every other mode is a sandbox with no network, not even loopback.

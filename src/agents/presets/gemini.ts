@@ -1,11 +1,8 @@
 // Gemini CLI, which speaks ACP itself.
 
-import { join } from "node:path";
-import type { Preset } from "./preset.ts";
+import { type Meaning, nodePackage, type Preset } from "./preset.ts";
 
-const PACKAGE = "@google/gemini-cli";
-
-const MEANINGS: Record<number, "limited" | "signed_out" | "overloaded"> = {
+const MEANINGS: Record<number, Meaning> = {
   401: "signed_out",
   429: "limited",
   500: "overloaded",
@@ -17,11 +14,7 @@ export const gemini: Preset = {
   program: "gemini",
   args: ["--acp"],
   harness: "gemini",
-  package: {
-    name: PACKAGE,
-    version: "0.72.0",
-    locate: (modules) => ({ command: process.execPath, args: [join(modules, PACKAGE, "bundle/gemini.js")] }),
-  },
+  package: nodePackage("@google/gemini-cli", "0.72.0", "bundle/gemini.js"),
   // Each checkout is a folder that it has never seen, and it works unattended only in one that it trusts.
   env: { GEMINI_CLI_TRUST_WORKSPACE: "true" },
   modes: ["yolo", "autoEdit", "default"],

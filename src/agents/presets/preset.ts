@@ -1,5 +1,6 @@
 // What a preset says about one vendor's agent. Everything that differs by vendor is a field here.
 
+import { join } from "node:path";
 import type { UsageWindow } from "../../core/capacity.ts";
 import type { Environment } from "../../system/processes.ts";
 
@@ -12,6 +13,15 @@ export interface Program {
 export interface AgentError {
   code: number;
   data?: unknown;
+}
+
+/** What an error says of the login or its provider. */
+export type Meaning = "limited" | "signed_out" | "overloaded";
+
+/** A JSON-RPC conversation with a program. A request that it refuses gives undefined. */
+export interface Rpc {
+  request(method: string, params?: object): Promise<unknown>;
+  notify(method: string): void;
 }
 
 /** Requests are being refused. */
@@ -50,6 +60,11 @@ export interface AdapterPackage {
   locate(modules: string): Program;
 }
 
+/** A package whose program is one `script`, which our own Node runs. */
+export function nodePackage(name: string, version: string, script: string): AdapterPackage {
+  return { name, version, locate: (modules) => ({ command: process.execPath, args: [join(modules, name, script)] }) };
+}
+
 export interface Preset {
   name: string;
   /** The ACP program's name on PATH. */
@@ -71,17 +86,11 @@ export interface Preset {
   /** Added to the `_meta` of a request that opens a session. */
   sessionMeta?: object;
   /** What this error means, where the vendor has a signal of its own for it. */
-  meaningOf?(error: AgentError): "limited" | "signed_out" | "overloaded" | null;
+  meaningOf?(error: AgentError): Meaning | null;
   /** What this notification says of usage. */
   usageIn?(method: string, params: unknown): UsageReport | null;
   /** How to ask for usage without a turn: the program's arguments, and the JSON-RPC conversation to have with it. */
-  usageQuery?: {
-    args: string[];
-    ask(rpc: {
-      request(method: string, params?: object): Promise<unknown>;
-      notify(method: string): void;
-    }): Promise<UsageWindow[]>;
-  };
+  usageQuery?: { args: string[]; ask(rpc: Rpc): Promise<UsageWindow[]> };
   /** Whether this session update says that the turn failed, whatever its stop reason will be. */
   signalsFailure?(update: unknown): boolean;
   /** New output of a tool, where this session update carries it outside the protocol's own fields. */
