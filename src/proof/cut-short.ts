@@ -5,7 +5,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 
 /** Sees each line, and says at the end whether its runner was cut short. */
-export interface Watcher {
+interface Watcher {
   read(line: string): void;
   cutShort(): boolean;
 }

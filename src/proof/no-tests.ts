@@ -79,14 +79,15 @@ type Reader = (line: string) => Sign;
 export interface TestTally {
   /** Takes output without control codes, cut anywhere. */
   push(text: string): void;
-  /** Call once the output has ended. True if some known runner was at work and none ran a test. */
-  ranNoTests(): boolean;
-  /** Call after `ranNoTests`. True if a known runner began a run and did not finish it. */
-  cutShort(): boolean;
+  /**
+   * Call once the output has ended. `ranNoTests`: a known runner was at work, and none ran a test.
+   * `cutShort`: one began a run and did not finish it.
+   */
+  end(): { ranNoTests: boolean; cutShort: boolean };
 }
 
 /** `cwd` is where the command runs. */
-export function createTestTally(cwd: string, command = ""): TestTally {
+export function createTestTally(cwd: string, command: string): TestTally {
   const runs = watchRuns(command, cwd);
   const readers = [readSummaries, countNodePasses(cwd), countUnittest(), countGo()];
   const signs = new Set<Sign>();
@@ -103,11 +104,10 @@ export function createTestTally(cwd: string, command = ""): TestTally {
       unfinished = (lines.pop() ?? "").slice(0, LONGEST_LINE);
       lines.forEach(read);
     },
-    ranNoTests(): boolean {
+    end(): ReturnType<TestTally["end"]> {
       read(unfinished);
-      return signs.has("seen") && !signs.has("ran");
+      return { ranNoTests: signs.has("seen") && !signs.has("ran"), cutShort: runs.cutShort() };
     },
-    cutShort: runs.cutShort,
   };
 }
 

@@ -97,9 +97,9 @@ function readOutput(
     patience.stop();
     for (const pipe of [child.stdin, child.stderr]) pipe.destroy();
     take(cleaner.end());
-    const ranNoTests = tally.ranNoTests();
-    const cutShort = succeeded && tally.cutShort();
-    return { output: output.text() + (cutShort ? CUT_SHORT : ""), ranNoTests: ranNoTests || cutShort };
+    const signs = tally.end();
+    const cutShort = succeeded && signs.cutShort;
+    return { output: output.text() + (cutShort ? CUT_SHORT : ""), ranNoTests: signs.ranNoTests || cutShort };
   };
 }
 

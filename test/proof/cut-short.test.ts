@@ -7,8 +7,7 @@ import { scratchFolder } from "../system/support.ts";
 function cutShort(command: string, output: string, cwd = import.meta.dirname): boolean {
   const tally = createTestTally(cwd, command);
   tally.push(output);
-  tally.ranNoTests();
-  return tally.cutShort();
+  return tally.end().cutShort;
 }
 
 const CARGO = "running 1 test\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed\n";

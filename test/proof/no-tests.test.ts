@@ -3,9 +3,9 @@ import { createTestTally } from "../../src/proof/no-tests.ts";
 
 /** Feeds the output one character at a time, the worst way it can arrive. */
 function ranNoTests(output: string): boolean {
-  const tally = createTestTally(import.meta.dirname);
+  const tally = createTestTally(import.meta.dirname, "");
   for (const character of output) tally.push(character);
-  return tally.ranNoTests();
+  return tally.end().ranNoTests;
 }
 
 const cargo = (passed: number, ignored = 0): string =>

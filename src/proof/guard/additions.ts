@@ -14,7 +14,7 @@ const PYTHON_MODULE = /^(?:(.*?)\/)??_?(\w+)(?:\.py|\/__(?:init|main)__\.py)$/;
 
 export function guardStandIn({ path, kind }: Change, context: Context): GuardedFile | null {
   const standsIn =
-    (context.after.links?.has(path) && ON_THE_WAY_TO_PROGRAMS.test(path)) ||
+    (context.after.links.has(path) && ON_THE_WAY_TO_PROGRAMS.test(path)) ||
     INSTALLED_PROGRAM.test(path) ||
     (kind === "added" && (context.reach.shadows.has(path) || shadowsPythonTool(path, context)));
   return standsIn ? wholeFile(path, "it can run in place of what a check runs") : null;

@@ -19,7 +19,7 @@ export function resolveLinks({ links }: Tree, path: string): string | null {
       if (reached.pop() === undefined) return null;
       continue;
     }
-    const target = links?.get([...reached, name].join("/"));
+    const target = links.get([...reached, name].join("/"));
     if (target === undefined) {
       reached.push(name);
       continue;
@@ -33,12 +33,12 @@ export function resolveLinks({ links }: Tree, path: string): string | null {
 
 /** A check could pass on what such a link finds on this machine, such as the owner's ignored files. */
 export function guardLinkOut({ path }: Change, { after }: Context): GuardedFile | null {
-  const leaves = after.links?.has(path) && resolveLinks(after, path) === null;
+  const leaves = after.links.has(path) && resolveLinks(after, path) === null;
   return leaves ? wholeFile(path, "a link leads out of the repository") : null;
 }
 
 export function guardLinkedTest(change: Change, { before, reach }: Context): GuardedFile | null {
-  const behindTest = [...(before.links?.keys() ?? [])].some(
+  const behindTest = [...before.links.keys()].some(
     (link) => (isTest(link) || reach.tests.has(link)) && resolveLinks(before, link) === change.path,
   );
   return behindTest && change.kind !== "added" ? wholeFile(change.path, `a linked test ${happened(change)}`) : null;

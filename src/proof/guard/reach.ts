@@ -8,7 +8,7 @@ import { parseMakefile } from "./makefile.ts";
 import { type Step, stepsOf } from "./programs.ts";
 import { expand, parseShell, type Script } from "./shell.ts";
 import { toolNamed } from "./tools.ts";
-import { foldersUpFrom, type Tree } from "./tree.ts";
+import type { Tree } from "./tree.ts";
 
 export interface Reach {
   /** Files of the base that a check runs. */
@@ -35,6 +35,7 @@ const MOST_VISITS = 5000;
 const OWN_FOLDER =
   /\$\(dirname (?:-- )?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)|\$\{(?:0|BASH_SOURCE(?:\[0\])?)%\/\*\}/g;
 const SHELL_SHEBANG = /^#!.*\b(?:ba|da|z|k)?sh\b/;
+const SHARED_SETTINGS = /\b(?:package|vite\.config)\.\w+$/;
 const SETUP_FILES = /\b(?:setupFiles\w*|global(?:Setup|Teardown)|require)["']?\s*:\s*(\[[^\]]*\]|\S+)/g;
 
 export async function followChecks(checks: string[], base: Tree): Promise<Reach> {
@@ -112,9 +113,7 @@ class Follower {
     const tool = toolNamed(name);
     if (tool?.kind !== "test runner" || tool.language !== "js" || !this.#isFirstVisit("tool", folder, name)) return;
     const inFolder = this.#matching(folder, "*");
-    for (const path of inFolder.filter(
-      (path) => tool.governedBy(path) || /\b(?:package|vite\.config)\.\w+$/.test(path),
-    )) {
+    for (const path of inFolder.filter((path) => tool.governedBy(path) || SHARED_SETTINGS.test(path))) {
       const text = (await this.#base.read(path)) ?? "";
       const settings = path.endsWith("package.json") ? JSON.stringify(readJson(text)[name] ?? "") : text;
       for (const [, list = ""] of settings.matchAll(SETUP_FILES)) {
@@ -230,6 +229,12 @@ function applyBuiltin(words: string[], place: Place): void {
 
 function inCheckout(folder: string, name: string): string {
   return posix.relative(ROOT, posix.resolve(folder, name));
+}
+
+/** `folder` and each folder above it, nearest first. */
+function foldersUpFrom(folder: string): string[] {
+  const parent = posix.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
 }
 
 function isGlob(name: string): boolean {

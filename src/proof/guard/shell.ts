@@ -33,7 +33,7 @@ export function expand(word: string, variables: ReadonlyMap<string, string>): st
 }
 
 /** shell-quote reads one line: it takes a line break for a space, and any `#` for a comment that never ends. */
-function tokenize(text: string): ParseEntry[] {
+export function tokenize(text: string): ParseEntry[] {
   const line = text
     .replaceAll("\r\n", "\n")
     .replace(HERE_DOCUMENT, "$3")
@@ -51,13 +51,19 @@ function tokenize(text: string): ParseEntry[] {
   }
 }
 
+/** Null for an operator. */
+export function wordIn(token: ParseEntry): string | null {
+  if (typeof token === "string") return token;
+  return "pattern" in token ? token.pattern : null;
+}
+
 /** Takes tokens from the end of `tokens`. */
 function readUntilClosed(tokens: ParseEntry[]): Script {
   const script: Script = [];
   let command: Command = { words: [], input: [] };
   let redirection = "";
   for (let token = tokens.pop(); token !== undefined; token = tokens.pop()) {
-    const word = typeof token === "string" ? token : "pattern" in token ? token.pattern : null;
+    const word = wordIn(token);
     if (word !== null) {
       if (redirection === "<") command.input.push(word);
       if (!redirection) command.words.push(word);

@@ -1,12 +1,10 @@
 // What the guard is given and what it answers. Paths are relative to the repository's root, with `/` between names.
 
-import { posix } from "node:path";
-
 /** The files of one commit. */
 export interface Tree {
   paths: ReadonlySet<string>;
   /** The paths that are symbolic links, each with its target. */
-  links?: ReadonlyMap<string, string>;
+  links: ReadonlyMap<string, string>;
   read(path: string): Promise<string | null>;
 }
 
@@ -35,10 +33,4 @@ export function wholeFile(path: string, why: string): GuardedFile {
 /** The end of a sentence such as "a test was changed". */
 export function happened({ kind }: Change): string {
   return kind === "modified" ? "was changed" : `was ${kind}`;
-}
-
-/** `folder` and each folder above it, nearest first. The root is ".". */
-export function foldersUpFrom(folder: string): string[] {
-  const parent = posix.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
 }
