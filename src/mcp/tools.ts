@@ -1,7 +1,6 @@
 // The MCP server that a session's agent is given. It offers that role's tool, and commits each call under the fence.
 
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { CallToolRequestSchema, ListToolsRequestSchema, type Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { type Call, TOOLS } from "../core/calls.ts";
 import { Failure } from "../core/errors.ts";
@@ -10,7 +9,7 @@ import { TOOL_OF } from "../core/tool-calls.ts";
 import { clip } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
 import { maskByFingerprint } from "../system/secrets.ts";
-import { resultOf, serveOnStdio } from "./stdio.ts";
+import { createServer, describeTool, serveOnStdio } from "./stdio.ts";
 
 const SessionEnvironment = z.object({
   STEADYHAND_SESSION: z.string(),
@@ -32,7 +31,7 @@ export async function serveTools(store: Store, env: unknown, version: string): P
     typeof value === "string" ? maskByFingerprint(value, session.STEADYHAND_MASKS) : value;
 
   const tool = TOOL_OF[session.STEADYHAND_ROLE];
-  const { description, input } = TOOLS[tool];
+  const { input } = TOOLS[tool];
   const read = (name: string, args: unknown): { type: "call"; call: Call } | { type: "miscall"; problem: string } => {
     if (name !== tool)
       return { type: "miscall", problem: `The ${session.STEADYHAND_ROLE}'s only tool is \`${tool}\`.` };
@@ -44,18 +43,15 @@ export async function serveTools(store: Store, env: unknown, version: string): P
     };
   };
 
-  // The SDK's own validation would answer an invalid call without the core hearing of it, and those are counted.
-  const server = new Server({ name: "steadyhand", version }, { capabilities: { tools: {} } });
-  const inputSchema = z.toJSONSchema(input, { io: "input", target: "draft-7" }) as Tool["inputSchema"];
-  server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: [{ name: tool, description, inputSchema, _meta: { "anthropic/alwaysLoad": true } }],
-  }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
-    resultOf(async () => {
-      const command = { ...read(params.name, params.arguments ?? {}), fence, session: session.STEADYHAND_SESSION };
-      await store.plans.commit(session.STEADYHAND_PLAN, command);
-      return "Recorded. End your turn now.";
-    }),
-  );
+  const list = (): Tool[] => [{ ...describeTool(tool, TOOLS[tool]), _meta: { "anthropic/alwaysLoad": true } }];
+  const server = createServer(version, list, async (name, args) => {
+    // An invalid call is committed too, since the core counts those.
+    await store.plans.commit(session.STEADYHAND_PLAN, {
+      ...read(name, args),
+      fence,
+      session: session.STEADYHAND_SESSION,
+    });
+    return "Recorded. End your turn now.";
+  });
   await serveOnStdio(server);
 }
