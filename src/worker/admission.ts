@@ -1,11 +1,12 @@
-// Which agent may take a turn now, by its login's capacity, the reserve and the holds.
+// A host's agents: their programs, their logins' usage, and which of them may take a turn now.
 
 import { hostname } from "node:os";
 import type { Agent } from "../agents/catalog.ts";
 import { askUsage } from "../agents/inquire.ts";
 import { resolveProgram } from "../agents/install.ts";
-import { loginOf } from "../agents/login.ts";
-import type { Terms, UsageWindow } from "../core/capacity.ts";
+import { type Login, loginOf } from "../agents/login.ts";
+import type { Program } from "../agents/presets/preset.ts";
+import type { Standing, Terms, UsageWindow } from "../core/capacity.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import type { Role } from "../core/settings.ts";
 import { agentsFor } from "../core/turns.ts";
@@ -14,6 +15,16 @@ import type { Holding, Host } from "./shift.ts";
 
 export function agentNamed({ agents }: Host, name: string): Agent | undefined {
   return agents.find((agent) => agent.name === name);
+}
+
+/** Installs the agent's adapter if this is its first use. */
+export function programOf({ home, env, notice }: Host, agent: Agent, signal: AbortSignal): Promise<Program> {
+  return resolveProgram(agent, { home, env, signal, progress: notice });
+}
+
+/** A refusal counts only until the login's files change, which is what signing in does. */
+export function isSignedOut(standing: Standing, login: Login): boolean {
+  return standing.kind === "signed_out" && standing.stamp === login.stamp();
 }
 
 /** A hold is on the login, so it holds every agent that shares it. */
@@ -52,31 +63,32 @@ export function chooser(host: Host, plan: Plan): (goal: Goal, role: Role) => Pro
   };
 }
 
-/** The last asking of each login. One waits for another, so that goals which start together ask once. */
-const askings = new Map<string, Promise<unknown>>();
+/** Each login's latest usage query. The next waits for it, so that goals which start together ask once. */
+const queries = new Map<string, Promise<unknown>>();
 
 /**
- * Asks the vendor for the login's usage, where that takes no turn and the last asking is older than `maxAgeMs`.
+ * Asks the vendor for the login's usage, where that takes no turn and the last answer is older than `maxAgeMs`.
  * Gives the windows that it learned just now.
  */
 export async function refreshUsage(
-  { store, home, env, holder, notice }: Holding,
+  holding: Holding,
   agent: Agent,
   maxAgeMs: number,
   signal: AbortSignal,
 ): Promise<UsageWindow[]> {
+  const { store, env, holder } = holding;
   const login = loginOf(agent, env);
   if (!agent.preset?.usageQuery || login.stamp() === "") return []; // a key has no windows
   const ask = async (): Promise<UsageWindow[]> => {
     const { askedAt, standing } = await store.logins.capacity(login.id);
-    if (standing.kind === "signed_out" && standing.stamp === login.stamp()) return [];
+    if (isSignedOut(standing, login)) return [];
     if (askedAt !== null && Math.abs(Date.now() - askedAt) < maxAgeMs) return [];
-    const program = await resolveProgram(agent, { home, env, signal, progress: notice });
+    const program = await programOf(holding, agent, signal);
     const windows = await askUsage({ agent, program, env, holder, signal });
     if (!signal.aborted) await store.logins.hear(login.id, { kind: "usage", windows, asked: true });
     return windows;
   };
-  const asking = (askings.get(login.id) ?? Promise.resolve()).then(ask, ask);
-  askings.set(login.id, asking);
-  return asking;
+  const query = (queries.get(login.id) ?? Promise.resolve()).then(ask, ask);
+  queries.set(login.id, query);
+  return query;
 }

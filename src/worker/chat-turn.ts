@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { PermissionRequest } from "../agents/connection.ts";
-import type { AgentSession } from "../agents/session.ts";
+import { type AgentSession, failedToStart } from "../agents/session.ts";
 import { activeTurn, type Session, type SessionTurn } from "../core/session.ts";
 import type { HolderResult } from "../core/session-rules.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../core/turn.ts";
@@ -10,7 +10,7 @@ import { clip, paragraphs } from "../core/words.ts";
 import type { Pulse } from "../store/pulse.ts";
 import { type Pass, showsLife } from "./gate.ts";
 import type { Shift } from "./shift.ts";
-import { Transcript } from "./transcript.ts";
+import { maskOutcome, Transcript } from "./transcript.ts";
 import type { Voice } from "./voice.ts";
 
 export class ChatTurn {
@@ -28,6 +28,7 @@ export class ChatTurn {
   readonly #sent = new Set<number>();
   /** Set while a prompt runs. `carried` are the adjustments in that prompt, until they are known to have arrived. */
   #running: { agent: AgentSession; carried: number[] } | null = null;
+  /** Reads of the session and writes to it, one after another. */
   #looks: Promise<unknown> = Promise.resolve();
   /** Apart from the looks, since an agent that is slow to take an adjustment must not hold up an interrupt. */
   #steers: Promise<unknown> = Promise.resolve();
@@ -56,6 +57,7 @@ export class ChatTurn {
   async prompt(pass: Pass, agent: AgentSession, earlier: string | null, voice: Voice): Promise<TurnOutcome> {
     const { store, masker } = this.#shift;
     const { id, epoch, settings } = this.#session;
+    // A prompt that was cut short for an adjustment is not sent again to an agent that still has it.
     const goesOn = this.#session.turns.at(-1)?.prompted === true && earlier === null;
     const turn = activeTurn(await this.#commit({ type: "started", turn: this.id }));
     const adjustments = (turn?.adjustments ?? []).filter(({ state }) => state === "waiting");
@@ -92,7 +94,7 @@ export class ChatTurn {
   }
 
   fail(message: string): Promise<void> {
-    return this.#end({ kind: "failed", reason: "start", message }, UNKNOWN_USAGE);
+    return this.#end(failedToStart(message), UNKNOWN_USAGE);
   }
 
   async close(): Promise<void> {
@@ -101,17 +103,17 @@ export class ChatTurn {
     await this.#settled();
   }
 
-  /** A look or a steer can add a write behind it. */
+  /** Waits until nothing is queued, since a look or a steer can queue a write as it ends. */
   async #settled(): Promise<void> {
-    for (let last: unknown; last !== this.#looks; await Promise.all([last, this.#steers])) last = this.#looks;
+    let last: Promise<unknown>;
+    do {
+      last = this.#looks;
+      await Promise.all([last, this.#steers]);
+    } while (last !== this.#looks);
   }
 
   async #end(outcome: TurnOutcome, usage: Usage): Promise<void> {
-    const cleaned =
-      outcome.kind === "failed"
-        ? { ...outcome, message: clip(this.#shift.masker.clean(outcome.message), 8000) }
-        : outcome;
-    await this.#commit({ type: "ended", turn: this.id, outcome: cleaned, usage });
+    await this.#commit({ type: "ended", turn: this.id, outcome: maskOutcome(this.#shift.masker, outcome), usage });
   }
 
   async #look(): Promise<void> {

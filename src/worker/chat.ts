@@ -1,8 +1,7 @@
 // Holds one chat: keeps its checkout and its agent between turns, and takes each turn that the session admits.
 
 import type { Agent } from "../agents/catalog.ts";
-import { resolveProgram } from "../agents/install.ts";
-import { type AgentSession, openSession } from "../agents/session.ts";
+import { type AgentSession, failedToStart } from "../agents/session.ts";
 import { DEFAULT_BUDGET } from "../core/budget.ts";
 import { hasCode, isAbort, messageOf } from "../core/errors.ts";
 import { activeTurn, type Session, type SessionTurn } from "../core/session.ts";
@@ -16,7 +15,8 @@ import { agentNamed, candidate } from "./admission.ts";
 import { ChatTurn } from "./chat-turn.ts";
 import { conversationSoFar } from "./chat-words.ts";
 import { checkoutOptions, prepare } from "./checks.ts";
-import { Pass, passGate } from "./gate.ts";
+import { passGate } from "./gate.ts";
+import { launch } from "./launch.ts";
 import system from "./prompts/chat.md?raw";
 import { asHolder, type Host, type Shift, withShift } from "./shift.ts";
 import { Voice } from "./voice.ts";
@@ -48,7 +48,7 @@ function failUnheld(host: Host, { id, settings }: Session, message: string): Pro
   return asHolder(host, settings.limits.leaseSeconds, async ({ holder }) => {
     const { session } = await sessions.commit(id, { type: "claim", holder });
     const [turn, epoch] = [activeTurn(session)?.id, session.epoch];
-    const outcome = { kind: "failed", reason: "start", message } as const;
+    const outcome = failedToStart(message);
     if (turn) await sessions.commit(id, { type: "ended", turn, outcome, usage: UNKNOWN_USAGE, epoch });
     await sessions.commit(id, { type: "release", epoch });
   });
@@ -120,7 +120,8 @@ class Chat {
     const agent = agentNamed(this.#shift, session.agent);
     if (!agent) return running.fail(`There is no agent named "${session.agent}" any more.`);
     const failure = this.#seated?.session.alive ? null : await this.#seat(session, agent, running.signal);
-    if (failure || !this.#seated) return failure?.kind === "failed" ? running.fail(failure.message) : undefined;
+    if (failure?.kind === "failed") return running.fail(failure.message);
+    if (!this.#seated) return; // the start was interrupted
     const { session: agentSession, knowsChat } = this.#seated;
     const earlier = knowsChat ? null : await conversationSoFar(this.#shift.store, session, running.id);
     const pass = await passGate(this.#shift, agent, reserve, running.signal);
@@ -131,7 +132,6 @@ class Chat {
 
   /** Null once the agent is seated. */
   async #seat(session: Session, agent: Agent, signal: AbortSignal): Promise<TurnOutcome | null> {
-    const { home, env, holder, notice } = this.#shift;
     await this.#seated?.session.close();
     this.#seated = null;
     this.#checkout ??= await acquireCheckout({
@@ -144,12 +144,10 @@ class Chat {
     if (!checkout.holds(base))
       await prepare({ ...this.#shift, signal }, session, checkout, { head: base, version: base });
     const resume = conversation?.cwd === checkout.path ? conversation : null;
-    const opened = await openSession({
+    const opening = await launch(this.#shift, {
       agent,
-      program: await resolveProgram(agent, { home, env, signal, progress: notice }),
       cwd: checkout.path,
       env: { ...checkout.env, STEADYHAND_SESSION: session.id },
-      holder,
       systemPrompt: system.trim(),
       tools: null,
       attended: true,
@@ -158,12 +156,9 @@ class Chat {
       startSeconds: START_SECONDS,
       signal,
     });
-    if ("outcome" in opened) {
-      await new Pass(this.#shift, agent, Date.now(), null).report(opened, signal);
-      return opened.outcome;
-    }
-    const { id, resumed } = opened.session;
-    this.#seated = { session: opened.session, knowsChat: resumed };
+    if ("outcome" in opening) return opening.outcome;
+    const { id, resumed } = opening.session;
+    this.#seated = { session: opening.session, knowsChat: resumed };
     await this.#commit({ type: "opened", conversation: { id, cwd: checkout.path }, resumed });
     return null;
   }

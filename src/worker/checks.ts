@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../core/errors.ts";
 import type { CheckRun, Evidence, Plan, Project } from "../core/plan.ts";
 import { passed } from "../core/proof.ts";
-import { acquireCheckout, type Checkout } from "../git/checkouts.ts";
+import { acquireCheckout, type Checkout, type CheckoutRequest } from "../git/checkouts.ts";
 import { type CommandResult, runCommand } from "../proof/run.ts";
 import { placeOf } from "../system/shared-store.ts";
 import type { Shift, Task } from "./shift.ts";
@@ -56,7 +56,7 @@ export async function runChecks(
   const allReused = commands.length > 0 && owed.length === 0;
   const failedSetup = allReused
     ? null
-    : await oneAtATime(runner, plan, () => inCheckout(runner, plan, "check", fresh, runOwed));
+    : await oneAtATime(runner, plan, () => inCheckout(runner, plan, { purpose: "check", fresh }, runOwed));
   return { commit, failedSetup, evidence: failedSetup ? [] : commands.flatMap((command) => found.get(command) ?? []) };
 }
 
@@ -87,7 +87,7 @@ function run(
   return runCommand({ command, cwd: path, env, holder, masker, signal, seconds: plan.settings.limits.checkSeconds });
 }
 
-export interface FailedSetup {
+interface FailedSetup {
   command: string;
   result: CommandResult;
 }
@@ -119,21 +119,17 @@ export function setUp(runner: Runner, plan: Project, checkout: Checkout): Promis
   });
 }
 
-export function checkoutOptions(
-  { home, mirror, holder, env }: Shift,
-  plan: Project,
-): Omit<Parameters<typeof acquireCheckout>[0], "purpose"> {
+export function checkoutOptions({ home, mirror, holder, env }: Shift, plan: Project): Omit<CheckoutRequest, "purpose"> {
   return { home, mirror, holder, env, plan: plan.id, copy: plan.settings.copy };
 }
 
 export async function inCheckout<T>(
   shift: Shift,
   plan: Plan,
-  purpose: "check" | "review",
-  fresh: boolean,
+  wanted: { purpose: "check" | "review"; fresh?: boolean },
   work: (checkout: Checkout) => Promise<T>,
 ): Promise<T> {
-  const checkout = await acquireCheckout({ ...checkoutOptions(shift, plan), purpose, fresh });
+  const checkout = await acquireCheckout({ ...checkoutOptions(shift, plan), ...wanted });
   try {
     return await work(checkout);
   } finally {

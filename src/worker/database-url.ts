@@ -14,8 +14,8 @@ interface Giving {
 }
 
 /**
- * The agents' tool server needs it. That is started by the agent, some of which put its environment on a command line,
- * so it reads the address from a file that only the user can.
+ * The tool server needs the address, but agents start that server, and some put its environment on a command line.
+ * So it gets the address from a file that only the user can read.
  */
 export function withoutDatabaseUrl<T extends Giving>(host: T): T {
   const { [DATABASE_URL]: url, ...env } = host.env;

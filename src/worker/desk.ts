@@ -3,7 +3,7 @@
 import type { Goal, Plan } from "../core/plan.ts";
 import { acquireCheckout, type Checkout } from "../git/checkouts.ts";
 import { checkoutOptions, prepare, setUp } from "./checks.ts";
-import { baseOf, headOf } from "./prove.ts";
+import { baseOf, headOf } from "./commits.ts";
 import type { Seated } from "./seat.ts";
 import type { Task } from "./shift.ts";
 

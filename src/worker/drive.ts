@@ -74,7 +74,7 @@ class Driver {
     const letSleep = keepAwake(env, holder, (why) =>
       notice(`This machine cannot be kept awake (${why}). If it sleeps, work goes on when it wakes.`),
     );
-    // These must not wait for the next reading, which may be long in coming.
+    // The tasks stop at once, and not at the next reading, which may be long in coming.
     const leaving = AbortSignal.any([this.#driving.stop, lapsed]);
     leaving.addEventListener("abort", this.#tasks.stop);
     try {
@@ -113,10 +113,10 @@ class Driver {
       this.#tasks.tell(reading);
       if (await this.#leadIfFree(reading)) continue;
       const owed = next(plan).filter((work) => !onlyPrepare || prepares(plan, work));
-      const wants = await this.#tasks.schedule(reading, owed, this.#fence, leaving);
+      const awaitsGoal = await this.#tasks.schedule(reading, owed, this.#fence, leaving);
       if (this.#tasks.busy) continue;
       if (drain?.aborted || (onlyPrepare && owed.length === 0)) return;
-      if (!this.#fence && !wants && !isWorthStaying(reading)) return;
+      if (!this.#fence && !awaitsGoal && !isWorthStaying(reading)) return;
       if (!hasWork(plan) && (await this.#leaveIfIdle())) return;
     }
   }

@@ -11,7 +11,7 @@ export function faultIn(error: unknown, { lapsed }: Shift, signal: AbortSignal):
   return overtaken || lapsed.aborted || (signal.aborted && isAbort(error)) ? null : asFailure(explainDisk(error));
 }
 
-/** Another machine may well not have it, so a worker that stands beside others only steps aside. */
+/** Another machine may well not have this fault, so a worker that stands beside others only steps aside. */
 export function isOfThisMachine(fault: Failure): boolean {
   return hasCode(fault, "NO_ORIGIN", "STORE_FULL", "STORE_UNREACHABLE", "GIT_UNSUPPORTED");
 }

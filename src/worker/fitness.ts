@@ -18,7 +18,7 @@ export function agentsHere({ agents }: Host): string[] {
   return agents.filter(({ found }) => found).map(({ name }) => name);
 }
 
-/** Null if it can. */
+/** Null if this machine can work on the plan. */
 export async function whyUnfit(host: Host, plan: Plan): Promise<string | null> {
   const lacked = lackedAgent(plan, agentsHere(host));
   if (lacked) return lacked;

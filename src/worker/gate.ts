@@ -24,7 +24,7 @@ export async function passGate(
   const { id } = loginOf(agent, holding.env);
   for (;;) {
     const { admission, now } = await holding.store.logins.admit(id, holding.holder, termsFor(holding, agent, reserve));
-    if (admission.kind === "go") return new Pass(holding, agent, now, null);
+    if (admission.kind === "go") return new Pass(holding, agent, now);
     if (admission.kind === "try") return new Pass(holding, agent, now, admission);
     if (admission.kind !== "busy") return null;
     await sleep(50, undefined, { signal });
@@ -36,16 +36,22 @@ export function showsLife({ kind }: AgentEvent): boolean {
   return kind !== "text";
 }
 
+/** The turn is the one that tries its login while others wait. `refused`: the turn before it was. */
+interface Trying {
+  refused: boolean;
+}
+
+/** One turn's admission. A turn that its caller has admitted by itself gets one without the gate. */
 export class Pass {
   readonly #holding: Holding;
   readonly #agent: Agent;
   readonly #login: string;
   readonly #startedAt: number;
-  #trying: { refused: boolean } | null;
+  #trying: Trying | null;
   #refused: Refusal | null = null;
   #told: Promise<void> = Promise.resolve();
 
-  constructor(holding: Holding, agent: Agent, startedAt: number, trying: { refused: boolean } | null) {
+  constructor(holding: Holding, agent: Agent, startedAt: number = Date.now(), trying: Trying | null = null) {
     this.#holding = holding;
     this.#agent = agent;
     this.#login = loginOf(agent, holding.env).id;
@@ -57,7 +63,7 @@ export class Pass {
   async prompt(session: AgentSession, text: string, options: TurnOptions): Promise<TurnResult> {
     const alive = (): void => {
       if (!this.#trying) return;
-      this.#signal({ kind: "alive" });
+      this.#tellOfTurn({ kind: "alive" });
       this.#endTry();
     };
     const patience = this.#trying?.refused
@@ -86,11 +92,11 @@ export class Pass {
   /** For a turn that ended, or a session that did not open. */
   async report({ outcome, maybeOverloaded }: Omit<TurnResult, "usage">, signal: AbortSignal): Promise<void> {
     const reason = outcome.kind === "failed" ? outcome.reason : null;
-    if (outcome.kind === "ended") this.#signal({ kind: "finished" });
+    if (outcome.kind === "ended") this.#tellOfTurn({ kind: "finished" });
     else if (reason === "signed_out")
-      this.#signal({ kind: reason, stamp: loginOf(this.#agent, this.#holding.env).stamp() });
+      this.#tellOfTurn({ kind: reason, stamp: loginOf(this.#agent, this.#holding.env).stamp() });
     else if (reason === "limited") await this.#limited(signal);
-    else if (reason === "overloaded" || (reason && maybeOverloaded)) this.#signal({ kind: "overloaded" });
+    else if (reason === "overloaded" || (reason && maybeOverloaded)) this.#tellOfTurn({ kind: "overloaded" });
     await this.close();
   }
 
@@ -101,14 +107,14 @@ export class Pass {
 
   async #limited(signal: AbortSignal): Promise<void> {
     const limit = { kind: "limited", until: null, window: null, ...this.#refused } as const;
-    this.#signal(limit);
+    this.#tellOfTurn(limit);
     if (limit.until !== null || !this.#agent.preset?.usageQuery) return;
     // The limit is stored first, since asking when it ends takes a while.
     await refreshUsage(this.#holding, this.#agent, 0, signal);
-    this.#signal(limit);
+    this.#tellOfTurn(limit);
   }
 
-  #signal(signal: TurnSignal): void {
+  #tellOfTurn(signal: TurnSignal): void {
     this.#tell({ ...signal, startedAt: this.#startedAt, luck: Math.random() });
   }
 

@@ -16,7 +16,7 @@ import { check, merge, save } from "./prove.ts";
 import { type GoalTask, takeLease } from "./shift.ts";
 import { ownerTurn, throwawayTurn } from "./turn.ts";
 
-export interface Terms {
+export interface GoalTerms {
   /** Of the plan's lease, if the driver has it. */
   fence: Fence | undefined;
   sharing: Sharing | undefined;
@@ -27,7 +27,7 @@ export async function workOnGoal(
   driver: Omit<GoalTask, "fence">,
   id: string,
   goalId: string,
-  terms: Terms,
+  terms: GoalTerms,
 ): Promise<void> {
   const { plans } = driver.store;
   let { plan, revision } = await takeLease(driver, id, goalId, terms.fence, terms.sharing);
@@ -38,9 +38,9 @@ export async function workOnGoal(
     for (; holds(plan, fence); { plan, revision } = await plans.read(id)) {
       const goal = goalOrPlanning(plan, goalId);
       const work = workOf(plan, goal);
+      if (!work || work.kind === "claimed") return;
       // Told to stop, it still saves the owner's files.
-      if (!work || work.kind === "claimed" || ((task.signal.aborted || terms.drain?.aborted) && work.kind !== "save"))
-        return;
+      if ((task.signal.aborted || terms.drain?.aborted) && work.kind !== "save") return;
       await task.mirror.obtain(commitsOf(plan, [goal]));
       const step = (stepTask: GoalTask): Promise<boolean> => perform(stepTask, plan, goal, work, desk);
       if (!(await untilOvertaken(task, { plan, revision }, goal, step))) return;
@@ -62,7 +62,10 @@ function holds(plan: Plan, fence: Fence): boolean {
   return leaseOf(plan, fence.goal)?.epoch === fence.epoch;
 }
 
-/** Stops a step as soon as its result could no longer count, as when the user changes or drops the goal. */
+/**
+ * Stops a step as soon as its result could no longer count, as when the user changes or drops the goal. Gives what the
+ * step gives, and true for one that was overtaken, so that the goal is read again.
+ */
 async function untilOvertaken(
   task: GoalTask,
   from: StoredPlan,

@@ -2,6 +2,7 @@
 
 import type { Holder, Holders } from "../store/holders.ts";
 
+const BEATS_PER_LEASE = 4;
 const TICKS_PER_BEAT = 4;
 const LONGEST_TICK_MS = 500;
 const LONGEST_PAUSE_MS = 60_000;
@@ -16,7 +17,7 @@ export async function startHeartbeat(
   seconds: number,
   onLapse?: () => void,
 ): Promise<() => Promise<void>> {
-  const pause = Math.min(seconds * 250, LONGEST_PAUSE_MS);
+  const pause = Math.min((seconds * 1000) / BEATS_PER_LEASE, LONGEST_PAUSE_MS);
   let sent = Date.now();
   let beating: Promise<void> | null = null;
   await holders.beat(holder, seconds);

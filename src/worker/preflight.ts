@@ -1,7 +1,6 @@
 // Makes sure, before the user walks away, that each role has an agent which starts and is signed in.
 
 import { knowsNoLogin } from "../agents/auth-status.ts";
-import { resolveProgram } from "../agents/install.ts";
 import { Failure } from "../core/errors.ts";
 import { isPlanning } from "../core/goals.ts";
 import type { Plan } from "../core/plan.ts";
@@ -10,15 +9,14 @@ import type { TurnOutcome } from "../core/turn.ts";
 import { type Candidate, explain } from "../core/waits.ts";
 import { bullets } from "../core/words.ts";
 import type { Checkout } from "../git/checkouts.ts";
-import { agentNamed, candidate } from "./admission.ts";
+import { candidate, programOf } from "./admission.ts";
 import { inCheckout, prepare } from "./checks.ts";
-import { Pass } from "./gate.ts";
 import { seat } from "./seat.ts";
 import type { Task } from "./shift.ts";
 import { smallTurn } from "./small-turn.ts";
 
 export function checkLogins(task: Task, plan: Plan): Promise<void> {
-  return inCheckout(task, plan, "review", false, async (checkout) => {
+  return inCheckout(task, plan, { purpose: "review" }, async (checkout) => {
     await prepare(task, plan, checkout, { head: plan.tip });
     const problems = new Map<string, string | null>();
     for (const role of ROLES.filter((role) => role !== "planner" || isPlanning(plan))) {
@@ -53,17 +51,13 @@ async function problemOf(task: Task, plan: Plan, role: Role, name: string, check
 }
 
 async function tryOut(task: Task, plan: Plan, role: Role, known: Candidate, checkout: Checkout): Promise<TurnOutcome> {
-  const { home, env, holder, signal } = task;
+  const { env, holder, signal } = task;
   const seated = await seat(task, plan, { role, agent: known.agent, checkout, resume: null });
-  if (!("session" in seated)) {
-    const agent = agentNamed(task, known.agent);
-    if (agent) await new Pass(task, agent, Date.now(), null).report(seated, signal);
-    return seated.outcome;
-  }
+  if (!("session" in seated)) return seated.outcome;
   const { agent, session } = seated;
   await session.close();
-  // Some programs open a session with no login, and refuse only a prompt. Only one that knows of none is sent one.
-  const program = await resolveProgram(agent, { home, env, signal, progress: task.notice });
+  // Some programs open a session with no login, and refuse only the prompt. So one that says it has no login gets a turn.
+  const program = await programOf(task, agent, signal);
   const doubtful = known.admission.kind !== "wait" && (await knowsNoLogin({ agent, program, env, holder, signal }));
   return doubtful ? (await smallTurn(task, agent, signal)).outcome : { kind: "ended" };
 }

@@ -7,7 +7,7 @@ import { loginOf } from "../agents/login.ts";
 import { messageOf } from "../core/errors.ts";
 import { DEFAULT_LIMITS } from "../core/settings.ts";
 import type { Priming } from "../store/logins.ts";
-import { refreshUsage } from "./admission.ts";
+import { isSignedOut, refreshUsage } from "./admission.ts";
 import { HOLD_AFTER } from "./schedule.ts";
 import { asHolder, type Holding, type Host } from "./shift.ts";
 import { smallTurn } from "./small-turn.ts";
@@ -41,8 +41,7 @@ async function prime(holding: Holding, agent: Agent, signal: AbortSignal): Promi
   const fresh = await refreshUsage(holding, agent, 0, signal);
   const login = loginOf(agent, holding.env);
   const { standing } = await holding.store.logins.capacity(login.id);
-  if (standing.kind === "signed_out" && standing.stamp === login.stamp())
-    return { outcome: "skipped", detail: "It is signed out." };
+  if (isSignedOut(standing, login)) return { outcome: "skipped", detail: "It is signed out." };
   // What the vendor says now counts for more than what a turn showed earlier.
   const limited =
     fresh.length > 0

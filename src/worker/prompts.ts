@@ -7,6 +7,7 @@ import { draftOutline } from "../core/planning.ts";
 import { checksOf, currentProof, failuresOf, isProven } from "../core/proof.ts";
 import type { Role } from "../core/settings.ts";
 import { block, bullets, clip, code, describeEvidence, describeFinding, paragraphs } from "../core/words.ts";
+import { baseOf, headOf } from "./commits.ts";
 import arbiter from "./prompts/arbiter.md?raw";
 import attached from "./prompts/attached.md?raw";
 import goalPart from "./prompts/goal.md?raw";
@@ -15,7 +16,6 @@ import planner from "./prompts/planner.md?raw";
 import reviewer from "./prompts/reviewer.md?raw";
 import steer from "./prompts/steer.md?raw";
 import system from "./prompts/system.md?raw";
-import { baseOf, headOf } from "./prove.ts";
 import type { Shift } from "./shift.ts";
 
 /** In characters. No prompt can pass their sum. */
@@ -44,12 +44,11 @@ function list(items: readonly string[]): string {
 function newest(items: readonly string[]): string {
   let room = MOST.guidance;
   const clipped = items.map((item) => clip(item, MOST.words + 100));
-  const left =
-    1 +
-    clipped.findLastIndex(({ length }) => {
-      room -= length;
-      return room < 0;
-    });
+  const lastLeftOut = clipped.findLastIndex(({ length }) => {
+    room -= length;
+    return room < 0;
+  });
+  const left = lastLeftOut + 1;
   return bullets([...(left > 0 ? [`[… ${left} earlier left out …]`] : []), ...clipped.slice(left)]);
 }
 
@@ -126,7 +125,6 @@ async function reviewerPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<str
     ...(await workView(shift, plan, goal)),
     evidence: await describeRuns(shift, plan, currentProof(goal)?.evidence ?? [], MOST.output / 4),
     conflicts: list(goal.conflicts),
-    earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
     sinceLastReview: earlier && (await describeDiff(shift, earlier.commit, head, MOST.diff / 3)),
   });
 }
@@ -136,7 +134,6 @@ async function arbiterPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<stri
     ...(await workView(shift, plan, goal)),
     dispute: goal.step.kind === "arbitrating" && clip(goal.step.dispute.text, 2 * MOST.words),
     failures: await describeRuns(shift, plan, failuresOf(plan, goal)),
-    earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
     proven: isProven(plan, goal),
   });
 }
@@ -195,6 +192,7 @@ async function workView(shift: Shift, plan: Plan, goal: Goal): Promise<object> {
     files: block(await shift.mirror.diff(base, commit, { stat: true, maxBytes: MOST.output })),
     diff: await describeDiff(shift, base, commit, MOST.diff),
     guarded: list(guarded.map(({ path, why }) => `${code(path)}: ${why}`)),
+    earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
     guardedDiff: clip(paragraphs(...guardedDiffs), MOST.diff / 2),
   };
 }

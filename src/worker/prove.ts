@@ -12,20 +12,11 @@ import {
   type RequiredCheck,
   required,
 } from "../core/proof.ts";
-import { clip, paragraphs } from "../core/words.ts";
 import type { Checkout } from "../git/checkouts.ts";
 import { runChecks, storedIn } from "./checks.ts";
+import { baseOf, commitMessage, headOf } from "./commits.ts";
 import { findGuarded, runWithOriginals } from "./guarded.ts";
 import type { Task } from "./shift.ts";
-
-export function baseOf(plan: Plan, goal: Goal): string {
-  return goal.base ?? plan.tip;
-}
-
-/** The goal's work as it was last saved. */
-export function headOf(plan: Plan, goal: Goal): string {
-  return goal.snapshot?.commit ?? baseOf(plan, goal);
-}
 
 export async function save(task: Task, plan: Plan, goal: Goal, checkout: Checkout): Promise<GoalResult> {
   const base = baseOf(plan, goal);
@@ -33,10 +24,6 @@ export async function save(task: Task, plan: Plan, goal: Goal, checkout: Checkou
   if (goal.snapshot?.tree === tree) return { type: "saved", snapshot: goal.snapshot, changed: false };
   const changed = goal.snapshot !== null || tree !== (await task.mirror.treeOf(base));
   return { type: "saved", snapshot: await squash(task, plan, goal, tree, base), changed };
-}
-
-export function commitMessage(plan: Plan, goal: Goal, summary: string): string {
-  return paragraphs(goal.title, clip(summary, 4000), `Steadyhand-Plan: ${plan.id}\nSteadyhand-Goal: ${goal.id}`);
 }
 
 async function squash(
@@ -80,7 +67,7 @@ async function prove(
   const keeping = storedIn(task, plan);
   const commands = checks.map(({ command }) => command);
   const finding = findGuarded(task, plan, base, commit);
-  // It is awaited below, and must be over even if the checks are cut short.
+  // The search runs beside the checks, and must be over before this returns, even if they are cut short.
   const settled = finding.catch(() => {});
   const run = await runChecks(task, plan, commit, commands, keeping).finally(() => settled);
   const guarded = await finding;

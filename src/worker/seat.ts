@@ -2,9 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { Agent } from "../agents/catalog.ts";
-import { resolveProgram } from "../agents/install.ts";
-import { type AgentSession, openSession } from "../agents/session.ts";
-import { hasCode } from "../core/errors.ts";
+import { type AgentSession, failedToStart } from "../agents/session.ts";
 import { publicId } from "../core/goals.ts";
 import type { OwnerSession, Plan } from "../core/plan.ts";
 import type { Role } from "../core/settings.ts";
@@ -13,6 +11,7 @@ import type { Checkout } from "../git/checkouts.ts";
 import { newMark } from "../system/processes.ts";
 import { fingerprint } from "../system/secrets.ts";
 import { agentNamed } from "./admission.ts";
+import { launch } from "./launch.ts";
 import { systemPrompt } from "./prompts.ts";
 import type { Task } from "./shift.ts";
 import { Voice } from "./voice.ts";
@@ -33,7 +32,7 @@ export interface Unseated {
   outcome: TurnOutcome;
 }
 
-export interface Seat {
+interface SeatRequest {
   role: Role;
   agent: string;
   checkout: Checkout;
@@ -46,13 +45,16 @@ const START_SECONDS = { least: 30, most: 300 };
 export async function seat(
   task: Task,
   plan: Plan,
-  { role, agent: name, checkout, resume }: Seat,
+  { role, agent: name, checkout, resume }: SeatRequest,
 ): Promise<Seated | Unseated> {
-  const { home, env, signal, holder, fence } = task;
+  const { home, signal, holder, fence } = task;
   const id = randomUUID();
-  const failed = (message: string): Unseated => ({ id, outcome: { kind: "failed", reason: "start", message } });
   const agent = agentNamed(task, name);
-  if (!agent) return failed(`There is no agent named "${name}" any more. Add it to ${home}/config.json again.`);
+  if (!agent)
+    return {
+      id,
+      outcome: failedToStart(`There is no agent named "${name}" any more. Add it to ${home}/config.json again.`),
+    };
 
   const goal = publicId(fence.goal);
   const identity = {
@@ -69,25 +71,18 @@ export async function seat(
     STEADYHAND_EPOCH: String(fence.epoch),
     STEADYHAND_MASKS: fingerprint(task.secrets),
   };
-  try {
-    const opened = await openSession({
-      agent,
-      program: await resolveProgram(agent, { home, env, signal, progress: task.notice }),
-      cwd: checkout.path,
-      env: { ...checkout.env, ...identity },
-      holder,
-      systemPrompt: systemPrompt(role),
-      tools: { command: task.self.command, args: [...task.self.args, "tools"], env: toolEnv },
-      resume: resume?.id ?? null,
-      costSoFar: resume?.cost,
-      startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),
-      signal,
-    });
-    if ("outcome" in opened) return { id, outcome: opened.outcome };
-    const voice = role === "owner" ? new Voice(home) : null;
-    return { id, agent, session: opened.session, knowsGoal: opened.session.resumed, voice };
-  } catch (error) {
-    if (hasCode(error, "AGENT_INSTALL_FAILED", "NO_AGENT")) return failed(error.message);
-    throw error;
-  }
+  const opening = await launch(task, {
+    agent,
+    cwd: checkout.path,
+    env: { ...checkout.env, ...identity },
+    systemPrompt: systemPrompt(role),
+    tools: { command: task.self.command, args: [...task.self.args, "tools"], env: toolEnv },
+    resume: resume?.id ?? null,
+    costSoFar: resume?.cost,
+    startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),
+    signal,
+  });
+  if ("outcome" in opening) return { id, outcome: opening.outcome };
+  const { session } = opening;
+  return { id, agent, session, knowsGoal: session.resumed, voice: role === "owner" ? new Voice(home) : null };
 }

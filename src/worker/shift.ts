@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { Agent } from "../agents/catalog.ts";
 import type { Fence, Sharing } from "../core/commands.ts";
 import type { Plan, Project } from "../core/plan.ts";
-import { copyFiles } from "../git/checkouts.ts";
+import { copyFiles } from "../git/copy.ts";
 import { type Mirror, openMirror } from "../git/mirror.ts";
 import { repositoryHere } from "../git/origin-clone.ts";
 import { thisProcessAs } from "../store/holders.ts";
@@ -71,7 +71,7 @@ export function withShift<T>(
 ): Promise<T> {
   return asHolder(host, plan.settings.limits.leaseSeconds, async (holding) => {
     const repo = await repositoryHere(host.home, plan.repo, host.clones);
-    const secrets = await secretsOf(host, { ...plan, repo });
+    const secrets = await secretsOf(host, repo.path, plan.settings.copy);
     const mirror = openMirror(host.home, repo, holding.holder);
     await mirror.obtain([plan.base, plan.tip ?? plan.base]);
     return work({ ...holding, mirror, secrets, masker: createMasker(secrets) });
@@ -126,12 +126,13 @@ export function agentSecrets({ env, agents }: Host): string[] {
   return [env, ...agents.map(({ config }) => config.env ?? {})].flatMap(secretsInEnvironment);
 }
 
-async function secretsOf(host: Host, plan: Project): Promise<string[]> {
+/** All that is masked in what is stored. `root` is the user's checkout, which has the `copy` files. */
+export async function secretsOf(host: Host, root: string, copy: string[]): Promise<string[]> {
   const secrets = agentSecrets(host);
   // No agent is given the API's token, but one that looks around the home could print it.
   const token = (await readFile(join(host.home, "token"), "utf8").catch(() => "")).trim();
   if (token) secrets.push(token);
-  for (const path of await copyFiles(plan.repo.path, plan.settings.copy)) {
+  for (const path of await copyFiles(root, copy)) {
     const file = await stat(path).catch(() => null);
     if (file?.isFile() && file.size <= LARGEST_SECRET_FILE)
       secrets.push(...secretsInFile(await readFile(path, "utf8")));

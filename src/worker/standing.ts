@@ -8,7 +8,6 @@ import { activeTurn } from "../core/session.ts";
 import { isUnserved } from "../core/workers.ts";
 import type { Pulse } from "../store/pulse.ts";
 import { Bell } from "../store/watch.ts";
-import { placeOf } from "../system/shared-store.ts";
 import { holdChat } from "./chat.ts";
 import { drivePlan } from "./drive.ts";
 import { whyUnfit } from "./fitness.ts";
@@ -17,7 +16,7 @@ import { explainIfUnserved, Presence } from "./presence.ts";
 import { firePrimer } from "./primer.ts";
 import { HOLD_AFTER } from "./schedule.ts";
 import type { Host } from "./shift.ts";
-import { busyChats, isVacant } from "./vacancies.ts";
+import { busyChats, isChatOf, isVacant } from "./vacancies.ts";
 
 const LOOK_MS = 1000;
 /** With nothing owed anywhere, only a commit or a change of the config calls for a look. */
@@ -25,7 +24,7 @@ const IDLE_LOOK_MS = 8000;
 /** How long a plan is left alone that this machine cannot work on, or failed at. */
 const UNFIT_MS = { lacking: 5000, failed: 30_000 };
 
-export interface Standing {
+interface StandingOptions {
   /** Asked often, so that config can change. */
   host(): Host;
   pulse: Pulse;
@@ -37,7 +36,7 @@ export interface Standing {
 }
 
 export class StandingWorker {
-  readonly #standing: Standing;
+  readonly #options: StandingOptions;
   readonly #stop: AbortSignal;
   readonly #quit = new AbortController();
   readonly #places: Places;
@@ -50,24 +49,22 @@ export class StandingWorker {
   #vacant = new Set<string>();
   #primedUntil = Date.now() - HOLD_AFTER;
 
-  constructor(standing: Standing) {
-    this.#standing = standing;
-    this.#places = new Places(standing.host().room);
-    this.#stop = AbortSignal.any([standing.stop, this.#quit.signal]);
+  constructor(options: StandingOptions) {
+    this.#options = options;
+    this.#places = new Places(options.host().room);
+    this.#stop = AbortSignal.any([options.stop, this.#quit.signal]);
     setMaxListeners(0, this.#stop); // each plan and each chat listens
   }
 
   /** Resolves once it is stopped or drained, and all its work is put away. */
   async run(): Promise<void> {
-    const { host: currentHost, pulse, drain } = this.#standing;
+    const { host: currentHost, pulse, drain } = this.#options;
     const unlisten = pulse.listen(this.#bell.ring);
     for (const signal of [this.#stop, drain]) signal.addEventListener("abort", this.#bell.ring);
     try {
       while (!this.#stop.aborted) {
         const host = currentHost();
-        const owed =
-          drain.aborted ||
-          [this.#prime(host), await this.#lookAtPlans(host), await this.#lookAtChats(host)].includes(true);
+        const owed = drain.aborted || (await this.#look(host));
         const unfit = Object.fromEntries([...this.#unfit].map(([id, { why }]) => [id, why]));
         await this.#presence.report(host, { goals: this.#places.taken, draining: drain.aborted, unfit });
         if (drain.aborted && (await this.#isDrained(host))) break;
@@ -95,7 +92,7 @@ export class StandingWorker {
         if (why) return standAside(why, UNFIT_MS.lacking);
         this.#unfit.delete(id);
         host.notice(`Driving ${id}.`);
-        await drivePlan(host, id, { stop: this.#stop, drain: this.#standing.drain, places: this.#places });
+        await drivePlan(host, id, { stop: this.#stop, drain: this.#options.drain, places: this.#places });
       } catch (error) {
         if (shared && !hasCode(error, "LEASE_HELD", "LEASE_LOST")) standAside(messageOf(error), UNFIT_MS.failed);
         throw error;
@@ -105,11 +102,18 @@ export class StandingWorker {
 
   chat(id: string, pulse: Pulse): void {
     this.#start(id, async (host) => {
-      const { place = placeOf(host.home) } = (await host.store.sessions.read(id)).session;
-      if (place !== placeOf(host.home)) return;
+      if (!isChatOf(host.home, (await host.store.sessions.read(id)).session)) return;
       this.#chats.add(id);
       await holdChat(host, pulse, id, this.#stop).finally(() => this.#chats.delete(id));
     });
+  }
+
+  /** Starts all that it can. True if the next look must come soon, even with no commit to call for it. */
+  async #look(host: Host): Promise<boolean> {
+    const primer = this.#prime(host);
+    const plans = await this.#lookAtPlans(host);
+    const chats = await this.#lookAtChats(host);
+    return primer || plans || chats;
   }
 
   /** True if there is a primer, whose times must be kept. */
@@ -141,8 +145,8 @@ export class StandingWorker {
   }
 
   async #lookAtChats(host: Host): Promise<boolean> {
-    const chats = this.#standing.chats ? await busyChats(host) : [];
-    for (const { id, held } of chats) if (!held) this.chat(id, this.#standing.pulse);
+    const chats = this.#options.chats ? await busyChats(host) : [];
+    for (const { id, held } of chats) if (!held) this.chat(id, this.#options.pulse);
     return chats.length > 0;
   }
 
@@ -156,8 +160,8 @@ export class StandingWorker {
   }
 
   #start(name: string, work: (host: Host) => Promise<void>): void {
-    if (this.#busy.has(name) || this.#stop.aborted || this.#standing.drain.aborted) return;
-    const host = this.#standing.host();
+    if (this.#busy.has(name) || this.#stop.aborted || this.#options.drain.aborted) return;
+    const host = this.#options.host();
     const told = work(host).catch((error: unknown) => {
       if (!hasCode(error, "LEASE_HELD")) host.notice(`${name}: ${messageOf(error)}`);
     });

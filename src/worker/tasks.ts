@@ -13,7 +13,7 @@ import type { PlanReading } from "../store/plans.ts";
 import type { Bell } from "../store/watch.ts";
 import { chooser } from "./admission.ts";
 import { faultIn } from "./faults.ts";
-import { type Terms, workOnGoal } from "./goal-work.ts";
+import { type GoalTerms, workOnGoal } from "./goal-work.ts";
 import type { Lateness } from "./lateness.ts";
 import type { Places } from "./places.ts";
 import { workOnPlan } from "./plan-work.ts";
@@ -22,7 +22,7 @@ import type { GoalTask, Shift } from "./shift.ts";
 /** After a claim that another worker won, or that found the plan being written. */
 export const CLAIM_AGAIN_MS = 25;
 
-interface DriverTerms extends Omit<Terms, "fence"> {
+interface DriverTerms extends Omit<GoalTerms, "fence"> {
   places: Places;
   lateness: Lateness;
   /** Rung when the plan is worth reading again. */
@@ -75,8 +75,22 @@ export class Tasks {
     await Promise.all([...this.#running.values()].map(({ done }) => done));
   }
 
-  /** True if there is a goal that it would take, but cannot yet. */
-  async schedule(
+  /** Starts the owed work that it may take, and stops what is no longer owed. True if a goal is yet to be had. */
+  async schedule(reading: PlanReading, owed: Work[], fence: Fence | undefined, leaving: AbortSignal): Promise<boolean> {
+    const { plan } = reading;
+    const active = plan.phase.kind === "active";
+    for (const [goal, { kind, controller }] of this.#running) {
+      if (goal === null ? owed[0]?.kind !== kind : !active) controller.abort();
+    }
+    if (fence && active && overBudget(plan, Date.now())) {
+      await this.#shift.store.plans.commit(plan.id, { type: "ticked", fence });
+      return false;
+    }
+    const startable = owed.filter(({ goal }) => !this.#running.has(goal));
+    return this.#startAll(reading, startable, fence, leaving);
+  }
+
+  async #startAll(
     { plan, live }: PlanReading,
     owed: Work[],
     fence: Fence | undefined,
@@ -84,45 +98,43 @@ export class Tasks {
   ): Promise<boolean> {
     const { store, holder } = this.#shift;
     const { drain, places, lateness, bell } = this.#terms;
-    const active = plan.phase.kind === "active";
-    for (const [goal, { kind, controller }] of this.#running) {
-      if (goal === null ? owed[0]?.kind !== kind : !active) controller.abort();
-    }
-    if (fence && active && overBudget(plan, Date.now())) {
-      await store.plans.commit(plan.id, { type: "ticked", fence });
-      return false;
-    }
     // A goal that has just landed is about to give back its checkout, with all that is installed there.
     const handingBack = plan.goals.some(({ id, step }) => step.kind === "done" && this.#running.has(id));
     const goals = new Map(goalsAndPlanning(plan).map((goal) => [goal.id, goal]));
-    const elsewhere = [...goals.values()].filter(({ lease }) => lease && lease.holder !== holder).length;
+    const heldElsewhere = [...goals.values()].filter(({ lease }) => lease && lease.holder !== holder).length;
     const choose = chooser(this.#shift, plan);
     const waits: Record<string, Wait | null> = {};
-    let [bids, wants] = [false, false];
-    for (const work of owed.filter(({ goal }) => !this.#running.has(goal))) {
+    let awaitsPlace = false;
+    let awaitsTakeover = false;
+    for (const work of owed) {
       const goal = goals.get(work.goal ?? "");
-      const drained = drain?.aborted && work.kind !== "publish";
-      if (leaving.aborted || drained || (!fence && (!plan.lease?.open || !goal || work.kind === "claimed"))) continue;
+      if (leaving.aborted || (drain?.aborted && work.kind !== "publish")) continue;
+      // Without the plan's lease it may only take goals, and only from a holder that shares them.
+      if (!fence && (!plan.lease?.open || !goal || work.kind === "claimed")) continue;
       if (!goal) {
         this.#start(work, fence, () => {});
       } else if (work.kind === "claimed") {
-        await takeIfLapsed(store, plan, goal);
+        await endClaimIfLapsed(store, plan, goal);
       } else if (goal.lease?.holder === holder || (await lateness.isFree(goal.lease, live))) {
         const role = roleOwed(goal);
         const choice = role && (await choose(goal, role));
         const wait = choice && "wait" in choice ? choice.wait : null;
-        const asks = !wait && !bids && !leaving.aborted && !(work.kind === "start" && handingBack);
-        const giveBack = asks && places.take(plan.id, goal.id, elsewhere + this.#running.size, bell.ring);
-        if (giveBack) this.#start(work, fence, giveBack);
-        else if (!sameWait(goal.wait, wait)) waits[goal.id] = wait;
-        bids ||= asks && !giveBack;
+        if (!wait && !awaitsPlace && !leaving.aborted && !(work.kind === "start" && handingBack)) {
+          const giveBack = places.take(plan.id, goal.id, heldElsewhere + this.#running.size, bell.ring);
+          if (giveBack) {
+            this.#start(work, fence, giveBack);
+            continue;
+          }
+          awaitsPlace = true;
+        }
+        if (!sameWait(goal.wait, wait)) waits[goal.id] = wait;
       } else {
-        wants ||= !live.includes(goal.lease?.holder ?? "");
+        awaitsTakeover ||= !live.includes(goal.lease?.holder ?? "");
       }
     }
-    if (!bids) places.withdraw(plan.id);
+    if (!awaitsPlace) places.withdraw(plan.id);
     if (fence && Object.keys(waits).length > 0) await store.plans.commit(plan.id, { type: "waiting", waits, fence });
-    return bids || wants;
+    return awaitsPlace || awaitsTakeover;
   }
 
   #start(work: Work, fence: Fence | undefined, giveBack: () => void): void {
@@ -158,7 +170,12 @@ export class Tasks {
   }
 }
 
-async function takeIfLapsed({ plans, holders }: Shift["store"], plan: Plan, { id, attachment }: Goal): Promise<void> {
+/** Ends the claim of an attached session whose lease has run out. */
+async function endClaimIfLapsed(
+  { plans, holders }: Shift["store"],
+  plan: Plan,
+  { id, attachment }: Goal,
+): Promise<void> {
   const session = attachment?.holder?.session;
   if (session === undefined || (await holders.lives(session))) return;
   await plans.attached(plan.id, id, session, { kind: "lapse", live: [] }).catch((error: unknown) => {

@@ -1,11 +1,21 @@
 // Stores what is said in a turn as it streams: masked, and in batches about 50 ms apart.
 
+import type { TurnOutcome } from "../core/turn.ts";
+import { clip } from "../core/words.ts";
 import type { Chunk } from "../store/transcripts.ts";
 import { backlog } from "../system/backlog.ts";
 import type { Masker } from "../system/secrets.ts";
 
 const BATCH_MS = 50;
 const BATCH_CHARACTERS = 1 << 18;
+const MESSAGE_CHARACTERS = 8000;
+
+/** An outcome as it may be stored or shown. A failure's message can quote anything that the agent printed. */
+export function maskOutcome(masker: Masker, outcome: TurnOutcome): TurnOutcome {
+  return outcome.kind === "failed"
+    ? { ...outcome, message: clip(masker.clean(outcome.message), MESSAGE_CHARACTERS) }
+    : outcome;
+}
 
 export class Transcript {
   readonly #masker: Masker;

@@ -5,17 +5,16 @@ import { goalOrPlanning } from "../core/goals.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import type { Role } from "../core/settings.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../core/turn.ts";
-import { clip } from "../core/words.ts";
-import { agentNamed, refreshUsage } from "./admission.ts";
+import { refreshUsage } from "./admission.ts";
 import { inCheckout, prepare } from "./checks.ts";
+import { headOf } from "./commits.ts";
 import { Courier } from "./courier.ts";
 import type { Desk } from "./desk.ts";
-import { Pass, passGate, showsLife } from "./gate.ts";
+import { passGate, showsLife } from "./gate.ts";
 import { promptFor } from "./prompts.ts";
-import { headOf } from "./prove.ts";
 import { type Seated, seat, type Unseated } from "./seat.ts";
 import type { GoalTask } from "./shift.ts";
-import { Transcript } from "./transcript.ts";
+import { maskOutcome, Transcript } from "./transcript.ts";
 
 /** A goal as it stood when its turn was owed, and who takes that turn. */
 export interface Owed {
@@ -44,7 +43,7 @@ export async function ownerTurn(task: GoalTask, owed: Owed, desk: Desk): Promise
 /** Any other role gets a session and a checkout of its own, and nothing that it does to either is kept. */
 export function throwawayTurn(task: GoalTask, owed: Owed): Promise<void> {
   const { plan, goal, role, agent } = owed;
-  return inCheckout(task, plan, "review", false, async (checkout) => {
+  return inCheckout(task, plan, { purpose: "review" }, async (checkout) => {
     await prepare(task, plan, checkout, { head: headOf(plan, goal) });
     const seated = await seat(task, plan, { role, agent, checkout, resume: null });
     if (!("session" in seated)) return failToStart(task, owed, seated);
@@ -94,16 +93,12 @@ async function takeTurn(task: GoalTask, owed: Owed, seated: Seated): Promise<voi
 /** A program that does not start has failed a turn, so that trying it again is bounded like anything else. */
 async function failToStart(task: GoalTask, owed: Owed, { id, outcome }: Unseated): Promise<void> {
   if (outcome.kind === "interrupted") return;
-  const agent = agentNamed(task, owed.agent);
-  if (agent) await new Pass(task, agent, Date.now(), null).report({ outcome }, task.signal);
   await commit(task, owed, { type: "turnStarted", session: id, agent: owed.agent });
   await endTurn(task, owed, outcome, UNKNOWN_USAGE);
 }
 
 async function endTurn(task: GoalTask, owed: Owed, outcome: TurnOutcome, usage: Usage): Promise<void> {
-  const cleaned =
-    outcome.kind === "failed" ? { ...outcome, message: clip(task.masker.clean(outcome.message), 8000) } : outcome;
-  await commit(task, owed, { type: "turnEnded", outcome: cleaned, usage });
+  await commit(task, owed, { type: "turnEnded", outcome: maskOutcome(task.masker, outcome), usage });
 }
 
 async function commit({ store, fence }: GoalTask, { plan, goal }: Owed, result: GoalResult): Promise<Plan> {

@@ -2,6 +2,7 @@
 
 import { goalOrPlanning } from "../core/goals.ts";
 import { hasWork } from "../core/next.ts";
+import type { Session } from "../core/session.ts";
 import { roleOwed } from "../core/waits.ts";
 import { freeWork } from "../core/workers.ts";
 import type { PlanReading } from "../store/plans.ts";
@@ -25,12 +26,18 @@ export async function isVacant(host: Host, { plan, live, driven }: PlanReading):
   return false;
 }
 
+/** A chat stays with the home that has its checkout. One that names no place is in a store that no other home shares. */
+export function isChatOf(home: string, { place }: Session): boolean {
+  return place === undefined || place === placeOf(home);
+}
+
 /** This machine's chats that have a turn for a worker, and whether a live one has each. */
 export async function busyChats({ store, home }: Host): Promise<{ id: string; held: boolean }[]> {
   const chats: { id: string; held: boolean }[] = [];
   for (const id of await store.sessions.ids({ busy: true })) {
-    const { lease, place = placeOf(home) } = (await store.sessions.read(id)).session;
-    if (place === placeOf(home)) chats.push({ id, held: lease !== null && (await store.holders.lives(lease.holder)) });
+    const { session } = await store.sessions.read(id);
+    const { lease } = session;
+    if (isChatOf(home, session)) chats.push({ id, held: lease !== null && (await store.holders.lives(lease.holder)) });
   }
   return chats;
 }
