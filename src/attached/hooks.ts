@@ -5,22 +5,14 @@ import { basename, dirname, join } from "node:path";
 import { at } from "../agents/json.ts";
 import type { Context } from "../app/context.ts";
 import { describeParty, partyOf } from "../core/attached.ts";
-import { hasCode } from "../core/errors.ts";
 import { goalOf } from "../core/goals.ts";
-import type { Goal, Party, Plan } from "../core/plan.ts";
+import type { Party } from "../core/plan.ts";
 import { paragraphs } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
+import { type Claimed, findClaims } from "./claims.ts";
 import type { HookAnswer, HookEvent } from "./hook-formats.ts";
-import { markedPlans, unmarkPlan } from "./markers.ts";
 import { takeNews } from "./news.ts";
 import { sessionIn, sessionPhrase } from "./phrase.ts";
-
-export interface Claimed {
-  plan: Plan;
-  goal: Goal;
-  holder: Party;
-  checkout: string;
-}
 
 export interface HookCall {
   context: Context;
@@ -32,7 +24,8 @@ export interface HookCall {
 
 export async function answerHook(call: HookCall): Promise<HookAnswer | null> {
   const { store, event } = call;
-  const claims = await findClaims(call);
+  const claims = await findClaims(call.context.home, store);
+  // The answer to a claim names our session, which is how the harness's own is first tied to it.
   const joining =
     event.kind === "after" && /steadyhand.*claim$/.test(event.tool)
       ? sessionIn(JSON.stringify(event.response) ?? "")
@@ -54,15 +47,9 @@ export async function answerHook(call: HookCall): Promise<HookAnswer | null> {
   const others = claims.filter((claim) => claim !== own);
   if (event.kind === "before") return keepOut(call, others);
   const here = event.kind === "session" && others.find(({ checkout }) => isInside(event.cwd, checkout));
-  return here
-    ? {
-        context: paragraphs(
-          await whoHolds(store, here),
-          "If you take it, this is what you are told:",
-          await describeGoal(store, here),
-        ),
-      }
-    : null;
+  if (!here) return null;
+  const [holds, goal] = [await whoHolds(store, here), await describeGoal(store, here)];
+  return { context: paragraphs(holds, "If you take it, this is what you are told:", goal) };
 }
 
 /** A denial names the holder's session, and to claim under that name is no way round `force`. */
@@ -71,43 +58,18 @@ function isBorrowed(holder: Party, party: Party, { session, input }: HookEvent):
   return other && at(input, "session") === holder.session && at(input, "force") !== true;
 }
 
-async function findClaims({ context, store }: HookCall): Promise<Claimed[]> {
-  const claims: Claimed[] = [];
-  for (const id of markedPlans(context.home)) {
-    const reading = await store.plans
-      .read(id)
-      .catch((error: unknown) => (hasCode(error, "NO_PLAN") ? null : Promise.reject(error)));
-    const found = (reading?.plan.goals ?? []).flatMap((goal) => {
-      const { holder, checkout = "" } = goal.attachment ?? {};
-      return reading && holder ? { plan: reading.plan, goal, holder, checkout } : [];
-    });
-    if (found.length === 0) unmarkPlan(context.home, id);
-    claims.push(...found);
-  }
-  return claims;
-}
-
 async function answerParty(call: HookCall, claimed: Claimed, session: string): Promise<HookAnswer | null> {
   const { store, event } = call;
   if (event.kind === "stop")
     return session === claimed.holder.session ? (await import("./stop.ts")).answerStop(call, claimed) : null;
   if (event.kind === "other" || event.subagent) return null;
-  const reminder =
-    event.kind === "session" && `${sessionPhrase(session)} Give it as \`session\` to steadyhand's tools.`;
-  const context = paragraphs(
-    reminder,
-    reminder && (await describeGoal(store, claimed)),
-    event.kind !== "session" &&
-      (await takeNews(
-        store,
-        claimed.plan.id,
-        claimed.goal,
-        session,
-        event.kind === "prompt" ? "start" : "middle",
-        call.takeTime,
-      )),
-  );
-  return context ? { context } : null;
+  if (event.kind === "session") {
+    const reminder = `${sessionPhrase(session)} Give it as \`session\` to steadyhand's tools.`;
+    return { context: paragraphs(reminder, await describeGoal(store, claimed)) };
+  }
+  const moment = event.kind === "prompt" ? "start" : "middle";
+  const news = await takeNews(store, claimed.plan.id, claimed.goal, session, moment, call.takeTime);
+  return news ? { context: news } : null;
 }
 
 async function describeGoal(store: Store, { plan, goal }: Claimed): Promise<string> {

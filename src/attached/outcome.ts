@@ -1,11 +1,12 @@
 // Tells an attached session where its goal stands, and what to do next.
 
-import { describeParty, partyOf, unclaimable } from "../core/attached.ts";
+import { describeParty, unclaimable } from "../core/attached.ts";
 import { isOver } from "../core/goals.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import { paragraphs, short } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
 import { describeSetbacks } from "../worker/prompts.ts";
+import { isPartyTo } from "./claims.ts";
 
 /** Goals that nobody holds and that could start now. */
 export function freeGoals(plan: Plan): Goal[] {
@@ -30,7 +31,7 @@ export async function describeOutcome(store: Store, plan: Plan, goal: Goal, sess
     return paragraphs(step.question.text, answer);
   }
   if (wait) return `${id} is waiting, and goes on by itself when it can: ${wait.text}`;
-  if (["pending", "working"].includes(step.kind) && !partyOf(goal, (party) => party.session === session)) {
+  if (["pending", "working"].includes(step.kind) && !isPartyTo(goal, session)) {
     const holder = goal.attachment?.holder;
     return paragraphs(
       `You do not hold ${id}${holder ? `: ${describeParty(holder)} does` : ""}. Do no work on it.`,

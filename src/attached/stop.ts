@@ -1,8 +1,9 @@
 // The holder wants to end its turn. That counts as "done", so it is let go only if the work is proven or a bound is reached.
 
 import { hasCode } from "../core/errors.ts";
+import type { Claimed } from "./claims.ts";
 import type { HookAnswer } from "./hook-formats.ts";
-import type { Claimed, HookCall } from "./hooks.ts";
+import type { HookCall } from "./hooks.ts";
 import { takeNews } from "./news.ts";
 import { describeOutcome } from "./outcome.ts";
 import { awaitOutcome, reportWork } from "./work.ts";

@@ -3,24 +3,24 @@
 import * as z from "zod";
 import { carryInBackground } from "../app/carry.ts";
 import { newSessionId } from "../app/chats.ts";
-import { type Context, findPlan } from "../app/context.ts";
+import type { Context } from "../app/context.ts";
 import { preparePlan, storePlan } from "../app/new-plan.ts";
 import { decodeBrief } from "../brief/decode.ts";
-import { checkoutInUse, describeParty, partyOf } from "../core/attached.ts";
+import { describeParty } from "../core/attached.ts";
 import { TOOLS } from "../core/calls.ts";
-import { Failure, hasCode } from "../core/errors.ts";
+import { Failure } from "../core/errors.ts";
 import { goalOf, liveGoals } from "../core/goals.ts";
-import type { Goal, Plan } from "../core/plan.ts";
+import type { Plan } from "../core/plan.ts";
 import { viewPlan } from "../core/status.ts";
 import { bullets, paragraphs } from "../core/words.ts";
-import { findRepository } from "../git/repository.ts";
 import type { Store } from "../store/store.ts";
 import { attachedPrompt } from "../worker/prompts.ts";
-import { markedPlans } from "./markers.ts";
+import { Caller, type Which } from "./caller.ts";
+import { isPartyTo } from "./claims.ts";
 import { takeNews } from "./news.ts";
 import { describeOutcome, freeGoals, whatIsNext } from "./outcome.ts";
 import { sessionPhrase } from "./phrase.ts";
-import { awaitOutcome, claimGoal, reportWork, type Seat } from "./work.ts";
+import { awaitOutcome, claimGoal, leaveGoal, reportWork, type Seat } from "./work.ts";
 
 export interface AttachedTool {
   description: string;
@@ -37,7 +37,6 @@ const WHICH = {
   goal: name.optional().describe("Default: the goal that you hold."),
   session: name.optional().describe("Your steadyhand session, if a hook or your delegator told you one."),
 };
-type Which = { plan?: string; goal?: string; session?: string };
 
 function tool<Shape extends z.ZodRawShape>(
   description: string,
@@ -51,13 +50,13 @@ export class AttachedTools {
   readonly #context: Context;
   readonly #store: Store;
   readonly #harness: string | undefined;
-  /** What a call that names none of them means. */
-  #last: Which = {};
+  readonly #caller: Caller;
 
   constructor(context: Context, store: Store, harness: string | undefined) {
     this.#context = context;
     this.#store = store;
     this.#harness = harness;
+    this.#caller = new Caller(context, store, harness);
   }
 
   readonly all: Record<string, AttachedTool> = {
@@ -98,7 +97,7 @@ export class AttachedTools {
       "Say where your work on the goal stands. steadyhand runs the checks itself, has the work reviewed, and tells you.",
       { ...TOOLS.report.input.shape, ...WHICH },
       async ({ plan, goal, session, ...said }, signal) => {
-        const { seat, held } = await this.#seat({ plan, goal, session });
+        const { seat, held } = await this.#caller.seat({ plan, goal, session });
         const news = await takeNews(this.#store, seat.plan, held, seat.session, "end");
         if (news) return paragraphs("Nothing was reported yet. Attend to this, and report again.", news);
         await reportWork(seat, { tool: "report", ...said });
@@ -109,7 +108,7 @@ export class AttachedTools {
       "Give up your claim. Your files stay as they are, and nothing more is checked.",
       WHICH,
       async (args) => {
-        const { seat } = await this.#seat(args);
+        const { seat } = await this.#caller.seat(args);
         await this.#store.plans.attached(seat.plan, seat.goal, seat.session, { kind: "release" });
         return `${seat.goal} is released.`;
       },
@@ -140,7 +139,7 @@ export class AttachedTools {
     if (prepared.outline.goals.length === 0)
       throw new Failure("BAD_BRIEF", "The brief has no goal. Give each a heading: ## Goal: Title");
     const plan = await storePlan(this.#context, this.#store, { ...prepared, attended: true }, false);
-    this.#last = { plan: plan.id, session: this.#last.session };
+    this.#caller.last = { plan: plan.id, session: this.#caller.last.session };
     return paragraphs(
       `Made the plan ${plan.id}, for the branch ${plan.branch.name}.`,
       prepared.dirty &&
@@ -151,13 +150,13 @@ export class AttachedTools {
   }
 
   async #status(args: Which & { wait?: boolean }, signal: AbortSignal): Promise<string> {
-    const id = (await this.#find(args)).id;
-    const goal = args.goal ?? (id === this.#last.plan ? this.#last.goal : undefined);
-    const session = args.session ?? this.#last.session;
-    const seat = { context: this.#context, store: this.#store, plan: id, goal: goal ?? "", session: session ?? "" };
+    const id = (await this.#caller.plan(args)).id;
+    const goal = args.goal ?? (id === this.#caller.last.plan ? this.#caller.last.goal : undefined);
+    const session = args.session ?? this.#caller.last.session;
+    const seat = this.#caller.seatAt(id, goal ?? "", session ?? "");
     const outcome = goal && (await this.#outcome(seat, args.wait ? signal : AbortSignal.abort()));
     const { plan, revision, driven } = await this.#store.plans.read(id);
-    const held = plan.goals.find((each) => partyOf(each, (party) => party.session === session));
+    const held = plan.goals.find((each) => isPartyTo(each, session));
     if (held && session) await this.#store.plans.attached(id, held.id, session, { kind: "introduce", told: {} });
     const { status, questions } = viewPlan(plan, revision, driven);
     const asked = questions
@@ -175,37 +174,26 @@ export class AttachedTools {
     args: Which & { model?: string; force?: boolean; include?: string[] },
     signal: AbortSignal,
   ): Promise<string> {
-    const plan = await this.#find(args);
-    const session = await this.#session(plan, args.session);
-    const own = plan.goals.find((each) => partyOf(each, (party) => party.session === session));
+    const plan = await this.#caller.plan(args);
+    const session = await this.#caller.claimant(plan, args.session);
+    const own = plan.goals.find((each) => isPartyTo(each, session));
     const goal = args.goal
       ? goalOf(plan, args.goal)
       : (own ?? freeGoals(plan)[0] ?? plan.goals.find(({ attachment }) => attachment?.holder));
     if (!goal) throw new Failure("WRONG_STATE", `Plan ${plan.id} has no goal to claim. ${whatIsNext(plan)}`);
-    await this.#requireFreeCheckout(plan, session);
-    const seat = { context: this.#context, store: this.#store, plan: plan.id, goal: goal.id, session };
+    const seat = this.#caller.seatAt(plan.id, goal.id, session);
     const told = { ...(this.#harness && { harness: this.#harness }), ...(args.model && { model: args.model }) };
     const claimed = await claimGoal(
       seat,
       { told, force: args.force === true, include: args.include ?? [] },
       AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS / 2)]),
     );
-    this.#last = { plan: plan.id, goal: goal.id, session };
+    this.#caller.last = { plan: plan.id, goal: goal.id, session };
     return paragraphs(
       sessionPhrase(session),
       claimed.warnings,
       await attachedPrompt({ store: this.#store }, claimed.plan, goalOf(claimed.plan, goal.id)),
     );
-  }
-
-  /** The core sees only the plan's own goals. */
-  async #requireFreeCheckout(plan: Plan, session: string): Promise<void> {
-    const { path } = await findRepository(this.#context.cwd);
-    for (const id of markedPlans(this.#context.home).filter((marked) => marked !== plan.id)) {
-      const { goals } = (await this.#store.plans.read(id).catch(() => null))?.plan ?? { goals: [] };
-      const other = goals.find(({ attachment }) => attachment?.holder && attachment.checkout === path);
-      if (other) throw checkoutInUse(id, other, session);
-    }
   }
 
   async #delegate({
@@ -215,7 +203,7 @@ export class AttachedTools {
     state,
     ...which
   }: Which & { name: string; harness?: string; model?: string; state?: "finished" | "failed" }): Promise<string> {
-    const { seat } = await this.#seat(which);
+    const { seat } = await this.#caller.seat(which);
     const told = { ...(harness && { harness }), ...(model && { model }) };
     const action = state
       ? ({ kind: "mark", name, state } as const)
@@ -227,17 +215,11 @@ export class AttachedTools {
   }
 
   async #handOff(args: Which): Promise<string> {
-    const plan = await this.#find(args);
-    const session = args.session ?? this.#last.session;
-    for (const goal of plan.goals.filter(({ attachment }) => session && attachment?.holder?.session === session)) {
-      const seat = { context: this.#context, store: this.#store, plan: plan.id, goal: goal.id, session: session ?? "" };
-      if (goal.step.kind === "working")
-        await reportWork(
-          seat,
-          { tool: "report", status: "progress", summary: "Handed over mid-way." },
-          { leaving: true },
-        );
-      await this.#store.plans.attached(plan.id, goal.id, seat.session, { kind: "release" });
+    const plan = await this.#caller.plan(args);
+    const session = args.session ?? this.#caller.last.session;
+    for (const goal of plan.goals) {
+      if (session && goal.attachment?.holder?.session === session)
+        await leaveGoal(this.#caller.seatAt(plan.id, goal.id, session), goal);
     }
     await this.#store.plans.commit(plan.id, { type: "handOver" });
     const after = await carryInBackground(this.#context, this.#store, plan.id);
@@ -248,55 +230,6 @@ export class AttachedTools {
       held.length > 0 &&
         `Still claimed, and so not handed off: ${held.join(", ")}. If that claim is yours, call \`hand_off\` again with your \`session\`.`,
     );
-  }
-
-  async #find({ plan }: Which): Promise<Plan> {
-    return (await findPlan(this.#context, this.#store, plan ?? this.#last.plan)).plan;
-  }
-
-  /** A session is stored when it first claims, which is what shows it in the workspace. */
-  async #session(plan: Plan, given: string | undefined): Promise<string> {
-    const id = given ?? this.#last.session ?? newSessionId();
-    const isDelegate = plan.goals.some((goal) => partyOf(goal, (party) => party.session === id));
-    const stored = await this.#store.sessions
-      .read(id)
-      .catch((error: unknown) => (hasCode(error, "NO_SESSION") ? null : Promise.reject(error)));
-    if (given !== undefined && !isDelegate && stored?.session.mode !== "attached") {
-      throw new Failure(
-        "NO_SESSION",
-        `"${given}" is no attached session, and no delegate of this plan. Leave \`session\` out.`,
-      );
-    }
-    const { repo, author, base, settings } = plan;
-    if (!stored && !isDelegate)
-      await this.#store.sessions.create({
-        id,
-        mode: "attached",
-        agent: this.#harness ?? "attached",
-        repo,
-        author,
-        base,
-        settings,
-      });
-    this.#last.session = id;
-    return id;
-  }
-
-  async #seat(args: Which): Promise<{ seat: Seat; held: Goal }> {
-    const plan = await this.#find(args);
-    const session = args.session ?? this.#last.session;
-    const named =
-      args.goal ??
-      plan.goals.find((goal) => partyOf(goal, (party) => party.session === session))?.id ??
-      this.#last.goal;
-    if (!session || !named)
-      throw new Failure(
-        "BAD_CALL",
-        "You hold no goal. Call `claim` first, or give the `session` that a hook told you.",
-      );
-    const held = goalOf(plan, named);
-    this.#last = { plan: plan.id, goal: held.id, session };
-    return { held, seat: { context: this.#context, store: this.#store, plan: plan.id, goal: held.id, session } };
   }
 
   async #outcome(seat: Seat, signal: AbortSignal): Promise<string> {

@@ -1,5 +1,6 @@
 // Tells a session that has claimed a goal how its checkout differs from what the checks will see.
 
+import { quote } from "shell-quote";
 import type { Goal, Plan } from "../core/plan.ts";
 import { lacking, type Staging } from "../git/users-files.ts";
 import { listPaths } from "../git/workplace.ts";
@@ -30,7 +31,7 @@ export async function lacksSavedWork(
   if (!base || !snapshot) return null;
   const { paths, caughtUp } = await lacking(staging, tree, base, snapshot.commit);
   if (paths.length === 0) return null;
-  const mirror = `'${staging.mirror.path.replaceAll("'", "'\\''")}'`;
+  const mirror = quote([staging.mirror.path]);
   return (
     `This checkout lacks the work that was saved for ${id}, and your first report replaces that. To build on it, run this ` +
     `at the checkout's root: \`git --git-dir=${mirror} diff-tree -p --binary ${tree} ${caughtUp} | git apply\``

@@ -1,11 +1,11 @@
 // What an attached session does with a goal: claims it, reports on it, and waits to hear how that went.
 
 import { randomUUID } from "node:crypto";
-import { readFile, stat } from "node:fs/promises";
 import { relative, resolve } from "node:path";
 import { carryInBackground } from "../app/carry.ts";
 import type { Context } from "../app/context.ts";
-import { type AttachedAction, notHeld, partyOf, unclaimable } from "../core/attached.ts";
+import { hostFor } from "../app/host.ts";
+import { type AttachedAction, checkoutInUse, notHeld, unclaimable } from "../core/attached.ts";
 import type { CallOf } from "../core/calls.ts";
 import { Failure } from "../core/errors.ts";
 import { goalOf } from "../core/goals.ts";
@@ -19,11 +19,14 @@ import { findRepository } from "../git/repository.ts";
 import { commitTree, lacking, readFiles, type Staging, transplant } from "../git/users-files.ts";
 import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
-import { createMasker, secretsInEnvironment, secretsInFile } from "../system/secrets.ts";
-import { commitMessage } from "../worker/prove.ts";
+import { createMasker } from "../system/secrets.ts";
+import { commitMessage } from "../worker/commits.ts";
+import { type Host, secretsOf } from "../worker/shift.ts";
+import { findClaims, isPartyTo } from "./claims.ts";
 import { markPlan } from "./markers.ts";
 import { changedBefore, HOW_TO_INCLUDE, howToCatchUp, lacksLandedGoals, lacksSavedWork } from "./warnings.ts";
 
+/** One attached session at one goal, all by their ids. */
 export interface Seat {
   context: Context;
   store: Store;
@@ -31,8 +34,6 @@ export interface Seat {
   goal: string;
   session: string;
 }
-
-const LARGEST_SECRET_FILE = 1 << 20;
 
 type Told = Extract<AttachedAction, { kind: "claim" }>["told"];
 
@@ -54,9 +55,10 @@ export async function claimGoal(
 ): Promise<{ plan: Plan; warnings: string }> {
   const { context, store, session } = seat;
   const { plan } = await store.plans.read(seat.plan);
+  const repo = await findRepository(context.cwd);
+  await requireFreeCheckout(seat, repo.path);
   const why = unclaimable(plan, goalOf(plan, seat.goal));
   if (why) throw new Failure("WRONG_STATE", why);
-  const repo = await findRepository(context.cwd);
   if (repo.id !== plan.repo.id)
     throw new Failure("BAD_USAGE", `Plan ${plan.id} belongs to ${plan.repo.path}. Claim its goals from there.`);
   const staging = await stagingFor(context, plan, goalOf(plan, seat.goal), repo.path);
@@ -64,7 +66,7 @@ export async function claimGoal(
   const start = await commitTree(staging, tree, head);
   const paths = include.map((path) => relative(repo.path, resolve(repo.path, path)));
   if (paths.length > 0) await requireIncludable(staging, plan, start, paths);
-  const repeated = partyOf(goalOf(plan, seat.goal), (party) => party.session === session) !== undefined;
+  const repeated = isPartyTo(goalOf(plan, seat.goal), session);
 
   markPlan(context.home, plan.id);
   let claimed: { plan: Plan } = await store.plans.attached(plan.id, seat.goal, session, {
@@ -94,6 +96,13 @@ export async function claimGoal(
   return { plan: claimed.plan, warnings: paragraphs(...warnings) };
 }
 
+/** The core sees only the claims of one plan, and a checkout can serve only one goal of any. */
+async function requireFreeCheckout({ context, store, plan, session }: Seat, path: string): Promise<void> {
+  const claims = await findClaims(context.home, store);
+  const other = claims.find((claim) => claim.plan.id !== plan && claim.checkout === path);
+  if (other) throw checkoutInUse(other.plan.id, other.goal, session);
+}
+
 async function requireIncludable(staging: Staging, plan: Plan, start: string, paths: string[]): Promise<void> {
   const { mirror } = staging;
   const trees = await Promise.all([start, plan.tip].map((commit) => mirror.tree(commit)));
@@ -110,14 +119,9 @@ async function requireIncludable(staging: Staging, plan: Plan, start: string, pa
     throw new Failure("BAD_CALL", `To include ${behind} would undo what has landed in it. ${howToCatchUp(plan)}`);
 }
 
-/** Masks the secrets of the environment, and of the `copy` files, in every text of the call. */
-async function masked({ env }: Context, plan: Plan, root: string, call: CallOf<"report">): Promise<CallOf<"report">> {
-  const secrets = secretsInEnvironment(env);
-  for (const name of (await findCopies(root, plan.settings.copy)).files.keys()) {
-    const path = resolve(root, name);
-    if ((await stat(path)).size <= LARGEST_SECRET_FILE) secrets.push(...secretsInFile(await readFile(path, "utf8")));
-  }
-  const { clean } = createMasker(secrets);
+/** Masks, in every text of the call, all that would be masked in a turn of a worker's own agent. */
+async function masked(host: Host, plan: Plan, root: string, call: CallOf<"report">): Promise<CallOf<"report">> {
+  const { clean } = createMasker(await secretsOf(host, root, plan.settings.copy));
   const texts = JSON.parse(JSON.stringify(call), (_key, value) => (typeof value === "string" ? clean(value) : value));
   return { ...texts, tool: call.tool, status: call.status };
 }
@@ -133,12 +137,12 @@ export async function reportWork(
 ): Promise<void> {
   const { plan } = await store.plans.read(seat.plan);
   const goal = goalOf(plan, seat.goal);
-  if (!goal.attachment || !partyOf(goal, (party) => party.session === session)) throw notHeld(plan, goal, session);
+  if (!goal.attachment || !isPartyTo(goal, session)) throw notHeld(plan, goal, session);
   const { checkout, start } = goal.attachment;
   const staging = await stagingFor(context, plan, goal, checkout);
   const { mirror } = staging;
   const onto = plan.tip;
-  const call = said && (await masked(context, plan, checkout, said));
+  const call = said && (await masked(hostFor(context, store), plan, checkout, said));
   const files = await filesIn(staging, plan, checkout);
   const { tree, conflicts } = await transplant(staging, { start, files, onto });
   const changed = tree !== (goal.snapshot?.tree ?? (await mirror.treeOf(onto)));
@@ -164,6 +168,13 @@ export async function reportWork(
   };
   if (!same) await mirror.share(snapshot.commit, ref);
   await store.plans.attached(plan.id, goal.id, session, { kind: "report", call, onto, snapshot, changed, conflicts });
+}
+
+/** Ends the session's claim, with its work so far saved for whoever takes the goal next. */
+export async function leaveGoal(seat: Seat, { step }: Goal): Promise<void> {
+  if (step.kind === "working")
+    await reportWork(seat, { tool: "report", status: "progress", summary: "Handed over mid-way." }, { leaving: true });
+  await seat.store.plans.attached(seat.plan, seat.goal, seat.session, { kind: "release" });
 }
 
 /** Checks and reviews run in a background worker, so that they outlive the harness's patience with a tool or a hook. */

@@ -2,8 +2,8 @@
 
 import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
-import { parse } from "shell-quote";
 import { listAt, textAt } from "../agents/json.ts";
+import { tokenize, wordIn } from "../proof/guard/shell.ts";
 
 const EDIT_TOOLS = /^(write|edit|multiedit|notebookedit|write_file|replace)$/i;
 const PATH_KEYS = ["file_path", "filePath", "notebook_path", "path"];
@@ -39,12 +39,8 @@ function writtenByShell(script: string, start: string): string[] {
   const place = (path: string): string[] =>
     path.includes("$") ? [] : [resolve(cwd, path.replace(/^~(?=\/|$)/, homedir()))];
   for (const { words, redirects } of commandsIn(script)) {
-    const [program = "", ...args] = words.slice(
-      Math.max(
-        0,
-        words.findIndex((word) => !WRAPPERS.test(word)),
-      ),
-    );
+    const afterWrappers = words.findIndex((word) => !WRAPPERS.test(word));
+    const [program = "", ...args] = words.slice(Math.max(0, afterWrappers));
     const name = basename(program);
     const operands = args.filter((arg) => !arg.startsWith("-"));
     if (name === "cd") cwd = place(operands[0] ?? "~")[0] ?? "/";
@@ -68,28 +64,16 @@ function targetsOf(name: string, args: string[], operands: string[]): string[] {
   return GIT_WRITES.test(verb) && !(verb === "stash" && /^(list|show)$/.test(object)) ? [folder] : [];
 }
 
+/** Unlike the guard, it does not look for commands inside quotes, where they are as often only text. */
 function commandsIn(script: string): { words: string[]; redirects: string[] }[] {
-  // The parser takes a line's end for a space, and knows no here-document, whose text is no command.
-  const lines = script
-    .replace(/<<-?\s*(["']?)(\w+)\1([^\n]*)\n[\s\S]*?\n\s*\2(?=\n|$)/g, "$3")
-    .replaceAll("\\\n", " ")
-    .replace(/^\s*#.*$/gm, "")
-    .replaceAll("\n", " ; ");
-  let tokens: ReturnType<typeof parse>;
-  try {
-    tokens = parse(lines, (name) => `$${name}`);
-  } catch {
-    return [];
-  }
   const commands = [{ words: [] as string[], redirects: [] as string[] }];
   let pending = "";
-  for (const token of tokens) {
-    const word = typeof token === "string" ? token : "pattern" in token ? token.pattern : null;
+  for (const token of tokenize(script)) {
+    const word = wordIn(token);
     const command = commands.at(-1);
     if (word !== null && pending === "") command?.words.push(word);
     else if (word !== null && /^>>?$/.test(pending)) command?.redirects.push(word);
     pending = word === null && typeof token === "object" && "op" in token && /^[<>]/.test(token.op) ? token.op : "";
-    if (pending && /^\d$/.test(command?.words.at(-1) ?? "")) command?.words.pop();
     if (word === null && pending === "") commands.push({ words: [], redirects: [] });
   }
   return commands;

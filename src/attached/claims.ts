@@ -1,0 +1,36 @@
+// Finds the goals that attached sessions hold, in every plan of this home.
+
+import { partyOf } from "../core/attached.ts";
+import { hasCode } from "../core/errors.ts";
+import type { Goal, Party, Plan } from "../core/plan.ts";
+import type { Store } from "../store/store.ts";
+import { markedPlans, unmarkPlan } from "./markers.ts";
+
+export interface Claimed {
+  plan: Plan;
+  goal: Goal;
+  holder: Party;
+  checkout: string;
+}
+
+/** Drops the marker of each plan that turns out to have none. */
+export async function findClaims(home: string, store: Store): Promise<Claimed[]> {
+  const claims: Claimed[] = [];
+  for (const id of markedPlans(home)) {
+    const reading = await store.plans
+      .read(id)
+      .catch((error: unknown) => (hasCode(error, "NO_PLAN") ? null : Promise.reject(error)));
+    const found = (reading?.plan.goals ?? []).flatMap((goal) => {
+      const { holder, checkout = "" } = goal.attachment ?? {};
+      return reading && holder ? { plan: reading.plan, goal, holder, checkout } : [];
+    });
+    if (found.length === 0) unmarkPlan(home, id);
+    claims.push(...found);
+  }
+  return claims;
+}
+
+/** The session is the goal's holder, or one of its delegates. */
+export function isPartyTo(goal: Goal, session: string | undefined): boolean {
+  return partyOf(goal, (party) => party.session === session) !== undefined;
+}

@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { pathsWritten } from "../../src/attached/writes.ts";
+
+test.each([
+  ["ls # look first\nrm a", ["/r/a"]],
+  ["touch a#b", ["/r/a#b"]],
+  ["touch 1 > log", ["/r/log", "/r/1"]],
+  ["rm a\r\nrm b\r\n", ["/r/a", "/r/b"]],
+  ["echo `rm a`", ["/r/a"]],
+  ["gh pr comment --body 'Run `rm a` or $(rm b).'", []],
+])("a shell reads %j as writing %j", (command, paths) => {
+  expect(pathsWritten("Bash", { command }, "/r")).toEqual(paths);
+});
