@@ -1,9 +1,11 @@
 // How long after an agent prints a chunk it reaches each of 20 open event streams.
+// Usage: node bench/events.mjs
 
 import { get } from "node:http";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { describeMachine, percentile, rig } from "./rig.mjs";
+import { rig } from "./rig.mjs";
+import { describeMachine, percentile } from "./timing.mjs";
 
 const STREAMS = 20;
 const CHUNKS = 500;
@@ -20,7 +22,10 @@ async function listen(response) {
   let seen = 0;
   for await (const line of createInterface({ input: response })) {
     // The agent prints the time, every 20 ms.
-    for (const [, printedAt] of line.matchAll(/@(\d{13})/g)) seen += Boolean(delays.push(Date.now() - printedAt));
+    for (const [, printedAt] of line.matchAll(/@(\d{13})/g)) {
+      delays.push(Date.now() - printedAt);
+      seen++;
+    }
     if (seen === CHUNKS) return response.destroy();
   }
   throw new Error(`A stream ended after ${seen} chunks.`);

@@ -1,7 +1,8 @@
 // Each call of a hook on its own. `npm run bench` shows only the slowest, with no claim and with one.
+// Usage: node bench/hook.mjs
 
-import { describeMachine } from "./rig.mjs";
 import { hookTimes, NODE } from "./rows/hook.mjs";
+import { describeMachine } from "./timing.mjs";
 
 const ROUNDS = 60;
 

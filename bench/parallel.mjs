@@ -2,18 +2,16 @@
 // Usage: node bench/parallel.mjs [--no-reviewer]
 
 import { parseArgs } from "node:util";
-import { bundled, describeMachine, goalIds, rig, soleAgent } from "./rig.mjs";
+import { rig } from "./rig.mjs";
+import { describeMachine } from "./timing.mjs";
+import { briefOf, bundled, soleAgent } from "./work.mjs";
 
 const GOALS = 8;
 const TURN_SECONDS = 5;
 const TARGET = 4;
 
 const reviewed = !parseArgs({ options: { "no-reviewer": { type: "boolean" } } }).values["no-reviewer"];
-const brief = [
-  "# Bench",
-  "Check: `test -f README.md`",
-  ...goalIds(GOALS).map((id) => `## Goal: Write ${id}\n\nAfter: none\n\n- It exists. Check: \`test -f ${id}\``),
-].join("\n\n");
+const brief = briefOf(GOALS, { check: "test -f README.md", independent: true });
 
 function secondsAt(parallel) {
   const agent = (root) => [bundled(root, "slow-agent.mjs"), String(TURN_SECONDS)];

@@ -4,19 +4,17 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
 import which from "which";
-import { bundling } from "../scripts/build.mjs";
+import { timed } from "./timing.mjs";
+import { plainAgent, soleAgent } from "./work.mjs";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 export const CLI = here("../dist/cli.js");
-/** Node's arguments for a process that tells what it has used. */
-export const PROBE = ["--require", here("probe.cjs")];
 
 const standing = new Set();
 process.on("exit", removeRigs);
@@ -26,56 +24,11 @@ export function removeRigs() {
   standing.clear();
 }
 
-export function describeMachine(program = `Node ${process.version}`) {
-  return `${availableParallelism()} cores (${cpus()[0]?.model}), load ${loadavg()[0].toFixed(1)}, ${program}`;
-}
-
-export function percentile(values, share) {
-  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
-}
-
-/** How long `work` takes, in milliseconds. */
-export function timed(work) {
-  const begun = performance.now();
-  work();
-  return performance.now() - begun;
-}
-
-/** Each command's median time. A round runs every command once, so that all see the same machine. */
-export function medians(commands, rounds) {
-  const times = Object.entries(commands).map(([name, command]) => ({ name, command, ms: [] }));
-  // The first round only fills the caches.
-  for (let round = 0; round <= rounds; round++) for (const { command, ms } of times) ms.push(timed(command));
-  return Object.fromEntries(times.map(({ name, ms }) => [name, percentile(ms.slice(1), 0.5)]));
-}
-
-/** A program of this folder, with all that it imports, as one file in `root`. */
-export function bundled(root, name) {
-  const outfile = join(root, name);
-  buildSync({ ...bundling, plugins: [], entryPoints: [here(name)], outfile, minify: true });
-  return outfile;
-}
-
-/** A config in which one Node program takes every turn. */
-export function soleAgent(args, { reviewed = false } = {}) {
-  return {
-    agents: { bench: { command: process.execPath, args } },
-    roles: { planner: "bench", owner: "bench", reviewer: reviewed ? "bench" : null, arbiter: null },
-  };
-}
-
-export const plainAgent = (seconds) => [here("plain-agent.mjs"), String(seconds)];
-
-export const goalIds = (count) => Array.from({ length: count }, (_, index) => `G${index + 1}`);
-
-/** Each goal is to write the file that has its id as a name. */
-export function briefOf(count) {
-  const goals = goalIds(count).map((id) => `## Goal: Write ${id}\n\n- It exists. Check: \`test -f ${id}\``);
-  return ["# Bench", ...goals].join("\n\n");
-}
-
-/** `configFor` is given the rig's folder, and `files` are committed. It stands until `removeRigs`, or the exit. */
-export function rig(configFor, files = { "README.md": "A project.\n" }) {
+/**
+ * `configFor` is given the rig's folder. Without it, there is one agent, which answers at once. `files` are committed.
+ * A rig stands until `removeRigs`, or the exit.
+ */
+export function rig(configFor = () => soleAgent(plainAgent(0)), files = { "README.md": "A project.\n" }) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "steadyhand-bench-")));
   standing.add(root);
   const [bin, repo, home] = ["bin", "repo", "home"].map((name) => join(root, name));

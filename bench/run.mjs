@@ -2,7 +2,8 @@
 // Usage: node bench/run.mjs [row...] [--small]
 
 import { parseArgs } from "node:util";
-import { describeMachine, removeRigs } from "./rig.mjs";
+import { removeRigs } from "./rig.mjs";
+import { describeMachine } from "./timing.mjs";
 
 const ROWS = ["commands", "hook", "history", "loop", "goals", "memory", "idle"];
 

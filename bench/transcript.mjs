@@ -3,7 +3,9 @@
 
 import { chromium } from "playwright-core";
 import { chromiumPath } from "../test/web/chromium.mjs";
-import { bundled, describeMachine, percentile, rig, soleAgent } from "./rig.mjs";
+import { rig } from "./rig.mjs";
+import { describeMachine, percentile } from "./timing.mjs";
+import { soleAgent, talkativeAgent, talkBrief } from "./work.mjs";
 
 const MEGABYTES = 50;
 const OPENINGS = 7;
@@ -11,14 +13,13 @@ const FRAMES = 600;
 const PIXELS_A_FRAME = 100;
 const TARGET = { ratio: 2, frameMs: 34 };
 
-const { cli, serve } = rig((root) => soleAgent([bundled(root, "talkative-agent.mjs"), String(MEGABYTES)]));
-const brief = (title) => `# ${title}\n\n## Goal: Talk\n\n- It is done. Check: \`test -f done\`\n`;
+const { cli, serve } = rig((root) => soleAgent(talkativeAgent(root, MEGABYTES)));
 
-async function storedMegabytes(url, token) {
+async function storedMegabytes(url, headers) {
   let size = 0;
   for (let after = 0, more = true; more; ) {
     const route = `${url}/api/plans/long/goals/G1/transcript?after=${after}`;
-    const page = await (await fetch(route, { headers: { authorization: `Bearer ${token}` } })).json();
+    const page = await (await fetch(route, { headers })).json();
     for (const { text } of page.items) size += text.length;
     [after, more] = [page.items.at(-1).position, page.more];
   }
@@ -99,12 +100,12 @@ async function measure(browser, url, token) {
   return long / empty <= TARGET.ratio && slow <= TARGET.frameMs && pages > 0;
 }
 
-cli(["run", "-", "--json"], brief("Long"));
-cli(["plan", "-", "--json"], brief("Empty"));
-const { url, token, stop } = await serve();
+cli(["run", "-", "--json"], talkBrief("Long"));
+cli(["plan", "-", "--json"], talkBrief("Empty"));
+const { url, token, headers, stop } = await serve();
 const endings = [stop];
 try {
-  const stored = await storedMegabytes(url, token);
+  const stored = await storedMegabytes(url, headers);
   if (stored < MEGABYTES) throw new Error(`Only ${stored.toFixed(1)} MB were stored.`);
   const browser = await chromium.launch({ executablePath: chromiumPath() });
   endings.unshift(() => browser.close());

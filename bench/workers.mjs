@@ -1,5 +1,6 @@
 // How many more goals a minute four workers finish than one, and how many commits a second their database takes.
-// It starts a PostgreSQL of its own, which flushes every commit. Usage: node bench/workers.mjs
+// It starts a PostgreSQL of its own, which flushes every commit.
+// Usage: node bench/workers.mjs
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -8,7 +9,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { ask, createDatabase, startPostgres } from "../test/machines/postgres.mjs";
-import { bundled, CLI, describeMachine, goalIds, plainAgent, rig, soleAgent } from "./rig.mjs";
+import { CLI, rig } from "./rig.mjs";
+import { describeMachine } from "./timing.mjs";
+import { briefOf, bundled, plainAgent, soleAgent } from "./work.mjs";
 
 const [PLANS, GOALS, TURN_SECONDS, PARALLEL] = [4, 8, 10, 2];
 const TARGET = 3.2;
@@ -23,11 +26,8 @@ async function team() {
   bench.options.env.STEADYHAND_DATABASE_URL = url;
   bench.run("git", ["clone", "-q", "--bare", ".", "../origin.git"]);
   bench.run("git", ["remote", "add", "origin", "../origin.git"]);
-  const goals = goalIds(GOALS).map(
-    (id) => `## Goal: Write ${id}\n\nAfter: none\n\n- It exists. Check: \`test -f ${id}\``,
-  );
-  const queue = (_, n) =>
-    JSON.parse(bench.cli(["run", "-", "--detach", "--json"], [`# Plan ${n}`, ...goals].join("\n\n")));
+  const brief = (n) => briefOf(GOALS, { title: `Plan ${n}`, independent: true });
+  const queue = (_, n) => JSON.parse(bench.cli(["run", "-", "--detach", "--json"], brief(n)));
   return { ...bench, url, plans: Array.from({ length: PLANS }, queue).map(({ id }) => id) };
 }
 

@@ -1,10 +1,11 @@
 // The quickest read and the quickest write, on a plan of 10 goals that has run.
 
-import { briefOf, medians, plainAgent, rig, soleAgent } from "../rig.mjs";
-import { ratio } from "./ratio.mjs";
+import { rig } from "../rig.mjs";
+import { medians, ratio } from "../timing.mjs";
+import { briefOf } from "../work.mjs";
 
 export function measure({ small }) {
-  const { cli, bareNode, runPlan } = rig(() => soleAgent(plainAgent(0)));
+  const { cli, bareNode, runPlan } = rig();
   runPlan(briefOf(10));
   const { node, status, note } = medians(
     { node: bareNode, status: () => cli(["status", "--json"]), note: () => cli(["steer", "note", "A note."]) },

@@ -1,9 +1,10 @@
 // Whether a goal takes longer in a plan that has many.
 
-import { briefOf, plainAgent, rig, soleAgent } from "../rig.mjs";
-import { ratio } from "./ratio.mjs";
+import { rig } from "../rig.mjs";
+import { ratio } from "../timing.mjs";
+import { briefOf } from "../work.mjs";
 
-const msPerGoal = (goals) => (rig(() => soleAgent(plainAgent(0))).runPlan(briefOf(goals)) * 1000) / goals;
+const msPerGoal = (goals) => (rig().runPlan(briefOf(goals)) * 1000) / goals;
 
 export function measure({ small }) {
   const [many, few] = small ? [100, 10] : [500, 50];

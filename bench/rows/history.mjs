@@ -1,12 +1,13 @@
 // Whether a read or a write costs more once a plan has a long history.
 
-import { briefOf, bundled, medians, plainAgent, rig, soleAgent } from "../rig.mjs";
-import { ratio } from "./ratio.mjs";
+import { rig } from "../rig.mjs";
+import { medians, ratio } from "../timing.mjs";
+import { briefOf, bundled } from "../work.mjs";
 
 const FEW = 10;
 
 function planAt(revisions) {
-  const { root, run, cli } = rig(() => soleAgent(plainAgent(0)));
+  const { root, run, cli } = rig();
   const { id } = JSON.parse(cli(["plan", "-", "--json"], briefOf(10)));
   run(process.execPath, [bundled(root, "noter.mjs"), id, String(revisions)]);
   const status = () => cli(["status", "--json"]);

@@ -3,14 +3,15 @@
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { briefOf, CLI, medians, plainAgent, rig, soleAgent } from "../rig.mjs";
-import { ratio } from "./ratio.mjs";
+import { CLI, rig } from "../rig.mjs";
+import { medians, ratio } from "../timing.mjs";
+import { briefOf } from "../work.mjs";
 
 export const NODE = "node -e 0";
 
 /** For each state, its targets and the median time of each call in it. */
 export async function hookTimes(rounds) {
-  const { repo, home, options, run, cli, bareNode } = rig(() => soleAgent(plainAgent(0)));
+  const { repo, home, options, run, cli, bareNode } = rig();
   cli(["install", "claude"]);
   const event = (name, session, more) =>
     JSON.stringify({ hook_event_name: name, session_id: session, cwd: repo, ...more });

@@ -1,13 +1,14 @@
 // The share of a core that `serve` uses with a finished plan in its store and nothing to do.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { briefOf, PROBE, plainAgent, rig, soleAgent } from "../rig.mjs";
+import { rig } from "../rig.mjs";
+import { briefOf, PROBE } from "../work.mjs";
 
 /** V8 tidies its heap once, in the seconds after a start. */
 const SETTLE_SECONDS = 20;
 
 export async function measure({ small }) {
-  const { runPlan, serve } = rig(() => soleAgent(plainAgent(0)));
+  const { runPlan, serve } = rig();
   runPlan(briefOf(1));
   const { child, nextJson, stop } = await serve(PROBE);
   const usedAfter = async (seconds) => {

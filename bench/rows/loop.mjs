@@ -1,7 +1,8 @@
 // What supervision adds to a plan in a large repository, beside the shell loop that one would write without it.
 
-import { goalIds, plainAgent, rig, soleAgent, timed } from "../rig.mjs";
-import { ratio } from "./ratio.mjs";
+import { rig } from "../rig.mjs";
+import { ratio, timed } from "../timing.mjs";
+import { goalIds, plainAgent, soleAgent } from "../work.mjs";
 
 const FILES = 10_000;
 const FILES_A_FOLDER = 20;

@@ -1,15 +1,19 @@
 // The most memory that `run` holds while its agent prints as fast as it can.
 
 import { join } from "node:path";
-import { bundled, CLI, PROBE, rig, soleAgent } from "../rig.mjs";
+import { CLI, rig } from "../rig.mjs";
+import { bundled, PROBE, soleAgent, talkativeAgent, talkBrief } from "../work.mjs";
 
-const BRIEF = "# Talk\n\n## Goal: Talk\n\n- It is done. Check: `test -f done`\n";
 const MEGABYTE = 2 ** 20;
 
 function printing(megabytes) {
-  const { root, home, run } = rig((folder) => soleAgent([bundled(folder, "talkative-agent.mjs"), String(megabytes)]));
-  // A process's peak starts at the size of the one that it was forked from, so that is a shell.
-  const printed = run("sh", ["-c", '"$@" || exit', "sh", process.execPath, ...PROBE, CLI, "run", "-"], BRIEF);
+  const { root, home, run } = rig((folder) => soleAgent(talkativeAgent(folder, megabytes)));
+  // A process's peak starts at the size of the one that it was forked from, so a small shell starts it.
+  const printed = run(
+    "sh",
+    ["-c", '"$@" || exit', "sh", process.execPath, ...PROBE, CLI, "run", "-"],
+    talkBrief("Talk"),
+  );
   const { maxRSS, uptime } = JSON.parse(printed.trimEnd().split("\n").at(-1));
   const stored = Number(run(process.execPath, [bundled(root, "stored.mjs"), join(home, "store.db")])) / MEGABYTE;
   if (stored < megabytes) throw new Error(`Only ${stored.toFixed(1)} of ${megabytes} MB were stored.`);

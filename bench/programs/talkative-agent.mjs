@@ -1,7 +1,7 @@
 // A scripted owner. It prints as many megabytes as it is told to: prose, code, and tool calls with their output.
 
 import { writeFileSync } from "node:fs";
-import { serveScript } from "../src/demo/scripted.ts";
+import { serveScript } from "../../src/demo/scripted.ts";
 
 const SENTENCE = "The parser reads **one token** at a time, and `peek()` looks ahead without moving. ";
 const CODE = "const token = tokens[position++];\n".repeat(8);

@@ -1,8 +1,8 @@
 // Commits to one plan of the store in the environment for some seconds, as a worker does, and prints how many times.
 // Each commit is either a command or a batch of transcript.
 
-import { thisProcessAs } from "../src/store/holders.ts";
-import { openStore } from "../src/store/store.ts";
+import { thisProcessAs } from "../../src/store/holders.ts";
+import { openStore } from "../../src/store/store.ts";
 
 const [kind, seconds, ...plans] = process.argv.slice(2);
 const store = await openStore(process.env.STEADYHAND_HOME, { create: false });

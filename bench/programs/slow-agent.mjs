@@ -2,7 +2,7 @@
 
 import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { serveScript } from "../src/demo/scripted.ts";
+import { serveScript } from "../../src/demo/scripted.ts";
 
 const { STEADYHAND_ROLE: role, STEADYHAND_GOAL: goal } = process.env;
 
