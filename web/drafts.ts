@@ -2,7 +2,7 @@
 
 import { Cell, oneEach, storedCell, useCell } from "./cell.ts";
 
-export interface Picture {
+export interface DraftImage {
   id: string;
   name: string;
   mimeType: string;
@@ -11,7 +11,7 @@ export interface Picture {
 }
 
 export const draftText = oneEach((name) => storedCell("sessionStorage", `draft.${name}`));
-export const draftPictures = oneEach(() => new Cell<Picture[]>([]));
+export const draftImages = oneEach(() => new Cell<DraftImage[]>([]));
 
 export function useDraft(name: string): [string, (text: string) => void] {
   const cell = draftText(name);
@@ -19,14 +19,14 @@ export function useDraft(name: string): [string, (text: string) => void] {
 }
 
 /** Takes what was sent out of a draft, and leaves whatever was added meanwhile. */
-export function clearSent(name: string, text: string, pictures: readonly Picture[] = []): void {
+export function clearSent(name: string, text: string, images: readonly DraftImage[] = []): void {
   const now = draftText(name).get();
   if (now.startsWith(text)) draftText(name).set(now.slice(text.length).trimStart());
-  const held = draftPictures(name);
-  held.set(held.get().filter((picture) => !pictures.includes(picture)));
+  const held = draftImages(name);
+  held.set(held.get().filter((image) => !images.includes(image)));
 }
 
-export function urlOf({ mimeType, data }: Picture): string {
+export function urlOf({ mimeType, data }: DraftImage): string {
   return `data:${mimeType};base64,${data}`;
 }
 

@@ -1,11 +1,11 @@
-import { mkdirSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
+// The persona through its settings page.
+
+import { mkdirSync } from "node:fs";
+import axe from "axe-core";
 import { expect, test } from "vitest";
 import { personaWorld, text } from "../persona/support.ts";
 import { serve } from "../support/serve.ts";
 import { button, field, link, profile, sees } from "./browser.ts";
-
-const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core"), "utf8");
 
 test("a persona is previewed, saved and confirmed, and names the workspace", async () => {
   const p = personaWorld();
@@ -28,8 +28,8 @@ test("a persona is previewed, saved and confirmed, and names the workspace", asy
   await button(page, "Confirmed").waitFor();
   expect(await page.title()).toBe("Persona · Bára");
   expect((await p.show()).persona).toMatchObject({ user_vocative: "Jano", confirmed_at: expect.any(String) });
-  await page.evaluate(AXE);
-  expect(await page.evaluate(async () => (await axe.run()).violations.map(({ id }) => id))).toEqual([]);
+  await page.evaluate(axe.source);
+  expect(await page.evaluate(async () => (await window.axe.run()).violations.map(({ id }) => id))).toEqual([]);
 
   await field(page, "Tone").fill("Stručně.");
   await p.persona("set", "--name", "Eva");

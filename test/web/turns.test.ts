@@ -223,8 +223,10 @@ test("5: Adjust shows that it arrived; Interrupt reopens Send with the draft, an
   await box(page).fill("My draft");
   await button(page, "Adjust").click();
   await field(page, "What should it do differently?").fill("Shorter");
-  await page.keyboard.press("Enter");
+  const adjusts = posts(page, "/adjust");
+  await page.keyboard.press("Control+Enter"); // both the box and its form listen for this key
   await sees(pending(page), "Arrived");
+  expect(adjusts).toHaveLength(1);
   await sees(page, "Steered: Shorter");
   await expectClosed(page);
 

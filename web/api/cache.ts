@@ -3,6 +3,7 @@
 import { type Query, QueryClient, type QueryKey } from "@tanstack/react-query";
 import { asApiError, retryDelay } from "./http.ts";
 
+/** The pause between two reads of something that keeps changing. */
 const CALM_MS = 100;
 
 export const cache = new QueryClient({
@@ -11,7 +12,7 @@ export const cache = new QueryClient({
     queries: {
       networkMode: "always",
       staleTime: Number.POSITIVE_INFINITY,
-      retry: (_, error) => asApiError(error).passing,
+      retry: (_, error) => asApiError(error).transient,
       retryDelay: (earlier) => retryDelay(earlier + 1),
     },
     mutations: { networkMode: "always" },

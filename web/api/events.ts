@@ -5,6 +5,7 @@ import { refresh, refreshAll } from "./cache.ts";
 import { retryDelay } from "./http.ts";
 import type { ApiEvent } from "./types.ts";
 
+/** How long a hidden tab keeps its stream, and how often it reads the lists after that. */
 const HIDDEN_MS = 20_000;
 
 export const offline = new Cell(false);

@@ -20,7 +20,7 @@ export class ApiError extends Error {
   }
 
   /** The same request may well work later. */
-  get passing(): boolean {
+  get transient(): boolean {
     return this.status === 0 || this.status >= 500;
   }
 }

@@ -1,6 +1,13 @@
 // What the pages read, and the commands that they give a plan.
 
-import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
+import {
+  type UseInfiniteQueryResult,
+  type UseMutationResult,
+  type UseQueryResult,
+  useInfiniteQuery,
+  useMutation,
+  useQuery,
+} from "@tanstack/react-query";
 import { goalPath, planPath, withQuery } from "../paths.ts";
 import { cache, refresh } from "./cache.ts";
 import { post, read } from "./http.ts";
@@ -15,11 +22,17 @@ import type {
   WorkerView,
 } from "./types.ts";
 
-export function useRead<T>(queryKey: unknown[], route: string) {
-  return useQuery({ queryKey, queryFn: ({ signal }) => read<T>(route, signal) });
+type Listing<T> = UseInfiniteQueryResult<T[]>;
+
+export function useRead<T>(
+  queryKey: unknown[],
+  route: string,
+  options?: { staleTime: number; refetchInterval: number },
+): UseQueryResult<T> {
+  return useQuery({ ...options, queryKey, queryFn: ({ signal }) => read<T>(route, signal) });
 }
 
-function useList<T>(queryKey: unknown[], route: string, refetchInterval?: number) {
+function useList<T>(queryKey: unknown[], route: string, refetchInterval?: number): Listing<T> {
   return useInfiniteQuery({
     queryKey,
     refetchInterval,
@@ -42,10 +55,11 @@ export const useGoal = (id: string, goal: string) =>
 export const useLedger = (id: string, goal: string | null) =>
   useList<LedgerItem>(["plan", id, "ledger", goal], withQuery(`${planPath(id)}/ledger`, { goal }));
 
-export function usePlanPart<T>(id: string, part: "report" | "timeline" | "draft") {
+export function usePlanPart<T>(id: string, part: "report" | "timeline" | "draft"): UseQueryResult<T> {
   return useRead<T>(["plan", id, part], `${planPath(id)}/${part}`);
 }
 
+/** Shows a plan as a command left it, unless a newer revision is on show already. */
 export function keepPlan(view: PlanView): PlanView {
   cache.setQueryData<PlanView>(["plan", view.id], (old) => (old && old.revision > view.revision ? old : view));
   refresh(["plan", view.id]);
@@ -60,6 +74,8 @@ export async function command(id: string, verb: Verb, body?: object): Promise<Pl
 }
 
 /** Something that the user sets off, with whether it is under way and how it failed. */
-export function useAction<Input = void, Output = unknown>(act: (input: Input) => Promise<Output>) {
+export function useAction<Input = void, Output = unknown>(
+  act: (input: Input) => Promise<Output>,
+): UseMutationResult<Output, Error, Input> {
   return useMutation({ mutationFn: act });
 }

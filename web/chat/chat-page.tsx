@@ -1,7 +1,7 @@
 // A free session with an agent. The reply's controls, the hint and the composer all get the same `activity`.
 
 import { Bot, ListChecks } from "lucide-react";
-import { useEffect, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { useLocation } from "wouter";
 import { ApiError, post } from "../api/http.ts";
 import { keepPlan } from "../api/queries.ts";
@@ -15,13 +15,12 @@ import { FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/fields.tsx";
 import { Head, Repo } from "../ui/page.tsx";
 import { Problem } from "../ui/states.tsx";
-
 import { useWords } from "../words/index.ts";
 import { Composer } from "./composer.tsx";
 import { Conversation } from "./conversation.tsx";
 import { PendingReply, Permission } from "./pending.tsx";
 
-export function ChatPage({ id }: { id: string }) {
+export function ChatPage({ id }: { id: string }): ReactNode {
   const w = useWords();
   const session = sessionOf(id);
   useEffect(() => session.watch(), [session]);
@@ -84,7 +83,7 @@ export function ChatPage({ id }: { id: string }) {
   );
 }
 
-function MakePlan({ id, onClose }: { id: string; onClose(): void }) {
+function MakePlan({ id, onClose }: { id: string; onClose(): void }): ReactNode {
   const w = useWords();
   const [, navigate] = useLocation();
   const [text, setText] = useDraft(`plan.${id}`);

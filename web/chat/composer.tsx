@@ -1,33 +1,34 @@
 // Where the user writes to a chat. Writing is always possible; whether it can be sent follows from `activity` alone.
 
 import { ArrowUp, ImagePlus, X } from "lucide-react";
-import { type SyntheticEvent, useId, useRef, useState } from "react";
+import { type ReactNode, type SyntheticEvent, useId, useRef, useState } from "react";
 import { useAction } from "../api/queries.ts";
 import { useCell } from "../cell.ts";
-import { draftPictures, urlOf, useDraft } from "../drafts.ts";
-import type { Session } from "../session/session.ts";
+import { draftImages, urlOf, useDraft } from "../drafts.ts";
+import type { Session, Written } from "../session/session.ts";
 import { type Activity, canSend } from "../session/state.ts";
 import { MessageBox } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
 import { Problem } from "../ui/states.tsx";
 import { useWords } from "../words/index.ts";
-import { addPictures, IMAGE_TYPES, type Refusal } from "./pictures.ts";
+import { addImages, IMAGE_TYPES, type Refusal } from "./images.ts";
 
-export function Composer({ session, activity }: { session: Session; activity: Activity }) {
+export function Composer({ session, activity }: { session: Session; activity: Activity }): ReactNode {
   const w = useWords();
   const hint = useId();
   const picker = useRef<HTMLInputElement>(null);
   const [text, setText] = useDraft(session.draft);
-  const held = draftPictures(session.draft);
-  const pictures = useCell(held);
+  const held = draftImages(session.draft);
+  const images = useCell(held);
   const [refusals, setRefusals] = useState<Refusal[]>([]);
-  const send = useAction((message: Parameters<Session["send"]>[0]) => session.send(message));
+  const send = useAction((message: Written) => session.send(message));
   const open = canSend(activity);
-  const written = text.trim() !== "" || pictures.length > 0;
+  const written = text.trim() !== "" || images.length > 0;
 
   const take = (event: SyntheticEvent, files: FileList | null): void => {
     if (!files?.length) return;
     event.preventDefault();
-    void addPictures(session.draft, [...files]).then(setRefusals);
+    void addImages(session.draft, [...files]).then(setRefusals);
   };
 
   return (
@@ -46,31 +47,30 @@ export function Composer({ session, activity }: { session: Session; activity: Ac
             className="button"
             title={prompt}
             disabled={!open}
-            onClick={() => send.mutate({ text: prompt, pictures: [], drafted: false })}
+            onClick={() => send.mutate({ text: prompt, images: [], drafted: false })}
           >
             {label}
           </button>
         ))}
       </div>
-      <form
+      <Form
         className="composer"
         onDragOver={(event) => event.dataTransfer.types.includes("Files") && event.preventDefault()}
         onDrop={(event) => take(event, event.dataTransfer.files)}
-        onSubmit={(event) => {
-          event.preventDefault();
+        onSend={() => {
           setRefusals([]);
-          if (written) send.mutate({ text, pictures, drafted: true });
+          if (written) send.mutate({ text, images, drafted: true });
         }}
       >
-        {pictures.length > 0 && (
-          <div className="row pictures">
-            {pictures.map((picture) => (
-              <div key={picture.id}>
-                <img src={urlOf(picture)} alt={picture.name} />
+        {images.length > 0 && (
+          <div className="row images">
+            {images.map((image) => (
+              <div key={image.id}>
+                <img src={urlOf(image)} alt={image.name} />
                 <button
                   type="button"
-                  aria-label={w.chat.remove(picture.name)}
-                  onClick={() => held.set(pictures.filter((other) => other !== picture))}
+                  aria-label={w.chat.remove(image.name)}
+                  onClick={() => held.set(images.filter((other) => other !== image))}
                 >
                   <X />
                 </button>
@@ -84,7 +84,7 @@ export function Composer({ session, activity }: { session: Session; activity: Ac
           onChange={setText}
           aria-describedby={hint}
           autoFocus={matchMedia("(pointer: fine)").matches}
-          // Text copied from a document often comes with a picture of itself.
+          // Text copied from a document often comes with an image of itself.
           onPaste={(event) => event.clipboardData.getData("text/plain") || take(event, event.clipboardData.files)}
         />
         <div className="tools">
@@ -114,7 +114,7 @@ export function Composer({ session, activity }: { session: Session; activity: Ac
             <ArrowUp />
           </button>
         </div>
-      </form>
+      </Form>
     </>
   );
 }

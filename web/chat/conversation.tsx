@@ -1,14 +1,14 @@
 // A chat's turns: what the user said, the reply, and how it ended.
 
 import { MessageSquare } from "lucide-react";
-import { useCallback, useMemo } from "react";
+import { type ReactNode, useCallback, useMemo } from "react";
 import type { TurnView } from "../api/types.ts";
-import { Message } from "../goal/composer.tsx";
 import { sessionRoute } from "../paths.ts";
 import { BlockView } from "../transcript/block-view.tsx";
 import type { Block } from "../transcript/blocks.ts";
 import { type Picker, useFeed } from "../transcript/feed.ts";
 import { Scroller } from "../transcript/scroller.tsx";
+import { Messages } from "../ui/messages.tsx";
 import { Await, Empty } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
@@ -35,8 +35,15 @@ function rowsOf(turns: TurnView[], pending: string | null, blocks: Block[], more
   });
 }
 
-/** `pending` is the turn whose state is shown under the list, with its controls. */
-export function Conversation({ id, turns, pending }: { id: string; turns: TurnView[] | null; pending: string | null }) {
+interface ConversationProps {
+  id: string;
+  /** Null until the session has been read. */
+  turns: TurnView[] | null;
+  /** The turn whose state is shown under the list, with its controls. */
+  pending: string | null;
+}
+
+export function Conversation({ id, turns, pending }: ConversationProps): ReactNode {
   const w = useWords();
   const pick = useCallback<Picker>((event) => (event.session === id ? event.items : []), [id]);
   const [feed, { blocks, more, error }] = useFeed(`${sessionRoute(id)}/transcript`, pick);
@@ -59,12 +66,12 @@ export function Conversation({ id, turns, pending }: { id: string; turns: TurnVi
   );
 }
 
-function draw(row: Row) {
+function draw(row: Row): ReactNode {
   if (row.kind === "block") return <BlockView block={row.block} />;
   return row.kind === "asked" ? <Asked turn={row.turn} /> : <Ended turn={row.turn} />;
 }
 
-function Asked({ turn: { text, images } }: { turn: TurnView }) {
+function Asked({ turn: { text, images } }: { turn: TurnView }): ReactNode {
   const w = useWords();
   return (
     <div className="asked">
@@ -81,16 +88,10 @@ function Asked({ turn: { text, images } }: { turn: TurnView }) {
   );
 }
 
-function Ended({ turn: { state, error, adjustments } }: { turn: TurnView }) {
+function Ended({ turn: { state, error, adjustments } }: { turn: TurnView }): ReactNode {
   return (
     <div className="stack tight">
-      {adjustments.length > 0 && (
-        <ul className="stack tight">
-          {adjustments.map((adjustment) => (
-            <Message key={adjustment.id} {...adjustment} />
-          ))}
-        </ul>
-      )}
+      <Messages messages={adjustments} className="stack tight" />
       {state !== "ended" && (
         <div className={state === "queued" ? "facts end" : "facts"}>
           <Status state={state} />

@@ -1,17 +1,18 @@
 // Starts a chat with an agent about a repository.
 
-import { Bot } from "lucide-react";
+import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { refresh } from "../api/cache.ts";
 import { post } from "../api/http.ts";
-import { useAction, useAgents } from "../api/queries.ts";
+import { useAction } from "../api/queries.ts";
+import { FoundAgents } from "../home/agents.tsx";
 import { chatPath } from "../paths.ts";
-import { Field, RepoField, Submit, textOf } from "../ui/fields.tsx";
+import { Field, RepoField } from "../ui/fields.tsx";
+import { Form, Submit, textOf } from "../ui/form.tsx";
 import { Body, Head } from "../ui/page.tsx";
-import { Await, Empty } from "../ui/states.tsx";
 import { useWords } from "../words/index.ts";
 
-export function NewChat() {
+export function NewChat(): ReactNode {
   const w = useWords();
   const [, navigate] = useLocation();
   const create = useAction(async (form: FormData) => {
@@ -23,34 +24,28 @@ export function NewChat() {
     <>
       <Head title={w.nav.newChat} />
       <Body>
-        <Await query={useAgents()}>
-          {(agents) =>
-            agents.some(({ found }) => found) ? (
-              <form
-                className="card stack"
-                onSubmit={(event) => {
-                  event.preventDefault();
-                  create.mutate(new FormData(event.currentTarget), { onSuccess: ({ id }) => navigate(chatPath(id)) });
-                }}
-              >
-                <p className="muted">{w.chat.help}</p>
-                <div className="pair">
-                  <Field label={w.chat.agent}>
-                    <select name="agent">
-                      {agents.map(({ name, found }) => found && <option key={name}>{name}</option>)}
-                    </select>
-                  </Field>
-                  <RepoField />
-                </div>
-                <Submit action={create} label={w.chat.start} />
-              </form>
-            ) : (
-              <Empty icon={Bot} title={w.agents.none}>
-                <p>{w.agents.noneHelp}</p>
-              </Empty>
-            )
-          }
-        </Await>
+        <FoundAgents>
+          {(agents) => (
+            <Form
+              className="card stack"
+              disabled={create.isPending}
+              onSend={(form) => create.mutate(form, { onSuccess: ({ id }) => navigate(chatPath(id)) })}
+            >
+              <p className="muted">{w.chat.help}</p>
+              <div className="pair">
+                <Field label={w.chat.agent}>
+                  <select name="agent">
+                    {agents.map(({ name }) => (
+                      <option key={name}>{name}</option>
+                    ))}
+                  </select>
+                </Field>
+                <RepoField />
+              </div>
+              <Submit action={create} label={w.chat.start} />
+            </Form>
+          )}
+        </FoundAgents>
       </Body>
     </>
   );

@@ -1,18 +1,19 @@
 // The foot of the reply that is being written. It stays in reach however far the user has scrolled.
 
 import { CornerDownRight, ShieldQuestion, Square } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { asApiError } from "../api/http.ts";
 import { useAction } from "../api/queries.ts";
 import type { SessionView, TurnView } from "../api/types.ts";
 import { clearSent, draftText, useDraft } from "../drafts.ts";
-import { Message } from "../goal/composer.tsx";
-import { Waiting } from "../plan/overview.tsx";
 import type { Session } from "../session/session.ts";
 import { MessageBox } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { Messages } from "../ui/messages.tsx";
 import { Problem } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { Elapsed } from "../ui/time.tsx";
+import { Waiting } from "../ui/waiting.tsx";
 import { useWords } from "../words/index.ts";
 
 interface ReplyProps {
@@ -23,7 +24,7 @@ interface ReplyProps {
   steerable: boolean;
 }
 
-export function PendingReply({ session, turn, asking, steerable }: ReplyProps) {
+export function PendingReply({ session, turn, asking, steerable }: ReplyProps): ReactNode {
   const w = useWords();
   const draft = `${session.draft}.adjust`;
   const [text, setText] = useDraft(draft);
@@ -42,13 +43,7 @@ export function PendingReply({ session, turn, asking, steerable }: ReplyProps) {
   const ready = text.trim() !== "" && !adjust.isPending;
   return (
     <section className="pending stack tight" aria-label={w.chat.pending}>
-      {turn.adjustments.length > 0 && (
-        <ul className="messages" aria-live="polite" tabIndex={0}>
-          {turn.adjustments.map((adjustment) => (
-            <Message key={adjustment.id} {...adjustment} />
-          ))}
-        </ul>
-      )}
+      <Messages messages={turn.adjustments} className="messages" aria-live="polite" tabIndex={0} />
       <Waiting waiting={turn.waiting} />
       <div className="row">
         <div className="facts grow">
@@ -69,18 +64,12 @@ export function PendingReply({ session, turn, asking, steerable }: ReplyProps) {
         )}
       </div>
       {adjusting && (
-        <form
-          className="adjust"
-          onSubmit={(event) => {
-            event.preventDefault();
-            if (ready) adjust.mutate();
-          }}
-        >
+        <Form className="adjust" disabled={!ready} onSend={() => adjust.mutate()}>
           <MessageBox label={w.chat.adjustment} value={text} onChange={setText} autoFocus />
           <button type="submit" className="button primary" disabled={!ready}>
             {w.chat.tell}
           </button>
-        </form>
+        </Form>
       )}
       <Problem error={interrupt.error ?? adjust.error} />
     </section>
@@ -93,7 +82,7 @@ interface PermissionProps {
   permission: NonNullable<SessionView["permission"]>;
 }
 
-export function Permission({ session, agent, permission: { id, title, options } }: PermissionProps) {
+export function Permission({ session, agent, permission: { id, title, options } }: PermissionProps): ReactNode {
   const w = useWords();
   const choose = useAction((option: string) => session.permit(id, option));
   return (

@@ -1,36 +1,20 @@
 // Talks to a goal. It is open whatever is running, since a goal keeps each message until a turn takes it.
 
 import { ArrowUp } from "lucide-react";
-import { useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { command, useAction } from "../api/queries.ts";
-import type { GoalView, PlanView } from "../api/types.ts";
+import type { Delivery, GoalView, PlanView } from "../api/types.ts";
 import { clearSent, randomId, useDraft } from "../drafts.ts";
 import { canSteer } from "../plan/steer.tsx";
 import { Choice, MessageBox } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { Messages } from "../ui/messages.tsx";
 import { Problem } from "../ui/states.tsx";
-import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
 
-const DELIVERIES = ["steer", "queue", "inbox"] as const;
+const DELIVERIES: Delivery[] = ["steer", "queue", "inbox"];
 
-type Delivery = (typeof DELIVERIES)[number];
-
-export function Message({
-  text,
-  state,
-  delivery,
-}: Omit<GoalView["messages"][number], "delivery"> & { delivery?: Delivery }) {
-  const w = useWords();
-  return (
-    <li className="message">
-      {delivery && <span className="tag">{w.delivery[delivery]}</span>}
-      <span className="grow">{text}</span>
-      <Status state={state === "waiting" ? "queued" : state} />
-    </li>
-  );
-}
-
-export function GoalComposer({ plan, goal }: { plan: PlanView; goal: GoalView }) {
+export function GoalComposer({ plan, goal }: { plan: PlanView; goal: GoalView }): ReactNode {
   const w = useWords();
   const draft = `goal.${plan.id}.${goal.id}`;
   const [text, setText] = useDraft(draft);
@@ -52,21 +36,9 @@ export function GoalComposer({ plan, goal }: { plan: PlanView; goal: GoalView })
   const recent = goal.messages.filter(({ state }, index) => state === "waiting" || index === goal.messages.length - 1);
   return (
     <div className="dock column">
-      {recent.length > 0 && (
-        <ul className="messages" aria-label={w.goal.messages} tabIndex={0}>
-          {recent.map((message) => (
-            <Message key={message.id} {...message} />
-          ))}
-        </ul>
-      )}
+      <Messages messages={recent} className="messages" aria-label={w.goal.messages} tabIndex={0} />
       <Problem error={say.error} />
-      <form
-        className="composer"
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (ready) say.mutate();
-        }}
-      >
+      <Form className="composer" disabled={!ready} onSend={() => say.mutate()}>
         <MessageBox label={w.goal.say} value={text} onChange={setText} />
         <div className="tools">
           <Choice<Delivery>
@@ -80,7 +52,7 @@ export function GoalComposer({ plan, goal }: { plan: PlanView; goal: GoalView })
             <ArrowUp />
           </button>
         </div>
-      </form>
+      </Form>
     </div>
   );
 }

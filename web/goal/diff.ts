@@ -11,6 +11,14 @@ export interface ChangedFile {
   removed: number;
 }
 
+/** The line of a file's header that shows each kind of change. */
+const KINDS = [
+  ["new file", "add"],
+  ["deleted file", "delete"],
+  ["copy to", "copy"],
+  ["rename to", "rename"],
+] as const;
+
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", t: "\t", n: "\n", v: "\v", f: "\f", r: "\r" };
 
 function unquote(name: string): string {
@@ -36,19 +44,10 @@ export function changedFiles(diff: string): ChangedFile[] {
     const hunks = (start >= 0 && parseDiff(body)[0]?.hunks) || [];
     const count = (type: string): number =>
       hunks.flatMap(({ changes }) => changes).filter((change) => change.type === type).length;
-    const kind = field("new file")
-      ? "add"
-      : field("deleted file")
-        ? "delete"
-        : field("copy to")
-          ? "copy"
-          : to
-            ? "rename"
-            : "modify";
     return {
       path,
       oldPath: from ? unquote(from) : path,
-      kind,
+      kind: KINDS.find(([name]) => field(name))?.[1] ?? "modify",
       hunks,
       added: count("insert"),
       removed: count("delete"),

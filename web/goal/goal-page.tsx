@@ -1,13 +1,13 @@
 // A goal: its proof, its diff, what was said and what happened, with a composer under all of them.
 
 import { ChevronLeft, SlidersHorizontal } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { useGoal, usePlan } from "../api/queries.ts";
 import type { GoalDetail, PlanView } from "../api/types.ts";
 import { goalPath, PLANNER, planPath } from "../paths.ts";
-import { isMoving } from "../plan/graph.tsx";
 import { Ledger } from "../plan/ledger.tsx";
+import { isMoving } from "../plan/standing.ts";
 import { canSteer, SteerDialog } from "../plan/steer.tsx";
 import { Body, Head, Tabs } from "../ui/page.tsx";
 import { Await } from "../ui/states.tsx";
@@ -22,11 +22,11 @@ import { Transcript } from "./transcript.tsx";
 
 const TABS = ["proof", "diff", "transcript", "ledger"] as const;
 
-export function GoalPage({ id, goalId, tab }: { id: string; goalId: string; tab?: string }) {
+export function GoalPage({ id, goalId, tab }: { id: string; goalId: string; tab?: string }): ReactNode {
   return goalId === PLANNER ? <Planner id={id} /> : <Goal id={id} goalId={goalId} tab={tab} />;
 }
 
-function Goal({ id, goalId, tab }: { id: string; goalId: string; tab?: string }) {
+function Goal({ id, goalId, tab }: { id: string; goalId: string; tab?: string }): ReactNode {
   const current = TABS.find((name) => name === tab) ?? "proof";
   const planQuery = usePlan(id);
   const goalQuery = useGoal(id, goalId);
@@ -59,7 +59,7 @@ function Goal({ id, goalId, tab }: { id: string; goalId: string; tab?: string })
   );
 }
 
-function Planner({ id }: { id: string }) {
+function Planner({ id }: { id: string }): ReactNode {
   const w = useWords();
   return (
     <Await query={usePlan(id)}>
@@ -77,7 +77,7 @@ function Planner({ id }: { id: string }) {
   );
 }
 
-function Up({ plan }: { plan: PlanView }) {
+function Up({ plan }: { plan: PlanView }): ReactNode {
   return (
     <Link href={planPath(plan.id)} className="up">
       <ChevronLeft />
@@ -86,7 +86,7 @@ function Up({ plan }: { plan: PlanView }) {
   );
 }
 
-function Facts({ plan, goal }: { plan: PlanView; goal: GoalDetail }) {
+function Facts({ plan, goal }: { plan: PlanView; goal: GoalDetail }): ReactNode {
   const w = useWords();
   const { turn, commit, counters } = goal;
   return (
@@ -112,7 +112,7 @@ function Facts({ plan, goal }: { plan: PlanView; goal: GoalDetail }) {
   );
 }
 
-function Steer({ plan, goal }: { plan: PlanView; goal: GoalDetail }) {
+function Steer({ plan, goal }: { plan: PlanView; goal: GoalDetail }): ReactNode {
   const w = useWords();
   const [open, setOpen] = useState(false);
   return (

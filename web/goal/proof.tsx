@@ -1,25 +1,19 @@
 // Why a goal is, or is not yet, done: each criterion with its evidence, then the reviews and rulings.
 
-import { ChevronRight, ShieldAlert } from "lucide-react";
-import { useState } from "react";
-import { useRead } from "../api/queries.ts";
-import type { CriterionView, Evidence, GoalDetail, PlanView } from "../api/types.ts";
-import { planPath } from "../paths.ts";
-import { Waiting } from "../plan/overview.tsx";
+import { ShieldAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import type { CriterionView, GoalDetail, PlanView } from "../api/types.ts";
 import { Question } from "../plan/questions.tsx";
 import { Markdown } from "../ui/markdown.tsx";
+import { Messages } from "../ui/messages.tsx";
 import { Section } from "../ui/page.tsx";
-import { Await } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
-import { shortCommit, useFormat } from "../words/format.ts";
+import { Waiting } from "../ui/waiting.tsx";
 import { useWords, wordFor } from "../words/index.ts";
-import { Message } from "./composer.tsx";
+import { passed, Result } from "./evidence.tsx";
+import { Verdicts } from "./verdicts.tsx";
 
-function passed({ outcome, exitCode, ranNoTests }: Evidence): boolean {
-  return outcome === "exited" && exitCode === 0 && !ranNoTests;
-}
-
-export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }) {
+export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }): ReactNode {
   const w = useWords();
   const question = plan.questions.find((asked) => asked.goal === goal.id);
   const others = goal.checks.filter(({ command }) => !goal.criteria.some(({ check }) => check === command));
@@ -75,18 +69,14 @@ export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }) {
       <Verdicts goal={goal} />
       {goal.messages.length > 0 && (
         <Section title={w.goal.messages}>
-          <ul className="card stack tight">
-            {goal.messages.map((message) => (
-              <Message key={message.id} {...message} />
-            ))}
-          </ul>
+          <Messages messages={goal.messages} className="card stack tight" />
         </Section>
       )}
     </>
   );
 }
 
-export function Guarded({ change: { why, accepted } }: { change: GoalDetail["guarded"][number] }) {
+export function Guarded({ change: { why, accepted } }: { change: GoalDetail["guarded"][number] }): ReactNode {
   const w = useWords();
   return (
     <div className="facts">
@@ -99,7 +89,7 @@ export function Guarded({ change: { why, accepted } }: { change: GoalDetail["gua
   );
 }
 
-function Criterion({ plan, criterion }: { plan: string; criterion: CriterionView }) {
+function Criterion({ plan, criterion }: { plan: string; criterion: CriterionView }): ReactNode {
   const w = useWords();
   const { id, text, check, status, evidence, judgedBy, passedOnBase } = criterion;
   return (
@@ -124,89 +114,4 @@ function Criterion({ plan, criterion }: { plan: string; criterion: CriterionView
       <span className="tag">{id}</span>
     </div>
   );
-}
-
-function Result({ plan, evidence }: { plan: string; evidence: Evidence }) {
-  const w = useWords();
-  const f = useFormat();
-  const [open, setOpen] = useState(!passed(evidence));
-  const { id, outcome, exitCode, commit, durationMs, reused, flaky, ranNoTests } = evidence;
-
-  return (
-    <>
-      <div className="facts">
-        <span>{outcome === "exited" ? w.goal.exit(exitCode) : wordFor(w.goal.outcomes, outcome)}</span>
-        <span>{reused ? w.goal.reused : f.duration(durationMs)}</span>
-        <span className="mono" title={commit}>
-          {shortCommit(commit)}
-        </span>
-        {flaky && <span className="status warn">{w.goal.flaky}</span>}
-        {ranNoTests && <span className="status bad">{w.goal.noTests}</span>}
-        <button type="button" className="reveal" aria-expanded={open} onClick={() => setOpen(!open)}>
-          {w.transcript.output}
-          <ChevronRight className="chevron" />
-        </button>
-      </div>
-      {open && <Output plan={plan} id={id} />}
-    </>
-  );
-}
-
-function Output({ plan, id }: { plan: string; id: string }) {
-  const w = useWords();
-  const query = useRead<{ output: string }>(["evidence", plan, id], `${planPath(plan)}/evidence/${id}`);
-  return (
-    <Await query={query}>
-      {({ output }) => (
-        <pre className="output" tabIndex={0}>
-          {output || w.goal.noOutput}
-        </pre>
-      )}
-    </Await>
-  );
-}
-
-function Verdicts({ goal: { reviews, rulings } }: { goal: GoalDetail }) {
-  const w = useWords();
-  return (
-    <>
-      {rulings.length > 0 && (
-        <Section title={w.goal.rulings}>
-          {newestFirst(rulings).map(({ n, agent, ruling, reason }) => (
-            <article key={n} className="card stack tight">
-              <div className="facts">
-                <span className="status quiet">{w.goal.ruling[ruling]}</span>
-                <span>{agent}</span>
-              </div>
-              <Markdown text={reason} />
-            </article>
-          ))}
-        </Section>
-      )}
-      {reviews.length > 0 && (
-        <Section title={w.goal.reviews}>
-          {newestFirst(reviews).map(({ n, agent, commit, verdict, summary, findings }) => (
-            <article key={n} className="card stack tight">
-              <div className="facts">
-                <Status state={verdict} />
-                <span>{agent}</span>
-                <span className="mono">{shortCommit(commit)}</span>
-              </div>
-              <Markdown text={summary} />
-              {findings.map(({ text, path, line }) => (
-                <div key={`${path} ${line} ${text}`} className="finding">
-                  {path && <span className="mono muted">{line ? `${path}:${line}` : path}</span>}
-                  <Markdown text={text} />
-                </div>
-              ))}
-            </article>
-          ))}
-        </Section>
-      )}
-    </>
-  );
-}
-
-function newestFirst<T>(items: T[]): (T & { n: number })[] {
-  return items.map((item, n) => ({ ...item, n })).reverse();
 }

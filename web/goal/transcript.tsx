@@ -1,7 +1,7 @@
 // What the roles of a goal were told and what they said, all together or one role alone.
 
 import { MessagesSquare } from "lucide-react";
-import { useCallback, useMemo } from "react";
+import { type ReactNode, useCallback, useMemo } from "react";
 import { useSearchParams } from "wouter";
 import { goalPath, PLANNER, withQuery } from "../paths.ts";
 import { BlockView } from "../transcript/block-view.tsx";
@@ -15,7 +15,7 @@ import { useWords, wordFor } from "../words/index.ts";
 
 const ROLES = ["owner", "reviewer", "arbiter"] as const;
 
-export function Transcript({ plan, goal }: { plan: string; goal: string }) {
+export function Transcript({ plan, goal }: { plan: string; goal: string }): ReactNode {
   const w = useWords();
   const [search, setSearch] = useSearchParams();
   const role = ROLES.find((name) => name === search.get("role"));
@@ -36,7 +36,7 @@ export function Transcript({ plan, goal }: { plan: string; goal: string }) {
   );
 }
 
-function Said({ plan, goal, role }: { plan: string; goal: string; role?: string }) {
+function Said({ plan, goal, role }: { plan: string; goal: string; role?: string }): ReactNode {
   const w = useWords();
   const pick = useCallback<Picker>(
     (event) =>
@@ -45,13 +45,7 @@ function Said({ plan, goal, role }: { plan: string; goal: string; role?: string 
   );
   const [feed, { blocks, more, error }] = useFeed(withQuery(`${goalPath(plan, goal)}/transcript`, { role }), pick);
   const rows = useMemo(
-    () =>
-      blocks?.map((block, index) => {
-        const before = blocks[index - 1];
-        const opens =
-          block.kind === "prompt" ? before?.at !== block.at : before ? before.session !== block.session : !more;
-        return { key: block.key, block, opens };
-      }),
+    () => blocks?.map((block, index) => ({ key: block.key, block, opens: opensTurn(block, blocks[index - 1], more) })),
     [blocks, more],
   );
   return (
@@ -76,7 +70,13 @@ function Said({ plan, goal, role }: { plan: string; goal: string; role?: string 
   );
 }
 
-function Speaker({ block: { role, at } }: { block: Block }) {
+/** Whether a block gets a line that says who speaks. With `more`, what comes before the first block is not known. */
+function opensTurn(block: Block, before: Block | undefined, more: boolean): boolean {
+  if (block.kind === "prompt") return before?.at !== block.at;
+  return before ? before.session !== block.session : !more;
+}
+
+function Speaker({ block: { role, at } }: { block: Block }): ReactNode {
   const w = useWords();
   return (
     <div className="speaker">

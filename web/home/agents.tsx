@@ -1,6 +1,7 @@
 // Each agent that was found: its roles, its state, and how much of its login's windows is used.
 
 import { Bot } from "lucide-react";
+import type { ReactNode } from "react";
 import { refresh } from "../api/cache.ts";
 import { post } from "../api/http.ts";
 import { useAction, useAgents } from "../api/queries.ts";
@@ -11,28 +12,42 @@ import { Status } from "../ui/status.tsx";
 import { useFormat } from "../words/format.ts";
 import { useWords, wordFor } from "../words/index.ts";
 
-export function Agents() {
+export function Agents(): ReactNode {
   const w = useWords();
   return (
     <Section title={w.agents.title}>
-      <Await query={useAgents()}>
-        {(agents) =>
-          agents.some(({ found }) => found) ? (
-            <div className="tiles">
-              {agents.map((agent) => agent.found && <Agent key={agent.name} agent={agent} />)}
-            </div>
-          ) : (
-            <Empty icon={Bot} title={w.agents.none}>
-              <p>{w.agents.noneHelp}</p>
-            </Empty>
-          )
-        }
-      </Await>
+      <FoundAgents>
+        {(agents) => (
+          <div className="tiles">
+            {agents.map((agent) => (
+              <Agent key={agent.name} agent={agent} />
+            ))}
+          </div>
+        )}
+      </FoundAgents>
     </Section>
   );
 }
 
-function Agent({ agent: { name, model, roles, state, tried, blocked, windows } }: { agent: AgentView }) {
+/** Shows `children` if any agent was found, and otherwise says how to get one. */
+export function FoundAgents({ children }: { children(agents: AgentView[]): ReactNode }): ReactNode {
+  const w = useWords();
+  return (
+    <Await query={useAgents()}>
+      {(all) => {
+        const agents = all.filter(({ found }) => found);
+        if (agents.length > 0) return children(agents);
+        return (
+          <Empty icon={Bot} title={w.agents.none}>
+            <p>{w.agents.noneHelp}</p>
+          </Empty>
+        );
+      }}
+    </Await>
+  );
+}
+
+function Agent({ agent: { name, model, roles, state, tried, blocked, windows } }: { agent: AgentView }): ReactNode {
   const w = useWords();
   const f = useFormat();
   const reset = useAction(() => post(`/agents/${encodeURIComponent(name)}/reset`).then(() => refresh(["agents"])));

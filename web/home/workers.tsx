@@ -1,12 +1,13 @@
 // Each worker that stands by: its load, when it was last seen, and the plans that it cannot take.
 
+import type { ReactNode } from "react";
 import { useWorkers } from "../api/queries.ts";
 import type { WorkerView } from "../api/types.ts";
 import { Meter, Section } from "../ui/page.tsx";
 import { useFormat } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
 
-export function Workers() {
+export function Workers(): ReactNode {
   const w = useWords();
   const workers = useWorkers().data ?? [];
   if (workers.length === 0) return null;
@@ -21,7 +22,8 @@ export function Workers() {
   );
 }
 
-function Worker({ worker: { place, status, goals, parallel, lastSeen, cannotTake } }: { worker: WorkerView }) {
+function Worker({ worker }: { worker: WorkerView }): ReactNode {
+  const { place, status, goals, parallel, lastSeen, cannotTake } = worker;
   const w = useWords();
   const f = useFormat();
   const load = w.workers.load(goals.length, parallel);
@@ -35,7 +37,7 @@ function Worker({ worker: { place, status, goals, parallel, lastSeen, cannotTake
       </div>
       <div className="window small">
         <span className="figure">{load}</span>
-        <Meter part={goals.length / parallel} label={load} tone="good" />
+        <Meter part={goals.length / parallel} label={load} />
         <span className="muted">{w.workers.seen(f.moment(lastSeen))}</span>
       </div>
       {goals.length > 0 && <p className="small">{goals.map(({ plan, goal }) => `${plan} ${goal}`).join(" · ")}</p>}

@@ -1,13 +1,13 @@
 // The settings page: who the assistant is, a preview of what agents are told, and what follows it.
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
-import type { PersonaChanges } from "../../src/core/persona.ts";
-import type { PersonaView } from "../../src/core/persona-apply.ts";
+import { type ReactNode, useState } from "react";
 import { cache, refresh } from "../api/cache.ts";
 import { post } from "../api/http.ts";
 import { useAction } from "../api/queries.ts";
+import type { PersonaChanges, PersonaView } from "../api/types.ts";
 import { Field } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
 import { Body, Head, Section } from "../ui/page.tsx";
 import { Await, Problem } from "../ui/states.tsx";
 import { useWords } from "../words/index.ts";
@@ -18,7 +18,7 @@ type Member = keyof PersonaChanges;
 
 const LANGUAGES = { en: "English", cs: "Čeština", zh: "中文" };
 
-export function PersonaPage() {
+export function PersonaPage(): ReactNode {
   const w = useWords();
   return (
     <>
@@ -37,13 +37,13 @@ export function PersonaPage() {
   );
 }
 
-function Editor({ view }: { view: PersonaView }) {
+function Editor({ view }: { view: PersonaView }): ReactNode {
   const w = useWords();
   // `over` is the hash that the typing began on, so that a change made elsewhere meanwhile is not saved over unseen.
   const [edit, setEdit] = useState<{ over: string; typed: PersonaChanges } | null>(null);
   const { confirmed_at: confirmed, ...stored } = view.persona ?? {};
   const shown: PersonaChanges = { ...stored, ...edit?.typed };
-  const members = toMembers(shown);
+  const members = toMembers(shown, view.persona?.user);
   const write = useAction(async ([route, body]: [string, object]) => {
     try {
       cache.setQueryData(["persona"], await post<PersonaView>(route, body));
@@ -66,13 +66,7 @@ function Editor({ view }: { view: PersonaView }) {
 
   return (
     <>
-      <form
-        className="card stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (edit) save(edit.over);
-        }}
-      >
+      <Form className="card stack" disabled={write.isPending} onSend={() => edit && save(edit.over)}>
         <p className="muted">{w.persona.help}</p>
         <div className="pair">
           <Field label={w.persona.name}>
@@ -147,22 +141,22 @@ function Editor({ view }: { view: PersonaView }) {
             </button>
           )}
         </div>
-      </form>
+      </Form>
       <Preview members={members} />
     </>
   );
-
-  /** A case of the user's name that is not on show is kept only while the name is the same. */
-  function toMembers(values: PersonaChanges): PersonaChanges {
-    const all: PersonaChanges = Object.fromEntries(
-      Object.entries(values).map(([member, value]) => [member, value?.trim() || null]),
-    );
-    const keepsCases = all.user && (all.language === "cs" || all.user === view.persona?.user);
-    return keepsCases ? all : { ...all, user_vocative: null, user_instrumental: null };
-  }
 }
 
-function Preview({ members }: { members: PersonaChanges }) {
+/** A blank field unsets its member. The Czech cases of the user's name, while hidden, last until the name changes. */
+function toMembers(values: PersonaChanges, storedUser: string | undefined): PersonaChanges {
+  const all: PersonaChanges = Object.fromEntries(
+    Object.entries(values).map(([member, value]) => [member, value?.trim() || null]),
+  );
+  const keepsCases = all.user && (all.language === "cs" || all.user === storedUser);
+  return keepsCases ? all : { ...all, user_vocative: null, user_instrumental: null };
+}
+
+function Preview({ members }: { members: PersonaChanges }): ReactNode {
   const w = useWords();
   const lacksCases = members.language === "cs" && members.user && !(members.user_vocative && members.user_instrumental);
   const ready = Boolean(members.name) && !lacksCases;
@@ -176,11 +170,7 @@ function Preview({ members }: { members: PersonaChanges }) {
     <Section title={w.persona.preview}>
       {!ready && <p className="muted">{w.persona.incomplete}</p>}
       {ready && <Problem error={error} />}
-      {ready && data && (
-        <pre className="voice" lang={members.language ?? "en"}>
-          {data.voice}
-        </pre>
-      )}
+      {ready && data && <pre lang={members.language ?? "en"}>{data.voice}</pre>}
     </Section>
   );
 }

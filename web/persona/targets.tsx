@@ -1,16 +1,17 @@
 // What follows the persona, whether each is up to date, and the button that makes it so.
 
-import type { Applied } from "../../src/core/persona-apply.ts";
+import type { ReactNode } from "react";
 import { refresh } from "../api/cache.ts";
 import { post } from "../api/http.ts";
 import { useAction } from "../api/queries.ts";
+import type { Applied } from "../api/types.ts";
 import { Section } from "../ui/page.tsx";
 import { Await, Problem, withCode } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
 import { useTargets } from "./queries.ts";
 
-export function Targets({ hash }: { hash: string }) {
+export function Targets({ hash }: { hash: string }): ReactNode {
   const w = useWords();
   const apply = useAction(() => post<Applied>("/persona/apply").finally(() => refresh(["persona"])));
   return (
@@ -23,7 +24,7 @@ export function Targets({ hash }: { hash: string }) {
                 <div key={target} className="entry">
                   <div className="stack tight grow">
                     <strong>{w.persona.targets[target]}</strong>
-                    {reason && <p className="muted small reason">{withCode(last?.reason ?? reason)}</p>}
+                    {reason && <p className="muted small">{withCode(last?.reason ?? reason)}</p>}
                   </div>
                   <Status state={last?.state === "failed" || last?.state === "waiting" ? last.state : state} />
                 </div>

@@ -1,21 +1,22 @@
 // What the user can do to a plan as a whole. Only what its state allows is shown.
 
 import { GitMerge, Pause, Play, SlidersHorizontal, X } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { post } from "../api/http.ts";
 import { command, useAction } from "../api/queries.ts";
 import type { MergeResult, PlanView } from "../api/types.ts";
-import { isFinished } from "../home/plans.tsx";
 import { planPath } from "../paths.ts";
 import { Dialog, FormDialog } from "../ui/dialog.tsx";
-import { Field, textOf } from "../ui/fields.tsx";
+import { Field } from "../ui/fields.tsx";
+import { Form, Submit, textOf } from "../ui/form.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Problem } from "../ui/states.tsx";
 import { shortCommit } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
+import { isFinished } from "./standing.ts";
 import { canSteer, SteerDialog } from "./steer.tsx";
 
-export function Controls({ plan }: { plan: PlanView }) {
+export function Controls({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();
   const [shown, setShown] = useState<"steer" | "cancel" | "merge" | null>(null);
   const close = (): void => setShown(null);
@@ -80,7 +81,7 @@ export function Controls({ plan }: { plan: PlanView }) {
   );
 }
 
-function Merge({ plan, onClose }: { plan: PlanView; onClose(): void }) {
+function Merge({ plan, onClose }: { plan: PlanView; onClose(): void }): ReactNode {
   const w = useWords();
   const merge = useAction((through: string) =>
     post<MergeResult>(`${planPath(plan.id)}/merge`, through ? { through } : {}),
@@ -104,13 +105,7 @@ function Merge({ plan, onClose }: { plan: PlanView; onClose(): void }) {
   const landed = plan.goals.filter(({ status }) => status === "done");
   return (
     <Dialog title={w.plan.merge} onClose={onClose}>
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          merge.mutate(textOf(new FormData(event.currentTarget), "through"));
-        }}
-      >
+      <Form className="stack" disabled={merge.isPending} onSend={(form) => merge.mutate(textOf(form, "through"))}>
         <p>{w.plan.mergeHelp(plan.branch, plan.repo)}</p>
         <Field label={w.plan.through}>
           <select name="through" defaultValue={plan.status === "done" ? "" : landed.at(-1)?.id}>
@@ -122,13 +117,8 @@ function Merge({ plan, onClose }: { plan: PlanView; onClose(): void }) {
             ))}
           </select>
         </Field>
-        <Problem error={merge.error} />
-        <footer className="row end">
-          <button type="submit" className="button primary" disabled={merge.isPending}>
-            {w.plan.merge}
-          </button>
-        </footer>
-      </form>
+        <Submit action={merge} label={w.plan.merge} />
+      </Form>
     </Dialog>
   );
 }

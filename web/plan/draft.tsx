@@ -1,7 +1,7 @@
 // A draft: what it will run and what it assumes, and the two ways to change it.
 
 import { MessageSquareText, PencilLine } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { command, usePlanPart } from "../api/queries.ts";
 import type { PlanView } from "../api/types.ts";
 import { useDraft } from "../drafts.ts";
@@ -11,7 +11,7 @@ import { Markdown } from "../ui/markdown.tsx";
 import { Await } from "../ui/states.tsx";
 import { useWords } from "../words/index.ts";
 
-export function Draft({ plan }: { plan: PlanView }) {
+export function Draft({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();
   const query = usePlanPart<{ text: string; setup: string | null }>(plan.id, "draft");
   const [shown, setShown] = useState<"edit" | "replan" | null>(null);

@@ -1,22 +1,25 @@
 // A plan's goals as a graph, in which an arrow leads from a goal to each that waits for it.
 
 import dagre from "@dagrejs/dagre";
-import { useEffect, useMemo, useRef } from "react";
+import { type ReactNode, useEffect, useMemo, useRef } from "react";
 import { Link } from "wouter";
 import type { PlanView } from "../api/types.ts";
 import { goalPath } from "../paths.ts";
 import { Status, toneOf } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
+import { isMoving } from "./standing.ts";
 
 const NODE = { width: 200, height: 84 };
 
 type Point = { x: number; y: number };
 
-export function isMoving({ status }: PlanView): boolean {
-  return status === "running" || status === "waiting";
+interface Layout {
+  size: { width?: number; height?: number };
+  centre(id: string): Point;
+  edges: { key: string; path: string }[];
 }
 
-function layOut(links: [id: string, after: string[]][]) {
+function layOut(links: [id: string, after: string[]][]): Layout {
   const graph = new dagre.graphlib.Graph();
   graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 34, marginx: 16, marginy: 16 });
   for (const [id] of links) graph.setNode(id, { ...NODE });
@@ -28,6 +31,7 @@ function layOut(links: [id: string, after: string[]][]) {
   const centre = (id: string): Point => graph.node(id);
   const edges = graph.edges().map((edge) => {
     const [from, to] = [centre(edge.v), centre(edge.w)];
+    // An edge that skips a column gets a place in it from dagre, and crosses it level, from one side to the other.
     const between: Point[] = graph.edge(edge).points.slice(2, -2);
     const points = [
       { x: from.x + NODE.width / 2, y: from.y },
@@ -49,7 +53,7 @@ function curve(points: Point[]): string {
   return steps.join(" ");
 }
 
-export function Graph({ plan }: { plan: PlanView }) {
+export function Graph({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();
   const goals = plan.goals.filter(({ status }) => status !== "superseded");
   // Goals change state far more often than place.

@@ -1,21 +1,23 @@
 // The history of a plan or of one of its goals, newest first.
 
 import { ScrollText } from "lucide-react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useLedger } from "../api/queries.ts";
 import { goalPath } from "../paths.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { Await, Empty, More } from "../ui/states.tsx";
+import type { Tone } from "../ui/status.tsx";
 import { useFormat } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
 
-function toneOf(kind: string): string {
+function toneOfKind(kind: string): Tone {
   if (/\.(passed|landed|done)$/.test(kind) && kind !== "role.passed") return "good";
   if (/\.(failed|halted|conflicted)$/.test(kind)) return "bad";
   return /\.(asked|red|flaky|disputed|refused|waiting|unread|suggested)$/.test(kind) ? "warn" : "quiet";
 }
 
-export function Ledger({ plan, goal }: { plan: string; goal: string | null }) {
+export function Ledger({ plan, goal }: { plan: string; goal: string | null }): ReactNode {
   const w = useWords();
   const f = useFormat();
   const query = useLedger(plan, goal);
@@ -32,7 +34,7 @@ export function Ledger({ plan, goal }: { plan: string; goal: string | null }) {
                   <time className="muted small figure" dateTime={entry.at}>
                     {f.moment(entry.at)}
                   </time>
-                  <i className={`dot ${toneOf(entry.kind)}`} title={entry.kind} />
+                  <i className={`dot ${toneOfKind(entry.kind)}`} title={entry.kind} />
                   <Markdown className="grow" text={entry.text} />
                   {entry.goal && !goal && (
                     <Link href={goalPath(plan, entry.goal)} className="tag">

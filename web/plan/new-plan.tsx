@@ -1,16 +1,18 @@
 // Writes a brief, which becomes a draft.
 
+import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { post } from "../api/http.ts";
 import { keepPlan, useAction } from "../api/queries.ts";
 import type { PlanView } from "../api/types.ts";
 import { useDraft } from "../drafts.ts";
 import { planPath } from "../paths.ts";
-import { Field, RepoField, Submit, submitOnModEnter, textOf } from "../ui/fields.tsx";
+import { Field, RepoField } from "../ui/fields.tsx";
+import { Form, Submit, textOf } from "../ui/form.tsx";
 import { Body, Head } from "../ui/page.tsx";
 import { useWords } from "../words/index.ts";
 
-export function NewPlan() {
+export function NewPlan(): ReactNode {
   const w = useWords();
   const [, navigate] = useLocation();
   const [brief, setBrief] = useDraft("brief");
@@ -23,15 +25,10 @@ export function NewPlan() {
     <>
       <Head title={w.nav.newPlan} />
       <Body>
-        <form
+        <Form
           className="stack"
-          onKeyDown={submitOnModEnter}
-          onSubmit={(event) => {
-            event.preventDefault();
-            if (create.isPending) return;
-            const repo = textOf(new FormData(event.currentTarget), "repo");
-            create.mutate(repo, { onSuccess: ({ id }) => navigate(planPath(id)) });
-          }}
+          disabled={create.isPending}
+          onSend={(form) => create.mutate(textOf(form, "repo"), { onSuccess: ({ id }) => navigate(planPath(id)) })}
         >
           <RepoField />
           <Field label={w.brief.label}>
@@ -46,7 +43,7 @@ export function NewPlan() {
           </Field>
           <p className="muted small">{w.brief.help}</p>
           <Submit action={create} label={w.brief.submit} />
-        </form>
+        </Form>
       </Body>
     </>
   );

@@ -1,6 +1,7 @@
 // A plan's first tab: what needs the user, then its goals as a graph and with their criteria.
 
-import { CirclePause, Clock } from "lucide-react";
+import { CirclePause } from "lucide-react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { command, useAction } from "../api/queries.ts";
 import type { GoalView, PlanView } from "../api/types.ts";
@@ -9,13 +10,14 @@ import { Markdown } from "../ui/markdown.tsx";
 import { Section } from "../ui/page.tsx";
 import { Problem } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
-import { useFormat } from "../words/format.ts";
+import { Waiting } from "../ui/waiting.tsx";
 import { useWords } from "../words/index.ts";
 import { Draft } from "./draft.tsx";
-import { Graph, isMoving } from "./graph.tsx";
+import { Graph } from "./graph.tsx";
 import { Question, Suggestion } from "./questions.tsx";
+import { isMoving } from "./standing.ts";
 
-export function Overview({ plan }: { plan: PlanView }) {
+export function Overview({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();
   const { planning, goals, checks } = plan;
   const still = !isMoving(plan);
@@ -60,7 +62,7 @@ export function Overview({ plan }: { plan: PlanView }) {
   );
 }
 
-function Halted({ plan: { id, budget }, reason }: { plan: PlanView; reason: string }) {
+function Halted({ plan: { id, budget }, reason }: { plan: PlanView; reason: string }): ReactNode {
   const w = useWords();
   const lift = useAction(() => command(id, "resume", { noBudget: true }));
   return (
@@ -81,19 +83,7 @@ function Halted({ plan: { id, budget }, reason }: { plan: PlanView; reason: stri
   );
 }
 
-export function Waiting({ waiting }: { waiting: GoalView["waiting"] }) {
-  const w = useWords();
-  const f = useFormat();
-  if (!waiting) return null;
-  return (
-    <p className="notice warn small">
-      <Clock />
-      {waiting.reason} {waiting.until && w.nextTry(f.moment(waiting.until))}
-    </p>
-  );
-}
-
-function Goal({ plan, goal }: { plan: PlanView; goal: GoalView }) {
+function Goal({ plan, goal }: { plan: PlanView; goal: GoalView }): ReactNode {
   const w = useWords();
   return (
     <article className="goal stack tight">

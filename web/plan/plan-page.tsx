@@ -1,6 +1,7 @@
 // A plan: its state and controls above, and one of its tabs below.
 
 import { GitBranch } from "lucide-react";
+import type { ReactNode } from "react";
 import { usePlan, usePlanPart } from "../api/queries.ts";
 import type { PlanView } from "../api/types.ts";
 import { Changes } from "../goal/changes.tsx";
@@ -14,11 +15,12 @@ import { useWords } from "../words/index.ts";
 import { Controls } from "./controls.tsx";
 import { Ledger } from "./ledger.tsx";
 import { Overview } from "./overview.tsx";
+import { isLive } from "./standing.ts";
 import { Timeline } from "./timeline.tsx";
 
 const TABS = ["goals", "timeline", "diff", "ledger", "report"] as const;
 
-export function PlanPage({ id, tab }: { id: string; tab?: string }) {
+export function PlanPage({ id, tab }: { id: string; tab?: string }): ReactNode {
   const current = TABS.find((name) => name === tab) ?? "goals";
   return (
     <Await query={usePlan(id)}>
@@ -40,10 +42,10 @@ export function PlanPage({ id, tab }: { id: string; tab?: string }) {
   );
 }
 
-function Facts({ plan }: { plan: PlanView }) {
+function Facts({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();
   const usage = useFormat().usage(plan.spent);
-  const live = plan.goals.filter(({ status }) => status !== "superseded" && status !== "cancelled");
+  const live = plan.goals.filter(isLive);
   const done = live.filter(({ status }) => status === "done");
   return (
     <>
@@ -60,7 +62,7 @@ function Facts({ plan }: { plan: PlanView }) {
   );
 }
 
-function Report({ id }: { id: string }) {
+function Report({ id }: { id: string }): ReactNode {
   return (
     <Await query={usePlanPart<{ markdown: string }>(id, "report")}>
       {({ markdown }) => <Markdown className="card report" text={markdown} />}

@@ -1,16 +1,18 @@
 // What only the user can settle: a question, and a goal that an owner suggests.
 
 import { Check } from "lucide-react";
+import type { ReactNode } from "react";
 import { command, useAction } from "../api/queries.ts";
 import type { PlanView, QuestionView } from "../api/types.ts";
 import { useDraft } from "../drafts.ts";
-import { Field, submitOnModEnter } from "../ui/fields.tsx";
+import { Field } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Problem } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
 
-export function Question({ plan, question }: { plan: string; question: QuestionView }) {
+export function Question({ plan, question }: { plan: string; question: QuestionView }): ReactNode {
   const w = useWords();
   const [text, setText] = useDraft(`answer.${plan}.${question.goal}`);
   const goal = question.goal ?? undefined;
@@ -23,14 +25,11 @@ export function Question({ plan, question }: { plan: string; question: QuestionV
     setText("");
   });
   return (
-    <form
+    <Form
       className="card asking stack"
       aria-label={`${w.question.title} ${goal ?? ""}`}
-      onKeyDown={submitOnModEnter}
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!answer.isPending) answer.mutate(false);
-      }}
+      disabled={answer.isPending}
+      onSend={() => answer.mutate(false)}
     >
       <div className="row">
         <Status state="needs_you" />
@@ -59,11 +58,16 @@ export function Question({ plan, question }: { plan: string; question: QuestionV
           </button>
         )}
       </div>
-    </form>
+    </Form>
   );
 }
 
-export function Suggestion({ plan, suggestion }: { plan: string; suggestion: PlanView["suggestions"][number] }) {
+interface SuggestionProps {
+  plan: string;
+  suggestion: PlanView["suggestions"][number];
+}
+
+export function Suggestion({ plan, suggestion }: SuggestionProps): ReactNode {
   const w = useWords();
   const { id, from, title, objective, criteria } = suggestion;
   const decide = useAction((adopt: boolean) =>

@@ -3,8 +3,10 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { GoalView, PlanView, Steer } from "../api/types.ts";
-import { Field, Tick, textOf } from "../ui/fields.tsx";
+import { Field, Tick } from "../ui/fields.tsx";
+import { textOf } from "../ui/form.tsx";
 import { useWords, type Words } from "../words/index.ts";
+import { isLive } from "./standing.ts";
 
 export type Kind = keyof Words["steer"]["kinds"];
 
@@ -68,7 +70,7 @@ export const GOAL_FORMS: Partial<Record<Kind, GoalForm>> = {
   revise: { read: (_, goal) => ({ kind: "revise", goal }) },
 };
 
-function readOutline(form: FormData, name: string) {
+function readOutline(form: FormData, name: string): Extract<Steer, { kind: "add" }>["goals"][number] {
   const checks = all(form, `${name}.check`);
   const criteria = all(form, `${name}.text`).map((text, at) => ({
     text: text || checks[at] || "",
@@ -82,7 +84,7 @@ function readOutline(form: FormData, name: string) {
   };
 }
 
-function Repeat({ least, label, row }: { least: number; label: string; row(n: number): ReactNode }) {
+function Repeat({ least, label, row }: { least: number; label: string; row(n: number): ReactNode }): ReactNode {
   const [count, setCount] = useState(least);
   return (
     <>
@@ -95,7 +97,7 @@ function Repeat({ least, label, row }: { least: number; label: string; row(n: nu
   );
 }
 
-function Outline({ name, optional }: { name: string; optional?: boolean }) {
+function Outline({ name, optional }: { name: string; optional?: boolean }): ReactNode {
   const { steer } = useWords();
   return (
     <>
@@ -123,7 +125,7 @@ function Outline({ name, optional }: { name: string; optional?: boolean }) {
   );
 }
 
-function Parts() {
+function Parts(): ReactNode {
   const { steer } = useWords();
   return (
     <Repeat
@@ -140,7 +142,7 @@ function Parts() {
   );
 }
 
-function PlanCheck({ plan }: OfPlan) {
+function PlanCheck({ plan }: OfPlan): ReactNode {
   const { steer } = useWords();
   const [old, setOld] = useState("");
   return (
@@ -162,7 +164,7 @@ function PlanCheck({ plan }: OfPlan) {
   );
 }
 
-function Wording({ goal }: OfGoal) {
+function Wording({ goal }: OfGoal): ReactNode {
   const { steer } = useWords();
   return (
     <>
@@ -176,7 +178,7 @@ function Wording({ goal }: OfGoal) {
   );
 }
 
-function Criterion({ goal }: OfGoal) {
+function Criterion({ goal }: OfGoal): ReactNode {
   const { steer } = useWords();
   const [id, setId] = useState("");
   const old = goal.criteria.find((criterion) => criterion.id === id);
@@ -203,12 +205,10 @@ function Criterion({ goal }: OfGoal) {
   );
 }
 
-function Order({ plan, goal }: OfGoal) {
+function Order({ plan, goal }: OfGoal): ReactNode {
   const { steer } = useWords();
   const [first, setFirst] = useState(false);
-  const others = plan.goals.filter(
-    ({ id, status }) => id !== goal.id && status !== "superseded" && status !== "cancelled",
-  );
+  const others = plan.goals.filter((other) => other.id !== goal.id && isLive(other));
   return (
     <>
       <Tick name="first" label={steer.first} checked={first} onChange={() => setFirst(!first)} />
@@ -223,7 +223,7 @@ function Order({ plan, goal }: OfGoal) {
 }
 
 /** Only a goal that waits for the user can go on from where it is. */
-function Fresh({ goal }: OfGoal) {
+function Fresh({ goal }: OfGoal): ReactNode {
   const { steer } = useWords();
   if (goal.status === "needs_you") return <Tick name="keep" label={steer.keep} defaultChecked />;
   return <p className="notice warn">{steer.fresh}</p>;

@@ -1,10 +1,11 @@
 // The dialog that changes a plan or one of its goals. It offers only the changes that their state allows.
 
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { command } from "../api/queries.ts";
 import type { GoalView, PlanView } from "../api/types.ts";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Field, textOf } from "../ui/fields.tsx";
+import { Field } from "../ui/fields.tsx";
+import { textOf } from "../ui/form.tsx";
 import { useWords } from "../words/index.ts";
 import { GOAL_FORMS, type Kind, PLAN_FORMS } from "./steer-forms.tsx";
 
@@ -21,14 +22,14 @@ export function canSteer(plan: PlanView, goal?: GoalView): boolean {
   return kindsFor(plan, goal).length > 0;
 }
 
-export function SteerDialog({ plan, goal, onClose }: { plan: PlanView; goal?: GoalView; onClose(): void }) {
+export function SteerDialog({ plan, goal, onClose }: { plan: PlanView; goal?: GoalView; onClose(): void }): ReactNode {
   const w = useWords();
   // Fixed when it opens, so that a goal which moves on does not take the form away under the user's hands.
   const [kinds] = useState(() => kindsFor(plan, goal));
   const [kind, setKind] = useState(kinds[0] ?? "note");
   const ofGoal = goal && GOAL_FORMS[kind];
   const ofPlan = PLAN_FORMS[kind];
-  const act = (form: FormData) => {
+  const act = (form: FormData): Promise<PlanView> => {
     const reason = textOf(form, "reason");
     const steer = ofGoal ? ofGoal.read(form, goal.id) : ofPlan?.read(form);
     return steer ? command(plan.id, "steer", { steer, reason }) : command(plan.id, "note", { text: reason });

@@ -1,7 +1,7 @@
 // Where a plan's time and tokens went: a lane for each goal, and the sums for each role and agent.
 
 import { ChartGantt } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { usePlanPart } from "../api/queries.ts";
 import type { PlanView, Span } from "../api/types.ts";
@@ -11,11 +11,11 @@ import { Await, Empty } from "../ui/states.tsx";
 import { useNow } from "../ui/time.tsx";
 import { useFormat } from "../words/format.ts";
 import { useWords, wordFor } from "../words/index.ts";
-import { isMoving } from "./graph.tsx";
+import { isMoving } from "./standing.ts";
 
 const kindOf = ({ kind, role }: Span): string => (kind === "turn" ? (role ?? "owner") : kind);
 
-export function Timeline({ plan }: { plan: PlanView }) {
+export function Timeline({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();
   return (
     <Await query={usePlanPart<{ items: Span[] }>(plan.id, "timeline")}>
@@ -33,7 +33,7 @@ export function Timeline({ plan }: { plan: PlanView }) {
   );
 }
 
-function Lanes({ plan, spans }: { plan: PlanView; spans: Span[] }) {
+function Lanes({ plan, spans }: { plan: PlanView; spans: Span[] }): ReactNode {
   const w = useWords();
   const f = useFormat();
   const now = useNow(1000);
@@ -108,13 +108,13 @@ function Lanes({ plan, spans }: { plan: PlanView; spans: Span[] }) {
   );
 }
 
-function Spending({ plan }: { plan: PlanView }) {
+function Spending({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();
   const f = useFormat();
   const rows = [{ id: "", spent: plan.planning?.spent ?? [] }, ...plan.goals].flatMap(({ id, spent }) =>
     spent.map((row) => ({ goal: id, ...row })),
   );
-  const figures = ({ turns, durationMs, tokens, cost }: PlanView["spent"]) => (
+  const figures = ({ turns, durationMs, tokens, cost }: PlanView["spent"]): ReactNode => (
     <>
       <td>{turns}</td>
       <td>{f.duration(durationMs)}</td>

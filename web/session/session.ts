@@ -4,13 +4,13 @@ import { listen } from "../api/events.ts";
 import { asApiError, post, read, retryDelay } from "../api/http.ts";
 import type { SessionView } from "../api/types.ts";
 import { Cell, oneEach } from "../cell.ts";
-import { clearSent, type Picture, randomId, urlOf } from "../drafts.ts";
+import { clearSent, type DraftImage, randomId, urlOf } from "../drafts.ts";
 import { sessionRoute } from "../paths.ts";
 import { activityOf, canSend, reduce, type SessionEvent, UNREAD } from "./state.ts";
 
-interface Message {
+export interface Written {
   text: string;
-  pictures: Picture[];
+  images: DraftImage[];
   /** False for a quick prompt, which leaves the draft alone. */
   drafted: boolean;
 }
@@ -21,7 +21,7 @@ export class Session {
   readonly #id: string;
   readonly #route: string;
   /** By key, the messages that the server is not known to have. One that is sent again keeps its key. */
-  readonly #unsure = new Map<string, Message>();
+  readonly #unsure = new Map<string, Written>();
   readonly #posting = new Set<string>();
   #shown = false;
   #reading: "no" | "yes" | "overtaken" = "no";
@@ -50,18 +50,18 @@ export class Session {
     };
   }
 
-  async send(message: Message): Promise<void> {
+  async send(message: Written): Promise<void> {
     if (!canSend(activityOf(this.state.get()))) return;
-    const { text, pictures } = message;
+    const { text, images } = message;
     const key = [...this.#unsure].find(([, other]) => isSame(other, message))?.[0] ?? randomId();
     if (this.#posting.has(key)) return;
-    const outgoing = { key, text, images: pictures.map(urlOf) };
+    const outgoing = { key, text, images: images.map(urlOf) };
     this.#unsure.set(key, message);
     this.#posting.add(key);
     this.#apply({ type: "sent", message: outgoing });
     try {
-      const images = pictures.map(({ mimeType, data }) => ({ mimeType, data }));
-      const { id } = await post<{ id: string }>(`${this.#route}/turns`, { text, key, images });
+      const body = { text, key, images: images.map(({ mimeType, data }) => ({ mimeType, data })) };
+      const { id } = await post<{ id: string }>(`${this.#route}/turns`, body);
       this.#apply({ type: "taken", turn: id, message: outgoing });
       this.#delivered(key);
     } catch (thrown) {
@@ -104,7 +104,7 @@ export class Session {
   #delivered(key: string): void {
     const message = this.#unsure.get(key);
     this.#unsure.delete(key);
-    if (message?.drafted) clearSent(this.draft, message.text, message.pictures);
+    if (message?.drafted) clearSent(this.draft, message.text, message.images);
   }
 
   #apply(event: SessionEvent): void {
@@ -135,8 +135,8 @@ export class Session {
   }
 }
 
-function isSame(one: Message, other: Message): boolean {
-  const ids = ({ pictures }: Message): string => pictures.map(({ id }) => id).join();
+function isSame(one: Written, other: Written): boolean {
+  const ids = ({ images }: Written): string => images.map(({ id }) => id).join();
   return one.text === other.text && ids(one) === ids(other);
 }
 

@@ -2,13 +2,13 @@
 
 import type { SessionView, TurnView } from "../api/types.ts";
 
-export interface Outgoing {
+interface Outgoing {
   key: string;
   text: string;
   images: string[];
 }
 
-export interface SessionState {
+interface SessionState {
   /** The newest that the server has shown. */
   view: SessionView | null;
   /** Posted, and not yet taken or refused. */
@@ -54,9 +54,9 @@ export function reduce(state: SessionState, event: SessionEvent): SessionState {
     case "sent":
       return { ...state, sending: event.message };
     case "taken":
-      return name(answered(state, event.message), event.turn, event.message);
+      return withNamed(answered(state, event.message), event.turn, event.message);
     case "refused":
-      return name(answered(state, event.message), event.running, null);
+      return withNamed(answered(state, event.message), event.running, null);
   }
 }
 
@@ -68,12 +68,13 @@ function answered(state: SessionState, { key }: Outgoing): SessionState {
   return state.sending?.key === key ? { ...state, sending: null } : state;
 }
 
-function name(state: SessionState, id: string | null, message: Outgoing | null): SessionState {
+function withNamed(state: SessionState, id: string | null, message: Outgoing | null): SessionState {
   if (id === null || lists(state.view, id) || state.named.some((turn) => turn.id === id)) return state;
   const turn = sketch(id, message, state.view?.mode === "attached" ? "queued" : "running");
   return { ...state, named: [...state.named, turn] };
 }
 
+/** Stands in for a turn until a read shows it. */
 function sketch(id: string, message: Outgoing | null, state: TurnView["state"]): TurnView {
   const said = message ?? { key: null, text: "", images: [] };
   return { id, ...said, state, error: null, waiting: null, adjustments: [], createdAt: "", endedAt: null };

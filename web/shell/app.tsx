@@ -1,17 +1,16 @@
 // The frame around every page, and which page an address shows.
 
 import { Compass, Menu, WifiOff } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import { connect, offline } from "../api/events.ts";
 import { signedOut } from "../api/http.ts";
-
 import { useCell } from "../cell.ts";
 import { ChatPage } from "../chat/chat-page.tsx";
 import { NewChat } from "../chat/new-chat.tsx";
 import { GoalPage } from "../goal/goal-page.tsx";
+import { useAsking } from "../home/asking.ts";
 import { Home } from "../home/home.tsx";
-import { useAsking } from "../home/plans.tsx";
 import icon from "../icon.svg";
 import { PersonaPage } from "../persona/persona-page.tsx";
 import { useAssistantName } from "../persona/queries.ts";
@@ -26,7 +25,7 @@ import { Jump } from "./jump.tsx";
 import { Login } from "./login.tsx";
 import { Sidebar } from "./sidebar.tsx";
 
-export function App() {
+export function App(): ReactNode {
   const { locale } = useWords();
   useEffect(() => {
     document.documentElement.lang = locale;
@@ -34,7 +33,7 @@ export function App() {
   return useCell(signedOut) ? <Login /> : <Workspace />;
 }
 
-function Pages() {
+function Pages(): ReactNode {
   const w = useWords();
   return (
     <Switch>
@@ -59,9 +58,9 @@ function Pages() {
 }
 
 /** The tab's title counts what needs the user, for a tab that is out of sight. */
-function Title() {
+function Title(): ReactNode {
   const title = useCell(pageTitle);
-  const asking = useAsking();
+  const asking = useAsking().count;
   const name = useAssistantName();
   useEffect(() => {
     document.title = `${asking ? `(${asking}) ` : ""}${title ? `${title} · ` : ""}${name}`;
@@ -69,7 +68,7 @@ function Title() {
   return null;
 }
 
-function Workspace() {
+function Workspace(): ReactNode {
   const w = useWords();
   const name = useAssistantName();
   const [here] = useLocation();

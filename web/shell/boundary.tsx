@@ -12,7 +12,7 @@ interface Props {
 export class Boundary extends Component<Props, { error: unknown }> {
   override state = { error: null as unknown };
 
-  static getDerivedStateFromError(error: unknown) {
+  static getDerivedStateFromError(error: unknown): { error: unknown } {
     return { error };
   }
 

@@ -1,6 +1,6 @@
 // Goes to a plan or a chat by a few letters of its name.
 
-import { type KeyboardEvent, useId, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { usePlans, useSessions } from "../api/queries.ts";
 import { chatPath, planPath } from "../paths.ts";
@@ -10,7 +10,7 @@ import { useWords } from "../words/index.ts";
 
 const SHOWN = 9;
 
-export function Jump({ onClose }: { onClose(): void }) {
+export function Jump({ onClose }: { onClose(): void }): ReactNode {
   const w = useWords();
   const list = useId();
   const [, navigate] = useLocation();

@@ -1,9 +1,11 @@
 // Exchanges the token for a cookie: from the link that `serve` prints, or from a form.
 
+import type { ReactNode } from "react";
 import { post, signedOut } from "../api/http.ts";
 import { useAction } from "../api/queries.ts";
 import icon from "../icon.svg";
-import { Field, textOf } from "../ui/fields.tsx";
+import { Field } from "../ui/fields.tsx";
+import { Form, textOf } from "../ui/form.tsx";
 import { Problem } from "../ui/states.tsx";
 import { useWords } from "../words/index.ts";
 import { Preferences } from "./preferences.tsx";
@@ -21,18 +23,12 @@ export async function exchangeLinkToken(): Promise<void> {
   await logIn(token).catch(() => {});
 }
 
-export function Login() {
+export function Login(): ReactNode {
   const w = useWords();
   const action = useAction(logIn);
   return (
     <main className="login">
-      <form
-        className="card stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          action.mutate(textOf(new FormData(event.currentTarget), "token"));
-        }}
-      >
+      <Form className="card stack" disabled={action.isPending} onSend={(form) => action.mutate(textOf(form, "token"))}>
         <h1 className="brand">
           <img src={icon} alt="" />
           steadyhand
@@ -46,7 +42,7 @@ export function Login() {
         <button type="submit" className="button primary" disabled={action.isPending}>
           {w.login.submit}
         </button>
-      </form>
+      </Form>
       <Preferences />
     </main>
   );

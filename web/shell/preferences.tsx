@@ -1,6 +1,7 @@
 // The language and the theme, which each browser remembers.
 
 import { Languages, Monitor, Moon, Sun } from "lucide-react";
+import type { ReactNode } from "react";
 import { storedCell, useCell } from "../cell.ts";
 import { language, useWords } from "../words/index.ts";
 
@@ -18,7 +19,7 @@ function applyTheme(): void {
 applyTheme();
 theme.subscribe(applyTheme);
 
-export function Preferences() {
+export function Preferences(): ReactNode {
   const w = useWords();
   const stored = useCell(theme);
   const name = stored === "light" || stored === "dark" ? stored : "system";

@@ -4,7 +4,7 @@ import { FilePlus2, House, MessageSquare, MessageSquarePlus, Search, UserRound }
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { usePlans, useSessions } from "../api/queries.ts";
-import { useAsking } from "../home/plans.tsx";
+import { useAsking } from "../home/asking.ts";
 import { chatPath, planPath } from "../paths.ts";
 import { More } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
@@ -13,7 +13,7 @@ import { Preferences } from "./preferences.tsx";
 
 const PLANS_SHOWN = 10;
 
-function Item({ href, deep, children }: { href: string; deep?: boolean; children: ReactNode }) {
+function Item({ href, deep, children }: { href: string; deep?: boolean; children: ReactNode }): ReactNode {
   const [here] = useLocation();
   const current = here === href || (deep && here.startsWith(`${href}/`));
   return (
@@ -23,11 +23,11 @@ function Item({ href, deep, children }: { href: string; deep?: boolean; children
   );
 }
 
-export function Sidebar({ onSearch }: { onSearch(): void }) {
+export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
   const w = useWords();
   const plans = usePlans().data ?? [];
   const sessions = useSessions();
-  const asking = useAsking();
+  const asking = useAsking().count;
   return (
     <>
       <nav className="places" aria-label={w.nav.menu}>

@@ -1,7 +1,7 @@
 // One block of a transcript. What an agent says is shown; its prompts, thoughts and tool calls are folded.
 
 import { Brain, ChevronRight, MessageSquareText, SquareTerminal, Wrench } from "lucide-react";
-import { createContext, memo, useContext, useState } from "react";
+import { createContext, memo, type ReactNode, useContext, useState } from "react";
 import { Markdown } from "../ui/markdown.tsx";
 import { useWords } from "../words/index.ts";
 import type { Block } from "./blocks.ts";
@@ -11,7 +11,7 @@ const ICONS = { prompt: MessageSquareText, thought: Brain, tool: Wrench, output:
 /** The keys of the open blocks. A row that is scrolled out of sight loses its own state. */
 export const Unfolded = createContext(new Set<string>());
 
-export const BlockView = memo(function BlockView({ block }: { block: Block }) {
+export const BlockView = memo(function BlockView({ block }: { block: Block }): ReactNode {
   const w = useWords();
   const unfolded = useContext(Unfolded);
   const [open, setOpen] = useState(unfolded.has(block.key));

@@ -10,9 +10,10 @@ import { type Block, extend, looseStart } from "./blocks.ts";
 
 /** A page left open all day lets go of what it has collected beyond this many characters. */
 const MOST_KEPT = 8_000_000;
+/** How many chunks may wait for a read to end. */
 const MOST_EARLY = 1000;
 
-export interface Loaded {
+interface Loaded {
   /** Null until the first page has come. */
   blocks: Block[] | null;
   /** There is more before the first block. */
@@ -36,6 +37,7 @@ export class Feed {
   #loose: Chunk[] = [];
   /** Set while a read is owed or under way: the chunks that events have brought meanwhile. */
   #early: Chunk[] | null = null;
+  /** The read under way may leave a gap, so another must follow it. */
   #again = false;
   #paging = false;
 
@@ -124,7 +126,7 @@ export class Feed {
       } catch (thrown) {
         const error = asApiError(thrown);
         this.#update({ error });
-        if (!error.passing) break;
+        if (!error.transient) break;
         await new Promise((resolve) => setTimeout(resolve, retryDelay(failures)));
       }
     }

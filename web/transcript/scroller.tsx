@@ -28,7 +28,7 @@ function gapBelow({ scrollHeight, scrollTop, clientHeight }: HTMLElement): numbe
   return scrollHeight - scrollTop - clientHeight;
 }
 
-export function Scroller<Row extends { key: string }>({ feed, rows, draw, asked }: Props<Row>) {
+export function Scroller<Row extends { key: string }>({ feed, rows, draw, asked }: Props<Row>): ReactNode {
   const w = useWords();
   const element = useRef<HTMLElement | null>(null);
   const last = useRef({ top: 0, gap: 0 });

@@ -4,8 +4,7 @@ import { X } from "lucide-react";
 import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
 import { useAction } from "../api/queries.ts";
 import { useWords } from "../words/index.ts";
-import { submitOnModEnter } from "./fields.tsx";
-import { Problem } from "./states.tsx";
+import { Form, Submit } from "./form.tsx";
 
 interface Props {
   title: string;
@@ -14,7 +13,7 @@ interface Props {
   children?: ReactNode;
 }
 
-export function Dialog({ title, onClose, className, children }: Props) {
+export function Dialog({ title, onClose, className, children }: Props): ReactNode {
   const w = useWords();
   const heading = useId();
   const element = useRef<HTMLDialogElement>(null);
@@ -45,30 +44,23 @@ interface FormProps extends Props {
   act(form: FormData): Promise<unknown>;
 }
 
-export function FormDialog({ verb, danger, act, children, ...dialog }: FormProps) {
+export function FormDialog({ verb, danger, act, children, ...dialog }: FormProps): ReactNode {
   const w = useWords();
   const action = useAction(act);
   return (
     <Dialog {...dialog}>
-      <form
+      <Form
         className="stack"
-        onKeyDown={submitOnModEnter}
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!action.isPending) action.mutate(new FormData(event.currentTarget), { onSuccess: dialog.onClose });
-        }}
+        disabled={action.isPending}
+        onSend={(form) => action.mutate(form, { onSuccess: dialog.onClose })}
       >
         {children}
-        <Problem error={action.error} />
-        <footer className="row end">
+        <Submit action={action} label={verb} danger={danger}>
           <button type="button" className="button" onClick={dialog.onClose}>
             {w.back}
           </button>
-          <button type="submit" className={danger ? "button danger" : "button primary"} disabled={action.isPending}>
-            {verb}
-          </button>
-        </footer>
-      </form>
+        </Submit>
+      </Form>
     </Dialog>
   );
 }

@@ -1,11 +1,10 @@
-// The parts of forms.
+// The fields of forms.
 
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef } from "react";
 import { useRepos } from "../api/queries.ts";
 import { useWords } from "../words/index.ts";
-import { Problem } from "./states.tsx";
 
-export function Field({ label, children }: { label: string; children: ReactNode }) {
+export function Field({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: the control is the child
     <label className="field">
@@ -15,37 +14,13 @@ export function Field({ label, children }: { label: string; children: ReactNode 
   );
 }
 
-export function Tick({ label, ...input }: { label: string } & ComponentProps<"input">) {
+export function Tick({ label, ...input }: { label: string } & ComponentProps<"input">): ReactNode {
   return (
     <label className="tick">
       <input type="checkbox" {...input} />
       {label}
     </label>
   );
-}
-
-/** The end of a form: what went wrong the last time, and the button that sends it. */
-export function Submit({ action, label }: { action: { error: Error | null; isPending: boolean }; label: string }) {
-  return (
-    <>
-      <Problem error={action.error} />
-      <div className="row end">
-        <button type="submit" className="button primary" disabled={action.isPending}>
-          {label}
-        </button>
-      </div>
-    </>
-  );
-}
-
-export function textOf(form: FormData, name: string): string {
-  return String(form.get(name) ?? "").trim();
-}
-
-export function submitOnModEnter(event: KeyboardEvent<HTMLFormElement>): void {
-  if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey)) return;
-  event.preventDefault();
-  event.currentTarget.requestSubmit();
 }
 
 /** Enter submits, except while it picks a candidate in an input method, or on a keyboard with no Shift+Enter. */
@@ -64,7 +39,7 @@ interface BoxProps extends Omit<ComponentProps<"textarea">, "value" | "onChange"
 }
 
 /** A text box for a message, which grows with it. */
-export function MessageBox({ label, value, onChange, ...rest }: BoxProps) {
+export function MessageBox({ label, value, onChange, ...rest }: BoxProps): ReactNode {
   const element = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     const box = element.current;
@@ -94,7 +69,7 @@ interface ChoiceProps<T> {
   onChange(value: T): void;
 }
 
-export function Choice<T extends string>({ label, value, options, onChange }: ChoiceProps<T>) {
+export function Choice<T extends string>({ label, value, options, onChange }: ChoiceProps<T>): ReactNode {
   const name = useId();
   return (
     <div className="choice" role="radiogroup" aria-label={label}>
@@ -109,7 +84,7 @@ export function Choice<T extends string>({ label, value, options, onChange }: Ch
 }
 
 /** A path on the server's machine, with the repositories that it knows on offer. */
-export function RepoField() {
+export function RepoField(): ReactNode {
   const w = useWords();
   const list = useId();
   const repos = useRepos().data ?? [];

@@ -30,7 +30,12 @@ const COMPONENTS: Components = {
   ),
 };
 
-export const Markdown = memo(function Markdown({ text, className = "" }: { text: string; className?: string }) {
+interface MarkdownProps {
+  text: string;
+  className?: string;
+}
+
+export const Markdown = memo(function Markdown({ text, className = "" }: MarkdownProps): ReactNode {
   return (
     <div className={`markdown ${className}`}>
       <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>

@@ -6,6 +6,7 @@ import { Link } from "wouter";
 import { Cell } from "../cell.ts";
 import { folderName } from "../words/format.ts";
 import { useWords, type Words } from "../words/index.ts";
+import type { Tone } from "./status.tsx";
 
 export const pageTitle = new Cell("");
 
@@ -17,7 +18,7 @@ interface HeadProps {
   children?: ReactNode;
 }
 
-export function Head({ title, above, facts, actions, children }: HeadProps) {
+export function Head({ title, above, facts, actions, children }: HeadProps): ReactNode {
   useEffect(() => {
     pageTitle.set(title);
     return () => pageTitle.set("");
@@ -37,7 +38,7 @@ export function Head({ title, above, facts, actions, children }: HeadProps) {
   );
 }
 
-export function Repo({ path }: { path: string }) {
+export function Repo({ path }: { path: string }): ReactNode {
   return (
     <span className="with-icon" title={path}>
       <Folder />
@@ -46,10 +47,10 @@ export function Repo({ path }: { path: string }) {
   );
 }
 
-export type Tab = keyof Words["tabs"];
+type Tab = keyof Words["tabs"];
 
 /** The first tab is at `base` itself. */
-export function Tabs({ base, tabs, current }: { base: string; tabs: readonly Tab[]; current: Tab }) {
+export function Tabs({ base, tabs, current }: { base: string; tabs: readonly Tab[]; current: Tab }): ReactNode {
   const w = useWords();
   return (
     <nav className="tabs" aria-label={w.nav.sections}>
@@ -66,7 +67,7 @@ export function Tabs({ base, tabs, current }: { base: string; tabs: readonly Tab
   );
 }
 
-export function Body({ children }: { children: ReactNode }) {
+export function Body({ children }: { children: ReactNode }): ReactNode {
   return (
     <div className="body" tabIndex={0}>
       <div className="column stack loose">{children}</div>
@@ -74,7 +75,7 @@ export function Body({ children }: { children: ReactNode }) {
   );
 }
 
-export function Section({ title, children }: { title: string; children: ReactNode }) {
+export function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
     <section className="stack" aria-label={title}>
       <h2>{title}</h2>
@@ -83,7 +84,7 @@ export function Section({ title, children }: { title: string; children: ReactNod
   );
 }
 
-export function Meter({ part, label, tone = "good" }: { part: number; label: string; tone?: string }) {
+export function Meter({ part, label, tone = "good" }: { part: number; label: string; tone?: Tone }): ReactNode {
   return (
     <span className={`meter ${tone}`} role="img" aria-label={label}>
       <i style={{ width: `${Math.min(part, 1) * 100}%` }} />

@@ -12,7 +12,7 @@ export function withCode(message: string): ReactNode[] {
 }
 
 /** An error in the user's language, by its code, with the server's own message as the detail. */
-export function Problem({ error }: { error: unknown }) {
+export function Problem({ error }: { error: unknown }): ReactNode {
   const w = useWords();
   if (!error) return null;
   const { code, message } = asApiError(error);
@@ -27,7 +27,7 @@ export function Problem({ error }: { error: unknown }) {
   );
 }
 
-function Loading() {
+function Loading(): ReactNode {
   return (
     <div className="loading" role="status" aria-label={useWords().loading}>
       <i />
@@ -37,7 +37,13 @@ function Loading() {
   );
 }
 
-export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children?: ReactNode }) {
+interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, children }: EmptyProps): ReactNode {
   return (
     <div className="empty">
       <Icon />
@@ -53,7 +59,7 @@ interface Reading<T> {
 }
 
 /** What was read once stays on show when a later read fails. The page's banner speaks for a lost connection. */
-export function Await<T>({ query, children }: { query: Reading<T>; children(data: T): ReactNode }) {
+export function Await<T>({ query, children }: { query: Reading<T>; children(data: T): ReactNode }): ReactNode {
   const { data, failureReason: error } = query;
   if (data === undefined) return <div className="absent">{error ? <Problem error={error} /> : <Loading />}</div>;
   return (
@@ -70,7 +76,7 @@ interface Paged {
   fetchNextPage(): unknown;
 }
 
-export function More({ query }: { query: Paged }) {
+export function More({ query }: { query: Paged }): ReactNode {
   const w = useWords();
   if (!query.hasNextPage) return null;
   return (

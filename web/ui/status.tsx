@@ -14,10 +14,12 @@ import {
   PencilLine,
   Split,
 } from "lucide-react";
+import type { ReactNode } from "react";
 import { useWords, type Words } from "../words/index.ts";
 
-export type State = keyof Words["state"];
-type Look = [tone: "busy" | "good" | "bad" | "warn" | "quiet", icon: LucideIcon];
+type State = keyof Words["state"];
+export type Tone = "busy" | "good" | "bad" | "warn" | "quiet";
+type Look = [tone: Tone, icon: LucideIcon];
 
 const BUSY: Look = ["busy", LoaderCircle];
 const GOOD: Look = ["good", CircleCheck];
@@ -61,12 +63,12 @@ const LOOKS: Record<State, Look> = {
   superseded: ["quiet", Split],
 };
 
-export function toneOf(state: State): Look[0] {
+export function toneOf(state: State): Tone {
   return LOOKS[state][0];
 }
 
 /** `still` is for a step that nothing is working on, as in a paused plan. `bare` shows only the mark. */
-export function Status({ state, bare, still }: { state: State; bare?: boolean; still?: boolean }) {
+export function Status({ state, bare, still }: { state: State; bare?: boolean; still?: boolean }): ReactNode {
   const w = useWords();
   const [tone, Icon]: Look = still && LOOKS[state] === BUSY ? ["quiet", CirclePause] : LOOKS[state];
   return (

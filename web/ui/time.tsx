@@ -1,6 +1,6 @@
 // Times that keep up with the clock.
 
-import { useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useFormat } from "../words/format.ts";
 
 export function useNow(everyMs: number): number {
@@ -12,7 +12,7 @@ export function useNow(everyMs: number): number {
   return now;
 }
 
-export function Ago({ at }: { at: string }) {
+export function Ago({ at }: { at: string }): ReactNode {
   const f = useFormat();
   return (
     <time dateTime={at} title={f.moment(at)}>
@@ -21,7 +21,7 @@ export function Ago({ at }: { at: string }) {
   );
 }
 
-export function Elapsed({ since }: { since: string }) {
+export function Elapsed({ since }: { since: string }): ReactNode {
   const seconds = Math.floor((useNow(1000) - Date.parse(since)) / 1000);
   return <span className="figure">{useFormat().duration(Math.max(seconds, 0) * 1000)}</span>;
 }

@@ -9,7 +9,18 @@ const UNITS = [
   ["minute", 60_000],
 ] as const;
 
-function formatFor(w: Words) {
+interface Format {
+  number(value: number): string;
+  dollars(cost: number): string;
+  /** With its date, unless that is today. */
+  moment(at: string): string;
+  ago(at: string, now: number): string;
+  duration(ms: number): string;
+  /** Leaves out what no agent reported. */
+  usage(spent: Pick<PlanView["spent"], "tokens" | "cost">): string;
+}
+
+function formatFor(w: Words): Format {
   const compact = new Intl.NumberFormat(w.locale, { notation: "compact", maximumFractionDigits: 1 });
   const relative = new Intl.RelativeTimeFormat(w.locale);
   const time = new Intl.DateTimeFormat(w.locale, { timeStyle: "medium", hourCycle: "h23" });
@@ -18,34 +29,32 @@ function formatFor(w: Words) {
   return {
     number: compact.format,
     dollars,
-    /** With its date, unless that is today. */
-    moment(at: string): string {
+    moment(at) {
       const then = new Date(at);
       return (then.toDateString() === new Date().toDateString() ? time : date).format(then);
     },
-    ago(at: string, now: number): string {
+    ago(at, now) {
       const ms = now - Date.parse(at);
       const unit = UNITS.find(([, length]) => ms >= length);
       return unit ? relative.format(-Math.floor(ms / unit[1]), unit[0]) : w.time.now;
     },
-    duration(ms: number): string {
+    duration(ms) {
       const seconds = Math.round(ms / 1000);
       const minutes = Math.floor(seconds / 60);
       if (minutes >= 60) return `${w.time.hours(Math.floor(minutes / 60))} ${w.time.minutes(minutes % 60)}`;
       if (minutes > 0) return `${w.time.minutes(minutes)} ${w.time.seconds(seconds % 60)}`;
       return w.time.seconds(seconds < 10 ? Math.ceil(ms / 100) / 10 : seconds);
     },
-    /** Leaves out what no agent reported. */
-    usage({ tokens, cost }: Pick<PlanView["spent"], "tokens" | "cost">): string {
+    usage({ tokens, cost }) {
       const parts = [tokens !== null && w.tokens(compact.format(tokens)), cost !== null && dollars(cost)];
       return parts.filter(Boolean).join(" · ");
     },
   };
 }
 
-const formats = new Map<Words, ReturnType<typeof formatFor>>();
+const formats = new Map<Words, Format>();
 
-export function useFormat(): ReturnType<typeof formatFor> {
+export function useFormat(): Format {
   const w = useWords();
   const format = formats.get(w) ?? formatFor(w);
   formats.set(w, format);

@@ -1,32 +1,17 @@
 // A plan as one row of a list.
 
+import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { usePlans, useSessions } from "../api/queries.ts";
 import type { PlanSummary } from "../api/types.ts";
 import { planPath } from "../paths.ts";
+import { needsUser } from "../plan/standing.ts";
 import { Meter, Repo } from "../ui/page.tsx";
 import { Status } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
 import { useFormat } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
 
-export function isFinished({ status }: Pick<PlanSummary, "status">): boolean {
-  return status === "done" || status === "cancelled";
-}
-
-export function needsUser({ status, questions, suggestions, reason }: PlanSummary): boolean {
-  if (status === "cancelled") return false;
-  return status === "draft" || status === "needs_you" || reason !== null || questions.length + suggestions > 0;
-}
-
-/** How many plans and chats need the user. */
-export function useAsking(): number {
-  const plans = usePlans().data?.filter(needsUser) ?? [];
-  const chats = useSessions().data?.filter(({ permission }) => permission) ?? [];
-  return plans.length + chats.length;
-}
-
-export function PlanRow({ plan }: { plan: PlanSummary }) {
+export function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
   const w = useWords();
   const usage = useFormat().usage(plan.spent);
   const { id, title, status, repo, createdAt, done, total, questions, reason, suggestions } = plan;

@@ -1,6 +1,6 @@
 // Adds image files to a draft, within what the server takes.
 
-import { draftPictures, randomId } from "../drafts.ts";
+import { draftImages, randomId } from "../drafts.ts";
 
 export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const MOST = 4;
@@ -21,14 +21,14 @@ async function add(draft: string, file: File): Promise<Refusal["why"] | null> {
   if (file.size > LARGEST) return "size";
   const data = await base64Of(file);
   if (data === null) return "unreadable";
-  const held = draftPictures(draft);
+  const held = draftImages(draft);
   if (held.get().length >= MOST) return "count";
   held.set([...held.get(), { id: randomId(), name: file.name, mimeType: file.type, data }]);
   return null;
 }
 
 /** Adds those that it can, and returns the others. */
-export async function addPictures(draft: string, files: File[]): Promise<Refusal[]> {
+export async function addImages(draft: string, files: File[]): Promise<Refusal[]> {
   const refusals: Refusal[] = [];
   for (const file of files) {
     const why = await add(draft, file);
