@@ -1,4 +1,4 @@
-// The few ways in which the installer touches files.
+// The few ways in which the installer, the persona and the service touch the user's files.
 
 import {
   chmodSync,
@@ -12,6 +12,7 @@ import {
   renameSync,
   rmdirSync,
   rmSync,
+  type Stats,
   statSync,
   writeFileSync,
 } from "node:fs";
@@ -31,12 +32,18 @@ export function readBytes(path: string): Buffer | null {
   }
 }
 
-export function look(path: string): ReturnType<typeof lstatSync> | undefined {
+/** What is at `path` itself, without following a link. */
+export function look(path: string): Stats | undefined {
   try {
     return lstatSync(path);
   } catch {
     return undefined;
   }
+}
+
+/** Its permissions, or 0 if nothing is there. */
+export function modeOf(path: string): number {
+  return (look(path)?.mode ?? 0) & 0o7777;
 }
 
 /** Where a write to `path` would land: through every link, also one whose target does not exist yet. */
@@ -61,7 +68,7 @@ export function draftOf(path: string): string {
   return join(dirname(path), `.${basename(path)}.steadyhand-draft`);
 }
 
-/** Replaces a file in one step, with exactly that mode and the owner that it had. `ready` is asked just before. */
+/** Replaces a file in one step, with exactly that mode and the owner that it had. `ready` may throw to stop it. */
 export function replaceFile(path: string, bytes: Buffer, mode: number, ready: () => void = () => {}): void {
   const draft = draftOf(path);
   const old = statSync(path, { throwIfNoEntry: false });

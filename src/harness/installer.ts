@@ -4,13 +4,14 @@ import { join } from "node:path";
 import type { Context } from "../app/context.ts";
 import { Failure, isAbort } from "../core/errors.ts";
 import { withLock } from "../system/lock.ts";
+import { appName, appPath, hasApp, isAppInUse, removeApp } from "./app-copy.ts";
 import { Bounds, layoutOf } from "./bounds.ts";
 import { inRealFolder, look, realPath, removeIfEmpty } from "./disk.ts";
 import { sameValue } from "./formats/same.ts";
 import type { Harness } from "./harnesses/harness.ts";
 import { HARNESSES } from "./harnesses/index.ts";
-import { appName, appPath, hasApp, isAppInUse, launcherFile, removeApp } from "./launcher.ts";
-import { type Install, type Manifest, readManifest, type Setup } from "./manifest.ts";
+import { launcherFile } from "./launcher.ts";
+import { type Install, type Manifest, readManifest, type Setup, type Wants } from "./manifest.ts";
 import { type Reconciled, reconcile } from "./reconcile.ts";
 import { commitChanges, isUnfinished, recover } from "./transaction.ts";
 import { currentVoice, hasVoice, instructionsOf, withVoice } from "./voice.ts";
@@ -32,16 +33,17 @@ interface Move {
   node?: string;
 }
 
+type Place = Pick<Install, "harness" | "folder">;
 type Decide = (manifest: Manifest, bounds: Bounds) => Move;
 
 const EARLIER_KEPT = 5;
 const LOCK_MS = 30_000;
 
-function samePlace(one: Pick<Install, "harness" | "folder">, other: Pick<Install, "harness" | "folder">): boolean {
+function samePlace(one: Place, other: Place): boolean {
   return one.harness === other.harness && one.folder === other.folder;
 }
 
-function placeOf(context: Context, harness: Harness): Pick<Install, "harness" | "folder"> {
+function placeOf(context: Context, harness: Harness): Place {
   return { harness: harness.name, folder: layoutOf(context, harness).folder };
 }
 
@@ -50,6 +52,11 @@ export function installsHere(context: Context, { installs }: Setup): Install[] {
   return installs.filter((each) => HARNESSES.some((harness) => samePlace(each, placeOf(context, harness))));
 }
 
+function launcherOf(home: string, app: string | null, node: string): Wants[] {
+  return app ? [{ files: [launcherFile(home, app, node)], entries: [] }] : [];
+}
+
+/** The move to `to`, which keeps the present setup for a rollback. */
 function onward({ current, earlier }: Manifest, to: Setup): Move {
   return { to, earlier: sameValue(current, to) ? earlier : [...earlier, current].slice(-EARLIER_KEPT) };
 }
@@ -136,7 +143,7 @@ export async function revoice(context: Context, voice: string, dryRun: boolean):
     const manifest = readManifest(home);
     const { app, installs } = manifest.current;
     const wanted = installs.map((each) => withVoice(instructionsOf(each), voice));
-    const launcher = app ? [{ files: [launcherFile(home, app, manifest.node)], entries: [] }] : [];
+    const launcher = launcherOf(home, app, manifest.node);
     const { changes, kept, refused, ...owned } = reconcile(manifest, bounds, wanted, [...launcher, ...installs], []);
     if (!dryRun && changes.length > 0) commitChanges(home, changes, { ...manifest, ...owned }, null);
     const lacks = ({ path }: { path: string }): boolean => !hasVoice(path, voice);
@@ -178,6 +185,7 @@ function locked<T>(home: string, work: () => Promise<T>): Promise<T> {
 function carryOut(home: string, bounds: Bounds, dryRun: boolean, decide: Decide): Outcome {
   const manifest = readManifest(home);
   const { to, earlier, also = [], node = manifest.node } = decide(manifest, bounds);
+  // This version stands in for a copy that is gone or damaged.
   const fresh = to.app === null || hasApp(home, to.app) ? null : appName();
   const app = fresh ?? to.app;
   const copy = fresh && !hasApp(home, fresh) ? fresh : null;
@@ -185,10 +193,7 @@ function carryOut(home: string, bounds: Bounds, dryRun: boolean, decide: Decide)
   const moves = (each: Install): boolean =>
     also.some((one) => samePlace(one, each)) || !was.some((old) => sameValue(old, each));
   const voice = currentVoice(home);
-  const wanted = [
-    ...(app ? [{ files: [launcherFile(home, app, node)], entries: [] }] : []),
-    ...to.installs.filter(moves).map((each) => withVoice(each, voice)),
-  ];
+  const wanted = [...launcherOf(home, app, node), ...to.installs.filter(moves).map((each) => withVoice(each, voice))];
   const leaving = was.filter((old) => !to.installs.some((each) => sameValue(old, each)));
   const { changes, kept, refused, ...owned } = reconcile(
     manifest,
@@ -209,23 +214,27 @@ function carryOut(home: string, bounds: Bounds, dryRun: boolean, decide: Decide)
   };
   if (dryRun) return outcome;
 
-  // With nothing installed no copy is kept. A rollback then starts this version.
-  const needed = app ? [app, ...earlier.flatMap((setup) => setup.app ?? [])] : [];
   const apps = [...new Set([...manifest.apps, ...(app ? [app] : [])])];
   const next: Manifest = { format: 1, current: { ...to, app }, earlier, apps, node, ...owned };
   commitChanges(home, changes, next, copy);
+  return { ...outcome, ...prune(home, bounds, next) };
+}
+
+/** Removes the folders of ours that are empty and the copies that nothing needs, and takes them off the manifest. */
+function prune(home: string, bounds: Bounds, manifest: Manifest): Pick<Outcome, "prunedFolders" | "notes"> {
+  const { current, earlier, apps, made } = manifest;
+  // With nothing installed no copy is kept. A rollback then starts this version.
+  const needed = current.app ? [current, ...earlier].flatMap(({ app }) => app ?? []) : [];
   const busy = apps.filter((name) => !needed.includes(name) && hasApp(home, name) && isAppInUse(home, name));
-  const staying = [...needed, ...busy];
+  const stays = (name: string): boolean => needed.includes(name) || busy.includes(name);
   const prunedFolders = [
-    ...removeIfEmpty(
-      owned.made.folders.map((folder) => inRealFolder(folder)).filter((folder) => bounds.hasFolder(folder)),
-    ),
-    ...apps.filter((name) => !staying.includes(name) && removeApp(home, name)).map((name) => appPath(home, name)),
+    ...removeIfEmpty(made.folders.map((folder) => inRealFolder(folder)).filter((folder) => bounds.hasFolder(folder))),
+    ...apps.filter((name) => !stays(name) && removeApp(home, name)).map((name) => appPath(home, name)),
   ];
-  const made = { ...owned.made, folders: owned.made.folders.filter((folder) => look(folder)) };
-  commitChanges(home, [], { ...next, made, apps: apps.filter((name) => staying.includes(name)) }, null);
+  const folders = made.folders.filter((folder) => look(folder));
+  commitChanges(home, [], { ...manifest, made: { ...made, folders }, apps: apps.filter(stays) }, null);
   const notes = busy.map(
     (name) => `${appPath(home, name)} is still running. The next install or uninstall after it has ended prunes it.`,
   );
-  return { ...outcome, prunedFolders, notes };
+  return { prunedFolders, notes };
 }

@@ -60,6 +60,7 @@ const MANIFEST = z.object({
 export type Manifest = z.infer<typeof MANIFEST>;
 export type Setup = Manifest["current"];
 export type Install = Setup["installs"][number];
+export type Wants = Pick<Install, "files" | "entries">;
 export type WantedFile = Install["files"][number];
 export type WantedEntry = Install["entries"][number];
 export type OwnedFile = Manifest["files"][number];

@@ -3,9 +3,17 @@
 import { dirname } from "node:path";
 import { Failure } from "../core/errors.ts";
 import type { Bounds } from "./bounds.ts";
-import { inRealFolder, look, readBytes, realPath } from "./disk.ts";
+import { inRealFolder, look, modeOf, readBytes, realPath } from "./disk.ts";
 import { editEntries, entryKey, FORMATS } from "./entries.ts";
-import { hashOf, type Install, type Manifest, type OwnedFile, type WantedFile } from "./manifest.ts";
+import {
+  hashOf,
+  type Manifest,
+  type OwnedEntry,
+  type OwnedFile,
+  type WantedEntry,
+  type WantedFile,
+  type Wants,
+} from "./manifest.ts";
 
 export interface FileChange {
   path: string;
@@ -27,7 +35,19 @@ export interface Reconciled extends Pick<Manifest, "files" | "entries" | "made">
   refused: Remark[];
 }
 
-type Wants = Pick<Install, "files" | "entries">;
+type Placed = { path: string };
+
+/** What differs between whole files of ours and entries in the user's files. */
+interface Kind<Wanted, Owned> {
+  /** Where a write to that path lands. */
+  place(path: string): string;
+  wantedIn(wants: Wants): Wanted[];
+  /** By the manifest, and once the changes are made. */
+  owned: Owned[];
+  stillOwned: Owned[];
+  isWithin(path: string): boolean;
+  settle(path: string, owned: Owned[], wanted: Wanted[]): void;
+}
 
 const OUTSIDE = "it is outside the folders of every harness, as this environment has them";
 
@@ -47,43 +67,34 @@ export function reconcile(
     entries: [],
     made: structuredClone(manifest.made),
   };
-  const all = [...wanted, ...others];
-  const concerns = <Kind extends keyof Wants>(
-    kind: Kind,
-    place: (path: string) => string,
-  ): ((path: string) => boolean) => {
-    const paths = (wants: Wants[]): Set<string> =>
-      new Set(wants.flatMap((want) => want[kind].map(({ path }) => place(path))));
-    const [mine, theirs] = [paths([...wanted, ...leaving]), paths(others)];
-    return (path) => mine.has(path) || !theirs.has(path);
+  const settleEach = <Wanted extends Placed, Owned extends OwnedFile>(kind: Kind<Wanted, Owned>): void => {
+    const { place } = kind;
+    const wantedBy = (wants: Wants[]): Map<string, Wanted[]> => byPath(wants.flatMap(kind.wantedIn), place);
+    const [all, mine, theirs] = [wantedBy([...wanted, ...others]), wantedBy([...wanted, ...leaving]), wantedBy(others)];
+    const ours = byPath(followed(kind.owned, place), place);
+    for (const path of new Set([...all.keys(), ...ours.keys()])) {
+      const owned = ours.get(path) ?? [];
+      if (theirs.has(path) && !mine.has(path)) kind.stillOwned.push(...owned);
+      else if (kind.isWithin(path)) kind.settle(path, owned, all.get(path) ?? []);
+      else refuse(result, path, kind.stillOwned, owned);
+    }
   };
-
-  const files = byPath(
-    all.flatMap((want) => want.files),
-    inRealFolder,
-  );
-  const ownedFiles = byPath(followed(manifest.files, inRealFolder), inRealFolder);
-  const fileConcerns = concerns("files", inRealFolder);
-  for (const path of new Set([...files.keys(), ...ownedFiles.keys()])) {
-    const owned = ownedFiles.get(path) ?? [];
-    if (!fileConcerns(path)) result.files.push(...owned);
-    else if (bounds.hasFile(path))
-      settleFile(result, path, owned[0], textFor(files.get(path) ?? [], bounds.isShared(path)));
-    else refuse(result, path, result.files, owned);
-  }
-
-  const entries = byPath(
-    all.flatMap((want) => want.entries),
-    realPath,
-  );
-  const ownedEntries = byPath(followed(manifest.entries, realPath), realPath);
-  const entryConcerns = concerns("entries", realPath);
-  for (const path of new Set([...entries.keys(), ...ownedEntries.keys()])) {
-    const owned = ownedEntries.get(path) ?? [];
-    if (!entryConcerns(path)) result.entries.push(...owned);
-    else if (bounds.hasEntries(path)) settleEntries(result, path, owned, entries.get(path) ?? []);
-    else refuse(result, path, result.entries, owned);
-  }
+  settleEach({
+    place: inRealFolder,
+    wantedIn: ({ files }) => files,
+    owned: manifest.files,
+    stillOwned: result.files,
+    isWithin: (path) => bounds.hasFile(path),
+    settle: (path, [owned], files) => settleFile(result, path, owned, textFor(files, bounds.isShared(path))),
+  });
+  settleEach({
+    place: realPath,
+    wantedIn: ({ entries }) => entries,
+    owned: manifest.entries,
+    stillOwned: result.entries,
+    isWithin: (path) => bounds.hasEntries(path),
+    settle: (path, owned, entries) => settleEntries(result, path, owned, entries),
+  });
 
   for (const { path, before } of result.changes) {
     for (let folder = dirname(path); !before && !look(folder); folder = dirname(folder))
@@ -93,7 +104,7 @@ export function reconcile(
   return result;
 }
 
-function byPath<T extends { path: string }>(items: T[], place: (path: string) => string): Map<string, T[]> {
+function byPath<T extends Placed>(items: T[], place: (path: string) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) groups.set(place(item.path), [...(groups.get(place(item.path)) ?? []), item]);
   return groups;
@@ -112,7 +123,7 @@ function followed<T extends OwnedFile>(owned: T[], place: (path: string) => stri
   });
 }
 
-/** It stays in the manifest, for a run in the environment that made it. */
+/** What is still on disk stays in the manifest, for a run in the environment that made it. */
 function refuse<T>({ refused }: Reconciled, path: string, list: T[], owned: T[]): void {
   if (look(path)) list.push(...owned);
   if (look(path) || owned.length === 0) refused.push({ path, why: OUTSIDE });
@@ -120,9 +131,10 @@ function refuse<T>({ refused }: Reconciled, path: string, list: T[], owned: T[])
 
 function stateOf(path: string): FileChange["before"] {
   const bytes = readBytes(path);
-  return bytes && { bytes, mode: Number(look(path)?.mode) & 0o7777 };
+  return bytes && { bytes, mode: modeOf(path) };
 }
 
+/** A file that two harnesses read gets the text that suits any harness. */
 function textFor([want, ...more]: WantedFile[], shared: boolean): WantedFile | undefined {
   return want && (shared || more.some(({ text }) => text !== want.text))
     ? { ...want, text: want.plain ?? want.text }
@@ -150,7 +162,7 @@ function settleFile(
   if (!same) result.changes.push({ path, before, after });
 }
 
-function settleEntries(result: Reconciled, path: string, owned: Manifest["entries"], all: Install["entries"]): void {
+function settleEntries(result: Reconciled, path: string, owned: OwnedEntry[], all: WantedEntry[]): void {
   const wanted = all.filter((entry, index) => all.findIndex((other) => entryKey(other) === entryKey(entry)) === index);
   const refusal = (why: string, fix: string): Failure =>
     new Failure("BAD_HARNESS_FILE", `${path} ${why}, so nothing at all was changed. ${fix}, and try again.`);

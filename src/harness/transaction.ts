@@ -4,9 +4,9 @@ import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { Failure, messageOf } from "../core/errors.ts";
+import { copyApp, removeApp } from "./app-copy.ts";
 import type { Bounds } from "./bounds.ts";
 import { draftOf, inRealFolder, look, readBytes, removeIfEmpty, replaceFile } from "./disk.ts";
-import { copyApp, removeApp } from "./launcher.ts";
 import { hashOf, type Manifest, manifestBytes, manifestPath, readManifest } from "./manifest.ts";
 import type { FileChange } from "./reconcile.ts";
 
@@ -97,7 +97,7 @@ export function recover(home: string, bounds: Bounds): boolean {
   return true;
 }
 
-/** It is trusted no further than a manifest. */
+/** As with a manifest, a path in it is obeyed only within the bounds. */
 function readJournal(home: string, bounds: Bounds): Journal | null {
   const bytes = readBytes(journalPath(home));
   if (!bytes) return null;

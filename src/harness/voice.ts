@@ -7,9 +7,7 @@ import { personaOrNone } from "../config/persona-file.ts";
 import { harnessVoice, VOICE_MARK } from "../core/persona-texts.ts";
 import { readBytes } from "./disk.ts";
 import { INSTRUCTIONS_FILE } from "./harnesses/harness.ts";
-import { type Install, readManifest, type WantedEntry, type WantedFile } from "./manifest.ts";
-
-type Wants = Pick<Install, "files" | "entries">;
+import { readManifest, type WantedEntry, type WantedFile, type Wants } from "./manifest.ts";
 
 const isOwnFile = ({ path }: WantedFile): boolean => basename(path) === INSTRUCTIONS_FILE;
 const isBlock = ({ format }: WantedEntry): boolean => format === "markdown";

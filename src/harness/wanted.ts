@@ -5,12 +5,13 @@ import { basename, join } from "node:path";
 import Mustache from "mustache";
 import type { Context } from "../app/context.ts";
 import { VERSION } from "../system/self.ts";
+import { PACKAGE } from "./app-copy.ts";
 import { layoutOf } from "./bounds.ts";
 import { inRealFolder, isBelow, realPath } from "./disk.ts";
 import { entryKey } from "./entries.ts";
 import { sameValue } from "./formats/same.ts";
 import { type Harness, markdownSubagent } from "./harnesses/harness.ts";
-import { launcherPath, PACKAGE, shellWord } from "./launcher.ts";
+import { launcherPath, shellWord } from "./launcher.ts";
 import type { Install, WantedFile } from "./manifest.ts";
 
 const ASSETS = join(PACKAGE, "assets");

@@ -2,8 +2,9 @@
 
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { look, removeIfEmpty, replaceFile } from "../harness/disk.ts";
-import { appName, appPath, copyApp, hasApp, removeApp, shellWord } from "../harness/launcher.ts";
+import { appName, appPath, copyApp, hasApp, removeApp } from "../harness/app-copy.ts";
+import { look, modeOf, removeIfEmpty, replaceFile } from "../harness/disk.ts";
+import { nodesToTry, shellWord } from "../harness/launcher.ts";
 import { hashOf } from "../harness/manifest.ts";
 import { processTable } from "../system/process-table.ts";
 
@@ -33,7 +34,7 @@ export function readText(path: string): string | null {
 
 /** An unchanged file keeps its time, which tells whether the running `serve` has seen it. */
 export function writeIfChanged(path: string, text: string, mode: number): void {
-  if (readText(path) === text && (Number(look(path)?.mode) & 0o777) === mode) return;
+  if (readText(path) === text && modeOf(path) === mode) return;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   replaceFile(path, Buffer.from(text), mode);
 }
@@ -84,7 +85,7 @@ STEADYHAND_HOME=${shellWord(this.#home)}
 ${this.#mark(app)}
 set +a
 cd ..
-for node in ${shellWord(process.execPath)} "$(command -v node)" /opt/homebrew/bin/node /usr/local/bin/node /usr/bin/node; do
+for node in ${nodesToTry(process.execPath)}; do
   [ -x "$node" ] && exec "$node" ${[join(appPath(this.#folder, app), "dist", "cli.js"), ...args].map(shellWord).join(" ")} >> service/started
 done
 echo '{"error":{"message":"Node is missing. Run steadyhand service install again."}}' >> service/started
@@ -110,7 +111,7 @@ exit 1
 
   /** Whether the running `serve` is another version than this, or began before its files or `definition` changed. */
   isOutdated(definition: string): boolean {
-    const time = (path: string): number => Number(look(path)?.mtimeMs ?? 0);
+    const time = (path: string): number => look(path)?.mtimeMs ?? 0;
     const changed = [definition, this.launcher, this.environment].some((path) => time(path) > time(this.#started));
     return changed || !readText(this.launcher)?.includes(this.#mark(appName()));
   }

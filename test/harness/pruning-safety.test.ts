@@ -3,8 +3,8 @@
 import { chownSync, existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Failure } from "../../src/core/errors.ts";
+import { appPath } from "../../src/harness/app-copy.ts";
 import { isBelow, readBytes, realPath, removeIfEmpty, replaceFile, unwritable } from "../../src/harness/disk.ts";
-import { appPath } from "../../src/harness/launcher.ts";
 import { hashOf, manifestBytes } from "../../src/harness/manifest.ts";
 import { isUnfinished, recover } from "../../src/harness/transaction.ts";
 import { refusal } from "../core/plans.ts";

@@ -9,17 +9,8 @@ import { CONNECTION, type Connection } from "../../store/rooms.ts";
 import { type Finding, ok, warning } from "./finding.ts";
 import { withStore } from "./machine.ts";
 
-/** A user with no bot hears nothing of this check. A config that cannot be read is another check's to report. */
-export function discordIn({ home }: Context): DiscordConfig | undefined {
-  try {
-    return loadHomeConfig(home).discord;
-  } catch {
-    return undefined;
-  }
-}
-
 export async function checkDiscord(context: Context): Promise<Finding[]> {
-  const config = discordIn(context);
+  const config = loadHomeConfig(context.home).discord;
   if (!config) return [];
   const found = [await checkConnection(context, config)];
   if (config.users.length === 0) found.push(warning("Nobody can use the bot.", 'Add your id to "discord.users".'));

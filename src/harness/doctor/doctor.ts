@@ -1,13 +1,16 @@
 // Runs every check. One that throws is a finding like any other, and the rest still run.
 
 import type { Context } from "../../app/context.ts";
+import { loadHomeConfig } from "../../config/load.ts";
+import type { HomeConfig } from "../../config/schema.ts";
 import { asFailure } from "../../core/errors.ts";
 import { checkAgents } from "./agents.ts";
-import { checkDiscord, discordIn } from "./discord.ts";
+import { checkDiscord } from "./discord.ts";
 import { type Finding, failure } from "./finding.ts";
-import { checkHooks, checkInstalls } from "./installs.ts";
+import { checkHooks } from "./hooks.ts";
+import { checkInstalls } from "./installs.ts";
 import { checkConfig, checkDisk, checkGit, checkNode, checkStore, checkStrays } from "./machine.ts";
-import { checkNotify, hasTargets } from "./notify.ts";
+import { checkNotify } from "./notify.ts";
 
 export interface Result {
   check: string;
@@ -16,62 +19,76 @@ export interface Result {
   fix: string | null;
 }
 
-const CHECKS: Record<string, (context: Context) => Promise<Finding[]>> = {
-  node: checkNode,
-  git: checkGit,
-  store: checkStore,
-  config: checkConfig,
-  agents: checkAgents,
-  installs: checkInstalls,
-  hooks: checkHooks,
-  notify: checkNotify,
-  discord: checkDiscord,
-  strays: checkStrays,
-  disk: checkDisk,
-};
+interface Check {
+  run(context: Context): Promise<Finding[]>;
+  /** The checks whose failure it would only repeat. */
+  needs?: string[];
+  /** For what is optional: a user who has not set it up hears nothing of it. */
+  isSetUp?(config: HomeConfig): boolean;
+}
 
-/** Checks that would only repeat another's failure. */
-const NEEDS: Record<string, string[]> = {
-  agents: ["store", "config"],
-  notify: ["store"],
-  discord: ["store"],
-  strays: ["store"],
+const CHECKS: Record<string, Check> = {
+  node: { run: checkNode },
+  git: { run: checkGit },
+  store: { run: checkStore },
+  config: { run: checkConfig },
+  agents: { run: checkAgents, needs: ["store", "config"] },
+  installs: { run: checkInstalls },
+  hooks: { run: checkHooks },
+  notify: {
+    run: checkNotify,
+    needs: ["store"],
+    isSetUp: ({ notify }) => Object.keys(notify?.targets ?? {}).length > 0,
+  },
+  discord: { run: checkDiscord, needs: ["store"], isSetUp: ({ discord }) => discord !== undefined },
+  strays: { run: checkStrays, needs: ["store"] },
+  disk: { run: checkDisk },
 };
 
 export async function examine(context: Context, fix: boolean): Promise<Result[]> {
   const results: Result[] = [];
-  for (const [check, run] of Object.entries(CHECKS)) {
-    if ((check === "notify" && !hasTargets(context)) || (check === "discord" && !discordIn(context))) continue;
-    const broken = results.find((result) => result.status === "failure" && NEEDS[check]?.includes(result.check));
-    if (broken) {
-      results.push({ check, status: "warning", message: "Not checked.", fix: `Mend the ${broken.check} first.` });
-      continue;
-    }
-    const first = await run(context).catch(asFindings);
-    const mendable = fix ? first.filter((finding) => finding.status !== "ok" && finding.mend) : [];
-    const troubles: Finding[] = [];
-    for (const finding of mendable) {
-      if (finding.status !== "ok")
-        await Promise.resolve()
-          .then(finding.mend)
-          .catch((error: unknown) => troubles.push(...asFindings(error)));
-    }
-    // Something is fixed only if a second look no longer finds it.
-    const last = mendable.length > 0 ? await run(context).catch(asFindings) : first;
-    const fixed = mendable.filter(
-      ({ message }) => troubles.length === 0 && !last.some((finding) => finding.message === message),
-    );
-    results.push(
-      ...fixed.map(({ message }) => ({ check, status: "fixed" as const, message, fix: null })),
-      ...[...troubles, ...last].map((finding) => ({
-        check,
-        status: finding.status,
-        message: finding.message,
-        fix: "fix" in finding ? finding.fix : null,
-      })),
-    );
+  for (const [name, check] of Object.entries(CHECKS)) {
+    if (!applies(context, check)) continue;
+    const broken = results.find((result) => result.status === "failure" && check.needs?.includes(result.check));
+    if (broken)
+      results.push({ check: name, status: "warning", message: "Not checked.", fix: `Mend the ${broken.check} first.` });
+    else results.push(...(await runCheck(context, check, fix)).map((result) => ({ check: name, ...result })));
   }
   return results;
+}
+
+function applies({ home }: Context, { isSetUp }: Check): boolean {
+  try {
+    return !isSetUp || isSetUp(loadHomeConfig(home));
+  } catch {
+    return false; // the config's own check says why it cannot be read
+  }
+}
+
+async function runCheck(context: Context, { run }: Check, fix: boolean): Promise<Omit<Result, "check">[]> {
+  const first = await run(context).catch(asFindings);
+  const mendable = fix ? first.flatMap((finding) => (finding.status !== "ok" && finding.mend ? finding : [])) : [];
+  const troubles: Finding[] = [];
+  for (const { mend } of mendable) {
+    try {
+      await mend?.();
+    } catch (error) {
+      troubles.push(...asFindings(error));
+    }
+  }
+  // Something is fixed only if a second look no longer finds it.
+  const last = mendable.length > 0 ? await run(context).catch(asFindings) : first;
+  const fixed = mendable.filter(
+    ({ message }) => troubles.length === 0 && !last.some((finding) => finding.message === message),
+  );
+  return [
+    ...fixed.map(({ message }) => ({ status: "fixed" as const, message, fix: null })),
+    ...[...troubles, ...last].map((finding) => ({
+      status: finding.status,
+      message: finding.message,
+      fix: "fix" in finding ? finding.fix : null,
+    })),
+  ];
 }
 
 /** A failure's message ends with its fix. */

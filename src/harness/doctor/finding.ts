@@ -5,6 +5,9 @@ export type Finding =
   /** `fix` says what to do. `mend` does it, where that is safe. */
   | { status: "warning" | "failure"; message: string; fix: string; mend?: () => unknown };
 
+/** Ends the `fix` of a finding that has a `mend`. */
+export const FIX = "`steadyhand doctor --fix` does.";
+
 export function ok(message: string): Finding {
   return { status: "ok", message };
 }

@@ -7,15 +7,6 @@ import { obstacleTo } from "../../notify/targets.ts";
 import { type Finding, ok, warning } from "./finding.ts";
 import { withStore } from "./machine.ts";
 
-/** A user with none hears nothing of this check. A config that cannot be read is another check's to report. */
-export function hasTargets({ home }: Context): boolean {
-  try {
-    return loadSettings(home).targets.size > 0;
-  } catch {
-    return false;
-  }
-}
-
 export async function checkNotify(context: Context): Promise<Finding[]> {
   const { targets } = loadSettings(context.home);
   const unreachable = [...targets].flatMap(([name, target]) => {

@@ -7,7 +7,7 @@ export const claude: Harness = {
   name: "claude",
   skill: (name) => `\`/${name}\``,
   tool: (name) => `\`mcp__steadyhand__${name}\``,
-  events: COMMON_EVENTS,
+  hasHooks: true,
   layout(home, env) {
     const folder = resolve(env.CLAUDE_CONFIG_DIR || join(home, ".claude"));
     const state = join(env.CLAUDE_CONFIG_DIR ? folder : home, ".claude.json");

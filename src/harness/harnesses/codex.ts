@@ -25,7 +25,7 @@ export const codex: Harness = {
   name: "codex",
   skill: (name) => `\`$${name}\``,
   tool: (name) => `steadyhand's \`${name}\` tool`,
-  events: COMMON_EVENTS,
+  hasHooks: true,
   layout(home, env) {
     const folder = resolve(env.CODEX_HOME || join(home, ".codex"));
     const [config, hooks] = [join(folder, "config.toml"), join(folder, "hooks.json")];

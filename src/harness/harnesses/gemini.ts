@@ -13,7 +13,7 @@ export const gemini: Harness = {
   name: "gemini",
   skill: (name) => `the \`${name}\` skill`,
   tool: (name) => `\`mcp_steadyhand_${name}\``,
-  events: EVENTS,
+  hasHooks: true,
   layout(home, env) {
     const parent = resolve(env.GEMINI_CLI_HOME || home);
     const folder = join(parent, ".gemini");

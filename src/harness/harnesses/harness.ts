@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { STOP_HOOK_SECONDS } from "../../attached/stop.ts";
 import type { Environment } from "../../system/processes.ts";
-import type { Entry } from "../formats/format.ts";
+import type { WantedEntry } from "../manifest.ts";
 
 export interface Subagent {
   name: string;
@@ -12,6 +12,7 @@ export interface Subagent {
   model: string | null;
 }
 
+/** What each harness's entries and files are made from. */
 export interface Fittings {
   /** The program that the harness starts, as a path and as a shell word. */
   launcher: string;
@@ -29,7 +30,7 @@ export interface Layout {
   subagents: { folder: string; file(subagent: Subagent): { name: string; text: string } } | null;
   /** Every other path that an install may make, edit or delete. */
   files: string[];
-  furnish(fittings: Fittings): { entries: (Entry & { path: string })[]; files?: { path: string; text: string }[] };
+  furnish(fittings: Fittings): { entries: WantedEntry[]; files?: { path: string; text: string }[] };
   /** What the user must know or do after an install. */
   notes(): string[];
 }
@@ -39,15 +40,15 @@ export interface Harness {
   /** How its instructions name a skill, and one of our tools. */
   skill(name: string): string;
   tool(name: string): string;
-  /** Its hook events, if it has hooks that are commands. */
-  events: HookEvents | null;
+  /** Whether it calls `steadyhand hook`, from its settings or through a plugin. */
+  hasHooks: boolean;
   layout(home: string, env: Environment): Layout;
 }
 
 export interface HookEvents {
   quick: string[];
   stop: string;
-  /** Its timeouts' units in a second. */
+  /** How many of its timeouts' units make a second. */
   perSecond: number;
 }
 
@@ -71,7 +72,7 @@ export function hookEntries(
   harness: string,
   events: HookEvents,
   { quotedLauncher }: Fittings,
-): (Entry & { path: string })[] {
+): WantedEntry[] {
   const command = `${quotedLauncher} hook ${harness}`;
   return [...events.quick, events.stop].map((event) => {
     const timeout = (event === events.stop ? STOP_HOOK_SECONDS : QUICK_HOOK_SECONDS) * events.perSecond;
@@ -85,7 +86,7 @@ export function hookEntries(
   });
 }
 
-export function instructionsEntry(path: string, { instructions }: Fittings): Entry & { path: string } {
+export function instructionsEntry(path: string, { instructions }: Fittings): WantedEntry {
   return { path, format: "markdown", at: [], value: instructions };
 }
 

@@ -7,7 +7,7 @@ export const hermes: Harness = {
   name: "hermes",
   skill: (name) => `\`/${name}\``,
   tool: (name) => `steadyhand's \`${name}\` tool`,
-  events: null,
+  hasHooks: false,
   layout(home, env) {
     const folder = resolve(env.HERMES_HOME || join(home, ".hermes"));
     const path = join(folder, "config.yaml");

@@ -8,7 +8,7 @@ export const opencode: Harness = {
   name: "opencode",
   skill: (name) => `the \`${name}\` skill`,
   tool: (name) => `\`steadyhand_${name}\``,
-  events: null,
+  hasHooks: true,
   layout(home, env) {
     const folder = resolve(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode");
     const [plain, commented] = [join(folder, "opencode.json"), join(folder, "opencode.jsonc")];
