@@ -1,6 +1,6 @@
 // Has Hermes clear the prompts that it built from an earlier SOUL.md, so that each conversation builds a new one.
 
-import { environmentForAgents } from "../app/host.ts";
+import { environmentForOthers } from "../app/other-programs.ts";
 import type { Answer } from "../core/persona-apply.ts";
 import { dueOf, judgeClearing, planRefresh, refreshAnswer } from "../core/persona-hermes.ts";
 import { runBriefly } from "../system/briefly.ts";
@@ -13,7 +13,7 @@ export async function refreshConversations({ context, config, record, stop }: Ro
   if ("failure" in stored) return refreshAnswer(0, [stored.failure]);
   const tried = new Map(record.now.refresh);
   const { batch, faults } = planRefresh(stored, tried);
-  const env = { ...environmentForAgents(context), HERMES_HOME: folder };
+  const env = { ...environmentForOthers(context), HERMES_HOME: folder };
   let cleared = 0;
   try {
     for (const conversation of batch) {

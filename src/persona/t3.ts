@@ -2,6 +2,7 @@
 
 import { mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { environmentForOthers } from "../app/other-programs.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { type Answer, together } from "../core/persona-apply.ts";
 import { t3Busy, t3CountArguments, t3Program } from "../core/persona-services.ts";
@@ -61,7 +62,7 @@ function writeName(view: Look, path: string): Answer | null {
 async function stopIfIdle(round: Round, { count }: Service): Promise<Answer | null> {
   const { context, config, record } = round;
   const name = config.t3Unit;
-  const busy = t3Busy(await runBriefly(count.command, count.args, context.env, config.answerSeconds));
+  const busy = t3Busy(await runBriefly(count.command, count.args, environmentForOthers(context), config.answerSeconds));
   if (busy) return waiting(`${name} keeps its name for now, since ${busy}.`);
   if (round.overtaken()) return waiting("The persona has changed again.");
   round.stop?.throwIfAborted();

@@ -7,6 +7,7 @@ import { loginOf } from "../../agents/login.ts";
 import { openSession } from "../../agents/session.ts";
 import type { Context } from "../../app/context.ts";
 import { hostFor } from "../../app/host.ts";
+import { environmentForOthers } from "../../app/other-programs.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import { explain } from "../../core/waits.ts";
 import { createMasker } from "../../system/secrets.ts";
@@ -19,7 +20,7 @@ const START_SECONDS = 60;
 
 export function checkAgents(context: Context): Promise<Finding[]> {
   return withStore(context, async (store) => {
-    const host = hostFor(context, store);
+    const host = { ...hostFor(context, store), env: environmentForOthers(context) };
     const config = loadHomeConfig(context.home);
     const listed = host.agents.filter(({ name, found }) => found || Object.hasOwn(config.agents, name));
     if (listed.every(({ found }) => found)) chooseRoles(host.agents, config.roles); // with no owner, it says how to get one

@@ -6,14 +6,14 @@ import { findProgram } from "../../agents/install.ts";
 import { at, listAt, textAt } from "../../agents/json.ts";
 import { findCommand } from "../../agents/locate.ts";
 import type { Context } from "../../app/context.ts";
-import { environmentForAgents } from "../../app/host.ts";
+import { environmentForOthers } from "../../app/other-programs.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import { VERSION } from "../../system/self.ts";
 
 /** How many of the hooks that run `command`. Null if Codex gives no answer. */
 export async function trustedByCodex(context: Context, command: string): Promise<number | null> {
   const { home, cwd } = context;
-  const env = environmentForAgents(context);
+  const env = environmentForOthers(context);
   const agent = listAgents(loadHomeConfig(home).agents, home, env).find(({ preset }) => preset?.name === "codex");
   const [own, adapter] = [findCommand("codex", env), agent && findProgram(agent, home, env)];
   const program = own ? { command: own, args: [] } : adapter && { ...adapter, args: [...adapter.args, "cli"] };
