@@ -10,6 +10,7 @@ import { line } from "../../git/git.ts";
 import { findRepository, requireVersion, userGit } from "../../git/repository.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import { processTable } from "../../system/process-table.ts";
+import { databaseUrl } from "../../system/shared-store.ts";
 import { openSqlite } from "../../system/sqlite.ts";
 import { endStraysOfTheDead } from "../../worker/shift.ts";
 import { shellWord } from "../launcher.ts";
@@ -43,10 +44,12 @@ export async function checkStore(context: Context): Promise<Finding[]> {
     existsSync(home) && statSync(home).mode & 0o077
       ? [warning(`Other users can look into ${home}.`, `chmod 700 ${shellWord(home)}`, () => chmodSync(home, 0o700))]
       : [];
-  if (!existsSync(path)) return [ok("There is none yet. The first plan makes it."), ...exposed];
-  const plans = await withStore(context, async (store) =>
-    Promise.all((await store.plans.ids()).map((id) => store.plans.read(id))),
-  );
+  if (!databaseUrl() && !existsSync(path)) return [ok("There is none yet. The first plan makes it."), ...exposed];
+  const { shared, plans } = await withStore(context, async (store) => ({
+    shared: store.shared,
+    plans: await Promise.all((await store.plans.ids()).map((id) => store.plans.read(id))),
+  }));
+  if (shared) return [ok(`${shared} answers, with ${count(plans.length, "plan")}.`), ...exposed];
   const file = openSqlite(path, { readonly: true });
   const verdict = String(file.pragma("quick_check(1)", { simple: true }));
   file.close();
