@@ -5,7 +5,7 @@ import { decodeBrief, MAX_BRIEF_BYTES } from "../brief/decode.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import type { Desk } from "./desk.ts";
 
-const DOWNLOAD_MS = 20_000;
+const DOWNLOAD_SECONDS = 20;
 const TEXT_FILE = /\.(md|markdown|txt)$/i;
 
 export interface Written {
@@ -38,8 +38,14 @@ export async function readWritten(desk: Desk, { content, attachments = [] }: API
 
 async function download({ signal }: Desk, { url, filename }: APIAttachment): Promise<string> {
   const parts: Uint8Array[] = [];
+  // Not AbortSignal.timeout: inside `any` it can be collected, and then never fires.
+  const late = new AbortController();
+  const timer = setTimeout(
+    () => late.abort(new Error(`it took longer than ${DOWNLOAD_SECONDS} s`)),
+    DOWNLOAD_SECONDS * 1000,
+  );
   try {
-    const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(DOWNLOAD_MS)]) });
+    const response = await fetch(url, { signal: AbortSignal.any([signal, late.signal]) });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     let size = 0;
     for await (const part of response.body ?? []) {
@@ -49,6 +55,8 @@ async function download({ signal }: Desk, { url, filename }: APIAttachment): Pro
     }
   } catch (error) {
     throw new Failure("DISCORD_FAILED", `Could not download ${filename} (${messageOf(error)}). Send it again.`);
+  } finally {
+    clearTimeout(timer);
   }
   return decodeBrief(Buffer.concat(parts), filename);
 }
