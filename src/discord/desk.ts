@@ -35,7 +35,7 @@ export interface Kept<T> {
 export interface Desk extends Setting {
   store: Store;
   jobs: Jobs;
-  /** The assistant's. */
+  /** The assistant's name. */
   name(): string;
   obeys(user: Pick<APIUser, "id" | "bot"> | undefined): boolean;
   request<T>(request: Request, purpose: Purpose): Promise<T>;

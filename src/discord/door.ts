@@ -3,9 +3,8 @@
 import { once } from "node:events";
 import type { Desk } from "./desk.ts";
 import { lacks } from "./faults.ts";
-import { repositoryOf } from "./homes.ts";
 import { registerCommands, respond } from "./interactions.ts";
-import { roomsOf } from "./line.ts";
+import { repositoryOf, roomsOf } from "./placement.ts";
 import { type Listener, openRoom } from "./room.ts";
 import { PlanThread } from "./thread.ts";
 

@@ -6,7 +6,7 @@ import { clip } from "../core/words.ts";
 import type { Desk, Kept } from "./desk.ts";
 import { CODES, isRefusal, lacks, type Refusal } from "./faults.ts";
 import type { Inbox } from "./inbox.ts";
-import { byAge, compose, findSent, history, inParts, isAfter, type Place, type Post, send } from "./posts.ts";
+import { byAge, compose, findSent, history, inParts, isAfter, PAGE, type Place, type Post, send } from "./posts.ts";
 import { spoken } from "./words.ts";
 
 export interface Traffic {
@@ -27,7 +27,6 @@ export const UNUSED: Traffic = { read: null, handled: [], outbox: [], sent: null
 type Handler = (message: APIMessage) => Promise<string | null>;
 
 const REMEMBERED = 100;
-const PAGE = 100;
 const LONGEST_WITHOUT_FILE = 40_000;
 /** A plain message, and a reply. The rest are Discord's own notes, such as that someone pinned a message. */
 const WRITTEN = [0, 19];
@@ -126,6 +125,7 @@ export class Exchange {
     }
   }
 
+  /** Finds out whether the post that may have arrived did. */
   async #settle(): Promise<void> {
     const { outbox, sent } = this.#kept.value;
     const id = this.#unsure && outbox[0] && (await findSent(this.#desk, this.#place, outbox[0], sent));

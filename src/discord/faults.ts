@@ -82,7 +82,7 @@ export function unreachable({ apiUrl }: DiscordConfig, why: string): Failure {
 }
 
 /** A room as the config has it. */
-export function nameRoom({ rooms = [] }: DiscordConfig, channel: string): string {
+function nameRoom({ rooms = [] }: DiscordConfig, channel: string): string {
   const index = rooms.findIndex((room) => room.channel === channel);
   return `channel ${channel} ("discord.${index < 0 ? "" : `rooms[${index}].`}channel")`;
 }

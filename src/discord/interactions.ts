@@ -9,7 +9,7 @@ import { code, paragraphs } from "../core/words.ts";
 import { type Desk, digest } from "./desk.ts";
 import { isRefusal } from "./faults.ts";
 import { pause } from "./jobs.ts";
-import { roomsOf } from "./line.ts";
+import { roomsOf } from "./placement.ts";
 import { PINGS_NOBODY } from "./posts.ts";
 import { commit } from "./replies.ts";
 import { plansText, usageText } from "./room.ts";

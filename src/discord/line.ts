@@ -5,14 +5,11 @@ import { Worker } from "node:worker_threads";
 import type { DiscordConfig } from "../config/discord.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { badToken, gatewayClosed, Refusal, unreachable } from "./faults.ts";
+import { roomsOf } from "./placement.ts";
 import type { Bot, Event, Login, Order, Report, Request, Trouble } from "./wire.ts";
 
 const GOODBYE_MS = 1000;
 const LOGIN = 0;
-
-export function roomsOf({ channel, rooms = [] }: DiscordConfig): string[] {
-  return [...new Set([channel, ...rooms.map((room) => room.channel)])];
-}
 
 export class Line {
   readonly connected: Promise<Bot>;

@@ -52,7 +52,7 @@ export class LiveMessage {
     this.#name = name;
   }
 
-  /** True if it is this one. */
+  /** Hears that a message was deleted. True if it is this one. */
   deleted(id: string): boolean {
     if (id === this.id) this.#deleted = id;
     return id === this.id;

@@ -8,7 +8,7 @@ import { decodeBrief } from "../brief/decode.ts";
 import { Failure } from "../core/errors.ts";
 import { paragraphs } from "../core/words.ts";
 import { type Desk, digest } from "./desk.ts";
-import { isStartOf, repositoryOf, roomConfig, type Start, startsName } from "./homes.ts";
+import { isStartOf, repositoryOf, roomConfig, type Start, startsName } from "./placement.ts";
 import { mentionsBot, readWritten } from "./written.ts";
 
 const STARTS_KEPT = 20;

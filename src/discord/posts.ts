@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import type { APIMessage } from "discord.js";
 import { fitMessage, splitMessage } from "../core/discord-split.ts";
 import { clip } from "../core/words.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk, Kept } from "./desk.ts";
 import { isRefusal } from "./faults.ts";
 
 export interface Post {
@@ -31,6 +31,8 @@ const PREVIEW = 1500;
 const MOST_PINGED = 50;
 const SUPPRESS_EMBEDS = 1 << 2;
 
+/** The most messages that Discord lists at once. */
+export const PAGE = 100;
 export const PINGS_NOBODY = { allowed_mentions: { parse: [] } } as const;
 
 function postOf(content: string): Post {
@@ -85,10 +87,10 @@ export async function send(desk: Desk, { channel, room }: Place, post: Post): Pr
   return id;
 }
 
-/** Up to 100 messages, oldest first: the newest or, with `after`, those that follow it. */
+/** Up to a page of messages, oldest first: the newest or, with `after`, those that follow it. */
 export async function history(desk: Desk, { channel, room }: Place, after?: string): Promise<APIMessage[]> {
   const page = await desk.request<APIMessage[]>(
-    { method: "get", route: `/channels/${channel}/messages`, query: { limit: "100", ...(after && { after }) } },
+    { method: "get", route: `/channels/${channel}/messages`, query: { limit: String(PAGE), ...(after && { after }) } },
     { to: "list messages", room, needs: "ReadMessageHistory" },
   );
   return Array.isArray(page) ? page.toSorted(byAge) : [];
@@ -128,7 +130,7 @@ export interface Single {
 export async function sendSingle(
   desk: Desk,
   place: Place,
-  kept: { value: Single; set(change: Partial<Single>): Promise<void> },
+  kept: Kept<Single>,
   content: string,
 ): Promise<{ id: string; content: string }> {
   const { sending, id: old } = kept.value;

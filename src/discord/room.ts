@@ -18,7 +18,7 @@ const BOARD_REST_MS = 1000;
 /** What the door passes on to a room or a thread. */
 export interface Listener {
   inbox: Inbox;
-  /** With null, the channel itself was. */
+  /** With null, the channel itself was deleted. */
   deleted(message: string | null): void;
 }
 

@@ -6,7 +6,7 @@ import { code } from "../core/words.ts";
 import type { Desk } from "./desk.ts";
 import { CODES, isRefusal } from "./faults.ts";
 import { type Single, sendSingle } from "./posts.ts";
-import { plain, shorten, spoken } from "./words.ts";
+import { oneLine, plain, spoken } from "./words.ts";
 
 const LONGEST_NAME = 100;
 const WEEK_MINUTES = 10_080;
@@ -19,7 +19,7 @@ export async function startThread(desk: Desk, plan: Plan, room: string, left: nu
   const text = spoken(desk.name(), [], `Plan ${code(plan.id)}: ${plain(title, 200)}${again}`);
   const { id: sent, sending } = kept.value;
   const id = sent !== null && !sending ? sent : (await sendSingle(desk, { channel: room, room }, kept, text)).id;
-  const body = { name: shorten(title, LONGEST_NAME) || plan.id, auto_archive_duration: WEEK_MINUTES };
+  const body = { name: oneLine(title, LONGEST_NAME) || plan.id, auto_archive_duration: WEEK_MINUTES };
   try {
     const thread = await desk.request<APIChannel>(
       { method: "post", route: `/channels/${room}/messages/${id}/threads`, body },

@@ -11,10 +11,10 @@ const PLANS_SHOWN = 12;
 
 /** A name or a title on one line, with no Markdown of its own. */
 export function plain(text: string, most = 80): string {
-  return shorten(text, most).replace(/[\\*_~`|[\]<]/g, "\\$&");
+  return oneLine(text, most).replace(/[\\*_~`|[\]<]/g, "\\$&");
 }
 
-export function shorten(text: string, most: number): string {
+export function oneLine(text: string, most: number): string {
   const line = text.replace(/\s+/g, " ").trim();
   return line.length <= most ? line : `${line.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }

@@ -92,6 +92,11 @@ export function replaceFile(path: string, bytes: Buffer, mode: number, ready: ()
   }
 }
 
+/** The same for a file of the user's, which keeps its permissions. A new one is private. */
+export function replaceContents(path: string, bytes: Buffer, ready?: () => void): void {
+  replaceFile(path, bytes, (look(path)?.mode ?? 0o600) & 0o777, ready);
+}
+
 /** What to throw for a write that failed. A Failure has said its cause already. */
 export function unwritable(code: ErrorCode, what: string, error: unknown): Failure {
   const known = explainDisk(error);

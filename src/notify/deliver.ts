@@ -33,6 +33,10 @@ export function keepDelivering(delivering: Delivering): Promise<void> {
   return new Deliverer(delivering).run();
 }
 
+export function heldUp(error: unknown): string {
+  return `Notifications are held up: ${messageOf(error)}`;
+}
+
 /** What one look at the outbox found. */
 export interface Look {
   /** What is owed to the targets that this process can reach. */
@@ -50,8 +54,8 @@ export class Deliverer {
   readonly #notBefore = new Map<string, number>();
   /** A target's first try from this process and this config waits for no back-off: the cause may have been mended. */
   readonly #tried = new WeakSet<TargetConfig>();
+  /** The trouble that was last told of, by target. */
   readonly #told = new Map<string, string>();
-
   #eager: boolean;
 
   /** One that takes over from a command is not `eager`, since that command has just tried. */
@@ -75,7 +79,7 @@ export class Deliverer {
         if (enough(look)) break;
         await this.#bell.wait(waitMs);
       } catch (error) {
-        this.#tell("", `Notifications are held up: ${messageOf(error)}`);
+        this.#tell("", heldUp(error));
         await this.#bell.wait(LOOK_MS.owed);
       }
     }

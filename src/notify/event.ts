@@ -59,11 +59,11 @@ const LONGEST_HEADLINE = 200;
 const GAP = " […] ";
 
 export function headlineOf({ assistant, title }: NotifyEvent): string {
-  return shorten(`${assistant}: ${title}`, LONGEST_HEADLINE, (text) => text.length);
+  return shorten(`${assistant}: ${title}`, LONGEST_HEADLINE);
 }
 
 /** Cuts out the middle, since a question ends with what it asks, until `sizeOf` the text is at most `most`. */
-export function shorten(text: string, most: number, sizeOf: (text: string) => number): string {
+export function shorten(text: string, most: number, sizeOf = (part: string): number => part.length): string {
   if (sizeOf(text) <= most) return text;
   const characters = [...text];
   for (let kept = Math.min(characters.length, most); kept > 0; kept = Math.floor(kept * 0.95)) {

@@ -6,13 +6,12 @@ import { createHash } from "node:crypto";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../app/context.ts";
-import { messageOf } from "../core/errors.ts";
 import { FIRST_TRIES } from "../core/notification-times.ts";
 import { firstFor, type Owed } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
 import { tryLock } from "../system/lock.ts";
 import { SELF } from "../system/self.ts";
-import { Deliverer, type Delivering, type Look } from "./deliver.ts";
+import { Deliverer, type Delivering, heldUp, type Look } from "./deliver.ts";
 import { loadSettings, type Settings } from "./settings.ts";
 import { obstacleTo } from "./targets.ts";
 
@@ -42,7 +41,7 @@ export async function deliverMeanwhile(
   await deliverer.settings().catch(() => {});
   let looksToGo = Number.POSITIVE_INFINITY;
   const running = deliverer.run((look) => {
-    // The first may have begun before the last commit.
+    // Two more looks follow the command's work, since the first may have begun before its last commit.
     if (--looksToGo === 1) deliverer.wake();
     return looksToGo <= 0 && !look.rows.some((row) => matters(row) && mayGoSoon(row, look));
   });
@@ -59,7 +58,7 @@ export async function deliverMeanwhile(
       const targets = [...new Set(rows.filter(matters).map(({ target }) => target))];
       return { targets, quietUntil: targets.length > 0 ? settings.quietUntil(now) : null };
     } catch (error) {
-      notice(`Notifications are held up: ${messageOf(error)}`);
+      notice(heldUp(error));
       return { targets: [], quietUntil: null };
     }
   };

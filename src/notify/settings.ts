@@ -28,6 +28,7 @@ export function loadSettings(home: string): Settings {
   return { targets: new Map(Object.entries(targets)), agents, timeZone, quietUntil };
 }
 
+/** The name by which the outbox knows this home. */
 function homeIn({ shared }: Store, { home }: Context): string {
   return shared ? placeOf(home) : OWN_HOME;
 }

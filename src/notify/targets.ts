@@ -58,7 +58,7 @@ const APPLESCRIPT = ["on run argv", "display notification (item 2 of argv) with 
 
 function showOnDesktop(event: NotifyEvent, attempt: Try): Promise<Miss | null> {
   const program = desktopProgram(attempt.context.env) ?? "";
-  const body = shorten(event.text, 400, (text) => text.length);
+  const body = shorten(event.text, 400);
   const args =
     program === "osascript"
       ? [...APPLESCRIPT.flatMap((line) => ["-e", line]), "--", headlineOf(event), body]

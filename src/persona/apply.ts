@@ -20,7 +20,7 @@ import { hermes } from "./hermes.ts";
 import { asWriter, type Patience, takeTurn } from "./locks.ts";
 import { ApplyRecord } from "./record.ts";
 import { t3 } from "./t3.ts";
-import { failed, type Look, type Round, type Target } from "./target.ts";
+import { failed, type Round, type Situation, type Target } from "./target.ts";
 import { noPersona, viewPersona } from "./write.ts";
 
 const own: Target = {
@@ -30,24 +30,26 @@ const own: Target = {
   apply: async () => ({ state: "in_place", reason: "Owners and chats read the persona at each turn." }),
 };
 
-const targetsOf = (look: Look): Target[] => [own, harnesses, hermes, t3].filter((target) => target.isOn(look));
+const targetsOf = (situation: Situation): Target[] =>
+  [own, harnesses, hermes, t3].filter((target) => target.isOn(situation));
 
 export function personaConfig(home: string): PersonaConfig {
   return loadHomeConfig(home).persona ?? settings.parse({});
 }
 
-function lookFor(context: Context, persona: Persona): Look {
+function situationOf(context: Context, persona: Persona): Situation {
   return { context, persona, config: personaConfig(context.home), record: new ApplyRecord(context.home) };
 }
 
 /** It changes nothing, and takes no lock. A target that cannot be looked at is outdated. */
 export async function standings(context: Context, persona: Persona | null): Promise<TargetStanding[]> {
   if (!persona) return [];
-  const look = lookFor(context, persona);
+  const situation = situationOf(context, persona);
   return Promise.all(
-    targetsOf(look).map(async ({ name, behind }) =>
-      standingOf(name, await behind(look).catch((error: unknown) => [messageOf(error)]), look.record.now.last),
-    ),
+    targetsOf(situation).map(async ({ name, behind }) => {
+      const lacking = await behind(situation).catch((error: unknown) => [messageOf(error)]);
+      return standingOf(name, lacking, situation.record.now.last);
+    }),
   );
 }
 
@@ -71,12 +73,12 @@ export async function applyPersona(context: Context, patience: Patience): Promis
     for (let rounds = 1; ; rounds++) {
       const { hash, persona } = viewPersona(home);
       if (!persona) throw noPersona();
-      const look = lookFor(context, persona);
+      const situation = situationOf(context, persona);
       const overtaken = (): boolean => readPersonaFile(home).hash !== hash;
-      answers = afterRound(answers, await goRound({ ...look, restarted, overtaken, stop: patience.stop }));
+      answers = afterRound(answers, await goRound({ ...situation, restarted, overtaken, stop: patience.stop }));
       const finish = (doubt: string | null): Applied => {
         const result = conclude(hash, answers, doubt);
-        look.record.keep({ last: result.targets });
+        situation.record.keep({ last: result.targets });
         // Under the writers' lock: a write is either seen by this apply, or finds the turn free for the next.
         turn.release();
         return result;

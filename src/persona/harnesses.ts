@@ -4,9 +4,9 @@ import { together } from "../core/persona-apply.ts";
 import { harnessVoice } from "../core/persona-texts.ts";
 import { revoice } from "../harness/installer.ts";
 import { hasVoiceInstalled } from "../harness/voice.ts";
-import { applied, failed, type Look, type Target, waiting } from "./target.ts";
+import { applied, failed, type Situation, type Target, waiting } from "./target.ts";
 
-const voiceFor = ({ config, persona }: Look): string => (config.harnesses ? harnessVoice(persona) : "");
+const voiceFor = ({ config, persona }: Situation): string => (config.harnesses ? harnessVoice(persona) : "");
 
 const edited = (path: string, why: string): string =>
   `${path} was left alone, since ${why}. Delete steadyhand's part of it, and apply again.`;
@@ -18,8 +18,8 @@ export const harnesses: Target = {
   // When it is turned off, one more apply takes the persona out again.
   isOn: ({ config, context }) => config.harnesses || hasVoiceInstalled(context.home),
 
-  async behind(look) {
-    const { changed, kept, unreached } = await revoice(look.context, voiceFor(look), true);
+  async behind(situation) {
+    const { changed, kept, unreached } = await revoice(situation.context, voiceFor(situation), true);
     return [
       ...changed.map((path) => `${path} is not as the persona has it.`),
       ...kept.map(({ path, why }) => edited(path, why)),

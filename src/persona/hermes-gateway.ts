@@ -1,14 +1,14 @@
 // Brings Hermes's gateway onto the files that were written for it: rereads the units, and restarts it when it is idle.
 
-import which from "which";
+import { findCommand } from "../agents/locate.ts";
 import { Failure } from "../core/errors.ts";
 import type { Answer } from "../core/persona-apply.ts";
 import { type GatewayFacts, needsRestart, type Refresh, runsOnOldFiles } from "../core/persona-hermes.ts";
 import { look } from "../harness/disk.ts";
 import { oldPromptIsBack } from "./hermes-refresh.ts";
 import { askGateway } from "./hermes-socket.ts";
-import { applied, failed, type Look, type Round, waiting } from "./target.ts";
-import { lookAtUnit, order, type Unit } from "./units.ts";
+import { applied, failed, type Round, type Situation, waiting } from "./target.ts";
+import { inMotion, lookAtUnit, order, type Unit } from "./units.ts";
 
 export interface Places {
   /** Hermes's home. */
@@ -17,28 +17,28 @@ export interface Places {
   files: string[];
 }
 
-async function gatewayUnit(view: Look): Promise<Unit> {
-  const { context, config, record } = view;
+async function gatewayUnit(situation: Situation): Promise<Unit> {
+  const { context, config, record } = situation;
   // Without systemd there is no unit, and SOUL.md alone needs none.
-  if (!config.hermesUser && !which.sync("systemctl", { path: context.env.PATH, nothrow: true }))
+  if (!config.hermesUser && !findCommand("systemctl", context.env))
     return { activity: "stopped", startedAt: null, needsReload: false, execStart: "" };
-  const unit = await lookAtUnit(view, config.hermesUnit);
+  const unit = await lookAtUnit(situation, config.hermesUnit);
   return { ...unit, needsReload: unit.needsReload || record.now.reloadOwed };
 }
 
-function factsOf({ config, record }: Look, { startedAt, needsReload }: Unit, { files }: Places): GatewayFacts {
+function factsOf({ config, record }: Situation, { startedAt, needsReload }: Unit, { files }: Places): GatewayFacts {
   if (startedAt === null)
     throw new Failure("SERVICE_FAILED", `systemd does not say when ${config.hermesUnit} started.`);
-  const changedAt = [record.now.reloadedAt, ...files.map((path) => Number(look(path)?.mtimeMs ?? 0))];
+  const changedAt = [record.now.reloadedAt, ...files.map((path) => look(path)?.mtimeMs ?? 0)];
   return { startedAt, needsReload, changedAt, now: Date.now() + 1 };
 }
 
-export async function gatewayBehind(view: Look, places: Places): Promise<string[]> {
-  const name = view.config.hermesUnit;
-  const unit = await gatewayUnit(view);
+export async function gatewayBehind(situation: Situation, places: Places): Promise<string[]> {
+  const name = situation.config.hermesUnit;
+  const unit = await gatewayUnit(situation);
   if (unit.needsReload) return [`systemd has not reread the units of ${name}.`];
-  if (unit.activity === "changing") return [`${name} is starting or stopping.`];
-  const old = unit.activity === "running" && runsOnOldFiles(factsOf(view, unit, places));
+  if (unit.activity === "changing") return [inMotion(name)];
+  const old = unit.activity === "running" && runsOnOldFiles(factsOf(situation, unit, places));
   return old ? [`${name} has not been restarted since its files changed.`] : [];
 }
 
@@ -54,7 +54,7 @@ export async function settleGateway(round: Round, places: Places, refresh: Refre
     if (fault) return failed(`The units were not reread, so ${name} was not restarted: ${fault}.`);
     record.keep({ reloadOwed: false, reloadedAt: Date.now() });
   }
-  if (unit.activity === "changing") return waiting(`${name} is starting or stopping.`);
+  if (unit.activity === "changing") return waiting(inMotion(name));
   if (unit.activity === "running")
     return needsRestart(factsOf(round, unit, places), refresh) ? restart(round, places, unit, refresh) : null;
 

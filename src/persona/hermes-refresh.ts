@@ -5,7 +5,7 @@ import type { Answer } from "../core/persona-apply.ts";
 import { dueOf, judgeClearing, planRefresh, refreshAnswer } from "../core/persona-hermes.ts";
 import { runBriefly } from "../system/briefly.ts";
 import { storedPrompts } from "./hermes-store.ts";
-import type { Look, Round } from "./target.ts";
+import type { Round, Situation } from "./target.ts";
 
 /** `applied` if the refresh is complete, and otherwise `failed`. */
 export async function refreshConversations({ context, config, record, stop }: Round, folder: string): Promise<Answer> {
@@ -34,7 +34,7 @@ export async function refreshConversations({ context, config, record, stop }: Ro
 }
 
 /** Until it is restarted, the gateway can store a prompt again from its cache. */
-export function oldPromptIsBack({ record }: Look, folder: string): boolean {
+export function oldPromptIsBack({ record }: Situation, folder: string): boolean {
   const stored = storedPrompts(folder);
   const tried = new Map(record.now.refresh);
   return !("failure" in stored) && dueOf(stored, tried).some(({ id }) => tried.has(id));

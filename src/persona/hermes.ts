@@ -8,12 +8,12 @@ import { dropInOf, soulOf } from "../core/persona-texts.ts";
 import { layoutOf } from "../harness/bounds.ts";
 import { hermes as harness } from "../harness/harnesses/hermes.ts";
 import { userUnitFolder } from "../system/systemd.ts";
-import { gatewayBehind, settleGateway } from "./hermes-gateway.ts";
+import { gatewayBehind, type Places, settleGateway } from "./hermes-gateway.ts";
 import { refreshConversations } from "./hermes-refresh.ts";
 import { fileBehind, type OwnFile, putFile } from "./own-file.ts";
-import { failed, type Look, type Target } from "./target.ts";
+import { failed, type Situation, type Target } from "./target.ts";
 
-function wantedFor({ context, config, persona, record }: Look): { folder: string; own: OwnFile[]; files: string[] } {
+function wantedFor({ context, config, persona, record }: Situation): Places & { own: OwnFile[] } {
   const folder = config.hermesHome ?? layoutOf(context, harness).folder;
   const soul = {
     path: join(folder, "SOUL.md"),
@@ -35,12 +35,12 @@ export const hermes: Target = {
   name: "hermes",
   isOn: ({ config }) => config.hermesSoul || config.hermesUser,
 
-  async behind(look) {
-    const wanted = wantedFor(look);
+  async behind(situation) {
+    const wanted = wantedFor(situation);
     return [
       ...wanted.own.flatMap(fileBehind),
-      ...(look.record.now.refresh ? ["Its conversations are owed a refresh, and its gateway a restart."] : []),
-      ...(await gatewayBehind(look, wanted).catch((error: unknown) => [messageOf(error)])),
+      ...(situation.record.now.refresh ? ["Its conversations are owed a refresh, and its gateway a restart."] : []),
+      ...(await gatewayBehind(situation, wanted).catch((error: unknown) => [messageOf(error)])),
     ];
   },
 

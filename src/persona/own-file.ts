@@ -2,12 +2,11 @@
 
 import { chmodSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { Failure, messageOf } from "../core/errors.ts";
 import type { Answer } from "../core/persona-apply.ts";
-import { look, readBytes, replaceFile } from "../harness/disk.ts";
+import { look, modeOf, readBytes, replaceFile } from "../harness/disk.ts";
 import { hashOf } from "../harness/manifest.ts";
 import { personaFolder } from "./locks.ts";
-import { applied, failed, type Look } from "./target.ts";
+import { applied, failed, notWritten, type Situation } from "./target.ts";
 
 export interface OwnFile {
   path: string;
@@ -24,7 +23,7 @@ function differenceOf({ path, text, mode }: OwnFile): Difference {
   if (there && !there.isFile()) return { kind: there.isSymbolicLink() ? "link" : "no file" };
   const old = readBytes(path);
   if (!old?.equals(Buffer.from(text))) return { kind: "bytes", old };
-  return { kind: (Number(there?.mode) & 0o7777) === mode ? "none" : "mode" };
+  return { kind: modeOf(path) === mode ? "none" : "mode" };
 }
 
 const FAULTS = {
@@ -40,21 +39,21 @@ export function fileBehind(file: OwnFile): string[] {
 }
 
 /** Null if it is in place. */
-export function putFile(view: Look, file: OwnFile): Answer | null {
+export function putFile(situation: Situation, file: OwnFile): Answer | null {
   const { path, mode } = file;
   try {
     const difference = differenceOf(file);
     if (difference.kind === "none") return null;
-    if (difference.kind === "bytes") return applied(replace(view, file, difference.old));
+    if (difference.kind === "bytes") return applied(replace(situation, file, difference.old));
     if (difference.kind !== "mode") return failed(`${path} ${FAULTS[difference.kind]}`);
     chmodSync(path, mode);
     return applied(`Set the mode of ${path}.`);
   } catch (error) {
-    return failed(error instanceof Failure ? error.message : `${path} could not be written (${messageOf(error)}).`);
+    return notWritten(path, error);
   }
 }
 
-function replace({ context, record }: Look, { path, text, mode, owe }: OwnFile, old: Buffer | null): string {
+function replace({ context, record }: Situation, { path, text, mode, owe }: OwnFile, old: Buffer | null): string {
   const oldHash = old && hashOf(old);
   const ours = oldHash && record.now.written[path]?.includes(oldHash) ? [oldHash] : [];
   const backup = old && ours.length === 0 ? backUp(context.home, path, old) : null;

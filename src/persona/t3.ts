@@ -1,25 +1,25 @@
 // T3 Code as a target. It may write its settings back while it runs, so they are changed only while it is stopped.
 
-import { mkdirSync, statSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { environmentForOthers } from "../app/other-programs.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { type Answer, together } from "../core/persona-apply.ts";
 import { t3Busy, t3CountArguments, t3Program } from "../core/persona-services.ts";
-import { look, readBytes, realPath, replaceFile } from "../harness/disk.ts";
+import { look, readBytes, realPath, replaceContents } from "../harness/disk.ts";
 import { runBriefly } from "../system/briefly.ts";
 import { withMembers } from "./json-edit.ts";
-import { applied, failed, type Look, type Round, type Target, waiting } from "./target.ts";
-import { lookAtUnit, order, type Unit } from "./units.ts";
+import { applied, failed, notWritten, type Round, type Situation, type Target, waiting } from "./target.ts";
+import { inMotion, lookAtUnit, order, type Unit } from "./units.ts";
 
 interface Service extends Unit {
   settings: string;
   count: { command: string; args: string[] };
 }
 
-async function serviceOf(view: Look): Promise<Service> {
-  const name = view.config.t3Unit;
-  const unit = await lookAtUnit(view, name);
+async function serviceOf(situation: Situation): Promise<Service> {
+  const name = situation.config.t3Unit;
+  const unit = await lookAtUnit(situation, name);
   const refusal = (why: string): Failure => new Failure("SERVICE_FAILED", why);
   if (!unit.execStart)
     throw refusal(`There is no user unit ${name}. Name T3 Code's as "persona.t3Unit" in config.json.`);
@@ -34,7 +34,7 @@ async function serviceOf(view: Look): Promise<Service> {
 }
 
 /** The settings with the persona's name, or null if they have it. Throws if they cannot be edited. */
-function renamed({ config, persona }: Look, path: string): Buffer | null {
+function renamed({ config, persona }: Situation, path: string): Buffer | null {
   if (!config.t3) return null;
   const bytes = readBytes(path);
   try {
@@ -46,15 +46,15 @@ function renamed({ config, persona }: Look, path: string): Buffer | null {
   }
 }
 
-function writeName(view: Look, path: string): Answer | null {
+function writeName(situation: Situation, path: string): Answer | null {
   try {
-    const bytes = renamed(view, path);
+    const bytes = renamed(situation, path);
     if (!bytes) return null;
     mkdirSync(dirname(path), { recursive: true });
-    replaceFile(path, bytes, (statSync(path, { throwIfNoEntry: false })?.mode ?? 0o600) & 0o777);
+    replaceContents(path, bytes);
     return applied(`Wrote ${path}.`);
   } catch (error) {
-    return failed(error instanceof Failure ? error.message : `${path} could not be written (${messageOf(error)}).`);
+    return notWritten(path, error);
   }
 }
 
@@ -90,19 +90,19 @@ export const t3: Target = {
   // A start that is owed stays owed when the target is turned off.
   isOn: ({ config, record }) => config.t3 || record.now.t3StartOwed,
 
-  async behind(view) {
-    const { settings, activity } = await serviceOf(view);
-    const down = view.record.now.t3StartOwed && activity !== "running";
+  async behind(situation) {
+    const { settings, activity } = await serviceOf(situation);
+    const down = situation.record.now.t3StartOwed && activity !== "running";
     return [
-      ...(renamed(view, settings) ? [`${settings} does not have the name.`] : []),
-      ...(down ? [`${view.config.t3Unit} was stopped for this, and has not started again.`] : []),
+      ...(renamed(situation, settings) ? [`${settings} does not have the name.`] : []),
+      ...(down ? [`${situation.config.t3Unit} was stopped for this, and has not started again.`] : []),
     ];
   },
 
   async apply(round) {
     const { config, record } = round;
     const service = await serviceOf(round);
-    if (service.activity === "changing") return waiting(`${config.t3Unit} is starting or stopping.`);
+    if (service.activity === "changing") return waiting(inMotion(config.t3Unit));
     if (service.activity === "running") {
       record.keep({ t3StartOwed: false });
       if (!renamed(round, service.settings)) return together([]);

@@ -2,18 +2,21 @@
 
 import type { Context } from "../app/context.ts";
 import type { PersonaConfig } from "../config/persona.ts";
+import { Failure, messageOf } from "../core/errors.ts";
 import type { Persona } from "../core/persona.ts";
 import type { Answer, TargetName } from "../core/persona-apply.ts";
 import type { ApplyRecord } from "./record.ts";
 
-export interface Look {
+/** Enough to tell how a target stands. */
+export interface Situation {
   context: Context;
   config: PersonaConfig;
   persona: Persona;
   record: ApplyRecord;
 }
 
-export interface Round extends Look {
+/** One pass of an apply over every target. */
+export interface Round extends Situation {
   /** The units that this apply has tried to restart, in this round or an earlier one. */
   restarted: Set<string>;
   /** Whether the persona has changed since this round read it. A restart for it would be wasted. */
@@ -23,9 +26,9 @@ export interface Round extends Look {
 
 export interface Target {
   name: TargetName;
-  isOn(look: Look): boolean;
+  isOn(situation: Situation): boolean;
   /** A sentence for each thing that is not as the persona wants it. It changes nothing. */
-  behind(look: Look): Promise<string[]>;
+  behind(situation: Situation): Promise<string[]>;
   /** A rejection counts as `failed`, with its message. */
   apply(round: Round): Promise<Answer>;
 }
@@ -33,3 +36,7 @@ export interface Target {
 export const applied = (reason: string): Answer => ({ state: "applied", reason });
 export const waiting = (reason: string): Answer => ({ state: "waiting", reason });
 export const failed = (reason: string): Answer => ({ state: "failed", reason });
+
+export function notWritten(path: string, error: unknown): Answer {
+  return failed(error instanceof Failure ? error.message : `${path} could not be written (${messageOf(error)}).`);
+}

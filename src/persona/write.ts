@@ -1,11 +1,10 @@
 // set and confirm: each replaces persona.json under the writers' lock, and only over the bytes that it read.
 
-import { statSync } from "node:fs";
 import { type PersonaFile, parsePersonaFile, personaIn, readPersonaFile } from "../config/persona-file.ts";
 import { Failure, hasCode } from "../core/errors.ts";
 import { changePersona, confirmPersona, MEMBERS, type Persona, type PersonaChanges } from "../core/persona.ts";
 import type { PersonaView } from "../core/persona-apply.ts";
-import { realPath, replaceFile, unwritable } from "../harness/disk.ts";
+import { realPath, replaceContents, unwritable } from "../harness/disk.ts";
 import { hashOf } from "../harness/manifest.ts";
 import { withMembers } from "./json-edit.ts";
 import { asWriter } from "./locks.ts";
@@ -68,8 +67,7 @@ function write(
     // The file is the user's, and may be a link into their dotfiles.
     const path = realPath(file.path);
     try {
-      const mode = (statSync(path, { throwIfNoEntry: false })?.mode ?? 0o600) & 0o777;
-      replaceFile(path, written, mode, () => requireHash(readPersonaFile(home), file.hash));
+      replaceContents(path, written, () => requireHash(readPersonaFile(home), file.hash));
     } catch (error) {
       throw unwritable("BAD_PERSONA", path, error);
     }

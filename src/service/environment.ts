@@ -5,8 +5,10 @@ import { dirname, isAbsolute } from "node:path";
 import { findCommand } from "../agents/locate.ts";
 import { PRESETS } from "../agents/presets/index.ts";
 import type { HomeConfig } from "../config/schema.ts";
+import { Failure } from "../core/errors.ts";
 import { shellWord } from "../harness/launcher.ts";
 import type { Environment } from "../system/processes.ts";
+import { DATABASE_URL } from "../system/shared-store.ts";
 
 /** npm and npx put these on the PATH of one command. */
 const OF_ONE_COMMAND = /\/node_modules\/\.bin$|\/node-gyp-bin$/;
@@ -28,7 +30,7 @@ export function servicePath(env: Environment, { agents }: HomeConfig): string {
 }
 
 const GENERAL = [
-  ...["STEADYHAND_DATABASE_URL", "XDG_CONFIG_HOME", "LANG", "LC_ALL", "TZ", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"],
+  ...[DATABASE_URL, "XDG_CONFIG_HOME", "LANG", "LC_ALL", "TZ", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"],
   ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
 ];
 
@@ -39,9 +41,39 @@ export function neededVariables({ discord, notify }: HomeConfig): string[] {
 }
 
 /** With the variables that tell logins apart, the service has the same logins as the shell. */
-export function carriedVariables(config: HomeConfig): string[] {
+function carriedVariables(config: HomeConfig): string[] {
   const logins = Object.values(PRESETS).flatMap(({ login }) => [login.folder.variable, ...login.variables]);
   return [...GENERAL, ...logins, ...neededVariables(config)];
+}
+
+/** More variables to take from the shell, and some to forget. */
+export interface Choice {
+  env?: string[];
+  unset?: string[];
+}
+
+const NAME = /^[A-Za-z_]\w*$/;
+/** The unit or the launcher has these. */
+const SET_ELSEWHERE = ["PATH", "STEADYHAND_HOME"];
+
+/** The changes to make with `withVariables`. */
+export function chosenVariables(
+  env: Environment,
+  config: HomeConfig,
+  { env: named = [], unset = [] }: Choice,
+): Map<string, string | null> {
+  for (const name of named) {
+    const refuse = (why: string): Failure => new Failure("BAD_USAGE", why);
+    // It is not repeated, since it may be NAME=secret.
+    if (!NAME.test(name)) throw refuse("--env takes only a variable's name. Export the variable, and name it.");
+    if (SET_ELSEWHERE.includes(name)) throw refuse(`The service always gets ${name}. Leave \`--env ${name}\` out.`);
+    if (env[name] === undefined) throw refuse(`${name} is not set in this shell. Export it, and try again.`);
+  }
+  const present = [...carriedVariables(config).filter((name) => env[name] && NAME.test(name)), ...named];
+  return new Map([
+    ...present.map((name) => [name, env[name] ?? ""] as const),
+    ...unset.map((name) => [name, null] as const),
+  ]);
 }
 
 const HEADER =

@@ -9,7 +9,7 @@ import { Failure } from "../core/errors.ts";
 import { unwritable } from "../harness/disk.ts";
 import { withLock } from "../system/lock.ts";
 import { processTable } from "../system/process-table.ts";
-import { carriedVariables, servicePath, withVariables } from "./environment.ts";
+import { type Choice, chosenVariables, servicePath, withVariables } from "./environment.ts";
 import { readText, type ServeOptions, writeIfChanged } from "./files.ts";
 import { ANSWER_SECONDS } from "./manager.ts";
 import { markedText, NOT_OURS, ownershipOf } from "./ownership.ts";
@@ -21,12 +21,9 @@ export interface Stopping {
   notice(text: string): void;
 }
 
-export interface Installing extends Stopping {
+export interface Installing extends Stopping, Choice {
   /** What is left out stays as the last install had it. */
   serve: ServeOptions;
-  /** More variables to take from this environment, and some to forget. */
-  env?: string[];
-  unset?: string[];
   /** Backs up a file at our path that is not ours. */
   replace?: boolean;
   linger?: boolean;
@@ -34,15 +31,13 @@ export interface Installing extends Stopping {
 
 const LOOK_MS = 100;
 const START_SECONDS = 30;
-/** The unit or the launcher has these. */
-const SET_ELSEWHERE = ["PATH", "STEADYHAND_HOME"];
 
 export async function install(service: Service, options: Installing): Promise<void> {
   const { context, manager, files } = service;
   const { home, env } = context;
   requireUser(service);
   const config = loadHomeConfig(home);
-  const variables = chosenVariables(service, carriedVariables(config), options);
+  const variables = chosenVariables(env, config, options);
   const ownership = ownershipOf(manager.file, home);
   const inTheWay = ownership !== "none" && ownership !== "ours";
   if (inTheWay && !options.replace) {
@@ -119,27 +114,6 @@ function requireUser({ context }: Service): void {
     throw new Failure("USER_ONLY", "Only the user can change the service. Ask them to.");
 }
 
-function chosenVariables(
-  { context: { env } }: Service,
-  carried: string[],
-  options: Installing,
-): Map<string, string | null> {
-  const { env: named = [], unset = [] } = options;
-  for (const name of named) {
-    const refuse = (why: string): Failure => new Failure("BAD_USAGE", why);
-    // It is not repeated, since it may be NAME=secret.
-    if (!/^[A-Za-z_]\w*$/.test(name))
-      throw refuse("--env takes only a variable's name. Export the variable, and name it.");
-    if (SET_ELSEWHERE.includes(name)) throw refuse(`The service always gets ${name}. Leave \`--env ${name}\` out.`);
-    if (env[name] === undefined) throw refuse(`${name} is not set in this shell. Export it, and try again.`);
-  }
-  const present = [...carried.filter((name) => env[name] && /^[A-Za-z_]\w*$/.test(name)), ...named];
-  return new Map([
-    ...present.map((name) => [name, env[name] ?? ""] as const),
-    ...unset.map((name) => [name, null] as const),
-  ]);
-}
-
 /** The lock is not held through a wait, which would keep `--force` from ending it. */
 function withFiles({ context }: Service, work: () => void): Promise<void> {
   return withLock(join(context.home, "locks", "service"), AbortSignal.timeout(ANSWER_SECONDS * 1000), async () => {
@@ -151,6 +125,7 @@ function withFiles({ context }: Service, work: () => void): Promise<void> {
   });
 }
 
+/** Has a running `serve` finish its turns and end, unless that is forced. */
 async function drain(service: Service, { force, notice }: Stopping): Promise<void> {
   const live = liveStart(service);
   // One that does not listen yet has no turn.

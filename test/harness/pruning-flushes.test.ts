@@ -83,11 +83,8 @@ test("the copy of steadyhand goes again if a later change fails", () => {
   const f = folder();
   const { changes, next } = f.plan([f.file(SKILL, "one")]);
   f.write({ [SKILL]: "mine" });
-  let failure;
-  const steps = stepsOf(f, () => {
-    failure = refusal(() => commitChanges(f.home, changes, next, APP));
-  });
-  expect(failure).toContain("Everything was put back");
+  const commit = () => commitChanges(f.home, changes, next, APP);
+  const steps = stepsOf(f, () => expect(refusal(commit)).toContain("Everything was put back"));
   expect(steps).toContain(`rename to home/app/${APP}`);
   expect(fs.existsSync(appPath(f.home, APP))).toBe(false);
 });

@@ -4,7 +4,15 @@ import { chownSync, existsSync, mkdirSync, readdirSync, statSync } from "node:fs
 import { describe, expect, test } from "vitest";
 import { Failure } from "../../src/core/errors.ts";
 import { appPath } from "../../src/harness/app-copy.ts";
-import { isBelow, readBytes, realPath, removeIfEmpty, replaceFile, unwritable } from "../../src/harness/disk.ts";
+import {
+  isBelow,
+  readBytes,
+  realPath,
+  removeIfEmpty,
+  replaceContents,
+  replaceFile,
+  unwritable,
+} from "../../src/harness/disk.ts";
 import { hashOf, manifestBytes } from "../../src/harness/manifest.ts";
 import { isUnfinished, recover } from "../../src/harness/transaction.ts";
 import { refusal } from "../core/plans.ts";
@@ -238,6 +246,12 @@ describe("on disk", () => {
     const { uid, gid } = statSync(path);
     replaceFile(path, Buffer.from("new"), 0o600);
     expect(statSync(path)).toMatchObject({ uid, gid, size: 3 });
+  });
+
+  test("a file of the user's keeps its permissions, and a new one is private", () => {
+    const f = folder({ old: { text: "mine", mode: 0o740 } });
+    for (const name of ["old", "new"]) replaceContents(f.path(name), Buffer.from("edited"));
+    expect(f.files()).toEqual({ old: "740 edited", new: "600 edited" });
   });
 
   test("a write that failed names the file and the cause", () => {

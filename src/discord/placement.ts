@@ -1,14 +1,13 @@
-// Which repository a room stands for, and which room a plan belongs in.
+// Which rooms there are, which repository a room stands for, and which room a plan belongs in.
 
 import { roomRepository } from "../app/room.ts";
-import type { RoomConfig } from "../config/discord.ts";
+import type { DiscordConfig, RoomConfig } from "../config/discord.ts";
 import { Failure, hasCode } from "../core/errors.ts";
 import type { Plan } from "../core/plan.ts";
 import { findRepository, type Repository } from "../git/repository.ts";
 import { type Desk, digest } from "./desk.ts";
-import { roomsOf } from "./line.ts";
 
-/** Stored before a mention's plan is, so that the plan can be known as that mention's whenever we are stopped. */
+/** Stored before a mention's plan is, so that after a crash the plan can still be known as that mention's. */
 export interface Start {
   message: string;
   repo: string;
@@ -24,6 +23,10 @@ export function startsName(room: string): string {
 
 export function isStartOf({ repo, brief, after }: Start, plan: Plan): boolean {
   return plan.repo.id === repo && plan.createdAt > after && digest(plan.brief.text) === brief;
+}
+
+export function roomsOf({ channel, rooms = [] }: DiscordConfig): string[] {
+  return [...new Set([channel, ...rooms.map((room) => room.channel)])];
 }
 
 export function roomConfig({ config }: Desk, channel: string): RoomConfig | undefined {
