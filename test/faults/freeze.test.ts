@@ -143,7 +143,7 @@ describe("a second resume", () => {
   ])("takes nothing, and no turn times out, when the clock is moved %s", async (_, by) => {
     const file = join(scratchFolder(), "clock");
     writeFileSync(file, "0");
-    const env = { CLOCK_FILE: file, NODE_OPTIONS: `--import=${new URL("clock.mjs", import.meta.url).href}` };
+    const env = { CLOCK_FILE: file, NODE_OPTIONS: `--import=${new URL("../limits/clock.mjs", import.meta.url).href}` };
     const { w, run } = await midTurn({ owner, env, limits: { leaseSeconds: 3600 } });
     const second = await follower(w);
     writeFileSync(`${file}.new`, String(by));

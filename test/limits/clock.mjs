@@ -1,9 +1,8 @@
-// A preload that shifts Date by the milliseconds in $CONTROL/clock, so that a test can move a running process's time.
+// A preload that shifts Date by the milliseconds in $CLOCK_FILE, so that a test can move a running process's time.
 
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 
-const file = join(process.env.CONTROL, "clock");
+const file = process.env.CLOCK_FILE;
 const RealDate = Date;
 const now = () => RealDate.now() + Number(readFileSync(file, "utf8"));
 

@@ -18,7 +18,8 @@ export function goalsAtOnce(count) {
 /** Gives the function that sets the time of every process that is started in `w` from now on. */
 export function movableClock(w) {
   w.env.NODE_OPTIONS = `--import=${pathToFileURL(join(import.meta.dirname, "clock.mjs"))}`;
-  const setClock = (time) => replace(join(w.control, "clock"), String(new Date(time).getTime() - Date.now()));
+  w.env.CLOCK_FILE = join(w.control, "clock");
+  const setClock = (time) => replace(w.env.CLOCK_FILE, String(new Date(time).getTime() - Date.now()));
   setClock(Date.now());
   return setClock;
 }
