@@ -3,10 +3,8 @@
 import type { Kysely } from "kysely";
 import type { Failure } from "../core/errors.ts";
 import type { FeedChange } from "./feed.ts";
-import type { OutboxTables } from "./schema/outbox.ts";
-import type { RoomsTables } from "./schema/rooms.ts";
 
-export interface Tables extends OutboxTables, RoomsTables {
+export interface Tables {
   migrations: { number: number; name: string; checksum: string };
   plans: { id: string; repo_id: string; created_at: number; revision: number; phase: string; state: string };
   briefs: { plan_id: string; revision: number; text: string; context: string };
@@ -46,6 +44,29 @@ export interface Tables extends OutboxTables, RoomsTables {
   /** The last transaction that each connection to PostgreSQL has committed. */
   receipts: { connection: string; serial: number; at: number };
   primings: { login: string; slot: string; at: number; outcome: string; detail: string };
+  /** The names of the targets in each home's config. Their addresses are secrets, and stay there. */
+  notify_targets: { home: string; target: string };
+  outbox: {
+    target: string;
+    /** A plan's id or, with a prefix that no plan has, a login's. */
+    source: string;
+    /** The plan's revision, or the time for a login. */
+    revision: number;
+    position: number;
+    at: number;
+    topic: string;
+    notification: string;
+    /** A row stays as "sent" only to keep the same thing from being told again. */
+    state: "owed" | "given_up" | "sent";
+    tries: number;
+    due_at: number;
+    held_until: number | null;
+    error: string | null;
+  };
+  /** What one part of the Discord door must remember, as JSON. Each row has one writer. */
+  discord_records: { name: string; state: string };
+  /** `settled` is the revision at which the plan was over and nothing of it was left to say, or 0. */
+  discord_threads: { plan_id: string; room: string | null; thread: string | null; settled: number };
 }
 
 export type Sql = Kysely<Tables>;

@@ -3,8 +3,9 @@
 import { createHash } from "node:crypto";
 import type { Fence } from "../core/commands.ts";
 import type { Evidence, Plan } from "../core/plan.ts";
-import type { Database, Sql } from "./database.ts";
+import type { Database } from "./database.ts";
 import type { Plans } from "./plans.ts";
+import { nextPosition } from "./rows.ts";
 
 export interface EvidenceRecord extends Evidence {
   at: number;
@@ -14,15 +15,6 @@ export interface EvidenceRecord extends Evidence {
 /** A plan that replaces another may have another setup, so it reuses none of that one's passes. */
 function subjectOf({ edition }: Plan, command: string, tree: string): string {
   return createHash("sha256").update(`${edition}\0${tree}\0${command}`).digest("hex");
-}
-
-export async function nextPosition(sql: Sql, table: "evidence" | "transcripts", plan: string): Promise<number> {
-  const { last } = await sql
-    .selectFrom(table)
-    .select(({ fn }) => fn.max("position").as("last"))
-    .where("plan_id", "=", plan)
-    .executeTakeFirstOrThrow();
-  return (last ?? 0) + 1;
 }
 
 export class EvidenceLog {

@@ -53,8 +53,15 @@ export class Holders {
   }
 
   async isLive(sql: Sql, id: string, now: number): Promise<boolean> {
-    const holder = await sql.selectFrom("holders").selectAll().where("id", "=", id).executeTakeFirst();
-    return holder !== undefined && holder.expires_at > now && !this.#isDead(holder);
+    return (await this.liveAmong(sql, [id], now)).length > 0;
+  }
+
+  /** In the order given. */
+  async liveAmong(sql: Sql, ids: readonly string[], now: number): Promise<string[]> {
+    if (ids.length === 0) return [];
+    const rows = await sql.selectFrom("holders").selectAll().where("id", "in", ids).execute();
+    const live = new Set(rows.filter((row) => row.expires_at > now && !this.#isDead(row)).map(({ id }) => id));
+    return ids.filter((id) => live.has(id));
   }
 
   /** It has not left and is not proven dead, whether or not its time has run out. */

@@ -2,10 +2,11 @@
 
 import type { Entry } from "../core/change.ts";
 import type { Decision } from "../core/decide.ts";
-import { Failure } from "../core/errors.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Database, Sql, Tables } from "./database.ts";
-import { loadPlan, savePlan } from "./plan-rows.ts";
+import { ledgerRow } from "./ledger.ts";
+import { loadPlan, planExists, savePlan } from "./plan-rows.ts";
+import { inParts } from "./rows.ts";
 
 export interface PastEntry extends Entry {
   at: number;
@@ -28,7 +29,6 @@ export interface Import {
 
 /** No command and tree have this subject, so no check is ever spared by imported evidence. */
 const NO_SUBJECT = "claimed";
-const ROWS_PER_STATEMENT = 100;
 
 export class Imports {
   readonly #db: Database;
@@ -59,17 +59,13 @@ async function requireNew(sql: Sql, plan: Plan, isSame: Import["isSame"]): Promi
     .where((where) => where.or({ id: plan.id, repo_id: plan.repo.id }))
     .execute();
   for (const { id } of others) {
-    if (id === plan.id || isSame((await loadPlan(sql, id, undefined)).plan)) {
-      throw new Failure("PLAN_EXISTS", `There is a plan named "${id}" already.`);
-    }
+    if (id === plan.id || isSame((await loadPlan(sql, id, undefined)).plan)) throw planExists(id);
   }
 }
 
-function ledgerRows(plan_id: string, history: PastEntry[][]): Tables["ledger"][] {
+function ledgerRows(plan: string, history: PastEntry[][]): Tables["ledger"][] {
   return history.flatMap((entries, index) =>
-    entries.map(({ at, kind, goal, text, data }, position) => {
-      return { plan_id, revision: index + 1, position, at, kind, goal_id: goal, text, data: JSON.stringify(data) };
-    }),
+    entries.map((entry, position) => ledgerRow(plan, position, { ...entry, revision: index + 1 })),
   );
 }
 
@@ -79,9 +75,4 @@ function evidenceRows(plan_id: string, evidence: PastEvidence[]): Tables["eviden
     const claimed = { claimedOutcome: record.outcome, ...record, id: String(position), outcome: "claimed" };
     return { plan_id, position, subject: NO_SUBJECT, at, output, record: JSON.stringify(claimed) };
   });
-}
-
-function* inParts<T>(rows: T[]): Generator<T[]> {
-  for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT)
-    yield rows.slice(start, start + ROWS_PER_STATEMENT);
 }

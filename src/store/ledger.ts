@@ -1,4 +1,4 @@
-// Reads a plan's history, a page at a time.
+// A plan's history as rows, read a page at a time.
 
 import type { Entry } from "../core/change.ts";
 import type { Plan } from "../core/plan.ts";
@@ -30,10 +30,9 @@ export class Ledger {
           .where("revision", "<=", Math.min(from + REVISIONS_PER_PAGE, through))
           .orderBy("revision")
           .orderBy("position")
-          .execute()
-          .then((page) => page.map(entryOf)),
+          .execute(),
       );
-      yield* rows;
+      yield* rows.map(entryOf);
     }
   }
 
@@ -65,10 +64,9 @@ export class Ledger {
         .orderBy("revision", "desc")
         .orderBy("position", "desc")
         .limit(most)
-        .execute()
-        .then((page) => page.map(entryOf)),
+        .execute(),
     );
-    return rows.reverse();
+    return rows.map(entryOf).reverse();
   }
 }
 
@@ -81,6 +79,11 @@ export async function entriesAt(sql: Sql, plan: string, revision: number): Promi
     .orderBy("position")
     .execute();
   return rows.map(entryOf);
+}
+
+export function ledgerRow(plan: string, position: number, entry: LedgerEntry): Tables["ledger"] {
+  const { revision, at, kind, goal, text, data } = entry;
+  return { plan_id: plan, revision, position, at, kind, goal_id: goal, text, data: JSON.stringify(data) };
 }
 
 function entryOf({ revision, at, kind, goal_id, text, data }: Tables["ledger"]): LedgerEntry {

@@ -1,8 +1,5 @@
 // The store's schema, as the list of changes that build it. A released migration is never edited: add one.
 
-import { OUTBOX } from "./schema/outbox.ts";
-import { ROOMS } from "./schema/rooms.ts";
-import { WORKERS } from "./schema/workers.ts";
 export interface Migration {
   number: number;
   name: string;
@@ -67,7 +64,29 @@ export const MIGRATIONS: Migration[] = [
       "create table feed (position bigint primary key, change text not null)",
     ],
   },
-  OUTBOX,
-  ROOMS,
-  WORKERS,
+  {
+    number: 3,
+    name: "outbox",
+    statements: [
+      "create table notify_targets (home text not null, target text not null, primary key (home, target))",
+      `create table outbox (
+      target text not null, source text not null, revision bigint not null, position integer not null,
+      at bigint not null, topic text not null, notification text not null, state text not null,
+      tries integer not null, due_at bigint not null, held_until bigint, error text,
+      primary key (source, revision, position, target))`,
+    ],
+  },
+  {
+    number: 4,
+    name: "rooms",
+    statements: [
+      "create table discord_records (name text primary key, state text not null)",
+      "create table discord_threads (plan_id text primary key, room text, thread text, settled integer not null)",
+    ],
+  },
+  {
+    number: 5,
+    name: "workers",
+    statements: ["create table workers (id text primary key, seen_at bigint not null, state text not null)"],
+  },
 ];

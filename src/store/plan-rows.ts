@@ -6,6 +6,7 @@ import { newsOfPlan } from "../core/notifications.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import type { Sql } from "./database.ts";
 import { announce } from "./feed.ts";
+import { ledgerRow } from "./ledger.ts";
 import { postNews } from "./outbox.ts";
 
 export interface StoredPlan {
@@ -41,6 +42,14 @@ export async function loadPlan(sql: Sql, id: string, known: StoredPlan | undefin
   return { plan, revision: head.revision };
 }
 
+export function planExists(id: string): Failure {
+  return new Failure("PLAN_EXISTS", `There is a plan named "${id}" already.`);
+}
+
+export async function requireFreeId(sql: Sql, id: string): Promise<void> {
+  if (await sql.selectFrom("plans").select("id").where("id", "=", id).executeTakeFirst()) throw planExists(id);
+}
+
 /** Writes a decision as the next revision: the state, its ledger entries and its notifications together. */
 export async function savePlan(
   sql: Sql,
@@ -49,10 +58,22 @@ export async function savePlan(
   now: number,
 ): Promise<StoredPlan> {
   const revision = (before?.revision ?? 0) + 1;
+  await saveState(sql, before?.plan, { plan, revision });
+  for (const [position, entry] of entries.entries()) {
+    await sql
+      .insertInto("ledger")
+      .values(ledgerRow(plan.id, position, { ...entry, revision, at: now }))
+      .execute();
+  }
+  await postNews(sql, plan.id, revision, newsOfPlan(before?.plan, plan, now), now);
+  return { plan, revision };
+}
+
+/** Writes the parts that are not those of `before`, and tells the feed. */
+export async function saveState(sql: Sql, before: Plan | undefined, { plan, revision }: StoredPlan): Promise<void> {
   const { goals, brief, ...rest } = plan;
   const state = JSON.stringify({ ...rest, goalCount: goals.length });
   const phase = plan.phase.kind;
-  const row = { plan_id: plan.id, revision };
 
   if (before) {
     await sql
@@ -66,15 +87,15 @@ export async function savePlan(
       .values({ id: plan.id, repo_id: plan.repo.id, created_at: plan.createdAt, revision, phase, state })
       .execute();
   }
-  if (brief !== before?.plan.brief) {
+  if (brief !== before?.brief) {
     await sql
       .insertInto("briefs")
-      .values({ ...row, ...brief })
+      .values({ plan_id: plan.id, revision, ...brief })
       .onConflict((conflict) => conflict.column("plan_id").doUpdateSet({ revision, ...brief }))
       .execute();
   }
   for (const [position, goal] of goals.entries()) {
-    if (goal === before?.plan.goals[position]) continue;
+    if (goal === before?.goals[position]) continue;
     const values = { revision, state: JSON.stringify(goal) };
     await sql
       .insertInto("goals")
@@ -82,13 +103,5 @@ export async function savePlan(
       .onConflict((conflict) => conflict.columns(["plan_id", "position"]).doUpdateSet(values))
       .execute();
   }
-  for (const [position, { kind, goal, text, data }] of entries.entries()) {
-    await sql
-      .insertInto("ledger")
-      .values({ ...row, position, at: now, kind, goal_id: goal, text, data: JSON.stringify(data) })
-      .execute();
-  }
-  await postNews(sql, plan.id, revision, newsOfPlan(before?.plan, plan, now), now);
   await announce(sql, { type: "plan", id: plan.id, revision });
-  return { plan, revision };
 }

@@ -11,12 +11,12 @@ import type { Plan } from "../core/plan.ts";
 import type { Database, Sql, Transaction } from "./database.ts";
 import { attachedSession, type Holders } from "./holders.ts";
 import { entriesAt } from "./ledger.ts";
-import { loadPlan, type StoredPlan, savePlan } from "./plan-rows.ts";
+import { loadPlan, requireFreeId, type StoredPlan, savePlan } from "./plan-rows.ts";
 
 export interface PlanReading extends StoredPlan {
   /** Those who hold the lease of the plan or of a goal, and are alive. */
   live: string[];
-  /** There is one. */
+  /** At least one of them is. */
   driven: boolean;
 }
 
@@ -46,10 +46,7 @@ export class Plans {
   create(make: (now: number) => Decision): Promise<StoredPlan> {
     return this.#db.write(async (sql, now) => {
       const decision = make(now);
-      const { id } = decision.plan;
-      if (await sql.selectFrom("plans").select("id").where("id", "=", id).executeTakeFirst()) {
-        throw new Failure("PLAN_EXISTS", `There is a plan named "${id}" already.`);
-      }
+      await requireFreeId(sql, decision.plan.id);
       return savePlan(sql, null, decision, now);
     });
   }
@@ -92,8 +89,7 @@ export class Plans {
     const known = this.#known.get(id);
     return this.#db.read(async (sql, now) => {
       const stored = await this.#load(sql, id, known);
-      const live: string[] = [];
-      for (const holder of holdersOf(stored.plan)) if (await this.#holders.isLive(sql, holder, now)) live.push(holder);
+      const live = await this.#holders.liveAmong(sql, holdersOf(stored.plan), now);
       return { ...stored, live, driven: live.length > 0 };
     });
   }
@@ -115,7 +111,10 @@ export class Plans {
     });
   }
 
-  /** Takes the lease of a goal or, with none, of the plan. Refused with LEASE_HELD while its holder is alive, and while another machine writes to the plan. */
+  /**
+   * Takes the lease of a goal or, with none, of the plan. Refused with LEASE_HELD while its holder is alive, and while
+   * another machine writes to the plan.
+   */
   claim(id: string, goal: string | null, holder: string, fence?: Fence, sharing?: Sharing): Promise<Receipt> {
     return this.#write(
       id,
@@ -129,15 +128,13 @@ export class Plans {
     );
   }
 
-  /** What an attached session does to the goal that it claims. Anything that is taken, but a lapse, renews the claim. */
+  /** What an attached session does to the goal that it claims. Every action but a lapse renews the claim. */
   attached(id: string, goal: string, session: string, action: AttachedAction): Promise<Receipt> {
     return this.#write(id, async (sql, now) => {
       const before = await this.#load(sql, id, this.#known.get(id));
       const { lease, attachment } = goalOf(before.plan, goal);
-      const live: string[] = [];
-      for (const held of [lease?.holder, attachment?.holder?.session]) {
-        if (held !== undefined && (await this.#holders.isLive(sql, held, now))) live.push(held);
-      }
+      const held = [lease?.holder, attachment?.holder?.session].filter((each) => each !== undefined);
+      const live = await this.#holders.liveAmong(sql, held, now);
       const after = await apply(
         sql,
         before,
@@ -182,19 +179,25 @@ export class Plans {
   }
 
   async #load(sql: Sql, id: string, known: StoredPlan | undefined): Promise<StoredPlan> {
-    let stored = await loadPlan(sql, id, known);
-    // The database was put back to an earlier day.
-    if (known && stored.revision < known.revision) stored = await loadPlan(sql, id, undefined);
-    if (this.#known.get(id) === known) this.#known.set(id, stored);
+    const stored = await loadPlan(sql, id, known);
+    if (known && stored.revision < known.revision) {
+      // The database was put back to an earlier day, so nothing that was known of the plan holds.
+      this.#known.delete(id);
+      return this.#load(sql, id, undefined);
+    }
+    this.#remember(stored);
     return stored;
+  }
+
+  /** A slow read, or a repeated key, can come with an older revision than the one that is known. */
+  #remember({ plan, revision }: StoredPlan): void {
+    if (revision > (this.#known.get(plan.id)?.revision ?? 0)) this.#known.set(plan.id, { plan, revision });
   }
 
   async #write(id: string, work: Transaction<Applied>, locking: { skipLocked?: boolean } = {}): Promise<Receipt> {
     const { refusal, ...receipt } = await this.#db.write(work, { plan: id, ...locking });
-    // Remembered only now, since until the commit it might not have come true.
-    if (!receipt.repeated && receipt.revision > (this.#known.get(id)?.revision ?? 0)) {
-      this.#known.set(id, { plan: receipt.plan, revision: receipt.revision });
-    }
+    // Only now, since until the commit it might not have come true.
+    this.#remember(receipt);
     for (const listener of this.#listeners) listener(id);
     if (refusal) throw refusal;
     return receipt;

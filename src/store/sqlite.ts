@@ -4,12 +4,12 @@ import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Kysely, SqliteDialect } from "kysely";
-import { Failure, hasCode, messageOf } from "../core/errors.ts";
-import { FREE_SPACE } from "../system/disk.ts";
+import { Failure, hasCode } from "../core/errors.ts";
 import { withLock } from "../system/lock.ts";
 import { networkFileSystem } from "../system/mounts.ts";
 import { openSqlite, type SqliteDatabase, sqliteCode } from "../system/sqlite.ts";
 import type { Database, KeepWaiting, Tables, Transaction } from "./database.ts";
+import { explain } from "./sqlite-errors.ts";
 
 export const IN_MEMORY = ":memory:";
 
@@ -142,36 +142,4 @@ function dataVersion(file: SqliteDatabase): unknown {
   } catch {
     return undefined; // locked even for reading
   }
-}
-
-function explain(error: unknown, path: string): unknown {
-  if (error instanceof Failure || !(error instanceof Error)) return error;
-  const code = sqliteCode(error) || ("code" in error ? String(error.code) : "");
-  const because = `(${messageOf(error)})`;
-  const fail = (...args: [Failure["code"], string]): Failure => new Failure(...args, { cause: error });
-  if (/^(SQLITE_BUSY|ABORT_ERR)/.test(code)) {
-    return fail(
-      "STORE_BUSY",
-      `Another process has ${path} locked and is not moving, so nothing was written. It is probably stopped: ` +
-        `find it with \`lsof ${path}\`, then continue it (\`kill -CONT <pid>\`) or end it. Either is safe.`,
-    );
-  }
-  if (/^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE|FSYNC|TRUNCATE)|ENOSPC|EDQUOT)/.test(code)) {
-    return fail("STORE_FULL", `Could not write ${path} ${because}: the disk is full or failing. ${FREE_SPACE}`);
-  }
-  if (/^(SQLITE_(READONLY|CANTOPEN|PERM)|EROFS|EACCES|EPERM|ENOTDIR|EEXIST)/.test(code)) {
-    return fail(
-      "STORE_READ_ONLY",
-      `Could not open ${path} for writing ${because}. Make its folder writable, or set STEADYHAND_HOME to one that is.`,
-    );
-  }
-  // SQLite keeps no checksums, so damage inside a row shows only when its JSON is read.
-  if (/^SQLITE_(CORRUPT|NOTADB|IOERR)/.test(code) || (error instanceof SyntaxError && /JSON/.test(error.message))) {
-    return fail(
-      "STORE_DAMAGED",
-      `${path} is damaged ${because}, and was left as it is. Restore it from a backup, try ` +
-        `\`sqlite3 ${path} .recover\`, or move it away to start afresh. Your branches are not affected.`,
-    );
-  }
-  return error;
 }

@@ -12,9 +12,9 @@ import { Ledger } from "./ledger.ts";
 import { Logins } from "./logins.ts";
 import { migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
+import { Moves } from "./moves.ts";
 import { Outbox } from "./outbox.ts";
 import { Plans } from "./plans.ts";
-import { Removals } from "./removals.ts";
 import { Rooms } from "./rooms.ts";
 import { Sessions } from "./sessions.ts";
 import { IN_MEMORY, openSqliteDatabase } from "./sqlite.ts";
@@ -34,7 +34,7 @@ export interface Store {
   holders: Holders;
   logins: Logins;
   imports: Imports;
-  removals: Removals;
+  moves: Moves;
   outbox: Outbox;
   rooms: Rooms;
   close(): Promise<void>;
@@ -77,7 +77,7 @@ export function storeOn(db: Database, isDead: IsDead): Store {
     logins: new Logins(db, holders),
     ledger: new Ledger(db),
     imports: new Imports(db),
-    removals: new Removals(db),
+    moves: new Moves(db),
     evidence: new EvidenceLog(db, plans),
     transcripts: new Transcripts(db, plans),
     sessions: new Sessions(db, holders),

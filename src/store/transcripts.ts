@@ -1,10 +1,11 @@
 // What was said in each session. It goes past the core and the ledger, but is fenced like every holder's write.
 
+import type { SelectQueryBuilder } from "kysely";
 import type { Fence } from "../core/commands.ts";
 import type { Database, Sql, Tables } from "./database.ts";
-import { nextPosition } from "./evidence.ts";
 import { announce } from "./feed.ts";
 import type { Plans } from "./plans.ts";
+import { inParts, nextPosition } from "./rows.ts";
 
 export interface Chunk {
   session: string;
@@ -37,7 +38,8 @@ const PAGE = 100;
 /** Bounds on characters, so that a reader's page costs the same however much an agent prints. */
 const LONGEST_CHUNK = 16_384;
 const LONGEST_PAGE = 200_000;
-const ROWS_AN_INSERT = 200;
+/** What a chunk's other members count for in a page. */
+const CHUNK_OVERHEAD = 200;
 
 type Place = Pick<Tables["transcripts"], "plan_id" | "edition" | "goal_id" | "turn" | "at">;
 
@@ -52,12 +54,7 @@ export async function insertChunks(sql: Sql, place: Place, chunks: readonly Chun
       rows.push({ plan_id, edition, goal_id, turn, at, session, role, kind, text, position: after + rows.length + 1 });
     }
   }
-  for (let from = 0; from < rows.length; from += ROWS_AN_INSERT) {
-    await sql
-      .insertInto("transcripts")
-      .values(rows.slice(from, from + ROWS_AN_INSERT))
-      .execute();
-  }
+  for (const part of inParts(rows)) await sql.insertInto("transcripts").values(part).execute();
   const through = after + rows.length;
   await announce(sql, { type: "chunks", id: place.plan_id, goal: place.goal_id, after, through });
 }
@@ -95,7 +92,6 @@ export class Transcripts {
         .where("position", ">", after)
         .where("position", "<=", through)
         .orderBy("position")
-        .$castTo<StoredChunk>()
         .execute(),
     );
   }
@@ -119,10 +115,10 @@ export class Transcripts {
           .orderBy("position", forwards ? "asc" : "desc")
           .limit(limit)
           .execute();
-        for (const row of rows as StoredChunk[]) {
+        for (const row of rows) {
           if (size >= LONGEST_PAGE) return { items: forwards ? items : items.reverse(), more: true };
           items.push(row);
-          size += row.text.length + 200;
+          size += row.text.length + CHUNK_OVERHEAD;
           if (forwards) from = row.position;
           else to = row.position;
         }
@@ -137,7 +133,7 @@ export class Transcripts {
       const page = await this.#db.read((sql) =>
         select(sql, plan, goal).where("position", ">", after).orderBy("position").limit(PAGE).execute(),
       );
-      yield* page as StoredChunk[];
+      yield* page;
       if (page.length < PAGE) return;
       after = page.at(-1)?.position ?? after;
     }
@@ -148,15 +144,20 @@ export class Transcripts {
     const rows = await this.#db.read((sql) =>
       select(sql, plan, goal).orderBy("position", "desc").limit(most).execute(),
     );
-    return rows.reverse() as StoredChunk[];
+    return rows.reverse();
   }
 }
 
-function select(sql: Sql, { id, edition }: Editions, goal: string | null) {
+function select(
+  sql: Sql,
+  { id, edition }: Editions,
+  goal: string | null,
+): SelectQueryBuilder<Tables, "transcripts", StoredChunk> {
   return sql
     .selectFrom("transcripts")
     .select(["position", "goal_id as goal", "turn", "session", "role", "at", "kind", "text"])
     .where("plan_id", "=", id)
     .where("edition", ">=", edition)
-    .$if(goal !== null, (query) => query.where("goal_id", "=", goal));
+    .$if(goal !== null, (query) => query.where("goal_id", "=", goal))
+    .$castTo<StoredChunk>();
 }

@@ -1,11 +1,12 @@
 // The workers that stand by: what each says of itself, and when it last did.
 
+import { DAY } from "../core/time.ts";
 import { isOverdue, type SeenWorker, type WorkerReport } from "../core/workers.ts";
 import type { Database } from "./database.ts";
 import type { IsDead } from "./holders.ts";
 
 /** One that went without a word stays in the list this long. */
-const KEPT_MS = 7 * 86_400_000;
+const KEPT_MS = 7 * DAY;
 
 export class Workers {
   readonly #db: Database;

@@ -43,7 +43,7 @@ export async function migrateHome(stores: Stores, dryRun: boolean): Promise<Migr
   const known = new Set(await shared.sessions.ids({ busy: false }));
   const chats = (await own.sessions.ids({ busy: false })).filter((id) => !known.has(id));
   for (const id of dryRun ? [] : chats) {
-    await shared.removals.takeChat(own.removals, { ...(await own.sessions.read(id)).session, place: placeOf(home) });
+    await shared.moves.takeChat(own.moves, { ...(await own.sessions.read(id)).session, place: placeOf(home) });
   }
   return { dryRun, database: shared.shared ?? "", plans, chats: chats.length };
 }
@@ -66,7 +66,7 @@ async function movePlan(stores: Stores, from: string, dryRun: boolean): Promise<
   while (!plan) {
     plan = await sharedForm(stores, before, await shared.plans.freeId(from), dryRun);
     if (dryRun) break;
-    await shared.removals.takePlan(own.removals, from, { plan, revision }).catch((error: unknown) => {
+    await shared.moves.takePlan(own.moves, from, { plan, revision }).catch((error: unknown) => {
       if (!hasCode(error, "PLAN_EXISTS")) throw error;
       plan = undefined; // another machine took that id a moment ago
     });

@@ -31,7 +31,7 @@ export const PARTS = [
   },
   {
     name: "store",
-    sources: ["src/store/*.ts", "src/store/schema/*.ts"],
+    sources: ["src/store/*.ts"],
     tests: ["test/store/suite/*.test.ts", "test/store/file/*.test.ts"],
   },
   {

@@ -1,5 +1,6 @@
 // The statements that open and close a transaction. All of the coordination between machines is in these.
 
+import { DAY } from "../../core/time.ts";
 import type { Scope } from "../database.ts";
 import { type FeedChange, KEPT, PRUNE_EVERY } from "../feed.ts";
 import { type Connection, literal } from "./connection.ts";
@@ -8,7 +9,7 @@ import { CHANNEL } from "./listener.ts";
 /** How long a client that is frozen, or cut off, can keep what it has locked. */
 const STALL_MS = 3000;
 const LOCK_WAIT_MS = 15_000;
-const RECEIPTS_KEPT_MS = 30 * 86_400_000;
+const RECEIPTS_KEPT_MS = 30 * DAY;
 
 const NOW = "floor(extract(epoch from clock_timestamp()) * 1000)::bigint";
 const LIMITS = [

@@ -1,16 +1,15 @@
 // Carries plans and chats from one store to another, row for row, each in one transaction.
 
 import { sql as raw } from "kysely";
-import { Failure } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import { announce } from "./feed.ts";
-import type { StoredPlan } from "./plan-rows.ts";
+import { requireFreeId, type StoredPlan, saveState } from "./plan-rows.ts";
 import { carryThread } from "./rooms.ts";
+import { ROWS_PER_STATEMENT } from "./rows.ts";
 
-/** Each table that has rows of a plan or a chat, with the column that says whose, and the rest of its key. */
+/** Each table whose rows of a plan or a chat are copied as they are, with the column that says whose, and the rest of its key. */
 const PARTS = {
-  briefs: ["plan_id", "revision"],
   ledger: ["plan_id", "revision", "position"],
   command_keys: ["plan_id", "key"],
   evidence: ["plan_id", "position"],
@@ -18,9 +17,7 @@ const PARTS = {
   images: ["session_id", "id"],
 } as const;
 
-const ROWS_PER_STATEMENT = 200;
-
-export class Removals {
+export class Moves {
   readonly #db: Database;
 
   constructor(db: Database) {
@@ -28,32 +25,17 @@ export class Removals {
   }
 
   /** `plan` is what `source` has as `id`, with whatever differs here. Refused with PLAN_EXISTS if its id is taken. */
-  takePlan(source: Removals, id: string, { plan, revision }: StoredPlan): Promise<void> {
+  takePlan(source: Moves, id: string, { plan, revision }: StoredPlan): Promise<void> {
     return this.#db.write(async (sql) => {
-      if (await sql.selectFrom("plans").select("id").where("id", "=", plan.id).executeTakeFirst()) {
-        throw new Failure("PLAN_EXISTS", `There is a plan named "${plan.id}" already.`);
-      }
-      const { goals, brief: _, ...rest } = plan;
-      const state = JSON.stringify({ ...rest, goalCount: goals.length });
-      const row = { id: plan.id, repo_id: plan.repo.id, created_at: plan.createdAt, revision, phase: plan.phase.kind };
-      await sql
-        .insertInto("plans")
-        .values({ ...row, state })
-        .execute();
-      for (const [position, goal] of goals.entries()) {
-        await sql
-          .insertInto("goals")
-          .values({ plan_id: plan.id, position, revision, state: JSON.stringify(goal) })
-          .execute();
-      }
+      await requireFreeId(sql, plan.id);
+      await saveState(sql, undefined, { plan, revision });
       await source.#copyParts(id, sql, plan.id);
       await source.#db.read((from) => carryThread(from, id, sql, plan.id, revision));
-      await announce(sql, { type: "plan", id: plan.id, revision });
     });
   }
 
   /** False if it was here already. */
-  takeChat(source: Removals, session: Session): Promise<boolean> {
+  takeChat(source: Moves, session: Session): Promise<boolean> {
     const { id } = session;
     return this.#db.write(async (sql) => {
       if (await sql.selectFrom("sessions").select("id").where("id", "=", id).executeTakeFirst()) return false;

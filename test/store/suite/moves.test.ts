@@ -17,7 +17,7 @@ test("a plan moves under a new name with all that belongs to it, and nothing of 
   await from.transcripts.append("plan", fence, range(1, 450).map(chunk));
   const { plan, revision, entries } = await from.plans.commit("plan", note("Hi."), "k");
   const moved = { plan: { ...plan, id: "moved" }, revision };
-  await to.removals.takePlan(from.removals, "plan", moved);
+  await to.moves.takePlan(from.moves, "plan", moved);
 
   expect(await to.plans.read("moved")).toEqual({ ...moved, live: [], driven: false });
   expect([await to.plans.ids("repo"), await to.plans.active()]).toEqual([["moved"], ["moved"]]);
@@ -34,7 +34,7 @@ test("a plan moves under a new name with all that belongs to it, and nothing of 
 test("a plan does not take the place of one with its name", async () => {
   const [{ store: from }, { store: to }] = [await newSite(), await newSite()];
   const here = await create(to, { text: "Here." });
-  const taking = to.removals.takePlan(from.removals, "plan", await create(from));
+  const taking = to.moves.takePlan(from.moves, "plan", await create(from));
   expect(await refused(taking)).toBe('PLAN_EXISTS: There is a plan named "plan" already.');
   expect(await to.plans.read("plan")).toMatchObject(here);
 });
@@ -49,7 +49,7 @@ test("a chat moves once, with its place, words and images", async () => {
   await from.sessions.commit("chat", { type: "claim", holder: "w1" });
   await from.sessions.append("chat", 1, "t1", [chunk("Hello.")]);
   const { session, revision } = await from.sessions.read("chat");
-  const take = () => to.removals.takeChat(from.removals, { ...session, place: "there" });
+  const take = () => to.moves.takeChat(from.moves, { ...session, place: "there" });
   expect([await take(), await take()]).toEqual([true, false]);
 
   await to.holders.beat(holder("w1"), 30);
