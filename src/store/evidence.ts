@@ -54,7 +54,9 @@ export class EvidenceLog {
     });
   }
 
+  /** Empty if there is no such run. */
   async output(plan: string, id: string): Promise<string> {
+    if (!Number.isSafeInteger(Number(id))) return ""; // PostgreSQL would refuse to compare it
     const row = await this.#db.read((sql) =>
       sql
         .selectFrom("evidence")

@@ -29,6 +29,12 @@ test("each run of a check is numbered, and kept with its time and output", async
   expect([await evidence.output("plan", "2"), await evidence.output("plan", "3")]).toEqual(["fine", ""]);
 });
 
+test("an id that no run could have finds no output, on any database", async () => {
+  const { evidence, add } = await recording();
+  await add("one", "tree", 0, "fine");
+  for (const id of ["first", "1.5", "1e30", "Infinity", ""]) expect(await evidence.output("plan", id), id).toBe("");
+});
+
 test("the latest run is that of exactly this command on this tree", async () => {
   const { evidence, add, plan } = await recording();
   await add("one", "tree");
