@@ -1,5 +1,6 @@
 // What users stored with a release must open, whole, in every later one. For each release, releases/ has a store that
 // it made and what its API answered about that store, less what depends on the day. Neither file is ever changed.
+// A store to be kept here must have no lease held, since only the machine that made it can tell that the holder is dead.
 
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -50,21 +51,21 @@ test.each(versions)("a store made by %s keeps every row of every table when it i
 
 test("a store of schema 5 still tells of its notifications, its Discord threads and its workers", async () => {
   // A minute after it was made, since a notification is kept for two weeks.
-  vi.setSystemTime("2026-12-25T20:45:00Z");
+  vi.setSystemTime("2026-12-25T20:51:24Z");
   onTestFinished(() => void vi.useRealTimers());
   const { outbox, rooms, workers } = await open(homeWith("0.1.0-schema-5"));
 
   expect((await outbox.targetsOf("")).sort()).toEqual(["dead", "live"]);
   const failing = { target: "dead", state: "failing", error: "it answered 429 Too Many Requests" };
   expect(await outbox.undelivered()).toMatchObject([
-    { ...failing, kind: "done", tries: 3, nextTry: "2026-12-25T20:54:03.769Z" },
+    { ...failing, kind: "done", tries: 4, nextTry: "2026-12-25T21:00:25.055Z" },
     { ...failing, kind: "question", tries: 0 },
   ]);
   expect(Object.fromEntries(await rooms.threads())).toEqual({
-    "1586122359092281344": "greet",
-    "1586122377048096768": "asking",
+    "1586123917238468608": "greet",
+    "1586123949408780288": "asking",
   });
   expect(await rooms.unsettled()).toEqual(["asking"]);
-  expect(await rooms.record("progress greet")).toMatchObject({ id: "1586122359494934528" });
-  expect(await workers.list()).toMatchObject([{ id: "ba5ee4e4", version: "0.1.0", parallel: 2, draining: false }]);
+  expect(await rooms.record("progress greet")).toMatchObject({ id: "1586123917888585728" });
+  expect(await workers.list()).toMatchObject([{ id: "e519722f", version: "0.1.0", parallel: 2, draining: false }]);
 });
