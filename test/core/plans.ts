@@ -5,7 +5,7 @@ import { DEFAULT_BUDGET } from "../../src/core/budget.ts";
 import { createPlan, type NewPlan } from "../../src/core/create.ts";
 import { type ErrorCode, Failure } from "../../src/core/errors.ts";
 import type { GoalOutline } from "../../src/core/outline.ts";
-import type { CheckRun, Evidence, Plan } from "../../src/core/plan.ts";
+import type { CheckRun, Evidence, Origin, Plan } from "../../src/core/plan.ts";
 import { DEFAULT_LIMITS, type Limits, type Roles, type Settings } from "../../src/core/settings.ts";
 
 /** A goal with one criterion, whose check is its title in small letters. It follows the goal above it. */
@@ -56,6 +56,17 @@ export function newPlan({ goals = [goal("One")], checks = ["suite"], roles, limi
 export function planOf(goals: GoalOutline[], { roles, limits }: Pick<Settings, "roles" | "limits">): Plan {
   return createPlan(newPlan({ goals, roles, limits }), 0).plan;
 }
+
+/** That of an imported plan which was done, by its source's word. */
+export const ORIGIN: Origin = {
+  format: "ulw-loop",
+  path: "/from",
+  key: "k",
+  digest: "d",
+  done: true,
+  missing: null,
+  held: [],
+};
 
 /** A pass, unless `more` says otherwise. */
 export function evidenceOf(command: string, commit: string, more: Partial<Evidence> = {}): Evidence {

@@ -12,7 +12,7 @@ import { allChecks, checksOf } from "../../../src/core/proof.ts";
 import { roleAt } from "../../../src/core/steps.ts";
 import { type FailureReason, type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../../src/core/turn.ts";
 import { agentsFor } from "../../../src/core/turns.ts";
-import { evidenceOf, type Given, newPlan } from "../plans.ts";
+import { apart, evidenceOf, type Given, newPlan } from "../plans.ts";
 
 export const ENDED: TurnOutcome = { kind: "ended" };
 export const INTERRUPTED: TurnOutcome = { kind: "interrupted" };
@@ -190,4 +190,13 @@ export function stuck(given: Given = {}): Drive {
   return ready({ ...given, roles: { arbiter: [], ...given.roles } })
     .turn(report("blocked"))
     .save();
+}
+
+/** Of three goals that started together, G3 has landed, and G2 and then G1 wait to. */
+export function twoInLine(): Drive {
+  const started = ready({ goals: apart("A", "B", "C") })
+    .claim()
+    .on("G2")
+    .claim();
+  return started.on("G3").finish().publish().on("G2").finish().on("G1").finish();
 }

@@ -6,7 +6,7 @@ import { probedChecks } from "../../../src/core/ends.ts";
 import type { Proof } from "../../../src/core/plan.ts";
 import { allChecks, checksLandedSince, checksOf } from "../../../src/core/proof.ts";
 import { apart, evidenceOf, type Given, goal, refusal, stale } from "../plans.ts";
-import { Drive, guarded, proofOf, ready, report, review } from "./drive.ts";
+import { Drive, guarded, proofOf, ready, report, review, twoInLine } from "./drive.ts";
 
 /** G1 has landed as c1, and G2 is approved at c2, which stands on the base. */
 const behind = (given: Given = {}) =>
@@ -142,16 +142,7 @@ describe("merging", () => {
   });
 
   test("a goal that leaves the line leaves the others in it", () => {
-    const drive = ready({ goals: apart("A", "B", "C") })
-      .claim()
-      .on("G2")
-      .claim()
-      .on("G3")
-      .finish()
-      .on("G2")
-      .finish()
-      .on("G1")
-      .finish();
+    const drive = twoInLine();
     expect(drive.plan.landing).toEqual(["G2", "G1"]);
     expect(drive.say("queue").plan.landing).toEqual(["G2"]);
   });

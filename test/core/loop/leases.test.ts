@@ -5,7 +5,7 @@ import { holdersOf, leaseOf } from "../../../src/core/leases.ts";
 import { hasWork, next, workOf } from "../../../src/core/next.ts";
 import { enter } from "../../../src/core/steps.ts";
 import { apart, goal, refusal, stale } from "../plans.ts";
-import { Drive, ready, report, review, stuck } from "./drive.ts";
+import { Drive, ready, report, review, stuck, twoInLine } from "./drive.ts";
 
 const owed = ({ plan }: Drive) => next(plan).map(({ goal, kind }) => (goal ? `${kind} ${goal}` : kind));
 const two = () => ready({ goals: apart("One", "Two") });
@@ -240,14 +240,7 @@ describe("what is owed", () => {
   });
 
   test("only the first in line merges", () => {
-    const drive = ready({ goals: apart("A", "B", "C") })
-      .claim()
-      .on("G2")
-      .claim()
-      .on("G3")
-      .finish()
-      .publish();
-    expect(owed(drive.on("G2").finish().on("G1").finish())).toEqual(["merge G2"]);
+    expect(owed(twoInLine())).toEqual(["merge G2"]);
   });
 
   test("a paused plan only keeps what is done, and a draft is owed nothing", () => {

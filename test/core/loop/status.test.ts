@@ -3,22 +3,13 @@
 import { describe, expect, test } from "vitest";
 import { createGoal, createPlan, slugOf } from "../../../src/core/create.ts";
 import { goalOf, goalOrPlanning } from "../../../src/core/goals.ts";
-import type { Origin, Wait } from "../../../src/core/plan.ts";
+import type { Wait } from "../../../src/core/plan.ts";
 import { goalStatus, questionsOf, statusOf, viewGoal, viewPlan, withUndelivered } from "../../../src/core/status.ts";
-import { apart, evidenceOf, goal, newPlan, refusal } from "../plans.ts";
+import { apart, evidenceOf, goal, newPlan, ORIGIN, refusal } from "../plans.ts";
 import { Drive, proofOf, ready, report, stuck } from "./drive.ts";
 
 const LATER: Wait = { kind: "time", until: 5, text: "Later." };
 const SIGN_IN: Wait = { kind: "user", agents: ["a"], text: "Sign in." };
-const ORIGIN: Origin = {
-  format: "steadyhand",
-  path: "/from",
-  key: "k",
-  digest: "d",
-  done: true,
-  missing: null,
-  held: [],
-};
 const JUDGED = [
   goal("One", {
     criteria: [
@@ -348,7 +339,7 @@ describe("an imported plan", () => {
     expect(view(drive)).toMatchObject({
       status: "done",
       claimed: true,
-      source: { format: "steadyhand", path: "/from", missing: null },
+      source: { format: "ulw-loop", path: "/from", missing: null },
     });
     expect(shown(drive)).toMatchObject({
       claimed: true,

@@ -8,6 +8,7 @@ import {
   commitsOf,
   freeWork,
   isOverdue,
+  isUnserved,
   lackedAgent,
   mostDeserving,
   type SeenWorker,
@@ -146,7 +147,9 @@ describe("workers", () => {
     ];
     const drive = wait(stuck({ goals }).on("G2").finish(), { G3: SIGN_IN });
     expect(unserved(drive, 0).log).toEqual([]);
+    expect(isUnserved(drive.plan)).toBe(false);
     expect(unserved(drive).log).toEqual(["plan.unserved: Nobody."]);
+    expect(isUnserved(drive.plan)).toBe(true);
     expect(drive.plan.goals.map(({ wait }) => wait)).toEqual([
       null,
       null,

@@ -11,20 +11,11 @@ import {
   keyOf,
 } from "../../../src/core/imported.ts";
 import { next } from "../../../src/core/next.ts";
-import type { Claim, Origin, Plan } from "../../../src/core/plan.ts";
+import type { Claim, Plan } from "../../../src/core/plan.ts";
 import { portionOf } from "../../../src/core/portion.ts";
-import { apart, newPlan, refusal } from "../plans.ts";
+import { apart, newPlan, ORIGIN, refusal } from "../plans.ts";
 import { Desk, NOW, SNAPSHOT, stuck, WORKING } from "./desk.ts";
 
-const ORIGIN: Origin = {
-  format: "ulw-loop",
-  path: "/from",
-  key: "k",
-  digest: "d",
-  done: true,
-  missing: null,
-  held: [],
-};
 const CLAIM: Claim = { outcome: "claimed", command: "one", commit: null, exitCode: 0, said: "It passed." };
 const FIRST = { id: "C1", text: "So.", check: "one" };
 const SECOND = { id: "C2", text: "Neat.", check: null };

@@ -132,6 +132,15 @@ describe("a process that has read a plan before", () => {
     expect((await store.plans.read("plan")).plan).toBe(plan);
   });
 
+  test("keeps what it knows when a repeated key answers with an older revision", async () => {
+    const { store } = await newSite();
+    await create(store);
+    await store.plans.commit("plan", note("Once."), "k");
+    const { plan } = await store.plans.commit("plan", { type: "pause" });
+    await store.plans.commit("plan", note("Once."), "k");
+    expect((await store.plans.read("plan")).plan).toBe(plan);
+  });
+
   test("follows goals that are added, moved and replaced by fewer, and a new brief", async () => {
     const { store, another, clock } = await newSite();
     await create(store, { goals: [goal("One"), goal("Two")], text: "old" });
@@ -217,5 +226,7 @@ test("a database that was put back to an earlier day is read as it is, not as it
   await db.write(async (sql) => {
     for (const [index, table] of tables.entries()) await sql.updateTable(table).set(rows[index][0]).execute();
   });
-  expect(await store.plans.read("plan")).toEqual(earlier);
+  const reading = await store.plans.read("plan");
+  expect(reading).toEqual(earlier);
+  expect((await store.plans.read("plan")).plan).toBe(reading.plan);
 });
