@@ -4,13 +4,14 @@
 import type { CallOf } from "./calls.ts";
 import type { Change } from "./change.ts";
 import { Failure } from "./errors.ts";
-import { goalOf, isOver, isPlanning } from "./goals.ts";
+import { goalOf, isFinished, isOver, isPlanning } from "./goals.ts";
 import { markArrived } from "./messages.ts";
 import type { Attachment, Goal, Party, Plan, Snapshot } from "./plan.ts";
 import { checksLandedSince } from "./proof.ts";
-import { enter } from "./steps.ts";
+import { startIfPending } from "./steps.ts";
 import { UNKNOWN_USAGE } from "./turn.ts";
 import { endTurn, recordSnapshot } from "./turns.ts";
+import { spaced } from "./words.ts";
 
 type Told = Partial<Pick<Party, "harness" | "model" | "harnessSession">>;
 
@@ -27,7 +28,7 @@ export type AttachedAction =
       changed: boolean;
       conflicts: string[];
     }
-  /** These files count as the goal's work whole, which is so when measured from `start`. */
+  /** These files count whole as the goal's work. `start` is the commit to measure from that makes it so. */
   | { kind: "include"; paths: string[]; start: string }
   | { kind: "read"; messages: number[] }
   | { kind: "delegate"; delegate: string; name: string; told: Told }
@@ -36,6 +37,8 @@ export type AttachedAction =
   /** Its time ran out, and a worker wants the goal. */
   | { kind: "lapse"; live: string[] };
 
+type ActionOf<Kind extends AttachedAction["kind"]> = Extract<AttachedAction, { kind: Kind }>;
+
 export interface AttachedCommand {
   type: "attached";
   goal: string;
@@ -43,6 +46,7 @@ export interface AttachedCommand {
   action: AttachedAction;
 }
 
+const UNTOLD = { harness: null, model: null, harnessSession: null };
 const KEPT = { history: 20, delegates: 50 };
 
 /** The holder or one of its delegates. */
@@ -91,9 +95,7 @@ export function applyAttached(change: Change, { goal: id, session, action }: Att
 export function notHeld(plan: Plan, goal: Goal, session: string): Failure {
   const holder = goal.attachment?.holder;
   const unclaimed =
-    plan.phase.kind === "cancelled"
-      ? "the plan is cancelled"
-      : `it is ${goal.step.kind.replace("_", " ")}, and unclaimed`;
+    plan.phase.kind === "cancelled" ? "the plan is cancelled" : `it is ${spaced(goal.step.kind)}, and unclaimed`;
   const now = holder ? `${describeParty(holder)} holds it` : unclaimed;
   return new Failure(
     "LEASE_LOST",
@@ -110,8 +112,8 @@ export function unclaimable(plan: Plan, goal: Goal): string | null {
   return first.length > 0 ? `${goal.id} comes after ${first.join(", ")}, which must land first.` : null;
 }
 
-function claim(change: Change, goal: Goal, session: string, action: Extract<AttachedAction, { kind: "claim" }>): void {
-  const { plan, now } = change;
+function claim(change: Change, goal: Goal, session: string, action: ActionOf<"claim">): void {
+  const { plan } = change;
   const { told, checkout, force, live } = action;
   const why = unclaimable(plan, goal);
   if (why) throw new Failure("WRONG_STATE", why);
@@ -141,18 +143,14 @@ function claim(change: Change, goal: Goal, session: string, action: Extract<Atta
     if (working && goal.turn) endTurn(change, goal, { kind: "interrupted" }, UNKNOWN_USAGE);
   }
 
-  const holder = { session, harness: null, model: null, harnessSession: null, ...told, epoch: ++plan.epoch };
+  const holder = { session, ...UNTOLD, ...told, epoch: ++plan.epoch };
   // Work that has not landed is still in that checkout, so it is still measured from where it began.
   const sentBack = goal.step.kind === "pending" && plan.landed.some((landed) => landed.goal === goal.id);
   const start = last?.checkout === checkout && !sentBack ? last.start : action.start;
   goal.attachment = { holder, checkout, start, delegates: [], history: goal.attachment?.history ?? [] };
   goal.wait = null;
   change.log("goal.claimed", goal, `Claimed by ${describeParty(holder)}, in ${checkout}.`, { ...holder, checkout });
-  if (goal.step.kind !== "pending") return;
-  goal.base = plan.tip;
-  goal.startedAt = now;
-  change.log("goal.started", goal, `Started: ${goal.title}`, { base: plan.tip });
-  enter(change, goal, { kind: "working" });
+  startIfPending(change, goal);
 }
 
 /** The changes in a checkout cannot be told apart, so it serves one goal at a time. */
@@ -168,8 +166,9 @@ export function checkoutInUse(plan: string, goal: Goal, asking: string): Failure
 function introduce(change: Change, goal: Goal, attachment: Attachment, party: Party, told: Told): void {
   const news = Object.entries(told).filter(([key, value]) => value && party[key as keyof Told] !== value);
   if (news.length === 0) return;
-  if (news.some(([key]) => key !== "harnessSession" && party[key as keyof Told] !== null))
+  if (news.some(([key]) => key !== "harnessSession" && party[key as keyof Told] !== null)) {
     remember(change, attachment, party);
+  }
   Object.assign(party, Object.fromEntries(news));
   change.log("claim.noted", goal, `The work is with ${describeParty(party)}.`, { ...party });
 }
@@ -180,7 +179,7 @@ function remember({ now }: Change, attachment: Attachment, { session, harness, m
   );
 }
 
-export function endClaim(change: Change, goal: Goal, how: string, kind = "claim.ended"): void {
+function endClaim(change: Change, goal: Goal, how: string, kind = "claim.ended"): void {
   const { attachment } = goal;
   if (!attachment?.holder) return;
   change.log(kind, goal, `The claim of ${describeParty(attachment.holder)} ${how}.`, {
@@ -191,13 +190,11 @@ export function endClaim(change: Change, goal: Goal, how: string, kind = "claim.
 }
 
 /** Each report is one of the owner's turns, so every bound holds as for a worker. */
-function report(change: Change, goal: Goal, party: Party, action: Extract<AttachedAction, { kind: "report" }>): void {
+function report(change: Change, goal: Goal, party: Party, action: ActionOf<"report">): void {
   const { plan, now } = change;
   if (plan.phase.kind !== "active" || goal.step.kind !== "working") {
     const state =
-      plan.phase.kind === "active"
-        ? `${goal.id} is ${goal.step.kind.replace("_", " ")}`
-        : `The plan is ${plan.phase.kind}`;
+      plan.phase.kind === "active" ? `${goal.id} is ${spaced(goal.step.kind)}` : `The plan is ${plan.phase.kind}`;
     throw new Failure("WRONG_STATE", `${state}, so it takes no report now.`);
   }
   const who = { role: "owner", agent: party.harness ?? "attached", session: party.session } as const;
@@ -221,12 +218,7 @@ function report(change: Change, goal: Goal, party: Party, action: Extract<Attach
   recordSnapshot(change, goal, action);
 }
 
-function delegate(
-  change: Change,
-  goal: Goal,
-  attachment: Attachment,
-  action: Extract<AttachedAction, { kind: "delegate" }>,
-): void {
+function delegate(change: Change, goal: Goal, attachment: Attachment, action: ActionOf<"delegate">): void {
   const { delegate: session, name, told } = action;
   const known = attachment.delegates.find((each) => each.name === name);
   if (known) return introduce(change, goal, attachment, known, told);
@@ -236,24 +228,20 @@ function delegate(
       `${goal.id} has ${KEPT.delegates} delegates, which is the most. Use one of their names again.`,
     );
   }
-  const named = { session, name, harness: null, model: null, harnessSession: null, ...told, state: "working" } as const;
+  const named = { session, name, ...UNTOLD, ...told, state: "working" } as const;
   attachment.delegates.push(named);
   change.log("delegate.named", goal, `${name} may write: ${describeParty(named)}.`, { ...named });
 }
 
 /** It takes no right away: a delegate that was thought finished may still have a write in flight. */
-function mark(
-  change: Change,
-  goal: Goal,
-  { delegates }: Attachment,
-  { name, state }: Extract<AttachedAction, { kind: "mark" }>,
-): void {
+function mark(change: Change, goal: Goal, { delegates }: Attachment, { name, state }: ActionOf<"mark">): void {
   const found = delegates.find((each) => each.name === name);
-  if (!found)
+  if (!found) {
     throw new Failure(
       "BAD_CALL",
       `${goal.id} has no delegate "${name}". It has ${delegates.map((each) => each.name).join(", ") || "none"}.`,
     );
+  }
   found.state = state;
   change.log("delegate.marked", goal, `${name} has ${state}.`, { name, state });
 }
@@ -263,13 +251,14 @@ export function settleClaims(change: Change, before: Plan): void {
   const { plan } = change;
   for (const { id } of before.goals.filter(({ attachment }) => attachment?.holder)) {
     const goal = plan.goals.find((each) => each.id === id);
-    if (goal && (plan.phase.kind === "cancelled" || isOver(goal) || goal.step.kind === "pending"))
+    if (goal && (plan.phase.kind === "cancelled" || isOver(goal) || goal.step.kind === "pending")) {
       endClaim(change, goal, "is over");
+    }
   }
 }
 
 export function handOver(change: Change): void {
-  if (!change.plan.attended || "at" in change.plan.phase) return;
+  if (!change.plan.attended || isFinished(change.plan)) return;
   change.plan.attended = false;
   change.log("plan.handed_over", null, "Handed to the background: workers may take every goal that is not claimed.");
 }

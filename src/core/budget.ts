@@ -31,7 +31,7 @@ export function spentBy(plan: Plan): Totals {
   return totalOf(goalsAndPlanning(plan).flatMap(({ spent }) => spent));
 }
 
-/** Why the plan may not go on. Checks cost no tokens, so work that needs no more turns is let finish. */
+/** Why the plan may not go on. Checks cost no tokens, so work that needs no more turns may finish. */
 export function overBudget(plan: Plan, now: number): string | null {
   const { tokens, cost, deadline } = plan.budget;
   const late = deadline !== null && now >= deadline.at;

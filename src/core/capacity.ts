@@ -1,9 +1,7 @@
 // A login's capacity: what its agents' signals say of it, and whether a turn may start on it now.
 
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
+import { DAY, HOUR, MINUTE, SECOND } from "./time.ts";
+
 export const WEEK_MINUTES = 7 * 24 * 60;
 
 export interface UsageWindow {
@@ -56,6 +54,8 @@ export type Signal =
   | { kind: "usage"; windows: UsageWindow[]; asked: boolean }
   | { kind: "reset" };
 
+const OVERDUE_MARGIN = HOUR;
+
 export function hear(capacity: Capacity, signal: Signal, now: number): Capacity {
   if (signal.kind === "reset") return UNTRIED;
   if (signal.kind === "usage") {
@@ -95,12 +95,14 @@ export function hear(capacity: Capacity, signal: Signal, now: number): Capacity 
       // A reset that has passed and did not help is no better than none.
       const full = capacity.windows.findLast(({ used, resetsAt }) => used >= 1 && (resetsAt ?? 0) > now);
       const reported = signal.until !== null && signal.until > now ? signal.until : (full?.resetsAt ?? null);
-      if (inFlight && (standing.kind === "signed_out" || (standing.kind === "limited" && reported === null)))
+      if (inFlight && (standing.kind === "signed_out" || (standing.kind === "limited" && reported === null))) {
         return capacity;
+      }
       // A login that was left alone for days, and names a new reset, has met another limit.
       const leftAlone = now - Math.max(capacity.at ?? now, "until" in standing ? standing.until : 0) > DAY;
-      if (spell.limited && leftAlone && reported !== null)
+      if (spell.limited && leftAlone && reported !== null) {
         return hear({ ...capacity, spell: UNTRIED.spell }, signal, now);
+      }
       // A reset that keeps sliding by moments must not become a loop of tries.
       const until = reported === null ? backOff(MINUTE, HOUR) : Math.max(reported, backOff(SECOND / 10, HOUR));
       const limited = spell.limited ?? { since: now, until };
@@ -112,8 +114,6 @@ export function hear(capacity: Capacity, signal: Signal, now: number): Capacity 
     }
   }
 }
-
-const OVERDUE_MARGIN = HOUR;
 
 function longestWindow({ windows }: Capacity): number {
   return (windows.length > 0 ? Math.max(...windows.map(({ minutes }) => minutes)) : WEEK_MINUTES) * MINUTE;

@@ -10,7 +10,7 @@ import { goalOrPlanning, goalsAndPlanning } from "./goals.ts";
 import { markUnread } from "./messages.ts";
 import type { Goal, Plan } from "./plan.ts";
 import { isPlainYes } from "./questions.ts";
-import { enter, grantAllowance } from "./steps.ts";
+import { enter, grantAllowance, stepAfterAnswer } from "./steps.ts";
 import { approve } from "./verdicts.ts";
 import { waitsForUser } from "./waits.ts";
 
@@ -99,7 +99,7 @@ export function answer(change: Change, { goal: id, text, accept: accepts }: Comm
   }
   goal.guidance.push({ from: "user", text });
   if (question.kind === "accept") goal.approval = null;
-  enter(change, goal, question.kind === "stuck" ? question.resume : { kind: "working" });
+  enter(change, goal, stepAfterAnswer(question));
 }
 
 function asking(plan: Plan): Goal[] {

@@ -2,7 +2,7 @@
 
 import type { CommandOf } from "./commands.ts";
 import { Failure } from "./errors.ts";
-import { goalsAndPlanning, isOver, isPlanning, publicId } from "./goals.ts";
+import { goalsAndPlanning, goalsUnderWay, isPlanning, publicId } from "./goals.ts";
 import type { Plan } from "./plan.ts";
 import { draftOutline } from "./planning.ts";
 import { isPlainYes } from "./questions.ts";
@@ -68,7 +68,7 @@ export function commandFor(
   }
   if (ask?.kind === "draft") return isPlainYes(whole) ? { type: "accept" } : { type: "replan", text: whole };
   if (ask) return { type: "answer", goal: ask.answerTo, text, accept: false };
-  const started = plan.goals.filter((each) => !isOver(each) && each.step.kind !== "pending").map(({ id }) => id);
+  const started = goalsUnderWay(plan).map(({ id }) => id);
   if (goal === null && started.length > 1 && !isPlanning(plan)) {
     throw new Failure(
       "BAD_USAGE",

@@ -1,6 +1,6 @@
 // Cuts a text into pieces that each fit one Discord message and can be read alone.
 
-export const LONGEST_POST = 2000;
+const LONGEST_POST = 2000;
 
 /** A message is `reopen + text + close`. The `text` of all pieces, joined, is what was split. */
 export interface Piece {

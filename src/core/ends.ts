@@ -3,6 +3,7 @@
 import { type Change, stale } from "./change.ts";
 import { createGoal } from "./create.ts";
 import { isOver, isPlanning, liveGoals } from "./goals.ts";
+import { idAt } from "./outline.ts";
 import type { CheckRun, Goal, Plan } from "./plan.ts";
 import { allChecks, failuresIn, hasPassed, ownChecks, proves, required } from "./proof.ts";
 import { noteFlaky } from "./verdicts.ts";
@@ -79,7 +80,7 @@ export function addRepairGoal(change: Change, run: CheckRun): Goal {
     criteria: failing.map((check) => ({ text: "This check passes on the final tip.", check })),
     after: [],
   };
-  const goal = createGoal(`G${plan.goals.length + 1}`, outline, checks, now);
+  const goal = createGoal(idAt(plan.goals.length), outline, checks, now);
   goal.otherChecks = checks;
   // No snapshot has this commit, so it proves nothing. It is what shows the owner the failing output.
   goal.proof = { ...run, guarded: [], passesWithOriginals: false };

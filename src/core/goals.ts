@@ -47,3 +47,16 @@ export function isOver(goal: Goal): boolean {
 export function liveGoals(plan: Plan): Goal[] {
   return plan.goals.filter((goal) => !isRetired(goal));
 }
+
+export function idsOver(plan: Plan): Set<string> {
+  return new Set(plan.goals.filter(isOver).map(({ id }) => id));
+}
+
+/** Those that have started and are not over. */
+export function goalsUnderWay(plan: Plan): Goal[] {
+  return plan.goals.filter((goal) => !isOver(goal) && goal.step.kind !== "pending");
+}
+
+export function isFinished({ phase }: Plan): boolean {
+  return phase.kind === "done" || phase.kind === "cancelled";
+}

@@ -97,8 +97,8 @@ export function isOnlyClaimedDone({ origin, phase, epoch, goals }: Plan): boolea
 }
 
 /** What the source said of a criterion, until the goal moves on or the criterion is changed. */
-export function claimFor(goal: Goal, now: Criterion): { status: CriterionStatus; evidence: Claim } | null {
-  const then = isAsImported(goal) ? goal.origin?.criteria.find(({ id }) => id === now.id) : undefined;
-  if (!then?.evidence || then.text !== now.text || then.check !== now.check) return null;
+export function claimFor(goal: Goal, criterion: Criterion): { status: CriterionStatus; evidence: Claim } | null {
+  const then = isAsImported(goal) ? goal.origin?.criteria.find(({ id }) => id === criterion.id) : undefined;
+  if (!then?.evidence || then.text !== criterion.text || then.check !== criterion.check) return null;
   return { status: then.status, evidence: then.evidence };
 }

@@ -8,7 +8,7 @@ import { goalOrPlanning, goalsAndPlanning } from "./goals.ts";
 import { hasWork, isUsersTurn, next, workOf } from "./next.ts";
 import type { Goal, Lease, Plan } from "./plan.ts";
 import { DEFAULT_LIMITS } from "./settings.ts";
-import { askStuck, enter, roleAt } from "./steps.ts";
+import { askStuck, enter, roleAt, startIfPending } from "./steps.ts";
 import { UNKNOWN_USAGE } from "./turn.ts";
 import { endTurn } from "./turns.ts";
 
@@ -64,11 +64,7 @@ export function claim(change: Change, { goal: id, holder, live, fence, sharing }
     ...(sharing && { place: sharing.place }),
   });
   if (sharing && goal.place !== sharing.place) moveTo(change, goal, sharing.place);
-  if (goal.step.kind !== "pending") return;
-  goal.base = plan.tip;
-  goal.startedAt = change.now;
-  change.log("goal.started", goal, `Started: ${goal.title}`, { base: plan.tip });
-  enter(change, goal, { kind: "working" });
+  startIfPending(change, goal);
 }
 
 /** The work goes on from the last snapshot. The owner's conversation, and files that it had not saved, stay behind. */
@@ -98,7 +94,7 @@ function evict(change: Change, lost: string, successor: string): void {
   }
 }
 
-/** A crash outside a turn spends one too, so that a check which kills steadyhand cannot do so for ever. */
+/** A crash outside a turn spends a turn too, so that a check which kills steadyhand cannot do so for ever. */
 function chargeCrash(change: Change, goal: Goal): void {
   const used = ++goal.counters.turns;
   if (roleAt(goal.step)) enter(change, goal, goal.step);

@@ -1,6 +1,6 @@
 // What work a plan is owed. It is derived from state alone, so after a crash there is no queue to repair.
 
-import { goalsAndPlanning, isOver, isPlanning } from "./goals.ts";
+import { goalsAndPlanning, idsOver, isOver, isPlanning } from "./goals.ts";
 import type { Goal, Plan, Step } from "./plan.ts";
 
 export type PlanWork = { goal: null; kind: "baseline" | "publish" | "final" };
@@ -32,10 +32,6 @@ export function next(plan: Plan): Work[] {
 export function hasWork(plan: Plan): boolean {
   const blocked = new Set(goalsAndPlanning(plan).flatMap(({ id, wait }) => (wait?.kind === "user" ? id : [])));
   return next(plan).some(({ goal }) => goal === null || !blocked.has(goal));
-}
-
-function idsOver(plan: Plan): Set<string> {
-  return new Set(plan.goals.filter(isOver).map(({ id }) => id));
 }
 
 function planWork(plan: Plan): PlanWork | null {

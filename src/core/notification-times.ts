@@ -1,16 +1,15 @@
 // When a notification is sent: quiet hours, the back-off after a failure, and when to give up.
 
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
+import { DAY, HOUR, MINUTE, SECOND } from "./time.ts";
+
 const DAY_MINUTES = 24 * 60;
 
 /** After this, even one that was given up is forgotten. */
-export const KEPT_MS = 14 * 24 * HOUR;
+export const KEPT_MS = 14 * DAY;
 const LONGEST_BACK_OFF = 15 * MINUTE;
-/** Both, so that one failure after a weekend's sleep is not the last. */
-const GIVE_UP = { age: 24 * HOUR, tries: 12 };
-/** The tries that a command waits for before it ends, and that a message gets which the target calls bad. */
+/** Both must be reached, so that one failure after a weekend's sleep is not the last. */
+const GIVE_UP = { age: DAY, tries: 12 };
+/** A command waits for this many tries before it ends. A message that the target refuses gets no more. */
 export const FIRST_TRIES = 4;
 
 /** Why a try failed. */

@@ -5,9 +5,10 @@ import type { Capacity } from "./capacity.ts";
 import { goalsAndPlanning, isPlanning, liveGoals } from "./goals.ts";
 import type { Plan } from "./plan.ts";
 import { questionsOf, statusOf } from "./status.ts";
+import { MINUTE } from "./time.ts";
 import { bullets, count, paragraphs } from "./words.ts";
 
-export const LONG_WAIT_MS = 15 * 60_000;
+const LONG_WAIT_MS = 15 * MINUTE;
 
 /** It is stored as JSON, and may only gain optional members. */
 export interface Notification {

@@ -2,7 +2,7 @@
 
 import type { Answer } from "./persona-apply.ts";
 
-export const MOST_CONVERSATIONS = 500;
+const MOST_CONVERSATIONS = 500;
 
 /** A conversation that ended for any other reason can take another turn. */
 export const FINAL_END_REASONS = [

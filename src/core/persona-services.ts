@@ -29,8 +29,9 @@ export function activeWorkQuestion(id: string): string {
 export function gatewayBusy(line: string, id: string): string | null {
   const answer = fromJson(line);
   const { active_work: work, active_agents: agents } = Object(answer.result);
-  if (answer.ok !== true || answer.id !== id || !Array.isArray(work) || typeof agents !== "number")
+  if (answer.ok !== true || answer.id !== id || !Array.isArray(work) || typeof agents !== "number") {
     return "it does not say whether it is idle";
+  }
   return work.length === 0 && agents === 0 ? null : "it is at work";
 }
 

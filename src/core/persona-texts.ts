@@ -66,8 +66,9 @@ export function voiceOf(persona: Persona): string {
  * conversation starts. `hadOne` says that an earlier turn of this conversation had a persona.
  */
 export function voiceForTurn(persona: Persona | null, hadOne: boolean): string | null {
-  if (persona)
+  if (persona) {
     return `<persona>\nThis replaces any persona that you were given before.\n${voiceOf(persona)}\n</persona>`;
+  }
   return hadOne ? "<persona>\nThe persona that you were given no longer applies.\n</persona>" : null;
 }
 

@@ -1,4 +1,4 @@
-// The state of a plan and its goals. It is stored as JSON, so a change to these shapes needs a migration.
+// The state of a plan and its goals. It is stored as JSON, so these shapes may only gain optional members.
 
 import type { Budget } from "./budget.ts";
 import type { Call, Finding, Ruling, Verdict } from "./calls.ts";

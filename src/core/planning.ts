@@ -34,8 +34,9 @@ export function outlineOf({ goals }: CallOf<"propose">): GoalOutline[] {
     after: after === undefined || after === null ? null : [...new Set([after].flat().flatMap(resolve))],
   }));
   const cycle = findCycle(linked(outlines));
-  if (cycle)
+  if (cycle) {
     refuse(`these goals wait for each other: ${cycle.join(" after ")}. One with no \`after\` follows the one before.`);
+  }
   return outlines;
 }
 

@@ -2,6 +2,7 @@
 
 import { liveGoals } from "./goals.ts";
 import type { CheckRun, Evidence, Goal, Plan, Proof } from "./plan.ts";
+import { shellQuoted } from "./words.ts";
 
 export interface RequiredCheck {
   command: string;
@@ -46,9 +47,10 @@ export function checksLandedSince(plan: Plan, goal: Goal): string[] {
   return [...new Set([...goal.otherChecks, ...landed.flatMap(ownChecks)])];
 }
 
+/** After a conflict, the work is not done while one of those files still has a marker. */
 function markerChecks(goal: Goal): string[] {
   if (goal.conflicts.length === 0) return [];
-  const paths = goal.conflicts.map((path) => `'${path.replaceAll("'", "'\\''")}'`).join(" ");
+  const paths = goal.conflicts.map(shellQuoted).join(" ");
   return [`! grep -snE '^(<{7}|>{7}) ' -- ${paths} | grep .`];
 }
 

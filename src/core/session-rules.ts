@@ -93,9 +93,10 @@ function apply(session: Session, command: SessionCommand, now: number): void {
 function applyToTurn(turn: SessionTurn, result: HolderResult, now: number): void {
   const { state } = turn;
   if (result.type === "held" && state.kind === "queued") state.wait = result.wait;
-  if (result.type === "started") Object.assign(turn, { state: { kind: "running", permissions: [] }, prompted: true });
-  if (result.type === "asked" && state.kind === "running")
+  if (result.type === "started") begin(turn);
+  if (result.type === "asked" && state.kind === "running") {
     state.permissions.push({ ...result.permission, chosen: null });
+  }
   if (result.type === "adjusted") {
     for (const one of turn.adjustments) if (result.adjustments.includes(one.id)) one.state = "arrived";
   }
@@ -154,7 +155,7 @@ function pickUp(session: Session, next: string | null, now: number): void {
   if (modeOf(session) !== "attached" || (next !== null && turn?.id !== next)) throw stale("The follow-up");
   const last = activeTurn(session);
   if (last) end(last, { kind: "ended" }, UNKNOWN_USAGE, now);
-  if (turn && next !== null) Object.assign(turn, { state: { kind: "running", permissions: [] }, prompted: true });
+  if (turn && next !== null) begin(turn);
 }
 
 export function nextFollowUp({ turns }: Session): SessionTurn | undefined {
@@ -195,6 +196,11 @@ function permit(session: Session, id: string, option: string): void {
     );
   }
   permission.chosen = option;
+}
+
+function begin(turn: SessionTurn): void {
+  turn.state = { kind: "running", permissions: [] };
+  turn.prompted = true;
 }
 
 function end(turn: SessionTurn, outcome: TurnOutcome, usage: Usage, at: number): void {

@@ -1,4 +1,4 @@
-// A session that the user talks to, and its turns. It is stored as JSON, so a change to these shapes needs a migration.
+// A session that the user talks to, and its turns. It is stored as JSON, so these shapes may only gain optional members.
 
 import type { Lease, Message, OwnerSession, Plan, Project, Wait } from "./plan.ts";
 import type { Usage } from "./turn.ts";

@@ -119,7 +119,7 @@ export interface PlanView {
   undelivered?: UndeliveredView[];
 }
 
-/** `driven` says that the holder of the plan's lease is alive. */
+/** `driven` says that a holder of the plan's lease, or of a goal's, is alive. */
 export function viewPlan(plan: Plan, revision: number, driven: boolean): PlanView {
   const { deadline, ...budget } = plan.budget;
   return {
@@ -160,10 +160,10 @@ export function withUndelivered(view: PlanView, undelivered: UndeliveredView[]):
 export function statusOf(plan: Plan, driven: boolean): PlanStatus {
   if (isOnlyClaimedDone(plan)) return "done";
   if (plan.phase.kind !== "active") return plan.phase.kind;
-  if (!hasWork(plan) && questionsOf(plan).length === 0 && plan.attended) {
+  if (!hasWork(plan)) {
+    if (!plan.attended || questionsOf(plan).length > 0) return "needs_you";
     return plan.goals.some(({ attachment }) => attachment?.holder) ? "waiting" : "stopped";
   }
-  if (!hasWork(plan)) return "needs_you";
   if (!driven) return "stopped";
   const waiting = new Set(goalsAndPlanning(plan).flatMap(({ id, wait }) => (wait ? id : [])));
   return next(plan).every(({ goal, kind }) => kind === "claimed" || (goal !== null && waiting.has(goal)))

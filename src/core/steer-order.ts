@@ -8,7 +8,7 @@ import { findCycle, type GoalOutline, idAt, MAX_GOALS } from "./outline.ts";
 import type { Goal, Plan, Step } from "./plan.ts";
 import type { SteerOf } from "./steers.ts";
 import { enter } from "./steps.ts";
-import { suggestionOf } from "./suggestions.ts";
+import { namesSuggestion, suggestionOf } from "./suggestions.ts";
 import { abandonTurn } from "./turns.ts";
 
 export function badSteer(message: string): Failure {
@@ -58,7 +58,8 @@ function insert({ plan, now }: Change, at: number, outlines: readonly GoalOutlin
   };
   const goals = outlines.map((outline, index) => {
     const own = outline.after?.map(renamed) ?? null;
-    const after = own?.length ? own : own || index === 0 ? (start ?? own) : null;
+    const needsNoOther = own ? own.length === 0 : index === 0;
+    const after = needsNoOther ? (start ?? own) : own;
     return createGoal(idAt(first + index), { ...outline, after }, plan.settings.checks, now);
   });
   plan.goals.splice(at, 0, ...goals);
@@ -84,8 +85,9 @@ export function adopt(change: Change, { suggestion: id }: SteerOf<"adopt">): str
 export function split(change: Change, { goal: id, into }: SteerOf<"split">): string {
   const { plan } = change;
   const goal = openGoal(plan, id);
-  if (into.length < 2)
+  if (into.length < 2) {
     throw badSteer(`A split needs at least two parts. \`steer reword ${goal.id}\` changes one goal.`);
+  }
   const taken = into.flatMap(({ criteria }) => criteria);
   const left = goal.criteria.filter(
     ({ text, check }) => !taken.some((other) => other.check === check && (check !== null || other.text === text)),
@@ -109,7 +111,7 @@ export function split(change: Change, { goal: id, into }: SteerOf<"split">): str
 
 export function drop(change: Change, { goal: id }: SteerOf<"drop">): string {
   const { plan } = change;
-  if (/^S\d+$/i.test(id)) {
+  if (namesSuggestion(id)) {
     const suggestion = suggestionOf(plan, id);
     suggestion.state = "dropped";
     return `Dropped the suggestion ${suggestion.id} (${suggestion.goal.title}).`;
@@ -146,8 +148,9 @@ export function reorder({ plan }: Change, { goals: ids, after }: SteerOf<"reorde
   const order = named.length > 1 ? named : [...new Set([...named, ...pending])];
   for (const [index, goal] of order.entries()) {
     const needed = !goal.follows && order.slice(index + 1).find(({ id }) => goal.after.includes(id));
-    if (needed)
+    if (needed) {
       throw badSteer(`${goal.id} needs ${needed.id} first. \`steer reorder ${goal.id} --after none\` frees it.`);
+    }
   }
   const queue = [...order];
   plan.goals = plan.goals.map((goal) => (order.includes(goal) ? (queue.shift() ?? goal) : goal));

@@ -7,7 +7,7 @@ import type { Criterion, Goal } from "./plan.ts";
 import { ownChecks } from "./proof.ts";
 import { badSteer, liveGoal, openGoal } from "./steer-order.ts";
 import type { SteerOf } from "./steers.ts";
-import { enter, grantAllowance } from "./steps.ts";
+import { enter, grantAllowance, stepAfterAnswer } from "./steps.ts";
 import { abandonTurn } from "./turns.ts";
 import { forgetWork, startOver } from "./verdicts.ts";
 import { code, paragraphs } from "./words.ts";
@@ -78,8 +78,9 @@ function removeCriterion({ plan }: Change, goal: Goal, old: Criterion | null): s
 }
 
 function writeCriterion(goal: Goal, old: Criterion | null, { text, check }: SteerOf<"criterion">): string {
-  if (text === undefined && (old ? check === undefined : !check))
+  if (text === undefined && (old ? check === undefined : !check)) {
     throw badSteer("Give the criterion's text, its check, or both.");
+  }
   const written = {
     id: old?.id ?? `C${Math.max(0, ...goal.criteria.map(({ id }) => Number(id.slice(1)))) + 1}`,
     text: text ?? old?.text ?? "This check passes.",
@@ -125,7 +126,7 @@ export function retry(change: Change, { goal: id, fresh }: SteerOf<"retry">, rea
   grantAllowance(goal);
   goal.guidance.push({ from: "user", text: reason });
   goal.approval = null;
-  enter(change, goal, step.question.kind === "stuck" ? step.question.resume : { kind: "working" });
+  enter(change, goal, stepAfterAnswer(step.question));
   return `${goal.id} goes on, with a fresh allowance.`;
 }
 

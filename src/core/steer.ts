@@ -3,7 +3,7 @@
 import type { Change } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
 import { Failure } from "./errors.ts";
-import { isOver, isPlanning } from "./goals.ts";
+import { goalsUnderWay, isOver, isPlanning } from "./goals.ts";
 import { checkRoom, LONGEST_MESSAGE, post } from "./messages.ts";
 import { workOf } from "./next.ts";
 import type { Goal, Plan } from "./plan.ts";
@@ -12,6 +12,7 @@ import { add, adopt, drop, openGoal, relink, reorder, split } from "./steer-orde
 import { check, criterion, retry, revise, reword } from "./steer-work.ts";
 import type { Steer, SteerOf } from "./steers.ts";
 import { enter } from "./steps.ts";
+import { namesSuggestion } from "./suggestions.ts";
 
 type Rules = { [Kind in Steer["kind"]]: (change: Change, steer: SteerOf<Kind>, reason: string) => string };
 const RULES: Rules = { add, adopt, split, reorder, reword, criterion, check, drop, retry, revise };
@@ -39,7 +40,7 @@ export function applySteer(change: Change, { steer, reason, by }: CommandOf<"ste
       goal.otherChecks = goal.otherChecks.filter((other) => checks.has(other));
     }
   }
-  const onlySuggestion = steer.kind === "drop" && /^S/i.test(steer.goal);
+  const onlySuggestion = steer.kind === "drop" && namesSuggestion(steer.goal);
   if (!onlySuggestion) {
     plan.final = plan.question = null;
     if (plan.phase.kind === "done") plan.phase = { kind: "active" };
@@ -67,11 +68,11 @@ export function say(change: Change, { goal: id, text, delivery }: CommandOf<"say
 
 /** The goal under way or, with none, the next one. */
 function onlyListener(plan: Plan): Goal {
-  const open = plan.goals.filter((goal) => !isOver(goal));
-  const started = open.filter(({ step }) => step.kind !== "pending");
-  const [first] = started.length > 0 ? started : open;
-  if (!first)
+  const started = goalsUnderWay(plan);
+  const first = started[0] ?? plan.goals.find((goal) => !isOver(goal));
+  if (!first) {
     throw new Failure("WRONG_STATE", `Every goal of ${plan.id} has landed. \`steadyhand revise\` sends one back.`);
+  }
   if (started.length <= 1) return first;
   const ids = started.map(({ id }) => id).join(", ");
   throw new Failure("BAD_USAGE", `${ids} are under way. Say which you mean, as in \`--goal ${first.id}\`.`);

@@ -48,6 +48,15 @@ function detour(plan: Plan, goal: Goal, step: Step): Step {
   return step.kind === "checking" || isProven(plan, goal) ? step : { kind: "checking" };
 }
 
+/** Whoever first takes a goal starts it, on the tip. */
+export function startIfPending(change: Change, goal: Goal): void {
+  if (goal.step.kind !== "pending") return;
+  goal.base = change.plan.tip;
+  goal.startedAt = change.now;
+  change.log("goal.started", goal, `Started: ${goal.title}`, { base: goal.base });
+  enter(change, goal, { kind: "working" });
+}
+
 /** Gives the goal back to its owner, unless that would pass a bound. */
 export function returnToOwner(change: Change, goal: Goal): void {
   const bound = boundReached(change, goal);
@@ -80,6 +89,11 @@ export function dispute(change: Change, goal: Goal, disputed: Dispute): void {
 /** Where a goal goes on once the user has settled a dispute. */
 export function stepAfter({ role }: Dispute): Step {
   return { kind: role === "owner" ? "working" : "reviewing" };
+}
+
+/** Where a goal goes on after any answer that does not accept its work. */
+export function stepAfterAnswer(question: Question): Step {
+  return question.kind === "stuck" ? question.resume : { kind: "working" };
 }
 
 export function askStuck(change: Change, goal: Goal, why: string, resume: Step): void {

@@ -35,6 +35,10 @@ export function noteSuggestions(change: Change, from: Goal, goals: CallOf<"repor
   }
 }
 
+export function namesSuggestion(id: string): boolean {
+  return /^S\d+$/i.test(id);
+}
+
 export function suggestionOf(plan: Plan, id: string): Suggestion {
   const found = openSuggestions(plan).find((suggestion) => suggestion.id === id.toUpperCase());
   if (found) return found;

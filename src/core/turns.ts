@@ -1,4 +1,4 @@
-// A turn of one of a goal's roles: its start, its tool call, and what its end means.
+// A turn of one of a goal's roles: its start, what it spent, and what its end means.
 
 import { overBudget } from "./budget.ts";
 import { type Change, stale } from "./change.ts";
@@ -113,12 +113,13 @@ function account(change: Change, goal: Goal, turn: Turn, outcome: TurnOutcome, u
   } else {
     goal.spent.push({ role, agent, turns: 1, durationMs, ...usage });
   }
-  const how =
-    outcome.kind === "failed"
-      ? `failed: ${outcome.message}`
-      : `${outcome.kind === "ended" ? "" : "was "}${outcome.kind}.`;
   const data = { role, agent, session, outcome, durationMs, ...usage };
-  change.log(`turn.${outcome.kind}`, goal, `The ${role}'s turn ${how}`, data);
+  change.log(`turn.${outcome.kind}`, goal, `The ${role}'s turn ${describeOutcome(outcome)}`, data);
+}
+
+function describeOutcome(outcome: TurnOutcome): string {
+  if (outcome.kind === "failed") return `failed: ${outcome.message}`;
+  return outcome.kind === "ended" ? "ended." : "was interrupted.";
 }
 
 function ownerEnd(change: Change, goal: Goal, { agent, call, carries }: Turn, outcome: TurnOutcome): OwnerEnd {

@@ -6,7 +6,7 @@ export function unitText(text: string): string {
 }
 
 /** One word of a setting that takes several, such as Environment. */
-export function unitWord(text: string): string {
+function unitWord(text: string): string {
   const escaped = unitText(text)
     .replace(/["\\]/g, "\\$&")
     .replace(/[^ -~\u0080-\uffff]/g, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`);

@@ -26,9 +26,8 @@ export function recordProof(change: Change, goal: Goal, proof: Proof): boolean {
     const passes = proof.evidence.filter(passed).length;
     const waived = checksOf(change.plan, goal).length - passes;
     const stillRed = waived > 0 ? `; ${waived} that failed on the base still does` : "";
-    change.log("checks.passed", goal, `${count(passes, "check")} passed on ${short(proof.commit)}${stillRed}.`, {
-      ...proof,
-    });
+    const text = `${count(passes, "check")} passed on ${short(proof.commit)}${stillRed}.`;
+    change.log("checks.passed", goal, text, { ...proof });
     return true;
   }
   goal.counters.failedChecks++;

@@ -54,8 +54,9 @@ export function recordWaits(change: Change, waits: Record<string, Wait | null>):
   const { plan } = change;
   for (const [id, wait] of Object.entries(waits)) {
     const goal = goalOrPlanning(plan, id);
-    if (goal.lease || !roleOwed(goal) || !workOf(plan, goal) || isUsersTurn(plan, goal) || sameWait(goal.wait, wait))
+    if (goal.lease || !roleOwed(goal) || !workOf(plan, goal) || isUsersTurn(plan, goal) || sameWait(goal.wait, wait)) {
       continue;
+    }
     const asked = waitsForUser(plan).some(({ text }) => text === wait?.text);
     goal.wait = wait;
     if (!wait) {

@@ -11,6 +11,16 @@ export function count(n: number, noun: string): string {
   return `${n} ${noun}${n === 1 ? "" : "s"}`;
 }
 
+/** A status or a step as it reads in a sentence: "needs you". */
+export function spaced(status: string): string {
+  return status.replace("_", " ");
+}
+
+/** One word for `sh`, whatever the text has. */
+export function shellQuoted(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 export function bullets(items: readonly string[]): string {
   return items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
 }

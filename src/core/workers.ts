@@ -1,7 +1,7 @@
 // Workers that share plans: which of them can take a plan, whose turn it is, and what the user is shown of each.
 
 import type { Change } from "./change.ts";
-import { goalsAndPlanning, isOver, isPlanning } from "./goals.ts";
+import { goalsAndPlanning, idsOver, isOver, isPlanning } from "./goals.ts";
 import { hasWork, next, type Work } from "./next.ts";
 import type { Goal, Plan } from "./plan.ts";
 import { ROLES } from "./settings.ts";
@@ -87,7 +87,7 @@ export function whyUnserved(plan: string, workers: readonly SeenWorker[]): strin
 export function recordUnserved(change: Change, text: string, epoch: number): void {
   const { plan } = change;
   if (plan.epoch !== epoch || !hasWork(plan)) return;
-  const over = new Set(plan.goals.filter(isOver).map(({ id }) => id));
+  const over = idsOver(plan);
   const wait = { kind: "worker", text } as const;
   const waiting = goalsAndPlanning(plan)
     .filter((goal) => !isOver(goal) && goal.step.kind !== "needs_you" && goal.after.every((id) => over.has(id)))

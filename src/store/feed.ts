@@ -32,11 +32,12 @@ export async function announce(sql: Sql, change: FeedChange): Promise<void> {
     .insertInto("feed")
     .values({ position, change: JSON.stringify(change) })
     .execute();
-  if (position % PRUNE_EVERY === 0)
+  if (position % PRUNE_EVERY === 0) {
     await sql
       .deleteFrom("feed")
       .where("position", "<=", position - KEPT)
       .execute();
+  }
 }
 
 async function headOf(sql: Sql): Promise<number> {

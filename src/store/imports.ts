@@ -45,8 +45,9 @@ export class Imports {
       await requireNew(sql, plan, isSame);
       await savePlan(sql, null, { plan, entries: [] }, now);
       for (const rows of inParts(ledgerRows(plan.id, history))) await sql.insertInto("ledger").values(rows).execute();
-      for (const rows of inParts(evidenceRows(plan.id, evidence)))
+      for (const rows of inParts(evidenceRows(plan.id, evidence))) {
         await sql.insertInto("evidence").values(rows).execute();
+      }
       await savePlan(sql, { plan, revision: history.length }, decision, now);
     });
   }

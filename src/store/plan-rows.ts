@@ -17,8 +17,9 @@ export interface StoredPlan {
 /** `known` is an earlier reading of the same plan, if there is one. */
 export async function loadPlan(sql: Sql, id: string, known: StoredPlan | undefined): Promise<StoredPlan> {
   const head = await sql.selectFrom("plans").select("revision").where("id", "=", id).executeTakeFirst();
-  if (!head)
+  if (!head) {
     throw new Failure("NO_PLAN", `There is no plan named "${id}". \`steadyhand list --all\` shows every plan.`);
+  }
   if (known?.revision === head.revision) return known;
 
   const since = known?.revision ?? 0;

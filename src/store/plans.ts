@@ -143,8 +143,9 @@ export class Plans {
       );
       const holder = goalOf(after.plan, goal).attachment?.holder;
       const { claimSeconds } = after.plan.settings.limits;
-      if (holder && action.kind !== "lapse")
+      if (holder && action.kind !== "lapse") {
         await this.#holders.beatIn(sql, now, attachedSession(holder.session), claimSeconds);
+      }
       return after;
     });
   }

@@ -157,11 +157,12 @@ export async function carryThread(from: Sql, id: string, into: Sql, as: string, 
       .execute();
   }
   const thread = await from.selectFrom("discord_threads").selectAll().where("plan_id", "=", id).executeTakeFirst();
-  if (thread)
+  if (thread) {
     await into
       .insertInto("discord_threads")
       .values({ ...thread, plan_id: as })
       .execute();
+  }
 }
 
 async function speakerIn(sql: Sql): Promise<string | null> {

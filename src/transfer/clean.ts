@@ -1,7 +1,7 @@
 // Removes the checkouts of finished plans and their refs at the origin, and says why each other checkout stays.
 
 import { hasCode } from "../core/errors.ts";
-import type { Plan } from "../core/plan.ts";
+import { isFinished } from "../core/goals.ts";
 import { commitsOf } from "../core/workers.ts";
 import { type CheckoutListing, listCheckouts, listPools, removeCheckout } from "../git/checkouts.ts";
 import { look } from "../git/files.ts";
@@ -53,7 +53,7 @@ export async function cleanCheckouts(
     for (const checkout of await listCheckouts(home, plan)) {
       // Read each time, since a finished plan can be sent back to work while this runs.
       const kept = known.has(plan)
-        ? await remove(home, await store.plans.read(plan), checkout, dryRun)
+        ? await removeIfFinished(home, await store.plans.read(plan), checkout, dryRun)
         : "unknown_plan";
       checkouts.push({ plan, path: checkout.path, bytes: checkout.bytes, kept });
     }
@@ -83,8 +83,10 @@ async function cleanRefs(
       if (!listings.has(plan.repo.id)) listings.set(plan.repo.id, mirror.origin.refs());
       const refs = (await listings.get(plan.repo.id))?.get(id) ?? [];
       if (refs.length === 0) continue;
-      if (!options.dryRun) await mirror.obtain(commitsOf(plan, plan.goals));
-      if (!options.dryRun) await mirror.origin.remove(refs);
+      if (!options.dryRun) {
+        await mirror.obtain(commitsOf(plan, plan.goals));
+        await mirror.origin.remove(refs);
+      }
       cleaned.push({ ...row, count: refs.length, kept: null });
     } catch (error) {
       if (!hasCode(error, "NO_ORIGIN", "GIT_FAILED")) throw error;
@@ -94,11 +96,7 @@ async function cleanRefs(
   return cleaned;
 }
 
-function isFinished({ phase }: Plan): boolean {
-  return phase.kind === "done" || phase.kind === "cancelled";
-}
-
-async function remove(
+async function removeIfFinished(
   home: string,
   { plan, driven }: PlanReading,
   { path, inUse }: CheckoutListing,

@@ -6,7 +6,7 @@ import { short } from "../core/words.ts";
 import type { Git } from "../git/git.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { userGit } from "../git/repository.ts";
-import { badImport, type Source, type SourceCommits, type SourceGoal } from "./source.ts";
+import { badImport, EXPORT_AGAIN, type Source, type SourceGoal } from "./source.ts";
 
 export interface Footing extends Pick<ImportedPlan, "origin" | "base" | "tip" | "landed" | "unaccepted" | "goals"> {
   notes: string[];
@@ -18,7 +18,7 @@ export async function findFooting(mirror: Mirror, source: Source, head: string):
   const { commits, origin } = source;
   if (!commits || !(await bring(mirror, commits.base))) return onHead(source, head);
   const { base, tip, landed, unaccepted } = commits;
-  await unbundle(mirror, commits);
+  if (commits.bundle) await unbundle(mirror, commits.bundle);
   if (!(await bring(mirror, tip, base))) return onHead(source, head);
 
   const line = new Set([base, ...(await commitsBetween(mirror, base, tip))]);
@@ -27,7 +27,7 @@ export async function findFooting(mirror: Mirror, source: Source, head: string):
   const stray = named.find((commit) => !line.has(commit));
   if (stray) {
     const problem = `names ${short(stray)}, which is not on the plan's branch from ${short(base)}`;
-    throw badImport(origin.path, problem, "Export the plan again.");
+    throw badImport(origin.path, problem, EXPORT_AGAIN);
   }
 
   const goals: ImportedGoal[] = [];
@@ -93,13 +93,13 @@ async function bring(mirror: Mirror, commit: string, base?: string): Promise<boo
 }
 
 /** Takes only its objects, which git names by their content. Its refs are ignored. */
-async function unbundle(mirror: Mirror, { bundle }: SourceCommits): Promise<void> {
+async function unbundle(mirror: Mirror, bundle: string): Promise<void> {
   try {
-    if (bundle) await mirror.git(["bundle", "unbundle", bundle]);
+    await mirror.git(["bundle", "unbundle", bundle]);
   } catch (error) {
     if (!hasCode(error, "GIT_FAILED")) throw error;
     const fix = "Copy or export it again, or delete it to import the plan without its commits.";
-    throw badImport(`${bundle}`, `is damaged (${error.message})`, fix);
+    throw badImport(bundle, `is damaged (${error.message})`, fix);
   }
 }
 

@@ -47,8 +47,9 @@ export function exportPlan(store: Store, { home, plan: id, folder, force }: Expo
       const files = await writeFiles(store, home, reading, draft);
       for (const name of files) await flush(join(draft, name));
       for (const name of files) await rename(join(draft, name), join(folder, name));
-      if (!files.includes(FILES.bundle) && look(join(folder, FILES.bundle))?.isFile())
+      if (!files.includes(FILES.bundle) && look(join(folder, FILES.bundle))?.isFile()) {
         await remove(join(folder, FILES.bundle));
+      }
       await flush(folder);
       return { id, revision: reading.revision, path: folder, files };
     } catch (error) {
@@ -84,8 +85,9 @@ async function writeFiles(store: Store, home: string, reading: PlanReading, draf
     at: new Date(record.at).toISOString(),
   }));
   const hasWork = bundledRefs(plan).length > 0;
-  if (hasWork)
+  if (hasWork) {
     await writeBundle(await mirrorWith(home, plan.repo, commitsOf(plan, plan.goals)), plan, join(draft, FILES.bundle));
+  }
   const document = documentOf(plan, viewPlan(plan, revision, driven));
   await writeFile(join(draft, FILES.goals), `${JSON.stringify(document, null, 2)}\n`);
   return Object.values(FILES).filter((name) => hasWork || name !== FILES.bundle);

@@ -56,7 +56,7 @@ export function importSource(store: Store, to: Destination, source: Source): Pro
       await mirror.origin?.push([...commits].map((commit) => ({ commit, ref: `${id}/imported/${commit}` })));
       const repo = await withNeeds(to.repo, to.settings);
       const plan = {
-        ...describe(to, source),
+        ...basicsOf(to, source),
         ...footing,
         id,
         repo,
@@ -78,10 +78,11 @@ function alreadyHere({ id, origin }: Plan, source: Origin): string {
   return `${source.path} ${how} ${id}, which is here and was left as it is. \`--again\` imports it as a plan of its own.`;
 }
 
-function describe(
-  { repo, author, settings, budget }: Destination,
+/** All of the plan that depends neither on its id nor on its commits. */
+function basicsOf(
+  { author, settings, budget }: Destination,
   source: Source,
-): Omit<ImportedPlan, keyof Footing | "id" | "branch" | "published"> {
+): Omit<ImportedPlan, keyof Footing | "id" | "repo" | "branch" | "published"> {
   const { title, text, context, phase, assumptions, history } = source;
   const guard = [...new Set([...settings.guard, ...(source.settings.guard ?? [])])];
   return {
@@ -90,7 +91,6 @@ function describe(
     context,
     phase,
     assumptions,
-    repo,
     author,
     settings: { ...settings, ...source.settings, guard },
     budget: { ...DEFAULT_BUDGET, ...budget },

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import * as z from "zod";
 import { messageOf } from "../core/errors.ts";
-import { badImport } from "./source.ts";
+import { badImport, notRegular } from "./source.ts";
 
 export type Parsed<T> = { value: T } | { problem: string };
 
@@ -28,7 +28,7 @@ export const time = z
 export async function readBytes(path: string): Promise<Buffer | null> {
   const stats = await attempt(path, stat(path));
   if (!stats) return null;
-  if (!stats.isFile()) throw badImport(path, "is not a regular file", "Put the file itself there.");
+  if (!stats.isFile()) throw notRegular(path);
   if (stats.size > LARGEST_FILE) throw badImport(path, "is over 1 GB", "Import a copy with a shorter one.");
   return attempt(path, readFile(path));
 }
@@ -75,8 +75,9 @@ export function* parseLines<T>(bytes: Buffer, schema: z.ZodType<T>): Generator<P
   for (let start = 0, line = 1; start < bytes.length; line++) {
     const found = bytes.indexOf(NEWLINE, start);
     const content = bytes.subarray(start, found < 0 ? bytes.length : found);
-    if (content.some((byte) => !" \t\r".includes(String.fromCharCode(byte))))
+    if (content.some((byte) => !" \t\r".includes(String.fromCharCode(byte)))) {
       yield { ...parseJson(content, schema), line };
+    }
     start += content.length + 1;
   }
 }

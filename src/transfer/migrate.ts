@@ -7,6 +7,7 @@ import { look } from "../git/files.ts";
 import { openMirror } from "../git/mirror.ts";
 import { withNeeds } from "../git/origin-clone.ts";
 import { branchTip, findRepository, nameBeside } from "../git/repository.ts";
+import type { StoredPlan } from "../store/plan-rows.ts";
 import type { Store } from "../store/store.ts";
 import { placeOf } from "../system/shared-store.ts";
 
@@ -49,28 +50,20 @@ export async function migrateHome(stores: Stores, dryRun: boolean): Promise<Migr
 }
 
 async function requireQuiet(own: Store, ids: string[]): Promise<void> {
+  const refusal = (why: string): Failure => new Failure("WRONG_STATE", `Nothing was moved. ${why}, and try again.`);
   const standing = (await own.workers.list()).find(({ lost }) => !lost);
-  let running = standing && `A worker (process ${standing.pid}) stands by on this home. Stop it`;
+  if (standing) throw refusal(`A worker (process ${standing.pid}) stands by on this home. Stop it`);
   for (const id of ids) {
-    if (!running && (await own.plans.read(id)).driven)
-      running = `Plan ${id} is running. Pause it without STEADYHAND_DATABASE_URL set`;
+    const { driven } = await own.plans.read(id);
+    if (driven) throw refusal(`Plan ${id} is running. Pause it without STEADYHAND_DATABASE_URL set`);
   }
-  if (running) throw new Failure("WRONG_STATE", `Nothing was moved. ${running}, and try again.`);
 }
 
 async function movePlan(stores: Stores, from: string, dryRun: boolean): Promise<MigratedPlan> {
   const { own, shared } = stores;
   const { plan: before, revision } = await own.plans.read(from);
   const twin = await twinOf(shared, before);
-  let plan = twin;
-  while (!plan) {
-    plan = await sharedForm(stores, before, await shared.plans.freeId(from), dryRun);
-    if (dryRun) break;
-    await shared.moves.takePlan(own.moves, from, { plan, revision }).catch((error: unknown) => {
-      if (!hasCode(error, "PLAN_EXISTS")) throw error;
-      plan = undefined; // another machine took that id a moment ago
-    });
-  }
+  const plan = twin ?? (await copyUnderFreeId(stores, { plan: before, revision }, dryRun));
   if (!dryRun && before.phase.kind === "active") {
     // Left as it is, a worker without the database's address would do the same work again.
     await own.plans.commit(from, { type: "pause" });
@@ -80,6 +73,20 @@ async function movePlan(stores: Stores, from: string, dryRun: boolean): Promise<
   return { from, id: plan.id, outcome, branch: plan.branch.name, origin: plan.repo.origin ?? null };
 }
 
+async function copyUnderFreeId(stores: Stores, { plan, revision }: StoredPlan, dryRun: boolean): Promise<Plan> {
+  const { own, shared } = stores;
+  for (;;) {
+    const copy = await sharedForm(stores, plan, await shared.plans.freeId(plan.id), dryRun);
+    try {
+      if (!dryRun) await shared.moves.takePlan(own.moves, plan.id, { plan: copy, revision });
+      return copy;
+    } catch (error) {
+      if (!hasCode(error, "PLAN_EXISTS")) throw error; // another machine took that id a moment ago
+    }
+  }
+}
+
+/** The copy that an earlier run made, under whichever id. */
 async function twinOf(shared: Store, { id, createdAt, base }: Plan): Promise<Plan | undefined> {
   for (const other of (await shared.plans.ids()).filter((other) => other.startsWith(id))) {
     const { plan } = await shared.plans.read(other);

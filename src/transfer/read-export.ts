@@ -14,9 +14,7 @@ import {
   VERSION,
 } from "./format.ts";
 import { decode, digestOf, parseJson, parseLines, readBytes } from "./input.ts";
-import { badImport, byRevision, type Source, type SourceGoal } from "./source.ts";
-
-const AGAIN = "Export the plan again.";
+import { badImport, byRevision, EXPORT_AGAIN, notRegular, type Source, type SourceGoal } from "./source.ts";
 
 /** Null if the folder's goals.json is not that of an export. */
 export async function readExport(folder: string): Promise<Source | null> {
@@ -28,18 +26,22 @@ export async function readExport(folder: string): Promise<Source | null> {
     throw badImport(path, `is not in version ${VERSION} of the format`, "Upgrade steadyhand.");
   }
   const parsed = parseJson(bytes, documentSchema);
-  if ("problem" in parsed) throw badImport(path, parsed.problem, AGAIN);
+  if ("problem" in parsed) throw badImport(path, parsed.problem, EXPORT_AGAIN);
   const { key, id, title, revision, status, context, assumptions, held, goals, ...plan } = parsed.value;
   const { setup, checks, guard, parallelChecks, base, tip, landed, unaccepted } = plan;
 
   // goals.json is replaced last, so an export that was cut short leaves the other files ahead of it, never behind.
   const entries = (await linesOf(join(folder, FILES.ledger), entrySchema)).filter((one) => one.revision <= revision);
   if (entries.at(-1)?.revision !== revision) {
-    throw badImport(join(folder, FILES.ledger), `ends before revision ${revision}, which ${FILES.goals} has`, AGAIN);
+    throw badImport(
+      join(folder, FILES.ledger),
+      `ends before revision ${revision}, which ${FILES.goals} has`,
+      EXPORT_AGAIN,
+    );
   }
   const evidence = await linesOf(join(folder, FILES.evidence), evidenceSchema);
   const bundle = join(folder, FILES.bundle);
-  if (look(bundle)?.isFile() === false) throw badImport(bundle, "is not a regular file", "Put the file itself there.");
+  if (look(bundle)?.isFile() === false) throw notRegular(bundle);
   const beingPlanned = plan.planning !== null && plan.planning.status !== "done";
   const draft = goals.length > 0 && (status === "draft" || beingPlanned);
   const done = status === "done" && goals.length > 0;
@@ -69,7 +71,7 @@ async function needed(path: string): Promise<Buffer> {
 
 async function linesOf<T>(path: string, schema: z.ZodType<T>): Promise<T[]> {
   return Array.from(parseLines(await needed(path), schema), (parsed) => {
-    if ("problem" in parsed) throw badImport(`line ${parsed.line} of ${path}`, parsed.problem, AGAIN);
+    if ("problem" in parsed) throw badImport(`line ${parsed.line} of ${path}`, parsed.problem, EXPORT_AGAIN);
     return parsed.value;
   });
 }

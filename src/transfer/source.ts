@@ -30,8 +30,14 @@ export interface Source extends Pick<ImportedPlan, "title" | "text" | "context" 
   notes: string[];
 }
 
+export const EXPORT_AGAIN = "Export the plan again.";
+
 export function badImport(path: string, problem: string, fix: string): Failure {
   return new Failure("BAD_IMPORT", `Nothing was imported: ${path} ${problem}. ${fix}`);
+}
+
+export function notRegular(path: string): Failure {
+  return badImport(path, "is not a regular file", "Put the file itself there.");
 }
 
 /** Neighbours of one revision go together. An entry that has none is a revision of its own. */

@@ -139,8 +139,9 @@ class Postgres implements Database {
   }
 
   async #patiently<T>(attempt: (connection: Connection) => Promise<T>): Promise<T> {
-    if (this.#migrator)
+    if (this.#migrator) {
       return attempt(this.#migrator).catch((error) => Promise.reject(explain(error, this.server.name)));
+    }
     let since: number | undefined;
     for (let pause = AGAIN_MS.first; ; pause = Math.min(2 * pause, AGAIN_MS.most)) {
       if (this.#givenUp) throw this.#givenUp;
