@@ -1,7 +1,8 @@
-// Splits a brief into Markdown blocks, in time that grows only with its length.
+// Splits a brief into Markdown blocks, a window at a time.
 
 import type { Nodes } from "mdast";
 import { fromMarkdown, type Options } from "mdast-util-from-markdown";
+import { partsOf, refuseOversized, workMeter } from "./size.ts";
 import type { Source, Span } from "./source.ts";
 
 export type Block = Span &
@@ -12,11 +13,8 @@ export type Block = Span &
     | { kind: "paragraph" | "quote" | "html" | "indented" | "rule" }
   );
 
-/** The parser's time grows with the square of what it is given, so it gets about this many characters at once. */
-const WINDOW = 2000;
-/** A list item or quote has to be parsed whole. */
-const MOST_NESTED_LINES = 1000;
-const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*](?=[ \t])|\d{1,9}[.)](?=[ \t]))){100}/m;
+/** The parser's time grows with the square of what it is given, so it gets about this many parts at once. */
+const WINDOW = 200;
 
 /** Inline markup is left as it was written. It is also where the parser's worst cases are. */
 const INLINE = "attention autolink characterEscape characterReference codeText definition hardBreakEscape htmlText";
@@ -26,34 +24,58 @@ const BLOCKS_ONLY: Options = { extensions: [{ disable: { null: `${INLINE} ${LINK
 /** The blocks from `start` on. A list gives its items. */
 export function readBlocks(source: Source, start: number): Block[] {
   const { text } = source;
-  const tooDeep = text.search(TOO_DEEP);
-  if (tooDeep >= 0) throw source.refusal(tooDeep, "this line is nested 100 lists or quotes deep. Flatten it.");
+  const parts = partsOf(source, start);
+  const meter = workMeter(source);
   const blocks: Block[] = [];
-  for (let from = start, size = WINDOW; from < text.length; ) {
-    const end = text.indexOf("\n", from + size) + 1 || text.length;
-    const found = convert(fromMarkdown(text.slice(from, end), BLOCKS_ONLY), text, from);
-    for (const block of found) refuseOversized(source, block);
+  for (let from = start, first = 0, size = WINDOW; from < text.length; ) {
+    first = parts.indexOf(from, first);
+    const end = parts[first + size] ?? text.length;
+    const tree = fromMarkdown(text.slice(from, end), BLOCKS_ONLY);
+    const found = convert(tree, text, from);
+    for (const block of found.filter(isNested)) refuseOversized(source, block);
+    meter(from, Math.min(size, parts.length - first), depthOf(tree));
     // The last block may go on past the window, so the next window starts with it.
     const unfinished = end < text.length ? found.pop() : undefined;
     for (const block of found) blocks.push(block);
-    size = unfinished && found.length === 0 ? (end - from) * 2 : WINDOW;
-    from = unfinished ? Math.max(from, text.lastIndexOf("\n", unfinished.start) + 1) : end;
+    if (!unfinished || found.length > 0) size = WINDOW;
+    else size = isNested(unfinished) ? size * 2 : reachOf(text, unfinished, parts, first + size) - first;
+    from = unfinished ? Math.max(from, lineStart(text, unfinished.start)) : end;
   }
   return blocks;
+}
+
+/**
+ * The index of a part soon after a block that goes on to part `from` at least. A block that holds no others ends where
+ * its first line and its latest say, so only those are parsed with each window.
+ */
+function reachOf(text: string, block: Block, parts: number[], from: number): number {
+  const lineAt = (offset: number): string => text.slice(lineStart(text, offset), text.indexOf("\n", offset) + 1);
+  // What a long line has further on does not decide where a block ends.
+  const opening = `${lineAt(block.start).slice(0, WINDOW).trimEnd()}\n`;
+  for (let at = from; at < parts.length; at += WINDOW) {
+    const latest = lineAt(text.slice(0, parts[at]).trimEnd().length - 1).slice(-WINDOW);
+    const window = text.slice(parts[at], parts[at + WINDOW]);
+    if (fromMarkdown(opening + latest + window, BLOCKS_ONLY).children.length > 1) return at + WINDOW;
+  }
+  return parts.length;
+}
+
+function lineStart(text: string, offset: number): number {
+  return text.lastIndexOf("\n", offset) + 1;
+}
+
+function isNested({ kind }: Block): boolean {
+  return kind === "item" || kind === "quote";
+}
+
+function depthOf(node: Nodes): number {
+  const inside = "children" in node ? node.children.reduce((most, child) => Math.max(most, depthOf(child)), 0) : 0;
+  return inside + Number(node.type === "listItem" || node.type === "blockquote");
 }
 
 /** The block itself or, for a list item, all that it holds at any depth. */
 export function leavesOf(block: Block): Block[] {
   return block.kind === "item" ? block.blocks.flatMap(leavesOf) : [block];
-}
-
-function refuseOversized(source: Source, block: Block): void {
-  if (block.kind !== "item" && block.kind !== "quote") return;
-  if (source.slice(block).split("\n").length <= MOST_NESTED_LINES) return;
-  throw source.refusal(
-    block.start,
-    `this list item or quote is over ${MOST_NESTED_LINES} lines long. Move the long part into a fenced block of its own.`,
-  );
 }
 
 function convert(node: Nodes, text: string, base: number): Block[] {

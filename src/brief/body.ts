@@ -1,9 +1,10 @@
 // Reads one section of a brief: its checks, criteria and `After:` labels, and the Markdown that is left.
 
 import type { CriterionOutline } from "../core/outline.ts";
+import { code } from "../core/words.ts";
 import { type Block, leavesOf } from "./blocks.ts";
 import { refuseHidden } from "./hidden.ts";
-import { codeSpan, joinLines, mask, shorten } from "./inline.ts";
+import { joinLines, mask, shorten } from "./inline.ts";
 import { type Label, readLabels } from "./labels.ts";
 import type { Section } from "./sections.ts";
 import type { Cut, Source } from "./source.ts";
@@ -98,5 +99,5 @@ function checksOf(labels: Label[]): string[] {
 }
 
 function bareCriterion(check: string): CriterionOutline {
-  return { text: `${codeSpan(shorten(check))} passes.`, check };
+  return { text: `${code(shorten(check))} passes.`, check };
 }

@@ -1,4 +1,4 @@
-// Markdown within a line: telling words from code, and writing code so that it reads back unchanged.
+// Markdown within a line: telling words from code, and making titles.
 
 // Private-use characters, which stand in a mask for what is not words.
 export const CODE_START = "\ue000";
@@ -54,21 +54,6 @@ function closingRuns(text: string): (length: number, from: number) => number | u
 export function codeOf(span: string): string {
   const ticks = span.search(/[^`]/);
   return joinLines(span.slice(ticks, -ticks));
-}
-
-export function codeSpan(code: string): string {
-  const ticks = "`".repeat(longestRun(code) + 1);
-  const padding = ticks.length > 1 ? " " : "";
-  return ticks + padding + code + padding + ticks;
-}
-
-export function fence(language: string, code: string): string {
-  const ticks = "`".repeat(Math.max(3, longestRun(code) + 1));
-  return `${ticks}${language}\n${code}\n${ticks}`;
-}
-
-function longestRun(code: string): number {
-  return (code.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }
 
 /** A heading as a title: on one line, without comments, escapes, or emphasis around all of it. */

@@ -4,8 +4,9 @@
 
 import { hasCode } from "../core/errors.ts";
 import type { CriterionOutline, GoalOutline, Outline } from "../core/outline.ts";
+import { block, code } from "../core/words.ts";
 import { VERBATIM } from "./body.ts";
-import { codeSpan, fence, joinLines } from "./inline.ts";
+import { joinLines } from "./inline.ts";
 import { parseBrief } from "./parse.ts";
 
 /** White space around a text is not kept, nor are line breaks in a title. */
@@ -26,7 +27,7 @@ function renderTitle(title: string): string {
 }
 
 function renderContext(context: string): string {
-  return readBack(`# Title\n\n${context}`)?.context === context ? context : fence(VERBATIM, context);
+  return readBack(`# Title\n\n${context}`)?.context === context ? context : block(context, VERBATIM);
 }
 
 function renderGoal({ title, objective, criteria, after }: GoalOutline): string[] {
@@ -44,7 +45,7 @@ function renderHeading(title: string): string {
 }
 
 function renderObjective(objective: string): string {
-  return readGoal(objective)?.objective === objective ? objective : fence(VERBATIM, objective);
+  return readGoal(objective)?.objective === objective ? objective : block(objective, VERBATIM);
 }
 
 function renderCriterion(criterion: CriterionOutline): string {
@@ -56,11 +57,11 @@ function renderCriterion(criterion: CriterionOutline): string {
     return first?.text === text && first.check === check && others.length === 1 && others[0]?.text === "One more.";
   };
   const plain = [listItem(`${text} ${label}`), listItem(`${text}\n\n${label}`)];
-  return plain.find(readsBack) ?? listItem(`${fence(VERBATIM, text)}\n${label}`);
+  return plain.find(readsBack) ?? listItem(`${block(text, VERBATIM)}\n${label}`);
 }
 
 function renderCheck(command: string): string {
-  return command.includes("\n") ? `Check:\n${fence("sh", command)}` : `Check: ${codeSpan(command)}`;
+  return command.includes("\n") ? `Check:\n${block(command, "sh")}` : `Check: ${code(command)}`;
 }
 
 function listItem(content: string): string {

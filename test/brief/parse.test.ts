@@ -230,6 +230,31 @@ test.each([
   );
 });
 
+test.each([
+  ["tiny list items", "- a\n".repeat(250_000), ":25001: the brief has over 50,000 lines"],
+  ["blank lines", `a${"\n".repeat(1_000_000)}`, ":50001: the brief has over 50,000 lines"],
+  ["one deep line", `a\n${"> - ".repeat(50)}a`, ":2: this line is nested 100"],
+  ["one long item", `a\n- b\n${"  c\n".repeat(1000)}`, ":2: this list item or quote is over 1000 lines"],
+  ["many deep lines", `${"- ".repeat(98)}a\n`.repeat(400), "too much inside lists and quotes"],
+])("refuses a brief that would keep the parser busy: %s", (_, text, words) => {
+  expect(() => parse(text)).toThrow(words);
+});
+
+test.each([
+  ["fence", (lines: string) => `\`\`\`\n${lines}## Goal: No\n\`\`\``],
+  ["fence of blank lines", (lines: string) => `\`\`\`\n${lines.replaceAll("a", "")}## Goal: No\n\`\`\``],
+  ["comment", (lines: string) => `<!--\n${lines}\n## Goal: No\n-->`],
+  ["paragraph", (lines: string) => `${lines}end`],
+])("a long %s stays whole, and hides nothing after it", (_, around) => {
+  for (const length of [196, 197, 198, 199, 200, 398, 450]) {
+    const objective = around("a\n".repeat(length));
+    expect(parse(`## Goal: One\n${objective}\n- It loads.\n## Goal: Two`).goals).toMatchObject([
+      { objective, criteria: [{ text: "It loads." }] },
+      { title: "Two" },
+    ]);
+  }
+});
+
 test("refuses a check in front matter", () => {
   expect(() => parse("---\ntitle: A\ncheck: npm test\n---\nText")).toThrow("brief.md:3: a check in front matter");
 });
