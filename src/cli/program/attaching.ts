@@ -1,7 +1,7 @@
 // The commands for working inside the user's own harness.
 
 import type { Command } from "commander";
-import { add, lazy, PLAN, taking } from "./parts.ts";
+import { add, addPlain, lazy, PLAN, taking } from "./parts.ts";
 
 export function addAttaching(program: Command): void {
   taking(
@@ -11,16 +11,10 @@ export function addAttaching(program: Command): void {
   )
     .option("--plan <plan>", PLAN)
     .action(lazy(() => import("../commands/release.ts"), "release"));
-  program
-    .command("mcp")
-    .description("Serve steadyhand's tools to a harness, over stdio")
+  addPlain(program, "mcp", "Serve steadyhand's tools to a harness, over stdio", "mcp --harness claude")
     .option("--harness <name>", "the harness that starts it, for the record")
-    .addHelpText("after", "\nExample:\n  steadyhand mcp --harness claude")
     .action(lazy(() => import("../commands/mcp.ts"), "mcp"));
-  program
-    .command("hook")
-    .description("Answer a harness's hook event, read from stdin")
+  addPlain(program, "hook", "Answer a harness's hook event, read from stdin", "hook claude < event.json")
     .argument("<harness>", "the harness that sends it")
-    .addHelpText("after", "\nExample:\n  steadyhand hook claude < event.json")
     .action(lazy(() => import("../hook.ts"), "hook"));
 }

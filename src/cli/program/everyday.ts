@@ -1,20 +1,19 @@
 // The five commands that take a brief to a merged branch, in the order of their use.
 
 import type { Command } from "commander";
-import { add, BRIEF, changing, driving, lazy, ofPlan } from "./parts.ts";
+import { add, changing, driving, lazy, ofBrief, ofPlan } from "./parts.ts";
 
 export function addEveryday(program: Command): void {
   driving(
-    add(
-      program,
-      "run",
-      "Make a plan from a brief, and drive it",
-      "run brief.md",
-      'run -m "Add a --verbose flag" --yes --detach --until 07:30',
-    )
-      .argument("[file]", BRIEF)
-      .option("-m, --message <text>", "the brief itself, in place of a file")
-      .option("-y, --yes", "accept the planner's draft, and ask nothing at the start"),
+    ofBrief(
+      add(
+        program,
+        "run",
+        "Make a plan from a brief, and drive it",
+        "run brief.md",
+        'run -m "Add a --verbose flag" --yes --detach --until 07:30',
+      ),
+    ).option("-y, --yes", "accept the planner's draft, and ask nothing at the start"),
   ).action(lazy(() => import("../commands/start.ts"), "run"));
   ofPlan(add(program, "status", "Show where a plan stands", "status --watch", "status --json"))
     .option("--watch", "keep showing it, until the plan is done or cancelled")

@@ -10,6 +10,7 @@ import { addNotifying } from "./notifying.ts";
 import { lazy } from "./parts.ts";
 import { addPersona } from "./persona.ts";
 import { addReading } from "./reading.ts";
+import { addService } from "./service.ts";
 import { addServing } from "./serving.ts";
 import { addSteering } from "./steering.ts";
 import { addWorking } from "./working.ts";
@@ -27,6 +28,7 @@ export function buildProgram(): Command {
   addSteering(program.commandsGroup("Steer:"));
   addReading(program.commandsGroup("Look:"));
   addServing(program.commandsGroup("Keep running:"));
+  addService(program);
   addNotifying(program);
   addInstalling(program.commandsGroup("In your own harness:"));
   addAttaching(program);

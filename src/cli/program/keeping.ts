@@ -1,7 +1,7 @@
 // The commands that set steadyhand up and keep it tidy.
 
 import { Argument, type Command } from "commander";
-import { add, lazy, PLAN, taking } from "./parts.ts";
+import { add, addPlain, lazy, PLAN, taking } from "./parts.ts";
 
 export function addKeeping(program: Command): void {
   const agentCommands = () => import("../commands/agents.ts");
@@ -42,10 +42,12 @@ export function addKeeping(program: Command): void {
     .option("--web", "show it in the workspace, on a free port")
     .option("--agent <name>", "use this real agent, and its quota, in place of the scripted one")
     .action(lazy(() => import("../commands/demo.ts"), "demo"));
-  program
-    .command("completion")
-    .description("Print a shell's script for Tab completion")
+  addPlain(
+    program,
+    "completion",
+    "Print a shell's script for Tab completion",
+    "completion fish > ~/.config/fish/completions/steadyhand.fish",
+  )
     .addArgument(new Argument("<shell>", "the shell that will load it").choices(["bash", "zsh", "fish"]))
-    .addHelpText("after", "\nExample:\n  steadyhand completion fish > ~/.config/fish/completions/steadyhand.fish")
     .action(lazy(() => import("../commands/completion.ts"), "completion"));
 }

@@ -1,17 +1,16 @@
-// The commands for a user who is away: notifications, and the service.
+// The commands that try the targets of notifications, and deliver to them.
 
 import type { Command } from "commander";
-import { add, lazy } from "./parts.ts";
-import { addService } from "./service.ts";
+import { add, addPlain, lazy } from "./parts.ts";
 
 export function addNotifying(program: Command): void {
-  addService(program);
   const load = () => import("../commands/notify.ts");
-  const notify = program
-    .command("notify")
-    .helpGroup("Keep running:")
-    .description("Try the targets that are told of questions and finished plans")
-    .addHelpText("after", "\nExample:\n  steadyhand notify test");
+  const notify = addPlain(
+    program,
+    "notify",
+    "Try the targets that are told of questions and finished plans",
+    "notify test",
+  );
   add(
     notify,
     "test",

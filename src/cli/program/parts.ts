@@ -5,7 +5,6 @@ import { DURATION, TIME_OF_DAY } from "../../system/times.ts";
 import { namedOnce } from "./named-once.ts";
 
 export const PLAN = "the plan's id (default: the newest plan of this repository)";
-export const BRIEF = "the brief, in Markdown; - reads it from stdin";
 
 // biome-ignore lint/suspicious/noExplicitAny: commander passes each command its own arguments and options
 type Action = (...args: any[]) => Promise<void>;
@@ -15,15 +14,25 @@ export function lazy<Name extends string>(load: () => Promise<Record<Name, Actio
   return async (...args) => (await load())[name](...args);
 }
 
-export function add(parent: Command, usage: string, summary: string, ...examples: string[]): Command {
+/** A command that prints no data, or that only holds others. */
+export function addPlain(parent: Command, usage: string, summary: string, ...examples: string[]): Command {
+  const lines = examples.map((line) => `  steadyhand ${line}`);
   return parent
     .command(usage)
     .description(summary)
-    .option("--json", "print data as JSON on stdout, and progress on stderr")
-    .addHelpText(
-      "after",
-      `\nExample${examples.length > 1 ? "s" : ""}:\n${examples.map((line) => `  steadyhand ${line}`).join("\n")}`,
-    );
+    .addHelpText("after", `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.join("\n")}`);
+}
+
+export function add(parent: Command, usage: string, summary: string, ...examples: string[]): Command {
+  const command = addPlain(parent, usage, summary, ...examples);
+  return command.option("--json", "print data as JSON on stdout, and progress on stderr");
+}
+
+/** For a command that reads a brief. */
+export function ofBrief(command: Command): Command {
+  return command
+    .argument("[file]", "the brief, in Markdown; - reads it from stdin")
+    .option("-m, --message <text>", "the brief itself, in place of a file");
 }
 
 /** Gives a command its one argument, and a flag of that name too, since that is how other commands take the same thing. */
@@ -49,7 +58,8 @@ export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-function parsed<T>(read: (text: string) => T | false, wanted: string): (text: string) => T {
+/** An option's parser. `read` gives false for a value that is not what is `wanted`. */
+export function parsed<T>(read: (text: string) => T | false, wanted: string): (text: string) => T {
   return (text) => {
     const value = read(text.trim());
     if (value === false) throw new InvalidArgumentError(`Give ${wanted}.`);

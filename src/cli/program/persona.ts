@@ -1,21 +1,15 @@
 // The commands that say who the assistant is.
 
-import { type Command, InvalidArgumentError } from "commander";
-import { add, lazy } from "./parts.ts";
+import type { Command } from "commander";
+import { add, addPlain, lazy, parsed } from "./parts.ts";
 
 const IF_HASH = 'write only if the persona still has this hash, from `persona show` ("none": only if there is none)';
 
-function seconds(text: string): number {
-  if (/^\d{1,5}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("Give a whole number of seconds, such as 60.");
-}
+const seconds = parsed((text) => /^\d{1,5}$/.test(text) && Number(text), "a whole number of seconds, such as 60");
 
 export function addPersona(program: Command): void {
   const commands = () => import("../commands/persona.ts");
-  const persona = program
-    .command("persona")
-    .description("Name your assistant, and say how it speaks")
-    .addHelpText("after", "\nExample:\n  steadyhand persona set --name Ada");
+  const persona = addPlain(program, "persona", "Name your assistant, and say how it speaks", "persona set --name Ada");
   add(persona, "show", "Show the persona, and what is outdated", "persona show --json").action(lazy(commands, "show"));
   add(
     persona,

@@ -1,20 +1,19 @@
 // The commands that run `serve` as a service.
 
 import type { Command } from "commander";
-import { add, lazy, repeatable } from "./parts.ts";
-import { CLONE } from "./serving.ts";
+import { add, addPlain, lazy, repeatable } from "./parts.ts";
+import { ALLOW_HOST, CLONE, port } from "./serving.ts";
 
 const FORCE = "stop running turns instead of waiting for them to end";
 
 export function addService(program: Command): void {
   const load = () => import("../commands/service.ts");
-  const serve = program.commands.find((command) => command.name() === "serve");
-  const port = serve?.options.find(({ long }) => long === "--port")?.parseArg ?? Number;
-  const service = program
-    .command("service")
-    .helpGroup("Keep running:")
-    .description("Run serve under systemd or launchd, so that plans carry on after a reboot")
-    .addHelpText("after", "\nExample:\n  steadyhand service install");
+  const service = addPlain(
+    program,
+    "service",
+    "Run serve under systemd or launchd, so that plans carry on after a reboot",
+    "service install",
+  );
   add(
     service,
     "install",
@@ -24,7 +23,7 @@ export function addService(program: Command): void {
   )
     .option("--port <n>", "the port to listen on (default: as before, or 7878)", port)
     .option("--host <address>", "the address to listen on (default: as before, or 127.0.0.1)")
-    .option("--allow-host <name>", "a name by which it is reached, as through a tunnel; can be repeated", repeatable)
+    .option(...ALLOW_HOST, repeatable)
     .option(...CLONE, repeatable)
     .option("--env <name>", "a variable of this shell that the service needs too; can be repeated", repeatable)
     .option("--unset <name>", "a variable that the service should not have; can be repeated", repeatable)

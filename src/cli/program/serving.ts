@@ -1,12 +1,17 @@
 // The commands that stay: the workspace, and workers.
 
-import { type Command, InvalidArgumentError } from "commander";
-import { add, lazy, repeatable } from "./parts.ts";
+import type { Command } from "commander";
+import { add, addPlain, lazy, parsed, repeatable } from "./parts.ts";
 
-function port(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) < 65_536) return Number(text);
-  throw new InvalidArgumentError("Give a number up to 65535, or 0 for any free port.");
-}
+export const port = parsed(
+  (text) => /^\d{1,5}$/.test(text) && Number(text) < 65_536 && Number(text),
+  "a number up to 65535, or 0 for any free port",
+);
+
+export const ALLOW_HOST = [
+  "--allow-host <name>",
+  "a name by which it is reached, as through a tunnel; can be repeated",
+] as const;
 
 export const CLONE = [
   "--clone <path>",
@@ -23,14 +28,17 @@ export function addServing(program: Command): void {
   )
     .option("--port <n>", "the port to listen on", port, 7878)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
-    .option("--allow-host <name>", "a name by which it is reached, as through a tunnel; can be repeated", repeatable)
+    .option(...ALLOW_HOST, repeatable)
     .option(...CLONE, repeatable)
     .action(lazy(() => import("../commands/serve.ts"), "serve"));
-  program
-    .command("worker")
-    .description("Stay, drive every plan that nothing else drives, and run the primer")
+  addPlain(
+    program,
+    "worker",
+    "Stay, drive every plan that nothing else drives, and run the primer",
+    "worker",
+    "worker --clone ~/src/app",
+  )
     .option(...CLONE, repeatable)
-    .addHelpText("after", "\nExamples:\n  steadyhand worker\n  steadyhand worker --clone ~/src/app")
     .action(lazy(() => import("../commands/worker.ts"), "worker"));
   add(program, "workers", "List the workers that stand by, their load, and when each was last seen", "workers").action(
     lazy(() => import("../commands/workers.ts"), "workers"),

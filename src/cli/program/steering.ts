@@ -1,7 +1,7 @@
 // The commands that change a plan's course.
 
 import { type Command, Option } from "commander";
-import { add, changing, lazy, repeatable } from "./parts.ts";
+import { add, addPlain, changing, lazy, repeatable } from "./parts.ts";
 
 const FILE = "goals written as in a brief; - reads them from stdin";
 const AFTER = 'the goals to wait for, such as "G1,G3" or "none"';
@@ -30,10 +30,7 @@ export function addSteering(program: Command): void {
     .argument("<text>", "what should change")
     .action(lazy(() => import("../commands/control.ts"), "revise"));
   addSteer(
-    program
-      .command("steer")
-      .description("Change a plan, running or not")
-      .addHelpText("after", '\nExample:\n  steadyhand steer drop G3 --reason "Not needed after all"'),
+    addPlain(program, "steer", "Change a plan, running or not", 'steer drop G3 --reason "Not needed after all"'),
   );
 }
 

@@ -1,20 +1,20 @@
 // The commands that draft a plan, start it and stop it.
 
 import { type Command, Option } from "commander";
-import { add, BRIEF, driving, lazy, ofPlan } from "./parts.ts";
+import { add, driving, lazy, ofBrief, ofPlan } from "./parts.ts";
 
 export function addWorking(program: Command): void {
   const start = () => import("../commands/start.ts");
   const control = () => import("../commands/control.ts");
-  add(
-    program,
-    "plan",
-    "Make the plan as a draft, and start no work",
-    "plan brief.md",
-    'plan --change "Leave the docs out"',
+  ofBrief(
+    add(
+      program,
+      "plan",
+      "Make the plan as a draft, and start no work",
+      "plan brief.md",
+      'plan --change "Leave the docs out"',
+    ),
   )
-    .argument("[file]", BRIEF)
-    .option("-m, --message <text>", "the brief itself, in place of a file")
     .option("--replace", "start a plan over with this brief")
     .addOption(
       new Option("--edit", "edit a draft as a brief in $EDITOR, starting from [file] if given").conflicts([
