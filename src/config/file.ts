@@ -1,16 +1,9 @@
-// One file of JSON with comments: reads it, and points refusals at the line of a key.
+// One config file: reads it, and points refusals at the line of a key.
 
 import { readFileSync } from "node:fs";
-import {
-  findNodeAtLocation,
-  getNodeValue,
-  type JSONPath,
-  type Node,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-} from "jsonc-parser";
+import { findNodeAtLocation, getNodeValue, type JSONPath, printParseErrorCode } from "jsonc-parser";
 import { Failure, messageOf } from "../core/errors.ts";
+import { lineAt, parseJsonc } from "./jsonc.ts";
 
 export interface ConfigFile {
   /** `{}` for a file that is missing or holds only comments. */
@@ -37,15 +30,13 @@ const SYNTAX_FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, stri
 export function readConfigFile(path: string): ConfigFile {
   const text = readText(path);
   const refusalAt = (offset: number, message: string): Failure =>
-    new Failure("BAD_CONFIG", `${path}:${text.slice(0, offset).split(/\r\n?|\n/).length}: ${message}`);
+    new Failure("BAD_CONFIG", `${path}:${lineAt(text, offset)}: ${message}`);
 
-  const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors[0]) {
-    const fault = SYNTAX_FAULTS[printParseErrorCode(errors[0].error)];
-    throw refusalAt(errors[0].offset, fault ?? "this is not valid JSON. Correct the value here.");
+  const { root, error, repeated } = parseJsonc(text);
+  if (error) {
+    const fault = SYNTAX_FAULTS[printParseErrorCode(error.error)];
+    throw refusalAt(error.offset, fault ?? "this is not valid JSON. Correct the value here.");
   }
-  const repeated = root && repeatedKey(root);
   if (repeated) throw refusalAt(repeated.offset, `"${repeated.value}" is set twice. Keep one of them.`);
 
   const offsetOf = (keys: JSONPath): number => {
@@ -64,15 +55,4 @@ function readText(path: string): string {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return "";
     throw new Failure("BAD_CONFIG", `${path}: ${messageOf(error)}. Make it a readable file, saved as UTF-8.`);
   }
-}
-
-function repeatedKey(node: Node): Node | undefined {
-  const seen = new Set<unknown>();
-  for (const child of node.children ?? []) {
-    const key = child.type === "property" ? child.children?.[0] : undefined;
-    const repeated = key && seen.has(key.value) ? key : repeatedKey(child);
-    if (repeated) return repeated;
-    seen.add(key?.value);
-  }
-  return undefined;
 }

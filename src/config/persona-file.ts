@@ -3,9 +3,10 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { getNodeValue, type ParseError, parseTree } from "jsonc-parser";
+import { getNodeValue } from "jsonc-parser";
 import { Failure, hasCode, messageOf } from "../core/errors.ts";
 import { DEFAULT_NAME, NO_FILE, type Persona, readPersona } from "../core/persona.ts";
+import { lineAt, parseJsonc } from "./jsonc.ts";
 
 /** The file at one moment. It may hold anything. */
 export interface PersonaFile {
@@ -36,18 +37,15 @@ export function parsePersonaFile({ path, bytes }: PersonaFile): { text: string; 
   } catch {
     throw new Failure("BAD_PERSONA", `${path} is not UTF-8 text. Save it as UTF-8.`);
   }
-  const at = (offset: number): string => `${path}:${text.slice(0, offset).split(/\r\n?|\n/).length}`;
-  const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors[0]) {
+  const at = (offset: number): string => `${path}:${lineAt(text, offset)}`;
+  const { root, error, repeated } = parseJsonc(text);
+  if (error) {
     const fix = "Check its commas, braces and straight double quotes";
-    throw new Failure("BAD_PERSONA", `${at(errors[0].offset)}: this is not valid JSON. ${fix}.`);
+    throw new Failure("BAD_PERSONA", `${at(error.offset)}: this is not valid JSON. ${fix}.`);
   }
-  const keys = root?.type === "object" ? (root.children ?? []).flatMap(({ children }) => children?.[0] ?? []) : [];
-  const twice = keys.find((key) => keys.find(({ value }) => value === key.value) !== key);
-  if (!twice) return { text, value: root ? getNodeValue(root) : {} };
-  const message = `${at(twice.offset)}: ${JSON.stringify(twice.value)} is set twice. Keep one of them.`;
-  throw new Failure("BAD_PERSONA", message, { details: { member: twice.value } });
+  if (!repeated) return { text, value: root ? getNodeValue(root) : {} };
+  const message = `${at(repeated.offset)}: ${JSON.stringify(repeated.value)} is set twice. Keep one of them.`;
+  throw new Failure("BAD_PERSONA", message, { details: { member: repeated.value } });
 }
 
 /** Null if there is no file. Throws BAD_PERSONA. */
