@@ -1,15 +1,17 @@
-// Each agent as the user sees it: whether it was found, its roles, and its login's capacity.
+// Each agent as the user sees it (whether it was found, its roles, its login's capacity), and what they can ask of one.
 
 import type { Agent } from "../agents/catalog.ts";
 import { loginOf } from "../agents/login.ts";
 import { DEFAULT_BUDGET } from "../core/budget.ts";
 import type { Standing } from "../core/capacity.ts";
+import { type ErrorCode, Failure } from "../core/errors.ts";
 import { ROLES, type Role, type Roles } from "../core/settings.ts";
 import { explain } from "../core/waits.ts";
 import type { Priming } from "../store/logins.ts";
 import { iso } from "../system/times.ts";
-import { candidate } from "../worker/admission.ts";
-import type { Host } from "../worker/shift.ts";
+import { agentNamed, candidate, termsFor } from "../worker/admission.ts";
+import type { Holding, Host } from "../worker/shift.ts";
+import { smallTurn } from "../worker/small-turn.ts";
 
 export interface AgentView {
   name: string;
@@ -35,7 +37,7 @@ export async function viewAgent(
   host: Host,
   agent: Agent,
   roles: Roles | null,
-  reserve = DEFAULT_BUDGET.reserve,
+  reserve: number = DEFAULT_BUDGET.reserve,
 ): Promise<AgentView> {
   const { name, preset, config, found } = agent;
   const login = loginOf(agent, host.env);
@@ -66,4 +68,35 @@ export async function viewAgent(
     })),
     primer: primings.map((priming) => ({ ...priming, at: iso(priming.at) })),
   };
+}
+
+/** `code` is NOT_FOUND where the name is part of an address. */
+export function requireAgent(host: Host, name: string, code: ErrorCode = "NO_AGENT"): Agent {
+  const agent = agentNamed(host, name);
+  if (agent) return agent;
+  throw new Failure(
+    code,
+    `No agent is named "${name}". Use one of ${host.agents.map((each) => each.name).join(", ")}.`,
+  );
+}
+
+/** Forgets that its login was limited or signed out, so that the next turn tries it. */
+export async function resetAgent({ store, env }: Host, agent: Agent): Promise<void> {
+  await store.logins.hear(loginOf(agent, env).id, { kind: "reset" });
+}
+
+export type AgentTest =
+  | { kind: "answered"; ms: number }
+  | { kind: "failed"; message: string }
+  | { kind: "untried"; why: string; until: number };
+
+/** One small turn. The user asked, so a login that was signed out is tried. One that is limited or held is not. */
+export async function testAgent(held: Holding, agent: Agent, signal: AbortSignal): Promise<AgentTest> {
+  const { admission } = await candidate(held, agent.name, 0);
+  const wait = admission.kind === "wait" ? admission : termsFor(held, agent, 0)(Date.now()).hold;
+  if (wait) return { kind: "untried", why: wait.why, until: wait.until };
+  const begun = performance.now();
+  const { outcome } = await smallTurn(held, agent, signal);
+  if (outcome.kind === "ended") return { kind: "answered", ms: performance.now() - begun };
+  return { kind: "failed", message: outcome.kind === "failed" ? outcome.message : "Interrupted." };
 }

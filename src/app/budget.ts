@@ -23,6 +23,11 @@ export function budgetFrom(
   };
 }
 
+/** What a new plan asks for: `asked`, over the config's or, with `lift`, over no limit but its reserve. */
+export function budgetAtStart(asked: BudgetRequest, lift: boolean, standing: BudgetRequest): BudgetRequest {
+  return { ...(lift ? { reserve: standing.reserve } : standing), ...asked };
+}
+
 /** What accepting or resuming changes: `asked`, over `standing` or, with `lift`, over no limit at all. */
 export function budgetChanges(asked: BudgetRequest, lift: boolean, standing: BudgetRequest = {}): Partial<Budget> {
   const now = Date.now();

@@ -4,7 +4,10 @@ import { spawn } from "node:child_process";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { Failure, hasCode } from "../core/errors.ts";
+import { isPlanning } from "../core/goals.ts";
 import { hasWork, next } from "../core/next.ts";
+import type { Plan } from "../core/plan.ts";
+import type { PlanStatus } from "../core/status.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
@@ -84,6 +87,19 @@ export async function carryInBackground({ home, env }: Context, store: Store, id
     "WORKER_FAILED",
     `The background worker stopped early; ${logPath} says why. \`steadyhand resume ${id}\` tries again.`,
   );
+}
+
+/**
+ * Whether a plan for the background goes to the workers with nothing done here first. This machine's logins and setup
+ * say nothing of theirs, so only a draft that the user must see is made here.
+ */
+export function goesStraightToWorkers(store: Store, plan: Plan): boolean {
+  return store.shared !== null && (!isPlanning(plan) || plan.acceptProposal);
+}
+
+/** Whether a plan that was left to the background goes on by itself. On a shared store, a stopped one is queued. */
+export function isUnderWay(store: Store, status: PlanStatus): boolean {
+  return status === "running" || status === "waiting" || (status === "stopped" && store.shared !== null);
 }
 
 /** Waits a moment for a worker to take the plan, so that what the user is shown is more than "stopped". */

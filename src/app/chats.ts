@@ -11,9 +11,9 @@ import { findRepository, inspectRepository } from "../git/repository.ts";
 import type { StoredSession } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import { placeOf } from "../system/shared-store.ts";
-import { agentNamed } from "../worker/admission.ts";
 import { conversationSoFar } from "../worker/chat-words.ts";
 import type { Host } from "../worker/shift.ts";
+import { requireAgent } from "./agents.ts";
 import { settingsFor } from "./new-plan.ts";
 
 /** No plan's id has a full stop, so the two can share folders and tables. */
@@ -31,14 +31,8 @@ export async function openChat(
   host: Host,
   asked: { agent: string; repo: string; mode: string },
 ): Promise<StoredSession> {
-  const { home, env, store, agents } = host;
-  const agent = agentNamed(host, asked.agent);
-  if (!agent) {
-    throw new Failure(
-      "NO_AGENT",
-      `No agent is named "${asked.agent}". Use one of ${agents.map(({ name }) => name).join(", ")}.`,
-    );
-  }
+  const { home, env, store } = host;
+  const agent = requireAgent(host, asked.agent);
   if (!agent.found && (agent.config.command !== undefined || !agent.preset?.package)) throw notFound(agent);
   const repo = await findRepository(asked.repo);
   const { head: base, author } = await inspectRepository(repo.path);

@@ -2,8 +2,8 @@
 
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { Failure } from "../core/errors.ts";
-import { findRepository } from "../git/repository.ts";
+import { Failure, hasCode } from "../core/errors.ts";
+import { findRepository, type Repository } from "../git/repository.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import type { Environment } from "../system/processes.ts";
@@ -22,6 +22,13 @@ export function currentContext(): Context {
   return { cwd: process.cwd(), env, home };
 }
 
+/** Null outside any repository. */
+export function repositoryAt(folder: string): Promise<Repository | null> {
+  return findRepository(folder).catch((error: unknown) =>
+    hasCode(error, "NO_REPOSITORY") ? null : Promise.reject(error),
+  );
+}
+
 /** The plan with that id or, with none, the newest of the repository that the command runs in. */
 export async function findPlan({ cwd }: Context, store: Store, id: string | undefined): Promise<PlanReading> {
   if (id !== undefined) return store.plans.read(id);
@@ -31,7 +38,7 @@ export async function findPlan({ cwd }: Context, store: Store, id: string | unde
   throw new Failure("NO_PLAN", `${repo.path} has no plan yet. \`steadyhand run brief.md\` makes one.`);
 }
 
-/** A plan's own agents have a shell like anyone. */
+/** A plan's own agents have a shell, so they can run any command that the user can. */
 export function askedBy({ env }: Context, plan: string): "user" | "agent" {
   return env.STEADYHAND_SESSION && env.STEADYHAND_PLAN === plan ? "agent" : "user";
 }

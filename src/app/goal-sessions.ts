@@ -3,6 +3,7 @@
 import { goalsAndPlanning, publicId } from "../core/goals.ts";
 import type { SessionView } from "../core/session-view.ts";
 import type { Store } from "../store/store.ts";
+import { iso } from "../system/times.ts";
 
 export interface GoalSession extends SessionView {
   activeTurnId: string;
@@ -18,7 +19,7 @@ export async function findGoalSession({ plans }: Store, id: string): Promise<Goa
     const goal = goalsAndPlanning(plan).find(({ turn }) => turn?.session === id);
     if (!driven || !goal?.turn) continue;
     const activeTurnId = `${goal.turn.role}-${goal.turn.startedAt}`;
-    const createdAt = new Date(goal.turn.startedAt).toISOString();
+    const createdAt = iso(goal.turn.startedAt);
     const said = { key: null, text: "", images: [], adjustments: [] };
     return {
       id,

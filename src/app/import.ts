@@ -2,14 +2,13 @@
 
 import { resolve, sep } from "node:path";
 import { chooseRoles } from "../agents/catalog.ts";
-import { hasCode } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { findRepository, inspectRepository, type Repository } from "../git/repository.ts";
 import { findSources, ULW_FOLDER } from "../transfer/find.ts";
 import type { Destination } from "../transfer/import.ts";
 import type { Source } from "../transfer/source.ts";
 import { budgetFrom } from "./budget.ts";
-import type { Context } from "./context.ts";
+import { type Context, repositoryAt } from "./context.ts";
 import { settingsFor } from "./new-plan.ts";
 
 export interface PreparedImport {
@@ -32,13 +31,8 @@ async function ownRepository([source]: Source[]): Promise<Repository | null> {
   const at = `${source?.origin.path}${sep}`.lastIndexOf(`${sep}${ULW_FOLDER}${sep}`);
   if (!source || at < 0) return null;
   const root = source.origin.path.slice(0, at);
-  try {
-    const repo = await findRepository(root);
-    return repo.path === root ? repo : null;
-  } catch (error) {
-    if (hasCode(error, "NO_REPOSITORY")) return null;
-    throw error;
-  }
+  const repo = await repositoryAt(root);
+  return repo?.path === root ? repo : null;
 }
 
 /** A plan can be imported and read with no agent installed. Each role then goes to the first that is, by then. */

@@ -14,7 +14,7 @@ import { findRepository, inspectRepository, nameBeside } from "../git/repository
 import type { Receipt } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { databaseUrl } from "../system/shared-store.ts";
-import { budgetFrom } from "./budget.ts";
+import { budgetAtStart, budgetFrom } from "./budget.ts";
 import type { Context } from "./context.ts";
 
 export interface Brief {
@@ -32,6 +32,7 @@ export async function preparePlan(
   context: Context,
   { text, source }: Brief,
   asked: BudgetRequest = {},
+  lift: boolean = false,
 ): Promise<Prepared> {
   const outline = parseBrief(text, source);
   const repo = await findRepository(context.cwd);
@@ -44,7 +45,7 @@ export async function preparePlan(
     base: head,
     dirty,
     author,
-    settings: { ...settings, budget: { ...settings.budget, ...asked } },
+    settings: { ...settings, budget: budgetAtStart(asked, lift, settings.budget) },
   };
 }
 
@@ -58,22 +59,11 @@ function requireOrigin(repo: Repository): Repository {
 }
 
 /** The repository's config wins over the user's. */
-export function settingsFor({ home, env }: Context, root: string, choose = chooseRoles): Settings {
+export function settingsFor({ home, env }: Context, root: string, choose: typeof chooseRoles = chooseRoles): Settings {
   const mine = loadHomeConfig(home);
   const agents = listAgents(mine.agents, home, env);
-  const {
-    setup = null,
-    roles,
-    limits,
-    budget,
-    copy,
-    checks,
-    guard,
-    parallelChecks,
-  } = loadRepoConfig(
-    root,
-    agents.map(({ name }) => name),
-  );
+  const names = agents.map(({ name }) => name);
+  const { setup = null, roles, limits, budget, copy, checks, guard, parallelChecks } = loadRepoConfig(root, names);
   return {
     setup,
     copy,
@@ -90,7 +80,7 @@ export async function storePlan(context: Context, store: Store, prepared: Prepar
   const made = await adopt(context, prepared, draft);
   for (;;) {
     const id = await store.plans.freeId(slugOf(made.outline.title));
-    const branch = await makeRoom(context, made, id, []);
+    const branch = await shareAndName(context, made, id, []);
     try {
       return (await store.plans.create((now) => createPlan({ ...made, id, branch }, now))).plan;
     } catch (error) {
@@ -107,12 +97,12 @@ export async function replacePlan(context: Context, store: Store, old: Plan, pre
   const made = await adopt(context, prepared, true);
   // The old plan's worker may be creating its branch at this moment.
   const taken = old.red === null ? [] : [old.branch.name];
-  const branch = await makeRoom(context, made, old.id, taken);
+  const branch = await shareAndName(context, made, old.id, taken);
   return store.plans.commit(old.id, { type: "replace", plan: { ...made, id: old.id, branch } });
 }
 
 /** Lets other machines have the base, and gives a name for the branch. */
-async function makeRoom(
+async function shareAndName(
   { home }: Context,
   { repo, base }: Pick<NewPlan, "repo" | "base">,
   id: string,

@@ -33,7 +33,7 @@ export interface PullRequestResult {
 /** GitHub's limits, in characters. */
 const LONGEST_TITLE = 256;
 const LONGEST_BODY = 65_536;
-const URL = /https?:\/\/\S+/g;
+const ADDRESS = /https?:\/\/\S+/g;
 
 export function openPullRequest(host: Host, plan: Plan, options: DeliveryOptions): Promise<PullRequestResult> {
   return withDelivery(host, plan, options, request);
@@ -69,7 +69,7 @@ async function request(delivery: Delivery): Promise<PullRequestResult> {
   const places = ["--head", owner ? `${owner}:${branch}` : branch, ...(base ? ["--base", base.name] : [])];
   const created = await run(delivery, gh, ["pr", "create", ...places, "--title", title, "--body-file", "-"], body);
   const exists = !created.ok && created.said.includes("already exists");
-  const url = (created.ok ? created.stdout : exists ? created.said : "").match(URL)?.at(-1);
+  const url = (created.ok ? created.stdout : exists ? created.said : "").match(ADDRESS)?.at(-1);
   if (!url) {
     throw failed(
       `${branch} was pushed to ${remote}, but gh named no pull request. Mend this, and try again:\n${created.said}`,

@@ -21,6 +21,7 @@ import {
   thousands,
 } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
+import { resultsOf } from "./details.ts";
 import { describeSource, stepAfterImport } from "./import-words.ts";
 import { nextStep } from "./next-step.ts";
 
@@ -29,7 +30,7 @@ const OUTPUT_SHOWN = 1500;
 export async function writeReport(store: Store, plan: Plan, view: PlanView): Promise<string> {
   const outputs = new Map<string, string>();
   for (const run of [plan.final, ...plan.goals.map(currentProof)]) {
-    for (const evidence of run?.failedSetup ? [run.failedSetup] : (run?.evidence ?? [])) {
+    for (const evidence of resultsOf(run)) {
       if (!passed(evidence)) outputs.set(evidence.id, await store.evidence.output(plan.id, evidence.id));
     }
   }

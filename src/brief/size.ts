@@ -5,7 +5,7 @@
 import { thousands } from "../core/words.ts";
 import type { Source, Span } from "./source.ts";
 
-/** Room for 500 goals of 50 lines, each of them a list item. */
+/** Room for 500 goals, each with 20 lines of text and 35 criteria. */
 const MOST_PARTS = 50_000;
 const MOST_MARKERS_ON_A_LINE = 99;
 /** A list item or quote has to be parsed whole. */
@@ -52,6 +52,9 @@ export function workMeter(source: Source): (start: number, parts: number, depth:
   return (start, parts, depth) => {
     work += parts * (1 + depth / DEPTH_THAT_DOUBLES);
     if (work <= MOST_WORK) return;
-    throw source.refusal(start, "the brief has too much inside lists and quotes by this line. Flatten it, or split it.");
+    throw source.refusal(
+      start,
+      "the brief has too much inside lists and quotes by this line. Flatten it, or split it.",
+    );
   };
 }

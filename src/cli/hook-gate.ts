@@ -12,6 +12,7 @@ export async function gateHook(
   harness: string,
   withClaim: () => Promise<typeof import("./hook-with-claim.ts")>,
 ): Promise<void> {
+  // As `currentContext` finds it. That module brings git and the store with it, which this one may not load.
   const home = resolve(process.env.STEADYHAND_HOME || join(homedir(), ".steadyhand"));
   const giveUp = (problem: unknown): never => {
     record(home, harness, problem instanceof Error ? problem.message : String(problem));

@@ -7,10 +7,9 @@ import type { Resident } from "../app/resident.ts";
 import { Failure } from "../core/errors.ts";
 import { findRepository } from "../git/repository.ts";
 import { Pulse } from "../store/pulse.ts";
-import { stripControl } from "../system/text.ts";
 import { StandingWorker } from "../worker/standing.ts";
-import { dateAndTime } from "./describe.ts";
 import { drainable } from "./interruptible.ts";
+import { datedNotices } from "./notices.ts";
 import { withStore } from "./with-store.ts";
 
 export interface Staying {
@@ -29,7 +28,7 @@ export async function stay(
   { drainsOn, chats, clone = [], output }: Staying,
   start: (resident: Resident) => Promise<Promise<void>[]>,
 ): Promise<void> {
-  const notice = (text: string): void => void output.write(`${dateAndTime(Date.now())} ${stripControl(text)}\n`);
+  const notice = datedNotices(output);
   const clones = await Promise.all(clone.map((path) => requireClone(resolve(context.cwd, path))));
   const draining = (): void => notice("Draining: running turns end first. Ctrl-C stops them.");
   return drainable(drainsOn, draining, (interrupted, drain) => {

@@ -7,6 +7,7 @@ import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import * as z from "zod";
+import type { Resident } from "../app/resident.ts";
 import { asFailure, type ErrorCode, Failure } from "../core/errors.ts";
 import { VERSION } from "../system/self.ts";
 import { addEvents } from "./events.ts";
@@ -15,7 +16,7 @@ import { addMachine } from "./machine.ts";
 import { addPersona } from "./persona.ts";
 import { addPlanChanges } from "./plan-changes.ts";
 import { addPlanReads } from "./plan-reads.ts";
-import { router, type Services } from "./router.ts";
+import { router } from "./router.ts";
 import { addSessions, LARGEST_TURN } from "./sessions.ts";
 import { addTranscripts } from "./transcripts.ts";
 
@@ -55,12 +56,12 @@ function limit(maxSize: number): MiddlewareHandler {
   });
 }
 
-export function buildApp(services: Services, guard: Guard): OpenAPIHono {
+export function buildApp(resident: Resident, guard: Guard): OpenAPIHono {
   const app = new OpenAPIHono();
   const route = router(app);
   app.onError((error, http) => {
     const { code, message, details, exitCode } = asFailure(error);
-    if (code === "INTERNAL") services.host().notice(`${http.req.method} ${http.req.path}: ${error.stack ?? message}`);
+    if (code === "INTERNAL") resident.host().notice(`${http.req.method} ${http.req.path}: ${error.stack ?? message}`);
     const [status] = STATUS.find(([, codes]) => codes.includes(code)) ?? [exitCode === 2 ? 400 : 500];
     return http.json({ error: { code, message, ...details } }, status);
   });
@@ -93,7 +94,7 @@ export function buildApp(services: Services, guard: Guard): OpenAPIHono {
     limit(http.req.path.endsWith("/turns") ? LARGEST_TURN : LARGEST_BODY)(http, next),
   );
   for (const add of [addPlanReads, addPlanChanges, addSessions, addTranscripts, addMachine, addPersona, addEvents])
-    add(route, services);
+    add(route, resident);
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   route("GET /openapi.json", { summary: "This description.", answer: z.looseObject({}) }, async () =>
     app.getOpenAPI31Document({

@@ -3,17 +3,18 @@
 import { streamSSE } from "hono/streaming";
 import * as z from "zod";
 import { isSessionId } from "../app/chats.ts";
+import type { Resident } from "../app/resident.ts";
 import type { FeedChange } from "../store/feed.ts";
 import type { Store } from "../store/store.ts";
 import { Bell } from "../store/watch.ts";
-import type { Route, Services } from "./router.ts";
+import type { Route } from "./router.ts";
 import type { ApiEvent } from "./shapes.ts";
 import { publicChunk } from "./transcripts.ts";
 
 /** Keeps a tunnel from closing a quiet stream. */
 const PING_MS = 15_000;
 
-export function addEvents(route: Route, { store, pulse, stop }: Services): void {
+export function addEvents(route: Route, { store, pulse, stop }: Resident): void {
   const spec = {
     summary: "Server-sent events for every change, in commit order. Resumes after Last-Event-ID with no gap or repeat.",
     query: z.object({

@@ -1,34 +1,12 @@
 // Who may use the API, which can run commands: only a client with the token, and no other site through the browser.
 
-import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto";
-import { chmodSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import type { Context, MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import { Failure } from "../core/errors.ts";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 const COOKIE_SECONDS = 90 * 24 * 3600;
-
-/** The token in the home, made if there is none. Deleting the file and restarting shuts out every client. */
-export function loadToken(home: string): string {
-  const path = join(home, "token");
-  const draft = `${path}.${process.pid}`;
-  // A transcript holds back text that may be a secret's beginning, so the token begins with what few sentences end in.
-  writeFileSync(draft, `_${randomBytes(32).toString("base64url")}`, { mode: 0o600, flush: true });
-  try {
-    linkSync(draft, path); // whole or not at all, and never over one that is there
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
-  } finally {
-    rmSync(draft);
-  }
-  chmodSync(path, 0o600);
-  const token = readFileSync(path, "utf8").trim();
-  if (token.length < 16)
-    throw new Failure("BAD_CONFIG", `${path} holds no usable token. Delete it, and a new one is made.`);
-  return token;
-}
 
 function same(given: string | undefined, wanted: string): boolean {
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();

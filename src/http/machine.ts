@@ -3,34 +3,20 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
 import { chooseRoles } from "../agents/catalog.ts";
-import { loginOf } from "../agents/login.ts";
-import { type AgentView, viewAgent } from "../app/agents.ts";
+import { type AgentView, requireAgent, resetAgent, viewAgent } from "../app/agents.ts";
+import type { Resident } from "../app/resident.ts";
 import { loadHomeConfig } from "../config/load.ts";
-import { Failure } from "../core/errors.ts";
 import type { Roles } from "../core/settings.ts";
-import { viewWorker, type WorkerView } from "../core/workers.ts";
+import { viewWorker } from "../core/workers.ts";
 import { findRepository } from "../git/repository.ts";
-import { agentNamed } from "../worker/admission.ts";
 import type { Host } from "../worker/shift.ts";
-import { PAGING, pageOf, type Route, type Services } from "./router.ts";
-import { AGENT, list } from "./schemas.ts";
+import { PAGING, pageOf } from "./paging.ts";
+import type { Route } from "./router.ts";
+import { AGENT, list, WORKER } from "./schemas.ts";
 
 const RECENT = 100;
 
-const WORKER: z.ZodType<WorkerView> = z.object({
-  id: z.string(),
-  place: z.string().describe("Its machine and its home there."),
-  pid: z.int(),
-  version: z.string(),
-  status: z.enum(["idle", "working", "draining", "lost"]),
-  agents: z.array(z.string()),
-  parallel: z.int(),
-  goals: z.array(z.object({ plan: z.string(), goal: z.string() })),
-  lastSeen: z.string(),
-  cannotTake: z.array(z.object({ plan: z.string(), reason: z.string() })),
-});
-
-export function addMachine(route: Route, { context, store, host }: Services): void {
+export function addMachine(route: Route, { context, store, host }: Resident): void {
   route(
     "GET /agents",
     { summary: "Each agent, with its login's state and usage.", query: PAGING, answer: list(AGENT) },
@@ -45,7 +31,7 @@ export function addMachine(route: Route, { context, store, host }: Services): vo
     "POST /agents/:name/reset",
     { summary: "Forgets that an agent was limited or signed out.", answer: AGENT },
     async ({ name }) => {
-      await store.logins.hear(loginOf(requireAgent(host(), name), context.env).id, { kind: "reset" });
+      await resetAgent(host(), requireAgent(host(), name, "NOT_FOUND"));
       return viewer(host())(name);
     },
   );
@@ -81,12 +67,6 @@ export function addMachine(route: Route, { context, store, host }: Services): vo
       return pageOf([...ids.keys()], query, async (path) => ({ id: ids.get(path), path }));
     },
   );
-}
-
-function requireAgent(host: Host, name: string): Host["agents"][number] {
-  const agent = agentNamed(host, name);
-  if (!agent) throw new Failure("NOT_FOUND", `No agent is named "${name}".`);
-  return agent;
 }
 
 function viewer(host: Host): (name: string) => Promise<AgentView> {

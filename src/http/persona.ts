@@ -1,12 +1,13 @@
 // The routes about the persona.
 
 import * as z from "zod";
+import type { Resident } from "../app/resident.ts";
 import { ADDRESSES, changePersona, LANGUAGES, SETTABLE } from "../core/persona.ts";
 import { APPLY_STATES, TARGETS } from "../core/persona-apply.ts";
 import { voiceOf } from "../core/persona-texts.ts";
 import { applyPersona, standings } from "../persona/apply.ts";
 import { confirm, setPersona, viewPersona } from "../persona/write.ts";
-import type { Route, Services } from "./router.ts";
+import type { Route } from "./router.ts";
 
 const WAIT_SECONDS = 10;
 
@@ -45,7 +46,7 @@ const CHANGES = z.strictObject(
 );
 const ifHash = z.string().optional().describe("The hash that was read. If it is not current: 409 PERSONA_CHANGED.");
 
-export function addPersona(route: Route, { context, stop }: Services): void {
+export function addPersona(route: Route, { context, stop }: Resident): void {
   const { home } = context;
   route("GET /persona", { summary: "The persona, with its hash.", answer: VIEW }, async () => viewPersona(home));
   route(

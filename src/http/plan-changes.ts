@@ -5,7 +5,9 @@ import * as z from "zod";
 import { answerQuestion } from "../app/answer.ts";
 import { budgetChanges } from "../app/budget.ts";
 import { mergePlan } from "../app/merge.ts";
-import { preparePlan, replacePlan, storePlan } from "../app/new-plan.ts";
+import { type Brief, preparePlan, replacePlan, storePlan } from "../app/new-plan.ts";
+import type { Resident } from "../app/resident.ts";
+import { reasonFor } from "../app/steer.ts";
 import { takenUp } from "../app/take-up.ts";
 import { decodeBrief } from "../brief/decode.ts";
 import { parseBrief } from "../brief/parse.ts";
@@ -15,7 +17,7 @@ import type { PlanView } from "../core/status.ts";
 import { STEER } from "../core/steers.ts";
 import { cloneHere } from "../git/origin-clone.ts";
 import { DURATION, TIME_OF_DAY } from "../system/times.ts";
-import { KEY, type Route, type Services, WORDS } from "./router.ts";
+import { KEY, type Route, WORDS } from "./router.ts";
 import { PLAN } from "./schemas.ts";
 
 export const REPO = z
@@ -38,18 +40,18 @@ const BUDGET = z.object({
   noBudget: z.boolean().optional().describe("Lifts every limit that `budget` does not set."),
 });
 
-function briefOf(text: string): { text: string; source: string } {
+function briefOf(text: string): Brief {
   return { text: decodeBrief(Buffer.from(text), "brief"), source: "brief" };
 }
 
-export async function makeDraft(services: Services, repo: string, brief: string): Promise<PlanView> {
-  const context = { ...services.context, cwd: repo };
-  const plan = await storePlan(context, services.store, await preparePlan(context, briefOf(brief)), true);
-  return takenUp(services, plan.id);
+export async function makeDraft(resident: Resident, repo: string, brief: string): Promise<PlanView> {
+  const context = { ...resident.context, cwd: repo };
+  const plan = await storePlan(context, resident.store, await preparePlan(context, briefOf(brief)), true);
+  return takenUp(resident, plan.id);
 }
 
-export function addPlanChanges(route: Route, services: Services): void {
-  const { store } = services;
+export function addPlanChanges(route: Route, resident: Resident): void {
+  const { store } = resident;
   const change = <Body extends object>(
     signature: `${"POST" | "PUT"} /plans/:id/${string}`,
     summary: string,
@@ -63,7 +65,7 @@ export function addPlanChanges(route: Route, services: Services): void {
         command(body, plan),
         "key" in body && typeof body.key === "string" ? body.key : undefined,
       );
-      return takenUp(services, id);
+      return takenUp(resident, id);
     });
 
   route(
@@ -74,7 +76,7 @@ export function addPlanChanges(route: Route, services: Services): void {
       answer: PLAN,
       status: 201,
     },
-    ({ body }) => makeDraft(services, body.repo, body.brief),
+    ({ body }) => makeDraft(resident, body.repo, body.brief),
   );
   change("POST /plans/:id/accept", "Accepts a draft, and drives it.", BUDGET, (body, plan) => ({
     type: "accept",
@@ -104,11 +106,15 @@ export function addPlanChanges(route: Route, services: Services): void {
   change(
     "POST /plans/:id/steer",
     "Changes a plan, running or not.",
-    z.object({ steer: STEER, reason: WORDS, key: KEY }),
+    z.object({
+      steer: STEER,
+      reason: WORDS.optional().describe("Needed, except to take or decline a suggestion."),
+      key: KEY,
+    }),
     ({ steer, reason }) => ({
       type: "steer",
       steer,
-      reason,
+      reason: reasonFor(steer, reason, '"reason":'),
       by: "user",
     }),
   );
@@ -126,8 +132,8 @@ export function addPlanChanges(route: Route, services: Services): void {
       answer: PLAN,
     },
     async ({ id, body: { goal = null, text, accept, key } }) => {
-      await answerQuestion(services.host(), id, { type: "answer", goal, text, accept }, key);
-      return takenUp(services, id);
+      await answerQuestion(resident.host(), id, { type: "answer", goal, text, accept }, key);
+      return takenUp(resident, id);
     },
   );
   route(
@@ -145,7 +151,7 @@ export function addPlanChanges(route: Route, services: Services): void {
     },
     async ({ id, body }) => {
       const { plan } = await store.plans.read(id);
-      return mergePlan(services.host(), plan, { ...body, cwd: await cloneOf(services, plan), signal: services.stop });
+      return mergePlan(resident.host(), plan, { ...body, cwd: await cloneOf(resident, plan), signal: resident.stop });
     },
   );
   route(
@@ -153,13 +159,13 @@ export function addPlanChanges(route: Route, services: Services): void {
     { summary: "Starts a plan over, as a draft of this brief.", body: z.object({ brief: z.string() }), answer: PLAN },
     async ({ id, body }) => {
       const { plan } = await store.plans.read(id);
-      const context = { ...services.context, cwd: await cloneOf(services, plan) };
+      const context = { ...resident.context, cwd: await cloneOf(resident, plan) };
       await replacePlan(context, store, plan, await preparePlan(context, briefOf(body.brief)));
-      return takenUp(services, id);
+      return takenUp(resident, id);
     },
   );
 }
 
-export function cloneOf({ host }: Services, { repo }: Pick<Plan, "repo">): Promise<string> {
+export function cloneOf({ host }: Resident, { repo }: Pick<Plan, "repo">): Promise<string> {
   return cloneHere(host().home, repo, host().clones);
 }

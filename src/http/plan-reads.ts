@@ -1,22 +1,24 @@
 // The routes that look at plans and change nothing.
 
 import * as z from "zod";
+import { detailGoal, rangeOf, summarizePlan } from "../app/details.ts";
 import { writeReport } from "../app/report.ts";
+import type { Resident } from "../app/resident.ts";
 import { timelineOf } from "../app/timeline.ts";
 import { renderBrief } from "../brief/render.ts";
 import { detectSetup } from "../config/toolchains.ts";
-import { goalOf, goalOrPlanning, isRetired, liveGoals, publicId } from "../core/goals.ts";
-import type { Goal, Plan } from "../core/plan.ts";
+import { goalOf, goalOrPlanning } from "../core/goals.ts";
+import type { Plan } from "../core/plan.ts";
 import { draftOutline } from "../core/planning.ts";
-import { acceptedPaths, currentProof } from "../core/proof.ts";
-import { type PlanView, viewGoal, viewPlan, withUndelivered } from "../core/status.ts";
+import { type PlanView, viewPlan, withUndelivered } from "../core/status.ts";
 import { mirrorWith } from "../git/origin-clone.ts";
 import { type LedgerEntry, publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
-import { PAGING, pageOf, type Route, type Services } from "./router.ts";
+import { PAGING, pageOf } from "./paging.ts";
+import type { Route } from "./router.ts";
 import { DIFF, GOAL, LEDGER_ITEM, list, PLAN, PLAN_SUMMARY, SPAN } from "./schemas.ts";
-import type { Diff, GoalDetail, List, PlanSummary } from "./shapes.ts";
+import type { Diff, List } from "./shapes.ts";
 
 const LONGEST_DIFF = 2_000_000;
 const OF_GOAL = { goal: z.string().optional().describe("Only this goal's.") };
@@ -24,17 +26,17 @@ const NUMBERED = PAGING.extend({
   cursor: z.coerce.number().int().min(0).optional().describe("The `next` of the page before."),
 });
 
-export function view({ plan, revision, driven }: PlanReading): PlanView {
+function view({ plan, revision, driven }: PlanReading): PlanView {
   return viewPlan(plan, revision, driven);
 }
 
-export function addPlanReads(route: Route, { store, context }: Services): void {
+export function addPlanReads(route: Route, { store, context }: Resident): void {
   const read = (id: string): Promise<PlanReading> => store.plans.read(id);
 
   route(
     "GET /plans",
     { summary: "The plans of all repositories, newest first.", query: PAGING, answer: list(PLAN_SUMMARY) },
-    async ({ query }) => pageOf(await store.plans.ids(), query, async (id) => summarize(await read(id))),
+    async ({ query }) => pageOf(await store.plans.ids(), query, async (id) => summarizePlan(await read(id))),
   );
   route("GET /plans/:id", { summary: "A plan's status.", answer: PLAN }, async ({ id }) =>
     withUndelivered(view(await read(id)), await store.outbox.undelivered(id)),
@@ -44,7 +46,7 @@ export function addPlanReads(route: Route, { store, context }: Services): void {
     { summary: "A goal with its proof, reviews and rulings.", answer: GOAL },
     async ({ id, goal }) => {
       const reading = await read(id);
-      return detail(reading, goalOrPlanning(reading.plan, goal));
+      return detailGoal(reading, goalOrPlanning(reading.plan, goal));
     },
   );
   route(
@@ -99,7 +101,7 @@ export function addPlanReads(route: Route, { store, context }: Services): void {
     { summary: "What the plan, or one goal, has changed.", query: z.object(OF_GOAL), answer: DIFF },
     async ({ id, query }) => {
       const { plan } = await read(id);
-      return diffOf(context.home, plan, query.goal ? goalOf(plan, query.goal) : null);
+      return diffOf(context.home, plan, query.goal || undefined);
     },
   );
   route(
@@ -109,41 +111,6 @@ export function addPlanReads(route: Route, { store, context }: Services): void {
       output: await store.evidence.output((await read(id)).plan.id, evidence),
     }),
   );
-}
-
-function summarize(reading: PlanReading): PlanSummary {
-  const { id, title, status, repo, createdAt, goals, questions, suggestions, reason, spent } = view(reading);
-  const done = goals.filter((goal) => goal.status === "done").length;
-  const total = liveGoals(reading.plan).length;
-  return { id, title, status, repo, createdAt, done, total, questions, suggestions: suggestions.length, reason, spent };
-}
-
-function detail(reading: PlanReading, goal: Goal): GoalDetail {
-  const { step, turn, summary, reviews, rulings } = goal;
-  const proof = isRetired(goal) ? null : currentProof(goal);
-  const question = view(reading).questions.find((asked) => asked.goal === publicId(goal.id));
-  return {
-    ...viewGoal(reading.plan, goal),
-    summary,
-    turn:
-      turn && reading.driven
-        ? {
-            role: turn.role,
-            agent: turn.agent,
-            session: turn.session,
-            startedAt: new Date(turn.startedAt).toISOString(),
-          }
-        : null,
-    checks: proof?.failedSetup ? [proof.failedSetup] : (proof?.evidence ?? []),
-    reviews,
-    rulings,
-    guarded: (proof?.guarded ?? []).map(({ path, why }) => ({
-      path,
-      why,
-      accepted: acceptedPaths(goal).includes(path),
-    })),
-    question: question && step.kind === "needs_you" ? { ...question, kind: step.question.kind } : null,
-  };
 }
 
 async function ledgerPage(
@@ -169,13 +136,13 @@ async function ledgerPage(
   return { items: items.map(publicEntry), next: rest > first ? String(rest) : null };
 }
 
-async function diffOf(home: string, plan: Plan, goal: Goal | null): Promise<Diff> {
-  const from = goal ? (goal.base ?? plan.tip) : plan.base;
-  const to = goal ? (goal.snapshot?.commit ?? from) : plan.tip;
+async function diffOf(home: string, plan: Plan, goal: string | undefined): Promise<Diff> {
+  const range = rangeOf(plan, goal);
+  const { from, to } = range;
   const text =
     from === to
       ? ""
       : await (await mirrorWith(home, plan.repo, [from, to])).diff(from, to, { maxBytes: LONGEST_DIFF + 1000 });
   const cut = Buffer.byteLength(text) > LONGEST_DIFF;
-  return { from, to, cut, diff: cut ? text.slice(0, text.lastIndexOf("\ndiff --git ") + 1) : text };
+  return { ...range, cut, diff: cut ? text.slice(0, text.lastIndexOf("\ndiff --git ") + 1) : text };
 }

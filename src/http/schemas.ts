@@ -1,6 +1,7 @@
 // What the API's answers look like, for its OpenAPI description. Any object may gain fields, and any list values.
 
 import * as z from "zod";
+import type { WorkerView } from "../core/workers.ts";
 
 const open = z.looseObject;
 const text = z.string();
@@ -105,7 +106,7 @@ export const GOAL = goal.extend({
 });
 
 export const LEDGER_ITEM = open({ revision: z.int(), kind: text, at: time, goal: maybe, text, data: open({}) });
-export const DIFF = open({ from: text, to: text, diff: text, cut: z.boolean() });
+export const DIFF = open({ id: text, goal: maybe, from: text, to: text, diff: text, cut: z.boolean() });
 
 export const SPAN = open({
   goal: maybe,
@@ -172,4 +173,17 @@ export const AGENT = open({
   state: oneOf("ready", "limited", "signed_out", "unavailable"),
   blocked: wait,
   windows: z.array(open({ name: text, used: amount, resetsAt: time.nullable(), at: time })),
+});
+
+export const WORKER: z.ZodType<WorkerView> = z.object({
+  id: z.string(),
+  place: z.string().describe("Its machine and its home there."),
+  pid: z.int(),
+  version: z.string(),
+  status: z.enum(["idle", "working", "draining", "lost"]),
+  agents: z.array(z.string()),
+  parallel: z.int(),
+  goals: z.array(z.object({ plan: z.string(), goal: z.string() })),
+  lastSeen: z.string(),
+  cannotTake: z.array(z.object({ plan: z.string(), reason: z.string() })),
 });

@@ -8,7 +8,8 @@ import { getRequestListener } from "@hono/node-server";
 import type { Resident } from "../app/resident.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { buildApp } from "./app.ts";
-import { Guard, loadToken } from "./guard.ts";
+import { Guard } from "./guard.ts";
+import { loadToken } from "./token.ts";
 
 export interface Serving {
   /** 0 takes a free one. */

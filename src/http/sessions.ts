@@ -4,14 +4,16 @@ import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { briefFromChat, openChat } from "../app/chats.ts";
 import { findGoalSession, type GoalSession } from "../app/goal-sessions.ts";
+import type { Resident } from "../app/resident.ts";
 import { Failure, hasCode } from "../core/errors.ts";
 import { LONGEST_MESSAGE } from "../core/messages.ts";
 import { modeOf } from "../core/session.ts";
 import type { SessionCommand } from "../core/session-rules.ts";
 import { type SessionView, summarizeSession, viewSession } from "../core/session-view.ts";
 import { type Image, imageId, type StoredSession } from "../store/sessions.ts";
+import { PAGING, pageOf } from "./paging.ts";
 import { cloneOf, makeDraft, REPO } from "./plan-changes.ts";
-import { KEY, PAGING, pageOf, type Route, type Services, WORDS } from "./router.ts";
+import { KEY, type Route, WORDS } from "./router.ts";
 import { list, PLAN, SESSION, SESSION_SUMMARY } from "./schemas.ts";
 
 const MOST_IMAGES = 4;
@@ -45,11 +47,11 @@ function view({ session, revision }: StoredSession): SessionView {
   return viewSession(session, revision);
 }
 
-export function addSessions(route: Route, services: Services): void {
-  const { sessions } = services.store;
+export function addSessions(route: Route, resident: Resident): void {
+  const { sessions } = resident.store;
   /** For a session that is not stored: the goal's, if it is one. */
   const ofGoal = async (id: string, error: unknown): Promise<GoalSession> =>
-    (hasCode(error, "NO_SESSION") && (await findGoalSession(services.store, id))) || Promise.reject(error);
+    (hasCode(error, "NO_SESSION") && (await findGoalSession(resident.store, id))) || Promise.reject(error);
   const change = (id: string, command: SessionCommand, images?: Image[]): Promise<StoredSession> =>
     sessions.commit(id, command, images).catch(async (error: unknown) => {
       const { plan, activeTurnId } = await ofGoal(id, error);
@@ -82,7 +84,7 @@ export function addSessions(route: Route, services: Services): void {
       answer: SESSION,
       status: 201,
     },
-    async ({ body }) => view(await openChat(services.host(), body)),
+    async ({ body }) => view(await openChat(resident.host(), body)),
   );
   route("GET /sessions/:id", { summary: "A session with its turns.", answer: SESSION }, ({ id }) =>
     sessions.read(id).then(view, (error: unknown) => ofGoal(id, error)),
@@ -98,7 +100,7 @@ export function addSessions(route: Route, services: Services): void {
     async ({ id, body: { text, key = null, images } }) => {
       const send = { type: "send", id: randomUUID(), key, text, images: images.map(imageId) } as const;
       const { session, revision } = await change(id, send, images);
-      if (modeOf(session) === "managed") services.worker.chat(id, services.pulse);
+      if (modeOf(session) === "managed") resident.worker.chat(id, resident.pulse);
       return { id: session.turns.find((turn) => key !== null && turn.key === key)?.id ?? send.id, revision };
     },
   );
@@ -143,9 +145,9 @@ export function addSessions(route: Route, services: Services): void {
     async ({ id, body }) => {
       const { session } = await sessions.read(id);
       return makeDraft(
-        services,
-        await cloneOf(services, session),
-        await briefFromChat(services.store, session, body.text),
+        resident,
+        await cloneOf(resident, session),
+        await briefFromChat(resident.store, session, body.text),
       );
     },
   );

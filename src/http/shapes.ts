@@ -1,12 +1,10 @@
 // The types of what the API answers, for the page. Only types: nothing here is bundled into it.
 
-import type { Totals } from "../core/budget.ts";
-import type { Evidence, Goal, Review } from "../core/plan.ts";
-import type { Role } from "../core/settings.ts";
-import type { GoalView, PlanStatus, QuestionView } from "../core/status.ts";
+import type { CommitRange } from "../app/details.ts";
 import type { Chunk as SpokenChunk } from "../store/transcripts.ts";
 
 export type { AgentView } from "../app/agents.ts";
+export type { GoalDetail, PlanSummary } from "../app/details.ts";
 export type { MergeResult } from "../app/merge.ts";
 export type { Span } from "../app/timeline.ts";
 export type { ErrorCode } from "../core/errors.ts";
@@ -20,31 +18,6 @@ export interface List<T> {
   next: string | null;
 }
 
-export interface PlanSummary {
-  id: string;
-  title: string;
-  status: PlanStatus;
-  repo: string;
-  createdAt: string;
-  done: number;
-  total: number;
-  questions: QuestionView[];
-  suggestions: number;
-  reason: string | null;
-  spent: Totals;
-}
-
-export interface GoalDetail extends GoalView {
-  summary: string;
-  turn: { role: Role; agent: string; session: string; startedAt: string } | null;
-  /** All of the current proof: criteria, plan-wide checks, and a setup that failed. */
-  checks: Evidence[];
-  reviews: Review[];
-  rulings: Goal["rulings"];
-  guarded: { path: string; why: string; accepted: boolean }[];
-  question: (QuestionView & { kind: "stuck" | "accept" }) | null;
-}
-
 export interface LedgerItem {
   revision: number;
   kind: string;
@@ -54,9 +27,7 @@ export interface LedgerItem {
   data: Record<string, unknown>;
 }
 
-export interface Diff {
-  from: string;
-  to: string;
+export interface Diff extends CommitRange {
   diff: string;
   /** It was too long, and whole files were left off its end. */
   cut: boolean;

@@ -1,9 +1,11 @@
 // Transcripts, a page at a time from either end.
 
 import * as z from "zod";
+import type { Resident } from "../app/resident.ts";
 import { goalOrPlanning } from "../core/goals.ts";
 import type { StoredChunk } from "../store/transcripts.ts";
-import type { Route, Services } from "./router.ts";
+import { iso } from "../system/times.ts";
+import type { Route } from "./router.ts";
 import { TRANSCRIPT } from "./schemas.ts";
 import type { Chunk, TranscriptPage } from "./shapes.ts";
 
@@ -15,10 +17,10 @@ const PAGE = z.object({
 });
 
 export function publicChunk({ goal: _, at, ...chunk }: StoredChunk): Chunk {
-  return { ...chunk, at: new Date(at).toISOString() };
+  return { ...chunk, at: iso(at) };
 }
 
-export function addTranscripts(route: Route, { store }: Services): void {
+export function addTranscripts(route: Route, { store }: Resident): void {
   const page = async (...args: Parameters<typeof store.transcripts.page>): Promise<TranscriptPage> => {
     const { items, more } = await store.transcripts.page(...args);
     return { items: items.map(publicChunk), more };

@@ -4,22 +4,21 @@ import type { Command } from "commander";
 import { type Agent, chooseRoles } from "../../agents/catalog.ts";
 import { askVersion } from "../../agents/inquire.ts";
 import { findProgram } from "../../agents/install.ts";
-import { loginOf } from "../../agents/login.ts";
-import { type AgentView, viewAgent } from "../../app/agents.ts";
+import { type AgentTest, type AgentView, requireAgent, resetAgent, testAgent, viewAgent } from "../../app/agents.ts";
 import { type Context, currentContext } from "../../app/context.ts";
 import { hostFor } from "../../app/host.ts";
 import { loadHomeConfig, loadRepoConfig } from "../../config/load.ts";
-import { Failure, hasCode } from "../../core/errors.ts";
+import { hasCode } from "../../core/errors.ts";
 import { DEFAULT_LIMITS, type Roles } from "../../core/settings.ts";
 import { duration, paragraphs } from "../../core/words.ts";
 import { findRepository } from "../../git/repository.ts";
 import { stripControl } from "../../system/text.ts";
-import { candidate, refreshUsage, termsFor } from "../../worker/admission.ts";
+import { refreshUsage } from "../../worker/admission.ts";
 import { asHolder, type Holding } from "../../worker/shift.ts";
-import { smallTurn } from "../../worker/small-turn.ts";
 import { oneLine, paintStatus, whenIs } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
-import { type Colors, type Printing, print, progressStream } from "../output.ts";
+import { noticesOf } from "../notices.ts";
+import { type Colors, type Printing, print } from "../output.ts";
 import { withStore } from "../with-store.ts";
 
 const BAR = 20;
@@ -31,10 +30,11 @@ function holding(
   work: (holding: Holding, signal: AbortSignal, context: Context) => Promise<void>,
 ): Promise<void> {
   const context = currentContext();
-  const notice = (text: string): void => void progressStream(options).write(`${stripControl(text)}\n`);
   return withStore(context, { create }, (store) =>
     interruptible((signal) =>
-      asHolder(hostFor(context, store, notice), DEFAULT_LIMITS.leaseSeconds, (held) => work(held, signal, context)),
+      asHolder(hostFor(context, store, noticesOf(options)), DEFAULT_LIMITS.leaseSeconds, (held) =>
+        work(held, signal, context),
+      ),
     ),
   );
 }
@@ -106,23 +106,15 @@ function describeAgent(view: AgentView & { version: string | null }, colors: Col
 }
 
 /** The named agents or, with none named, all that were found. */
-function chosen({ agents: all }: Holding, names: string[]): Agent[] {
-  if (names.length === 0) return all.filter(({ found }) => found);
-  return names.map((name) => {
-    const agent = all.find((each) => each.name === name);
-    if (agent) return agent;
-    throw new Failure(
-      "NO_AGENT",
-      `No agent is named "${name}". Use one of ${all.map((each) => each.name).join(", ")}.`,
-    );
-  });
+function chosen(held: Holding, names: string[]): Agent[] {
+  return names.length === 0 ? held.agents.filter(({ found }) => found) : names.map((name) => requireAgent(held, name));
 }
 
 export function reset(names: string[], _: unknown, command: Command): Promise<void> {
   const options: Printing = command.optsWithGlobals();
   return holding(options, false, async (held) => {
     const agents = chosen(held, names);
-    for (const agent of agents) await held.store.logins.hear(loginOf(agent, held.env).id, { kind: "reset" });
+    for (const agent of agents) await resetAgent(held, agent);
     const reset = agents.map(({ name }) => name);
     print(
       options,
@@ -139,7 +131,7 @@ export function test(names: string[], _: unknown, command: Command): Promise<voi
     const agents = chosen(held, names);
     if (agents.length === 0) chooseRoles(held.agents, {}); // says how to get one
     const results = [];
-    for (const agent of agents) results.push({ name: agent.name, ...(await tryAgent(held, agent, signal)) });
+    for (const agent of agents) results.push(describeTest(agent, await testAgent(held, agent, signal)));
     signal.throwIfAborted();
     print(options, results, (all, colors) =>
       all
@@ -153,13 +145,13 @@ export function test(names: string[], _: unknown, command: Command): Promise<voi
   });
 }
 
-/** The user asked, so a login that was signed out is tried. One that is limited or held is not. */
-async function tryAgent(held: Holding, agent: Agent, signal: AbortSignal): Promise<{ ok: boolean; message: string }> {
-  const { admission } = await candidate(held, agent.name, 0);
-  const wait = admission.kind === "wait" ? admission : termsFor(held, agent, 0)(Date.now()).hold;
-  if (wait) return { ok: false, message: `Not tried: ${agent.name} ${wait.why}. Next try: ${whenIs(wait.until)}.` };
-  const begun = performance.now();
-  const { outcome } = await smallTurn(held, agent, signal);
-  if (outcome.kind === "ended") return { ok: true, message: `It answered in ${duration(performance.now() - begun)}.` };
-  return { ok: false, message: outcome.kind === "failed" ? outcome.message : "Interrupted." };
+function describeTest({ name }: Agent, test: AgentTest): { name: string; ok: boolean; message: string } {
+  switch (test.kind) {
+    case "answered":
+      return { name, ok: true, message: `It answered in ${duration(test.ms)}.` };
+    case "failed":
+      return { name, ok: false, message: test.message };
+    case "untried":
+      return { name, ok: false, message: `Not tried: ${name} ${test.why}. Next try: ${whenIs(test.until)}.` };
+  }
 }

@@ -2,8 +2,8 @@
 
 import { ShellCompDirective, script } from "@bomb.sh/tab";
 import type { Command } from "commander";
-import { stripControl } from "../../system/text.ts";
 import { suggest } from "../completing/suggest.ts";
+import { oneLine } from "../describe.ts";
 
 /** The library's own needs the bash-completion package, and runs what was typed through `eval`. */
 const BASH = `_steadyhand() {
@@ -28,9 +28,7 @@ export async function completion(shell: string): Promise<void> {
 /** A line for each candidate, and a last one that says whether the shell should offer files. */
 export async function complete(words: string[], _options: object, command: Command): Promise<void> {
   const found = await suggest(command.parent ?? command, words);
-  const lines = (found === "files" ? [] : found).map(
-    ({ value, about = "" }) => `${value}\t${stripControl(about).replace(/\s+/g, " ")}\n`,
-  );
+  const lines = (found === "files" ? [] : found).map(({ value, about = "" }) => `${value}\t${oneLine(about)}\n`);
   const { ShellCompDirectiveDefault: files, ShellCompDirectiveNoFileComp: noFiles } = ShellCompDirective;
   process.stdout.write(`${lines.join("")}:${found === "files" ? files : noFiles}\n`);
 }

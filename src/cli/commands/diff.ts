@@ -1,6 +1,6 @@
 // diff: what a plan, or one of its goals, has changed.
 
-import { goalOf } from "../../core/goals.ts";
+import { rangeOf } from "../../app/details.ts";
 import { mirrorWith } from "../../git/origin-clone.ts";
 import { patchBetween } from "../../git/patch.ts";
 import { stripControl } from "../../system/text.ts";
@@ -14,16 +14,15 @@ interface DiffOptions extends Printing {
 
 export function diff(id: string | undefined, options: DiffOptions): Promise<void> {
   return withPlan(id, async ({ context, plan }) => {
-    const goal = options.goal === undefined ? null : goalOf(plan, options.goal);
-    const from = goal ? (goal.base ?? plan.tip) : plan.base;
-    const to = goal ? (goal.snapshot?.commit ?? from) : plan.tip;
+    const range = rangeOf(plan, options.goal);
+    const { from, to } = range;
     const mirror = await mirrorWith(context.home, plan.repo, [from, to]);
     if (!options.json && !options.stat && !process.stdout.isTTY) {
       process.stdout.write(await patchBetween(mirror.git, from, to));
       return;
     }
     const text = await mirror.diff(from, to, { stat: options.stat });
-    if (options.json) await pour(`${toJson({ id: plan.id, goal: goal?.id ?? null, from, to, diff: text }, 2)}\n`);
+    if (options.json) await pour(`${toJson({ ...range, diff: text }, 2)}\n`);
     else await pour(process.stdout.isTTY ? paint(stripControl(text), colorsFor(process.stdout)) : text);
   });
 }

@@ -1,4 +1,4 @@
-// doctor.
+// doctor: each check's result, with its fix.
 
 import { currentContext } from "../../app/context.ts";
 import { examine, type Result } from "../../harness/doctor/doctor.ts";

@@ -3,10 +3,10 @@
 import { currentContext } from "../../app/context.ts";
 import { prepareImport } from "../../app/import.ts";
 import { type PlanView, viewPlan } from "../../core/status.ts";
-import { stripControl } from "../../system/text.ts";
 import { importSource } from "../../transfer/import.ts";
 import { describePlan } from "../describe.ts";
-import { type Printing, print, progressStream } from "../output.ts";
+import { noticesOf } from "../notices.ts";
+import { type Printing, print } from "../output.ts";
 import { withStore } from "../with-store.ts";
 
 export async function importFrom(folder: string, options: Printing & { again?: boolean }): Promise<void> {
@@ -16,7 +16,7 @@ export async function importFrom(folder: string, options: Printing & { again?: b
   await withStore(context, { create: true }, async (store) => {
     for (const source of sources) {
       const { id, notes } = await importSource(store, { ...to, again: options.again === true }, source);
-      for (const note of notes) progressStream(options).write(`${stripControl(note)}\n`);
+      notes.forEach(noticesOf(options));
       const { plan, revision, driven } = await store.plans.read(id);
       views.push(viewPlan(plan, revision, driven));
     }

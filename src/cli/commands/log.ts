@@ -4,6 +4,7 @@ import { goalOrPlanning, publicId } from "../../core/goals.ts";
 import { publicEntry } from "../../store/ledger.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import type { StoredChunk } from "../../store/transcripts.ts";
+import { iso } from "../../system/times.ts";
 import { dateAndTime, describeEntry } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
 import { lookIn } from "../look-in.ts";
@@ -29,7 +30,7 @@ export function log(id: string | undefined, options: LogOptions): Promise<void> 
       if (options.transcript) {
         for await (const chunk of store.transcripts.read(options.all ? { ...plan, edition: 1 } : plan, goal, shown)) {
           shown = chunk.position;
-          const json = { ...chunk, at: new Date(chunk.at).toISOString() };
+          const json = { ...chunk, at: iso(chunk.at) };
           if (!(await pour(options.json ? `${toJson(json)}\n` : describeChunk(chunk)))) return false;
         }
         return true;

@@ -6,7 +6,8 @@ import { openPullRequest, type PullRequestResult } from "../../app/pull-request.
 import { count, short } from "../../core/words.ts";
 import { stripControl } from "../../system/text.ts";
 import { interruptible } from "../interruptible.ts";
-import { type Printing, print, progressStream } from "../output.ts";
+import { noticesOf } from "../notices.ts";
+import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 interface MergeOptions extends Printing {
@@ -17,7 +18,7 @@ interface MergeOptions extends Printing {
 export function merge(id: string | undefined, options: MergeOptions): Promise<void> {
   return withPlan(id, ({ context, store, plan }) =>
     interruptible(async (signal) => {
-      const host = hostFor(context, store, (text) => progressStream(options).write(`${stripControl(text)}\n`));
+      const host = hostFor(context, store, noticesOf(options));
       const deliver = options.pr ? openPullRequest : mergePlan;
       const result = await deliver(host, plan, { cwd: context.cwd, through: options.through, signal });
       print(options, result, (_, colors) =>

@@ -4,14 +4,15 @@ import { currentContext } from "../../app/context.ts";
 import { Failure } from "../../core/errors.ts";
 import { deliverMeanwhile, deliverTheRest } from "../../notify/passing.ts";
 import { type Trial, tryTargets } from "../../notify/trial.ts";
-import { dateAndTime, describeLeft, oneLine } from "../describe.ts";
+import { describeLeft, oneLine } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
-import { type Colors, type Printing, print, progressStream } from "../output.ts";
+import { datedNotices, noticesOf } from "../notices.ts";
+import { type Colors, type Printing, print } from "../output.ts";
 import { withStore } from "../with-store.ts";
 
 export function test(names: string[], options: Printing): Promise<void> {
   const context = currentContext();
-  const notice = (text: string): void => void progressStream(options).write(`${oneLine(text)}\n`);
+  const notice = (text: string): void => noticesOf(options)(oneLine(text));
   return interruptible((stop) =>
     withStore(context, { create: false }, async (store) => {
       const targets = await tryTargets(context, store, names, stop);
@@ -41,7 +42,7 @@ function describe({ target, type, error, output }: Trial, colors: Colors): strin
 
 export function deliver(): Promise<void> {
   const context = currentContext();
-  const notice = (text: string): void => void process.stdout.write(`${dateAndTime(Date.now())} ${oneLine(text)}\n`);
+  const notice = (text: string): void => datedNotices(process.stdout)(oneLine(text));
   return interruptible((stop) =>
     withStore(context, { create: false, keepWaiting: () => !stop.aborted }, (store) =>
       deliverTheRest({ context, store, stop, notice }),

@@ -1,12 +1,12 @@
 // serve: the workspace in a browser, with a worker.
 
-import { join } from "node:path";
 import { type Context, currentContext } from "../../app/context.ts";
 import { serveDiscord } from "../../discord/start.ts";
 import { serveWorkspace } from "../../http/server.ts";
+import { tokenPath } from "../../http/token.ts";
 import { keepDelivering } from "../../notify/deliver.ts";
 import { keepPersonaApplied } from "../../persona/keep.ts";
-import { stripControl } from "../../system/text.ts";
+import { noticesOf } from "../notices.ts";
 import { type Printing, progressStream, toJson } from "../output.ts";
 import { stay } from "../staying.ts";
 
@@ -25,8 +25,8 @@ export function serve(options: ServeOptions): Promise<void> {
 
 export function serveFrom(context: Context, options: ServeOptions): Promise<void> {
   const { port, host, allowHost = [], path = "/" } = options;
-  const say = (text: string): void => void progressStream(options).write(`${stripControl(text)}\n`);
-  const tokenFile = join(context.home, "token");
+  const say = noticesOf(options);
+  const tokenFile = tokenPath(context.home);
   const listening = ({ url, token }: { url: string; token: string }): void => {
     if (options.json) process.stdout.write(`${toJson({ url, tokenFile })}\n`);
     // Output that is not a terminal's may be a log, which is no place for the token.

@@ -1,11 +1,10 @@
 // The commands that set a plan going: run, accept and resume.
 
 import { budgetChanges } from "../../app/budget.ts";
-import { carryInBackground } from "../../app/carry.ts";
+import { carryInBackground, goesStraightToWorkers, isUnderWay } from "../../app/carry.ts";
 import { type Context, currentContext, findPlan, requireUser } from "../../app/context.ts";
 import { hostFor } from "../../app/host.ts";
 import { type Prepared, preparePlan, storePlan } from "../../app/new-plan.ts";
-import { isPlanning } from "../../core/goals.ts";
 import type { Plan } from "../../core/plan.ts";
 import type { BudgetRequest } from "../../core/settings.ts";
 import { type PlanView, viewPlan } from "../../core/status.ts";
@@ -28,7 +27,8 @@ interface StartOptions extends ForegroundOptions, BudgetRequest {
   budget?: boolean;
 }
 
-interface Session {
+/** What one of these commands works with. */
+interface Start {
   context: Context;
   store: Store;
   foreground: Foreground;
@@ -42,19 +42,18 @@ function askedBudget({ maxTokens, maxCost, maxTime, until, reserve }: StartOptio
 
 export async function run(file: string | undefined, options: StartOptions): Promise<void> {
   const context = currentContext();
-  const prepared = await preparePlan(context, await readBrief(file, options.message), askedBudget(options));
-  if (options.budget === false)
-    prepared.settings.budget = { reserve: prepared.settings.budget.reserve, ...askedBudget(options) };
+  const brief = await readBrief(file, options.message);
+  const prepared = await preparePlan(context, brief, askedBudget(options), options.budget === false);
   printOutcome(options, await runPrepared(context, prepared, options));
 }
 
 export function runPrepared(context: Context, prepared: Prepared, options: StartOptions): Promise<PlanView> {
-  return inSession(context, options, true, async (session) => {
+  return starting(context, options, true, async (start) => {
     const draft = prepared.outline.goals.length === 0 && !options.yes;
-    const plan = await storePlan(context, session.store, prepared, draft);
-    announce(options, plan, hostFor(context, session.store).agents, prepared.dirty);
+    const plan = await storePlan(context, start.store, prepared, draft);
+    announce(options, plan, hostFor(context, start.store).agents, prepared.dirty);
     if (plan.repo.origin) progressStream(options).write(`${await describeSharing(plan)}\n`);
-    return seeThrough(session, plan.id, 1);
+    return seeThrough(start, plan.id, 1);
   });
 }
 
@@ -77,7 +76,7 @@ export function drive(id: string): Promise<void> {
   return carryOn(id, {}, async () => {});
 }
 
-async function acceptDraft({ context, store, options }: Session, plan: Plan): Promise<void> {
+async function acceptDraft({ context, store, options }: Start, plan: Plan): Promise<void> {
   requireUser(context, plan.id, "accept a draft");
   const budget = budgetChanges(askedBudget(options), options.budget === false, plan.settings.budget);
   const accepted = await store.plans.commit(plan.id, { type: "accept", budget });
@@ -87,23 +86,23 @@ async function acceptDraft({ context, store, options }: Session, plan: Plan): Pr
 async function carryOn(
   id: string | undefined,
   options: StartOptions,
-  first: (session: Session, plan: Plan) => Promise<void>,
+  first: (start: Start, plan: Plan) => Promise<void>,
 ): Promise<void> {
   const context = currentContext();
-  const view = await inSession(context, options, false, async (session) => {
-    const { plan, revision } = await findPlan(context, session.store, id);
-    hostFor(context, session.store); // a bad config is refused while the plan is still as it was
-    await first(session, plan);
-    return seeThrough(session, plan.id, revision);
+  const view = await starting(context, options, false, async (start) => {
+    const { plan, revision } = await findPlan(context, start.store, id);
+    hostFor(context, start.store); // a bad config is refused while the plan is still as it was
+    await first(start, plan);
+    return seeThrough(start, plan.id, revision);
   });
   printOutcome(options, view);
 }
 
-function inSession<T>(
+function starting<T>(
   context: Context,
   options: StartOptions,
   create: boolean,
-  work: (session: Session) => Promise<T>,
+  work: (start: Start) => Promise<T>,
 ): Promise<T> {
   const foreground = new Foreground(options);
   return withStore(context, { create, keepWaiting: foreground.keepWaiting }, (store) =>
@@ -112,22 +111,21 @@ function inSession<T>(
 }
 
 /** Carries the plan as far as it goes, asks about each draft where there is someone to ask, and sets the exit code. */
-async function seeThrough(session: Session, id: string, from: number): Promise<PlanView> {
-  const { context, store, foreground, options } = session;
+async function seeThrough(start: Start, id: string, from: number): Promise<PlanView> {
+  const { context, store, foreground, options } = start;
   let reading = await store.plans.read(id);
-  // This machine's logins and setup say nothing of the workers'. Only a draft that the user must see is made here.
-  const queued = options.detach && store.shared !== null && (!isPlanning(reading.plan) || reading.plan.acceptProposal);
+  const queued = options.detach && goesStraightToWorkers(store, reading.plan);
   if (!queued) reading = await foreground.carry(context, store, id, from);
   while (reading.plan.phase.kind === "draft" && foreground.interactive && !foreground.interrupted) {
     const choice = await askAboutDraft(context, store, id, progressStream(options));
     reading = await store.plans.read(id);
     if (!choice) break;
-    await (choice.type === "accept" ? acceptDraft(session, reading.plan) : store.plans.commit(id, choice));
+    await (choice.type === "accept" ? acceptDraft(start, reading.plan) : store.plans.commit(id, choice));
     reading = await foreground.carry(context, store, id, reading.revision);
   }
   if (options.detach && !foreground.interrupted) reading = await carryInBackground(context, store, id);
   const view = viewPlan(reading.plan, reading.revision, reading.driven);
-  const underWay = options.detach && ["running", "waiting", ...(store.shared ? ["stopped"] : [])].includes(view.status);
+  const underWay = options.detach && isUnderWay(store, view.status);
   if (view.status !== "done" && !underWay)
     process.exitCode = foreground.interrupted ? EXIT_INTERRUPTED : EXIT_STOPPED_SHORT;
   return view;

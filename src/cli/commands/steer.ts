@@ -3,11 +3,10 @@
 import * as z from "zod";
 import { askedBy } from "../../app/context.ts";
 import { nextStep } from "../../app/next-step.ts";
-import { parseBrief } from "../../brief/parse.ts";
+import { criterionFor, goalsOf, reasonFor } from "../../app/steer.ts";
 import { Failure } from "../../core/errors.ts";
-import type { GoalOutline } from "../../core/outline.ts";
 import { viewPlan } from "../../core/status.ts";
-import { STEER, type Steer } from "../../core/steers.ts";
+import { STEER } from "../../core/steers.ts";
 import { stripControl } from "../../system/text.ts";
 import { readBrief } from "../brief-input.ts";
 import { type Printing, print } from "../output.ts";
@@ -34,8 +33,7 @@ function steer(asked: z.input<typeof STEER>, options: SteerOptions): Promise<voi
       ?.path.findLast((key) => typeof key === "string");
     throw usage(empty ? `Nothing was given for the ${empty}.` : `That is no valid change:\n${z.prettifyError(error)}`);
   }
-  const reason = options.reason ?? standingReason(data);
-  if (reason.trim() === "") throw usage('A change needs a reason, for the ledger. Add --reason "…".');
+  const reason = reasonFor(data, options.reason, "--reason");
   return withPlan(options.plan, async ({ context, store, plan: { id } }) => {
     const command = { type: "steer", steer: data, reason, by: askedBy(context, id) } as const;
     const { revision, entries } = await store.plans.commit(id, command, options.key);
@@ -46,30 +44,8 @@ function steer(asked: z.input<typeof STEER>, options: SteerOptions): Promise<voi
   });
 }
 
-/** Taking or declining a suggestion explains itself. */
-function standingReason(steer: Steer): string {
-  if (steer.kind === "adopt") return "An owner suggested it.";
-  return steer.kind === "drop" && /^S\d+$/i.test(steer.goal) ? "You declined it." : "";
-}
-
 function idsIn(after: string | undefined): string[] | undefined {
   return after?.split(/[\s,]+/).filter((id) => id && id.toLowerCase() !== "none");
-}
-
-async function goalsIn(file: string): Promise<GoalOutline[]> {
-  const { text, source } = await readBrief(file);
-  const { goals, checks, context } = parseBrief(text, source);
-  if (goals.length === 0) throw new Failure("BAD_BRIEF", `${source} has no goal. Give each a heading: ## Goal: Title`);
-  // What the file says outside its goals holds for each of them, and for no other goal of the plan.
-  return goals.map((goal) => ({
-    ...goal,
-    objective: `${context}\n\n${goal.objective}`.trim(),
-    criteria: [...goal.criteria, ...checks.map(criterionFor)],
-  }));
-}
-
-function criterionFor(check: string): { text: string; check: string } {
-  return { text: "This check passes.", check };
 }
 
 export async function add(
@@ -82,13 +58,13 @@ export async function add(
   }
   if (suggestion !== undefined) return steer({ kind: "adopt", suggestion }, options);
   const criteria = [...judged.map((text) => ({ text })), ...check.map(criterionFor)];
-  const goals = file === undefined ? [{ title: title ?? "", objective, criteria }] : await goalsIn(file);
+  const goals = file === undefined ? [{ title: title ?? "", objective, criteria }] : goalsOf(await readBrief(file));
   return steer({ kind: "add", goals, after: idsIn(options.after) }, options);
 }
 
 export async function split(goal: string, titles: string[], options: SteerOptions): Promise<void> {
   if (options.file !== undefined && titles.length > 0) throw usage("Give the parts' titles or --file, not both.");
-  const into = options.file === undefined ? titles.map((title) => ({ title })) : await goalsIn(options.file);
+  const into = options.file === undefined ? titles.map((title) => ({ title })) : goalsOf(await readBrief(options.file));
   return steer({ kind: "split", goal, into }, options);
 }
 

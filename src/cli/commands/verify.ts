@@ -1,20 +1,22 @@
 // verify: every check again, on the plan's branch.
 
+import { resultsOf } from "../../app/details.ts";
 import { hostFor } from "../../app/host.ts";
 import { passed } from "../../core/proof.ts";
 import { clip, count, describeEvidence, paragraphs, short } from "../../core/words.ts";
 import { stripControl } from "../../system/text.ts";
 import { verifyPlan } from "../../worker/verify.ts";
 import { interruptible } from "../interruptible.ts";
-import { type Printing, print, progressStream } from "../output.ts";
+import { noticesOf } from "../notices.ts";
+import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 export function verify(id: string | undefined, options: Printing): Promise<void> {
   return withPlan(id, ({ context, store, plan }) =>
     interruptible(async (signal) => {
-      const host = hostFor(context, store, (text) => progressStream(options).write(`${stripControl(text)}\n`));
+      const host = hostFor(context, store, noticesOf(options));
       const run = await verifyPlan(host, plan, signal);
-      const checks = (run.failedSetup ? [run.failedSetup] : run.evidence).map(({ id, ...evidence }) => ({
+      const checks = resultsOf(run).map(({ id, ...evidence }) => ({
         ...evidence,
         passed: passed(evidence),
         output: run.outputs[Number(id)] ?? "",

@@ -1,7 +1,7 @@
 // workers: who stands by.
 
 import { currentContext } from "../../app/context.ts";
-import { viewWorker, type WorkerView } from "../../core/workers.ts";
+import { NO_WORKER, viewWorker, type WorkerView } from "../../core/workers.ts";
 import { dateAndTime, oneLine } from "../describe.ts";
 import { columns, type Printing, print } from "../output.ts";
 import { withStore } from "../with-store.ts";
@@ -12,7 +12,7 @@ export async function workers(options: Printing): Promise<void> {
 }
 
 function describeWorkers(views: WorkerView[]): string {
-  if (views.length === 0) return "No worker is running. `steadyhand worker` starts one.";
+  if (views.length === 0) return NO_WORKER;
   const rows = views.map(({ place, status, goals, parallel, lastSeen }) => [
     oneLine(place),
     status,

@@ -1,8 +1,7 @@
 // The plans, goals, agents and harnesses that Tab offers. They are found by the name of an argument or a placeholder.
 
-import { currentContext } from "../../app/context.ts";
-import { Failure, hasCode } from "../../core/errors.ts";
-import { findRepository } from "../../git/repository.ts";
+import { currentContext, repositoryAt } from "../../app/context.ts";
+import { Failure } from "../../core/errors.ts";
 import { withPlan, withStore } from "../with-store.ts";
 
 export interface Candidate {
@@ -13,9 +12,7 @@ export interface Candidate {
 /** As `list` has them: this repository's or, outside one, all. */
 async function plans(): Promise<Candidate[]> {
   const context = currentContext();
-  const here = await findRepository(context.cwd).catch((error: unknown) =>
-    hasCode(error, "NO_REPOSITORY") ? null : Promise.reject(error),
-  );
+  const here = await repositoryAt(context.cwd);
   return withStore(context, { create: false }, async (store) =>
     (await store.plans.ids(here?.id)).map((value) => ({ value })),
   );

@@ -6,7 +6,7 @@ import { add, lazy, ofPlan, PLAN } from "./parts.ts";
 export function addReading(program: Command): void {
   add(program, "list", "List this repository's plans", "list --all")
     .option("--all", "those of every repository")
-    .action(lazy(() => import("../commands/read.ts"), "list"));
+    .action(lazy(() => import("../commands/list.ts"), "list"));
   ofPlan(add(program, "log", "Print a plan's ledger", "log", "log --goal G1 --transcript"))
     .option("--goal <goal>", "only that goal's")
     .option("-f, --follow", "keep printing, until the plan is done or cancelled")

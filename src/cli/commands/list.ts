@@ -1,0 +1,32 @@
+// list: a line for each plan.
+
+import { currentContext, repositoryAt } from "../../app/context.ts";
+import { type PlanSummary, summarizePlan } from "../../app/details.ts";
+import { viewPlan } from "../../core/status.ts";
+import { dateAndTime, oneLine, paintStatus } from "../describe.ts";
+import { type Colors, columns, type Printing, print } from "../output.ts";
+import { withStore } from "../with-store.ts";
+
+export async function list(options: Printing & { all?: boolean }): Promise<void> {
+  const context = currentContext();
+  const here = options.all ? null : await repositoryAt(context.cwd);
+  const readings = await withStore(context, { create: false }, async (store) =>
+    Promise.all((await store.plans.ids(here?.id)).map((id) => store.plans.read(id))),
+  );
+  const views = readings.map(({ plan, revision, driven }) => viewPlan(plan, revision, driven));
+  print(options, views, (_, colors) => describeList(readings.map(summarizePlan), here === null, colors));
+}
+
+function describeList(plans: PlanSummary[], withRepo: boolean, colors: Colors): string {
+  if (plans.length === 0) return "No plans yet. `steadyhand run brief.md` makes one.";
+  const rows = plans.map(({ id, status, done, total, createdAt, title, repo }) => [
+    id,
+    status,
+    `${done}/${total}`,
+    dateAndTime(Date.parse(createdAt)).slice(0, -3),
+    oneLine(withRepo ? `${title} (${repo})` : title),
+  ]);
+  return columns(rows, (cell, column) =>
+    column === 1 ? paintStatus(colors, cell.trim(), cell.replace("_", " ")) : cell,
+  );
+}
