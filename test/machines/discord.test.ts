@@ -2,9 +2,7 @@ import { expect, test } from "vitest";
 import { CHANNEL, discord, TOKEN, USER } from "../discord/server.ts";
 import { pings, repeats } from "../discord/support.ts";
 import { until } from "../support/world.ts";
-import { briefOf, team } from "./team.ts";
-
-const ALONE = { env: { STEADYHAND_DATABASE_URL: "" } };
+import { ALONE, briefOf, team } from "./team.ts";
 
 test("a plan that moves keeps its thread, and nothing old is told again", async () => {
   const d = await discord();

@@ -66,9 +66,7 @@ test("each notification is delivered once, and its address stays out of the data
   await w.cli("answer", "8080");
   await hook.took(2);
   expect(hook.kinds()).toEqual(["question", "done"]);
-  for (const { tablename } of await w.sql("select tablename from pg_tables where schemaname = 'public'")) {
-    expect(JSON.stringify(await w.sql(`select * from ${tablename}`))).not.toContain(SECRET);
-  }
+  expect(await w.dump()).not.toContain(SECRET);
 });
 
 test("Discord takes a plan from a mention to done, and speaks once though two machines serve it", async () => {

@@ -2,9 +2,7 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { serve, withChatAgents } from "../support/serve.ts";
-import { briefOf, team } from "./team.ts";
-
-const ALONE = { env: { STEADYHAND_DATABASE_URL: "" } };
+import { ALONE, briefOf, team } from "./team.ts";
 
 test("a home's plans move whole, beside one of the same name, and go on from where they were", async () => {
   const w = await team({

@@ -6,6 +6,9 @@ import { inject } from "vitest";
 import { until, world } from "../support/world.ts";
 import { ask, createDatabase } from "./postgres.mjs";
 
+/** Starts a command on the home's own SQLite file. */
+export const ALONE = { env: { STEADYHAND_DATABASE_URL: "" } };
+
 export function briefOf(title, goals, after = "After: none\n\n") {
   const goal = (n) => `## Goal: Part ${n}\n\n${after}- It exists. Check: \`test -s G${n}\`\n`;
   return `# ${title}\n\n${Array.from({ length: goals }, (_, index) => goal(index + 1)).join("\n")}`;
@@ -64,6 +67,11 @@ export async function team({ server = inject("postgres"), ...options } = {}) {
         at: Number(row.at),
         data: JSON.parse(row.data),
       })),
+    /** Every row of every table, as text. */
+    async dump() {
+      const tables = await sql("select tablename from pg_tables where schemaname = 'public'");
+      return JSON.stringify(await Promise.all(tables.map(({ tablename }) => sql(`select * from ${tablename}`))));
+    },
     /** Resolves once that many entries of the kind are there. */
     logged: (kind, count = 1) => until(async () => (await w.entries(kind)).length >= count),
     /** The name of the machine on which a turn ran. */

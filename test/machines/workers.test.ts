@@ -72,10 +72,7 @@ test("no secret reaches the database, an agent or a check", async () => {
   });
   w.write({ ".env": "API_TOKEN=sk-of-the-project-1234567890\n" });
   expect((await w.run(briefOf("One", 1))).code).toBe(0);
-  const tables = await w.sql("select tablename from pg_tables where schemaname = 'public'");
-  const everything = JSON.stringify(
-    await Promise.all(tables.map(({ tablename }) => w.sql(`select * from ${tablename}`))),
-  );
+  const everything = await w.dump();
   expect(everything).toContain("API_TOKEN=");
   expect(everything).not.toMatch(new RegExp(`${PASSWORD}|sk-of-the-project`));
   expect(JSON.stringify(w.turns()[0].env)).not.toContain(PASSWORD);

@@ -7,12 +7,12 @@ import type { Claim, Command, Fence, GoalResult, PlanResult } from "../../../src
 import { createPlan } from "../../../src/core/create.ts";
 import { decide } from "../../../src/core/decide.ts";
 import { goalOrPlanning } from "../../../src/core/goals.ts";
-import type { Goal, Message, Plan, Proof } from "../../../src/core/plan.ts";
+import type { Goal, Message, Plan, Proof, Wait } from "../../../src/core/plan.ts";
 import { allChecks, checksOf } from "../../../src/core/proof.ts";
 import { roleAt } from "../../../src/core/steps.ts";
 import { type FailureReason, type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../../src/core/turn.ts";
 import { agentsFor } from "../../../src/core/turns.ts";
-import { apart, evidenceOf, type Given, newPlan } from "../plans.ts";
+import { apart, evidenceOf, type Given, goal, newPlan } from "../plans.ts";
 
 export const ENDED: TurnOutcome = { kind: "ended" };
 export const INTERRUPTED: TurnOutcome = { kind: "interrupted" };
@@ -20,6 +20,17 @@ export const failed = (reason: FailureReason = "error"): TurnOutcome => ({ kind:
 export const report = (status: CallOf<"report">["status"]): Call => ({ tool: "report", status, summary: "So far." });
 export const rule = (ruling: CallOf<"rule">["ruling"]): Call => ({ tool: "rule", ruling, reason: "Because." });
 export const guarded = (...paths: string[]) => paths.map((path) => ({ path, why: "a test", from: "base" }));
+export const LATER: Wait = { kind: "time", until: 5, text: "Later." };
+export const SIGN_IN: Wait = { kind: "user", agents: ["a"], text: "Sign in." };
+/** A goal with a criterion that has a check, and one that has none. */
+export const JUDGED = [
+  goal("One", {
+    criteria: [
+      { text: "It runs.", check: "one" },
+      { text: "It reads well.", check: null },
+    ],
+  }),
+];
 export const REVISE = review("revise", { findings: [{ text: "Fix it." }] });
 
 export function review(verdict: CallOf<"review">["verdict"], more: Partial<CallOf<"review">> = {}): Call {
@@ -200,3 +211,5 @@ export function twoInLine(): Drive {
     .claim();
   return started.on("G3").finish().publish().on("G2").finish().on("G1").finish();
 }
+
+export const wait = (drive: Drive, waits: Record<string, Wait | null>) => drive.tell({ type: "waiting", waits });

@@ -3,22 +3,10 @@
 import { describe, expect, test } from "vitest";
 import { createGoal, createPlan, slugOf } from "../../../src/core/create.ts";
 import { goalOf, goalOrPlanning } from "../../../src/core/goals.ts";
-import type { Wait } from "../../../src/core/plan.ts";
 import { goalStatus, questionsOf, statusOf, viewGoal, viewPlan, withUndelivered } from "../../../src/core/status.ts";
 import { apart, evidenceOf, goal, newPlan, ORIGIN, refusal } from "../plans.ts";
-import { Drive, proofOf, ready, report, stuck } from "./drive.ts";
+import { Drive, JUDGED, LATER, proofOf, ready, report, SIGN_IN, stuck, wait } from "./drive.ts";
 
-const LATER: Wait = { kind: "time", until: 5, text: "Later." };
-const SIGN_IN: Wait = { kind: "user", agents: ["a"], text: "Sign in." };
-const JUDGED = [
-  goal("One", {
-    criteria: [
-      { text: "It runs.", check: "one" },
-      { text: "It reads well.", check: null },
-    ],
-  }),
-];
-const wait = (drive: Drive, waits: Record<string, Wait>) => drive.tell({ type: "waiting", waits });
 const shown = (drive: Drive) => viewGoal(drive.plan, drive.goal);
 const view = (drive: Drive) => viewPlan(drive.plan, 7, true);
 

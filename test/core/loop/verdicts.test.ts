@@ -3,16 +3,8 @@
 import { describe, expect, test } from "vitest";
 import { acceptedPaths, checksOf, currentProof, hasPassed, passed } from "../../../src/core/proof.ts";
 import { evidenceOf, goal, refusal, stale } from "../plans.ts";
-import { Drive, guarded, proofOf, REVISE, ready, report, review, rule } from "./drive.ts";
+import { Drive, guarded, JUDGED, proofOf, REVISE, ready, report, review, rule } from "./drive.ts";
 
-const JUDGED = [
-  goal("One", {
-    criteria: [
-      { text: "It runs.", check: "one" },
-      { text: "It reads well.", check: null },
-    ],
-  }),
-];
 const FRESH = { turns: 0, arbitrations: 0, rounds: 0, failedChecks: 0, idleTurns: 0 };
 const deadlocked = () =>
   ready({ limits: { rounds: 1 } })

@@ -2,7 +2,6 @@
 
 import { describe, expect, test } from "vitest";
 import type { Admission } from "../../../src/core/capacity.ts";
-import type { Wait } from "../../../src/core/plan.ts";
 import { choose, explain, roleOwed, waitsForUser } from "../../../src/core/waits.ts";
 import {
   commitsOf,
@@ -16,14 +15,11 @@ import {
   whyUnserved,
 } from "../../../src/core/workers.ts";
 import { apart, goal } from "../plans.ts";
-import { Drive, REVISE, ready, stuck } from "./drive.ts";
+import { Drive, LATER, REVISE, ready, SIGN_IN, stuck, wait } from "./drive.ts";
 
 const agent = (agent: string, admission: Admission, signIn: string | null = null) => ({ agent, admission, signIn });
 const limited = (until: number): Admission => ({ kind: "wait", until, why: "is limited" });
 const OUT: Admission = { kind: "ask", why: "signed_out" };
-const LATER: Wait = { kind: "time", until: 5, text: "Later." };
-const SIGN_IN: Wait = { kind: "user", agents: ["a"], text: "Sign in." };
-const wait = (drive: Drive, waits: Record<string, Wait | null>) => drive.tell({ type: "waiting", waits });
 
 function worker(more: Partial<SeenWorker> = {}): SeenWorker {
   const who = { id: "w", place: "here", machine: "m", pid: 7, started: "s", version: "1", agents: ["a"], parallel: 2 };

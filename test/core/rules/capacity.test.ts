@@ -10,10 +10,8 @@ import {
   type UsageWindow,
   windowName,
 } from "../../../src/core/capacity.ts";
+import { DAY, HOUR, MINUTE } from "../../../src/core/time.ts";
 
-const MINUTE = 60_000;
-const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
 const TERMS = { reserve: 10, hold: null, stamp: "old" };
 const OUT: TurnSignal = { kind: "signed_out", stamp: "old" };
 const OVERLOADED: TurnSignal = { kind: "overloaded" };

@@ -7,11 +7,10 @@ import { describeUndelivered } from "../../../src/core/notification-words.ts";
 import { isToldOnce, type News, newsOfLogin, newsOfPlan } from "../../../src/core/notifications.ts";
 import type { Phase, Wait } from "../../../src/core/plan.ts";
 import type { UndeliveredView } from "../../../src/core/status.ts";
+import { DAY, MINUTE } from "../../../src/core/time.ts";
 import { apart } from "../plans.ts";
 import { Desk, NOW, stuck, WORKING } from "./desk.ts";
 
-const MINUTE = 60_000;
-const DAY = 24 * 60 * MINUTE;
 const NOTHING = { raised: [], settled: [] };
 const two = (): Desk => new Desk({ goals: apart("One", "Two") }).set({ branch: { name: "branch", at: "base" } });
 const news = (before: Desk, after: Desk): News => newsOfPlan(before.plan, after.plan, NOW);

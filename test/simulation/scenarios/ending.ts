@@ -1,6 +1,7 @@
 // How every scenario ends: once faults stop each plan ends or asks, and with good agents it is finished.
 
 import assert from "node:assert/strict";
+import { isFinished } from "../../../src/core/goals.ts";
 import { hasWork } from "../../../src/core/next.ts";
 import { viewPlan } from "../../../src/core/status.ts";
 import { oblige } from "../model/user.ts";
@@ -29,8 +30,7 @@ export async function finish(world: World, mostSteps: number): Promise<void> {
 
   world.mischief = 0;
   world.note("agents behave");
-  const open = (): string[] =>
-    [...world.plans].flatMap(([id, { plan }]) => (["done", "cancelled"].includes(plan.phase.kind) ? [] : id));
+  const open = (): string[] => [...world.plans].flatMap(([id, { plan }]) => (isFinished(plan) ? [] : id));
   for (let answers = 0; open().length > 0; answers++) {
     assert(answers < MOST_ANSWERS, `${open()} is not done, with good agents and ${MOST_ANSWERS} rounds of answers.`);
     await world.logins?.mend(new Process(world));

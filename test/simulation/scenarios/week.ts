@@ -1,6 +1,7 @@
 // A week of plans on two logins, with limits, sign-outs, a reserve and holds, across a change of daylight saving time.
 
 import type { PrimerConfig } from "../../../src/config/schema.ts";
+import { HOUR, MINUTE } from "../../../src/core/time.ts";
 import { Schedule } from "../../../src/worker/schedule.ts";
 import { keepWorkers, strike } from "../model/faults.ts";
 import { Logins, WEEK } from "../model/logins.ts";
@@ -11,9 +12,6 @@ import { holdsOracle } from "../oracles/holds.ts";
 import { Process } from "../process.ts";
 import type { Script, World } from "../world.ts";
 import { finish } from "./ending.ts";
-
-const MINUTE = 60_000;
-const HOUR = 60 * MINUTE;
 
 export const pace = { effect: 20 * MINUTE, look: 90 * MINUTE, lease: 6 * HOUR };
 

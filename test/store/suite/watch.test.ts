@@ -3,14 +3,13 @@ import { join } from "node:path";
 import { setImmediate as nextRound } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import type { Plan } from "../../../src/core/plan.ts";
+import { HOUR } from "../../../src/core/time.ts";
 import type { Plans } from "../../../src/store/plans.ts";
 import { Pulse } from "../../../src/store/pulse.ts";
 import { Bell, watchPlan } from "../../../src/store/watch.ts";
 import { apart } from "../../core/plans.ts";
 import { scratchFolder } from "../../system/support.ts";
 import { create, newSite, note, underWay } from "./stores.ts";
-
-const HOUR = 3_600_000;
 
 /** Whether it is over within a few rounds of the event loop, however long those take. */
 function isOver(wait: Promise<void>): Promise<boolean> {
