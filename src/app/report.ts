@@ -18,6 +18,7 @@ import {
   paragraphs,
   quote,
   short,
+  spaced,
   thousands,
 } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
@@ -65,7 +66,7 @@ export async function writeReport(store: Store, plan: Plan, view: PlanView): Pro
 }
 
 function stateOf({ status, claimed }: PlanView | GoalView): string {
-  return claimed && status === "done" ? "done, as claimed" : status.replace("_", " ");
+  return claimed && status === "done" ? "done, as claimed" : spaced(status);
 }
 
 function describeClaim(status: string, { command, said }: Claim): string {

@@ -6,7 +6,7 @@ import { describeParty } from "../core/attached.ts";
 import type { Totals } from "../core/budget.ts";
 import { describeUndelivered } from "../core/notification-words.ts";
 import type { CriterionView, GoalView, PlanView } from "../core/status.ts";
-import { bullets, code, count, describeResult, dollars, paragraphs, short, thousands } from "../core/words.ts";
+import { bullets, code, count, describeResult, dollars, paragraphs, short, spaced, thousands } from "../core/words.ts";
 import type { LedgerEntry } from "../store/ledger.ts";
 import { stripControl } from "../system/text.ts";
 import type { Colors } from "./output.ts";
@@ -30,7 +30,7 @@ const COLOR_OF: Record<string, "green" | "red" | "yellow" | "dim"> = {
   cancelled: "dim",
 };
 
-export function paintStatus(colors: Colors, status: string, text: string = status.replace("_", " ")): string {
+export function paintStatus(colors: Colors, status: string, text: string = spaced(status)): string {
   return colors[COLOR_OF[status] ?? "cyan"](text);
 }
 

@@ -1,5 +1,6 @@
 // Looks in on a plan without driving it.
 
+import { isFinished } from "../core/goals.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
@@ -13,7 +14,7 @@ export async function lookIn(
 ): Promise<void> {
   for await (const reading of watchPlan(store.plans, id)) {
     signal.throwIfAborted();
-    const over = "at" in reading.plan.phase && !reading.driven;
+    const over = isFinished(reading.plan) && !reading.driven;
     if (!(await show(reading)) || over) return;
   }
 }

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import * as toml from "smol-toml";
+import { shellQuoted } from "../core/words.ts";
 
 interface Folder {
   has(name: string): boolean;
@@ -231,7 +232,7 @@ function pyprojectSetup(folder: Folder): string | null {
   const grouped = FOR_TESTS.flatMap((name) => groups?.[name]).filter((item) => typeof item === "string");
   if (!project?.dependencies?.length && extras.length + grouped.length === 0) return null;
   const wanted = [extras.length > 0 ? `.[${extras}]` : ".", ...grouped];
-  return `${PIP_INSTALL} -e ${wanted.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ")}`;
+  return `${PIP_INSTALL} -e ${wanted.map(shellQuoted).join(" ")}`;
 }
 
 /** `python -m` puts the checkout's root on the import path, which a project that is not installed needs. */
