@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { createPlan } from "../../../src/core/create.ts";
 import type { Import } from "../../../src/store/imports.ts";
+import { ROWS_PER_STATEMENT } from "../../../src/store/rows.ts";
 import { type Given, newPlan } from "../../core/plans.ts";
 import { all, create, newSite, note, range, refused, START } from "./stores.ts";
 
@@ -43,12 +44,15 @@ test("imported evidence is only claimed, remembers what it claimed, and spares n
   expect(await store.evidence.latest((await store.plans.read("plan")).plan, "one", "")).toBeNull();
 });
 
-test.each([100, 250])("a revision of %i entries is imported whole", async (count) => {
-  const { store } = await newSite();
-  const texts = range(1, count).map(String);
-  await store.imports.add(importOf({ history: [texts.map((text) => past(text))] }));
-  expect((await all(store.ledger.entries("plan", 0, 1))).map(({ text }) => text)).toEqual(texts);
-});
+test.each([ROWS_PER_STATEMENT, 2.5 * ROWS_PER_STATEMENT])(
+  "a revision of %i entries is imported whole",
+  async (count) => {
+    const { store } = await newSite();
+    const texts = range(1, count).map(String);
+    await store.imports.add(importOf({ history: [texts.map((text) => past(text))] }));
+    expect((await all(store.ledger.entries("plan", 0, 1))).map(({ text }) => text)).toEqual(texts);
+  },
+);
 
 test("an id that is taken, in any repository, is refused", async () => {
   const { store } = await newSite();

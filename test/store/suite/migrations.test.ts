@@ -29,10 +29,13 @@ const extra = (db: Database) =>
 test("a new database gets every migration, and those that are released are as they were", async () => {
   const rows = await applied(await migrated(MIGRATIONS));
   expect(rows.map(({ number }) => number)).toEqual(range(1, MIGRATIONS.length));
-  // As in the store that 0.1.0 made.
-  expect(rows.slice(0, 2)).toEqual([
+  // As in the stores in ../releases.
+  expect(rows.slice(0, 5)).toEqual([
     { number: 1, name: "plans", checksum: "ccb776e0" },
     { number: 2, name: "sessions", checksum: "533873f1" },
+    { number: 3, name: "outbox", checksum: "66de355a" },
+    { number: 4, name: "rooms", checksum: "a1a25949" },
+    { number: 5, name: "workers", checksum: "8932a56" },
   ]);
 });
 
