@@ -42,7 +42,7 @@ export interface CheckoutListing {
 }
 
 const FOLDER_NAME = /^(work|check|review)-\d+$/;
-/** A listing holds each lock for an instant, which must not cost a tenant its files. */
+/** `listCheckouts` holds each lock for an instant, so a tenant tries its own folder more than once. */
 const RESERVED_TRIES = 10;
 const RETRY_MS = 20;
 

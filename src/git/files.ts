@@ -1,7 +1,8 @@
-// Looks at and deletes what is in a folder, without git and without following a symbolic link.
+// Looks at, makes and deletes files and folders, without git and without following a symbolic link.
 
+import { createHash, randomUUID } from "node:crypto";
 import { lstatSync, type Stats } from "node:fs";
-import { chmod, readdir, readFile, rmdir, unlink } from "node:fs/promises";
+import { chmod, readdir, readFile, rename, rmdir, unlink } from "node:fs/promises";
 
 /** The bytes of a file, or of all the files in a folder. */
 export async function sizeOf(path: string | Buffer): Promise<number> {
@@ -74,4 +75,21 @@ export function inside(folder: Buffer, name: Buffer): Buffer {
 export function orAbsent(error: unknown): null {
   if (["ENOENT", "ENOTDIR", "EACCES", "ELOOP"].includes((error as NodeJS.ErrnoException).code ?? "")) return null;
   throw error;
+}
+
+/** The folder appears whole or not at all. Of several processes that make it at once, the first wins. */
+export async function createWhole(path: string, fill: (draft: string) => Promise<void>): Promise<void> {
+  const draft = `${path}.draft-${randomUUID()}`;
+  try {
+    await fill(draft);
+    await rename(draft, path);
+  } catch (error) {
+    await remove(draft);
+    if (!look(path)) throw error;
+  }
+}
+
+/** A short file name that stands for any text. */
+export function fileNameFor(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }

@@ -1,13 +1,12 @@
 // One folder of the pool, and the side data that steadyhand keeps next to it, out of the agent's sight.
 
-import { createHash } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { type Lock, tryLock } from "../system/lock.ts";
 import { endStrays } from "../system/processes.ts";
-import { readIfThere, remove } from "./files.ts";
+import { fileNameFor, readIfThere, remove } from "./files.ts";
 import { bindGit, type Git } from "./git.ts";
 import { sweep } from "./inventory.ts";
 import type { Mirror } from "./mirror.ts";
@@ -70,7 +69,7 @@ export class Folder {
 
   /** The private index of the checkout's root, or of a submodule. */
   indexOf(submodule = ""): string {
-    return join(this.scratch, `index-${createHash("sha256").update(submodule).digest("hex").slice(0, 16)}`);
+    return join(this.scratch, `index-${fileNameFor(submodule)}`);
   }
 
   /** Git on these files, by way of the mirror and a private index. The checkout's own `.git` plays no part. */

@@ -5,6 +5,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, open, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Failure } from "../core/errors.ts";
+import { FULL_ID } from "./git.ts";
 
 export type ConfigSections = Record<string, Record<string, string>>;
 
@@ -31,7 +32,7 @@ const REF_PART = /^(?!\.)(?!.*(\.\.|@\{|\.lock$|\.$))[^\p{Cc} ~^:?*[\\]+$/u;
 
 /** Points `ref` at an object id, atomically and durably. The last writer wins. */
 export async function writeRef(gitDir: string, ref: string, id: string): Promise<void> {
-  if (!ref.split("/").every((part) => REF_PART.test(part)) || !/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(id)) {
+  if (!ref.split("/").every((part) => REF_PART.test(part)) || !FULL_ID.test(id)) {
     throw new Failure("GIT_FAILED", `Cannot point ${ref} at ${id}: git allows no such name or id.`);
   }
   const path = join(gitDir, ref);

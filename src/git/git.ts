@@ -31,6 +31,12 @@ export interface GitResult {
 /** Git, bound to one repository. */
 export type Git = (args: string[], options?: Partial<GitOptions>) => Promise<GitResult>;
 
+/** For paths that pass from git back to git, since not every name is UTF-8. */
+export const AS_BYTES = { encoding: "latin1" } as const;
+
+/** A whole object id, of SHA-1 or of SHA-256. */
+export const FULL_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+
 const CONFIG = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=false",
@@ -132,4 +138,9 @@ export function pairs(result: GitResult): [string, string][] {
 /** Values as input for a command that reads them under `-z`. */
 export function terminated(values: string[]): string {
   return values.map((value) => `${value}\0`).join("");
+}
+
+/** A rule that ignores exactly this path. */
+export function ignoreRule(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
 }

@@ -3,12 +3,10 @@
 // Any number of processes use it at once and none waits for another: objects are only ever added, and refs are
 // replaced by a rename. Nothing in it takes a lock file, so none can go stale.
 
-import { randomUUID } from "node:crypto";
-import { rename } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { look, readIfThere, remove } from "./files.ts";
+import { createWhole, look, readIfThere } from "./files.ts";
 import { bindGit, type Git, line } from "./git.ts";
 import { writeGitDir, writeRef } from "./git-dir.ts";
 import { Origin } from "./origin.ts";
@@ -138,18 +136,6 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
       origin?.publish({ branch, commit, ours, ...more }) ??
       publishBranch(user, path, { branch, commit, ours, ...more }),
   };
-}
-
-/** The folder appears whole or not at all. Of several processes that make it at once, the first wins. */
-export async function createWhole(path: string, fill: (draft: string) => Promise<void>): Promise<void> {
-  const draft = `${path}.draft-${randomUUID()}`;
-  try {
-    await fill(draft);
-    await rename(draft, path);
-  } catch (error) {
-    await remove(draft);
-    if (!look(path)) throw error;
-  }
 }
 
 /** What the user ignores without a `.gitignore`: everywhere, and then in this repository. */

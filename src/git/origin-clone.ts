@@ -4,9 +4,9 @@ import { join, resolve } from "node:path";
 import { Failure } from "../core/errors.ts";
 import type { Repository } from "../core/plan.ts";
 import { copyFiles } from "./copy.ts";
-import { look } from "./files.ts";
+import { createWhole, look } from "./files.ts";
 import { writeGitDir } from "./git-dir.ts";
-import { createWhole, type Mirror, openMirror } from "./mirror.ts";
+import { type Mirror, openMirror } from "./mirror.ts";
 import { findRepository } from "./repository.ts";
 
 /**
@@ -41,7 +41,7 @@ export async function mirrorWith(home: string, repo: Repository, commits: readon
   return mirror;
 }
 
-/** A `copy` pattern that names nothing even here is not asked of the workers. */
+/** Adds the `copy` patterns that a worker must be able to meet: those that name a file on this machine. */
 export async function withNeeds(repo: Repository, { copy }: { copy: string[] }): Promise<Repository> {
   if (repo.origin === undefined) return repo;
   const found = await Promise.all(copy.map((pattern) => copyFiles(repo.path, [pattern])));

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { copyInto } from "./copy.ts";
 import { foldersAbove, look, readIfThere, remove } from "./files.ts";
 import type { Folder } from "./folder.ts";
-import { git } from "./git.ts";
+import { git, ignoreRule } from "./git.ts";
 import { writeGitDir } from "./git-dir.ts";
 import type { Installed, Sources } from "./installed.ts";
 import { type Inventory, type Shortcut, type Survey, survey } from "./inventory.ts";
@@ -125,9 +125,4 @@ async function writeAgentsGit(
   ]);
   if (files !== head)
     await git(["read-tree", "--reset", head], { cwd: join(folder.path, path), holder: mirror.holder });
-}
-
-/** A rule that ignores exactly this path. */
-export function ignoreRule(path: string): string {
-  return `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
 }

@@ -1,9 +1,8 @@
 // Moves the plan's branch in the user's repository: the only write that steadyhand makes there.
 
-import { createHash } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { listIfThere, look, readIfThere } from "./files.ts";
+import { fileNameFor, listIfThere, look, readIfThere } from "./files.ts";
 import { fields, type Git, gitFailure } from "./git.ts";
 import { listBranches, namesClash } from "./repository.ts";
 import { commonDirOf, fetchObjects } from "./transfer.ts";
@@ -31,7 +30,7 @@ export async function publishBranch(user: Git, mirrorPath: string, move: Move): 
   const { branch, commit } = move;
   const gitDir = await commonDirOf(user);
   // There while a move is under way. One that stays is the trace of a move that was killed.
-  const note = join(mirrorPath, `moving-${createHash("sha256").update(branch).digest("hex").slice(0, 16)}`);
+  const note = join(mirrorPath, `moving-${fileNameFor(branch)}`);
   for (let attempt = 1; ; attempt++) {
     const branches = await listBranches(user);
     const tip = branches.get(branch);

@@ -1,6 +1,6 @@
 // Spares a git process for a question about a commit that was asked a moment ago. Its answer cannot have changed.
 
-const FULL_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+import { FULL_ID } from "./git.ts";
 
 /** Keeps the answers for the `most` ids used last. A failure is not kept, nor is an answer for a name, which can move. */
 export function remember<T>(most: number, ask: (commit: string) => Promise<T>): (commit: string) => Promise<T> {

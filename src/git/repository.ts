@@ -86,7 +86,7 @@ export function namesClash(one: string, other: string): boolean {
   return a.startsWith(b) || b.startsWith(a);
 }
 
-/** `wanted`, or the nearest name that clashes with no branch and with nothing in `taken`. */
+/** `wanted`, or the nearest name that clashes with none of `names`. */
 export function nameBeside(names: string[], wanted: string): string {
   // No number helps when a branch has the name of the folder, so the name then does without one.
   const folderTaken = names.some((name) => wanted.toLowerCase().startsWith(`${name.toLowerCase()}/`));

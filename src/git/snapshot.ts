@@ -4,11 +4,10 @@
 import { join } from "node:path";
 import { isWithin, look, parentsOf } from "./files.ts";
 import type { Folder } from "./folder.ts";
-import { fields, type Git, line, pairs, terminated } from "./git.ts";
+import { AS_BYTES, fields, type Git, ignoreRule, line, pairs, terminated } from "./git.ts";
 import { type Installed, isInstall } from "./installed.ts";
 import { stampOf } from "./inventory.ts";
 import type { Mirror } from "./mirror.ts";
-import { ignoreRule } from "./place.ts";
 import { borrowSurvey, keepSurvey } from "./surveys.ts";
 import { indexInfo } from "./trees.ts";
 
@@ -16,9 +15,6 @@ export interface NotTheAgents {
   copied: string[];
   installed: Installed | null;
 }
-
-/** Paths pass from git back to git as bytes, since not every name is UTF-8. */
-const BYTES = { encoding: "latin1" } as const;
 
 /** Running Python makes these, in a project that does not ignore them too. */
 const CACHES = ["__pycache__", ".pytest_cache"];
@@ -68,7 +64,7 @@ function decode(bytes: string): string {
 
 /** Returns the paths that differed. */
 async function updateTracked(git: Git): Promise<string[]> {
-  const changes = pairs(await git(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"], BYTES));
+  const changes = pairs(await git(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"], AS_BYTES));
   const paths = (deleted: boolean): string[] =>
     changes.filter(([status]) => (status === "D") === deleted).map(([, path]) => path);
   await update(git, ["--force-remove", "--stdin"], paths(true));
@@ -83,7 +79,7 @@ async function listUntracked(git: Git, base: string, excluded: string[]): Promis
   rules.push(...CACHES.map((name) => `--exclude=${name}/`));
   const decoys: string[] = [];
   for (;;) {
-    const paths = fields(await git(["ls-files", "-z", "--others", "--exclude-standard", ...rules], BYTES));
+    const paths = fields(await git(["ls-files", "-z", "--others", "--exclude-standard", ...rules], AS_BYTES));
     const repositories = paths.filter((path) => path.endsWith("/"));
     if (repositories.length === 0) {
       await update(git, ["--force-remove", "--stdin"], decoys);
@@ -122,5 +118,5 @@ function outermostInstalls(paths: string[]): string[] {
 }
 
 async function update(git: Git, flags: string[], rows: string[]): Promise<void> {
-  if (rows.length > 0) await git(["update-index", "-z", ...flags], { ...BYTES, input: terminated(rows) });
+  if (rows.length > 0) await git(["update-index", "-z", ...flags], { ...AS_BYTES, input: terminated(rows) });
 }

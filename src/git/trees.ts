@@ -112,11 +112,8 @@ export function indexInfo(entries: [path: string, entry: TreeEntry | null][], an
 }
 
 export async function editTree(git: Git, gitDir: string, commit: string, edits: TreeEdit[]): Promise<string> {
-  const listings = new Map<string, Listing>();
-  const entryAt = async (source: string, path: string): Promise<TreeEntry | null> => {
-    if (!listings.has(source)) listings.set(source, await listTree(git, source));
-    return listings.get(source)?.get(path) ?? null;
-  };
+  const entryAt = async (source: string, path: string): Promise<TreeEntry | null> =>
+    (await listTree(git, source)).get(path) ?? null;
   const entryFor = async (edit: TreeEdit): Promise<TreeEntry | null> => {
     if ("from" in edit) return entryAt(edit.from, edit.path);
     const executable = (await entryAt(commit, edit.path))?.mode === "100755";

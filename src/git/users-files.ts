@@ -4,13 +4,10 @@
 import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { fields, line, terminated } from "./git.ts";
+import { AS_BYTES, fields, ignoreRule, line, terminated } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
-import { ignoreRule } from "./place.ts";
 import { type Author, userGit } from "./repository.ts";
 
-/** Paths pass from git back to git as bytes, since not every name is UTF-8. */
-const BYTES = { encoding: "latin1" } as const;
 /** What running a project leaves behind, also in one that does not ignore it. */
 const LEFTOVERS = ["__pycache__/", ".pytest_cache/", "node_modules/", ".venv/"];
 
@@ -45,11 +42,11 @@ export async function readFiles(
     await user(["add", "--update"], options);
     const rules = [...LEFTOVERS, ...copied.map(ignoreRule)].map((rule) => `--exclude=${rule}`);
     const listings = await Promise.all([
-      user(["ls-files", "-z", "--others", "--exclude-standard", ...rules], { ...options, ...BYTES }),
-      user(["diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", head, "--"], BYTES),
+      user(["ls-files", "-z", "--others", "--exclude-standard", ...rules], { ...options, ...AS_BYTES }),
+      user(["diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", head, "--"], AS_BYTES),
     ]);
     const input = terminated(listings.flatMap(fields).filter((path) => !path.endsWith("/")));
-    await user(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { ...options, ...BYTES, input });
+    await user(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { ...options, ...AS_BYTES, input });
     return { tree: line(await user(["write-tree"], options)), head };
   } finally {
     await rm(index, { force: true });
