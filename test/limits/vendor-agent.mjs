@@ -5,7 +5,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
+import { readScript } from "../support/read-script.mjs";
 
 const { CONTROL: control, AGENT: agent = "plain", STEADYHAND_GOAL: goal } = process.env;
 const role = process.env.STEADYHAND_ROLE ?? "alone";
@@ -70,7 +70,7 @@ async function prompt({ prompt: [{ text }] }) {
   const n = earlier.filter((line) => line && JSON.parse(line).agent === agent).length + 1;
   const record = { agent, role, goal, n, prompt: text, resumed, at: Date.now() };
   appendFileSync(log, `${JSON.stringify(record)}\n`);
-  const scripts = (await import(`${pathToFileURL(join(control, "script.mjs"))}?${n}`)).default;
+  const scripts = readScript(control);
   const answer = await scripts[role]?.({ ...acts, ...record, control });
   return answer ?? { result: { stopReason: cancelled ? "cancelled" : "end_turn" } };
 }

@@ -1,17 +1,20 @@
 // The agent that most tests drive. It runs the script that the test wrote, and records each turn.
+// It starts from a snapshot of V8's heap (see global-setup.ts), so nothing at the top level may read its surroundings.
 
 import { execSync } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
+import { startupSnapshot } from "node:v8";
+import "@modelcontextprotocol/sdk/client/index.js";
+import "@modelcontextprotocol/sdk/client/stdio.js";
 import { serveScript } from "../../src/demo/scripted.ts";
-
-const [control, agent] = process.argv.slice(2);
-const { STEADYHAND_ROLE: role, STEADYHAND_GOAL: goal } = process.env;
-const log = join(control, "turns.jsonl");
+import { readScript } from "./read-script.mjs";
 
 async function perform(turn) {
+  const [control, agent] = process.argv.slice(-2);
+  const { STEADYHAND_ROLE: role, STEADYHAND_GOAL: goal } = process.env;
+  const log = join(control, "turns.jsonl");
   const earlier = existsSync(log)
     ? readFileSync(log, "utf8")
         .trim()
@@ -31,8 +34,7 @@ async function perform(turn) {
     );
     return { ok: !isError, text: content[0].text };
   };
-  const scripts = (await import(`${pathToFileURL(join(control, "script.mjs"))}?${Math.random()}`)).default;
-  await scripts[role]({
+  await readScript(control)[role]({
     ...turn,
     ...record,
     control,
@@ -59,4 +61,4 @@ async function perform(turn) {
   });
 }
 
-await serveScript(perform, { steerable: process.env.STEERABLE === "1" });
+startupSnapshot.setDeserializeMainFunction(() => serveScript(perform, { steerable: process.env.STEERABLE === "1" }));

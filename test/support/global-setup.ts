@@ -1,5 +1,6 @@
 // Builds the test agent, and a PATH that holds ordinary tools and none of this machine's coding agents.
 
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -19,8 +20,14 @@ export default async function setup({ provide }) {
     const path = which.sync(tool, { nothrow: true });
     if (path) symlinkSync(path, join(bin, tool));
   }
-  const agent = join(folder, "agent.mjs");
-  await build({ ...bundling, entryPoints: ["test/support/agent.ts"], outfile: agent, minify: true });
-  provide("fixtures", { bin, agent });
+  provide("fixtures", { bin, agent: await buildAgent(folder) });
   return () => rmSync(folder, { recursive: true, force: true });
+}
+
+/** Returns Node's arguments for it. The suite starts it hundreds of times, and a snapshot halves what that takes. */
+async function buildAgent(folder) {
+  const [outfile, blob] = [join(folder, "agent.cjs"), join(folder, "agent.blob")];
+  await build({ ...bundling, format: "cjs", banner: {}, define: {}, entryPoints: ["test/support/agent.ts"], outfile });
+  execFileSync(process.execPath, ["--no-warnings", "--snapshot-blob", blob, "--build-snapshot", outfile], { env: {} });
+  return ["--snapshot-blob", blob];
 }

@@ -92,7 +92,7 @@ export function world({
       w.git("commit", "-qm", "By the user", "--allow-empty");
     },
     configure(more) {
-      const agent = (name) => [name, { command: process.execPath, args: [fixtures.agent, control, name] }];
+      const agent = (name) => [name, { command: process.execPath, args: [...fixtures.agent, control, name] }];
       const agents = { ...Object.fromEntries(["a", "b", "c", "d"].map(agent)), ...more.agents };
       const cast = { owner: "a", reviewer: "b", arbiter: null, ...roles, ...more.roles };
       writeFileSync(join(home, "config.json"), JSON.stringify({ limits, ...more, agents, roles: cast }));
@@ -100,7 +100,7 @@ export function world({
     script(byRole) {
       const all = { owner: (t) => t.write("hello.txt"), reviewer: (t) => t.approve(), ...byRole };
       const entries = Object.entries(all).map(([role, script]) => `${role}: ${script}`);
-      writeFileSync(join(control, "script.mjs"), `export default {\n${entries.join(",\n")}\n};\n`);
+      writeFileSync(join(control, "script.js"), `"use strict";\n({\n${entries.join(",\n")}\n});\n`);
     },
 
     /** Starts the CLI. `result` has its exit code and output and, where stdout is JSON, `json`. */
