@@ -28,6 +28,7 @@ export const bundling = {
     js: '#!/usr/bin/env node\nconst require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
   },
   logLevel: "warning",
+  logOverride: { "duplicate-class-member": "silent" }, // plist's XML library has two
 };
 
 const asScript = {

@@ -11,14 +11,16 @@ export interface ProcessEntry {
   group: number;
   /** Opaque. With the pid it names one process, even after the pid is used again or the machine restarts. */
   started: string;
+  /** Lower for a process that certainly started earlier. The same for all where the system cannot tell. */
+  order: number;
 }
 
 export interface ProcessTable {
   /** Live processes. Zombies are left out. */
   list(): ProcessEntry[];
   find(pid: number): ProcessEntry | null;
-  /** Pids whose environment has an entry that starts with `prefix`. */
-  withVariable(prefix: string): number[];
+  /** Pids whose environment has an entry that starts with `prefix`. Those in `except` need not be looked at. */
+  withVariable(prefix: string, except?: ReadonlySet<number>): number[];
 }
 
 /** A file in /proc has no size, so readFileSync would allocate large buffers for each of the hundreds that are read. */
@@ -29,8 +31,8 @@ function readProc(path: string): string {
     const file = openSync(`/proc/${path}`, "r");
     try {
       let text = "";
-      for (let size = readSync(file, buffer); size > 0; size = readSync(file, buffer)) {
-        text += buffer.toString("latin1", 0, size);
+      for (let size = buffer.length; size === buffer.length; text += buffer.toString("latin1", 0, size)) {
+        size = readSync(file, buffer);
       }
       return text;
     } finally {
@@ -49,12 +51,14 @@ function procTable(): ProcessTable {
     // The name before these fields is in parentheses, and may itself hold spaces and parentheses.
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     if (!stat || fields[0] === "Z" || fields[0] === "X") return null;
-    return { pid, parent: Number(fields[1]), group: Number(fields[3]), started: `${boot}/${fields[19]}` };
+    const [parent, group, tick] = [fields[1], fields[3], fields[19]];
+    return { pid, parent: Number(parent), group: Number(group), started: `${boot}/${tick}`, order: Number(tick) };
   };
   return {
     find,
     list: () => pids().flatMap((pid) => find(pid) ?? []),
-    withVariable: (prefix) => pids().filter((pid) => `\0${readProc(`${pid}/environ`)}`.includes(`\0${prefix}`)),
+    withVariable: (prefix, except) =>
+      pids().filter((pid) => !except?.has(pid) && `\0${readProc(`${pid}/environ`)}`.includes(`\0${prefix}`)),
   };
 }
 
@@ -69,7 +73,7 @@ export function psTable(showEnvironment: "-E" | "e"): ProcessTable {
     ps("-A", "-o", "pid=,ppid=,pgid=,state=,lstart=").flatMap((line) => {
       const [pid, parent, group, state, ...started] = line.split(/\s+/);
       if (state?.startsWith("Z")) return [];
-      return { pid: Number(pid), parent: Number(parent), group: Number(group), started: started.join(" ") };
+      return { pid: Number(pid), parent: Number(parent), group: Number(group), started: started.join(" "), order: 0 };
     });
   const commands = (...flags: string[]): Map<number, string> =>
     new Map(ps("-A", "-ww", ...flags, "-o", "pid=,command=").map((line) => [Number.parseInt(line, 10), line]));

@@ -43,8 +43,7 @@ export function supervise({ command, args, cwd, env, holder }: Launch): Supervis
   const mark = newMark(holder);
   const child = spawn(command, args, { cwd, env: { ...env, ...mark }, detached: true });
   child.stdin.on("error", () => {}); // a closed pipe shows as the program's exit
-  const leader =
-    child.pid === undefined ? undefined : { pid: child.pid, started: processTable.find(child.pid)?.started };
+  const leader = child.pid === undefined ? undefined : { ...processTable.find(child.pid), pid: child.pid };
   const variable = Object.entries(mark).flat().join("=");
   let ending: Promise<boolean> | undefined;
   const exited: Supervised["exited"] = new Promise((resolve) => {
@@ -63,13 +62,16 @@ export function supervise({ command, args, cwd, env, holder }: Launch): Supervis
 
 /** Ends whatever a holder left running on this machine. True once it is all proven gone. */
 export function endStrays(holder: string, table: ProcessTable = processTable): Promise<boolean> {
-  return endAll(table, `STEADYHAND_MARK_${holder}=`);
+  return endAll(table, anyMarkOf(holder));
 }
 
-interface Leader {
-  pid: number;
-  started: string | undefined;
+/** What each of this holder's marks starts with, as an entry of an environment. */
+export function anyMarkOf(holder: string): string {
+  return `STEADYHAND_MARK_${holder}=`;
 }
+
+/** Only its pid is known if it had gone before it could be looked up. */
+type Leader = Partial<ProcessEntry> & { pid: number };
 
 /** `exited` settles when the leader has gone, which is usually the end of them all. */
 async function endAll(
@@ -100,7 +102,9 @@ function findOurs(table: ProcessTable, variable: string, known: Map<number, stri
   // Listed before and after the marks are read, so that a pid which changed hands in between is not taken for ours.
   const first = table.list();
   const before = new Map(first.map((entry) => [entry.pid, entry.started]));
-  const marked = new Set(table.withVariable(variable));
+  // Most of a machine's processes are older than the leader, and so cannot have inherited its mark.
+  const older = first.filter((entry) => entry.order < (leader?.order ?? 0));
+  const marked = new Set(table.withVariable(variable, new Set(older.map((entry) => entry.pid))));
   const all = (marked.size > 0 ? table.list() : first).filter((entry) => entry.pid !== process.pid);
   const unchanged = (entry: ProcessEntry): boolean => (before.get(entry.pid) ?? entry.started) === entry.started;
   const ours = new Set(

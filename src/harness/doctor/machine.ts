@@ -10,6 +10,7 @@ import { line } from "../../git/git.ts";
 import { findRepository, requireVersion, userGit } from "../../git/repository.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import { processTable } from "../../system/process-table.ts";
+import { anyMarkOf } from "../../system/processes.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
 import { openSqlite } from "../../system/sqlite.ts";
 import { endStraysOfTheDead } from "../../worker/shift.ts";
@@ -70,7 +71,7 @@ export async function checkConfig({ home, cwd }: Context): Promise<Finding[]> {
 
 export async function checkStrays(context: Context): Promise<Finding[]> {
   const dead = await withStore(context, ({ holders }) => holders.dead());
-  const strays = dead.flatMap((holder) => processTable.withVariable(`STEADYHAND_MARK_${holder}=`));
+  const strays = dead.flatMap((holder) => processTable.withVariable(anyMarkOf(holder)));
   if (strays.length === 0) return [ok("No process has outlived its worker.")];
   const message = `These processes outlived a worker that died: ${strays.join(", ")}.`;
   return [warning(message, "`steadyhand doctor --fix` ends them.", () => withStore(context, endStraysOfTheDead))];
