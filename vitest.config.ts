@@ -9,21 +9,25 @@ const LONG = [
   "test/harness/{crash,property}.test.ts",
   "test/cli/parallel.test.ts",
 ];
+/** These replace a module, which takes a process of their own. All other files share theirs, and what it has loaded. */
+const MOCKING = ["test/store/mounts.test.ts", "test/harness/installer.test.ts"];
 const shared = { testTimeout: 120_000, hookTimeout: 120_000, globalSetup: "test/support/global-setup.ts" };
 
 export default defineConfig({
   test: {
     // Most tests wait on other processes, so a small machine is kept busier than vitest would by default.
-    maxWorkers: "100%",
+    maxWorkers: availableParallelism() + 1,
     projects: [
       {
         test: {
           name: "main",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/real/**", "test/machines/**", ...LONG],
+          exclude: ["test/real/**", "test/machines/**", ...LONG, ...MOCKING],
           ...shared,
+          isolate: false,
         },
       },
+      { test: { name: "mocking", include: MOCKING, ...shared } },
       { test: { name: "long", include: LONG, exclude: [MATRIX], ...shared } },
       { test: { name: "real", include: ["test/real/*.test.ts"], ...shared } },
       {

@@ -21,7 +21,7 @@ export class Ledger {
   /** The entries of the revisions after `after`, up to and including `through`, in commit order. */
   async *entries(plan: string, after: number, through: number): AsyncGenerator<LedgerEntry> {
     for (let from = after; from < through; from += REVISIONS_PER_PAGE) {
-      const rows = await this.#db.read((sql) =>
+      const page = await this.#db.read((sql) =>
         sql
           .selectFrom("ledger")
           .selectAll()
@@ -30,9 +30,10 @@ export class Ledger {
           .where("revision", "<=", Math.min(from + REVISIONS_PER_PAGE, through))
           .orderBy("revision")
           .orderBy("position")
-          .execute(),
+          .execute()
+          .then(entriesOf),
       );
-      yield* rows.map(entryOf);
+      yield* page;
     }
   }
 
@@ -53,7 +54,7 @@ export class Ledger {
   /** A goal's last few entries of these kinds, in order. */
   async recent(plan: Plan, goal: string, kinds: string[], most: number): Promise<LedgerEntry[]> {
     const after = await this.before(plan);
-    const rows = await this.#db.read((sql) =>
+    const latestFirst = await this.#db.read((sql) =>
       sql
         .selectFrom("ledger")
         .selectAll()
@@ -64,9 +65,10 @@ export class Ledger {
         .orderBy("revision", "desc")
         .orderBy("position", "desc")
         .limit(most)
-        .execute(),
+        .execute()
+        .then(entriesOf),
     );
-    return rows.map(entryOf).reverse();
+    return latestFirst.reverse();
   }
 }
 
@@ -78,7 +80,7 @@ export async function entriesAt(sql: Sql, plan: string, revision: number): Promi
     .where("revision", "=", revision)
     .orderBy("position")
     .execute();
-  return rows.map(entryOf);
+  return entriesOf(rows);
 }
 
 export function ledgerRow(plan: string, position: number, entry: LedgerEntry): Tables["ledger"] {
@@ -86,8 +88,16 @@ export function ledgerRow(plan: string, position: number, entry: LedgerEntry): T
   return { plan_id: plan, revision, position, at, kind, goal_id: goal, text, data: JSON.stringify(data) };
 }
 
-function entryOf({ revision, at, kind, goal_id, text, data }: Tables["ledger"]): LedgerEntry {
-  return { revision, at, kind, goal: goal_id, text, data: JSON.parse(data) };
+/** Call it inside the read, which is where a row that cannot be parsed is named as damage to the store. */
+function entriesOf(rows: Tables["ledger"][]): LedgerEntry[] {
+  return rows.map(({ revision, at, kind, goal_id, text, data }) => ({
+    revision,
+    at,
+    kind,
+    goal: goal_id,
+    text,
+    data: JSON.parse(data),
+  }));
 }
 
 /** An entry as `log --json` and an export show it. */

@@ -70,10 +70,9 @@ export class Outbox {
   }
 
   /** All that has not arrived, oldest first, with the store's time. */
-  async unsent(): Promise<{ rows: Owed[]; now: number }> {
-    const { all, now } = await this.#db.read(async (sql, now) => ({
-      now,
-      all: await sql
+  unsent(): Promise<{ rows: Owed[]; now: number }> {
+    return this.#db.read(async (sql, now) => {
+      const all = await sql
         .selectFrom("outbox")
         .selectAll()
         .where("state", "!=", "sent")
@@ -83,9 +82,9 @@ export class Outbox {
         .orderBy("revision")
         .orderBy("position")
         .orderBy("target")
-        .execute(),
-    }));
-    return { now, rows: all.map((row) => ({ ...row, notification: JSON.parse(row.notification) })) };
+        .execute();
+      return { now, rows: all.map((row) => ({ ...row, notification: JSON.parse(row.notification) })) };
+    });
   }
 
   /** A plan's, with those about logins; with no plan, all. */

@@ -27,11 +27,11 @@ export class Rooms {
     return this.#db.read((sql) => fence(sql, holder));
   }
 
-  async record<T>(name: string): Promise<T | null> {
-    const row = await this.#db.read((sql) =>
-      sql.selectFrom("discord_records").select("state").where("name", "=", name).executeTakeFirst(),
-    );
-    return row ? JSON.parse(row.state) : null;
+  record<T>(name: string): Promise<T | null> {
+    return this.#db.read(async (sql) => {
+      const row = await sql.selectFrom("discord_records").select("state").where("name", "=", name).executeTakeFirst();
+      return row ? JSON.parse(row.state) : null;
+    });
   }
 
   async keep(holder: string, name: string, value: unknown): Promise<void> {

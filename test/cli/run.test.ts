@@ -67,7 +67,7 @@ test("each prompt stands alone, and each role has a checkout, a port and a tool 
   const w = world({
     owner: writeOwnFile,
     reviewer: async (t) => {
-      t.write(`${t.control}/tools`, `${(await (await t.tools()).listTools()).tools.map(({ name }) => name)}\n`);
+      t.write(`${t.control}/tools`, `${(await (await t.tools()).list()).map(({ name }) => name)}\n`);
       await t.approve();
     },
   });

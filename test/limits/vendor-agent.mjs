@@ -1,11 +1,10 @@
 // An ACP agent that sends Claude's and Codex's signals. It runs the test's script, and records each turn.
 
-import { spawn } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readScript } from "../support/read-script.mjs";
+import { openTools, serveAgent } from "../support/wire.mjs";
 
 const { CONTROL: control, AGENT: agent = "plain", STEADYHAND_GOAL: goal } = process.env;
 const role = process.env.STEADYHAND_ROLE ?? "alone";
@@ -15,24 +14,15 @@ let server;
 let resumed = false;
 let cancelled = false;
 
-const write = (stream, message) => stream.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-const send = (message) => write(process.stdout, message);
-const update = (update) => send({ method: "session/update", params: { sessionId, update } });
+const update = (update) => client.notify("session/update", { sessionId, update });
 const refusal = (data) => ({ error: { code: -32603, message: "Refused.", data } });
 const epoch = (seconds) => Math.ceil(Date.now() / 1000) + seconds;
-const rateLimit = (info) =>
-  send({ method: "_claude/sdkMessage", params: { sessionId, message: { rate_limit_info: info } } });
+const rateLimit = (info) => client.notify("_claude/sdkMessage", { sessionId, message: { rate_limit_info: info } });
 
 async function call(name, input) {
-  const env = Object.fromEntries(server.env.map(({ name, value }) => [name, value]));
-  const tools = spawn(server.command, server.args, { env: { ...process.env, ...env } });
-  const answers = createInterface({ input: tools.stdout })[Symbol.asyncIterator]();
-  const hello = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
-  write(tools.stdin, { id: 1, method: "initialize", params: hello });
-  await answers.next();
-  write(tools.stdin, { id: 2, method: "tools/call", params: { name, arguments: input } });
-  await answers.next();
-  tools.stdin.end();
+  const tools = await openTools(server, process.env);
+  await tools.call(name, input);
+  tools.close();
 }
 
 /** A script ends its turn with what `limit`, `codexLimit`, `signOut`, `overload` or `tokens` returns, or normally. */
@@ -70,42 +60,36 @@ async function prompt({ prompt: [{ text }] }) {
   const n = earlier.filter((line) => line && JSON.parse(line).agent === agent).length + 1;
   const record = { agent, role, goal, n, prompt: text, resumed, at: Date.now() };
   appendFileSync(log, `${JSON.stringify(record)}\n`);
-  const scripts = readScript(control);
-  const answer = await scripts[role]?.({ ...acts, ...record, control });
-  return answer ?? { result: { stopReason: cancelled ? "cancelled" : "end_turn" } };
+  const answer = await readScript(control)[role]?.({ ...acts, ...record, control });
+  if (answer?.error) throw answer.error;
+  return answer?.result ?? { stopReason: cancelled ? "cancelled" : "end_turn" };
 }
 
 function open({ mcpServers }) {
   [server] = mcpServers;
-  return { result: { sessionId } };
+  return { sessionId };
 }
 
-const methods = {
+const client = serveAgent({
   initialize: () => ({
-    result: {
-      protocolVersion: 1,
-      agentInfo: { name: "vendor", version: "1.2.3" },
-      agentCapabilities: { sessionCapabilities: { resume: {} } },
-    },
+    protocolVersion: 1,
+    agentInfo: { name: "vendor", version: "1.2.3" },
+    agentCapabilities: { sessionCapabilities: { resume: {} } },
   }),
   "session/new": open,
   "session/resume"(params) {
     resumed = true;
     return open(params);
   },
+  "session/set_mode"() {},
+  "session/close"() {},
   "session/prompt": prompt,
   "session/cancel"() {
     cancelled = true;
   },
   "account/rateLimits/read"() {
-    if (!process.argv.includes("app-server")) return refusal({});
+    if (!process.argv.includes("app-server")) throw refusal({}).error;
     appendFileSync(join(control, "usage-reads"), `${agent}\n`);
-    return { result: { rateLimits: JSON.parse(readFileSync(join(control, "usage.json"), "utf8")) } };
+    return { rateLimits: JSON.parse(readFileSync(join(control, "usage.json"), "utf8")) };
   },
-};
-
-createInterface({ input: process.stdin }).on("line", async (line) => {
-  const { id, method, params } = JSON.parse(line);
-  const answer = (await methods[method]?.(params)) ?? { result: {} };
-  if (id !== undefined) send({ id, ...answer });
 });

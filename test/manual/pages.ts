@@ -18,8 +18,12 @@ export const PAGES = [...MANUAL, ...filesUnder("assets", ".md")];
 
 const flatten = (node: Nodes): Nodes[] => [node, ...("children" in node ? node.children.flatMap(flatten) : [])];
 
+const parsed = new Map<string, Nodes[]>();
+
 export function nodesOf(page: string): Nodes[] {
-  return flatten(fromMarkdown(readFileSync(join(ROOT, page), "utf8")));
+  const nodes = parsed.get(page) ?? flatten(fromMarkdown(readFileSync(join(ROOT, page), "utf8")));
+  parsed.set(page, nodes);
+  return nodes;
 }
 
 export function blocksOf(page: string, ...languages: string[]): string[] {

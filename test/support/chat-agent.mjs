@@ -5,20 +5,17 @@
 
 import { appendFileSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { serveAgent } from "./wire.mjs";
 
 const [control, steers] = process.argv.slice(2);
-const send = (message) =>
-  new Promise((resolve) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`, resolve));
 const say = (text) =>
-  send({
-    method: "session/update",
-    params: { sessionId: "s", update: { sessionUpdate: "agent_message_chunk", content: { type: "text", text } } },
+  client.notify("session/update", {
+    sessionId: "s",
+    update: { sessionUpdate: "agent_message_chunk", content: { type: "text", text } },
   });
 let cancelled = false;
 let resumed = false;
-let answered = () => {};
 
 async function turn({ prompt }) {
   cancelled = false;
@@ -41,17 +38,14 @@ async function turn({ prompt }) {
       { optionId: "no", name: "Reject", kind: "reject_once" },
     ];
     const params = { sessionId: "s", toolCall: { toolCallId: "t", title: "Run make" }, options };
-    const { outcome } = await new Promise((resolve) => {
-      answered = resolve;
-      send({ id: "ask", method: "session/request_permission", params });
-    });
+    const { outcome } = await client.request("session/request_permission", params);
     await say(` Permission: ${outcome.optionId ?? outcome.outcome}.`);
   }
   if (!cancelled) await say(" The end.");
   return { stopReason: cancelled ? "cancelled" : "end_turn" };
 }
 
-const METHODS = {
+const client = serveAgent({
   initialize: () => ({
     protocolVersion: 1,
     agentCapabilities: { promptCapabilities: { image: true }, sessionCapabilities: steers ? { resume: {} } : {} },
@@ -60,24 +54,11 @@ const METHODS = {
   "session/new": () => ({ sessionId: "s" }),
   "session/resume"() {
     resumed = true;
-    return {};
   },
   "session/prompt": turn,
   "session/cancel"() {
     cancelled = true;
   },
   "_session/steering": ({ prompt }) => say(` Steered: ${prompt[0].text}`).then(() => ({ outcome: "injected" })),
-};
-
-createInterface({ input: process.stdin })
-  .on("close", () => process.exit())
-  .on("line", async (line) => {
-    const { id, method, params, result } = JSON.parse(line);
-    if (!method) return answered(result);
-    try {
-      const answer = await METHODS[method](params);
-      if (id !== undefined) send({ id, result: answer });
-    } catch ({ message }) {
-      send({ id, error: { code: -32603, message } });
-    }
-  });
+});
+client.closed.then(() => process.exit());

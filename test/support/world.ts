@@ -22,6 +22,12 @@ export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
 export const ONE_GOAL = "# Greet\n\n## Goal: Write the greeting\n\n- It exists. Check: `test -f hello.txt`\n";
 
+/** In one shell, since each process that the test itself starts costs more than git's work. */
+const FIRST_COMMIT = `git init -qb main
+printf '[user]\\n\\tname = Test\\n\\temail = test@example.invalid\\n' >> .git/config
+git add -A
+git -c maintenance.auto=false commit -qm "By the user"`;
+
 /** Resolves with the first truthy value of `probe`. The test's own time limit ends the wait. */
 export async function until(probe) {
   for (;;) {
@@ -92,7 +98,7 @@ export function world({
       w.git("commit", "-qm", "By the user", "--allow-empty");
     },
     configure(more) {
-      const agent = (name) => [name, { command: process.execPath, args: [...fixtures.agent, control, name] }];
+      const agent = (name) => [name, { command: process.execPath, args: [fixtures.agent, control, name] }];
       const agents = { ...Object.fromEntries(["a", "b", "c", "d"].map(agent)), ...more.agents };
       const cast = { owner: "a", reviewer: "b", arbiter: null, ...roles, ...more.roles };
       writeFileSync(join(home, "config.json"), JSON.stringify({ limits, ...more, agents, roles: cast }));
@@ -162,10 +168,8 @@ export function world({
     });
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
-  w.git("init", "-qb", "main");
-  w.git("config", "user.name", "Test");
-  w.git("config", "user.email", "test@example.invalid");
-  w.commit({ "README.md": "A project.\n", ...files });
+  w.write({ "README.md": "A project.\n", ...files });
+  execFileSync("sh", ["-ec", FIRST_COMMIT], { cwd: repo, env, stdio: "pipe" });
   w.configure(config);
   w.script(scripts);
   return w;

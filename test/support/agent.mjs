@@ -1,20 +1,17 @@
 // The agent that most tests drive. It runs the script that the test wrote, and records each turn.
-// It starts from a snapshot of V8's heap (see global-setup.ts), so nothing at the top level may read its surroundings.
 
 import { execSync } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { startupSnapshot } from "node:v8";
-import "@modelcontextprotocol/sdk/client/index.js";
-import "@modelcontextprotocol/sdk/client/stdio.js";
-import { serveScript } from "../../src/demo/scripted.ts";
 import { readScript } from "./read-script.mjs";
+import { openTools, serveAgent } from "./wire.mjs";
+
+const [control, agent] = process.argv.slice(2);
+const { STEADYHAND_ROLE: role, STEADYHAND_GOAL: goal, HOME, PATH } = process.env;
+const log = join(control, "turns.jsonl");
 
 async function perform(turn) {
-  const [control, agent] = process.argv.slice(-2);
-  const { STEADYHAND_ROLE: role, STEADYHAND_GOAL: goal } = process.env;
-  const log = join(control, "turns.jsonl");
   const earlier = existsSync(log)
     ? readFileSync(log, "utf8")
         .trim()
@@ -27,7 +24,7 @@ async function perform(turn) {
   appendFileSync(log, `${JSON.stringify(record)}\n`);
 
   const call = async (name, args) => {
-    const { isError, content } = await (await turn.tools()).callTool({ name, arguments: args });
+    const { isError, content } = await (await turn.tools()).call(name, args);
     appendFileSync(
       join(control, "calls.jsonl"),
       `${JSON.stringify({ role, name, ok: !isError, text: content[0].text })}\n`,
@@ -61,4 +58,48 @@ async function perform(turn) {
   });
 }
 
-startupSnapshot.setDeserializeMainFunction(() => serveScript(perform, { steerable: process.env.STEERABLE === "1" }));
+const textOf = (prompt) => prompt.map(({ text = "" }) => text).join("\n");
+let session;
+let tools;
+let cancel = new AbortController();
+/** What was steered into the turn, and null between turns. */
+let steers = null;
+
+const client = serveAgent({
+  initialize: () => ({
+    protocolVersion: 1,
+    agentCapabilities: { sessionCapabilities: { resume: {} } },
+    _meta: { steering: { supported: process.env.STEERABLE === "1" } },
+  }),
+  "session/new"({ mcpServers: [server] }) {
+    session = { server, resumed: false };
+    return { sessionId: `session-${process.pid}` };
+  },
+  "session/resume"({ mcpServers: [server] }) {
+    session = { server, resumed: true };
+  },
+  "session/cancel": () => cancel.abort(),
+  "_session/steering"({ prompt }) {
+    steers?.push(textOf(prompt));
+    return { outcome: steers ? "injected" : "promptRequired" };
+  },
+  async "session/prompt"({ sessionId, prompt }) {
+    cancel = new AbortController();
+    steers = [];
+    const update = (update) => client.notify("session/update", { sessionId, update });
+    await perform({
+      prompt: textOf(prompt),
+      resumed: session.resumed,
+      steers,
+      signal: cancel.signal,
+      update,
+      say: (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } }),
+      // Like Codex, it passes little of its own environment on.
+      tools: () => (tools ??= openTools(session.server, { HOME, PATH })),
+    }).finally(() => {
+      steers = null;
+    });
+    return { stopReason: cancel.signal.aborted ? "cancelled" : "end_turn" };
+  },
+});
+client.closed.then(async () => (await tools)?.close());
