@@ -2,12 +2,19 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const MATRIX = "test/crash/matrix.test.ts";
-/** These need a browser, or spend their time on faults, clocks and stand-ins for outside services. */
+/** What `npm test` leaves to `npm run test:long`, so that it stays under five minutes on two cores. */
 const LONG = [
+  // A browser, faults, clocks and stand-ins for outside services.
   "test/{crash,faults,service,simulation,web}/**/*.test.ts",
-  "test/{discord,limits,notify,persona}/**/!(split|capacity|schedule|times|rules*).test.ts",
-  "test/harness/{crash,property}.test.ts",
-  "test/cli/parallel.test.ts",
+  "test/{discord,limits,notify,persona}/**/!(split|capacity|schedule|times|rules*|written).test.ts",
+  // Features around the loop, each test of which runs a plan or a server through the built command.
+  "test/attached/{claims,takeovers}.test.ts",
+  "test/cli/{open,parallel,pull-request}.test.ts",
+  "test/harness/{crash,doctor,property}.test.ts",
+  "test/http/{events,sessions}.test.ts",
+  "test/manual/{generated,readme}.test.ts",
+  "test/steering/{away,say,terminal}.test.ts",
+  "test/transfer/{clean,export}.test.ts",
 ];
 /** These replace a module, which takes a process of their own. All other files share theirs, and what it has loaded. */
 const MOCKING = ["test/store/mounts.test.ts", "test/harness/installer.test.ts"];

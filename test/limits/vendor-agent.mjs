@@ -81,8 +81,6 @@ const client = serveAgent({
     resumed = true;
     return open(params);
   },
-  "session/set_mode"() {},
-  "session/close"() {},
   "session/prompt": prompt,
   "session/cancel"() {
     cancelled = true;
