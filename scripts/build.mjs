@@ -103,7 +103,7 @@ export async function buildCli(outdir = join(root, "dist")) {
   // What must start at once is built again on its own, which gives it a few small chunks in place of many.
   const groups = [
     { parts: { main: "src/cli/main.ts" } },
-    { parts: { quick: "src/cli/main.ts" }, plugins: [onlyCommands("read", "note")], minify: true },
+    { parts: { quick: "src/cli/main.ts" }, plugins: [onlyCommands("status", "note")], minify: true },
     { parts: { hook: "src/cli/hook-with-claim.ts" }, minify: true },
   ];
   const written = new Set(["web", ...(await buildProgram(outdir, "cli.js", "src/cli/entry.ts", groups))]);

@@ -3,7 +3,8 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { Failure, hasCode } from "../core/errors.ts";
-import { findRepository, type Repository } from "../git/repository.ts";
+import type { Repository } from "../core/plan.ts";
+import { findRepository } from "../git/repository.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import type { Environment } from "../system/processes.ts";

@@ -1,6 +1,7 @@
 // What the doors show of a plan beside its status: its line in a list, a goal in full, its changes and its results.
 
 import type { Totals } from "../core/budget.ts";
+import { baseOf, headOf } from "../core/commits.ts";
 import { goalOf, isRetired, liveGoals, publicId } from "../core/goals.ts";
 import type { CheckRun, Evidence, Goal, Plan, Review } from "../core/plan.ts";
 import { acceptedPaths, currentProof } from "../core/proof.ts";
@@ -41,8 +42,9 @@ export interface CommitRange {
   to: string;
 }
 
-export function summarizePlan({ plan, revision, driven }: PlanReading): PlanSummary {
-  const view = viewPlan(plan, revision, driven);
+export function summarizePlan(reading: PlanReading): PlanSummary {
+  const { plan } = reading;
+  const view = viewPlan(reading);
   const { id, title, status, repo, createdAt, goals, questions, suggestions, reason, spent } = view;
   const done = goals.filter((goal) => goal.status === "done").length;
   const total = liveGoals(plan).length;
@@ -76,8 +78,7 @@ export function detailGoal({ plan, driven }: PlanReading, goal: Goal): GoalDetai
 export function rangeOf(plan: Plan, goalId: string | undefined): CommitRange {
   if (goalId === undefined) return { id: plan.id, goal: null, from: plan.base, to: plan.tip };
   const goal = goalOf(plan, goalId);
-  const from = goal.base ?? plan.tip;
-  return { id: plan.id, goal: goal.id, from, to: goal.snapshot?.commit ?? from };
+  return { id: plan.id, goal: goal.id, from: baseOf(plan, goal), to: headOf(plan, goal) };
 }
 
 /** A run's evidence or, where no check could run, the setup that failed. */

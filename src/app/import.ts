@@ -2,8 +2,9 @@
 
 import { resolve, sep } from "node:path";
 import { chooseRoles } from "../agents/catalog.ts";
+import type { Repository } from "../core/plan.ts";
 import type { Settings } from "../core/settings.ts";
-import { findRepository, inspectRepository, type Repository } from "../git/repository.ts";
+import { findRepository, inspectRepository } from "../git/repository.ts";
 import { findSources, ULW_FOLDER } from "../transfer/find.ts";
 import type { Destination } from "../transfer/import.ts";
 import type { Source } from "../transfer/source.ts";

@@ -86,7 +86,7 @@ function failed(message: string): Failure {
 
 async function bodyOf({ runner: { store, masker }, plan, portion, warnings }: Delivery): Promise<string> {
   const { revision, driven } = await store.plans.read(plan.id);
-  const report = await writeReport(store, plan, viewPlan(plan, revision, driven));
+  const report = await writeReport(store, plan, viewPlan({ plan, revision, driven }));
   const part = portion.through && `This has only ${portion.goals.join(", ")}. The report is of the whole plan.`;
   const body = masker.clean(
     stripControl(paragraphs(...[part, ...warnings].map((note) => note && quote(note)), report)),

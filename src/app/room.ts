@@ -4,7 +4,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { RoomConfig } from "../config/discord.ts";
 import { Failure, hasCode } from "../core/errors.ts";
-import { findRepository, type Repository } from "../git/repository.ts";
+import type { Repository } from "../core/plan.ts";
+import { findRepository } from "../git/repository.ts";
 import type { Context } from "./context.ts";
 
 export async function roomRepository({ env }: Context, { channel, repo }: RoomConfig): Promise<Repository> {

@@ -14,6 +14,5 @@ export async function takenUp({ store, worker }: Pick<Resident, "store" | "worke
     if (reading.driven || reading.plan.phase.kind !== "active" || !hasWork(reading.plan) || patience.aborted) break;
     worker.drive(id);
   }
-  const { plan, revision, driven } = await store.plans.read(id);
-  return viewPlan(plan, revision, driven);
+  return viewPlan(await store.plans.read(id));
 }

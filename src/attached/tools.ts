@@ -12,8 +12,9 @@ import { Failure } from "../core/errors.ts";
 import { goalOf, liveGoals } from "../core/goals.ts";
 import type { Plan } from "../core/plan.ts";
 import { viewPlan } from "../core/status.ts";
-import { bullets, paragraphs } from "../core/words.ts";
+import { bullets, paragraphs, spaced } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
+import { withTimeLimit } from "../system/clock.ts";
 import { attachedPrompt } from "../worker/prompts.ts";
 import { Caller, type Which } from "./caller.ts";
 import { isPartyTo } from "./claims.ts";
@@ -29,7 +30,7 @@ export interface AttachedTool {
 }
 
 /** Less than the minute after which Codex gives up on a tool. */
-const PATIENCE_MS = 50_000;
+const PATIENCE_SECONDS = 50;
 
 const name = z.string().trim().min(1).max(200);
 const WHICH = {
@@ -158,7 +159,7 @@ export class AttachedTools {
     const { plan, revision, driven } = await this.#store.plans.read(id);
     const held = plan.goals.find((each) => isPartyTo(each, session));
     if (held && session) await this.#store.plans.attached(id, held.id, session, { kind: "introduce", told: {} });
-    const { status, questions } = viewPlan(plan, revision, driven);
+    const { status, questions } = viewPlan({ plan, revision, driven });
     const asked = questions
       .filter((question) => !goal || question.goal !== goal)
       .map(({ text, command }) => `${text}\nThe user answers with: ${command}`);
@@ -183,11 +184,8 @@ export class AttachedTools {
     if (!goal) throw new Failure("WRONG_STATE", `Plan ${plan.id} has no goal to claim. ${whatIsNext(plan)}`);
     const seat = this.#caller.seatAt(plan.id, goal.id, session);
     const told = { ...(this.#harness && { harness: this.#harness }), ...(args.model && { model: args.model }) };
-    const claimed = await claimGoal(
-      seat,
-      { told, force: args.force === true, include: args.include ?? [] },
-      AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS / 2)]),
-    );
+    const wish = { told, force: args.force === true, include: args.include ?? [] };
+    const claimed = await withTimeLimit(PATIENCE_SECONDS / 2, signal, (limited) => claimGoal(seat, wish, limited));
     this.#caller.last = { plan: plan.id, goal: goal.id, session };
     return paragraphs(
       sessionPhrase(session),
@@ -223,7 +221,7 @@ export class AttachedTools {
     }
     await this.#store.plans.commit(plan.id, { type: "handOver" });
     const after = await carryInBackground(this.#context, this.#store, plan.id);
-    const { status } = viewPlan(after.plan, after.revision, after.driven);
+    const { status } = viewPlan(after);
     const held = after.plan.goals.filter(({ attachment }) => attachment?.holder).map(({ id }) => id);
     return paragraphs(
       `Plan ${plan.id} is ${status}, in the background. The user can look in with \`steadyhand status ${plan.id} --watch\`.`,
@@ -233,7 +231,7 @@ export class AttachedTools {
   }
 
   async #outcome(seat: Seat, signal: AbortSignal): Promise<string> {
-    const { plan, goal } = await awaitOutcome(seat, AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]));
+    const { plan, goal } = await withTimeLimit(PATIENCE_SECONDS, signal, (limited) => awaitOutcome(seat, limited));
     return describeOutcome(this.#store, plan, goal, seat.session);
   }
 }
@@ -242,7 +240,7 @@ function describeGoals(plan: Plan): string {
   return bullets(
     liveGoals(plan).map(({ id, title, step, attachment }) => {
       const holder = attachment?.holder;
-      return `${id} (${title}): ${step.kind.replace("_", " ")}${holder ? `, held by ${describeParty(holder)}` : ""}`;
+      return `${id} (${title}): ${spaced(step.kind)}${holder ? `, held by ${describeParty(holder)}` : ""}`;
     }),
   );
 }

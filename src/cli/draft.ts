@@ -36,7 +36,7 @@ export async function askAboutDraft(
   let unsaved: string | undefined;
   for (;;) {
     const { plan, revision, driven }: PlanReading = await store.plans.read(id);
-    if (!unsaved) output.write(`\n${describeDraft(viewPlan(plan, revision, driven), colorsFor(output))}\n\n`);
+    if (!unsaved) output.write(`\n${describeDraft(viewPlan({ plan, revision, driven }), colorsFor(output))}\n\n`);
     const options = [
       { value: "accept", label: unsaved ? "Accept it without your edits" : "Accept it, and start the work" },
       { value: "edit", label: unsaved ? "Mend your edits" : "Edit it as a brief" },

@@ -2,6 +2,7 @@
 
 import { once } from "node:events";
 import pico from "picocolors";
+import { toJson } from "../system/text.ts";
 import { mayBeTerminal, writeOut } from "./streams.ts";
 
 export interface Printing {
@@ -20,14 +21,6 @@ export function isTerminal(stream: NodeJS.WriteStream): boolean {
 
 export function colorsFor(stream: NodeJS.WriteStream): Colors {
   return pico.createColors(isTerminal(stream) && !process.env.NO_COLOR);
-}
-
-/** JSON that is also safe on a terminal: JSON.stringify leaves the C1 controls as they are. */
-export function toJson(data: unknown, indent?: number): string {
-  return JSON.stringify(data, null, indent).replace(
-    /[\u007f-\u009f]/g,
-    (char) => `\\u00${char.charCodeAt(0).toString(16)}`,
-  );
 }
 
 /** Prints `data` under --json, and otherwise what `describe` makes of it. */

@@ -31,7 +31,7 @@ export interface Fence {
   epoch: number;
 }
 
-export interface Claim {
+export interface ClaimCommand {
   type: "claim";
   goal: string | null;
   holder: string;
@@ -84,5 +84,5 @@ export type HolderCommand =
 /** No worker can take the plan. It counts only if no lease was given after `epoch`. */
 export type Unserved = { type: "unserved"; text: string; epoch: number };
 
-export type Command = UserCommand | Claim | Unserved | HolderCommand | AttachedCommand;
+export type Command = UserCommand | ClaimCommand | Unserved | HolderCommand | AttachedCommand;
 export type CommandOf<Type extends Command["type"]> = Command & { type: Type };

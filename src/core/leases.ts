@@ -1,7 +1,7 @@
 // Who may write: claims, takeovers and fences.
 
 import { type Change, stale } from "./change.ts";
-import type { Claim, CommandOf, Fence } from "./commands.ts";
+import type { ClaimCommand, CommandOf, Fence } from "./commands.ts";
 import { halt } from "./control.ts";
 import { Failure } from "./errors.ts";
 import { goalOrPlanning, goalsAndPlanning } from "./goals.ts";
@@ -34,7 +34,7 @@ export function checkFence(plan: Plan, fence: Fence): void {
   if (leaseOf(plan, fence.goal)?.epoch !== fence.epoch) throw leaseLost(plan.id, fence);
 }
 
-export function claim(change: Change, { goal: id, holder, live, fence, sharing }: Claim): void {
+export function claim(change: Change, { goal: id, holder, live, fence, sharing }: ClaimCommand): void {
   const { plan } = change;
   const held = leaseOf(plan, id);
   if (held && live.includes(held.holder)) {

@@ -16,6 +16,7 @@ import type {
   Message,
   Origin,
   Plan,
+  Question,
   Spent,
   Step,
   Wait,
@@ -68,6 +69,8 @@ export interface GoalView {
 
 export interface QuestionView {
   goal: string | null;
+  /** "accept": a yes settles it. "agents": it takes no answer, only `resume` once an agent is ready again. */
+  kind: Question["kind"] | "agents";
   text: string;
   /** The command that answers it. */
   command: string;
@@ -120,7 +123,7 @@ export interface PlanView {
 }
 
 /** `driven` says that a holder of the plan's lease, or of a goal's, is alive. */
-export function viewPlan(plan: Plan, revision: number, driven: boolean): PlanView {
+export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: number; driven: boolean }): PlanView {
   const { deadline, ...budget } = plan.budget;
   return {
     id: plan.id,
@@ -174,18 +177,27 @@ export function statusOf(plan: Plan, driven: boolean): PlanStatus {
 export function questionsOf(plan: Plan): QuestionView[] {
   if (plan.phase.kind === "cancelled") return [];
   const command = `steadyhand answer --plan ${plan.id}`;
-  const own = plan.question === null ? [] : [{ goal: null, text: plan.question, command: `${command} "…"` }];
+  const own: QuestionView[] =
+    plan.question === null ? [] : [{ goal: null, kind: "stuck", text: plan.question, command: `${command} "…"` }];
   const ofGoals = goalsAndPlanning(plan).flatMap(({ id, step }) => {
     if (step.kind !== "needs_you") return [];
     const example = step.question.kind === "accept" ? "yes" : '"…"';
     const which = id === PLANNING ? "" : ` --goal ${id}`;
-    return { goal: publicId(id), text: step.question.text, command: `${command}${which} ${example}` };
+    return {
+      goal: publicId(id),
+      kind: step.question.kind,
+      text: step.question.text,
+      command: `${command}${which} ${example}`,
+    };
   });
-  const ofAgents = waitsForUser(plan).map(({ text }) => ({
-    goal: null,
-    text,
-    command: `steadyhand resume ${plan.id}`,
-  }));
+  const ofAgents = waitsForUser(plan).map(
+    ({ text }): QuestionView => ({
+      goal: null,
+      kind: "agents",
+      text,
+      command: `steadyhand resume ${plan.id}`,
+    }),
+  );
   return [...own, ...ofAgents, ...ofGoals];
 }
 

@@ -7,12 +7,8 @@ import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 
 export interface ScriptedTurn {
   prompt: string;
-  /** The session was resumed, not new. */
-  resumed: boolean;
   /** Aborts when the turn is cancelled. */
   signal: AbortSignal;
-  /** What was steered into the turn so far. */
-  steers: string[];
   update(update: acp.SessionUpdate): Promise<void>;
   say(text: string): Promise<void>;
   /** The session's `steadyhand` tool server. */
@@ -22,20 +18,17 @@ export interface ScriptedTurn {
 /** A script that throws fails its turn. */
 export type Script = (turn: ScriptedTurn) => Promise<unknown>;
 
-/** Serves one session on stdin and stdout, until the client leaves. A `steerable` one takes messages mid-turn. */
-export async function serveScript(script: Script, { steerable = false } = {}): Promise<void> {
+/** Serves one session on stdin and stdout, until the client leaves. */
+export async function serveScript(script: Script): Promise<void> {
   let server: acp.McpServer | undefined;
   let tools: Promise<Client> | undefined;
-  let resumed = false;
   let turn = new AbortController();
-  let steers: string[] | null = null;
 
   const connection = acp
     .agent({ name: "scripted" })
     .onRequest("initialize", () => ({
       protocolVersion: acp.PROTOCOL_VERSION,
       agentCapabilities: { sessionCapabilities: { resume: {} } },
-      _meta: { steering: { supported: steerable } },
     }))
     .onRequest("session/new", ({ params }) => {
       [server] = params.mcpServers;
@@ -43,32 +36,18 @@ export async function serveScript(script: Script, { steerable = false } = {}): P
     })
     .onRequest("session/resume", ({ params }) => {
       [server] = params.mcpServers ?? [];
-      resumed = true;
       return {};
     })
     .onNotification("session/cancel", () => turn.abort())
-    .onRequest(
-      "_session/steering",
-      (params) => params as acp.PromptRequest,
-      ({ params }) => {
-        steers?.push(textOf(params.prompt));
-        return { outcome: steers ? "injected" : "promptRequired" };
-      },
-    )
     .onRequest("session/prompt", async ({ params: { sessionId, prompt }, client }) => {
       turn = new AbortController();
-      steers = [];
       const update: ScriptedTurn["update"] = (update) => client.notify("session/update", { sessionId, update });
       await script({
         prompt: textOf(prompt),
-        resumed,
-        steers,
         signal: turn.signal,
         update,
         say: (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } }),
         tools: () => (tools ??= connect(server)),
-      }).finally(() => {
-        steers = null;
       });
       return { stopReason: turn.signal.aborted ? "cancelled" : "end_turn" };
     })

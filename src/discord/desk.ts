@@ -7,7 +7,7 @@ import type { DiscordConfig } from "../config/discord.ts";
 import { assistantName } from "../config/persona-file.ts";
 import { hasCode } from "../core/errors.ts";
 import type { Store } from "../store/store.ts";
-import type { Masker } from "../system/secrets.ts";
+import type { Masker } from "../system/masking.ts";
 import { explain, isRefusal, type Purpose } from "./faults.ts";
 import { Jobs } from "./jobs.ts";
 import type { Line } from "./line.ts";

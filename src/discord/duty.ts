@@ -3,7 +3,7 @@
 import type { Resident } from "../app/resident.ts";
 import type { DiscordConfig } from "../config/discord.ts";
 import { hasCode, messageOf } from "../core/errors.ts";
-import { createMasker } from "../system/secrets.ts";
+import { createMasker } from "../system/masking.ts";
 import { missingToken, SetupFault } from "./faults.ts";
 import { pause } from "./jobs.ts";
 

@@ -82,8 +82,7 @@ async function perform(
   const named = given && "value" in given ? String(given.value).trim() : planOf.get(here);
   if (name === "status") {
     if (named === undefined) return plansText(desk, room);
-    const { plan, revision, driven } = await desk.store.plans.read(named);
-    return describeStatus(viewPlan(plan, revision, driven));
+    return describeStatus(viewPlan(await desk.store.plans.read(named)));
   }
   if (name !== "pause" && name !== "resume" && name !== "cancel")
     throw new Failure("BAD_USAGE", "That is not a command of mine.");

@@ -3,8 +3,8 @@
 import { roomRepository } from "../app/room.ts";
 import type { DiscordConfig, RoomConfig } from "../config/discord.ts";
 import { Failure, hasCode } from "../core/errors.ts";
-import type { Plan } from "../core/plan.ts";
-import { findRepository, type Repository } from "../git/repository.ts";
+import type { Plan, Repository } from "../core/plan.ts";
+import { findRepository } from "../git/repository.ts";
 import { type Desk, digest } from "./desk.ts";
 
 /** Stored before a mention's plan is, so that after a crash the plan can still be known as that mention's. */

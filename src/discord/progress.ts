@@ -23,5 +23,5 @@ export async function progressOf({ transcripts }: Store, { plan, revision, drive
     const end = said.length > LATEST ? `…${said.slice(-LATEST).replace(/^[\udc00-\udfff]/, "")}` : said;
     activities.push({ goal: publicId(id), role: turn.role, latest: end || (chunks.at(-1)?.text ?? "") });
   }
-  return describeProgress(viewPlan(plan, revision, driven), activities);
+  return describeProgress(viewPlan({ plan, revision, driven }), activities);
 }

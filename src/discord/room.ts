@@ -24,8 +24,7 @@ export interface Listener {
 
 export async function plansText({ store }: Desk, room: string): Promise<string> {
   const plans = (await store.rooms.plansIn(room, FINISHED_SHOWN)).map(async ({ id, thread }) => {
-    const { plan, revision, driven } = await store.plans.read(id);
-    return { view: viewPlan(plan, revision, driven), thread };
+    return { view: viewPlan(await store.plans.read(id)), thread };
   });
   return describePlans(await Promise.all(plans));
 }

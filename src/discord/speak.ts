@@ -1,13 +1,12 @@
 // Speaks to Discord for one connection: takes the lock that only one `serve` may have, connects, and opens the door.
 
-import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Resident } from "../app/resident.ts";
 import type { DiscordConfig } from "../config/discord.ts";
 import { messageOf } from "../core/errors.ts";
 import { thisProcessAs } from "../store/holders.ts";
 import { CONNECTION, type Connection, DISCORD_LOCK } from "../store/rooms.ts";
-import type { Masker } from "../system/secrets.ts";
+import type { Masker } from "../system/masking.ts";
 import { deskFor } from "./desk.ts";
 import { openDoor } from "./door.ts";
 import { Line } from "./line.ts";
@@ -31,7 +30,7 @@ export async function speak(duty: Duty, stop: AbortSignal): Promise<void> {
   const { resident, config, token, masker, notice, complain } = duty;
   const { holders, rooms } = resident.store;
   const lease = Math.min(duty.leaseSeconds, LONGEST_LEASE_SECONDS);
-  const holder = thisProcessAs(randomBytes(4).toString("hex"));
+  const holder = thisProcessAs();
   const ended = new AbortController();
   const signal = AbortSignal.any([stop, ended.signal]);
   const end = (why: unknown): void => ended.abort(why);

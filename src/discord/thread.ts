@@ -1,6 +1,7 @@
 // One plan's thread. It follows the ledger with a stored cursor, asks what is open, and takes the user's replies.
 
 import { asksOf } from "../core/discord-replies.ts";
+import { isFinished } from "../core/goals.ts";
 import { viewPlan } from "../core/status.ts";
 import { type Desk, digest, type Kept } from "./desk.ts";
 import { Exchange, type Traffic, UNUSED } from "./exchange.ts";
@@ -178,7 +179,7 @@ export class PlanThread implements Listener {
     }
     for (const { id, kind, goal, text } of open.filter(({ id }) => !asked.includes(id))) {
       const ping = kept.value.pinged.includes(id) ? [] : desk.config.users;
-      const draft = kind === "draft" && describeDraft(viewPlan(plan, reading.revision, reading.driven));
+      const draft = kind === "draft" && describeDraft(viewPlan(reading));
       outbox.push(
         ...(draft
           ? compose(desk, spoken(desk.name(), ["Draft"], draft), { ask: id, buttons: draftButtons(plan.id, id) })
@@ -199,7 +200,7 @@ export class PlanThread implements Listener {
     if (!told?.place || told.place.channel === this.#gone) return 0;
     const reading = await desk.store.plans.read(this.#id);
     const rest = await this.#live.show(told.place, spoken(desk.name(), [], await progressOf(desk.store, reading)));
-    if ("at" in reading.plan.phase && told.revision === reading.revision && told.outbox.length === 0) {
+    if (isFinished(reading.plan) && told.revision === reading.revision && told.outbox.length === 0) {
       await desk.store.rooms.mark(desk.holder, this.#id, { settled: reading.revision });
     }
     return rest;

@@ -4,7 +4,7 @@ import type { AgentView } from "../app/agents.ts";
 import { nextStep } from "../app/next-step.ts";
 import type { Totals } from "../core/budget.ts";
 import type { GoalView, PlanView } from "../core/status.ts";
-import { block, bullets, code, count, dollars, paragraphs, thousands } from "../core/words.ts";
+import { block, bullets, code, count, dollars, paragraphs, spaced, thousands } from "../core/words.ts";
 
 const GOALS_SHOWN = 10;
 const PLANS_SHOWN = 12;
@@ -30,7 +30,7 @@ export function when(at: number | string): string {
 }
 
 function state({ status, claimed }: PlanView | GoalView): string {
-  return claimed && status === "done" ? "done (claimed)" : status.replace("_", " ");
+  return claimed && status === "done" ? "done (claimed)" : spaced(status);
 }
 
 function totals({ turns, tokens, cost }: Totals): string {
@@ -65,9 +65,7 @@ export function describeProgress(view: PlanView, activities: Activity[] = []): s
   return paragraphs(
     headline(view),
     bullets([
-      ...(view.planning && view.planning.status !== "done"
-        ? [`Planner: ${view.planning.status.replace("_", " ")}`]
-        : []),
+      ...(view.planning && view.planning.status !== "done" ? [`Planner: ${spaced(view.planning.status)}`] : []),
       ...goals.map(goalLine),
       ...(hidden > 0 ? [`and ${count(hidden, "other goal")}`] : []),
     ]),
@@ -121,7 +119,7 @@ export function describeUsage(agents: AgentView[]): string {
     const used = windows.flatMap(({ name, used, resetsAt }) =>
       used === null ? [] : `${plain(name)} ${Math.round(used)}% used${resetsAt ? `, resets ${when(resetsAt)}` : ""}`,
     );
-    const standing = state === "ready" && !tried ? "not tried yet" : state.replace("_", " ");
+    const standing = state === "ready" && !tried ? "not tried yet" : spaced(state);
     return [`${plain(name)}: ${standing}${blocked?.until ? `, next try ${when(blocked.until)}` : ""}`, ...used].join(
       "; ",
     );

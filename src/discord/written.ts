@@ -3,6 +3,7 @@
 import type { APIAttachment, APIMessage } from "discord.js";
 import { decodeBrief, MAX_BRIEF_BYTES } from "../brief/decode.ts";
 import { Failure, messageOf } from "../core/errors.ts";
+import { withTimeLimit } from "../system/clock.ts";
 import type { Desk } from "./desk.ts";
 
 const DOWNLOAD_SECONDS = 20;
@@ -36,27 +37,25 @@ export async function readWritten(desk: Desk, { content, attachments = [] }: API
   };
 }
 
-async function download({ signal }: Desk, { url, filename }: APIAttachment): Promise<string> {
-  const parts: Uint8Array[] = [];
-  // Not AbortSignal.timeout: inside `any` it can be collected, and then never fires.
-  const late = new AbortController();
-  const timer = setTimeout(
-    () => late.abort(new Error(`it took longer than ${DOWNLOAD_SECONDS} s`)),
-    DOWNLOAD_SECONDS * 1000,
+async function download(desk: Desk, { url, filename }: APIAttachment): Promise<string> {
+  const bytes = await withTimeLimit(DOWNLOAD_SECONDS, desk.signal, (signal) => fetchStart(url, signal)).catch(
+    (error: unknown) => {
+      throw new Failure("DISCORD_FAILED", `Could not download ${filename} (${messageOf(error)}). Send it again.`);
+    },
   );
-  try {
-    const response = await fetch(url, { signal: AbortSignal.any([signal, late.signal]) });
-    if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    let size = 0;
-    for await (const part of response.body ?? []) {
-      parts.push(part);
-      size += part.length;
-      if (size > MAX_BRIEF_BYTES) break;
-    }
-  } catch (error) {
-    throw new Failure("DISCORD_FAILED", `Could not download ${filename} (${messageOf(error)}). Send it again.`);
-  } finally {
-    clearTimeout(timer);
+  return decodeBrief(bytes, filename);
+}
+
+/** Stops once it has more than a brief may be. */
+async function fetchStart(url: string, signal: AbortSignal): Promise<Buffer> {
+  const response = await fetch(url, { signal });
+  if (!response.ok) throw new Error(`HTTP ${response.status}`);
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const part of response.body ?? []) {
+    parts.push(part);
+    size += part.length;
+    if (size > MAX_BRIEF_BYTES) break;
   }
-  return decodeBrief(Buffer.concat(parts), filename);
+  return Buffer.concat(parts);
 }

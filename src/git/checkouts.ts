@@ -17,9 +17,6 @@ import type { Mirror } from "./mirror.ts";
 import { takeSlot } from "./slots.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
-export type { Checkout } from "./checkout.ts";
-export { copyFiles } from "./copy.ts";
-
 export interface CheckoutRequest {
   home: string;
   mirror: Mirror;

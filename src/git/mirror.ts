@@ -6,13 +6,14 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import type { Repository } from "../core/plan.ts";
 import { createWhole, look, readIfThere } from "./files.ts";
 import { bindGit, type Git, line } from "./git.ts";
 import { writeGitDir, writeRef } from "./git-dir.ts";
 import { Origin } from "./origin.ts";
 import { type Move, type Published, publishBranch } from "./publish.ts";
 import { remember } from "./remember.ts";
-import { type Author, listBranches, type Repository, userGit } from "./repository.ts";
+import { type Author, listBranches, userGit } from "./repository.ts";
 import { commonDirOf, fetchObjects, markHistoryEnds } from "./transfer.ts";
 import {
   type Change,

@@ -10,8 +10,6 @@ import { discoverPlainly } from "./discover.ts";
 import { bindGit, type Git, line } from "./git.ts";
 import { identityOf, originUrl, withoutSecrets } from "./origin-url.ts";
 
-export type { Repository };
-
 export interface Author {
   name: string;
   email: string;

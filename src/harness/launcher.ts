@@ -1,11 +1,12 @@
 // What harnesses start: a script at a path that never changes, which runs our copy of steadyhand.
 
 import { join } from "node:path";
+import { shellQuoted } from "../core/words.ts";
 import { markOf } from "./app-copy.ts";
 import type { WantedFile } from "./manifest.ts";
 
 export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : shellQuoted(text);
 }
 
 /** As shell words. The Node that ran the install may be gone after an upgrade. */

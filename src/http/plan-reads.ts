@@ -10,7 +10,7 @@ import { detectSetup } from "../config/toolchains.ts";
 import { goalOf, goalOrPlanning } from "../core/goals.ts";
 import type { Plan } from "../core/plan.ts";
 import { draftOutline } from "../core/planning.ts";
-import { type PlanView, viewPlan, withUndelivered } from "../core/status.ts";
+import { viewPlan, withUndelivered } from "../core/status.ts";
 import { mirrorWith } from "../git/origin-clone.ts";
 import { type LedgerEntry, publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
@@ -26,10 +26,6 @@ const NUMBERED = PAGING.extend({
   cursor: z.coerce.number().int().min(0).optional().describe("The `next` of the page before."),
 });
 
-function view({ plan, revision, driven }: PlanReading): PlanView {
-  return viewPlan(plan, revision, driven);
-}
-
 export function addPlanReads(route: Route, { store, context }: Resident): void {
   const read = (id: string): Promise<PlanReading> => store.plans.read(id);
 
@@ -39,7 +35,7 @@ export function addPlanReads(route: Route, { store, context }: Resident): void {
     async ({ query }) => pageOf(await store.plans.ids(), query, async (id) => summarizePlan(await read(id))),
   );
   route("GET /plans/:id", { summary: "A plan's status.", answer: PLAN }, async ({ id }) =>
-    withUndelivered(view(await read(id)), await store.outbox.undelivered(id)),
+    withUndelivered(viewPlan(await read(id)), await store.outbox.undelivered(id)),
   );
   route(
     "GET /plans/:id/goals/:goal",
@@ -65,7 +61,7 @@ export function addPlanReads(route: Route, { store, context }: Resident): void {
     { summary: "The report, in Markdown.", answer: z.object({ markdown: z.string() }) },
     async ({ id }) => {
       const reading = await read(id);
-      return { markdown: await writeReport(store, reading.plan, view(reading)) };
+      return { markdown: await writeReport(store, reading.plan, viewPlan(reading)) };
     },
   );
   route(

@@ -17,7 +17,7 @@ export const ERROR = open({ error: open({ code: text, message: text, activeTurnI
 
 const totals = { turns: z.int(), durationMs: z.number(), tokens: amount, cost: amount };
 const wait = open({ reason: text, until: time.nullable() }).nullable();
-const question = open({ goal: maybe, text, command: text });
+const question = open({ goal: maybe, kind: oneOf("stuck", "accept", "agents"), text, command: text });
 const planStatus = oneOf("draft", "running", "waiting", "needs_you", "paused", "stopped", "done", "cancelled");
 const message = { id: z.int(), text, state: oneOf("waiting", "arrived", "unread") };
 

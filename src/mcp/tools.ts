@@ -8,7 +8,7 @@ import { ROLES } from "../core/settings.ts";
 import { TOOL_OF } from "../core/tool-calls.ts";
 import { clip } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
-import { maskByFingerprint } from "../system/secrets.ts";
+import { maskByFingerprint } from "../system/fingerprints.ts";
 import { createServer, describeTool, serveOnStdio } from "./stdio.ts";
 
 const SessionEnvironment = z.object({

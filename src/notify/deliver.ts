@@ -1,6 +1,5 @@
 // Delivers what is in the outbox: in order for each target, by one process at a time, and each target on its own.
 
-import { randomBytes } from "node:crypto";
 import type { Context } from "../app/context.ts";
 import type { TargetConfig } from "../config/notify.ts";
 import { watchConfig } from "../config/watch.ts";
@@ -139,7 +138,7 @@ export class Deliverer {
   /** The lock outlasts a try, so it needs no heartbeat. */
   async #withTarget(name: string, work: (holder: string) => Promise<void>): Promise<void> {
     const { holders } = this.#delivering.store;
-    const holder = thisProcessAs(randomBytes(4).toString("hex"));
+    const holder = thisProcessAs();
     await holders.beat(holder, 4 * TRY_SECONDS);
     try {
       if (await holders.tryLock(`notify ${name}`, holder.id)) await work(holder.id);

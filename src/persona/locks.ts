@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { Failure, isAbort } from "../core/errors.ts";
+import { withTimeLimit } from "../system/clock.ts";
 import { type Lock, takeLock, tryLock } from "../system/lock.ts";
 
 const BUSY_SECONDS = 10;
@@ -13,16 +14,11 @@ export function personaFolder(home: string): string {
 
 /** Null if it is still taken after `seconds`. */
 async function within(path: string, seconds: number, stop?: AbortSignal): Promise<Lock | null> {
-  // Not AbortSignal.timeout: inside `any` it can be collected, and then never fires.
-  const late = new AbortController();
-  const timer = setTimeout(() => late.abort(), seconds * 1000);
   try {
-    return await takeLock(path, stop ? AbortSignal.any([stop, late.signal]) : late.signal);
+    return await withTimeLimit(seconds, stop, (signal) => takeLock(path, signal));
   } catch (error) {
     if (isAbort(error) && !stop?.aborted) return null;
     throw error;
-  } finally {
-    clearTimeout(timer);
   }
 }
 

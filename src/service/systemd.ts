@@ -3,8 +3,9 @@
 import { join } from "node:path";
 import type { Context } from "../app/context.ts";
 import { Failure } from "../core/errors.ts";
+import { environmentLine, execValue, unitText } from "../core/unit-words.ts";
 import { runBriefly } from "../system/briefly.ts";
-import { environmentLine, execValue, showUnit, systemctl, unitText, userUnitFolder } from "../system/systemd.ts";
+import { showUnit, systemctl, userUnitFolder } from "../system/systemd.ts";
 import { ANSWER_SECONDS, type Definition, type Manager, requireSuccess, STOP_SECONDS } from "./manager.ts";
 
 const UNIT = "steadyhand.service";

@@ -1,5 +1,6 @@
 // The processes that hold leases, and whether each is alive.
 
+import { randomBytes } from "node:crypto";
 import { machineName, processTable } from "../system/process-table.ts";
 import type { Database, Sql } from "./database.ts";
 
@@ -16,7 +17,7 @@ export type IsDead = (holder: Holder) => boolean;
 export const isDeadHere: IsDead = ({ machine, pid, started }) =>
   machine === machineName() && processTable.find(pid)?.started !== started;
 
-export function thisProcessAs(id: string): Holder {
+export function thisProcessAs(id: string = randomBytes(4).toString("hex")): Holder {
   return { id, machine: machineName(), pid: process.pid, started: processTable.find(process.pid)?.started ?? "" };
 }
 

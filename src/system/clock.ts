@@ -1,5 +1,4 @@
-// Time limits that count only the time this process was awake, so that sleep, a freeze or a changed clock never
-// looks like an agent's silence or a slow check.
+// Time limits.
 
 const TICK_MS = 100;
 /** A tick that comes later than this was held up by a sleep or a freeze, and counts for no more. */
@@ -11,7 +10,10 @@ export interface Countdown {
   stop(): void;
 }
 
-/** Calls `expire` once, after `seconds` of time awake. */
+/**
+ * Calls `expire` once, after `seconds` in which this process was awake, so that sleep, a freeze or a changed clock
+ * never looks like an agent's silence or a slow check.
+ */
 export function countdown(seconds: number, expire: () => void): Countdown {
   let spent = 0;
   let last = performance.now();
@@ -30,4 +32,25 @@ export function countdown(seconds: number, expire: () => void): Countdown {
     },
     stop: () => clearInterval(timer),
   };
+}
+
+/**
+ * Gives `work` a signal that aborts with `stop`, or after `seconds` by the clock. `AbortSignal.timeout` will not do:
+ * when only `AbortSignal.any` holds it, Node 20 may collect it, and then it never fires.
+ */
+export async function withTimeLimit<T>(
+  seconds: number,
+  stop: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const late = new AbortController();
+  const timer = setTimeout(
+    () => late.abort(new DOMException(`it took longer than ${seconds} s`, "TimeoutError")),
+    seconds * 1000,
+  );
+  try {
+    return await work(stop ? AbortSignal.any([stop, late.signal]) : late.signal);
+  } finally {
+    clearTimeout(timer);
+  }
 }

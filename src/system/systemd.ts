@@ -1,11 +1,9 @@
-// The user's systemd: where its units are, how their values are quoted, and `systemctl --user`.
+// The user's systemd: where its units are, and `systemctl --user`.
 
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Ran, runBriefly } from "./briefly.ts";
 import type { Environment } from "./processes.ts";
-
-export { environmentLine, execValue, unitText } from "../core/unit-words.ts";
 
 /** systemd itself gives a unit 90 s to stop, and as long to start. */
 export const SYSTEMCTL_SECONDS = 200;

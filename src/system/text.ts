@@ -25,3 +25,11 @@ export function createControlStripper(): (chunk: string) => string {
     });
   };
 }
+
+/** JSON that is also safe on a terminal: JSON.stringify leaves the C1 controls as they are. */
+export function toJson(data: unknown, indent?: number): string {
+  return JSON.stringify(data, null, indent).replace(
+    /[\u007f-\u009f]/g,
+    (char) => `\\u00${char.charCodeAt(0).toString(16)}`,
+  );
+}

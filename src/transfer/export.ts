@@ -88,7 +88,7 @@ async function writeFiles(store: Store, home: string, reading: PlanReading, draf
   if (hasWork) {
     await writeBundle(await mirrorWith(home, plan.repo, commitsOf(plan, plan.goals)), plan, join(draft, FILES.bundle));
   }
-  const document = documentOf(plan, viewPlan(plan, revision, driven));
+  const document = documentOf(plan, viewPlan({ plan, revision, driven }));
   await writeFile(join(draft, FILES.goals), `${JSON.stringify(document, null, 2)}\n`);
   return Object.values(FILES).filter((name) => hasWork || name !== FILES.bundle);
 }

@@ -22,7 +22,7 @@ export interface MigratedPlan {
   origin: string | null;
 }
 
-export interface Migration {
+export interface Migrated {
   dryRun: boolean;
   database: string;
   plans: MigratedPlan[];
@@ -35,7 +35,7 @@ interface Stores {
   shared: Store;
 }
 
-export async function migrateHome(stores: Stores, dryRun: boolean): Promise<Migration> {
+export async function migrateHome(stores: Stores, dryRun: boolean): Promise<Migrated> {
   const { home, own, shared } = stores;
   const ids = (await own.plans.ids()).reverse();
   await requireQuiet(own, ids);

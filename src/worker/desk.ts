@@ -1,9 +1,10 @@
 // Where a goal's owner works: its checkout and its session, both kept from one turn to the next.
 
+import { baseOf, headOf } from "../core/commits.ts";
 import type { Goal, Plan } from "../core/plan.ts";
-import { acquireCheckout, type Checkout } from "../git/checkouts.ts";
+import type { Checkout } from "../git/checkout.ts";
+import { acquireCheckout } from "../git/checkouts.ts";
 import { checkoutOptions, prepare, setUp } from "./checks.ts";
-import { baseOf, headOf } from "./commits.ts";
 import type { Seated } from "./seat.ts";
 import type { Task } from "./shift.ts";
 

@@ -8,7 +8,7 @@ import { ROLES, type Role } from "../core/settings.ts";
 import type { TurnOutcome } from "../core/turn.ts";
 import { type Candidate, explain } from "../core/waits.ts";
 import { bullets } from "../core/words.ts";
-import type { Checkout } from "../git/checkouts.ts";
+import type { Checkout } from "../git/checkout.ts";
 import { candidate, programOf } from "./admission.ts";
 import { inCheckout, prepare } from "./checks.ts";
 import { seat } from "./seat.ts";

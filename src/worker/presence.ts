@@ -1,6 +1,5 @@
 // Tells the store that a worker stands by, what it is doing, and which plans it cannot take.
 
-import { randomBytes } from "node:crypto";
 import { goalsAndPlanning } from "../core/goals.ts";
 import type { Plan } from "../core/plan.ts";
 import { type WorkerReport, whyUnserved } from "../core/workers.ts";
@@ -15,7 +14,7 @@ import type { Host } from "./shift.ts";
 const REPORT_MS = { shared: 10_000, alone: 120_000 };
 
 export class Presence {
-  readonly #self = thisProcessAs(randomBytes(4).toString("hex"));
+  readonly #self = thisProcessAs();
   #last: { text: string; at: number } | null = null;
 
   /** Writes only what has changed or is due. */

@@ -2,12 +2,12 @@
 
 import Mustache from "mustache";
 import { renderBrief } from "../brief/render.ts";
+import { baseOf, headOf } from "../core/commits.ts";
 import type { Evidence, Goal, Plan, Review } from "../core/plan.ts";
 import { draftOutline } from "../core/planning.ts";
 import { checksOf, currentProof, failuresOf, isProven } from "../core/proof.ts";
 import type { Role } from "../core/settings.ts";
 import { block, bullets, clip, code, describeEvidence, describeFinding, paragraphs } from "../core/words.ts";
-import { baseOf, headOf } from "./commits.ts";
 import arbiter from "./prompts/arbiter.md?raw";
 import attached from "./prompts/attached.md?raw";
 import goalPart from "./prompts/goal.md?raw";

@@ -1,6 +1,7 @@
 // The effects that turn an owner's files into a proven commit: snapshot, check, and merge with the tip.
 
 import type { GoalResult } from "../core/commands.ts";
+import { baseOf, commitMessage, headOf } from "../core/commits.ts";
 import type { Goal, Plan, Proof, Snapshot } from "../core/plan.ts";
 import {
   acceptedPaths,
@@ -12,9 +13,8 @@ import {
   type RequiredCheck,
   required,
 } from "../core/proof.ts";
-import type { Checkout } from "../git/checkouts.ts";
+import type { Checkout } from "../git/checkout.ts";
 import { runChecks, storedIn } from "./checks.ts";
-import { baseOf, commitMessage, headOf } from "./commits.ts";
 import { findGuarded, runWithOriginals } from "./guarded.ts";
 import type { Task } from "./shift.ts";
 

@@ -3,9 +3,8 @@
 import { Cron } from "croner";
 import type { PrimerConfig } from "../config/schema.ts";
 import type { Terms } from "../core/capacity.ts";
+import { DAY, MINUTE } from "../core/time.ts";
 
-const MINUTE = 60_000;
-const DAY = 24 * 60 * MINUTE;
 const HOLD_BEFORE = 2 * MINUTE;
 export const HOLD_AFTER = 5 * MINUTE;
 

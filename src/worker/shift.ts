@@ -1,6 +1,5 @@
 // A shift is one holder's time on one plan: its heartbeat, its marked processes, and what all of its effects need.
 
-import { randomBytes } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Agent } from "../agents/catalog.ts";
@@ -13,8 +12,9 @@ import { thisProcessAs } from "../store/holders.ts";
 import type { StoredPlan } from "../store/plan-rows.ts";
 import type { Receipt } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
+import { createMasker, type Masker } from "../system/masking.ts";
 import { type Environment, endStrays } from "../system/processes.ts";
-import { createMasker, type Masker, secretsInEnvironment, secretsInFile } from "../system/secrets.ts";
+import { secretsInEnvironment, secretsInFile } from "../system/secrets.ts";
 import { withoutDatabaseUrl } from "./database-url.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import type { Schedule } from "./schedule.ts";
@@ -85,7 +85,7 @@ export async function asHolder<T>(
   work: (holding: Holding) => Promise<T>,
 ): Promise<T> {
   const { holders } = host.store;
-  const holder = thisProcessAs(randomBytes(4).toString("hex"));
+  const holder = thisProcessAs();
   await endStraysOfTheDead(host.store);
   const lapsed = new AbortController();
   const lapse = (): void => {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { Agent } from "../agents/catalog.ts";
 import type { TurnResult } from "../agents/turn.ts";
 import { UNKNOWN_USAGE } from "../core/turn.ts";
-import { createMasker } from "../system/secrets.ts";
+import { createMasker } from "../system/masking.ts";
 import { Pass } from "./gate.ts";
 import { launch } from "./launch.ts";
 import { agentSecrets, type Holding } from "./shift.ts";

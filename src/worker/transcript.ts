@@ -4,7 +4,7 @@ import type { TurnOutcome } from "../core/turn.ts";
 import { clip } from "../core/words.ts";
 import type { Chunk } from "../store/transcripts.ts";
 import { backlog } from "../system/backlog.ts";
-import type { Masker } from "../system/secrets.ts";
+import type { Masker } from "../system/masking.ts";
 
 const BATCH_MS = 50;
 const BATCH_CHARACTERS = 1 << 18;

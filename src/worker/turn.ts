@@ -1,13 +1,13 @@
 // Performs one turn of a role: seats its agent, passes the gate, prompts, and commits how it ended.
 
 import type { GoalResult } from "../core/commands.ts";
+import { headOf } from "../core/commits.ts";
 import { goalOrPlanning } from "../core/goals.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import type { Role } from "../core/settings.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../core/turn.ts";
 import { refreshUsage } from "./admission.ts";
 import { inCheckout, prepare } from "./checks.ts";
-import { headOf } from "./commits.ts";
 import { Courier } from "./courier.ts";
 import type { Desk } from "./desk.ts";
 import { passGate, showsLife } from "./gate.ts";

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { TurnUpdates } from "../../src/agents/updates.ts";
 import { backlog } from "../../src/system/backlog.ts";
 import { countdown } from "../../src/system/clock.ts";
-import { createMasker } from "../../src/system/secrets.ts";
+import { createMasker } from "../../src/system/masking.ts";
 import { Transcript } from "../../src/worker/transcript.ts";
 import { act, scripted } from "./scripted.ts";
 import { open } from "./support.ts";

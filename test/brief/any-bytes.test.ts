@@ -74,7 +74,7 @@ function outcomeOf(bytes) {
     expect(error).toMatchObject({ code: "BAD_BRIEF", message: expect.stringMatching(/^brief\.md(:\d+)?: \S/) });
     return "refused";
   }
-  const { goals } = viewPlan(createPlan({ ...newPlan(), outline }, 0).plan, 1, false);
+  const { goals } = viewPlan({ plan: createPlan({ ...newPlan(), outline }, 0).plan, revision: 1, driven: false });
   for (const { id, after } of goals) {
     for (const earlier of after) expect(goals.map((goal) => goal.id === earlier && earlier !== id)).toContain(true);
   }

@@ -12,7 +12,12 @@ const cast = (w) =>
 async function expectOneQuestion(w, run, words) {
   expect(run.code).toBe(3);
   expect(run.json.questions).toEqual([
-    { goal: "G1", text: expect.stringContaining(words), command: 'steadyhand answer --plan greet --goal G1 "…"' },
+    {
+      goal: "G1",
+      kind: "stuck",
+      text: expect.stringContaining(words),
+      command: 'steadyhand answer --plan greet --goal G1 "…"',
+    },
   ]);
   expect(w.processes()).toEqual([]);
 }

@@ -107,7 +107,7 @@ describe("a check that passes only because a guarded file changed", () => {
     const w = world({ files: PROJECT, roles: { reviewer: null }, owner });
     const run = await w.run(briefFor(check));
     expectNotDone(w, run);
-    expect(run.json.questions[0].text).toContain(path);
+    expect(run.json.questions).toMatchObject([{ kind: "accept", text: expect.stringContaining(path) }]);
   });
 
   test("goes to the user when the arbiter overrules the reviewer", async () => {

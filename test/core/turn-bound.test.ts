@@ -164,7 +164,7 @@ test("no answers and no set of roles take a goal past its turns, and every plan 
     const most = Math.max(0, ...run.turns.values());
     expect(most).toBeLessThanOrEqual(limits.turns);
     expect(run.plan.goals.length).toBeLessThanOrEqual(checks.length + 1);
-    const { status, questions } = viewPlan(run.plan, 1, true);
+    const { status, questions } = viewPlan({ plan: run.plan, revision: 1, driven: true });
     expect(status).toBe(questions.length > 0 ? "needs_you" : "done");
     seen[status as "done" | "needs_you"]++;
     seen.atBound += Number(most === limits.turns);

@@ -1,7 +1,7 @@
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { copyFiles } from "../../src/git/checkouts.ts";
+import { copyFiles } from "../../src/git/copy.ts";
 import { Folder } from "../../src/git/folder.ts";
 import {
   adopted,

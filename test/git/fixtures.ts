@@ -6,7 +6,8 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, statSy
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { acquireCheckout, type Checkout, type CheckoutRequest } from "../../src/git/checkouts.ts";
+import type { Checkout } from "../../src/git/checkout.ts";
+import { acquireCheckout, type CheckoutRequest } from "../../src/git/checkouts.ts";
 import { remove } from "../../src/git/files.ts";
 import { openMirror } from "../../src/git/mirror.ts";
 import { findRepository } from "../../src/git/repository.ts";

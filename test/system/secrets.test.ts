@@ -1,12 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import {
-  createMasker,
-  fingerprint,
-  maskByFingerprint,
-  secretsInEnvironment,
-  secretsInFile,
-} from "../../src/system/secrets.ts";
+import { fingerprint, maskByFingerprint } from "../../src/system/fingerprints.ts";
+import { createMasker } from "../../src/system/masking.ts";
+import { secretsInEnvironment, secretsInFile } from "../../src/system/secrets.ts";
 
 const RANDOM = "q7Zp2Lx9Vb4Nc8Rt1Ks6Wd3H";
 

@@ -80,7 +80,7 @@ async function survivesDamage(w, files) {
     await store.imports.add({ ...source, make, isSame: () => false });
 
     const { plan, revision } = await store.plans.read(id);
-    const view = viewPlan(plan, revision, false);
+    const view = viewPlan({ plan, revision, driven: false });
     expect(next(plan)).toEqual([]);
     for (const { evidence } of view.goals.flatMap(({ criteria }) => criteria)) {
       expect(evidence?.outcome ?? "claimed").toBe("claimed");

@@ -16,9 +16,8 @@ export function Question({ plan, question }: { plan: string; question: QuestionV
   const w = useWords();
   const [text, setText] = useDraft(`answer.${plan}.${question.goal}`);
   const goal = question.goal ?? undefined;
-  // The command that answers a question shows what kind it is.
-  const acceptable = question.command.endsWith(" yes");
-  const aboutAgents = question.command.startsWith("steadyhand resume");
+  const acceptable = question.kind === "accept";
+  const aboutAgents = question.kind === "agents";
   const answer = useAction(async (accept: boolean) => {
     if (aboutAgents) return command(plan, "resume");
     await command(plan, "answer", accept ? { goal, text: text.trim() || "yes", accept } : { goal, text });

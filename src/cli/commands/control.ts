@@ -76,6 +76,6 @@ export function revise(goal: string, text: string, options: Omit<AnswerOptions, 
   });
 }
 
-function printStanding(options: Printing, { plan, revision, driven }: PlanReading, headline: string): void {
-  print(options, viewPlan(plan, revision, driven), (view, colors) => `${headline}\n${describeOutcome(view, colors)}`);
+function printStanding(options: Printing, reading: PlanReading, headline: string): void {
+  print(options, viewPlan(reading), (view, colors) => `${headline}\n${describeOutcome(view, colors)}`);
 }

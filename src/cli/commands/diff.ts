@@ -3,8 +3,8 @@
 import { rangeOf } from "../../app/details.ts";
 import { mirrorWith } from "../../git/origin-clone.ts";
 import { patchBetween } from "../../git/patch.ts";
-import { stripControl } from "../../system/text.ts";
-import { type Colors, colorsFor, type Printing, pour, toJson } from "../output.ts";
+import { stripControl, toJson } from "../../system/text.ts";
+import { type Colors, colorsFor, type Printing, pour } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 interface DiffOptions extends Printing {

@@ -17,8 +17,7 @@ export async function importFrom(folder: string, options: Printing & { again?: b
     for (const source of sources) {
       const { id, notes } = await importSource(store, { ...to, again: options.again === true }, source);
       notes.forEach(noticesOf(options));
-      const { plan, revision, driven } = await store.plans.read(id);
-      views.push(viewPlan(plan, revision, driven));
+      views.push(viewPlan(await store.plans.read(id)));
     }
   });
   print(options, views, (_, colors) => views.map((view) => describePlan(view, colors)).join("\n\n\n"));

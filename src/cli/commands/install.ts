@@ -7,7 +7,8 @@ import type { Harness } from "../../harness/harnesses/harness.ts";
 import { harnessNamed } from "../../harness/harnesses/index.ts";
 import * as installer from "../../harness/installer.ts";
 import type { FileChange, Remark } from "../../harness/reconcile.ts";
-import { createMasker, secretsInFile } from "../../system/secrets.ts";
+import { createMasker } from "../../system/masking.ts";
+import { secretsInFile } from "../../system/secrets.ts";
 import { stripControl } from "../../system/text.ts";
 import { type Printing, print } from "../output.ts";
 

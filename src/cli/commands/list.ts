@@ -14,7 +14,7 @@ export async function list(options: Printing & { all?: boolean }): Promise<void>
   const readings = await withStore(context, { create: false }, async (store) =>
     Promise.all((await store.plans.ids(here?.id)).map((id) => store.plans.read(id))),
   );
-  const views = readings.map(({ plan, revision, driven }) => viewPlan(plan, revision, driven));
+  const views = readings.map(viewPlan);
   print(options, views, (_, colors) => describeList(readings.map(summarizePlan), here === null, colors));
 }
 

@@ -4,11 +4,12 @@ import { goalOrPlanning, publicId } from "../../core/goals.ts";
 import { publicEntry } from "../../store/ledger.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import type { StoredChunk } from "../../store/transcripts.ts";
+import { toJson } from "../../system/text.ts";
 import { iso } from "../../system/times.ts";
 import { dateAndTime, describeEntry } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
 import { lookIn } from "../look-in.ts";
-import { type Colors, colorsFor, type Printing, pour, toJson } from "../output.ts";
+import { type Colors, colorsFor, type Printing, pour } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 interface LogOptions extends Printing {

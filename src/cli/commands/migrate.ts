@@ -4,7 +4,7 @@ import { currentContext } from "../../app/context.ts";
 import { Failure } from "../../core/errors.ts";
 import { count } from "../../core/words.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
-import { type Migration, migrateHome } from "../../transfer/migrate.ts";
+import { type Migrated, migrateHome } from "../../transfer/migrate.ts";
 import { oneLine } from "../describe.ts";
 import { columns, type Printing, print } from "../output.ts";
 import { withStore } from "../with-store.ts";
@@ -25,7 +25,7 @@ export async function migrate(options: Printing & { dryRun?: boolean }): Promise
   print(options, migration, describeMigration);
 }
 
-function describeMigration({ dryRun, database, plans, chats }: Migration): string {
+function describeMigration({ dryRun, database, plans, chats }: Migrated): string {
   const moved = dryRun ? "would be moved" : "moved";
   const rows = plans.map(({ from, id, outcome, branch, origin }) => [
     from,

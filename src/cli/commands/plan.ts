@@ -59,7 +59,7 @@ export async function plan(file: string | undefined, options: PlanOptions): Prom
       const now = isPlanning(made.plan)
         ? await foreground.carry(context, store, id, made.revision)
         : { ...made, driven: false };
-      const view = viewPlan(now.plan, now.revision, now.driven);
+      const view = viewPlan(now);
       if (view.status !== "draft") process.exitCode = foreground.interrupted ? EXIT_INTERRUPTED : EXIT_STOPPED_SHORT;
       print(options, view, describeDraft);
     },

@@ -11,10 +11,6 @@ export function release(goal: string | undefined, options: Printing & { plan?: s
     requireUser(context, plan.id, "release a claim");
     const released = await releaseClaims(store, plan, goal);
     const now = await store.plans.read(plan.id);
-    print(
-      options,
-      viewPlan(now.plan, now.revision, now.driven),
-      () => `Released ${released.join(", ")}. Your files are as they were.`,
-    );
+    print(options, viewPlan(now), () => `Released ${released.join(", ")}. Your files are as they were.`);
   });
 }

@@ -8,7 +8,7 @@ import { withPlan } from "../with-store.ts";
 
 export function report(id: string | undefined, options: Printing): Promise<void> {
   return withPlan(id, async ({ store, plan, revision, driven }) => {
-    const view = viewPlan(plan, revision, driven);
+    const view = viewPlan({ plan, revision, driven });
     const markdown = stripControl(await writeReport(store, plan, view));
     print(options, { ...view, markdown }, () => markdown);
   });

@@ -35,7 +35,7 @@ export function say(text: string, options: SayOptions): Promise<void> {
     );
     const sent = entries.find(({ kind }) => kind === "message.sent");
     for await (const reading of watchPlan(store.plans, id)) {
-      const view = viewPlan(reading.plan, reading.revision, reading.driven);
+      const view = viewPlan(reading);
       const goal = view.goals.find((each) => each.id === sent?.goal);
       const message = goal?.messages.find((each) => each.id === sent?.data.id);
       if (!goal || !message)

@@ -6,8 +6,9 @@ import { serveWorkspace } from "../../http/server.ts";
 import { tokenPath } from "../../http/token.ts";
 import { keepDelivering } from "../../notify/deliver.ts";
 import { keepPersonaApplied } from "../../persona/keep.ts";
+import { toJson } from "../../system/text.ts";
 import { noticesOf } from "../notices.ts";
-import { type Printing, progressStream, toJson } from "../output.ts";
+import { type Printing, progressStream } from "../output.ts";
 import { stay } from "../staying.ts";
 
 interface ServeOptions extends Printing {

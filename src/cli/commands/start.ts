@@ -124,7 +124,7 @@ async function seeThrough(start: Start, id: string, from: number): Promise<PlanV
     reading = await foreground.carry(context, store, id, reading.revision);
   }
   if (options.detach && !foreground.interrupted) reading = await carryInBackground(context, store, id);
-  const view = viewPlan(reading.plan, reading.revision, reading.driven);
+  const view = viewPlan(reading);
   const underWay = options.detach && isUnderWay(store, view.status);
   if (view.status !== "done" && !underWay)
     process.exitCode = foreground.interrupted ? EXIT_INTERRUPTED : EXIT_STOPPED_SHORT;

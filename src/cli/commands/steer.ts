@@ -38,7 +38,7 @@ function steer(asked: z.input<typeof STEER>, options: SteerOptions): Promise<voi
     const command = { type: "steer", steer: data, reason, by: askedBy(context, id) } as const;
     const { revision, entries } = await store.plans.commit(id, command, options.key);
     const { plan, driven } = await store.plans.read(id);
-    const view = viewPlan(plan, revision, driven);
+    const view = viewPlan({ plan, revision, driven });
     const did = entries.findLast(({ kind }) => kind.startsWith("steer."))?.text ?? "";
     print(options, view, () => `Revision ${revision}: ${stripControl(did)}\n${nextStep(view) ?? ""}`);
   });

@@ -4,11 +4,12 @@ import { createLogUpdate } from "log-update";
 import type { Plan } from "../../core/plan.ts";
 import { type PlanView, viewPlan, withUndelivered } from "../../core/status.ts";
 import type { Store } from "../../store/store.ts";
+import { toJson } from "../../system/text.ts";
 import { describeOwed, describePlan, oneLine, paintStatus } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
 import { LivePanel } from "../live-panel.ts";
 import { lookIn } from "../look-in.ts";
-import { colorsFor, isTerminal, type Printing, pour, toJson } from "../output.ts";
+import { colorsFor, isTerminal, type Printing, pour } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 /** Under --json, one line for each change. */
@@ -19,7 +20,7 @@ export function watchStatus(id: string | undefined, { json }: Printing): Promise
   return withPlan(id, ({ store, plan: first }) =>
     interruptible((signal) =>
       lookIn(store, first.id, signal, async ({ plan, revision, driven }) => {
-        const view = withUndelivered(viewPlan(plan, revision, driven), await store.outbox.undelivered(plan.id));
+        const view = withUndelivered(viewPlan({ plan, revision, driven }), await store.outbox.undelivered(plan.id));
         const text = json ? `${toJson(view)}\n` : `${describePlan(view, colorsFor(stdout))}\n\n`;
         if (screen) screen(view.status === "running" ? await describeAtWork(store, plan, view) : text.trimEnd());
         if (screen || text === last) return true;

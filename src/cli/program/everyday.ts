@@ -17,7 +17,7 @@ export function addEveryday(program: Command): void {
   ).action(lazy(() => import("../commands/start.ts"), "run"));
   ofPlan(add(program, "status", "Show where a plan stands", "status --watch", "status --json"))
     .option("--watch", "keep showing it, until the plan is done or cancelled")
-    .action(lazy(() => import("../commands/read.ts"), "status"));
+    .action(lazy(() => import("../commands/status.ts"), "status"));
   changing(
     add(
       program,

@@ -3,7 +3,7 @@
 import type { Command } from "commander";
 import { add, lazy } from "./parts.ts";
 
-const HARNESSES = "claude, codex, opencode, gemini or hermes";
+const HARNESSES = "any of claude, codex, opencode, gemini or hermes";
 const DRY_RUN = "show the diff, and change nothing";
 
 export function addInstalling(program: Command): void {

@@ -19,8 +19,8 @@ export function addPersona(program: Command): void {
     "persona set --language cs --address informal --user Jana --user-vocative Jano --user-instrumental Janou",
   )
     .option("--name <name>", "the assistant's name")
-    .option("--language <language>", "en, cs or zh")
-    .option("--address <address>", "formal or informal")
+    .option("--language <language>", "one of en, cs or zh")
+    .option("--address <address>", "either formal or informal")
     .option("--user <name>", "your name")
     .option("--user-vocative <name>", "for Czech: your name as you are called (5. pád)")
     .option("--user-instrumental <name>", "for Czech: your name after „s“ (7. pád)")

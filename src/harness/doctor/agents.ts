@@ -10,7 +10,7 @@ import { hostFor } from "../../app/host.ts";
 import { environmentForOthers } from "../../app/other-programs.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import { explain } from "../../core/waits.ts";
-import { createMasker } from "../../system/secrets.ts";
+import { createMasker } from "../../system/masking.ts";
 import { candidate } from "../../worker/admission.ts";
 import { agentSecrets, type Host } from "../../worker/shift.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";

@@ -8,7 +8,7 @@ import { apart, evidenceOf, goal, newPlan, ORIGIN, refusal } from "../plans.ts";
 import { Drive, JUDGED, LATER, proofOf, ready, report, SIGN_IN, stuck, wait } from "./drive.ts";
 
 const shown = (drive: Drive) => viewGoal(drive.plan, drive.goal);
-const view = (drive: Drive) => viewPlan(drive.plan, 7, true);
+const view = (drive: Drive) => viewPlan({ plan: drive.plan, revision: 7, driven: true });
 
 describe("a new plan", () => {
   test.each([
@@ -224,9 +224,9 @@ describe("a plan's status", () => {
       (_, plan) => (plan.question = "What?"),
     );
     expect(questionsOf(drive.plan)).toEqual([
-      { goal: null, text: "What?", command: 'steadyhand answer --plan plan "…"' },
-      { goal: null, text: "Sign in.", command: "steadyhand resume plan" },
-      { goal: "G1", text: drive.question, command: 'steadyhand answer --plan plan --goal G1 "…"' },
+      { goal: null, kind: "stuck", text: "What?", command: 'steadyhand answer --plan plan "…"' },
+      { goal: null, kind: "agents", text: "Sign in.", command: "steadyhand resume plan" },
+      { goal: "G1", kind: "stuck", text: drive.question, command: 'steadyhand answer --plan plan --goal G1 "…"' },
     ]);
     expect(questionsOf(drive.send({ type: "cancel" }).plan)).toEqual([]);
     expect(
@@ -243,7 +243,7 @@ describe("a plan's status", () => {
           .claim()
           .claim().plan,
       ),
-    ).toEqual([{ goal: null, text, command: 'steadyhand answer --plan plan "…"' }]);
+    ).toEqual([{ goal: null, kind: "stuck", text, command: 'steadyhand answer --plan plan "…"' }]);
   });
 });
 

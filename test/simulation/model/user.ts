@@ -87,7 +87,7 @@ function anyCommand(world: World, plan: Plan): UserCommand {
 export async function oblige(world: World, id: string): Promise<void> {
   const process = new Process(world);
   const { plan, revision, driven } = await world.inspect(id);
-  const { status, questions } = viewPlan(plan, revision, driven);
+  const { status, questions } = viewPlan({ plan, revision, driven });
   if (status === "draft" || status === "paused") {
     const { plan: after } = await process.send(id, {
       type: status === "draft" ? "accept" : "resume",

@@ -9,7 +9,7 @@ import { everyGoal, type Oracle } from "./oracle.ts";
 export function statusOracle(world: World): Oracle {
   return {
     read({ plan, revision, driven }): void {
-      const { status, questions, goals } = viewPlan(plan, revision, driven);
+      const { status, questions, goals } = viewPlan({ plan, revision, driven });
       const live = world.isLive(plan.lease?.holder);
       const inTurn = everyGoal(plan).some(({ turn }) => turn !== null);
       if (status === "running" || status === "waiting") assert(live, `The plan is ${status}, and nothing is on it.`);

@@ -17,7 +17,7 @@ async function settle(world: World, mostSteps: number): Promise<void> {
   await world.runUntil("every plan has ended or asks", idle, mostSteps);
   for (const id of world.plans.keys()) {
     const { plan, revision, driven } = await world.inspect(id);
-    const { status } = viewPlan(plan, revision, driven);
+    const { status } = viewPlan({ plan, revision, driven });
     assert(["done", "cancelled", "needs_you", "paused", "draft"].includes(status), `${id} was left ${status}.`);
   }
 }

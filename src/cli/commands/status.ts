@@ -7,8 +7,8 @@ import { withPlan } from "../with-store.ts";
 
 export async function status(id: string | undefined, options: Printing & { watch?: boolean }): Promise<void> {
   if (options.watch) return (await import("./watch.ts")).watchStatus(id, options);
-  return withPlan(id, async ({ store, plan, revision, driven }) => {
-    const undelivered = await store.outbox.undelivered(plan.id);
-    print(options, withUndelivered(viewPlan(plan, revision, driven), undelivered), describePlan);
+  return withPlan(id, async ({ store, ...reading }) => {
+    const undelivered = await store.outbox.undelivered(reading.plan.id);
+    print(options, withUndelivered(viewPlan(reading), undelivered), describePlan);
   });
 }

@@ -1,7 +1,7 @@
 // A goal's commits: what its work builds on, where that work is, and the message it lands with.
 
-import type { Goal, Plan } from "../core/plan.ts";
-import { clip, paragraphs } from "../core/words.ts";
+import type { Goal, Plan } from "./plan.ts";
+import { clip, paragraphs } from "./words.ts";
 
 export function baseOf(plan: Plan, goal: Goal): string {
   return goal.base ?? plan.tip;
