@@ -1,24 +1,38 @@
 // Makes a fresh clone ready: installs what the lock file names, if that has changed, and builds the CLI.
 
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-const npm = (...args) => execFileSync("npm", args, { stdio: ["ignore", 2, 2] });
+
+/** npm has said what went wrong, so `advice` is all that is added to a failure. */
+function npm(args, advice, env = {}) {
+  if (spawnSync("npm", args, { stdio: ["ignore", 2, 2], env: { ...env, ...process.env } }).status === 0) return;
+  console.error(`\n\`npm ${args.join(" ")}\` failed. ${advice}`);
+  process.exit(1);
+}
 
 const STAMP = "node_modules/.lock-hash";
 const wanted = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
 if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== wanted) {
-  npm("ci", "--ignore-scripts", "--include=dev", "--include=optional");
+  npm(["ci", "--ignore-scripts", "--include=dev", "--include=optional"], "It needs to reach an npm registry.");
   writeFileSync(STAMP, wanted);
 }
 
 const DRIVER = "node_modules/better-sqlite3-node20";
 if (Number.parseInt(process.versions.node, 10) < 22 && !existsSync(`${DRIVER}/build/Release/better_sqlite3.node`)) {
   console.error("Node 20 needs its SQLite driver built. Where no binary can be downloaded, that takes two minutes.");
-  npm("run", "install", "--prefix", DRIVER);
+  // Most installs of Node have its headers beside it. The build would download them all the same.
+  const prefix = join(process.execPath, "../..");
+  const headers = existsSync(join(prefix, "include/node/node.h")) ? { npm_config_nodedir: prefix } : {};
+  npm(
+    ["run", "install", "--prefix", DRIVER],
+    "It needs python3, make and a C++ compiler. Node 22 and later need no build.",
+    headers,
+  );
 }
 
 const { buildCli } = await import("./build.mjs");
