@@ -14,6 +14,15 @@ const WRITES_ALL = new Set(["rm", "rmdir", "touch", "mkdir", "mv", "tee", "trunc
 const WRITES_LAST = new Set(["cp", "ln", "install", "rsync", "chmod"]);
 const GIT_WRITES = /^(am|apply|checkout|cherry-pick|clean|merge|mv|pull|rebase|reset|restore|revert|rm|stash|switch)$/;
 
+const SUBSTITUTION = /`[^`()]*`|\$\([^()]*\)/g;
+/** Put after a substitution, since tokens show neither where its word ends nor that the command around it goes on. */
+const REST_OF_WORD = "\0";
+
+interface Command {
+  words: string[];
+  redirects: string[];
+}
+
 /** Absolute paths. A command that rewrites a whole work tree gives its folder. */
 export function pathsWritten(tool: string, input: unknown, cwd: string): string[] {
   if (EDIT_TOOLS.test(tool))
@@ -37,7 +46,7 @@ function writtenByShell(script: string, start: string): string[] {
   const written: string[] = [];
   let cwd = start;
   const place = (path: string): string[] =>
-    path.includes("$") ? [] : [resolve(cwd, path.replace(/^~(?=\/|$)/, homedir()))];
+    path.includes("$") || path.includes(REST_OF_WORD) ? [] : [resolve(cwd, path.replace(/^~(?=\/|$)/, homedir()))];
   for (const { words, redirects } of commandsIn(script)) {
     const afterWrappers = words.findIndex((word) => !WRAPPERS.test(word));
     const [program = "", ...args] = words.slice(Math.max(0, afterWrappers));
@@ -65,16 +74,22 @@ function targetsOf(name: string, args: string[], operands: string[]): string[] {
 }
 
 /** Unlike the guard, it does not look for commands inside quotes, where they are as often only text. */
-function commandsIn(script: string): { words: string[]; redirects: string[] }[] {
-  const commands = [{ words: [] as string[], redirects: [] as string[] }];
+function commandsIn(script: string): Command[] {
+  let command: Command = { words: [], redirects: [] };
+  let outer = command;
+  const commands = [command];
   let pending = "";
-  for (const token of tokenize(script)) {
+  for (const token of tokenize(script.replace(SUBSTITUTION, (whole) => whole + REST_OF_WORD))) {
     const word = wordIn(token);
-    const command = commands.at(-1);
-    if (word !== null && pending === "") command?.words.push(word);
-    else if (word !== null && /^>>?$/.test(pending)) command?.redirects.push(word);
-    pending = word === null && typeof token === "object" && "op" in token && /^[<>]/.test(token.op) ? token.op : "";
-    if (word === null && pending === "") commands.push({ words: [], redirects: [] });
+    const op = typeof token === "object" && "op" in token && word === null ? token.op : "";
+    if (word?.startsWith(REST_OF_WORD)) command = outer;
+    else if (word !== null && pending === "") command.words.push(word);
+    else if (word !== null && /^>>?$/.test(pending)) command.redirects.push(word);
+    pending = /^[<>]/.test(op) ? op : "";
+    if (op === "(") outer = command;
+    if (word !== null || pending !== "") continue;
+    command = { words: [], redirects: [] };
+    commands.push(command);
   }
   return commands;
 }

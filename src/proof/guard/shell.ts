@@ -47,7 +47,7 @@ export function tokenize(text: string): ParseEntry[] {
   try {
     return parse(line, variable);
   } catch {
-    return parse(line.replaceAll("${", "{"), variable); // a broken substitution hides no other command
+    return parse(line.replace(/\$+\{/g, "{"), variable); // a broken substitution hides no other command
   }
 }
 
