@@ -13,21 +13,23 @@ export interface Claimed {
   checkout: string;
 }
 
-/** Drops the marker of each plan that turns out to have none. */
 export async function findClaims(home: string, store: Store): Promise<Claimed[]> {
   const claims: Claimed[] = [];
-  for (const id of markedPlans(home)) {
-    const reading = await store.plans
-      .read(id)
-      .catch((error: unknown) => (hasCode(error, "NO_PLAN") ? null : Promise.reject(error)));
-    const found = (reading?.plan.goals ?? []).flatMap((goal) => {
-      const { holder, checkout = "" } = goal.attachment ?? {};
-      return reading && holder ? { plan: reading.plan, goal, holder, checkout } : [];
-    });
-    if (found.length === 0) unmarkPlan(home, id);
-    claims.push(...found);
-  }
+  for (const id of markedPlans(home)) claims.push(...(await claimsIn(home, store, id)));
   return claims;
+}
+
+/** Drops the marker of a plan that turns out to have none. */
+export async function claimsIn(home: string, store: Store, id: string): Promise<Claimed[]> {
+  const reading = await store.plans
+    .read(id)
+    .catch((error: unknown) => (hasCode(error, "NO_PLAN") ? null : Promise.reject(error)));
+  const found = (reading?.plan.goals ?? []).flatMap((goal) => {
+    const { holder, checkout = "" } = goal.attachment ?? {};
+    return reading && holder ? { plan: reading.plan, goal, holder, checkout } : [];
+  });
+  if (found.length === 0) unmarkPlan(home, id);
+  return found;
 }
 
 /** The session is the goal's holder, or one of its delegates. */

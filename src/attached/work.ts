@@ -8,7 +8,7 @@ import { hostFor } from "../app/host.ts";
 import { type AttachedAction, checkoutInUse, notHeld, unclaimable } from "../core/attached.ts";
 import type { CallOf } from "../core/calls.ts";
 import { commitMessage } from "../core/commits.ts";
-import { Failure } from "../core/errors.ts";
+import { Failure, hasCode } from "../core/errors.ts";
 import { goalOf } from "../core/goals.ts";
 import { hasWork } from "../core/next.ts";
 import type { Goal, Plan } from "../core/plan.ts";
@@ -22,8 +22,8 @@ import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
 import { createMasker } from "../system/masking.ts";
 import { type Host, secretsOf } from "../worker/shift.ts";
-import { findClaims, isPartyTo } from "./claims.ts";
-import { markPlan } from "./markers.ts";
+import { claimsIn, isPartyTo } from "./claims.ts";
+import { markedPlans, markPlan } from "./markers.ts";
 import { changedBefore, HOW_TO_INCLUDE, howToCatchUp, lacksLandedGoals, lacksSavedWork } from "./warnings.ts";
 
 /** One attached session at one goal, all by their ids. */
@@ -98,9 +98,14 @@ export async function claimGoal(
 
 /** The core sees only the claims of one plan, and a checkout can serve only one goal of any. */
 async function requireFreeCheckout({ context, store, plan, session }: Seat, path: string): Promise<void> {
-  const claims = await findClaims(context.home, store);
-  const other = claims.find((claim) => claim.plan.id !== plan && claim.checkout === path);
-  if (other) throw checkoutInUse(other.plan.id, other.goal, session);
+  for (const id of markedPlans(context.home).filter((marked) => marked !== plan)) {
+    // Nothing can be reported to a damaged plan, so it keeps no other from a checkout.
+    const claims = await claimsIn(context.home, store, id).catch((error: unknown) =>
+      hasCode(error, "STORE_DAMAGED") ? [] : Promise.reject(error),
+    );
+    const other = claims.find(({ checkout }) => checkout === path);
+    if (other) throw checkoutInUse(id, other.goal, session);
+  }
 }
 
 async function requireIncludable(staging: Staging, plan: Plan, start: string, paths: string[]): Promise<void> {
@@ -119,6 +124,17 @@ async function requireIncludable(staging: Staging, plan: Plan, start: string, pa
     throw new Failure("BAD_CALL", `To include ${behind} would undo what has landed in it. ${howToCatchUp(plan)}`);
 }
 
+/** The config names secrets, and the ledger keeps a report for good. So while it cannot be read, none is taken. */
+function hostForMasking(context: Context, store: Store): Host {
+  try {
+    return hostFor(context, store);
+  } catch (error) {
+    if (!hasCode(error, "BAD_CONFIG")) throw error;
+    const kept = "Nothing was reported. Your files and your claim are as they were: report again once this is mended.";
+    throw new Failure("BAD_CONFIG", paragraphs(kept, error.message), { cause: error });
+  }
+}
+
 /** Masks, in every text of the call, all that would be masked in a turn of a worker's own agent. */
 async function masked(host: Host, plan: Plan, root: string, call: CallOf<"report">): Promise<CallOf<"report">> {
   const { clean } = createMasker(await secretsOf(host, root, plan.settings.copy));
@@ -128,7 +144,7 @@ async function masked(host: Host, plan: Plan, root: string, call: CallOf<"report
 
 /**
  * Lays the changes since the claim onto the plan's tip, as one of the owner's turns. When the session is `leaving`,
- * conflicts are kept for the next owner, and with nothing new there is no report.
+ * conflicts are kept for the next owner, with nothing new there is no report, and the words are our own.
  */
 export async function reportWork(
   { context, store, session, ...seat }: Seat,
@@ -142,7 +158,7 @@ export async function reportWork(
   const staging = await stagingFor(context, plan, goal, checkout);
   const { mirror } = staging;
   const onto = plan.tip;
-  const call = said && (await masked(hostFor(context, store), plan, checkout, said));
+  const call = said && !leaving ? await masked(hostForMasking(context, store), plan, checkout, said) : said;
   const files = await filesIn(staging, plan, checkout);
   const { tree, conflicts } = await transplant(staging, { start, files, onto });
   const changed = tree !== (goal.snapshot?.tree ?? (await mirror.treeOf(onto)));
