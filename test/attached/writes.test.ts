@@ -12,7 +12,7 @@ test.each([
   ["cp a /tmp/`date`.bak", []],
   ["echo `date` rm a", []],
   ['echo "`date`" > a; rm "`pwd`/b"', ["/r/a"]],
-  ["rm a; echo $${ $${", ["/r/a"]],
+  ["rm a; echo $${ ${", ["/r/a"]],
   ["gh pr comment --body 'Run `rm a` or $(rm b).'", []],
 ])("a shell reads %j as writing %j", (command, paths) => {
   expect(pathsWritten("Bash", { command }, "/r")).toEqual(paths);
