@@ -1,10 +1,11 @@
 // Reads what a test wants of each role. The test may write another between two turns.
 
-import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
-import { runInThisContext } from "node:vm";
 
 export function readScript(control) {
-  const filename = join(control, "script.js");
-  return runInThisContext(readFileSync(filename, "utf8"), { filename });
+  const path = join(control, "script.cjs");
+  const require = createRequire(path);
+  delete require.cache[path];
+  return require(path);
 }

@@ -106,7 +106,7 @@ export function world({
     script(byRole) {
       const all = { owner: (t) => t.write("hello.txt"), reviewer: (t) => t.approve(), ...byRole };
       const entries = Object.entries(all).map(([role, script]) => `${role}: ${script}`);
-      writeFileSync(join(control, "script.js"), `"use strict";\n({\n${entries.join(",\n")}\n});\n`);
+      writeFileSync(join(control, "script.cjs"), `"use strict";\nmodule.exports = {\n${entries.join(",\n")}\n};\n`);
     },
 
     /** Starts the CLI. `result` has its exit code and output and, where stdout is JSON, `json`. */
