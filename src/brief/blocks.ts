@@ -15,6 +15,8 @@ export type Block = Span &
 
 /** The parser's time grows with the square of what it is given, so it gets about this many parts at once. */
 const WINDOW = 200;
+/** Long lines that are parsed again with each window widen it, by a part for each this many characters. */
+const CHARACTERS_PER_PART = 100;
 
 /** Inline markup is left as it was written. It is also where the parser's worst cases are. */
 const INLINE = "attention autolink characterEscape characterReference codeText definition hardBreakEscape htmlText";
@@ -33,7 +35,11 @@ export function readBlocks(source: Source, start: number): Block[] {
     const tree = fromMarkdown(text.slice(from, end), BLOCKS_ONLY);
     const found = convert(tree, text, from);
     for (const block of found.filter(isNested)) refuseOversized(source, block);
-    meter(from, Math.min(size, parts.length - first), depthOf(tree));
+    const parsed = Math.min(size, parts.length - first);
+    // A long block that holds no others is no harder for a list that follows it.
+    const flat = found[0] && !isNested(found[0]) ? countBefore(parts, first, found[0].end) : 0;
+    meter(from, flat, 0);
+    meter(from, Math.max(0, parsed - flat), depthOf(tree));
     // The last block may go on past the window, so the next window starts with it.
     const unfinished = end < text.length ? found.pop() : undefined;
     for (const block of found) blocks.push(block);
@@ -46,18 +52,26 @@ export function readBlocks(source: Source, start: number): Block[] {
 
 /**
  * The index of a part soon after a block that goes on to part `from` at least. A block that holds no others ends where
- * its first line and its latest say, so only those are parsed with each window.
+ * its first line and its latest say, so only those, and a blank line if one came since, are parsed with each window.
  */
 function reachOf(text: string, block: Block, parts: number[], from: number): number {
   const lineAt = (offset: number): string => text.slice(lineStart(text, offset), text.indexOf("\n", offset) + 1);
-  // What a long line has further on does not decide where a block ends.
-  const opening = `${lineAt(block.start).slice(0, WINDOW).trimEnd()}\n`;
-  for (let at = from; at < parts.length; at += WINDOW) {
-    const latest = lineAt(text.slice(0, parts[at]).trimEnd().length - 1).slice(-WINDOW);
-    const window = text.slice(parts[at], parts[at + WINDOW]);
-    if (fromMarkdown(opening + latest + window, BLOCKS_ONLY).children.length > 1) return at + WINDOW;
+  const opening = lineAt(block.start);
+  for (let at = from; at < parts.length; ) {
+    const before = text.slice(0, parts[at]);
+    const latest = lineAt(before.trimEnd().length - 1);
+    const lead = opening + latest + (before.endsWith(latest) ? "" : "\n");
+    const end = at + WINDOW + Math.floor(lead.length / CHARACTERS_PER_PART);
+    if (fromMarkdown(lead + text.slice(parts[at], parts[end]), BLOCKS_ONLY).children.length > 1) return end;
+    at = end;
   }
   return parts.length;
+}
+
+function countBefore(parts: number[], first: number, offset: number): number {
+  let at = first;
+  while ((parts[at] ?? offset) < offset) at++;
+  return at - first;
 }
 
 function lineStart(text: string, offset: number): number {

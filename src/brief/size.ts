@@ -5,8 +5,8 @@
 import { thousands } from "../core/words.ts";
 import type { Source, Span } from "./source.ts";
 
-/** Room for 500 goals, each with 20 lines of text and 35 criteria. */
-const MOST_PARTS = 50_000;
+/** Room for a whole megabyte of a log with lines of 7 bytes, or of a list with items of 14. */
+const MOST_PARTS = 150_000;
 const MOST_MARKERS_ON_A_LINE = 99;
 /** A list item or quote has to be parsed whole. */
 const MOST_NESTED_LINES = 1000;

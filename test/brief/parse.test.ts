@@ -231,8 +231,8 @@ test.each([
 });
 
 test.each([
-  ["tiny list items", "- a\n".repeat(250_000), ":25001: the brief has over 50,000 lines"],
-  ["blank lines", `a${"\n".repeat(1_000_000)}`, ":50001: the brief has over 50,000 lines"],
+  ["tiny list items", "- a\n".repeat(250_000), ":75001: the brief has over 150,000 lines"],
+  ["blank lines", `a${"\n".repeat(1_000_000)}`, ":150001: the brief has over 150,000 lines"],
   ["one deep line", `a\n${"> - ".repeat(50)}a`, ":2: this line is nested 100"],
   ["one long item", `a\n- b\n${"  c\n".repeat(1000)}`, ":2: this list item or quote is over 1000 lines"],
   ["many deep lines", `${"- ".repeat(98)}a\n`.repeat(400), "too much inside lists and quotes"],
