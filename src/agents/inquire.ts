@@ -1,8 +1,8 @@
 // Questions that an agent's program answers without a session or a model call: its version, and its login's usage.
 
 import { tmpdir } from "node:os";
-import { createInterface } from "node:readline";
 import type { UsageWindow } from "../core/capacity.ts";
+import { onLines } from "../system/lines.ts";
 import { type Environment, type Supervised, supervise } from "../system/processes.ts";
 import { type Agent, environmentOf } from "./catalog.ts";
 import { at, textAt } from "./json.ts";
@@ -54,7 +54,7 @@ export async function converse<T>(
   if (signal.aborted) return undefined;
   const { child, exited, end } = startToAsk(inquiry, args);
   const waiting = new Map<unknown, (result: unknown) => void>();
-  createInterface({ input: child.stdout }).on("line", (line) => {
+  onLines(child.stdout, (line) => {
     try {
       const message: unknown = JSON.parse(line);
       if (!at(message, "method")) waiting.get(at(message, "id"))?.(at(message, "result"));

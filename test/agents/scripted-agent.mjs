@@ -5,8 +5,8 @@
 
 import { spawn } from "node:child_process";
 import { appendFileSync } from "node:fs";
-import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { onLines } from "../support/wire.mjs";
 
 const { hello = {}, state = {}, refuse = {}, ignore = [], crash } = JSON.parse(process.env.SCRIPT);
 const sessionId = "session-1";
@@ -61,7 +61,7 @@ if (crash) {
   process.exit(7);
 }
 
-createInterface({ input: process.stdin }).on("line", async (line) => {
+onLines(process.stdin, async (line) => {
   appendFileSync("received.jsonl", `${line}\n`);
   const message = JSON.parse(line);
   const { id, method, params } = message;

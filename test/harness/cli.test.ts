@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, readdirSync, rmSync, statSync } from "node:fs";
+import { cpSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { copyPackage, machine, treeOf } from "./machine.ts";
@@ -53,10 +53,12 @@ test("an update says what it pruned and kept, and rollback starts the older copy
 
 test("the launcher outlives the package and the Node that installed it", async () => {
   const m = machine();
-  const [cache, node] = [join(m.root, "cache"), join(m.root, "node")];
-  copyFileSync(process.execPath, node);
+  const [cache, prefix] = [join(m.root, "cache"), join(m.root, "node")];
+  const node = join(prefix, "bin/node");
+  cpSync(process.execPath, node);
+  symlinkSync(join(process.execPath, "../../lib"), join(prefix, "lib")); // some builds keep their libraries there
   expect(await m.exec(node, [copyPackage(cache), "install", "claude"])).toMatchObject({ code: 0 });
-  for (const path of [cache, node]) rmSync(path, { recursive: true });
+  for (const path of [cache, prefix]) rmSync(path, { recursive: true });
   expect(statSync(m.home).mode & 0o777).toBe(0o700);
 
   const elsewhere = { env: { STEADYHAND_HOME: "" } };

@@ -2,9 +2,18 @@
 // what they test, and start in half the time.
 
 import { spawn } from "node:child_process";
-import { createInterface } from "node:readline";
 
 const MCP_HELLO = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
+
+/** Not `node:readline`, which from Node 24 on also ends a line at U+2028. */
+export function onLines(input, hear) {
+  let unfinished = "";
+  input.setEncoding("utf8").on("data", (text) => {
+    const lines = (unfinished + text).split("\n");
+    unfinished = lines.pop();
+    for (const line of lines) hear(line);
+  });
+}
 
 /** A method answers with what it returns, or with the `code`, `message` and `data` of what it throws. */
 function connect(input, output, methods = {}) {
@@ -22,13 +31,13 @@ function connect(input, output, methods = {}) {
     }
   }
 
-  const lines = createInterface({ input }).on("line", async (line) => {
+  onLines(input, async (line) => {
     const message = JSON.parse(line);
     if (!message.method) return awaited.get(message.id)(message);
     const answered = await answer(message);
     if (message.id !== undefined) await send({ id: message.id, ...answered });
   });
-  const closed = new Promise((resolve) => lines.on("close", resolve));
+  const closed = new Promise((resolve) => input.on("end", resolve));
   return {
     closed,
     notify: (method, params) => send({ method, params }),
