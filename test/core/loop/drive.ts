@@ -3,7 +3,7 @@
 import { produce } from "immer";
 import type { Call, CallOf } from "../../../src/core/calls.ts";
 import type { Entry } from "../../../src/core/change.ts";
-import type { Claim, Command, Fence, GoalResult, PlanResult } from "../../../src/core/commands.ts";
+import type { ClaimCommand, Command, Fence, GoalResult, PlanResult } from "../../../src/core/commands.ts";
 import { createPlan } from "../../../src/core/create.ts";
 import { decide } from "../../../src/core/decide.ts";
 import { goalOrPlanning } from "../../../src/core/goals.ts";
@@ -111,7 +111,7 @@ export class Drive {
     return this;
   }
 
-  claim(more: Partial<Claim> = {}): this {
+  claim(more: Partial<ClaimCommand> = {}): this {
     return this.send({ type: "claim", goal: this.id, holder: "w", live: [], ...more });
   }
 

@@ -186,5 +186,7 @@ describe("workers", () => {
       .work();
     drive.given((goal, plan) => Object.assign(plan, { tip: "tip" }) && Object.assign(goal, { base: "own" }));
     expect(commitsOf(drive.plan, drive.plan.goals)).toEqual(["base", "tip", "own", "c3", "c2", "c1"]);
+    drive.given((goal) => Object.assign(goal, { step: { kind: "done" } }));
+    expect(commitsOf(drive.plan, drive.plan.goals)).not.toContain("c1");
   });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { DISCORD_LOCK } from "../../../src/store/rooms.ts";
 import { imageId } from "../../../src/store/sessions.ts";
 import type { Store } from "../../../src/store/store.ts";
 import type { Chunk } from "../../../src/store/transcripts.ts";
@@ -29,6 +30,37 @@ test("a plan moves under a new name with all that belongs to it, and nothing of 
   ];
   expect(await parts(to, "moved")).toEqual(await parts(from, "plan"));
   expect(await db.read((sql) => sql.selectFrom("briefs").select("plan_id").execute())).toEqual([{ plan_id: "moved" }]);
+});
+
+test("a plan takes its thread and the rooms' records along, and overwrites none", async () => {
+  const [{ store: from }, { store: to }] = [await newSite(), await newSite()];
+  for (const { holders } of [from, to]) {
+    await holders.beat(holder("door"), 30);
+    await holders.tryLock(DISCORD_LOCK, "door");
+  }
+  const names = ["thread plan", "progress plan", "starter plan 12", "progress other", "room one", "room two"];
+  for (const name of names) await from.rooms.keep("door", name, name);
+  await from.rooms.mark("door", "plan", { thread: "t1" });
+  await to.rooms.keep("door", "room two", "here");
+  for (const [id, as] of [
+    ["plan", "moved"],
+    ["quiet", "quiet"],
+  ]) {
+    const { plan, revision } = await create(from, { id });
+    await to.moves.takePlan(from.moves, id, { plan: { ...plan, id: as }, revision });
+  }
+
+  const expected = {
+    "thread moved": "thread plan",
+    "progress moved": "progress plan",
+    "starter moved 12": "starter plan 12",
+    "progress other": null,
+    "room one": "room one",
+    "room two": "here",
+    "thread quiet": { revision: 1 },
+  };
+  for (const [name, record] of Object.entries(expected)) expect(await to.rooms.record(name), name).toEqual(record);
+  expect(await to.rooms.threads()).toEqual(new Map([["t1", "moved"]]));
 });
 
 test("a plan does not take the place of one with its name", async () => {
