@@ -15,12 +15,19 @@ export interface Claimed {
 
 export async function findClaims(home: string, store: Store): Promise<Claimed[]> {
   const claims: Claimed[] = [];
-  for (const id of markedPlans(home)) claims.push(...(await claimsIn(home, store, id)));
+  for (const id of markedPlans(home)) {
+    try {
+      claims.push(...(await claimsIn(home, store, id)));
+    } catch (error) {
+      // Nothing can be reported to a damaged plan, and the claims of the others must stay alive. `doctor` names it.
+      if (!hasCode(error, "STORE_DAMAGED")) throw error;
+    }
+  }
   return claims;
 }
 
 /** Drops the marker of a plan that turns out to have none. */
-export async function claimsIn(home: string, store: Store, id: string): Promise<Claimed[]> {
+async function claimsIn(home: string, store: Store, id: string): Promise<Claimed[]> {
   const reading = await store.plans
     .read(id)
     .catch((error: unknown) => (hasCode(error, "NO_PLAN") ? null : Promise.reject(error)));

@@ -22,8 +22,8 @@ import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
 import { createMasker } from "../system/masking.ts";
 import { type Host, secretsOf } from "../worker/shift.ts";
-import { claimsIn, isPartyTo } from "./claims.ts";
-import { markedPlans, markPlan } from "./markers.ts";
+import { findClaims, isPartyTo } from "./claims.ts";
+import { markPlan } from "./markers.ts";
 import { changedBefore, HOW_TO_INCLUDE, howToCatchUp, lacksLandedGoals, lacksSavedWork } from "./warnings.ts";
 
 /** One attached session at one goal, all by their ids. */
@@ -98,14 +98,9 @@ export async function claimGoal(
 
 /** The core sees only the claims of one plan, and a checkout can serve only one goal of any. */
 async function requireFreeCheckout({ context, store, plan, session }: Seat, path: string): Promise<void> {
-  for (const id of markedPlans(context.home).filter((marked) => marked !== plan)) {
-    // Nothing can be reported to a damaged plan, so it keeps no other from a checkout.
-    const claims = await claimsIn(context.home, store, id).catch((error: unknown) =>
-      hasCode(error, "STORE_DAMAGED") ? [] : Promise.reject(error),
-    );
-    const other = claims.find(({ checkout }) => checkout === path);
-    if (other) throw checkoutInUse(id, other.goal, session);
-  }
+  const claims = await findClaims(context.home, store);
+  const other = claims.find((claim) => claim.plan.id !== plan && claim.checkout === path);
+  if (other) throw checkoutInUse(other.plan.id, other.goal, session);
 }
 
 async function requireIncludable(staging: Staging, plan: Plan, start: string, paths: string[]): Promise<void> {

@@ -12,7 +12,6 @@ test("a checkout that serves a goal of one plan is refused to another plan, unle
   const file = openSqlite(join(w.home, "store.db"), {});
   file.exec("update plans set state = '{' where id = 'greet'");
   file.close();
-  // The hooks read every marked plan, so this session runs none.
-  const second = Object.assign(harness(w, "second"), { hook: async () => null });
-  expect(await second.call("claim", { plan: "later" })).toContain("session is");
+  expect(await harness(w, "second").call("claim", { plan: "later" })).toContain("session is");
+  expect(await harness(w, "third").edit()).toContain("holds G1 of the plan later");
 });
