@@ -12,7 +12,7 @@ export interface Command {
 /** A nested list is a subshell: its `cd` does not last. */
 export type Script = (Command | Script)[];
 
-const HERE_DOCUMENT = /<<-?[ \t]*(["']?)(\w+)\1(.*)\n[\s\S]*?^\s*\2$/gm;
+const HERE_DOCUMENT = /<<-?[ \t]*(["']?)(\w+)\b\1(.*)\n[\s\S]*?^[ \t]*\2$/gm;
 /** Quotes come first, so that what follows is matched only outside them. */
 const LAYOUT = /'[^']*'|"(?:\\[\s\S]|[^"\\])*"|\\[\s\S]|(?<!\S)#.*|#|\n|(?<!\S)\d(?=[<>])/g;
 

@@ -45,6 +45,7 @@ test.each([
   ["bash -euo pipefail -c 'cd sub && node a.js'", "sub/a.js"],
   ["# it's first\necho a#b\nnode \\\n  a.js\npython3.12 -u a.py", "a.js a.py"],
   ['test "$(node a.js)" = `python a.py`', "a.js a.py"],
+  ["echo $((1 << 20))\nnode a.js <<2\n2", "a.js"],
   ["if ! ./a.sh; then node b.js; fi", "a.sh b.js"],
   ["case $X in one) node a.js;; *) node b.js;; esac", "a.js b.js"],
   ['for f in sub/*.sh a.sh; do sh "$f"; done', "a.sh sub/a.sh"],
