@@ -1,8 +1,7 @@
-// Splits a brief into Markdown blocks, a window at a time.
+// Splits a brief into Markdown blocks, each with its place in the text.
 
-import type { Nodes } from "mdast";
-import { fromMarkdown, type Options } from "mdast-util-from-markdown";
-import { partsOf, refuseOversized, workMeter } from "./size.ts";
+import type { Node } from "commonmark";
+import { parseBlocks } from "./markdown.ts";
 import type { Source, Span } from "./source.ts";
 
 export type Block = Span &
@@ -13,114 +12,83 @@ export type Block = Span &
     | { kind: "paragraph" | "quote" | "html" | "indented" | "rule" }
   );
 
-/** The parser's time grows with the square of what it is given, so it gets about this many parts at once. */
-const WINDOW = 200;
-/** Long lines that are parsed again with each window widen it, by a part for each this many characters. */
-const CHARACTERS_PER_PART = 100;
-
-/** Inline markup is left as it was written. It is also where the parser's worst cases are. */
-const INLINE = "attention autolink characterEscape characterReference codeText definition hardBreakEscape htmlText";
-const LINKS = "labelStartImage labelStartLink labelEnd";
-const BLOCKS_ONLY: Options = { extensions: [{ disable: { null: `${INLINE} ${LINKS}`.split(" ") } }] };
+/** What an item holds is read again for each list that it stands in. */
+const MOST_NESTED_LINES = 1000;
 
 /** The blocks from `start` on. A list gives its items. */
 export function readBlocks(source: Source, start: number): Block[] {
   const { text } = source;
-  const parts = partsOf(source, start);
-  const meter = workMeter(source);
-  const blocks: Block[] = [];
-  for (let from = start, first = 0, size = WINDOW; from < text.length; ) {
-    first = parts.indexOf(from, first);
-    const end = parts[first + size] ?? text.length;
-    const tree = fromMarkdown(text.slice(from, end), BLOCKS_ONLY);
-    const found = convert(tree, text, from);
-    for (const block of found.filter(isNested)) refuseOversized(source, block);
-    const parsed = Math.min(size, parts.length - first);
-    // A long block that holds no others is no harder for a list that follows it.
-    const flat = found[0] && !isNested(found[0]) ? countBefore(parts, first, found[0].end) : 0;
-    meter(from, flat, 0);
-    meter(from, Math.max(0, parsed - flat), depthOf(tree));
-    // The last block may go on past the window, so the next window starts with it.
-    const unfinished = end < text.length ? found.pop() : undefined;
-    for (const block of found) blocks.push(block);
-    if (!unfinished || found.length > 0) size = WINDOW;
-    else size = isNested(unfinished) ? size * 2 : reachOf(text, unfinished, parts, first + size) - first;
-    from = unfinished ? Math.max(from, lineStart(text, unfinished.start)) : end;
-  }
-  return blocks;
-}
-
-/**
- * The index of a part soon after a block that goes on to part `from` at least. A block that holds no others ends where
- * its first line and its latest say, so only those, and a blank line if one came since, are parsed with each window.
- */
-function reachOf(text: string, block: Block, parts: number[], from: number): number {
-  const lineAt = (offset: number): string => text.slice(lineStart(text, offset), text.indexOf("\n", offset) + 1);
-  const opening = lineAt(block.start);
-  for (let at = from; at < parts.length; ) {
-    const before = text.slice(0, parts[at]);
-    const latest = lineAt(before.trimEnd().length - 1);
-    const lead = opening + latest + (before.endsWith(latest) ? "" : "\n");
-    const end = at + WINDOW + Math.floor(lead.length / CHARACTERS_PER_PART);
-    if (fromMarkdown(lead + text.slice(parts[at], parts[end]), BLOCKS_ONLY).children.length > 1) return end;
-    at = end;
-  }
-  return parts.length;
-}
-
-function countBefore(parts: number[], first: number, offset: number): number {
-  let at = first;
-  while ((parts[at] ?? offset) < offset) at++;
-  return at - first;
-}
-
-function lineStart(text: string, offset: number): number {
-  return text.lastIndexOf("\n", offset) + 1;
-}
-
-function isNested({ kind }: Block): boolean {
-  return kind === "item" || kind === "quote";
-}
-
-function depthOf(node: Nodes): number {
-  const inside = "children" in node ? node.children.reduce((most, child) => Math.max(most, depthOf(child)), 0) : 0;
-  return inside + Number(node.type === "listItem" || node.type === "blockquote");
+  const lines = [start];
+  for (let end = text.indexOf("\n", start); end >= 0; end = text.indexOf("\n", end + 1)) lines.push(end + 1);
+  return blocksIn(parseBlocks(source, lines), source, lines);
 }
 
 /** The block itself or, for a list item, all that it holds at any depth. */
 export function leavesOf(block: Block): Block[] {
-  return block.kind === "item" ? block.blocks.flatMap(leavesOf) : [block];
+  const leaves: Block[] = [];
+  const visit = (each: Block): void => void (each.kind === "item" ? each.blocks.forEach(visit) : leaves.push(each));
+  visit(block);
+  return leaves;
 }
 
-function convert(node: Nodes, text: string, base: number): Block[] {
-  const span = spanOf(node, base);
-  const inside = (children: Nodes[]): Block[] => children.flatMap((child) => convert(child, text, base));
+function blocksIn(parent: Node, source: Source, lines: number[], blocks: Block[] = []): Block[] {
+  for (let node = parent.firstChild; node; node = node.next) {
+    if (node.type === "list") blocksIn(node, source, lines, blocks);
+    else blocks.push(blockOf(node, source, lines));
+  }
+  return blocks;
+}
+
+function blockOf(node: Node, source: Source, lines: number[]): Block {
+  const { text } = source;
+  const [[first, column], [last]] = node.sourcepos;
+  const start = (lines[first - 1] ?? 0) + column - 1;
+  const end = (lines[last] ?? text.length + 1) - 1;
+  if ((node.type === "item" || node.type === "block_quote") && last - first >= MOST_NESTED_LINES) {
+    throw source.refusal(
+      start,
+      `this list item or quote is over ${MOST_NESTED_LINES} lines long. Move the long part into a fenced block of its own.`,
+    );
+  }
   switch (node.type) {
-    case "root":
-    case "list":
-      return inside(node.children);
-    case "listItem":
-      return [{ ...span, kind: "item", blocks: inside(node.children) }];
-    case "heading": {
-      const [first, last] = [node.children[0], node.children.at(-1)];
-      const words = first && last ? { start: spanOf(first, base).start, end: spanOf(last, base).end } : undefined;
-      return [{ ...span, kind: "heading", depth: node.depth, words: words ?? { start: span.end, end: span.end } }];
+    case "item":
+      return { start, end, kind: "item", blocks: blocksIn(node, source, lines) };
+    case "heading":
+      return { start, end, kind: "heading", depth: node.level, words: wordsOf(source, { start, end }) };
+    case "code_block": {
+      if (node.info === null) return { start: start - indentBefore(text, start), end, kind: "indented" };
+      const language = node.info.split(/[ \t]/, 1).join("");
+      return { start, end, kind: "fence", language, code: codeOf(node, source.slice({ start, end })) };
     }
-    case "code":
-      return /^(```|~~~)/.test(text.slice(span.start, span.start + 3))
-        ? [{ ...span, kind: "fence", language: node.lang ?? "", code: node.value }]
-        : [{ ...span, kind: "indented" }];
-    case "blockquote":
-      return [{ ...span, kind: "quote" }];
-    case "html":
-      return [{ ...span, kind: "html" }];
-    case "thematicBreak":
-      return [{ ...span, kind: "rule" }];
+    case "block_quote":
+      return { start, end, kind: "quote" };
+    case "html_block":
+      return { start, end, kind: "html" };
+    case "thematic_break":
+      return { start, end, kind: "rule" };
     default:
-      return [{ ...span, kind: "paragraph" }];
+      return { start, end, kind: "paragraph" };
   }
 }
 
-function spanOf({ position }: Nodes, base: number): Span {
-  return { start: base + (position?.start.offset ?? 0), end: base + (position?.end.offset ?? 0) };
+/** In a list item the parser empties a line of spaces, so those past the fence's own column are put back. */
+function codeOf({ literal, sourcepos: [[, column]] }: Node, fenced: string): string {
+  const written = fenced.split("\n").slice(1);
+  const lines = (literal ?? "").split("\n").slice(0, -1);
+  return lines.map((line, index) => line || written[index]?.slice(column - 1)).join("\n");
+}
+
+/** A heading without its underline, or without the `#` signs around it. */
+function wordsOf(source: Source, heading: Span): Span {
+  const text = source.slice(heading);
+  const underline = text.lastIndexOf("\n");
+  const opening = underline < 0 ? (/^#+[ \t]*/.exec(text)?.[0].length ?? 0) : 0;
+  const line = underline < 0 ? text.replace(/[ \t]#+[ \t]*$/, "") : text.slice(0, underline);
+  const end = line.search(/[^ \t][ \t]*$/) + 1;
+  return { start: heading.start + opening, end: heading.start + Math.max(opening, end) };
+}
+
+/** The tab or four spaces that make a line code. */
+function indentBefore(text: string, offset: number): number {
+  return /(?:\t| {1,4})$/.exec(text.slice(Math.max(0, offset - 4), offset))?.[0].length ?? 0;
 }

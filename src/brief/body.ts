@@ -55,7 +55,11 @@ function findLabels(source: Source, blocks: Block[], inGoal: boolean): LabelsOf 
       labels.set(leaf, readLabels(source, leaf.words, next, false));
     }
   }
-  return (block) => leavesOf(block).flatMap((leaf) => labels.get(leaf) ?? []);
+  // An item's are kept, since each list around it asks for them again.
+  return function labelsOf(block: Block): Label[] {
+    if (block.kind === "item" && !labels.has(block)) labels.set(block, block.blocks.flatMap(labelsOf));
+    return labels.get(block) ?? [];
+  };
 }
 
 /** What to take out of a block: its labels, and with them any list item or heading that holds nothing else. */
@@ -90,7 +94,7 @@ function itemText(source: Source, item: Block, labelsOf: LabelsOf): string {
   if (first.kind === "fence" && first.language === VERBATIM && onlyLabels) return first.code;
   const text = source.without(item, cutsOf(source, item, labelsOf)).replace(MARKER, "");
   if (first.kind === "paragraph" && onlyLabels) return joinLines(text);
-  const column = first.start - source.text.lastIndexOf("\n", first.start) - 1;
+  const column = Math.max(1, first.start - source.text.lastIndexOf("\n", first.start) - 1);
   return text.replace(new RegExp(`\\n(?: {1,${column}}|\\t)`, "g"), "\n");
 }
 

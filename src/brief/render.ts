@@ -22,7 +22,8 @@ export function renderBrief({ title, context, checks, goals }: Outline): string 
 
 function renderTitle(title: string): string {
   const plain = `# ${title}`;
-  if (readBack(plain)?.title === title && readBack(plain)?.goals.length === 1) return plain;
+  const read = readBack(plain);
+  if (read?.title === title && read.goals.length === 1 && read.checks.length === 0) return plain;
   return `---\ntitle: "${title.replace(/["\\]/g, "\\$&")}"\n---`;
 }
 

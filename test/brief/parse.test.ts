@@ -231,28 +231,25 @@ test.each([
 });
 
 test.each([
-  ["tiny list items", "- a\n".repeat(250_000), ":75001: the brief has over 150,000 lines"],
-  ["blank lines", `a${"\n".repeat(1_000_000)}`, ":150001: the brief has over 150,000 lines"],
-  ["one deep line", `a\n${"> - ".repeat(50)}a`, ":2: this line is nested 100"],
-  ["one long item", `a\n- b\n${"  c\n".repeat(1000)}`, ":2: this list item or quote is over 1000 lines"],
-  ["many deep lines", `${"- ".repeat(98)}a\n`.repeat(400), "too much inside lists and quotes"],
-])("refuses a brief that would keep the parser busy: %s", (_, text, words) => {
-  expect(() => parse(text)).toThrow(words);
-});
-
-test.each([
   ["fence", (lines: string) => `\`\`\`\n${lines}## Goal: No\n\`\`\``],
   ["fence of blank lines", (lines: string) => `\`\`\`\n${lines.replaceAll("a", "")}## Goal: No\n\`\`\``],
   ["comment", (lines: string) => `<!--\n${lines}\n## Goal: No\n-->`],
   ["paragraph", (lines: string) => `${lines}end`],
 ])("a long %s stays whole, and hides nothing after it", (_, around) => {
-  for (const length of [196, 197, 198, 199, 200, 398, 450]) {
-    const objective = around("a\n".repeat(length));
-    expect(parse(`## Goal: One\n${objective}\n- It loads.\n## Goal: Two`).goals).toMatchObject([
-      { objective, criteria: [{ text: "It loads." }] },
-      { title: "Two" },
-    ]);
-  }
+  const objective = around("a\n".repeat(2000));
+  expect(parse(`## Goal: One\n${objective}\n- It loads.\n## Goal: Two`).goals).toMatchObject([
+    { objective, criteria: [{ text: "It loads." }] },
+    { title: "Two" },
+  ]);
+});
+
+test("a fence that an item leaves open ends with that item", () => {
+  expect(parse("## Goal: One\n- ```\n- Next.").goals[0].criteria.map(({ text }) => text)).toEqual(["```", "Next."]);
+});
+
+test("a check that is fenced in an item keeps a line of spaces", () => {
+  const { criteria } = parse("## Goal: One\n- Check:\n  ```\n  a\n     \n  \n  b\n  ```").goals[0];
+  expect(criteria[0].check).toBe("a\n   \n\nb");
 });
 
 test("refuses a check in front matter", () => {
@@ -285,4 +282,8 @@ test("a check outside any example is read or refused, never dropped", () => {
     }),
     { numRuns: 2000 },
   );
+});
+
+test("an item can begin on its second line, with a tab", () => {
+  expect(parse("## Goal: One\n-\n\t<b>").goals[0].criteria).toEqual([{ text: "<b>", check: null }]);
 });

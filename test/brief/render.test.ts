@@ -89,3 +89,8 @@ test("any outline reads back the same, whatever Markdown its texts hold", () => 
     { numRuns: Number(process.env.RUNS ?? 300), seed: Number(process.env.SEED ?? 1) },
   );
 });
+
+test("a title that looks like a check does not become one", () => {
+  const written = { title: "Check: `true`", context: "", checks: [], goals: [] };
+  expect(parseBrief(renderBrief(written), "draft.md")).toEqual(written);
+});
