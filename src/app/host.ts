@@ -1,15 +1,17 @@
 // What this process gives a worker that it hosts.
 
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { listAgents } from "../agents/catalog.ts";
 import { loadHomeConfig } from "../config/load.ts";
 import type { HomeConfig } from "../config/schema.ts";
 import { configStamp } from "../config/watch.ts";
-import { messageOf } from "../core/errors.ts";
+import { hasCode, messageOf } from "../core/errors.ts";
 import type { Store } from "../store/store.ts";
-import { withhold } from "../system/secrets.ts";
+import { possibleSecretsIn, withhold } from "../system/secrets.ts";
 import { SELF } from "../system/self.ts";
 import { Schedule } from "../worker/schedule.ts";
-import type { Host } from "../worker/shift.ts";
+import { type Host, secretsOf } from "../worker/shift.ts";
 import type { Context } from "./context.ts";
 
 /** The environment that an agent's program may be given: without the secrets that only steadyhand needs. */
@@ -32,6 +34,19 @@ export function hostFor(context: Context, store: Store, notice: Host["notice"] =
     self: SELF,
     notice,
   };
+}
+
+/** What a worker would mask. A config that is not valid cannot say what is secret, so then all that it holds or names is. */
+export async function secretsFor({ home, env }: Context, root: string, copy: string[]): Promise<string[]> {
+  try {
+    const config = loadHomeConfig(home);
+    const agents = listAgents(config.agents, home, env);
+    return await secretsOf({ home, env: withholdSecrets({ ...env }, config), agents }, root, copy);
+  } catch (error) {
+    if (!hasCode(error, "BAD_CONFIG")) throw error;
+    const text = await readFile(join(home, "config.json"), "utf8").catch(() => "");
+    return [...(await secretsOf({ home, env, agents: [] }, root, copy)), ...possibleSecretsIn(text, env)];
+  }
 }
 
 /** For a process that stays. A config that has become bad is told of once, and the last good one is kept. */

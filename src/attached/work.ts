@@ -4,11 +4,11 @@ import { randomUUID } from "node:crypto";
 import { relative, resolve } from "node:path";
 import { carryInBackground } from "../app/carry.ts";
 import type { Context } from "../app/context.ts";
-import { hostFor } from "../app/host.ts";
+import { secretsFor } from "../app/host.ts";
 import { type AttachedAction, checkoutInUse, notHeld, unclaimable } from "../core/attached.ts";
 import type { CallOf } from "../core/calls.ts";
 import { commitMessage } from "../core/commits.ts";
-import { Failure, hasCode } from "../core/errors.ts";
+import { Failure } from "../core/errors.ts";
 import { goalOf } from "../core/goals.ts";
 import { hasWork } from "../core/next.ts";
 import type { Goal, Plan } from "../core/plan.ts";
@@ -21,7 +21,6 @@ import { commitTree, lacking, readFiles, type Staging, transplant } from "../git
 import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
 import { createMasker } from "../system/masking.ts";
-import { type Host, secretsOf } from "../worker/shift.ts";
 import { findClaims, isPartyTo } from "./claims.ts";
 import { markPlan } from "./markers.ts";
 import { changedBefore, HOW_TO_INCLUDE, howToCatchUp, lacksLandedGoals, lacksSavedWork } from "./warnings.ts";
@@ -119,20 +118,9 @@ async function requireIncludable(staging: Staging, plan: Plan, start: string, pa
     throw new Failure("BAD_CALL", `To include ${behind} would undo what has landed in it. ${howToCatchUp(plan)}`);
 }
 
-/** The config names secrets, and the ledger keeps a report for good. So while it cannot be read, none is taken. */
-function hostForMasking(context: Context, store: Store): Host {
-  try {
-    return hostFor(context, store);
-  } catch (error) {
-    if (!hasCode(error, "BAD_CONFIG")) throw error;
-    const kept = "Nothing was reported. Your files and your claim are as they were: report again once this is mended.";
-    throw new Failure("BAD_CONFIG", paragraphs(kept, error.message), { cause: error });
-  }
-}
-
 /** Masks, in every text of the call, all that would be masked in a turn of a worker's own agent. */
-async function masked(host: Host, plan: Plan, root: string, call: CallOf<"report">): Promise<CallOf<"report">> {
-  const { clean } = createMasker(await secretsOf(host, root, plan.settings.copy));
+async function masked(context: Context, plan: Plan, root: string, call: CallOf<"report">): Promise<CallOf<"report">> {
+  const { clean } = createMasker(await secretsFor(context, root, plan.settings.copy));
   const texts = JSON.parse(JSON.stringify(call), (_key, value) => (typeof value === "string" ? clean(value) : value));
   return { ...texts, tool: call.tool, status: call.status };
 }
@@ -153,7 +141,7 @@ export async function reportWork(
   const staging = await stagingFor(context, plan, goal, checkout);
   const { mirror } = staging;
   const onto = plan.tip;
-  const call = said && !leaving ? await masked(hostForMasking(context, store), plan, checkout, said) : said;
+  const call = said && !leaving ? await masked(context, plan, checkout, said) : said;
   const files = await filesIn(staging, plan, checkout);
   const { tree, conflicts } = await transplant(staging, { start, files, onto });
   const changed = tree !== (goal.snapshot?.tree ?? (await mirror.treeOf(onto)));

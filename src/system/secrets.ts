@@ -48,6 +48,15 @@ export function secretsInFile(content: string): string[] {
   return credible([...assignedSecrets(text), ...urlPasswords(text), ...privateKeyLines(text), ...randomTokens(text)]);
 }
 
+/** For JSON that may not even parse: every string value, and the value of each variable of `env` that one names. */
+export function possibleSecretsIn(json: string, env: Record<string, string>): string[] {
+  const values = [...json.matchAll(/"((?:[^"\\\n]|\\.)*)"(\s*:)?/g)].flatMap(([, value = "", key]) =>
+    key ? [] : value,
+  );
+  const named = Object.entries(env).flatMap(([name, value]) => (values.includes(name) ? value.trim() : []));
+  return [...credible([...values, ...named]), ...secretsInFile(json)];
+}
+
 function credible(values: string[]): string[] {
   return [...new Set(values)].filter((value) => value.length >= SHORTEST_SECRET && !ORDINARY.test(value));
 }

@@ -122,12 +122,16 @@ export async function endStraysOfTheDead({ holders }: Store): Promise<void> {
   }
 }
 
-export function agentSecrets({ env, agents }: Host): string[] {
+export function agentSecrets({ env, agents }: Pick<Host, "env" | "agents">): string[] {
   return [env, ...agents.map(({ config }) => config.env ?? {})].flatMap(secretsInEnvironment);
 }
 
 /** All that is masked in what is stored. `root` is the user's checkout, which has the `copy` files. */
-export async function secretsOf(host: Host, root: string, copy: string[]): Promise<string[]> {
+export async function secretsOf(
+  host: Pick<Host, "home" | "env" | "agents">,
+  root: string,
+  copy: string[],
+): Promise<string[]> {
   const secrets = agentSecrets(host);
   // No agent is given the API's token, but one that looks around the home could print it.
   const token = (await readFile(join(host.home, "token"), "utf8").catch(() => "")).trim();
