@@ -26,19 +26,18 @@ export const REPO = z
   .describe("A path in the repository.");
 
 const TEXT = z.object({ text: WORDS, key: KEY });
+const LIMITS = z.object({
+  maxTokens: z.int().positive(),
+  maxCost: z.number().positive(),
+  maxTime: z.string().regex(DURATION, 'Must be a length of time, such as "90m" or "1h30m"'),
+  until: z.string().regex(TIME_OF_DAY, 'Must be a time on the 24-hour clock, such as "07:30"'),
+  reserve: z.number().min(0).lt(100),
+});
 const BUDGET = z.object({
-  budget: z
-    .object({
-      maxTokens: z.int().positive(),
-      maxCost: z.number().positive(),
-      maxTime: z.string().regex(DURATION),
-      until: z.string().regex(TIME_OF_DAY),
-      reserve: z.number().min(0).lt(100),
-    })
-    .partial()
-    .default({}),
+  budget: LIMITS.partial().default({}),
   noBudget: z.boolean().optional().describe("Lifts every limit that `budget` does not set."),
 });
+const UNDER_BUDGET = Object.fromEntries(Object.keys(LIMITS.shape).map((field) => [field, 'Put it under "budget".']));
 
 function briefOf(text: string): Brief {
   return { text: decodeBrief(Buffer.from(text), "brief"), source: "brief" };
@@ -57,8 +56,9 @@ export function addPlanChanges(route: Route, resident: Resident): void {
     summary: string,
     schema: z.ZodType<Body>,
     command: (body: Body, plan: Plan) => UserCommand,
+    misplaced?: Record<string, string>,
   ): void =>
-    route(signature as "POST /plans/:id/", { summary, body: schema, answer: PLAN }, async ({ id, body }) => {
+    route(signature as "POST /plans/:id/", { summary, body: schema, misplaced, answer: PLAN }, async ({ id, body }) => {
       const { plan } = await store.plans.read(id);
       await store.plans.commit(
         id,
@@ -78,14 +78,26 @@ export function addPlanChanges(route: Route, resident: Resident): void {
     },
     ({ body }) => makeDraft(resident, body.repo, body.brief),
   );
-  change("POST /plans/:id/accept", "Accepts a draft, and drives it.", BUDGET, (body, plan) => ({
-    type: "accept",
-    budget: budgetChanges(body.budget, body.noBudget === true, plan.settings.budget),
-  }));
-  change("POST /plans/:id/resume", "Drives a paused or stopped plan.", BUDGET, (body) => ({
-    type: "resume",
-    budget: budgetChanges(body.budget, body.noBudget === true),
-  }));
+  change(
+    "POST /plans/:id/accept",
+    "Accepts a draft, and drives it.",
+    BUDGET,
+    (body, plan) => ({
+      type: "accept",
+      budget: budgetChanges(body.budget, body.noBudget === true, plan.settings.budget),
+    }),
+    UNDER_BUDGET,
+  );
+  change(
+    "POST /plans/:id/resume",
+    "Drives a paused or stopped plan.",
+    BUDGET,
+    (body) => ({
+      type: "resume",
+      budget: budgetChanges(body.budget, body.noBudget === true),
+    }),
+    UNDER_BUDGET,
+  );
   change(
     "POST /plans/:id/hand-over",
     "Lets workers take a plan that was made in the user's own harness.",
@@ -123,6 +135,7 @@ export function addPlanChanges(route: Route, resident: Resident): void {
     "Sends a message to a goal.",
     TEXT.extend({ goal: z.string().nullish(), delivery: z.enum(DELIVERIES).default("steer") }),
     ({ goal = null, text, delivery }) => ({ type: "say", goal, text, delivery }),
+    { queue: 'Send "delivery": "queue".', inbox: 'Send "delivery": "inbox".' },
   );
   route(
     "POST /plans/:id/answer",
@@ -141,6 +154,7 @@ export function addPlanChanges(route: Route, resident: Resident): void {
     {
       summary: "Merges the plan into the branch that its repository has checked out.",
       body: z.object({ through: z.string().optional() }),
+      misplaced: { pr: "Only the command `steadyhand merge --pr` opens a pull request." },
       answer: z.looseObject({
         outcome: z.string(),
         into: z.string(),

@@ -29,7 +29,7 @@ export async function serveWorkspace(resident: Resident, serving: Serving): Prom
   const guard = new Guard(token, [...own.map(inUrl), ...serving.allowHost]);
   const app = buildApp(resident, guard);
 
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const server = createServer(getRequestListener(app.fetch));
   await once(server.listen(serving.port, serving.host), "listening").catch((error: unknown) => {
     throw new Failure(
       "LISTEN_FAILED",

@@ -1,6 +1,8 @@
 import { statSync } from "node:fs";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { serve } from "../support/serve.ts";
 import { world } from "../support/world.ts";
@@ -90,6 +92,19 @@ test("no file outside the page is served", async () => {
 test("a body that is too large or not JSON is refused", async () => {
   expect(await status("POST", "/api/plans", { ...api.headers, "content-length": 5 << 20 })).toBe(413);
   expect(await status("POST", "/api/plans", api.headers, "{")).toBe(400);
+});
+
+test("a body of no stated length is read, up to the limit", async () => {
+  const chunked = { "transfer-encoding": "chunked" };
+  expect(await status("POST", "/api/login", chunked, JSON.stringify({ token: api.token }))).toBe(200);
+  expect(await status("POST", "/api/login", chunked, " ".repeat(2000))).toBe(413);
+});
+
+test("a POST with no body at all, as curl sends it, reaches its route", async () => {
+  const socket = connect(api.port, "127.0.0.1");
+  const headers = `Host: 127.0.0.1\r\nAuthorization: Bearer ${api.token}\r\nConnection: close`;
+  socket.write(`POST /api/plans/nope/accept HTTP/1.1\r\n${headers}\r\n\r\n`);
+  expect(await text(socket)).toMatch(/^HTTP\S+ 404.*NO_PLAN/s);
 });
 
 test("a port that is taken is named", async () => {
