@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { buildSync } from "esbuild";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { countdown } from "../../src/system/clock.ts";
+import { countdown, withTimeLimit } from "../../src/system/clock.ts";
 import { tryLock, withLock } from "../../src/system/lock.ts";
 import { processTable, psTable } from "../../src/system/process-table.ts";
 import { endStrays, type Supervised, supervise } from "../../src/system/processes.ts";
@@ -190,5 +190,28 @@ describe("a countdown", () => {
     await sleep(3000); // the freeze itself, longer than the whole countdown
     child.kill("SIGCONT");
     expect(Number(await nextOutput(child))).toBeGreaterThan(900);
+  });
+});
+
+describe("a time limit", () => {
+  test("passes a stop on", async () => {
+    const stop = new AbortController();
+    const work = withTimeLimit(1000, stop.signal, (signal) => once(signal, "abort").then(() => signal.reason));
+    stop.abort("stopped");
+    expect(await work).toBe("stopped");
+  });
+
+  test("runs out even if garbage is collected meanwhile", async () => {
+    const child = startWithSource(`
+      import { setFlagsFromString } from "node:v8";
+      import { runInNewContext } from "node:vm";
+      import { withTimeLimit } from "./clock.ts";
+      setFlagsFromString("--expose-gc");
+      setInterval(runInNewContext("gc"), 10);
+      withTimeLimit(0.3, new AbortController().signal, (signal) => {
+        globalThis.kept = signal;
+        return new Promise((resolve) => signal.addEventListener("abort", () => resolve(console.log(signal.reason.name))));
+      });`);
+    expect(await nextOutput(child)).toContain("TimeoutError");
   });
 });
