@@ -111,6 +111,6 @@ function noOwner(agents: Agent[]): Failure {
   return new Failure(
     "NO_AGENT",
     `No coding agent was found. Install one of ${harnesses.join(", ")} and sign in, or add any ACP program to ` +
-      '"agents" in config.json. `steadyhand agents` shows what is found, and `steadyhand demo` needs none.',
+      '"agents" in config.json, in steadyhand\'s home (~/.steadyhand by default). `steadyhand demo` needs none.',
   );
 }

@@ -1,6 +1,6 @@
 // Tells an attached session where its goal stands, and what to do next.
 
-import { describeParty, unclaimable } from "../core/attached.ts";
+import { describeParty, notActive, unclaimable } from "../core/attached.ts";
 import { isOver } from "../core/goals.ts";
 import type { Goal, Plan } from "../core/plan.ts";
 import { paragraphs, short } from "../core/words.ts";
@@ -48,6 +48,7 @@ export async function describeOutcome(store: Store, plan: Plan, goal: Goal, sess
 export function whatIsNext(plan: Plan): string {
   if (plan.phase.kind === "done")
     return `The plan is done, on ${plan.branch.name}. The user can run \`steadyhand merge ${plan.id}\`.`;
+  if (plan.phase.kind === "draft") return notActive(plan);
   if (plan.question)
     return `${plan.question}\n\nShow the user this question. They answer with \`steadyhand answer --plan ${plan.id}\`.`;
   const free = freeGoals(plan).slice(0, 10);

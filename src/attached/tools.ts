@@ -6,7 +6,7 @@ import { newSessionId } from "../app/chats.ts";
 import type { Context } from "../app/context.ts";
 import { preparePlan, storePlan } from "../app/new-plan.ts";
 import { decodeBrief } from "../brief/decode.ts";
-import { describeParty } from "../core/attached.ts";
+import { describeParty, notActive } from "../core/attached.ts";
 import { TOOLS } from "../core/calls.ts";
 import { Failure } from "../core/errors.ts";
 import { goalOf, liveGoals } from "../core/goals.ts";
@@ -224,7 +224,9 @@ export class AttachedTools {
     const { status } = viewPlan(after);
     const held = after.plan.goals.filter(({ attachment }) => attachment?.holder).map(({ id }) => id);
     return paragraphs(
-      `Plan ${plan.id} is ${status}, in the background. The user can look in with \`steadyhand status ${plan.id} --watch\`.`,
+      after.plan.phase.kind === "active"
+        ? `Plan ${plan.id} is ${status}, in the background. The user can look in with \`steadyhand status ${plan.id} --watch\`.`
+        : notActive(after.plan),
       held.length > 0 &&
         `Still claimed, and so not handed off: ${held.join(", ")}. If that claim is yours, call \`hand_off\` again with your \`session\`.`,
     );

@@ -5,6 +5,8 @@ import type { Brief } from "../app/new-plan.ts";
 import { decodeBrief, MAX_BRIEF_BYTES } from "../brief/decode.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 
+const CAUSES: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
+
 export async function readBrief(file: string | undefined, message?: string): Promise<Brief> {
   if (message !== undefined && file === undefined)
     return { text: decodeBrief(Buffer.from(message), "-m"), source: "-m" };
@@ -21,7 +23,7 @@ export async function readBrief(file: string | undefined, message?: string): Pro
       if (size > MAX_BRIEF_BYTES) break;
     }
   } catch (error) {
-    const why = (error as NodeJS.ErrnoException).code === "ENOENT" ? "there is no such file" : messageOf(error);
+    const why = CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
     throw new Failure(
       "BAD_BRIEF",
       `${file}: cannot be read (${why}). Name a Markdown file, or use -m "what you want".`,

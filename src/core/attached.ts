@@ -103,9 +103,15 @@ export function notHeld(plan: Plan, goal: Goal, session: string): Failure {
   );
 }
 
+/** What a session is told of a plan that is not active. */
+export function notActive({ id, phase }: Plan): string {
+  if (phase.kind === "draft") return `Plan ${id} is a draft. The user starts it with \`steadyhand accept ${id}\`.`;
+  return `Plan ${id} is ${phase.kind}.`;
+}
+
 /** Why nobody can claim the goal now, or null. */
 export function unclaimable(plan: Plan, goal: Goal): string | null {
-  if (plan.phase.kind !== "active") return `Plan ${plan.id} is ${plan.phase.kind}.`;
+  if (plan.phase.kind !== "active") return notActive(plan);
   if (isPlanning(plan)) return `Plan ${plan.id} is with the planner.`;
   if (isOver(goal)) return `${goal.id} is ${goal.step.kind}.`;
   const first = goal.step.kind === "pending" ? goal.after.filter((id) => !isOver(goalOf(plan, id))) : [];

@@ -114,6 +114,8 @@ function onlyAsking(plan: Plan): Goal {
   throw new Failure("BAD_USAGE", `${ids} each have a question. Say which you answer, as in \`--goal ${first.id}\`.`);
 }
 
-function noQuestion(plan: Plan, subject: string): Failure {
-  return new Failure("NO_QUESTION", `${subject} has no open question. See \`steadyhand status ${plan.id}\`.`);
+function noQuestion({ id, phase }: Plan, subject: string): Failure {
+  const advice =
+    phase.kind === "draft" ? `\`steadyhand accept ${id}\` starts the draft` : `See \`steadyhand status ${id}\``;
+  return new Failure("NO_QUESTION", `${subject} has no open question. ${advice}.`);
 }

@@ -255,3 +255,12 @@ test("a plan's own agent cannot merge it", async () => {
   }
   expect(existsSync(join(w.repo, "G1"))).toBe(false);
 });
+
+test("status stops asking for a merge once the work is in the checked-out branch", async () => {
+  const w = await after();
+  expect((await w.cli("status")).stdout).toContain("steadyhand merge work");
+  w.git("merge", BRANCH);
+  const { stdout } = await w.cli("status");
+  expect(stdout).toContain("Its work is in the branch that you have checked out.");
+  expect(stdout).not.toContain("steadyhand merge");
+});

@@ -232,3 +232,12 @@ test("the demo catches a false done, has a review round, and prints the report",
   expect(code).toBe(0);
   expect(stdout).toMatch(/is scripted.*every test passes.*Not done.*says revise.*says approve.*## The final run/s);
 });
+
+test.each([[[]], [["--web"]]])("a demo on a real agent that is cut off stays paused: %j", async (flags) => {
+  const w = world({ owner: (t) => t.gate("working") });
+  const demo = w.start(["demo", "--agent", "a", ...flags], { cwd: w.root, env: { TMPDIR: w.root } });
+  await w.reached("working");
+  demo.child.kill("SIGTERM");
+  await demo.result;
+  expect((await w.status("better-slugs")).status).toBe("paused");
+});

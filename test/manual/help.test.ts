@@ -24,3 +24,13 @@ test("--plan and --goal stand for the arguments of those names, and two differen
   expect((await w.cli("cancel", "--plan", "greet", "--json")).json).toMatchObject({ id: "greet", status: "cancelled" });
   expect(await w.status()).toMatchObject({ id: "newer", status: "draft" });
 });
+
+test.each([
+  ["answer Three times", /too many arguments.* Example: steadyhand answer ["']/],
+  ["install", /missing required argument.* Example: steadyhand install claude/],
+  ["agents tset", /Its commands are test, reset/],
+  ["run .", /it is a folder/],
+  ["demo --agent claud", /no agent has that name\. Use one of .*claude/],
+])("`%s` is told what to type", async (line, words) => {
+  expect(await world().cli(...line.split(" "))).toMatchObject({ code: 2, stderr: expect.stringMatching(words) });
+});

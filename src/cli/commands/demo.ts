@@ -3,9 +3,13 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { currentContext } from "../../app/context.ts";
+import { chooseRoles, listAgents } from "../../agents/catalog.ts";
+import { type Context, currentContext } from "../../app/context.ts";
 import { preparePlan, storePlan } from "../../app/new-plan.ts";
 import { writeReport } from "../../app/report.ts";
+import { loadHomeConfig } from "../../config/load.ts";
+import { hasWork } from "../../core/next.ts";
+import { type PlanView, viewPlan } from "../../core/status.ts";
 import { BRIEF, createSample } from "../../demo/sample.ts";
 import { git } from "../../git/git.ts";
 import { SELF } from "../../system/self.ts";
@@ -17,6 +21,7 @@ import { runPrepared } from "./start.ts";
 
 export async function demo(options: Printing & { agent?: string; web?: boolean }): Promise<void> {
   const { agent = "scripted" } = options;
+  if (options.agent !== undefined) requireAgent(currentContext(), agent);
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "steadyhand-demo-")));
   const context = { ...currentContext(), cwd: join(folder, "slugify") };
   const shared = databaseUrl() !== null;
@@ -42,14 +47,12 @@ export async function demo(options: Printing & { agent?: string; web?: boolean }
   );
   if (options.web) {
     const { id } = await withStore(context, { create: true }, (store) => storePlan(context, store, prepared, false));
-    return (await import("./serve.ts")).serveFrom(context, {
-      ...options,
-      port: 0,
-      host: "127.0.0.1",
-      path: `/plans/${id}`,
-    });
+    const { serveFrom } = await import("./serve.ts");
+    await serveFrom(context, { ...options, port: 0, host: "127.0.0.1", path: `/plans/${id}` });
+    await pauseIfUnfinished(context, id);
+    return;
   }
-  const view = await runPrepared(context, prepared, { ...options, yes: true });
+  const view = await pauseIfUnfinished(context, (await runPrepared(context, prepared, { ...options, yes: true })).id);
   const report = await withStore(context, { create: false }, async (store) =>
     writeReport(store, (await store.plans.read(view.id)).plan, view),
   );
@@ -60,4 +63,17 @@ export async function demo(options: Printing & { agent?: string; web?: boolean }
     view,
     () => `\n${stripControl(report)}\nTo look around:\n  cd ${context.cwd}\n  ${home}steadyhand log`,
   );
+}
+
+/** Before the sample's config names it, so that a refusal does not point at a file which the user never wrote. */
+function requireAgent({ home, env }: Context, name: string): void {
+  chooseRoles(listAgents(loadHomeConfig(home).agents, home, env), { owner: [name] });
+}
+
+/** The next `serve` would take up a demo that was cut off, and spend quota on it. */
+function pauseIfUnfinished(context: Context, id: string): Promise<PlanView> {
+  return withStore(context, { create: false }, async ({ plans }) => {
+    if (hasWork((await plans.read(id)).plan)) await plans.commit(id, { type: "pause" });
+    return viewPlan(await plans.read(id));
+  });
 }

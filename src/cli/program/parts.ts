@@ -17,10 +17,17 @@ export function lazy<Name extends string>(load: () => Promise<Record<Name, Actio
 /** A command that prints no data, or that only holds others. */
 export function addPlain(parent: Command, usage: string, summary: string, ...examples: string[]): Command {
   const lines = examples.map((line) => `  steadyhand ${line}`);
-  return parent
-    .command(usage)
+  const command = parent.command(usage);
+  return command
     .description(summary)
-    .addHelpText("after", `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.join("\n")}`);
+    .addHelpText("after", `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.join("\n")}`)
+    .exitOverride((error) => {
+      const inner = command.commands.map((each) => each.name()).join(", ");
+      const advice = inner ? `Its commands are ${inner}.` : `Example: steadyhand ${examples[0]}`;
+      if (["commander.excessArguments", "commander.missingArgument"].includes(error.code))
+        error.message = `${error.message.replace(/\.$/, "")}. ${advice}`;
+      throw error;
+    });
 }
 
 export function add(parent: Command, usage: string, summary: string, ...examples: string[]): Command {

@@ -102,6 +102,9 @@ describe("answers", () => {
     const end = "has no open question. See `steadyhand status plan`.";
     expect(refusal(() => ready().answer("Go."))).toBe(`NO_QUESTION: Plan plan ${end}`);
     expect(refusal(() => ready().answer("Go.", "G1"))).toBe(`NO_QUESTION: G1 ${end}`);
+    expect(refusal(() => new Drive({ draft: true }).answer("Yes."))).toBe(
+      "NO_QUESTION: Plan plan has no open question. `steadyhand accept plan` starts the draft.",
+    );
     const both = stuck({ goals: apart("A", "B", "C") })
       .on("G2")
       .turn(report("blocked"))

@@ -43,7 +43,9 @@ describe("a claim", () => {
     expect(why(desk.land("G2"), "G2")).toBe("G2 is done.");
     expect(why(desk, "G4")).toBe("G4 comes after G1, G3, which must land first.");
     expect(why(desk.put("G4", { step: WORKING }), "G4")).toBeNull();
-    expect(refusal(() => claim(new Desk({ draft: true }), "x"))).toBe("WRONG_STATE: Plan plan is draft.");
+    expect(refusal(() => claim(new Desk({ draft: true }), "x"))).toBe(
+      "WRONG_STATE: Plan plan is a draft. The user starts it with `steadyhand accept plan`.",
+    );
   });
 
   test("is refused in a checkout that another goal uses, until that is released", () => {
