@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { openStore } from "../../src/store/store.ts";
+import { freeze } from "../faults/support.ts";
 import { serve } from "../support/serve.ts";
 import { ONE_GOAL, until } from "../support/world.ts";
 import { BOT, CHANNEL, STRANGER, USER } from "./server.ts";
@@ -111,7 +112,7 @@ test("only one serve speaks, another takes over from a frozen one, and that one 
 
   await d.sees("needs you", CHANNEL);
   await d.sees("**needs you**", thread);
-  api.child.kill("SIGSTOP");
+  await freeze(w, api);
   await logs(second, "connected as steady");
   d.write(thread, "Ahoy.");
   await d.sees("You answered: Ahoy.");

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { followSettings } from "../../src/notify/settings.ts";
 import { openStore } from "../../src/store/store.ts";
+import { freeze } from "../faults/support.ts";
 import { goalsAtOnce, LONG_LEASE, limitsWorld, movableClock } from "../limits/support.ts";
 import { serve } from "../support/serve.ts";
 import { until } from "../support/world.ts";
@@ -162,7 +163,7 @@ test("of several processes one sends, and another repeats only a try that was ki
   const w = notifyWorld({ targets: { phone: to(hook) } });
   const run = w.startRun();
   await until(() => hook.requests.length === 1);
-  run.child.kill("SIGSTOP");
+  await freeze(w, run);
   const servers = await Promise.all([serve(w), serve(w)]);
   expect((await servers[0].get("/plans/greet")).undelivered).toMatchObject([{ state: "waiting" }]);
   expect(hook.requests).toHaveLength(1);
