@@ -211,6 +211,13 @@ describe("nothing at all is changed", () => {
     );
   });
 
+  test("if an entry would read back as something else, which could never be pruned", () => {
+    const f = folder();
+    expect(refusedBy(f, [f.block("\nOurs.\n")])).toBe(
+      unsafe(INSTRUCTIONS, "the block between our markers cannot be added to it in the form that it has"),
+    );
+  });
+
   test("if adding or pruning an entry would change what the user's own lines mean", () => {
     const shared = (text) => `${text.replace("servers:", "servers: &all")}copy: *all\n`;
     const mine = "servers:\n  mine: 1\n";

@@ -11,6 +11,19 @@ import { folder, SKILL } from "./pruning.ts";
 
 const APP = "0.1.0-0123456789ab";
 
+/** Runs `work` with these in place of Node's own functions. */
+function withFs(replaced, work) {
+  const own = Object.fromEntries(Object.keys(replaced).map((name) => [name, fs[name]]));
+  Object.assign(fs, replaced);
+  syncBuiltinESMExports();
+  try {
+    work();
+  } finally {
+    Object.assign(fs, own);
+    syncBuiltinESMExports();
+  }
+}
+
 /** The flushes, renames and closes that `work` really makes, in order. */
 function stepsOf(f, work) {
   const { openSync, fsyncSync, renameSync, closeSync } = fs;
@@ -35,14 +48,7 @@ function stepsOf(f, work) {
       steps.push(`close ${opened.get(descriptor)}`);
     },
   };
-  Object.assign(fs, recording);
-  syncBuiltinESMExports();
-  try {
-    work();
-  } finally {
-    Object.assign(fs, { openSync, fsyncSync, renameSync, closeSync });
-    syncBuiltinESMExports();
-  }
+  withFs(recording, work);
   return steps;
 }
 
@@ -55,6 +61,19 @@ test("a file's new bytes are flushed before they take its name, and its folder a
     "flush notes/",
     "close notes",
   ]);
+});
+
+test("a link that takes the draft's place just before the write is not written through", () => {
+  const f = folder({ mine: "mine" });
+  const { writeFileSync } = fs;
+  const late = {
+    writeFileSync(path, ...rest) {
+      fs.symlinkSync(f.path("mine"), path);
+      writeFileSync(path, ...rest);
+    },
+  };
+  expect(() => withFs(late, () => replaceFile(f.path("file"), Buffer.from("ours"), 0o600))).toThrow("EEXIST");
+  expect(f.read("mine")).toBe("mine");
 });
 
 test("the journal is on the disk before the first change, and every change before the manifest", () => {

@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { DEFAULT_BUDGET, describeBudget, overBudget, totalOf } from "../../../src/core/budget.ts";
+import { isFinished } from "../../../src/core/goals.ts";
 import { isPlainYes } from "../../../src/core/questions.ts";
 import { apart, goal, refusal } from "../plans.ts";
 import { Drive, guarded, REVISE, ready, report, review, stuck } from "./drive.ts";
@@ -60,6 +61,11 @@ describe("phases", () => {
     expect(refusal(() => stuck().send(CANCEL).answer("Go."))).toBe(
       `WRONG_STATE: Plan plan is cancelled, so it cannot be answered. ${fix}`,
     );
+  });
+
+  test("only a plan that is done or cancelled is finished, which is when `clean` may take its files", () => {
+    const drives = [ready(), ready().send(PAUSE), ready().finish().final(), ready().send(CANCEL)];
+    expect(drives.map(({ plan }) => isFinished(plan))).toEqual([false, false, true, true]);
   });
 
   test("a fault pauses an active plan with its cause, and no other", () => {

@@ -1,6 +1,6 @@
 // What only a store in a file has: its place in the home, its lock, its backups, and the errors of a disk.
 
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql as raw } from "kysely";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -71,6 +71,28 @@ test("a store is copied as it is before it is migrated, over what a crash left o
   expect(readdirSync(join(path, "..")).filter((name) => name.includes("backup"))).toEqual(["store.db.v2.backup"]);
   const backup = await opened(`${path}.v2.backup`);
   expect(await ask(backup.db, "select number from migrations")).toEqual([{ number: 1 }, { number: 2 }]);
+});
+
+test("a store whose copy fails is not migrated, and no part of the copy stays", async () => {
+  const { db, path } = await opened();
+  await migrate(db, MIGRATIONS.slice(0, 2));
+  mkdirSync(`${path}.v2.backup`);
+  await expect(migrate(db, MIGRATIONS)).rejects.toThrow();
+  expect(existsSync(`${path}.v2.backup.part`)).toBe(false);
+  expect(await ask(db, "select max(number) as at from migrations")).toEqual([{ at: 2 }]);
+});
+
+test("a store that another process migrated meanwhile is not copied again", async () => {
+  const { db, path } = await opened();
+  await migrate(db, MIGRATIONS.slice(0, 2));
+  await migrate({ ...db, migrating: (work) => migrate(db, MIGRATIONS).then(() => db.migrating(work)) }, MIGRATIONS);
+  expect(readdirSync(join(path, "..")).filter((name) => name.includes("backup"))).toEqual(["store.db.v2.backup"]);
+});
+
+test("a disk that fills during a migration is named, and the migration is not blamed", async () => {
+  const { db } = await opened();
+  await ask(db, "pragma max_page_count = 2");
+  expect(await refused(migrate(db, MIGRATIONS))).toMatch(/^STORE_FULL/);
 });
 
 test("a write waits for another's lock before it reads anything, and a read does not wait", async () => {
