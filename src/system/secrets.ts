@@ -48,13 +48,15 @@ export function secretsInFile(content: string): string[] {
   return credible([...assignedSecrets(text), ...urlPasswords(text), ...privateKeyLines(text), ...randomTokens(text)]);
 }
 
-/** For JSON that may not even parse: every string value, and the value of each variable of `env` that one names. */
+/** For JSON that may not even parse: its string values, its addresses, and the value of each variable that it names. */
 export function possibleSecretsIn(json: string, env: Record<string, string>): string[] {
   const values = [...json.matchAll(/"((?:[^"\\\n]|\\.)*)"(\s*:)?/g)].flatMap(([, value = "", key]) =>
     key ? [] : value,
   );
-  const named = Object.entries(env).flatMap(([name, value]) => (values.includes(name) ? value.trim() : []));
-  return [...credible([...values, ...named]), ...secretsInFile(json)];
+  const addresses = json.match(/https?:\/\/[^\s"',}]+/g) ?? [];
+  const words = new Set(json.match(/\w+/g));
+  const named = Object.entries(env).flatMap(([name, value]) => (words.has(name) ? value : []));
+  return [...credible([...values, ...addresses, ...named].map((each) => each.trim())), ...secretsInFile(json)];
 }
 
 function credible(values: string[]): string[] {

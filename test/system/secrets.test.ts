@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { fingerprint, maskByFingerprint } from "../../src/system/fingerprints.ts";
 import { createMasker } from "../../src/system/masking.ts";
-import { secretsInEnvironment, secretsInFile } from "../../src/system/secrets.ts";
+import { possibleSecretsIn, secretsInEnvironment, secretsInFile } from "../../src/system/secrets.ts";
 
 const RANDOM = "q7Zp2Lx9Vb4Nc8Rt1Ks6Wd3H";
 
@@ -127,4 +127,17 @@ describe("masking", () => {
     expect(fingerprint(["open-sesame"])).toMatch(/^[\da-f.,]+$/);
     expect(fingerprint(["open-sesame"])).not.toBe(fingerprint(["open-sesame"]));
   });
+});
+
+test.each([
+  '{"urlEnv": "$HOOK"}',
+  "{'urlEnv': 'HOOK'}",
+  '{"urlEnv": "HOOK}',
+  '{"url": "https://hooks.test/topic}',
+  '{"url": "https://hooks.test/topic ",,}',
+])("a secret is found in a config with a slip on its own line: %s", (json) => {
+  const env = json.includes("HOOK") ? { HOOK: "https://hooks.test/topic" } : {};
+  const found = possibleSecretsIn(json, { ...env, OTHER: "never-named" });
+  expect(found).toContain("https://hooks.test/topic");
+  expect(found).not.toContain("never-named");
 });
