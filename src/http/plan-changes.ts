@@ -37,7 +37,16 @@ const BUDGET = z.object({
   budget: LIMITS.partial().default({}),
   noBudget: z.boolean().optional().describe("Lifts every limit that `budget` does not set."),
 });
-const UNDER_BUDGET = Object.fromEntries(Object.keys(LIMITS.shape).map((field) => [field, 'Put it under "budget".']));
+
+function outsideBudget({ budget }: z.infer<typeof BUDGET>): Record<string, string> {
+  const unset = Object.keys(LIMITS.shape).filter((field) => !(field in budget));
+  return Object.fromEntries(unset.map((field) => [field, 'Put it under "budget".']));
+}
+
+function otherDeliveries({ delivery }: { delivery: string }): Record<string, string> {
+  const others = DELIVERIES.filter((each) => each !== delivery);
+  return Object.fromEntries(others.map((each) => [each, `Send "delivery": "${each}".`]));
+}
 
 function briefOf(text: string): Brief {
   return { text: decodeBrief(Buffer.from(text), "brief"), source: "brief" };
@@ -56,7 +65,7 @@ export function addPlanChanges(route: Route, resident: Resident): void {
     summary: string,
     schema: z.ZodType<Body>,
     command: (body: Body, plan: Plan) => UserCommand,
-    misplaced?: Record<string, string>,
+    misplaced?: (body: Body) => Record<string, string>,
   ): void =>
     route(signature as "POST /plans/:id/", { summary, body: schema, misplaced, answer: PLAN }, async ({ id, body }) => {
       const { plan } = await store.plans.read(id);
@@ -86,7 +95,7 @@ export function addPlanChanges(route: Route, resident: Resident): void {
       type: "accept",
       budget: budgetChanges(body.budget, body.noBudget === true, plan.settings.budget),
     }),
-    UNDER_BUDGET,
+    outsideBudget,
   );
   change(
     "POST /plans/:id/resume",
@@ -96,7 +105,7 @@ export function addPlanChanges(route: Route, resident: Resident): void {
       type: "resume",
       budget: budgetChanges(body.budget, body.noBudget === true),
     }),
-    UNDER_BUDGET,
+    outsideBudget,
   );
   change(
     "POST /plans/:id/hand-over",
@@ -135,7 +144,7 @@ export function addPlanChanges(route: Route, resident: Resident): void {
     "Sends a message to a goal.",
     TEXT.extend({ goal: z.string().nullish(), delivery: z.enum(DELIVERIES).default("steer") }),
     ({ goal = null, text, delivery }) => ({ type: "say", goal, text, delivery }),
-    { queue: 'Send "delivery": "queue".', inbox: 'Send "delivery": "inbox".' },
+    otherDeliveries,
   );
   route(
     "POST /plans/:id/answer",
@@ -154,7 +163,7 @@ export function addPlanChanges(route: Route, resident: Resident): void {
     {
       summary: "Merges the plan into the branch that its repository has checked out.",
       body: z.object({ through: z.string().optional() }),
-      misplaced: { pr: "Only the command `steadyhand merge --pr` opens a pull request." },
+      misplaced: () => ({ pr: "Only the command `steadyhand merge --pr` opens a pull request." }),
       answer: z.looseObject({
         outcome: z.string(),
         into: z.string(),

@@ -9,8 +9,8 @@ import { ERROR } from "./schemas.ts";
 interface Spec<Body, Query> {
   summary: string;
   body?: z.ZodType<Body>;
-  /** Unknown fields are ignored. These would change what was asked for, so each is refused with its advice. */
-  misplaced?: Record<string, string>;
+  /** Unknown fields are ignored. These ask for what `body` would not do, so each is refused with its advice. */
+  misplaced?(body: Body): Record<string, string>;
   query?: z.ZodType<Query> & z.ZodObject;
   /** A schema for JSON, or a media type where the handler makes the response itself. */
   answer: z.ZodType | string;
@@ -37,7 +37,7 @@ export function router(app: OpenAPIHono): Route {
     const [method = "", path = ""] = signature.replace(" ", " /api").split(" ");
     app.openAPIRegistry.registerPath(describe(method, path, spec));
     app.on(method, path, async (http) => {
-      const body = spec.body && parse(spec.body, refuseMisplaced(await jsonOf(http), spec.misplaced), "body");
+      const body = spec.body && bodyOf(spec.body, await jsonOf(http), spec.misplaced);
       const query = spec.query && parse(spec.query, http.req.query(), "query");
       const answer = await handle({ ...http.req.param(), body, query, http } as Parameters<typeof handle>[0]);
       return answer instanceof Response ? answer : http.json(answer, spec.status ?? 200);
@@ -79,9 +79,10 @@ async function jsonOf(http: HttpContext): Promise<unknown> {
   }
 }
 
-function refuseMisplaced(body: unknown, misplaced: Record<string, string> = {}): unknown {
-  for (const [field, advice] of Object.entries(misplaced)) {
-    if ((Object(body)[field] ?? false) === false) continue;
+function bodyOf<Body>(schema: z.ZodType<Body>, sent: unknown, misplaced: Spec<Body, unknown>["misplaced"]): Body {
+  const body = parse(schema, sent, "body");
+  for (const [field, advice] of Object.entries(misplaced?.(body) ?? {})) {
+    if ((Object(sent)[field] ?? false) === false) continue;
     throw new Failure("BAD_USAGE", `This route has no field "${field}", so nothing was done. ${advice}`);
   }
   return body;

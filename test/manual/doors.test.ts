@@ -34,6 +34,7 @@ test("a flag that a route takes elsewhere, or not at all, is refused and not dro
   }
   expect((await w.status()).revision).toBe(revision);
   expect((await api.post("/plans/greet/merge", { pr: false, other: 1 })).json.error.code).toBe("WRONG_STATE");
+  expect((await api.post("/plans/greet/accept", { maxCost: 1, budget: { maxCost: 1 } })).status).toBe(200);
 });
 
 test("whoever meets a draft is told what starts it", async () => {
