@@ -47,7 +47,7 @@ function command(text: string): string {
   return code(stripControl(text).replaceAll("\n", " ⏎ "));
 }
 
-export function describePlan(view: PlanView, colors: Colors, merged = false): string {
+export function describePlan(view: PlanView, colors: Colors, mergedInto: string | null = null): string {
   const draft = view.status === "draft";
   // Before the user lets a plan go, they see every command that it will run.
   const unstarted = draft || view.claimed;
@@ -69,7 +69,7 @@ export function describePlan(view: PlanView, colors: Colors, merged = false): st
     draft && view.assumptions.length > 0 && `The planner assumes:\n${stripControl(bullets(view.assumptions))}`,
     view.spent.turns > 0 && !draft && colors.dim(`In all: ${describeTotals(view.spent)}`),
     describeOwed(view, colors).join("\n"),
-    describeOutcome(view, colors, merged),
+    describeOutcome(view, colors, mergedInto),
   );
 }
 
@@ -97,7 +97,7 @@ function describeWait({ waiting }: Pick<GoalView, "waiting">): string[] {
 }
 
 /** What the user must know or do now. */
-export function describeOutcome(view: PlanView, colors: Colors, merged = false): string {
+export function describeOutcome(view: PlanView, colors: Colors, mergedInto: string | null = null): string {
   return paragraphs(
     view.reason && stripControl(view.reason),
     ...view.questions.map(({ text, command }) => `${stripControl(text)}\n\n  ${colors.bold(command)}`),
@@ -108,7 +108,7 @@ export function describeOutcome(view: PlanView, colors: Colors, merged = false):
         `  \`steadyhand steer add --suggestion ${id}\` adds it, and \`steer drop ${id}\` declines it.`,
       ].join("\n"),
     ),
-    stepAfterImport(view) ?? (merged ? "Its work is in the branch that you have checked out." : nextStep(view)),
+    stepAfterImport(view) ?? (mergedInto ? `Its work is in ${oneLine(mergedInto)}.` : nextStep(view)),
   );
 }
 

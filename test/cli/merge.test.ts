@@ -258,9 +258,12 @@ test("a plan's own agent cannot merge it", async () => {
 
 test("status stops asking for a merge once the work is in the checked-out branch", async () => {
   const w = await after();
-  expect((await w.cli("status")).stdout).toContain("steadyhand merge work");
+  for (const branch of [BRANCH, "main"]) {
+    w.git("switch", branch);
+    expect((await w.cli("status")).stdout).toContain("steadyhand merge work");
+  }
   w.git("merge", BRANCH);
   const { stdout } = await w.cli("status");
-  expect(stdout).toContain("Its work is in the branch that you have checked out.");
+  expect(stdout).toContain("Its work is in main.");
   expect(stdout).not.toContain("steadyhand merge");
 });

@@ -10,16 +10,16 @@ export async function status(id: string | undefined, options: Printing & { watch
   if (options.watch) return (await import("./watch.ts")).watchStatus(id, options);
   return withPlan(id, async ({ store, ...reading }) => {
     const undelivered = await store.outbox.undelivered(reading.plan.id);
-    const merged = !options.json && (await isMerged(reading.plan));
-    print(options, withUndelivered(viewPlan(reading), undelivered), (view, colors) =>
-      describePlan(view, colors, merged),
-    );
+    const into = options.json ? null : await mergedInto(reading.plan).catch(() => null);
+    print(options, withUndelivered(viewPlan(reading), undelivered), (view, colors) => describePlan(view, colors, into));
   });
 }
 
-/** git is asked, since the user may have merged by hand. If it cannot tell, the plan does not count as merged. */
-async function isMerged({ phase, repo, base, tip }: Plan): Promise<boolean> {
-  if (phase.kind !== "done" || tip === base) return false;
+/** The user's branch, if it has all the work. git is asked, since they may have merged by hand. */
+async function mergedInto({ phase, repo, base, tip, branch }: Plan): Promise<string | null> {
+  if (phase.kind !== "done" || tip === base) return null;
   const { commitsAhead } = await import("../../git/remote.ts");
-  return (await commitsAhead(repo.path, tip, "HEAD").catch(() => null)) === 0;
+  const { currentBranch } = await import("../../git/workplace.ts");
+  const here = await currentBranch(repo.path);
+  return here && here !== branch.name && (await commitsAhead(repo.path, tip, "HEAD")) === 0 ? here : null;
 }
