@@ -263,7 +263,9 @@ test("status stops asking for a merge once the work is in the checked-out branch
     expect((await w.cli("status")).stdout).toContain("steadyhand merge work");
   }
   w.git("merge", BRANCH);
-  const { stdout } = await w.cli("status");
-  expect(stdout).toContain("Its work is in main.");
-  expect(stdout).not.toContain("steadyhand merge");
+  for (const flags of [[], ["--watch"]]) {
+    const { stdout } = await w.cli("status", ...flags);
+    expect(stdout).toContain("Its work is in main.");
+    expect(stdout).not.toContain("steadyhand merge");
+  }
 });

@@ -1,6 +1,7 @@
 // status --watch: the plan's status, again each time that it changes.
 
 import { createLogUpdate } from "log-update";
+import { mergedInto } from "../../app/merged.ts";
 import type { Plan } from "../../core/plan.ts";
 import { type PlanView, viewPlan, withUndelivered } from "../../core/status.ts";
 import type { Store } from "../../store/store.ts";
@@ -21,7 +22,9 @@ export function watchStatus(id: string | undefined, { json }: Printing): Promise
     interruptible((signal) =>
       lookIn(store, first.id, signal, async ({ plan, revision, driven }) => {
         const view = withUndelivered(viewPlan({ plan, revision, driven }), await store.outbox.undelivered(plan.id));
-        const text = json ? `${toJson(view)}\n` : `${describePlan(view, colorsFor(stdout))}\n\n`;
+        const text = json
+          ? `${toJson(view)}\n`
+          : `${describePlan(view, colorsFor(stdout), await mergedInto(plan))}\n\n`;
         if (screen) screen(view.status === "running" ? await describeAtWork(store, plan, view) : text.trimEnd());
         if (screen || text === last) return true;
         last = text;
