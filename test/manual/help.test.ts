@@ -29,6 +29,9 @@ test.each([
   ["answer Three times", /too many arguments.* Example: steadyhand answer ["']/],
   ["install", /missing required argument.* Example: steadyhand install claude/],
   ["agents tset", /Its commands are test, reset/],
+  ["stop", /Did you mean pause or cancel\?/],
+  ["start brief.md", /Did you mean run or resume\?/],
+  ["staus", /Did you mean status\?/],
   ["run .", /it is a folder/],
   ["demo --agent claud", /no agent has that name\. Use one of .*claude/],
 ])("`%s` is told what to type", async (line, words) => {

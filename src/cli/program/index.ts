@@ -1,6 +1,6 @@
 // Every command with its arguments and help. A command's code is loaded only when it runs.
 
-import { Command } from "commander";
+import { Command, type CommanderError } from "commander";
 import { VERSION } from "../../system/self.ts";
 import { addAttaching } from "./attaching.ts";
 import { addEveryday } from "./everyday.ts";
@@ -15,11 +15,19 @@ import { addServing } from "./serving.ts";
 import { addSteering } from "./steering.ts";
 import { addWorking } from "./working.ts";
 
+/** What other tools call our commands. By spelling alone, these would get no hint or a wrong one. */
+const MEANT = new Map([
+  ["start", "run or resume"],
+  ["continue", "resume"],
+  ["stop", "pause or cancel"],
+  ["kill", "pause or cancel"],
+]);
+
 export function buildProgram(): Command {
   const program = new Command("steadyhand")
     .description('Hand a brief to your coding agents, walk away, and come back to a branch whose "done" is proven.')
     .version(VERSION)
-    .exitOverride()
+    .exitOverride(suggestByMeaning)
     .configureOutput({ outputError: () => {} })
     .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage()}`.replace(" [options]", "") })
     .addHelpText("after", "\nExample:\n  steadyhand run brief.md");
@@ -37,6 +45,12 @@ export function buildProgram(): Command {
   program.helpCommand("help [command]", "Show a command's options and examples");
   addInternal(program);
   return program;
+}
+
+function suggestByMeaning(error: CommanderError): never {
+  const [unknown, word = ""] = /^error: unknown command '(\w+)'/.exec(error.message) ?? [];
+  if (MEANT.has(word)) error.message = `${unknown} (Did you mean ${MEANT.get(word)}?)`;
+  throw error;
 }
 
 /** What steadyhand starts for itself. */
