@@ -1,0 +1,41 @@
+// The package as npm packs it, away from the clone.
+
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { expect, test } from "vitest";
+import { world } from "../support/world.ts";
+
+/** From a copy without scripts, since `prepare` would rebuild the program under the other tests. */
+function pack({ root, env }, manifest) {
+  const clone = join(root, "clone");
+  const tracked = execFileSync("git", ["ls-files", "-z"], { encoding: "utf8" }).split("\0").filter(existsSync);
+  for (const path of [...tracked, "dist"]) cpSync(path, join(clone, path), { recursive: true });
+  writeFileSync(join(clone, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
+  const flags = ["--json", "--offline", "--no-update-notifier", `--pack-destination=${root}`];
+  const [{ filename, files }] = JSON.parse(execFileSync("npm", ["pack", ...flags], { cwd: clone, env }));
+  execFileSync("tar", ["-xzf", filename], { cwd: root });
+  return { folder: join(root, "package"), paths: files.map(({ path }) => path) };
+}
+
+test("the package holds only what runs, and needs nothing but the dependencies that it declares", () => {
+  const w = world();
+  const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+  const { folder, paths } = pack(w, manifest);
+
+  const tops = new Set(paths.map((path) => path.split("/")[0]));
+  expect([...tops].sort()).toEqual(["README.md", "assets", "dist", "package.json", "schemas"]);
+  expect(paths.filter((path) => /\.(map|tsx?)$|\/\./.test(path))).toEqual([]);
+  expect(paths).toContain("dist/web/index.html");
+
+  mkdirSync(join(folder, "node_modules"));
+  for (const name of Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }))
+    symlinkSync(resolve("node_modules", name), join(folder, "node_modules", name));
+  const env = { ...w.env, TMPDIR: w.root };
+  const steadyhand = (...args) =>
+    execFileSync(join(folder, manifest.bin.steadyhand), args, { cwd: w.repo, env, encoding: "utf8", stdio: "pipe" });
+
+  expect(steadyhand("demo")).toContain("Landed as");
+  steadyhand("install", "claude");
+  expect(existsSync(join(env.HOME, ".claude/skills/steadyhand-work/SKILL.md"))).toBe(true);
+});
