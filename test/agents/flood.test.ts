@@ -28,7 +28,8 @@ test("an agent waits for a store that is behind, is not taken for silent, and lo
   const { transcript, stored, release } = stuckTranscript();
   let read = 0;
   let filled = (): void => {};
-  const steps = Array.from({ length: 200 }, () => ({ say: PIECE }));
+  // A short prompt, since the time that the agent takes to read it counts as silence.
+  const steps = [{ flood: { text: PIECE, times: 200 } }];
   const session = await open(scripted());
   const full = new Promise<void>((resolve) => {
     filled = resolve;

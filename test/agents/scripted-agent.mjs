@@ -19,6 +19,7 @@ const until = (key) => new Promise((resolve) => awaited.set(key, resolve));
 
 const steps = {
   say,
+  flood: ({ text, times }) => Array.from({ length: times }, () => say(text)),
   update,
   sleep,
   until,
