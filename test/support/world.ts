@@ -126,7 +126,12 @@ export function world({
             signal,
             ...seen,
             get json() {
-              return JSON.parse(seen.stdout);
+              try {
+                return JSON.parse(seen.stdout);
+              } catch {
+                // vitest reads this too, to show any result that failed a match.
+                throw new Error(`It printed no JSON, and ended with ${signal ?? code}:\n${seen.stdout}${seen.stderr}`);
+              }
             },
           }),
         ),
