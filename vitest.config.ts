@@ -12,6 +12,7 @@ const LONG = [
   "test/cli/{open,parallel,pull-request}.test.ts",
   "test/harness/{crash,doctor,property}.test.ts",
   "test/http/{events,sessions}.test.ts",
+  "test/repositories/*.test.ts",
   "test/manual/{generated,package,readme}.test.ts",
   "test/steering/{away,say,terminal}.test.ts",
   "test/transfer/{clean,export}.test.ts",

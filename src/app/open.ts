@@ -37,6 +37,7 @@ export function openPlan(host: Host, plan: Plan, options: { goal?: string; signa
       subject: goal?.id ?? "result",
       commit,
       copy: plan.settings.copy,
+      subfolder: plan.settings.folder,
       signal,
     };
     const { path, reused, others } = await openCheckout(request, async (checkout) => {

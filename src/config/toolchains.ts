@@ -143,7 +143,8 @@ export const MANIFEST_FILES: string[] = gather((toolchain) => toolchain.manifest
 export const INSTALL_DIRECTORIES: string[] = gather((toolchain) => toolchain.installDirectories);
 
 /** The shell command that installs what the project in `dir` needs, or null if it needs nothing. */
-export function detectSetup(dir: string): string | null {
+export function detectSetup(root: string, subfolder: string = ""): string | null {
+  const dir = join(root, subfolder);
   const folder = openFolder(dir);
   const steps = toolchainsOf(folder).flatMap((toolchain) => toolchain.setup(folder) ?? []);
   return steps.join(" && ") || null;

@@ -6,7 +6,7 @@ import type { Call } from "./calls.ts";
 import type { NewPlan } from "./create.ts";
 import type { ErrorCode } from "./errors.ts";
 import type { Outline } from "./outline.ts";
-import type { CheckRun, Message, OwnerSession, Proof, Snapshot, Wait } from "./plan.ts";
+import type { CheckRun, Message, Notice, OwnerSession, Proof, Saved, Snapshot, Wait } from "./plan.ts";
 import type { Steer } from "./steers.ts";
 import type { TurnOutcome, Usage } from "./turn.ts";
 
@@ -51,7 +51,8 @@ export interface Sharing {
 
 /** What the holder of the plan's lease found. */
 export type PlanResult =
-  | { type: "baselined"; run: CheckRun }
+  /** `notices` tell what the checkouts lack, and which guards are off. */
+  | { type: "baselined"; run: CheckRun; notices?: Notice[] }
   | { type: "published"; commit: string }
   | { type: "rebranched"; name: string; because: "checked_out" | "foreign" }
   | { type: "finished"; run: CheckRun }
@@ -67,7 +68,7 @@ export type GoalResult =
   | { type: "delivered"; messages: number[] }
   | { type: "sessionOpened"; session: Omit<OwnerSession, "cost">; resumed: boolean; mode: string | null }
   | { type: "turnEnded"; outcome: TurnOutcome; usage: Usage }
-  | { type: "saved"; snapshot: Snapshot; changed: boolean }
+  | ({ type: "saved" } & Saved)
   | { type: "checked"; proof: Proof }
   /** `proof` is null if there were conflicts. */
   | { type: "merged"; onto: string; snapshot: Snapshot; conflicts: string[]; proof: Proof | null };

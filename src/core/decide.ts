@@ -109,7 +109,7 @@ function apply(change: Change, command: Exclude<Command, { type: "call" | "misca
     case "halted":
       return halt(change, command);
     case "baselined":
-      return applyBaseline(change, command.run);
+      return applyBaseline(change, command);
     case "published":
       return recordPublished(change, command.commit);
     case "rebranched":

@@ -1,6 +1,7 @@
 // The two ends of a plan: the baseline before any turn, and the final run after the last goal.
 
 import { type Change, stale } from "./change.ts";
+import type { CommandOf } from "./commands.ts";
 import { createGoal } from "./create.ts";
 import { isOver, isPlanning, liveGoals } from "./goals.ts";
 import { idAt } from "./outline.ts";
@@ -21,7 +22,7 @@ function ranAll(run: CheckRun, commands: readonly string[]): boolean {
   return commands.every((command) => ran.has(command));
 }
 
-export function applyBaseline(change: Change, run: CheckRun): void {
+export function applyBaseline(change: Change, { run }: CommandOf<"baselined">): void {
   const { plan } = change;
   const covered = ranAll(run, plan.settings.checks);
   if (plan.red !== null || run.commit !== plan.base || run.failedSetup || !covered) throw stale("The baseline");

@@ -300,6 +300,20 @@ export interface Snapshot {
   tree: string;
 }
 
+/** What saving an owner's files gave. */
+export interface Saved {
+  snapshot: Snapshot;
+  changed: boolean;
+}
+
+/** Something that the user should know, and need not answer. */
+export interface Notice {
+  kind: string;
+  goal: string | null;
+  paths: string[];
+  text: string;
+}
+
 export interface Evidence {
   /** Names the stored output. */
   id: string;

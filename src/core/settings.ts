@@ -34,6 +34,8 @@ export interface BudgetRequest {
 }
 
 export interface Settings {
+  /** The folder of the plan's `steadyhand.json`, from the repository's root. Setup and checks run there. Absent at the root. */
+  folder?: string;
   /** Null: detect it from each commit's lock file. Empty: no setup. */
   setup: string | null;
   copy: string[];

@@ -45,6 +45,8 @@ export interface Tenancy {
   folder: Folder;
   state: FolderState;
   copy: string[];
+  /** Where setup runs, if not at the root. */
+  subfolder?: string;
   env: Environment;
   locks: Lock[];
 }
@@ -64,6 +66,7 @@ export class HeldCheckout implements Checkout {
   readonly #mirror: Mirror;
   readonly #folder: Folder;
   readonly #copy: string[];
+  readonly #subfolder: string | undefined;
   readonly #locks: Lock[];
   #state: FolderState;
   #prepared: Prepared | null = null;
@@ -72,12 +75,13 @@ export class HeldCheckout implements Checkout {
   #repeatSetup: (() => Promise<unknown>) | null = null;
   #released: Promise<void> | null = null;
 
-  constructor({ mirror, folder, state, copy, env, locks }: Tenancy) {
+  constructor({ mirror, folder, state, copy, subfolder, env, locks }: Tenancy) {
     this.path = folder.path;
     this.env = env;
     this.#mirror = mirror;
     this.#folder = folder;
     this.#copy = copy;
+    this.#subfolder = subfolder;
     this.#locks = locks;
     this.#state = state;
   }
@@ -159,7 +163,7 @@ export class HeldCheckout implements Checkout {
   ): Promise<R | null> {
     const folder = this.#folder;
     const earlier = await readInstalled(folder);
-    if (!earlier && !(setting ?? detectSetup(this.path))) return null;
+    if (!earlier && !(setting ?? detectSetup(this.path, this.#subfolder))) return null;
 
     let before = await takeInventory(this.path);
     // Where an agent has been at work, setup runs on top of its files, and none of them is cleared or put in doubt.
@@ -169,7 +173,7 @@ export class HeldCheckout implements Checkout {
       pristine = await this.#lay(pristine.placement, pristine.sources);
       before = pristine.inventory;
     }
-    const command = setting ?? detectSetup(this.path);
+    const command = setting ?? detectSetup(this.path, this.#subfolder);
     if (!command) return null;
     const placed = this.#requirePlaced();
     if (pristine) await this.#save({ placed: { ...placed, settingUp: true } });

@@ -24,6 +24,8 @@ export interface CheckoutRequest {
   holder: string;
   purpose: "work" | "check" | "review";
   copy: string[];
+  /** Where setup and checks run, if not at the root. */
+  subfolder?: string;
   env: Environment;
   /** A new, empty folder, which is deleted on release. */
   fresh?: boolean;
@@ -87,7 +89,7 @@ async function lockPatiently(folder: Folder): Promise<Lock | null> {
 
 /** Takes over a locked folder. Null, with the lock released, if it turns out not to be free. */
 async function moveIn(
-  { mirror, copy, env }: CheckoutRequest,
+  { mirror, copy, subfolder, env }: CheckoutRequest,
   folder: Folder,
   lock: Lock,
   next: Omit<FolderState, "placed">,
@@ -107,8 +109,9 @@ async function moveIn(
     const state = { ...next, placed: resume && exists && last?.tenant === next.tenant ? last.placed : null };
     await folder.writeState(state);
     await mkdir(folder.path, { recursive: true });
-    const where = { checkout: folder.path, repository: mirror.repo.path, slot: slot.number, port: slot.port };
-    checkout = new HeldCheckout({ mirror, folder, state, copy, locks, env: checkoutEnvironment(env, where) });
+    const where = { checkout: folder.path, subfolder, repository: mirror.repo.path };
+    const within = checkoutEnvironment(env, { ...where, slot: slot.number, port: slot.port });
+    checkout = new HeldCheckout({ mirror, folder, state, copy, subfolder, locks, env: within });
     return checkout;
   } finally {
     if (!checkout) for (const held of locks) held.release();

@@ -10,6 +10,8 @@ import { steersGit } from "./git.ts";
 
 export interface Whereabouts {
   checkout: string;
+  /** Where in the checkout setup and checks run, if not at its root. */
+  subfolder?: string;
   repository: string;
   slot: number;
   port: number;
@@ -39,9 +41,10 @@ export function checkoutEnvironment(given: Environment, where: Whereabouts): Env
       env[name] = value;
     }
   }
+  const venvs = new Set([where.subfolder ?? "", ""].map((folder) => join(where.checkout, folder, ".venv/bin")));
   return {
     ...env,
-    PATH: [join(where.checkout, ".venv/bin"), env.PATH ?? "/usr/local/bin:/usr/bin:/bin"].join(delimiter),
+    PATH: [...venvs, env.PATH ?? "/usr/local/bin:/usr/bin:/bin"].join(delimiter),
     GIT_CEILING_DIRECTORIES: dirname(where.checkout),
     STEADYHAND_SLOT: String(where.slot),
     PORT: String(where.port),

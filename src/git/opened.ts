@@ -7,7 +7,7 @@ import { Failure } from "../core/errors.ts";
 import { withLock } from "../system/lock.ts";
 import type { Environment } from "../system/processes.ts";
 import { type Checkout, HeldCheckout } from "./checkout.ts";
-import { checkoutEnvironment } from "./environment.ts";
+import { checkoutEnvironment, type Whereabouts } from "./environment.ts";
 import { listIfThere, look, remove } from "./files.ts";
 import { Folder } from "./folder.ts";
 import { writeRef } from "./git-dir.ts";
@@ -22,6 +22,7 @@ export interface OpenRequest {
   subject: string;
   commit: string;
   copy: string[];
+  subfolder?: string;
   env: Environment;
   signal: AbortSignal;
 }
@@ -59,7 +60,7 @@ export function openCheckout(
 }
 
 async function make(
-  { mirror, commit, copy, env }: OpenRequest,
+  { mirror, commit, copy, subfolder, env }: OpenRequest,
   folder: Folder,
   fill: (checkout: Checkout) => Promise<void>,
 ): Promise<void> {
@@ -69,8 +70,8 @@ async function make(
   const state = { holder: mirror.holder, tenant: null, order: 0, fresh: false, placed: null };
   await folder.writeState(state);
   for (const path of [folder.installedFile, folder.scratch, folder.path]) await remove(path);
-  await withEnvironment(env, folder.path, mirror.repo.path, async (within) => {
-    const checkout = new HeldCheckout({ mirror, folder, state, copy, locks: [], env: within });
+  await withEnvironment(env, { checkout: folder.path, subfolder, repository: mirror.repo.path }, async (within) => {
+    const checkout = new HeldCheckout({ mirror, folder, state, copy, subfolder, locks: [], env: within });
     await fill(checkout);
     await checkout.release();
   });
@@ -79,13 +80,12 @@ async function make(
 /** Gives `work` what a check would get in that checkout, with a slot and a port that are its own while it lasts. */
 export async function withEnvironment<T>(
   env: Environment,
-  checkout: string,
-  repository: string,
+  where: Omit<Whereabouts, "slot" | "port">,
   work: (env: Environment) => Promise<T>,
 ): Promise<T> {
   const slot = await takeSlot();
   try {
-    return await work(checkoutEnvironment(env, { checkout, repository, slot: slot.number, port: slot.port }));
+    return await work(checkoutEnvironment(env, { ...where, slot: slot.number, port: slot.port }));
   } finally {
     slot.release();
   }

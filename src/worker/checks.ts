@@ -1,5 +1,6 @@
 // Runs checks on one commit, each in a checkout that holds only that commit and what `setup` and `copy` made.
 
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../core/errors.ts";
 import type { CheckRun, Evidence, Plan, Project } from "../core/plan.ts";
@@ -85,7 +86,8 @@ function run(
   { path, env }: Checkout,
   command: string,
 ): Promise<CommandResult> {
-  return runCommand({ command, cwd: path, env, holder, masker, signal, seconds: plan.settings.limits.checkSeconds });
+  const { folder = "", limits } = plan.settings;
+  return runCommand({ command, cwd: join(path, folder), env, holder, masker, signal, seconds: limits.checkSeconds });
 }
 
 interface FailedSetup {
@@ -121,7 +123,7 @@ export function setUp(runner: Runner, plan: Project, checkout: Checkout): Promis
 }
 
 export function checkoutOptions({ home, mirror, holder, env }: Shift, plan: Project): Omit<CheckoutRequest, "purpose"> {
-  return { home, mirror, holder, env, plan: plan.id, copy: plan.settings.copy };
+  return { home, mirror, holder, env, plan: plan.id, copy: plan.settings.copy, subfolder: plan.settings.folder };
 }
 
 export async function inCheckout<T>(

@@ -7,7 +7,8 @@ import { build } from "esbuild";
 import which from "which";
 
 const TOOLS = `npm npx git sh bash env cat cp mv rm ls ln mkdir touch chmod echo printf test true false sleep grep sed
-  awk head tail wc sort tr cut seq yes find diff cmp date dirname basename readlink uname setsid nohup make which`;
+  awk head tail wc sort tr cut seq yes find diff cmp date dirname basename readlink uname setsid nohup make which
+  git-lfs git-crypt mkfifo`;
 
 export default async function setup({ provide }) {
   const folder = mkdtempSync(join(tmpdir(), "steadyhand-tests-"));

@@ -46,7 +46,8 @@ export async function open(name: string | undefined, options: OpenOptions): Prom
     tell(`${opening.goal ?? plan.id} at ${short(commit)} is in ${path}${reused ? ", as you left it" : ""}.`);
     if (!options.editor) tell("What you change there is kept. `exit` brings you back.");
     const command = options.editor ? ["/bin/sh", "-c", `${editor} "$1"`, "sh", path] : [env.SHELL || "/bin/sh"];
-    process.exitCode = await withEnvironment(env, path, plan.repo.path, (within) => handOver(command, path, within));
+    const where = { checkout: path, subfolder: plan.settings.folder, repository: plan.repo.path };
+    process.exitCode = await withEnvironment(env, where, (within) => handOver(command, path, within));
   });
 }
 
