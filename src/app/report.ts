@@ -2,10 +2,12 @@
 
 import { type Totals, totalOf } from "../core/budget.ts";
 import { goalsAndPlanning, isRetired, liveGoals, publicId } from "../core/goals.ts";
+import { describeNotice } from "../core/notices.ts";
 import type { Claim, Evidence, Goal, Plan } from "../core/plan.ts";
 import { acceptedPaths, currentProof, passed } from "../core/proof.ts";
 import type { CriterionView, GoalView, PlanView } from "../core/status.ts";
 import {
+  atLeast,
   block,
   bullets,
   clip,
@@ -54,6 +56,7 @@ export async function writeReport(store: Store, plan: Plan, view: PlanView): Pro
     `**${stateOf(view)}**: ${done} of ${count(liveGoals(plan).length, "goal")} on ${code(view.branch)}, from ${code(short(plan.base))}.`,
     describeSource(view),
     section("Needs you", needsYou(view)),
+    section("Notices", bullets(view.notices.map(describeNotice))),
     section("What the plan assumes", bullets(plan.assumptions)),
     section("Goals", paragraphs(...goals.map(({ goal, shown }) => goalSection(goal, shown, describe)))),
     section("The final run", finalRun(plan, describe)),
@@ -92,7 +95,10 @@ function needsYou(view: PlanView): string {
       .filter(({ state }) => state === "unread")
       .map(({ text }) => `${id} ended before any turn read your message: ${text}`),
   );
-  return paragraphs(view.reason, ...questions, step, bullets([...suggestions, ...unread])) || "Nothing.";
+  const { length } = view.notices;
+  const nothing =
+    length > 0 ? `No question is open, but read the ${length > 1 ? "notices" : "notice"} below.` : "Nothing.";
+  return paragraphs(view.reason, ...questions, step, bullets([...suggestions, ...unread])) || nothing;
 }
 
 function goalSection(goal: Goal, shown: GoalView, describe: (evidence: Evidence) => string): string {
@@ -145,8 +151,9 @@ function judged({ id: goal, criteria }: GoalView): string[] {
 
 function guardedChanges(goal: Goal): string[] {
   const proof = currentProof(goal);
-  const unaccepted = proof?.passesWithOriginals ? "The checks also pass without this change." : "Not accepted.";
-  return (proof?.guarded ?? []).map(({ path, why }) => {
+  return (proof?.guarded ?? []).map(({ path, why, mustBeAccepted }) => {
+    const excused = proof?.passesWithOriginals && !mustBeAccepted;
+    const unaccepted = excused ? "The checks also pass without this change." : "Not accepted.";
     const standing = acceptedPaths(goal).includes(path) ? `Accepted by the ${goal.approval?.by}.` : unaccepted;
     return `${goal.id} ${code(path)}: ${why}. ${standing}`;
   });
@@ -167,8 +174,13 @@ function spending(plan: Plan): string {
     spent.map((row) => ({ goal: publicId(id) ?? "", ...row })),
   );
   if (rows.length === 0) return "No turn has ended yet.";
-  const figures = ({ turns, durationMs, tokens, cost }: Totals): string =>
-    `${turns} | ${duration(durationMs)} | ${tokens === null ? "unknown" : thousands(tokens)} | ${cost === null ? "unknown" : dollars(cost)}`;
+  const figures = (totals: Totals): string =>
+    [
+      totals.turns,
+      duration(totals.durationMs),
+      totals.tokens === null ? "unknown" : atLeast(totals, "tokens") + thousands(totals.tokens),
+      totals.cost === null ? "unknown" : atLeast(totals, "cost") + dollars(totals.cost),
+    ].join(" | ");
   const total = totalOf(rows);
   const table = [
     "| Goal | Role | Agent | Turns | Time | Tokens | Cost |",

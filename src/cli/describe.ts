@@ -4,9 +4,22 @@ import { describeSource, stepAfterImport } from "../app/import-words.ts";
 import { nextStep } from "../app/next-step.ts";
 import { describeParty } from "../core/attached.ts";
 import type { Totals } from "../core/budget.ts";
+import { describeNotice } from "../core/notices.ts";
 import { describeUndelivered } from "../core/notification-words.ts";
+import type { Notice } from "../core/plan.ts";
 import type { CriterionView, GoalView, PlanView } from "../core/status.ts";
-import { bullets, code, count, describeResult, dollars, paragraphs, short, spaced, thousands } from "../core/words.ts";
+import {
+  atLeast,
+  bullets,
+  code,
+  count,
+  describeResult,
+  dollars,
+  paragraphs,
+  short,
+  spaced,
+  thousands,
+} from "../core/words.ts";
 import type { LedgerEntry } from "../store/ledger.ts";
 import { stripControl } from "../system/text.ts";
 import type { Colors } from "./output.ts";
@@ -80,10 +93,11 @@ export function describeOwed({ undelivered = [] }: PlanView, colors: Colors): st
   );
 }
 
-function describeTotals({ turns, tokens, cost }: Totals): string {
+function describeTotals(totals: Totals): string {
+  const { turns, tokens, cost } = totals;
   const known = [
-    tokens === null ? "tokens unknown" : `${thousands(tokens)} tokens`,
-    cost === null ? "cost unknown" : dollars(cost),
+    tokens === null ? "tokens unknown" : `${atLeast(totals, "tokens")}${thousands(tokens)} tokens`,
+    cost === null ? "cost unknown" : atLeast(totals, "cost") + dollars(cost),
   ];
   return [count(turns, "turn"), ...known].join(", ");
 }
@@ -96,9 +110,15 @@ function describeWait({ waiting }: Pick<GoalView, "waiting">): string[] {
   return waiting?.until ? [`${waiting.reason} Next try: ${whenIs(Date.parse(waiting.until))}.`] : [];
 }
 
+export function describeNotices(notices: readonly Notice[], colors: Colors): string {
+  if (notices.length === 0) return "";
+  return `${colors.yellow("Notices:")}\n${bullets(notices.map((notice) => oneLine(describeNotice(notice))))}`;
+}
+
 /** What the user must know or do now. */
 export function describeOutcome(view: PlanView, colors: Colors, mergedInto: string | null = null): string {
   return paragraphs(
+    describeNotices(view.notices, colors),
     view.reason && stripControl(view.reason),
     ...view.questions.map(({ text, command }) => `${stripControl(text)}\n\n  ${colors.bold(command)}`),
     ...view.suggestions.map(({ id, from, title, criteria }) =>
@@ -158,7 +178,9 @@ export function describeLeft({ targets, quietUntil }: { targets: string[]; quiet
 function toneOf(kind: string): string | null {
   if (/\.(passed|landed|done)$/.test(kind) && kind !== "role.passed") return "done";
   if (/\.(failed|halted|conflicted)$/.test(kind)) return "fail";
-  return /\.(asked|red|flaky|disputed|takeover|changed|refused|waiting|vacuous|unread|suggested)$/.test(kind)
+  return /\.(asked|red|flaky|disputed|takeover|changed|refused|waiting|vacuous|unread|suggested|left_out|noticed)$/.test(
+    kind,
+  )
     ? "needs_you"
     : null;
 }

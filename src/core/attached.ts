@@ -6,7 +6,7 @@ import type { Change } from "./change.ts";
 import { Failure } from "./errors.ts";
 import { goalOf, isFinished, isOver, isPlanning } from "./goals.ts";
 import { markArrived } from "./messages.ts";
-import type { Attachment, Goal, Party, Plan, Snapshot } from "./plan.ts";
+import type { Attachment, Goal, Party, Plan, Saved } from "./plan.ts";
 import { checksLandedSince } from "./proof.ts";
 import { startIfPending } from "./steps.ts";
 import { UNKNOWN_USAGE } from "./turn.ts";
@@ -20,14 +20,7 @@ export type AttachedAction =
   | { kind: "claim"; told: Told; checkout: string; start: string; force: boolean; live: string[] }
   | { kind: "introduce"; told: Told }
   /** `call` is null for a session that stopped without one. */
-  | {
-      kind: "report";
-      call: CallOf<"report"> | null;
-      onto: string;
-      snapshot: Snapshot;
-      changed: boolean;
-      conflicts: string[];
-    }
+  | ({ kind: "report"; call: CallOf<"report"> | null; onto: string; conflicts: string[] } & Saved)
   /** These files count whole as the goal's work. `start` is the commit to measure from that makes it so. */
   | { kind: "include"; paths: string[]; start: string }
   | { kind: "read"; messages: number[] }

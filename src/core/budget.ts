@@ -4,7 +4,7 @@ import type { Change } from "./change.ts";
 import { goalsAndPlanning } from "./goals.ts";
 import { next } from "./next.ts";
 import type { Plan, Spent } from "./plan.ts";
-import { dollars, thousands } from "./words.ts";
+import { atLeast, dollars, thousands } from "./words.ts";
 
 export interface Budget {
   tokens: number | null;
@@ -20,11 +20,20 @@ export const DEFAULT_BUDGET: Budget = { tokens: null, cost: null, deadline: null
 
 export type Totals = Omit<Spent, "role" | "agent">;
 
-/** Tokens and cost are null if no row knows them. */
+/** Tokens and cost are null if no row knows them, and are marked `atLeast` if only some do. */
 export function totalOf(rows: readonly Totals[]): Totals {
-  const sum = (key: keyof Totals): number | null =>
+  const sum = (key: Exclude<keyof Totals, "atLeast">): number | null =>
     rows.some((row) => row[key] !== null) ? rows.reduce((total, row) => total + (row[key] ?? 0), 0) : null;
-  return { turns: sum("turns") ?? 0, durationMs: sum("durationMs") ?? 0, tokens: sum("tokens"), cost: sum("cost") };
+  const atLeast = (["tokens", "cost"] as const).filter(
+    (key) => sum(key) !== null && rows.some((row) => row[key] === null || row.atLeast?.includes(key)),
+  );
+  return {
+    turns: sum("turns") ?? 0,
+    durationMs: sum("durationMs") ?? 0,
+    tokens: sum("tokens"),
+    cost: sum("cost"),
+    ...(atLeast.length > 0 && { atLeast }),
+  };
 }
 
 export function spentBy(plan: Plan): Totals {
@@ -44,11 +53,11 @@ export function overBudget(plan: Plan, now: number): string | null {
 
   const spent = spentBy(plan);
   if (tokens !== null && spent.tokens !== null && spent.tokens >= tokens) {
-    const used = `The plan has used ${thousands(spent.tokens)} tokens, and its budget is ${thousands(tokens)}.`;
+    const used = `The plan has used ${atLeast(spent, "tokens")}${thousands(spent.tokens)} tokens, and its budget is ${thousands(tokens)}.`;
     return reason(used, `--max-tokens ${spent.tokens + tokens}`);
   }
   if (cost !== null && spent.cost !== null && spent.cost >= cost) {
-    const used = `The plan has cost ${dollars(spent.cost)}, and its budget is ${dollars(cost)}.`;
+    const used = `The plan has cost ${atLeast(spent, "cost")}${dollars(spent.cost)}, and its budget is ${dollars(cost)}.`;
     return reason(used, `--max-cost ${Math.ceil(spent.cost + cost)}`);
   }
   return null;

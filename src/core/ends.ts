@@ -7,6 +7,7 @@ import { isOver, isPlanning, liveGoals } from "./goals.ts";
 import { idAt } from "./outline.ts";
 import type { CheckRun, Goal, Plan } from "./plan.ts";
 import { allChecks, failuresIn, hasPassed, ownChecks, proves, required } from "./proof.ts";
+import { describeTimeouts, isTimeout, timedOutIn } from "./timeouts.ts";
 import { noteFlaky } from "./verdicts.ts";
 import { bullets, code, count, describeEvidence, paragraphs, short } from "./words.ts";
 
@@ -22,13 +23,16 @@ function ranAll(run: CheckRun, commands: readonly string[]): boolean {
   return commands.every((command) => ran.has(command));
 }
 
-export function applyBaseline(change: Change, { run }: CommandOf<"baselined">): void {
+export function applyBaseline(change: Change, { run, notices = [] }: CommandOf<"baselined">): void {
   const { plan } = change;
   const covered = ranAll(run, plan.settings.checks);
   if (plan.red !== null || run.commit !== plan.base || run.failedSetup || !covered) throw stale("The baseline");
   delete plan.crashes;
   noteFlaky(change, null, run);
   plan.red = plan.settings.checks.filter((command) => !hasPassed(run, command));
+  plan.hanging = timedOutIn(run).filter((command) => plan.red?.includes(command));
+  plan.notices = notices;
+  for (const notice of notices) change.log("plan.noticed", null, notice.text, { ...notice });
   const text =
     plan.red.length === 0
       ? `The base is ready: ${count(plan.settings.checks.length, "plan-wide check")} passed.`
@@ -52,19 +56,24 @@ export function applyFinalRun(change: Change, run: CheckRun): void {
   noteFlaky(change, null, run);
   if (proves(run, checks)) {
     plan.phase = { kind: "done", at: now };
+    plan.red = [];
     const text = `Done: ${count(checks.length, "check")} passed on ${short(run.commit)} in a fresh checkout.`;
     change.log("plan.done", null, text, { ...run });
     return;
   }
   const failures = bullets(failuresIn(run, checks).map(describeEvidence));
   change.log("final.failed", null, `The final run on ${short(run.commit)} did not pass:\n${failures}`, { ...run });
-  if (plan.repairs === 0) {
+  const timeouts = failuresIn(run, checks).filter(isTimeout);
+  const hangsAgain = timeouts.filter(({ command }) => plan.red?.includes(command) && plan.hanging?.includes(command));
+  if (plan.repairs === 0 && hangsAgain.length === 0) {
     plan.repairs++;
-    addRepairGoal(change, run);
+    const repair = addRepairGoal(change, run);
+    if (timeouts.length > 0) repair.timeouts = 1;
     return;
   }
   plan.question = paragraphs(
-    "Every goal has landed, and one repair was tried, but the plan's checks still do not all pass on its tip:",
+    hangsAgain.length > 0 && describeTimeouts(plan, hangsAgain),
+    `Every goal has landed, ${plan.repairs > 0 ? "and one repair was tried, " : ""}but the plan's checks still do not all pass on its tip:`,
     failures,
     "What should the next repair do?",
   );

@@ -2,9 +2,17 @@
 
 import { type Change, stale } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
-import { goalOf } from "./goals.ts";
+import { goalOf, goalsUnderWay } from "./goals.ts";
 import type { Goal } from "./plan.ts";
-import { checksLandedSince, currentProof, hasPassed, isApproved, unacceptedChanges } from "./proof.ts";
+import {
+  changesToAccept,
+  checksLandedSince,
+  currentProof,
+  hasPassed,
+  isApproved,
+  ownChecks,
+  unacceptedChanges,
+} from "./proof.ts";
 import { enter, returnToOwner } from "./steps.ts";
 import { recordProof } from "./verdicts.ts";
 import { short } from "./words.ts";
@@ -18,6 +26,7 @@ export function landIfReady(change: Change): void {
   const proof = currentProof(goal);
   if (goal.base !== plan.tip || !proof) return;
 
+  const changed = proof.commit !== plan.tip;
   plan.tip = proof.commit;
   plan.landed.push({ goal: goal.id, commit: proof.commit });
   plan.red = (plan.red ?? []).filter((command) => !hasPassed(proof, command));
@@ -25,7 +34,21 @@ export function landIfReady(change: Change): void {
   plan.unaccepted = [...plan.unaccepted.filter(({ path }) => !judged.has(path)), ...unacceptedChanges(goal)];
   goal.conflicts = [];
   enter(change, goal, { kind: "done" });
-  change.log("goal.landed", goal, `Landed as ${short(proof.commit)}.`, { commit: proof.commit });
+  const text = changed ? `Landed as ${short(proof.commit)}.` : "Done with no change, so no commit was made.";
+  change.log("goal.landed", goal, text, { commit: proof.commit });
+  if (changed) return;
+  holdOthersTo(change, goal);
+  landIfReady(change);
+}
+
+/** The tip has not moved, so no merge will run this goal's checks on the goals that are under way beside it. */
+function holdOthersTo(change: Change, landed: Goal): void {
+  for (const goal of goalsUnderWay(change.plan)) {
+    const more = ownChecks(landed).filter((command) => !goal.otherChecks.includes(command));
+    if (more.length === 0) continue;
+    goal.otherChecks.push(...more);
+    if (goal.step.kind === "checking" || goal.step.kind === "landing") enter(change, goal, goal.step);
+  }
 }
 
 /** The goal now stands on the tip. It keeps its approval only if the merge was clean and every check still passes. */
@@ -54,7 +77,7 @@ export function applyMerge(
   if (!recordProof(change, goal, proof)) return;
   if (approval) goal.approval = { ...approval, commit: snapshot.commit };
   // A guarded change that came with the tip, or that matters only now, is judged like any other.
-  if (!proof.passesWithOriginals && unacceptedChanges(goal).length > 0) enter(change, goal, { kind: "checking" });
+  if (changesToAccept(goal).length > 0) enter(change, goal, { kind: "checking" });
 }
 
 export function recordPublished(change: Change, commit: string): void {

@@ -75,7 +75,11 @@ function moveTo(change: Change, goal: Goal, place: string): void {
   // From the clock, so that a folder which a plan of this name in another store left there is not taken for its own.
   goal.generation = Math.max(goal.generation + 1, change.now);
   if (from) change.log("goal.moved", goal, `It goes on in ${place}, from its last snapshot.`, { from, to: place });
-  if (goal.step.kind === "saving") enter(change, goal, { kind: "saving", end: { kind: "interrupted" } });
+  if (goal.step.kind !== "saving") return;
+  enter(change, goal, { kind: "saving", end: { kind: "interrupted" } });
+  if (!from) return;
+  const text = `Its owner's last turn in ${from} was not saved. Any files from that turn stay in its checkout there.`;
+  change.plan.notices = [...(change.plan.notices ?? []), { kind: "left_out", goal: goal.id, paths: [], text }];
 }
 
 /** Ends all of a lost holder's leases in one commit, so that it can write nothing more whenever it wakes. */

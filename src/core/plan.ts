@@ -47,6 +47,10 @@ export interface Plan {
 
   /** Plan-wide checks that failed on the base and that no goal has made pass yet. Null until they were tried. */
   red: string[] | null;
+  /** Plan-wide checks that timed out on the base. While they are waived, only the final run tries them again. */
+  hanging?: string[];
+  /** Those that follow from no other part of the state, such as what the baseline found that checkouts lack. */
+  notices?: Notice[];
   /** The planner's checks that passed before any work, and so prove nothing new. */
   passingOnBase: string[];
   /** Guarded changes that landed without anyone accepting them. Later checks must pass without them too. */
@@ -177,6 +181,9 @@ export interface Goal {
   generation: number;
   /** The owner's work, squashed onto `base`. This is the commit that is checked, is reviewed and lands. */
   snapshot: Snapshot | null;
+  leftOut?: LeftOut[];
+  /** Runs of its checks in a row that ended in a timeout. */
+  timeouts?: number;
   /** Paths that the last merge with the tip left with conflict markers. */
   conflicts: string[];
   session: OwnerSession | null;
@@ -304,11 +311,53 @@ export interface Snapshot {
 export interface Saved {
   snapshot: Snapshot;
   changed: boolean;
+  /** Names the files that were saved: it changes when the owner is given a checkout that was filled anew. */
+  source?: string;
+  leftOut?: LeftOut[];
 }
+
+export type LeftOutReason =
+  | "secret"
+  | "unreadable"
+  | "submodule"
+  | "copied"
+  | "filter"
+  | "set_aside"
+  | "unsaved"
+  | "worktree"
+  | "packages"
+  | "setup";
+
+/** Changes of an owner's that are not in its snapshot, all for one reason. */
+export interface LeftOut {
+  reason: LeftOutReason;
+  /** The first few of `count`. */
+  paths: string[];
+  count: number;
+  /** Such as the lines that hold a secret, or git's own words. */
+  detail: string | null;
+  /** The `source` of the save that found it. */
+  source: string;
+  /** The folder that has a copy. Null if there is nothing that could be lost. */
+  keptIn: string | null;
+  /** The goal went back to its owner for it. */
+  sentBack?: true;
+}
+
+export const NOTICE_KINDS = [
+  "left_out",
+  "no_change",
+  "filter",
+  "submodule",
+  "unmasked",
+  "waived",
+  "unaccepted",
+  "flaky",
+] as const;
 
 /** Something that the user should know, and need not answer. */
 export interface Notice {
-  kind: string;
+  kind: (typeof NOTICE_KINDS)[number];
   goal: string | null;
   paths: string[];
   text: string;
@@ -341,6 +390,8 @@ export interface GuardedChange {
   why: string;
   /** The commit that has the original. */
   from: string;
+  /** Its harm is in landing at all, as with a dump or a key. So checks that pass without it do not excuse it. */
+  mustBeAccepted?: true;
 }
 
 export interface Proof extends CheckRun {
@@ -369,4 +420,8 @@ export interface Spent extends Usage {
   agent: string;
   turns: number;
   durationMs: number;
+  /** Set for a sum that lacks the figure of some of its turns. */
+  atLeast?: AtLeast;
 }
+
+export type AtLeast = ("tokens" | "cost")[];

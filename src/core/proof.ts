@@ -31,10 +31,9 @@ export function allChecks(plan: Plan): string[] {
 export function checksOf(plan: Plan, goal: Goal, others: readonly string[] = goal.otherChecks): RequiredCheck[] {
   const strict = new Set([...ownChecks(goal), ...markerChecks(goal), ...others]);
   const excused = (plan.red ?? []).filter((command) => !plan.origin?.held.includes(command));
-  return [...new Set([...strict, ...plan.settings.checks])].map((command) => ({
-    command,
-    waived: !strict.has(command) && excused.includes(command),
-  }));
+  return [...new Set([...strict, ...plan.settings.checks])]
+    .map((command) => ({ command, waived: !strict.has(command) && excused.includes(command) }))
+    .filter(({ command, waived }) => !(waived && plan.hanging?.includes(command)));
 }
 
 /** The other goals' checks that a goal must pass once it is merged with what landed since its base. */
@@ -103,6 +102,11 @@ export function needsReview(plan: Plan, goal: Goal): boolean {
 
 export function acceptedPaths(goal: Goal): string[] {
   return (isApproved(goal) && goal.approval?.accepted) || [];
+}
+
+/** The guarded changes that keep proven work from landing until someone accepts them. */
+export function changesToAccept(goal: Goal): Proof["guarded"] {
+  return unacceptedChanges(goal).filter(({ mustBeAccepted }) => mustBeAccepted || !goal.proof?.passesWithOriginals);
 }
 
 export function unacceptedChanges(goal: Goal): Proof["guarded"] {

@@ -1,6 +1,7 @@
 // The words of the questions that the user is asked, and how an answer is read.
 
 import { PLANNING } from "./goals.ts";
+import { describeLeftOut } from "./left-out.ts";
 import type { Criterion, Goal, GuardedChange, Plan } from "./plan.ts";
 import { failuresOf } from "./proof.ts";
 import { bullets, count, describeEvidence, describeFinding, paragraphs, quote } from "./words.ts";
@@ -11,6 +12,7 @@ export function describeStanding(plan: Plan, goal: Goal): string {
   const review = goal.reviews.at(-1);
   return paragraphs(
     failures.length > 0 && bullets(failures.map(describeEvidence)),
+    bullets((goal.leftOut ?? []).filter(({ sentBack }) => sentBack).map(describeLeftOut)),
     goal.conflicts.length > 0 && `It conflicts with other goals in ${goal.conflicts.join(", ")}.`,
     review?.verdict === "revise" &&
       `The reviewer said:\n${quote(paragraphs(review.summary, bullets(review.findings.map(describeFinding))))}`,
@@ -31,14 +33,21 @@ export function stuckQuestion(goal: Goal, why: string): string {
 }
 
 export function acceptQuestion(goal: Goal, unjudged: Criterion[], guarded: GuardedChange[]): string {
+  const listed = (heading: string, changes: GuardedChange[]): string | false =>
+    changes.length > 0 && `${heading}\n${bullets(changes.map(({ path, why }) => `${path}: ${why}`))}`;
   return paragraphs(
     `${goal.id} (${goal.title}) has no failing check, and the rest is for you to judge.`,
     unjudged.length > 0 &&
       `These criteria have no check:\n${bullets(unjudged.map(({ id, text }) => `${id}: ${text}`))}`,
-    guarded.length > 0 &&
-      `The checks were not seen to pass without these changes to guarded files:\n${bullets(
-        guarded.map(({ path, why }) => `${path}: ${why}`),
-      )}`,
+    listed(
+      "The checks were not seen to pass without these changes to guarded files:",
+      guarded.filter(({ mustBeAccepted }) => !mustBeAccepted),
+    ),
+    listed(
+      "These would stay in your repository's history:",
+      guarded.filter(({ mustBeAccepted }) => mustBeAccepted),
+    ),
+    bullets((goal.leftOut ?? []).map(describeLeftOut)),
     goal.summary && `The owner said:\n${quote(goal.summary)}`,
     'Do you accept the work? "yes" lands it. Any other answer goes to the owner.',
   );

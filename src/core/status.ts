@@ -4,6 +4,7 @@ import { type Budget, spentBy, type Totals } from "./budget.ts";
 import { goalsAndPlanning, isOver, PLANNING, publicId } from "./goals.ts";
 import { claimFor, isAsImported, isOnlyClaimedDone } from "./imported.ts";
 import { hasWork, next } from "./next.ts";
+import { noticesOf } from "./notices.ts";
 import type { CriterionOutline } from "./outline.ts";
 import type {
   Attachment,
@@ -14,6 +15,7 @@ import type {
   Evidence,
   Goal,
   Message,
+  Notice,
   Origin,
   Plan,
   Question,
@@ -60,7 +62,7 @@ export interface GoalView {
   /** The session in the user's own harness that holds it or did, with its delegates. */
   claim: Omit<Attachment, "start"> | null;
   messages: Omit<Message, "to">[];
-  /** Its last snapshot or, once it is done, the commit that landed. */
+  /** Its last snapshot or, once it is done, the commit that landed. Null while it has changed nothing. */
   commit: string | null;
   criteria: CriterionView[];
   counters: Counters;
@@ -114,6 +116,7 @@ export interface PlanView {
   planning: Pick<GoalView, "status" | "waiting" | "spent"> | null;
   assumptions: string[];
   questions: QuestionView[];
+  notices: Notice[];
   suggestions: { id: string; from: string; title: string; objective: string; criteria: CriterionOutline[] }[];
   budget: Omit<Budget, "deadline"> & { until: string | null };
   spent: Totals;
@@ -149,6 +152,7 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     },
     assumptions: plan.assumptions,
     questions: questionsOf(plan),
+    notices: noticesOf(plan),
     suggestions: openSuggestions(plan).map(({ id, from, goal: { after: _, ...goal } }) => ({ id, from, ...goal })),
     budget: { ...budget, until: deadline && new Date(deadline.at).toISOString() },
     spent: spentBy(plan),
@@ -239,7 +243,7 @@ export function viewGoal(plan: Plan, goal: Goal): GoalView {
     waiting: viewWait(plan, goal),
     claim: goal.attachment ? viewClaim(goal.attachment) : null,
     messages: goal.messages.map(({ to: _, ...message }) => message),
-    commit: goal.snapshot?.commit ?? null,
+    commit: goal.snapshot && goal.snapshot.commit !== goal.base ? goal.snapshot.commit : null,
     criteria,
     counters: goal.counters,
     spent: goal.spent,

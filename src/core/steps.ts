@@ -115,4 +115,5 @@ export function resetInnerCounters(goal: Goal): void {
 export function grantAllowance(goal: Goal): void {
   resetInnerCounters(goal);
   goal.counters.turns = goal.counters.arbitrations = 0;
+  delete goal.timeouts;
 }

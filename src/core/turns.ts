@@ -1,11 +1,12 @@
 // A turn of one of a goal's roles: its start, what it spent, and what its end means.
 
-import { overBudget } from "./budget.ts";
+import { overBudget, totalOf } from "./budget.ts";
 import { type Change, stale } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
+import { describeLeftOut, recordLeftOut, takeLeftOutToMend } from "./left-out.ts";
 import { markArrived, messagesFor } from "./messages.ts";
 import { isUsersTurn } from "./next.ts";
-import type { Goal, OwnerEnd, Plan, Snapshot, Turn } from "./plan.ts";
+import type { Goal, OwnerEnd, Plan, Saved, Turn } from "./plan.ts";
 import { applyProposal } from "./planning.ts";
 import type { Role } from "./settings.ts";
 import { askStuck, dispute, enter, returnToOwner, roleAt, stepAfter } from "./steps.ts";
@@ -103,16 +104,10 @@ function excuse({ plan }: Change, goal: Goal, role: Role, outcome: TurnOutcome):
 function account(change: Change, goal: Goal, turn: Turn, outcome: TurnOutcome, usage: Usage): void {
   const { role, agent, session } = turn;
   const durationMs = Math.max(0, change.now - turn.startedAt);
-  const add = (sum: number | null, more: number | null): number | null => (more === null ? sum : (sum ?? 0) + more);
+  const thisTurn = { turns: 1, durationMs, ...usage };
   const spent = goal.spent.find((row) => row.role === role && row.agent === agent);
-  if (spent) {
-    spent.turns++;
-    spent.durationMs += durationMs;
-    spent.tokens = add(spent.tokens, usage.tokens);
-    spent.cost = add(spent.cost, usage.cost);
-  } else {
-    goal.spent.push({ role, agent, turns: 1, durationMs, ...usage });
-  }
+  if (spent) Object.assign(spent, totalOf([spent, thisTurn]));
+  else goal.spent.push({ role, agent, ...thisTurn });
   const data = { role, agent, session, outcome, durationMs, ...usage };
   change.log(`turn.${outcome.kind}`, goal, `The ${role}'s turn ${describeOutcome(outcome)}`, data);
 }
@@ -137,11 +132,8 @@ function ownerEnd(change: Change, goal: Goal, { agent, call, carries }: Turn, ou
 }
 
 /** The owner's files are in a snapshot, so what it said of them can take effect. */
-export function recordSnapshot(
-  change: Change,
-  goal: Goal,
-  { snapshot, changed }: { snapshot: Snapshot; changed: boolean },
-): void {
+export function recordSnapshot(change: Change, goal: Goal, saved: Saved): void {
+  const { snapshot, changed } = saved;
   if (goal.step.kind !== "saving") throw stale("The snapshot");
   const { end } = goal.step;
   goal.snapshot = snapshot;
@@ -149,13 +141,27 @@ export function recordSnapshot(
   else if (end.kind === "done" || end.kind === "progress" || end.kind === "blocked") goal.counters.idleTurns++;
   const text = changed ? `Saved the owner's files as ${short(snapshot.commit)}.` : "The owner changed no file.";
   change.log("goal.saved", goal, text, { commit: snapshot.commit, changed });
+  recordLeftOut(change, goal, saved);
 
   // A turn that only answered a message says nothing of the work, so what the owner said before it stands.
   const done = end.kind === "done" || (end.kind === "answered" && (changed || end.saidDone));
-  if (done) enter(change, goal, { kind: "checking" });
+  if (done) checkOrSendBack(change, goal, saved);
   else if (end.kind === "failed") countFailure(change, goal, "owner", end.agent, end.message);
   else if (end.kind !== "blocked") returnToOwner(change, goal);
   else dispute(change, goal, { role: "owner", text: `The owner is blocked:\n${quote(goal.summary)}` });
+}
+
+/** A secret in the work, or a change that cannot land, counts as a failed check. */
+function checkOrSendBack(change: Change, goal: Goal, saved: Saved): void {
+  const toMend = takeLeftOutToMend(goal, saved);
+  if (toMend.length === 0) {
+    enter(change, goal, { kind: "checking" });
+    return;
+  }
+  goal.counters.failedChecks++;
+  const data = { commit: saved.snapshot.commit, failedSetup: null, evidence: [], guarded: [] };
+  change.log("checks.failed", goal, `Not done. ${toMend.map(describeLeftOut).join("\n")}`, data);
+  returnToOwner(change, goal);
 }
 
 /** Tries the same agent again, then the role's next one, and after the last calls for help. */

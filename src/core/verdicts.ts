@@ -3,9 +3,10 @@
 import type { CallOf } from "./calls.ts";
 import { type Change, stale } from "./change.ts";
 import type { CheckRun, Goal, Proof } from "./plan.ts";
-import { checksOf, failuresOf, isApproved, isProven, needsReview, passed, unacceptedChanges } from "./proof.ts";
+import { changesToAccept, checksOf, failuresOf, isApproved, isProven, needsReview, passed } from "./proof.ts";
 import { acceptQuestion } from "./questions.ts";
 import { ask, askStuck, dispute, enter, resetInnerCounters, returnToOwner, stepAfter } from "./steps.ts";
+import { describeTimeouts, isTimeout, MOST_TIMEOUTS } from "./timeouts.ts";
 import { bullets, count, describeEvidence, describeFinding, quote, short } from "./words.ts";
 
 const REVIEWS_KEPT = 5;
@@ -22,6 +23,9 @@ export function applyProof(change: Change, goal: Goal, proof: Proof): void {
 export function recordProof(change: Change, goal: Goal, proof: Proof): boolean {
   goal.proof = proof;
   noteFlaky(change, goal, proof);
+  const timeouts = failuresOf(change.plan, goal).filter(isTimeout);
+  if (timeouts.length > 0) goal.timeouts = (goal.timeouts ?? 0) + 1;
+  else delete goal.timeouts;
   if (isProven(change.plan, goal)) {
     const passes = proof.evidence.filter(passed).length;
     const waived = checksOf(change.plan, goal).length - passes;
@@ -33,7 +37,8 @@ export function recordProof(change: Change, goal: Goal, proof: Proof): boolean {
   goal.counters.failedChecks++;
   const failures = failuresOf(change.plan, goal).map(describeEvidence).join("; ");
   change.log("checks.failed", goal, `Not done: ${failures} on ${short(proof.commit)}.`, { ...proof });
-  returnToOwner(change, goal);
+  if ((goal.timeouts ?? 0) < MOST_TIMEOUTS) returnToOwner(change, goal);
+  else askStuck(change, goal, describeTimeouts(change.plan, timeouts), { kind: "working" });
   return false;
 }
 
@@ -50,7 +55,7 @@ export function noteFlaky(change: Change, goal: Goal | null, run: CheckRun): voi
 /** Proven work lands, unless it has criteria that nobody judged or depends on guarded changes that nobody accepted. */
 function landOrAsk(change: Change, goal: Goal): void {
   const unjudged = isApproved(goal) ? [] : goal.criteria.filter(({ check }) => check === null);
-  const guarded = goal.proof?.passesWithOriginals ? [] : unacceptedChanges(goal);
+  const guarded = changesToAccept(goal);
   if (unjudged.length + guarded.length === 0) enter(change, goal, { kind: "landing" });
   else ask(change, goal, { kind: "accept", text: acceptQuestion(goal, unjudged, guarded) });
 }

@@ -1,7 +1,7 @@
 // Small pieces of wording that the ledger, questions and reports share.
 
 import type { Finding } from "./calls.ts";
-import type { Claim, Evidence } from "./plan.ts";
+import type { AtLeast, Claim, Evidence, Spent } from "./plan.ts";
 
 export function short(commit: string): string {
   return commit.slice(0, 8);
@@ -23,6 +23,14 @@ export function shellQuoted(text: string): string {
 
 export function bullets(items: readonly string[]): string {
   return items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
+}
+
+const NAMES_LISTED = 10;
+
+/** "a, b and 12 others". `total` counts those that are not in `names` too. */
+export function listOf(names: readonly string[], total: number = names.length): string {
+  const listed = names.slice(0, NAMES_LISTED);
+  return `${listed.map(code).join(", ")}${total > listed.length ? ` and ${count(total - listed.length, "other")}` : ""}`;
 }
 
 export function quote(text: string): string {
@@ -84,6 +92,11 @@ export function duration(ms: number): string {
 
 export function thousands(n: number): string {
   return n.toLocaleString("en-US");
+}
+
+/** What goes before a sum that lacks some of its parts. */
+export function atLeast(totals: Pick<Spent, "atLeast">, figure: AtLeast[number]): string {
+  return totals.atLeast?.includes(figure) ? "at least " : "";
 }
 
 export function dollars(amount: number): string {

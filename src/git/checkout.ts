@@ -3,16 +3,21 @@
 // The state on disk is withdrawn before the files change and written again after, so a kill never leaves half-made
 // files looking whole.
 
+import { randomUUID } from "node:crypto";
 import { detectSetup } from "../config/toolchains.ts";
 import { Failure } from "../core/errors.ts";
+import type { LeftOut } from "../core/plan.ts";
 import type { Lock } from "../system/lock.ts";
 import type { Environment } from "../system/processes.ts";
 import { findCopies } from "./copy.ts";
 import { remove } from "./files.ts";
-import type { Folder, FolderState } from "./folder.ts";
+import type { Folder, FolderState, Placed } from "./folder.ts";
+import { sourceOf } from "./folder.ts";
 import { isGoodFor, readInstalled, reuseOf, type Sources, whatWasMade, writeInstalled } from "./installed.ts";
 import { type Inventory, sweep, takeInventory } from "./inventory.ts";
+import { withoutSecrets } from "./known-secrets.ts";
 import type { Mirror } from "./mirror.ts";
+import { digestOf, keepOmissions } from "./omissions.ts";
 import { type Placement, placeFiles } from "./place.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { gatherContents } from "./submodules.ts";
@@ -34,10 +39,17 @@ export interface Checkout {
    * running setup again, through the `run` last given, and rejects with SETUP_FAILED if it fails.
    */
   scrub(): Promise<void>;
-  /** The tree of what is there now, written to the mirror. */
-  snapshot(base: string): Promise<string>;
+  /** Writes what is there now to the mirror. A copy is kept of what is left out, such as a file that holds a secret. */
+  snapshot(base: string, secrets?: readonly string[]): Promise<SavedFiles>;
   /** With `vacate`, another tenant may have the folder. Otherwise it stays reserved. Can be called twice. */
   release(options?: { vacate?: boolean }): Promise<void>;
+}
+
+export interface SavedFiles {
+  tree: string;
+  /** Tells these files from those of any other checkout, or of this one once it has been placed again. */
+  source: string;
+  leftOut: LeftOut[];
 }
 
 export interface Tenancy {
@@ -50,8 +62,6 @@ export interface Tenancy {
   env: Environment;
   locks: Lock[];
 }
-
-type Placed = NonNullable<FolderState["placed"]>;
 
 /** What this holder placed, and how the folder looked when it was last ready for use. */
 interface Prepared {
@@ -121,14 +131,20 @@ export class HeldCheckout implements Checkout {
     }
   }
 
-  async snapshot(base: string): Promise<string> {
+  async snapshot(base: string, secrets: readonly string[] = []): Promise<SavedFiles> {
     const placed = this.#requirePlaced();
-    const installed = await readInstalled(this.#folder);
     const indexed = this.#indexed;
     this.#indexed = null;
-    const tree = await takeSnapshot(this.#mirror, this.#folder, base, { copied: placed.copied, installed }, indexed);
-    await this.#save({ placed: { ...placed, saved: { files: tree, base } } });
-    return tree;
+    const taken = await takeSnapshot(this.#mirror, this.#folder, base, placed, indexed);
+    const { tree, omissions } = await withoutSecrets(this.#mirror, base, taken.tree, secrets);
+    const kept = digestOf(this.path, taken.omissions);
+    const source = sourceOf(this.#folder, placed);
+    const leftOut = await keepOmissions(this.path, [...omissions, ...taken.omissions], {
+      source,
+      kept: this.#folder.keptAs(source),
+    });
+    await this.#save({ placed: { ...placed, saved: { files: taken.tree, base }, kept } });
+    return { tree, source, leftOut };
   }
 
   release({ vacate = false }: { vacate?: boolean } = {}): Promise<void> {
@@ -146,13 +162,22 @@ export class HeldCheckout implements Checkout {
     await this.#save({ placed: null });
     const installed = await readInstalled(this.#folder);
     const good = installed && isGoodFor(installed, sources) ? installed : null;
-    const { kept, inventory } = await placeFiles(this.#mirror, this.#folder, placement, sources, good);
+    const { kept, inventory, filters } = await placeFiles(this.#mirror, this.#folder, placement, sources, good);
     if (!kept) await remove(this.#folder.installedFile);
     this.#prepared = { placement, sources, inventory };
     const { head, files = head, version = null } = placement;
     this.#indexed = files;
     await this.#save({
-      placed: { version, settingUp: false, copied: sources.copies.roots, saved: { files, base: head } },
+      placed: {
+        id: randomUUID().slice(0, 8),
+        version,
+        files,
+        settingUp: false,
+        copied: sources.copies.roots,
+        filters,
+        saved: { files, base: head },
+        kept: "",
+      },
     });
     return this.#prepared;
   }

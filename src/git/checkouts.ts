@@ -12,8 +12,8 @@ import { type Checkout, HeldCheckout } from "./checkout.ts";
 import { checkoutEnvironment } from "./environment.ts";
 import { listIfThere, look, sizeOf } from "./files.ts";
 import { Folder, type FolderState } from "./folder.ts";
-import { readInstalled } from "./installed.ts";
 import type { Mirror } from "./mirror.ts";
+import { digestOf } from "./omissions.ts";
 import { takeSlot } from "./slots.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
@@ -164,10 +164,20 @@ async function isOnlyCopy(mirror: Mirror, folder: Folder, state: FolderState | n
   if (!basename(folder.path).startsWith("work") || !look(folder.path)) return false;
   // A folder that its goal has left counts too: the user may have gone in and changed something.
   if (state && (!state.placed || state.placed.settingUp)) return false;
-  const { saved, copied } = state?.placed ?? { saved: { files: base, base }, copied: [] };
+  const placed = state?.placed ?? {
+    version: null,
+    settingUp: false,
+    copied: [],
+    filters: [],
+    saved: { files: base, base },
+    kept: "",
+  };
   try {
-    const tree = await takeSnapshot(mirror, folder, saved.base, { copied, installed: await readInstalled(folder) });
-    return tree !== (await mirror.treeOf(saved.files));
+    const { tree, omissions } = await takeSnapshot(mirror, folder, placed.saved.base, placed);
+    return (
+      tree !== (await mirror.treeOf(placed.saved.files)) ||
+      ![placed.kept, ""].includes(digestOf(folder.path, omissions))
+    );
   } catch {
     return true; // the mirror cannot show that it has these files
   }
@@ -177,7 +187,7 @@ function poolOf(home: string, plan: string): string {
   return resolve(home, "checkouts", plan);
 }
 
-async function foldersOf(home: string, plan: string): Promise<Folder[]> {
+export async function foldersOf(home: string, plan: string): Promise<Folder[]> {
   const pool = poolOf(home, plan);
   const names = (await listIfThere(pool)).filter((name) => FOLDER_NAME.test(name));
   return names.sort((a, b) => a.localeCompare(b, "en", { numeric: true })).map((name) => new Folder(join(pool, name)));

@@ -1,7 +1,7 @@
 // One folder of the pool, and the side data that steadyhand keeps next to it, out of the agent's sight.
 
 import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { type Lock, tryLock } from "../system/lock.ts";
@@ -25,15 +25,25 @@ const stateSchema = z.object({
       version: z.string().nullable(),
       /** True from the start of the setup that follows the place until it has a result. */
       settingUp: z.boolean(),
+      /** Tells this filling of the folder from every other. */
+      id: z.string().optional(),
+      /** The commit whose files were placed. */
+      files: z.string().optional(),
       /** The `copy` paths. */
       copied: z.array(z.string()),
+      /** The git filters that gave the files their content. */
+      filters: z.array(z.string()).default([]),
       /** What the mirror has of these files: the commit that was placed or the last snapshot, and its base. */
       saved: z.object({ files: z.string(), base: z.string() }),
+      /** A digest of what the last snapshot left out, of which there is a copy. */
+      kept: z.string().default(""),
     })
     .nullable(),
 });
 
 export type FolderState = z.infer<typeof stateSchema>;
+
+export type Placed = NonNullable<FolderState["placed"]>;
 
 const UNUSED: FolderState = { holder: null, tenant: null, order: 0, fresh: false, placed: null };
 
@@ -43,13 +53,16 @@ export class Folder {
   /** Holds what can be made again, such as the private indexes. */
   readonly scratch: string;
   readonly installedFile: string;
+  readonly layoutFile: string;
   readonly #stateFile: string;
 
-  constructor(path: string) {
+  /** With a `scratch` of its own, it can be read while another process holds it. */
+  constructor(path: string, scratch: string = join(`${path}.side`, "scratch")) {
     this.path = path;
     this.#side = `${path}.side`;
-    this.scratch = join(this.#side, "scratch");
+    this.scratch = scratch;
     this.installedFile = join(this.#side, "installed.json");
+    this.layoutFile = join(this.#side, "layout.json");
     this.#stateFile = join(this.#side, "state.json");
   }
 
@@ -65,6 +78,12 @@ export class Folder {
 
   writeState(state: FolderState): Promise<void> {
     return writeFileAtomic(this.#stateFile, JSON.stringify(state));
+  }
+
+  /** Where a copy is kept of what its snapshots leave out: in `kept/<plan>/` of the home, which nothing cleans. */
+  keptAs(name: string): string {
+    const pool = dirname(this.path);
+    return join(pool, "../../kept", basename(pool), name);
   }
 
   /** The private index of the checkout's root, or of a submodule. */
@@ -91,8 +110,14 @@ export class Folder {
   /** Deletes all but the lock file: with a new one, two processes could each hold a lock on this folder. */
   async erase(): Promise<void> {
     await this.writeState({ ...UNUSED, fresh: true });
-    for (const path of [this.installedFile, this.scratch, this.path, this.#stateFile]) await remove(path);
+    for (const path of [this.installedFile, this.layoutFile, this.scratch, this.path, this.#stateFile])
+      await remove(path);
   }
+}
+
+/** Names one filling of a folder. */
+export function sourceOf({ path }: Folder, { id }: Placed): string {
+  return id ? `${basename(path)}-${id}` : basename(path);
 }
 
 /** Null for text that is not such a record. */

@@ -19,7 +19,9 @@ export async function writeGitDir(path: string, commit: string, branch: string, 
   };
   const lines = Object.entries(sections).flatMap(([section, values]) => [
     `[${section}]\n`,
-    ...Object.entries(values).map(([key, value]) => `\t${key} = "${value.replace(/["\\]/g, "\\$&")}"\n`),
+    ...Object.entries(values).map(
+      ([key, value]) => `\t${key} = "${value.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`,
+    ),
   ]);
   for (const folder of ["objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"]) {
     await mkdir(join(path, folder), { recursive: true, mode: 0o700 });

@@ -2,6 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { Failure } from "../core/errors.ts";
+import { duration } from "../core/words.ts";
 import { type Environment, newMark } from "../system/processes.ts";
 
 export interface GitOptions {
@@ -18,7 +19,14 @@ export interface GitOptions {
   allow?: number[];
   /** Stops git once it has printed more than this. */
   maxBytes?: number;
+  /** Stops git and all that it started after this long, as a failure. */
+  timeoutMs?: number;
+  /** Gets the output as it comes, in place of `stdout`. */
+  onOutput?(chunk: Buffer): void;
 }
+
+/** One entry of git's config. */
+export type Setting = [key: string, value: string];
 
 export interface GitResult {
   code: number;
@@ -81,6 +89,12 @@ export function git(args: string[], options: GitOptions): Promise<GitResult> {
     const chunks: Buffer[] = [];
     let size = 0;
     let stderr = "";
+    const giveUp = (): void => {
+      stderr = `it did not end within ${duration(options.timeoutMs ?? 0)}`;
+      if (child.pid) process.kill(-child.pid, "SIGKILL");
+    };
+    const timer = options.timeoutMs === undefined ? undefined : setTimeout(giveUp, options.timeoutMs).unref();
+    child.on("exit", () => clearTimeout(timer));
     child.on("error", (error: NodeJS.ErrnoException) => reject(startFailure(error)));
     child.stdin.on("error", () => {}); // a closed pipe shows as git's exit
     if (options.input) child.stdin.end(options.input, encoding);
@@ -89,6 +103,7 @@ export function git(args: string[], options: GitOptions): Promise<GitResult> {
       stderr = (stderr + text).slice(-4000);
     });
     child.stdout.on("data", (chunk: Buffer) => {
+      if (options.onOutput) return options.onOutput(chunk);
       if (size <= maxBytes) chunks.push(chunk);
       size += chunk.length;
       if (size > maxBytes) child.kill();
@@ -116,7 +131,21 @@ function startFailure(error: NodeJS.ErrnoException): Failure {
 }
 
 export function bindGit(bound: GitOptions): Git {
+  return bindOptions((args, options) => git(args, { ...options, cwd: options?.cwd ?? bound.cwd }), bound);
+}
+
+/** The same git, with more options that every call gets. */
+export function bindOptions(git: Git, bound: Partial<GitOptions>): Git {
   return (args, options) => git(args, { ...bound, ...options, env: { ...bound.env, ...options?.env } });
+}
+
+/** Settings as variables, since anyone on the machine can read a command line. `first` numbers those before them. */
+export function configVariables(settings: Setting[], first: number = 0): Environment {
+  const variables = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + settings.length) };
 }
 
 /** The one value that a command printed. */

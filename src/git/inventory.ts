@@ -96,6 +96,12 @@ function isOfFile(stamp: string): boolean {
   return stamp.includes(" ");
 }
 
+/** Null if nothing is there. */
+export function stampAt(file: string | Buffer): string | null {
+  const stats = look(file);
+  return stats && stampOf(stats);
+}
+
 /** Leaves out the change time, which moves whenever a package manager links the same file into another checkout. */
 export function stampOf(stats: Stats): string {
   return stats.isDirectory() ? `${stats.mode}` : `${stats.mode} ${stats.ino} ${stats.size} ${stats.mtimeMs}`;

@@ -3,18 +3,19 @@
 // Any number of processes use it at once and none waits for another: objects are only ever added, and refs are
 // replaced by a rename. Nothing in it takes a lock file, so none can go stale.
 
-import { homedir } from "node:os";
+import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Repository } from "../core/plan.ts";
 import { createWhole, look, readIfThere } from "./files.ts";
 import { bindGit, type Git, line } from "./git.ts";
 import { writeGitDir, writeRef } from "./git-dir.ts";
+import { copyObjects, giveObjectsToUser, mirrorsStore, objectsAdded } from "./lfs.ts";
 import { Origin } from "./origin.ts";
 import { type Move, type Published, publishBranch } from "./publish.ts";
 import { remember } from "./remember.ts";
 import { type Author, listBranches, userGit } from "./repository.ts";
-import { commonDirOf, fetchObjects, markHistoryEnds } from "./transfer.ts";
+import { fetchObjects, markHistoryEnds } from "./transfer.ts";
 import {
   type Change,
   type DiffOptions,
@@ -27,6 +28,7 @@ import {
   type Tree,
   type TreeEdit,
 } from "./trees.ts";
+import { ignoreRules, readUserSettings, type UserSettings } from "./user-settings.ts";
 
 export interface NewCommit {
   tree: string;
@@ -44,13 +46,15 @@ export interface Mirror {
   readonly git: Git;
   /** Null unless the repository is shared between machines. */
   readonly origin: Origin | null;
+  /** Those of the user's checkout or, with a path, of that submodule in it. They are read once. */
+  userSettings(submodule?: string): Promise<UserSettings>;
   /** Brings in whichever of these commits another machine made. */
   obtain(commits: readonly string[]): Promise<void>;
   /** Lets other machines have a commit. Call it before the store names that commit. */
   share(commit: string, ref: string): Promise<void>;
   /** The branches where the plan's is kept: at the origin, or with none in the user's repository. */
   branches(): Promise<Map<string, string>>;
-  /** Makes the mirror if need be, and brings a commit of the user's into it, with their rules for what to ignore. */
+  /** Makes the mirror if need be, and brings a commit of the user's into it, with their ignore rules and attributes. */
   adopt(commit: string, ref: string): Promise<void>;
   treeOf(commit: string): Promise<string>;
   commit(input: NewCommit): Promise<string>;
@@ -79,16 +83,30 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
   const resolveId = async (name: string): Promise<string> => line(await git(["rev-parse", "--verify", name]));
   const origin = repo.origin === undefined ? null : new Origin(repo.origin, git, user, repo.path);
   const had = new Set<string>();
+  const settings = new Map<string, Promise<UserSettings>>();
+  const userSettings = (submodule = ""): Promise<UserSettings> => {
+    const root = look(join(repo.path, submodule, ".git")) ? join(repo.path, submodule) : repo.path;
+    const read = settings.get(root) ?? readUserSettings(root === repo.path ? user : userGit(root, holder), root);
+    settings.set(root, read);
+    read.catch(() => settings.delete(root));
+    return read;
+  };
   let ready = false;
   const prepare = async (commit: string): Promise<void> => {
     if (!look(path))
       await createWhole(path, (draft) => writeGitDir(draft, commit, "unborn", { core: { bare: "true" } }));
-    await writeFileAtomic(join(path, "info/exclude"), await ignoreRules(user, repo.path));
+    settings.clear();
+    await writeFileAtomic(join(path, "info/exclude"), await ignoreRules(await userSettings()));
+    const attributes = await readIfThere(join((await userSettings()).gitDir, "info/attributes"));
+    await (attributes
+      ? writeFileAtomic(join(path, "info/attributes"), attributes)
+      : rm(join(path, "info/attributes"), { force: true }));
     ready = true;
   };
-  return {
+  const mirror: Mirror = {
     path,
     repo,
+    userSettings,
     holder,
     git,
     origin,
@@ -104,6 +122,9 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     },
     async share(commit: string, ref: string): Promise<void> {
       if (!origin) return;
+      const objects = await objectsAdded(mirror, [commit], [`${commit}^@`]);
+      await copyObjects(objects, mirrorsStore(mirror));
+      await origin.pushLfsObjects([...objects.keys()], mirrorsStore(mirror));
       await origin.push([{ commit, ref }]);
       had.add(commit);
     },
@@ -133,19 +154,11 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     diff: (from, to, options) => diffTrees(git, from, to, options),
     editTree: (commit, edits) => editTree(git, path, commit, edits),
     merge: (commit, onto) => mergeTrees(git, path, commit, onto),
-    publish: (branch, commit, ours, more) =>
-      origin?.publish({ branch, commit, ours, ...more }) ??
-      publishBranch(user, path, { branch, commit, ours, ...more }),
+    async publish(branch, commit, ours, more): Promise<Published> {
+      if (origin) return origin.publish({ branch, commit, ours, ...more });
+      await giveObjectsToUser(mirror, commit, more?.at ?? null);
+      return publishBranch(user, path, { branch, commit, ours, ...more });
+    },
   };
-}
-
-/** What the user ignores without a `.gitignore`: everywhere, and then in this repository. */
-async function ignoreRules(user: Git, root: string): Promise<string> {
-  const [configured, gitDir] = await Promise.all([
-    user(["config", "--type=path", "core.excludesFile"], { allow: [1] }),
-    commonDirOf(user),
-  ]);
-  const standard = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/ignore");
-  const files = [resolve(root, line(configured) || standard), join(gitDir, "info/exclude")];
-  return (await Promise.all(files.map(readIfThere))).map((rules) => `${rules ?? ""}\n`).join("");
+  return mirror;
 }

@@ -6,10 +6,11 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../core/errors.ts";
 import { type Environment, endStrays, newMark } from "../system/processes.ts";
-import { fields, type Git, type GitResult } from "./git.ts";
+import { configVariables, fields, type Git, type GitResult } from "./git.ts";
 import { originUrl, withoutSecrets } from "./origin-url.ts";
 import { type Move, type Published, standingOf } from "./publish.ts";
 import { fetchObjects } from "./transfer.ts";
+import { parseSetting } from "./user-settings.ts";
 
 const OURS = "refs/steadyhand";
 const PUSH = ["push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
@@ -49,6 +50,14 @@ export class Origin {
   /** `ref` is a name below `refs/steadyhand/`. */
   async push(commits: readonly { commit: string; ref: string }[]): Promise<void> {
     await this.#pushAll(commits.map(({ commit, ref }) => `+${commit}:${OURS}/${ref}`));
+  }
+
+  /** Call it before a push of commits that point to these LFS objects, which `store` has. */
+  async pushLfsObjects(ids: string[], store: string): Promise<void> {
+    for (let from = 0; from < ids.length; from += REFS_PER_PUSH) {
+      const some = ids.slice(from, from + REFS_PER_PUSH);
+      await this.#run(["-c", `lfs.storage=${store}`, "lfs", "push", "--object-id", "origin", ...some]);
+    }
   }
 
   /** Rejects unless this machine may write there. The mirror must have `commit`. */
@@ -111,7 +120,10 @@ export class Origin {
   /** Resolves if the origin answered, even with a refusal of some ref. Otherwise NO_ORIGIN. */
   async #run(args: string[]): Promise<GitResult> {
     const failure = (words: string): Failure =>
-      new Failure("NO_ORIGIN", `git ${args[0]} failed with ${this.#url}: ${words.replace(/\s+/g, " ")}`);
+      new Failure(
+        "NO_ORIGIN",
+        `git ${args.includes("lfs") ? "lfs push" : args[0]} failed with ${this.#url}: ${words.replace(/\s+/g, " ")}`,
+      );
     for (let attempt = 0; ; attempt++) {
       const result = await this.#unlessSilent(args);
       if (!result) throw failure("it does not answer.");
@@ -126,7 +138,7 @@ export class Origin {
     const mark = randomBytes(4).toString("hex");
     const env = { ...(await this.#connection()), ...newMark(mark) };
     const ended = new AbortController();
-    const running = this.#mirror(args, { asUser: true, allow: [1, 128], config: CONFIG, env });
+    const running = this.#mirror(args, { asUser: true, allow: [1, 2, 128], config: CONFIG, env });
     const result = await Promise.race([running, this.#silence(args, ended.signal)]).finally(() => ended.abort());
     if (!result) await endStrays(mark);
     // Git repeats the address as the clone has it, which may be with a token, and its words go into the store.
@@ -141,20 +153,11 @@ export class Origin {
   }
 }
 
-/** As variables, since anyone on the machine can read a command line. */
 async function connectionOf(clone: Git, root: string, stored: string): Promise<Environment> {
   const [url, own] = await Promise.all([
     originUrl(clone, root),
     clone(["config", "--local", "--includes", "-z", "--get-regexp", HOW_TO_CONNECT], { allow: [1, 128] }),
   ]);
-  const settings = [...fields(own), `remote.origin.url\n${url ?? stored}`];
-  const first = Number(process.env.GIT_CONFIG_COUNT) || 0;
-  const variables = settings.flatMap((setting, index) => {
-    const [key = "", ...value] = setting.split("\n");
-    return [
-      [`GIT_CONFIG_KEY_${first + index}`, key],
-      [`GIT_CONFIG_VALUE_${first + index}`, value.length > 0 ? value.join("\n") : "true"],
-    ];
-  });
-  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + settings.length) };
+  const settings = [...fields(own), `remote.origin.url\n${url ?? stored}`].map(parseSetting);
+  return configVariables(settings, Number(process.env.GIT_CONFIG_COUNT) || 0);
 }

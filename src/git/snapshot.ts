@@ -1,122 +1,262 @@
-// Writes the files of a checkout to the mirror as a tree. Only the files count: nothing in any `.git` is consulted,
-// but for the commit that a submodule is at.
+// Writes the files of a checkout to the mirror as a tree, and says what the owner changed that the tree does not have.
 
+import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
+import { hasCode } from "../core/errors.ts";
+import { asBytes, asText, fileAt } from "./bytes.ts";
+import { differingFiles } from "./differing.ts";
+import { type EntryChange, readIndex, setEntries, updateIndex } from "./entries.ts";
 import { isWithin, look, parentsOf } from "./files.ts";
-import type { Folder } from "./folder.ts";
-import { AS_BYTES, fields, type Git, ignoreRule, line, pairs, terminated } from "./git.ts";
-import { type Installed, isInstall } from "./installed.ts";
-import { stampOf } from "./inventory.ts";
+import { type Filters, filterComplaint, filtersFor, groupByFilter, isAttributesFile } from "./filters.ts";
+import type { Folder, Placed } from "./folder.ts";
+import { AS_BYTES, bindOptions, type Git, line, pairs } from "./git.ts";
+import { type Installed, readInstalled } from "./installed.ts";
+import { stampAt } from "./inventory.ts";
+import { type Layout, readLayout } from "./layout.ts";
 import type { Mirror } from "./mirror.ts";
+import { sortNewFiles } from "./new-files.ts";
+import { type Omission, omit } from "./omissions.ts";
+import { readSetAside, readStaged } from "./owners-git.ts";
+import { settleSubmodules } from "./submodule-changes.ts";
 import { borrowSurvey, keepSurvey } from "./surveys.ts";
-import { indexInfo } from "./trees.ts";
+import { EXECUTABLE_MODE, type Listing, listTree, SUBMODULE_MODE, type TreeEntry } from "./trees.ts";
 
-export interface NotTheAgents {
-  copied: string[];
-  installed: Installed | null;
+export interface TakenSnapshot {
+  tree: string;
+  omissions: Omission[];
 }
 
-/** Running Python makes these, in a project that does not ignore them too. */
-const CACHES = ["__pycache__", ".pytest_cache"];
+/** One snapshot in the making. Paths that pass between its steps are bytes. */
+interface Taking {
+  mirror: Mirror;
+  folder: Folder;
+  root: string;
+  /** Has the folder's private index. */
+  git: Git;
+  base: string;
+  listing: Listing;
+  placed: Placed;
+  filters: Filters;
+  layout: Layout | null;
+  installed: Installed | null;
+}
 
 /** `indexed` is the commit that the folder's index holds, if that is known. */
 export async function takeSnapshot(
   mirror: Mirror,
   folder: Folder,
   base: string,
-  skip: NotTheAgents,
+  placed: Placed,
   indexed: string | null = null,
-): Promise<string> {
-  const git = await folder.openGit(mirror);
+): Promise<TakenSnapshot> {
+  const root = folder.path;
+  const [git, listing, filters, layout, installed, staged] = await Promise.all([
+    folder.openGit(mirror),
+    listTree(mirror.git, base),
+    filtersFor(mirror, base),
+    readLayout(folder),
+    readInstalled(folder),
+    readStaged(mirror, root, base),
+  ]);
+  const taking = { mirror, folder, root, git, base, listing, placed, filters, layout, installed };
   const survey = borrowSurvey(folder);
-  const created = new Map(skip.installed?.created);
-  const stampAt = (path: string): string | null => {
-    const stats = look(join(folder.path, path));
-    return stats && stampOf(stats);
-  };
 
   // Starting from the base each time is what drops a file that an earlier snapshot had and that is ignored now.
   if (indexed !== base || !survey) await git(["read-tree", "--reset", base]);
-  const changed = await updateTracked(git);
-
-  const added = (await listUntracked(git, base, [...skip.copied, ...outermostInstalls([...created.keys()])])).filter(
-    (bytes) => {
-      const path = decode(bytes);
-      return !created.has(path) || created.get(path) !== stampAt(path);
-    },
+  const differing = pairs(await git(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"], AS_BYTES));
+  // A file that the owner took out of git comes back as a new one, unless it is ignored.
+  const removed = new Set([
+    ...differing.filter(([status]) => status === "D").map(([, path]) => path),
+    ...staged.filter(({ after }) => !after).map(({ path }) => path),
+  ]);
+  await updateIndex(git, ["--force-remove", "--stdin"], [...removed]);
+  // What the owner staged may differ though the file does not, as after `git add --renormalize`.
+  const restaged = staged.filter(({ before, after }) => before && after).map(({ path }) => path);
+  const modified = [...new Set([...differing.map(([, path]) => path), ...restaged])].filter(
+    (path) => !removed.has(path),
   );
-  await update(git, ["--add", "--remove", "--replace", "--stdin"], added);
+  // A folder in a file's place hides its own files from the search for new ones, so the file goes first.
+  const folders = modified.filter((path) => isFolderNow(taking, path));
+  await updateIndex(git, ["--force-remove", "--stdin"], folders);
+  const submodules = await settleSubmodules(taking, modified, staged);
 
-  const untouched = (skip.installed?.replaced ?? []).filter(
-    ({ path, stamp, original }) => original && stamp === stampAt(path),
+  const added = staged.filter(({ before, after }) => !before && after && after.mode !== SUBMODULE_MODE);
+  const fresh = await sortNewFiles(
+    { ...taking, copyRoots: placed.copied },
+    added.map(({ path }) => path),
   );
-  if (untouched.length > 0) await restore(git, untouched, base);
+  const files = [
+    ...modified.filter((path) => !look(fileAt(root, path))?.isDirectory()),
+    ...fresh.landing.filter((path) => !submodules.paths.some((submodule) => isWithin(path, submodule))),
+  ];
+  const unstored = await storeFiles(taking, files, [...removed]);
+  await takeStagedModes(taking, staged, new Set(unstored.map(({ path }) => path)));
+  await undoSetup(taking, submodules.paths);
   const tree = line(await git(["write-tree"]));
+
   // The index now has these as they are, so git will no longer replace them.
-  for (const path of [...changed, ...added]) survey?.settled.delete(parentsOf(decode(path)).at(-1) ?? "");
+  for (const path of [...modified, ...removed, ...files]) survey?.settled.delete(parentsOf(asText(path)).at(-1) ?? "");
   if (survey) keepSurvey(folder, survey);
-  return tree;
+  const elsewhere = [...(await inWorktrees(taking, fresh.worktrees)), ...(await setAside(taking, tree))];
+  return { tree, omissions: [...unstored, ...submodules.omissions, ...fresh.omissions, ...elsewhere] };
 }
 
-function decode(bytes: string): string {
-  return Buffer.from(bytes, "latin1").toString();
+function isFolderNow({ root, listing }: Taking, path: string): boolean {
+  return look(fileAt(root, path))?.isDirectory() === true && listing.get(asText(path))?.mode !== SUBMODULE_MODE;
 }
 
-/** Returns the paths that differed. */
-async function updateTracked(git: Git): Promise<string[]> {
-  const changes = pairs(await git(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"], AS_BYTES));
-  const paths = (deleted: boolean): string[] =>
-    changes.filter(([status]) => (status === "D") === deleted).map(([, path]) => path);
-  await update(git, ["--force-remove", "--stdin"], paths(true));
-  await update(git, ["--remove", "--stdin"], paths(false));
-  return changes.map(([, path]) => path);
+/** Puts files in the index. Each that cannot be stored as the user's `git add` would store it stays as the base has it. */
+async function storeFiles(taking: Taking, paths: string[], removed: string[]): Promise<Omission[]> {
+  const { git, root, filters } = taking;
+  const omissions = paths
+    .filter((path) => !isStorable(fileAt(root, path)))
+    .map((path): Omission => ({ reason: "unreadable", path }));
+  const unreadable = new Set(omissions.map(({ path }) => path));
+  const storable = paths.filter((path) => !unreadable.has(path));
+  const mayBeFiltered = filters.inUse || paths.some(isAttributesFile);
+  const groups = await groupByFilter(bindOptions(git, filters.attributes), mayBeFiltered ? storable : []);
+  const filtered = new Set([...groups.values()].flat());
+  omissions.push(
+    ...(await addToIndex(
+      taking,
+      storable.filter((path) => !filtered.has(path)),
+    )),
+  );
+  if (mayBeFiltered) omissions.push(...(await storeFiltered(taking, groups, removed)));
+  await restore(
+    taking,
+    omissions.map(({ path }) => path),
+    taking.listing,
+  );
+  return omissions;
 }
 
-/** Files that are neither in the index, ignored nor in `excluded`, those inside nested repositories too. */
-async function listUntracked(git: Git, base: string, excluded: string[]): Promise<string[]> {
-  // A rule given this way outranks every `.gitignore`.
-  const rules = excluded.map((path) => `--exclude=${ignoreRule(path)}`);
-  rules.push(...CACHES.map((name) => `--exclude=${name}/`));
-  const decoys: string[] = [];
-  for (;;) {
-    const paths = fields(await git(["ls-files", "-z", "--others", "--exclude-standard", ...rules], AS_BYTES));
-    const repositories = paths.filter((path) => path.endsWith("/"));
-    if (repositories.length === 0) {
-      await update(git, ["--force-remove", "--stdin"], decoys);
-      return paths;
-    }
-    // Git stops at a nested repository, unless the index has an entry inside it.
-    const more = repositories.map((path) => `${path}.steadyhand-decoy`);
-    await update(
-      git,
-      ["--index-info"],
-      more.map((path) => `100644 ${"1".repeat(base.length)}\t${path}`),
-    );
-    decoys.push(...more);
+function isStorable(file: Buffer): boolean {
+  const stats = look(file);
+  if (!stats || stats.isSymbolicLink()) return true;
+  try {
+    accessSync(file, constants.R_OK);
+    return stats.isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Returns those whose names git does not allow, such as `.GIT/x`. It only warns of them. */
+async function addToIndex({ git, filters }: Taking, paths: string[]): Promise<Omission[]> {
+  const said = await updateIndex(
+    bindOptions(git, filters.converting),
+    ["--add", "--remove", "--replace", "--stdin"],
+    paths,
+  );
+  return [...said.matchAll(/^Ignoring path (.+)$/gm)].map(([, path = ""]) => omit("unreadable", asBytes(path)));
+}
+
+async function storeFiltered(taking: Taking, groups: Map<string, string[]>, removed: string[]): Promise<Omission[]> {
+  const { mirror, root, placed, filters, layout } = taking;
+  const asPlaced = new Map(layout?.filtered.map((file) => [file.path, file]));
+  const isUntouched = (path: string): boolean => asPlaced.get(path)?.stamp === stampAt(fileAt(root, path));
+  const isFrozen = (path: string): boolean => asPlaced.get(path)?.real === false;
+  const gone = removed.filter((path) => isFrozen(path) && !look(fileAt(root, path)));
+  const omissions = gone.map((path) => omit("filter", path));
+  for (const [name, paths] of groups) {
+    const usable = placed.filters.includes(name) && filters.usable.includes(name);
+    // A filter need not give back the bytes that it was given, so only what the owner touched goes through it.
+    await restore(taking, paths.filter(isUntouched), await listTree(mirror.git, placed.files ?? taking.base));
+    const touched = paths.filter((path) => !isUntouched(path));
+    omissions.push(...touched.filter((path) => !usable || isFrozen(path)).map((path) => omit("filter", path, name)));
+    if (usable)
+      omissions.push(
+        ...(await addThroughFilter(
+          taking,
+          name,
+          touched.filter((path) => !isFrozen(path)),
+        )),
+      );
+  }
+  return omissions;
+}
+
+/** One failure stops git, so the paths are halved until each that fails is known. */
+async function addThroughFilter(taking: Taking, name: string, paths: string[]): Promise<Omission[]> {
+  try {
+    return await addToIndex(taking, paths);
+  } catch (error) {
+    if (!hasCode(error, "GIT_FAILED") || !/filter/.test(error.message)) throw error;
+    if (paths.length === 1)
+      return paths.map((path) => omit("filter", path, `${name}: ${filterComplaint(error.message)}`));
+    const half = paths.length >> 1;
+    return [
+      ...(await addThroughFilter(taking, name, paths.slice(0, half))),
+      ...(await addThroughFilter(taking, name, paths.slice(half))),
+    ];
+  }
+}
+
+/** Gives each path the entry that it has in `listing`, or none. */
+async function restore({ git, base }: Taking, paths: string[], listing: Listing): Promise<void> {
+  await setEntries(
+    git,
+    base,
+    paths.map((path) => [path, listing.get(asText(path)) ?? null]),
+  );
+}
+
+/** `git update-index --chmod` changes the index alone. The later of the index and the file has the last word. */
+async function takeStagedModes({ git, root }: Taking, staged: EntryChange[], unstored: Set<string>): Promise<void> {
+  const stagedAt = look(join(root, ".git/index"))?.mtimeMs ?? 0;
+  for (const executable of [true, false]) {
+    const paths = staged.filter(({ path, before, after }) => {
+      const changed =
+        after?.mode.startsWith("100") &&
+        (after.mode === EXECUTABLE_MODE) === executable &&
+        (before?.mode === EXECUTABLE_MODE) !== executable;
+      const stats = changed && !unstored.has(path) && look(fileAt(root, path));
+      return stats && stats.isFile() && Boolean(stats.mode & 0o100) !== executable && stats.ctimeMs <= stagedAt;
+    });
+    if (paths.length === 0) continue;
+    const indexed = await readIndex(git);
+    const mode = executable ? EXECUTABLE_MODE : "100644";
+    const entries = paths.flatMap(({ path }): [string, TreeEntry][] => {
+      const entry = indexed.get(path);
+      return entry ? [[path, { ...entry, mode }]] : [];
+    });
+    await setEntries(git, "", entries);
   }
 }
 
 /** Gives files that only setup changed the content they were placed with. Those of a submodule are not ours to give. */
-async function restore(git: Git, replaced: Installed["replaced"], base: string): Promise<void> {
-  const submodules = fields(await git(["ls-files", "-z", "--stage"]))
-    .filter((row) => row.startsWith("160000"))
-    .map((row) => row.slice(row.indexOf("\t") + 1));
-  const own = replaced.filter(({ path }) => !submodules.some((submodule) => isWithin(path, submodule)));
-  const input = indexInfo(
-    own.map(({ path, original }) => [path, original]),
-    base,
+async function undoSetup({ git, root, base, installed }: Taking, submodules: string[]): Promise<void> {
+  const untouched = (installed?.replaced ?? []).filter(
+    ({ path, stamp, original }) =>
+      original &&
+      stamp === stampAt(join(root, path)) &&
+      !submodules.some((submodule) => isWithin(asBytes(path), submodule)),
   );
-  await git(["update-index", "-z", "--index-info"], { input });
+  await setEntries(
+    git,
+    base,
+    untouched.map(({ path, original }) => [asBytes(path), original]),
+  );
 }
 
-function outermostInstalls(paths: string[]): string[] {
-  const outermost: string[] = [];
-  for (const path of paths.filter(isInstall).sort()) {
-    if (!outermost.some((folder) => isWithin(path, folder))) outermost.push(path);
+async function inWorktrees({ mirror, root, base, filters }: Taking, worktrees: string[]): Promise<Omission[]> {
+  const omissions: Omission[] = [];
+  for (const path of worktrees) {
+    const files = await differingFiles(mirror, { root: join(root, asText(path)), commit: base, filters });
+    omissions.push({ reason: "worktree", path, files: files.map((file) => `${path}/${file}`) });
   }
-  return outermost;
+  return omissions;
 }
 
-async function update(git: Git, flags: string[], rows: string[]): Promise<void> {
-  if (rows.length > 0) await git(["update-index", "-z", ...flags], { ...AS_BYTES, input: terminated(rows) });
+/** What a stash or another branch changes, where the tree has something else. */
+async function setAside({ mirror, root }: Taking, tree: string): Promise<Omission[]> {
+  const asides = await readSetAside(mirror, root);
+  if (asides.length === 0) return [];
+  const listing = await listTree(mirror.git, tree);
+  return asides.flatMap(({ name, changes, patch }) =>
+    changes
+      .filter(({ path, after }) => listing.get(asText(path))?.id !== after?.id)
+      .map(({ path }): Omission => ({ reason: "set_aside", path, patch: { name, read: patch } })),
+  );
 }

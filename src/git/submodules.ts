@@ -3,7 +3,7 @@
 import { join, posix } from "node:path";
 import { Failure, hasCode } from "../core/errors.ts";
 import { look } from "./files.ts";
-import { fields, line } from "./git.ts";
+import { bindOptions, fields, line } from "./git.ts";
 import { writeRef } from "./git-dir.ts";
 import type { Mirror } from "./mirror.ts";
 import { userGit } from "./repository.ts";
@@ -22,23 +22,32 @@ export interface Contents {
   entries: Listing;
   /** Each before those inside it. */
   submodules: Submodule[];
+  /** The paths of those that the user never initialised, and that could not be fetched. Their folders stay empty. */
+  absent: string[];
 }
+
+/** A submodule that the user does without is not worth a long wait, or a large download. */
+const UNINITIALISED_MS = 30_000;
 
 export async function gatherContents(mirror: Mirror, commit: string): Promise<Contents> {
   const own = await listTree(mirror.git, commit);
-  if (entriesOfMode(own, SUBMODULE_MODE).length === 0) return { entries: own, submodules: [] };
-  const contents = { entries: new Map<string, TreeEntry>(), submodules: [] as Submodule[] };
+  if (entriesOfMode(own, SUBMODULE_MODE).length === 0) return { entries: own, submodules: [], absent: [] };
+  const contents = { entries: new Map<string, TreeEntry>(), submodules: [] as Submodule[], absent: [] as string[] };
   const gather = async (prefix: string, at: string, parentUrl: string | null): Promise<void> => {
     const entries = await listTree(mirror.git, at);
     let urls: Map<string, string> | undefined;
     for (const [path, entry] of entries) {
       contents.entries.set(prefix + path, entry);
       if (entry.mode !== SUBMODULE_MODE) continue;
-      urls ??= await declaredUrls(mirror, entries.get(".gitmodules"), parentUrl ?? (await originOf(mirror)));
+      const file = entries.get(".gitmodules");
+      urls ??= file ? await declaredUrls(mirror, ["--blob", file.id], parentUrl) : new Map();
       const url = urls.get(path);
       if (url === undefined) continue; // a repository committed by accident, which git too leaves as an empty folder
       const submodule = { path: prefix + path, commit: entry.id };
-      await obtain(mirror, submodule, url);
+      if (!(await obtainSubmodule(mirror, submodule, url))) {
+        contents.absent.push(submodule.path);
+        continue;
+      }
       contents.submodules.push(submodule);
       await gather(`${submodule.path}/`, entry.id, url);
     }
@@ -47,22 +56,38 @@ export async function gatherContents(mirror: Mirror, commit: string): Promise<Co
   return contents;
 }
 
-/** From the user's own copy if that has the commit, else from the URL. */
-async function obtain(mirror: Mirror, { path, commit }: Submodule, url: string): Promise<void> {
+/** The commits that this holder has failed to fetch, and does without. */
+const givenUp = new WeakMap<Mirror, Set<string>>();
+
+/**
+ * From the user's own copy if that has the commit, else from the URL. If it cannot be had, that is false for a submodule
+ * that the user does without too, and SETUP_FAILED for any other.
+ */
+export async function obtainSubmodule(mirror: Mirror, { path, commit }: Submodule, url: string): Promise<boolean> {
   const ref = `refs/submodules/${commit}`;
-  if (look(join(mirror.path, ref))) return;
+  if (look(join(mirror.path, ref))) return true;
   const copy = join(mirror.repo.path, path);
+  const initialised = look(join(copy, ".git")) !== null;
+  // The repository that stands in for a clone on another machine has no files, and so no submodule's folder.
+  const optional = !initialised && (look(copy) !== null || mirror.origin !== null);
+  const failed = givenUp.get(mirror) ?? new Set<string>();
+  givenUp.set(mirror, failed);
+  if (optional && failed.has(commit)) return false;
+  const git = optional ? bindOptions(mirror.git, { timeoutMs: UNINITIALISED_MS }) : mirror.git;
   let reason = "";
-  for (const source of look(join(copy, ".git")) ? [copy, url] : [url]) {
+  for (const source of initialised ? [copy, url] : [url]) {
     try {
       if (source === copy) await markHistoryEnds(mirror.git, mirror.path, userGit(copy, mirror.holder), commit);
-      await fetchObjects(mirror.git, source, commit);
-      return await writeRef(mirror.path, ref, commit);
+      await fetchObjects(git, source, commit);
+      await writeRef(mirror.path, ref, commit);
+      return true;
     } catch (error) {
       if (!hasCode(error, "GIT_FAILED")) throw error;
       reason = error.message;
     }
   }
+  failed.add(commit);
+  if (optional) return false;
   throw new Failure(
     "SETUP_FAILED",
     `The submodule ${path} cannot be had at ${commit}. Point it at a commit that its repository has, or run ` +
@@ -70,10 +95,17 @@ async function obtain(mirror: Mirror, { path, commit }: Submodule, url: string):
   );
 }
 
-/** The URL of each path that `.gitmodules` declares. */
-async function declaredUrls(mirror: Mirror, file: TreeEntry | undefined, base: string): Promise<Map<string, string>> {
-  if (!file) return new Map();
-  const listed = await mirror.git(["config", "-z", "--list", "--blob", file.id], { allow: [128] });
+/** The URL of each path that a `.gitmodules` on disk declares. One that cannot be read declares none. */
+export function declaredPaths(mirror: Mirror, file: string): Promise<Map<string, string>> {
+  return declaredUrls(mirror, ["--file", file], null).catch((error: unknown) =>
+    hasCode(error, "SETUP_FAILED") ? new Map() : Promise.reject(error),
+  );
+}
+
+/** `source` names the `.gitmodules` for `git config`. `parentUrl` is null for the outermost repository. */
+async function declaredUrls(mirror: Mirror, source: string[], parentUrl: string | null): Promise<Map<string, string>> {
+  const base = parentUrl ?? (await originOf(mirror));
+  const listed = await mirror.git(["config", "-z", "--list", ...source], { allow: [128] });
   if (listed.code !== 0) throw new Failure("SETUP_FAILED", `.gitmodules cannot be read. Correct it.\n${listed.stderr}`);
   const settings = new Map(fields(listed).map((field) => field.split("\n", 2) as [string, string | undefined]));
   const urls = new Map<string, string>();

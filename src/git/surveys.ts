@@ -3,17 +3,15 @@
 // Git looks at those anyway, and replaces one whose times differ from its index's, which shows in the file's folder.
 // So a survey holds for as long as nobody else has written that index.
 
-import { look } from "./files.ts";
 import type { Folder } from "./folder.ts";
-import { type Survey, stampOf } from "./inventory.ts";
+import { type Survey, stampAt } from "./inventory.ts";
 
 /** Few, since a large repository's takes megabytes. */
 const SURVEYS_KEPT = 8;
 const surveys = new Map<string, { survey: Survey; index: string }>();
 
 function indexStamp(folder: Folder): string | null {
-  const stats = look(folder.indexOf());
-  return stats && stampOf(stats);
+  return stampAt(folder.indexOf());
 }
 
 /** It is forgotten until it is given back, so work on the folder that fails half way leaves none. */

@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { remove } from "./files.ts";
+import { foldersAbove, remove } from "./files.ts";
 import { fields, type Git, gitFailure, line, pairs, terminated } from "./git.ts";
 import { remember } from "./remember.ts";
 
@@ -38,6 +38,7 @@ export interface Merge {
   conflicts: string[];
 }
 
+export const EXECUTABLE_MODE = "100755";
 export const SUBMODULE_MODE = "160000";
 
 /** Every file, link and submodule, by path. */
@@ -62,6 +63,15 @@ async function readListing(git: Git, commit: string): Promise<Listing> {
     listing.set(row.slice(tab + 1), { mode: row.slice(0, 6), id: row.slice(row.indexOf(" ", 7) + 1, tab) });
   }
   return listing;
+}
+
+const folders = new WeakMap<Listing, Set<string>>();
+
+/** Every folder that leads to one of its paths. */
+export function foldersOf(listing: Listing): ReadonlySet<string> {
+  const found = folders.get(listing) ?? foldersAbove(listing.keys());
+  folders.set(listing, found);
+  return found;
 }
 
 export function entriesOfMode(listing: Listing, mode: string): [path: string, entry: TreeEntry][] {

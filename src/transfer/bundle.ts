@@ -12,7 +12,7 @@ import type { Mirror } from "../git/mirror.ts";
 /** Each ref of the bundle, with its commit. Empty while there is no work. */
 export function bundledRefs({ base, tip, goals }: Plan): [string, string][] {
   const snapshots = goals.flatMap(({ id, snapshot }): [string, string][] =>
-    snapshot ? [[`refs/goals/${id}`, snapshot.commit]] : [],
+    snapshot && snapshot.commit !== base ? [[`refs/goals/${id}`, snapshot.commit]] : [],
   );
   return tip === base ? snapshots : [["refs/heads/plan", tip], ...snapshots];
 }

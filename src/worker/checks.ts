@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../core/errors.ts";
 import type { CheckRun, Evidence, Plan, Project } from "../core/plan.ts";
 import { passed } from "../core/proof.ts";
+import { isTimeout } from "../core/timeouts.ts";
 import type { Checkout } from "../git/checkout.ts";
 import { acquireCheckout, type CheckoutRequest } from "../git/checkouts.ts";
 import { type CommandResult, runCommand } from "../proof/run.ts";
@@ -18,6 +19,8 @@ export interface Keeping {
   fresh: boolean;
   /** Commands that get no second try. */
   once?: readonly string[];
+  /** Once a command has timed out the work has failed, and the others are not worth the wait. */
+  stopsAtTimeout?: boolean;
   keep(tree: string, evidence: Omit<Evidence, "id">, output: string): Promise<Evidence>;
 }
 
@@ -31,7 +34,7 @@ export async function runChecks(
   plan: Plan,
   commit: string,
   commands: readonly string[],
-  { fresh, once = [], keep }: Keeping,
+  { fresh, once = [], stopsAtTimeout, keep }: Keeping,
 ): Promise<CheckRun> {
   const tree = await runner.mirror.treeOf(commit);
   const found = new Map<string, Evidence>();
@@ -52,6 +55,7 @@ export async function runChecks(
         ? [await run(runner, plan, checkout, command), false]
         : await tryTwice(runner, plan, checkout, command);
       found.set(command, await record(command, result, flaky));
+      if (stopsAtTimeout && isTimeout(result) && !plan.red?.includes(command)) break;
     }
     return null;
   };
@@ -62,7 +66,7 @@ export async function runChecks(
   return { commit, failedSetup, evidence: failedSetup ? [] : commands.flatMap((command) => found.get(command) ?? []) };
 }
 
-/** The result, and whether it is flaky. */
+/** The result, and whether it is flaky. A command that timed out gets no second try. */
 async function tryTwice(
   runner: Runner,
   plan: Plan,
@@ -70,7 +74,7 @@ async function tryTwice(
   command: string,
 ): Promise<[CommandResult, boolean]> {
   const first = await run(runner, plan, checkout, command);
-  if (passed(first)) return [first, false];
+  if (passed(first) || isTimeout(first)) return [first, false];
   await checkout.scrub();
   const second = await run(runner, plan, checkout, command);
   if (!passed(second)) return [second, false];
@@ -108,7 +112,7 @@ export async function prepare(
     if (!hasCode(error, "SETUP_FAILED")) throw error;
     const output = runner.masker.clean(error.message);
     return {
-      command: "git submodule update",
+      command: "git checkout",
       result: { outcome: "error", exitCode: null, ranNoTests: false, durationMs: 0, output },
     };
   }

@@ -1,17 +1,24 @@
 // Where a goal's owner works: its checkout and its session, both kept from one turn to the next.
 
 import { baseOf, headOf } from "../core/commits.ts";
-import type { Goal, Plan } from "../core/plan.ts";
-import type { Checkout } from "../git/checkout.ts";
+import type { Goal, LeftOut, Plan } from "../core/plan.ts";
+import type { Checkout, SavedFiles } from "../git/checkout.ts";
 import { acquireCheckout } from "../git/checkouts.ts";
+import { keepUnsaved } from "../git/unsaved.ts";
 import { checkoutOptions, prepare, setUp } from "./checks.ts";
 import type { Seated } from "./seat.ts";
 import type { Task } from "./shift.ts";
 
+interface Held {
+  tenant: string;
+  checkout: Checkout;
+  unsaved?: LeftOut[];
+}
+
 export class Desk {
   seated: Seated | null = null;
   readonly #task: Task;
-  #held: { tenant: string; checkout: Checkout } | null = null;
+  #held: Held | null = null;
 
   constructor(task: Task) {
     this.#task = task;
@@ -19,6 +26,10 @@ export class Desk {
 
   /** The files as the owner left them where they can be had safely, and otherwise its last snapshot. */
   async checkout(plan: Plan, goal: Goal): Promise<Checkout> {
+    return (await this.#hold(plan, goal)).checkout;
+  }
+
+  async #hold(plan: Plan, goal: Goal): Promise<Held> {
     const tenant = `${plan.edition}.${goal.id}.${goal.generation}`;
     if (this.#held && this.#held.tenant !== tenant) await this.leave({ vacate: true });
     const arriving = this.#held === null;
@@ -34,7 +45,22 @@ export class Desk {
     } else if (arriving) {
       await setUp(this.#task, plan, checkout); // the last holder may have died before it got to that
     }
-    return checkout;
+    return this.#held;
+  }
+
+  /** Saves the owner's files. What a predecessor's checkout has beyond its last snapshot is kept, and left out. */
+  async save(plan: Plan, goal: Goal): Promise<SavedFiles> {
+    const { home, mirror, secrets } = this.#task;
+    const held = await this.#hold(plan, goal);
+    held.unsaved ??= await keepUnsaved({
+      home,
+      mirror,
+      plan: plan.id,
+      tenant: held.tenant,
+      except: held.checkout.path,
+    });
+    const saved = await held.checkout.snapshot(baseOf(plan, goal), secrets);
+    return { ...saved, leftOut: [...held.unsaved, ...saved.leftOut] };
   }
 
   async closeSession(): Promise<void> {

@@ -98,7 +98,7 @@ async function perform(task: GoalTask, plan: Plan, goal: Goal, { kind }: GoalWor
     return true;
   }
   const result: GoalResult = await (kind === "save"
-    ? save(task, plan, goal, await desk.checkout(plan, goal))
+    ? save(task, plan, goal, await desk.save(plan, goal))
     : (kind === "check" ? check : merge)(task, plan, goal));
   await task.store.plans.commit(plan.id, { ...result, fence: task.fence, attempt: goal.attempt });
   return true;

@@ -9,6 +9,7 @@ import { next, type PlanWork } from "../core/next.ts";
 import type { Plan } from "../core/plan.ts";
 import { allChecks, failuresIn, hasPassed, proves, required } from "../core/proof.ts";
 import { clip, describeEvidence } from "../core/words.ts";
+import { findGaps } from "../git/gaps.ts";
 import { nameBeside } from "../git/repository.ts";
 import { runChecks, storedIn } from "./checks.ts";
 import { findGuarded, runWithOriginals } from "./guarded.ts";
@@ -42,7 +43,7 @@ async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
     task.signal.throwIfAborted();
     await task.store.plans.commit(plan.id, { type: "pause" });
   }
-  return { type: "baselined", run };
+  return { type: "baselined", run, notices: await findGaps(task.mirror, plan.base) };
 }
 
 async function publish({ mirror, store, fence }: Task, plan: Plan): Promise<PlanResult> {

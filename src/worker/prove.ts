@@ -13,19 +13,19 @@ import {
   type RequiredCheck,
   required,
 } from "../core/proof.ts";
-import type { Checkout } from "../git/checkout.ts";
+import type { SavedFiles } from "../git/checkout.ts";
 import { runChecks, storedIn } from "./checks.ts";
 import { findGuarded, runWithOriginals } from "./guarded.ts";
 import type { Task } from "./shift.ts";
 
-export async function save(task: Task, plan: Plan, goal: Goal, checkout: Checkout): Promise<GoalResult> {
+export async function save(task: Task, plan: Plan, goal: Goal, { tree, ...rest }: SavedFiles): Promise<GoalResult> {
   const base = baseOf(plan, goal);
-  const tree = await checkout.snapshot(base);
-  if (goal.snapshot?.tree === tree) return { type: "saved", snapshot: goal.snapshot, changed: false };
+  if (goal.snapshot?.tree === tree) return { type: "saved", snapshot: goal.snapshot, changed: false, ...rest };
   const changed = goal.snapshot !== null || tree !== (await task.mirror.treeOf(base));
-  return { type: "saved", snapshot: await squash(task, plan, goal, tree, base), changed };
+  return { type: "saved", snapshot: await squash(task, plan, goal, tree, base), changed, ...rest };
 }
 
+/** Work that changes nothing makes no commit: its snapshot is the parent. */
 async function squash(
   { mirror, fence }: Task,
   plan: Plan,
@@ -33,6 +33,7 @@ async function squash(
   tree: string,
   parent: string,
 ): Promise<Snapshot> {
+  if (tree === (await mirror.treeOf(parent))) return { tree, commit: parent };
   const message = commitMessage(plan, goal, goal.summary);
   const ref = `${plan.id}/${goal.id}/e${fence.epoch}-${goal.attempt}`;
   const commit = await mirror.commit({ tree, parent, message, author: plan.author, ref });
@@ -64,7 +65,7 @@ async function prove(
   commit: string,
   checks: RequiredCheck[],
 ): Promise<Proof> {
-  const keeping = storedIn(task, plan);
+  const keeping = { ...storedIn(task, plan), stopsAtTimeout: true };
   const commands = checks.map(({ command }) => command);
   const finding = findGuarded(task, plan, base, commit);
   // The search runs beside the checks, and must be over before this returns, even if they are cut short.
@@ -75,11 +76,12 @@ async function prove(
 
   // A check that was red on the base and passes now must not owe that to a guarded change either.
   const passing = commands.filter((command) => hasPassed(run, command));
-  const owed = unaccepted.length > 0 && proves(run, checks) && !needsReview(plan, goal);
+  const excusable = unaccepted.length > 0 && !unaccepted.some(({ mustBeAccepted }) => mustBeAccepted);
+  const owed = excusable && proves(run, checks) && !needsReview(plan, goal);
   const without = owed ? await runWithOriginals(task, plan, commit, unaccepted, passing, keeping) : null;
   return {
     ...run,
-    guarded: guarded.map(({ path, why, from }) => ({ path, why, from })),
+    guarded: guarded.map(({ restore: _, ...change }) => change),
     passesWithOriginals: without !== null && proves(without, required(passing)),
   };
 }

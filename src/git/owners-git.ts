@@ -1,0 +1,81 @@
+// Reads what an owner told the git of its checkout: what it staged, and what it put aside. The owner may have broken
+// or deleted that repository, and has then told it nothing.
+
+import { join } from "node:path";
+import { type EntryChange, parseRawDiff, RAW_DIFF } from "./entries.ts";
+import { listIfThere, look, readIfThere } from "./files.ts";
+import { AS_BYTES, bindGit, type Git, line } from "./git.ts";
+import type { Mirror } from "./mirror.ts";
+
+/** The branch that a checkout is on. */
+export const WORK_BRANCH = "work";
+const MOST_SET_ASIDE = 20;
+
+/** Work in a stash, or on a branch that is not checked out. */
+export interface SetAside {
+  /** Safe as a file's name. */
+  name: string;
+  changes: EntryChange[];
+  patch(): Promise<Buffer>;
+}
+
+function ownersGit({ holder, path: mirror }: Mirror, root: string): Git {
+  const env = { GIT_DIR: join(root, ".git"), GIT_ALTERNATE_OBJECT_DIRECTORIES: join(mirror, "objects") };
+  return bindGit({ cwd: root, holder, env, allow: [1, 128], ...AS_BYTES });
+}
+
+/** How the owner's index differs from `base`. */
+export async function readStaged(mirror: Mirror, root: string, base: string): Promise<EntryChange[]> {
+  if (!look(join(root, ".git/index"))?.isFile()) return [];
+  const args = ["diff-index", "--cached", ...RAW_DIFF, base, "--"];
+  const staged = parseRawDiff(await ownersGit(mirror, root)(args));
+  // A repository that the owner made anew never had the base's files, so it has removed none.
+  return look(join(root, ".git/objects/info/alternates")) ? staged : staged.filter(({ after }) => after);
+}
+
+export async function readSetAside(mirror: Mirror, root: string): Promise<SetAside[]> {
+  if (await hasOneBranch(join(root, ".git"))) return [];
+  const git = ownersGit(mirror, root);
+  const linesOf = async (args: string[]): Promise<string[]> => line(await git(args)).match(/.+/g) ?? [];
+  const branches = await linesOf([
+    "for-each-ref",
+    "--no-merged=HEAD",
+    "--format=%(objectname) %(refname:lstrip=2)",
+    "refs/heads",
+  ]);
+  const stashes = await linesOf(["rev-list", "--walk-reflogs", "refs/stash", "--"]);
+  const ranges = [
+    ...branches.map((row) => {
+      const [tip = "", name = ""] = row.split(" ");
+      return {
+        name: `branch-${name.replace(/[^\w.-]/g, "-")}-${tip.slice(0, 8)}`,
+        range: ["--merge-base", "HEAD", tip],
+      };
+    }),
+    // A stash's third parent, if it has one, holds the files that were untracked.
+    ...stashes.flatMap((stash, number) => [
+      { name: `stash-${number}`, range: [`${stash}^1`, stash] },
+      { name: `stash-${number}-untracked`, range: ["--root", "--no-commit-id", `${stash}^3`] },
+    ]),
+  ];
+  const found: SetAside[] = [];
+  for (const { name, range } of ranges.slice(0, 2 * MOST_SET_ASIDE)) {
+    const changes = parseRawDiff(await git(["diff-tree", "-r", ...RAW_DIFF, ...range, "--"]));
+    const patch = async (): Promise<Buffer> =>
+      Buffer.from((await git(["diff-tree", "-r", "--binary", ...range, "--"])).stdout, "latin1");
+    if (changes.length > 0) found.push({ name, changes, patch });
+  }
+  return found;
+}
+
+/** Spares the usual checkout two processes. */
+async function hasOneBranch(gitDir: string): Promise<boolean> {
+  if (["refs/stash", "packed-refs"].some((name) => look(join(gitDir, name)))) return false;
+  const [head, branches] = await Promise.all([
+    readIfThere(join(gitDir, "HEAD")),
+    listIfThere(join(gitDir, "refs/heads")),
+  ]);
+  return (
+    head === null || (head === `ref: refs/heads/${WORK_BRANCH}\n` && branches.every((name) => name === WORK_BRANCH))
+  );
+}
