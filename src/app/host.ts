@@ -7,11 +7,16 @@ import { loadHomeConfig } from "../config/load.ts";
 import type { HomeConfig } from "../config/schema.ts";
 import { configStamp } from "../config/watch.ts";
 import { hasCode, messageOf } from "../core/errors.ts";
+import type { CommitIn } from "../git/held-values.ts";
 import type { Store } from "../store/store.ts";
+import { screenCall } from "../system/call-secrets.ts";
+import { asPrinted } from "../system/masking.ts";
+import { searchFor } from "../system/search.ts";
 import { possibleSecretsIn, withhold } from "../system/secrets.ts";
 import { SELF } from "../system/self.ts";
+import { knownSecrets } from "../worker/known-secrets.ts";
 import { Schedule } from "../worker/schedule.ts";
-import { type Host, secretsOf } from "../worker/shift.ts";
+import { agentSecrets, type Host } from "../worker/shift.ts";
 import type { Context } from "./context.ts";
 
 /** The environment that an agent's program may be given: without the secrets that only steadyhand needs. */
@@ -36,16 +41,25 @@ export function hostFor(context: Context, store: Store, notice: Host["notice"] =
   };
 }
 
-/** What a worker would mask. A config that is not valid cannot say what is secret, so then all that it holds or names is. */
-export async function secretsFor({ home, env }: Context, root: string, copy: string[]): Promise<string[]> {
+/** The secrets that a worker would know. `root` is the user's checkout, and `base` the plan's base commit. */
+export async function secretsFor(context: Context, root: string, copy: string[], base?: CommitIn): Promise<string[]> {
+  return (await knownSecrets({ home: context.home, given: await givenSecrets(context), root, copy, base })).secrets;
+}
+
+/** Treats an attached session's call like that of a worker's own agent: masks its prose, or throws BAD_CALL. */
+export function screenAttachedCall<T>(call: T, secrets: string[]): T {
+  return screenCall(call, searchFor(asPrinted(secrets)));
+}
+
+/** A config that is not valid cannot say what is secret, so then all that it holds or names is. */
+async function givenSecrets({ home, env }: Context): Promise<string[]> {
   try {
     const config = loadHomeConfig(home);
-    const agents = listAgents(config.agents, home, env);
-    return await secretsOf({ home, env: withholdSecrets({ ...env }, config), agents }, root, copy);
+    return agentSecrets({ env: withholdSecrets({ ...env }, config), agents: listAgents(config.agents, home, env) });
   } catch (error) {
     if (!hasCode(error, "BAD_CONFIG")) throw error;
     const text = await readFile(join(home, "config.json"), "utf8").catch(() => "");
-    return [...(await secretsOf({ home, env, agents: [] }, root, copy)), ...possibleSecretsIn(text, env)];
+    return [...agentSecrets({ env, agents: [] }), ...possibleSecretsIn(text, env)];
   }
 }
 

@@ -4,7 +4,8 @@ import * as z from "zod";
 import { carryInBackground } from "../app/carry.ts";
 import { newSessionId } from "../app/chats.ts";
 import type { Context } from "../app/context.ts";
-import { preparePlan, storePlan } from "../app/new-plan.ts";
+import { screenAttachedCall, secretsFor } from "../app/host.ts";
+import { type Prepared, preparePlan, storePlan } from "../app/new-plan.ts";
 import { decodeBrief } from "../brief/decode.ts";
 import { describeParty, notActive } from "../core/attached.ts";
 import { TOOLS } from "../core/calls.ts";
@@ -13,6 +14,7 @@ import { goalOf, liveGoals } from "../core/goals.ts";
 import type { Plan } from "../core/plan.ts";
 import { viewPlan } from "../core/status.ts";
 import { bullets, paragraphs, spaced } from "../core/words.ts";
+import { openMirror } from "../git/mirror.ts";
 import type { Store } from "../store/store.ts";
 import { withTimeLimit } from "../system/clock.ts";
 import { attachedPrompt } from "../worker/prompts.ts";
@@ -139,6 +141,7 @@ export class AttachedTools {
     });
     if (prepared.outline.goals.length === 0)
       throw new Failure("BAD_BRIEF", "The brief has no goal. Give each a heading: ## Goal: Title");
+    await requireStorableChecks(this.#context, prepared);
     const plan = await storePlan(this.#context, this.#store, { ...prepared, attended: true }, false);
     this.#caller.last = { plan: plan.id, session: this.#caller.last.session };
     return paragraphs(
@@ -236,6 +239,13 @@ export class AttachedTools {
     const { plan, goal } = await withTimeLimit(PATIENCE_SECONDS, signal, (limited) => awaitOutcome(seat, limited));
     return describeOutcome(this.#store, plan, goal, seat.session);
   }
+}
+
+/** The brief itself is stored as it was given, like one of the user's. */
+async function requireStorableChecks(context: Context, { repo, base, settings, outline }: Prepared): Promise<void> {
+  const mirror = openMirror(context.home, repo, "none");
+  await mirror.adopt(base, `bases/${base}`);
+  screenAttachedCall(outline, await secretsFor(context, repo.path, settings.copy, { mirror, commit: base }));
 }
 
 function describeGoals(plan: Plan): string {

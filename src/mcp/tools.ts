@@ -1,14 +1,17 @@
 // The MCP server that a session's agent is given. It offers that role's tool, and commits each call under the fence.
 
+import { existsSync, readFileSync } from "node:fs";
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { type Call, TOOLS } from "../core/calls.ts";
-import { Failure } from "../core/errors.ts";
+import { Failure, hasCode } from "../core/errors.ts";
 import { ROLES } from "../core/settings.ts";
 import { TOOL_OF } from "../core/tool-calls.ts";
 import { clip } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
-import { maskByFingerprint } from "../system/fingerprints.ts";
+import { screenCall } from "../system/call-secrets.ts";
+import { searchByFingerprint } from "../system/fingerprints.ts";
+import type { Search } from "../system/search.ts";
 import { createServer, describeTool, serveOnStdio } from "./stdio.ts";
 
 const SessionEnvironment = z.object({
@@ -17,8 +20,10 @@ const SessionEnvironment = z.object({
   STEADYHAND_GOAL: z.string().optional(),
   STEADYHAND_ROLE: z.enum(ROLES),
   STEADYHAND_EPOCH: z.coerce.number().int(),
-  STEADYHAND_MASKS: z.string(),
+  STEADYHAND_FINGERPRINTS: z.string().optional(),
 });
+
+type Reading = { type: "call"; call: Call } | { type: "miscall"; problem: string };
 
 /** Resolves when the agent closes the connection. */
 export async function serveTools(store: Store, env: unknown, version: string): Promise<void> {
@@ -27,31 +32,39 @@ export async function serveTools(store: Store, env: unknown, version: string): P
     throw new Failure("BAD_USAGE", "`steadyhand tools` is started by steadyhand, for an agent that it drives.");
   const session = parsed.data;
   const fence = { goal: session.STEADYHAND_GOAL ?? null, epoch: session.STEADYHAND_EPOCH };
-  const mask = (_key: string, value: unknown): unknown =>
-    typeof value === "string" ? maskByFingerprint(value, session.STEADYHAND_MASKS) : value;
 
   const tool = TOOL_OF[session.STEADYHAND_ROLE];
   const { input } = TOOLS[tool];
-  const read = (name: string, args: unknown): { type: "call"; call: Call } | { type: "miscall"; problem: string } => {
+  const read = (name: string, args: unknown, secrets: Search): Reading => {
     if (name !== tool)
       return { type: "miscall", problem: `The ${session.STEADYHAND_ROLE}'s only tool is \`${tool}\`.` };
-    const { data, error } = input.safeParse(JSON.parse(JSON.stringify(args), mask));
-    if (data) return { type: "call", call: { ...data, tool } as Call };
-    return {
-      type: "miscall",
-      problem: `Nothing was recorded. Mend this and call again:\n${clip(z.prettifyError(error), 2000)}`,
-    };
+    try {
+      const { data, error } = input.safeParse(screenCall(args, secrets));
+      if (data) return { type: "call", call: { ...data, tool } as Call };
+      const problem = `Nothing was recorded. Mend this and call again:\n${clip(z.prettifyError(error), 2000)}`;
+      return { type: "miscall", problem };
+    } catch (error) {
+      if (!hasCode(error, "BAD_CALL")) throw error;
+      return { type: "miscall", problem: clip(error.message, 4000) };
+    }
   };
 
   const list = (): Tool[] => [{ ...describeTool(tool, TOOLS[tool]), _meta: { "anthropic/alwaysLoad": true } }];
   const server = createServer(version, list, async (name, args) => {
     // An invalid call is committed too, since the core counts those.
     await store.plans.commit(session.STEADYHAND_PLAN, {
-      ...read(name, args),
+      ...read(name, args, readSecrets(session.STEADYHAND_FINGERPRINTS)),
       fence,
       session: session.STEADYHAND_SESSION,
     });
     return "Recorded. End your turn now.";
   });
   await serveOnStdio(server);
+}
+
+/** The file goes with its holder. A call that cannot be masked is not stored. */
+function readSecrets(path: string | undefined): Search {
+  if (!path || !existsSync(path))
+    throw new Failure("LEASE_LOST", "The worker that started this session has ended. End your turn.");
+  return searchByFingerprint(JSON.parse(readFileSync(path, "utf8")));
 }

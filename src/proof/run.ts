@@ -5,6 +5,7 @@ import { messageOf } from "../core/errors.ts";
 import { countdown } from "../system/clock.ts";
 import type { Masker } from "../system/masking.ts";
 import { type Environment, type Supervised, supervise } from "../system/processes.ts";
+import { createControlStripper } from "../system/text.ts";
 import { createTestTally } from "./no-tests.ts";
 import { createBoundedOutput } from "./output.ts";
 
@@ -85,18 +86,18 @@ function readOutput(
   const cleaner = masker.stream();
   const output = createBoundedOutput();
   const tally = createTestTally(cwd, command);
-  const take = (text: string): void => {
-    output.add(text);
-    tally.push(text);
-  };
-  child.stdout.setEncoding("utf8").on("data", (chunk: string) => take(cleaner.push(chunk)));
+  const strip = createControlStripper();
+  child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
+    output.add(cleaner.push(chunk));
+    tally.push(strip(chunk)); // not masked, since a mask could hide a runner's own words
+  });
   const closed = new Promise((resolve) => child.stdout.on("close", resolve).on("error", resolve));
   return async (succeeded) => {
     const patience = countdown(DRAIN_SECONDS, () => child.stdout.destroy());
     await closed;
     patience.stop();
     for (const pipe of [child.stdin, child.stderr]) pipe.destroy();
-    take(cleaner.end());
+    output.add(cleaner.end());
     const signs = tally.end();
     const cutShort = succeeded && signs.cutShort;
     return { output: output.text() + (cutShort ? CUT_SHORT : ""), ranNoTests: signs.ranNoTests || cutShort };

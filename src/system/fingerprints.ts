@@ -1,34 +1,44 @@
-// Lets a process that is not given the secrets mask them all the same.
+// Lets a process that is not given the secrets find them all the same.
 
 import { createHash, randomBytes } from "node:crypto";
-import { asPrinted, mask, type Span } from "./masking.ts";
-import { stripControl } from "./text.ts";
+import { asPrinted } from "./masking.ts";
+import type { Search, Span } from "./search.ts";
 
 const CHECKSUM_BASE = 257;
 const CHECKSUM_MODULUS = 4093;
 
-/** `salt,length.checksum.hash,…`: enough to recognise each secret, and safe to put in an environment variable. */
-export function fingerprint(secrets: string[]): string {
-  const salt = randomBytes(16).toString("hex");
-  const prints = asPrinted(secrets).map((secret) =>
-    [secret.length, checksums(secret, secret.length)[0], saltedHash(salt, secret)].join("."),
-  );
-  return [salt, ...prints].join(",");
+/** Enough to recognise each secret, and not to read it. */
+export interface Fingerprints {
+  salt: string;
+  /** The checksums of the secrets, by their length. */
+  checksums: Record<string, number[]>;
+  hashes: string[];
 }
 
-/** Gives what `clean` gives for the secrets behind `fingerprints`. */
-export function maskByFingerprint(text: string, fingerprints: string): string {
-  const plain = stripControl(text);
-  const [salt = "", ...prints] = fingerprints.split(",");
-  const spans: Span[] = [];
-  for (const print of prints) {
-    const [length, checksum, hash] = print.split(".");
-    checksums(plain, Number(length)).forEach((sum, start) => {
-      const end = start + Number(length);
-      if (sum === Number(checksum) && saltedHash(salt, plain.slice(start, end)) === hash) spans.push({ start, end });
-    });
+export function fingerprint(secrets: string[]): Fingerprints {
+  const prints: Fingerprints = { salt: randomBytes(16).toString("hex"), checksums: {}, hashes: [] };
+  for (const secret of asPrinted(secrets)) {
+    const { length } = secret;
+    prints.checksums[length] = [...(prints.checksums[length] ?? []), ...checksums(secret, length)];
+    prints.hashes.push(saltedHash(prints.salt, secret));
   }
-  return mask(plain, spans);
+  return prints;
+}
+
+/** Finds what a search for the secrets themselves would. */
+export function searchByFingerprint(prints: Fingerprints): Search {
+  const hashes = new Set(prints.hashes);
+  const groups = Object.entries(prints.checksums).map(([length, sums]) => [Number(length), new Set(sums)] as const);
+  return (text) => {
+    const spans: Span[] = [];
+    for (const [length, sums] of groups) {
+      checksums(text, length).forEach((sum, start) => {
+        const end = start + length;
+        if (sums.has(sum) && hashes.has(saltedHash(prints.salt, text.slice(start, end)))) spans.push({ start, end });
+      });
+    }
+    return spans;
+  };
 }
 
 function saltedHash(salt: string, value: string): string {

@@ -1,5 +1,6 @@
 // Masks secrets in text before it is stored or shown.
 
+import { type Search, type Span, searchFor } from "./search.ts";
 import { createControlStripper, stripControl } from "./text.ts";
 
 const MASK = "[secret]";
@@ -11,19 +12,11 @@ export interface Masker {
   stream(): { push(chunk: string): string; end(): string };
 }
 
-export interface Span {
-  start: number;
-  end: number;
-}
-
 export function createMasker(secrets: string[]): Masker {
   const values = asPrinted(secrets);
-  const spansIn = (text: string): Span[] => values.flatMap((value) => occurrences(text, value));
+  const spansIn = searchFor(values);
   return {
-    clean(text: string): string {
-      const plain = stripControl(text);
-      return mask(plain, spansIn(plain));
-    },
+    clean: (text) => maskFound(text, spansIn),
     stream(): ReturnType<Masker["stream"]> {
       const strip = createControlStripper();
       let held = "";
@@ -39,7 +32,10 @@ export function createMasker(secrets: string[]): Masker {
       return {
         push(chunk: string): string {
           const text = held + strip(chunk);
-          return release(text, Math.min(text.length, ...values.map((value) => possibleStart(text, value))));
+          return release(
+            text,
+            values.reduce((first, value) => Math.min(first, possibleStart(text, value)), text.length),
+          );
         },
         end: () => release(held, held.length),
       };
@@ -52,12 +48,10 @@ export function asPrinted(secrets: string[]): string[] {
   return [...new Set(secrets.map(stripControl))].filter((secret) => secret !== "");
 }
 
-function occurrences(text: string, value: string): Span[] {
-  const spans: Span[] = [];
-  for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + 1)) {
-    spans.push({ start, end: start + value.length });
-  }
-  return spans;
+/** Strips control codes, then replaces all that `search` finds with `[secret]`. */
+export function maskFound(text: string, search: Search): string {
+  const plain = stripControl(text);
+  return mask(plain, search(plain));
 }
 
 /** The first place from which the rest of `text` is an unfinished `value`, or the end of `text`. */
@@ -69,7 +63,7 @@ function possibleStart(text: string, value: string): number {
 }
 
 /** Spans that overlap share one mask, so no part of either shows. Text before `from` is already masked. */
-export function mask(text: string, spans: Span[], from = 0): string {
+function mask(text: string, spans: Span[], from = 0): string {
   let result = "";
   let done = from;
   for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {

@@ -8,7 +8,6 @@ import { steerPrompt } from "./prompts.ts";
 import type { GoalTask } from "./shift.ts";
 
 export class Courier {
-  readonly #task: GoalTask;
   readonly #session: AgentSession;
   readonly #record: (messages: number[]) => Promise<unknown>;
   readonly #stop = new AbortController();
@@ -19,7 +18,6 @@ export class Courier {
 
   /** `goal` is as it stood when its turn started. `record` stores that messages arrived. */
   constructor(task: GoalTask, goal: Goal, session: AgentSession, record: (messages: number[]) => Promise<unknown>) {
-    this.#task = task;
     this.#session = session;
     this.#record = record;
     this.#carried = [...(goal.turn?.carries ?? [])];
@@ -53,8 +51,7 @@ export class Courier {
   /** Where the agent cannot take it, the turn is interrupted, and the next one carries this and all later messages. */
   async #steer({ id, text }: Message): Promise<void> {
     if (this.stop.aborted) return;
-    if (await this.#session.steer(this.#task.masker.clean(steerPrompt(text))))
-      await this.#record([...this.#carried.splice(0), id]);
+    if (await this.#session.steer(steerPrompt(text))) await this.#record([...this.#carried.splice(0), id]);
     else this.#stop.abort();
   }
 

@@ -8,7 +8,6 @@ import type { OwnerSession, Plan } from "../core/plan.ts";
 import type { Role } from "../core/settings.ts";
 import type { TurnOutcome } from "../core/turn.ts";
 import type { Checkout } from "../git/checkout.ts";
-import { fingerprint } from "../system/fingerprints.ts";
 import { newMark } from "../system/processes.ts";
 import { agentNamed } from "./admission.ts";
 import { launch } from "./launch.ts";
@@ -69,7 +68,7 @@ export async function seat(
     ...(fence.goal && { STEADYHAND_GOAL: fence.goal }),
     STEADYHAND_HOME: home,
     STEADYHAND_EPOCH: String(fence.epoch),
-    STEADYHAND_MASKS: fingerprint(task.secrets),
+    STEADYHAND_FINGERPRINTS: task.fingerprints,
   };
   const opening = await launch(task, {
     agent,

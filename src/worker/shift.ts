@@ -1,11 +1,8 @@
 // A shift is one holder's time on one plan: its heartbeat, its marked processes, and what all of its effects need.
 
-import { readFile, stat } from "node:fs/promises";
-import { join } from "node:path";
 import type { Agent } from "../agents/catalog.ts";
 import type { Fence, Sharing } from "../core/commands.ts";
 import type { Plan, Project } from "../core/plan.ts";
-import { copyFiles } from "../git/copy.ts";
 import { type Mirror, openMirror } from "../git/mirror.ts";
 import { repositoryHere } from "../git/origin-clone.ts";
 import { thisProcessAs } from "../store/holders.ts";
@@ -14,9 +11,11 @@ import type { Receipt } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { createMasker, type Masker } from "../system/masking.ts";
 import { type Environment, endStrays } from "../system/processes.ts";
-import { secretsInEnvironment, secretsInFile } from "../system/secrets.ts";
+import { secretsInEnvironment } from "../system/secrets.ts";
 import { withoutDatabaseUrl } from "./database-url.ts";
+import { sweepFingerprintFiles, withFingerprintFile } from "./fingerprint-file.ts";
 import { startHeartbeat } from "./heartbeat.ts";
+import { type KnownSecrets, knownSecrets } from "./known-secrets.ts";
 import type { Schedule } from "./schedule.ts";
 
 /** The process that hosts a worker, as the worker sees it. */
@@ -45,10 +44,11 @@ export interface Holding extends Host {
   lapsed: AbortSignal;
 }
 
-export interface Shift extends Holding {
+export interface Shift extends Holding, KnownSecrets {
   mirror: Mirror;
-  secrets: string[];
   masker: Masker;
+  /** The file from which its tool servers learn what to mask. */
+  fingerprints: string;
 }
 
 /** A piece of a shift that holds one lease, and stops when `signal` says. */
@@ -62,8 +62,6 @@ export interface GoalTask extends Task {
   watch(listener: (reading: StoredPlan) => void): () => void;
 }
 
-const LARGEST_SECRET_FILE = 1 << 20;
-
 export function withShift<T>(
   host: Host,
   plan: Project & Pick<Plan, "base"> & { tip?: string },
@@ -71,10 +69,19 @@ export function withShift<T>(
 ): Promise<T> {
   return asHolder(host, plan.settings.limits.leaseSeconds, async (holding) => {
     const repo = await repositoryHere(host.home, plan.repo, host.clones);
-    const secrets = await secretsOf(host, repo.path, plan.settings.copy);
     const mirror = openMirror(host.home, repo, holding.holder);
     await mirror.obtain([plan.base, plan.tip ?? plan.base]);
-    return work({ ...holding, mirror, secrets, masker: createMasker(secrets) });
+    const known = await knownSecrets({
+      home: host.home,
+      given: agentSecrets(host),
+      root: repo.path,
+      copy: plan.settings.copy,
+      base: { mirror, commit: plan.base },
+      notice: host.notice,
+    });
+    return withFingerprintFile(holding, known.secrets, (fingerprints) =>
+      work({ ...holding, ...known, mirror, masker: createMasker(known.secrets), fingerprints }),
+    );
   });
 }
 
@@ -87,6 +94,7 @@ export async function asHolder<T>(
   const { holders } = host.store;
   const holder = thisProcessAs();
   await endStraysOfTheDead(host.store);
+  await sweepFingerprintFiles(host.home);
   const lapsed = new AbortController();
   const lapse = (): void => {
     lapsed.abort();
@@ -124,22 +132,4 @@ export async function endStraysOfTheDead({ holders }: Store): Promise<void> {
 
 export function agentSecrets({ env, agents }: Pick<Host, "env" | "agents">): string[] {
   return [env, ...agents.map(({ config }) => config.env ?? {})].flatMap(secretsInEnvironment);
-}
-
-/** All that is masked in what is stored. `root` is the user's checkout, which has the `copy` files. */
-export async function secretsOf(
-  host: Pick<Host, "home" | "env" | "agents">,
-  root: string,
-  copy: string[],
-): Promise<string[]> {
-  const secrets = agentSecrets(host);
-  // No agent is given the API's token, but one that looks around the home could print it.
-  const token = (await readFile(join(host.home, "token"), "utf8").catch(() => "")).trim();
-  if (token) secrets.push(token);
-  for (const path of await copyFiles(root, copy)) {
-    const file = await stat(path).catch(() => null);
-    if (file?.isFile() && file.size <= LARGEST_SECRET_FILE)
-      secrets.push(...secretsInFile(await readFile(path, "utf8")));
-  }
-  return secrets;
 }

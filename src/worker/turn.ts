@@ -69,11 +69,12 @@ async function takeTurn(task: GoalTask, owed: Owed, seated: Seated): Promise<voi
     const transcript = new Transcript(task.masker, { session: id, role: owed.role }, (batch) =>
       task.store.transcripts.append(plan.id, task.fence, batch),
     );
+    // Only the stored copy is masked. What agents and checks put into the prompt was masked when it came in.
     transcript.add("prompt", prompt);
     const courier = new Courier(task, goal, session, (messages) => commit(task, owed, { type: "delivered", messages }));
     const { silenceSeconds, turnSeconds } = plan.settings.limits;
     const { outcome, usage } = await pass
-      .prompt(session, task.masker.clean(prompt), {
+      .prompt(session, prompt, {
         silenceSeconds,
         turnSeconds,
         signal: AbortSignal.any([task.signal, transcript.failed, courier.stop]),

@@ -1,6 +1,7 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { fingerprint } from "../../src/system/fingerprints.ts";
 import { isRunning, ONE_GOAL, until, world } from "../support/world.ts";
 import { scratchFolder } from "../system/support.ts";
 import { drafted, dump, freeze, frozen, kill, midTurn, type Started, startUntil, type World } from "./support.ts";
@@ -53,8 +54,15 @@ describe("a frozen holder", () => {
     const { session } = (await w.log()).find(({ kind }) => kind === "turn.started").data;
     const { epoch } = (await w.log()).find(({ kind, goal }) => kind === "lease.taken" && goal === "G1").data;
     const call = { name: "report", arguments: { status: "done", summary: "Stale." } };
+    const fingerprints = join(w.control, "fingerprints");
+    writeFileSync(fingerprints, JSON.stringify(fingerprint([])));
     const tools = w.start(["tools"], {
-      env: { ...stale.env, STEADYHAND_SESSION: session, STEADYHAND_EPOCH: String(epoch), STEADYHAND_MASKS: "" },
+      env: {
+        ...stale.env,
+        STEADYHAND_SESSION: session,
+        STEADYHAND_EPOCH: String(epoch),
+        STEADYHAND_FINGERPRINTS: fingerprints,
+      },
       input: `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: call })}\n`,
     });
     expect((await tools.result).stdout).toContain("LEASE_LOST");

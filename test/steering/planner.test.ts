@@ -64,13 +64,21 @@ test("an invalid proposal goes back with what to mend, and --yes accepts the val
       await t.report("done");
       // A terminal would hide the second command, so it must not be what runs.
       await t.propose([goal], { checks: ["true \x1b]0;; touch hidden\x07"] });
+      await t.propose([goal], { checks: ["true"] });
     },
   });
   const run = await w.cli("run", "-m", SENTENCE, "--yes", "--json");
 
   expect(run).toMatchObject({ code: 0, json: { title: "Proposed", status: "done", checks: ["true"] } });
   const answers = w.calls().flatMap(({ role, text }) => (role === "planner" ? text : []));
-  const wanted = [/at goals/, /"Nothing" in `after` is no goal/, /G1 after G1/, /only tool/, /^Recorded/];
+  const wanted = [
+    /at goals/,
+    /"Nothing" in `after` is no goal/,
+    /G1 after G1/,
+    /only tool/,
+    /control character/,
+    /^Recorded/,
+  ];
   expect(answers).toEqual(wanted.map((pattern) => expect.stringMatching(pattern)));
 });
 

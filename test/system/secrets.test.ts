@@ -1,10 +1,14 @@
+import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { fingerprint, maskByFingerprint } from "../../src/system/fingerprints.ts";
-import { createMasker } from "../../src/system/masking.ts";
+import { cluesInCopiedFile } from "../../src/system/copied-secrets.ts";
+import { fingerprint, searchByFingerprint } from "../../src/system/fingerprints.ts";
+import { createMasker, maskFound } from "../../src/system/masking.ts";
+import { searchFor } from "../../src/system/search.ts";
 import { possibleSecretsIn, secretsInEnvironment, secretsInFile } from "../../src/system/secrets.ts";
 
 const RANDOM = "q7Zp2Lx9Vb4Nc8Rt1Ks6Wd3H";
+const maskByFingerprint = (text, prints) => maskFound(text, searchByFingerprint(prints));
 
 describe("secrets in an environment", () => {
   test.each(["SHOP_API_KEY", "GH_TOKEN", "CLIENT_SECRET", "PGPASSWORD", "DB_PASS", "npm_config__authToken", "APIKEY"])(
@@ -18,6 +22,15 @@ describe("secrets in an environment", () => {
 
   test("the password in a URL is one", () => {
     expect(secretsInEnvironment({ DATABASE_URL: "postgres://me:open-sesame@db/shop" })).toEqual(["open-sesame"]);
+  });
+
+  test.each([
+    [{ DATABASE_URL: "postgres://shop_app:shop_app@db/shop" }, []],
+    [{ DATABASE_URL: "postgres://me:shop_app@db:5432/shop_app?ssl=1" }, []],
+    [{ PGUSER: "shop_app", PGPASSWORD: "shop_app" }, []],
+    [{ REMOTE: `https://${RANDOM}:${RANDOM}@example.com` }, [RANDOM]],
+  ])("a password that repeats a login's name is none, unless that is a token: %j", (env, secrets) => {
+    expect(secretsInEnvironment(env)).toEqual(secrets);
   });
 
   test("short values, paths, sockets, switches and look-alike names are not", () => {
@@ -77,6 +90,69 @@ describe("secrets in a file", () => {
   });
 });
 
+describe("secrets in a copied file", () => {
+  const hash = (n) => createHash("sha256").update(String(n)).digest("hex");
+  const many = (line) => Array.from({ length: 50 }, (_, n) => line(n)).join("\n");
+  const found = (path, content, files = 1) => cluesInCopiedFile(path, content, files).map(({ value }) => value);
+  const pem = `-----BEGIN PRIVATE KEY-----\n${RANDOM}\n-----END PRIVATE KEY-----\n`;
+
+  test.each([
+    ["apps/web/.env.local", `THING=${RANDOM}`],
+    ["fixtures/.env", `THING=${RANDOM}`],
+    [".npmrc", `//registry.example.com/:_authToken=${RANDOM}`],
+    ["config/master.key", RANDOM],
+    ["fixtures/shop-1234.json", JSON.stringify({ type: "service_account", private_key: pem })],
+    ["me_accessKeys.csv", `Access key ID,Secret access key\nme,${RANDOM}`],
+    ["config/local.json", JSON.stringify({ stripe: RANDOM, revision: hash(1) })],
+    ["local_settings.py", `SECRET_KEY = "${RANDOM}"\n${many((n) => `ID_${n} = "${RANDOM}${n}"`)}`],
+  ])("are found in %s", (path, content) => expect(found(path, content)).toEqual([RANDOM]));
+
+  test.each([
+    ["rows.csv", `1,${RANDOM}`],
+    ["dump.sql", `UPDATE users SET password = '${RANDOM}';`],
+    ["package-lock.json", JSON.stringify({ integrity: RANDOM })],
+    ["test/fixtures/user.json", JSON.stringify({ password: "open-sesame" })],
+    ["users.json", JSON.stringify([{ password: "open-sesame" }])],
+    ["users.yaml", many((n) => `- token: open-sesame-${n}`)],
+    ["ids.txt", many((n) => `${RANDOM}${n}`)],
+    ["menu.json", JSON.stringify({ key: "settings-page" })],
+    ["client.js", "const token = readToken(request);"],
+    ["bundle.pem", pem.replaceAll("PRIVATE KEY", "CERTIFICATE")],
+  ])("are not found in %s", (path, content) => expect(found(path, content)).toEqual([]));
+
+  test("are not guessed in a folder of many files", () => {
+    expect(found("cache/1.json", JSON.stringify({ id: RANDOM }), 3000)).toEqual([]);
+  });
+
+  test.each(["-----BEGIN PRIVATE KEY-----\n", "-----BEGIN CERTIFICATE-----\n", " ", "://a:b", 'a="', "a"])(
+    "are found at once after a megabyte of %j",
+    (piece) => {
+      const begun = performance.now();
+      expect(found(".env", `TOKEN=x${piece.repeat(1e6 / piece.length)}x\n"\nA=${RANDOM}`)).toContain(RANDOM);
+      expect(performance.now() - begun).toBeLessThan(10_000);
+    },
+  );
+});
+
+test("a search finds each place where a value is", () => {
+  const word = (minLength, maxLength) => fc.string({ unit: fc.constantFrom(..."aaab\0語"), minLength, maxLength });
+  const values = fc.integer({ min: 1, max: 10 }).chain((least) => fc.uniqueArray(word(least, 12), { maxLength: 5 }));
+  fc.assert(
+    fc.property(values, word(0, 20), (wanted, filler) => {
+      const text = filler + wanted.join(filler);
+      const places = [...text].flatMap((_, at) =>
+        wanted.filter((value) => text.startsWith(value, at)).map(({ length }) => `${at}-${at + length}`),
+      );
+      expect(
+        searchFor(wanted)(text)
+          .map(({ start, end }) => `${start}-${end}`)
+          .sort(),
+      ).toEqual(places.sort());
+    }),
+    { numRuns: 2000 },
+  );
+});
+
 describe("masking", () => {
   const text = (minLength: number) => fc.string({ unit: fc.constantFrom(..."aab\x1b[m\r\n"), minLength });
   const secrets = fc.array(fc.string({ unit: fc.constantFrom(..."ab\n"), minLength: 1, maxLength: 5 }));
@@ -123,9 +199,9 @@ describe("masking", () => {
     expect(maskByFingerprint(`${filler}${values[17]}`, fingerprint(values))).toBe(`${filler}[secret]`);
   });
 
-  test("fingerprints are salted, and fit in a variable", () => {
-    expect(fingerprint(["open-sesame"])).toMatch(/^[\da-f.,]+$/);
-    expect(fingerprint(["open-sesame"])).not.toBe(fingerprint(["open-sesame"]));
+  test("fingerprints are salted, and do not hold the secret", () => {
+    expect(JSON.stringify(fingerprint(["open-sesame"]))).not.toContain("sesame");
+    expect(fingerprint(["open-sesame"]).hashes).not.toEqual(fingerprint(["open-sesame"]).hashes);
   });
 });
 
