@@ -23,6 +23,10 @@ export const trimLibraries = {
     onLoad({ filter: /\/picocolors\/picocolors\.js$/ }, ({ path }) => ({
       contents: readFileSync(path, "utf8").replace("p.stdout", "null"),
     }));
+    // Secretlint would time every rule on every file, and keep all the timings for as long as a worker lives.
+    onLoad({ filter: /\/@secretlint\/profiler\// }, () => ({
+      contents: "export const secretLintProfiler = { mark() {} };",
+    }));
     onResolve({ filter: /^\.\.\/validation\/ajv-provider\.js$/ }, ({ resolveDir }) => ({
       namespace: "lazy-validator",
       path: "ajv-provider",

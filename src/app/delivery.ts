@@ -6,6 +6,7 @@ import { type Portion, portionOf } from "../core/portion.ts";
 import { failuresIn, passed, type RequiredCheck, required } from "../core/proof.ts";
 import { clip, count, describeEvidence, paragraphs, short } from "../core/words.ts";
 import { look } from "../git/files.ts";
+import { giveObjectsToUser } from "../git/lfs.ts";
 import { findRepository, userGit } from "../git/repository.ts";
 import { fetchObjects } from "../git/transfer.ts";
 import type { Runner } from "../worker/checks.ts";
@@ -59,6 +60,7 @@ export async function withDelivery<T>(
       const fate = commit === tip ? "It is taken as it is now." : "Those changes are left out.";
       warnings.push(`${branch} was changed outside the plan. ${fate}`);
     }
+    await giveObjectsToUser(shift.mirror, commit, plan.base);
     if (commit !== tip || here.origin) await fetchObjects(userGit(here.path, shift.holder), shift.mirror.path, commit);
     const name = commit === tip ? branch : commit.slice(0, 12);
     return work({ runner: { ...shift, signal }, plan, root: here.path, portion, commit, name, warnings });

@@ -42,7 +42,7 @@ export function hostFor(context: Context, store: Store, notice: Host["notice"] =
 }
 
 /** The secrets that a worker would know. `root` is the user's checkout, and `base` the plan's base commit. */
-export async function secretsFor(context: Context, root: string, copy: string[], base?: CommitIn): Promise<string[]> {
+export async function secretsFor(context: Context, root: string, copy: string[], base: CommitIn): Promise<string[]> {
   return (await knownSecrets({ home: context.home, given: await givenSecrets(context), root, copy, base })).secrets;
 }
 

@@ -7,6 +7,7 @@ import type { Plan } from "../core/plan.ts";
 import { viewPlan } from "../core/status.ts";
 import { clip, count, paragraphs, quote, short } from "../core/words.ts";
 import { steersGit } from "../git/git.ts";
+import { objectsAdded } from "../git/lfs.ts";
 import { commitsAhead, destinationOf } from "../git/remote.ts";
 import { currentBranch } from "../git/workplace.ts";
 import { supervise } from "../system/processes.ts";
@@ -55,14 +56,14 @@ async function request(delivery: Delivery): Promise<PullRequestResult> {
   }
 
   runner.notice(`Pushing ${branch} to ${remote}.`);
-  const pushed = await run(delivery, "git", [
-    "push",
-    "--no-follow-tags",
-    "--",
-    remote,
-    `${commit}:refs/heads/${branch}`,
-  ]);
-  if (!pushed.ok) throw failed(`${branch} could not be pushed to ${remote}. Mend this, and try again:\n${pushed.said}`);
+  const push = async (args: string[]): Promise<void> => {
+    const { ok, said } = await run(delivery, "git", args);
+    if (!ok) throw failed(`${branch} could not be pushed to ${remote}. Mend this, and try again:\n${said}`);
+  };
+  // Git LFS leaves this to a pre-push hook, which the user may not have.
+  if ((await objectsAdded(runner.mirror, [portion.commit], [plan.base])).size > 0)
+    await push(["lfs", "push", "--", remote, commit]);
+  await push(["push", "--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`]);
 
   const suffix = through ? `, through ${through}` : "";
   const title = [...plan.title].slice(0, LONGEST_TITLE - suffix.length).join("") + suffix;

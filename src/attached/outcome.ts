@@ -2,8 +2,9 @@
 
 import { describeParty, notActive, unclaimable } from "../core/attached.ts";
 import { isOver } from "../core/goals.ts";
+import { describeNotice, noticesFor } from "../core/notices.ts";
 import type { Goal, Plan } from "../core/plan.ts";
-import { paragraphs, short } from "../core/words.ts";
+import { bullets, paragraphs, short } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
 import { describeSetbacks } from "../worker/prompts.ts";
 import { isPartyTo } from "./claims.ts";
@@ -24,7 +25,11 @@ export async function describeOutcome(store: Store, plan: Plan, goal: Goal, sess
   if (plan.phase.kind === "paused")
     return paragraphs(`Plan ${plan.id} is paused. Tell the user.`, plan.phase.cause?.message);
   if (step.kind === "done")
-    return paragraphs(`${id} is proven, and landed as ${short(goal.snapshot?.commit ?? plan.tip)}.`, whatIsNext(plan));
+    return paragraphs(
+      `${id} is proven, and ${describeLanding(plan, goal)}.`,
+      bullets(noticesFor(plan, goal).map(describeNotice)),
+      whatIsNext(plan),
+    );
   if (isOver(goal) || plan.phase.kind === "cancelled") return `${id} was taken out of the plan. Stop work on it.`;
   if (step.kind === "needs_you") {
     const answer = `Show the user this question. Only they may answer it, with \`steadyhand answer --plan ${plan.id} --goal ${id}\`.`;
@@ -43,6 +48,10 @@ export async function describeOutcome(store: Store, plan: Plan, goal: Goal, sess
   return setbacks
     ? paragraphs(`${id} is not done.`, setbacks, "Mend that, and report again.")
     : `${id} is with you. Carry on, and report again.`;
+}
+
+function describeLanding({ tip }: Plan, { snapshot, base }: Goal): string {
+  return snapshot?.commit === base ? "needed no commit" : `landed as ${short(snapshot?.commit ?? tip)}`;
 }
 
 export function whatIsNext(plan: Plan): string {

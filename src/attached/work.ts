@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { relative, resolve } from "node:path";
 import { carryInBackground } from "../app/carry.ts";
 import type { Context } from "../app/context.ts";
-import { secretsFor } from "../app/host.ts";
+import { screenAttachedCall, secretsFor } from "../app/host.ts";
 import { type AttachedAction, checkoutInUse, notHeld, unclaimable } from "../core/attached.ts";
 import type { CallOf } from "../core/calls.ts";
 import { commitMessage } from "../core/commits.ts";
@@ -15,12 +15,12 @@ import type { Goal, Plan } from "../core/plan.ts";
 import { bullets, paragraphs } from "../core/words.ts";
 import { commitsOf } from "../core/workers.ts";
 import { findCopies } from "../git/copy.ts";
+import { holdBack } from "../git/held-back.ts";
 import { openMirror } from "../git/mirror.ts";
 import { findRepository } from "../git/repository.ts";
 import { commitTree, lacking, readFiles, type Staging, transplant } from "../git/users-files.ts";
 import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
-import { createMasker } from "../system/masking.ts";
 import { findClaims, isPartyTo } from "./claims.ts";
 import { markPlan } from "./markers.ts";
 import { changedBefore, HOW_TO_INCLUDE, howToCatchUp, lacksLandedGoals, lacksSavedWork } from "./warnings.ts";
@@ -118,13 +118,6 @@ async function requireIncludable(staging: Staging, plan: Plan, start: string, pa
     throw new Failure("BAD_CALL", `To include ${behind} would undo what has landed in it. ${howToCatchUp(plan)}`);
 }
 
-/** Masks, in every text of the call, all that would be masked in a turn of a worker's own agent. */
-async function masked(context: Context, plan: Plan, root: string, call: CallOf<"report">): Promise<CallOf<"report">> {
-  const { clean } = createMasker(await secretsFor(context, root, plan.settings.copy));
-  const texts = JSON.parse(JSON.stringify(call), (_key, value) => (typeof value === "string" ? clean(value) : value));
-  return { ...texts, tool: call.tool, status: call.status };
-}
-
 /**
  * Lays the changes since the claim onto the plan's tip, as one of the owner's turns. When the session is `leaving`,
  * conflicts are kept for the next owner, with nothing new there is no report, and the words are our own.
@@ -141,9 +134,11 @@ export async function reportWork(
   const staging = await stagingFor(context, plan, goal, checkout);
   const { mirror } = staging;
   const onto = plan.tip;
-  const call = said && !leaving ? await masked(context, plan, checkout, said) : said;
+  const secrets = await secretsFor(context, checkout, plan.settings.copy, { mirror, commit: plan.base });
+  const call = said && !leaving ? screenAttachedCall(said, secrets) : said;
   const files = await filesIn(staging, plan, checkout);
-  const { tree, conflicts } = await transplant(staging, { start, files, onto });
+  const { tree: laid, conflicts } = await transplant(staging, { start, files, onto });
+  const { tree, ...leftOut } = await holdBack(mirror, onto, laid, secrets);
   const changed = tree !== (goal.snapshot?.tree ?? (await mirror.treeOf(onto)));
   if (leaving && (!changed || files.tree === (await mirror.treeOf(start)))) return;
   if (conflicts.length > 0 && call?.status !== "blocked" && !leaving) {
@@ -158,7 +153,8 @@ export async function reportWork(
       ),
     );
   }
-  const same = goal.snapshot?.tree === tree && goal.base === onto ? goal.snapshot : null;
+  const unchanged = tree === (await mirror.treeOf(onto)) ? { tree, commit: onto } : null;
+  const same = goal.snapshot?.tree === tree && goal.base === onto ? goal.snapshot : unchanged;
   const message = commitMessage(plan, goal, call?.summary ?? goal.summary);
   const ref = `${staging.refs}/${randomUUID()}`;
   const snapshot = same ?? {
@@ -166,7 +162,15 @@ export async function reportWork(
     commit: await mirror.commit({ tree, parent: onto, message, author: plan.author, ref }),
   };
   if (!same) await mirror.share(snapshot.commit, ref);
-  await store.plans.attached(plan.id, goal.id, session, { kind: "report", call, onto, snapshot, changed, conflicts });
+  await store.plans.attached(plan.id, goal.id, session, {
+    kind: "report",
+    call,
+    onto,
+    snapshot,
+    changed,
+    conflicts,
+    ...leftOut,
+  });
 }
 
 /** Ends the session's claim, with its work so far saved for whoever takes the goal next. */

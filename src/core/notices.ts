@@ -28,6 +28,12 @@ export function describeNotice({ goal, text }: Notice): string {
   return goal ? `${goal}: ${text}` : text;
 }
 
+/** For the `copy` files that have more secrets than can be watched for. */
+export function unmaskedNotice(paths: string[]): Notice[] {
+  const text = `Not every secret in ${listOf(paths)} is masked, or kept from landing: there are too many.`;
+  return paths.length > 0 ? [{ kind: "unmasked", goal: null, paths, text }] : [];
+}
+
 function waivedCheck(command: string): Notice {
   const text = `${code(command)} has failed since before the plan began. No goal is held to it until one makes it pass.`;
   return { kind: "waived", goal: null, paths: [], text };

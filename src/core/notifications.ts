@@ -3,6 +3,7 @@
 
 import type { Capacity } from "./capacity.ts";
 import { goalsAndPlanning, isPlanning, liveGoals } from "./goals.ts";
+import { noticesOf } from "./notices.ts";
 import type { Plan } from "./plan.ts";
 import { questionsOf, statusOf } from "./status.ts";
 import { MINUTE } from "./time.ts";
@@ -78,6 +79,11 @@ function mattersOf(plan: Plan): Matter[] {
   return [...questions, ...ofPhase(plan)];
 }
 
+function notices(plan: Plan): string | false {
+  const { length } = noticesOf(plan);
+  return length > 0 && `Read its ${count(length, "notice")} before you merge.`;
+}
+
 function ofPhase(plan: Plan): Matter[] {
   const { id, phase } = plan;
   const one = (kind: Said["kind"], is: string, text: string, verb: string, more: Partial<Said> = {}): Said => ({
@@ -91,7 +97,12 @@ function ofPhase(plan: Plan): Matter[] {
   const goals = (): string => bullets(liveGoals(plan).map((goal) => `${goal.id} ${goal.title}`));
   switch (phase.kind) {
     case "done":
-      return [matter([], one("done", "is done", paragraphs(`Its work is on ${plan.branch.name}.`, goals()), "report"))];
+      return [
+        matter(
+          [],
+          one("done", "is done", paragraphs(`Its work is on ${plan.branch.name}.`, goals(), notices(plan)), "report"),
+        ),
+      ];
     case "paused":
       return phase.cause ? [matter([phase.cause], one("paused", "has paused", phase.cause.message, "status"))] : [];
     case "draft": {

@@ -4,7 +4,7 @@ import type { AgentView } from "../app/agents.ts";
 import { nextStep } from "../app/next-step.ts";
 import type { Totals } from "../core/budget.ts";
 import type { GoalView, PlanView } from "../core/status.ts";
-import { block, bullets, code, count, dollars, paragraphs, spaced, thousands } from "../core/words.ts";
+import { atLeast, block, bullets, code, count, dollars, paragraphs, spaced, thousands } from "../core/words.ts";
 
 const GOALS_SHOWN = 10;
 const PLANS_SHOWN = 12;
@@ -33,8 +33,13 @@ function state({ status, claimed }: PlanView | GoalView): string {
   return claimed && status === "done" ? "done (claimed)" : spaced(status);
 }
 
-function totals({ turns, tokens, cost }: Totals): string {
-  return [count(turns, "turn"), tokens !== null && `${thousands(tokens)} tokens`, cost !== null && dollars(cost)]
+function totals(spent: Totals): string {
+  const { turns, tokens, cost } = spent;
+  return [
+    count(turns, "turn"),
+    tokens !== null && `${atLeast(spent, "tokens")}${thousands(tokens)} tokens`,
+    cost !== null && atLeast(spent, "cost") + dollars(cost),
+  ]
     .filter(Boolean)
     .join(", ");
 }
@@ -70,6 +75,8 @@ export function describeProgress(view: PlanView, activities: Activity[] = []): s
       ...(hidden > 0 ? [`and ${count(hidden, "other goal")}`] : []),
     ]),
     view.reason && plain(view.reason, 300),
+    view.notices.length > 0 &&
+      `It has ${count(view.notices.length, "notice")}, which \`steadyhand report ${view.id}\` lists.`,
     view.spent.turns > 0 && `So far: ${totals(view.spent)}.`,
     ...activities.map(({ goal, role, latest }) => `${goal ?? "The"} ${role}, now:\n> ${plain(latest, 300) || "…"}`),
   );

@@ -8,6 +8,7 @@ import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { searchFor } from "../system/search.ts";
+import { inBatches } from "./contents.ts";
 import { fields, type Git } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
 
@@ -17,8 +18,6 @@ export interface CommitIn {
 }
 
 const LARGEST_FILE = 16 << 20;
-/** About as much content as is in memory at once. */
-const BATCH_BYTES = 32 << 20;
 
 /** A large commit takes seconds to search, so the last answer for one is kept in the mirror. */
 export async function valuesHeld({ mirror, commit }: CommitIn, values: readonly string[]): Promise<Set<string>> {
@@ -56,10 +55,12 @@ async function searchCommit(
     searchIn(entry.slice(tab + 1));
     if (type === "blob" && Number(size) <= LARGEST_FILE) sizes.set(id, Number(size));
   }
-  const batches = [...inBatches(sizes)];
-  for (const ids of batches) {
+  const batches = inBatches(sizes);
+  for (const batch of batches) {
     if (values.every((value) => held.has(value))) break;
-    const { stdout } = await git(["cat-file", "--batch=%(objecttype)", "--buffer"], { input: `${ids.join("\n")}\n` });
+    const { stdout } = await git(["cat-file", "--batch=%(objecttype)", "--buffer"], {
+      input: `${[...batch.keys()].join("\n")}\n`,
+    });
     searchIn(stdout);
   }
   return { held, isLarge: batches.length > 1 };
@@ -68,18 +69,4 @@ async function searchCommit(
 /** A slice would keep the whole text that it was cut from in memory. */
 function copyOf(slice: string): string {
   return Buffer.from(slice).toString();
-}
-
-function* inBatches(sizes: Map<string, number>): Generator<string[]> {
-  let batch: string[] = [];
-  let bytes = 0;
-  for (const [id, size] of sizes) {
-    batch.push(id);
-    bytes += size;
-    if (bytes < BATCH_BYTES) continue;
-    yield batch;
-    batch = [];
-    bytes = 0;
-  }
-  if (batch.length > 0) yield batch;
 }

@@ -1,6 +1,7 @@
 // Keeps the user's secrets out of every commit: a file that gains one stays in the tree as the base has it.
 
-import { asText } from "./bytes.ts";
+import { searchFor } from "../system/search.ts";
+import { asBytes, asText } from "./bytes.ts";
 import { streamBlobs } from "./contents.ts";
 import { listEntryChanges, withEntries } from "./entries.ts";
 import type { Mirror } from "./mirror.ts";
@@ -8,8 +9,6 @@ import { type Omission, omit } from "./omissions.ts";
 
 /** For each blob, the first line that holds each secret. */
 type Finds = Map<string, Map<string, number>>;
-
-const NEWLINE = 10;
 
 export async function withoutSecrets(
   mirror: Mirror,
@@ -50,26 +49,28 @@ export async function withoutSecrets(
 }
 
 async function search(mirror: Mirror, ids: string[], secrets: readonly string[]): Promise<Finds> {
-  const values = secrets.map((secret) => [secret, Buffer.from(secret)] as const);
+  const values = secrets.map(asBytes);
+  const spansIn = searchFor(values);
   // A secret may lie across two chunks, so each chunk is searched with the end of the one before.
-  const overlap = Math.max(...values.map(([, bytes]) => bytes.length)) - 1;
+  const overlap = Math.max(...values.map(({ length }) => length)) - 1;
   const finds: Finds = new Map();
-  let reading: { id: string; carried: Buffer; line: number } = { id: "", carried: Buffer.alloc(0), line: 1 };
+  let reading = { id: "", carried: "", line: 1 };
   await streamBlobs(mirror, ids, (id, chunk) => {
-    if (reading.id !== id) reading = { id, carried: Buffer.alloc(0), line: 1 };
-    const text = Buffer.concat([reading.carried, chunk]);
-    for (const [secret, bytes] of values) {
-      const at = finds.get(id)?.has(secret) ? -1 : text.indexOf(bytes);
-      if (at >= 0) finds.set(id, (finds.get(id) ?? new Map()).set(secret, reading.line + lineBreaks(text, at)));
+    if (reading.id !== id) reading = { id, carried: "", line: 1 };
+    const text = reading.carried + chunk.toString("latin1");
+    for (const { start, end } of spansIn(text)) {
+      const lines = finds.get(id) ?? new Map<string, number>();
+      finds.set(id, lines);
+      if (!lines.has(text.slice(start, end))) lines.set(text.slice(start, end), reading.line + lineBreaks(text, start));
     }
     const cut = Math.max(0, text.length - overlap);
-    reading = { id, carried: text.subarray(cut), line: reading.line + lineBreaks(text, cut) };
+    reading = { id, carried: text.slice(cut), line: reading.line + lineBreaks(text, cut) };
   });
   return finds;
 }
 
-function lineBreaks(text: Buffer, end: number): number {
+function lineBreaks(text: string, end: number): number {
   let breaks = 0;
-  for (let at = text.indexOf(NEWLINE); at >= 0 && at < end; at = text.indexOf(NEWLINE, at + 1)) breaks++;
+  for (let at = text.indexOf("\n"); at >= 0 && at < end; at = text.indexOf("\n", at + 1)) breaks++;
   return breaks;
 }

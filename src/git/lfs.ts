@@ -9,6 +9,7 @@ import type { Environment } from "../system/processes.ts";
 import { createWhole, fileNameFor, look, remove } from "./files.ts";
 import { AS_BYTES, type Setting } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
+import { userGit } from "./repository.ts";
 import { settingOf, type UserSettings } from "./user-settings.ts";
 
 export const LFS = "lfs";
@@ -78,7 +79,7 @@ export async function findObject(mirror: Mirror, id: string): Promise<string | n
 /** The objects that came with `commits` since `bases`, or since any commit that a plan began on, and that are here. */
 export async function objectsAdded(mirror: Mirror, commits: string[], bases?: string[]): Promise<Map<string, string>> {
   const found = new Map<string, string>();
-  if (!look(mirrorsStore(mirror)) && !look(usersStore(await mirror.userSettings()))) return found;
+  if (!(await hasStore(mirror))) return found;
   const filters = ["--filter=object:type=blob", `--filter=blob:limit=${LONGEST_POINTER}`, "--filter-provided-objects"];
   const range = [...commits, "--not", ...(bases ?? ["--glob=refs/steadyhand/bases/*"])];
   const { stdout: input } = await mirror.git([
@@ -104,6 +105,28 @@ export async function giveObjectsToUser(mirror: Mirror, commit: string, since: s
     await objectsAdded(mirror, [commit], since ? [since] : undefined),
     usersStore(await mirror.userSettings()),
   );
+}
+
+/**
+ * Brings into the mirror's store the objects of `commits` that the origin may lack, and returns their ids. With no
+ * `base`, each commit is one step from a commit that the origin has, unless it is the user's own.
+ */
+export async function gatherForOrigin(mirror: Mirror, commits: string[], base: string | null): Promise<string[]> {
+  if (!(await hasStore(mirror))) return [];
+  const args = ["rev-list", "--boundary", ...(base ? [base] : commits), "--not", "--remotes=origin", "--"];
+  const unpushed = (await userGit(mirror.repo.path)(args, { allow: [128] })).stdout;
+  const pushed = unpushed
+    ? (unpushed.match(/(?<=^-)\w+/gm) ?? [])
+    : base
+      ? [base]
+      : commits.map((commit) => `${commit}^@`);
+  const objects = await objectsAdded(mirror, commits, pushed);
+  await copyObjects(objects, mirrorsStore(mirror));
+  return [...objects.keys()];
+}
+
+async function hasStore(mirror: Mirror): Promise<boolean> {
+  return [mirrorsStore(mirror), usersStore(await mirror.userSettings())].some((store) => look(join(store, "objects")));
 }
 
 /** `objects` has the file of each id. Each appears in `store` whole or not at all. */

@@ -8,9 +8,10 @@ import { join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Repository } from "../core/plan.ts";
 import { createWhole, look, readIfThere } from "./files.ts";
+import { mergeFiltered } from "./filtered-merge.ts";
 import { bindGit, type Git, line } from "./git.ts";
 import { writeGitDir, writeRef } from "./git-dir.ts";
-import { copyObjects, giveObjectsToUser, mirrorsStore, objectsAdded } from "./lfs.ts";
+import { gatherForOrigin, giveObjectsToUser, mirrorsStore } from "./lfs.ts";
 import { Origin } from "./origin.ts";
 import { type Move, type Published, publishBranch } from "./publish.ts";
 import { remember } from "./remember.ts";
@@ -52,6 +53,8 @@ export interface Mirror {
   obtain(commits: readonly string[]): Promise<void>;
   /** Lets other machines have a commit. Call it before the store names that commit. */
   share(commit: string, ref: string): Promise<void>;
+  /** The same for several commits, and for all that lies between them and `base`. */
+  shareAll(refs: readonly { commit: string; ref: string }[], base: string | null): Promise<void>;
   /** The branches where the plan's is kept: at the origin, or with none in the user's repository. */
   branches(): Promise<Map<string, string>>;
   /** Makes the mirror if need be, and brings a commit of the user's into it, with their ignore rules and attributes. */
@@ -120,13 +123,13 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
       await origin.fetch(wanted);
       for (const commit of wanted) await point(`obtained/${commit}`, commit);
     },
-    async share(commit: string, ref: string): Promise<void> {
+    share: (commit, ref) => mirror.shareAll([{ commit, ref }], null),
+    async shareAll(refs, base): Promise<void> {
       if (!origin) return;
-      const objects = await objectsAdded(mirror, [commit], [`${commit}^@`]);
-      await copyObjects(objects, mirrorsStore(mirror));
-      await origin.pushLfsObjects([...objects.keys()], mirrorsStore(mirror));
-      await origin.push([{ commit, ref }]);
-      had.add(commit);
+      const commits = refs.map(({ commit }) => commit);
+      await origin.pushLfsObjects(await gatherForOrigin(mirror, commits, base), mirrorsStore(mirror));
+      await origin.push(refs);
+      for (const commit of commits) had.add(commit);
     },
     branches: () => origin?.branches() ?? listBranches(user),
     async adopt(commit: string, ref: string): Promise<void> {
@@ -153,7 +156,7 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     tree: (commit) => readTree(git, commit),
     diff: (from, to, options) => diffTrees(git, from, to, options),
     editTree: (commit, edits) => editTree(git, path, commit, edits),
-    merge: (commit, onto) => mergeTrees(git, path, commit, onto),
+    merge: async (commit, onto) => mergeFiltered(mirror, commit, onto, await mergeTrees(git, path, commit, onto)),
     async publish(branch, commit, ours, more): Promise<Published> {
       if (origin) return origin.publish({ branch, commit, ours, ...more });
       await giveObjectsToUser(mirror, commit, more?.at ?? null);

@@ -86,11 +86,7 @@ function isFileBelow(root: string, path: string): boolean {
 }
 
 /** Files that are neither in the index nor ignored. Those of a nested repository count, and those of a worktree do not. */
-export async function listUntracked({
-  git,
-  root,
-  base,
-}: Pick<Surroundings, "git" | "root" | "base">): Promise<{
+export async function listUntracked({ git, root, base }: Pick<Surroundings, "git" | "root" | "base">): Promise<{
   files: string[];
   worktrees: Set<string>;
   unreadable: string[];

@@ -211,8 +211,8 @@ async function takeStagedModes({ git, root }: Taking, staged: EntryChange[], uns
         after?.mode.startsWith("100") &&
         (after.mode === EXECUTABLE_MODE) === executable &&
         (before?.mode === EXECUTABLE_MODE) !== executable;
-      const stats = changed && !unstored.has(path) && look(fileAt(root, path));
-      return stats && stats.isFile() && Boolean(stats.mode & 0o100) !== executable && stats.ctimeMs <= stagedAt;
+      const stats = changed && !unstored.has(path) ? look(fileAt(root, path)) : null;
+      return stats?.isFile() && Boolean(stats.mode & 0o100) !== executable && stats.ctimeMs <= stagedAt;
     });
     if (paths.length === 0) continue;
     const indexed = await readIndex(git);

@@ -101,6 +101,31 @@ export async function listChanges(git: Git, from: string, to: string): Promise<C
   }));
 }
 
+export interface FileStat {
+  path: string;
+  /** For a renamed file, the old path too. */
+  paths: string[];
+  isNew: boolean;
+  /** Null for a binary file. */
+  lines: { added: number; deleted: number } | null;
+}
+
+export async function listFileStats(git: Git, from: string, to: string): Promise<FileStat[]> {
+  const [numbers, changes] = await Promise.all([
+    git(["diff-tree", "-r", "-z", "--numstat", "--find-renames", from, to, "--"]),
+    listChanges(git, from, to),
+  ]);
+  const added = new Set(changes.filter(({ kind }) => kind === "added").map(({ path }) => path));
+  // A row is "added, deleted, path". For a rename the path is empty, and the two paths follow as fields of their own.
+  const rows = numbers.stdout.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g);
+  return [...rows].map(([, plus, minus, old, path = ""]) => ({
+    path,
+    paths: old === undefined ? [path] : [old, path],
+    isNew: old === undefined && added.has(path),
+    lines: plus === "-" ? null : { added: Number(plus), deleted: Number(minus) },
+  }));
+}
+
 export async function diffTrees(git: Git, from: string, to: string, options: DiffOptions = {}): Promise<string> {
   const { stat, paths, maxBytes } = options;
   if (paths?.length === 0) return "";

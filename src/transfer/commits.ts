@@ -6,6 +6,7 @@ import { short } from "../core/words.ts";
 import type { Git } from "../git/git.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { userGit } from "../git/repository.ts";
+import { importLfsObjects } from "./lfs-objects.ts";
 import { badImport, EXPORT_AGAIN, type Source, type SourceGoal } from "./source.ts";
 
 export interface Footing extends Pick<ImportedPlan, "origin" | "base" | "tip" | "landed" | "unaccepted" | "goals"> {
@@ -18,7 +19,10 @@ export async function findFooting(mirror: Mirror, source: Source, head: string):
   const { commits, origin } = source;
   if (!commits || !(await bring(mirror, commits.base))) return onHead(source, head);
   const { base, tip, landed, unaccepted } = commits;
-  if (commits.bundle) await unbundle(mirror, commits.bundle);
+  if (commits.bundle) {
+    await importLfsObjects(mirror, commits.bundle);
+    await unbundle(mirror, commits.bundle);
+  }
   if (!(await bring(mirror, tip, base))) return onHead(source, head);
 
   const line = new Set([base, ...(await commitsBetween(mirror, base, tip))]);

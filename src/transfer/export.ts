@@ -2,7 +2,7 @@
 
 import { createWriteStream } from "node:fs";
 import { mkdir, open, rename, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Failure, hasCode, messageOf } from "../core/errors.ts";
 import { viewPlan } from "../core/status.ts";
@@ -16,6 +16,7 @@ import { withLock } from "../system/lock.ts";
 import { bundledRefs, writeBundle } from "./bundle.ts";
 import { documentOf, FILES, markSchema } from "./format.ts";
 import { digestOf, parseJson, readBytes } from "./input.ts";
+import { exportLfsObjects } from "./lfs-objects.ts";
 
 export interface ExportRequest {
   home: string;
@@ -86,7 +87,9 @@ async function writeFiles(store: Store, home: string, reading: PlanReading, draf
   }));
   const hasWork = bundledRefs(plan).length > 0;
   if (hasWork) {
-    await writeBundle(await mirrorWith(home, plan.repo, commitsOf(plan, plan.goals)), plan, join(draft, FILES.bundle));
+    const mirror = await mirrorWith(home, plan.repo, commitsOf(plan, plan.goals));
+    await writeBundle(mirror, plan, join(draft, FILES.bundle));
+    await exportLfsObjects(mirror, plan, dirname(draft));
   }
   const document = documentOf(plan, viewPlan({ plan, revision, driven }));
   await writeFile(join(draft, FILES.goals), `${JSON.stringify(document, null, 2)}\n`);

@@ -87,6 +87,7 @@ const goal = z.object({
       durationMs: amount,
       tokens: amount.nullable(),
       cost: amount.nullable(),
+      atLeast: z.array(z.enum(["tokens", "cost"])).optional(),
     }),
   ),
 });

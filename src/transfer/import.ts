@@ -53,7 +53,10 @@ export function importSource(store: Store, to: Destination, source: Source): Pro
         footing.tip,
         ...footing.goals.flatMap(({ work }) => work?.snapshot?.commit ?? []),
       ]);
-      await mirror.origin?.push([...commits].map((commit) => ({ commit, ref: `${id}/imported/${commit}` })));
+      await mirror.shareAll(
+        [...commits].map((commit) => ({ commit, ref: `${id}/imported/${commit}` })),
+        footing.base,
+      );
       const repo = await withNeeds(to.repo, to.settings);
       const plan = {
         ...basicsOf(to, source),

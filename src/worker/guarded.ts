@@ -4,13 +4,26 @@ import type { CheckRun, GuardedChange, Plan } from "../core/plan.ts";
 import { allChecks } from "../core/proof.ts";
 import { readLinks } from "../git/links.ts";
 import { findGuardedChanges, type GuardedFile, type Tree } from "../proof/guard/find.ts";
+import { wholeFile } from "../proof/guard/tree.ts";
 import { type Keeping, runChecks } from "./checks.ts";
+import { findRiskyChanges } from "./risky-changes.ts";
 import type { Task } from "./shift.ts";
 
 export type Restorable = GuardedChange & Pick<GuardedFile, "restore">;
 
-/** The guarded changes from `base` to `commit`, and those that landed unaccepted and still differ from their original. */
-export async function findGuarded({ mirror }: Task, plan: Plan, base: string, commit: string): Promise<Restorable[]> {
+/** All that needs accepting in the change from `base` to `commit`. A path is listed once, with all of its reasons. */
+export async function findGuarded(task: Task, plan: Plan, base: string, commit: string): Promise<Restorable[]> {
+  const found = new Map((await findInGuardedFiles(task, plan, base, commit)).map((change) => [change.path, change]));
+  for (const { path, why } of await findRiskyChanges(task.mirror, base, commit)) {
+    const known = found.get(path);
+    const change = known ? { ...known, why: `${known.why}; ${why}` } : { ...wholeFile(path, why), from: base };
+    found.set(path, { ...change, mustBeAccepted: true });
+  }
+  return [...found.values()];
+}
+
+/** With those that landed unaccepted and still differ from their original. */
+async function findInGuardedFiles({ mirror }: Task, plan: Plan, base: string, commit: string): Promise<Restorable[]> {
   const originOf = (path: string): string => plan.unaccepted.find((change) => change.path === path)?.from ?? base;
   const treeOf = async (at: string): Promise<Tree> => ({
     ...(await mirror.tree(at)),

@@ -6,6 +6,7 @@ import { Failure } from "../core/errors.ts";
 import { isPlanning } from "../core/goals.ts";
 import { checkFence } from "../core/leases.ts";
 import { next, type PlanWork } from "../core/next.ts";
+import { unmaskedNotice } from "../core/notices.ts";
 import type { Plan } from "../core/plan.ts";
 import { allChecks, failuresIn, hasPassed, proves, required } from "../core/proof.ts";
 import { clip, describeEvidence } from "../core/words.ts";
@@ -43,7 +44,11 @@ async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
     task.signal.throwIfAborted();
     await task.store.plans.commit(plan.id, { type: "pause" });
   }
-  return { type: "baselined", run, notices: await findGaps(task.mirror, plan.base) };
+  return {
+    type: "baselined",
+    run,
+    notices: [...(await findGaps(task.mirror, plan.base)), ...unmaskedNotice(task.unmasked)],
+  };
 }
 
 async function publish({ mirror, store, fence }: Task, plan: Plan): Promise<PlanResult> {

@@ -3,11 +3,14 @@
 import Mustache from "mustache";
 import { renderBrief } from "../brief/render.ts";
 import { baseOf, headOf } from "../core/commits.ts";
+import { adviceOnLeftOut } from "../core/left-out.ts";
+import { noticesFor } from "../core/notices.ts";
 import type { Evidence, Goal, Plan, Review } from "../core/plan.ts";
 import { draftOutline } from "../core/planning.ts";
 import { checksOf, currentProof, failuresOf, isProven } from "../core/proof.ts";
 import type { Role } from "../core/settings.ts";
 import { block, bullets, clip, code, describeEvidence, describeFinding, paragraphs } from "../core/words.ts";
+import { summarizeChange } from "./change-summary.ts";
 import arbiter from "./prompts/arbiter.md?raw";
 import attached from "./prompts/attached.md?raw";
 import goalPart from "./prompts/goal.md?raw";
@@ -85,6 +88,7 @@ export async function describeSetbacks(shift: Pick<Shift, "store">, plan: Plan, 
   const ruling = goal.guidance.at(-1);
   return paragraphs(
     goal.conflicts.length > 0 && `It conflicts with goals that landed first, in:\n${list(goal.conflicts)}`,
+    list((goal.leftOut ?? []).map(adviceOnLeftOut)),
     failures && `These checks failed:\n\n${failures}`,
     review?.verdict === "revise" && `The reviewer asks for changes. ${describeReview(review)}`,
     ruling?.from === "arbiter" && `The arbiter says: ${clip(ruling.text, MOST.words)}`,
@@ -95,6 +99,7 @@ function plannerPrompt(plan: Plan, { guidance, otherChecks }: Goal): string {
   return render(planner, {
     brief: clip(plan.brief.text.trim(), MOST.context + MOST.objective),
     checks: list(otherChecks.map(code)),
+    folder: plan.settings.folder && code(plan.settings.folder),
     setup: plan.settings.setup && code(plan.settings.setup),
     draft: plan.goals.length > 0 && block(clip(renderBrief({ ...draftOutline(plan), context: "" }), MOST.diff), "md"),
     requests: newest(guidance.map(({ text }) => text)),
@@ -111,6 +116,10 @@ async function ownerPrompt(shift: Shift, plan: Plan, goal: Goal, handOver: boole
       goal.conflicts.length > 0 ||
       (await shift.store.ledger.recent(plan, goal.id, ["goal.merged", "goal.saved"], 1))[0]?.kind === "goal.merged",
     conflicts: list(goal.conflicts),
+    leftOut: list((goal.leftOut ?? []).map(adviceOnLeftOut)),
+    lacking: list(
+      (plan.notices ?? []).filter(({ kind }) => kind === "filter" || kind === "submodule").map(({ text }) => text),
+    ),
     failures: await describeRuns(shift, plan, failuresOf(plan, goal)),
     findings: review?.verdict === "revise" && describeReview(review),
     saidDone: "saidDone" in goal.step,
@@ -125,7 +134,9 @@ async function reviewerPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<str
     ...(await workView(shift, plan, goal)),
     evidence: await describeRuns(shift, plan, currentProof(goal)?.evidence ?? [], MOST.output / 4),
     conflicts: list(goal.conflicts),
-    sinceLastReview: earlier && (await describeDiff(shift, earlier.commit, head, MOST.diff / 3)),
+    sinceLastReview:
+      earlier &&
+      (await summarizeChange(shift.mirror, { from: earlier.commit, to: head, maxBytes: MOST.diff / 3 })).diff,
   });
 }
 
@@ -144,6 +155,7 @@ function goalView(plan: Plan, goal: Goal): object {
   const earlier = plan.goals.filter(({ id }) => landed.has(id));
   return {
     plan: clip(plan.title, 500),
+    folder: plan.settings.folder && code(plan.settings.folder),
     context: clip(plan.brief.context.trim(), MOST.context),
     assumptions: list(plan.assumptions),
     id: goal.id,
@@ -180,8 +192,8 @@ async function workView(shift: Shift, plan: Plan, goal: Goal): Promise<object> {
   const guarded = currentProof(goal)?.guarded ?? [];
   const guardedDiffs = await Promise.all(
     [...new Set(guarded.map(({ from }) => from))].map((from) => {
-      const paths = guarded.filter((change) => change.from === from).map(({ path }) => path);
-      return describeDiff(shift, from, commit, MOST.diff / 3, paths.slice(0, 200));
+      const only = guarded.filter((change) => change.from === from).map(({ path }) => path);
+      return summarizeChange(shift.mirror, { from, to: commit, maxBytes: MOST.diff / 3, only });
     }),
   );
   return {
@@ -189,23 +201,12 @@ async function workView(shift: Shift, plan: Plan, goal: Goal): Promise<object> {
     base,
     commit,
     summary: clip(goal.summary, MOST.words),
-    files: block(await shift.mirror.diff(base, commit, { stat: true, maxBytes: MOST.output })),
-    diff: await describeDiff(shift, base, commit, MOST.diff),
+    ...(await summarizeChange(shift.mirror, { from: base, to: commit, maxBytes: MOST.diff })),
+    notices: list(noticesFor(plan, goal).map(({ text }) => text)),
     guarded: list(guarded.map(({ path, why }) => `${code(path)}: ${why}`)),
     earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
-    guardedDiff: clip(paragraphs(...guardedDiffs), MOST.diff / 2),
+    guardedDiff: clip(paragraphs(...guardedDiffs.map(({ diff }) => diff)), MOST.diff / 2),
   };
-}
-
-async function describeDiff(
-  { mirror }: Shift,
-  from: string,
-  to: string,
-  maxBytes: number,
-  paths?: string[],
-): Promise<string> {
-  const diff = await mirror.diff(from, to, { maxBytes, ...(paths && { paths }) });
-  return diff.trim() === "" ? "No file changed." : block(diff, "diff");
 }
 
 function describeReview({ verdict, commit, summary, findings }: Review): string {

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { knownSecrets } from "../../src/worker/known-secrets.ts";
-import { attachedWorld, harness } from "../attached/support.ts";
+import { attachedWorld, claimed, harness } from "../attached/support.ts";
 import { ONE_GOAL, world } from "../support/world.ts";
 
 const KEY = "live-key-of-the-shop";
@@ -228,4 +228,20 @@ test("fingerprints are in a private file, which goes when its worker ends or, af
   w.open("work");
   expect((await w.cli("resume")).code).toBe(0);
   expect(filesIn(join(w.home, "fingerprints"))).toEqual([]);
+});
+
+test("an attached report is refused for a check that holds a secret, and keeps what the repository holds", async () => {
+  const { w, s } = await claimed({ env: { SHOP_API_KEY: KEY, DB_PASSWORD: "shop_app" }, files: { "shop_app/a": "" } });
+  const report = (check) =>
+    s.call("report", {
+      status: "progress",
+      summary: "Read shop_app.",
+      suggestedGoals: [{ title: "More", criteria: [{ text: "So.", check }] }],
+    });
+
+  expect(await report(`echo ${KEY}`)).toMatch(/^BAD_CALL.*use the variable/s);
+  await report("test -f shop_app/b");
+  expect(JSON.stringify(await w.log())).toContain("Read shop_app.");
+  expect(stored(w)).toContain("test -f shop_app/b");
+  expect(stored(w)).not.toContain(KEY);
 });

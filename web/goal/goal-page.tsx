@@ -9,6 +9,7 @@ import { goalPath, PLANNER, planPath } from "../paths.ts";
 import { Ledger } from "../plan/ledger.tsx";
 import { isMoving } from "../plan/standing.ts";
 import { canSteer, SteerDialog } from "../plan/steer.tsx";
+import { Notices } from "../ui/notices.tsx";
 import { Body, Head, Tabs } from "../ui/page.tsx";
 import { Await } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
@@ -47,6 +48,7 @@ function Goal({ id, goalId, tab }: { id: string; goalId: string; tab?: string })
             <Transcript plan={id} goal={goal.id} />
           ) : (
             <Body key={current}>
+              {current === "proof" && <Notices notices={plan.notices.filter((notice) => notice.goal === goal.id)} />}
               {current === "proof" && <Proof plan={plan} goal={goal} />}
               {current === "diff" && <Changes plan={id} goal={goal} version={goal.commit} />}
               {current === "ledger" && <Ledger plan={id} goal={goal.id} />}

@@ -10,6 +10,7 @@ import { Dialog, FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/fields.tsx";
 import { Form, Submit, textOf } from "../ui/form.tsx";
 import { Markdown } from "../ui/markdown.tsx";
+import { Notices } from "../ui/notices.tsx";
 import { Problem } from "../ui/states.tsx";
 import { shortCommit } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
@@ -107,6 +108,7 @@ function Merge({ plan, onClose }: { plan: PlanView; onClose(): void }): ReactNod
     <Dialog title={w.plan.merge} onClose={onClose}>
       <Form className="stack" disabled={merge.isPending} onSend={(form) => merge.mutate(textOf(form, "through"))}>
         <p>{w.plan.mergeHelp(plan.branch, plan.repo)}</p>
+        <Notices notices={plan.notices} />
         <Field label={w.plan.through}>
           <select name="through" defaultValue={plan.status === "done" ? "" : landed.at(-1)?.id}>
             {plan.status === "done" && <option value="">{w.plan.whole}</option>}

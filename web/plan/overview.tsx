@@ -7,6 +7,7 @@ import { command, useAction } from "../api/queries.ts";
 import type { GoalView, PlanView } from "../api/types.ts";
 import { goalPath, PLANNER } from "../paths.ts";
 import { Markdown } from "../ui/markdown.tsx";
+import { Notices } from "../ui/notices.tsx";
 import { Section } from "../ui/page.tsx";
 import { Problem } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
@@ -27,6 +28,7 @@ export function Overview({ plan }: { plan: PlanView }): ReactNode {
       {plan.questions.map((question) => (
         <Question key={`${question.goal} ${question.text}`} plan={plan.id} question={question} />
       ))}
+      <Notices notices={plan.notices} />
       {plan.status !== "cancelled" &&
         plan.suggestions.map((suggestion) => <Suggestion key={suggestion.id} plan={plan.id} suggestion={suggestion} />)}
       {plan.status === "draft" && <Draft plan={plan} />}

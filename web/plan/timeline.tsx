@@ -114,12 +114,12 @@ function Spending({ plan }: { plan: PlanView }): ReactNode {
   const rows = [{ id: "", spent: plan.planning?.spent ?? [] }, ...plan.goals].flatMap(({ id, spent }) =>
     spent.map((row) => ({ goal: id, ...row })),
   );
-  const figures = ({ turns, durationMs, tokens, cost }: PlanView["spent"]): ReactNode => (
+  const figures = ({ turns, durationMs, tokens, cost, ...spent }: PlanView["spent"]): ReactNode => (
     <>
       <td>{turns}</td>
       <td>{f.duration(durationMs)}</td>
-      <td>{tokens === null ? "–" : f.number(tokens)}</td>
-      <td>{cost === null ? "–" : f.dollars(cost)}</td>
+      <td>{tokens === null ? "–" : f.sum(spent, "tokens", f.number(tokens))}</td>
+      <td>{cost === null ? "–" : f.sum(spent, "cost", f.dollars(cost))}</td>
     </>
   );
   return (

@@ -15,6 +15,7 @@ export const en = {
   repository: "Repository",
   offline: "The server is out of reach, so this may be out of date. Reconnecting…",
   nextTry: (when: string) => `Next try: ${when}.`,
+  atLeast: (sum: string) => `at least ${sum}`,
   tokens: (figure: string) => `${figure} tokens`,
   time: {
     now: "just now",
@@ -158,6 +159,7 @@ export const en = {
     whatChanges: "What should change?",
   },
   plan: {
+    notices: "Notices",
     progress: (done: number, total: number) => `${done} of ${count(total, "goal")} done`,
     accept: "Accept and start",
     pause: "Pause",

@@ -17,7 +17,9 @@ interface Format {
   ago(at: string, now: number): string;
   duration(ms: number): string;
   /** Leaves out what no agent reported. */
-  usage(spent: Pick<PlanView["spent"], "tokens" | "cost">): string;
+  usage(spent: Pick<PlanView["spent"], "tokens" | "cost" | "atLeast">): string;
+  /** A sum as it is written, marked if it lacks the figure of some turns. */
+  sum(spent: Pick<PlanView["spent"], "atLeast">, figure: "tokens" | "cost", written: string): string;
 }
 
 function formatFor(w: Words): Format {
@@ -26,7 +28,10 @@ function formatFor(w: Words): Format {
   const time = new Intl.DateTimeFormat(w.locale, { timeStyle: "medium", hourCycle: "h23" });
   const date = new Intl.DateTimeFormat(w.locale, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
   const dollars = (cost: number): string => `$${cost.toFixed(2)}`;
+  const sum: Format["sum"] = ({ atLeast }, figure, written) =>
+    atLeast?.includes(figure) ? w.atLeast(written) : written;
   return {
+    sum,
     number: compact.format,
     dollars,
     moment(at) {
@@ -45,8 +50,12 @@ function formatFor(w: Words): Format {
       if (minutes > 0) return `${w.time.minutes(minutes)} ${w.time.seconds(seconds % 60)}`;
       return w.time.seconds(seconds < 10 ? Math.ceil(ms / 100) / 10 : seconds);
     },
-    usage({ tokens, cost }) {
-      const parts = [tokens !== null && w.tokens(compact.format(tokens)), cost !== null && dollars(cost)];
+    usage(spent) {
+      const { tokens, cost } = spent;
+      const parts = [
+        tokens !== null && sum(spent, "tokens", w.tokens(compact.format(tokens))),
+        cost !== null && sum(spent, "cost", dollars(cost)),
+      ];
       return parts.filter(Boolean).join(" · ");
     },
   };

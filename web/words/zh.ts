@@ -14,6 +14,7 @@ export const zh: typeof en = {
   repository: "仓库",
   offline: "连不上服务器，当前内容可能已过时。正在重新连接…",
   nextTry: (when) => `下次尝试：${when}。`,
+  atLeast: (sum) => `至少 ${sum}`,
   tokens: (figure) => `${figure} token`,
   time: { now: "刚刚", hours: (n) => `${n} 小时`, minutes: (n) => `${n} 分`, seconds: (n) => `${n} 秒` },
   theme: { label: "主题：", system: "跟随系统", light: "浅色", dark: "深色" },
@@ -146,6 +147,7 @@ export const zh: typeof en = {
     whatChanges: "需要改什么？",
   },
   plan: {
+    notices: "须知",
     progress: (done, total) => `已完成 ${done}/${total} 个目标`,
     accept: "接受并开始",
     pause: "暂停",
