@@ -3,9 +3,13 @@
 import { goalOf } from "../core/goals.ts";
 import type { Plan } from "../core/plan.ts";
 import { bullets, paragraphs, short } from "../core/words.ts";
+import { advance } from "../git/advance.ts";
 import { type Combination, combine } from "../git/combine.ts";
-import { advance, blocked, incomingChanges, positionOf, requireClearWay } from "../git/workplace.ts";
-import type { Host } from "../worker/shift.ts";
+import { type Recovery, recoverMerge } from "../git/merge-journal.ts";
+import { findRepository, userGit } from "../git/repository.ts";
+import { blocked, incomingChanges, positionOf, requireClearWay } from "../git/workplace.ts";
+import { endStraysOfTheDead, type Host } from "../worker/shift.ts";
+import { requireUser } from "./context.ts";
 import { type Delivery, type DeliveryOptions, prove, record, withDelivery } from "./delivery.ts";
 
 export interface MergeResult {
@@ -24,11 +28,18 @@ export interface MergeResult {
 }
 
 /** Rejects with MERGE_BLOCKED, MERGE_CONFLICT or CHECKS_FAILED, and has then changed no ref, index or file. */
-export function mergePlan(host: Host, plan: Plan, options: DeliveryOptions): Promise<MergeResult> {
-  return withDelivery(host, plan, options, merge);
+export async function mergePlan(host: Host, plan: Plan, options: DeliveryOptions): Promise<MergeResult> {
+  const { cwd } = options;
+  requireUser({ cwd, env: host.env, home: host.home }, plan.id, "merge a plan");
+  // A merge that was killed is cleared up first, whatever becomes of this one. Its git may still be running.
+  await endStraysOfTheDead(host.store);
+  const recovery = await recoverMerge(host.home, (await findRepository(cwd)).path);
+  if (recovery === "undone")
+    host.notice("Cleared up after a merge that was cut short. What you changed since is kept.");
+  return withDelivery(host, plan, options, (delivery) => merge(delivery, recovery));
 }
 
-async function merge(delivery: Delivery): Promise<MergeResult> {
+async function merge(delivery: Delivery, recovery: Recovery): Promise<MergeResult> {
   const { runner, plan, root, portion, name, warnings } = delivery;
   const { through, goals } = portion;
   const position = await positionOf(root);
@@ -44,20 +55,21 @@ async function merge(delivery: Delivery): Promise<MergeResult> {
   const offer = { commit: delivery.commit, name, message, author: plan.author };
   const { outcome, commit } = await combine(root, position, offer);
   const result = { id: plan.id, outcome, into, before, commit, through, goals, checksPassed: 0, warnings };
-  if (outcome === "already_merged") return result;
+  const note = `Merged ${through ? `the work through ${through}` : name} into ${into}, at ${short(commit)}.`;
+  if (outcome === "already_merged") {
+    if (recovery === "merged") await record(delivery, note);
+    return result;
+  }
 
   const incoming = await incomingChanges(root, before, commit);
-  const first = await requireClearWay(root, incoming, commit);
+  await requireClearWay(userGit(root), root, incoming, commit);
   const what = outcome === "merged" ? `${name} merged with ${into}` : name;
   const checksPassed = await prove(delivery, commit, what, "Nothing was merged.");
-  // The checks take a while, and the user may have gone on working.
-  const unstaged = checksPassed > 0 ? await requireClearWay(root, incoming, commit) : first;
-  runner.signal.throwIfAborted();
-  await advance(root, position, commit, unstaged);
+  warnings.push(...(await advance(runner, { root, from: position, commit, incoming })));
 
   if (incoming.some(({ submodule }) => submodule)) {
     warnings.push("A submodule changed. `git submodule update --init --recursive` brings its files up to date.");
   }
-  await record(delivery, `Merged ${through ? `the work through ${through}` : name} into ${into}, at ${short(commit)}.`);
+  await record(delivery, note);
   return { ...result, checksPassed };
 }

@@ -72,6 +72,11 @@ export function inside(folder: Buffer, name: Buffer): Buffer {
   return Buffer.concat([folder, Buffer.from("/"), name]);
 }
 
+/** A path to show, from its bytes as latin1. */
+export function fromBytes(bytes: string): string {
+  return Buffer.from(bytes, "latin1").toString();
+}
+
 export function orAbsent(error: unknown): null {
   if (["ENOENT", "ENOTDIR", "EACCES", "ELOOP"].includes((error as NodeJS.ErrnoException).code ?? "")) return null;
   throw error;

@@ -1,12 +1,12 @@
-// The user's own checkout, as `merge` sees it: where it stands, what is in the way, and the one step that changes it.
+// The user's own checkout, as `merge` sees it: where it stands, and what is in the way. Nothing here changes it.
 
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { count } from "../core/words.ts";
-import { look, parentsOf } from "./files.ts";
-import { fields, line, pairs, terminated } from "./git.ts";
+import { fromBytes, look, parentsOf } from "./files.ts";
+import { AS_BYTES, fields, type Git, line, pairs } from "./git.ts";
 import { userGit } from "./repository.ts";
 import { SUBMODULE_MODE } from "./trees.ts";
 
@@ -17,9 +17,15 @@ export interface Position {
 
 export interface Incoming {
   path: string;
+  /** The path's bytes as latin1, since not every name is UTF-8. */
+  bytes: string;
+  /** Its new mode and object id, as `update-index --index-info` reads them. Zeros if it is deleted. */
+  entry: string;
   /** A for added, D for deleted, and so on. */
   status: string;
   submodule: boolean;
+  /** It was a file or a link before, and so neither absent nor a submodule. */
+  wasFile: boolean;
 }
 
 /** By the file that git keeps while it lasts. */
@@ -66,25 +72,35 @@ export async function positionOf(root: string): Promise<Position> {
   return { branch, head: line(head) };
 }
 
+/** Rejects with MERGE_BLOCKED unless the checkout still stands at `from`. */
+export async function requirePosition(root: string, from: Position): Promise<void> {
+  const now = await positionOf(root);
+  if (now.branch === from.branch && now.head === from.head) return;
+  const what = now.branch === from.branch ? `${from.branch} moved` : `You switched to ${now.branch}`;
+  throw blocked(`${what} while the merge was being checked. Merge again.`);
+}
+
 export async function incomingChanges(root: string, from: string, to: string): Promise<Incoming[]> {
   const args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to, "--"];
-  return pairs(await userGit(root)(args)).map(([row, path]) => {
-    const [before, after, , , status = ""] = row.slice(1).split(" ");
-    return { path, status, submodule: before === SUBMODULE_MODE || after === SUBMODULE_MODE };
+  return pairs(await userGit(root)(args, AS_BYTES)).map(([row, bytes]) => {
+    const [before, after, , id, status = ""] = row.slice(1).split(" ");
+    const submodule = before === SUBMODULE_MODE || after === SUBMODULE_MODE;
+    const wasFile = status !== "A" && before !== SUBMODULE_MODE;
+    return { path: fromBytes(bytes), bytes, entry: `${after} ${id}`, status, submodule, wasFile };
   });
 }
 
 /**
  * Rejects with MERGE_BLOCKED if the changes touch a file that is uncommitted, untracked or ignored. One that already
- * equals the result, as an attached session's work does, is not in the way. Returns those of them that are not staged.
+ * equals the result, as an attached session's work does, is not in the way. Returns the paths of those.
  */
-export async function requireClearWay(root: string, all: Incoming[], commit: string): Promise<string[]> {
+export async function requireClearWay(git: Git, root: string, all: Incoming[], commit: string): Promise<Set<string>> {
   const args = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
-  const rows = fields(await userGit(root)(args)).map((row) => ({
+  const rows = fields(await git(args)).map((row) => ({
     state: row.slice(0, 2),
     path: row.slice(3).replace(/\/$/, ""),
   }));
-  const equal = await alreadyThere(root, all, commit, rows);
+  const equal = await alreadyThere(git, root, all, commit, rows);
   const uncommitted = rows.map(({ path }) => path).filter((path) => !equal.has(path));
   const incoming = all.filter(({ path }) => !equal.has(path));
   const touched = new Set(incoming.map(({ path }) => path));
@@ -99,16 +115,20 @@ export async function requireClearWay(root: string, all: Incoming[], commit: str
     .flatMap(({ path }) => [...parentsOf(path), path].find((part) => isFile(join(root, part))) ?? [])
     .filter((path) => !deleted.has(path));
   const inTheWay = [...new Set([...overlapping, ...occupied])].sort();
-  if (inTheWay.length === 0)
-    return rows.filter(({ state, path }) => equal.has(path) && state[1] !== " ").map(({ path }) => path);
-  throw blocked(
-    `It would overwrite what you have not committed in ${root}:\n${listPaths(inTheWay)}\n` +
+  if (inTheWay.length > 0) throw wouldOverwrite(root, inTheWay);
+  return equal;
+}
+
+export function wouldOverwrite(root: string, paths: string[]): Failure {
+  return blocked(
+    `It would overwrite what you have not committed in ${root}:\n${listPaths(paths)}\n` +
       "Commit, stash or move that, and merge again.",
   );
 }
 
 /** A file that differs between HEAD, the index and the folder is left out: its staged version would be lost. */
 async function alreadyThere(
+  git: Git,
   root: string,
   incoming: Incoming[],
   commit: string,
@@ -126,7 +146,6 @@ async function alreadyThere(
   const folder = await mkdtemp(join(tmpdir(), "steadyhand-index-"));
   const options = { env: { GIT_INDEX_FILE: join(folder, "index") }, config: ["core.splitIndex=false"] };
   try {
-    const git = userGit(root);
     await git(["read-tree", commit], options);
     await git(["update-index", "-q", "--refresh"], { ...options, allow: [1] });
     const differing = new Set(fields(await git(["diff-files", "-z", "--name-only"], options)));
@@ -141,29 +160,4 @@ async function alreadyThere(
 
 function isFile(path: string): boolean {
   return look(path)?.isDirectory() === false;
-}
-
-/** Moves the branch and its files forward to `commit`, if the checkout still stands at `from`. `unstaged` equal it already. */
-export async function advance(root: string, from: Position, commit: string, unstaged: string[]): Promise<void> {
-  const now = await positionOf(root);
-  if (now.branch !== from.branch || now.head !== from.head) {
-    const what = now.branch === from.branch ? `${from.branch} moved` : `You switched to ${now.branch}`;
-    throw blocked(`${what} while the merge was being checked. Merge again.`);
-  }
-  const stageAs = async (source: string): Promise<void> => {
-    const args = ["reset", "--quiet", source, "--pathspec-from-file=-", "--pathspec-file-nul"];
-    if (unstaged.length > 0)
-      await userGit(root)(args, { input: terminated(unstaged), env: { GIT_LITERAL_PATHSPECS: "1" } });
-  };
-  await stageAs(commit);
-  // It has no holder's mark, so that nothing ends it half way. Git looks for files in the way once more itself.
-  const flags = ["--ff-only", "--quiet", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
-  const merged = await userGit(root)(["merge", ...flags, commit], {
-    allow: [1, 2, 128],
-    config: ["submodule.recurse=false"],
-    env: { GIT_REFLOG_ACTION: "steadyhand merge" },
-  });
-  if (merged.code === 0) return;
-  await stageAs(from.head);
-  throw blocked(`Git refused, in ${root}:\n${merged.stderr}`);
 }
