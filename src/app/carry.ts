@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { Failure, hasCode } from "../core/errors.ts";
-import { isPlanning } from "../core/goals.ts";
+import { isFinished, isPlanning } from "../core/goals.ts";
 import { hasWork, next } from "../core/next.ts";
 import type { Plan } from "../core/plan.ts";
 import type { PlanStatus } from "../core/status.ts";
@@ -15,6 +15,7 @@ import { SELF } from "../system/self.ts";
 import { type Driving, drivePlan } from "../worker/drive.ts";
 import { Lateness } from "../worker/lateness.ts";
 import { explainIfUnserved } from "../worker/presence.ts";
+import { reclaimCheckouts } from "../worker/reclaim.ts";
 import { endStraysOfTheDead, type Host } from "../worker/shift.ts";
 import type { Context } from "./context.ts";
 
@@ -38,7 +39,10 @@ export async function carryPlan(host: Host, id: string, driving: Driving, onPart
       continue;
     }
     // A worker can die with a session open after the plan's last piece of work.
-    if (next(plan).length === 0) return endStraysOfTheDead(host.store);
+    if (next(plan).length === 0) {
+      await endStraysOfTheDead(host.store);
+      return isFinished(plan) ? reclaimCheckouts(host, driving.stop) : undefined;
+    }
     if (!free) continue;
     following = false;
     onPart("driving");

@@ -18,6 +18,7 @@ import { haltPlan, isOfThisMachine } from "./faults.ts";
 import { Lateness } from "./lateness.ts";
 import { Places } from "./places.ts";
 import { checkLogins } from "./preflight.ts";
+import { reclaimingAfter } from "./reclaim.ts";
 import { type Host, type Shift, takeLease, withShift } from "./shift.ts";
 import { CLAIM_AGAIN_MS, Tasks } from "./tasks.ts";
 
@@ -37,7 +38,9 @@ export interface Driving {
  */
 export async function drivePlan(host: Host, id: string, driving: Driving): Promise<void> {
   const { plan } = await host.store.plans.read(id);
-  await withShift(host, plan, (shift) => new Driver(shift, plan, driving).run());
+  await reclaimingAfter(host, id, driving.stop, () =>
+    withShift(host, plan, (shift) => new Driver(shift, plan, driving).run()),
+  );
 }
 
 class Driver {

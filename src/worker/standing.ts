@@ -14,6 +14,7 @@ import { whyUnfit } from "./fitness.ts";
 import { Places } from "./places.ts";
 import { explainIfUnserved, Presence } from "./presence.ts";
 import { firePrimer } from "./primer.ts";
+import { finishedPlans, reclaimCheckouts } from "./reclaim.ts";
 import { HOLD_AFTER } from "./schedule.ts";
 import type { Host } from "./shift.ts";
 import { busyChats, isChatOf, isVacant } from "./vacancies.ts";
@@ -23,6 +24,7 @@ const LOOK_MS = 1000;
 const IDLE_LOOK_MS = 8000;
 /** How long a plan is left alone that this machine cannot work on, or failed at. */
 const UNFIT_MS = { lacking: 5000, failed: 30_000 };
+const RECLAIMING = "Removing old checkouts";
 
 interface StandingOptions {
   /** Asked often, so that config can change. */
@@ -47,6 +49,9 @@ export class StandingWorker {
   readonly #chats = new Set<string>();
   readonly #unfit = new Map<string, { why: string; until: number }>();
   #vacant = new Set<string>();
+  /** The finished plans that it has reclaimed after, and whether the store has changed since it looked for them. */
+  #finished = new Set<string>();
+  #storeChanged = true;
   #primedUntil = Date.now() - HOLD_AFTER;
 
   constructor(options: StandingOptions) {
@@ -59,7 +64,10 @@ export class StandingWorker {
   /** Resolves once it is stopped or drained, and all its work is put away. */
   async run(): Promise<void> {
     const { host: currentHost, pulse, drain } = this.#options;
-    const unlisten = pulse.listen(this.#bell.ring);
+    const unlisten = pulse.listen(() => {
+      this.#storeChanged = true;
+      this.#bell.ring();
+    });
     for (const signal of [this.#stop, drain]) signal.addEventListener("abort", this.#bell.ring);
     try {
       while (!this.#stop.aborted) {
@@ -113,7 +121,18 @@ export class StandingWorker {
     const primer = this.#prime(host);
     const plans = await this.#lookAtPlans(host);
     const chats = await this.#lookAtChats(host);
+    await this.#lookAtFinished(host);
     return primer || plans || chats;
+  }
+
+  /** A plan can end with no driver here to reclaim after it: cancelled while it is paused, or on another machine. */
+  async #lookAtFinished(host: Host): Promise<void> {
+    if (!this.#storeChanged || this.#busy.has(RECLAIMING)) return;
+    this.#storeChanged = false;
+    const seen = this.#finished;
+    const idle = (await finishedPlans(host)).filter(({ driven }) => !driven);
+    this.#finished = new Set(idle.map(({ plan }) => plan.id));
+    if (idle.some(({ plan }) => !seen.has(plan.id))) this.#start(RECLAIMING, () => reclaimCheckouts(host, this.#stop));
   }
 
   /** True if there is a primer, whose times must be kept. */

@@ -8,8 +8,10 @@ import { Failure } from "../../core/errors.ts";
 import { viewPlan } from "../../core/status.ts";
 import type { PlanReading } from "../../store/plans.ts";
 import { watchPlan } from "../../store/watch.ts";
+import { reclaimCheckouts } from "../../worker/reclaim.ts";
 import { endStraysOfTheDead } from "../../worker/shift.ts";
 import { describeOutcome } from "../describe.ts";
+import { noticesOf } from "../notices.ts";
 import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
@@ -31,6 +33,7 @@ function stopWork(id: string | undefined, options: Printing, type: "pause" | "ca
     const patience = AbortSignal.timeout(WIND_DOWN_MS);
     for await (const reading of watchPlan(store.plans, plan.id)) {
       if (reading.driven && reading.plan.phase.kind !== "active" && !patience.aborted) continue;
+      if (type === "cancel") await reclaimCheckouts({ store, home: context.home, notice: noticesOf(options) });
       const said = type === "pause" ? "Paused" : "Cancelled";
       return printStanding(
         options,
