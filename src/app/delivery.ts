@@ -1,7 +1,8 @@
 // What a merge and a pull request share: which commit the user gets, and the proof that it needs first.
 
 import { Failure, messageOf } from "../core/errors.ts";
-import type { Plan } from "../core/plan.ts";
+import { noticesOf } from "../core/notices.ts";
+import type { Notice, Plan } from "../core/plan.ts";
 import { type Portion, portionOf } from "../core/portion.ts";
 import { failuresIn, passed, type RequiredCheck, required } from "../core/proof.ts";
 import { clip, count, describeEvidence, paragraphs, short } from "../core/words.ts";
@@ -33,6 +34,8 @@ export interface Delivery {
   name: string;
   /** What the user would not expect. */
   warnings: string[];
+  /** Those of the whole plan, and of the goals that are taken. */
+  notices: Notice[];
 }
 
 const OUTPUT_SHOWN = 3000;
@@ -63,7 +66,10 @@ export async function withDelivery<T>(
     await giveObjectsToUser(shift.mirror, commit, plan.base);
     if (commit !== tip || here.origin) await fetchObjects(userGit(here.path, shift.holder), shift.mirror.path, commit);
     const name = commit === tip ? branch : commit.slice(0, 12);
-    return work({ runner: { ...shift, signal }, plan, root: here.path, portion, commit, name, warnings });
+    const notices = noticesOf(plan).filter(
+      ({ goal }) => goal === null || portion.through === null || portion.goals.includes(goal),
+    );
+    return work({ runner: { ...shift, signal }, plan, root: here.path, portion, commit, name, warnings, notices });
   });
 }
 

@@ -1,7 +1,7 @@
 // Brings a plan's work into the branch that the user has checked out: all of it, or nothing.
 
 import { goalOf } from "../core/goals.ts";
-import type { Plan } from "../core/plan.ts";
+import type { Notice, Plan } from "../core/plan.ts";
 import { bullets, paragraphs, short } from "../core/words.ts";
 import { advance } from "../git/advance.ts";
 import { type Combination, combine } from "../git/combine.ts";
@@ -25,6 +25,7 @@ export interface MergeResult {
   /** How many checks passed on the result just now. None are run on the commit of the plan's final run. */
   checksPassed: number;
   warnings: string[];
+  notices: Notice[];
 }
 
 /** Rejects with MERGE_BLOCKED, MERGE_CONFLICT or CHECKS_FAILED, and has then changed no ref, index or file. */
@@ -40,7 +41,7 @@ export async function mergePlan(host: Host, plan: Plan, options: DeliveryOptions
 }
 
 async function merge(delivery: Delivery, recovery: Recovery): Promise<MergeResult> {
-  const { runner, plan, root, portion, name, warnings } = delivery;
+  const { runner, plan, root, portion, name, warnings, notices } = delivery;
   const { through, goals } = portion;
   const position = await positionOf(root);
   const { branch: into, head: before } = position;
@@ -54,7 +55,7 @@ async function merge(delivery: Delivery, recovery: Recovery): Promise<MergeResul
   );
   const offer = { commit: delivery.commit, name, message, author: plan.author };
   const { outcome, commit } = await combine(root, position, offer);
-  const result = { id: plan.id, outcome, into, before, commit, through, goals, checksPassed: 0, warnings };
+  const result = { id: plan.id, outcome, into, before, commit, through, goals, checksPassed: 0, warnings, notices };
   const note = `Merged ${through ? `the work through ${through}` : name} into ${into}, at ${short(commit)}.`;
   if (outcome === "already_merged") {
     if (recovery === "merged") await record(delivery, note);

@@ -3,7 +3,7 @@
 import { text } from "node:stream/consumers";
 import which from "which";
 import { Failure } from "../core/errors.ts";
-import type { Plan } from "../core/plan.ts";
+import type { Notice, Plan } from "../core/plan.ts";
 import { viewPlan } from "../core/status.ts";
 import { clip, count, paragraphs, quote, short } from "../core/words.ts";
 import { steersGit } from "../git/git.ts";
@@ -29,6 +29,7 @@ export interface PullRequestResult {
   through: string | null;
   goals: string[];
   warnings: string[];
+  notices: Notice[];
 }
 
 /** GitHub's limits, in characters. */
@@ -41,7 +42,7 @@ export function openPullRequest(host: Host, plan: Plan, options: DeliveryOptions
 }
 
 async function request(delivery: Delivery): Promise<PullRequestResult> {
-  const { runner, plan, root, portion, commit, name, warnings } = delivery;
+  const { runner, plan, root, portion, commit, name, warnings, notices } = delivery;
   const { through, goals } = portion;
   const gh = await which("gh", { path: runner.env.PATH, nothrow: true });
   if (!gh) throw failed("Nothing was pushed: `gh` is not on PATH. Install the GitHub CLI, and run `gh auth login`.");
@@ -78,7 +79,19 @@ async function request(delivery: Delivery): Promise<PullRequestResult> {
   }
   await record(delivery, `Pushed ${short(commit)} to ${remote} as ${branch}, for ${url}`);
   const outcome = exists ? "updated" : "opened";
-  return { id: plan.id, outcome, url, remote, branch, base: base?.name ?? null, commit, through, goals, warnings };
+  return {
+    id: plan.id,
+    outcome,
+    url,
+    remote,
+    branch,
+    base: base?.name ?? null,
+    commit,
+    through,
+    goals,
+    warnings,
+    notices,
+  };
 }
 
 function failed(message: string): Failure {

@@ -106,7 +106,10 @@ async function sharedForm({ home }: Stores, plan: Plan, id: string, dryRun: bool
   if (dryRun) return { ...moved, repo };
 
   const mirror = openMirror(home, { ...repo, id: plan.repo.id }, "none");
-  await mirror.origin?.push(commitsOf(plan, plan.goals).map((commit) => ({ commit, ref: `${id}/moved/${commit}` })));
+  await mirror.shareAll(
+    commitsOf(plan, plan.goals).map((commit) => ({ commit, ref: `${id}/moved/${commit}` })),
+    plan.base,
+  );
   let { name, at } = plan.branch;
   // A branch that the user has deleted is not brought back, but its name must not be another's.
   const kept = at !== null && (await branchTip(repo.path, name)) !== null;

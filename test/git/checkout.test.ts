@@ -259,7 +259,7 @@ describe("setup", () => {
     );
     write(checkout.path, { "node_modules/y.js": "", "gen/b": "mine", "gen/c": "" });
     expect(await changed(checkout)).toEqual(["modified a.txt", "added gen/b", "added gen/c"]);
-    expect(await (await mirror.tree(await checkout.snapshot(base))).read("a.txt")).toBe("earlier work");
+    expect(await (await mirror.tree((await checkout.snapshot(base)).tree)).read("a.txt")).toBe("earlier work");
   });
 
   test("setup on top of an agent's work loses none of it", async () => {

@@ -100,7 +100,7 @@ export async function adopted(root: string, repo: string) {
   };
   /** What a snapshot changes, as "kind path". */
   const changed = async (checkout: Checkout): Promise<string[]> =>
-    (await mirror.changes(base, await checkout.snapshot(base))).map(({ kind, path }) => `${kind} ${path}`);
+    (await mirror.changes(base, (await checkout.snapshot(base)).tree)).map(({ kind, path }) => `${kind} ${path}`);
   return { root, repo, home, mirror, base, acquire, placed, commit, changed };
 }
 

@@ -3,8 +3,9 @@
 import { hostFor } from "../../app/host.ts";
 import { type MergeResult, mergePlan } from "../../app/merge.ts";
 import { openPullRequest, type PullRequestResult } from "../../app/pull-request.ts";
-import { count, short } from "../../core/words.ts";
+import { count, paragraphs, short } from "../../core/words.ts";
 import { stripControl } from "../../system/text.ts";
+import { describeNotices } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
 import { noticesOf } from "../notices.ts";
 import { type Printing, print } from "../output.ts";
@@ -22,7 +23,10 @@ export function merge(id: string | undefined, options: MergeOptions): Promise<vo
       const deliver = options.pr ? openPullRequest : mergePlan;
       const result = await deliver(host, plan, { cwd: context.cwd, through: options.through, signal });
       print(options, result, (_, colors) =>
-        [colors.green(stripControl(describe(result))), ...result.warnings.map(stripControl)].join("\n"),
+        paragraphs(
+          [colors.green(stripControl(describe(result))), ...result.warnings.map(stripControl)].join("\n"),
+          describeNotices(result.notices, colors),
+        ),
       );
     }),
   );
