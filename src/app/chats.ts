@@ -12,9 +12,11 @@ import type { StoredSession } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import { placeOf } from "../system/shared-store.ts";
 import { conversationSoFar } from "../worker/chat-words.ts";
+import { rememberRepository } from "../worker/relocate.ts";
 import type { Host } from "../worker/shift.ts";
 import { requireAgent } from "./agents.ts";
 import { settingsFor } from "./new-plan.ts";
+import { requireRightTreeInConfig } from "./right-tree.ts";
 
 /** No plan's id has a full stop, so the two can share folders and tables. */
 const PREFIX = "chat.";
@@ -34,9 +36,12 @@ export async function openChat(
   const { home, env, store } = host;
   const agent = requireAgent(host, asked.agent);
   if (!agent.found && (agent.config.command !== undefined || !agent.preset?.package)) throw notFound(agent);
-  const repo = await findRepository(asked.repo);
-  const { head: base, author } = await inspectRepository(repo.path);
-  const settings = settingsFor({ home, env, cwd: repo.path }, repo.path);
+  const context = { home, env, cwd: asked.repo };
+  const found = await findRepository(asked.repo, home);
+  const settings = settingsFor(context, found.path);
+  const { head: base, author } = await inspectRepository(found.path, settings.folder);
+  await requireRightTreeInConfig(context, { repo: found, settings });
+  const repo = await rememberRepository(host, found);
   await openMirror(home, repo, "none").adopt(base, `bases/${base}`);
   return store.sessions.create({
     id: newSessionId(),

@@ -1,12 +1,12 @@
 // Where a command runs: the folder, the environment, and steadyhand's home.
 
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-import { Failure, hasCode } from "../core/errors.ts";
+import { Failure } from "../core/errors.ts";
 import type { Repository } from "../core/plan.ts";
-import { findRepository } from "../git/repository.ts";
+import { isUpToDate } from "../git/locations.ts";
+import { findRepository, orNoRepository } from "../git/repository.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
+import { homeFolder } from "../system/home.ts";
 import type { Environment } from "../system/processes.ts";
 import { readDatabaseFile } from "../system/shared-store.ts";
 
@@ -18,22 +18,35 @@ export interface Context {
 
 export function currentContext(): Context {
   const env = process.env as Environment;
-  const home = resolve(env.STEADYHAND_HOME || join(homedir(), ".steadyhand"));
+  const home = homeFolder();
   readDatabaseFile(home);
   return { cwd: process.cwd(), env, home };
 }
 
+/** The repository that the command runs in. If its folder was renamed or moved, its plans and chats follow it now. */
+export async function currentRepository({ cwd, home }: Context, store: Store): Promise<Repository> {
+  const repo = await findRepository(cwd, home);
+  if (isUpToDate(home, repo)) return repo;
+  const { followRepository } = await import("../worker/relocate.ts");
+  return followRepository({ home, store }, cwd);
+}
+
 /** Null outside any repository. */
-export function repositoryAt(folder: string): Promise<Repository | null> {
-  return findRepository(folder).catch((error: unknown) =>
-    hasCode(error, "NO_REPOSITORY") ? null : Promise.reject(error),
-  );
+export function repositoryIfAny(context: Context, store: Store): Promise<Repository | null> {
+  return currentRepository(context, store).catch(orNoRepository);
 }
 
 /** The plan with that id or, with none, the newest of the repository that the command runs in. */
-export async function findPlan({ cwd }: Context, store: Store, id: string | undefined): Promise<PlanReading> {
-  if (id !== undefined) return store.plans.read(id);
-  const repo = await findRepository(cwd);
+export async function findPlan(context: Context, store: Store, id: string | undefined): Promise<PlanReading> {
+  const { cwd, home } = context;
+  if (id !== undefined) {
+    const reading = await store.plans.read(id);
+    if (isUpToDate(home, reading.plan.repo)) return reading;
+    const { relocate } = await import("../worker/relocate.ts");
+    await relocate({ home, store }, reading.plan.repo, cwd);
+    return store.plans.read(id);
+  }
+  const repo = await currentRepository(context, store);
   const [newest] = await store.plans.ids(repo.id);
   if (newest !== undefined) return store.plans.read(newest);
   throw new Failure("NO_PLAN", `${repo.path} has no plan yet. \`steadyhand run brief.md\` makes one.`);

@@ -4,12 +4,12 @@ import { resolve, sep } from "node:path";
 import { chooseRoles } from "../agents/catalog.ts";
 import type { Repository } from "../core/plan.ts";
 import type { Settings } from "../core/settings.ts";
-import { findRepository, inspectRepository } from "../git/repository.ts";
+import { findRepository, inspectRepository, orNoRepository } from "../git/repository.ts";
 import { findSources, ULW_FOLDER } from "../transfer/find.ts";
 import type { Destination } from "../transfer/import.ts";
 import type { Source } from "../transfer/source.ts";
 import { budgetFrom } from "./budget.ts";
-import { type Context, repositoryAt } from "./context.ts";
+import type { Context } from "./context.ts";
 import { settingsFor } from "./new-plan.ts";
 
 export interface PreparedImport {
@@ -32,7 +32,7 @@ async function ownRepository([source]: Source[]): Promise<Repository | null> {
   const at = `${source?.origin.path}${sep}`.lastIndexOf(`${sep}${ULW_FOLDER}${sep}`);
   if (!source || at < 0) return null;
   const root = source.origin.path.slice(0, at);
-  const repo = await repositoryAt(root);
+  const repo = await findRepository(root).catch(orNoRepository);
   return repo?.path === root ? repo : null;
 }
 

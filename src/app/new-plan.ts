@@ -2,10 +2,12 @@
 
 import { chooseRoles, listAgents } from "../agents/catalog.ts";
 import { parseBrief } from "../brief/parse.ts";
+import { configFolder } from "../config/folders.ts";
 import { loadHomeConfig, loadRepoConfig } from "../config/load.ts";
 import { DEFAULT_BUDGET } from "../core/budget.ts";
 import { createPlan, type NewPlan, slugOf } from "../core/create.ts";
 import { Failure, hasCode } from "../core/errors.ts";
+import { checksOfGoals } from "../core/full-paths.ts";
 import type { Plan, Repository } from "../core/plan.ts";
 import { type BudgetRequest, DEFAULT_LIMITS, type Settings } from "../core/settings.ts";
 import { openMirror } from "../git/mirror.ts";
@@ -14,8 +16,10 @@ import { findRepository, inspectRepository, nameBeside } from "../git/repository
 import type { Receipt } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { databaseUrl } from "../system/shared-store.ts";
+import { rememberRepository } from "../worker/relocate.ts";
 import { budgetAtStart, budgetFrom } from "./budget.ts";
 import type { Context } from "./context.ts";
+import { requireRightTree, requireRightTreeInConfig } from "./right-tree.ts";
 
 export interface Brief {
   text: string;
@@ -35,9 +39,12 @@ export async function preparePlan(
   lift: boolean = false,
 ): Promise<Prepared> {
   const outline = parseBrief(text, source);
-  const repo = await findRepository(context.cwd);
-  const { head, dirty, author } = await inspectRepository(repo.path);
+  const repo = await findRepository(context.cwd, context.home);
+  const { head, dirty, author } = await inspectRepository(repo.path, configFolder(repo.path, context.cwd));
   const settings = settingsFor(context, repo.path);
+  await requireRightTreeInConfig(context, { repo, settings });
+  const checks = [...outline.checks, ...checksOfGoals(outline.goals)];
+  await requireRightTree(context, { repo, settings }, checks, "BAD_BRIEF", source);
   return {
     text,
     outline,
@@ -58,13 +65,28 @@ function requireOrigin(repo: Repository): Repository {
   );
 }
 
-/** The repository's config wins over the user's. */
-export function settingsFor({ home, env }: Context, root: string, choose: typeof chooseRoles = chooseRoles): Settings {
+/** Of the repository's config files the nearest to `cwd` counts, and it wins over the user's. */
+export function settingsFor(
+  { home, env, cwd }: Context,
+  root: string,
+  choose: typeof chooseRoles = chooseRoles,
+): Settings {
   const mine = loadHomeConfig(home);
   const agents = listAgents(mine.agents, home, env);
   const names = agents.map(({ name }) => name);
-  const { setup = null, roles, limits, budget, copy, checks, guard, parallelChecks } = loadRepoConfig(root, names);
+  const folder = configFolder(root, cwd);
+  const {
+    setup = null,
+    roles,
+    limits,
+    budget,
+    copy,
+    checks,
+    guard,
+    parallelChecks,
+  } = loadRepoConfig(root, names, folder);
   return {
+    ...(folder && { folder }),
     setup,
     copy,
     checks,
@@ -77,7 +99,8 @@ export function settingsFor({ home, env }: Context, root: string, choose: typeof
 }
 
 export async function storePlan(context: Context, store: Store, prepared: Prepared, draft: boolean): Promise<Plan> {
-  const made = await adopt(context, prepared, draft);
+  const repo = await rememberRepository({ ...context, store }, prepared.repo);
+  const made = await adopt(context, { ...prepared, repo }, draft);
   for (;;) {
     const id = await store.plans.freeId(slugOf(made.outline.title));
     const branch = await shareAndName(context, made, id, []);
@@ -91,10 +114,11 @@ export async function storePlan(context: Context, store: Store, prepared: Prepar
 
 /** A draft in the old plan's place. It gets a new branch, since the old one's is never moved backwards. */
 export async function replacePlan(context: Context, store: Store, old: Plan, prepared: Prepared): Promise<Receipt> {
-  if (old.repo.id !== prepared.repo.id) {
+  const repo = await rememberRepository({ ...context, store }, prepared.repo);
+  if (old.repo.id !== repo.id) {
     throw new Failure("BAD_USAGE", `Plan ${old.id} belongs to ${old.repo.path}. Replace it from there.`);
   }
-  const made = await adopt(context, prepared, true);
+  const made = await adopt(context, { ...prepared, repo }, true);
   // The old plan's worker may be creating its branch at this moment.
   const taken = old.red === null ? [] : [old.branch.name];
   const branch = await shareAndName(context, made, old.id, taken);

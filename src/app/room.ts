@@ -8,9 +8,15 @@ import type { Repository } from "../core/plan.ts";
 import { findRepository } from "../git/repository.ts";
 import type { Context } from "./context.ts";
 
-export async function roomRepository({ env }: Context, { channel, repo }: RoomConfig): Promise<Repository> {
+/** The repository's root, or a package in it. */
+export function roomFolder({ env }: Context, { repo }: RoomConfig): string {
+  return repo.startsWith("~/") ? join(env.HOME ?? homedir(), repo.slice(2)) : repo;
+}
+
+export async function roomRepository(context: Context, room: RoomConfig): Promise<Repository> {
+  const { channel, repo } = room;
   try {
-    return await findRepository(repo.startsWith("~/") ? join(env.HOME ?? homedir(), repo.slice(2)) : repo);
+    return await findRepository(roomFolder(context, room));
   } catch (error) {
     if (!hasCode(error, "NO_REPOSITORY")) throw error;
     throw new Failure(

@@ -7,6 +7,7 @@ import { dirname, join } from "node:path";
 import { isCancel, select, text } from "@clack/prompts";
 import { quote } from "shell-quote";
 import type { Context } from "../app/context.ts";
+import { requireRightTreeInChange } from "../app/right-tree.ts";
 import { parseBrief } from "../brief/parse.ts";
 import { renderBrief } from "../brief/render.ts";
 import { detectSetup } from "../config/toolchains.ts";
@@ -75,7 +76,7 @@ class UnsavedEdit extends Failure {
 
 /** `given` is a file to edit in place of a fresh copy of the draft, such as an earlier edit that was refused. */
 export async function editDraft(
-  { env }: Context,
+  context: Context,
   store: Store,
   plan: Plan,
   output: NodeJS.WriteStream,
@@ -85,12 +86,15 @@ export async function editDraft(
   const before = renderBrief(draftOutline(plan));
   if (!given) writeFileSync(path, before);
   try {
-    const editor = env.VISUAL || env.EDITOR || "vi";
+    const editor = context.env.VISUAL || context.env.EDITOR || "vi";
     const { status } = spawnSync("sh", ["-c", `${editor} "$1"`, "sh", path], { stdio: ["inherit", output, "inherit"] });
     if (status !== 0) throw new Failure("BAD_USAGE", `The editor (${editor}) failed. Set $EDITOR to one that works.`);
     const { text: edited } = await readBrief(path);
-    if (edited !== before)
-      await store.plans.commit(plan.id, { type: "redraft", text: edited, outline: parseBrief(edited, path) });
+    if (edited !== before) {
+      const command = { type: "redraft", text: edited, outline: parseBrief(edited, path) } as const;
+      await requireRightTreeInChange(context, plan, command);
+      await store.plans.commit(plan.id, command);
+    }
   } catch (error) {
     throw hasCode(error, "BAD_BRIEF", "BAD_USAGE", "WRONG_STATE") ? new UnsavedEdit(error, plan.id, path) : error;
   }

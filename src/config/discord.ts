@@ -24,7 +24,9 @@ const room = object({
   channel: discordId.describe("The id of a text channel."),
   repo: string
     .regex(/^~?\/[^\0]*$/, 'the whole path of a repository, such as "~/code/shop"')
-    .describe("The repository whose plans have their threads there, and in which a mention starts one."),
+    .describe(
+      "The repository whose plans have their threads there, and in which a mention starts one. It may be a package's folder.",
+    ),
   roles: roles.describe("The roles of plans that are started in this room, over those of both config files."),
 });
 

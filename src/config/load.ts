@@ -5,10 +5,9 @@ import { closest } from "fastest-levenshtein";
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod";
 import { type ConfigFile, readConfigFile } from "./file.ts";
-import { type HomeConfig, homeSchema, PRESET_NAMES, type RepoConfig, repoSchema } from "./schema.ts";
+import { REPO_CONFIG } from "./folders.ts";
+import { type HomeConfig, homeSchema, PRESET_NAMES, type RepoConfig, repoSchema, repoSchemaIn } from "./schema.ts";
 import type { RolesConfig } from "./values.ts";
-
-export const REPO_CONFIG = "steadyhand.json";
 
 const BUILT_IN: readonly string[] = PRESET_NAMES;
 
@@ -32,12 +31,23 @@ export function loadHomeConfig(home: string): HomeConfig {
   return config;
 }
 
-/** A missing file gives the defaults. With `agentNames`, roles may name only those and the built-in agents. */
-export function loadRepoConfig(root: string, agentNames?: string[]): RepoConfig {
-  const file = readConfigFile(join(root, REPO_CONFIG));
-  const config = validate(file, repoSchema);
+/**
+ * Reads the file in `folder`, and gives its `copy` and `guard` from the root. A missing file gives the defaults.
+ * With `agentNames`, roles may name only those and the built-in agents.
+ */
+export function loadRepoConfig(root: string, agentNames?: string[], folder: string = ""): RepoConfig {
+  const file = readConfigFile(join(root, folder, REPO_CONFIG));
+  const config = validate(file, repoSchemaIn(folder));
   if (agentNames) refuseUnknownAgents(file, config.roles, agentNames);
-  return config;
+  if (!folder) return config;
+  const literalFolder = folder.replace(/[!*?()[\]{}]/g, "\\$&");
+  return {
+    ...config,
+    copy: config.copy.map((path) => join(folder, path)),
+    guard: config.guard.map((glob) =>
+      glob.startsWith("!") ? `!${join(literalFolder, glob.slice(1))}` : join(literalFolder, glob),
+    ),
+  };
 }
 
 function validate<T>(file: ConfigFile, schema: z.ZodType<T>): T {

@@ -158,36 +158,49 @@ export const homeSchema: z.ZodType<HomeConfig> = object({
   persona: persona.optional().describe("What else follows persona.json, beside steadyhand itself."),
 }).meta({ title: "config.json", description: "Your agents and defaults, in steadyhand's home." });
 
-const copyPath = text.refine(staysInside, "a relative path inside the repository, and outside .git");
+/** For the file in `folder`, which is given from the repository's root. */
+export function repoSchemaIn(folder: string): z.ZodType<RepoConfig> {
+  const copyPath = text.refine(
+    (path) => staysInside(folder, path),
+    "a relative path inside the repository, and outside .git",
+  );
+  return object({
+    $schema,
+    setup: string
+      .optional()
+      .describe(
+        'A shell command that runs in each new checkout. Unset, it is detected for each commit. "" runs nothing.',
+      ),
+    copy: list(copyPath)
+      .default(() => [])
+      .describe(
+        "Ignored files, folders or globs to copy from your checkout, relative to this file. Agents can read them. They never land.",
+      ),
+    checks: list(text)
+      .default(() => [])
+      .describe(
+        "Shell commands that every goal must pass, beside the brief's own. Only `steadyhand init` detects them.",
+      ),
+    guard: list(text)
+      .default(() => [])
+      .describe(
+        "Globs of more files that define the checks, relative to this file. One that starts with ! is an exception to this list alone.",
+      ),
+    parallelChecks: z
+      .boolean("true or false, without quotes")
+      .default(false)
+      .describe("Whether the checks of different goals may run at the same time."),
+    roles,
+    limits,
+    budget,
+  }).meta({ title: "steadyhand.json", description: "How steadyhand sets up and proves work in this repository." });
+}
 
-export const repoSchema: z.ZodType<RepoConfig> = object({
-  $schema,
-  setup: string
-    .optional()
-    .describe(
-      'A shell command that runs in each new checkout. Unset, it is detected for each commit. "" runs nothing.',
-    ),
-  copy: list(copyPath)
-    .default(() => [])
-    .describe(
-      "Ignored files, folders or globs to copy from your checkout, relative to its root. Agents can read them. They never land.",
-    ),
-  checks: list(text)
-    .default(() => [])
-    .describe("Shell commands that every goal must pass, beside the brief's own. Only `steadyhand init` detects them."),
-  guard: list(text)
-    .default(() => [])
-    .describe("Globs of more files that define the checks. One that starts with ! is an exception to this list alone."),
-  parallelChecks: z
-    .boolean("true or false, without quotes")
-    .default(false)
-    .describe("Whether the checks of different goals may run at the same time."),
-  roles,
-  limits,
-  budget,
-}).meta({ title: "steadyhand.json", description: "How steadyhand sets up and proves work in this repository." });
+export const repoSchema: z.ZodType<RepoConfig> = repoSchemaIn("");
 
-function staysInside(path: string): boolean {
-  const parts = posix.normalize(path.replaceAll("\\", "/")).toLowerCase().split("/");
-  return !/^(|\.|\.\.|~|[a-z]:)$/.test(parts[0] ?? "") && !parts.includes(".git");
+function staysInside(folder: string, written: string): boolean {
+  const path = written.replaceAll("\\", "/").toLowerCase();
+  const fromRoot = posix.join(folder, path);
+  const isRelative = !/^(|\.|~|[a-z]:)(\/|$)/.test(posix.normalize(path));
+  return isRelative && !/^\.\.?(\/|$)/.test(fromRoot) && !fromRoot.split("/").includes(".git");
 }

@@ -1,10 +1,13 @@
 // What steadyhand knows about each toolchain: how to tell that a folder uses it, how to install, and how to test.
 
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { parse } from "jsonc-parser";
+import picomatch from "picomatch";
 import * as toml from "smol-toml";
+import * as yaml from "yaml";
 import { shellQuoted } from "../core/words.ts";
+import { foldersUpFrom } from "./folders.ts";
 
 interface Folder {
   has(name: string): boolean;
@@ -25,12 +28,28 @@ interface Toolchain {
   /** Must leave tracked files as they are, and write no lock file. */
   setup(folder: Folder): string | null;
   check(folder: Folder): string | null;
+  /** If the folder is a workspace's root, the globs of its members. One that starts with `!` is an exception. */
+  members?(folder: Folder): string[];
+  /** What installs a workspace for one of its members, where `setup` does not. */
+  workspaceSetup?: string;
+}
+
+/** A toolchain as one package uses it. */
+interface Use {
+  toolchain: Toolchain;
+  /** The folder in which it installs, from the repository's root: the package's own, or its workspace's. */
+  installsIn: string;
+}
+
+interface Workspace {
+  members?: unknown;
+  exclude?: unknown;
 }
 
 interface PackageJson {
   packageManager?: unknown;
   scripts?: { test?: unknown };
-  workspaces?: object;
+  workspaces?: string[] | { packages?: unknown };
   dependencies?: object;
   devDependencies?: object;
   optionalDependencies?: object;
@@ -39,6 +58,7 @@ interface PackageJson {
 interface Pyproject {
   project?: { dependencies?: unknown[]; "optional-dependencies"?: Record<string, unknown> };
   "dependency-groups"?: Record<string, unknown>;
+  tool?: { uv?: { workspace?: Workspace } };
 }
 
 const NPM_LOCKS = ["package-lock.json", "npm-shrinkwrap.json"];
@@ -46,18 +66,20 @@ const REQUIREMENTS = ["requirements.txt", "requirements-dev.txt", "requirements-
 const PIP_INSTALL = "python3 -m venv .venv && .venv/bin/python -m pip install";
 /** The usual names of the extras and groups that tests need. */
 const FOR_TESTS = ["dev", "test", "tests", "testing"];
+const PACKAGE_FILES = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod"];
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 
 const TOOLCHAINS: Record<string, Toolchain> = {
   pnpm: {
     family: "node",
     locks: ["pnpm-lock.yaml"],
-    usedWithoutLock: (folder) => packageManager(folder) === "pnpm",
+    usedWithoutLock: (folder) => packageManager(folder) === "pnpm" || folder.has("pnpm-workspace.yaml"),
     manifests: ["package.json", "pnpm-workspace.yaml", ".npmrc", ".pnpmfile.cjs"],
     installDirectories: ["node_modules"],
     setup: (folder) =>
       folder.has("pnpm-lock.yaml") ? "pnpm install --frozen-lockfile" : ifNeeded(folder, "pnpm install --no-lockfile"),
     check: (folder) => ifTested(folder, "pnpm test"),
+    members: pnpmMembers,
   },
   yarn: {
     family: "node",
@@ -67,6 +89,7 @@ const TOOLCHAINS: Record<string, Toolchain> = {
     installDirectories: ["node_modules", ".yarn"],
     setup: yarnSetup,
     check: (folder) => ifTested(folder, "yarn test"),
+    members: npmMembers,
   },
   npm: {
     family: "node",
@@ -76,6 +99,7 @@ const TOOLCHAINS: Record<string, Toolchain> = {
     installDirectories: ["node_modules"],
     setup: (folder) => (NPM_LOCKS.some(folder.has) ? "npm ci" : ifNeeded(folder, "npm install --no-package-lock")),
     check: (folder) => ifTested(folder, "npm test"),
+    members: npmMembers,
   },
   uv: {
     family: "python",
@@ -84,6 +108,8 @@ const TOOLCHAINS: Record<string, Toolchain> = {
     installDirectories: [".venv"],
     setup: () => "uv sync --locked",
     check: (folder) => pythonTests(folder, "uv run python", ["uv.lock"]),
+    members: (folder) => membersOf(pyproject(folder).tool?.uv?.workspace),
+    workspaceSetup: "uv sync --locked --all-packages",
   },
   pip: {
     family: "python",
@@ -114,6 +140,7 @@ const TOOLCHAINS: Record<string, Toolchain> = {
     // Setup makes `target` so that the build cache counts as installed, and is kept between checks.
     setup: (folder) => (folder.has("Cargo.lock") ? "cargo fetch --locked && mkdir -p target" : "mkdir -p target"),
     check: () => "cargo test",
+    members: cargoMembers,
   },
   go: {
     family: "go",
@@ -142,18 +169,82 @@ export const MANIFEST_FILES: string[] = gather((toolchain) => toolchain.manifest
 /** Base names of the folders that hold only installed dependencies, or caches that validate themselves. */
 export const INSTALL_DIRECTORIES: string[] = gather((toolchain) => toolchain.installDirectories);
 
-/** The shell command that installs what the project in `dir` needs, or null if it needs nothing. */
+/** The shell command that, run in `subfolder`, installs what the project there needs. Null if it needs nothing. */
 export function detectSetup(root: string, subfolder: string = ""): string | null {
-  const dir = join(root, subfolder);
-  const folder = openFolder(dir);
-  const steps = toolchainsOf(folder).flatMap((toolchain) => toolchain.setup(folder) ?? []);
+  // A folder that is no package lives on the install of the one that it is in.
+  const own =
+    foldersUpFrom(subfolder).find(
+      (folder) => isPackage(join(root, folder)) || REQUIREMENTS.some(openFolder(join(root, folder)).has),
+    ) ?? "";
+  const steps = usesOf(root, own).flatMap(({ toolchain, installsIn }) => {
+    const command =
+      (installsIn !== own && toolchain.workspaceSetup) || toolchain.setup(openFolder(join(root, installsIn)));
+    const way = relative(join(root, subfolder), join(root, installsIn));
+    return command ? [way ? `(cd ${way} && ${command})` : command] : [];
+  });
   return steps.join(" && ") || null;
 }
 
-/** The shell commands that run the tests of the project in `dir`. */
-export function detectChecks(dir: string): string[] {
-  const folder = openFolder(dir);
-  return toolchainsOf(folder).flatMap((toolchain) => toolchain.check(folder) ?? []);
+/** The shell commands that, run in `subfolder`, test the project there. */
+export function detectChecks(root: string, subfolder: string = ""): string[] {
+  const own = openFolder(join(root, subfolder));
+  return usesOf(root, subfolder).flatMap(({ toolchain, installsIn }) => {
+    const workspace = openFolder(join(root, installsIn));
+    const read = (name: string): string => (toolchain.locks.includes(name) ? workspace : own).read(name);
+    return toolchain.check({ ...own, read }) ?? [];
+  });
+}
+
+/** It has a package's manifest, or tests of its own. The Makefile or requirements.txt of a `docs` folder is neither. */
+export function isPackage(dir: string): boolean {
+  return PACKAGE_FILES.some(openFolder(dir).has) || detectChecks(dir).length > 0;
+}
+
+/** Where a workspace has the package as a member, the workspace's toolchain counts. */
+function usesOf(root: string, subfolder: string): Use[] {
+  const above = foldersUpFrom(subfolder).slice(1);
+  return toolchainsOf(openFolder(join(root, subfolder))).map((own) => {
+    for (const installsIn of above) {
+      const folder = openFolder(join(root, installsIn));
+      const toolchain = toolchainsOf(folder).find(({ family }) => family === own.family);
+      const member = relative(join(root, installsIn), join(root, subfolder));
+      if (toolchain && isListed(member, toolchain.members?.(folder) ?? [])) return { toolchain, installsIn };
+    }
+    return { toolchain: own, installsIn: subfolder };
+  });
+}
+
+function isListed(path: string, globs: string[]): boolean {
+  const matches = (glob: string): boolean => picomatch.isMatch(path, join(glob.replace(/^!/, ""), "."));
+  const matching = globs.filter(matches);
+  return matching.length > 0 && !matching.some((glob) => glob.startsWith("!"));
+}
+
+function textsIn(list: unknown): string[] {
+  return Array.isArray(list) ? list.filter((item) => typeof item === "string") : [];
+}
+
+function npmMembers(folder: Folder): string[] {
+  const { workspaces } = packageJson(folder);
+  return textsIn(Array.isArray(workspaces) ? workspaces : workspaces?.packages);
+}
+
+function pnpmMembers(folder: Folder): string[] {
+  try {
+    return textsIn(yaml.parse(folder.read("pnpm-workspace.yaml"))?.packages);
+  } catch {
+    return []; // to report the fault is pnpm's job
+  }
+}
+
+function membersOf(workspace: Workspace | undefined): string[] {
+  return [...textsIn(workspace?.members), ...textsIn(workspace?.exclude).map((glob) => `!${glob}`)];
+}
+
+/** A crate below a workspace's root is a member, listed or not, unless it is in a folder that is excluded. */
+function cargoMembers(folder: Folder): string[] {
+  const { workspace } = readToml<{ workspace: Workspace }>(folder, "Cargo.toml");
+  return workspace ? ["**", ...textsIn(workspace.exclude).map((path) => `!${path}/**`)] : [];
 }
 
 function gather(names: (toolchain: Toolchain) => string[]): string[] {
@@ -201,7 +292,7 @@ function packageManager(folder: Folder): string {
 function ifNeeded(folder: Folder, install: string): string | null {
   const { dependencies, devDependencies, optionalDependencies, workspaces } = packageJson(folder);
   const needs = { ...dependencies, ...devDependencies, ...optionalDependencies, ...workspaces };
-  return Object.keys(needs).length > 0 ? install : null;
+  return Object.keys(needs).length > 0 || folder.has("pnpm-workspace.yaml") ? install : null;
 }
 
 function ifTested(folder: Folder, test: string): string | null {
@@ -218,8 +309,12 @@ function yarnSetup(folder: Folder): string | null {
 }
 
 function pyproject(folder: Folder): Pyproject {
+  return readToml<Pyproject>(folder, "pyproject.toml");
+}
+
+function readToml<T>(folder: Folder, name: string): Partial<T> {
   try {
-    return toml.parse(folder.read("pyproject.toml"));
+    return toml.parse(folder.read(name)) as Partial<T>;
   } catch {
     return {}; // to report the fault is the installer's job
   }

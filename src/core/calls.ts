@@ -20,7 +20,9 @@ const goal = z.object({
     .array(
       z.object({
         text: words("Something that must be true when the goal is done."),
-        check: command.nullish().describe("A shell command, run at the repository's root, that exits 0 only if so."),
+        check: command
+          .nullish()
+          .describe("A shell command that exits 0 only if so. It runs in a clean checkout: use relative paths."),
       }),
     )
     .min(1)

@@ -22,6 +22,8 @@ export type UserCommand =
   | { type: "steer"; steer: Steer; reason: string; by: "user" | "agent" }
   | { type: "say"; goal: string | null; text: string; delivery: Message["delivery"] }
   | { type: "note"; text: string }
+  /** The repository's work tree is at `path` now. */
+  | { type: "moved"; path: string }
   /** `accept` says that the answer accepts the work, whatever its words. */
   | { type: "answer"; goal: string | null; text: string; accept: boolean };
 

@@ -13,6 +13,7 @@ import { goalOrPlanning, publicId } from "./goals.ts";
 import { applyMerge, landIfReady, rebranch, recordPublished } from "./landing.ts";
 import { checkFence, claim, release } from "./leases.ts";
 import { markArrived } from "./messages.ts";
+import { followMove } from "./moved.ts";
 import type { Goal, Plan } from "./plan.ts";
 import { redraft, replace, replan } from "./planning.ts";
 import { applySteer, say } from "./steer.ts";
@@ -96,6 +97,8 @@ function apply(change: Change, command: Exclude<Command, { type: "call" | "misca
       return say(change, command);
     case "note":
       return change.log("note", null, command.text);
+    case "moved":
+      return followMove(change, command.path);
     case "claim":
       return claim(change, command);
     case "unserved":

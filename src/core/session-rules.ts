@@ -23,6 +23,8 @@ export type SessionCommand =
   | { type: "permit"; permission: string; option: string }
   /** An attached session has come to the end of a turn, and takes its next follow-up if `next` names it. */
   | { type: "pickUp"; next: string | null }
+  /** The repository's work tree is at `path` now. */
+  | { type: "moved"; path: string }
   | { type: "claim"; holder: string }
   | (HolderResult & { epoch: number });
 
@@ -74,6 +76,9 @@ function apply(session: Session, command: SessionCommand, now: number): void {
       return permit(session, command.permission, command.option);
     case "pickUp":
       return pickUp(session, command.next, now);
+    case "moved":
+      session.repo.path = command.path;
+      return;
     case "claim":
       if (session.lease) throw new Failure("LEASE_HELD", `Session ${session.id} is held by ${session.lease.holder}.`);
       session.lease = { holder: command.holder, epoch: ++session.epoch };

@@ -1,9 +1,9 @@
 // The environment of whatever runs in a checkout: the user's, without anything that leads back to their own checkout.
 
-import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Environment } from "../system/processes.ts";
+import { realPath } from "../system/real-path.ts";
 import { editableSources } from "./editable.ts";
 import { isWithin } from "./files.ts";
 import { steersGit } from "./git.ts";
@@ -68,14 +68,4 @@ function leadsBackTo(repository: string, given: Environment): (path: string) => 
 /** The value itself, and any path inside it, as in `--require /a/b.js` or `sqlite:///a/b.db`. */
 function pathsIn(value: string): string[] {
   return [value, ...(value.match(/(?<=^|[\s="',]|:(?!\/\/)|:\/\/)\/[^\s"',:]*/g) ?? [])];
-}
-
-/** With links resolved, as far as the path exists. */
-function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    const parent = dirname(path);
-    return parent === path ? path : join(realPath(parent), path.slice(parent.length));
-  }
 }

@@ -1,13 +1,15 @@
 // Reads the user's repository. Nothing here writes to it, not even to refresh its index.
 
 import { realpath } from "node:fs/promises";
-import { basename, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { sha256 } from "@noble/hashes/sha2.js";
-import { Failure } from "../core/errors.ts";
+import { Failure, hasCode } from "../core/errors.ts";
 import type { Repository } from "../core/plan.ts";
+import { homeFolder } from "../system/home.ts";
 import { databaseUrl } from "../system/shared-store.ts";
 import { discoverPlainly } from "./discover.ts";
 import { bindGit, type Git, line } from "./git.ts";
+import { findLocation, readLocation } from "./locations.ts";
 import { identityOf, originUrl, withoutSecrets } from "./origin-url.ts";
 
 export interface Author {
@@ -21,13 +23,39 @@ export function userGit(path: string, holder?: string): Git {
   return bindGit({ cwd: path, asUser: true, holder });
 }
 
-export async function findRepository(cwd: string): Promise<Repository> {
-  const { path, gitDir } = discoverPlainly(cwd) ?? (await discover(cwd));
-  const url = databaseUrl() && (await originUrl(userGit(path), path));
-  return url ? { id: idOf(identityOf(url)), path, origin: withoutSecrets(url) } : { id: idOf(gitDir), path };
+export interface WorkTree {
+  path: string;
+  /** The one that all of the repository's work trees share. */
+  gitDir: string;
 }
 
-async function discover(cwd: string): Promise<{ path: string; gitDir: string }> {
+export async function findRepository(cwd: string, home: string = homeFolder()): Promise<Repository> {
+  const { path, gitDir } = await discoverRepository(cwd);
+  const url = databaseUrl() && (await originUrl(userGit(path), path));
+  return url ? { id: idOf(identityOf(url)), path, origin: withoutSecrets(url) } : { id: localId(home, gitDir), path };
+}
+
+/** An id is made from the path at which a repository is first seen, and stays with it. A later one there gets a number. */
+function localId(home: string, gitDir: string): string {
+  const first = idOf(gitDir);
+  const known = findLocation(home, gitDir, first);
+  if (known) return known.id;
+  let id = first;
+  for (let number = 2; readLocation(home, id); number++) id = `${first}-${number}`;
+  return id;
+}
+
+/** For `catch`: null outside any repository. */
+export function orNoRepository(error: unknown): null {
+  if (hasCode(error, "NO_REPOSITORY")) return null;
+  throw error;
+}
+
+export async function discoverRepository(cwd: string): Promise<WorkTree> {
+  return discoverPlainly(cwd) ?? discover(cwd);
+}
+
+async function discover(cwd: string): Promise<WorkTree> {
   const found = await userGit(cwd)(["rev-parse", "--show-toplevel", "--git-common-dir"], {
     allow: [128],
     env: { GIT_CEILING_DIRECTORIES: process.env.GIT_CEILING_DIRECTORIES ?? "" },
@@ -43,24 +71,44 @@ async function discover(cwd: string): Promise<{ path: string; gitDir: string }> 
   return { path, gitDir: await realpath(resolve(await realpath(cwd), common)) };
 }
 
-function idOf(address: string): string {
+export function idOf(address: string): string {
   const name = basename(address.replace(/\/?\.git$/, "")).match(/[a-z0-9]+/gi) ?? ["repository"];
   // Loading `node:crypto` for one digest would take a quick command a fifth of its time.
   const digest = Buffer.from(sha256(Buffer.from(address))).toString("hex");
   return `${name.join("-").toLowerCase().slice(0, 24)}-${digest.slice(0, 10)}`;
 }
 
-export async function inspectRepository(path: string): Promise<{ head: string; dirty: boolean; author: Author }> {
+/** `folder` has the steadyhand.json that counts. */
+export async function inspectRepository(
+  path: string,
+  folder: string = "",
+): Promise<{ head: string; dirty: boolean; author: Author }> {
   const git = userGit(path);
+  const config = join(folder, "steadyhand.json");
   requireVersion(line(await git(["version"])));
   const [head, status, identity] = await Promise.all([
     git(["rev-parse", "--quiet", "--verify", "HEAD^{commit}"], { allow: [1] }),
     // A plan reads steadyhand.json from the work tree, so a change to it is not one that the plan misses.
-    git(["status", "--porcelain", "-z", "--untracked-files=normal", "--no-renames", "--", ":!steadyhand.json"]),
+    git([
+      "status",
+      "--porcelain",
+      "-z",
+      "--untracked-files=normal",
+      "--no-renames",
+      "--",
+      `:(exclude,literal)${config}`,
+    ]),
     git(["var", "GIT_AUTHOR_IDENT"], { config: ["user.useConfigOnly=true"], allow: [128] }),
   ]);
   if (head.code !== 0) {
     throw new Failure("NO_COMMIT", `${path} has no commit to start from. Make one: git add -A && git commit`);
+  }
+  if (folder && line(await git(["cat-file", "-t", `${line(head)}:${folder}`], { allow: [128] })) !== "tree") {
+    throw new Failure(
+      "BAD_CONFIG",
+      `${join(path, config)} counts here, but no file in ${folder} is committed, so a clean checkout has no such folder ` +
+        `to run checks in. Commit it, or start from ${path}.`,
+    );
   }
   const [, name, email] = /^(.+) <(.+)>/.exec(identity.stdout) ?? [];
   return { head: line(head), dirty: status.stdout !== "", author: name && email ? { name, email } : FALLBACK_AUTHOR };

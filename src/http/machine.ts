@@ -1,14 +1,16 @@
 // The routes about this machine: its agents, the repositories that it has worked in, and the workers beside it.
 
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
 import { chooseRoles } from "../agents/catalog.ts";
 import { type AgentView, requireAgent, resetAgent, viewAgent } from "../app/agents.ts";
+import { repositoryIfAny } from "../app/context.ts";
 import type { Resident } from "../app/resident.ts";
+import { configFolder } from "../config/folders.ts";
 import { loadHomeConfig } from "../config/load.ts";
 import type { Roles } from "../core/settings.ts";
 import { viewWorker } from "../core/workers.ts";
-import { findRepository } from "../git/repository.ts";
 import type { Host } from "../worker/shift.ts";
 import { PAGING, pageOf } from "./paging.ts";
 import type { Route } from "./router.ts";
@@ -50,20 +52,23 @@ export function addMachine(route: Route, { context, store, host }: Resident): vo
   route(
     "GET /repos",
     {
-      summary: "The repository that the server was started in, and those of recent plans and sessions.",
+      summary:
+        "The repository that the server was started in, and those of recent plans and sessions. `path` is a package's where its own steadyhand.json counts.",
       query: PAGING,
       answer: list(z.object({ id: z.string(), path: z.string() })),
     },
     async ({ query }) => {
+      const here = await repositoryIfAny(context, store).catch(() => null);
       const [plans, sessions] = await Promise.all([store.plans.ids(), store.sessions.ids({ busy: false })]);
-      const repos = await Promise.all([
-        findRepository(context.cwd).catch(() => null),
-        ...plans.slice(0, RECENT).map(async (id) => (await store.plans.read(id)).plan.repo),
-        ...sessions.slice(0, RECENT).map(async (id) => (await store.sessions.read(id)).session.repo),
+      const recent = await Promise.all([
+        ...plans.slice(0, RECENT).map(async (id) => (await store.plans.read(id)).plan),
+        ...sessions.slice(0, RECENT).map(async (id) => (await store.sessions.read(id)).session),
       ]);
-      const ids = new Map(
-        repos.flatMap((repo) => (repo && existsSync(repo.path) ? [[repo.path, repo.id] as const] : [])),
+      const started = here ? [{ repo: here, settings: { folder: configFolder(here.path, context.cwd) } }] : [];
+      const folders = [...started, ...recent].map(
+        ({ repo, settings }) => [join(repo.path, settings.folder ?? ""), repo.id] as const,
       );
+      const ids = new Map(folders.filter(([path]) => existsSync(path)));
       return pageOf([...ids.keys()], query, async (path) => ({ id: ids.get(path), path }));
     },
   );

@@ -1,29 +1,33 @@
 // The routes that make and change plans. Each commits one command, and this process's worker takes what is then owed.
 
-import { isAbsolute } from "node:path";
+import { existsSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
 import * as z from "zod";
 import { answerQuestion } from "../app/answer.ts";
 import { budgetChanges } from "../app/budget.ts";
+import { findPlan } from "../app/context.ts";
 import { mergePlan } from "../app/merge.ts";
 import { type Brief, preparePlan, replacePlan, storePlan } from "../app/new-plan.ts";
 import type { Resident } from "../app/resident.ts";
+import { requireRightTreeInChange } from "../app/right-tree.ts";
 import { reasonFor } from "../app/steer.ts";
 import { takenUp } from "../app/take-up.ts";
 import { decodeBrief } from "../brief/decode.ts";
 import { parseBrief } from "../brief/parse.ts";
 import type { UserCommand } from "../core/commands.ts";
-import { DELIVERIES, type Plan } from "../core/plan.ts";
+import { DELIVERIES, type Plan, type Project } from "../core/plan.ts";
 import type { PlanView } from "../core/status.ts";
 import { STEER } from "../core/steers.ts";
 import { cloneHere } from "../git/origin-clone.ts";
 import { DURATION, TIME_OF_DAY } from "../system/times.ts";
+import { requireRepository } from "../worker/relocate.ts";
 import { KEY, type Route, WORDS } from "./router.ts";
 import { PLAN } from "./schemas.ts";
 
 export const REPO = z
   .string()
   .refine((path) => isAbsolute(path) && !path.includes("\0"), "Must be an absolute path")
-  .describe("A path in the repository.");
+  .describe("A path in the repository. The nearest steadyhand.json from there upwards counts.");
 
 const TEXT = z.object({ text: WORDS, key: KEY });
 const LIMITS = z.object({
@@ -69,11 +73,11 @@ export function addPlanChanges(route: Route, resident: Resident): void {
   ): void =>
     route(signature as "POST /plans/:id/", { summary, body: schema, misplaced, answer: PLAN }, async ({ id, body }) => {
       const { plan } = await store.plans.read(id);
-      await store.plans.commit(
-        id,
-        command(body, plan),
-        "key" in body && typeof body.key === "string" ? body.key : undefined,
-      );
+      const asked = command(body, plan);
+      await requireRightTreeInChange(resident.context, plan, asked);
+      if (["accept", "resume"].includes(asked.type) && !store.shared)
+        await requireRepository(resident.host(), plan, resident.context.cwd);
+      await store.plans.commit(id, asked, "key" in body && typeof body.key === "string" ? body.key : undefined);
       return takenUp(resident, id);
     });
 
@@ -173,7 +177,7 @@ export function addPlanChanges(route: Route, resident: Resident): void {
       }),
     },
     async ({ id, body }) => {
-      const { plan } = await store.plans.read(id);
+      const { plan } = await findPlan(resident.context, store, id);
       return mergePlan(resident.host(), plan, { ...body, cwd: await cloneOf(resident, plan), signal: resident.stop });
     },
   );
@@ -182,13 +186,19 @@ export function addPlanChanges(route: Route, resident: Resident): void {
     { summary: "Starts a plan over, as a draft of this brief.", body: z.object({ brief: z.string() }), answer: PLAN },
     async ({ id, body }) => {
       const { plan } = await store.plans.read(id);
-      const context = { ...resident.context, cwd: await cloneOf(resident, plan) };
+      const context = { ...resident.context, cwd: await folderOf(resident, plan) };
       await replacePlan(context, store, plan, await preparePlan(context, briefOf(body.brief)));
       return takenUp(resident, id);
     },
   );
 }
 
-export function cloneOf({ host }: Resident, { repo }: Pick<Plan, "repo">): Promise<string> {
-  return cloneHere(host().home, repo, host().clones);
+async function cloneOf({ host, context }: Resident, project: Project): Promise<string> {
+  return cloneHere(host().home, await requireRepository(host(), project, context.cwd), host().clones);
+}
+
+/** Where on this machine a plan or a chat was started from, so that the same steadyhand.json counts again. */
+export async function folderOf(resident: Resident, project: Project): Promise<string> {
+  const root = await cloneOf(resident, project);
+  return [join(root, project.settings.folder ?? "")].find(existsSync) ?? root;
 }

@@ -53,7 +53,10 @@ export function addPlanReads(route: Route, { store, context }: Resident): void {
     },
     async ({ id }) => {
       const { plan } = await read(id);
-      return { text: renderBrief(draftOutline(plan)), setup: plan.settings.setup ?? detectSetup(plan.repo.path) ?? "" };
+      return {
+        text: renderBrief(draftOutline(plan)),
+        setup: plan.settings.setup ?? detectSetup(plan.repo.path, plan.settings.folder) ?? "",
+      };
     },
   );
   route(

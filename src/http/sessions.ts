@@ -12,7 +12,7 @@ import type { SessionCommand } from "../core/session-rules.ts";
 import { type SessionView, summarizeSession, viewSession } from "../core/session-view.ts";
 import { type Image, imageId, type StoredSession } from "../store/sessions.ts";
 import { PAGING, pageOf } from "./paging.ts";
-import { cloneOf, makeDraft, REPO } from "./plan-changes.ts";
+import { folderOf, makeDraft, REPO } from "./plan-changes.ts";
 import { KEY, type Route, WORDS } from "./router.ts";
 import { list, PLAN, SESSION, SESSION_SUMMARY } from "./schemas.ts";
 
@@ -146,7 +146,7 @@ export function addSessions(route: Route, resident: Resident): void {
       const { session } = await sessions.read(id);
       return makeDraft(
         resident,
-        await cloneOf(resident, session),
+        await folderOf(resident, session),
         await briefFromChat(resident.store, session, body.text),
       );
     },

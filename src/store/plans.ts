@@ -76,6 +76,14 @@ export class Plans {
     return rows.map(({ id }) => id);
   }
 
+  /** Every plan, newest first, for what need not load their goals and briefs. */
+  async withoutGoals(): Promise<Omit<Plan, "goals" | "brief">[]> {
+    const rows = await this.#db.read((sql) =>
+      sql.selectFrom("plans").select("state").orderBy("created_at", "desc").execute(),
+    );
+    return rows.map(({ state }) => JSON.parse(state));
+  }
+
   /** The plans that may be owed work, oldest first. */
   async active(): Promise<string[]> {
     const rows = await this.#db.read((sql) =>

@@ -7,8 +7,9 @@ import { findRepository } from "../../git/repository.ts";
 import { type Printing, print } from "../output.ts";
 
 export async function init(options: Printing & { force?: boolean }): Promise<void> {
-  const repo = await findRepository(currentContext().cwd);
-  const written = initRepoConfig(repo.path, { force: options.force === true });
+  const { cwd } = currentContext();
+  const repo = await findRepository(cwd);
+  const written = initRepoConfig(repo.path, { force: options.force === true, cwd });
   print(options, written, ({ path, config }) =>
     paragraphs(
       `Wrote ${path}:\n${JSON.stringify(config, null, 2)}`,

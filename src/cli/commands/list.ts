@@ -1,6 +1,6 @@
 // list: a line for each plan.
 
-import { currentContext, repositoryAt } from "../../app/context.ts";
+import { currentContext, repositoryIfAny } from "../../app/context.ts";
 import { type PlanSummary, summarizePlan } from "../../app/details.ts";
 import { viewPlan } from "../../core/status.ts";
 import { spaced } from "../../core/words.ts";
@@ -10,10 +10,11 @@ import { withStore } from "../with-store.ts";
 
 export async function list(options: Printing & { all?: boolean }): Promise<void> {
   const context = currentContext();
-  const here = options.all ? null : await repositoryAt(context.cwd);
-  const readings = await withStore(context, { create: false }, async (store) =>
-    Promise.all((await store.plans.ids(here?.id)).map((id) => store.plans.read(id))),
-  );
+  const { here, readings } = await withStore(context, { create: false }, async (store) => {
+    const found = await repositoryIfAny(context, store);
+    const here = options.all ? null : found;
+    return { here, readings: await Promise.all((await store.plans.ids(here?.id)).map((id) => store.plans.read(id))) };
+  });
   const views = readings.map(viewPlan);
   print(options, views, (_, colors) => describeList(readings.map(summarizePlan), here === null, colors));
 }

@@ -2,7 +2,9 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { constants } from "node:os";
+import { join } from "node:path";
 import { currentContext } from "../../app/context.ts";
 import { hostFor } from "../../app/host.ts";
 import { type Opening, openPlan } from "../../app/open.ts";
@@ -45,9 +47,10 @@ export async function open(name: string | undefined, options: OpenOptions): Prom
 
     tell(`${opening.goal ?? plan.id} at ${short(commit)} is in ${path}${reused ? ", as you left it" : ""}.`);
     if (!options.editor) tell("What you change there is kept. `exit` brings you back.");
-    const command = options.editor ? ["/bin/sh", "-c", `${editor} "$1"`, "sh", path] : [env.SHELL || "/bin/sh"];
+    const start = [join(path, plan.settings.folder ?? "")].find(existsSync) ?? path;
+    const command = options.editor ? ["/bin/sh", "-c", `${editor} "$1"`, "sh", start] : [env.SHELL || "/bin/sh"];
     const where = { checkout: path, subfolder: plan.settings.folder, repository: plan.repo.path };
-    process.exitCode = await withEnvironment(env, where, (within) => handOver(command, path, within));
+    process.exitCode = await withEnvironment(env, where, (within) => handOver(command, start, within));
   });
 }
 

@@ -5,10 +5,12 @@ import { carryInBackground, goesStraightToWorkers, isUnderWay } from "../../app/
 import { type Context, currentContext, findPlan, requireUser } from "../../app/context.ts";
 import { hostFor } from "../../app/host.ts";
 import { type Prepared, preparePlan, storePlan } from "../../app/new-plan.ts";
+import { isFinished } from "../../core/goals.ts";
 import type { Plan } from "../../core/plan.ts";
 import type { BudgetRequest } from "../../core/settings.ts";
 import { type PlanView, viewPlan } from "../../core/status.ts";
 import { count } from "../../core/words.ts";
+import { requireFolder } from "../../git/locations.ts";
 import { commitsAhead } from "../../git/remote.ts";
 import type { Store } from "../../store/store.ts";
 import { stripControl } from "../../system/text.ts";
@@ -92,6 +94,8 @@ async function carryOn(
   const view = await starting(context, options, false, async (start) => {
     const { plan, revision } = await findPlan(context, start.store, id);
     hostFor(context, start.store); // a bad config is refused while the plan is still as it was
+    // On a shared store, another machine may have the folder.
+    if (!isFinished(plan) && !start.store.shared) requireFolder(context.home, plan.repo);
     await first(start, plan);
     return seeThrough(start, plan.id, revision);
   });

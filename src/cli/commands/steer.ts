@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { askedBy } from "../../app/context.ts";
 import { nextStep } from "../../app/next-step.ts";
+import { requireRightTreeInChange } from "../../app/right-tree.ts";
 import { criterionFor, goalsOf, reasonFor } from "../../app/steer.ts";
 import { Failure } from "../../core/errors.ts";
 import { viewPlan } from "../../core/status.ts";
@@ -34,8 +35,10 @@ function steer(asked: z.input<typeof STEER>, options: SteerOptions): Promise<voi
     throw usage(empty ? `Nothing was given for the ${empty}.` : `That is no valid change:\n${z.prettifyError(error)}`);
   }
   const reason = reasonFor(data, options.reason, "--reason");
-  return withPlan(options.plan, async ({ context, store, plan: { id } }) => {
+  return withPlan(options.plan, async ({ context, store, plan: before }) => {
+    const { id } = before;
     const command = { type: "steer", steer: data, reason, by: askedBy(context, id) } as const;
+    await requireRightTreeInChange(context, before, command);
     const { revision, entries } = await store.plans.commit(id, command, options.key);
     const { plan, driven } = await store.plans.read(id);
     const view = viewPlan({ plan, revision, driven });

@@ -1,6 +1,6 @@
 // The plans, goals, agents and harnesses that Tab offers. They are found by the name of an argument or a placeholder.
 
-import { currentContext, repositoryAt } from "../../app/context.ts";
+import { currentContext, repositoryIfAny } from "../../app/context.ts";
 import { Failure } from "../../core/errors.ts";
 import { withPlan, withStore } from "../with-store.ts";
 
@@ -12,10 +12,10 @@ export interface Candidate {
 /** As `list` has them: this repository's or, outside one, all. */
 async function plans(): Promise<Candidate[]> {
   const context = currentContext();
-  const here = await repositoryAt(context.cwd);
-  return withStore(context, { create: false }, async (store) =>
-    (await store.plans.ids(here?.id)).map((value) => ({ value })),
-  );
+  return withStore(context, { create: false }, async (store) => {
+    const here = await repositoryIfAny(context, store);
+    return (await store.plans.ids(here?.id)).map((value) => ({ value }));
+  });
 }
 
 function goals(id: string | undefined): Promise<Candidate[]> {

@@ -3,6 +3,7 @@
 import { chmodSync, existsSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../../app/context.ts";
+import { configFolder, REPO_CONFIG } from "../../config/folders.ts";
 import { loadHomeConfig, loadRepoConfig } from "../../config/load.ts";
 import { count } from "../../core/words.ts";
 import { sizeOf } from "../../git/files.ts";
@@ -64,8 +65,9 @@ export async function checkStore(context: Context): Promise<Finding[]> {
 export async function checkConfig({ home, cwd }: Context): Promise<Finding[]> {
   const { agents } = loadHomeConfig(home);
   const repo = await findRepository(cwd).catch(() => null);
-  if (repo) loadRepoConfig(repo.path, Object.keys(agents));
-  const files = [join(home, "config.json"), ...(repo ? [join(repo.path, "steadyhand.json")] : [])].filter(existsSync);
+  const folder = repo ? configFolder(repo.path, cwd) : "";
+  if (repo) loadRepoConfig(repo.path, Object.keys(agents), folder);
+  const files = [join(home, "config.json"), ...(repo ? [join(repo.path, folder, REPO_CONFIG)] : [])].filter(existsSync);
   return [ok(files.length > 0 ? `Valid: ${files.join(", ")}.` : "There is none, so the defaults hold.")];
 }
 

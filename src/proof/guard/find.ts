@@ -1,5 +1,6 @@
 // Finds the changes that touch a guarded file: one that defines what a check means.
 
+import { posix } from "node:path";
 import picomatch from "picomatch";
 import { guardMeddlingTest, guardStandIn } from "./additions.ts";
 import type { Context, Rule } from "./context.ts";
@@ -18,9 +19,11 @@ export interface GuardInput {
   before: Tree;
   after: Tree;
   changes: Change[];
-  /** Shell commands, run at the root. */
+  /** Shell commands. */
   checks: string[];
-  /** The globs of steadyhand.json's `guard`. */
+  /** Where they run, if not at the root. */
+  folder?: string;
+  /** The globs of steadyhand.json's `guard`, from the root. */
   guard: string[];
 }
 
@@ -30,14 +33,17 @@ export async function findGuardedChanges({
   after,
   changes,
   checks,
+  folder,
   guard,
 }: GuardInput): Promise<GuardedFile[]> {
-  const reach = await followChecks(checks, before);
+  const reach = await followChecks(checks, before, folder);
   const context: Context = { before, after, reach, census: takeCensus(before, reach.tests) };
   // The first rule that objects decides, so those that put a whole file back come before those that put back a part.
   const rules: Rule[] = [
     (change) =>
-      change.path === "steadyhand.json" ? wholeFile(change.path, `steadyhand.json ${happened(change)}`) : null,
+      posix.basename(change.path) === "steadyhand.json"
+        ? wholeFile(change.path, `steadyhand.json ${happened(change)}`)
+        : null,
     guardToolSettings,
     guardExisting("a test", (path) => isTest(path) || reach.tests.has(path)),
     guardExisting("a script that a check runs", (path) => reach.scripts.has(path)),

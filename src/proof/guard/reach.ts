@@ -38,9 +38,9 @@ const SHELL_SHEBANG = /^#!.*\b(?:ba|da|z|k)?sh\b/;
 const SHARED_SETTINGS = /\b(?:package|vite\.config)\.\w+$/;
 const SETUP_FILES = /\b(?:setupFiles\w*|global(?:Setup|Teardown)|require)["']?\s*:\s*(\[[^\]]*\]|\S+)/g;
 
-export async function followChecks(checks: string[], base: Tree): Promise<Reach> {
+export async function followChecks(checks: string[], base: Tree, folder: string = ""): Promise<Reach> {
   const follower = new Follower(base);
-  for (const check of checks) await follower.shell(check, ROOT);
+  for (const check of checks) await follower.shell(check, posix.join(ROOT, folder));
   return follower.reach;
 }
 
