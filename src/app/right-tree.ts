@@ -6,14 +6,14 @@ import type { Call } from "../core/calls.ts";
 import type { UserCommand } from "../core/commands.ts";
 import { type ErrorCode, Failure } from "../core/errors.ts";
 import { checksBroughtBy, checksInCall } from "../core/full-paths.ts";
-import type { Plan, Project } from "../core/plan.ts";
-import { findWrongTree } from "../git/wrong-tree.ts";
+import type { Plan } from "../core/plan.ts";
+import { findWrongTree, type Scope } from "../git/wrong-tree.ts";
 import type { Context } from "./context.ts";
 
 /** `lead` opens the message, and says where the commands come from. */
 export async function requireRightTree(
   { home }: Context,
-  project: Pick<Project, "repo" | "settings">,
+  project: Scope,
   commands: readonly string[],
   code: ErrorCode,
   lead: string,
@@ -22,7 +22,10 @@ export async function requireRightTree(
   if (why) throw new Failure(code, `${lead}: ${why}`);
 }
 
-export function requireRightTreeInConfig(context: Context, project: Pick<Project, "repo" | "settings">): Promise<void> {
+export function requireRightTreeInConfig(
+  context: Context,
+  project: Scope & { settings: { setup?: string | null; checks: string[] } },
+): Promise<void> {
   const { setup, checks, folder = "" } = project.settings;
   const file = join(project.repo.path, folder, REPO_CONFIG);
   return requireRightTree(context, project, [setup ?? "", ...checks], "BAD_CONFIG", file);

@@ -65,7 +65,7 @@ export interface WrongTree {
 /** `folder` is where commands run, if not at the root. */
 export function describeWrongTree({ command, written, relative }: WrongTree, folder: string | undefined): string {
   const path = /^\.\.(\/|$)/.test(relative) ? relative : `./${relative}`.replace(/\/$/, "");
-  const canRewrite = command.split(written).length === 2 && !/[\s*]/.test(path);
+  const canRewrite = command.split(written).length === 2 && !command.includes(`://${written}`) && !/[\s*]/.test(path);
   const fix = canRewrite
     ? code(command.replace(written, () => path).replace(/^cd (["']?)\.\1\s*(&&|;)\s*/, ""))
     : `${code(/\s/.test(path) ? shellQuoted(path) : path)} in its place`;

@@ -4,17 +4,23 @@ import { existsSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { describeWrongTree, fullPathsIn } from "../core/full-paths.ts";
-import type { Project } from "../core/plan.ts";
+import type { Repository } from "../core/plan.ts";
 import { realPath } from "../system/real-path.ts";
 import { isWithin } from "./files.ts";
 import { fields } from "./git.ts";
 import { repositoryHere } from "./origin-clone.ts";
 import { userGit } from "./repository.ts";
 
+/** Where commands are to run. */
+export interface Scope {
+  repo: Repository;
+  settings: { folder?: string };
+}
+
 /** Why the first such command is refused, with the fix. Null if there is none. */
 export async function findWrongTree(
   home: string,
-  { repo, settings: { folder } }: Pick<Project, "repo" | "settings">,
+  { repo, settings: { folder } }: Scope,
   commands: readonly string[],
 ): Promise<string | null> {
   const shell = { home: homedir(), user: userName(), exists: existsSync };
@@ -69,7 +75,7 @@ async function inUsersCheckout(roots: string[], path: string): Promise<string | 
   if (await isTracked(inside)) return inside;
 
   // A file that a goal is yet to write, beside tracked ones. In a repository that holds the home folder it can be anything.
-  if (existsSync(path) || /[*?[]/.test(inside) || isWithin(realPath(homedir()), root)) return null;
+  if (existsSync(path) || /[*?[\s]/.test(inside) || isWithin(realPath(homedir()), root)) return null;
   // With a slash too, since a rule for folders matches no path that is missing.
   const ignored = await git(["check-ignore", "--", `./${inside}`, `./${inside}/`], { allow: [1, 128] });
   return ignored.code === 1 && (await isTracked(dirname(inside))) ? inside : null;

@@ -3,6 +3,7 @@
 import { chmodSync, existsSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../../app/context.ts";
+import { requireRightTreeInConfig } from "../../app/right-tree.ts";
 import { configFolder, REPO_CONFIG } from "../../config/folders.ts";
 import { loadHomeConfig, loadRepoConfig } from "../../config/load.ts";
 import { count } from "../../core/words.ts";
@@ -62,11 +63,15 @@ export async function checkStore(context: Context): Promise<Finding[]> {
   return [verdict === "ok" ? ok(`${path} is whole, with ${count(plans.length, "plan")}.`) : damaged, ...exposed];
 }
 
-export async function checkConfig({ home, cwd }: Context): Promise<Finding[]> {
+export async function checkConfig(context: Context): Promise<Finding[]> {
+  const { home, cwd } = context;
   const { agents } = loadHomeConfig(home);
   const repo = await findRepository(cwd).catch(() => null);
   const folder = repo ? configFolder(repo.path, cwd) : "";
-  if (repo) loadRepoConfig(repo.path, Object.keys(agents), folder);
+  if (repo) {
+    const settings = { ...loadRepoConfig(repo.path, Object.keys(agents), folder), folder };
+    await requireRightTreeInConfig(context, { repo, settings });
+  }
   const files = [join(home, "config.json"), ...(repo ? [join(repo.path, folder, REPO_CONFIG)] : [])].filter(existsSync);
   return [ok(files.length > 0 ? `Valid: ${files.join(", ")}.` : "There is none, so the defaults hold.")];
 }
