@@ -1,7 +1,8 @@
 // Decides where imported plans go, and with which of this machine's settings.
 
-import { resolve, sep } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { chooseRoles } from "../agents/catalog.ts";
+import { checksOfGoals } from "../core/full-paths.ts";
 import type { Repository } from "../core/plan.ts";
 import type { Settings } from "../core/settings.ts";
 import { findRepository, inspectRepository, orNoRepository } from "../git/repository.ts";
@@ -11,20 +12,37 @@ import type { Source } from "../transfer/source.ts";
 import { budgetFrom } from "./budget.ts";
 import type { Context } from "./context.ts";
 import { settingsFor } from "./new-plan.ts";
+import { requireRightTree } from "./right-tree.ts";
 
 export interface PreparedImport {
-  sources: Source[];
+  source: Source;
   to: Omit<Destination, "again">;
 }
 
 /** Reads every source before anything is written, so that a broken one leaves no half of an import. */
-export async function prepareImport(context: Context, folder: string): Promise<PreparedImport> {
+export async function prepareImport(context: Context, folder: string): Promise<PreparedImport[]> {
   const sources = await findSources(resolve(context.cwd, folder));
   const repo = (await ownRepository(sources)) ?? (await findRepository(context.cwd));
-  const { head, author } = await inspectRepository(repo.path);
-  const settings = importSettings(context, repo.path);
+  const prepared: PreparedImport[] = [];
+  for (const source of sources) prepared.push({ source, to: await destinationOf(context, repo, source) });
+  return prepared;
+}
+
+async function destinationOf(context: Context, repo: Repository, source: Source): Promise<PreparedImport["to"]> {
+  // An export's checks are written for the folder that it was made in, wherever it is imported from.
+  const cwd = source.origin.format === "steadyhand" ? join(repo.path, source.settings.folder ?? "") : context.cwd;
+  const settings = importSettings({ ...context, cwd }, repo.path);
+  const { head, author } = await inspectRepository(repo.path, settings.folder);
+  const merged = { ...settings, ...source.settings };
+  const commands = [
+    merged.setup ?? "",
+    ...merged.checks,
+    ...source.goals.flatMap(({ origin, otherChecks = [] }) => [...checksOfGoals([origin]), ...otherChecks]),
+  ];
+  const lead = `Nothing was imported from ${source.origin.path}`;
+  await requireRightTree(context, { repo, settings: merged }, commands, "BAD_IMPORT", lead);
   const budget = { ...budgetFrom(settings.budget, Date.now()), deadline: null };
-  return { sources, to: { home: context.home, repo, head, author, settings, budget } };
+  return { home: context.home, repo, head, author, settings, budget };
 }
 
 /** ulw-loop keeps its state in the repository that it is about. */

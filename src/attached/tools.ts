@@ -146,6 +146,7 @@ export class AttachedTools {
     this.#caller.last = { plan: plan.id, session: this.#caller.last.session };
     return paragraphs(
       `Made the plan ${plan.id}, for the branch ${plan.branch.name}.`,
+      plan.settings.folder && `${plan.settings.folder}/steadyhand.json counts, so setup and checks run in that folder.`,
       prepared.dirty &&
         "The checkout has uncommitted changes. They are not part of the plan, and its checks run without them.",
       describeGoals(plan),

@@ -5,6 +5,7 @@ import { relative, resolve } from "node:path";
 import { carryInBackground } from "../app/carry.ts";
 import type { Context } from "../app/context.ts";
 import { screenAttachedCall, secretsFor } from "../app/host.ts";
+import { requireRightTreeInCall } from "../app/right-tree.ts";
 import { type AttachedAction, checkoutInUse, notHeld, unclaimable } from "../core/attached.ts";
 import type { CallOf } from "../core/calls.ts";
 import { commitMessage } from "../core/commits.ts";
@@ -130,6 +131,7 @@ export async function reportWork(
   const { plan } = await store.plans.read(seat.plan);
   const goal = goalOf(plan, seat.goal);
   if (!goal.attachment || !isPartyTo(goal, session)) throw notHeld(plan, goal, session);
+  if (said) await requireRightTreeInCall(context, plan, said);
   const { checkout, start } = goal.attachment;
   const staging = await stagingFor(context, plan, goal, checkout);
   const { mirror } = staging;

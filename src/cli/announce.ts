@@ -7,13 +7,13 @@ import { isPlanning, liveGoals } from "../core/goals.ts";
 import type { Plan } from "../core/plan.ts";
 import { ROLES } from "../core/settings.ts";
 import { count, short } from "../core/words.ts";
-import { oneLine } from "./describe.ts";
+import { describeFolder, oneLine } from "./describe.ts";
 import { colorsFor, type Printing, progressStream } from "./output.ts";
 
 export function announce(options: Printing, plan: Plan, agents: readonly Agent[], dirty: boolean): void {
   const stream = progressStream(options);
   const colors = colorsFor(stream);
-  const { roles } = plan.settings;
+  const { roles, folder } = plan.settings;
   const cast = ROLES.filter((role) => role !== "planner" || isPlanning(plan)).map(
     (role) => `${role}: ${roles[role].join(", then ") || "none"}`,
   );
@@ -29,6 +29,7 @@ export function announce(options: Printing, plan: Plan, agents: readonly Agent[]
   ];
   const lines = [
     `${colors.bold(oneLine(plan.title))}: ${isPlanning(plan) ? "a plan to make" : count(liveGoals(plan).length, "goal")} for ${plan.branch.name}`,
+    ...(folder ? [describeFolder(folder)] : []),
     cast.join(" · "),
     describeBudget(plan.budget),
     ...warnings.flatMap((warning) => (warning ? colors.yellow(warning) : [])),

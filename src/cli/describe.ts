@@ -76,6 +76,7 @@ export function describePlan(view: PlanView, colors: Colors, mergedInto: string 
         "\n",
       ),
     view.goals.map((goal) => describeGoal(goal, draft, colors)).join(draft ? "\n\n" : "\n"),
+    unstarted && view.folder && describeFolder(view.folder),
     unstarted &&
       `Run in each checkout first: ${view.setup === null ? "the install that its lock file calls for" : view.setup ? command(view.setup) : "nothing"}.`,
     unstarted && view.checks.length > 0 && `Checks for every goal:\n${bullets(view.checks.map(command))}`,
@@ -216,4 +217,8 @@ export function dateAndTime(at: number): string {
 export function whenIs(at: number): string {
   const text = dateAndTime(at);
   return text.startsWith(dateAndTime(Date.now()).slice(0, 10)) ? text.slice(11) : text.slice(0, -3);
+}
+
+export function describeFolder(folder: string): string {
+  return oneLine(`${folder}/steadyhand.json counts, so setup and checks run in ${folder}.`);
 }

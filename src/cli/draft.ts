@@ -24,7 +24,7 @@ import { type Colors, colorsFor } from "./output.ts";
 
 /** With the setup that would be detected spelled out, so that every command that will run is shown. */
 export function describeDraft(view: PlanView, colors: Colors): string {
-  return describePlan({ ...view, setup: view.setup ?? detectSetup(view.repo) ?? "" }, colors);
+  return describePlan({ ...view, setup: view.setup ?? detectSetup(view.repo, view.folder) ?? "" }, colors);
 }
 
 /** Edits are stored as they are made. */

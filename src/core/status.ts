@@ -110,6 +110,8 @@ export interface PlanView {
   base: string;
   tip: string;
   createdAt: string;
+  /** Where setup and checks run, from the repository's root. Absent at the root. */
+  folder?: string;
   setup: string | null;
   checks: string[];
   /** The planner's work, where there was any. */
@@ -143,6 +145,7 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     base: plan.base,
     tip: plan.tip,
     createdAt: new Date(plan.createdAt).toISOString(),
+    ...(plan.settings.folder && { folder: plan.settings.folder }),
     setup: plan.settings.setup,
     checks: plan.settings.checks,
     planning: plan.planning && {

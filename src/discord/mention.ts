@@ -3,6 +3,7 @@
 import type { APIMessage } from "discord.js";
 import { chooseRoles } from "../agents/catalog.ts";
 import { preparePlan, settingsFor, storePlan } from "../app/new-plan.ts";
+import { roomFolder } from "../app/room.ts";
 import { takenUp } from "../app/take-up.ts";
 import { decodeBrief } from "../brief/decode.ts";
 import { Failure } from "../core/errors.ts";
@@ -32,12 +33,13 @@ export async function startFrom(desk: Desk, room: string, message: APIMessage): 
     );
   }
   const repo = await repositoryOf(desk, room);
-  const context = { ...resident.context, cwd: repo.path };
+  const config = roomConfig(desk, room);
+  const context = config ? { ...resident.context, cwd: roomFolder(resident.context, config) } : resident.context;
   const brief = file
     ? { text: file.text, source: file.name }
     : { text: decodeBrief(Buffer.from(text), "message"), source: "message" };
   const prepared = await preparePlan(context, brief);
-  const cast = roomConfig(desk, room)?.roles;
+  const cast = config?.roles;
   prepared.settings = settingsFor(context, repo.path, (agents, given) => chooseRoles(agents, { ...given, ...cast }));
   if (file && text) {
     // Parsed with the file, the words would become part of its last goal.

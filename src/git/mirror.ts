@@ -12,6 +12,7 @@ import { mergeFiltered } from "./filtered-merge.ts";
 import { bindGit, type Git, line } from "./git.ts";
 import { writeGitDir, writeRef } from "./git-dir.ts";
 import { gatherForOrigin, giveObjectsToUser, mirrorsStore } from "./lfs.ts";
+import { requireFolder } from "./locations.ts";
 import { Origin } from "./origin.ts";
 import { type Move, type Published, publishBranch } from "./publish.ts";
 import { remember } from "./remember.ts";
@@ -158,6 +159,7 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     editTree: (commit, edits) => editTree(git, path, commit, edits),
     merge: async (commit, onto) => mergeFiltered(mirror, commit, onto, await mergeTrees(git, path, commit, onto)),
     async publish(branch, commit, ours, more): Promise<Published> {
+      requireFolder(home, repo); // another clone may have taken its place
       if (origin) return origin.publish({ branch, commit, ours, ...more });
       await giveObjectsToUser(mirror, commit, more?.at ?? null);
       return publishBranch(user, path, { branch, commit, ours, ...more });

@@ -56,6 +56,7 @@ export const PLAN = open({
   status: planStatus,
   reason: maybe,
   repo: text,
+  folder: text.optional().describe("Where setup and checks run, if not at the repository's root."),
   createdAt: time,
   checks: z.array(text),
   assumptions: z.array(text),

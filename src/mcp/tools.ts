@@ -5,6 +5,7 @@ import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { type Call, TOOLS } from "../core/calls.ts";
 import { Failure, hasCode } from "../core/errors.ts";
+import type { Plan } from "../core/plan.ts";
 import { ROLES } from "../core/settings.ts";
 import { TOOL_OF } from "../core/tool-calls.ts";
 import { clip } from "../core/words.ts";
@@ -25,8 +26,13 @@ const SessionEnvironment = z.object({
 
 type Reading = { type: "call"; call: Call } | { type: "miscall"; problem: string };
 
-/** Resolves when the agent closes the connection. */
-export async function serveTools(store: Store, env: unknown, version: string): Promise<void> {
+/** Resolves when the agent closes the connection. `vet` throws BAD_CALL for a fault that the core cannot see. */
+export async function serveTools(
+  store: Store,
+  env: unknown,
+  version: string,
+  vet: (plan: Plan, call: Call) => Promise<void>,
+): Promise<void> {
   const parsed = SessionEnvironment.safeParse(env);
   if (!parsed.success)
     throw new Failure("BAD_USAGE", "`steadyhand tools` is started by steadyhand, for an agent that it drives.");
@@ -51,9 +57,16 @@ export async function serveTools(store: Store, env: unknown, version: string): P
 
   const list = (): Tool[] => [{ ...describeTool(tool, TOOLS[tool]), _meta: { "anthropic/alwaysLoad": true } }];
   const server = createServer(version, list, async (name, args) => {
+    let command = read(name, args, readSecrets(session.STEADYHAND_FINGERPRINTS));
+    try {
+      if (command.type === "call") await vet((await store.plans.read(session.STEADYHAND_PLAN)).plan, command.call);
+    } catch (error) {
+      if (!hasCode(error, "BAD_CALL")) throw error;
+      command = { type: "miscall", problem: error.message };
+    }
     // An invalid call is committed too, since the core counts those.
     await store.plans.commit(session.STEADYHAND_PLAN, {
-      ...read(name, args, readSecrets(session.STEADYHAND_FINGERPRINTS)),
+      ...command,
       fence,
       session: session.STEADYHAND_SESSION,
     });

@@ -114,6 +114,13 @@ export const documentSchema = z.object({
   planning: z.object({ status: text }).nullable(),
   context: text,
   assumptions: z.array(text),
+  folder: z
+    .string()
+    .refine(
+      (path) => path.split("/").every((name) => !/^\.{0,2}$|\0/.test(name)),
+      "expected a folder of the repository",
+    )
+    .optional(),
   setup: command.nullable(),
   checks: z.array(command),
   held: z.array(command),

@@ -54,7 +54,7 @@ export async function readExport(folder: string): Promise<Source | null> {
     context,
     assumptions,
     phase: status === "cancelled" ? "cancelled" : draft ? "draft" : "paused",
-    settings: { setup, checks, guard, parallelChecks },
+    settings: { folder: plan.folder, setup, checks, guard, parallelChecks },
     goals: goals.map(goalOf),
     commits: { base, tip, landed, unaccepted, bundle: look(bundle) && bundle },
     history: byRevision(entries),

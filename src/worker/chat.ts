@@ -8,6 +8,7 @@ import { activeTurn, type Session, type SessionTurn } from "../core/session.ts";
 import type { HolderResult } from "../core/session-rules.ts";
 import { type TurnOutcome, UNKNOWN_USAGE } from "../core/turn.ts";
 import { choose, sameWait } from "../core/waits.ts";
+import { code, paragraphs } from "../core/words.ts";
 import type { Checkout } from "../git/checkout.ts";
 import { acquireCheckout } from "../git/checkouts.ts";
 import type { Pulse } from "../store/pulse.ts";
@@ -142,6 +143,7 @@ class Chat {
     });
     const checkout = this.#checkout;
     const { base, conversation } = session;
+    const { folder } = session.settings;
     if (!checkout.holds(base))
       await prepare({ ...this.#shift, signal }, session, checkout, { head: base, version: base });
     const resume = conversation?.cwd === checkout.path ? conversation : null;
@@ -149,7 +151,7 @@ class Chat {
       agent,
       cwd: checkout.path,
       env: { ...checkout.env, STEADYHAND_SESSION: session.id },
-      systemPrompt: system.trim(),
+      systemPrompt: paragraphs(system.trim(), folder && `The user opened this chat in ${code(folder)}.`),
       tools: null,
       attended: true,
       resume: resume?.id ?? null,

@@ -8,6 +8,7 @@ import { passed } from "../core/proof.ts";
 import { isTimeout } from "../core/timeouts.ts";
 import type { Checkout } from "../git/checkout.ts";
 import { acquireCheckout, type CheckoutRequest } from "../git/checkouts.ts";
+import { requireFolder } from "../git/locations.ts";
 import { type CommandResult, runCommand } from "../proof/run.ts";
 import { placeOf } from "../system/shared-store.ts";
 import type { Shift, Task } from "./shift.ts";
@@ -127,6 +128,7 @@ export function setUp(runner: Runner, plan: Project, checkout: Checkout): Promis
 }
 
 export function checkoutOptions({ home, mirror, holder, env }: Shift, plan: Project): Omit<CheckoutRequest, "purpose"> {
+  requireFolder(home, mirror.repo); // without it, the checkout would silently lack its `copy` files
   return { home, mirror, holder, env, plan: plan.id, copy: plan.settings.copy, subfolder: plan.settings.folder };
 }
 

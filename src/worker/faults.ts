@@ -2,13 +2,15 @@
 
 import type { Fence } from "../core/commands.ts";
 import { asFailure, type Failure, hasCode, isAbort } from "../core/errors.ts";
+import { missingFolder } from "../git/locations.ts";
 import { explainDisk } from "../system/disk.ts";
 import type { Shift } from "./shift.ts";
 
 /** Null if the work was only overtaken or stopped. */
-export function faultIn(error: unknown, { lapsed }: Shift, signal: AbortSignal): Failure | null {
+export function faultIn(error: unknown, { lapsed, home, mirror }: Shift, signal: AbortSignal): Failure | null {
   const overtaken = hasCode(error, "STALE_RESULT", "LEASE_LOST", "LEASE_HELD");
-  return overtaken || lapsed.aborted || (signal.aborted && isAbort(error)) ? null : asFailure(explainDisk(error));
+  if (overtaken || lapsed.aborted || (signal.aborted && isAbort(error))) return null;
+  return missingFolder(home, mirror.repo) ?? asFailure(explainDisk(error));
 }
 
 /** Another machine may well not have this fault, so a worker that stands beside others only steps aside. */

@@ -7,6 +7,7 @@ import { copyFiles } from "../git/copy.ts";
 import { look } from "../git/files.ts";
 import { type Mirror, openMirror } from "../git/mirror.ts";
 import { repositoryHere, standInPath } from "../git/origin-clone.ts";
+import { requireRepository } from "./relocate.ts";
 import type { Host } from "./shift.ts";
 
 /** How long an origin that took our trial push is trusted to. */
@@ -16,6 +17,14 @@ const trials = new Map<string, { at: number; done: Promise<void> }>();
 
 export function agentsHere({ agents }: Host): string[] {
   return agents.filter(({ found }) => found).map(({ name }) => name);
+}
+
+/** Null unless the plan's repository has left its folder, and cannot be found. */
+export function whyMissing(host: Host, plan: Plan): Promise<string | null> {
+  return requireRepository(host, plan, process.cwd()).then(
+    () => null,
+    (error: unknown) => (hasCode(error, "NO_REPOSITORY") ? error.message : Promise.reject(error)),
+  );
 }
 
 /** Null if this machine can work on the plan. */

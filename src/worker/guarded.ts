@@ -41,6 +41,7 @@ async function findInGuardedFiles({ mirror }: Task, plan: Plan, base: string, co
       after,
       changes,
       checks: allChecks(plan),
+      folder: plan.settings.folder,
       guard: plan.settings.guard,
     });
     found.push(...files.map((file) => ({ ...file, from })));

@@ -99,7 +99,7 @@ function plannerPrompt(plan: Plan, { guidance, otherChecks }: Goal): string {
   return render(planner, {
     brief: clip(plan.brief.text.trim(), MOST.context + MOST.objective),
     checks: list(otherChecks.map(code)),
-    folder: plan.settings.folder && code(plan.settings.folder),
+    folder: plan.settings.folder,
     setup: plan.settings.setup && code(plan.settings.setup),
     draft: plan.goals.length > 0 && block(clip(renderBrief({ ...draftOutline(plan), context: "" }), MOST.diff), "md"),
     requests: newest(guidance.map(({ text }) => text)),

@@ -16,6 +16,7 @@ import { withoutDatabaseUrl } from "./database-url.ts";
 import { sweepFingerprintFiles, withFingerprintFile } from "./fingerprint-file.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import { type KnownSecrets, knownSecrets } from "./known-secrets.ts";
+import { requireRepository } from "./relocate.ts";
 import type { Schedule } from "./schedule.ts";
 
 /** The process that hosts a worker, as the worker sees it. */
@@ -68,7 +69,7 @@ export function withShift<T>(
   work: (shift: Shift) => Promise<T>,
 ): Promise<T> {
   return asHolder(host, plan.settings.limits.leaseSeconds, async (holding) => {
-    const repo = await repositoryHere(host.home, plan.repo, host.clones);
+    const repo = await repositoryHere(host.home, await requireRepository(host, plan, process.cwd()), host.clones);
     const mirror = openMirror(host.home, repo, holding.holder);
     await mirror.obtain([plan.base, plan.tip ?? plan.base]);
     const known = await knownSecrets({

@@ -10,7 +10,7 @@ import type { Pulse } from "../store/pulse.ts";
 import { Bell } from "../store/watch.ts";
 import { holdChat } from "./chat.ts";
 import { drivePlan } from "./drive.ts";
-import { whyUnfit } from "./fitness.ts";
+import { whyMissing, whyUnfit } from "./fitness.ts";
 import { Places } from "./places.ts";
 import { explainIfUnserved, Presence } from "./presence.ts";
 import { firePrimer } from "./primer.ts";
@@ -95,7 +95,7 @@ export class StandingWorker {
       const standAside = (why: string, ms: number): void =>
         void this.#unfit.set(id, { why, until: performance.now() + ms });
       try {
-        const why = shared && (await whyUnfit(host, (await plans.read(id)).plan));
+        const why = await (shared ? whyUnfit : whyMissing)(host, (await plans.read(id)).plan);
         if (why && why !== this.#unfit.get(id)?.why) host.notice(`Cannot take ${id}. ${why}`);
         if (why) return standAside(why, UNFIT_MS.lacking);
         this.#unfit.delete(id);

@@ -30,7 +30,7 @@ describe("adopting", () => {
     const checkout = await placed();
     expect(sh(checkout.path, "git log >/dev/null; git fsck --no-dangling; git status --porcelain")).toBe("");
     sh(checkout.path, "echo b > b.txt; git init -q inner; echo c > inner/c.txt");
-    const tree = await checkout.snapshot(base);
+    const { tree } = await checkout.snapshot(base);
     const commit = await mirror.commit({ tree, parent: base, message: "Add b", author, ref: "plan/G1" });
     expect(await mirror.publish(BRANCH, commit, [])).toBe("moved");
 

@@ -7,6 +7,7 @@ import { findProgram } from "../../agents/install.ts";
 import { type AgentTest, type AgentView, requireAgent, resetAgent, testAgent, viewAgent } from "../../app/agents.ts";
 import { type Context, currentContext } from "../../app/context.ts";
 import { hostFor } from "../../app/host.ts";
+import { configFolder } from "../../config/folders.ts";
 import { loadHomeConfig, loadRepoConfig } from "../../config/load.ts";
 import { hasCode } from "../../core/errors.ts";
 import { DEFAULT_LIMITS, type Roles } from "../../core/settings.ts";
@@ -48,6 +49,7 @@ export function agents(options: Printing): Promise<void> {
       loadRepoConfig(
         repo.path,
         held.agents.map(({ name }) => name),
+        configFolder(repo.path, cwd),
       );
     let roles: Roles | null = null;
     let problem = "";

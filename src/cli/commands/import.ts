@@ -4,6 +4,7 @@ import { currentContext } from "../../app/context.ts";
 import { prepareImport } from "../../app/import.ts";
 import { type PlanView, viewPlan } from "../../core/status.ts";
 import { importSource } from "../../transfer/import.ts";
+import { rememberRepository } from "../../worker/relocate.ts";
 import { describePlan } from "../describe.ts";
 import { noticesOf } from "../notices.ts";
 import { type Printing, print } from "../output.ts";
@@ -11,11 +12,12 @@ import { withStore } from "../with-store.ts";
 
 export async function importFrom(folder: string, options: Printing & { again?: boolean }): Promise<void> {
   const context = currentContext();
-  const { sources, to } = await prepareImport(context, folder);
+  const imports = await prepareImport(context, folder);
   const views: PlanView[] = [];
   await withStore(context, { create: true }, async (store) => {
-    for (const source of sources) {
-      const { id, notes } = await importSource(store, { ...to, again: options.again === true }, source);
+    for (const { source, to } of imports) {
+      const repo = await rememberRepository({ ...context, store }, to.repo);
+      const { id, notes } = await importSource(store, { ...to, repo, again: options.again === true }, source);
       notes.forEach(noticesOf(options));
       views.push(viewPlan(await store.plans.read(id)));
     }

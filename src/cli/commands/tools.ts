@@ -1,6 +1,7 @@
 // tools: the MCP server that steadyhand gives each agent that it drives.
 
 import { currentContext } from "../../app/context.ts";
+import { requireRightTreeInCall } from "../../app/right-tree.ts";
 import { serveTools } from "../../mcp/tools.ts";
 import { VERSION } from "../../system/self.ts";
 import { withStore } from "../with-store.ts";
@@ -9,5 +10,7 @@ export function tools(): Promise<void> {
   // This is how it ends with its session. Only a run that exits keeps its compiled code for the next.
   process.once("SIGTERM", () => process.exit(0));
   const context = currentContext();
-  return withStore(context, { create: false }, (store) => serveTools(store, context.env, VERSION));
+  return withStore(context, { create: false }, (store) =>
+    serveTools(store, context.env, VERSION, (plan, call) => requireRightTreeInCall(context, plan, call)),
+  );
 }
