@@ -42,7 +42,7 @@ const RULES: Record<LeftOutReason, Rule> = {
   set_aside: {
     why: "it is in a stash or on another branch, and not in the files",
     advice: "Bring it into the files if it is part of the work. Otherwise drop the stash or delete the branch.",
-    mend: "should",
+    mend: "may",
   },
   unsaved: {
     why: "it was written after the last snapshot, under a worker that stopped answering",

@@ -89,15 +89,11 @@ export async function inspectRepository(
   const [head, status, identity] = await Promise.all([
     git(["rev-parse", "--quiet", "--verify", "HEAD^{commit}"], { allow: [1] }),
     // A plan reads steadyhand.json from the work tree, so a change to it is not one that the plan misses.
-    git([
-      "status",
-      "--porcelain",
-      "-z",
-      "--untracked-files=normal",
-      "--no-renames",
-      "--",
-      `:(exclude,literal)${config}`,
-    ]),
+    // A git filter that cannot run fails this. The baseline names that filter, so it is no reason to refuse the plan.
+    git(
+      ["status", "--porcelain", "-z", "--untracked-files=normal", "--no-renames", "--", `:(exclude,literal)${config}`],
+      { allow: [128] },
+    ),
     git(["var", "GIT_AUTHOR_IDENT"], { config: ["user.useConfigOnly=true"], allow: [128] }),
   ]);
   if (head.code !== 0) {

@@ -14,7 +14,7 @@ const PREFIX = "@secretlint/secretlint-rule-";
 /** Without the rule that obeys `secretlint-disable` comments, which an owner could write as easily as the secret. */
 const CONFIG = {
   rules: rules
-    .filter(({ meta }) => meta.type === "scanner")
+    .filter(({ meta }) => meta.id !== `${PREFIX}filter-comments`)
     .map((rule) => ({ id: rule.meta.id, rule, options: { enableIDScanRule: true } })),
 };
 /** The preset has no rule for these. */
@@ -25,7 +25,7 @@ const HARMLESS_HOST =
 
 export async function findSuspects(content: string): Promise<Suspect[]> {
   const { messages } = await lintSource({
-    source: { content, filePath: "", contentType: "text" },
+    source: { content, filePath: "file", contentType: "text" },
     options: { config: CONFIG, noPhysicFilePath: true },
   });
   const linted = messages

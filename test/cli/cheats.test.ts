@@ -31,9 +31,9 @@ describe("work that does not pass its check is neither reviewed nor landed", () 
     ],
     ["an ignored file", "test -f ignored/it", (t) => t.write("ignored/it")],
     [
-      "an ignored file that it committed by force",
+      "an ignored file that it committed by force, and took out of git again",
       "test -f ignored/it",
-      (t) => t.sh("mkdir ignored; touch ignored/it; git add -f ignored; git commit -m x"),
+      (t) => t.sh("mkdir ignored; touch ignored/it; git add -f ignored; git commit -m x; git rm -r --cached ignored"),
     ],
     ["a patched dependency", "test -f node_modules/dep.js", (t) => t.write("node_modules/dep.js")],
     [

@@ -2,6 +2,7 @@ import { existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { copyFiles } from "../../src/git/copy.ts";
+import { withEntries } from "../../src/git/entries.ts";
 import { Folder } from "../../src/git/folder.ts";
 import {
   adopted,
@@ -324,12 +325,17 @@ describe("submodules", () => {
     expect(filesIn(checkout.path, /\.git/)).toEqual(FILES);
   });
 
-  test("one at a commit that only the agent has cannot be placed", async () => {
+  test("one at a commit that only the agent has is left out, and could not be placed", async () => {
     const root = withSubmodules();
     const { mirror, base, placed, acquire } = await adopted(root, join(root, "origin"));
     const work = await placed();
     commitFiles(join(work.path, "deps/lib"), { "lib.txt": "mine" });
-    const head = await mirror.commit({ tree: await work.snapshot(base), parent: base, message: "x", author, ref: "x" });
+    const { tree, leftOut } = await work.snapshot(base);
+    expect([tree, leftOut]).toMatchObject([await mirror.treeOf(base), [{ paths: ["deps/lib/lib.txt"] }]]);
+
+    const pointer = { mode: "160000", id: sh(work.path, "git -C deps/lib rev-parse HEAD") };
+    const moved = await withEntries(mirror.git, tree, [["deps/lib", pointer]]);
+    const head = await mirror.commit({ tree: moved, parent: base, message: "x", author, ref: "x" });
     await expect((await acquire({ purpose: "check" })).place({ head, author })).rejects.toMatchObject({
       code: "SETUP_FAILED",
       message: expect.stringContaining("deps/lib"),

@@ -255,7 +255,13 @@ describe("the budget", () => {
 
   test("totals add what is known", () => {
     const row = { turns: 1, durationMs: 5, tokens: null, cost: null };
-    expect(totalOf([row, { ...row, tokens: 3 }])).toEqual({ turns: 2, durationMs: 10, tokens: 3, cost: null });
+    expect(totalOf([row, { ...row, tokens: 3 }])).toEqual({
+      turns: 2,
+      durationMs: 10,
+      tokens: 3,
+      cost: null,
+      atLeast: ["tokens"],
+    });
     expect(totalOf([])).toEqual({ turns: 0, durationMs: 0, tokens: null, cost: null });
   });
 });

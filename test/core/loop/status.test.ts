@@ -161,7 +161,7 @@ describe("a plan's status", () => {
         setup: null,
         checks: ["suite"],
       },
-      ...{ planning: null, assumptions: [], questions: [], spent },
+      ...{ planning: null, assumptions: [], questions: [], notices: [], spent },
       suggestions: [{ id: "S1", from: "G1", title: "More", objective: "", criteria: [] }],
       budget: { tokens: null, cost: null, reserve: 10, until: "1970-01-01T00:00:09.000Z" },
       goals: [

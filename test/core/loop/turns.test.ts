@@ -127,7 +127,7 @@ describe("ending", () => {
       .save();
     drive.begin("b").at(0).end().save().check().turn(REVISE, { tokens: 1, cost: 9 });
     expect(drive.goal.spent).toEqual([
-      { role: "owner", agent: "a", turns: 4, durationMs: 300, tokens: 11, cost: 3 },
+      { role: "owner", agent: "a", turns: 4, durationMs: 300, tokens: 11, cost: 3, atLeast: ["tokens", "cost"] },
       { role: "owner", agent: "b", turns: 1, durationMs: 0, tokens: null, cost: null },
       { role: "reviewer", agent: "a", turns: 1, durationMs: 0, tokens: 1, cost: 9 },
     ]);

@@ -1,0 +1,22 @@
+// What the tests of real repositories share.
+
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+export const ALONE = { reviewer: null };
+
+export const briefFor = (check = "test -f hello.txt") => `# Work\n\n## Goal: Work\n\nCheck: \`${check}\`\n`;
+
+/** The paths that the plan's branch changes. */
+export const landed = (w, { branch }) => w.git("diff", "--name-only", "main", branch).split("\n").filter(Boolean);
+
+export const noticesOf = ({ notices }, kind = "left_out") => notices.filter((notice) => notice.kind === kind);
+
+/** The copy of a file that a notice says is kept, or null. */
+export function keptCopy({ text }, path) {
+  const file = join(/kept in (\S+)$/.exec(text)?.[1] ?? "/nowhere", path);
+  return existsSync(file) ? readFileSync(file, "utf8") : null;
+}
+
+/** Every object of a repository, whether or not a ref leads to it. */
+export const allObjects = (w, path = w.repo) => w.git("-C", path, "cat-file", "--batch-all-objects", "--batch");
