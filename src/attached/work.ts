@@ -140,7 +140,11 @@ export async function reportWork(
   const call = said && !leaving ? screenAttachedCall(said, secrets) : said;
   const files = await filesIn(staging, plan, checkout);
   const { tree: laid, conflicts } = await transplant(staging, { start, files, onto });
-  const { tree, ...leftOut } = await holdBack(mirror, onto, laid, secrets);
+  const { tree, ...leftOut } = await holdBack(mirror, onto, laid, {
+    secrets,
+    copied: (await findCopies(checkout, plan.settings.copy)).roots,
+    since: goal.startedAt ?? 0,
+  });
   const changed = tree !== (goal.snapshot?.tree ?? (await mirror.treeOf(onto)));
   if (leaving && (!changed || files.tree === (await mirror.treeOf(start)))) return;
   if (conflicts.length > 0 && call?.status !== "blocked" && !leaving) {

@@ -30,7 +30,7 @@ const RULES: Record<LeftOutReason, Rule> = {
     mend: "should",
   },
   copied: {
-    why: "it is a private file of the user's, from `copy`",
+    why: "it is among the user's private files, which `copy` names",
     advice: "Put the change in a file that git tracks, or say in your report what the user must change.",
     mend: "should",
   },

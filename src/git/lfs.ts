@@ -18,7 +18,8 @@ export const LONGEST_POINTER = 1024;
 
 const POINTER =
   /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\nsize \d+$/gm;
-const HOW_TO_DOWNLOAD = /^(lfs|credential|http|url|ssh)\.|^core\.(sshcommand|askpass)$|^remote\..*\.(url|lfsurl)$/;
+const HOW_TO_DOWNLOAD =
+  /^lfs\.(?!storage$)|^(credential|http|url|ssh)\.|^core\.(sshcommand|askpass)$|^remote\..*\.(url|lfsurl)$/;
 const SKIP = / --skip\b/;
 
 /** The ids of the objects that the pointers in `text` name. */
@@ -51,7 +52,7 @@ export async function lfsAccess(
   const store = usersStore(user);
   // git-lfs reads the store that lies beside each of git's alternate object folders.
   const beside = join(mirror.path, `lfs-of-${fileNameFor(store)}`);
-  if (!look(beside)) {
+  if (look(store) && !look(beside)) {
     await createWhole(beside, async (draft) => {
       await mkdir(join(draft, "objects"), { recursive: true });
       await symlink(store, join(draft, "lfs"));
@@ -61,10 +62,9 @@ export async function lfsAccess(
   return {
     settings: [
       ...(downloads ? user.all.filter(([key]) => HOW_TO_DOWNLOAD.test(key)) : []),
-      ["lfs.storage", mirrorsStore(mirror)],
       ["lfs.skipdownloaderrors", "true"],
     ],
-    env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: join(beside, "objects") },
+    env: look(beside) ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: join(beside, "objects") } : {},
   };
 }
 

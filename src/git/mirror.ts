@@ -11,7 +11,7 @@ import { createWhole, look, readIfThere } from "./files.ts";
 import { mergeFiltered } from "./filtered-merge.ts";
 import { bindGit, type Git, line } from "./git.ts";
 import { writeGitDir, writeRef } from "./git-dir.ts";
-import { gatherForOrigin, giveObjectsToUser, mirrorsStore } from "./lfs.ts";
+import { gatherForOrigin, giveObjectsToUser } from "./lfs.ts";
 import { requireFolder } from "./locations.ts";
 import { Origin } from "./origin.ts";
 import { type Move, type Published, publishBranch } from "./publish.ts";
@@ -128,7 +128,7 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     async shareAll(refs, base): Promise<void> {
       if (!origin) return;
       const commits = refs.map(({ commit }) => commit);
-      await origin.pushLfsObjects(await gatherForOrigin(mirror, commits, base), mirrorsStore(mirror));
+      await origin.pushLfsObjects(await gatherForOrigin(mirror, commits, base));
       await origin.push(refs);
       for (const commit of commits) had.add(commit);
     },

@@ -52,11 +52,11 @@ export class Origin {
     await this.#pushAll(commits.map(({ commit, ref }) => `+${commit}:${OURS}/${ref}`));
   }
 
-  /** Call it before a push of commits that point to these LFS objects, which `store` has. */
-  async pushLfsObjects(ids: string[], store: string): Promise<void> {
+  /** Call it before a push of commits that point to these LFS objects, which the mirror's store has. */
+  async pushLfsObjects(ids: string[]): Promise<void> {
     for (let from = 0; from < ids.length; from += REFS_PER_PUSH) {
       const some = ids.slice(from, from + REFS_PER_PUSH);
-      await this.#run(["-c", `lfs.storage=${store}`, "lfs", "push", "--object-id", "origin", ...some]);
+      await this.#run(["lfs", "push", "--object-id", "origin", ...some]);
     }
   }
 
@@ -120,10 +120,7 @@ export class Origin {
   /** Resolves if the origin answered, even with a refusal of some ref. Otherwise NO_ORIGIN. */
   async #run(args: string[]): Promise<GitResult> {
     const failure = (words: string): Failure =>
-      new Failure(
-        "NO_ORIGIN",
-        `git ${args.includes("lfs") ? "lfs push" : args[0]} failed with ${this.#url}: ${words.replace(/\s+/g, " ")}`,
-      );
+      new Failure("NO_ORIGIN", `git ${args[0]} failed with ${this.#url}: ${words.replace(/\s+/g, " ")}`);
     for (let attempt = 0; ; attempt++) {
       const result = await this.#unlessSilent(args);
       if (!result) throw failure("it does not answer.");

@@ -1,6 +1,7 @@
 // What the API's answers look like, for its OpenAPI description. Any object may gain fields, and any list values.
 
 import * as z from "zod";
+import { NOTICE_KINDS } from "../core/plan.ts";
 import type { WorkerView } from "../core/workers.ts";
 
 const open = z.looseObject;
@@ -15,7 +16,13 @@ export const list = (item: z.ZodType): z.ZodType =>
 
 export const ERROR = open({ error: open({ code: text, message: text, activeTurnId: maybe.optional() }) });
 
-const totals = { turns: z.int(), durationMs: z.number(), tokens: amount, cost: amount };
+const totals = {
+  turns: z.int(),
+  durationMs: z.number(),
+  tokens: amount,
+  cost: amount,
+  atLeast: z.array(oneOf("tokens", "cost")).optional().describe("The sums that lack the figure of some turns."),
+};
 const wait = open({ reason: text, until: time.nullable() }).nullable();
 const question = open({ goal: maybe, kind: oneOf("stuck", "accept", "agents"), text, command: text });
 const planStatus = oneOf("draft", "running", "waiting", "needs_you", "paused", "stopped", "done", "cancelled");
@@ -61,6 +68,7 @@ export const PLAN = open({
   checks: z.array(text),
   assumptions: z.array(text),
   questions: z.array(question),
+  notices: z.array(open({ kind: oneOf(...NOTICE_KINDS), goal: maybe, paths: z.array(text), text })),
   suggestions: z.array(open({ id: text, from: text, title: text })),
   spent: open(totals),
   goals: z.array(goal),

@@ -48,3 +48,20 @@ test("edits from before the claim land only when they are included, in a linked 
   expect(w.git("diff", "--name-only", "main", "steadyhand/greet")).toBe("hello.txt");
   expect(w.git("show", "steadyhand/greet:hello.txt")).toBe("early\nlate");
 });
+
+test("a file with a secret, and a new one in a `copy` folder, come back by name until they are mended", async () => {
+  const secret = "s3cr3t-of-the-user";
+  const { w, s } = await claimed({
+    roles: { reviewer: null },
+    files: { "steadyhand.json": { copy: ["conf"] } },
+    before: (w) => w.write({ "conf/.env": `API_KEY=${secret}\n` }),
+  });
+  w.write({ "hello.txt": `key\n${secret}\n`, "conf/new.json": "{}" });
+  expect(await s.done()).toMatch(/G1 is not done.*hello\.txt:2.*`conf\/new\.json`/s);
+
+  w.write({ "hello.txt": "key\n" });
+  w.git("add", "conf/new.json");
+  expect(await s.done()).toContain("The plan is done");
+  expect(w.git("diff", "--name-only", "main", "steadyhand/greet")).toBe("conf/new.json\nhello.txt");
+  expect((await w.status()).notices).toEqual([]);
+});

@@ -1,6 +1,7 @@
 // An origin that hangs, asks for a password, or forgets what no ref names.
 
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer as createWebServer } from "node:http";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
@@ -46,4 +47,28 @@ test("a cleaned plan can be exported anywhere after the origin has pruned its sn
   w.atOrigin("gc", "--prune=now");
   const { code, stderr } = await w.machine("one").start(["export", "two", `${w.root}/exported`]).result;
   expect([code, stderr]).toEqual([0, ""]);
+});
+
+test("no snapshot that reaches the origin holds a secret", async () => {
+  const secret = "Zq81LmTx0vB7nK4sWd93";
+  const w = await team({
+    env: { API_KEY: secret },
+    owner: (t) => t.sh(t.n === 1 ? "echo $API_KEY > key; echo > G1" : "rm key"),
+  });
+  expect((await w.run(briefOf("One", 1))).json.goals).toMatchObject([{ status: "done", counters: { turns: 2 } }]);
+  expect(w.atOrigin("cat-file", "--batch-all-objects", "--batch")).not.toContain(secret);
+});
+
+test("the content of LFS files travels through the origin, that of an unpushed base too", async () => {
+  const w = await team({ owner: (t) => t.sh("echo more >> data.csv; echo > G1") });
+  w.git("lfs", "install", "--skip-repo");
+  w.git("lfs", "track", "*.csv");
+  w.commit({ "data.csv": "first\n" });
+  await w.queue(briefOf("One", 1));
+  const machine = w.machine("one");
+  await machine.worker();
+  await w.logged("plan.done");
+  const clone = machine.clone();
+  expect((await machine.start(["merge"], { cwd: clone }).result).code).toBe(0);
+  expect(readFileSync(`${clone}/data.csv`, "utf8")).toBe("first\nmore\n");
 });

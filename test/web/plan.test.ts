@@ -227,3 +227,24 @@ test("script tags and hostile links stay text in a brief, a file name, a diff an
   expect(await page.locator(".file header .mono").innerText()).toBe('<img src=x onerror=alert(1)> "é".txt');
   expect(asked.filter((url) => /pixel|\/x$/.test(url))).toEqual([]);
 });
+
+test("notices show on the plan, on their goal and before a merge, and a sum with unknown parts says so", async () => {
+  const { w, tab } = await workspace({
+    owner: async (t) => {
+      await t.update({ sessionUpdate: "usage_update", used: 1, size: 9, cost: { amount: 1.5, currency: "USD" } });
+      t.write("hello.txt");
+      t.write("node_modules/a/index.js");
+    },
+  });
+  await w.run();
+  const page = await tab("/plans/greet");
+  const notices = (within) => within.getByRole("region", { name: "Notices" });
+  await sees(notices(page), "node_modules");
+  await sees(head(page), "at least $1.50");
+  await button(page, "Merge").click();
+  await sees(notices(dialog(page)), "node_modules");
+  await page.keyboard.press("Escape");
+  await link(page, "Write the greeting").click();
+  await page.waitForURL("**/G1");
+  await sees(notices(page), "node_modules");
+});
