@@ -50,7 +50,7 @@ const RULES: Record<LeftOutReason, Rule> = {
     mend: "may",
   },
   worktree: {
-    why: "it is a git worktree",
+    why: "it belongs to a git work tree of its own",
     advice: "Only this checkout's own files land, so bring any work from there into them.",
     mend: "may",
   },

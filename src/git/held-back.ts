@@ -2,15 +2,16 @@
 
 import { join } from "node:path";
 import type { LeftOut } from "../core/plan.ts";
-import { fileAt } from "./bytes.ts";
+import { asBytes, asText, fileAt } from "./bytes.ts";
 import { listEntryChanges, withEntries } from "./entries.ts";
-import { look } from "./files.ts";
+import { isWithin, look } from "./files.ts";
 import { filteredPaths, filtersFor } from "./filters.ts";
 import { AS_BYTES, fields } from "./git.ts";
 import { withoutSecrets } from "./known-secrets.ts";
 import type { Mirror } from "./mirror.ts";
-import { keepOmissions, omit } from "./omissions.ts";
+import { keepOmissions, type Omission, omit } from "./omissions.ts";
 import { userGit } from "./repository.ts";
+import { entriesOfMode, type Listing, listTree, SUBMODULE_MODE } from "./trees.ts";
 
 const SOURCE = "attached";
 
@@ -27,7 +28,7 @@ export async function holdBack(
   mirror: Mirror,
   base: string,
   given: string,
-  { secrets, copied, since }: Rules,
+  rules: Rules,
 ): Promise<{ tree: string; source: string; leftOut: LeftOut[] }> {
   const { inUse, usable, attributes } = await filtersFor(mirror, given);
   const byFilter = inUse ? await filteredPaths(mirror, given, attributes) : new Map<string, string[]>();
@@ -38,9 +39,9 @@ export async function holdBack(
     given,
     frozen.map(({ path, before }) => [path, before]),
   );
-  const { tree, omissions } = await withoutSecrets(mirror, base, allowed, secrets);
+  const { tree, omissions } = await withoutSecrets(mirror, base, allowed, rules.secrets);
   omissions.push(...frozen.map(({ path }) => omit("filter", path)));
-  omissions.push(...(await writtenAmongCopies(mirror.repo.path, copied, since)).map((path) => omit("copied", path)));
+  omissions.push(...(await writtenElsewhere(mirror.repo.path, await listTree(mirror.git, given), rules)));
   return {
     tree,
     source: SOURCE,
@@ -48,11 +49,27 @@ export async function holdBack(
   };
 }
 
-/** In the user's checkout, a new file in a `copy` folder cannot be told from a private one, unless it is added to git. */
-async function writtenAmongCopies(root: string, copied: string[], since: number): Promise<string[]> {
+/**
+ * What was written since the work began where the files are not read: in a submodule, in a repository inside the
+ * checkout, and in a `copy` folder, where a new file cannot be told from a private one unless it is added to git.
+ */
+async function writtenElsewhere(root: string, listing: Listing, { copied, since }: Rules): Promise<Omission[]> {
+  const list = async (folder: string, flags: string[] = []): Promise<string[]> => {
+    const args = ["ls-files", "-z", "--others", "--exclude-standard", ...flags];
+    const paths = fields(await userGit(join(root, folder))(args, { ...AS_BYTES, allow: [128] }));
+    return paths.map((path) => join(asBytes(folder), path));
+  };
+  const isRecent = (path: string): boolean => (look(fileAt(root, path))?.mtimeMs ?? 0) >= since;
   const folders = copied.filter((path) => look(join(root, path))?.isDirectory());
-  if (folders.length === 0) return [];
-  const args = ["ls-files", "-z", "--others", "--exclude-standard", "--", ...folders];
-  const untracked = fields(await userGit(root)(args, { ...AS_BYTES, env: { GIT_LITERAL_PATHSPECS: "1" } }));
-  return untracked.filter((path) => (look(fileAt(root, path))?.mtimeMs ?? 0) >= since);
+  const untracked = await list("");
+  const omissions = untracked
+    .filter((path) => folders.some((folder) => isWithin(asText(path), folder)) && isRecent(path))
+    .map((path) => omit("copied", path));
+  const submodules = entriesOfMode(listing, SUBMODULE_MODE).map(([path]) => path);
+  const repositories = untracked.filter((path) => path.endsWith("/")).map(asText);
+  for (const folder of [...submodules, ...repositories].filter((path) => look(join(root, path, ".git")))) {
+    const written = (await list(folder, ["--modified"])).filter(isRecent);
+    omissions.push(...written.map((path) => omit(submodules.includes(folder) ? "submodule" : "worktree", path)));
+  }
+  return omissions;
 }

@@ -174,6 +174,7 @@ export function addPlanChanges(route: Route, resident: Resident): void {
         commit: z.string(),
         checksPassed: z.int(),
         warnings: z.array(z.string()),
+        notices: PLAN.shape.notices,
       }),
     },
     async ({ id, body }) => {

@@ -65,3 +65,17 @@ test("a file with a secret, and a new one in a `copy` folder, come back by name 
   expect(w.git("diff", "--name-only", "main", "steadyhand/greet")).toBe("conf/new.json\nhello.txt");
   expect((await w.status()).notices).toEqual([]);
 });
+
+test("an edit inside a submodule comes back once, and is then a notice", async () => {
+  const library = attachedWorld({ files: { version: "1" } });
+  const w = attachedWorld({ roles: { reviewer: null } });
+  w.git("-c", "protocol.file.allow=always", "submodule", "add", library.repo, "lib");
+  w.commit({ "lib/from-before": "" });
+  const s = harness(w, "first");
+  await s.call("plan", { brief: ONE_GOAL });
+  await s.call("claim");
+  w.write({ "hello.txt": "", "lib/version": "2" });
+  expect(await s.done()).toMatch(/G1 is not done.*`lib\/version`/s);
+  expect(await s.done()).toContain("The plan is done");
+  expect((await w.status()).notices).toMatchObject([{ kind: "left_out", paths: ["lib/version"] }]);
+});
