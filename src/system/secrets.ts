@@ -8,7 +8,7 @@ const SECRET_NAME =
   /(?:^|_)(?:(?:api|access|private|secret)?keys?|pass|pwd(?<!^pwd)|pat|auth|authorization|salt)(?:_|$)|(?:token|secret|passw(?:or)?d|passphrase|credential)s?\d*(?:_|$)/;
 /** Names that are about a secret but do not hold one, such as `TOKEN_URL` and `MAX_OUTPUT_TOKENS`. */
 const SETTING_NAME =
-  /_(?:file|path|dir|sock|url|uri|host|domain|endpoint|name|user|username|email|type|mode|method|provider|header|algorithm|env|ttl|timeout|expiry|expires_in|expires_at|limit|length)$|(?:^|_)max_|^git_config_key_/;
+  /_(?:file|path|dir|sock|url|uri|host|domain|endpoint|name|user|username|email|type|mode|method|provider|header|algorithm|env|ttl|timeout|expiry|expires_in|expires_at|limit|length|prefix|suffix|issuer|audience|scopes?|realm|redirect|callback|route|region|bucket|table|column|field|param|strategy|driver|backend|scheme|format|version|lifetime)$|(?:^|_)max_|^git_config_key_|(?:^|_)(?:sort|partition|cache|routing|foreign)_keys?$/;
 const ORDINARY =
   /^(?:production|development|localhost|127\.0\.0\.1|disabled|required|optional|undefined|password|changeme|postgres|\$\{.*\}|\$[A-Z_]+)$/i;
 /** A base64 key may start with a slash too, but hardly with a folder's name. */
@@ -16,13 +16,15 @@ const PATH = /^(?:~|\.\.?)\/|^\/(?:[a-z][a-z_.-]+|[A-Z][a-z]+)(?:\/|$)|^unix:/;
 const VENDOR_TOKEN = /^(?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|whsec_|AKIA|AIza|eyJ)[\w.-]{14,}$/;
 const URL_START = /^[a-z][\w+.:-]*:\/\//i;
 const URL_PASSWORD = /:\/\/([^\s:/@]*):([^\s/]+)@(?=[^\s/]*\/([\w-]+)|)/g;
+/** In a connection string or a URL's query, as in `Server=db;Password=…` and `host=db password=…`. No placeholder or path. */
+const INLINE_PASSWORD = /(?:[;&?]|; | (?<==\S{1,200} ))(?:password|pwd)=(?![${<%/])([^\s;&"'`]+)/gi;
 /** Names whose value is shown wherever a login is, such as `POSTGRES_USER` and `DB_NAME`. */
 const LOGIN_NAME = /(?:^|_|^pg)(?:user|user_?name|db|db_?name|database|database_name)$/;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,20}-----((?:(?!-----)[\s\S])*)-----END/g;
 const PUBLIC_BLOCK = /-----BEGIN [A-Z ]{0,20}(?:CERTIFICATE|PUBLIC KEY)[A-Z ]{0,20}-----(?:(?!-----)[\s\S])*-----END/g;
 /** `name=value` or `name: value`, where the value is in quotes, a YAML block, a bare JSON value or the line's rest. */
 const ASSIGNMENT =
-  /(?<![\w.-])([\w.-]+)["']?[ \t]*(?:=|:(?!\/))[ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|[|>][+-]?\n[ \t]+(.+)|(\w+(?=, ?")|[^\s{[].*))/g;
+  /(?<![\w.-])([\w.-]+)["']?[ \t]*(?:=|:(?!\/))[ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`\n]*)`|[|>][+-]?\n[ \t]+(.+)|(\w+(?=, ?")|[^\s{[].*))/g;
 
 /** A value that may be a secret, and what suggests it. */
 export interface Clue {
@@ -50,7 +52,9 @@ export function secretsInEnvironment(env: Record<string, string | undefined>): s
   const addresses = variables.map(({ value }) => value).join("\n");
   const named = variables.filter(({ name, value }) => isSecretName(name) && !PATH.test(value));
   const shown = loginNames(variables, addresses);
-  const found = [...named.map(({ value }) => value), ...urlPasswords(addresses)].filter((value) => !shown.has(value));
+  const found = [...named.map(({ value }) => value), ...addressPasswords(addresses)].filter(
+    (value) => !shown.has(value),
+  );
   return credible([...found, ...withheld]);
 }
 
@@ -60,13 +64,13 @@ export function secretsInFile(content: string): string[] {
 
 /** Reads dotenv, JSON, YAML, .npmrc and PEM, without needing to know which it is. Each value comes once. */
 export function cluesInFile(content: string): Clue[] {
-  const text = stripControl(content).replace(PUBLIC_BLOCK, "");
+  const text = stripControl(content.replace(/\r\n?/g, "\n")).replace(PUBLIC_BLOCK, "");
   const assigned = assignments(text);
   const named = assigned.filter(({ name, value }) => isSecretName(name) && !PATH.test(value) && !URL_START.test(value));
   const clues = [
     ...privateKeyLines(text).map((value): Clue => ({ value, by: "private key" })),
     ...named.map((assignment): Clue => ({ ...assignment, by: "name" })),
-    ...urlPasswords(text).map((value): Clue => ({ value, by: "address" })),
+    ...addressPasswords(text).map((value): Clue => ({ value, by: "address" })),
     ...randomTokens(text).map(
       (value): Clue => ({ value, by: isVendorToken(value) ? "vendor's prefix" : "randomness" }),
     ),
@@ -108,11 +112,12 @@ interface Assignment {
   value: string;
 }
 
-/** A value in double quotes comes both as it is written and as it is read. */
+/** A value comes both as it is written and as dotenv reads it: with escapes undone or, if bare, up to a `#`. */
 function assignments(text: string): Assignment[] {
-  return [...text.matchAll(ASSIGNMENT)].flatMap(([, name = "", double, single, block, bare]) => {
-    const written = double ?? single ?? block ?? bare?.replace(/\s#.*/, "").trim() ?? "";
-    const read = double?.replace(/\\n/g, "\n").replace(/\\(["\\/])/g, "$1") ?? written;
+  return [...text.matchAll(ASSIGNMENT)].flatMap(([, name = "", double, single, backticked, block, bare]) => {
+    const written = double ?? single ?? backticked ?? block ?? bare?.replace(/\s#.*/, "").trim() ?? "";
+    const read =
+      double?.replace(/\\n/g, "\n").replace(/\\(["\\/])/g, "$1") ?? bare?.replace(/#.*/, "").trim() ?? written;
     return [...new Set([written, read])].map((value) => ({ name, value }));
   });
 }
@@ -127,8 +132,10 @@ function loginNames(assigned: Assignment[], text: string): Set<string> {
   return new Set(names.filter((name) => !isToken(name)));
 }
 
-function urlPasswords(text: string): string[] {
-  return [...text.matchAll(URL_PASSWORD)].flatMap(([, , password = ""]) => [
+function addressPasswords(text: string): string[] {
+  const inUrls = [...text.matchAll(URL_PASSWORD)].map(([, , password = ""]) => password);
+  const inline = [...text.matchAll(INLINE_PASSWORD)].map(([, password = ""]) => password);
+  return [...inUrls, ...inline].flatMap((password) => [
     password,
     password.replace(/%([2-7][\da-f])/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16))),
   ]);

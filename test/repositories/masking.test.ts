@@ -245,3 +245,26 @@ test("an attached report is refused for a check that holds a secret, and keeps w
   expect(stored(w)).toContain("test -f shop_app/b");
   expect(stored(w)).not.toContain(KEY);
 });
+
+test("a setting that only has a word such as `key` in its name may be used in the work", async () => {
+  const settings =
+    "CACHE_KEY_PREFIX=shop_cache\nTOKEN_ISSUER=acme-shop\nAUTH_REDIRECT=shop/home\nSORT_KEY=created_at\n";
+  const w = world({
+    files: { ".gitignore": ".env\n", ".env": settings, "steadyhand.json": { copy: [".env"] } },
+    env: { OAUTH_TOKEN_SCOPES: "read:orders", DB: "Server=db;Password={password}" },
+    owner: (t) => t.write("hello.txt", "shop_cache acme-shop shop/home created_at read:orders {password}"),
+  });
+  expect((await w.run()).json).toMatchObject({ status: "done", notices: [] });
+});
+
+test.each([
+  ["lines that end in a bare CR", `PORT=3000\rAPI_KEY=${KEY}\rHOST=shop\r`],
+  ["backticks", `API_KEY=\`${KEY}\`\n`],
+  ["a comment with no space before it", `API_KEY=${KEY}#old\n`],
+  ["a connection string", `DB="Server=db;User Id=me;Password=${KEY};Encrypt=true"\n`],
+  ["a list of keywords", `DSN=host=db password=${KEY} sslmode=require\n`],
+  ["a URL's query", `JDBC=jdbc:postgresql://db/shop?user=me&password=${KEY}&ssl=true\n`],
+])("a secret is found in a .env with %s", async (_, text) => {
+  const w = world({ files: { ".gitignore": ".env\n", ".env": text } });
+  expect((await knownSecrets({ home: w.home, given: [], root: w.repo, copy: [".env"] })).secrets).toContain(KEY);
+});
