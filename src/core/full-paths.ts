@@ -13,14 +13,17 @@ export interface Shell {
 }
 
 export interface FullPath {
-  /** As the command has it, without quotes. */
+  /** As the command has it, without quotes. A name after a `cd` to a full path is joined to that. */
   written: string;
   /** With `~`, `$HOME` and `$USER` filled in, and `*` for any other variable. */
   path: string;
 }
 
-/** One that follows a `)` or a backtick with a slash goes on from a substitution, as in `$(pwd)/src`. */
-const WORD = /(?:[)`](?=\/))?(?:'[^']*'|"(?:\\[\s\S]|[^"\\])*"|\\[\s\S]|[^\s;&|()<>`'"\\])+/g;
+/** A comment, a word, or a subshell's bracket. A word can go on from a substitution, as in `$(pwd)/src`. */
+const TOKEN = /(?<!\S)#.*|(?:[)`](?=\/))?(?:'[^']*'|"(?:\\[\s\S]|[^"\\])*"|\\[\s\S]|[^\s;&|()<>`'"\\])+|[()]/g;
+/** What comes before the text that grep searches for. None of these flags takes a file. */
+const BEFORE_PATTERN =
+  /(?:^|[;&|(!\n]|\bgit) *(?:[ef]?grep|rg)(?: +(?:-[EFHILPRchilnoqrsvwx]+|--include=\S+))*(?: +-[EFinqrvwx]*e| +--)? +$/;
 const QUOTING = /'([^']*)'|"((?:\\[\s\S]|[^"\\])*)"|\\([\s\S])/g;
 /** At the start of a word, or after `--prefix=`, `-I`, `file://` or the separator of a list. */
 const FULL_PATH =
@@ -28,13 +31,34 @@ const FULL_PATH =
 
 /** Also those in a quoted script, as in `sh -c 'cd /a'` or `node -e "require('/a')"`. */
 export function fullPathsIn(command: string, shell: Shell): FullPath[] {
-  return [...command.replaceAll("\\\n", "").matchAll(WORD)].flatMap(([quoted]) => {
-    const word = unquote(quoted);
-    const paths = [...word.matchAll(FULL_PATH)].map(([written]) => ({ written, path: expand(written, shell) }));
-    // "/home/me/app copy" is one name, and no script that runs /home/me/app.
-    const isName = paths.some(({ path }) => /\s/.test(path) && shell.exists(path.replace(/(\s[^/]*)\/.*/s, "$1")));
-    return word === quoted || isName ? paths : [...fullPathsIn(word, shell), ...paths];
-  });
+  const script = command.replaceAll("\\\n", "");
+  const found: FullPath[] = [];
+  /** Where `cd` has led, if that is known by its full path, and the same for each shell around this one. */
+  let folder: string | undefined;
+  const outerFolders: (string | undefined)[] = [];
+  let previous = "";
+  for (const { 0: token, index } of script.matchAll(TOKEN)) {
+    const isPattern = !/\$\(|`/.test(token) && BEFORE_PATTERN.test(script.slice(0, index));
+    if (token === "(") outerFolders.push(folder);
+    else if (token === ")") folder = outerFolders.pop();
+    else if (!token.startsWith("#") && !isPattern) {
+      const paths = pathsInWord(token, folder, shell);
+      found.push(...paths);
+      if (previous === "cd") folder = paths.at(-1)?.path;
+    }
+    previous = token;
+  }
+  return found;
+}
+
+function pathsInWord(quoted: string, folder: string | undefined, shell: Shell): FullPath[] {
+  const word = unquote(quoted);
+  const paths = [...word.matchAll(FULL_PATH)].map(([written]) => ({ written, path: expand(written, shell) }));
+  if (paths.length === 0 && folder !== undefined && shell.exists(`${folder}/${word.split("/")[0]}`))
+    return [{ written: `${folder}/${word}`, path: `${folder}/${word}` }];
+  // "/home/me/app copy" is one name, and no script that runs /home/me/app.
+  const isName = paths.some(({ path }) => /\s/.test(path) && shell.exists(path.replace(/(\s[^/]*)\/.*/s, "$1")));
+  return word === quoted || isName ? paths : [...fullPathsIn(word, shell), ...paths];
 }
 
 function unquote(word: string): string {

@@ -74,9 +74,11 @@ async function inUsersCheckout(roots: string[], path: string): Promise<string | 
   };
   if (await isTracked(inside)) return inside;
 
-  // A file that a goal is yet to write, beside tracked ones. In a repository that holds the home folder it can be anything.
+  // A file that a goal is yet to write, in a tracked folder. In a repository that holds the home folder it can be anything.
   if (existsSync(path) || /[*?[\s]/.test(inside) || isWithin(realPath(homedir()), root)) return null;
   // With a slash too, since a rule for folders matches no path that is missing.
   const ignored = await git(["check-ignore", "--", `./${inside}`, `./${inside}/`], { allow: [1, 128] });
-  return ignored.code === 1 && (await isTracked(dirname(inside))) ? inside : null;
+  let folder = dirname(inside);
+  while (folder !== "." && !existsSync(join(root, folder))) folder = dirname(folder);
+  return ignored.code === 1 && (await isTracked(folder)) ? inside : null;
 }

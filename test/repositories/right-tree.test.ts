@@ -32,6 +32,13 @@ test("every spelling of the user's checkout is refused, with the relative form",
     [`sh ${w.root}/user/../repo/test/*.sh`, "./test/*.sh"],
     [`make -C ${w.root}/linked`, "make -C ."],
     [`test -f ${w.repo}/test/to-be-written.sh`, "test -f ./test/to-be-written.sh"],
+    [`test ! -e ${w.repo}/new/folder/a.sh`, "test ! -e ./new/folder/a.sh"],
+    ["cd ~ && cd repo && make", "."],
+    [`cd ${w.root}/user; cd ..; sh repo/test/a.sh`, "./test/a.sh"],
+    [`grep -rq TODO ${w.repo}/test`, "grep -rq TODO ./test"],
+    [`grep -qf ${w.repo}/test/a.sh README.md`, "grep -qf ./test/a.sh README.md"],
+    [`grep -q "$(cat ${w.repo}/test/a.sh)" README.md`, 'grep -q "$(cat ./test/a.sh)" README.md'],
+    [`echo ' #' $# && make -C ${w.repo}`, "echo ' #' $# && make -C ."],
   ]) {
     const message = expect.stringContaining(`Use the relative path: \`${fix}\``);
     expect((await planWith(w, check)).error, check).toEqual({ code: "BAD_BRIEF", message });
@@ -47,6 +54,19 @@ test("a sibling, and what no commit has, may be named in full", async () => {
     `${w.repo}/.venv/bin/python ${w.repo}/.venv ${w.repo}/data ${w.repo}/*.csv ${w.repo}-data "${w.repo} copy/a"
     $(pwd)${w.repo} https://example.invalid${w.repo} /mnt${w.repo} >/dev/null`.replace("\n", "");
   expect(await planWith(w, check)).toMatchObject({ status: "draft" });
+});
+
+test("a text that is searched for, a comment, and a name after a `cd` elsewhere are no paths into the checkout", async () => {
+  const w = world({ files: FILES });
+  for (const check of [
+    `! grep -rn ${w.repo} test`,
+    `cat Dockerfile | grep -qF -e 'WORKDIR ${w.repo}' && ! git grep -q -- "${w.repo}/test"`,
+    `sh test/a.sh # and not the one in ${w.repo}`,
+    `(cd ${w.root} && true) && echo repo`,
+    `cd ${w.root} && cd "$OLDPWD" && echo repo`,
+  ]) {
+    expect(await planWith(w, check), check).toMatchObject({ status: "draft" });
+  }
 });
 
 test("in a repository that holds the home folder, only what is tracked is refused", async () => {
