@@ -14,6 +14,8 @@ export interface Location {
   stamp: string | null;
   /** The stamp before a copy was taken for the repository. If the original turns up, it gets its plans back. */
   formerStamp?: string | null;
+  /** The first and last lines of the log of HEAD, which a copy has and another clone has not. */
+  logLines?: string[];
   /** The work trees in which steadyhand was used. */
   paths: string[];
 }
@@ -47,6 +49,18 @@ export function findLocation(home: string, gitDir: string, likelyId: string): Lo
 
 export function isStillThere({ gitDir, stamp }: Location): boolean {
   return gitDir !== null && (stamp === null ? existsSync(gitDir) : stampOf(gitDir) === stamp);
+}
+
+/** Empty where git keeps no such file. */
+export function headLogLines(gitDir: string): string[] {
+  const file = join(gitDir, "logs", "HEAD");
+  return existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
+}
+
+/** True if the record shows that the repository with this log is neither its own nor a copy of that. */
+export function isOtherClone(location: Location | null, log: string[]): boolean {
+  const lines = location?.logLines ?? [];
+  return lines.length > 0 && !lines.some((line) => log.includes(line));
 }
 
 /** The device is left out, since its number can change at each boot. */

@@ -5,7 +5,16 @@ import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Repository } from "../core/plan.ts";
-import { isUpToDate, type Location, locationFile, readLocation, requireFolder, stampOf } from "../git/locations.ts";
+import {
+  headLogLines,
+  isOtherClone,
+  isUpToDate,
+  type Location,
+  locationFile,
+  readLocation,
+  requireFolder,
+  stampOf,
+} from "../git/locations.ts";
 import { openMirror } from "../git/mirror.ts";
 import { recognise, type Trace } from "../git/recognise.ts";
 import { discoverRepository, findRepository, idOf, orNoRepository, type WorkTree } from "../git/repository.ts";
@@ -29,7 +38,7 @@ export async function followRepository(storage: Storage, folder: string): Promis
   const tree = await discoverRepository(folder);
   const stored = await storedHere(storage);
   const recorded = readLocation(home, found.id) !== null;
-  const id = recorded ? found.id : await recognise(home, tree, stored);
+  const id = recorded ? found.id : await recognise(home, tree, possiblyOf(home, tree, stored));
   if (id === null) {
     if (!stored.some(({ repo }) => repo.id === found.id)) return found;
     // The id that this path gives belongs to a repository that was here before.
@@ -96,6 +105,12 @@ async function storedHere({ home, store: { plans, sessions } }: Storage): Promis
   return stored.filter(({ repo }) => repo.origin === undefined && existsSync(openMirror(home, repo, "none").path));
 }
 
+/** What has no branch is known only by its base, at which another clone may well have stood too. */
+function possiblyOf(home: string, { gitDir }: WorkTree, stored: Stored[]): Stored[] {
+  const log = headLogLines(gitDir);
+  return stored.filter(({ repo, branch }) => branch?.at || !isOtherClone(readLocation(home, repo.id), log));
+}
+
 async function isWorkTreeOf({ gitDir }: WorkTree, path: string): Promise<boolean> {
   const found = existsSync(path) ? await discoverRepository(path).catch(() => null) : null;
   return found?.path === path && found.gitDir === gitDir;
@@ -113,12 +128,14 @@ function record(home: string, id: string, tree: WorkTree, paths: string[], mayBe
     const all = new Set(paths);
     for (const path of old?.paths ?? []) if (!all.has(path) && (await isWorkTreeOf(tree, path))) all.add(path);
     const stamp = stampOf(tree.gitDir);
+    const log = headLogLines(tree.gitDir);
     const formerStamp = old?.formerStamp ?? old?.stamp;
     return {
       id,
       gitDir: tree.gitDir,
       stamp,
       ...(mayBeCopy && formerStamp !== stamp && { formerStamp }),
+      logLines: [...log.slice(0, 1), ...log.slice(1).slice(-1)],
       paths: [...all],
     };
   });

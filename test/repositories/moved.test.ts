@@ -59,6 +59,15 @@ test.each([
   expect(await w.plansAt("repo")).toEqual(["greet-2"]);
 });
 
+test("an older clone at the same commit does not take a draft, which has no branch to tell them apart", async () => {
+  const w = movable();
+  w.sh("git clone -q repo older");
+  await w.at("repo", "plan", "-");
+  w.sh("mkdir far; mv repo far/moved");
+  await w.at("older", "plan", "-");
+  expect([await w.plansAt("older"), await w.plansAt("far/moved")]).toEqual([["greet-2"], ["greet"]]);
+});
+
 test("a copy has no plans while the original is there, also under another name, and gives back what it took", async () => {
   const w = movable();
   await w.run();
