@@ -24,6 +24,11 @@ const RULES: Record<LeftOutReason, Rule> = {
     advice: "Put an ordinary, readable file there, under a name that git allows, or delete it.",
     mend: "must",
   },
+  conflicted: {
+    why: "it has the conflict markers of a merge or rebase that was not finished",
+    advice: "Resolve the conflict, and finish or abort what `git status` shows.",
+    mend: "must",
+  },
   submodule: {
     why: "it is inside a submodule, which is another repository",
     advice: "Undo it, and do the work in this repository. If that cannot be done, report blocked.",

@@ -319,6 +319,7 @@ export interface Saved {
 export type LeftOutReason =
   | "secret"
   | "unreadable"
+  | "conflicted"
   | "submodule"
   | "copied"
   | "filter"

@@ -40,7 +40,7 @@ export interface Checkout {
    */
   scrub(): Promise<void>;
   /** Writes what is there now to the mirror. A copy is kept of what is left out, such as a file that holds a secret. */
-  snapshot(base: string, secrets?: readonly string[]): Promise<SavedFiles>;
+  snapshot(base: string, secrets?: readonly string[], filterMs?: number): Promise<SavedFiles>;
   /** With `vacate`, another tenant may have the folder. Otherwise it stays reserved. Can be called twice. */
   release(options?: { vacate?: boolean }): Promise<void>;
 }
@@ -104,7 +104,8 @@ export class HeldCheckout implements Checkout {
   async place(placement: Placement): Promise<void> {
     this.#requireHeld();
     this.#repeatSetup = null;
-    const contents = await gatherContents(this.#mirror, placement.files ?? placement.head);
+    const { head, files = head } = placement;
+    const contents = await gatherContents(this.#mirror, files, files !== head);
     await this.#lay(placement, { ...contents, copies: await findCopies(this.#mirror.repo.path, this.#copy) });
   }
 
@@ -131,11 +132,11 @@ export class HeldCheckout implements Checkout {
     }
   }
 
-  async snapshot(base: string, secrets: readonly string[] = []): Promise<SavedFiles> {
+  async snapshot(base: string, secrets: readonly string[] = [], filterMs?: number): Promise<SavedFiles> {
     const placed = this.#requirePlaced();
     const indexed = this.#indexed;
     this.#indexed = null;
-    const taken = await takeSnapshot(this.#mirror, this.#folder, base, placed, indexed);
+    const taken = await takeSnapshot(this.#mirror, this.#folder, base, placed, { indexed, filterMs });
     const { tree, omissions } = await withoutSecrets(this.#mirror, base, taken.tree, secrets);
     const kept = digestOf(this.path, taken.omissions);
     const source = sourceOf(this.#folder, placed);

@@ -41,6 +41,8 @@ export interface Filters {
 
 /** A filter may wait for a passphrase that nobody is there to give. */
 const TRIAL_MS = 60_000;
+/** For a filter that passes its trial and hangs on another file, where no limit of a plan's applies. */
+const LONGEST_MS = 3_600_000;
 /** What our git sets for itself, and a filter must not inherit. */
 const OUR_VARIABLES = [
   "GIT_INDEX_FILE",
@@ -66,6 +68,11 @@ export async function filtersFor(mirror: Mirror, commit: string, submodule: stri
   byAttributes.set(key, filters);
   filters.catch(() => byAttributes.delete(key));
   return filters;
+}
+
+/** The options for a git that converts files, and that is stopped after `ms` if it runs filters. */
+export function convertingWithin({ inUse, converting }: Filters, ms: number | undefined): Partial<GitOptions> {
+  return inUse && ms !== undefined ? { ...converting, timeoutMs: ms } : converting;
 }
 
 export function isAttributesFile(path: string): boolean {
@@ -104,6 +111,7 @@ async function findFilters(
   const convertingWith = (definitions: Setting[]): Partial<GitOptions> => ({
     config: [...attributes.config, `core.autocrlf=${autocrlf}`],
     env: { ...lfs.env, ...configVariables([...lfs.settings, ...definitions]) },
+    timeoutMs: named.size > 0 ? LONGEST_MS : undefined,
   });
 
   const failures: Filters["failures"] = [];

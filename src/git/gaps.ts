@@ -40,7 +40,7 @@ export async function findGaps(mirror: Mirror, commit: string): Promise<Notice[]
       notice(
         "filter",
         paths,
-        `The git filter ${code(name)} could not run when the plan began: ${why.replace(/\.$/, "")}. The paths under it${under} cannot be changed, and checkouts hold them as git stores them.`,
+        `The git filter ${code(name)} could not run when the plan began: ${why.replace(/\.$/, "")}. In a checkout that was made without it, the paths under it${under} are as git stores them, and cannot be changed.`,
       ),
     );
   }

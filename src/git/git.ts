@@ -1,7 +1,7 @@
 // Runs git. Every call goes through here, so that no inherited variable, hook or setting changes what it does.
 
 import { spawn } from "node:child_process";
-import { Failure } from "../core/errors.ts";
+import { Failure, hasCode } from "../core/errors.ts";
 import { duration } from "../core/words.ts";
 import { type Environment, newMark } from "../system/processes.ts";
 
@@ -44,6 +44,9 @@ export const AS_BYTES = { encoding: "latin1" } as const;
 
 /** A whole object id, of SHA-1 or of SHA-256. */
 export const FULL_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+
+const TIMED_OUT = "it did not end within";
+const GRACE_MS = 1000;
 
 const CONFIG = [
   "core.hooksPath=/dev/null",
@@ -89,12 +92,18 @@ export function git(args: string[], options: GitOptions): Promise<GitResult> {
     const chunks: Buffer[] = [];
     let size = 0;
     let stderr = "";
-    const giveUp = (): void => {
-      stderr = `it did not end within ${duration(options.timeoutMs ?? 0)}`;
-      if (child.pid) process.kill(-child.pid, "SIGKILL");
+    let timedOut = false;
+    const signalAll = (signal: NodeJS.Signals): void => {
+      try {
+        if (child.pid) process.kill(-child.pid, signal);
+      } catch {} // all have ended
     };
-    const timer = options.timeoutMs === undefined ? undefined : setTimeout(giveUp, options.timeoutMs).unref();
-    child.on("exit", () => clearTimeout(timer));
+    const giveUp = (): void => {
+      timedOut = true;
+      signalAll("SIGTERM"); // git then removes its lock files
+      timer = setTimeout(() => signalAll("SIGKILL"), GRACE_MS).unref();
+    };
+    let timer = options.timeoutMs === undefined ? undefined : setTimeout(giveUp, options.timeoutMs).unref();
     child.on("error", (error: NodeJS.ErrnoException) => reject(startFailure(error)));
     child.stdin.on("error", () => {}); // a closed pipe shows as git's exit
     if (options.input) child.stdin.end(options.input, encoding);
@@ -109,8 +118,11 @@ export function git(args: string[], options: GitOptions): Promise<GitResult> {
       if (size > maxBytes) child.kill();
     });
     child.on("close", (code, signal) => {
+      clearTimeout(timer);
       const cut = size > maxBytes;
-      if (cut || code === 0 || (code !== null && options.allow?.includes(code))) {
+      if (timedOut) {
+        reject(gitFailure(args, cwd, `${TIMED_OUT} ${duration(options.timeoutMs ?? 0)}`));
+      } else if (cut || code === 0 || (code !== null && options.allow?.includes(code))) {
         const stdout = Buffer.concat(chunks, Math.min(size, maxBytes)).toString(encoding);
         resolve({ code: code ?? 0, stdout, stderr: stderr.trim(), cut });
       } else {
@@ -122,6 +134,10 @@ export function git(args: string[], options: GitOptions): Promise<GitResult> {
 
 export function gitFailure(args: string[], cwd: string, words: string): Failure {
   return new Failure("GIT_FAILED", `git ${args[0]} failed in ${cwd}: ${words}`);
+}
+
+export function hasTimedOut(error: unknown): boolean {
+  return hasCode(error, "GIT_FAILED") && error.message.includes(`: ${TIMED_OUT} `);
 }
 
 function startFailure(error: NodeJS.ErrnoException): Failure {

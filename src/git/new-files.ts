@@ -54,7 +54,9 @@ export async function sortNewFiles(around: Surroundings, staged: string[]): Prom
   for (const path of candidates) {
     const text = asText(path);
     const worktree = CLAUDE_WORKTREE.exec(path)?.[0] ?? parentsOf(path).find((folder) => worktrees.has(folder));
-    const packageFolder = packageFolderOf(path);
+    // A link to packages that are installed elsewhere is no folder, so the usual ignore rule misses it.
+    const linksToPackages = packageFolderByName(`${path}/`) === path && look(fileAt(root, path))?.isSymbolicLink();
+    const packageFolder = linksToPackages ? path : packageFolderOf(path);
     const madeBySetup = created.has(text) && created.get(text) === stampAt(fileAt(root, path));
     if (worktree) {
       worktrees.add(worktree);

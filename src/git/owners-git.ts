@@ -4,12 +4,14 @@
 import { join } from "node:path";
 import { type EntryChange, parseRawDiff, RAW_DIFF } from "./entries.ts";
 import { listIfThere, look, readIfThere } from "./files.ts";
-import { AS_BYTES, bindGit, type Git, line } from "./git.ts";
+import { AS_BYTES, bindGit, type Git, line, pairs } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
 
 /** The branch that a checkout is on. */
 export const WORK_BRANCH = "work";
 const MOST_SET_ASIDE = 20;
+/** Where `--autostash` names its stash until the merge or rebase is over. */
+const AUTOSTASHES = ["MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash"];
 
 /** Work in a stash, or on a branch that is not checked out. */
 export interface SetAside {
@@ -24,13 +26,21 @@ function ownersGit({ holder, path: mirror }: Mirror, root: string): Git {
   return bindGit({ cwd: root, holder, env, allow: [1, 128], ...AS_BYTES });
 }
 
-/** How the owner's index differs from `base`. */
-export async function readStaged(mirror: Mirror, root: string, base: string): Promise<EntryChange[]> {
-  if (!look(join(root, ".git/index"))?.isFile()) return [];
+/** How the owner's index differs from `base`, and the paths that it has in the middle of a merge. */
+export async function readStaged(
+  mirror: Mirror,
+  root: string,
+  base: string,
+): Promise<{ staged: EntryChange[]; unmerged: string[] }> {
+  if (!look(join(root, ".git/index"))?.isFile()) return { staged: [], unmerged: [] };
   const args = ["diff-index", "--cached", ...RAW_DIFF, base, "--"];
-  const staged = parseRawDiff(await ownersGit(mirror, root)(args));
+  const listed = await ownersGit(mirror, root)(args);
   // A repository that the owner made anew never had the base's files, so it has removed none.
-  return look(join(root, ".git/objects/info/alternates")) ? staged : staged.filter(({ after }) => after);
+  const isAsPlaced = look(join(root, ".git/objects/info/alternates")) !== null;
+  return {
+    staged: parseRawDiff(listed).filter(({ after }) => after || isAsPlaced),
+    unmerged: pairs(listed).flatMap(([row, path]) => (row.endsWith("U") ? path : [])),
+  };
 }
 
 export async function readSetAside(mirror: Mirror, root: string): Promise<SetAside[]> {
@@ -43,7 +53,11 @@ export async function readSetAside(mirror: Mirror, root: string): Promise<SetAsi
     "--format=%(objectname) %(refname:lstrip=2)",
     "refs/heads",
   ]);
-  const stashes = await linesOf(["rev-list", "--walk-reflogs", "refs/stash", "--"]);
+  const automatic = await Promise.all(AUTOSTASHES.map((name) => readIfThere(join(root, ".git", name))));
+  const stashes = [
+    ...(await linesOf(["rev-list", "--walk-reflogs", "refs/stash", "--"])),
+    ...automatic.flatMap((text) => text?.match(/^[0-9a-f]+/) ?? []),
+  ];
   const ranges = [
     ...branches.map((row) => {
       const [tip = "", name = ""] = row.split(" ");
@@ -70,7 +84,7 @@ export async function readSetAside(mirror: Mirror, root: string): Promise<SetAsi
 
 /** Spares the usual checkout two processes. */
 async function hasOneBranch(gitDir: string): Promise<boolean> {
-  if (["refs/stash", "packed-refs"].some((name) => look(join(gitDir, name)))) return false;
+  if (["refs/stash", "packed-refs", ...AUTOSTASHES].some((name) => look(join(gitDir, name)))) return false;
   const [head, branches] = await Promise.all([
     readIfThere(join(gitDir, "HEAD")),
     listIfThere(join(gitDir, "refs/heads")),

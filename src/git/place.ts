@@ -8,9 +8,9 @@ import { asText, fileAt } from "./bytes.ts";
 import { copyInto } from "./copy.ts";
 import { readIndex, setEntries } from "./entries.ts";
 import { look, readIfThere, remove } from "./files.ts";
-import { type Filters, filterComplaint, filtersFor } from "./filters.ts";
+import { convertingWithin, type Filters, filterComplaint, filtersFor } from "./filters.ts";
 import type { Folder } from "./folder.ts";
-import { bindGit, type Git, ignoreRule, type Setting } from "./git.ts";
+import { bindGit, type Git, hasTimedOut, ignoreRule, type Setting } from "./git.ts";
 import { type ConfigSections, writeGitDir } from "./git-dir.ts";
 import type { Installed, Sources } from "./installed.ts";
 import { type Inventory, type Shortcut, type Survey, stampAt, survey } from "./inventory.ts";
@@ -29,6 +29,8 @@ export interface Placement {
   files?: string;
   version?: string;
   author: Author;
+  /** How long git filters may take to give the files their content. */
+  filterMs?: number;
 }
 
 export interface PlacedFiles {
@@ -42,7 +44,7 @@ export interface PlacedFiles {
 export async function placeFiles(
   mirror: Mirror,
   folder: Folder,
-  { head, files = head, author }: Placement,
+  { head, files = head, author, filterMs }: Placement,
   sources: Sources,
   installed: Installed | null,
 ): Promise<PlacedFiles> {
@@ -70,7 +72,7 @@ export async function placeFiles(
   for (const repository of repositories) {
     const inFolder = await folder.openGit(mirror, repository.path);
     const own = repository.path ? await filtersFor(mirror, repository.files, repository.path) : filters;
-    await checkOut(inFolder, repository.files, own);
+    await checkOut(inFolder, repository.files, own, filterMs);
     await writeAgentsGit(mirror, folder, { ...repository, filters: own }, author, repository.path ? [] : ignored);
   }
   await copyInto(folder.path, mirror.repo.path, sources.copies);
@@ -102,13 +104,17 @@ async function dropStaleContent(folder: Folder, { key }: Filters): Promise<void>
   }
 }
 
-async function checkOut(git: Git, commit: string, { converting }: Filters): Promise<void> {
+async function checkOut(git: Git, commit: string, filters: Filters, filterMs?: number): Promise<void> {
+  const converting = convertingWithin(filters, filterMs);
   try {
     await git(["read-tree", "--reset", "-u", commit], {
       ...converting,
       config: [...(converting.config ?? []), "checkout.workers=0"],
     });
   } catch (error) {
+    if (hasTimedOut(error)) {
+      throw new Failure("SETUP_FAILED", `A git filter did not give the files' content within \`limits.checkSeconds\`.`);
+    }
     const path = hasCode(error, "GIT_FAILED") && /^fatal: (.+): smudge filter (\S+) failed$/m.exec(error.message);
     if (!path) throw error;
     throw new Failure(

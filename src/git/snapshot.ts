@@ -1,15 +1,22 @@
 // Writes the files of a checkout to the mirror as a tree, and says what the owner changed that the tree does not have.
 
-import { accessSync, constants } from "node:fs";
+import { accessSync, constants, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../core/errors.ts";
 import { asBytes, asText, fileAt } from "./bytes.ts";
 import { differingFiles } from "./differing.ts";
 import { type EntryChange, readIndex, setEntries, updateIndex } from "./entries.ts";
 import { isWithin, look, parentsOf } from "./files.ts";
-import { type Filters, filterComplaint, filtersFor, groupByFilter, isAttributesFile } from "./filters.ts";
+import {
+  convertingWithin,
+  type Filters,
+  filterComplaint,
+  filtersFor,
+  groupByFilter,
+  isAttributesFile,
+} from "./filters.ts";
 import type { Folder, Placed } from "./folder.ts";
-import { AS_BYTES, bindOptions, type Git, line, pairs } from "./git.ts";
+import { AS_BYTES, bindOptions, type Git, hasTimedOut, line, pairs } from "./git.ts";
 import { type Installed, readInstalled } from "./installed.ts";
 import { stampAt } from "./inventory.ts";
 import { type Layout, readLayout } from "./layout.ts";
@@ -39,18 +46,32 @@ interface Taking {
   filters: Filters;
   layout: Layout | null;
   installed: Installed | null;
+  /** Those that the owner's own git has in the middle of a merge. */
+  unmerged: string[];
+  filterMs?: number;
 }
 
-/** `indexed` is the commit that the folder's index holds, if that is known. */
+interface Options {
+  /** The commit that the folder's index holds, if that is known. */
+  indexed?: string | null;
+  /** How long a git filter may take over all of its files. */
+  filterMs?: number;
+}
+
+/** Git's words when it fails over one file, and not over something such as a full disk. */
+const FILES_FAULT = /filter|BOM|encod|Invalid path/;
+/** In bytes. Git merges nothing larger than 1 GB, and no string holds that much. */
+const LARGEST_SEARCHED = 100 << 20;
+
 export async function takeSnapshot(
   mirror: Mirror,
   folder: Folder,
   base: string,
   placed: Placed,
-  indexed: string | null = null,
+  { indexed, filterMs }: Options = {},
 ): Promise<TakenSnapshot> {
   const root = folder.path;
-  const [git, listing, filters, layout, installed, staged] = await Promise.all([
+  const [git, listing, filters, layout, installed, { staged, unmerged }] = await Promise.all([
     folder.openGit(mirror),
     listTree(mirror.git, base),
     filtersFor(mirror, base),
@@ -58,7 +79,7 @@ export async function takeSnapshot(
     readInstalled(folder),
     readStaged(mirror, root, base),
   ]);
-  const taking = { mirror, folder, root, git, base, listing, placed, filters, layout, installed };
+  const taking = { mirror, folder, root, git, base, listing, placed, filters, layout, installed, unmerged, filterMs };
   const survey = borrowSurvey(folder);
 
   // Starting from the base each time is what drops a file that an earlier snapshot had and that is ignored now.
@@ -108,11 +129,13 @@ function isFolderNow({ root, listing }: Taking, path: string): boolean {
 /** Puts files in the index. Each that cannot be stored as the user's `git add` would store it stays as the base has it. */
 async function storeFiles(taking: Taking, paths: string[], removed: string[]): Promise<Omission[]> {
   const { git, root, filters } = taking;
-  const omissions = paths
-    .filter((path) => !isStorable(fileAt(root, path)))
-    .map((path): Omission => ({ reason: "unreadable", path }));
-  const unreadable = new Set(omissions.map(({ path }) => path));
-  const storable = paths.filter((path) => !unreadable.has(path));
+  const unmerged = new Set(taking.unmerged);
+  const omissions = paths.flatMap((path): Omission[] => {
+    if (!isStorable(fileAt(root, path))) return [{ reason: "unreadable", path }];
+    return unmerged.has(path) && hasMarkers(fileAt(root, path)) ? [omit("conflicted", path)] : [];
+  });
+  const refused = new Set(omissions.map(({ path }) => path));
+  const storable = paths.filter((path) => !refused.has(path));
   const mayBeFiltered = filters.inUse || paths.some(isAttributesFile);
   const groups = await groupByFilter(bindOptions(git, filters.attributes), mayBeFiltered ? storable : []);
   const filtered = new Set([...groups.values()].flat());
@@ -142,14 +165,33 @@ function isStorable(file: Buffer): boolean {
   }
 }
 
-/** Returns those whose names git does not allow, such as `.GIT/x`. It only warns of them. */
-async function addToIndex({ git, filters }: Taking, paths: string[]): Promise<Omission[]> {
-  const said = await updateIndex(
-    bindOptions(git, filters.converting),
-    ["--add", "--remove", "--replace", "--stdin"],
-    paths,
-  );
-  return [...said.matchAll(/^Ignoring path (.+)$/gm)].map(([, path = ""]) => omit("unreadable", asBytes(path)));
+function hasMarkers(file: Buffer): boolean {
+  const stats = look(file);
+  return stats?.isFile() === true && stats.size < LARGEST_SEARCHED && /^<{7} /m.test(readFileSync(file, "latin1"));
+}
+
+/** Returns those that git refuses. One failure stops git, so the paths are halved until each that fails is known. */
+async function addToIndex(taking: Taking, paths: string[], filter?: string): Promise<Omission[]> {
+  const { git, filters, filterMs } = taking;
+  const converting = bindOptions(git, convertingWithin(filters, filterMs));
+  try {
+    const said = await updateIndex(converting, ["--add", "--remove", "--replace", "--stdin"], paths);
+    // Of a name that it does not allow, such as `.GIT/x`, git only warns.
+    return [...said.matchAll(/^Ignoring path (.+)$/gm)].map(([, path = ""]) => omit("unreadable", asBytes(path)));
+  } catch (error) {
+    if (!hasCode(error, "GIT_FAILED")) throw error;
+    const why = filterComplaint(error.message);
+    const hangs = filter !== undefined && hasTimedOut(error);
+    if (!hangs && !FILES_FAULT.test(error.message.replace(taking.root, ""))) throw error;
+    if (hangs || paths.length === 1) {
+      return paths.map((path) => (filter ? omit("filter", path, `${filter}: ${why}`) : omit("unreadable", path, why)));
+    }
+    const half = paths.length >> 1;
+    return [
+      ...(await addToIndex(taking, paths.slice(0, half), filter)),
+      ...(await addToIndex(taking, paths.slice(half), filter)),
+    ];
+  }
 }
 
 async function storeFiltered(taking: Taking, groups: Map<string, string[]>, removed: string[]): Promise<Omission[]> {
@@ -158,39 +200,21 @@ async function storeFiltered(taking: Taking, groups: Map<string, string[]>, remo
   const isUntouched = (path: string): boolean => asPlaced.get(path)?.stamp === stampAt(fileAt(root, path));
   const isFrozen = (path: string): boolean => asPlaced.get(path)?.real === false;
   const gone = removed.filter((path) => isFrozen(path) && !look(fileAt(root, path)));
-  const omissions = gone.map((path) => omit("filter", path));
+  let omissions = gone.map((path) => omit("filter", path));
   for (const [name, paths] of groups) {
     const usable = placed.filters.includes(name) && filters.usable.includes(name);
     // A filter need not give back the bytes that it was given, so only what the owner touched goes through it.
     await restore(taking, paths.filter(isUntouched), await listTree(mirror.git, placed.files ?? taking.base));
     const touched = paths.filter((path) => !isUntouched(path));
-    omissions.push(...touched.filter((path) => !usable || isFrozen(path)).map((path) => omit("filter", path, name)));
-    if (usable)
-      omissions.push(
-        ...(await addThroughFilter(
-          taking,
-          name,
-          touched.filter((path) => !isFrozen(path)),
-        )),
-      );
+    const isStuck = (path: string): boolean => !usable || isFrozen(path);
+    const failed = await addToIndex(
+      taking,
+      touched.filter((path) => !isStuck(path)),
+      name,
+    );
+    omissions = [...omissions, ...touched.filter(isStuck).map((path) => omit("filter", path, name)), ...failed];
   }
   return omissions;
-}
-
-/** One failure stops git, so the paths are halved until each that fails is known. */
-async function addThroughFilter(taking: Taking, name: string, paths: string[]): Promise<Omission[]> {
-  try {
-    return await addToIndex(taking, paths);
-  } catch (error) {
-    if (!hasCode(error, "GIT_FAILED") || !/filter/.test(error.message)) throw error;
-    if (paths.length === 1)
-      return paths.map((path) => omit("filter", path, `${name}: ${filterComplaint(error.message)}`));
-    const half = paths.length >> 1;
-    return [
-      ...(await addThroughFilter(taking, name, paths.slice(0, half))),
-      ...(await addThroughFilter(taking, name, paths.slice(half))),
-    ];
-  }
 }
 
 /** Gives each path the entry that it has in `listing`, or none. */

@@ -16,6 +16,7 @@ import type { Layout } from "./layout.ts";
 import type { Mirror } from "./mirror.ts";
 import { type Omission, omit } from "./omissions.ts";
 import { declaredPaths, obtainSubmodule } from "./submodules.ts";
+import { fetchObjects } from "./transfer.ts";
 import { entriesOfMode, type Listing, SUBMODULE_MODE } from "./trees.ts";
 
 interface Where {
@@ -57,7 +58,10 @@ export async function settleSubmodules(
     const path = asText(bytes);
     const original = listing.get(path);
     if (id === original?.id)
-      commits.set(path, placed.has(path) ? (placed.get(path) ?? null) : await ifObtained(mirror, id));
+      commits.set(
+        path,
+        placed.has(path) ? (placed.get(path) ?? (await ifOwnerFetched(where, path, id))) : await ifObtained(mirror, id),
+      );
     else if (await canBeHad(where, path, id, declared.get(path))) commits.set(path, id);
     else {
       await setEntries(git, base, [[bytes, original ?? null]]);
@@ -68,13 +72,25 @@ export async function settleSubmodules(
   for (const [path, commit] of placed) {
     if ([...commits.keys()].some((outer) => path.startsWith(`${outer}/`))) commits.set(path, commit);
   }
-  const omissions: Omission[] = [];
-  for (const [path, commit] of commits) omissions.push(...(await changesInside(where, path, commit)));
-  return { paths: pointers.map(([path]) => path), omissions };
+  const omissions: Omission[][] = [];
+  for (const [path, commit] of commits) omissions.push(await changesInside(where, path, commit));
+  return { paths: pointers.map(([path]) => path), omissions: omissions.flat() };
 }
 
 async function ifObtained({ git }: Mirror, commit: string): Promise<string | null> {
   return (await git(["cat-file", "-e", commit], { allow: [1, 128] })).code === 0 ? commit : null;
+}
+
+/** The owner may have filled a folder that was left empty, and the submodule's own files are then no change of its. */
+async function ifOwnerFetched({ mirror, root }: Where, path: string, commit: string): Promise<string | null> {
+  if (!look(join(root, path, ".git"))) return null;
+  try {
+    await fetchObjects(mirror.git, join(root, path), commit);
+    return commit;
+  } catch (error) {
+    if (hasCode(error, "GIT_FAILED")) return null;
+    throw error;
+  }
 }
 
 async function canBeHad({ mirror }: Where, path: string, commit: string, url: string | undefined): Promise<boolean> {

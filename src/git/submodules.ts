@@ -29,22 +29,29 @@ export interface Contents {
 /** A submodule that the user does without is not worth a long wait, or a large download. */
 const UNINITIALISED_MS = 30_000;
 
-export async function gatherContents(mirror: Mirror, commit: string): Promise<Contents> {
+/** Work that is `unfinished` may have a broken `.gitmodules`, as after a conflict, and its owner needs the files to mend it. */
+export async function gatherContents(mirror: Mirror, commit: string, unfinished: boolean = false): Promise<Contents> {
+  const tolerate = (error: unknown): null => {
+    if (unfinished && hasCode(error, "SETUP_FAILED")) return null;
+    throw error;
+  };
   const own = await listTree(mirror.git, commit);
   if (entriesOfMode(own, SUBMODULE_MODE).length === 0) return { entries: own, submodules: [], absent: [] };
   const contents = { entries: new Map<string, TreeEntry>(), submodules: [] as Submodule[], absent: [] as string[] };
   const gather = async (prefix: string, at: string, parentUrl: string | null): Promise<void> => {
     const entries = await listTree(mirror.git, at);
-    let urls: Map<string, string> | undefined;
+    const file = entriesOfMode(entries, SUBMODULE_MODE).length > 0 && entries.get(".gitmodules");
+    const urls = file
+      ? await declaredUrls(mirror, ["--blob", file.id], parentUrl).catch(tolerate)
+      : new Map<string, string>();
     for (const [path, entry] of entries) {
       contents.entries.set(prefix + path, entry);
       if (entry.mode !== SUBMODULE_MODE) continue;
-      const file = entries.get(".gitmodules");
-      urls ??= file ? await declaredUrls(mirror, ["--blob", file.id], parentUrl) : new Map();
-      const url = urls.get(path);
+      // With no URL to be read, the user's copy or an earlier fetch may still have the commit.
+      const url = urls ? urls.get(path) : join(mirror.repo.path, prefix, path);
       if (url === undefined) continue; // a repository committed by accident, which git too leaves as an empty folder
       const submodule = { path: prefix + path, commit: entry.id };
-      if (!(await obtainSubmodule(mirror, submodule, url))) {
+      if (!(await obtainSubmodule(mirror, submodule, url).catch(tolerate))) {
         contents.absent.push(submodule.path);
         continue;
       }

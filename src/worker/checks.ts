@@ -108,7 +108,7 @@ export async function prepare(
   what: { head: string; files?: string; version?: string },
 ): Promise<FailedSetup | null> {
   try {
-    await checkout.place({ ...what, author: plan.author });
+    await checkout.place({ ...what, author: plan.author, filterMs: plan.settings.limits.checkSeconds * 1000 });
   } catch (error) {
     if (!hasCode(error, "SETUP_FAILED")) throw error;
     const output = runner.masker.clean(error.message);

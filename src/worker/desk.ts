@@ -1,6 +1,7 @@
 // Where a goal's owner works: its checkout and its session, both kept from one turn to the next.
 
 import { baseOf, headOf } from "../core/commits.ts";
+import { Failure } from "../core/errors.ts";
 import type { Goal, LeftOut, Plan } from "../core/plan.ts";
 import type { Checkout, SavedFiles } from "../git/checkout.ts";
 import { acquireCheckout } from "../git/checkouts.ts";
@@ -41,7 +42,13 @@ export class Desk {
     const base = baseOf(plan, goal);
     // A setup that fails here is the owner's to mend. The checks will tell it so.
     if (!checkout.holds(base)) {
-      await prepare(this.#task, plan, checkout, { head: base, files: headOf(plan, goal), version: base });
+      const failed = await prepare(this.#task, plan, checkout, {
+        head: base,
+        files: headOf(plan, goal),
+        version: base,
+      });
+      // Files from an earlier base would be saved as undoing all that has landed since.
+      if (failed && !checkout.holds(base)) throw new Failure("SETUP_FAILED", failed.result.output);
     } else if (arriving) {
       await setUp(this.#task, plan, checkout); // the last holder may have died before it got to that
     }
@@ -59,7 +66,7 @@ export class Desk {
       tenant: held.tenant,
       except: held.checkout.path,
     });
-    const saved = await held.checkout.snapshot(baseOf(plan, goal), secrets);
+    const saved = await held.checkout.snapshot(baseOf(plan, goal), secrets, plan.settings.limits.checkSeconds * 1000);
     return { ...saved, leftOut: [...held.unsaved, ...saved.leftOut] };
   }
 

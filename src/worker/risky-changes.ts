@@ -1,10 +1,11 @@
-// Finds changes that do harm by landing at all, since history keeps them: a large file, what looks like a secret, and
-// the loss of a rule that has git encrypt a file or keep it in LFS.
+// Finds changes that do harm by landing at all, since history keeps them: a large file, what looks like a secret, the
+// plain text of an encrypted file, and the loss of a rule that has git encrypt a file or keep it in LFS.
 
-import { listOf } from "../core/words.ts";
+import { code, listOf } from "../core/words.ts";
 import { asText } from "../git/bytes.ts";
 import { blobSizes, inBatches, readSmallBlobs } from "../git/contents.ts";
 import { type EntryChange, listEntryChanges } from "../git/entries.ts";
+import { plainTextIds } from "../git/filtered-files.ts";
 import { filteredPaths, filtersFor, isAttributesFile } from "../git/filters.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { listTree } from "../git/trees.ts";
@@ -31,6 +32,7 @@ export async function findRiskyChanges(mirror: Mirror, base: string, commit: str
   return [
     ...largeFiles(changes, sizes),
     ...(await suspectFiles(mirror, changes, sizes)),
+    ...(await plainCopies(mirror, [base, commit], changes, sizes)),
     ...(await lostFilters(mirror, base, commit, all)),
   ];
 }
@@ -69,6 +71,21 @@ async function suspectFiles(
     return added.length > 0
       ? { path: asText(path), why: `it has what looks like a secret, in ${lines.join(", ")}` }
       : [];
+  });
+}
+
+async function plainCopies(
+  mirror: Mirror,
+  commits: string[],
+  changes: EntryChange[],
+  sizes: Map<string, number>,
+): Promise<RiskyChange[]> {
+  const originals = new Map(
+    (await Promise.all(commits.map((at) => plainTextIds(mirror, at)))).flatMap((ids) => [...ids]),
+  );
+  return changes.flatMap(({ path, after }) => {
+    const original = after && sizes.get(after.id) ? originals.get(after.id) : undefined;
+    return original ? { path: asText(path), why: `it is the plain text of ${code(original)}, which git encrypts` } : [];
   });
 }
 

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { world } from "../support/world.ts";
-import { ALONE, allObjects, briefFor, keptCopy, landed, noticesOf } from "./support.ts";
+import { ALONE, allObjects, briefFor, keptCopy, landed, noticesOf, runSideBySide } from "./support.ts";
 
 const ROWS = Array.from({ length: 50_000 }, (_, n) => `${n},row\n`).join("");
 const read = (...path) => readFileSync(join(...path), "utf8");
@@ -162,6 +162,31 @@ describe("git-crypt", () => {
     expect(keptCopy(noticesOf(json)[0], "vault/new.txt")).toBe("plain\n");
   });
 
+  test.each([
+    ["moved", "git mv vault/old.txt open.txt"],
+    ["copied", "cp vault/old.txt open.txt; echo more >> vault/old.txt"],
+  ])("a file that is %s out from under the rule needs accepting", async (_, script) => {
+    const w = withCrypt({ owner: `(t) => t.sh("${script}")` });
+    const { json } = await w.run(briefFor("true"));
+    expect(json.questions[0].text).toContain("open.txt: it is the plain text of `vault/old.txt`");
+    expect(allObjects(w)).not.toContain("first");
+  });
+
+  test.each(["G1", "G2"])("a rule that %s adds holds for the file of the goal beside it", async (ruling) => {
+    const w = withCrypt({
+      env: { RULING: ruling },
+      owner: async (t) => {
+        await t.gate(t.goal);
+        const rule = "echo '*.key filter=git-crypt' >> .gitattributes";
+        t.sh(t.goal === process.env.RULING ? rule : "echo plain > new.key");
+      },
+    });
+    const json = await runSideBySide(w);
+    expect(w.git("show", `${json.branch}:new.key`)).toContain("GITCRYPT");
+    await w.cli("merge");
+    expect([read(w.repo, "new.key"), w.git("status", "--porcelain")]).toEqual(["plain\n", ""]);
+  });
+
   test("taking the rule off a file needs accepting", async () => {
     const w = withCrypt({ owner: (t) => t.sh("echo '*.png binary' > .gitattributes; echo plain >> vault/old.txt") });
     const { json } = await w.run(briefFor("true"));
@@ -183,6 +208,23 @@ describe("a filter of the user's own", () => {
     expect(landed(w, json)).toEqual(["a.up", "old.up"]);
     expect(w.git("show", `${json.branch}:old.up`)).toBe("OLD\nMORE");
     expect(json.notices).toMatchObject([{ kind: "left_out", paths: ["b.up"] }]);
+  });
+
+  test.each([
+    ["clean", "done"],
+    ["smudge", "needs_you"],
+  ])("that hangs in its %s step on one file is stopped, and named", async (step, status) => {
+    const w = isolated({
+      limits: { checkSeconds: 2, failedChecks: 2 },
+      owner: (t) => t.sh("touch hello.txt; echo hang > a.up"),
+    });
+    w.write({
+      ".git/info/attributes": "*.up filter=slow\n",
+      ".git/slow.sh": 'text=$(cat); [ "$text" != hang ] || sleep 600; echo "$text"',
+    });
+    sh(w, `git config filter.slow.${step} 'sh .git/slow.sh'`);
+    expect((await w.run()).json.status).toBe(status);
+    expect(w.turns()[1].prompt).toMatch(/git filter.* within /);
   });
 
   test("does not change a file that was committed before it, and that the owner left alone", async () => {

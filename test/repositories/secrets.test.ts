@@ -80,6 +80,14 @@ describe("what only looks like a secret", () => {
     expect(landed(w, (await w.answer("yes")).json)).toEqual(["hello.txt"]);
   });
 
+  test("is found on its line after many harmless addresses, and a placeholder is none", async () => {
+    const harmless = "postgres://shop:s3cr3tPw9@localhost/shop\n";
+    const placeholder = "mongodb+srv://<user>:<password>@cluster0.mongodb.net/shop\n";
+    const text = `${JSON.stringify(harmless)}.repeat(20_000) + ${JSON.stringify(placeholder + TOKEN)}`;
+    const w = world({ roles: ALONE, owner: `(t) => t.write("hello.txt", ${text})` });
+    expect((await w.run()).json.questions[0].text).toContain("a secret, in line 20002 (github)\n");
+  });
+
   test("must be named by the reviewer, and is in the report", async () => {
     const w = world({
       owner: `(t) => t.write("hello.txt", "${TOKEN}")`,

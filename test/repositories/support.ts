@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { until } from "../support/world.ts";
 
 export const ALONE = { reviewer: null };
 
@@ -20,3 +21,13 @@ export function keptCopy({ text }, path) {
 
 /** Every object of a repository, whether or not a ref leads to it. */
 export const allObjects = (w, path = w.repo) => w.git("-C", path, "cat-file", "--batch-all-objects", "--batch");
+
+/** Runs two goals from one base, whose owners wait at gates named after them. G1 lands first. Gives the status. */
+export async function runSideBySide(w) {
+  const run = w.startRun("## Goal: One\n\nCheck: `true`\n\n## Goal: Two\n\nAfter: none\n\nCheck: `true`\n");
+  await w.reached("G2");
+  w.open("G1");
+  await until(async () => (await w.kinds()).includes("goal.landed"));
+  w.open("G2");
+  return (await run.result).json;
+}
