@@ -49,7 +49,7 @@ function changedNothing({ landed }: Plan, { id, step, snapshot, base }: Goal): b
 }
 
 function noChange({ id }: Goal): Notice {
-  return { kind: "no_change", goal: id, paths: [], text: "Its owner changed no file, so no commit was made." };
+  return { kind: "no_change", goal: id, paths: [], text: "It has no change to land, so no commit was made." };
 }
 
 function unacceptedChanges({ unaccepted }: Plan): Notice[] {

@@ -1,7 +1,9 @@
 // Reads what an owner told the git of its checkout: what it staged, and what it put aside. The owner may have broken
 // or deleted that repository, and has then told it nothing.
 
-import { join } from "node:path";
+import { realpath } from "node:fs/promises";
+import { dirname, join, relative, resolve } from "node:path";
+import { asBytes } from "./bytes.ts";
 import { type EntryChange, parseRawDiff, RAW_DIFF } from "./entries.ts";
 import { listIfThere, look, readIfThere } from "./files.ts";
 import { AS_BYTES, bindGit, type Git, line, pairs } from "./git.ts";
@@ -9,7 +11,6 @@ import type { Mirror } from "./mirror.ts";
 
 /** The branch that a checkout is on. */
 export const WORK_BRANCH = "work";
-const MOST_SET_ASIDE = 20;
 /** Where `--autostash` names its stash until the merge or rebase is over. */
 const AUTOSTASHES = ["MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash"];
 
@@ -58,14 +59,15 @@ export async function readSetAside(mirror: Mirror, root: string): Promise<SetAsi
     ...(await linesOf(["rev-list", "--walk-reflogs", "refs/stash", "--"])),
     ...automatic.flatMap((text) => text?.match(/^[0-9a-f]+/) ?? []),
   ];
+  const rangeOfBranch = async (row: string): Promise<{ name: string; range: string[] }> => {
+    const [tip = "", name = ""] = row.split(" ");
+    // All of a branch that shares no history with HEAD is new, so it is compared with the empty tree.
+    const fork =
+      line(await git(["merge-base", "HEAD", tip])) || line(await git(["hash-object", "-t", "tree", "/dev/null"]));
+    return { name: `branch-${name.replace(/[^\w.-]/g, "-")}-${tip.slice(0, 8)}`, range: [fork, tip] };
+  };
   const ranges = [
-    ...branches.map((row) => {
-      const [tip = "", name = ""] = row.split(" ");
-      return {
-        name: `branch-${name.replace(/[^\w.-]/g, "-")}-${tip.slice(0, 8)}`,
-        range: ["--merge-base", "HEAD", tip],
-      };
-    }),
+    ...(await Promise.all(branches.map(rangeOfBranch))),
     // A stash's third parent, if it has one, holds the files that were untracked.
     ...stashes.flatMap((stash, number) => [
       { name: `stash-${number}`, range: [`${stash}^1`, stash] },
@@ -73,13 +75,25 @@ export async function readSetAside(mirror: Mirror, root: string): Promise<SetAsi
     ]),
   ];
   const found: SetAside[] = [];
-  for (const { name, range } of ranges.slice(0, 2 * MOST_SET_ASIDE)) {
+  for (const { name, range } of ranges) {
     const changes = parseRawDiff(await git(["diff-tree", "-r", ...RAW_DIFF, ...range, "--"]));
     const patch = async (): Promise<Buffer> =>
       Buffer.from((await git(["diff-tree", "-r", "--binary", ...range, "--"])).stdout, "latin1");
     if (changes.length > 0) found.push({ name, changes, patch });
   }
   return found;
+}
+
+/** The worktrees that the owner made inside the checkout, whether or not a rule ignores them. Paths are bytes. */
+export async function readWorktrees(root: string): Promise<string[]> {
+  const records = join(root, ".git/worktrees");
+  const paths: string[] = [];
+  for (const name of look(records)?.isDirectory() ? await listIfThere(records) : []) {
+    const link = (await readIfThere(join(records, name, "gitdir")))?.trimEnd() ?? "";
+    const path = relative(await realpath(root), dirname(resolve(records, name, link)));
+    if (link && path && !path.startsWith("../") && look(join(root, path, ".git"))?.isFile()) paths.push(asBytes(path));
+  }
+  return paths;
 }
 
 /** Spares the usual checkout two processes. */

@@ -23,7 +23,7 @@ import { type Layout, readLayout } from "./layout.ts";
 import type { Mirror } from "./mirror.ts";
 import { sortNewFiles } from "./new-files.ts";
 import { type Omission, omit } from "./omissions.ts";
-import { readSetAside, readStaged } from "./owners-git.ts";
+import { readSetAside, readStaged, readWorktrees } from "./owners-git.ts";
 import { settleSubmodules } from "./submodule-changes.ts";
 import { borrowSurvey, keepSurvey } from "./surveys.ts";
 import { EXECUTABLE_MODE, type Listing, listTree, SUBMODULE_MODE, type TreeEntry } from "./trees.ts";
@@ -118,7 +118,8 @@ export async function takeSnapshot(
   // The index now has these as they are, so git will no longer replace them.
   for (const path of [...modified, ...removed, ...files]) survey?.settled.delete(parentsOf(asText(path)).at(-1) ?? "");
   if (survey) keepSurvey(folder, survey);
-  const elsewhere = [...(await inWorktrees(taking, fresh.worktrees)), ...(await setAside(taking, tree))];
+  const worktrees = new Set([...fresh.worktrees, ...(await readWorktrees(root))]);
+  const elsewhere = [...(await inWorktrees(taking, [...worktrees])), ...(await setAside(taking, tree))];
   return { tree, omissions: [...unstored, ...submodules.omissions, ...fresh.omissions, ...elsewhere] };
 }
 

@@ -28,26 +28,26 @@ export async function summarizeChange(
   const stats = all.filter(({ paths }) => !wanted || paths.some((path) => wanted.has(path)));
   if (stats.length === 0) return { files: "", diff: "No file changed." };
   const { source, bulk } = sortOut(stats);
-  const listed = [...source, ...(bulk.length <= LARGEST_GROUP || source.length === 0 ? bulk : [])].slice(
-    0,
-    FILES_LISTED,
-  );
+  const shown = [...source, ...bulk].slice(0, FILES_LISTED);
+  const listed = stats.length <= FILES_LISTED || source.length === 0 ? shown : source.slice(0, FILES_LISTED);
   const named = new Set(listed);
   const files = [...listed.map(describeFile), ...countByFolder(stats.filter((stat) => !named.has(stat)))];
 
   const diffOf = (some: FileStat[], most: number): Promise<string> =>
     mirror.diff(from, to, { paths: some.flatMap(({ paths }) => paths), maxBytes: most });
   // Most changes fit whole, which one git process can tell.
-  const whole = bulk.length === 0 && listed.length === stats.length ? await diffOf(listed, maxBytes + 1) : null;
+  const whole = bulk.length === 0 && shown.length === stats.length ? await diffOf(listed, maxBytes + 1) : null;
   if (whole !== null && Buffer.byteLength(whole) <= maxBytes && !whole.endsWith(" bytes.]\n")) {
     return { files: block(files.join("\n")), diff: block(whole, "diff") };
   }
   const parts: string[] = [];
   let room = maxBytes;
-  for (const [index, stat] of listed.entries()) {
+  for (const [index, stat] of shown.entries()) {
     if (room <= 0) break;
     const sourceLeft = source.length - index;
-    const share = sourceLeft > 0 ? Math.max(room / sourceLeft, SHARE.leastOfSource) : SHARE.ofBulk;
+    // A large group may be source all the same, as after a rename, so it gets the room that is left.
+    const ofBulk = GENERATED.test(stat.path) ? SHARE.ofBulk : Math.max(room / (shown.length - index), SHARE.ofBulk);
+    const share = sourceLeft > 0 ? Math.max(room / sourceLeft, SHARE.leastOfSource) : ofBulk;
     parts.push(await diffOf([stat], Math.floor(Math.min(share, room))));
     room -= Buffer.byteLength(parts.at(-1) ?? "");
   }

@@ -255,6 +255,15 @@ describe("bulk", () => {
     expect(prompt).toMatch(/\+export const rate = 2;.*\+export const fresh = true;.*\+const filler/s);
     expect(prompt.length).toBeLessThan(70_000);
   });
+
+  test.each([40, 150])("a change to %i source files of one folder still reaches the reviewer", async (files) => {
+    const w = world({
+      files: Object.fromEntries(Array.from({ length: files }, (_, n) => [`src/m${n}.js`, "oldName();\n"])),
+      owner: (t) => t.sh("sed -i s/oldName/newName/ src/*.js; echo Renamed. >> README.md"),
+    });
+    await w.run(briefFor("true"));
+    expect(w.turns("reviewer")[0].prompt.match(/^\+newName/gm)).toHaveLength(Math.min(files, 99));
+  });
 });
 
 describe("a goal that changed nothing", () => {

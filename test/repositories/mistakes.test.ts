@@ -52,6 +52,27 @@ test("a link to packages that are installed elsewhere stays out", async () => {
   expect(json.notices).toMatchObject([{ kind: "left_out", paths: ["node_modules"] }]);
 });
 
+test("work on a branch with no history in common is named and kept", async () => {
+  const w = world({
+    roles: ALONE,
+    owner: (t) =>
+      t.sh("git switch -q --orphan pages; echo site > index.html; git add -A; git commit -qm x; git switch -q work"),
+  });
+  const [notice] = noticesOf((await w.run(briefFor("true"))).json);
+  expect(notice).toMatchObject({ paths: ["index.html"], text: expect.stringContaining("A copy is kept") });
+});
+
+test("work in a worktree that a rule ignores is named and kept, and is not called no change of the owner's", async () => {
+  const w = world({
+    roles: ALONE,
+    files: { ".gitignore": ".claude/\n" },
+    owner: (t) => t.sh("git worktree add -q .claude/worktrees/idea; echo mine > .claude/worktrees/idea/draft.txt"),
+  });
+  const { json } = await w.run(briefFor("true"));
+  expect(keptCopy(noticesOf(json)[0], ".claude/worktrees/idea/draft.txt")).toBe("mine\n");
+  expect(noticesOf(json, "no_change")[0].text).toBe("It has no change to land, so no commit was made.");
+});
+
 describe("submodules", () => {
   test("goals that each add one resolve their conflict in `.gitmodules`, and neither undoes the other", async () => {
     const library = world({ files: { version: "1" } });
