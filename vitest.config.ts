@@ -6,10 +6,11 @@ const MATRIX = "test/crash/matrix.test.ts";
 const LONG = [
   // A browser, faults, clocks and stand-ins for outside services.
   "test/{crash,faults,service,simulation,web}/**/*.test.ts",
-  "test/{discord,limits,notify,persona}/**/!(split|capacity|schedule|times|rules*|written).test.ts",
+  "test/{discord,limits,notify,persona}/!(split|capacity|schedule|times|rules*|written).test.ts",
   // Features around the loop, each test of which runs a plan or a server through the built command.
   "test/attached/{claims,takeovers}.test.ts",
-  "test/cli/{open,parallel,pull-request}.test.ts",
+  "test/cli/{open,parallel}.test.ts",
+  "test/delivery/pull-request.test.ts",
   "test/harness/{crash,doctor,property}.test.ts",
   "test/http/{events,sessions}.test.ts",
   "test/repositories/*.test.ts",

@@ -1,7 +1,7 @@
 // Bundles the CLI and its page into dist/. Each command is a chunk of its own, so that a quick one loads little.
 //
 // esbuild splits only ES modules, and V8's compiled code can be kept only for scripts. So each chunk is then turned into
-// CommonJS, and the entry loads them itself (src/system/compiled.ts).
+// CommonJS, and the entry loads them itself (src/system/chunk-loader.ts).
 
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";

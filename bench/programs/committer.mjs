@@ -10,7 +10,7 @@ const holder = thisProcessAs(`bench-${process.pid}`);
 await store.holders.beat(holder, 600);
 
 async function commitsTo(id) {
-  const { plan } = await store.plans.claim(id, null, holder.id);
+  const { plan } = await store.plans.takeLease(id, null, holder.id);
   const fence = { goal: null, epoch: plan.epoch };
   const batch = [{ session: "bench", role: "owner", kind: "text", text: "Some words of an agent. ".repeat(8) }];
   let made = 0;

@@ -4,8 +4,8 @@ import * as acp from "@agentclientprotocol/sdk";
 import { environmentOf } from "./catalog.ts";
 import { ANSWER_SECONDS, type Inquiry, startToAsk } from "./inquire.ts";
 import { at } from "./json.ts";
-import { HELLO, wire } from "./wire.ts";
-import { within } from "./within.ts";
+import { HELLO, wire } from "./json-rpc.ts";
+import { within } from "./time-limit.ts";
 
 /** A hint, not proof: a program also says so of kinds of login that it has no name for. */
 export async function knowsNoLogin(inquiry: Inquiry): Promise<boolean> {

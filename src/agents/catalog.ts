@@ -5,7 +5,7 @@ import { isAbsolute, resolve } from "node:path";
 import type { AgentConfig } from "../config/schema.ts";
 import type { RolesConfig } from "../config/values.ts";
 import { Failure } from "../core/errors.ts";
-import { ROLES, type Role, type Roles } from "../core/settings.ts";
+import { ROLES, type Role, type Roles } from "../core/plan/settings.ts";
 import type { Environment } from "../system/processes.ts";
 import { findAdapter, findCommand } from "./locate.ts";
 import { PRESETS, type Preset } from "./presets/index.ts";

@@ -3,15 +3,15 @@
 import { stripVTControlCharacters } from "node:util";
 import * as acp from "@agentclientprotocol/sdk";
 import { messageOf } from "../core/errors.ts";
-import type { FailureReason, TurnOutcome } from "../core/turn.ts";
+import type { FailureReason, TurnOutcome } from "../core/turn-outcome.ts";
 import { type Launch, type Supervised, supervise } from "../system/processes.ts";
 import type { Agent } from "./catalog.ts";
 import { CostMeter } from "./cost.ts";
 import { at, listAt, textAt } from "./json.ts";
+import { wire } from "./json-rpc.ts";
 import { loginOf } from "./login.ts";
 import type { UsageReport } from "./presets/preset.ts";
-import { wire } from "./wire.ts";
-import { within } from "./within.ts";
+import { within } from "./time-limit.ts";
 
 const STDERR_CHARACTERS = 2000;
 const MESSAGE_CHARACTERS = 2000;

@@ -3,10 +3,10 @@
 
 import type { Environment } from "../system/processes.ts";
 import type { Agent } from "./catalog.ts";
-import { chooseMode, chooseModel } from "./choices.ts";
 import { type Connection, isRefusal } from "./connection.ts";
 import { at, textAt } from "./json.ts";
-import { HELLO } from "./wire.ts";
+import { HELLO } from "./json-rpc.ts";
+import { chooseMode, chooseModel } from "./model-and-mode.ts";
 
 export interface SessionRequest {
   agent: Agent;

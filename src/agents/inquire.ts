@@ -1,14 +1,14 @@
 // Questions that an agent's program answers without a session or a model call: its version, and its login's usage.
 
 import { tmpdir } from "node:os";
-import type { UsageWindow } from "../core/capacity.ts";
+import type { UsageWindow } from "../core/capacity/login.ts";
 import { onLines } from "../system/lines.ts";
 import { type Environment, type Supervised, supervise } from "../system/processes.ts";
 import { type Agent, environmentOf } from "./catalog.ts";
 import { at, textAt } from "./json.ts";
+import { HELLO } from "./json-rpc.ts";
 import type { Program, Rpc } from "./presets/preset.ts";
-import { HELLO } from "./wire.ts";
-import { within } from "./within.ts";
+import { within } from "./time-limit.ts";
 
 export interface Inquiry {
   agent: Agent;

@@ -1,16 +1,16 @@
 // A conversation with an agent, in a program started for it alone. When it ends, so does all that the program started.
 
 import { messageOf } from "../core/errors.ts";
-import { type TurnOutcome, UNKNOWN_USAGE } from "../core/turn.ts";
-import { countdown } from "../system/clock.ts";
+import { type TurnOutcome, UNKNOWN_USAGE } from "../core/turn-outcome.ts";
 import type { Environment } from "../system/processes.ts";
+import { countdown } from "../system/time-limits.ts";
 import { environmentOf } from "./catalog.ts";
 import { Connection } from "./connection.ts";
 import { type Handshake, handshake, type SessionRequest } from "./handshake.ts";
 import { at } from "./json.ts";
 import type { Preset, Program } from "./presets/preset.ts";
+import { within } from "./time-limit.ts";
 import { runTurn, type TurnOptions, type TurnResult } from "./turn.ts";
-import { within } from "./within.ts";
 
 export type { AgentEvent } from "./updates.ts";
 

@@ -1,13 +1,13 @@
 // One prompt and its answer: the limits on it, and how it ended.
 
-import type { TurnOutcome, Usage } from "../core/turn.ts";
+import type { TurnOutcome, Usage } from "../core/turn-outcome.ts";
 import { backlog } from "../system/backlog.ts";
-import { type Countdown, countdown } from "../system/clock.ts";
+import { type Countdown, countdown } from "../system/time-limits.ts";
 import type { AskPermission, Connection } from "./connection.ts";
 import { amountAt, textAt } from "./json.ts";
 import type { Preset, UsageReport } from "./presets/preset.ts";
+import { within } from "./time-limit.ts";
 import { type AgentEvent, TurnUpdates } from "./updates.ts";
-import { within } from "./within.ts";
 
 export interface TurnOptions {
   silenceSeconds: number;

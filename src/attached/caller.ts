@@ -1,15 +1,15 @@
 // The session behind one `steadyhand mcp`: which plan, goal and session a call means when it does not name them.
 
-import { newSessionId } from "../app/chats.ts";
-import { type Context, findPlan } from "../app/context.ts";
+import { newSessionId } from "../app/chats/open-chat.ts";
+import { type Context, findPlan } from "../app/process/context.ts";
 import { Failure, hasCode } from "../core/errors.ts";
-import { goalOf } from "../core/goals.ts";
-import type { Goal, Plan } from "../core/plan.ts";
+import { goalOf } from "../core/plan/find-goals.ts";
+import type { Goal, Plan } from "../core/plan/state.ts";
 import type { Store } from "../store/store.ts";
 import { isPartyTo } from "./claims.ts";
-import type { Seat } from "./work.ts";
+import type { AttachedGoal } from "./work.ts";
 
-export interface Which {
+export interface CallTarget {
   plan?: string;
   goal?: string;
   session?: string;
@@ -17,7 +17,7 @@ export interface Which {
 
 export class Caller {
   /** What its last calls were about. */
-  last: Which = {};
+  last: CallTarget = {};
   readonly #context: Context;
   readonly #store: Store;
   readonly #harness: string | undefined;
@@ -29,7 +29,7 @@ export class Caller {
   }
 
   /** The plan that a call means. */
-  async plan({ plan }: Which): Promise<Plan> {
+  async plan({ plan }: CallTarget): Promise<Plan> {
     return (await findPlan(this.#context, this.#store, plan ?? this.last.plan)).plan;
   }
 
@@ -62,7 +62,7 @@ export class Caller {
   }
 
   /** For a call that needs a goal which the session holds. */
-  async seat(args: Which): Promise<{ seat: Seat; held: Goal }> {
+  async seat(args: CallTarget): Promise<{ seat: AttachedGoal; held: Goal }> {
     const plan = await this.plan(args);
     const session = args.session ?? this.last.session;
     const named = args.goal ?? plan.goals.find((goal) => isPartyTo(goal, session))?.id ?? this.last.goal;
@@ -76,7 +76,7 @@ export class Caller {
     return { held, seat: this.seatAt(plan.id, held.id, session) };
   }
 
-  seatAt(plan: string, goal: string, session: string): Seat {
+  seatAt(plan: string, goal: string, session: string): AttachedGoal {
     return { context: this.#context, store: this.#store, plan, goal, session };
   }
 }

@@ -1,15 +1,15 @@
 // Finds the goals that attached sessions hold, in every plan of this home.
 
-import { partyOf } from "../core/attached.ts";
 import { hasCode } from "../core/errors.ts";
-import type { Goal, Party, Plan } from "../core/plan.ts";
+import { partyOf } from "../core/goal/attached-claims.ts";
+import type { AttachedParty, Goal, Plan } from "../core/plan/state.ts";
 import type { Store } from "../store/store.ts";
 import { markedPlans, unmarkPlan } from "./markers.ts";
 
 export interface Claimed {
   plan: Plan;
   goal: Goal;
-  holder: Party;
+  holder: AttachedParty;
   checkout: string;
 }
 

@@ -1,6 +1,8 @@
 // What a harness sends its hooks, and how it wants to be answered. Claude, Codex and our OpenCode plugin share a form.
 
 import { at, textAt } from "../agents/json.ts";
+import type { Context } from "../app/process/context.ts";
+import type { Store } from "../store/store.ts";
 
 export interface HookEvent {
   kind: "session" | "prompt" | "before" | "after" | "stop" | "other";
@@ -56,4 +58,12 @@ export function writeAnswer(harness: string, { name: hookEventName }: HookEvent,
   if (harness === "gemini") return { decision: "deny", reason: "deny" in answer ? answer.deny : answer.block };
   if ("block" in answer) return { decision: "block", reason: answer.block };
   return { hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: answer.deny } };
+}
+
+export interface HookCall {
+  context: Context;
+  store: Store;
+  event: HookEvent;
+  /** Says that the store has answered, and that the hook may now take as long as checks do. */
+  takeTime(): void;
 }

@@ -3,24 +3,15 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { at } from "../agents/json.ts";
-import type { Context } from "../app/context.ts";
-import { describeParty, partyOf } from "../core/attached.ts";
-import { goalOf } from "../core/goals.ts";
-import type { Party } from "../core/plan.ts";
+import { describeParty, partyOf } from "../core/goal/attached-claims.ts";
+import { goalOf } from "../core/plan/find-goals.ts";
+import type { AttachedParty } from "../core/plan/state.ts";
 import { paragraphs } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
 import { type Claimed, findClaims } from "./claims.ts";
-import type { HookAnswer, HookEvent } from "./hook-formats.ts";
-import { takeNews } from "./news.ts";
-import { sessionIn, sessionPhrase } from "./phrase.ts";
-
-export interface HookCall {
-  context: Context;
-  store: Store;
-  event: HookEvent;
-  /** Says that the store has answered, and that the hook may now take as long as checks do. */
-  takeTime(): void;
-}
+import type { HookAnswer, HookCall, HookEvent } from "./hook-formats.ts";
+import { takePendingMessages } from "./pending-messages.ts";
+import { sessionIn, sessionPhrase } from "./session-id-text.ts";
 
 export async function answerHook(call: HookCall): Promise<HookAnswer | null> {
   const { store, event } = call;
@@ -30,7 +21,7 @@ export async function answerHook(call: HookCall): Promise<HookAnswer | null> {
     event.kind === "after" && /steadyhand.*claim$/.test(event.tool)
       ? sessionIn(JSON.stringify(event.response) ?? "")
       : undefined;
-  const isThis = ({ session, harnessSession }: Party): boolean =>
+  const isThis = ({ session, harnessSession }: AttachedParty): boolean =>
     joining ? session === joining : harnessSession === event.session;
   const own = claims.find(({ goal }) => partyOf(goal, isThis));
   const party = own && partyOf(own.goal, isThis);
@@ -53,7 +44,7 @@ export async function answerHook(call: HookCall): Promise<HookAnswer | null> {
 }
 
 /** A denial names the holder's session, and to claim under that name is no way round `force`. */
-function isBorrowed(holder: Party, party: Party, { session, input }: HookEvent): boolean {
+function isBorrowed(holder: AttachedParty, party: AttachedParty, { session, input }: HookEvent): boolean {
   const other = party === holder && holder.harnessSession !== null && holder.harnessSession !== session;
   return other && at(input, "session") === holder.session && at(input, "force") !== true;
 }
@@ -68,12 +59,12 @@ async function answerParty(call: HookCall, claimed: Claimed, session: string): P
     return { context: paragraphs(reminder, await describeGoal(store, claimed)) };
   }
   const moment = event.kind === "prompt" ? "start" : "middle";
-  const news = await takeNews(store, claimed.plan.id, claimed.goal, session, moment, call.takeTime);
+  const news = await takePendingMessages(store, claimed.plan.id, claimed.goal, session, moment, call.takeTime);
   return news ? { context: news } : null;
 }
 
 async function describeGoal(store: Store, { plan, goal }: Claimed): Promise<string> {
-  const { attachedPrompt } = await import("../worker/prompts.ts");
+  const { attachedPrompt } = await import("../worker/prompts/render.ts");
   return attachedPrompt({ store }, plan, goal);
 }
 

@@ -1,12 +1,12 @@
 // Tells an attached session where its goal stands, and what to do next.
 
-import { describeParty, notActive, unclaimable } from "../core/attached.ts";
-import { isOver } from "../core/goals.ts";
-import { describeNotice, noticesFor } from "../core/notices.ts";
-import type { Goal, Plan } from "../core/plan.ts";
-import { bullets, paragraphs, short } from "../core/words.ts";
+import { describeParty, notActive, unclaimable } from "../core/goal/attached-claims.ts";
+import { isOver } from "../core/plan/find-goals.ts";
+import type { Goal, Plan } from "../core/plan/state.ts";
+import { describeNotice, noticesFor } from "../core/views/notices.ts";
+import { bullets, paragraphs, shortCommit } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
-import { describeSetbacks } from "../worker/prompts.ts";
+import { describeSetbacks } from "../worker/prompts/render.ts";
 import { isPartyTo } from "./claims.ts";
 
 /** Goals that nobody holds and that could start now. */
@@ -51,7 +51,7 @@ export async function describeOutcome(store: Store, plan: Plan, goal: Goal, sess
 }
 
 function describeLanding({ tip }: Plan, { snapshot, base }: Goal): string {
-  return snapshot?.commit === base ? "needed no commit" : `landed as ${short(snapshot?.commit ?? tip)}`;
+  return snapshot?.commit === base ? "needed no commit" : `landed as ${shortCommit(snapshot?.commit ?? tip)}`;
 }
 
 export function whatIsNext(plan: Plan): string {

@@ -2,10 +2,9 @@
 
 import { hasCode } from "../core/errors.ts";
 import type { Claimed } from "./claims.ts";
-import type { HookAnswer } from "./hook-formats.ts";
-import type { HookCall } from "./hooks.ts";
-import { takeNews } from "./news.ts";
+import type { HookAnswer, HookCall } from "./hook-formats.ts";
 import { describeOutcome } from "./outcome.ts";
+import { takePendingMessages } from "./pending-messages.ts";
 import { awaitOutcome, reportWork } from "./work.ts";
 
 /** Inside the time that the installer gives this hook. Checks that take longer go on in the background. */
@@ -18,7 +17,7 @@ export async function answerStop(
 ): Promise<HookAnswer | null> {
   const { plan, goal, holder } = claimed;
   const seat = { context, store, plan: plan.id, goal: goal.id, session: holder.session };
-  const news = await takeNews(store, plan.id, goal, holder.session, "end", takeTime);
+  const news = await takePendingMessages(store, plan.id, goal, holder.session, "end", takeTime);
   if (news) return { block: news };
   if (plan.phase.kind !== "active" || goal.step.kind === "needs_you") return null;
   takeTime();
@@ -36,5 +35,7 @@ export async function answerStop(
     now.goal.step.kind === "working" &&
     now.goal.attachment?.holder?.session === holder.session;
   if (!backWithIt) return { tellUser: `steadyhand: ${outcome}` };
-  return { block: `${outcome}\n\n${await takeNews(store, plan.id, now.goal, holder.session, "start")}`.trimEnd() };
+  return {
+    block: `${outcome}\n\n${await takePendingMessages(store, plan.id, now.goal, holder.session, "start")}`.trimEnd(),
+  };
 }

@@ -1,29 +1,29 @@
 // The tools of `steadyhand mcp`, through which the user's own session plans and works.
 
 import * as z from "zod";
-import { carryInBackground } from "../app/carry.ts";
-import { newSessionId } from "../app/chats.ts";
-import type { Context } from "../app/context.ts";
-import { screenAttachedCall, secretsFor } from "../app/host.ts";
-import { type Prepared, preparePlan, storePlan } from "../app/new-plan.ts";
+import { newSessionId } from "../app/chats/open-chat.ts";
+import { type PreparedPlan, preparePlan, storePlan } from "../app/plans/create-plan.ts";
+import { runInBackground } from "../app/plans/run-plan.ts";
+import type { Context } from "../app/process/context.ts";
+import { maskOrRefuseAttachedCall, secretsFor } from "../app/process/host.ts";
 import { decodeBrief } from "../brief/decode.ts";
-import { describeParty, notActive } from "../core/attached.ts";
-import { TOOLS } from "../core/calls.ts";
 import { Failure } from "../core/errors.ts";
-import { goalOf, liveGoals } from "../core/goals.ts";
-import type { Plan } from "../core/plan.ts";
-import { viewPlan } from "../core/status.ts";
-import { bullets, paragraphs, spaced } from "../core/words.ts";
-import { openMirror } from "../git/mirror.ts";
+import { describeParty, notActive } from "../core/goal/attached-claims.ts";
+import { TOOLS } from "../core/goal/tool-schemas.ts";
+import { goalOf, liveGoals } from "../core/plan/find-goals.ts";
+import type { Plan } from "../core/plan/state.ts";
+import { viewPlan } from "../core/views/status.ts";
+import { bullets, paragraphs, withSpaces } from "../core/words.ts";
+import { openMirror } from "../git/open-mirror.ts";
 import type { Store } from "../store/store.ts";
-import { withTimeLimit } from "../system/clock.ts";
-import { attachedPrompt } from "../worker/prompts.ts";
-import { Caller, type Which } from "./caller.ts";
+import { withTimeLimit } from "../system/time-limits.ts";
+import { attachedPrompt } from "../worker/prompts/render.ts";
+import { Caller, type CallTarget } from "./caller.ts";
 import { isPartyTo } from "./claims.ts";
-import { takeNews } from "./news.ts";
 import { describeOutcome, freeGoals, whatIsNext } from "./outcome.ts";
-import { sessionPhrase } from "./phrase.ts";
-import { awaitOutcome, claimGoal, leaveGoal, reportWork, type Seat } from "./work.ts";
+import { takePendingMessages } from "./pending-messages.ts";
+import { sessionPhrase } from "./session-id-text.ts";
+import { type AttachedGoal, awaitOutcome, claimGoal, leaveGoal, reportWork } from "./work.ts";
 
 export interface AttachedTool {
   description: string;
@@ -101,7 +101,7 @@ export class AttachedTools {
       { ...TOOLS.report.input.shape, ...WHICH },
       async ({ plan, goal, session, ...said }, signal) => {
         const { seat, held } = await this.#caller.seat({ plan, goal, session });
-        const news = await takeNews(this.#store, seat.plan, held, seat.session, "end");
+        const news = await takePendingMessages(this.#store, seat.plan, held, seat.session, "end");
         if (news) return paragraphs("Nothing was reported yet. Attend to this, and report again.", news);
         await reportWork(seat, { tool: "report", ...said });
         return this.#outcome(seat, signal);
@@ -154,7 +154,7 @@ export class AttachedTools {
     );
   }
 
-  async #status(args: Which & { wait?: boolean }, signal: AbortSignal): Promise<string> {
+  async #status(args: CallTarget & { wait?: boolean }, signal: AbortSignal): Promise<string> {
     const id = (await this.#caller.plan(args)).id;
     const goal = args.goal ?? (id === this.#caller.last.plan ? this.#caller.last.goal : undefined);
     const session = args.session ?? this.#caller.last.session;
@@ -176,7 +176,7 @@ export class AttachedTools {
   }
 
   async #claim(
-    args: Which & { model?: string; force?: boolean; include?: string[] },
+    args: CallTarget & { model?: string; force?: boolean; include?: string[] },
     signal: AbortSignal,
   ): Promise<string> {
     const plan = await this.#caller.plan(args);
@@ -204,7 +204,7 @@ export class AttachedTools {
     model,
     state,
     ...which
-  }: Which & { name: string; harness?: string; model?: string; state?: "finished" | "failed" }): Promise<string> {
+  }: CallTarget & { name: string; harness?: string; model?: string; state?: "finished" | "failed" }): Promise<string> {
     const { seat } = await this.#caller.seat(which);
     const told = { ...(harness && { harness }), ...(model && { model }) };
     const action = state
@@ -216,7 +216,7 @@ export class AttachedTools {
     return `Tell ${name} to call steadyhand's \`claim\` with ${JSON.stringify({ plan: plan.id, goal: seat.goal, session })} before it writes.`;
   }
 
-  async #handOff(args: Which): Promise<string> {
+  async #handOff(args: CallTarget): Promise<string> {
     const plan = await this.#caller.plan(args);
     const session = args.session ?? this.#caller.last.session;
     for (const goal of plan.goals) {
@@ -224,7 +224,7 @@ export class AttachedTools {
         await leaveGoal(this.#caller.seatAt(plan.id, goal.id, session), goal);
     }
     await this.#store.plans.commit(plan.id, { type: "handOver" });
-    const after = await carryInBackground(this.#context, this.#store, plan.id);
+    const after = await runInBackground(this.#context, this.#store, plan.id);
     const { status } = viewPlan(after);
     const held = after.plan.goals.filter(({ attachment }) => attachment?.holder).map(({ id }) => id);
     return paragraphs(
@@ -236,24 +236,24 @@ export class AttachedTools {
     );
   }
 
-  async #outcome(seat: Seat, signal: AbortSignal): Promise<string> {
+  async #outcome(seat: AttachedGoal, signal: AbortSignal): Promise<string> {
     const { plan, goal } = await withTimeLimit(PATIENCE_SECONDS, signal, (limited) => awaitOutcome(seat, limited));
     return describeOutcome(this.#store, plan, goal, seat.session);
   }
 }
 
 /** The brief itself is stored as it was given, like one of the user's. */
-async function requireStorableChecks(context: Context, { repo, base, settings, outline }: Prepared): Promise<void> {
+async function requireStorableChecks(context: Context, { repo, base, settings, outline }: PreparedPlan): Promise<void> {
   const mirror = openMirror(context.home, repo, "none");
   await mirror.adopt(base, `bases/${base}`);
-  screenAttachedCall(outline, await secretsFor(context, repo.path, settings.copy, { mirror, commit: base }));
+  maskOrRefuseAttachedCall(outline, await secretsFor(context, repo.path, settings.copy, { mirror, commit: base }));
 }
 
 function describeGoals(plan: Plan): string {
   return bullets(
     liveGoals(plan).map(({ id, title, step, attachment }) => {
       const holder = attachment?.holder;
-      return `${id} (${title}): ${spaced(step.kind)}${holder ? `, held by ${describeParty(holder)}` : ""}`;
+      return `${id} (${title}): ${withSpaces(step.kind)}${holder ? `, held by ${describeParty(holder)}` : ""}`;
     }),
   );
 }

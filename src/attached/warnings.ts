@@ -1,9 +1,9 @@
 // Tells a session that has claimed a goal how its checkout differs from what the checks will see.
 
 import { quote } from "shell-quote";
-import type { Goal, Plan } from "../core/plan.ts";
-import { lacking, type Staging } from "../git/users-files.ts";
-import { listPaths } from "../git/workplace.ts";
+import { missingChanges, type Staging } from "../checkouts/saving/attached-files.ts";
+import type { Goal, Plan } from "../core/plan/state.ts";
+import { listPaths } from "../delivery/users-checkout.ts";
 
 export function howToCatchUp({ id, landed }: Plan): string {
   return `With the user's leave, \`steadyhand merge ${id} --through ${landed.at(-1)?.goal}\` brings in what has landed.`;
@@ -13,7 +13,7 @@ export const HOW_TO_INCLUDE =
   "If the user agrees that such a file belongs to the goal as it stands, call `claim` again with its path in `include`.";
 
 export async function lacksLandedGoals(staging: Staging, plan: Plan, tree: string): Promise<string | null> {
-  const { paths } = await lacking(staging, tree, plan.base, plan.tip);
+  const { paths } = await missingChanges(staging, tree, plan.base, plan.tip);
   const goals = new Set<string>();
   for (const [index, { goal, commit }] of paths.length > 0 ? plan.landed.entries() : []) {
     const changes = await staging.mirror.changes(plan.landed[index - 1]?.commit ?? plan.base, commit);
@@ -29,7 +29,7 @@ export async function lacksSavedWork(
   tree: string,
 ): Promise<string | null> {
   if (!base || !snapshot) return null;
-  const { paths, caughtUp } = await lacking(staging, tree, base, snapshot.commit);
+  const { paths, caughtUp } = await missingChanges(staging, tree, base, snapshot.commit);
   if (paths.length === 0) return null;
   const mirror = quote([staging.mirror.path]);
   return (

@@ -2,24 +2,31 @@
 
 import { randomUUID } from "node:crypto";
 import { relative, resolve } from "node:path";
-import { carryInBackground } from "../app/carry.ts";
-import type { Context } from "../app/context.ts";
-import { screenAttachedCall, secretsFor } from "../app/host.ts";
-import { requireRightTreeInCall } from "../app/right-tree.ts";
-import { type AttachedAction, checkoutInUse, notHeld, unclaimable } from "../core/attached.ts";
-import type { CallOf } from "../core/calls.ts";
-import { commitMessage } from "../core/commits.ts";
+import { requireRightTreeInCall } from "../app/plans/refuse-full-paths.ts";
+import { runInBackground } from "../app/plans/run-plan.ts";
+import type { Context } from "../app/process/context.ts";
+import { maskOrRefuseAttachedCall, secretsFor } from "../app/process/host.ts";
+import { findCopies } from "../checkouts/copy.ts";
+import {
+  commitTree,
+  missingChanges,
+  readFiles,
+  replayChanges,
+  type Staging,
+} from "../checkouts/saving/attached-files.ts";
+import { withoutOmissions } from "../checkouts/saving/attached-omissions.ts";
+import { commitsOf } from "../core/capacity/workers.ts";
 import { Failure } from "../core/errors.ts";
-import { goalOf } from "../core/goals.ts";
-import { hasWork } from "../core/next.ts";
-import type { Goal, Plan } from "../core/plan.ts";
+import { checkoutInUse, notHeld, unclaimable } from "../core/goal/attached-claims.ts";
+import { commitMessage } from "../core/goal/commits.ts";
+import type { CallOf } from "../core/goal/tool-schemas.ts";
+import type { Told } from "../core/plan/commands.ts";
+import { goalOf } from "../core/plan/find-goals.ts";
+import { hasWork } from "../core/plan/next.ts";
+import type { Goal, Plan } from "../core/plan/state.ts";
 import { bullets, paragraphs } from "../core/words.ts";
-import { commitsOf } from "../core/workers.ts";
-import { findCopies } from "../git/copy.ts";
-import { holdBack } from "../git/held-back.ts";
-import { openMirror } from "../git/mirror.ts";
-import { findRepository } from "../git/repository.ts";
-import { commitTree, lacking, readFiles, type Staging, transplant } from "../git/users-files.ts";
+import { openMirror } from "../git/open-mirror.ts";
+import { findRepository } from "../git/repository/read.ts";
 import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
 import { findClaims, isPartyTo } from "./claims.ts";
@@ -27,15 +34,13 @@ import { markPlan } from "./markers.ts";
 import { changedBefore, HOW_TO_INCLUDE, howToCatchUp, lacksLandedGoals, lacksSavedWork } from "./warnings.ts";
 
 /** One attached session at one goal, all by their ids. */
-export interface Seat {
+export interface AttachedGoal {
   context: Context;
   store: Store;
   plan: string;
   goal: string;
   session: string;
 }
-
-type Told = Extract<AttachedAction, { kind: "claim" }>["told"];
 
 async function stagingFor({ home }: Context, plan: Plan, goal: Goal, path: string): Promise<Staging> {
   const mirror = openMirror(home, { ...plan.repo, path }, "none");
@@ -49,7 +54,7 @@ async function filesIn({ mirror }: Staging, { settings }: Plan, root: string): R
 
 /** Returns the plan, and how the checkout differs from what the checks will see. */
 export async function claimGoal(
-  seat: Seat,
+  seat: AttachedGoal,
   { told, force, include }: { told: Told; force: boolean; include: string[] },
   patience: AbortSignal,
 ): Promise<{ plan: Plan; warnings: string }> {
@@ -97,7 +102,7 @@ export async function claimGoal(
 }
 
 /** The core sees only the claims of one plan, and a checkout can serve only one goal of any. */
-async function requireFreeCheckout({ context, store, plan, session }: Seat, path: string): Promise<void> {
+async function requireFreeCheckout({ context, store, plan, session }: AttachedGoal, path: string): Promise<void> {
   const claims = await findClaims(context.home, store);
   const other = claims.find((claim) => claim.plan.id !== plan && claim.checkout === path);
   if (other) throw checkoutInUse(other.plan.id, other.goal, session);
@@ -112,7 +117,7 @@ async function requireIncludable(staging: Staging, plan: Plan, start: string, pa
       "BAD_CALL",
       `"${unknown}" is no file here, or is ignored. Give each file's path from ${mirror.repo.path}.`,
     );
-  const behind = (await lacking(staging, await mirror.treeOf(start), plan.base, plan.tip)).paths.find((path) =>
+  const behind = (await missingChanges(staging, await mirror.treeOf(start), plan.base, plan.tip)).paths.find((path) =>
     paths.includes(path),
   );
   if (behind !== undefined)
@@ -124,7 +129,7 @@ async function requireIncludable(staging: Staging, plan: Plan, start: string, pa
  * conflicts are kept for the next owner, with nothing new there is no report, and the words are our own.
  */
 export async function reportWork(
-  { context, store, session, ...seat }: Seat,
+  { context, store, session, ...seat }: AttachedGoal,
   said: CallOf<"report"> | null,
   { leaving = false } = {},
 ): Promise<void> {
@@ -137,10 +142,10 @@ export async function reportWork(
   const { mirror } = staging;
   const onto = plan.tip;
   const secrets = await secretsFor(context, checkout, plan.settings.copy, { mirror, commit: plan.base });
-  const call = said && !leaving ? screenAttachedCall(said, secrets) : said;
+  const call = said && !leaving ? maskOrRefuseAttachedCall(said, secrets) : said;
   const files = await filesIn(staging, plan, checkout);
-  const { tree: laid, conflicts } = await transplant(staging, { start, files, onto });
-  const { tree, ...leftOut } = await holdBack(mirror, onto, laid, {
+  const { tree: laid, conflicts } = await replayChanges(staging, { start, files, onto });
+  const { tree, ...leftOut } = await withoutOmissions(mirror, onto, laid, {
     secrets,
     copied: (await findCopies(checkout, plan.settings.copy)).roots,
     since: goal.startedAt ?? 0,
@@ -180,7 +185,7 @@ export async function reportWork(
 }
 
 /** Ends the session's claim, with its work so far saved for whoever takes the goal next. */
-export async function leaveGoal(seat: Seat, { step }: Goal): Promise<void> {
+export async function leaveGoal(seat: AttachedGoal, { step }: Goal): Promise<void> {
   if (step.kind === "working")
     await reportWork(seat, { tool: "report", status: "progress", summary: "Handed over mid-way." }, { leaving: true });
   await seat.store.plans.attached(seat.plan, seat.goal, seat.session, { kind: "release" });
@@ -188,12 +193,12 @@ export async function leaveGoal(seat: Seat, { step }: Goal): Promise<void> {
 
 /** Checks and reviews run in a background worker, so that they outlive the harness's patience with a tool or a hook. */
 export async function awaitOutcome(
-  { context, store, ...seat }: Seat,
+  { context, store, ...seat }: AttachedGoal,
   patience: AbortSignal,
 ): Promise<{ plan: Plan; goal: Goal }> {
   for await (const { plan, driven } of watchPlan(store.plans, seat.plan)) {
     const goal = goalOf(plan, seat.goal);
-    if (!driven && hasWork(plan) && !patience.aborted) await carryInBackground(context, store, plan.id);
+    if (!driven && hasWork(plan) && !patience.aborted) await runInBackground(context, store, plan.id);
     else if (patience.aborted || !isUnderWay(plan, goal)) return { plan, goal };
   }
   throw new Failure("INTERNAL", "The plan could no longer be watched.");

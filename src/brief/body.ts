@@ -1,6 +1,6 @@
 // Reads one section of a brief: its checks, criteria and `After:` labels, and the Markdown that is left.
 
-import type { CriterionOutline } from "../core/outline.ts";
+import type { CriterionOutline } from "../core/plan/outline.ts";
 import { code } from "../core/words.ts";
 import { type Block, leavesOf } from "./blocks.ts";
 import { refuseHidden } from "./hidden.ts";

@@ -1,6 +1,6 @@
 // Turns the `After:` labels of a brief into the ids of the goals that must land first.
 
-import { findCycle, idAt, linked } from "../core/outline.ts";
+import { findCycle, goalIdAt, withDependencies } from "../core/plan/outline.ts";
 import { shorten } from "./inline.ts";
 import type { Label } from "./labels.ts";
 import type { GoalHeading } from "./sections.ts";
@@ -24,9 +24,9 @@ export function readOrder(source: Source, goals: WrittenGoal[]): (string[] | nul
   const order = goals.map(({ after }) => ({
     after: after.length === 0 ? null : [...new Set(after.flatMap((label) => resolve(source, label, names)))],
   }));
-  const cycle = findCycle(linked(order));
+  const cycle = findCycle(withDependencies(order));
   if (cycle) {
-    const label = goals.find(({ after }, index) => after.length > 0 && cycle.includes(idAt(index)))?.after[0];
+    const label = goals.find(({ after }, index) => after.length > 0 && cycle.includes(goalIdAt(index)))?.after[0];
     throw source.refusal(
       label?.start ?? 0,
       `these goals wait for each other: ${cycle.join(" after ")}. Change an After line; a goal without one comes ` +
@@ -43,10 +43,11 @@ function namesOf(goals: WrittenGoal[]): Names {
     const number = numbered ? heading.number : index + 1;
     const numbers = number === null ? [] : [`${number}`, `goal ${number}`, `task ${number}`];
     const spellings = [heading.title, ...numbers, ...["goal", ...numbers].map((label) => `${label}: ${heading.title}`)];
-    for (const name of new Set(spellings.map(normalize))) names.set(name, [...(names.get(name) ?? []), idAt(index)]);
+    for (const name of new Set(spellings.map(normalize)))
+      names.set(name, [...(names.get(name) ?? []), goalIdAt(index)]);
   }
   // Ids and "none" mean the same whatever the goals are called.
-  for (const index of goals.keys()) names.set(normalize(idAt(index)), [idAt(index)]);
+  for (const index of goals.keys()) names.set(normalize(goalIdAt(index)), [goalIdAt(index)]);
   names.delete("");
   return names.set("none", []);
 }

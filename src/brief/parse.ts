@@ -1,6 +1,6 @@
 // Reads a brief into an outline.
 
-import type { Outline } from "../core/outline.ts";
+import type { Outline } from "../core/plan/outline.ts";
 import { readBlocks } from "./blocks.ts";
 import { readBody } from "./body.ts";
 import { readFrontMatter } from "./front-matter.ts";

@@ -3,7 +3,7 @@
 // Each part is written plainly if the parser then gives it back, and otherwise in a form that it cannot mistake.
 
 import { hasCode } from "../core/errors.ts";
-import type { CriterionOutline, GoalOutline, Outline } from "../core/outline.ts";
+import type { CriterionOutline, GoalOutline, Outline } from "../core/plan/outline.ts";
 import { block, code } from "../core/words.ts";
 import { VERBATIM } from "./body.ts";
 import { joinLines } from "./inline.ts";

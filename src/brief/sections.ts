@@ -1,6 +1,6 @@
 // Finds the goal headings of a brief, and gives each block to its goal or to the context.
 
-import { MAX_GOALS } from "../core/outline.ts";
+import { MAX_GOALS } from "../core/plan/outline.ts";
 import { type Block, leavesOf } from "./blocks.ts";
 import { mask, titleOf } from "./inline.ts";
 import type { Source, Span } from "./source.ts";

@@ -1,12 +1,12 @@
 // What the user is told before a plan's work begins.
 
 import type { Agent } from "../agents/catalog.ts";
-import { blindSpots } from "../app/budget.ts";
-import { describeBudget } from "../core/budget.ts";
-import { isPlanning, liveGoals } from "../core/goals.ts";
-import type { Plan } from "../core/plan.ts";
-import { ROLES } from "../core/settings.ts";
-import { count, short } from "../core/words.ts";
+import { describeUnmeasuredLimits } from "../app/plans/set-budget.ts";
+import { describeBudget } from "../core/plan/budget.ts";
+import { isPlanning, liveGoals } from "../core/plan/find-goals.ts";
+import { ROLES } from "../core/plan/settings.ts";
+import type { Plan } from "../core/plan/state.ts";
+import { count, shortCommit } from "../core/words.ts";
 import { describeFolder, oneLine } from "./describe.ts";
 import { colorsFor, type Printing, progressStream } from "./output.ts";
 
@@ -21,11 +21,11 @@ export function announce(options: Printing, plan: Plan, agents: readonly Agent[]
     .flatMap(({ criteria }) => criteria)
     .filter(({ check }) => check === null).length;
   const warnings = [
-    dirty && `You have uncommitted changes. Work starts from HEAD (${short(plan.base)}), without them.`,
+    dirty && `You have uncommitted changes. Work starts from HEAD (${shortCommit(plan.base)}), without them.`,
     roles.reviewer.length === 0 &&
       unchecked > 0 &&
       `There is no reviewer, so you will be asked to judge ${unchecked === 1 ? "the criterion" : `the ${unchecked} criteria`} with no check.`,
-    ...blindSpots(plan, agents),
+    ...describeUnmeasuredLimits(plan, agents),
   ];
   const lines = [
     `${colors.bold(oneLine(plan.title))}: ${isPlanning(plan) ? "a plan to make" : count(liveGoals(plan).length, "goal")} for ${plan.branch.name}`,

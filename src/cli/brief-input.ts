@@ -1,7 +1,7 @@
 // Reads the brief that a command was given.
 
 import { createReadStream } from "node:fs";
-import type { Brief } from "../app/new-plan.ts";
+import type { Brief } from "../app/plans/create-plan.ts";
 import { decodeBrief, MAX_BRIEF_BYTES } from "../brief/decode.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 

@@ -1,13 +1,12 @@
 // A plan's status and ledger as text for a terminal. Whatever a person or an agent wrote is made safe here.
 
-import { describeSource, stepAfterImport } from "../app/import-words.ts";
-import { nextStep } from "../app/next-step.ts";
-import { describeParty } from "../core/attached.ts";
-import type { Totals } from "../core/budget.ts";
-import { describeNotice } from "../core/notices.ts";
-import { describeUndelivered } from "../core/notification-words.ts";
-import type { Notice } from "../core/plan.ts";
-import type { CriterionView, GoalView, PlanView } from "../core/status.ts";
+import { describeParty } from "../core/goal/attached-claims.ts";
+import type { Totals } from "../core/plan/budget.ts";
+import type { Notice } from "../core/plan/state.ts";
+import { describeSource, stepAfterImport } from "../core/views/imported.ts";
+import { nextStep } from "../core/views/next-step.ts";
+import { describeNotice } from "../core/views/notices.ts";
+import type { CriterionView, GoalView, PlanView } from "../core/views/status.ts";
 import {
   atLeast,
   bullets,
@@ -16,10 +15,11 @@ import {
   describeResult,
   dollars,
   paragraphs,
-  short,
-  spaced,
+  shortCommit,
   thousands,
+  withSpaces,
 } from "../core/words.ts";
+import { describeUndelivered } from "../notify/rules/undelivered.ts";
 import type { LedgerEntry } from "../store/ledger.ts";
 import { stripControl } from "../system/text.ts";
 import type { Colors } from "./output.ts";
@@ -43,7 +43,7 @@ const COLOR_OF: Record<string, "green" | "red" | "yellow" | "dim"> = {
   cancelled: "dim",
 };
 
-export function paintStatus(colors: Colors, status: string, text: string = spaced(status)): string {
+export function paintStatus(colors: Colors, status: string, text: string = withSpaces(status)): string {
   return colors[COLOR_OF[status] ?? "cyan"](text);
 }
 
@@ -68,7 +68,7 @@ export function describePlan(view: PlanView, colors: Colors, mergedInto: string 
   const planner = planning && [...describeWait(planning), ...planning.spent.map((row) => describeSpent(row))];
   return paragraphs(
     `${colors.bold(oneLine(view.title))} (${view.id}): ${paintClaimable(colors, view)}\n` +
-      colors.dim(`${view.branch}, from ${short(view.base)}`),
+      colors.dim(`${view.branch}, from ${shortCommit(view.base)}`),
     stripControl(describeSource(view)),
     planning &&
       planner &&
@@ -82,13 +82,13 @@ export function describePlan(view: PlanView, colors: Colors, mergedInto: string 
     unstarted && view.checks.length > 0 && `Checks for every goal:\n${bullets(view.checks.map(command))}`,
     draft && view.assumptions.length > 0 && `The planner assumes:\n${stripControl(bullets(view.assumptions))}`,
     view.spent.turns > 0 && !draft && colors.dim(`In all: ${describeTotals(view.spent)}`),
-    describeOwed(view, colors).join("\n"),
+    describeUndeliveredLines(view, colors).join("\n"),
     describeOutcome(view, colors, mergedInto),
   );
 }
 
 /** A line for each target whose notifications have not arrived. */
-export function describeOwed({ undelivered = [] }: PlanView, colors: Colors): string[] {
+export function describeUndeliveredLines({ undelivered = [] }: PlanView, colors: Colors): string[] {
   return describeUndelivered(undelivered, whenIs).map(({ message, fix }) =>
     fix ? colors.yellow(oneLine(`${message} ${fix}`)) : oneLine(message),
   );
@@ -169,7 +169,13 @@ function describeCriterion(criterion: CriterionView, colors: Colors): string {
 }
 
 /** What a command says of the notifications that it leaves behind. */
-export function describeLeft({ targets, quietUntil }: { targets: string[]; quietUntil: number | null }): string {
+export function describeNotYetNotified({
+  targets,
+  quietUntil,
+}: {
+  targets: string[];
+  quietUntil: number | null;
+}): string {
   const names = oneLine(targets.join(", "));
   return quietUntil === null
     ? `Not notified yet: ${names}. The tries go on in the background.`

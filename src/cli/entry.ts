@@ -1,19 +1,19 @@
 // Where the program starts. It is built as CommonJS, and a hook skips the command line's parser, since Node's module
 // loader and that parser each take longer to start than a hook may.
 
-import type { Program } from "../system/compiled.ts";
+import type { Program } from "../system/chunk-loader.ts";
 
 declare const PROGRAM: Program;
 
 const [command = "", second, ...more] = process.argv.slice(2);
 
 async function load<Exports>(part: "main" | "quick" | "hook"): Promise<Exports> {
-  const { loadPart } = await import("../system/compiled.ts");
+  const { loadPart } = await import("../system/chunk-loader.ts");
   return loadPart(PROGRAM, __dirname, part, `${/^[a-z][a-z-]{0,30}$/.test(command) ? command : "help"}-${part}`);
 }
 
 if (command === "hook" && second && !second.startsWith("-") && more.length === 0) {
-  void import("./hook-gate.ts").then(({ gateHook }) => gateHook(second, () => load("hook")));
+  void import("./hook-entry.ts").then(({ enterHook: gateHook }) => gateHook(second, () => load("hook")));
 } else {
   // If Node runs out of things to wait for before the command has ended, that must not look like success.
   const unfinished = (): void => {

@@ -1,17 +1,17 @@
 // Sees a plan through in this terminal: the live view, the signals, and the exit code.
 
-import { carryPlan, type Part } from "../app/carry.ts";
-import type { Context } from "../app/context.ts";
-import { hostFor } from "../app/host.ts";
+import { type DriveRole, runPlan } from "../app/plans/run-plan.ts";
+import type { Context } from "../app/process/context.ts";
+import { hostFor } from "../app/process/host.ts";
 import { Failure } from "../core/errors.ts";
 import { code } from "../core/words.ts";
-import { deliverMeanwhile } from "../notify/passing.ts";
+import { deliverMeanwhile } from "../notify/deliver-from-command.ts";
 import type { KeepWaiting } from "../store/database.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { stripControl } from "../system/text.ts";
-import type { Host } from "../worker/shift.ts";
-import { describeLeft } from "./describe.ts";
+import type { Host } from "../worker/context.ts";
+import { describeNotYetNotified } from "./describe.ts";
 import { EXIT_INTERRUPTED } from "./interruptible.ts";
 import { LiveView } from "./live.ts";
 import { isTerminal, type Printing, progressStream } from "./output.ts";
@@ -28,7 +28,7 @@ export class Foreground {
   readonly #options: ForegroundOptions;
   readonly #stop = new AbortController();
   #live: LiveView | null = null;
-  #part: Part | null = null;
+  #part: DriveRole | null = null;
   #interrupted = false;
   #toldBusy = false;
 
@@ -65,7 +65,7 @@ export class Foreground {
     const passing = { context, store, stop: this.#stop.signal, notice: live.notice };
     const finishDelivering = await deliverMeanwhile(passing, ({ notification }) => (notification.plan ?? id) === id);
     try {
-      await carryPlan(host, id, { stop: this.#stop.signal, onlyPrepare: this.#options.detach }, (part) => {
+      await runPlan(host, id, { stop: this.#stop.signal, onlyPrepare: this.#options.detach }, (part) => {
         this.#part = part;
         if (part === "following")
           live.notice("Another worker is driving this plan, so this one follows it. Ctrl-C leaves it running.");
@@ -74,7 +74,7 @@ export class Foreground {
       this.#part = null;
       await live.close();
       const left = await finishDelivering();
-      if (left.targets.length > 0) live.notice(describeLeft(left));
+      if (left.targets.length > 0) live.notice(describeNotYetNotified(left));
       process.off("SIGINT", onInterrupt).off("SIGTERM", onEnd).off("SIGHUP", onEnd);
     }
     const reading = await store.plans.read(id);

@@ -1,7 +1,7 @@
 // The part of a hook that needs the store.
 
 import { writeFileSync } from "node:fs";
-import { currentContext } from "../app/context.ts";
+import { currentContext } from "../app/process/context.ts";
 import { readEvent, writeAnswer } from "../attached/hook-formats.ts";
 import { answerHook } from "../attached/hooks.ts";
 import { openStore } from "../store/store.ts";

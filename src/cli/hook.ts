@@ -1,7 +1,7 @@
 // hook, where the command line's parser has read it. The entry answers a harness's own call without that parser.
 
-import { gateHook } from "./hook-gate.ts";
+import { enterHook } from "./hook-entry.ts";
 
 export function hook(harness: string): Promise<void> {
-  return gateHook(harness, () => import("./hook-with-claim.ts"));
+  return enterHook(harness, () => import("./hook-with-claim.ts"));
 }

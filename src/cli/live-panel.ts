@@ -1,9 +1,9 @@
 // A plan's goals in a few lines that fit a terminal: each one's step, its time, and what its agent is doing.
 
-import { isOver, isPlanning, liveGoals } from "../core/goals.ts";
-import type { Goal, Plan } from "../core/plan.ts";
-import { goalStatus } from "../core/status.ts";
-import { duration, spaced } from "../core/words.ts";
+import { isOver, isPlanning, liveGoals } from "../core/plan/find-goals.ts";
+import type { Goal, Plan } from "../core/plan/state.ts";
+import { goalStatus } from "../core/views/status.ts";
+import { duration, withSpaces } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
 import { oneLine, paintStatus, whenIs } from "./describe.ts";
 import { type Colors, colorsFor } from "./output.ts";
@@ -37,7 +37,7 @@ export class LivePanel {
     const status = goalStatus(plan, goal);
     const until = goal.lease ? Date.now() : goal.stepSince;
     const elapsed = goal.startedAt === null ? "" : duration(Math.max(1000, until - goal.startedAt));
-    const lead = `${goal.id.padEnd(5)}${spaced(status).padEnd(12)}`;
+    const lead = `${goal.id.padEnd(5)}${withSpaces(status).padEnd(12)}`;
     const rest = `${elapsed.padStart(8)}  ${oneLine(goal.title).slice(0, 40)}`;
     const room = Math.max(0, (this.#stream.columns || 80) - lead.length - rest.length - 3);
     const activity = (await this.#activity(plan, goal)).slice(0, room);

@@ -1,11 +1,11 @@
 // Shows a plan at work, from the store alone: its ledger as plain lines and, on a terminal, its goals below them.
 
 import { createLogUpdate } from "log-update";
-import type { Plan } from "../core/plan.ts";
+import type { Plan } from "../core/plan/state.ts";
 import { clip } from "../core/words.ts";
 import type { LedgerEntry } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
-import { Bell, watchPlan } from "../store/watch.ts";
+import { Wakeup, watchPlan } from "../store/watch.ts";
 import { stripControl } from "../system/text.ts";
 import { clockTime, describeEntry } from "./describe.ts";
 import { LivePanel } from "./live-panel.ts";
@@ -28,7 +28,7 @@ export class LiveView {
   readonly #stream: NodeJS.WriteStream;
   readonly #colors: Colors;
   readonly #panel: ReturnType<typeof createLogUpdate> | null;
-  readonly #bell = new Bell();
+  readonly #bell = new Wakeup();
   #state: "showing" | "suspended" | "closing" = "showing";
   #watching: Promise<void> = Promise.resolve();
 
@@ -60,7 +60,7 @@ export class LiveView {
 
   async close(): Promise<void> {
     this.#state = "closing";
-    this.#bell.ring();
+    this.#bell.wake();
     await this.#watching;
     this.#panel?.clear();
   }
@@ -75,7 +75,7 @@ export class LiveView {
       if (last) return;
       // One more reading, since this one may be from before the last commit.
       last = this.#state === "closing";
-      if (last) this.#bell.ring();
+      if (last) this.#bell.wake();
       else await this.#draw(plan);
     }
   }

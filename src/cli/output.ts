@@ -30,7 +30,7 @@ export function print<T>(options: Printing, data: T, describe: (data: T, colors:
 }
 
 /** For output of any length: waits for a slow reader. False once there is none. */
-export async function pour(text: string): Promise<boolean> {
+export async function writeLong(text: string): Promise<boolean> {
   if (process.stdout.write(text)) return true;
   return once(process.stdout, "drain").then(
     () => true,

@@ -1,6 +1,6 @@
 // Opens the store for the length of one command.
 
-import { type Context, currentContext, findPlan } from "../app/context.ts";
+import { type Context, currentContext, findPlan } from "../app/process/context.ts";
 import type { PlanReading } from "../store/plans.ts";
 import { openStore, type Store, type StoreOptions } from "../store/store.ts";
 

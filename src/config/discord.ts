@@ -37,3 +37,7 @@ export const discord = object({
   apiUrl: z.url("a URL").optional().describe("The address of Discord's API."),
   rooms: list(room).optional().describe("Channels that are each bound to a repository."),
 });
+
+export function roomsOf({ channel, rooms = [] }: DiscordConfig): string[] {
+  return [...new Set([channel, ...rooms.map((room) => room.channel)])];
+}

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { getNodeValue } from "jsonc-parser";
 import { Failure, hasCode, messageOf } from "../core/errors.ts";
-import { DEFAULT_NAME, NO_FILE, type Persona, readPersona } from "../core/persona.ts";
+import { DEFAULT_NAME, NO_FILE, type Persona, readPersona } from "../persona/rules/persona.ts";
 import { lineAt, parseJsonc } from "./jsonc.ts";
 
 /** The file at one moment. It may hold anything. */

@@ -2,9 +2,8 @@
 
 import { posix } from "node:path";
 import * as z from "zod";
-import { DEFAULT_BUDGET } from "../core/budget.ts";
-import { type BudgetRequest, DEFAULT_LIMITS, type Limits } from "../core/settings.ts";
-import { DURATION } from "../system/times.ts";
+import { type BudgetRequest, DEFAULT_BUDGET, DEFAULT_LIMITS, type Limits } from "../core/plan/settings.ts";
+import { DURATION } from "../system/time-formats.ts";
 import { type DiscordConfig, discord } from "./discord.ts";
 import { type NotifyConfig, notify } from "./notify.ts";
 import { type PersonaConfig, persona } from "./persona.ts";

@@ -1,8 +1,8 @@
 // The kinds of value that several parts of the config share.
 
 import * as z from "zod";
-import type { Role } from "../core/settings.ts";
-import { isTimeZone, TIME_OF_DAY } from "../system/times.ts";
+import type { Role } from "../core/plan/settings.ts";
+import { isTimeZone, TIME_OF_DAY } from "../system/time-formats.ts";
 
 /** Agent names in failover order. An empty list turns the role off; a role that is not there is unset. */
 export type RolesConfig = Partial<Record<Role, string[]>>;

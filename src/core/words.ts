@@ -1,9 +1,9 @@
 // Small pieces of wording that the ledger, questions and reports share.
 
-import type { Finding } from "./calls.ts";
-import type { AtLeast, Claim, Evidence, Spent } from "./plan.ts";
+import type { Finding } from "./goal/tool-schemas.ts";
+import type { AtLeast, ClaimedEvidence, Evidence, Spent } from "./plan/state.ts";
 
-export function short(commit: string): string {
+export function shortCommit(commit: string): string {
   return commit.slice(0, 8);
 }
 
@@ -12,7 +12,7 @@ export function count(n: number, noun: string): string {
 }
 
 /** A status or a step as it reads in a sentence: "needs you". */
-export function spaced(status: string): string {
+export function withSpaces(status: string): string {
   return status.replace("_", " ");
 }
 
@@ -65,7 +65,7 @@ export function clip(text: string, most: number): string {
   return `${text.slice(0, head)}\n[… ${text.length - most} characters left out …]\n${text.slice(head - most)}`;
 }
 
-export function describeResult(evidence: Omit<Evidence, "id"> | Claim): string {
+export function describeResult(evidence: Omit<Evidence, "id"> | ClaimedEvidence): string {
   if (evidence.outcome === "claimed") return "claimed, not run here";
   if (evidence.outcome === "timeout") return "timed out";
   if (evidence.outcome === "error") return "could not start";

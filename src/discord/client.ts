@@ -13,8 +13,8 @@ import {
   PermissionFlagsBits,
 } from "discord.js";
 import { messageOf } from "../core/errors.ts";
+import type { Bot, ClientCommand, Event, Login, Report, RequestFailure } from "./client-protocol.ts";
 import { PERMISSIONS, type Permission } from "./faults.ts";
-import type { Bot, Event, Login, Order, Report, Trouble } from "./wire.ts";
 
 const GUILDS_MS = 2000;
 /** discord.js tries a gateway that is down twice a second, for ever. After this long the door's back-off takes over. */
@@ -32,7 +32,7 @@ const client = new Client({
   rest: apiUrl ? { api: apiUrl.replace(/(\/v\d+)?\/*$/, "") } : {},
 });
 
-function troubleOf(error: unknown): Trouble {
+function troubleOf(error: unknown): RequestFailure {
   const message = messageOf(error) || String((error as { code?: unknown }).code);
   if (error instanceof DiscordAPIError) return { status: error.status, code: Number(error.code), message };
   return { status: (error as { code?: unknown }).code === "TokenInvalid" ? 401 : null, code: 0, message };
@@ -78,7 +78,7 @@ client.on(Events.Raw, ({ t, d }: GatewayDispatchPayload) => {
 client.on(Events.ShardReconnecting, awaitGateway);
 client.on(Events.ShardDisconnect, ({ code }) => report({ kind: "closed", code }));
 
-port.on("message", (order: Order) => {
+port.on("message", (order: ClientCommand) => {
   if (order === "close") return void client.destroy().finally(() => process.exit());
   const { id } = order;
   const { method, route, body, query, file, auth } = order.request;

@@ -1,10 +1,11 @@
 // The Discord door while it is connected: it passes the store's changes and the gateway's events to rooms and threads.
 
 import { once } from "node:events";
-import type { Desk } from "./desk.ts";
+import { roomsOf } from "../config/discord.ts";
+import type { DiscordContext } from "./context.ts";
 import { lacks } from "./faults.ts";
+import { repositoryOf } from "./find-room.ts";
 import { registerCommands, respond } from "./interactions.ts";
-import { repositoryOf, roomsOf } from "./placement.ts";
 import { type Listener, openRoom } from "./room.ts";
 import { PlanThread } from "./thread.ts";
 
@@ -12,7 +13,7 @@ import { PlanThread } from "./thread.ts";
 const HISTORY_MS = 3_600_000;
 
 /** Resolves once the desk's signal has aborted and nothing more runs. */
-export async function openDoor(desk: Desk): Promise<void> {
+export async function openDoor(desk: DiscordContext): Promise<void> {
   const { store, config, jobs, signal } = desk;
   const first = await desk.keep("door", { since: Date.now() - HISTORY_MS });
   await first.set({});

@@ -1,19 +1,19 @@
 // Slash commands and buttons.
 
 import type { APIInteraction } from "discord.js";
-import { asksOf } from "../core/discord-replies.ts";
-import { fitMessage } from "../core/discord-split.ts";
+import { roomsOf } from "../config/discord.ts";
 import { Failure, messageOf } from "../core/errors.ts";
-import { viewPlan } from "../core/status.ts";
+import { viewPlan } from "../core/views/status.ts";
 import { code, paragraphs } from "../core/words.ts";
-import { type Desk, digest } from "./desk.ts";
+import { type DiscordContext, digest } from "./context.ts";
 import { isRefusal } from "./faults.ts";
 import { pause } from "./jobs.ts";
-import { roomsOf } from "./placement.ts";
 import { PINGS_NOBODY } from "./posts.ts";
 import { commit } from "./replies.ts";
 import { plansText, usageText } from "./room.ts";
-import { describeStatus, headline, plain, spoken } from "./words.ts";
+import { asksOf } from "./rules/replies.ts";
+import { fitMessage } from "./rules/split.ts";
+import { describeStatus, headline, plain, signed } from "./words.ts";
 
 const PLAN = [{ type: 3, name: "plan", description: "The plan's id. In a plan's thread, that plan." }];
 const COMMANDS = [
@@ -30,7 +30,7 @@ const ONLY_FOR_THEM = 1 << 6;
 /** Discord gives up on an interaction that has no response after three seconds. */
 const PATIENCE_MS = 1000;
 
-export async function registerCommands(desk: Desk): Promise<void> {
+export async function registerCommands(desk: DiscordContext): Promise<void> {
   try {
     await desk.request(
       { method: "put", route: `/applications/${desk.bot.application}/commands`, body: COMMANDS },
@@ -43,7 +43,11 @@ export async function registerCommands(desk: Desk): Promise<void> {
 }
 
 /** `planOf` gives the plan of a thread. */
-export async function respond(desk: Desk, interaction: APIInteraction, planOf: Map<string, string>): Promise<void> {
+export async function respond(
+  desk: DiscordContext,
+  interaction: APIInteraction,
+  planOf: Map<string, string>,
+): Promise<void> {
   if (interaction.type !== KIND.command && interaction.type !== KIND.button) return;
   const { id, token } = interaction;
   const obeyed = desk.obeys(interaction.member?.user ?? interaction.user);
@@ -52,7 +56,7 @@ export async function respond(desk: Desk, interaction: APIInteraction, planOf: M
     ? perform(desk, interaction, planOf).catch(messageOf)
     : Promise.resolve('You are not in "discord.users", so nothing was done.');
   const message = said.then((text) => ({
-    content: fitMessage(desk.masker.clean(spoken(desk.name(), [], text))),
+    content: fitMessage(desk.masker.clean(signed(desk.name(), [], text))),
     ...PINGS_NOBODY,
   }));
   const early = await Promise.race([message, pause(PATIENCE_MS, desk.signal)]);
@@ -69,7 +73,7 @@ export async function respond(desk: Desk, interaction: APIInteraction, planOf: M
 }
 
 async function perform(
-  desk: Desk,
+  desk: DiscordContext,
   { id, data, channel, channel_id }: APIInteraction,
   planOf: Map<string, string>,
 ): Promise<string> {
@@ -91,14 +95,14 @@ async function perform(
   return paragraphs(headline(view), view.reason && plain(view.reason, 500));
 }
 
-async function onlyPlan({ store }: Desk, room: string, command: string): Promise<string> {
+async function onlyPlan({ store }: DiscordContext, room: string, command: string): Promise<string> {
   const [first, ...others] = (await store.rooms.plansIn(room, 0)).map(({ id }) => id);
   if (first && others.length === 0) return first;
   const standing = first ? `${[first, ...others].map(code).join(", ")} are open here.` : "No plan is open here.";
   throw new Failure("BAD_USAGE", `${standing} Use /${command} in a plan's thread, or give it the plan's id.`);
 }
 
-async function press(desk: Desk, button: string, source: string): Promise<string> {
+async function press(desk: DiscordContext, button: string, source: string): Promise<string> {
   const [type, ask, id = ""] = button.split(":");
   const { plan } = await desk.store.plans.read(id);
   if ((type !== "accept" && type !== "cancel") || !asksOf(plan).some(({ identity }) => digest(identity) === ask)) {

@@ -2,27 +2,27 @@
 
 import type { APIMessage } from "discord.js";
 import { chooseRoles } from "../agents/catalog.ts";
-import { preparePlan, settingsFor, storePlan } from "../app/new-plan.ts";
-import { roomFolder } from "../app/room.ts";
-import { takenUp } from "../app/take-up.ts";
+import { roomFolder } from "../app/chats/find-room-repository.ts";
+import { preparePlan, settingsFor, storePlan } from "../app/plans/create-plan.ts";
+import { driveHere } from "../app/plans/drive-here.ts";
 import { decodeBrief } from "../brief/decode.ts";
 import { Failure } from "../core/errors.ts";
 import { paragraphs } from "../core/words.ts";
-import { type Desk, digest } from "./desk.ts";
-import { isStartOf, repositoryOf, roomConfig, type Start, startsName } from "./placement.ts";
-import { mentionsBot, readWritten } from "./written.ts";
+import { type DiscordContext, digest } from "./context.ts";
+import { isStartOf, repositoryOf, roomConfig, type Start, startsName } from "./find-room.ts";
+import { mentionsBot, readMessageText } from "./message-text.ts";
 
 const STARTS_KEPT = 20;
 
 /** Gives what the user should know besides. The plan's thread shows the draft. */
-export async function startFrom(desk: Desk, room: string, message: APIMessage): Promise<string | null> {
+export async function startFrom(desk: DiscordContext, room: string, message: APIMessage): Promise<string | null> {
   if (!mentionsBot(desk, message)) return null;
   const { store, resident } = desk;
   const kept = await desk.keep<{ starts: Start[] }>(startsName(room), { starts: [] });
   const begun = kept.value.starts.find((start) => start.message === message.id);
   if (begun && (await wasStored(desk, begun))) return null;
 
-  const { text, files, leftOut } = await readWritten(desk, message);
+  const { text, files, leftOut } = await readMessageText(desk, message);
   const [file, ...others] = files;
   if (others.length > 0)
     throw new Failure("BAD_USAGE", "A plan has one brief. Send each file with a mention of its own.");
@@ -52,7 +52,7 @@ export async function startFrom(desk: Desk, room: string, message: APIMessage): 
   const start = { message: message.id, repo: repo.id, brief: digest(prepared.text), after };
   await kept.set({ starts: [...kept.value.starts.filter((each) => each !== begun), start].slice(-STARTS_KEPT) });
   const { id } = await storePlan(context, store, prepared, true);
-  await takenUp(resident, id);
+  await driveHere(resident, id);
   return (
     paragraphs(
       leftOut,
@@ -61,7 +61,7 @@ export async function startFrom(desk: Desk, room: string, message: APIMessage): 
   );
 }
 
-async function wasStored({ store }: Desk, start: Start): Promise<boolean> {
+async function wasStored({ store }: DiscordContext, start: Start): Promise<boolean> {
   for (const id of await store.plans.ids(start.repo)) {
     const { plan } = await store.plans.read(id);
     if (plan.createdAt <= start.after) break;

@@ -2,10 +2,10 @@
 
 import { randomBytes } from "node:crypto";
 import type { APIMessage } from "discord.js";
-import { fitMessage, splitMessage } from "../core/discord-split.ts";
 import { clip } from "../core/words.ts";
-import type { Desk, Kept } from "./desk.ts";
+import type { DiscordContext, StoredValue } from "./context.ts";
 import { isRefusal } from "./faults.ts";
+import { fitMessage, splitMessage } from "./rules/split.ts";
 
 export interface Post {
   nonce: string;
@@ -19,7 +19,7 @@ export interface Post {
 }
 
 /** A channel or a thread, and the room that it is or belongs to. */
-export interface Place {
+export interface Channel {
   channel: string;
   room: string;
 }
@@ -42,7 +42,7 @@ function postOf(content: string): Post {
 type Trimmings = Omit<Post, "nonce" | "content" | "file">;
 
 /** A text as messages or, if it is very long, as a file. */
-export function compose(desk: Desk, said: string, trimmings: Trimmings = {}): Post[] {
+export function compose(desk: DiscordContext, said: string, trimmings: Trimmings = {}): Post[] {
   const text = desk.masker.clean(said).trim();
   if (text.length <= LONGEST_SPLIT) return inParts(text, trimmings);
   const preview = inParts(fitMessage(text, PREVIEW), trimmings);
@@ -64,7 +64,7 @@ export function inParts(text: string, { ping: users = [], buttons, goal, ask }: 
 }
 
 /** Gives the message's id. */
-export async function send(desk: Desk, { channel, room }: Place, post: Post): Promise<string> {
+export async function send(desk: DiscordContext, { channel, room }: Channel, post: Post): Promise<string> {
   const { nonce, content, file, ping, buttons } = post;
   const components = buttons?.map(({ id, label, style }) => ({ type: 2, custom_id: id, label, style }));
   const body = {
@@ -88,7 +88,7 @@ export async function send(desk: Desk, { channel, room }: Place, post: Post): Pr
 }
 
 /** Up to a page of messages, oldest first: the newest or, with `after`, those that follow it. */
-export async function history(desk: Desk, { channel, room }: Place, after?: string): Promise<APIMessage[]> {
+export async function history(desk: DiscordContext, { channel, room }: Channel, after?: string): Promise<APIMessage[]> {
   const page = await desk.request<APIMessage[]>(
     { method: "get", route: `/channels/${channel}/messages`, query: { limit: String(PAGE), ...(after && { after }) } },
     { to: "list messages", room, needs: "ReadMessageHistory" },
@@ -97,7 +97,12 @@ export async function history(desk: Desk, { channel, room }: Place, after?: stri
 }
 
 /** Discord forgets a nonce within minutes. So a post that may have arrived, after the message `sent`, is looked for. */
-export async function findSent(desk: Desk, place: Place, post: Post, sent: string | null): Promise<string | null> {
+export async function findSent(
+  desk: DiscordContext,
+  place: Channel,
+  post: Post,
+  sent: string | null,
+): Promise<string | null> {
   const newest = await history(desk, place).catch((error: unknown) => {
     if (isRefusal(error)) return []; // the nonce is all that is left
     throw error;
@@ -128,9 +133,9 @@ export interface Single {
 
 /** Sends the one that was being sent, if there is one, and otherwise `content`. Gives what it sent. */
 export async function sendSingle(
-  desk: Desk,
-  place: Place,
-  kept: Kept<Single>,
+  desk: DiscordContext,
+  place: Channel,
+  kept: StoredValue<Single>,
   content: string,
 ): Promise<{ id: string; content: string }> {
   const { sending, id: old } = kept.value;

@@ -1,7 +1,7 @@
 // Where a plan stands, with the latest of what each of its agents is saying or doing.
 
-import { goalsAndPlanning, publicId } from "../core/goals.ts";
-import { viewPlan } from "../core/status.ts";
+import { goalsAndPlanning, publicId } from "../core/plan/find-goals.ts";
+import { viewPlan } from "../core/views/status.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { type Activity, describeProgress } from "./words.ts";

@@ -1,18 +1,18 @@
 // Commits what the user says to a plan from Discord: a reply in its thread, a button or a slash command.
 
 import type { APIMessage } from "discord.js";
-import { answerQuestion } from "../app/answer.ts";
-import { budgetChanges } from "../app/budget.ts";
-import { takenUp } from "../app/take-up.ts";
-import type { UserCommand } from "../core/commands.ts";
-import { asksOf, commandFor } from "../core/discord-replies.ts";
-import type { Plan } from "../core/plan.ts";
-import type { PlanView } from "../core/status.ts";
+import { answerQuestion } from "../app/plans/answer-question.ts";
+import { driveHere } from "../app/plans/drive-here.ts";
+import { budgetChanges } from "../app/plans/set-budget.ts";
+import type { UserCommand } from "../core/plan/commands.ts";
+import type { Plan } from "../core/plan/state.ts";
+import type { PlanView } from "../core/views/status.ts";
 import { paragraphs } from "../core/words.ts";
-import { type Desk, digest } from "./desk.ts";
-import type { Traffic } from "./exchange.ts";
+import type { Traffic } from "./channel-traffic.ts";
+import { type DiscordContext, digest } from "./context.ts";
+import { readMessageText } from "./message-text.ts";
 import { isAfter, type Post } from "./posts.ts";
-import { readWritten } from "./written.ts";
+import { asksOf, commandFor } from "./rules/replies.ts";
 
 const STYLE = { green: 3, red: 4 };
 
@@ -30,7 +30,7 @@ export function draftButtons(plan: string, ask: string): NonNullable<Post["butto
 
 /** `source` is the id of the message or interaction. */
 export async function commit(
-  { resident, store }: Desk,
+  { resident, store }: DiscordContext,
   plan: Plan,
   command: UserCommand,
   source: string,
@@ -39,19 +39,19 @@ export async function commit(
     command.type === "accept" ? { ...command, budget: budgetChanges({}, false, plan.settings.budget) } : command;
   if (whole.type === "answer") await answerQuestion(resident.host(), plan.id, whole, keyOf(source));
   else await store.plans.commit(plan.id, whole, keyOf(source));
-  return takenUp(resident, plan.id);
+  return driveHere(resident, plan.id);
 }
 
 /** What it did is told through the ledger. Gives what the user should know besides. */
 export async function takeReply(
-  desk: Desk,
+  desk: DiscordContext,
   id: string,
   { marks }: Traffic,
   message: APIMessage,
 ): Promise<string | null> {
   // After a crash the same words would stand for another command, since the plan has moved on.
   if (await desk.store.rooms.hasCommitted(id, keyOf(message.id))) return null;
-  const { text: typed, files, leftOut } = await readWritten(desk, message);
+  const { text: typed, files, leftOut } = await readMessageText(desk, message);
   const text = paragraphs(typed, ...files.map((file) => file.text));
   if (!text) return leftOut;
   const { plan } = await desk.store.plans.read(id);

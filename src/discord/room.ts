@@ -1,16 +1,16 @@
 // One room: its mentions, and the pinned message that shows its plans and the agents' usage.
 
-import { viewAgent } from "../app/agents.ts";
-import { viewPlan } from "../core/status.ts";
+import { viewAgent } from "../app/agents/agents.ts";
+import { viewPlan } from "../core/views/status.ts";
 import { paragraphs } from "../core/words.ts";
-import type { Desk } from "./desk.ts";
-import { Exchange, UNUSED } from "./exchange.ts";
+import { ChannelTraffic, UNUSED } from "./channel-traffic.ts";
+import type { DiscordContext } from "./context.ts";
 import { CODES, isRefusal } from "./faults.ts";
 import { Inbox } from "./inbox.ts";
 import type { Job } from "./jobs.ts";
-import { LiveMessage } from "./live.ts";
+import { LiveMessage } from "./live-message.ts";
 import { startFrom } from "./mention.ts";
-import { describePlans, describeUsage, spoken } from "./words.ts";
+import { describePlans, describeUsage, signed } from "./words.ts";
 
 const FINISHED_SHOWN = 3;
 const BOARD_REST_MS = 1000;
@@ -22,33 +22,33 @@ export interface Listener {
   deleted(message: string | null): void;
 }
 
-export async function plansText({ store }: Desk, room: string): Promise<string> {
+export async function plansText({ store }: DiscordContext, room: string): Promise<string> {
   const plans = (await store.rooms.plansIn(room, FINISHED_SHOWN)).map(async ({ id, thread }) => {
     return { view: viewPlan(await store.plans.read(id)), thread };
   });
   return describePlans(await Promise.all(plans));
 }
 
-export async function usageText({ resident }: Desk): Promise<string> {
+export async function usageText({ resident }: DiscordContext): Promise<string> {
   const host = resident.host();
   const found = host.agents.filter((agent) => agent.found);
   return describeUsage(await Promise.all(found.map((agent) => viewAgent(host, agent, null))));
 }
 
-export function openRoom(desk: Desk, room: string): Listener & { board: Job } {
+export function openRoom(desk: DiscordContext, room: string): Listener & { board: Job } {
   const place = { channel: room, room };
   const inbox = new Inbox(() => talk.hurry());
   const message = new LiveMessage(desk, `board ${room}`);
-  let exchange: Exchange | undefined;
+  let exchange: ChannelTraffic | undefined;
 
   const talk = desk.jobs.add(async () => {
-    exchange ??= new Exchange(desk, place, await desk.keep(`room ${room}`, UNUSED));
+    exchange ??= new ChannelTraffic(desk, place, await desk.keep(`room ${room}`, UNUSED));
     await exchange.read(inbox, (written) => startFrom(desk, room, written));
     await exchange.send();
     return 0;
   });
   const board = desk.jobs.add(async () => {
-    const text = spoken(desk.name(), [], paragraphs(await usageText(desk), await plansText(desk, room)));
+    const text = signed(desk.name(), [], paragraphs(await usageText(desk), await plansText(desk, room)));
     const rest = await message.show(place, text);
     pin.wake();
     return Math.max(rest, BOARD_REST_MS);

@@ -1,25 +1,25 @@
 // One plan's thread. It follows the ledger with a stored cursor, asks what is open, and takes the user's replies.
 
-import { asksOf } from "../core/discord-replies.ts";
-import { isFinished } from "../core/goals.ts";
-import { viewPlan } from "../core/status.ts";
-import { type Desk, digest, type Kept } from "./desk.ts";
-import { Exchange, type Traffic, UNUSED } from "./exchange.ts";
+import { isFinished } from "../core/plan/find-goals.ts";
+import { viewPlan } from "../core/views/status.ts";
+import { ChannelTraffic, type Traffic, UNUSED } from "./channel-traffic.ts";
+import { type DiscordContext, digest, type StoredValue } from "./context.ts";
 import { CODES, isRefusal } from "./faults.ts";
+import { roomFor } from "./find-room.ts";
 import { Inbox } from "./inbox.ts";
 import type { Job } from "./jobs.ts";
-import { edit, LiveMessage, whileAwake } from "./live.ts";
-import { newsOf } from "./news.ts";
-import { roomFor } from "./placement.ts";
-import { compose, type Place, type Post } from "./posts.ts";
+import { newsOf } from "./ledger-posts.ts";
+import { edit, LiveMessage, withUnarchivedThread } from "./live-message.ts";
+import { type Channel, compose, type Post } from "./posts.ts";
 import { progressOf } from "./progress.ts";
 import { draftButtons, takeReply } from "./replies.ts";
 import type { Listener } from "./room.ts";
-import { startThread } from "./starter.ts";
-import { describeDraft, spoken } from "./words.ts";
+import { asksOf } from "./rules/replies.ts";
+import { startThread } from "./start-thread.ts";
+import { describeDraft, signed } from "./words.ts";
 
 interface Told extends Traffic {
-  place: Place | null;
+  place: Channel | null;
   /** How many threads it had before, which were deleted or locked. */
   left: number;
   /** The ledger is in the outbox, or sent, up to this revision. */
@@ -30,10 +30,10 @@ interface Told extends Traffic {
   pinged: string[];
 }
 
-export interface Surroundings {
+export interface ThreadOptions {
   /** Nothing from before this time is told. */
   since: number;
-  opened(place: Place): void;
+  opened(place: Channel): void;
 }
 
 /** The outbox is rewritten with each message, so a long history goes in several rounds. */
@@ -42,20 +42,20 @@ const LEAVE_MS = 60_000;
 const GONE = [CODES.unknownChannel, CODES.locked];
 
 export class PlanThread implements Listener {
-  readonly #desk: Desk;
+  readonly #desk: DiscordContext;
   readonly #id: string;
-  readonly #surroundings: Surroundings;
+  readonly #surroundings: ThreadOptions;
   readonly inbox: Inbox = new Inbox(() => this.#talk.hurry());
   readonly #live: LiveMessage;
   readonly #talk: Job;
   readonly progress: Job;
-  #kept: Kept<Told> | undefined;
-  #exchange: Exchange | undefined;
+  #kept: StoredValue<Told> | undefined;
+  #exchange: ChannelTraffic | undefined;
   /** A thread that was found deleted or locked. */
   #gone: string | null = null;
   #leftAt = Number.NEGATIVE_INFINITY;
 
-  constructor(desk: Desk, id: string, surroundings: Surroundings) {
+  constructor(desk: DiscordContext, id: string, surroundings: ThreadOptions) {
     this.#desk = desk;
     this.#id = id;
     this.#surroundings = surroundings;
@@ -114,18 +114,18 @@ export class PlanThread implements Listener {
       await this.#open(kept);
       return 0;
     }
-    this.#exchange ??= new Exchange(desk, place, kept);
+    this.#exchange ??= new ChannelTraffic(desk, place, kept);
     const exchange = this.#exchange;
     // Replies come first, so that none is taken as the answer to a question that was posted after it.
     await exchange.read(this.inbox, (message) => takeReply(desk, this.#id, kept.value, message));
-    await whileAwake(desk, place, () => exchange.send());
+    await withUnarchivedThread(desk, place, () => exchange.send());
     if (await this.#fillOutbox(kept, place)) this.#talk.wake();
     else this.progress.wake();
     return 0;
   }
 
   /** What was open there is asked again in the next thread. */
-  async #leave(kept: Kept<Told>): Promise<void> {
+  async #leave(kept: StoredValue<Told>): Promise<void> {
     const { outbox, asked, pinged } = kept.value;
     const unpinged = outbox.flatMap(({ ping, ask }) => (ping && ask ? ask : []));
     await kept.set({
@@ -139,7 +139,7 @@ export class PlanThread implements Listener {
     this.#exchange = undefined;
   }
 
-  async #open(kept: Kept<Told>): Promise<void> {
+  async #open(kept: StoredValue<Told>): Promise<void> {
     const desk = this.#desk;
     const { plan, revision } = await desk.store.plans.read(this.#id);
     const told = kept.value.revision === revision && kept.value.outbox.length === 0;
@@ -156,7 +156,7 @@ export class PlanThread implements Listener {
   }
 
   /** True if it added anything. The cursor and the posts are stored together. */
-  async #fillOutbox(kept: Kept<Told>, place: Place): Promise<boolean> {
+  async #fillOutbox(kept: StoredValue<Told>, place: Channel): Promise<boolean> {
     const desk = this.#desk;
     const reading = await desk.store.plans.read(this.#id);
     const { plan } = reading;
@@ -182,8 +182,8 @@ export class PlanThread implements Listener {
       const draft = kind === "draft" && describeDraft(viewPlan(reading));
       outbox.push(
         ...(draft
-          ? compose(desk, spoken(desk.name(), ["Draft"], draft), { ask: id, buttons: draftButtons(plan.id, id) })
-          : compose(desk, spoken(desk.name(), ["Question", goal], text), { ask: id, goal: goal ?? undefined, ping })),
+          ? compose(desk, signed(desk.name(), ["Draft"], draft), { ask: id, buttons: draftButtons(plan.id, id) })
+          : compose(desk, signed(desk.name(), ["Question", goal], text), { ask: id, goal: goal ?? undefined, ping })),
       );
     }
     asked = open.map(({ id }) => id);
@@ -199,7 +199,7 @@ export class PlanThread implements Listener {
     const told = this.#kept?.value;
     if (!told?.place || told.place.channel === this.#gone) return 0;
     const reading = await desk.store.plans.read(this.#id);
-    const rest = await this.#live.show(told.place, spoken(desk.name(), [], await progressOf(desk.store, reading)));
+    const rest = await this.#live.show(told.place, signed(desk.name(), [], await progressOf(desk.store, reading)));
     if (isFinished(reading.plan) && told.revision === reading.revision && told.outbox.length === 0) {
       await desk.store.rooms.mark(desk.holder, this.#id, { settled: reading.revision });
     }

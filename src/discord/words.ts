@@ -1,10 +1,10 @@
 // Plans and usage as Discord's Markdown, short enough for a phone.
 
-import type { AgentView } from "../app/agents.ts";
-import { nextStep } from "../app/next-step.ts";
-import type { Totals } from "../core/budget.ts";
-import type { GoalView, PlanView } from "../core/status.ts";
-import { atLeast, block, bullets, code, count, dollars, paragraphs, spaced, thousands } from "../core/words.ts";
+import type { AgentView } from "../app/agents/agents.ts";
+import type { Totals } from "../core/plan/budget.ts";
+import { nextStep } from "../core/views/next-step.ts";
+import type { GoalView, PlanView } from "../core/views/status.ts";
+import { atLeast, block, bullets, code, count, dollars, paragraphs, thousands, withSpaces } from "../core/words.ts";
 
 const GOALS_SHOWN = 10;
 const PLANS_SHOWN = 12;
@@ -20,7 +20,7 @@ export function oneLine(text: string, most: number): string {
 }
 
 /** A text under the assistant's name, and whatever else says who speaks and about what. */
-export function spoken(name: string, about: (string | null)[], text: string): string {
+export function signed(name: string, about: (string | null)[], text: string): string {
   return `**${[name, ...about].flatMap((part) => (part ? plain(part) : [])).join(" · ")}**\n${text}`;
 }
 
@@ -30,7 +30,7 @@ export function when(at: number | string): string {
 }
 
 function state({ status, claimed }: PlanView | GoalView): string {
-  return claimed && status === "done" ? "done (claimed)" : spaced(status);
+  return claimed && status === "done" ? "done (claimed)" : withSpaces(status);
 }
 
 function totals(spent: Totals): string {
@@ -70,7 +70,7 @@ export function describeProgress(view: PlanView, activities: Activity[] = []): s
   return paragraphs(
     headline(view),
     bullets([
-      ...(view.planning && view.planning.status !== "done" ? [`Planner: ${spaced(view.planning.status)}`] : []),
+      ...(view.planning && view.planning.status !== "done" ? [`Planner: ${withSpaces(view.planning.status)}`] : []),
       ...goals.map(goalLine),
       ...(hidden > 0 ? [`and ${count(hidden, "other goal")}`] : []),
     ]),
@@ -126,7 +126,7 @@ export function describeUsage(agents: AgentView[]): string {
     const used = windows.flatMap(({ name, used, resetsAt }) =>
       used === null ? [] : `${plain(name)} ${Math.round(used)}% used${resetsAt ? `, resets ${when(resetsAt)}` : ""}`,
     );
-    const standing = state === "ready" && !tried ? "not tried yet" : spaced(state);
+    const standing = state === "ready" && !tried ? "not tried yet" : withSpaces(state);
     return [`${plain(name)}: ${standing}${blocked?.until ? `, next try ${when(blocked.until)}` : ""}`, ...used].join(
       "; ",
     );

@@ -1,8 +1,8 @@
 // Reads the content of files in the mirror, however large they are, in bounded memory.
 
 import { createReadStream } from "node:fs";
+import { findObject, LONGEST_POINTER, pointersIn } from "./filters/lfs.ts";
 import { AS_BYTES } from "./git.ts";
-import { findObject, LONGEST_POINTER, pointersIn } from "./lfs.ts";
 import type { Mirror } from "./mirror.ts";
 
 /** In bytes. Smaller files are read many at a time, up to this much. */

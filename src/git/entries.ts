@@ -1,8 +1,8 @@
 // Reads and sets single entries of an index or a tree. Paths are bytes.
 
 import { join } from "node:path";
+import { withScratchFolder } from "../system/scratch-folder.ts";
 import { AS_BYTES, bindOptions, fields, type Git, type GitResult, line, pairs, terminated } from "./git.ts";
-import { withScratchFolder } from "./scratch.ts";
 import { indexInfo, type TreeEntry } from "./trees.ts";
 
 export interface EntryChange {

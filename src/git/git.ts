@@ -71,7 +71,7 @@ const ISOLATED_ENV = {
 const PORTABLE = /^GIT_(SSH|SSL_|PROXY_|HTTP_|CONFIG_(?!PARAMETERS)|EXEC_PATH|ALLOW_PROTOCOL|AUTHOR_(NAME|EMAIL))/;
 
 /** True for git's variables, but for those that mean the same in any repository: who the user is, how to connect. */
-export function steersGit(name: string): boolean {
+export function redirectsGit(name: string): boolean {
   return name.startsWith("GIT_") && !PORTABLE.test(name);
 }
 
@@ -81,7 +81,7 @@ export function git(args: string[], options: GitOptions): Promise<GitResult> {
   const child = spawn("git", ["-C", cwd, ...config.flatMap((setting) => ["-c", setting]), ...args], {
     detached: true, // out of reach of the terminal's Ctrl-C, and with no terminal to prompt on
     env: {
-      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !steersGit(name))),
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !redirectsGit(name))),
       ...ENV,
       ...(asUser ? {} : ISOLATED_ENV),
       ...(holder === undefined ? {} : newMark(holder)),

@@ -6,11 +6,11 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../core/errors.ts";
 import { type Environment, endStrays, newMark } from "../system/processes.ts";
+import { fetchObjects } from "./fetch.ts";
 import { configVariables, fields, type Git, type GitResult } from "./git.ts";
 import { originUrl, withoutSecrets } from "./origin-url.ts";
-import { type Move, type Published, standingOf } from "./publish.ts";
-import { fetchObjects } from "./transfer.ts";
-import { parseSetting } from "./user-settings.ts";
+import { type Move, type Published, resultWithoutMove } from "./publish.ts";
+import { parseSetting } from "./repository/user-settings.ts";
 
 const OURS = "refs/steadyhand";
 const PUSH = ["push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
@@ -90,7 +90,7 @@ export class Origin {
     for (let attempt = 0; ; attempt++) {
       const assumed = attempt === 0 && move.at && move.at !== move.commit;
       const branches = assumed ? new Map([[move.branch, move.at ?? ""]]) : await this.branches();
-      const standing = standingOf(branches, move);
+      const standing = resultWithoutMove(branches, move);
       if (standing) return standing;
       await move.confirm?.();
       const lease = `--force-with-lease=${ref}:${branches.get(move.branch) ?? ""}`;

@@ -2,10 +2,10 @@
 
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileNameFor, listIfThere, look, readIfThere } from "./files.ts";
+import { fileNameFor, listIfThere, lstatOrNull, readIfThere } from "../system/files.ts";
+import { commonDirOf, fetchObjects } from "./fetch.ts";
 import { fields, type Git, gitFailure } from "./git.ts";
-import { listBranches, namesClash } from "./repository.ts";
-import { commonDirOf, fetchObjects } from "./transfer.ts";
+import { listBranches, namesClash } from "./repository/read.ts";
 
 export type Published = "moved" | "checked_out" | "foreign";
 
@@ -34,13 +34,13 @@ export async function publishBranch(user: Git, mirrorPath: string, move: Move): 
   for (let attempt = 1; ; attempt++) {
     const branches = await listBranches(user);
     const tip = branches.get(branch);
-    const standing = standingOf(branches, move);
+    const standing = resultWithoutMove(branches, move);
     if (standing) return standing;
     if (attempt === 1) await fetchObjects(user, mirrorPath, commit);
     if (await isCheckedOut(user, gitDir, branch)) return "checked_out";
 
     await move.confirm?.();
-    const killedAt = look(note)?.mtimeMs;
+    const killedAt = lstatOrNull(note)?.mtimeMs;
     if (killedAt === undefined) await writeFile(note, branch, { flush: true });
     const args = ["update-ref", "--no-deref", "-m", "steadyhand", `refs/heads/${branch}`, commit, tip ?? ""];
     const swap = await user(args, { allow: [1, 128], config: [`core.filesRefLockTimeout=${LOCK_WAIT_MS}`] });
@@ -52,7 +52,7 @@ export async function publishBranch(user: Git, mirrorPath: string, move: Move): 
 }
 
 /** What the move comes to without touching the branch, or null if the branch is ours to move. */
-export function standingOf(branches: Map<string, string>, { branch, commit, ours }: Move): Published | null {
+export function resultWithoutMove(branches: Map<string, string>, { branch, commit, ours }: Move): Published | null {
   const tip = branches.get(branch);
   if (tip === commit) return "moved";
   if (tip === undefined) return [...branches.keys()].some((name) => namesClash(name, branch)) ? "foreign" : null;
@@ -73,7 +73,7 @@ async function isCheckedOut(user: Git, gitDir: string, branch: string): Promise<
 
 /** A lock is ours if it holds a commit that we landed, or is empty and as old as a move of ours that was killed. */
 async function clearOwnLock(lock: string, { commit, ours }: Move, killedAt: number | undefined): Promise<void> {
-  const stats = look(lock);
+  const stats = lstatOrNull(lock);
   const held = (await readIfThere(lock))?.trim();
   if (!stats || held === undefined) return;
   const delay = stats.mtimeMs - (killedAt ?? Number.POSITIVE_INFINITY);

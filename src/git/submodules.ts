@@ -2,12 +2,12 @@
 
 import { join, posix } from "node:path";
 import { Failure, hasCode } from "../core/errors.ts";
-import { look } from "./files.ts";
+import { lstatOrNull } from "../system/files.ts";
+import { fetchObjects, markHistoryEnds } from "./fetch.ts";
 import { bindOptions, fields, line } from "./git.ts";
 import { writeRef } from "./git-dir.ts";
 import type { Mirror } from "./mirror.ts";
-import { userGit } from "./repository.ts";
-import { fetchObjects, markHistoryEnds } from "./transfer.ts";
+import { userGit } from "./repository/read.ts";
 import { entriesOfMode, type Listing, listTree, SUBMODULE_MODE, type TreeEntry } from "./trees.ts";
 
 export interface Submodule {
@@ -72,11 +72,11 @@ const givenUp = new WeakMap<Mirror, Set<string>>();
  */
 export async function obtainSubmodule(mirror: Mirror, { path, commit }: Submodule, url: string): Promise<boolean> {
   const ref = `refs/submodules/${commit}`;
-  if (look(join(mirror.path, ref))) return true;
+  if (lstatOrNull(join(mirror.path, ref))) return true;
   const copy = join(mirror.repo.path, path);
-  const initialised = look(join(copy, ".git")) !== null;
+  const initialised = lstatOrNull(join(copy, ".git")) !== null;
   // The repository that stands in for a clone on another machine has no files, and so no submodule's folder.
-  const optional = !initialised && (look(copy) !== null || mirror.origin !== null);
+  const optional = !initialised && (lstatOrNull(copy) !== null || mirror.origin !== null);
   const failed = givenUp.get(mirror) ?? new Set<string>();
   givenUp.set(mirror, failed);
   if (optional && failed.has(commit)) return false;

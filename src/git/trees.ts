@@ -2,9 +2,9 @@
 
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { foldersAbove, remove } from "./files.ts";
+import { foldersAbove, remove } from "../system/files.ts";
+import { cacheByCommit } from "./commit-cache.ts";
 import { fields, type Git, gitFailure, line, pairs, terminated } from "./git.ts";
-import { remember } from "./remember.ts";
 
 export interface TreeEntry {
   mode: string;
@@ -49,7 +49,7 @@ const LISTINGS_KEPT = 4;
 const listers = new WeakMap<Git, (commit: string) => Promise<Listing>>();
 
 export function listTree(git: Git, commit: string): Promise<Listing> {
-  const list = listers.get(git) ?? remember(LISTINGS_KEPT, (id) => readListing(git, id));
+  const list = listers.get(git) ?? cacheByCommit(LISTINGS_KEPT, (id) => readListing(git, id));
   listers.set(git, list);
   return list(commit);
 }

@@ -1,21 +1,21 @@
 // install, uninstall and rollback. Each says which installs there should be, and the disk is brought to that.
 
 import { join } from "node:path";
-import type { Context } from "../app/context.ts";
+import type { Context } from "../app/process/context.ts";
 import { Failure, isAbort } from "../core/errors.ts";
 import { withLock } from "../system/lock.ts";
+import { AllowedPaths, layoutOf } from "./allowed-paths.ts";
 import { appName, appPath, hasApp, isAppInUse, removeApp } from "./app-copy.ts";
-import { Bounds, layoutOf } from "./bounds.ts";
 import { inRealFolder, look, realPath, removeIfEmpty } from "./disk.ts";
 import { sameValue } from "./formats/same.ts";
 import type { Harness } from "./harnesses/harness.ts";
 import { HARNESSES } from "./harnesses/index.ts";
 import { launcherFile } from "./launcher.ts";
 import { type Install, type Manifest, readManifest, type Setup, type Wants } from "./manifest.ts";
+import { currentPersonaText, hasPersonaText, instructionsOf, withPersonaText } from "./persona-text.ts";
 import { type Reconciled, reconcile } from "./reconcile.ts";
 import { commitChanges, isUnfinished, recover } from "./transaction.ts";
-import { currentVoice, hasVoice, instructionsOf, withVoice } from "./voice.ts";
-import { inStepWith, installFor } from "./wanted.ts";
+import { installFor, withSharedFilesOf } from "./wanted.ts";
 
 export interface Outcome extends Pick<Reconciled, "changes" | "kept" | "refused"> {
   installed: Pick<Install, "harness" | "folder" | "version" | "model">[];
@@ -34,7 +34,7 @@ interface Move {
 }
 
 type Place = Pick<Install, "harness" | "folder">;
-type Decide = (manifest: Manifest, bounds: Bounds) => Move;
+type Decide = (manifest: Manifest, bounds: AllowedPaths) => Move;
 
 const EARLIER_KEPT = 5;
 const LOCK_MS = 30_000;
@@ -80,7 +80,7 @@ export async function install(
       const made = installFor(context, harness, (options.model ?? old?.model) || null);
       requireWithin(bounds, made);
       const { skills } = layoutOf(context, harness);
-      others = others.filter((each) => each !== old).map((each) => inStepWith(each, made, skills));
+      others = others.filter((each) => each !== old).map((each) => withSharedFilesOf(each, made, skills));
       fresh.push(made);
     }
     const installs = [...others, ...fresh].sort((a, b) => (a.harness + a.folder < b.harness + b.folder ? -1 : 1));
@@ -90,7 +90,7 @@ export async function install(
   return outcome;
 }
 
-function requireWithin(bounds: Bounds, { files, entries }: Install): void {
+function requireWithin(bounds: AllowedPaths, { files, entries }: Install): void {
   const outside =
     files.find(({ path }) => !bounds.hasFile(inRealFolder(path))) ??
     entries.find(({ path }) => !bounds.hasEntries(realPath(path)));
@@ -127,7 +127,7 @@ export function repair(context: Context, dryRun: boolean, only?: Install): Promi
   }));
 }
 
-export interface Revoiced {
+export interface PersonaUpdate {
   changed: string[];
   kept: Reconciled["kept"];
   /** Files that lack the voice, and that only the environment which installed them may write. */
@@ -135,18 +135,18 @@ export interface Revoiced {
 }
 
 /** Gives the instructions of every install that voice, and touches nothing else of it. */
-export async function revoice(context: Context, voice: string, dryRun: boolean): Promise<Revoiced> {
+export async function updatePersonaText(context: Context, voice: string, dryRun: boolean): Promise<PersonaUpdate> {
   const { home } = context;
-  const bounds = new Bounds(context);
-  const work = async (): Promise<Revoiced> => {
+  const bounds = new AllowedPaths(context);
+  const work = async (): Promise<PersonaUpdate> => {
     if (!dryRun) recover(home, bounds);
     const manifest = readManifest(home);
     const { app, installs } = manifest.current;
-    const wanted = installs.map((each) => withVoice(instructionsOf(each), voice));
+    const wanted = installs.map((each) => withPersonaText(instructionsOf(each), voice));
     const launcher = launcherOf(home, app, manifest.node);
     const { changes, kept, refused, ...owned } = reconcile(manifest, bounds, wanted, [...launcher, ...installs], []);
     if (!dryRun && changes.length > 0) commitChanges(home, changes, { ...manifest, ...owned }, null);
-    const lacks = ({ path }: { path: string }): boolean => !hasVoice(path, voice);
+    const lacks = ({ path }: { path: string }): boolean => !hasPersonaText(path, voice);
     return {
       changed: changes.map(({ path }) => path),
       kept: kept.filter(lacks),
@@ -159,7 +159,7 @@ export async function revoice(context: Context, voice: string, dryRun: boolean):
 
 async function change(context: Context, dryRun: boolean, decide: Decide): Promise<Outcome> {
   const { home } = context;
-  const bounds = new Bounds(context);
+  const bounds = new AllowedPaths(context);
   const work = async (): Promise<Outcome> => {
     const unfinished = dryRun ? isUnfinished(home) : recover(home, bounds);
     const outcome = carryOut(home, bounds, dryRun, decide);
@@ -182,7 +182,7 @@ function locked<T>(home: string, work: () => Promise<T>): Promise<T> {
   });
 }
 
-function carryOut(home: string, bounds: Bounds, dryRun: boolean, decide: Decide): Outcome {
+function carryOut(home: string, bounds: AllowedPaths, dryRun: boolean, decide: Decide): Outcome {
   const manifest = readManifest(home);
   const { to, earlier, also = [], node = manifest.node } = decide(manifest, bounds);
   // This version stands in for a copy that is gone or damaged.
@@ -192,8 +192,11 @@ function carryOut(home: string, bounds: Bounds, dryRun: boolean, decide: Decide)
   const was = manifest.current.installs;
   const moves = (each: Install): boolean =>
     also.some((one) => samePlace(one, each)) || !was.some((old) => sameValue(old, each));
-  const voice = currentVoice(home);
-  const wanted = [...launcherOf(home, app, node), ...to.installs.filter(moves).map((each) => withVoice(each, voice))];
+  const voice = currentPersonaText(home);
+  const wanted = [
+    ...launcherOf(home, app, node),
+    ...to.installs.filter(moves).map((each) => withPersonaText(each, voice)),
+  ];
   const leaving = was.filter((old) => !to.installs.some((each) => sameValue(old, each)));
   const { changes, kept, refused, ...owned } = reconcile(
     manifest,
@@ -221,7 +224,7 @@ function carryOut(home: string, bounds: Bounds, dryRun: boolean, decide: Decide)
 }
 
 /** Removes the folders of ours that are empty and the copies that nothing needs, and takes them off the manifest. */
-function prune(home: string, bounds: Bounds, manifest: Manifest): Pick<Outcome, "prunedFolders" | "notes"> {
+function prune(home: string, bounds: AllowedPaths, manifest: Manifest): Pick<Outcome, "prunedFolders" | "notes"> {
   const { current, earlier, apps, made } = manifest;
   // With nothing installed no copy is kept. A rollback then starts this version.
   const needed = current.app ? [current, ...earlier].flatMap(({ app }) => app ?? []) : [];

@@ -2,7 +2,7 @@
 
 import { dirname } from "node:path";
 import { Failure } from "../core/errors.ts";
-import type { Bounds } from "./bounds.ts";
+import type { AllowedPaths } from "./allowed-paths.ts";
 import { inRealFolder, look, modeOf, readBytes, realPath } from "./disk.ts";
 import { editEntries, entryKey, FORMATS } from "./entries.ts";
 import {
@@ -54,7 +54,7 @@ const OUTSIDE = "it is outside the folders of every harness, as this environment
 /** What only `others` want is not looked at, so that one harness's broken file does not hold up another's install. */
 export function reconcile(
   manifest: Manifest,
-  bounds: Bounds,
+  bounds: AllowedPaths,
   wanted: Wants[],
   others: Wants[],
   leaving: Wants[],

@@ -4,8 +4,8 @@ import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { Failure, messageOf } from "../core/errors.ts";
+import type { AllowedPaths } from "./allowed-paths.ts";
 import { copyApp, removeApp } from "./app-copy.ts";
-import type { Bounds } from "./bounds.ts";
 import { draftOf, inRealFolder, look, readBytes, removeIfEmpty, replaceFile } from "./disk.ts";
 import { hashOf, type Manifest, manifestBytes, manifestPath, readManifest } from "./manifest.ts";
 import type { FileChange } from "./reconcile.ts";
@@ -86,7 +86,7 @@ function apply({ path, before, after }: FileChange): void {
 }
 
 /** Undoes an install that a crash cut short. True if there was one. */
-export function recover(home: string, bounds: Bounds): boolean {
+export function recover(home: string, bounds: AllowedPaths): boolean {
   rmSync(draftOf(journalPath(home)), { force: true });
   const journal = readJournal(home, bounds);
   if (!journal) return false;
@@ -98,7 +98,7 @@ export function recover(home: string, bounds: Bounds): boolean {
 }
 
 /** As with a manifest, a path in it is obeyed only within the bounds. */
-function readJournal(home: string, bounds: Bounds): Journal | null {
+function readJournal(home: string, bounds: AllowedPaths): Journal | null {
   const bytes = readBytes(journalPath(home));
   if (!bytes) return null;
   const refusal = (why: string, fix: string): Failure =>

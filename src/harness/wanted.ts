@@ -3,10 +3,10 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import Mustache from "mustache";
-import type { Context } from "../app/context.ts";
+import type { Context } from "../app/process/context.ts";
 import { VERSION } from "../system/self.ts";
+import { layoutOf } from "./allowed-paths.ts";
 import { PACKAGE } from "./app-copy.ts";
-import { layoutOf } from "./bounds.ts";
 import { inRealFolder, isBelow, realPath } from "./disk.ts";
 import { entryKey } from "./entries.ts";
 import { sameValue } from "./formats/same.ts";
@@ -74,7 +74,7 @@ export function installFor(context: Context, harness: Harness, model: string | n
 }
 
 /** What `old` shares with `fresh`, whose skills are in `skills`, is updated with it: one file holds one version. */
-export function inStepWith(old: Install, fresh: Install, skills: string): Install {
+export function withSharedFilesOf(old: Install, fresh: Install, skills: string): Install {
   const folder = realPath(skills);
   const isSkill = ({ path }: WantedFile): boolean => isBelow(inRealFolder(path), folder);
   const unadapted = ({ path, text, plain }: WantedFile): WantedFile => ({

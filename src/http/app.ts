@@ -7,7 +7,7 @@ import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import * as z from "zod";
-import type { Resident } from "../app/resident.ts";
+import type { LongRunning } from "../app/process/long-running.ts";
 import { asFailure, type ErrorCode, Failure } from "../core/errors.ts";
 import { VERSION } from "../system/self.ts";
 import { addEvents } from "./events.ts";
@@ -56,12 +56,12 @@ function limit(maxSize: number): MiddlewareHandler {
   });
 }
 
-export function buildApp(resident: Resident, guard: Guard): OpenAPIHono {
+export function buildApp(resident: LongRunning, guard: Guard): OpenAPIHono {
   const app = new OpenAPIHono();
   const route = router(app);
   app.onError((error, http) => {
     const { code, message, details, exitCode } = asFailure(error);
-    if (code === "INTERNAL") resident.host().notice(`${http.req.method} ${http.req.path}: ${error.stack ?? message}`);
+    if (code === "INTERNAL") resident.host().progress(`${http.req.method} ${http.req.path}: ${error.stack ?? message}`);
     const [status] = STATUS.find(([, codes]) => codes.includes(code)) ?? [exitCode === 2 ? 400 : 500];
     return http.json({ error: { code, message, ...details } }, status);
   });

@@ -2,11 +2,11 @@
 
 import { streamSSE } from "hono/streaming";
 import * as z from "zod";
-import { isSessionId } from "../app/chats.ts";
-import type { Resident } from "../app/resident.ts";
-import type { FeedChange } from "../store/feed.ts";
+import { isSessionId } from "../app/chats/open-chat.ts";
+import type { LongRunning } from "../app/process/long-running.ts";
+import type { FeedChange } from "../store/database.ts";
 import type { Store } from "../store/store.ts";
-import { Bell } from "../store/watch.ts";
+import { Wakeup } from "../store/watch.ts";
 import type { Route } from "./router.ts";
 import type { ApiEvent } from "./shapes.ts";
 import { publicChunk } from "./transcripts.ts";
@@ -14,7 +14,7 @@ import { publicChunk } from "./transcripts.ts";
 /** Keeps a tunnel from closing a quiet stream. */
 const PING_MS = 15_000;
 
-export function addEvents(route: Route, { store, pulse, stop }: Resident): void {
+export function addEvents(route: Route, { store, pulse, stop }: LongRunning): void {
   const spec = {
     summary: "Server-sent events for every change, in commit order. Resumes after Last-Event-ID with no gap or repeat.",
     query: z.object({
@@ -24,9 +24,9 @@ export function addEvents(route: Route, { store, pulse, stop }: Resident): void 
   };
   route("GET /events", spec, async ({ http, query }) =>
     streamSSE(http, async (stream) => {
-      const bell = new Bell();
-      const unlisten = pulse.listen(bell.ring);
-      stream.onAbort(bell.ring);
+      const bell = new Wakeup();
+      const unlisten = pulse.listen(bell.wake);
+      stream.onAbort(bell.wake);
       const send = (id: number, event: ApiEvent): Promise<void> =>
         stream.writeSSE({ id: String(id), data: JSON.stringify(event) });
       const last = http.req.header("last-event-id") ?? query.after ?? "";

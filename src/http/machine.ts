@@ -4,21 +4,21 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { chooseRoles } from "../agents/catalog.ts";
-import { type AgentView, requireAgent, resetAgent, viewAgent } from "../app/agents.ts";
-import { repositoryIfAny } from "../app/context.ts";
-import type { Resident } from "../app/resident.ts";
+import { type AgentView, requireAgent, resetAgent, viewAgent } from "../app/agents/agents.ts";
+import { repositoryIfAny } from "../app/process/context.ts";
+import type { LongRunning } from "../app/process/long-running.ts";
 import { configFolder } from "../config/folders.ts";
 import { loadHomeConfig } from "../config/load.ts";
-import type { Roles } from "../core/settings.ts";
-import { viewWorker } from "../core/workers.ts";
-import type { Host } from "../worker/shift.ts";
+import { viewWorker } from "../core/capacity/workers.ts";
+import type { Roles } from "../core/plan/settings.ts";
+import type { Host } from "../worker/context.ts";
 import { PAGING, pageOf } from "./paging.ts";
 import type { Route } from "./router.ts";
 import { AGENT, list, WORKER } from "./schemas.ts";
 
 const RECENT = 100;
 
-export function addMachine(route: Route, { context, store, host }: Resident): void {
+export function addMachine(route: Route, { context, store, host }: LongRunning): void {
   route(
     "GET /agents",
     { summary: "Each agent, with its login's state and usage.", query: PAGING, answer: list(AGENT) },

@@ -1,11 +1,11 @@
 // The routes about the persona.
 
 import * as z from "zod";
-import type { Resident } from "../app/resident.ts";
-import { ADDRESSES, changePersona, LANGUAGES, SETTABLE } from "../core/persona.ts";
-import { APPLY_STATES, TARGETS } from "../core/persona-apply.ts";
-import { voiceOf } from "../core/persona-texts.ts";
-import { applyPersona, standings } from "../persona/apply.ts";
+import type { LongRunning } from "../app/process/long-running.ts";
+import { applyPersona, targetStatuses } from "../persona/apply.ts";
+import { APPLY_STATES, TARGETS } from "../persona/rules/apply.ts";
+import { ADDRESSES, changePersona, LANGUAGES, SETTABLE } from "../persona/rules/persona.ts";
+import { personaText } from "../persona/rules/texts.ts";
 import { confirm, setPersona, viewPersona } from "../persona/write.ts";
 import type { Route } from "./router.ts";
 
@@ -46,7 +46,7 @@ const CHANGES = z.strictObject(
 );
 const ifHash = z.string().optional().describe("The hash that was read. If it is not current: 409 PERSONA_CHANGED.");
 
-export function addPersona(route: Route, { context, stop }: Resident): void {
+export function addPersona(route: Route, { context, stop }: LongRunning): void {
   const { home } = context;
   route("GET /persona", { summary: "The persona, with its hash.", answer: VIEW }, async () => viewPersona(home));
   route(
@@ -66,12 +66,12 @@ export function addPersona(route: Route, { context, stop }: Resident): void {
       body: CHANGES,
       answer: z.object({ voice: z.string() }),
     },
-    async ({ body }) => ({ voice: voiceOf(changePersona({}, body)) }),
+    async ({ body }) => ({ voice: personaText(changePersona({}, body)) }),
   );
   route(
     "GET /persona/targets",
     { summary: "Whether each target is up to date.", answer: z.object({ targets: z.array(STANDING) }) },
-    async () => ({ targets: await standings(context, viewPersona(home).persona) }),
+    async () => ({ targets: await targetStatuses(context, viewPersona(home).persona) }),
   );
   route("POST /persona/apply", { summary: "Brings every target to the persona.", answer: APPLIED }, () =>
     applyPersona(context, { waitSeconds: WAIT_SECONDS, stop }),

@@ -3,23 +3,23 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import * as z from "zod";
-import { answerQuestion } from "../app/answer.ts";
-import { budgetChanges } from "../app/budget.ts";
-import { findPlan } from "../app/context.ts";
-import { mergePlan } from "../app/merge.ts";
-import { type Brief, preparePlan, replacePlan, storePlan } from "../app/new-plan.ts";
-import type { Resident } from "../app/resident.ts";
-import { requireRightTreeInChange } from "../app/right-tree.ts";
-import { reasonFor } from "../app/steer.ts";
-import { takenUp } from "../app/take-up.ts";
+import { answerQuestion } from "../app/plans/answer-question.ts";
+import { type Brief, preparePlan, replacePlan, storePlan } from "../app/plans/create-plan.ts";
+import { driveHere } from "../app/plans/drive-here.ts";
+import { reasonFor } from "../app/plans/prepare-steer.ts";
+import { requireRightTreeInChange } from "../app/plans/refuse-full-paths.ts";
+import { budgetChanges } from "../app/plans/set-budget.ts";
+import { findPlan } from "../app/process/context.ts";
+import type { LongRunning } from "../app/process/long-running.ts";
 import { decodeBrief } from "../brief/decode.ts";
 import { parseBrief } from "../brief/parse.ts";
-import type { UserCommand } from "../core/commands.ts";
-import { DELIVERIES, type Plan, type Project } from "../core/plan.ts";
-import type { PlanView } from "../core/status.ts";
-import { STEER } from "../core/steers.ts";
-import { cloneHere } from "../git/origin-clone.ts";
-import { DURATION, TIME_OF_DAY } from "../system/times.ts";
+import { cloneHere } from "../checkouts/local-clone.ts";
+import type { UserCommand } from "../core/plan/commands.ts";
+import { DELIVERIES, type Plan, type ProjectSettings } from "../core/plan/state.ts";
+import { STEER } from "../core/steering/schema.ts";
+import type { PlanView } from "../core/views/status.ts";
+import { mergePlan } from "../delivery/merge.ts";
+import { DURATION, TIME_OF_DAY } from "../system/time-formats.ts";
 import { requireRepository } from "../worker/relocate.ts";
 import { KEY, type Route, WORDS } from "./router.ts";
 import { PLAN } from "./schemas.ts";
@@ -56,13 +56,13 @@ function briefOf(text: string): Brief {
   return { text: decodeBrief(Buffer.from(text), "brief"), source: "brief" };
 }
 
-export async function makeDraft(resident: Resident, repo: string, brief: string): Promise<PlanView> {
+export async function makeDraft(resident: LongRunning, repo: string, brief: string): Promise<PlanView> {
   const context = { ...resident.context, cwd: repo };
   const plan = await storePlan(context, resident.store, await preparePlan(context, briefOf(brief)), true);
-  return takenUp(resident, plan.id);
+  return driveHere(resident, plan.id);
 }
 
-export function addPlanChanges(route: Route, resident: Resident): void {
+export function addPlanChanges(route: Route, resident: LongRunning): void {
   const { store } = resident;
   const change = <Body extends object>(
     signature: `${"POST" | "PUT"} /plans/:id/${string}`,
@@ -78,7 +78,7 @@ export function addPlanChanges(route: Route, resident: Resident): void {
       if (["accept", "resume"].includes(asked.type) && !store.shared)
         await requireRepository(resident.host(), plan, resident.context.cwd);
       await store.plans.commit(id, asked, "key" in body && typeof body.key === "string" ? body.key : undefined);
-      return takenUp(resident, id);
+      return driveHere(resident, id);
     });
 
   route(
@@ -159,7 +159,7 @@ export function addPlanChanges(route: Route, resident: Resident): void {
     },
     async ({ id, body: { goal = null, text, accept, key } }) => {
       await answerQuestion(resident.host(), id, { type: "answer", goal, text, accept }, key);
-      return takenUp(resident, id);
+      return driveHere(resident, id);
     },
   );
   route(
@@ -189,17 +189,17 @@ export function addPlanChanges(route: Route, resident: Resident): void {
       const { plan } = await store.plans.read(id);
       const context = { ...resident.context, cwd: await folderOf(resident, plan) };
       await replacePlan(context, store, plan, await preparePlan(context, briefOf(body.brief)));
-      return takenUp(resident, id);
+      return driveHere(resident, id);
     },
   );
 }
 
-async function cloneOf({ host, context }: Resident, project: Project): Promise<string> {
+async function cloneOf({ host, context }: LongRunning, project: ProjectSettings): Promise<string> {
   return cloneHere(host().home, await requireRepository(host(), project, context.cwd), host().clones);
 }
 
 /** Where on this machine a plan or a chat was started from, so that the same steadyhand.json counts again. */
-export async function folderOf(resident: Resident, project: Project): Promise<string> {
+export async function folderOf(resident: LongRunning, project: ProjectSettings): Promise<string> {
   const root = await cloneOf(resident, project);
   return [join(root, project.settings.folder ?? "")].find(existsSync) ?? root;
 }

@@ -1,17 +1,17 @@
 // The routes that look at plans and change nothing.
 
 import * as z from "zod";
-import { detailGoal, rangeOf, summarizePlan } from "../app/details.ts";
-import { writeReport } from "../app/report.ts";
-import type { Resident } from "../app/resident.ts";
-import { timelineOf } from "../app/timeline.ts";
+import type { LongRunning } from "../app/process/long-running.ts";
+import { detailGoal, rangeOf, summarizePlan } from "../app/views/details.ts";
+import { writeReport } from "../app/views/report.ts";
+import { timelineOf } from "../app/views/timeline.ts";
 import { renderBrief } from "../brief/render.ts";
+import { mirrorWith } from "../checkouts/local-clone.ts";
 import { detectSetup } from "../config/toolchains.ts";
-import { goalOf, goalOrPlanning } from "../core/goals.ts";
-import type { Plan } from "../core/plan.ts";
-import { draftOutline } from "../core/planning.ts";
-import { viewPlan, withUndelivered } from "../core/status.ts";
-import { mirrorWith } from "../git/origin-clone.ts";
+import { goalOf, goalOrPlanning } from "../core/plan/find-goals.ts";
+import { draftOutline } from "../core/plan/planning.ts";
+import type { Plan } from "../core/plan/state.ts";
+import { viewPlan, withUndelivered } from "../core/views/status.ts";
 import { type LedgerEntry, publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
@@ -26,7 +26,7 @@ const NUMBERED = PAGING.extend({
   cursor: z.coerce.number().int().min(0).optional().describe("The `next` of the page before."),
 });
 
-export function addPlanReads(route: Route, { store, context }: Resident): void {
+export function addPlanReads(route: Route, { store, context }: LongRunning): void {
   const read = (id: string): Promise<PlanReading> => store.plans.read(id);
 
   route(

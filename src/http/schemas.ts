@@ -1,8 +1,8 @@
 // What the API's answers look like, for its OpenAPI description. Any object may gain fields, and any list values.
 
 import * as z from "zod";
-import { NOTICE_KINDS } from "../core/plan.ts";
-import type { WorkerView } from "../core/workers.ts";
+import type { WorkerView } from "../core/capacity/workers.ts";
+import { NOTICE_KINDS } from "../core/plan/state.ts";
 
 const open = z.looseObject;
 const text = z.string();

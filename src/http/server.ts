@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { networkInterfaces } from "node:os";
 import { getRequestListener } from "@hono/node-server";
-import type { Resident } from "../app/resident.ts";
+import type { LongRunning } from "../app/process/long-running.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { buildApp } from "./app.ts";
 import { Guard } from "./guard.ts";
@@ -19,7 +19,7 @@ export interface Serving {
 }
 
 /** Resolves once it listens, which it does until the resident's `stop` aborts. */
-export async function serveWorkspace(resident: Resident, serving: Serving): Promise<{ url: string; token: string }> {
+export async function serveWorkspace(resident: LongRunning, serving: Serving): Promise<{ url: string; token: string }> {
   const { context, stop } = resident;
   const token = loadToken(context.home);
   const everywhere = serving.host === "0.0.0.0" || serving.host === "::";

@@ -2,14 +2,14 @@
 
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
-import { briefFromChat, openChat } from "../app/chats.ts";
-import { findGoalSession, type GoalSession } from "../app/goal-sessions.ts";
-import type { Resident } from "../app/resident.ts";
+import { findGoalSession, type GoalSession } from "../app/chats/find-goal-session.ts";
+import { briefFromChat, openChat } from "../app/chats/open-chat.ts";
+import type { LongRunning } from "../app/process/long-running.ts";
+import type { SessionCommand } from "../core/chat/decide.ts";
+import { modeOf } from "../core/chat/state.ts";
 import { Failure, hasCode } from "../core/errors.ts";
-import { LONGEST_MESSAGE } from "../core/messages.ts";
-import { modeOf } from "../core/session.ts";
-import type { SessionCommand } from "../core/session-rules.ts";
-import { type SessionView, summarizeSession, viewSession } from "../core/session-view.ts";
+import { LONGEST_MESSAGE } from "../core/steering/messages.ts";
+import { type SessionView, summarizeSession, viewSession } from "../core/views/chat.ts";
 import { type Image, imageId, type StoredSession } from "../store/sessions.ts";
 import { PAGING, pageOf } from "./paging.ts";
 import { folderOf, makeDraft, REPO } from "./plan-changes.ts";
@@ -47,7 +47,7 @@ function view({ session, revision }: StoredSession): SessionView {
   return viewSession(session, revision);
 }
 
-export function addSessions(route: Route, resident: Resident): void {
+export function addSessions(route: Route, resident: LongRunning): void {
   const { sessions } = resident.store;
   /** For a session that is not stored: the goal's, if it is one. */
   const ofGoal = async (id: string, error: unknown): Promise<GoalSession> =>

@@ -1,16 +1,16 @@
 // The types of what the API answers, for the page. Only types: nothing here is bundled into it.
 
-import type { CommitRange } from "../app/details.ts";
+import type { CommitRange } from "../app/views/details.ts";
 import type { Chunk as SpokenChunk } from "../store/transcripts.ts";
 
-export type { AgentView } from "../app/agents.ts";
-export type { GoalDetail, PlanSummary } from "../app/details.ts";
-export type { MergeResult } from "../app/merge.ts";
-export type { Span } from "../app/timeline.ts";
+export type { AgentView } from "../app/agents/agents.ts";
+export type { GoalDetail, PlanSummary } from "../app/views/details.ts";
+export type { Span } from "../app/views/timeline.ts";
 export type { ErrorCode } from "../core/errors.ts";
-export type { SessionSummary, SessionView, TurnView } from "../core/session-view.ts";
-export type { CriterionView, GoalView, PlanView, QuestionView } from "../core/status.ts";
-export type { Steer } from "../core/steers.ts";
+export type { Steer } from "../core/steering/schema.ts";
+export type { SessionSummary, SessionView, TurnView } from "../core/views/chat.ts";
+export type { CriterionView, GoalView, PlanView, QuestionView } from "../core/views/status.ts";
+export type { MergeResult } from "../delivery/merge.ts";
 
 /** `next` is the cursor of the next page, or null at the end. */
 export interface List<T> {

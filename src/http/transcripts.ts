@@ -1,10 +1,10 @@
 // Transcripts, a page at a time from either end.
 
 import * as z from "zod";
-import type { Resident } from "../app/resident.ts";
-import { goalOrPlanning } from "../core/goals.ts";
+import type { LongRunning } from "../app/process/long-running.ts";
+import { goalOrPlanning } from "../core/plan/find-goals.ts";
 import type { StoredChunk } from "../store/transcripts.ts";
-import { iso } from "../system/times.ts";
+import { iso } from "../system/time-formats.ts";
 import type { Route } from "./router.ts";
 import { TRANSCRIPT } from "./schemas.ts";
 import type { Chunk, TranscriptPage } from "./shapes.ts";
@@ -20,7 +20,7 @@ export function publicChunk({ goal: _, at, ...chunk }: StoredChunk): Chunk {
   return { ...chunk, at: iso(at) };
 }
 
-export function addTranscripts(route: Route, { store }: Resident): void {
+export function addTranscripts(route: Route, { store }: LongRunning): void {
   const page = async (...args: Parameters<typeof store.transcripts.page>): Promise<TranscriptPage> => {
     const { items, more } = await store.transcripts.page(...args);
     return { items: items.map(publicChunk), more };

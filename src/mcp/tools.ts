@@ -3,16 +3,16 @@
 import { existsSync, readFileSync } from "node:fs";
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { type Call, TOOLS } from "../core/calls.ts";
 import { Failure, hasCode } from "../core/errors.ts";
-import type { Plan } from "../core/plan.ts";
-import { ROLES } from "../core/settings.ts";
-import { TOOL_OF } from "../core/tool-calls.ts";
+import { TOOL_OF } from "../core/goal/tool-calls.ts";
+import { type Call, TOOLS } from "../core/goal/tool-schemas.ts";
+import { ROLES } from "../core/plan/settings.ts";
+import type { Plan } from "../core/plan/state.ts";
 import { clip } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
-import { screenCall } from "../system/call-secrets.ts";
-import { searchByFingerprint } from "../system/fingerprints.ts";
-import type { Search } from "../system/search.ts";
+import { searchByFingerprint } from "../system/secrets/fingerprints.ts";
+import { maskOrRefuseCall } from "../system/secrets/in-tool-calls.ts";
+import type { Search } from "../system/secrets/search.ts";
 import { createServer, describeTool, serveOnStdio } from "./stdio.ts";
 
 const SessionEnvironment = z.object({
@@ -45,7 +45,7 @@ export async function serveTools(
     if (name !== tool)
       return { type: "miscall", problem: `The ${session.STEADYHAND_ROLE}'s only tool is \`${tool}\`.` };
     try {
-      const { data, error } = input.safeParse(screenCall(args, secrets));
+      const { data, error } = input.safeParse(maskOrRefuseCall(args, secrets));
       if (data) return { type: "call", call: { ...data, tool } as Call };
       const problem = `Nothing was recorded. Mend this and call again:\n${clip(z.prettifyError(error), 2000)}`;
       return { type: "miscall", problem };

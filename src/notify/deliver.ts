@@ -1,23 +1,23 @@
 // Delivers what is in the outbox: in order for each target, by one process at a time, and each target on its own.
 
-import type { Context } from "../app/context.ts";
+import type { Context } from "../app/process/context.ts";
 import type { TargetConfig } from "../config/notify.ts";
 import { watchConfig } from "../config/watch.ts";
 import { messageOf } from "../core/errors.ts";
-import { isDue } from "../core/notification-times.ts";
+import type { ChangeSignal } from "../store/change-signal.ts";
 import { thisProcessAs } from "../store/holders.ts";
-import { firstFor, type Owed } from "../store/outbox.ts";
-import type { Pulse } from "../store/pulse.ts";
+import { firstFor, type PendingNotification } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
-import { Bell } from "../store/watch.ts";
+import { Wakeup } from "../store/watch.ts";
 import { asOfNow, eventOf } from "./event.ts";
+import { isDue } from "./rules/retries.ts";
 import { followSettings, type Settings } from "./settings.ts";
 import { obstacleTo, send, TRY_SECONDS } from "./targets.ts";
 
 export interface Delivering {
   context: Context;
   store: Store;
-  pulse: Pick<Pulse, "listen">;
+  pulse: Pick<ChangeSignal, "listen">;
   stop: AbortSignal;
   notice(text: string): void;
 }
@@ -32,14 +32,14 @@ export function keepDelivering(delivering: Delivering): Promise<void> {
   return new Deliverer(delivering).run();
 }
 
-export function heldUp(error: unknown): string {
+export function describeDeliveryError(error: unknown): string {
   return `Notifications are held up: ${messageOf(error)}`;
 }
 
 /** What one look at the outbox found. */
-export interface Look {
+export interface OutboxScan {
   /** What is owed to the targets that this process can reach. */
-  rows: Owed[];
+  rows: PendingNotification[];
   now: number;
   quietUntil: number | null;
 }
@@ -47,7 +47,7 @@ export interface Look {
 export class Deliverer {
   readonly settings: () => Promise<Settings>;
   readonly #delivering: Delivering;
-  readonly #bell = new Bell();
+  readonly #bell = new Wakeup();
   readonly #cut = new AbortController();
   readonly #trying = new Map<string, Promise<void>>();
   readonly #notBefore = new Map<string, number>();
@@ -64,10 +64,10 @@ export class Deliverer {
     this.settings = followSettings(delivering.context, delivering.store);
   }
 
-  readonly wake = this.#bell.ring;
+  readonly wake = this.#bell.wake;
 
   /** Never rejects. Resolves when `stop` aborts, or `enough` says so of a look. */
-  async run(enough: (look: Look) => boolean = () => false): Promise<void> {
+  async run(enough: (look: OutboxScan) => boolean = () => false): Promise<void> {
     const { pulse, stop, context } = this.#delivering;
     // A target that is added in the middle of a turn hears how that turn ends.
     const ends = [pulse.listen(this.wake), watchConfig(context.home, this.wake)];
@@ -78,7 +78,7 @@ export class Deliverer {
         if (enough(look)) break;
         await this.#bell.wait(waitMs);
       } catch (error) {
-        this.#tell("", heldUp(error));
+        this.#tell("", describeDeliveryError(error));
         await this.#bell.wait(LOOK_MS.owed);
       }
     }
@@ -88,7 +88,7 @@ export class Deliverer {
     clearTimeout(grace);
   }
 
-  async #look(): Promise<{ look: Look; waitMs: number }> {
+  async #look(): Promise<{ look: OutboxScan; waitMs: number }> {
     const { store, context } = this.#delivering;
     const settings = await this.settings();
     if (!this.#eager) for (const target of settings.targets.values()) this.#tried.add(target);
@@ -96,7 +96,7 @@ export class Deliverer {
     if (settings.targets.size === 0) return { look: { rows: [], now: 0, quietUntil: null }, waitMs: LOOK_MS.idle };
     const { rows, now } = await store.outbox.unsent();
     const quietUntil = rows.length > 0 ? settings.quietUntil(now) : null;
-    const look: Look = { rows: [], now, quietUntil };
+    const look: OutboxScan = { rows: [], now, quietUntil };
     let waitMs = LOOK_MS.idle;
     for (const [name, target] of settings.targets) {
       const first = firstFor(rows, name);
@@ -117,7 +117,7 @@ export class Deliverer {
     return { look, waitMs };
   }
 
-  #isDue(target: TargetConfig, row: Owed, now: number): boolean {
+  #isDue(target: TargetConfig, row: PendingNotification, now: number): boolean {
     return !this.#tried.has(target) || isDue(row.due_at, now);
   }
 

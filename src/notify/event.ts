@@ -2,12 +2,12 @@
 
 import { listAgents } from "../agents/catalog.ts";
 import { loginOf } from "../agents/login.ts";
-import type { Context } from "../app/context.ts";
+import type { Context } from "../app/process/context.ts";
 import { assistantName } from "../config/persona-file.ts";
-import type { Notification } from "../core/notifications.ts";
-import { explain } from "../core/waits.ts";
+import { describeCandidate } from "../core/capacity/waits.ts";
 import { paragraphs } from "../core/words.ts";
 import { stripControl } from "../system/text.ts";
+import type { Notification } from "./rules/notifications.ts";
 import type { Settings } from "./settings.ts";
 
 /** Its shape is public: fields may be added, never changed or removed. */
@@ -32,7 +32,7 @@ export function asOfNow(
   if (!agent) return stored;
   const { stamp, signIn } = loginOf(agent, env);
   if (stamp() !== login.stamp) return null;
-  const text = explain({ agent: agent.name, signIn, admission: { kind: "ask", why: "signed_out" } });
+  const text = describeCandidate({ agent: agent.name, signIn, admission: { kind: "ask", why: "signed_out" } });
   return { ...stored, title: `${agent.name} is signed out`, text };
 }
 

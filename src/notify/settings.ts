@@ -1,16 +1,16 @@
 // The targets and quiet hours as config.json has them now, and the outbox's knowledge of those targets.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Context } from "../app/context.ts";
+import type { Context } from "../app/process/context.ts";
 import { loadHomeConfig } from "../config/load.ts";
 import type { TargetConfig } from "../config/notify.ts";
 import type { HomeConfig } from "../config/schema.ts";
 import { configStamp } from "../config/watch.ts";
 import { hasCode } from "../core/errors.ts";
-import { quietHours } from "../core/notification-times.ts";
 import { OWN_HOME } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
-import { placeOf } from "../system/shared-store.ts";
+import { machineIdOf } from "../system/shared-store.ts";
+import { quietHours } from "./rules/retries.ts";
 
 export interface Settings {
   targets: Map<string, TargetConfig>;
@@ -30,7 +30,7 @@ export function loadSettings(home: string): Settings {
 
 /** The name by which the outbox knows this home. */
 function homeIn({ shared }: Store, { home }: Context): string {
-  return shared ? placeOf(home) : OWN_HOME;
+  return shared ? machineIdOf(home) : OWN_HOME;
 }
 
 export function subscribe(context: Context, store: Store, { targets }: Settings): Promise<void> {

@@ -1,16 +1,16 @@
 // One try to bring an event to a target.
 
 import { findCommand } from "../agents/locate.ts";
-import type { Context } from "../app/context.ts";
+import type { Context } from "../app/process/context.ts";
 import { isWebAddress, type TargetConfig } from "../config/notify.ts";
-import type { Setback } from "../core/notification-times.ts";
 import { type Environment, supervise } from "../system/processes.ts";
 import { headlineOf, type NotifyEvent, shorten } from "./event.ts";
+import type { DeliveryFailure } from "./rules/retries.ts";
 import { escapeMarkup, post } from "./webhooks.ts";
 
 export const TRY_SECONDS = 15;
 
-export interface Miss extends Setback {
+export interface FailedTry extends DeliveryFailure {
   /** The end of a program's stderr. It may hold a secret, so it is never stored. */
   output?: string;
 }
@@ -30,7 +30,7 @@ export interface Try {
 }
 
 /** Null if the event has arrived. */
-export async function send(target: TargetConfig, event: NotifyEvent, attempt: Try): Promise<Miss | null> {
+export async function send(target: TargetConfig, event: NotifyEvent, attempt: Try): Promise<FailedTry | null> {
   const obstacle = obstacleTo(target, attempt.context.env);
   if (obstacle) return { error: obstacle };
   const late = AbortSignal.timeout(TRY_SECONDS * 1000);
@@ -42,7 +42,7 @@ function sendNow(
   { type, url, urlEnv = "", command = "" }: TargetConfig,
   event: NotifyEvent,
   attempt: Try,
-): Promise<Miss | null> {
+): Promise<FailedTry | null> {
   if (type === "desktop") return showOnDesktop(event, attempt);
   if (type === "command") return run("its command", ["/bin/sh", "-c", command], `${JSON.stringify(event)}\n`, attempt);
   return post(type, url ?? attempt.context.env[urlEnv]?.trim() ?? "", event, attempt.stop);
@@ -56,7 +56,7 @@ function desktopProgram(env: Environment): string | undefined {
 /** The text is passed as arguments, so none of it is ever read as a script. */
 const APPLESCRIPT = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
 
-function showOnDesktop(event: NotifyEvent, attempt: Try): Promise<Miss | null> {
+function showOnDesktop(event: NotifyEvent, attempt: Try): Promise<FailedTry | null> {
   const program = desktopProgram(attempt.context.env) ?? "";
   const body = shorten(event.text, 400);
   const args =
@@ -72,7 +72,7 @@ async function run(
   [command = "", ...args]: string[],
   input: string,
   { context, holder, stop }: Try,
-): Promise<Miss | null> {
+): Promise<FailedTry | null> {
   const { child, exited, end } = supervise({ command, args, cwd: context.home, env: context.env, holder });
   let output = "";
   child.stdout.resume();

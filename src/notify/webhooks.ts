@@ -3,10 +3,10 @@
 import { STATUS_CODES } from "node:http";
 import { unescape as percentDecode } from "node:querystring";
 import type { WebhookType } from "../config/notify.ts";
-import type { Setback } from "../core/notification-times.ts";
 import { code, paragraphs } from "../core/words.ts";
 import { VERSION } from "../system/self.ts";
 import { headlineOf, type NotifyEvent, shorten } from "./event.ts";
+import type { DeliveryFailure } from "./rules/retries.ts";
 
 interface Post {
   body: string;
@@ -76,7 +76,7 @@ export async function post(
   address: string,
   event: NotifyEvent,
   signal: AbortSignal,
-): Promise<Setback | null> {
+): Promise<DeliveryFailure | null> {
   const { body, headers, query = {} } = FORMATS[type](event);
   try {
     const url = new URL(address);
@@ -96,7 +96,7 @@ export async function post(
   }
 }
 
-function setbackOf({ status, headers }: Response): Setback {
+function setbackOf({ status, headers }: Response): DeliveryFailure {
   const after = headers.get("retry-after") ?? "";
   return {
     error: `it answered ${[status, STATUS_CODES[status]].join(" ").trim()}`,

@@ -1,26 +1,26 @@
 // Brings every target to the persona, one apply at a time, and tells how each stands.
 
-import type { Context } from "../app/context.ts";
+import type { Context } from "../app/process/context.ts";
 import { loadHomeConfig } from "../config/load.ts";
 import { type PersonaConfig, persona as settings } from "../config/persona.ts";
 import { readPersonaFile } from "../config/persona-file.ts";
 import { hasCode, messageOf } from "../core/errors.ts";
-import type { Persona } from "../core/persona.ts";
+import { harnesses } from "./harnesses.ts";
+import { hermes } from "./hermes.ts";
+import { asWriter, type LockWait, takeApplyLock } from "./locks.ts";
+import { ApplyRecord } from "./record.ts";
 import {
   type Applied,
   afterRound,
   conclude,
   ROUNDS,
-  standingOf,
   type TargetAnswer,
-  type TargetStanding,
-} from "../core/persona-apply.ts";
-import { harnesses } from "./harnesses.ts";
-import { hermes } from "./hermes.ts";
-import { asWriter, type Patience, takeTurn } from "./locks.ts";
-import { ApplyRecord } from "./record.ts";
+  type TargetStatus,
+  targetStatusOf,
+} from "./rules/apply.ts";
+import type { Persona } from "./rules/persona.ts";
 import { t3 } from "./t3.ts";
-import { failed, type Round, type Situation, type Target } from "./target.ts";
+import { failed, type Round, type Target, type TargetContext } from "./target.ts";
 import { noPersona, viewPersona } from "./write.ts";
 
 const own: Target = {
@@ -30,25 +30,25 @@ const own: Target = {
   apply: async () => ({ state: "in_place", reason: "Owners and chats read the persona at each turn." }),
 };
 
-const targetsOf = (situation: Situation): Target[] =>
+const targetsOf = (situation: TargetContext): Target[] =>
   [own, harnesses, hermes, t3].filter((target) => target.isOn(situation));
 
 export function personaConfig(home: string): PersonaConfig {
   return loadHomeConfig(home).persona ?? settings.parse({});
 }
 
-function situationOf(context: Context, persona: Persona): Situation {
+function situationOf(context: Context, persona: Persona): TargetContext {
   return { context, persona, config: personaConfig(context.home), record: new ApplyRecord(context.home) };
 }
 
 /** It changes nothing, and takes no lock. A target that cannot be looked at is outdated. */
-export async function standings(context: Context, persona: Persona | null): Promise<TargetStanding[]> {
+export async function targetStatuses(context: Context, persona: Persona | null): Promise<TargetStatus[]> {
   if (!persona) return [];
   const situation = situationOf(context, persona);
   return Promise.all(
     targetsOf(situation).map(async ({ name, behind }) => {
       const lacking = await behind(situation).catch((error: unknown) => [messageOf(error)]);
-      return standingOf(name, lacking, situation.record.now.last);
+      return targetStatusOf(name, lacking, situation.record.now.last);
     }),
   );
 }
@@ -63,9 +63,9 @@ async function goRound(round: Round): Promise<TargetAnswer[]> {
 }
 
 /** Throws NO_PERSONA, BAD_PERSONA, BAD_CONFIG or LOCK_FAILED. All else is in its answer. */
-export async function applyPersona(context: Context, patience: Patience): Promise<Applied> {
+export async function applyPersona(context: Context, patience: LockWait): Promise<Applied> {
   const { home } = context;
-  const turn = await takeTurn(home, patience);
+  const turn = await takeApplyLock(home, patience);
   if (!turn) return { state: "waiting", reason: "Another apply is under way.", hash: null, targets: [] };
   try {
     const restarted = new Set<string>();

@@ -1,12 +1,13 @@
 // The installed harnesses as a target: the persona goes into the block of instructions that each of them has.
 
-import { together } from "../core/persona-apply.ts";
-import { harnessVoice } from "../core/persona-texts.ts";
-import { revoice } from "../harness/installer.ts";
-import { hasVoiceInstalled } from "../harness/voice.ts";
-import { applied, failed, type Situation, type Target, waiting } from "./target.ts";
+import { updatePersonaText } from "../harness/installer.ts";
+import { hasPersonaTextInstalled } from "../harness/persona-text.ts";
+import { combineAnswers } from "./rules/apply.ts";
+import { personaTextForHarness } from "./rules/texts.ts";
+import { applied, failed, type Target, type TargetContext, waiting } from "./target.ts";
 
-const voiceFor = ({ config, persona }: Situation): string => (config.harnesses ? harnessVoice(persona) : "");
+const voiceFor = ({ config, persona }: TargetContext): string =>
+  config.harnesses ? personaTextForHarness(persona) : "";
 
 const edited = (path: string, why: string): string =>
   `${path} was left alone, since ${why}. Delete steadyhand's part of it, and apply again.`;
@@ -16,10 +17,10 @@ const elsewhere = (path: string): string =>
 export const harnesses: Target = {
   name: "harnesses",
   // When it is turned off, one more apply takes the persona out again.
-  isOn: ({ config, context }) => config.harnesses || hasVoiceInstalled(context.home),
+  isOn: ({ config, context }) => config.harnesses || hasPersonaTextInstalled(context.home),
 
   async behind(situation) {
-    const { changed, kept, unreached } = await revoice(situation.context, voiceFor(situation), true);
+    const { changed, kept, unreached } = await updatePersonaText(situation.context, voiceFor(situation), true);
     return [
       ...changed.map((path) => `${path} is not as the persona has it.`),
       ...kept.map(({ path, why }) => edited(path, why)),
@@ -28,8 +29,8 @@ export const harnesses: Target = {
   },
 
   async apply(round) {
-    const { changed, kept, unreached } = await revoice(round.context, voiceFor(round), false);
-    return together([
+    const { changed, kept, unreached } = await updatePersonaText(round.context, voiceFor(round), false);
+    return combineAnswers([
       ...changed.map((path) => applied(`Wrote ${path}.`)),
       ...kept.map(({ path, why }) => failed(edited(path, why))),
       ...unreached.map((path) => waiting(elsewhere(path))),

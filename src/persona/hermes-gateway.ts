@@ -2,22 +2,22 @@
 
 import { findCommand } from "../agents/locate.ts";
 import { Failure } from "../core/errors.ts";
-import type { Answer } from "../core/persona-apply.ts";
-import { type GatewayFacts, needsRestart, type Refresh, runsOnOldFiles } from "../core/persona-hermes.ts";
 import { look } from "../harness/disk.ts";
 import { oldPromptIsBack } from "./hermes-refresh.ts";
 import { askGateway } from "./hermes-socket.ts";
-import { applied, failed, type Round, type Situation, waiting } from "./target.ts";
-import { inMotion, lookAtUnit, order, type Unit } from "./units.ts";
+import type { Answer } from "./rules/apply.ts";
+import { type GatewayFacts, needsRestart, type Refresh, runsOnOldFiles } from "./rules/hermes.ts";
+import { applied, failed, type Round, type TargetContext, waiting } from "./target.ts";
+import { commandUnit, describeUnitChanging, lookAtUnit, type Unit } from "./units.ts";
 
-export interface Places {
+export interface GatewayPaths {
   /** Hermes's home. */
   folder: string;
   /** Ours, which the gateway reads when it starts. */
   files: string[];
 }
 
-async function gatewayUnit(situation: Situation): Promise<Unit> {
+async function gatewayUnit(situation: TargetContext): Promise<Unit> {
   const { context, config, record } = situation;
   // Without systemd there is no unit, and SOUL.md alone needs none.
   if (!config.hermesUser && !findCommand("systemctl", context.env))
@@ -26,35 +26,39 @@ async function gatewayUnit(situation: Situation): Promise<Unit> {
   return { ...unit, needsReload: unit.needsReload || record.now.reloadOwed };
 }
 
-function factsOf({ config, record }: Situation, { startedAt, needsReload }: Unit, { files }: Places): GatewayFacts {
+function factsOf(
+  { config, record }: TargetContext,
+  { startedAt, needsReload }: Unit,
+  { files }: GatewayPaths,
+): GatewayFacts {
   if (startedAt === null)
     throw new Failure("SERVICE_FAILED", `systemd does not say when ${config.hermesUnit} started.`);
   const changedAt = [record.now.reloadedAt, ...files.map((path) => look(path)?.mtimeMs ?? 0)];
   return { startedAt, needsReload, changedAt, now: Date.now() + 1 };
 }
 
-export async function gatewayBehind(situation: Situation, places: Places): Promise<string[]> {
+export async function gatewayDifferences(situation: TargetContext, places: GatewayPaths): Promise<string[]> {
   const name = situation.config.hermesUnit;
   const unit = await gatewayUnit(situation);
   if (unit.needsReload) return [`systemd has not reread the units of ${name}.`];
-  if (unit.activity === "changing") return [inMotion(name)];
+  if (unit.activity === "changing") return [describeUnitChanging(name)];
   const old = unit.activity === "running" && runsOnOldFiles(factsOf(situation, unit, places));
   return old ? [`${name} has not been restarted since its files changed.`] : [];
 }
 
 /** Null if there was nothing to do. */
-export async function settleGateway(round: Round, places: Places, refresh: Refresh): Promise<Answer | null> {
+export async function settleGateway(round: Round, places: GatewayPaths, refresh: Refresh): Promise<Answer | null> {
   const { config, record } = round;
   const name = config.hermesUnit;
   const unit = await gatewayUnit(round);
   if (unit.needsReload) {
     record.keep({ reloadOwed: true });
-    const failure = await order(round, "daemon-reload");
+    const failure = await commandUnit(round, "daemon-reload");
     const fault = failure ?? ((await lookAtUnit(round, name)).needsReload ? "they still need a reload" : null);
     if (fault) return failed(`The units were not reread, so ${name} was not restarted: ${fault}.`);
     record.keep({ reloadOwed: false, reloadedAt: Date.now() });
   }
-  if (unit.activity === "changing") return waiting(inMotion(name));
+  if (unit.activity === "changing") return waiting(describeUnitChanging(name));
   if (unit.activity === "running")
     return needsRestart(factsOf(round, unit, places), refresh) ? restart(round, places, unit, refresh) : null;
 
@@ -66,7 +70,7 @@ export async function settleGateway(round: Round, places: Places, refresh: Refre
   return unit.needsReload || refresh === "complete" ? applied("No gateway is running, so none was restarted.") : null;
 }
 
-async function restart(round: Round, { folder }: Places, before: Unit, refresh: Refresh): Promise<Answer> {
+async function restart(round: Round, { folder }: GatewayPaths, before: Unit, refresh: Refresh): Promise<Answer> {
   const { config, record, restarted } = round;
   const name = config.hermesUnit;
   const pending = (why: string): Answer => waiting(`The restart of ${name} is pending: ${why}.`);
@@ -77,7 +81,7 @@ async function restart(round: Round, { folder }: Places, before: Unit, refresh: 
   round.stop?.throwIfAborted();
 
   restarted.add(name);
-  const failure = await order(round, "restart", name);
+  const failure = await commandUnit(round, "restart", name);
   const after = failure ? null : await lookAtUnit(round, name);
   if (after?.activity !== "running" || after.startedAt === before.startedAt) {
     const why = failure ?? "systemd shows no new process";

@@ -1,11 +1,11 @@
 // Has Hermes clear the prompts that it built from an earlier SOUL.md, so that each conversation builds a new one.
 
-import { environmentForOthers } from "../app/other-programs.ts";
-import type { Answer } from "../core/persona-apply.ts";
-import { dueOf, judgeClearing, planRefresh, refreshAnswer } from "../core/persona-hermes.ts";
-import { runBriefly } from "../system/briefly.ts";
+import { environmentForOthers } from "../app/process/other-programs.ts";
+import { runProgram } from "../system/run-program.ts";
 import { storedPrompts } from "./hermes-store.ts";
-import type { Round, Situation } from "./target.ts";
+import type { Answer } from "./rules/apply.ts";
+import { dueOf, judgeClearing, planRefresh, refreshAnswer } from "./rules/hermes.ts";
+import type { Round, TargetContext } from "./target.ts";
 
 /** `applied` if the refresh is complete, and otherwise `failed`. */
 export async function refreshConversations({ context, config, record, stop }: Round, folder: string): Promise<Answer> {
@@ -19,7 +19,7 @@ export async function refreshConversations({ context, config, record, stop }: Ro
     for (const conversation of batch) {
       stop?.throwIfAborted();
       const args = ["sessions", "repair-prompts", conversation.id, "--apply", "--json"];
-      const { code, failure } = await runBriefly("hermes", args, env, config.answerSeconds);
+      const { code, failure } = await runProgram("hermes", args, env, config.answerSeconds);
       const after = storedPrompts(folder, conversation.id);
       const verdict = judgeClearing(conversation, "failure" in after ? null : after, failure);
       tried.set(conversation.id, verdict.tried);
@@ -34,7 +34,7 @@ export async function refreshConversations({ context, config, record, stop }: Ro
 }
 
 /** Until it is restarted, the gateway can store a prompt again from its cache. */
-export function oldPromptIsBack({ record }: Situation, folder: string): boolean {
+export function oldPromptIsBack({ record }: TargetContext, folder: string): boolean {
   const stored = storedPrompts(folder);
   const tried = new Map(record.now.refresh);
   return !("failure" in stored) && dueOf(stored, tried).some(({ id }) => tried.has(id));

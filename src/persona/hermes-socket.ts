@@ -3,9 +3,9 @@
 import { randomUUID } from "node:crypto";
 import { connect } from "node:net";
 import { join, resolve } from "node:path";
-import { activeWorkQuestion, gatewayBusy } from "../core/persona-services.ts";
 import { readBytes } from "../harness/disk.ts";
-import { countdown } from "../system/clock.ts";
+import { countdown } from "../system/time-limits.ts";
+import { activeWorkQuestion, gatewayBusy } from "./rules/services.ts";
 
 const LONGEST_ANSWER = 2 ** 20;
 

@@ -3,8 +3,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../core/errors.ts";
-import { type Conversation, FINAL_END_REASONS, UNKNOWN_PROMPT } from "../core/persona-hermes.ts";
 import { openSqlite, type SqliteDatabase } from "../system/sqlite.ts";
+import { type Conversation, FINAL_END_REASONS, UNKNOWN_PROMPT } from "./rules/hermes.ts";
 
 /** Older stores have the text in the place of its hash. Its length is then all that tells one from another. */
 const TRACES = {

@@ -3,17 +3,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../core/errors.ts";
-import { type Answer, together, worstOf } from "../core/persona-apply.ts";
-import { dropInOf, soulOf } from "../core/persona-texts.ts";
-import { layoutOf } from "../harness/bounds.ts";
+import { layoutOf } from "../harness/allowed-paths.ts";
 import { hermes as harness } from "../harness/harnesses/hermes.ts";
 import { userUnitFolder } from "../system/systemd.ts";
-import { gatewayBehind, type Places, settleGateway } from "./hermes-gateway.ts";
+import { type GatewayPaths, gatewayDifferences, settleGateway } from "./hermes-gateway.ts";
 import { refreshConversations } from "./hermes-refresh.ts";
-import { fileBehind, type OwnFile, putFile } from "./own-file.ts";
-import { failed, type Situation, type Target } from "./target.ts";
+import { fileDifferences, type OwnFile, putFile } from "./own-file.ts";
+import { type Answer, combineAnswers, worstOf } from "./rules/apply.ts";
+import { dropInOf, soulOf } from "./rules/texts.ts";
+import { failed, type Target, type TargetContext } from "./target.ts";
 
-function wantedFor({ context, config, persona, record }: Situation): Places & { own: OwnFile[] } {
+function wantedFor({ context, config, persona, record }: TargetContext): GatewayPaths & { own: OwnFile[] } {
   const folder = config.hermesHome ?? layoutOf(context, harness).folder;
   const soul = {
     path: join(folder, "SOUL.md"),
@@ -38,9 +38,9 @@ export const hermes: Target = {
   async behind(situation) {
     const wanted = wantedFor(situation);
     return [
-      ...wanted.own.flatMap(fileBehind),
+      ...wanted.own.flatMap(fileDifferences),
       ...(situation.record.now.refresh ? ["Its conversations are owed a refresh, and its gateway a restart."] : []),
-      ...(await gatewayBehind(situation, wanted).catch((error: unknown) => [messageOf(error)])),
+      ...(await gatewayDifferences(situation, wanted).catch((error: unknown) => [messageOf(error)])),
     ];
   },
 
@@ -51,10 +51,10 @@ export const hermes: Target = {
         `Hermes has no folder at ${wanted.folder}. Run it once, or set "persona.hermesHome" in config.json.`,
       );
     const steps: Answer[] = wanted.own.flatMap((file) => putFile(round, file) ?? []);
-    if (worstOf(steps) === "failed") return together(steps);
+    if (worstOf(steps) === "failed") return combineAnswers(steps);
     const refreshed = round.record.now.refresh && (await refreshConversations(round, wanted.folder));
     const refresh = refreshed ? (refreshed.state === "failed" ? "incomplete" : "complete") : "none";
     const gateway = await settleGateway(round, wanted, refresh).catch((error: unknown) => failed(messageOf(error)));
-    return together([...steps, refreshed, gateway]);
+    return combineAnswers([...steps, refreshed, gateway]);
   },
 };

@@ -2,8 +2,8 @@
 
 import { join } from "node:path";
 import { Failure, isAbort } from "../core/errors.ts";
-import { withTimeLimit } from "../system/clock.ts";
 import { type Lock, takeLock, tryLock } from "../system/lock.ts";
+import { withTimeLimit } from "../system/time-limits.ts";
 
 const BUSY_SECONDS = 10;
 
@@ -36,14 +36,14 @@ export async function asWriter<T>(home: string, work: () => T): Promise<T> {
   }
 }
 
-export interface Patience {
+export interface LockWait {
   waitSeconds: number;
   stop?: AbortSignal;
   /** Called if another apply has the turn. */
   waiting?(): void;
 }
 
-export async function takeTurn(home: string, { waitSeconds, stop, waiting }: Patience): Promise<Lock | null> {
+export async function takeApplyLock(home: string, { waitSeconds, stop, waiting }: LockWait): Promise<Lock | null> {
   const path = join(personaFolder(home), "apply.lock");
   const free = tryLock(path);
   if (free || waitSeconds === 0) return free;

@@ -2,11 +2,11 @@
 
 import { chmodSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Answer } from "../core/persona-apply.ts";
 import { look, modeOf, readBytes, replaceFile } from "../harness/disk.ts";
 import { hashOf } from "../harness/manifest.ts";
 import { personaFolder } from "./locks.ts";
-import { applied, failed, notWritten, type Situation } from "./target.ts";
+import type { Answer } from "./rules/apply.ts";
+import { applied, failed, notWritten, type TargetContext } from "./target.ts";
 
 export interface OwnFile {
   path: string;
@@ -33,13 +33,13 @@ const FAULTS = {
   bytes: "is not as the persona has it.",
 };
 
-export function fileBehind(file: OwnFile): string[] {
+export function fileDifferences(file: OwnFile): string[] {
   const { kind } = differenceOf(file);
   return kind === "none" ? [] : [`${file.path} ${FAULTS[kind]}`];
 }
 
 /** Null if it is in place. */
-export function putFile(situation: Situation, file: OwnFile): Answer | null {
+export function putFile(situation: TargetContext, file: OwnFile): Answer | null {
   const { path, mode } = file;
   try {
     const difference = differenceOf(file);
@@ -53,7 +53,7 @@ export function putFile(situation: Situation, file: OwnFile): Answer | null {
   }
 }
 
-function replace({ context, record }: Situation, { path, text, mode, owe }: OwnFile, old: Buffer | null): string {
+function replace({ context, record }: TargetContext, { path, text, mode, owe }: OwnFile, old: Buffer | null): string {
   const oldHash = old && hashOf(old);
   const ours = oldHash && record.now.written[path]?.includes(oldHash) ? [oldHash] : [];
   const backup = old && ours.length === 0 ? backUp(context.home, path, old) : null;

@@ -2,9 +2,9 @@
 
 import { join } from "node:path";
 import * as z from "zod";
-import { APPLY_STATES, TARGETS } from "../core/persona-apply.ts";
 import { readBytes, replaceFile, unwritable } from "../harness/disk.ts";
 import { personaFolder } from "./locks.ts";
+import { APPLY_STATES, TARGETS } from "./rules/apply.ts";
 
 const RECORD = z.object({
   /** Null unless Hermes is owed a refresh. Then each conversation that was tried, with the prompt that has to be gone. */

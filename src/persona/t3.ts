@@ -2,22 +2,22 @@
 
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { environmentForOthers } from "../app/other-programs.ts";
+import { environmentForOthers } from "../app/process/other-programs.ts";
 import { Failure, messageOf } from "../core/errors.ts";
-import { type Answer, together } from "../core/persona-apply.ts";
-import { t3Busy, t3CountArguments, t3Program } from "../core/persona-services.ts";
 import { look, readBytes, realPath, replaceContents } from "../harness/disk.ts";
-import { runBriefly } from "../system/briefly.ts";
+import { runProgram } from "../system/run-program.ts";
 import { withMembers } from "./json-edit.ts";
-import { applied, failed, notWritten, type Round, type Situation, type Target, waiting } from "./target.ts";
-import { inMotion, lookAtUnit, order, type Unit } from "./units.ts";
+import { type Answer, combineAnswers } from "./rules/apply.ts";
+import { t3Busy, t3CountArguments, t3Program } from "./rules/services.ts";
+import { applied, failed, notWritten, type Round, type Target, type TargetContext, waiting } from "./target.ts";
+import { commandUnit, describeUnitChanging, lookAtUnit, type Unit } from "./units.ts";
 
 interface Service extends Unit {
   settings: string;
   count: { command: string; args: string[] };
 }
 
-async function serviceOf(situation: Situation): Promise<Service> {
+async function serviceOf(situation: TargetContext): Promise<Service> {
   const name = situation.config.t3Unit;
   const unit = await lookAtUnit(situation, name);
   const refusal = (why: string): Failure => new Failure("SERVICE_FAILED", why);
@@ -34,7 +34,7 @@ async function serviceOf(situation: Situation): Promise<Service> {
 }
 
 /** The settings with the persona's name, or null if they have it. Throws if they cannot be edited. */
-function renamed({ config, persona }: Situation, path: string): Buffer | null {
+function renamed({ config, persona }: TargetContext, path: string): Buffer | null {
   if (!config.t3) return null;
   const bytes = readBytes(path);
   try {
@@ -46,7 +46,7 @@ function renamed({ config, persona }: Situation, path: string): Buffer | null {
   }
 }
 
-function writeName(situation: Situation, path: string): Answer | null {
+function writeName(situation: TargetContext, path: string): Answer | null {
   try {
     const bytes = renamed(situation, path);
     if (!bytes) return null;
@@ -62,12 +62,12 @@ function writeName(situation: Situation, path: string): Answer | null {
 async function stopIfIdle(round: Round, { count }: Service): Promise<Answer | null> {
   const { context, config, record } = round;
   const name = config.t3Unit;
-  const busy = t3Busy(await runBriefly(count.command, count.args, environmentForOthers(context), config.answerSeconds));
+  const busy = t3Busy(await runProgram(count.command, count.args, environmentForOthers(context), config.answerSeconds));
   if (busy) return waiting(`${name} keeps its name for now, since ${busy}.`);
   if (round.overtaken()) return waiting("The persona has changed again.");
   round.stop?.throwIfAborted();
   record.keep({ t3StartOwed: true });
-  const failure = await order(round, "stop", name);
+  const failure = await commandUnit(round, "stop", name);
   const { activity } = await lookAtUnit(round, name);
   if (activity === "stopped") return null;
   if (activity === "running") record.keep({ t3StartOwed: false });
@@ -76,7 +76,7 @@ async function stopIfIdle(round: Round, { count }: Service): Promise<Answer | nu
 
 async function start(round: Round, { settings }: Service, written: Answer | null): Promise<Answer> {
   const name = round.config.t3Unit;
-  const failure = await order(round, "start", name);
+  const failure = await commandUnit(round, "start", name);
   if ((await lookAtUnit(round, name)).activity !== "running")
     return failed(`${name} was stopped for this, and has not started again: ${failure ?? "systemd shows no process"}.`);
   round.record.keep({ t3StartOwed: false });
@@ -102,16 +102,16 @@ export const t3: Target = {
   async apply(round) {
     const { config, record } = round;
     const service = await serviceOf(round);
-    if (service.activity === "changing") return waiting(inMotion(config.t3Unit));
+    if (service.activity === "changing") return waiting(describeUnitChanging(config.t3Unit));
     if (service.activity === "running") {
       record.keep({ t3StartOwed: false });
-      if (!renamed(round, service.settings)) return together([]);
+      if (!renamed(round, service.settings)) return combineAnswers([]);
       const obstacle = await stopIfIdle(round, service);
       if (obstacle) return obstacle;
     }
     const written = writeName(round, service.settings);
-    if (!record.now.t3StartOwed) return together([written]);
-    return together([
+    if (!record.now.t3StartOwed) return combineAnswers([written]);
+    return combineAnswers([
       written,
       await start(round, service, written).catch((error: unknown) => failed(messageOf(error))),
     ]);

@@ -1,14 +1,14 @@
 // What an apply needs of each thing that follows the persona.
 
-import type { Context } from "../app/context.ts";
+import type { Context } from "../app/process/context.ts";
 import type { PersonaConfig } from "../config/persona.ts";
 import { Failure, messageOf } from "../core/errors.ts";
-import type { Persona } from "../core/persona.ts";
-import type { Answer, TargetName } from "../core/persona-apply.ts";
 import type { ApplyRecord } from "./record.ts";
+import type { Answer, TargetName } from "./rules/apply.ts";
+import type { Persona } from "./rules/persona.ts";
 
 /** Enough to tell how a target stands. */
-export interface Situation {
+export interface TargetContext {
   context: Context;
   config: PersonaConfig;
   persona: Persona;
@@ -16,7 +16,7 @@ export interface Situation {
 }
 
 /** One pass of an apply over every target. */
-export interface Round extends Situation {
+export interface Round extends TargetContext {
   /** The units that this apply has tried to restart, in this round or an earlier one. */
   restarted: Set<string>;
   /** Whether the persona has changed since this round read it. A restart for it would be wasted. */
@@ -26,9 +26,9 @@ export interface Round extends Situation {
 
 export interface Target {
   name: TargetName;
-  isOn(situation: Situation): boolean;
+  isOn(situation: TargetContext): boolean;
   /** A sentence for each thing that is not as the persona wants it. It changes nothing. */
-  behind(situation: Situation): Promise<string[]>;
+  behind(situation: TargetContext): Promise<string[]>;
   /** A rejection counts as `failed`, with its message. */
   apply(round: Round): Promise<Answer>;
 }

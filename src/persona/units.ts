@@ -1,9 +1,9 @@
 // Looks at another program's user unit, and gives it orders.
 
 import { Failure } from "../core/errors.ts";
-import { type Activity, activityOf, unitTime } from "../core/persona-services.ts";
 import { showUnit, systemctl } from "../system/systemd.ts";
-import type { Situation } from "./target.ts";
+import { type Activity, activityOf, unitTime } from "./rules/services.ts";
+import type { TargetContext } from "./target.ts";
 
 export interface Unit {
   activity: Activity;
@@ -15,7 +15,7 @@ export interface Unit {
 const PROPERTIES = ["ActiveState", "ExecMainStartTimestamp", "NeedDaemonReload", "ExecStart"] as const;
 
 /** A unit that does not exist is stopped, and has no `execStart`. Throws SERVICE_FAILED. */
-export async function lookAtUnit({ context, config }: Situation, name: string): Promise<Unit> {
+export async function lookAtUnit({ context, config }: TargetContext, name: string): Promise<Unit> {
   const shown = await showUnit(context.env, name, PROPERTIES, config.systemctlSeconds);
   if ("failure" in shown) throw new Failure("SERVICE_FAILED", `The state of ${name} is unknown: ${shown.failure}.`);
   const { ActiveState, ExecMainStartTimestamp, NeedDaemonReload, ExecStart } = shown.properties;
@@ -27,11 +27,11 @@ export async function lookAtUnit({ context, config }: Situation, name: string): 
   };
 }
 
-export function inMotion(name: string): string {
+export function describeUnitChanging(name: string): string {
   return `${name} is starting or stopping.`;
 }
 
 /** Why it failed, or null. That it did not fail is no proof that it was done. */
-export async function order({ context, config }: Situation, ...args: string[]): Promise<string | null> {
+export async function commandUnit({ context, config }: TargetContext, ...args: string[]): Promise<string | null> {
   return (await systemctl(context.env, args, config.systemctlSeconds)).failure;
 }

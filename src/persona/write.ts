@@ -2,12 +2,12 @@
 
 import { type PersonaFile, parsePersonaFile, personaIn, readPersonaFile } from "../config/persona-file.ts";
 import { Failure, hasCode } from "../core/errors.ts";
-import { changePersona, confirmPersona, MEMBERS, type Persona, type PersonaChanges } from "../core/persona.ts";
-import type { PersonaView } from "../core/persona-apply.ts";
 import { realPath, replaceContents, unwritable } from "../harness/disk.ts";
 import { hashOf } from "../harness/manifest.ts";
 import { withMembers } from "./json-edit.ts";
 import { asWriter } from "./locks.ts";
+import type { PersonaView } from "./rules/apply.ts";
+import { changePersona, confirmPersona, MEMBERS, type Persona, type PersonaChanges } from "./rules/persona.ts";
 
 export function viewPersona(home: string): PersonaView {
   const file = readPersonaFile(home);

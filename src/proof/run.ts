@@ -2,10 +2,10 @@
 
 import { constants } from "node:os";
 import { messageOf } from "../core/errors.ts";
-import { countdown } from "../system/clock.ts";
-import type { Masker } from "../system/masking.ts";
 import { type Environment, type Supervised, supervise } from "../system/processes.ts";
+import type { Masker } from "../system/secrets/masking.ts";
 import { createControlStripper } from "../system/text.ts";
+import { countdown } from "../system/time-limits.ts";
 import { createTestTally } from "./no-tests.ts";
 import { createBoundedOutput } from "./output.ts";
 

@@ -4,10 +4,10 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "plist";
-import type { Context } from "../app/context.ts";
+import type { Context } from "../app/process/context.ts";
 import { Failure } from "../core/errors.ts";
 import { shellWord } from "../harness/launcher.ts";
-import { type Ran, runBriefly } from "../system/briefly.ts";
+import { type ProgramResult, runProgram } from "../system/run-program.ts";
 import { ANSWER_SECONDS, type Definition, type Manager, requireSuccess, STOP_SECONDS } from "./manager.ts";
 
 const LABEL = "steadyhand.serve";
@@ -37,8 +37,8 @@ export function launchd({ env, home }: Context): Manager {
   const domain = `gui/${process.getuid?.()}`;
   const service = `${domain}/${LABEL}`;
   const file = join(env.HOME || homedir(), "Library", "LaunchAgents", `${LABEL}.plist`);
-  const launchctl = (args: string[], seconds = ANSWER_SECONDS): Promise<Ran> =>
-    runBriefly("launchctl", args, env, seconds);
+  const launchctl = (args: string[], seconds = ANSWER_SECONDS): Promise<ProgramResult> =>
+    runProgram("launchctl", args, env, seconds);
   /** Null if it is not loaded. */
   const print = async (): Promise<string | null> => {
     const ran = await launchctl(["print", service]);

@@ -1,7 +1,7 @@
 // What the service needs from systemd or launchd. What a manager says is checked against the process itself.
 
 import { Failure } from "../core/errors.ts";
-import type { Ran } from "../system/briefly.ts";
+import type { ProgramResult } from "../system/run-program.ts";
 
 /** No secret goes in here: other users can read the file, and the manager shows it to anyone who asks. */
 export interface Definition {
@@ -36,6 +36,6 @@ export interface Manager {
 export const ANSWER_SECONDS = 15;
 export const STOP_SECONDS = 60;
 
-export function requireSuccess({ failure }: Pick<Ran, "failure">, fix: string): void {
+export function requireSuccess({ failure }: Pick<ProgramResult, "failure">, fix: string): void {
   if (failure) throw new Failure("SERVICE_FAILED", `${failure}. ${fix}`);
 }

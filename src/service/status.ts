@@ -1,7 +1,7 @@
 // Where the service stands. "Running" means that our own process is alive and listens, whatever the manager says.
 
 import { findCommand } from "../agents/locate.ts";
-import type { Context } from "../app/context.ts";
+import type { Context } from "../app/process/context.ts";
 import { loadHomeConfig } from "../config/load.ts";
 import { Failure, hasCode } from "../core/errors.ts";
 import { neededVariables, variablesIn } from "./environment.ts";

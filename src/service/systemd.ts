@@ -1,12 +1,12 @@
 // The service as a systemd user unit.
 
 import { join } from "node:path";
-import type { Context } from "../app/context.ts";
+import type { Context } from "../app/process/context.ts";
 import { Failure } from "../core/errors.ts";
-import { environmentLine, execValue, unitText } from "../core/unit-words.ts";
-import { runBriefly } from "../system/briefly.ts";
+import { runProgram } from "../system/run-program.ts";
 import { showUnit, systemctl, userUnitFolder } from "../system/systemd.ts";
 import { ANSWER_SECONDS, type Definition, type Manager, requireSuccess, STOP_SECONDS } from "./manager.ts";
+import { environmentLine, execValue, unitText } from "./rules/unit-syntax.ts";
 
 const UNIT = "steadyhand.service";
 const FIX = "Mend that, and run this command again.";
@@ -38,8 +38,8 @@ WantedBy=default.target
 export function systemd({ env }: Context): Manager {
   const run = async (args: string[], seconds?: number): Promise<void> =>
     requireSuccess(await systemctl(env, args, seconds), FIX);
-  const loginctl = (verb: string, ...more: string[]): ReturnType<typeof runBriefly> =>
-    runBriefly("loginctl", ["--no-ask-password", verb, String(process.getuid?.()), ...more], env, ANSWER_SECONDS);
+  const loginctl = (verb: string, ...more: string[]): ReturnType<typeof runProgram> =>
+    runProgram("loginctl", ["--no-ask-password", verb, String(process.getuid?.()), ...more], env, ANSWER_SECONDS);
   const lingers = async (): Promise<boolean | null> => {
     const answer = /^Linger=(yes|no)$/m.exec((await loginctl("show-user", "--property=Linger")).stdout);
     return answer && answer[1] === "yes";

@@ -2,7 +2,12 @@
 
 import type { Kysely } from "kysely";
 import type { Failure } from "../core/errors.ts";
-import type { FeedChange } from "./feed.ts";
+
+export type FeedChange =
+  | { type: "plan" | "session"; id: string; revision: number }
+  | { type: "agents" }
+  /** Transcript chunks after position `after`, up to and including `through`. */
+  | { type: "chunks"; id: string; goal: string | null; after: number; through: number };
 
 export interface Tables {
   migrations: { number: number; name: string; checksum: string };

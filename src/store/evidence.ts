@@ -1,8 +1,8 @@
 // Every run of a check, with its output. A plan's state names these by id.
 
 import { createHash } from "node:crypto";
-import type { Fence } from "../core/commands.ts";
-import type { Evidence, Plan } from "../core/plan.ts";
+import type { Fence } from "../core/plan/commands.ts";
+import type { Evidence, Plan } from "../core/plan/state.ts";
 import type { Database } from "./database.ts";
 import type { Plans } from "./plans.ts";
 import { nextPosition } from "./rows.ts";

@@ -1,12 +1,6 @@
 // One feed, in commit order, of what changed. Each entry is written in the transaction that made the change.
 
-import type { Database, Sql } from "./database.ts";
-
-export type FeedChange =
-  | { type: "plan" | "session"; id: string; revision: number }
-  | { type: "agents" }
-  /** Transcript chunks after position `after`, up to and including `through`. */
-  | { type: "chunks"; id: string; goal: string | null; after: number; through: number };
+import type { Database, FeedChange, Sql } from "./database.ts";
 
 /** A reader that is further behind than this starts afresh from current state. */
 export const KEPT = 50_000;

@@ -1,8 +1,7 @@
 // Stores an imported plan with its history and evidence, all in one transaction.
 
-import type { Entry } from "../core/change.ts";
-import type { Decision } from "../core/decide.ts";
-import type { Plan } from "../core/plan.ts";
+import type { Decision, Entry } from "../core/plan/change.ts";
+import type { Plan } from "../core/plan/state.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import { ledgerRow } from "./ledger.ts";
 import { loadPlan, planExists, savePlan } from "./plan-rows.ts";

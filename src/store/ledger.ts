@@ -1,7 +1,7 @@
 // A plan's history as rows, read a page at a time.
 
-import type { Entry } from "../core/change.ts";
-import type { Plan } from "../core/plan.ts";
+import type { Entry } from "../core/plan/change.ts";
+import type { Plan } from "../core/plan/state.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 
 export interface LedgerEntry extends Entry {

@@ -1,7 +1,15 @@
 // Each login's capacity, shared by every plan and process, and the record of its primer.
 
-import { type Admission, admit, type Capacity, hear, type Signal, type Terms, UNTRIED } from "../core/capacity.ts";
-import { newsOfLogin } from "../core/notifications.ts";
+import {
+  type Admission,
+  type AdmissionTerms,
+  admit,
+  applySignal,
+  type Capacity,
+  type LoginSignal,
+  UNTRIED,
+} from "../core/capacity/login.ts";
+import { newsOfLogin } from "../notify/rules/notifications.ts";
 import type { Database, Sql } from "./database.ts";
 import { announce } from "./feed.ts";
 import type { Holders } from "./holders.ts";
@@ -29,7 +37,7 @@ export class Logins {
   }
 
   /** `termsAt` is given the store's time. */
-  admission(login: string, termsAt: (now: number) => Terms): Promise<Admission> {
+  admission(login: string, termsAt: (now: number) => AdmissionTerms): Promise<Admission> {
     return this.#db.read(async (sql, now) => admit(await load(sql, login), termsAt(now), now));
   }
 
@@ -37,7 +45,7 @@ export class Logins {
   admit(
     login: string,
     holder: string,
-    termsAt: (now: number) => Terms,
+    termsAt: (now: number) => AdmissionTerms,
   ): Promise<{ now: number; admission: Admission | { kind: "busy" } }> {
     return this.#db.write(async (sql, now) => {
       const admission = admit(await load(sql, login), termsAt(now), now);
@@ -50,10 +58,10 @@ export class Logins {
     return this.#holders.unlock(`try ${login}`, holder);
   }
 
-  async hear(login: string, signal: Signal): Promise<void> {
+  async record(login: string, signal: LoginSignal): Promise<void> {
     await this.#db.write(async (sql, now) => {
       const before = await load(sql, login);
-      const after = hear(before, signal, now);
+      const after = applySignal(before, signal, now);
       const state = JSON.stringify(after);
       await sql
         .insertInto("capacity")

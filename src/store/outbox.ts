@@ -1,8 +1,8 @@
 // Notifications that are owed to the user: one row for each target, written with the change that caused it.
 
-import { KEPT_MS, nextTry, type Setback } from "../core/notification-times.ts";
-import { isToldOnce, type News, type Notification } from "../core/notifications.ts";
-import type { UndeliveredView } from "../core/status.ts";
+import type { UndeliveredView } from "../core/views/status.ts";
+import { isToldOnce, type News, type Notification } from "../notify/rules/notifications.ts";
+import { type DeliveryFailure, KEPT_MS, nextTry } from "../notify/rules/retries.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 
 type Row = Tables["outbox"];
@@ -10,7 +10,7 @@ type Row = Tables["outbox"];
 /** A store that is a file has only one home, however the machine or the folder is renamed. */
 export const OWN_HOME = "";
 
-export interface Owed extends Omit<Row, "notification"> {
+export interface PendingNotification extends Omit<Row, "notification"> {
   notification: Notification;
 }
 
@@ -70,7 +70,7 @@ export class Outbox {
   }
 
   /** All that has not arrived, oldest first, with the store's time. */
-  unsent(): Promise<{ rows: Owed[]; now: number }> {
+  unsent(): Promise<{ rows: PendingNotification[]; now: number }> {
     return this.#db.read(async (sql, now) => {
       const all = await sql
         .selectFrom("outbox")
@@ -96,7 +96,7 @@ export class Outbox {
   }
 
   /** It has arrived, or is no longer true. */
-  async settle(row: Owed): Promise<void> {
+  async settle(row: PendingNotification): Promise<void> {
     await this.#db.write(async (sql, now) => {
       const gone = isToldOnce(row.notification)
         ? sql
@@ -113,7 +113,7 @@ export class Outbox {
   }
 
   /** Counts a try that failed. False if it was the last. */
-  fail(row: Owed, setback: Setback): Promise<boolean> {
+  fail(row: PendingNotification, setback: DeliveryFailure): Promise<boolean> {
     return this.#db.write(async (sql, now) => {
       const tries = row.tries + 1;
       const due = nextTry(row.at, tries, setback, now);
@@ -124,7 +124,7 @@ export class Outbox {
   }
 
   /** Says why it is not being tried, for those who look. */
-  async note(row: Owed, why: Partial<Pick<Row, "held_until" | "error">>): Promise<void> {
+  async note(row: PendingNotification, why: Partial<Pick<Row, "held_until" | "error">>): Promise<void> {
     await this.#db.write((sql) => change(sql, row, why));
   }
 
@@ -142,15 +142,15 @@ export class Outbox {
 }
 
 /** The one that a target gets next. The others wait behind it. */
-export function firstFor(rows: readonly Owed[], target: string): Owed | undefined {
+export function firstFor(rows: readonly PendingNotification[], target: string): PendingNotification | undefined {
   return rows.find((row) => row.target === target && row.state === "owed");
 }
 
-function keyOf({ source, revision, position, target }: Owed): Partial<Row> {
+function keyOf({ source, revision, position, target }: PendingNotification): Partial<Row> {
   return { source, revision, position, target };
 }
 
-async function change(sql: Sql, row: Owed, values: Partial<Row>): Promise<void> {
+async function change(sql: Sql, row: PendingNotification, values: Partial<Row>): Promise<void> {
   await sql
     .updateTable("outbox")
     .set(values)
@@ -158,7 +158,11 @@ async function change(sql: Sql, row: Owed, values: Partial<Row>): Promise<void> 
     .execute();
 }
 
-function viewOf({ target, notification, at, tries, state }: Owed, first: Owed, now: number): UndeliveredView {
+function viewOf(
+  { target, notification, at, tries, state }: PendingNotification,
+  first: PendingNotification,
+  now: number,
+): UndeliveredView {
   const held = first.held_until !== null && first.held_until > now ? first.held_until : null;
   const waiting = held ? "held" : first.error ? "failing" : "waiting";
   return {

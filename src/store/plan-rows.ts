@@ -1,9 +1,9 @@
 // A plan as rows. Only what changed is read or written, so a commit costs the same for 500 goals as for one.
 
-import type { Decision } from "../core/decide.ts";
 import { Failure } from "../core/errors.ts";
-import { newsOfPlan } from "../core/notifications.ts";
-import type { Goal, Plan } from "../core/plan.ts";
+import type { Decision } from "../core/plan/change.ts";
+import type { Goal, Plan } from "../core/plan/state.ts";
+import { newsOfPlan } from "../notify/rules/notifications.ts";
 import type { Sql } from "./database.ts";
 import { announce } from "./feed.ts";
 import { ledgerRow } from "./ledger.ts";

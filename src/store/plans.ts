@@ -1,13 +1,12 @@
 // Reads plans, and commits commands to them: each is decided by the core and written in one transaction.
 
-import type { AttachedAction } from "../core/attached.ts";
-import type { Entry } from "../core/change.ts";
-import type { Command, Fence, Sharing } from "../core/commands.ts";
-import { type Decision, decide } from "../core/decide.ts";
 import { Failure } from "../core/errors.ts";
-import { goalOf } from "../core/goals.ts";
-import { checkFence, holdersOf, leaseOf } from "../core/leases.ts";
-import type { Plan } from "../core/plan.ts";
+import type { Decision, Entry } from "../core/plan/change.ts";
+import type { AttachedAction, Command, Fence, Sharing } from "../core/plan/commands.ts";
+import { decide } from "../core/plan/decide.ts";
+import { goalOf } from "../core/plan/find-goals.ts";
+import { checkFence, holdersOf, leaseOf } from "../core/plan/leases.ts";
+import type { Plan } from "../core/plan/state.ts";
 import type { Database, Sql, Transaction } from "./database.ts";
 import { attachedSession, type Holders } from "./holders.ts";
 import { entriesAt } from "./ledger.ts";
@@ -123,7 +122,7 @@ export class Plans {
    * Takes the lease of a goal or, with none, of the plan. Refused with LEASE_HELD while its holder is alive, and while
    * another machine writes to the plan.
    */
-  claim(id: string, goal: string | null, holder: string, fence?: Fence, sharing?: Sharing): Promise<Receipt> {
+  takeLease(id: string, goal: string | null, holder: string, fence?: Fence, sharing?: Sharing): Promise<Receipt> {
     return this.#write(
       id,
       async (sql, now) => {

@@ -1,9 +1,9 @@
 // Reads sessions, and commits commands to them: each is decided by the core and written in one transaction.
 
 import { createHash } from "node:crypto";
+import { checkEpoch, decideSession, endIfHolderGone, type SessionCommand } from "../core/chat/decide.ts";
+import { activeTurn, modeOf, type Session } from "../core/chat/state.ts";
 import { Failure } from "../core/errors.ts";
-import { activeTurn, modeOf, type Session } from "../core/session.ts";
-import { asItStands, checkEpoch, decideSession, type SessionCommand } from "../core/session-rules.ts";
 import type { Database, Sql } from "./database.ts";
 import { announce } from "./feed.ts";
 import type { Holders } from "./holders.ts";
@@ -118,7 +118,11 @@ export class Sessions {
    */
   async #current(sql: Sql, id: string, now: number): Promise<StoredSession> {
     const stored = await load(sql, id);
-    const session = asItStands(stored.session, await this.#isHeld(sql, stored.session, Number.NEGATIVE_INFINITY), now);
+    const session = endIfHolderGone(
+      stored.session,
+      await this.#isHeld(sql, stored.session, Number.NEGATIVE_INFINITY),
+      now,
+    );
     return session === stored.session ? stored : { session, revision: stored.revision + 1 };
   }
 

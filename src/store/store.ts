@@ -3,7 +3,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { databaseUrl } from "../system/shared-store.ts";
+import { StoreCopier } from "./copy-to-shared.ts";
 import type { Database, KeepWaiting } from "./database.ts";
+import { DiscordState } from "./discord-state.ts";
 import { EvidenceLog } from "./evidence.ts";
 import { Feed } from "./feed.ts";
 import { Holders, type IsDead, isDeadHere } from "./holders.ts";
@@ -12,10 +14,8 @@ import { Ledger } from "./ledger.ts";
 import { Logins } from "./logins.ts";
 import { migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
-import { Moves } from "./moves.ts";
 import { Outbox } from "./outbox.ts";
 import { Plans } from "./plans.ts";
-import { Rooms } from "./rooms.ts";
 import { Sessions } from "./sessions.ts";
 import { IN_MEMORY, openSqliteDatabase } from "./sqlite.ts";
 import { Transcripts } from "./transcripts.ts";
@@ -34,9 +34,9 @@ export interface Store {
   holders: Holders;
   logins: Logins;
   imports: Imports;
-  moves: Moves;
+  moves: StoreCopier;
   outbox: Outbox;
-  rooms: Rooms;
+  rooms: DiscordState;
   close(): Promise<void>;
 }
 
@@ -77,13 +77,13 @@ export function storeOn(db: Database, isDead: IsDead): Store {
     logins: new Logins(db, holders),
     ledger: new Ledger(db),
     imports: new Imports(db),
-    moves: new Moves(db),
+    moves: new StoreCopier(db),
     evidence: new EvidenceLog(db, plans),
     transcripts: new Transcripts(db, plans),
     sessions: new Sessions(db, holders),
     feed: new Feed(db),
     outbox: new Outbox(db),
-    rooms: new Rooms(db),
+    rooms: new DiscordState(db),
     close: () => db.close(),
   };
 }

@@ -1,7 +1,7 @@
 // What was said in each session. It goes past the core and the ledger, but is fenced like every holder's write.
 
 import type { SelectQueryBuilder } from "kysely";
-import type { Fence } from "../core/commands.ts";
+import type { Fence } from "../core/plan/commands.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import { announce } from "./feed.ts";
 import type { Plans } from "./plans.ts";

@@ -1,6 +1,6 @@
 // Follows a plan as it changes, whichever process changes it.
 
-import { goalsAndPlanning } from "../core/goals.ts";
+import { goalsAndPlanning } from "../core/plan/find-goals.ts";
 import type { PlanReading, Plans } from "./plans.ts";
 
 const POLL_MS = 100;
@@ -8,11 +8,11 @@ const POLL_MS = 100;
 const SLOW_POLL_MS = 1000;
 
 /** Wakes a watcher early. A ring while nobody waits is kept for the next wait. */
-export class Bell {
+export class Wakeup {
   #rung = false;
   #wake = (): void => {};
 
-  readonly ring = (): void => {
+  readonly wake = (): void => {
     this.#rung = true;
     this.#wake();
   };
@@ -32,8 +32,8 @@ export class Bell {
 }
 
 /** Yields the plan now, after each commit that it hears of, when `bell` rings, and each time it polls. */
-export async function* watchPlan(plans: Plans, id: string, bell: Bell = new Bell()): AsyncGenerator<PlanReading> {
-  const stop = plans.onCommit((changed) => (changed ?? id) === id && bell.ring());
+export async function* watchPlan(plans: Plans, id: string, bell: Wakeup = new Wakeup()): AsyncGenerator<PlanReading> {
+  const stop = plans.onCommit((changed) => (changed ?? id) === id && bell.wake());
   try {
     for (;;) {
       const reading = await plans.read(id);

@@ -1,7 +1,7 @@
 // The workers that stand by: what each says of itself, and when it last did.
 
+import { isOverdue, type SeenWorker, type WorkerReport } from "../core/capacity/workers.ts";
 import { DAY } from "../core/time.ts";
-import { isOverdue, type SeenWorker, type WorkerReport } from "../core/workers.ts";
 import type { Database } from "./database.ts";
 import type { IsDead } from "./holders.ts";
 

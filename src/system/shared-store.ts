@@ -18,6 +18,6 @@ export function readDatabaseFile(home: string): void {
 }
 
 /** Checkouts and conversations stay in one home on one machine. This names it. */
-export function placeOf(home: string): string {
+export function machineIdOf(home: string): string {
   return `${hostname()}:${home}`;
 }

@@ -2,7 +2,7 @@
 
 import type Database from "better-sqlite3";
 import { Failure, messageOf } from "../core/errors.ts";
-import { DRIVER, loadDriver } from "./driver.ts";
+import { DRIVER, loadDriver } from "./sqlite-driver.ts";
 
 export type SqliteDatabase = Database.Database;
 

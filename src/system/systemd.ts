@@ -2,8 +2,8 @@
 
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { type Ran, runBriefly } from "./briefly.ts";
 import type { Environment } from "./processes.ts";
+import { type ProgramResult, runProgram } from "./run-program.ts";
 
 /** systemd itself gives a unit 90 s to stop, and as long to start. */
 export const SYSTEMCTL_SECONDS = 200;
@@ -13,8 +13,12 @@ export function userUnitFolder(env: Environment): string {
 }
 
 /** Runs the `systemctl` on `env`'s PATH. Never rejects: see `failure`. */
-export function systemctl(env: Environment, args: string[], seconds: number = SYSTEMCTL_SECONDS): Promise<Ran> {
-  return runBriefly("systemctl", ["--user", ...args], env, seconds);
+export function systemctl(
+  env: Environment,
+  args: string[],
+  seconds: number = SYSTEMCTL_SECONDS,
+): Promise<ProgramResult> {
+  return runProgram("systemctl", ["--user", ...args], env, seconds);
 }
 
 /** A property that systemd leaves out, as it does an empty ExecStart, is "". Times are in UTC, to the microsecond. */

@@ -3,11 +3,11 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Plan } from "../core/plan.ts";
-import { readIfThere, remove } from "../git/files.ts";
+import type { Plan } from "../core/plan/state.ts";
 import { git } from "../git/git.ts";
 import { writeGitDir, writeRef } from "../git/git-dir.ts";
 import type { Mirror } from "../git/mirror.ts";
+import { readIfThere, remove } from "../system/files.ts";
 
 /** Each ref of the bundle, with its commit. Empty while there is no work. */
 export function bundledRefs({ base, tip, goals }: Plan): [string, string][] {

@@ -1,14 +1,14 @@
 // Removes the checkouts of finished plans and their refs at the origin, and says why each other checkout stays.
 
+import { mirrorWith } from "../checkouts/local-clone.ts";
+import { type CheckoutListing, listCheckouts, listPools, removeCheckout } from "../checkouts/pool.ts";
+import { commitsOf } from "../core/capacity/workers.ts";
 import { hasCode } from "../core/errors.ts";
-import { isFinished } from "../core/goals.ts";
-import { commitsOf } from "../core/workers.ts";
-import { type CheckoutListing, listCheckouts, listPools, removeCheckout } from "../git/checkouts.ts";
-import { look } from "../git/files.ts";
-import { openMirror } from "../git/mirror.ts";
-import { mirrorWith } from "../git/origin-clone.ts";
+import { isFinished } from "../core/plan/find-goals.ts";
+import { openMirror } from "../git/open-mirror.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
+import { lstatOrNull } from "../system/files.ts";
 
 export type KeptBecause = "unfinished" | "in_use" | "only_copy" | "unknown_plan";
 
@@ -75,7 +75,7 @@ async function cleanRefs(
   for (const id of store.shared ? ids : []) {
     const { plan, driven } = await store.plans.read(id);
     if (!plan.repo.origin || !isFinished(plan) || driven) continue;
-    if (!options.named && !look(openMirror(home, plan.repo, "none").path)) continue;
+    if (!options.named && !lstatOrNull(openMirror(home, plan.repo, "none").path)) continue;
     const row = { plan: id, origin: plan.repo.origin };
     try {
       const mirror = await mirrorWith(home, plan.repo, [plan.base]);

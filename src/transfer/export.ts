@@ -4,14 +4,14 @@ import { createWriteStream } from "node:fs";
 import { mkdir, open, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { mirrorWith } from "../checkouts/local-clone.ts";
+import { commitsOf } from "../core/capacity/workers.ts";
 import { Failure, hasCode, messageOf } from "../core/errors.ts";
-import { viewPlan } from "../core/status.ts";
-import { commitsOf } from "../core/workers.ts";
-import { look, remove } from "../git/files.ts";
-import { mirrorWith } from "../git/origin-clone.ts";
+import { viewPlan } from "../core/views/status.ts";
 import { publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
+import { lstatOrNull, remove } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import { bundledRefs, writeBundle } from "./bundle.ts";
 import { documentOf, FILES, markSchema } from "./format.ts";
@@ -48,7 +48,7 @@ export function exportPlan(store: Store, { home, plan: id, folder, force }: Expo
       const files = await writeFiles(store, home, reading, draft);
       for (const name of files) await flush(join(draft, name));
       for (const name of files) await rename(join(draft, name), join(folder, name));
-      if (!files.includes(FILES.bundle) && look(join(folder, FILES.bundle))?.isFile()) {
+      if (!files.includes(FILES.bundle) && lstatOrNull(join(folder, FILES.bundle))?.isFile()) {
         await remove(join(folder, FILES.bundle));
       }
       await flush(folder);
@@ -65,7 +65,7 @@ export function exportPlan(store: Store, { home, plan: id, folder, force }: Expo
 
 /** A brief.md there may well be the user's own. */
 async function requireOurs(folder: string, id: string): Promise<void> {
-  const there = Object.values(FILES).filter((name) => look(join(folder, name)));
+  const there = Object.values(FILES).filter((name) => lstatOrNull(join(folder, name)));
   if (there.length === 0) return;
   const goals = await readBytes(join(folder, FILES.goals)).catch(() => null);
   const mark = goals && parseJson(goals, markSchema);

@@ -2,7 +2,7 @@
 
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { attempt } from "./input.ts";
+import { orMissing } from "./input.ts";
 import { readExport } from "./read-export.ts";
 import { readUlw } from "./read-ulw.ts";
 import { badImport, type Source } from "./source.ts";
@@ -14,7 +14,7 @@ const NOT_SESSIONS = ["revisions", "tmp"];
 
 /** Reads every plan there, oldest first, and changes nothing. Throws BAD_IMPORT if there is none, or one is broken. */
 export async function findSources(named: string): Promise<Source[]> {
-  const folder = await attempt(named, realpath(named));
+  const folder = await orMissing(named, realpath(named));
   if (!folder) throw badImport(named, "does not exist", WHAT_TO_NAME);
   if (!(await isFolder(folder))) throw badImport(named, "is not a folder", WHAT_TO_NAME);
   const exported = await readExport(folder);
@@ -33,11 +33,11 @@ export async function findSources(named: string): Promise<Source[]> {
 }
 
 async function foldersIn(root: string): Promise<string[]> {
-  const entries = (await attempt(root, readdir(root, { withFileTypes: true }))) ?? [];
+  const entries = (await orMissing(root, readdir(root, { withFileTypes: true }))) ?? [];
   const folders = entries.filter((entry) => entry.isDirectory() && !NOT_SESSIONS.includes(entry.name));
   return folders.map(({ name }) => join(root, name)).sort();
 }
 
 async function isFolder(path: string): Promise<boolean> {
-  return (await attempt(path, stat(path)))?.isDirectory() ?? false;
+  return (await orMissing(path, stat(path)))?.isDirectory() ?? false;
 }

@@ -1,11 +1,11 @@
 // The format of an export: its files, what goals.json holds, and what of each file an import accepts.
 
 import * as z from "zod";
-import { keyOf } from "../core/imported.ts";
-import { findCycle, idAt, MAX_GOALS } from "../core/outline.ts";
-import type { Goal, Plan } from "../core/plan.ts";
-import { ROLES } from "../core/settings.ts";
-import type { PlanView } from "../core/status.ts";
+import { keyOf } from "../core/plan/imported.ts";
+import { findCycle, goalIdAt, MAX_GOALS } from "../core/plan/outline.ts";
+import { ROLES } from "../core/plan/settings.ts";
+import type { Goal, Plan } from "../core/plan/state.ts";
+import type { PlanView } from "../core/views/status.ts";
 import { text, time } from "./input.ts";
 
 export const FILES = {
@@ -97,7 +97,7 @@ export type ExportedGoal = z.infer<typeof goal>;
 function orderProblem(goals: readonly ExportedGoal[]): string | null {
   const ids = new Set(goals.map(({ id }) => id));
   // A goal that is added later takes the next number.
-  if (goals.some((_, index) => !ids.has(idAt(index)))) return `the ids must be G1 to G${goals.length}, each once`;
+  if (goals.some((_, index) => !ids.has(goalIdAt(index)))) return `the ids must be G1 to G${goals.length}, each once`;
   const unknown = goals.flatMap(({ after, supersededBy }) => [...after, ...supersededBy]).find((id) => !ids.has(id));
   if (unknown) return `there is no goal ${unknown}`;
   const cycle = findCycle(goals.filter(({ status }) => status === "pending"));

@@ -1,18 +1,19 @@
 // Makes stored plans of sources: each once, however often and however many processes at a time import it.
 
 import { join } from "node:path";
-import { DEFAULT_BUDGET } from "../core/budget.ts";
-import { slugOf } from "../core/create.ts";
+import { withNeeds } from "../checkouts/local-clone.ts";
 import { hasCode } from "../core/errors.ts";
-import { type ImportedPlan, importPlan, keyOf } from "../core/imported.ts";
-import type { Origin, Plan, Repository } from "../core/plan.ts";
-import type { Settings } from "../core/settings.ts";
-import { type Mirror, openMirror } from "../git/mirror.ts";
-import { withNeeds } from "../git/origin-clone.ts";
-import { type Author, nameBeside } from "../git/repository.ts";
+import { slugOf } from "../core/plan/create.ts";
+import { type ImportedPlan, importPlan, keyOf } from "../core/plan/imported.ts";
+import type { Settings } from "../core/plan/settings.ts";
+import { DEFAULT_BUDGET } from "../core/plan/settings.ts";
+import type { ImportSource, Plan, Repository } from "../core/plan/state.ts";
+import type { Mirror } from "../git/mirror.ts";
+import { openMirror } from "../git/open-mirror.ts";
+import { type Author, nameBeside } from "../git/repository/read.ts";
 import type { Store } from "../store/store.ts";
 import { withLock } from "../system/lock.ts";
-import { type Footing, findFooting } from "./commits.ts";
+import { type ImportedCommits, importCommits } from "./import-commits.ts";
 import type { Source } from "./source.ts";
 
 export interface Destination {
@@ -27,16 +28,16 @@ export interface Destination {
   again: boolean;
 }
 
-export interface Arrival {
+export interface ImportResult {
   id: string;
   notes: string[];
 }
 
-export function importSource(store: Store, to: Destination, source: Source): Promise<Arrival> {
+export function importSource(store: Store, to: Destination, source: Source): Promise<ImportResult> {
   // The transaction alone would keep a second plan out, but not a second branch.
   return withLock(join(to.home, "locks", "import"), undefined, async () => {
     const mirror = openMirror(to.home, to.repo, "none");
-    const { notes, ...footing } = await findFooting(mirror, source, to.head);
+    const { notes, ...footing } = await importCommits(mirror, source, to.head);
     const isSame = (plan: Plan): boolean =>
       keyOf(plan) === footing.origin.key && (!to.again || plan.origin?.digest === footing.origin.digest);
     for (;;) {
@@ -75,7 +76,7 @@ export function importSource(store: Store, to: Destination, source: Source): Pro
   });
 }
 
-function alreadyHere({ id, origin }: Plan, source: Origin): string {
+function alreadyHere({ id, origin }: Plan, source: ImportSource): string {
   if (origin?.digest === source.digest) return `${source.path} was imported before, as ${id}. Nothing was changed.`;
   const how = origin ? "has changed since it was imported as" : "is an export of";
   return `${source.path} ${how} ${id}, which is here and was left as it is. \`--again\` imports it as a plan of its own.`;
@@ -85,7 +86,7 @@ function alreadyHere({ id, origin }: Plan, source: Origin): string {
 function basicsOf(
   { author, settings, budget }: Destination,
   source: Source,
-): Omit<ImportedPlan, keyof Footing | "id" | "repo" | "branch" | "published"> {
+): Omit<ImportedPlan, keyof ImportedCommits | "id" | "repo" | "branch" | "published"> {
   const { title, text, context, phase, assumptions, history } = source;
   const guard = [...new Set([...settings.guard, ...(source.settings.guard ?? [])])];
   return {
@@ -105,7 +106,7 @@ function basicsOf(
 async function placeBranch(
   mirror: Mirror,
   id: string,
-  { base, tip }: Pick<Footing, "base" | "tip">,
+  { base, tip }: Pick<ImportedCommits, "base" | "tip">,
   others: readonly Plan[],
 ): Promise<Pick<ImportedPlan, "branch" | "published">> {
   const taken = others.map(({ branch }) => branch.name);

@@ -26,15 +26,15 @@ export const time = z
 
 /** Null if there is none. A pipe or a device is refused, since reading it might never end. */
 export async function readBytes(path: string): Promise<Buffer | null> {
-  const stats = await attempt(path, stat(path));
+  const stats = await orMissing(path, stat(path));
   if (!stats) return null;
   if (!stats.isFile()) throw notRegular(path);
   if (stats.size > LARGEST_FILE) throw badImport(path, "is over 1 GB", "Import a copy with a shorter one.");
-  return attempt(path, readFile(path));
+  return orMissing(path, readFile(path));
 }
 
 /** Null if nothing is at `path`. */
-export function attempt<T>(path: string, reading: Promise<T>): Promise<T | null> {
+export function orMissing<T>(path: string, reading: Promise<T>): Promise<T | null> {
   return reading.catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT" || error.code === "ENOTDIR") return null;
     throw badImport(path, `cannot be read (${error.code ?? error.message})`, "Check the path and its permissions.");

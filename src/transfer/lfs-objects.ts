@@ -1,11 +1,11 @@
 // A bundle holds only the pointers of files in Git LFS. Their content travels beside it, in a folder of LFS's own form.
 
 import { basename, dirname, join } from "node:path";
-import type { Plan } from "../core/plan.ts";
-import { look } from "../git/files.ts";
-import { takeInventory } from "../git/inventory.ts";
-import { copyObjects, mirrorsStore, objectIdOf, objectsAdded } from "../git/lfs.ts";
+import { takeInventory } from "../checkouts/inventory.ts";
+import type { Plan } from "../core/plan/state.ts";
+import { copyObjects, mirrorsStore, objectIdOf, objectsAdded } from "../git/filters/lfs.ts";
 import type { Mirror } from "../git/mirror.ts";
+import { lstatOrNull } from "../system/files.ts";
 import { bundledRefs } from "./bundle.ts";
 import { badImport, EXPORT_AGAIN } from "./source.ts";
 
@@ -25,7 +25,7 @@ export async function importLfsObjects(mirror: Mirror, bundle: string): Promise<
   const folder = join(dirname(bundle), LFS_FOLDER, "objects");
   const files = [...(await takeInventory(folder)).keys()]
     .map((path) => join(folder, path))
-    .filter((file) => look(file)?.isFile() && /^[0-9a-f]{64}$/.test(basename(file)));
+    .filter((file) => lstatOrNull(file)?.isFile() && /^[0-9a-f]{64}$/.test(basename(file)));
   for (const file of files) {
     if ((await objectIdOf(file)) !== basename(file)) throw badImport(file, "is damaged", EXPORT_AGAIN);
   }

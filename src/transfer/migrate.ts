@@ -1,15 +1,15 @@
 // Moves a home's plans and chats from its SQLite file into a shared store. It can be cut short, and run again.
 
+import { withNeeds } from "../checkouts/local-clone.ts";
+import { commitsOf } from "../core/capacity/workers.ts";
 import { Failure, hasCode } from "../core/errors.ts";
-import type { Goal, Plan } from "../core/plan.ts";
-import { commitsOf } from "../core/workers.ts";
-import { look } from "../git/files.ts";
-import { openMirror } from "../git/mirror.ts";
-import { withNeeds } from "../git/origin-clone.ts";
-import { branchTip, findRepository, nameBeside } from "../git/repository.ts";
+import type { Goal, Plan } from "../core/plan/state.ts";
+import { openMirror } from "../git/open-mirror.ts";
+import { branchTip, findRepository, nameBeside } from "../git/repository/read.ts";
 import type { StoredPlan } from "../store/plan-rows.ts";
 import type { Store } from "../store/store.ts";
-import { placeOf } from "../system/shared-store.ts";
+import { lstatOrNull } from "../system/files.ts";
+import { machineIdOf } from "../system/shared-store.ts";
 
 export interface MigratedPlan {
   /** Its id in the home. */
@@ -44,7 +44,7 @@ export async function migrateHome(stores: Stores, dryRun: boolean): Promise<Migr
   const known = new Set(await shared.sessions.ids({ busy: false }));
   const chats = (await own.sessions.ids({ busy: false })).filter((id) => !known.has(id));
   for (const id of dryRun ? [] : chats) {
-    await shared.moves.takeChat(own.moves, { ...(await own.sessions.read(id)).session, place: placeOf(home) });
+    await shared.moves.takeChat(own.moves, { ...(await own.sessions.read(id)).session, place: machineIdOf(home) });
   }
   return { dryRun, database: shared.shared ?? "", plans, chats: chats.length };
 }
@@ -98,9 +98,9 @@ async function twinOf(shared: Store, { id, createdAt, base }: Plan): Promise<Pla
 /** The plan as other machines can use it, with its commits and its branch at the origin. */
 async function sharedForm({ home }: Stores, plan: Plan, id: string, dryRun: boolean): Promise<Plan> {
   // A goal that stays on this machine keeps its checkout, with any files that were never saved.
-  const placed = (goal: Goal): Goal => (goal.base === null ? goal : { ...goal, place: placeOf(home) });
+  const placed = (goal: Goal): Goal => (goal.base === null ? goal : { ...goal, place: machineIdOf(home) });
   const moved = { ...plan, id, goals: plan.goals.map(placed) };
-  const found = look(plan.repo.path) && (await findRepository(plan.repo.path).catch(() => null));
+  const found = lstatOrNull(plan.repo.path) && (await findRepository(plan.repo.path).catch(() => null));
   if (!found?.origin) return moved;
   const repo = await withNeeds(found, plan.settings);
   if (dryRun) return { ...moved, repo };

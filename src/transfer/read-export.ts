@@ -2,8 +2,8 @@
 
 import { join } from "node:path";
 import type * as z from "zod";
-import type { GoalOrigin } from "../core/plan.ts";
-import { look } from "../git/files.ts";
+import type { GoalSource } from "../core/plan/state.ts";
+import { lstatOrNull } from "../system/files.ts";
 import {
   documentSchema,
   type ExportedGoal,
@@ -41,7 +41,7 @@ export async function readExport(folder: string): Promise<Source | null> {
   }
   const evidence = await linesOf(join(folder, FILES.evidence), evidenceSchema);
   const bundle = join(folder, FILES.bundle);
-  if (look(bundle)?.isFile() === false) throw notRegular(bundle);
+  if (lstatOrNull(bundle)?.isFile() === false) throw notRegular(bundle);
   const beingPlanned = plan.planning !== null && plan.planning.status !== "done";
   const draft = goals.length > 0 && (status === "draft" || beingPlanned);
   const done = status === "done" && goals.length > 0;
@@ -56,7 +56,7 @@ export async function readExport(folder: string): Promise<Source | null> {
     phase: status === "cancelled" ? "cancelled" : draft ? "draft" : "paused",
     settings: { folder: plan.folder, setup, checks, guard, parallelChecks },
     goals: goals.map(goalOf),
-    commits: { base, tip, landed, unaccepted, bundle: look(bundle) && bundle },
+    commits: { base, tip, landed, unaccepted, bundle: lstatOrNull(bundle) && bundle },
     history: byRevision(entries),
     evidence: evidence.map(({ at, output, ...record }) => ({ at, output, record })),
     notes: [],
@@ -109,7 +109,7 @@ function criterionOf({
   judgedBy,
   evidence,
   ...criterion
-}: ExportedGoal["criteria"][number]): GoalOrigin["criteria"][number] {
+}: ExportedGoal["criteria"][number]): GoalSource["criteria"][number] {
   const said = judgedBy ? `Judged by the ${judgedBy}.` : "";
   const claim = { outcome: "claimed", command: criterion.check, commit: null, exitCode: null, said } as const;
   const unclaimed = criterion.status === "pending" && !evidence;

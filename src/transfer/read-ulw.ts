@@ -1,8 +1,8 @@
 // Turns one ulw-loop session into a plan in our words. Its plan is taken as state, and its ledger only as history.
 
 import { basename, join } from "node:path";
-import { idAt } from "../core/outline.ts";
-import type { CriterionStatus, GoalOrigin } from "../core/plan.ts";
+import { goalIdAt } from "../core/plan/outline.ts";
+import type { CriterionStatus, GoalSource } from "../core/plan/state.ts";
 import { bullets, clip, paragraphs, quote } from "../core/words.ts";
 import type { PastEntry } from "../store/imports.ts";
 import { decode, digestOf, readBytes, time } from "./input.ts";
@@ -24,9 +24,9 @@ export async function readUlw(folder: string): Promise<Source | null> {
   if (!state) return null;
   const { plan, entries, notes } = state;
   const brief = plan.brief ?? decode((await readBytes(join(folder, "brief.md"))) ?? Buffer.of());
-  const ids = new Map<unknown, string>(plan.goals.flatMap(({ id }, index) => (id ? [[id, idAt(index)]] : [])));
+  const ids = new Map<unknown, string>(plan.goals.flatMap(({ id }, index) => (id ? [[id, goalIdAt(index)]] : [])));
   const rename: Rename = (id) => ids.get(id) ?? null;
-  const goals = inOrder(plan.goals.map((goal, index) => goalOf(goal, idAt(index), rename, notes)));
+  const goals = inOrder(plan.goals.map((goal, index) => goalOf(goal, goalIdAt(index), rename, notes)));
   const title = titleOf(/^#+[ \t]+(\S.*)/m.exec(brief)?.[1] ?? goals[0]?.title ?? "");
   return {
     origin: {
@@ -100,7 +100,7 @@ function stateOf(goal: UlwGoal, id: string, status: string, rename: Rename): Sou
 function criterionOf(
   criterion: NonNullable<UlwGoal["successCriteria"]>[number],
   index: number,
-): GoalOrigin["criteria"][number] {
+): GoalSource["criteria"][number] {
   const id = `C${index + 1}`;
   const status = CRITERION_STATES.find((known) => known === criterion.status) ?? "pending";
   const said = criterion.capturedEvidence ?? "";

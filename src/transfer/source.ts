@@ -1,9 +1,9 @@
 // A plan as it was read from a folder, in one shape whatever wrote it. Nothing in it is checked against git yet.
 
 import { Failure } from "../core/errors.ts";
-import type { ImportedGoal, ImportedPlan } from "../core/imported.ts";
-import type { Origin, Plan } from "../core/plan.ts";
-import type { Settings } from "../core/settings.ts";
+import type { ImportedGoal, ImportedPlan } from "../core/plan/imported.ts";
+import type { Settings } from "../core/plan/settings.ts";
+import type { ImportSource, Plan } from "../core/plan/state.ts";
 import type { PastEntry, PastEvidence } from "../store/imports.ts";
 
 export interface SourceGoal extends Omit<ImportedGoal, "work"> {
@@ -16,7 +16,7 @@ export interface SourceCommits extends Pick<Plan, "base" | "tip" | "landed" | "u
 }
 
 export interface Source extends Pick<ImportedPlan, "title" | "text" | "context" | "phase" | "assumptions"> {
-  origin: Origin;
+  origin: ImportSource;
   /** What its id is made from. */
   name: string;
   /** What the source decides. The rest comes from this machine's config. */

@@ -6,9 +6,9 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { MAX_GOALS } from "../core/outline.ts";
+import { MAX_GOALS } from "../core/plan/outline.ts";
 import { count } from "../core/words.ts";
-import { attempt, parseJson, parseLines, readBytes, text } from "./input.ts";
+import { orMissing, parseJson, parseLines, readBytes, text } from "./input.ts";
 import { badImport } from "./source.ts";
 
 /** Absent if it is anything else. */
@@ -115,7 +115,7 @@ export async function readUlwState(folder: string): Promise<UlwState | null> {
 
 async function recordNames(folder: string): Promise<string[]> {
   const path = join(folder, "revisions");
-  const names = (await attempt(path, readdir(path))) ?? [];
+  const names = (await orMissing(path, readdir(path))) ?? [];
   return names
     .filter((name) => /^\d+\.json$/.test(name))
     .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));

@@ -4,7 +4,8 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import type { Repository } from "../core/plan.ts";
+import type { Repository } from "../core/plan/state.ts";
+import { openMirror } from "../git/open-mirror.ts";
 import {
   headLogLines,
   isOtherClone,
@@ -14,10 +15,9 @@ import {
   readLocation,
   requireFolder,
   stampOf,
-} from "../git/locations.ts";
-import { openMirror } from "../git/mirror.ts";
-import { recognise, type Trace } from "../git/recognise.ts";
-import { discoverRepository, findRepository, idOf, orNoRepository, type WorkTree } from "../git/repository.ts";
+} from "../git/repository/locations.ts";
+import { discoverRepository, findRepository, idOf, orNoRepository, type WorkTree } from "../git/repository/read.ts";
+import { recognise, type Trace } from "../git/repository/recognise.ts";
 import type { Store } from "../store/store.ts";
 import { withLock } from "../system/lock.ts";
 

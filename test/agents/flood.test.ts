@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
 import { TurnUpdates } from "../../src/agents/updates.ts";
 import { backlog } from "../../src/system/backlog.ts";
-import { countdown } from "../../src/system/clock.ts";
-import { createMasker } from "../../src/system/masking.ts";
-import { Transcript } from "../../src/worker/transcript.ts";
+import { createMasker } from "../../src/system/secrets/masking.ts";
+import { countdown } from "../../src/system/time-limits.ts";
+import { Transcript } from "../../src/worker/turns/transcript.ts";
 import { act, scripted } from "./scripted.ts";
 import { open } from "./support.ts";
 

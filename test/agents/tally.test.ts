@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import { claude } from "../../src/agents/presets/claude.ts";
-import { Tally } from "../../src/agents/tally.ts";
+import { UsageCounter } from "../../src/agents/usage-counter.ts";
 
 /** The end of a turn of 100 tokens in a session that has cost `total`, at one dollar for 100. */
 function result(total: number) {
@@ -17,7 +17,7 @@ test.each([
   { saved: "an older total", total: 4, difference: 4, cost: 1 },
 ])("after a resume where Claude saved $saved, the turn cost $cost", ({ total, difference, cost }) => {
   const session = { resumed: true };
-  const [first, second] = [new Tally(session), new Tally(session)].map((tally) => {
+  const [first, second] = [new UsageCounter(session), new UsageCounter(session)].map((tally) => {
     tally.add(result(total));
     return tally.mend({ tokens: 100, cost: difference }, true).cost;
   });
@@ -26,7 +26,7 @@ test.each([
 });
 
 test("the vendor's tokens count only where the answer has none and the model worked", () => {
-  const tally = new Tally({ resumed: false });
+  const tally = new UsageCounter({ resumed: false });
   tally.add(result(1));
   const tokens = (answered: number | null, worked: boolean) =>
     tally.mend({ tokens: answered, cost: null }, worked).tokens;

@@ -1,12 +1,12 @@
 // The rules that the doors share, without a door.
 
 import { expect, test } from "vitest";
-import { budgetAtStart } from "../../src/app/budget.ts";
-import { summarizePlan } from "../../src/app/details.ts";
-import { reasonFor } from "../../src/app/steer.ts";
-import type { Command } from "../../src/core/commands.ts";
-import { createPlan } from "../../src/core/create.ts";
-import { decide } from "../../src/core/decide.ts";
+import { reasonFor } from "../../src/app/plans/prepare-steer.ts";
+import { budgetAtStart } from "../../src/app/plans/set-budget.ts";
+import { summarizePlan } from "../../src/app/views/details.ts";
+import type { Command } from "../../src/core/plan/commands.ts";
+import { createPlan } from "../../src/core/plan/create.ts";
+import { decide } from "../../src/core/plan/decide.ts";
 import { apart, newPlan } from "../core/plans.ts";
 
 test("a dropped goal is not counted in a list, even once its plan is cancelled", () => {

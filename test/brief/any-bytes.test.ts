@@ -5,8 +5,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decodeBrief } from "../../src/brief/decode.ts";
 import { parseBrief } from "../../src/brief/parse.ts";
-import { createPlan } from "../../src/core/create.ts";
-import { viewPlan } from "../../src/core/status.ts";
+import { createPlan } from "../../src/core/plan/create.ts";
+import { viewPlan } from "../../src/core/views/status.ts";
 import { newPlan } from "../core/plans.ts";
 
 const options = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 600) };

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseBrief } from "../../src/brief/parse.ts";
 import { renderBrief } from "../../src/brief/render.ts";
-import type { Outline } from "../../src/core/outline.ts";
+import type { Outline } from "../../src/core/plan/outline.ts";
 
 test("writes a brief as a person would", () => {
   const brief = `# Loader

@@ -1,12 +1,17 @@
 // New plans, runs of checks and refusals, for tests of the core alone.
 
 import { expect } from "vitest";
-import { DEFAULT_BUDGET } from "../../src/core/budget.ts";
-import { createPlan, type NewPlan } from "../../src/core/create.ts";
 import { type ErrorCode, Failure } from "../../src/core/errors.ts";
-import type { GoalOutline } from "../../src/core/outline.ts";
-import type { CheckRun, Evidence, Origin, Plan } from "../../src/core/plan.ts";
-import { DEFAULT_LIMITS, type Limits, type Roles, type Settings } from "../../src/core/settings.ts";
+import { createPlan, type NewPlan } from "../../src/core/plan/create.ts";
+import type { GoalOutline } from "../../src/core/plan/outline.ts";
+import {
+  DEFAULT_BUDGET,
+  DEFAULT_LIMITS,
+  type Limits,
+  type Roles,
+  type Settings,
+} from "../../src/core/plan/settings.ts";
+import type { CheckRun, Evidence, ImportSource, Plan } from "../../src/core/plan/state.ts";
 
 /** A goal with one criterion, whose check is its title in small letters. It follows the goal above it. */
 export function goal(title: string, more: Partial<GoalOutline> = {}): GoalOutline {
@@ -58,7 +63,7 @@ export function planOf(goals: GoalOutline[], { roles, limits }: Pick<Settings, "
 }
 
 /** That of an imported plan which was done, by its source's word. */
-export const ORIGIN: Origin = {
+export const ORIGIN: ImportSource = {
   format: "ulw-loop",
   path: "/from",
   key: "k",

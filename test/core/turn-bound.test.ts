@@ -2,18 +2,18 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Call } from "../../src/core/calls.ts";
-import type { Command, GoalResult } from "../../src/core/commands.ts";
-import { decide } from "../../src/core/decide.ts";
-import { goalOrPlanning } from "../../src/core/goals.ts";
-import { type GoalWork, next, type PlanWork } from "../../src/core/next.ts";
-import type { Plan } from "../../src/core/plan.ts";
-import { allChecks, checksLandedSince, checksOf } from "../../src/core/proof.ts";
-import { DEFAULT_LIMITS, type Role } from "../../src/core/settings.ts";
-import { viewPlan } from "../../src/core/status.ts";
-import { roleAt } from "../../src/core/steps.ts";
-import { type TurnOutcome, UNKNOWN_USAGE } from "../../src/core/turn.ts";
-import { agentsFor } from "../../src/core/turns.ts";
+import { roleAt } from "../../src/core/goal/steps.ts";
+import type { Call } from "../../src/core/goal/tool-schemas.ts";
+import { agentsFor } from "../../src/core/goal/turns.ts";
+import type { Command, GoalResult } from "../../src/core/plan/commands.ts";
+import { decide } from "../../src/core/plan/decide.ts";
+import { goalOrPlanning } from "../../src/core/plan/find-goals.ts";
+import { type GoalWork, next, type PlanWork } from "../../src/core/plan/next.ts";
+import { DEFAULT_LIMITS, type Role } from "../../src/core/plan/settings.ts";
+import type { Plan } from "../../src/core/plan/state.ts";
+import { allChecks, checksLandedSince, checksOf } from "../../src/core/proof/evidence.ts";
+import { type TurnOutcome, UNKNOWN_USAGE } from "../../src/core/turn-outcome.ts";
+import { viewPlan } from "../../src/core/views/status.ts";
 import { planOf, runOf } from "./plans.ts";
 
 const agents = (minLength: number) => fc.subarray(["a", "b", "c"], { minLength });

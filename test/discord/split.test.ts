@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fitMessage, splitMessage, splitText } from "../../src/core/discord-split.ts";
+import { fitMessage, splitMessage, splitText } from "../../src/discord/rules/split.ts";
 
 const SEED = Number(process.env.SEED ?? 20_000);
 const FAMILY = "👨‍👩‍👧‍👦";

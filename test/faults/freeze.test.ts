@@ -1,7 +1,7 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { fingerprint } from "../../src/system/fingerprints.ts";
+import { fingerprint } from "../../src/system/secrets/fingerprints.ts";
 import { isRunning, ONE_GOAL, until, world } from "../support/world.ts";
 import { scratchFolder } from "../system/support.ts";
 import { drafted, dump, freeze, frozen, kill, midTurn, type Started, startUntil, type World } from "./support.ts";

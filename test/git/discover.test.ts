@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { discoverPlainly } from "../../src/git/discover.ts";
-import { findRepository } from "../../src/git/repository.ts";
+import { discoverWithoutGit } from "../../src/git/repository/discover.ts";
+import { findRepository } from "../../src/git/repository/read.ts";
 import { makeRepository, sandbox, sh } from "./fixtures.ts";
 
 const repository = (): string => makeRepository(join(sandbox(), "My Répo"), { "src/deep/a.txt": "a" });
@@ -17,7 +17,7 @@ test.each([
   const repo = repository();
   sh(repo, arrange);
   const [path, gitDir] = sh(join(repo, from), "git rev-parse --show-toplevel --absolute-git-dir").split("\n");
-  expect(discoverPlainly(join(repo, from))).toEqual({ path, gitDir });
+  expect(discoverWithoutGit(join(repo, from))).toEqual({ path, gitDir });
 });
 
 test.each([
@@ -34,13 +34,13 @@ test.each([
 ])("git is asked about %s", (_, from, arrange) => {
   const repo = repository();
   sh(repo, arrange);
-  expect(discoverPlainly(join(repo, from))).toBeNull();
+  expect(discoverWithoutGit(join(repo, from))).toBeNull();
 });
 
 test("git is asked where the user has set a ceiling", () => {
   const repo = repository();
   vi.stubEnv("GIT_CEILING_DIRECTORIES", repo);
-  expect(discoverPlainly(join(repo, "src"))).toBeNull();
+  expect(discoverWithoutGit(join(repo, "src"))).toBeNull();
 });
 
 test("a repository's id is its name and the start of its git directory's SHA-256, as stored plans have it", async () => {

@@ -6,11 +6,11 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, statSy
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import type { Checkout } from "../../src/git/checkout.ts";
-import { acquireCheckout, type CheckoutRequest } from "../../src/git/checkouts.ts";
-import { remove } from "../../src/git/files.ts";
-import { openMirror } from "../../src/git/mirror.ts";
-import { findRepository } from "../../src/git/repository.ts";
+import type { Checkout } from "../../src/checkouts/held-checkout.ts";
+import { acquireCheckout, type CheckoutRequest } from "../../src/checkouts/pool.ts";
+import { openMirror } from "../../src/git/open-mirror.ts";
+import { findRepository } from "../../src/git/repository/read.ts";
+import { remove } from "../../src/system/files.ts";
 
 export type Files = Record<string, string>;
 
@@ -90,7 +90,7 @@ export async function adopted(root: string, repo: string) {
   };
   const placed = async (request: Partial<CheckoutRequest> = {}): Promise<Checkout> => {
     const checkout = await acquire(request);
-    await checkout.place({ head: base, version: "v1", author });
+    await checkout.fill({ head: base, version: "v1", author });
     return checkout;
   };
   const commit = async (parent: string, files: Files): Promise<string> => {

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { openMirror } from "../../src/git/mirror.ts";
-import { findRepository } from "../../src/git/repository.ts";
+import { openMirror } from "../../src/git/open-mirror.ts";
+import { findRepository } from "../../src/git/repository/read.ts";
 import { adopted, author, commitFiles, filesIn, makeRepository, project, sandbox, sh, write } from "./fixtures.ts";
 
 const BRANCH = "steadyhand/x";

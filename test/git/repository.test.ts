@@ -8,7 +8,7 @@ import {
   listBranches,
   nameBeside,
   userGit,
-} from "../../src/git/repository.ts";
+} from "../../src/git/repository/read.ts";
 import { author, filesIn, makeRepository, sandbox, sh, write } from "./fixtures.ts";
 
 test("a repository has one id from every subfolder and worktree, and a clone has another", async () => {

@@ -2,7 +2,7 @@
 
 import { mkdirSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { Bounds } from "../../src/harness/bounds.ts";
+import { AllowedPaths } from "../../src/harness/allowed-paths.ts";
 import { readManifest } from "../../src/harness/manifest.ts";
 import { reconcile } from "../../src/harness/reconcile.ts";
 import { commitChanges } from "../../src/harness/transaction.ts";
@@ -36,7 +36,7 @@ export function folder(files = {}) {
     files: () => Object.fromEntries(Object.entries(treeOf(user)).filter(([name]) => !/^home\/|\/$/.test(name))),
     manifest: () => readManifest(home),
     owned: (kind) => f.manifest()[kind].map((each) => f.short(each.path)),
-    bounds: (env = {}) => new Bounds({ cwd: user, home, env: { HOME: user, ...env } }),
+    bounds: (env = {}) => new AllowedPaths({ cwd: user, home, env: { HOME: user, ...env } }),
     file: (name, text, more = {}) => ({ files: [{ path: path(name), text, ...more }], entries: [] }),
     entry: (name, format, at, value, item) => ({ files: [], entries: [{ path: path(name), format, at, value, item }] }),
     setting: (at, value, item) => f.entry(SETTINGS, "json", at.split("."), value, item),

@@ -249,7 +249,7 @@ test("a turn waits for a limited login without a prompt, outlasts a restart, and
   const store = await openStore(c.w.home, { create: false });
   const agent = listAgents(loadHomeConfig(c.w.home).agents, c.w.home, c.w.env).find(({ name }) => name === "chat");
   const limit = { kind: "limited", until: Date.now() + 3_600_000, window: null, startedAt: Date.now(), luck: 0 };
-  await store.logins.hear(loginOf(agent, c.w.env).id, limit);
+  await store.logins.record(loginOf(agent, c.w.env).id, limit);
   await store.close();
   const { id } = (await c.send("Hello")).json;
   await c.api.when(c.path, ({ turns }) => turns[0].waiting?.reason.includes("limit"));

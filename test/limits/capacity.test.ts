@@ -1,16 +1,27 @@
 // The rules of a login's capacity, with no process and no clock.
 
 import { describe, expect, test } from "vitest";
-import { admit, type Capacity, hear, type TurnSignal, UNTRIED, windowName } from "../../src/core/capacity.ts";
-import { choose } from "../../src/core/waits.ts";
+import {
+  admit,
+  applySignal,
+  type Capacity,
+  type TurnSignal,
+  UNTRIED,
+  windowName,
+} from "../../src/core/capacity/login.ts";
+import { chooseAgent } from "../../src/core/capacity/waits.ts";
 import { DAY, HOUR, MINUTE } from "./support.ts";
 
 const TERMS = { reserve: 10, hold: null, stamp: "old" };
 const limit = (until: number | null): TurnSignal => ({ kind: "limited", until, window: null });
 const turn = (capacity: Capacity, signal: TurnSignal, now: number, startedAt = now, luck = 0.5): Capacity =>
-  hear(capacity, { ...signal, startedAt, luck }, now);
+  applySignal(capacity, { ...signal, startedAt, luck }, now);
 const withWindow = (minutes: number, used: number, resetsAt: number | null): Capacity =>
-  hear(UNTRIED, { kind: "usage", windows: [{ name: windowName(minutes), minutes, used, resetsAt }], asked: true }, 0);
+  applySignal(
+    UNTRIED,
+    { kind: "usage", windows: [{ name: windowName(minutes), minutes, used, resetsAt }], asked: true },
+    0,
+  );
 
 /** Tries each time that it is let, is refused each time, and gives the times of the tries. */
 function refusedUntilAsked(start: Capacity, signalAt: (now: number) => TurnSignal, most = 1000): number[] {
@@ -111,12 +122,12 @@ test("of a hold and a limit the later is shown, and of several agents the first 
     admission,
     signIn: null,
   }));
-  expect(choose(candidates)).toEqual({
+  expect(chooseAgent(candidates)).toEqual({
     wait: { kind: "time", until: HOUR, text: "a0 is held. a1 has reached its usage limit." },
   });
 });
 
 test("goals that prefer different agents wait on the same question", () => {
   const out = ["a", "b"].map((agent) => ({ agent, admission: { kind: "ask", why: "signed_out" }, signIn: null }));
-  expect(choose(out)).toEqual(choose(out.toReversed()));
+  expect(chooseAgent(out)).toEqual(chooseAgent(out.toReversed()));
 });

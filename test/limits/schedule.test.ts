@@ -1,16 +1,16 @@
 // The primer's timetable and a budget's times, across both changes of daylight saving time.
 
 import { expect, onTestFinished, test, vi } from "vitest";
-import { budgetFrom } from "../../src/app/budget.ts";
-import { Schedule } from "../../src/worker/schedule.ts";
+import { budgetFrom } from "../../src/app/plans/set-budget.ts";
+import { PrimerSchedule } from "../../src/worker/logins/primer-schedule.ts";
 import { DAY, MINUTE } from "./support.ts";
 
-const scheduleOf = (timeZone: string, times: string[], quiet: string[] = []): Schedule =>
-  new Schedule({ agents: ["a"], timeZone, times, quiet });
+const scheduleOf = (timeZone: string, times: string[], quiet: string[] = []): PrimerSchedule =>
+  new PrimerSchedule({ agents: ["a"], timeZone, times, quiet });
 const utc = (at: number): string => new Date(at).toISOString().slice(5, 16);
 
 /** What a worker that looks once a minute for three days fires. */
-function fired(schedule: Schedule, day: string): string[] {
+function fired(schedule: PrimerSchedule, day: string): string[] {
   const start = Date.parse(day);
   const looks = Array.from({ length: (3 * DAY) / MINUTE }, (_, n) => start + n * MINUTE);
   return looks.flatMap((now) => schedule.slots(now - MINUTE, now)).map(({ at }) => utc(at));

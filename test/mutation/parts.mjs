@@ -8,22 +8,22 @@ import picomatch from "picomatch";
 export const PARTS = [
   {
     name: "persona",
-    sources: ["src/core/persona*.ts", "src/core/unit-words.ts"],
+    sources: ["src/{persona,service}/rules/*.ts"],
     tests: ["test/persona/rules*.test.ts"],
   },
   // Its property takes seconds, which the rest of the core is spared.
   {
     name: "core",
-    sources: ["src/core/discord-split.ts"],
-    tests: ["test/discord/split.test.ts", "test/core/*/*.test.ts"],
+    sources: ["src/discord/rules/split.ts"],
+    tests: ["test/discord/split.test.ts", "test/discord/rules/*.test.ts"],
   },
   {
     name: "core",
-    sources: ["src/core/*.ts"],
+    sources: ["src/core/**/*.ts", "src/{discord,notify}/rules/*.ts"],
     tests: [
-      // Not the two long random walks, which would cost each survivor several seconds.
-      "test/core/!(attached|turn-bound).test.ts",
+      // Not the two long random walks at the top of test/core, which would cost each survivor several seconds.
       "test/core/*/*.test.ts",
+      "test/{discord,notify}/rules/*.test.ts",
       "test/limits/capacity.test.ts",
       "test/notify/times.test.ts",
       "test/steering/rules.test.ts",

@@ -1,7 +1,7 @@
 // Quiet hours and back-off.
 
 import { expect, test } from "vitest";
-import { isDue, nextTry, quietHours } from "../../src/core/notification-times.ts";
+import { isDue, nextTry, quietHours } from "../../src/notify/rules/retries.ts";
 
 const HOUR = 3_600_000;
 

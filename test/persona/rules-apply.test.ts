@@ -1,14 +1,14 @@
 // What an apply decides, from what it is told.
 
 import { describe, expect, test } from "vitest";
-import { afterRound, conclude, retrySeconds, standingOf, together } from "../../src/core/persona-apply.ts";
+import { afterRound, combineAnswers, conclude, retrySeconds, targetStatusOf } from "../../src/persona/rules/apply.ts";
 import {
   judgeClearing,
   needsRestart,
   planRefresh,
   refreshAnswer,
   UNKNOWN_PROMPT,
-} from "../../src/core/persona-hermes.ts";
+} from "../../src/persona/rules/hermes.ts";
 import {
   activeWorkQuestion,
   activityOf,
@@ -17,7 +17,7 @@ import {
   t3CountArguments,
   t3Program,
   unitTime,
-} from "../../src/core/persona-services.ts";
+} from "../../src/persona/rules/services.ts";
 
 const says = (state, target = "hermes") => ({ target, state, reason: `${target} is ${state}.` });
 
@@ -30,11 +30,14 @@ describe("an apply", () => {
   ])("with %j is %s", (states, state) => {
     const targets = states.map((one) => says(one));
     expect(conclude("h", targets, null)).toEqual({ state, reason: null, hash: "h", targets });
-    expect(together([null, ...targets])).toEqual({ state, reason: targets.map(({ reason }) => reason).join(" ") });
+    expect(combineAnswers([null, ...targets])).toEqual({
+      state,
+      reason: targets.map(({ reason }) => reason).join(" "),
+    });
   });
 
   test("with nothing to do is in place", () => {
-    expect(together([null])).toEqual({ state: "in_place", reason: "It is up to date." });
+    expect(combineAnswers([null])).toEqual({ state: "in_place", reason: "It is up to date." });
   });
 
   test("calls nothing settled for a persona that may have changed", () => {
@@ -56,14 +59,19 @@ describe("an apply", () => {
 
   test("is remembered only for a target that it left outdated", () => {
     const last = [says("failed", "t3"), says("waiting"), says("applied", "harnesses")];
-    expect(standingOf("hermes", [], last)).toEqual({ target: "hermes", state: "in_place", reason: null, last: null });
-    expect(standingOf("hermes", ["A.", "B."], last)).toEqual({
+    expect(targetStatusOf("hermes", [], last)).toEqual({
+      target: "hermes",
+      state: "in_place",
+      reason: null,
+      last: null,
+    });
+    expect(targetStatusOf("hermes", ["A.", "B."], last)).toEqual({
       target: "hermes",
       state: "outdated",
       reason: "A. B.",
       last: { state: "waiting", reason: "hermes is waiting." },
     });
-    expect(standingOf("harnesses", ["A."], last).last).toBeNull();
+    expect(targetStatusOf("harnesses", ["A."], last).last).toBeNull();
   });
 
   test("is tried again ever more slowly", () => {

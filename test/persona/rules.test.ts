@@ -2,10 +2,17 @@
 
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { changePersona, confirmPersona, readPersona } from "../../src/core/persona.ts";
-import { dropInOf, harnessVoice, isSlashCommand, soulOf, voiceForTurn, voiceOf } from "../../src/core/persona-texts.ts";
-import { environmentLine, execValue, unitText } from "../../src/core/unit-words.ts";
 import { withMembers } from "../../src/persona/json-edit.ts";
+import { changePersona, confirmPersona, readPersona } from "../../src/persona/rules/persona.ts";
+import {
+  dropInOf,
+  isSlashCommand,
+  personaText,
+  personaTextForHarness,
+  personaTextForTurn,
+  soulOf,
+} from "../../src/persona/rules/texts.ts";
+import { environmentLine, execValue, unitText } from "../../src/service/rules/unit-syntax.ts";
 
 const AT = "2026-02-28T10:00:00.000Z";
 const CZECH = { name: "Bára", language: "cs", user: "Jana", user_vocative: "Jano", user_instrumental: "Janou" };
@@ -158,7 +165,7 @@ describe("the texts", () => {
     ["chinese", { name: "小稳", language: "zh", address: "formal", user: "小明", tone: "简洁。" }],
   ])("of the persona %s are as in their golden files", async (name, persona) => {
     await expect(soulOf(persona)).toMatchFileSnapshot(`golden/${name}.soul.txt`);
-    await expect(harnessVoice(persona)).toMatchFileSnapshot(`golden/${name}.block.txt`);
+    await expect(personaTextForHarness(persona)).toMatchFileSnapshot(`golden/${name}.block.txt`);
     await expect(dropInOf(persona, "HERMES_ACTING_USER")).toMatchFileSnapshot(`golden/${name}.conf`);
   });
 
@@ -168,13 +175,16 @@ describe("the texts", () => {
     [{ language: "cs", address: "formal" }, "\nVykej.\n"],
     ...["Simonou", "Šárkou", "Zdeňkem", "Žofií"].map((name) => [{ ...CZECH, user_instrumental: name }, ` se ${name} `]),
     [{ ...CZECH, user_instrumental: "Josefem" }, " s Josefem "],
-  ])("with %j say %j", (more, words) => expect(voiceOf({ name: "Ada", ...more })).toContain(words));
+  ])("with %j say %j", (more, words) => expect(personaText({ name: "Ada", ...more })).toContain(words));
 
   test("open a turn while there is a persona, and once more when it has gone", () => {
-    expect(voiceForTurn(WHOLE, false)).toBe(
-      `<persona>\nThis replaces any persona that you were given before.\n${voiceOf(WHOLE)}\n</persona>`,
+    expect(personaTextForTurn(WHOLE, false)).toBe(
+      `<persona>\nThis replaces any persona that you were given before.\n${personaText(WHOLE)}\n</persona>`,
     );
-    expect([voiceForTurn(null, true), voiceForTurn(null, false)]).toEqual([expect.stringMatching(/no longer/), null]);
+    expect([personaTextForTurn(null, true), personaTextForTurn(null, false)]).toEqual([
+      expect.stringMatching(/no longer/),
+      null,
+    ]);
     const prompts = ["/compact", "/mcp:my-tool now", "/etc/hosts is wrong", "Try /compact", "/ what"];
     expect(prompts.filter(isSlashCommand)).toEqual(prompts.slice(0, 2));
   });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { type CommandOptions, type CommandResult, runCommand } from "../../src/proof/run.ts";
-import { createMasker } from "../../src/system/masking.ts";
+import { createMasker } from "../../src/system/secrets/masking.ts";
 import { env, isAlive, newHolder, scratchFolder } from "../system/support.ts";
 
 function run(command: string, options: Partial<CommandOptions> = {}): Promise<CommandResult> {

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { knownSecrets } from "../../src/worker/known-secrets.ts";
+import { knownSecrets } from "../../src/worker/secrets/known-secrets.ts";
 import { attachedWorld, claimed, harness } from "../attached/support.ts";
 import { ONE_GOAL, world } from "../support/world.ts";
 

@@ -1,8 +1,8 @@
 // A simulated process: the real store on the run's clock. It can die on either side of a commit.
 
-import type { Entry } from "../../src/core/change.ts";
-import type { Command } from "../../src/core/commands.ts";
 import { Failure } from "../../src/core/errors.ts";
+import type { Entry } from "../../src/core/plan/change.ts";
+import type { Command } from "../../src/core/plan/commands.ts";
 import type { Database } from "../../src/store/database.ts";
 import type { Receipt } from "../../src/store/plans.ts";
 import { type Store, storeOn } from "../../src/store/store.ts";
@@ -60,7 +60,7 @@ export class Process {
     const before = world.latest(id);
     this.#dying = this.doom === "before commit";
     const result = await (command.type === "claim"
-      ? plans.claim(id, command.goal, command.holder, command.fence)
+      ? plans.takeLease(id, command.goal, command.holder, command.fence)
       : plans.commit(id, command, sending.key)
     ).catch((error: unknown) => (error instanceof Failure || error instanceof Crash ? error : Promise.reject(error)));
     const [receipt, error] = result instanceof Error ? [null, result] : [result, null];

@@ -3,15 +3,14 @@
 import { expect, test } from "vitest";
 import { parseBrief } from "../../src/brief/parse.ts";
 import { renderBrief } from "../../src/brief/render.ts";
-import { DEFAULT_BUDGET } from "../../src/core/budget.ts";
-import { createPlan } from "../../src/core/create.ts";
-import { decide } from "../../src/core/decide.ts";
-import { liveGoals } from "../../src/core/goals.ts";
-import { next } from "../../src/core/next.ts";
-import { draftOutline, outlineOf } from "../../src/core/planning.ts";
-import { DEFAULT_LIMITS } from "../../src/core/settings.ts";
-import { STEER } from "../../src/core/steers.ts";
-import { UNKNOWN_USAGE } from "../../src/core/turn.ts";
+import { createPlan } from "../../src/core/plan/create.ts";
+import { decide } from "../../src/core/plan/decide.ts";
+import { liveGoals } from "../../src/core/plan/find-goals.ts";
+import { next } from "../../src/core/plan/next.ts";
+import { draftOutline, outlineOf } from "../../src/core/plan/planning.ts";
+import { DEFAULT_BUDGET, DEFAULT_LIMITS } from "../../src/core/plan/settings.ts";
+import { STEER } from "../../src/core/steering/schema.ts";
+import { UNKNOWN_USAGE } from "../../src/core/turn-outcome.ts";
 
 const BASE = "b".repeat(40);
 const THREE = ["One", "Two", "Three"].map((name) => `## Goal: ${name}\n\nCheck: \`test -f ${name}\`\n`).join("\n");

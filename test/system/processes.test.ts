@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { buildSync } from "esbuild";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { countdown, withTimeLimit } from "../../src/system/clock.ts";
 import { tryLock, withLock } from "../../src/system/lock.ts";
 import { processTable, psTable } from "../../src/system/process-table.ts";
 import { endStrays, type Supervised, supervise } from "../../src/system/processes.ts";
+import { countdown, withTimeLimit } from "../../src/system/time-limits.ts";
 import { env, isAlive, newHolder, nextOutput, scratchFolder, start } from "./support.ts";
 
 /** Prints its pid once it is ready, then stays. */

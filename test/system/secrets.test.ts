@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { cluesInCopiedFile } from "../../src/system/copied-secrets.ts";
-import { fingerprint, searchByFingerprint } from "../../src/system/fingerprints.ts";
-import { createMasker, maskFound } from "../../src/system/masking.ts";
-import { searchFor } from "../../src/system/search.ts";
-import { possibleSecretsIn, secretsInEnvironment, secretsInFile } from "../../src/system/secrets.ts";
+import { possibleSecretsIn, secretsInEnvironment, secretsInFile } from "../../src/system/secrets/detect.ts";
+import { fingerprint, searchByFingerprint } from "../../src/system/secrets/fingerprints.ts";
+import { possibleSecretsInCopy } from "../../src/system/secrets/in-copied-files.ts";
+import { createMasker, maskFound } from "../../src/system/secrets/masking.ts";
+import { searchFor } from "../../src/system/secrets/search.ts";
 
 const RANDOM = "q7Zp2Lx9Vb4Nc8Rt1Ks6Wd3H";
 const maskByFingerprint = (text, prints) => maskFound(text, searchByFingerprint(prints));
@@ -93,7 +93,7 @@ describe("secrets in a file", () => {
 describe("secrets in a copied file", () => {
   const hash = (n) => createHash("sha256").update(String(n)).digest("hex");
   const many = (line) => Array.from({ length: 50 }, (_, n) => line(n)).join("\n");
-  const found = (path, content, files = 1) => cluesInCopiedFile(path, content, files).map(({ value }) => value);
+  const found = (path, content, files = 1) => possibleSecretsInCopy(path, content, files).map(({ value }) => value);
   const pem = `-----BEGIN PRIVATE KEY-----\n${RANDOM}\n-----END PRIVATE KEY-----\n`;
 
   test.each([

@@ -2,11 +2,11 @@
 
 import type { GoalDetail, GoalView } from "../../src/http/shapes.ts";
 
-export type { PersonaChanges } from "../../src/core/persona.ts";
-export type { Applied, PersonaView, TargetStanding } from "../../src/core/persona-apply.ts";
-export type { Evidence } from "../../src/core/plan.ts";
-export type { WorkerView } from "../../src/core/workers.ts";
+export type { WorkerView } from "../../src/core/capacity/workers.ts";
+export type { Evidence } from "../../src/core/plan/state.ts";
 export type * from "../../src/http/shapes.ts";
+export type { Applied, PersonaView, TargetStatus as TargetStanding } from "../../src/persona/rules/apply.ts";
+export type { PersonaChanges } from "../../src/persona/rules/persona.ts";
 
 export type Delivery = GoalView["messages"][number]["delivery"];
 export type Finding = GoalDetail["reviews"][number]["findings"][number];

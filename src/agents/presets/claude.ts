@@ -1,10 +1,10 @@
 // Claude Code, through its ACP adapter.
 
-import { type UsageWindow, WEEK_MINUTES } from "../../core/capacity.ts";
+import { type UsageWindow, WEEK_MINUTES } from "../../core/capacity/login.ts";
 import { amountAt, at, textAt, timeAt } from "../json.ts";
-import { type Meaning, nodePackage, type Preset, type Spending, type UsageReport } from "./preset.ts";
+import { type ErrorMeaning, nodePackage, type Preset, type Spending, type UsageReport } from "./preset.ts";
 
-const MEANINGS = new Map<unknown, Meaning>([
+const MEANINGS = new Map<unknown, ErrorMeaning>([
   ["rate_limit", "limited"],
   ["billing_error", "limited"],
   ["account_on_hold", "limited"],

@@ -1,10 +1,10 @@
 // Codex, through its ACP adapter.
 
-import { windowName } from "../../core/capacity.ts";
+import { windowName } from "../../core/capacity/login.ts";
 import { amountAt, at, textAt, timeAt } from "../json.ts";
-import { type Meaning, nodePackage, type Preset } from "./preset.ts";
+import { type ErrorMeaning, nodePackage, type Preset } from "./preset.ts";
 
-const MEANINGS = new Map<unknown, Meaning>([
+const MEANINGS = new Map<unknown, ErrorMeaning>([
   ["usageLimitExceeded", "limited"],
   ["unauthorized", "signed_out"],
   ["serverOverloaded", "overloaded"],

@@ -1,8 +1,8 @@
 // Gemini CLI, which speaks ACP itself.
 
-import { type Meaning, nodePackage, type Preset } from "./preset.ts";
+import { type ErrorMeaning, nodePackage, type Preset } from "./preset.ts";
 
-const MEANINGS: Record<number, Meaning> = {
+const MEANINGS: Record<number, ErrorMeaning> = {
   401: "signed_out",
   429: "limited",
   500: "overloaded",

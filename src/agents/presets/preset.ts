@@ -1,7 +1,7 @@
 // What a preset says about one vendor's agent. Everything that differs by vendor is a field here.
 
 import { join } from "node:path";
-import type { UsageWindow } from "../../core/capacity.ts";
+import type { UsageWindow } from "../../core/capacity/login.ts";
 import type { Environment } from "../../system/processes.ts";
 
 export interface Program {
@@ -16,7 +16,7 @@ export interface AgentError {
 }
 
 /** What an error says of the login or its provider. */
-export type Meaning = "limited" | "signed_out" | "overloaded";
+export type ErrorMeaning = "limited" | "signed_out" | "overloaded";
 
 /** A JSON-RPC conversation with a program. A request that it refuses gives undefined. */
 export interface Rpc {
@@ -86,7 +86,7 @@ export interface Preset {
   /** Added to the `_meta` of a request that opens a session. */
   sessionMeta?: object;
   /** What this error means, where the vendor has a signal of its own for it. */
-  meaningOf?(error: AgentError): Meaning | null;
+  meaningOf?(error: AgentError): ErrorMeaning | null;
   /** What this notification says of usage. */
   usageIn?(method: string, params: unknown): UsageReport | null;
   /** How to ask for usage without a turn: the program's arguments, and the JSON-RPC conversation to have with it. */

@@ -4,22 +4,29 @@ import type { Command } from "commander";
 import { type Agent, chooseRoles } from "../../agents/catalog.ts";
 import { askVersion } from "../../agents/inquire.ts";
 import { findProgram } from "../../agents/install.ts";
-import { type AgentTest, type AgentView, requireAgent, resetAgent, testAgent, viewAgent } from "../../app/agents.ts";
-import { type Context, currentContext } from "../../app/context.ts";
-import { hostFor } from "../../app/host.ts";
+import {
+  type AgentTest,
+  type AgentView,
+  requireAgent,
+  resetAgent,
+  testAgent,
+  viewAgent,
+} from "../../app/agents/agents.ts";
+import { type Context, currentContext } from "../../app/process/context.ts";
+import { hostFor } from "../../app/process/host.ts";
 import { configFolder } from "../../config/folders.ts";
 import { loadHomeConfig, loadRepoConfig } from "../../config/load.ts";
 import { hasCode } from "../../core/errors.ts";
-import { DEFAULT_LIMITS, type Roles } from "../../core/settings.ts";
+import { DEFAULT_LIMITS, type Roles } from "../../core/plan/settings.ts";
 import { duration, paragraphs } from "../../core/words.ts";
-import { findRepository } from "../../git/repository.ts";
+import { findRepository } from "../../git/repository/read.ts";
 import { stripControl } from "../../system/text.ts";
-import { refreshUsage } from "../../worker/admission.ts";
-import { asHolder, type Holding } from "../../worker/shift.ts";
+import { asHolder, type Holding } from "../../worker/context.ts";
+import { refreshUsage } from "../../worker/logins/choose-agent.ts";
 import { oneLine, paintStatus, whenIs } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
-import { noticesOf } from "../notices.ts";
 import { type Colors, type Printing, print } from "../output.ts";
+import { progressPrinter } from "../progress.ts";
 import { withStore } from "../with-store.ts";
 
 const BAR = 20;
@@ -33,7 +40,7 @@ function holding(
   const context = currentContext();
   return withStore(context, { create }, (store) =>
     interruptible((signal) =>
-      asHolder(hostFor(context, store, noticesOf(options)), DEFAULT_LIMITS.leaseSeconds, (held) =>
+      asHolder(hostFor(context, store, progressPrinter(options)), DEFAULT_LIMITS.leaseSeconds, (held) =>
         work(held, signal, context),
       ),
     ),

@@ -1,6 +1,6 @@
 // clean: frees the disk that finished plans' checkouts take.
 
-import { currentContext } from "../../app/context.ts";
+import { currentContext } from "../../app/process/context.ts";
 import { count } from "../../core/words.ts";
 import { type Cleaning, cleanCheckouts, type KeptBecause } from "../../transfer/clean.ts";
 import { oneLine } from "../describe.ts";

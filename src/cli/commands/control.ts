@@ -1,18 +1,18 @@
 // pause, cancel, answer and revise: each commits one command, and the plan's worker reacts.
 
-import { answerQuestion } from "../../app/answer.ts";
-import { carryInBackground } from "../../app/carry.ts";
-import { askedBy, requireUser } from "../../app/context.ts";
-import { hostFor } from "../../app/host.ts";
+import { answerQuestion } from "../../app/plans/answer-question.ts";
+import { runInBackground } from "../../app/plans/run-plan.ts";
+import { askedBy, requireUser } from "../../app/process/context.ts";
+import { hostFor } from "../../app/process/host.ts";
 import { Failure } from "../../core/errors.ts";
-import { viewPlan } from "../../core/status.ts";
+import { viewPlan } from "../../core/views/status.ts";
 import type { PlanReading } from "../../store/plans.ts";
 import { watchPlan } from "../../store/watch.ts";
-import { reclaimCheckouts } from "../../worker/reclaim.ts";
-import { endStraysOfTheDead } from "../../worker/shift.ts";
+import { endStraysOfTheDead } from "../../worker/context.ts";
+import { reclaimCheckouts } from "../../worker/scheduling/reclaim.ts";
 import { describeOutcome } from "../describe.ts";
-import { noticesOf } from "../notices.ts";
 import { type Printing, print } from "../output.ts";
+import { progressPrinter } from "../progress.ts";
 import { withPlan } from "../with-store.ts";
 
 const WIND_DOWN_MS = 15_000;
@@ -33,7 +33,7 @@ function stopWork(id: string | undefined, options: Printing, type: "pause" | "ca
     const patience = AbortSignal.timeout(WIND_DOWN_MS);
     for await (const reading of watchPlan(store.plans, plan.id)) {
       if (reading.driven && reading.plan.phase.kind !== "active" && !patience.aborted) continue;
-      if (type === "cancel") await reclaimCheckouts({ store, home: context.home, notice: noticesOf(options) });
+      if (type === "cancel") await reclaimCheckouts({ store, home: context.home, progress: progressPrinter(options) });
       const said = type === "pause" ? "Paused" : "Cancelled";
       return printStanding(
         options,
@@ -57,7 +57,7 @@ export function answer(text: string, options: AnswerOptions): Promise<void> {
     requireUser(context, plan.id, "answer a question");
     const command = { type: "answer", goal: options.goal ?? null, text, accept: options.accept === true } as const;
     await answerQuestion(hostFor(context, store), plan.id, command, options.key);
-    printStanding(options, await carryInBackground(context, store, plan.id), "Answered.");
+    printStanding(options, await runInBackground(context, store, plan.id), "Answered.");
   });
 }
 
@@ -73,7 +73,7 @@ export function revise(goal: string, text: string, options: Omit<AnswerOptions, 
     await store.plans.commit(plan.id, command, options.key);
     printStanding(
       options,
-      await carryInBackground(context, store, plan.id),
+      await runInBackground(context, store, plan.id),
       `${goal.toUpperCase()} goes back to its owner.`,
     );
   });

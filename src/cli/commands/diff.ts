@@ -1,10 +1,10 @@
 // diff: what a plan, or one of its goals, has changed.
 
-import { rangeOf } from "../../app/details.ts";
-import { mirrorWith } from "../../git/origin-clone.ts";
+import { rangeOf } from "../../app/views/details.ts";
+import { mirrorWith } from "../../checkouts/local-clone.ts";
 import { patchBetween } from "../../git/patch.ts";
 import { stripControl, toJson } from "../../system/text.ts";
-import { type Colors, colorsFor, type Printing, pour } from "../output.ts";
+import { type Colors, colorsFor, type Printing, writeLong } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 interface DiffOptions extends Printing {
@@ -22,8 +22,8 @@ export function diff(id: string | undefined, options: DiffOptions): Promise<void
       return;
     }
     const text = await mirror.diff(from, to, { stat: options.stat });
-    if (options.json) await pour(`${toJson({ ...range, diff: text }, 2)}\n`);
-    else await pour(process.stdout.isTTY ? paint(stripControl(text), colorsFor(process.stdout)) : text);
+    if (options.json) await writeLong(`${toJson({ ...range, diff: text }, 2)}\n`);
+    else await writeLong(process.stdout.isTTY ? paint(stripControl(text), colorsFor(process.stdout)) : text);
   });
 }
 

@@ -1,7 +1,7 @@
 // doctor: each check's result, with its fix.
 
-import { currentContext } from "../../app/context.ts";
-import { examine, type Result } from "../../harness/doctor/doctor.ts";
+import { currentContext } from "../../app/process/context.ts";
+import { type Result, runDoctorChecks } from "../../harness/doctor/doctor.ts";
 import { stripControl } from "../../system/text.ts";
 import { type Colors, type Printing, print } from "../output.ts";
 
@@ -9,7 +9,7 @@ const MARKS = { ok: ["green", "✓"], fixed: ["green", "✓"], warning: ["yellow
 const INDENT = " ".repeat(12);
 
 export async function doctor(options: Printing & { fix?: boolean }): Promise<void> {
-  const findings = await examine(currentContext(), options.fix === true);
+  const findings = await runDoctorChecks(currentContext(), options.fix === true);
   const ok = findings.every(({ status }) => status !== "failure");
   print(options, { ok, findings }, (_, colors) => findings.map((finding) => describe(finding, colors)).join("\n"));
   if (!ok) process.exitCode = 1;

@@ -1,9 +1,9 @@
 // init: writes steadyhand.json.
 
-import { currentContext } from "../../app/context.ts";
+import { currentContext } from "../../app/process/context.ts";
 import { initRepoConfig } from "../../config/init.ts";
 import { paragraphs } from "../../core/words.ts";
-import { findRepository } from "../../git/repository.ts";
+import { findRepository } from "../../git/repository/read.ts";
 import { type Printing, print } from "../output.ts";
 
 export async function init(options: Printing & { force?: boolean }): Promise<void> {

@@ -1,14 +1,14 @@
 // install, uninstall and rollback.
 
 import { createTwoFilesPatch } from "diff";
-import { currentContext } from "../../app/context.ts";
+import { currentContext } from "../../app/process/context.ts";
 import { bullets, paragraphs } from "../../core/words.ts";
 import type { Harness } from "../../harness/harnesses/harness.ts";
 import { harnessNamed } from "../../harness/harnesses/index.ts";
 import * as installer from "../../harness/installer.ts";
 import type { FileChange, Remark } from "../../harness/reconcile.ts";
-import { createMasker } from "../../system/masking.ts";
-import { secretsInFile } from "../../system/secrets.ts";
+import { secretsInFile } from "../../system/secrets/detect.ts";
+import { createMasker } from "../../system/secrets/masking.ts";
 import { stripControl } from "../../system/text.ts";
 import { type Printing, print } from "../output.ts";
 

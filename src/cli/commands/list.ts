@@ -1,9 +1,9 @@
 // list: a line for each plan.
 
-import { currentContext, repositoryIfAny } from "../../app/context.ts";
-import { type PlanSummary, summarizePlan } from "../../app/details.ts";
-import { viewPlan } from "../../core/status.ts";
-import { spaced } from "../../core/words.ts";
+import { currentContext, repositoryIfAny } from "../../app/process/context.ts";
+import { type PlanSummary, summarizePlan } from "../../app/views/details.ts";
+import { viewPlan } from "../../core/views/status.ts";
+import { withSpaces } from "../../core/words.ts";
 import { dateAndTime, oneLine, paintStatus } from "../describe.ts";
 import { type Colors, columns, type Printing, print } from "../output.ts";
 import { withStore } from "../with-store.ts";
@@ -28,5 +28,5 @@ function describeList(plans: PlanSummary[], withRepo: boolean, colors: Colors): 
     dateAndTime(Date.parse(createdAt)).slice(0, -3),
     oneLine(withRepo ? `${title} (${repo})` : title),
   ]);
-  return columns(rows, (cell, column) => (column === 1 ? paintStatus(colors, cell.trim(), spaced(cell)) : cell));
+  return columns(rows, (cell, column) => (column === 1 ? paintStatus(colors, cell.trim(), withSpaces(cell)) : cell));
 }

@@ -1,15 +1,15 @@
 // log: a plan's ledger, or its transcripts.
 
-import { goalOrPlanning, publicId } from "../../core/goals.ts";
+import { goalOrPlanning, publicId } from "../../core/plan/find-goals.ts";
 import { publicEntry } from "../../store/ledger.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import type { StoredChunk } from "../../store/transcripts.ts";
 import { toJson } from "../../system/text.ts";
-import { iso } from "../../system/times.ts";
+import { iso } from "../../system/time-formats.ts";
 import { dateAndTime, describeEntry } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
-import { lookIn } from "../look-in.ts";
-import { type Colors, colorsFor, type Printing, pour } from "../output.ts";
+import { observePlan } from "../observe-plan.ts";
+import { type Colors, colorsFor, type Printing, writeLong } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 interface LogOptions extends Printing {
@@ -32,22 +32,22 @@ export function log(id: string | undefined, options: LogOptions): Promise<void> 
         for await (const chunk of store.transcripts.read(options.all ? { ...plan, edition: 1 } : plan, goal, shown)) {
           shown = chunk.position;
           const json = { ...chunk, at: iso(chunk.at) };
-          if (!(await pour(options.json ? `${toJson(json)}\n` : describeChunk(chunk)))) return false;
+          if (!(await writeLong(options.json ? `${toJson(json)}\n` : describeChunk(chunk)))) return false;
         }
         return true;
       }
       for await (const entry of store.ledger.entries(plan.id, shown, through)) {
         if (goal !== null && entry.goal !== publicId(goal)) continue;
         const when = `${String(entry.revision).padStart(4)} ${dateAndTime(entry.at)}`;
-        if (!(await pour(`${options.json ? toJson(publicEntry(entry)) : describeEntry(entry, when, colors)}\n`)))
+        if (!(await writeLong(`${options.json ? toJson(publicEntry(entry)) : describeEntry(entry, when, colors)}\n`)))
           return false;
       }
       shown = through;
       return true;
     };
-    if (options.follow) await interruptible((signal) => lookIn(store, plan.id, signal, pourNews));
+    if (options.follow) await interruptible((signal) => observePlan(store, plan.id, signal, pourNews));
     else await pourNews({ plan, revision });
-    if (options.transcript && shown > 0 && !options.json) await pour("\n");
+    if (options.transcript && shown > 0 && !options.json) await writeLong("\n");
   });
 }
 

@@ -1,6 +1,6 @@
 // mcp: the tools for the user's own harness.
 
-import { currentContext } from "../../app/context.ts";
+import { currentContext } from "../../app/process/context.ts";
 import { AttachedTools } from "../../attached/tools.ts";
 import { serveAttached } from "../../mcp/attached.ts";
 import { VERSION } from "../../system/self.ts";

@@ -1,14 +1,14 @@
 // merge: a plan's work into the user's branch, or into a pull request.
 
-import { hostFor } from "../../app/host.ts";
-import { type MergeResult, mergePlan } from "../../app/merge.ts";
-import { openPullRequest, type PullRequestResult } from "../../app/pull-request.ts";
-import { count, paragraphs, short } from "../../core/words.ts";
+import { hostFor } from "../../app/process/host.ts";
+import { count, paragraphs, shortCommit } from "../../core/words.ts";
+import { type MergeResult, mergePlan } from "../../delivery/merge.ts";
+import { openPullRequest, type PullRequestResult } from "../../delivery/pull-request.ts";
 import { stripControl } from "../../system/text.ts";
 import { describeNotices } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
-import { noticesOf } from "../notices.ts";
 import { type Printing, print } from "../output.ts";
+import { progressPrinter } from "../progress.ts";
 import { withPlan } from "../with-store.ts";
 
 interface MergeOptions extends Printing {
@@ -19,7 +19,7 @@ interface MergeOptions extends Printing {
 export function merge(id: string | undefined, options: MergeOptions): Promise<void> {
   return withPlan(id, ({ context, store, plan }) =>
     interruptible(async (signal) => {
-      const host = hostFor(context, store, noticesOf(options));
+      const host = hostFor(context, store, progressPrinter(options));
       const deliver = options.pr ? openPullRequest : mergePlan;
       const result = await deliver(host, plan, { cwd: context.cwd, through: options.through, signal });
       print(options, result, (_, colors) =>
@@ -45,7 +45,7 @@ function describe(result: MergeResult | PullRequestResult): string {
     case "merged": {
       const how = result.outcome === "merged" ? "as" : "by a fast-forward to";
       const proof = result.checksPassed > 0 ? ` ${count(result.checksPassed, "check")} passed on it.` : "";
-      return `Merged ${what} (${count(result.goals.length, "goal")}) into ${result.into}, ${how} ${short(result.commit)}.${proof}`;
+      return `Merged ${what} (${count(result.goals.length, "goal")}) into ${result.into}, ${how} ${shortCommit(result.commit)}.${proof}`;
     }
   }
 }

@@ -1,6 +1,6 @@
 // migrate: moves this home's plans into PostgreSQL.
 
-import { currentContext } from "../../app/context.ts";
+import { currentContext } from "../../app/process/context.ts";
 import { Failure } from "../../core/errors.ts";
 import { count } from "../../core/words.ts";
 import { databaseUrl } from "../../system/shared-store.ts";

@@ -1,6 +1,6 @@
 // steer note: the simplest write.
 
-import { requireUser } from "../../app/context.ts";
+import { requireUser } from "../../app/process/context.ts";
 import { Failure } from "../../core/errors.ts";
 import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";

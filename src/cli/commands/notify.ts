@@ -1,18 +1,18 @@
 // notify test, and the background process that delivers what a command left behind.
 
-import { currentContext } from "../../app/context.ts";
+import { currentContext } from "../../app/process/context.ts";
 import { Failure } from "../../core/errors.ts";
-import { deliverMeanwhile, deliverTheRest } from "../../notify/passing.ts";
-import { type Trial, tryTargets } from "../../notify/trial.ts";
-import { describeLeft, oneLine } from "../describe.ts";
+import { deliverMeanwhile, deliverTheRest } from "../../notify/deliver-from-command.ts";
+import { type Trial, tryTargets } from "../../notify/test-targets.ts";
+import { describeNotYetNotified, oneLine } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
-import { datedNotices, noticesOf } from "../notices.ts";
 import { type Colors, type Printing, print } from "../output.ts";
+import { datedProgressPrinter, progressPrinter } from "../progress.ts";
 import { withStore } from "../with-store.ts";
 
 export function test(names: string[], options: Printing): Promise<void> {
   const context = currentContext();
-  const notice = (text: string): void => noticesOf(options)(oneLine(text));
+  const notice = (text: string): void => progressPrinter(options)(oneLine(text));
   return interruptible((stop) =>
     withStore(context, { create: false }, async (store) => {
       const targets = await tryTargets(context, store, names, stop);
@@ -28,7 +28,7 @@ export function test(names: string[], options: Printing): Promise<void> {
       const works = (name: string): boolean => targets.some(({ target, ok }) => ok && target === name);
       const finish = await deliverMeanwhile({ context, store, stop, notice }, ({ target }) => works(target));
       const left = await finish();
-      if (left.targets.length > 0) notice(describeLeft(left));
+      if (left.targets.length > 0) notice(describeNotYetNotified(left));
       if (error && !options.json) throw failure;
       if (error) process.exitCode = failure.exitCode;
     }),
@@ -42,7 +42,7 @@ function describe({ target, type, error, output }: Trial, colors: Colors): strin
 
 export function deliver(): Promise<void> {
   const context = currentContext();
-  const notice = (text: string): void => datedNotices(process.stdout)(oneLine(text));
+  const notice = (text: string): void => datedProgressPrinter(process.stdout)(oneLine(text));
   return interruptible((stop) =>
     withStore(context, { create: false, keepWaiting: () => !stop.aborted }, (store) =>
       deliverTheRest({ context, store, stop, notice }),

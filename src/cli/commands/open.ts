@@ -5,12 +5,12 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
-import { currentContext } from "../../app/context.ts";
-import { hostFor } from "../../app/host.ts";
-import { type Opening, openPlan } from "../../app/open.ts";
+import { type OpenedPlan, openPlan } from "../../app/plans/open-plan.ts";
+import { currentContext } from "../../app/process/context.ts";
+import { hostFor } from "../../app/process/host.ts";
+import { withEnvironment } from "../../checkouts/opened.ts";
 import { Failure, messageOf } from "../../core/errors.ts";
-import { short } from "../../core/words.ts";
-import { withEnvironment } from "../../git/opened.ts";
+import { shortCommit } from "../../core/words.ts";
 import type { Environment } from "../../system/processes.ts";
 import { stripControl } from "../../system/text.ts";
 import { interruptible } from "../interruptible.ts";
@@ -36,7 +36,7 @@ export async function open(name: string | undefined, options: OpenOptions): Prom
   const [id, goal] = namesPlan ? [name, options.goal] : [options.plan, namedOnce("goal", name, options.goal)];
 
   await withPlan(id, async ({ context, store, plan }) => {
-    let opening: Opening | undefined;
+    let opening: OpenedPlan | undefined;
     await interruptible(async (signal) => {
       opening = await openPlan(hostFor(context, store, tell), plan, { goal, signal });
     });
@@ -45,7 +45,7 @@ export async function open(name: string | undefined, options: OpenOptions): Prom
     for (const warning of warnings) tell(warning);
     if (options.json || options.path) return print(options, opening, () => path);
 
-    tell(`${opening.goal ?? plan.id} at ${short(commit)} is in ${path}${reused ? ", as you left it" : ""}.`);
+    tell(`${opening.goal ?? plan.id} at ${shortCommit(commit)} is in ${path}${reused ? ", as you left it" : ""}.`);
     if (!options.editor) tell("What you change there is kept. `exit` brings you back.");
     const start = [join(path, plan.settings.folder ?? "")].find(existsSync) ?? path;
     const command = options.editor ? ["/bin/sh", "-c", `${editor} "$1"`, "sh", start] : [env.SHELL || "/bin/sh"];

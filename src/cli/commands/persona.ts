@@ -1,10 +1,10 @@
 // persona show, set, confirm and apply.
 
-import { currentContext } from "../../app/context.ts";
+import { currentContext } from "../../app/process/context.ts";
 import { Failure } from "../../core/errors.ts";
-import { MEMBERS, type PersonaChanges } from "../../core/persona.ts";
-import type { ApplyState, PersonaView, TargetStanding } from "../../core/persona-apply.ts";
-import { applyPersona, personaConfig, standings } from "../../persona/apply.ts";
+import { applyPersona, personaConfig, targetStatuses } from "../../persona/apply.ts";
+import type { ApplyState, PersonaView, TargetStatus } from "../../persona/rules/apply.ts";
+import { MEMBERS, type PersonaChanges } from "../../persona/rules/persona.ts";
 import { confirm as confirmPersona, noPersona, setPersona, viewPersona } from "../../persona/write.ts";
 import { stripControl } from "../../system/text.ts";
 import { EXIT_STOPPED_SHORT, interruptible } from "../interruptible.ts";
@@ -27,7 +27,7 @@ function describePersona({ hash, persona }: PersonaView): string {
 }
 
 function describeTargets(
-  targets: { target: string; state: ApplyState | TargetStanding["state"]; reason: string | null }[],
+  targets: { target: string; state: ApplyState | TargetStatus["state"]; reason: string | null }[],
   colors: Colors,
 ): string {
   return columns(
@@ -39,7 +39,7 @@ function describeTargets(
 export async function show(options: Printing): Promise<void> {
   const context = currentContext();
   const view = viewPersona(context.home);
-  const targets = await standings(context, view.persona);
+  const targets = await targetStatuses(context, view.persona);
   const rows = targets.map(({ last, ...row }) =>
     last && last.reason !== row.reason
       ? { ...row, reason: `${row.reason} The last apply (${last.state}): ${last.reason}` }

@@ -1,16 +1,16 @@
 // plan: makes a draft, replaces a plan with one, or changes one. It starts no work on any goal.
 
 import { existsSync } from "node:fs";
-import { type Context, currentContext, findPlan, requireUser } from "../../app/context.ts";
-import { hostFor } from "../../app/host.ts";
-import { preparePlan, replacePlan, storePlan } from "../../app/new-plan.ts";
+import { preparePlan, replacePlan, storePlan } from "../../app/plans/create-plan.ts";
+import { type Context, currentContext, findPlan, requireUser } from "../../app/process/context.ts";
+import { hostFor } from "../../app/process/host.ts";
 import { Failure } from "../../core/errors.ts";
-import { isPlanning } from "../../core/goals.ts";
-import { requireDraft } from "../../core/planning.ts";
-import { viewPlan } from "../../core/status.ts";
+import { isPlanning } from "../../core/plan/find-goals.ts";
+import { requireDraft } from "../../core/plan/planning.ts";
+import { viewPlan } from "../../core/views/status.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import type { Store } from "../../store/store.ts";
-import { endStraysOfTheDead } from "../../worker/shift.ts";
+import { endStraysOfTheDead } from "../../worker/context.ts";
 import { announce } from "../announce.ts";
 import { readBrief } from "../brief-input.ts";
 import { describeDraft, editDraft } from "../draft.ts";

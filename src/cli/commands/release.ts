@@ -1,8 +1,8 @@
 // release: ends an attached session's claim.
 
-import { requireUser } from "../../app/context.ts";
-import { releaseClaims } from "../../app/release.ts";
-import { viewPlan } from "../../core/status.ts";
+import { releaseClaims } from "../../app/plans/release-claims.ts";
+import { requireUser } from "../../app/process/context.ts";
+import { viewPlan } from "../../core/views/status.ts";
 import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 

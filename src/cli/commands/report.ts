@@ -1,7 +1,7 @@
 // report: the plan's proof as Markdown.
 
-import { writeReport } from "../../app/report.ts";
-import { viewPlan } from "../../core/status.ts";
+import { writeReport } from "../../app/views/report.ts";
+import { viewPlan } from "../../core/views/status.ts";
 import { stripControl } from "../../system/text.ts";
 import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";

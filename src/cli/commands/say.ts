@@ -1,10 +1,10 @@
 // say: a message to a goal, and whether it arrived.
 
-import { requireUser } from "../../app/context.ts";
-import { nextStep } from "../../app/next-step.ts";
+import { requireUser } from "../../app/process/context.ts";
 import { Failure } from "../../core/errors.ts";
-import type { Message } from "../../core/plan.ts";
-import { viewPlan } from "../../core/status.ts";
+import type { Message } from "../../core/plan/state.ts";
+import { nextStep } from "../../core/views/next-step.ts";
+import { viewPlan } from "../../core/views/status.ts";
 import { watchPlan } from "../../store/watch.ts";
 import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";

@@ -1,15 +1,15 @@
 // serve: the workspace in a browser, with a worker.
 
-import { type Context, currentContext } from "../../app/context.ts";
-import { serveDiscord } from "../../discord/start.ts";
+import { type Context, currentContext } from "../../app/process/context.ts";
+import { serveDiscord } from "../../discord/serve.ts";
 import { serveWorkspace } from "../../http/server.ts";
 import { tokenPath } from "../../http/token.ts";
 import { keepDelivering } from "../../notify/deliver.ts";
-import { keepPersonaApplied } from "../../persona/keep.ts";
+import { keepPersonaApplied } from "../../persona/keep-applied.ts";
 import { toJson } from "../../system/text.ts";
-import { noticesOf } from "../notices.ts";
+import { runUntilStopped } from "../long-running.ts";
 import { type Printing, progressStream } from "../output.ts";
-import { stay } from "../staying.ts";
+import { progressPrinter } from "../progress.ts";
 
 interface ServeOptions extends Printing {
   port: number;
@@ -26,7 +26,7 @@ export function serve(options: ServeOptions): Promise<void> {
 
 export function serveFrom(context: Context, options: ServeOptions): Promise<void> {
   const { port, host, allowHost = [], path = "/" } = options;
-  const say = noticesOf(options);
+  const say = progressPrinter(options);
   const tokenFile = tokenPath(context.home);
   const listening = ({ url, token }: { url: string; token: string }): void => {
     if (options.json) process.stdout.write(`${toJson({ url, tokenFile })}\n`);
@@ -36,12 +36,12 @@ export function serveFrom(context: Context, options: ServeOptions): Promise<void
     if (!/^(127\.|localhost$|::1$)/.test(host))
       say("It listens beyond this machine, without encryption. Whoever has the token can run commands as you.");
   };
-  return stay(
+  return runUntilStopped(
     context,
     { drainsOn: ["SIGUSR2"], chats: true, clone: options.clone, output: progressStream(options) },
     async (resident) => {
       listening(await serveWorkspace(resident, { port, host, allowHost }));
-      const { notice } = resident.host();
+      const { progress: notice } = resident.host();
       return [keepDelivering({ ...resident, notice }), serveDiscord(resident), keepPersonaApplied(resident)];
     },
   );

@@ -1,15 +1,15 @@
 // service install, status, restart and uninstall.
 
 import { resolve } from "node:path";
-import { currentContext } from "../../app/context.ts";
+import { currentContext } from "../../app/process/context.ts";
 import { tokenPath } from "../../http/token.ts";
 import type { ServeOptions } from "../../service/files.ts";
 import * as changes from "../../service/service.ts";
 import { findService, type Service, type ServiceStatus, statusOf } from "../../service/status.ts";
 import { stripControl } from "../../system/text.ts";
 import { EXIT_STOPPED_SHORT } from "../interruptible.ts";
-import { noticesOf } from "../notices.ts";
 import { type Colors, columns, type Printing, print } from "../output.ts";
+import { progressPrinter } from "../progress.ts";
 
 type Options<T> = Printing & Omit<T, "notice" | "serve">;
 
@@ -20,7 +20,7 @@ export async function install(options: Options<changes.Installing> & ServeOption
   const serve = Object.fromEntries(
     Object.entries({ port, host, allowHost, clone }).filter(([, value]) => value !== undefined),
   );
-  await changes.install(service, { ...options, serve, notice: noticesOf(options) });
+  await changes.install(service, { ...options, serve, notice: progressPrinter(options) });
   await show(service, options);
 }
 
@@ -30,13 +30,13 @@ export function status(options: Printing): Promise<void> {
 
 export async function restart(options: Options<changes.Stopping>): Promise<void> {
   const service = findService(currentContext());
-  await changes.restart(service, { ...options, notice: noticesOf(options) });
+  await changes.restart(service, { ...options, notice: progressPrinter(options) });
   await show(service, options);
 }
 
 export async function uninstall(options: Options<changes.Stopping>): Promise<void> {
   const service = findService(currentContext());
-  const removed = await changes.uninstall(service, { ...options, notice: noticesOf(options) });
+  const removed = await changes.uninstall(service, { ...options, notice: progressPrinter(options) });
   const lingering = removed && (await service.manager.lingers(false));
   print(options, { removed, file: service.manager.file }, () =>
     [

@@ -1,17 +1,17 @@
 // The commands that set a plan going: run, accept and resume.
 
-import { budgetChanges } from "../../app/budget.ts";
-import { carryInBackground, goesStraightToWorkers, isUnderWay } from "../../app/carry.ts";
-import { type Context, currentContext, findPlan, requireUser } from "../../app/context.ts";
-import { hostFor } from "../../app/host.ts";
-import { type Prepared, preparePlan, storePlan } from "../../app/new-plan.ts";
-import { isFinished } from "../../core/goals.ts";
-import type { Plan } from "../../core/plan.ts";
-import type { BudgetRequest } from "../../core/settings.ts";
-import { type PlanView, viewPlan } from "../../core/status.ts";
+import { type PreparedPlan, preparePlan, storePlan } from "../../app/plans/create-plan.ts";
+import { goesStraightToWorkers, isUnderWay, runInBackground } from "../../app/plans/run-plan.ts";
+import { budgetChanges } from "../../app/plans/set-budget.ts";
+import { type Context, currentContext, findPlan, requireUser } from "../../app/process/context.ts";
+import { hostFor } from "../../app/process/host.ts";
+import { isFinished } from "../../core/plan/find-goals.ts";
+import type { BudgetRequest } from "../../core/plan/settings.ts";
+import type { Plan } from "../../core/plan/state.ts";
+import { type PlanView, viewPlan } from "../../core/views/status.ts";
 import { count } from "../../core/words.ts";
-import { requireFolder } from "../../git/locations.ts";
-import { commitsAhead } from "../../git/remote.ts";
+import { commitsAhead } from "../../delivery/remote.ts";
+import { requireFolder } from "../../git/repository/locations.ts";
 import type { Store } from "../../store/store.ts";
 import { stripControl } from "../../system/text.ts";
 import { announce } from "../announce.ts";
@@ -49,7 +49,7 @@ export async function run(file: string | undefined, options: StartOptions): Prom
   printOutcome(options, await runPrepared(context, prepared, options));
 }
 
-export function runPrepared(context: Context, prepared: Prepared, options: StartOptions): Promise<PlanView> {
+export function runPrepared(context: Context, prepared: PreparedPlan, options: StartOptions): Promise<PlanView> {
   return starting(context, options, true, async (start) => {
     const draft = prepared.outline.goals.length === 0 && !options.yes;
     const plan = await storePlan(context, start.store, prepared, draft);
@@ -127,7 +127,7 @@ async function seeThrough(start: Start, id: string, from: number): Promise<PlanV
     await (choice.type === "accept" ? acceptDraft(start, reading.plan) : store.plans.commit(id, choice));
     reading = await foreground.carry(context, store, id, reading.revision);
   }
-  if (options.detach && !foreground.interrupted) reading = await carryInBackground(context, store, id);
+  if (options.detach && !foreground.interrupted) reading = await runInBackground(context, store, id);
   const view = viewPlan(reading);
   const underWay = options.detach && isUnderWay(store, view.status);
   if (view.status !== "done" && !underWay)

@@ -1,7 +1,7 @@
 // status: where one plan stands.
 
-import { mergedInto } from "../../app/merged.ts";
-import { viewPlan, withUndelivered } from "../../core/status.ts";
+import { viewPlan, withUndelivered } from "../../core/views/status.ts";
+import { mergedInto } from "../../delivery/merged-into.ts";
 import { describePlan } from "../describe.ts";
 import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";

@@ -1,13 +1,13 @@
 // steer: changes to a plan, running or not. Each turns its flags into one change, which the core takes or refuses.
 
 import * as z from "zod";
-import { askedBy } from "../../app/context.ts";
-import { nextStep } from "../../app/next-step.ts";
-import { requireRightTreeInChange } from "../../app/right-tree.ts";
-import { criterionFor, goalsOf, reasonFor } from "../../app/steer.ts";
+import { criterionFor, goalsOf, reasonFor } from "../../app/plans/prepare-steer.ts";
+import { requireRightTreeInChange } from "../../app/plans/refuse-full-paths.ts";
+import { askedBy } from "../../app/process/context.ts";
 import { Failure } from "../../core/errors.ts";
-import { viewPlan } from "../../core/status.ts";
-import { STEER } from "../../core/steers.ts";
+import { STEER } from "../../core/steering/schema.ts";
+import { nextStep } from "../../core/views/next-step.ts";
+import { viewPlan } from "../../core/views/status.ts";
 import { stripControl } from "../../system/text.ts";
 import { readBrief } from "../brief-input.ts";
 import { type Printing, print } from "../output.ts";

@@ -1,7 +1,7 @@
 // tools: the MCP server that steadyhand gives each agent that it drives.
 
-import { currentContext } from "../../app/context.ts";
-import { requireRightTreeInCall } from "../../app/right-tree.ts";
+import { requireRightTreeInCall } from "../../app/plans/refuse-full-paths.ts";
+import { currentContext } from "../../app/process/context.ts";
 import { serveTools } from "../../mcp/tools.ts";
 import { VERSION } from "../../system/self.ts";
 import { withStore } from "../with-store.ts";

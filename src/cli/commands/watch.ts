@@ -1,16 +1,16 @@
 // status --watch: the plan's status, again each time that it changes.
 
 import { createLogUpdate } from "log-update";
-import { mergedInto } from "../../app/merged.ts";
-import type { Plan } from "../../core/plan.ts";
-import { type PlanView, viewPlan, withUndelivered } from "../../core/status.ts";
+import type { Plan } from "../../core/plan/state.ts";
+import { type PlanView, viewPlan, withUndelivered } from "../../core/views/status.ts";
+import { mergedInto } from "../../delivery/merged-into.ts";
 import type { Store } from "../../store/store.ts";
 import { toJson } from "../../system/text.ts";
-import { describeOwed, describePlan, oneLine, paintStatus } from "../describe.ts";
+import { describePlan, describeUndeliveredLines, oneLine, paintStatus } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
 import { LivePanel } from "../live-panel.ts";
-import { lookIn } from "../look-in.ts";
-import { colorsFor, isTerminal, type Printing, pour } from "../output.ts";
+import { observePlan } from "../observe-plan.ts";
+import { colorsFor, isTerminal, type Printing, writeLong } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 /** Under --json, one line for each change. */
@@ -20,7 +20,7 @@ export function watchStatus(id: string | undefined, { json }: Printing): Promise
   let last = "";
   return withPlan(id, ({ store, plan: first }) =>
     interruptible((signal) =>
-      lookIn(store, first.id, signal, async ({ plan, revision, driven }) => {
+      observePlan(store, first.id, signal, async ({ plan, revision, driven }) => {
         const view = withUndelivered(viewPlan({ plan, revision, driven }), await store.outbox.undelivered(plan.id));
         const text = json
           ? `${toJson(view)}\n`
@@ -28,7 +28,7 @@ export function watchStatus(id: string | undefined, { json }: Printing): Promise
         if (screen) screen(view.status === "running" ? await describeAtWork(store, plan, view) : text.trimEnd());
         if (screen || text === last) return true;
         last = text;
-        return pour(text);
+        return writeLong(text);
       }),
     ),
   );
@@ -42,6 +42,6 @@ async function describeAtWork(store: Store, plan: Plan, view: PlanView): Promise
     await new LivePanel(store, process.stdout).describe(plan),
     ...view.questions.map(({ text }) => colors.yellow(oneLine(text.split("\n")[0] ?? ""))),
     ...(view.questions.length > 0 ? [`\`steadyhand status ${view.id}\` says how to answer.`] : []),
-    ...describeOwed(view, colors),
+    ...describeUndeliveredLines(view, colors),
   ].join("\n");
 }

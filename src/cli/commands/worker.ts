@@ -1,16 +1,16 @@
 // worker: stays, and drives every plan that needs it.
 
-import { currentContext } from "../../app/context.ts";
+import { currentContext } from "../../app/process/context.ts";
 import { keepDelivering } from "../../notify/deliver.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
-import { stay } from "../staying.ts";
+import { runUntilStopped } from "../long-running.ts";
 
 export function worker({ clone }: { clone?: string[] }): Promise<void> {
   const context = currentContext();
   // Alone, the files of a turn that is cut short are there when it starts again. Among others, its work would move.
   const drainsOn: NodeJS.Signals[] = databaseUrl() ? ["SIGTERM", "SIGUSR2"] : ["SIGUSR2"];
-  return stay(context, { drainsOn, chats: false, clone, output: process.stdout }, async (resident) => {
-    const { notice, room, store } = resident.host();
+  return runUntilStopped(context, { drainsOn, chats: false, clone, output: process.stdout }, async (resident) => {
+    const { progress: notice, freeSlots: room, store } = resident.host();
     notice(`Standing by${store.shared ? ` on ${store.shared}` : ""}, for up to ${room.goals} goals at once.`);
     return [keepDelivering({ ...resident, notice })];
   });

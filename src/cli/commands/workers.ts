@@ -1,7 +1,7 @@
 // workers: who stands by.
 
-import { currentContext } from "../../app/context.ts";
-import { NO_WORKER, viewWorker, type WorkerView } from "../../core/workers.ts";
+import { currentContext } from "../../app/process/context.ts";
+import { NO_WORKER, viewWorker, type WorkerView } from "../../core/capacity/workers.ts";
 import { dateAndTime, oneLine } from "../describe.ts";
 import { columns, type Printing, print } from "../output.ts";
 import { withStore } from "../with-store.ts";

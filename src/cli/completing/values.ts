@@ -1,6 +1,6 @@
 // The plans, goals, agents and harnesses that Tab offers. They are found by the name of an argument or a placeholder.
 
-import { currentContext, repositoryIfAny } from "../../app/context.ts";
+import { currentContext, repositoryIfAny } from "../../app/process/context.ts";
 import { Failure } from "../../core/errors.ts";
 import { withPlan, withStore } from "../with-store.ts";
 

@@ -1,10 +1,10 @@
 // The commands for working inside the user's own harness.
 
 import type { Command } from "commander";
-import { add, addPlain, lazy, PLAN, taking } from "./parts.ts";
+import { add, addPlain, lazy, PLAN, withArgumentOrFlag } from "./parts.ts";
 
 export function addAttaching(program: Command): void {
-  taking(
+  withArgumentOrFlag(
     "goal",
     add(program, "release", "End an attached session's claim on a goal", "release G2"),
     "the goal's id (default: every claimed goal of the plan)",

@@ -1,11 +1,11 @@
 // The five commands that take a brief to a merged branch, in the order of their use.
 
 import type { Command } from "commander";
-import { add, changing, driving, lazy, ofBrief, ofPlan } from "./parts.ts";
+import { add, lazy, withBriefOptions, withChangeOptions, withDriveOptions, withPlanOption } from "./parts.ts";
 
 export function addEveryday(program: Command): void {
-  driving(
-    ofBrief(
+  withDriveOptions(
+    withBriefOptions(
       add(
         program,
         "run",
@@ -15,10 +15,10 @@ export function addEveryday(program: Command): void {
       ),
     ).option("-y, --yes", "accept the planner's draft, and ask nothing at the start"),
   ).action(lazy(() => import("../commands/start.ts"), "run"));
-  ofPlan(add(program, "status", "Show where a plan stands", "status --watch", "status --json"))
+  withPlanOption(add(program, "status", "Show where a plan stands", "status --watch", "status --json"))
     .option("--watch", "keep showing it, until the plan is done or cancelled")
     .action(lazy(() => import("../commands/status.ts"), "status"));
-  changing(
+  withChangeOptions(
     add(
       program,
       "answer",
@@ -31,10 +31,10 @@ export function addEveryday(program: Command): void {
     .option("--goal <goal>", "the goal that asked, if several did")
     .option("--accept", "accept the work, whatever the text says")
     .action(lazy(() => import("../commands/control.ts"), "answer"));
-  ofPlan(add(program, "report", "Print what needs you and the proof, as Markdown", "report > report.md")).action(
-    lazy(() => import("../commands/report.ts"), "report"),
-  );
-  ofPlan(
+  withPlanOption(
+    add(program, "report", "Print what needs you and the proof, as Markdown", "report > report.md"),
+  ).action(lazy(() => import("../commands/report.ts"), "report"));
+  withPlanOption(
     add(
       program,
       "merge",

@@ -5,15 +5,15 @@ import { VERSION } from "../../system/self.ts";
 import { addAttaching } from "./attaching.ts";
 import { addEveryday } from "./everyday.ts";
 import { addInstalling } from "./installing.ts";
-import { addKeeping } from "./keeping.ts";
+import { addMaintenance } from "./maintenance.ts";
 import { addNotifying } from "./notifying.ts";
 import { lazy } from "./parts.ts";
 import { addPersona } from "./persona.ts";
 import { addReading } from "./reading.ts";
+import { addRunning } from "./running.ts";
 import { addService } from "./service.ts";
 import { addServing } from "./serving.ts";
 import { addSteering } from "./steering.ts";
-import { addWorking } from "./working.ts";
 
 /** What other tools call our commands. By spelling alone, these would get no hint or a wrong one. */
 const MEANT = new Map([
@@ -32,7 +32,7 @@ export function buildProgram(): Command {
     .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage()}`.replace(" [options]", "") })
     .addHelpText("after", "\nExample:\n  steadyhand run brief.md");
   addEveryday(program.commandsGroup("Every day:"));
-  addWorking(program.commandsGroup("Start and stop:"));
+  addRunning(program.commandsGroup("Start and stop:"));
   addSteering(program.commandsGroup("Steer:"));
   addReading(program.commandsGroup("Look:"));
   addServing(program.commandsGroup("Keep running:"));
@@ -40,7 +40,7 @@ export function buildProgram(): Command {
   addNotifying(program);
   addInstalling(program.commandsGroup("In your own harness:"));
   addAttaching(program);
-  addKeeping(program.commandsGroup("Set up and tidy:"));
+  addMaintenance(program.commandsGroup("Set up and tidy:"));
   addPersona(program);
   program.helpCommand("help [command]", "Show a command's options and examples");
   addInternal(program);

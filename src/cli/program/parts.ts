@@ -1,7 +1,7 @@
 // What the commands' definitions share.
 
 import { type Command, InvalidArgumentError } from "commander";
-import { DURATION, TIME_OF_DAY } from "../../system/times.ts";
+import { DURATION, TIME_OF_DAY } from "../../system/time-formats.ts";
 import { namedOnce } from "./named-once.ts";
 
 export const PLAN = "the plan's id (default: the newest plan of this repository)";
@@ -36,14 +36,14 @@ export function add(parent: Command, usage: string, summary: string, ...examples
 }
 
 /** For a command that reads a brief. */
-export function ofBrief(command: Command): Command {
+export function withBriefOptions(command: Command): Command {
   return command
     .argument("[file]", "the brief, in Markdown; - reads it from stdin")
     .option("-m, --message <text>", "the brief itself, in place of a file");
 }
 
 /** Gives a command its one argument, and a flag of that name too, since that is how other commands take the same thing. */
-export function taking(name: "plan" | "goal", command: Command, description: string): Command {
+export function withArgumentOrFlag(name: "plan" | "goal", command: Command, description: string): Command {
   return command
     .argument(`[${name}]`, description)
     .option(`--${name} <${name}>`, `the same as [${name}]`)
@@ -52,12 +52,12 @@ export function taking(name: "plan" | "goal", command: Command, description: str
     });
 }
 
-export function ofPlan(command: Command): Command {
-  return taking("plan", command, PLAN);
+export function withPlanOption(command: Command): Command {
+  return withArgumentOrFlag("plan", command, PLAN);
 }
 
 /** For a command that commits one change to a plan. */
-export function changing(command: Command): Command {
+export function withChangeOptions(command: Command): Command {
   return command.option("--plan <plan>", PLAN).option("--key <key>", "makes the command safe to repeat");
 }
 
@@ -92,7 +92,7 @@ const percent = parsed(
 );
 
 /** For a command that drives a plan. */
-export function driving(command: Command): Command {
+export function withDriveOptions(command: Command): Command {
   return command
     .option("-d, --detach", "go on in the background, once logins, setup and the baseline are known to be good")
     .optionsGroup("Budget:")

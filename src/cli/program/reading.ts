@@ -1,23 +1,25 @@
 // The commands that look at a plan and change nothing.
 
 import { type Command, Option } from "commander";
-import { add, lazy, ofPlan, PLAN } from "./parts.ts";
+import { add, lazy, PLAN, withPlanOption } from "./parts.ts";
 
 export function addReading(program: Command): void {
   add(program, "list", "List this repository's plans", "list --all")
     .option("--all", "those of every repository")
     .action(lazy(() => import("../commands/list.ts"), "list"));
-  ofPlan(add(program, "log", "Print a plan's ledger", "log", "log --goal G1 --transcript"))
+  withPlanOption(add(program, "log", "Print a plan's ledger", "log", "log --goal G1 --transcript"))
     .option("--goal <goal>", "only that goal's")
     .option("-f, --follow", "keep printing, until the plan is done or cancelled")
     .option("--all", "also the history of the plans that this one replaced")
     .option("--transcript", "what the agents were told and said, in place of the ledger")
     .action(lazy(() => import("../commands/log.ts"), "log"));
-  ofPlan(add(program, "diff", "Show what a plan has changed", "diff", "diff --goal G2 --stat", "diff > work.patch"))
+  withPlanOption(
+    add(program, "diff", "Show what a plan has changed", "diff", "diff --goal G2 --stat", "diff > work.patch"),
+  )
     .option("--goal <goal>", "that goal's work, even if it has not landed")
     .option("--stat", "only the files and their sizes")
     .action(lazy(() => import("../commands/diff.ts"), "diff"));
-  ofPlan(add(program, "verify", "Run every check again on the plan's branch", "verify")).action(
+  withPlanOption(add(program, "verify", "Run every check again on the plan's branch", "verify")).action(
     lazy(() => import("../commands/verify.ts"), "verify"),
   );
   add(program, "open", "Start a shell in a checkout of the result", "open", "open G2 --editor", "open --path")

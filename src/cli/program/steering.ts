@@ -1,7 +1,7 @@
 // The commands that change a plan's course.
 
 import { type Command, Option } from "commander";
-import { add, addPlain, changing, lazy, repeatable } from "./parts.ts";
+import { add, addPlain, lazy, repeatable, withChangeOptions } from "./parts.ts";
 
 const FILE = "goals written as in a brief; - reads them from stdin";
 const AFTER = 'the goals to wait for, such as "G1,G3" or "none"';
@@ -9,7 +9,7 @@ const GOAL = "a goal's id";
 const GOAL_PARTS = ["objective", "criterion", "check"];
 
 export function addSteering(program: Command): void {
-  changing(
+  withChangeOptions(
     add(
       program,
       "say",
@@ -25,7 +25,7 @@ export function addSteering(program: Command): void {
     .option("--inbox", "read at the start of the next turn, without causing one")
     .option("--wait", "return once it has arrived; exit 1 if it cannot now")
     .action(lazy(() => import("../commands/say.ts"), "say"));
-  changing(add(program, "revise", "Send a landed goal back to its owner", 'revise G2 "Name the flag --quiet"'))
+  withChangeOptions(add(program, "revise", "Send a landed goal back to its owner", 'revise G2 "Name the flag --quiet"'))
     .argument("<goal>", GOAL)
     .argument("<text>", "what should change")
     .action(lazy(() => import("../commands/control.ts"), "revise"));
@@ -40,7 +40,7 @@ function addSteer(steer: Command): void {
     summary: string,
     ...examples: string[]
   ): Command =>
-    changing(add(steer, name, summary, ...examples.map((example) => `steer ${name} ${example}`)))
+    withChangeOptions(add(steer, name, summary, ...examples.map((example) => `steer ${name} ${example}`)))
       .option("-r, --reason <text>", "why, for the ledger; needed, except for a suggestion")
       .action(lazy(() => import("../commands/steer.ts"), name));
 
@@ -85,7 +85,7 @@ function addSteer(steer: Command): void {
   kind("retry", "Give a stuck goal a fresh allowance, or bring a dropped one back", 'G2 -r "The database is up again"')
     .argument("<goal>", GOAL)
     .option("--fresh", "throw its work away, and start from the tip");
-  changing(add(steer, "note", "Add a note to the ledger", 'steer note "Staging is down today" --key note-1'))
+  withChangeOptions(add(steer, "note", "Add a note to the ledger", 'steer note "Staging is down today" --key note-1'))
     .argument("<text>", "the note")
     .action(lazy(() => import("../commands/note.ts"), "note"));
 }

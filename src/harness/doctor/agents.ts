@@ -5,14 +5,14 @@ import { type Agent, chooseRoles, notFound } from "../../agents/catalog.ts";
 import { findProgram } from "../../agents/install.ts";
 import { loginOf } from "../../agents/login.ts";
 import { openSession } from "../../agents/session.ts";
-import type { Context } from "../../app/context.ts";
-import { hostFor } from "../../app/host.ts";
-import { environmentForOthers } from "../../app/other-programs.ts";
+import type { Context } from "../../app/process/context.ts";
+import { hostFor } from "../../app/process/host.ts";
+import { environmentForOthers } from "../../app/process/other-programs.ts";
 import { loadHomeConfig } from "../../config/load.ts";
-import { explain } from "../../core/waits.ts";
-import { createMasker } from "../../system/masking.ts";
-import { candidate } from "../../worker/admission.ts";
-import { agentSecrets, type Host } from "../../worker/shift.ts";
+import { describeCandidate } from "../../core/capacity/waits.ts";
+import { createMasker } from "../../system/secrets/masking.ts";
+import { agentSecrets, type Host } from "../../worker/context.ts";
+import { candidateFor } from "../../worker/logins/choose-agent.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";
 import { withStore } from "./machine.ts";
 
@@ -32,8 +32,8 @@ async function checkAgent(host: Host, agent: Agent): Promise<Finding> {
   const { name, preset, config } = agent;
   const test = `\`steadyhand agents test ${name}\``;
   if (!agent.found) return failure(`${name} was not found.`, notFound(agent).message);
-  const seen = await candidate(host, name, 0);
-  if (seen.admission.kind === "ask") return failure(`${name} cannot take turns.`, explain(seen));
+  const seen = await candidateFor(host, name, 0);
+  if (seen.admission.kind === "ask") return failure(`${name} cannot take turns.`, describeCandidate(seen));
   const program = findProgram(agent, host.home, host.env);
   if (!program) return ok(`${name} gets its adapter on first use. ${test} installs it and tries its login.`);
 
@@ -57,7 +57,7 @@ async function checkAgent(host: Host, agent: Agent): Promise<Finding> {
   }
   await opened.session.close();
   if (seen.admission.kind === "wait")
-    return warning(explain(seen), "Nothing: plans wait for it. `steadyhand agents` says until when.");
+    return warning(describeCandidate(seen), "Nothing: plans wait for it. `steadyhand agents` says until when.");
   const login = loginOf(agent, host.env);
   const { at } = await host.store.logins.capacity(login.id);
   if (at !== null) return ok(`${name} starts, and its login worked when it was last used.`);

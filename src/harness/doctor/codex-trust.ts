@@ -5,8 +5,8 @@ import { converse } from "../../agents/inquire.ts";
 import { findProgram } from "../../agents/install.ts";
 import { at, listAt, textAt } from "../../agents/json.ts";
 import { findCommand } from "../../agents/locate.ts";
-import type { Context } from "../../app/context.ts";
-import { environmentForOthers } from "../../app/other-programs.ts";
+import type { Context } from "../../app/process/context.ts";
+import { environmentForOthers } from "../../app/process/other-programs.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import { VERSION } from "../../system/self.ts";
 

@@ -1,11 +1,11 @@
 // doctor's check of the Discord bot, from the config and from what `serve` last found. It does not call Discord.
 
-import type { Context } from "../../app/context.ts";
-import { roomRepository } from "../../app/room.ts";
+import { roomRepository } from "../../app/chats/find-room-repository.ts";
+import type { Context } from "../../app/process/context.ts";
 import type { DiscordConfig } from "../../config/discord.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import { hasCode } from "../../core/errors.ts";
-import { CONNECTION, type Connection } from "../../store/rooms.ts";
+import { CONNECTION, type Connection } from "../../store/discord-state.ts";
 import { type Finding, ok, warning } from "./finding.ts";
 import { withStore } from "./machine.ts";
 

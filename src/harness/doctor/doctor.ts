@@ -1,6 +1,6 @@
 // Runs every check. One that throws is a finding like any other, and the rest still run.
 
-import type { Context } from "../../app/context.ts";
+import type { Context } from "../../app/process/context.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import type { HomeConfig } from "../../config/schema.ts";
 import { asFailure } from "../../core/errors.ts";
@@ -45,7 +45,7 @@ const CHECKS: Record<string, Check> = {
   disk: { run: checkDisk },
 };
 
-export async function examine(context: Context, fix: boolean): Promise<Result[]> {
+export async function runDoctorChecks(context: Context, fix: boolean): Promise<Result[]> {
   const results: Result[] = [];
   for (const [name, check] of Object.entries(CHECKS)) {
     if (!applies(context, check)) continue;

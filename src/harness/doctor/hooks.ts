@@ -5,7 +5,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { at, listAt, textAt } from "../../agents/json.ts";
-import type { Context } from "../../app/context.ts";
+import type { Context } from "../../app/process/context.ts";
 import { count } from "../../core/words.ts";
 import { readBytes } from "../disk.ts";
 import { json } from "../formats/json.ts";

@@ -1,6 +1,6 @@
 // doctor's check of each install against its manifest.
 
-import type { Context } from "../../app/context.ts";
+import type { Context } from "../../app/process/context.ts";
 import { asFailure } from "../../core/errors.ts";
 import { VERSION } from "../../system/self.ts";
 import { sameValue } from "../formats/same.ts";

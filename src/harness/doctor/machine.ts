@@ -2,20 +2,20 @@
 
 import { chmodSync, existsSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Context } from "../../app/context.ts";
-import { requireRightTreeInConfig } from "../../app/right-tree.ts";
+import { requireRightTreeInConfig } from "../../app/plans/refuse-full-paths.ts";
+import type { Context } from "../../app/process/context.ts";
 import { configFolder, REPO_CONFIG } from "../../config/folders.ts";
 import { loadHomeConfig, loadRepoConfig } from "../../config/load.ts";
 import { count } from "../../core/words.ts";
-import { sizeOf } from "../../git/files.ts";
 import { line } from "../../git/git.ts";
-import { findRepository, requireVersion, userGit } from "../../git/repository.ts";
+import { findRepository, requireVersion, userGit } from "../../git/repository/read.ts";
 import { openStore, type Store } from "../../store/store.ts";
+import { sizeOf } from "../../system/files.ts";
 import { processTable } from "../../system/process-table.ts";
 import { anyMarkOf } from "../../system/processes.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
 import { openSqlite } from "../../system/sqlite.ts";
-import { endStraysOfTheDead } from "../../worker/shift.ts";
+import { endStraysOfTheDead } from "../../worker/context.ts";
 import { shellWord } from "../launcher.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";
 

@@ -1,7 +1,7 @@
 // doctor's check of notifications. It sends nothing.
 
-import type { Context } from "../../app/context.ts";
-import { describeUndelivered } from "../../core/notification-words.ts";
+import type { Context } from "../../app/process/context.ts";
+import { describeUndelivered } from "../../notify/rules/undelivered.ts";
 import { loadSettings } from "../../notify/settings.ts";
 import { obstacleTo } from "../../notify/targets.ts";
 import { type Finding, ok, warning } from "./finding.ts";

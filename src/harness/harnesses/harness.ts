@@ -13,7 +13,7 @@ export interface Subagent {
 }
 
 /** What each harness's entries and files are made from. */
-export interface Fittings {
+export interface InstallParts {
   /** The program that the harness starts, as a path and as a shell word. */
   launcher: string;
   quotedLauncher: string;
@@ -30,7 +30,7 @@ export interface Layout {
   subagents: { folder: string; file(subagent: Subagent): { name: string; text: string } } | null;
   /** Every other path that an install may make, edit or delete. */
   files: string[];
-  furnish(fittings: Fittings): { entries: WantedEntry[]; files?: { path: string; text: string }[] };
+  furnish(fittings: InstallParts): { entries: WantedEntry[]; files?: { path: string; text: string }[] };
   /** What the user must know or do after an install. */
   notes(): string[];
 }
@@ -71,7 +71,7 @@ export function hookEntries(
   path: string,
   harness: string,
   events: HookEvents,
-  { quotedLauncher }: Fittings,
+  { quotedLauncher }: InstallParts,
 ): WantedEntry[] {
   const command = `${quotedLauncher} hook ${harness}`;
   return [...events.quick, events.stop].map((event) => {
@@ -86,7 +86,7 @@ export function hookEntries(
   });
 }
 
-export function instructionsEntry(path: string, { instructions }: Fittings): WantedEntry {
+export function instructionsEntry(path: string, { instructions }: InstallParts): WantedEntry {
   return { path, format: "markdown", at: [], value: instructions };
 }
 

@@ -1,8 +1,7 @@
 // Hears of every commit through LISTEN, on a connection of its own that it makes again when it drops.
 
 import pg from "pg";
-import type { Server } from "../database.ts";
-import type { FeedChange } from "../feed.ts";
+import type { FeedChange, Server } from "../database.ts";
 
 export const CHANNEL = "steadyhand";
 const AGAIN_MS = 1000;

@@ -1,8 +1,8 @@
 // The statements that open and close a transaction. All of the coordination between machines is in these.
 
 import { DAY } from "../../core/time.ts";
-import type { Scope } from "../database.ts";
-import { type FeedChange, KEPT, PRUNE_EVERY } from "../feed.ts";
+import type { FeedChange, Scope } from "../database.ts";
+import { KEPT, PRUNE_EVERY } from "../feed.ts";
 import { type Connection, literal } from "./connection.ts";
 import { CHANNEL } from "./listener.ts";
 

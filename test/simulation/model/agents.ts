@@ -1,9 +1,9 @@
 // What agents do in a turn: their job or, as often as the run's mischief says, anything else.
 
-import type { Call } from "../../../src/core/calls.ts";
-import { allChecks, checksOf } from "../../../src/core/proof.ts";
-import type { Role } from "../../../src/core/settings.ts";
-import type { TurnOutcome } from "../../../src/core/turn.ts";
+import type { Call } from "../../../src/core/goal/tool-schemas.ts";
+import type { Role } from "../../../src/core/plan/settings.ts";
+import { allChecks, checksOf } from "../../../src/core/proof/evidence.ts";
+import type { TurnOutcome } from "../../../src/core/turn-outcome.ts";
 import type { World } from "../world.ts";
 import { filesOf } from "./effects.ts";
 import { goalOutlines, planChecks } from "./outlines.ts";

@@ -1,8 +1,8 @@
 // What a worker's effects find in the model repository, as src/worker/prove.ts and plan-work.ts do in a real one.
 
-import type { GoalResult, PlanResult } from "../../../src/core/commands.ts";
-import { probedChecks } from "../../../src/core/ends.ts";
-import type { CheckRun, Evidence, Goal, GuardedChange, Plan, Proof } from "../../../src/core/plan.ts";
+import type { GoalResult, PlanResult } from "../../../src/core/plan/commands.ts";
+import type { CheckRun, Evidence, Goal, GuardedChange, Plan, Proof } from "../../../src/core/plan/state.ts";
+import { plannersChecksToTry } from "../../../src/core/proof/baseline-and-final.ts";
 import {
   acceptedPaths,
   allChecks,
@@ -12,7 +12,7 @@ import {
   needsReview,
   proves,
   type RequiredCheck,
-} from "../../../src/core/proof.ts";
+} from "../../../src/core/proof/evidence.ts";
 import { passes, type Tree, treeId } from "./repo.ts";
 import type { Task } from "./shift.ts";
 
@@ -43,7 +43,7 @@ function run({ world }: Task, commit: string, commands: string[], tree = world.r
 function baseline(task: Task, plan: Plan): PlanResult {
   return {
     type: "baselined",
-    run: run(task, plan.base, [...new Set([...plan.settings.checks, ...probedChecks(plan)])]),
+    run: run(task, plan.base, [...new Set([...plan.settings.checks, ...plannersChecksToTry(plan)])]),
   };
 }
 

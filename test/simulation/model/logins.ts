@@ -1,9 +1,9 @@
 // The vendors behind the logins, and the gate that src/worker/gate.ts puts before every turn.
 
-import type { Signal, Terms, TurnSignal } from "../../../src/core/capacity.ts";
-import type { TurnOutcome } from "../../../src/core/turn.ts";
-import { choose } from "../../../src/core/waits.ts";
-import type { Schedule } from "../../../src/worker/schedule.ts";
+import type { AdmissionTerms, LoginSignal, TurnSignal } from "../../../src/core/capacity/login.ts";
+import { chooseAgent } from "../../../src/core/capacity/waits.ts";
+import type { TurnOutcome } from "../../../src/core/turn-outcome.ts";
+import type { PrimerSchedule } from "../../../src/worker/logins/primer-schedule.ts";
 import type { Attempt } from "../oracles/oracle.ts";
 import type { Process } from "../process.ts";
 import type { Script, World } from "../world.ts";
@@ -26,11 +26,11 @@ export class Vendor {
 export class Logins {
   readonly vendors = new Map(["first", "second"].map((login) => [login, new Vendor()]));
   readonly world: World;
-  readonly schedule: Schedule | null;
+  readonly schedule: PrimerSchedule | null;
   /** The share of the weekly window that one turn takes. */
   readonly turnShare: number;
 
-  constructor(world: World, schedule: Schedule | null, turnShare: number) {
+  constructor(world: World, schedule: PrimerSchedule | null, turnShare: number) {
     this.world = world;
     this.schedule = schedule;
     this.turnShare = turnShare;
@@ -47,19 +47,19 @@ export class Logins {
     return [...new Set(this.schedule?.agents.map(loginOf))];
   }
 
-  #terms(login: string, reserve: number): (now: number) => Terms {
+  #terms(login: string, reserve: number): (now: number) => AdmissionTerms {
     const schedule = this.primed.includes(login) ? this.schedule : null;
     return (now) => ({ reserve, stamp: this.vendor(login).stamp, hold: schedule?.holdAt(now) ?? null });
   }
 
-  async choose({ store }: Process, agents: string[], reserve: number): Promise<ReturnType<typeof choose>> {
+  async choose({ store }: Process, agents: string[], reserve: number): Promise<ReturnType<typeof chooseAgent>> {
     const candidates = [];
     for (const agent of agents) {
       const admission = await store.logins.admission(loginOf(agent), this.#terms(loginOf(agent), reserve));
       candidates.push({ agent, signIn: null, admission });
       if (admission.kind === "go" || admission.kind === "try") break;
     }
-    return choose(candidates);
+    return chooseAgent(candidates);
   }
 
   async *passGate(task: Task, agent: string, reserve: number): Script<Pass | null> {
@@ -74,8 +74,8 @@ export class Logins {
     return null;
   }
 
-  async tell({ store }: Process, login: string, signal: Signal): Promise<void> {
-    await store.logins.hear(login, signal);
+  async tell({ store }: Process, login: string, signal: LoginSignal): Promise<void> {
+    await store.logins.record(login, signal);
     this.world.note(`heard ${signal.kind}`, `${login} ${JSON.stringify(signal)}`);
     for (const oracle of this.world.oracles) oracle.heard?.(login, signal);
   }

@@ -1,9 +1,8 @@
 // Small random plans, with any set of roles and low limits, so that every bound is within reach.
 
-import { type Budget, DEFAULT_BUDGET } from "../../../src/core/budget.ts";
-import { createPlan, type NewPlan } from "../../../src/core/create.ts";
-import type { CriterionOutline, GoalOutline, Outline } from "../../../src/core/outline.ts";
-import { DEFAULT_LIMITS } from "../../../src/core/settings.ts";
+import { createPlan, type NewPlan } from "../../../src/core/plan/create.ts";
+import type { CriterionOutline, GoalOutline, Outline } from "../../../src/core/plan/outline.ts";
+import { type Budget, DEFAULT_BUDGET, DEFAULT_LIMITS } from "../../../src/core/plan/settings.ts";
 import type { World } from "../world.ts";
 
 export const AGENTS = ["a", "b", "c"];

@@ -1,6 +1,6 @@
 // Every worker races for each of the primer's slots, as in src/worker/primer.ts. The primer's own turn is left out.
 
-import { HOLD_AFTER } from "../../../src/worker/schedule.ts";
+import { HOLD_AFTER } from "../../../src/worker/logins/primer-schedule.ts";
 import type { Process } from "../process.ts";
 import type { Script } from "../world.ts";
 import type { Logins } from "./logins.ts";

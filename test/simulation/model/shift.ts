@@ -1,8 +1,8 @@
 // One holder's time on one plan, and how it sends its results.
 
-import type { Command, Fence } from "../../../src/core/commands.ts";
 import { Failure } from "../../../src/core/errors.ts";
-import type { Plan } from "../../../src/core/plan.ts";
+import type { Command, Fence } from "../../../src/core/plan/commands.ts";
+import type { Plan } from "../../../src/core/plan/state.ts";
 import type { Process } from "../process.ts";
 import type { Script, World } from "../world.ts";
 

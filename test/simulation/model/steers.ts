@@ -1,7 +1,7 @@
 // Random steering of every kind. Much of it is refused, which must change nothing.
 
-import type { Plan } from "../../../src/core/plan.ts";
-import type { Steer, SteerOf } from "../../../src/core/steers.ts";
+import type { Plan } from "../../../src/core/plan/state.ts";
+import type { Steer, SteerOf } from "../../../src/core/steering/schema.ts";
 import type { World } from "../world.ts";
 import { criterion, goalOutlines } from "./outlines.ts";
 

@@ -1,12 +1,12 @@
 // One turn of a role, as src/worker/turn.ts takes it: the gate, the prompt, steers, tool calls, and how it ended.
 
-import type { GoalResult } from "../../../src/core/commands.ts";
 import { hasCode } from "../../../src/core/errors.ts";
-import { goalOrPlanning, goalsAndPlanning } from "../../../src/core/goals.ts";
-import { steersFor } from "../../../src/core/messages.ts";
-import type { Goal, Plan } from "../../../src/core/plan.ts";
-import type { Role } from "../../../src/core/settings.ts";
-import { type TurnOutcome, UNKNOWN_USAGE } from "../../../src/core/turn.ts";
+import type { GoalResult } from "../../../src/core/plan/commands.ts";
+import { goalOrPlanning, goalsAndPlanning } from "../../../src/core/plan/find-goals.ts";
+import type { Role } from "../../../src/core/plan/settings.ts";
+import type { Goal, Plan } from "../../../src/core/plan/state.ts";
+import { midTurnMessagesFor } from "../../../src/core/steering/messages.ts";
+import { type TurnOutcome, UNKNOWN_USAGE } from "../../../src/core/turn-outcome.ts";
 import type { Chunk } from "../../../src/store/transcripts.ts";
 import { keyOf } from "../oracles/oracle.ts";
 import type { Script } from "../world.ts";
@@ -71,7 +71,7 @@ async function* converse(task: Task, owed: Owed, session: string, pass: Pass | n
     const running = now?.turn?.session === session ? now : null;
     // An agent may go on for a while after it was told to stop.
     if ((task.stop.asked || !running || running.turn?.stop) && world.random.chance(0.6)) return INTERRUPTED;
-    const steers = running ? steersFor(running).map(({ id }) => id) : [];
+    const steers = running ? midTurnMessagesFor(running).map(({ id }) => id) : [];
     if (steers.length > 0 && world.random.chance(0.3)) return INTERRUPTED;
     if (steers.length > 0) await deliver([...carried, ...steers], true);
     if (call === null) continue;

@@ -1,11 +1,11 @@
 // The user: any command at any moment while faults last, and afterwards only what status asks of them.
 
 import assert from "node:assert/strict";
-import { DEFAULT_BUDGET } from "../../../src/core/budget.ts";
-import type { UserCommand } from "../../../src/core/commands.ts";
-import { hasWork } from "../../../src/core/next.ts";
-import { DELIVERIES, type Plan } from "../../../src/core/plan.ts";
-import { viewPlan } from "../../../src/core/status.ts";
+import type { UserCommand } from "../../../src/core/plan/commands.ts";
+import { hasWork } from "../../../src/core/plan/next.ts";
+import { DEFAULT_BUDGET } from "../../../src/core/plan/settings.ts";
+import { DELIVERIES, type Plan } from "../../../src/core/plan/state.ts";
+import { viewPlan } from "../../../src/core/views/status.ts";
 import type { PlanReading } from "../../../src/store/plans.ts";
 import { Crash, Process } from "../process.ts";
 import { afterChanges, type Script, type World } from "../world.ts";

@@ -1,14 +1,14 @@
 // A model of src/worker: it asks the core what is owed, in the same order, and performs it on the model repository.
 
-import { overBudget } from "../../../src/core/budget.ts";
+import { type chooseAgent, roleOwed, sameWait } from "../../../src/core/capacity/waits.ts";
 import { Failure, hasCode } from "../../../src/core/errors.ts";
-import { goalOrPlanning, goalsAndPlanning } from "../../../src/core/goals.ts";
-import { leaseOf } from "../../../src/core/leases.ts";
-import { hasWork, next, type Work, workOf } from "../../../src/core/next.ts";
-import type { Goal, Plan, Wait } from "../../../src/core/plan.ts";
-import { roleAt } from "../../../src/core/steps.ts";
-import { agentsFor } from "../../../src/core/turns.ts";
-import { type choose, roleOwed, sameWait } from "../../../src/core/waits.ts";
+import { roleAt } from "../../../src/core/goal/steps.ts";
+import { agentsFor } from "../../../src/core/goal/turns.ts";
+import { overBudget } from "../../../src/core/plan/budget.ts";
+import { goalOrPlanning, goalsAndPlanning } from "../../../src/core/plan/find-goals.ts";
+import { leaseOf } from "../../../src/core/plan/leases.ts";
+import { hasWork, next, type Work, workOf } from "../../../src/core/plan/next.ts";
+import type { Goal, Plan, Wait } from "../../../src/core/plan/state.ts";
 import { Crash, Process } from "../process.ts";
 import type { Script, World } from "../world.ts";
 import { GOAL_EFFECTS, PLAN_EFFECTS } from "./effects.ts";
@@ -40,7 +40,7 @@ async function* standBy(process: Process, parallel: number): Script {
   process.dead = true;
 }
 
-async function chooseFor(process: Process, plan: Plan, goal: Goal): Promise<ReturnType<typeof choose> | null> {
+async function chooseFor(process: Process, plan: Plan, goal: Goal): Promise<ReturnType<typeof chooseAgent> | null> {
   const role = roleOwed(goal);
   if (!role) return null;
   const agents = agentsFor(plan, goal, role);

@@ -1,7 +1,7 @@
 // Every loop ends, and no token is spent without a reason: limits, budgets, and no turn while paused.
 
 import assert from "node:assert/strict";
-import type { Goal } from "../../../src/core/plan.ts";
+import type { Goal } from "../../../src/core/plan/state.ts";
 import type { World } from "../world.ts";
 import { accepted, type Commit, entryIn, everyGoal, goalIn, keyOf, type Oracle, sentBack } from "./oracle.ts";
 

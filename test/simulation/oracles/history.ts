@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../../../src/core/errors.ts";
-import type { Plan } from "../../../src/core/plan.ts";
+import type { Plan } from "../../../src/core/plan/state.ts";
 import { Crash, Process } from "../process.ts";
 import type { World } from "../world.ts";
 import { entryIn, type Oracle } from "./oracle.ts";

@@ -1,7 +1,7 @@
 // Messages: each waits until an agent was really given it or it is shown as unread, and those of a kind keep order.
 
 import assert from "node:assert/strict";
-import type { Message } from "../../../src/core/plan.ts";
+import type { Message } from "../../../src/core/plan/state.ts";
 import type { World } from "../world.ts";
 import { accepted, entryIn, goalIn, keyOf, type Oracle } from "./oracle.ts";
 

@@ -1,11 +1,11 @@
 // What an oracle is told. Oracles keep their own accounts, and use none of the core's helpers to judge the core.
 
-import type { Signal } from "../../../src/core/capacity.ts";
-import type { Entry } from "../../../src/core/change.ts";
-import type { Command, Fence } from "../../../src/core/commands.ts";
-import type { Goal, Plan } from "../../../src/core/plan.ts";
+import type { LoginSignal } from "../../../src/core/capacity/login.ts";
+import type { Entry } from "../../../src/core/plan/change.ts";
+import type { Command, Fence } from "../../../src/core/plan/commands.ts";
+import type { Goal, Plan } from "../../../src/core/plan/state.ts";
 import type { PlanReading, Receipt } from "../../../src/store/plans.ts";
-import type { Slot } from "../../../src/worker/schedule.ts";
+import type { PrimerSlot } from "../../../src/worker/logins/primer-schedule.ts";
 
 export interface Commit {
   id: string;
@@ -43,8 +43,8 @@ export interface Oracle {
   prompted?(attempt: Attempt): void;
   /** The vendor has answered the attempt, or it was given up. */
   answered?(attempt: Attempt): void;
-  heard?(login: string, signal: Signal): void;
-  primed?(login: string, slot: Slot): void;
+  heard?(login: string, signal: LoginSignal): void;
+  primed?(login: string, slot: PrimerSlot): void;
   end?(): Promise<void> | void;
 }
 

@@ -1,7 +1,7 @@
 // Done is proven: what lands passes its checks in truth, was approved as it stands, and lands once and in order.
 
 import assert from "node:assert/strict";
-import type { Goal, Plan } from "../../../src/core/plan.ts";
+import type { Goal, Plan } from "../../../src/core/plan/state.ts";
 import { CONFLICT, passes } from "../model/repo.ts";
 import type { World } from "../world.ts";
 import { accepted, type Commit, entryIn, goalIn, keyOf, type Oracle, sentBack } from "./oracle.ts";

@@ -1,7 +1,7 @@
 // Status is true: "running" has a live holder, "needs you" has a question, and "pass" passes.
 
 import assert from "node:assert/strict";
-import { viewPlan } from "../../../src/core/status.ts";
+import { viewPlan } from "../../../src/core/views/status.ts";
 import { passes } from "../model/repo.ts";
 import type { World } from "../world.ts";
 import { everyGoal, type Oracle } from "./oracle.ts";

@@ -1,8 +1,8 @@
 // One writer: a live holder is never replaced, a replaced one never writes, and a result counts once.
 
 import assert from "node:assert/strict";
-import type { Fence } from "../../../src/core/commands.ts";
 import { hasCode } from "../../../src/core/errors.ts";
+import type { Fence } from "../../../src/core/plan/commands.ts";
 import type { World } from "../world.ts";
 import { accepted, entryIn, everyGoal, goalIn, type Oracle } from "./oracle.ts";
 

@@ -1,9 +1,9 @@
 // How every scenario ends: once faults stop each plan ends or asks, and with good agents it is finished.
 
 import assert from "node:assert/strict";
-import { isFinished } from "../../../src/core/goals.ts";
-import { hasWork } from "../../../src/core/next.ts";
-import { viewPlan } from "../../../src/core/status.ts";
+import { isFinished } from "../../../src/core/plan/find-goals.ts";
+import { hasWork } from "../../../src/core/plan/next.ts";
+import { viewPlan } from "../../../src/core/views/status.ts";
 import { oblige } from "../model/user.ts";
 import { Process } from "../process.ts";
 import type { World } from "../world.ts";

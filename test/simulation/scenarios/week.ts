@@ -2,7 +2,7 @@
 
 import type { PrimerConfig } from "../../../src/config/schema.ts";
 import { HOUR, MINUTE } from "../../../src/core/time.ts";
-import { Schedule } from "../../../src/worker/schedule.ts";
+import { PrimerSchedule } from "../../../src/worker/logins/primer-schedule.ts";
 import { keepWorkers, strike } from "../model/faults.ts";
 import { Logins, WEEK } from "../model/logins.ts";
 import { addPlan } from "../model/outlines.ts";
@@ -34,7 +34,7 @@ export async function run(world: World, seed: number): Promise<void> {
     quiet: random.pick([[], ["04:00-08:00"], ["23:00-05:00"], ["00:30-06:00", "12:00-13:00"]]),
   };
   world.report.trace?.(JSON.stringify(primer));
-  const logins = new Logins(world, new Schedule(primer), random.pick([0.002, 0.03]));
+  const logins = new Logins(world, new PrimerSchedule(primer), random.pick([0.002, 0.03]));
   world.logins = logins;
   world.oracles.push(holdsOracle(world, primer));
   world.mischief = random.pick([0.1, 0.3]);

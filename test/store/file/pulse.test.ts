@@ -4,22 +4,22 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { ChangeSignal } from "../../../src/store/change-signal.ts";
 import type { Feed } from "../../../src/store/feed.ts";
-import { Pulse } from "../../../src/store/pulse.ts";
-import { Bell } from "../../../src/store/watch.ts";
+import { Wakeup } from "../../../src/store/watch.ts";
 import { scratchFolder } from "../../system/support.ts";
 
 function pulsing(home: string, listen: Feed["listen"] = () => null) {
-  const [pulse, stop, { wait }] = [new Pulse(), new AbortController(), Bell.prototype];
+  const [pulse, stop, { wait }] = [new ChangeSignal(), new AbortController(), Wakeup.prototype];
   const state = { head: 1, beats: 0 };
   let waits = (_: number): void => {};
-  Bell.prototype.wait = function (ms) {
+  Wakeup.prototype.wait = function (ms) {
     waits(ms);
     return wait.call(this, 3_600_000);
   };
   onTestFinished(() => {
     stop.abort();
-    Bell.prototype.wait = wait;
+    Wakeup.prototype.wait = wait;
   });
   pulse.listen(() => state.beats++);
   const running = pulse.run({ listen, head: async () => state.head } as Feed, home, stop.signal);

@@ -65,7 +65,7 @@ test("a key is applied once", async () => {
 test("one gets a plan's id, and one its lease", async () => {
   const { race } = await crowd();
   expect(await race((store) => create(store))).toEqual(["PLAN_EXISTS", "PLAN_EXISTS", "won"]);
-  expect(await race(({ plans }, id) => plans.claim("plan", null, id))).toEqual(["LEASE_HELD", "LEASE_HELD", "won"]);
+  expect(await race(({ plans }, id) => plans.takeLease("plan", null, id))).toEqual(["LEASE_HELD", "LEASE_HELD", "won"]);
 });
 
 test("one gets a session's turn, and one its lease", async () => {
@@ -92,7 +92,7 @@ test("one gets a lock, a primer's slot, and the try of a login", async () => {
 test("nothing that is heard of a login is lost", async () => {
   const { store, each } = await crowd();
   await each(({ logins }, name) =>
-    logins.hear("login", { kind: "usage", windows: [{ name, minutes: 60, used: 0, resetsAt: null }], asked: false }),
+    logins.record("login", { kind: "usage", windows: [{ name, minutes: 60, used: 0, resetsAt: null }], asked: false }),
   );
   expect((await store.logins.capacity("login")).windows).toHaveLength(3);
 });

@@ -18,7 +18,7 @@ test("every kind of change is in the feed, in commit order, for any process", as
   const fence = await hold(store, "G1");
   await store.transcripts.append("plan", fence, [chunk]);
   await store.transcripts.append("plan", fence, [chunk, chunk]);
-  await store.logins.hear("login", { kind: "reset" });
+  await store.logins.record("login", { kind: "reset" });
   await store.sessions.create({ ...newPlan(), id: "chat", mode: "managed", agent: "olly" });
   await store.sessions.commit("chat", { type: "send", id: "t1", key: null, text: "Hi.", images: [] });
 
@@ -62,9 +62,9 @@ test("the feed keeps the last 50,000 entries, and a reader that is further behin
   const { store, db } = await newSite();
   const rows = [999, 1000, 1001, 50_998].map((position) => ({ position, change: '{"type":"agents"}' }));
   await db.write((sql) => sql.insertInto("feed").values(rows).execute());
-  await store.logins.hear("login", { kind: "reset" });
+  await store.logins.record("login", { kind: "reset" });
   expect(await positions(store, 998)).toEqual([999, 1000, 1001, 50_998, 50_999]);
-  await store.logins.hear("login", { kind: "reset" });
+  await store.logins.record("login", { kind: "reset" });
   expect(await store.feed.after(999)).toBeNull();
   expect(await positions(store, 1000)).toEqual([1001, 50_998, 50_999, 51_000]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createPlan } from "../../../src/core/create.ts";
+import { createPlan } from "../../../src/core/plan/create.ts";
 import type { Import } from "../../../src/store/imports.ts";
 import { ROWS_PER_STATEMENT } from "../../../src/store/rows.ts";
 import { type Given, newPlan } from "../../core/plans.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { AttachedAction } from "../../../src/core/attached.ts";
+import type { AttachedAction } from "../../../src/core/plan/commands.ts";
 import type { Store } from "../../../src/store/store.ts";
 import { evidenceOf } from "../../core/plans.ts";
 import { all, create, hold, holder, newSite, refused, START, underWay } from "./stores.ts";
@@ -51,8 +51,10 @@ test("a goal cannot be claimed under a plan's lease that was lost", async () => 
   const fence = await underWay(store);
   dead.add("w1");
   const current = await hold(store, null, "w2");
-  expect(await refused(store.plans.claim("plan", "G1", "w1", fence))).toMatch(/^LEASE_LOST/);
-  expect((await store.plans.claim("plan", "G1", "w2", current)).plan.goals[0].lease).toMatchObject({ holder: "w2" });
+  expect(await refused(store.plans.takeLease("plan", "G1", "w1", fence))).toMatch(/^LEASE_LOST/);
+  expect((await store.plans.takeLease("plan", "G1", "w2", current)).plan.goals[0].lease).toMatchObject({
+    holder: "w2",
+  });
 });
 
 test("a holder that was replaced can write nothing when it wakes, though it is alive again", async () => {

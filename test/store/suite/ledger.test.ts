@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createPlan } from "../../../src/core/create.ts";
+import { createPlan } from "../../../src/core/plan/create.ts";
 import { publicEntry } from "../../../src/store/ledger.ts";
 import { apart, newPlan } from "../../core/plans.ts";
 import { all, create, hold, newSite, note, range, START, underWay } from "./stores.ts";

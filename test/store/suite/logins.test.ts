@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { UNTRIED } from "../../../src/core/capacity.ts";
+import { UNTRIED } from "../../../src/core/capacity/login.ts";
 import { holder, newSite, START } from "./stores.ts";
 
 const terms = () => ({ reserve: 10, hold: null, stamp: "stamp" });
@@ -10,9 +10,9 @@ test("what one process hears of a login, every other knows, and of that login al
   const { store, another } = await newSite();
   const { logins } = await another();
   expect(await logins.capacity("a")).toEqual(UNTRIED);
-  await store.logins.hear("a", { kind: "finished", ...TURN });
+  await store.logins.record("a", { kind: "finished", ...TURN });
   expect(await logins.admission("a", terms)).toEqual({ kind: "go" });
-  await store.logins.hear("a", { kind: "limited", until: START + 60_000, window: null, ...TURN });
+  await store.logins.record("a", { kind: "limited", until: START + 60_000, window: null, ...TURN });
   expect(await logins.admission("a", terms)).toMatchObject({ kind: "wait", until: START + 60_000 });
   expect([(await logins.capacity("a")).at, await logins.capacity("b")]).toEqual([START, UNTRIED]);
 });
@@ -50,7 +50,7 @@ describe("a login that is not known to answer", () => {
 
   test("admits all once it has answered", async () => {
     const { logins, admit } = await tried();
-    await logins.hear("a", { kind: "alive", ...TURN });
+    await logins.record("a", { kind: "alive", ...TURN });
     expect([await admit("a", "w2"), await admit("a", "w2")]).toEqual([{ kind: "go" }, { kind: "go" }]);
   });
 });

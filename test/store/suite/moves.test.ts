@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DISCORD_LOCK } from "../../../src/store/rooms.ts";
+import { DISCORD_LOCK } from "../../../src/store/discord-state.ts";
 import { imageId } from "../../../src/store/sessions.ts";
 import type { Store } from "../../../src/store/store.ts";
 import type { Chunk } from "../../../src/store/transcripts.ts";

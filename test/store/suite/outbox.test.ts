@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { KEPT_MS } from "../../../src/core/notification-times.ts";
-import type { Matter, Notification } from "../../../src/core/notifications.ts";
+import type { Notification, OpenTopic } from "../../../src/notify/rules/notifications.ts";
+import { KEPT_MS } from "../../../src/notify/rules/retries.ts";
 import { firstFor, OWN_HOME, postNews } from "../../../src/store/outbox.ts";
 import { newSite, START } from "./stores.ts";
 
 const iso = (at: number): string => new Date(at).toISOString();
 
-function matter(topic: string, more: Partial<Notification> = {}): Matter {
+function matter(topic: string, more: Partial<Notification> = {}): OpenTopic {
   const said = { title: topic, text: "", command: null };
   return { topic, notification: { kind: "question", plan: "plan", goal: null, ...said, ...more } };
 }
@@ -23,7 +23,7 @@ async function subscribed(...targets: string[]) {
     clock,
     rows,
     owed: async () => (await rows()).map(({ source, topic, target }) => `${source} ${topic} ${target}`),
-    post(raised: Matter[], settled: string[] = [], source = "plan") {
+    post(raised: OpenTopic[], settled: string[] = [], source = "plan") {
       revision++;
       return db.write((sql, now) => postNews(sql, source, revision, { raised, settled }, now));
     },

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { createPlan } from "../../../src/core/create.ts";
+import { createPlan } from "../../../src/core/plan/create.ts";
 import { goal, newPlan } from "../../core/plans.ts";
 import { all, create, newSite, note, range, refused, START, underWay } from "./stores.ts";
 
@@ -222,7 +222,7 @@ test("a database that was put back to an earlier day is read as it is, not as it
   const earlier = await store.plans.read("plan");
   const tables = ["plans", "goals"] as const;
   const rows = await Promise.all(tables.map((table) => db.read((sql) => sql.selectFrom(table).selectAll().execute())));
-  await store.plans.claim("plan", "G1", "w1");
+  await store.plans.takeLease("plan", "G1", "w1");
   await db.write(async (sql) => {
     for (const [index, table] of tables.entries()) await sql.updateTable(table).set(rows[index][0]).execute();
   });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { DISCORD_LOCK } from "../../../src/store/rooms.ts";
+import { DISCORD_LOCK } from "../../../src/store/discord-state.ts";
 import type { Chunk } from "../../../src/store/transcripts.ts";
 import { apart } from "../../core/plans.ts";
 import { create, hold, holder, newSite, note, refused, START, underWay } from "./stores.ts";

@@ -1,10 +1,10 @@
 // What the store asks of a database that is a server: which lock each write takes, and word of others' commits.
 
 import { expect, test } from "vitest";
-import type { Database, Scope } from "../../../src/store/database.ts";
-import { announce, type FeedChange, holdBackEntries } from "../../../src/store/feed.ts";
+import type { Database, FeedChange, Scope } from "../../../src/store/database.ts";
+import { announce, holdBackEntries } from "../../../src/store/feed.ts";
 import { storeOn } from "../../../src/store/store.ts";
-import { Bell, watchPlan } from "../../../src/store/watch.ts";
+import { Wakeup, watchPlan } from "../../../src/store/watch.ts";
 import { newPlan } from "../../core/plans.ts";
 import { create, holder, newSite, note } from "./stores.ts";
 
@@ -36,7 +36,7 @@ async function onServer() {
 test("all writes to a plan lock that plan, and only a claim does not wait for it", async () => {
   const { store, scopes } = await onServer();
   await create(store);
-  await store.plans.claim("plan", null, "w1");
+  await store.plans.takeLease("plan", null, "w1");
   await store.plans.commit("plan", note("Hi."));
   await store.plans.fenced("plan", { goal: null, epoch: 1 }, async () => {});
   expect(scopes).toEqual([undefined, { plan: "plan", skipLocked: true }, { plan: "plan" }, { plan: "plan" }]);
@@ -76,7 +76,7 @@ test("a watcher is woken for its own plan and for what was missed, and not for a
   const { store, tell } = await onServer();
   await create(store);
   let rings = 0;
-  await watchPlan(store.plans, "plan", Object.assign(new Bell(), { ring: () => rings++ })).next();
+  await watchPlan(store.plans, "plan", Object.assign(new Wakeup(), { ring: () => rings++ })).next();
   const ringsAfter = (change: FeedChange | null): number => {
     tell(change);
     return rings;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { UNKNOWN_USAGE } from "../../../src/core/turn.ts";
+import { UNKNOWN_USAGE } from "../../../src/core/turn-outcome.ts";
 import { imageId } from "../../../src/store/sessions.ts";
 import type { Store } from "../../../src/store/store.ts";
 import { newPlan } from "../../core/plans.ts";

@@ -1,10 +1,10 @@
 // Stores on one new database, each like a process of its own, with a clock and deaths that the test controls.
 
 import { expect } from "vitest";
-import type { Fence } from "../../../src/core/commands.ts";
-import { createPlan } from "../../../src/core/create.ts";
 import { Failure } from "../../../src/core/errors.ts";
-import { leaseOf } from "../../../src/core/leases.ts";
+import type { Fence } from "../../../src/core/plan/commands.ts";
+import { createPlan } from "../../../src/core/plan/create.ts";
+import { leaseOf } from "../../../src/core/plan/leases.ts";
 import type { Database, Transaction } from "../../../src/store/database.ts";
 import type { Holder } from "../../../src/store/holders.ts";
 import { migrate } from "../../../src/store/migrate.ts";
@@ -62,7 +62,7 @@ export const note = (text: string) => ({ type: "note", text }) as const;
 /** Takes a lease of "plan" for a holder that is then alive for 30 s. */
 export async function hold({ plans, holders }: Store, goal: string | null, id = "w1"): Promise<Fence> {
   await holders.beat(holder(id), 30);
-  const { plan } = await plans.claim("plan", goal, id);
+  const { plan } = await plans.takeLease("plan", goal, id);
   return { goal, epoch: leaseOf(plan, goal)?.epoch ?? 0 };
 }
 

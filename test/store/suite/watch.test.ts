@@ -2,11 +2,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextRound } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
-import type { Plan } from "../../../src/core/plan.ts";
+import type { Plan } from "../../../src/core/plan/state.ts";
 import { HOUR } from "../../../src/core/time.ts";
+import { ChangeSignal } from "../../../src/store/change-signal.ts";
 import type { Plans } from "../../../src/store/plans.ts";
-import { Pulse } from "../../../src/store/pulse.ts";
-import { Bell, watchPlan } from "../../../src/store/watch.ts";
+import { Wakeup, watchPlan } from "../../../src/store/watch.ts";
 import { apart } from "../../core/plans.ts";
 import { scratchFolder } from "../../system/support.ts";
 import { create, newSite, note, underWay } from "./stores.ts";
@@ -19,17 +19,17 @@ function isOver(wait: Promise<void>): Promise<boolean> {
 
 describe("a bell", () => {
   test("ends a wait when it rings", async () => {
-    const bell = new Bell();
+    const bell = new Wakeup();
     const wait = bell.wait(HOUR);
     expect(await isOver(wait)).toBe(false);
-    bell.ring();
+    bell.wake();
     expect(await isOver(wait)).toBe(true);
   });
 
   test("keeps a ring for the next wait, and no further", async () => {
-    const bell = new Bell();
-    onTestFinished(bell.ring);
-    bell.ring();
+    const bell = new Wakeup();
+    onTestFinished(bell.wake);
+    bell.wake();
     expect([await isOver(bell.wait(HOUR)), await isOver(bell.wait(HOUR))]).toEqual([true, false]);
   });
 });
@@ -39,7 +39,7 @@ describe("a watcher", () => {
     const { store } = await newSite();
     await create(store);
     const { plans } = store;
-    const bell = Object.assign(new Bell(), { rings: 0 });
+    const bell = Object.assign(new Wakeup(), { rings: 0 });
     Object.assign(bell, { ring: () => bell.rings++, wait: async () => {} });
     const watcher = watchPlan(plans, "plan", bell);
     expect((await watcher.next()).value).toMatchObject({ revision: 1 });
@@ -86,7 +86,7 @@ describe("a watcher", () => {
     const { pushes = false, ...reading } = { driven: true, ...as((await store.plans.read("plan")).plan) };
     const plans = { pushes, read: async () => reading, onCommit: () => () => {} } as unknown as Plans;
     const pauses: number[] = [];
-    const watcher = watchPlan(plans, "plan", Object.assign(new Bell(), { wait: async (ms) => void pauses.push(ms) }));
+    const watcher = watchPlan(plans, "plan", Object.assign(new Wakeup(), { wait: async (ms) => void pauses.push(ms) }));
     await watcher.next();
     await watcher.next();
     expect(pauses).toEqual([expected]);
@@ -98,7 +98,7 @@ test.each([
   ["that it cannot watch", false],
 ])("the pulse of a home %s tells those who listen of each change, until it is stopped", async (_, watchable) => {
   const { store, another } = await newSite();
-  const [home, other, pulse, stop] = [scratchFolder(), await another(), new Pulse(), new AbortController()];
+  const [home, other, pulse, stop] = [scratchFolder(), await another(), new ChangeSignal(), new AbortController()];
   onTestFinished(() => stop.abort());
   const beats = { heard: 0, unheard: 0 };
   let wake = (): void => {};

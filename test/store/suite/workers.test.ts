@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { WorkerReport } from "../../../src/core/workers.ts";
+import type { WorkerReport } from "../../../src/core/capacity/workers.ts";
 import type { Store } from "../../../src/store/store.ts";
 import { holder, newSite, START } from "./stores.ts";
 

@@ -1,0 +1,67 @@
+// Opens a session about a repository, and turns one into a brief.
+
+import { randomBytes } from "node:crypto";
+import { notFound } from "../../agents/catalog.ts";
+import type { Session } from "../../core/chat/state.ts";
+import { Failure } from "../../core/errors.ts";
+import { titleOf } from "../../core/views/chat.ts";
+import { block, paragraphs } from "../../core/words.ts";
+import { openMirror } from "../../git/open-mirror.ts";
+import { findRepository, inspectRepository } from "../../git/repository/read.ts";
+import type { StoredSession } from "../../store/sessions.ts";
+import type { Store } from "../../store/store.ts";
+import { machineIdOf } from "../../system/shared-store.ts";
+import { conversationSoFar } from "../../worker/chat/history.ts";
+import type { Host } from "../../worker/context.ts";
+import { rememberRepository } from "../../worker/relocate.ts";
+import { requireAgent } from "../agents/agents.ts";
+import { settingsFor } from "../plans/create-plan.ts";
+import { requireRightTreeInConfig } from "../plans/refuse-full-paths.ts";
+
+/** No plan's id has a full stop, so the two can share folders and tables. */
+const PREFIX = "chat.";
+
+export function newSessionId(): string {
+  return `${PREFIX}${randomBytes(6).toString("hex")}`;
+}
+
+export function isSessionId(id: string): boolean {
+  return id.startsWith(PREFIX);
+}
+
+export async function openChat(
+  host: Host,
+  asked: { agent: string; repo: string; mode: string },
+): Promise<StoredSession> {
+  const { home, env, store } = host;
+  const agent = requireAgent(host, asked.agent);
+  if (!agent.found && (agent.config.command !== undefined || !agent.preset?.package)) throw notFound(agent);
+  const context = { home, env, cwd: asked.repo };
+  const found = await findRepository(asked.repo, home);
+  const settings = settingsFor(context, found.path);
+  const { head: base, author } = await inspectRepository(found.path, settings.folder);
+  await requireRightTreeInConfig(context, { repo: found, settings });
+  const repo = await rememberRepository(host, found);
+  await openMirror(home, repo, "none").adopt(base, `bases/${base}`);
+  return store.sessions.create({
+    id: newSessionId(),
+    mode: asked.mode,
+    agent: agent.name,
+    ...(store.shared && { place: machineIdOf(home) }),
+    repo,
+    author,
+    base,
+    settings,
+  });
+}
+
+/** Prose, for the planner. The conversation is fenced, so that nothing in it is read as a goal or a check. */
+export async function briefFromChat(store: Store, session: Session, text: string | undefined): Promise<string> {
+  const said = await conversationSoFar(store, session);
+  if (!said && !text)
+    throw new Failure("BAD_BRIEF", "Nothing has been said in this chat yet. Say what you want first.");
+  const ask =
+    text ??
+    `${titleOf(session).replace(/Check:|^[#\s`~<>-]+/gi, "")}\n\nDo the work that this conversation arrives at.`;
+  return paragraphs(ask, said && block(said, "text"));
+}

@@ -1,0 +1,17 @@
+// What a process that stays gives each of the parts that run in it.
+
+import type { ChangeSignal } from "../../store/change-signal.ts";
+import type { Store } from "../../store/store.ts";
+import type { Host } from "../../worker/context.ts";
+import type { BackgroundWorker } from "../../worker/scheduling/background-worker.ts";
+import type { Context } from "./context.ts";
+
+export interface LongRunning {
+  context: Context;
+  store: Store;
+  /** As the config is now. */
+  host(): Host;
+  worker: BackgroundWorker;
+  pulse: ChangeSignal;
+  stop: AbortSignal;
+}

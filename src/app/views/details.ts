@@ -1,0 +1,94 @@
+// What the doors show of a plan beside its status: its line in a list, a goal in full, its changes and its results.
+
+import { baseOf, headOf } from "../../core/goal/commits.ts";
+import type { Totals } from "../../core/plan/budget.ts";
+import { goalOf, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
+import type { Role } from "../../core/plan/settings.ts";
+import type { CheckRun, Evidence, Goal, Plan, Review } from "../../core/plan/state.ts";
+import { acceptedPaths, currentProof } from "../../core/proof/evidence.ts";
+import {
+  type GoalView,
+  type PlanStatus,
+  type QuestionView,
+  questionsOf,
+  viewGoal,
+  viewPlan,
+} from "../../core/views/status.ts";
+import type { PlanReading } from "../../store/plans.ts";
+import { iso } from "../../system/time-formats.ts";
+
+export interface PlanSummary {
+  id: string;
+  title: string;
+  status: PlanStatus;
+  repo: string;
+  createdAt: string;
+  done: number;
+  total: number;
+  questions: QuestionView[];
+  suggestions: number;
+  reason: string | null;
+  spent: Totals;
+}
+
+export interface GoalDetail extends GoalView {
+  summary: string;
+  turn: { role: Role; agent: string; session: string; startedAt: string } | null;
+  /** All of the current proof: criteria, plan-wide checks, and a setup that failed. */
+  checks: Evidence[];
+  reviews: Review[];
+  rulings: Goal["rulings"];
+  guarded: { path: string; why: string; accepted: boolean }[];
+  question: (QuestionView & { kind: "stuck" | "accept" }) | null;
+}
+
+export interface CommitRange {
+  id: string;
+  goal: string | null;
+  from: string;
+  to: string;
+}
+
+export function summarizePlan(reading: PlanReading): PlanSummary {
+  const { plan } = reading;
+  const view = viewPlan(reading);
+  const { id, title, status, repo, createdAt, goals, questions, suggestions, reason, spent } = view;
+  const done = goals.filter((goal) => goal.status === "done").length;
+  const total = liveGoals(plan).length;
+  return { id, title, status, repo, createdAt, done, total, questions, suggestions: suggestions.length, reason, spent };
+}
+
+export function detailGoal({ plan, driven }: PlanReading, goal: Goal): GoalDetail {
+  const { step, turn, summary, reviews, rulings } = goal;
+  const proof = isRetired(goal) ? null : currentProof(goal);
+  const question = questionsOf(plan).find((asked) => asked.goal === publicId(goal.id));
+  return {
+    ...viewGoal(plan, goal),
+    summary,
+    turn:
+      turn && driven
+        ? { role: turn.role, agent: turn.agent, session: turn.session, startedAt: iso(turn.startedAt) }
+        : null,
+    checks: resultsOf(proof),
+    reviews,
+    rulings,
+    guarded: (proof?.guarded ?? []).map(({ path, why }) => ({
+      path,
+      why,
+      accepted: acceptedPaths(goal).includes(path),
+    })),
+    question: question && step.kind === "needs_you" ? { ...question, kind: step.question.kind } : null,
+  };
+}
+
+/** The commits between which the plan's work lies or, with `goalId`, that goal's, landed or not. */
+export function rangeOf(plan: Plan, goalId: string | undefined): CommitRange {
+  if (goalId === undefined) return { id: plan.id, goal: null, from: plan.base, to: plan.tip };
+  const goal = goalOf(plan, goalId);
+  return { id: plan.id, goal: goal.id, from: baseOf(plan, goal), to: headOf(plan, goal) };
+}
+
+/** A run's evidence or, where no check could run, the setup that failed. */
+export function resultsOf(run: CheckRun | null): Evidence[] {
+  return run?.failedSetup ? [run.failedSetup] : (run?.evidence ?? []);
+}

@@ -1,0 +1,195 @@
+// The Markdown that a person reads in the morning: what needs them first, then the proof.
+
+import { type Totals, totalOf } from "../../core/plan/budget.ts";
+import { goalsAndPlanning, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
+import type { ClaimedEvidence, Evidence, Goal, Plan } from "../../core/plan/state.ts";
+import { acceptedPaths, currentProof, passed } from "../../core/proof/evidence.ts";
+import { describeSource, stepAfterImport } from "../../core/views/imported.ts";
+import { nextStep } from "../../core/views/next-step.ts";
+import { describeNotice } from "../../core/views/notices.ts";
+import type { CriterionView, GoalView, PlanView } from "../../core/views/status.ts";
+import {
+  atLeast,
+  block,
+  bullets,
+  clip,
+  code,
+  count,
+  describeEvidence,
+  describeFinding,
+  dollars,
+  duration,
+  paragraphs,
+  quote,
+  shortCommit,
+  thousands,
+  withSpaces,
+} from "../../core/words.ts";
+import type { Store } from "../../store/store.ts";
+import { resultsOf } from "./details.ts";
+
+const OUTPUT_SHOWN = 1500;
+
+export async function writeReport(store: Store, plan: Plan, view: PlanView): Promise<string> {
+  const outputs = new Map<string, string>();
+  for (const run of [plan.final, ...plan.goals.map(currentProof)]) {
+    for (const evidence of resultsOf(run)) {
+      if (!passed(evidence)) outputs.set(evidence.id, await store.evidence.output(plan.id, evidence.id));
+    }
+  }
+  const describe = (evidence: Evidence): string => {
+    const output = clip(outputs.get(evidence.id) ?? "", OUTPUT_SHOWN).trim();
+    const how = evidence.reused ? "as it had on the same files before" : `in ${duration(evidence.durationMs)}`;
+    return paragraphs(
+      `${describeEvidence(evidence)} on ${code(shortCommit(evidence.commit))}, ${how}.`,
+      output && block(output),
+    );
+  };
+  const goals = plan.goals.flatMap((goal, index) => {
+    const shown = view.goals[index];
+    return shown ? [{ goal, shown }] : [];
+  });
+  const done = view.goals.filter(({ status }) => status === "done").length;
+
+  return `${paragraphs(
+    `# ${plan.title}`,
+    `**${stateOf(view)}**: ${done} of ${count(liveGoals(plan).length, "goal")} on ${code(view.branch)}, from ${code(shortCommit(plan.base))}.`,
+    describeSource(view),
+    section("Needs you", needsYou(view)),
+    section("Notices", bullets(view.notices.map(describeNotice))),
+    section("What the plan assumes", bullets(plan.assumptions)),
+    section("Goals", paragraphs(...goals.map(({ goal, shown }) => goalSection(goal, shown, describe)))),
+    section("The final run", finalRun(plan, describe)),
+    section("Judged, not checked", bullets(view.goals.flatMap(judged))),
+    section("Guarded changes", bullets(liveGoals(plan).flatMap(guardedChanges))),
+    section("Flaky checks", bullets(flakyChecks(plan))),
+    section("Rulings", bullets(plan.goals.flatMap(rulings))),
+    section("Time and tokens", spending(plan)),
+  )}\n`;
+}
+
+function stateOf({ status, claimed }: PlanView | GoalView): string {
+  return claimed && status === "done" ? "done, as claimed" : withSpaces(status);
+}
+
+function describeClaim(status: string, { command, said }: ClaimedEvidence): string {
+  return paragraphs(
+    `Claimed: ${status}. ${command ? code(command) : "It"} was not checked here.`,
+    said && quote(clip(said, OUTPUT_SHOWN)),
+  );
+}
+
+function section(title: string, body: string): string {
+  return body && `## ${title}\n\n${body}`;
+}
+
+function needsYou(view: PlanView): string {
+  const questions = view.questions.map(({ text, command }) => paragraphs(text, block(command, "sh")));
+  const step = stepAfterImport(view) ?? (view.status === "done" || view.status === "running" ? null : nextStep(view));
+  const suggestions = view.suggestions.map(
+    ({ id, from, title }) =>
+      `The owner of ${from} suggests a goal: ${title}. ${code(`steadyhand steer add --suggestion ${id}`)} adds it.`,
+  );
+  const unread = view.goals.flatMap(({ id, messages }) =>
+    messages
+      .filter(({ state }) => state === "unread")
+      .map(({ text }) => `${id} ended before any turn read your message: ${text}`),
+  );
+  const { length } = view.notices;
+  const nothing =
+    length > 0 ? `No question is open, but read the ${length > 1 ? "notices" : "notice"} below.` : "Nothing.";
+  return paragraphs(view.reason, ...questions, step, bullets([...suggestions, ...unread])) || nothing;
+}
+
+function goalSection(goal: Goal, shown: GoalView, describe: (evidence: Evidence) => string): string {
+  if (isRetired(goal)) {
+    return `### ${goal.id}: ${goal.title} (${shown.supersededBy.length > 0 ? `split into ${shown.supersededBy.join(", ")}` : "dropped"})`;
+  }
+  const proof = currentProof(goal);
+  const review = goal.reviews.at(-1);
+  const criterion = ({ id, text, status, check, evidence, judgedBy, passedOnBase }: CriterionView): string => {
+    if (evidence?.outcome === "claimed") return `[ ] **${id}** ${text}\n${describeClaim(status, evidence)}`;
+    const unproven = check
+      ? `${code(check)} has not run on the current work.`
+      : "It has no check, and is not judged yet.";
+    const basis = evidence ? describe(evidence) : judgedBy ? `Judged by the ${judgedBy}.` : unproven;
+    return `[${status === "pass" ? "x" : " "}] **${id}** ${text}\n${basis}${passedOnBase ? "\nIt passed on the base too, so it proves nothing new." : ""}`;
+  };
+  const others = (proof?.evidence ?? []).filter(({ command }) => !goal.criteria.some(({ check }) => check === command));
+  return paragraphs(
+    `### ${goal.id}: ${goal.title} (${stateOf(shown)})`,
+    shown.source && `Imported from ${code(shown.source.id)}, which was ${code(shown.source.status)}.`,
+    shown.waiting && `${shown.waiting.reason}${shown.waiting.until ? ` Next try: ${shown.waiting.until}.` : ""}`,
+    goal.summary && `The owner says:\n${quote(goal.summary)}`,
+    bullets([
+      ...shown.criteria.map(criterion),
+      ...others.map((evidence) => `[${passed(evidence) ? "x" : " "}] ${describe(evidence)}`),
+      ...(proof?.failedSetup ? [`[ ] Setup: ${describe(proof.failedSetup)}`] : []),
+    ]),
+    review &&
+      `The reviewer (${review.agent}) says **${review.verdict}**:\n${quote(
+        paragraphs(review.summary, bullets(review.findings.map(describeFinding))),
+      )}`,
+    shown.status === "done" && goal.approval?.by === "arbiter" && "The arbiter approved it in the reviewer's place.",
+  );
+}
+
+function finalRun({ final, red }: Plan, describe: (evidence: Evidence) => string): string {
+  const stillRed = red?.length ? `Failing since before the plan began: ${red.map(code).join(", ")}.` : "";
+  if (!final) return paragraphs("Not made yet. It comes after the last goal.", stillRed);
+  const failures = final.failedSetup ? [final.failedSetup] : final.evidence.filter((evidence) => !passed(evidence));
+  if (failures.length > 0) return bullets(failures.map(describe));
+  if (final.evidence.length === 0) return "This plan has no checks, so nothing was proven by a command.";
+  return `${count(final.evidence.length, "check")} passed on ${code(shortCommit(final.commit))}, in a fresh checkout.`;
+}
+
+function judged({ id: goal, criteria }: GoalView): string[] {
+  return criteria
+    .filter(({ judgedBy }) => judgedBy)
+    .map(({ id, text, judgedBy }) => `${goal} ${id}, by the ${judgedBy}: ${text}`);
+}
+
+function guardedChanges(goal: Goal): string[] {
+  const proof = currentProof(goal);
+  return (proof?.guarded ?? []).map(({ path, why, mustBeAccepted }) => {
+    const excused = proof?.passesWithOriginals && !mustBeAccepted;
+    const unaccepted = excused ? "The checks also pass without this change." : "Not accepted.";
+    const standing = acceptedPaths(goal).includes(path) ? `Accepted by the ${goal.approval?.by}.` : unaccepted;
+    return `${goal.id} ${code(path)}: ${why}. ${standing}`;
+  });
+}
+
+function flakyChecks(plan: Plan): string[] {
+  return plan.flaky.map(
+    ({ goal, command }) => `${code(command)} passed only on its second try${goal ? `, in ${goal}` : ""}.`,
+  );
+}
+
+function rulings({ id, rulings }: Goal): string[] {
+  return rulings.map(({ agent, ruling, reason }) => `${id}, **${ruling}** (${agent}): ${reason}`);
+}
+
+function spending(plan: Plan): string {
+  const rows = goalsAndPlanning(plan).flatMap(({ id, spent }) =>
+    spent.map((row) => ({ goal: publicId(id) ?? "", ...row })),
+  );
+  if (rows.length === 0) return "No turn has ended yet.";
+  const figures = (totals: Totals): string =>
+    [
+      totals.turns,
+      duration(totals.durationMs),
+      totals.tokens === null ? "unknown" : atLeast(totals, "tokens") + thousands(totals.tokens),
+      totals.cost === null ? "unknown" : atLeast(totals, "cost") + dollars(totals.cost),
+    ].join(" | ");
+  const total = totalOf(rows);
+  const table = [
+    "| Goal | Role | Agent | Turns | Time | Tokens | Cost |",
+    "| --- | --- | --- | ---: | ---: | ---: | ---: |",
+    ...rows.map((row) => `| ${row.goal} | ${row.role} | ${row.agent} | ${figures(row)} |`),
+    `| **All** | | | ${figures(total)} |`,
+  ];
+  return paragraphs(
+    table.join("\n"),
+    "at" in plan.phase && !plan.origin && `From start to end: ${duration(plan.phase.at - plan.createdAt)}.`,
+  );
+}

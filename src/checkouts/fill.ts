@@ -1,0 +1,220 @@
+// Makes a folder hold one commit's files, the `copy` files and a new `.git`, and keeps an install that is intact.
+
+import type { Stats } from "node:fs";
+import { cp, mkdir, rename, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { Failure, hasCode } from "../core/errors.ts";
+import { asText, fileAt } from "../git/bytes.ts";
+import { readIndex, setEntries } from "../git/entries.ts";
+import { convertingWithin, type Filters, filterComplaint, filtersFor } from "../git/filters/filters.ts";
+import { mirrorsStore } from "../git/filters/lfs.ts";
+import { bindGit, type Git, hasTimedOut, ignoreRule, type Setting } from "../git/git.ts";
+import { type ConfigSections, writeGitDir } from "../git/git-dir.ts";
+import type { Mirror } from "../git/mirror.ts";
+import type { Author } from "../git/repository/read.ts";
+import { foldersOf, listTree, SUBMODULE_MODE } from "../git/trees.ts";
+import { lstatOrNull, readIfThere, remove } from "../system/files.ts";
+import { copyInto } from "./copy.ts";
+import type { Folder } from "./folder.ts";
+import type { Installed, Sources } from "./installed.ts";
+import { type Inventory, type Shortcut, type Survey, stampAt, survey } from "./inventory.ts";
+import { borrowSurvey, keepSurvey } from "./inventory-cache.ts";
+import { findFiltered, readLayout, writeLayout } from "./layout.ts";
+import { WORK_BRANCH } from "./saving/owners-git.ts";
+import { packageIgnoreRules } from "./saving/packages.ts";
+
+export interface Filling {
+  head: string;
+  /** The commit whose files are placed, if not `head`. What differs shows as uncommitted changes. */
+  files?: string;
+  version?: string;
+  author: Author;
+  /** How long git filters may take to give the files their content. */
+  filterMs?: number;
+}
+
+export interface FilledFiles {
+  /** `installed` if all of it is still there, and null if it was damaged and is now gone. */
+  kept: Installed | null;
+  inventory: Inventory;
+  /** The names of the git filters that gave the files their content. */
+  filters: string[];
+}
+
+export async function fillCheckout(
+  mirror: Mirror,
+  folder: Folder,
+  { head, files = head, author, filterMs }: Filling,
+  sources: Sources,
+  installed: Installed | null,
+): Promise<FilledFiles> {
+  if (!lstatOrNull(folder.path)?.isDirectory()) await remove(folder.path);
+  await mkdir(folder.path, { recursive: true });
+  await mkdir(folder.scratch, { recursive: true });
+  const filters = await filtersFor(mirror, files);
+  await dropStaleContent(folder, filters);
+  const begun = lstatOrNull(dirname(folder.scratch))?.ctimeMs ?? 0;
+  const [kept, cleared] = await clearAround(folder.path, sources, installed, { begun, earlier: borrowSurvey(folder) });
+
+  // What setup did to placed files would be undone below, so those files wait outside.
+  const replaced = (kept?.replaced ?? []).map(({ path, stamp }, number) => ({
+    path: join(folder.path, path),
+    aside: stamp === null ? null : join(folder.scratch, `aside-${number}`),
+  }));
+  for (const { path, aside } of replaced) if (aside) await rename(path, aside);
+
+  const copied = [...sources.copies.files.keys()].filter((path) => !sources.entries.has(path));
+  const ignored = [...packageIgnoreRules(foldersOf(sources.entries)), ...copied.map(ignoreRule)];
+  const repositories = [
+    { path: "", head, files },
+    ...sources.submodules.map(({ path, commit }) => ({ path, head: commit, files: commit })),
+  ];
+  for (const repository of repositories) {
+    const inFolder = await folder.openGit(mirror, repository.path);
+    const own = repository.path ? await filtersFor(mirror, repository.files, repository.path) : filters;
+    await checkOut(inFolder, repository.files, own, filterMs);
+    await writeAgentsGit(mirror, folder, { ...repository, filters: own }, author, repository.path ? [] : ignored);
+  }
+  await copyInto(folder.path, mirror.repo.path, sources.copies);
+
+  for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
+  // Since the first survey files were made, renamed and deleted, and none was written in place.
+  const placed = await survey(folder.path, () => true, { begun, earlier: cleared, spares: () => true });
+  keepSurvey(folder, { ...placed, left: kept ? onlyTracked(placed.left, sources) : placed.left });
+  const layout = {
+    copies: copied.map((path): [string, string] => [path, placed.left.get(path) ?? ""]),
+    filtered: await findFiltered(await folder.openGit(mirror), folder.path, filters, placed.left),
+    submodules: [...sources.submodules, ...sources.absent.map((path) => ({ path, commit: null }))],
+  };
+  const isPlain = sources.copies.roots.length + layout.filtered.length + layout.submodules.length === 0;
+  await writeLayout(folder, isPlain ? null : layout);
+  return { kept, inventory: placed.left, filters: filters.usable };
+}
+
+/** Git leaves a file alone whose stored content is unchanged, even if a filter would now make something else of it. */
+async function dropStaleContent(folder: Folder, { key }: Filters): Promise<void> {
+  const keyFile = join(folder.scratch, "filters");
+  if (key !== ((await readIfThere(keyFile)) ?? "")) {
+    await remove(folder.indexOf());
+    await writeFile(keyFile, key);
+  }
+  // An LFS object that was missing may be there by now. The stamp shows that the path leads to that very file.
+  for (const { path, stamp, real } of (await readLayout(folder))?.filtered ?? []) {
+    if (!real && stampAt(fileAt(folder.path, path)) === stamp) await remove(fileAt(folder.path, path));
+  }
+}
+
+async function checkOut(git: Git, commit: string, filters: Filters, filterMs?: number): Promise<void> {
+  const converting = convertingWithin(filters, filterMs);
+  try {
+    await git(["read-tree", "--reset", "-u", commit], {
+      ...converting,
+      config: [...(converting.config ?? []), "checkout.workers=0"],
+    });
+  } catch (error) {
+    if (hasTimedOut(error)) {
+      throw new Failure("SETUP_FAILED", `A git filter did not give the files' content within \`limits.checkSeconds\`.`);
+    }
+    const path = hasCode(error, "GIT_FAILED") && /^fatal: (.+): smudge filter (\S+) failed$/m.exec(error.message);
+    if (!path) throw error;
+    throw new Failure(
+      "SETUP_FAILED",
+      `The git filter ${path[2]} cannot give the content of ${path[1]}: ${filterComplaint(error.message)}`,
+    );
+  }
+}
+
+function onlyTracked(inventory: Inventory, { entries }: Sources): Inventory {
+  return new Map([...inventory].filter(([path]) => entries.has(path)));
+}
+
+/** Deletes all but the commit's own paths and `installed`, and that too unless it is whole. */
+async function clearAround(
+  root: string,
+  { entries }: Sources,
+  installed: Installed | null,
+  since: Omit<Shortcut, "spares">,
+): Promise<[Installed | null, Survey]> {
+  const folders = foldersOf(entries);
+  const belongs = (path: string, stats: Stats): boolean =>
+    stats.isDirectory()
+      ? folders.has(path) && (stats.mode & 0o700) === 0o700
+      : entries.has(path) && (stats.mode & 0o600) === 0o600;
+  const made = new Map(installed?.created);
+  for (const { path, stamp } of installed?.replaced ?? []) if (stamp !== null) made.set(path, stamp);
+  const shortcut = { ...since, spares: (path: string) => entries.has(path) && !made.has(path) };
+  if (installed) {
+    const found = await survey(
+      root,
+      (path, stamp, stats) => made.get(path) === stamp || belongs(path, stats),
+      shortcut,
+    );
+    const movable = installed.replaced.every(({ path, stamp }) => stamp === null || !folders.has(path));
+    if (movable && [...made].every(([path, stamp]) => found.left.get(path) === stamp)) return [installed, found];
+  }
+  return [null, await survey(root, (path, _stamp, stats) => belongs(path, stats), shortcut)];
+}
+
+/** A repository for the agent to use as it likes. It borrows the mirror's objects and has nowhere to push. */
+async function writeAgentsGit(
+  mirror: Mirror,
+  folder: Folder,
+  { path, head, files, filters }: { path: string; head: string; files: string; filters: Filters },
+  author: Author,
+  rules: string[],
+): Promise<void> {
+  const gitDir = join(folder.path, path, ".git");
+  await writeGitDir(gitDir, head, WORK_BRANCH, {
+    core: { bare: "false" },
+    user: { name: author.name, email: author.email },
+    commit: { gpgSign: "false" },
+    gc: { auto: "0" },
+    maintenance: { auto: "false" },
+    ...filterSections(mirror, filters),
+  });
+  const ignored = (await readIfThere(join(mirror.path, "info/exclude"))) ?? "";
+  const attributes = await readIfThere(join(mirror.path, "info/attributes"));
+  const shallow = await readIfThere(join(mirror.path, "shallow"));
+  await Promise.all([
+    writeFile(join(gitDir, "objects/info/alternates"), `${join(mirror.path, "objects")}\n`),
+    writeFile(join(gitDir, "refs/heads", WORK_BRANCH), `${head}\n`),
+    writeFile(join(gitDir, "info/exclude"), [ignored, ...rules, ""].join("\n")),
+    attributes && writeFile(join(gitDir, "info/attributes"), attributes),
+    shallow && writeFile(join(gitDir, "shallow"), shallow),
+    // The index's own time tells git which of the times in it to distrust.
+    cp(folder.indexOf(path), join(gitDir, "index"), { preserveTimestamps: true }),
+  ]);
+  if (files !== head) await unstage(mirror, join(folder.path, path), head);
+}
+
+/** Makes earlier work show as uncommitted. What is there only because the owner staged it stays staged. */
+async function unstage(mirror: Mirror, cwd: string, head: string): Promise<void> {
+  const git = bindGit({ cwd, holder: mirror.holder });
+  const [all, ignored, listing] = await Promise.all([
+    readIndex(git),
+    readIndex(git, ["--cached", "--ignored", "--exclude-standard"]),
+    listTree(mirror.git, head),
+  ]);
+  await git(["read-tree", "--reset", head]);
+  const forced = [...all].filter(
+    ([path, { mode }]) => (ignored.has(path) || mode === SUBMODULE_MODE) && !listing.has(asText(path)),
+  );
+  await setEntries(git, head, forced);
+}
+
+/** With the same filters, what the agent does with git keeps the files' real content. */
+function filterSections(mirror: Mirror, { definitions, failures, usable }: Filters): ConfigSections {
+  const sections: ConfigSections = { lfs: { storage: mirrorsStore(mirror) } };
+  // The agent's git reads the user's global settings too, where a filter that cannot run may be required.
+  const unusable = failures.filter(({ name }) => !usable.includes(name));
+  const off = unusable.flatMap(({ name }) =>
+    Object.entries({ process: "", clean: "", smudge: "", required: "false" }).map(
+      ([step, value]): Setting => [`filter.${name}.${step}`, value],
+    ),
+  );
+  for (const [key, value] of [...definitions, ...off]) {
+    const section = `filter ${JSON.stringify(key.slice("filter.".length, key.lastIndexOf(".")))}`;
+    sections[section] = { ...sections[section], [key.slice(key.lastIndexOf(".") + 1)]: value };
+  }
+  return sections;
+}

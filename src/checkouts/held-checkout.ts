@@ -1,0 +1,244 @@
+// A folder of the pool while one holder has it: placing, setting up, scrubbing and snapshots.
+//
+// The state on disk is withdrawn before the files change and written again after, so a kill never leaves half-made
+// files looking whole.
+
+import { randomUUID } from "node:crypto";
+import { detectSetup } from "../config/toolchains.ts";
+import { Failure } from "../core/errors.ts";
+import type { LeftOut } from "../core/plan/state.ts";
+import type { Mirror } from "../git/mirror.ts";
+import { gatherContents } from "../git/submodules.ts";
+import { remove } from "../system/files.ts";
+import type { Lock } from "../system/lock.ts";
+import type { Environment } from "../system/processes.ts";
+import { findCopies } from "./copy.ts";
+import { type Filling, fillCheckout } from "./fill.ts";
+import type { Filled, Folder, FolderState } from "./folder.ts";
+import { sourceOf } from "./folder.ts";
+import { isGoodFor, readInstalled, reuseOf, type Sources, whatWasMade, writeInstalled } from "./installed.ts";
+import { type Inventory, sweep, takeInventory } from "./inventory.ts";
+import { digestOf, keepOmissions } from "./saving/omissions.ts";
+import { takeSnapshot } from "./saving/snapshot.ts";
+import { withoutSecrets } from "./saving/without-secrets.ts";
+
+export interface Checkout {
+  path: string;
+  env: Environment;
+  /** True if it still holds this tenant's files as the last holder left them, placed with that `version`. */
+  holds(version: string): boolean;
+  /** HEAD is `head`, the files are those of `files`, and nothing else is there but `copy` files and good installs. */
+  fill(options: Filling): Promise<void>;
+  /**
+   * Runs setup through `run`, unless what is installed can be reused. A null `command` is detected; "" is none.
+   * Returns the result of a run that failed, else null. Safe on files that an agent has worked on.
+   */
+  setUp<R extends { ok: boolean }>(command: string | null, run: (command: string) => Promise<R>): Promise<R | null>;
+  /**
+   * Back to exactly how `place` and `setUp` left it. If something that setup made was changed or deleted, that takes
+   * running setup again, through the `run` last given, and rejects with SETUP_FAILED if it fails.
+   */
+  scrub(): Promise<void>;
+  /** Writes what is there now to the mirror. A copy is kept of what is left out, such as a file that holds a secret. */
+  snapshot(base: string, secrets?: readonly string[], filterMs?: number): Promise<SavedFiles>;
+  /** With `vacate`, another tenant may have the folder. Otherwise it stays reserved. Can be called twice. */
+  release(options?: { vacate?: boolean }): Promise<void>;
+}
+
+export interface SavedFiles {
+  tree: string;
+  /** Tells these files from those of any other checkout, or of this one once it has been placed again. */
+  source: string;
+  leftOut: LeftOut[];
+}
+
+export interface HeldCheckoutOptions {
+  mirror: Mirror;
+  folder: Folder;
+  state: FolderState;
+  copy: string[];
+  /** Where setup runs, if not at the root. */
+  subfolder?: string;
+  env: Environment;
+  locks: Lock[];
+}
+
+/** What this holder placed, and how the folder looked when it was last ready for use. */
+interface Prepared {
+  placement: Filling;
+  sources: Sources;
+  inventory: Inventory;
+}
+
+export class HeldCheckout implements Checkout {
+  readonly path: string;
+  readonly env: Environment;
+  readonly #mirror: Mirror;
+  readonly #folder: Folder;
+  readonly #copy: string[];
+  readonly #subfolder: string | undefined;
+  readonly #locks: Lock[];
+  #state: FolderState;
+  #prepared: Prepared | null = null;
+  /** The commit that was placed, until a snapshot changes the index. */
+  #indexed: string | null = null;
+  #repeatSetup: (() => Promise<unknown>) | null = null;
+  #released: Promise<void> | null = null;
+
+  constructor({ mirror, folder, state, copy, subfolder, env, locks }: HeldCheckoutOptions) {
+    this.path = folder.path;
+    this.env = env;
+    this.#mirror = mirror;
+    this.#folder = folder;
+    this.#copy = copy;
+    this.#subfolder = subfolder;
+    this.#locks = locks;
+    this.#state = state;
+  }
+
+  holds(version: string): boolean {
+    const { tenant, placed } = this.#state;
+    return tenant !== null && placed?.version === version && !placed.settingUp;
+  }
+
+  async fill(placement: Filling): Promise<void> {
+    this.#requireHeld();
+    this.#repeatSetup = null;
+    const { head, files = head } = placement;
+    const contents = await gatherContents(this.#mirror, files, files !== head);
+    await this.#lay(placement, { ...contents, copies: await findCopies(this.#mirror.repo.path, this.#copy) });
+  }
+
+  async setUp<R extends { ok: boolean }>(
+    setting: string | null,
+    run: (command: string) => Promise<R>,
+  ): Promise<R | null> {
+    this.#requirePlaced();
+    const installed = await readInstalled(this.#folder);
+    const failed = installed?.passed && installed.setting === setting ? null : await this.#install(setting, run);
+    this.#repeatSetup = failed ? null : () => this.setUp(setting, run);
+    return failed;
+  }
+
+  async scrub(): Promise<void> {
+    this.#requirePlaced();
+    if (!this.#prepared) throw new Failure("INTERNAL", `${this.path} was scrubbed by a holder that did not place it.`);
+    const { placement, sources, inventory } = this.#prepared;
+    const left = await sweep(this.path, (path, stamp) => inventory.get(path) === stamp);
+    if (left.size === inventory.size) return;
+    await this.#lay(placement, sources);
+    if (await this.#repeatSetup?.()) {
+      throw new Failure("SETUP_FAILED", `A check changed what setup made in ${this.path}, and setup then failed.`);
+    }
+  }
+
+  async snapshot(base: string, secrets: readonly string[] = [], filterMs?: number): Promise<SavedFiles> {
+    const placed = this.#requirePlaced();
+    const indexed = this.#indexed;
+    this.#indexed = null;
+    const taken = await takeSnapshot(this.#mirror, this.#folder, base, placed, { indexed, filterMs });
+    const { tree, omissions } = await withoutSecrets(this.#mirror, base, taken.tree, secrets);
+    const kept = digestOf(this.path, taken.omissions);
+    const source = sourceOf(this.#folder, placed);
+    const leftOut = await keepOmissions(this.path, [...omissions, ...taken.omissions], {
+      source,
+      kept: this.#folder.keptAs(source),
+    });
+    await this.#save({ placed: { ...placed, saved: { files: taken.tree, base }, kept } });
+    return { tree, source, leftOut };
+  }
+
+  release({ vacate = false }: { vacate?: boolean } = {}): Promise<void> {
+    if (this.#released) return this.#released.catch(() => {}); // the first caller has heard of any error
+    const { fresh, tenant } = this.#state;
+    const left = fresh ? this.#folder.erase() : this.#save({ holder: null, tenant: vacate ? null : tenant });
+    this.#released = left.finally(() => {
+      for (const lock of this.#locks) lock.release();
+    });
+    return this.#released;
+  }
+
+  async #lay(placement: Filling, sources: Sources): Promise<Prepared> {
+    this.#prepared = this.#indexed = null;
+    await this.#save({ placed: null });
+    const installed = await readInstalled(this.#folder);
+    const good = installed && isGoodFor(installed, sources) ? installed : null;
+    const { kept, inventory, filters } = await fillCheckout(this.#mirror, this.#folder, placement, sources, good);
+    if (!kept) await remove(this.#folder.installedFile);
+    this.#prepared = { placement, sources, inventory };
+    const { head, files = head, version = null } = placement;
+    this.#indexed = files;
+    await this.#save({
+      placed: {
+        id: randomUUID().slice(0, 8),
+        version,
+        files,
+        settingUp: false,
+        copied: sources.copies.roots,
+        filters,
+        saved: { files, base: head },
+        kept: "",
+      },
+    });
+    return this.#prepared;
+  }
+
+  async #install<R extends { ok: boolean }>(
+    setting: string | null,
+    run: (command: string) => Promise<R>,
+  ): Promise<R | null> {
+    const folder = this.#folder;
+    const earlier = await readInstalled(folder);
+    if (!earlier && !(setting ?? detectSetup(this.path, this.#subfolder))) return null;
+
+    let before = await takeInventory(this.path);
+    // Where an agent has been at work, setup runs on top of its files, and none of them is cleared or put in doubt.
+    let pristine = this.#prepared && isSame(this.#prepared.inventory, before) ? this.#prepared : null;
+    if (pristine && earlier) {
+      await remove(folder.installedFile);
+      pristine = await this.#lay(pristine.placement, pristine.sources);
+      before = pristine.inventory;
+    }
+    const command = setting ?? detectSetup(this.path, this.#subfolder);
+    if (!command) return null;
+    const placed = this.#requirePlaced();
+    if (pristine) await this.#save({ placed: { ...placed, settingUp: true } });
+    else if (earlier) await writeInstalled(folder, { ...earlier, passed: false });
+
+    const result = await run(command);
+
+    const after = await takeInventory(this.path);
+    const made = whatWasMade(before, after, pristine?.sources ?? null);
+    const outcome = { setting, command, passed: result.ok };
+    if (pristine) {
+      const reuse = await reuseOf(this.path, command, made, pristine.sources);
+      await writeInstalled(folder, { ...outcome, ...made, reuse });
+      pristine.inventory = after;
+    } else {
+      const created = [...(earlier?.created ?? []), ...made.created];
+      await writeInstalled(folder, { ...outcome, created, replaced: earlier?.replaced ?? [], reuse: null });
+    }
+    await this.#save({ placed: { ...placed, settingUp: false } });
+    return result.ok ? null : result;
+  }
+
+  async #save(change: Partial<FolderState>): Promise<void> {
+    this.#requireHeld();
+    this.#state = { ...this.#state, ...change };
+    await this.#folder.writeState(this.#state);
+  }
+
+  #requireHeld(): void {
+    if (this.#released) throw new Failure("INTERNAL", `${this.path} was used after its release.`);
+  }
+
+  #requirePlaced(): Filled {
+    this.#requireHeld();
+    if (!this.#state.placed) throw new Failure("INTERNAL", `${this.path} was used before anything was placed in it.`);
+    return this.#state.placed;
+  }
+}
+
+function isSame(one: Inventory, other: Inventory): boolean {
+  return one.size === other.size && [...one].every(([path, stamp]) => other.get(path) === stamp);
+}

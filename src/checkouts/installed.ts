@@ -1,0 +1,115 @@
+// Records what setup made in a checkout, and decides for which other commits that is still good.
+
+import { createHash } from "node:crypto";
+import { basename, join, posix } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import * as z from "zod";
+import { INSTALL_DIRECTORIES, LOCK_FILES, MANIFEST_FILES } from "../config/toolchains.ts";
+import type { Contents } from "../git/submodules.ts";
+import { parentsOf, readIfThere } from "../system/files.ts";
+import type { Copies } from "./copy.ts";
+import { type Folder, parseRecord } from "./folder.ts";
+import type { Inventory } from "./inventory.ts";
+
+const installedSchema = z.object({
+  /** As configured: null stands for whatever is detected. */
+  setting: z.string().nullable(),
+  command: z.string(),
+  passed: z.boolean(),
+  /** What the result depends on, and a digest of that. Null if it cannot be reused at all. */
+  reuse: z.object({ scope: z.enum(["tree", "dependencies"]), digest: z.string() }).nullable(),
+  /** New paths, with their stamps. */
+  created: z.array(z.tuple([z.string(), z.string()])),
+  /** Placed files that setup changed, or deleted (no stamp), each with the entry that the commit has for it. */
+  replaced: z.array(
+    z.object({
+      path: z.string(),
+      stamp: z.string().nullable(),
+      original: z.object({ mode: z.string(), id: z.string() }).nullable(),
+    }),
+  ),
+});
+
+export type Installed = z.infer<typeof installedSchema>;
+type Made = Pick<Installed, "created" | "replaced">;
+type Reuse = NonNullable<Installed["reuse"]>;
+
+/** What setup starts from. */
+export interface Sources extends Contents {
+  copies: Copies;
+}
+
+const INSTALLS = new Set<string>(INSTALL_DIRECTORIES);
+const LOCKS = new Set<string>(LOCK_FILES);
+const MANIFESTS = new Set<string>(MANIFEST_FILES);
+/** Made by an install, next to its folder. */
+const BY_PRODUCTS =
+  /(^|\/)([^/]+\.egg-info|__pycache__|\.husky\/_|\.pnp\.[^/]+|\.yarn\/(cache|unplugged|install-state\.gz))$/;
+/** Read by an install, though no command names them. */
+const SILENT_INPUTS = /(^|\/)(GNUmakefile|[Mm]akefile|requirements[^/]*\.txt|requirements\/[^/]+)$|\.(patch|prisma)$/;
+/** `pip install .` and `pip install ".[test]"` copy the source into the install. With `-e` they only point to it. */
+const INSTALLS_SOURCE = /\binstall\b[^;&|]*(?<!\s|-e|--editable)\s+["']?\.\/?(?![\w./-])/;
+
+export async function readInstalled(folder: Folder): Promise<Installed | null> {
+  return parseRecord(installedSchema, (await readIfThere(folder.installedFile)) ?? "");
+}
+
+export function writeInstalled(folder: Folder, installed: Installed): Promise<void> {
+  return writeFileAtomic(folder.installedFile, JSON.stringify(installed));
+}
+
+/** What setup did between two inventories, other than to a `.git` of ours. */
+export function whatWasMade(before: Inventory, after: Inventory, contents: Contents | null): Made {
+  const gitDirs = [".git/", ...(contents?.submodules ?? []).map(({ path }) => `${path}/.git/`)];
+  const counts = (path: string): boolean => !gitDirs.some((gitDir) => path.startsWith(gitDir));
+  return {
+    created: [...after].filter(([path]) => !before.has(path) && counts(path)),
+    replaced: [...before]
+      .filter(([path, stamp]) => after.get(path) !== stamp && counts(path))
+      .map(([path]) => ({ path, stamp: after.get(path) ?? null, original: contents?.entries.get(path) ?? null })),
+  };
+}
+
+export function isInstall(path: string): boolean {
+  return INSTALLS.has(basename(path)) || BY_PRODUCTS.test(path);
+}
+
+export async function reuseOf(root: string, command: string, made: Made, sources: Sources): Promise<Reuse> {
+  const onlyInstalls =
+    made.replaced.length === 0 &&
+    made.created.every(([path]) => isInstall(path) || parentsOf(path).some(isInstall)) &&
+    [...sources.entries.keys()].some((path) => LOCKS.has(basename(path))) &&
+    !INSTALLS_SOURCE.test(command) &&
+    !(await holdsCopyOfSource(root, made));
+  const scope = onlyInstalls ? "dependencies" : "tree";
+  return { scope, digest: digestOf(scope, command, sources) };
+}
+
+export function isGoodFor({ passed, reuse, command, created }: Installed, sources: Sources): boolean {
+  if (!passed || !reuse || created.some(([path]) => sources.entries.has(path))) return false;
+  return reuse.digest === digestOf(reuse.scope, command, sources);
+}
+
+/** Python records each package that it built from a folder; pnpm names the copy that it made of one. */
+async function holdsCopyOfSource(root: string, { created }: Made): Promise<boolean> {
+  for (const [path] of created) {
+    if (/\/\.pnpm\/([^/]*@)?file\+[^/]*$/.test(path)) return true;
+    if (!path.endsWith(".dist-info/direct_url.json")) continue;
+    const origin = (await readIfThere(join(root, path))) ?? "";
+    if (origin.includes('"dir_info"') && !/"editable":\s*true/.test(origin)) return true;
+  }
+  return false;
+}
+
+function digestOf(scope: Reuse["scope"], command: string, { entries, copies }: Sources): string {
+  // The command may change folder first, so a word names any file whose path ends with it.
+  const named = (command.match(/[^\s"'`;&|<>()=]+/g) ?? []).map((word) => `/${posix.normalize(word)}`);
+  const matters = (path: string): boolean =>
+    scope === "tree" ||
+    LOCKS.has(basename(path)) ||
+    MANIFESTS.has(basename(path)) ||
+    SILENT_INPUTS.test(path) ||
+    named.some((word) => `/${path}`.endsWith(word) || word.endsWith(`/${path}`));
+  const inputs = [...entries, ...copies.files].filter(([path]) => matters(path));
+  return createHash("sha256").update(JSON.stringify(inputs)).digest("hex");
+}

@@ -1,0 +1,194 @@
+// A plan's pool of checkouts: who gets which folder, and which may be deleted.
+//
+// Folders keep their paths, so that installs can be reused and an agent's session can be resumed where it began.
+
+import { mkdir } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Failure } from "../core/errors.ts";
+import type { Mirror } from "../git/mirror.ts";
+import { listIfThere, lstatOrNull, sizeOf } from "../system/files.ts";
+import type { Lock } from "../system/lock.ts";
+import type { Environment } from "../system/processes.ts";
+import { checkoutEnvironment } from "./environment.ts";
+import { Folder, type FolderState } from "./folder.ts";
+import { type Checkout, HeldCheckout } from "./held-checkout.ts";
+import { takeSlot } from "./ports.ts";
+import { digestOf } from "./saving/omissions.ts";
+import { takeSnapshot } from "./saving/snapshot.ts";
+
+export interface CheckoutRequest {
+  home: string;
+  mirror: Mirror;
+  plan: string;
+  holder: string;
+  purpose: "work" | "check" | "review";
+  copy: string[];
+  /** Where setup and checks run, if not at the root. */
+  subfolder?: string;
+  env: Environment;
+  /** A new, empty folder, which is deleted on release. */
+  fresh?: boolean;
+  /** For "work": whose files these are. Opaque. */
+  tenant?: string;
+}
+
+export interface CheckoutListing {
+  path: string;
+  inUse: boolean;
+  tenant: string | null;
+  bytes: number;
+}
+
+const FOLDER_NAME = /^(work|check|review)-\d+$/;
+/** `listCheckouts` holds each lock for an instant, so a tenant tries its own folder more than once. */
+const RESERVED_TRIES = 10;
+const RETRY_MS = 20;
+
+export async function acquireCheckout(request: CheckoutRequest): Promise<Checkout> {
+  const { home, plan, purpose, fresh = false } = request;
+  const tenant = purpose === "work" && !fresh ? (request.tenant ?? null) : null;
+  const folders = (await foldersInPool(home, plan)).filter(({ path }) => basename(path).startsWith(purpose));
+  const known = (await Promise.all(folders.map(async (folder) => ({ folder, state: await folder.readState() }))))
+    .flatMap(({ folder, state }) => (state ? { folder, state } : []))
+    .sort((a, b) => b.state.order - a.state.order);
+  const next = { holder: request.holder, tenant, fresh, order: (known[0]?.state.order ?? 0) + 1 };
+
+  const reserved = known.filter(({ state }) => tenant !== null && state.tenant === tenant);
+  for (const [rank, { folder }] of reserved.entries()) {
+    const lock = await lockPatiently(folder);
+    // Files in an older folder have been overtaken by those in a later one.
+    const checkout = lock && (await moveIn(request, folder, lock, next, rank === 0));
+    if (checkout) return checkout;
+  }
+  const vacant = known.filter(({ state }) => state.tenant === null && state.fresh === fresh);
+  for (const folder of candidates(vacant, poolOf(home, plan), purpose)) {
+    const lock = folder.tryLock();
+    const checkout = lock && (await moveIn(request, folder, lock, next, false));
+    if (checkout) return checkout;
+  }
+  throw new Failure("INTERNAL", `No folder is free in ${poolOf(home, plan)}.`);
+}
+
+/** The vacant folders, and then those that do not exist yet. */
+function* candidates(vacant: { folder: Folder }[], pool: string, purpose: string): Generator<Folder> {
+  for (const { folder } of vacant) yield folder;
+  for (let number = 1; ; number++) {
+    const path = join(pool, `${purpose}-${number}`);
+    if (!lstatOrNull(path)) yield new Folder(path);
+  }
+}
+
+async function lockPatiently(folder: Folder): Promise<Lock | null> {
+  for (let tries = 1; ; tries++) {
+    const lock = folder.tryLock();
+    if (lock || tries === RESERVED_TRIES) return lock;
+    await sleep(RETRY_MS);
+  }
+}
+
+/** Takes over a locked folder. Null, with the lock released, if it turns out not to be free. */
+async function moveIn(
+  { mirror, copy, subfolder, env }: CheckoutRequest,
+  folder: Folder,
+  lock: Lock,
+  next: Omit<FolderState, "placed">,
+  resume: boolean,
+): Promise<Checkout | null> {
+  const locks = [lock];
+  let checkout: Checkout | null = null;
+  try {
+    const exists = lstatOrNull(folder.path) !== null;
+    const last = await folder.readState();
+    if (exists && (!last || (last.tenant !== null && last.tenant !== next.tenant))) return null;
+    if (last?.holder && last.holder !== next.holder && !(await folder.recoverFrom(last.holder))) return null;
+    if (next.fresh) await folder.erase();
+
+    const slot = await takeSlot();
+    locks.push(slot);
+    const state = { ...next, placed: resume && exists && last?.tenant === next.tenant ? last.placed : null };
+    await folder.writeState(state);
+    await mkdir(folder.path, { recursive: true });
+    const where = { checkout: folder.path, subfolder, repository: mirror.repo.path };
+    const within = checkoutEnvironment(env, { ...where, slot: slot.number, port: slot.port });
+    checkout = new HeldCheckout({ mirror, folder, state, copy, subfolder, locks, env: within });
+    return checkout;
+  } finally {
+    if (!checkout) for (const held of locks) held.release();
+  }
+}
+
+/** The plans that have had a checkout here. */
+export async function listPools(home: string): Promise<string[]> {
+  return (await listIfThere(resolve(home, "checkouts"))).sort();
+}
+
+export async function listCheckouts(home: string, plan: string): Promise<CheckoutListing[]> {
+  const listings: CheckoutListing[] = [];
+  for (const folder of await foldersInPool(home, plan)) {
+    const lock = folder.tryLock();
+    lock?.release();
+    const tenant = (await folder.readState())?.tenant ?? null;
+    listings.push({ path: folder.path, inUse: lock === null, tenant, bytes: await sizeOf(folder.path) });
+  }
+  return listings;
+}
+
+/** `base` is what the files of a work checkout are compared with when its own record cannot be read. */
+export async function removeCheckout(
+  home: string,
+  mirror: Mirror,
+  plan: string,
+  path: string,
+  { dryRun, base }: { dryRun: boolean; base: string },
+): Promise<"removed" | "in_use" | "only_copy"> {
+  const folder = new Folder(resolve(path));
+  if (dirname(folder.path) !== poolOf(home, plan) || !FOLDER_NAME.test(basename(folder.path))) {
+    throw new Failure("INTERNAL", `${path} is not a checkout of the plan ${plan}.`);
+  }
+  const lock = folder.tryLock();
+  if (!lock) return "in_use";
+  try {
+    const state = await folder.readState();
+    const died = state?.holder && state.holder !== mirror.holder ? state.holder : null;
+    if (died && !dryRun && !(await folder.recoverFrom(died))) return "in_use";
+    if (await isOnlyCopy(mirror, folder, state, base)) return "only_copy";
+    if (!dryRun) await folder.erase();
+    return "removed";
+  } finally {
+    lock.release();
+  }
+}
+
+async function isOnlyCopy(mirror: Mirror, folder: Folder, state: FolderState | null, base: string): Promise<boolean> {
+  if (!basename(folder.path).startsWith("work") || !lstatOrNull(folder.path)) return false;
+  // A folder that its goal has left counts too: the user may have gone in and changed something.
+  if (state && (!state.placed || state.placed.settingUp)) return false;
+  const placed = state?.placed ?? {
+    version: null,
+    settingUp: false,
+    copied: [],
+    filters: [],
+    saved: { files: base, base },
+    kept: "",
+  };
+  try {
+    const { tree, omissions } = await takeSnapshot(mirror, folder, placed.saved.base, placed);
+    return (
+      tree !== (await mirror.treeOf(placed.saved.files)) ||
+      ![placed.kept, ""].includes(digestOf(folder.path, omissions))
+    );
+  } catch {
+    return true; // the mirror cannot show that it has these files
+  }
+}
+
+function poolOf(home: string, plan: string): string {
+  return resolve(home, "checkouts", plan);
+}
+
+export async function foldersInPool(home: string, plan: string): Promise<Folder[]> {
+  const pool = poolOf(home, plan);
+  const names = (await listIfThere(pool)).filter((name) => FOLDER_NAME.test(name));
+  return names.sort((a, b) => a.localeCompare(b, "en", { numeric: true })).map((name) => new Folder(join(pool, name)));
+}

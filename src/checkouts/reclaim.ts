@@ -1,0 +1,70 @@
+// What reclaiming disk needs to know of the pools of checkouts, without measuring any.
+//
+// A pool's folder stays for good, because of its lock files. So that old pools are not looked at again and again, each
+// plan that may have something to reclaim has an empty file in one folder.
+
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { createWhole, foldersAbove, listIfThere, lstatOrNull, parentsOf } from "../system/files.ts";
+import { Folder } from "./folder.ts";
+import { isInstall, readInstalled, writeInstalled } from "./installed.ts";
+import { sweep } from "./inventory.ts";
+import { listPools } from "./pool.ts";
+
+export interface PooledCheckout {
+  path: string;
+  purpose: string;
+}
+
+export async function listUnreclaimed(home: string): Promise<string[]> {
+  return lstatOrNull(join(home, "checkouts")) ? listIfThere(await unreclaimedFolder(home)) : [];
+}
+
+export async function markUnreclaimed(home: string, plan: string): Promise<void> {
+  await writeFile(join(await unreclaimedFolder(home), plan), "");
+}
+
+export async function markReclaimed(home: string, plan: string): Promise<void> {
+  await rm(join(await unreclaimedFolder(home), plan), { force: true });
+}
+
+/** It starts out with every pool that there is. */
+async function unreclaimedFolder(home: string): Promise<string> {
+  const folder = join(home, "unreclaimed");
+  if (lstatOrNull(folder)) return folder;
+  await createWhole(folder, async (draft) => {
+    await mkdir(draft, { recursive: true, mode: 0o700 });
+    for (const pool of await listPools(home)) await writeFile(join(draft, pool), "");
+  });
+  return folder;
+}
+
+/** Within one purpose, by number. */
+export async function checkoutsIn(home: string, plan: string): Promise<PooledCheckout[]> {
+  const pool = resolve(home, "checkouts", plan);
+  const names = (await listIfThere(pool)).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  return names.flatMap((name) => {
+    const purpose = /^(work|check|review)-\d+$/.exec(name)?.[1];
+    return purpose ? { path: join(pool, name), purpose } : [];
+  });
+}
+
+/** Deletes each installed file that is still as setup made it, and no other. False if the checkout is in use. */
+export async function removeInstalls(path: string): Promise<boolean> {
+  const folder = new Folder(path);
+  const lock = folder.tryLock();
+  if (!lock) return false;
+  try {
+    const installed = await readInstalled(folder);
+    const made = new Map(installed?.created.filter(([file]) => [...parentsOf(file), file].some(isInstall)));
+    if (!installed || made.size === 0) return true;
+    // Whoever works here next must run setup again.
+    await writeInstalled(folder, { ...installed, passed: false });
+    const left = await sweep(path, (file, stamp, stats) => stats.isDirectory() || made.get(file) !== stamp);
+    const needed = foldersAbove([...left].filter(([file, stamp]) => made.get(file) !== stamp).map(([file]) => file));
+    await sweep(path, (file, stamp) => needed.has(file) || made.get(file) !== stamp);
+    return true;
+  } finally {
+    lock.release();
+  }
+}

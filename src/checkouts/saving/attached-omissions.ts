@@ -1,0 +1,75 @@
+// Holds a tree that was read from the user's own checkout to the rules of any other snapshot.
+
+import { join } from "node:path";
+import type { LeftOut } from "../../core/plan/state.ts";
+import { asBytes, asText, fileAt } from "../../git/bytes.ts";
+import { listEntryChanges, withEntries } from "../../git/entries.ts";
+import { filteredPaths, filtersFor } from "../../git/filters/filters.ts";
+import { AS_BYTES, fields } from "../../git/git.ts";
+import type { Mirror } from "../../git/mirror.ts";
+import { userGit } from "../../git/repository/read.ts";
+import { entriesOfMode, type Listing, listTree, SUBMODULE_MODE } from "../../git/trees.ts";
+import { isWithin, lstatOrNull } from "../../system/files.ts";
+import { keepOmissions, type Omission, omit } from "./omissions.ts";
+import { withoutSecrets } from "./without-secrets.ts";
+
+const SOURCE = "attached";
+
+interface Rules {
+  secrets: readonly string[];
+  /** The paths that `copy` names. */
+  copied: string[];
+  /** When the goal's work began. */
+  since: number;
+}
+
+/** What is left out stays in the user's checkout, so no copy is kept. */
+export async function withoutOmissions(
+  mirror: Mirror,
+  base: string,
+  given: string,
+  rules: Rules,
+): Promise<{ tree: string; source: string; leftOut: LeftOut[] }> {
+  const { inUse, usable, attributes } = await filtersFor(mirror, given);
+  const byFilter = inUse ? await filteredPaths(mirror, given, attributes) : new Map<string, string[]>();
+  const unfiltered = new Set([...byFilter].flatMap(([name, paths]) => (usable.includes(name) ? [] : paths)));
+  const frozen = (await listEntryChanges(mirror.git, base, given)).filter(({ path }) => unfiltered.has(path));
+  const allowed = await withEntries(
+    mirror.git,
+    given,
+    frozen.map(({ path, before }) => [path, before]),
+  );
+  const { tree, omissions } = await withoutSecrets(mirror, base, allowed, rules.secrets);
+  omissions.push(...frozen.map(({ path }) => omit("filter", path)));
+  omissions.push(...(await writtenElsewhere(mirror.repo.path, await listTree(mirror.git, given), rules)));
+  return {
+    tree,
+    source: SOURCE,
+    leftOut: await keepOmissions(mirror.repo.path, omissions, { source: SOURCE, kept: null }),
+  };
+}
+
+/**
+ * What was written since the work began where the files are not read: in a submodule, in a repository inside the
+ * checkout, and in a `copy` folder, where a new file cannot be told from a private one unless it is added to git.
+ */
+async function writtenElsewhere(root: string, listing: Listing, { copied, since }: Rules): Promise<Omission[]> {
+  const list = async (folder: string, flags: string[] = []): Promise<string[]> => {
+    const args = ["ls-files", "-z", "--others", "--exclude-standard", ...flags];
+    const paths = fields(await userGit(join(root, folder))(args, { ...AS_BYTES, allow: [128] }));
+    return paths.map((path) => join(asBytes(folder), path));
+  };
+  const isRecent = (path: string): boolean => (lstatOrNull(fileAt(root, path))?.mtimeMs ?? 0) >= since;
+  const folders = copied.filter((path) => lstatOrNull(join(root, path))?.isDirectory());
+  const untracked = await list("");
+  const omissions = untracked
+    .filter((path) => folders.some((folder) => isWithin(asText(path), folder)) && isRecent(path))
+    .map((path) => omit("copied", path));
+  const submodules = entriesOfMode(listing, SUBMODULE_MODE).map(([path]) => path);
+  const repositories = untracked.filter((path) => path.endsWith("/")).map(asText);
+  for (const folder of [...submodules, ...repositories].filter((path) => lstatOrNull(join(root, path, ".git")))) {
+    const written = (await list(folder, ["--modified"])).filter(isRecent);
+    omissions.push(...written.map((path) => omit(submodules.includes(folder) ? "submodule" : "worktree", path)));
+  }
+  return omissions;
+}

@@ -1,0 +1,138 @@
+// Decides which of a checkout's new files land: those that no rule ignores, and those that the owner added to git all
+// the same. Packages, worktrees, `copy` files and what setup made do not.
+
+import { readFileSync } from "node:fs";
+import { asBytes, asText, fileAt } from "../../git/bytes.ts";
+import { updateIndex } from "../../git/entries.ts";
+import { AS_BYTES, fields, type Git } from "../../git/git.ts";
+import { foldersOf, type Listing } from "../../git/trees.ts";
+import { isWithin, lstatOrNull, parentsOf } from "../../system/files.ts";
+import { type Installed, isInstall } from "../installed.ts";
+import { stampAt } from "../inventory.ts";
+import type { Layout } from "../layout.ts";
+import { type Omission, omit } from "./omissions.ts";
+import { CACHE_FOLDERS, packageFinder, packageFolderByName } from "./packages.ts";
+
+export interface NewFileContext {
+  root: string;
+  /** Has an index of the base, without what the owner removed. */
+  git: Git;
+  base: string;
+  listing: Listing;
+  installed: Installed | null;
+  layout: Layout | null;
+  /** The paths that `copy` names. All below them counts as copied where there is no layout to say more. */
+  copyRoots: string[];
+}
+
+/** All paths are bytes. */
+export interface NewFiles {
+  landing: string[];
+  omissions: Omission[];
+  worktrees: string[];
+}
+
+/** A few files under `node_modules` may be a test's fixture. More than this is an install, which can be made again. */
+const MOST_PACKAGE_FILES_KEPT = 200;
+const CLAUDE_WORKTREE = /^(?:.*\/)?\.claude\/worktrees\/[^/]+(?=\/)/;
+
+/** `staged` are the paths that the owner added to its own git. */
+export async function sortNewFiles(around: NewFileContext, staged: string[]): Promise<NewFiles> {
+  const { root, listing, installed, layout, copyRoots } = around;
+  const { files, worktrees, unreadable } = await listUntracked(around);
+  const untracked = new Set(files);
+  const told = new Set(staged.filter((path) => isFileBelow(root, path)));
+  const candidates = [...new Set([...files, ...told])];
+  const created = new Map(installed?.created);
+  const copies = new Map(layout?.copies);
+  const installs = new Set([...created.keys()].filter(isInstall));
+  const packageFolderOf = packageFinder(candidates, installs, () => foldersOf(listing));
+
+  const landing: string[] = [];
+  const omissions = unreadable.map((path): Omission => ({ reason: "unreadable", path }));
+  const packages = new Map<string, string[]>();
+  for (const path of candidates) {
+    const text = asText(path);
+    const worktree = CLAUDE_WORKTREE.exec(path)?.[0] ?? parentsOf(path).find((folder) => worktrees.has(folder));
+    // A link to packages that are installed elsewhere is no folder, so the usual ignore rule misses it.
+    const linksToPackages =
+      packageFolderByName(`${path}/`) === path && lstatOrNull(fileAt(root, path))?.isSymbolicLink();
+    const packageFolder = linksToPackages ? path : packageFolderOf(path);
+    const madeBySetup = created.has(text) && created.get(text) === stampAt(fileAt(root, path));
+    if (worktree) {
+      worktrees.add(worktree);
+    } else if (layout ? copies.has(text) : copyRoots.some((copied) => isWithin(text, copied))) {
+      if (copies.get(text) !== stampAt(fileAt(root, path))) omissions.push(omit("copied", path));
+      else if (told.has(path)) omissions.push({ reason: "copied", path });
+    } else if (packageFolder && !(told.has(path) && packageFolderByName(path))) {
+      const group = packages.get(packageFolder) ?? [];
+      if (madeBySetup) continue;
+      group.push(path);
+      packages.set(packageFolder, group);
+    } else if (untracked.has(path) && madeBySetup) {
+      // It is not ignored, so any `git add -A` stages it, and that says nothing of what the owner meant.
+      if (told.has(path)) omissions.push({ reason: "setup", path });
+    } else {
+      landing.push(path);
+    }
+  }
+  for (const [path, group] of packages) {
+    omissions.push({ reason: "packages", path, files: group.length > MOST_PACKAGE_FILES_KEPT ? [] : group });
+  }
+  return { landing, omissions, worktrees: [...worktrees] };
+}
+
+/** Git takes no path that leads through a link. */
+function isFileBelow(root: string, path: string): boolean {
+  const stats = lstatOrNull(fileAt(root, path));
+  return (
+    stats?.isDirectory() === false &&
+    parentsOf(path).every((folder) => lstatOrNull(fileAt(root, folder))?.isDirectory())
+  );
+}
+
+/** Files that are neither in the index nor ignored. Those of a nested repository count, and those of a worktree do not. */
+export async function listUntracked({ git, root, base }: Pick<NewFileContext, "git" | "root" | "base">): Promise<{
+  files: string[];
+  worktrees: Set<string>;
+  unreadable: string[];
+}> {
+  // A rule given this way outranks every `.gitignore`.
+  const args = [
+    "ls-files",
+    "-z",
+    "--others",
+    "--exclude-standard",
+    ...CACHE_FOLDERS.map((name) => `--exclude=${name}/`),
+  ];
+  const decoys: string[] = [];
+  for (;;) {
+    const listed = await git(args, AS_BYTES);
+    const paths = fields(listed);
+    const repositories = paths.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1));
+    const worktrees = new Set(repositories.filter((path) => isWorktree(root, path)));
+    // Git stops at a nested repository, unless the index has an entry inside it.
+    const more = repositories.filter((path) => !worktrees.has(path)).map((path) => `${path}/.steadyhand-decoy`);
+    if (more.length === 0) {
+      await updateIndex(git, ["--force-remove", "--stdin"], decoys);
+      const unreadable = [...listed.stderr.matchAll(/could not open directory '(.+)\/'/g)].map(([, path = ""]) =>
+        asBytes(path),
+      );
+      return { files: paths.filter((path) => !path.endsWith("/")), worktrees, unreadable };
+    }
+    await updateIndex(
+      git,
+      ["--index-info"],
+      more.map((path) => `100644 ${"1".repeat(base.length)}\t${path}`),
+    );
+    decoys.push(...more);
+  }
+}
+
+function isWorktree(root: string, path: string): boolean {
+  const link = fileAt(root, `${path}/.git`);
+  return (
+    CLAUDE_WORKTREE.test(`${path}/`) ||
+    (lstatOrNull(link)?.isFile() === true && /\/worktrees\/[^/]+\s*$/.test(readFileSync(link, "utf8")))
+  );
+}

@@ -1,0 +1,122 @@
+// What an owner did to submodules. A pointer lands if its commit can be had from the submodule's own repository. Files
+// that were changed inside one cannot land, since they belong to that repository.
+
+import { join } from "node:path";
+import { hasCode } from "../../core/errors.ts";
+import { asBytes, asText } from "../../git/bytes.ts";
+import { type EntryChange, readIndex, setEntries, updateIndex } from "../../git/entries.ts";
+import { fetchObjects } from "../../git/fetch.ts";
+import { filtersFor } from "../../git/filters/filters.ts";
+import type { Git } from "../../git/git.ts";
+import type { Mirror } from "../../git/mirror.ts";
+import { declaredPaths, obtainSubmodule } from "../../git/submodules.ts";
+import { entriesOfMode, type Listing, SUBMODULE_MODE } from "../../git/trees.ts";
+import { lstatOrNull } from "../../system/files.ts";
+import type { Folder } from "../folder.ts";
+import type { Installed } from "../installed.ts";
+import { stampAt } from "../inventory.ts";
+import type { Layout } from "../layout.ts";
+import { differingFiles } from "./differing-files.ts";
+import { type Omission, omit } from "./omissions.ts";
+
+interface Where {
+  mirror: Mirror;
+  folder: Folder;
+  root: string;
+  git: Git;
+  base: string;
+  listing: Listing;
+  layout: Layout | null;
+  installed: Installed | null;
+}
+
+/** Puts each submodule's pointer in the index. Returns their paths, as bytes, and the changes inside them. */
+export async function settleSubmodules(
+  where: Where,
+  modified: string[],
+  staged: EntryChange[],
+): Promise<{ paths: string[]; omissions: Omission[] }> {
+  const { mirror, root, git, base, listing, layout } = where;
+  const stagedAnew = staged.filter(
+    ({ before, after }) => after?.mode === SUBMODULE_MODE && before?.mode !== SUBMODULE_MODE,
+  );
+  if (stagedAnew.length + entriesOfMode(listing, SUBMODULE_MODE).length === 0) return { paths: [], omissions: [] };
+  const declared = await declaredPaths(mirror, join(root, ".gitmodules"));
+  // A repository that was staged and is not declared is no submodule, and lands as files.
+  const added = stagedAnew
+    .map(({ path }) => path)
+    .filter((path) => declared.has(asText(path)) && lstatOrNull(join(root, asText(path), ".git")));
+  const moved = modified.filter(
+    (path) =>
+      listing.get(asText(path))?.mode === SUBMODULE_MODE && lstatOrNull(join(root, asText(path)))?.isDirectory(),
+  );
+  await updateIndex(git, ["--add", "--replace", "--stdin"], [...added, ...moved]);
+
+  const placed = new Map(layout?.submodules.map(({ path, commit }) => [path, commit]));
+  const pointers = [...(await readIndex(git))].filter(([, { mode }]) => mode === SUBMODULE_MODE);
+  const commits = new Map<string, string | null>();
+  for (const [bytes, { id }] of pointers) {
+    const path = asText(bytes);
+    const original = listing.get(path);
+    if (id === original?.id)
+      commits.set(
+        path,
+        placed.has(path) ? (placed.get(path) ?? (await ifOwnerFetched(where, path, id))) : await ifObtained(mirror, id),
+      );
+    else if (await canBeHad(where, path, id, declared.get(path))) commits.set(path, id);
+    else {
+      await setEntries(git, base, [[bytes, original ?? null]]);
+      commits.set(path, original ? await ifObtained(mirror, original.id) : null);
+    }
+  }
+  // Those inside a submodule are compared with the commit that they were placed at.
+  for (const [path, commit] of placed) {
+    if ([...commits.keys()].some((outer) => path.startsWith(`${outer}/`))) commits.set(path, commit);
+  }
+  const omissions: Omission[][] = [];
+  for (const [path, commit] of commits) omissions.push(await changesInside(where, path, commit));
+  return { paths: pointers.map(([path]) => path), omissions: omissions.flat() };
+}
+
+async function ifObtained({ git }: Mirror, commit: string): Promise<string | null> {
+  return (await git(["cat-file", "-e", commit], { allow: [1, 128] })).code === 0 ? commit : null;
+}
+
+/** The owner may have filled a folder that was left empty, and the submodule's own files are then no change of its. */
+async function ifOwnerFetched({ mirror, root }: Where, path: string, commit: string): Promise<string | null> {
+  if (!lstatOrNull(join(root, path, ".git"))) return null;
+  try {
+    await fetchObjects(mirror.git, join(root, path), commit);
+    return commit;
+  } catch (error) {
+    if (hasCode(error, "GIT_FAILED")) return null;
+    throw error;
+  }
+}
+
+async function canBeHad({ mirror }: Where, path: string, commit: string, url: string | undefined): Promise<boolean> {
+  try {
+    return url !== undefined && (await obtainSubmodule(mirror, { path, commit }, url));
+  } catch (error) {
+    if (hasCode(error, "SETUP_FAILED")) return false;
+    throw error;
+  }
+}
+
+async function changesInside(
+  { mirror, folder, root, base, installed }: Where,
+  path: string,
+  commit: string | null,
+): Promise<Omission[]> {
+  if (!lstatOrNull(join(root, path))?.isDirectory()) return [];
+  const filters = await (commit ? filtersFor(mirror, commit, path) : filtersFor(mirror, base));
+  const files = await differingFiles(mirror, { root: join(root, path), commit, filters, index: folder.indexOf(path) });
+  const bySetup = new Map<string, string | null>([
+    ...(installed?.created ?? []),
+    ...(installed?.replaced ?? []).map(({ path, stamp }) => [path, stamp] as const),
+  ]);
+  return files
+    .map((file) => `${asBytes(path)}/${file}`)
+    .filter((file) => bySetup.get(asText(file)) !== stampAt(join(root, asText(file))))
+    .map((file) => omit("submodule", file));
+}

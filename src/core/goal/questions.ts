@@ -1,0 +1,66 @@
+// The words of the questions that the user is asked, and how an answer is read.
+
+import { PLANNING } from "../plan/find-goals.ts";
+import type { Criterion, Goal, GuardedChange, Plan } from "../plan/state.ts";
+import { failuresOf } from "../proof/evidence.ts";
+import { bullets, count, describeEvidence, describeFinding, paragraphs, quote } from "../words.ts";
+import { describeLeftOut } from "./left-out.ts";
+
+/** What fails, what the reviewer wants and what the owner says, each in its whole words. */
+export function describeObstacles(plan: Plan, goal: Goal): string {
+  const failures = failuresOf(plan, goal);
+  const review = goal.reviews.at(-1);
+  return paragraphs(
+    failures.length > 0 && bullets(failures.map(describeEvidence)),
+    bullets((goal.leftOut ?? []).filter(({ sentBack }) => sentBack).map(describeLeftOut)),
+    goal.conflicts.length > 0 && `It conflicts with other goals in ${goal.conflicts.join(", ")}.`,
+    review?.verdict === "revise" &&
+      `The reviewer said:\n${quote(paragraphs(review.summary, bullets(review.findings.map(describeFinding))))}`,
+    goal.summary && `The owner said:\n${quote(goal.summary)}`,
+  );
+}
+
+export function stuckQuestion(goal: Goal, why: string): string {
+  const turns = goal.spent.map(({ role, agent, turns }) => `${count(turns, "turn")} of the ${role} (${agent})`);
+  const rulings = goal.rulings.map(({ ruling, reason }) => `The arbiter ruled ${ruling}:\n${quote(reason)}`);
+  return paragraphs(
+    `${goal.id === PLANNING ? "The planner" : `${goal.id} (${goal.title})`} cannot go on without you.`,
+    why,
+    `Tried so far: ${turns.join(", ") || "no turn has ended"}.`,
+    ...rulings.slice(-3),
+    "What should the agents do?",
+  );
+}
+
+export function acceptQuestion(goal: Goal, unjudged: Criterion[], guarded: GuardedChange[]): string {
+  const listed = (heading: string, changes: GuardedChange[]): string | false =>
+    changes.length > 0 && `${heading}\n${bullets(changes.map(({ path, why }) => `${path}: ${why}`))}`;
+  return paragraphs(
+    `${goal.id} (${goal.title}) has no failing check, and the rest is for you to judge.`,
+    unjudged.length > 0 &&
+      `These criteria have no check:\n${bullets(unjudged.map(({ id, text }) => `${id}: ${text}`))}`,
+    listed(
+      "The checks were not seen to pass without these changes to guarded files:",
+      guarded.filter(({ mustBeAccepted }) => !mustBeAccepted),
+    ),
+    listed(
+      "These would stay in your repository's history:",
+      guarded.filter(({ mustBeAccepted }) => mustBeAccepted),
+    ),
+    bullets((goal.leftOut ?? []).map(describeLeftOut)),
+    goal.summary && `The owner said:\n${quote(goal.summary)}`,
+    'Do you accept the work? "yes" lands it. Any other answer goes to the owner.',
+  );
+}
+
+const YES = /^(y|yes|ok|okay|accept(ed)?|approved?|lgtm|good|fine)$/;
+const FILLER = /^(i|it|is|its|them|that|this|those|these|the|all|looks?|to|me|please|thanks|work|changes?|paths?)$/;
+/** Fillers that, in this order, ask something. */
+const ASKS = /\bis (it|this|that|the|all)\b|\bplease change|(?<!the |these |those |this |that )\bchanges? please/;
+
+/** Only a plain yes accepts. "Yes, but…" is an instruction for the owner. */
+export function isPlainYes(answer: string): boolean {
+  const words = answer.toLowerCase().match(/[\p{L}\p{N}?]+/gu) ?? [];
+  if (ASKS.test(words.join(" "))) return false;
+  return words.some((word) => YES.test(word)) && words.every((word) => YES.test(word) || FILLER.test(word));
+}

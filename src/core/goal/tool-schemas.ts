@@ -1,0 +1,98 @@
+// The tools that agents call. A typed call is the only thing an agent can say that changes state.
+
+import * as z from "zod";
+import { MAX_GOALS } from "../plan/outline.ts";
+
+const words = (description: string): z.ZodString => z.string().trim().min(1).max(50_000).describe(description);
+
+const finding = z.object({
+  text: words("What is wrong, and what would fix it."),
+  path: z.string().max(4096).optional().describe("The file, relative to the repository's root."),
+  line: z.number().int().positive().optional(),
+});
+
+const command = z.string().trim().min(1).max(10_000);
+
+const goal = z.object({
+  title: z.string().trim().min(1).max(200),
+  objective: z.string().trim().max(50_000).describe("What to do, in Markdown."),
+  criteria: z
+    .array(
+      z.object({
+        text: words("Something that must be true when the goal is done."),
+        check: command
+          .nullish()
+          .describe("A shell command that exits 0 only if so. It runs in a clean checkout: use relative paths."),
+      }),
+    )
+    .min(1)
+    .max(100),
+});
+
+const earlier = z.union([z.string(), z.number().int()]);
+
+export const TOOLS = {
+  propose: {
+    role: "planner",
+    description: "Propose the plan, then end your turn. A turn without this call proposes nothing.",
+    input: z.object({
+      title: z.string().trim().min(1).max(200),
+      goals: z
+        .array(
+          goal.extend({
+            after: z
+              .union([z.array(earlier), earlier])
+              .nullish()
+              .describe("The goals it needs first, by title or id (G1 is the first). Left out: the one before it."),
+          }),
+        )
+        .min(1)
+        .max(MAX_GOALS),
+      checks: z.array(command).max(100).optional().describe("Shell commands that must pass for every goal."),
+      assumptions: z.array(words("A choice that you made where the brief is silent.")).max(100).optional(),
+    }),
+  },
+  report: {
+    role: "owner",
+    description: "Say where your work on the goal stands, then end your turn. steadyhand runs the checks itself.",
+    input: z.object({
+      status: z
+        .enum(["done", "progress", "blocked"])
+        .describe("done: run the checks. progress: give me another turn. blocked: I cannot go on without a decision."),
+      summary: words("What you did or, if blocked, exactly what you need."),
+      suggestedGoals: z
+        .array(goal.partial({ objective: true, criteria: true }))
+        .max(5)
+        .optional()
+        .describe("Work outside this goal that you found is needed. It waits for the user to add it to the plan."),
+    }),
+  },
+  review: {
+    role: "reviewer",
+    description: "Give your verdict on this commit, then end your turn. A turn without this call gives no verdict.",
+    input: z.object({
+      verdict: z.enum(["approve", "revise", "blocked"]),
+      summary: words("Why."),
+      findings: z.array(finding).max(100).optional().describe("What must change. Needed for revise."),
+      acceptedChanges: z
+        .array(z.string().max(4096))
+        .optional()
+        .describe("The guarded paths whose change you accept. An approval must name every one."),
+    }),
+  },
+  rule: {
+    role: "arbiter",
+    description: "Settle the deadlock, then end your turn. A turn without this call gives no ruling.",
+    input: z.object({
+      ruling: z.enum(["proceed", "revise", "reset", "escalate"]),
+      reason: words("Why, and for revise or reset, what the owner should do differently."),
+    }),
+  },
+} as const;
+
+export type ToolName = keyof typeof TOOLS;
+export type Call = { [Name in ToolName]: { tool: Name } & z.infer<(typeof TOOLS)[Name]["input"]> }[ToolName];
+export type CallOf<Name extends ToolName> = Extract<Call, { tool: Name }>;
+export type Finding = z.infer<typeof finding>;
+export type Verdict = CallOf<"review">["verdict"];
+export type Ruling = CallOf<"rule">["ruling"];

@@ -1,0 +1,125 @@
+// Everything that can be asked of a plan, by the user or by a holder.
+
+import type { ErrorCode } from "../errors.ts";
+import type { Call, CallOf } from "../goal/tool-schemas.ts";
+import type { Steer } from "../steering/schema.ts";
+import type { TurnOutcome, Usage } from "../turn-outcome.ts";
+import type { NewPlan } from "./create.ts";
+import type { Outline } from "./outline.ts";
+import type { Budget } from "./settings.ts";
+import type {
+  AttachedParty,
+  CheckRun,
+  FinalRun,
+  Message,
+  Notice,
+  OwnerSession,
+  Proof,
+  Saved,
+  Snapshot,
+  Wait,
+} from "./state.ts";
+
+export type UserCommand =
+  | { type: "accept" | "resume"; budget?: Partial<Budget> }
+  | { type: "pause" | "cancel" | "handOver" }
+  /** Asks the planner for another draft. */
+  | { type: "replan"; text: string }
+  /** Puts an edited outline in a draft's place. */
+  | { type: "redraft"; text: string; outline: Outline }
+  | { type: "replace"; plan: NewPlan }
+  /** `by` says who asks, since a plan's own agents have a shell too. */
+  | { type: "steer"; steer: Steer; reason: string; by: "user" | "agent" }
+  | { type: "say"; goal: string | null; text: string; delivery: Message["delivery"] }
+  | { type: "note"; text: string }
+  /** The repository's work tree is at `path` now. */
+  | { type: "moved"; path: string }
+  /** `accept` says that the answer accepts the work, whatever its words. */
+  | { type: "answer"; goal: string | null; text: string; accept: boolean };
+
+/** Names a lease: a goal's or, with no goal, the plan's own. */
+export interface Fence {
+  goal: string | null;
+  epoch: number;
+}
+
+export interface TakeLeaseCommand {
+  type: "claim";
+  goal: string | null;
+  holder: string;
+  /** For a goal, the plan's lease under which it is claimed. */
+  fence?: Fence;
+  /** The holders that the store knows to be alive, read in the same transaction. */
+  live: string[];
+  sharing?: Sharing;
+}
+
+/** What a claim says where several machines share the store. */
+export interface Sharing {
+  place: string;
+  /** It stands by for any plan, beside others that do. A `run` keeps its plan to itself. */
+  open: boolean;
+}
+
+/** What the holder of the plan's lease found. */
+export type PlanResult =
+  /** `notices` tell what the checkouts lack, and which guards are off. */
+  | { type: "baselined"; run: CheckRun; notices?: Notice[] }
+  | { type: "published"; commit: string }
+  | { type: "rebranched"; name: string; because: "checked_out" | "foreign" }
+  | { type: "finished"; run: FinalRun }
+  /** Goals whose turn cannot start, and why; null for one whose wait is over. */
+  | { type: "waiting"; waits: Record<string, Wait | null> }
+  /** Time has passed, which may have used up the budget. */
+  | { type: "ticked" }
+  | { type: "halted"; code: ErrorCode; message: string };
+
+/** What the holder of a goal's lease did or found. */
+export type GoalResult =
+  | { type: "turnStarted"; session: string; agent: string }
+  | { type: "delivered"; messages: number[] }
+  | { type: "sessionOpened"; session: Omit<OwnerSession, "cost">; resumed: boolean; mode: string | null }
+  | { type: "turnEnded"; outcome: TurnOutcome; usage: Usage }
+  | ({ type: "saved" } & Saved)
+  | { type: "checked"; proof: Proof }
+  /** `proof` is null if there were conflicts. */
+  | { type: "merged"; onto: string; snapshot: Snapshot; conflicts: string[]; proof: Proof | null };
+
+export type HolderCommand =
+  | (PlanResult & { fence: Fence })
+  | (GoalResult & { fence: Fence; attempt: number })
+  | { type: "call"; fence: Fence; session: string; call: Call }
+  /** A call whose arguments do not fit its tool. */
+  | { type: "miscall"; fence: Fence; session: string; problem: string }
+  /** With `ifIdle`, refused while work is owed, so that work which arrives as a holder leaves is not left behind. */
+  | { type: "release"; fence: Fence; ifIdle: boolean };
+
+/** No worker can take the plan. It counts only if no lease was given after `epoch`. */
+export type Unserved = { type: "unserved"; text: string; epoch: number };
+
+export type Told = Partial<Pick<AttachedParty, "harness" | "model" | "harnessSession">>;
+
+export type AttachedAction =
+  /** `live` has those who hold the goal and whose time has not run out, read in the same transaction. */
+  | { kind: "claim"; told: Told; checkout: string; start: string; force: boolean; live: string[] }
+  | { kind: "introduce"; told: Told }
+  /** `call` is null for a session that stopped without one. */
+  | ({ kind: "report"; call: CallOf<"report"> | null; onto: string; conflicts: string[] } & Saved)
+  /** These files count whole as the goal's work. `start` is the commit to measure from that makes it so. */
+  | { kind: "include"; paths: string[]; start: string }
+  | { kind: "read"; messages: number[] }
+  | { kind: "delegate"; delegate: string; name: string; told: Told }
+  | { kind: "mark"; name: string; state: "finished" | "failed" }
+  | { kind: "release" }
+  /** Its time ran out, and a worker wants the goal. */
+  | { kind: "lapse"; live: string[] };
+
+export interface AttachedCommand {
+  type: "attached";
+  goal: string;
+  session: string;
+  action: AttachedAction;
+}
+
+export type Command = UserCommand | TakeLeaseCommand | Unserved | HolderCommand | AttachedCommand;
+export type CommandOf<Type extends Command["type"]> = Command & { type: Type };

@@ -1,0 +1,116 @@
+// Makes a plan, and its goals, from an outline.
+
+import { count, shortCommit } from "../words.ts";
+import type { Decision } from "./change.ts";
+import { PLANNING } from "./find-goals.ts";
+import { type GoalOutline, type Outline, withDependencies } from "./outline.ts";
+import type { Goal, Plan } from "./state.ts";
+
+export interface NewPlan extends Pick<Plan, "id" | "repo" | "author" | "base" | "settings" | "budget" | "attended"> {
+  /** The brief as it was written. */
+  text: string;
+  /** With no goals, it goes to the planner. */
+  outline: Outline;
+  branch: string;
+  /** The goals wait for the user to accept them. */
+  draft: boolean;
+}
+
+export function createPlan({ text, outline, branch, draft, ...given }: NewPlan, now: number): Decision {
+  const checks = [...new Set([...outline.checks, ...given.settings.checks])];
+  const prose = outline.goals.length === 0;
+  const plan: Plan = {
+    ...given,
+    title: outline.title,
+    createdAt: now,
+    edition: 1,
+    origin: null,
+    brief: { text, context: outline.context },
+    settings: { ...given.settings, checks },
+    phase: { kind: draft && !prose ? "draft" : "active" },
+    goals: createGoals(outline.goals, checks, now),
+    planning: prose ? createPlanning(checks, now) : null,
+    acceptProposal: prose && !draft,
+    assumptions: [],
+    suggestions: [],
+    tip: given.base,
+    branch: { name: branch, at: null },
+    landed: [],
+    landing: [],
+    red: null,
+    passingOnBase: [],
+    unaccepted: [],
+    flaky: [],
+    final: null,
+    repairs: 0,
+    question: null,
+    lease: null,
+    epoch: 0,
+  };
+  const made = prose
+    ? `Took a brief for the planner on ${shortCommit(plan.base)}.`
+    : `Made ${draft ? "a draft" : "a plan"} of ${count(plan.goals.length, "goal")} on ${shortCommit(plan.base)}.`;
+  return { plan, entries: [{ kind: "plan.created", goal: null, text: made, data: { base: plan.base, draft } }] };
+}
+
+export function createGoals(outlines: readonly GoalOutline[], planChecks: readonly string[], now: number): Goal[] {
+  const links = withDependencies(outlines);
+  return outlines.map((outline, index) => ({ ...createGoal("", outline, planChecks, now), ...links[index] }));
+}
+
+export function createPlanning(usersChecks: readonly string[], now: number): Goal {
+  const goal = createGoal(PLANNING, { title: "Plan the work", objective: "", criteria: [], after: [] }, [], now);
+  return { ...goal, criteria: [], otherChecks: [...usersChecks], step: { kind: "planning" }, startedAt: now };
+}
+
+export function createGoal(id: string, outline: GoalOutline, planChecks: readonly string[], now: number): Goal {
+  // With nothing to check and nothing to judge, any turn at all would finish the goal.
+  const unprovable = outline.criteria.length === 0 && planChecks.length === 0;
+  const criteria = unprovable ? [{ text: "The work does what the goal asks.", check: null }] : outline.criteria;
+  return {
+    id,
+    title: outline.title,
+    objective: outline.objective,
+    after: outline.after ?? [],
+    follows: outline.after === null,
+    criteria: criteria.map(({ text, check }, index) => ({ id: `C${index + 1}`, text, check })),
+    otherChecks: [],
+    origin: null,
+    step: { kind: "pending" },
+    attempt: 0,
+    stepSince: now,
+    startedAt: null,
+    lease: null,
+    turn: null,
+    wait: null,
+    counters: { turns: 0, arbitrations: 0, rounds: 0, failedChecks: 0, idleTurns: 0 },
+    seats: { planner: newSeat(), owner: newSeat(), reviewer: newSeat(), arbiter: newSeat() },
+    base: null,
+    generation: 0,
+    snapshot: null,
+    conflicts: [],
+    session: null,
+    summary: "",
+    proof: null,
+    reviews: [],
+    approval: null,
+    rulings: [],
+    guidance: [],
+    messages: [],
+    spent: [],
+  };
+}
+
+function newSeat(): Goal["seats"]["owner"] {
+  return { agent: 0, failures: 0, backoffs: 0 };
+}
+
+/** The id that a plan with this title gets, if it is free. It is also safe in a branch name and a path. */
+export function slugOf(title: string): string {
+  const words = title
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
+  return (words ?? []).slice(0, 6).join("-").slice(0, 40).replace(/-$/, "") || "plan";
+}

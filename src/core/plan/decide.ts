@@ -1,0 +1,137 @@
+// The one way a plan changes: a command goes in, and the new state comes out with its ledger entries.
+// biome-ignore-all lint/correctness/noVoidTypeReturn: each case hands over to its rule and ends the dispatch
+
+import { current, isDraft, produce } from "immer";
+import { recordWaits } from "../capacity/waits.ts";
+import { recordUnserved } from "../capacity/workers.ts";
+import { Failure } from "../errors.ts";
+import { applyAttached, handOver, settleClaims } from "../goal/attached-claims.ts";
+import { applyMerge, landIfReady, recordPublished, renameBranch } from "../goal/landing.ts";
+import { takeCall } from "../goal/tool-calls.ts";
+import { endTurn, noteSession, recordSnapshot, startTurn } from "../goal/turns.ts";
+import { applyProof } from "../goal/verdicts.ts";
+import { applyBaseline, applyFinalRun } from "../proof/baseline-and-final.ts";
+import { applySteer, say } from "../steering/apply.ts";
+import { markArrived } from "../steering/messages.ts";
+import { pauseIfOverBudget } from "./budget.ts";
+import type { Decision } from "./change.ts";
+import { type Entry, type PlanChange, staleResult } from "./change.ts";
+import type { Command, CommandOf, GoalResult } from "./commands.ts";
+import { accept, answer, cancel, halt, pause, resume } from "./control.ts";
+import { goalOrPlanning, publicId } from "./find-goals.ts";
+import { followMove } from "./follow-move.ts";
+import { checkFence, releaseLease, takeLease } from "./leases.ts";
+import { redraft, replace, replan } from "./planning.ts";
+import type { Goal, Plan } from "./state.ts";
+
+/** Pure. Any other refusal is a thrown `Failure`, and leaves `state` as it was. */
+export function decide(state: Plan, command: Command, now: number): Decision {
+  if ("fence" in command && command.fence) checkFence(state, command.fence);
+  const entries: Entry[] = [];
+  const log: PlanChange["log"] = (kind, goal, text, data = {}) => {
+    const settled = Object.entries(data).map(([key, value]) => [key, isDraft(value) ? current(value) : value]);
+    entries.push({ kind, goal: publicId(goal?.id ?? null), text, data: Object.fromEntries(settled) });
+  };
+  let refusal: Failure | undefined;
+  try {
+    const plan = produce(state, (draft) => {
+      const change = { plan: draft, now, log };
+      if (command.type === "call" || command.type === "miscall") {
+        refusal = takeCall(change, heldGoal(draft, command.fence.goal), command);
+      } else apply(change, command);
+      landIfReady(change);
+      settleClaims(change, state);
+      pauseIfOverBudget(change);
+    });
+    return { plan, entries, ...(refusal && { refusal }) };
+  } catch (error) {
+    if (command.type === "steer" && error instanceof Failure) return refuseSteer(state, command, error);
+    throw error;
+  }
+}
+
+function refuseSteer(plan: Plan, { steer, reason, by }: CommandOf<"steer">, refusal: Failure): Decision {
+  const text = `Refused to ${steer.kind}: ${refusal.message}`;
+  const data = { steer, reason, by, code: refusal.code };
+  return { plan, entries: [{ kind: "steer.refused", goal: null, text, data }], refusal };
+}
+
+function heldGoal(plan: Plan, id: string | null): Goal {
+  if (id === null) throw staleResult("A result for no goal");
+  return goalOrPlanning(plan, id);
+}
+
+function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "miscall" }>): void {
+  switch (command.type) {
+    case "accept":
+      return accept(change, command);
+    case "pause":
+      return pause(change);
+    case "resume":
+      return resume(change, command);
+    case "cancel":
+      return cancel(change);
+    case "answer":
+      return answer(change, command);
+    case "attached":
+      return applyAttached(change, command);
+    case "handOver":
+      return handOver(change);
+    case "replan":
+      return replan(change, command.text);
+    case "redraft":
+      return redraft(change, command.text, command.outline);
+    case "replace":
+      return replace(change, command.plan);
+    case "steer":
+      return applySteer(change, command);
+    case "say":
+      return say(change, command);
+    case "note":
+      return change.log("note", null, command.text);
+    case "moved":
+      return followMove(change, command.path);
+    case "claim":
+      return takeLease(change, command);
+    case "unserved":
+      return recordUnserved(change, command.text, command.epoch);
+    case "release":
+      return releaseLease(change, command);
+    case "waiting":
+      return recordWaits(change, command.waits);
+    case "ticked":
+      return;
+    case "halted":
+      return halt(change, command);
+    case "baselined":
+      return applyBaseline(change, command);
+    case "published":
+      return recordPublished(change, command.commit);
+    case "rebranched":
+      return renameBranch(change, command);
+    case "finished":
+      return applyFinalRun(change, command.run);
+  }
+  const goal = heldGoal(change.plan, command.fence.goal);
+  if (command.attempt !== goal.attempt) throw staleResult(`The result of attempt ${command.attempt} at ${goal.id}`);
+  applyToGoal(change, goal, command);
+}
+
+function applyToGoal(change: PlanChange, goal: Goal, result: Command & GoalResult): void {
+  switch (result.type) {
+    case "turnStarted":
+      return startTurn(change, goal, result);
+    case "delivered":
+      return markArrived(change, goal, result.messages);
+    case "sessionOpened":
+      return noteSession(change, goal, result);
+    case "turnEnded":
+      return endTurn(change, goal, result.outcome, result.usage);
+    case "saved":
+      return recordSnapshot(change, goal, result);
+    case "checked":
+      return applyProof(change, goal, result.proof);
+    case "merged":
+      return applyMerge(change, goal, result);
+  }
+}

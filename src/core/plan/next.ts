@@ -1,0 +1,67 @@
+// What work a plan is owed. It is derived from state alone, so after a crash there is no queue to repair.
+
+import { goalsAndPlanning, idsOver, isOver, isPlanning } from "./find-goals.ts";
+import type { Goal, Plan, Step } from "./state.ts";
+
+export type PlanWork = { goal: null; kind: "baseline" | "publish" | "final" };
+/** "claimed" is only to watch for an attached session's claim running out. */
+export type GoalWork = { goal: string; kind: "start" | "turn" | "save" | "check" | "merge" | "claimed" };
+export type Work = PlanWork | GoalWork;
+
+const WORK_AT: Partial<Record<Step["kind"], GoalWork["kind"]>> = {
+  planning: "turn",
+  working: "turn",
+  reviewing: "turn",
+  arbitrating: "turn",
+  checking: "check",
+};
+
+/** The plan's own work first, then that of goals under way, then goals that can start. */
+export function next(plan: Plan): Work[] {
+  const over = idsOver(plan);
+  const goals = goalsAndPlanning(plan).flatMap((goal) => workOf(plan, goal, over) ?? []);
+  const own = planWork(plan);
+  return [
+    ...(own ? [own] : []),
+    ...goals.filter(({ kind }) => kind !== "start"),
+    ...goals.filter(({ kind }) => kind === "start"),
+  ];
+}
+
+/** Whether a worker has anything to do or to wait for. Work that only the user can unblock does not count. */
+export function hasWork(plan: Plan): boolean {
+  const blocked = new Set(goalsAndPlanning(plan).flatMap(({ id, wait }) => (wait?.kind === "user" ? id : [])));
+  return next(plan).some(({ goal }) => goal === null || !blocked.has(goal));
+}
+
+function planWork(plan: Plan): PlanWork | null {
+  const active = plan.phase.kind === "active";
+  // In the user's harness no model of ours is called before the first report, so the baseline can wait for that.
+  const early = plan.attended && plan.goals.every((goal) => isOver(goal) || isUsersTurn(plan, goal));
+  if (plan.red === null) return active && !early ? { goal: null, kind: "baseline" } : null;
+  if (isPlanning(plan)) return null;
+  // Like a snapshot, this only keeps work that is already done, so it is owed in any phase.
+  if (plan.branch.at !== plan.tip) return { goal: null, kind: "publish" };
+  const finished = plan.question === null && plan.goals.every(isOver);
+  return active && finished ? { goal: null, kind: "final" } : null;
+}
+
+/** The owner's seat is an attached session's, or is kept for one. */
+export function isUsersTurn(plan: Plan, { step, attachment }: Goal): boolean {
+  return (step.kind === "pending" || step.kind === "working") && Boolean(plan.attended || attachment?.holder);
+}
+
+export function workOf(plan: Plan, goal: Goal, over?: Set<string>): GoalWork | null {
+  const { id, step } = goal;
+  if (step.kind === "saving") return { goal: id, kind: "save" };
+  if (plan.phase.kind !== "active" || plan.red === null) return null;
+  if (isUsersTurn(plan, goal)) return plan.attended ? null : { goal: id, kind: "claimed" };
+  if (step.kind === "landing") return plan.landing[0] === id ? { goal: id, kind: "merge" } : null;
+  if (step.kind === "pending") {
+    if (isPlanning(plan)) return null;
+    const ids = over ?? idsOver(plan);
+    return goal.after.every((earlier) => ids.has(earlier)) ? { goal: id, kind: "start" } : null;
+  }
+  const kind = WORK_AT[step.kind];
+  return kind ? { goal: id, kind } : null;
+}

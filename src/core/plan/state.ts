@@ -1,0 +1,429 @@
+// The state of a plan and its goals. It is stored as JSON, so these shapes may only gain optional members.
+
+import type { ErrorCode } from "../errors.ts";
+import type { Call, Finding, Ruling, Verdict } from "../goal/tool-schemas.ts";
+import type { TurnOutcome, Usage } from "../turn-outcome.ts";
+import type { GoalOutline } from "./outline.ts";
+import type { Budget, Role, Settings } from "./settings.ts";
+
+export interface Plan {
+  id: string;
+  title: string;
+  createdAt: number;
+  /** Grows each time the plan is replaced by a new one under the same id. */
+  edition: number;
+  /** Set if it was imported. */
+  origin: ImportSource | null;
+  repo: Repository;
+  author: { name: string; email: string };
+  /** `text` is the brief as it was written; `context` is the part of it that every goal gets. */
+  brief: { text: string; context: string };
+  settings: Settings;
+  budget: Budget;
+  phase: Phase;
+  /** In running order. A goal is never deleted. */
+  goals: Goal[];
+
+  /** The planner's work. It is held, bounded and asked about like a goal, but is not one of `goals`. */
+  planning: Goal | null;
+  /** It was made in the user's own harness. Until they hand it over, no worker starts a goal or takes an owner's turn. */
+  attended?: boolean;
+  /** The planner's proposal is accepted unseen. */
+  acceptProposal: boolean;
+  assumptions: string[];
+  /** Goals that owners suggested. Only the user can add one to the plan. */
+  suggestions: Suggestion[];
+
+  base: string;
+  /** The last commit that landed, or the base. The branch is a view of this. */
+  tip: string;
+  /** `at` is where we last put the branch in the user's repository; null before it exists. */
+  branch: { name: string; at: string | null };
+  /** Goals that have landed, in that order. */
+  landed: { goal: string; commit: string }[];
+  /** Goals that wait to land, in the order they will. */
+  landing: string[];
+
+  /** Plan-wide checks that failed on the base and that no goal has made pass yet. Null until they were tried. */
+  red: string[] | null;
+  /** Plan-wide checks that timed out on the base. While they are waived, only the final run tries them again. */
+  hanging?: string[];
+  /** Those that follow from no other part of the state, such as what the baseline found that checkouts lack. */
+  notices?: Notice[];
+  /** The planner's checks that passed before any work, and so prove nothing new. */
+  passingOnBase: string[];
+  /** Guarded changes that landed without anyone accepting them. Later checks must pass without them too. */
+  unaccepted: GuardedChange[];
+  /** Checks that passed only on their second try: in a goal or, with none, in the baseline or the final run. */
+  flaky: { goal: string | null; command: string }[];
+  /** The last run of every check on the tip. */
+  final: CheckRun | null;
+  /** Workers that died, one after another, in the baseline or the final run. */
+  crashes?: number;
+  /** Repair goals added without the user. */
+  repairs: number;
+  question: string | null;
+
+  lease: Lease | null;
+  /** The highest epoch given to any lease in this plan. */
+  epoch: number;
+}
+
+export interface Repository {
+  /** The same from every worktree and subfolder of a clone. With an `origin`, it is the same in every clone too. */
+  id: string;
+  /** The work tree's root, on the machine that made the plan. */
+  path: string;
+  /** Set where several machines share the store: the URL through which commits travel, without any secret. */
+  origin?: string;
+  /** With an `origin`, the `copy` patterns that named a file where the plan was made. A worker must have these too. */
+  needs?: string[];
+}
+
+/** What a checkout needs to know of the plan, or the session, that it is for. */
+export type ProjectSettings = Pick<Plan, "id" | "repo" | "author" | "settings">;
+
+export type Phase =
+  | { kind: "draft" | "active" }
+  /** `cause` is set when steadyhand paused it: with a code for a fault, and without one for a budget. */
+  | { kind: "paused"; cause: { code: ErrorCode | null; message: string } | null }
+  | { kind: "done" | "cancelled"; at: number };
+
+export interface ImportSource {
+  format: "steadyhand" | "ulw-loop";
+  /** The folder that was read. */
+  path: string;
+  /** The same for every copy of one plan, wherever it has travelled. */
+  key: string;
+  /** Changes when what was imported does. */
+  digest: string;
+  /** The source said that the plan was done. */
+  done: boolean;
+  /** The source's tip, if its commits could not be had here. The plan then stands on this repository's HEAD. */
+  missing: string | null;
+  /** Plan-wide checks that the imported commits are said to pass. Failing on the base does not excuse these. */
+  held: string[];
+}
+
+/** What the source of an imported plan said of one goal. */
+export interface GoalSource {
+  id: string;
+  status: string;
+  /** Each criterion as it read then. */
+  criteria: (Criterion & { sourceId: string; status: CriterionStatus; evidence: ClaimedEvidence | null })[];
+}
+
+export type CriterionStatus = "pending" | "pass" | "fail" | "blocked";
+
+/** Imported evidence. It is not an `Evidence`, so no rule can take it for proof. */
+export interface ClaimedEvidence {
+  outcome: "claimed";
+  command: string | null;
+  commit: string | null;
+  exitCode: number | null;
+  /** The source's own words. */
+  said: string;
+}
+
+export interface Suggestion {
+  id: string;
+  from: string;
+  goal: GoalOutline;
+  state: "open" | "added" | "dropped";
+}
+
+export interface Lease {
+  holder: string;
+  epoch: number;
+  /** On a plan's lease: other workers may take its goals too. */
+  open?: true;
+}
+
+export interface Criterion {
+  id: string;
+  text: string;
+  check: string | null;
+}
+
+export interface Goal {
+  id: string;
+  title: string;
+  objective: string;
+  after: string[];
+  /** Nobody stated `after`: the goal comes after the one above it, whichever that is when it starts. */
+  follows: boolean;
+  criteria: Criterion[];
+  /** Checks of other goals that this one was seen to break, or must not. */
+  otherChecks: string[];
+  origin: GoalSource | null;
+
+  step: Step;
+  /** Grows with each step. A result names the attempt that it belongs to, and a stale one is refused. */
+  attempt: number;
+  stepSince: number;
+  startedAt: number | null;
+  lease: Lease | null;
+  turn: Turn | null;
+  /** Set once a session in the user's own harness has claimed it. */
+  attachment?: Attachment;
+  /** Why the turn that it is owed cannot start. */
+  wait: Wait | null;
+  counters: Counters;
+  /** For each role, the index of its current agent, and its failures and back-offs in a row. */
+  seats: Record<Role, { agent: number; failures: number; backoffs: number }>;
+
+  /** The commit that the work stands on. Null until the goal starts. */
+  base: string | null;
+  /** Where several machines share the store, the one that has its checkout. */
+  place?: string;
+  /** Grows when no checkout from before may be used: the work is begun again, or has moved to another place. */
+  generation: number;
+  /** The owner's work, squashed onto `base`. This is the commit that is checked, is reviewed and lands. */
+  snapshot: Snapshot | null;
+  leftOut?: LeftOut[];
+  /** Runs of its checks in a row that ended in a timeout. */
+  timeouts?: number;
+  /** Paths that the last merge with the tip left with conflict markers. */
+  conflicts: string[];
+  session: OwnerSession | null;
+  /** What the owner last reported. */
+  summary: string;
+
+  proof: Proof | null;
+  reviews: Review[];
+  approval: Approval | null;
+  rulings: { agent: string; ruling: Ruling; reason: string }[];
+  /** What the user and the arbiter told those at work on the goal, oldest first. */
+  guidance: { from: "user" | "arbiter"; text: string }[];
+  /** Every message that waits, and the last few that do not. */
+  messages: Message[];
+  spent: Spent[];
+}
+
+export interface Attachment {
+  /** Who has the owner's seat. Null once it was released or taken. */
+  holder: (AttachedParty & { epoch: number }) | null;
+  /** The user's checkout, where the work is done. */
+  checkout: string;
+  /** A commit of the files that were there when the work began. */
+  start: string;
+  /** The last few, oldest first. */
+  delegates: (AttachedParty & { name: string; state: "working" | "finished" | "failed" })[];
+  /** The last few earlier holders, and earlier harnesses and models of this one, oldest first. */
+  history: (AttachedParty & { until: number })[];
+}
+
+export interface AttachedParty {
+  session: string;
+  harness: string | null;
+  model: string | null;
+  /** The harness's own id for the session, once a hook has told it. */
+  harnessSession: string | null;
+}
+
+export type Wait =
+  | { kind: "time"; until: number; text: string }
+  /** Only the user can bring these agents back. */
+  | { kind: "user"; agents: string[]; text: string }
+  /** No worker can take the plan. */
+  | { kind: "worker"; text: string };
+
+export const DELIVERIES = ["steer", "queue", "inbox"] as const;
+
+export interface Message {
+  id: number;
+  text: string;
+  delivery: (typeof DELIVERIES)[number];
+  /** The role whose turn was running when it was sent, or else the owner. */
+  to: Role;
+  /** "unread": the goal ended first. */
+  state: "waiting" | "arrived" | "unread";
+}
+
+export type Step =
+  | { kind: "pending" | "planning" | "checking" | "reviewing" | "landing" | "done" | "cancelled" }
+  /** With `saidDone`, the owner had finished, and is called back only for a message. */
+  | { kind: "working"; saidDone?: true }
+  | { kind: "superseded"; by: string[] }
+  /** The owner's turn is over, and its files are not in a snapshot yet. */
+  | { kind: "saving"; end: OwnerEnd }
+  | { kind: "arbitrating"; dispute: Dispute }
+  | { kind: "needs_you"; question: Question };
+
+export type OwnerEnd =
+  | { kind: "done" | "progress" | "blocked" | "interrupted" }
+  /** It was given a message, and ended its turn without a report. */
+  | { kind: "answered"; saidDone: boolean }
+  | { kind: "failed"; agent: string; message: string };
+
+export interface Dispute {
+  /** Whose step could not go on. */
+  role: "owner" | "reviewer";
+  /** Which bound was reached or who is blocked, with the agent's whole words. */
+  text: string;
+}
+
+export type Question =
+  /** A bound was reached. The answer gives a fresh allowance, and the goal goes on at `resume`. */
+  | { kind: "stuck"; text: string; resume: Step }
+  /** The checks pass, and what is left only a person can accept. */
+  | { kind: "accept"; text: string };
+
+export interface Counters {
+  turns: number;
+  arbitrations: number;
+  rounds: number;
+  failedChecks: number;
+  idleTurns: number;
+}
+
+export interface Turn {
+  role: Role;
+  agent: string;
+  session: string;
+  startedAt: number;
+  /** The last valid call of the role's tool. It takes effect when the turn ends. */
+  call: Call | null;
+  refusedCalls: number;
+  /** The messages in its prompt. */
+  carries: number[];
+  /** Set when the rules want the turn stopped: this is then its outcome, whatever the agent does. */
+  stop: TurnOutcome | null;
+}
+
+export interface OwnerSession {
+  agent: string;
+  /** The agent's own id for it. */
+  id: string;
+  /** The checkout that it works in. It can be resumed only there. */
+  cwd: string;
+  /** US dollars so far. Some agents report a running total, which goes on after a resume. */
+  cost: number;
+}
+
+export interface Snapshot {
+  commit: string;
+  tree: string;
+}
+
+/** What saving an owner's files gave. */
+export interface Saved {
+  snapshot: Snapshot;
+  changed: boolean;
+  /** Names the files that were saved: it changes when the owner is given a checkout that was filled anew. */
+  source?: string;
+  leftOut?: LeftOut[];
+}
+
+export type LeftOutReason =
+  | "secret"
+  | "unreadable"
+  | "conflicted"
+  | "submodule"
+  | "copied"
+  | "filter"
+  | "set_aside"
+  | "unsaved"
+  | "worktree"
+  | "packages"
+  | "setup";
+
+/** Changes of an owner's that are not in its snapshot, all for one reason. */
+export interface LeftOut {
+  reason: LeftOutReason;
+  /** The first few of `count`. */
+  paths: string[];
+  count: number;
+  /** Such as the lines that hold a secret, or git's own words. */
+  detail: string | null;
+  /** The `source` of the save that found it. */
+  source: string;
+  /** The folder that has a copy. Null if there is nothing that could be lost. */
+  keptIn: string | null;
+  /** The goal went back to its owner for it. */
+  sentBack?: true;
+}
+
+export const NOTICE_KINDS = [
+  "left_out",
+  "no_change",
+  "filter",
+  "submodule",
+  "unmasked",
+  "waived",
+  "unaccepted",
+  "flaky",
+] as const;
+
+/** Something that the user should know, and need not answer. */
+export interface Notice {
+  kind: (typeof NOTICE_KINDS)[number];
+  goal: string | null;
+  paths: string[];
+  text: string;
+}
+
+export interface Evidence {
+  /** Names the stored output. */
+  id: string;
+  command: string;
+  commit: string;
+  outcome: "exited" | "timeout" | "error";
+  exitCode: number | null;
+  ranNoTests: boolean;
+  /** It failed once, and passed when tried again. */
+  flaky: boolean;
+  /** The same command had passed on the same tree, and was not run again. */
+  reused: boolean;
+  durationMs: number;
+}
+
+export interface CheckRun {
+  commit: string;
+  /** Set if setup failed, in which case no check ran. */
+  failedSetup: Evidence | null;
+  evidence: Evidence[];
+}
+
+export type FinalRun = CheckRun;
+
+export interface GuardedChange {
+  path: string;
+  why: string;
+  /** The commit that has the original. */
+  from: string;
+  /** Its harm is in landing at all, as with a dump or a key. So checks that pass without it do not excuse it. */
+  mustBeAccepted?: true;
+}
+
+export interface Proof extends CheckRun {
+  guarded: GuardedChange[];
+  /** The checks were seen to pass with the guarded files' originals put back. */
+  passesWithOriginals: boolean;
+}
+
+export interface Review {
+  agent: string;
+  commit: string;
+  verdict: Verdict;
+  summary: string;
+  findings: Finding[];
+}
+
+export interface Approval {
+  commit: string;
+  by: "reviewer" | "arbiter" | "user";
+  /** Guarded paths whose change was accepted. */
+  accepted: string[];
+}
+
+export interface Spent extends Usage {
+  role: Role;
+  agent: string;
+  turns: number;
+  durationMs: number;
+  /** Set for a sum that lacks the figure of some of its turns. */
+  atLeast?: AtLeast;
+}
+
+export type AtLeast = ("tokens" | "cost")[];

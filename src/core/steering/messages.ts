@@ -1,0 +1,74 @@
+// What the user says to a goal: which turn gets each message, and whether it arrived.
+
+import { Failure } from "../errors.ts";
+import type { PlanChange } from "../plan/change.ts";
+import type { Role } from "../plan/settings.ts";
+import type { Goal, Message } from "../plan/state.ts";
+
+export const MOST_WAITING = 20;
+export const LONGEST_MESSAGE = 12_000;
+const SETTLED_KEPT = 20;
+
+export function waitingMessages(goal: Goal): Message[] {
+  return goal.messages.filter(({ state }) => state === "waiting");
+}
+
+export function requireQueueRoom(goal: Goal): void {
+  if (waitingMessages(goal).length < MOST_WAITING) return;
+  throw new Failure(
+    "QUEUE_FULL",
+    `${goal.id} has ${MOST_WAITING} messages waiting, which is all that its queue holds, so this one was not stored. ` +
+      "Send it again once a turn has taken some.",
+  );
+}
+
+export function postMessage(change: PlanChange, goal: Goal, text: string, delivery: Message["delivery"]): void {
+  const id = (goal.messages.at(-1)?.id ?? 0) + 1;
+  const old = goal.messages.filter(({ state }) => state !== "waiting").slice(0, -SETTLED_KEPT);
+  goal.messages = goal.messages.filter((message) => !old.includes(message));
+  goal.messages.push({ id, text, delivery, to: goal.turn?.role ?? "owner", state: "waiting" });
+  change.log("message.sent", goal, `Message ${id} (${delivery}): ${text}`, { id, delivery, text });
+}
+
+/** What a turn that starts now is given. Each queued message gets a turn of its own. */
+export function messagesFor(goal: Goal, role: Role): Message[] {
+  const waiting = waitingMessages(goal);
+  const queued = waiting.find(({ delivery }) => delivery === "queue");
+  return waiting.filter((message) => {
+    if (message.delivery === "inbox") return true;
+    return message.delivery === "steer"
+      ? role === "owner" || role === message.to
+      : role === "owner" && message === queued;
+  });
+}
+
+/** Steers that the running turn has not been given. */
+export function midTurnMessagesFor(goal: Goal): Message[] {
+  const { turn } = goal;
+  if (!turn) return [];
+  return messagesFor(goal, turn.role).filter(({ id, delivery }) => delivery === "steer" && !turn.carries.includes(id));
+}
+
+/** True if a message calls for a turn of the owner's before that of `nextRole`, or before a step with no role. */
+export function callsOwner(goal: Goal, nextRole: Role | undefined): boolean {
+  return waitingMessages(goal).some(
+    ({ delivery, to }) => delivery === "queue" || (delivery === "steer" && to !== nextRole),
+  );
+}
+
+/** A message that arrived becomes guidance, so that every later turn of any role knows it too. */
+export function markArrived(change: PlanChange, goal: Goal, ids: readonly number[]): void {
+  for (const message of waitingMessages(goal).filter(({ id }) => ids.includes(id))) {
+    message.state = "arrived";
+    goal.guidance.push({ from: "user", text: message.text });
+    const role = goal.turn?.role ?? message.to;
+    change.log("message.arrived", goal, `Message ${message.id} reached the ${role}.`, { id: message.id, role });
+  }
+}
+
+export function markUnread(change: PlanChange, goal: Goal): void {
+  for (const message of waitingMessages(goal)) {
+    message.state = "unread";
+    change.log("message.unread", goal, `No turn read message ${message.id}: the goal ended first.`, { id: message.id });
+  }
+}

@@ -1,0 +1,64 @@
+// What the user should know of a plan and need not answer. Every door shows this one list.
+
+import { describeLeftOut } from "../goal/left-out.ts";
+import { liveGoals } from "../plan/find-goals.ts";
+import type { Goal, Notice, Plan } from "../plan/state.ts";
+import { code, listOf } from "../words.ts";
+
+/** Those of the plan as a whole come first. */
+export function noticesOf(plan: Plan): Notice[] {
+  return [
+    ...(plan.notices ?? []),
+    ...(plan.red ?? []).map(waivedCheck),
+    ...plan.goals.flatMap(leftOutOf),
+    ...liveGoals(plan)
+      .filter((goal) => changedNothing(plan, goal))
+      .map(noChange),
+    ...unacceptedChanges(plan),
+    ...plan.flaky.map(flakyCheck),
+  ];
+}
+
+/** What those at work on one goal are told: its own notices, and those of the whole plan. */
+export function noticesFor(plan: Plan, { id }: Goal): Notice[] {
+  return noticesOf(plan).filter(({ goal }) => goal === null || goal === id);
+}
+
+export function describeNotice({ goal, text }: Notice): string {
+  return goal ? `${goal}: ${text}` : text;
+}
+
+/** For the `copy` files that have more secrets than can be watched for. */
+export function unmaskedNotice(paths: string[]): Notice[] {
+  const text = `Not every secret in ${listOf(paths)} is masked, or kept from landing: there are too many.`;
+  return paths.length > 0 ? [{ kind: "unmasked", goal: null, paths, text }] : [];
+}
+
+function waivedCheck(command: string): Notice {
+  const text = `${code(command)} has failed since before the plan began. No goal is held to it until one makes it pass.`;
+  return { kind: "waived", goal: null, paths: [], text };
+}
+
+function leftOutOf({ id, leftOut = [] }: Goal): Notice[] {
+  return leftOut.map((one) => ({ kind: "left_out", goal: id, paths: one.paths, text: describeLeftOut(one) }));
+}
+
+/** A goal that was imported as done may have no snapshot, and has not landed here. */
+function changedNothing({ landed }: Plan, { id, step, snapshot, base }: Goal): boolean {
+  return step.kind === "done" && snapshot?.commit === base && landed.some(({ goal }) => goal === id);
+}
+
+function noChange({ id }: Goal): Notice {
+  return { kind: "no_change", goal: id, paths: [], text: "It has no change to land, so no commit was made." };
+}
+
+function unacceptedChanges({ unaccepted }: Plan): Notice[] {
+  if (unaccepted.length === 0) return [];
+  const paths = unaccepted.map(({ path }) => path);
+  const text = `Nobody accepted the changes to these guarded files: ${listOf(paths)}. The checks also pass without them.`;
+  return [{ kind: "unaccepted", goal: null, paths, text }];
+}
+
+function flakyCheck({ goal, command }: Plan["flaky"][number]): Notice {
+  return { kind: "flaky", goal, paths: [], text: `${code(command)} failed once, and passed when it was tried again.` };
+}

@@ -1,0 +1,270 @@
+// The status object that every door shows. Its shape is public: fields may be added, never changed or removed.
+
+import { waitsForUser } from "../capacity/waits.ts";
+import { spentBy, type Totals } from "../plan/budget.ts";
+import { goalsAndPlanning, isOver, PLANNING, publicId } from "../plan/find-goals.ts";
+import { claimedEvidenceFor, isAsImported, isOnlyClaimedDone } from "../plan/imported.ts";
+import { hasWork, next } from "../plan/next.ts";
+import type { CriterionOutline } from "../plan/outline.ts";
+import type { Budget } from "../plan/settings.ts";
+import type {
+  Attachment,
+  ClaimedEvidence,
+  Counters,
+  Criterion,
+  CriterionStatus,
+  Evidence,
+  Goal,
+  ImportSource,
+  Message,
+  Notice,
+  Plan,
+  Question,
+  Spent,
+  Step,
+  Wait,
+} from "../plan/state.ts";
+import { currentProof, evidenceFor, isApproved, passed } from "../proof/evidence.ts";
+import { openSuggestions } from "../steering/suggestions.ts";
+import { noticesOf } from "./notices.ts";
+
+export type PlanStatus = "draft" | "running" | "waiting" | "needs_you" | "paused" | "stopped" | "done" | "cancelled";
+export type GoalStatus = Exclude<Step["kind"], "saving"> | "waiting";
+
+export interface CriterionView extends Criterion {
+  status: CriterionStatus;
+  evidence: Evidence | ClaimedEvidence | null;
+  /** What the source of an imported plan called it. */
+  sourceId: string | null;
+  /** Who judged a criterion that has no check. */
+  judgedBy: string | null;
+  /** Its check passed before any work, so it proves nothing new. */
+  passedOnBase: boolean;
+}
+
+export interface WaitView {
+  reason: string;
+  /** When a turn will be tried. Null if only the user can end the wait. */
+  until: string | null;
+}
+
+export interface GoalView {
+  id: string;
+  title: string;
+  objective: string;
+  status: GoalStatus;
+  after: string[];
+  supersededBy: string[];
+  /** What the source of an imported plan called it, and the state that it had there. */
+  source: { id: string; status: string } | null;
+  /** It is done only by its source's word. */
+  claimed: boolean;
+  waiting: WaitView | null;
+  /** The session in the user's own harness that holds it or did, with its delegates. */
+  claim: Omit<Attachment, "start"> | null;
+  messages: Omit<Message, "to">[];
+  /** Its last snapshot or, once it is done, the commit that landed. Null while it has changed nothing. */
+  commit: string | null;
+  criteria: CriterionView[];
+  counters: Counters;
+  spent: Spent[];
+}
+
+export interface QuestionView {
+  goal: string | null;
+  /** "accept": a yes settles it. "agents": it takes no answer, only `resume` once an agent is ready again. */
+  kind: Question["kind"] | "agents";
+  text: string;
+  /** The command that answers it. */
+  command: string;
+}
+
+export interface UndeliveredView {
+  /** Its name in the config. */
+  target: string;
+  kind: string;
+  at: string;
+  /** "held": by quiet hours. */
+  state: "waiting" | "held" | "failing" | "given_up";
+  tries: number;
+  error: string | null;
+  nextTry: string | null;
+}
+
+export interface PlanView {
+  id: string;
+  title: string;
+  revision: number;
+  branch: string;
+  status: PlanStatus;
+  /** Why steadyhand paused the plan by itself. */
+  reason: string | null;
+  /** Where an imported plan came from. */
+  source: Pick<ImportSource, "format" | "path" | "missing"> | null;
+  /** It was imported, and nothing of it has run here. */
+  claimed: boolean;
+  /** Its goals are worked in the user's own harness, and workers leave them alone. */
+  attended: boolean;
+  repo: string;
+  /** Names our bare copy of the repository, which keeps every snapshot. */
+  repoId: string;
+  base: string;
+  tip: string;
+  createdAt: string;
+  /** Where setup and checks run, from the repository's root. Absent at the root. */
+  folder?: string;
+  setup: string | null;
+  checks: string[];
+  /** The planner's work, where there was any. */
+  planning: Pick<GoalView, "status" | "waiting" | "spent"> | null;
+  assumptions: string[];
+  questions: QuestionView[];
+  notices: Notice[];
+  suggestions: { id: string; from: string; title: string; objective: string; criteria: CriterionOutline[] }[];
+  budget: Omit<Budget, "deadline"> & { until: string | null };
+  spent: Totals;
+  goals: GoalView[];
+  /** Notifications that have not arrived. Only `status` has it, and only while there are some. */
+  undelivered?: UndeliveredView[];
+}
+
+/** `driven` says that a holder of the plan's lease, or of a goal's, is alive. */
+export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: number; driven: boolean }): PlanView {
+  const { deadline, ...budget } = plan.budget;
+  return {
+    id: plan.id,
+    title: plan.title,
+    revision,
+    branch: plan.branch.name,
+    status: statusOf(plan, driven),
+    reason: (plan.phase.kind === "paused" && plan.phase.cause?.message) || null,
+    source: plan.origin ? { format: plan.origin.format, path: plan.origin.path, missing: plan.origin.missing } : null,
+    claimed: Boolean(plan.origin) && plan.epoch === 0,
+    attended: plan.attended === true,
+    repo: plan.repo.path,
+    repoId: plan.repo.id,
+    base: plan.base,
+    tip: plan.tip,
+    createdAt: new Date(plan.createdAt).toISOString(),
+    ...(plan.settings.folder && { folder: plan.settings.folder }),
+    setup: plan.settings.setup,
+    checks: plan.settings.checks,
+    planning: plan.planning && {
+      status: goalStatus(plan, plan.planning),
+      waiting: viewWait(plan, plan.planning),
+      spent: plan.planning.spent,
+    },
+    assumptions: plan.assumptions,
+    questions: questionsOf(plan),
+    notices: noticesOf(plan),
+    suggestions: openSuggestions(plan).map(({ id, from, goal: { after: _, ...goal } }) => ({ id, from, ...goal })),
+    budget: { ...budget, until: deadline && new Date(deadline.at).toISOString() },
+    spent: spentBy(plan),
+    goals: plan.goals.map((goal) => viewGoal(plan, goal)),
+  };
+}
+
+export function withUndelivered(view: PlanView, undelivered: UndeliveredView[]): PlanView {
+  return undelivered.length > 0 ? { ...view, undelivered } : view;
+}
+
+export function statusOf(plan: Plan, driven: boolean): PlanStatus {
+  if (isOnlyClaimedDone(plan)) return "done";
+  if (plan.phase.kind !== "active") return plan.phase.kind;
+  if (!hasWork(plan)) {
+    if (!plan.attended || questionsOf(plan).length > 0) return "needs_you";
+    return plan.goals.some(({ attachment }) => attachment?.holder) ? "waiting" : "stopped";
+  }
+  if (!driven) return "stopped";
+  const waiting = new Set(goalsAndPlanning(plan).flatMap(({ id, wait }) => (wait ? id : [])));
+  return next(plan).every(({ goal, kind }) => kind === "claimed" || (goal !== null && waiting.has(goal)))
+    ? "waiting"
+    : "running";
+}
+
+export function questionsOf(plan: Plan): QuestionView[] {
+  if (plan.phase.kind === "cancelled") return [];
+  const command = `steadyhand answer --plan ${plan.id}`;
+  const own: QuestionView[] =
+    plan.question === null ? [] : [{ goal: null, kind: "stuck", text: plan.question, command: `${command} "…"` }];
+  const ofGoals = goalsAndPlanning(plan).flatMap(({ id, step }) => {
+    if (step.kind !== "needs_you") return [];
+    const example = step.question.kind === "accept" ? "yes" : '"…"';
+    const which = id === PLANNING ? "" : ` --goal ${id}`;
+    return {
+      goal: publicId(id),
+      kind: step.question.kind,
+      text: step.question.text,
+      command: `${command}${which} ${example}`,
+    };
+  });
+  const ofAgents = waitsForUser(plan).map(
+    ({ text }): QuestionView => ({
+      goal: null,
+      kind: "agents",
+      text,
+      command: `steadyhand resume ${plan.id}`,
+    }),
+  );
+  return [...own, ...ofAgents, ...ofGoals];
+}
+
+export function goalStatus(plan: Plan, goal: Goal): GoalStatus {
+  if (plan.phase.kind === "cancelled" && !isOver(goal)) return "cancelled";
+  if (waitOf(plan, goal)) return "waiting";
+  return goal.step.kind === "saving" ? "working" : goal.step.kind;
+}
+
+function waitOf(plan: Plan, goal: Goal): Wait | null {
+  return plan.phase.kind === "active" ? goal.wait : null;
+}
+
+function viewClaim({ start: _, ...claim }: Attachment): GoalView["claim"] {
+  return claim;
+}
+
+function viewWait(plan: Plan, goal: Goal): WaitView | null {
+  const wait = waitOf(plan, goal);
+  return wait && { reason: wait.text, until: wait.kind === "time" ? new Date(wait.until).toISOString() : null };
+}
+
+export function viewGoal(plan: Plan, goal: Goal): GoalView {
+  const criteria = goal.criteria.map((criterion) => ({
+    ...viewCriterion(plan, goal, criterion),
+    sourceId: goal.origin?.criteria.find(({ id }) => id === criterion.id)?.sourceId ?? null,
+    passedOnBase: criterion.check !== null && plan.passingOnBase.includes(criterion.check),
+  }));
+  const checkedSince = plan.phase.kind === "done" && criteria.every(({ evidence }) => evidence?.outcome === "exited");
+  return {
+    id: goal.id,
+    title: goal.title,
+    objective: goal.objective,
+    status: goalStatus(plan, goal),
+    after: goal.after,
+    supersededBy: goal.step.kind === "superseded" ? goal.step.by : [],
+    source: goal.origin ? { id: goal.origin.id, status: goal.origin.status } : null,
+    claimed: isAsImported(goal) && goal.step.kind === "done" && !checkedSince,
+    waiting: viewWait(plan, goal),
+    claim: goal.attachment ? viewClaim(goal.attachment) : null,
+    messages: goal.messages.map(({ to: _, ...message }) => message),
+    commit: goal.snapshot && goal.snapshot.commit !== goal.base ? goal.snapshot.commit : null,
+    criteria,
+    counters: goal.counters,
+    spent: goal.spent,
+  };
+}
+
+function viewCriterion(plan: Plan, goal: Goal, criterion: Criterion): Omit<CriterionView, "passedOnBase" | "sourceId"> {
+  // A goal that was done when it was imported has no proof of its own. The final run is the first to check it.
+  const proof = isAsImported(goal) && goal.step.kind === "done" ? plan.final : currentProof(goal);
+  const evidence = (proof && criterion.check !== null && evidenceFor(proof, criterion.check)) || null;
+  const claim = evidence ? null : claimedEvidenceFor(goal, criterion);
+  if (claim) return { ...criterion, ...claim, judgedBy: null };
+  if (criterion.check === null) {
+    const judgedBy = (isApproved(goal) && goal.approval?.by) || null;
+    return { ...criterion, status: judgedBy ? "pass" : "pending", evidence: null, judgedBy };
+  }
+  const unchecked = proof?.failedSetup ? "blocked" : "pending";
+  const checked = evidence && passed(evidence) ? "pass" : "fail";
+  return { ...criterion, status: evidence ? checked : unchecked, evidence, judgedBy: null };
+}

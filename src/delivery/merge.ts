@@ -1,0 +1,77 @@
+// Brings a plan's work into the branch that the user has checked out: all of it, or nothing.
+
+import { requireUser } from "../app/process/context.ts";
+import { goalOf } from "../core/plan/find-goals.ts";
+import type { Notice, Plan } from "../core/plan/state.ts";
+import { bullets, paragraphs, shortCommit } from "../core/words.ts";
+import { findRepository, userGit } from "../git/repository/read.ts";
+import { endStraysOfTheDead, type Host } from "../worker/context.ts";
+import { advanceCheckout } from "./advance.ts";
+import { type MergeCommit, makeMergeCommit } from "./merge-commit.ts";
+import { type Recovery, recoverMerge } from "./merge-journal.ts";
+import { type Delivery, type DeliveryOptions, recordDelivery, withDelivery } from "./prepare.ts";
+import { requireChecksPass } from "./require-checks.ts";
+import { incomingChanges, mergeBlocked, positionOf, requireClearWay } from "./users-checkout.ts";
+
+export interface MergeResult {
+  id: string;
+  outcome: MergeCommit["outcome"];
+  /** The user's branch. */
+  into: string;
+  /** Where that branch was, and where it is now. */
+  before: string;
+  commit: string;
+  through: string | null;
+  goals: string[];
+  /** How many checks passed on the result just now. None are run on the commit of the plan's final run. */
+  checksPassed: number;
+  warnings: string[];
+  notices: Notice[];
+}
+
+/** Rejects with MERGE_BLOCKED, MERGE_CONFLICT or CHECKS_FAILED, and has then changed no ref, index or file. */
+export async function mergePlan(host: Host, plan: Plan, options: DeliveryOptions): Promise<MergeResult> {
+  const { cwd } = options;
+  requireUser({ cwd, env: host.env, home: host.home }, plan.id, "merge a plan");
+  // A merge that was killed is cleared up first, whatever becomes of this one. Its git may still be running.
+  await endStraysOfTheDead(host.store);
+  const recovery = await recoverMerge(host.home, (await findRepository(cwd)).path);
+  if (recovery === "undone")
+    host.progress("Cleared up after a merge that was cut short. What you changed since is kept.");
+  return withDelivery(host, plan, options, (delivery) => merge(delivery, recovery));
+}
+
+async function merge(delivery: Delivery, recovery: Recovery): Promise<MergeResult> {
+  const { runner, plan, root, portion, name, warnings, notices } = delivery;
+  const { through, goals } = portion;
+  const position = await positionOf(root);
+  const { branch: into, head: before } = position;
+  if (into === plan.branch.name) {
+    throw mergeBlocked(`${into} is the plan's own branch. \`git switch\` to the branch that should get the work.`);
+  }
+  const message = paragraphs(
+    `Merge ${plan.title}${through ? `, through ${through}` : ""}`,
+    bullets(goals.map((id) => `${id}: ${goalOf(plan, id).title}`)),
+    `Steadyhand-Plan: ${plan.id}`,
+  );
+  const offer = { commit: delivery.commit, name, message, author: plan.author };
+  const { outcome, commit } = await makeMergeCommit(root, position, offer);
+  const result = { id: plan.id, outcome, into, before, commit, through, goals, checksPassed: 0, warnings, notices };
+  const note = `Merged ${through ? `the work through ${through}` : name} into ${into}, at ${shortCommit(commit)}.`;
+  if (outcome === "already_merged") {
+    if (recovery === "merged") await recordDelivery(delivery, note);
+    return result;
+  }
+
+  const incoming = await incomingChanges(root, before, commit);
+  await requireClearWay(userGit(root), root, incoming, commit);
+  const what = outcome === "merged" ? `${name} merged with ${into}` : name;
+  const checksPassed = await requireChecksPass(delivery, commit, what, "Nothing was merged.");
+  warnings.push(...(await advanceCheckout(runner, { root, from: position, commit, incoming })));
+
+  if (incoming.some(({ submodule }) => submodule)) {
+    warnings.push("A submodule changed. `git submodule update --init --recursive` brings its files up to date.");
+  }
+  await recordDelivery(delivery, note);
+  return { ...result, checksPassed };
+}

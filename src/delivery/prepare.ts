@@ -1,0 +1,77 @@
+// What a merge and a pull request share: which commit the user gets, and the proof that it needs first.
+
+import { requireUser } from "../app/process/context.ts";
+import { Failure, messageOf } from "../core/errors.ts";
+import { type MergeablePart, mergeablePartOf } from "../core/plan/mergeable.ts";
+import type { Notice, Plan } from "../core/plan/state.ts";
+import { noticesOf } from "../core/views/notices.ts";
+import { fetchObjects } from "../git/fetch.ts";
+import { giveObjectsToUser } from "../git/filters/lfs.ts";
+import { findRepository, userGit } from "../git/repository/read.ts";
+import { lstatOrNull } from "../system/files.ts";
+import type { Runner } from "../worker/checks/run-checks.ts";
+import { findBranch } from "../worker/checks/verify.ts";
+import { type Host, withProject } from "../worker/context.ts";
+
+export interface DeliveryOptions {
+  /** Anywhere in the checkout that is to get the work. */
+  cwd: string;
+  through?: string;
+  signal: AbortSignal;
+}
+
+export interface Delivery {
+  runner: Runner;
+  plan: Plan;
+  /** Of the user's checkout. */
+  root: string;
+  portion: MergeablePart;
+  /** The portion's commit, or where the user has since put the plan's branch. Their repository has it. */
+  commit: string;
+  /** The branch if that is at `commit`, else a short id. */
+  name: string;
+  /** What the user would not expect. */
+  warnings: string[];
+  /** Those of the whole plan, and of the goals that are taken. */
+  notices: Notice[];
+}
+
+export async function withDelivery<T>(
+  host: Host,
+  stored: Plan,
+  { cwd, through, signal }: DeliveryOptions,
+  work: (delivery: Delivery) => Promise<T>,
+): Promise<T> {
+  requireUser({ cwd, env: host.env, home: host.home }, stored.id, "merge a plan");
+  const portion = mergeablePartOf(stored, through);
+  const here = await findRepository(cwd);
+  if (here.id !== stored.repo.id) {
+    throw new Failure("BAD_USAGE", `Plan ${stored.id} belongs to ${stored.repo.path}. Merge it from there.`);
+  }
+  // The worktree that the plan was made in may have been removed since, or be on another machine.
+  const plan = lstatOrNull(stored.repo.path) && !here.origin ? stored : { ...stored, repo: here };
+  const branch = plan.branch.name;
+  return withProject(host, plan, async (shift) => {
+    const { tip, changed } = await findBranch(shift.mirror, plan);
+    const commit = (portion.through === null && changed) || portion.commit;
+    const warnings = portion.outdated.map((id) => `${id} was sent back after it landed. Its later work is left out.`);
+    if (changed) {
+      const fate = commit === tip ? "It is taken as it is now." : "Those changes are left out.";
+      warnings.push(`${branch} was changed outside the plan. ${fate}`);
+    }
+    await giveObjectsToUser(shift.mirror, commit, plan.base);
+    if (commit !== tip || here.origin) await fetchObjects(userGit(here.path, shift.holder), shift.mirror.path, commit);
+    const name = commit === tip ? branch : commit.slice(0, 12);
+    const notices = noticesOf(plan).filter(
+      ({ goal }) => goal === null || portion.through === null || portion.goals.includes(goal),
+    );
+    return work({ runner: { ...shift, signal }, plan, root: here.path, portion, commit, name, warnings, notices });
+  });
+}
+
+/** What `text` tells of has happened, so a store that cannot take it is only a warning. */
+export async function recordDelivery({ runner, plan, warnings }: Delivery, text: string): Promise<void> {
+  await runner.store.plans
+    .commit(plan.id, { type: "note", text })
+    .catch((error: unknown) => warnings.push(`The ledger has no entry for this: ${messageOf(error)}`));
+}

@@ -1,0 +1,46 @@
+// Where the user's branch is pushed to and pulled from, as their own git settings say.
+
+import { Failure } from "../core/errors.ts";
+import { line } from "../git/git.ts";
+import { userGit } from "../git/repository/read.ts";
+
+export interface Destination {
+  remote: string;
+  /** The account that `remote` belongs to, where other remotes suggest that it may be a fork. */
+  owner: string | null;
+  /** The branch there that the user's follows, and where it was last seen. Null if it has none. */
+  base: { name: string; tip: string } | null;
+}
+
+/** `branch` is null where the user stands on no branch of their own. */
+export async function destinationOf(root: string, branch: string | null): Promise<Destination> {
+  const git = userGit(root);
+  const setting = async (key: string): Promise<string> => line(await git(["config", key], { allow: [1] }));
+  const ofBranch = async (key: string): Promise<string> => (branch ? setting(`branch.${branch}.${key}`) : "");
+  const [listed, pushRemote, pushDefault, pullRemote, merge] = await Promise.all([
+    git(["remote"]),
+    ofBranch("pushRemote"),
+    setting("remote.pushDefault"),
+    ofBranch("remote"),
+    ofBranch("merge"),
+  ]);
+  const remotes = listed.stdout.split("\n").filter(Boolean);
+  const only = remotes.length === 1 ? remotes : [];
+  const remote = [pushRemote, pushDefault, pullRemote, "origin", ...only].find((name) => remotes.includes(name));
+  if (!remote) {
+    const fix = remotes.length > 0 ? "git config remote.pushDefault <name>" : "git remote add origin <url>";
+    throw new Failure("PULL_REQUEST_FAILED", `${root} has no remote that it pushes to. Name one: \`${fix}\`.`);
+  }
+  const follows = remotes.includes(pullRemote) && merge !== "";
+  const name = follows ? merge.replace(/^refs\/heads\//, "") : branch;
+  const tracking = `refs/remotes/${follows ? pullRemote : remote}/${name}`;
+  const tip = name ? line(await git(["rev-parse", "--quiet", "--verify", tracking], { allow: [1] })) : "";
+  const url = remotes.length > 1 ? await setting(`remote.${remote}.url`) : "";
+  const owner = /^(?:\w+:\/\/[^/]+\/|[^/]+:)([^/]+)\/[^/]+\/?$/.exec(url)?.[1] ?? null;
+  return { remote, owner, base: name && tip ? { name, tip } : null };
+}
+
+/** How many commits `commit` has that `other` lacks. */
+export async function commitsAhead(root: string, commit: string, other: string): Promise<number> {
+  return Number(line(await userGit(root)(["rev-list", "--count", commit, "--not", other, "--"])));
+}

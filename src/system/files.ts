@@ -1,0 +1,100 @@
+// Looks at, makes and deletes files and folders, without git and without following a symbolic link.
+
+import { createHash, randomUUID } from "node:crypto";
+import { lstatSync, type Stats } from "node:fs";
+import { chmod, readdir, readFile, rename, rmdir, unlink } from "node:fs/promises";
+
+/** The bytes of a file, or of all the files in a folder. */
+export async function sizeOf(path: string | Buffer): Promise<number> {
+  const stats = lstatOrNull(path);
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  const folder = Buffer.from(path);
+  const sizes = await Promise.all((await namesIn(folder)).map((name) => sizeOf(inside(folder, name))));
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+/** Deletes a file or a folder, read-only or not. It need not exist. */
+export async function remove(path: string | Buffer): Promise<void> {
+  const stats = lstatOrNull(path);
+  if (!stats) return;
+  if (!stats.isDirectory()) return unlink(path);
+  if ((stats.mode & 0o700) !== 0o700) await chmod(path, 0o700);
+  const folder = Buffer.from(path);
+  await Promise.all((await namesIn(folder)).map((name) => remove(inside(folder, name))));
+  await rmdir(path);
+}
+
+/** What is at `path` itself, or null if nothing can be seen there. */
+export function lstatOrNull(path: string | Buffer): Stats | null {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) ?? null;
+  } catch (error) {
+    return orAbsent(error);
+  }
+}
+
+export function readIfThere(path: string): Promise<string | null> {
+  return readFile(path, "utf8").catch(orAbsent);
+}
+
+export async function listIfThere(folder: string): Promise<string[]> {
+  return (await namesIn(Buffer.from(folder))).map(String);
+}
+
+/** The folders that lead to a relative path, outermost first. */
+export function parentsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
+}
+
+/** Every folder that leads to one of these paths. */
+export function foldersAbove(paths: Iterable<string>): Set<string> {
+  const folders = new Set<string>();
+  for (const path of paths) {
+    for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) {
+      const folder = path.slice(0, end);
+      if (folders.has(folder)) break;
+      folders.add(folder);
+    }
+  }
+  return folders;
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}
+
+/** Names are bytes, since not every one is UTF-8. */
+async function namesIn(folder: Buffer): Promise<Buffer[]> {
+  return (await readdir(folder, "buffer").catch(orAbsent)) ?? [];
+}
+
+export function inside(folder: Buffer, name: Buffer): Buffer {
+  return Buffer.concat([folder, Buffer.from("/"), name]);
+}
+
+/** A path to show, from its bytes as latin1. */
+export function fromBytes(bytes: string): string {
+  return Buffer.from(bytes, "latin1").toString();
+}
+
+export function orAbsent(error: unknown): null {
+  if (["ENOENT", "ENOTDIR", "EACCES", "ELOOP"].includes((error as NodeJS.ErrnoException).code ?? "")) return null;
+  throw error;
+}
+
+/** The folder appears whole or not at all. Of several processes that make it at once, the first wins. */
+export async function createWhole(path: string, fill: (draft: string) => Promise<void>): Promise<void> {
+  const draft = `${path}.draft-${randomUUID()}`;
+  try {
+    await fill(draft);
+    await rename(draft, path);
+  } catch (error) {
+    await remove(draft);
+    if (!lstatOrNull(path)) throw error;
+  }
+}
+
+/** A short file name that stands for any text. */
+export function fileNameFor(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}

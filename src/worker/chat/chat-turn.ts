@@ -1,0 +1,170 @@
+// One turn of a chat, and what the user does to it meanwhile: adjusts it, interrupts it, answers its requests.
+
+import { randomUUID } from "node:crypto";
+import type { PermissionRequest } from "../../agents/connection.ts";
+import { type AgentSession, failedToStart } from "../../agents/session.ts";
+import type { HolderResult } from "../../core/chat/decide.ts";
+import { activeTurn, type Session, type SessionTurn } from "../../core/chat/state.ts";
+import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
+import { clip, paragraphs } from "../../core/words.ts";
+import type { ChangeSignal } from "../../store/change-signal.ts";
+import type { Shift } from "../context.ts";
+import { type AdmittedTurn, showsModelAnswered } from "../logins/admit-turn.ts";
+import type { PersonaPreamble } from "../prompts/persona-preamble.ts";
+import { maskOutcome, Transcript } from "../turns/transcript.ts";
+
+export class ChatTurn {
+  readonly id: string;
+  /** Aborts when the turn is interrupted, or its holder must stop. */
+  readonly signal: AbortSignal;
+  readonly #shift: Shift;
+  readonly #session: Session;
+  readonly #commit: (result: HolderResult) => Promise<Session>;
+  readonly #stop: AbortSignal;
+  readonly #cut = new AbortController();
+  readonly #unlisten: () => void;
+  readonly #answers = new Map<string, (option: string | null) => void>();
+  /** Adjustments that the agent has or is being given, whether or not the store says so yet. */
+  readonly #sent = new Set<number>();
+  /** Set while a prompt runs. `carried` are the adjustments in that prompt, until they are known to have arrived. */
+  #running: { agent: AgentSession; carried: number[] } | null = null;
+  /** Reads of the session and writes to it, one after another. */
+  #looks: Promise<unknown> = Promise.resolve();
+  /** Apart from the looks, since an agent that is slow to take an adjustment must not hold up an interrupt. */
+  #steers: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    shift: Shift,
+    pulse: ChangeSignal,
+    session: Session,
+    turn: SessionTurn,
+    commit: (result: HolderResult) => Promise<Session>,
+    stop: AbortSignal,
+  ) {
+    this.id = turn.id;
+    this.signal = AbortSignal.any([stop, this.#cut.signal]);
+    this.#shift = shift;
+    this.#session = session;
+    this.#commit = commit;
+    this.#stop = stop;
+    this.#unlisten = pulse.listen(() => this.#then(() => this.#look()));
+    this.signal.addEventListener("abort", () => {
+      for (const answer of this.#answers.values()) answer(null);
+    });
+  }
+
+  /** `earlier` is the conversation before this turn, or null if the agent has it. */
+  async prompt(
+    pass: AdmittedTurn,
+    agent: AgentSession,
+    earlier: string | null,
+    voice: PersonaPreamble,
+  ): Promise<TurnOutcome> {
+    const { store, masker } = this.#shift;
+    const { id, epoch, settings } = this.#session;
+    // A prompt that was cut short for an adjustment is not sent again to an agent that still has it.
+    const goesOn = this.#session.turns.at(-1)?.prompted === true && earlier === null;
+    const turn = activeTurn(await this.#commit({ type: "started", turn: this.id }));
+    const adjustments = (turn?.adjustments ?? []).filter(({ state }) => state === "waiting");
+    const text = paragraphs(
+      earlier && `The conversation so far:\n\n${earlier}\n\nThe user now says:`,
+      !goesOn && turn?.text,
+      ...(goesOn ? adjustments : (turn?.adjustments ?? [])).map((one) => one.text),
+    );
+    const images = await Promise.all(
+      (goesOn ? [] : (turn?.images ?? [])).map((image) => store.sessions.image(id, image)),
+    );
+    const transcript = new Transcript(masker, { session: id, role: "chat" }, (batch) =>
+      store.sessions.append(id, epoch, this.id, batch),
+    );
+    this.#running = { agent, carried: adjustments.map((one) => one.id) };
+    this.#then(() => this.#look()); // an adjustment that came just now has had its pulse
+    const { outcome, usage } = await pass.prompt(agent, voice.before(text), {
+      // The user is there to interrupt, and a request for permission may wait for them.
+      silenceSeconds: settings.limits.turnSeconds,
+      turnSeconds: settings.limits.turnSeconds,
+      signal: AbortSignal.any([this.signal, transcript.failed]),
+      images,
+      askPermission: (request) => this.#ask(request),
+      onEvent: (event) => {
+        if (showsModelAnswered(event)) this.#arrived([]);
+        transcript.add(event.kind, event.text);
+      },
+    });
+    if (outcome.kind === "ended") this.#arrived([]);
+    this.#running = null;
+    await Promise.all([transcript.close(), this.#settled()]);
+    if (!this.#stop.aborted) await this.#end(outcome, usage); // otherwise letting go of the session ends it, and says why
+    return outcome;
+  }
+
+  fail(message: string): Promise<void> {
+    return this.#end(failedToStart(message), UNKNOWN_USAGE);
+  }
+
+  async close(): Promise<void> {
+    this.#unlisten();
+    this.#cut.abort();
+    await this.#settled();
+  }
+
+  /** Waits until nothing is queued, since a look or a steer can queue a write as it ends. */
+  async #settled(): Promise<void> {
+    let last: Promise<unknown>;
+    do {
+      last = this.#looks;
+      await Promise.all([last, this.#steers]);
+    } while (last !== this.#looks);
+  }
+
+  async #end(outcome: TurnOutcome, usage: Usage): Promise<void> {
+    await this.#commit({ type: "ended", turn: this.id, outcome: maskOutcome(this.#shift.masker, outcome), usage });
+  }
+
+  async #look(): Promise<void> {
+    const { session } = await this.#shift.store.sessions.read(this.#session.id);
+    const turn = activeTurn(session);
+    if (turn?.id !== this.id) return this.#cut.abort();
+    for (const { id, chosen } of turn.state.kind === "running" ? turn.state.permissions : []) {
+      if (chosen !== null) this.#answers.get(id)?.(chosen);
+    }
+    for (const { id, text, state } of turn.adjustments) {
+      const running = this.#running;
+      if (!running || this.signal.aborted || state !== "waiting" || this.#sent.has(id) || running.carried.includes(id))
+        continue;
+      this.#sent.add(id);
+      this.#steers = this.#steers.then(() => this.#steer(running.agent, id, text));
+    }
+  }
+
+  /** Where the agent cannot take it, its prompt is cut short, and the turn goes on with the adjustment. */
+  async #steer(agent: AgentSession, id: number, text: string): Promise<void> {
+    if (!this.signal.aborted && (await agent.steer(text))) this.#arrived([id]);
+    else this.#cut.abort();
+  }
+
+  #arrived(steered: number[]): void {
+    const adjustments = [...(this.#running?.carried.splice(0) ?? []), ...steered];
+    for (const id of adjustments) this.#sent.add(id);
+    if (adjustments.length > 0) this.#then(() => this.#commit({ type: "adjusted", turn: this.id, adjustments }));
+  }
+
+  #ask({ title, options }: PermissionRequest): Promise<string | null> {
+    if (this.signal.aborted) return Promise.resolve(null);
+    const clean = (text: string): string => clip(this.#shift.masker.clean(text), 4000);
+    const permission = {
+      id: randomUUID(),
+      title: clean(title),
+      options: options.map((option) => ({ ...option, name: clean(option.name) })),
+    };
+    return new Promise((resolve) => {
+      this.#answers.set(permission.id, resolve);
+      this.#then(() => this.#commit({ type: "asked", turn: this.id, permission }));
+    });
+  }
+
+  /** A write that is refused means that the turn is no longer this holder's. */
+  #then(work: () => Promise<unknown>): void {
+    this.#looks = this.#looks.then(work).catch(() => this.#cut.abort());
+  }
+}

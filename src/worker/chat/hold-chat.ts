@@ -1,0 +1,172 @@
+// Holds one chat: keeps its checkout and its agent between turns, and takes each turn that the session admits.
+
+import type { Agent } from "../../agents/catalog.ts";
+import { type AgentSession, failedToStart } from "../../agents/session.ts";
+import type { Checkout } from "../../checkouts/held-checkout.ts";
+import { acquireCheckout } from "../../checkouts/pool.ts";
+import { chooseAgent, sameWait } from "../../core/capacity/waits.ts";
+import type { HolderResult } from "../../core/chat/decide.ts";
+import { activeTurn, type Session, type SessionTurn } from "../../core/chat/state.ts";
+import { hasCode, isAbort, messageOf } from "../../core/errors.ts";
+import { DEFAULT_BUDGET } from "../../core/plan/settings.ts";
+import { type TurnOutcome, UNKNOWN_USAGE } from "../../core/turn-outcome.ts";
+import { code, paragraphs } from "../../core/words.ts";
+import type { ChangeSignal } from "../../store/change-signal.ts";
+import { Wakeup } from "../../store/watch.ts";
+import { checkoutOptions, prepareCheckout } from "../checks/run-checks.ts";
+import { asHolder, type Host, type Shift, withProject } from "../context.ts";
+import { admitTurn } from "../logins/admit-turn.ts";
+import { agentNamed, candidateFor } from "../logins/choose-agent.ts";
+import system from "../prompts/chat.md?raw";
+import { PersonaPreamble } from "../prompts/persona-preamble.ts";
+import { launchAgent } from "../turns/launch.ts";
+import { ChatTurn } from "./chat-turn.ts";
+import { conversationSoFar } from "./history.ts";
+
+/** An agent takes hundreds of megabytes, so one that nobody talks to is closed. Its conversation can be resumed. */
+const IDLE_MS = 5 * 60_000;
+const START_SECONDS = 120;
+
+/** Resolves when the chat has been idle for a while, or `stop` aborts. Rejects with LEASE_HELD if a live worker has it. */
+export async function holdChat(host: Host, pulse: ChangeSignal, id: string, stop: AbortSignal): Promise<void> {
+  const { sessions } = host.store;
+  const { session: before } = await sessions.read(id);
+  let began = false;
+  try {
+    await withProject(host, before, async (shift) => {
+      began = true;
+      const { session } = await sessions.commit(id, { type: "claim", holder: shift.holder });
+      await new Chat(shift, pulse, session, stop).run();
+    });
+  } catch (error) {
+    if (began) throw error;
+    await failUnheld(host, before, messageOf(error));
+  }
+}
+
+/** With no shift to take it in, the turn would stay queued for ever. */
+function failUnheld(host: Host, { id, settings }: Session, message: string): Promise<void> {
+  const { sessions } = host.store;
+  return asHolder(host, settings.limits.leaseSeconds, async ({ holder }) => {
+    const { session } = await sessions.commit(id, { type: "claim", holder });
+    const [turn, epoch] = [activeTurn(session)?.id, session.epoch];
+    const outcome = failedToStart(message);
+    if (turn) await sessions.commit(id, { type: "ended", turn, outcome, usage: UNKNOWN_USAGE, epoch });
+    await sessions.commit(id, { type: "release", epoch });
+  });
+}
+
+class Chat {
+  readonly #shift: Shift;
+  readonly #pulse: ChangeSignal;
+  readonly #id: string;
+  readonly #epoch: number;
+  readonly #stop: AbortSignal;
+  readonly #voice: PersonaPreamble;
+  #checkout: Checkout | null = null;
+  #seated: { session: AgentSession; knowsChat: boolean } | null = null;
+
+  constructor(shift: Shift, pulse: ChangeSignal, { id, epoch }: Session, stop: AbortSignal) {
+    this.#shift = shift;
+    this.#pulse = pulse;
+    this.#id = id;
+    this.#epoch = epoch;
+    this.#stop = stop;
+    this.#voice = new PersonaPreamble(shift.home);
+  }
+
+  async run(): Promise<void> {
+    const bell = new Wakeup();
+    const unlisten = this.#pulse.listen(bell.wake);
+    this.#stop.addEventListener("abort", bell.wake);
+    try {
+      for (let busyAt = performance.now(); !this.#stop.aborted && performance.now() - busyAt < IDLE_MS; ) {
+        const { session } = await this.#shift.store.sessions.read(this.#id);
+        if (session.epoch !== this.#epoch) return;
+        const turn = activeTurn(session);
+        if (!turn || !(await this.#attend(session, turn))) await bell.wait(1000);
+        if (turn) busyAt = performance.now();
+      }
+    } finally {
+      unlisten();
+      this.#stop.removeEventListener("abort", bell.wake);
+      await this.#seated?.session.close();
+      await this.#checkout?.release({ vacate: false });
+      await this.#commit({ type: "release" }).catch((error: unknown) =>
+        hasCode(error, "LEASE_LOST") ? null : Promise.reject(error),
+      );
+    }
+  }
+
+  /** False while the turn must wait. Whatever goes wrong ends the turn with the reason, and not the chat. */
+  async #attend(session: Session, turn: SessionTurn): Promise<boolean> {
+    const reserve = session.settings.budget.reserve ?? DEFAULT_BUDGET.reserve;
+    const choice = chooseAgent([await candidateFor(this.#shift, session.agent, reserve)]);
+    const wait = "wait" in choice ? choice.wait : null;
+    const running = new ChatTurn(this.#shift, this.#pulse, session, turn, (result) => this.#commit(result), this.#stop);
+    try {
+      if (wait?.kind === "user") await running.fail(wait.text);
+      else if (turn.state.kind === "queued" && !sameWait(turn.state.wait, wait))
+        await this.#commit({ type: "held", turn: turn.id, wait });
+      if (!wait) await this.#take(session, running, reserve);
+    } catch (error) {
+      if (hasCode(error, "LEASE_LOST")) throw error;
+      if (!hasCode(error, "STALE_RESULT") && !isAbort(error)) await running.fail(messageOf(error));
+    } finally {
+      await running.close();
+    }
+    return wait?.kind !== "time";
+  }
+
+  async #take(session: Session, running: ChatTurn, reserve: number): Promise<void> {
+    const agent = agentNamed(this.#shift, session.agent);
+    if (!agent) return running.fail(`There is no agent named "${session.agent}" any more.`);
+    const failure = this.#seated?.session.alive ? null : await this.#seat(session, agent, running.signal);
+    if (failure?.kind === "failed") return running.fail(failure.message);
+    if (!this.#seated) return; // the start was interrupted
+    const { session: agentSession, knowsChat } = this.#seated;
+    const earlier = knowsChat ? null : await conversationSoFar(this.#shift.store, session, running.id);
+    const pass = await admitTurn(this.#shift, agent, reserve, running.signal);
+    if (!pass) return;
+    const outcome = await running.prompt(pass, agentSession, earlier, this.#voice).finally(() => pass.close());
+    this.#seated.knowsChat ||= outcome.kind === "ended";
+  }
+
+  /** Null once the agent is seated. */
+  async #seat(session: Session, agent: Agent, signal: AbortSignal): Promise<TurnOutcome | null> {
+    await this.#seated?.session.close();
+    this.#seated = null;
+    this.#checkout ??= await acquireCheckout({
+      ...checkoutOptions(this.#shift, session),
+      purpose: "work",
+      tenant: "chat",
+    });
+    const checkout = this.#checkout;
+    const { base, conversation } = session;
+    const { folder } = session.settings;
+    if (!checkout.holds(base))
+      await prepareCheckout({ ...this.#shift, signal }, session, checkout, { head: base, version: base });
+    const resume = conversation?.cwd === checkout.path ? conversation : null;
+    const opening = await launchAgent(this.#shift, {
+      agent,
+      cwd: checkout.path,
+      env: { ...checkout.env, STEADYHAND_SESSION: session.id },
+      systemPrompt: paragraphs(system.trim(), folder && `The user opened this chat in ${code(folder)}.`),
+      tools: null,
+      attended: true,
+      resume: resume?.id ?? null,
+      costSoFar: resume?.cost,
+      startSeconds: START_SECONDS,
+      signal,
+    });
+    if ("outcome" in opening) return opening.outcome;
+    const { id, resumed } = opening.session;
+    this.#seated = { session: opening.session, knowsChat: resumed };
+    await this.#commit({ type: "opened", conversation: { id, cwd: checkout.path }, resumed });
+    return null;
+  }
+
+  async #commit(result: HolderResult): Promise<Session> {
+    return (await this.#shift.store.sessions.commit(this.#id, { ...result, epoch: this.#epoch })).session;
+  }
+}

@@ -1,0 +1,138 @@
+// The gate that every turn passes: it admits the turn on its login, and tells the store what the turn showed.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Agent } from "../../agents/catalog.ts";
+import { loginOf } from "../../agents/login.ts";
+import type { Refusal } from "../../agents/presets/preset.ts";
+import type { AgentEvent, AgentSession } from "../../agents/session.ts";
+import type { TurnOptions, TurnResult } from "../../agents/turn.ts";
+import { UsageCounter } from "../../agents/usage-counter.ts";
+import type { LoginSignal, TurnSignal } from "../../core/capacity/login.ts";
+import type { Holding } from "../context.ts";
+import { admissionTermsFor, refreshUsage } from "./choose-agent.ts";
+
+/** How long a refusal may take to come, before a login that was not refused lately is taken to work. */
+const REFUSAL_MS = { preset: 20_000, other: 500 };
+
+/** Waits while another turn is trying the login. Null if no turn may start on it. The pass must be closed. */
+export async function admitTurn(
+  holding: Holding,
+  agent: Agent,
+  reserve: number,
+  signal: AbortSignal,
+): Promise<AdmittedTurn | null> {
+  const { id } = loginOf(agent, holding.env);
+  for (;;) {
+    const { admission, now } = await holding.store.logins.admit(
+      id,
+      holding.holder,
+      admissionTermsFor(holding, agent, reserve),
+    );
+    if (admission.kind === "go") return new AdmittedTurn(holding, agent, now);
+    if (admission.kind === "try") return new AdmittedTurn(holding, agent, now, admission);
+    if (admission.kind !== "busy") return null;
+    await sleep(50, undefined, { signal });
+  }
+}
+
+/** An agent reports its provider's errors as text, so text alone does not show that the model answered. */
+export function showsModelAnswered({ kind }: AgentEvent): boolean {
+  return kind !== "text";
+}
+
+/** The turn is the one that tries its login while others wait. `refused`: the turn before it was. */
+interface Trying {
+  refused: boolean;
+}
+
+/** One turn's admission. A turn that its caller has admitted by itself gets one without the gate. */
+export class AdmittedTurn {
+  readonly #holding: Holding;
+  readonly #agent: Agent;
+  readonly #login: string;
+  readonly #startedAt: number;
+  #trying: Trying | null;
+  #refused: Refusal | null = null;
+  #told: Promise<void> = Promise.resolve();
+
+  constructor(holding: Holding, agent: Agent, startedAt: number = Date.now(), trying: Trying | null = null) {
+    this.#holding = holding;
+    this.#agent = agent;
+    this.#login = loginOf(agent, holding.env).id;
+    this.#startedAt = startedAt;
+    this.#trying = trying;
+  }
+
+  /** When it resolves, every process knows what the turn showed of the login. */
+  async prompt(session: AgentSession, text: string, options: TurnOptions): Promise<TurnResult> {
+    const alive = (): void => {
+      if (!this.#trying) return;
+      this.#tellOfTurn({ kind: "alive" });
+      this.#endTry();
+    };
+    const patience = this.#trying?.refused
+      ? undefined
+      : setTimeout(alive, REFUSAL_MS[this.#agent.preset ? "preset" : "other"]);
+    const tally = new UsageCounter(session);
+    let worked = false;
+    const result = await session.prompt(text, {
+      ...options,
+      onEvent: (event) => {
+        worked ||= showsModelAnswered(event);
+        if (worked) alive();
+        options.onEvent(event);
+      },
+      onUsage: (report) => {
+        if ("tokens" in report) return tally.add(report);
+        this.#refused = report.refused;
+        if (report.windows.length > 0) this.#tell({ kind: "usage", windows: report.windows, asked: false });
+      },
+    });
+    clearTimeout(patience);
+    await this.report(result, options.signal);
+    return { ...result, usage: tally.mend(result.usage, worked) };
+  }
+
+  /** For a turn that ended, or a session that did not open. */
+  async report({ outcome, maybeOverloaded }: Omit<TurnResult, "usage">, signal: AbortSignal): Promise<void> {
+    const reason = outcome.kind === "failed" ? outcome.reason : null;
+    if (outcome.kind === "ended") this.#tellOfTurn({ kind: "finished" });
+    else if (reason === "signed_out")
+      this.#tellOfTurn({ kind: reason, stamp: loginOf(this.#agent, this.#holding.env).stamp() });
+    else if (reason === "limited") await this.#limited(signal);
+    else if (reason === "overloaded" || (reason && maybeOverloaded)) this.#tellOfTurn({ kind: "overloaded" });
+    await this.close();
+  }
+
+  close(): Promise<void> {
+    this.#endTry();
+    return this.#told;
+  }
+
+  async #limited(signal: AbortSignal): Promise<void> {
+    const limit = { kind: "limited", until: null, window: null, ...this.#refused } as const;
+    this.#tellOfTurn(limit);
+    if (limit.until !== null || !this.#agent.preset?.usageQuery) return;
+    // The limit is stored first, since asking when it ends takes a while.
+    await refreshUsage(this.#holding, this.#agent, 0, signal);
+    this.#tellOfTurn(limit);
+  }
+
+  #tellOfTurn(signal: TurnSignal): void {
+    this.#tell({ ...signal, startedAt: this.#startedAt, luck: Math.random() });
+  }
+
+  #tell(signal: LoginSignal): void {
+    this.#then(() => this.#holding.store.logins.record(this.#login, signal));
+  }
+
+  #endTry(): void {
+    if (this.#trying) this.#then(() => this.#holding.store.logins.endTry(this.#login, this.#holding.holder));
+    this.#trying = null;
+  }
+
+  #then(write: () => Promise<void>): void {
+    this.#told = this.#told.then(write);
+    this.#told.catch(() => {}); // `close` reports it
+  }
+}

@@ -1,0 +1,101 @@
+// A host's agents: their programs, their logins' usage, and which of them may take a turn now.
+
+import { hostname } from "node:os";
+import type { Agent } from "../../agents/catalog.ts";
+import { askUsage } from "../../agents/inquire.ts";
+import { resolveProgram } from "../../agents/install.ts";
+import { type Login, loginOf } from "../../agents/login.ts";
+import type { Program } from "../../agents/presets/preset.ts";
+import type { AdmissionTerms, LoginState, UsageWindow } from "../../core/capacity/login.ts";
+import { type Candidate, chooseAgent } from "../../core/capacity/waits.ts";
+import { agentsFor } from "../../core/goal/turns.ts";
+import type { Role } from "../../core/plan/settings.ts";
+import type { Goal, Plan } from "../../core/plan/state.ts";
+import type { Holding, Host } from "../context.ts";
+
+export function agentNamed({ agents }: Host, name: string): Agent | undefined {
+  return agents.find((agent) => agent.name === name);
+}
+
+/** Installs the agent's adapter if this is its first use. */
+export function programOf({ home, env, progress: notice }: Host, agent: Agent, signal: AbortSignal): Promise<Program> {
+  return resolveProgram(agent, { home, env, signal, progress: notice });
+}
+
+/** A refusal counts only until the login's files change, which is what signing in does. */
+export function isSignedOut(standing: LoginState, login: Login): boolean {
+  return standing.kind === "signed_out" && standing.stamp === login.stamp();
+}
+
+/** A hold is on the login, so it holds every agent that shares it. */
+export function admissionTermsFor(host: Host, agent: Agent, reserve: number): (now: number) => AdmissionTerms {
+  const { env, schedule } = host;
+  const login = loginOf(agent, env);
+  const held = host.agents.some(
+    (other) => schedule?.agents.includes(other.name) && loginOf(other, env).id === login.id,
+  );
+  return (now) => ({ reserve, stamp: login.stamp(), hold: (held && schedule?.holdAt(now)) || null });
+}
+
+export async function candidateFor(host: Host, name: string, reserve: number): Promise<Candidate> {
+  const agent = agentNamed(host, name);
+  // An agent that is gone from the config fails to start, which is bounded like any failure.
+  if (!agent) return { agent: name, admission: { kind: "go" }, signIn: null };
+  const { id, signIn } = loginOf(agent, host.env);
+  return {
+    agent: name,
+    signIn,
+    admission: await host.store.logins.admission(id, admissionTermsFor(host, agent, reserve)),
+  };
+}
+
+/** Chooses for any number of a plan's goals from one look at each agent. */
+export function agentChooser(
+  host: Host,
+  plan: Plan,
+): (goal: Goal, role: Role) => Promise<ReturnType<typeof chooseAgent>> {
+  const seen = new Map<string, Promise<Candidate>>();
+  const look = (name: string): Promise<Candidate> => {
+    const found = seen.get(name) ?? candidateFor(host, name, plan.budget.reserve);
+    seen.set(name, found);
+    return found;
+  };
+  return async (goal, role) => {
+    const wanted = agentsFor(plan, goal, role);
+    if (!host.store.shared) return chooseAgent(await Promise.all(wanted.map(look)));
+    // Machines differ in their agents and their logins.
+    const here = wanted.filter((name) => agentNamed(host, name)?.found);
+    const choice = chooseAgent(await Promise.all((here.length > 0 ? here : wanted).map(look)));
+    return "wait" in choice ? { wait: { ...choice.wait, text: `On ${hostname()}: ${choice.wait.text}` } } : choice;
+  };
+}
+
+/** Each login's latest usage query. The next waits for it, so that goals which start together ask once. */
+const queries = new Map<string, Promise<unknown>>();
+
+/**
+ * Asks the vendor for the login's usage, where that takes no turn and the last answer is older than `maxAgeMs`.
+ * Gives the windows that it learned just now.
+ */
+export async function refreshUsage(
+  holding: Holding,
+  agent: Agent,
+  maxAgeMs: number,
+  signal: AbortSignal,
+): Promise<UsageWindow[]> {
+  const { store, env, holder } = holding;
+  const login = loginOf(agent, env);
+  if (!agent.preset?.usageQuery || login.stamp() === "") return []; // a key has no windows
+  const ask = async (): Promise<UsageWindow[]> => {
+    const { askedAt, standing } = await store.logins.capacity(login.id);
+    if (isSignedOut(standing, login)) return [];
+    if (askedAt !== null && Math.abs(Date.now() - askedAt) < maxAgeMs) return [];
+    const program = await programOf(holding, agent, signal);
+    const windows = await askUsage({ agent, program, env, holder, signal });
+    if (!signal.aborted) await store.logins.record(login.id, { kind: "usage", windows, asked: true });
+    return windows;
+  };
+  const query = (queries.get(login.id) ?? Promise.resolve()).then(ask, ask);
+  queries.set(login.id, query);
+  return query;
+}

@@ -1,0 +1,229 @@
+// Fills the templates in prompts/. Each prompt stands alone, and each part of it is cut to a size.
+
+import Mustache from "mustache";
+import { renderBrief } from "../../brief/render.ts";
+import { baseOf, headOf } from "../../core/goal/commits.ts";
+import { adviceOnLeftOut } from "../../core/goal/left-out.ts";
+import { draftOutline } from "../../core/plan/planning.ts";
+import type { Role } from "../../core/plan/settings.ts";
+import type { Evidence, Goal, Plan, Review } from "../../core/plan/state.ts";
+import { checksOf, currentProof, failuresOf, isProven } from "../../core/proof/evidence.ts";
+import { noticesFor } from "../../core/views/notices.ts";
+import { block, bullets, clip, code, describeEvidence, describeFinding, paragraphs } from "../../core/words.ts";
+import type { Shift } from "../context.ts";
+import arbiter from "./arbiter.md?raw";
+import attached from "./attached.md?raw";
+import { summarizeChange } from "./change-summary.ts";
+import goalPart from "./goal.md?raw";
+import owner from "./owner.md?raw";
+import planner from "./planner.md?raw";
+import reviewer from "./reviewer.md?raw";
+import steer from "./steer.md?raw";
+import system from "./system.md?raw";
+
+/** In characters. No prompt can pass their sum. */
+const MOST = {
+  context: 30_000,
+  objective: 30_000,
+  guidance: 30_000,
+  list: 12_000,
+  words: 12_000,
+  output: 6000,
+  diff: 60_000,
+};
+const OUTPUTS_SHOWN = 4;
+const EARLIER_GOALS_SHOWN = 20;
+const HISTORY = ["goal.reported", "checks.failed", "goal.reviewed", "goal.ruled", "turn.failed", "turn.interrupted"];
+
+function render(template: string, view: object): string {
+  return Mustache.render(template, view, { goal: goalPart }, { escape: String });
+}
+
+function list(items: readonly string[]): string {
+  return clip(bullets(items), MOST.list);
+}
+
+/** Whole items, and where there is no room for all, the newest. */
+function newest(items: readonly string[]): string {
+  let room = MOST.guidance;
+  const clipped = items.map((item) => clip(item, MOST.words + 100));
+  const lastLeftOut = clipped.findLastIndex(({ length }) => {
+    room -= length;
+    return room < 0;
+  });
+  const left = lastLeftOut + 1;
+  return bullets([...(left > 0 ? [`[… ${left} earlier left out …]`] : []), ...clipped.slice(left)]);
+}
+
+export function systemPrompt(role: Role): string {
+  return render(system, { role });
+}
+
+export function steerPrompt(text: string): string {
+  return render(steer, { text: clip(text, MOST.words) });
+}
+
+/** `handOver` says that the session has not seen the goal's earlier turns. */
+export async function promptFor(
+  shift: Shift,
+  plan: Plan,
+  goal: Goal,
+  role: Role,
+  { handOver }: { handOver: boolean },
+): Promise<string> {
+  if (role === "owner") return ownerPrompt(shift, plan, goal, handOver);
+  if (role === "planner") return plannerPrompt(plan, goal);
+  return (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(shift, plan, goal);
+}
+
+/** For a session in the user's own harness. */
+export async function attachedPrompt(shift: Pick<Shift, "store">, plan: Plan, goal: Goal): Promise<string> {
+  return render(attached, { ...goalView(plan, goal), setbacks: await describeSetbacks(shift, plan, goal) });
+}
+
+/** Why the goal is back with its owner. Empty if it has not been sent back. */
+export async function describeSetbacks(shift: Pick<Shift, "store">, plan: Plan, goal: Goal): Promise<string> {
+  const review = goal.reviews.at(-1);
+  const failures = await describeRuns(shift, plan, failuresOf(plan, goal));
+  const ruling = goal.guidance.at(-1);
+  return paragraphs(
+    goal.conflicts.length > 0 && `It conflicts with goals that landed first, in:\n${list(goal.conflicts)}`,
+    list((goal.leftOut ?? []).map(adviceOnLeftOut)),
+    failures && `These checks failed:\n\n${failures}`,
+    review?.verdict === "revise" && `The reviewer asks for changes. ${describeReview(review)}`,
+    ruling?.from === "arbiter" && `The arbiter says: ${clip(ruling.text, MOST.words)}`,
+  );
+}
+
+function plannerPrompt(plan: Plan, { guidance, otherChecks }: Goal): string {
+  return render(planner, {
+    brief: clip(plan.brief.text.trim(), MOST.context + MOST.objective),
+    checks: list(otherChecks.map(code)),
+    folder: plan.settings.folder,
+    setup: plan.settings.setup && code(plan.settings.setup),
+    draft: plan.goals.length > 0 && block(clip(renderBrief({ ...draftOutline(plan), context: "" }), MOST.diff), "md"),
+    requests: newest(guidance.map(({ text }) => text)),
+  });
+}
+
+async function ownerPrompt(shift: Shift, plan: Plan, goal: Goal, handOver: boolean): Promise<string> {
+  const review = goal.reviews.at(-1);
+  const history = handOver && goal.spent.length > 0 ? await shift.store.ledger.recent(plan, goal.id, HISTORY, 12) : [];
+  return render(owner, {
+    ...goalView(plan, goal),
+    history: list(history.map(({ text }) => clip(text, 1000))),
+    merged:
+      goal.conflicts.length > 0 ||
+      (await shift.store.ledger.recent(plan, goal.id, ["goal.merged", "goal.saved"], 1))[0]?.kind === "goal.merged",
+    conflicts: list(goal.conflicts),
+    leftOut: list((goal.leftOut ?? []).map(adviceOnLeftOut)),
+    lacking: list(
+      (plan.notices ?? []).filter(({ kind }) => kind === "filter" || kind === "submodule").map(({ text }) => text),
+    ),
+    failures: await describeRuns(shift, plan, failuresOf(plan, goal)),
+    findings: review?.verdict === "revise" && describeReview(review),
+    saidDone: "saidDone" in goal.step,
+    reviewed: plan.settings.roles.reviewer.length > 0,
+  });
+}
+
+async function reviewerPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<string> {
+  const earlier = goal.reviews.at(-1);
+  const head = headOf(plan, goal);
+  return render(reviewer, {
+    ...(await workView(shift, plan, goal)),
+    evidence: await describeRuns(shift, plan, currentProof(goal)?.evidence ?? [], MOST.output / 4),
+    conflicts: list(goal.conflicts),
+    sinceLastReview:
+      earlier &&
+      (await summarizeChange(shift.mirror, { from: earlier.commit, to: head, maxBytes: MOST.diff / 3 })).diff,
+  });
+}
+
+async function arbiterPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<string> {
+  return render(arbiter, {
+    ...(await workView(shift, plan, goal)),
+    dispute: goal.step.kind === "arbitrating" && clip(goal.step.dispute.text, 2 * MOST.words),
+    failures: await describeRuns(shift, plan, failuresOf(plan, goal)),
+    proven: isProven(plan, goal),
+  });
+}
+
+function goalView(plan: Plan, goal: Goal): object {
+  const own = goal.criteria.map(({ check }) => check);
+  const landed = new Set(plan.landed.slice(-EARLIER_GOALS_SHOWN).map((entry) => entry.goal));
+  const earlier = plan.goals.filter(({ id }) => landed.has(id));
+  return {
+    plan: clip(plan.title, 500),
+    folder: plan.settings.folder && code(plan.settings.folder),
+    context: clip(plan.brief.context.trim(), MOST.context),
+    assumptions: list(plan.assumptions),
+    id: goal.id,
+    title: clip(goal.title, 500),
+    objective: clip(goal.objective.trim(), MOST.objective),
+    criteria: clip(
+      bullets(
+        goal.criteria.map(
+          ({ id, text, check }) => `${id}: ${text} ${check ? `(check: ${code(check)})` : "(no check: it is judged)"}`,
+        ),
+      ),
+      MOST.objective,
+    ),
+    checks: list(
+      checksOf(plan, goal)
+        .filter(({ command }) => !own.includes(command))
+        .map(
+          ({ command, waived }) =>
+            `${code(command)}${waived ? " (failed before this plan began; it must pass by the plan's end)" : ""}`,
+        ),
+    ),
+    earlierGoals: list(
+      earlier.map(({ id, title, summary }) => `${id}, ${title}${summary && `: ${clip(summary, 500)}`}`),
+    ),
+    guidance: newest(goal.guidance.map(({ from, text }) => `The ${from}: ${text}`)),
+    messages: bullets(
+      goal.messages.filter(({ id }) => goal.turn?.carries.includes(id)).map(({ text }) => clip(text, MOST.words)),
+    ),
+  };
+}
+
+async function workView(shift: Shift, plan: Plan, goal: Goal): Promise<object> {
+  const [base, commit] = [baseOf(plan, goal), headOf(plan, goal)];
+  const guarded = currentProof(goal)?.guarded ?? [];
+  const guardedDiffs = await Promise.all(
+    [...new Set(guarded.map(({ from }) => from))].map((from) => {
+      const only = guarded.filter((change) => change.from === from).map(({ path }) => path);
+      return summarizeChange(shift.mirror, { from, to: commit, maxBytes: MOST.diff / 3, only });
+    }),
+  );
+  return {
+    ...goalView(plan, goal),
+    base,
+    commit,
+    summary: clip(goal.summary, MOST.words),
+    ...(await summarizeChange(shift.mirror, { from: base, to: commit, maxBytes: MOST.diff })),
+    notices: list(noticesFor(plan, goal).map(({ text }) => text)),
+    guarded: list(guarded.map(({ path, why }) => `${code(path)}: ${why}`)),
+    earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
+    guardedDiff: clip(paragraphs(...guardedDiffs.map(({ diff }) => diff)), MOST.diff / 2),
+  };
+}
+
+function describeReview({ verdict, commit, summary, findings }: Review): string {
+  return clip(paragraphs(`On ${commit}, ${verdict}: ${summary}`, bullets(findings.map(describeFinding))), MOST.words);
+}
+
+async function describeRuns(
+  { store }: Pick<Shift, "store">,
+  plan: Plan,
+  runs: readonly Evidence[],
+  most: number = MOST.output,
+): Promise<string> {
+  const shown = await Promise.all(
+    runs.slice(0, OUTPUTS_SHOWN).map(async (evidence) => {
+      const output = clip(await store.evidence.output(plan.id, evidence.id), most);
+      return paragraphs(`${clip(describeEvidence(evidence), 2000)}.`, output.trim() && block(output));
+    }),
+  );
+  return paragraphs(...shown, list(runs.slice(OUTPUTS_SHOWN).map(describeEvidence)));
+}

@@ -1,0 +1,23 @@
+// What an error in a holder's work means for the plan.
+
+import { asFailure, type Failure, hasCode, isAbort } from "../../core/errors.ts";
+import type { Fence } from "../../core/plan/commands.ts";
+import { missingFolder } from "../../git/repository/locations.ts";
+import { explainDisk } from "../../system/disk.ts";
+import type { Shift } from "../context.ts";
+
+/** Null if the work was only overtaken or stopped. */
+export function faultIn(error: unknown, { lapsed, home, mirror }: Shift, signal: AbortSignal): Failure | null {
+  const overtaken = hasCode(error, "STALE_RESULT", "LEASE_LOST", "LEASE_HELD");
+  if (overtaken || lapsed.aborted || (signal.aborted && isAbort(error))) return null;
+  return missingFolder(home, mirror.repo) ?? asFailure(explainDisk(error));
+}
+
+/** Another machine may well not have this fault, so a worker that stands beside others only steps aside. */
+export function isOfThisMachine(fault: Failure): boolean {
+  return hasCode(fault, "NO_ORIGIN", "STORE_FULL", "STORE_UNREACHABLE", "GIT_UNSUPPORTED");
+}
+
+export async function haltPlan({ store, masker }: Shift, id: string, fence: Fence, fault: Failure): Promise<void> {
+  await store.plans.commit(id, { type: "halted", fence, code: fault.code, message: masker.clean(fault.message) });
+}

@@ -1,0 +1,111 @@
+// Holds one goal and performs its owed work, step after step, until it has none, must wait, or is told to stop.
+
+import { commitsOf } from "../../core/capacity/workers.ts";
+import { hasCode, isAbort } from "../../core/errors.ts";
+import { roleAt } from "../../core/goal/steps.ts";
+import type { Fence, GoalResult, Sharing } from "../../core/plan/commands.ts";
+import { goalOrPlanning, goalsAndPlanning } from "../../core/plan/find-goals.ts";
+import { leaseOf } from "../../core/plan/leases.ts";
+import { type GoalWork, workOf } from "../../core/plan/next.ts";
+import type { Goal, Plan } from "../../core/plan/state.ts";
+import type { StoredPlan } from "../../store/plan-rows.ts";
+import { checkWork, mergeWithTip, saveWork } from "../checks/prove-goal.ts";
+import { type GoalTask, takeLease } from "../context.ts";
+import { agentChooser } from "../logins/choose-agent.ts";
+import { ownerTurn, throwawayTurn } from "../turns/goal-turn.ts";
+import { OwnerWorkspace } from "../turns/owner-workspace.ts";
+import { faultIn, haltPlan, isOfThisMachine } from "./faults.ts";
+
+export interface GoalTerms {
+  /** Of the plan's lease, if the driver has it. */
+  fence: Fence | undefined;
+  sharing: Sharing | undefined;
+  drain: AbortSignal | undefined;
+}
+
+export async function workOnGoal(
+  driver: Omit<GoalTask, "fence">,
+  id: string,
+  goalId: string,
+  terms: GoalTerms,
+): Promise<void> {
+  const { plans } = driver.store;
+  let { plan, revision } = await takeLease(driver, id, goalId, terms.fence, terms.sharing);
+  const fence: Fence = { goal: goalId, epoch: plan.epoch };
+  const task = { ...driver, fence };
+  const desk = new OwnerWorkspace(task);
+  try {
+    for (; holds(plan, fence); { plan, revision } = await plans.read(id)) {
+      const goal = goalOrPlanning(plan, goalId);
+      const work = workOf(plan, goal);
+      if (!work || work.kind === "claimed") return;
+      // Told to stop, it still saves the owner's files.
+      if ((task.signal.aborted || terms.drain?.aborted) && work.kind !== "save") return;
+      await task.mirror.obtain(commitsOf(plan, [goal]));
+      const step = (stepTask: GoalTask): Promise<boolean> => perform(stepTask, plan, goal, work, desk);
+      if (!(await untilOvertaken(task, { plan, revision }, goal, step))) return;
+    }
+  } catch (error) {
+    // A driver with the plan's lease says this itself, once its other goals are put away.
+    const fault = !terms.fence && faultIn(error, task, task.signal);
+    if (fault && !isOfThisMachine(fault)) await haltPlan(task, id, fence, fault);
+    throw error;
+  } finally {
+    await desk.leave({ vacate: plan.goals.some(({ id, step }) => id === goalId && step.kind === "done") });
+    await plans.commit(id, { type: "release", fence, ifIdle: false }).catch((error: unknown) => {
+      if (!hasCode(error, "LEASE_LOST")) throw error; // a goal that lands or asks has let go already
+    });
+  }
+}
+
+function holds(plan: Plan, fence: Fence): boolean {
+  return leaseOf(plan, fence.goal)?.epoch === fence.epoch;
+}
+
+/**
+ * Stops a step as soon as its result could no longer count, as when the user changes or drops the goal. Gives what the
+ * step gives, and true for one that was overtaken, so that the goal is read again.
+ */
+async function untilOvertaken(
+  task: GoalTask,
+  from: StoredPlan,
+  { id, attempt }: Goal,
+  step: (task: GoalTask) => Promise<boolean>,
+): Promise<boolean> {
+  const overtaken = new AbortController();
+  const unwatch = task.watch(({ plan, revision }) => {
+    const same = goalsAndPlanning(plan).some((goal) => goal.id === id && goal.attempt === attempt);
+    if (revision > from.revision && !(same && holds(plan, task.fence))) overtaken.abort();
+  });
+  try {
+    return await step({ ...task, signal: AbortSignal.any([task.signal, overtaken.signal]) });
+  } catch (error) {
+    if (hasCode(error, "STALE_RESULT") || (overtaken.signal.aborted && isAbort(error))) return true;
+    throw error;
+  } finally {
+    unwatch();
+  }
+}
+
+/** False if no agent can take the turn that is owed. */
+async function perform(
+  task: GoalTask,
+  plan: Plan,
+  goal: Goal,
+  { kind }: GoalWork,
+  desk: OwnerWorkspace,
+): Promise<boolean> {
+  const role = roleAt(goal.step);
+  if (role) {
+    const choice = await agentChooser(task, plan)(goal, role);
+    if ("wait" in choice) return false;
+    const owed = { plan, goal, role, ...choice };
+    await (role === "owner" ? ownerTurn(task, owed, desk) : throwawayTurn(task, owed));
+    return true;
+  }
+  const result: GoalResult = await (kind === "save"
+    ? saveWork(task, plan, goal, await desk.save(plan, goal))
+    : (kind === "check" ? checkWork : mergeWithTip)(task, plan, goal));
+  await task.store.plans.commit(plan.id, { ...result, fence: task.fence, attempt: goal.attempt });
+  return true;
+}

@@ -1,0 +1,184 @@
+// The tasks of one plan's driver: starts one for each piece of owed work that it may take, and stops them.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { roleOwed, sameWait } from "../../core/capacity/waits.ts";
+import { type Failure, hasCode } from "../../core/errors.ts";
+import { overBudget } from "../../core/plan/budget.ts";
+import type { Fence } from "../../core/plan/commands.ts";
+import { goalsAndPlanning } from "../../core/plan/find-goals.ts";
+import type { Work } from "../../core/plan/next.ts";
+import type { Goal, Plan, Wait } from "../../core/plan/state.ts";
+import type { StoredPlan } from "../../store/plan-rows.ts";
+import type { PlanReading } from "../../store/plans.ts";
+import type { Wakeup } from "../../store/watch.ts";
+import type { GoalTask, Shift } from "../context.ts";
+import { agentChooser } from "../logins/choose-agent.ts";
+import { faultIn } from "./faults.ts";
+import type { GoalSlots } from "./goal-slots.ts";
+import { type GoalTerms, workOnGoal } from "./goal-work.ts";
+import { workOnPlan } from "./plan-work.ts";
+import type { TakeoverGrace } from "./takeover-grace.ts";
+
+/** After a claim that another worker won, or that found the plan being written. */
+export const CLAIM_AGAIN_MS = 25;
+
+interface DriverTerms extends Omit<GoalTerms, "fence"> {
+  places: GoalSlots;
+  lateness: TakeoverGrace;
+  /** Rung when the plan is worth reading again. */
+  bell: Wakeup;
+}
+
+interface Running {
+  kind: Work["kind"];
+  controller: AbortController;
+  done: Promise<void>;
+}
+
+export class Tasks {
+  readonly #shift: Shift;
+  readonly #id: string;
+  readonly #terms: DriverTerms;
+  readonly #watchers = new Set<(reading: StoredPlan) => void>();
+  /** By goal. The plan's own work is under null. */
+  readonly #running = new Map<string | null, Running>();
+  #failure: Failure | null = null;
+
+  constructor(shift: Shift, id: string, terms: DriverTerms) {
+    this.#shift = shift;
+    this.#id = id;
+    this.#terms = terms;
+  }
+
+  get busy(): boolean {
+    return this.#running.size > 0;
+  }
+
+  /** The first that any task met. */
+  get failure(): Failure | null {
+    return this.#failure;
+  }
+
+  tell(reading: StoredPlan): void {
+    for (const watcher of this.#watchers) watcher(reading);
+  }
+
+  readonly stop = (): void => {
+    for (const { controller } of this.#running.values()) controller.abort();
+    this.#terms.bell.wake();
+  };
+
+  /** Resolves once each has put its work away. */
+  async end(): Promise<void> {
+    this.#terms.places.withdraw(this.#id);
+    this.stop();
+    await Promise.all([...this.#running.values()].map(({ done }) => done));
+  }
+
+  /** Starts the owed work that it may take, and stops what is no longer owed. True if a goal is yet to be had. */
+  async schedule(reading: PlanReading, owed: Work[], fence: Fence | undefined, leaving: AbortSignal): Promise<boolean> {
+    const { plan } = reading;
+    const active = plan.phase.kind === "active";
+    for (const [goal, { kind, controller }] of this.#running) {
+      if (goal === null ? owed[0]?.kind !== kind : !active) controller.abort();
+    }
+    if (fence && active && overBudget(plan, Date.now())) {
+      await this.#shift.store.plans.commit(plan.id, { type: "ticked", fence });
+      return false;
+    }
+    const startable = owed.filter(({ goal }) => !this.#running.has(goal));
+    return this.#startAll(reading, startable, fence, leaving);
+  }
+
+  async #startAll(
+    { plan, live }: PlanReading,
+    owed: Work[],
+    fence: Fence | undefined,
+    leaving: AbortSignal,
+  ): Promise<boolean> {
+    const { store, holder } = this.#shift;
+    const { drain, places, lateness, bell } = this.#terms;
+    // A goal that has just landed is about to give back its checkout, with all that is installed there.
+    const handingBack = plan.goals.some(({ id, step }) => step.kind === "done" && this.#running.has(id));
+    const goals = new Map(goalsAndPlanning(plan).map((goal) => [goal.id, goal]));
+    const heldElsewhere = [...goals.values()].filter(({ lease }) => lease && lease.holder !== holder).length;
+    const choose = agentChooser(this.#shift, plan);
+    const waits: Record<string, Wait | null> = {};
+    let awaitsPlace = false;
+    let awaitsTakeover = false;
+    for (const work of owed) {
+      const goal = goals.get(work.goal ?? "");
+      if (leaving.aborted || (drain?.aborted && work.kind !== "publish")) continue;
+      // Without the plan's lease it may only take goals, and only from a holder that shares them.
+      if (!fence && (!plan.lease?.open || !goal || work.kind === "claimed")) continue;
+      if (!goal) {
+        this.#start(work, fence, () => {});
+      } else if (work.kind === "claimed") {
+        await endClaimIfLapsed(store, plan, goal);
+      } else if (goal.lease?.holder === holder || (await lateness.isFree(goal.lease, live))) {
+        const role = roleOwed(goal);
+        const choice = role && (await choose(goal, role));
+        const wait = choice && "wait" in choice ? choice.wait : null;
+        if (!wait && !awaitsPlace && !leaving.aborted && !(work.kind === "start" && handingBack)) {
+          const giveBack = places.take(plan.id, goal.id, heldElsewhere + this.#running.size, bell.wake);
+          if (giveBack) {
+            this.#start(work, fence, giveBack);
+            continue;
+          }
+          awaitsPlace = true;
+        }
+        if (!sameWait(goal.wait, wait)) waits[goal.id] = wait;
+      } else {
+        awaitsTakeover ||= !live.includes(goal.lease?.holder ?? "");
+      }
+    }
+    if (!awaitsPlace) places.withdraw(plan.id);
+    if (fence && Object.keys(waits).length > 0) await store.plans.commit(plan.id, { type: "waiting", waits, fence });
+    return awaitsPlace || awaitsTakeover;
+  }
+
+  #start(work: Work, fence: Fence | undefined, giveBack: () => void): void {
+    const controller = new AbortController();
+    const task = this.task(controller.signal);
+    const { sharing, drain, bell } = this.#terms;
+    const working =
+      work.goal === null
+        ? fence && workOnPlan({ ...task, fence }, this.#id, work.kind)
+        : workOnGoal(task, this.#id, work.goal, { fence, sharing, drain });
+    const done = Promise.resolve(working)
+      .catch((error: unknown) =>
+        hasCode(error, "LEASE_HELD") ? sleep(CLAIM_AGAIN_MS) : this.fail(error, controller.signal),
+      )
+      .finally(() => {
+        giveBack();
+        this.#running.delete(work.goal);
+        bell.wake();
+      });
+    this.#running.set(work.goal, { kind: work.kind, controller, done });
+  }
+
+  task(signal: AbortSignal): Omit<GoalTask, "fence"> {
+    const watch: GoalTask["watch"] = (watcher) => {
+      this.#watchers.add(watcher);
+      return () => this.#watchers.delete(watcher);
+    };
+    return { ...this.#shift, signal, watch };
+  }
+
+  fail(error: unknown, signal: AbortSignal): void {
+    this.#failure ??= faultIn(error, this.#shift, signal);
+  }
+}
+
+/** Ends the claim of an attached session whose lease has run out. */
+async function endClaimIfLapsed(
+  { plans, holders }: Shift["store"],
+  plan: Plan,
+  { id, attachment }: Goal,
+): Promise<void> {
+  const session = attachment?.holder?.session;
+  if (session === undefined || (await holders.lives(session))) return;
+  await plans.attached(plan.id, id, session, { kind: "lapse", live: [] }).catch((error: unknown) => {
+    if (!hasCode(error, "LEASE_LOST")) throw error; // it was released meanwhile
+  });
+}

@@ -1,0 +1,29 @@
+// Keeps the database's address, with its password, out of what agents and checks are given.
+
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import type { Environment } from "../../system/processes.ts";
+import { DATABASE_URL } from "../../system/shared-store.ts";
+
+interface Giving {
+  home: string;
+  env: Environment;
+  self: { command: string; args: string[] };
+}
+
+/**
+ * The tool server needs the address, but agents start that server, and some put its environment on a command line.
+ * So it gets the address from a file that only the user can read.
+ */
+export function withoutDatabaseUrl<T extends Giving>(host: T): T {
+  const { [DATABASE_URL]: url, ...env } = host.env;
+  if (!url) return host;
+  const file = join(host.home, "databases", `${createHash("sha256").update(url).digest("hex").slice(0, 16)}.env`);
+  if (!existsSync(file)) {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    writeFileAtomic.sync(file, `${DATABASE_URL}='${url.replaceAll("'", "%27")}'\n`, { mode: 0o600 });
+  }
+  return { ...host, env, self: { ...host.self, args: [`--env-file=${file}`, ...host.self.args] } };
+}

@@ -1,0 +1,63 @@
+// Makes sure, before the user walks away, that each role has an agent which starts and is signed in.
+
+import { knowsNoLogin } from "../../agents/auth-status.ts";
+import type { Checkout } from "../../checkouts/held-checkout.ts";
+import { type Candidate, describeCandidate } from "../../core/capacity/waits.ts";
+import { Failure } from "../../core/errors.ts";
+import { isPlanning } from "../../core/plan/find-goals.ts";
+import { ROLES, type Role } from "../../core/plan/settings.ts";
+import type { Plan } from "../../core/plan/state.ts";
+import type { TurnOutcome } from "../../core/turn-outcome.ts";
+import { bullets } from "../../core/words.ts";
+import { inCheckout, prepareCheckout } from "../checks/run-checks.ts";
+import type { Task } from "../context.ts";
+import { candidateFor, programOf } from "../logins/choose-agent.ts";
+import { openRoleSession } from "./role-session.ts";
+import { runTestTurn } from "./test-turn.ts";
+
+export function checkLogins(task: Task, plan: Plan): Promise<void> {
+  return inCheckout(task, plan, { purpose: "review" }, async (checkout) => {
+    await prepareCheckout(task, plan, checkout, { head: plan.tip });
+    const problems = new Map<string, string | null>();
+    for (const role of ROLES.filter((role) => role !== "planner" || isPlanning(plan))) {
+      const agents = plan.settings.roles[role];
+      const found: string[] = [];
+      for (const agent of agents) {
+        if (!problems.has(agent)) problems.set(agent, await problemOf(task, plan, role, agent, checkout));
+        const problem = problems.get(agent);
+        if (!problem) break;
+        found.push(problem);
+      }
+      if (agents.length === 0 || found.length < agents.length) continue;
+      throw new Failure(
+        "AGENT_UNAVAILABLE",
+        `No agent can be the ${role}, so the plan was not left running:\n${bullets(found)}\n` +
+          `Mend that, then run \`steadyhand resume ${plan.id} --detach\`.`,
+      );
+    }
+  });
+}
+
+/** A limit or a hold is no problem: the plan waits for it. */
+async function problemOf(task: Task, plan: Plan, role: Role, name: string, checkout: Checkout): Promise<string | null> {
+  const known = await candidateFor(task, name, plan.budget.reserve);
+  if (known.admission.kind === "ask") return describeCandidate(known);
+  const outcome = await tryOut(task, plan, role, known, checkout);
+  task.signal.throwIfAborted();
+  if (outcome.kind !== "failed" || outcome.reason === "limited" || outcome.reason === "overloaded") return null;
+  if (outcome.reason !== "signed_out") return outcome.message;
+  const now = await candidateFor(task, name, plan.budget.reserve);
+  return now.admission.kind === "ask" ? describeCandidate(now) : outcome.message;
+}
+
+async function tryOut(task: Task, plan: Plan, role: Role, known: Candidate, checkout: Checkout): Promise<TurnOutcome> {
+  const { env, holder, signal } = task;
+  const seated = await openRoleSession(task, plan, { role, agent: known.agent, checkout, resume: null });
+  if (!("session" in seated)) return seated.outcome;
+  const { agent, session } = seated;
+  await session.close();
+  // Some programs open a session with no login, and refuse only the prompt. So one that says it has no login gets a turn.
+  const program = await programOf(task, agent, signal);
+  const doubtful = known.admission.kind !== "wait" && (await knowsNoLogin({ agent, program, env, holder, signal }));
+  return doubtful ? (await runTestTurn(task, agent, signal)).outcome : { kind: "ended" };
+}

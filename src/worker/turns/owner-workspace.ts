@@ -1,0 +1,83 @@
+// Where a goal's owner works: its checkout and its session, both kept from one turn to the next.
+
+import type { Checkout, SavedFiles } from "../../checkouts/held-checkout.ts";
+import { acquireCheckout } from "../../checkouts/pool.ts";
+import { keepUnsaved } from "../../checkouts/saving/unsaved.ts";
+import { Failure } from "../../core/errors.ts";
+import { baseOf, headOf } from "../../core/goal/commits.ts";
+import type { Goal, LeftOut, Plan } from "../../core/plan/state.ts";
+import { checkoutOptions, prepareCheckout, setUp } from "../checks/run-checks.ts";
+import type { Task } from "../context.ts";
+import type { RoleSession } from "./role-session.ts";
+
+interface Held {
+  tenant: string;
+  checkout: Checkout;
+  unsaved?: LeftOut[];
+}
+
+export class OwnerWorkspace {
+  session: RoleSession | null = null;
+  readonly #task: Task;
+  #held: Held | null = null;
+
+  constructor(task: Task) {
+    this.#task = task;
+  }
+
+  /** The files as the owner left them where they can be had safely, and otherwise its last snapshot. */
+  async checkout(plan: Plan, goal: Goal): Promise<Checkout> {
+    return (await this.#hold(plan, goal)).checkout;
+  }
+
+  async #hold(plan: Plan, goal: Goal): Promise<Held> {
+    const tenant = `${plan.edition}.${goal.id}.${goal.generation}`;
+    if (this.#held && this.#held.tenant !== tenant) await this.leave({ vacate: true });
+    const arriving = this.#held === null;
+    this.#held ??= {
+      tenant,
+      checkout: await acquireCheckout({ ...checkoutOptions(this.#task, plan), purpose: "work", tenant }),
+    };
+    const { checkout } = this.#held;
+    const base = baseOf(plan, goal);
+    // A setup that fails here is the owner's to mend. The checks will tell it so.
+    if (!checkout.holds(base)) {
+      const failed = await prepareCheckout(this.#task, plan, checkout, {
+        head: base,
+        files: headOf(plan, goal),
+        version: base,
+      });
+      // Files from an earlier base would be saved as undoing all that has landed since.
+      if (failed && !checkout.holds(base)) throw new Failure("SETUP_FAILED", failed.result.output);
+    } else if (arriving) {
+      await setUp(this.#task, plan, checkout); // the last holder may have died before it got to that
+    }
+    return this.#held;
+  }
+
+  /** Saves the owner's files. What a predecessor's checkout has beyond its last snapshot is kept, and left out. */
+  async save(plan: Plan, goal: Goal): Promise<SavedFiles> {
+    const { home, mirror, secrets } = this.#task;
+    const held = await this.#hold(plan, goal);
+    held.unsaved ??= await keepUnsaved({
+      home,
+      mirror,
+      plan: plan.id,
+      tenant: held.tenant,
+      except: held.checkout.path,
+    });
+    const saved = await held.checkout.snapshot(baseOf(plan, goal), secrets, plan.settings.limits.checkSeconds * 1000);
+    return { ...saved, leftOut: [...held.unsaved, ...saved.leftOut] };
+  }
+
+  async closeSession(): Promise<void> {
+    await this.session?.session.close();
+    this.session = null;
+  }
+
+  async leave(options: { vacate: boolean }): Promise<void> {
+    await this.closeSession();
+    await this.#held?.checkout.release(options);
+    this.#held = null;
+  }
+}

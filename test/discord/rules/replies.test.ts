@@ -1,0 +1,86 @@
+// What a plan asks in its thread, and which command a reply stands for.
+
+import { describe, expect, test } from "vitest";
+import type { Wait } from "../../../src/core/plan/state.ts";
+import { type Ask, asksOf, commandFor, type Reply } from "../../../src/discord/rules/replies.ts";
+import { apart, refusal } from "../../core/plans.ts";
+import { Desk, stuck, WORKING } from "../../core/sample-plan.ts";
+
+const SIGNED_OUT: Wait = { kind: "user", agents: ["olly"], text: "Signed out." };
+const three = (draft = false): Desk => new Desk({ goals: apart("One", "Two", "Three"), draft });
+const asking = (...ids: string[]): Desk => ids.reduce((desk, id) => desk.put(id, { step: stuck() }), three());
+const reply = ({ plan }: Desk, text: string, to: Partial<Reply["to"]> = {}) =>
+  commandFor(plan, { text, seen: asksOf(plan), to: { ask: null, goal: null, ...to } });
+const answer = (goal: string | null, text: string) => ({ type: "answer", goal, text, accept: false });
+const say = (goal: string | null, text: string) => ({ type: "say", goal, text, delivery: "steer" });
+
+describe("a plan asks", () => {
+  test("its own question, what its agents need, and its goals' questions, until it is cancelled", () => {
+    const desk = asking("G3").set({ question: "Well?" }).put("G2", { wait: SIGNED_OUT });
+    expect(asksOf(desk.plan)).toMatchObject([
+      { kind: "question", goal: null, answerTo: null, text: "Well?" },
+      { kind: "question", goal: null, answerTo: "G2", text: "Signed out." },
+      { kind: "question", goal: "G3", answerTo: "G3", text: "Stuck." },
+    ]);
+    expect(asksOf(desk.set({ phase: { kind: "cancelled", at: 1 } }).plan)).toEqual([]);
+  });
+
+  test("the planner's question as its own, and about a draft as a whole", () => {
+    const planner = new Desk({ goals: [] }).put("PLAN", { step: stuck() });
+    expect(asksOf(planner.plan)).toMatchObject([{ goal: null, answerTo: "PLAN" }]);
+    expect(asksOf(three(true).plan)).toMatchObject([{ kind: "draft", goal: null, answerTo: null, text: "" }]);
+  });
+
+  test("anew when the same words come again, or the draft has changed", () => {
+    const desks = [
+      asking("G1"),
+      asking("G1").put("G1", { attempt: 1 }),
+      asking("G1").set({ edition: 2 }),
+      three(true),
+      three(true).steer({ kind: "drop", goal: "G1" }),
+    ];
+    expect(new Set(desks.map(({ plan }) => asksOf(plan)[0]?.identity)).size).toBe(5);
+  });
+});
+
+describe("a reply", () => {
+  test("answers the only question, or the one that it replies to, or that of the goal which it names", () => {
+    const desk = asking("G1", "G2");
+    const [first] = asksOf(desk.plan) as [Ask];
+    expect(reply(asking("G2"), "Go on.")).toEqual(answer("G2", "Go on."));
+    expect(reply(desk, "Go on.", { ask: first })).toEqual(answer("G1", "Go on."));
+    expect(reply(desk, "g2 :  Go on.", { ask: first, goal: "G1" })).toEqual(answer("G2", "Go on."));
+    expect(refusal(() => reply(desk, "Go on."))).toBe(
+      "BAD_USAGE: Several questions are open. Use Reply on the one that you answer.",
+    );
+  });
+
+  test("to what is settled does nothing", () => {
+    expect(refusal(() => reply(asking("G1"), "Yes", { ask: "closed" }))).toBe(
+      "NO_QUESTION: What you replied to is settled, so nothing was done. Reply to a newer message.",
+    );
+  });
+
+  test("accepts a draft only with a plain yes, and otherwise goes whole to the planner", () => {
+    expect(reply(three(true), "Yes")).toEqual({ type: "accept" });
+    expect(reply(three(true), "G1: yes")).toEqual({ type: "replan", text: "G1: yes" });
+  });
+
+  test.each([
+    ["G12:Hello.", say("G12", "Hello.")],
+    ["G1:", answer(null, "G1:")],
+    ["See G1: no.", answer(null, "See G1: no.")],
+  ])("%s answers the plan's question only if it is for no one goal", (text, command) => {
+    expect(reply(three().set({ question: "Well?" }), text)).toEqual(command);
+  });
+
+  test("with no question open is a message, which needs a goal if several are under way", () => {
+    const desk = three().land("G1").put("G2", { step: WORKING });
+    expect(reply(desk, "Hello.")).toEqual(say(null, "Hello."));
+    desk.put("G3", { step: WORKING });
+    expect(reply(desk, "Hello.", { goal: "G3" })).toEqual(say("G3", "Hello."));
+    expect(refusal(() => reply(desk, "Hello."))).toBe(
+      "BAD_USAGE: G2, G3 are under way. Start with the one you mean: `G2: …`",
+    );
+  });
+});
