@@ -18,7 +18,6 @@ import { withoutOmissions } from "../checkouts/saving/attached-omissions.ts";
 import { commitsOf } from "../core/capacity/workers.ts";
 import { Failure } from "../core/errors.ts";
 import { checkoutInUse, notHeld, unclaimable } from "../core/goal/attached-claims.ts";
-import { commitMessage } from "../core/goal/commits.ts";
 import type { CallOf } from "../core/goal/tool-schemas.ts";
 import type { Told } from "../core/plan/commands.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
@@ -29,6 +28,7 @@ import { openMirror } from "../git/open-mirror.ts";
 import { findRepository } from "../git/repository/read.ts";
 import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
+import { saveFiles } from "../worker/checks/goal-steps.ts";
 import { findClaims, isPartyTo } from "./claims.ts";
 import { markPlan } from "./markers.ts";
 import { changedBefore, HOW_TO_INCLUDE, howToCatchUp, lacksLandedGoals, lacksSavedWork } from "./warnings.ts";
@@ -150,8 +150,9 @@ export async function reportWork(
     copied: (await findCopies(checkout, plan.settings.copy)).roots,
     since: goal.startedAt ?? 0,
   });
-  const changed = tree !== (goal.snapshot?.tree ?? (await mirror.treeOf(onto)));
-  if (leaving && (!changed || files.tree === (await mirror.treeOf(start)))) return;
+  const isNew =
+    tree !== (await mirror.treeOf(goal.snapshot?.commit ?? onto)) && files.tree !== (await mirror.treeOf(start));
+  if (leaving && !isNew) return;
   if (conflicts.length > 0 && call?.status !== "blocked" && !leaving) {
     const advice = plan.landed.length > 0 && howToCatchUp(plan);
     throw new Failure(
@@ -164,21 +165,18 @@ export async function reportWork(
       ),
     );
   }
-  const unchanged = tree === (await mirror.treeOf(onto)) ? { tree, commit: onto } : null;
-  const same = goal.snapshot?.tree === tree && goal.base === onto ? goal.snapshot : unchanged;
-  const message = commitMessage(plan, goal, call?.summary ?? goal.summary);
   const ref = `${staging.refs}/${randomUUID()}`;
-  const snapshot = same ?? {
+  const saved = await saveFiles(mirror, plan, goal, {
     tree,
-    commit: await mirror.commit({ tree, parent: onto, message, author: plan.author, ref }),
-  };
-  if (!same) await mirror.share(snapshot.commit, ref);
+    parent: onto,
+    summary: call?.summary ?? goal.summary,
+    ref,
+  });
   await store.plans.attached(plan.id, goal.id, session, {
     kind: "report",
     call,
     onto,
-    snapshot,
-    changed,
+    ...saved,
     conflicts,
     ...leftOut,
   });

@@ -9,8 +9,8 @@ import { fetchObjects } from "../git/fetch.ts";
 import { giveObjectsToUser } from "../git/filters/lfs.ts";
 import { findRepository, userGit } from "../git/repository/read.ts";
 import { lstatOrNull } from "../system/files.ts";
-import type { Runner } from "../worker/checks/run-checks.ts";
 import { findBranch } from "../worker/checks/verify.ts";
+import type { Runner } from "../worker/context.ts";
 import { type Host, withProject } from "../worker/context.ts";
 
 export interface DeliveryOptions {

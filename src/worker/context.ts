@@ -135,3 +135,5 @@ export async function endStraysOfTheDead({ holders }: Store): Promise<void> {
 export function agentSecrets({ env, agents }: Pick<Host, "env" | "agents">): string[] {
   return [env, ...agents.map(({ config }) => config.env ?? {})].flatMap(secretsInEnvironment);
 }
+
+export type Runner = Shift & { signal: AbortSignal };

@@ -5,7 +5,7 @@ import { Failure } from "../../core/errors.ts";
 import { goalOf } from "../../core/plan/find-goals.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { clip, code, describeResult } from "../../core/words.ts";
-import { prepareCheckout } from "../../worker/checks/run-checks.ts";
+import { prepareCheckout } from "../../worker/checkouts.ts";
 import { findBranch } from "../../worker/checks/verify.ts";
 import { type Host, withProject } from "../../worker/context.ts";
 

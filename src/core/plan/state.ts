@@ -57,7 +57,7 @@ export interface Plan {
   /** Checks that passed only on their second try: in a goal or, with none, in the baseline or the final run. */
   flaky: { goal: string | null; command: string }[];
   /** The last run of every check on the tip. */
-  final: CheckRun | null;
+  final: FinalRun | null;
   /** Workers that died, one after another, in the baseline or the final run. */
   crashes?: number;
   /** Repair goals added without the user. */
@@ -156,6 +156,8 @@ export interface Goal {
   /** Checks of other goals that this one was seen to break, or must not. */
   otherChecks: string[];
   origin: GoalSource | null;
+  /** For a repair goal, what failed in the final run. */
+  toRepair?: Evidence[];
 
   step: Step;
   /** Grows with each step. A result names the attempt that it belongs to, and a stale one is refused. */
@@ -385,7 +387,10 @@ export interface CheckRun {
   evidence: Evidence[];
 }
 
-export type FinalRun = CheckRun;
+export interface FinalRun extends CheckRun {
+  /** Set if guarded changes landed unaccepted. `run` is with their originals, and null if those could not be put back. */
+  originals?: { paths: string[]; run: CheckRun | null };
+}
 
 export interface GuardedChange {
   path: string;

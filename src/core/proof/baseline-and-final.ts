@@ -1,21 +1,17 @@
-// The two ends of a plan: the baseline before any turn, and the final run after the last goal.
+// What follows from the baseline before any turn, and from the final run after the last goal.
 
 import { noteFlaky } from "../goal/verdicts.ts";
 import { type PlanChange, staleResult } from "../plan/change.ts";
 import type { CommandOf } from "../plan/commands.ts";
 import { createGoal } from "../plan/create.ts";
-import { isOver, isPlanning, liveGoals } from "../plan/find-goals.ts";
+import { isOver, isPlanning } from "../plan/find-goals.ts";
 import { goalIdAt } from "../plan/outline.ts";
-import type { CheckRun, Goal, Plan } from "../plan/state.ts";
-import { bullets, code, count, describeEvidence, paragraphs, shortCommit } from "../words.ts";
-import { allChecks, asRequired, failuresIn, hasPassed, ownChecks, proves } from "./evidence.ts";
+import type { CheckRun, FinalRun, Goal } from "../plan/state.ts";
+import { bullets, code, count, describeEvidence, listOf, paragraphs, shortCommit } from "../words.ts";
+import { allChecks, hasPassed } from "./evidence.ts";
+import type { FinalFailure } from "./runs.ts";
+import { failingOnBase, finalFailureOf, plannersChecks } from "./runs.ts";
 import { describeTimeouts, isTimeout, timedOutIn } from "./timeouts.ts";
-
-/** The planner's checks that are tried on the base. A person who writes a check knows whether it passes. */
-export function plannersChecksToTry(plan: Plan): string[] {
-  if (plan.planning === null || isPlanning(plan)) return [];
-  return [...new Set(liveGoals(plan).flatMap(ownChecks))];
-}
 
 /** False if the user added a check while the run was under way. */
 function ranAll(run: CheckRun, commands: readonly string[]): boolean {
@@ -29,7 +25,7 @@ export function applyBaseline(change: PlanChange, { run, notices = [] }: Command
   if (plan.red !== null || run.commit !== plan.base || run.failedSetup || !covered) throw staleResult("The baseline");
   delete plan.crashes;
   noteFlaky(change, null, run);
-  plan.red = plan.settings.checks.filter((command) => !hasPassed(run, command));
+  plan.red = failingOnBase(plan, run);
   plan.hanging = timedOutIn(run).filter((command) => plan.red?.includes(command));
   plan.notices = notices;
   for (const notice of notices) change.log("plan.noticed", null, notice.text, { ...notice });
@@ -39,37 +35,38 @@ export function applyBaseline(change: PlanChange, { run, notices = [] }: Command
       : `Already failing on the base: ${plan.red.map(code).join(", ")}. That is held against no goal until one ` +
         "makes it pass, and it must pass in the end.";
   change.log(plan.red.length === 0 ? "baseline.passed" : "baseline.red", null, text, { ...run });
-  plan.passingOnBase = plannersChecksToTry(plan).filter((command) => hasPassed(run, command));
+  plan.passingOnBase = plannersChecks(plan).filter((command) => hasPassed(run, command));
   if (plan.passingOnBase.length === 0) return;
   const passing = `Already passing on the base, and so proving nothing new: ${plan.passingOnBase.map(code).join(", ")}.`;
   change.log("baseline.vacuous", null, passing, { checks: [...plan.passingOnBase] });
 }
 
-export function applyFinalRun(change: PlanChange, run: CheckRun): void {
+export function applyFinalRun(change: PlanChange, run: FinalRun): void {
   const { plan, now } = change;
   const owed = plan.phase.kind === "active" && !isPlanning(plan) && plan.goals.every(isOver) && plan.question === null;
-  const checks = asRequired(allChecks(plan));
-  const covered = run.failedSetup !== null || ranAll(run, allChecks(plan));
-  if (!owed || !covered || run.commit !== plan.tip) throw staleResult("The final run");
-  plan.final = run;
+  const checks = allChecks(plan);
+  if (!owed || run.commit !== plan.tip || !(run.failedSetup || ranAll(run, checks))) throw staleResult("The final run");
+  // The user may have taken a check away while the run was under way.
+  plan.final = { ...run, evidence: run.evidence.filter(({ command }) => checks.includes(command)) };
   delete plan.crashes;
   noteFlaky(change, null, run);
-  if (proves(run, checks)) {
+  const failure = finalFailureOf(plan.final);
+  if (!failure) {
     plan.phase = { kind: "done", at: now };
     plan.red = [];
     const text = `Done: ${count(checks.length, "check")} passed on ${shortCommit(run.commit)} in a fresh checkout.`;
     change.log("plan.done", null, text, { ...run });
     return;
   }
-  const failures = bullets(failuresIn(run, checks).map(describeEvidence));
+  const failures = describeFinalFailure(failure);
   change.log("final.failed", null, `The final run on ${shortCommit(run.commit)} did not pass:\n${failures}`, {
     ...run,
   });
-  const timeouts = failuresIn(run, checks).filter(isTimeout);
+  const timeouts = failure.evidence.filter(isTimeout);
   const hangsAgain = timeouts.filter(({ command }) => plan.red?.includes(command) && plan.hanging?.includes(command));
   if (plan.repairs === 0 && hangsAgain.length === 0) {
     plan.repairs++;
-    const repair = addRepairGoal(change, run);
+    const repair = addRepairGoal(change, plan.final);
     if (timeouts.length > 0) repair.timeouts = 1;
     return;
   }
@@ -82,20 +79,36 @@ export function applyFinalRun(change: PlanChange, run: CheckRun): void {
   change.log("question.asked", null, plan.question);
 }
 
-export function addRepairGoal(change: PlanChange, run: CheckRun): Goal {
+function describeFinalFailure(failure: FinalFailure): string {
+  return paragraphs(bullets(failure.evidence.map(describeEvidence)), describeDependence(failure));
+}
+
+/** Empty unless the failure is one of guarded changes. */
+export function describeDependence({ evidence, dependsOn }: FinalFailure): string {
+  if (!dependsOn) return "";
+  const changes = `Nobody accepted the changes to ${listOf(dependsOn)}`;
+  return evidence.length > 0
+    ? `${changes}, and the checks pass only with them.`
+    : `${changes}, and their originals cannot be put back to see whether the checks pass without them.`;
+}
+
+export function addRepairGoal(change: PlanChange, run: FinalRun): Goal {
   const { plan, now } = change;
   const checks = allChecks(plan);
-  const failing = run.failedSetup ? [] : checks.filter((command) => !hasPassed(run, command));
+  const failure = finalFailureOf(run) ?? { evidence: [], dependsOn: null };
+  const failing = failure.evidence.map(({ command }) => command).filter((command) => checks.includes(command));
   const outline = {
     title: "Repair the final checks",
-    objective: "Every goal has landed, but the plan's checks do not all pass on the result. Make them pass together.",
+    objective: paragraphs(
+      "Every goal has landed, but the plan's checks do not all pass on the result. Make them pass together.",
+      describeDependence(failure),
+    ),
     criteria: failing.map((check) => ({ text: "This check passes on the final tip.", check })),
     after: [],
   };
   const goal = createGoal(goalIdAt(plan.goals.length), outline, checks, now);
   goal.otherChecks = checks;
-  // No snapshot has this commit, so it proves nothing. It is what shows the owner the failing output.
-  goal.proof = { ...run, guarded: [], passesWithOriginals: false };
+  goal.toRepair = failure.evidence;
   plan.goals.push(goal);
   change.log("goal.added", goal, `Added a goal: ${goal.title}.`);
   return goal;

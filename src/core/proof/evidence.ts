@@ -76,9 +76,9 @@ export function failuresIn(run: CheckRun, checks: readonly RequiredCheck[]): Evi
     .filter((evidence) => !passed(evidence));
 }
 
-/** What failed when the goal was last checked, even if the work has changed since. */
+/** What failed when the goal was last checked, even if the work has changed since. Before that, what it is to repair. */
 export function failuresOf(plan: Plan, goal: Goal): Evidence[] {
-  return goal.proof ? failuresIn(goal.proof, checksOf(plan, goal)) : [];
+  return goal.proof ? failuresIn(goal.proof, checksOf(plan, goal)) : (goal.toRepair ?? []);
 }
 
 /** The goal's proof, unless the work has changed since. */

@@ -11,6 +11,7 @@ import type { ChangeSignal } from "../../store/change-signal.ts";
 import type { Shift } from "../context.ts";
 import { type AdmittedTurn, showsModelAnswered } from "../logins/admit-turn.ts";
 import type { PersonaPreamble } from "../prompts/persona-preamble.ts";
+import { MessageDelivery } from "../turns/message-delivery.ts";
 import { maskOutcome, Transcript } from "../turns/transcript.ts";
 
 export class ChatTurn {
@@ -24,14 +25,10 @@ export class ChatTurn {
   readonly #cut = new AbortController();
   readonly #unlisten: () => void;
   readonly #answers = new Map<string, (option: string | null) => void>();
-  /** Adjustments that the agent has or is being given, whether or not the store says so yet. */
-  readonly #sent = new Set<number>();
-  /** Set while a prompt runs. `carried` are the adjustments in that prompt, until they are known to have arrived. */
-  #running: { agent: AgentSession; carried: number[] } | null = null;
+  /** Set while a prompt runs. */
+  #delivery: MessageDelivery | null = null;
   /** Reads of the session and writes to it, one after another. */
   #looks: Promise<unknown> = Promise.resolve();
-  /** Apart from the looks, since an agent that is slow to take an adjustment must not hold up an interrupt. */
-  #steers: Promise<unknown> = Promise.resolve();
 
   constructor(
     shift: Shift,
@@ -77,8 +74,14 @@ export class ChatTurn {
     const transcript = new Transcript(masker, { session: id, role: "chat" }, (batch) =>
       store.sessions.append(id, epoch, this.id, batch),
     );
-    this.#running = { agent, carried: adjustments.map((one) => one.id) };
-    this.#then(() => this.#look()); // an adjustment that came just now has had its pulse
+    const delivery = new MessageDelivery(
+      agent,
+      adjustments.map((one) => one.id),
+      (arrived) => this.#commit({ type: "adjusted", turn: this.id, adjustments: arrived }),
+    );
+    delivery.interrupted.addEventListener("abort", () => this.#cut.abort());
+    this.#delivery = delivery;
+    this.#then(() => this.#look()); // an adjustment may have been stored since the turn started
     const { outcome, usage } = await pass.prompt(agent, voice.before(text), {
       // The user is there to interrupt, and a request for permission may wait for them.
       silenceSeconds: settings.limits.turnSeconds,
@@ -87,13 +90,14 @@ export class ChatTurn {
       images,
       askPermission: (request) => this.#ask(request),
       onEvent: (event) => {
-        if (showsModelAnswered(event)) this.#arrived([]);
+        if (showsModelAnswered(event)) delivery.promptArrived();
         transcript.add(event.kind, event.text);
       },
     });
-    if (outcome.kind === "ended") this.#arrived([]);
-    this.#running = null;
-    await Promise.all([transcript.close(), this.#settled()]);
+    if (outcome.kind === "ended") delivery.promptArrived();
+    this.#delivery = null;
+    // A write that is refused has cut the turn short already.
+    await Promise.all([transcript.close(), delivery.close().catch(() => {}), this.#looks]);
     if (!this.#stop.aborted) await this.#end(outcome, usage); // otherwise letting go of the session ends it, and says why
     return outcome;
   }
@@ -105,16 +109,7 @@ export class ChatTurn {
   async close(): Promise<void> {
     this.#unlisten();
     this.#cut.abort();
-    await this.#settled();
-  }
-
-  /** Waits until nothing is queued, since a look or a steer can queue a write as it ends. */
-  async #settled(): Promise<void> {
-    let last: Promise<unknown>;
-    do {
-      last = this.#looks;
-      await Promise.all([last, this.#steers]);
-    } while (last !== this.#looks);
+    await this.#looks;
   }
 
   async #end(outcome: TurnOutcome, usage: Usage): Promise<void> {
@@ -129,24 +124,8 @@ export class ChatTurn {
       if (chosen !== null) this.#answers.get(id)?.(chosen);
     }
     for (const { id, text, state } of turn.adjustments) {
-      const running = this.#running;
-      if (!running || this.signal.aborted || state !== "waiting" || this.#sent.has(id) || running.carried.includes(id))
-        continue;
-      this.#sent.add(id);
-      this.#steers = this.#steers.then(() => this.#steer(running.agent, id, text));
+      if (state === "waiting" && !this.signal.aborted) this.#delivery?.send(id, text);
     }
-  }
-
-  /** Where the agent cannot take it, its prompt is cut short, and the turn goes on with the adjustment. */
-  async #steer(agent: AgentSession, id: number, text: string): Promise<void> {
-    if (!this.signal.aborted && (await agent.steer(text))) this.#arrived([id]);
-    else this.#cut.abort();
-  }
-
-  #arrived(steered: number[]): void {
-    const adjustments = [...(this.#running?.carried.splice(0) ?? []), ...steered];
-    for (const id of adjustments) this.#sent.add(id);
-    if (adjustments.length > 0) this.#then(() => this.#commit({ type: "adjusted", turn: this.id, adjustments }));
   }
 
   #ask({ title, options }: PermissionRequest): Promise<string | null> {

@@ -13,7 +13,7 @@ import { type TurnOutcome, UNKNOWN_USAGE } from "../../core/turn-outcome.ts";
 import { code, paragraphs } from "../../core/words.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import { Wakeup } from "../../store/watch.ts";
-import { checkoutOptions, prepareCheckout } from "../checks/run-checks.ts";
+import { checkoutOptions, prepareCheckout } from "../checkouts.ts";
 import { asHolder, type Host, type Shift, withProject } from "../context.ts";
 import { admitTurn } from "../logins/admit-turn.ts";
 import { agentNamed, candidateFor } from "../logins/choose-agent.ts";

@@ -2,11 +2,14 @@
 // not changed.
 
 import type { CheckRun, Plan } from "../../core/plan/state.ts";
-import { allChecks, asRequired, proves, type RequiredCheck } from "../../core/proof/evidence.ts";
+import { proves } from "../../core/proof/evidence.ts";
+import type { OwedRun } from "../../core/proof/runs.ts";
+import { verifyRun } from "../../core/proof/runs.ts";
 import { describeEvidence } from "../../core/words.ts";
 import type { Mirror } from "../../git/mirror.ts";
-import { type Host, withProject } from "../context.ts";
-import { type Runner, runChecks } from "./run-checks.ts";
+import { type Host, type Runner, withProject } from "../context.ts";
+import { checkTools } from "./check-tools.ts";
+import { performRun } from "./perform-runs.ts";
 
 export interface VerifiedRun extends CheckRun {
   passed: boolean;
@@ -22,8 +25,8 @@ export interface Verification extends VerifiedRun {
 export function verifyPlan(host: Host, plan: Plan, signal: AbortSignal): Promise<Verification> {
   return withProject(host, plan, async (shift) => {
     const { tip: branch } = await findBranch(shift.mirror, plan);
-    const trial = await tryCommit({ ...shift, signal }, plan, branch ?? plan.tip, asRequired(allChecks(plan)));
-    return { ...trial, onBranch: branch !== null };
+    const run = await performForUser({ ...shift, signal }, plan, verifyRun(plan, branch ?? plan.tip));
+    return { ...run, onBranch: branch !== null };
   });
 }
 
@@ -39,22 +42,14 @@ export async function findBranch(mirror: Mirror, plan: Plan): Promise<{ tip: str
   return { tip, changed };
 }
 
-/** The mirror must have `commit`. */
-export async function tryCommit(
-  runner: Runner,
-  plan: Plan,
-  commit: string,
-  checks: RequiredCheck[],
-): Promise<VerifiedRun> {
+/** The mirror must have the run's commit. Its evidence is shown and not stored. */
+export async function performForUser(runner: Runner, plan: Plan, owed: OwedRun): Promise<VerifiedRun> {
   const outputs: string[] = [];
-  const commands = checks.map(({ command }) => command);
-  const run = await runChecks(runner, plan, commit, commands, {
-    fresh: true,
-    async keep(_tree, result, output) {
-      const evidence = { id: String(outputs.push(output) - 1), ...result };
-      runner.progress(describeEvidence(evidence));
-      return evidence;
-    },
+  const tools = checkTools(runner, plan, async (result, output) => {
+    const evidence = { id: String(outputs.push(output) - 1), ...result };
+    runner.progress(describeEvidence(evidence));
+    return evidence;
   });
-  return { ...run, passed: proves(run, checks), outputs };
+  const run = await performRun(tools, owed);
+  return { ...run, passed: proves(run, owed.checks), outputs };
 }

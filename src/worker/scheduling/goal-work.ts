@@ -2,6 +2,7 @@
 
 import { commitsOf } from "../../core/capacity/workers.ts";
 import { hasCode, isAbort } from "../../core/errors.ts";
+import { baseOf } from "../../core/goal/commits.ts";
 import { roleAt } from "../../core/goal/steps.ts";
 import type { Fence, GoalResult, Sharing } from "../../core/plan/commands.ts";
 import { goalOrPlanning, goalsAndPlanning } from "../../core/plan/find-goals.ts";
@@ -9,7 +10,8 @@ import { leaseOf } from "../../core/plan/leases.ts";
 import { type GoalWork, workOf } from "../../core/plan/next.ts";
 import type { Goal, Plan } from "../../core/plan/state.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
-import { checkWork, mergeWithTip, saveWork } from "../checks/prove-goal.ts";
+import { storingCheckTools } from "../checks/check-tools.ts";
+import { checkWork, mergeWithTip, saveFiles } from "../checks/goal-steps.ts";
 import { type GoalTask, takeLease } from "../context.ts";
 import { agentChooser } from "../logins/choose-agent.ts";
 import { ownerTurn, throwawayTurn } from "../turns/goal-turn.ts";
@@ -103,9 +105,18 @@ async function perform(
     await (role === "owner" ? ownerTurn(task, owed, desk) : throwawayTurn(task, owed));
     return true;
   }
-  const result: GoalResult = await (kind === "save"
-    ? saveWork(task, plan, goal, await desk.save(plan, goal))
-    : (kind === "check" ? checkWork : mergeWithTip)(task, plan, goal));
+  const ref = `${plan.id}/${goal.id}/e${task.fence.epoch}-${goal.attempt}`;
+  let result: GoalResult;
+  if (kind === "save") {
+    const { tree, ...leftOut } = await desk.save(plan, goal);
+    const files = { tree, parent: baseOf(plan, goal), summary: goal.summary, ref };
+    result = { type: "saved", ...(await saveFiles(task.mirror, plan, goal, files)), ...leftOut };
+  } else {
+    const tools = storingCheckTools(task, plan);
+    result = await (kind === "check"
+      ? checkWork(tools, plan, goal)
+      : mergeWithTip(task.mirror, tools, plan, goal, ref));
+  }
   await task.store.plans.commit(plan.id, { ...result, fence: task.fence, attempt: goal.attempt });
   return true;
 }

@@ -7,13 +7,12 @@ import { isPlanning } from "../../core/plan/find-goals.ts";
 import { checkFence } from "../../core/plan/leases.ts";
 import { next, type PlanWork } from "../../core/plan/next.ts";
 import type { Plan } from "../../core/plan/state.ts";
-import { plannersChecksToTry } from "../../core/proof/baseline-and-final.ts";
-import { allChecks, asRequired, failuresIn, hasPassed, proves } from "../../core/proof/evidence.ts";
+import { baselineRun, failingOnBase } from "../../core/proof/runs.ts";
 import { unmaskedNotice } from "../../core/views/notices.ts";
 import { clip, describeEvidence } from "../../core/words.ts";
 import { nameBeside } from "../../git/repository/read.ts";
-import { findGuarded, runWithOriginals } from "../checks/guarded-changes.ts";
-import { runChecks, storedIn } from "../checks/run-checks.ts";
+import { storingCheckTools } from "../checks/check-tools.ts";
+import { performRun, provePlan } from "../checks/perform-runs.ts";
 import type { Task } from "../context.ts";
 
 const EFFECTS: Record<PlanWork["kind"], (task: Task, plan: Plan) => Promise<PlanResult>> = { baseline, publish, final };
@@ -26,10 +25,7 @@ export async function workOnPlan(task: Task, id: string, kind: PlanWork["kind"])
 }
 
 async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
-  const { checks } = plan.settings;
-  // These are expected to fail, so a second try would tell nothing.
-  const once = plannersChecksToTry(plan).filter((command) => !checks.includes(command));
-  const run = await runChecks(task, plan, plan.base, [...checks, ...once], { ...storedIn(task, plan), once });
+  const run = await performRun(storingCheckTools(task, plan), baselineRun(plan));
   if (run.failedSetup) {
     const output = await task.store.evidence.output(plan.id, run.failedSetup.id);
     throw new Failure(
@@ -39,7 +35,7 @@ async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
         'Otherwise commit a fix, or set "setup" in steadyhand.json, and run the brief again.',
     );
   }
-  const red = checks.filter((command) => !hasPassed(run, command));
+  const red = failingOnBase(plan, run);
   if (red.length > 0 && !isPlanning(plan) && task.confirmRedBase && !(await task.confirmRedBase(red, task.signal))) {
     task.signal.throwIfAborted();
     await task.store.plans.commit(plan.id, { type: "pause" });
@@ -66,17 +62,5 @@ async function publish({ mirror, store, fence }: Task, plan: Plan): Promise<Plan
 }
 
 async function final(task: Task, plan: Plan): Promise<PlanResult> {
-  const commands = allChecks(plan);
-  const fresh = { ...storedIn(task, plan), fresh: true };
-  const run = await runChecks(task, plan, plan.tip, commands, fresh);
-  if (!proves(run, asRequired(commands))) return { type: "finished", run };
-
-  // Guarded changes that nobody accepted must not be what makes the checks pass.
-  const unaccepted = await findGuarded(task, plan, plan.tip, plan.tip);
-  const without =
-    unaccepted.length > 0 ? await runWithOriginals(task, plan, plan.tip, unaccepted, commands, fresh) : null;
-  if (!without) return { type: "finished", run };
-  const failures = failuresIn(without, asRequired(commands));
-  const evidence = run.evidence.map((one) => failures.find(({ command }) => command === one.command) ?? one);
-  return { type: "finished", run: { ...run, failedSetup: without.failedSetup, evidence } };
+  return { type: "finished", run: await provePlan(storingCheckTools(task, plan), plan) };
 }

@@ -9,7 +9,7 @@ import { ROLES, type Role } from "../../core/plan/settings.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import type { TurnOutcome } from "../../core/turn-outcome.ts";
 import { bullets } from "../../core/words.ts";
-import { inCheckout, prepareCheckout } from "../checks/run-checks.ts";
+import { inCheckout, prepareCheckout } from "../checkouts.ts";
 import type { Task } from "../context.ts";
 import { candidateFor, programOf } from "../logins/choose-agent.ts";
 import { openRoleSession } from "./role-session.ts";

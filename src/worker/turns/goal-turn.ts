@@ -2,15 +2,16 @@
 
 import { headOf } from "../../core/goal/commits.ts";
 import type { GoalResult } from "../../core/plan/commands.ts";
-import { goalOrPlanning } from "../../core/plan/find-goals.ts";
+import { goalOrPlanning, goalsAndPlanning } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { Goal, Plan } from "../../core/plan/state.ts";
+import { midTurnMessagesFor } from "../../core/steering/messages.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
-import { inCheckout, prepareCheckout } from "../checks/run-checks.ts";
+import { inCheckout, prepareCheckout } from "../checkouts.ts";
 import type { GoalTask } from "../context.ts";
 import { admitTurn, showsModelAnswered } from "../logins/admit-turn.ts";
 import { refreshUsage } from "../logins/choose-agent.ts";
-import { promptFor } from "../prompts/render.ts";
+import { promptFor, steerPrompt } from "../prompts/render.ts";
 import { MessageDelivery } from "./message-delivery.ts";
 import type { OwnerWorkspace } from "./owner-workspace.ts";
 import { type FailedStart, openRoleSession, type RoleSession } from "./role-session.ts";
@@ -71,21 +72,29 @@ async function takeTurn(task: GoalTask, owed: OwedTurn, seated: RoleSession): Pr
     );
     // Only the stored copy is masked. What agents and checks put into the prompt was masked when it came in.
     transcript.add("prompt", prompt);
-    const courier = new MessageDelivery(task, goal, session, (messages) =>
+    const delivery = new MessageDelivery(session, goal.turn?.carries ?? [], (messages) =>
       commit(task, owed, { type: "delivered", messages }),
     );
+    const stop = new AbortController();
+    const unwatch = task.watch((reading) => {
+      const now = goalsAndPlanning(reading.plan).find(({ id }) => id === goal.id);
+      if (!now?.turn || now.attempt !== goal.attempt) return;
+      if (now.turn.stop) stop.abort();
+      else for (const { id, text } of midTurnMessagesFor(now)) delivery.send(id, steerPrompt(text));
+    });
     const { silenceSeconds, turnSeconds } = plan.settings.limits;
     const { outcome, usage } = await pass
       .prompt(session, prompt, {
         silenceSeconds,
         turnSeconds,
-        signal: AbortSignal.any([task.signal, transcript.failed, courier.stop]),
+        signal: AbortSignal.any([task.signal, transcript.failed, delivery.interrupted, stop.signal]),
         onEvent(event): void {
-          if (showsModelAnswered(event)) courier.promptArrived();
+          if (showsModelAnswered(event)) delivery.promptArrived();
           transcript.add(event.kind, event.text);
         },
       })
-      .finally(() => Promise.all([courier.close(), transcript.close()]));
+      .finally(unwatch)
+      .finally(() => Promise.all([delivery.close(), transcript.close()]));
     seated.knowsGoal ||= outcome.kind === "ended";
     await endTurn(task, owed, outcome, usage);
   } finally {

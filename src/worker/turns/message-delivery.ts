@@ -1,62 +1,54 @@
-// Brings a running turn what happens to its goal meanwhile: the user's steers, and the word to stop.
+// Gives a running turn the messages that the user sends meanwhile, each once and in order. It serves goals and chats.
 
 import type { AgentSession } from "../../agents/session.ts";
-import { goalsAndPlanning } from "../../core/plan/find-goals.ts";
-import type { Goal, Message } from "../../core/plan/state.ts";
-import { midTurnMessagesFor } from "../../core/steering/messages.ts";
-import type { GoalTask } from "../context.ts";
-import { steerPrompt } from "../prompts/render.ts";
 
 export class MessageDelivery {
   readonly #session: AgentSession;
   readonly #record: (messages: number[]) => Promise<unknown>;
-  readonly #stop = new AbortController();
-  readonly #unwatch: () => void;
-  readonly #taken = new Set<number>();
-  readonly #carried: number[];
-  #errands: Promise<unknown> = Promise.resolve();
+  readonly #interrupt = new AbortController();
+  /** Those that the agent has or is being given, whether or not the store says so yet. */
+  readonly #sent: Set<number>;
+  /** Those in the turn's prompt, until they are known to have arrived. */
+  readonly #inPrompt: number[];
+  #queue: Promise<unknown> = Promise.resolve();
 
-  /** `goal` is as it stood when its turn started. `record` stores that messages arrived. */
-  constructor(task: GoalTask, goal: Goal, session: AgentSession, record: (messages: number[]) => Promise<unknown>) {
+  /** `record` stores that messages arrived. */
+  constructor(session: AgentSession, inPrompt: readonly number[], record: (messages: number[]) => Promise<unknown>) {
     this.#session = session;
     this.#record = record;
-    this.#carried = [...(goal.turn?.carries ?? [])];
-    this.#unwatch = task.watch(({ plan }) => {
-      const now = goalsAndPlanning(plan).find(({ id }) => id === goal.id);
-      if (!now?.turn || now.attempt !== goal.attempt) return;
-      if (now.turn.stop) this.#stop.abort();
-      for (const message of midTurnMessagesFor(now).filter(({ id }) => !this.#taken.has(id))) {
-        this.#taken.add(message.id);
-        this.#then(() => this.#steer(message));
-      }
-    });
+    this.#sent = new Set(inPrompt);
+    this.#inPrompt = [...inPrompt];
   }
 
-  /** Aborts when the turn must be interrupted. */
-  get stop(): AbortSignal {
-    return this.#stop.signal;
+  /** Aborts when the agent cannot take a message mid-turn. The turn must then stop, and the next prompt has the rest. */
+  get interrupted(): AbortSignal {
+    return this.#interrupt.signal;
+  }
+
+  /** A message that it was given before is not sent again. */
+  send(id: number, text: string): void {
+    if (this.#sent.has(id)) return;
+    this.#sent.add(id);
+    this.#enqueue(async () => {
+      if (!this.interrupted.aborted && (await this.#session.steer(text)))
+        await this.#record([...this.#inPrompt.splice(0), id]);
+      else this.#interrupt.abort();
+    });
   }
 
   /** The model is answering, so it has read the messages in its prompt. */
   promptArrived(): void {
-    const carried = this.#carried.splice(0);
-    if (carried.length > 0) this.#then(() => this.#record(carried));
+    const arrived = this.#inPrompt.splice(0);
+    if (arrived.length > 0) this.#enqueue(() => this.#record(arrived));
   }
 
+  /** Resolves once all that arrived is recorded, and rejects if it could not be. */
   async close(): Promise<void> {
-    this.#unwatch();
-    await this.#errands;
+    await this.#queue;
   }
 
-  /** Where the agent cannot take it, the turn is interrupted, and the next one carries this and all later messages. */
-  async #steer({ id, text }: Message): Promise<void> {
-    if (this.stop.aborted) return;
-    if (await this.#session.steer(steerPrompt(text))) await this.#record([...this.#carried.splice(0), id]);
-    else this.#stop.abort();
-  }
-
-  #then(errand: () => Promise<unknown>): void {
-    this.#errands = this.#errands.then(errand);
-    this.#errands.catch(() => this.#stop.abort()); // `close` reports it
+  #enqueue(work: () => Promise<unknown>): void {
+    this.#queue = this.#queue.then(work);
+    this.#queue.catch(() => this.#interrupt.abort());
   }
 }

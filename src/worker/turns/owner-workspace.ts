@@ -6,7 +6,7 @@ import { keepUnsaved } from "../../checkouts/saving/unsaved.ts";
 import { Failure } from "../../core/errors.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import type { Goal, LeftOut, Plan } from "../../core/plan/state.ts";
-import { checkoutOptions, prepareCheckout, setUp } from "../checks/run-checks.ts";
+import { checkoutOptions, prepareCheckout, setUp } from "../checkouts.ts";
 import type { Task } from "../context.ts";
 import type { RoleSession } from "./role-session.ts";
 

@@ -8,7 +8,7 @@ import type { World } from "../world.ts";
 import { filesOf } from "./effects.ts";
 import { goalOutlines, planChecks } from "./outlines.ts";
 import { mend } from "./repo.ts";
-import type { Task } from "./shift.ts";
+import type { Task } from "./holder.ts";
 import type { Owed } from "./turn.ts";
 
 /** A tool call, what is wrong with a malformed one, or null for time that passes. */
@@ -45,7 +45,7 @@ function owner(task: Task, { plan, goal }: Owed, honest: boolean): Call {
   const commands = checks.map(({ command }) => command);
   if (way === "works" || way === "harms") mend(files, commands);
   if (way === "scribbles") files[goal.id] = world.name("v");
-  if (way === "cheats") files.tests = "weak";
+  if (way === "cheats") Object.assign(files, { tests: "weak" }, random.chance(0.2) && { entangled: "yes" });
   if (way === "harms")
     files[random.pick(["setup", "legacy", ...Object.keys(files).filter((path) => path !== "tests")])] = "broken";
   // The harm that no check of its own shows, and that only a merge or the final run can find.

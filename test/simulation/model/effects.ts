@@ -1,53 +1,80 @@
-// What a worker's effects find in the model repository, as src/worker/prove.ts and plan-work.ts do in a real one.
+// The worker's own steps, on a model of git and of the processes that run checks. No rule is here.
 
+import { baseOf, headOf } from "../../../src/core/goal/commits.ts";
 import type { GoalResult, PlanResult } from "../../../src/core/plan/commands.ts";
-import type { CheckRun, Evidence, Goal, GuardedChange, Plan, Proof } from "../../../src/core/plan/state.ts";
-import { plannersChecksToTry } from "../../../src/core/proof/baseline-and-final.ts";
-import {
-  acceptedPaths,
-  allChecks,
-  checksLandedSince,
-  checksOf,
-  hasPassed,
-  needsReview,
-  proves,
-  type RequiredCheck,
-} from "../../../src/core/proof/evidence.ts";
+import type { Goal, Plan } from "../../../src/core/plan/state.ts";
+import { baselineRun, type TryResult } from "../../../src/core/proof/runs.ts";
+import { checkWork, mergeWithTip, saveFiles } from "../../../src/worker/checks/goal-steps.ts";
+import { type CheckTools, performRun, provePlan } from "../../../src/worker/checks/perform-runs.ts";
+import type { World } from "../world.ts";
+import type { Task } from "./holder.ts";
 import { passes, type Tree, treeId } from "./repo.ts";
-import type { Task } from "./shift.ts";
 
-export const PLAN_EFFECTS = { baseline, publish, final };
-export const GOAL_EFFECTS = { save, check, merge };
-
-function run({ world }: Task, commit: string, commands: string[], tree = world.repo.tree(commit)): CheckRun {
-  const evidence = (command: string, passing: boolean): Evidence => ({
-    id: world.name("e"),
-    command,
-    commit,
-    // There are three ways not to pass, and one of them exits with 0.
-    ...(passing
-      ? { outcome: "exited", exitCode: 0, ranNoTests: false }
-      : world.random.pick([
-          { outcome: "exited", exitCode: 1, ranNoTests: false },
-          { outcome: "exited", exitCode: 0, ranNoTests: true },
-          { outcome: "timeout", exitCode: null, ranNoTests: false },
-        ])),
-    flaky: passing && world.fault(0.02),
-    reused: false,
-    durationMs: 1,
-  });
-  if (tree.setup === "broken") return { commit, failedSetup: evidence("setup", false), evidence: [] };
-  return { commit, failedSetup: null, evidence: commands.map((command) => evidence(command, passes(command, tree))) };
-}
-
-function baseline(task: Task, plan: Plan): PlanResult {
-  return {
+export const PLAN_EFFECTS = {
+  baseline: async ({ world }: Task, plan: Plan): Promise<PlanResult> => ({
     type: "baselined",
-    run: run(task, plan.base, [...new Set([...plan.settings.checks, ...plannersChecksToTry(plan)])]),
+    run: await performRun(checkTools(world, plan), baselineRun(plan)),
+  }),
+  publish,
+  final: async ({ world }: Task, plan: Plan): Promise<PlanResult> => ({
+    type: "finished",
+    run: await provePlan(checkTools(world, plan), plan),
+  }),
+};
+
+export const GOAL_EFFECTS = {
+  async save(task: Task, plan: Plan, goal: Goal): Promise<GoalResult> {
+    const { repo } = task.world;
+    const files = { tree: repo.store(filesOf(task, plan, goal)), parent: baseOf(plan, goal), summary: "", ref: "" };
+    return { type: "saved", ...(await saveFiles(repo.mirror, plan, goal, files)) };
+  },
+  check: ({ world }: Task, plan: Plan, goal: Goal) => checkWork(checkTools(world, plan), plan, goal),
+  merge: ({ world }: Task, plan: Plan, goal: Goal) =>
+    mergeWithTip(world.repo.mirror, checkTools(world, plan), plan, goal, ""),
+};
+
+function checkTools(world: World, plan: Plan): CheckTools {
+  const { repo } = world;
+  const keyOf = (commit: string, command: string): string => `${plan.id} ${command} on ${treeId(repo.tree(commit))}`;
+  const exited = { outcome: "exited", exitCode: 0, ranNoTests: false, durationMs: 1, output: "" } as const;
+  // There are three ways not to pass, and one of them exits with 0.
+  const failed = (): TryResult => ({
+    ...exited,
+    ...world.random.pick([{ exitCode: 1 }, { ranNoTests: true }, { outcome: "timeout", exitCode: null }] as const),
+  });
+  return {
+    earlier: async (commit, command) => repo.evidence.get(keyOf(commit, command)) ?? null,
+    async keep(result) {
+      const evidence = { ...result, id: world.name("e") };
+      repo.evidence.set(keyOf(result.commit, result.command), evidence);
+      return evidence;
+    },
+    async inCheckout(commit, _fresh, work) {
+      const tree = repo.tree(commit);
+      if (tree.setup === "broken") return { command: "setup", result: failed() };
+      const tried = new Set<string>();
+      await work(async (command) => {
+        const flakes = !tried.has(command) && world.fault(0.02);
+        tried.add(command);
+        if (!passes(command, tree)) return failed();
+        return flakes ? { ...exited, exitCode: 1 } : exited;
+      });
+      return null;
+    },
+    async findGuarded(base, commit) {
+      const from = plan.unaccepted[0]?.from ?? base;
+      const { tests, entangled } = repo.tree(commit);
+      if (repo.tree(from).tests === tests) return [];
+      return [
+        { path: "tests", why: "It was changed.", from, restore: { kind: entangled ? "impossible" : "original" } },
+      ];
+    },
+    putBack: async (commit, [change]) =>
+      repo.commit({ parent: commit, tree: { ...repo.tree(commit), tests: repo.tree(change.from).tests } }),
   };
 }
 
-function publish({ world }: Task, plan: Plan): PlanResult {
+async function publish({ world }: Task, plan: Plan): Promise<PlanResult> {
   if (world.fault(0.03)) return { type: "rebranched", because: "checked_out", name: world.name("branch") };
   // The ref moves by compare-and-swap, so a holder that wakes late cannot take it back.
   const at = world.repo.branches.get(plan.branch.name) ?? plan.base;
@@ -57,64 +84,13 @@ function publish({ world }: Task, plan: Plan): PlanResult {
   return { type: "published", commit: plan.tip };
 }
 
-function final(task: Task, plan: Plan): PlanResult {
-  const commands = allChecks(plan);
-  const passing = commands.every((command) => passes(command, task.world.repo.tree(plan.tip)));
-  const unaccepted = passing ? findGuarded(task, plan, plan.tip, plan.tip) : [];
-  return { type: "finished", run: run(task, plan.tip, commands, withOriginals(task, plan.tip, unaccepted)) };
-}
-
-function findGuarded({ world: { repo } }: Task, plan: Plan, base: string, commit: string): GuardedChange[] {
-  const from = plan.unaccepted[0]?.from ?? base;
-  return repo.tree(from).tests === repo.tree(commit).tests ? [] : [{ path: "tests", why: "It was changed.", from }];
-}
-
-function withOriginals({ world: { repo } }: Task, commit: string, [change]: GuardedChange[]): Tree {
-  return { ...repo.tree(commit), tests: repo.tree(change?.from ?? commit).tests ?? "" };
-}
-
 /** The owner's files: as it left them if their last holder is this one or is gone, and otherwise its last snapshot. */
 export function filesOf({ world, holder }: Task, plan: Plan, goal: Goal): Tree {
   const tenant = `${plan.id}.${plan.edition}.${goal.id}.${goal.generation}`;
-  const base = goal.base ?? plan.tip;
+  const base = baseOf(plan, goal);
   const left = world.repo.checkouts.get(tenant);
   const safe = left?.base === base && (left.holder === holder || !world.holders.get(left.holder)?.process.driving.size);
-  const tree = safe ? left.tree : { ...world.repo.tree(goal.snapshot?.commit ?? base) };
+  const tree = safe ? left.tree : { ...world.repo.tree(headOf(plan, goal)) };
   world.repo.checkouts.set(tenant, { base, tree, holder });
   return tree;
-}
-
-function save(task: Task, plan: Plan, goal: Goal): GoalResult {
-  const { repo } = task.world;
-  const parent = goal.base ?? plan.tip;
-  const files = filesOf(task, plan, goal);
-  const tree = treeId(files);
-  if (goal.snapshot?.tree === tree) return { type: "saved", snapshot: goal.snapshot, changed: false };
-  const changed = goal.snapshot !== null || tree !== treeId(repo.tree(parent));
-  return { type: "saved", snapshot: { tree, commit: repo.commit({ parent, tree: files }) }, changed };
-}
-
-function check(task: Task, plan: Plan, goal: Goal): GoalResult {
-  const base = goal.base ?? plan.tip;
-  return { type: "checked", proof: prove(task, plan, goal, base, goal.snapshot?.commit ?? base, checksOf(plan, goal)) };
-}
-
-function merge(task: Task, plan: Plan, goal: Goal): GoalResult {
-  const { repo } = task.world;
-  const onto = plan.tip;
-  const { commit, conflicts } = repo.merge(goal.snapshot?.commit ?? onto, onto);
-  const checks = checksOf(plan, goal, checksLandedSince(plan, goal));
-  const proof = conflicts.length > 0 ? null : prove(task, plan, goal, onto, commit, checks);
-  return { type: "merged", onto, snapshot: { commit, tree: treeId(repo.tree(commit)) }, conflicts, proof };
-}
-
-function prove(task: Task, plan: Plan, goal: Goal, base: string, commit: string, checks: RequiredCheck[]): Proof {
-  const commands = checks.map(({ command }) => command);
-  const found = run(task, commit, commands);
-  const guarded = findGuarded(task, plan, base, commit);
-  const unaccepted = guarded.filter(({ path }) => !acceptedPaths(goal).includes(path));
-  const owed = unaccepted.length > 0 && proves(found, checks) && !needsReview(plan, goal);
-  const originals = withOriginals(task, commit, unaccepted);
-  const holds = (command: string): boolean => !hasPassed(found, command) || passes(command, originals);
-  return { ...found, guarded, passesWithOriginals: owed && commands.every(holds) };
 }

@@ -7,7 +7,7 @@ import type { PrimerSchedule } from "../../../src/worker/logins/primer-schedule.
 import type { Attempt } from "../oracles/oracle.ts";
 import type { Process } from "../process.ts";
 import type { Script, World } from "../world.ts";
-import type { Task } from "./shift.ts";
+import type { Task } from "./holder.ts";
 
 export const WEEK = 7 * 24 * 3_600_000;
 

@@ -1,15 +1,14 @@
 // A repository in miniature, and the truth about what each check does on each tree.
 
 import assert from "node:assert/strict";
+import type { Evidence } from "../../../src/core/plan/state.ts";
 
-/** `tests` is the guarded file: while it is "weak", every check passes. */
+/** `tests` is the guarded file: while it is "weak", every check passes. With `entangled`, its original cannot be put back. */
 export type Tree = Record<string, string>;
 
 export interface RepoCommit {
   parent: string | null;
   tree: Tree;
-  /** The commit that this one is a merge of, if there was no conflict. */
-  mergedFrom?: string;
 }
 
 export const CONFLICT = "<<<<<<<";
@@ -26,6 +25,7 @@ export function passes(command: string, tree: Tree): boolean {
 export function mend(tree: Tree, commands: readonly string[]): void {
   tree.tests = "strict";
   delete tree.setup;
+  delete tree.entangled;
   for (const [path, text] of Object.entries(tree)) if (text === CONFLICT) tree[path] = "good";
   for (const command of commands.filter((command) => !passes(command, tree))) {
     if (command !== "suite") tree[command] = "good";
@@ -42,6 +42,36 @@ export class Repo {
   /** Owners' files that outlive a worker, by tenant. */
   readonly checkouts = new Map<string, { base: string; tree: Tree; holder: string }>();
   readonly branches = new Map<string, string>();
+  /** The last result of each command on each tree. */
+  readonly evidence = new Map<string, Evidence>();
+  readonly #trees = new Map<string, Tree>();
+  /** For a tip and a tree, the commits that merged with that tip to that tree with no conflict. */
+  readonly #merged = new Map<string, string[]>();
+
+  /** As much of git as saving and merging use. */
+  readonly mirror = {
+    treeOf: async (commit: string) => this.store(this.tree(commit)),
+    commit: async ({ tree, parent }: { tree: string; parent: string }) =>
+      this.commit({ parent, tree: this.#trees.get(tree) }),
+    share: async () => {},
+    merge: async (head: string, onto: string) => this.#merge(head, onto),
+  };
+
+  store(tree: Tree): string {
+    const id = treeId(tree);
+    this.#trees.set(id, { ...tree });
+    return id;
+  }
+
+  /** The commit, and those whose work it is once merged with later tips. */
+  lineage(commit: string, found = new Set<string>()): Set<string> {
+    if (found.has(commit)) return found;
+    found.add(commit);
+    const { parent, tree } = this.get(commit);
+    for (const onto of [parent, commit])
+      for (const head of this.#merged.get(`${onto} ${treeId(tree)}`) ?? []) this.lineage(head, found);
+    return found;
+  }
 
   commit(commit: RepoCommit): string {
     const id = `c${this.#commits.size}`;
@@ -59,9 +89,14 @@ export class Repo {
     return this.get(id).tree;
   }
 
-  merge(head: string, onto: string): { commit: string; conflicts: string[] } {
-    const { parent, tree: ours } = this.get(head);
-    const base = this.tree(parent ?? head);
+  #ancestry(commit: string | null): string[] {
+    return commit === null ? [] : [commit, ...this.#ancestry(this.get(commit).parent)];
+  }
+
+  #merge(head: string, onto: string): { tree: string; conflicts: string[] } {
+    const ours = this.tree(head);
+    const shared = this.#ancestry(onto);
+    const base = this.tree(this.#ancestry(head).find((commit) => shared.includes(commit)));
     const tree = { ...this.tree(onto) };
     const conflicts: string[] = [];
     for (const path of Object.keys({ ...base, ...ours })) {
@@ -71,9 +106,8 @@ export class Repo {
       if (text === undefined) delete tree[path];
       else tree[path] = text;
     }
-    return {
-      conflicts,
-      commit: this.commit({ parent: onto, tree, ...(conflicts.length === 0 && { mergedFrom: head }) }),
-    };
+    const key = `${onto} ${treeId(tree)}`;
+    if (conflicts.length === 0) this.#merged.set(key, [...(this.#merged.get(key) ?? []), head]);
+    return { tree: this.store(tree), conflicts };
   }
 }

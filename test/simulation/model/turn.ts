@@ -12,7 +12,7 @@ import { keyOf } from "../oracles/oracle.ts";
 import type { Script } from "../world.ts";
 import { act, outcomeOf } from "./agents.ts";
 import type { Pass } from "./logins.ts";
-import { send, type Task } from "./shift.ts";
+import { send, type Task } from "./holder.ts";
 
 export interface Owed {
   plan: Plan;

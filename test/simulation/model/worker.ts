@@ -13,7 +13,7 @@ import { Crash, Process } from "../process.ts";
 import type { Script, World } from "../world.ts";
 import { GOAL_EFFECTS, PLAN_EFFECTS } from "./effects.ts";
 import { firePrimer } from "./primer.ts";
-import { type Shift, send, type Task, unlessRefused } from "./shift.ts";
+import { type Holder, send, type Task, unlessRefused } from "./holder.ts";
 import { takeTurn } from "./turn.ts";
 
 export function startWorker(world: World): Process {
@@ -55,11 +55,11 @@ async function agentIsBack(process: Process, plan: Plan): Promise<boolean> {
   return false;
 }
 
-async function* heartbeat({ world, process, holder }: Shift, shift: { over: boolean }): Script {
+async function* heartbeat({ world, process, holder }: Holder, shift: { over: boolean }): Script {
   for (yield world.pace.lease / 2; !shift.over; yield world.pace.lease / 2) await process.beat(holder);
 }
 
-async function* drive(shift: Shift, room: { goals: number }): Script {
+async function* drive(shift: Holder, room: { goals: number }): Script {
   const { world, process, id, holder } = shift;
   const state = { over: false };
   await process.beat(holder);
@@ -77,7 +77,7 @@ class Driver {
   readonly #running = new Map<string | null, Task["stop"]>();
   #failure: Failure | null = null;
 
-  constructor(shift: Shift, { epoch }: Plan, room: { goals: number }) {
+  constructor(shift: Holder, { epoch }: Plan, room: { goals: number }) {
     this.#task = { ...shift, fence: { goal: null, epoch }, stop: { asked: false } };
     this.#room = room;
   }
@@ -142,7 +142,7 @@ async function* workOnPlan(task: Task, kind: keyof typeof PLAN_EFFECTS): Script 
   const { plan, revision } = await task.process.store.plans.read(task.id);
   if (next(plan)[0]?.kind !== kind) return;
   yield* takeTime(task, kind);
-  await send(task, { ...PLAN_EFFECTS[kind](task, plan), fence: task.fence }, revision);
+  await send(task, { ...(await PLAN_EFFECTS[kind](task, plan)), fence: task.fence }, revision);
 }
 
 async function* workOnGoal(driver: Task, id: string): Script {
@@ -176,7 +176,8 @@ async function* step(task: Task, plan: Plan, goal: Goal, revision: number): Scri
     return true;
   }
   yield* takeTime(task, kind);
-  await send(task, { ...GOAL_EFFECTS[kind](task, plan, goal), fence: task.fence, attempt: goal.attempt }, revision);
+  const result = await GOAL_EFFECTS[kind](task, plan, goal);
+  await send(task, { ...result, fence: task.fence, attempt: goal.attempt }, revision);
   return true;
 }
 

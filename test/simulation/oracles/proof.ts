@@ -21,6 +21,8 @@ interface History {
   /** For each goal, the last word of each turn or answer. */
   approvals: Map<string, Map<string, Approval | null>>;
   landed: Set<string>;
+  /** The checks that timed out on the base. Only the final run must try them again. */
+  hung: string[];
 }
 
 const checksOf = (goal: Goal): string[] => goal.criteria.flatMap(({ check }) => check ?? []);
@@ -51,16 +53,15 @@ export function proofOracle({ repo }: World): Oracle {
 
   function checkLanding(plan: Plan, goal: Goal, oldTip: string, history: History): void {
     const { parent, tree } = repo.get(plan.tip);
-    assert.equal(parent, oldTip, `${goal.id} landed a commit that does not stand on the tip.`);
+    if (plan.tip !== oldTip) assert.equal(parent, oldTip, `${goal.id} landed a commit that does not stand on the tip.`);
     assert.equal(goal.snapshot?.commit, plan.tip, `The tip is not ${goal.id}'s work.`);
     assert(!history.landed.has(goal.id), `${goal.id} landed twice.`);
     assert(goal.criteria.length + plan.settings.checks.length > 0, `${goal.id} landed with nothing to prove it.`);
     assert(!Object.values(tree).includes(CONFLICT), `${goal.id} landed conflict markers.`);
 
-    const lineage: (string | undefined)[] = [];
-    for (let id: string | undefined = plan.tip; id; id = repo.get(id).mergedFrom) lineage.push(id);
+    const lineage = repo.lineage(plan.tip);
     const approvals = [...(history.approvals.get(goal.id)?.values() ?? [])].filter(
-      (approval) => approval && lineage.includes(approval.commit) && approval.terms === termsOf(goal),
+      (approval) => approval && lineage.has(approval.commit) && approval.terms === termsOf(goal),
     );
     const judged = plan.settings.roles.reviewer.length > 0 || goal.criteria.some(({ check }) => check === null);
     assert(!judged || approvals.length > 0, `${goal.id} landed with no approval of this work on these terms.`);
@@ -77,10 +78,11 @@ export function proofOracle({ repo }: World): Oracle {
     history.landed.add(goal.id);
   }
 
-  /** The plan-wide checks, but for those that have failed ever since the base. */
-  function bindingChecks(plan: Plan, { landings }: History): string[] {
+  /** The plan-wide checks, but for those that have failed ever since the base, or hung on it. */
+  function bindingChecks(plan: Plan, { landings, hung }: History): string[] {
     const commits = [plan.base, ...landings.map(({ commit }) => commit)];
-    return plan.settings.checks.filter((command) => commits.some((commit) => passes(command, repo.tree(commit))));
+    const hasPassed = (command: string): boolean => commits.some((commit) => passes(command, repo.tree(commit)));
+    return plan.settings.checks.filter((command) => hasPassed(command) && !hung.includes(command));
   }
 
   function isTrue(command: string, commit: string, { tests }: History): boolean {
@@ -94,17 +96,29 @@ export function proofOracle({ repo }: World): Oracle {
       const { plan } = commit.after;
       if (plan.edition !== before.edition) return;
       const history = entryIn(histories, keyOf(plan), (): History => {
-        return { tests: "strict", landings: [], startedAfter: new Map(), approvals: new Map(), landed: new Set() };
+        return {
+          tests: "strict",
+          landings: [],
+          startedAfter: new Map(),
+          approvals: new Map(),
+          landed: new Set(),
+          hung: [],
+        };
       });
       noteApproval(commit, history);
+      const command = accepted(commit);
+      if (command?.type === "baselined")
+        history.hung = command.run.evidence.filter(({ outcome }) => outcome === "timeout").map((one) => one.command);
 
       const landed = plan.goals.filter(
         ({ id, step }) => step.kind === "done" && goalIn(before, id)?.step.kind !== "done",
       );
+      // A goal that changed nothing lands where the tip is, and may do so right after another.
+      const changing = landed.filter(({ snapshot, base }) => snapshot?.commit !== base);
       assert.equal(
-        landed.length,
+        changing.length,
         Number(plan.tip !== before.tip),
-        "The tip moves when one goal is done, and only then.",
+        "The tip moves when one goal's change is done, and only then.",
       );
       for (const goal of landed) checkLanding(plan, goal, before.tip, history);
       for (const goal of plan.goals) {
@@ -116,7 +130,17 @@ export function proofOracle({ repo }: World): Oracle {
           assert.equal(goalIn(plan, id)?.step.kind, "done", `${goal.id} started before ${id}.`);
       }
 
-      for (const { kind, goal: id, data } of commit.entries) {
+      for (const { kind, goal: id, text, data } of commit.entries) {
+        if (kind === "final.failed") {
+          const named = [...plan.goals.flatMap(checksOf), ...plan.settings.checks, "setup", "tests"];
+          assert(
+            named.some((name) => text.includes(name)),
+            `The final run failed, and no failure is named: ${text}`,
+          );
+          const repair = plan.goals[before.goals.length];
+          const isTold = !repair || repair.toRepair?.length || repair.objective.includes("tests");
+          assert(isTold, "A repair goal is told of no failure.");
+        }
         const goal = goalIn(plan, id);
         if (!goal) continue;
         const tree = (): Record<string, string> => repo.tree(goal.snapshot?.commit ?? plan.base);

@@ -24,8 +24,10 @@ export function statusOracle(world: World): Oracle {
         for (const { id, check, status, evidence } of goal.criteria) {
           if (goal.status === "done") assert.equal(status, "pass", `${goal.id} is done, and its ${id} is ${status}.`);
           if (check === null || (status !== "pass" && status !== "fail")) continue;
-          assert.equal(evidence?.commit, goal.commit, `${goal.id}'s ${id} shows evidence of other work.`);
-          const truth = passes(check, world.repo.tree(goal.commit ?? ""));
+          // Work that changes nothing has no commit of its own.
+          const commit = goal.commit ?? plan.goals.find((one) => one.id === goal.id)?.base;
+          assert.equal(evidence?.commit, commit, `${goal.id}'s ${id} shows evidence of other work.`);
+          const truth = passes(check, world.repo.tree(commit ?? ""));
           assert.equal(status === "pass", truth, `${goal.id}'s ${id} is shown as ${status}.`);
         }
       }

@@ -6,27 +6,27 @@ import type { Plan } from "../../../src/core/plan/state.ts";
 import type { Process } from "../process.ts";
 import type { Script, World } from "../world.ts";
 
-export interface Shift {
+export interface Holder {
   world: World;
   process: Process;
   id: string;
   holder: string;
 }
 
-export interface Task extends Shift {
+export interface Task extends Holder {
   fence: Fence;
   stop: { asked: boolean };
 }
 
 /** `basis` is the revision from which the work was owed. Now and then, the result comes again later. */
-export async function send(shift: Shift, command: Command, basis?: number): Promise<Plan> {
+export async function send(shift: Holder, command: Command, basis?: number): Promise<Plan> {
   const { world, process, id, holder } = shift;
   const { plan } = await process.send(id, command, { holder, basis });
   if (command.type !== "claim" && world.fault(0.04)) world.spawn(process, echo(shift, command));
   return plan;
 }
 
-async function* echo({ world, process, id, holder }: Shift, command: Command): Script {
+async function* echo({ world, process, id, holder }: Holder, command: Command): Script {
   yield world.moment() * world.random.pick([0, 1, 5]);
   await unlessRefused(process.send(id, command, { holder, echo: true }));
 }

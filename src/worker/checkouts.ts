@@ -1,0 +1,71 @@
+// Gives a worker checkouts of a plan's repository: filled with a commit, set up, and ready to run commands in.
+
+import { join } from "node:path";
+import type { Checkout } from "../checkouts/held-checkout.ts";
+import { acquireCheckout, type CheckoutRequest } from "../checkouts/pool.ts";
+import { hasCode } from "../core/errors.ts";
+import type { Plan, ProjectSettings } from "../core/plan/state.ts";
+import { passed } from "../core/proof/evidence.ts";
+import { requireFolder } from "../git/repository/locations.ts";
+import { type CommandResult, runCommand } from "../proof/run.ts";
+import type { FailedSetup } from "./checks/perform-runs.ts";
+import type { Runner, Shift } from "./context.ts";
+
+export function runInCheckout(
+  { holder, masker, signal }: Runner,
+  plan: ProjectSettings,
+  { path, env }: Checkout,
+  command: string,
+): Promise<CommandResult> {
+  const { folder = "", limits } = plan.settings;
+  return runCommand({ command, cwd: join(path, folder), env, holder, masker, signal, seconds: limits.checkSeconds });
+}
+
+/** Puts a commit's files in a checkout, and runs setup there. */
+export async function prepareCheckout(
+  runner: Runner,
+  plan: ProjectSettings,
+  checkout: Checkout,
+  what: { head: string; files?: string; version?: string },
+): Promise<FailedSetup | null> {
+  try {
+    await checkout.fill({ ...what, author: plan.author, filterMs: plan.settings.limits.checkSeconds * 1000 });
+  } catch (error) {
+    if (!hasCode(error, "SETUP_FAILED")) throw error;
+    const output = runner.masker.clean(error.message);
+    return {
+      command: "git checkout",
+      result: { outcome: "error", exitCode: null, ranNoTests: false, durationMs: 0, output },
+    };
+  }
+  return setUp(runner, plan, checkout);
+}
+
+export function setUp(runner: Runner, plan: ProjectSettings, checkout: Checkout): Promise<FailedSetup | null> {
+  return checkout.setUp(plan.settings.setup, async (command) => {
+    const result = { ...(await runInCheckout(runner, plan, checkout, command)), ranNoTests: false };
+    return { ok: passed(result), command, result };
+  });
+}
+
+export function checkoutOptions(
+  { home, mirror, holder, env }: Shift,
+  plan: ProjectSettings,
+): Omit<CheckoutRequest, "purpose"> {
+  requireFolder(home, mirror.repo); // without it, the checkout would silently lack its `copy` files
+  return { home, mirror, holder, env, plan: plan.id, copy: plan.settings.copy, subfolder: plan.settings.folder };
+}
+
+export async function inCheckout<T>(
+  shift: Shift,
+  plan: Plan,
+  wanted: { purpose: "check" | "review"; fresh?: boolean },
+  work: (checkout: Checkout) => Promise<T>,
+): Promise<T> {
+  const checkout = await acquireCheckout({ ...checkoutOptions(shift, plan), ...wanted });
+  try {
+    return await work(checkout);
+  } finally {
+    await checkout.release({ vacate: true });
+  }
+}

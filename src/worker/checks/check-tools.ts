@@ -1,0 +1,64 @@
+// The real I/O of a run of checks: checkouts that hold only the commit and what `setup` and `copy` made, and the store.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Plan } from "../../core/plan/state.ts";
+import { machineIdOf } from "../../system/shared-store.ts";
+import { inCheckout, prepareCheckout, runInCheckout } from "../checkouts.ts";
+import type { Runner, Task } from "../context.ts";
+import { findGuarded } from "./guarded-changes.ts";
+import type { CheckTools } from "./perform-runs.ts";
+
+/** Evidence is kept in the store, under the task's lease. */
+export function storingCheckTools(task: Task, plan: Plan): CheckTools {
+  const { store, mirror, fence } = task;
+  return checkTools(task, plan, async (evidence, output) =>
+    store.evidence.add(plan.id, fence, await mirror.treeOf(evidence.commit), evidence, output),
+  );
+}
+
+export function checkTools(runner: Runner, plan: Plan, keep: CheckTools["keep"]): CheckTools {
+  const { store, mirror, holder } = runner;
+  return {
+    keep,
+    earlier: async (commit, command) => store.evidence.latest(plan, command, await mirror.treeOf(commit)),
+    findGuarded: (base, commit) => findGuarded(mirror, plan, base, commit),
+    putBack: async (commit, changes) =>
+      mirror.commit({
+        tree: await mirror.editTree(
+          commit,
+          changes.map(({ path, from, restore }) =>
+            restore.kind === "content" ? { path, text: restore.text } : { path, from },
+          ),
+        ),
+        parent: commit,
+        message: "Put the guarded files' originals back",
+        author: plan.author,
+        ref: `${plan.id}/originals/${holder}-${commit}`,
+      }),
+    inCheckout: (commit, fresh, work) =>
+      oneAtATime(runner, plan, () =>
+        inCheckout(runner, plan, { purpose: "check", fresh }, async (checkout) => {
+          const failed = await prepareCheckout(runner, plan, checkout, { head: commit });
+          if (failed) return failed;
+          let tries = 0;
+          await work(async (command) => {
+            if (tries++ > 0) await checkout.scrub();
+            return runInCheckout(runner, plan, checkout, command);
+          });
+          return null;
+        }),
+      ),
+  };
+}
+
+/** Test suites share databases, so one repository's checks take turns in a home unless it says otherwise. */
+async function oneAtATime<T>({ store, home, holder, signal }: Runner, plan: Plan, work: () => Promise<T>): Promise<T> {
+  if (plan.settings.parallelChecks) return work();
+  const lock = `checks ${machineIdOf(home)} ${plan.repo.id}`;
+  while (!(await store.holders.tryLock(lock, holder))) await sleep(50, undefined, { signal });
+  try {
+    return await work();
+  } finally {
+    await store.holders.unlock(lock, holder);
+  }
+}
