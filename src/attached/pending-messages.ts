@@ -42,7 +42,7 @@ export async function takePendingMessages(
         messages: due.map(({ id }) => id),
       });
       // Hooks of tools that ran side by side all saw the message, and one of them has taken it.
-      arrived = entries.filter(({ kind }) => kind === "message.arrived").map(({ data }) => data.id);
+      arrived = entries.flatMap(({ kind, data }) => (kind === "message.arrived" ? data.id : []));
     } catch (error) {
       if (followUp === undefined) throw error; // one that was taken is handed on, and the messages still wait
     }

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { newSessionId } from "../app/chats/open-chat.ts";
 import { type PreparedPlan, preparePlan, storePlan } from "../app/plans/create-plan.ts";
 import { runInBackground } from "../app/plans/run-plan.ts";
-import type { Context } from "../app/process/context.ts";
+import { askedBy, type Context } from "../app/process/context.ts";
 import { maskOrRefuseAttachedCall, secretsFor } from "../app/process/host.ts";
 import { decodeBrief } from "../brief/decode.ts";
 import { Failure } from "../core/errors.ts";
@@ -223,7 +223,7 @@ export class AttachedTools {
       if (session && goal.attachment?.holder?.session === session)
         await leaveGoal(this.#caller.seatAt(plan.id, goal.id, session), goal);
     }
-    await this.#store.plans.commit(plan.id, { type: "handOver" });
+    await this.#store.plans.commit(plan.id, { type: "handOver", by: askedBy(this.#context, plan.id) });
     const after = await runInBackground(this.#context, this.#store, plan.id);
     const { status } = viewPlan(after);
     const held = after.plan.goals.filter(({ attachment }) => attachment?.holder).map(({ id }) => id);

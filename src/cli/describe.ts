@@ -1,5 +1,6 @@
 // A plan's status and ledger as text for a terminal. Whatever a person or an agent wrote is made safe here.
 
+import { EVENTS, type PlanEvent } from "../core/events.ts";
 import { describeParty } from "../core/goal/attached-claims.ts";
 import type { Totals } from "../core/plan/budget.ts";
 import type { Notice } from "../core/plan/state.ts";
@@ -20,7 +21,6 @@ import {
   withSpaces,
 } from "../core/words.ts";
 import { describeUndelivered } from "../notify/rules/undelivered.ts";
-import type { LedgerEntry } from "../store/ledger.ts";
 import { stripControl } from "../system/text.ts";
 import type { Colors } from "./output.ts";
 
@@ -182,28 +182,16 @@ export function describeNotYetNotified({
     : `Quiet hours: ${names} will be notified at ${whenIs(quietUntil)}, from the background.`;
 }
 
-function toneOf(kind: string): string | null {
-  if (/\.(passed|landed|done)$/.test(kind) && kind !== "role.passed") return "done";
-  if (/\.(failed|halted|conflicted)$/.test(kind)) return "fail";
-  return /\.(asked|red|flaky|disputed|takeover|changed|refused|waiting|vacuous|unread|suggested|left_out|noticed)$/.test(
-    kind,
-  )
-    ? "needs_you"
-    : null;
-}
+const COLOR_OF_TONE = { good: "green", bad: "red", warn: "yellow", quiet: null } as const;
 
 /** `when` is the entry's time, as the caller wants it shown. */
-export function describeEntry(
-  { kind, goal, text, data }: Omit<LedgerEntry, "revision" | "at">,
-  when: string,
-  colors: Colors,
-): string {
+export function describeEntry({ kind, goal, text, data }: PlanEvent, when: string, colors: Colors): string {
   const lead = `${when} ${(goal ?? "").padEnd(3)} `;
   if (data.imported === true) return colors.dim(`${lead}(imported) ${indented(text, lead)}`);
-  const tone = toneOf(kind);
-  const until = kind === "goal.waiting" && typeof data.until === "number" ? ` Next try: ${whenIs(data.until)}.` : "";
+  const color = COLOR_OF_TONE[EVENTS[kind].tone];
+  const until = kind === "goal.waiting" && data.until !== null ? ` Next try: ${whenIs(data.until)}.` : "";
   const body = indented(text + until, lead);
-  return `${colors.dim(lead)}${tone ? paintStatus(colors, tone, body) : body}`;
+  return `${colors.dim(lead)}${color ? colors[color](body) : body}`;
 }
 
 function indented(text: string, lead: string): string {

@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { isCancel, select, text } from "@clack/prompts";
 import { quote } from "shell-quote";
 import { requireRightTreeInChange } from "../app/plans/refuse-full-paths.ts";
-import type { Context } from "../app/process/context.ts";
+import { askedBy, type Context } from "../app/process/context.ts";
 import { parseBrief } from "../brief/parse.ts";
 import { renderBrief } from "../brief/render.ts";
 import { detectSetup } from "../config/toolchains.ts";
@@ -91,7 +91,12 @@ export async function editDraft(
     if (status !== 0) throw new Failure("BAD_USAGE", `The editor (${editor}) failed. Set $EDITOR to one that works.`);
     const { text: edited } = await readBrief(path);
     if (edited !== before) {
-      const command = { type: "redraft", text: edited, outline: parseBrief(edited, path) } as const;
+      const command = {
+        type: "redraft",
+        text: edited,
+        outline: parseBrief(edited, path),
+        by: askedBy(context, plan.id),
+      } as const;
       await requireRightTreeInChange(context, plan, command);
       await store.plans.commit(plan.id, command);
     }

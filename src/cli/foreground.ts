@@ -92,7 +92,7 @@ export class Foreground {
     }
     this.#interrupted = true;
     this.#live?.notice("Pausing: stopping the agents and saving their files.");
-    store.plans.commit(id, { type: "pause" }).catch(() => this.#end());
+    store.plans.commit(id, { type: "pause", by: "user" }).catch(() => this.#end());
   }
 
   /** Leaves the plan stopped and not paused, as for a shutdown. */

@@ -1,6 +1,7 @@
 // Shows a plan at work, from the store alone: its ledger as plain lines and, on a terminal, its goals below them.
 
 import { createLogUpdate } from "log-update";
+import { isShownIn } from "../core/events.ts";
 import type { Plan } from "../core/plan/state.ts";
 import { clip } from "../core/words.ts";
 import type { LedgerEntry } from "../store/ledger.ts";
@@ -10,18 +11,6 @@ import { stripControl } from "../system/text.ts";
 import { clockTime, describeEntry } from "./describe.ts";
 import { LivePanel } from "./live-panel.ts";
 import { type Colors, colorsFor, isTerminal } from "./output.ts";
-
-/** Bookkeeping that `log` has, and that would only be noise here. */
-const QUIET = new Set([
-  "lease.taken",
-  "lease.released",
-  "turn.called",
-  "turn.ended",
-  "branch.moved",
-  "plan.halted",
-  "budget.reached",
-  "budget.set",
-]);
 
 export class LiveView {
   readonly #store: Store;
@@ -88,7 +77,7 @@ export class LiveView {
   }
 
   #entry(entry: LedgerEntry): void {
-    if (QUIET.has(entry.kind)) return;
+    if (!isShownIn("terminal", entry)) return;
     const headline = entry.kind === "question.asked" || entry.kind === "goal.disputed";
     const text = headline
       ? (entry.text.split("\n")[0] ?? "").replace(/( The last time)?:$/, (_, dropped) => (dropped ? "" : "."))

@@ -1,8 +1,9 @@
 // Brings a plan's work into the branch that the user has checked out: all of it, or nothing.
 
-import { requireUser } from "../app/process/context.ts";
+import { askedBy } from "../app/process/context.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
 import type { Notice, Plan } from "../core/plan/state.ts";
+import { requireUser } from "../core/plan/user-only.ts";
 import { bullets, paragraphs, shortCommit } from "../core/words.ts";
 import { findRepository, userGit } from "../git/repository/read.ts";
 import { endStraysOfTheDead, type Host } from "../worker/context.ts";
@@ -32,7 +33,7 @@ export interface MergeResult {
 /** Rejects with MERGE_BLOCKED, MERGE_CONFLICT or CHECKS_FAILED, and has then changed no ref, index or file. */
 export async function mergePlan(host: Host, plan: Plan, options: DeliveryOptions): Promise<MergeResult> {
   const { cwd } = options;
-  requireUser({ cwd, env: host.env, home: host.home }, plan.id, "merge a plan");
+  requireUser({ type: "merge", by: askedBy(host, plan.id) });
   // A merge that was killed is cleared up first, whatever becomes of this one. Its git may still be running.
   await endStraysOfTheDead(host.store);
   const recovery = await recoverMerge(host.home, (await findRepository(cwd)).path);

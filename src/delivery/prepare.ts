@@ -1,9 +1,10 @@
 // What a merge and a pull request share: which commit the user gets, and the proof that it needs first.
 
-import { requireUser } from "../app/process/context.ts";
+import { askedBy } from "../app/process/context.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { type MergeablePart, mergeablePartOf } from "../core/plan/mergeable.ts";
 import type { Notice, Plan } from "../core/plan/state.ts";
+import { requireUser } from "../core/plan/user-only.ts";
 import { noticesOf } from "../core/views/notices.ts";
 import { fetchObjects } from "../git/fetch.ts";
 import { giveObjectsToUser } from "../git/filters/lfs.ts";
@@ -42,7 +43,7 @@ export async function withDelivery<T>(
   { cwd, through, signal }: DeliveryOptions,
   work: (delivery: Delivery) => Promise<T>,
 ): Promise<T> {
-  requireUser({ cwd, env: host.env, home: host.home }, stored.id, "merge a plan");
+  requireUser({ type: "merge", by: askedBy(host, stored.id) });
   const portion = mergeablePartOf(stored, through);
   const here = await findRepository(cwd);
   if (here.id !== stored.repo.id) {
@@ -72,6 +73,6 @@ export async function withDelivery<T>(
 /** What `text` tells of has happened, so a store that cannot take it is only a warning. */
 export async function recordDelivery({ runner, plan, warnings }: Delivery, text: string): Promise<void> {
   await runner.store.plans
-    .commit(plan.id, { type: "note", text })
+    .commit(plan.id, { type: "note", text, by: "user" })
     .catch((error: unknown) => warnings.push(`The ledger has no entry for this: ${messageOf(error)}`));
 }

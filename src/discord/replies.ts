@@ -4,7 +4,7 @@ import type { APIMessage } from "discord.js";
 import { answerQuestion } from "../app/plans/answer-question.ts";
 import { driveHere } from "../app/plans/drive-here.ts";
 import { budgetChanges } from "../app/plans/set-budget.ts";
-import type { UserCommand } from "../core/plan/commands.ts";
+import type { UserRequest } from "../core/plan/commands.ts";
 import type { Plan } from "../core/plan/state.ts";
 import type { PlanView } from "../core/views/status.ts";
 import { paragraphs } from "../core/words.ts";
@@ -14,29 +14,32 @@ import { readMessageText } from "./message-text.ts";
 import { isAfter, type Post } from "./posts.ts";
 import { asksOf, commandFor } from "./rules/replies.ts";
 
-const STYLE = { green: 3, red: 4 };
+/** Style 3 is green, and 4 is red. */
+const BUTTONS = [
+  { action: "accept", label: "Accept", style: 3 },
+  { action: "cancel", label: "Cancel", style: 4 },
+] as const;
 
 function keyOf(source: string): string {
   return `discord:${source}`;
 }
 
 /** They name the draft that they stand under, so that they can never act on a later one. */
-export function draftButtons(plan: string, ask: string): NonNullable<Post["buttons"]> {
-  return [
-    { id: `accept:${ask}:${plan}`, label: "Accept", style: STYLE.green },
-    { id: `cancel:${ask}:${plan}`, label: "Cancel", style: STYLE.red },
-  ];
+export function draftButtons({ id, actions }: PlanView, ask: string): NonNullable<Post["buttons"]> {
+  return BUTTONS.flatMap(({ action, ...look }) =>
+    actions.includes(action) ? { id: `${action}:${ask}:${id}`, ...look } : [],
+  );
 }
 
 /** `source` is the id of the message or interaction. */
 export async function commit(
   { resident, store }: DiscordContext,
   plan: Plan,
-  command: UserCommand,
+  command: UserRequest,
   source: string,
 ): Promise<PlanView> {
-  const whole =
-    command.type === "accept" ? { ...command, budget: budgetChanges({}, false, plan.settings.budget) } : command;
+  const budget = command.type === "accept" && { budget: budgetChanges({}, false, plan.settings.budget) };
+  const whole = { ...command, ...budget, by: "user" } as const;
   if (whole.type === "answer") await answerQuestion(resident.host(), plan.id, whole, keyOf(source));
   else await store.plans.commit(plan.id, whole, keyOf(source));
   return driveHere(resident, plan.id);

@@ -179,10 +179,13 @@ export class PlanThread implements Listener {
     }
     for (const { id, kind, goal, text } of open.filter(({ id }) => !asked.includes(id))) {
       const ping = kept.value.pinged.includes(id) ? [] : desk.config.users;
-      const draft = kind === "draft" && describeDraft(viewPlan(reading));
+      const draft = kind === "draft" && viewPlan(reading);
       outbox.push(
         ...(draft
-          ? compose(desk, signed(desk.name(), ["Draft"], draft), { ask: id, buttons: draftButtons(plan.id, id) })
+          ? compose(desk, signed(desk.name(), ["Draft"], describeDraft(draft)), {
+              ask: id,
+              buttons: draftButtons(draft, id),
+            })
           : compose(desk, signed(desk.name(), ["Question", goal], text), { ask: id, goal: goal ?? undefined, ping })),
       );
     }

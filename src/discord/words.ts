@@ -84,7 +84,11 @@ export function describeProgress(view: PlanView, activities: Activity[] = []): s
 
 export function describeStatus(view: PlanView): string {
   const questions = view.questions.map(({ text }) => `Question: ${plain(text, 200)}`);
-  return paragraphs(describeProgress(view), ...questions, view.status === "done" && nextStep(view));
+  return paragraphs(
+    describeProgress(view),
+    ...questions,
+    view.status === "done" && view.actions.includes("merge") && nextStep(view),
+  );
 }
 
 /** Before the user lets a plan go, they see every command that it will run. */

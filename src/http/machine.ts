@@ -33,7 +33,7 @@ export function addMachine(route: Route, { context, store, host }: LongRunning):
     "POST /agents/:name/reset",
     { summary: "Forgets that an agent was limited or signed out.", answer: AGENT },
     async ({ name }) => {
-      await resetAgent(host(), requireAgent(host(), name, "NOT_FOUND"));
+      await resetAgent(host(), requireAgent(host(), name));
       return viewer(host())(name);
     },
   );

@@ -14,7 +14,7 @@ import type { LongRunning } from "../app/process/long-running.ts";
 import { decodeBrief } from "../brief/decode.ts";
 import { parseBrief } from "../brief/parse.ts";
 import { cloneHere } from "../checkouts/local-clone.ts";
-import type { UserCommand } from "../core/plan/commands.ts";
+import type { UserRequest } from "../core/plan/commands.ts";
 import { DELIVERIES, type Plan, type ProjectSettings } from "../core/plan/state.ts";
 import { STEER } from "../core/steering/schema.ts";
 import type { PlanView } from "../core/views/status.ts";
@@ -68,12 +68,12 @@ export function addPlanChanges(route: Route, resident: LongRunning): void {
     signature: `${"POST" | "PUT"} /plans/:id/${string}`,
     summary: string,
     schema: z.ZodType<Body>,
-    command: (body: Body, plan: Plan) => UserCommand,
+    command: (body: Body, plan: Plan) => UserRequest,
     misplaced?: (body: Body) => Record<string, string>,
   ): void =>
     route(signature as "POST /plans/:id/", { summary, body: schema, misplaced, answer: PLAN }, async ({ id, body }) => {
       const { plan } = await store.plans.read(id);
-      const asked = command(body, plan);
+      const asked = { ...command(body, plan), by: "user" } as const;
       await requireRightTreeInChange(resident.context, plan, asked);
       if (["accept", "resume"].includes(asked.type) && !store.shared)
         await requireRepository(resident.host(), plan, resident.context.cwd);
@@ -136,12 +136,7 @@ export function addPlanChanges(route: Route, resident: LongRunning): void {
       reason: WORDS.optional().describe("Needed, except to take or decline a suggestion."),
       key: KEY,
     }),
-    ({ steer, reason }) => ({
-      type: "steer",
-      steer,
-      reason: reasonFor(steer, reason, '"reason":'),
-      by: "user",
-    }),
+    ({ steer, reason }) => ({ type: "steer", steer, reason: reasonFor(steer, reason, '"reason":') }),
   );
   change(
     "POST /plans/:id/say",
@@ -158,7 +153,7 @@ export function addPlanChanges(route: Route, resident: LongRunning): void {
       answer: PLAN,
     },
     async ({ id, body: { goal = null, text, accept, key } }) => {
-      await answerQuestion(resident.host(), id, { type: "answer", goal, text, accept }, key);
+      await answerQuestion(resident.host(), id, { type: "answer", goal, text, accept, by: "user" }, key);
       return driveHere(resident, id);
     },
   );

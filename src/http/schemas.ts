@@ -3,6 +3,7 @@
 import * as z from "zod";
 import type { WorkerView } from "../core/capacity/workers.ts";
 import { NOTICE_KINDS } from "../core/plan/state.ts";
+import { ACTIONS } from "../core/views/status.ts";
 
 const open = z.looseObject;
 const text = z.string();
@@ -61,7 +62,9 @@ export const PLAN = open({
   revision: z.int(),
   branch: text,
   status: planStatus,
+  actions: z.array(oneOf(...ACTIONS)).describe("What the user can do now, by command name. Each would be accepted."),
   reason: maybe,
+  pausedFor: oneOf("budget", "fault").nullable(),
   repo: text,
   folder: text.optional().describe("Where setup and checks run, if not at the repository's root."),
   createdAt: time,

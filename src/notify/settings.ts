@@ -9,8 +9,8 @@ import { configStamp } from "../config/watch.ts";
 import { hasCode } from "../core/errors.ts";
 import { OWN_HOME } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
+import { quietHours } from "../system/quiet-hours.ts";
 import { machineIdOf } from "../system/shared-store.ts";
-import { quietHours } from "./rules/retries.ts";
 
 export interface Settings {
   targets: Map<string, TargetConfig>;

@@ -1,15 +1,13 @@
 // Stores an imported plan with its history and evidence, all in one transaction.
 
-import type { Decision, Entry } from "../core/plan/change.ts";
+import type { Decision } from "../core/plan/change.ts";
 import type { Plan } from "../core/plan/state.ts";
 import type { Database, Sql, Tables } from "./database.ts";
-import { ledgerRow } from "./ledger.ts";
+import { ledgerRow, type RawEntry } from "./ledger.ts";
 import { loadPlan, planExists, savePlan } from "./plan-rows.ts";
 import { inParts } from "./rows.ts";
 
-export interface PastEntry extends Entry {
-  at: number;
-}
+export type PastEntry = Omit<RawEntry, "revision">;
 
 export interface PastEvidence {
   at: number;

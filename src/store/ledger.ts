@@ -1,13 +1,12 @@
 // A plan's history as rows, read a page at a time.
 
-import type { Entry } from "../core/plan/change.ts";
+import { type EventKind, isEventKind, type PlanEvent } from "../core/events.ts";
 import type { Plan } from "../core/plan/state.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 
-export interface LedgerEntry extends Entry {
-  revision: number;
-  at: number;
-}
+export type LedgerEntry = PlanEvent & { revision: number; at: number };
+/** An entry as it is stored and printed. One that was imported may be of any kind, and hold anything. */
+export type RawEntry = Omit<LedgerEntry, "kind" | "data"> & { kind: string; data: object };
 
 const REVISIONS_PER_PAGE = 500;
 
@@ -45,14 +44,14 @@ export class Ledger {
         .selectFrom("ledger")
         .select(({ fn }) => fn.max("revision").as("replaced"))
         .where("plan_id", "=", id)
-        .where("kind", "=", "plan.replaced")
+        .where("kind", "=", "plan.replaced" satisfies EventKind)
         .executeTakeFirstOrThrow(),
     );
     return (replaced ?? 1) - 1;
   }
 
   /** A goal's last few entries of these kinds, in order. */
-  async recent(plan: Plan, goal: string, kinds: string[], most: number): Promise<LedgerEntry[]> {
+  async recent(plan: Plan, goal: string, kinds: EventKind[], most: number): Promise<LedgerEntry[]> {
     const after = await this.before(plan);
     const latestFirst = await this.#db.read((sql) =>
       sql
@@ -83,24 +82,40 @@ export async function entriesAt(sql: Sql, plan: string, revision: number): Promi
   return entriesOf(rows);
 }
 
-export function ledgerRow(plan: string, position: number, entry: LedgerEntry): Tables["ledger"] {
+export function ledgerRow(plan: string, position: number, entry: RawEntry): Tables["ledger"] {
   const { revision, at, kind, goal, text, data } = entry;
   return { plan_id: plan, revision, position, at, kind, goal_id: goal, text, data: JSON.stringify(data) };
 }
 
 /** Call it inside the read, which is where a row that cannot be parsed is named as damage to the store. */
 function entriesOf(rows: Tables["ledger"][]): LedgerEntry[] {
-  return rows.map(({ revision, at, kind, goal_id, text, data }) => ({
-    revision,
-    at,
-    kind,
-    goal: goal_id,
-    text,
-    data: JSON.parse(data),
-  }));
+  return rows.map(({ revision, at, kind, goal_id: goal, text, data: json }) => {
+    const data = JSON.parse(json);
+    const ours = isEventKind(kind) && kind !== "foreign" && (data.imported !== true || hasSoundFigures(data));
+    const event = ours ? { kind, data } : { kind: "foreign", data: { kind, data, imported: data.imported } };
+    return { revision, at, goal, text, ...event } as LedgerEntry;
+  });
+}
+
+/** Of the data of an imported entry only the timeline reads anything: who worked, for how long, and at what cost. */
+function hasSoundFigures({ role, agent, tokens, cost, evidence = [] }: Record<string, unknown>): boolean {
+  return (
+    [role, agent].every((name) => typeof (name ?? "") === "string") &&
+    [tokens, cost].every((figure) => typeof (figure ?? 0) === "number") &&
+    Array.isArray(evidence) &&
+    evidence.every((one) => typeof one?.durationMs === "number")
+  );
 }
 
 /** An entry as `log --json` and an export show it. */
-export function publicEntry({ revision, kind, at, goal, text, data }: LedgerEntry): Record<string, unknown> {
-  return { revision, kind, at: new Date(at).toISOString(), goal, text, data };
+export function publicEntry(entry: LedgerEntry): Record<string, unknown> {
+  const { kind, data } = entry.kind === "foreign" ? entry.data : entry;
+  return {
+    revision: entry.revision,
+    kind,
+    at: new Date(entry.at).toISOString(),
+    goal: entry.goal,
+    text: entry.text,
+    data,
+  };
 }

@@ -58,19 +58,8 @@ export class Logins {
     return this.#holders.unlock(`try ${login}`, holder);
   }
 
-  async record(login: string, signal: LoginSignal): Promise<void> {
-    await this.#db.write(async (sql, now) => {
-      const before = await load(sql, login);
-      const after = applySignal(before, signal, now);
-      const state = JSON.stringify(after);
-      await sql
-        .insertInto("capacity")
-        .values({ login, state })
-        .onConflict((conflict) => conflict.column("login").doUpdateSet({ state }))
-        .execute();
-      await postNews(sql, `login:${login}`, now, newsOfLogin(login, before, after, now), now);
-      await announce(sql, { type: "agents" });
-    });
+  record(login: string, signal: LoginSignal): Promise<void> {
+    return this.#db.write((sql, now) => recordSignal(sql, now, login, signal));
   }
 
   /** True for the one caller that gets this slot. */
@@ -105,6 +94,19 @@ export class Logins {
         .execute(),
     );
   }
+}
+
+export async function recordSignal(sql: Sql, now: number, login: string, signal: LoginSignal): Promise<void> {
+  const before = await load(sql, login);
+  const after = applySignal(before, signal, now);
+  const state = JSON.stringify(after);
+  await sql
+    .insertInto("capacity")
+    .values({ login, state })
+    .onConflict((conflict) => conflict.column("login").doUpdateSet({ state }))
+    .execute();
+  await postNews(sql, `login:${login}`, now, newsOfLogin(login, before, after, now), now);
+  await announce(sql, { type: "agents" });
 }
 
 async function load(sql: Sql, login: string): Promise<Capacity> {

@@ -1,7 +1,9 @@
 // Reads plans, and commits commands to them: each is decided by the core and written in one transaction.
 
+import { isDeepStrictEqual } from "node:util";
 import { Failure } from "../core/errors.ts";
-import type { Decision, Entry } from "../core/plan/change.ts";
+import type { PlanEvent } from "../core/events.ts";
+import type { Decision } from "../core/plan/change.ts";
 import type { AttachedAction, Command, Fence, Sharing } from "../core/plan/commands.ts";
 import { decide } from "../core/plan/decide.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
@@ -26,7 +28,7 @@ export interface Receipt {
   revision: number;
   repeated: boolean;
   /** What it added to the ledger. */
-  entries: Entry[];
+  entries: PlanEvent[];
 }
 
 type Applied = Receipt & Pick<Decision, "refusal">;
@@ -101,8 +103,16 @@ export class Plans {
     });
   }
 
-  /** With a `key`, the same command again changes nothing and gives the first result. Only success binds a key. */
-  commit(id: string, command: Command, key?: string): Promise<Receipt> {
+  /**
+   * With a `key`, the same command again changes nothing and gives the first result. Only success binds a key.
+   * `alongside` writes what else follows from the command, in the same transaction.
+   */
+  commit(
+    id: string,
+    command: Command,
+    key?: string,
+    alongside?: (sql: Sql, now: number, entries: PlanEvent[]) => Promise<void>,
+  ): Promise<Receipt> {
     return this.#write(id, async (sql, now) => {
       const before = await this.#load(sql, id, this.#known.get(id));
       const first = key === undefined ? undefined : await firstUse(sql, id, key, command);
@@ -110,6 +120,7 @@ export class Plans {
         return { plan: before.plan, revision: first, repeated: true, entries: await entriesAt(sql, id, first) };
       }
       const after = await apply(sql, before, command, now);
+      await alongside?.(sql, now, after.entries);
       if (key !== undefined && !after.refusal) {
         const bound = { plan_id: id, key, command: JSON.stringify(command), revision: after.revision };
         await sql.insertInto("command_keys").values(bound).execute();
@@ -214,7 +225,8 @@ export class Plans {
 
 async function apply(sql: Sql, before: StoredPlan, command: Command, now: number): Promise<Applied> {
   const decision = decide(before.plan, command, now);
-  const after = decision.entries.length === 0 ? before : await savePlan(sql, before, decision, now);
+  const unchanged = decision.entries.length === 0 && isDeepStrictEqual(decision.plan, before.plan);
+  const after = unchanged ? before : await savePlan(sql, before, decision, now);
   return { ...decision, ...after, repeated: false };
 }
 
@@ -225,7 +237,13 @@ async function firstUse(sql: Sql, plan: string, key: string, command: Command): 
     .where("plan_id", "=", plan)
     .where("key", "=", key)
     .executeTakeFirst();
-  if (!bound || bound.command === JSON.stringify(command)) return bound?.revision;
+  // An agent's command goes on to be refused. One that was stored without its actor was the user's.
+  const [first, again] = [bound?.command ?? "{}", JSON.stringify(command)].map((json) => ({
+    by: "user",
+    ...JSON.parse(json),
+  }));
+  if (!bound || again.by === "agent") return undefined;
+  if (isDeepStrictEqual(first, again)) return bound.revision;
   throw new Failure(
     "KEY_REUSED",
     `The key "${key}" was used for another command, at revision ${bound.revision} of ${plan}. Use a new key.`,

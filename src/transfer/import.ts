@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { withNeeds } from "../checkouts/local-clone.ts";
 import { hasCode } from "../core/errors.ts";
+import type { EventKind } from "../core/events.ts";
 import { slugOf } from "../core/plan/create.ts";
 import { type ImportedPlan, importPlan, keyOf } from "../core/plan/imported.ts";
 import type { Settings } from "../core/plan/settings.ts";
@@ -98,7 +99,7 @@ function basicsOf(
     author,
     settings: { ...settings, ...source.settings, guard },
     budget: { ...DEFAULT_BUDGET, ...budget },
-    replaced: history.some((entries) => entries.some(({ kind }) => kind === "plan.replaced")),
+    replaced: history.some((entries) => entries.some(({ kind }) => kind === ("plan.replaced" satisfies EventKind))),
   };
 }
 

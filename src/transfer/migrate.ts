@@ -66,8 +66,12 @@ async function movePlan(stores: Stores, from: string, dryRun: boolean): Promise<
   const plan = twin ?? (await copyUnderFreeId(stores, { plan: before, revision }, dryRun));
   if (!dryRun && before.phase.kind === "active") {
     // Left as it is, a worker without the database's address would do the same work again.
-    await own.plans.commit(from, { type: "pause" });
-    await own.plans.commit(from, { type: "note", text: `Moved to ${shared.shared}, as ${plan.id}. It goes on there.` });
+    await own.plans.commit(from, { type: "pause", by: "user" });
+    await own.plans.commit(from, {
+      type: "note",
+      text: `Moved to ${shared.shared}, as ${plan.id}. It goes on there.`,
+      by: "user",
+    });
   }
   const outcome = twin ? "already_moved" : "moved";
   return { from, id: plan.id, outcome, branch: plan.branch.name, origin: plan.repo.origin ?? null };

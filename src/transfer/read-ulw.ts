@@ -1,6 +1,7 @@
 // Turns one ulw-loop session into a plan in our words. Its plan is taken as state, and its ledger only as history.
 
 import { basename, join } from "node:path";
+import type { EventKind } from "../core/events.ts";
 import { goalIdAt } from "../core/plan/outline.ts";
 import type { CriterionStatus, GoalSource } from "../core/plan/state.ts";
 import { bullets, clip, paragraphs, quote } from "../core/words.ts";
@@ -146,7 +147,7 @@ function historyOf({ plan, entries }: UlwState, rename: Rename): PastEntry[][] {
   if (replaced.length === 0) return current;
   const [first = [], ...rest] = current;
   const mark = {
-    kind: "plan.replaced",
+    kind: "plan.replaced" satisfies EventKind,
     at: first[0]?.at ?? at,
     goal: null,
     text: "Started over.",

@@ -1,10 +1,10 @@
 // Plays the user and the worker "w" for one plan, and keeps what the last command wrote to the ledger.
 
 import { produce } from "immer";
+import type { PlanEvent } from "../../src/core/events.ts";
 import { roleAt } from "../../src/core/goal/steps.ts";
 import type { Call, CallOf } from "../../src/core/goal/tool-schemas.ts";
 import { agentsFor } from "../../src/core/goal/turns.ts";
-import type { Entry } from "../../src/core/plan/change.ts";
 import type { Command, Fence, GoalResult, PlanResult, TakeLeaseCommand } from "../../src/core/plan/commands.ts";
 import { createPlan } from "../../src/core/plan/create.ts";
 import { decide } from "../../src/core/plan/decide.ts";
@@ -44,7 +44,7 @@ export function proofOf(commit: string, commands: string[], failing: string[] = 
 
 export class Drive {
   plan: Plan;
-  entries: Entry[];
+  entries: PlanEvent[];
   now = 1000;
   /** The goal that the worker's commands are about. */
   id = "G1";

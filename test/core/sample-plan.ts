@@ -2,7 +2,7 @@
 
 import { produce } from "immer";
 import type * as z from "zod";
-import type { Entry } from "../../src/core/plan/change.ts";
+import type { PlanEvent } from "../../src/core/events.ts";
 import type { Command } from "../../src/core/plan/commands.ts";
 import { createPlan } from "../../src/core/plan/create.ts";
 import { decide } from "../../src/core/plan/decide.ts";
@@ -20,7 +20,7 @@ export type Asked = z.input<typeof STEER>;
 export class Desk {
   plan: Plan;
   /** Those of the last command. */
-  entries: Entry[] = [];
+  entries: PlanEvent[] = [];
 
   /** Its baseline has passed. */
   constructor(given: Given = {}) {

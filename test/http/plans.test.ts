@@ -78,7 +78,7 @@ test("refusals have the command line's codes, and lists are paged", async () => 
   const unexplained = (steer) => api.post("/plans/a/steer", { steer }).then(refusal);
   expect(await unexplained({ kind: "drop", goal: "G1" })).toEqual([400, "BAD_USAGE"]);
   expect(await unexplained({ kind: "adopt", suggestion: "S1" })).toEqual([404, "NO_GOAL"]);
-  expect(refusal(await api.post("/agents/nobody/reset"))).toEqual([404, "NOT_FOUND"]);
+  expect(refusal(await api.post("/agents/nobody/reset"))).toEqual([400, "NO_AGENT"]);
   const first = await api.get("/plans?limit=2");
   expect(first.items.map(({ id }) => id)).toEqual(["c", "b"]);
   expect(await api.get(`/plans?limit=2&cursor=${first.next}`)).toMatchObject({ items: [{ id: "a" }], next: null });

@@ -1,7 +1,8 @@
 // Quiet hours and back-off.
 
 import { expect, test } from "vitest";
-import { isDue, nextTry, quietHours } from "../../src/notify/rules/retries.ts";
+import { isDue, nextTry } from "../../src/notify/rules/retries.ts";
+import { quietHours } from "../../src/system/quiet-hours.ts";
 
 const HOUR = 3_600_000;
 

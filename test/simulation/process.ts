@@ -1,7 +1,7 @@
 // A simulated process: the real store on the run's clock. It can die on either side of a commit.
 
 import { Failure } from "../../src/core/errors.ts";
-import type { Entry } from "../../src/core/plan/change.ts";
+import type { PlanEvent } from "../../src/core/events.ts";
 import type { Command } from "../../src/core/plan/commands.ts";
 import type { Database } from "../../src/store/database.ts";
 import type { Receipt } from "../../src/store/plans.ts";
@@ -67,7 +67,7 @@ export class Process {
 
     // The writer's own store reads back little more than the revision, so now and then another reads the rows.
     const after = await (world.random.chance(0.1) ? world.observer : this.store).plans.read(id);
-    const entries: Entry[] = receipt && !receipt.repeated ? [...receipt.entries] : [];
+    const entries: PlanEvent[] = receipt && !receipt.repeated ? [...receipt.entries] : [];
     if (!receipt) {
       for await (const { kind, goal, text, data } of world.observer.ledger.entries(id, before.revision, after.revision))
         entries.push({ kind, goal, text, data });

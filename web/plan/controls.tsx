@@ -1,4 +1,4 @@
-// What the user can do to a plan as a whole. Only what its state allows is shown.
+// What the user can do to a plan as a whole. Only the actions that its status lists are shown.
 
 import { GitMerge, Pause, Play, SlidersHorizontal, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -14,7 +14,6 @@ import { Notices } from "../ui/notices.tsx";
 import { Problem } from "../ui/states.tsx";
 import { shortCommit } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
-import { isFinished } from "./standing.ts";
 import { canSteer, SteerDialog } from "./steer.tsx";
 
 export function Controls({ plan }: { plan: PlanView }): ReactNode {
@@ -22,9 +21,8 @@ export function Controls({ plan }: { plan: PlanView }): ReactNode {
   const [shown, setShown] = useState<"steer" | "cancel" | "merge" | null>(null);
   const close = (): void => setShown(null);
   const action = useAction((verb: "accept" | "pause" | "resume") => command(plan.id, verb));
-  const { status } = plan;
-  const idle = status === "paused" || status === "stopped";
-  const verb = status === "draft" ? "accept" : idle ? "resume" : "pause";
+  const { status, actions } = plan;
+  const verbs = (["pause", "resume", "accept"] as const).filter((verb) => actions.includes(verb));
   return (
     <>
       {canSteer(plan) && (
@@ -33,24 +31,25 @@ export function Controls({ plan }: { plan: PlanView }): ReactNode {
           {w.steer.title}
         </button>
       )}
-      {!isFinished(plan) && (
-        <>
-          <button type="button" className="button" onClick={() => setShown("cancel")}>
-            <X />
-            {w.plan.cancel}
-          </button>
-          <button
-            type="button"
-            className={verb === "pause" ? "button" : "button primary"}
-            disabled={action.isPending}
-            onClick={() => action.mutate(verb)}
-          >
-            {verb === "pause" ? <Pause /> : <Play />}
-            {w.plan[verb]}
-          </button>
-        </>
+      {actions.includes("cancel") && (
+        <button type="button" className="button" onClick={() => setShown("cancel")}>
+          <X />
+          {w.plan.cancel}
+        </button>
       )}
-      {plan.tip !== plan.base && (
+      {verbs.map((verb) => (
+        <button
+          key={verb}
+          type="button"
+          className={verb === "pause" ? "button" : "button primary"}
+          disabled={action.isPending}
+          onClick={() => action.mutate(verb)}
+        >
+          {verb === "pause" ? <Pause /> : <Play />}
+          {w.plan[verb]}
+        </button>
+      ))}
+      {actions.includes("merge") && (
         <button
           type="button"
           className={status === "done" ? "button primary" : "button"}
@@ -103,6 +102,7 @@ function Merge({ plan, onClose }: { plan: PlanView; onClose(): void }): ReactNod
       </Dialog>
     );
   }
+  const whole = plan.status === "done" && !plan.claimed;
   const landed = plan.goals.filter(({ status }) => status === "done");
   return (
     <Dialog title={w.plan.merge} onClose={onClose}>
@@ -110,8 +110,8 @@ function Merge({ plan, onClose }: { plan: PlanView; onClose(): void }): ReactNod
         <p>{w.plan.mergeHelp(plan.branch, plan.repo)}</p>
         <Notices notices={plan.notices} />
         <Field label={w.plan.through}>
-          <select name="through" defaultValue={plan.status === "done" ? "" : landed.at(-1)?.id}>
-            {plan.status === "done" && <option value="">{w.plan.whole}</option>}
+          <select name="through" defaultValue={whole ? "" : landed.at(-1)?.id}>
+            {whole && <option value="">{w.plan.whole}</option>}
             {landed.map(({ id, title }) => (
               <option key={id} value={id}>
                 {id} {title}

@@ -3,19 +3,13 @@
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { EVENTS, isEventKind } from "../../src/core/events.ts";
 import { useLedger } from "../api/queries.ts";
 import { goalPath } from "../paths.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { Await, Empty, More } from "../ui/states.tsx";
-import type { Tone } from "../ui/status.tsx";
 import { useFormat } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
-
-function toneOfKind(kind: string): Tone {
-  if (/\.(passed|landed|done)$/.test(kind) && kind !== "role.passed") return "good";
-  if (/\.(failed|halted|conflicted)$/.test(kind)) return "bad";
-  return /\.(asked|red|flaky|disputed|refused|waiting|unread|suggested)$/.test(kind) ? "warn" : "quiet";
-}
 
 export function Ledger({ plan, goal }: { plan: string; goal: string | null }): ReactNode {
   const w = useWords();
@@ -34,7 +28,10 @@ export function Ledger({ plan, goal }: { plan: string; goal: string | null }): R
                   <time className="muted small figure" dateTime={entry.at}>
                     {f.moment(entry.at)}
                   </time>
-                  <i className={`dot ${toneOfKind(entry.kind)}`} title={entry.kind} />
+                  <i
+                    className={`dot ${isEventKind(entry.kind) ? EVENTS[entry.kind].tone : "quiet"}`}
+                    title={entry.kind}
+                  />
                   <Markdown className="grow" text={entry.text} />
                   {entry.goal && !goal && (
                     <Link href={goalPath(plan, entry.goal)} className="tag">

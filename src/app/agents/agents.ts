@@ -4,7 +4,7 @@ import type { Agent } from "../../agents/catalog.ts";
 import { loginOf } from "../../agents/login.ts";
 import type { LoginState } from "../../core/capacity/login.ts";
 import { describeCandidate } from "../../core/capacity/waits.ts";
-import { type ErrorCode, Failure } from "../../core/errors.ts";
+import { Failure } from "../../core/errors.ts";
 import { DEFAULT_BUDGET, ROLES, type Role, type Roles } from "../../core/plan/settings.ts";
 import type { Priming } from "../../store/logins.ts";
 import { iso } from "../../system/time-formats.ts";
@@ -69,14 +69,11 @@ export async function viewAgent(
   };
 }
 
-/** `code` is NOT_FOUND where the name is part of an address. */
-export function requireAgent(host: Host, name: string, code: ErrorCode = "NO_AGENT"): Agent {
+export function requireAgent(host: Host, name: string): Agent {
   const agent = agentNamed(host, name);
   if (agent) return agent;
-  throw new Failure(
-    code,
-    `No agent is named "${name}". Use one of ${host.agents.map((each) => each.name).join(", ")}.`,
-  );
+  const names = host.agents.map((each) => each.name).join(", ");
+  throw new Failure("NO_AGENT", `No agent is named "${name}". Use one of ${names}.`);
 }
 
 /** Forgets that its login was limited or signed out, so that the next turn tries it. */

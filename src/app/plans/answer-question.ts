@@ -1,11 +1,14 @@
 // Answers a question. One about an agent that cannot work is the user's word that it may be tried again.
 
+import { loginOf } from "../../agents/login.ts";
 import type { CommandOf } from "../../core/plan/commands.ts";
+import { recordSignal } from "../../store/logins.ts";
 import type { Host } from "../../worker/context.ts";
-import { resetAgent } from "../agents/agents.ts";
 
 export async function answerQuestion(host: Host, id: string, answer: CommandOf<"answer">, key?: string): Promise<void> {
-  const { entries, repeated } = await host.store.plans.commit(id, answer, key);
-  const named = repeated ? [] : entries.flatMap(({ data }) => (Array.isArray(data.agents) ? data.agents : []));
-  for (const agent of host.agents.filter(({ name }) => named.includes(name))) await resetAgent(host, agent);
+  await host.store.plans.commit(id, answer, key, async (sql, now, entries) => {
+    const named = entries.find((entry) => entry.kind === "question.answered")?.data.agents ?? [];
+    for (const agent of host.agents.filter(({ name }) => named.includes(name)))
+      await recordSignal(sql, now, loginOf(agent, host.env).id, { kind: "reset" });
+  });
 }

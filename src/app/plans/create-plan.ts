@@ -9,6 +9,7 @@ import { Failure, hasCode } from "../../core/errors.ts";
 import { createPlan, type NewPlan, slugOf } from "../../core/plan/create.ts";
 import { type BudgetRequest, DEFAULT_BUDGET, DEFAULT_LIMITS, type Settings } from "../../core/plan/settings.ts";
 import type { Plan, Repository } from "../../core/plan/state.ts";
+import { requireUser } from "../../core/plan/user-only.ts";
 import { checksOfGoals } from "../../core/proof/full-paths.ts";
 import { openMirror } from "../../git/open-mirror.ts";
 import { findRepository, inspectRepository, nameBeside } from "../../git/repository/read.ts";
@@ -16,7 +17,7 @@ import type { Receipt } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
 import { rememberRepository } from "../../worker/relocate.ts";
-import type { Context } from "../process/context.ts";
+import { askedBy, type Context } from "../process/context.ts";
 import { requireRightTree, requireRightTreeInConfig } from "./refuse-full-paths.ts";
 import { budgetAtStart, budgetFrom } from "./set-budget.ts";
 
@@ -113,6 +114,8 @@ export async function storePlan(context: Context, store: Store, prepared: Prepar
 
 /** A draft in the old plan's place. It gets a new branch, since the old one's is never moved backwards. */
 export async function replacePlan(context: Context, store: Store, old: Plan, prepared: PreparedPlan): Promise<Receipt> {
+  const command = { type: "replace", by: askedBy(context, old.id) } as const;
+  requireUser(command);
   const repo = await rememberRepository({ ...context, store }, prepared.repo);
   if (old.repo.id !== repo.id) {
     throw new Failure("BAD_USAGE", `Plan ${old.id} belongs to ${old.repo.path}. Replace it from there.`);
@@ -121,7 +124,7 @@ export async function replacePlan(context: Context, store: Store, old: Plan, pre
   // The old plan's worker may be creating its branch at this moment.
   const taken = old.red === null ? [] : [old.branch.name];
   const branch = await shareAndName(context, made, old.id, taken);
-  return store.plans.commit(old.id, { type: "replace", plan: { ...made, id: old.id, branch } });
+  return store.plans.commit(old.id, { ...command, plan: { ...made, id: old.id, branch } });
 }
 
 /** Lets other machines have the base, and gives a name for the branch. */

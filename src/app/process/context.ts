@@ -1,6 +1,7 @@
 // Where a command runs: the folder, the environment, and steadyhand's home.
 
 import { Failure } from "../../core/errors.ts";
+import type { Actor } from "../../core/plan/commands.ts";
 import type { Repository } from "../../core/plan/state.ts";
 import { isUpToDate } from "../../git/repository/locations.ts";
 import { findRepository, orNoRepository } from "../../git/repository/read.ts";
@@ -53,11 +54,6 @@ export async function findPlan(context: Context, store: Store, id: string | unde
 }
 
 /** A plan's own agents have a shell, so they can run any command that the user can. */
-export function askedBy({ env }: Context, plan: string): "user" | "agent" {
+export function askedBy({ env }: Pick<Context, "env">, plan: string): Actor {
   return env.STEADYHAND_SESSION && env.STEADYHAND_PLAN === plan ? "agent" : "user";
-}
-
-export function requireUser(context: Context, plan: string, what: string): void {
-  if (askedBy(context, plan) === "user") return;
-  throw new Failure("USER_ONLY", `Only the user can ${what}. If you are blocked, say so with your steadyhand tool.`);
 }

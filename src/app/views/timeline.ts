@@ -1,7 +1,6 @@
 // Where a plan's time and tokens went, read from its ledger.
 
 import type { Plan } from "../../core/plan/state.ts";
-import type { LedgerEntry } from "../../store/ledger.ts";
 import type { Store } from "../../store/store.ts";
 import { iso } from "../../system/time-formats.ts";
 
@@ -18,27 +17,14 @@ export interface Span {
   cost: number | null;
 }
 
-const TURN_ENDS = /^turn\.(ended|failed|interrupted)$/;
-const CHECK_RUNS = /^(checks\.|baseline\.(passed|red)|final\.failed|plan\.done)/;
-const WAIT_STARTS = /^(goal\.waiting|question\.asked)$/;
-const WAIT_ENDS = /^(lease\.taken|goal\.ready|question\.answered|steer\.(retry|drop|split))$/;
-
 export async function timelineOf({ ledger }: Store, plan: Plan, revision: number): Promise<Span[]> {
   const spans: Span[] = [];
   const open = new Map<string, Span>();
   for await (const entry of ledger.entries(plan.id, await ledger.before(plan), revision)) {
     const { kind, goal, at, data } = entry;
-    const begin = (what: Span["kind"], from: number): Span => {
-      const span = {
-        goal,
-        kind: what,
-        role: text(data.role),
-        agent: text(data.agent),
-        startedAt: iso(from),
-        endedAt: null,
-        tokens: null,
-        cost: null,
-      };
+    const begin = (what: Span["kind"], from: number, more: Partial<Span> = {}): Span => {
+      const unknown = { role: null, agent: null, startedAt: iso(from), endedAt: null, tokens: null, cost: null };
+      const span = { goal, kind: what, ...unknown, ...more };
       spans.push(span);
       return span;
     };
@@ -46,26 +32,33 @@ export async function timelineOf({ ledger }: Store, plan: Plan, revision: number
       Object.assign(open.get(key) ?? {}, { endedAt: iso(at), ...more });
       open.delete(key);
     };
-    if (kind === "turn.started") open.set(`turn ${goal}`, begin("turn", at));
-    else if (TURN_ENDS.test(kind)) finish(`turn ${goal}`, { tokens: amount(data.tokens), cost: amount(data.cost) });
-    else if (CHECK_RUNS.test(kind) && checkTime(entry) > 0) begin("checks", at - checkTime(entry)).endedAt = iso(at);
-    else if (WAIT_STARTS.test(kind) && goal !== null && !open.has(`wait ${goal}`))
-      open.set(`wait ${goal}`, begin("waiting", at));
-    else if (WAIT_ENDS.test(kind)) finish(`wait ${goal}`);
-    else if (kind === "plan.cancelled") for (const key of [...open.keys()]) if (key.startsWith("wait")) finish(key);
+    switch (kind) {
+      case "turn.started":
+        open.set(`turn ${goal}`, begin("turn", at, { role: data.role ?? null, agent: data.agent ?? null }));
+        break;
+      case "turn.ended":
+      case "turn.failed":
+      case "turn.interrupted":
+        finish(`turn ${goal}`, { tokens: data.tokens ?? null, cost: data.cost ?? null });
+        break;
+      case "goal.waiting":
+      case "question.asked":
+        if (goal !== null && !open.has(`wait ${goal}`)) open.set(`wait ${goal}`, begin("waiting", at));
+        break;
+      case "lease.taken":
+      case "goal.ready":
+      case "question.answered":
+      case "steer.retry":
+      case "steer.drop":
+      case "steer.split":
+        finish(`wait ${goal}`);
+        break;
+      case "plan.cancelled":
+        for (const [key, span] of open) if (span.kind === "waiting") finish(key);
+    }
+    const checks = "evidence" in data ? data.evidence.filter(({ reused }) => !reused) : [];
+    const checkTime = checks.reduce((sum, { durationMs }) => sum + durationMs, 0);
+    if (checkTime > 0) begin("checks", at - checkTime, { endedAt: iso(at) });
   }
   return spans;
-}
-
-function checkTime({ data }: LedgerEntry): number {
-  const evidence: { reused?: boolean; durationMs?: number }[] = Array.isArray(data.evidence) ? data.evidence : [];
-  return evidence.reduce((sum, one) => sum + (one?.reused ? 0 : (amount(one?.durationMs) ?? 0)), 0);
-}
-
-function text(value: unknown): string | null {
-  return typeof value === "string" ? value : null;
-}
-
-function amount(value: unknown): number | null {
-  return typeof value === "number" ? value : null;
 }

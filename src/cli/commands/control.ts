@@ -2,7 +2,7 @@
 
 import { answerQuestion } from "../../app/plans/answer-question.ts";
 import { runInBackground } from "../../app/plans/run-plan.ts";
-import { askedBy, requireUser } from "../../app/process/context.ts";
+import { askedBy } from "../../app/process/context.ts";
 import { hostFor } from "../../app/process/host.ts";
 import { Failure } from "../../core/errors.ts";
 import { viewPlan } from "../../core/views/status.ts";
@@ -27,8 +27,7 @@ export function cancel(id: string | undefined, options: Printing): Promise<void>
 
 function stopWork(id: string | undefined, options: Printing, type: "pause" | "cancel"): Promise<void> {
   return withPlan(id, async ({ context, store, plan }) => {
-    requireUser(context, plan.id, `${type} a plan`);
-    await store.plans.commit(plan.id, { type });
+    await store.plans.commit(plan.id, { type, by: askedBy(context, plan.id) });
     await endStraysOfTheDead(store);
     const patience = AbortSignal.timeout(WIND_DOWN_MS);
     for await (const reading of watchPlan(store.plans, plan.id)) {
@@ -54,8 +53,8 @@ interface AnswerOptions extends Printing {
 export function answer(text: string, options: AnswerOptions): Promise<void> {
   if (text.trim() === "") throw new Failure("BAD_USAGE", "The answer is empty. Say what the agents should do.");
   return withPlan(options.plan, async ({ context, store, plan }) => {
-    requireUser(context, plan.id, "answer a question");
-    const command = { type: "answer", goal: options.goal ?? null, text, accept: options.accept === true } as const;
+    const [goal, accept] = [options.goal ?? null, options.accept === true];
+    const command = { type: "answer", goal, text, accept, by: askedBy(context, plan.id) } as const;
     await answerQuestion(hostFor(context, store), plan.id, command, options.key);
     printStanding(options, await runInBackground(context, store, plan.id), "Answered.");
   });

@@ -73,7 +73,7 @@ function requireAgent({ home, env }: Context, name: string): void {
 /** The next `serve` would take up a demo that was cut off, and spend quota on it. */
 function pauseIfUnfinished(context: Context, id: string): Promise<PlanView> {
   return withStore(context, { create: false }, async ({ plans }) => {
-    if (hasWork((await plans.read(id)).plan)) await plans.commit(id, { type: "pause" });
+    if (hasWork((await plans.read(id)).plan)) await plans.commit(id, { type: "pause", by: "user" });
     return viewPlan(await plans.read(id));
   });
 }

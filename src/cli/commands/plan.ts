@@ -2,11 +2,12 @@
 
 import { existsSync } from "node:fs";
 import { preparePlan, replacePlan, storePlan } from "../../app/plans/create-plan.ts";
-import { type Context, currentContext, findPlan, requireUser } from "../../app/process/context.ts";
+import { askedBy, type Context, currentContext, findPlan } from "../../app/process/context.ts";
 import { hostFor } from "../../app/process/host.ts";
 import { Failure } from "../../core/errors.ts";
 import { isPlanning } from "../../core/plan/find-goals.ts";
 import { requireDraft } from "../../core/plan/planning.ts";
+import { requireUser } from "../../core/plan/user-only.ts";
 import { viewPlan } from "../../core/views/status.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import type { Store } from "../../store/store.ts";
@@ -43,7 +44,6 @@ export async function plan(file: string | undefined, options: PlanOptions): Prom
   const make = async (store: Store): Promise<StoredPlan> => {
     if (prepared && !options.replace) return { plan: await storePlan(context, store, prepared, true), revision: 1 };
     const { plan: old } = await findPlan(context, store, options.plan);
-    requireUser(context, old.id, "change a plan");
     if (!prepared) return change(context, store, old.id, options, file);
     const replaced = await replacePlan(context, store, old, prepared);
     await endStraysOfTheDead(store);
@@ -75,7 +75,9 @@ async function change(
 ): Promise<StoredPlan> {
   const { change: text } = options;
   if (text?.trim() === "") throw new Failure("BAD_USAGE", "--change is empty. Say what should change.");
-  if (text !== undefined) return store.plans.commit(id, { type: "replan", text });
+  const by = askedBy(context, id);
+  if (text !== undefined) return store.plans.commit(id, { type: "replan", text, by });
+  requireUser({ type: "redraft", by });
   const { plan: draft } = await store.plans.read(id);
   requireDraft(draft);
   await editDraft(context, store, draft, progressStream(options), file);

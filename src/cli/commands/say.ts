@@ -1,6 +1,6 @@
 // say: a message to a goal, and whether it arrived.
 
-import { requireUser } from "../../app/process/context.ts";
+import { askedBy } from "../../app/process/context.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Message } from "../../core/plan/state.ts";
 import { nextStep } from "../../core/views/next-step.ts";
@@ -27,13 +27,12 @@ const WHEN: Record<Message["delivery"], string> = {
 export function say(text: string, options: SayOptions): Promise<void> {
   const delivery = options.queue ? "queue" : options.inbox ? "inbox" : "steer";
   return withPlan(options.plan, async ({ context, store, plan: { id } }) => {
-    requireUser(context, id, "talk to a goal");
     const { revision, entries } = await store.plans.commit(
       id,
-      { type: "say", goal: options.goal ?? null, text, delivery },
+      { type: "say", goal: options.goal ?? null, text, delivery, by: askedBy(context, id) },
       options.key,
     );
-    const sent = entries.find(({ kind }) => kind === "message.sent");
+    const sent = entries.find((entry) => entry.kind === "message.sent");
     for await (const reading of watchPlan(store.plans, id)) {
       const view = viewPlan(reading);
       const goal = view.goals.find((each) => each.id === sent?.goal);

@@ -3,7 +3,7 @@
 import { type PreparedPlan, preparePlan, storePlan } from "../../app/plans/create-plan.ts";
 import { goesStraightToWorkers, isUnderWay, runInBackground } from "../../app/plans/run-plan.ts";
 import { budgetChanges } from "../../app/plans/set-budget.ts";
-import { type Context, currentContext, findPlan, requireUser } from "../../app/process/context.ts";
+import { askedBy, type Context, currentContext, findPlan } from "../../app/process/context.ts";
 import { hostFor } from "../../app/process/host.ts";
 import { isFinished } from "../../core/plan/find-goals.ts";
 import type { BudgetRequest } from "../../core/plan/settings.ts";
@@ -67,8 +67,7 @@ export function resume(id: string | undefined, options: StartOptions): Promise<v
   return carryOn(id, options, async ({ context, store }, plan) => {
     const budget = budgetChanges(askedBudget(options), options.budget === false);
     const changed = Object.keys(budget).length > 0;
-    requireUser(context, plan.id, changed ? "change a budget" : "resume a plan");
-    const resumed = await store.plans.commit(plan.id, { type: "resume", budget });
+    const resumed = await store.plans.commit(plan.id, { type: "resume", budget, by: askedBy(context, plan.id) });
     if (changed) announce(options, resumed.plan, hostFor(context, store).agents, false);
   });
 }
@@ -79,9 +78,8 @@ export function drive(id: string): Promise<void> {
 }
 
 async function acceptDraft({ context, store, options }: Start, plan: Plan): Promise<void> {
-  requireUser(context, plan.id, "accept a draft");
   const budget = budgetChanges(askedBudget(options), options.budget === false, plan.settings.budget);
-  const accepted = await store.plans.commit(plan.id, { type: "accept", budget });
+  const accepted = await store.plans.commit(plan.id, { type: "accept", budget, by: askedBy(context, plan.id) });
   announce(options, accepted.plan, hostFor(context, store).agents, false);
 }
 
@@ -124,7 +122,9 @@ async function seeThrough(start: Start, id: string, from: number): Promise<PlanV
     const choice = await askAboutDraft(context, store, id, progressStream(options));
     reading = await store.plans.read(id);
     if (!choice) break;
-    await (choice.type === "accept" ? acceptDraft(start, reading.plan) : store.plans.commit(id, choice));
+    await (choice.type === "accept"
+      ? acceptDraft(start, reading.plan)
+      : store.plans.commit(id, { ...choice, by: askedBy(context, id) }));
     reading = await foreground.carry(context, store, id, reading.revision);
   }
   if (options.detach && !foreground.interrupted) reading = await runInBackground(context, store, id);

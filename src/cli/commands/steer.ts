@@ -42,7 +42,7 @@ function steer(asked: z.input<typeof STEER>, options: SteerOptions): Promise<voi
     const { revision, entries } = await store.plans.commit(id, command, options.key);
     const { plan, driven } = await store.plans.read(id);
     const view = viewPlan({ plan, revision, driven });
-    const did = entries.findLast(({ kind }) => kind.startsWith("steer."))?.text ?? "";
+    const did = entries.findLast(({ kind }) => kind === `steer.${data.kind}`)?.text ?? "";
     print(options, view, () => `Revision ${revision}: ${stripControl(did)}\n${nextStep(view) ?? ""}`);
   });
 }

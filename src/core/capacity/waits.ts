@@ -57,7 +57,7 @@ export function recordWaits(change: PlanChange, waits: Record<string, Wait | nul
     if (goal.lease || !roleOwed(goal) || !workOf(plan, goal) || isUsersTurn(plan, goal) || sameWait(goal.wait, wait)) {
       continue;
     }
-    const asked = waitsForUser(plan).some(({ text }) => text === wait?.text);
+    const asked = waitsForUser(plan).some((other) => isAbout(other.agents, wait));
     goal.wait = wait;
     if (!wait) {
       change.log("goal.ready", goal, "An agent can take its turn again.");
@@ -71,5 +71,10 @@ export function recordWaits(change: PlanChange, waits: Record<string, Wait | nul
 /** One for each different thing that the user must do, however many goals wait for it. */
 export function waitsForUser(plan: Plan): Extract<Wait, { kind: "user" }>[] {
   const waits = goalsAndPlanning(plan).flatMap(({ wait }) => (wait?.kind === "user" ? wait : []));
-  return waits.filter(({ text }, index) => waits.findIndex((other) => other.text === text) === index);
+  return waits.filter(({ agents }, index) => waits.findIndex((other) => isAbout(agents, other)) === index);
+}
+
+/** Whether it is a wait for the user to bring back just these agents. */
+export function isAbout(agents: string[], wait: Wait | null): boolean {
+  return wait?.kind === "user" && JSON.stringify(wait.agents) === JSON.stringify(agents);
 }

@@ -158,7 +158,12 @@ function remember(
   );
 }
 
-function endClaim(change: PlanChange, goal: Goal, how: string, kind = "claim.ended"): void {
+function endClaim(
+  change: PlanChange,
+  goal: Goal,
+  how: string,
+  kind: "claim.ended" | "lease.takeover" = "claim.ended",
+): void {
   const { attachment } = goal;
   if (!attachment?.holder) return;
   change.log(kind, goal, `The claim of ${describeParty(attachment.holder)} ${how}.`, {
@@ -234,6 +239,14 @@ export function settleClaims(change: PlanChange, before: Plan): void {
       endClaim(change, goal, "is over");
     }
   }
+}
+
+export function releaseClaims(change: PlanChange, id: string | null): void {
+  const { plan } = change;
+  const claimed = (id === null ? plan.goals : [goalOf(plan, id)]).filter(({ attachment }) => attachment?.holder);
+  if (claimed.length === 0)
+    throw new Failure("WRONG_STATE", `No session has a claim on ${id ?? `a goal of ${plan.id}`}.`);
+  for (const goal of claimed) endClaim(change, goal, "was released");
 }
 
 export function handOver(change: PlanChange): void {

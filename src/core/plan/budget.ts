@@ -59,11 +59,13 @@ export function pauseIfOverBudget(change: PlanChange): void {
   change.log("budget.reached", null, message);
 }
 
-export function setBudget(change: PlanChange, changes: Partial<Budget> = {}): void {
+/** False if that is the budget already. */
+export function setBudget(change: PlanChange, changes: Partial<Budget> = {}): boolean {
   const budget = { ...change.plan.budget, ...changes };
-  if (JSON.stringify(budget) === JSON.stringify(change.plan.budget)) return;
+  if (JSON.stringify(budget) === JSON.stringify(change.plan.budget)) return false;
   change.plan.budget = budget;
   change.log("budget.set", null, describeBudget(budget), { ...budget });
+  return true;
 }
 
 export function describeBudget({ tokens, cost, deadline, reserve }: Budget): string {

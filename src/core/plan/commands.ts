@@ -20,7 +20,11 @@ import type {
   Wait,
 } from "./state.ts";
 
-export type UserCommand =
+/** Who asks: the user, or one of the plan's own agents through its shell. */
+export type Actor = "user" | "agent";
+export type UserCommand = UserRequest & { by: Actor };
+
+export type UserRequest =
   | { type: "accept" | "resume"; budget?: Partial<Budget> }
   | { type: "pause" | "cancel" | "handOver" }
   /** Asks the planner for another draft. */
@@ -28,12 +32,11 @@ export type UserCommand =
   /** Puts an edited outline in a draft's place. */
   | { type: "redraft"; text: string; outline: Outline }
   | { type: "replace"; plan: NewPlan }
-  /** `by` says who asks, since a plan's own agents have a shell too. */
-  | { type: "steer"; steer: Steer; reason: string; by: "user" | "agent" }
+  | { type: "steer"; steer: Steer; reason: string }
   | { type: "say"; goal: string | null; text: string; delivery: Message["delivery"] }
   | { type: "note"; text: string }
-  /** The repository's work tree is at `path` now. */
-  | { type: "moved"; path: string }
+  /** Ends the claim on `goal` or, with none named, every claim. */
+  | { type: "releaseClaims"; goal: string | null }
   /** `accept` says that the answer accepts the work, whatever its words. */
   | { type: "answer"; goal: string | null; text: string; accept: boolean };
 
@@ -121,5 +124,8 @@ export interface AttachedCommand {
   action: AttachedAction;
 }
 
-export type Command = UserCommand | TakeLeaseCommand | Unserved | HolderCommand | AttachedCommand;
+/** The repository's work tree is at `path` now. */
+type Moved = { type: "moved"; path: string };
+
+export type Command = UserCommand | Moved | TakeLeaseCommand | Unserved | HolderCommand | AttachedCommand;
 export type CommandOf<Type extends Command["type"]> = Command & { type: Type };

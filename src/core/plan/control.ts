@@ -47,14 +47,19 @@ export function halt(change: PlanChange, { code, message }: { code: ErrorCode; m
   change.log("plan.halted", null, message, { code });
 }
 
+/** Why steadyhand paused the plan by itself, if it did. */
+export function pausedFor({ phase }: Plan): "budget" | "fault" | null {
+  if (phase.kind !== "paused" || !phase.cause) return null;
+  return phase.cause.code ? "fault" : "budget";
+}
+
 /** Resets nothing: a plan that is over its budget stays paused until it is given a new one. */
 export function resume(change: PlanChange, { budget }: CommandOf<"accept" | "resume">): void {
   const { plan, now } = change;
   handOver(change);
-  if (plan.phase.kind === "active" || plan.phase.kind === "paused") setBudget(change, budget);
-  if (plan.phase.kind !== "paused") return;
-  const message = overBudget(plan, now);
-  if (message !== null && message === plan.phase.cause?.message) return;
+  if (plan.phase.kind !== "active" && plan.phase.kind !== "paused") return;
+  const changed = setBudget(change, budget);
+  if (plan.phase.kind === "active" || (!changed && pausedFor(plan) === "budget" && overBudget(plan, now))) return;
   plan.phase = { kind: "active" };
   change.log("plan.resumed", null, "Resumed.");
 }

@@ -5,7 +5,8 @@ import { current, isDraft, produce } from "immer";
 import { recordWaits } from "../capacity/waits.ts";
 import { recordUnserved } from "../capacity/workers.ts";
 import { Failure } from "../errors.ts";
-import { applyAttached, handOver, settleClaims } from "../goal/attached-claims.ts";
+import type { EventKind, PlanEvent } from "../events.ts";
+import { applyAttached, handOver, releaseClaims, settleClaims } from "../goal/attached-claims.ts";
 import { applyMerge, landIfReady, recordPublished, renameBranch } from "../goal/landing.ts";
 import { takeCall } from "../goal/tool-calls.ts";
 import { endTurn, noteSession, recordSnapshot, startTurn } from "../goal/turns.ts";
@@ -14,8 +15,7 @@ import { applyBaseline, applyFinalRun } from "../proof/baseline-and-final.ts";
 import { applySteer, say } from "../steering/apply.ts";
 import { markArrived } from "../steering/messages.ts";
 import { pauseIfOverBudget } from "./budget.ts";
-import type { Decision } from "./change.ts";
-import { type Entry, type PlanChange, staleResult } from "./change.ts";
+import { type Decision, type PlanChange, staleResult } from "./change.ts";
 import type { Command, CommandOf, GoalResult } from "./commands.ts";
 import { accept, answer, cancel, halt, pause, resume } from "./control.ts";
 import { goalOrPlanning, publicId } from "./find-goals.ts";
@@ -23,19 +23,21 @@ import { followMove } from "./follow-move.ts";
 import { checkFence, releaseLease, takeLease } from "./leases.ts";
 import { redraft, replace, replan } from "./planning.ts";
 import type { Goal, Plan } from "./state.ts";
+import { requireUser } from "./user-only.ts";
 
 /** Pure. Any other refusal is a thrown `Failure`, and leaves `state` as it was. */
 export function decide(state: Plan, command: Command, now: number): Decision {
   if ("fence" in command && command.fence) checkFence(state, command.fence);
-  const entries: Entry[] = [];
-  const log: PlanChange["log"] = (kind, goal, text, data = {}) => {
+  const entries: PlanEvent[] = [];
+  const log = (kind: EventKind, goal: Goal | null, text: string, data: object = {}): void => {
     const settled = Object.entries(data).map(([key, value]) => [key, isDraft(value) ? current(value) : value]);
-    entries.push({ kind, goal: publicId(goal?.id ?? null), text, data: Object.fromEntries(settled) });
+    entries.push({ kind, goal: publicId(goal?.id ?? null), text, data: Object.fromEntries(settled) } as PlanEvent);
   };
   let refusal: Failure | undefined;
   try {
+    if ("by" in command) requireUser(command);
     const plan = produce(state, (draft) => {
-      const change = { plan: draft, now, log };
+      const change: PlanChange = { plan: draft, now, log };
       if (command.type === "call" || command.type === "miscall") {
         refusal = takeCall(change, heldGoal(draft, command.fence.goal), command);
       } else apply(change, command);
@@ -77,6 +79,8 @@ function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "m
       return applyAttached(change, command);
     case "handOver":
       return handOver(change);
+    case "releaseClaims":
+      return releaseClaims(change, command.goal);
     case "replan":
       return replan(change, command.text);
     case "redraft":

@@ -59,8 +59,13 @@ function notDone(plan: Plan): Failure {
   return new Failure("WRONG_STATE", `Plan ${plan.id} is not done. ${whatCanBeTaken(plan)}`);
 }
 
+/** The last landing of a goal that has not been sent back since. */
+export function lastMergeable(plan: Plan): Plan["landed"][number] | undefined {
+  return plan.landed.findLast(({ goal }) => goalOf(plan, goal).step.kind === "done");
+}
+
 function whatCanBeTaken(plan: Plan): string {
-  const last = plan.landed.findLast(({ goal }) => goalOf(plan, goal).step.kind === "done");
+  const last = lastMergeable(plan);
   return last
     ? `\`steadyhand merge ${plan.id} --through ${last.goal}\` takes the work up to ${last.goal}.`
     : `It has no finished goal to merge. \`steadyhand status ${plan.id}\` shows where it stands.`;

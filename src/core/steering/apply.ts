@@ -35,11 +35,8 @@ function requireGoals(plan: Plan): void {
   if (isPlanning(plan)) throw new Failure("WRONG_STATE", `Plan ${plan.id} is with the planner. Wait for its draft.`);
 }
 
-export function applySteer(change: PlanChange, { steer, reason, by }: CommandOf<"steer">): void {
+export function applySteer(change: PlanChange, { steer, reason }: CommandOf<"steer">): void {
   const { plan } = change;
-  if (by !== "user") {
-    throw new Failure("USER_ONLY", "Only the user can change a plan. Say what you need with your steadyhand tool.");
-  }
   requireGoals(plan);
   const did = (RULES[steer.kind] as (change: PlanChange, steer: Steer, reason: string) => string)(
     change,

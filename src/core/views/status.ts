@@ -2,8 +2,10 @@
 
 import { waitsForUser } from "../capacity/waits.ts";
 import { spentBy, type Totals } from "../plan/budget.ts";
-import { goalsAndPlanning, isOver, PLANNING, publicId } from "../plan/find-goals.ts";
+import { pausedFor } from "../plan/control.ts";
+import { goalsAndPlanning, isFinished, isOver, PLANNING, publicId } from "../plan/find-goals.ts";
 import { claimedEvidenceFor, isAsImported, isOnlyClaimedDone } from "../plan/imported.ts";
+import { lastMergeable } from "../plan/mergeable.ts";
 import { hasWork, next } from "../plan/next.ts";
 import type { CriterionOutline } from "../plan/outline.ts";
 import type { Budget } from "../plan/settings.ts";
@@ -30,6 +32,9 @@ import { noticesOf } from "./notices.ts";
 
 export type PlanStatus = "draft" | "running" | "waiting" | "needs_you" | "paused" | "stopped" | "done" | "cancelled";
 export type GoalStatus = Exclude<Step["kind"], "saving"> | "waiting";
+
+export const ACTIONS = ["accept", "answer", "resume", "pause", "cancel", "merge"] as const;
+export type Action = (typeof ACTIONS)[number];
 
 export interface CriterionView extends Criterion {
   status: CriterionStatus;
@@ -97,8 +102,11 @@ export interface PlanView {
   revision: number;
   branch: string;
   status: PlanStatus;
-  /** Why steadyhand paused the plan by itself. */
+  /** What the user can do now, by command name. Each would be accepted. */
+  actions: Action[];
+  /** Why steadyhand paused the plan by itself: in words, and for a program. */
   reason: string | null;
+  pausedFor: "budget" | "fault" | null;
   /** Where an imported plan came from. */
   source: Pick<ImportSource, "format" | "path" | "missing"> | null;
   /** It was imported, and nothing of it has run here. */
@@ -131,13 +139,16 @@ export interface PlanView {
 /** `driven` says that a holder of the plan's lease, or of a goal's, is alive. */
 export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: number; driven: boolean }): PlanView {
   const { deadline, ...budget } = plan.budget;
+  const [status, questions] = [statusOf(plan, driven), questionsOf(plan)];
   return {
     id: plan.id,
     title: plan.title,
     revision,
     branch: plan.branch.name,
-    status: statusOf(plan, driven),
+    status,
+    actions: actionsOf(plan, status, questions),
     reason: (plan.phase.kind === "paused" && plan.phase.cause?.message) || null,
+    pausedFor: pausedFor(plan),
     source: plan.origin ? { format: plan.origin.format, path: plan.origin.path, missing: plan.origin.missing } : null,
     claimed: Boolean(plan.origin) && plan.epoch === 0,
     attended: plan.attended === true,
@@ -155,13 +166,28 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
       spent: plan.planning.spent,
     },
     assumptions: plan.assumptions,
-    questions: questionsOf(plan),
+    questions,
     notices: noticesOf(plan),
     suggestions: openSuggestions(plan).map(({ id, from, goal: { after: _, ...goal } }) => ({ id, from, ...goal })),
     budget: { ...budget, until: deadline && new Date(deadline.at).toISOString() },
     spent: spentBy(plan),
     goals: plan.goals.map((goal) => viewGoal(plan, goal)),
   };
+}
+
+/** It leaves out what would be accepted and change nothing, such as pausing a plan that is paused. */
+function actionsOf(plan: Plan, status: PlanStatus, questions: QuestionView[]): Action[] {
+  const { kind: phase } = plan.phase;
+  const held = status === "stopped" || plan.attended === true || questions.some(({ kind }) => kind === "agents");
+  const possible: Record<Action, boolean> = {
+    accept: phase === "draft",
+    answer: questions.some(({ kind }) => kind !== "agents"),
+    resume: phase === "paused" || (phase === "active" && held),
+    pause: phase === "active",
+    cancel: !isFinished(plan),
+    merge: phase === "done" || lastMergeable(plan) !== undefined,
+  };
+  return ACTIONS.filter((action) => possible[action]);
 }
 
 export function withUndelivered(view: PlanView, undelivered: UndeliveredView[]): PlanView {
@@ -183,11 +209,16 @@ export function statusOf(plan: Plan, driven: boolean): PlanStatus {
 }
 
 export function questionsOf(plan: Plan): QuestionView[] {
+  return openQuestions(plan).map(({ about: _, ...question }) => question);
+}
+
+/** `about` tells each from the plan's other questions, also earlier ones, whatever their words. */
+export function openQuestions(plan: Plan): (QuestionView & { about: readonly (string | number)[] })[] {
   if (plan.phase.kind === "cancelled") return [];
   const command = `steadyhand answer --plan ${plan.id}`;
-  const own: QuestionView[] =
-    plan.question === null ? [] : [{ goal: null, kind: "stuck", text: plan.question, command: `${command} "…"` }];
-  const ofGoals = goalsAndPlanning(plan).flatMap(({ id, step }) => {
+  const ofPlan = { goal: null, kind: "stuck", command: `${command} "…"`, about: ["plan", plan.goals.length] } as const;
+  const own = plan.question === null ? [] : [{ ...ofPlan, text: plan.question }];
+  const ofGoals = goalsAndPlanning(plan).flatMap(({ id, step, attempt }) => {
     if (step.kind !== "needs_you") return [];
     const example = step.question.kind === "accept" ? "yes" : '"…"';
     const which = id === PLANNING ? "" : ` --goal ${id}`;
@@ -196,16 +227,11 @@ export function questionsOf(plan: Plan): QuestionView[] {
       kind: step.question.kind,
       text: step.question.text,
       command: `${command}${which} ${example}`,
+      about: [id, attempt],
     };
   });
-  const ofAgents = waitsForUser(plan).map(
-    ({ text }): QuestionView => ({
-      goal: null,
-      kind: "agents",
-      text,
-      command: `steadyhand resume ${plan.id}`,
-    }),
-  );
+  const resume = { goal: null, kind: "agents", command: `steadyhand resume ${plan.id}` } as const;
+  const ofAgents = waitsForUser(plan).map(({ text, agents }) => ({ ...resume, text, about: ["agents", ...agents] }));
   return [...own, ...ofAgents, ...ofGoals];
 }
 

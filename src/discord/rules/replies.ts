@@ -1,9 +1,9 @@
 // What a plan waits to hear from the user, and which command a reply in its thread stands for.
 
-import { waitsForUser } from "../../core/capacity/waits.ts";
+import { isAbout, waitsForUser } from "../../core/capacity/waits.ts";
 import { Failure } from "../../core/errors.ts";
 import { isPlainYes } from "../../core/goal/questions.ts";
-import type { CommandOf } from "../../core/plan/commands.ts";
+import type { UserRequest } from "../../core/plan/commands.ts";
 import { goalsAndPlanning, goalsUnderWay, isPlanning, publicId } from "../../core/plan/find-goals.ts";
 import { draftOutline } from "../../core/plan/planning.ts";
 import type { Plan } from "../../core/plan/state.ts";
@@ -32,8 +32,8 @@ export function asksOf(plan: Plan): Ask[] {
   const goals = goalsAndPlanning(plan);
   return [
     ...(plan.question === null ? [] : [ask("question", null, null, plan.question, plan.goals.length)]),
-    ...waitsForUser(plan).map(({ text }) =>
-      ask("question", null, goals.find(({ wait }) => wait?.text === text)?.id ?? null, text),
+    ...waitsForUser(plan).map(({ text, agents }) =>
+      ask("question", null, goals.find(({ wait }) => isAbout(agents, wait))?.id ?? null, text),
     ),
     ...goals.flatMap(({ id, step, attempt }) =>
       step.kind === "needs_you" ? ask("question", publicId(id), id, step.question.text, attempt) : [],
@@ -51,10 +51,7 @@ export interface Reply {
 
 const GOAL_FIRST = /^(G\d+)\s*:\s*(?=\S)/i;
 
-export function commandFor(
-  plan: Plan,
-  { text: whole, seen, to }: Reply,
-): CommandOf<"answer" | "say" | "replan" | "accept"> {
+export function commandFor(plan: Plan, { text: whole, seen, to }: Reply): UserRequest {
   const [lead = "", named] = GOAL_FIRST.exec(whole) ?? [];
   const [text, goal] = [whole.slice(lead.length), named?.toUpperCase() ?? to.goal];
   if (to.ask === "closed") {

@@ -6,7 +6,7 @@ import { goalsAndPlanning, isPlanning, liveGoals } from "../../core/plan/find-go
 import type { Plan } from "../../core/plan/state.ts";
 import { MINUTE } from "../../core/time.ts";
 import { noticesOf } from "../../core/views/notices.ts";
-import { questionsOf, statusOf } from "../../core/views/status.ts";
+import { openQuestions, statusOf } from "../../core/views/status.ts";
 import { bullets, count, paragraphs } from "../../core/words.ts";
 
 const LONG_WAIT_MS = 15 * MINUTE;
@@ -64,7 +64,7 @@ function between(before: OpenTopic[], after: OpenTopic[], now: number): News {
 
 type Said = Pick<Notification, "kind" | "title" | "text" | "command"> & Partial<Notification>;
 
-function matter(about: unknown[], said: Said): OpenTopic {
+function matter(about: readonly unknown[], said: Said): OpenTopic {
   return { topic: JSON.stringify([said.kind, ...about]), notification: { plan: null, goal: null, ...said } };
 }
 
@@ -73,8 +73,8 @@ function titled({ title }: Plan, is: string): string {
 }
 
 function mattersOf(plan: Plan): OpenTopic[] {
-  const questions = questionsOf(plan).map(({ goal, text, command }) =>
-    matter([goal, text], { kind: "question", plan: plan.id, goal, title: titled(plan, "needs you"), text, command }),
+  const questions = openQuestions(plan).map(({ goal, text, command, about }) =>
+    matter(about, { kind: "question", plan: plan.id, goal, title: titled(plan, "needs you"), text, command }),
   );
   return [...questions, ...ofPhase(plan)];
 }
@@ -104,7 +104,9 @@ function ofPhase(plan: Plan): OpenTopic[] {
         ),
       ];
     case "paused":
-      return phase.cause ? [matter([phase.cause], one("paused", "has paused", phase.cause.message, "status"))] : [];
+      return phase.cause
+        ? [matter([phase.cause.code, plan.budget], one("paused", "has paused", phase.cause.message, "status"))]
+        : [];
     case "draft": {
       if (!plan.planning || isPlanning(plan)) return [];
       const text = paragraphs(`The planner proposes ${count(liveGoals(plan).length, "goal")}:`, goals());
@@ -113,7 +115,7 @@ function ofPhase(plan: Plan): OpenTopic[] {
     case "active": {
       const all = goalsAndPlanning(plan);
       const unserved = all.find(({ wait }) => wait?.kind === "worker")?.wait;
-      if (unserved) return [matter([unserved.text, plan.epoch], one("wait", "is waiting", unserved.text, "status"))];
+      if (unserved) return [matter(["worker", plan.epoch], one("wait", "is waiting", unserved.text, "status"))];
       const [first] = all.flatMap(({ wait }) => (wait?.kind === "time" ? wait : [])).sort((a, b) => a.until - b.until);
       if (!first || statusOf(plan, true) !== "waiting") return [];
       const progress = [plan.edition, plan.landed.length, all.reduce((sum, { counters }) => sum + counters.turns, 0)];

@@ -4,6 +4,7 @@ import { Cron } from "croner";
 import type { PrimerConfig } from "../../config/schema.ts";
 import type { AdmissionTerms } from "../../core/capacity/login.ts";
 import { DAY, MINUTE } from "../../core/time.ts";
+import { quietHours } from "../../system/quiet-hours.ts";
 
 const HOLD_BEFORE = 2 * MINUTE;
 export const HOLD_AFTER = 5 * MINUTE;
@@ -11,21 +12,25 @@ export const HOLD_AFTER = 5 * MINUTE;
 export interface PrimerSlot {
   /** Its local date and time, which is one slot however often the clocks show it. */
   name: string;
+  /** As the config has it. */
+  time: string;
   at: number;
 }
 
 const OFF: PrimerConfig = { agents: [], timeZone: "UTC", times: [], quiet: [] };
 
 export class PrimerSchedule {
-  #config: PrimerConfig;
+  #config = OFF;
+  #quiet: { span: string; endAt(now: number): number | null }[] = [];
   readonly #instants = new Map<string, number>();
 
   constructor(config = OFF) {
-    this.#config = config;
+    this.change(config);
   }
 
   change(config = OFF): void {
     this.#config = config;
+    this.#quiet = config.quiet.map((span) => ({ span, endAt: quietHours(span, config.timeZone) }));
     this.#instants.clear();
   }
 
@@ -43,24 +48,21 @@ export class PrimerSchedule {
 
   /** Holds that touch count as one, so `until` is when a turn can really start. */
   holdAt(now: number): AdmissionTerms["hold"] {
-    const { times, quiet } = this.#config;
-    const spans = daysAround(now).flatMap((day) => [
-      ...times.map((time) => {
-        const { at } = this.#slot(day, time);
-        return { from: at - HOLD_BEFORE, to: at + HOLD_AFTER, why: `is held for its primer at ${time}` };
-      }),
-      ...quiet.map((span) => {
-        const [from = "", to = ""] = span.split(/\s*[-–]\s*/).map((time) => time.padStart(5, "0"));
-        const end = this.#slot(to > from ? day : day + DAY, to);
-        return { from: this.#slot(day, from).at, to: end.at, why: `is held in its quiet span, ${span}` };
-      }),
-    ]);
-    let hold: AdmissionTerms["hold"] = null;
-    for (const { from, to, why } of spans.sort((a, b) => a.from - b.from)) {
-      const reached: number = hold?.until ?? now;
-      if (from <= reached && to > reached) hold = { until: to, why };
-    }
+    let hold = this.#holdAround(now);
+    // Quiet spans may cover the whole day, so the search has an end.
+    for (let next = hold; next && next.until < Math.max(...daysAround(now)); next = this.#holdAround(next.until))
+      hold = next;
     return hold;
+  }
+
+  #holdAround(now: number): AdmissionTerms["hold"] {
+    const [slot] = this.slots(now - HOLD_AFTER, now + HOLD_BEFORE);
+    if (slot) return { until: slot.at + HOLD_AFTER, why: `is held for its primer at ${slot.time}` };
+    for (const { span, endAt } of this.#quiet) {
+      const until = endAt(now);
+      if (until !== null) return { until, why: `is held in its quiet span, ${span}` };
+    }
+    return null;
   }
 
   #slot(day: number, time: string): PrimerSlot {
@@ -68,7 +70,7 @@ export class PrimerSchedule {
     const { timeZone: timezone } = this.#config;
     const at = this.#instants.get(name) ?? new Cron(`${name}:00`, { timezone }).nextRun(new Date(0))?.getTime() ?? 0;
     this.#instants.set(name, at);
-    return { name, at };
+    return { name, time, at };
   }
 }
 

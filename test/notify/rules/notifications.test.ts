@@ -6,8 +6,9 @@ import type { Phase, Wait } from "../../../src/core/plan/state.ts";
 import { DAY, MINUTE } from "../../../src/core/time.ts";
 import type { UndeliveredView } from "../../../src/core/views/status.ts";
 import { isToldOnce, type News, newsOfLogin, newsOfPlan } from "../../../src/notify/rules/notifications.ts";
-import { KEPT_MS, nextTry, quietHours } from "../../../src/notify/rules/retries.ts";
+import { KEPT_MS, nextTry } from "../../../src/notify/rules/retries.ts";
 import { describeUndelivered } from "../../../src/notify/rules/undelivered.ts";
+import { quietHours } from "../../../src/system/quiet-hours.ts";
 import { apart } from "../../core/plans.ts";
 import { Desk, NOW, stuck, WORKING } from "../../core/sample-plan.ts";
 

@@ -1,7 +1,7 @@
 // What an oracle is told. Oracles keep their own accounts, and use none of the core's helpers to judge the core.
 
 import type { LoginSignal } from "../../../src/core/capacity/login.ts";
-import type { Entry } from "../../../src/core/plan/change.ts";
+import type { PlanEvent } from "../../../src/core/events.ts";
 import type { Command, Fence } from "../../../src/core/plan/commands.ts";
 import type { Goal, Plan } from "../../../src/core/plan/state.ts";
 import type { PlanReading, Receipt } from "../../../src/store/plans.ts";
@@ -22,7 +22,7 @@ export interface Commit {
   /** One of these two is set. */
   receipt: Receipt | null;
   error: Error | null;
-  entries: Entry[];
+  entries: PlanEvent[];
 }
 
 /** A turn, as its login sees it. */
