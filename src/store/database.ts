@@ -84,9 +84,10 @@ export type KeepWaiting = (busy: Failure) => boolean;
 
 /**
  * What a write locks first. Writes under one lock take turns; with none named, that is a lock which all such share.
- * SQLite has only the one. With `skipLocked`, a plan that is being written is refused with LEASE_HELD.
+ * A write may name one and a plan too. SQLite has only the one. With `skipLocked`, a plan that is being written is refused with LEASE_HELD.
  */
-export type Scope = { plan: string; skipLocked?: boolean } | { name: string };
+export type Scope = { plan: string; skipLocked?: boolean; name?: string } | { name: string };
+export const SHARED_LOCK = { name: "store" };
 
 export interface Database {
   /** Sees one consistent state, and blocks no writer. */

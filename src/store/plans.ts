@@ -9,7 +9,7 @@ import { decide } from "../core/plan/decide.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
 import { checkFence, holdersOf, leaseOf } from "../core/plan/leases.ts";
 import type { Plan } from "../core/plan/state.ts";
-import type { Database, Sql, Transaction } from "./database.ts";
+import { type Database, type Scope, SHARED_LOCK, type Sql, type Transaction } from "./database.ts";
 import { attachedSession, type Holders } from "./holders.ts";
 import { entriesAt } from "./ledger.ts";
 import { loadPlan, requireFreeId, type StoredPlan, savePlan } from "./plan-rows.ts";
@@ -105,7 +105,7 @@ export class Plans {
 
   /**
    * With a `key`, the same command again changes nothing and gives the first result. Only success binds a key.
-   * `alongside` writes what else follows from the command, in the same transaction.
+   * `alongside` writes what else follows from the command, in the same transaction and under the lock of such writes.
    */
   commit(
     id: string,
@@ -113,20 +113,24 @@ export class Plans {
     key?: string,
     alongside?: (sql: Sql, now: number, entries: PlanEvent[]) => Promise<void>,
   ): Promise<Receipt> {
-    return this.#write(id, async (sql, now) => {
-      const before = await this.#load(sql, id, this.#known.get(id));
-      const first = key === undefined ? undefined : await firstUse(sql, id, key, command);
-      if (first !== undefined) {
-        return { plan: before.plan, revision: first, repeated: true, entries: await entriesAt(sql, id, first) };
-      }
-      const after = await apply(sql, before, command, now);
-      await alongside?.(sql, now, after.entries);
-      if (key !== undefined && !after.refusal) {
-        const bound = { plan_id: id, key, command: JSON.stringify(command), revision: after.revision };
-        await sql.insertInto("command_keys").values(bound).execute();
-      }
-      return after;
-    });
+    return this.#write(
+      id,
+      async (sql, now) => {
+        const before = await this.#load(sql, id, this.#known.get(id));
+        const first = key === undefined ? undefined : await firstUse(sql, id, key, command);
+        if (first !== undefined) {
+          return { plan: before.plan, revision: first, repeated: true, entries: await entriesAt(sql, id, first) };
+        }
+        const after = await apply(sql, before, command, now);
+        await alongside?.(sql, now, after.entries);
+        if (key !== undefined && !after.refusal) {
+          const bound = { plan_id: id, key, command: JSON.stringify(command), revision: after.revision };
+          await sql.insertInto("command_keys").values(bound).execute();
+        }
+        return after;
+      },
+      alongside && SHARED_LOCK,
+    );
   }
 
   /**
@@ -213,7 +217,7 @@ export class Plans {
     if (revision > (this.#known.get(plan.id)?.revision ?? 0)) this.#known.set(plan.id, { plan, revision });
   }
 
-  async #write(id: string, work: Transaction<Applied>, locking: { skipLocked?: boolean } = {}): Promise<Receipt> {
+  async #write(id: string, work: Transaction<Applied>, locking: Partial<Scope> = {}): Promise<Receipt> {
     const { refusal, ...receipt } = await this.#db.write(work, { plan: id, ...locking });
     // Only now, since until the commit it might not have come true.
     this.#remember(receipt);

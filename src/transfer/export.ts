@@ -80,7 +80,12 @@ async function requireOurs(folder: string, id: string): Promise<void> {
 async function writeFiles(store: Store, home: string, reading: PlanReading, draft: string): Promise<string[]> {
   const { plan, revision, driven } = reading;
   await writeFile(join(draft, FILES.brief), plan.brief.text);
-  await writeLines(join(draft, FILES.ledger), store.ledger.entries(plan.id, 0, revision), publicEntry);
+  // A change may log nothing, and an import checks that the ledger reaches the revision in goals.json.
+  let logged = revision;
+  await writeLines(join(draft, FILES.ledger), store.ledger.entries(plan.id, 0, revision), (entry) => {
+    logged = entry.revision;
+    return publicEntry(entry);
+  });
   await writeLines(join(draft, FILES.evidence), store.evidence.all(plan.id), (record) => ({
     ...record,
     at: new Date(record.at).toISOString(),
@@ -91,7 +96,7 @@ async function writeFiles(store: Store, home: string, reading: PlanReading, draf
     await writeBundle(mirror, plan, join(draft, FILES.bundle));
     await exportLfsObjects(mirror, plan, dirname(draft));
   }
-  const document = documentOf(plan, viewPlan({ plan, revision, driven }));
+  const document = documentOf(plan, viewPlan({ plan, revision: logged, driven }));
   await writeFile(join(draft, FILES.goals), `${JSON.stringify(document, null, 2)}\n`);
   return Object.values(FILES).filter((name) => hasWork || name !== FILES.bundle);
 }

@@ -248,3 +248,18 @@ test("notices show on the plan, on their goal and before a merge, and a sum with
   await page.waitForURL("**/G1");
   await sees(notices(page), "node_modules");
 });
+
+test("Merge is offered only while some landed goal has not been sent back", async () => {
+  const { w, tab } = await workspace({
+    owner: (t) => (t.n === 1 ? t.write("hello.txt") : t.report("blocked", "How warm?")),
+    roles: { reviewer: null, arbiter: null },
+  });
+  await w.run(ONE_GOAL);
+  const page = await tab("/plans/greet");
+  await button(page, "Merge").waitFor();
+
+  await w.cli("revise", "G1", "Make it warmer");
+  await sees(page, "How warm?");
+  expect(await button(page, "Merge").count()).toBe(0);
+  expect((await w.cli("merge", "--through", "G1")).code).toBe(2);
+});

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { Failure, hasCode } from "../../core/errors.ts";
-import type { Database, KeepWaiting, Scope, Sql, Transaction } from "../database.ts";
+import { type Database, type KeepWaiting, type Scope, SHARED_LOCK, type Sql, type Transaction } from "../database.ts";
 import { holdBackEntries } from "../feed.ts";
 import { CONNECT_MS, Connection, clientConfig, literal, nameOf } from "./connection.ts";
 import { explain } from "./errors.ts";
@@ -85,13 +85,13 @@ class Postgres implements Database {
     });
   }
 
-  async write<T>(work: Transaction<T>, scope: Scope = { name: "store" }): Promise<T> {
+  async write<T>(work: Transaction<T>, scope: Scope = SHARED_LOCK): Promise<T> {
     let doubt: Doubt<T> | null = null;
     try {
       return await this.#patiently(async (connection) => {
         // A commit that is still on its way has this lock, so its fate is known once the lock is had.
         const { now, skipped } = await connection.batch<Begun>(
-          beginWrite(doubt && "plan" in scope ? { plan: scope.plan } : scope),
+          beginWrite(doubt && "plan" in scope ? { ...scope, skipLocked: false } : scope),
         );
         if (skipped) throw new Failure("LEASE_HELD", "Another worker is writing to the plan.");
         const entries = holdBackEntries(connection.sql);

@@ -33,9 +33,8 @@ export const BEGIN_READ = ["begin isolation level repeatable read read only", ..
 /** Each statement sees what was committed before it began, so those after the lock see all that its last holder did. */
 export function beginWrite(scope: Scope): string[] {
   const begin = ["begin isolation level read committed", ...LIMITS];
-  if ("name" in scope) {
-    return [...begin, `select pg_advisory_xact_lock(${advisoryKey(scope.name)})`, `select ${NOW} as now`];
-  }
+  if (scope.name) begin.push(`select pg_advisory_xact_lock(${advisoryKey(scope.name)})`);
+  if (!("plan" in scope)) return [...begin, `select ${NOW} as now`];
   const row = `select 1 from plans where id = ${literal(scope.plan)}`;
   if (!scope.skipLocked) return [...begin, `${row} for update`, `select ${NOW} as now`];
   return [...begin, `select ${NOW} as now, exists(${row}) and not exists(${row} for update skip locked) as skipped`];

@@ -75,7 +75,7 @@ describe("waits", () => {
   });
 
   test("goals that wait for the same thing share one question", () => {
-    const other = { ...SIGN_IN, text: "Pay." };
+    const other = { ...SIGN_IN, agents: ["b"], text: "Pay." };
     const drive = wait(ready({ goals: apart("A", "B", "C", "D") }), { G1: SIGN_IN, G2: SIGN_IN, G3: other, G4: LATER });
     expect(drive.log.filter((line) => line.startsWith("question"))).toEqual([
       "question.asked: Sign in.",

@@ -148,6 +148,7 @@ describe("a plan's status", () => {
       .check();
     const spent = { turns: 1, durationMs: 0, tokens: 3, cost: 1 };
     expect(view(drive)).toEqual({
+      ...{ actions: ["pause", "cancel"], pausedFor: null },
       ...{
         id: "plan",
         title: "Plan",
