@@ -33,13 +33,15 @@ describe("a question", () => {
   test("is no news if it stood already, or came with the plan", () => {
     expect(news(asking(), asking())).toEqual(NOTHING);
     expect(newsOfPlan(undefined, asking().plan, NOW)).toEqual(NOTHING);
-    expect(told(news(asking(), asking("Other.")))).toMatchObject([{ text: "Other." }]);
+    expect(told(news(asking(), asking("Other.").put("G1", { attempt: 9 })))).toMatchObject([{ text: "Other." }]);
+    expect(news(asking(), asking("In other words."))).toEqual(NOTHING);
   });
 });
 
 describe("a phase", () => {
   const at = (phase: Phase): Desk => two().set({ phase, title: "Ship v1.2." });
-  const paused = (message: string): Desk => at({ kind: "paused", cause: { code: null, message } });
+  const paused = (message: string, code: "STORE_FULL" | null = null): Desk =>
+    at({ kind: "paused", cause: { code, message } });
 
   test("done is told with the branch and the goals", () => {
     expect(told(news(two(), at({ kind: "done", at: 1 })))).toEqual([
@@ -55,7 +57,7 @@ describe("a phase", () => {
   });
 
   test("paused is told for each cause", () => {
-    expect(told(news(paused("No disk."), paused("No budget.")))).toMatchObject([
+    expect(told(news(paused("No disk.", "STORE_FULL"), paused("No budget.")))).toMatchObject([
       { kind: "paused", title: "Ship v1.2 has paused", text: "No budget.", command: "steadyhand status plan" },
     ]);
   });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { createPlan } from "../../../src/core/plan/create.ts";
 import type { Import } from "../../../src/store/imports.ts";
+import { publicEntry } from "../../../src/store/ledger.ts";
 import { ROWS_PER_STATEMENT } from "../../../src/store/rows.ts";
 import { type Given, newPlan } from "../../core/plans.ts";
 import { all, create, newSite, note, range, refused, START } from "./stores.ts";
@@ -23,6 +24,20 @@ test("an imported plan keeps its history, and the import is the revision after t
     { ...entries[0], revision: 3, at: START },
   ]);
   expect(await store.plans.commit("plan", note("Next."))).toMatchObject({ revision: 4 });
+});
+
+test("history of an unknown kind, or with unsound figures, is read as foreign and printed as it came", async () => {
+  const { store } = await newSite();
+  const entry = (kind: string, data: object) => ({ ...past("a"), kind, data: { ...data, imported: true } });
+  const history = [
+    entry("constructor", {}),
+    entry("checks.passed", { evidence: [null] }),
+    entry("turn.ended", { cost: 1 }),
+  ];
+  await store.imports.add(importOf({ history: [history] }));
+  const read = await all(store.ledger.entries("plan", 0, 1));
+  expect(read.map(({ kind }) => kind)).toEqual(["foreign", "foreign", "turn.ended"]);
+  expect(read.map(publicEntry)).toEqual(history.map((each) => ({ ...each, revision: 1, at: expect.any(String) })));
 });
 
 test("one with no history is revision 1", async () => {

@@ -1,5 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createPlan } from "../../../src/core/plan/create.ts";
+import * as rules from "../../../src/core/plan/decide.ts";
 import { goal, newPlan } from "../../core/plans.ts";
 import { all, create, newSite, note, range, refused, START, underWay } from "./stores.ts";
 
@@ -187,6 +188,24 @@ describe("a key", () => {
     expect(entries.map(({ kind }) => kind)).toEqual(["plan.accepted", "budget.set"]);
   });
 
+  test("that was bound before commands carried their actor still repeats, but not for an agent", async () => {
+    const { store, db } = await newSite();
+    await create(store);
+    const bound = { plan_id: "plan", key: "k", command: '{"type":"note","text":"One."}', revision: 1 };
+    await db.write((sql) => sql.insertInto("command_keys").values(bound).execute());
+    expect(await store.plans.commit("plan", note("One."), "k")).toMatchObject({ revision: 1, repeated: true });
+    expect(await refused(store.plans.commit("plan", { ...note("One."), by: "agent" }, "k"))).toMatch(/^USER_ONLY/);
+  });
+
+  test("stays free, and the plan as it was, if what is written alongside fails", async () => {
+    const { store } = await newSite();
+    await create(store);
+    await expect(
+      store.plans.commit("plan", note("One."), "k", () => Promise.reject(new Error("No."))),
+    ).rejects.toThrow();
+    expect(await store.plans.commit("plan", note("Two."), "k")).toMatchObject({ revision: 2, repeated: false });
+  });
+
   test("cannot be used for another command", async () => {
     const { store } = await newSite();
     await create(store);
@@ -229,4 +248,16 @@ test("a database that was put back to an earlier day is read as it is, not as it
   const reading = await store.plans.read("plan");
   expect(reading).toEqual(earlier);
   expect((await store.plans.read("plan")).plan).toBe(reading.plan);
+});
+
+test("a change that logs nothing is stored", async () => {
+  const { store, another } = await newSite();
+  await create(store);
+  // Every rule logs what it changes, so one that forgot to is played here.
+  const silent = vi
+    .spyOn(rules, "decide")
+    .mockImplementation((plan) => ({ plan: { ...plan, title: "New" }, entries: [] }));
+  onTestFinished(() => silent.mockRestore());
+  await store.plans.commit("plan", note("One."));
+  expect(await (await another()).plans.read("plan")).toMatchObject({ revision: 2, plan: { title: "New" } });
 });

@@ -76,7 +76,7 @@ test("a watcher is woken for its own plan and for what was missed, and not for a
   const { store, tell } = await onServer();
   await create(store);
   let rings = 0;
-  await watchPlan(store.plans, "plan", Object.assign(new Wakeup(), { ring: () => rings++ })).next();
+  await watchPlan(store.plans, "plan", Object.assign(new Wakeup(), { wake: () => rings++ })).next();
   const ringsAfter = (change: FeedChange | null): number => {
     tell(change);
     return rings;

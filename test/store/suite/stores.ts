@@ -57,7 +57,7 @@ export function create({ plans }: Store, given: Given = {}) {
   return plans.create((now) => createPlan(newPlan(given), now));
 }
 
-export const note = (text: string) => ({ type: "note", text }) as const;
+export const note = (text: string) => ({ type: "note", text, by: "user" }) as const;
 
 /** Takes a lease of "plan" for a holder that is then alive for 30 s. */
 export async function hold({ plans, holders }: Store, goal: string | null, id = "w1"): Promise<Fence> {

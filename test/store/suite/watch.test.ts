@@ -40,7 +40,7 @@ describe("a watcher", () => {
     await create(store);
     const { plans } = store;
     const bell = Object.assign(new Wakeup(), { rings: 0 });
-    Object.assign(bell, { ring: () => bell.rings++, wait: async () => {} });
+    Object.assign(bell, { wake: () => bell.rings++, wait: async () => {} });
     const watcher = watchPlan(plans, "plan", bell);
     expect((await watcher.next()).value).toMatchObject({ revision: 1 });
     const before = bell.rings;
