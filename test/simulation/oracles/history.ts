@@ -53,7 +53,10 @@ export function historyOracle(world: World): Oracle {
       } else if (first.command === JSON.stringify(command)) {
         assert(made === 0 && receipt?.revision === first.revision, "A repeated key did not give the first result.");
         world.note("key repeated");
-      } else assert(hasCode(error, "KEY_REUSED"), "A key was taken for another command.");
+      } else {
+        const refusal = "by" in command && command.by === "agent" ? "USER_ONLY" : "KEY_REUSED";
+        assert(hasCode(error, refusal), "A key was taken for another command.");
+      }
     },
 
     async end(): Promise<void> {
