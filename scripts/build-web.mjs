@@ -10,8 +10,9 @@ const source = join(root, "web");
 
 function fingerprint() {
   const files = readdirSync(source, { recursive: true }).map((name) => join(source, name));
+  const others = [join(root, "src/core/events.ts"), join(root, "package-lock.json"), fileURLToPath(import.meta.url)];
   const hash = createHash("sha256");
-  for (const path of [...files.sort(), join(root, "package-lock.json"), fileURLToPath(import.meta.url)]) {
+  for (const path of [...files.sort(), ...others]) {
     if (statSync(path).isFile()) hash.update(path).update(readFileSync(path));
   }
   return hash.digest("hex");

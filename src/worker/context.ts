@@ -122,7 +122,7 @@ export async function takeLease(
 ): Promise<Receipt> {
   const receipt = await store.plans.takeLease(plan, goal, holder, fence, sharing);
   // A predecessor that is only frozen still has agents at work, whose results can no longer count.
-  for (const { kind, data } of receipt.entries) if (kind === "lease.takeover") await endStrays(String(data.from));
+  for (const { kind, data } of receipt.entries) if (kind === "lease.takeover") await endStrays(data.from);
   return receipt;
 }
 

@@ -2,6 +2,7 @@
 
 import Mustache from "mustache";
 import { renderBrief } from "../../brief/render.ts";
+import type { EventKind } from "../../core/events.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import { adviceOnLeftOut } from "../../core/goal/left-out.ts";
 import { draftOutline } from "../../core/plan/planning.ts";
@@ -33,7 +34,14 @@ const MOST = {
 };
 const OUTPUTS_SHOWN = 4;
 const EARLIER_GOALS_SHOWN = 20;
-const HISTORY = ["goal.reported", "checks.failed", "goal.reviewed", "goal.ruled", "turn.failed", "turn.interrupted"];
+const HISTORY: EventKind[] = [
+  "goal.reported",
+  "checks.failed",
+  "goal.reviewed",
+  "goal.ruled",
+  "turn.failed",
+  "turn.interrupted",
+];
 
 function render(template: string, view: object): string {
   return Mustache.render(template, view, { goal: goalPart }, { escape: String });

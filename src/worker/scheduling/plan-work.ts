@@ -38,7 +38,7 @@ async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
   const red = failingOnBase(plan, run);
   if (red.length > 0 && !isPlanning(plan) && task.confirmRedBase && !(await task.confirmRedBase(red, task.signal))) {
     task.signal.throwIfAborted();
-    await task.store.plans.commit(plan.id, { type: "pause" });
+    await task.store.plans.commit(plan.id, { type: "pause", by: "user" });
   }
   return {
     type: "baselined",

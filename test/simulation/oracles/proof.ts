@@ -51,15 +51,15 @@ export function proofOracle({ repo }: World): Oracle {
     }
   }
 
-  function checkLanding(plan: Plan, goal: Goal, oldTip: string, history: History): void {
-    const { parent, tree } = repo.get(plan.tip);
-    if (plan.tip !== oldTip) assert.equal(parent, oldTip, `${goal.id} landed a commit that does not stand on the tip.`);
-    assert.equal(goal.snapshot?.commit, plan.tip, `The tip is not ${goal.id}'s work.`);
+  function checkLanding(plan: Plan, goal: Goal, oldTip: string, tip: string, history: History): void {
+    const { parent, tree } = repo.get(tip);
+    if (tip !== oldTip) assert.equal(parent, oldTip, `${goal.id} landed a commit that does not stand on the tip.`);
+    assert.equal(goal.snapshot?.commit, tip, `The tip is not ${goal.id}'s work.`);
     assert(!history.landed.has(goal.id), `${goal.id} landed twice.`);
     assert(goal.criteria.length + plan.settings.checks.length > 0, `${goal.id} landed with nothing to prove it.`);
     assert(!Object.values(tree).includes(CONFLICT), `${goal.id} landed conflict markers.`);
 
-    const lineage = repo.lineage(plan.tip);
+    const lineage = repo.lineage(tip);
     const approvals = [...(history.approvals.get(goal.id)?.values() ?? [])].filter(
       (approval) => approval && lineage.has(approval.commit) && approval.terms === termsOf(goal),
     );
@@ -70,11 +70,11 @@ export function proofOracle({ repo }: World): Oracle {
     const meanwhile = history.landings.slice(history.startedAfter.get(goal.id)).map((landing) => landing.goal);
     const others = plan.goals.filter((other) => other.step.kind === "done" && meanwhile.includes(other.id));
     for (const command of [goal, ...others].flatMap(checksOf).concat(bindingChecks(plan, history))) {
-      assert(isTrue(command, plan.tip, history), `${goal.id} landed, though ${command} fails on ${plan.tip}.`);
-      const ran = goal.proof?.evidence.some((one) => one.command === command && one.commit === plan.tip);
-      assert(ran, `${goal.id} landed, though ${command} was not run on ${plan.tip}.`);
+      assert(isTrue(command, tip, history), `${goal.id} landed, though ${command} fails on ${tip}.`);
+      const ran = goal.proof?.evidence.some((one) => one.command === command && one.commit === tip);
+      assert(ran, `${goal.id} landed, though ${command} was not run on ${tip}.`);
     }
-    history.landings.push({ goal: goal.id, commit: plan.tip, checks: [...checksOf(goal), ...plan.settings.checks] });
+    history.landings.push({ goal: goal.id, commit: tip, checks: [...checksOf(goal), ...plan.settings.checks] });
     history.landed.add(goal.id);
   }
 
@@ -113,14 +113,14 @@ export function proofOracle({ repo }: World): Oracle {
       const landed = plan.goals.filter(
         ({ id, step }) => step.kind === "done" && goalIn(before, id)?.step.kind !== "done",
       );
-      // A goal that changed nothing lands where the tip is, and may do so right after another.
-      const changing = landed.filter(({ snapshot, base }) => snapshot?.commit !== base);
-      assert.equal(
-        changing.length,
-        Number(plan.tip !== before.tip),
-        "The tip moves when one goal's change is done, and only then.",
-      );
-      for (const goal of landed) checkLanding(plan, goal, before.tip, history);
+      // A goal that changed nothing lands where the tip is, so another may land right after it.
+      const landings = plan.landed.slice(before.landed.length);
+      const tips = [before.tip, ...landings.map((landing) => landing.commit)];
+      const ids = (list: string[]): string => list.toSorted().join();
+      assert.equal(ids(landings.map(({ goal }) => goal)), ids(landed.map(({ id }) => id)), "Done goals did not land.");
+      assert.equal(plan.tip, tips.at(-1), "The tip moves when a goal is done, and only then.");
+      for (const [at, { goal }] of landings.entries())
+        checkLanding(plan, goalIn(plan, goal), tips[at], tips[at + 1], history);
       for (const goal of plan.goals) {
         if (sentBack(commit, goal.id) && goal.step.kind === "pending") history.landed.delete(goal.id);
         assert(!history.landed.has(goal.id) || goal.step.kind === "done", `${goal.id} came undone by itself.`);
