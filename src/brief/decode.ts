@@ -1,5 +1,7 @@
 // Turns the bytes of a brief into text.
 
+import { isUtf8 } from "node:buffer";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { Failure } from "../core/errors.ts";
 
 export const MAX_BRIEF_BYTES: number = 1024 * 1024;
@@ -16,20 +18,13 @@ export function decodeBrief(bytes: Uint8Array, source: string): string {
   if (bytes.length > MAX_BRIEF_BYTES) {
     throw refusal("the brief is over 1 MB. Split it, or move long material into files that it names.");
   }
-  let text: string;
-  try {
-    text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
-  } catch {
+  let text = legacyHookDecode(bytes);
+  // The decoder gives U+FFFD for bytes that it cannot read. Valid UTF-8 may also hold that character.
+  if (text.includes("\ufffd") && !isUtf8(bytes)) {
     throw refusal("the brief is binary, or its text is not UTF-8. Save it as Markdown in UTF-8.");
   }
   if (text.includes("\0")) throw refusal("the brief is binary, not text. Save it as Markdown in UTF-8.");
   text = text.replace(COLOUR_CODE, "");
   if (!text.trim()) throw refusal("the brief is empty. Write in it what you want done.");
   return text.replace(/\r\n?/g, "\n").replace(AFTER_MARKER, "$1 ");
-}
-
-function encodingOf([first, second]: Uint8Array): string {
-  if (first === 0xff && second === 0xfe) return "utf-16le";
-  if (first === 0xfe && second === 0xff) return "utf-16be";
-  return "utf-8";
 }

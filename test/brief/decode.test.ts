@@ -14,6 +14,10 @@ test.each([
   expect(decodeBrief(bytes, "brief.md")).toBe(TEXT);
 });
 
+test("reads a brief that quotes the replacement character", () => {
+  expect(decodeBrief(Buffer.from("Names show as Caf\ufffd."), "brief.md")).toBe("Names show as Caf\ufffd.");
+});
+
 test("reads a brief of exactly the largest size", () => {
   expect(decodeBrief(Buffer.alloc(MAX_BRIEF_BYTES, "a"), "brief.md")).toHaveLength(MAX_BRIEF_BYTES);
 });
@@ -23,6 +27,7 @@ test.each([
   ["only white space", Buffer.from("\ufeff \r\n"), "is empty"],
   ["a zip file", Buffer.from("PK\x03\x04\0\0"), "is binary"],
   ["Latin-1", Buffer.from("Café", "latin1"), "not UTF-8"],
+  ["UTF-16 that ends in half a character", Buffer.from("\ufeffDo it", "utf16le").subarray(0, -1), "not UTF-8"],
   ["one byte too many", Buffer.alloc(MAX_BRIEF_BYTES + 1, "a"), "over 1 MB"],
 ])("refuses %s", (_, bytes, words) => {
   expect(() => decodeBrief(bytes, "brief.md")).toThrow(
