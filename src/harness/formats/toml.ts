@@ -1,7 +1,9 @@
 // A table at the end of a TOML file.
 
 import { parse, stringify, TomlError } from "smol-toml";
+import { parseTOML } from "toml-eslint-parser";
 import { append, cut, type Format, valueAt } from "./format.ts";
+import { sameValue } from "./same.ts";
 
 function dataOf(text: string): unknown {
   try {
@@ -11,17 +13,21 @@ function dataOf(text: string): unknown {
   }
 }
 
+/** Removes the lines from the table's header to its last value. Comments after that stay. */
+function withoutTable(text: string, at: string[]): string {
+  const [{ body }] = parseTOML(text, { tomlVersion: "1.1" }).body;
+  const table = body.find((node) => node.type === "TOMLTable" && sameValue(node.resolvedKey, at));
+  if (!table) return text;
+  const { start, end } = table.loc;
+  return text
+    .split(/(?<=\n)/)
+    .toSpliced(start.line - 1, end.line - start.line + 1)
+    .join("");
+}
+
 export const toml: Format = {
   seed: "",
   read: (text, at) => valueAt(dataOf(text), at),
   insert: (text, { at, value }) => append(text, `[${at.join(".")}]\n${stringify(value).trimEnd()}\n`),
-  remove(text, { at }, trace) {
-    // Where the file was written afresh, the table ends at the comments that lead up to the next one.
-    const name = at.map((key) => String.raw`[ \t]*["']?${key}["']?[ \t]*`).join("\\.");
-    const table = new RegExp(
-      String.raw`^[ \t]*\[${name}\][^\n]*\n?(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^\s[#][^\n]*\n?)*`,
-      "m",
-    );
-    return cut(text, trace) ?? text.replace(table, "");
-  },
+  remove: (text, { at }, trace) => cut(text, trace) ?? withoutTable(text, at),
 };
