@@ -4,7 +4,7 @@
 // CommonJS, and the entry loads them itself (src/system/chunk-loader.ts).
 
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
@@ -30,6 +30,14 @@ export const bundling = {
   logLevel: "warning",
   logOverride: { "duplicate-class-member": "silent" }, // plist's XML library has two
 };
+
+/** What src/syntax/parser.ts loads: tree-sitter, and the grammars in use. They are copied beside the chunks. */
+export const WASM_FILES = [
+  "node_modules/web-tree-sitter/web-tree-sitter.wasm",
+  ...["bash", "rust", "tsx", "typescript"].map(
+    (name) => `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`,
+  ),
+];
 
 const asScript = {
   format: "cjs",
@@ -107,6 +115,10 @@ export async function buildCli(outdir = join(root, "dist")) {
     { parts: { hook: "src/cli/hook-with-claim.ts" }, minify: true },
   ];
   const written = new Set(["web", ...(await buildProgram(outdir, "cli.js", "src/cli/entry.ts", groups))]);
+  for (const path of WASM_FILES) {
+    writeFileSync(join(outdir, basename(path)), readFileSync(join(root, path)));
+    written.add(basename(path));
+  }
   for (const name of readdirSync(outdir)) if (!written.has(name)) rmSync(join(outdir, name), { recursive: true });
   await buildWeb(join(outdir, "web"));
 }

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { bundling } from "./build.mjs";
+import { bundling, WASM_FILES } from "./build.mjs";
 
 const LICENCE_FILE = /^(licen[cs]e|copying|notice|copyrightnotice)\b/i;
 /** The page is bundled by Vite. esbuild follows the same imports, and can list them. */
@@ -17,7 +17,7 @@ const PAGE = {
 async function packageFolders(options) {
   const { metafile } = await build({ ...bundling, ...options, write: false, metafile: true, outdir: "unwritten" });
   const paths = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
-  return paths.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  return [...paths, ...WASM_FILES].flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
 }
 
 function noticeOf(folder) {

@@ -72,7 +72,7 @@ async function keepOut({ store, event }: HookCall, others: Claimed[]): Promise<H
   // Until a hook has seen the holder, any session may be it.
   const known = others.filter(({ holder }) => holder.harnessSession !== null);
   if (known.length === 0) return null;
-  const paths = (await import("./writes.ts")).pathsWritten(event.tool, event.input, event.cwd);
+  const paths = await (await import("./writes.ts")).pathsWritten(event.tool, event.input, event.cwd);
   const hit = known.find(({ checkout }) => paths.some((path) => isInside(path, checkout)));
   if (!hit) return null;
   const lost = hit.goal.attachment?.history.some(({ harnessSession }) => harnessSession === event.session);

@@ -3,7 +3,7 @@
 import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import { listAt, textAt } from "../agents/json.ts";
-import { tokenize, wordIn } from "../proof/guard/shell.ts";
+import { parseShell, type Script } from "../syntax/shell.ts";
 
 const EDIT_TOOLS = /^(write|edit|multiedit|notebookedit|write_file|replace)$/i;
 const PATH_KEYS = ["file_path", "filePath", "notebook_path", "path"];
@@ -13,18 +13,10 @@ const WRAPPERS = /^(sudo|env|command|time|nohup|nice|exec|then|do|else|if|while|
 const WRITES_ALL = new Set(["rm", "rmdir", "touch", "mkdir", "mv", "tee", "truncate", "unlink"]);
 const WRITES_LAST = new Set(["cp", "ln", "install", "rsync", "chmod"]);
 const GIT_WRITES = /^(am|apply|checkout|cherry-pick|clean|merge|mv|pull|rebase|reset|restore|revert|rm|stash|switch)$/;
-
-const SUBSTITUTION = /`[^`()]*`|\$\([^()]*\)/g;
-/** Put after a substitution, since tokens show neither where its word ends nor that the command around it goes on. */
-const REST_OF_WORD = "\0";
-
-interface Command {
-  words: string[];
-  redirects: string[];
-}
+const WRITES_SOMETIMES = /^(sed|perl|dd|patch)$/;
 
 /** Absolute paths. A command that rewrites a whole work tree gives its folder. */
-export function pathsWritten(tool: string, input: unknown, cwd: string): string[] {
+export async function pathsWritten(tool: string, input: unknown, cwd: string): Promise<string[]> {
   if (EDIT_TOOLS.test(tool))
     return PATH_KEYS.flatMap((key) => textAt(input, key) ?? []).map((path) => resolve(cwd, path));
   const argv = listAt(input, "command").map(String);
@@ -39,23 +31,36 @@ export function pathsWritten(tool: string, input: unknown, cwd: string): string[
   const patches = /patch/i.test(tool) || script.includes("apply_patch");
   const patched = patches ? [...script.matchAll(PATCH_PATH)].map(([, path = ""]) => resolve(folder, path)) : [];
   const shell = /^(bash|shell|exec_command|run_shell_command|local_shell)$/i.test(tool);
-  return [...patched, ...(shell ? writtenByShell(script, folder) : [])];
+  if (!shell || !mayWrite(script)) return patched;
+  return [...patched, ...(await writtenByShell(await parseShell(script), folder))];
 }
 
-function writtenByShell(script: string, start: string): string[] {
+/** Most commands only read, and the hook need not wait for the shell grammar to load to see that. */
+function mayWrite(script: string): boolean {
+  const writes = (word: string): boolean =>
+    WRITES_ALL.has(word) || WRITES_LAST.has(word) || WRITES_SOMETIMES.test(word) || GIT_WRITES.test(word);
+  return />(?!&\d| ?\/dev\/null)/.test(script) || script.split(/[^\w-]+/).some(writes);
+}
+
+async function writtenByShell(script: Script, start: string): Promise<string[]> {
   const written: string[] = [];
   let cwd = start;
-  const place = (path: string): string[] =>
-    path.includes("$") || path.includes(REST_OF_WORD) ? [] : [resolve(cwd, path.replace(/^~(?=\/|$)/, homedir()))];
-  for (const { words, redirects } of commandsIn(script)) {
+  const absolute = (path: string): string[] =>
+    path.includes("$") ? [] : [resolve(cwd, path.replace(/^~(?=\/|$)/, homedir()))];
+  for (const command of script) {
+    if (Array.isArray(command)) {
+      written.push(...(await writtenByShell(command, cwd)));
+      continue;
+    }
+    const { words, output } = command;
     const afterWrappers = words.findIndex((word) => !WRAPPERS.test(word));
     const [program = "", ...args] = words.slice(Math.max(0, afterWrappers));
     const name = basename(program);
     const operands = args.filter((arg) => !arg.startsWith("-"));
-    if (name === "cd") cwd = place(operands[0] ?? "~")[0] ?? "/";
+    if (name === "cd") cwd = absolute(operands[0] ?? "~")[0] ?? "/";
     else if (/^(ba|z|da)?sh$/.test(name) && args.some((arg) => /^-\w*c$/.test(arg)))
-      written.push(...writtenByShell(operands[0] ?? "", cwd));
-    written.push(...[...redirects, ...targetsOf(name, args, operands)].flatMap(place));
+      written.push(...(await writtenByShell(await parseShell(operands[0] ?? ""), cwd)));
+    written.push(...[...output, ...targetsOf(name, args, operands)].flatMap(absolute));
   }
   return written;
 }
@@ -71,25 +76,4 @@ function targetsOf(name: string, args: string[], operands: string[]): string[] {
   const folder = args[0] === "-C" ? (args[1] ?? ".") : ".";
   const [verb = "", object = ""] = operands.slice(args[0] === "-C" ? 1 : 0);
   return GIT_WRITES.test(verb) && !(verb === "stash" && /^(list|show)$/.test(object)) ? [folder] : [];
-}
-
-/** Unlike the guard, it does not look for commands inside quotes, where they are as often only text. */
-function commandsIn(script: string): Command[] {
-  let command: Command = { words: [], redirects: [] };
-  let outer = command;
-  const commands = [command];
-  let pending = "";
-  for (const token of tokenize(script.replace(SUBSTITUTION, (whole) => whole + REST_OF_WORD))) {
-    const word = wordIn(token);
-    const op = typeof token === "object" && "op" in token && word === null ? token.op : "";
-    if (word?.startsWith(REST_OF_WORD)) command = outer;
-    else if (word !== null && pending === "") command.words.push(word);
-    else if (word !== null && /^>>?$/.test(pending)) command.redirects.push(word);
-    pending = /^[<>]/.test(op) ? op : "";
-    if (op === "(") outer = command;
-    if (word !== null || pending !== "") continue;
-    command = { words: [], redirects: [] };
-    commands.push(command);
-  }
-  return commands;
 }

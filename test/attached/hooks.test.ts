@@ -98,13 +98,13 @@ test.each([
   ["apply_patch <<'E'\n*** Begin Patch\n*** Add File: p\n*** End Patch\nE", ["/r/p"]],
   ["git status && git stash list; sed -n 1p f; grep '>' f; echo 'rm x' < in", []],
   ["echo a > $OUT", []],
-])("%j writes %j", (command, paths) => {
-  expect(pathsWritten("Bash", { command }, "/r")).toEqual(paths);
+])("%j writes %j", async (command, paths) => {
+  expect(await pathsWritten("Bash", { command }, "/r")).toEqual(paths);
 });
 
-test("a Codex patch writes each path that it names", () => {
+test("a Codex patch writes each path that it names", async () => {
   const command =
     "*** Begin Patch\n*** Update File: a\n*** Move to: /b\n+*** Add File: no\n*** Delete File: c\n*** End Patch";
-  expect(pathsWritten("apply_patch", { command }, "/r")).toEqual(["/r/a", "/b", "/r/c"]);
-  expect(pathsWritten("Read", { file_path: "a" }, "/r")).toEqual([]);
+  expect(await pathsWritten("apply_patch", { command }, "/r")).toEqual(["/r/a", "/b", "/r/c"]);
+  expect(await pathsWritten("Read", { file_path: "a" }, "/r")).toEqual([]);
 });

@@ -14,6 +14,13 @@ test.each([
   ['echo "`date`" > a; rm "`pwd`/b"', ["/r/a"]],
   ["rm a; echo $${ ${", ["/r/a"]],
   ["gh pr comment --body 'Run `rm a` or $(rm b).'", []],
-])("a shell reads %j as writing %j", (command, paths) => {
-  expect(pathsWritten("Bash", { command }, "/r")).toEqual(paths);
+  ["(cd sub; rm a); rm b", ["/r/sub/a", "/r/b"]],
+  ['echo "$(rm a)"', ["/r/a"]],
+  ["[[ a > b ]] && (( 2 > 1 ))", []],
+  ["make &> log; echo a >| b", ["/r/log", "/r/b"]],
+  ["ls | sort | uniq\nrm a 2> log", ["/r/log", "/r/a"]],
+  ["cd sub && cat <<-'END OF' > a\n\trm b\n\tEND OF\nrm c", ["/r/sub/a", "/r/sub/c"]],
+  ['rm a\\ b "c \\"d\\"" e\\\nf', ["/r/a b", '/r/c "d"', "/r/ef"]],
+])("a shell reads %j as writing %j", async (command, paths) => {
+  expect(await pathsWritten("Bash", { command }, "/r")).toEqual(paths);
 });
