@@ -8,6 +8,8 @@ import type { Node } from "web-tree-sitter";
 
 export type { Node };
 
+declare const WebAssembly: { Module: new (bytes: Uint8Array) => object };
+
 /** Each must also be in `WASM_FILES` of scripts/build.mjs. */
 export type Grammar = "bash" | "rust" | "tsx" | "typescript";
 

@@ -16,7 +16,7 @@ export type Script = (Command | Script)[];
 
 const SUBSHELL = /^(?:subshell|command_substitution|process_substitution)$/;
 /** Nodes in which an operator or a line break does not end the command. */
-const UNSPLIT = /^(?:string|array|test_command|heredoc_body)$|expansion$/;
+const UNSPLIT = /^(?:string|array|test_command|binary_expression|heredoc_body)$|expansion$/;
 /** The grammar reads the backticks between two substitutions as one token. */
 const SEPARATOR = /^(?:[;&|]+|[()]|``)$/;
 
@@ -43,7 +43,7 @@ function readScript(nodes: Node[], source: string): Script {
   for (const node of nodes.flatMap(piecesOf)) {
     const gap = source.slice(end, node.startIndex).replaceAll("\\\n", "");
     end = node.endIndex;
-    if (gap.includes("\n") || node.text.startsWith("\n")) endCommand();
+    if (/[\n;]/.test(gap) || node.text.startsWith("\n")) endCommand();
     script.push(...subshellsIn(node).map((subshell) => readScript(subshell.children.slice(1, -1), source)));
     if (/^(?:comment|file_descriptor|heredoc_body|heredoc_end|subshell)$/.test(node.type)) continue;
     if (SEPARATOR.test(node.type)) {

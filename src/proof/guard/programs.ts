@@ -1,7 +1,7 @@
 // Knows how programs read their arguments: which of them name something to run, and which are only data.
 
 import { posix } from "node:path";
-import type { Command } from "./shell.ts";
+import type { Command } from "../../syntax/shell.ts";
 import { toolNamed } from "./tools.ts";
 
 /** One thing that a command sets going. Paths are as the command gives them. */
@@ -28,7 +28,7 @@ const ASSIGNMENT = /^\w+=/;
 const NODE_PRELOADS = ["-r", "--require", "--import", "--loader", "--experimental-loader", "--test-reporter"];
 const SETTINGS_OPTIONS = ["-c", "--config", "--config-file", "--rcfile", "--project", "--require", "--file", "--setup"];
 
-export function stepsOf({ words, input }: Command): Step[] {
+export function stepsOf({ words, input }: Omit<Command, "output">): Step[] {
   const [first = "", ...args] = words;
   if (first === "") return [];
   if (ASSIGNMENT.test(first)) {

@@ -2,11 +2,11 @@
 
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { parseShell, type Script } from "../../syntax/shell.ts";
 import { languageOf } from "./conventions.ts";
 import { resolveLinks } from "./links.ts";
 import { parseMakefile } from "./makefile.ts";
 import { type Step, stepsOf } from "./programs.ts";
-import { expand, parseShell, type Script } from "./shell.ts";
 import { toolNamed } from "./tools.ts";
 import type { Tree } from "./tree.ts";
 
@@ -34,6 +34,7 @@ const ROOT = "/@checkout";
 const MOST_VISITS = 5000;
 const OWN_FOLDER =
   /\$\(dirname (?:-- )?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)|\$\{(?:0|BASH_SOURCE(?:\[0\])?)%\/\*\}/g;
+const VARIABLE = /\$\{(\w+)(?::?[-=]([^}]*))?\}/g;
 const SHELL_SHEBANG = /^#!.*\b(?:ba|da|z|k)?sh\b/;
 const SHARED_SETTINGS = /\b(?:package|vite\.config)\.\w+$/;
 const SETUP_FILES = /\b(?:setupFiles\w*|global(?:Setup|Teardown)|require)["']?\s*:\s*(\[[^\]]*\]|\S+)/g;
@@ -65,7 +66,7 @@ class Follower {
       .replaceAll("$(git rev-parse --show-toplevel)", ROOT)
       .replace(/\$\(cd (?:-- )?([^\s()]+)[^()]*?(?:&&|;) *pwd[^()]*\)/g, (_, path: string) => path.replaceAll('"', ""))
       .replaceAll("$(pwd)", "$PWD");
-    await this.#script(parseShell(plain), { folder, variables: new Map() });
+    await this.#script(await parseShell(plain), { folder, variables: new Map() });
   }
 
   async #script(script: Script, place: Place): Promise<void> {
@@ -76,7 +77,7 @@ class Follower {
       }
       place.variables.set("PWD", place.folder);
       const words = command.words.flatMap((word, at) => {
-        const value = expand(word, place.variables);
+        const value = word.replace(VARIABLE, (whole, name, fallback) => place.variables.get(name) ?? fallback ?? whole);
         return at === 0 && word.startsWith("$") ? value.split(" ") : value;
       });
       applyBuiltin(words, place);

@@ -2,9 +2,10 @@
 
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { loadParser } from "../../syntax/parser.ts";
+import { tokensOf } from "../../syntax/tokens.ts";
 import { type Context, readBoth, settingsMatter } from "./context.ts";
 import type { Language } from "./conventions.ts";
-import { flatten, parseCode } from "./tokens.ts";
 import { TOOLS } from "./tools.ts";
 import { type Change, type GuardedFile, happened, wholeFile } from "./tree.ts";
 
@@ -13,7 +14,7 @@ interface SharedFile {
   path: RegExp;
   /** The passages count only if the base has tests in this language where the file is. Unset: they always count. */
   language?: Language;
-  passages(text: string): string[];
+  passages(text: string): string[] | Promise<string[]>;
 }
 
 const matching =
@@ -21,13 +22,22 @@ const matching =
   (text: string): string[] =>
     (text.match(pattern) ?? []).map((passage) => passage.replace(/\s+/g, ""));
 
-/** The blocks that follow a key, as in `test: { … }` and `tasks.named("test") { … }`. */
-const blocksAfter =
-  (key: RegExp) =>
-  (text: string): string[] =>
-    [...text.matchAll(key)].map((found) =>
-      flatten(parseCode(text.slice(found.index + found[0].length), "js").slice(0, 1)),
-    );
+/** Blocks such as `tasks.named("test") { … }`. TypeScript's grammar finds Gradle's strings, comments and braces too. */
+async function gradleTestBlocks(text: string): Promise<string[]> {
+  const parse = await loadParser("typescript");
+  return [...text.matchAll(/\b[tT]est\b[^\n{]*(?=\{)/g)].map((found) => {
+    const tokens = parse(text.slice(found.index + found[0].length), tokensOf);
+    let end = 0;
+    for (let depth = 0; end < tokens.length && (end === 0 || depth > 0); end++)
+      depth += Number(/^\$?\{$/.test(tokens[end] ?? "")) - Number(tokens[end] === "}");
+    return tokens.slice(0, end).join("");
+  });
+}
+
+async function viteTestSettings(text: string): Promise<string[]> {
+  const pairs = (await loadParser("typescript"))(text, (root) => root.descendantsOfType("pair").map(tokensOf));
+  return pairs.filter(([key]) => key === "test" || key === '"test"').map((pair) => pair.slice(1).join(" "));
+}
 
 const SHARED_FILES: SharedFile[] = [
   {
@@ -43,7 +53,7 @@ const SHARED_FILES: SharedFile[] = [
       /^[^#\n]*(?:\b(?:runner|rustc|rustdoc|rustc-[\w-]*wrapper)"?\s*=|--cfg|--cap-lints).*|^\[alias\][^[]*/gm,
     ),
   },
-  { path: /(?:^|\/)vite\.config\.\w+$/, language: "js", passages: blocksAfter(/\btest["']?\s*:/g) },
+  { path: /(?:^|\/)vite\.config\.\w+$/, language: "js", passages: viteTestSettings },
   { path: /(?:^|\/)bunfig\.toml$/, language: "js", passages: matching(/^\[test\](?:\n(?!\[).*)*|^preload.*/gm) },
   {
     path: /(?:^|\/)pom\.xml$/,
@@ -56,8 +66,8 @@ const SHARED_FILES: SharedFile[] = [
   {
     path: /(?:^|\/)build\.gradle(?:\.kts)?$/,
     language: "jvm",
-    passages: (text) => [
-      ...blocksAfter(/\b[tT]est\b[^\n{]*(?=\{)/g)(text),
+    passages: async (text) => [
+      ...(await gradleTestBlocks(text)),
       ...matching(/\btest\.(?:enabled|ignoreFailures|onlyIf|exclude).*/g)(text),
     ],
   },
@@ -75,6 +85,6 @@ export async function guardSharedSettings(change: Change, context: Context): Pro
   const file = SHARED_FILES.find(({ path }) => path.test(change.path));
   const folder = posix.dirname(change.path.replace(/\.(?:cargo|mvn)\//, ""));
   if (!file || (file.language && !context.census.hasTests(file.language, folder))) return null;
-  const [before, after] = (await readBoth(change, context)).map(file.passages);
+  const [before, after] = await Promise.all((await readBoth(change, context)).map(file.passages));
   return isDeepStrictEqual(before, after) ? null : wholeFile(change.path, "settings for how checks run were changed");
 }
