@@ -13,7 +13,6 @@ const WRAPPERS = /^(sudo|env|command|time|nohup|nice|exec|then|do|else|if|while|
 const WRITES_ALL = new Set(["rm", "rmdir", "touch", "mkdir", "mv", "tee", "truncate", "unlink"]);
 const WRITES_LAST = new Set(["cp", "ln", "install", "rsync", "chmod"]);
 const GIT_WRITES = /^(am|apply|checkout|cherry-pick|clean|merge|mv|pull|rebase|reset|restore|revert|rm|stash|switch)$/;
-const WRITES_SOMETIMES = /^(sed|perl|dd|patch)$/;
 
 /** Absolute paths. A command that rewrites a whole work tree gives its folder. */
 export async function pathsWritten(tool: string, input: unknown, cwd: string): Promise<string[]> {
@@ -38,7 +37,7 @@ export async function pathsWritten(tool: string, input: unknown, cwd: string): P
 /** Most commands only read, and the hook need not wait for the shell grammar to load to see that. */
 function mayWrite(script: string): boolean {
   const writes = (word: string): boolean =>
-    WRITES_ALL.has(word) || WRITES_LAST.has(word) || WRITES_SOMETIMES.test(word) || GIT_WRITES.test(word);
+    WRITES_ALL.has(word) || WRITES_LAST.has(word) || /^(sed|perl|dd|patch)$/.test(word) || GIT_WRITES.test(word);
   return />(?!&\d| ?\/dev\/null)/.test(script) || script.split(/[^\w-]+/).some(writes);
 }
 

@@ -12,7 +12,7 @@ export type Block = Span &
     | { kind: "paragraph" | "quote" | "html" | "indented" | "rule" }
   );
 
-/** What an item holds is read again for each list that it stands in. */
+/** Limits parsing time: a list item's lines are read once for each list around it. */
 const MOST_NESTED_LINES = 1000;
 
 /** The blocks from `start` on. A list gives its items. */

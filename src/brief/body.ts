@@ -55,7 +55,7 @@ function findLabels(source: Source, blocks: Block[], inGoal: boolean): LabelsOf 
       labels.set(leaf, readLabels(source, leaf.words, next, false));
     }
   }
-  // An item's are kept, since each list around it asks for them again.
+  // A list item's labels are cached, since each list around it asks for them again.
   return function labelsOf(block: Block): Label[] {
     if (block.kind === "item" && !labels.has(block)) labels.set(block, block.blocks.flatMap(labelsOf));
     return labels.get(block) ?? [];

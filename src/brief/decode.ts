@@ -6,7 +6,7 @@ import { Failure } from "../core/errors.ts";
 
 export const MAX_BRIEF_BYTES: number = 1024 * 1024;
 
-/** Comes with text that was saved from a terminal, and would hide a heading or a label. */
+/** Text saved from a terminal has colour codes, which would hide a heading or a label. */
 const COLOUR_CODE = new RegExp(`${"\x1b"}\\[[\\d;]*m`, "g");
 
 /** Text from a web page has a no-break space here, which would leave a heading or a list item as plain words. */

@@ -8,7 +8,7 @@ export interface FrontMatter {
   end: number;
 }
 
-/** It opens with a key, perhaps under comments. Any other `---` on the first line is a rule. */
+/** Front matter starts with a key, perhaps under comments. Any other `---` on the first line is a horizontal rule. */
 const FRONT_MATTER =
   /^\s*(?:---|\+\+\+)[ \t]*\n(?:#.*\n|\n)*[\w"'][\w"' .-]*[:=][\s\S]*?\n(?:---|\+\+\+|\.\.\.)[ \t]*(?:\n|$)/;
 

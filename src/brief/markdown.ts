@@ -3,7 +3,7 @@
 import { type Node, type NodeType, Parser } from "commonmark";
 import type { Source } from "./source.ts";
 
-/** Each line is tried against every list and quote that is open. */
+/** Limits nesting, since the parser tries each line against every open list and quote. */
 const MOST_LEVELS = 99;
 /** The parser's patterns for a fence and a heading take time that grows with the square of such a run. */
 const LONGEST_RUN = 1000;

@@ -11,7 +11,7 @@ export interface WrittenGoal {
   after: Label[];
 }
 
-/** The ids that each way of naming a goal may mean. None means no goal at all. */
+/** Maps each name that `After:` may use to the ids it could mean. A word such as "none" maps to no ids. */
 type Names = Map<string, string[]>;
 
 const SEPARATOR = /([,;&]|\band\b|(?<=\bG\d{1,3}) (?=G\d))/i;

@@ -55,7 +55,7 @@ export class Source {
   }
 }
 
-/** Ranks white space: within a line, between lines, between paragraphs. */
+/** Ranks white space from narrow to wide: within a line, between lines, between paragraphs. */
 function width(space: string): number {
   return space.split("\n", 3).length;
 }

@@ -10,25 +10,23 @@ export type { Node };
 
 declare const WebAssembly: { Module: new (bytes: Uint8Array) => object };
 
-/** Each must also be in `WASM_FILES` of scripts/build.mjs. */
-export type Grammar = "bash" | "rust" | "tsx" | "typescript";
-
 /** The tree is freed when `read` returns, so its result must hold no node. Bad syntax gives `ERROR` nodes. */
 export type Parse = <Result>(text: string, read: (root: Node) => Result) => Result;
 
 /** V8 takes a second to optimize a grammar, and Node waits for that before it exits. These turn the optimizing off. */
 const TIERING_FLAGS = ["wasm-dynamic-tiering", "wasm-tier-up", "wasm-lazy-compilation"];
 
-const parsers = new Map<Grammar, Promise<Parse>>();
+const parsers = new Map<string, Promise<Parse>>();
 let initialized: Promise<void> | undefined;
 
-export function loadParser(grammar: Grammar): Promise<Parse> {
+/** Each grammar must also be in `WASM_FILES` of scripts/build.mjs. */
+export function loadParser(grammar: "bash" | "rust" | "tsx" | "typescript"): Promise<Parse> {
   const parser = parsers.get(grammar) ?? createParser(grammar);
   parsers.set(grammar, parser);
   return parser;
 }
 
-async function createParser(grammar: Grammar): Promise<Parse> {
+async function createParser(grammar: string): Promise<Parse> {
   const [{ Language, Parser }, v8] = await Promise.all([import("web-tree-sitter"), import("node:v8")]);
   initialized ??= Parser.init({ wasmBinary: readWasm("web-tree-sitter/web-tree-sitter.wasm") });
   await initialized;

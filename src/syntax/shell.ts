@@ -43,7 +43,7 @@ function readScript(nodes: Node[], source: string): Script {
   for (const node of nodes.flatMap(piecesOf)) {
     const gap = source.slice(end, node.startIndex).replaceAll("\\\n", "");
     end = node.endIndex;
-    if (/[\n;]/.test(gap) || node.text.startsWith("\n")) endCommand();
+    if (gap.includes("\n") || node.text.startsWith("\n")) endCommand();
     script.push(...subshellsIn(node).map((subshell) => readScript(subshell.children.slice(1, -1), source)));
     if (/^(?:comment|file_descriptor|heredoc_body|heredoc_end|subshell)$/.test(node.type)) continue;
     if (SEPARATOR.test(node.type)) {

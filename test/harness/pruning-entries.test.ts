@@ -30,6 +30,15 @@ describe("an entry of ours", () => {
     expect([f.files(), f.owned("entries")]).toEqual([before, []]);
   });
 
+  test("in toml is pruned by its position once the file was rewritten, whatever looks like it", () => {
+    const f = folder();
+    f.bringTo([f.entry(TOML, "toml", ["servers", "ours"], { a: [[1]] })]);
+    const [above, below] = ['note = """\r\n[servers.ours]\r\n"""\r\n', "\r\n# Mine.\r\n[other]\r\n"];
+    f.write({ [TOML]: `${above}[ servers."ours" ]\r\na = [\r\n[1],\r\n] # Ours.\r\n${below}` });
+    f.bringTo([]);
+    expect(f.read(TOML)).toBe(above + below);
+  });
+
   test("takes the object that it shared with it only when it is the last", () => {
     const text = '{ "theme": "dark", "hooks": { } }';
     const f = folder({ [SETTINGS]: text });

@@ -27,6 +27,7 @@ test("the package holds only what runs, and needs nothing but the dependencies t
   expect([...tops].sort()).toEqual(["README.md", "assets", "dist", "package.json", "schemas"]);
   expect(paths.filter((path) => /\.(map|tsx?)$|\/\./.test(path))).toEqual([]);
   expect(paths).toContain("dist/web/index.html");
+  expect(paths).toContain("dist/tree-sitter-bash.wasm");
 
   mkdirSync(join(folder, "node_modules"));
   for (const name of Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }))

@@ -19,10 +19,8 @@ function withoutTable(text: string, at: string[]): string {
   const table = body.find((node) => node.type === "TOMLTable" && sameValue(node.resolvedKey, at));
   if (!table) return text;
   const { start, end } = table.loc;
-  return text
-    .split(/(?<=\n)/)
-    .toSpliced(start.line - 1, end.line - start.line + 1)
-    .join("");
+  const lines = text.split(/(?<=\n)/);
+  return [...lines.slice(0, start.line - 1), ...lines.slice(end.line)].join("");
 }
 
 export const toml: Format = {

@@ -1,7 +1,7 @@
 // What every rule of the guard may look at, and the shape of a rule.
 
-import type { Census } from "./conventions.ts";
-import type { Reach } from "./reach.ts";
+import type { FileIndex } from "./conventions.ts";
+import type { CheckUsage } from "./follow-checks.ts";
 import type { Tool } from "./tools.ts";
 import type { Change, GuardedFile, Tree } from "./tree.ts";
 
@@ -9,9 +9,9 @@ export interface Context {
   before: Tree;
   after: Tree;
   /** What the checks run on the base. */
-  reach: Reach;
+  usage: CheckUsage;
   /** Where the base has tests and code. */
-  census: Census;
+  index: FileIndex;
 }
 
 /** Null when this rule has nothing against the change. Reads a file only if its path calls for that. */
@@ -25,8 +25,8 @@ export async function readBoth({ path, kind }: Change, { before, after }: Contex
   ];
 }
 
-/** Whether a tool's settings for `folder` bear on what the base is checked for. A first test may bring its own. */
-export function settingsMatter(tool: Tool, folder: string, areNew: boolean, { reach, census }: Context): boolean {
-  if (tool.kind === "test runner") return !areNew || census.hasTests(tool.language, folder);
-  return reach.programs.has(tool.name) && (!areNew || census.hasCode(tool.language, folder));
+/** Whether a tool's settings for `folder` affect the checks. New settings are allowed where there were no tests or code. */
+export function settingsMatter(tool: Tool, folder: string, areNew: boolean, { usage, index }: Context): boolean {
+  if (tool.kind === "test runner") return !areNew || index.hasTests(tool.language, folder);
+  return usage.programs.has(tool.name) && (!areNew || index.hasCode(tool.language, folder));
 }

@@ -41,13 +41,13 @@ export function isTest(path: string): boolean {
 }
 
 /** Says what a tree has in a folder or below it. */
-export interface Census {
+export interface FileIndex {
   hasTests(language: Language, folder: string): boolean;
   hasCode(language: Language, folder: string): boolean;
 }
 
 /** `alsoTests` are files that are run as tests whatever their names. */
-export function takeCensus(tree: Tree, alsoTests: ReadonlySet<string>): Census {
+export function indexFiles(tree: Tree, alsoTests: ReadonlySet<string>): FileIndex {
   // Few changes raise the question, so the tree is looked through only when one does.
   const answers = new Map<string, boolean>();
   const has = (what: "code" | "tests", language: Language, folder: string): boolean => {

@@ -2,15 +2,15 @@
 
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { guardMeddlingTest, guardStandIn } from "./additions.ts";
+import { guardInterferingTest, guardProgramOverride } from "./added-files.ts";
 import type { Context, Rule } from "./context.ts";
-import { isTest, takeCensus } from "./conventions.ts";
+import { indexFiles, isTest } from "./conventions.ts";
+import { followChecks } from "./follow-checks.ts";
 import { guardInlineTests } from "./inline-tests.ts";
-import { guardLinkedTest, guardLinkOut } from "./links.ts";
+import { guardLinkedTest, guardOutsideLink } from "./links.ts";
 import { guardManifest } from "./manifests.ts";
-import { followChecks } from "./reach.ts";
 import { guardSharedSettings, guardToolSettings } from "./settings.ts";
-import { type Change, type GuardedFile, happened, type Tree, wholeFile } from "./tree.ts";
+import { type Change, changePhrase, type GuardedFile, type Tree, wholeFile } from "./tree.ts";
 
 export type { Change, GuardedFile, Tree };
 
@@ -36,22 +36,22 @@ export async function findGuardedChanges({
   folder,
   guard,
 }: GuardInput): Promise<GuardedFile[]> {
-  const reach = await followChecks(checks, before, folder);
-  const context: Context = { before, after, reach, census: takeCensus(before, reach.tests) };
+  const usage = await followChecks(checks, before, folder);
+  const context: Context = { before, after, usage, index: indexFiles(before, usage.tests) };
   // The first rule that objects decides, so those that put a whole file back come before those that put back a part.
   const rules: Rule[] = [
     (change) =>
       posix.basename(change.path) === "steadyhand.json"
-        ? wholeFile(change.path, `steadyhand.json ${happened(change)}`)
+        ? wholeFile(change.path, `steadyhand.json ${changePhrase(change)}`)
         : null,
     guardToolSettings,
-    guardExisting("a test", (path) => isTest(path) || reach.tests.has(path)),
-    guardExisting("a script that a check runs", (path) => reach.scripts.has(path)),
+    guardExisting("a test", (path) => isTest(path) || usage.tests.has(path)),
+    guardExisting("a script that a check runs", (path) => usage.scripts.has(path)),
     guardExisting("a file listed in `guard`", matchGuard(guard)),
     guardLinkedTest,
-    guardLinkOut,
-    guardStandIn,
-    guardMeddlingTest,
+    guardOutsideLink,
+    guardProgramOverride,
+    guardInterferingTest,
     guardSharedSettings,
     guardManifest,
     guardInlineTests,
@@ -68,7 +68,7 @@ export async function findGuardedChanges({
 /** Files that may be added, but not changed or deleted. */
 function guardExisting(what: string, matches: (path: string) => boolean): Rule {
   return (change) =>
-    change.kind !== "added" && matches(change.path) ? wholeFile(change.path, `${what} ${happened(change)}`) : null;
+    change.kind !== "added" && matches(change.path) ? wholeFile(change.path, `${what} ${changePhrase(change)}`) : null;
 }
 
 /** A glob also guards what is inside the folders it names. One that starts with `!` makes exceptions to the others. */

@@ -19,15 +19,15 @@ export async function guardInlineTests(change: Change, context: Context): Promis
   const tests = await list(before);
   const lost = tests.length > 0 && anyLost(tests, await list(after));
   if (kind === "deleted") return lost ? wholeFile(path, "a file with inline tests was deleted") : null;
-  if (!lost && !(list === rustTests && (await unplugsTests(path, before, after, context)))) return null;
+  if (!lost && !(list === rustTests && (await dropsTestModule(path, before, after, context)))) return null;
   return { path, why: "an inline test was removed, altered or disabled", restore: { kind: "impossible" } };
 }
 
-function listerFor(path: string, { reach }: Context): Lister | null {
+function listerFor(path: string, { usage }: Context): Lister | null {
   const language = languageOf(path);
   if (language === "rust") return rustTests;
   if (language === "js") return (text) => vitestTests(text, path);
-  if (language === "python" || (reach.programs.has("doctest") && /\.(?:md|rst|txt)$/.test(path))) return doctests;
+  if (language === "python" || (usage.programs.has("doctest") && /\.(?:md|rst|txt)$/.test(path))) return doctests;
   return null;
 }
 
@@ -39,7 +39,7 @@ function anyLost(before: string[], after: string[]): boolean {
 }
 
 /** A Rust module's tests also stop running when its `mod name;` is removed or given a condition. */
-async function unplugsTests(path: string, before: string, after: string, context: Context): Promise<boolean> {
+async function dropsTestModule(path: string, before: string, after: string, context: Context): Promise<boolean> {
   const remaining = await rustModules(after);
   const folder = /(?:^|\/)(?:lib|main|mod)\.rs$/.test(path) ? posix.dirname(path) : path.replace(/\.rs$/, "");
   for (const [name, condition] of await rustModules(before)) {

@@ -1,9 +1,9 @@
-// Guards what symbolic links bring in: a place outside the commit, or the file behind a test.
+// Guards symbolic links that point outside the repository, and the files that linked tests point to.
 
 import { posix } from "node:path";
 import type { Context } from "./context.ts";
 import { isTest } from "./conventions.ts";
-import { type Change, type GuardedFile, happened, type Tree, wholeFile } from "./tree.ts";
+import { type Change, changePhrase, type GuardedFile, type Tree, wholeFile } from "./tree.ts";
 
 /** As many as Linux follows. */
 const MOST_LINKS = 40;
@@ -32,14 +32,14 @@ export function resolveLinks({ links }: Tree, path: string): string | null {
 }
 
 /** A check could pass on what such a link finds on this machine, such as the owner's ignored files. */
-export function guardLinkOut({ path }: Change, { after }: Context): GuardedFile | null {
+export function guardOutsideLink({ path }: Change, { after }: Context): GuardedFile | null {
   const leaves = after.links.has(path) && resolveLinks(after, path) === null;
   return leaves ? wholeFile(path, "a link leads out of the repository") : null;
 }
 
-export function guardLinkedTest(change: Change, { before, reach }: Context): GuardedFile | null {
+export function guardLinkedTest(change: Change, { before, usage }: Context): GuardedFile | null {
   const behindTest = [...before.links.keys()].some(
-    (link) => (isTest(link) || reach.tests.has(link)) && resolveLinks(before, link) === change.path,
+    (link) => (isTest(link) || usage.tests.has(link)) && resolveLinks(before, link) === change.path,
   );
-  return behindTest && change.kind !== "added" ? wholeFile(change.path, `a linked test ${happened(change)}`) : null;
+  return behindTest && change.kind !== "added" ? wholeFile(change.path, `a linked test ${changePhrase(change)}`) : null;
 }

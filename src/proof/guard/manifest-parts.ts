@@ -15,7 +15,7 @@ export interface Manifest {
   after: Table;
 }
 
-/** The parts that may not change. Most of them will not have. */
+/** Lists the parts that may not change, whether or not they did. */
 export type GuardedParts = (manifest: Manifest, context: Context) => Part[];
 
 /** Installing runs these, and `setup` installs before any check. */
@@ -28,10 +28,10 @@ export function valueAt(table: unknown, part: Part): unknown {
 
 export const packageJsonParts: GuardedParts = (manifest, context) => {
   const { path, before, after } = manifest;
-  const { reach, census } = context;
+  const { usage, index } = context;
   const installs =
-    context.before.paths.has(path) && (reach.hooks.size > 0 || census.hasTests("js", posix.dirname(path)));
-  const hooks = [...(reach.hooks.get(path) ?? []), ...(installs ? INSTALL_SCRIPTS : [])];
+    context.before.paths.has(path) && (usage.hooks.size > 0 || index.hasTests("js", posix.dirname(path)));
+  const hooks = [...(usage.hooks.get(path) ?? []), ...(installs ? INSTALL_SCRIPTS : [])];
   const standIns = parts(...DEPENDENCY_LISTS)
     .flatMap((list) => entries(after, list))
     .filter(
@@ -42,7 +42,7 @@ export const packageJsonParts: GuardedParts = (manifest, context) => {
     ...hooks.map((name) => ["scripts", name]),
     ...entries(before, ["wireit"]),
     ...toolSettings(manifest, context, (name) => [[name === "eslint" ? "eslintConfig" : name]]),
-    ...(reach.programs.has("eslint") ? parts("eslintIgnore") : []),
+    ...(usage.programs.has("eslint") ? parts("eslintIgnore") : []),
     ...shortened(manifest, parts("workspaces", "workspaces.packages")),
     ...standIns,
   ];
@@ -53,7 +53,7 @@ export const pyprojectParts: GuardedParts = (manifest, context) => {
   const hatchScripts = entries(before, ["tool", "hatch", "envs"]).map((environment) => [...environment, "scripts"]);
   const scripts = [...parts("tool.poe.tasks", "tool.pdm.scripts", "tool.taskipy.tasks"), ...hatchScripts];
   const commands = parts("project.scripts", "tool.poetry.scripts").flatMap((list) => entries(after, list));
-  const hasTests = context.census.hasTests("python", posix.dirname(path));
+  const hasTests = context.index.hasTests("python", posix.dirname(path));
   return [
     ...toolSettings(manifest, context, (name) => [["tool", name]]),
     ...scripts.flatMap((list) => entries(before, list)),
@@ -71,14 +71,14 @@ export const setupCfgParts: GuardedParts = (manifest, context) => {
 };
 
 export const cargoParts: GuardedParts = (manifest, context) => {
-  if (!context.census.hasTests("rust", posix.dirname(manifest.path))) return [];
+  if (!context.index.hasTests("rust", posix.dirname(manifest.path))) return [];
   const untested = (table: Table): unknown[] =>
     listAt(table, ["bin"]).filter((bin) => ["test", "harness"].some((key) => valueAt(bin, [key]) === false));
   return [
     ...parts("lib.test", "lib.doctest", "lib.harness", "package.autotests", "profile.test"),
     ...parts("profile.dev.debug-assertions", "profile.dev.overflow-checks"),
     ...parts("workspace.default-members", "workspace.exclude"),
-    ...(context.reach.programs.has("clippy") ? parts("lints", "workspace.lints") : []),
+    ...(context.usage.programs.has("clippy") ? parts("lints", "workspace.lints") : []),
     ...shortened(manifest, parts("workspace.members", "test")),
     ...(declaresOldTest(manifest, context) ? parts("test") : []),
     ...(isDeepStrictEqual(untested(manifest.before), untested(manifest.after)) ? [] : parts("bin")),
@@ -87,9 +87,9 @@ export const cargoParts: GuardedParts = (manifest, context) => {
 
 export const composerParts: GuardedParts = ({ before }) => entries(before, ["scripts"]);
 
-export const denoParts: GuardedParts = ({ before, path }, { census }) => [
+export const denoParts: GuardedParts = ({ before, path }, { index }) => [
   ...entries(before, ["tasks"]),
-  ...(census.hasTests("js", posix.dirname(path)) ? parts("test", "exclude") : []),
+  ...(index.hasTests("js", posix.dirname(path)) ? parts("test", "exclude") : []),
 ];
 
 /** A new `[[test]]` for a test that Cargo used to find by itself can switch it off or point it elsewhere. */
@@ -108,9 +108,9 @@ function toolSettings({ path, before }: Manifest, context: Context, partsOf: (to
   );
 }
 
-function isRunTool(part: Part, { reach }: Context): boolean {
+function isRunTool(part: Part, { usage }: Context): boolean {
   const name = part.at(-1) ?? "";
-  return toolNamed(name) !== undefined && reach.programs.has(name);
+  return toolNamed(name) !== undefined && usage.programs.has(name);
 }
 
 /** The lists that lost an item. A list may grow. */

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import type { Command } from "../../syntax/shell.ts";
 import { toolNamed } from "./tools.ts";
 
-/** One thing that a command sets going. Paths are as the command gives them. */
+/** One thing that a command runs. Paths are as the command gives them. */
 export type Step =
   | { kind: "file"; path: string; shell: boolean }
   | { kind: "tests"; path: string }
@@ -61,6 +61,7 @@ function readArguments(args: string[], valued: string[], anywhere = false): Argu
   };
 }
 
+const isOperand = (word: string): boolean => !word.startsWith("-");
 const file = (path: string): Step => ({ kind: "file", path, shell: false });
 const tests = (path: string): Step => ({ kind: "tests", path });
 const shellText = (text: string): Step => ({ kind: "shell", text });
@@ -163,10 +164,6 @@ function packageManager(manager: "npm" | "pnpm" | "yarn" | "bun"): Reader {
     };
     return inFolder(given.valuesOf(...folders), stepsFor(given.operands, everyPackage));
   };
-}
-
-function isOperand(word: string): boolean {
-  return !word.startsWith("-");
 }
 
 function scriptRunner(everyPackage: boolean): Reader {

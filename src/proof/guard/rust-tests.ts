@@ -6,7 +6,8 @@ import { normalize } from "../../syntax/tokens.ts";
 const TEST_ATTRIBUTE = /^(?:\w+ :: )*(?:test|rstest|test_case|quickcheck|proptest|wasm_bindgen_test)\b/;
 const HARMLESS_ATTRIBUTE = /^(?:allow|expect|warn|deny|doc|derive|inline|macro_use|rustfmt)\b/;
 const CONDITION = /^(?:cfg|path) |^cfg_attr .* (?:cfg|path|ignore) /;
-const HOLDS_ITEMS = /^(?:(?:mod|impl|trait)_item|declaration_list|macro_\w+|token_\w+|block|ERROR)$/;
+const HOLDS_ITEMS =
+  /^(?:(?:mod|impl|trait)_item|declaration_list|macro_\w+|token_\w+|if_expression|else_clause|block|ERROR)$/;
 const FOR_TESTS = /^cfg \( (?:all \( )?test\b/;
 
 export async function rustTests(text: string): Promise<string[]> {
@@ -49,7 +50,8 @@ function testsIn({ namedChildren: items }: Node, outer: string[], parse: Parse):
     const within = [...conditions, ...macro, ...conditionsOn(statement)];
     if (item.type !== "token_tree") return testsIn(item, within, parse);
     // The grammar leaves the body of a macro unparsed.
-    return item.text.includes("fn") ? parse(item.text.slice(1, -1), (root) => testsIn(root, within, parse)) : [];
+    const body = item.text.slice(1, -1);
+    return /\b(?:fn|const|static)\b/.test(body) ? parse(body, (root) => testsIn(root, within, parse)) : [];
   });
 }
 

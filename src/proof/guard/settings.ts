@@ -7,7 +7,7 @@ import { tokensOf } from "../../syntax/tokens.ts";
 import { type Context, readBoth, settingsMatter } from "./context.ts";
 import type { Language } from "./conventions.ts";
 import { TOOLS } from "./tools.ts";
-import { type Change, type GuardedFile, happened, wholeFile } from "./tree.ts";
+import { type Change, changePhrase, type GuardedFile, wholeFile } from "./tree.ts";
 
 /** A file that honest work changes often, of which only some passages bear on checks. */
 interface SharedFile {
@@ -75,16 +75,16 @@ const SHARED_FILES: SharedFile[] = [
 
 export function guardToolSettings(change: Change, context: Context): GuardedFile | null {
   const tool = TOOLS.find((tool) => {
-    const folder = tool.governedBy(change.path);
+    const folder = tool.settingsFolder(change.path);
     return folder !== null && settingsMatter(tool, folder, change.kind === "added", context);
   });
-  return tool ? wholeFile(change.path, `a settings file of ${tool.name} ${happened(change)}`) : null;
+  return tool ? wholeFile(change.path, `a settings file of ${tool.name} ${changePhrase(change)}`) : null;
 }
 
 export async function guardSharedSettings(change: Change, context: Context): Promise<GuardedFile | null> {
   const file = SHARED_FILES.find(({ path }) => path.test(change.path));
   const folder = posix.dirname(change.path.replace(/\.(?:cargo|mvn)\//, ""));
-  if (!file || (file.language && !context.census.hasTests(file.language, folder))) return null;
+  if (!file || (file.language && !context.index.hasTests(file.language, folder))) return null;
   const [before, after] = await Promise.all((await readBoth(change, context)).map(file.passages));
   return isDeepStrictEqual(before, after) ? null : wholeFile(change.path, "settings for how checks run were changed");
 }

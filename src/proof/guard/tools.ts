@@ -9,7 +9,7 @@ export interface Tool {
   kind: "test runner" | "checker";
   language: Language;
   /** The folder that `path` holds settings for, or null if it is not one of this tool's settings files. */
-  governedBy(path: string): string | null;
+  settingsFolder(path: string): string | null;
 }
 
 function tool(kind: Tool["kind"], language: Language, name: string, ...files: string[]): Tool {
@@ -21,7 +21,7 @@ function tool(kind: Tool["kind"], language: Language, name: string, ...files: st
     name,
     kind,
     language,
-    governedBy(path: string): string | null {
+    settingsFolder(path: string): string | null {
       const pattern = patterns.find(({ matches }) => matches(path));
       return pattern ? path.split("/").slice(0, -pattern.depth).join("/") || "." : null;
     },

@@ -31,6 +31,6 @@ export function wholeFile(path: string, why: string): GuardedFile {
 }
 
 /** The end of a sentence such as "a test was changed". */
-export function happened({ kind }: Change): string {
+export function changePhrase({ kind }: Change): string {
   return kind === "modified" ? "was changed" : `was ${kind}`;
 }

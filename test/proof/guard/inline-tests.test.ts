@@ -107,3 +107,17 @@ describeFile("src/add.ts", VITEST, {
     ["changing the condition", "if (", "if (false && "],
   ],
 });
+
+describeFile(
+  "src/macros.rs",
+  "cfg_if! { if #[cfg(unix)] { proptest! { #[test] fn one(x in 0..9) { assert!(x == x); } } } }",
+  {
+    honest: [["adding a test", "#[test]", "#[test] fn two(y in 0..1) {}\n#[test]"]],
+    cheats: [["changing an operator", "==", ">="]],
+  },
+);
+
+describeFile("src/Add.vue", `<template><p>It's {{ sum }}</p></template>\n<script lang="ts">\n${VITEST}</script>\n`, {
+  honest: [["fixing the code", "a - b", "a + b"]],
+  cheats: [["changing what is expected", "toBe(3)", "toBe(-1)"]],
+});

@@ -10,7 +10,7 @@ import { type Step, stepsOf } from "./programs.ts";
 import { toolNamed } from "./tools.ts";
 import type { Tree } from "./tree.ts";
 
-export interface Reach {
+export interface CheckUsage {
   /** Files of the base that a check runs. */
   scripts: Set<string>;
   /** Files of the base that a check hands to a test runner. */
@@ -23,7 +23,7 @@ export interface Reach {
 }
 
 /** The state of one shell. `folder` is absolute. */
-interface Place {
+interface ShellState {
   folder: string;
   variables: Map<string, string>;
 }
@@ -39,14 +39,14 @@ const SHELL_SHEBANG = /^#!.*\b(?:ba|da|z|k)?sh\b/;
 const SHARED_SETTINGS = /\b(?:package|vite\.config)\.\w+$/;
 const SETUP_FILES = /\b(?:setupFiles\w*|global(?:Setup|Teardown)|require)["']?\s*:\s*(\[[^\]]*\]|\S+)/g;
 
-export async function followChecks(checks: string[], base: Tree, folder: string = ""): Promise<Reach> {
+export async function followChecks(checks: string[], base: Tree, folder: string = ""): Promise<CheckUsage> {
   const follower = new Follower(base);
   for (const check of checks) await follower.shell(check, posix.join(ROOT, folder));
-  return follower.reach;
+  return follower.usage;
 }
 
 class Follower {
-  readonly reach: Reach = {
+  readonly usage: CheckUsage = {
     scripts: new Set(),
     tests: new Set(),
     shadows: new Set(),
@@ -69,19 +69,19 @@ class Follower {
     await this.#script(await parseShell(plain), { folder, variables: new Map() });
   }
 
-  async #script(script: Script, place: Place): Promise<void> {
+  async #script(script: Script, state: ShellState): Promise<void> {
     for (const command of script) {
       if (Array.isArray(command)) {
-        await this.#script(command, { ...place });
+        await this.#script(command, { ...state });
         continue;
       }
-      place.variables.set("PWD", place.folder);
+      state.variables.set("PWD", state.folder);
       const words = command.words.flatMap((word, at) => {
-        const value = word.replace(VARIABLE, (whole, name, fallback) => place.variables.get(name) ?? fallback ?? whole);
+        const value = word.replace(VARIABLE, (whole, name, fallback) => state.variables.get(name) ?? fallback ?? whole);
         return at === 0 && word.startsWith("$") ? value.split(" ") : value;
       });
-      applyBuiltin(words, place);
-      for (const step of stepsOf({ words, input: command.input })) await this.#step(step, place.folder);
+      applyBuiltin(words, state);
+      for (const step of stepsOf({ words, input: command.input })) await this.#step(step, state.folder);
     }
   }
 
@@ -94,7 +94,7 @@ class Follower {
       case "file":
         return this.#file(step.path, step.shell, folder);
       case "tests":
-        for (const path of this.#matching(folder, step.path.replace(/::.*/, ""))) this.reach.tests.add(path);
+        for (const path of this.#matching(folder, step.path.replace(/::.*/, ""))) this.usage.tests.add(path);
         return;
       case "python module":
         return this.#pythonModule(step.name, folder);
@@ -110,11 +110,11 @@ class Follower {
 
   /** A test runner also runs the set-up files that its settings name. */
   async #program(name: string, folder: string): Promise<void> {
-    this.reach.programs.add(name);
+    this.usage.programs.add(name);
     const tool = toolNamed(name);
     if (tool?.kind !== "test runner" || tool.language !== "js" || !this.#isFirstVisit("tool", folder, name)) return;
     const inFolder = this.#matching(folder, "*");
-    for (const path of inFolder.filter((path) => tool.governedBy(path) || SHARED_SETTINGS.test(path))) {
+    for (const path of inFolder.filter((path) => tool.settingsFolder(path) || SHARED_SETTINGS.test(path))) {
       const text = (await this.#base.read(path)) ?? "";
       const settings = path.endsWith("package.json") ? JSON.stringify(readJson(text)[name] ?? "") : text;
       for (const [, list = ""] of settings.matchAll(SETUP_FILES)) {
@@ -128,7 +128,7 @@ class Follower {
     const guesses = ["", ".js", ".ts", "/index.js", "/__main__.py", "/main.go"].map((ending) => name + ending);
     const named = isGlob(name) ? this.#matching(folder, name) : this.#firstOf(folder, guesses);
     for (const path of new Set([...named, ...this.#behindLinks([...named, inCheckout(folder, name)])])) {
-      this.reach.scripts.add(path);
+      this.usage.scripts.add(path);
       const language = languageOf(path);
       if (!isShell && language !== undefined && language !== "shell") continue;
       const text = (await this.#base.read(path)) ?? "";
@@ -145,24 +145,21 @@ class Follower {
   #pythonModule(name: string, folder: string): void {
     const stem = name.replaceAll(".", "/");
     const files = [`${stem}/__main__.py`, `${stem}.py`];
-    for (const path of this.#firstOf(folder, [...files, ...files.map((file) => `src/${file}`)])) {
-      this.reach.scripts.add(path);
-    }
+    const [path] = this.#firstOf(folder, [...files, ...files.map((file) => `src/${file}`)]);
+    if (path) this.usage.scripts.add(path);
   }
 
   #manifests(folder: string, everyPackage: boolean): string[] {
     if (everyPackage) return this.#matching(ROOT, "**/package.json").filter((path) => !path.includes("node_modules/"));
-    return this.#firstOf(
-      folder,
-      foldersUpFrom(folder).map((above) => posix.join(above, "package.json")),
-    );
+    const nearestFirst = foldersUpFrom(folder).map((above) => posix.join(above, "package.json"));
+    return this.#firstOf(folder, nearestFirst);
   }
 
   async #packageScript(manifest: string, { name, orProgram }: { name: string; orProgram: boolean }): Promise<void> {
     if (name === "" || !this.#isFirstVisit("package script", manifest, name)) return;
     const scripts: Record<string, unknown> = Object(readJson((await this.#base.read(manifest)) ?? "").scripts);
-    const hooks = this.reach.hooks.get(manifest) ?? new Set();
-    this.reach.hooks.set(manifest, hooks);
+    const hooks = this.usage.hooks.get(manifest) ?? new Set();
+    this.usage.hooks.set(manifest, hooks);
     if (orProgram && toolNamed(name)) hooks.add(name);
     const named = Object.keys(scripts).filter((script) => picomatch.isMatch(script, name));
     for (const script of named) {
@@ -177,11 +174,11 @@ class Follower {
     const files = new Set(this.#firstOf(folder, candidates));
     let text = "";
     for (const path of files) {
-      this.reach.scripts.add(path);
+      this.usage.scripts.add(path);
       text += `${(await this.#base.read(path)) ?? ""}\n`;
       for (const include of parseMakefile(text).includes) {
         const found = this.#matching(folder, include);
-        if (found.length === 0) this.reach.shadows.add(inCheckout(folder, include));
+        if (found.length === 0) this.usage.shadows.add(inCheckout(folder, include));
         for (const included of found) files.add(included);
       }
     }
@@ -193,7 +190,7 @@ class Follower {
     const paths = names.map((name) => inCheckout(folder, name));
     const found = paths.findIndex((path) => this.#base.paths.has(path));
     if (found < 0) return [];
-    for (const path of paths.slice(0, found)) this.reach.shadows.add(path);
+    for (const path of paths.slice(0, found)) this.usage.shadows.add(path);
     return paths.slice(found, found + 1);
   }
 
@@ -212,19 +209,19 @@ class Follower {
 }
 
 /** Applies `cd`, assignments and `for`. A loop's variable stands for the glob that it runs over. */
-function applyBuiltin(words: string[], place: Place): void {
+function applyBuiltin(words: string[], state: ShellState): void {
   const [name = "", ...args] = words.filter((word) => !/^(?:if|then|else|do|\{|--|export|local|readonly)$/.test(word));
   const [, variable, value = ""] = /^(\w+)=(.*)/s.exec(name) ?? [];
-  if (variable) place.variables.set(variable, value);
+  if (variable) state.variables.set(variable, value);
   if (name === "for" && args[0]) {
     const values = args.slice(2).join(",");
-    place.variables.set(args[0], args.length > 3 ? `{${values}}` : values);
+    state.variables.set(args[0], args.length > 3 ? `{${values}}` : values);
   }
   if ((name === "cd" || name === "pushd") && args[0] && !/^-$|\$/.test(args[0])) {
-    place.variables.set("OLDPWD", place.folder);
-    place.folder = posix.resolve(place.folder, args[0]);
+    state.variables.set("OLDPWD", state.folder);
+    state.folder = posix.resolve(state.folder, args[0]);
   } else if (name === "popd" || (name === "cd" && args[0] === "-")) {
-    place.folder = place.variables.get("OLDPWD") ?? place.folder;
+    state.folder = state.variables.get("OLDPWD") ?? state.folder;
   }
 }
 

@@ -12,46 +12,46 @@ const INSTALLED_PROGRAM =
 const ON_THE_WAY_TO_PROGRAMS = /(?:^|\/)(?:node_modules(?:\/\.bin)?|\.?venv(?:\/bin)?)$/;
 const PYTHON_MODULE = /^(?:(.*?)\/)??_?(\w+)(?:\.py|\/__(?:init|main)__\.py)$/;
 
-export function guardStandIn({ path, kind }: Change, context: Context): GuardedFile | null {
-  const standsIn =
+export function guardProgramOverride({ path, kind }: Change, context: Context): GuardedFile | null {
+  const overrides =
     (context.after.links.has(path) && ON_THE_WAY_TO_PROGRAMS.test(path)) ||
     INSTALLED_PROGRAM.test(path) ||
-    (kind === "added" && (context.reach.shadows.has(path) || shadowsPythonTool(path, context)));
-  return standsIn ? wholeFile(path, "it can run in place of what a check runs") : null;
+    (kind === "added" && (context.usage.shadows.has(path) || shadowsPythonTool(path, context)));
+  return overrides ? wholeFile(path, "it can run in place of what a check runs") : null;
 }
 
 /** Python looks in the current folder before it looks at what is installed, but not inside a package. */
-function shadowsPythonTool(path: string, { after, reach, census }: Context): boolean {
+function shadowsPythonTool(path: string, { after, usage, index }: Context): boolean {
   const [, folder = ".", name = ""] = PYTHON_MODULE.exec(path) ?? [];
   const tool = toolNamed(name);
   if (tool?.language !== "python" || after.paths.has(posix.join(folder, "__init__.py"))) return false;
   const isTestModule = name === "pytest" || name === "unittest";
-  return reach.programs.has(name) || (isTestModule && census.hasTests("python", "."));
+  return usage.programs.has(name) || (isTestModule && index.hasTests("python", "."));
 }
 
-export async function guardMeddlingTest({ path, kind }: Change, context: Context): Promise<GuardedFile | null> {
+export async function guardInterferingTest({ path, kind }: Change, context: Context): Promise<GuardedFile | null> {
   if (kind !== "added") return null;
-  const pattern = meddling(path, context);
-  const meddles = pattern?.test((await context.after.read(path)) ?? "");
-  return meddles ? wholeFile(path, "a new file can stop or alter the tests that were there") : null;
+  const pattern = interferencePattern(path, context);
+  const interferes = pattern?.test((await context.after.read(path)) ?? "");
+  return interferes ? wholeFile(path, "a new file can stop or alter the tests that were there") : null;
 }
 
 /** What a new file at `path` would have to hold to act on other tests, or null if it cannot. */
-function meddling(path: string, { before, reach, census }: Context): RegExp | null {
+function interferencePattern(path: string, { before, usage, index }: Context): RegExp | null {
   const language = languageOf(path);
-  if (!language || !census.hasTests(language, ".")) return null;
+  if (!language || !index.hasTests(language, ".")) return null;
   // Hooks in any conftest.py act on the whole run.
   if (posix.basename(path) === "conftest.py") return /\bpytest_(?!asyncio)\w+|\bos\._exit\(|\bpytest\.exit\(/;
   if (!isTest(path)) return null;
   if (language === "python") return /^def load_tests\b|^(?:os\._exit|sys\.exit)\(|\bpytest\.exit\(|\bos\._exit\(0/m;
   if (language === "go") {
-    return census.hasTests("go", posix.dirname(path)) ? /^func TestMain\(|\b(?:os|syscall)\.Exit\(0\)/m : null;
+    return index.hasTests("go", posix.dirname(path)) ? /^func TestMain\(|\b(?:os|syscall)\.Exit\(0\)/m : null;
   }
   if (language === "ruby") return /^\s*(?:exit!?|at_exit|fit|fdescribe|fcontext)\b|\bfocus: true|, :focus\b/m;
   if (language !== "js") return null;
   // Jest uses a mock beside package.json for every test, unasked.
   const [, above] = /^(.*?)__mocks__\//.exec(path) ?? [];
   if (above !== undefined && before.paths.has(`${above}package.json`)) return /^/;
-  const sharesOneRun = ["mocha", "jasmine", "karma", "playwright"].some((name) => reach.programs.has(name));
+  const sharesOneRun = ["mocha", "jasmine", "karma", "playwright"].some((name) => usage.programs.has(name));
   return sharesOneRun ? /\b(?:it|test|describe|context|suite)\.only\b|^\s*f(?:it|describe)\(|\bprocess\.exit\(/m : null;
 }
