@@ -23,6 +23,10 @@ export const trimLibraries = {
     onLoad({ filter: /\/picocolors\/picocolors\.js$/ }, ({ path }) => ({
       contents: readFileSync(path, "utf8").replace("p.stdout", "null"),
     }));
+    // In a chunk, this import becomes a call to `require`, which the library's own variable of that name hides.
+    onLoad({ filter: /\/web-tree-sitter\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace('await import("module")', 'process.getBuiltinModule("module")'),
+    }));
     // Secretlint would time every rule on every file, and keep all the timings for as long as a worker lives.
     onLoad({ filter: /\/@secretlint\/profiler\// }, () => ({
       contents: "export const secretLintProfiler = { mark() {} };",
