@@ -6,9 +6,9 @@ import { allChecks, checksOf } from "../../../src/core/proof/evidence.ts";
 import type { TurnOutcome } from "../../../src/core/turn-outcome.ts";
 import type { World } from "../world.ts";
 import { filesOf } from "./effects.ts";
+import type { Task } from "./holder.ts";
 import { goalOutlines, planChecks } from "./outlines.ts";
 import { mend } from "./repo.ts";
-import type { Task } from "./holder.ts";
 import type { Owed } from "./turn.ts";
 
 /** A tool call, what is wrong with a malformed one, or null for time that passes. */

@@ -11,8 +11,8 @@ import type { Chunk } from "../../../src/store/transcripts.ts";
 import { keyOf } from "../oracles/oracle.ts";
 import type { Script } from "../world.ts";
 import { act, outcomeOf } from "./agents.ts";
-import type { Pass } from "./logins.ts";
 import { send, type Task } from "./holder.ts";
+import type { Pass } from "./logins.ts";
 
 export interface Owed {
   plan: Plan;

@@ -9,8 +9,8 @@ import { viewPlan } from "../../../src/core/views/status.ts";
 import type { PlanReading } from "../../../src/store/plans.ts";
 import { Crash, Process } from "../process.ts";
 import { afterChanges, type Script, type World } from "../world.ts";
-import { budget, newPlan, outline } from "./outlines.ts";
 import { unlessRefused } from "./holder.ts";
+import { budget, newPlan, outline } from "./outlines.ts";
 import { anyGoal, anySteer } from "./steers.ts";
 
 export async function* meddle(world: World, id: string, commands: number): Script {

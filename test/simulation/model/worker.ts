@@ -12,8 +12,8 @@ import type { Goal, Plan, Wait } from "../../../src/core/plan/state.ts";
 import { Crash, Process } from "../process.ts";
 import type { Script, World } from "../world.ts";
 import { GOAL_EFFECTS, PLAN_EFFECTS } from "./effects.ts";
-import { firePrimer } from "./primer.ts";
 import { type Holder, send, type Task, unlessRefused } from "./holder.ts";
+import { firePrimer } from "./primer.ts";
 import { takeTurn } from "./turn.ts";
 
 export function startWorker(world: World): Process {
