@@ -1,7 +1,7 @@
 // A plan's goals in a few lines that fit a terminal: each one's step, its time, and what its agent is doing.
 
-import { isOver, isPlanning, liveGoals } from "../core/plan/find-goals.ts";
-import type { Goal, Plan } from "../core/plan/state.ts";
+import { assignmentTitle, isOver, isPlanning, liveGoals } from "../core/plan/find-goals.ts";
+import type { Assignment, Plan } from "../core/plan/state.ts";
 import { goalStatus } from "../core/views/status.ts";
 import { duration, withSpaces } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
@@ -23,8 +23,8 @@ export class LivePanel {
 
   async describe(plan: Plan): Promise<string> {
     const room = Math.max(1, Math.min(MOST_GOALS, (this.#stream.rows || 24) - 4));
-    const rank = ({ step }: Goal): number => (step.kind === "done" ? 2 : step.kind === "pending" ? 1 : 0);
-    const goals = isPlanning(plan) && plan.planning ? [plan.planning] : liveGoals(plan);
+    const rank = ({ step }: Assignment): number => (step.kind === "done" ? 2 : step.kind === "pending" ? 1 : 0);
+    const goals: Assignment[] = isPlanning(plan) && plan.planning ? [plan.planning] : liveGoals(plan);
     const chosen = new Set(goals.toSorted((a, b) => rank(a) - rank(b)).slice(0, room));
     const rows = await Promise.all(goals.filter((goal) => chosen.has(goal)).map((goal) => this.#goal(plan, goal)));
     const done = goals.filter(isOver).length;
@@ -33,19 +33,19 @@ export class LivePanel {
     return ["", ...rows, this.#colors.dim(footer)].join("\n");
   }
 
-  async #goal(plan: Plan, goal: Goal): Promise<string> {
+  async #goal(plan: Plan, goal: Assignment): Promise<string> {
     const status = goalStatus(plan, goal);
     const until = goal.lease ? Date.now() : goal.stepSince;
     const elapsed = goal.startedAt === null ? "" : duration(Math.max(1000, until - goal.startedAt));
     const lead = `${goal.id.padEnd(5)}${withSpaces(status).padEnd(12)}`;
-    const rest = `${elapsed.padStart(8)}  ${oneLine(goal.title).slice(0, 40)}`;
+    const rest = `${elapsed.padStart(8)}  ${oneLine(assignmentTitle(goal)).slice(0, 40)}`;
     const room = Math.max(0, (this.#stream.columns || 80) - lead.length - rest.length - 3);
     const activity = (await this.#activity(plan, goal)).slice(0, room);
     return `${paintStatus(this.#colors, status, lead)}${rest}  ${this.#colors.dim(activity)}`;
   }
 
   /** The agent's last tool call, or the last line that it said. */
-  async #activity(plan: Plan, { id, turn, wait }: Goal): Promise<string> {
+  async #activity(plan: Plan, { id, turn, wait }: Assignment): Promise<string> {
     if (wait) return wait.kind === "time" ? `until ${whenIs(wait.until)}: ${wait.text}` : wait.text;
     if (!turn) return "";
     const recent = await this.#store.transcripts.tail(plan, id, 20);

@@ -8,7 +8,7 @@ import { timelineOf } from "../app/views/timeline.ts";
 import { renderBrief } from "../brief/render.ts";
 import { mirrorWith } from "../checkouts/local-clone.ts";
 import { detectSetup } from "../config/toolchains.ts";
-import { goalOf, goalOrPlanning } from "../core/plan/find-goals.ts";
+import { goalOf } from "../core/plan/find-goals.ts";
 import { draftOutline } from "../core/plan/planning.ts";
 import type { Plan } from "../core/plan/state.ts";
 import { viewPlan, withUndelivered } from "../core/views/status.ts";
@@ -42,7 +42,7 @@ export function addPlanReads(route: Route, { store, context }: LongRunning): voi
     { summary: "A goal with its proof, reviews and rulings.", answer: GOAL },
     async ({ id, goal }) => {
       const reading = await read(id);
-      return detailGoal(reading, goalOrPlanning(reading.plan, goal));
+      return detailGoal(reading, goalOf(reading.plan, goal));
     },
   );
   route(

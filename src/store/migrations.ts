@@ -89,4 +89,6 @@ export const MIGRATIONS: Migration[] = [
     name: "workers",
     statements: ["create table workers (id text primary key, seen_at bigint not null, state text not null)"],
   },
+  // No table changes. It keeps a release that knows only version 1 of a plan's state from opening the store.
+  { number: 6, name: "state versions", statements: [] },
 ];

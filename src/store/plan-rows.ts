@@ -2,12 +2,13 @@
 
 import { Failure } from "../core/errors.ts";
 import type { Decision } from "../core/plan/change.ts";
-import type { Goal, Plan } from "../core/plan/state.ts";
+import type { Plan } from "../core/plan/state.ts";
 import { newsOfPlan } from "../notify/rules/notifications.ts";
 import type { Sql } from "./database.ts";
 import { announce } from "./feed.ts";
 import { ledgerRow } from "./ledger.ts";
 import { postNews } from "./outbox.ts";
+import { readState, writeState } from "./state-upgrades.ts";
 
 export interface StoredPlan {
   plan: Plan;
@@ -37,9 +38,9 @@ export async function loadPlan(sql: Sql, id: string, known: StoredPlan | undefin
     .where("revision", ">", since)
     .execute();
   const goals = [...(known?.plan.goals ?? [])];
-  for (const row of changed) goals[row.position] = JSON.parse(row.state) as Goal;
-  const { goalCount, ...rest } = JSON.parse(state);
-  const plan: Plan = { ...rest, brief: newBrief ?? known?.plan.brief, goals: goals.slice(0, goalCount) };
+  for (const row of changed) goals[row.position] = readState("goal", row.state);
+  const { goalCount, ...rest } = readState<Plan & { goalCount: number }>("plan", state);
+  const plan = { ...rest, brief: newBrief ?? known?.plan.brief, goals: goals.slice(0, goalCount) } as Plan;
   return { plan, revision: head.revision };
 }
 
@@ -73,7 +74,7 @@ export async function savePlan(
 /** Writes the parts that are not those of `before`, and tells the feed. */
 export async function saveState(sql: Sql, before: Plan | undefined, { plan, revision }: StoredPlan): Promise<void> {
   const { goals, brief, ...rest } = plan;
-  const state = JSON.stringify({ ...rest, goalCount: goals.length });
+  const state = writeState({ ...rest, goalCount: goals.length });
   const phase = plan.phase.kind;
 
   if (before) {
@@ -97,7 +98,7 @@ export async function saveState(sql: Sql, before: Plan | undefined, { plan, revi
   }
   for (const [position, goal] of goals.entries()) {
     if (goal === before?.goals[position]) continue;
-    const values = { revision, state: JSON.stringify(goal) };
+    const values = { revision, state: writeState(goal) };
     await sql
       .insertInto("goals")
       .values({ plan_id: plan.id, position, ...values })

@@ -13,6 +13,7 @@ import { type Database, type Scope, SHARED_LOCK, type Sql, type Transaction } fr
 import { attachedSession, type Holders } from "./holders.ts";
 import { entriesAt } from "./ledger.ts";
 import { loadPlan, requireFreeId, type StoredPlan, savePlan } from "./plan-rows.ts";
+import { readState } from "./state-upgrades.ts";
 
 export interface PlanReading extends StoredPlan {
   /** Those who hold the lease of the plan or of a goal, and are alive. */
@@ -82,7 +83,7 @@ export class Plans {
     const rows = await this.#db.read((sql) =>
       sql.selectFrom("plans").select("state").orderBy("created_at", "desc").execute(),
     );
-    return rows.map(({ state }) => JSON.parse(state));
+    return rows.map(({ state }) => readState("plan", state));
   }
 
   /** The plans that may be owed work, oldest first. */

@@ -102,7 +102,7 @@ async function twinOf(shared: Store, { id, createdAt, base }: Plan): Promise<Pla
 /** The plan as other machines can use it, with its commits and its branch at the origin. */
 async function sharedForm({ home }: Stores, plan: Plan, id: string, dryRun: boolean): Promise<Plan> {
   // A goal that stays on this machine keeps its checkout, with any files that were never saved.
-  const placed = (goal: Goal): Goal => (goal.base === null ? goal : { ...goal, place: machineIdOf(home) });
+  const placed = (goal: Goal): Goal => (goal.base === null ? goal : { ...goal, machine: machineIdOf(home) });
   const moved = { ...plan, id, goals: plan.goals.map(placed) };
   const found = lstatOrNull(plan.repo.path) && (await findRepository(plan.repo.path).catch(() => null));
   if (!found?.origin) return moved;

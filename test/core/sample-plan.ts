@@ -17,7 +17,7 @@ export const WORKING: Step = { kind: "working" };
 export const SNAPSHOT = { commit: "work", tree: "tree" };
 export type Asked = z.input<typeof STEER>;
 
-export class Desk {
+export class SamplePlan {
   plan: Plan;
   /** Those of the last command. */
   entries: PlanEvent[] = [];
@@ -87,7 +87,7 @@ export function turnOf(role: Role, more: Partial<Turn> = {}): Turn {
     startedAt: 0,
     call: null,
     refusedCalls: 0,
-    carries: [],
+    messages: [],
     stop: null,
     ...more,
   };

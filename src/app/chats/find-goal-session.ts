@@ -1,6 +1,6 @@
 // The session in which a goal's agent is taking a turn. The plan owns it, so it is only looked at from here.
 
-import { goalsAndPlanning, publicId } from "../../core/plan/find-goals.ts";
+import { assignmentTitle, goalsAndPlanning, publicId } from "../../core/plan/find-goals.ts";
 import type { SessionView } from "../../core/views/chat.ts";
 import type { Store } from "../../store/store.ts";
 import { iso } from "../../system/time-formats.ts";
@@ -26,7 +26,7 @@ export async function findGoalSession({ plans }: Store, id: string): Promise<Goa
       mode: "managed",
       activeTurnId,
       revision,
-      title: goal.title,
+      title: assignmentTitle(goal),
       agent: goal.turn.agent,
       repo: plan.repo.path,
       createdAt,

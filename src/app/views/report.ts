@@ -3,7 +3,9 @@
 import { type Totals, totalOf } from "../../core/plan/budget.ts";
 import { goalsAndPlanning, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
 import type { ClaimedEvidence, Evidence, Goal, Plan } from "../../core/plan/state.ts";
+import { describeDependence } from "../../core/proof/baseline-and-final.ts";
 import { acceptedPaths, currentProof, passed } from "../../core/proof/evidence.ts";
+import { finalFailureOf } from "../../core/proof/runs.ts";
 import { describeSource, stepAfterImport } from "../../core/views/imported.ts";
 import { nextStep } from "../../core/views/next-step.ts";
 import { describeNotice } from "../../core/views/notices.ts";
@@ -32,7 +34,7 @@ const OUTPUT_SHOWN = 1500;
 
 export async function writeReport(store: Store, plan: Plan, view: PlanView): Promise<string> {
   const outputs = new Map<string, string>();
-  for (const run of [plan.final, ...plan.goals.map(currentProof)]) {
+  for (const run of [plan.final, plan.final?.originals?.run ?? null, ...plan.goals.map(currentProof)]) {
     for (const evidence of resultsOf(run)) {
       if (!passed(evidence)) outputs.set(evidence.id, await store.evidence.output(plan.id, evidence.id));
     }
@@ -137,8 +139,8 @@ function goalSection(goal: Goal, shown: GoalView, describe: (evidence: Evidence)
 function finalRun({ final, red }: Plan, describe: (evidence: Evidence) => string): string {
   const stillRed = red?.length ? `Failing since before the plan began: ${red.map(code).join(", ")}.` : "";
   if (!final) return paragraphs("Not made yet. It comes after the last goal.", stillRed);
-  const failures = final.failedSetup ? [final.failedSetup] : final.evidence.filter((evidence) => !passed(evidence));
-  if (failures.length > 0) return bullets(failures.map(describe));
+  const failure = finalFailureOf(final);
+  if (failure) return paragraphs(bullets(failure.evidence.map(describe)), describeDependence(failure));
   if (final.evidence.length === 0) return "This plan has no checks, so nothing was proven by a command.";
   return `${count(final.evidence.length, "check")} passed on ${code(shortCommit(final.commit))}, in a fresh checkout.`;
 }

@@ -5,7 +5,7 @@ import type { PlanChange } from "../plan/change.ts";
 import { goalOrPlanning, goalsAndPlanning } from "../plan/find-goals.ts";
 import { isUsersTurn, workOf } from "../plan/next.ts";
 import type { Role } from "../plan/settings.ts";
-import type { Goal, Plan, Wait } from "../plan/state.ts";
+import type { Assignment, Plan, Wait } from "../plan/state.ts";
 import type { Admission } from "./login.ts";
 
 export interface Candidate {
@@ -16,7 +16,7 @@ export interface Candidate {
 }
 
 /** The role whose turn the goal is owed next, if a turn is what it is owed. */
-export function roleOwed({ step }: Goal): Role | undefined {
+export function roleOwed({ step }: Assignment): Role | undefined {
   return step.kind === "pending" ? "owner" : roleAt(step);
 }
 

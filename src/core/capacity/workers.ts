@@ -1,10 +1,10 @@
 // Workers that share plans: which of them can take a plan, whose turn it is, and what the user is shown of each.
 
 import type { PlanChange } from "../plan/change.ts";
-import { goalsAndPlanning, idsOver, isOver, isPlanning } from "../plan/find-goals.ts";
+import { goalsAndPlanning, idsOver, isGoal, isOver, isPlanning } from "../plan/find-goals.ts";
 import { hasWork, next, type Work } from "../plan/next.ts";
 import { ROLES } from "../plan/settings.ts";
-import type { Goal, Plan } from "../plan/state.ts";
+import type { Assignment, Plan } from "../plan/state.ts";
 import { sameWait } from "./waits.ts";
 
 export interface WorkerReport {
@@ -90,7 +90,8 @@ export function recordUnserved(change: PlanChange, text: string, epoch: number):
   const over = idsOver(plan);
   const wait = { kind: "worker", text } as const;
   const waiting = goalsAndPlanning(plan)
-    .filter((goal) => !isOver(goal) && goal.step.kind !== "needs_you" && goal.after.every((id) => over.has(id)))
+    .filter((goal) => !isOver(goal) && goal.step.kind !== "needs_you")
+    .filter((goal) => !isGoal(goal) || goal.after.every((id) => over.has(id)))
     .filter((goal) => goal.wait?.kind !== "user" && !sameWait(goal.wait, wait));
   for (const goal of waiting) goal.wait = wait;
   if (waiting.length > 0) change.log("plan.unserved", null, text);
@@ -108,9 +109,9 @@ export interface SlotRequest {
   lastServed: number;
 }
 
-/** A free place goes to the plan that has the fewest, and among equals to the one that has waited longest. */
-export function nextInLine(bids: readonly SlotRequest[]): SlotRequest | undefined {
-  return bids.toSorted((one, other) => one.held - other.held || one.lastServed - other.lastServed)[0];
+/** A free slot goes to the plan that has the fewest, and among equals to the one that has waited longest. */
+export function nextInLine(requests: readonly SlotRequest[]): SlotRequest | undefined {
+  return requests.toSorted((one, other) => one.held - other.held || one.lastServed - other.lastServed)[0];
 }
 
 /** The work on goals that no live holder has. */
@@ -122,8 +123,8 @@ export function freeWork(plan: Plan, live: readonly string[]): Work[] {
 }
 
 /** The commits that work on a goal reads, with all that came before them. */
-export function commitsOf({ base, tip }: Plan, goals: readonly Goal[]): string[] {
-  const own = goals.flatMap((goal) => [
+export function commitsOf({ base, tip }: Plan, goals: readonly Assignment[]): string[] {
+  const own = goals.filter(isGoal).flatMap((goal) => [
     goal.base,
     goal.snapshot?.commit,
     goal.proof?.commit,

@@ -10,6 +10,7 @@ import { checksLandedSince } from "../proof/evidence.ts";
 import { markArrived } from "../steering/messages.ts";
 import { UNKNOWN_USAGE } from "../turn-outcome.ts";
 import { withSpaces } from "../words.ts";
+import { leaveCheckout } from "./commits.ts";
 import { startIfPending } from "./steps.ts";
 import { endTurn, recordSnapshot } from "./turns.ts";
 
@@ -187,7 +188,7 @@ function report(change: PlanChange, goal: Goal, party: AttachedParty, action: Ac
     startedAt: Math.min(goal.stepSince, now),
     call: action.call,
     refusedCalls: 0,
-    carries: [],
+    messages: [],
     stop: null,
   };
   const turn = ++goal.counters.turns;
@@ -196,8 +197,7 @@ function report(change: PlanChange, goal: Goal, party: AttachedParty, action: Ac
   goal.base = action.onto;
   goal.conflicts = [...new Set([...goal.conflicts, ...action.conflicts])];
   // A worker that takes the goal later must start from this snapshot, not from files that it left in its own checkout.
-  goal.generation++;
-  goal.session = null;
+  leaveCheckout(change, goal);
   endTurn(change, goal, { kind: "ended" }, UNKNOWN_USAGE);
   recordSnapshot(change, goal, action);
 }

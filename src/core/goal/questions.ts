@@ -1,13 +1,14 @@
 // The words of the questions that the user is asked, and how an answer is read.
 
-import { PLANNING } from "../plan/find-goals.ts";
-import type { Criterion, Goal, GuardedChange, Plan } from "../plan/state.ts";
+import { isGoal } from "../plan/find-goals.ts";
+import type { Assignment, Criterion, Goal, GuardedChange, Plan } from "../plan/state.ts";
 import { failuresOf } from "../proof/evidence.ts";
 import { bullets, count, describeEvidence, describeFinding, paragraphs, quote } from "../words.ts";
 import { describeLeftOut } from "./left-out.ts";
 
 /** What fails, what the reviewer wants and what the owner says, each in its whole words. */
-export function describeObstacles(plan: Plan, goal: Goal): string {
+export function describeObstacles(plan: Plan, goal: Assignment): string {
+  if (!isGoal(goal)) return "";
   const failures = failuresOf(plan, goal);
   const review = goal.reviews.at(-1);
   return paragraphs(
@@ -20,11 +21,13 @@ export function describeObstacles(plan: Plan, goal: Goal): string {
   );
 }
 
-export function stuckQuestion(goal: Goal, why: string): string {
+export function stuckQuestion(goal: Assignment, why: string): string {
   const turns = goal.spent.map(({ role, agent, turns }) => `${count(turns, "turn")} of the ${role} (${agent})`);
-  const rulings = goal.rulings.map(({ ruling, reason }) => `The arbiter ruled ${ruling}:\n${quote(reason)}`);
+  const rulings = (isGoal(goal) ? goal.rulings : []).map(
+    ({ ruling, reason }) => `The arbiter ruled ${ruling}:\n${quote(reason)}`,
+  );
   return paragraphs(
-    `${goal.id === PLANNING ? "The planner" : `${goal.id} (${goal.title})`} cannot go on without you.`,
+    `${isGoal(goal) ? `${goal.id} (${goal.title})` : "The planner"} cannot go on without you.`,
     why,
     `Tried so far: ${turns.join(", ") || "no turn has ended"}.`,
     ...rulings.slice(-3),

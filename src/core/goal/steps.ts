@@ -1,9 +1,9 @@
 // Moves a goal from step to step, and holds every bound. No other file sets a goal's step, so no path can avoid them.
 
 import type { PlanChange } from "../plan/change.ts";
-import { isOver } from "../plan/find-goals.ts";
+import { isGoal, isOver } from "../plan/find-goals.ts";
 import type { Role } from "../plan/settings.ts";
-import type { Dispute, Goal, Plan, Question, Step } from "../plan/state.ts";
+import type { Assignment, Dispute, Goal, Plan, Question, Step } from "../plan/state.ts";
 import { isProven } from "../proof/evidence.ts";
 import { callsOwner, markUnread } from "../steering/messages.ts";
 import { count, paragraphs } from "../words.ts";
@@ -21,9 +21,9 @@ export function roleAt(step: Step): Role | undefined {
   return ROLE_AT[step.kind];
 }
 
-export function enterStep(change: PlanChange, goal: Goal, wanted: Step): void {
+export function enterStep(change: PlanChange, goal: Assignment, wanted: Step): void {
   const { plan, now } = change;
-  const step = detour(plan, goal, wanted);
+  const step = isGoal(goal) ? detour(plan, goal, wanted) : wanted;
   const { turns } = plan.settings.limits;
   if (roleAt(step) && goal.counters.turns >= turns) {
     const disputed = step.kind === "arbitrating" ? step.dispute.text : describeObstacles(plan, goal);
@@ -49,8 +49,8 @@ function detour(plan: Plan, goal: Goal, step: Step): Step {
 }
 
 /** Whoever first takes a goal starts it, on the tip. */
-export function startIfPending(change: PlanChange, goal: Goal): void {
-  if (goal.step.kind !== "pending") return;
+export function startIfPending(change: PlanChange, goal: Assignment): void {
+  if (!isGoal(goal) || goal.step.kind !== "pending") return;
   goal.base = change.plan.tip;
   goal.startedAt = change.now;
   change.log("goal.started", goal, `Started: ${goal.title}`, { base: goal.base });
@@ -97,24 +97,24 @@ export function stepAfterAnswer(question: Question): Step {
   return question.kind === "stuck" ? question.resume : { kind: "working" };
 }
 
-export function askStuck(change: PlanChange, goal: Goal, why: string, resume: Step): void {
+export function askStuck(change: PlanChange, goal: Assignment, why: string, resume: Step): void {
   askUser(change, goal, { kind: "stuck", text: stuckQuestion(goal, why), resume });
 }
 
-export function askUser(change: PlanChange, goal: Goal, question: Question): void {
+export function askUser(change: PlanChange, goal: Assignment, question: Question): void {
   enterStep(change, goal, { kind: "needs_you", question });
   change.log("question.asked", goal, question.text);
 }
 
 /** What a ruling resets. `turns` and `arbitrations` are the user's alone. */
-export function resetInnerCounters(goal: Goal): void {
+export function resetInnerCounters(goal: Assignment): void {
   Object.assign(goal.counters, { rounds: 0, failedChecks: 0, idleTurns: 0 });
-  for (const seat of Object.values(goal.seats)) seat.failures = seat.backoffs = 0;
+  for (const role of Object.values(goal.roles)) role.failures = role.backoffs = 0;
 }
 
 /** Only ever at the user's word. */
-export function resetAllCounters(goal: Goal): void {
+export function resetAllCounters(goal: Assignment): void {
   resetInnerCounters(goal);
   goal.counters.turns = goal.counters.arbitrations = 0;
-  delete goal.timeouts;
+  if (isGoal(goal)) delete goal.timeouts;
 }

@@ -3,8 +3,9 @@
 import { Failure, hasCode } from "../errors.ts";
 import type { PlanChange } from "../plan/change.ts";
 import type { CommandOf } from "../plan/commands.ts";
+import { isGoal } from "../plan/find-goals.ts";
 import { outlineOf } from "../plan/planning.ts";
-import type { Goal, Turn } from "../plan/state.ts";
+import type { Assignment, Goal, Turn } from "../plan/state.ts";
 import { count } from "../words.ts";
 import type { Call, CallOf } from "./tool-schemas.ts";
 
@@ -14,7 +15,11 @@ export const TOOL_OF = { planner: "propose", owner: "report", reviewer: "review"
 const MOST_REFUSED_CALLS = 10;
 
 /** Returns the refusal, if there is one. Unlike a thrown one, it is counted. */
-export function takeCall(change: PlanChange, goal: Goal, command: CommandOf<"call" | "miscall">): Failure | undefined {
+export function takeCall(
+  change: PlanChange,
+  goal: Assignment,
+  command: CommandOf<"call" | "miscall">,
+): Failure | undefined {
   const { turn } = goal;
   if (turn?.session !== command.session || turn.stop) throw badCall("This session has no turn running. End your turn.");
   const { role, agent } = turn;
@@ -39,9 +44,9 @@ function badCall(message: string): Failure {
   return new Failure("BAD_CALL", message);
 }
 
-function check(goal: Goal, { role }: Turn, call: Call): void {
+function check(goal: Assignment, { role }: Turn, call: Call): void {
   if (call.tool !== TOOL_OF[role]) throw badCall(`The ${role}'s only tool is \`${TOOL_OF[role]}\`.`);
-  if (call.tool === "review") checkReview(goal, call);
+  if (call.tool === "review" && isGoal(goal)) checkReview(goal, call);
   if (call.tool === "propose") outlineOf(call);
 }
 

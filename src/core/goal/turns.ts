@@ -3,10 +3,11 @@
 import { overBudget, totalOf } from "../plan/budget.ts";
 import { type PlanChange, staleResult } from "../plan/change.ts";
 import type { CommandOf } from "../plan/commands.ts";
+import { isGoal } from "../plan/find-goals.ts";
 import { isUsersTurn } from "../plan/next.ts";
 import { applyProposal } from "../plan/planning.ts";
 import type { Role } from "../plan/settings.ts";
-import type { Goal, OwnerEnd, Plan, Saved, Turn } from "../plan/state.ts";
+import type { Assignment, Goal, OwnerEnd, Plan, Saved, Turn } from "../plan/state.ts";
 import { markArrived, messagesFor } from "../steering/messages.ts";
 import { noteSuggestions } from "../steering/suggestions.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../turn-outcome.ts";
@@ -17,14 +18,14 @@ import { TOOL_OF } from "./tool-calls.ts";
 import { applyReview, applyRuling } from "./verdicts.ts";
 
 /** The agents that may take the role's next turn, best first. An owner that has a session is not replaced needlessly. */
-export function agentsFor(plan: Plan, goal: Goal, role: Role): string[] {
-  const agents = plan.settings.roles[role].slice(goal.seats[role].agent);
-  const seated = role === "owner" ? goal.session?.agent : undefined;
-  return seated && agents.includes(seated) ? [...new Set([seated, ...agents])] : agents;
+export function agentsFor(plan: Plan, goal: Assignment, role: Role): string[] {
+  const agents = plan.settings.roles[role].slice(goal.roles[role].agent);
+  const current = role === "owner" && isGoal(goal) && goal.session?.agent;
+  return current && agents.includes(current) ? [...new Set([current, ...agents])] : agents;
 }
 
 /** A turn is counted when it starts, so that one which never ends counts too. */
-export function startTurn(change: PlanChange, goal: Goal, { session, agent }: CommandOf<"turnStarted">): void {
+export function startTurn(change: PlanChange, goal: Assignment, { session, agent }: CommandOf<"turnStarted">): void {
   const { plan, now } = change;
   const role = roleAt(goal.step);
   if (
@@ -38,8 +39,8 @@ export function startTurn(change: PlanChange, goal: Goal, { session, agent }: Co
   }
   // Time can run out between two commits, while the plan is still active.
   if (overBudget(plan, now)) throw staleResult("The turn");
-  const carries = messagesFor(goal, role).map(({ id }) => id);
-  goal.turn = { role, agent, session, startedAt: now, call: null, refusedCalls: 0, carries, stop: null };
+  const messages = messagesFor(goal, role).map(({ id }) => id);
+  goal.turn = { role, agent, session, startedAt: now, call: null, refusedCalls: 0, messages, stop: null };
   const turn = ++goal.counters.turns;
   change.log("turn.started", goal, `Turn ${turn}: the ${role} (${agent}).`, { role, agent, session, turn });
 }
@@ -57,23 +58,24 @@ export function noteSession(
 }
 
 /** A call that was recorded stands however the turn ended, so that finished work is never paid for twice. */
-export function endTurn(change: PlanChange, goal: Goal, reported: TurnOutcome, usage: Usage): void {
+export function endTurn(change: PlanChange, goal: Assignment, reported: TurnOutcome, usage: Usage): void {
   if (!goal.turn) throw staleResult("The turn's result");
   const turn = goal.turn;
   const { role, agent, call } = turn;
   // A turn that we meant to interrupt costs nothing either, if its login refused it first.
   const outcome = turn.stop?.kind === "interrupted" && lacksCapacity(reported) ? reported : (turn.stop ?? reported);
-  if (call || outcome.kind === "ended") markArrived(change, goal, turn.carries);
+  if (call || outcome.kind === "ended") markArrived(change, goal, turn.messages);
   goal.turn = null;
   account(change, goal, turn, outcome, usage);
-  if (role === "owner" && goal.session) goal.session.cost += usage.cost ?? 0;
-  if (call) goal.seats[role].failures = goal.seats[role].backoffs = 0;
+  if (call) goal.roles[role].failures = goal.roles[role].backoffs = 0;
   const end = call ? outcome : excuse(change, goal, role, outcome);
 
-  if (role === "owner") enterStep(change, goal, { kind: "saving", end: ownerEnd(change, goal, turn, end) });
-  else if (call?.tool === "review") applyReview(change, goal, agent, call);
-  else if (call?.tool === "rule") applyRuling(change, goal, agent, call);
-  else if (call?.tool === "propose") applyProposal(change, goal, call);
+  if (isGoal(goal) && role === "owner") {
+    if (goal.session) goal.session.cost += usage.cost ?? 0;
+    enterStep(change, goal, { kind: "saving", end: ownerEnd(change, goal, turn, end) });
+  } else if (isGoal(goal) && call?.tool === "review") applyReview(change, goal, agent, call);
+  else if (isGoal(goal) && call?.tool === "rule") applyRuling(change, goal, agent, call);
+  else if (!isGoal(goal) && call?.tool === "propose") applyProposal(change, goal, call);
   else if (end.kind === "interrupted") enterStep(change, goal, goal.step);
   else if (end.kind === "failed") countFailure(change, goal, role, agent, end.message);
   else {
@@ -94,18 +96,18 @@ function lacksCapacity(outcome: TurnOutcome): boolean {
 }
 
 /** A login with no capacity is no failure of the agent's, and neither are its provider's first few overloads. */
-function excuse({ plan }: PlanChange, goal: Goal, role: Role, outcome: TurnOutcome): TurnOutcome {
+function excuse({ plan }: PlanChange, goal: Assignment, role: Role, outcome: TurnOutcome): TurnOutcome {
   if (outcome.kind !== "failed") return outcome;
   if (lacksCapacity(outcome)) {
     // The turn is given back. What ends this loop is the login's own bound on how long it may stay limited.
     goal.counters.turns = Math.max(0, goal.counters.turns - 1);
     return { kind: "interrupted" };
   }
-  const spared = outcome.reason === "overloaded" && goal.seats[role].backoffs++ < plan.settings.limits.backoffs;
+  const spared = outcome.reason === "overloaded" && goal.roles[role].backoffs++ < plan.settings.limits.backoffs;
   return spared ? { kind: "interrupted" } : outcome;
 }
 
-function account(change: PlanChange, goal: Goal, turn: Turn, outcome: TurnOutcome, usage: Usage): void {
+function account(change: PlanChange, goal: Assignment, turn: Turn, outcome: TurnOutcome, usage: Usage): void {
   const { role, agent, session } = turn;
   const durationMs = Math.max(0, change.now - turn.startedAt);
   const thisTurn = { turns: 1, durationMs, ...usage };
@@ -121,7 +123,7 @@ function describeOutcome(outcome: TurnOutcome): string {
   return outcome.kind === "ended" ? "ended." : "was interrupted.";
 }
 
-function ownerEnd(change: PlanChange, goal: Goal, { agent, call, carries }: Turn, outcome: TurnOutcome): OwnerEnd {
+function ownerEnd(change: PlanChange, goal: Goal, { agent, call, messages }: Turn, outcome: TurnOutcome): OwnerEnd {
   if (call?.tool === "report") {
     goal.summary = call.summary;
     change.log("goal.reported", goal, `The owner reports ${call.status}: ${call.summary}`, { status: call.status });
@@ -130,8 +132,8 @@ function ownerEnd(change: PlanChange, goal: Goal, { agent, call, carries }: Turn
   }
   if (outcome.kind === "failed") return { kind: "failed", agent, message: outcome.message };
   if (outcome.kind === "interrupted") return outcome;
-  goal.seats.owner.failures = goal.seats.owner.backoffs = 0;
-  const answered = goal.messages.some(({ id, delivery }) => carries.includes(id) && delivery !== "inbox");
+  goal.roles.owner.failures = goal.roles.owner.backoffs = 0;
+  const answered = goal.messages.some(({ id, delivery }) => messages.includes(id) && delivery !== "inbox");
   return answered ? { kind: "answered", saidDone: "saidDone" in goal.step } : { kind: "done" };
 }
 
@@ -169,26 +171,26 @@ function checkOrSendBack(change: PlanChange, goal: Goal, saved: Saved): void {
 }
 
 /** Tries the same agent again, then the role's next one, and after the last calls for help. */
-function countFailure(change: PlanChange, goal: Goal, role: Role, agent: string, message: string): void {
+function countFailure(change: PlanChange, goal: Assignment, role: Role, agent: string, message: string): void {
   const { roles, limits } = change.plan.settings;
-  const seat = goal.seats[role];
+  const ofRole = goal.roles[role];
   const again = role === "owner" ? ({ kind: "working" } as const) : goal.step;
-  const failed = `The ${role} (${agent}) failed ${count(++seat.failures, "turn")} in a row.`;
-  if (seat.failures < limits.failures) {
+  const failed = `The ${role} (${agent}) failed ${count(++ofRole.failures, "turn")} in a row.`;
+  if (ofRole.failures < limits.failures) {
     enterStep(change, goal, again);
     return;
   }
-  seat.failures = 0;
-  seat.agent = (roles[role].indexOf(agent, seat.agent) + 1) % roles[role].length;
-  if (role === "owner" && roles.owner.length > 1) goal.session = null;
+  ofRole.failures = 0;
+  ofRole.agent = (roles[role].indexOf(agent, ofRole.agent) + 1) % roles[role].length;
+  if (isGoal(goal) && role === "owner" && roles.owner.length > 1) goal.session = null;
   const text = `${failed} The last time:\n${quote(message)}`;
-  if (seat.agent > 0) {
-    const successor = roles[role][seat.agent];
+  if (ofRole.agent > 0) {
+    const successor = roles[role][ofRole.agent];
     change.log("role.passed", goal, `${failed} ${successor} takes over.`, { role, agent: successor });
     enterStep(change, goal, again);
   } else if (again.kind === "arbitrating") {
     askStuck(change, goal, paragraphs(again.dispute.text, text), stepAfter(again.dispute));
-  } else if (role === "planner") {
+  } else if (!isGoal(goal)) {
     askStuck(change, goal, text, again);
   } else {
     openDispute(change, goal, { role: role === "owner" ? role : "reviewer", text });

@@ -5,6 +5,7 @@ import type { CheckRun, Goal, Proof } from "../plan/state.ts";
 import { changesToAccept, checksOf, failuresOf, isApproved, isProven, needsReview, passed } from "../proof/evidence.ts";
 import { describeTimeouts, isTimeout, MOST_TIMEOUTS } from "../proof/timeouts.ts";
 import { bullets, count, describeEvidence, describeFinding, quote, shortCommit } from "../words.ts";
+import { leaveCheckout } from "./commits.ts";
 import { acceptQuestion } from "./questions.ts";
 import { askStuck, askUser, enterStep, openDispute, resetInnerCounters, returnToOwner, stepAfter } from "./steps.ts";
 import type { CallOf } from "./tool-schemas.ts";
@@ -112,12 +113,12 @@ export function startOver(change: PlanChange, goal: Goal): void {
   change.log("goal.reset", goal, `Starting again from the base.${kept ? ` The old work is kept as ${kept}.` : ""}`, {
     kept,
   });
-  forgetWork(goal);
+  forgetWork(change, goal);
 }
 
-export function forgetWork(goal: Goal): void {
-  goal.generation++;
-  goal.snapshot = goal.session = goal.proof = goal.approval = null;
+export function forgetWork(change: PlanChange, goal: Goal): void {
+  leaveCheckout(change, goal);
+  goal.snapshot = goal.proof = goal.approval = null;
   goal.summary = "";
   goal.reviews = [];
   goal.conflicts = [];

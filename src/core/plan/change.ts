@@ -2,7 +2,7 @@
 
 import { Failure } from "../errors.ts";
 import type { DataOf, EventKind, PlanEvent } from "../events.ts";
-import type { Goal, Plan } from "./state.ts";
+import type { Assignment, Plan } from "./state.ts";
 
 export interface Decision {
   /** Shares with the old state every part that did not change. */
@@ -20,7 +20,7 @@ export interface PlanChange {
   /** `data` may be left out for a kind that has none. */
   log<Kind extends EventKind>(
     kind: Kind,
-    goal: Goal | null,
+    goal: Assignment | null,
     text: string,
     ...data: object extends DataOf<Kind> ? [DataOf<Kind>?] : [DataOf<Kind>]
   ): void;

@@ -11,8 +11,8 @@ import { markUnread } from "../steering/messages.ts";
 import { overBudget, setBudget } from "./budget.ts";
 import type { PlanChange } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
-import { goalOrPlanning, goalsAndPlanning } from "./find-goals.ts";
-import type { Goal, Plan } from "./state.ts";
+import { goalOrPlanning, goalsAndPlanning, isGoal } from "./find-goals.ts";
+import type { Assignment, Plan } from "./state.ts";
 
 function wrongPhase(plan: Plan, verb: string): Failure {
   const [state, fix] =
@@ -98,20 +98,22 @@ export function answer(change: PlanChange, { goal: id, text, accept: accepts }: 
   }
   change.log("question.answered", goal, `You answered: ${text}`, { answer: text });
   resetAllCounters(goal);
-  if (question.kind === "accept" && (accepts || isPlainYes(text))) {
-    approve(change, goal, "user");
-    return;
+  if (question.kind === "accept" && isGoal(goal)) {
+    if (accepts || isPlainYes(text)) {
+      approve(change, goal, "user");
+      return;
+    }
+    goal.approval = null;
   }
   goal.guidance.push({ from: "user", text });
-  if (question.kind === "accept") goal.approval = null;
   enterStep(change, goal, stepAfterAnswer(question));
 }
 
-function asking(plan: Plan): Goal[] {
+function asking(plan: Plan): Assignment[] {
   return goalsAndPlanning(plan).filter(({ step }) => step.kind === "needs_you");
 }
 
-function onlyAsking(plan: Plan): Goal {
+function onlyAsking(plan: Plan): Assignment {
   const [first, ...others] = asking(plan);
   if (!first) throw noQuestion(plan, `Plan ${plan.id}`);
   if (others.length === 0) return first;

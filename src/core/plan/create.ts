@@ -4,7 +4,7 @@ import { count, shortCommit } from "../words.ts";
 import type { Decision } from "./change.ts";
 import { PLANNING } from "./find-goals.ts";
 import { type GoalOutline, type Outline, withDependencies } from "./outline.ts";
-import type { Goal, Plan } from "./state.ts";
+import type { AssignmentState, Goal, Plan, Planning } from "./state.ts";
 
 export interface NewPlan extends Pick<Plan, "id" | "repo" | "author" | "base" | "settings" | "budget" | "attended"> {
   /** The brief as it was written. */
@@ -58,9 +58,9 @@ export function createGoals(outlines: readonly GoalOutline[], planChecks: readon
   return outlines.map((outline, index) => ({ ...createGoal("", outline, planChecks, now), ...links[index] }));
 }
 
-export function createPlanning(usersChecks: readonly string[], now: number): Goal {
-  const goal = createGoal(PLANNING, { title: "Plan the work", objective: "", criteria: [], after: [] }, [], now);
-  return { ...goal, criteria: [], otherChecks: [...usersChecks], step: { kind: "planning" }, startedAt: now };
+export function createPlanning(usersChecks: readonly string[], now: number): Planning {
+  const started = { step: { kind: "planning" }, startedAt: now } as const;
+  return { ...createAssignment(PLANNING, now), ...started, usersChecks: [...usersChecks], proposedChecks: [] };
 }
 
 export function createGoal(id: string, outline: GoalOutline, planChecks: readonly string[], now: number): Goal {
@@ -68,7 +68,7 @@ export function createGoal(id: string, outline: GoalOutline, planChecks: readonl
   const unprovable = outline.criteria.length === 0 && planChecks.length === 0;
   const criteria = unprovable ? [{ text: "The work does what the goal asks.", check: null }] : outline.criteria;
   return {
-    id,
+    ...createAssignment(id, now),
     title: outline.title,
     objective: outline.objective,
     after: outline.after ?? [],
@@ -76,17 +76,8 @@ export function createGoal(id: string, outline: GoalOutline, planChecks: readonl
     criteria: criteria.map(({ text, check }, index) => ({ id: `C${index + 1}`, text, check })),
     otherChecks: [],
     origin: null,
-    step: { kind: "pending" },
-    attempt: 0,
-    stepSince: now,
-    startedAt: null,
-    lease: null,
-    turn: null,
-    wait: null,
-    counters: { turns: 0, arbitrations: 0, rounds: 0, failedChecks: 0, idleTurns: 0 },
-    seats: { planner: newSeat(), owner: newSeat(), reviewer: newSeat(), arbiter: newSeat() },
     base: null,
-    generation: 0,
+    checkoutId: "0",
     snapshot: null,
     conflicts: [],
     session: null,
@@ -95,14 +86,26 @@ export function createGoal(id: string, outline: GoalOutline, planChecks: readonl
     reviews: [],
     approval: null,
     rulings: [],
-    guidance: [],
     messages: [],
-    spent: [],
   };
 }
 
-function newSeat(): Goal["seats"]["owner"] {
-  return { agent: 0, failures: 0, backoffs: 0 };
+function createAssignment(id: string, now: number): AssignmentState {
+  const first = { agent: 0, failures: 0, backoffs: 0 };
+  return {
+    id,
+    step: { kind: "pending" },
+    attempt: 0,
+    stepSince: now,
+    startedAt: null,
+    lease: null,
+    turn: null,
+    wait: null,
+    counters: { turns: 0, arbitrations: 0, rounds: 0, failedChecks: 0, idleTurns: 0 },
+    roles: { planner: { ...first }, owner: { ...first }, reviewer: { ...first }, arbiter: { ...first } },
+    guidance: [],
+    spent: [],
+  };
 }
 
 /** The id that a plan with this title gets, if it is free. It is also safe in a branch name and a path. */

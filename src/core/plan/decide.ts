@@ -18,18 +18,18 @@ import { pauseIfOverBudget } from "./budget.ts";
 import { type Decision, type PlanChange, staleResult } from "./change.ts";
 import type { Command, CommandOf, GoalResult } from "./commands.ts";
 import { accept, answer, cancel, halt, pause, resume } from "./control.ts";
-import { goalOrPlanning, publicId } from "./find-goals.ts";
+import { goalOrPlanning, isGoal, publicId } from "./find-goals.ts";
 import { followMove } from "./follow-move.ts";
 import { checkFence, releaseLease, takeLease } from "./leases.ts";
 import { redraft, replace, replan } from "./planning.ts";
-import type { Goal, Plan } from "./state.ts";
+import type { Assignment, Plan } from "./state.ts";
 import { requireUser } from "./user-only.ts";
 
 /** Pure. Any other refusal is a thrown `Failure`, and leaves `state` as it was. */
 export function decide(state: Plan, command: Command, now: number): Decision {
   if ("fence" in command && command.fence) checkFence(state, command.fence);
   const entries: PlanEvent[] = [];
-  const log = (kind: EventKind, goal: Goal | null, text: string, data: object = {}): void => {
+  const log = (kind: EventKind, goal: Assignment | null, text: string, data: object = {}): void => {
     const settled = Object.entries(data).map(([key, value]) => [key, isDraft(value) ? current(value) : value]);
     entries.push({ kind, goal: publicId(goal?.id ?? null), text, data: Object.fromEntries(settled) } as PlanEvent);
   };
@@ -58,7 +58,7 @@ function refuseSteer(plan: Plan, { steer, reason, by }: CommandOf<"steer">, refu
   return { plan, entries: [{ kind: "steer.refused", goal: null, text, data }], refusal };
 }
 
-function heldGoal(plan: Plan, id: string | null): Goal {
+function heldGoal(plan: Plan, id: string | null): Assignment {
   if (id === null) throw staleResult("A result for no goal");
   return goalOrPlanning(plan, id);
 }
@@ -121,16 +121,19 @@ function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "m
   applyToGoal(change, goal, command);
 }
 
-function applyToGoal(change: PlanChange, goal: Goal, result: Command & GoalResult): void {
+function applyToGoal(change: PlanChange, goal: Assignment, result: Command & GoalResult): void {
   switch (result.type) {
     case "turnStarted":
       return startTurn(change, goal, result);
     case "delivered":
       return markArrived(change, goal, result.messages);
-    case "sessionOpened":
-      return noteSession(change, goal, result);
     case "turnEnded":
       return endTurn(change, goal, result.outcome, result.usage);
+  }
+  if (!isGoal(goal)) throw staleResult("A result that only a goal can have");
+  switch (result.type) {
+    case "sessionOpened":
+      return noteSession(change, goal, result);
     case "saved":
       return recordSnapshot(change, goal, result);
     case "checked":

@@ -2,7 +2,7 @@
 
 import { isDraft, original } from "immer";
 import { Failure } from "../errors.ts";
-import type { Goal, Plan } from "./state.ts";
+import type { Assignment, Goal, Plan } from "./state.ts";
 
 /** The id under which the planner's work is held. */
 export const PLANNING = "PLAN";
@@ -17,12 +17,20 @@ export function goalOf(plan: Plan, id: string): Goal {
   throw new Failure("NO_GOAL", `Plan ${plan.id} has no goal ${id}. \`steadyhand status ${plan.id}\` lists its goals.`);
 }
 
-export function goalOrPlanning(plan: Plan, id: string): Goal {
+export function isGoal(assignment: Assignment): assignment is Goal {
+  return assignment.id !== PLANNING;
+}
+
+export function assignmentTitle(assignment: Assignment): string {
+  return isGoal(assignment) ? assignment.title : "Plan the work";
+}
+
+export function goalOrPlanning(plan: Plan, id: string): Assignment {
   return (id.toUpperCase() === PLANNING && plan.planning) || goalOf(plan, id);
 }
 
 /** All that can have a lease, a turn or a question. */
-export function goalsAndPlanning(plan: Plan): Goal[] {
+export function goalsAndPlanning(plan: Plan): Assignment[] {
   return plan.planning ? [plan.planning, ...plan.goals] : plan.goals;
 }
 
@@ -36,11 +44,11 @@ export function isPlanning(plan: Plan): boolean {
 }
 
 /** It was dropped or split, and asks for nothing any more. */
-export function isRetired({ step }: Goal): boolean {
+export function isRetired({ step }: Assignment): boolean {
   return step.kind === "cancelled" || step.kind === "superseded";
 }
 
-export function isOver(goal: Goal): boolean {
+export function isOver(goal: Assignment): boolean {
   return goal.step.kind === "done" || isRetired(goal);
 }
 

@@ -1,16 +1,17 @@
 // Who may write: claims, takeovers and fences.
 
 import { Failure } from "../errors.ts";
+import { leaveCheckout } from "../goal/commits.ts";
 import { askStuck, enterStep, roleAt, startIfPending } from "../goal/steps.ts";
 import { endTurn } from "../goal/turns.ts";
 import { UNKNOWN_USAGE } from "../turn-outcome.ts";
 import { type PlanChange, staleResult } from "./change.ts";
 import type { CommandOf, Fence, TakeLeaseCommand } from "./commands.ts";
 import { halt } from "./control.ts";
-import { goalOrPlanning, goalsAndPlanning } from "./find-goals.ts";
+import { goalOrPlanning, goalsAndPlanning, isGoal } from "./find-goals.ts";
 import { hasWork, isUsersTurn, next, workOf } from "./next.ts";
 import { DEFAULT_LIMITS } from "./settings.ts";
-import type { Goal, Lease, Plan } from "./state.ts";
+import type { Assignment, Lease, Plan } from "./state.ts";
 
 export function leaseOf(plan: Plan, goal: string | null): Lease | null {
   if (goal === null) return plan.lease;
@@ -63,17 +64,15 @@ export function takeLease(change: PlanChange, { goal: id, holder, live, fence, s
     ...lease,
     ...(sharing && { place: sharing.place }),
   });
-  if (sharing && goal.place !== sharing.place) moveTo(change, goal, sharing.place);
+  if (sharing && goal.machine !== sharing.place) moveTo(change, goal, sharing.place);
   startIfPending(change, goal);
 }
 
-/** The work goes on from the last snapshot. The owner's conversation, and files that it had not saved, stay behind. */
-function moveTo(change: PlanChange, goal: Goal, place: string): void {
-  const from = goal.place;
-  goal.place = place;
-  goal.session = null;
-  // From the clock, so that a folder which a plan of this name in another store left there is not taken for its own.
-  goal.generation = Math.max(goal.generation + 1, change.now);
+/** The work goes on from the last snapshot. The owner's session, and files that it had not saved, stay behind. */
+function moveTo(change: PlanChange, goal: Assignment, place: string): void {
+  const from = goal.machine;
+  goal.machine = place;
+  if (isGoal(goal)) leaveCheckout(change, goal);
   if (from) change.log("goal.moved", goal, `It goes on in ${place}, from its last snapshot.`, { from, to: place });
   if (goal.step.kind !== "saving") return;
   enterStep(change, goal, { kind: "saving", end: { kind: "interrupted" } });
@@ -99,7 +98,7 @@ function evict(change: PlanChange, lost: string, successor: string): void {
 }
 
 /** A crash outside a turn spends a turn too, so that a check which kills steadyhand cannot do so for ever. */
-function chargeCrash(change: PlanChange, goal: Goal): void {
+function chargeCrash(change: PlanChange, goal: Assignment): void {
   const used = ++goal.counters.turns;
   if (roleAt(goal.step)) enterStep(change, goal, goal.step);
   else if (used > change.plan.settings.limits.turns) {
@@ -122,7 +121,7 @@ function chargePlanCrash(change: PlanChange): void {
   halt(change, { code: "WORKER_FAILED", message });
 }
 
-function letGo(change: PlanChange, goal: Goal): void {
+function letGo(change: PlanChange, goal: Assignment): void {
   goal.lease = null;
   if (goal.turn) endTurn(change, goal, { kind: "interrupted" }, UNKNOWN_USAGE);
 }

@@ -1,7 +1,7 @@
 // What work a plan is owed. It is derived from state alone, so after a crash there is no queue to repair.
 
-import { goalsAndPlanning, idsOver, isOver, isPlanning } from "./find-goals.ts";
-import type { Goal, Plan, Step } from "./state.ts";
+import { goalsAndPlanning, idsOver, isGoal, isOver, isPlanning } from "./find-goals.ts";
+import type { Assignment, Plan, Step } from "./state.ts";
 
 export type PlanWork = { goal: null; kind: "baseline" | "publish" | "final" };
 /** "claimed" is only to watch for an attached session's claim running out. */
@@ -46,18 +46,19 @@ function planWork(plan: Plan): PlanWork | null {
   return active && finished ? { goal: null, kind: "final" } : null;
 }
 
-/** The owner's seat is an attached session's, or is kept for one. */
-export function isUsersTurn(plan: Plan, { step, attachment }: Goal): boolean {
-  return (step.kind === "pending" || step.kind === "working") && Boolean(plan.attended || attachment?.holder);
+/** The owner's turn is an attached session's, or is kept for one. */
+export function isUsersTurn(plan: Plan, goal: Assignment): boolean {
+  const isOwners = goal.step.kind === "pending" || goal.step.kind === "working";
+  return isOwners && isGoal(goal) && Boolean(plan.attended || goal.attachment?.holder);
 }
 
-export function workOf(plan: Plan, goal: Goal, over?: Set<string>): GoalWork | null {
+export function workOf(plan: Plan, goal: Assignment, over?: Set<string>): GoalWork | null {
   const { id, step } = goal;
   if (step.kind === "saving") return { goal: id, kind: "save" };
   if (plan.phase.kind !== "active" || plan.red === null) return null;
   if (isUsersTurn(plan, goal)) return plan.attended ? null : { goal: id, kind: "claimed" };
   if (step.kind === "landing") return plan.landing[0] === id ? { goal: id, kind: "merge" } : null;
-  if (step.kind === "pending") {
+  if (step.kind === "pending" && isGoal(goal)) {
     if (isPlanning(plan)) return null;
     const ids = over ?? idsOver(plan);
     return goal.after.every((earlier) => ids.has(earlier)) ? { goal: id, kind: "start" } : null;

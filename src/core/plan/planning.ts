@@ -3,14 +3,13 @@
 import { Failure } from "../errors.ts";
 import { enterStep, resetAllCounters } from "../goal/steps.ts";
 import type { CallOf } from "../goal/tool-schemas.ts";
-import { ownChecks } from "../proof/evidence.ts";
 import { markUnread, waitingMessages } from "../steering/messages.ts";
 import { bullets, count, paragraphs } from "../words.ts";
 import type { PlanChange } from "./change.ts";
 import { createGoals, createPlan, createPlanning, type NewPlan } from "./create.ts";
 import { liveGoals } from "./find-goals.ts";
 import { findCycle, type GoalOutline, goalIdAt, type Outline, withDependencies } from "./outline.ts";
-import type { Goal, Plan } from "./state.ts";
+import type { Plan, Planning } from "./state.ts";
 
 /** Throws BAD_CALL if the order names no goal, or cannot be kept. */
 export function outlineOf({ goals }: CallOf<"propose">): GoalOutline[] {
@@ -40,15 +39,12 @@ export function outlineOf({ goals }: CallOf<"propose">): GoalOutline[] {
   return outlines;
 }
 
-export function applyProposal(change: PlanChange, planning: Goal, proposal: CallOf<"propose">): void {
+export function applyProposal(change: PlanChange, planning: Planning, proposal: CallOf<"propose">): void {
   const { plan } = change;
   const { title, checks = [], assumptions = [] } = proposal;
   enterStep(change, planning, { kind: "done" });
-  // Of the plan-wide checks, `criteria` keeps the planner's, and `otherChecks` the user's, which no proposal can drop.
-  planning.criteria = checks
-    .filter((check) => !planning.otherChecks.includes(check))
-    .map((check, index) => ({ id: `C${index + 1}`, text: "", check }));
-  setGoals(change, { title, checks: [...planning.otherChecks, ...checks], goals: outlineOf(proposal) });
+  planning.proposedChecks = checks.filter((check) => !planning.usersChecks.includes(check));
+  setGoals(change, { title, checks: [...planning.usersChecks, ...checks], goals: outlineOf(proposal) });
   plan.assumptions = assumptions;
   change.log("plan.proposed", null, `The planner proposes ${count(plan.goals.length, "goal")}: ${title}`);
   if (plan.phase.kind === "cancelled") return;
@@ -80,8 +76,8 @@ export function replan(change: PlanChange, text: string): void {
   const { plan, now } = change;
   requireDraft(plan);
   plan.planning ??= createPlanning([], now);
-  const proposed = ownChecks(plan.planning);
-  plan.planning.otherChecks = plan.settings.checks.filter((check) => !proposed.includes(check));
+  const proposed = plan.planning.proposedChecks;
+  plan.planning.usersChecks = plan.settings.checks.filter((check) => !proposed.includes(check));
   // No baseline is owed until a draft is accepted: it would run the commands that the user is sending back.
   plan.red = [];
   plan.planning.guidance.push({ from: "user", text });

@@ -1,4 +1,4 @@
-// The state of a plan and its goals. It is stored as JSON, so these shapes may only gain optional members.
+// The state of a plan and its goals. It is stored as JSON: a change of shape needs a step in store/state-upgrades.ts.
 
 import type { ErrorCode } from "../errors.ts";
 import type { Call, Finding, Ruling, Verdict } from "../goal/tool-schemas.ts";
@@ -24,8 +24,7 @@ export interface Plan {
   /** In running order. A goal is never deleted. */
   goals: Goal[];
 
-  /** The planner's work. It is held, bounded and asked about like a goal, but is not one of `goals`. */
-  planning: Goal | null;
+  planning: Planning | null;
   /** It was made in the user's own harness. Until they hand it over, no worker starts a goal or takes an owner's turn. */
   attended?: boolean;
   /** The planner's proposal is accepted unseen. */
@@ -145,8 +144,10 @@ export interface Criterion {
   check: string | null;
 }
 
-export interface Goal {
-  id: string;
+export interface Goal extends GoalTerms, WorkInProgress, AssignmentState {}
+
+/** What is asked. */
+export interface GoalTerms {
   title: string;
   objective: string;
   after: string[];
@@ -158,28 +159,16 @@ export interface Goal {
   origin: GoalSource | null;
   /** For a repair goal, what failed in the final run. */
   toRepair?: Evidence[];
+}
 
-  step: Step;
-  /** Grows with each step. A result names the attempt that it belongs to, and a stale one is refused. */
-  attempt: number;
-  stepSince: number;
-  startedAt: number | null;
-  lease: Lease | null;
-  turn: Turn | null;
-  /** Set once a session in the user's own harness has claimed it. */
-  attachment?: Attachment;
-  /** Why the turn that it is owed cannot start. */
-  wait: Wait | null;
-  counters: Counters;
-  /** For each role, the index of its current agent, and its failures and back-offs in a row. */
-  seats: Record<Role, { agent: number; failures: number; backoffs: number }>;
-
+/** The owner's work so far, and what checks and reviewers have made of it. */
+export interface WorkInProgress {
   /** The commit that the work stands on. Null until the goal starts. */
   base: string | null;
-  /** Where several machines share the store, the one that has its checkout. */
-  place?: string;
-  /** Grows when no checkout from before may be used: the work is begun again, or has moved to another place. */
-  generation: number;
+  /** Changes when no checkout from before may be used: the work is begun again, or has moved to another machine. */
+  checkoutId: string;
+  /** Set once a session in the user's own harness has claimed it. */
+  attachment?: Attachment;
   /** The owner's work, squashed onto `base`. This is the commit that is checked, is reviewed and lands. */
   snapshot: Snapshot | null;
   leftOut?: LeftOut[];
@@ -190,20 +179,49 @@ export interface Goal {
   session: OwnerSession | null;
   /** What the owner last reported. */
   summary: string;
-
   proof: Proof | null;
   reviews: Review[];
   approval: Approval | null;
   rulings: { agent: string; ruling: Ruling; reason: string }[];
-  /** What the user and the arbiter told those at work on the goal, oldest first. */
-  guidance: { from: "user" | "arbiter"; text: string }[];
   /** Every message that waits, and the last few that do not. */
   messages: Message[];
+}
+
+/** What agents take turns at. */
+export type Assignment = Goal | Planning;
+
+/** Where an assignment stands: its step, its lease, its running turn, and what it has used of its bounds. */
+export interface AssignmentState {
+  id: string;
+  step: Step;
+  /** Grows with each step. A result names the attempt that it belongs to, and a stale one is refused. */
+  attempt: number;
+  stepSince: number;
+  startedAt: number | null;
+  lease: Lease | null;
+  /** Where several machines share the store, the one that held it last, and so has its checkout. */
+  machine?: string;
+  turn: Turn | null;
+  /** Why the turn that it is owed cannot start. */
+  wait: Wait | null;
+  counters: Counters;
+  /** For each role, the index of its current agent, and its failures and back-offs in a row. */
+  roles: Record<Role, { agent: number; failures: number; backoffs: number }>;
+  /** What the user and the arbiter told those at work on it, oldest first. */
+  guidance: { from: "user" | "arbiter"; text: string }[];
   spent: Spent[];
 }
 
+/** The planner's work on a brief. */
+export interface Planning extends AssignmentState {
+  /** The plan-wide checks that the user gave, which no proposal can drop. */
+  usersChecks: string[];
+  /** Those that the last proposal added. */
+  proposedChecks: string[];
+}
+
 export interface Attachment {
-  /** Who has the owner's seat. Null once it was released or taken. */
+  /** Who acts as its owner. Null once it was released or taken. */
   holder: (AttachedParty & { epoch: number }) | null;
   /** The user's checkout, where the work is done. */
   checkout: string;
@@ -288,7 +306,7 @@ export interface Turn {
   call: Call | null;
   refusedCalls: number;
   /** The messages in its prompt. */
-  carries: number[];
+  messages: number[];
   /** Set when the rules want the turn stopped: this is then its outcome, whatever the agent does. */
   stop: TurnOutcome | null;
 }

@@ -145,7 +145,7 @@ function reopen(change: PlanChange, goal: Goal, why: string): void {
 }
 
 function restart(change: PlanChange, goal: Goal, guidance: string): void {
-  forgetWork(goal);
+  forgetWork(change, goal);
   resetAllCounters(goal);
   goal.base = goal.startedAt = null;
   goal.guidance.push({ from: "user", text: guidance });

@@ -2,15 +2,16 @@
 
 import { Failure } from "../errors.ts";
 import type { PlanChange } from "../plan/change.ts";
+import { isGoal } from "../plan/find-goals.ts";
 import type { Role } from "../plan/settings.ts";
-import type { Goal, Message } from "../plan/state.ts";
+import type { Assignment, Goal, Message } from "../plan/state.ts";
 
 export const MOST_WAITING = 20;
 export const LONGEST_MESSAGE = 12_000;
 const SETTLED_KEPT = 20;
 
-export function waitingMessages(goal: Goal): Message[] {
-  return goal.messages.filter(({ state }) => state === "waiting");
+export function waitingMessages(goal: Assignment): Message[] {
+  return isGoal(goal) ? goal.messages.filter(({ state }) => state === "waiting") : [];
 }
 
 export function requireQueueRoom(goal: Goal): void {
@@ -31,7 +32,7 @@ export function postMessage(change: PlanChange, goal: Goal, text: string, delive
 }
 
 /** What a turn that starts now is given. Each queued message gets a turn of its own. */
-export function messagesFor(goal: Goal, role: Role): Message[] {
+export function messagesFor(goal: Assignment, role: Role): Message[] {
   const waiting = waitingMessages(goal);
   const queued = waiting.find(({ delivery }) => delivery === "queue");
   return waiting.filter((message) => {
@@ -43,10 +44,10 @@ export function messagesFor(goal: Goal, role: Role): Message[] {
 }
 
 /** Steers that the running turn has not been given. */
-export function midTurnMessagesFor(goal: Goal): Message[] {
+export function midTurnMessagesFor(goal: Assignment): Message[] {
   const { turn } = goal;
   if (!turn) return [];
-  return messagesFor(goal, turn.role).filter(({ id, delivery }) => delivery === "steer" && !turn.carries.includes(id));
+  return messagesFor(goal, turn.role).filter(({ id, delivery }) => delivery === "steer" && !turn.messages.includes(id));
 }
 
 /** True if a message calls for a turn of the owner's before that of `nextRole`, or before a step with no role. */
@@ -57,7 +58,7 @@ export function callsOwner(goal: Goal, nextRole: Role | undefined): boolean {
 }
 
 /** A message that arrived becomes guidance, so that every later turn of any role knows it too. */
-export function markArrived(change: PlanChange, goal: Goal, ids: readonly number[]): void {
+export function markArrived(change: PlanChange, goal: Assignment, ids: readonly number[]): void {
   for (const message of waitingMessages(goal).filter(({ id }) => ids.includes(id))) {
     message.state = "arrived";
     goal.guidance.push({ from: "user", text: message.text });
@@ -66,7 +67,7 @@ export function markArrived(change: PlanChange, goal: Goal, ids: readonly number
   }
 }
 
-export function markUnread(change: PlanChange, goal: Goal): void {
+export function markUnread(change: PlanChange, goal: Assignment): void {
   for (const message of waitingMessages(goal)) {
     message.state = "unread";
     change.log("message.unread", goal, `No turn read message ${message.id}: the goal ended first.`, { id: message.id });

@@ -10,6 +10,7 @@ import { hasWork, next } from "../plan/next.ts";
 import type { CriterionOutline } from "../plan/outline.ts";
 import type { Budget } from "../plan/settings.ts";
 import type {
+  Assignment,
   Attachment,
   ClaimedEvidence,
   Counters,
@@ -235,13 +236,13 @@ export function openQuestions(plan: Plan): (QuestionView & { about: readonly (st
   return [...own, ...ofAgents, ...ofGoals];
 }
 
-export function goalStatus(plan: Plan, goal: Goal): GoalStatus {
+export function goalStatus(plan: Plan, goal: Assignment): GoalStatus {
   if (plan.phase.kind === "cancelled" && !isOver(goal)) return "cancelled";
   if (waitOf(plan, goal)) return "waiting";
   return goal.step.kind === "saving" ? "working" : goal.step.kind;
 }
 
-function waitOf(plan: Plan, goal: Goal): Wait | null {
+function waitOf(plan: Plan, goal: Assignment): Wait | null {
   return plan.phase.kind === "active" ? goal.wait : null;
 }
 
@@ -249,7 +250,7 @@ function viewClaim({ start: _, ...claim }: Attachment): GoalView["claim"] {
   return claim;
 }
 
-function viewWait(plan: Plan, goal: Goal): WaitView | null {
+function viewWait(plan: Plan, goal: Assignment): WaitView | null {
   const wait = waitOf(plan, goal);
   return wait && { reason: wait.text, until: wait.kind === "time" ? new Date(wait.until).toISOString() : null };
 }

@@ -10,7 +10,7 @@ import type { AdmissionTerms, LoginState, UsageWindow } from "../../core/capacit
 import { type Candidate, chooseAgent } from "../../core/capacity/waits.ts";
 import { agentsFor } from "../../core/goal/turns.ts";
 import type { Role } from "../../core/plan/settings.ts";
-import type { Goal, Plan } from "../../core/plan/state.ts";
+import type { Assignment, Plan } from "../../core/plan/state.ts";
 import type { Holding, Host } from "../context.ts";
 
 export function agentNamed({ agents }: Host, name: string): Agent | undefined {
@@ -53,7 +53,7 @@ export async function candidateFor(host: Host, name: string, reserve: number): P
 export function agentChooser(
   host: Host,
   plan: Plan,
-): (goal: Goal, role: Role) => Promise<ReturnType<typeof chooseAgent>> {
+): (goal: Assignment, role: Role) => Promise<ReturnType<typeof chooseAgent>> {
   const seen = new Map<string, Promise<Candidate>>();
   const look = (name: string): Promise<Candidate> => {
     const found = seen.get(name) ?? candidateFor(host, name, plan.budget.reserve);

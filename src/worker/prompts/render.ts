@@ -5,9 +5,10 @@ import { renderBrief } from "../../brief/render.ts";
 import type { EventKind } from "../../core/events.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import { adviceOnLeftOut } from "../../core/goal/left-out.ts";
+import { isGoal } from "../../core/plan/find-goals.ts";
 import { draftOutline } from "../../core/plan/planning.ts";
 import type { Role } from "../../core/plan/settings.ts";
-import type { Evidence, Goal, Plan, Review } from "../../core/plan/state.ts";
+import type { Assignment, Evidence, Goal, Plan, Planning, Review } from "../../core/plan/state.ts";
 import { checksOf, currentProof, failuresOf, isProven } from "../../core/proof/evidence.ts";
 import { noticesFor } from "../../core/views/notices.ts";
 import { block, bullets, clip, code, describeEvidence, describeFinding, paragraphs } from "../../core/words.ts";
@@ -75,12 +76,12 @@ export function steerPrompt(text: string): string {
 export async function promptFor(
   shift: Shift,
   plan: Plan,
-  goal: Goal,
+  goal: Assignment,
   role: Role,
   { handOver }: { handOver: boolean },
 ): Promise<string> {
+  if (!isGoal(goal)) return plannerPrompt(plan, goal);
   if (role === "owner") return ownerPrompt(shift, plan, goal, handOver);
-  if (role === "planner") return plannerPrompt(plan, goal);
   return (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(shift, plan, goal);
 }
 
@@ -103,10 +104,10 @@ export async function describeSetbacks(shift: Pick<Shift, "store">, plan: Plan, 
   );
 }
 
-function plannerPrompt(plan: Plan, { guidance, otherChecks }: Goal): string {
+function plannerPrompt(plan: Plan, { guidance, usersChecks }: Planning): string {
   return render(planner, {
     brief: clip(plan.brief.text.trim(), MOST.context + MOST.objective),
-    checks: list(otherChecks.map(code)),
+    checks: list(usersChecks.map(code)),
     folder: plan.settings.folder,
     setup: plan.settings.setup && code(plan.settings.setup),
     draft: plan.goals.length > 0 && block(clip(renderBrief({ ...draftOutline(plan), context: "" }), MOST.diff), "md"),
@@ -190,7 +191,7 @@ function goalView(plan: Plan, goal: Goal): object {
     ),
     guidance: newest(goal.guidance.map(({ from, text }) => `The ${from}: ${text}`)),
     messages: bullets(
-      goal.messages.filter(({ id }) => goal.turn?.carries.includes(id)).map(({ text }) => clip(text, MOST.words)),
+      goal.messages.filter(({ id }) => goal.turn?.messages.includes(id)).map(({ text }) => clip(text, MOST.words)),
     ),
   };
 }

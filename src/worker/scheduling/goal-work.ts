@@ -5,10 +5,10 @@ import { hasCode, isAbort } from "../../core/errors.ts";
 import { baseOf } from "../../core/goal/commits.ts";
 import { roleAt } from "../../core/goal/steps.ts";
 import type { Fence, GoalResult, Sharing } from "../../core/plan/commands.ts";
-import { goalOrPlanning, goalsAndPlanning } from "../../core/plan/find-goals.ts";
+import { goalOrPlanning, goalsAndPlanning, isGoal } from "../../core/plan/find-goals.ts";
 import { leaseOf } from "../../core/plan/leases.ts";
 import { type GoalWork, workOf } from "../../core/plan/next.ts";
-import type { Goal, Plan } from "../../core/plan/state.ts";
+import type { Assignment, Plan } from "../../core/plan/state.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import { storingCheckTools } from "../checks/check-tools.ts";
 import { checkWork, mergeWithTip, saveFiles } from "../checks/goal-steps.ts";
@@ -71,7 +71,7 @@ function holds(plan: Plan, fence: Fence): boolean {
 async function untilOvertaken(
   task: GoalTask,
   from: StoredPlan,
-  { id, attempt }: Goal,
+  { id, attempt }: Assignment,
   step: (task: GoalTask) => Promise<boolean>,
 ): Promise<boolean> {
   const overtaken = new AbortController();
@@ -93,7 +93,7 @@ async function untilOvertaken(
 async function perform(
   task: GoalTask,
   plan: Plan,
-  goal: Goal,
+  goal: Assignment,
   { kind }: GoalWork,
   desk: OwnerWorkspace,
 ): Promise<boolean> {
@@ -102,9 +102,9 @@ async function perform(
     const choice = await agentChooser(task, plan)(goal, role);
     if ("wait" in choice) return false;
     const owed = { plan, goal, role, ...choice };
-    await (role === "owner" ? ownerTurn(task, owed, desk) : throwawayTurn(task, owed));
-    return true;
+    await (role === "owner" && isGoal(goal) ? ownerTurn(task, { ...owed, goal }, desk) : throwawayTurn(task, owed));
   }
+  if (role || !isGoal(goal)) return true;
   const ref = `${plan.id}/${goal.id}/e${task.fence.epoch}-${goal.attempt}`;
   let result: GoalResult;
   if (kind === "save") {

@@ -5,7 +5,7 @@ import { roleOwed, sameWait } from "../../core/capacity/waits.ts";
 import { type Failure, hasCode } from "../../core/errors.ts";
 import { overBudget } from "../../core/plan/budget.ts";
 import type { Fence } from "../../core/plan/commands.ts";
-import { goalsAndPlanning } from "../../core/plan/find-goals.ts";
+import { goalsAndPlanning, isGoal } from "../../core/plan/find-goals.ts";
 import type { Work } from "../../core/plan/next.ts";
 import type { Goal, Plan, Wait } from "../../core/plan/state.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
@@ -113,7 +113,7 @@ export class Tasks {
       if (!fence && (!plan.lease?.open || !goal || work.kind === "claimed")) continue;
       if (!goal) {
         this.#start(work, fence, () => {});
-      } else if (work.kind === "claimed") {
+      } else if (work.kind === "claimed" && isGoal(goal)) {
         await endClaimIfLapsed(store, plan, goal);
       } else if (goal.lease?.holder === holder || (await lateness.isFree(goal.lease, live))) {
         const role = roleOwed(goal);

@@ -2,9 +2,9 @@
 
 import { headOf } from "../../core/goal/commits.ts";
 import type { GoalResult } from "../../core/plan/commands.ts";
-import { goalOrPlanning, goalsAndPlanning } from "../../core/plan/find-goals.ts";
+import { goalOrPlanning, goalsAndPlanning, isGoal } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
-import type { Goal, Plan } from "../../core/plan/state.ts";
+import type { Assignment, Goal, Plan } from "../../core/plan/state.ts";
 import { midTurnMessagesFor } from "../../core/steering/messages.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
 import { inCheckout, prepareCheckout } from "../checkouts.ts";
@@ -20,14 +20,14 @@ import { maskOutcome, Transcript } from "./transcript.ts";
 /** A goal as it stood when its turn was owed, and who takes that turn. */
 export interface OwedTurn {
   plan: Plan;
-  goal: Goal;
+  goal: Assignment;
   role: Role;
   agent: string;
 }
 
 const USAGE_MAX_AGE_MS = 5 * 60_000;
 
-export async function ownerTurn(task: GoalTask, owed: OwedTurn, desk: OwnerWorkspace): Promise<void> {
+export async function ownerTurn(task: GoalTask, owed: OwedTurn & { goal: Goal }, desk: OwnerWorkspace): Promise<void> {
   const { plan, goal, agent } = owed;
   const checkout = await desk.checkout(plan, goal);
   if (desk.session?.agent.name === agent && desk.session.session.alive) return takeTurn(task, owed, desk.session);
@@ -45,7 +45,7 @@ export async function ownerTurn(task: GoalTask, owed: OwedTurn, desk: OwnerWorks
 export function throwawayTurn(task: GoalTask, owed: OwedTurn): Promise<void> {
   const { plan, goal, role, agent } = owed;
   return inCheckout(task, plan, { purpose: "review" }, async (checkout) => {
-    await prepareCheckout(task, plan, checkout, { head: headOf(plan, goal) });
+    await prepareCheckout(task, plan, checkout, { head: isGoal(goal) ? headOf(plan, goal) : plan.tip });
     const seated = await openRoleSession(task, plan, { role, agent, checkout, resume: null });
     if (!("session" in seated)) return failToStart(task, owed, seated);
     try {
@@ -72,7 +72,7 @@ async function takeTurn(task: GoalTask, owed: OwedTurn, seated: RoleSession): Pr
     );
     // Only the stored copy is masked. What agents and checks put into the prompt was masked when it came in.
     transcript.add("prompt", prompt);
-    const delivery = new MessageDelivery(session, goal.turn?.carries ?? [], (messages) =>
+    const delivery = new MessageDelivery(session, goal.turn?.messages ?? [], (messages) =>
       commit(task, owed, { type: "delivered", messages }),
     );
     const stop = new AbortController();

@@ -31,7 +31,7 @@ export class OwnerWorkspace {
   }
 
   async #hold(plan: Plan, goal: Goal): Promise<Held> {
-    const tenant = `${plan.edition}.${goal.id}.${goal.generation}`;
+    const tenant = `${plan.edition}.${goal.id}.${goal.checkoutId}`;
     if (this.#held && this.#held.tenant !== tenant) await this.leave({ vacate: true });
     const arriving = this.#held === null;
     this.#held ??= {

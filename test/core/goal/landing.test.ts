@@ -3,8 +3,8 @@
 import { describe, expect, test } from "vitest";
 import type { CommandOf } from "../../../src/core/plan/commands.ts";
 import type { Proof } from "../../../src/core/plan/state.ts";
-import { plannersChecksToTry } from "../../../src/core/proof/baseline-and-final.ts";
 import { allChecks, checksLandedSince, checksOf } from "../../../src/core/proof/evidence.ts";
+import { plannersChecks } from "../../../src/core/proof/runs.ts";
 import { Drive, guarded, proofOf, ready, report, review, twoInLine } from "../plan-driver.ts";
 import { apart, evidenceOf, type Given, goal, refusal, stale } from "../plans.ts";
 
@@ -191,8 +191,8 @@ describe("the baseline", () => {
   test("is taken once", () => expect(refusal(() => ready().baseline())).toBe(stale("The baseline")));
 
   test("tries only the planner's checks, and names those that pass already", () => {
-    expect(plannersChecksToTry(new Drive().plan)).toEqual([]);
-    expect(plannersChecksToTry(new Drive({ draft: true }).send({ type: "replan", text: "More." }).plan)).toEqual([]);
+    expect(plannersChecks(new Drive().plan)).toEqual([]);
+    expect(plannersChecks(new Drive({ draft: true }).send({ type: "replan", text: "More." }).plan)).toEqual([]);
     const drive = new Drive({ goals: [] })
       .baseline()
       .turn({ tool: "propose", title: "T", goals: apart("A", "B", "C") });
@@ -252,6 +252,33 @@ describe("the final run", () => {
     ["on another commit", () => landed().final([], { commit: "base" })],
   ])("is refused %s", (_, act) => expect(refusal(act)).toBe(stale("The final run")));
 
+  test("that fails only with the guarded originals names that failure, in the ledger and to the repair", () => {
+    const run = proofOf("put-back", ["one", "suite"], ["suite"]);
+    const drive = landed().final([], { originals: { paths: ["a.test.js"], run } });
+    const why = "Nobody accepted the changes to `a.test.js`, and the checks pass only with them.";
+    expect(drive.log[0]).toBe(
+      `final.failed: The final run on c1 did not pass:\n- \`suite\` failed with exit code 1\n\n${why}`,
+    );
+    expect(drive.on("G2").goal).toMatchObject({
+      objective: expect.stringContaining(why),
+      criteria: [{ check: "suite" }],
+      toRepair: [run.evidence[1]],
+    });
+  });
+
+  test("does not pass where an original cannot be put back", () => {
+    const drive = landed().final([], { originals: { paths: ["src/lib.rs"], run: null } });
+    expect(drive.plan.phase).toEqual({ kind: "active" });
+    expect(drive.log[0]).toContain(
+      "Nobody accepted the changes to `src/lib.rs`, and their originals cannot be put back",
+    );
+  });
+
+  test("passes where the checks pass with the originals too", () => {
+    const originals = { paths: ["a.test.js"], run: proofOf("put-back", ["one", "suite"]) };
+    expect(landed().final([], { originals }).plan.phase.kind).toBe("done");
+  });
+
   test("a failure gets one repair, and after that a question", () => {
     const drive = landed().final(["suite"]);
     const failure = "- `suite` failed with exit code 1";
@@ -266,7 +293,8 @@ describe("the final run", () => {
       criteria: [{ text: "This check passes on the final tip.", check: "suite" }],
       after: [],
       otherChecks: ["one", "suite"],
-      proof: run,
+      proof: null,
+      toRepair: [run.evidence[1]],
     });
     const question = `Every goal has landed, and one repair was tried, but the plan's checks still do not all pass on its tip:\n\n${failure}\n\nWhat should the next repair do?`;
     expect(drive.finish().final(["suite"]).log[1]).toBe(`question.asked: ${question}`);

@@ -22,7 +22,7 @@ describe("starting", () => {
       startedAt: 1000,
       call: null,
       refusedCalls: 0,
-      carries: [],
+      messages: [],
       stop: null,
     });
     expect(drive.goal.counters.turns).toBe(1);
@@ -57,7 +57,7 @@ describe("starting", () => {
     const drive = ready({ roles: { owner: ["a", "b", "c"], reviewer: ["a", "b"] } }).open("b");
     expect(agentsFor(drive.plan, drive.goal, "owner")).toEqual(["b", "a", "c"]);
     expect(agentsFor(drive.plan, drive.goal, "reviewer")).toEqual(["a", "b"]);
-    drive.given((goal) => (goal.seats.owner.agent = 2));
+    drive.given((goal) => (goal.roles.owner.agent = 2));
     expect(agentsFor(drive.plan, drive.goal, "owner")).toEqual(["c"]);
   });
 
@@ -135,13 +135,13 @@ describe("ending", () => {
   });
 
   test("a recorded call stands, and costs its turn, however the turn ends", () => {
-    const drive = reviewing().given((goal) => (goal.seats.reviewer = { agent: 0, failures: 1, backoffs: 1 }));
+    const drive = reviewing().given((goal) => (goal.roles.reviewer = { agent: 0, failures: 1, backoffs: 1 }));
     drive.begin().call(review("approve")).end(failed("limited"));
     expect(drive.log[0]).toBe("turn.failed G1: The reviewer's turn failed: Boom.");
     expect(drive.goal).toMatchObject({
       step: { kind: "done" },
       counters: { turns: 2 },
-      seats: { reviewer: { failures: 0, backoffs: 0 } },
+      roles: { reviewer: { failures: 0, backoffs: 0 } },
     });
   });
 
@@ -152,13 +152,13 @@ describe("ending", () => {
     expect(drive.goal).toMatchObject({
       step: { kind: "reviewing" },
       attempt: attempt + 1,
-      seats: { reviewer: { failures: 0 } },
+      roles: { reviewer: { failures: 0 } },
     });
   });
 
   test.each(["limited", "signed_out"] as const)("a turn whose login is %s is given back", (reason) => {
     const drive = reviewing().begin().end(failed(reason));
-    expect(drive.goal).toMatchObject({ counters: { turns: 1 }, seats: { reviewer: { failures: 0, backoffs: 0 } } });
+    expect(drive.goal).toMatchObject({ counters: { turns: 1 }, roles: { reviewer: { failures: 0, backoffs: 0 } } });
     expect(
       drive
         .begin()
@@ -182,8 +182,8 @@ describe("ending", () => {
 
   test("only the first overloads are spared", () => {
     const drive = reviewing({ limits: { backoffs: 1 } });
-    expect(drive.begin().end(failed("overloaded")).goal.seats.reviewer).toEqual({ agent: 0, failures: 0, backoffs: 1 });
-    expect(drive.begin().end(failed("overloaded")).goal.seats.reviewer.failures).toBe(1);
+    expect(drive.begin().end(failed("overloaded")).goal.roles.reviewer).toEqual({ agent: 0, failures: 0, backoffs: 1 });
+    expect(drive.begin().end(failed("overloaded")).goal.roles.reviewer.failures).toBe(1);
   });
 
   test("an abandoned turn is charged, and nothing follows from its call", () => {
@@ -216,13 +216,13 @@ describe("ending", () => {
 describe("failing", () => {
   test("an owner is tried again, then replaced, and after the last the arbiter is called", () => {
     const drive = fail(ready({ roles: { owner: ["a", "b"] } }).open("a")).save();
-    expect(drive.goal).toMatchObject({ step: { kind: "working" }, seats: { owner: { agent: 0, failures: 1 } } });
+    expect(drive.goal).toMatchObject({ step: { kind: "working" }, roles: { owner: { agent: 0, failures: 1 } } });
     expect(fail(drive).save().log[1]).toBe("role.passed G1: The owner (a) failed 2 turns in a row. b takes over.");
     expect(drive.data("role.passed")).toEqual({ role: "owner", agent: "b" });
     expect(drive.goal).toMatchObject({
       step: { kind: "working" },
       session: null,
-      seats: { owner: { agent: 1, failures: 0 } },
+      roles: { owner: { agent: 1, failures: 0 } },
     });
     const text = "The owner (b) failed 2 turns in a row. The last time:\n> Boom.";
     expect(fail(fail(drive).save()).save().goal.step).toEqual({
@@ -232,7 +232,7 @@ describe("failing", () => {
   });
 
   test("a good turn clears the owner's failures", () => {
-    expect(fail(ready()).save().begin().end().goal.seats.owner.failures).toBe(0);
+    expect(fail(ready()).save().begin().end().goal.roles.owner.failures).toBe(0);
   });
 
   test("the only owner keeps its session, and so does one whose reviewer fails", () => {

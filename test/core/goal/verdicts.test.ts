@@ -272,7 +272,7 @@ describe("bounds", () => {
 describe("rulings", () => {
   test("revise keeps the work, and clears the failures of every seat", () => {
     const drive = deadlocked()
-      .given((goal) => (goal.seats.owner = { agent: 0, failures: 1, backoffs: 2 }))
+      .given((goal) => (goal.roles.owner = { agent: 0, failures: 1, backoffs: 2 }))
       .turn(rule("revise"));
     const ruled = { agent: "abe", ruling: "revise", reason: "Because." };
     expect(drive.entries.slice(1)).toEqual([
@@ -283,7 +283,7 @@ describe("rulings", () => {
       rulings: [ruled],
       guidance: [{ from: "arbiter", text: "Because." }],
       snapshot: { commit: "c1" },
-      seats: { owner: { failures: 0, backoffs: 0 } },
+      roles: { owner: { failures: 0, backoffs: 0 } },
     });
   });
 
@@ -322,7 +322,7 @@ describe("rulings", () => {
     expect(drive.log[2]).toBe("goal.reset G1: Starting again from the base. The old work is kept as c1.");
     expect(drive.data("goal.reset")).toEqual({ kept: "c1" });
     expect(drive.goal).toMatchObject({
-      generation: 1,
+      checkoutId: expect.stringMatching(/^1000-/),
       snapshot: null,
       session: null,
       proof: null,

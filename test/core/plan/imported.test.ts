@@ -14,7 +14,7 @@ import { mergeablePartOf } from "../../../src/core/plan/mergeable.ts";
 import { next } from "../../../src/core/plan/next.ts";
 import type { ClaimedEvidence, Plan } from "../../../src/core/plan/state.ts";
 import { apart, newPlan, ORIGIN, refusal } from "../plans.ts";
-import { Desk, NOW, SNAPSHOT, stuck, WORKING } from "../sample-plan.ts";
+import { NOW, SamplePlan, SNAPSHOT, stuck, WORKING } from "../sample-plan.ts";
 
 const CLAIM: ClaimedEvidence = { outcome: "claimed", command: "one", commit: null, exitCode: 0, said: "It passed." };
 const FIRST = { id: "C1", text: "So.", check: "one" };
@@ -30,17 +30,17 @@ function source(state: ImportedGoal["state"], more: Partial<ImportedGoal> = {}):
   return { id: "G1", title: "One", objective: "", after: [], follows: false, origin, state, work: null, ...more };
 }
 
-function imported(goals: ImportedGoal[], more: Partial<ImportedPlan> = {}): Desk {
+function imported(goals: ImportedGoal[], more: Partial<ImportedPlan> = {}): SamplePlan {
   const { outline: _, draft: __, ...given } = newPlan({ checks: [] });
   const history = { assumptions: [], tip: "0123456789", landed: [], unaccepted: [], published: false, replaced: false };
   const plan = { ...given, ...history, title: "Theirs", context: "Mind.", origin: ORIGIN, goals };
-  return Object.assign(new Desk(), importPlan({ ...plan, phase: "paused", ...more }, NOW));
+  return Object.assign(new SamplePlan(), importPlan({ ...plan, phase: "paused", ...more }, NOW));
 }
 
 describe("an import", () => {
   test("has the source's goals with no proof, and is owed no work", () => {
-    const desk = imported([source({ kind: "done" }, { summary: "Did it." })]);
-    expect(desk.entries).toEqual([
+    const sample = imported([source({ kind: "done" }, { summary: "Did it." })]);
+    expect(sample.entries).toEqual([
       {
         kind: "plan.imported",
         goal: null,
@@ -48,10 +48,10 @@ describe("an import", () => {
         data: ORIGIN,
       },
     ]);
-    expect(desk.plan).toMatchObject({ title: "Theirs", brief: { context: "Mind." }, edition: 1, planning: null });
-    expect(desk.plan).toMatchObject({ phase: { kind: "paused", cause: null }, branch: { name: "branch", at: null } });
-    expect(desk.goal()).toMatchObject({ summary: "Did it.", proof: null });
-    expect([desk.goal().criteria, desk.plan.settings.checks, next(desk.plan)]).toEqual([[FIRST, SECOND], [], []]);
+    expect(sample.plan).toMatchObject({ title: "Theirs", brief: { context: "Mind." }, edition: 1, planning: null });
+    expect(sample.plan).toMatchObject({ phase: { kind: "paused", cause: null }, branch: { name: "branch", at: null } });
+    expect(sample.goal()).toMatchObject({ summary: "Did it.", proof: null });
+    expect([sample.goal().criteria, sample.plan.settings.checks, next(sample.plan)]).toEqual([[FIRST, SECOND], [], []]);
   });
 
   test.each<[Partial<ImportedPlan>, Partial<Plan>]>([
@@ -78,18 +78,20 @@ describe("an import", () => {
   });
 
   test("gives a goal with nothing to tell when it is done a criterion to judge", () => {
-    const desk = imported([source({ kind: "pending" }, { origin: { id: "x", status: "", criteria: [] } })]);
-    expect(desk.goal().criteria).toEqual([{ id: "C1", text: "The work does what the goal asks.", check: null }]);
+    const sample = imported([source({ kind: "pending" }, { origin: { id: "x", status: "", criteria: [] } })]);
+    expect(sample.goal().criteria).toEqual([{ id: "C1", text: "The work does what the goal asks.", check: null }]);
   });
 
   test("keeps the ids of criteria, also where one was removed", () => {
     const { origin } = source({ kind: "pending" });
-    const desk = imported([source({ kind: "pending" }, { origin: { ...origin, criteria: origin.criteria.slice(1) } })]);
-    expect(desk.goal().criteria).toEqual([SECOND]);
+    const sample = imported([
+      source({ kind: "pending" }, { origin: { ...origin, criteria: origin.criteria.slice(1) } }),
+    ]);
+    expect(sample.goal().criteria).toEqual([SECOND]);
   });
 
   test("is known by its source's key, and any other plan by its id and time", () => {
-    expect([keyOf(imported([]).plan), keyOf(new Desk().plan)]).toEqual(["k", "plan@0"]);
+    expect([keyOf(imported([]).plan), keyOf(new SamplePlan().plan)]).toEqual(["k", "plan@0"]);
   });
 
   test("shows a claim only for the criterion as it read, and until the goal takes a step", () => {
@@ -99,7 +101,7 @@ describe("an import", () => {
       expect(claimedEvidenceFor(goal, other)).toBeNull();
     }
     expect(claimedEvidenceFor({ ...goal, attempt: 1 }, FIRST)).toBeNull();
-    expect([goal, new Desk().goal()].map(isAsImported)).toEqual([true, false]);
+    expect([goal, new SamplePlan().goal()].map(isAsImported)).toEqual([true, false]);
   });
 
   test("is done only by its source's word until anything happens to it here, and cannot be merged so", () => {
@@ -112,21 +114,21 @@ describe("an import", () => {
       { origin: { ...ORIGIN, done: false } },
       { phase: { kind: "active" } },
       { epoch: 1 },
-      { goals: [...plan.goals, new Desk().goal()] },
+      { goals: [...plan.goals, new SamplePlan().goal()] },
     ];
     expect(changes.filter((change) => isOnlyClaimedDone({ ...plan, ...change }))).toEqual([]);
   });
 });
 
 describe("what can be merged", () => {
-  const four = (): Desk => new Desk({ goals: apart("One", "Two", "Three", "Four") });
+  const four = (): SamplePlan => new SamplePlan({ goals: apart("One", "Two", "Three", "Four") });
 
   test("of a plan that is done is all of it, with the checks of goals that came landed too", () => {
-    const desk = four()
+    const sample = four()
       .land("G2", "G1", "G2")
       .put("G3", { step: { kind: "done" } });
-    desk.steer({ kind: "drop", goal: "G4" }).set({ phase: { kind: "done", at: 1 } });
-    expect(mergeablePartOf(desk.plan, undefined)).toEqual({
+    sample.steer({ kind: "drop", goal: "G4" }).set({ phase: { kind: "done", at: 1 } });
+    expect(mergeablePartOf(sample.plan, undefined)).toEqual({
       commit: "tip3",
       through: null,
       goals: ["G2", "G1"],
@@ -136,8 +138,8 @@ describe("what can be merged", () => {
   });
 
   test("through a goal is what had landed when it last did, and names the goals whose later work is left out", () => {
-    const desk = four().land("G3", "G1", "G2", "G3", "G1", "G4").steer({ kind: "revise", goal: "G2" });
-    expect(mergeablePartOf(desk.plan, "g3")).toEqual({
+    const sample = four().land("G3", "G1", "G2", "G3", "G1", "G4").steer({ kind: "revise", goal: "G2" });
+    expect(mergeablePartOf(sample.plan, "g3")).toEqual({
       commit: "tip4",
       through: "G3",
       goals: ["G3", "G1", "G2"],
@@ -153,11 +155,11 @@ describe("what can be merged", () => {
     ["G3", "G3 of plan was dropped or split."],
     ["G4", "G4 of plan has not landed."],
   ])("through %s is refused, with what can be", (through, why) => {
-    const desk = four()
+    const sample = four()
       .land("G2", "G1", "G2")
       .steer({ kind: "revise", goal: "G2" })
       .steer({ kind: "drop", goal: "G3" });
-    expect(refusal(() => mergeablePartOf(desk.plan, through))).toBe(
+    expect(refusal(() => mergeablePartOf(sample.plan, through))).toBe(
       `WRONG_STATE: ${why} \`steadyhand merge plan --through G1\` takes the work up to G1.`,
     );
   });

@@ -23,7 +23,7 @@ describe("claims", () => {
       "goal.started G1: Started: One",
     ]);
     expect(drive.entries.map(({ data }) => data)).toEqual([{ holder: "w", epoch: 2 }, { base: "base" }]);
-    expect(drive.goal).toMatchObject({ step: { kind: "working" }, base: "base", startedAt: 1000, generation: 0 });
+    expect(drive.goal).toMatchObject({ step: { kind: "working" }, base: "base", startedAt: 1000, checkoutId: "0" });
     expect([null, "G1", "G9"].map((id) => leaseOf(drive.plan, id))).toEqual([
       { holder: "w", epoch: 1 },
       { holder: "w", epoch: 2 },
@@ -75,15 +75,17 @@ describe("claims", () => {
       .baseline()
       .claim(sharing("a"));
     drive.open().turn(report("done")).claim(sharing("a"));
-    expect(drive.goal).toMatchObject({ step: { end: { kind: "done" } }, generation: 1000, session: { id: "own" } });
+    expect(drive.goal).toMatchObject({ step: { end: { kind: "done" } }, machine: "a", session: { id: "own" } });
+    const { checkoutId } = drive.goal;
+    expect(checkoutId).toMatch(/^1000-/);
     expect(drive.claim(sharing("b")).log.at(-1)).toBe("goal.moved G1: It goes on in b, from its last snapshot.");
     expect(drive.data("goal.moved")).toEqual({ from: "a", to: "b" });
     expect(drive.goal).toMatchObject({
       step: { kind: "saving", end: { kind: "interrupted" } },
-      generation: 1001,
       session: null,
-      place: "b",
+      machine: "b",
     });
+    expect(drive.goal.checkoutId).not.toBe(checkoutId);
   });
 
   test("taking the plan ends only the waits for a worker", () => {

@@ -3,54 +3,58 @@
 import { describe, expect, test } from "vitest";
 import type { Goal, Message, Wait } from "../../../src/core/plan/state.ts";
 import { apart, goal, refusal } from "../plans.ts";
-import { type Asked, Desk, turnOf, WORKING } from "../sample-plan.ts";
+import { type Asked, SamplePlan, turnOf, WORKING } from "../sample-plan.ts";
 
 const LINT = { kind: "check", command: "lint" } satisfies Asked;
-const three = (): Desk => new Desk({ goals: apart("One", "Two", "Three") });
-const say = (desk: Desk, goal: string | null, text = "Hello.", delivery: Message["delivery"] = "steer"): Desk =>
-  desk.do({ type: "say", goal, text, delivery });
+const three = (): SamplePlan => new SamplePlan({ goals: apart("One", "Two", "Three") });
+const say = (
+  sample: SamplePlan,
+  goal: string | null,
+  text = "Hello.",
+  delivery: Message["delivery"] = "steer",
+): SamplePlan => sample.do({ type: "say", goal, text, delivery });
 
 test("an agent cannot steer", () => {
-  const desk = new Desk();
-  expect(refusal(() => desk.do({ type: "steer", steer: LINT, reason: "Why.", by: "agent" }))).toBe(
+  const sample = new SamplePlan();
+  expect(refusal(() => sample.do({ type: "steer", steer: LINT, reason: "Why.", by: "agent" }))).toBe(
     "USER_ONLY: Only the user can change a plan. Say what you need with your steadyhand tool.",
   );
-  expect(desk.plan.settings.checks).toEqual(["suite"]);
+  expect(sample.plan.settings.checks).toEqual(["suite"]);
 });
 
 test.each([
   [
-    () => new Desk().set({ phase: { kind: "cancelled", at: 1 } }),
+    () => new SamplePlan().set({ phase: { kind: "cancelled", at: 1 } }),
     "WRONG_STATE: Plan plan is cancelled. `steadyhand plan --replace` starts it over.",
   ],
-  [() => new Desk({ goals: [] }), "WRONG_STATE: Plan plan is with the planner. Wait for its draft."],
-])("a plan with no goals to work on takes no steer and no message: %#", (desk, why) => {
-  expect([refusal(() => desk().steer(LINT)), refusal(() => say(desk(), null))]).toEqual([why, why]);
+  [() => new SamplePlan({ goals: [] }), "WRONG_STATE: Plan plan is with the planner. Wait for its draft."],
+])("a plan with no goals to work on takes no steer and no message: %#", (sample, why) => {
+  expect([refusal(() => sample().steer(LINT)), refusal(() => say(sample(), null))]).toEqual([why, why]);
 });
 
 test("a steer does not accept a draft, and takes the plan's question back", () => {
-  const desk = new Desk({ goals: apart("One", "Two"), draft: true }).set({ question: "Well?" });
-  expect(desk.steer({ kind: "drop", goal: "G1" }).plan).toMatchObject({ phase: { kind: "draft" }, question: null });
+  const sample = new SamplePlan({ goals: apart("One", "Two"), draft: true }).set({ question: "Well?" });
+  expect(sample.steer({ kind: "drop", goal: "G1" }).plan).toMatchObject({ phase: { kind: "draft" }, question: null });
 });
 
 test("a goal that is put after another no longer waits for an agent, and the others still do", () => {
   const wait: Wait = { kind: "time", until: 9000, text: "Limited." };
-  const desk = three().put("G1", { wait }).put("G2", { wait });
-  desk.steer({ kind: "reorder", goals: ["G2"], after: ["G1"] });
-  expect([desk.goal("G1").wait, desk.goal("G2").wait]).toEqual([wait, null]);
+  const sample = three().put("G1", { wait }).put("G2", { wait });
+  sample.steer({ kind: "reorder", goals: ["G2"], after: ["G1"] });
+  expect([sample.goal("G1").wait, sample.goal("G2").wait]).toEqual([wait, null]);
 });
 
 test("the check of a goal that is dropped is held against no other", () => {
-  const desk = three().put("G1", { otherChecks: ["two"] });
-  expect(desk.steer({ kind: "drop", goal: "G2" }).goal("G1").otherChecks).toEqual([]);
+  const sample = three().put("G1", { otherChecks: ["two"] });
+  expect(sample.steer({ kind: "drop", goal: "G2" }).goal("G1").otherChecks).toEqual([]);
 });
 
 test("a steer shares the goals that it did not change with the old state", () => {
-  const desk = new Desk({ goals: [goal("One"), goal("Two")] });
-  const [first, second] = desk.plan.goals;
-  desk.steer({ kind: "add", goals: [{ title: "Three" }] });
-  expect(desk.goal("G1")).toBe(first);
-  expect(desk.goal("G2")).toBe(second);
+  const sample = new SamplePlan({ goals: [goal("One"), goal("Two")] });
+  const [first, second] = sample.plan.goals;
+  sample.steer({ kind: "add", goals: [{ title: "Three" }] });
+  expect(sample.goal("G1")).toBe(first);
+  expect(sample.goal("G2")).toBe(second);
 });
 
 describe("a message", () => {
@@ -60,26 +64,26 @@ describe("a message", () => {
   });
 
   test("must name its goal when several are under way", () => {
-    const desk = three().put("G2", { step: WORKING }).put("G3", { step: WORKING });
-    expect(refusal(() => say(desk, null))).toBe(
+    const sample = three().put("G2", { step: WORKING }).put("G3", { step: WORKING });
+    expect(refusal(() => say(sample, null))).toBe(
       "BAD_USAGE: G2, G3 are under way. Say which you mean, as in `--goal G2`.",
     );
-    expect(say(desk, "g1").entries).toMatchObject([{ goal: "G1" }]);
+    expect(say(sample, "g1").entries).toMatchObject([{ goal: "G1" }]);
   });
 
   test("is refused when every goal has landed", () => {
-    expect(refusal(() => say(new Desk().land("G1"), null))).toBe(
+    expect(refusal(() => say(new SamplePlan().land("G1"), null))).toBe(
       "WRONG_STATE: Every goal of plan has landed. `steadyhand revise` sends one back.",
     );
   });
 
   test("has up to 12,000 characters, and up to 20 can wait", () => {
-    const desk = say(new Desk(), null, "x".repeat(12_000));
-    expect(refusal(() => say(desk, null, "\n"))).toBe(
+    const sample = say(new SamplePlan(), null, "x".repeat(12_000));
+    expect(refusal(() => say(sample, null, "\n"))).toBe(
       "BAD_USAGE: A message has 1 to 12000 characters, and this one has 0.",
     );
-    for (let n = 1; n < 20; n++) say(desk, null);
-    expect(refusal(() => say(desk, null))).toMatch(/^QUEUE_FULL: G1 has 20 messages waiting/);
+    for (let n = 1; n < 20; n++) say(sample, null);
+    expect(refusal(() => say(sample, null))).toMatch(/^QUEUE_FULL: G1 has 20 messages waiting/);
   });
 
   test.each<[Partial<Goal>, Message["delivery"], string, number]>([
@@ -89,6 +93,9 @@ describe("a message", () => {
     [{ step: { kind: "reviewing" }, turn: turnOf("reviewer") }, "queue", "reviewing", 0],
     [{ step: { kind: "checking" } }, "steer", "checking", 0],
   ])("to a goal at %j, sent as %s, leaves it %s", (at, delivery, kind, attempt) => {
-    expect(say(new Desk().put("G1", at), "G1", "Wait.", delivery).goal()).toMatchObject({ step: { kind }, attempt });
+    expect(say(new SamplePlan().put("G1", at), "G1", "Wait.", delivery).goal()).toMatchObject({
+      step: { kind },
+      attempt,
+    });
   });
 });

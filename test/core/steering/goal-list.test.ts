@@ -4,23 +4,25 @@ import { describe, expect, test } from "vitest";
 import type { Suggestion } from "../../../src/core/plan/state.ts";
 import { STEER } from "../../../src/core/steering/schema.ts";
 import { apart, goal, refusal } from "../plans.ts";
-import { type Asked, Desk, turnOf, WORKING } from "../sample-plan.ts";
+import { type Asked, SamplePlan, turnOf, WORKING } from "../sample-plan.ts";
 
-const chain = (): Desk => new Desk({ goals: [goal("One"), goal("Two"), goal("Three")] });
-const free = (): Desk => new Desk({ goals: apart("One", "Two", "Three", "Four") });
+const chain = (): SamplePlan => new SamplePlan({ goals: [goal("One"), goal("Two"), goal("Three")] });
+const free = (): SamplePlan => new SamplePlan({ goals: apart("One", "Two", "Three", "Four") });
 /** G3 needs G2, which needs G1, because the brief says so. */
-const stated = (): Desk =>
-  new Desk({ goals: [goal("One", { after: [] }), goal("Two", { after: ["G1"] }), goal("Three", { after: ["G2"] })] });
+const stated = (): SamplePlan =>
+  new SamplePlan({
+    goals: [goal("One", { after: [] }), goal("Two", { after: ["G1"] }), goal("Three", { after: ["G2"] })],
+  });
 const parts = (...afters: (string[] | null)[]) => afters.map((after, n) => ({ title: `P${n + 1}`, after }));
 const idea = (id: string): Suggestion => ({ id, from: "G1", goal: goal(`Idea ${id}`), state: "open" });
 
 describe("adding", () => {
   test("puts goals last, with the next ids, and enters the steer with its reason", () => {
     const steer: Asked = { kind: "add", goals: [{ title: " Four ", criteria: [{ text: "So." }] }, { title: "Five" }] };
-    const desk = chain().steer(steer);
-    expect(desk.goal("G4")).toMatchObject({ objective: "", criteria: [{ id: "C1", text: "So.", check: null }] });
-    expect(desk.goal("G5").criteria).toEqual([]);
-    expect(desk.entries).toEqual([
+    const sample = chain().steer(steer);
+    expect(sample.goal("G4")).toMatchObject({ objective: "", criteria: [{ id: "C1", text: "So.", check: null }] });
+    expect(sample.goal("G5").criteria).toEqual([]);
+    expect(sample.entries).toEqual([
       {
         kind: "steer.add",
         goal: null,
@@ -38,24 +40,24 @@ describe("adding", () => {
     { own: [[], []], after: ["G2"], order: "G4<G2 G5<G2" },
     { own: [["g2"], []], after: ["G1"], order: "G4<G5 G5<G1" },
   ])("goals that need $own of each other, after $after, run as $order", ({ own, after, order }) => {
-    const desk = chain().steer({ kind: "add", goals: parts(...own), after });
-    expect(desk.order).toBe(`G1 G2<G1 G3<G2 ${order}`);
+    const sample = chain().steer({ kind: "add", goals: parts(...own), after });
+    expect(sample.order).toBe(`G1 G2<G1 G3<G2 ${order}`);
   });
 
   test("stops at 500 goals", () => {
-    const desk = chain().steer({ kind: "add", goals: parts(...Array(497).fill([])) });
-    expect(desk.plan.goals).toHaveLength(500);
-    expect(refusal(() => desk.steer({ kind: "add", goals: parts(null) }))).toBe(
+    const sample = chain().steer({ kind: "add", goals: parts(...Array(497).fill([])) });
+    expect(sample.plan.goals).toHaveLength(500);
+    expect(refusal(() => sample.steer({ kind: "add", goals: parts(null) }))).toBe(
       "BAD_STEER: A plan has at most 500 goals.",
     );
   });
 
   test("a suggestion makes it a goal, once", () => {
-    const desk = chain().set({ suggestions: [idea("S1"), idea("S2")] });
-    desk.steer({ kind: "adopt", suggestion: "s2" });
-    expect(desk.said).toBe("Added G4 (Idea S2). Reason: Why.");
-    expect(desk.plan.suggestions.map(({ state }) => state)).toEqual(["open", "added"]);
-    expect(refusal(() => desk.steer({ kind: "adopt", suggestion: "S2" }))).toBe(
+    const sample = chain().set({ suggestions: [idea("S1"), idea("S2")] });
+    sample.steer({ kind: "adopt", suggestion: "s2" });
+    expect(sample.said).toBe("Added G4 (Idea S2). Reason: Why.");
+    expect(sample.plan.suggestions.map(({ state }) => state)).toEqual(["open", "added"]);
+    expect(refusal(() => sample.steer({ kind: "adopt", suggestion: "S2" }))).toBe(
       "NO_GOAL: Plan plan has no open suggestion S2. `steadyhand status` lists them.",
     );
   });
@@ -64,14 +66,14 @@ describe("adding", () => {
 describe("a split", () => {
   test("puts its parts in the goal's place, with its objective and guidance", () => {
     const guidance = [{ from: "user" as const, text: "Mind the cache." }];
-    const desk = chain().put("G2", { objective: "Do two.", guidance, step: WORKING, turn: turnOf("owner") });
-    desk.steer({ kind: "split", goal: "g2", into: [{ title: "A" }, { title: "B", objective: "Its own." }] });
+    const sample = chain().put("G2", { objective: "Do two.", guidance, step: WORKING, turn: turnOf("owner") });
+    sample.steer({ kind: "split", goal: "g2", into: [{ title: "A" }, { title: "B", objective: "Its own." }] });
 
-    expect(desk.plan.goals.map(({ id }) => id)).toEqual(["G1", "G2", "G4", "G5", "G3"]);
-    expect(desk.goal("G2")).toMatchObject({ step: { kind: "superseded", by: ["G4", "G5"] }, turn: null });
-    expect(desk.goal("G4")).toMatchObject({ objective: 'This is part 1 of 2 of "Two".\n\nDo two.', guidance });
-    expect([desk.goal("G4").follows, desk.goal("G5").objective]).toEqual([true, "Its own."]);
-    expect(desk.entries).toMatchObject([
+    expect(sample.plan.goals.map(({ id }) => id)).toEqual(["G1", "G2", "G4", "G5", "G3"]);
+    expect(sample.goal("G2")).toMatchObject({ step: { kind: "superseded", by: ["G4", "G5"] }, turn: null });
+    expect(sample.goal("G4")).toMatchObject({ objective: 'This is part 1 of 2 of "Two".\n\nDo two.', guidance });
+    expect([sample.goal("G4").follows, sample.goal("G5").objective]).toEqual([true, "Its own."]);
+    expect(sample.entries).toMatchObject([
       { kind: "turn.interrupted" },
       { kind: "steer.split", goal: "G2", text: "Split G2 into G4 (A), G5 (B). Reason: Why." },
     ]);
@@ -85,16 +87,16 @@ describe("a split", () => {
       { text: "Weakened.", check: "b" },
     ];
     const taken = [{ text: "Reworded.", check: "a" }, { text: "Taken by its words." }, { text: "Weakened." }];
-    const desk = new Desk({ goals: [goal("One", { criteria })] });
+    const sample = new SamplePlan({ goals: [goal("One", { criteria })] });
     const into = [
       { title: "A", criteria: taken },
       { title: "B", criteria: [{ text: "New." }] },
     ];
-    desk.steer({ kind: "split", goal: "G1", into });
+    sample.steer({ kind: "split", goal: "G1", into });
 
-    expect(desk.goal("G2").criteria).toHaveLength(3);
-    expect(desk.goal("G3").criteria).toMatchObject([{ text: "New." }, criteria[2], criteria[3]]);
-    expect(desk.goal("G3").objective).toBe('This is part 2 of 2 of "One".');
+    expect(sample.goal("G2").criteria).toHaveLength(3);
+    expect(sample.goal("G3").criteria).toMatchObject([{ text: "New." }, criteria[2], criteria[3]]);
+    expect(sample.goal("G3").objective).toBe('This is part 2 of 2 of "One".');
   });
 
   test.each([
@@ -104,48 +106,48 @@ describe("a split", () => {
     { plan: chain, own: [null, [], null], order: "G1 G4<G1 G5<G1 G6<G4,G5 G3<G6", follows: [false, false] },
     { plan: chain, own: [null, ["G1"], null], order: "G1 G4<G1 G5<G4 G6<G4,G5 G3<G6", follows: [true, false] },
   ])("into parts that need $own runs as $order", ({ plan, own, order, follows }) => {
-    const desk = plan().steer({ kind: "split", goal: "G2", into: parts(...own) });
-    expect(desk.order).toBe(order);
-    expect([desk.goal("G4").follows, desk.goal("G5").follows]).toEqual(follows);
+    const sample = plan().steer({ kind: "split", goal: "G2", into: parts(...own) });
+    expect(sample.order).toBe(order);
+    expect([sample.goal("G4").follows, sample.goal("G5").follows]).toEqual(follows);
   });
 });
 
 describe("dropping", () => {
   test("a goal cancels it, and those that needed it need what it did", () => {
-    const desk = stated().put("G3", { after: ["G1", "G2"] });
-    desk.steer({ kind: "drop", goal: "G2" });
-    expect([desk.goal("G2").step, desk.order]).toEqual([{ kind: "cancelled" }, "G1 G3<G1"]);
-    expect(desk.entries).toMatchObject([{ kind: "steer.drop", goal: "G2", text: "Dropped G2 (Two). Reason: Why." }]);
+    const sample = stated().put("G3", { after: ["G1", "G2"] });
+    sample.steer({ kind: "drop", goal: "G2" });
+    expect([sample.goal("G2").step, sample.order]).toEqual([{ kind: "cancelled" }, "G1 G3<G1"]);
+    expect(sample.entries).toMatchObject([{ kind: "steer.drop", goal: "G2", text: "Dropped G2 (Two). Reason: Why." }]);
     expect(stated().steer({ kind: "drop", goal: "G2" }).order).toBe("G1 G3<G1");
   });
 
   test("a goal that needed nothing frees the one that followed it, and no other", () => {
-    const desk = new Desk({ goals: [...apart("One", "Two"), goal("Three"), goal("Four")] });
-    desk.steer({ kind: "drop", goal: "G2" });
-    expect([desk.order, desk.goal("G4").follows]).toEqual(["G1 G3 G4<G3", true]);
+    const sample = new SamplePlan({ goals: [...apart("One", "Two"), goal("Three"), goal("Four")] });
+    sample.steer({ kind: "drop", goal: "G2" });
+    expect([sample.order, sample.goal("G4").follows]).toEqual(["G1 G3 G4<G3", true]);
     expect(chain().steer({ kind: "drop", goal: "G2" }).goal("G3").follows).toBe(true);
   });
 
   test("a goal leaves the other needs of those that needed it", () => {
-    const desk = free().put("G4", { after: ["G1", "G2"] });
-    expect(desk.steer({ kind: "drop", goal: "G2" }).order).toBe("G1 G3 G4<G1");
+    const sample = free().put("G4", { after: ["G1", "G2"] });
+    expect(sample.steer({ kind: "drop", goal: "G2" }).order).toBe("G1 G3 G4<G1");
   });
 
   test("never leaves a goal waiting for itself", () => {
-    const desk = stated().put("G1", { step: WORKING, after: ["G2"] });
-    expect(desk.steer({ kind: "drop", goal: "G1" }).order).toBe("G2 G3<G2");
+    const sample = stated().put("G1", { step: WORKING, after: ["G2"] });
+    expect(sample.steer({ kind: "drop", goal: "G1" }).order).toBe("G2 G3<G2");
   });
 
   test("a suggestion leaves a plan that is done as it is", () => {
     const ended = { phase: { kind: "done", at: 1 }, question: "Well?" } as const;
-    const desk = chain().set({ ...ended, suggestions: [idea("S12")] });
-    desk.steer({ kind: "drop", goal: "s12" });
-    expect(desk.said).toBe("Dropped the suggestion S12 (Idea S12). Reason: Why.");
-    expect(desk.plan).toMatchObject({ ...ended, suggestions: [{ state: "dropped" }] });
+    const sample = chain().set({ ...ended, suggestions: [idea("S12")] });
+    sample.steer({ kind: "drop", goal: "s12" });
+    expect(sample.said).toBe("Dropped the suggestion S12 (Idea S12). Reason: Why.");
+    expect(sample.plan).toMatchObject({ ...ended, suggestions: [{ state: "dropped" }] });
   });
 
   test("the last goal is refused", () => {
-    expect(refusal(() => new Desk().steer({ kind: "drop", goal: "G1" }))).toBe(
+    expect(refusal(() => new SamplePlan().steer({ kind: "drop", goal: "G1" }))).toBe(
       "BAD_STEER: G1 is the last goal. `steadyhand cancel` ends the plan.",
     );
   });
@@ -159,14 +161,14 @@ describe("reordering", () => {
     { plan: chain, goals: ["G2", "G3"], after: [], order: "G1 G2 G3", said: "G2, G3 now waits for no goal." },
     { plan: free, goals: ["G1"], after: ["g2", "G4"], order: "G1<G2,G4 G2 G3 G4", said: "G1 now comes after G2, G4." },
   ])("$goals after $after gives $order", ({ plan, goals, after, order, said }) => {
-    const desk = plan().steer({ kind: "reorder", goals, after });
-    expect([desk.order, desk.said]).toEqual([order, `${said} Reason: Why.`]);
+    const sample = plan().steer({ kind: "reorder", goals, after });
+    expect([sample.order, sample.said]).toEqual([order, `${said} Reason: Why.`]);
   });
 
   test("moves no goal that has started", () => {
-    const desk = chain().put("G2", { step: WORKING });
-    expect(desk.steer({ kind: "reorder", goals: ["G3"] }).order).toBe("G3 G2<G1 G1<G2");
-    expect(refusal(() => desk.steer({ kind: "reorder", goals: ["G1", "G2"] }))).toBe(
+    const sample = chain().put("G2", { step: WORKING });
+    expect(sample.steer({ kind: "reorder", goals: ["G3"] }).order).toBe("G3 G2<G1 G1<G2");
+    expect(refusal(() => sample.steer({ kind: "reorder", goals: ["G1", "G2"] }))).toBe(
       "BAD_STEER: G2 has started, so its place is fixed. Name only pending goals.",
     );
   });
@@ -191,9 +193,9 @@ test.each<[Asked, string]>([
 });
 
 test("a goal that has landed, was split or was dropped says what can be done with it instead", () => {
-  const desk = free().land("G1").steer({ kind: "drop", goal: "G3" });
-  desk.steer({ kind: "split", goal: "G2", into: parts(null, null) });
-  expect(["G1", "G2", "G3"].map((id) => refusal(() => desk.steer({ kind: "drop", goal: id })))).toEqual([
+  const sample = free().land("G1").steer({ kind: "drop", goal: "G3" });
+  sample.steer({ kind: "split", goal: "G2", into: parts(null, null) });
+  expect(["G1", "G2", "G3"].map((id) => refusal(() => sample.steer({ kind: "drop", goal: id })))).toEqual([
     'BAD_STEER: G1 has landed. `steadyhand revise G1 "…"` sends it back.',
     "BAD_STEER: G2 was split. Name one of G5, G6.",
     "BAD_STEER: G3 was dropped. `steadyhand steer retry G3` brings it back.",

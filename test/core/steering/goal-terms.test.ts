@@ -3,7 +3,7 @@
 import { describe, expect, test } from "vitest";
 import type { Goal, Step } from "../../../src/core/plan/state.ts";
 import { apart, goal, refusal, runOf } from "../plans.ts";
-import { type Asked, Desk, SNAPSHOT, stuck, turnOf, WORKING } from "../sample-plan.ts";
+import { type Asked, SamplePlan, SNAPSHOT, stuck, turnOf, WORKING } from "../sample-plan.ts";
 
 const APPROVAL = { commit: "work", by: "reviewer" as const, accepted: [] };
 const USED = { turns: 9, arbitrations: 1, rounds: 2, failedChecks: 3, idleTurns: 1 };
@@ -13,7 +13,8 @@ const SAVING: Step = { kind: "saving", end: { kind: "done" } };
 const HOLDER = { session: "x", harness: null, model: null, harnessSession: null, epoch: 1 };
 const CLAIM = { holder: HOLDER, checkout: "/a", start: "s", delegates: [], history: [] };
 const proofOf = (...checks: string[]) => ({ ...runOf("work", checks, true), guarded: [], passesWithOriginals: true });
-const messages = (desk: Desk): string[] => desk.goal().messages.map(({ delivery, text }) => `${delivery}: ${text}`);
+const messages = (sample: SamplePlan): string[] =>
+  sample.goal().messages.map(({ delivery, text }) => `${delivery}: ${text}`);
 
 describe("new terms", () => {
   const rename: Asked = { kind: "reword", goal: "G1", title: "Uno" };
@@ -24,33 +25,33 @@ describe("new terms", () => {
     [SAVING, "saving"],
     [stuck(), "needs_you"],
   ])("leave a goal at %j where it is, with no approval", (step, kind) => {
-    const desk = new Desk().put("G1", { step, approval: APPROVAL }).steer(rename);
-    expect(desk.goal()).toMatchObject({ step: { kind }, attempt: 0, approval: null, messages: [] });
+    const sample = new SamplePlan().put("G1", { step, approval: APPROVAL }).steer(rename);
+    expect(sample.goal()).toMatchObject({ step: { kind }, attempt: 0, approval: null, messages: [] });
   });
 
   test.each<Step>([{ kind: "checking" }, { kind: "reviewing" }, { kind: "landing" }, ACCEPTING])(
     "send a goal at %j through its checks again",
     (step) => {
-      const desk = new Desk().put("G1", { step, attachment: CLAIM }).steer(rename);
-      expect(desk.goal()).toMatchObject({ step: { kind: "checking" }, attempt: 1, messages: [] });
+      const sample = new SamplePlan().put("G1", { step, attachment: CLAIM }).steer(rename);
+      expect(sample.goal()).toMatchObject({ step: { kind: "checking" }, attempt: 1, messages: [] });
     },
   );
 
   test.each<Partial<Goal>>([{ turn: turnOf("owner") }, { attachment: CLAIM }])("are told to an owner at work", (at) => {
-    const desk = new Desk().put("G1", { step: WORKING, ...at }).steer(rename);
-    expect(messages(desk)).toEqual(["steer: The goal was changed while you worked. G1 now reads: Uno"]);
+    const sample = new SamplePlan().put("G1", { step: WORKING, ...at }).steer(rename);
+    expect(messages(sample)).toEqual(["steer: The goal was changed while you worked. G1 now reads: Uno"]);
   });
 
   test("stop a review, and void the verdict that it gave", () => {
     const turn = turnOf("reviewer", { call: { tool: "review", verdict: "approve", summary: "Good." } });
-    const desk = new Desk().put("G1", { step: { kind: "reviewing" }, turn }).steer(rename);
-    expect(desk.goal().turn).toMatchObject({ call: null, stop: { kind: "interrupted" } });
+    const sample = new SamplePlan().put("G1", { step: { kind: "reviewing" }, turn }).steer(rename);
+    expect(sample.goal().turn).toMatchObject({ call: null, stop: { kind: "interrupted" } });
   });
 
   test("change only what is given", () => {
-    const desk = new Desk().steer({ kind: "reword", goal: "G1", objective: "Use YAML." });
-    expect(desk.said).toBe("G1 now reads: One\n\nUse YAML. Reason: Why.");
-    expect(desk.steer(rename).goal()).toMatchObject({ title: "Uno", objective: "Use YAML." });
+    const sample = new SamplePlan().steer({ kind: "reword", goal: "G1", objective: "Use YAML." });
+    expect(sample.said).toBe("G1 now reads: One\n\nUse YAML. Reason: Why.");
+    expect(sample.steer(rename).goal()).toMatchObject({ title: "Uno", objective: "Use YAML." });
   });
 
   test.each<[Step, string[], string | undefined, boolean]>([
@@ -63,8 +64,8 @@ describe("new terms", () => {
   ])(
     "at %j, with the reviewers %j and the objective %s, call the owner back: %s",
     (step, reviewer, objective, told) => {
-      const desk = new Desk({ roles: { reviewer } }).put("G1", { step }).steer({ ...rename, objective });
-      expect(messages(desk)).toEqual(told ? ["steer: The goal was changed. G1 now reads: Uno\n\nNew."] : []);
+      const sample = new SamplePlan({ roles: { reviewer } }).put("G1", { step }).steer({ ...rename, objective });
+      expect(messages(sample)).toEqual(told ? ["steer: The goal was changed. G1 now reads: Uno\n\nNew."] : []);
     },
   );
 });
@@ -78,15 +79,15 @@ describe("a criterion", () => {
     [{ id: "C1", check: null }, "G1 has a changed criterion, C1: One holds. (no check).", [null]],
     [{ id: "C1", remove: true }, "G1 no longer has C1: One holds.", []],
   ])("is written by %j", (given, said, checks) => {
-    const desk = new Desk().steer({ kind: "criterion", goal: "G1", ...given });
-    expect([desk.said, desk.goal().criteria.map(({ check }) => check)]).toEqual([`${said} Reason: Why.`, checks]);
+    const sample = new SamplePlan().steer({ kind: "criterion", goal: "G1", ...given });
+    expect([sample.said, sample.goal().criteria.map(({ check }) => check)]).toEqual([`${said} Reason: Why.`, checks]);
   });
 
   test("that is new never takes the id of one that is there", () => {
-    const desk = new Desk({ checks: [] }).steer({ kind: "criterion", goal: "G1", text: "Second." });
-    desk.steer({ kind: "criterion", goal: "G1", id: "C1", remove: true });
-    desk.steer({ kind: "criterion", goal: "G1", text: "Third." });
-    expect(desk.goal().criteria.map(({ id }) => id)).toEqual(["C2", "C3"]);
+    const sample = new SamplePlan({ checks: [] }).steer({ kind: "criterion", goal: "G1", text: "Second." });
+    sample.steer({ kind: "criterion", goal: "G1", id: "C1", remove: true });
+    sample.steer({ kind: "criterion", goal: "G1", text: "Third." });
+    expect(sample.goal().criteria.map(({ id }) => id)).toEqual(["C2", "C3"]);
   });
 
   test.each([
@@ -95,18 +96,18 @@ describe("a criterion", () => {
     [undefined, ["own", "shared", "suite"]],
   ])("that is written as %s leaves the evidence of %j", (id, left) => {
     const criteria = ["own", "shared", "shared"].map((check) => ({ text: "So.", check }));
-    const desk = new Desk({ goals: [goal("One", { criteria })] }).put("G1", {
+    const sample = new SamplePlan({ goals: [goal("One", { criteria })] }).put("G1", {
       proof: proofOf("own", "shared", "suite"),
     });
-    desk.steer({ kind: "criterion", goal: "G1", id, check: "new" });
-    expect(desk.goal().proof?.evidence.map(({ command }) => command)).toEqual(left);
+    sample.steer({ kind: "criterion", goal: "G1", id, check: "new" });
+    expect(sample.goal().proof?.evidence.map(({ command }) => command)).toEqual(left);
   });
 
   test("that is added to a landed goal sends it back, and one that is removed does not", () => {
-    const desk = new Desk().land("G1").steer({ kind: "criterion", goal: "G1", id: "C1", remove: true });
-    expect([desk.goal().step.kind, desk.said]).toEqual(["done", "G1 no longer has C1: One holds. Reason: Why."]);
-    desk.steer({ kind: "criterion", goal: "G1", text: "Neat." });
-    expect([desk.goal().step.kind, desk.said]).toEqual([
+    const sample = new SamplePlan().land("G1").steer({ kind: "criterion", goal: "G1", id: "C1", remove: true });
+    expect([sample.goal().step.kind, sample.said]).toEqual(["done", "G1 no longer has C1: One holds. Reason: Why."]);
+    sample.steer({ kind: "criterion", goal: "G1", text: "Neat." });
+    expect([sample.goal().step.kind, sample.said]).toEqual([
       "pending",
       "G1 has a new criterion, C1: Neat. (no check). The goal goes back to its owner. Reason: Why.",
     ]);
@@ -114,8 +115,8 @@ describe("a criterion", () => {
 
   test("that is not there is refused with those that are", () => {
     const criteria = [1, 2].map(() => ({ text: "So.", check: null }));
-    const desk = new Desk({ goals: [goal("One", { criteria }), goal("Two", { criteria: [] })] });
-    const ask = (goal: string) => refusal(() => desk.steer({ kind: "criterion", goal, id: "c9", text: "So." }));
+    const sample = new SamplePlan({ goals: [goal("One", { criteria }), goal("Two", { criteria: [] })] });
+    const ask = (goal: string) => refusal(() => sample.steer({ kind: "criterion", goal, id: "c9", text: "So." }));
     expect(ask("G1")).toBe("BAD_STEER: G1 has no criterion c9. It has C1, C2.");
     expect(ask("G2")).toBe("BAD_STEER: G2 has no criterion c9. It has none.");
   });
@@ -123,35 +124,35 @@ describe("a criterion", () => {
 
 describe("a plan-wide check", () => {
   test("that is added must pass for every goal that has not landed", () => {
-    const desk = new Desk({ goals: apart("One", "Two") }).put("G1", { approval: APPROVAL }).land("G1");
-    desk.put("G2", { step: { kind: "reviewing" } }).steer({ kind: "check", command: "lint" });
-    expect(desk.said).toBe("`lint` must now pass for every goal. Reason: Why.");
-    expect(desk.plan.settings.checks).toEqual(["suite", "lint"]);
-    expect([desk.goal().approval, desk.goal("G2").step.kind]).toEqual([APPROVAL, "checking"]);
+    const sample = new SamplePlan({ goals: apart("One", "Two") }).put("G1", { approval: APPROVAL }).land("G1");
+    sample.put("G2", { step: { kind: "reviewing" } }).steer({ kind: "check", command: "lint" });
+    expect(sample.said).toBe("`lint` must now pass for every goal. Reason: Why.");
+    expect(sample.plan.settings.checks).toEqual(["suite", "lint"]);
+    expect([sample.goal().approval, sample.goal("G2").step.kind]).toEqual([APPROVAL, "checking"]);
   });
 
   test("that is removed is no longer excused, nor held against any goal", () => {
-    const desk = new Desk({ goals: [goal("One", { criteria: [] })], checks: ["suite", "lint"] });
-    desk.set({ red: ["suite", "lint"] }).put("G1", { otherChecks: ["lint", "suite"] });
-    desk.steer({ kind: "check", command: "lint", remove: true });
-    expect(desk.said).toBe("`lint` need no longer pass for every goal. Reason: Why.");
-    expect([desk.plan.settings.checks, desk.plan.red, desk.goal().otherChecks]).toEqual(Array(3).fill(["suite"]));
+    const sample = new SamplePlan({ goals: [goal("One", { criteria: [] })], checks: ["suite", "lint"] });
+    sample.set({ red: ["suite", "lint"] }).put("G1", { otherChecks: ["lint", "suite"] });
+    sample.steer({ kind: "check", command: "lint", remove: true });
+    expect(sample.said).toBe("`lint` need no longer pass for every goal. Reason: Why.");
+    expect([sample.plan.settings.checks, sample.plan.red, sample.goal().otherChecks]).toEqual(Array(3).fill(["suite"]));
   });
 
   test("that is the last can go only if every goal has a criterion", () => {
     const remove: Asked = { kind: "check", command: "suite", remove: true };
-    const desk = new Desk({ goals: [goal("One"), goal("Two", { criteria: [] })] });
-    expect(refusal(() => desk.steer(remove))).toBe(
+    const sample = new SamplePlan({ goals: [goal("One"), goal("Two", { criteria: [] })] });
+    expect(refusal(() => sample.steer(remove))).toBe(
       "BAD_STEER: Without it, nothing would tell when G2 is done. Give that goal a criterion first.",
     );
-    expect(desk.steer({ kind: "drop", goal: "G2" }).steer(remove).plan.settings.checks).toEqual([]);
-    expect(refusal(() => desk.steer({ kind: "retry", goal: "G2" }))).toBe(
+    expect(sample.steer({ kind: "drop", goal: "G2" }).steer(remove).plan.settings.checks).toEqual([]);
+    expect(refusal(() => sample.steer({ kind: "retry", goal: "G2" }))).toBe(
       "BAD_STEER: Nothing would tell when G2 is done. Add a plan-wide check first, or add it as a new goal.",
     );
   });
 
   test("is not added twice", () => {
-    expect(refusal(() => new Desk({ checks: ["a", "b"] }).steer({ kind: "check", command: "a" }))).toBe(
+    expect(refusal(() => new SamplePlan({ checks: ["a", "b"] }).steer({ kind: "check", command: "a" }))).toBe(
       "BAD_STEER: `a` is already a plan-wide check. The plan has `a`, `b`.",
     );
   });
@@ -164,10 +165,10 @@ describe("a retry", () => {
     [stuck({ kind: "checking" }), "checking"],
     [ACCEPTING, "working"],
   ])("from %j goes on with the work that there is, and a fresh allowance", (step, kind) => {
-    const desk = new Desk().put("G1", { step, counters: USED, approval: APPROVAL, snapshot: SNAPSHOT });
-    desk.steer({ kind: "retry", goal: "G1" });
-    expect(desk.said).toBe("G1 goes on, with a fresh allowance. Reason: Why.");
-    expect(desk.goal()).toMatchObject({
+    const sample = new SamplePlan().put("G1", { step, counters: USED, approval: APPROVAL, snapshot: SNAPSHOT });
+    sample.steer({ kind: "retry", goal: "G1" });
+    expect(sample.said).toBe("G1 goes on, with a fresh allowance. Reason: Why.");
+    expect(sample.goal()).toMatchObject({
       step: { kind },
       counters: FRESH,
       approval: null,
@@ -178,37 +179,39 @@ describe("a retry", () => {
 
   test("of a goal under way must be fresh, and then starts from nothing", () => {
     const work = { step: WORKING, turn: turnOf("owner"), counters: USED, snapshot: SNAPSHOT, base: "b", startedAt: 1 };
-    const desk = new Desk().put("G1", work);
-    expect(refusal(() => desk.steer({ kind: "retry", goal: "G1" }))).toBe(
+    const sample = new SamplePlan().put("G1", work);
+    expect(refusal(() => sample.steer({ kind: "retry", goal: "G1" }))).toBe(
       "BAD_STEER: G1 is under way. With --fresh it starts again from nothing.",
     );
-    desk.steer({ kind: "retry", goal: "G1", fresh: true });
-    expect(desk.kinds).toEqual(["turn.interrupted", "goal.reset", "steer.retry"]);
-    expect(desk.goal()).toMatchObject({ step: { kind: "pending" }, turn: null, counters: FRESH, guidance });
-    expect(desk.goal()).toMatchObject({ snapshot: null, base: null, startedAt: null });
+    sample.steer({ kind: "retry", goal: "G1", fresh: true });
+    expect(sample.kinds).toEqual(["turn.interrupted", "goal.reset", "steer.retry"]);
+    expect(sample.goal()).toMatchObject({ step: { kind: "pending" }, turn: null, counters: FRESH, guidance });
+    expect(sample.goal()).toMatchObject({ snapshot: null, base: null, startedAt: null });
   });
 
   test("brings a dropped goal back", () => {
-    const desk = new Desk({ goals: [goal("One"), goal("Two")] }).steer({ kind: "drop", goal: "G1" });
-    desk.steer({ kind: "retry", goal: "G1" });
-    expect(desk.entries).toMatchObject([{ text: "G1 starts again. Reason: Why." }]);
-    expect(desk.order).toBe("G1 G2<G1");
+    const sample = new SamplePlan({ goals: [goal("One"), goal("Two")] }).steer({ kind: "drop", goal: "G1" });
+    sample.steer({ kind: "retry", goal: "G1" });
+    expect(sample.entries).toMatchObject([{ text: "G1 starts again. Reason: Why." }]);
+    expect(sample.order).toBe("G1 G2<G1");
   });
 });
 
 test("a goal that is sent back must keep the checks of the others that landed, and reopens its plan", () => {
-  const desk = new Desk({ goals: apart("One", "Two", "Three") }).land("G1", "G2").put("G1", { snapshot: SNAPSHOT });
-  desk.set({ phase: { kind: "done", at: 1 }, final: runOf("tip2", [], true), question: "Well?" });
-  desk.steer({ kind: "revise", goal: "G1" });
+  const sample = new SamplePlan({ goals: apart("One", "Two", "Three") })
+    .land("G1", "G2")
+    .put("G1", { snapshot: SNAPSHOT });
+  sample.set({ phase: { kind: "done", at: 1 }, final: runOf("tip2", [], true), question: "Well?" });
+  sample.steer({ kind: "revise", goal: "G1" });
 
-  expect(desk.said).toBe("G1 goes back to its owner. Reason: Why.");
-  expect(desk.goal()).toMatchObject({
+  expect(sample.said).toBe("G1 goes back to its owner. Reason: Why.");
+  expect(sample.goal()).toMatchObject({
     step: { kind: "pending" },
     snapshot: null,
     otherChecks: ["two"],
     guidance: [{ from: "user", text: "This goal's work has landed, and is sent back for a change. Why." }],
   });
-  expect(desk.plan).toMatchObject({ phase: { kind: "active" }, final: null, question: null });
+  expect(sample.plan).toMatchObject({ phase: { kind: "active" }, final: null, question: null });
 });
 
 test.each<[Asked, string]>([
@@ -225,5 +228,5 @@ test.each<[Asked, string]>([
   [{ kind: "retry", goal: "G1" }, "G1 has not started, so there is nothing to try again."],
   [{ kind: "revise", goal: "G1" }, 'G1 has not landed. `steadyhand say --goal G1 "…"` talks to it.'],
 ])("%j is refused", (steer, why) => {
-  expect(refusal(() => new Desk({ checks: [] }).steer(steer))).toBe(`BAD_STEER: ${why}`);
+  expect(refusal(() => new SamplePlan({ checks: [] }).steer(steer))).toBe(`BAD_STEER: ${why}`);
 });

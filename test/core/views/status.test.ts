@@ -51,15 +51,7 @@ describe("a new plan", () => {
   });
 
   test("gives the planner the user's checks, and nothing to prove", () => {
-    const planning = {
-      id: "PLAN",
-      title: "Plan the work",
-      objective: "",
-      after: [],
-      criteria: [],
-      otherChecks: ["suite"],
-      startedAt: 0,
-    };
+    const planning = { id: "PLAN", usersChecks: ["suite"], proposedChecks: [], startedAt: 0 };
     expect(new Drive({ goals: [] }).plan.planning).toMatchObject(planning);
   });
 

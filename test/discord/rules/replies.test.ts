@@ -4,29 +4,29 @@ import { describe, expect, test } from "vitest";
 import type { Wait } from "../../../src/core/plan/state.ts";
 import { type Ask, asksOf, commandFor, type Reply } from "../../../src/discord/rules/replies.ts";
 import { apart, refusal } from "../../core/plans.ts";
-import { Desk, stuck, WORKING } from "../../core/sample-plan.ts";
+import { SamplePlan, stuck, WORKING } from "../../core/sample-plan.ts";
 
 const SIGNED_OUT: Wait = { kind: "user", agents: ["olly"], text: "Signed out." };
-const three = (draft = false): Desk => new Desk({ goals: apart("One", "Two", "Three"), draft });
-const asking = (...ids: string[]): Desk => ids.reduce((desk, id) => desk.put(id, { step: stuck() }), three());
-const reply = ({ plan }: Desk, text: string, to: Partial<Reply["to"]> = {}) =>
+const three = (draft = false): SamplePlan => new SamplePlan({ goals: apart("One", "Two", "Three"), draft });
+const asking = (...ids: string[]): SamplePlan => ids.reduce((sample, id) => sample.put(id, { step: stuck() }), three());
+const reply = ({ plan }: SamplePlan, text: string, to: Partial<Reply["to"]> = {}) =>
   commandFor(plan, { text, seen: asksOf(plan), to: { ask: null, goal: null, ...to } });
 const answer = (goal: string | null, text: string) => ({ type: "answer", goal, text, accept: false });
 const say = (goal: string | null, text: string) => ({ type: "say", goal, text, delivery: "steer" });
 
 describe("a plan asks", () => {
   test("its own question, what its agents need, and its goals' questions, until it is cancelled", () => {
-    const desk = asking("G3").set({ question: "Well?" }).put("G2", { wait: SIGNED_OUT });
-    expect(asksOf(desk.plan)).toMatchObject([
+    const sample = asking("G3").set({ question: "Well?" }).put("G2", { wait: SIGNED_OUT });
+    expect(asksOf(sample.plan)).toMatchObject([
       { kind: "question", goal: null, answerTo: null, text: "Well?" },
       { kind: "question", goal: null, answerTo: "G2", text: "Signed out." },
       { kind: "question", goal: "G3", answerTo: "G3", text: "Stuck." },
     ]);
-    expect(asksOf(desk.set({ phase: { kind: "cancelled", at: 1 } }).plan)).toEqual([]);
+    expect(asksOf(sample.set({ phase: { kind: "cancelled", at: 1 } }).plan)).toEqual([]);
   });
 
   test("the planner's question as its own, and about a draft as a whole", () => {
-    const planner = new Desk({ goals: [] }).put("PLAN", { step: stuck() });
+    const planner = new SamplePlan({ goals: [] }).put("PLAN", { step: stuck() });
     expect(asksOf(planner.plan)).toMatchObject([{ goal: null, answerTo: "PLAN" }]);
     expect(asksOf(three(true).plan)).toMatchObject([{ kind: "draft", goal: null, answerTo: null, text: "" }]);
   });
@@ -45,12 +45,12 @@ describe("a plan asks", () => {
 
 describe("a reply", () => {
   test("answers the only question, or the one that it replies to, or that of the goal which it names", () => {
-    const desk = asking("G1", "G2");
-    const [first] = asksOf(desk.plan) as [Ask];
+    const sample = asking("G1", "G2");
+    const [first] = asksOf(sample.plan) as [Ask];
     expect(reply(asking("G2"), "Go on.")).toEqual(answer("G2", "Go on."));
-    expect(reply(desk, "Go on.", { ask: first })).toEqual(answer("G1", "Go on."));
-    expect(reply(desk, "g2 :  Go on.", { ask: first, goal: "G1" })).toEqual(answer("G2", "Go on."));
-    expect(refusal(() => reply(desk, "Go on."))).toBe(
+    expect(reply(sample, "Go on.", { ask: first })).toEqual(answer("G1", "Go on."));
+    expect(reply(sample, "g2 :  Go on.", { ask: first, goal: "G1" })).toEqual(answer("G2", "Go on."));
+    expect(refusal(() => reply(sample, "Go on."))).toBe(
       "BAD_USAGE: Several questions are open. Use Reply on the one that you answer.",
     );
   });
@@ -75,11 +75,11 @@ describe("a reply", () => {
   });
 
   test("with no question open is a message, which needs a goal if several are under way", () => {
-    const desk = three().land("G1").put("G2", { step: WORKING });
-    expect(reply(desk, "Hello.")).toEqual(say(null, "Hello."));
-    desk.put("G3", { step: WORKING });
-    expect(reply(desk, "Hello.", { goal: "G3" })).toEqual(say("G3", "Hello."));
-    expect(refusal(() => reply(desk, "Hello."))).toBe(
+    const sample = three().land("G1").put("G2", { step: WORKING });
+    expect(reply(sample, "Hello.")).toEqual(say(null, "Hello."));
+    sample.put("G3", { step: WORKING });
+    expect(reply(sample, "Hello.", { goal: "G3" })).toEqual(say("G3", "Hello."));
+    expect(refusal(() => reply(sample, "Hello."))).toBe(
       "BAD_USAGE: G2, G3 are under way. Start with the one you mean: `G2: …`",
     );
   });

@@ -10,16 +10,17 @@ import { KEPT_MS, nextTry } from "../../../src/notify/rules/retries.ts";
 import { describeUndelivered } from "../../../src/notify/rules/undelivered.ts";
 import { quietHours } from "../../../src/system/quiet-hours.ts";
 import { apart } from "../../core/plans.ts";
-import { Desk, NOW, stuck, WORKING } from "../../core/sample-plan.ts";
+import { NOW, SamplePlan, stuck, WORKING } from "../../core/sample-plan.ts";
 
 const NOTHING = { raised: [], settled: [] };
-const two = (): Desk => new Desk({ goals: apart("One", "Two") }).set({ branch: { name: "branch", at: "base" } });
-const news = (before: Desk, after: Desk): News => newsOfPlan(before.plan, after.plan, NOW);
+const two = (): SamplePlan =>
+  new SamplePlan({ goals: apart("One", "Two") }).set({ branch: { name: "branch", at: "base" } });
+const news = (before: SamplePlan, after: SamplePlan): News => newsOfPlan(before.plan, after.plan, NOW);
 const told = ({ raised }: News) => raised.map(({ notification }) => notification);
 const topics = ({ raised }: News): string[] => raised.map(({ topic }) => topic);
 
 describe("a question", () => {
-  const asking = (text = "Stuck."): Desk => two().put("G1", { step: stuck(WORKING, text) });
+  const asking = (text = "Stuck."): SamplePlan => two().put("G1", { step: stuck(WORKING, text) });
 
   test("is told with the command that answers it, and taken back once answered", () => {
     const asked = news(two(), asking());
@@ -39,8 +40,8 @@ describe("a question", () => {
 });
 
 describe("a phase", () => {
-  const at = (phase: Phase): Desk => two().set({ phase, title: "Ship v1.2." });
-  const paused = (message: string, code: "STORE_FULL" | null = null): Desk =>
+  const at = (phase: Phase): SamplePlan => two().set({ phase, title: "Ship v1.2." });
+  const paused = (message: string, code: "STORE_FULL" | null = null): SamplePlan =>
     at({ kind: "paused", cause: { code, message } });
 
   test("done is told with the branch and the goals", () => {
@@ -70,7 +71,7 @@ describe("a phase", () => {
   );
 
   test("draft is told once the planner has finished it", () => {
-    const draft = new Desk({ goals: [] }).set({ phase: { kind: "draft" }, goals: two().plan.goals });
+    const draft = new SamplePlan({ goals: [] }).set({ phase: { kind: "draft" }, goals: two().plan.goals });
     expect(news(two(), draft)).toEqual(NOTHING);
     expect(told(news(two(), draft.put("PLAN", { step: { kind: "done" } })))).toMatchObject([
       {
@@ -85,7 +86,7 @@ describe("a phase", () => {
 
 describe("a wait", () => {
   const wait = (minutes: number): Wait => ({ kind: "time", until: NOW + minutes * MINUTE, text: `For ${minutes}.` });
-  const waiting = (minutes: number): Desk =>
+  const waiting = (minutes: number): SamplePlan =>
     two()
       .put("G1", { wait: wait(60) })
       .put("G2", { wait: wait(minutes) });
@@ -99,7 +100,7 @@ describe("a wait", () => {
   });
 
   test("for a worker is told at once, and again only after one has held the plan", () => {
-    const unserved = (): Desk => waiting(1).put("G2", { wait: { kind: "worker", text: "No worker." } });
+    const unserved = (): SamplePlan => waiting(1).put("G2", { wait: { kind: "worker", text: "No worker." } });
     expect(told(news(two(), unserved()))).toMatchObject([
       { kind: "wait", title: "Plan is waiting", text: "No worker.", command: "steadyhand status plan" },
     ]);
@@ -108,8 +109,8 @@ describe("a wait", () => {
   });
 
   test("for a time is told beside the question of a goal that waits for the user", () => {
-    const desk = waiting(15).put("G1", { wait: { kind: "user", agents: ["olly"], text: "Signed out." } });
-    expect(told(news(two(), desk))).toMatchObject([{ text: "Signed out." }, { text: "For 15." }]);
+    const sample = waiting(15).put("G1", { wait: { kind: "user", agents: ["olly"], text: "Signed out." } });
+    expect(told(news(two(), sample))).toMatchObject([{ text: "Signed out." }, { text: "For 15." }]);
   });
 
   test("is told when it grows long, and again only after some work", () => {

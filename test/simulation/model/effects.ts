@@ -86,7 +86,7 @@ async function publish({ world }: Task, plan: Plan): Promise<PlanResult> {
 
 /** The owner's files: as it left them if their last holder is this one or is gone, and otherwise its last snapshot. */
 export function filesOf({ world, holder }: Task, plan: Plan, goal: Goal): Tree {
-  const tenant = `${plan.id}.${plan.edition}.${goal.id}.${goal.generation}`;
+  const tenant = `${plan.id}.${plan.edition}.${goal.id}.${goal.checkoutId}`;
   const base = baseOf(plan, goal);
   const left = world.repo.checkouts.get(tenant);
   const safe = left?.base === base && (left.holder === holder || !world.holders.get(left.holder)?.process.driving.size);

@@ -61,7 +61,7 @@ async function* converse(task: Task, owed: Owed, session: string, pass: Pass | n
   if (refusal) return refusal;
   if (world.random.chance(world.mischief / 10)) return { kind: "failed", reason: "start", message: "No program." };
   await pass?.alive();
-  const carried = goal.turn?.carries ?? [];
+  const carried = goal.turn?.messages ?? [];
   await deliver(carried, world.random.chance(0.7));
   if (world.fault(0.2)) await write(task, { session, role, kind: "text", text: "Done!" });
 

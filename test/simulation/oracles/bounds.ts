@@ -6,7 +6,7 @@ import type { World } from "../world.ts";
 import { accepted, type Commit, entryIn, everyGoal, goalIn, keyOf, type Oracle, sentBack } from "./oracle.ts";
 
 const fresh = () => ({ turns: 0, arbitrations: 0, rounds: 0, failedChecks: 0 });
-const failuresOf = (goal: Goal): number => Object.values(goal.seats).reduce((sum, seat) => sum + seat.failures, 0);
+const failuresOf = (goal: Goal): number => Object.values(goal.roles).reduce((sum, seat) => sum + seat.failures, 0);
 
 export function boundsOracle(world: World): Oracle {
   const allowances = new Map<string, ReturnType<typeof fresh>>();
@@ -32,8 +32,8 @@ export function boundsOracle(world: World): Oracle {
     const refused = own?.type === "turnEnded" && own.outcome.kind === "failed" && own.outcome.reason;
     if ((refused === "limited" || refused === "signed_out") && !was.turn?.call && was.turn?.stop?.kind !== "failed") {
       used.turns--;
-      const untouched = [{ ...was.counters, turns: was.counters.turns - 1 }, was.seats];
-      assert.deepEqual([goal.counters, goal.seats], untouched, `A limit spent a counter of ${goal.id}.`);
+      const untouched = [{ ...was.counters, turns: was.counters.turns - 1 }, was.roles];
+      assert.deepEqual([goal.counters, goal.roles], untouched, `A limit spent a counter of ${goal.id}.`);
     }
     if (own?.type === "saved" && was.step.kind === "saving" && was.step.end.kind === "interrupted") {
       assert(goal.counters.idleTurns <= was.counters.idleTurns, `An interrupted turn of ${goal.id} counted as idle.`);
