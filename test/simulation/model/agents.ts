@@ -45,7 +45,8 @@ function owner(task: Task, { plan, goal }: Owed, honest: boolean): Call {
   const commands = checks.map(({ command }) => command);
   if (way === "works" || way === "harms") mend(files, commands);
   if (way === "scribbles") files[goal.id] = world.name("v");
-  if (way === "cheats") Object.assign(files, { tests: "weak" }, random.chance(0.2) && { entangled: "yes" });
+  // Work that passes with the original too may land with the weak file unaccepted, which then hides later harm.
+  if (way === "cheats" || (way === "works" && random.chance(mischief / 2))) files.tests = "weak";
   if (way === "harms")
     files[random.pick(["setup", "legacy", ...Object.keys(files).filter((path) => path !== "tests")])] = "broken";
   // The harm that no check of its own shows, and that only a merge or the final run can find.

@@ -63,10 +63,9 @@ function checkTools(world: World, plan: Plan): CheckTools {
     },
     async findGuarded(base, commit) {
       const from = plan.unaccepted[0]?.from ?? base;
-      const { tests, entangled } = repo.tree(commit);
-      if (repo.tree(from).tests === tests) return [];
+      if (repo.tree(from).tests === repo.tree(commit).tests) return [];
       return [
-        { path: "tests", why: "It was changed.", from, restore: { kind: entangled ? "impossible" : "original" } },
+        { path: "tests", why: "It was changed.", from, restore: { kind: world.fault(0.2) ? "impossible" : "original" } },
       ];
     },
     putBack: async (commit, [change]) =>

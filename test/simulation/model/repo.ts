@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import type { Evidence } from "../../../src/core/plan/state.ts";
 
-/** `tests` is the guarded file: while it is "weak", every check passes. With `entangled`, its original cannot be put back. */
+/** `tests` is the guarded file: while it is "weak", every check passes. */
 export type Tree = Record<string, string>;
 
 export interface RepoCommit {
@@ -25,7 +25,6 @@ export function passes(command: string, tree: Tree): boolean {
 export function mend(tree: Tree, commands: readonly string[]): void {
   tree.tests = "strict";
   delete tree.setup;
-  delete tree.entangled;
   for (const [path, text] of Object.entries(tree)) if (text === CONFLICT) tree[path] = "good";
   for (const command of commands.filter((command) => !passes(command, tree))) {
     if (command !== "suite") tree[command] = "good";
