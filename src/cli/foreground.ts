@@ -10,7 +10,7 @@ import type { KeepWaiting } from "../store/database.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { stripControl } from "../system/text.ts";
-import type { Host } from "../worker/context.ts";
+import type { Host } from "../worker/host.ts";
 import { describeNotYetNotified } from "./describe.ts";
 import { EXIT_INTERRUPTED } from "./interruptible.ts";
 import { LiveView } from "./live.ts";

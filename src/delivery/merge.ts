@@ -6,7 +6,8 @@ import type { Notice, Plan } from "../core/plan/state.ts";
 import { requireUser } from "../core/plan/user-only.ts";
 import { bullets, paragraphs, shortCommit } from "../core/words.ts";
 import { findRepository, userGit } from "../git/repository/read.ts";
-import { endStraysOfTheDead, type Host } from "../worker/context.ts";
+import { endStraysOfTheDead } from "../worker/holder.ts";
+import type { Host } from "../worker/host.ts";
 import { advanceCheckout } from "./advance.ts";
 import { type MergeCommit, makeMergeCommit } from "./merge-commit.ts";
 import { type Recovery, recoverMerge } from "./merge-journal.ts";
@@ -43,7 +44,7 @@ export async function mergePlan(host: Host, plan: Plan, options: DeliveryOptions
 }
 
 async function merge(delivery: Delivery, recovery: Recovery): Promise<MergeResult> {
-  const { runner, plan, root, portion, name, warnings, notices } = delivery;
+  const { context, plan, root, portion, name, warnings, notices } = delivery;
   const { through, goals } = portion;
   const position = await positionOf(root);
   const { branch: into, head: before } = position;
@@ -68,7 +69,7 @@ async function merge(delivery: Delivery, recovery: Recovery): Promise<MergeResul
   await requireClearWay(userGit(root), root, incoming, commit);
   const what = outcome === "merged" ? `${name} merged with ${into}` : name;
   const checksPassed = await requireChecksPass(delivery, commit, what, "Nothing was merged.");
-  warnings.push(...(await advanceCheckout(runner, { root, from: position, commit, incoming })));
+  warnings.push(...(await advanceCheckout(context, { root, from: position, commit, incoming })));
 
   if (incoming.some(({ submodule }) => submodule)) {
     warnings.push("A submodule changed. `git submodule update --init --recursive` brings its files up to date.");

@@ -10,9 +10,10 @@ import { fetchObjects } from "../git/fetch.ts";
 import { giveObjectsToUser } from "../git/filters/lfs.ts";
 import { findRepository, userGit } from "../git/repository/read.ts";
 import { lstatOrNull } from "../system/files.ts";
+import type { CheckContext } from "../worker/checks/check-tools.ts";
 import { findBranch } from "../worker/checks/verify.ts";
-import type { Runner } from "../worker/context.ts";
-import { type Host, withProject } from "../worker/context.ts";
+import type { Host } from "../worker/host.ts";
+import { withProject } from "../worker/project.ts";
 
 export interface DeliveryOptions {
   /** Anywhere in the checkout that is to get the work. */
@@ -22,7 +23,7 @@ export interface DeliveryOptions {
 }
 
 export interface Delivery {
-  runner: Runner;
+  context: CheckContext;
   plan: Plan;
   /** Of the user's checkout. */
   root: string;
@@ -52,27 +53,28 @@ export async function withDelivery<T>(
   // The worktree that the plan was made in may have been removed since, or be on another machine.
   const plan = lstatOrNull(stored.repo.path) && !here.origin ? stored : { ...stored, repo: here };
   const branch = plan.branch.name;
-  return withProject(host, plan, async (shift) => {
-    const { tip, changed } = await findBranch(shift.mirror, plan);
+  return withProject(host, plan, async (context) => {
+    const { tip, changed } = await findBranch(context.mirror, plan);
     const commit = (portion.through === null && changed) || portion.commit;
     const warnings = portion.outdated.map((id) => `${id} was sent back after it landed. Its later work is left out.`);
     if (changed) {
       const fate = commit === tip ? "It is taken as it is now." : "Those changes are left out.";
       warnings.push(`${branch} was changed outside the plan. ${fate}`);
     }
-    await giveObjectsToUser(shift.mirror, commit, plan.base);
-    if (commit !== tip || here.origin) await fetchObjects(userGit(here.path, shift.holder), shift.mirror.path, commit);
+    await giveObjectsToUser(context.mirror, commit, plan.base);
+    if (commit !== tip || here.origin)
+      await fetchObjects(userGit(here.path, context.holder), context.mirror.path, commit);
     const name = commit === tip ? branch : commit.slice(0, 12);
     const notices = noticesOf(plan).filter(
       ({ goal }) => goal === null || portion.through === null || portion.goals.includes(goal),
     );
-    return work({ runner: { ...shift, signal }, plan, root: here.path, portion, commit, name, warnings, notices });
+    return work({ context: { ...context, signal }, plan, root: here.path, portion, commit, name, warnings, notices });
   });
 }
 
 /** What `text` tells of has happened, so a store that cannot take it is only a warning. */
-export async function recordDelivery({ runner, plan, warnings }: Delivery, text: string): Promise<void> {
-  await runner.store.plans
+export async function recordDelivery({ context, plan, warnings }: Delivery, text: string): Promise<void> {
+  await context.store.plans
     .commit(plan.id, { type: "note", text, by: "user" })
     .catch((error: unknown) => warnings.push(`The ledger has no entry for this: ${messageOf(error)}`));
 }

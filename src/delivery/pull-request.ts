@@ -11,7 +11,7 @@ import { objectsAdded } from "../git/filters/lfs.ts";
 import { redirectsGit } from "../git/git.ts";
 import { supervise } from "../system/processes.ts";
 import { stripControl } from "../system/text.ts";
-import type { Host } from "../worker/context.ts";
+import type { Host } from "../worker/host.ts";
 import { type Delivery, type DeliveryOptions, recordDelivery, withDelivery } from "./prepare.ts";
 import { commitsAhead, destinationOf } from "./remote.ts";
 import { requireChecksPass } from "./require-checks.ts";
@@ -43,9 +43,9 @@ export function openPullRequest(host: Host, plan: Plan, options: DeliveryOptions
 }
 
 async function request(delivery: Delivery): Promise<PullRequestResult> {
-  const { runner, plan, root, portion, commit, name, warnings, notices } = delivery;
+  const { context, plan, root, portion, commit, name, warnings, notices } = delivery;
   const { through, goals } = portion;
-  const gh = await which("gh", { path: runner.env.PATH, nothrow: true });
+  const gh = await which("gh", { path: context.env.PATH, nothrow: true });
   if (!gh) throw failed("Nothing was pushed: `gh` is not on PATH. Install the GitHub CLI, and run `gh auth login`.");
   const current = await currentBranch(root);
   const { remote, owner, base } = await destinationOf(root, current === plan.branch.name ? null : current);
@@ -57,13 +57,13 @@ async function request(delivery: Delivery): Promise<PullRequestResult> {
     warnings.push(`It includes ${count(unpushed, "commit")} from before the plan that ${remote}/${base?.name} lacks.`);
   }
 
-  runner.progress(`Pushing ${branch} to ${remote}.`);
+  context.progress(`Pushing ${branch} to ${remote}.`);
   const push = async (args: string[]): Promise<void> => {
     const { ok, said } = await run(delivery, "git", args);
     if (!ok) throw failed(`${branch} could not be pushed to ${remote}. Mend this, and try again:\n${said}`);
   };
   // Git LFS leaves this to a pre-push hook, which the user may not have.
-  if ((await objectsAdded(runner.mirror, [portion.commit], [plan.base])).size > 0)
+  if ((await objectsAdded(context.mirror, [portion.commit], [plan.base])).size > 0)
     await push(["lfs", "push", "--", remote, commit]);
   await push(["push", "--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`]);
 
@@ -99,7 +99,7 @@ function failed(message: string): Failure {
   return new Failure("PULL_REQUEST_FAILED", message);
 }
 
-async function bodyOf({ runner: { store, masker }, plan, portion, warnings }: Delivery): Promise<string> {
+async function bodyOf({ context: { store, masker }, plan, portion, warnings }: Delivery): Promise<string> {
   const { revision, driven } = await store.plans.read(plan.id);
   const report = await writeReport(store, plan, viewPlan({ plan, revision, driven }));
   const part = portion.through && `This has only ${portion.goals.join(", ")}. The report is of the whole plan.`;
@@ -115,7 +115,7 @@ async function bodyOf({ runner: { store, masker }, plan, portion, warnings }: De
 
 /** Runs a program as the user would, so that their credentials and their pre-push hook apply. */
 async function run(
-  { runner: { env: given, holder, masker, signal }, root }: Delivery,
+  { context: { env: given, holder, masker, signal }, root }: Delivery,
   command: string,
   args: string[],
   input = "",

@@ -20,15 +20,15 @@ export async function requireChecksPass(
   what: string,
   refusal: string,
 ): Promise<number> {
-  const { runner, plan, portion } = delivery;
+  const { context, plan, portion } = delivery;
   const owed = deliveryRun(plan, portion, commit, await resultsSoFar(delivery));
   if (!owed) return 0;
   for (const { command } of owed.checks.filter(({ waived }) => waived)) {
-    runner.progress(`\`${command}\` has failed since the base, and need not pass yet.`);
+    context.progress(`\`${command}\` has failed since the base, and need not pass yet.`);
   }
-  runner.progress(`Running ${count(owed.checks.length, "check")} on ${what}.`);
-  await runner.mirror.adopt(commit, `${plan.id}/verified/${commit}`);
-  const run = await performForUser(runner, plan, owed);
+  context.progress(`Running ${count(owed.checks.length, "check")} on ${what}.`);
+  await context.mirror.adopt(commit, `${plan.id}/verified/${commit}`);
+  const run = await performForUser(context, plan, owed);
   if (run.passed) return run.evidence.filter(passed).length;
   const failures = failuresIn(run, owed.checks).map((evidence) =>
     `${describeEvidence(evidence)}:\n${clip(run.outputs[Number(evidence.id)] ?? "", OUTPUT_SHOWN)}`.trimEnd(),
@@ -45,10 +45,10 @@ export async function requireChecksPass(
 }
 
 /** The last result of each plan-wide check on the base, and on the part that is taken. */
-async function resultsSoFar({ runner, plan, portion }: Delivery): Promise<Map<string, (Evidence | null)[]>> {
-  const trees = await Promise.all([plan.base, portion.commit].map((commit) => runner.mirror.treeOf(commit)));
+async function resultsSoFar({ context, plan, portion }: Delivery): Promise<Map<string, (Evidence | null)[]>> {
+  const trees = await Promise.all([plan.base, portion.commit].map((commit) => context.mirror.treeOf(commit)));
   const resultsOf = (command: string): Promise<(Evidence | null)[]> =>
-    Promise.all(trees.map((tree) => runner.store.evidence.latest(plan, command, tree)));
+    Promise.all(trees.map((tree) => context.store.evidence.latest(plan, command, tree)));
   return new Map(
     await Promise.all(plan.settings.checks.map(async (command) => [command, await resultsOf(command)] as const)),
   );

@@ -11,7 +11,7 @@ import { configFolder } from "../config/folders.ts";
 import { loadHomeConfig } from "../config/load.ts";
 import { viewWorker } from "../core/capacity/workers.ts";
 import type { Roles } from "../core/plan/settings.ts";
-import type { Host } from "../worker/context.ts";
+import type { Host } from "../worker/host.ts";
 import { PAGING, pageOf } from "./paging.ts";
 import type { Route } from "./router.ts";
 import { AGENT, list, WORKER } from "./schemas.ts";

@@ -9,10 +9,13 @@ import { passed } from "../core/proof/evidence.ts";
 import { requireFolder } from "../git/repository/locations.ts";
 import { type CommandResult, runCommand } from "../proof/run.ts";
 import type { FailedSetup } from "./checks/perform-runs.ts";
-import type { Runner, Shift } from "./context.ts";
+import type { Uses } from "./context.ts";
+
+export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env">;
+export type CommandContext = Uses<"holder" | "masker" | "signal">;
 
 export function runInCheckout(
-  { holder, masker, signal }: Runner,
+  { holder, masker, signal }: CommandContext,
   plan: ProjectSettings,
   { path, env }: Checkout,
   command: string,
@@ -23,7 +26,7 @@ export function runInCheckout(
 
 /** Puts a commit's files in a checkout, and runs setup there. */
 export async function prepareCheckout(
-  runner: Runner,
+  context: CommandContext,
   plan: ProjectSettings,
   checkout: Checkout,
   what: { head: string; files?: string; version?: string },
@@ -32,24 +35,24 @@ export async function prepareCheckout(
     await checkout.fill({ ...what, author: plan.author, filterMs: plan.settings.limits.checkSeconds * 1000 });
   } catch (error) {
     if (!hasCode(error, "SETUP_FAILED")) throw error;
-    const output = runner.masker.clean(error.message);
+    const output = context.masker.clean(error.message);
     return {
       command: "git checkout",
       result: { outcome: "error", exitCode: null, ranNoTests: false, durationMs: 0, output },
     };
   }
-  return setUp(runner, plan, checkout);
+  return setUp(context, plan, checkout);
 }
 
-export function setUp(runner: Runner, plan: ProjectSettings, checkout: Checkout): Promise<FailedSetup | null> {
+export function setUp(context: CommandContext, plan: ProjectSettings, checkout: Checkout): Promise<FailedSetup | null> {
   return checkout.setUp(plan.settings.setup, async (command) => {
-    const result = { ...(await runInCheckout(runner, plan, checkout, command)), ranNoTests: false };
+    const result = { ...(await runInCheckout(context, plan, checkout, command)), ranNoTests: false };
     return { ok: passed(result), command, result };
   });
 }
 
 export function checkoutOptions(
-  { home, mirror, holder, env }: Shift,
+  { home, mirror, holder, env }: CheckoutContext,
   plan: ProjectSettings,
 ): Omit<CheckoutRequest, "purpose"> {
   requireFolder(home, mirror.repo); // without it, the checkout would silently lack its `copy` files
@@ -57,12 +60,12 @@ export function checkoutOptions(
 }
 
 export async function inCheckout<T>(
-  shift: Shift,
+  context: CheckoutContext,
   plan: Plan,
   wanted: { purpose: "check" | "review"; fresh?: boolean },
   work: (checkout: Checkout) => Promise<T>,
 ): Promise<T> {
-  const checkout = await acquireCheckout({ ...checkoutOptions(shift, plan), ...wanted });
+  const checkout = await acquireCheckout({ ...checkoutOptions(context, plan), ...wanted });
   try {
     return await work(checkout);
   } finally {

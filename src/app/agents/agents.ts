@@ -8,8 +8,8 @@ import { Failure } from "../../core/errors.ts";
 import { DEFAULT_BUDGET, ROLES, type Role, type Roles } from "../../core/plan/settings.ts";
 import type { Priming } from "../../store/logins.ts";
 import { iso } from "../../system/time-formats.ts";
-import type { Holding, Host } from "../../worker/context.ts";
-import { admissionTermsFor, agentNamed, candidateFor } from "../../worker/logins/choose-agent.ts";
+import type { Host } from "../../worker/host.ts";
+import { type AgentContext, admissionTermsFor, agentNamed, candidateFor } from "../../worker/logins/choose-agent.ts";
 import { runTestTurn } from "../../worker/turns/test-turn.ts";
 
 export interface AgentView {
@@ -87,7 +87,7 @@ export type AgentTest =
   | { kind: "untried"; why: string; until: number };
 
 /** One small turn. The user asked, so a login that was signed out is tried. One that is limited or held is not. */
-export async function testAgent(held: Holding, agent: Agent, signal: AbortSignal): Promise<AgentTest> {
+export async function testAgent(held: AgentContext, agent: Agent, signal: AbortSignal): Promise<AgentTest> {
   const { admission } = await candidateFor(held, agent.name, 0);
   const wait = admission.kind === "wait" ? admission : admissionTermsFor(held, agent, 0)(Date.now()).hold;
   if (wait) return { kind: "untried", why: wait.why, until: wait.until };

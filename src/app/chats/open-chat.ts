@@ -12,7 +12,7 @@ import type { StoredSession } from "../../store/sessions.ts";
 import type { Store } from "../../store/store.ts";
 import { machineIdOf } from "../../system/shared-store.ts";
 import { conversationSoFar } from "../../worker/chat/history.ts";
-import type { Host } from "../../worker/context.ts";
+import type { Host } from "../../worker/host.ts";
 import { rememberRepository } from "../../worker/relocate.ts";
 import { requireAgent } from "../agents/agents.ts";
 import { settingsFor } from "../plans/create-plan.ts";

@@ -3,7 +3,7 @@
 import { loginOf } from "../../agents/login.ts";
 import type { CommandOf } from "../../core/plan/commands.ts";
 import { recordSignal } from "../../store/logins.ts";
-import type { Host } from "../../worker/context.ts";
+import type { Host } from "../../worker/host.ts";
 
 export async function answerQuestion(host: Host, id: string, answer: CommandOf<"answer">, key?: string): Promise<void> {
   await host.store.plans.commit(id, answer, key, async (sql, now, entries) => {

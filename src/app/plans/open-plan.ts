@@ -7,7 +7,8 @@ import type { Plan } from "../../core/plan/state.ts";
 import { clip, code, describeResult } from "../../core/words.ts";
 import { prepareCheckout } from "../../worker/checkouts.ts";
 import { findBranch } from "../../worker/checks/verify.ts";
-import { type Host, withProject } from "../../worker/context.ts";
+import type { Host } from "../../worker/host.ts";
+import { withProject } from "../../worker/project.ts";
 
 export interface OpenedPlan {
   id: string;

@@ -2,7 +2,7 @@
 
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import type { Store } from "../../store/store.ts";
-import type { Host } from "../../worker/context.ts";
+import type { Host } from "../../worker/host.ts";
 import type { BackgroundWorker } from "../../worker/scheduling/background-worker.ts";
 import type { Context } from "./context.ts";
 

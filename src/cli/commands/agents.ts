@@ -21,7 +21,8 @@ import { DEFAULT_LIMITS, type Roles } from "../../core/plan/settings.ts";
 import { duration, paragraphs } from "../../core/words.ts";
 import { findRepository } from "../../git/repository/read.ts";
 import { stripControl } from "../../system/text.ts";
-import { asHolder, type Holding } from "../../worker/context.ts";
+import { asHolder, type LiveHolder } from "../../worker/holder.ts";
+import type { Host } from "../../worker/host.ts";
 import { refreshUsage } from "../../worker/logins/choose-agent.ts";
 import { oneLine, paintStatus, whenIs } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
@@ -35,7 +36,7 @@ const USAGE_MAX_AGE_MS = 60_000;
 function holding(
   options: Printing,
   create: boolean,
-  work: (holding: Holding, signal: AbortSignal, context: Context) => Promise<void>,
+  work: (host: Host & LiveHolder, signal: AbortSignal, context: Context) => Promise<void>,
 ): Promise<void> {
   const context = currentContext();
   return withStore(context, { create }, (store) =>
@@ -115,7 +116,7 @@ function describeAgent(view: AgentView & { version: string | null }, colors: Col
 }
 
 /** The named agents or, with none named, all that were found. */
-function chosen(held: Holding, names: string[]): Agent[] {
+function chosen(held: Host, names: string[]): Agent[] {
   return names.length === 0 ? held.agents.filter(({ found }) => found) : names.map((name) => requireAgent(held, name));
 }
 

@@ -8,7 +8,7 @@ import { Failure } from "../../core/errors.ts";
 import { viewPlan } from "../../core/views/status.ts";
 import type { PlanReading } from "../../store/plans.ts";
 import { watchPlan } from "../../store/watch.ts";
-import { endStraysOfTheDead } from "../../worker/context.ts";
+import { endStraysOfTheDead } from "../../worker/holder.ts";
 import { reclaimCheckouts } from "../../worker/scheduling/reclaim.ts";
 import { describeOutcome } from "../describe.ts";
 import { type Printing, print } from "../output.ts";

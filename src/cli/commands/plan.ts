@@ -11,7 +11,7 @@ import { requireUser } from "../../core/plan/user-only.ts";
 import { viewPlan } from "../../core/views/status.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import type { Store } from "../../store/store.ts";
-import { endStraysOfTheDead } from "../../worker/context.ts";
+import { endStraysOfTheDead } from "../../worker/holder.ts";
 import { announce } from "../announce.ts";
 import { readBrief } from "../brief-input.ts";
 import { describeDraft, editDraft } from "../draft.ts";

@@ -11,7 +11,7 @@ import { environmentForOthers } from "../../app/process/other-programs.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import { describeCandidate } from "../../core/capacity/waits.ts";
 import { createMasker } from "../../system/secrets/masking.ts";
-import { agentSecrets, type Host } from "../../worker/context.ts";
+import { agentSecrets, type Host } from "../../worker/host.ts";
 import { candidateFor } from "../../worker/logins/choose-agent.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";
 import { withStore } from "./machine.ts";

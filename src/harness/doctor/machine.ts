@@ -15,7 +15,7 @@ import { processTable } from "../../system/process-table.ts";
 import { anyMarkOf } from "../../system/processes.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
 import { openSqlite } from "../../system/sqlite.ts";
-import { endStraysOfTheDead } from "../../worker/context.ts";
+import { endStraysOfTheDead } from "../../worker/holder.ts";
 import { shellWord } from "../launcher.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";
 

@@ -8,7 +8,7 @@ import { activeTurn, type Session, type SessionTurn } from "../../core/chat/stat
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
 import { clip, paragraphs } from "../../core/words.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
-import type { Shift } from "../context.ts";
+import type { Uses } from "../context.ts";
 import { type AdmittedTurn, showsModelAnswered } from "../logins/admit-turn.ts";
 import type { PersonaPreamble } from "../prompts/persona-preamble.ts";
 import { MessageDelivery } from "../turns/message-delivery.ts";
@@ -18,7 +18,7 @@ export class ChatTurn {
   readonly id: string;
   /** Aborts when the turn is interrupted, or its holder must stop. */
   readonly signal: AbortSignal;
-  readonly #shift: Shift;
+  readonly #context: Uses<"store" | "masker">;
   readonly #session: Session;
   readonly #commit: (result: HolderResult) => Promise<Session>;
   readonly #stop: AbortSignal;
@@ -31,7 +31,7 @@ export class ChatTurn {
   #looks: Promise<unknown> = Promise.resolve();
 
   constructor(
-    shift: Shift,
+    context: Uses<"store" | "masker">,
     pulse: ChangeSignal,
     session: Session,
     turn: SessionTurn,
@@ -40,7 +40,7 @@ export class ChatTurn {
   ) {
     this.id = turn.id;
     this.signal = AbortSignal.any([stop, this.#cut.signal]);
-    this.#shift = shift;
+    this.#context = context;
     this.#session = session;
     this.#commit = commit;
     this.#stop = stop;
@@ -57,7 +57,7 @@ export class ChatTurn {
     earlier: string | null,
     voice: PersonaPreamble,
   ): Promise<TurnOutcome> {
-    const { store, masker } = this.#shift;
+    const { store, masker } = this.#context;
     const { id, epoch, settings } = this.#session;
     // A prompt that was cut short for an adjustment is not sent again to an agent that still has it.
     const goesOn = this.#session.turns.at(-1)?.prompted === true && earlier === null;
@@ -113,11 +113,11 @@ export class ChatTurn {
   }
 
   async #end(outcome: TurnOutcome, usage: Usage): Promise<void> {
-    await this.#commit({ type: "ended", turn: this.id, outcome: maskOutcome(this.#shift.masker, outcome), usage });
+    await this.#commit({ type: "ended", turn: this.id, outcome: maskOutcome(this.#context.masker, outcome), usage });
   }
 
   async #look(): Promise<void> {
-    const { session } = await this.#shift.store.sessions.read(this.#session.id);
+    const { session } = await this.#context.store.sessions.read(this.#session.id);
     const turn = activeTurn(session);
     if (turn?.id !== this.id) return this.#cut.abort();
     for (const { id, chosen } of turn.state.kind === "running" ? turn.state.permissions : []) {
@@ -130,7 +130,7 @@ export class ChatTurn {
 
   #ask({ title, options }: PermissionRequest): Promise<string | null> {
     if (this.signal.aborted) return Promise.resolve(null);
-    const clean = (text: string): string => clip(this.#shift.masker.clean(text), 4000);
+    const clean = (text: string): string => clip(this.#context.masker.clean(text), 4000);
     const permission = {
       id: randomUUID(),
       title: clean(title),

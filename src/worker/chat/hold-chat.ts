@@ -13,10 +13,13 @@ import { type TurnOutcome, UNKNOWN_USAGE } from "../../core/turn-outcome.ts";
 import { code, paragraphs } from "../../core/words.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import { Wakeup } from "../../store/watch.ts";
-import { checkoutOptions, prepareCheckout } from "../checkouts.ts";
-import { asHolder, type Host, type Shift, withProject } from "../context.ts";
+import { type CheckoutContext, checkoutOptions, prepareCheckout } from "../checkouts.ts";
+import type { Uses } from "../context.ts";
+import { asHolder } from "../holder.ts";
+import type { Host } from "../host.ts";
 import { admitTurn } from "../logins/admit-turn.ts";
-import { agentNamed, candidateFor } from "../logins/choose-agent.ts";
+import { type AgentContext, agentNamed, candidateFor } from "../logins/choose-agent.ts";
+import { withProject } from "../project.ts";
 import system from "../prompts/chat.md?raw";
 import { PersonaPreamble } from "../prompts/persona-preamble.ts";
 import { launchAgent } from "../turns/launch.ts";
@@ -33,10 +36,10 @@ export async function holdChat(host: Host, pulse: ChangeSignal, id: string, stop
   const { session: before } = await sessions.read(id);
   let began = false;
   try {
-    await withProject(host, before, async (shift) => {
+    await withProject(host, before, async (context) => {
       began = true;
-      const { session } = await sessions.commit(id, { type: "claim", holder: shift.holder });
-      await new Chat(shift, pulse, session, stop).run();
+      const { session } = await sessions.commit(id, { type: "claim", holder: context.holder });
+      await new Chat(context, pulse, session, stop).run();
     });
   } catch (error) {
     if (began) throw error;
@@ -44,7 +47,7 @@ export async function holdChat(host: Host, pulse: ChangeSignal, id: string, stop
   }
 }
 
-/** With no shift to take it in, the turn would stay queued for ever. */
+/** Fails the turn of a chat whose repository cannot be opened. Otherwise it would stay queued for ever. */
 function failUnheld(host: Host, { id, settings }: Session, message: string): Promise<void> {
   const { sessions } = host.store;
   return asHolder(host, settings.limits.leaseSeconds, async ({ holder }) => {
@@ -56,8 +59,10 @@ function failUnheld(host: Host, { id, settings }: Session, message: string): Pro
   });
 }
 
+type ChatContext = AgentContext & CheckoutContext & Uses<"masker">;
+
 class Chat {
-  readonly #shift: Shift;
+  readonly #context: ChatContext;
   readonly #pulse: ChangeSignal;
   readonly #id: string;
   readonly #epoch: number;
@@ -66,13 +71,13 @@ class Chat {
   #checkout: Checkout | null = null;
   #seated: { session: AgentSession; knowsChat: boolean } | null = null;
 
-  constructor(shift: Shift, pulse: ChangeSignal, { id, epoch }: Session, stop: AbortSignal) {
-    this.#shift = shift;
+  constructor(context: ChatContext, pulse: ChangeSignal, { id, epoch }: Session, stop: AbortSignal) {
+    this.#context = context;
     this.#pulse = pulse;
     this.#id = id;
     this.#epoch = epoch;
     this.#stop = stop;
-    this.#voice = new PersonaPreamble(shift.home);
+    this.#voice = new PersonaPreamble(context.home);
   }
 
   async run(): Promise<void> {
@@ -81,7 +86,7 @@ class Chat {
     this.#stop.addEventListener("abort", bell.wake);
     try {
       for (let busyAt = performance.now(); !this.#stop.aborted && performance.now() - busyAt < IDLE_MS; ) {
-        const { session } = await this.#shift.store.sessions.read(this.#id);
+        const { session } = await this.#context.store.sessions.read(this.#id);
         if (session.epoch !== this.#epoch) return;
         const turn = activeTurn(session);
         if (!turn || !(await this.#attend(session, turn))) await bell.wait(1000);
@@ -101,9 +106,16 @@ class Chat {
   /** False while the turn must wait. Whatever goes wrong ends the turn with the reason, and not the chat. */
   async #attend(session: Session, turn: SessionTurn): Promise<boolean> {
     const reserve = session.settings.budget.reserve ?? DEFAULT_BUDGET.reserve;
-    const choice = chooseAgent([await candidateFor(this.#shift, session.agent, reserve)]);
+    const choice = chooseAgent([await candidateFor(this.#context, session.agent, reserve)]);
     const wait = "wait" in choice ? choice.wait : null;
-    const running = new ChatTurn(this.#shift, this.#pulse, session, turn, (result) => this.#commit(result), this.#stop);
+    const running = new ChatTurn(
+      this.#context,
+      this.#pulse,
+      session,
+      turn,
+      (result) => this.#commit(result),
+      this.#stop,
+    );
     try {
       if (wait?.kind === "user") await running.fail(wait.text);
       else if (turn.state.kind === "queued" && !sameWait(turn.state.wait, wait))
@@ -119,14 +131,14 @@ class Chat {
   }
 
   async #take(session: Session, running: ChatTurn, reserve: number): Promise<void> {
-    const agent = agentNamed(this.#shift, session.agent);
+    const agent = agentNamed(this.#context, session.agent);
     if (!agent) return running.fail(`There is no agent named "${session.agent}" any more.`);
     const failure = this.#seated?.session.alive ? null : await this.#seat(session, agent, running.signal);
     if (failure?.kind === "failed") return running.fail(failure.message);
     if (!this.#seated) return; // the start was interrupted
     const { session: agentSession, knowsChat } = this.#seated;
-    const earlier = knowsChat ? null : await conversationSoFar(this.#shift.store, session, running.id);
-    const pass = await admitTurn(this.#shift, agent, reserve, running.signal);
+    const earlier = knowsChat ? null : await conversationSoFar(this.#context.store, session, running.id);
+    const pass = await admitTurn(this.#context, agent, reserve, running.signal);
     if (!pass) return;
     const outcome = await running.prompt(pass, agentSession, earlier, this.#voice).finally(() => pass.close());
     this.#seated.knowsChat ||= outcome.kind === "ended";
@@ -137,7 +149,7 @@ class Chat {
     await this.#seated?.session.close();
     this.#seated = null;
     this.#checkout ??= await acquireCheckout({
-      ...checkoutOptions(this.#shift, session),
+      ...checkoutOptions(this.#context, session),
       purpose: "work",
       tenant: "chat",
     });
@@ -145,9 +157,9 @@ class Chat {
     const { base, conversation } = session;
     const { folder } = session.settings;
     if (!checkout.holds(base))
-      await prepareCheckout({ ...this.#shift, signal }, session, checkout, { head: base, version: base });
+      await prepareCheckout({ ...this.#context, signal }, session, checkout, { head: base, version: base });
     const resume = conversation?.cwd === checkout.path ? conversation : null;
-    const opening = await launchAgent(this.#shift, {
+    const opening = await launchAgent(this.#context, {
       agent,
       cwd: checkout.path,
       env: { ...checkout.env, STEADYHAND_SESSION: session.id },
@@ -167,6 +179,6 @@ class Chat {
   }
 
   async #commit(result: HolderResult): Promise<Session> {
-    return (await this.#shift.store.sessions.commit(this.#id, { ...result, epoch: this.#epoch })).session;
+    return (await this.#context.store.sessions.commit(this.#id, { ...result, epoch: this.#epoch })).session;
   }
 }

@@ -3,21 +3,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Plan } from "../../core/plan/state.ts";
 import { machineIdOf } from "../../system/shared-store.ts";
-import { inCheckout, prepareCheckout, runInCheckout } from "../checkouts.ts";
-import type { Runner, Task } from "../context.ts";
+import { type CheckoutContext, type CommandContext, inCheckout, prepareCheckout, runInCheckout } from "../checkouts.ts";
+import type { Uses } from "../context.ts";
 import { findGuarded } from "./guarded-changes.ts";
 import type { CheckTools } from "./perform-runs.ts";
 
-/** Evidence is kept in the store, under the task's lease. */
-export function storingCheckTools(task: Task, plan: Plan): CheckTools {
-  const { store, mirror, fence } = task;
-  return checkTools(task, plan, async (evidence, output) =>
+export type CheckContext = CheckoutContext & CommandContext & Uses<"store" | "progress">;
+
+/** Evidence is kept in the store, under the caller's lease. */
+export function storingCheckTools(context: CheckContext & Uses<"fence">, plan: Plan): CheckTools {
+  const { store, mirror, fence } = context;
+  return checkTools(context, plan, async (evidence, output) =>
     store.evidence.add(plan.id, fence, await mirror.treeOf(evidence.commit), evidence, output),
   );
 }
 
-export function checkTools(runner: Runner, plan: Plan, keep: CheckTools["keep"]): CheckTools {
-  const { store, mirror, holder } = runner;
+export function checkTools(context: CheckContext, plan: Plan, keep: CheckTools["keep"]): CheckTools {
+  const { store, mirror, holder } = context;
   return {
     keep,
     earlier: async (commit, command) => store.evidence.latest(plan, command, await mirror.treeOf(commit)),
@@ -36,14 +38,14 @@ export function checkTools(runner: Runner, plan: Plan, keep: CheckTools["keep"])
         ref: `${plan.id}/originals/${holder}-${commit}`,
       }),
     inCheckout: (commit, fresh, work) =>
-      oneAtATime(runner, plan, () =>
-        inCheckout(runner, plan, { purpose: "check", fresh }, async (checkout) => {
-          const failed = await prepareCheckout(runner, plan, checkout, { head: commit });
+      oneAtATime(context, plan, () =>
+        inCheckout(context, plan, { purpose: "check", fresh }, async (checkout) => {
+          const failed = await prepareCheckout(context, plan, checkout, { head: commit });
           if (failed) return failed;
           let tries = 0;
           await work(async (command) => {
             if (tries++ > 0) await checkout.scrub();
-            return runInCheckout(runner, plan, checkout, command);
+            return runInCheckout(context, plan, checkout, command);
           });
           return null;
         }),
@@ -52,7 +54,11 @@ export function checkTools(runner: Runner, plan: Plan, keep: CheckTools["keep"])
 }
 
 /** Test suites share databases, so one repository's checks take turns in a home unless it says otherwise. */
-async function oneAtATime<T>({ store, home, holder, signal }: Runner, plan: Plan, work: () => Promise<T>): Promise<T> {
+async function oneAtATime<T>(
+  { store, home, holder, signal }: CheckContext,
+  plan: Plan,
+  work: () => Promise<T>,
+): Promise<T> {
   if (plan.settings.parallelChecks) return work();
   const lock = `checks ${machineIdOf(home)} ${plan.repo.id}`;
   while (!(await store.holders.tryLock(lock, holder))) await sleep(50, undefined, { signal });

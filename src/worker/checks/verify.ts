@@ -3,12 +3,12 @@
 
 import type { CheckRun, Plan } from "../../core/plan/state.ts";
 import { proves } from "../../core/proof/evidence.ts";
-import type { OwedRun } from "../../core/proof/runs.ts";
-import { verifyRun } from "../../core/proof/runs.ts";
+import { type OwedRun, verifyRun } from "../../core/proof/runs.ts";
 import { describeEvidence } from "../../core/words.ts";
 import type { Mirror } from "../../git/mirror.ts";
-import { type Host, type Runner, withProject } from "../context.ts";
-import { checkTools } from "./check-tools.ts";
+import type { Host } from "../host.ts";
+import { withProject } from "../project.ts";
+import { type CheckContext, checkTools } from "./check-tools.ts";
 import { performRun } from "./perform-runs.ts";
 
 export interface VerifiedRun extends CheckRun {
@@ -23,9 +23,9 @@ export interface Verification extends VerifiedRun {
 }
 
 export function verifyPlan(host: Host, plan: Plan, signal: AbortSignal): Promise<Verification> {
-  return withProject(host, plan, async (shift) => {
-    const { tip: branch } = await findBranch(shift.mirror, plan);
-    const run = await performForUser({ ...shift, signal }, plan, verifyRun(plan, branch ?? plan.tip));
+  return withProject(host, plan, async (context) => {
+    const { tip: branch } = await findBranch(context.mirror, plan);
+    const run = await performForUser({ ...context, signal }, plan, verifyRun(plan, branch ?? plan.tip));
     return { ...run, onBranch: branch !== null };
   });
 }
@@ -43,11 +43,11 @@ export async function findBranch(mirror: Mirror, plan: Plan): Promise<{ tip: str
 }
 
 /** The mirror must have the run's commit. Its evidence is shown and not stored. */
-export async function performForUser(runner: Runner, plan: Plan, owed: OwedRun): Promise<VerifiedRun> {
+export async function performForUser(context: CheckContext, plan: Plan, owed: OwedRun): Promise<VerifiedRun> {
   const outputs: string[] = [];
-  const tools = checkTools(runner, plan, async (result, output) => {
+  const tools = checkTools(context, plan, async (result, output) => {
     const evidence = { id: String(outputs.push(output) - 1), ...result };
-    runner.progress(describeEvidence(evidence));
+    context.progress(describeEvidence(evidence));
     return evidence;
   });
   const run = await performRun(tools, owed);

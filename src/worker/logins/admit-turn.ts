@@ -8,28 +8,27 @@ import type { AgentEvent, AgentSession } from "../../agents/session.ts";
 import type { TurnOptions, TurnResult } from "../../agents/turn.ts";
 import { UsageCounter } from "../../agents/usage-counter.ts";
 import type { LoginSignal, TurnSignal } from "../../core/capacity/login.ts";
-import type { Holding } from "../context.ts";
-import { admissionTermsFor, refreshUsage } from "./choose-agent.ts";
+import { type AgentContext, admissionTermsFor, refreshUsage } from "./choose-agent.ts";
 
 /** How long a refusal may take to come, before a login that was not refused lately is taken to work. */
 const REFUSAL_MS = { preset: 20_000, other: 500 };
 
 /** Waits while another turn is trying the login. Null if no turn may start on it. The pass must be closed. */
 export async function admitTurn(
-  holding: Holding,
+  context: AgentContext,
   agent: Agent,
   reserve: number,
   signal: AbortSignal,
 ): Promise<AdmittedTurn | null> {
-  const { id } = loginOf(agent, holding.env);
+  const { id } = loginOf(agent, context.env);
   for (;;) {
-    const { admission, now } = await holding.store.logins.admit(
+    const { admission, now } = await context.store.logins.admit(
       id,
-      holding.holder,
-      admissionTermsFor(holding, agent, reserve),
+      context.holder,
+      admissionTermsFor(context, agent, reserve),
     );
-    if (admission.kind === "go") return new AdmittedTurn(holding, agent, now);
-    if (admission.kind === "try") return new AdmittedTurn(holding, agent, now, admission);
+    if (admission.kind === "go") return new AdmittedTurn(context, agent, now);
+    if (admission.kind === "try") return new AdmittedTurn(context, agent, now, admission);
     if (admission.kind !== "busy") return null;
     await sleep(50, undefined, { signal });
   }
@@ -47,7 +46,7 @@ interface Trying {
 
 /** One turn's admission. A turn that its caller has admitted by itself gets one without the gate. */
 export class AdmittedTurn {
-  readonly #holding: Holding;
+  readonly #context: AgentContext;
   readonly #agent: Agent;
   readonly #login: string;
   readonly #startedAt: number;
@@ -55,10 +54,10 @@ export class AdmittedTurn {
   #refused: Refusal | null = null;
   #told: Promise<void> = Promise.resolve();
 
-  constructor(holding: Holding, agent: Agent, startedAt: number = Date.now(), trying: Trying | null = null) {
-    this.#holding = holding;
+  constructor(context: AgentContext, agent: Agent, startedAt: number = Date.now(), trying: Trying | null = null) {
+    this.#context = context;
     this.#agent = agent;
-    this.#login = loginOf(agent, holding.env).id;
+    this.#login = loginOf(agent, context.env).id;
     this.#startedAt = startedAt;
     this.#trying = trying;
   }
@@ -98,7 +97,7 @@ export class AdmittedTurn {
     const reason = outcome.kind === "failed" ? outcome.reason : null;
     if (outcome.kind === "ended") this.#tellOfTurn({ kind: "finished" });
     else if (reason === "signed_out")
-      this.#tellOfTurn({ kind: reason, stamp: loginOf(this.#agent, this.#holding.env).stamp() });
+      this.#tellOfTurn({ kind: reason, stamp: loginOf(this.#agent, this.#context.env).stamp() });
     else if (reason === "limited") await this.#limited(signal);
     else if (reason === "overloaded" || (reason && maybeOverloaded)) this.#tellOfTurn({ kind: "overloaded" });
     await this.close();
@@ -114,7 +113,7 @@ export class AdmittedTurn {
     this.#tellOfTurn(limit);
     if (limit.until !== null || !this.#agent.preset?.usageQuery) return;
     // The limit is stored first, since asking when it ends takes a while.
-    await refreshUsage(this.#holding, this.#agent, 0, signal);
+    await refreshUsage(this.#context, this.#agent, 0, signal);
     this.#tellOfTurn(limit);
   }
 
@@ -123,11 +122,11 @@ export class AdmittedTurn {
   }
 
   #tell(signal: LoginSignal): void {
-    this.#then(() => this.#holding.store.logins.record(this.#login, signal));
+    this.#then(() => this.#context.store.logins.record(this.#login, signal));
   }
 
   #endTry(): void {
-    if (this.#trying) this.#then(() => this.#holding.store.logins.endTry(this.#login, this.#holding.holder));
+    if (this.#trying) this.#then(() => this.#context.store.logins.endTry(this.#login, this.#context.holder));
     this.#trying = null;
   }
 

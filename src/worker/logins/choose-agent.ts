@@ -11,15 +11,18 @@ import { type Candidate, chooseAgent } from "../../core/capacity/waits.ts";
 import { agentsFor } from "../../core/goal/turns.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { Goal, Plan } from "../../core/plan/state.ts";
-import type { Holding, Host } from "../context.ts";
+import type { Uses } from "../context.ts";
 
-export function agentNamed({ agents }: Host, name: string): Agent | undefined {
+type LoginContext = Uses<"store" | "env" | "agents" | "schedule">;
+export type AgentContext = LoginContext & Uses<"home" | "progress" | "holder">;
+
+export function agentNamed({ agents }: Uses<"agents">, name: string): Agent | undefined {
   return agents.find((agent) => agent.name === name);
 }
 
 /** Installs the agent's adapter if this is its first use. */
-export function programOf({ home, env, progress: notice }: Host, agent: Agent, signal: AbortSignal): Promise<Program> {
-  return resolveProgram(agent, { home, env, signal, progress: notice });
+export function programOf({ home, env, progress }: AgentContext, agent: Agent, signal: AbortSignal): Promise<Program> {
+  return resolveProgram(agent, { home, env, signal, progress });
 }
 
 /** A refusal counts only until the login's files change, which is what signing in does. */
@@ -28,43 +31,47 @@ export function isSignedOut(standing: LoginState, login: Login): boolean {
 }
 
 /** A hold is on the login, so it holds every agent that shares it. */
-export function admissionTermsFor(host: Host, agent: Agent, reserve: number): (now: number) => AdmissionTerms {
-  const { env, schedule } = host;
+export function admissionTermsFor(
+  context: LoginContext,
+  agent: Agent,
+  reserve: number,
+): (now: number) => AdmissionTerms {
+  const { env, schedule } = context;
   const login = loginOf(agent, env);
-  const held = host.agents.some(
+  const held = context.agents.some(
     (other) => schedule?.agents.includes(other.name) && loginOf(other, env).id === login.id,
   );
   return (now) => ({ reserve, stamp: login.stamp(), hold: (held && schedule?.holdAt(now)) || null });
 }
 
-export async function candidateFor(host: Host, name: string, reserve: number): Promise<Candidate> {
-  const agent = agentNamed(host, name);
+export async function candidateFor(context: LoginContext, name: string, reserve: number): Promise<Candidate> {
+  const agent = agentNamed(context, name);
   // An agent that is gone from the config fails to start, which is bounded like any failure.
   if (!agent) return { agent: name, admission: { kind: "go" }, signIn: null };
-  const { id, signIn } = loginOf(agent, host.env);
+  const { id, signIn } = loginOf(agent, context.env);
   return {
     agent: name,
     signIn,
-    admission: await host.store.logins.admission(id, admissionTermsFor(host, agent, reserve)),
+    admission: await context.store.logins.admission(id, admissionTermsFor(context, agent, reserve)),
   };
 }
 
 /** Chooses for any number of a plan's goals from one look at each agent. */
 export function agentChooser(
-  host: Host,
+  context: LoginContext,
   plan: Plan,
 ): (goal: Goal, role: Role) => Promise<ReturnType<typeof chooseAgent>> {
   const seen = new Map<string, Promise<Candidate>>();
   const look = (name: string): Promise<Candidate> => {
-    const found = seen.get(name) ?? candidateFor(host, name, plan.budget.reserve);
+    const found = seen.get(name) ?? candidateFor(context, name, plan.budget.reserve);
     seen.set(name, found);
     return found;
   };
   return async (goal, role) => {
     const wanted = agentsFor(plan, goal, role);
-    if (!host.store.shared) return chooseAgent(await Promise.all(wanted.map(look)));
+    if (!context.store.shared) return chooseAgent(await Promise.all(wanted.map(look)));
     // Machines differ in their agents and their logins.
-    const here = wanted.filter((name) => agentNamed(host, name)?.found);
+    const here = wanted.filter((name) => agentNamed(context, name)?.found);
     const choice = chooseAgent(await Promise.all((here.length > 0 ? here : wanted).map(look)));
     return "wait" in choice ? { wait: { ...choice.wait, text: `On ${hostname()}: ${choice.wait.text}` } } : choice;
   };
@@ -78,19 +85,19 @@ const queries = new Map<string, Promise<unknown>>();
  * Gives the windows that it learned just now.
  */
 export async function refreshUsage(
-  holding: Holding,
+  context: AgentContext,
   agent: Agent,
   maxAgeMs: number,
   signal: AbortSignal,
 ): Promise<UsageWindow[]> {
-  const { store, env, holder } = holding;
+  const { store, env, holder } = context;
   const login = loginOf(agent, env);
   if (!agent.preset?.usageQuery || login.stamp() === "") return []; // a key has no windows
   const ask = async (): Promise<UsageWindow[]> => {
     const { askedAt, standing } = await store.logins.capacity(login.id);
     if (isSignedOut(standing, login)) return [];
     if (askedAt !== null && Math.abs(Date.now() - askedAt) < maxAgeMs) return [];
-    const program = await programOf(holding, agent, signal);
+    const program = await programOf(context, agent, signal);
     const windows = await askUsage({ agent, program, env, holder, signal });
     if (!signal.aborted) await store.logins.record(login.id, { kind: "usage", windows, asked: true });
     return windows;

@@ -7,9 +7,10 @@ import { loginOf } from "../../agents/login.ts";
 import { messageOf } from "../../core/errors.ts";
 import { DEFAULT_LIMITS } from "../../core/plan/settings.ts";
 import type { Priming } from "../../store/logins.ts";
-import { asHolder, type Holding, type Host } from "../context.ts";
+import { asHolder } from "../holder.ts";
+import type { Host } from "../host.ts";
 import { runTestTurn } from "../turns/test-turn.ts";
-import { isSignedOut, refreshUsage } from "./choose-agent.ts";
+import { type AgentContext, isSignedOut, refreshUsage } from "./choose-agent.ts";
 import { HOLD_AFTER } from "./primer-schedule.ts";
 
 type Result = Pick<Priming, "outcome" | "detail">;
@@ -25,8 +26,8 @@ export async function firePrimer(host: Host, from: number, now: number, signal: 
       const result: Result =
         now - slot.at > HOLD_AFTER
           ? { outcome: "skipped", detail: "The slot was missed." }
-          : await asHolder(withUsualPath(host), DEFAULT_LIMITS.leaseSeconds, (holding) =>
-              prime(holding, agent, signal),
+          : await asHolder(withUsualPath(host), DEFAULT_LIMITS.leaseSeconds, (context) =>
+              prime(context, agent, signal),
             ).catch((error: unknown) => ({ outcome: "failed", detail: messageOf(error) }));
       await store.logins.settleSlot(id, slot.name, result);
       host.progress(
@@ -37,10 +38,10 @@ export async function firePrimer(host: Host, from: number, now: number, signal: 
   }
 }
 
-async function prime(holding: Holding, agent: Agent, signal: AbortSignal): Promise<Result> {
-  const fresh = await refreshUsage(holding, agent, 0, signal);
-  const login = loginOf(agent, holding.env);
-  const { standing } = await holding.store.logins.capacity(login.id);
+async function prime(context: AgentContext, agent: Agent, signal: AbortSignal): Promise<Result> {
+  const fresh = await refreshUsage(context, agent, 0, signal);
+  const login = loginOf(agent, context.env);
+  const { standing } = await context.store.logins.capacity(login.id);
   if (isSignedOut(standing, login)) return { outcome: "skipped", detail: "It is signed out." };
   // What the vendor says now counts for more than what a turn showed earlier.
   const limited =
@@ -48,7 +49,7 @@ async function prime(holding: Holding, agent: Agent, signal: AbortSignal): Promi
       ? fresh.some(({ used, resetsAt }) => used >= 1 && (resetsAt ?? Infinity) > Date.now())
       : standing.kind === "limited" && (standing.overdue || standing.until > Date.now());
   if (limited) return { outcome: "skipped", detail: "It is limited." };
-  const { outcome } = await runTestTurn(holding, agent, signal);
+  const { outcome } = await runTestTurn(context, agent, signal);
   if (outcome.kind === "ended") return { outcome: "primed", detail: "" };
   return { outcome: "failed", detail: outcome.kind === "failed" ? outcome.message : "The worker was stopped." };
 }

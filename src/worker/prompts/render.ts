@@ -11,7 +11,7 @@ import type { Evidence, Goal, Plan, Review } from "../../core/plan/state.ts";
 import { checksOf, currentProof, failuresOf, isProven } from "../../core/proof/evidence.ts";
 import { noticesFor } from "../../core/views/notices.ts";
 import { block, bullets, clip, code, describeEvidence, describeFinding, paragraphs } from "../../core/words.ts";
-import type { Shift } from "../context.ts";
+import type { Uses } from "../context.ts";
 import arbiter from "./arbiter.md?raw";
 import attached from "./attached.md?raw";
 import { summarizeChange } from "./change-summary.ts";
@@ -73,26 +73,26 @@ export function steerPrompt(text: string): string {
 
 /** `handOver` says that the session has not seen the goal's earlier turns. */
 export async function promptFor(
-  shift: Shift,
+  context: Uses<"store" | "mirror">,
   plan: Plan,
   goal: Goal,
   role: Role,
   { handOver }: { handOver: boolean },
 ): Promise<string> {
-  if (role === "owner") return ownerPrompt(shift, plan, goal, handOver);
+  if (role === "owner") return ownerPrompt(context, plan, goal, handOver);
   if (role === "planner") return plannerPrompt(plan, goal);
-  return (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(shift, plan, goal);
+  return (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(context, plan, goal);
 }
 
 /** For a session in the user's own harness. */
-export async function attachedPrompt(shift: Pick<Shift, "store">, plan: Plan, goal: Goal): Promise<string> {
-  return render(attached, { ...goalView(plan, goal), setbacks: await describeSetbacks(shift, plan, goal) });
+export async function attachedPrompt(context: Uses<"store">, plan: Plan, goal: Goal): Promise<string> {
+  return render(attached, { ...goalView(plan, goal), setbacks: await describeSetbacks(context, plan, goal) });
 }
 
 /** Why the goal is back with its owner. Empty if it has not been sent back. */
-export async function describeSetbacks(shift: Pick<Shift, "store">, plan: Plan, goal: Goal): Promise<string> {
+export async function describeSetbacks(context: Uses<"store">, plan: Plan, goal: Goal): Promise<string> {
   const review = goal.reviews.at(-1);
-  const failures = await describeRuns(shift, plan, failuresOf(plan, goal));
+  const failures = await describeRuns(context, plan, failuresOf(plan, goal));
   const ruling = goal.guidance.at(-1);
   return paragraphs(
     goal.conflicts.length > 0 && `It conflicts with goals that landed first, in:\n${list(goal.conflicts)}`,
@@ -114,45 +114,51 @@ function plannerPrompt(plan: Plan, { guidance, otherChecks }: Goal): string {
   });
 }
 
-async function ownerPrompt(shift: Shift, plan: Plan, goal: Goal, handOver: boolean): Promise<string> {
+async function ownerPrompt(
+  context: Uses<"store" | "mirror">,
+  plan: Plan,
+  goal: Goal,
+  handOver: boolean,
+): Promise<string> {
   const review = goal.reviews.at(-1);
-  const history = handOver && goal.spent.length > 0 ? await shift.store.ledger.recent(plan, goal.id, HISTORY, 12) : [];
+  const history =
+    handOver && goal.spent.length > 0 ? await context.store.ledger.recent(plan, goal.id, HISTORY, 12) : [];
   return render(owner, {
     ...goalView(plan, goal),
     history: list(history.map(({ text }) => clip(text, 1000))),
     merged:
       goal.conflicts.length > 0 ||
-      (await shift.store.ledger.recent(plan, goal.id, ["goal.merged", "goal.saved"], 1))[0]?.kind === "goal.merged",
+      (await context.store.ledger.recent(plan, goal.id, ["goal.merged", "goal.saved"], 1))[0]?.kind === "goal.merged",
     conflicts: list(goal.conflicts),
     leftOut: list((goal.leftOut ?? []).map(adviceOnLeftOut)),
     lacking: list(
       (plan.notices ?? []).filter(({ kind }) => kind === "filter" || kind === "submodule").map(({ text }) => text),
     ),
-    failures: await describeRuns(shift, plan, failuresOf(plan, goal)),
+    failures: await describeRuns(context, plan, failuresOf(plan, goal)),
     findings: review?.verdict === "revise" && describeReview(review),
     saidDone: "saidDone" in goal.step,
     reviewed: plan.settings.roles.reviewer.length > 0,
   });
 }
 
-async function reviewerPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<string> {
+async function reviewerPrompt(context: Uses<"store" | "mirror">, plan: Plan, goal: Goal): Promise<string> {
   const earlier = goal.reviews.at(-1);
   const head = headOf(plan, goal);
   return render(reviewer, {
-    ...(await workView(shift, plan, goal)),
-    evidence: await describeRuns(shift, plan, currentProof(goal)?.evidence ?? [], MOST.output / 4),
+    ...(await workView(context, plan, goal)),
+    evidence: await describeRuns(context, plan, currentProof(goal)?.evidence ?? [], MOST.output / 4),
     conflicts: list(goal.conflicts),
     sinceLastReview:
       earlier &&
-      (await summarizeChange(shift.mirror, { from: earlier.commit, to: head, maxBytes: MOST.diff / 3 })).diff,
+      (await summarizeChange(context.mirror, { from: earlier.commit, to: head, maxBytes: MOST.diff / 3 })).diff,
   });
 }
 
-async function arbiterPrompt(shift: Shift, plan: Plan, goal: Goal): Promise<string> {
+async function arbiterPrompt(context: Uses<"store" | "mirror">, plan: Plan, goal: Goal): Promise<string> {
   return render(arbiter, {
-    ...(await workView(shift, plan, goal)),
+    ...(await workView(context, plan, goal)),
     dispute: goal.step.kind === "arbitrating" && clip(goal.step.dispute.text, 2 * MOST.words),
-    failures: await describeRuns(shift, plan, failuresOf(plan, goal)),
+    failures: await describeRuns(context, plan, failuresOf(plan, goal)),
     proven: isProven(plan, goal),
   });
 }
@@ -195,13 +201,13 @@ function goalView(plan: Plan, goal: Goal): object {
   };
 }
 
-async function workView(shift: Shift, plan: Plan, goal: Goal): Promise<object> {
+async function workView(context: Uses<"store" | "mirror">, plan: Plan, goal: Goal): Promise<object> {
   const [base, commit] = [baseOf(plan, goal), headOf(plan, goal)];
   const guarded = currentProof(goal)?.guarded ?? [];
   const guardedDiffs = await Promise.all(
     [...new Set(guarded.map(({ from }) => from))].map((from) => {
       const only = guarded.filter((change) => change.from === from).map(({ path }) => path);
-      return summarizeChange(shift.mirror, { from, to: commit, maxBytes: MOST.diff / 3, only });
+      return summarizeChange(context.mirror, { from, to: commit, maxBytes: MOST.diff / 3, only });
     }),
   );
   return {
@@ -209,7 +215,7 @@ async function workView(shift: Shift, plan: Plan, goal: Goal): Promise<object> {
     base,
     commit,
     summary: clip(goal.summary, MOST.words),
-    ...(await summarizeChange(shift.mirror, { from: base, to: commit, maxBytes: MOST.diff })),
+    ...(await summarizeChange(context.mirror, { from: base, to: commit, maxBytes: MOST.diff })),
     notices: list(noticesFor(plan, goal).map(({ text }) => text)),
     guarded: list(guarded.map(({ path, why }) => `${code(path)}: ${why}`)),
     earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
@@ -222,7 +228,7 @@ function describeReview({ verdict, commit, summary, findings }: Review): string 
 }
 
 async function describeRuns(
-  { store }: Pick<Shift, "store">,
+  { store }: Uses<"store">,
   plan: Plan,
   runs: readonly Evidence[],
   most: number = MOST.output,

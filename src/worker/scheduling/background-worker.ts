@@ -9,7 +9,7 @@ import { next } from "../../core/plan/next.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import { Wakeup } from "../../store/watch.ts";
 import { holdChat } from "../chat/hold-chat.ts";
-import type { Host } from "../context.ts";
+import type { Host } from "../host.ts";
 import { firePrimer } from "../logins/primer.ts";
 import { HOLD_AFTER } from "../logins/primer-schedule.ts";
 import { drivePlan } from "./drive-plan.ts";

@@ -14,7 +14,9 @@ import type { PlanReading } from "../../store/plans.ts";
 import { Wakeup, watchPlan } from "../../store/watch.ts";
 import { keepAwake } from "../../system/awake.ts";
 import { machineIdOf } from "../../system/shared-store.ts";
-import { type Host, type Shift, takeLease, withProject } from "../context.ts";
+import { type LiveHolder, takeLease } from "../holder.ts";
+import type { Host } from "../host.ts";
+import { type Project, withProject } from "../project.ts";
 import { checkLogins } from "../turns/check-logins.ts";
 import { haltPlan, isOfThisMachine } from "./faults.ts";
 import { GoalSlots } from "./goal-slots.ts";
@@ -39,12 +41,12 @@ export interface DriveOptions {
 export async function drivePlan(host: Host, id: string, driving: DriveOptions): Promise<void> {
   const { plan } = await host.store.plans.read(id);
   await reclaimingAfter(host, id, driving.stop, () =>
-    withProject(host, plan, (shift) => new Driver(shift, plan, driving).run()),
+    withProject(host, plan, (context) => new Driver(context, plan, driving).run()),
   );
 }
 
 class Driver {
-  readonly #shift: Shift;
+  readonly #context: Host & LiveHolder & Project;
   readonly #id: string;
   readonly #driving: DriveOptions;
   readonly #sharing: Sharing | undefined;
@@ -55,29 +57,29 @@ class Driver {
   /** Of the plan's lease, while this has it. */
   #fence: Fence | undefined;
 
-  constructor(shift: Shift, plan: Plan, driving: DriveOptions) {
-    this.#shift = shift;
+  constructor(context: Host & LiveHolder & Project, plan: Plan, driving: DriveOptions) {
+    this.#context = context;
     this.#first = plan;
     this.#id = plan.id;
     this.#driving = driving;
-    this.#sharing = shift.store.shared
-      ? { place: machineIdOf(shift.home), open: driving.places !== undefined }
+    this.#sharing = context.store.shared
+      ? { place: machineIdOf(context.home), open: driving.places !== undefined }
       : undefined;
-    this.#lateness = new TakeoverGrace(shift.store.holders);
-    this.#tasks = new Tasks(shift, plan.id, {
+    this.#lateness = new TakeoverGrace(context.store.holders);
+    this.#tasks = new Tasks(context, plan.id, {
       sharing: this.#sharing,
       drain: driving.drain,
-      places: driving.places ?? new GoalSlots(shift.freeSlots),
+      places: driving.places ?? new GoalSlots(context.freeSlots),
       lateness: this.#lateness,
       bell: this.#bell,
     });
   }
 
   async run(): Promise<void> {
-    const { env, holder, lapsed, progress: notice } = this.#shift;
+    const { env, holder, lapsed, progress } = this.#context;
     if (!this.#sharing?.open) this.#first = await this.#lead();
     const letSleep = keepAwake(env, holder, (why) =>
-      notice(`This machine cannot be kept awake (${why}). If it sleeps, work goes on when it wakes.`),
+      progress(`This machine cannot be kept awake (${why}). If it sleeps, work goes on when it wakes.`),
     );
     // The tasks stop at once, and not at the next reading, which may be long in coming.
     const leaving = AbortSignal.any([this.#driving.stop, lapsed]);
@@ -96,7 +98,7 @@ class Driver {
   }
 
   async #lead(): Promise<Plan> {
-    const { plan } = await takeLease(this.#shift, this.#id, null, undefined, this.#sharing);
+    const { plan } = await takeLease(this.#context, this.#id, null, undefined, this.#sharing);
     this.#fence = { goal: null, epoch: plan.epoch };
     return plan;
   }
@@ -104,10 +106,10 @@ class Driver {
   async #drive(leaving: AbortSignal): Promise<void> {
     const { drain, onlyPrepare } = this.#driving;
     if (onlyPrepare && this.#fence) {
-      const task = { ...this.#tasks.task(leaving), fence: this.#fence };
-      await checkLogins(task, this.#first).catch((error: unknown) => this.#tasks.fail(error, leaving));
+      const context = { ...this.#context, signal: leaving, fence: this.#fence };
+      await checkLogins(context, this.#first).catch((error: unknown) => this.#tasks.fail(error, leaving));
     }
-    for await (const reading of watchPlan(this.#shift.store.plans, this.#id, this.#bell)) {
+    for await (const reading of watchPlan(this.#context.store.plans, this.#id, this.#bell)) {
       const { plan } = reading;
       if (plan.edition !== this.#first.edition) {
         this.#fence = undefined;
@@ -140,7 +142,7 @@ class Driver {
   async #leaveIfIdle(): Promise<boolean> {
     try {
       if (this.#fence)
-        await this.#shift.store.plans.commit(this.#id, { type: "release", fence: this.#fence, ifIdle: true });
+        await this.#context.store.plans.commit(this.#id, { type: "release", fence: this.#fence, ifIdle: true });
       this.#fence = undefined;
       return true;
     } catch (error) {
@@ -153,13 +155,13 @@ class Driver {
     const [fence, failure] = [this.#fence, this.#tasks.failure];
     try {
       const stepsAside = failure && this.#sharing?.open && isOfThisMachine(failure);
-      if (fence && failure && !stepsAside) await haltPlan(this.#shift, this.#id, fence, failure);
-      if (fence) await this.#shift.store.plans.commit(this.#id, { type: "release", fence, ifIdle: false });
+      if (fence && failure && !stepsAside) await haltPlan(this.#context, this.#id, fence, failure);
+      if (fence) await this.#context.store.plans.commit(this.#id, { type: "release", fence, ifIdle: false });
     } catch (error) {
       throw failure ?? error;
     }
     if (failure) throw failure;
-    if (fence && this.#shift.lapsed.aborted) throw leaseLost(this.#id, fence);
+    if (fence && this.#context.lapsed.aborted) throw leaseLost(this.#id, fence);
   }
 }
 

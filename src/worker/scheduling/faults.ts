@@ -4,10 +4,14 @@ import { asFailure, type Failure, hasCode, isAbort } from "../../core/errors.ts"
 import type { Fence } from "../../core/plan/commands.ts";
 import { missingFolder } from "../../git/repository/locations.ts";
 import { explainDisk } from "../../system/disk.ts";
-import type { Shift } from "../context.ts";
+import type { Uses } from "../context.ts";
 
 /** Null if the work was only overtaken or stopped. */
-export function faultIn(error: unknown, { lapsed, home, mirror }: Shift, signal: AbortSignal): Failure | null {
+export function faultIn(
+  error: unknown,
+  { lapsed, home, mirror }: Uses<"lapsed" | "home" | "mirror">,
+  signal: AbortSignal,
+): Failure | null {
   const overtaken = hasCode(error, "STALE_RESULT", "LEASE_LOST", "LEASE_HELD");
   if (overtaken || lapsed.aborted || (signal.aborted && isAbort(error))) return null;
   return missingFolder(home, mirror.repo) ?? asFailure(explainDisk(error));
@@ -18,6 +22,11 @@ export function isOfThisMachine(fault: Failure): boolean {
   return hasCode(fault, "NO_ORIGIN", "STORE_FULL", "STORE_UNREACHABLE", "GIT_UNSUPPORTED");
 }
 
-export async function haltPlan({ store, masker }: Shift, id: string, fence: Fence, fault: Failure): Promise<void> {
+export async function haltPlan(
+  { store, masker }: Uses<"store" | "masker">,
+  id: string,
+  fence: Fence,
+  fault: Failure,
+): Promise<void> {
   await store.plans.commit(id, { type: "halted", fence, code: fault.code, message: masker.clean(fault.message) });
 }

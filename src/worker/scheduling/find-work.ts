@@ -7,7 +7,7 @@ import { goalOrPlanning } from "../../core/plan/find-goals.ts";
 import { hasWork } from "../../core/plan/next.ts";
 import type { PlanReading } from "../../store/plans.ts";
 import { machineIdOf } from "../../system/shared-store.ts";
-import type { Host } from "../context.ts";
+import type { Host } from "../host.ts";
 import { agentChooser } from "../logins/choose-agent.ts";
 
 /** Nothing drives it, or those that do have goals to spare. */

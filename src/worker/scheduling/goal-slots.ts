@@ -1,7 +1,7 @@
 // Shares a worker's places for goals out among the plans that it drives.
 
 import { nextInLine, type SlotRequest } from "../../core/capacity/workers.ts";
-import type { Host } from "../context.ts";
+import type { Host } from "../host.ts";
 
 export class GoalSlots {
   readonly #room: Host["freeSlots"];

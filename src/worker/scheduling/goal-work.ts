@@ -12,11 +12,14 @@ import type { Goal, Plan } from "../../core/plan/state.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import { storingCheckTools } from "../checks/check-tools.ts";
 import { checkWork, mergeWithTip, saveFiles } from "../checks/goal-steps.ts";
-import { type GoalTask, takeLease } from "../context.ts";
+import type { Uses } from "../context.ts";
+import { takeLease } from "../holder.ts";
 import { agentChooser } from "../logins/choose-agent.ts";
-import { ownerTurn, throwawayTurn } from "../turns/goal-turn.ts";
+import { ownerTurn, type TurnContext, throwawayTurn } from "../turns/goal-turn.ts";
 import { OwnerWorkspace } from "../turns/owner-workspace.ts";
 import { faultIn, haltPlan, isOfThisMachine } from "./faults.ts";
+
+type GoalContext = TurnContext & Uses<"secrets" | "lapsed">;
 
 export interface GoalTerms {
   /** Of the plan's lease, if the driver has it. */
@@ -26,7 +29,7 @@ export interface GoalTerms {
 }
 
 export async function workOnGoal(
-  driver: Omit<GoalTask, "fence">,
+  driver: Omit<GoalContext, "fence">,
   id: string,
   goalId: string,
   terms: GoalTerms,
@@ -34,23 +37,23 @@ export async function workOnGoal(
   const { plans } = driver.store;
   let { plan, revision } = await takeLease(driver, id, goalId, terms.fence, terms.sharing);
   const fence: Fence = { goal: goalId, epoch: plan.epoch };
-  const task = { ...driver, fence };
-  const desk = new OwnerWorkspace(task);
+  const context = { ...driver, fence };
+  const desk = new OwnerWorkspace(context);
   try {
     for (; holds(plan, fence); { plan, revision } = await plans.read(id)) {
       const goal = goalOrPlanning(plan, goalId);
       const work = workOf(plan, goal);
       if (!work || work.kind === "claimed") return;
       // Told to stop, it still saves the owner's files.
-      if ((task.signal.aborted || terms.drain?.aborted) && work.kind !== "save") return;
-      await task.mirror.obtain(commitsOf(plan, [goal]));
-      const step = (stepTask: GoalTask): Promise<boolean> => perform(stepTask, plan, goal, work, desk);
-      if (!(await untilOvertaken(task, { plan, revision }, goal, step))) return;
+      if ((context.signal.aborted || terms.drain?.aborted) && work.kind !== "save") return;
+      await context.mirror.obtain(commitsOf(plan, [goal]));
+      const step = (stepContext: GoalContext): Promise<boolean> => perform(stepContext, plan, goal, work, desk);
+      if (!(await untilOvertaken(context, { plan, revision }, goal, step))) return;
     }
   } catch (error) {
     // A driver with the plan's lease says this itself, once its other goals are put away.
-    const fault = !terms.fence && faultIn(error, task, task.signal);
-    if (fault && !isOfThisMachine(fault)) await haltPlan(task, id, fence, fault);
+    const fault = !terms.fence && faultIn(error, context, context.signal);
+    if (fault && !isOfThisMachine(fault)) await haltPlan(context, id, fence, fault);
     throw error;
   } finally {
     await desk.leave({ vacate: plan.goals.some(({ id, step }) => id === goalId && step.kind === "done") });
@@ -69,18 +72,18 @@ function holds(plan: Plan, fence: Fence): boolean {
  * step gives, and true for one that was overtaken, so that the goal is read again.
  */
 async function untilOvertaken(
-  task: GoalTask,
+  context: GoalContext,
   from: StoredPlan,
   { id, attempt }: Goal,
-  step: (task: GoalTask) => Promise<boolean>,
+  step: (context: GoalContext) => Promise<boolean>,
 ): Promise<boolean> {
   const overtaken = new AbortController();
-  const unwatch = task.watch(({ plan, revision }) => {
+  const unwatch = context.watch(({ plan, revision }) => {
     const same = goalsAndPlanning(plan).some((goal) => goal.id === id && goal.attempt === attempt);
-    if (revision > from.revision && !(same && holds(plan, task.fence))) overtaken.abort();
+    if (revision > from.revision && !(same && holds(plan, context.fence))) overtaken.abort();
   });
   try {
-    return await step({ ...task, signal: AbortSignal.any([task.signal, overtaken.signal]) });
+    return await step({ ...context, signal: AbortSignal.any([context.signal, overtaken.signal]) });
   } catch (error) {
     if (hasCode(error, "STALE_RESULT") || (overtaken.signal.aborted && isAbort(error))) return true;
     throw error;
@@ -91,7 +94,7 @@ async function untilOvertaken(
 
 /** False if no agent can take the turn that is owed. */
 async function perform(
-  task: GoalTask,
+  context: GoalContext,
   plan: Plan,
   goal: Goal,
   { kind }: GoalWork,
@@ -99,24 +102,24 @@ async function perform(
 ): Promise<boolean> {
   const role = roleAt(goal.step);
   if (role) {
-    const choice = await agentChooser(task, plan)(goal, role);
+    const choice = await agentChooser(context, plan)(goal, role);
     if ("wait" in choice) return false;
     const owed = { plan, goal, role, ...choice };
-    await (role === "owner" ? ownerTurn(task, owed, desk) : throwawayTurn(task, owed));
+    await (role === "owner" ? ownerTurn(context, owed, desk) : throwawayTurn(context, owed));
     return true;
   }
-  const ref = `${plan.id}/${goal.id}/e${task.fence.epoch}-${goal.attempt}`;
+  const ref = `${plan.id}/${goal.id}/e${context.fence.epoch}-${goal.attempt}`;
   let result: GoalResult;
   if (kind === "save") {
     const { tree, ...leftOut } = await desk.save(plan, goal);
     const files = { tree, parent: baseOf(plan, goal), summary: goal.summary, ref };
-    result = { type: "saved", ...(await saveFiles(task.mirror, plan, goal, files)), ...leftOut };
+    result = { type: "saved", ...(await saveFiles(context.mirror, plan, goal, files)), ...leftOut };
   } else {
-    const tools = storingCheckTools(task, plan);
+    const tools = storingCheckTools(context, plan);
     result = await (kind === "check"
       ? checkWork(tools, plan, goal)
-      : mergeWithTip(task.mirror, tools, plan, goal, ref));
+      : mergeWithTip(context.mirror, tools, plan, goal, ref));
   }
-  await task.store.plans.commit(plan.id, { ...result, fence: task.fence, attempt: goal.attempt });
+  await context.store.plans.commit(plan.id, { ...result, fence: context.fence, attempt: goal.attempt });
   return true;
 }

@@ -11,23 +11,29 @@ import { baselineRun, failingOnBase } from "../../core/proof/runs.ts";
 import { unmaskedNotice } from "../../core/views/notices.ts";
 import { clip, describeEvidence } from "../../core/words.ts";
 import { nameBeside } from "../../git/repository/read.ts";
-import { storingCheckTools } from "../checks/check-tools.ts";
+import { type CheckContext, storingCheckTools } from "../checks/check-tools.ts";
 import { performRun, provePlan } from "../checks/perform-runs.ts";
-import type { Task } from "../context.ts";
+import type { Uses } from "../context.ts";
 
-const EFFECTS: Record<PlanWork["kind"], (task: Task, plan: Plan) => Promise<PlanResult>> = { baseline, publish, final };
+type PlanContext = CheckContext & Uses<"fence" | "confirmRedBase" | "unmasked">;
 
-export async function workOnPlan(task: Task, id: string, kind: PlanWork["kind"]): Promise<void> {
-  const { plan } = await task.store.plans.read(id);
+const EFFECTS: Record<PlanWork["kind"], (context: PlanContext, plan: Plan) => Promise<PlanResult>> = {
+  baseline,
+  publish,
+  final,
+};
+
+export async function workOnPlan(context: PlanContext, id: string, kind: PlanWork["kind"]): Promise<void> {
+  const { plan } = await context.store.plans.read(id);
   if (next(plan)[0]?.kind !== kind) return;
-  await task.mirror.obtain([plan.tip]);
-  await task.store.plans.commit(id, { ...(await EFFECTS[kind](task, plan)), fence: task.fence });
+  await context.mirror.obtain([plan.tip]);
+  await context.store.plans.commit(id, { ...(await EFFECTS[kind](context, plan)), fence: context.fence });
 }
 
-async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
-  const run = await performRun(storingCheckTools(task, plan), baselineRun(plan));
+async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
+  const run = await performRun(storingCheckTools(context, plan), baselineRun(plan));
   if (run.failedSetup) {
-    const output = await task.store.evidence.output(plan.id, run.failedSetup.id);
+    const output = await context.store.evidence.output(plan.id, run.failedSetup.id);
     throw new Failure(
       "SETUP_FAILED",
       `Setup does not work on the base, so no agent was started: ${describeEvidence(run.failedSetup)}.\n` +
@@ -36,18 +42,23 @@ async function baseline(task: Task, plan: Plan): Promise<PlanResult> {
     );
   }
   const red = failingOnBase(plan, run);
-  if (red.length > 0 && !isPlanning(plan) && task.confirmRedBase && !(await task.confirmRedBase(red, task.signal))) {
-    task.signal.throwIfAborted();
-    await task.store.plans.commit(plan.id, { type: "pause", by: "user" });
+  if (
+    red.length > 0 &&
+    !isPlanning(plan) &&
+    context.confirmRedBase &&
+    !(await context.confirmRedBase(red, context.signal))
+  ) {
+    context.signal.throwIfAborted();
+    await context.store.plans.commit(plan.id, { type: "pause", by: "user" });
   }
   return {
     type: "baselined",
     run,
-    notices: [...(await findGaps(task.mirror, plan.base)), ...unmaskedNotice(task.unmasked)],
+    notices: [...(await findGaps(context.mirror, plan.base)), ...unmaskedNotice(context.unmasked)],
   };
 }
 
-async function publish({ mirror, store, fence }: Task, plan: Plan): Promise<PlanResult> {
+async function publish({ mirror, store, fence }: Uses<"mirror" | "store" | "fence">, plan: Plan): Promise<PlanResult> {
   const { name, at } = plan.branch;
   const ours = at === null ? [] : [plan.base, ...plan.landed.map(({ commit }) => commit)];
   // The swap alone would let a holder that was replaced bring back a branch which the user has deleted since.
@@ -61,6 +72,6 @@ async function publish({ mirror, store, fence }: Task, plan: Plan): Promise<Plan
   };
 }
 
-async function final(task: Task, plan: Plan): Promise<PlanResult> {
-  return { type: "finished", run: await provePlan(storingCheckTools(task, plan), plan) };
+async function final(context: PlanContext, plan: Plan): Promise<PlanResult> {
+  return { type: "finished", run: await provePlan(storingCheckTools(context, plan), plan) };
 }

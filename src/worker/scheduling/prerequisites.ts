@@ -8,7 +8,7 @@ import type { Plan } from "../../core/plan/state.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import { openMirror } from "../../git/open-mirror.ts";
 import { lstatOrNull } from "../../system/files.ts";
-import type { Host } from "../context.ts";
+import type { Host } from "../host.ts";
 import { requireRepository } from "../relocate.ts";
 
 /** How long an origin that took our trial push is trusted to. */

@@ -16,7 +16,7 @@ import { isFinished } from "../../core/plan/find-goals.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { openMirror } from "../../git/open-mirror.ts";
 import type { PlanReading } from "../../store/plans.ts";
-import type { Host } from "../context.ts";
+import type { Host } from "../host.ts";
 
 type Reclaimer = Pick<Host, "store" | "home" | "progress">;
 

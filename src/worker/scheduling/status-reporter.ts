@@ -7,7 +7,7 @@ import { thisProcessAs } from "../../store/holders.ts";
 import type { Store } from "../../store/store.ts";
 import { VERSION } from "../../system/self.ts";
 import { machineIdOf } from "../../system/shared-store.ts";
-import type { Host } from "../context.ts";
+import type { Host } from "../host.ts";
 import { agentsHere } from "./prerequisites.ts";
 
 /** On one machine a worker's death can be seen, so it need seldom speak. */

@@ -11,8 +11,10 @@ import type { Goal, Plan, Wait } from "../../core/plan/state.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import type { PlanReading } from "../../store/plans.ts";
 import type { Wakeup } from "../../store/watch.ts";
-import type { GoalTask, Shift } from "../context.ts";
+import type { LiveHolder } from "../holder.ts";
+import type { Host } from "../host.ts";
 import { agentChooser } from "../logins/choose-agent.ts";
+import type { Project } from "../project.ts";
 import { faultIn } from "./faults.ts";
 import type { GoalSlots } from "./goal-slots.ts";
 import { type GoalTerms, workOnGoal } from "./goal-work.ts";
@@ -36,7 +38,7 @@ interface Running {
 }
 
 export class Tasks {
-  readonly #shift: Shift;
+  readonly #context: Host & LiveHolder & Project;
   readonly #id: string;
   readonly #terms: DriverTerms;
   readonly #watchers = new Set<(reading: StoredPlan) => void>();
@@ -44,8 +46,8 @@ export class Tasks {
   readonly #running = new Map<string | null, Running>();
   #failure: Failure | null = null;
 
-  constructor(shift: Shift, id: string, terms: DriverTerms) {
-    this.#shift = shift;
+  constructor(context: Host & LiveHolder & Project, id: string, terms: DriverTerms) {
+    this.#context = context;
     this.#id = id;
     this.#terms = terms;
   }
@@ -83,7 +85,7 @@ export class Tasks {
       if (goal === null ? owed[0]?.kind !== kind : !active) controller.abort();
     }
     if (fence && active && overBudget(plan, Date.now())) {
-      await this.#shift.store.plans.commit(plan.id, { type: "ticked", fence });
+      await this.#context.store.plans.commit(plan.id, { type: "ticked", fence });
       return false;
     }
     const startable = owed.filter(({ goal }) => !this.#running.has(goal));
@@ -96,13 +98,13 @@ export class Tasks {
     fence: Fence | undefined,
     leaving: AbortSignal,
   ): Promise<boolean> {
-    const { store, holder } = this.#shift;
+    const { store, holder } = this.#context;
     const { drain, places, lateness, bell } = this.#terms;
     // A goal that has just landed is about to give back its checkout, with all that is installed there.
     const handingBack = plan.goals.some(({ id, step }) => step.kind === "done" && this.#running.has(id));
     const goals = new Map(goalsAndPlanning(plan).map((goal) => [goal.id, goal]));
     const heldElsewhere = [...goals.values()].filter(({ lease }) => lease && lease.holder !== holder).length;
-    const choose = agentChooser(this.#shift, plan);
+    const choose = agentChooser(this.#context, plan);
     const waits: Record<string, Wait | null> = {};
     let awaitsPlace = false;
     let awaitsTakeover = false;
@@ -139,12 +141,12 @@ export class Tasks {
 
   #start(work: Work, fence: Fence | undefined, giveBack: () => void): void {
     const controller = new AbortController();
-    const task = this.task(controller.signal);
+    const context = { ...this.#context, signal: controller.signal, watch: this.#watch };
     const { sharing, drain, bell } = this.#terms;
     const working =
       work.goal === null
-        ? fence && workOnPlan({ ...task, fence }, this.#id, work.kind)
-        : workOnGoal(task, this.#id, work.goal, { fence, sharing, drain });
+        ? fence && workOnPlan({ ...context, fence }, this.#id, work.kind)
+        : workOnGoal(context, this.#id, work.goal, { fence, sharing, drain });
     const done = Promise.resolve(working)
       .catch((error: unknown) =>
         hasCode(error, "LEASE_HELD") ? sleep(CLAIM_AGAIN_MS) : this.fail(error, controller.signal),
@@ -157,22 +159,19 @@ export class Tasks {
     this.#running.set(work.goal, { kind: work.kind, controller, done });
   }
 
-  task(signal: AbortSignal): Omit<GoalTask, "fence"> {
-    const watch: GoalTask["watch"] = (watcher) => {
-      this.#watchers.add(watcher);
-      return () => this.#watchers.delete(watcher);
-    };
-    return { ...this.#shift, signal, watch };
-  }
+  readonly #watch = (watcher: (reading: StoredPlan) => void): (() => void) => {
+    this.#watchers.add(watcher);
+    return () => this.#watchers.delete(watcher);
+  };
 
   fail(error: unknown, signal: AbortSignal): void {
-    this.#failure ??= faultIn(error, this.#shift, signal);
+    this.#failure ??= faultIn(error, this.#context, signal);
   }
 }
 
 /** Ends the claim of an attached session whose lease has run out. */
 async function endClaimIfLapsed(
-  { plans, holders }: Shift["store"],
+  { plans, holders }: Host["store"],
   plan: Plan,
   { id, attachment }: Goal,
 ): Promise<void> {

@@ -4,20 +4,14 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import type { Environment } from "../../system/processes.ts";
 import { DATABASE_URL } from "../../system/shared-store.ts";
-
-interface Giving {
-  home: string;
-  env: Environment;
-  self: { command: string; args: string[] };
-}
+import type { Host } from "../host.ts";
 
 /**
  * The tool server needs the address, but agents start that server, and some put its environment on a command line.
  * So it gets the address from a file that only the user can read.
  */
-export function withoutDatabaseUrl<T extends Giving>(host: T): T {
+export function withoutDatabaseUrl(host: Host): Host {
   const { [DATABASE_URL]: url, ...env } = host.env;
   if (!url) return host;
   const file = join(host.home, "databases", `${createHash("sha256").update(url).digest("hex").slice(0, 16)}.env`);

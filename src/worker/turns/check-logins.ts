@@ -10,20 +10,20 @@ import type { Plan } from "../../core/plan/state.ts";
 import type { TurnOutcome } from "../../core/turn-outcome.ts";
 import { bullets } from "../../core/words.ts";
 import { inCheckout, prepareCheckout } from "../checkouts.ts";
-import type { Task } from "../context.ts";
+import type { Uses } from "../context.ts";
 import { candidateFor, programOf } from "../logins/choose-agent.ts";
-import { openRoleSession } from "./role-session.ts";
+import { openRoleSession, type RoleContext } from "./role-session.ts";
 import { runTestTurn } from "./test-turn.ts";
 
-export function checkLogins(task: Task, plan: Plan): Promise<void> {
-  return inCheckout(task, plan, { purpose: "review" }, async (checkout) => {
-    await prepareCheckout(task, plan, checkout, { head: plan.tip });
+export function checkLogins(context: RoleContext & Uses<"mirror" | "masker">, plan: Plan): Promise<void> {
+  return inCheckout(context, plan, { purpose: "review" }, async (checkout) => {
+    await prepareCheckout(context, plan, checkout, { head: plan.tip });
     const problems = new Map<string, string | null>();
     for (const role of ROLES.filter((role) => role !== "planner" || isPlanning(plan))) {
       const agents = plan.settings.roles[role];
       const found: string[] = [];
       for (const agent of agents) {
-        if (!problems.has(agent)) problems.set(agent, await problemOf(task, plan, role, agent, checkout));
+        if (!problems.has(agent)) problems.set(agent, await problemOf(context, plan, role, agent, checkout));
         const problem = problems.get(agent);
         if (!problem) break;
         found.push(problem);
@@ -39,25 +39,37 @@ export function checkLogins(task: Task, plan: Plan): Promise<void> {
 }
 
 /** A limit or a hold is no problem: the plan waits for it. */
-async function problemOf(task: Task, plan: Plan, role: Role, name: string, checkout: Checkout): Promise<string | null> {
-  const known = await candidateFor(task, name, plan.budget.reserve);
+async function problemOf(
+  context: RoleContext,
+  plan: Plan,
+  role: Role,
+  name: string,
+  checkout: Checkout,
+): Promise<string | null> {
+  const known = await candidateFor(context, name, plan.budget.reserve);
   if (known.admission.kind === "ask") return describeCandidate(known);
-  const outcome = await tryOut(task, plan, role, known, checkout);
-  task.signal.throwIfAborted();
+  const outcome = await tryOut(context, plan, role, known, checkout);
+  context.signal.throwIfAborted();
   if (outcome.kind !== "failed" || outcome.reason === "limited" || outcome.reason === "overloaded") return null;
   if (outcome.reason !== "signed_out") return outcome.message;
-  const now = await candidateFor(task, name, plan.budget.reserve);
+  const now = await candidateFor(context, name, plan.budget.reserve);
   return now.admission.kind === "ask" ? describeCandidate(now) : outcome.message;
 }
 
-async function tryOut(task: Task, plan: Plan, role: Role, known: Candidate, checkout: Checkout): Promise<TurnOutcome> {
-  const { env, holder, signal } = task;
-  const seated = await openRoleSession(task, plan, { role, agent: known.agent, checkout, resume: null });
+async function tryOut(
+  context: RoleContext,
+  plan: Plan,
+  role: Role,
+  known: Candidate,
+  checkout: Checkout,
+): Promise<TurnOutcome> {
+  const { env, holder, signal } = context;
+  const seated = await openRoleSession(context, plan, { role, agent: known.agent, checkout, resume: null });
   if (!("session" in seated)) return seated.outcome;
   const { agent, session } = seated;
   await session.close();
   // Some programs open a session with no login, and refuse only the prompt. So one that says it has no login gets a turn.
-  const program = await programOf(task, agent, signal);
+  const program = await programOf(context, agent, signal);
   const doubtful = known.admission.kind !== "wait" && (await knowsNoLogin({ agent, program, env, holder, signal }));
-  return doubtful ? (await runTestTurn(task, agent, signal)).outcome : { kind: "ended" };
+  return doubtful ? (await runTestTurn(context, agent, signal)).outcome : { kind: "ended" };
 }

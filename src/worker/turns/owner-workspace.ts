@@ -6,9 +6,11 @@ import { keepUnsaved } from "../../checkouts/saving/unsaved.ts";
 import { Failure } from "../../core/errors.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import type { Goal, LeftOut, Plan } from "../../core/plan/state.ts";
-import { checkoutOptions, prepareCheckout, setUp } from "../checkouts.ts";
-import type { Task } from "../context.ts";
+import { type CheckoutContext, type CommandContext, checkoutOptions, prepareCheckout, setUp } from "../checkouts.ts";
+import type { Uses } from "../context.ts";
 import type { RoleSession } from "./role-session.ts";
+
+type WorkspaceContext = CheckoutContext & CommandContext & Uses<"secrets">;
 
 interface Held {
   tenant: string;
@@ -18,11 +20,11 @@ interface Held {
 
 export class OwnerWorkspace {
   session: RoleSession | null = null;
-  readonly #task: Task;
+  readonly #context: WorkspaceContext;
   #held: Held | null = null;
 
-  constructor(task: Task) {
-    this.#task = task;
+  constructor(context: WorkspaceContext) {
+    this.#context = context;
   }
 
   /** The files as the owner left them where they can be had safely, and otherwise its last snapshot. */
@@ -36,13 +38,13 @@ export class OwnerWorkspace {
     const arriving = this.#held === null;
     this.#held ??= {
       tenant,
-      checkout: await acquireCheckout({ ...checkoutOptions(this.#task, plan), purpose: "work", tenant }),
+      checkout: await acquireCheckout({ ...checkoutOptions(this.#context, plan), purpose: "work", tenant }),
     };
     const { checkout } = this.#held;
     const base = baseOf(plan, goal);
     // A setup that fails here is the owner's to mend. The checks will tell it so.
     if (!checkout.holds(base)) {
-      const failed = await prepareCheckout(this.#task, plan, checkout, {
+      const failed = await prepareCheckout(this.#context, plan, checkout, {
         head: base,
         files: headOf(plan, goal),
         version: base,
@@ -50,14 +52,14 @@ export class OwnerWorkspace {
       // Files from an earlier base would be saved as undoing all that has landed since.
       if (failed && !checkout.holds(base)) throw new Failure("SETUP_FAILED", failed.result.output);
     } else if (arriving) {
-      await setUp(this.#task, plan, checkout); // the last holder may have died before it got to that
+      await setUp(this.#context, plan, checkout); // the last holder may have died before it got to that
     }
     return this.#held;
   }
 
   /** Saves the owner's files. What a predecessor's checkout has beyond its last snapshot is kept, and left out. */
   async save(plan: Plan, goal: Goal): Promise<SavedFiles> {
-    const { home, mirror, secrets } = this.#task;
+    const { home, mirror, secrets } = this.#context;
     const held = await this.#hold(plan, goal);
     held.unsaved ??= await keepUnsaved({
       home,

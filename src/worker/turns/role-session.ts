@@ -9,11 +9,13 @@ import type { Role } from "../../core/plan/settings.ts";
 import type { OwnerSession, Plan } from "../../core/plan/state.ts";
 import type { TurnOutcome } from "../../core/turn-outcome.ts";
 import { newMark } from "../../system/processes.ts";
-import type { Task } from "../context.ts";
-import { agentNamed } from "../logins/choose-agent.ts";
+import type { Uses } from "../context.ts";
+import { type AgentContext, agentNamed } from "../logins/choose-agent.ts";
 import { PersonaPreamble } from "../prompts/persona-preamble.ts";
 import { systemPrompt } from "../prompts/render.ts";
 import { launchAgent } from "./launch.ts";
+
+export type RoleContext = AgentContext & Uses<"self" | "fingerprints" | "fence" | "signal">;
 
 export interface RoleSession {
   /** Our id for the session. A session that is resumed gets a new one, so the old tool server stays shut out. */
@@ -42,13 +44,13 @@ interface RoleSessionRequest {
 const START_SECONDS = { least: 30, most: 300 };
 
 export async function openRoleSession(
-  task: Task,
+  context: RoleContext,
   plan: Plan,
   { role, agent: name, checkout, resume }: RoleSessionRequest,
 ): Promise<RoleSession | FailedStart> {
-  const { home, signal, holder, fence } = task;
+  const { home, signal, holder, fence } = context;
   const id = randomUUID();
-  const agent = agentNamed(task, name);
+  const agent = agentNamed(context, name);
   if (!agent)
     return {
       id,
@@ -68,14 +70,14 @@ export async function openRoleSession(
     ...(fence.goal && { STEADYHAND_GOAL: fence.goal }),
     STEADYHAND_HOME: home,
     STEADYHAND_EPOCH: String(fence.epoch),
-    STEADYHAND_FINGERPRINTS: task.fingerprints,
+    STEADYHAND_FINGERPRINTS: context.fingerprints,
   };
-  const opening = await launchAgent(task, {
+  const opening = await launchAgent(context, {
     agent,
     cwd: checkout.path,
     env: { ...checkout.env, ...identity },
     systemPrompt: systemPrompt(role),
-    tools: { command: task.self.command, args: [...task.self.args, "tools"], env: toolEnv },
+    tools: { command: context.self.command, args: [...context.self.args, "tools"], env: toolEnv },
     resume: resume?.id ?? null,
     costSoFar: resume?.cost,
     startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),

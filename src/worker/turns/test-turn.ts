@@ -7,8 +7,9 @@ import type { Agent } from "../../agents/catalog.ts";
 import type { TurnResult } from "../../agents/turn.ts";
 import { UNKNOWN_USAGE } from "../../core/turn-outcome.ts";
 import { createMasker } from "../../system/secrets/masking.ts";
-import { agentSecrets, type Holding } from "../context.ts";
+import { agentSecrets } from "../host.ts";
 import { AdmittedTurn } from "../logins/admit-turn.ts";
+import type { AgentContext } from "../logins/choose-agent.ts";
 import { launchAgent } from "./launch.ts";
 import { maskOutcome } from "./transcript.ts";
 
@@ -16,16 +17,16 @@ const PROMPT = "Reply with the one word: ready. Use no tool.";
 const SECONDS = 240;
 
 /** The caller has decided that the turn may start. What it shows of the login is stored like any other turn's. */
-export async function runTestTurn(holding: Holding, agent: Agent, signal: AbortSignal): Promise<TurnResult> {
+export async function runTestTurn(context: AgentContext, agent: Agent, signal: AbortSignal): Promise<TurnResult> {
   const cwd = await mkdtemp(join(tmpdir(), "steadyhand-turn-"));
-  const result = await turnIn(cwd, holding, agent, signal).finally(() => rm(cwd, { recursive: true, force: true }));
-  return { ...result, outcome: maskOutcome(createMasker(agentSecrets(holding)), result.outcome) };
+  const result = await turnIn(cwd, context, agent, signal).finally(() => rm(cwd, { recursive: true, force: true }));
+  return { ...result, outcome: maskOutcome(createMasker(agentSecrets(context)), result.outcome) };
 }
 
-async function turnIn(cwd: string, holding: Holding, agent: Agent, signal: AbortSignal): Promise<TurnResult> {
-  const request = { agent, cwd, env: holding.env, signal, systemPrompt: "", tools: null, resume: null };
-  const pass = new AdmittedTurn(holding, agent);
-  const opening = await launchAgent(holding, { ...request, startSeconds: SECONDS });
+async function turnIn(cwd: string, context: AgentContext, agent: Agent, signal: AbortSignal): Promise<TurnResult> {
+  const request = { agent, cwd, env: context.env, signal, systemPrompt: "", tools: null, resume: null };
+  const pass = new AdmittedTurn(context, agent);
+  const opening = await launchAgent(context, { ...request, startSeconds: SECONDS });
   if ("outcome" in opening) return { ...opening, usage: UNKNOWN_USAGE };
   const limits = { silenceSeconds: SECONDS, turnSeconds: SECONDS, signal, onEvent: () => {} };
   return pass.prompt(opening.session, PROMPT, limits).finally(() => opening.session.close());

@@ -1,0 +1,42 @@
+// Opens the repository of a plan or a chat on this machine, and finds the secrets to mask while working in it.
+
+import { repositoryHere } from "../checkouts/local-clone.ts";
+import type { Plan, ProjectSettings } from "../core/plan/state.ts";
+import type { Mirror } from "../git/mirror.ts";
+import { openMirror } from "../git/open-mirror.ts";
+import { createMasker, type Masker } from "../system/secrets/masking.ts";
+import { asHolder, type LiveHolder } from "./holder.ts";
+import { agentSecrets, type Host } from "./host.ts";
+import { requireRepository } from "./relocate.ts";
+import { withFingerprintFile } from "./secrets/fingerprint-file.ts";
+import { type KnownSecrets, knownSecrets } from "./secrets/known-secrets.ts";
+
+export interface Project extends KnownSecrets {
+  mirror: Mirror;
+  masker: Masker;
+  /** The file from which the agents' tool servers learn what to mask. */
+  fingerprints: string;
+}
+
+export function withProject<T>(
+  host: Host,
+  plan: ProjectSettings & Pick<Plan, "base"> & { tip?: string },
+  work: (context: Host & LiveHolder & Project) => Promise<T>,
+): Promise<T> {
+  return asHolder(host, plan.settings.limits.leaseSeconds, async (context) => {
+    const repo = await repositoryHere(host.home, await requireRepository(host, plan, process.cwd()), host.clones);
+    const mirror = openMirror(host.home, repo, context.holder);
+    await mirror.obtain([plan.base, plan.tip ?? plan.base]);
+    const known = await knownSecrets({
+      home: host.home,
+      given: agentSecrets(host),
+      root: repo.path,
+      copy: plan.settings.copy,
+      base: { mirror, commit: plan.base },
+      progress: host.progress,
+    });
+    return withFingerprintFile(context, known.secrets, (fingerprints) =>
+      work({ ...context, ...known, mirror, masker: createMasker(known.secrets), fingerprints }),
+    );
+  });
+}
