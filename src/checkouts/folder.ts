@@ -14,16 +14,17 @@ import { sweep } from "./inventory.ts";
 const stateSchema = z.object({
   /** Null once released. A holder named in an unlocked folder died there. */
   holder: z.string().nullable(),
+  /** What the folder is reserved for: one goal's work, or a chat. */
   tenant: z.string().nullable(),
   /** Higher for the folder that was acquired later. Not a time, since clocks are changed. */
   order: z.number(),
   /** To be deleted on release. */
   fresh: z.boolean(),
-  /** Null until a place has finished. */
+  /** Null until a commit's files have been put in it. */
   placed: z
     .object({
       version: z.string().nullable(),
-      /** True from the start of the setup that follows the place until it has a result. */
+      /** True from the start of the setup that follows the filling until it has a result. */
       settingUp: z.boolean(),
       /** Tells this filling of the folder from every other. */
       id: z.string().optional(),

@@ -1,4 +1,4 @@
-// Finds what checkouts of a commit lack, so that the user hears of it before any agent works there.
+// Finds what checkouts of a commit lack, so that the user is told before any agent works there.
 
 import type { Notice } from "../core/plan/state.ts";
 import { code, listOf } from "../core/words.ts";

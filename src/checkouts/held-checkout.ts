@@ -1,6 +1,6 @@
-// A folder of the pool while one holder has it: placing, setting up, scrubbing and snapshots.
+// A folder of the pool while one holder has it: filling, setting up, scrubbing and snapshots.
 //
-// The state on disk is withdrawn before the files change and written again after, so a kill never leaves half-made
+// The record on disk is cleared before the files change and written again after, so a kill never leaves half-made
 // files looking whole.
 
 import { randomUUID } from "node:crypto";
@@ -25,7 +25,7 @@ import { withoutSecrets } from "./saving/without-secrets.ts";
 export interface Checkout {
   path: string;
   env: Environment;
-  /** True if it still holds this tenant's files as the last holder left them, placed with that `version`. */
+  /** True if it was filled with that `version` under this reservation, and is as the last holder left it. */
   holds(version: string): boolean;
   /** HEAD is `head`, the files are those of `files`, and nothing else is there but `copy` files and good installs. */
   fill(options: Filling): Promise<void>;
@@ -35,19 +35,19 @@ export interface Checkout {
    */
   setUp<R extends { ok: boolean }>(command: string | null, run: (command: string) => Promise<R>): Promise<R | null>;
   /**
-   * Back to exactly how `place` and `setUp` left it. If something that setup made was changed or deleted, that takes
+   * Back to exactly how `fill` and `setUp` left it. If something that setup made was changed or deleted, that takes
    * running setup again, through the `run` last given, and rejects with SETUP_FAILED if it fails.
    */
   scrub(): Promise<void>;
   /** Writes what is there now to the mirror. A copy is kept of what is left out, such as a file that holds a secret. */
   snapshot(base: string, secrets?: readonly string[], filterMs?: number): Promise<SavedFiles>;
-  /** With `vacate`, another tenant may have the folder. Otherwise it stays reserved. Can be called twice. */
-  release(options?: { vacate?: boolean }): Promise<void>;
+  /** With `unreserve`, any goal may get the folder next. Otherwise it stays reserved. Can be called twice. */
+  release(options?: { unreserve?: boolean }): Promise<void>;
 }
 
 export interface SavedFiles {
   tree: string;
-  /** Tells these files from those of any other checkout, or of this one once it has been placed again. */
+  /** Tells these files from those of any other checkout, or of this one once it has been filled again. */
   source: string;
   leftOut: LeftOut[];
 }
@@ -122,7 +122,7 @@ export class HeldCheckout implements Checkout {
 
   async scrub(): Promise<void> {
     this.#requirePlaced();
-    if (!this.#prepared) throw new Failure("INTERNAL", `${this.path} was scrubbed by a holder that did not place it.`);
+    if (!this.#prepared) throw new Failure("INTERNAL", `${this.path} was scrubbed by a holder that did not fill it.`);
     const { placement, sources, inventory } = this.#prepared;
     const left = await sweep(this.path, (path, stamp) => inventory.get(path) === stamp);
     if (left.size === inventory.size) return;
@@ -148,10 +148,10 @@ export class HeldCheckout implements Checkout {
     return { tree, source, leftOut };
   }
 
-  release({ vacate = false }: { vacate?: boolean } = {}): Promise<void> {
-    if (this.#released) return this.#released.catch(() => {}); // the first caller has heard of any error
+  release({ unreserve = false }: { unreserve?: boolean } = {}): Promise<void> {
+    if (this.#released) return this.#released.catch(() => {}); // the first caller was given any error
     const { fresh, tenant } = this.#state;
-    const left = fresh ? this.#folder.erase() : this.#save({ holder: null, tenant: vacate ? null : tenant });
+    const left = fresh ? this.#folder.erase() : this.#save({ holder: null, tenant: unreserve ? null : tenant });
     this.#released = left.finally(() => {
       for (const lock of this.#locks) lock.release();
     });
@@ -192,7 +192,7 @@ export class HeldCheckout implements Checkout {
     if (!earlier && !(setting ?? detectSetup(this.path, this.#subfolder))) return null;
 
     let before = await takeInventory(this.path);
-    // Where an agent has been at work, setup runs on top of its files, and none of them is cleared or put in doubt.
+    // Where an agent has been at work, setup runs on top of its files, and none of them is deleted or marked as half-made.
     let pristine = this.#prepared && isSame(this.#prepared.inventory, before) ? this.#prepared : null;
     if (pristine && earlier) {
       await remove(folder.installedFile);

@@ -1,7 +1,7 @@
-// Remembers how this process last left a checkout, so that the next placing need not look at each tracked file again.
+// Remembers how this process last left a checkout, so that the next filling need not look at each tracked file again.
 //
 // Git looks at those anyway, and replaces one whose times differ from its index's, which shows in the file's folder.
-// So a survey holds for as long as nobody else has written that index.
+// So the remembered listing is good for as long as nobody else has written that index.
 
 import type { Folder } from "./folder.ts";
 import { type Survey, stampAt } from "./inventory.ts";
@@ -14,7 +14,7 @@ function indexStamp(folder: Folder): string | null {
   return stampAt(folder.indexOf());
 }
 
-/** It is forgotten until it is given back, so work on the folder that fails half way leaves none. */
+/** Removes it from the cache, so that work on the folder which fails half way leaves no stale entry. */
 export function borrowSurvey(folder: Folder): Survey | null {
   const known = surveys.get(folder.path);
   surveys.delete(folder.path);

@@ -1,4 +1,4 @@
-// Takes stock of all that is in a folder, and deletes what should not be there. No symbolic link is followed.
+// Lists all that is in a folder, and deletes what should not be there. No symbolic link is followed.
 
 import { readdirSync, type Stats } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";

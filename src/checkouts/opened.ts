@@ -48,7 +48,7 @@ export function openCheckout(
       .filter((name) => name.startsWith(`${subject}-`) && !name.endsWith(".side"))
       .map((name) => join(parent, name))
       .filter((path) => path !== folder.path);
-    // Only a holder's name proves that a folder was never handed over.
+    // A record that still names a holder is the only proof that the user never got this folder.
     const maker = (await folder.readState())?.holder;
     const reused = !maker && lstatOrNull(folder.path) !== null;
     if (maker && !(await folder.recoverFrom(maker))) {

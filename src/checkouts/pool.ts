@@ -29,50 +29,50 @@ export interface CheckoutRequest {
   env: Environment;
   /** A new, empty folder, which is deleted on release. */
   fresh?: boolean;
-  /** For "work": whose files these are. Opaque. */
-  tenant?: string;
+  /** For "work": any name for whose files these are. A later request with that name gets the same folder. */
+  reservedFor?: string;
 }
 
 export interface CheckoutListing {
   path: string;
   inUse: boolean;
-  tenant: string | null;
+  reservedFor: string | null;
   bytes: number;
 }
 
 const FOLDER_NAME = /^(work|check|review)-\d+$/;
-/** `listCheckouts` holds each lock for an instant, so a tenant tries its own folder more than once. */
+/** `listCheckouts` holds each lock for an instant, so a reserved folder is tried more than once. */
 const RESERVED_TRIES = 10;
 const RETRY_MS = 20;
 
 export async function acquireCheckout(request: CheckoutRequest): Promise<Checkout> {
   const { home, plan, purpose, fresh = false } = request;
-  const tenant = purpose === "work" && !fresh ? (request.tenant ?? null) : null;
+  const reservedFor = purpose === "work" && !fresh ? (request.reservedFor ?? null) : null;
   const folders = (await foldersInPool(home, plan)).filter(({ path }) => basename(path).startsWith(purpose));
   const known = (await Promise.all(folders.map(async (folder) => ({ folder, state: await folder.readState() }))))
     .flatMap(({ folder, state }) => (state ? { folder, state } : []))
     .sort((a, b) => b.state.order - a.state.order);
-  const next = { holder: request.holder, tenant, fresh, order: (known[0]?.state.order ?? 0) + 1 };
+  const next = { holder: request.holder, tenant: reservedFor, fresh, order: (known[0]?.state.order ?? 0) + 1 };
 
-  const reserved = known.filter(({ state }) => tenant !== null && state.tenant === tenant);
+  const reserved = known.filter(({ state }) => reservedFor !== null && state.tenant === reservedFor);
   for (const [rank, { folder }] of reserved.entries()) {
     const lock = await lockPatiently(folder);
-    // Files in an older folder have been overtaken by those in a later one.
-    const checkout = lock && (await moveIn(request, folder, lock, next, rank === 0));
+    // Only the newest folder's files are kept: those of an older one are out of date.
+    const checkout = lock && (await takeFolder(request, folder, lock, next, rank === 0));
     if (checkout) return checkout;
   }
-  const vacant = known.filter(({ state }) => state.tenant === null && state.fresh === fresh);
-  for (const folder of candidates(vacant, poolOf(home, plan), purpose)) {
+  const unreserved = known.filter(({ state }) => state.tenant === null && state.fresh === fresh);
+  for (const folder of candidates(unreserved, poolOf(home, plan), purpose)) {
     const lock = folder.tryLock();
-    const checkout = lock && (await moveIn(request, folder, lock, next, false));
+    const checkout = lock && (await takeFolder(request, folder, lock, next, false));
     if (checkout) return checkout;
   }
   throw new Failure("INTERNAL", `No folder is free in ${poolOf(home, plan)}.`);
 }
 
-/** The vacant folders, and then those that do not exist yet. */
-function* candidates(vacant: { folder: Folder }[], pool: string, purpose: string): Generator<Folder> {
-  for (const { folder } of vacant) yield folder;
+/** The unreserved folders, and then those that do not exist yet. */
+function* candidates(unreserved: { folder: Folder }[], pool: string, purpose: string): Generator<Folder> {
+  for (const { folder } of unreserved) yield folder;
   for (let number = 1; ; number++) {
     const path = join(pool, `${purpose}-${number}`);
     if (!lstatOrNull(path)) yield new Folder(path);
@@ -88,7 +88,7 @@ async function lockPatiently(folder: Folder): Promise<Lock | null> {
 }
 
 /** Takes over a locked folder. Null, with the lock released, if it turns out not to be free. */
-async function moveIn(
+async function takeFolder(
   { mirror, copy, subfolder, env }: CheckoutRequest,
   folder: Folder,
   lock: Lock,
@@ -128,8 +128,8 @@ export async function listCheckouts(home: string, plan: string): Promise<Checkou
   for (const folder of await foldersInPool(home, plan)) {
     const lock = folder.tryLock();
     lock?.release();
-    const tenant = (await folder.readState())?.tenant ?? null;
-    listings.push({ path: folder.path, inUse: lock === null, tenant, bytes: await sizeOf(folder.path) });
+    const reservedFor = (await folder.readState())?.tenant ?? null;
+    listings.push({ path: folder.path, inUse: lock === null, reservedFor, bytes: await sizeOf(folder.path) });
   }
   return listings;
 }

@@ -46,7 +46,7 @@ export async function runUntilStopped(
       const reloading = reloadingHost(context, store, notice);
       const host = (): ReturnType<typeof reloading> => Object.assign(reloading(), { clones });
       const pulse = new ChangeSignal();
-      const worker = new BackgroundWorker({ host, pulse, stop, drain, chats });
+      const worker = new BackgroundWorker({ host, changes: pulse, stop, drain, chats });
       const parts: Promise<void>[] = [];
       try {
         parts.push(...(await start({ context, store, host, worker, pulse, stop })));

@@ -42,7 +42,7 @@ export class MergeJournal {
   readonly #filesFolder: string;
   readonly #indexLock: string;
   readonly #intentFile: string;
-  /** Is there while git moves the branch. */
+  /** A marker file that exists while git moves the branch. */
   readonly #movingFile: string;
 
   constructor(root: string, gitDir: string) {
@@ -73,7 +73,7 @@ export class MergeJournal {
     await remove(draft);
     await writeFile(draft, LOCK_TEXT);
     try {
-      // A link has its text from the first instant. Not every file system has links.
+      // A hard link appears with its content in one step. Not every file system has them.
       await link(draft, this.#indexLock).catch(() => copyFile(draft, this.#indexLock, constants.COPYFILE_EXCL));
     } catch (error) {
       throw (error as NodeJS.ErrnoException).code === "EEXIST" ? lockedBy(this.#indexLock) : error;

@@ -72,7 +72,7 @@ export async function withDelivery<T>(
   });
 }
 
-/** What `text` tells of has happened, so a store that cannot take it is only a warning. */
+/** The delivery has already happened, so a failure to write it in the ledger is only a warning. */
 export async function recordDelivery({ context, plan, warnings }: Delivery, text: string): Promise<void> {
   await context.store.plans
     .commit(plan.id, { type: "note", text, by: "user" })

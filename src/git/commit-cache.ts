@@ -1,4 +1,4 @@
-// Spares a git process for a question about a commit that was asked a moment ago. Its answer cannot have changed.
+// Caches git's answers about a commit. A commit never changes, so neither do they.
 
 import { FULL_ID } from "./git.ts";
 

@@ -33,14 +33,14 @@ export async function readSmallBlobs({ git }: Mirror, sizes: Map<string, number>
 /** The same blobs, in groups that each fit in memory. */
 export function inBatches(sizes: Map<string, number>): Map<string, number>[] {
   const batches: Map<string, number>[] = [];
-  let room = 0;
+  let remaining = 0;
   for (const [id, size] of sizes) {
-    if (size >= room) {
+    if (size >= remaining) {
       batches.push(new Map());
-      room = BATCH;
+      remaining = BATCH;
     }
     batches.at(-1)?.set(id, size);
-    room -= size;
+    remaining -= size;
   }
   return batches;
 }

@@ -13,7 +13,7 @@ export interface GitOptions {
   config?: string[];
   env?: Environment;
   input?: string;
-  /** Of input and output. "latin1" carries any bytes through unchanged. */
+  /** Of input and output. "latin1" leaves any bytes unchanged. */
   encoding?: "utf8" | "latin1";
   /** Exit codes other than 0 that are an answer, not an error. */
   allow?: number[];

@@ -90,8 +90,8 @@ export class Origin {
     for (let attempt = 0; ; attempt++) {
       const assumed = attempt === 0 && move.at && move.at !== move.commit;
       const branches = assumed ? new Map([[move.branch, move.at ?? ""]]) : await this.branches();
-      const standing = resultWithoutMove(branches, move);
-      if (standing) return standing;
+      const settled = resultWithoutMove(branches, move);
+      if (settled) return settled;
       await move.confirm?.();
       const lease = `--force-with-lease=${ref}:${branches.get(move.branch) ?? ""}`;
       const pushed = await this.#run([...PUSH, lease, "origin", `${move.commit}:${ref}`]);
@@ -138,7 +138,7 @@ export class Origin {
     const running = this.#mirror(args, { asUser: true, allow: [1, 2, 128], config: CONFIG, env });
     const result = await Promise.race([running, this.#silence(args, ended.signal)]).finally(() => ended.abort());
     if (!result) await endStrays(mark);
-    // Git repeats the address as the clone has it, which may be with a token, and its words go into the store.
+    // Git repeats the address as the clone has it, which may be with a token, and its message goes into the store.
     return result && { ...result, stderr: result.stderr.replace(/\w+:\/\/[^\s']+/g, withoutSecrets) };
   }
 

@@ -23,19 +23,19 @@ export interface Move {
 const ATTEMPTS = 3;
 /** How long git waits for a lock that a live process is about to give up. */
 const LOCK_WAIT_MS = 1000;
-/** How soon after its note a move of ours has taken the lock, if it ever does. */
+/** The longest time between our writing the marker file and git taking the lock. */
 const NOTE_TO_LOCK_MS = 5000;
 
 export async function publishBranch(user: Git, mirrorPath: string, move: Move): Promise<Published> {
   const { branch, commit } = move;
   const gitDir = await commonDirOf(user);
-  // There while a move is under way. One that stays is the trace of a move that was killed.
+  // This marker file exists while we move the branch. If it stays, that move was killed.
   const note = join(mirrorPath, `moving-${fileNameFor(branch)}`);
   for (let attempt = 1; ; attempt++) {
     const branches = await listBranches(user);
     const tip = branches.get(branch);
-    const standing = resultWithoutMove(branches, move);
-    if (standing) return standing;
+    const settled = resultWithoutMove(branches, move);
+    if (settled) return settled;
     if (attempt === 1) await fetchObjects(user, mirrorPath, commit);
     if (await isCheckedOut(user, gitDir, branch)) return "checked_out";
 
@@ -51,7 +51,7 @@ export async function publishBranch(user: Git, mirrorPath: string, move: Move): 
   }
 }
 
-/** What the move comes to without touching the branch, or null if the branch is ours to move. */
+/** The result if the branch need not or must not be moved. Null if it is ours to move. */
 export function resultWithoutMove(branches: Map<string, string>, { branch, commit, ours }: Move): Published | null {
   const tip = branches.get(branch);
   if (tip === commit) return "moved";

@@ -9,7 +9,7 @@ const INHIBITORS = {
   "systemd-inhibit": ["--what=idle:sleep", "--who=steadyhand", "--why=Agents are at work", "cat"],
 };
 
-/** `failed` hears why it is not possible. Returns the function that lets the machine sleep again. */
+/** `failed` is called with why it is not possible. Returns the function that lets the machine sleep again. */
 export function keepAwake(env: Environment, holder: string, failed: (why: string) => void): () => Promise<unknown> {
   const found = Object.entries(INHIBITORS).find(
     ([name]) => env.PATH && which.sync(name, { path: env.PATH, nothrow: true }),
@@ -25,7 +25,7 @@ export function keepAwake(env: Environment, holder: string, failed: (why: string
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     said = (said + text).slice(0, 200);
   });
-  // Not at its exit, which can come before its last words.
+  // Not at its exit, which can come before all of its error output is read.
   child.once("close", () => ending || failed(`${command} stopped${said && `: ${said.trim()}`}`));
   return () => {
     ending = true;

@@ -5,11 +5,11 @@ const MOST_CHARACTERS = 2 << 20;
 
 class Backlog {
   #characters = 0;
-  #room: { made: Promise<void>; make(): void } | null = null;
+  #drained: { promise: Promise<void>; resolve(): void } | null = null;
 
-  /** Null while there is room, and otherwise resolves when there is again. */
+  /** Null while under the limit. Otherwise a promise that resolves once it is under again. */
   get full(): Promise<void> | null {
-    return this.#room?.made ?? null;
+    return this.#drained?.promise ?? null;
   }
 
   /** Counts that much until `stored` settles. */
@@ -22,14 +22,14 @@ class Backlog {
   #change(by: number): void {
     this.#characters += by;
     if (this.#characters <= MOST_CHARACTERS) {
-      this.#room?.make();
-      this.#room = null;
-    } else if (!this.#room) {
-      let make = (): void => {};
-      const made = new Promise<void>((resolve) => {
-        make = resolve;
+      this.#drained?.resolve();
+      this.#drained = null;
+    } else if (!this.#drained) {
+      let resolve = (): void => {};
+      const promise = new Promise<void>((settle) => {
+        resolve = settle;
       });
-      this.#room = { made, make };
+      this.#drained = { promise, resolve };
     }
   }
 }

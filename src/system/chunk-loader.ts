@@ -14,7 +14,7 @@ export interface Program {
   parts: Record<string, string>;
 }
 
-/** A process that stays is usually ended by a signal, so it does not wait for its exit to keep its code. */
+/** A long-running process is usually ended by a signal, so it does not wait for its exit to keep its code. */
 const WARM_AFTER_MS = 1000;
 
 /** `use` names the kind of run: each compiles other functions, and so has a file of its own. */

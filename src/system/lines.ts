@@ -3,13 +3,13 @@
 
 import type { Readable } from "node:stream";
 
-/** A last line that has no line feed is not heard. */
-export function onLines(stream: Readable, hear: (line: string) => void): void {
+/** A last line that has no line feed is dropped. */
+export function onLines(stream: Readable, onLine: (line: string) => void): void {
   let unfinished = "";
   stream.setEncoding("utf8").on("data", (text: string) => {
     const lines = text.split("\n");
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? "";
-    for (const line of lines) hear(line);
+    for (const line of lines) onLine(line);
   });
 }

@@ -127,6 +127,6 @@ function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
   } catch {
-    // Gone already, or not ours to end. The next look at the table tells which.
+    // Gone already, or not ours to end. The next reading of the table tells which.
   }
 }

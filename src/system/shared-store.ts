@@ -17,7 +17,7 @@ export function readDatabaseFile(home: string): void {
   if (!databaseUrl() && existsSync(path)) process.env[DATABASE_URL] = readFileSync(path, "utf8").trim();
 }
 
-/** Checkouts and conversations stay in one home on one machine. This names it. */
+/** Names one home on one machine, which is where a checkout or an agent's session stays. */
 export function machineIdOf(home: string): string {
   return `${hostname()}:${home}`;
 }

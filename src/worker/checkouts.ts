@@ -69,6 +69,6 @@ export async function inCheckout<T>(
   try {
     return await work(checkout);
   } finally {
-    await checkout.release({ vacate: true });
+    await checkout.release({ unreserve: true });
   }
 }

@@ -12,7 +12,7 @@ const checkout = await acquireCheckout({
   holder,
   plan: "plan",
   purpose: "work",
-  tenant: "G1",
+  reservedFor: "G1",
   copy: [],
   env: {},
 });

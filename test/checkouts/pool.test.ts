@@ -46,23 +46,23 @@ async function startHolder({ root, home, mirror, base }: World, step: "setup" | 
 }
 
 describe("the pool", () => {
-  test("a folder is kept for its tenant until it is vacated", async () => {
+  test("a folder stays reserved until it is released with unreserve", async () => {
     const { placed, acquire } = await project();
-    const first = await placed({ tenant: "G1" });
+    const first = await placed({ reservedFor: "G1" });
     await first.release();
-    await first.release({ vacate: true });
-    expect(basename((await acquire({ tenant: "G2" })).path)).toBe("work-2");
+    await first.release({ unreserve: true });
+    expect(basename((await acquire({ reservedFor: "G2" })).path)).toBe("work-2");
 
-    const again = await acquire({ tenant: "G1" });
+    const again = await acquire({ reservedFor: "G1" });
     expect([again.path, again.holds("v1"), again.holds("v2")]).toEqual([first.path, true, false]);
-    await again.release({ vacate: true });
-    const next = await acquire({ tenant: "G3" });
+    await again.release({ unreserve: true });
+    const next = await acquire({ reservedFor: "G3" });
     expect([next.path, next.holds("v1")]).toEqual([first.path, false]);
   });
 
   test("holders that ask at once each get their own folder, slot and port", async () => {
     const { acquire } = await project();
-    const all = await Promise.all([1, 2, 3, 4].map((n) => acquire({ tenant: `G${n}` })));
+    const all = await Promise.all([1, 2, 3, 4].map((n) => acquire({ reservedFor: `G${n}` })));
     expect(all.map(({ path }) => basename(path)).sort()).toEqual(["work-1", "work-2", "work-3", "work-4"]);
     expect(all.map(({ env }) => env.STEADYHAND_SLOT).sort()).toEqual(["1", "2", "3", "4"]);
     expect(new Set(all.map(({ env }) => env.PORT)).size).toBe(4);
@@ -98,7 +98,7 @@ describe("the pool", () => {
     write(path, { "work.txt": "unsaved", "yarn.lock": "", ".git/index.lock": "", ".git/refs/heads/work.lock": "" });
     sh(`${path}.side/scratch`, 'for index in *; do echo torn > "$index"; touch "$index.lock"; done');
     await kill();
-    const checkout = await world.acquire({ tenant: "G1" });
+    const checkout = await world.acquire({ reservedFor: "G1" });
     expect([checkout.path, checkout.holds("v1"), processTable.find(stray)]).toEqual([path, true, null]);
     sh(path, "git add -A; git commit -qm x");
     expect(await world.changed(checkout)).toEqual(["added work.txt", "added yarn.lock"]);
@@ -109,7 +109,7 @@ describe("the pool", () => {
     const { kill, path } = await startHolder(world, "setup");
     write(path, { "node_modules/half": "" });
     await kill();
-    const checkout = await world.acquire({ tenant: "G1" });
+    const checkout = await world.acquire({ reservedFor: "G1" });
     expect([checkout.path, checkout.holds("v1")]).toEqual([path, false]);
     await checkout.fill({ head: world.base, author });
     expect(filesIn(path)).toEqual({ "a.txt": "a\n" });
@@ -119,13 +119,13 @@ describe("the pool", () => {
     const world = await project();
     const { child, kill, stray, path } = await startHolder(world, "work");
     child.kill("SIGSTOP");
-    const successor = await world.placed({ tenant: "G1" });
+    const successor = await world.placed({ reservedFor: "G1" });
     expect(successor.path).not.toBe(path);
     expect(processTable.find(stray)).not.toBeNull();
     await kill();
     await successor.release();
-    expect((await world.acquire({ tenant: "G1" })).path).toBe(successor.path);
-    const older = await world.acquire({ tenant: "G1" });
+    expect((await world.acquire({ reservedFor: "G1" })).path).toBe(successor.path);
+    const older = await world.acquire({ reservedFor: "G1" });
     expect([older.path, older.holds("v1")]).toEqual([path, false]);
   });
 });
@@ -133,19 +133,19 @@ describe("the pool", () => {
 describe("cleaning", () => {
   test("a checkout is removed only when it is idle and the mirror has its work", async () => {
     const { root, home, mirror, base, placed, acquire } = await project();
-    const checkout = await placed({ tenant: "G1" });
+    const checkout = await placed({ reservedFor: "G1" });
     const { path } = checkout;
     const clean = (dryRun: boolean) => removeCheckout(home, mirror, "plan", path, { dryRun, base });
     write(root, { "outside/kept": "" });
     sh(path, `mkdir locked; head -c 100000 /dev/zero > locked/big; chmod 500 locked; ln -s '${root}/outside' link`);
     expect(await clean(false)).toBe("in_use");
     const [listed] = await listCheckouts(home, "plan");
-    expect(listed).toMatchObject({ path, inUse: true, tenant: "G1" });
+    expect(listed).toMatchObject({ path, inUse: true, reservedFor: "G1" });
     expect(listed?.bytes).toBeGreaterThan(100_000);
 
     await checkout.release();
     expect(await clean(false)).toBe("only_copy");
-    const again = await acquire({ tenant: "G1" });
+    const again = await acquire({ reservedFor: "G1" });
     await again.snapshot(base);
     await again.release();
     expect(await clean(true)).toBe("removed");
@@ -157,10 +157,10 @@ describe("cleaning", () => {
 
   test("work whose record cannot be read is neither given away nor removed", async () => {
     const { home, mirror, base, placed, acquire } = await project();
-    const checkout = await placed({ tenant: "G1" });
+    const checkout = await placed({ reservedFor: "G1" });
     await checkout.release();
     write(checkout.path, { "work.txt": "", "../work-1.side/state.json": "{" });
-    expect((await acquire({ tenant: "G2" })).path).not.toBe(checkout.path);
+    expect((await acquire({ reservedFor: "G2" })).path).not.toBe(checkout.path);
     expect(await removeCheckout(home, mirror, "plan", checkout.path, { dryRun: false, base })).toBe("only_copy");
   });
 

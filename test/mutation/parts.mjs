@@ -36,7 +36,7 @@ export const PARTS = [
   },
   {
     name: "pruning",
-    sources: ["src/harness/{reconcile,entries,bounds,manifest,transaction,disk}.ts"],
+    sources: ["src/harness/{reconcile,entries,allowed-paths,manifest,transaction,disk}.ts"],
     tests: ["test/harness/pruning*.test.ts"],
   },
 ];

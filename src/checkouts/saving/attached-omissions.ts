@@ -1,4 +1,4 @@
-// Holds a tree that was read from the user's own checkout to the rules of any other snapshot.
+// Leaves out of a tree from the user's own checkout what any other snapshot would leave out.
 
 import { join } from "node:path";
 import type { LeftOut } from "../../core/plan/state.ts";

@@ -1,5 +1,5 @@
-// Reads what an owner told the git of its checkout: what it staged, and what it put aside. The owner may have broken
-// or deleted that repository, and has then told it nothing.
+// Reads the `.git` of an owner's checkout: what it staged, and what it left in stashes or on other branches. If the
+// owner broke or deleted that repository, all of these are empty.
 
 import { realpath } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
@@ -97,7 +97,7 @@ export async function readWorktrees(root: string): Promise<string[]> {
   return paths;
 }
 
-/** Spares the usual checkout two processes. */
+/** Saves two git processes in the usual case. */
 async function hasOneBranch(gitDir: string): Promise<boolean> {
   if (["refs/stash", "packed-refs", ...AUTOSTASHES].some((name) => lstatOrNull(join(gitDir, name)))) return false;
   const [head, branches] = await Promise.all([

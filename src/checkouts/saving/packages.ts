@@ -1,4 +1,4 @@
-// Tells the folders of installed packages, which do not land even where no rule ignores them.
+// Recognises the folders of installed packages, which do not land even where no rule ignores them.
 
 import { asText } from "../../git/bytes.ts";
 import { ignoreRule } from "../../git/git.ts";

@@ -58,7 +58,7 @@ interface Options {
   filterMs?: number;
 }
 
-/** Git's words when it fails over one file, and not over something such as a full disk. */
+/** Git's message when it fails over one file, and not over something such as a full disk. */
 const FILES_FAULT = /filter|BOM|encod|Invalid path/;
 /** In bytes. Git merges nothing larger than 1 GB, and no string holds that much. */
 const LARGEST_SEARCHED = 100 << 20;

@@ -15,16 +15,16 @@ interface Search {
   home: string;
   mirror: Mirror;
   plan: string;
-  tenant: string;
+  reservedFor: string;
   /** The successor's own checkout. */
   except: string;
 }
 
-export async function keepUnsaved({ home, mirror, plan, tenant, except }: Search): Promise<LeftOut[]> {
+export async function keepUnsaved({ home, mirror, plan, reservedFor, except }: Search): Promise<LeftOut[]> {
   const leftOut: LeftOut[] = [];
   for (const folder of await foldersInPool(home, plan)) {
     const state = folder.path === except ? null : await folder.readState();
-    if (state?.tenant !== tenant || !state.placed || state.placed.settingUp || !lstatOrNull(folder.path)) continue;
+    if (state?.tenant !== reservedFor || !state.placed || state.placed.settingUp || !lstatOrNull(folder.path)) continue;
     const source = `${sourceOf(folder, state.placed)}-unsaved`;
     const omissions = await unsavedIn(mirror, folder, state.placed);
     leftOut.push(...(await keepOmissions(folder.path, omissions, { source, kept: folder.keptAs(source) })));

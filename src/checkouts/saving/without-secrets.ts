@@ -54,17 +54,17 @@ async function search(mirror: Mirror, ids: string[], secrets: readonly string[])
   // A secret may lie across two chunks, so each chunk is searched with the end of the one before.
   const overlap = Math.max(...values.map(({ length }) => length)) - 1;
   const finds: Finds = new Map();
-  let reading = { id: "", carried: "", line: 1 };
+  let reading = { id: "", tail: "", line: 1 };
   await streamBlobs(mirror, ids, (id, chunk) => {
-    if (reading.id !== id) reading = { id, carried: "", line: 1 };
-    const text = reading.carried + chunk.toString("latin1");
+    if (reading.id !== id) reading = { id, tail: "", line: 1 };
+    const text = reading.tail + chunk.toString("latin1");
     for (const { start, end } of spansIn(text)) {
       const lines = finds.get(id) ?? new Map<string, number>();
       finds.set(id, lines);
       if (!lines.has(text.slice(start, end))) lines.set(text.slice(start, end), reading.line + lineBreaks(text, start));
     }
     const cut = Math.max(0, text.length - overlap);
-    reading = { id, carried: text.slice(cut), line: reading.line + lineBreaks(text, cut) };
+    reading = { id, tail: text.slice(cut), line: reading.line + lineBreaks(text, cut) };
   });
   return finds;
 }

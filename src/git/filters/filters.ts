@@ -175,7 +175,7 @@ interface Trial {
   sample: string | undefined;
 }
 
-/** Null if it works, and otherwise git's words. */
+/** Null if it works, and otherwise git's error message. */
 function tryFilter(mirror: Mirror, trial: Trial, { config = [], env }: Partial<GitOptions>): Promise<string | null> {
   return withScratchFolder(async (folder) => {
     await writeFile(join(folder, "attributes"), `* filter=${trial.name}\n`);

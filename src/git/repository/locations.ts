@@ -41,7 +41,7 @@ export function findLocation(home: string, gitDir: string, likelyId: string): Lo
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
   const all = names.flatMap((name) => readLocation(home, name.replace(/\.json$/, "")) ?? []);
   const stamp = stampOf(gitDir);
-  // A snapshot of a file system has the original's stamps, so a stamp counts only once it has left its place.
+  // A snapshot of a file system has the original's stamps, so a stamp counts only once the original has left its recorded path.
   const cameHere = (location: Location): boolean =>
     stamp !== null && (location.stamp === stamp ? !isStillThere(location) : location.formerStamp === stamp);
   return all.find((location) => location.gitDir === gitDir && isStillThere(location)) ?? all.find(cameHere) ?? null;

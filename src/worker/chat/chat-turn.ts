@@ -22,29 +22,29 @@ export class ChatTurn {
   readonly #session: Session;
   readonly #commit: (result: HolderResult) => Promise<Session>;
   readonly #stop: AbortSignal;
-  readonly #cut = new AbortController();
+  readonly #interrupt = new AbortController();
   readonly #unlisten: () => void;
   readonly #answers = new Map<string, (option: string | null) => void>();
   /** Set while a prompt runs. */
   #delivery: MessageDelivery | null = null;
   /** Reads of the session and writes to it, one after another. */
-  #looks: Promise<unknown> = Promise.resolve();
+  #queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     context: Uses<"store" | "masker">,
-    pulse: ChangeSignal,
+    changes: ChangeSignal,
     session: Session,
     turn: SessionTurn,
     commit: (result: HolderResult) => Promise<Session>,
     stop: AbortSignal,
   ) {
     this.id = turn.id;
-    this.signal = AbortSignal.any([stop, this.#cut.signal]);
+    this.signal = AbortSignal.any([stop, this.#interrupt.signal]);
     this.#context = context;
     this.#session = session;
     this.#commit = commit;
     this.#stop = stop;
-    this.#unlisten = pulse.listen(() => this.#then(() => this.#look()));
+    this.#unlisten = changes.listen(() => this.#enqueue(() => this.#readSession()));
     this.signal.addEventListener("abort", () => {
       for (const answer of this.#answers.values()) answer(null);
     });
@@ -52,24 +52,24 @@ export class ChatTurn {
 
   /** `earlier` is the conversation before this turn, or null if the agent has it. */
   async prompt(
-    pass: AdmittedTurn,
+    admitted: AdmittedTurn,
     agent: AgentSession,
     earlier: string | null,
-    voice: PersonaPreamble,
+    persona: PersonaPreamble,
   ): Promise<TurnOutcome> {
     const { store, masker } = this.#context;
     const { id, epoch, settings } = this.#session;
     // A prompt that was cut short for an adjustment is not sent again to an agent that still has it.
-    const goesOn = this.#session.turns.at(-1)?.prompted === true && earlier === null;
+    const continues = this.#session.turns.at(-1)?.prompted === true && earlier === null;
     const turn = activeTurn(await this.#commit({ type: "started", turn: this.id }));
     const adjustments = (turn?.adjustments ?? []).filter(({ state }) => state === "waiting");
     const text = paragraphs(
       earlier && `The conversation so far:\n\n${earlier}\n\nThe user now says:`,
-      !goesOn && turn?.text,
-      ...(goesOn ? adjustments : (turn?.adjustments ?? [])).map((one) => one.text),
+      !continues && turn?.text,
+      ...(continues ? adjustments : (turn?.adjustments ?? [])).map((one) => one.text),
     );
     const images = await Promise.all(
-      (goesOn ? [] : (turn?.images ?? [])).map((image) => store.sessions.image(id, image)),
+      (continues ? [] : (turn?.images ?? [])).map((image) => store.sessions.image(id, image)),
     );
     const transcript = new Transcript(masker, { session: id, role: "chat" }, (batch) =>
       store.sessions.append(id, epoch, this.id, batch),
@@ -79,10 +79,10 @@ export class ChatTurn {
       adjustments.map((one) => one.id),
       (arrived) => this.#commit({ type: "adjusted", turn: this.id, adjustments: arrived }),
     );
-    delivery.interrupted.addEventListener("abort", () => this.#cut.abort());
+    delivery.interrupted.addEventListener("abort", () => this.#interrupt.abort());
     this.#delivery = delivery;
-    this.#then(() => this.#look()); // an adjustment may have been stored since the turn started
-    const { outcome, usage } = await pass.prompt(agent, voice.before(text), {
+    this.#enqueue(() => this.#readSession()); // an adjustment may have been stored since the turn started
+    const { outcome, usage } = await admitted.prompt(agent, persona.before(text), {
       // The user is there to interrupt, and a request for permission may wait for them.
       silenceSeconds: settings.limits.turnSeconds,
       turnSeconds: settings.limits.turnSeconds,
@@ -97,7 +97,7 @@ export class ChatTurn {
     if (outcome.kind === "ended") delivery.promptArrived();
     this.#delivery = null;
     // A write that is refused has cut the turn short already.
-    await Promise.all([transcript.close(), delivery.close().catch(() => {}), this.#looks]);
+    await Promise.all([transcript.close(), delivery.close().catch(() => {}), this.#queue]);
     if (!this.#stop.aborted) await this.#end(outcome, usage); // otherwise letting go of the session ends it, and says why
     return outcome;
   }
@@ -108,18 +108,18 @@ export class ChatTurn {
 
   async close(): Promise<void> {
     this.#unlisten();
-    this.#cut.abort();
-    await this.#looks;
+    this.#interrupt.abort();
+    await this.#queue;
   }
 
   async #end(outcome: TurnOutcome, usage: Usage): Promise<void> {
     await this.#commit({ type: "ended", turn: this.id, outcome: maskOutcome(this.#context.masker, outcome), usage });
   }
 
-  async #look(): Promise<void> {
+  async #readSession(): Promise<void> {
     const { session } = await this.#context.store.sessions.read(this.#session.id);
     const turn = activeTurn(session);
-    if (turn?.id !== this.id) return this.#cut.abort();
+    if (turn?.id !== this.id) return this.#interrupt.abort();
     for (const { id, chosen } of turn.state.kind === "running" ? turn.state.permissions : []) {
       if (chosen !== null) this.#answers.get(id)?.(chosen);
     }
@@ -138,12 +138,12 @@ export class ChatTurn {
     };
     return new Promise((resolve) => {
       this.#answers.set(permission.id, resolve);
-      this.#then(() => this.#commit({ type: "asked", turn: this.id, permission }));
+      this.#enqueue(() => this.#commit({ type: "asked", turn: this.id, permission }));
     });
   }
 
   /** A write that is refused means that the turn is no longer this holder's. */
-  #then(work: () => Promise<unknown>): void {
-    this.#looks = this.#looks.then(work).catch(() => this.#cut.abort());
+  #enqueue(work: () => Promise<unknown>): void {
+    this.#queue = this.#queue.then(work).catch(() => this.#interrupt.abort());
   }
 }

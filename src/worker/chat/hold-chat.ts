@@ -31,7 +31,7 @@ const IDLE_MS = 5 * 60_000;
 const START_SECONDS = 120;
 
 /** Resolves when the chat has been idle for a while, or `stop` aborts. Rejects with LEASE_HELD if a live worker has it. */
-export async function holdChat(host: Host, pulse: ChangeSignal, id: string, stop: AbortSignal): Promise<void> {
+export async function holdChat(host: Host, changes: ChangeSignal, id: string, stop: AbortSignal): Promise<void> {
   const { sessions } = host.store;
   const { session: before } = await sessions.read(id);
   let began = false;
@@ -39,7 +39,7 @@ export async function holdChat(host: Host, pulse: ChangeSignal, id: string, stop
     await withProject(host, before, async (context) => {
       began = true;
       const { session } = await sessions.commit(id, { type: "claim", holder: context.holder });
-      await new Chat(context, pulse, session, stop).run();
+      await new Chat(context, changes, session, stop).run();
     });
   } catch (error) {
     if (began) throw error;
@@ -63,40 +63,40 @@ type ChatContext = AgentContext & CheckoutContext & Uses<"masker">;
 
 class Chat {
   readonly #context: ChatContext;
-  readonly #pulse: ChangeSignal;
+  readonly #changes: ChangeSignal;
   readonly #id: string;
   readonly #epoch: number;
   readonly #stop: AbortSignal;
-  readonly #voice: PersonaPreamble;
+  readonly #persona: PersonaPreamble;
   #checkout: Checkout | null = null;
-  #seated: { session: AgentSession; knowsChat: boolean } | null = null;
+  #agent: { session: AgentSession; knowsChat: boolean } | null = null;
 
-  constructor(context: ChatContext, pulse: ChangeSignal, { id, epoch }: Session, stop: AbortSignal) {
+  constructor(context: ChatContext, changes: ChangeSignal, { id, epoch }: Session, stop: AbortSignal) {
     this.#context = context;
-    this.#pulse = pulse;
+    this.#changes = changes;
     this.#id = id;
     this.#epoch = epoch;
     this.#stop = stop;
-    this.#voice = new PersonaPreamble(context.home);
+    this.#persona = new PersonaPreamble(context.home);
   }
 
   async run(): Promise<void> {
-    const bell = new Wakeup();
-    const unlisten = this.#pulse.listen(bell.wake);
-    this.#stop.addEventListener("abort", bell.wake);
+    const wakeup = new Wakeup();
+    const unlisten = this.#changes.listen(wakeup.wake);
+    this.#stop.addEventListener("abort", wakeup.wake);
     try {
       for (let busyAt = performance.now(); !this.#stop.aborted && performance.now() - busyAt < IDLE_MS; ) {
         const { session } = await this.#context.store.sessions.read(this.#id);
         if (session.epoch !== this.#epoch) return;
         const turn = activeTurn(session);
-        if (!turn || !(await this.#attend(session, turn))) await bell.wait(1000);
+        if (!turn || !(await this.#takeOrWait(session, turn))) await wakeup.wait(1000);
         if (turn) busyAt = performance.now();
       }
     } finally {
       unlisten();
-      this.#stop.removeEventListener("abort", bell.wake);
-      await this.#seated?.session.close();
-      await this.#checkout?.release({ vacate: false });
+      this.#stop.removeEventListener("abort", wakeup.wake);
+      await this.#agent?.session.close();
+      await this.#checkout?.release({ unreserve: false });
       await this.#commit({ type: "release" }).catch((error: unknown) =>
         hasCode(error, "LEASE_LOST") ? null : Promise.reject(error),
       );
@@ -104,13 +104,13 @@ class Chat {
   }
 
   /** False while the turn must wait. Whatever goes wrong ends the turn with the reason, and not the chat. */
-  async #attend(session: Session, turn: SessionTurn): Promise<boolean> {
+  async #takeOrWait(session: Session, turn: SessionTurn): Promise<boolean> {
     const reserve = session.settings.budget.reserve ?? DEFAULT_BUDGET.reserve;
     const choice = chooseAgent([await candidateFor(this.#context, session.agent, reserve)]);
     const wait = "wait" in choice ? choice.wait : null;
     const running = new ChatTurn(
       this.#context,
-      this.#pulse,
+      this.#changes,
       session,
       turn,
       (result) => this.#commit(result),
@@ -133,25 +133,27 @@ class Chat {
   async #take(session: Session, running: ChatTurn, reserve: number): Promise<void> {
     const agent = agentNamed(this.#context, session.agent);
     if (!agent) return running.fail(`There is no agent named "${session.agent}" any more.`);
-    const failure = this.#seated?.session.alive ? null : await this.#seat(session, agent, running.signal);
+    const failure = this.#agent?.session.alive ? null : await this.#startAgent(session, agent, running.signal);
     if (failure?.kind === "failed") return running.fail(failure.message);
-    if (!this.#seated) return; // the start was interrupted
-    const { session: agentSession, knowsChat } = this.#seated;
+    if (!this.#agent) return; // the start was interrupted
+    const { session: agentSession, knowsChat } = this.#agent;
     const earlier = knowsChat ? null : await conversationSoFar(this.#context.store, session, running.id);
-    const pass = await admitTurn(this.#context, agent, reserve, running.signal);
-    if (!pass) return;
-    const outcome = await running.prompt(pass, agentSession, earlier, this.#voice).finally(() => pass.close());
-    this.#seated.knowsChat ||= outcome.kind === "ended";
+    const admitted = await admitTurn(this.#context, agent, reserve, running.signal);
+    if (!admitted) return;
+    const outcome = await running
+      .prompt(admitted, agentSession, earlier, this.#persona)
+      .finally(() => admitted.close());
+    this.#agent.knowsChat ||= outcome.kind === "ended";
   }
 
-  /** Null once the agent is seated. */
-  async #seat(session: Session, agent: Agent, signal: AbortSignal): Promise<TurnOutcome | null> {
-    await this.#seated?.session.close();
-    this.#seated = null;
+  /** Null if the agent's session is open, and otherwise how its start ended. */
+  async #startAgent(session: Session, agent: Agent, signal: AbortSignal): Promise<TurnOutcome | null> {
+    await this.#agent?.session.close();
+    this.#agent = null;
     this.#checkout ??= await acquireCheckout({
       ...checkoutOptions(this.#context, session),
       purpose: "work",
-      tenant: "chat",
+      reservedFor: "chat",
     });
     const checkout = this.#checkout;
     const { base, conversation } = session;
@@ -173,7 +175,7 @@ class Chat {
     });
     if ("outcome" in opening) return opening.outcome;
     const { id, resumed } = opening.session;
-    this.#seated = { session: opening.session, knowsChat: resumed };
+    this.#agent = { session: opening.session, knowsChat: resumed };
     await this.#commit({ type: "opened", conversation: { id, cwd: checkout.path }, resumed });
     return null;
   }

@@ -1,4 +1,4 @@
-// The gate that every turn passes: it admits the turn on its login, and tells the store what the turn showed.
+// Asks whether a turn may start on its login, and records what the turn showed of that login: a limit, say.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Agent } from "../../agents/catalog.ts";
@@ -13,7 +13,7 @@ import { type AgentContext, admissionTermsFor, refreshUsage } from "./choose-age
 /** How long a refusal may take to come, before a login that was not refused lately is taken to work. */
 const REFUSAL_MS = { preset: 20_000, other: 500 };
 
-/** Waits while another turn is trying the login. Null if no turn may start on it. The pass must be closed. */
+/** Waits while another turn is trying the login. Null if no turn may start on it. The caller closes the result. */
 export async function admitTurn(
   context: AgentContext,
   agent: Agent,
@@ -39,12 +39,12 @@ export function showsModelAnswered({ kind }: AgentEvent): boolean {
   return kind !== "text";
 }
 
-/** The turn is the one that tries its login while others wait. `refused`: the turn before it was. */
+/** This turn finds out whether the login works, while others wait. `refused`: the vendor refused the turn before. */
 interface Trying {
   refused: boolean;
 }
 
-/** One turn's admission. A turn that its caller has admitted by itself gets one without the gate. */
+/** A turn that may start. A caller that needs no admission, such as a test of an agent, makes one directly. */
 export class AdmittedTurn {
   readonly #context: AgentContext;
   readonly #agent: Agent;
@@ -52,7 +52,7 @@ export class AdmittedTurn {
   readonly #startedAt: number;
   #trying: Trying | null;
   #refused: Refusal | null = null;
-  #told: Promise<void> = Promise.resolve();
+  #recorded: Promise<void> = Promise.resolve();
 
   constructor(context: AgentContext, agent: Agent, startedAt: number = Date.now(), trying: Trying | null = null) {
     this.#context = context;
@@ -66,13 +66,13 @@ export class AdmittedTurn {
   async prompt(session: AgentSession, text: string, options: TurnOptions): Promise<TurnResult> {
     const alive = (): void => {
       if (!this.#trying) return;
-      this.#tellOfTurn({ kind: "alive" });
+      this.#recordOfTurn({ kind: "alive" });
       this.#endTry();
     };
-    const patience = this.#trying?.refused
+    const aliveTimer = this.#trying?.refused
       ? undefined
       : setTimeout(alive, REFUSAL_MS[this.#agent.preset ? "preset" : "other"]);
-    const tally = new UsageCounter(session);
+    const counter = new UsageCounter(session);
     let worked = false;
     const result = await session.prompt(text, {
       ...options,
@@ -82,56 +82,56 @@ export class AdmittedTurn {
         options.onEvent(event);
       },
       onUsage: (report) => {
-        if ("tokens" in report) return tally.add(report);
+        if ("tokens" in report) return counter.add(report);
         this.#refused = report.refused;
-        if (report.windows.length > 0) this.#tell({ kind: "usage", windows: report.windows, asked: false });
+        if (report.windows.length > 0) this.#record({ kind: "usage", windows: report.windows, asked: false });
       },
     });
-    clearTimeout(patience);
+    clearTimeout(aliveTimer);
     await this.report(result, options.signal);
-    return { ...result, usage: tally.mend(result.usage, worked) };
+    return { ...result, usage: counter.mend(result.usage, worked) };
   }
 
   /** For a turn that ended, or a session that did not open. */
   async report({ outcome, maybeOverloaded }: Omit<TurnResult, "usage">, signal: AbortSignal): Promise<void> {
     const reason = outcome.kind === "failed" ? outcome.reason : null;
-    if (outcome.kind === "ended") this.#tellOfTurn({ kind: "finished" });
+    if (outcome.kind === "ended") this.#recordOfTurn({ kind: "finished" });
     else if (reason === "signed_out")
-      this.#tellOfTurn({ kind: reason, stamp: loginOf(this.#agent, this.#context.env).stamp() });
+      this.#recordOfTurn({ kind: reason, stamp: loginOf(this.#agent, this.#context.env).stamp() });
     else if (reason === "limited") await this.#limited(signal);
-    else if (reason === "overloaded" || (reason && maybeOverloaded)) this.#tellOfTurn({ kind: "overloaded" });
+    else if (reason === "overloaded" || (reason && maybeOverloaded)) this.#recordOfTurn({ kind: "overloaded" });
     await this.close();
   }
 
   close(): Promise<void> {
     this.#endTry();
-    return this.#told;
+    return this.#recorded;
   }
 
   async #limited(signal: AbortSignal): Promise<void> {
     const limit = { kind: "limited", until: null, window: null, ...this.#refused } as const;
-    this.#tellOfTurn(limit);
+    this.#recordOfTurn(limit);
     if (limit.until !== null || !this.#agent.preset?.usageQuery) return;
     // The limit is stored first, since asking when it ends takes a while.
     await refreshUsage(this.#context, this.#agent, 0, signal);
-    this.#tellOfTurn(limit);
+    this.#recordOfTurn(limit);
   }
 
-  #tellOfTurn(signal: TurnSignal): void {
-    this.#tell({ ...signal, startedAt: this.#startedAt, luck: Math.random() });
+  #recordOfTurn(signal: TurnSignal): void {
+    this.#record({ ...signal, startedAt: this.#startedAt, luck: Math.random() });
   }
 
-  #tell(signal: LoginSignal): void {
-    this.#then(() => this.#context.store.logins.record(this.#login, signal));
+  #record(signal: LoginSignal): void {
+    this.#enqueue(() => this.#context.store.logins.record(this.#login, signal));
   }
 
   #endTry(): void {
-    if (this.#trying) this.#then(() => this.#context.store.logins.endTry(this.#login, this.#context.holder));
+    if (this.#trying) this.#enqueue(() => this.#context.store.logins.endTry(this.#login, this.#context.holder));
     this.#trying = null;
   }
 
-  #then(write: () => Promise<void>): void {
-    this.#told = this.#told.then(write);
-    this.#told.catch(() => {}); // `close` reports it
+  #enqueue(write: () => Promise<void>): void {
+    this.#recorded = this.#recorded.then(write);
+    this.#recorded.catch(() => {}); // `close` reports it
   }
 }

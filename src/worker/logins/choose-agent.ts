@@ -26,11 +26,11 @@ export function programOf({ home, env, progress }: AgentContext, agent: Agent, s
 }
 
 /** A refusal counts only until the login's files change, which is what signing in does. */
-export function isSignedOut(standing: LoginState, login: Login): boolean {
-  return standing.kind === "signed_out" && standing.stamp === login.stamp();
+export function isSignedOut(state: LoginState, login: Login): boolean {
+  return state.kind === "signed_out" && state.stamp === login.stamp();
 }
 
-/** A hold is on the login, so it holds every agent that shares it. */
+/** The primer's hold is on a login, so it applies to every agent that shares that login. */
 export function admissionTermsFor(
   context: LoginContext,
   agent: Agent,
@@ -56,23 +56,23 @@ export async function candidateFor(context: LoginContext, name: string, reserve:
   };
 }
 
-/** Chooses for any number of a plan's goals from one look at each agent. */
+/** Chooses for any number of a plan's goals while reading each agent's capacity once. */
 export function agentChooser(
   context: LoginContext,
   plan: Plan,
 ): (goal: Goal, role: Role) => Promise<ReturnType<typeof chooseAgent>> {
   const seen = new Map<string, Promise<Candidate>>();
-  const look = (name: string): Promise<Candidate> => {
+  const candidate = (name: string): Promise<Candidate> => {
     const found = seen.get(name) ?? candidateFor(context, name, plan.budget.reserve);
     seen.set(name, found);
     return found;
   };
   return async (goal, role) => {
     const wanted = agentsFor(plan, goal, role);
-    if (!context.store.shared) return chooseAgent(await Promise.all(wanted.map(look)));
+    if (!context.store.shared) return chooseAgent(await Promise.all(wanted.map(candidate)));
     // Machines differ in their agents and their logins.
     const here = wanted.filter((name) => agentNamed(context, name)?.found);
-    const choice = chooseAgent(await Promise.all((here.length > 0 ? here : wanted).map(look)));
+    const choice = chooseAgent(await Promise.all((here.length > 0 ? here : wanted).map(candidate)));
     return "wait" in choice ? { wait: { ...choice.wait, text: `On ${hostname()}: ${choice.wait.text}` } } : choice;
   };
 }

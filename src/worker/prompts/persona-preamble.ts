@@ -15,8 +15,8 @@ export class PersonaPreamble {
   before(prompt: string): string {
     if (isSlashCommand(prompt)) return prompt;
     const persona = personaOrNone(this.#home);
-    const voice = personaTextForTurn(persona, this.#hadOne);
+    const preamble = personaTextForTurn(persona, this.#hadOne);
     this.#hadOne = persona !== null;
-    return voice ? `${voice}\n\n${prompt}` : prompt;
+    return preamble ? `${preamble}\n\n${prompt}` : prompt;
   }
 }

@@ -22,7 +22,7 @@ import reviewer from "./reviewer.md?raw";
 import steer from "./steer.md?raw";
 import system from "./system.md?raw";
 
-/** In characters. No prompt can pass their sum. */
+/** In characters. No prompt can exceed their sum. */
 const MOST = {
   context: 30_000,
   objective: 30_000,
@@ -51,13 +51,13 @@ function list(items: readonly string[]): string {
   return clip(bullets(items), MOST.list);
 }
 
-/** Whole items, and where there is no room for all, the newest. */
+/** Keeps items whole. If not all fit, the newest stay. */
 function newest(items: readonly string[]): string {
-  let room = MOST.guidance;
+  let remaining = MOST.guidance;
   const clipped = items.map((item) => clip(item, MOST.words + 100));
   const lastLeftOut = clipped.findLastIndex(({ length }) => {
-    room -= length;
-    return room < 0;
+    remaining -= length;
+    return remaining < 0;
   });
   const left = lastLeftOut + 1;
   return bullets([...(left > 0 ? [`[… ${left} earlier left out …]`] : []), ...clipped.slice(left)]);

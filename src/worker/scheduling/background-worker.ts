@@ -1,4 +1,4 @@
-// A worker that stays: it takes up every plan that is owed work and that it can work on, and runs the primer.
+// The worker of `serve` and `worker`: it takes up every plan that is owed work and that it can work on, and runs the primer.
 
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -19,17 +19,17 @@ import { whyCannotWork, whyFolderMissing } from "./prerequisites.ts";
 import { finishedPlans, reclaimCheckouts } from "./reclaim.ts";
 import { explainIfUnserved, StatusReporter } from "./status-reporter.ts";
 
-const LOOK_MS = 1000;
-/** With nothing owed anywhere, only a commit or a change of the config calls for a look. */
-const IDLE_LOOK_MS = 8000;
-/** How long a plan is left alone that this machine cannot work on, or failed at. */
-const UNFIT_MS = { lacking: 5000, failed: 30_000 };
+const POLL_MS = 1000;
+/** With nothing owed anywhere, only a commit or a change of the config calls for a poll. */
+const IDLE_POLL_MS = 8000;
+/** How long to skip a plan that this machine lacks something for, or failed at. */
+const SKIP_MS = { lacking: 5000, failed: 30_000 };
 const RECLAIMING = "Removing old checkouts";
 
 interface BackgroundOptions {
   /** Asked often, so that config can change. */
   host(): Host;
-  pulse: ChangeSignal;
+  changes: ChangeSignal;
   stop: AbortSignal;
   /** Once it aborts no new turn is started, and the worker leaves when those under way have ended. */
   drain: AbortSignal;
@@ -41,14 +41,14 @@ export class BackgroundWorker {
   readonly #options: BackgroundOptions;
   readonly #stop: AbortSignal;
   readonly #quit = new AbortController();
-  readonly #places: GoalSlots;
-  readonly #presence = new StatusReporter();
-  readonly #bell = new Wakeup();
+  readonly #slots: GoalSlots;
+  readonly #status = new StatusReporter();
+  readonly #wakeup = new Wakeup();
   /** By the id of a plan or a chat. */
   readonly #busy = new Map<string, Promise<void>>();
   readonly #chats = new Set<string>();
-  readonly #unfit = new Map<string, { why: string; until: number }>();
-  #vacant = new Set<string>();
+  readonly #skipped = new Map<string, { why: string; until: number }>();
+  #neededWorker = new Set<string>();
   /** The finished plans that it has reclaimed after, and whether the store has changed since it looked for them. */
   #finished = new Set<string>();
   #storeChanged = true;
@@ -56,77 +56,77 @@ export class BackgroundWorker {
 
   constructor(options: BackgroundOptions) {
     this.#options = options;
-    this.#places = new GoalSlots(options.host().freeSlots);
+    this.#slots = new GoalSlots(options.host().freeSlots);
     this.#stop = AbortSignal.any([options.stop, this.#quit.signal]);
     setMaxListeners(0, this.#stop); // each plan and each chat listens
   }
 
-  /** Resolves once it is stopped or drained, and all its work is put away. */
+  /** Resolves once it is stopped or drained, and all its work has ended. */
   async run(): Promise<void> {
-    const { host: currentHost, pulse, drain } = this.#options;
-    const unlisten = pulse.listen(() => {
+    const { host: currentHost, changes, drain } = this.#options;
+    const unlisten = changes.listen(() => {
       this.#storeChanged = true;
-      this.#bell.wake();
+      this.#wakeup.wake();
     });
-    for (const signal of [this.#stop, drain]) signal.addEventListener("abort", this.#bell.wake);
+    for (const signal of [this.#stop, drain]) signal.addEventListener("abort", this.#wakeup.wake);
     try {
       while (!this.#stop.aborted) {
         const host = currentHost();
-        const owed = drain.aborted || (await this.#look(host));
-        const unfit = Object.fromEntries([...this.#unfit].map(([id, { why }]) => [id, why]));
-        await this.#presence.report(host, { goals: this.#places.taken, draining: drain.aborted, unfit });
+        const owed = drain.aborted || (await this.#poll(host));
+        const unfit = Object.fromEntries([...this.#skipped].map(([id, { why }]) => [id, why]));
+        await this.#status.report(host, { goals: this.#slots.taken, draining: drain.aborted, unfit });
         if (drain.aborted && (await this.#isDrained(host))) break;
-        if (owed) await sleep(LOOK_MS, undefined, { signal: this.#stop }).catch(() => {});
-        else await this.#bell.wait(IDLE_LOOK_MS);
+        if (owed) await sleep(POLL_MS, undefined, { signal: this.#stop }).catch(() => {});
+        else await this.#wakeup.wait(IDLE_POLL_MS);
       }
     } finally {
       unlisten();
       this.#quit.abort();
       await Promise.all(this.#busy.values());
-      await this.#presence.leave(currentHost().store);
+      await this.#status.leave(currentHost().store);
     }
   }
 
   /** Takes a plan at once, unless it is at work on that one already, or cannot work on it. */
   drive(id: string): void {
-    if (performance.now() < (this.#unfit.get(id)?.until ?? 0)) return;
+    if (performance.now() < (this.#skipped.get(id)?.until ?? 0)) return;
     this.#start(id, async (host) => {
       const { shared, plans } = host.store;
-      const standAside = (why: string, ms: number): void =>
-        void this.#unfit.set(id, { why, until: performance.now() + ms });
+      const skipFor = (why: string, ms: number): void =>
+        void this.#skipped.set(id, { why, until: performance.now() + ms });
       try {
         const why = await (shared ? whyCannotWork : whyFolderMissing)(host, (await plans.read(id)).plan);
-        if (why && why !== this.#unfit.get(id)?.why) host.progress(`Cannot take ${id}. ${why}`);
-        if (why) return standAside(why, UNFIT_MS.lacking);
-        this.#unfit.delete(id);
+        if (why && why !== this.#skipped.get(id)?.why) host.progress(`Cannot take ${id}. ${why}`);
+        if (why) return skipFor(why, SKIP_MS.lacking);
+        this.#skipped.delete(id);
         host.progress(`Driving ${id}.`);
-        await drivePlan(host, id, { stop: this.#stop, drain: this.#options.drain, places: this.#places });
+        await drivePlan(host, id, { stop: this.#stop, drain: this.#options.drain, slots: this.#slots });
       } catch (error) {
-        if (shared && !hasCode(error, "LEASE_HELD", "LEASE_LOST")) standAside(messageOf(error), UNFIT_MS.failed);
+        if (shared && !hasCode(error, "LEASE_HELD", "LEASE_LOST")) skipFor(messageOf(error), SKIP_MS.failed);
         throw error;
       }
     });
   }
 
-  chat(id: string, pulse: ChangeSignal): void {
+  chat(id: string, changes: ChangeSignal): void {
     this.#start(id, async (host) => {
       if (!isChatOf(host.home, (await host.store.sessions.read(id)).session)) return;
       this.#chats.add(id);
-      await holdChat(host, pulse, id, this.#stop).finally(() => this.#chats.delete(id));
+      await holdChat(host, changes, id, this.#stop).finally(() => this.#chats.delete(id));
     });
   }
 
-  /** Starts all that it can. True if the next look must come soon, even with no commit to call for it. */
-  async #look(host: Host): Promise<boolean> {
+  /** Starts all that it can. True if the next poll must come soon, even with no commit to call for it. */
+  async #poll(host: Host): Promise<boolean> {
     const primer = this.#prime(host);
-    const plans = await this.#lookAtPlans(host);
-    const chats = await this.#lookAtChats(host);
-    await this.#lookAtFinished(host);
+    const plans = await this.#pollPlans(host);
+    const chats = await this.#pollChats(host);
+    await this.#pollFinished(host);
     return primer || plans || chats;
   }
 
   /** A plan can end with no driver here to reclaim after it: cancelled while it is paused, or on another machine. */
-  async #lookAtFinished(host: Host): Promise<void> {
+  async #pollFinished(host: Host): Promise<void> {
     if (!this.#storeChanged || this.#busy.has(RECLAIMING)) return;
     this.#storeChanged = false;
     const seen = this.#finished;
@@ -145,27 +145,27 @@ export class BackgroundWorker {
   }
 
   /** True if any is owed work, whoever has it: a holder can die, and a login come back, with no commit to tell of it. */
-  async #lookAtPlans(host: Host): Promise<boolean> {
+  async #pollPlans(host: Host): Promise<boolean> {
     const active = await host.store.plans.active();
-    const seen = this.#vacant;
-    this.#vacant = new Set();
-    for (const id of this.#unfit.keys()) if (!active.includes(id)) this.#unfit.delete(id);
+    const seen = this.#neededWorker;
+    this.#neededWorker = new Set();
+    for (const id of this.#skipped.keys()) if (!active.includes(id)) this.#skipped.delete(id);
     let owed = this.#busy.size > 0;
     for (const id of active.filter((id) => !this.#busy.has(id))) {
       const reading = await host.store.plans.read(id);
       owed ||= next(reading.plan).length > 0;
       if (!(await needsWorker(host, reading))) continue;
-      this.#vacant.add(id);
-      // A plan is taken on the second look, since a `run` that has just made it is about to drive it.
+      this.#neededWorker.add(id);
+      // A plan is taken on the second poll, since a `run` that has just made it is about to drive it.
       if (seen.has(id) || isUnserved(reading.plan)) this.drive(id);
-      if (this.#unfit.has(id) && !reading.driven) await explainIfUnserved(host.store, reading.plan);
+      if (this.#skipped.has(id) && !reading.driven) await explainIfUnserved(host.store, reading.plan);
     }
     return owed;
   }
 
-  async #lookAtChats(host: Host): Promise<boolean> {
+  async #pollChats(host: Host): Promise<boolean> {
     const chats = this.#options.chats ? await busyChats(host) : [];
-    for (const { id, held } of chats) if (!held) this.chat(id, this.#options.pulse);
+    for (const { id, held } of chats) if (!held) this.chat(id, this.#options.changes);
     return chats.length > 0;
   }
 
@@ -181,13 +181,13 @@ export class BackgroundWorker {
   #start(name: string, work: (host: Host) => Promise<void>): void {
     if (this.#busy.has(name) || this.#stop.aborted || this.#options.drain.aborted) return;
     const host = this.#options.host();
-    const told = work(host).catch((error: unknown) => {
+    const logged = work(host).catch((error: unknown) => {
       if (!hasCode(error, "LEASE_HELD")) host.progress(`${name}: ${messageOf(error)}`);
     });
     this.#busy.set(
       name,
-      told.finally(() => this.#busy.delete(name)),
+      logged.finally(() => this.#busy.delete(name)),
     );
-    this.#bell.wake();
+    this.#wakeup.wake();
   }
 }

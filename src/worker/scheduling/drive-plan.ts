@@ -1,4 +1,4 @@
-// Drives one plan: takes its lease, hands each reading to its tasks, and leaves when no work is owed.
+// Drives one plan: takes its lease, starts the work that is owed each time the plan changes, and leaves when no work is owed.
 //
 // On a shared store, workers that stand by drive a plan together. The one with the plan's lease does the plan's own
 // work and records its waits, any of them takes goals, and any takes the lease when it falls free.
@@ -22,7 +22,7 @@ import { haltPlan, isOfThisMachine } from "./faults.ts";
 import { GoalSlots } from "./goal-slots.ts";
 import { reclaimingAfter } from "./reclaim.ts";
 import { TakeoverGrace } from "./takeover-grace.ts";
-import { CLAIM_AGAIN_MS, Tasks } from "./tasks.ts";
+import { RETRY_LEASE_MS, Tasks } from "./tasks.ts";
 
 export interface DriveOptions {
   stop: AbortSignal;
@@ -31,58 +31,58 @@ export interface DriveOptions {
   /** Only what the user must see succeed before leaving: logins, setup, the baseline, and a draft to accept. */
   onlyPrepare?: boolean;
   /** Given by a worker that stands by for any plan. */
-  places?: GoalSlots;
+  slots?: GoalSlots;
 }
 
 /**
  * Resolves when nothing more is owed or `stop` aborts, with the owner's files saved and the lease released.
  * Rejects with LEASE_HELD if a live worker has the plan, and with LEASE_LOST if another took it over, or may have.
  */
-export async function drivePlan(host: Host, id: string, driving: DriveOptions): Promise<void> {
+export async function drivePlan(host: Host, id: string, options: DriveOptions): Promise<void> {
   const { plan } = await host.store.plans.read(id);
-  await reclaimingAfter(host, id, driving.stop, () =>
-    withProject(host, plan, (context) => new Driver(context, plan, driving).run()),
+  await reclaimingAfter(host, id, options.stop, () =>
+    withProject(host, plan, (context) => new Driver(context, plan, options).run()),
   );
 }
 
 class Driver {
   readonly #context: Host & LiveHolder & Project;
   readonly #id: string;
-  readonly #driving: DriveOptions;
+  readonly #options: DriveOptions;
   readonly #sharing: Sharing | undefined;
   readonly #tasks: Tasks;
-  readonly #lateness: TakeoverGrace;
-  readonly #bell = new Wakeup();
+  readonly #grace: TakeoverGrace;
+  readonly #wakeup = new Wakeup();
   #first: Plan;
   /** Of the plan's lease, while this has it. */
   #fence: Fence | undefined;
 
-  constructor(context: Host & LiveHolder & Project, plan: Plan, driving: DriveOptions) {
+  constructor(context: Host & LiveHolder & Project, plan: Plan, options: DriveOptions) {
     this.#context = context;
     this.#first = plan;
     this.#id = plan.id;
-    this.#driving = driving;
+    this.#options = options;
     this.#sharing = context.store.shared
-      ? { place: machineIdOf(context.home), open: driving.places !== undefined }
+      ? { place: machineIdOf(context.home), open: options.slots !== undefined }
       : undefined;
-    this.#lateness = new TakeoverGrace(context.store.holders);
+    this.#grace = new TakeoverGrace(context.store.holders);
     this.#tasks = new Tasks(context, plan.id, {
       sharing: this.#sharing,
-      drain: driving.drain,
-      places: driving.places ?? new GoalSlots(context.freeSlots),
-      lateness: this.#lateness,
-      bell: this.#bell,
+      drain: options.drain,
+      slots: options.slots ?? new GoalSlots(context.freeSlots),
+      grace: this.#grace,
+      wakeup: this.#wakeup,
     });
   }
 
   async run(): Promise<void> {
     const { env, holder, lapsed, progress } = this.#context;
-    if (!this.#sharing?.open) this.#first = await this.#lead();
+    if (!this.#sharing?.open) this.#first = await this.#takeLease();
     const letSleep = keepAwake(env, holder, (why) =>
       progress(`This machine cannot be kept awake (${why}). If it sleeps, work goes on when it wakes.`),
     );
     // The tasks stop at once, and not at the next reading, which may be long in coming.
-    const leaving = AbortSignal.any([this.#driving.stop, lapsed]);
+    const leaving = AbortSignal.any([this.#options.stop, lapsed]);
     leaving.addEventListener("abort", this.#tasks.stop);
     try {
       try {
@@ -97,19 +97,19 @@ class Driver {
     }
   }
 
-  async #lead(): Promise<Plan> {
+  async #takeLease(): Promise<Plan> {
     const { plan } = await takeLease(this.#context, this.#id, null, undefined, this.#sharing);
     this.#fence = { goal: null, epoch: plan.epoch };
     return plan;
   }
 
   async #drive(leaving: AbortSignal): Promise<void> {
-    const { drain, onlyPrepare } = this.#driving;
+    const { drain, onlyPrepare } = this.#options;
     if (onlyPrepare && this.#fence) {
       const context = { ...this.#context, signal: leaving, fence: this.#fence };
       await checkLogins(context, this.#first).catch((error: unknown) => this.#tasks.fail(error, leaving));
     }
-    for await (const reading of watchPlan(this.#context.store.plans, this.#id, this.#bell)) {
+    for await (const reading of watchPlan(this.#context.store.plans, this.#id, this.#wakeup)) {
       const { plan } = reading;
       if (plan.edition !== this.#first.edition) {
         this.#fence = undefined;
@@ -117,8 +117,8 @@ class Driver {
       }
       if (this.#fence && plan.lease?.epoch !== this.#fence.epoch) throw leaseLost(this.#id, this.#fence);
       if (leaving.aborted || this.#tasks.failure) return;
-      this.#tasks.tell(reading);
-      if (await this.#leadIfFree(reading)) continue;
+      this.#tasks.notifyWatchers(reading);
+      if (await this.#takeLeaseIfFree(reading)) continue;
       const owed = next(plan).filter((work) => !onlyPrepare || prepares(plan, work));
       const awaitsGoal = await this.#tasks.schedule(reading, owed, this.#fence, leaving);
       if (this.#tasks.busy) continue;
@@ -129,13 +129,13 @@ class Driver {
   }
 
   /** True if it tried, after which the reading is out of date. */
-  async #leadIfFree({ plan, live }: PlanReading): Promise<boolean> {
-    if (this.#fence || this.#driving.drain?.aborted || next(plan).length === 0) return false;
-    if (!(await this.#lateness.isFree(plan.lease, live))) return false;
-    await this.#lead().catch((error: unknown) =>
-      hasCode(error, "LEASE_HELD") ? sleep(CLAIM_AGAIN_MS) : Promise.reject(error),
+  async #takeLeaseIfFree({ plan, live }: PlanReading): Promise<boolean> {
+    if (this.#fence || this.#options.drain?.aborted || next(plan).length === 0) return false;
+    if (!(await this.#grace.isFree(plan.lease, live))) return false;
+    await this.#takeLease().catch((error: unknown) =>
+      hasCode(error, "LEASE_HELD") ? sleep(RETRY_LEASE_MS) : Promise.reject(error),
     );
-    this.#bell.wake();
+    this.#wakeup.wake();
     return true;
   }
 

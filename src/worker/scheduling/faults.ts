@@ -6,7 +6,7 @@ import { missingFolder } from "../../git/repository/locations.ts";
 import { explainDisk } from "../../system/disk.ts";
 import type { Uses } from "../context.ts";
 
-/** Null if the work was only overtaken or stopped. */
+/** Null if the work was only stopped, or its result or lease was out of date. */
 export function faultIn(
   error: unknown,
   { lapsed, home, mirror }: Uses<"lapsed" | "home" | "mirror">,
@@ -17,7 +17,7 @@ export function faultIn(
   return missingFolder(home, mirror.repo) ?? asFailure(explainDisk(error));
 }
 
-/** Another machine may well not have this fault, so a worker that stands beside others only steps aside. */
+/** Another machine may well not have this fault, so a worker that shares the plan leaves it and does not halt it. */
 export function isOfThisMachine(fault: Failure): boolean {
   return hasCode(fault, "NO_ORIGIN", "STORE_FULL", "STORE_UNREACHABLE", "GIT_UNSUPPORTED");
 }

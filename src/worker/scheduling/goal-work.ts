@@ -21,7 +21,7 @@ import { faultIn, haltPlan, isOfThisMachine } from "./faults.ts";
 
 type GoalContext = TurnContext & Uses<"secrets" | "lapsed">;
 
-export interface GoalTerms {
+export interface GoalOptions {
   /** Of the plan's lease, if the driver has it. */
   fence: Fence | undefined;
   sharing: Sharing | undefined;
@@ -32,33 +32,33 @@ export async function workOnGoal(
   driver: Omit<GoalContext, "fence">,
   id: string,
   goalId: string,
-  terms: GoalTerms,
+  options: GoalOptions,
 ): Promise<void> {
   const { plans } = driver.store;
-  let { plan, revision } = await takeLease(driver, id, goalId, terms.fence, terms.sharing);
+  let { plan, revision } = await takeLease(driver, id, goalId, options.fence, options.sharing);
   const fence: Fence = { goal: goalId, epoch: plan.epoch };
   const context = { ...driver, fence };
-  const desk = new OwnerWorkspace(context);
+  const workspace = new OwnerWorkspace(context);
   try {
     for (; holds(plan, fence); { plan, revision } = await plans.read(id)) {
       const goal = goalOrPlanning(plan, goalId);
       const work = workOf(plan, goal);
       if (!work || work.kind === "claimed") return;
       // Told to stop, it still saves the owner's files.
-      if ((context.signal.aborted || terms.drain?.aborted) && work.kind !== "save") return;
+      if ((context.signal.aborted || options.drain?.aborted) && work.kind !== "save") return;
       await context.mirror.obtain(commitsOf(plan, [goal]));
-      const step = (stepContext: GoalContext): Promise<boolean> => perform(stepContext, plan, goal, work, desk);
+      const step = (stepContext: GoalContext): Promise<boolean> => perform(stepContext, plan, goal, work, workspace);
       if (!(await untilOvertaken(context, { plan, revision }, goal, step))) return;
     }
   } catch (error) {
-    // A driver with the plan's lease says this itself, once its other goals are put away.
-    const fault = !terms.fence && faultIn(error, context, context.signal);
+    // A driver with the plan's lease halts the plan itself, once its other goals have stopped.
+    const fault = !options.fence && faultIn(error, context, context.signal);
     if (fault && !isOfThisMachine(fault)) await haltPlan(context, id, fence, fault);
     throw error;
   } finally {
-    await desk.leave({ vacate: plan.goals.some(({ id, step }) => id === goalId && step.kind === "done") });
+    await workspace.release({ unreserve: plan.goals.some(({ id, step }) => id === goalId && step.kind === "done") });
     await plans.commit(id, { type: "release", fence, ifIdle: false }).catch((error: unknown) => {
-      if (!hasCode(error, "LEASE_LOST")) throw error; // a goal that lands or asks has let go already
+      if (!hasCode(error, "LEASE_LOST")) throw error; // a goal that lands or asks has released its lease already
     });
   }
 }
@@ -68,8 +68,8 @@ function holds(plan: Plan, fence: Fence): boolean {
 }
 
 /**
- * Stops a step as soon as its result could no longer count, as when the user changes or drops the goal. Gives what the
- * step gives, and true for one that was overtaken, so that the goal is read again.
+ * Stops a step as soon as its result could no longer count, as when the user changes or drops the goal. Returns the
+ * step's own answer, or true if it was stopped so, which makes the caller read the goal again.
  */
 async function untilOvertaken(
   context: GoalContext,
@@ -98,20 +98,20 @@ async function perform(
   plan: Plan,
   goal: Goal,
   { kind }: GoalWork,
-  desk: OwnerWorkspace,
+  workspace: OwnerWorkspace,
 ): Promise<boolean> {
   const role = roleAt(goal.step);
   if (role) {
     const choice = await agentChooser(context, plan)(goal, role);
     if ("wait" in choice) return false;
     const owed = { plan, goal, role, ...choice };
-    await (role === "owner" ? ownerTurn(context, owed, desk) : throwawayTurn(context, owed));
+    await (role === "owner" ? ownerTurn(context, owed, workspace) : throwawayTurn(context, owed));
     return true;
   }
   const ref = `${plan.id}/${goal.id}/e${context.fence.epoch}-${goal.attempt}`;
   let result: GoalResult;
   if (kind === "save") {
-    const { tree, ...leftOut } = await desk.save(plan, goal);
+    const { tree, ...leftOut } = await workspace.save(plan, goal);
     const files = { tree, parent: baseOf(plan, goal), summary: goal.summary, ref };
     result = { type: "saved", ...(await saveFiles(context.mirror, plan, goal, files)), ...leftOut };
   } else {

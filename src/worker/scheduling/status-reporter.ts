@@ -10,7 +10,7 @@ import { machineIdOf } from "../../system/shared-store.ts";
 import type { Host } from "../host.ts";
 import { agentsHere } from "./prerequisites.ts";
 
-/** On one machine a worker's death can be seen, so it need seldom speak. */
+/** On one machine a worker's death can be seen, so it can report seldom. */
 const REPORT_MS = { shared: 10_000, alone: 120_000 };
 
 export class StatusReporter {
@@ -19,9 +19,9 @@ export class StatusReporter {
 
   /** Writes only what has changed or is due. */
   async report(host: Host, doing: Pick<WorkerReport, "goals" | "draining" | "unfit">): Promise<void> {
-    const { store, home, freeSlots: room } = host;
+    const { store, home, freeSlots } = host;
     const everyMs = store.shared ? REPORT_MS.shared : REPORT_MS.alone;
-    const parallel = room.goals + doing.goals.length;
+    const parallel = freeSlots.goals + doing.goals.length;
     const report = {
       ...this.#self,
       ...doing,
@@ -38,7 +38,7 @@ export class StatusReporter {
     this.#last = now;
   }
 
-  /** The plans that it leaves to nobody then say so. */
+  /** Plans that no other worker can take are marked as waiting for one. */
   async leave(store: Store): Promise<void> {
     try {
       if (this.#last) await store.workers.leave(this.#self.id);
@@ -50,7 +50,7 @@ export class StatusReporter {
   }
 }
 
-/** Has the goals of a plan that nothing drives say why, if no worker can take it. True if that is so. */
+/** If no worker can take the plan, records why on its goals, and returns true. */
 export async function explainIfUnserved(store: Store, plan: Plan): Promise<boolean> {
   const text = whyUnserved(plan.id, await store.workers.list());
   if (text === null) return false;

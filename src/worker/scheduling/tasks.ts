@@ -17,18 +17,18 @@ import { agentChooser } from "../logins/choose-agent.ts";
 import type { Project } from "../project.ts";
 import { faultIn } from "./faults.ts";
 import type { GoalSlots } from "./goal-slots.ts";
-import { type GoalTerms, workOnGoal } from "./goal-work.ts";
+import { type GoalOptions, workOnGoal } from "./goal-work.ts";
 import { workOnPlan } from "./plan-work.ts";
 import type { TakeoverGrace } from "./takeover-grace.ts";
 
-/** After a claim that another worker won, or that found the plan being written. */
-export const CLAIM_AGAIN_MS = 25;
+/** The pause after another worker won a lease, or the plan was being written. */
+export const RETRY_LEASE_MS = 25;
 
-interface DriverTerms extends Omit<GoalTerms, "fence"> {
-  places: GoalSlots;
-  lateness: TakeoverGrace;
-  /** Rung when the plan is worth reading again. */
-  bell: Wakeup;
+interface DriverOptions extends Omit<GoalOptions, "fence"> {
+  slots: GoalSlots;
+  grace: TakeoverGrace;
+  /** Woken when the plan is worth reading again. */
+  wakeup: Wakeup;
 }
 
 interface Running {
@@ -40,16 +40,16 @@ interface Running {
 export class Tasks {
   readonly #context: Host & LiveHolder & Project;
   readonly #id: string;
-  readonly #terms: DriverTerms;
+  readonly #options: DriverOptions;
   readonly #watchers = new Set<(reading: StoredPlan) => void>();
   /** By goal. The plan's own work is under null. */
   readonly #running = new Map<string | null, Running>();
   #failure: Failure | null = null;
 
-  constructor(context: Host & LiveHolder & Project, id: string, terms: DriverTerms) {
+  constructor(context: Host & LiveHolder & Project, id: string, options: DriverOptions) {
     this.#context = context;
     this.#id = id;
-    this.#terms = terms;
+    this.#options = options;
   }
 
   get busy(): boolean {
@@ -61,23 +61,23 @@ export class Tasks {
     return this.#failure;
   }
 
-  tell(reading: StoredPlan): void {
+  notifyWatchers(reading: StoredPlan): void {
     for (const watcher of this.#watchers) watcher(reading);
   }
 
   readonly stop = (): void => {
     for (const { controller } of this.#running.values()) controller.abort();
-    this.#terms.bell.wake();
+    this.#options.wakeup.wake();
   };
 
-  /** Resolves once each has put its work away. */
+  /** Resolves once each has saved its work and ended. */
   async end(): Promise<void> {
-    this.#terms.places.withdraw(this.#id);
+    this.#options.slots.withdraw(this.#id);
     this.stop();
     await Promise.all([...this.#running.values()].map(({ done }) => done));
   }
 
-  /** Starts the owed work that it may take, and stops what is no longer owed. True if a goal is yet to be had. */
+  /** Starts the owed work that it may take, and stops what is no longer owed. True if a goal waits for a slot or a takeover. */
   async schedule(reading: PlanReading, owed: Work[], fence: Fence | undefined, leaving: AbortSignal): Promise<boolean> {
     const { plan } = reading;
     const active = plan.phase.kind === "active";
@@ -99,14 +99,14 @@ export class Tasks {
     leaving: AbortSignal,
   ): Promise<boolean> {
     const { store, holder } = this.#context;
-    const { drain, places, lateness, bell } = this.#terms;
+    const { drain, slots, grace, wakeup } = this.#options;
     // A goal that has just landed is about to give back its checkout, with all that is installed there.
     const handingBack = plan.goals.some(({ id, step }) => step.kind === "done" && this.#running.has(id));
     const goals = new Map(goalsAndPlanning(plan).map((goal) => [goal.id, goal]));
     const heldElsewhere = [...goals.values()].filter(({ lease }) => lease && lease.holder !== holder).length;
     const choose = agentChooser(this.#context, plan);
     const waits: Record<string, Wait | null> = {};
-    let awaitsPlace = false;
+    let awaitsSlot = false;
     let awaitsTakeover = false;
     for (const work of owed) {
       const goal = goals.get(work.goal ?? "");
@@ -117,44 +117,44 @@ export class Tasks {
         this.#start(work, fence, () => {});
       } else if (work.kind === "claimed") {
         await endClaimIfLapsed(store, plan, goal);
-      } else if (goal.lease?.holder === holder || (await lateness.isFree(goal.lease, live))) {
+      } else if (goal.lease?.holder === holder || (await grace.isFree(goal.lease, live))) {
         const role = roleOwed(goal);
         const choice = role && (await choose(goal, role));
         const wait = choice && "wait" in choice ? choice.wait : null;
-        if (!wait && !awaitsPlace && !leaving.aborted && !(work.kind === "start" && handingBack)) {
-          const giveBack = places.take(plan.id, goal.id, heldElsewhere + this.#running.size, bell.wake);
-          if (giveBack) {
-            this.#start(work, fence, giveBack);
+        if (!wait && !awaitsSlot && !leaving.aborted && !(work.kind === "start" && handingBack)) {
+          const freeSlot = slots.take(plan.id, goal.id, heldElsewhere + this.#running.size, wakeup.wake);
+          if (freeSlot) {
+            this.#start(work, fence, freeSlot);
             continue;
           }
-          awaitsPlace = true;
+          awaitsSlot = true;
         }
         if (!sameWait(goal.wait, wait)) waits[goal.id] = wait;
       } else {
         awaitsTakeover ||= !live.includes(goal.lease?.holder ?? "");
       }
     }
-    if (!awaitsPlace) places.withdraw(plan.id);
+    if (!awaitsSlot) slots.withdraw(plan.id);
     if (fence && Object.keys(waits).length > 0) await store.plans.commit(plan.id, { type: "waiting", waits, fence });
-    return awaitsPlace || awaitsTakeover;
+    return awaitsSlot || awaitsTakeover;
   }
 
-  #start(work: Work, fence: Fence | undefined, giveBack: () => void): void {
+  #start(work: Work, fence: Fence | undefined, freeSlot: () => void): void {
     const controller = new AbortController();
     const context = { ...this.#context, signal: controller.signal, watch: this.#watch };
-    const { sharing, drain, bell } = this.#terms;
+    const { sharing, drain, wakeup } = this.#options;
     const working =
       work.goal === null
         ? fence && workOnPlan({ ...context, fence }, this.#id, work.kind)
         : workOnGoal(context, this.#id, work.goal, { fence, sharing, drain });
     const done = Promise.resolve(working)
       .catch((error: unknown) =>
-        hasCode(error, "LEASE_HELD") ? sleep(CLAIM_AGAIN_MS) : this.fail(error, controller.signal),
+        hasCode(error, "LEASE_HELD") ? sleep(RETRY_LEASE_MS) : this.fail(error, controller.signal),
       )
       .finally(() => {
-        giveBack();
+        freeSlot();
         this.#running.delete(work.goal);
-        bell.wake();
+        wakeup.wake();
       });
     this.#running.set(work.goal, { kind: work.kind, controller, done });
   }

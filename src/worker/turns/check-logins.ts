@@ -64,9 +64,9 @@ async function tryOut(
   checkout: Checkout,
 ): Promise<TurnOutcome> {
   const { env, holder, signal } = context;
-  const seated = await openRoleSession(context, plan, { role, agent: known.agent, checkout, resume: null });
-  if (!("session" in seated)) return seated.outcome;
-  const { agent, session } = seated;
+  const opened = await openRoleSession(context, plan, { role, agent: known.agent, checkout, resume: null });
+  if (!("session" in opened)) return opened.outcome;
+  const { agent, session } = opened;
   await session.close();
   // Some programs open a session with no login, and refuse only the prompt. So one that says it has no login gets a turn.
   const program = await programOf(context, agent, signal);

@@ -1,4 +1,4 @@
-// Performs one turn of a role: seats its agent, passes the gate, prompts, and commits how it ended.
+// Performs one turn of a role: starts its agent, waits for its login to admit the turn, prompts, and commits the outcome.
 
 import { headOf } from "../../core/goal/commits.ts";
 import type { GoalResult } from "../../core/plan/commands.ts";
@@ -29,46 +29,47 @@ export interface OwedTurn {
 
 const USAGE_MAX_AGE_MS = 5 * 60_000;
 
-export async function ownerTurn(context: TurnContext, owed: OwedTurn, desk: OwnerWorkspace): Promise<void> {
+export async function ownerTurn(context: TurnContext, owed: OwedTurn, workspace: OwnerWorkspace): Promise<void> {
   const { plan, goal, agent } = owed;
-  const checkout = await desk.checkout(plan, goal);
-  if (desk.session?.agent.name === agent && desk.session.session.alive) return takeTurn(context, owed, desk.session);
-  await desk.closeSession();
+  const checkout = await workspace.checkout(plan, goal);
+  if (workspace.session?.agent.name === agent && workspace.session.session.alive)
+    return takeTurn(context, owed, workspace.session);
+  await workspace.closeSession();
   const resume = goal.session?.agent === agent && goal.session.cwd === checkout.path ? goal.session : null;
-  const seated = await openRoleSession(context, plan, { role: "owner", agent, checkout, resume });
-  if (!("session" in seated)) return failToStart(context, owed, seated);
-  desk.session = seated;
-  const { id, resumed, mode } = seated.session;
+  const opened = await openRoleSession(context, plan, { role: "owner", agent, checkout, resume });
+  if (!("session" in opened)) return failToStart(context, owed, opened);
+  workspace.session = opened;
+  const { id, resumed, mode } = opened.session;
   await commit(context, owed, { type: "sessionOpened", session: { agent, id, cwd: checkout.path }, resumed, mode });
-  await takeTurn(context, owed, seated);
+  await takeTurn(context, owed, opened);
 }
 
-/** Any other role gets a session and a checkout of its own, and nothing that it does to either is kept. */
+/** Any other role gets a new session and checkout for each turn, and both are thrown away afterwards. */
 export function throwawayTurn(context: TurnContext, owed: OwedTurn): Promise<void> {
   const { plan, goal, role, agent } = owed;
   return inCheckout(context, plan, { purpose: "review" }, async (checkout) => {
     await prepareCheckout(context, plan, checkout, { head: headOf(plan, goal) });
-    const seated = await openRoleSession(context, plan, { role, agent, checkout, resume: null });
-    if (!("session" in seated)) return failToStart(context, owed, seated);
+    const opened = await openRoleSession(context, plan, { role, agent, checkout, resume: null });
+    if (!("session" in opened)) return failToStart(context, owed, opened);
     try {
-      await takeTurn(context, owed, seated);
+      await takeTurn(context, owed, opened);
     } finally {
-      await seated.session.close();
+      await opened.session.close();
     }
   });
 }
 
-async function takeTurn(context: TurnContext, owed: OwedTurn, seated: RoleSession): Promise<void> {
-  const { id, agent, session } = seated;
+async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSession): Promise<void> {
+  const { id, agent, session } = opened;
   await refreshUsage(context, agent, USAGE_MAX_AGE_MS, context.signal);
-  const pass = await admitTurn(context, agent, owed.plan.budget.reserve, context.signal);
-  if (!pass) return;
+  const admitted = await admitTurn(context, agent, owed.plan.budget.reserve, context.signal);
+  if (!admitted) return;
   try {
     // The prompt is written from the state that the turn starts in, so no change or message falls between the two.
     const plan = await commit(context, owed, { type: "turnStarted", session: id, agent: agent.name });
     const goal = goalOrPlanning(plan, owed.goal.id);
-    const work = await promptFor(context, plan, goal, owed.role, { handOver: !seated.knowsGoal });
-    const prompt = seated.voice?.before(work) ?? work;
+    const work = await promptFor(context, plan, goal, owed.role, { handOver: !opened.knowsGoal });
+    const prompt = opened.persona?.before(work) ?? work;
     const transcript = new Transcript(context.masker, { session: id, role: owed.role }, (batch) =>
       context.store.transcripts.append(plan.id, context.fence, batch),
     );
@@ -85,7 +86,7 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, seated: RoleSessio
       else for (const { id, text } of midTurnMessagesFor(now)) delivery.send(id, steerPrompt(text));
     });
     const { silenceSeconds, turnSeconds } = plan.settings.limits;
-    const { outcome, usage } = await pass
+    const { outcome, usage } = await admitted
       .prompt(session, prompt, {
         silenceSeconds,
         turnSeconds,
@@ -97,10 +98,10 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, seated: RoleSessio
       })
       .finally(unwatch)
       .finally(() => Promise.all([delivery.close(), transcript.close()]));
-    seated.knowsGoal ||= outcome.kind === "ended";
+    opened.knowsGoal ||= outcome.kind === "ended";
     await endTurn(context, owed, outcome, usage);
   } finally {
-    await pass.close();
+    await admitted.close();
   }
 }
 

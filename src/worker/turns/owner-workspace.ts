@@ -13,7 +13,7 @@ import type { RoleSession } from "./role-session.ts";
 type WorkspaceContext = CheckoutContext & CommandContext & Uses<"secrets">;
 
 interface Held {
-  tenant: string;
+  reservedFor: string;
   checkout: Checkout;
   unsaved?: LeftOut[];
 }
@@ -33,12 +33,12 @@ export class OwnerWorkspace {
   }
 
   async #hold(plan: Plan, goal: Goal): Promise<Held> {
-    const tenant = `${plan.edition}.${goal.id}.${goal.generation}`;
-    if (this.#held && this.#held.tenant !== tenant) await this.leave({ vacate: true });
-    const arriving = this.#held === null;
+    const reservedFor = `${plan.edition}.${goal.id}.${goal.generation}`;
+    if (this.#held && this.#held.reservedFor !== reservedFor) await this.release({ unreserve: true });
+    const justAcquired = this.#held === null;
     this.#held ??= {
-      tenant,
-      checkout: await acquireCheckout({ ...checkoutOptions(this.#context, plan), purpose: "work", tenant }),
+      reservedFor,
+      checkout: await acquireCheckout({ ...checkoutOptions(this.#context, plan), purpose: "work", reservedFor }),
     };
     const { checkout } = this.#held;
     const base = baseOf(plan, goal);
@@ -51,7 +51,7 @@ export class OwnerWorkspace {
       });
       // Files from an earlier base would be saved as undoing all that has landed since.
       if (failed && !checkout.holds(base)) throw new Failure("SETUP_FAILED", failed.result.output);
-    } else if (arriving) {
+    } else if (justAcquired) {
       await setUp(this.#context, plan, checkout); // the last holder may have died before it got to that
     }
     return this.#held;
@@ -65,7 +65,7 @@ export class OwnerWorkspace {
       home,
       mirror,
       plan: plan.id,
-      tenant: held.tenant,
+      reservedFor: held.reservedFor,
       except: held.checkout.path,
     });
     const saved = await held.checkout.snapshot(baseOf(plan, goal), secrets, plan.settings.limits.checkSeconds * 1000);
@@ -77,7 +77,7 @@ export class OwnerWorkspace {
     this.session = null;
   }
 
-  async leave(options: { vacate: boolean }): Promise<void> {
+  async release(options: { unreserve: boolean }): Promise<void> {
     await this.closeSession();
     await this.#held?.checkout.release(options);
     this.#held = null;

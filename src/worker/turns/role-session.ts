@@ -1,4 +1,4 @@
-// Seats an agent in a role: starts its program in a checkout, with that role's tools.
+// Opens a session for a role: starts the agent's program in a checkout, with that role's tools.
 
 import { randomUUID } from "node:crypto";
 import type { Agent } from "../../agents/catalog.ts";
@@ -25,7 +25,7 @@ export interface RoleSession {
   /** Its conversation has the goal's earlier turns, so it needs no hand-over. */
   knowsGoal: boolean;
   /** Only an owner speaks as the persona. */
-  voice: PersonaPreamble | null;
+  persona: PersonaPreamble | null;
 }
 
 export interface FailedStart {
@@ -85,5 +85,11 @@ export async function openRoleSession(
   });
   if ("outcome" in opening) return { id, outcome: opening.outcome };
   const { session } = opening;
-  return { id, agent, session, knowsGoal: session.resumed, voice: role === "owner" ? new PersonaPreamble(home) : null };
+  return {
+    id,
+    agent,
+    session,
+    knowsGoal: session.resumed,
+    persona: role === "owner" ? new PersonaPreamble(home) : null,
+  };
 }

@@ -25,9 +25,9 @@ export async function runTestTurn(context: AgentContext, agent: Agent, signal: A
 
 async function turnIn(cwd: string, context: AgentContext, agent: Agent, signal: AbortSignal): Promise<TurnResult> {
   const request = { agent, cwd, env: context.env, signal, systemPrompt: "", tools: null, resume: null };
-  const pass = new AdmittedTurn(context, agent);
+  const admitted = new AdmittedTurn(context, agent);
   const opening = await launchAgent(context, { ...request, startSeconds: SECONDS });
   if ("outcome" in opening) return { ...opening, usage: UNKNOWN_USAGE };
   const limits = { silenceSeconds: SECONDS, turnSeconds: SECONDS, signal, onEvent: () => {} };
-  return pass.prompt(opening.session, PROMPT, limits).finally(() => opening.session.close());
+  return admitted.prompt(opening.session, PROMPT, limits).finally(() => opening.session.close());
 }

@@ -1,4 +1,4 @@
-// One holder's time on one plan, and how it sends its results.
+// A holder of one plan, and how it sends its results.
 
 import { Failure } from "../../../src/core/errors.ts";
 import type { Command, Fence } from "../../../src/core/plan/commands.ts";
@@ -19,10 +19,10 @@ export interface Task extends Holder {
 }
 
 /** `basis` is the revision from which the work was owed. Now and then, the result comes again later. */
-export async function send(shift: Holder, command: Command, basis?: number): Promise<Plan> {
-  const { world, process, id, holder } = shift;
+export async function send(sender: Holder, command: Command, basis?: number): Promise<Plan> {
+  const { world, process, id, holder } = sender;
   const { plan } = await process.send(id, command, { holder, basis });
-  if (command.type !== "claim" && world.fault(0.04)) world.spawn(process, echo(shift, command));
+  if (command.type !== "claim" && world.fault(0.04)) world.spawn(process, echo(sender, command));
   return plan;
 }
 

@@ -1,4 +1,4 @@
-// One turn of a role, as src/worker/turn.ts takes it: the gate, the prompt, steers, tool calls, and how it ended.
+// One turn of a role, as src/worker/turns/goal-turn.ts takes it: admission, prompt, messages, tool calls, and how it ended.
 
 import { hasCode } from "../../../src/core/errors.ts";
 import type { GoalResult } from "../../../src/core/plan/commands.ts";
@@ -33,23 +33,28 @@ export async function* takeTurn(task: Task, owed: Owed): Script {
     const opened = { agent, id: session, cwd: "/" };
     await commit(task, owed, { type: "sessionOpened", session: opened, resumed: false, mode: null });
   }
-  const pass = world.logins && (yield* world.logins.passGate(task, agent, owed.plan.budget.reserve));
-  if (world.logins && !pass) return;
+  const admitted = world.logins && (yield* world.logins.passGate(task, agent, owed.plan.budget.reserve));
+  if (world.logins && !admitted) return;
   try {
     const plan = await commit(task, owed, { type: "turnStarted", session, agent });
-    pass?.started();
-    const outcome = yield* converse(task, { ...owed, plan, goal: goalOrPlanning(plan, owed.goal.id) }, session, pass);
-    await pass?.report(outcome);
+    admitted?.started();
+    const outcome = yield* converse(
+      task,
+      { ...owed, plan, goal: goalOrPlanning(plan, owed.goal.id) },
+      session,
+      admitted,
+    );
+    await admitted?.report(outcome);
     yield world.random.int(0, 100);
     const known = outcome.kind === "ended" && world.random.chance(0.9);
     const usage = known ? { tokens: world.random.int(1, 200), cost: world.random.int(0, 4) / 4 } : UNKNOWN_USAGE;
     await commit(task, owed, { type: "turnEnded", outcome, usage });
   } finally {
-    if (!task.process.dead) await pass?.close();
+    if (!task.process.dead) await admitted?.close();
   }
 }
 
-async function* converse(task: Task, owed: Owed, session: string, pass: Pass | null): Script<TurnOutcome> {
+async function* converse(task: Task, owed: Owed, session: string, admitted: Pass | null): Script<TurnOutcome> {
   const { world, fence } = task;
   const { plan, goal, role } = owed;
   const deliver = async (messages: number[], record: boolean): Promise<void> => {
@@ -57,12 +62,12 @@ async function* converse(task: Task, owed: Owed, session: string, pass: Pass | n
     if (record && messages.length > 0) await commit(task, owed, { type: "delivered", messages });
   };
   yield world.moment() / 2;
-  const refusal = pass?.refusal();
+  const refusal = admitted?.refusal();
   if (refusal) return refusal;
   if (world.random.chance(world.mischief / 10)) return { kind: "failed", reason: "start", message: "No program." };
-  await pass?.alive();
-  const carried = goal.turn?.carries ?? [];
-  await deliver(carried, world.random.chance(0.7));
+  await admitted?.alive();
+  const inPrompt = goal.turn?.carries ?? [];
+  await deliver(inPrompt, world.random.chance(0.7));
   if (world.fault(0.2)) await write(task, { session, role, kind: "text", text: "Done!" });
 
   for (const call of act(task, owed)) {
@@ -71,9 +76,9 @@ async function* converse(task: Task, owed: Owed, session: string, pass: Pass | n
     const running = now?.turn?.session === session ? now : null;
     // An agent may go on for a while after it was told to stop.
     if ((task.stop.asked || !running || running.turn?.stop) && world.random.chance(0.6)) return INTERRUPTED;
-    const steers = running ? midTurnMessagesFor(running).map(({ id }) => id) : [];
-    if (steers.length > 0 && world.random.chance(0.3)) return INTERRUPTED;
-    if (steers.length > 0) await deliver([...carried, ...steers], true);
+    const midTurn = running ? midTurnMessagesFor(running).map(({ id }) => id) : [];
+    if (midTurn.length > 0 && world.random.chance(0.3)) return INTERRUPTED;
+    if (midTurn.length > 0) await deliver([...inPrompt, ...midTurn], true);
     if (call === null) continue;
     const command =
       typeof call === "string" ? ({ type: "miscall", problem: call } as const) : ({ type: "call", call } as const);
@@ -82,7 +87,7 @@ async function* converse(task: Task, owed: Owed, session: string, pass: Pass | n
     });
   }
   yield world.moment() / 2;
-  return pass?.refusal() ?? outcomeOf(world);
+  return admitted?.refusal() ?? outcomeOf(world);
 }
 
 async function write(task: Task, chunk: Chunk): Promise<void> {

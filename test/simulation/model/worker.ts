@@ -26,13 +26,13 @@ export function startWorker(world: World): Process {
 
 async function* standBy(process: Process, parallel: number): Script {
   const { world, driving } = process;
-  const room = { goals: parallel };
+  const freeSlots = { goals: parallel };
   while (!process.stopping) {
     for (const [id, { plan }] of world.plans) {
       const free = !driving.has(id) && (!world.isLive(plan.lease?.holder) || world.fault(0.05));
       if (!free || !(hasWork(plan) || (await agentIsBack(process, plan)))) continue;
       driving.add(id);
-      world.spawn(process, drive({ world, process, id, holder: world.name("w") }, room));
+      world.spawn(process, drive({ world, process, id, holder: world.name("w") }, freeSlots));
     }
     yield world.random.int(1, world.pace.look);
   }
@@ -55,31 +55,31 @@ async function agentIsBack(process: Process, plan: Plan): Promise<boolean> {
   return false;
 }
 
-async function* heartbeat({ world, process, holder }: Holder, shift: { over: boolean }): Script {
-  for (yield world.pace.lease / 2; !shift.over; yield world.pace.lease / 2) await process.beat(holder);
+async function* heartbeat({ world, process, holder }: Holder, state: { over: boolean }): Script {
+  for (yield world.pace.lease / 2; !state.over; yield world.pace.lease / 2) await process.beat(holder);
 }
 
-async function* drive(shift: Holder, room: { goals: number }): Script {
-  const { world, process, id, holder } = shift;
+async function* drive(driver: Holder, freeSlots: { goals: number }): Script {
+  const { world, process, id, holder } = driver;
   const state = { over: false };
   await process.beat(holder);
-  world.spawn(process, heartbeat(shift, state));
+  world.spawn(process, heartbeat(driver, state));
   yield world.random.int(0, 100);
-  const claimed = await unlessRefused(send(shift, { type: "claim", goal: null, holder, live: [] }));
-  if (claimed) yield* new Driver(shift, claimed, room).run();
+  const claimed = await unlessRefused(send(driver, { type: "claim", goal: null, holder, live: [] }));
+  if (claimed) yield* new Driver(driver, claimed, freeSlots).run();
   state.over = true;
   process.driving.delete(id);
 }
 
 class Driver {
   readonly #task: Task;
-  readonly #room: { goals: number };
+  readonly #freeSlots: { goals: number };
   readonly #running = new Map<string | null, Task["stop"]>();
   #failure: Failure | null = null;
 
-  constructor(shift: Holder, { epoch }: Plan, room: { goals: number }) {
-    this.#task = { ...shift, fence: { goal: null, epoch }, stop: { asked: false } };
-    this.#room = room;
+  constructor(driver: Holder, { epoch }: Plan, freeSlots: { goals: number }) {
+    this.#task = { ...driver, fence: { goal: null, epoch }, stop: { asked: false } };
+    this.#freeSlots = freeSlots;
   }
 
   async *run(): Script {
@@ -111,7 +111,7 @@ class Driver {
       const goal = work.goal === null ? null : goalOrPlanning(plan, work.goal);
       const choice = goal && (await chooseFor(process, plan, goal));
       const wait = choice && "wait" in choice ? choice.wait : null;
-      if (!wait && (!goal || this.#room.goals > 0)) this.#start(work);
+      if (!wait && (!goal || this.#freeSlots.goals > 0)) this.#start(work);
       else if (goal && !sameWait(goal.wait, wait)) waits[goal.id] = wait;
     }
     if (Object.keys(waits).length > 0) await send(this.#task, { type: "waiting", waits, fence });
@@ -120,7 +120,7 @@ class Driver {
   #start(work: Work): void {
     const task = { ...this.#task, stop: { asked: false } };
     this.#running.set(work.goal, task.stop);
-    this.#room.goals -= Number(work.goal !== null);
+    this.#freeSlots.goals -= Number(work.goal !== null);
     task.world.spawn(task.process, this.#perform(task, work));
   }
 
@@ -132,7 +132,7 @@ class Driver {
       // The real worker would halt the plan on any other refusal, so here one fails the run.
       else if (!hasCode(error, "STALE_RESULT", "LEASE_LOST")) throw error;
     }
-    this.#room.goals += Number(work.goal !== null);
+    this.#freeSlots.goals += Number(work.goal !== null);
     this.#running.delete(work.goal);
     task.world.ring(task.id);
   }
