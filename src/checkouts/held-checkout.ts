@@ -14,36 +14,12 @@ import type { Lock } from "../system/lock.ts";
 import type { Environment } from "../system/processes.ts";
 import { findCopies } from "./copy.ts";
 import { type Filling, fillCheckout } from "./fill.ts";
-import type { Filled, Folder, FolderState } from "./folder.ts";
-import { sourceOf } from "./folder.ts";
+import { type Filled, type Folder, type FolderState, sourceOf } from "./folder.ts";
 import { isGoodFor, readInstalled, reuseOf, type Sources, whatWasMade, writeInstalled } from "./installed.ts";
 import { type Inventory, sweep, takeInventory } from "./inventory.ts";
 import { digestOf, keepOmissions } from "./saving/omissions.ts";
 import { takeSnapshot } from "./saving/snapshot.ts";
 import { withoutSecrets } from "./saving/without-secrets.ts";
-
-export interface Checkout {
-  path: string;
-  env: Environment;
-  /** True if it was filled with that `version` under this reservation, and is as the last holder left it. */
-  holds(version: string): boolean;
-  /** HEAD is `head`, the files are those of `files`, and nothing else is there but `copy` files and good installs. */
-  fill(options: Filling): Promise<void>;
-  /**
-   * Runs setup through `run`, unless what is installed can be reused. A null `command` is detected; "" is none.
-   * Returns the result of a run that failed, else null. Safe on files that an agent has worked on.
-   */
-  setUp<R extends { ok: boolean }>(command: string | null, run: (command: string) => Promise<R>): Promise<R | null>;
-  /**
-   * Back to exactly how `fill` and `setUp` left it. If something that setup made was changed or deleted, that takes
-   * running setup again, through the `run` last given, and rejects with SETUP_FAILED if it fails.
-   */
-  scrub(): Promise<void>;
-  /** Writes what is there now to the mirror. A copy is kept of what is left out, such as a file that holds a secret. */
-  snapshot(base: string, secrets?: readonly string[], filterMs?: number): Promise<SavedFiles>;
-  /** With `unreserve`, any goal may get the folder next. Otherwise it stays reserved. Can be called twice. */
-  release(options?: { unreserve?: boolean }): Promise<void>;
-}
 
 export interface SavedFiles {
   tree: string;
@@ -52,15 +28,12 @@ export interface SavedFiles {
   leftOut: LeftOut[];
 }
 
-export interface HeldCheckoutOptions {
+export interface CheckoutSettings {
   mirror: Mirror;
-  folder: Folder;
-  state: FolderState;
   copy: string[];
-  /** Where setup runs, if not at the root. */
+  /** Where setup and checks run, if not at the root. */
   subfolder?: string;
   env: Environment;
-  locks: Lock[];
 }
 
 /** What this holder placed, and how the folder looked when it was last ready for use. */
@@ -70,13 +43,11 @@ interface Prepared {
   inventory: Inventory;
 }
 
-export class HeldCheckout implements Checkout {
+export class Checkout {
   readonly path: string;
   readonly env: Environment;
-  readonly #mirror: Mirror;
+  readonly #settings: CheckoutSettings;
   readonly #folder: Folder;
-  readonly #copy: string[];
-  readonly #subfolder: string | undefined;
   readonly #locks: Lock[];
   #state: FolderState;
   #prepared: Prepared | null = null;
@@ -85,30 +56,35 @@ export class HeldCheckout implements Checkout {
   #repeatSetup: (() => Promise<unknown>) | null = null;
   #released: Promise<void> | null = null;
 
-  constructor({ mirror, folder, state, copy, subfolder, env, locks }: HeldCheckoutOptions) {
+  constructor(settings: CheckoutSettings, folder: Folder, state: FolderState, locks: Lock[]) {
     this.path = folder.path;
-    this.env = env;
-    this.#mirror = mirror;
+    this.env = settings.env;
+    this.#settings = settings;
     this.#folder = folder;
-    this.#copy = copy;
-    this.#subfolder = subfolder;
     this.#locks = locks;
     this.#state = state;
   }
 
+  /** True if it was filled with that `version` under this reservation, and is as the last holder left it. */
   holds(version: string): boolean {
     const { tenant, placed } = this.#state;
     return tenant !== null && placed?.version === version && !placed.settingUp;
   }
 
+  /** HEAD is `head`, the files are those of `files`, and nothing else is there but `copy` files and good installs. */
   async fill(placement: Filling): Promise<void> {
     this.#requireHeld();
     this.#repeatSetup = null;
     const { head, files = head } = placement;
-    const contents = await gatherContents(this.#mirror, files, files !== head);
-    await this.#lay(placement, { ...contents, copies: await findCopies(this.#mirror.repo.path, this.#copy) });
+    const { mirror, copy } = this.#settings;
+    const contents = await gatherContents(mirror, files, files !== head);
+    await this.#lay(placement, { ...contents, copies: await findCopies(mirror.repo.path, copy) });
   }
 
+  /**
+   * Runs setup through `run`, unless what is installed can be reused. A null `command` is detected; "" is none.
+   * Returns the result of a run that failed, else null. Safe on files that an agent has worked on.
+   */
   async setUp<R extends { ok: boolean }>(
     setting: string | null,
     run: (command: string) => Promise<R>,
@@ -120,6 +96,10 @@ export class HeldCheckout implements Checkout {
     return failed;
   }
 
+  /**
+   * Back to exactly how `fill` and `setUp` left it. If something that setup made was changed or deleted, that takes
+   * running setup again, through the `run` last given, and rejects with SETUP_FAILED if it fails.
+   */
   async scrub(): Promise<void> {
     this.#requirePlaced();
     if (!this.#prepared) throw new Failure("INTERNAL", `${this.path} was scrubbed by a holder that did not fill it.`);
@@ -132,12 +112,13 @@ export class HeldCheckout implements Checkout {
     }
   }
 
+  /** Writes what is there now to the mirror. A copy is kept of what is left out, such as a file that holds a secret. */
   async snapshot(base: string, secrets: readonly string[] = [], filterMs?: number): Promise<SavedFiles> {
     const placed = this.#requirePlaced();
     const indexed = this.#indexed;
     this.#indexed = null;
-    const taken = await takeSnapshot(this.#mirror, this.#folder, base, placed, { indexed, filterMs });
-    const { tree, omissions } = await withoutSecrets(this.#mirror, base, taken.tree, secrets);
+    const taken = await takeSnapshot(this.#settings.mirror, this.#folder, base, placed, { indexed, filterMs });
+    const { tree, omissions } = await withoutSecrets(this.#settings.mirror, base, taken.tree, secrets);
     const kept = digestOf(this.path, taken.omissions);
     const source = sourceOf(this.#folder, placed);
     const leftOut = await keepOmissions(this.path, [...omissions, ...taken.omissions], {
@@ -148,6 +129,7 @@ export class HeldCheckout implements Checkout {
     return { tree, source, leftOut };
   }
 
+  /** With `unreserve`, any goal may get the folder next. Otherwise it stays reserved. Can be called twice. */
   release({ unreserve = false }: { unreserve?: boolean } = {}): Promise<void> {
     if (this.#released) return this.#released.catch(() => {}); // the first caller was given any error
     const { fresh, tenant } = this.#state;
@@ -163,7 +145,8 @@ export class HeldCheckout implements Checkout {
     await this.#save({ placed: null });
     const installed = await readInstalled(this.#folder);
     const good = installed && isGoodFor(installed, sources) ? installed : null;
-    const { kept, inventory, filters } = await fillCheckout(this.#mirror, this.#folder, placement, sources, good);
+    const { mirror } = this.#settings;
+    const { kept, inventory, filters } = await fillCheckout(mirror, this.#folder, placement, sources, good);
     if (!kept) await remove(this.#folder.installedFile);
     this.#prepared = { placement, sources, inventory };
     const { head, files = head, version = null } = placement;
@@ -189,7 +172,7 @@ export class HeldCheckout implements Checkout {
   ): Promise<R | null> {
     const folder = this.#folder;
     const earlier = await readInstalled(folder);
-    if (!earlier && !(setting ?? detectSetup(this.path, this.#subfolder))) return null;
+    if (!earlier && !(setting ?? detectSetup(this.path, this.#settings.subfolder))) return null;
 
     let before = await takeInventory(this.path);
     // Where an agent has been at work, setup runs on top of its files, and none of them is deleted or marked as half-made.
@@ -199,7 +182,7 @@ export class HeldCheckout implements Checkout {
       pristine = await this.#lay(pristine.placement, pristine.sources);
       before = pristine.inventory;
     }
-    const command = setting ?? detectSetup(this.path, this.#subfolder);
+    const command = setting ?? detectSetup(this.path, this.#settings.subfolder);
     if (!command) return null;
     const placed = this.#requirePlaced();
     if (pristine) await this.#save({ placed: { ...placed, settingUp: true } });

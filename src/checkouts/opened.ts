@@ -5,25 +5,20 @@ import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { writeRef } from "../git/git-dir.ts";
-import type { Mirror } from "../git/mirror.ts";
 import { listIfThere, lstatOrNull, remove } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import type { Environment } from "../system/processes.ts";
 import { type CheckoutLocation, checkoutEnvironment } from "./environment.ts";
 import { Folder } from "./folder.ts";
-import { type Checkout, HeldCheckout } from "./held-checkout.ts";
+import { Checkout, type CheckoutSettings } from "./held-checkout.ts";
 import { takeSlot } from "./ports.ts";
 
-export interface OpenRequest {
+export interface OpenRequest extends CheckoutSettings {
   home: string;
-  mirror: Mirror;
   plan: string;
   /** What it is a checkout of. Each commit of that gets a folder of its own. */
   subject: string;
   commit: string;
-  copy: string[];
-  subfolder?: string;
-  env: Environment;
   signal: AbortSignal;
 }
 
@@ -71,7 +66,7 @@ async function make(
   await folder.writeState(state);
   for (const path of [folder.installedFile, folder.scratch, folder.path]) await remove(path);
   await withEnvironment(env, { checkout: folder.path, subfolder, repository: mirror.repo.path }, async (within) => {
-    const checkout = new HeldCheckout({ mirror, folder, state, copy, subfolder, locks: [], env: within });
+    const checkout = new Checkout({ mirror, copy, subfolder, env: within }, folder, state, []);
     await fill(checkout);
     await checkout.release();
   });

@@ -9,24 +9,18 @@ import { Failure } from "../core/errors.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { listIfThere, lstatOrNull, sizeOf } from "../system/files.ts";
 import type { Lock } from "../system/lock.ts";
-import type { Environment } from "../system/processes.ts";
 import { checkoutEnvironment } from "./environment.ts";
 import { Folder, type FolderState } from "./folder.ts";
-import { type Checkout, HeldCheckout } from "./held-checkout.ts";
+import { Checkout, type CheckoutSettings } from "./held-checkout.ts";
 import { takeSlot } from "./ports.ts";
 import { digestOf } from "./saving/omissions.ts";
 import { takeSnapshot } from "./saving/snapshot.ts";
 
-export interface CheckoutRequest {
+export interface CheckoutRequest extends CheckoutSettings {
   home: string;
-  mirror: Mirror;
   plan: string;
   holder: string;
   purpose: "work" | "check" | "review";
-  copy: string[];
-  /** Where setup and checks run, if not at the root. */
-  subfolder?: string;
-  env: Environment;
   /** A new, empty folder, which is deleted on release. */
   fresh?: boolean;
   /** For "work": any name for whose files these are. A later request with that name gets the same folder. */
@@ -111,7 +105,7 @@ async function takeFolder(
     await mkdir(folder.path, { recursive: true });
     const where = { checkout: folder.path, subfolder, repository: mirror.repo.path };
     const within = checkoutEnvironment(env, { ...where, slot: slot.number, port: slot.port });
-    checkout = new HeldCheckout({ mirror, folder, state, copy, subfolder, locks, env: within });
+    checkout = new Checkout({ mirror, copy, subfolder, env: within }, folder, state, locks);
     return checkout;
   } finally {
     if (!checkout) for (const held of locks) held.release();

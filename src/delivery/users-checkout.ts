@@ -1,7 +1,5 @@
 // The user's own checkout, as `merge` sees it: where it stands, and what is in the way. Nothing here changes it.
 
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { count } from "../core/words.ts";
@@ -9,6 +7,7 @@ import { AS_BYTES, fields, type Git, line, pairs } from "../git/git.ts";
 import { userGit } from "../git/repository/read.ts";
 import { SUBMODULE_MODE } from "../git/trees.ts";
 import { fromBytes, lstatOrNull, parentsOf } from "../system/files.ts";
+import { withScratchFolder } from "../system/scratch-folder.ts";
 
 export interface Position {
   branch: string;
@@ -145,9 +144,8 @@ async function alreadyThere(
   );
   const candidates = incoming.filter(({ path, submodule }) => simple.has(path) && !doubled.has(path) && !submodule);
   if (candidates.length === 0) return new Set();
-  const folder = await mkdtemp(join(tmpdir(), "steadyhand-index-"));
-  const options = { env: { GIT_INDEX_FILE: join(folder, "index") }, config: ["core.splitIndex=false"] };
-  try {
+  return withScratchFolder(async (folder) => {
+    const options = { env: { GIT_INDEX_FILE: join(folder, "index") }, config: ["core.splitIndex=false"] };
     await git(["read-tree", commit], options);
     await git(["update-index", "-q", "--refresh"], { ...options, allow: [1] });
     const differing = new Set(fields(await git(["diff-files", "-z", "--name-only"], options)));
@@ -155,9 +153,7 @@ async function alreadyThere(
       status === "D" ? !isFile(join(root, path)) : !differing.has(path),
     );
     return new Set(same.map(({ path }) => path));
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 function isFile(path: string): boolean {

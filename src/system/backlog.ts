@@ -5,11 +5,11 @@ const MOST_CHARACTERS = 2 << 20;
 
 class Backlog {
   #characters = 0;
-  #drained: { promise: Promise<void>; resolve(): void } | null = null;
+  readonly #waiting: (() => void)[] = [];
 
   /** Null while under the limit. Otherwise a promise that resolves once it is under again. */
   get full(): Promise<void> | null {
-    return this.#drained?.promise ?? null;
+    return this.#characters > MOST_CHARACTERS ? new Promise((resolve) => this.#waiting.push(resolve)) : null;
   }
 
   /** Counts that much until `stored` settles. */
@@ -21,16 +21,7 @@ class Backlog {
 
   #change(by: number): void {
     this.#characters += by;
-    if (this.#characters <= MOST_CHARACTERS) {
-      this.#drained?.resolve();
-      this.#drained = null;
-    } else if (!this.#drained) {
-      let resolve = (): void => {};
-      const promise = new Promise<void>((settle) => {
-        resolve = settle;
-      });
-      this.#drained = { promise, resolve };
-    }
+    if (this.#characters <= MOST_CHARACTERS) for (const resolve of this.#waiting.splice(0)) resolve();
   }
 }
 

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { remove } from "./files.ts";
 
 export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), "steadyhand-git-"));
+  const folder = await mkdtemp(join(tmpdir(), "steadyhand-scratch-"));
   try {
     return await work(folder);
   } finally {

@@ -51,12 +51,15 @@ export function setUp(context: CommandContext, plan: ProjectSettings, checkout: 
   });
 }
 
-export function checkoutOptions(
+/** The caller must release it. */
+export function takeCheckout(
   { home, mirror, holder, env }: CheckoutContext,
-  plan: ProjectSettings,
-): Omit<CheckoutRequest, "purpose"> {
+  { id, settings }: ProjectSettings,
+  wanted: Pick<CheckoutRequest, "purpose" | "fresh" | "reservedFor">,
+): Promise<Checkout> {
   requireFolder(home, mirror.repo); // without it, the checkout would silently lack its `copy` files
-  return { home, mirror, holder, env, plan: plan.id, copy: plan.settings.copy, subfolder: plan.settings.folder };
+  const { copy, folder: subfolder } = settings;
+  return acquireCheckout({ home, mirror, holder, env, plan: id, copy, subfolder, ...wanted });
 }
 
 export async function inCheckout<T>(
@@ -65,7 +68,7 @@ export async function inCheckout<T>(
   wanted: { purpose: "check" | "review"; fresh?: boolean },
   work: (checkout: Checkout) => Promise<T>,
 ): Promise<T> {
-  const checkout = await acquireCheckout({ ...checkoutOptions(context, plan), ...wanted });
+  const checkout = await takeCheckout(context, plan, wanted);
   try {
     return await work(checkout);
   } finally {

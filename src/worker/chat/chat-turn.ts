@@ -14,14 +14,17 @@ import type { PersonaPreamble } from "../prompts/persona-preamble.ts";
 import { MessageDelivery } from "../turns/message-delivery.ts";
 import { maskOutcome, Transcript } from "../turns/transcript.ts";
 
+/** `stop` aborts when the chat's holder must stop. */
+export type ChatTurnContext = Uses<"store" | "masker"> & { changes: ChangeSignal; stop: AbortSignal };
+type Commit = (result: HolderResult) => Promise<Session>;
+
 export class ChatTurn {
   readonly id: string;
   /** Aborts when the turn is interrupted, or its holder must stop. */
   readonly signal: AbortSignal;
-  readonly #context: Uses<"store" | "masker">;
+  readonly #context: ChatTurnContext;
   readonly #session: Session;
-  readonly #commit: (result: HolderResult) => Promise<Session>;
-  readonly #stop: AbortSignal;
+  readonly #commit: Commit;
   readonly #interrupt = new AbortController();
   readonly #unlisten: () => void;
   readonly #answers = new Map<string, (option: string | null) => void>();
@@ -30,21 +33,13 @@ export class ChatTurn {
   /** Reads of the session and writes to it, one after another. */
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    context: Uses<"store" | "masker">,
-    changes: ChangeSignal,
-    session: Session,
-    turn: SessionTurn,
-    commit: (result: HolderResult) => Promise<Session>,
-    stop: AbortSignal,
-  ) {
+  constructor(context: ChatTurnContext, session: Session, turn: SessionTurn, commit: Commit) {
     this.id = turn.id;
-    this.signal = AbortSignal.any([stop, this.#interrupt.signal]);
+    this.signal = AbortSignal.any([context.stop, this.#interrupt.signal]);
     this.#context = context;
     this.#session = session;
     this.#commit = commit;
-    this.#stop = stop;
-    this.#unlisten = changes.listen(() => this.#enqueue(() => this.#readSession()));
+    this.#unlisten = context.changes.listen(() => this.#enqueue(() => this.#readSession()));
     this.signal.addEventListener("abort", () => {
       for (const answer of this.#answers.values()) answer(null);
     });
@@ -98,7 +93,7 @@ export class ChatTurn {
     this.#delivery = null;
     // A write that is refused has cut the turn short already.
     await Promise.all([transcript.close(), delivery.close().catch(() => {}), this.#queue]);
-    if (!this.#stop.aborted) await this.#end(outcome, usage); // otherwise letting go of the session ends it, and says why
+    if (!this.#context.stop.aborted) await this.#end(outcome, usage); // otherwise letting go of the session ends it, and says why
     return outcome;
   }
 

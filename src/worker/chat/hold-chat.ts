@@ -3,7 +3,6 @@
 import type { Agent } from "../../agents/catalog.ts";
 import { type AgentSession, failedToStart } from "../../agents/session.ts";
 import type { Checkout } from "../../checkouts/held-checkout.ts";
-import { acquireCheckout } from "../../checkouts/pool.ts";
 import { chooseAgent, sameWait } from "../../core/capacity/waits.ts";
 import type { HolderResult } from "../../core/chat/decide.ts";
 import { activeTurn, type Session, type SessionTurn } from "../../core/chat/state.ts";
@@ -13,8 +12,7 @@ import { type TurnOutcome, UNKNOWN_USAGE } from "../../core/turn-outcome.ts";
 import { code, paragraphs } from "../../core/words.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import { Wakeup } from "../../store/watch.ts";
-import { type CheckoutContext, checkoutOptions, prepareCheckout } from "../checkouts.ts";
-import type { Uses } from "../context.ts";
+import { type CheckoutContext, prepareCheckout, takeCheckout } from "../checkouts.ts";
 import { asHolder } from "../holder.ts";
 import type { Host } from "../host.ts";
 import { admitTurn } from "../logins/admit-turn.ts";
@@ -23,7 +21,7 @@ import { withProject } from "../project.ts";
 import system from "../prompts/chat.md?raw";
 import { PersonaPreamble } from "../prompts/persona-preamble.ts";
 import { launchAgent } from "../turns/launch.ts";
-import { ChatTurn } from "./chat-turn.ts";
+import { ChatTurn, type ChatTurnContext } from "./chat-turn.ts";
 import { conversationSoFar } from "./history.ts";
 
 /** An agent takes hundreds of megabytes, so one that nobody talks to is closed. Its conversation can be resumed. */
@@ -39,7 +37,7 @@ export async function holdChat(host: Host, changes: ChangeSignal, id: string, st
     await withProject(host, before, async (context) => {
       began = true;
       const { session } = await sessions.commit(id, { type: "claim", holder: context.holder });
-      await new Chat(context, changes, session, stop).run();
+      await new Chat({ ...context, changes, stop }, session).run();
     });
   } catch (error) {
     if (began) throw error;
@@ -59,34 +57,31 @@ function failUnheld(host: Host, { id, settings }: Session, message: string): Pro
   });
 }
 
-type ChatContext = AgentContext & CheckoutContext & Uses<"masker">;
+type ChatContext = AgentContext & CheckoutContext & ChatTurnContext;
 
 class Chat {
   readonly #context: ChatContext;
-  readonly #changes: ChangeSignal;
   readonly #id: string;
   readonly #epoch: number;
-  readonly #stop: AbortSignal;
   readonly #persona: PersonaPreamble;
   #checkout: Checkout | null = null;
   #agent: { session: AgentSession; knowsChat: boolean } | null = null;
 
-  constructor(context: ChatContext, changes: ChangeSignal, { id, epoch }: Session, stop: AbortSignal) {
+  constructor(context: ChatContext, { id, epoch }: Session) {
     this.#context = context;
-    this.#changes = changes;
     this.#id = id;
     this.#epoch = epoch;
-    this.#stop = stop;
     this.#persona = new PersonaPreamble(context.home);
   }
 
   async run(): Promise<void> {
+    const { store, changes, stop } = this.#context;
     const wakeup = new Wakeup();
-    const unlisten = this.#changes.listen(wakeup.wake);
-    this.#stop.addEventListener("abort", wakeup.wake);
+    const unlisten = changes.listen(wakeup.wake);
+    stop.addEventListener("abort", wakeup.wake);
     try {
-      for (let busyAt = performance.now(); !this.#stop.aborted && performance.now() - busyAt < IDLE_MS; ) {
-        const { session } = await this.#context.store.sessions.read(this.#id);
+      for (let busyAt = performance.now(); !stop.aborted && performance.now() - busyAt < IDLE_MS; ) {
+        const { session } = await store.sessions.read(this.#id);
         if (session.epoch !== this.#epoch) return;
         const turn = activeTurn(session);
         if (!turn || !(await this.#takeOrWait(session, turn))) await wakeup.wait(1000);
@@ -94,7 +89,7 @@ class Chat {
       }
     } finally {
       unlisten();
-      this.#stop.removeEventListener("abort", wakeup.wake);
+      stop.removeEventListener("abort", wakeup.wake);
       await this.#agent?.session.close();
       await this.#checkout?.release({ unreserve: false });
       await this.#commit({ type: "release" }).catch((error: unknown) =>
@@ -108,14 +103,7 @@ class Chat {
     const reserve = session.settings.budget.reserve ?? DEFAULT_BUDGET.reserve;
     const choice = chooseAgent([await candidateFor(this.#context, session.agent, reserve)]);
     const wait = "wait" in choice ? choice.wait : null;
-    const running = new ChatTurn(
-      this.#context,
-      this.#changes,
-      session,
-      turn,
-      (result) => this.#commit(result),
-      this.#stop,
-    );
+    const running = new ChatTurn(this.#context, session, turn, (result) => this.#commit(result));
     try {
       if (wait?.kind === "user") await running.fail(wait.text);
       else if (turn.state.kind === "queued" && !sameWait(turn.state.wait, wait))
@@ -150,11 +138,7 @@ class Chat {
   async #startAgent(session: Session, agent: Agent, signal: AbortSignal): Promise<TurnOutcome | null> {
     await this.#agent?.session.close();
     this.#agent = null;
-    this.#checkout ??= await acquireCheckout({
-      ...checkoutOptions(this.#context, session),
-      purpose: "work",
-      reservedFor: "chat",
-    });
+    this.#checkout ??= await takeCheckout(this.#context, session, { purpose: "work", reservedFor: "chat" });
     const checkout = this.#checkout;
     const { base, conversation } = session;
     const { folder } = session.settings;

@@ -54,12 +54,9 @@ export function checkTools(context: CheckContext, plan: Plan, keep: CheckTools["
 }
 
 /** Test suites share databases, so one repository's checks take turns in a home unless it says otherwise. */
-async function oneAtATime<T>(
-  { store, home, holder, signal }: CheckContext,
-  plan: Plan,
-  work: () => Promise<T>,
-): Promise<T> {
+async function oneAtATime<T>(context: CheckContext, plan: Plan, work: () => Promise<T>): Promise<T> {
   if (plan.settings.parallelChecks) return work();
+  const { store, home, holder, signal } = context;
   const lock = `checks ${machineIdOf(home)} ${plan.repo.id}`;
   while (!(await store.holders.tryLock(lock, holder))) await sleep(50, undefined, { signal });
   try {

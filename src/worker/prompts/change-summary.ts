@@ -41,17 +41,15 @@ export async function summarizeChange(
     return { files: block(files.join("\n")), diff: block(whole, "diff") };
   }
   const parts: string[] = [];
-  let remaining = maxBytes;
+  let left = maxBytes;
   for (const [index, stat] of shown.entries()) {
-    if (remaining <= 0) break;
+    if (left <= 0) break;
     const sourceLeft = source.length - index;
     // A large group may be source all the same, as after a rename, so it gets the bytes that remain.
-    const ofBulk = GENERATED.test(stat.path)
-      ? SHARE.ofBulk
-      : Math.max(remaining / (shown.length - index), SHARE.ofBulk);
-    const share = sourceLeft > 0 ? Math.max(remaining / sourceLeft, SHARE.leastOfSource) : ofBulk;
-    parts.push(await diffOf([stat], Math.floor(Math.min(share, remaining))));
-    remaining -= Buffer.byteLength(parts.at(-1) ?? "");
+    const ofBulk = GENERATED.test(stat.path) ? SHARE.ofBulk : Math.max(left / (shown.length - index), SHARE.ofBulk);
+    const share = sourceLeft > 0 ? Math.max(left / sourceLeft, SHARE.leastOfSource) : ofBulk;
+    parts.push(await diffOf([stat], Math.floor(Math.min(share, left))));
+    left -= Buffer.byteLength(parts.at(-1) ?? "");
   }
   const unshown = stats.length - parts.length;
   return {

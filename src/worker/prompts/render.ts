@@ -22,6 +22,8 @@ import reviewer from "./reviewer.md?raw";
 import steer from "./steer.md?raw";
 import system from "./system.md?raw";
 
+type PromptContext = Uses<"store" | "mirror">;
+
 /** In characters. No prompt can exceed their sum. */
 const MOST = {
   context: 30_000,
@@ -73,7 +75,7 @@ export function steerPrompt(text: string): string {
 
 /** `handOver` says that the session has not seen the goal's earlier turns. */
 export async function promptFor(
-  context: Uses<"store" | "mirror">,
+  context: PromptContext,
   plan: Plan,
   goal: Goal,
   role: Role,
@@ -114,12 +116,7 @@ function plannerPrompt(plan: Plan, { guidance, otherChecks }: Goal): string {
   });
 }
 
-async function ownerPrompt(
-  context: Uses<"store" | "mirror">,
-  plan: Plan,
-  goal: Goal,
-  handOver: boolean,
-): Promise<string> {
+async function ownerPrompt(context: PromptContext, plan: Plan, goal: Goal, handOver: boolean): Promise<string> {
   const review = goal.reviews.at(-1);
   const history =
     handOver && goal.spent.length > 0 ? await context.store.ledger.recent(plan, goal.id, HISTORY, 12) : [];
@@ -141,7 +138,7 @@ async function ownerPrompt(
   });
 }
 
-async function reviewerPrompt(context: Uses<"store" | "mirror">, plan: Plan, goal: Goal): Promise<string> {
+async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal): Promise<string> {
   const earlier = goal.reviews.at(-1);
   const head = headOf(plan, goal);
   return render(reviewer, {
@@ -154,7 +151,7 @@ async function reviewerPrompt(context: Uses<"store" | "mirror">, plan: Plan, goa
   });
 }
 
-async function arbiterPrompt(context: Uses<"store" | "mirror">, plan: Plan, goal: Goal): Promise<string> {
+async function arbiterPrompt(context: PromptContext, plan: Plan, goal: Goal): Promise<string> {
   return render(arbiter, {
     ...(await workView(context, plan, goal)),
     dispute: goal.step.kind === "arbitrating" && clip(goal.step.dispute.text, 2 * MOST.words),
@@ -201,7 +198,7 @@ function goalView(plan: Plan, goal: Goal): object {
   };
 }
 
-async function workView(context: Uses<"store" | "mirror">, plan: Plan, goal: Goal): Promise<object> {
+async function workView(context: PromptContext, plan: Plan, goal: Goal): Promise<object> {
   const [base, commit] = [baseOf(plan, goal), headOf(plan, goal)];
   const guarded = currentProof(goal)?.guarded ?? [];
   const guardedDiffs = await Promise.all(

@@ -17,23 +17,19 @@ import type { Uses } from "../context.ts";
 
 type PlanContext = CheckContext & Uses<"fence" | "confirmRedBase" | "unmasked">;
 
-const EFFECTS: Record<PlanWork["kind"], (context: PlanContext, plan: Plan) => Promise<PlanResult>> = {
-  baseline,
-  publish,
-  final,
-};
-
 export async function workOnPlan(context: PlanContext, id: string, kind: PlanWork["kind"]): Promise<void> {
   const { plan } = await context.store.plans.read(id);
   if (next(plan)[0]?.kind !== kind) return;
   await context.mirror.obtain([plan.tip]);
-  await context.store.plans.commit(id, { ...(await EFFECTS[kind](context, plan)), fence: context.fence });
+  const perform = { baseline, publish, final }[kind];
+  await context.store.plans.commit(id, { ...(await perform(context, plan)), fence: context.fence });
 }
 
 async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
+  const { store, mirror, signal, confirmRedBase, unmasked } = context;
   const run = await performRun(storingCheckTools(context, plan), baselineRun(plan));
   if (run.failedSetup) {
-    const output = await context.store.evidence.output(plan.id, run.failedSetup.id);
+    const output = await store.evidence.output(plan.id, run.failedSetup.id);
     throw new Failure(
       "SETUP_FAILED",
       `Setup does not work on the base, so no agent was started: ${describeEvidence(run.failedSetup)}.\n` +
@@ -42,19 +38,14 @@ async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
     );
   }
   const red = failingOnBase(plan, run);
-  if (
-    red.length > 0 &&
-    !isPlanning(plan) &&
-    context.confirmRedBase &&
-    !(await context.confirmRedBase(red, context.signal))
-  ) {
-    context.signal.throwIfAborted();
-    await context.store.plans.commit(plan.id, { type: "pause", by: "user" });
+  if (red.length > 0 && !isPlanning(plan) && confirmRedBase && !(await confirmRedBase(red, signal))) {
+    signal.throwIfAborted();
+    await store.plans.commit(plan.id, { type: "pause", by: "user" });
   }
   return {
     type: "baselined",
     run,
-    notices: [...(await findGaps(context.mirror, plan.base)), ...unmaskedNotice(context.unmasked)],
+    notices: [...(await findGaps(mirror, plan.base)), ...unmaskedNotice(unmasked)],
   };
 }
 

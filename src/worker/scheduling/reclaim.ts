@@ -16,51 +16,51 @@ import { isFinished } from "../../core/plan/find-goals.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { openMirror } from "../../git/open-mirror.ts";
 import type { PlanReading } from "../../store/plans.ts";
-import type { Host } from "../host.ts";
+import type { Uses } from "../context.ts";
 
-type Reclaimer = Pick<Host, "store" | "home" | "progress">;
+type ReclaimContext = Uses<"store" | "home" | "progress">;
 
 /** Runs work that may make checkouts for a plan, and reclaims afterwards if the plan is then finished. */
 export async function reclaimingAfter(
-  host: Reclaimer,
+  host: ReclaimContext,
   id: string,
   stop: AbortSignal,
   work: () => Promise<void>,
 ): Promise<void> {
-  const mark = (): Promise<void> => markUnreclaimed(host.home, id).catch(tell(host));
+  const mark = (): Promise<void> => markUnreclaimed(host.home, id).catch(warn(host));
   await mark();
   await work();
   await mark(); // a process that last saw the plan as finished may have removed the first mark
-  const reading = await host.store.plans.read(id).catch(tell(host));
+  const reading = await host.store.plans.read(id).catch(warn(host));
   if (reading && isFinished(reading.plan)) await reclaimCheckouts(host, stop);
 }
 
 /** Never rejects. What is in use, or is not reached before `stop` aborts, is left for the next time. */
-export async function reclaimCheckouts(host: Reclaimer, stop?: AbortSignal): Promise<void> {
+export async function reclaimCheckouts(host: ReclaimContext, stop?: AbortSignal): Promise<void> {
   const plans = (await finishedPlans(host)).map(({ plan }) => plan);
   const oldestFirst = plans.filter(({ phase }) => phase.kind === "done").sort((a, b) => endOf(a) - endOf(b));
   const lastDone = new Map(oldestFirst.map(({ repo, id }) => [repo.id, id]));
-  for (const { id, repo } of plans) await reclaimPlan(host, id, lastDone.get(repo.id) === id, stop).catch(tell(host));
+  for (const { id, repo } of plans) await reclaimPlan(host, id, lastDone.get(repo.id) === id, stop).catch(warn(host));
 }
 
 /** Those that may still have checkouts here. Never rejects. */
-export async function finishedPlans(host: Reclaimer): Promise<PlanReading[]> {
+export async function finishedPlans(host: ReclaimContext): Promise<PlanReading[]> {
   const { store, home } = host;
   const readings: PlanReading[] = [];
-  for (const id of (await listUnreclaimed(home).catch(tell(host))) ?? []) {
+  for (const id of (await listUnreclaimed(home).catch(warn(host))) ?? []) {
     try {
       readings.push(await store.plans.read(id));
     } catch (error) {
       // With no plan, the pool is a chat's or another store's.
-      if (hasCode(error, "NO_PLAN")) await markReclaimed(home, id).catch(tell(host));
-      else tell(host)(error);
+      if (hasCode(error, "NO_PLAN")) await markReclaimed(home, id).catch(warn(host));
+      else warn(host)(error);
     }
   }
   return readings.filter(({ plan }) => isFinished(plan));
 }
 
 async function reclaimPlan(
-  { store, home, progress: notice }: Reclaimer,
+  { store, home, progress }: ReclaimContext,
   id: string,
   keepsSome: boolean,
   stop?: AbortSignal,
@@ -79,7 +79,7 @@ async function reclaimPlan(
     const mirror = openMirror(home, plan.repo, "none");
     const result = await removeCheckout(home, mirror, id, path, { dryRun: false, base: plan.tip });
     if (result === "only_copy" && (await removeInstalls(path)))
-      notice(`${path} is kept: it has work that is saved nowhere else.`);
+      progress(`${path} is kept: it has work that is saved nowhere else.`);
     else inUse ||= result !== "removed";
   }
   if (!keepsSome && !inUse && (await idle())) await markReclaimed(home, id);
@@ -89,6 +89,6 @@ function endOf({ phase }: Plan): number {
   return "at" in phase ? phase.at : 0;
 }
 
-function tell({ progress: notice }: Reclaimer): (error: unknown) => undefined {
-  return (error) => void notice(`Old checkouts could not be removed: ${messageOf(error)}`);
+function warn({ progress }: ReclaimContext): (error: unknown) => undefined {
+  return (error) => void progress(`Old checkouts could not be removed: ${messageOf(error)}`);
 }

@@ -24,7 +24,7 @@ import type { TakeoverGrace } from "./takeover-grace.ts";
 /** The pause after another worker won a lease, or the plan was being written. */
 export const RETRY_LEASE_MS = 25;
 
-interface DriverOptions extends Omit<GoalOptions, "fence"> {
+interface TasksOptions extends Omit<GoalOptions, "fence"> {
   slots: GoalSlots;
   grace: TakeoverGrace;
   /** Woken when the plan is worth reading again. */
@@ -40,13 +40,13 @@ interface Running {
 export class Tasks {
   readonly #context: Host & LiveHolder & Project;
   readonly #id: string;
-  readonly #options: DriverOptions;
+  readonly #options: TasksOptions;
   readonly #watchers = new Set<(reading: StoredPlan) => void>();
   /** By goal. The plan's own work is under null. */
   readonly #running = new Map<string | null, Running>();
   #failure: Failure | null = null;
 
-  constructor(context: Host & LiveHolder & Project, id: string, options: DriverOptions) {
+  constructor(context: Host & LiveHolder & Project, id: string, options: TasksOptions) {
     this.#context = context;
     this.#id = id;
     this.#options = options;

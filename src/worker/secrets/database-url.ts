@@ -1,9 +1,9 @@
 // Keeps the database's address, with its password, out of what agents and checks are given.
 
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { fileNameFor } from "../../system/files.ts";
 import { DATABASE_URL } from "../../system/shared-store.ts";
 import type { Host } from "../host.ts";
 
@@ -14,7 +14,7 @@ import type { Host } from "../host.ts";
 export function withoutDatabaseUrl(host: Host): Host {
   const { [DATABASE_URL]: url, ...env } = host.env;
   if (!url) return host;
-  const file = join(host.home, "databases", `${createHash("sha256").update(url).digest("hex").slice(0, 16)}.env`);
+  const file = join(host.home, "databases", `${fileNameFor(url)}.env`);
   if (!existsSync(file)) {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     writeFileAtomic.sync(file, `${DATABASE_URL}='${url.replaceAll("'", "%27")}'\n`, { mode: 0o600 });

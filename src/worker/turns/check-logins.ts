@@ -1,18 +1,17 @@
 // Makes sure, before the user walks away, that each role has an agent which starts and is signed in.
 
 import { knowsNoLogin } from "../../agents/auth-status.ts";
-import type { Checkout } from "../../checkouts/held-checkout.ts";
 import { type Candidate, describeCandidate } from "../../core/capacity/waits.ts";
 import { Failure } from "../../core/errors.ts";
 import { isPlanning } from "../../core/plan/find-goals.ts";
-import { ROLES, type Role } from "../../core/plan/settings.ts";
+import { ROLES } from "../../core/plan/settings.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import type { TurnOutcome } from "../../core/turn-outcome.ts";
 import { bullets } from "../../core/words.ts";
 import { inCheckout, prepareCheckout } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import { candidateFor, programOf } from "../logins/choose-agent.ts";
-import { openRoleSession, type RoleContext } from "./role-session.ts";
+import { openRoleSession, type RoleContext, type RoleSession, type RoleSessionRequest } from "./role-session.ts";
 import { runTestTurn } from "./test-turn.ts";
 
 export function checkLogins(context: RoleContext & Uses<"mirror" | "masker">, plan: Plan): Promise<void> {
@@ -23,7 +22,8 @@ export function checkLogins(context: RoleContext & Uses<"mirror" | "masker">, pl
       const agents = plan.settings.roles[role];
       const found: string[] = [];
       for (const agent of agents) {
-        if (!problems.has(agent)) problems.set(agent, await problemOf(context, plan, role, agent, checkout));
+        const request = { role, agent, checkout, resume: null };
+        if (!problems.has(agent)) problems.set(agent, await problemOf(context, plan, request));
         const problem = problems.get(agent);
         if (!problem) break;
         found.push(problem);
@@ -39,34 +39,20 @@ export function checkLogins(context: RoleContext & Uses<"mirror" | "masker">, pl
 }
 
 /** A limit or a hold is no problem: the plan waits for it. */
-async function problemOf(
-  context: RoleContext,
-  plan: Plan,
-  role: Role,
-  name: string,
-  checkout: Checkout,
-): Promise<string | null> {
-  const known = await candidateFor(context, name, plan.budget.reserve);
+async function problemOf(context: RoleContext, plan: Plan, request: RoleSessionRequest): Promise<string | null> {
+  const known = await candidateFor(context, request.agent, plan.budget.reserve);
   if (known.admission.kind === "ask") return describeCandidate(known);
-  const outcome = await tryOut(context, plan, role, known, checkout);
+  const opened = await openRoleSession(context, plan, request);
+  const outcome = "session" in opened ? await tryOut(context, opened, known) : opened.outcome;
   context.signal.throwIfAborted();
   if (outcome.kind !== "failed" || outcome.reason === "limited" || outcome.reason === "overloaded") return null;
   if (outcome.reason !== "signed_out") return outcome.message;
-  const now = await candidateFor(context, name, plan.budget.reserve);
+  const now = await candidateFor(context, request.agent, plan.budget.reserve);
   return now.admission.kind === "ask" ? describeCandidate(now) : outcome.message;
 }
 
-async function tryOut(
-  context: RoleContext,
-  plan: Plan,
-  role: Role,
-  known: Candidate,
-  checkout: Checkout,
-): Promise<TurnOutcome> {
+async function tryOut(context: RoleContext, { agent, session }: RoleSession, known: Candidate): Promise<TurnOutcome> {
   const { env, holder, signal } = context;
-  const opened = await openRoleSession(context, plan, { role, agent: known.agent, checkout, resume: null });
-  if (!("session" in opened)) return opened.outcome;
-  const { agent, session } = opened;
   await session.close();
   // Some programs open a session with no login, and refuse only the prompt. So one that says it has no login gets a turn.
   const program = await programOf(context, agent, signal);

@@ -116,10 +116,6 @@ async function endTurn(context: TurnContext, owed: OwedTurn, outcome: TurnOutcom
   await commit(context, owed, { type: "turnEnded", outcome: maskOutcome(context.masker, outcome), usage });
 }
 
-async function commit(
-  { store, fence }: Uses<"store" | "fence">,
-  { plan, goal }: OwedTurn,
-  result: GoalResult,
-): Promise<Plan> {
+async function commit({ store, fence }: TurnContext, { plan, goal }: OwedTurn, result: GoalResult): Promise<Plan> {
   return (await store.plans.commit(plan.id, { ...result, fence, attempt: goal.attempt })).plan;
 }

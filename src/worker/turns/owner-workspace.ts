@@ -1,12 +1,11 @@
 // Where a goal's owner works: its checkout and its session, both kept from one turn to the next.
 
 import type { Checkout, SavedFiles } from "../../checkouts/held-checkout.ts";
-import { acquireCheckout } from "../../checkouts/pool.ts";
 import { keepUnsaved } from "../../checkouts/saving/unsaved.ts";
 import { Failure } from "../../core/errors.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import type { Goal, LeftOut, Plan } from "../../core/plan/state.ts";
-import { type CheckoutContext, type CommandContext, checkoutOptions, prepareCheckout, setUp } from "../checkouts.ts";
+import { type CheckoutContext, type CommandContext, prepareCheckout, setUp, takeCheckout } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import type { RoleSession } from "./role-session.ts";
 
@@ -36,11 +35,9 @@ export class OwnerWorkspace {
     const reservedFor = `${plan.edition}.${goal.id}.${goal.generation}`;
     if (this.#held && this.#held.reservedFor !== reservedFor) await this.release({ unreserve: true });
     const justAcquired = this.#held === null;
-    this.#held ??= {
-      reservedFor,
-      checkout: await acquireCheckout({ ...checkoutOptions(this.#context, plan), purpose: "work", reservedFor }),
-    };
-    const { checkout } = this.#held;
+    const checkout =
+      this.#held?.checkout ?? (await takeCheckout(this.#context, plan, { purpose: "work", reservedFor }));
+    this.#held ??= { reservedFor, checkout };
     const base = baseOf(plan, goal);
     // A setup that fails here is the owner's to mend. The checks will tell it so.
     if (!checkout.holds(base)) {

@@ -33,7 +33,7 @@ export interface FailedStart {
   outcome: TurnOutcome;
 }
 
-interface RoleSessionRequest {
+export interface RoleSessionRequest {
   role: Role;
   agent: string;
   checkout: Checkout;
@@ -48,7 +48,7 @@ export async function openRoleSession(
   plan: Plan,
   { role, agent: name, checkout, resume }: RoleSessionRequest,
 ): Promise<RoleSession | FailedStart> {
-  const { home, signal, holder, fence } = context;
+  const { home, signal, holder, fence, self } = context;
   const id = randomUUID();
   const agent = agentNamed(context, name);
   if (!agent)
@@ -77,7 +77,7 @@ export async function openRoleSession(
     cwd: checkout.path,
     env: { ...checkout.env, ...identity },
     systemPrompt: systemPrompt(role),
-    tools: { command: context.self.command, args: [...context.self.args, "tools"], env: toolEnv },
+    tools: { command: self.command, args: [...self.args, "tools"], env: toolEnv },
     resume: resume?.id ?? null,
     costSoFar: resume?.cost,
     startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),
@@ -85,11 +85,6 @@ export async function openRoleSession(
   });
   if ("outcome" in opening) return { id, outcome: opening.outcome };
   const { session } = opening;
-  return {
-    id,
-    agent,
-    session,
-    knowsGoal: session.resumed,
-    persona: role === "owner" ? new PersonaPreamble(home) : null,
-  };
+  const persona = role === "owner" ? new PersonaPreamble(home) : null;
+  return { id, agent, session, knowsGoal: session.resumed, persona };
 }

@@ -1,11 +1,9 @@
 // One tiny turn outside any plan: to test an agent, or to start its login's usage window.
 
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { Agent } from "../../agents/catalog.ts";
 import type { TurnResult } from "../../agents/turn.ts";
 import { UNKNOWN_USAGE } from "../../core/turn-outcome.ts";
+import { withScratchFolder } from "../../system/scratch-folder.ts";
 import { createMasker } from "../../system/secrets/masking.ts";
 import { agentSecrets } from "../host.ts";
 import { AdmittedTurn } from "../logins/admit-turn.ts";
@@ -18,8 +16,7 @@ const SECONDS = 240;
 
 /** The caller has decided that the turn may start. What it shows of the login is stored like any other turn's. */
 export async function runTestTurn(context: AgentContext, agent: Agent, signal: AbortSignal): Promise<TurnResult> {
-  const cwd = await mkdtemp(join(tmpdir(), "steadyhand-turn-"));
-  const result = await turnIn(cwd, context, agent, signal).finally(() => rm(cwd, { recursive: true, force: true }));
+  const result = await withScratchFolder((cwd) => turnIn(cwd, context, agent, signal));
   return { ...result, outcome: maskOutcome(createMasker(agentSecrets(context)), result.outcome) };
 }
 
