@@ -9,70 +9,64 @@ import { Failure } from "../core/errors.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { listIfThere, lstatOrNull, sizeOf } from "../system/files.ts";
 import type { Lock } from "../system/lock.ts";
-import type { Environment } from "../system/processes.ts";
 import { checkoutEnvironment } from "./environment.ts";
 import { Folder, type FolderState } from "./folder.ts";
-import { type Checkout, HeldCheckout } from "./held-checkout.ts";
+import { Checkout, type CheckoutSettings } from "./held-checkout.ts";
 import { takeSlot } from "./ports.ts";
 import { digestOf } from "./saving/omissions.ts";
 import { takeSnapshot } from "./saving/snapshot.ts";
 
-export interface CheckoutRequest {
+export interface CheckoutRequest extends CheckoutSettings {
   home: string;
-  mirror: Mirror;
   plan: string;
   holder: string;
   purpose: "work" | "check" | "review";
-  copy: string[];
-  /** Where setup and checks run, if not at the root. */
-  subfolder?: string;
-  env: Environment;
   /** A new, empty folder, which is deleted on release. */
   fresh?: boolean;
-  /** For "work": whose files these are. Opaque. */
-  tenant?: string;
+  /** For "work": any name for whose files these are. A later request with that name gets the same folder. */
+  reservedFor?: string;
 }
 
 export interface CheckoutListing {
   path: string;
   inUse: boolean;
-  tenant: string | null;
+  reservedFor: string | null;
   bytes: number;
 }
 
 const FOLDER_NAME = /^(work|check|review)-\d+$/;
-/** `listCheckouts` holds each lock for an instant, so a tenant tries its own folder more than once. */
+/** `listCheckouts` holds each lock for an instant, so a reserved folder is tried more than once. */
 const RESERVED_TRIES = 10;
 const RETRY_MS = 20;
 
 export async function acquireCheckout(request: CheckoutRequest): Promise<Checkout> {
   const { home, plan, purpose, fresh = false } = request;
-  const tenant = purpose === "work" && !fresh ? (request.tenant ?? null) : null;
+  const reservedFor = purpose === "work" && !fresh ? (request.reservedFor ?? null) : null;
   const folders = (await foldersInPool(home, plan)).filter(({ path }) => basename(path).startsWith(purpose));
   const known = (await Promise.all(folders.map(async (folder) => ({ folder, state: await folder.readState() }))))
     .flatMap(({ folder, state }) => (state ? { folder, state } : []))
     .sort((a, b) => b.state.order - a.state.order);
-  const next = { holder: request.holder, tenant, fresh, order: (known[0]?.state.order ?? 0) + 1 };
+  const next = { holder: request.holder, tenant: reservedFor, fresh, order: (known[0]?.state.order ?? 0) + 1 };
 
-  const reserved = known.filter(({ state }) => tenant !== null && state.tenant === tenant);
+  const reserved = known.filter(({ state }) => reservedFor !== null && state.tenant === reservedFor);
   for (const [rank, { folder }] of reserved.entries()) {
     const lock = await lockPatiently(folder);
-    // Files in an older folder have been overtaken by those in a later one.
-    const checkout = lock && (await moveIn(request, folder, lock, next, rank === 0));
+    // Only the newest folder's files are kept: those of an older one are out of date.
+    const checkout = lock && (await takeFolder(request, folder, lock, next, rank === 0));
     if (checkout) return checkout;
   }
-  const vacant = known.filter(({ state }) => state.tenant === null && state.fresh === fresh);
-  for (const folder of candidates(vacant, poolOf(home, plan), purpose)) {
+  const unreserved = known.filter(({ state }) => state.tenant === null && state.fresh === fresh);
+  for (const folder of candidates(unreserved, poolOf(home, plan), purpose)) {
     const lock = folder.tryLock();
-    const checkout = lock && (await moveIn(request, folder, lock, next, false));
+    const checkout = lock && (await takeFolder(request, folder, lock, next, false));
     if (checkout) return checkout;
   }
   throw new Failure("INTERNAL", `No folder is free in ${poolOf(home, plan)}.`);
 }
 
-/** The vacant folders, and then those that do not exist yet. */
-function* candidates(vacant: { folder: Folder }[], pool: string, purpose: string): Generator<Folder> {
-  for (const { folder } of vacant) yield folder;
+/** The unreserved folders, and then those that do not exist yet. */
+function* candidates(unreserved: { folder: Folder }[], pool: string, purpose: string): Generator<Folder> {
+  for (const { folder } of unreserved) yield folder;
   for (let number = 1; ; number++) {
     const path = join(pool, `${purpose}-${number}`);
     if (!lstatOrNull(path)) yield new Folder(path);
@@ -88,7 +82,7 @@ async function lockPatiently(folder: Folder): Promise<Lock | null> {
 }
 
 /** Takes over a locked folder. Null, with the lock released, if it turns out not to be free. */
-async function moveIn(
+async function takeFolder(
   { mirror, copy, subfolder, env }: CheckoutRequest,
   folder: Folder,
   lock: Lock,
@@ -111,7 +105,7 @@ async function moveIn(
     await mkdir(folder.path, { recursive: true });
     const where = { checkout: folder.path, subfolder, repository: mirror.repo.path };
     const within = checkoutEnvironment(env, { ...where, slot: slot.number, port: slot.port });
-    checkout = new HeldCheckout({ mirror, folder, state, copy, subfolder, locks, env: within });
+    checkout = new Checkout({ mirror, copy, subfolder, env: within }, folder, state, locks);
     return checkout;
   } finally {
     if (!checkout) for (const held of locks) held.release();
@@ -128,8 +122,8 @@ export async function listCheckouts(home: string, plan: string): Promise<Checkou
   for (const folder of await foldersInPool(home, plan)) {
     const lock = folder.tryLock();
     lock?.release();
-    const tenant = (await folder.readState())?.tenant ?? null;
-    listings.push({ path: folder.path, inUse: lock === null, tenant, bytes: await sizeOf(folder.path) });
+    const reservedFor = (await folder.readState())?.tenant ?? null;
+    listings.push({ path: folder.path, inUse: lock === null, reservedFor, bytes: await sizeOf(folder.path) });
   }
   return listings;
 }

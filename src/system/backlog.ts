@@ -5,11 +5,11 @@ const MOST_CHARACTERS = 2 << 20;
 
 class Backlog {
   #characters = 0;
-  #room: { made: Promise<void>; make(): void } | null = null;
+  readonly #waiting: (() => void)[] = [];
 
-  /** Null while there is room, and otherwise resolves when there is again. */
+  /** Null while under the limit. Otherwise a promise that resolves once it is under again. */
   get full(): Promise<void> | null {
-    return this.#room?.made ?? null;
+    return this.#characters > MOST_CHARACTERS ? new Promise((resolve) => this.#waiting.push(resolve)) : null;
   }
 
   /** Counts that much until `stored` settles. */
@@ -21,16 +21,7 @@ class Backlog {
 
   #change(by: number): void {
     this.#characters += by;
-    if (this.#characters <= MOST_CHARACTERS) {
-      this.#room?.make();
-      this.#room = null;
-    } else if (!this.#room) {
-      let make = (): void => {};
-      const made = new Promise<void>((resolve) => {
-        make = resolve;
-      });
-      this.#room = { made, make };
-    }
+    if (this.#characters <= MOST_CHARACTERS) for (const resolve of this.#waiting.splice(0)) resolve();
   }
 }
 

@@ -3,7 +3,6 @@
 import type { Agent } from "../../agents/catalog.ts";
 import { type AgentSession, failedToStart } from "../../agents/session.ts";
 import type { Checkout } from "../../checkouts/held-checkout.ts";
-import { acquireCheckout } from "../../checkouts/pool.ts";
 import { chooseAgent, sameWait } from "../../core/capacity/waits.ts";
 import type { HolderResult } from "../../core/chat/decide.ts";
 import { activeTurn, type Session, type SessionTurn } from "../../core/chat/state.ts";
@@ -13,14 +12,16 @@ import { type TurnOutcome, UNKNOWN_USAGE } from "../../core/turn-outcome.ts";
 import { code, paragraphs } from "../../core/words.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import { Wakeup } from "../../store/watch.ts";
-import { checkoutOptions, prepareCheckout } from "../checkouts.ts";
-import { asHolder, type Host, type Shift, withProject } from "../context.ts";
+import { type CheckoutContext, prepareCheckout, takeCheckout } from "../checkouts.ts";
+import { asHolder } from "../holder.ts";
+import type { Host } from "../host.ts";
 import { admitTurn } from "../logins/admit-turn.ts";
-import { agentNamed, candidateFor } from "../logins/choose-agent.ts";
+import { type AgentContext, agentNamed, candidateFor } from "../logins/choose-agent.ts";
+import { withProject } from "../project.ts";
 import system from "../prompts/chat.md?raw";
 import { PersonaPreamble } from "../prompts/persona-preamble.ts";
 import { launchAgent } from "../turns/launch.ts";
-import { ChatTurn } from "./chat-turn.ts";
+import { ChatTurn, type ChatTurnContext } from "./chat-turn.ts";
 import { conversationSoFar } from "./history.ts";
 
 /** An agent takes hundreds of megabytes, so one that nobody talks to is closed. Its conversation can be resumed. */
@@ -28,15 +29,15 @@ const IDLE_MS = 5 * 60_000;
 const START_SECONDS = 120;
 
 /** Resolves when the chat has been idle for a while, or `stop` aborts. Rejects with LEASE_HELD if a live worker has it. */
-export async function holdChat(host: Host, pulse: ChangeSignal, id: string, stop: AbortSignal): Promise<void> {
+export async function holdChat(host: Host, changes: ChangeSignal, id: string, stop: AbortSignal): Promise<void> {
   const { sessions } = host.store;
   const { session: before } = await sessions.read(id);
   let began = false;
   try {
-    await withProject(host, before, async (shift) => {
+    await withProject(host, before, async (context) => {
       began = true;
-      const { session } = await sessions.commit(id, { type: "claim", holder: shift.holder });
-      await new Chat(shift, pulse, session, stop).run();
+      const { session } = await sessions.commit(id, { type: "claim", holder: context.holder });
+      await new Chat({ ...context, changes, stop }, session).run();
     });
   } catch (error) {
     if (began) throw error;
@@ -44,7 +45,7 @@ export async function holdChat(host: Host, pulse: ChangeSignal, id: string, stop
   }
 }
 
-/** With no shift to take it in, the turn would stay queued for ever. */
+/** Fails the turn of a chat whose repository cannot be opened. Otherwise it would stay queued for ever. */
 function failUnheld(host: Host, { id, settings }: Session, message: string): Promise<void> {
   const { sessions } = host.store;
   return asHolder(host, settings.limits.leaseSeconds, async ({ holder }) => {
@@ -56,42 +57,41 @@ function failUnheld(host: Host, { id, settings }: Session, message: string): Pro
   });
 }
 
+type ChatContext = AgentContext & CheckoutContext & ChatTurnContext;
+
 class Chat {
-  readonly #shift: Shift;
-  readonly #pulse: ChangeSignal;
+  readonly #context: ChatContext;
   readonly #id: string;
   readonly #epoch: number;
-  readonly #stop: AbortSignal;
-  readonly #voice: PersonaPreamble;
+  readonly #persona: PersonaPreamble;
   #checkout: Checkout | null = null;
-  #seated: { session: AgentSession; knowsChat: boolean } | null = null;
+  #agent: { session: AgentSession; knowsChat: boolean } | null = null;
 
-  constructor(shift: Shift, pulse: ChangeSignal, { id, epoch }: Session, stop: AbortSignal) {
-    this.#shift = shift;
-    this.#pulse = pulse;
+  constructor(context: ChatContext, { id, epoch }: Session) {
+    this.#context = context;
     this.#id = id;
     this.#epoch = epoch;
-    this.#stop = stop;
-    this.#voice = new PersonaPreamble(shift.home);
+    this.#persona = new PersonaPreamble(context.home);
   }
 
   async run(): Promise<void> {
-    const bell = new Wakeup();
-    const unlisten = this.#pulse.listen(bell.wake);
-    this.#stop.addEventListener("abort", bell.wake);
+    const { store, changes, stop } = this.#context;
+    const wakeup = new Wakeup();
+    const unlisten = changes.listen(wakeup.wake);
+    stop.addEventListener("abort", wakeup.wake);
     try {
-      for (let busyAt = performance.now(); !this.#stop.aborted && performance.now() - busyAt < IDLE_MS; ) {
-        const { session } = await this.#shift.store.sessions.read(this.#id);
+      for (let busyAt = performance.now(); !stop.aborted && performance.now() - busyAt < IDLE_MS; ) {
+        const { session } = await store.sessions.read(this.#id);
         if (session.epoch !== this.#epoch) return;
         const turn = activeTurn(session);
-        if (!turn || !(await this.#attend(session, turn))) await bell.wait(1000);
+        if (!turn || !(await this.#takeOrWait(session, turn))) await wakeup.wait(1000);
         if (turn) busyAt = performance.now();
       }
     } finally {
       unlisten();
-      this.#stop.removeEventListener("abort", bell.wake);
-      await this.#seated?.session.close();
-      await this.#checkout?.release({ vacate: false });
+      stop.removeEventListener("abort", wakeup.wake);
+      await this.#agent?.session.close();
+      await this.#checkout?.release({ unreserve: false });
       await this.#commit({ type: "release" }).catch((error: unknown) =>
         hasCode(error, "LEASE_LOST") ? null : Promise.reject(error),
       );
@@ -99,11 +99,11 @@ class Chat {
   }
 
   /** False while the turn must wait. Whatever goes wrong ends the turn with the reason, and not the chat. */
-  async #attend(session: Session, turn: SessionTurn): Promise<boolean> {
+  async #takeOrWait(session: Session, turn: SessionTurn): Promise<boolean> {
     const reserve = session.settings.budget.reserve ?? DEFAULT_BUDGET.reserve;
-    const choice = chooseAgent([await candidateFor(this.#shift, session.agent, reserve)]);
+    const choice = chooseAgent([await candidateFor(this.#context, session.agent, reserve)]);
     const wait = "wait" in choice ? choice.wait : null;
-    const running = new ChatTurn(this.#shift, this.#pulse, session, turn, (result) => this.#commit(result), this.#stop);
+    const running = new ChatTurn(this.#context, session, turn, (result) => this.#commit(result));
     try {
       if (wait?.kind === "user") await running.fail(wait.text);
       else if (turn.state.kind === "queued" && !sameWait(turn.state.wait, wait))
@@ -119,35 +119,33 @@ class Chat {
   }
 
   async #take(session: Session, running: ChatTurn, reserve: number): Promise<void> {
-    const agent = agentNamed(this.#shift, session.agent);
+    const agent = agentNamed(this.#context, session.agent);
     if (!agent) return running.fail(`There is no agent named "${session.agent}" any more.`);
-    const failure = this.#seated?.session.alive ? null : await this.#seat(session, agent, running.signal);
+    const failure = this.#agent?.session.alive ? null : await this.#startAgent(session, agent, running.signal);
     if (failure?.kind === "failed") return running.fail(failure.message);
-    if (!this.#seated) return; // the start was interrupted
-    const { session: agentSession, knowsChat } = this.#seated;
-    const earlier = knowsChat ? null : await conversationSoFar(this.#shift.store, session, running.id);
-    const pass = await admitTurn(this.#shift, agent, reserve, running.signal);
-    if (!pass) return;
-    const outcome = await running.prompt(pass, agentSession, earlier, this.#voice).finally(() => pass.close());
-    this.#seated.knowsChat ||= outcome.kind === "ended";
+    if (!this.#agent) return; // the start was interrupted
+    const { session: agentSession, knowsChat } = this.#agent;
+    const earlier = knowsChat ? null : await conversationSoFar(this.#context.store, session, running.id);
+    const admitted = await admitTurn(this.#context, agent, reserve, running.signal);
+    if (!admitted) return;
+    const outcome = await running
+      .prompt(admitted, agentSession, earlier, this.#persona)
+      .finally(() => admitted.close());
+    this.#agent.knowsChat ||= outcome.kind === "ended";
   }
 
-  /** Null once the agent is seated. */
-  async #seat(session: Session, agent: Agent, signal: AbortSignal): Promise<TurnOutcome | null> {
-    await this.#seated?.session.close();
-    this.#seated = null;
-    this.#checkout ??= await acquireCheckout({
-      ...checkoutOptions(this.#shift, session),
-      purpose: "work",
-      tenant: "chat",
-    });
+  /** Null if the agent's session is open, and otherwise how its start ended. */
+  async #startAgent(session: Session, agent: Agent, signal: AbortSignal): Promise<TurnOutcome | null> {
+    await this.#agent?.session.close();
+    this.#agent = null;
+    this.#checkout ??= await takeCheckout(this.#context, session, { purpose: "work", reservedFor: "chat" });
     const checkout = this.#checkout;
     const { base, conversation } = session;
     const { folder } = session.settings;
     if (!checkout.holds(base))
-      await prepareCheckout({ ...this.#shift, signal }, session, checkout, { head: base, version: base });
+      await prepareCheckout({ ...this.#context, signal }, session, checkout, { head: base, version: base });
     const resume = conversation?.cwd === checkout.path ? conversation : null;
-    const opening = await launchAgent(this.#shift, {
+    const opening = await launchAgent(this.#context, {
       agent,
       cwd: checkout.path,
       env: { ...checkout.env, STEADYHAND_SESSION: session.id },
@@ -161,12 +159,12 @@ class Chat {
     });
     if ("outcome" in opening) return opening.outcome;
     const { id, resumed } = opening.session;
-    this.#seated = { session: opening.session, knowsChat: resumed };
+    this.#agent = { session: opening.session, knowsChat: resumed };
     await this.#commit({ type: "opened", conversation: { id, cwd: checkout.path }, resumed });
     return null;
   }
 
   async #commit(result: HolderResult): Promise<Session> {
-    return (await this.#shift.store.sessions.commit(this.#id, { ...result, epoch: this.#epoch })).session;
+    return (await this.#context.store.sessions.commit(this.#id, { ...result, epoch: this.#epoch })).session;
   }
 }

@@ -1,4 +1,4 @@
-// Performs one turn of a role: seats its agent, passes the gate, prompts, and commits how it ended.
+// Performs one turn of a role: starts its agent, waits for its login to admit the turn, prompts, and commits the outcome.
 
 import { headOf } from "../../core/goal/commits.ts";
 import type { GoalResult } from "../../core/plan/commands.ts";
@@ -8,14 +8,16 @@ import type { Assignment, Goal, Plan } from "../../core/plan/state.ts";
 import { midTurnMessagesFor } from "../../core/steering/messages.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
 import { inCheckout, prepareCheckout } from "../checkouts.ts";
-import type { GoalTask } from "../context.ts";
+import type { Uses } from "../context.ts";
 import { admitTurn, showsModelAnswered } from "../logins/admit-turn.ts";
 import { refreshUsage } from "../logins/choose-agent.ts";
 import { promptFor, steerPrompt } from "../prompts/render.ts";
 import { MessageDelivery } from "./message-delivery.ts";
 import type { OwnerWorkspace } from "./owner-workspace.ts";
-import { type FailedStart, openRoleSession, type RoleSession } from "./role-session.ts";
+import { type FailedStart, openRoleSession, type RoleContext, type RoleSession } from "./role-session.ts";
 import { maskOutcome, Transcript } from "./transcript.ts";
+
+export type TurnContext = RoleContext & Uses<"mirror" | "masker" | "watch">;
 
 /** A goal as it stood when its turn was owed, and who takes that turn. */
 export interface OwedTurn {
@@ -27,67 +29,72 @@ export interface OwedTurn {
 
 const USAGE_MAX_AGE_MS = 5 * 60_000;
 
-export async function ownerTurn(task: GoalTask, owed: OwedTurn & { goal: Goal }, desk: OwnerWorkspace): Promise<void> {
+export async function ownerTurn(
+  context: TurnContext,
+  owed: OwedTurn & { goal: Goal },
+  workspace: OwnerWorkspace,
+): Promise<void> {
   const { plan, goal, agent } = owed;
-  const checkout = await desk.checkout(plan, goal);
-  if (desk.session?.agent.name === agent && desk.session.session.alive) return takeTurn(task, owed, desk.session);
-  await desk.closeSession();
+  const checkout = await workspace.checkout(plan, goal);
+  if (workspace.session?.agent.name === agent && workspace.session.session.alive)
+    return takeTurn(context, owed, workspace.session);
+  await workspace.closeSession();
   const resume = goal.session?.agent === agent && goal.session.cwd === checkout.path ? goal.session : null;
-  const seated = await openRoleSession(task, plan, { role: "owner", agent, checkout, resume });
-  if (!("session" in seated)) return failToStart(task, owed, seated);
-  desk.session = seated;
-  const { id, resumed, mode } = seated.session;
-  await commit(task, owed, { type: "sessionOpened", session: { agent, id, cwd: checkout.path }, resumed, mode });
-  await takeTurn(task, owed, seated);
+  const opened = await openRoleSession(context, plan, { role: "owner", agent, checkout, resume });
+  if (!("session" in opened)) return failToStart(context, owed, opened);
+  workspace.session = opened;
+  const { id, resumed, mode } = opened.session;
+  await commit(context, owed, { type: "sessionOpened", session: { agent, id, cwd: checkout.path }, resumed, mode });
+  await takeTurn(context, owed, opened);
 }
 
-/** Any other role gets a session and a checkout of its own, and nothing that it does to either is kept. */
-export function throwawayTurn(task: GoalTask, owed: OwedTurn): Promise<void> {
+/** Any other role gets a new session and checkout for each turn, and both are thrown away afterwards. */
+export function throwawayTurn(context: TurnContext, owed: OwedTurn): Promise<void> {
   const { plan, goal, role, agent } = owed;
-  return inCheckout(task, plan, { purpose: "review" }, async (checkout) => {
-    await prepareCheckout(task, plan, checkout, { head: isGoal(goal) ? headOf(plan, goal) : plan.tip });
-    const seated = await openRoleSession(task, plan, { role, agent, checkout, resume: null });
-    if (!("session" in seated)) return failToStart(task, owed, seated);
+  return inCheckout(context, plan, { purpose: "review" }, async (checkout) => {
+    await prepareCheckout(context, plan, checkout, { head: isGoal(goal) ? headOf(plan, goal) : plan.tip });
+    const opened = await openRoleSession(context, plan, { role, agent, checkout, resume: null });
+    if (!("session" in opened)) return failToStart(context, owed, opened);
     try {
-      await takeTurn(task, owed, seated);
+      await takeTurn(context, owed, opened);
     } finally {
-      await seated.session.close();
+      await opened.session.close();
     }
   });
 }
 
-async function takeTurn(task: GoalTask, owed: OwedTurn, seated: RoleSession): Promise<void> {
-  const { id, agent, session } = seated;
-  await refreshUsage(task, agent, USAGE_MAX_AGE_MS, task.signal);
-  const pass = await admitTurn(task, agent, owed.plan.budget.reserve, task.signal);
-  if (!pass) return;
+async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSession): Promise<void> {
+  const { id, agent, session } = opened;
+  await refreshUsage(context, agent, USAGE_MAX_AGE_MS, context.signal);
+  const admitted = await admitTurn(context, agent, owed.plan.budget.reserve, context.signal);
+  if (!admitted) return;
   try {
     // The prompt is written from the state that the turn starts in, so no change or message falls between the two.
-    const plan = await commit(task, owed, { type: "turnStarted", session: id, agent: agent.name });
+    const plan = await commit(context, owed, { type: "turnStarted", session: id, agent: agent.name });
     const goal = goalOrPlanning(plan, owed.goal.id);
-    const work = await promptFor(task, plan, goal, owed.role, { handOver: !seated.knowsGoal });
-    const prompt = seated.voice?.before(work) ?? work;
-    const transcript = new Transcript(task.masker, { session: id, role: owed.role }, (batch) =>
-      task.store.transcripts.append(plan.id, task.fence, batch),
+    const work = await promptFor(context, plan, goal, owed.role, { handOver: !opened.knowsGoal });
+    const prompt = opened.persona?.before(work) ?? work;
+    const transcript = new Transcript(context.masker, { session: id, role: owed.role }, (batch) =>
+      context.store.transcripts.append(plan.id, context.fence, batch),
     );
     // Only the stored copy is masked. What agents and checks put into the prompt was masked when it came in.
     transcript.add("prompt", prompt);
     const delivery = new MessageDelivery(session, goal.turn?.messages ?? [], (messages) =>
-      commit(task, owed, { type: "delivered", messages }),
+      commit(context, owed, { type: "delivered", messages }),
     );
     const stop = new AbortController();
-    const unwatch = task.watch((reading) => {
+    const unwatch = context.watch((reading) => {
       const now = goalsAndPlanning(reading.plan).find(({ id }) => id === goal.id);
       if (!now?.turn || now.attempt !== goal.attempt) return;
       if (now.turn.stop) stop.abort();
       else for (const { id, text } of midTurnMessagesFor(now)) delivery.send(id, steerPrompt(text));
     });
     const { silenceSeconds, turnSeconds } = plan.settings.limits;
-    const { outcome, usage } = await pass
+    const { outcome, usage } = await admitted
       .prompt(session, prompt, {
         silenceSeconds,
         turnSeconds,
-        signal: AbortSignal.any([task.signal, transcript.failed, delivery.interrupted, stop.signal]),
+        signal: AbortSignal.any([context.signal, transcript.failed, delivery.interrupted, stop.signal]),
         onEvent(event): void {
           if (showsModelAnswered(event)) delivery.promptArrived();
           transcript.add(event.kind, event.text);
@@ -95,24 +102,24 @@ async function takeTurn(task: GoalTask, owed: OwedTurn, seated: RoleSession): Pr
       })
       .finally(unwatch)
       .finally(() => Promise.all([delivery.close(), transcript.close()]));
-    seated.knowsGoal ||= outcome.kind === "ended";
-    await endTurn(task, owed, outcome, usage);
+    opened.knowsGoal ||= outcome.kind === "ended";
+    await endTurn(context, owed, outcome, usage);
   } finally {
-    await pass.close();
+    await admitted.close();
   }
 }
 
 /** A program that does not start has failed a turn, so that trying it again is bounded like anything else. */
-async function failToStart(task: GoalTask, owed: OwedTurn, { id, outcome }: FailedStart): Promise<void> {
+async function failToStart(context: TurnContext, owed: OwedTurn, { id, outcome }: FailedStart): Promise<void> {
   if (outcome.kind === "interrupted") return;
-  await commit(task, owed, { type: "turnStarted", session: id, agent: owed.agent });
-  await endTurn(task, owed, outcome, UNKNOWN_USAGE);
+  await commit(context, owed, { type: "turnStarted", session: id, agent: owed.agent });
+  await endTurn(context, owed, outcome, UNKNOWN_USAGE);
 }
 
-async function endTurn(task: GoalTask, owed: OwedTurn, outcome: TurnOutcome, usage: Usage): Promise<void> {
-  await commit(task, owed, { type: "turnEnded", outcome: maskOutcome(task.masker, outcome), usage });
+async function endTurn(context: TurnContext, owed: OwedTurn, outcome: TurnOutcome, usage: Usage): Promise<void> {
+  await commit(context, owed, { type: "turnEnded", outcome: maskOutcome(context.masker, outcome), usage });
 }
 
-async function commit({ store, fence }: GoalTask, { plan, goal }: OwedTurn, result: GoalResult): Promise<Plan> {
+async function commit({ store, fence }: TurnContext, { plan, goal }: OwedTurn, result: GoalResult): Promise<Plan> {
   return (await store.plans.commit(plan.id, { ...result, fence, attempt: goal.attempt })).plan;
 }

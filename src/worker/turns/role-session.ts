@@ -1,4 +1,4 @@
-// Seats an agent in a role: starts its program in a checkout, with that role's tools.
+// Opens a session for a role: starts the agent's program in a checkout, with that role's tools.
 
 import { randomUUID } from "node:crypto";
 import type { Agent } from "../../agents/catalog.ts";
@@ -9,11 +9,13 @@ import type { Role } from "../../core/plan/settings.ts";
 import type { OwnerSession, Plan } from "../../core/plan/state.ts";
 import type { TurnOutcome } from "../../core/turn-outcome.ts";
 import { newMark } from "../../system/processes.ts";
-import type { Task } from "../context.ts";
-import { agentNamed } from "../logins/choose-agent.ts";
+import type { Uses } from "../context.ts";
+import { type AgentContext, agentNamed } from "../logins/choose-agent.ts";
 import { PersonaPreamble } from "../prompts/persona-preamble.ts";
 import { systemPrompt } from "../prompts/render.ts";
 import { launchAgent } from "./launch.ts";
+
+export type RoleContext = AgentContext & Uses<"self" | "fingerprints" | "fence" | "signal">;
 
 export interface RoleSession {
   /** Our id for the session. A session that is resumed gets a new one, so the old tool server stays shut out. */
@@ -23,7 +25,7 @@ export interface RoleSession {
   /** Its conversation has the goal's earlier turns, so it needs no hand-over. */
   knowsGoal: boolean;
   /** Only an owner speaks as the persona. */
-  voice: PersonaPreamble | null;
+  persona: PersonaPreamble | null;
 }
 
 export interface FailedStart {
@@ -31,7 +33,7 @@ export interface FailedStart {
   outcome: TurnOutcome;
 }
 
-interface RoleSessionRequest {
+export interface RoleSessionRequest {
   role: Role;
   agent: string;
   checkout: Checkout;
@@ -42,13 +44,13 @@ interface RoleSessionRequest {
 const START_SECONDS = { least: 30, most: 300 };
 
 export async function openRoleSession(
-  task: Task,
+  context: RoleContext,
   plan: Plan,
   { role, agent: name, checkout, resume }: RoleSessionRequest,
 ): Promise<RoleSession | FailedStart> {
-  const { home, signal, holder, fence } = task;
+  const { home, signal, holder, fence, self } = context;
   const id = randomUUID();
-  const agent = agentNamed(task, name);
+  const agent = agentNamed(context, name);
   if (!agent)
     return {
       id,
@@ -68,14 +70,14 @@ export async function openRoleSession(
     ...(fence.goal && { STEADYHAND_GOAL: fence.goal }),
     STEADYHAND_HOME: home,
     STEADYHAND_EPOCH: String(fence.epoch),
-    STEADYHAND_FINGERPRINTS: task.fingerprints,
+    STEADYHAND_FINGERPRINTS: context.fingerprints,
   };
-  const opening = await launchAgent(task, {
+  const opening = await launchAgent(context, {
     agent,
     cwd: checkout.path,
     env: { ...checkout.env, ...identity },
     systemPrompt: systemPrompt(role),
-    tools: { command: task.self.command, args: [...task.self.args, "tools"], env: toolEnv },
+    tools: { command: self.command, args: [...self.args, "tools"], env: toolEnv },
     resume: resume?.id ?? null,
     costSoFar: resume?.cost,
     startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),
@@ -83,5 +85,6 @@ export async function openRoleSession(
   });
   if ("outcome" in opening) return { id, outcome: opening.outcome };
   const { session } = opening;
-  return { id, agent, session, knowsGoal: session.resumed, voice: role === "owner" ? new PersonaPreamble(home) : null };
+  const persona = role === "owner" ? new PersonaPreamble(home) : null;
+  return { id, agent, session, knowsGoal: session.resumed, persona };
 }
