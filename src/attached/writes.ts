@@ -1,9 +1,9 @@
-// Tells which files a harness's tool call would write. For a shell command that is a best guess, which errs towards none.
+// Tells which files a harness's tool call would write. For a shell command, it knows only the common ways to write.
 
 import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import { listAt, textAt } from "../agents/json.ts";
-import { parseShell, type Script } from "../syntax/shell.ts";
+import type { Script } from "../syntax/shell.ts";
 
 const EDIT_TOOLS = /^(write|edit|multiedit|notebookedit|write_file|replace)$/i;
 const PATH_KEYS = ["file_path", "filePath", "notebook_path", "path"];
@@ -31,7 +31,7 @@ export async function pathsWritten(tool: string, input: unknown, cwd: string): P
   const patched = patches ? [...script.matchAll(PATCH_PATH)].map(([, path = ""]) => resolve(folder, path)) : [];
   const shell = /^(bash|shell|exec_command|run_shell_command|local_shell)$/i.test(tool);
   if (!shell || !mayWrite(script)) return patched;
-  return [...patched, ...(await writtenByShell(await parseShell(script), folder))];
+  return [...new Set([...patched, ...(await writtenByShell(script, folder))])];
 }
 
 /** Most commands only read, and the hook need not wait for the shell grammar to load to see that. */
@@ -41,7 +41,9 @@ function mayWrite(script: string): boolean {
   return />(?!&\d| ?\/dev\/null)/.test(script) || script.split(/[^\w-]+/).some(writes);
 }
 
-async function writtenByShell(script: Script, start: string): Promise<string[]> {
+async function writtenByShell(source: string | Script, start: string): Promise<string[]> {
+  // Imported here, so that the hook for an edit does not load it.
+  const script = typeof source === "string" ? await (await import("../syntax/shell.ts")).parseShell(source) : source;
   const written: string[] = [];
   let cwd = start;
   const absolute = (path: string): string[] =>
@@ -58,7 +60,7 @@ async function writtenByShell(script: Script, start: string): Promise<string[]> 
     const operands = args.filter((arg) => !arg.startsWith("-"));
     if (name === "cd") cwd = absolute(operands[0] ?? "~")[0] ?? "/";
     else if (/^(ba|z|da)?sh$/.test(name) && args.some((arg) => /^-\w*c$/.test(arg)))
-      written.push(...(await writtenByShell(await parseShell(operands[0] ?? ""), cwd)));
+      written.push(...(await writtenByShell(operands[0] ?? "", cwd)));
     written.push(...[...output, ...targetsOf(name, args, operands)].flatMap(absolute));
   }
   return written;

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Node } from "web-tree-sitter";
+import type { Node, Parser } from "web-tree-sitter";
 
 export type { Node };
 
@@ -13,20 +13,42 @@ declare const WebAssembly: { Module: new (bytes: Uint8Array) => object };
 /** The tree is freed when `read` returns, so its result must hold no node. Bad syntax gives `ERROR` nodes. */
 export type Parse = <Result>(text: string, read: (root: Node) => Result) => Result;
 
+/** Thrown by `Parse` for text that is binary, or too long, too slow or too deeply nested to read. */
+export class Unparsable extends Error {}
+
+const MOST_CHARACTERS = 1_000_000;
+/** Processor time, so that a busy machine gives the same answer as an idle one. */
+const MOST_MICROSECONDS = 2_000_000;
 /** V8 takes a second to optimize a grammar, and Node waits for that before it exits. These turn the optimizing off. */
 const TIERING_FLAGS = ["wasm-dynamic-tiering", "wasm-tier-up", "wasm-lazy-compilation"];
 
-const parsers = new Map<string, Promise<Parse>>();
+const parsers = new Map<string, Promise<Parser>>();
 let initialized: Promise<void> | undefined;
 
-/** Each grammar must also be in `WASM_FILES` of scripts/build.mjs. */
-export function loadParser(grammar: "bash" | "rust" | "tsx" | "typescript"): Promise<Parse> {
-  const parser = parsers.get(grammar) ?? createParser(grammar);
-  parsers.set(grammar, parser);
-  return parser;
+/** All calls of the result share one time limit. Each grammar must also be in `WASM_FILES` of scripts/build.mjs. */
+export async function loadParser(grammar: "bash" | "rust" | "tsx" | "typescript"): Promise<Parse> {
+  const loading = parsers.get(grammar) ?? createParser(grammar);
+  parsers.set(grammar, loading);
+  const parser = await loading;
+  let timeLeft = MOST_MICROSECONDS;
+  return (text, read) => {
+    if (timeLeft < 0 || text.length > MOST_CHARACTERS || text.includes("\0")) throw new Unparsable();
+    const [start, limit] = [process.cpuUsage(), timeLeft];
+    parser.reset(); // or it would resume a parse that ran out of time
+    const tree = parser.parse(text, null, { progressCallback: () => process.cpuUsage(start).user > limit });
+    try {
+      if (!tree) throw new Unparsable();
+      return read(tree.rootNode);
+    } catch (error) {
+      throw error instanceof RangeError ? new Unparsable() : error; // the call stack overflowed
+    } finally {
+      tree?.delete();
+      timeLeft = limit - process.cpuUsage(start).user;
+    }
+  };
 }
 
-async function createParser(grammar: string): Promise<Parse> {
+async function createParser(grammar: string): Promise<Parser> {
   const [{ Language, Parser }, v8] = await Promise.all([import("web-tree-sitter"), import("node:v8")]);
   initialized ??= Parser.init({ wasmBinary: readWasm("web-tree-sitter/web-tree-sitter.wasm") });
   await initialized;
@@ -35,16 +57,7 @@ async function createParser(grammar: string): Promise<Parse> {
   const compiled = new WebAssembly.Module(bytes);
   // With other flags than it started with, V8 would reject the program's code cache.
   for (const flag of TIERING_FLAGS) v8.setFlagsFromString(`--${flag}`);
-  const parser = new Parser().setLanguage(Language.loadSync(compiled));
-  return (text, read) => {
-    const tree = parser.parse(text);
-    if (!tree) throw new Error(`The ${grammar} parser gave no tree.`);
-    try {
-      return read(tree.rootNode);
-    } finally {
-      tree.delete();
-    }
-  };
+  return new Parser().setLanguage(Language.loadSync(compiled));
 }
 
 /** The built program has the file beside it. Code that runs from source finds it in node_modules. */

@@ -1,6 +1,6 @@
 // Splits shell text into its simple commands. It runs nothing, and takes every branch.
 
-import { loadParser, type Node } from "./parser.ts";
+import { loadParser, type Node, Unparsable } from "./parser.ts";
 
 export interface Command {
   /** Unquoted, with any `if` or `do` before them. A variable is left as `${name}`, and a substitution as `$()`. */
@@ -19,10 +19,56 @@ const SUBSHELL = /^(?:subshell|command_substitution|process_substitution)$/;
 const UNSPLIT = /^(?:string|array|test_command|binary_expression|heredoc_body)$|expansion$/;
 /** The grammar reads the backticks between two substitutions as one token. */
 const SEPARATOR = /^(?:[;&|]+|[()]|``)$/;
+/** A comment, or a line with control characters, as binary data has. */
+const NOT_CODE = /^[ \t]*#|[^\P{Cc}\t\r]/u;
+const ROUGH_WORD = /([<>]*)[ \t|]*((?:"[^"]*"|'[^']*'|[^\s<>]){1,4096})/g;
+const DEEPEST_SUBSHELL = 20;
 
+/**
+ * The grammar fails on some valid shell, and may then hide any later command. Such text is read in two more ways, and
+ * the result has all three readings: it may repeat a command, or hold one that a shell would not run.
+ */
 export async function parseShell(text: string): Promise<Script> {
   const source = text.replaceAll("\r\n", "\n");
-  return (await loadParser("bash"))(source, (root) => readScript([root], source));
+  const parse = await loadParser("bash");
+  const lines = source.replaceAll("\\\n", "").split("\n");
+  const readLine = (line: string): Script => parse(line, (root) => readScript([root], line));
+  try {
+    return parse(source, (root) => {
+      const script = readScript([root], source);
+      return root.hasError ? [script, lines.flatMap(readLine), splitAtOperators(lines)] : script;
+    });
+  } catch (error) {
+    if (error instanceof Unparsable) return splitAtOperators(lines);
+    throw error;
+  }
+}
+
+/** Needs no grammar. Every operator ends a command, even inside quotes, so no quote can hide what follows it. */
+function splitAtOperators(lines: string[]): Script {
+  const script: Script = [];
+  const subshells: Script[] = [];
+  const code = lines.filter((line) => !NOT_CODE.test(line)).join("\n");
+  for (const [piece] of code.matchAll(/[()]|(?:>[&|]|[^\n;&|()`]){1,65536}/g)) {
+    const current = subshells.at(-1) ?? script;
+    if (piece === ")") subshells.pop();
+    else if (piece !== "(") current.push(splitAtSpaces(piece));
+    else if (subshells.length < DEEPEST_SUBSHELL) {
+      const subshell: Script = [];
+      current.push(subshell);
+      subshells.push(subshell);
+    }
+  }
+  return script;
+}
+
+function splitAtSpaces(text: string): Command {
+  const command: Command = { words: [], input: [], output: [] };
+  for (const [, redirect = "", word = ""] of text.replace(/\d?>&\S*|\b\d(?=>)/g, "").matchAll(ROUGH_WORD)) {
+    const list = redirect === "" ? command.words : redirect.startsWith(">") ? command.output : command.input;
+    list.push(word.replace(/["'\\]/g, "").replace(/\$(\w+)/g, (_, name) => `\${${name}}`));
+  }
+  return command;
 }
 
 /**

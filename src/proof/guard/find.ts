@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { Unparsable } from "../../syntax/parser.ts";
 import { guardInterferingTest, guardProgramOverride } from "./added-files.ts";
 import type { Context, Rule } from "./context.ts";
 import { indexFiles, isTest } from "./conventions.ts";
@@ -59,7 +60,14 @@ export async function findGuardedChanges({
   const found: GuardedFile[] = [];
   for (const change of changes) {
     let guarded: GuardedFile | null = null;
-    for (const rule of rules) guarded ??= await rule(change, context);
+    try {
+      for (const rule of rules) guarded ??= await rule(change, context);
+    } catch (error) {
+      if (!(error instanceof Unparsable)) throw error;
+      // The file may hold the work as well as its tests, so a run with the original would prove nothing.
+      const restore = { kind: change.kind === "modified" ? "impossible" : "original" } as const;
+      guarded = { path: change.path, why: `a file that is too large to compare ${changePhrase(change)}`, restore };
+    }
     if (guarded) found.push(guarded);
   }
   return found;

@@ -4,11 +4,10 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { parseShell, type Script } from "../../syntax/shell.ts";
 import { languageOf } from "./conventions.ts";
-import { resolveLinks } from "./links.ts";
 import { parseMakefile } from "./makefile.ts";
 import { type Step, stepsOf } from "./programs.ts";
 import { toolNamed } from "./tools.ts";
-import type { Tree } from "./tree.ts";
+import { resolveLinks, type Tree } from "./tree.ts";
 
 export interface CheckUsage {
   /** Files of the base that a check runs. */

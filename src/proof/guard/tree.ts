@@ -1,5 +1,7 @@
 // What the guard is given and what it answers. Paths are relative to the repository's root, with `/` between names.
 
+import { posix } from "node:path";
+
 /** The files of one commit. */
 export interface Tree {
   paths: ReadonlySet<string>;
@@ -24,6 +26,32 @@ export interface GuardedFile {
    * `impossible`: the tests share their file with the work.
    */
   restore: { kind: "original" } | { kind: "content"; text: string } | { kind: "impossible" };
+}
+
+/** As many as Linux follows. */
+const MOST_LINKS = 40;
+
+/** Where a path leads once every link on the way is followed. Null if that is outside the tree. */
+export function resolveLinks({ links }: Tree, path: string): string | null {
+  const reached: string[] = [];
+  const ahead = path.split("/");
+  for (let followed = 0; ahead.length > 0 && followed <= MOST_LINKS; ) {
+    const name = ahead.shift() ?? "";
+    if (name === "" || name === ".") continue;
+    if (name === "..") {
+      if (reached.pop() === undefined) return null;
+      continue;
+    }
+    const target = links.get([...reached, name].join("/"));
+    if (target === undefined) {
+      reached.push(name);
+      continue;
+    }
+    if (posix.isAbsolute(target)) return null;
+    ahead.unshift(...target.split("/"));
+    followed++;
+  }
+  return reached.join("/");
 }
 
 export function wholeFile(path: string, why: string): GuardedFile {
