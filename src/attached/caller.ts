@@ -16,7 +16,7 @@ export interface CallTarget {
 }
 
 export class Caller {
-  /** What its last calls were about. */
+  /** The plan, goal and session of the latest calls, which are the defaults for the next. */
   last: CallTarget = {};
   readonly #context: Context;
   readonly #store: Store;
@@ -34,7 +34,7 @@ export class Caller {
   }
 
   /** A session is stored when it first claims, which is what shows it in the workspace. */
-  async claimant(plan: Plan, given: string | undefined): Promise<string> {
+  async sessionForClaim(plan: Plan, given: string | undefined): Promise<string> {
     const id = given ?? this.last.session ?? newSessionId();
     const isDelegate = plan.goals.some((goal) => isPartyTo(goal, id));
     const stored = await this.#store.sessions
@@ -62,7 +62,7 @@ export class Caller {
   }
 
   /** For a call that needs a goal which the session holds. */
-  async seat(args: CallTarget): Promise<{ seat: AttachedGoal; held: Goal }> {
+  async heldGoal(args: CallTarget): Promise<{ attached: AttachedGoal; held: Goal }> {
     const plan = await this.plan(args);
     const session = args.session ?? this.last.session;
     const named = args.goal ?? plan.goals.find((goal) => isPartyTo(goal, session))?.id ?? this.last.goal;
@@ -73,10 +73,10 @@ export class Caller {
       );
     const held = goalOf(plan, named);
     this.last = { plan: plan.id, goal: held.id, session };
-    return { held, seat: this.seatAt(plan.id, held.id, session) };
+    return { held, attached: this.attachedGoal(plan.id, held.id, session) };
   }
 
-  seatAt(plan: string, goal: string, session: string): AttachedGoal {
+  attachedGoal(plan: string, goal: string, session: string): AttachedGoal {
     return { context: this.#context, store: this.#store, plan, goal, session };
   }
 }

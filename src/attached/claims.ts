@@ -6,28 +6,28 @@ import type { AttachedParty, Goal, Plan } from "../core/plan/state.ts";
 import type { Store } from "../store/store.ts";
 import { markedPlans, unmarkPlan } from "./markers.ts";
 
-export interface Claimed {
+export interface ClaimedGoal {
   plan: Plan;
   goal: Goal;
   holder: AttachedParty;
   checkout: string;
 }
 
-export async function findClaims(home: string, store: Store): Promise<Claimed[]> {
-  const claims: Claimed[] = [];
+export async function findClaims(home: string, store: Store): Promise<ClaimedGoal[]> {
+  const claims: ClaimedGoal[] = [];
   for (const id of markedPlans(home)) {
     try {
       claims.push(...(await claimsIn(home, store, id)));
     } catch (error) {
-      // Nothing can be reported to a damaged plan, and the claims of the others must stay alive. `doctor` names it.
+      // Skip a damaged plan, so that the claims in other plans stay alive. `doctor` reports it.
       if (!hasCode(error, "STORE_DAMAGED")) throw error;
     }
   }
   return claims;
 }
 
-/** Drops the marker of a plan that turns out to have none. */
-async function claimsIn(home: string, store: Store, id: string): Promise<Claimed[]> {
+/** Removes the plan's marker if it has no claim. */
+async function claimsIn(home: string, store: Store, id: string): Promise<ClaimedGoal[]> {
   const reading = await store.plans
     .read(id)
     .catch((error: unknown) => (hasCode(error, "NO_PLAN") ? null : Promise.reject(error)));

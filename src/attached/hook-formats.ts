@@ -14,7 +14,7 @@ export interface HookEvent {
   tool: string;
   input: unknown;
   response: unknown;
-  /** The stop comes after one that a hook blocked. */
+  /** True for a stop that follows one which a hook blocked. */
   again: boolean;
   /** It comes from one of the session's subagents, which has a conversation of its own. */
   subagent: boolean;
@@ -64,6 +64,6 @@ export interface HookCall {
   context: Context;
   store: Store;
   event: HookEvent;
-  /** Says that the store has answered, and that the hook may now take as long as checks do. */
+  /** Cancels the short time limit for reaching the store, so that the hook may take as long as checks do. */
   takeTime(): void;
 }

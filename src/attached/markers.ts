@@ -1,4 +1,4 @@
-// Empty files that name the plans which may have a claim, so that a hook with none to look at opens no store.
+// Empty files that name the plans which may have a claim, so that a hook opens no store when there are none.
 // They are only hints: the store says what is claimed.
 
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";

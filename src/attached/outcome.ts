@@ -28,7 +28,7 @@ export async function describeOutcome(store: Store, plan: Plan, goal: Goal, sess
     return paragraphs(
       `${id} is proven, and ${describeLanding(plan, goal)}.`,
       bullets(noticesFor(plan, goal).map(describeNotice)),
-      whatIsNext(plan),
+      describeNextStep(plan),
     );
   if (isOver(goal) || plan.phase.kind === "cancelled") return `${id} was taken out of the plan. Stop work on it.`;
   if (step.kind === "needs_you") {
@@ -40,7 +40,7 @@ export async function describeOutcome(store: Store, plan: Plan, goal: Goal, sess
     const holder = goal.attachment?.holder;
     return paragraphs(
       `You do not hold ${id}${holder ? `: ${describeParty(holder)} does` : ""}. Do no work on it.`,
-      whatIsNext(plan),
+      describeNextStep(plan),
     );
   }
   if (step.kind !== "working") return `${id} is still ${step.kind}. Call \`status\` with \`wait\` to hear how it went.`;
@@ -54,7 +54,7 @@ function describeLanding({ tip }: Plan, { snapshot, base }: Goal): string {
   return snapshot?.commit === base ? "needed no commit" : `landed as ${shortCommit(snapshot?.commit ?? tip)}`;
 }
 
-export function whatIsNext(plan: Plan): string {
+export function describeNextStep(plan: Plan): string {
   if (plan.phase.kind === "done")
     return `The plan is done, on ${plan.branch.name}. The user can run \`steadyhand merge ${plan.id}\`.`;
   if (plan.phase.kind === "draft") return notActive(plan);

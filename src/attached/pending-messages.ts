@@ -8,12 +8,12 @@ import { waitingMessages } from "../core/steering/messages.ts";
 import { paragraphs } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
 
-/** Where in its turn the session is. A steer is for any moment, the inbox for a start, the queue for a turn of its own. */
+/** A `steer` message is delivered at any point, an `inbox` one when a turn starts, and a `queue` one between turns. */
 export type PointInTurn = "start" | "middle" | "end";
 
 /**
- * Empty if there is nothing. What it returns is recorded as delivered. `committing` is called before that is recorded:
- * from then on, a caller that gave up would lose it.
+ * Returns the text of the messages that are due, or "", and records them as delivered. `committing` is called just
+ * before that is recorded. After it the caller must not give up, or the messages are lost.
  */
 export async function takePendingMessages(
   store: Store,
@@ -44,7 +44,7 @@ export async function takePendingMessages(
       // Hooks of tools that ran side by side all saw the message, and one of them has taken it.
       arrived = entries.flatMap(({ kind, data }) => (kind === "message.arrived" ? data.id : []));
     } catch (error) {
-      if (followUp === undefined) throw error; // one that was taken is handed on, and the messages still wait
+      if (followUp === undefined) throw error; // a follow-up that was already taken must still be returned
     }
   }
   const texts = [

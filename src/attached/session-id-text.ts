@@ -1,10 +1,10 @@
-// An MCP server is not told which of its harness's sessions calls it, and a hook is not told of ours. But a hook sees
-// what a claim answered, so this phrase in that answer is what joins the two.
+// The MCP server knows only our session id, and a hook only the harness's. The hook also sees the result of `claim`,
+// so a sentence in that result tells it our id.
 
-export function sessionPhrase(session: string): string {
+export function sessionIdSentence(session: string): string {
   return `Your steadyhand session is ${session}.`;
 }
 
-export function sessionIn(text: string): string | undefined {
+export function findSessionId(text: string): string | undefined {
   return /Your steadyhand session is (\w+\.\w+)\./.exec(text)?.[1];
 }

@@ -20,9 +20,9 @@ import { withTimeLimit } from "../system/time-limits.ts";
 import { attachedPrompt } from "../worker/prompts/render.ts";
 import { Caller, type CallTarget } from "./caller.ts";
 import { isPartyTo } from "./claims.ts";
-import { describeOutcome, freeGoals, whatIsNext } from "./outcome.ts";
+import { describeNextStep, describeOutcome, freeGoals } from "./outcome.ts";
 import { takePendingMessages } from "./pending-messages.ts";
-import { sessionPhrase } from "./session-id-text.ts";
+import { sessionIdSentence } from "./session-id-text.ts";
 import { type AttachedGoal, awaitOutcome, claimGoal, leaveGoal, reportWork } from "./work.ts";
 
 export interface AttachedTool {
@@ -32,10 +32,10 @@ export interface AttachedTool {
 }
 
 /** Less than the minute after which Codex gives up on a tool. */
-const PATIENCE_SECONDS = 50;
+const WAIT_SECONDS = 50;
 
 const name = z.string().trim().min(1).max(200);
-const WHICH = {
+const TARGET_ARGUMENTS = {
   plan: name.optional().describe("Default: the plan that you work on, or this repository's newest."),
   goal: name.optional().describe("Default: the goal that you hold."),
   session: name.optional().describe("Your steadyhand session, if a hook or your delegator told you one."),
@@ -76,13 +76,16 @@ export class AttachedTools {
     ),
     status: tool(
       "Where a plan and its goals stand.",
-      { ...WHICH, wait: z.boolean().optional().describe("First wait for the checks or the review of your goal.") },
+      {
+        ...TARGET_ARGUMENTS,
+        wait: z.boolean().optional().describe("First wait for the checks or the review of your goal."),
+      },
       (args, signal) => this.#status(args, signal),
     ),
     claim: tool(
       "Take a goal, and get its criteria. Call it before you change a file: only changes from then on are the goal's work.",
       {
-        ...WHICH,
+        ...TARGET_ARGUMENTS,
         goal: name.optional().describe("Default: the goal that you hold, or else the first that is free."),
         model: name.optional().describe("Your model's name, for the record."),
         force: z.boolean().optional().describe("Take it from a live holder. Only if the user says so."),
@@ -98,28 +101,28 @@ export class AttachedTools {
     ),
     report: tool(
       "Say where your work on the goal stands. steadyhand runs the checks itself, has the work reviewed, and tells you.",
-      { ...TOOLS.report.input.shape, ...WHICH },
+      { ...TOOLS.report.input.shape, ...TARGET_ARGUMENTS },
       async ({ plan, goal, session, ...said }, signal) => {
-        const { seat, held } = await this.#caller.seat({ plan, goal, session });
-        const news = await takePendingMessages(this.#store, seat.plan, held, seat.session, "end");
-        if (news) return paragraphs("Nothing was reported yet. Attend to this, and report again.", news);
-        await reportWork(seat, { tool: "report", ...said });
-        return this.#outcome(seat, signal);
+        const { attached, held } = await this.#caller.heldGoal({ plan, goal, session });
+        const messages = await takePendingMessages(this.#store, attached.plan, held, attached.session, "end");
+        if (messages) return paragraphs("Nothing was reported yet. Attend to this, and report again.", messages);
+        await reportWork(attached, { tool: "report", ...said });
+        return this.#outcome(attached, signal);
       },
     ),
     release: tool(
       "Give up your claim. Your files stay as they are, and nothing more is checked.",
-      WHICH,
+      TARGET_ARGUMENTS,
       async (args) => {
-        const { seat } = await this.#caller.seat(args);
-        await this.#store.plans.attached(seat.plan, seat.goal, seat.session, { kind: "release" });
-        return `${seat.goal} is released.`;
+        const { attached } = await this.#caller.heldGoal(args);
+        await this.#store.plans.attached(attached.plan, attached.goal, attached.session, { kind: "release" });
+        return `${attached.goal} is released.`;
       },
     ),
     delegate: tool(
       "Let another harness session write for your goal, or mark one as finished or failed. Your own subagents need none of this.",
       {
-        ...WHICH,
+        ...TARGET_ARGUMENTS,
         name,
         harness: name.optional(),
         model: name.optional(),
@@ -129,7 +132,7 @@ export class AttachedTools {
     ),
     hand_off: tool(
       "Hand a plan to the background, where steadyhand's own agents finish it on the user's quota.",
-      WHICH,
+      TARGET_ARGUMENTS,
       (args) => this.#handOff(args),
     ),
   };
@@ -150,7 +153,7 @@ export class AttachedTools {
       prepared.dirty &&
         "The checkout has uncommitted changes. They are not part of the plan, and its checks run without them.",
       describeGoals(plan),
-      whatIsNext(plan),
+      describeNextStep(plan),
     );
   }
 
@@ -158,8 +161,8 @@ export class AttachedTools {
     const id = (await this.#caller.plan(args)).id;
     const goal = args.goal ?? (id === this.#caller.last.plan ? this.#caller.last.goal : undefined);
     const session = args.session ?? this.#caller.last.session;
-    const seat = this.#caller.seatAt(id, goal ?? "", session ?? "");
-    const outcome = goal && (await this.#outcome(seat, args.wait ? signal : AbortSignal.abort()));
+    const attached = this.#caller.attachedGoal(id, goal ?? "", session ?? "");
+    const outcome = goal && (await this.#outcome(attached, args.wait ? signal : AbortSignal.abort()));
     const { plan, revision, driven } = await this.#store.plans.read(id);
     const held = plan.goals.find((each) => isPartyTo(each, session));
     if (held && session) await this.#store.plans.attached(id, held.id, session, { kind: "introduce", told: {} });
@@ -171,7 +174,7 @@ export class AttachedTools {
       `Plan ${id} (${plan.title}): ${status}.`,
       describeGoals(plan),
       ...asked,
-      outcome || whatIsNext(plan),
+      outcome || describeNextStep(plan),
     );
   }
 
@@ -180,19 +183,19 @@ export class AttachedTools {
     signal: AbortSignal,
   ): Promise<string> {
     const plan = await this.#caller.plan(args);
-    const session = await this.#caller.claimant(plan, args.session);
+    const session = await this.#caller.sessionForClaim(plan, args.session);
     const own = plan.goals.find((each) => isPartyTo(each, session));
     const goal = args.goal
       ? goalOf(plan, args.goal)
       : (own ?? freeGoals(plan)[0] ?? plan.goals.find(({ attachment }) => attachment?.holder));
-    if (!goal) throw new Failure("WRONG_STATE", `Plan ${plan.id} has no goal to claim. ${whatIsNext(plan)}`);
-    const seat = this.#caller.seatAt(plan.id, goal.id, session);
+    if (!goal) throw new Failure("WRONG_STATE", `Plan ${plan.id} has no goal to claim. ${describeNextStep(plan)}`);
+    const attached = this.#caller.attachedGoal(plan.id, goal.id, session);
     const told = { ...(this.#harness && { harness: this.#harness }), ...(args.model && { model: args.model }) };
-    const wish = { told, force: args.force === true, include: args.include ?? [] };
-    const claimed = await withTimeLimit(PATIENCE_SECONDS / 2, signal, (limited) => claimGoal(seat, wish, limited));
+    const request = { told, force: args.force === true, include: args.include ?? [] };
+    const claimed = await withTimeLimit(WAIT_SECONDS / 2, signal, (limited) => claimGoal(attached, request, limited));
     this.#caller.last = { plan: plan.id, goal: goal.id, session };
     return paragraphs(
-      sessionPhrase(session),
+      sessionIdSentence(session),
       claimed.warnings,
       await attachedPrompt({ store: this.#store }, claimed.plan, goalOf(claimed.plan, goal.id)),
     );
@@ -205,15 +208,15 @@ export class AttachedTools {
     state,
     ...which
   }: CallTarget & { name: string; harness?: string; model?: string; state?: "finished" | "failed" }): Promise<string> {
-    const { seat } = await this.#caller.seat(which);
+    const { attached } = await this.#caller.heldGoal(which);
     const told = { ...(harness && { harness }), ...(model && { model }) };
     const action = state
       ? ({ kind: "mark", name, state } as const)
       : ({ kind: "delegate", delegate: newSessionId(), name, told } as const);
-    const { plan } = await this.#store.plans.attached(seat.plan, seat.goal, seat.session, action);
-    const session = goalOf(plan, seat.goal).attachment?.delegates.find((each) => each.name === name)?.session;
+    const { plan } = await this.#store.plans.attached(attached.plan, attached.goal, attached.session, action);
+    const session = goalOf(plan, attached.goal).attachment?.delegates.find((each) => each.name === name)?.session;
     if (state) return `${name} is marked ${state}.`;
-    return `Tell ${name} to call steadyhand's \`claim\` with ${JSON.stringify({ plan: plan.id, goal: seat.goal, session })} before it writes.`;
+    return `Tell ${name} to call steadyhand's \`claim\` with ${JSON.stringify({ plan: plan.id, goal: attached.goal, session })} before it writes.`;
   }
 
   async #handOff(args: CallTarget): Promise<string> {
@@ -221,7 +224,7 @@ export class AttachedTools {
     const session = args.session ?? this.#caller.last.session;
     for (const goal of plan.goals) {
       if (session && goal.attachment?.holder?.session === session)
-        await leaveGoal(this.#caller.seatAt(plan.id, goal.id, session), goal);
+        await leaveGoal(this.#caller.attachedGoal(plan.id, goal.id, session), goal);
     }
     await this.#store.plans.commit(plan.id, { type: "handOver", by: askedBy(this.#context, plan.id) });
     const after = await runInBackground(this.#context, this.#store, plan.id);
@@ -236,13 +239,13 @@ export class AttachedTools {
     );
   }
 
-  async #outcome(seat: AttachedGoal, signal: AbortSignal): Promise<string> {
-    const { plan, goal } = await withTimeLimit(PATIENCE_SECONDS, signal, (limited) => awaitOutcome(seat, limited));
-    return describeOutcome(this.#store, plan, goal, seat.session);
+  async #outcome(attached: AttachedGoal, signal: AbortSignal): Promise<string> {
+    const { plan, goal } = await withTimeLimit(WAIT_SECONDS, signal, (limited) => awaitOutcome(attached, limited));
+    return describeOutcome(this.#store, plan, goal, attached.session);
   }
 }
 
-/** The brief itself is stored as it was given, like one of the user's. */
+/** Refuses checks that hold a secret. The rest of the brief is stored as given, like a brief from the user. */
 async function requireStorableChecks(context: Context, { repo, base, settings, outline }: PreparedPlan): Promise<void> {
   const mirror = openMirror(context.home, repo, "none");
   await mirror.adopt(base, `bases/${base}`);

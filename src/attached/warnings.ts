@@ -12,7 +12,7 @@ export function howToCatchUp({ id, landed }: Plan): string {
 export const HOW_TO_INCLUDE =
   "If the user agrees that such a file belongs to the goal as it stands, call `claim` again with its path in `include`.";
 
-export async function lacksLandedGoals(staging: Staging, plan: Plan, tree: string): Promise<string | null> {
+export async function warnOfMissingGoals(staging: Staging, plan: Plan, tree: string): Promise<string | null> {
   const { paths } = await missingChanges(staging, tree, plan.base, plan.tip);
   const goals = new Set<string>();
   for (const [index, { goal, commit }] of paths.length > 0 ? plan.landed.entries() : []) {
@@ -23,7 +23,7 @@ export async function lacksLandedGoals(staging: Staging, plan: Plan, tree: strin
   return `This checkout lacks ${[...goals].join(", ")}, which landed on ${plan.branch.name}. ${howToCatchUp(plan)}`;
 }
 
-export async function lacksSavedWork(
+export async function warnOfMissingWork(
   staging: Staging,
   { id, base, snapshot }: Goal,
   tree: string,
@@ -38,7 +38,7 @@ export async function lacksSavedWork(
   );
 }
 
-export async function changedBefore({ mirror }: Staging, plan: Plan, start: string): Promise<string | null> {
+export async function warnOfEarlierChanges({ mirror }: Staging, plan: Plan, start: string): Promise<string | null> {
   const [sinceBase, sinceTip] = await Promise.all([mirror.changes(plan.base, start), mirror.changes(plan.tip, start)]);
   const touched = new Set(sinceBase.map(({ path }) => path));
   const paths = sinceTip.map(({ path }) => path).filter((path) => touched.has(path));

@@ -31,9 +31,15 @@ import { watchPlan } from "../store/watch.ts";
 import { saveFiles } from "../worker/checks/goal-steps.ts";
 import { findClaims, isPartyTo } from "./claims.ts";
 import { markPlan } from "./markers.ts";
-import { changedBefore, HOW_TO_INCLUDE, howToCatchUp, lacksLandedGoals, lacksSavedWork } from "./warnings.ts";
+import {
+  HOW_TO_INCLUDE,
+  howToCatchUp,
+  warnOfEarlierChanges,
+  warnOfMissingGoals,
+  warnOfMissingWork,
+} from "./warnings.ts";
 
-/** One attached session at one goal, all by their ids. */
+/** A goal and the attached session that works on it. `plan`, `goal` and `session` are ids. */
 export interface AttachedGoal {
   context: Context;
   store: Store;
@@ -54,27 +60,27 @@ async function filesIn({ mirror }: Staging, { settings }: Plan, root: string): R
 
 /** Returns the plan, and how the checkout differs from what the checks will see. */
 export async function claimGoal(
-  seat: AttachedGoal,
+  attached: AttachedGoal,
   { told, force, include }: { told: Told; force: boolean; include: string[] },
-  patience: AbortSignal,
+  timeLimit: AbortSignal,
 ): Promise<{ plan: Plan; warnings: string }> {
-  const { context, store, session } = seat;
-  const { plan } = await store.plans.read(seat.plan);
+  const { context, store, session } = attached;
+  const { plan } = await store.plans.read(attached.plan);
   const repo = await findRepository(context.cwd);
-  await requireFreeCheckout(seat, repo.path);
-  const why = unclaimable(plan, goalOf(plan, seat.goal));
+  await requireFreeCheckout(attached, repo.path);
+  const why = unclaimable(plan, goalOf(plan, attached.goal));
   if (why) throw new Failure("WRONG_STATE", why);
   if (repo.id !== plan.repo.id)
     throw new Failure("BAD_USAGE", `Plan ${plan.id} belongs to ${plan.repo.path}. Claim its goals from there.`);
-  const staging = await stagingFor(context, plan, goalOf(plan, seat.goal), repo.path);
+  const staging = await stagingFor(context, plan, goalOf(plan, attached.goal), repo.path);
   const { tree, head } = await filesIn(staging, plan, repo.path);
   const start = await commitTree(staging, tree, head);
   const paths = include.map((path) => relative(repo.path, resolve(repo.path, path)));
   if (paths.length > 0) await requireIncludable(staging, plan, start, paths);
-  const repeated = isPartyTo(goalOf(plan, seat.goal), session);
+  const repeated = isPartyTo(goalOf(plan, attached.goal), session);
 
   markPlan(context.home, plan.id);
-  let claimed: { plan: Plan } = await store.plans.attached(plan.id, seat.goal, session, {
+  let claimed: { plan: Plan } = await store.plans.attached(plan.id, attached.goal, session, {
     kind: "claim",
     told,
     checkout: repo.path,
@@ -82,21 +88,21 @@ export async function claimGoal(
     force,
     live: [],
   });
-  const began = (): string => goalOf(claimed.plan, seat.goal).attachment?.start ?? start;
+  const began = (): string => goalOf(claimed.plan, attached.goal).attachment?.start ?? start;
   if (paths.length > 0) {
     const without = await staging.mirror.editTree(
       began(),
       paths.map((path) => ({ path, from: plan.tip })),
     );
     const action = { kind: "include", paths, start: await commitTree(staging, without, began()) } as const;
-    claimed = await store.plans.attached(plan.id, seat.goal, session, action);
+    claimed = await store.plans.attached(plan.id, attached.goal, session, action);
   }
-  if (goalOf(claimed.plan, seat.goal).step.kind === "saving") claimed = await awaitOutcome(seat, patience);
-  await staging.mirror.obtain(commitsOf(claimed.plan, [goalOf(claimed.plan, seat.goal)]));
+  if (goalOf(claimed.plan, attached.goal).step.kind === "saving") claimed = await awaitOutcome(attached, timeLimit);
+  await staging.mirror.obtain(commitsOf(claimed.plan, [goalOf(claimed.plan, attached.goal)]));
   const warnings = await Promise.all([
-    lacksLandedGoals(staging, claimed.plan, tree),
-    repeated ? null : lacksSavedWork(staging, goalOf(claimed.plan, seat.goal), tree),
-    changedBefore(staging, claimed.plan, began()),
+    warnOfMissingGoals(staging, claimed.plan, tree),
+    repeated ? null : warnOfMissingWork(staging, goalOf(claimed.plan, attached.goal), tree),
+    warnOfEarlierChanges(staging, claimed.plan, began()),
   ]);
   return { plan: claimed.plan, warnings: paragraphs(...warnings) };
 }
@@ -125,16 +131,16 @@ async function requireIncludable(staging: Staging, plan: Plan, start: string, pa
 }
 
 /**
- * Lays the changes since the claim onto the plan's tip, as one of the owner's turns. When the session is `leaving`,
- * conflicts are kept for the next owner, with nothing new there is no report, and the words are our own.
+ * Applies the changes since the claim to the plan's tip, and records that as one of the owner's turns. If the session
+ * is `leaving`, conflicts are saved for the next owner, and nothing is recorded when no file changed.
  */
 export async function reportWork(
-  { context, store, session, ...seat }: AttachedGoal,
+  { context, store, session, ...attached }: AttachedGoal,
   said: CallOf<"report"> | null,
   { leaving = false } = {},
 ): Promise<void> {
-  const { plan } = await store.plans.read(seat.plan);
-  const goal = goalOf(plan, seat.goal);
+  const { plan } = await store.plans.read(attached.plan);
+  const goal = goalOf(plan, attached.goal);
   if (!goal.attachment || !isPartyTo(goal, session)) throw notHeld(plan, goal, session);
   if (said) await requireRightTreeInCall(context, plan, said);
   const { checkout, start } = goal.attachment;
@@ -144,8 +150,8 @@ export async function reportWork(
   const secrets = await secretsFor(context, checkout, plan.settings.copy, { mirror, commit: plan.base });
   const call = said && !leaving ? maskOrRefuseAttachedCall(said, secrets) : said;
   const files = await filesIn(staging, plan, checkout);
-  const { tree: laid, conflicts } = await replayChanges(staging, { start, files, onto });
-  const { tree, ...leftOut } = await withoutOmissions(mirror, onto, laid, {
+  const { tree: replayed, conflicts } = await replayChanges(staging, { start, files, onto });
+  const { tree, ...leftOut } = await withoutOmissions(mirror, onto, replayed, {
     secrets,
     copied: (await findCopies(checkout, plan.settings.copy)).roots,
     since: goal.startedAt ?? 0,
@@ -183,21 +189,25 @@ export async function reportWork(
 }
 
 /** Ends the session's claim, with its work so far saved for whoever takes the goal next. */
-export async function leaveGoal(seat: AttachedGoal, { step }: Goal): Promise<void> {
+export async function leaveGoal(attached: AttachedGoal, { step }: Goal): Promise<void> {
   if (step.kind === "working")
-    await reportWork(seat, { tool: "report", status: "progress", summary: "Handed over mid-way." }, { leaving: true });
-  await seat.store.plans.attached(seat.plan, seat.goal, seat.session, { kind: "release" });
+    await reportWork(
+      attached,
+      { tool: "report", status: "progress", summary: "Handed over mid-way." },
+      { leaving: true },
+    );
+  await attached.store.plans.attached(attached.plan, attached.goal, attached.session, { kind: "release" });
 }
 
-/** Checks and reviews run in a background worker, so that they outlive the harness's patience with a tool or a hook. */
+/** Checks and reviews run in a background worker, so that they outlast the harness's time limit for a tool or a hook. */
 export async function awaitOutcome(
-  { context, store, ...seat }: AttachedGoal,
-  patience: AbortSignal,
+  { context, store, ...attached }: AttachedGoal,
+  timeLimit: AbortSignal,
 ): Promise<{ plan: Plan; goal: Goal }> {
-  for await (const { plan, driven } of watchPlan(store.plans, seat.plan)) {
-    const goal = goalOf(plan, seat.goal);
-    if (!driven && hasWork(plan) && !patience.aborted) await runInBackground(context, store, plan.id);
-    else if (patience.aborted || !isUnderWay(plan, goal)) return { plan, goal };
+  for await (const { plan, driven } of watchPlan(store.plans, attached.plan)) {
+    const goal = goalOf(plan, attached.goal);
+    if (!driven && hasWork(plan) && !timeLimit.aborted) await runInBackground(context, store, plan.id);
+    else if (timeLimit.aborted || !isUnderWay(plan, goal)) return { plan, goal };
   }
   throw new Failure("INTERNAL", "The plan could no longer be watched.");
 }

@@ -24,7 +24,7 @@ export function readBlocks(source: Source, start: number): Block[] {
 }
 
 /** The block itself or, for a list item, all that it holds at any depth. */
-export function leavesOf(block: Block): Block[] {
+export function leafBlocks(block: Block): Block[] {
   const leaves: Block[] = [];
   const visit = (each: Block): void => void (each.kind === "item" ? each.blocks.forEach(visit) : leaves.push(each));
   visit(block);
@@ -58,7 +58,7 @@ function blockOf(node: Node, source: Source, lines: number[]): Block {
     case "code_block": {
       if (node.info === null) return { start: start - indentBefore(text, start), end, kind: "indented" };
       const language = node.info.split(/[ \t]/, 1).join("");
-      return { start, end, kind: "fence", language, code: codeOf(node, source.slice({ start, end })) };
+      return { start, end, kind: "fence", language, code: codeSpanContent(node, source.slice({ start, end })) };
     }
     case "block_quote":
       return { start, end, kind: "quote" };
@@ -72,7 +72,7 @@ function blockOf(node: Node, source: Source, lines: number[]): Block {
 }
 
 /** In a list item the parser empties a line of spaces, so those past the fence's own column are put back. */
-function codeOf({ literal, sourcepos: [[, column]] }: Node, fenced: string): string {
+function codeSpanContent({ literal, sourcepos: [[, column]] }: Node, fenced: string): string {
   const written = fenced.split("\n").slice(1);
   const lines = (literal ?? "").split("\n").slice(0, -1);
   return lines.map((line, index) => line || written[index]?.slice(column - 1)).join("\n");

@@ -2,9 +2,9 @@
 
 import type { CriterionOutline } from "../core/plan/outline.ts";
 import { code } from "../core/words.ts";
-import { type Block, leavesOf } from "./blocks.ts";
-import { refuseHidden } from "./hidden.ts";
-import { joinLines, mask, shorten } from "./inline.ts";
+import { type Block, leafBlocks } from "./blocks.ts";
+import { refuseHiddenGoalsOrChecks } from "./hidden.ts";
+import { firstLineAsTitle, joinLines, maskNonWords } from "./inline.ts";
 import { type Label, readLabels } from "./labels.ts";
 import type { Section } from "./sections.ts";
 import type { Cut, Source } from "./source.ts";
@@ -44,14 +44,14 @@ export function readBody(source: Source, { goal, blocks }: Section, omitted?: Bl
 }
 
 function findLabels(source: Source, blocks: Block[], inGoal: boolean): LabelsOf {
-  const leaves = blocks.flatMap(leavesOf);
+  const leaves = blocks.flatMap(leafBlocks);
   const labels = new Map<Block, Label[]>();
   for (const [index, leaf] of leaves.entries()) {
-    refuseHidden(source, leaf);
+    refuseHiddenGoalsOrChecks(source, leaf);
     const next = leaves[index + 1];
     if (leaf.kind === "paragraph") labels.set(leaf, readLabels(source, leaf, next, inGoal));
     // "Health Check: the details" is a fine heading, so one counts only if a command comes with it.
-    if (leaf.kind === "heading" && /check[*_]*:[\s*_]*(\ue000|$)/i.test(mask(source.slice(leaf.words)))) {
+    if (leaf.kind === "heading" && /check[*_]*:[\s*_]*(\ue000|$)/i.test(maskNonWords(source.slice(leaf.words)))) {
       labels.set(leaf, readLabels(source, leaf.words, next, false));
     }
   }
@@ -75,17 +75,17 @@ function cutsOf(source: Source, block: Block, labelsOf: LabelsOf): Cut[] {
 /** The item with its first check. A criterion has one check, so each further check makes another criterion. */
 function itemCriteria(source: Source, item: Block, labelsOf: LabelsOf): CriterionOutline[] {
   const text = itemText(source, item, labelsOf);
-  const checked = leavesOf(item).flatMap((leaf) => {
+  const checked = leafBlocks(item).flatMap((leaf) => {
     const labels = labelsOf(leaf);
-    const own = shorten(joinLines(source.without(leaf, labels)).replace(/^\[[ xX]\]\s*/, ""));
-    return checksOf(labels).map((check) => ({ text: own || shorten(text), check }));
+    const own = firstLineAsTitle(joinLines(source.without(leaf, labels)).replace(/^\[[ xX]\]\s*/, ""));
+    return checksOf(labels).map((check) => ({ text: own || firstLineAsTitle(text), check }));
   });
   if (!text) return checked.map(({ check }) => bareCriterion(check));
   return [{ text, check: checked[0]?.check ?? null }, ...checked.slice(1)];
 }
 
 function itemText(source: Source, item: Block, labelsOf: LabelsOf): string {
-  const [first, ...others] = leavesOf(item);
+  const [first, ...others] = leafBlocks(item);
   if (!first) return "";
   const labels = labelsOf(item);
   const labelEnds = new Set(labels.map((label) => label.end));
@@ -103,5 +103,5 @@ function checksOf(labels: Label[]): string[] {
 }
 
 function bareCriterion(check: string): CriterionOutline {
-  return { text: `${code(shorten(check))} passes.`, check };
+  return { text: `${code(firstLineAsTitle(check))} passes.`, check };
 }

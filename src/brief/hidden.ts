@@ -1,14 +1,14 @@
-// Refuses a brief in which a slip of Markdown would hide a goal or a check. An example is hidden on purpose: it is in
+// Refuses a brief in which a Markdown mistake would hide a goal or a check. An example is hidden on purpose: it is in
 // a closed fence, a closed comment, or a quote.
 
 import type { Block } from "./blocks.ts";
-import { mask } from "./inline.ts";
+import { maskNonWords } from "./inline.ts";
 import type { Source } from "./source.ts";
 
 const GOAL_OR_CHECK = /^[ \t]*#+[ \t\u00a0*_]*(?:goal|task)[ \u00a0\d]*:|\bcheck[*_]{0,3}:[\s*_]*[`\ue000]/im;
 const UNSPACED_HEADING = /^[^\S\n]*#{1,6}[^\S\n]*[*_]{0,3}(?:goal|task)(?:[^\S\n]|\d)*:/im;
 
-export function refuseHidden(source: Source, block: Block): void {
+export function refuseHiddenGoalsOrChecks(source: Source, block: Block): void {
   const text = source.slice(block);
   const refuse = (offset: number, message: string): void => {
     if (offset >= 0) throw source.refusal(block.start + offset, message);
@@ -19,7 +19,7 @@ export function refuseHidden(source: Source, block: Block): void {
   };
   switch (block.kind) {
     case "paragraph":
-      refuse(mask(text).search(UNSPACED_HEADING), "this goal is not a heading. Put a plain space after the #.");
+      refuse(maskNonWords(text).search(UNSPACED_HEADING), "this goal is not a heading. Put a plain space after the #.");
       break;
     case "fence":
       if (!isClosed(text)) refuseUnclosed("fenced block", "its closing fence");
@@ -27,7 +27,10 @@ export function refuseHidden(source: Source, block: Block): void {
     case "html":
       if (text.lastIndexOf("<!--") > text.lastIndexOf("-->")) refuseUnclosed("comment", "-->");
       if (/^\s*<pre\b/i.test(text)) break;
-      refuse(mask(text).search(GOAL_OR_CHECK), "this goal or check is part of some HTML. Put a blank line before it.");
+      refuse(
+        maskNonWords(text).search(GOAL_OR_CHECK),
+        "this goal or check is part of some HTML. Put a blank line before it.",
+      );
       break;
     case "indented":
       refuse(

@@ -1,6 +1,6 @@
 // Markdown within a line: telling words from code, and making titles.
 
-// Private-use characters, which stand in a mask for what is not words.
+// Private-use characters, which replace code and escapes in the result of `maskNonWords`.
 export const CODE_START = "\ue000";
 export const CODE_END = "\ue001";
 const CODE = "\ue002";
@@ -12,7 +12,7 @@ const LONGEST_TITLE = 72;
  * The text at the same length, with only its words left to match. A code span is covered from `CODE_START` to
  * `CODE_END`, the character after a backslash is hidden, and a comment becomes spaces.
  */
-export function mask(text: string): string {
+export function maskNonWords(text: string): string {
   const closer = closingRuns(text);
   const lastCommentEnd = text.lastIndexOf("-->");
   const opener = /\\[!-/:-@[-`{-~]|`+|<!--|[\ue000-\ue003]/g;
@@ -51,7 +51,7 @@ function closingRuns(text: string): (length: number, from: number) => number | u
 }
 
 /** What a code span holds. */
-export function codeOf(span: string): string {
+export function codeSpanContent(span: string): string {
   const ticks = span.search(/[^`]/);
   return joinLines(span.slice(ticks, -ticks));
 }
@@ -59,7 +59,7 @@ export function codeOf(span: string): string {
 /** A heading as a title: on one line, without comments, escapes, or emphasis around all of it. */
 export function titleOf(heading: string): string {
   const bare = heading.trim().replace(/^(\*{1,3}|_{1,3})((?:(?!\1).)+)\1$/s, "$2");
-  const masked = mask(bare);
+  const masked = maskNonWords(bare);
   const isMarkup = (at: number): boolean => masked[at] === " " || (masked[at] === "\\" && masked[at + 1] === HIDDEN);
   return joinLines(bare.replace(/\S/g, (character, at: number) => (isMarkup(at) ? "" : character)));
 }
@@ -73,7 +73,7 @@ export function joinLines(text: string): string {
 }
 
 /** The first line, cut at a word if it is too long for a title. */
-export function shorten(text: string): string {
+export function firstLineAsTitle(text: string): string {
   const line = text.trim().split("\n", 1).join("").trim();
   if (line.length <= LONGEST_TITLE) return line;
   return `${line.slice(0, LONGEST_TITLE).replace(/\s+\S*$|[\ud800-\udbff]$/, "")}…`;

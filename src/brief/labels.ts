@@ -1,7 +1,7 @@
 // Finds the `Check:` and `After:` labels in a paragraph, and refuses those that could be read in two ways.
 
 import type { Block } from "./blocks.ts";
-import { CODE_END, CODE_START, codeOf, mask } from "./inline.ts";
+import { CODE_END, CODE_START, codeSpanContent, maskNonWords } from "./inline.ts";
 import type { Source, Span } from "./source.ts";
 
 /** The span covers the label and its value. */
@@ -21,7 +21,7 @@ const BROKEN_SPAN = new RegExp(`^[.,;:!?)*_|]*[^\\s.,;:!?)*_|<].*[\`${CODE_START
 /** `next` is the block after this one, which may be the fenced command of its last label. */
 export function readLabels(source: Source, span: Span, next: Block | undefined, inGoal: boolean): Label[] {
   const text = source.slice(span);
-  const masked = mask(text);
+  const masked = maskNonWords(text);
   const labels: Label[] = [];
   for (const match of masked.matchAll(LABEL)) {
     const [label, opened = "", word = ""] = match;
@@ -60,7 +60,8 @@ export function readLabels(source: Source, span: Span, next: Block | undefined, 
       );
     }
 
-    const command = fenced?.code.trim() ?? (codeEnd ? codeOf(text.slice(end + gap.length, end + codeEnd)) : "");
+    const command =
+      fenced?.code.trim() ?? (codeEnd ? codeSpanContent(text.slice(end + gap.length, end + codeEnd)) : "");
     const fault = faultOf(command, fenced ? "" : tail);
     if (fault) throw source.refusal(start, fault);
     const ending = /^[*_]*(?:[.,;](?=\s|$))?/.exec(tail)?.[0] ?? "";
@@ -84,7 +85,7 @@ function faultOf(command: string, tail: string): string | null {
   return null;
 }
 
-/** Takes in the brackets around a check, or the dash or comma that joined it to its sentence. */
+/** Widens a span to include the brackets around a check, or the dash or comma that joined it to its sentence. */
 function withPunctuation(source: Source, { start, end }: Span, before: string): Span {
   if (before.endsWith("(") && source.text[end] === ")") return { start: start - 1, end: end + 1 };
   const joint = /(?<=\S)(?: [-–—→]|[,;—]) ?$/.exec(before)?.[0] ?? "";

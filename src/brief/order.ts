@@ -1,7 +1,7 @@
 // Turns the `After:` labels of a brief into the ids of the goals that must land first.
 
 import { findCycle, goalIdAt, withDependencies } from "../core/plan/outline.ts";
-import { shorten } from "./inline.ts";
+import { firstLineAsTitle } from "./inline.ts";
 import type { Label } from "./labels.ts";
 import type { GoalHeading } from "./sections.ts";
 import type { Source } from "./source.ts";
@@ -69,8 +69,11 @@ function resolve(source: Source, { value, start }: Label, names: Names): string[
   return written.flatMap((name) => {
     const ids =
       names.get(normalize(name)) ??
-      refuse(`"After:" names "${shorten(name)}", which is no goal. Use an id such as G1, a goal's title, or "none".`);
-    if (ids.length > 1) refuse(`"${shorten(name)}" could be ${ids.join(" or ")}. Use the id of the one you mean.`);
+      refuse(
+        `"After:" names "${firstLineAsTitle(name)}", which is no goal. Use an id such as G1, a goal's title, or "none".`,
+      );
+    if (ids.length > 1)
+      refuse(`"${firstLineAsTitle(name)}" could be ${ids.join(" or ")}. Use the id of the one you mean.`);
     if (ids.length === 0 && written.length > 1) refuse('"After:" has both "none" and a goal. Keep one of them.');
     return ids;
   });

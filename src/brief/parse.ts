@@ -4,7 +4,7 @@ import type { Outline } from "../core/plan/outline.ts";
 import { readBlocks } from "./blocks.ts";
 import { readBody } from "./body.ts";
 import { readFrontMatter } from "./front-matter.ts";
-import { joinLines, mask, shorten, titleOf } from "./inline.ts";
+import { firstLineAsTitle, joinLines, maskNonWords, titleOf } from "./inline.ts";
 import { readOrder } from "./order.ts";
 import { readSections } from "./sections.ts";
 import { Source } from "./source.ts";
@@ -38,7 +38,7 @@ export function parseBrief(text: string, name: string): Outline {
     context,
     checks: [...checks],
     goals: goals.map(({ heading, markdown, criteria }, index) => ({
-      title: heading.title || shorten(joinLines(markdown)) || `Goal ${index + 1}`,
+      title: heading.title || firstLineAsTitle(joinLines(markdown)) || `Goal ${index + 1}`,
       objective: markdown,
       criteria,
       after: order[index] ?? null,
@@ -48,7 +48,7 @@ export function parseBrief(text: string, name: string): Outline {
 
 /** The first line that has words, as a title. */
 function firstLine(markdown: string): string {
-  const firstWord = mask(markdown).search(/[\p{L}\p{N}\ue000]/u);
+  const firstWord = maskNonWords(markdown).search(/[\p{L}\p{N}\ue000]/u);
   const [line = ""] = markdown.slice(markdown.lastIndexOf("\n", firstWord) + 1).split("\n", 1);
-  return shorten(titleOf(line.replace(/^\s*(?:[-+*>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?/, "")));
+  return firstLineAsTitle(titleOf(line.replace(/^\s*(?:[-+*>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?/, "")));
 }

@@ -74,7 +74,7 @@ function readGoal(markdown: string, gap = "\n\n"): GoalOutline | undefined {
   return readBack(`## Goal: First\n\n${markdown}${gap}- One more.`)?.goals[0];
 }
 
-/** Parses the Markdown with a goal after it. Null if it is refused, or swallows that goal. */
+/** Parses the Markdown with a goal after it. Null if it is refused, or if it would hide that goal. */
 function readBack(markdown: string): Outline | null {
   try {
     const outline = parseBrief(`${markdown}\n\n## Goal: Last\n`, "draft");

@@ -1,8 +1,8 @@
 // Finds the goal headings of a brief, and gives each block to its goal or to the context.
 
 import { MAX_GOALS } from "../core/plan/outline.ts";
-import { type Block, leavesOf } from "./blocks.ts";
-import { mask, titleOf } from "./inline.ts";
+import { type Block, leafBlocks } from "./blocks.ts";
+import { maskNonWords, titleOf } from "./inline.ts";
 import type { Source, Span } from "./source.ts";
 
 export interface GoalHeading {
@@ -43,7 +43,7 @@ export function readSections(source: Source, written: Block[]): Section[] {
       sections.push(section);
     }
     if (!goal) section.blocks.push(block);
-    const nested = block.kind === "item" && leavesOf(block).find(isGoal);
+    const nested = block.kind === "item" && leafBlocks(block).find(isGoal);
     if (nested) throw source.refusal(nested.start, "this goal heading is inside a list item. Start its line with #.");
   }
   const colonless = blocks.find((block) => GOAL_WITHOUT_COLON.test(headingWords(source, block)));
@@ -54,7 +54,7 @@ export function readSections(source: Source, written: Block[]): Section[] {
 }
 
 function headingWords(source: Source, block: Block): string {
-  return block.kind === "heading" ? mask(source.slice(block.words)) : "";
+  return block.kind === "heading" ? maskNonWords(source.slice(block.words)) : "";
 }
 
 function goalOf(source: Source, block: Block): GoalHeading | null {

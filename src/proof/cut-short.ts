@@ -39,7 +39,7 @@ const STOPPED = /^(?:● +process\.exit called with|!+ _pytest\.outcomes\.Exit\b
 const NO_SUMMARY = /[|>]| (?:-h|--help|-V|--version|--markers|-qq+|-q -q)(?: |$)|no:terminal/;
 const NODE_FILTER = /--test-(?:name-pattern|skip-pattern|only)/;
 
-export function watchRuns(command: string, cwd: string): Watcher {
+export function watchForCutShortRuns(command: string, cwd: string): Watcher {
   const commands = [command];
   const runs = Object.values(RUNS).map((run) => ({ ...run, begun: 0, ended: 0 }));
   let stopped = false;
@@ -76,7 +76,7 @@ export function fileReportedAsTest(line: string): string | undefined {
 }
 
 /** The file's code without its comments. Null for a test that is only named like a file. */
-export function codeOf(cwd: string, file: string): string | null {
+export function readCode(cwd: string, file: string): string | null {
   try {
     const path = resolve(cwd, file);
     return statSync(path).isFile() ? readFileSync(path, "utf8").replace(/^\s*(?:\/\/.*|\/\*[\s\S]*?\*\/)/gm, "") : null;
@@ -87,7 +87,7 @@ export function codeOf(cwd: string, file: string): string | null {
 
 /** Only tests at the left margin count, since one that is indented may be under a condition. */
 function declaresTests(cwd: string, file: string | undefined): boolean {
-  const code = (file && codeOf(cwd, file)) || "";
+  const code = (file && readCode(cwd, file)) || "";
   const declared = /^(?:await )?(?:test|it|describe|suite|require\(["']node:test["']\))\(["']/m;
   const namesItself = code.includes(basename(file ?? ""));
   return /["']node:test["']/.test(code) && declared.test(code) && !namesItself;

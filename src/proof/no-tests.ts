@@ -1,7 +1,7 @@
 // Reads a command's output for the sign that a known test runner ran no test: it found none, or skipped them all.
 // A run that was cut short counts as that too.
 
-import { codeOf, fileReportedAsTest, watchRuns } from "./cut-short.ts";
+import { fileReportedAsTest, readCode, watchForCutShortRuns } from "./cut-short.ts";
 
 /** Lines are matched by their start, so the rest of a longer one is dropped. */
 const LONGEST_LINE = 1000;
@@ -88,7 +88,7 @@ export interface TestTally {
 
 /** `cwd` is where the command runs. */
 export function createTestTally(cwd: string, command: string): TestTally {
-  const runs = watchRuns(command, cwd);
+  const runs = watchForCutShortRuns(command, cwd);
   const readers = [readSummaries, countNodePasses(cwd), countUnittest(), countGo()];
   const signs = new Set<Sign>();
   let unfinished = "";
@@ -120,7 +120,7 @@ function countNodePasses(cwd: string): Reader {
   let emptyFiles = 0;
   return (line) => {
     const file = fileReportedAsTest(line);
-    if (file && isEmptyTestFile(codeOf(cwd, file))) emptyFiles++;
+    if (file && isEmptyTestFile(readCode(cwd, file))) emptyFiles++;
     const passes = /^[#ℹ] pass +(\d+)$/.exec(line);
     if (!passes) return null;
     const real = Number(passes[1]) - emptyFiles;

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { lintSource } from "@secretlint/core";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 
-export interface Suspect {
+export interface PossibleSecret {
   line: number;
   /** Such as "github", after the rule that matched. */
   kind: string;
@@ -30,8 +30,8 @@ const PIECE = 16_000;
 /** Each piece runs on into the next by this much, which holds a private key. */
 const OVERLAP = 8000;
 
-export async function findSuspects(content: string): Promise<Suspect[]> {
-  const suspects: Suspect[] = [];
+export async function findSuspects(content: string): Promise<PossibleSecret[]> {
+  const suspects: PossibleSecret[] = [];
   let linesBefore = 0;
   for (let start = 0; start < content.length; start += PIECE) {
     for (const { at, line, ...suspect } of await findInPiece(content.slice(start, start + PIECE + OVERLAP))) {
@@ -43,7 +43,7 @@ export async function findSuspects(content: string): Promise<Suspect[]> {
   return suspects;
 }
 
-async function findInPiece(content: string): Promise<(Suspect & { at: number })[]> {
+async function findInPiece(content: string): Promise<(PossibleSecret & { at: number })[]> {
   const { messages } = await lintSource({
     source: { content, filePath: "file", contentType: "text" },
     options: { config: CONFIG, noPhysicFilePath: true },

@@ -9,6 +9,6 @@ export function tokensOf(node: Node): string[] {
   return node.childCount === 0 ? [node.text] : node.children.flatMap(tokensOf);
 }
 
-export function normalize(...nodes: (Node | null)[]): string {
+export function normalizedCode(...nodes: (Node | null)[]): string {
   return nodes.flatMap((node) => (node ? tokensOf(node) : [])).join(" ");
 }

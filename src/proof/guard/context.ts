@@ -14,7 +14,7 @@ export interface Context {
   index: FileIndex;
 }
 
-/** Null when this rule has nothing against the change. Reads a file only if its path calls for that. */
+/** Null if this rule does not guard the changed file. Reads a file only if its path calls for that. */
 export type Rule = (change: Change, context: Context) => GuardedFile | null | Promise<GuardedFile | null>;
 
 /** Both versions of a file. One that does not exist is empty. */

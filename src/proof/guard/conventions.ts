@@ -19,7 +19,7 @@ export type Language = keyof typeof EXTENSIONS;
 
 const TEST_FOLDER =
   /(?:^|\/)(?:[Tt]ests?|__(?:tests?|snapshots|mocks|fixtures)__|test[-_]?(?:data|fixtures|utils|helpers)|(?:unit|integration|e2e)[-_]tests?|e2e|cypress|[\w.]+\.Tests?|src\/\w+Test|spec\/fixtures|features\/(?:step_definitions|steps|support))\//;
-/** Holds specifications in prose as often as it holds tests. */
+/** A `spec` folder may hold prose and not tests. */
 const SPEC_FOLDER = /(?:^|\/)specs?\//;
 const TEST_CODE =
   /[._-](?:tests?|spec|test-d|cy)\.\w+$|^tests?\.\w+$|^test[_-]|[a-z\d](?:Tests?|IT)\.(?:java|kt|scala|groovy|cs|php|swift)$|^Test[A-Z]\w*\.java$|\.(?:bats|feature)$/;
@@ -48,7 +48,7 @@ export interface FileIndex {
 
 /** `alsoTests` are files that are run as tests whatever their names. */
 export function indexFiles(tree: Tree, alsoTests: ReadonlySet<string>): FileIndex {
-  // Few changes raise the question, so the tree is looked through only when one does.
+  // Few changes need the index, so it is built at its first use.
   const answers = new Map<string, boolean>();
   const has = (what: "code" | "tests", language: Language, folder: string): boolean => {
     const counts = (path: string): boolean =>

@@ -39,7 +39,7 @@ export async function findGuardedChanges({
 }: GuardInput): Promise<GuardedFile[]> {
   const usage = await followChecks(checks, before, folder);
   const context: Context = { before, after, usage, index: indexFiles(before, usage.tests) };
-  // The first rule that objects decides, so those that put a whole file back come before those that put back a part.
+  // The first rule that guards a file decides, so those that put a whole file back come before those that put back a part.
   const rules: Rule[] = [
     (change) =>
       posix.basename(change.path) === "steadyhand.json"
@@ -66,7 +66,11 @@ export async function findGuardedChanges({
       if (!(error instanceof Unparsable)) throw error;
       // The file may hold the work as well as its tests, so a run with the original would prove nothing.
       const restore = { kind: change.kind === "modified" ? "impossible" : "original" } as const;
-      guarded = { path: change.path, why: `a file that is too large to compare ${changePhrase(change)}`, restore };
+      guarded = {
+        path: change.path,
+        why: `a file that is binary or too large to parse ${changePhrase(change)}`,
+        restore,
+      };
     }
     if (guarded) found.push(guarded);
   }

@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { loadParser, type Node } from "../../syntax/parser.ts";
-import { normalize } from "../../syntax/tokens.ts";
+import { normalizedCode } from "../../syntax/tokens.ts";
 import { type Context, readBoth } from "./context.ts";
 import { languageOf } from "./conventions.ts";
 import { rustModules, rustTests } from "./rust-tests.ts";
@@ -67,16 +67,20 @@ async function vitestTests(text: string, path: string): Promise<string[]> {
   const code = /\.(?:vue|svelte)$/.test(path) ? text.replace(/(?:^|<\/script>).*?(?:<script\b.*?>\s|$)/gs, "\n") : text;
   return parse(code, ({ children }) =>
     children
-      .filter((statement) => normalize(statement.childForFieldName("condition")).includes("import . meta . vitest"))
-      .flatMap((block) => testCalls(block, `focused: ${/\b(?:it|test|describe) \. only\b/.test(normalize(block))}`)),
+      .filter((statement) =>
+        normalizedCode(statement.childForFieldName("condition")).includes("import . meta . vitest"),
+      )
+      .flatMap((block) =>
+        testCalls(block, `focused: ${/\b(?:it|test|describe) \. only\b/.test(normalizedCode(block))}`),
+      ),
   );
 }
 
 /** Calls such as `it(…)` and `test.each(…)(…)`, each after the suites and conditions that it stands in. */
 function testCalls(node: Node, within: string): string[] {
-  const callee = normalize(node.childForFieldName("function"));
-  if (/^(?:it|test)\b/.test(callee)) return [`${within} | ${normalize(node)}`];
-  const suite = /^(?:describe|suite)\b/.test(callee) ? callee : "";
-  const around = node.type === "else_clause" ? "else" : suite + normalize(node.childForFieldName("condition"));
+  const callee = node.childForFieldName("function");
+  if (/^(?:it|test)\b/.test(callee?.text ?? "")) return [`${within} | ${normalizedCode(node)}`];
+  const suite = /^(?:describe|suite)\b/.test(callee?.text ?? "") ? normalizedCode(callee) : "";
+  const around = node.type === "else_clause" ? "else" : suite + normalizedCode(node.childForFieldName("condition"));
   return node.namedChildren.flatMap((child) => testCalls(child, within + around));
 }

@@ -1,7 +1,7 @@
 // Lists the tests in a Rust file, each as a line that changes when the test is altered or switched off.
 
 import { loadParser, type Node, type Parse } from "../../syntax/parser.ts";
-import { normalize } from "../../syntax/tokens.ts";
+import { normalizedCode } from "../../syntax/tokens.ts";
 
 const TEST_ATTRIBUTE = /^(?:\w+ :: )*(?:test|rstest|test_case|quickcheck|proptest|wasm_bindgen_test)\b/;
 const HARMLESS_ATTRIBUTE = /^(?:allow|expect|warn|deny|doc|derive|inline|macro_use|rustfmt)\b/;
@@ -13,41 +13,43 @@ const FOR_TESTS = /^cfg \( (?:all \( )?test\b/;
 export async function rustTests(text: string): Promise<string[]> {
   // A macro of this name changes what every test in the file asserts.
   const ownAsserts = text.match(/macro_rules!\s*(?:assert(?:_eq|_ne)?|panic)\b/g) ?? [];
-  const parse = /#!?\s*\[[^\]]*(?:test|quickcheck)/.test(text) && (await loadParser("rust"));
+  const parse = /#!?\s*\[[^\]]{0,2000}(?:test|quickcheck)/.test(text) && (await loadParser("rust"));
   return [...(parse ? parse(text, (root) => testsIn(root, ownAsserts, parse)) : []), ...docTests(text)];
 }
 
 /** Each `mod name;` of a file, with the conditions under which it is compiled. */
 export async function rustModules(text: string): Promise<Map<string, string>> {
-  if (!/\bmod\s[^{;]*;/.test(text)) return new Map();
-  return (await loadParser("rust"))(text, ({ children }) => {
-    const modules = children.filter((item) => item.type === "mod_item" && !item.childForFieldName("body"));
-    return new Map(modules.map((item) => [normalize(item.childForFieldName("name")), conditionsOn(item).join(" ")]));
+  if (!/\bmod\s[^{;]{0,500};/.test(text)) return new Map();
+  return (await loadParser("rust"))(text, (root) => {
+    const modules = itemsIn(root).filter(({ item }) => item.type === "mod_item" && !item.childForFieldName("body"));
+    const nameOf = (item: Node): string => normalizedCode(item.childForFieldName("name"));
+    return new Map(modules.map(({ item, attributes }) => [nameOf(item), conditionsIn(attributes).join(" ")]));
   });
 }
 
 /** Tests, and the helpers that share a `#[cfg(test)]` module with them. */
-function testsIn({ namedChildren: items }: Node, outer: string[], parse: Parse): string[] {
-  const inner = items
+function testsIn(node: Node, outer: string[], parse: Parse): string[] {
+  const inner = node.namedChildren
     .filter(({ type }) => type === "inner_attribute_item")
-    .map((item) => normalize(item.firstNamedChild));
-  const conditions = [...outer, ...inner.filter((attribute) => CONDITION.test(attribute))];
+    .map((item) => normalizedCode(item.firstNamedChild));
+  const conditions = [...outer, ...conditionsIn(inner)];
   const inTestModule = conditions.some((condition) => FOR_TESTS.test(condition));
-  return items.flatMap((statement) => {
-    if (/attribute_item$|comment$/.test(statement.type)) return [];
-    const item = (statement.type === "expression_statement" && statement.firstChild) || statement;
-    const attributes = attributesOn(statement).filter((attribute) => !HARMLESS_ATTRIBUTE.test(attribute));
+  return itemsIn(node).flatMap(({ item, attributes }) => {
     const isHelper = inTestModule && /^(?:function|const|static)_item$|^macro_definition$/.test(item.type);
     if (isHelper || attributes.some((attribute) => TEST_ATTRIBUTE.test(attribute))) {
       // A test may gain cases, so each case stands alone.
       const cases = attributes.filter((attribute) => /^(?:test_)?case\b/.test(attribute));
-      const test = [...conditions, ...attributes.filter((attribute) => !cases.includes(attribute)), normalize(item)];
+      const test = [
+        ...conditions,
+        ...attributes.filter((attribute) => !cases.includes(attribute)),
+        normalizedCode(item),
+      ];
       return ["", ...cases].map((one) => [...test, one].join(" | "));
     }
     if (!HOLDS_ITEMS.test(item.type)) return [];
     // A macro may drop the tests that it is given.
-    const macro = /^macro_(?!rule)/.test(item.type) ? [normalize(item.firstNamedChild)] : [];
-    const within = [...conditions, ...macro, ...conditionsOn(statement)];
+    const macro = /^macro_(?!rule)/.test(item.type) ? [normalizedCode(item.firstNamedChild)] : [];
+    const within = [...conditions, ...macro, ...conditionsIn(attributes)];
     if (item.type !== "token_tree") return testsIn(item, within, parse);
     // The grammar leaves the body of a macro unparsed.
     const body = item.text.slice(1, -1);
@@ -55,13 +57,19 @@ function testsIn({ namedChildren: items }: Node, outer: string[], parse: Parse):
   });
 }
 
-function attributesOn({ previousNamedSibling: above }: Node): string[] {
-  if (above?.type.endsWith("comment")) return attributesOn(above);
-  return above?.type === "attribute_item" ? [...attributesOn(above), normalize(above.firstNamedChild)] : [];
+/** The children of a node, each with the attributes that are written above it. */
+function itemsIn({ namedChildren }: Node): { item: Node; attributes: string[] }[] {
+  const above: string[] = [];
+  return namedChildren.flatMap((node) => {
+    if (node.type === "attribute_item") above.push(normalizedCode(node.firstNamedChild));
+    if (/attribute_item$|comment$/.test(node.type)) return [];
+    const item = (node.type === "expression_statement" && node.firstChild) || node;
+    return { item, attributes: above.splice(0).filter((attribute) => !HARMLESS_ATTRIBUTE.test(attribute)) };
+  });
 }
 
-function conditionsOn(item: Node): string[] {
-  return attributesOn(item).filter((attribute) => CONDITION.test(attribute));
+function conditionsIn(attributes: string[]): string[] {
+  return attributes.filter((attribute) => CONDITION.test(attribute));
 }
 
 /** Line by line, so that an example may grow. */

@@ -40,7 +40,7 @@ test.each([
   ["src/add.js", "binary", VITEST + BINARY],
   ["src/add.js", "deeply nested", `if (import.meta.vitest) ${"{".repeat(50_000)}${"}".repeat(50_000)}`],
 ])("any change to a %s with inline tests that is %s is guarded", async (path, _, text) => {
-  const why = "a file that is too large to compare was changed";
+  const why = "a file that is binary or too large to parse was changed";
   expect(await guarded({ [path]: text }, { [path]: `${text}\n` })).toEqual([
     { path, why, restore: { kind: "impossible" } },
   ]);
@@ -52,6 +52,13 @@ test("settings that take too long to parse are guarded as a whole", async () => 
   const text = "test { useJUnit() }\n".repeat(20_000);
   const base = { "build.gradle": text, "src/test/java/ATest.java": "" };
   expect(await guardedPaths(base, { "build.gradle": `${text}\n` })).toEqual(["build.gradle"]);
+});
+
+test.each([
+  ["src/lib.rs", "garbage", RUST_TEST + BINARY.slice(0, 100_000).replaceAll("\0", "")],
+  ["src/add.js", "a long chain of calls", `if (import.meta.vitest) { it('adds'); a${".b()".repeat(700)} }`],
+])("a lost test is found in a %s that also holds %s", async (path, _, text) => {
+  expect(await guardedPaths({ [path]: text }, { [path]: text.replace("adds", "other") })).toEqual([path]);
 });
 
 test("a huge file with no sign of a test is not guarded", async () => {
