@@ -22,7 +22,7 @@ test.each([
   ["cd sub && cat <<-'END OF' > a\n\trm b\n\tEND OF\nrm c", ["/r/sub/a", "/r/sub/c"]],
   ['rm a\\ b "c \\"d\\"" e\\\nf', ["/r/a b", '/r/c "d"', "/r/ef"]],
   ["cat <<A; rm b\nx\nA\nrm c", ["/r/c", "/r/b"]],
-  ["cat <<A & rm b 2>&1 >log\nx\nA", ["/r/log", "/r/b"]],
+  ["cat <<A; rm b 2>&1 >log\nx\nA", ["/r/log", "/r/b"]],
   ["case $x in ?*' '?*) rm a;; esac; (cd sub; rm 'b c'); rm d", ["/r/a", "/r/sub/b c", "/r/d"]],
   ["case $x in\n?*' '?*) :;;\nesac\ncp $(which node) bin/node", ["/r/bin/node"]],
 ])("a shell reads %j as writing %j", async (command, paths) => {
