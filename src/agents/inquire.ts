@@ -3,7 +3,7 @@
 import { tmpdir } from "node:os";
 import type { UsageWindow } from "../core/capacity/login.ts";
 import { onLines } from "../system/lines.ts";
-import { type Environment, type Supervised, supervise } from "../system/processes.ts";
+import { type Environment, supervise } from "../system/processes.ts";
 import { type Agent, environmentOf } from "./catalog.ts";
 import { at, textAt } from "./json.ts";
 import { HELLO } from "./json-rpc.ts";
@@ -18,20 +18,7 @@ export interface Inquiry {
   signal: AbortSignal;
 }
 
-export const ANSWER_SECONDS = 15;
-
-/** Starts the program outside any checkout. The caller must end it. */
-export function startToAsk({ agent, program, env, holder }: Inquiry, args: string[] = []): Supervised {
-  const started = supervise({
-    command: program.command,
-    args: [...program.args, ...args],
-    cwd: tmpdir(),
-    env: environmentOf(agent, env),
-    holder,
-  });
-  started.child.stderr.resume();
-  return started;
-}
+const ANSWER_SECONDS = 15;
 
 export async function askVersion(inquiry: Inquiry): Promise<string | null> {
   const hello = await converse(inquiry, [], ({ request }) => request("initialize", HELLO));
@@ -46,18 +33,26 @@ export async function askUsage(inquiry: Inquiry): Promise<UsageWindow[]> {
 
 /** Plain JSON-RPC, since not every program that is asked speaks ACP. An error or an abort counts as no answer. */
 export async function converse<T>(
-  inquiry: Inquiry,
+  { agent, program, env, holder, signal }: Inquiry,
   args: string[],
   talk: (rpc: Rpc) => Promise<T>,
 ): Promise<T | undefined> {
-  const { signal } = inquiry;
   if (signal.aborted) return undefined;
-  const { child, exited, end } = startToAsk(inquiry, args);
+  const { child, exited, end } = supervise({
+    command: program.command,
+    args: [...program.args, ...args],
+    cwd: tmpdir(), // outside any checkout
+    env: environmentOf(agent, env),
+    holder,
+  });
+  child.stderr.resume();
+  const listeners = new Map<unknown, (params: unknown) => void>();
   const waiting = new Map<unknown, (result: unknown) => void>();
   onLines(child.stdout, (line) => {
     try {
       const message: unknown = JSON.parse(line);
       if (!at(message, "method")) waiting.get(at(message, "id"))?.(at(message, "result"));
+      else listeners.get(at(message, "method"))?.(at(message, "params"));
     } catch {} // a banner
   });
   const send = (message: object): void => void child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
@@ -67,9 +62,10 @@ export async function converse<T>(
       waiting.set(id, resolve);
       send({ id, method, params });
     });
+  const nextNotification: Rpc["nextNotification"] = (method) => new Promise((heard) => listeners.set(method, heard));
   signal.addEventListener("abort", end);
   try {
-    const answer = talk({ request, notify: (method) => send({ method }) });
+    const answer = talk({ request, notify: (method) => send({ method }), nextNotification });
     const given = await within(ANSWER_SECONDS, Promise.race([answer, exited.then(() => undefined)]));
     return given ?? undefined;
   } finally {

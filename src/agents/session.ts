@@ -25,21 +25,6 @@ export interface SessionOptions extends SessionRequest {
   signal: AbortSignal;
 }
 
-export interface AgentSession {
-  /** The agent's own id for it, which a later `resume` names. */
-  readonly id: string;
-  readonly resumed: boolean;
-  readonly mode: string | null;
-  /** Whether it can take another prompt. */
-  readonly alive: boolean;
-  /** One at a time. Never rejects and never hangs. Silence, a timeout or an abort also closes the session. */
-  prompt(text: string, options: TurnOptions): Promise<TurnResult>;
-  /** Adds to the running turn. False if there is none or the agent cannot; never starts a turn. */
-  steer(text: string): Promise<boolean>;
-  /** True once all of its processes are proven gone. Can be called again. */
-  close(): Promise<boolean>;
-}
-
 const CLOSE_SECONDS = 2;
 const STEER_SECONDS = 10;
 const INTERRUPTED: TurnOutcome = { kind: "interrupted" };
@@ -74,7 +59,7 @@ export async function openSession(options: SessionOptions): Promise<Opening> {
   try {
     const opened = await handshake(connection, options);
     connection.cost.start(opened.resumed ? (options.costSoFar ?? null) : 0);
-    return { session: new Session(connection, agent.preset, opened) };
+    return { session: new AgentSession(connection, agent.preset, opened) };
   } catch (error) {
     const outcome = givenUp ?? (await connection.failure(error, "start"));
     await connection.end();
@@ -85,7 +70,8 @@ export async function openSession(options: SessionOptions): Promise<Opening> {
   }
 }
 
-class Session implements AgentSession {
+export class AgentSession {
+  /** The agent's own id for it, which a later `resume` names. */
   readonly id: string;
   readonly resumed: boolean;
   readonly mode: string | null;
@@ -107,10 +93,12 @@ class Session implements AgentSession {
     this.#handshake = handshake;
   }
 
+  /** Whether it can take another prompt. */
   get alive(): boolean {
     return this.#connection.open && !this.#closing;
   }
 
+  /** One at a time. Never rejects and never hangs. Silence, a timeout or an abort also closes the session. */
   async prompt(text: string, options: TurnOptions): Promise<TurnResult> {
     const unspent = (outcome: TurnOutcome): TurnResult => ({ outcome, usage: UNKNOWN_USAGE });
     // Agents disagree on what a second prompt means: some join it to the first, and one cancels the first.
@@ -139,6 +127,7 @@ class Session implements AgentSession {
     return { ...rest, outcome: closedUnderIt ? INTERRUPTED : outcome };
   }
 
+  /** Adds to the running turn. False if there is none or the agent cannot; never starts a turn. */
   async steer(text: string): Promise<boolean> {
     if (!this.#handshake.canSteer || !this.#inTurn || !this.alive) return false;
     const answer = this.#connection.request("_session/steering", {
@@ -150,6 +139,7 @@ class Session implements AgentSession {
     return at(await within(STEER_SECONDS, answer), "outcome") === "injected";
   }
 
+  /** True once all of its processes are proven gone. Can be called again. */
   close(): Promise<boolean> {
     this.#closing ??= this.#shutDown();
     return this.#closing;

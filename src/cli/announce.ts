@@ -14,7 +14,7 @@ export function announce(options: Printing, plan: Plan, agents: readonly Agent[]
   const stream = progressStream(options);
   const colors = colorsFor(stream);
   const { roles, folder } = plan.settings;
-  const cast = ROLES.filter((role) => role !== "planner" || isPlanning(plan)).map(
+  const roleLines = ROLES.filter((role) => role !== "planner" || isPlanning(plan)).map(
     (role) => `${role}: ${roles[role].join(", then ") || "none"}`,
   );
   const unchecked = liveGoals(plan)
@@ -30,7 +30,7 @@ export function announce(options: Printing, plan: Plan, agents: readonly Agent[]
   const lines = [
     `${colors.bold(oneLine(plan.title))}: ${isPlanning(plan) ? "a plan to make" : count(liveGoals(plan).length, "goal")} for ${plan.branch.name}`,
     ...(folder ? [describeFolder(folder)] : []),
-    cast.join(" · "),
+    roleLines.join(" · "),
     describeBudget(plan.budget),
     ...warnings.flatMap((warning) => (warning ? colors.yellow(warning) : [])),
   ];

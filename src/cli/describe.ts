@@ -20,6 +20,7 @@ import {
   thousands,
   withSpaces,
 } from "../core/words.ts";
+import type { Undelivered } from "../notify/deliver-from-command.ts";
 import { describeUndelivered } from "../notify/rules/undelivered.ts";
 import { stripControl } from "../system/text.ts";
 import type { Colors } from "./output.ts";
@@ -169,13 +170,7 @@ function describeCriterion(criterion: CriterionView, colors: Colors): string {
 }
 
 /** What a command says of the notifications that it leaves behind. */
-export function describeNotYetNotified({
-  targets,
-  quietUntil,
-}: {
-  targets: string[];
-  quietUntil: number | null;
-}): string {
+export function describeNotYetNotified({ targets, quietUntil }: Undelivered): string {
   const names = oneLine(targets.join(", "));
   return quietUntil === null
     ? `Not notified yet: ${names}. The tries go on in the background.`

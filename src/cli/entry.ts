@@ -13,7 +13,7 @@ async function load<Exports>(part: "main" | "quick" | "hook"): Promise<Exports> 
 }
 
 if (command === "hook" && second && !second.startsWith("-") && more.length === 0) {
-  void import("./hook-entry.ts").then(({ enterHook: gateHook }) => gateHook(second, () => load("hook")));
+  void import("./hook-entry.ts").then(({ enterHook }) => enterHook(second, () => load("hook")));
 } else {
   // If Node runs out of things to wait for before the command has ended, that must not look like success.
   const unfinished = (): void => {

@@ -28,7 +28,7 @@ export class Foreground {
   readonly #options: ForegroundOptions;
   readonly #stop = new AbortController();
   #live: LiveView | null = null;
-  #part: DriveRole | null = null;
+  #role: DriveRole | null = null;
   #interrupted = false;
   #toldBusy = false;
 
@@ -38,7 +38,7 @@ export class Foreground {
 
   /** A worker waits out a frozen writer rather than drop a turn's result. A command that has not begun gives up. */
   readonly keepWaiting: KeepWaiting = (busy) => {
-    if (this.#part !== "driving" || this.#interrupted) return false;
+    if (this.#role !== "driving" || this.#interrupted) return false;
     if (!this.#toldBusy) this.#live?.notice(`Waiting for the store. ${busy.message} [${busy.code}]`);
     this.#toldBusy = true;
     return true;
@@ -54,7 +54,7 @@ export class Foreground {
   }
 
   /** Shows what happens after `revision`, and returns where the plan stands in the end. */
-  async carry(context: Context, store: Store, id: string, revision: number): Promise<PlanReading> {
+  async drive(context: Context, store: Store, id: string, revision: number): Promise<PlanReading> {
     const live = new LiveView(store, progressStream(this.#options));
     const host = { ...hostFor(context, store, live.notice), confirmRedBase: this.#redBasePrompt(live) };
     this.#live = live;
@@ -62,16 +62,16 @@ export class Foreground {
     const onEnd = (): void => this.#end();
     process.on("SIGINT", onInterrupt).on("SIGTERM", onEnd).on("SIGHUP", onEnd);
     live.follow(id, revision);
-    const passing = { context, store, stop: this.#stop.signal, notice: live.notice };
-    const finishDelivering = await deliverMeanwhile(passing, ({ notification }) => (notification.plan ?? id) === id);
+    const delivery = { context, store, stop: this.#stop.signal, notice: live.notice };
+    const finishDelivering = await deliverMeanwhile(delivery, ({ notification }) => (notification.plan ?? id) === id);
     try {
-      await runPlan(host, id, { stop: this.#stop.signal, onlyPrepare: this.#options.detach }, (part) => {
-        this.#part = part;
-        if (part === "following")
+      await runPlan(host, id, { stop: this.#stop.signal, onlyPrepare: this.#options.detach }, (role) => {
+        this.#role = role;
+        if (role === "following")
           live.notice("Another worker is driving this plan, so this one follows it. Ctrl-C leaves it running.");
       });
     } finally {
-      this.#part = null;
+      this.#role = null;
       await live.close();
       const left = await finishDelivering();
       if (left.targets.length > 0) live.notice(describeNotYetNotified(left));
@@ -86,7 +86,7 @@ export class Foreground {
   #interrupt(store: Store, id: string): void {
     // Whatever a second Ctrl-C cuts short is recovered like any crash.
     if (this.#interrupted) process.exit(EXIT_INTERRUPTED);
-    if (this.#part !== "driving") {
+    if (this.#role !== "driving") {
       this.#end();
       return;
     }

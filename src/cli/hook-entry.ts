@@ -1,9 +1,9 @@
 // A hook runs on every tool call of the user's harness, so with no claim it loads nothing, and it never stands in the way.
 
 import { appendFileSync, mkdirSync, readFileSync, statSync, truncateSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { markedPlans } from "../attached/markers.ts";
+import { homeFolder } from "../system/home.ts";
 
 const STORE_PATIENCE_MS = 2000;
 const LONGEST_LOG = 1 << 20;
@@ -12,8 +12,7 @@ export async function enterHook(
   harness: string,
   withClaim: () => Promise<typeof import("./hook-with-claim.ts")>,
 ): Promise<void> {
-  // As `currentContext` finds it. That module brings git and the store with it, which this one may not load.
-  const home = resolve(process.env.STEADYHAND_HOME || join(homedir(), ".steadyhand"));
+  const home = homeFolder();
   const giveUp = (problem: unknown): never => {
     record(home, harness, problem instanceof Error ? problem.message : String(problem));
     process.exit(0);

@@ -9,7 +9,7 @@ import type { Store } from "../store/store.ts";
 import { Wakeup, watchPlan } from "../store/watch.ts";
 import { stripControl } from "../system/text.ts";
 import { clockTime, describeEntry } from "./describe.ts";
-import { LivePanel } from "./live-panel.ts";
+import { describePanel } from "./live-panel.ts";
 import { type Colors, colorsFor, isTerminal } from "./output.ts";
 
 export class LiveView {
@@ -17,7 +17,7 @@ export class LiveView {
   readonly #stream: NodeJS.WriteStream;
   readonly #colors: Colors;
   readonly #panel: ReturnType<typeof createLogUpdate> | null;
-  readonly #bell = new Wakeup();
+  readonly #wakeup = new Wakeup();
   #state: "showing" | "suspended" | "closing" = "showing";
   #watching: Promise<void> = Promise.resolve();
 
@@ -49,7 +49,7 @@ export class LiveView {
 
   async close(): Promise<void> {
     this.#state = "closing";
-    this.#bell.wake();
+    this.#wakeup.wake();
     await this.#watching;
     this.#panel?.clear();
   }
@@ -57,21 +57,21 @@ export class LiveView {
   async #watch(id: string, from: number): Promise<void> {
     let shown = from;
     let last = false;
-    for await (const { plan, revision } of watchPlan(this.#store.plans, id, this.#bell)) {
+    for await (const { plan, revision } of watchPlan(this.#store.plans, id, this.#wakeup)) {
       if (this.#state === "suspended") continue;
       for await (const entry of this.#store.ledger.entries(id, shown, revision)) this.#entry(entry);
       shown = revision;
       if (last) return;
       // One more reading, since this one may be from before the last commit.
       last = this.#state === "closing";
-      if (last) this.#bell.wake();
+      if (last) this.#wakeup.wake();
       else await this.#draw(plan);
     }
   }
 
   async #draw(plan: Plan): Promise<void> {
     if (!this.#panel) return;
-    const text = await new LivePanel(this.#store, this.#stream).describe(plan);
+    const text = await describePanel(this.#store, this.#stream, plan);
     // A prompt may have taken the terminal meanwhile.
     if (this.#state === "showing") this.#panel(text);
   }

@@ -26,7 +26,7 @@ const SAY_AGAIN_MS = 60_000;
 export async function runUntilStopped(
   context: Context,
   { drainsOn, chats, clone = [], output }: LongRunningOptions,
-  start: (resident: LongRunning) => Promise<Promise<void>[]>,
+  start: (runtime: LongRunning) => Promise<Promise<void>[]>,
 ): Promise<void> {
   const notice = datedProgressPrinter(output);
   const clones = await Promise.all(clone.map((path) => requireClone(resolve(context.cwd, path))));

@@ -1,8 +1,10 @@
 // Opens the store for the length of one command.
 
-import { type Context, currentContext, findPlan } from "../app/process/context.ts";
+import { askedBy, type Context, currentContext, findPlan } from "../app/process/context.ts";
+import type { Actor } from "../core/plan/commands.ts";
 import type { PlanReading } from "../store/plans.ts";
 import { openStore, type Store, type StoreOptions } from "../store/store.ts";
+import type { Printing } from "./output.ts";
 
 export async function withStore<T>(
   context: Context,
@@ -24,12 +26,21 @@ export async function withStore<T>(
 export interface Opened extends PlanReading {
   context: Context;
   store: Store;
+  /** Who runs the command. */
+  by: Actor;
+}
+
+/** The flags of a command that commits one change to a plan. */
+export interface ChangeOptions extends Printing {
+  plan?: string;
+  key?: string;
 }
 
 /** For a command about one plan. */
 export function withPlan<T>(id: string | undefined, work: (opened: Opened) => Promise<T>): Promise<T> {
   const context = currentContext();
-  return withStore(context, { create: false }, async (store) =>
-    work({ context, store, ...(await findPlan(context, store, id)) }),
-  );
+  return withStore(context, { create: false }, async (store) => {
+    const reading = await findPlan(context, store, id);
+    return work({ context, store, by: askedBy(context, reading.plan.id), ...reading });
+  });
 }

@@ -1,22 +1,10 @@
 // The part of config.json that says where to reach the user on Discord.
 
 import * as z from "zod";
-import { list, object, type RolesConfig, roles, string, text } from "./values.ts";
+import { list, object, roles, string, text } from "./values.ts";
 
-export interface RoomConfig {
-  channel: string;
-  /** Absolute, or from `~/`. */
-  repo: string;
-  roles: RolesConfig;
-}
-
-export interface DiscordConfig {
-  tokenEnv: string;
-  channel: string;
-  users: string[];
-  apiUrl?: string;
-  rooms?: RoomConfig[];
-}
+export type RoomConfig = z.infer<typeof room>;
+export type DiscordConfig = z.infer<typeof discord>;
 
 const discordId = z.string("a Discord id in double quotes").regex(/^\d+$/, "a Discord id, which has only digits");
 

@@ -2,68 +2,20 @@
 
 import { posix } from "node:path";
 import * as z from "zod";
-import { type BudgetRequest, DEFAULT_BUDGET, DEFAULT_LIMITS, type Limits } from "../core/plan/settings.ts";
+import { DEFAULT_BUDGET, DEFAULT_LIMITS, type Limits } from "../core/plan/settings.ts";
 import { DURATION } from "../system/time-formats.ts";
-import { type DiscordConfig, discord } from "./discord.ts";
-import { type NotifyConfig, notify } from "./notify.ts";
-import { type PersonaConfig, persona } from "./persona.ts";
-import {
-  count,
-  list,
-  names,
-  object,
-  type RolesConfig,
-  roles,
-  span,
-  string,
-  text,
-  timeOfDay,
-  timeZone,
-} from "./values.ts";
+import { discord } from "./discord.ts";
+import { notify } from "./notify.ts";
+import { persona } from "./persona.ts";
+import { count, list, names, object, roles, span, string, text, timeOfDay, timeZone } from "./values.ts";
 
 export const PRESET_NAMES = ["claude", "codex", "opencode", "gemini", "hermes"] as const;
 export type PresetName = (typeof PRESET_NAMES)[number];
 
-export interface AgentConfig {
-  preset?: PresetName;
-  command?: string;
-  args?: string[];
-  env?: Record<string, string>;
-  model?: string;
-  mode?: string;
-  login?: string;
-}
-
-export interface PrimerConfig {
-  agents: string[];
-  timeZone: string;
-  times: string[];
-  /** Each like "04:00-08:00". */
-  quiet: string[];
-}
-
-export interface HomeConfig {
-  agents: Record<string, AgentConfig>;
-  roles: RolesConfig;
-  parallel: number;
-  limits: Partial<Limits>;
-  budget: BudgetRequest;
-  primer?: PrimerConfig;
-  notify?: NotifyConfig;
-  discord?: DiscordConfig;
-  persona?: PersonaConfig;
-}
-
-export interface RepoConfig {
-  setup?: string;
-  copy: string[];
-  checks: string[];
-  guard: string[];
-  parallelChecks: boolean;
-  roles: RolesConfig;
-  limits: Partial<Limits>;
-  budget: BudgetRequest;
-}
+export type AgentConfig = z.infer<typeof agent>;
+export type PrimerConfig = z.infer<typeof primer>;
+export type HomeConfig = z.infer<typeof homeSchema>;
+export type RepoConfig = z.infer<typeof repoSchema>;
 
 const agent = object({
   preset: z
@@ -139,7 +91,7 @@ const primer = object({
 
 const $schema = string.optional().describe("Where an editor finds this schema.");
 
-export const homeSchema: z.ZodType<HomeConfig> = object({
+export const homeSchema = object({
   $schema,
   agents: z
     .record(string, agent, "an object in braces")
@@ -157,45 +109,42 @@ export const homeSchema: z.ZodType<HomeConfig> = object({
   persona: persona.optional().describe("What else follows persona.json, beside steadyhand itself."),
 }).meta({ title: "config.json", description: "Your agents and defaults, in steadyhand's home." });
 
+const copyList = (folder: string): z.ZodArray<z.ZodString> =>
+  list(text.refine((path) => staysInside(folder, path), "a relative path inside the repository, and outside .git"));
+
+export const repoSchema = object({
+  $schema,
+  setup: string
+    .optional()
+    .describe(
+      'A shell command that runs in each new checkout. Unset, it is detected for each commit. "" runs nothing.',
+    ),
+  copy: copyList("")
+    .default(() => [])
+    .describe(
+      "Ignored files, folders or globs to copy from your checkout, relative to this file. Agents can read them. They never land.",
+    ),
+  checks: list(text)
+    .default(() => [])
+    .describe("Shell commands that every goal must pass, beside the brief's own. Only `steadyhand init` detects them."),
+  guard: list(text)
+    .default(() => [])
+    .describe(
+      "Globs of more files that define the checks, relative to this file. One that starts with ! is an exception to this list alone.",
+    ),
+  parallelChecks: z
+    .boolean("true or false, without quotes")
+    .default(false)
+    .describe("Whether the checks of different goals may run at the same time."),
+  roles,
+  limits,
+  budget,
+}).meta({ title: "steadyhand.json", description: "How steadyhand sets up and proves work in this repository." });
+
 /** For the file in `folder`, which is given from the repository's root. */
 export function repoSchemaIn(folder: string): z.ZodType<RepoConfig> {
-  const copyPath = text.refine(
-    (path) => staysInside(folder, path),
-    "a relative path inside the repository, and outside .git",
-  );
-  return object({
-    $schema,
-    setup: string
-      .optional()
-      .describe(
-        'A shell command that runs in each new checkout. Unset, it is detected for each commit. "" runs nothing.',
-      ),
-    copy: list(copyPath)
-      .default(() => [])
-      .describe(
-        "Ignored files, folders or globs to copy from your checkout, relative to this file. Agents can read them. They never land.",
-      ),
-    checks: list(text)
-      .default(() => [])
-      .describe(
-        "Shell commands that every goal must pass, beside the brief's own. Only `steadyhand init` detects them.",
-      ),
-    guard: list(text)
-      .default(() => [])
-      .describe(
-        "Globs of more files that define the checks, relative to this file. One that starts with ! is an exception to this list alone.",
-      ),
-    parallelChecks: z
-      .boolean("true or false, without quotes")
-      .default(false)
-      .describe("Whether the checks of different goals may run at the same time."),
-    roles,
-    limits,
-    budget,
-  }).meta({ title: "steadyhand.json", description: "How steadyhand sets up and proves work in this repository." });
+  return repoSchema.extend({ copy: copyList(folder).default(() => []) });
 }
-
-export const repoSchema: z.ZodType<RepoConfig> = repoSchemaIn("");
 
 function staysInside(folder: string, written: string): boolean {
   const path = written.replaceAll("\\", "/").toLowerCase();

@@ -33,14 +33,14 @@ const WRITTEN = [0, 19];
 const REFUSED = "Discord refused a message here. `steadyhand log` and `steadyhand status` have it.";
 
 export class ChannelTraffic {
-  readonly #desk: DiscordContext;
+  readonly #discord: DiscordContext;
   readonly #place: Channel;
   readonly #kept: StoredValue<Traffic>;
   /** The first post of the outbox may have arrived already. */
   #unsure: boolean;
 
-  constructor(desk: DiscordContext, place: Channel, kept: StoredValue<Traffic>) {
-    this.#desk = desk;
+  constructor(discord: DiscordContext, place: Channel, kept: StoredValue<Traffic>) {
+    this.#discord = discord;
     this.#place = place;
     this.#kept = kept;
     this.#unsure = kept.value.outbox.length > 0;
@@ -58,16 +58,16 @@ export class ChannelTraffic {
       whole && isAfter(id, this.#kept.value.read) ? { read: id } : {};
     for (const message of all.filter((each) => this.#isFromUser(each))) {
       if (this.#kept.value.handled.includes(message.id)) continue;
-      await this.#desk.store.rooms.requireSpeaker(this.#desk.holder);
+      await this.#discord.store.rooms.requireSpeaker(this.#discord.holder);
       const said = await handle(message).catch((error: unknown) => {
-        if (isPassing(error) || this.#desk.signal.aborted) throw error;
+        if (isTemporary(error) || this.#discord.signal.aborted) throw error;
         return messageOf(error);
       });
       const { handled, outbox } = this.#kept.value;
       await this.#kept.set({
         ...readTo(message),
         handled: [...handled, message.id].slice(-REMEMBERED),
-        outbox: said ? [...outbox, ...compose(this.#desk, signed(this.#desk.name(), [], said))] : outbox,
+        outbox: said ? [...outbox, ...compose(this.#discord, signed(this.#discord.name(), [], said))] : outbox,
       });
     }
     const last = all.at(-1);
@@ -82,7 +82,7 @@ export class ChannelTraffic {
     for (let post = this.#kept.value.outbox[0]; post; post = this.#kept.value.outbox[0]) {
       this.#unsure = true;
       try {
-        await this.#arrived(post, await send(this.#desk, this.#place, post));
+        await this.#arrived(post, await send(this.#discord, this.#place, post));
       } catch (error) {
         const instead = isRefusal(error) && this.#insteadOf(post, error);
         if (!instead) throw error;
@@ -93,7 +93,7 @@ export class ChannelTraffic {
   }
 
   #isFromUser({ author, type = 0, webhook_id: webhook }: APIMessage): boolean {
-    return !webhook && WRITTEN.includes(type) && this.#desk.obeys(author);
+    return !webhook && WRITTEN.includes(type) && this.#discord.obeys(author);
   }
 
   /** A history that is refused holds nothing up: the gateway's messages are handled, and ours are sent. */
@@ -103,7 +103,7 @@ export class ChannelTraffic {
       return await this.#missed();
     } catch (error) {
       if (!isRefusal(error) || error.reason === CODES.unknownChannel) throw error;
-      this.#desk.complain(error);
+      this.#discord.complain(error);
       inbox.tryLater();
       return null;
     }
@@ -113,13 +113,13 @@ export class ChannelTraffic {
     const { read } = this.#kept.value;
     if (read === null) {
       // What was written before the bot's first visit was not meant for it.
-      await this.#kept.set({ read: (await history(this.#desk, this.#place)).at(-1)?.id ?? "0" });
+      await this.#kept.set({ read: (await history(this.#discord, this.#place)).at(-1)?.id ?? "0" });
       return [];
     }
     const missed: APIMessage[] = [];
     for (;;) {
       const after = missed.at(-1)?.id ?? read;
-      const page = (await history(this.#desk, this.#place, after)).filter(({ id }) => isAfter(id, after));
+      const page = (await history(this.#discord, this.#place, after)).filter(({ id }) => isAfter(id, after));
       missed.push(...page);
       if (page.length < PAGE) return missed;
     }
@@ -128,7 +128,7 @@ export class ChannelTraffic {
   /** Finds out whether the post that may have arrived did. */
   async #settle(): Promise<void> {
     const { outbox, sent } = this.#kept.value;
-    const id = this.#unsure && outbox[0] && (await findSent(this.#desk, this.#place, outbox[0], sent));
+    const id = this.#unsure && outbox[0] && (await findSent(this.#discord, this.#place, outbox[0], sent));
     if (id && outbox[0]) await this.#arrived(outbox[0], id);
     this.#unsure = false;
   }
@@ -148,16 +148,16 @@ export class ChannelTraffic {
     const { reason, status } = refusal;
     if (reason === CODES.archived || reason === CODES.locked || reason === CODES.wrongChannelType) return null;
     if (post.file && (status === 403 || status === 413)) {
-      if (status === 403) this.#desk.complain(lacks(this.#desk.config, this.#place.room, ["AttachFiles"]));
+      if (status === 403) this.#discord.complain(lacks(this.#discord.config, this.#place.room, ["AttachFiles"]));
       return inParts(clip(post.file, LONGEST_WITHOUT_FILE), post);
     }
     if (status !== 400) return null;
-    this.#desk.complain(refusal);
+    this.#discord.complain(refusal);
     return post.content.endsWith(REFUSED) ? [] : inParts(REFUSED, post);
   }
 }
 
 /** True for a failure that says nothing of the message, which must then be tried again and not refused. */
-function isPassing(error: unknown): boolean {
+function isTemporary(error: unknown): boolean {
   return error instanceof Failure && (error.code === "LEASE_LOST" || error.code.startsWith("STORE_"));
 }

@@ -1,24 +1,17 @@
 // Speaks to Discord for one connection: takes the lock that only one `serve` may have, connects, and opens the door.
 
 import { setMaxListeners } from "node:events";
-import type { LongRunning } from "../app/process/long-running.ts";
-import type { DiscordConfig } from "../config/discord.ts";
 import { messageOf } from "../core/errors.ts";
 import { CONNECTION, type Connection, DISCORD_LOCK } from "../store/discord-state.ts";
 import { thisProcessAs } from "../store/holders.ts";
-import type { Masker } from "../system/secrets/masking.ts";
 import { DiscordConnection } from "./connection.ts";
-import { discordContextFor } from "./context.ts";
+import { type DiscordContext, discordContextFor } from "./context.ts";
 import { openDoor } from "./door.ts";
 
-interface Duty {
-  resident: LongRunning;
-  config: DiscordConfig;
+interface Connecting extends Pick<DiscordContext, "runtime" | "config" | "masker" | "complain"> {
   token: string;
   leaseSeconds: number;
-  masker: Masker;
   notice(text: string): void;
-  complain(error: unknown): void;
 }
 
 /** Counted in workers' leases. Each beat is a write that wakes every process on the store, so they are few. */
@@ -26,10 +19,10 @@ const LEASES = { betweenBeats: 4, untilLapse: 6 };
 const LONGEST_LEASE_SECONDS = 60;
 
 /** Returns at once if another `serve` has the lock, and otherwise throws why the connection ended. */
-export async function connect(duty: Duty, stop: AbortSignal): Promise<void> {
-  const { resident, config, token, masker, notice, complain } = duty;
-  const { holders, rooms } = resident.store;
-  const lease = Math.min(duty.leaseSeconds, LONGEST_LEASE_SECONDS);
+export async function connect(connecting: Connecting, stop: AbortSignal): Promise<void> {
+  const { runtime, config, token, masker, notice, complain } = connecting;
+  const { holders, rooms } = runtime.store;
+  const lease = Math.min(connecting.leaseSeconds, LONGEST_LEASE_SECONDS);
   const holder = thisProcessAs();
   const ended = new AbortController();
   const signal = AbortSignal.any([stop, ended.signal]);
@@ -54,9 +47,7 @@ export async function connect(duty: Duty, stop: AbortSignal): Promise<void> {
     const bot = await line.connected;
     await record({ holder: holder.id, bot: bot.name });
     notice(`connected as ${bot.name}.`);
-    await openDoor(
-      discordContextFor({ resident, config, bot, line, holder: holder.id, masker, signal, end, complain }),
-    );
+    await openDoor(discordContextFor({ runtime, config, bot, line, holder: holder.id, masker, signal, end, complain }));
     signal.throwIfAborted();
   } catch (error) {
     // One that has lost the lock is refused, and the fault is then no news.

@@ -13,8 +13,8 @@ import type { DiscordConnection } from "./connection.ts";
 import { explain, isRefusal, type Purpose } from "./faults.ts";
 import { Jobs } from "./jobs.ts";
 
-interface Setting {
-  resident: LongRunning;
+interface Connected {
+  runtime: LongRunning;
   config: DiscordConfig;
   bot: Bot;
   line: DiscordConnection;
@@ -32,7 +32,7 @@ export interface StoredValue<T> {
   set(change: Partial<T>): Promise<void>;
 }
 
-export interface DiscordContext extends Setting {
+export interface DiscordContext extends Connected {
   store: Store;
   jobs: Jobs;
   /** The assistant's name. */
@@ -42,14 +42,16 @@ export interface DiscordContext extends Setting {
   keep<T extends object>(name: string, first: T): Promise<StoredValue<T>>;
 }
 
-export function discordContextFor(setting: Setting): DiscordContext {
-  const { resident, config, line, holder } = setting;
-  const { store } = resident;
+export function discordContextFor(connected: Connected): DiscordContext {
+  const { runtime, config, line, holder } = connected;
+  const { store } = runtime;
   return {
-    ...setting,
+    ...connected,
     store,
-    jobs: new Jobs(setting.signal, (error) => (hasCode(error, "LEASE_LOST") ? setting.end : setting.complain)(error)),
-    name: () => assistantName(resident.context.home),
+    jobs: new Jobs(connected.signal, (error) =>
+      (hasCode(error, "LEASE_LOST") ? connected.end : connected.complain)(error),
+    ),
+    name: () => assistantName(runtime.context.home),
     obeys: (user) => user !== undefined && !user.bot && config.users.includes(user.id),
     async request<T>(request: Request, purpose: Purpose): Promise<T> {
       await store.rooms.requireSpeaker(holder);

@@ -12,23 +12,23 @@ import { PlanThread } from "./thread.ts";
 /** How much of what happened before the first connection ever is still told. */
 const HISTORY_MS = 3_600_000;
 
-/** Resolves once the desk's signal has aborted and nothing more runs. */
-export async function openDoor(desk: DiscordContext): Promise<void> {
-  const { store, config, jobs, signal } = desk;
-  const first = await desk.keep("door", { since: Date.now() - HISTORY_MS });
+/** Resolves once the connection's signal has aborted and nothing more runs. */
+export async function openDoor(discord: DiscordContext): Promise<void> {
+  const { store, config, jobs, signal } = discord;
+  const first = await discord.keep("door", { since: Date.now() - HISTORY_MS });
   await first.set({});
   const planOf = await store.rooms.threads();
 
-  for (const [room, missing] of Object.entries(desk.bot.lacks)) {
-    if (missing.length > 0) desk.complain(lacks(config, room, missing));
+  for (const [room, missing] of Object.entries(discord.bot.lacks)) {
+    if (missing.length > 0) discord.complain(lacks(config, room, missing));
   }
-  for (const { channel } of config.rooms ?? []) jobs.once(repositoryOf(desk, channel));
-  const rooms = new Map(roomsOf(config).map((room) => [room, openRoom(desk, room)]));
+  for (const { channel } of config.rooms ?? []) jobs.once(repositoryOf(discord, channel));
+  const rooms = new Map(roomsOf(config).map((room) => [room, openRoom(discord, room)]));
   const threads = new Map<string, PlanThread>();
   const threadOf = (id: string): PlanThread => {
     const thread =
       threads.get(id) ??
-      new PlanThread(desk, id, {
+      new PlanThread(discord, id, {
         since: first.value.since,
         opened({ channel, room }): void {
           planOf.set(channel, id);
@@ -61,21 +61,21 @@ export async function openDoor(desk: DiscordContext): Promise<void> {
     if (page?.length !== 0) follow.wake();
     return 0;
   });
-  const stopListening = desk.resident.pulse.listen(follow.wake);
+  const stopListening = discord.runtime.pulse.listen(follow.wake);
   follow.wake();
-  jobs.add(() => registerCommands(desk).then(() => 0)).wake();
+  jobs.add(() => registerCommands(discord).then(() => 0)).wake();
 
   let connections = 0;
   try {
-    desk.line.listen((event) => {
-      if (event.kind === "interaction") jobs.once(respond(desk, event.interaction, planOf));
+    discord.line.listen((event) => {
+      if (event.kind === "interaction") jobs.once(respond(discord, event.interaction, planOf));
       else if (event.kind === "deleted") listenerIn(event.channel)?.deleted(event.message);
       else if (event.kind === "message") {
-        if (event.message.author.id !== desk.bot.id) listenerIn(event.message.channel_id)?.inbox.hear(event.message);
+        if (event.message.author.id !== discord.bot.id) listenerIn(event.message.channel_id)?.inbox.hear(event.message);
       } else if (++connections > 1) for (const each of [...rooms.values(), ...threads.values()]) each.inbox.catchUp();
     });
   } catch (error) {
-    desk.end(error); // at an event that came while the door was opening
+    discord.end(error); // at an event that came while the door was opening
   }
 
   if (!signal.aborted) await once(signal, "abort");

@@ -31,9 +31,9 @@ export function roomConfig({ config }: DiscordContext, channel: string): RoomCon
 }
 
 /** For a channel that is no room's, the repository that `serve` was started in. */
-export async function repositoryOf(desk: DiscordContext, channel: string): Promise<Repository> {
-  const { context } = desk.resident;
-  const room = roomConfig(desk, channel);
+export async function repositoryOf(discord: DiscordContext, channel: string): Promise<Repository> {
+  const { context } = discord.runtime;
+  const room = roomConfig(discord, channel);
   if (room) return roomRepository(context, room);
   return findRepository(context.cwd).catch((error: unknown) => {
     if (!hasCode(error, "NO_REPOSITORY")) throw error;
@@ -45,17 +45,17 @@ export async function repositoryOf(desk: DiscordContext, channel: string): Promi
 }
 
 /** Where it was started, or else the first room of its repository, or else the channel for all the rest. */
-export async function roomFor(desk: DiscordContext, plan: Plan): Promise<string> {
+export async function roomFor(discord: DiscordContext, plan: Plan): Promise<string> {
   let latest: { room: string; message: bigint } | undefined;
-  for (const room of roomsOf(desk.config)) {
-    const { starts = [] } = (await desk.store.rooms.record<{ starts: Start[] }>(startsName(room))) ?? {};
+  for (const room of roomsOf(discord.config)) {
+    const { starts = [] } = (await discord.store.rooms.record<{ starts: Start[] }>(startsName(room))) ?? {};
     const start = starts.findLast((each) => isStartOf(each, plan));
     if (start && (!latest || BigInt(start.message) > latest.message)) latest = { room, message: BigInt(start.message) };
   }
   if (latest) return latest.room;
-  for (const { channel } of desk.config.rooms ?? []) {
-    const repo = await repositoryOf(desk, channel).catch(desk.complain);
+  for (const { channel } of discord.config.rooms ?? []) {
+    const repo = await repositoryOf(discord, channel).catch(discord.complain);
     if (repo?.id === plan.repo.id) return channel;
   }
-  return desk.config.channel;
+  return discord.config.channel;
 }

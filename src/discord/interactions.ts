@@ -30,86 +30,89 @@ const ONLY_FOR_THEM = 1 << 6;
 /** Discord gives up on an interaction that has no response after three seconds. */
 const PATIENCE_MS = 1000;
 
-export async function registerCommands(desk: DiscordContext): Promise<void> {
+export async function registerCommands(discord: DiscordContext): Promise<void> {
   try {
-    await desk.request(
-      { method: "put", route: `/applications/${desk.bot.application}/commands`, body: COMMANDS },
+    await discord.request(
+      { method: "put", route: `/applications/${discord.bot.application}/commands`, body: COMMANDS },
       { to: "register the slash commands" },
     );
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    desk.complain(`${error.message} Invite the bot with the scope "applications.commands".`);
+    discord.complain(`${error.message} Invite the bot with the scope "applications.commands".`);
   }
 }
 
 /** `planOf` gives the plan of a thread. */
 export async function respond(
-  desk: DiscordContext,
+  discord: DiscordContext,
   interaction: APIInteraction,
   planOf: Map<string, string>,
 ): Promise<void> {
   if (interaction.type !== KIND.command && interaction.type !== KIND.button) return;
   const { id, token } = interaction;
-  const obeyed = desk.obeys(interaction.member?.user ?? interaction.user);
-  await desk.store.rooms.requireSpeaker(desk.holder);
+  const obeyed = discord.obeys(interaction.member?.user ?? interaction.user);
+  await discord.store.rooms.requireSpeaker(discord.holder);
   const said = obeyed
-    ? perform(desk, interaction, planOf).catch(messageOf)
+    ? perform(discord, interaction, planOf).catch(messageOf)
     : Promise.resolve('You are not in "discord.users", so nothing was done.');
   const message = said.then((text) => ({
-    content: fitMessage(desk.masker.clean(signed(desk.name(), [], text))),
+    content: fitMessage(discord.masker.clean(signed(discord.name(), [], text))),
     ...PINGS_NOBODY,
   }));
-  const early = await Promise.race([message, pause(PATIENCE_MS, desk.signal)]);
+  const early = await Promise.race([message, pause(PATIENCE_MS, discord.signal)]);
   const purpose = { to: "take the response to a command" };
   const body = { type: early ? RESPONSE.message : RESPONSE.later, data: { ...early, flags: ONLY_FOR_THEM } };
   try {
-    await desk.request({ method: "post", route: `/interactions/${id}/${token}/callback`, body, auth: false }, purpose);
+    await discord.request(
+      { method: "post", route: `/interactions/${id}/${token}/callback`, body, auth: false },
+      purpose,
+    );
   } finally {
     await message;
   }
   if (early) return;
-  const route = `/webhooks/${desk.bot.application}/${token}/messages/@original` as const;
-  await desk.request({ method: "patch", route, body: await message, auth: false }, purpose);
+  const route = `/webhooks/${discord.bot.application}/${token}/messages/@original` as const;
+  await discord.request({ method: "patch", route, body: await message, auth: false }, purpose);
 }
 
 async function perform(
-  desk: DiscordContext,
+  discord: DiscordContext,
   { id, data, channel, channel_id }: APIInteraction,
   planOf: Map<string, string>,
 ): Promise<string> {
-  if (data && "custom_id" in data) return press(desk, data.custom_id, id);
+  if (data && "custom_id" in data) return press(discord, data.custom_id, id);
   const name = data?.name;
-  if (name === "usage") return usageText(desk);
+  if (name === "usage") return usageText(discord);
   const here = channel?.id ?? channel_id ?? "";
-  const room = roomsOf(desk.config).includes(here) ? here : desk.config.channel;
+  const room = roomsOf(discord.config).includes(here) ? here : discord.config.channel;
   const given = data && "options" in data ? data.options?.[0] : undefined;
   const named = given && "value" in given ? String(given.value).trim() : planOf.get(here);
   if (name === "status") {
-    if (named === undefined) return plansText(desk, room);
-    return describeStatus(viewPlan(await desk.store.plans.read(named)));
+    if (named === undefined) return plansText(discord, room);
+    return describeStatus(viewPlan(await discord.store.plans.read(named)));
   }
   if (name !== "pause" && name !== "resume" && name !== "cancel")
     throw new Failure("BAD_USAGE", "That is not a command of mine.");
-  const { plan } = await desk.store.plans.read(named ?? (await onlyPlan(desk, here, name)));
-  const view = await commit(desk, plan, { type: name }, id);
+  const { plan } = await discord.store.plans.read(named ?? (await onlyPlan(discord, here, name)));
+  const view = await commit(discord, plan, { type: name }, id);
   return paragraphs(headline(view), view.reason && plain(view.reason, 500));
 }
 
 async function onlyPlan({ store }: DiscordContext, room: string, command: string): Promise<string> {
   const [first, ...others] = (await store.rooms.plansIn(room, 0)).map(({ id }) => id);
   if (first && others.length === 0) return first;
-  const standing = first ? `${[first, ...others].map(code).join(", ")} are open here.` : "No plan is open here.";
-  throw new Failure("BAD_USAGE", `${standing} Use /${command} in a plan's thread, or give it the plan's id.`);
+  const openPlans = first ? `${[first, ...others].map(code).join(", ")} are open here.` : "No plan is open here.";
+  throw new Failure("BAD_USAGE", `${openPlans} Use /${command} in a plan's thread, or give it the plan's id.`);
 }
 
-async function press(desk: DiscordContext, button: string, source: string): Promise<string> {
+async function press(discord: DiscordContext, button: string, source: string): Promise<string> {
   const [type, ask, id = ""] = button.split(":");
-  const { plan } = await desk.store.plans.read(id);
+  const { plan } = await discord.store.plans.read(id);
   if ((type !== "accept" && type !== "cancel") || !asksOf(plan).some(({ identity }) => digest(identity) === ask)) {
     throw new Failure(
       "WRONG_STATE",
       "That draft was settled or changed since, so nothing was done. /status shows the plan.",
     );
   }
-  return headline(await commit(desk, plan, { type }, source));
+  return headline(await commit(discord, plan, { type }, source));
 }

@@ -16,17 +16,17 @@ const ROLE_OF: Partial<Record<EventKind, Role>> = {
 };
 
 /** Null for an entry that is not worth a message. */
-export async function newsOf(desk: DiscordContext, plan: Plan, entry: LedgerEntry): Promise<string | null> {
+export async function newsOf(discord: DiscordContext, plan: Plan, entry: LedgerEntry): Promise<string | null> {
   const { kind, goal, text, data, at } = entry;
   const say = (words: string, role = ROLE_OF[kind]): string => {
     const speaker = role?.replace(/^./, (first) => first.toUpperCase()) ?? null;
-    return signed(desk.name(), [speaker, goal], words);
+    return signed(discord.name(), [speaker, goal], words);
   };
   if (data.imported === true) return null;
   if (kind === "goal.waiting" && data.until !== null) return say(`${text} Next try ${when(data.until)}.`);
   if (!isShownIn("discord", entry)) return null;
   if (kind === "turn.ended" || kind === "turn.failed" || kind === "turn.interrupted") {
-    const last = await desk.store.rooms.lastWords(plan.id, goal ?? PLANNING, data.session, at);
+    const last = await discord.store.rooms.lastWords(plan.id, goal ?? PLANNING, data.session, at);
     const words = paragraphs(last.trim(), kind === "turn.failed" && text);
     return words ? say(words, data.role) : null;
   }

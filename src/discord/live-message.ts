@@ -15,7 +15,7 @@ interface Shown extends Single {
 
 /** Runs `work` in a thread, and again after waking the thread if it was archived. */
 export async function withUnarchivedThread<T>(
-  desk: DiscordContext,
+  discord: DiscordContext,
   { channel }: Channel,
   work: () => Promise<T>,
 ): Promise<T> {
@@ -23,7 +23,7 @@ export async function withUnarchivedThread<T>(
     return await work();
   } catch (error) {
     if (!isRefusal(error, CODES.archived)) throw error;
-    await desk
+    await discord
       .request(
         { method: "patch", route: `/channels/${channel}`, body: { archived: false } },
         { to: "unarchive a thread" },
@@ -35,9 +35,9 @@ export async function withUnarchivedThread<T>(
   }
 }
 
-export function edit(desk: DiscordContext, place: Channel, id: string, body: object): Promise<unknown> {
-  return withUnarchivedThread(desk, place, () =>
-    desk.request(
+export function edit(discord: DiscordContext, place: Channel, id: string, body: object): Promise<unknown> {
+  return withUnarchivedThread(discord, place, () =>
+    discord.request(
       { method: "patch", route: `/channels/${place.channel}/messages/${id}`, body: { ...body, ...PINGS_NOBODY } },
       { to: "edit a message", room: place.room },
     ),
@@ -47,12 +47,12 @@ export function edit(desk: DiscordContext, place: Channel, id: string, body: obj
 export class LiveMessage {
   /** Known once it has been shown. */
   id: string | null = null;
-  readonly #desk: DiscordContext;
+  readonly #discord: DiscordContext;
   readonly #name: string;
   #deleted: string | null = null;
 
-  constructor(desk: DiscordContext, name: string) {
-    this.#desk = desk;
+  constructor(discord: DiscordContext, name: string) {
+    this.#discord = discord;
     this.#name = name;
   }
 
@@ -64,16 +64,16 @@ export class LiveMessage {
 
   /** Gives how long to rest before the next call. */
   async show(place: Channel, text: string): Promise<number> {
-    const desk = this.#desk;
-    const content = fitMessage(desk.masker.clean(text));
-    const kept = await desk.keep<Shown>(this.#name, { id: null, sending: null, channel: null, shown: null });
+    const discord = this.#discord;
+    const content = fitMessage(discord.masker.clean(text));
+    const kept = await discord.keep<Shown>(this.#name, { id: null, sending: null, channel: null, shown: null });
     if (kept.value.channel !== place.channel) await kept.set({ channel: place.channel, id: null, sending: null });
     const { id, sending, shown } = kept.value;
     let standing = id !== null && id !== this.#deleted && !sending;
     this.id = id;
     if (standing && shown === digest(content)) return REST_MS.afterLook;
     if (!standing) {
-      const sent = await withUnarchivedThread(desk, place, () => sendSingle(desk, place, kept, content));
+      const sent = await withUnarchivedThread(discord, place, () => sendSingle(discord, place, kept, content));
       this.id = sent.id;
       standing = sent.content !== content;
     }
@@ -81,10 +81,10 @@ export class LiveMessage {
       // Until the edit is known to have arrived, the message may hold either text.
       await kept.set({ shown: null });
       try {
-        await edit(desk, place, this.id, { content });
+        await edit(discord, place, this.id, { content });
       } catch (error) {
         if (!isRefusal(error, CODES.unknownMessage)) throw error;
-        this.id = (await withUnarchivedThread(desk, place, () => sendSingle(desk, place, kept, content))).id;
+        this.id = (await withUnarchivedThread(discord, place, () => sendSingle(discord, place, kept, content))).id;
       }
     }
     await kept.set({ shown: digest(content) });

@@ -15,13 +15,13 @@ const SAME_NOTICE_MS = 600_000;
 
 /** Resolves when `stop` aborts. Throws only if there is no token, which no retry can change. */
 export async function stayConnected(
-  resident: LongRunning,
+  runtime: LongRunning,
   config: DiscordConfig,
   leaseSeconds: number,
   stop: AbortSignal,
 ): Promise<void> {
-  const { holders, rooms } = resident.store;
-  const token = resident.context.env[config.tokenEnv]?.trim().replace(/^Bot\s+/i, "");
+  const { holders, rooms } = runtime.store;
+  const token = runtime.context.env[config.tokenEnv]?.trim().replace(/^Bot\s+/i, "");
   if (!token) throw missingToken(config);
   const masker = createMasker([token]);
   const noticed = new Map<string, number>();
@@ -29,7 +29,7 @@ export async function stayConnected(
     for (const [said, at] of noticed) if (Date.now() - at > SAME_NOTICE_MS) noticed.delete(said);
     if (noticed.has(text)) return;
     noticed.set(text, Date.now());
-    resident.host().progress(`Discord: ${masker.clean(text)}`);
+    runtime.host().progress(`Discord: ${masker.clean(text)}`);
   };
   const complain = (error: unknown): void => notice(`${messageOf(error)} [DISCORD_FAILED]`);
 
@@ -40,7 +40,7 @@ export async function stayConnected(
       if (speaker !== null && (await holders.lives(speaker))) {
         if (noticed.size === 0) notice("another `serve` speaks to it. This one takes over if that one stops.");
         await pause(STAND_BY_MS, stop);
-      } else await connect({ resident, config, token, leaseSeconds, masker, notice, complain }, stop);
+      } else await connect({ runtime, config, token, leaseSeconds, masker, notice, complain }, stop);
     } catch (error) {
       if (stop.aborted) return;
       if (hasCode(error, "LEASE_LOST")) {

@@ -15,14 +15,14 @@ import { mentionsBot, readMessageText } from "./message-text.ts";
 const STARTS_KEPT = 20;
 
 /** Gives what the user should know besides. The plan's thread shows the draft. */
-export async function startFrom(desk: DiscordContext, room: string, message: APIMessage): Promise<string | null> {
-  if (!mentionsBot(desk, message)) return null;
-  const { store, resident } = desk;
-  const kept = await desk.keep<{ starts: Start[] }>(startsName(room), { starts: [] });
+export async function startFrom(discord: DiscordContext, room: string, message: APIMessage): Promise<string | null> {
+  if (!mentionsBot(discord, message)) return null;
+  const { store, runtime } = discord;
+  const kept = await discord.keep<{ starts: Start[] }>(startsName(room), { starts: [] });
   const begun = kept.value.starts.find((start) => start.message === message.id);
-  if (begun && (await wasStored(desk, begun))) return null;
+  if (begun && (await wasStored(discord, begun))) return null;
 
-  const { text, files, leftOut } = await readMessageText(desk, message);
+  const { text, files, leftOut } = await readMessageText(discord, message);
   const [file, ...others] = files;
   if (others.length > 0)
     throw new Failure("BAD_USAGE", "A plan has one brief. Send each file with a mention of its own.");
@@ -32,15 +32,15 @@ export async function startFrom(desk: DiscordContext, room: string, message: API
       paragraphs(leftOut, "Mention me with what you want done, or attach a brief in Markdown."),
     );
   }
-  const repo = await repositoryOf(desk, room);
-  const config = roomConfig(desk, room);
-  const context = config ? { ...resident.context, cwd: roomFolder(resident.context, config) } : resident.context;
+  const repo = await repositoryOf(discord, room);
+  const config = roomConfig(discord, room);
+  const context = config ? { ...runtime.context, cwd: roomFolder(runtime.context, config) } : runtime.context;
   const brief = file
     ? { text: file.text, source: file.name }
     : { text: decodeBrief(Buffer.from(text), "message"), source: "message" };
   const prepared = await preparePlan(context, brief);
-  const cast = config?.roles;
-  prepared.settings = settingsFor(context, repo.path, (agents, given) => chooseRoles(agents, { ...given, ...cast }));
+  const roles = config?.roles;
+  prepared.settings = settingsFor(context, repo.path, (agents, given) => chooseRoles(agents, { ...given, ...roles }));
   if (file && text) {
     // Parsed with the file, the words would become part of its last goal.
     prepared.text = paragraphs(prepared.text, text);
@@ -52,7 +52,7 @@ export async function startFrom(desk: DiscordContext, room: string, message: API
   const start = { message: message.id, repo: repo.id, brief: digest(prepared.text), after };
   await kept.set({ starts: [...kept.value.starts.filter((each) => each !== begun), start].slice(-STARTS_KEPT) });
   const { id } = await storePlan(context, store, prepared, true);
-  await driveHere(resident, id);
+  await driveHere(runtime, id);
   return (
     paragraphs(
       leftOut,

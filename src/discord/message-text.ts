@@ -21,12 +21,12 @@ function mentionsOf({ bot }: DiscordContext): RegExp {
   return new RegExp(`<@(?:${[`!?${bot.id}`, ...bot.roles.map((role) => `&${role}`)].join("|")})>[ \\t]*`, "g");
 }
 
-export function mentionsBot(desk: DiscordContext, { content }: APIMessage): boolean {
-  return mentionsOf(desk).test(content);
+export function mentionsBot(discord: DiscordContext, { content }: APIMessage): boolean {
+  return mentionsOf(discord).test(content);
 }
 
 export async function readMessageText(
-  desk: DiscordContext,
+  discord: DiscordContext,
   { content, attachments = [] }: APIMessage,
 ): Promise<MessageText> {
   const readable = attachments.filter(
@@ -34,14 +34,16 @@ export async function readMessageText(
   );
   const others = attachments.filter((file) => !readable.includes(file)).map(({ filename }) => filename);
   return {
-    text: content.replace(mentionsOf(desk), "").trim(),
-    files: await Promise.all(readable.map(async (file) => ({ name: file.filename, text: await download(desk, file) }))),
+    text: content.replace(mentionsOf(discord), "").trim(),
+    files: await Promise.all(
+      readable.map(async (file) => ({ name: file.filename, text: await download(discord, file) })),
+    ),
     leftOut: others.length > 0 ? `Only text files are read, so this was left out: ${others.join(", ")}.` : null,
   };
 }
 
-async function download(desk: DiscordContext, { url, filename }: APIAttachment): Promise<string> {
-  const bytes = await withTimeLimit(DOWNLOAD_SECONDS, desk.signal, (signal) => fetchStart(url, signal)).catch(
+async function download(discord: DiscordContext, { url, filename }: APIAttachment): Promise<string> {
+  const bytes = await withTimeLimit(DOWNLOAD_SECONDS, discord.signal, (signal) => fetchStart(url, signal)).catch(
     (error: unknown) => {
       throw new Failure("DISCORD_FAILED", `Could not download ${filename} (${messageOf(error)}). Send it again.`);
     },

@@ -39,20 +39,20 @@ function postOf(content: string): Post {
   return { nonce: randomBytes(12).toString("hex"), content };
 }
 
-type Trimmings = Omit<Post, "nonce" | "content" | "file">;
+type Extras = Omit<Post, "nonce" | "content" | "file">;
 
 /** A text as messages or, if it is very long, as a file. */
-export function compose(desk: DiscordContext, said: string, trimmings: Trimmings = {}): Post[] {
-  const text = desk.masker.clean(said).trim();
-  if (text.length <= LONGEST_SPLIT) return inParts(text, trimmings);
-  const preview = inParts(fitMessage(text, PREVIEW), trimmings);
+export function compose(discord: DiscordContext, said: string, extras: Extras = {}): Post[] {
+  const text = discord.masker.clean(said).trim();
+  if (text.length <= LONGEST_SPLIT) return inParts(text, extras);
+  const preview = inParts(fitMessage(text, PREVIEW), extras);
   return preview.map((post, index) =>
     index === preview.length - 1 ? { ...post, file: clip(text, LONGEST_FILE) } : post,
   );
 }
 
 /** The first of the messages pings, and the last has the buttons. */
-export function inParts(text: string, { ping: users = [], buttons, goal, ask }: Trimmings): Post[] {
+export function inParts(text: string, { ping: users = [], buttons, goal, ask }: Extras): Post[] {
   const ping = [...new Set(users)].slice(0, MOST_PINGED);
   return splitMessage([...ping.map((user) => `<@${user}>`), text].join(" ")).map((content, index, { length }) => ({
     ...postOf(content),
@@ -64,7 +64,7 @@ export function inParts(text: string, { ping: users = [], buttons, goal, ask }: 
 }
 
 /** Gives the message's id. */
-export async function send(desk: DiscordContext, { channel, room }: Channel, post: Post): Promise<string> {
+export async function send(discord: DiscordContext, { channel, room }: Channel, post: Post): Promise<string> {
   const { nonce, content, file, ping, buttons } = post;
   const components = buttons?.map(({ id, label, style }) => ({ type: 2, custom_id: id, label, style }));
   const body = {
@@ -75,7 +75,7 @@ export async function send(desk: DiscordContext, { channel, room }: Channel, pos
     allowed_mentions: { parse: [], ...(ping && { users: ping }) },
     ...(components && { components: [{ type: 1, components }] }),
   };
-  const { id } = await desk.request<APIMessage>(
+  const { id } = await discord.request<APIMessage>(
     {
       method: "post",
       route: `/channels/${channel}/messages`,
@@ -88,8 +88,12 @@ export async function send(desk: DiscordContext, { channel, room }: Channel, pos
 }
 
 /** Up to a page of messages, oldest first: the newest or, with `after`, those that follow it. */
-export async function history(desk: DiscordContext, { channel, room }: Channel, after?: string): Promise<APIMessage[]> {
-  const page = await desk.request<APIMessage[]>(
+export async function history(
+  discord: DiscordContext,
+  { channel, room }: Channel,
+  after?: string,
+): Promise<APIMessage[]> {
+  const page = await discord.request<APIMessage[]>(
     { method: "get", route: `/channels/${channel}/messages`, query: { limit: String(PAGE), ...(after && { after }) } },
     { to: "list messages", room, needs: "ReadMessageHistory" },
   );
@@ -98,12 +102,12 @@ export async function history(desk: DiscordContext, { channel, room }: Channel, 
 
 /** Discord forgets a nonce within minutes. So a post that may have arrived, after the message `sent`, is looked for. */
 export async function findSent(
-  desk: DiscordContext,
+  discord: DiscordContext,
   place: Channel,
   post: Post,
   sent: string | null,
 ): Promise<string | null> {
-  const newest = await history(desk, place).catch((error: unknown) => {
+  const newest = await history(discord, place).catch((error: unknown) => {
     if (isRefusal(error)) return []; // the nonce is all that is left
     throw error;
   });
@@ -111,7 +115,7 @@ export async function findSent(
   const visible = (text: string): string => text.replace(/[\s\p{C}\ufffd]/gu, "");
   const found = newest.find(
     ({ id, author, content }) =>
-      author.id === desk.bot.id && isAfter(id, sent) && visible(content) === visible(post.content),
+      author.id === discord.bot.id && isAfter(id, sent) && visible(content) === visible(post.content),
   );
   return found?.id ?? null;
 }
@@ -133,7 +137,7 @@ export interface Single {
 
 /** Sends the one that was being sent, if there is one, and otherwise `content`. Gives what it sent. */
 export async function sendSingle(
-  desk: DiscordContext,
+  discord: DiscordContext,
   place: Channel,
   kept: StoredValue<Single>,
   content: string,
@@ -141,7 +145,7 @@ export async function sendSingle(
   const { sending, id: old } = kept.value;
   const post = sending ?? postOf(content);
   if (!sending) await kept.set({ sending: post });
-  const id = (sending && (await findSent(desk, place, post, old))) ?? (await send(desk, place, post));
+  const id = (sending && (await findSent(discord, place, post, old))) ?? (await send(discord, place, post));
   await kept.set({ id, sending: null });
   return { id, content: post.content };
 }

@@ -33,36 +33,36 @@ export function draftButtons({ id, actions }: PlanView, ask: string): NonNullabl
 
 /** `source` is the id of the message or interaction. */
 export async function commit(
-  { resident, store }: DiscordContext,
+  { runtime, store }: DiscordContext,
   plan: Plan,
   command: UserRequest,
   source: string,
 ): Promise<PlanView> {
   const budget = command.type === "accept" && { budget: budgetChanges({}, false, plan.settings.budget) };
   const whole = { ...command, ...budget, by: "user" } as const;
-  if (whole.type === "answer") await answerQuestion(resident.host(), plan.id, whole, keyOf(source));
+  if (whole.type === "answer") await answerQuestion(runtime.host(), plan.id, whole, keyOf(source));
   else await store.plans.commit(plan.id, whole, keyOf(source));
-  return driveHere(resident, plan.id);
+  return driveHere(runtime, plan.id);
 }
 
 /** What it did is told through the ledger. Gives what the user should know besides. */
 export async function takeReply(
-  desk: DiscordContext,
+  discord: DiscordContext,
   id: string,
   { marks }: Traffic,
   message: APIMessage,
 ): Promise<string | null> {
   // After a crash the same words would stand for another command, since the plan has moved on.
-  if (await desk.store.rooms.hasCommitted(id, keyOf(message.id))) return null;
-  const { text: typed, files, leftOut } = await readMessageText(desk, message);
+  if (await discord.store.rooms.hasCommitted(id, keyOf(message.id))) return null;
+  const { text: typed, files, leftOut } = await readMessageText(discord, message);
   const text = paragraphs(typed, ...files.map((file) => file.text));
   if (!text) return leftOut;
-  const { plan } = await desk.store.plans.read(id);
+  const { plan } = await discord.store.plans.read(id);
   const open = new Map(asksOf(plan).map((ask) => [digest(ask.identity), ask]));
   const above = marks.filter((mark) => isAfter(message.id, mark.id));
   const seen = [...open].flatMap(([key, ask]) => (above.some((mark) => mark.ask === key) ? ask : []));
   const target = marks.find((mark) => mark.id === message.message_reference?.message_id);
   const ask = target?.ask ? (open.get(target.ask) ?? "closed") : null;
-  await commit(desk, plan, commandFor(plan, { text, seen, to: { ask, goal: target?.goal ?? null } }), message.id);
+  await commit(discord, plan, commandFor(plan, { text, seen, to: { ask, goal: target?.goal ?? null } }), message.id);
   return leftOut;
 }

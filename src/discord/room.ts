@@ -29,36 +29,36 @@ export async function plansText({ store }: DiscordContext, room: string): Promis
   return describePlans(await Promise.all(plans));
 }
 
-export async function usageText({ resident }: DiscordContext): Promise<string> {
-  const host = resident.host();
+export async function usageText({ runtime }: DiscordContext): Promise<string> {
+  const host = runtime.host();
   const found = host.agents.filter((agent) => agent.found);
   return describeUsage(await Promise.all(found.map((agent) => viewAgent(host, agent, null))));
 }
 
-export function openRoom(desk: DiscordContext, room: string): Listener & { board: Job } {
+export function openRoom(discord: DiscordContext, room: string): Listener & { board: Job } {
   const place = { channel: room, room };
   const inbox = new Inbox(() => talk.hurry());
-  const message = new LiveMessage(desk, `board ${room}`);
-  let exchange: ChannelTraffic | undefined;
+  const message = new LiveMessage(discord, `board ${room}`);
+  let traffic: ChannelTraffic | undefined;
 
-  const talk = desk.jobs.add(async () => {
-    exchange ??= new ChannelTraffic(desk, place, await desk.keep(`room ${room}`, UNUSED));
-    await exchange.read(inbox, (written) => startFrom(desk, room, written));
-    await exchange.send();
+  const talk = discord.jobs.add(async () => {
+    traffic ??= new ChannelTraffic(discord, place, await discord.keep(`room ${room}`, UNUSED));
+    await traffic.read(inbox, (written) => startFrom(discord, room, written));
+    await traffic.send();
     return 0;
   });
-  const board = desk.jobs.add(async () => {
-    const text = signed(desk.name(), [], paragraphs(await usageText(desk), await plansText(desk, room)));
+  const board = discord.jobs.add(async () => {
+    const text = signed(discord.name(), [], paragraphs(await usageText(discord), await plansText(discord, room)));
     const rest = await message.show(place, text);
     pin.wake();
     return Math.max(rest, BOARD_REST_MS);
   });
-  const pin = desk.jobs.add(async () => {
+  const pin = discord.jobs.add(async () => {
     const { id } = message;
-    const kept = await desk.keep<{ id: string | null }>(`pin ${room}`, { id: null });
+    const kept = await discord.keep<{ id: string | null }>(`pin ${room}`, { id: null });
     if (id === null || id === kept.value.id) return 0;
     try {
-      await desk.request(
+      await discord.request(
         { method: "put", route: `/channels/${room}/messages/pins/${id}` },
         { to: "pin a message", room, needs: "PinMessages" },
       );

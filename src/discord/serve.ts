@@ -12,8 +12,8 @@ import { DEFAULT_LIMITS } from "../core/plan/settings.ts";
 const LOOK_MS = { afterWrite: 300, idle: 60_000 };
 
 /** Resolves when `stop` aborts, and never rejects. */
-export async function serveDiscord(resident: LongRunning): Promise<void> {
-  const { context, stop } = resident;
+export async function serveDiscord(runtime: LongRunning): Promise<void> {
+  const { context, stop } = runtime;
   let changed = new AbortController();
   let config: HomeConfig | undefined;
   let timer: NodeJS.Timeout | undefined;
@@ -37,10 +37,10 @@ export async function serveDiscord(resident: LongRunning): Promise<void> {
     if (config?.discord) {
       const { discord, limits } = config;
       await import("./lock-loop.ts")
-        .then(({ stayConnected: keepDuty }) =>
-          keepDuty(resident, discord, limits.leaseSeconds ?? DEFAULT_LIMITS.leaseSeconds, signal),
+        .then(({ stayConnected }) =>
+          stayConnected(runtime, discord, limits.leaseSeconds ?? DEFAULT_LIMITS.leaseSeconds, signal),
         )
-        .catch((error: unknown) => resident.host().progress(`Discord: ${messageOf(error)} [DISCORD_FAILED]`));
+        .catch((error: unknown) => runtime.host().progress(`Discord: ${messageOf(error)} [DISCORD_FAILED]`));
     }
     if (!signal.aborted) await once(signal, "abort");
   }

@@ -18,7 +18,7 @@ import { asksOf } from "./rules/replies.ts";
 import { startThread } from "./start-thread.ts";
 import { describeDraft, signed } from "./words.ts";
 
-interface Told extends Traffic {
+interface ThreadState extends Traffic {
   place: Channel | null;
   /** How many threads it had before, which were deleted or locked. */
   left: number;
@@ -42,26 +42,26 @@ const LEAVE_MS = 60_000;
 const GONE = [CODES.unknownChannel, CODES.locked];
 
 export class PlanThread implements Listener {
-  readonly #desk: DiscordContext;
+  readonly #discord: DiscordContext;
   readonly #id: string;
-  readonly #surroundings: ThreadOptions;
+  readonly #options: ThreadOptions;
   readonly inbox: Inbox = new Inbox(() => this.#talk.hurry());
   readonly #live: LiveMessage;
   readonly #talk: Job;
   readonly progress: Job;
-  #kept: StoredValue<Told> | undefined;
-  #exchange: ChannelTraffic | undefined;
+  #kept: StoredValue<ThreadState> | undefined;
+  #traffic: ChannelTraffic | undefined;
   /** A thread that was found deleted or locked. */
   #gone: string | null = null;
   #leftAt = Number.NEGATIVE_INFINITY;
 
-  constructor(desk: DiscordContext, id: string, surroundings: ThreadOptions) {
-    this.#desk = desk;
+  constructor(discord: DiscordContext, id: string, options: ThreadOptions) {
+    this.#discord = discord;
     this.#id = id;
-    this.#surroundings = surroundings;
-    this.#live = new LiveMessage(desk, `progress ${id}`);
-    this.#talk = desk.jobs.add(() => this.#unlessGone(() => this.#converse()));
-    this.progress = desk.jobs.add(() => this.#unlessGone(() => this.#showProgress()));
+    this.#options = options;
+    this.#live = new LiveMessage(discord, `progress ${id}`);
+    this.#talk = discord.jobs.add(() => this.#unlessGone(() => this.#converse()));
+    this.progress = discord.jobs.add(() => this.#unlessGone(() => this.#showProgress()));
   }
 
   changed(): void {
@@ -87,9 +87,9 @@ export class PlanThread implements Listener {
   }
 
   async #converse(): Promise<number> {
-    const desk = this.#desk;
+    const discord = this.#discord;
     if (!this.#kept) {
-      this.#kept = await desk.keep<Told>(`thread ${this.#id}`, {
+      this.#kept = await discord.keep<ThreadState>(`thread ${this.#id}`, {
         ...UNUSED,
         place: null,
         left: 0,
@@ -114,18 +114,18 @@ export class PlanThread implements Listener {
       await this.#open(kept);
       return 0;
     }
-    this.#exchange ??= new ChannelTraffic(desk, place, kept);
-    const exchange = this.#exchange;
+    this.#traffic ??= new ChannelTraffic(discord, place, kept);
+    const traffic = this.#traffic;
     // Replies come first, so that none is taken as the answer to a question that was posted after it.
-    await exchange.read(this.inbox, (message) => takeReply(desk, this.#id, kept.value, message));
-    await withUnarchivedThread(desk, place, () => exchange.send());
+    await traffic.read(this.inbox, (message) => takeReply(discord, this.#id, kept.value, message));
+    await withUnarchivedThread(discord, place, () => traffic.send());
     if (await this.#fillOutbox(kept, place)) this.#talk.wake();
     else this.progress.wake();
     return 0;
   }
 
   /** What was open there is asked again in the next thread. */
-  async #leave(kept: StoredValue<Told>): Promise<void> {
+  async #leave(kept: StoredValue<ThreadState>): Promise<void> {
     const { outbox, asked, pinged } = kept.value;
     const unpinged = outbox.flatMap(({ ping, ask }) => (ping && ask ? ask : []));
     await kept.set({
@@ -136,35 +136,35 @@ export class PlanThread implements Listener {
       pinged: [...pinged, ...asked.filter((ask) => !unpinged.includes(ask))],
       marks: [],
     });
-    this.#exchange = undefined;
+    this.#traffic = undefined;
   }
 
-  async #open(kept: StoredValue<Told>): Promise<void> {
-    const desk = this.#desk;
-    const { plan, revision } = await desk.store.plans.read(this.#id);
+  async #open(kept: StoredValue<ThreadState>): Promise<void> {
+    const discord = this.#discord;
+    const { plan, revision } = await discord.store.plans.read(this.#id);
     const told = kept.value.revision === revision && kept.value.outbox.length === 0;
-    if ("at" in plan.phase && (told || plan.phase.at < this.#surroundings.since)) {
-      return desk.store.rooms.mark(desk.holder, plan.id, { settled: revision });
+    if ("at" in plan.phase && (told || plan.phase.at < this.#options.since)) {
+      return discord.store.rooms.mark(discord.holder, plan.id, { settled: revision });
     }
-    const room = await roomFor(desk, plan);
-    const channel = await startThread(desk, plan, room, kept.value.left);
-    await desk.store.rooms.mark(desk.holder, plan.id, { room, thread: channel });
+    const room = await roomFor(discord, plan);
+    const channel = await startThread(discord, plan, room, kept.value.left);
+    await discord.store.rooms.mark(discord.holder, plan.id, { room, thread: channel });
     await kept.set({ place: { channel, room }, read: "0", sent: null });
-    this.#surroundings.opened({ channel, room });
+    this.#options.opened({ channel, room });
     this.inbox.catchUp();
     this.progress.wake();
   }
 
   /** True if it added anything. The cursor and the posts are stored together. */
-  async #fillOutbox(kept: StoredValue<Told>, place: Channel): Promise<boolean> {
-    const desk = this.#desk;
-    const reading = await desk.store.plans.read(this.#id);
+  async #fillOutbox(kept: StoredValue<ThreadState>, place: Channel): Promise<boolean> {
+    const discord = this.#discord;
+    const reading = await discord.store.plans.read(this.#id);
     const { plan } = reading;
     const open = asksOf(plan).map((ask) => ({ ...ask, id: digest(ask.identity) }));
     if (kept.value.revision === reading.revision && open.length === kept.value.asked.length) return false;
     const outbox: Post[] = [];
     let { revision, asked } = kept.value;
-    for await (const entry of desk.store.ledger.entries(plan.id, revision, reading.revision)) {
+    for await (const entry of discord.store.ledger.entries(plan.id, revision, reading.revision)) {
       if (entry.revision > revision && outbox.length >= POSTS_AT_ONCE) {
         await kept.set({ revision, asked, outbox });
         return true;
@@ -174,37 +174,44 @@ export class PlanThread implements Listener {
         entry.kind === "question.asked" && open.find(({ goal, text }) => goal === entry.goal && text === entry.text);
       // One that is open goes last, and anew if the same words were asked and settled before.
       if (ask) asked = asked.filter((id) => id !== ask.id);
-      const news = !ask && entry.at >= this.#surroundings.since && (await newsOf(desk, plan, entry));
-      if (news) outbox.push(...compose(desk, news, { goal: entry.goal ?? undefined }));
+      const news = !ask && entry.at >= this.#options.since && (await newsOf(discord, plan, entry));
+      if (news) outbox.push(...compose(discord, news, { goal: entry.goal ?? undefined }));
     }
     for (const { id, kind, goal, text } of open.filter(({ id }) => !asked.includes(id))) {
-      const ping = kept.value.pinged.includes(id) ? [] : desk.config.users;
+      const ping = kept.value.pinged.includes(id) ? [] : discord.config.users;
       const draft = kind === "draft" && viewPlan(reading);
       outbox.push(
         ...(draft
-          ? compose(desk, signed(desk.name(), ["Draft"], describeDraft(draft)), {
+          ? compose(discord, signed(discord.name(), ["Draft"], describeDraft(draft)), {
               ask: id,
               buttons: draftButtons(draft, id),
             })
-          : compose(desk, signed(desk.name(), ["Question", goal], text), { ask: id, goal: goal ?? undefined, ping })),
+          : compose(discord, signed(discord.name(), ["Question", goal], text), {
+              ask: id,
+              goal: goal ?? undefined,
+              ping,
+            })),
       );
     }
     asked = open.map(({ id }) => id);
     const stale = kept.value.marks.filter(({ ask, buttons }) => buttons && !asked.includes(ask ?? ""));
     const marks = kept.value.marks.map((mark) => (stale.includes(mark) ? { ...mark, buttons: false } : mark));
     await kept.set({ revision: reading.revision, asked, pinged: [], outbox, marks });
-    for (const { id } of stale) desk.jobs.once(edit(desk, place, id, { components: [] }));
+    for (const { id } of stale) discord.jobs.once(edit(discord, place, id, { components: [] }));
     return outbox.length > 0;
   }
 
   async #showProgress(): Promise<number> {
-    const desk = this.#desk;
+    const discord = this.#discord;
     const told = this.#kept?.value;
     if (!told?.place || told.place.channel === this.#gone) return 0;
-    const reading = await desk.store.plans.read(this.#id);
-    const rest = await this.#live.show(told.place, signed(desk.name(), [], await progressOf(desk.store, reading)));
+    const reading = await discord.store.plans.read(this.#id);
+    const rest = await this.#live.show(
+      told.place,
+      signed(discord.name(), [], await progressOf(discord.store, reading)),
+    );
     if (isFinished(reading.plan) && told.revision === reading.revision && told.outbox.length === 0) {
-      await desk.store.rooms.mark(desk.holder, this.#id, { settled: reading.revision });
+      await discord.store.rooms.mark(discord.holder, this.#id, { settled: reading.revision });
     }
     return rest;
   }

@@ -130,8 +130,8 @@ export function describeUsage(agents: AgentView[]): string {
     const used = windows.flatMap(({ name, used, resetsAt }) =>
       used === null ? [] : `${plain(name)} ${Math.round(used)}% used${resetsAt ? `, resets ${when(resetsAt)}` : ""}`,
     );
-    const standing = state === "ready" && !tried ? "not tried yet" : withSpaces(state);
-    return [`${plain(name)}: ${standing}${blocked?.until ? `, next try ${when(blocked.until)}` : ""}`, ...used].join(
+    const status = state === "ready" && !tried ? "not tried yet" : withSpaces(state);
+    return [`${plain(name)}: ${status}${blocked?.until ? `, next try ${when(blocked.until)}` : ""}`, ...used].join(
       "; ",
     );
   });

@@ -34,7 +34,7 @@ interface Move {
 }
 
 type Place = Pick<Install, "harness" | "folder">;
-type Decide = (manifest: Manifest, bounds: AllowedPaths) => Move;
+type Decide = (manifest: Manifest, allowed: AllowedPaths) => Move;
 
 const EARLIER_KEPT = 5;
 const LOCK_MS = 30_000;
@@ -57,7 +57,7 @@ function launcherOf(home: string, app: string | null, node: string): Wants[] {
 }
 
 /** The move to `to`, which keeps the present setup for a rollback. */
-function onward({ current, earlier }: Manifest, to: Setup): Move {
+function moveTo({ current, earlier }: Manifest, to: Setup): Move {
   return { to, earlier: sameValue(current, to) ? earlier : [...earlier, current].slice(-EARLIER_KEPT) };
 }
 
@@ -72,28 +72,28 @@ export async function install(
   const layouts = harnesses.map((harness) => layoutOf(context, harness));
   if (options.model && !layouts[0]?.subagents)
     throw new Failure("BAD_USAGE", `${harnesses[0]?.name} gets no subagents to run on that model. Leave --model out.`);
-  const outcome = await change(context, options.dryRun, (manifest, bounds) => {
+  const outcome = await change(context, options.dryRun, (manifest, allowed) => {
     const fresh: Install[] = [];
     let others = manifest.current.installs;
     for (const harness of harnesses) {
       const old = others.find((each) => samePlace(each, placeOf(context, harness)));
       const made = installFor(context, harness, (options.model ?? old?.model) || null);
-      requireWithin(bounds, made);
+      requireWithin(allowed, made);
       const { skills } = layoutOf(context, harness);
       others = others.filter((each) => each !== old).map((each) => withSharedFilesOf(each, made, skills));
       fresh.push(made);
     }
     const installs = [...others, ...fresh].sort((a, b) => (a.harness + a.folder < b.harness + b.folder ? -1 : 1));
-    return { ...onward(manifest, { app: appName(), installs }), also: fresh, node: process.execPath };
+    return { ...moveTo(manifest, { app: appName(), installs }), also: fresh, node: process.execPath };
   });
-  outcome.notes.push(...layouts.flatMap(({ notes }) => notes()));
+  outcome.notes.push(...layouts.flatMap(({ notes }) => notes?.() ?? []));
   return outcome;
 }
 
-function requireWithin(bounds: AllowedPaths, { files, entries }: Install): void {
+function requireWithin(allowed: AllowedPaths, { files, entries }: Install): void {
   const outside =
-    files.find(({ path }) => !bounds.hasFile(inRealFolder(path))) ??
-    entries.find(({ path }) => !bounds.hasEntries(realPath(path)));
+    files.find(({ path }) => !allowed.hasFile(inRealFolder(path))) ??
+    entries.find(({ path }) => !allowed.hasEntries(realPath(path)));
   if (!outside) return;
   throw new Failure(
     "BAD_HARNESS_FILE",
@@ -106,7 +106,7 @@ export function uninstall(context: Context, harnesses: Harness[], dryRun: boolea
   return change(context, dryRun, (manifest) => {
     const places = harnesses.map((harness) => placeOf(context, harness));
     const installs = manifest.current.installs.filter((each) => !places.some((place) => samePlace(each, place)));
-    return onward(manifest, { app: installs.length > 0 ? manifest.current.app : null, installs });
+    return moveTo(manifest, { app: installs.length > 0 ? manifest.current.app : null, installs });
   });
 }
 
@@ -130,23 +130,27 @@ export function repair(context: Context, dryRun: boolean, only?: Install): Promi
 export interface PersonaUpdate {
   changed: string[];
   kept: Reconciled["kept"];
-  /** Files that lack the voice, and that only the environment which installed them may write. */
+  /** Files that lack the persona text, and that only the environment which installed them may write. */
   unreached: string[];
 }
 
-/** Gives the instructions of every install that voice, and touches nothing else of it. */
-export async function updatePersonaText(context: Context, voice: string, dryRun: boolean): Promise<PersonaUpdate> {
+/** Gives the instructions of every install that persona text, and touches nothing else of it. */
+export async function updatePersonaText(
+  context: Context,
+  personaText: string,
+  dryRun: boolean,
+): Promise<PersonaUpdate> {
   const { home } = context;
-  const bounds = new AllowedPaths(context);
+  const allowed = new AllowedPaths(context);
   const work = async (): Promise<PersonaUpdate> => {
-    if (!dryRun) recover(home, bounds);
+    if (!dryRun) recover(home, allowed);
     const manifest = readManifest(home);
     const { app, installs } = manifest.current;
-    const wanted = installs.map((each) => withPersonaText(instructionsOf(each), voice));
+    const wanted = installs.map((each) => withPersonaText(instructionsOf(each), personaText));
     const launcher = launcherOf(home, app, manifest.node);
-    const { changes, kept, refused, ...owned } = reconcile(manifest, bounds, wanted, [...launcher, ...installs], []);
+    const { changes, kept, refused, ...owned } = reconcile(manifest, allowed, wanted, [...launcher, ...installs], []);
     if (!dryRun && changes.length > 0) commitChanges(home, changes, { ...manifest, ...owned }, null);
-    const lacks = ({ path }: { path: string }): boolean => !hasPersonaText(path, voice);
+    const lacks = ({ path }: { path: string }): boolean => !hasPersonaText(path, personaText);
     return {
       changed: changes.map(({ path }) => path),
       kept: kept.filter(lacks),
@@ -159,17 +163,17 @@ export async function updatePersonaText(context: Context, voice: string, dryRun:
 
 async function change(context: Context, dryRun: boolean, decide: Decide): Promise<Outcome> {
   const { home } = context;
-  const bounds = new AllowedPaths(context);
+  const allowed = new AllowedPaths(context);
   const work = async (): Promise<Outcome> => {
-    const unfinished = dryRun ? isUnfinished(home) : recover(home, bounds);
-    const outcome = carryOut(home, bounds, dryRun, decide);
+    const unfinished = dryRun ? isUnfinished(home) : recover(home, allowed);
+    const outcome = applyMove(home, allowed, dryRun, decide);
     if (unfinished)
       outcome.notes.unshift(`An earlier run was cut short, and ${dryRun ? "will be" : "was"} cleared up first.`);
     return outcome;
   };
   if (dryRun) return work();
   // A first run that is refused, or has nothing to do, does not even leave a lock file.
-  const trial = look(join(home, "install")) ? null : carryOut(home, bounds, true, decide);
+  const trial = look(join(home, "install")) ? null : applyMove(home, allowed, true, decide);
   if (trial?.installed.length === 0 && trial.changes.length === 0) return trial;
   return locked(home, work);
 }
@@ -182,9 +186,9 @@ function locked<T>(home: string, work: () => Promise<T>): Promise<T> {
   });
 }
 
-function carryOut(home: string, bounds: AllowedPaths, dryRun: boolean, decide: Decide): Outcome {
+function applyMove(home: string, allowed: AllowedPaths, dryRun: boolean, decide: Decide): Outcome {
   const manifest = readManifest(home);
-  const { to, earlier, also = [], node = manifest.node } = decide(manifest, bounds);
+  const { to, earlier, also = [], node = manifest.node } = decide(manifest, allowed);
   // This version stands in for a copy that is gone or damaged.
   const fresh = to.app === null || hasApp(home, to.app) ? null : appName();
   const app = fresh ?? to.app;
@@ -192,15 +196,15 @@ function carryOut(home: string, bounds: AllowedPaths, dryRun: boolean, decide: D
   const was = manifest.current.installs;
   const moves = (each: Install): boolean =>
     also.some((one) => samePlace(one, each)) || !was.some((old) => sameValue(old, each));
-  const voice = currentPersonaText(home);
+  const personaText = currentPersonaText(home);
   const wanted = [
     ...launcherOf(home, app, node),
-    ...to.installs.filter(moves).map((each) => withPersonaText(each, voice)),
+    ...to.installs.filter(moves).map((each) => withPersonaText(each, personaText)),
   ];
   const leaving = was.filter((old) => !to.installs.some((each) => sameValue(old, each)));
   const { changes, kept, refused, ...owned } = reconcile(
     manifest,
-    bounds,
+    allowed,
     wanted,
     to.installs.filter((each) => !moves(each)),
     leaving,
@@ -220,18 +224,18 @@ function carryOut(home: string, bounds: AllowedPaths, dryRun: boolean, decide: D
   const apps = [...new Set([...manifest.apps, ...(app ? [app] : [])])];
   const next: Manifest = { format: 1, current: { ...to, app }, earlier, apps, node, ...owned };
   commitChanges(home, changes, next, copy);
-  return { ...outcome, ...prune(home, bounds, next) };
+  return { ...outcome, ...prune(home, allowed, next) };
 }
 
 /** Removes the folders of ours that are empty and the copies that nothing needs, and takes them off the manifest. */
-function prune(home: string, bounds: AllowedPaths, manifest: Manifest): Pick<Outcome, "prunedFolders" | "notes"> {
+function prune(home: string, allowed: AllowedPaths, manifest: Manifest): Pick<Outcome, "prunedFolders" | "notes"> {
   const { current, earlier, apps, made } = manifest;
   // With nothing installed no copy is kept. A rollback then starts this version.
   const needed = current.app ? [current, ...earlier].flatMap(({ app }) => app ?? []) : [];
   const busy = apps.filter((name) => !needed.includes(name) && hasApp(home, name) && isAppInUse(home, name));
   const stays = (name: string): boolean => needed.includes(name) || busy.includes(name);
   const prunedFolders = [
-    ...removeIfEmpty(made.folders.map((folder) => inRealFolder(folder)).filter((folder) => bounds.hasFolder(folder))),
+    ...removeIfEmpty(made.folders.map((folder) => inRealFolder(folder)).filter((folder) => allowed.hasFolder(folder))),
     ...apps.filter((name) => !stays(name) && removeApp(home, name)).map((name) => appPath(home, name)),
   ];
   const folders = made.folders.filter((folder) => look(folder));

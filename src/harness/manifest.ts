@@ -5,15 +5,10 @@ import { join } from "node:path";
 import * as z from "zod";
 import { Failure, messageOf } from "../core/errors.ts";
 import { readBytes } from "./disk.ts";
+import { ENTRY, TRACE } from "./formats/format.ts";
 
 const keys = z.array(z.string());
-const entry = {
-  path: z.string(),
-  format: z.enum(["json", "toml", "yaml", "markdown"]),
-  at: keys,
-  value: z.unknown(),
-  item: z.string().optional(),
-};
+const entry = { path: z.string(), ...ENTRY.shape };
 
 /** `plain` is its text for any harness, which is used where two share the file. */
 const wantedFile = z.object({
@@ -35,11 +30,6 @@ const install = z.object({
 /** `app` names the copy of steadyhand that the launcher starts. */
 const setup = z.object({ app: z.string().nullable(), installs: z.array(install) });
 
-const trace = z.object({
-  text: z.string().optional(),
-  containers: z.array(z.object({ at: keys, was: z.string().nullable() })).optional(),
-});
-
 /** `path` is where it was written. `through` is the harness's name for that, which may lead elsewhere by now. */
 const owned = { path: z.string(), through: z.string().optional(), hash: z.string() };
 
@@ -49,7 +39,7 @@ const MANIFEST = z.object({
   /** Oldest first. */
   earlier: z.array(setup),
   files: z.array(z.object(owned)),
-  entries: z.array(z.object({ ...entry, ...owned, trace })),
+  entries: z.array(z.object({ ...entry, ...owned, trace: TRACE })),
   /** Settings files and folders that did not exist before an install. They go when they are empty again. */
   made: z.object({ files: keys, folders: keys }),
   apps: keys,

@@ -22,10 +22,10 @@ export function currentPersonaText(home: string): string {
   }
 }
 
-export function withPersonaText({ files, entries }: Wants, voice: string): Wants {
+export function withPersonaText({ files, entries }: Wants, personaText: string): Wants {
   return {
-    files: files.map((file) => (isOwnFile(file) ? { ...file, text: file.text + voice } : file)),
-    entries: entries.map((entry) => (isBlock(entry) ? { ...entry, value: entry.value + voice } : entry)),
+    files: files.map((file) => (isOwnFile(file) ? { ...file, text: file.text + personaText } : file)),
+    entries: entries.map((entry) => (isBlock(entry) ? { ...entry, value: entry.value + personaText } : entry)),
   };
 }
 
@@ -33,10 +33,10 @@ export function instructionsOf({ files, entries }: Wants): Wants {
   return { files: files.filter(isOwnFile), entries: entries.filter(isBlock) };
 }
 
-/** Whether the file at `path` has exactly that voice, or with "" none. */
-export function hasPersonaText(path: string, voice: string): boolean {
+/** Whether the file at `path` has exactly that persona text, or with "" none. */
+export function hasPersonaText(path: string, personaText: string): boolean {
   const text = readBytes(path)?.toString().replaceAll("\r\n", "\n") ?? "";
-  return voice ? text.includes(voice) : !text.includes(PERSONA_MARK);
+  return personaText ? text.includes(personaText) : !text.includes(PERSONA_MARK);
 }
 
 export function hasPersonaTextInstalled(home: string): boolean {

@@ -54,7 +54,7 @@ const OUTSIDE = "it is outside the folders of every harness, as this environment
 /** What only `others` want is not looked at, so that one harness's broken file does not hold up another's install. */
 export function reconcile(
   manifest: Manifest,
-  bounds: AllowedPaths,
+  allowed: AllowedPaths,
   wanted: Wants[],
   others: Wants[],
   leaving: Wants[],
@@ -84,15 +84,15 @@ export function reconcile(
     wantedIn: ({ files }) => files,
     owned: manifest.files,
     stillOwned: result.files,
-    isWithin: (path) => bounds.hasFile(path),
-    settle: (path, [owned], files) => settleFile(result, path, owned, textFor(files, bounds.isShared(path))),
+    isWithin: (path) => allowed.hasFile(path),
+    settle: (path, [owned], files) => settleFile(result, path, owned, textFor(files, allowed.isShared(path))),
   });
   settleEach({
     place: realPath,
     wantedIn: ({ entries }) => entries,
     owned: manifest.entries,
     stillOwned: result.entries,
-    isWithin: (path) => bounds.hasEntries(path),
+    isWithin: (path) => allowed.hasEntries(path),
     settle: (path, owned, entries) => settleEntries(result, path, owned, entries),
   });
 

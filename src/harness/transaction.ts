@@ -86,9 +86,9 @@ function apply({ path, before, after }: FileChange): void {
 }
 
 /** Undoes an install that a crash cut short. True if there was one. */
-export function recover(home: string, bounds: AllowedPaths): boolean {
+export function recover(home: string, allowed: AllowedPaths): boolean {
   rmSync(draftOf(journalPath(home)), { force: true });
-  const journal = readJournal(home, bounds);
+  const journal = readJournal(home, allowed);
   if (!journal) return false;
   for (const { path } of [...journal.changes, { path: manifestPath(home) }])
     if (look(draftOf(path))) rmSync(draftOf(path));
@@ -97,8 +97,8 @@ export function recover(home: string, bounds: AllowedPaths): boolean {
   return true;
 }
 
-/** As with a manifest, a path in it is obeyed only within the bounds. */
-function readJournal(home: string, bounds: AllowedPaths): Journal | null {
+/** As with a manifest, a path in it is obeyed only within the allowed paths. */
+function readJournal(home: string, allowed: AllowedPaths): Journal | null {
   const bytes = readBytes(journalPath(home));
   if (!bytes) return null;
   const refusal = (why: string, fix: string): Failure =>
@@ -114,7 +114,7 @@ function readJournal(home: string, bounds: AllowedPaths): Journal | null {
   }
   const outside = journal.changes
     .map(({ path }) => path)
-    .find((path) => path !== inRealFolder(path) || !(bounds.hasFile(path) || bounds.hasEntries(path)));
+    .find((path) => path !== inRealFolder(path) || !(allowed.hasFile(path) || allowed.hasEntries(path)));
   if (outside !== undefined)
     throw refusal(
       `${outside} is outside the folders of every harness`,
@@ -122,7 +122,7 @@ function readJournal(home: string, bounds: AllowedPaths): Journal | null {
     );
   return {
     ...journal,
-    folders: journal.folders.map((folder) => inRealFolder(folder)).filter((folder) => bounds.hasFolder(folder)),
+    folders: journal.folders.map((folder) => inRealFolder(folder)).filter((folder) => allowed.hasFolder(folder)),
   };
 }
 

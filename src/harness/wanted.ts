@@ -31,7 +31,7 @@ function assetsIn(folder: string): string[] {
 }
 
 export function installFor(context: Context, harness: Harness, model: string | null): Install {
-  const { folder, skills, sharesSkills, subagents, furnish } = layoutOf(context, harness);
+  const { folder, skills, sharesSkills, subagents, contents } = layoutOf(context, harness);
   const launcher = launcherPath(context.home);
   const adapt = (text: string, { skill, tool }: typeof ANY_HARNESS, here: string): string =>
     Mustache.render(
@@ -57,7 +57,7 @@ export function installFor(context: Context, harness: Harness, model: string | n
     const plain = (name.endsWith(".md") ? markdownSubagent : subagents.file)({ ...subagent, model: null }).text;
     return [{ path: join(subagents.folder, name), text, plain }];
   });
-  const { entries, files = [] } = furnish({
+  const { entries, files = [] } = contents({
     launcher,
     quotedLauncher: shellWord(launcher),
     instructions: `${asset("instructions.md").trim()}\n`,

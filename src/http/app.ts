@@ -56,12 +56,12 @@ function limit(maxSize: number): MiddlewareHandler {
   });
 }
 
-export function buildApp(resident: LongRunning, guard: Guard): OpenAPIHono {
+export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
   const app = new OpenAPIHono();
   const route = router(app);
   app.onError((error, http) => {
     const { code, message, details, exitCode } = asFailure(error);
-    if (code === "INTERNAL") resident.host().progress(`${http.req.method} ${http.req.path}: ${error.stack ?? message}`);
+    if (code === "INTERNAL") runtime.host().progress(`${http.req.method} ${http.req.path}: ${error.stack ?? message}`);
     const [status] = STATUS.find(([, codes]) => codes.includes(code)) ?? [exitCode === 2 ? 400 : 500];
     return http.json({ error: { code, message, ...details } }, status);
   });
@@ -94,7 +94,7 @@ export function buildApp(resident: LongRunning, guard: Guard): OpenAPIHono {
     limit(http.req.path.endsWith("/turns") ? LARGEST_TURN : LARGEST_BODY)(http, next),
   );
   for (const add of [addPlanReads, addPlanChanges, addSessions, addTranscripts, addMachine, addPersona, addEvents])
-    add(route, resident);
+    add(route, runtime);
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   route("GET /openapi.json", { summary: "This description.", answer: z.looseObject({}) }, async () =>
     app.getOpenAPI31Document({

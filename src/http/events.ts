@@ -24,9 +24,9 @@ export function addEvents(route: Route, { store, pulse, stop }: LongRunning): vo
   };
   route("GET /events", spec, async ({ http, query }) =>
     streamSSE(http, async (stream) => {
-      const bell = new Wakeup();
-      const unlisten = pulse.listen(bell.wake);
-      stream.onAbort(bell.wake);
+      const wakeup = new Wakeup();
+      const unlisten = pulse.listen(wakeup.wake);
+      stream.onAbort(wakeup.wake);
       const send = (id: number, event: ApiEvent): Promise<void> =>
         stream.writeSSE({ id: String(id), data: JSON.stringify(event) });
       const last = http.req.header("last-event-id") ?? query.after ?? "";
@@ -44,7 +44,7 @@ export function addEvents(route: Route, { store, pulse, stop }: LongRunning): vo
             position = entry.position;
             await send(position, await eventFor(store, entry.change));
           }
-          if (entries?.length === 0) await bell.wait(PING_MS);
+          if (entries?.length === 0) await wakeup.wait(PING_MS);
           if (performance.now() - saidAt < PING_MS) continue;
           await stream.write(":\n\n");
           saidAt = performance.now();

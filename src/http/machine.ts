@@ -22,12 +22,10 @@ export function addMachine(route: Route, { context, store, host }: LongRunning):
   route(
     "GET /agents",
     { summary: "Each agent, with its login's state and usage.", query: PAGING, answer: list(AGENT) },
-    ({ query }) =>
-      pageOf(
-        host().agents.map(({ name }) => name),
-        query,
-        viewer(host()),
-      ),
+    ({ query }) => {
+      const names = host().agents.map(({ name }) => name);
+      return pageOf(names, query, viewer(host()));
+    },
   );
   route(
     "POST /agents/:name/reset",

@@ -3,7 +3,7 @@
 import * as z from "zod";
 import type { LongRunning } from "../app/process/long-running.ts";
 import { applyPersona, targetStatuses } from "../persona/apply.ts";
-import { APPLY_STATES, TARGETS } from "../persona/rules/apply.ts";
+import { APPLIED, TARGET_STATUS } from "../persona/rules/apply.ts";
 import { ADDRESSES, changePersona, LANGUAGES, SETTABLE } from "../persona/rules/persona.ts";
 import { personaText } from "../persona/rules/texts.ts";
 import { confirm, setPersona, viewPersona } from "../persona/write.ts";
@@ -25,20 +25,6 @@ const PERSONA = z
   .partial()
   .required({ name: true });
 const VIEW = z.object({ hash: z.string().describe('"none" while there is no file.'), persona: PERSONA.nullable() });
-const ANSWER = z.object({ state: z.enum(APPLY_STATES), reason: z.string() });
-const STANDING = z.object({
-  target: z.enum(TARGETS),
-  state: z.enum(["in_place", "outdated"]),
-  reason: z.string().nullable(),
-  last: ANSWER.nullable().describe("What the last apply answered, if it left this target outdated."),
-});
-const APPLIED = z.object({
-  state: z.enum(APPLY_STATES),
-  reason: z.string().nullable(),
-  hash: z.string().nullable(),
-  targets: z.array(ANSWER.extend({ target: z.enum(TARGETS) })),
-});
-
 // The values are checked by the persona's own reader, which names the bad member.
 const member = z.string().nullable().optional().describe("null takes it out. Left out, it stays as it is.");
 const CHANGES = z.strictObject(
@@ -70,7 +56,7 @@ export function addPersona(route: Route, { context, stop }: LongRunning): void {
   );
   route(
     "GET /persona/targets",
-    { summary: "Whether each target is up to date.", answer: z.object({ targets: z.array(STANDING) }) },
+    { summary: "Whether each target is up to date.", answer: z.object({ targets: z.array(TARGET_STATUS) }) },
     async () => ({ targets: await targetStatuses(context, viewPersona(home).persona) }),
   );
   route("POST /persona/apply", { summary: "Brings every target to the persona.", answer: APPLIED }, () =>

@@ -56,14 +56,14 @@ function briefOf(text: string): Brief {
   return { text: decodeBrief(Buffer.from(text), "brief"), source: "brief" };
 }
 
-export async function makeDraft(resident: LongRunning, repo: string, brief: string): Promise<PlanView> {
-  const context = { ...resident.context, cwd: repo };
-  const plan = await storePlan(context, resident.store, await preparePlan(context, briefOf(brief)), true);
-  return driveHere(resident, plan.id);
+export async function makeDraft(runtime: LongRunning, repo: string, brief: string): Promise<PlanView> {
+  const context = { ...runtime.context, cwd: repo };
+  const plan = await storePlan(context, runtime.store, await preparePlan(context, briefOf(brief)), true);
+  return driveHere(runtime, plan.id);
 }
 
-export function addPlanChanges(route: Route, resident: LongRunning): void {
-  const { store } = resident;
+export function addPlanChanges(route: Route, runtime: LongRunning): void {
+  const { store } = runtime;
   const change = <Body extends object>(
     signature: `${"POST" | "PUT"} /plans/:id/${string}`,
     summary: string,
@@ -74,11 +74,13 @@ export function addPlanChanges(route: Route, resident: LongRunning): void {
     route(signature as "POST /plans/:id/", { summary, body: schema, misplaced, answer: PLAN }, async ({ id, body }) => {
       const { plan } = await store.plans.read(id);
       const asked = { ...command(body, plan), by: "user" } as const;
-      await requireRightTreeInChange(resident.context, plan, asked);
+      await requireRightTreeInChange(runtime.context, plan, asked);
       if (["accept", "resume"].includes(asked.type) && !store.shared)
-        await requireRepository(resident.host(), plan, resident.context.cwd);
-      await store.plans.commit(id, asked, "key" in body && typeof body.key === "string" ? body.key : undefined);
-      return driveHere(resident, id);
+        await requireRepository(runtime.host(), plan, runtime.context.cwd);
+      const key = "key" in body && typeof body.key === "string" ? body.key : undefined;
+      if (asked.type === "answer") await answerQuestion(runtime.host(), id, asked, key);
+      else await store.plans.commit(id, asked, key);
+      return driveHere(runtime, id);
     });
 
   route(
@@ -89,28 +91,17 @@ export function addPlanChanges(route: Route, resident: LongRunning): void {
       answer: PLAN,
       status: 201,
     },
-    ({ body }) => makeDraft(resident, body.repo, body.brief),
+    ({ body }) => makeDraft(runtime, body.repo, body.brief),
   );
-  change(
-    "POST /plans/:id/accept",
-    "Accepts a draft, and drives it.",
-    BUDGET,
-    (body, plan) => ({
-      type: "accept",
-      budget: budgetChanges(body.budget, body.noBudget === true, plan.settings.budget),
-    }),
-    outsideBudget,
-  );
-  change(
-    "POST /plans/:id/resume",
-    "Drives a paused or stopped plan.",
-    BUDGET,
-    (body) => ({
-      type: "resume",
-      budget: budgetChanges(body.budget, body.noBudget === true),
-    }),
-    outsideBudget,
-  );
+  const start = (type: "accept" | "resume", summary: string): void => {
+    const command = ({ budget, noBudget = false }: z.infer<typeof BUDGET>, { settings }: Plan): UserRequest => ({
+      type,
+      budget: budgetChanges(budget, noBudget, type === "accept" ? settings.budget : {}),
+    });
+    change(`POST /plans/:id/${type}`, summary, BUDGET, command, outsideBudget);
+  };
+  start("accept", "Accepts a draft, and drives it.");
+  start("resume", "Drives a paused or stopped plan.");
   change(
     "POST /plans/:id/hand-over",
     "Lets workers take a plan that was made in the user's own harness.",
@@ -145,17 +136,11 @@ export function addPlanChanges(route: Route, resident: LongRunning): void {
     ({ goal = null, text, delivery }) => ({ type: "say", goal, text, delivery }),
     otherDeliveries,
   );
-  route(
+  change(
     "POST /plans/:id/answer",
-    {
-      summary: "Answers an open question.",
-      body: TEXT.extend({ goal: z.string().nullish(), accept: z.boolean().default(false) }),
-      answer: PLAN,
-    },
-    async ({ id, body: { goal = null, text, accept, key } }) => {
-      await answerQuestion(resident.host(), id, { type: "answer", goal, text, accept, by: "user" }, key);
-      return driveHere(resident, id);
-    },
+    "Answers an open question.",
+    TEXT.extend({ goal: z.string().nullish(), accept: z.boolean().default(false) }),
+    ({ goal = null, text, accept }) => ({ type: "answer", goal, text, accept }),
   );
   route(
     "POST /plans/:id/merge",
@@ -173,8 +158,8 @@ export function addPlanChanges(route: Route, resident: LongRunning): void {
       }),
     },
     async ({ id, body }) => {
-      const { plan } = await findPlan(resident.context, store, id);
-      return mergePlan(resident.host(), plan, { ...body, cwd: await cloneOf(resident, plan), signal: resident.stop });
+      const { plan } = await findPlan(runtime.context, store, id);
+      return mergePlan(runtime.host(), plan, { ...body, cwd: await cloneOf(runtime, plan), signal: runtime.stop });
     },
   );
   route(
@@ -182,9 +167,9 @@ export function addPlanChanges(route: Route, resident: LongRunning): void {
     { summary: "Starts a plan over, as a draft of this brief.", body: z.object({ brief: z.string() }), answer: PLAN },
     async ({ id, body }) => {
       const { plan } = await store.plans.read(id);
-      const context = { ...resident.context, cwd: await folderOf(resident, plan) };
+      const context = { ...runtime.context, cwd: await folderOf(runtime, plan) };
       await replacePlan(context, store, plan, await preparePlan(context, briefOf(body.brief)));
-      return driveHere(resident, id);
+      return driveHere(runtime, id);
     },
   );
 }
@@ -194,7 +179,7 @@ async function cloneOf({ host, context }: LongRunning, project: ProjectSettings)
 }
 
 /** Where on this machine a plan or a chat was started from, so that the same steadyhand.json counts again. */
-export async function folderOf(resident: LongRunning, project: ProjectSettings): Promise<string> {
-  const root = await cloneOf(resident, project);
+export async function folderOf(runtime: LongRunning, project: ProjectSettings): Promise<string> {
+  const root = await cloneOf(runtime, project);
   return [join(root, project.settings.folder ?? "")].find(existsSync) ?? root;
 }

@@ -15,19 +15,19 @@ export interface Serving {
   /** 0 takes a free one. */
   port: number;
   host: string;
-  allowHost: string[];
+  allowHost?: string[];
 }
 
-/** Resolves once it listens, which it does until the resident's `stop` aborts. */
-export async function serveWorkspace(resident: LongRunning, serving: Serving): Promise<{ url: string; token: string }> {
-  const { context, stop } = resident;
+/** Resolves once it listens, which it does until the runtime's `stop` aborts. */
+export async function serveWorkspace(runtime: LongRunning, serving: Serving): Promise<{ url: string; token: string }> {
+  const { context, stop } = runtime;
   const token = loadToken(context.home);
   const everywhere = serving.host === "0.0.0.0" || serving.host === "::";
   const own = everywhere
     ? Object.values(networkInterfaces()).flatMap((all) => (all ?? []).map(({ address }) => address))
     : [serving.host];
-  const guard = new Guard(token, [...own.map(inUrl), ...serving.allowHost]);
-  const app = buildApp(resident, guard);
+  const guard = new Guard(token, [...own.map(inUrl), ...(serving.allowHost ?? [])]);
+  const app = buildApp(runtime, guard);
 
   const server = createServer(getRequestListener(app.fetch));
   await once(server.listen(serving.port, serving.host), "listening").catch((error: unknown) => {

@@ -47,11 +47,11 @@ function view({ session, revision }: StoredSession): SessionView {
   return viewSession(session, revision);
 }
 
-export function addSessions(route: Route, resident: LongRunning): void {
-  const { sessions } = resident.store;
+export function addSessions(route: Route, runtime: LongRunning): void {
+  const { sessions } = runtime.store;
   /** For a session that is not stored: the goal's, if it is one. */
   const ofGoal = async (id: string, error: unknown): Promise<GoalSession> =>
-    (hasCode(error, "NO_SESSION") && (await findGoalSession(resident.store, id))) || Promise.reject(error);
+    (hasCode(error, "NO_SESSION") && (await findGoalSession(runtime.store, id))) || Promise.reject(error);
   const change = (id: string, command: SessionCommand, images?: Image[]): Promise<StoredSession> =>
     sessions.commit(id, command, images).catch(async (error: unknown) => {
       const { plan, activeTurnId } = await ofGoal(id, error);
@@ -84,7 +84,7 @@ export function addSessions(route: Route, resident: LongRunning): void {
       answer: SESSION,
       status: 201,
     },
-    async ({ body }) => view(await openChat(resident.host(), body)),
+    async ({ body }) => view(await openChat(runtime.host(), body)),
   );
   route("GET /sessions/:id", { summary: "A session with its turns.", answer: SESSION }, ({ id }) =>
     sessions.read(id).then(view, (error: unknown) => ofGoal(id, error)),
@@ -100,7 +100,7 @@ export function addSessions(route: Route, resident: LongRunning): void {
     async ({ id, body: { text, key = null, images } }) => {
       const send = { type: "send", id: randomUUID(), key, text, images: images.map(imageId) } as const;
       const { session, revision } = await change(id, send, images);
-      if (modeOf(session) === "managed") resident.worker.chat(id, resident.pulse);
+      if (modeOf(session) === "managed") runtime.worker.chat(id, runtime.pulse);
       return { id: session.turns.find((turn) => key !== null && turn.key === key)?.id ?? send.id, revision };
     },
   );
@@ -144,11 +144,8 @@ export function addSessions(route: Route, resident: LongRunning): void {
     },
     async ({ id, body }) => {
       const { session } = await sessions.read(id);
-      return makeDraft(
-        resident,
-        await folderOf(resident, session),
-        await briefFromChat(resident.store, session, body.text),
-      );
+      const folder = await folderOf(runtime, session);
+      return makeDraft(runtime, folder, await briefFromChat(runtime.store, session, body.text));
     },
   );
 }

@@ -1,15 +1,13 @@
 // Delivery by a command that ends, such as `run`. What it cannot deliver, it leaves to a process of its own, which
 // stays only for as long as something is owed.
 
-import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
-import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
+import { startInBackground } from "../app/process/background.ts";
 import type { Context } from "../app/process/context.ts";
 import { firstFor, type PendingNotification } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
 import { tryLock } from "../system/lock.ts";
-import { SELF } from "../system/self.ts";
 import { Deliverer, type Delivering, describeDeliveryError, type OutboxScan } from "./deliver.ts";
 import { FIRST_TRIES } from "./rules/retries.ts";
 import { loadSettings, type Settings } from "./settings.ts";
@@ -17,7 +15,7 @@ import { obstacleTo } from "./targets.ts";
 
 const PATIENCE_MS = 20_000;
 
-type Passing = Omit<Delivering, "pulse">;
+type CommandDelivery = Omit<Delivering, "pulse">;
 
 /** Who is still owed something when the command ends, and until when quiet hours hold it. */
 export interface Undelivered {
@@ -30,13 +28,13 @@ export interface Undelivered {
  * what `matters`, unless `stop` has aborted, and never rejects.
  */
 export async function deliverMeanwhile(
-  passing: Passing,
+  delivery: CommandDelivery,
   matters: (row: PendingNotification) => boolean,
 ): Promise<() => Promise<Undelivered>> {
-  const { context, store, notice } = passing;
+  const { context, store, notice } = delivery;
   const patience = new AbortController();
-  const stop = AbortSignal.any([passing.stop, patience.signal]);
-  const deliverer = new Deliverer({ ...passing, stop, pulse: { listen: (wake) => store.plans.onCommit(wake) } });
+  const stop = AbortSignal.any([delivery.stop, patience.signal]);
+  const deliverer = new Deliverer({ ...delivery, stop, pulse: { listen: (wake) => store.plans.onCommit(wake) } });
   // The outbox must know the targets before the first commit. If it cannot be told, the deliverer says so.
   await deliverer.settings().catch(() => {});
   let looksToGo = Number.POSITIVE_INFINITY;
@@ -54,7 +52,9 @@ export async function deliverMeanwhile(
     try {
       const settings = await deliverer.settings();
       const { rows, now } = await stillOwed(context, store, settings);
-      if (rows.length > 0) startInBackground(context);
+      // No plan's id has a full stop, so this is no plan's log.
+      const logPath = join(context.home, "logs", "notify.background.log");
+      if (rows.length > 0) startInBackground(context, ["notify", "deliver"], logPath).on("error", () => {});
       const targets = [...new Set(rows.filter(matters).map(({ target }) => target))];
       return { targets, quietUntil: targets.length > 0 ? settings.quietUntil(now) : null };
     } catch (error) {
@@ -79,21 +79,10 @@ async function stillOwed(
   return { now, rows: rows.filter(({ state, target }) => state === "owed" && reachable.includes(target)) };
 }
 
-function startInBackground({ home, env }: Context): void {
-  mkdirSync(join(home, "logs"), { recursive: true, mode: 0o700 });
-  // No plan's id has a full stop, so this is no plan's log.
-  const log = openSync(join(home, "logs", "notify.background.log"), "a", 0o600);
-  const place = { cwd: home, env: { ...env, STEADYHAND_HOME: home } };
-  spawn(SELF.command, [...SELF.args, "notify", "deliver"], { ...place, detached: true, stdio: ["ignore", log, log] })
-    .on("error", () => {})
-    .unref();
-  closeSync(log);
-}
-
 /** Resolves when nothing is owed any more, or at once if a process with the same addresses is at it already. */
-export async function deliverTheRest(passing: Passing): Promise<void> {
-  const { context, store, stop } = passing;
-  const deliverer = new Deliverer({ ...passing, pulse: { listen: () => () => {} } }, { eager: false });
+export async function deliverTheRest(delivery: CommandDelivery): Promise<void> {
+  const { context, store, stop } = delivery;
+  const deliverer = new Deliverer({ ...delivery, pulse: { listen: () => () => {} } }, { eager: false });
   const { targets } = loadSettings(context.home);
   const addresses = [...targets.values()].flatMap(({ urlEnv }) => (urlEnv ? (context.env[urlEnv] ?? "") : []));
   const digest = createHash("sha256").update(addresses.join("\n")).digest("hex").slice(0, 4);

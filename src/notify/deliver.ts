@@ -47,7 +47,7 @@ export interface OutboxScan {
 export class Deliverer {
   readonly settings: () => Promise<Settings>;
   readonly #delivering: Delivering;
-  readonly #bell = new Wakeup();
+  readonly #wakeup = new Wakeup();
   readonly #cut = new AbortController();
   readonly #trying = new Map<string, Promise<void>>();
   readonly #notBefore = new Map<string, number>();
@@ -64,7 +64,7 @@ export class Deliverer {
     this.settings = followSettings(delivering.context, delivering.store);
   }
 
-  readonly wake = this.#bell.wake;
+  readonly wake = this.#wakeup.wake;
 
   /** Never rejects. Resolves when `stop` aborts, or `enough` says so of a look. */
   async run(enough: (look: OutboxScan) => boolean = () => false): Promise<void> {
@@ -76,10 +76,10 @@ export class Deliverer {
       try {
         const { look, waitMs } = await this.#look();
         if (enough(look)) break;
-        await this.#bell.wait(waitMs);
+        await this.#wakeup.wait(waitMs);
       } catch (error) {
         this.#tell("", describeDeliveryError(error));
-        await this.#bell.wait(LOOK_MS.owed);
+        await this.#wakeup.wait(LOOK_MS.owed);
       }
     }
     for (const end of ends) end();

@@ -89,14 +89,14 @@ export async function post(
     // A redirect that is followed turns into a GET, whose success would deliver nothing.
     const response = await fetch(url, { method: "POST", body, headers, signal, redirect: "manual" });
     await response.body?.cancel().catch(() => {});
-    return response.ok ? null : setbackOf(response);
+    return response.ok ? null : failureOf(response);
   } catch (error) {
     const reason = String(((error as Error).cause as NodeJS.ErrnoException | undefined)?.code);
     return { error: `it could not be reached${/^[A-Z][A-Z\d_]+$/.test(reason) ? ` (${reason})` : ""}` };
   }
 }
 
-function setbackOf({ status, headers }: Response): DeliveryFailure {
+function failureOf({ status, headers }: Response): DeliveryFailure {
   const after = headers.get("retry-after") ?? "";
   return {
     error: `it answered ${[status, STATUS_CODES[status]].join(" ").trim()}`,

@@ -26,34 +26,34 @@ import { noPersona, viewPersona } from "./write.ts";
 const own: Target = {
   name: "steadyhand",
   isOn: () => true,
-  behind: async () => [],
+  differences: async () => [],
   apply: async () => ({ state: "in_place", reason: "Owners and chats read the persona at each turn." }),
 };
 
-const targetsOf = (situation: TargetContext): Target[] =>
-  [own, harnesses, hermes, t3].filter((target) => target.isOn(situation));
+const targetsOf = (given: TargetContext): Target[] =>
+  [own, harnesses, hermes, t3].filter((target) => target.isOn(given));
 
 export function personaConfig(home: string): PersonaConfig {
   return loadHomeConfig(home).persona ?? settings.parse({});
 }
 
-function situationOf(context: Context, persona: Persona): TargetContext {
+function targetContextOf(context: Context, persona: Persona): TargetContext {
   return { context, persona, config: personaConfig(context.home), record: new ApplyRecord(context.home) };
 }
 
 /** It changes nothing, and takes no lock. A target that cannot be looked at is outdated. */
 export async function targetStatuses(context: Context, persona: Persona | null): Promise<TargetStatus[]> {
   if (!persona) return [];
-  const situation = situationOf(context, persona);
+  const given = targetContextOf(context, persona);
   return Promise.all(
-    targetsOf(situation).map(async ({ name, behind }) => {
-      const lacking = await behind(situation).catch((error: unknown) => [messageOf(error)]);
-      return targetStatusOf(name, lacking, situation.record.now.last);
+    targetsOf(given).map(async ({ name, differences }) => {
+      const lacking = await differences(given).catch((error: unknown) => [messageOf(error)]);
+      return targetStatusOf(name, lacking, given.record.now.last);
     }),
   );
 }
 
-async function goRound(round: Round): Promise<TargetAnswer[]> {
+async function applyRound(round: Round): Promise<TargetAnswer[]> {
   const answers: TargetAnswer[] = [];
   for (const { name, apply } of targetsOf(round)) {
     answers.push({ target: name, ...(await apply(round).catch((error: unknown) => failed(messageOf(error)))) });
@@ -63,24 +63,24 @@ async function goRound(round: Round): Promise<TargetAnswer[]> {
 }
 
 /** Throws NO_PERSONA, BAD_PERSONA, BAD_CONFIG or LOCK_FAILED. All else is in its answer. */
-export async function applyPersona(context: Context, patience: LockWait): Promise<Applied> {
+export async function applyPersona(context: Context, wait: LockWait): Promise<Applied> {
   const { home } = context;
-  const turn = await takeApplyLock(home, patience);
-  if (!turn) return { state: "waiting", reason: "Another apply is under way.", hash: null, targets: [] };
+  const lock = await takeApplyLock(home, wait);
+  if (!lock) return { state: "waiting", reason: "Another apply is under way.", hash: null, targets: [] };
   try {
     const restarted = new Set<string>();
     let answers: TargetAnswer[] = [];
     for (let rounds = 1; ; rounds++) {
       const { hash, persona } = viewPersona(home);
       if (!persona) throw noPersona();
-      const situation = situationOf(context, persona);
+      const given = targetContextOf(context, persona);
       const overtaken = (): boolean => readPersonaFile(home).hash !== hash;
-      answers = afterRound(answers, await goRound({ ...situation, restarted, overtaken, stop: patience.stop }));
+      answers = afterRound(answers, await applyRound({ ...given, restarted, overtaken, stop: wait.stop }));
       const finish = (doubt: string | null): Applied => {
         const result = conclude(hash, answers, doubt);
-        situation.record.keep({ last: result.targets });
-        // Under the writers' lock: a write is either seen by this apply, or finds the turn free for the next.
-        turn.release();
+        given.record.keep({ last: result.targets });
+        // Under the writers' lock: a write is either seen by this apply, or finds the apply lock free for the next.
+        lock.release();
         return result;
       };
       const result = await asWriter(home, () => {
@@ -93,6 +93,6 @@ export async function applyPersona(context: Context, patience: LockWait): Promis
       if (result) return result;
     }
   } finally {
-    turn.release();
+    lock.release();
   }
 }

@@ -6,7 +6,7 @@ import { combineAnswers } from "./rules/apply.ts";
 import { personaTextForHarness } from "./rules/texts.ts";
 import { applied, failed, type Target, type TargetContext, waiting } from "./target.ts";
 
-const voiceFor = ({ config, persona }: TargetContext): string =>
+const personaTextFor = ({ config, persona }: TargetContext): string =>
   config.harnesses ? personaTextForHarness(persona) : "";
 
 const edited = (path: string, why: string): string =>
@@ -19,8 +19,8 @@ export const harnesses: Target = {
   // When it is turned off, one more apply takes the persona out again.
   isOn: ({ config, context }) => config.harnesses || hasPersonaTextInstalled(context.home),
 
-  async behind(situation) {
-    const { changed, kept, unreached } = await updatePersonaText(situation.context, voiceFor(situation), true);
+  async differences(given) {
+    const { changed, kept, unreached } = await updatePersonaText(given.context, personaTextFor(given), true);
     return [
       ...changed.map((path) => `${path} is not as the persona has it.`),
       ...kept.map(({ path, why }) => edited(path, why)),
@@ -29,7 +29,7 @@ export const harnesses: Target = {
   },
 
   async apply(round) {
-    const { changed, kept, unreached } = await updatePersonaText(round.context, voiceFor(round), false);
+    const { changed, kept, unreached } = await updatePersonaText(round.context, personaTextFor(round), false);
     return combineAnswers([
       ...changed.map((path) => applied(`Wrote ${path}.`)),
       ...kept.map(({ path, why }) => failed(edited(path, why))),

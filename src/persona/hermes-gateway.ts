@@ -17,12 +17,12 @@ export interface GatewayPaths {
   files: string[];
 }
 
-async function gatewayUnit(situation: TargetContext): Promise<Unit> {
-  const { context, config, record } = situation;
+async function gatewayUnit(given: TargetContext): Promise<Unit> {
+  const { context, config, record } = given;
   // Without systemd there is no unit, and SOUL.md alone needs none.
   if (!config.hermesUser && !findCommand("systemctl", context.env))
     return { activity: "stopped", startedAt: null, needsReload: false, execStart: "" };
-  const unit = await lookAtUnit(situation, config.hermesUnit);
+  const unit = await lookAtUnit(given, config.hermesUnit);
   return { ...unit, needsReload: unit.needsReload || record.now.reloadOwed };
 }
 
@@ -37,12 +37,12 @@ function factsOf(
   return { startedAt, needsReload, changedAt, now: Date.now() + 1 };
 }
 
-export async function gatewayDifferences(situation: TargetContext, places: GatewayPaths): Promise<string[]> {
-  const name = situation.config.hermesUnit;
-  const unit = await gatewayUnit(situation);
+export async function gatewayDifferences(given: TargetContext, places: GatewayPaths): Promise<string[]> {
+  const name = given.config.hermesUnit;
+  const unit = await gatewayUnit(given);
   if (unit.needsReload) return [`systemd has not reread the units of ${name}.`];
   if (unit.activity === "changing") return [describeUnitChanging(name)];
-  const old = unit.activity === "running" && runsOnOldFiles(factsOf(situation, unit, places));
+  const old = unit.activity === "running" && runsOnOldFiles(factsOf(given, unit, places));
   return old ? [`${name} has not been restarted since its files changed.`] : [];
 }
 

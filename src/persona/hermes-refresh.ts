@@ -1,6 +1,6 @@
 // Has Hermes clear the prompts that it built from an earlier SOUL.md, so that each conversation builds a new one.
 
-import { environmentForOthers } from "../app/process/other-programs.ts";
+import { environmentForOthers } from "../app/process/host.ts";
 import { runProgram } from "../system/run-program.ts";
 import { storedPrompts } from "./hermes-store.ts";
 import type { Answer } from "./rules/apply.ts";

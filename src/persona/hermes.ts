@@ -35,12 +35,12 @@ export const hermes: Target = {
   name: "hermes",
   isOn: ({ config }) => config.hermesSoul || config.hermesUser,
 
-  async behind(situation) {
-    const wanted = wantedFor(situation);
+  async differences(given) {
+    const wanted = wantedFor(given);
     return [
       ...wanted.own.flatMap(fileDifferences),
-      ...(situation.record.now.refresh ? ["Its conversations are owed a refresh, and its gateway a restart."] : []),
-      ...(await gatewayDifferences(situation, wanted).catch((error: unknown) => [messageOf(error)])),
+      ...(given.record.now.refresh ? ["Its conversations are owed a refresh, and its gateway a restart."] : []),
+      ...(await gatewayDifferences(given, wanted).catch((error: unknown) => [messageOf(error)])),
     ];
   },
 

@@ -30,13 +30,13 @@ async function applyOnce({ context, stop }: LongRunning): Promise<{ state: Apply
 }
 
 /** Resolves when `stop` aborts, and never rejects. */
-export async function keepPersonaApplied(resident: LongRunning): Promise<void> {
-  const { context, stop, host } = resident;
+export async function keepPersonaApplied(runtime: LongRunning): Promise<void> {
+  const { context, stop, host } = runtime;
   const { home } = context;
-  const bell = new Wakeup();
-  stop.addEventListener("abort", bell.wake);
+  const wakeup = new Wakeup();
+  stop.addEventListener("abort", wakeup.wake);
   try {
-    watch(home, { signal: stop }, (_, name) => FILES.includes(String(name)) && bell.wake()).on("error", () => {});
+    watch(home, { signal: stop }, (_, name) => FILES.includes(String(name)) && wakeup.wake()).on("error", () => {});
   } catch {} // the system has no watches left, and the slow look remains
 
   let seen = "";
@@ -56,12 +56,12 @@ export async function keepPersonaApplied(resident: LongRunning): Promise<void> {
   };
   while (!stop.aborted) {
     if (isDue()) {
-      const { state, news } = await applyOnce(resident);
+      const { state, news } = await applyOnce(runtime);
       if (news && news !== told) host().progress(news);
       told = isSettled({ state }) ? "" : news;
       const tries: number = (retry?.tries ?? 0) + 1;
       retry = isSettled({ state }) ? null : { tries, at: performance.now() + retrySeconds(state, tries) * 1000 };
     }
-    await bell.wait(Math.min(LOOK_MS, retry ? Math.max(retry.at - performance.now(), 100) : LOOK_MS));
+    await wakeup.wait(Math.min(LOOK_MS, retry ? Math.max(retry.at - performance.now(), 100) : LOOK_MS));
   }
 }

@@ -1,4 +1,4 @@
-// The persona's two kernel locks: the writers', and the turn that one apply has at a time.
+// The persona's two kernel locks: one for writing it, and one that lets only one apply run at a time.
 
 import { join } from "node:path";
 import { Failure, isAbort } from "../core/errors.ts";
@@ -39,7 +39,7 @@ export async function asWriter<T>(home: string, work: () => T): Promise<T> {
 export interface LockWait {
   waitSeconds: number;
   stop?: AbortSignal;
-  /** Called if another apply has the turn. */
+  /** Called if another apply has the lock. */
   waiting?(): void;
 }
 

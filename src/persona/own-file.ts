@@ -39,12 +39,12 @@ export function fileDifferences(file: OwnFile): string[] {
 }
 
 /** Null if it is in place. */
-export function putFile(situation: TargetContext, file: OwnFile): Answer | null {
+export function putFile(given: TargetContext, file: OwnFile): Answer | null {
   const { path, mode } = file;
   try {
     const difference = differenceOf(file);
     if (difference.kind === "none") return null;
-    if (difference.kind === "bytes") return applied(replace(situation, file, difference.old));
+    if (difference.kind === "bytes") return applied(replace(given, file, difference.old));
     if (difference.kind !== "mode") return failed(`${path} ${FAULTS[difference.kind]}`);
     chmodSync(path, mode);
     return applied(`Set the mode of ${path}.`);

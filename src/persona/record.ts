@@ -1,4 +1,4 @@
-// What applies owe and have written, kept on disk. A debt is recorded before the change that causes it.
+// What applies owe and have written, kept on disk. What is owed is recorded before the change that causes it.
 
 import { join } from "node:path";
 import * as z from "zod";
@@ -41,7 +41,7 @@ export class ApplyRecord {
     return this.#kept;
   }
 
-  /** Only for the apply that has the turn. It is on disk when this returns. */
+  /** Only for the apply that has the lock. It is on disk when this returns. */
   keep(changes: Partial<Kept>): void {
     const next = { ...this.#kept, ...changes };
     const text = JSON.stringify(next);

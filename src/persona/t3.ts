@@ -2,7 +2,7 @@
 
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { environmentForOthers } from "../app/process/other-programs.ts";
+import { environmentForOthers } from "../app/process/host.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { look, readBytes, realPath, replaceContents } from "../harness/disk.ts";
 import { runProgram } from "../system/run-program.ts";
@@ -17,9 +17,9 @@ interface Service extends Unit {
   count: { command: string; args: string[] };
 }
 
-async function serviceOf(situation: TargetContext): Promise<Service> {
-  const name = situation.config.t3Unit;
-  const unit = await lookAtUnit(situation, name);
+async function serviceOf(given: TargetContext): Promise<Service> {
+  const name = given.config.t3Unit;
+  const unit = await lookAtUnit(given, name);
   const refusal = (why: string): Failure => new Failure("SERVICE_FAILED", why);
   if (!unit.execStart)
     throw refusal(`There is no user unit ${name}. Name T3 Code's as "persona.t3Unit" in config.json.`);
@@ -46,9 +46,9 @@ function renamed({ config, persona }: TargetContext, path: string): Buffer | nul
   }
 }
 
-function writeName(situation: TargetContext, path: string): Answer | null {
+function writeName(given: TargetContext, path: string): Answer | null {
   try {
-    const bytes = renamed(situation, path);
+    const bytes = renamed(given, path);
     if (!bytes) return null;
     mkdirSync(dirname(path), { recursive: true });
     replaceContents(path, bytes);
@@ -90,12 +90,12 @@ export const t3: Target = {
   // A start that is owed stays owed when the target is turned off.
   isOn: ({ config, record }) => config.t3 || record.now.t3StartOwed,
 
-  async behind(situation) {
-    const { settings, activity } = await serviceOf(situation);
-    const down = situation.record.now.t3StartOwed && activity !== "running";
+  async differences(given) {
+    const { settings, activity } = await serviceOf(given);
+    const down = given.record.now.t3StartOwed && activity !== "running";
     return [
-      ...(renamed(situation, settings) ? [`${settings} does not have the name.`] : []),
-      ...(down ? [`${situation.config.t3Unit} was stopped for this, and has not started again.`] : []),
+      ...(renamed(given, settings) ? [`${settings} does not have the name.`] : []),
+      ...(down ? [`${given.config.t3Unit} was stopped for this, and has not started again.`] : []),
     ];
   },
 

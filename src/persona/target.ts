@@ -26,9 +26,9 @@ export interface Round extends TargetContext {
 
 export interface Target {
   name: TargetName;
-  isOn(situation: TargetContext): boolean;
+  isOn(given: TargetContext): boolean;
   /** A sentence for each thing that is not as the persona wants it. It changes nothing. */
-  behind(situation: TargetContext): Promise<string[]>;
+  differences(given: TargetContext): Promise<string[]>;
   /** A rejection counts as `failed`, with its message. */
   apply(round: Round): Promise<Answer>;
 }

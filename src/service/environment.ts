@@ -41,7 +41,7 @@ export function neededVariables({ discord, notify }: HomeConfig): string[] {
 }
 
 /** With the variables that tell logins apart, the service has the same logins as the shell. */
-function carriedVariables(config: HomeConfig): string[] {
+function inheritedVariables(config: HomeConfig): string[] {
   const logins = Object.values(PRESETS).flatMap(({ login }) => [login.folder.variable, ...login.variables]);
   return [...GENERAL, ...logins, ...neededVariables(config)];
 }
@@ -69,7 +69,7 @@ export function chosenVariables(
     if (SET_ELSEWHERE.includes(name)) throw refuse(`The service always gets ${name}. Leave \`--env ${name}\` out.`);
     if (env[name] === undefined) throw refuse(`${name} is not set in this shell. Export it, and try again.`);
   }
-  const present = [...carriedVariables(config).filter((name) => env[name] && NAME.test(name)), ...named];
+  const present = [...inheritedVariables(config).filter((name) => env[name] && NAME.test(name)), ...named];
   return new Map([
     ...present.map((name) => [name, env[name] ?? ""] as const),
     ...unset.map((name) => [name, null] as const),

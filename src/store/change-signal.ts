@@ -20,24 +20,24 @@ export class ChangeSignal {
 
   /** Resolves when `stop` aborts. */
   async run(feed: Feed, home: string, stop: AbortSignal): Promise<void> {
-    const bell = new Wakeup();
+    const wakeup = new Wakeup();
     let writtenAt = Number.NEGATIVE_INFINITY;
     let slowest = LOOK_MS.slow;
     const pause = (): number => Math.min(Math.max((performance.now() - writtenAt) * SLOWING, LOOK_MS.quick), slowest);
     const written = (): void => {
-      if (pause() > LOOK_MS.quick) bell.wake();
+      if (pause() > LOOK_MS.quick) wakeup.wake();
       writtenAt = performance.now();
     };
     const blind = (): void => {
       slowest = LOOK_MS.blind;
     };
-    const unlisten = feed.listen(bell.wake);
+    const unlisten = feed.listen(wakeup.wake);
     try {
       if (!unlisten) watch(home, { signal: stop }, written).on("error", blind);
     } catch {
       blind(); // the system has no watches left
     }
-    stop.addEventListener("abort", bell.wake);
+    stop.addEventListener("abort", wakeup.wake);
     try {
       for (let last = -1; !stop.aborted; ) {
         const head = await feed.head();
@@ -45,7 +45,7 @@ export class ChangeSignal {
         last = head;
         // A busy team commits more often than anyone needs to look.
         if (unlisten) await sleep(LOOK_MS.quick);
-        await bell.wait(pause());
+        await wakeup.wait(pause());
       }
     } finally {
       unlisten?.();

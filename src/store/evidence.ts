@@ -1,9 +1,10 @@
 // Every run of a check, with its output. A plan's state names these by id.
 
 import { createHash } from "node:crypto";
+import type { SelectQueryBuilder } from "kysely";
 import type { Fence } from "../core/plan/commands.ts";
 import type { Evidence, Plan } from "../core/plan/state.ts";
-import type { Database } from "./database.ts";
+import type { Database, Sql, Tables } from "./database.ts";
 import type { Plans } from "./plans.ts";
 import { nextPosition } from "./rows.ts";
 
@@ -57,14 +58,7 @@ export class EvidenceLog {
   /** Empty if there is no such run. */
   async output(plan: string, id: string): Promise<string> {
     if (!Number.isSafeInteger(Number(id))) return ""; // PostgreSQL would refuse to compare it
-    const row = await this.#db.read((sql) =>
-      sql
-        .selectFrom("evidence")
-        .select("output")
-        .where("plan_id", "=", plan)
-        .where("position", "=", Number(id))
-        .executeTakeFirst(),
-    );
+    const row = await this.#db.read((sql) => runAt(sql, plan, Number(id)).executeTakeFirst());
     return row?.output ?? "";
   }
 
@@ -72,14 +66,13 @@ export class EvidenceLog {
     const end = await this.#db.read((sql) => nextPosition(sql, "evidence", plan));
     for (let position = 1; position < end; position++) {
       yield await this.#db.read(async (sql) => {
-        const { record, at, output } = await sql
-          .selectFrom("evidence")
-          .selectAll()
-          .where("plan_id", "=", plan)
-          .where("position", "=", position)
-          .executeTakeFirstOrThrow();
+        const { record, at, output } = await runAt(sql, plan, position).executeTakeFirstOrThrow();
         return { ...JSON.parse(record), at, output };
       });
     }
   }
+}
+
+function runAt(sql: Sql, plan: string, position: number): SelectQueryBuilder<Tables, "evidence", Tables["evidence"]> {
+  return sql.selectFrom("evidence").selectAll().where("plan_id", "=", plan).where("position", "=", position);
 }

@@ -1,7 +1,9 @@
 // A plan's history as rows, read a page at a time.
 
+import type { SelectQueryBuilder } from "kysely";
 import { type EventKind, isEventKind, type PlanEvent } from "../core/events.ts";
 import type { Plan } from "../core/plan/state.ts";
+import { iso } from "../system/time-formats.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 
 export type LedgerEntry = PlanEvent & { revision: number; at: number };
@@ -21,10 +23,7 @@ export class Ledger {
   async *entries(plan: string, after: number, through: number): AsyncGenerator<LedgerEntry> {
     for (let from = after; from < through; from += REVISIONS_PER_PAGE) {
       const page = await this.#db.read((sql) =>
-        sql
-          .selectFrom("ledger")
-          .selectAll()
-          .where("plan_id", "=", plan)
+        ledgerOf(sql, plan)
           .where("revision", ">", from)
           .where("revision", "<=", Math.min(from + REVISIONS_PER_PAGE, through))
           .orderBy("revision")
@@ -54,10 +53,7 @@ export class Ledger {
   async recent(plan: Plan, goal: string, kinds: EventKind[], most: number): Promise<LedgerEntry[]> {
     const after = await this.before(plan);
     const latestFirst = await this.#db.read((sql) =>
-      sql
-        .selectFrom("ledger")
-        .selectAll()
-        .where("plan_id", "=", plan.id)
+      ledgerOf(sql, plan.id)
         .where("revision", ">", after)
         .where("goal_id", "=", goal)
         .where("kind", "in", kinds)
@@ -71,15 +67,12 @@ export class Ledger {
   }
 }
 
-export async function entriesAt(sql: Sql, plan: string, revision: number): Promise<LedgerEntry[]> {
-  const rows = await sql
-    .selectFrom("ledger")
-    .selectAll()
-    .where("plan_id", "=", plan)
-    .where("revision", "=", revision)
-    .orderBy("position")
-    .execute();
-  return entriesOf(rows);
+export function entriesAt(sql: Sql, plan: string, revision: number): Promise<LedgerEntry[]> {
+  return ledgerOf(sql, plan).where("revision", "=", revision).orderBy("position").execute().then(entriesOf);
+}
+
+function ledgerOf(sql: Sql, plan: string): SelectQueryBuilder<Tables, "ledger", Tables["ledger"]> {
+  return sql.selectFrom("ledger").selectAll().where("plan_id", "=", plan);
 }
 
 export function ledgerRow(plan: string, position: number, entry: RawEntry): Tables["ledger"] {
@@ -110,12 +103,5 @@ function hasSoundFigures({ role, agent, tokens, cost, evidence = [] }: Record<st
 /** An entry as `log --json` and an export show it. */
 export function publicEntry(entry: LedgerEntry): Record<string, unknown> {
   const { kind, data } = entry.kind === "foreign" ? entry.data : entry;
-  return {
-    revision: entry.revision,
-    kind,
-    at: new Date(entry.at).toISOString(),
-    goal: entry.goal,
-    text: entry.text,
-    data,
-  };
+  return { revision: entry.revision, kind, at: iso(entry.at), goal: entry.goal, text: entry.text, data };
 }

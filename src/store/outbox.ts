@@ -98,13 +98,12 @@ export class Outbox {
   /** It has arrived, or is no longer true. */
   async settle(row: PendingNotification): Promise<void> {
     await this.#db.write(async (sql, now) => {
-      const gone = isToldOnce(row.notification)
-        ? sql
-            .updateTable("outbox")
-            .set({ state: "sent" })
-            .where((where) => where.and(keyOf(row)))
-        : sql.deleteFrom("outbox").where((where) => where.and(keyOf(row)));
-      await gone.execute();
+      if (isToldOnce(row.notification)) await change(sql, row, { state: "sent" });
+      else
+        await sql
+          .deleteFrom("outbox")
+          .where((where) => where.and(keyOf(row)))
+          .execute();
       await sql
         .deleteFrom("outbox")
         .where("at", "<=", now - KEPT_MS)
@@ -113,12 +112,12 @@ export class Outbox {
   }
 
   /** Counts a try that failed. False if it was the last. */
-  fail(row: PendingNotification, setback: DeliveryFailure): Promise<boolean> {
+  fail(row: PendingNotification, failure: DeliveryFailure): Promise<boolean> {
     return this.#db.write(async (sql, now) => {
       const tries = row.tries + 1;
-      const due = nextTry(row.at, tries, setback, now);
+      const due = nextTry(row.at, tries, failure, now);
       const next = due === null ? { state: "given_up" as const } : { due_at: due };
-      await change(sql, row, { ...next, tries, error: setback.error, held_until: null });
+      await change(sql, row, { ...next, tries, error: failure.error, held_until: null });
       return due !== null;
     });
   }

@@ -33,6 +33,7 @@ export interface Receipt {
 }
 
 type Applied = Receipt & Pick<Decision, "refusal">;
+type Update = (sql: Sql, now: number, before: StoredPlan) => Promise<Applied>;
 
 export class Plans {
   readonly #db: Database;
@@ -114,24 +115,19 @@ export class Plans {
     key?: string,
     alongside?: (sql: Sql, now: number, entries: PlanEvent[]) => Promise<void>,
   ): Promise<Receipt> {
-    return this.#write(
-      id,
-      async (sql, now) => {
-        const before = await this.#load(sql, id, this.#known.get(id));
-        const first = key === undefined ? undefined : await firstUse(sql, id, key, command);
-        if (first !== undefined) {
-          return { plan: before.plan, revision: first, repeated: true, entries: await entriesAt(sql, id, first) };
-        }
-        const after = await apply(sql, before, command, now);
-        await alongside?.(sql, now, after.entries);
-        if (key !== undefined && !after.refusal) {
-          const bound = { plan_id: id, key, command: JSON.stringify(command), revision: after.revision };
-          await sql.insertInto("command_keys").values(bound).execute();
-        }
-        return after;
-      },
-      alongside && SHARED_LOCK,
-    );
+    return this.#write(id, alongside ? SHARED_LOCK : {}, async (sql, now, before) => {
+      const first = key === undefined ? undefined : await firstUse(sql, id, key, command);
+      if (first !== undefined) {
+        return { plan: before.plan, revision: first, repeated: true, entries: await entriesAt(sql, id, first) };
+      }
+      const after = await apply(sql, before, command, now);
+      await alongside?.(sql, now, after.entries);
+      if (key !== undefined && !after.refusal) {
+        const bound = { plan_id: id, key, command: JSON.stringify(command), revision: after.revision };
+        await sql.insertInto("command_keys").values(bound).execute();
+      }
+      return after;
+    });
   }
 
   /**
@@ -139,31 +135,21 @@ export class Plans {
    * another machine writes to the plan.
    */
   takeLease(id: string, goal: string | null, holder: string, fence?: Fence, sharing?: Sharing): Promise<Receipt> {
-    return this.#write(
-      id,
-      async (sql, now) => {
-        const before = await this.#load(sql, id, this.#known.get(id));
-        const held = leaseOf(before.plan, goal)?.holder;
-        const live = held !== undefined && (await this.#holders.isLive(sql, held, now)) ? [held] : [];
-        return apply(sql, before, { type: "claim", goal, holder, live, fence, sharing }, now);
-      },
-      { skipLocked: true },
-    );
+    return this.#write(id, { skipLocked: true }, async (sql, now, before) => {
+      const held = leaseOf(before.plan, goal)?.holder;
+      const live = held !== undefined && (await this.#holders.isLive(sql, held, now)) ? [held] : [];
+      return apply(sql, before, { type: "claim", goal, holder, live, fence, sharing }, now);
+    });
   }
 
   /** What an attached session does to the goal that it claims. Every action but a lapse renews the claim. */
   attached(id: string, goal: string, session: string, action: AttachedAction): Promise<Receipt> {
-    return this.#write(id, async (sql, now) => {
-      const before = await this.#load(sql, id, this.#known.get(id));
+    return this.#write(id, {}, async (sql, now, before) => {
       const { lease, attachment } = goalOf(before.plan, goal);
       const held = [lease?.holder, attachment?.holder?.session].filter((each) => each !== undefined);
       const live = await this.#holders.liveAmong(sql, held, now);
-      const after = await apply(
-        sql,
-        before,
-        { type: "attached", goal, session, action: "live" in action ? { ...action, live } : action },
-        now,
-      );
+      const told = "live" in action ? { ...action, live } : action;
+      const after = await apply(sql, before, { type: "attached", goal, session, action: told }, now);
       const holder = goalOf(after.plan, goal).attachment?.holder;
       const { claimSeconds } = after.plan.settings.limits;
       if (holder && action.kind !== "lapse") {
@@ -218,7 +204,9 @@ export class Plans {
     if (revision > (this.#known.get(plan.id)?.revision ?? 0)) this.#known.set(plan.id, { plan, revision });
   }
 
-  async #write(id: string, work: Transaction<Applied>, locking: Partial<Scope> = {}): Promise<Receipt> {
+  async #write(id: string, locking: Partial<Scope>, update: Update): Promise<Receipt> {
+    const work: Transaction<Applied> = async (sql, now) =>
+      update(sql, now, await this.#load(sql, id, this.#known.get(id)));
     const { refusal, ...receipt } = await this.#db.write(work, { plan: id, ...locking });
     // Only now, since until the commit it might not have come true.
     this.#remember(receipt);

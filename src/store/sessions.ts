@@ -118,11 +118,8 @@ export class Sessions {
    */
   async #current(sql: Sql, id: string, now: number): Promise<StoredSession> {
     const stored = await load(sql, id);
-    const session = endIfHolderGone(
-      stored.session,
-      await this.#isHeld(sql, stored.session, Number.NEGATIVE_INFINITY),
-      now,
-    );
+    const holderMayLive = await this.#isHeld(sql, stored.session, Number.NEGATIVE_INFINITY);
+    const session = endIfHolderGone(stored.session, holderMayLive, now);
     return session === stored.session ? stored : { session, revision: stored.revision + 1 };
   }
 

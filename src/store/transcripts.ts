@@ -41,11 +41,11 @@ const LONGEST_PAGE = 200_000;
 /** What a chunk's other members count for in a page. */
 const CHUNK_OVERHEAD = 200;
 
-type Place = Pick<Tables["transcripts"], "plan_id" | "edition" | "goal_id" | "turn" | "at">;
+type SharedColumns = Pick<Tables["transcripts"], "plan_id" | "edition" | "goal_id" | "turn" | "at">;
 
-export async function insertChunks(sql: Sql, place: Place, chunks: readonly Chunk[]): Promise<void> {
-  const after = (await nextPosition(sql, "transcripts", place.plan_id)) - 1;
-  const { plan_id, edition, goal_id, turn, at } = place;
+export async function insertChunks(sql: Sql, shared: SharedColumns, chunks: readonly Chunk[]): Promise<void> {
+  const { plan_id, edition, goal_id, turn, at } = shared;
+  const after = (await nextPosition(sql, "transcripts", plan_id)) - 1;
   const rows: Tables["transcripts"][] = [];
   for (const { session, role, kind, text: whole } of chunks) {
     // Each tool chunk stands for one call, so a long title is cut and not continued.
@@ -56,7 +56,7 @@ export async function insertChunks(sql: Sql, place: Place, chunks: readonly Chun
   }
   for (const part of inParts(rows)) await sql.insertInto("transcripts").values(part).execute();
   const through = after + rows.length;
-  await announce(sql, { type: "chunks", id: place.plan_id, goal: place.goal_id, after, through });
+  await announce(sql, { type: "chunks", id: plan_id, goal: goal_id, after, through });
 }
 
 function pieces(text: string): string[] {

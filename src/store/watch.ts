@@ -7,13 +7,13 @@ const POLL_MS = 100;
 /** For a plan that only waits, which it may do for days, and behind a database that tells of each commit. */
 const SLOW_POLL_MS = 1000;
 
-/** Wakes a watcher early. A ring while nobody waits is kept for the next wait. */
+/** Wakes a watcher early. A call of `wake` while nobody waits is kept for the next wait. */
 export class Wakeup {
-  #rung = false;
+  #pending = false;
   #wake = (): void => {};
 
   readonly wake = (): void => {
-    this.#rung = true;
+    this.#pending = true;
     this.#wake();
   };
 
@@ -25,20 +25,20 @@ export class Wakeup {
         clearTimeout(timer);
         setImmediate(resolve);
       };
-      if (this.#rung) this.#wake();
+      if (this.#pending) this.#wake();
     });
-    this.#rung = false;
+    this.#pending = false;
   }
 }
 
-/** Yields the plan now, after each commit that it hears of, when `bell` rings, and each time it polls. */
-export async function* watchPlan(plans: Plans, id: string, bell: Wakeup = new Wakeup()): AsyncGenerator<PlanReading> {
-  const stop = plans.onCommit((changed) => (changed ?? id) === id && bell.wake());
+/** Yields the plan now, after each commit that it hears of, when `wakeup` is woken, and each time it polls. */
+export async function* watchPlan(plans: Plans, id: string, wakeup: Wakeup = new Wakeup()): AsyncGenerator<PlanReading> {
+  const stop = plans.onCommit((changed) => (changed ?? id) === id && wakeup.wake());
   try {
     for (;;) {
       const reading = await plans.read(id);
       yield reading;
-      await bell.wait(plans.pushes || onlyWaits(reading) ? SLOW_POLL_MS : POLL_MS);
+      await wakeup.wait(plans.pushes || onlyWaits(reading) ? SLOW_POLL_MS : POLL_MS);
     }
   } finally {
     stop();

@@ -1,13 +1,13 @@
 // Writes a plan's commits as a git bundle: all that lies between its base and its tip or a goal's snapshot.
 
-import { mkdtemp, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Plan } from "../core/plan/state.ts";
 import { git } from "../git/git.ts";
 import { writeGitDir, writeRef } from "../git/git-dir.ts";
 import type { Mirror } from "../git/mirror.ts";
-import { readIfThere, remove } from "../system/files.ts";
+import { readIfThere } from "../system/files.ts";
+import { withScratchFolder } from "../system/scratch-folder.ts";
 
 /** Each ref of the bundle, with its commit. Empty while there is no work. */
 export function bundledRefs({ base, tip, goals }: Plan): [string, string][] {
@@ -17,10 +17,9 @@ export function bundledRefs({ base, tip, goals }: Plan): [string, string][] {
   return tip === base ? snapshots : [["refs/heads/plan", tip], ...snapshots];
 }
 
-export async function writeBundle(mirror: Mirror, plan: Plan, path: string): Promise<void> {
+export function writeBundle(mirror: Mirror, plan: Plan, path: string): Promise<void> {
   // A bundle is made from refs. These must name one revision while the plan moves on, so they get a repository apart.
-  const scratch = await mkdtemp(join(tmpdir(), "steadyhand-bundle-"));
-  try {
+  return withScratchFolder(async (scratch) => {
     await writeGitDir(scratch, plan.base, "plan", { core: { bare: "true" } });
     await writeFile(join(scratch, "objects/info/alternates"), `${join(mirror.path, "objects")}\n`);
     const shallow = await readIfThere(join(mirror.path, "shallow"));
@@ -30,7 +29,5 @@ export async function writeBundle(mirror: Mirror, plan: Plan, path: string): Pro
       cwd: scratch,
       env: { GIT_DIR: scratch },
     });
-  } finally {
-    await remove(scratch);
-  }
+  });
 }

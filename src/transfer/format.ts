@@ -36,11 +36,11 @@ export function documentOf(plan: Plan, view: PlanView): Record<string, unknown> 
     ],
     landed,
     unaccepted,
-    goals: plan.goals.map((goal, index) => ({ ...view.goals[index], ...carried(goal) })),
+    goals: plan.goals.map((goal, index) => ({ ...view.goals[index], ...extras(goal) })),
   };
 }
 
-function carried({ follows, base, step, summary, guidance, otherChecks, conflicts }: Goal): Record<string, unknown> {
+function extras({ follows, base, step, summary, guidance, otherChecks, conflicts }: Goal): Record<string, unknown> {
   const stuck = step.kind === "needs_you" && step.question.kind === "stuck" ? step.question.text : null;
   return { follows, base, stuck, summary, guidance, otherChecks, conflicts };
 }

@@ -38,34 +38,34 @@ export function importSource(store: Store, to: Destination, source: Source): Pro
   // The transaction alone would keep a second plan out, but not a second branch.
   return withLock(join(to.home, "locks", "import"), undefined, async () => {
     const mirror = openMirror(to.home, to.repo, "none");
-    const { notes, ...footing } = await importCommits(mirror, source, to.head);
+    const { notes, ...imported } = await importCommits(mirror, source, to.head);
     const isSame = (plan: Plan): boolean =>
-      keyOf(plan) === footing.origin.key && (!to.again || plan.origin?.digest === footing.origin.digest);
+      keyOf(plan) === imported.origin.key && (!to.again || plan.origin?.digest === imported.origin.digest);
     for (;;) {
       const plans = await Promise.all(
         (await store.plans.ids(to.repo.id)).map(async (id) => (await store.plans.read(id)).plan),
       );
       const known = plans.filter(isSame);
-      const same = known.find(({ origin }) => origin?.digest === footing.origin.digest) ?? known[0];
-      if (same) return { id: same.id, notes: [alreadyHere(same, footing.origin)] };
+      const same = known.find(({ origin }) => origin?.digest === imported.origin.digest) ?? known[0];
+      if (same) return { id: same.id, notes: [alreadyHere(same, imported.origin)] };
 
       const id = await store.plans.freeId(slugOf(source.name));
       const commits = new Set([
-        footing.base,
-        footing.tip,
-        ...footing.goals.flatMap(({ work }) => work?.snapshot?.commit ?? []),
+        imported.base,
+        imported.tip,
+        ...imported.goals.flatMap(({ work }) => work?.snapshot?.commit ?? []),
       ]);
       await mirror.shareAll(
         [...commits].map((commit) => ({ commit, ref: `${id}/imported/${commit}` })),
-        footing.base,
+        imported.base,
       );
       const repo = await withNeeds(to.repo, to.settings);
       const plan = {
         ...basicsOf(to, source),
-        ...footing,
+        ...imported,
         id,
         repo,
-        ...(await placeBranch(mirror, id, footing, plans)),
+        ...(await placeBranch(mirror, id, imported, plans)),
       };
       try {
         await store.imports.add({ ...source, isSame, make: (now) => importPlan(plan, now) });

@@ -65,9 +65,9 @@ function check<T>(json: unknown, schema: z.ZodType<T>): Parsed<T> {
   return { problem: `is not valid${where} (${issue?.message})` };
 }
 
-function isTooDeep(json: unknown, room: number): boolean {
+function isTooDeep(json: unknown, levels: number): boolean {
   if (typeof json !== "object" || json === null) return false;
-  return room === 0 || Object.values(json).some((inner) => isTooDeep(inner, room - 1));
+  return levels === 0 || Object.values(json).some((inner) => isTooDeep(inner, levels - 1));
 }
 
 /** Each line that is not blank, with its number. */

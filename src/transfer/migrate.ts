@@ -51,8 +51,8 @@ export async function migrateHome(stores: Stores, dryRun: boolean): Promise<Migr
 
 async function requireQuiet(own: Store, ids: string[]): Promise<void> {
   const refusal = (why: string): Failure => new Failure("WRONG_STATE", `Nothing was moved. ${why}, and try again.`);
-  const standing = (await own.workers.list()).find(({ lost }) => !lost);
-  if (standing) throw refusal(`A worker (process ${standing.pid}) stands by on this home. Stop it`);
+  const running = (await own.workers.list()).find(({ lost }) => !lost);
+  if (running) throw refusal(`A worker (process ${running.pid}) stands by on this home. Stop it`);
   for (const id of ids) {
     const { driven } = await own.plans.read(id);
     if (driven) throw refusal(`Plan ${id} is running. Pause it without STEADYHAND_DATABASE_URL set`);
@@ -62,8 +62,8 @@ async function requireQuiet(own: Store, ids: string[]): Promise<void> {
 async function movePlan(stores: Stores, from: string, dryRun: boolean): Promise<MigratedPlan> {
   const { own, shared } = stores;
   const { plan: before, revision } = await own.plans.read(from);
-  const twin = await twinOf(shared, before);
-  const plan = twin ?? (await copyUnderFreeId(stores, { plan: before, revision }, dryRun));
+  const earlier = await earlierCopyOf(shared, before);
+  const plan = earlier ?? (await copyUnderFreeId(stores, { plan: before, revision }, dryRun));
   if (!dryRun && before.phase.kind === "active") {
     // Left as it is, a worker without the database's address would do the same work again.
     await own.plans.commit(from, { type: "pause", by: "user" });
@@ -73,7 +73,7 @@ async function movePlan(stores: Stores, from: string, dryRun: boolean): Promise<
       by: "user",
     });
   }
-  const outcome = twin ? "already_moved" : "moved";
+  const outcome = earlier ? "already_moved" : "moved";
   return { from, id: plan.id, outcome, branch: plan.branch.name, origin: plan.repo.origin ?? null };
 }
 
@@ -91,7 +91,7 @@ async function copyUnderFreeId(stores: Stores, { plan, revision }: StoredPlan, d
 }
 
 /** The copy that an earlier run made, under whichever id. */
-async function twinOf(shared: Store, { id, createdAt, base }: Plan): Promise<Plan | undefined> {
+async function earlierCopyOf(shared: Store, { id, createdAt, base }: Plan): Promise<Plan | undefined> {
   for (const other of (await shared.plans.ids()).filter((other) => other.startsWith(id))) {
     const { plan } = await shared.plans.read(other);
     if (plan.createdAt === createdAt && plan.base === base) return plan;

@@ -22,6 +22,8 @@ export type ErrorMeaning = "limited" | "signed_out" | "overloaded";
 export interface Rpc {
   request(method: string, params?: object): Promise<unknown>;
   notify(method: string): void;
+  /** The parameters of the program's next notification with that method. */
+  nextNotification(method: string): Promise<unknown>;
 }
 
 /** Requests are being refused. */

@@ -75,16 +75,8 @@ export function settingsFor(
   const agents = listAgents(mine.agents, home, env);
   const names = agents.map(({ name }) => name);
   const folder = configFolder(root, cwd);
-  const {
-    setup = null,
-    roles,
-    limits,
-    budget,
-    copy,
-    checks,
-    guard,
-    parallelChecks,
-  } = loadRepoConfig(root, names, folder);
+  const theirs = loadRepoConfig(root, names, folder);
+  const { setup = null, copy, checks, guard, parallelChecks } = theirs;
   return {
     ...(folder && { folder }),
     setup,
@@ -92,9 +84,9 @@ export function settingsFor(
     checks,
     guard,
     parallelChecks,
-    roles: choose(agents, { ...mine.roles, ...roles }),
-    limits: { ...DEFAULT_LIMITS, ...mine.limits, ...limits },
-    budget: { ...mine.budget, ...budget },
+    roles: choose(agents, { ...mine.roles, ...theirs.roles }),
+    limits: { ...DEFAULT_LIMITS, ...mine.limits, ...theirs.limits },
+    budget: { ...mine.budget, ...theirs.budget },
   };
 }
 

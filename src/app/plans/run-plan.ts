@@ -1,7 +1,5 @@
 // Sees a plan through: drives it, or follows the worker that does, here or in the background.
 
-import { spawn } from "node:child_process";
-import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { Failure, hasCode } from "../../core/errors.ts";
 import { isFinished, isPlanning } from "../../core/plan/find-goals.ts";
@@ -18,6 +16,7 @@ import { type DriveOptions, drivePlan } from "../../worker/scheduling/drive-plan
 import { reclaimCheckouts } from "../../worker/scheduling/reclaim.ts";
 import { explainIfUnserved } from "../../worker/scheduling/status-reporter.ts";
 import { TakeoverGrace } from "../../worker/scheduling/takeover-grace.ts";
+import { startInBackground } from "../process/background.ts";
 import type { Context } from "../process/context.ts";
 
 export type DriveRole = "driving" | "following";
@@ -26,21 +25,21 @@ const TAKE_UP_MS = 5000;
 
 /**
  * Resolves when the plan is owed no more work, or `stop` aborts. While another live worker has the plan this one only
- * follows, and it takes over if that one dies. `onPart` hears each change of part.
+ * follows, and it takes over if that one dies. `onRole` hears each change between driving and following.
  */
 export async function runPlan(
   host: Host,
   id: string,
   driving: DriveOptions,
-  onPart: (part: DriveRole) => void,
+  onRole: (role: DriveRole) => void,
 ): Promise<void> {
   let following = false;
-  const lateness = new TakeoverGrace(host.store.holders);
+  const grace = new TakeoverGrace(host.store.holders);
   for await (const { plan, live, driven } of watchPlan(host.store.plans, id)) {
     if (driving.stop.aborted || (driven && driving.onlyPrepare)) return;
-    const free = await lateness.isFree(plan.lease, live);
+    const free = await grace.isFree(plan.lease, live);
     if (driven) {
-      if (!following) onPart("following");
+      if (!following) onRole("following");
       following = true;
       continue;
     }
@@ -51,7 +50,7 @@ export async function runPlan(
     }
     if (!free) continue;
     following = false;
-    onPart("driving");
+    onRole("driving");
     try {
       return await drivePlan(host, id, driving);
     } catch (error) {
@@ -65,28 +64,17 @@ export async function runPlan(
  * Starts a worker that outlives this process and its terminal, unless a live one has the plan or none is needed.
  * On a shared store the plan is left to the workers there.
  */
-export async function runInBackground({ home, env }: Context, store: Store, id: string): Promise<PlanReading> {
+export async function runInBackground(context: Context, store: Store, id: string): Promise<PlanReading> {
   const before = await store.plans.read(id);
   if (before.driven || !hasWork(before.plan)) return before;
   if (store.shared && !before.plan.attended) return queuePlan(store, id);
 
-  mkdirSync(join(home, "logs"), { recursive: true, mode: 0o700 });
-  const logPath = join(home, "logs", `${id}.log`);
-  const log = openSync(logPath, "a", 0o600);
-  const worker = spawn(SELF.command, [...SELF.args, "drive", id], {
-    cwd: home,
-    env: { ...env, STEADYHAND_HOME: home },
-    detached: true,
-    stdio: ["ignore", log, log],
-  });
-  closeSync(log);
-  worker.unref();
+  const logPath = join(context.home, "logs", `${id}.log`);
   let gone = false;
-  for (const event of ["exit", "error"]) {
-    worker.once(event, () => {
-      gone = true;
-    });
-  }
+  const noteGone = (): void => {
+    gone = true;
+  };
+  startInBackground(context, ["drive", id], logPath).once("exit", noteGone).once("error", noteGone);
   for await (const reading of watchPlan(store.plans, id)) {
     if (reading.driven) return reading;
     if (gone) break;

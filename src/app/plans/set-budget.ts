@@ -24,24 +24,24 @@ export function budgetFrom(
 }
 
 /** What a new plan asks for: `asked`, over the config's or, with `lift`, over no limit but its reserve. */
-export function budgetAtStart(asked: BudgetRequest, lift: boolean, standing: BudgetRequest): BudgetRequest {
-  return { ...(lift ? { reserve: standing.reserve } : standing), ...asked };
+export function budgetAtStart(asked: BudgetRequest, lift: boolean, configured: BudgetRequest): BudgetRequest {
+  return { ...(lift ? { reserve: configured.reserve } : configured), ...asked };
 }
 
-/** What accepting or resuming changes: `asked`, over `standing` or, with `lift`, over no limit at all. */
-export function budgetChanges(asked: BudgetRequest, lift: boolean, standing: BudgetRequest = {}): Partial<Budget> {
+/** What accepting or resuming changes: `asked`, over `configured` or, with `lift`, over no limit at all. */
+export function budgetChanges(asked: BudgetRequest, lift: boolean, configured: BudgetRequest = {}): Partial<Budget> {
   const now = Date.now();
   return {
-    ...(lift ? { tokens: null, cost: null, deadline: null } : budgetFrom(standing, now)),
+    ...(lift ? { tokens: null, cost: null, deadline: null } : budgetFrom(configured, now)),
     ...budgetFrom(asked, now),
   };
 }
 
 /** One sentence for each limit that some of the plan's agents give no figure for. */
 export function describeUnmeasuredLimits({ budget, settings }: Plan, agents: readonly Agent[]): string[] {
-  const cast = agents.filter(({ name }) => Object.values(settings.roles).flat().includes(name));
+  const inRoles = agents.filter(({ name }) => Object.values(settings.roles).flat().includes(name));
   const warn = (needed: boolean, what: string, reports: (preset: NonNullable<Agent["preset"]>) => boolean): string[] =>
-    cast.flatMap(({ name, preset }) => {
+    inRoles.flatMap(({ name, preset }) => {
       if (!needed || (preset && reports(preset))) return [];
       return preset
         ? `${name} does not report ${what}, so the budget cannot count its turns.`
@@ -52,7 +52,7 @@ export function describeUnmeasuredLimits({ budget, settings }: Plan, agents: rea
   return [
     ...warn(budget.tokens !== null, "tokens", ({ tokens }) => tokens === "turn"),
     ...warn(budget.cost !== null, "cost", ({ reportsCost }) => reportsCost),
-    ...(reserveChosen ? cast.filter(({ preset }) => !preset?.usageIn && !preset?.usageQuery) : []).map(
+    ...(reserveChosen ? inRoles.filter(({ preset }) => !preset?.usageIn && !preset?.usageQuery) : []).map(
       ({ name }) => `${name} does not report its weekly window, so no reserve can be kept on it.`,
     ),
   ];

@@ -19,9 +19,13 @@ import { PrimerSchedule } from "../../worker/logins/primer-schedule.ts";
 import { knownSecrets } from "../../worker/secrets/known-secrets.ts";
 import type { Context } from "./context.ts";
 
-/** The environment that an agent's program may be given: without the secrets that only steadyhand needs. */
-export function environmentForAgents({ home, env }: Context): Context["env"] {
-  return withholdSecrets({ ...env }, loadHomeConfig(home));
+/**
+ * For a program that steadyhand only asks something. Like an agent, it gets none of the secrets that only steadyhand
+ * needs. It starts no tool server, so it does not get the database's address either.
+ */
+export function environmentForOthers({ home, env }: Context): Context["env"] {
+  const { [DATABASE_URL]: _, ...rest } = withholdSecrets({ ...env }, loadHomeConfig(home));
+  return rest;
 }
 
 export function hostFor(context: Context, store: Store, notice: Host["progress"] = () => {}): Host {

@@ -52,13 +52,8 @@ export function agents(options: Printing): Promise<void> {
   return holding(options, false, async (held, signal, { home, env, cwd }) => {
     const mine = loadHomeConfig(home);
     const repo = await findRepository(cwd).catch(() => null);
-    const theirs =
-      repo &&
-      loadRepoConfig(
-        repo.path,
-        held.agents.map(({ name }) => name),
-        configFolder(repo.path, cwd),
-      );
+    const names = held.agents.map(({ name }) => name);
+    const theirs = repo && loadRepoConfig(repo.path, names, configFolder(repo.path, cwd));
     let roles: Roles | null = null;
     let problem = "";
     try {

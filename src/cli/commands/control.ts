@@ -2,7 +2,6 @@
 
 import { answerQuestion } from "../../app/plans/answer-question.ts";
 import { runInBackground } from "../../app/plans/run-plan.ts";
-import { askedBy } from "../../app/process/context.ts";
 import { hostFor } from "../../app/process/host.ts";
 import { Failure } from "../../core/errors.ts";
 import { viewPlan } from "../../core/views/status.ts";
@@ -13,7 +12,7 @@ import { reclaimCheckouts } from "../../worker/scheduling/reclaim.ts";
 import { describeOutcome } from "../describe.ts";
 import { type Printing, print } from "../output.ts";
 import { progressPrinter } from "../progress.ts";
-import { withPlan } from "../with-store.ts";
+import { type ChangeOptions, withPlan } from "../with-store.ts";
 
 const WIND_DOWN_MS = 15_000;
 
@@ -26,15 +25,15 @@ export function cancel(id: string | undefined, options: Printing): Promise<void>
 }
 
 function stopWork(id: string | undefined, options: Printing, type: "pause" | "cancel"): Promise<void> {
-  return withPlan(id, async ({ context, store, plan }) => {
-    await store.plans.commit(plan.id, { type, by: askedBy(context, plan.id) });
+  return withPlan(id, async ({ context, store, plan, by }) => {
+    await store.plans.commit(plan.id, { type, by });
     await endStraysOfTheDead(store);
     const patience = AbortSignal.timeout(WIND_DOWN_MS);
     for await (const reading of watchPlan(store.plans, plan.id)) {
       if (reading.driven && reading.plan.phase.kind !== "active" && !patience.aborted) continue;
       if (type === "cancel") await reclaimCheckouts({ store, home: context.home, progress: progressPrinter(options) });
       const said = type === "pause" ? "Paused" : "Cancelled";
-      return printStanding(
+      return printOutcome(
         options,
         reading,
         `${said} ${plan.id}.${reading.driven ? " Its worker is still stopping." : ""}`,
@@ -43,34 +42,30 @@ function stopWork(id: string | undefined, options: Printing, type: "pause" | "ca
   });
 }
 
-interface AnswerOptions extends Printing {
-  plan?: string;
+interface AnswerOptions extends ChangeOptions {
   goal?: string;
   accept?: boolean;
-  key?: string;
 }
 
 export function answer(text: string, options: AnswerOptions): Promise<void> {
   if (text.trim() === "") throw new Failure("BAD_USAGE", "The answer is empty. Say what the agents should do.");
-  return withPlan(options.plan, async ({ context, store, plan }) => {
+  return withPlan(options.plan, async ({ context, store, plan, by }) => {
     const [goal, accept] = [options.goal ?? null, options.accept === true];
-    const command = { type: "answer", goal, text, accept, by: askedBy(context, plan.id) } as const;
+    const command = { type: "answer", goal, text, accept, by } as const;
     await answerQuestion(hostFor(context, store), plan.id, command, options.key);
-    printStanding(options, await runInBackground(context, store, plan.id), "Answered.");
+    printOutcome(options, await runInBackground(context, store, plan.id), "Answered.");
   });
 }
 
-export function revise(goal: string, text: string, options: Omit<AnswerOptions, "goal" | "accept">): Promise<void> {
+export function revise(goal: string, text: string, options: ChangeOptions): Promise<void> {
   if (text.trim() === "") throw new Failure("BAD_USAGE", "The text is empty. Say what should change.");
-  return withPlan(options.plan, async ({ context, store, plan }) => {
-    const command = {
-      type: "steer",
-      steer: { kind: "revise", goal },
-      reason: text,
-      by: askedBy(context, plan.id),
-    } as const;
-    await store.plans.commit(plan.id, command, options.key);
-    printStanding(
+  return withPlan(options.plan, async ({ context, store, plan, by }) => {
+    await store.plans.commit(
+      plan.id,
+      { type: "steer", steer: { kind: "revise", goal }, reason: text, by },
+      options.key,
+    );
+    printOutcome(
       options,
       await runInBackground(context, store, plan.id),
       `${goal.toUpperCase()} goes back to its owner.`,
@@ -78,6 +73,6 @@ export function revise(goal: string, text: string, options: Omit<AnswerOptions, 
   });
 }
 
-function printStanding(options: Printing, reading: PlanReading, headline: string): void {
+function printOutcome(options: Printing, reading: PlanReading, headline: string): void {
   print(options, viewPlan(reading), (view, colors) => `${headline}\n${describeOutcome(view, colors)}`);
 }

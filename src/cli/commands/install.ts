@@ -36,15 +36,8 @@ export async function rollback(options: InstallOptions): Promise<void> {
 /** The user's keys stay out of it: it has no lines of context, and one that only gains a comma is masked. */
 function diffOf({ path, before, after }: FileChange): string {
   const [from, to] = [before?.bytes.toString() ?? "", after?.bytes.toString() ?? ""];
-  const patch = createTwoFilesPatch(
-    before ? path : "/dev/null",
-    after ? path : "/dev/null",
-    from,
-    to,
-    undefined,
-    undefined,
-    { context: 0 },
-  );
+  const [oldName, newName] = [before ? path : "/dev/null", after ? path : "/dev/null"];
+  const patch = createTwoFilesPatch(oldName, newName, from, to, undefined, undefined, { context: 0 });
   const secrets = secretsInFile(patch).filter((secret) => from.includes(secret) && !path.includes(secret));
   return createMasker(secrets).clean(patch.replace(/^(Index: .*\n)?=+\n/, ""));
 }

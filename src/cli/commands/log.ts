@@ -27,7 +27,7 @@ export function log(id: string | undefined, options: LogOptions): Promise<void> 
     let shown = options.all || options.transcript ? 0 : await store.ledger.before(plan);
 
     /** False once nobody reads. */
-    const pourNews = async ({ plan, revision: through }: StoredPlan): Promise<boolean> => {
+    const printNew = async ({ plan, revision: through }: StoredPlan): Promise<boolean> => {
       if (options.transcript) {
         for await (const chunk of store.transcripts.read(options.all ? { ...plan, edition: 1 } : plan, goal, shown)) {
           shown = chunk.position;
@@ -45,8 +45,8 @@ export function log(id: string | undefined, options: LogOptions): Promise<void> 
       shown = through;
       return true;
     };
-    if (options.follow) await interruptible((signal) => observePlan(store, plan.id, signal, pourNews));
-    else await pourNews({ plan, revision });
+    if (options.follow) await interruptible((signal) => observePlan(store, plan.id, signal, printNew));
+    else await printNew({ plan, revision });
     if (options.transcript && shown > 0 && !options.json) await writeLong("\n");
   });
 }

@@ -4,7 +4,7 @@ import { currentContext } from "../../app/process/context.ts";
 import { Failure } from "../../core/errors.ts";
 import { applyPersona, personaConfig, targetStatuses } from "../../persona/apply.ts";
 import type { ApplyState, PersonaView, TargetStatus } from "../../persona/rules/apply.ts";
-import { MEMBERS, type PersonaChanges } from "../../persona/rules/persona.ts";
+import { MEMBERS, type PersonaChanges, SETTABLE } from "../../persona/rules/persona.ts";
 import { confirm as confirmPersona, noPersona, setPersona, viewPersona } from "../../persona/write.ts";
 import { stripControl } from "../../system/text.ts";
 import { EXIT_STOPPED_SHORT, interruptible } from "../interruptible.ts";
@@ -63,20 +63,11 @@ function othersFollow(home: string): boolean {
 
 export async function set(options: Writing & Partial<Record<Flag, string>>): Promise<void> {
   const { home } = currentContext();
-  const { name, language, address, user, userVocative, userInstrumental, tone } = options;
-  const flags = {
-    name,
-    language,
-    address,
-    user,
-    user_vocative: userVocative,
-    user_instrumental: userInstrumental,
-    tone,
-  };
-  const named = Object.entries(flags).filter(([, value]) => value !== undefined);
+  const flags = { ...options, user_vocative: options.userVocative, user_instrumental: options.userInstrumental };
+  const named = SETTABLE.filter((member) => flags[member] !== undefined);
   if (named.length === 0)
     throw new Failure("BAD_USAGE", "Say what to change, as in `steadyhand persona set --name Ada` (see --help).");
-  const changes: PersonaChanges = Object.fromEntries(named.map(([member, value]) => [member, value || null]));
+  const changes: PersonaChanges = Object.fromEntries(named.map((member) => [member, flags[member] || null]));
   print(options, await setPersona(home, changes, options.ifHash), (view) => {
     const rest = othersFollow(home)
       ? " For the rest, run `steadyhand persona apply`; a running `serve` does that."

@@ -57,7 +57,7 @@ export async function plan(file: string | undefined, options: PlanOptions): Prom
       announce(options, made.plan, hostFor(context, store).agents, prepared?.dirty ?? false);
       const { id } = made.plan;
       const now = isPlanning(made.plan)
-        ? await foreground.carry(context, store, id, made.revision)
+        ? await foreground.drive(context, store, id, made.revision)
         : { ...made, driven: false };
       const view = viewPlan(now);
       if (view.status !== "draft") process.exitCode = foreground.interrupted ? EXIT_INTERRUPTED : EXIT_STOPPED_SHORT;

@@ -1,18 +1,15 @@
 // say: a message to a goal, and whether it arrived.
 
-import { askedBy } from "../../app/process/context.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Message } from "../../core/plan/state.ts";
 import { nextStep } from "../../core/views/next-step.ts";
 import { viewPlan } from "../../core/views/status.ts";
 import { watchPlan } from "../../store/watch.ts";
-import { type Printing, print } from "../output.ts";
-import { withPlan } from "../with-store.ts";
+import { print } from "../output.ts";
+import { type ChangeOptions, withPlan } from "../with-store.ts";
 
-interface SayOptions extends Printing {
-  plan?: string;
+interface SayOptions extends ChangeOptions {
   goal?: string;
-  key?: string;
   queue?: boolean;
   inbox?: boolean;
   wait?: boolean;
@@ -26,10 +23,10 @@ const WHEN: Record<Message["delivery"], string> = {
 
 export function say(text: string, options: SayOptions): Promise<void> {
   const delivery = options.queue ? "queue" : options.inbox ? "inbox" : "steer";
-  return withPlan(options.plan, async ({ context, store, plan: { id } }) => {
+  return withPlan(options.plan, async ({ store, plan: { id }, by }) => {
     const { revision, entries } = await store.plans.commit(
       id,
-      { type: "say", goal: options.goal ?? null, text, delivery, by: askedBy(context, id) },
+      { type: "say", goal: options.goal ?? null, text, delivery, by },
       options.key,
     );
     const sent = entries.find((entry) => entry.kind === "message.sent");
@@ -44,7 +41,7 @@ export function say(text: string, options: SayOptions): Promise<void> {
         );
       const moving = reading.driven && goal.status !== "needs_you";
       if (options.wait && message.state === "waiting" && moving) continue;
-      const standing = {
+      const outcomes = {
         waiting: `is stored. ${WHEN[delivery]}`,
         arrived: "arrived.",
         unread: "was not read: the goal ended first.",
@@ -58,7 +55,7 @@ export function say(text: string, options: SayOptions): Promise<void> {
       return print(
         options,
         { id, revision, goal: goal.id, message },
-        () => `Message ${message.id} to ${goal.id} ${standing[message.state]}${advice}`,
+        () => `Message ${message.id} to ${goal.id} ${outcomes[message.state]}${advice}`,
       );
     }
   });

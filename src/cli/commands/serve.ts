@@ -2,7 +2,7 @@
 
 import { type Context, currentContext } from "../../app/process/context.ts";
 import { serveDiscord } from "../../discord/serve.ts";
-import { serveWorkspace } from "../../http/server.ts";
+import { type Serving, serveWorkspace } from "../../http/server.ts";
 import { tokenPath } from "../../http/token.ts";
 import { keepDelivering } from "../../notify/deliver.ts";
 import { keepPersonaApplied } from "../../persona/keep-applied.ts";
@@ -11,10 +11,7 @@ import { runUntilStopped } from "../long-running.ts";
 import { type Printing, progressStream } from "../output.ts";
 import { progressPrinter } from "../progress.ts";
 
-interface ServeOptions extends Printing {
-  port: number;
-  host: string;
-  allowHost?: string[];
+interface ServeOptions extends Printing, Serving {
   clone?: string[];
   /** The page to link to. */
   path?: string;
@@ -25,7 +22,7 @@ export function serve(options: ServeOptions): Promise<void> {
 }
 
 export function serveFrom(context: Context, options: ServeOptions): Promise<void> {
-  const { port, host, allowHost = [], path = "/" } = options;
+  const { host, path = "/" } = options;
   const say = progressPrinter(options);
   const tokenFile = tokenPath(context.home);
   const listening = ({ url, token }: { url: string; token: string }): void => {
@@ -39,10 +36,10 @@ export function serveFrom(context: Context, options: ServeOptions): Promise<void
   return runUntilStopped(
     context,
     { drainsOn: ["SIGUSR2"], chats: true, clone: options.clone, output: progressStream(options) },
-    async (resident) => {
-      listening(await serveWorkspace(resident, { port, host, allowHost }));
-      const { progress: notice } = resident.host();
-      return [keepDelivering({ ...resident, notice }), serveDiscord(resident), keepPersonaApplied(resident)];
+    async (runtime) => {
+      listening(await serveWorkspace(runtime, options));
+      const { progress: notice } = runtime.host();
+      return [keepDelivering({ ...runtime, notice }), serveDiscord(runtime), keepPersonaApplied(runtime)];
     },
   );
 }

@@ -112,12 +112,12 @@ function starting<T>(
   );
 }
 
-/** Carries the plan as far as it goes, asks about each draft where there is someone to ask, and sets the exit code. */
+/** Drives the plan as far as it goes, asks about each draft where there is someone to ask, and sets the exit code. */
 async function seeThrough(start: Start, id: string, from: number): Promise<PlanView> {
   const { context, store, foreground, options } = start;
   let reading = await store.plans.read(id);
   const queued = options.detach && goesStraightToWorkers(store, reading.plan);
-  if (!queued) reading = await foreground.carry(context, store, id, from);
+  if (!queued) reading = await foreground.drive(context, store, id, from);
   while (reading.plan.phase.kind === "draft" && foreground.interactive && !foreground.interrupted) {
     const choice = await askAboutDraft(context, store, id, progressStream(options));
     reading = await store.plans.read(id);
@@ -125,7 +125,7 @@ async function seeThrough(start: Start, id: string, from: number): Promise<PlanV
     await (choice.type === "accept"
       ? acceptDraft(start, reading.plan)
       : store.plans.commit(id, { ...choice, by: askedBy(context, id) }));
-    reading = await foreground.carry(context, store, id, reading.revision);
+    reading = await foreground.drive(context, store, id, reading.revision);
   }
   if (options.detach && !foreground.interrupted) reading = await runInBackground(context, store, id);
   const view = viewPlan(reading);

@@ -3,19 +3,16 @@
 import * as z from "zod";
 import { criterionFor, goalsOf, reasonFor } from "../../app/plans/prepare-steer.ts";
 import { requireRightTreeInChange } from "../../app/plans/refuse-full-paths.ts";
-import { askedBy } from "../../app/process/context.ts";
 import { Failure } from "../../core/errors.ts";
 import { STEER } from "../../core/steering/schema.ts";
 import { nextStep } from "../../core/views/next-step.ts";
 import { viewPlan } from "../../core/views/status.ts";
 import { stripControl } from "../../system/text.ts";
 import { readBrief } from "../brief-input.ts";
-import { type Printing, print } from "../output.ts";
-import { withPlan } from "../with-store.ts";
+import { print } from "../output.ts";
+import { type ChangeOptions, withPlan } from "../with-store.ts";
 
-interface SteerOptions extends Printing {
-  plan?: string;
-  key?: string;
+interface SteerOptions extends ChangeOptions {
   reason?: string;
   file?: string;
   after?: string;
@@ -35,9 +32,9 @@ function steer(asked: z.input<typeof STEER>, options: SteerOptions): Promise<voi
     throw usage(empty ? `Nothing was given for the ${empty}.` : `That is no valid change:\n${z.prettifyError(error)}`);
   }
   const reason = reasonFor(data, options.reason, "--reason");
-  return withPlan(options.plan, async ({ context, store, plan: before }) => {
+  return withPlan(options.plan, async ({ context, store, plan: before, by }) => {
     const { id } = before;
-    const command = { type: "steer", steer: data, reason, by: askedBy(context, id) } as const;
+    const command = { type: "steer", steer: data, reason, by } as const;
     await requireRightTreeInChange(context, before, command);
     const { revision, entries } = await store.plans.commit(id, command, options.key);
     const { plan, driven } = await store.plans.read(id);

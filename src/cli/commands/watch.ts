@@ -8,7 +8,7 @@ import type { Store } from "../../store/store.ts";
 import { toJson } from "../../system/text.ts";
 import { describePlan, describeUndeliveredLines, oneLine, paintStatus } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
-import { LivePanel } from "../live-panel.ts";
+import { describePanel } from "../live-panel.ts";
 import { observePlan } from "../observe-plan.ts";
 import { colorsFor, isTerminal, type Printing, writeLong } from "../output.ts";
 import { withPlan } from "../with-store.ts";
@@ -39,7 +39,7 @@ async function describeAtWork(store: Store, plan: Plan, view: PlanView): Promise
   const colors = colorsFor(process.stdout);
   return [
     `${colors.bold(oneLine(view.title))} (${view.id}): ${paintStatus(colors, view.status)}`,
-    await new LivePanel(store, process.stdout).describe(plan),
+    await describePanel(store, process.stdout, plan),
     ...view.questions.map(({ text }) => colors.yellow(oneLine(text.split("\n")[0] ?? ""))),
     ...(view.questions.length > 0 ? [`\`steadyhand status ${view.id}\` says how to answer.`] : []),
     ...describeUndeliveredLines(view, colors),

@@ -9,9 +9,9 @@ export function worker({ clone }: { clone?: string[] }): Promise<void> {
   const context = currentContext();
   // Alone, the files of a turn that is cut short are there when it starts again. Among others, its work would move.
   const drainsOn: NodeJS.Signals[] = databaseUrl() ? ["SIGTERM", "SIGUSR2"] : ["SIGUSR2"];
-  return runUntilStopped(context, { drainsOn, chats: false, clone, output: process.stdout }, async (resident) => {
-    const { progress: notice, freeSlots: room, store } = resident.host();
-    notice(`Standing by${store.shared ? ` on ${store.shared}` : ""}, for up to ${room.goals} goals at once.`);
-    return [keepDelivering({ ...resident, notice })];
+  return runUntilStopped(context, { drainsOn, chats: false, clone, output: process.stdout }, async (runtime) => {
+    const { progress: notice, freeSlots, store } = runtime.host();
+    notice(`Standing by${store.shared ? ` on ${store.shared}` : ""}, for up to ${freeSlots.goals} goals at once.`);
+    return [keepDelivering({ ...runtime, notice })];
   });
 }

@@ -4,7 +4,7 @@ import type { Argument, Command, Option } from "commander";
 import { type Candidate, valuesOf } from "./values.ts";
 
 /** Where the finished words have led. */
-interface Place {
+interface Parsed {
   command: Command;
   operands: string[];
   flags: Map<string, string>;
@@ -25,24 +25,26 @@ export async function suggest(program: Command, words: string[]): Promise<Candid
   return found === "files" ? found : found.filter(({ value }) => value.startsWith(typed));
 }
 
-function walk(program: Command, words: string[]): Place {
-  const place: Place = { command: program, operands: [], flags: new Map(), open: undefined, literal: false };
+function walk(program: Command, words: string[]): Parsed {
+  const parsed: Parsed = { command: program, operands: [], flags: new Map(), open: undefined, literal: false };
   for (const word of words.filter((each, at) => each !== "=" && !(at === 0 && each === "help"))) {
-    const below = place.operands.length === 0 && place.command.commands.find((each) => each.name() === word);
-    if (place.open) {
-      place.flags.set(place.open.name(), word);
-      place.open = undefined;
-    } else if (word === "--") place.literal = true;
-    else if (/^-./.test(word) && !place.literal)
-      place.open = place.command.options.find(({ long, short, required }) => required && [long, short].includes(word));
-    else if (below) place.command = below;
-    else place.operands.push(word);
+    const below = parsed.operands.length === 0 && parsed.command.commands.find((each) => each.name() === word);
+    if (parsed.open) {
+      parsed.flags.set(parsed.open.name(), word);
+      parsed.open = undefined;
+    } else if (word === "--") parsed.literal = true;
+    else if (/^-./.test(word) && !parsed.literal)
+      parsed.open = parsed.command.options.find(
+        ({ long, short, required }) => required && [long, short].includes(word),
+      );
+    else if (below) parsed.command = below;
+    else parsed.operands.push(word);
   }
-  return place;
+  return parsed;
 }
 
-async function candidatesAt(place: Place, typed: string): Promise<Candidate[] | "files"> {
-  const { command, operands, flags, open, literal } = place;
+async function candidatesAt(parsed: Parsed, typed: string): Promise<Candidate[] | "files"> {
+  const { command, operands, flags, open, literal } = parsed;
   const help = command.createHelp();
   const slots = command.registeredArguments;
   const plan = flags.get("plan") ?? (slots[0]?.name() === "plan" ? operands[0] : undefined);

@@ -6,7 +6,7 @@ import { findProgram } from "../../agents/install.ts";
 import { at, listAt, textAt } from "../../agents/json.ts";
 import { findCommand } from "../../agents/locate.ts";
 import type { Context } from "../../app/process/context.ts";
-import { environmentForOthers } from "../../app/process/other-programs.ts";
+import { environmentForOthers } from "../../app/process/host.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import { VERSION } from "../../system/self.ts";
 

@@ -1,21 +1,26 @@
 // How one entry of ours is put into a file of the user's and taken out again, leaving every other byte as it was.
 
-export interface Entry {
-  format: "json" | "toml" | "yaml" | "markdown";
+import * as z from "zod";
+
+export const ENTRY = z.object({
+  format: z.enum(["json", "toml", "yaml", "markdown"]),
   /** The keys that lead to it. */
-  at: string[];
-  value: unknown;
+  at: z.array(z.string()),
+  value: z.unknown(),
   /** Set for an item of the list at `at`: text by which the item is still known after the user has edited it. */
-  item?: string;
-}
+  item: z.string().optional(),
+});
 
 /** What it takes to give the file back exactly. */
-export interface Trace {
+export const TRACE = z.object({
   /** The text that was put in. */
-  text?: string;
+  text: z.string().optional(),
   /** Objects and lists that the entry went into: null if we made one, and otherwise the blank that it held. */
-  containers?: { at: string[]; was: string | null }[];
-}
+  containers: z.array(z.object({ at: z.array(z.string()), was: z.string().nullable() })).optional(),
+});
+
+export type Entry = z.infer<typeof ENTRY>;
+export type Trace = z.infer<typeof TRACE>;
 
 export interface Format {
   /** What a new file starts as. */

@@ -1,7 +1,8 @@
 // Entries in JSON, with or without comments. The parser's own editing reformats the lines around an edit, so it is used
 // only to find places.
 
-import { createScanner, getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { createScanner, getNodeValue, type Node, printParseErrorCode } from "jsonc-parser";
+import { lineAt, parseJsonc } from "../../config/jsonc.ts";
 import { type Entry, type Format, lineEndOf, type Trace, valueAt } from "./format.ts";
 import { sameValue } from "./same.ts";
 
@@ -51,11 +52,8 @@ function valueOfOurs(text: string, { at, item, value }: Entry): Node | undefined
 }
 
 function treeOf(text: string): Node | undefined {
-  const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [first] = errors;
-  if (first)
-    throw new Error(`${printParseErrorCode(first.error)} on line ${text.slice(0, first.offset).split("\n").length}`);
+  const { root, error } = parseJsonc(text);
+  if (error) throw new Error(`${printParseErrorCode(error.error)} on line ${lineAt(text, error.offset)}`);
   return root;
 }
 

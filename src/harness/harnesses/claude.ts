@@ -21,19 +21,18 @@ export const claude: Harness = {
         file: (subagent) => markdownSubagent(subagent, { disallowedTools: "Write, Edit, NotebookEdit" }),
       },
       files: [state, settings, instructions],
-      furnish: (fittings) => ({
+      contents: (parts) => ({
         entries: [
           {
             path: state,
             format: "json",
             at: ["mcpServers", "steadyhand"],
-            value: { type: "stdio", command: fittings.launcher, args: ["mcp", "--harness", "claude"] },
+            value: { type: "stdio", command: parts.launcher, args: ["mcp", "--harness", "claude"] },
           },
-          ...hookEntries(settings, "claude", COMMON_EVENTS, fittings),
-          instructionsEntry(instructions, fittings),
+          ...hookEntries(settings, "claude", COMMON_EVENTS, parts),
+          instructionsEntry(instructions, parts),
         ],
       }),
-      notes: () => [],
     };
   },
 };

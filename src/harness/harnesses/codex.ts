@@ -49,16 +49,16 @@ export const codex: Harness = {
         }),
       },
       files: [config, hooks, usual, override],
-      furnish: (fittings) => ({
+      contents: (parts) => ({
         entries: [
           {
             path: config,
             format: "toml",
             at: ["mcp_servers", "steadyhand"],
-            value: { command: fittings.launcher, args: ["mcp", "--harness", "codex"], env_vars: FORWARDED },
+            value: { command: parts.launcher, args: ["mcp", "--harness", "codex"], env_vars: FORWARDED },
           },
-          ...hookEntries(hooks, "codex", COMMON_EVENTS, fittings),
-          instructionsEntry(instructions, fittings),
+          ...hookEntries(hooks, "codex", COMMON_EVENTS, parts),
+          instructionsEntry(instructions, parts),
         ],
       }),
       notes: () => [

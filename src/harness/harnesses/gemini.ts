@@ -24,19 +24,18 @@ export const gemini: Harness = {
       sharesSkills: true,
       subagents: { folder: join(folder, "agents"), file: (subagent) => markdownSubagent(subagent) },
       files: [settings, instructions],
-      furnish: (fittings) => ({
+      contents: (parts) => ({
         entries: [
           {
             path: settings,
             format: "json",
             at: ["mcpServers", "steadyhand"],
-            value: { command: fittings.launcher, args: ["mcp", "--harness", "gemini"] },
+            value: { command: parts.launcher, args: ["mcp", "--harness", "gemini"] },
           },
-          ...hookEntries(settings, "gemini", EVENTS, fittings),
-          instructionsEntry(instructions, fittings),
+          ...hookEntries(settings, "gemini", EVENTS, parts),
+          instructionsEntry(instructions, parts),
         ],
       }),
-      notes: () => [],
     };
   },
 };

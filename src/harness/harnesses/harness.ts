@@ -30,9 +30,9 @@ export interface Layout {
   subagents: { folder: string; file(subagent: Subagent): { name: string; text: string } } | null;
   /** Every other path that an install may make, edit or delete. */
   files: string[];
-  furnish(fittings: InstallParts): { entries: WantedEntry[]; files?: { path: string; text: string }[] };
+  contents(parts: InstallParts): { entries: WantedEntry[]; files?: { path: string; text: string }[] };
   /** What the user must know or do after an install. */
-  notes(): string[];
+  notes?(): string[];
 }
 
 export interface Harness {

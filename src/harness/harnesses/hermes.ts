@@ -17,7 +17,7 @@ export const hermes: Harness = {
       sharesSkills: false,
       subagents: null,
       files: [path],
-      furnish: ({ launcher }) => ({
+      contents: ({ launcher }) => ({
         entries: [
           {
             path,

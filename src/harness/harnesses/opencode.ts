@@ -23,7 +23,7 @@ export const opencode: Harness = {
         file: (subagent) => markdownSubagent(subagent, { mode: "subagent", permission: { edit: "deny" } }),
       },
       files: [plain, commented, lines, plugin],
-      furnish: ({ launcher, instructions, asset }) => ({
+      contents: ({ launcher, instructions, asset }) => ({
         entries: [
           {
             path,
@@ -41,7 +41,6 @@ export const opencode: Harness = {
           },
         ],
       }),
-      notes: () => [],
     };
   },
 };

@@ -26,7 +26,7 @@ export interface Notification {
   login?: { id: string; stamp: string };
 }
 
-/** Something that is so, for as long as a state has a matter with the same `topic`. */
+/** Something that is so, for as long as a state has one with the same `topic`. */
 export interface OpenTopic {
   topic: string;
   notification: Notification;
@@ -39,7 +39,7 @@ export interface News {
 }
 
 export function newsOfPlan(before: Plan | undefined, after: Plan, now: number): News {
-  return before ? between(mattersOf(before), mattersOf(after), now) : { raised: [], settled: [] };
+  return before ? between(openTopicsOf(before), openTopicsOf(after), now) : { raised: [], settled: [] };
 }
 
 export function newsOfLogin(id: string, before: Capacity, after: Capacity, now: number): News {
@@ -55,16 +55,16 @@ function between(before: OpenTopic[], after: OpenTopic[], now: number): News {
   const worthTelling = ({ notification: { until } }: OpenTopic): boolean =>
     until === undefined || until - now >= LONG_WAIT_MS;
   const told = new Set(before.filter(worthTelling).map(({ topic }) => topic));
-  const standing = new Set(after.map(({ topic }) => topic));
+  const stillOpen = new Set(after.map(({ topic }) => topic));
   return {
-    raised: after.filter((matter) => worthTelling(matter) && !told.has(matter.topic)),
-    settled: before.map(({ topic }) => topic).filter((topic) => !standing.has(topic)),
+    raised: after.filter((open) => worthTelling(open) && !told.has(open.topic)),
+    settled: before.map(({ topic }) => topic).filter((topic) => !stillOpen.has(topic)),
   };
 }
 
 type Said = Pick<Notification, "kind" | "title" | "text" | "command"> & Partial<Notification>;
 
-function matter(about: readonly unknown[], said: Said): OpenTopic {
+function openTopic(about: readonly unknown[], said: Said): OpenTopic {
   return { topic: JSON.stringify([said.kind, ...about]), notification: { plan: null, goal: null, ...said } };
 }
 
@@ -72,9 +72,9 @@ function titled({ title }: Plan, is: string): string {
   return `${title.replace(/[.:]$/, "")} ${is}`;
 }
 
-function mattersOf(plan: Plan): OpenTopic[] {
+function openTopicsOf(plan: Plan): OpenTopic[] {
   const questions = openQuestions(plan).map(({ goal, text, command, about }) =>
-    matter(about, { kind: "question", plan: plan.id, goal, title: titled(plan, "needs you"), text, command }),
+    openTopic(about, { kind: "question", plan: plan.id, goal, title: titled(plan, "needs you"), text, command }),
   );
   return [...questions, ...ofPhase(plan)];
 }
@@ -98,28 +98,28 @@ function ofPhase(plan: Plan): OpenTopic[] {
   switch (phase.kind) {
     case "done":
       return [
-        matter(
+        openTopic(
           [],
           one("done", "is done", paragraphs(`Its work is on ${plan.branch.name}.`, goals(), notices(plan)), "report"),
         ),
       ];
     case "paused":
       return phase.cause
-        ? [matter([phase.cause.code, plan.budget], one("paused", "has paused", phase.cause.message, "status"))]
+        ? [openTopic([phase.cause.code, plan.budget], one("paused", "has paused", phase.cause.message, "status"))]
         : [];
     case "draft": {
       if (!plan.planning || isPlanning(plan)) return [];
       const text = paragraphs(`The planner proposes ${count(liveGoals(plan).length, "goal")}:`, goals());
-      return [matter([], one("draft", "is ready to accept", text, "accept"))];
+      return [openTopic([], one("draft", "is ready to accept", text, "accept"))];
     }
     case "active": {
       const all = goalsAndPlanning(plan);
       const unserved = all.find(({ wait }) => wait?.kind === "worker")?.wait;
-      if (unserved) return [matter(["worker", plan.epoch], one("wait", "is waiting", unserved.text, "status"))];
+      if (unserved) return [openTopic(["worker", plan.epoch], one("wait", "is waiting", unserved.text, "status"))];
       const [first] = all.flatMap(({ wait }) => (wait?.kind === "time" ? wait : [])).sort((a, b) => a.until - b.until);
       if (!first || statusOf(plan, true) !== "waiting") return [];
       const progress = [plan.edition, plan.landed.length, all.reduce((sum, { counters }) => sum + counters.turns, 0)];
-      return [matter(progress, one("wait", "is waiting", first.text, "status", { until: first.until }))];
+      return [openTopic(progress, one("wait", "is waiting", first.text, "status", { until: first.until }))];
     }
     case "cancelled":
       return [];
@@ -131,5 +131,5 @@ function signedOut(id: string, { standing }: Capacity): OpenTopic[] {
   const { stamp } = standing;
   const text = `The login ${id} is signed out, and no turn starts on it.`;
   const command = "steadyhand agents";
-  return [matter([stamp], { kind: "login", title: "A login has expired", text, command, login: { id, stamp } })];
+  return [openTopic([stamp], { kind: "login", title: "A login has expired", text, command, login: { id, stamp } })];
 }

@@ -1,5 +1,6 @@
 // What an apply answers, and when `serve` tries again.
 
+import * as z from "zod";
 import type { Persona } from "./persona.ts";
 
 export const TARGETS = ["steadyhand", "harnesses", "hermes", "t3"] as const;
@@ -9,31 +10,28 @@ export const APPLY_STATES = ["failed", "waiting", "applied", "in_place"] as cons
 export type TargetName = (typeof TARGETS)[number];
 export type ApplyState = (typeof APPLY_STATES)[number];
 
-export interface Answer {
-  state: ApplyState;
-  reason: string;
-}
+const ANSWER = z.object({ state: z.enum(APPLY_STATES), reason: z.string() });
 
-export interface TargetAnswer extends Answer {
-  target: TargetName;
-}
-
-export interface Applied {
-  state: ApplyState;
+export const APPLIED = z.object({
+  state: z.enum(APPLY_STATES),
   /** Why it is `waiting` as a whole, apart from any target. */
-  reason: string | null;
-  /** Of the persona that it worked from. Null if it never had its turn. */
-  hash: string | null;
-  targets: TargetAnswer[];
-}
+  reason: z.string().nullable(),
+  /** Of the persona that it worked from. Null if it never got the lock. */
+  hash: z.string().nullable(),
+  targets: z.array(ANSWER.extend({ target: z.enum(TARGETS) })),
+});
 
-export interface TargetStatus {
-  target: TargetName;
-  state: "in_place" | "outdated";
-  reason: string | null;
-  /** What the last apply answered, if it left this target outdated. */
-  last: Answer | null;
-}
+export const TARGET_STATUS = z.object({
+  target: z.enum(TARGETS),
+  state: z.enum(["in_place", "outdated"]),
+  reason: z.string().nullable(),
+  last: ANSWER.nullable().describe("What the last apply answered, if it left this target outdated."),
+});
+
+export type Answer = z.infer<typeof ANSWER>;
+export type Applied = z.infer<typeof APPLIED>;
+export type TargetAnswer = Applied["targets"][number];
+export type TargetStatus = z.infer<typeof TARGET_STATUS>;
 
 export interface PersonaView {
   hash: string;
@@ -72,11 +70,11 @@ export function conclude(hash: string, answers: readonly TargetAnswer[], doubt: 
   return { state: worstOf(targets), reason: doubt, hash, targets };
 }
 
-/** `behind` lists what is not as the persona wants it. */
-export function targetStatusOf(target: TargetName, behind: string[], last: readonly TargetAnswer[]): TargetStatus {
-  if (behind.length === 0) return { target, state: "in_place", reason: null, last: null };
+/** `differences` lists what is not as the persona wants it. */
+export function targetStatusOf(target: TargetName, differences: string[], last: readonly TargetAnswer[]): TargetStatus {
+  if (differences.length === 0) return { target, state: "in_place", reason: null, last: null };
   const left = last.find((answer) => answer.target === target && !isSettled(answer));
-  const reason = behind.join(" ");
+  const reason = differences.join(" ");
   return { target, state: "outdated", reason, last: left ? { state: left.state, reason: left.reason } : null };
 }
 

@@ -65,7 +65,12 @@ function checkTools(world: World, plan: Plan): CheckTools {
       const from = plan.unaccepted[0]?.from ?? base;
       if (repo.tree(from).tests === repo.tree(commit).tests) return [];
       return [
-        { path: "tests", why: "It was changed.", from, restore: { kind: world.fault(0.2) ? "impossible" : "original" } },
+        {
+          path: "tests",
+          why: "It was changed.",
+          from,
+          restore: { kind: world.fault(0.2) ? "impossible" : "original" },
+        },
       ];
     },
     putBack: async (commit, [change]) =>
