@@ -44,12 +44,8 @@ async function activityOf(store: Store, plan: Plan, { id, turn, wait }: Assignme
   const said = recent.filter(
     ({ session, at, kind }) => session === turn.session && at >= turn.startedAt && (kind === "tool" || kind === "text"),
   );
-  const sinceTool = said.slice(said.findLastIndex(({ kind }) => kind === "tool") + 1);
-  const text =
-    sinceTool
-      .map((chunk) => chunk.text)
-      .join("")
-      .trim() ||
-    (said.findLast(({ kind }) => kind === "tool")?.text ?? "");
+  const lastTool = said.findLastIndex(({ kind }) => kind === "tool");
+  const sinceTool = said.slice(lastTool + 1).map((chunk) => chunk.text);
+  const text = sinceTool.join("").trim() || (said[lastTool]?.text ?? "");
   return `${turn.agent}: ${oneLine(text.slice(text.lastIndexOf("\n") + 1)) || "…"}`;
 }

@@ -13,10 +13,8 @@ export function configStamp(home: string): string {
 export function watchConfig(home: string, changed: () => void): () => void {
   const stop = new AbortController();
   const follow = (path: string): void => {
-    watch(dirname(path), { signal: stop.signal }, (_, name) => name === basename(path) && changed()).on(
-      "error",
-      () => {},
-    );
+    const watcher = watch(dirname(path), { signal: stop.signal }, (_, name) => name === basename(path) && changed());
+    watcher.on("error", () => {});
   };
   try {
     const path = join(realpathSync(home), "config.json");

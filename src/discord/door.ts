@@ -59,11 +59,10 @@ export async function openDoor(discord: DiscordContext): Promise<void> {
     if (page?.some(({ change }) => change.type !== "chunks") ?? true)
       for (const { board } of rooms.values()) board.wake();
     if (page?.length !== 0) follow.wake();
-    return 0;
   });
   const stopListening = discord.runtime.pulse.listen(follow.wake);
   follow.wake();
-  jobs.add(() => registerCommands(discord).then(() => 0)).wake();
+  jobs.add(() => registerCommands(discord)).wake();
 
   let connections = 0;
   try {

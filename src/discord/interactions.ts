@@ -30,12 +30,10 @@ const ONLY_FOR_THEM = 1 << 6;
 /** Discord gives up on an interaction that has no response after three seconds. */
 const PATIENCE_MS = 1000;
 
-export async function registerCommands(discord: DiscordContext): Promise<void> {
+export async function registerCommands(discord: DiscordContext): Promise<undefined> {
+  const route = `/applications/${discord.bot.application}/commands` as const;
   try {
-    await discord.request(
-      { method: "put", route: `/applications/${discord.bot.application}/commands`, body: COMMANDS },
-      { to: "register the slash commands" },
-    );
+    await discord.request({ method: "put", route, body: COMMANDS }, { to: "register the slash commands" });
   } catch (error) {
     if (!isRefusal(error)) throw error;
     discord.complain(`${error.message} Invite the bot with the scope "applications.commands".`);

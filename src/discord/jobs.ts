@@ -31,8 +31,8 @@ export class Jobs {
     this.#running.add(running);
   }
 
-  /** `work` gives the milliseconds to rest after it. If it throws, it is tried again, later each time. */
-  add(work: () => Promise<number>): Job {
+  /** `work` may give the milliseconds to rest after it. If it throws, it is tried again, later each time. */
+  add(work: () => Promise<number | undefined>): Job {
     let [wanted, busy, hurried] = [false, false, false];
     let backingOff: AbortController | undefined;
     const endBackOff = (): void => backingOff?.abort();
@@ -41,7 +41,7 @@ export class Jobs {
       for (let retry = RETRY_MS.first; wanted && !this.#signal.aborted; ) {
         wanted = hurried = false;
         try {
-          await pause(await work(), this.#signal);
+          await pause((await work()) ?? 0, this.#signal);
           retry = RETRY_MS.first;
         } catch (error) {
           this.#failed(error);

@@ -53,12 +53,8 @@ export async function startFrom(discord: DiscordContext, room: string, message: 
   await kept.set({ starts: [...kept.value.starts.filter((each) => each !== begun), start].slice(-STARTS_KEPT) });
   const { id } = await storePlan(context, store, prepared, true);
   await driveHere(runtime, id);
-  return (
-    paragraphs(
-      leftOut,
-      prepared.dirty && `${repo.path} has changes that are not committed. \`${id}\` will not see them.`,
-    ) || null
-  );
+  const unseen = prepared.dirty && `${repo.path} has changes that are not committed. \`${id}\` will not see them.`;
+  return paragraphs(leftOut, unseen) || null;
 }
 
 async function wasStored({ store }: DiscordContext, start: Start): Promise<boolean> {

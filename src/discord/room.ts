@@ -45,7 +45,6 @@ export function openRoom(discord: DiscordContext, room: string): Listener & { bo
     traffic ??= new ChannelTraffic(discord, place, await discord.keep(`room ${room}`, UNUSED));
     await traffic.read(inbox, (written) => startFrom(discord, room, written));
     await traffic.send();
-    return 0;
   });
   const board = discord.jobs.add(async () => {
     const text = signed(discord.name(), [], paragraphs(await usageText(discord), await plansText(discord, room)));
@@ -56,7 +55,7 @@ export function openRoom(discord: DiscordContext, room: string): Listener & { bo
   const pin = discord.jobs.add(async () => {
     const { id } = message;
     const kept = await discord.keep<{ id: string | null }>(`pin ${room}`, { id: null });
-    if (id === null || id === kept.value.id) return 0;
+    if (id === null || id === kept.value.id) return;
     try {
       await discord.request(
         { method: "put", route: `/channels/${room}/messages/pins/${id}` },
@@ -67,7 +66,6 @@ export function openRoom(discord: DiscordContext, room: string): Listener & { bo
       throw error;
     }
     await kept.set({ id });
-    return 0;
   });
 
   talk.wake();

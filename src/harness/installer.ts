@@ -202,23 +202,11 @@ function applyMove(home: string, allowed: AllowedPaths, dryRun: boolean, decide:
     ...to.installs.filter(moves).map((each) => withPersonaText(each, personaText)),
   ];
   const leaving = was.filter((old) => !to.installs.some((each) => sameValue(old, each)));
-  const { changes, kept, refused, ...owned } = reconcile(
-    manifest,
-    allowed,
-    wanted,
-    to.installs.filter((each) => !moves(each)),
-    leaving,
-  );
+  const staying = to.installs.filter((each) => !moves(each));
+  const { changes, kept, refused, ...owned } = reconcile(manifest, allowed, wanted, staying, leaving);
   const installed = to.installs.map(({ harness, folder, version, model }) => ({ harness, folder, version, model }));
-  const outcome = {
-    changes,
-    kept,
-    refused,
-    installed,
-    copied: copy && appPath(home, copy),
-    prunedFolders: [],
-    notes: [],
-  };
+  const copied = copy && appPath(home, copy);
+  const outcome = { changes, kept, refused, installed, copied, prunedFolders: [], notes: [] };
   if (dryRun) return outcome;
 
   const apps = [...new Set([...manifest.apps, ...(app ? [app] : [])])];

@@ -114,12 +114,9 @@ function byPath<T extends Placed>(items: T[], place: (path: string) => string): 
 function followed<T extends OwnedFile>(owned: T[], place: (path: string) => string): T[] {
   return owned.flatMap((each) => {
     const now = place(each.through ?? each.path);
-    return now === place(each.path)
-      ? [each]
-      : [
-          { ...each, through: undefined },
-          { ...each, path: now },
-        ];
+    if (now === place(each.path)) return [each];
+    const left = { ...each, through: undefined };
+    return [left, { ...each, path: now }];
   });
 }
 

@@ -4,18 +4,17 @@ import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import type { AttachedTool } from "../attached/tools.ts";
 import { Failure } from "../core/errors.ts";
-import { createServer, describeTool, serveOnStdio } from "./stdio.ts";
+import { describeTool, serveOnStdio } from "./stdio.ts";
 
 /** Resolves when the harness closes the connection. */
-export async function serveAttached(tools: Record<string, AttachedTool>, version: string): Promise<void> {
+export async function serveAttached(tools: Record<string, AttachedTool>): Promise<void> {
   const list = (): Tool[] => Object.entries(tools).map(([name, tool]) => describeTool(name, tool));
-  const server = createServer(version, list, async (name, args, signal) => {
+  const server = await serveOnStdio(list, async (name, args, signal) => {
     const tool = Object.hasOwn(tools, name) ? tools[name] : undefined;
     if (!tool) throw new Failure("BAD_CALL", `There is no such tool. Use ${Object.keys(tools).join(", ")}.`);
     const { data, error } = tool.input.safeParse(args);
     if (error) throw new Failure("BAD_CALL", `Mend this and call again:\n${z.prettifyError(error)}`);
     return tool.run(data as never, signal);
   });
-  await serveOnStdio(server);
   await server.close(); // aborts the calls that are still waiting for a check
 }

@@ -10,6 +10,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { asFailure } from "../core/errors.ts";
+import { VERSION } from "../system/self.ts";
 
 /** Gives the text of the answer. `name` and `args` are as the client sent them. */
 type Answer = (name: string, args: unknown, signal: AbortSignal) => Promise<string>;
@@ -22,13 +23,19 @@ export function describeTool(name: string, { description, input }: { description
   };
 }
 
-/** The SDK's low-level server, since its other one would refuse an invalid call before `answer` could hear of it. */
-export function createServer(version: string, listTools: () => Tool[], answer: Answer): Server {
-  const server = new Server({ name: "steadyhand", version }, { capabilities: { tools: {} } });
+/**
+ * Resolves when the client closes the connection. It uses the SDK's low-level server, since the other one would refuse
+ * an invalid call before `answer` could hear of it.
+ */
+export async function serveOnStdio(listTools: () => Tool[], answer: Answer): Promise<Server> {
+  const server = new Server({ name: "steadyhand", version: VERSION }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) =>
     resultOf(() => answer(params.name, params.arguments ?? {}, signal)),
   );
+  const closed = new Promise((resolve) => process.stdin.once("close", resolve).once("end", resolve));
+  await server.connect(new StdioServerTransport());
+  await closed;
   return server;
 }
 
@@ -40,11 +47,4 @@ async function resultOf(work: () => Promise<string>): Promise<CallToolResult> {
     const { code, message } = asFailure(error);
     return { isError: true, content: [{ type: "text", text: `${code}: ${message}` }] };
   }
-}
-
-/** Resolves when the client closes the connection. */
-export async function serveOnStdio(server: Server): Promise<void> {
-  const closed = new Promise((resolve) => process.stdin.once("close", resolve).once("end", resolve));
-  await server.connect(new StdioServerTransport());
-  await closed;
 }

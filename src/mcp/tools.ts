@@ -3,17 +3,18 @@
 import { existsSync, readFileSync } from "node:fs";
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
+import { requireRightTreeInCall } from "../app/plans/refuse-full-paths.ts";
+import type { Context } from "../app/process/context.ts";
 import { Failure, hasCode } from "../core/errors.ts";
 import { TOOL_OF } from "../core/goal/tool-calls.ts";
 import { type Call, TOOLS } from "../core/goal/tool-schemas.ts";
 import { ROLES } from "../core/plan/settings.ts";
-import type { Plan } from "../core/plan/state.ts";
 import { clip } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
 import { searchByFingerprint } from "../system/secrets/fingerprints.ts";
 import { maskOrRefuseCall } from "../system/secrets/in-tool-calls.ts";
 import type { Search } from "../system/secrets/search.ts";
-import { createServer, describeTool, serveOnStdio } from "./stdio.ts";
+import { describeTool, serveOnStdio } from "./stdio.ts";
 
 const SessionEnvironment = z.object({
   STEADYHAND_SESSION: z.string(),
@@ -26,14 +27,9 @@ const SessionEnvironment = z.object({
 
 type Reading = { type: "call"; call: Call } | { type: "miscall"; problem: string };
 
-/** Resolves when the agent closes the connection. `vet` throws BAD_CALL for a fault that the core cannot see. */
-export async function serveTools(
-  store: Store,
-  env: unknown,
-  version: string,
-  vet: (plan: Plan, call: Call) => Promise<void>,
-): Promise<void> {
-  const parsed = SessionEnvironment.safeParse(env);
+/** Resolves when the agent closes the connection. */
+export async function serveTools(context: Context, store: Store): Promise<void> {
+  const parsed = SessionEnvironment.safeParse(context.env);
   if (!parsed.success)
     throw new Failure("BAD_USAGE", "`steadyhand tools` is started by steadyhand, for an agent that it drives.");
   const session = parsed.data;
@@ -56,10 +52,12 @@ export async function serveTools(
   };
 
   const list = (): Tool[] => [{ ...describeTool(tool, TOOLS[tool]), _meta: { "anthropic/alwaysLoad": true } }];
-  const server = createServer(version, list, async (name, args) => {
+  await serveOnStdio(list, async (name, args) => {
     let command = read(name, args, readSecrets(session.STEADYHAND_FINGERPRINTS));
     try {
-      if (command.type === "call") await vet((await store.plans.read(session.STEADYHAND_PLAN)).plan, command.call);
+      // A check that names another checkout is a fault that the core cannot see.
+      if (command.type === "call")
+        await requireRightTreeInCall(context, (await store.plans.read(session.STEADYHAND_PLAN)).plan, command.call);
     } catch (error) {
       if (!hasCode(error, "BAD_CALL")) throw error;
       command = { type: "miscall", problem: error.message };
@@ -72,7 +70,6 @@ export async function serveTools(
     });
     return "Recorded. End your turn now.";
   });
-  await serveOnStdio(server);
 }
 
 /** The file goes with its holder. A call that cannot be masked is not stored. */

@@ -111,9 +111,7 @@ export const t3: Target = {
     }
     const written = writeName(round, service.settings);
     if (!record.now.t3StartOwed) return combineAnswers([written]);
-    return combineAnswers([
-      written,
-      await start(round, service, written).catch((error: unknown) => failed(messageOf(error))),
-    ]);
+    const started = await start(round, service, written).catch((error: unknown) => failed(messageOf(error)));
+    return combineAnswers([written, started]);
   },
 };

@@ -36,8 +36,7 @@ WantedBy=default.target
 }
 
 export function systemd({ env }: Context): Manager {
-  const run = async (args: string[], seconds?: number): Promise<void> =>
-    requireSuccess(await systemctl(env, args, seconds), FIX);
+  const run = async (args: string[]): Promise<void> => requireSuccess(await systemctl(env, args), FIX);
   const loginctl = (verb: string, ...more: string[]): ReturnType<typeof runProgram> =>
     runProgram("loginctl", ["--no-ask-password", verb, String(process.getuid?.()), ...more], env, ANSWER_SECONDS);
   const lingers = async (): Promise<boolean | null> => {

@@ -1,6 +1,6 @@
 // Follows a plan as it changes, whichever process changes it.
 
-import { goalsAndPlanning } from "../core/plan/find-goals.ts";
+import { goalsAndPlanning, isFinished } from "../core/plan/find-goals.ts";
 import type { PlanReading, Plans } from "./plans.ts";
 
 const POLL_MS = 100;
@@ -42,6 +42,20 @@ export async function* watchPlan(plans: Plans, id: string, wakeup: Wakeup = new 
     }
   } finally {
     stop();
+  }
+}
+
+/** Shows each reading until the plan is over for good, or `show` says that nobody is looking. */
+export async function observePlan(
+  plans: Plans,
+  id: string,
+  signal: AbortSignal,
+  show: (reading: PlanReading) => Promise<boolean>,
+): Promise<void> {
+  for await (const reading of watchPlan(plans, id)) {
+    signal.throwIfAborted();
+    const over = isFinished(reading.plan) && !reading.driven;
+    if (!(await show(reading)) || over) return;
   }
 }
 

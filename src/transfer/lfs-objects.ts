@@ -13,11 +13,8 @@ const LFS_FOLDER = "lfs";
 
 /** Objects are named by their content, so those of an earlier export can stay. */
 export async function exportLfsObjects(mirror: Mirror, plan: Plan, folder: string): Promise<void> {
-  const objects = await objectsAdded(
-    mirror,
-    bundledRefs(plan).map(([, commit]) => commit),
-    [plan.base],
-  );
+  const commits = bundledRefs(plan).map(([, commit]) => commit);
+  const objects = await objectsAdded(mirror, commits, [plan.base]);
   await copyObjects(objects, join(folder, LFS_FOLDER));
 }
 

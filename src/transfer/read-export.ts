@@ -31,13 +31,10 @@ export async function readExport(folder: string): Promise<Source | null> {
   const { setup, checks, guard, parallelChecks, base, tip, landed, unaccepted } = plan;
 
   // goals.json is replaced last, so an export that was cut short leaves the other files ahead of it, never behind.
-  const entries = (await linesOf(join(folder, FILES.ledger), entrySchema)).filter((one) => one.revision <= revision);
+  const ledger = join(folder, FILES.ledger);
+  const entries = (await linesOf(ledger, entrySchema)).filter((one) => one.revision <= revision);
   if (entries.at(-1)?.revision !== revision) {
-    throw badImport(
-      join(folder, FILES.ledger),
-      `ends before revision ${revision}, which ${FILES.goals} has`,
-      EXPORT_AGAIN,
-    );
+    throw badImport(ledger, `ends before revision ${revision}, which ${FILES.goals} has`, EXPORT_AGAIN);
   }
   const evidence = await linesOf(join(folder, FILES.evidence), evidenceSchema);
   const bundle = join(folder, FILES.bundle);
@@ -105,11 +102,8 @@ function stateOf({ status, supersededBy, stuck, base }: ExportedGoal): SourceGoa
   return { kind: status === "pending" || base === null ? "pending" : "working" };
 }
 
-function criterionOf({
-  judgedBy,
-  evidence,
-  ...criterion
-}: ExportedGoal["criteria"][number]): GoalSource["criteria"][number] {
+function criterionOf(exported: ExportedGoal["criteria"][number]): GoalSource["criteria"][number] {
+  const { judgedBy, evidence, ...criterion } = exported;
   const said = judgedBy ? `Judged by the ${judgedBy}.` : "";
   const claim = { outcome: "claimed", command: criterion.check, commit: null, exitCode: null, said } as const;
   const unclaimed = criterion.status === "pending" && !evidence;

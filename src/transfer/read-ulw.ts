@@ -136,14 +136,9 @@ function historyOf({ plan, entries }: UlwState, rename: Rename): PastEntry[][] {
       }),
     );
   // The goals of a plan that was replaced are not this one's, whatever their ids.
-  const replaced = convert(
-    entries.filter(({ rank }) => rank < reset),
-    () => null,
-  );
-  const current = convert(
-    entries.filter(({ rank }) => rank >= reset),
-    rename,
-  );
+  const beforeReset = entries.filter(({ rank }) => rank < reset);
+  const replaced = convert(beforeReset, () => null);
+  const current = convert(entries.slice(beforeReset.length), rename);
   if (replaced.length === 0) return current;
   const [first = [], ...rest] = current;
   const mark = {

@@ -37,11 +37,6 @@ export function requireRightTreeInChange(context: Context, plan: Plan, command: 
 }
 
 export function requireRightTreeInCall(context: Context, plan: Plan, call: Call): Promise<void> {
-  return requireRightTree(
-    context,
-    plan,
-    checksInCall(call),
-    "BAD_CALL",
-    "Nothing was recorded. Mend this and call again",
-  );
+  const lead = "Nothing was recorded. Mend this and call again";
+  return requireRightTree(context, plan, checksInCall(call), "BAD_CALL", lead);
 }

@@ -56,26 +56,18 @@ function show(options: InstallOptions, { changes, ...outcome }: installer.Outcom
     ...listed.map(({ action, path }) => `${action.padEnd(8)}${path}`),
     ...outcome.prunedFolders.map((path) => `pruned  ${path}/`),
   ];
+  const diffs = listed.map(({ diff }) => diff).join("");
   const places = outcome.installed.map(({ harness, folder }) => `${harness} (${folder})`).join(", ");
   print(options, { dryRun, changes: listed, ...outcome }, () =>
     stripControl(
       paragraphs(
-        (dryRun
-          ? listed
-              .map(({ diff }) => diff)
-              .join("")
-              .trimEnd()
-          : done.join("\n")) || "Nothing to change.",
+        (dryRun ? diffs.trimEnd() : done.join("\n")) || "Nothing to change.",
         dryRun && outcome.copied !== null && `steadyhand would be copied to ${outcome.copied}, for harnesses to start.`,
         remarks("Left as it is", outcome.kept),
         remarks("Refused to touch", outcome.refused),
         outcome.refused.length > 0 &&
           "If a variable such as CLAUDE_CONFIG_DIR led there, run `steadyhand uninstall` with it set.",
-        dryRun
-          ? "This was a dry run: nothing was changed."
-          : places
-            ? `Installed in ${places}.`
-            : "Installed in no harness.",
+        dryRun ? "This was a dry run: nothing was changed." : `Installed in ${places || "no harness"}.`,
         !places && outcome.kept.length > 0 && "What was left can no longer start steadyhand. Remove it by hand.",
         !dryRun && changes.length > 0 && "Restart any harness that is open, or it may write its old settings back.",
         ...outcome.notes,

@@ -4,11 +4,11 @@ import { goalOrPlanning, publicId } from "../../core/plan/find-goals.ts";
 import { publicEntry } from "../../store/ledger.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import type { StoredChunk } from "../../store/transcripts.ts";
+import { observePlan } from "../../store/watch.ts";
 import { toJson } from "../../system/text.ts";
 import { iso } from "../../system/time-formats.ts";
 import { dateAndTime, describeEntry } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
-import { observePlan } from "../observe-plan.ts";
 import { type Colors, colorsFor, type Printing, writeLong } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
@@ -45,7 +45,7 @@ export function log(id: string | undefined, options: LogOptions): Promise<void> 
       shown = through;
       return true;
     };
-    if (options.follow) await interruptible((signal) => observePlan(store, plan.id, signal, printNew));
+    if (options.follow) await interruptible((signal) => observePlan(store.plans, plan.id, signal, printNew));
     else await printNew({ plan, revision });
     if (options.transcript && shown > 0 && !options.json) await writeLong("\n");
   });

@@ -3,14 +3,11 @@
 import { currentContext } from "../../app/process/context.ts";
 import { AttachedTools } from "../../attached/tools.ts";
 import { serveAttached } from "../../mcp/attached.ts";
-import { VERSION } from "../../system/self.ts";
 import { withStore } from "../with-store.ts";
 
 export function mcp({ harness }: { harness?: string }): Promise<void> {
   const context = currentContext();
   // An agent that steadyhand drives loads the user's servers too, and has its own role's tool and no other.
-  if (context.env.STEADYHAND_SESSION) return serveAttached({}, VERSION);
-  return withStore(context, { create: true }, (store) =>
-    serveAttached(new AttachedTools(context, store, harness).all, VERSION),
-  );
+  if (context.env.STEADYHAND_SESSION) return serveAttached({});
+  return withStore(context, { create: true }, (store) => serveAttached(new AttachedTools(context, store, harness).all));
 }

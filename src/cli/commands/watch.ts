@@ -5,11 +5,11 @@ import type { Plan } from "../../core/plan/state.ts";
 import { type PlanView, viewPlan, withUndelivered } from "../../core/views/status.ts";
 import { mergedInto } from "../../delivery/merged-into.ts";
 import type { Store } from "../../store/store.ts";
+import { observePlan } from "../../store/watch.ts";
 import { toJson } from "../../system/text.ts";
 import { describePlan, describeUndeliveredLines, oneLine, paintStatus } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
 import { describePanel } from "../live-panel.ts";
-import { observePlan } from "../observe-plan.ts";
 import { colorsFor, isTerminal, type Printing, writeLong } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
@@ -20,7 +20,7 @@ export function watchStatus(id: string | undefined, { json }: Printing): Promise
   let last = "";
   return withPlan(id, ({ store, plan: first }) =>
     interruptible((signal) =>
-      observePlan(store, first.id, signal, async ({ plan, revision, driven }) => {
+      observePlan(store.plans, first.id, signal, async ({ plan, revision, driven }) => {
         const view = withUndelivered(viewPlan({ plan, revision, driven }), await store.outbox.undelivered(plan.id));
         const text = json
           ? `${toJson(view)}\n`

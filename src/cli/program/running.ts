@@ -6,6 +6,7 @@ import { add, lazy, withBriefOptions, withDriveOptions, withPlanOption } from ".
 export function addRunning(program: Command): void {
   const start = () => import("../commands/start.ts");
   const control = () => import("../commands/control.ts");
+  const edit = new Option("--edit", "edit a draft as a brief in $EDITOR, starting from [file] if given");
   withBriefOptions(
     add(
       program,
@@ -16,13 +17,7 @@ export function addRunning(program: Command): void {
     ),
   )
     .option("--replace", "start a plan over with this brief")
-    .addOption(
-      new Option("--edit", "edit a draft as a brief in $EDITOR, starting from [file] if given").conflicts([
-        "replace",
-        "message",
-        "change",
-      ]),
-    )
+    .addOption(edit.conflicts(["replace", "message", "change"]))
     .addOption(
       new Option("--change <text>", "ask the planner for changes to a draft").conflicts(["replace", "message"]),
     )

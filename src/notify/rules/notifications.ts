@@ -96,13 +96,10 @@ function ofPhase(plan: Plan): OpenTopic[] {
   });
   const goals = (): string => bullets(liveGoals(plan).map((goal) => `${goal.id} ${goal.title}`));
   switch (phase.kind) {
-    case "done":
-      return [
-        openTopic(
-          [],
-          one("done", "is done", paragraphs(`Its work is on ${plan.branch.name}.`, goals(), notices(plan)), "report"),
-        ),
-      ];
+    case "done": {
+      const text = paragraphs(`Its work is on ${plan.branch.name}.`, goals(), notices(plan));
+      return [openTopic([], one("done", "is done", text, "report"))];
+    }
     case "paused":
       return phase.cause
         ? [openTopic([phase.cause.code, plan.budget], one("paused", "has paused", phase.cause.message, "status"))]
