@@ -45,13 +45,13 @@ export async function runUntilStopped(
     return withStore(context, { create: true, keepWaiting }, async (store) => {
       const reloading = reloadingHost(context, store, notice);
       const host = (): ReturnType<typeof reloading> => Object.assign(reloading(), { clones });
-      const pulse = new ChangeSignal();
-      const worker = new BackgroundWorker({ host, changes: pulse, stop, drain, chats });
+      const changes = new ChangeSignal();
+      const worker = new BackgroundWorker({ host, changes, stop, drain, chats });
       const parts: Promise<void>[] = [];
       try {
-        parts.push(...(await start({ context, store, host, worker, pulse, stop })));
+        parts.push(...(await start({ context, store, host, worker, changes, stop })));
         parts.push(
-          pulse.run(store.feed, context.home, stop),
+          changes.run(store.feed, context.home, stop),
           worker.run().then(() => over.abort()),
         );
         await Promise.all(parts);

@@ -60,7 +60,7 @@ export async function openDoor(discord: DiscordContext): Promise<void> {
       for (const { board } of rooms.values()) board.wake();
     if (page?.length !== 0) follow.wake();
   });
-  const stopListening = discord.runtime.pulse.listen(follow.wake);
+  const stopListening = discord.runtime.changes.listen(follow.wake);
   follow.wake();
   jobs.add(() => registerCommands(discord)).wake();
 

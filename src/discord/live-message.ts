@@ -69,15 +69,15 @@ export class LiveMessage {
     const kept = await discord.keep<Shown>(this.#name, { id: null, sending: null, channel: null, shown: null });
     if (kept.value.channel !== place.channel) await kept.set({ channel: place.channel, id: null, sending: null });
     const { id, sending, shown } = kept.value;
-    let standing = id !== null && id !== this.#deleted && !sending;
+    let exists = id !== null && id !== this.#deleted && !sending;
     this.id = id;
-    if (standing && shown === digest(content)) return REST_MS.afterLook;
-    if (!standing) {
+    if (exists && shown === digest(content)) return REST_MS.afterLook;
+    if (!exists) {
       const sent = await withUnarchivedThread(discord, place, () => sendSingle(discord, place, kept, content));
       this.id = sent.id;
-      standing = sent.content !== content;
+      exists = sent.content !== content;
     }
-    if (standing && this.id !== null) {
+    if (exists && this.id !== null) {
       // Until the edit is known to have arrived, the message may hold either text.
       await kept.set({ shown: null });
       try {

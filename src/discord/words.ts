@@ -128,7 +128,9 @@ export function describePlans(plans: { view: PlanView; thread: string | null }[]
 export function describeUsage(agents: AgentView[]): string {
   const lines = agents.map(({ name, state, tried, blocked, windows }) => {
     const used = windows.flatMap(({ name, used, resetsAt }) =>
-      used === null ? [] : `${plain(name)} ${Math.round(used)}% used${resetsAt ? `, resets ${when(resetsAt)}` : ""}`,
+      used === null
+        ? []
+        : `${plain(name)} ${Math.round(used * 100)}% used${resetsAt ? `, resets ${when(resetsAt)}` : ""}`,
     );
     const status = state === "ready" && !tried ? "not tried yet" : withSpaces(state);
     return [`${plain(name)}: ${status}${blocked?.until ? `, next try ${when(blocked.until)}` : ""}`, ...used].join(

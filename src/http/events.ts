@@ -14,7 +14,7 @@ import { publicChunk } from "./transcripts.ts";
 /** Keeps a tunnel from closing a quiet stream. */
 const PING_MS = 15_000;
 
-export function addEvents(route: Route, { store, pulse, stop }: LongRunning): void {
+export function addEvents(route: Route, { store, changes, stop }: LongRunning): void {
   const spec = {
     summary: "Server-sent events for every change, in commit order. Resumes after Last-Event-ID with no gap or repeat.",
     query: z.object({
@@ -25,7 +25,7 @@ export function addEvents(route: Route, { store, pulse, stop }: LongRunning): vo
   route("GET /events", spec, async ({ http, query }) =>
     streamSSE(http, async (stream) => {
       const wakeup = new Wakeup();
-      const unlisten = pulse.listen(wakeup.wake);
+      const unlisten = changes.listen(wakeup.wake);
       stream.onAbort(wakeup.wake);
       const send = (id: number, event: ApiEvent): Promise<void> =>
         stream.writeSSE({ id: String(id), data: JSON.stringify(event) });

@@ -100,7 +100,7 @@ export function addSessions(route: Route, runtime: LongRunning): void {
     async ({ id, body: { text, key = null, images } }) => {
       const send = { type: "send", id: randomUUID(), key, text, images: images.map(imageId) } as const;
       const { session, revision } = await change(id, send, images);
-      if (modeOf(session) === "managed") runtime.worker.chat(id, runtime.pulse);
+      if (modeOf(session) === "managed") runtime.worker.chat(id, runtime.changes);
       return { id: session.turns.find((turn) => key !== null && turn.key === key)?.id ?? send.id, revision };
     },
   );

@@ -15,7 +15,7 @@ import { obstacleTo } from "./targets.ts";
 
 const PATIENCE_MS = 20_000;
 
-type CommandDelivery = Omit<Delivering, "pulse">;
+type CommandDelivery = Omit<Delivering, "changes">;
 
 /** Who is still owed something when the command ends, and until when quiet hours hold it. */
 export interface Undelivered {
@@ -34,7 +34,7 @@ export async function deliverMeanwhile(
   const { context, store, notice } = delivery;
   const patience = new AbortController();
   const stop = AbortSignal.any([delivery.stop, patience.signal]);
-  const deliverer = new Deliverer({ ...delivery, stop, pulse: { listen: (wake) => store.plans.onCommit(wake) } });
+  const deliverer = new Deliverer({ ...delivery, stop, changes: { listen: (wake) => store.plans.onCommit(wake) } });
   // The outbox must know the targets before the first commit. If it cannot be told, the deliverer says so.
   await deliverer.settings().catch(() => {});
   let looksToGo = Number.POSITIVE_INFINITY;
@@ -82,7 +82,7 @@ async function stillOwed(
 /** Resolves when nothing is owed any more, or at once if a process with the same addresses is at it already. */
 export async function deliverTheRest(delivery: CommandDelivery): Promise<void> {
   const { context, store, stop } = delivery;
-  const deliverer = new Deliverer({ ...delivery, pulse: { listen: () => () => {} } }, { eager: false });
+  const deliverer = new Deliverer({ ...delivery, changes: { listen: () => () => {} } }, { eager: false });
   const { targets } = loadSettings(context.home);
   const addresses = [...targets.values()].flatMap(({ urlEnv }) => (urlEnv ? (context.env[urlEnv] ?? "") : []));
   const digest = createHash("sha256").update(addresses.join("\n")).digest("hex").slice(0, 4);

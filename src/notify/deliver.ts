@@ -17,7 +17,7 @@ import { obstacleTo, send, TRY_SECONDS } from "./targets.ts";
 export interface Delivering {
   context: Context;
   store: Store;
-  pulse: Pick<ChangeSignal, "listen">;
+  changes: Pick<ChangeSignal, "listen">;
   stop: AbortSignal;
   notice(text: string): void;
 }
@@ -68,9 +68,9 @@ export class Deliverer {
 
   /** Never rejects. Resolves when `stop` aborts, or `enough` says so of a look. */
   async run(enough: (look: OutboxScan) => boolean = () => false): Promise<void> {
-    const { pulse, stop, context } = this.#delivering;
+    const { changes, stop, context } = this.#delivering;
     // A target that is added in the middle of a turn hears how that turn ends.
-    const ends = [pulse.listen(this.wake), watchConfig(context.home, this.wake)];
+    const ends = [changes.listen(this.wake), watchConfig(context.home, this.wake)];
     stop.addEventListener("abort", this.wake, { once: true });
     while (!stop.aborted) {
       try {

@@ -9,7 +9,6 @@ import type { PlanStatus } from "../../core/views/status.ts";
 import type { PlanReading } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { watchPlan } from "../../store/watch.ts";
-import { SELF } from "../../system/self.ts";
 import { endStraysOfTheDead } from "../../worker/holder.ts";
 import type { Host } from "../../worker/host.ts";
 import { type DriveOptions, drivePlan } from "../../worker/scheduling/drive-plan.ts";

@@ -14,6 +14,7 @@ import { maskOrRefuseCall } from "../../system/secrets/in-tool-calls.ts";
 import { asPrinted } from "../../system/secrets/masking.ts";
 import { searchFor } from "../../system/secrets/search.ts";
 import { SELF } from "../../system/self.ts";
+import { DATABASE_URL } from "../../system/shared-store.ts";
 import { agentSecrets, type Host } from "../../worker/host.ts";
 import { PrimerSchedule } from "../../worker/logins/primer-schedule.ts";
 import { knownSecrets } from "../../worker/secrets/known-secrets.ts";

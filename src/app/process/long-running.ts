@@ -12,6 +12,6 @@ export interface LongRunning {
   /** As the config is now. */
   host(): Host;
   worker: BackgroundWorker;
-  pulse: ChangeSignal;
+  changes: ChangeSignal;
   stop: AbortSignal;
 }

@@ -156,8 +156,8 @@ function guardedChanges(goal: Goal): string[] {
   return (proof?.guarded ?? []).map(({ path, why, mustBeAccepted }) => {
     const excused = proof?.passesWithOriginals && !mustBeAccepted;
     const unaccepted = excused ? "The checks also pass without this change." : "Not accepted.";
-    const standing = acceptedPaths(goal).includes(path) ? `Accepted by the ${goal.approval?.by}.` : unaccepted;
-    return `${goal.id} ${code(path)}: ${why}. ${standing}`;
+    const verdict = acceptedPaths(goal).includes(path) ? `Accepted by the ${goal.approval?.by}.` : unaccepted;
+    return `${goal.id} ${code(path)}: ${why}. ${verdict}`;
   });
 }
 

@@ -1,4 +1,4 @@
-// A goal that a session in the user's own harness has claimed. It has the owner's seat; the rest of the loop is as ever.
+// A goal that a session in the user's own harness has claimed. That session is its owner, and all else is as usual.
 // biome-ignore-all lint/correctness/noVoidTypeReturn: each case hands over to its rule and ends the dispatch
 
 import { Failure } from "../errors.ts";
@@ -95,7 +95,7 @@ function claim(change: PlanChange, goal: Goal, session: string, action: ActionOf
   if (why) throw new Failure("WRONG_STATE", why);
   const last = goal.attachment;
   const working = goal.step.kind === "working" || goal.step.kind === "saving";
-  // In a plan that the user attends, a worker only checks and reviews for whoever has the owner's seat.
+  // In a plan that the user attends, a worker only checks and reviews for the attached owner.
   const rival = last?.holder?.session ?? (plan.attended ? undefined : goal.lease?.holder);
   const neighbour = plan.goals.find(
     (other) => other !== goal && other.attachment?.holder && other.attachment.checkout === checkout,

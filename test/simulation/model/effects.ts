@@ -90,11 +90,11 @@ async function publish({ world }: Task, plan: Plan): Promise<PlanResult> {
 
 /** The owner's files: as it left them if their last holder is this one or is gone, and otherwise its last snapshot. */
 export function filesOf({ world, holder }: Task, plan: Plan, goal: Goal): Tree {
-  const tenant = `${plan.id}.${plan.edition}.${goal.id}.${goal.checkoutId}`;
+  const key = `${plan.id}.${plan.edition}.${goal.id}.${goal.checkoutId}`;
   const base = baseOf(plan, goal);
-  const left = world.repo.checkouts.get(tenant);
+  const left = world.repo.checkouts.get(key);
   const safe = left?.base === base && (left.holder === holder || !world.holders.get(left.holder)?.process.driving.size);
   const tree = safe ? left.tree : { ...world.repo.tree(headOf(plan, goal)) };
-  world.repo.checkouts.set(tenant, { base, tree, holder });
+  world.repo.checkouts.set(key, { base, tree, holder });
   return tree;
 }

@@ -38,7 +38,7 @@ export function treeId(tree: Tree): string {
 
 export class Repo {
   readonly #commits = new Map<string, RepoCommit>();
-  /** Owners' files that outlive a worker, by tenant. */
+  /** Owners' files that outlive a worker, by their checkout. */
   readonly checkouts = new Map<string, { base: string; tree: Tree; holder: string }>();
   readonly branches = new Map<string, string>();
   /** The last result of each command on each tree. */

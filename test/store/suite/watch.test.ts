@@ -96,28 +96,31 @@ describe("a watcher", () => {
 test.each([
   ["that it can watch", true],
   ["that it cannot watch", false],
-])("the pulse of a home %s tells those who listen of each change, until it is stopped", async (_, watchable) => {
-  const { store, another } = await newSite();
-  const [home, other, pulse, stop] = [scratchFolder(), await another(), new ChangeSignal(), new AbortController()];
-  onTestFinished(() => stop.abort());
-  const beats = { heard: 0, unheard: 0 };
-  let wake = (): void => {};
-  const nextBeat = () =>
-    new Promise<void>((resolve) => {
-      wake = resolve;
+])(
+  "the change signal of a home %s tells those who listen of each change, until it is stopped",
+  async (_, watchable) => {
+    const { store, another } = await newSite();
+    const [home, other, changes, stop] = [scratchFolder(), await another(), new ChangeSignal(), new AbortController()];
+    onTestFinished(() => stop.abort());
+    const beats = { heard: 0, unheard: 0 };
+    let wake = (): void => {};
+    const nextBeat = () =>
+      new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    changes.listen(() => beats.unheard++)();
+    changes.listen(() => {
+      beats.heard++;
+      wake();
     });
-  pulse.listen(() => beats.unheard++)();
-  pulse.listen(() => {
-    beats.heard++;
-    wake();
-  });
-  const running = pulse.run(store.feed, watchable ? home : join(home, "missing"), stop.signal);
-  await Promise.race([nextBeat(), running]);
-  const second = nextBeat();
-  await create(other);
-  writeFileSync(join(home, "store.db-wal"), ""); // this store's own file is elsewhere
-  await Promise.race([second, running]);
-  stop.abort();
-  await running;
-  expect(beats).toEqual({ heard: 2, unheard: 0 });
-});
+    const running = changes.run(store.feed, watchable ? home : join(home, "missing"), stop.signal);
+    await Promise.race([nextBeat(), running]);
+    const second = nextBeat();
+    await create(other);
+    writeFileSync(join(home, "store.db-wal"), ""); // this store's own file is elsewhere
+    await Promise.race([second, running]);
+    stop.abort();
+    await running;
+    expect(beats).toEqual({ heard: 2, unheard: 0 });
+  },
+);

@@ -1,4 +1,4 @@
-// When the pulse looks at a store in a file. Its waits are noted and never run out, so only a ring can end one.
+// When the change signal looks at a store in a file. Its waits are noted and never run out, so only a ring can end one.
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -10,7 +10,7 @@ import { Wakeup } from "../../../src/store/watch.ts";
 import { scratchFolder } from "../../system/support.ts";
 
 function pulsing(home: string, listen: Feed["listen"] = () => null) {
-  const [pulse, stop, { wait }] = [new ChangeSignal(), new AbortController(), Wakeup.prototype];
+  const [changes, stop, { wait }] = [new ChangeSignal(), new AbortController(), Wakeup.prototype];
   const state = { head: 1, beats: 0 };
   let waits = (_: number): void => {};
   Wakeup.prototype.wait = function (ms) {
@@ -21,8 +21,8 @@ function pulsing(home: string, listen: Feed["listen"] = () => null) {
     stop.abort();
     Wakeup.prototype.wait = wait;
   });
-  pulse.listen(() => state.beats++);
-  const running = pulse.run({ listen, head: async () => state.head } as Feed, home, stop.signal);
+  changes.listen(() => state.beats++);
+  const running = changes.run({ listen, head: async () => state.head } as Feed, home, stop.signal);
   /** How long it means to wait after its next look. */
   const nextPause = () =>
     Promise.race([
