@@ -9,6 +9,8 @@ type Row = Record<string, any>;
 const STEPS: Record<"plan" | "goal", (row: Row) => Row>[] = [
   {
     plan({ planning, ...plan }: Row): Row {
+      // A failure with guarded originals put back stood among the final run's own results, under another commit.
+      for (const one of plan.final?.evidence ?? []) one.commit = plan.final.commit;
       if (!planning) return { ...plan, planning };
       const proposedChecks = planning.criteria.map(({ check }: Row) => check);
       return { ...plan, planning: { ...assignment2(planning), usersChecks: planning.otherChecks, proposedChecks } };
@@ -16,8 +18,9 @@ const STEPS: Record<"plan" | "goal", (row: Row) => Row>[] = [
     goal({ generation, seats, place, ...goal }: Row): Row {
       const upgraded = { ...goal, ...assignment2({ ...goal, seats, place }), checkoutId: String(generation) };
       // Until its first check, a repair goal had the failed final run for a proof.
-      const { title, proof, base } = goal;
-      if (title !== "Repair the final checks" || !proof || proof.commit !== (base ?? proof.commit)) return upgraded;
+      const { title, proof, base, snapshot } = goal;
+      const isOfTheTip = proof && proof.commit === (base ?? proof.commit) && proof.commit !== snapshot?.commit;
+      if (title !== "Repair the final checks" || !isOfTheTip) return upgraded;
       const failed = (one: Row): boolean => one.outcome !== "exited" || one.exitCode !== 0 || one.ranNoTests;
       const toRepair = proof.failedSetup ? [proof.failedSetup] : proof.evidence.filter(failed);
       return { ...upgraded, proof: null, toRepair };

@@ -7,7 +7,7 @@ import { useGoal, usePlan } from "../api/queries.ts";
 import type { GoalDetail, PlanView } from "../api/types.ts";
 import { goalPath, PLANNER, planPath } from "../paths.ts";
 import { Ledger } from "../plan/ledger.tsx";
-import { isMoving } from "../plan/standing.ts";
+import { isMoving } from "../plan/status-meaning.ts";
 import { canSteer, SteerDialog } from "../plan/steer.tsx";
 import { Notices } from "../ui/notices.tsx";
 import { Body, Head, Tabs } from "../ui/page.tsx";

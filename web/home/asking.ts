@@ -2,7 +2,7 @@
 
 import { usePlans, useSessions } from "../api/queries.ts";
 import type { PlanSummary, SessionSummary } from "../api/types.ts";
-import { needsUser } from "../plan/standing.ts";
+import { needsUser } from "../plan/status-meaning.ts";
 
 export function useAsking(): { plans: PlanSummary[]; chats: SessionSummary[]; count: number } {
   const plans = usePlans().data?.filter(needsUser) ?? [];

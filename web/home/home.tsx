@@ -6,7 +6,7 @@ import { Link } from "wouter";
 import { usePlans } from "../api/queries.ts";
 import type { PlanSummary } from "../api/types.ts";
 import { chatPath } from "../paths.ts";
-import { isFinished, needsUser } from "../plan/standing.ts";
+import { isFinished, needsUser } from "../plan/status-meaning.ts";
 import { Body, Head, Section } from "../ui/page.tsx";
 import { Await, Empty, More } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";

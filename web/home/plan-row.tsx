@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { PlanSummary } from "../api/types.ts";
 import { planPath } from "../paths.ts";
-import { needsUser } from "../plan/standing.ts";
+import { needsUser } from "../plan/status-meaning.ts";
 import { Meter, Repo } from "../ui/page.tsx";
 import { Status } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";

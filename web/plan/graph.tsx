@@ -7,7 +7,7 @@ import type { PlanView } from "../api/types.ts";
 import { goalPath } from "../paths.ts";
 import { Status, toneOf } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
-import { isMoving } from "./standing.ts";
+import { isMoving } from "./status-meaning.ts";
 
 const NODE = { width: 200, height: 84 };
 

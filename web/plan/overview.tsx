@@ -16,7 +16,7 @@ import { useWords } from "../words/index.ts";
 import { Draft } from "./draft.tsx";
 import { Graph } from "./graph.tsx";
 import { Question, Suggestion } from "./questions.tsx";
-import { isMoving } from "./standing.ts";
+import { isMoving } from "./status-meaning.ts";
 
 export function Overview({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();

@@ -15,7 +15,7 @@ import { useWords } from "../words/index.ts";
 import { Controls } from "./controls.tsx";
 import { Ledger } from "./ledger.tsx";
 import { Overview } from "./overview.tsx";
-import { isLive } from "./standing.ts";
+import { isLive } from "./status-meaning.ts";
 import { Timeline } from "./timeline.tsx";
 
 const TABS = ["goals", "timeline", "diff", "ledger", "report"] as const;

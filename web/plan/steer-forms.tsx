@@ -6,7 +6,7 @@ import type { GoalView, PlanView, Steer } from "../api/types.ts";
 import { Field, Tick } from "../ui/fields.tsx";
 import { textOf } from "../ui/form.tsx";
 import { useWords, type Words } from "../words/index.ts";
-import { isLive } from "./standing.ts";
+import { isLive } from "./status-meaning.ts";
 
 export type Kind = keyof Words["steer"]["kinds"];
 

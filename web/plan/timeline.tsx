@@ -11,7 +11,7 @@ import { Await, Empty } from "../ui/states.tsx";
 import { useNow } from "../ui/time.tsx";
 import { useFormat } from "../words/format.ts";
 import { useWords, wordFor } from "../words/index.ts";
-import { isMoving } from "./standing.ts";
+import { isMoving } from "./status-meaning.ts";
 
 const kindOf = ({ kind, role }: Span): string => (kind === "turn" ? (role ?? "owner") : kind);
 

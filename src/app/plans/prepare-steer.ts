@@ -4,14 +4,14 @@ import { parseBrief } from "../../brief/parse.ts";
 import { Failure } from "../../core/errors.ts";
 import type { CriterionOutline, GoalOutline } from "../../core/plan/outline.ts";
 import type { Steer } from "../../core/steering/schema.ts";
-import { namesSuggestion } from "../../core/steering/suggestions.ts";
+import { isSuggestionId } from "../../core/steering/suggestions.ts";
 import type { Brief } from "./create-plan.ts";
 
 /** The reason for the ledger. Only taking or declining a suggestion needs none. `field` is the door's name for it. */
 export function reasonFor(steer: Steer, given: string | undefined, field: string): string {
   if (given?.trim()) return given;
   if (given === undefined && steer.kind === "adopt") return "An owner suggested it.";
-  if (given === undefined && steer.kind === "drop" && namesSuggestion(steer.goal)) return "You declined it.";
+  if (given === undefined && steer.kind === "drop" && isSuggestionId(steer.goal)) return "You declined it.";
   throw new Failure("BAD_USAGE", `A change needs a reason, for the ledger. Add ${field} "…".`);
 }
 

@@ -23,6 +23,7 @@ export function applyProof(change: PlanChange, goal: Goal, proof: Proof): void {
 /** True if the proof holds. If not, the goal has been sent back. */
 export function recordProof(change: PlanChange, goal: Goal, proof: Proof): boolean {
   goal.proof = proof;
+  delete goal.toRepair;
   noteFlaky(change, goal, proof);
   const timeouts = failuresOf(change.plan, goal).filter(isTimeout);
   if (timeouts.length > 0) goal.timeouts = (goal.timeouts ?? 0) + 1;

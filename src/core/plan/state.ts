@@ -157,7 +157,7 @@ export interface GoalTerms {
   /** Checks of other goals that this one was seen to break, or must not. */
   otherChecks: string[];
   origin: GoalSource | null;
-  /** For a repair goal, what failed in the final run. */
+  /** For a repair goal that has not been checked yet, what failed in the final run. */
   toRepair?: Evidence[];
 }
 

@@ -46,8 +46,10 @@ export function applyFinalRun(change: PlanChange, run: FinalRun): void {
   const owed = plan.phase.kind === "active" && !isPlanning(plan) && plan.goals.every(isOver) && plan.question === null;
   const checks = allChecks(plan);
   if (!owed || run.commit !== plan.tip || !(run.failedSetup || ranAll(run, checks))) throw staleResult("The final run");
-  // The user may have taken a check away while the run was under way.
-  plan.final = { ...run, evidence: run.evidence.filter(({ command }) => checks.includes(command)) };
+  // The user may have taken a check away meanwhile. If its failure spared the run with originals, that is owed now.
+  const evidence = run.evidence.filter(({ command }) => checks.includes(command));
+  if (run.originals?.run === null && evidence.length < run.evidence.length) throw staleResult("The final run");
+  plan.final = { ...run, evidence };
   delete plan.crashes;
   noteFlaky(change, null, run);
   const failure = finalFailureOf(plan.final);

@@ -10,9 +10,9 @@ import type { Goal, Plan } from "../plan/state.ts";
 import { allChecks } from "../proof/evidence.ts";
 import { addGoals, adoptSuggestion, dropGoal, openGoal, relinkGoals, reorderGoals, splitGoal } from "./goal-list.ts";
 import { changeCriterion, changePlanCheck, retryGoal, reviseGoal, rewordGoal } from "./goal-terms.ts";
-import { LONGEST_MESSAGE, postMessage, requireQueueRoom } from "./messages.ts";
+import { LONGEST_MESSAGE, postMessage, requireQueueNotFull } from "./messages.ts";
 import type { Steer, SteerOf } from "./schema.ts";
-import { namesSuggestion } from "./suggestions.ts";
+import { isSuggestionId } from "./suggestions.ts";
 
 type Rules = { [Kind in Steer["kind"]]: (change: PlanChange, steer: SteerOf<Kind>, reason: string) => string };
 const RULES: Rules = {
@@ -52,7 +52,7 @@ export function applySteer(change: PlanChange, { steer, reason }: CommandOf<"ste
       goal.otherChecks = goal.otherChecks.filter((other) => checks.has(other));
     }
   }
-  const onlySuggestion = steer.kind === "drop" && namesSuggestion(steer.goal);
+  const onlySuggestion = steer.kind === "drop" && isSuggestionId(steer.goal);
   if (!onlySuggestion) {
     plan.final = plan.question = null;
     if (plan.phase.kind === "done") plan.phase = { kind: "active" };
@@ -71,7 +71,7 @@ export function say(change: PlanChange, { goal: id, text, delivery }: CommandOf<
     );
   }
   const goal = openGoal(plan, id ?? onlyListener(plan).id);
-  requireQueueRoom(goal);
+  requireQueueNotFull(goal);
   postMessage(change, goal, text, delivery);
   // These steps have no end at which the message would be noticed in time.
   const between = goal.step.kind === "landing" || (goal.step.kind === "reviewing" && !goal.turn);

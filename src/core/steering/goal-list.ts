@@ -9,7 +9,7 @@ import { goalOf, isOver, isRetired, liveGoals } from "../plan/find-goals.ts";
 import { findCycle, type GoalOutline, goalIdAt, MAX_GOALS } from "../plan/outline.ts";
 import type { Goal, Plan, Step } from "../plan/state.ts";
 import type { SteerOf } from "./schema.ts";
-import { namesSuggestion, suggestionOf } from "./suggestions.ts";
+import { isSuggestionId, suggestionOf } from "./suggestions.ts";
 
 export function badSteer(message: string): Failure {
   return new Failure("BAD_STEER", message);
@@ -117,7 +117,7 @@ export function splitGoal(change: PlanChange, { goal: id, into }: SteerOf<"split
 
 export function dropGoal(change: PlanChange, { goal: id }: SteerOf<"drop">): string {
   const { plan } = change;
-  if (namesSuggestion(id)) {
+  if (isSuggestionId(id)) {
     const suggestion = suggestionOf(plan, id);
     suggestion.state = "dropped";
     return `Dropped the suggestion ${suggestion.id} (${suggestion.goal.title}).`;

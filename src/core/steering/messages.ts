@@ -14,7 +14,7 @@ export function waitingMessages(goal: Assignment): Message[] {
   return isGoal(goal) ? goal.messages.filter(({ state }) => state === "waiting") : [];
 }
 
-export function requireQueueRoom(goal: Goal): void {
+export function requireQueueNotFull(goal: Goal): void {
   if (waitingMessages(goal).length < MOST_WAITING) return;
   throw new Failure(
     "QUEUE_FULL",

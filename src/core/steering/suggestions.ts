@@ -35,7 +35,7 @@ export function noteSuggestions(change: PlanChange, from: Goal, goals: CallOf<"r
   }
 }
 
-export function namesSuggestion(id: string): boolean {
+export function isSuggestionId(id: string): boolean {
   return /^S\d+$/i.test(id);
 }
 

@@ -54,7 +54,7 @@ export class StatusReporter {
 export async function explainIfUnserved(store: Store, plan: Plan): Promise<boolean> {
   const text = whyUnserved(plan.id, await store.workers.list());
   if (text === null) return false;
-  const said = goalsAndPlanning(plan).some(({ wait }) => wait?.text === text);
+  const said = goalsAndPlanning(plan).some(({ wait }) => wait?.kind === "worker" && wait.text === text);
   if (!said) await store.plans.commit(plan.id, { type: "unserved", text, epoch: plan.epoch });
   return true;
 }

@@ -250,6 +250,14 @@ describe("the final run", () => {
     ],
     ["without one of the checks", () => landed().final([], { evidence: [evidenceOf("one", "c1")] })],
     ["on another commit", () => landed().final([], { commit: "base" })],
+    [
+      "if only a check that is gone now spared the run with originals",
+      () =>
+        landed().final([], {
+          ...proofOf("c1", ["one", "gone", "suite"], ["gone"]),
+          originals: { paths: ["t"], run: null },
+        }),
+    ],
   ])("is refused %s", (_, act) => expect(refusal(act)).toBe(stale("The final run")));
 
   test("that fails only with the guarded originals names that failure, in the ledger and to the repair", () => {
@@ -264,6 +272,12 @@ describe("the final run", () => {
       criteria: [{ check: "suite" }],
       toRepair: [run.evidence[1]],
     });
+  });
+
+  test("tells a repair of its failure only until the repair has been checked", () => {
+    const drive = landed().final(["suite"]).on("G2");
+    expect(drive.goal.toRepair).toHaveLength(1);
+    expect(drive.finish().goal.toRepair).toBeUndefined();
   });
 
   test("does not pass where an original cannot be put back", () => {

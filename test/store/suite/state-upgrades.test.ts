@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createGoal, createPlanning } from "../../../src/core/plan/create.ts";
 import { failuresOf } from "../../../src/core/proof/evidence.ts";
+import { finalFailureOf } from "../../../src/core/proof/runs.ts";
 import { viewPlan } from "../../../src/core/views/status.ts";
 import { migrate } from "../../../src/store/migrate.ts";
 import { MIGRATIONS } from "../../../src/store/migrations.ts";
@@ -89,6 +90,13 @@ test.each([
   const repair = readState("goal", JSON.stringify(old));
   expect(repair.proof?.commit ?? null).toBe(proven);
   expect(failuresOf({ settings: { checks: [] } }, repair)).toEqual([proof.evidence[1]]);
+});
+
+test("a final run of version 1 that failed only with the originals names that failure", () => {
+  const final = proofOf("tip", ["one", "suite"], ["suite"]);
+  final.evidence[1].commit = "put-back";
+  const plan = readState("plan", JSON.stringify({ planning: null, final }));
+  expect(finalFailureOf(plan.final)).toMatchObject({ evidence: [{ command: "suite", exitCode: 1 }] });
 });
 
 test("a plan that a newer version wrote is refused, and left as it is", async () => {
