@@ -8,7 +8,8 @@ import { Failure } from "../core/errors.ts";
 import { ROLES, type Role, type Roles } from "../core/plan/settings.ts";
 import type { Environment } from "../system/processes.ts";
 import { findAdapter, findCommand } from "./locate.ts";
-import { PRESETS, type Preset } from "./presets/index.ts";
+import { PRESETS } from "./presets/index.ts";
+import type { Preset } from "./presets/preset.ts";
 
 export interface Agent {
   name: string;

@@ -2,6 +2,7 @@
 
 import { stripVTControlCharacters } from "node:util";
 import * as acp from "@agentclientprotocol/sdk";
+import type { Permission } from "../core/chat/state.ts";
 import { messageOf } from "../core/errors.ts";
 import type { FailureReason, TurnOutcome } from "../core/turn-outcome.ts";
 import { type Launch, type Supervised, supervise } from "../system/processes.ts";
@@ -17,10 +18,7 @@ const STDERR_CHARACTERS = 2000;
 const MESSAGE_CHARACTERS = 2000;
 const AUTH_REQUIRED = -32000;
 
-export interface PermissionRequest {
-  title: string;
-  options: { id: string; name: string; kind: string }[];
-}
+export type PermissionRequest = Pick<Permission, "title" | "options">;
 
 /** Resolves with the chosen option's id, or null for none. Must not reject. */
 export type AskPermission = (request: PermissionRequest) => Promise<string | null>;
@@ -33,14 +31,14 @@ export class Connection {
   /** Gets what the agent says of its login's usage. */
   usageListener: ((report: UsageReport) => void) | null = null;
   readonly cost = new CostMeter();
+  readonly agent: Agent;
 
-  readonly #agent: Agent;
   readonly #program: Supervised;
   readonly #client: acp.ClientConnection;
   #stderr = "";
 
   constructor(agent: Agent, launch: Launch) {
-    this.#agent = agent;
+    this.agent = agent;
     this.#program = supervise(launch);
     this.#program.child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-STDERR_CHARACTERS);
@@ -94,7 +92,7 @@ export class Connection {
 
   /** Why a request was rejected. `phase` tells a session that never opened from a turn that broke. */
   async failure(error: unknown, phase: "start" | "turn"): Promise<TurnOutcome> {
-    const { preset } = this.#agent;
+    const { preset } = this.agent;
     const starting = phase === "start";
     if (!isRefusal(error)) {
       const what = this.open ? messageOf(error) : await this.#howItEnded(error);
@@ -104,7 +102,7 @@ export class Connection {
     const meaning = error.code === AUTH_REQUIRED ? "signed_out" : preset?.meaningOf?.(error);
     if (meaning === "limited") return this.failed(meaning, `has reached a usage limit: ${said}`);
     if (meaning === "signed_out") {
-      const { signIn } = loginOf(this.#agent, {});
+      const { signIn } = loginOf(this.agent, {});
       return this.failed(meaning, `is signed out: ${said}`, signIn ? `Sign in with \`${signIn}\`.` : "");
     }
     if (meaning === "overloaded") return this.failed(meaning, `got no answer from its provider: ${said}`);
@@ -114,7 +112,7 @@ export class Connection {
 
   /** `what` continues a sentence whose subject is the agent. */
   failed(reason: FailureReason, what: string, more = ""): TurnOutcome {
-    return { kind: "failed", reason, message: `The agent "${this.#agent.name}" ${what}\n${more}`.trim() };
+    return { kind: "failed", reason, message: `The agent "${this.agent.name}" ${what}\n${more}`.trim() };
   }
 
   stderrTail(): string {
@@ -141,7 +139,7 @@ export class Connection {
   }
 
   #notified(method: string, params: unknown): void {
-    const usage = this.#agent.preset?.usageIn?.(method, params);
+    const usage = this.agent.preset?.usageIn?.(method, params);
     if (usage) this.usageListener?.(usage);
     if (method !== "session/update") return;
     const update = at(params, "update");

@@ -54,11 +54,11 @@ export async function handshake(connection: Connection, request: SessionRequest)
   const { id, state } = reopened ?? (await create(connection, params));
 
   // A reload resets both in some agents, and the model decides which modes there are in others.
-  await chooseModel(connection, id, state, agent);
+  await chooseModel(connection, id, state);
   return {
     id,
     resumed: reopened !== null,
-    mode: await chooseMode(connection, id, state, agent, request.attended ? ["default"] : (agent.preset?.modes ?? [])),
+    mode: await chooseMode(connection, id, state, request.attended ? ["default"] : (agent.preset?.modes ?? [])),
     preamble: fate === "ignored" || (fate === "lost_on_reload" && reopened) ? systemPrompt : "",
     canSteer: at(hello, "_meta", "steering", "supported") === true,
     canClose: can("close"),

@@ -1,4 +1,4 @@
-// Questions that an agent's program answers without a session or a model call: its version, and its login's usage.
+// Questions that an agent's program answers without a session or a model call: its version, its login and its usage.
 
 import { tmpdir } from "node:os";
 import type { UsageWindow } from "../core/capacity/login.ts";
@@ -29,6 +29,24 @@ export async function askVersion(inquiry: Inquiry): Promise<string | null> {
 export async function askUsage(inquiry: Inquiry): Promise<UsageWindow[]> {
   const query = inquiry.agent.preset?.usageQuery;
   return (query && (await converse(inquiry, query.args, query.ask))) ?? [];
+}
+
+/** A program says so unasked as it starts. It is a hint, not proof: it says the same of logins it has no name for. */
+export async function knowsNoLogin(inquiry: Inquiry): Promise<boolean> {
+  const { agent } = inquiry;
+  const env = environmentOf(agent, inquiry.env);
+  const keys = agent.preset?.login.variables.filter((name) => /_(KEY|TOKEN)$/.test(name));
+  if (!keys || keys.some((name) => env[name])) return false;
+
+  const status = await converse(inquiry, [], ({ request, nextNotification }) => {
+    const told = nextNotification("_auth/status_update");
+    const hello = request("initialize", HELLO);
+    return Promise.race([
+      told,
+      hello.then((answer) => (at(answer, "agentCapabilities", "_meta", "authStatus") ? told : null)),
+    ]);
+  });
+  return at(status, "authStatus", "kind") === "none";
 }
 
 /** Plain JSON-RPC, since not every program that is asked speaks ACP. An error or an abort counts as no answer. */

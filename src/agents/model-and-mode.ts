@@ -1,6 +1,5 @@
 // Sets a session's model and mode, only ever to a value that the agent offers, and by the method that it offers it for.
 
-import type { Agent } from "./catalog.ts";
 import { type Connection, isRefusal } from "./connection.ts";
 import { at, listAt, textAt } from "./json.ts";
 
@@ -13,10 +12,10 @@ interface Menu {
 
 const MOST_NAMED = 40;
 
-export async function chooseModel(connection: Connection, id: string, state: unknown, agent: Agent): Promise<void> {
-  if (agent.config.model === undefined) return;
-  const menus = [optionMenu(id, state, "model"), modelMenu(id, state)];
-  await insist(connection, menus, "model", agent.config.model);
+export async function chooseModel(connection: Connection, id: string, state: unknown): Promise<void> {
+  const { model } = connection.agent.config;
+  if (model === undefined) return;
+  await insist(connection, [optionMenu(id, state, "model"), modelMenu(id, state)], "model", model);
 }
 
 /** The mode that the session is left in: the configured one, else the first of `wanted` that the agent accepts. */
@@ -24,9 +23,9 @@ export async function chooseMode(
   connection: Connection,
   id: string,
   state: unknown,
-  { config }: Agent,
-  wanted: readonly string[],
+  wanted: string[],
 ): Promise<string | null> {
+  const { config } = connection.agent;
   const menus = [modeMenu(id, state), optionMenu(id, state, "mode")];
   if (config.mode !== undefined) {
     await insist(connection, menus, "mode", config.mode);

@@ -8,7 +8,7 @@ import { environmentOf } from "./catalog.ts";
 import { Connection } from "./connection.ts";
 import { type Handshake, handshake, type SessionRequest } from "./handshake.ts";
 import { at } from "./json.ts";
-import type { Preset, Program } from "./presets/preset.ts";
+import type { Program } from "./presets/preset.ts";
 import { within } from "./time-limit.ts";
 import { runTurn, type TurnOptions, type TurnResult } from "./turn.ts";
 
@@ -59,7 +59,7 @@ export async function openSession(options: SessionOptions): Promise<Opening> {
   try {
     const opened = await handshake(connection, options);
     connection.cost.start(opened.resumed ? (options.costSoFar ?? null) : 0);
-    return { session: new AgentSession(connection, agent.preset, opened) };
+    return { session: new AgentSession(connection, opened) };
   } catch (error) {
     const outcome = givenUp ?? (await connection.failure(error, "start"));
     await connection.end();
@@ -77,19 +77,17 @@ export class AgentSession {
   readonly mode: string | null;
 
   readonly #connection: Connection;
-  readonly #preset: Preset | null;
   readonly #handshake: Handshake;
   #preamble: string;
   #inTurn = false;
   #closing: Promise<boolean> | null = null;
 
-  constructor(connection: Connection, preset: Preset | null, handshake: Handshake) {
+  constructor(connection: Connection, handshake: Handshake) {
     this.id = handshake.id;
     this.resumed = handshake.resumed;
     this.mode = handshake.mode;
     this.#preamble = handshake.preamble;
     this.#connection = connection;
-    this.#preset = preset;
     this.#handshake = handshake;
   }
 
@@ -112,12 +110,8 @@ export class AgentSession {
       return unspent(this.#connection.failed("error", "takes no images."));
 
     this.#inTurn = true;
-    const turn = {
-      sessionId: this.id,
-      preset: this.#preset,
-      text: this.#preamble ? `${this.#preamble}\n\n${text}` : text,
-    };
-    const { outcome, cutShort, ...rest } = await runTurn(this.#connection, turn, options);
+    const prompt = this.#preamble ? `${this.#preamble}\n\n${text}` : text;
+    const { outcome, cutShort, ...rest } = await runTurn(this.#connection, this.id, prompt, options);
     this.#inTurn = false;
     // A prompt that failed may not have been kept in the conversation.
     if (outcome.kind === "ended") this.#preamble = "";

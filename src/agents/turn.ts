@@ -5,7 +5,7 @@ import { backlog } from "../system/backlog.ts";
 import { type Countdown, countdown } from "../system/time-limits.ts";
 import type { AskPermission, Connection } from "./connection.ts";
 import { amountAt, textAt } from "./json.ts";
-import type { Preset, UsageReport } from "./presets/preset.ts";
+import type { UsageReport } from "./presets/preset.ts";
 import { within } from "./time-limit.ts";
 import { type AgentEvent, TurnUpdates } from "./updates.ts";
 
@@ -34,9 +34,11 @@ const CANCEL_SECONDS = 2;
 /** Never rejects. `cutShort` means that we cancelled it, and so that its commands may still be running. */
 export async function runTurn(
   connection: Connection,
-  { sessionId, preset, text }: { sessionId: string; preset: Preset | null; text: string },
+  sessionId: string,
+  text: string,
   options: TurnOptions,
 ): Promise<TurnResult & { cutShort: boolean }> {
+  const { preset } = connection.agent;
   const updates = new TurnUpdates(preset, options.onEvent);
   const limits = watchLimits(connection, updates, options);
   connection.listener = (update, from) => {
@@ -62,12 +64,8 @@ export async function runTurn(
       (error) => connection.failure(error, "turn"),
     ));
   const tokens = preset?.tokens === "last_request" ? null : amountAt(response, "usage", "totalTokens");
-  return {
-    outcome,
-    usage: { tokens, cost: connection.cost.take() },
-    maybeOverloaded: updates.failed,
-    cutShort: cut !== null,
-  };
+  const usage = { tokens, cost: connection.cost.take() };
+  return { outcome, usage, maybeOverloaded: updates.failed, cutShort: cut !== null };
 }
 
 interface Limits {

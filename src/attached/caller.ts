@@ -9,7 +9,7 @@ import type { Store } from "../store/store.ts";
 import { isPartyTo } from "./claims.ts";
 import type { AttachedGoal } from "./work.ts";
 
-export interface CallTarget {
+interface CallTarget {
   plan?: string;
   goal?: string;
   session?: string;
@@ -20,12 +20,10 @@ export class Caller {
   last: CallTarget = {};
   readonly #context: Context;
   readonly #store: Store;
-  readonly #harness: string | undefined;
 
-  constructor(context: Context, store: Store, harness: string | undefined) {
+  constructor(context: Context, store: Store) {
     this.#context = context;
     this.#store = store;
-    this.#harness = harness;
   }
 
   /** The plan that a call means. */
@@ -34,7 +32,7 @@ export class Caller {
   }
 
   /** A session is stored when it first claims, which is what shows it in the workspace. */
-  async sessionForClaim(plan: Plan, given: string | undefined): Promise<string> {
+  async sessionForClaim(plan: Plan, given: string | undefined, agent: string): Promise<string> {
     const id = given ?? this.last.session ?? newSessionId();
     const isDelegate = plan.goals.some((goal) => isPartyTo(goal, id));
     const stored = await this.#store.sessions
@@ -48,15 +46,7 @@ export class Caller {
     }
     const { repo, author, base, settings } = plan;
     if (!stored && !isDelegate)
-      await this.#store.sessions.create({
-        id,
-        mode: "attached",
-        agent: this.#harness ?? "attached",
-        repo,
-        author,
-        base,
-        settings,
-      });
+      await this.#store.sessions.create({ id, mode: "attached", agent, repo, author, base, settings });
     this.last.session = id;
     return id;
   }

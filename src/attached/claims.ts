@@ -1,4 +1,4 @@
-// Finds the goals that attached sessions hold, in every plan of this home.
+// Finds the goals that attached sessions hold, in every plan of this home, and tells which session is which.
 
 import { hasCode } from "../core/errors.ts";
 import { partyOf } from "../core/goal/attached-claims.ts";
@@ -13,33 +13,40 @@ export interface ClaimedGoal {
   checkout: string;
 }
 
+/** Removes the marker of a plan that has no claim. */
 export async function findClaims(home: string, store: Store): Promise<ClaimedGoal[]> {
   const claims: ClaimedGoal[] = [];
   for (const id of markedPlans(home)) {
     try {
-      claims.push(...(await claimsIn(home, store, id)));
+      const { plan } = await store.plans.read(id);
+      const found = plan.goals.flatMap((goal) => {
+        const { holder, checkout = "" } = goal.attachment ?? {};
+        return holder ? { plan, goal, holder, checkout } : [];
+      });
+      if (found.length === 0) unmarkPlan(home, id);
+      claims.push(...found);
     } catch (error) {
+      if (hasCode(error, "NO_PLAN")) unmarkPlan(home, id);
       // Skip a damaged plan, so that the claims in other plans stay alive. `doctor` reports it.
-      if (!hasCode(error, "STORE_DAMAGED")) throw error;
+      else if (!hasCode(error, "STORE_DAMAGED")) throw error;
     }
   }
   return claims;
 }
 
-/** Removes the plan's marker if it has no claim. */
-async function claimsIn(home: string, store: Store, id: string): Promise<ClaimedGoal[]> {
-  const reading = await store.plans
-    .read(id)
-    .catch((error: unknown) => (hasCode(error, "NO_PLAN") ? null : Promise.reject(error)));
-  const found = (reading?.plan.goals ?? []).flatMap((goal) => {
-    const { holder, checkout = "" } = goal.attachment ?? {};
-    return reading && holder ? { plan: reading.plan, goal, holder, checkout } : [];
-  });
-  if (found.length === 0) unmarkPlan(home, id);
-  return found;
-}
-
 /** The session is the goal's holder, or one of its delegates. */
 export function isPartyTo(goal: Goal, session: string | undefined): boolean {
   return partyOf(goal, (party) => party.session === session) !== undefined;
+}
+
+/**
+ * The MCP server knows only our session id, and a hook only the harness's. The hook also sees the result of `claim`,
+ * so this sentence in that result tells it our id.
+ */
+export function sessionIdSentence(session: string): string {
+  return `Your steadyhand session is ${session}.`;
+}
+
+export function findSessionId(text: string): string | undefined {
+  return /Your steadyhand session is (\w+\.\w+)\./.exec(text)?.[1];
 }

@@ -8,10 +8,9 @@ import { goalOf } from "../core/plan/find-goals.ts";
 import type { AttachedParty } from "../core/plan/state.ts";
 import { paragraphs } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
-import { type ClaimedGoal, findClaims } from "./claims.ts";
+import { type ClaimedGoal, findClaims, findSessionId, sessionIdSentence } from "./claims.ts";
 import type { HookAnswer, HookCall, HookEvent } from "./hook-formats.ts";
 import { takePendingMessages } from "./pending-messages.ts";
-import { findSessionId, sessionIdSentence } from "./session-id-text.ts";
 
 export async function answerHook(call: HookCall): Promise<HookAnswer | null> {
   const { store, event } = call;

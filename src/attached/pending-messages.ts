@@ -37,20 +37,16 @@ export async function takePendingMessages(
   if (due.length > 0) {
     committing();
     try {
-      const { entries } = await store.plans.attached(plan, goal.id, session, {
-        kind: "read",
-        messages: due.map(({ id }) => id),
-      });
+      const messages = due.map(({ id }) => id);
+      const { entries } = await store.plans.attached(plan, goal.id, session, { kind: "read", messages });
       // Hooks of tools that ran side by side all saw the message, and one of them has taken it.
       arrived = entries.flatMap(({ kind, data }) => (kind === "message.arrived" ? data.id : []));
     } catch (error) {
       if (followUp === undefined) throw error; // a follow-up that was already taken must still be returned
     }
   }
-  const texts = [
-    ...due.filter(({ id }) => arrived.includes(id)).map(({ text }) => text),
-    ...(followUp === undefined ? [] : [followUp]),
-  ];
+  const texts = due.filter(({ id }) => arrived.includes(id)).map(({ text }) => text);
+  if (followUp !== undefined) texts.push(followUp);
   return paragraphs(...texts.map((text) => `From the user, through steadyhand: ${text}`));
 }
 

@@ -11,11 +11,8 @@ import { awaitOutcome, reportWork } from "./work.ts";
 export const STOP_HOOK_SECONDS = 900;
 const WAIT_MS = (STOP_HOOK_SECONDS - 60) * 1000;
 
-export async function answerStop(
-  { context, store, event, takeTime }: HookCall,
-  claimed: ClaimedGoal,
-): Promise<HookAnswer | null> {
-  const { plan, goal, holder } = claimed;
+export async function answerStop(call: HookCall, { plan, goal, holder }: ClaimedGoal): Promise<HookAnswer | null> {
+  const { context, store, event, takeTime } = call;
   const attached = { context, store, plan: plan.id, goal: goal.id, session: holder.session };
   const messages = await takePendingMessages(store, plan.id, goal, holder.session, "end", takeTime);
   if (messages) return { block: messages };

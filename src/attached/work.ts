@@ -19,13 +19,14 @@ import { commitsOf } from "../core/capacity/workers.ts";
 import { Failure } from "../core/errors.ts";
 import { checkoutInUse, notHeld, unclaimable } from "../core/goal/attached-claims.ts";
 import type { CallOf } from "../core/goal/tool-schemas.ts";
-import type { Told } from "../core/plan/commands.ts";
+import type { AttachedAction, Told } from "../core/plan/commands.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
 import { hasWork } from "../core/plan/next.ts";
 import type { Goal, Plan } from "../core/plan/state.ts";
 import { bullets, paragraphs } from "../core/words.ts";
 import { openMirror } from "../git/open-mirror.ts";
 import { findRepository } from "../git/repository/read.ts";
+import type { Receipt } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { watchPlan } from "../store/watch.ts";
 import { saveFiles } from "../worker/checks/goal-steps.ts";
@@ -46,6 +47,10 @@ export interface AttachedGoal {
   plan: string;
   goal: string;
   session: string;
+}
+
+export function commitAction({ store, plan, goal, session }: AttachedGoal, action: AttachedAction): Promise<Receipt> {
+  return store.plans.attached(plan, goal, session, action);
 }
 
 async function stagingFor({ home }: Context, plan: Plan, goal: Goal, path: string): Promise<Staging> {
@@ -80,14 +85,8 @@ export async function claimGoal(
   const repeated = isPartyTo(goalOf(plan, attached.goal), session);
 
   markPlan(context.home, plan.id);
-  let claimed: { plan: Plan } = await store.plans.attached(plan.id, attached.goal, session, {
-    kind: "claim",
-    told,
-    checkout: repo.path,
-    start,
-    force,
-    live: [],
-  });
+  const claim: AttachedAction = { kind: "claim", told, checkout: repo.path, start, force, live: [] };
+  let claimed: { plan: Plan } = await commitAction(attached, claim);
   const began = (): string => goalOf(claimed.plan, attached.goal).attachment?.start ?? start;
   if (paths.length > 0) {
     const without = await staging.mirror.editTree(
@@ -95,7 +94,7 @@ export async function claimGoal(
       paths.map((path) => ({ path, from: plan.tip })),
     );
     const action = { kind: "include", paths, start: await commitTree(staging, without, began()) } as const;
-    claimed = await store.plans.attached(plan.id, attached.goal, session, action);
+    claimed = await commitAction(attached, action);
   }
   if (goalOf(claimed.plan, attached.goal).step.kind === "saving") claimed = await awaitOutcome(attached, timeLimit);
   await staging.mirror.obtain(commitsOf(claimed.plan, [goalOf(claimed.plan, attached.goal)]));
@@ -135,10 +134,11 @@ async function requireIncludable(staging: Staging, plan: Plan, start: string, pa
  * is `leaving`, conflicts are saved for the next owner, and nothing is recorded when no file changed.
  */
 export async function reportWork(
-  { context, store, session, ...attached }: AttachedGoal,
+  attached: AttachedGoal,
   said: CallOf<"report"> | null,
   { leaving = false } = {},
 ): Promise<void> {
+  const { context, store, session } = attached;
   const { plan } = await store.plans.read(attached.plan);
   const goal = goalOf(plan, attached.goal);
   if (!goal.attachment || !isPartyTo(goal, session)) throw notHeld(plan, goal, session);
@@ -172,31 +172,16 @@ export async function reportWork(
     );
   }
   const ref = `${staging.refs}/${randomUUID()}`;
-  const saved = await saveFiles(mirror, plan, goal, {
-    tree,
-    parent: onto,
-    summary: call?.summary ?? goal.summary,
-    ref,
-  });
-  await store.plans.attached(plan.id, goal.id, session, {
-    kind: "report",
-    call,
-    onto,
-    ...saved,
-    conflicts,
-    ...leftOut,
-  });
+  const summary = call?.summary ?? goal.summary;
+  const saved = await saveFiles(mirror, plan, goal, { tree, parent: onto, summary, ref });
+  await commitAction(attached, { kind: "report", call, onto, ...saved, conflicts, ...leftOut });
 }
 
 /** Ends the session's claim, with its work so far saved for whoever takes the goal next. */
 export async function leaveGoal(attached: AttachedGoal, { step }: Goal): Promise<void> {
-  if (step.kind === "working")
-    await reportWork(
-      attached,
-      { tool: "report", status: "progress", summary: "Handed over mid-way." },
-      { leaving: true },
-    );
-  await attached.store.plans.attached(attached.plan, attached.goal, attached.session, { kind: "release" });
+  const said = { tool: "report", status: "progress", summary: "Handed over mid-way." } as const;
+  if (step.kind === "working") await reportWork(attached, said, { leaving: true });
+  await commitAction(attached, { kind: "release" });
 }
 
 /** Checks and reviews run in a background worker, so that they outlast the harness's time limit for a tool or a hook. */

@@ -7,6 +7,7 @@ import type { Script } from "../syntax/shell.ts";
 
 const EDIT_TOOLS = /^(write|edit|multiedit|notebookedit|write_file|replace)$/i;
 const PATH_KEYS = ["file_path", "filePath", "notebook_path", "path"];
+const SCRIPT_KEYS = ["command", "cmd", "patchText"];
 const PATCH_PATH = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$/gm;
 
 const WRAPPERS = /^(sudo|env|command|time|nohup|nice|exec|then|do|else|if|while|!|\{|\w+=.*)$/;
@@ -19,13 +20,7 @@ export async function pathsWritten(tool: string, input: unknown, cwd: string): P
   if (EDIT_TOOLS.test(tool))
     return PATH_KEYS.flatMap((key) => textAt(input, key) ?? []).map((path) => resolve(cwd, path));
   const argv = listAt(input, "command").map(String);
-  const script =
-    textAt(input, "command") ??
-    textAt(input, "cmd") ??
-    textAt(input, "patchText") ??
-    textAt(input) ??
-    argv.at(-1) ??
-    "";
+  const script = SCRIPT_KEYS.flatMap((key) => textAt(input, key) ?? [])[0] ?? textAt(input) ?? argv.at(-1) ?? "";
   const folder = resolve(cwd, textAt(input, "workdir") ?? textAt(input, "dir_path") ?? ".");
   const patches = /patch/i.test(tool) || script.includes("apply_patch");
   const patched = patches ? [...script.matchAll(PATCH_PATH)].map(([, path = ""]) => resolve(folder, path)) : [];

@@ -2,17 +2,12 @@
 
 import type { Source } from "./source.ts";
 
-export interface FrontMatter {
-  title: string;
-  /** Where the Markdown starts. */
-  end: number;
-}
-
 /** Front matter starts with a key, perhaps under comments. Any other `---` on the first line is a horizontal rule. */
 const FRONT_MATTER =
   /^\s*(?:---|\+\+\+)[ \t]*\n(?:#.*\n|\n)*[\w"'][\w"' .-]*[:=][\s\S]*?\n(?:---|\+\+\+|\.\.\.)[ \t]*(?:\n|$)/;
 
-export function readFrontMatter(source: Source): FrontMatter {
+/** `end` is where the Markdown starts. */
+export function readFrontMatter(source: Source): { title: string; end: number } {
   const matter = FRONT_MATTER.exec(source.text)?.[0] ?? "";
   if (/^#+\s*(goal|task)[ \d]*:/im.test(matter)) return { title: "", end: 0 };
   const check = matter.search(/^checks?[ \t]*[:=]/im);

@@ -13,7 +13,7 @@ import { parseBrief } from "./parse.ts";
 export function renderBrief({ title, context, checks, goals }: Outline): string {
   const parts = [
     renderTitle(joinLines(title)),
-    renderContext(context.trim()),
+    plainOrVerbatim(context, (text) => readBack(`# Title\n\n${text}`)?.context),
     ...checks.map(renderCheck),
     ...goals.flatMap(renderGoal),
   ];
@@ -27,15 +27,16 @@ function renderTitle(title: string): string {
   return `---\ntitle: "${title.replace(/["\\]/g, "\\$&")}"\n---`;
 }
 
-function renderContext(context: string): string {
-  return readBack(`# Title\n\n${context}`)?.context === context ? context : block(context, VERBATIM);
+function plainOrVerbatim(given: string, read: (text: string) => string | undefined): string {
+  const text = given.trim();
+  return read(text) === text ? text : block(text, VERBATIM);
 }
 
 function renderGoal({ title, objective, criteria, after }: GoalOutline): string[] {
   return [
     renderHeading(joinLines(title)),
     after === null ? "" : `After: ${after.join(", ") || "none"}`,
-    renderObjective(objective.trim()),
+    plainOrVerbatim(objective, (text) => readGoal(text)?.objective),
     criteria.map(renderCriterion).join("\n"),
   ];
 }
@@ -43,10 +44,6 @@ function renderGoal({ title, objective, criteria, after }: GoalOutline): string[
 function renderHeading(title: string): string {
   const plain = `## Goal: ${title}`;
   return readBack(plain)?.goals[0]?.title === title ? plain : `## Goal: ${title.replace(/[\\`*_#<:]/g, "\\$&")}`;
-}
-
-function renderObjective(objective: string): string {
-  return readGoal(objective)?.objective === objective ? objective : block(objective, VERBATIM);
 }
 
 function renderCriterion(criterion: CriterionOutline): string {

@@ -10,7 +10,6 @@ export interface GoalHeading {
   /** As written: "2" in "Task 2: …". It need not be the goal's position. */
   number: string | null;
   depth: number;
-  start: number;
 }
 
 export interface Section {
@@ -68,7 +67,7 @@ function goalOf(source: Source, block: Block): GoalHeading | null {
   const rest = source.slice(block.words).slice(label.length);
   const stillOpen = closed ? "" : opened;
   const title = titleOf(rest.startsWith(stillOpen) ? rest.slice(stillOpen.length) : stillOpen + rest.trimStart());
-  return { title, number, depth: block.depth, start: block.start };
+  return { title, number, depth: block.depth };
 }
 
 /** A `---` meant as a rule turns the lines above it into a heading. Those that hold a label were not meant as one. */

@@ -1,10 +1,9 @@
 // Brings our entries in one file of the user's to what is wanted, and leaves all else in it as it is.
 
 import { Failure, messageOf } from "../core/errors.ts";
-import type { Entry, Format, Trace } from "./formats/format.ts";
+import { canonical, type Entry, type Format, sameValue, type Trace } from "./formats/format.ts";
 import { json } from "./formats/json.ts";
 import { markdown } from "./formats/markdown.ts";
-import { canonical, sameValue } from "./formats/same.ts";
 import { toml } from "./formats/toml.ts";
 import { yaml } from "./formats/yaml.ts";
 import { hashOf, type OwnedEntry, type WantedEntry } from "./manifest.ts";

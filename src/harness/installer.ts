@@ -7,7 +7,7 @@ import { withLock } from "../system/lock.ts";
 import { AllowedPaths, layoutOf } from "./allowed-paths.ts";
 import { appName, appPath, hasApp, isAppInUse, removeApp } from "./app-copy.ts";
 import { inRealFolder, look, realPath, removeIfEmpty } from "./disk.ts";
-import { sameValue } from "./formats/same.ts";
+import { sameValue } from "./formats/format.ts";
 import type { Harness } from "./harnesses/harness.ts";
 import { HARNESSES } from "./harnesses/index.ts";
 import { launcherFile } from "./launcher.ts";

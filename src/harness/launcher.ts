@@ -18,6 +18,10 @@ export function launcherPath(home: string): string {
   return join(home, "bin", "steadyhand");
 }
 
+export function hookCommand(home: string, harness: string): string {
+  return `${shellWord(launcherPath(home))} hook ${harness}`;
+}
+
 export function launcherFile(home: string, app: string, node: string): WantedFile {
   const text = `#!/bin/sh
 # Written by \`steadyhand install\`. Harnesses start steadyhand through this file.

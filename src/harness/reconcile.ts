@@ -2,6 +2,7 @@
 
 import { dirname } from "node:path";
 import { Failure } from "../core/errors.ts";
+import { groupBy } from "../system/group-by.ts";
 import type { AllowedPaths } from "./allowed-paths.ts";
 import { inRealFolder, look, modeOf, readBytes, realPath } from "./disk.ts";
 import { editEntries, entryKey, FORMATS } from "./entries.ts";
@@ -68,10 +69,10 @@ export function reconcile(
     made: structuredClone(manifest.made),
   };
   const settleEach = <Wanted extends Placed, Owned extends OwnedFile>(kind: Kind<Wanted, Owned>): void => {
-    const { place } = kind;
-    const wantedBy = (wants: Wants[]): Map<string, Wanted[]> => byPath(wants.flatMap(kind.wantedIn), place);
+    const placeOf = ({ path }: Placed): string => kind.place(path);
+    const wantedBy = (wants: Wants[]): Map<string, Wanted[]> => groupBy(wants.flatMap(kind.wantedIn), placeOf);
     const [all, mine, theirs] = [wantedBy([...wanted, ...others]), wantedBy([...wanted, ...leaving]), wantedBy(others)];
-    const ours = byPath(followed(kind.owned, place), place);
+    const ours = groupBy(followed(kind.owned, kind.place), placeOf);
     for (const path of new Set([...all.keys(), ...ours.keys()])) {
       const owned = ours.get(path) ?? [];
       if (theirs.has(path) && !mine.has(path)) kind.stillOwned.push(...owned);
@@ -102,12 +103,6 @@ export function reconcile(
   }
   result.made.folders = [...new Set(result.made.folders)].sort();
   return result;
-}
-
-function byPath<T extends Placed>(items: T[], place: (path: string) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) groups.set(place(item.path), [...(groups.get(place(item.path)) ?? []), item]);
-  return groups;
 }
 
 /** A dotfiles repository gets moved, and a harness may put a copy in the place of a link. What is ours goes along. */

@@ -9,14 +9,14 @@ import { layoutOf } from "./allowed-paths.ts";
 import { PACKAGE } from "./app-copy.ts";
 import { inRealFolder, isBelow, realPath } from "./disk.ts";
 import { entryKey } from "./entries.ts";
-import { sameValue } from "./formats/same.ts";
+import { sameValue } from "./formats/format.ts";
 import { type Harness, markdownSubagent } from "./harnesses/harness.ts";
-import { launcherPath, shellWord } from "./launcher.ts";
+import { hookCommand, launcherPath, shellWord } from "./launcher.ts";
 import type { Install, WantedFile } from "./manifest.ts";
 
 const ASSETS = join(PACKAGE, "assets");
 
-const ANY_HARNESS: Pick<Harness, "skill" | "tool"> = {
+const ANY_HARNESS: Required<Pick<Harness, "skill" | "tool">> = {
   skill: (name) => `the \`${name}\` skill`,
   tool: (name) => `steadyhand's \`${name}\` tool`,
 };
@@ -33,20 +33,16 @@ function assetsIn(folder: string): string[] {
 export function installFor(context: Context, harness: Harness, model: string | null): Install {
   const { folder, skills, sharesSkills, subagents, contents } = layoutOf(context, harness);
   const launcher = launcherPath(context.home);
+  const steadyhand = shellWord(launcher);
   const adapt = (text: string, { skill, tool }: typeof ANY_HARNESS, here: string): string =>
-    Mustache.render(
-      text,
-      { skill: () => skill, tool: () => tool, here, steadyhand: shellWord(launcher) },
-      {},
-      { escape: String },
-    );
+    Mustache.render(text, { skill: () => skill, tool: () => tool, here, steadyhand }, {}, { escape: String });
 
   const skillFiles = assetsIn("skills").map((path): WantedFile => {
     const [text, target] = [asset(`skills/${path}`), join(skills, path)];
     const plain = adapt(text, ANY_HARNESS, "");
     return sharesSkills
       ? { path: target, text: plain }
-      : { path: target, text: adapt(text, harness, join(target, "../")), plain };
+      : { path: target, text: adapt(text, { ...ANY_HARNESS, ...harness }, join(target, "../")), plain };
   });
   // A subagent's source is one line that describes it, and then its prompt.
   const subagentFiles = assetsIn("agents").flatMap((path): WantedFile[] => {
@@ -58,19 +54,13 @@ export function installFor(context: Context, harness: Harness, model: string | n
     return [{ path: join(subagents.folder, name), text, plain }];
   });
   const { entries, files = [] } = contents({
-    launcher,
-    quotedLauncher: shellWord(launcher),
+    server: { command: launcher, args: ["mcp", "--harness", harness.name] },
+    hook: hookCommand(context.home, harness.name),
     instructions: `${asset("instructions.md").trim()}\n`,
     asset,
   });
-  return {
-    harness: harness.name,
-    folder,
-    version: VERSION,
-    model,
-    files: [...skillFiles, ...subagentFiles, ...files],
-    entries,
-  };
+  const all = [...skillFiles, ...subagentFiles, ...files];
+  return { harness: harness.name, folder, version: VERSION, model, files: all, entries };
 }
 
 /** What `old` shares with `fresh`, whose skills are in `skills`, is updated with it: one file holds one version. */

@@ -63,9 +63,9 @@ export function watchForCutShortRuns(command: string, cwd: string): Watcher {
       if (commands.some((one) => NO_SUMMARY.test(one.replaceAll("2>&1", "")))) return false;
       // Past a condition or a loop, a command that is written is not always run.
       const certain = /\b(?:if|case|for|while)\b/.test(command) ? [] : steps;
-      return runs.some(({ command, begun, ended }) => {
-        return Math.max(begun, certain.some((step) => command?.test(step)) ? 1 : 0) > ended;
-      });
+      return runs.some(
+        (run) => Math.max(run.begun, certain.some((step) => run.command?.test(step)) ? 1 : 0) > run.ended,
+      );
     },
   };
 }

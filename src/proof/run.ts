@@ -2,12 +2,13 @@
 
 import { constants } from "node:os";
 import { messageOf } from "../core/errors.ts";
+import type { TryResult } from "../core/proof/runs.ts";
 import { type Environment, type Supervised, supervise } from "../system/processes.ts";
 import type { Masker } from "../system/secrets/masking.ts";
 import { createControlStripper } from "../system/text.ts";
 import { countdown } from "../system/time-limits.ts";
 import { createTestTally } from "./no-tests.ts";
-import { createBoundedOutput } from "./output.ts";
+import { BoundedOutput } from "./output.ts";
 
 export interface CommandOptions {
   command: string;
@@ -20,18 +21,6 @@ export interface CommandOptions {
   signal: AbortSignal;
 }
 
-export interface CommandResult {
-  /** `error` means that it could not start. */
-  outcome: "exited" | "timeout" | "error";
-  /** Null unless it exited. Death by signal n is 128 + n, as in a shell. */
-  exitCode: number | null;
-  /** A known test runner was at work, and ran no test or was cut short. */
-  ranNoTests: boolean;
-  durationMs: number;
-  /** Standard output and standard error as they were written: cleaned, and cut in the middle if long. */
-  output: string;
-}
-
 type Ending = Awaited<Supervised["exited"]> | "timeout" | "aborted";
 
 /** One pipe for both outputs keeps their order. The command itself gets a shell of its own, and is not edited. */
@@ -40,8 +29,13 @@ const WITH_MERGED_OUTPUT = 'exec /bin/sh -c "$1" sh </dev/null 2>&1';
 const DRAIN_SECONDS = 1;
 const CUT_SHORT = "\n[steadyhand: the test runner stopped before the end of its tests. Does the code exit early?]\n";
 
-/** Rejects only when `signal` aborts: with its reason, once every process of the command has been ended. */
-export async function runCommand(options: CommandOptions): Promise<CommandResult> {
+/**
+ * The outcome `error` means that it could not start. Death by signal n is exit code 128 + n, as in a shell. The output
+ * is both streams as they were written: cleaned, and cut in the middle if long. A run cut short counts as `ranNoTests`.
+ *
+ * Rejects only when `signal` aborts: with its reason, once every process of the command has been ended.
+ */
+export async function runCommand(options: CommandOptions): Promise<TryResult> {
   const { command, cwd, env, holder, seconds, signal } = options;
   signal.throwIfAborted();
   const begun = performance.now();
@@ -82,9 +76,9 @@ function waitForEnding(program: Supervised, seconds: number, signal: AbortSignal
 function readOutput(
   { child }: Supervised,
   { command, cwd, masker }: CommandOptions,
-): (succeeded: boolean) => Promise<Pick<CommandResult, "output" | "ranNoTests">> {
+): (succeeded: boolean) => Promise<Pick<TryResult, "output" | "ranNoTests">> {
   const cleaner = masker.stream();
-  const output = createBoundedOutput();
+  const output = new BoundedOutput();
   const tally = createTestTally(cwd, command);
   const strip = createControlStripper();
   child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
@@ -104,7 +98,7 @@ function readOutput(
   };
 }
 
-function couldNotStart(error: unknown, { cwd, masker }: CommandOptions): CommandResult {
+function couldNotStart(error: unknown, { cwd, masker }: CommandOptions): TryResult {
   const output = masker.clean(`Could not start the command in ${cwd}: ${messageOf(error)}`);
   return { outcome: "error", exitCode: null, ranNoTests: false, durationMs: 0, output };
 }

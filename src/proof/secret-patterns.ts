@@ -56,13 +56,9 @@ async function findInPiece(content: string): Promise<(PossibleSecret & { at: num
       kind: ruleId.slice(PREFIX.length),
       text: content.slice(...range),
     }));
+  const lineAt = (at: number): number => content.slice(0, at).split("\n").length;
   const more = Object.entries(MORE).flatMap(([kind, pattern]) =>
-    [...content.matchAll(pattern)].map(({ 0: text, index: at }) => ({
-      at,
-      line: content.slice(0, at).split("\n").length,
-      kind,
-      text,
-    })),
+    [...content.matchAll(pattern)].map(({ 0: text, index: at }) => ({ at, line: lineAt(at), kind, text })),
   );
   return [...linted, ...more]
     .filter(({ text }) => !HARMLESS_HOST.test(text) && !PLACEHOLDER.test(text))

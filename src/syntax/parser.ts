@@ -48,6 +48,18 @@ export async function loadParser(grammar: "bash" | "rust" | "tsx" | "typescript"
   };
 }
 
+/** Leaves out what a formatter may change: comments, commas, semicolons, and the kind of quotes around a string. */
+export function tokensOf(node: Node): string[] {
+  if (/comment$|^[,;]$/.test(node.type)) return [];
+  if (node.type === "string") return [`"${node.text.slice(1, -1)}"`];
+  return node.childCount === 0 ? [node.text] : node.children.flatMap(tokensOf);
+}
+
+/** Lets code be compared whatever its layout and comments. */
+export function normalizedCode(node: Node | null): string {
+  return node ? tokensOf(node).join(" ") : "";
+}
+
 async function createParser(grammar: string): Promise<Parser> {
   const [{ Language, Parser }, v8] = await Promise.all([import("web-tree-sitter"), import("node:v8")]);
   initialized ??= Parser.init({ wasmBinary: readWasm("web-tree-sitter/web-tree-sitter.wasm") });

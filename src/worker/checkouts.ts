@@ -6,8 +6,9 @@ import { acquireCheckout, type CheckoutRequest } from "../checkouts/pool.ts";
 import { hasCode } from "../core/errors.ts";
 import type { Plan, ProjectSettings } from "../core/plan/state.ts";
 import { passed } from "../core/proof/evidence.ts";
+import type { TryResult } from "../core/proof/runs.ts";
 import { requireFolder } from "../git/repository/locations.ts";
-import { type CommandResult, runCommand } from "../proof/run.ts";
+import { runCommand } from "../proof/run.ts";
 import type { FailedSetup } from "./checks/perform-runs.ts";
 import type { Uses } from "./context.ts";
 
@@ -19,7 +20,7 @@ export function runInCheckout(
   plan: ProjectSettings,
   { path, env }: Checkout,
   command: string,
-): Promise<CommandResult> {
+): Promise<TryResult> {
   const { folder = "", limits } = plan.settings;
   return runCommand({ command, cwd: join(path, folder), env, holder, masker, signal, seconds: limits.checkSeconds });
 }

@@ -2,9 +2,7 @@
 
 import type { Fence } from "../core/plan/commands.ts";
 import type { StoredPlan } from "../store/plan-rows.ts";
-import type { LiveHolder } from "./holder.ts";
-import type { Host } from "./host.ts";
-import type { Project } from "./project.ts";
+import type { ProjectContext } from "./project.ts";
 
 /** What belongs to one running piece of owed work. */
 interface Task {
@@ -15,6 +13,6 @@ interface Task {
   watch(listener: (reading: StoredPlan) => void): () => void;
 }
 
-type Members = Host & LiveHolder & Project & Task;
+type Members = ProjectContext & Task;
 
 export type Uses<Name extends keyof Members> = Pick<Members, Name>;

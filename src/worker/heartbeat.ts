@@ -20,8 +20,12 @@ export async function startHeartbeat(
   const pause = Math.min((seconds * 1000) / BEATS_PER_LEASE, LONGEST_PAUSE_MS);
   let sent = Date.now();
   let beating: Promise<void> | null = null;
-  await holders.beat(holder, seconds);
-  let answered = Date.now();
+  let answered = 0;
+  const beat = async (): Promise<void> => {
+    await holders.beat(holder, seconds);
+    answered = Date.now();
+  };
+  await beat();
   let lapse = onLapse;
   const tick = (): void => {
     if (Date.now() - answered > seconds * 1000) {
@@ -31,14 +35,8 @@ export async function startHeartbeat(
     if (beating || Math.abs(Date.now() - sent) < pause) return;
     sent = Date.now();
     // A beat that fails needs no answer of its own: the lease runs out, and the fence does the rest.
-    beating = holders
-      .beat(holder, seconds)
-      .then(
-        () => {
-          answered = Date.now();
-        },
-        () => {},
-      )
+    beating = beat()
+      .catch(() => {})
       .finally(() => {
         beating = null;
       });

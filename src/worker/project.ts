@@ -18,10 +18,12 @@ export interface Project extends KnownSecrets {
   fingerprints: string;
 }
 
+export type ProjectContext = Host & LiveHolder & Project;
+
 export function withProject<T>(
   host: Host,
   plan: ProjectSettings & Pick<Plan, "base"> & { tip?: string },
-  work: (context: Host & LiveHolder & Project) => Promise<T>,
+  work: (context: ProjectContext) => Promise<T>,
 ): Promise<T> {
   return asHolder(host, plan.settings.limits.leaseSeconds, async (context) => {
     const repo = await repositoryHere(host.home, await requireRepository(host, plan, process.cwd()), host.clones);

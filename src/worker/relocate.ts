@@ -18,13 +18,10 @@ import {
 } from "../git/repository/locations.ts";
 import { discoverRepository, findRepository, idOf, orNoRepository, type WorkTree } from "../git/repository/read.ts";
 import { recognise, type Trace } from "../git/repository/recognise.ts";
-import type { Store } from "../store/store.ts";
 import { withLock } from "../system/lock.ts";
+import type { Host } from "./host.ts";
 
-interface Storage {
-  home: string;
-  store: Store;
-}
+type Storage = Pick<Host, "home" | "store">;
 
 interface Stored extends Trace {
   moveTo(path: string): Promise<unknown>;

@@ -1,11 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { type CommandOptions, type CommandResult, runCommand } from "../../src/proof/run.ts";
+import type { TryResult } from "../../src/core/proof/runs.ts";
+import { type CommandOptions, runCommand } from "../../src/proof/run.ts";
 import { createMasker } from "../../src/system/secrets/masking.ts";
 import { env, isAlive, newHolder, scratchFolder } from "../system/support.ts";
 
-function run(command: string, options: Partial<CommandOptions> = {}): Promise<CommandResult> {
+function run(command: string, options: Partial<CommandOptions> = {}): Promise<TryResult> {
   const defaults = { env, holder: newHolder(), seconds: 60, masker: createMasker([]) };
   return runCommand({ command, cwd: scratchFolder(), signal: new AbortController().signal, ...defaults, ...options });
 }

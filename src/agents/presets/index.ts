@@ -8,6 +8,4 @@ import { hermes } from "./hermes.ts";
 import { opencode } from "./opencode.ts";
 import type { Preset } from "./preset.ts";
 
-export type { Preset } from "./preset.ts";
-
 export const PRESETS: Record<PresetName, Preset> = { claude, codex, opencode, gemini, hermes };

@@ -9,12 +9,6 @@ export interface Program {
   args: string[];
 }
 
-/** The error with which an agent answered a request. */
-export interface AgentError {
-  code: number;
-  data?: unknown;
-}
-
 /** What an error says of the login or its provider. */
 export type ErrorMeaning = "limited" | "signed_out" | "overloaded";
 
@@ -87,8 +81,8 @@ export interface Preset {
   login: LoginFacts;
   /** Added to the `_meta` of a request that opens a session. */
   sessionMeta?: object;
-  /** What this error means, where the vendor has a signal of its own for it. */
-  meaningOf?(error: AgentError): ErrorMeaning | null;
+  /** What this answer to a request means, where the vendor has a signal of its own for it. */
+  meaningOf?(error: { code: number; data?: unknown }): ErrorMeaning | null;
   /** What this notification says of usage. */
   usageIn?(method: string, params: unknown): UsageReport | null;
   /** How to ask for usage without a turn: the program's arguments, and the JSON-RPC conversation to have with it. */

@@ -36,17 +36,9 @@ async function checkAgent(host: Host, agent: Agent): Promise<Finding> {
   const program = findProgram(agent, host.home, host.env);
   if (!program) return ok(`${name} gets its adapter on first use. ${test} installs it and tries its login.`);
 
-  const request = {
-    agent,
-    program,
-    cwd: tmpdir(),
-    env: host.env,
-    holder: `doctor${process.pid}`,
-    systemPrompt: "",
-    tools: null,
-    resume: null,
-  };
-  const opened = await openSession({ ...request, startSeconds: START_SECONDS, signal: new AbortController().signal });
+  const request = { agent, program, cwd: tmpdir(), env: host.env, systemPrompt: "", tools: null, resume: null };
+  const { signal } = new AbortController();
+  const opened = await openSession({ ...request, holder: `doctor${process.pid}`, startSeconds: START_SECONDS, signal });
   if ("outcome" in opened) {
     const said =
       opened.outcome.kind === "failed"

@@ -18,14 +18,9 @@ export async function trustedByCodex(context: Context, command: string): Promise
   const [own, adapter] = [findCommand("codex", env), agent && findProgram(agent, home, env)];
   const program = own ? { command: own, args: [] } : adapter && { ...adapter, args: [...adapter.args, "cli"] };
   if (!agent || !program) return null;
+  const { signal } = new AbortController();
   // Without the agent's own variables, which may point to another login's home.
-  const inquiry = {
-    agent: { ...agent, config: {} },
-    program,
-    env,
-    holder: `doctor${process.pid}`,
-    signal: new AbortController().signal,
-  };
+  const inquiry = { agent: { ...agent, config: {} }, program, env, holder: `doctor${process.pid}`, signal };
   const listed = await converse(inquiry, ["app-server"], async ({ request, notify }) => {
     await request("initialize", {
       clientInfo: { name: "steadyhand", version: VERSION },
@@ -35,10 +30,8 @@ export async function trustedByCodex(context: Context, command: string): Promise
     return request("hooks/list", { cwds: [cwd] });
   });
   if (!listed) return null;
-  const ours = listAt(listed, "data")
+  return listAt(listed, "data")
     .flatMap((place) => listAt(place, "hooks"))
-    .filter((hook) => textAt(hook, "command")?.includes(command));
-  return ours.filter(
-    (hook) => /^(trusted|managed)$/.test(textAt(hook, "trustStatus") ?? "") && at(hook, "enabled") !== false,
-  ).length;
+    .filter((hook) => textAt(hook, "command")?.includes(command) && at(hook, "enabled") !== false)
+    .filter((hook) => /^(trusted|managed)$/.test(textAt(hook, "trustStatus") ?? "")).length;
 }

@@ -67,7 +67,7 @@ function applies({ home }: Context, { isSetUp }: Check): boolean {
 
 async function runCheck(context: Context, { run }: Check, fix: boolean): Promise<Omit<Result, "check">[]> {
   const first = await run(context).catch(asFindings);
-  const mendable = fix ? first.flatMap((finding) => (finding.status !== "ok" && finding.mend ? finding : [])) : [];
+  const mendable = fix ? first.filter(({ mend }) => mend) : [];
   const troubles: Finding[] = [];
   for (const { mend } of mendable) {
     try {
@@ -83,11 +83,7 @@ async function runCheck(context: Context, { run }: Check, fix: boolean): Promise
   );
   return [
     ...fixed.map(({ message }) => ({ status: "fixed" as const, message, fix: null })),
-    ...[...troubles, ...last].map((finding) => ({
-      status: finding.status,
-      message: finding.message,
-      fix: "fix" in finding ? finding.fix : null,
-    })),
+    ...[...troubles, ...last].map(({ status, message, fix = null }) => ({ status, message, fix })),
   ];
 }
 

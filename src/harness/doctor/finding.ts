@@ -1,7 +1,7 @@
 // What one of doctor's checks found.
 
 export type Finding =
-  | { status: "ok"; message: string }
+  | { status: "ok"; message: string; fix?: never; mend?: never }
   /** `fix` says what to do. `mend` does it, where that is safe. */
   | { status: "warning" | "failure"; message: string; fix: string; mend?: () => unknown };
 

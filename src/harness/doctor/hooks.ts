@@ -11,7 +11,7 @@ import { readBytes } from "../disk.ts";
 import { json } from "../formats/json.ts";
 import { harnessNamed } from "../harnesses/index.ts";
 import { installsHere } from "../installer.ts";
-import { launcherPath, shellWord } from "../launcher.ts";
+import { hookCommand } from "../launcher.ts";
 import { type Install, readManifest } from "../manifest.ts";
 import { trustedByCodex } from "./codex-trust.ts";
 import { FIX, type Finding, failure, ok, warning } from "./finding.ts";
@@ -47,7 +47,7 @@ async function probe({ env }: Context, command: string): Promise<string | null> 
 }
 
 async function checkHook(context: Context, { harness, entries }: Install): Promise<Finding> {
-  const command = `${shellWord(launcherPath(context.home))} hook ${harness}`;
+  const command = hookCommand(context.home, harness);
   const hooks = entries.filter(({ at: [section] }) => section === "hooks");
   const path = hooks[0]?.path;
   const settings = path && settingsIn(path);

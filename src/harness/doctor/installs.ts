@@ -3,7 +3,7 @@
 import type { Context } from "../../app/process/context.ts";
 import { asFailure } from "../../core/errors.ts";
 import { VERSION } from "../../system/self.ts";
-import { sameValue } from "../formats/same.ts";
+import { sameValue } from "../formats/format.ts";
 import { harnessNamed } from "../harnesses/index.ts";
 import { installsHere, repair } from "../installer.ts";
 import { type Install, readManifest } from "../manifest.ts";

@@ -3,8 +3,7 @@
 
 import { createScanner, getNodeValue, type Node, printParseErrorCode } from "jsonc-parser";
 import { lineAt, parseJsonc } from "../../config/jsonc.ts";
-import { type Entry, type Format, lineEndOf, type Trace, valueAt } from "./format.ts";
-import { sameValue } from "./same.ts";
+import { type Entry, type Format, lineEndOf, sameValue, type Trace, valueAt } from "./format.ts";
 
 export const json: Format = {
   seed: "{}\n",

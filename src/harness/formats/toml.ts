@@ -2,8 +2,7 @@
 
 import { parse, stringify, TomlError } from "smol-toml";
 import { parseTOML } from "toml-eslint-parser";
-import { append, cut, type Format, valueAt } from "./format.ts";
-import { sameValue } from "./same.ts";
+import { append, cut, type Format, sameValue, valueAt } from "./format.ts";
 
 function dataOf(text: string): unknown {
   try {

@@ -23,13 +23,8 @@ export const claude: Harness = {
       files: [state, settings, instructions],
       contents: (parts) => ({
         entries: [
-          {
-            path: state,
-            format: "json",
-            at: ["mcpServers", "steadyhand"],
-            value: { type: "stdio", command: parts.launcher, args: ["mcp", "--harness", "claude"] },
-          },
-          ...hookEntries(settings, "claude", COMMON_EVENTS, parts),
+          { path: state, format: "json", at: ["mcpServers", "steadyhand"], value: { type: "stdio", ...parts.server } },
+          ...hookEntries(settings, COMMON_EVENTS, parts),
           instructionsEntry(instructions, parts),
         ],
       }),

@@ -24,7 +24,6 @@ function sizeOf(path: string): number {
 export const codex: Harness = {
   name: "codex",
   skill: (name) => `\`$${name}\``,
-  tool: (name) => `steadyhand's \`${name}\` tool`,
   hasHooks: true,
   layout(home, env) {
     const folder = resolve(env.CODEX_HOME || join(home, ".codex"));
@@ -55,9 +54,9 @@ export const codex: Harness = {
             path: config,
             format: "toml",
             at: ["mcp_servers", "steadyhand"],
-            value: { command: parts.launcher, args: ["mcp", "--harness", "codex"], env_vars: FORWARDED },
+            value: { ...parts.server, env_vars: FORWARDED },
           },
-          ...hookEntries(hooks, "codex", COMMON_EVENTS, parts),
+          ...hookEntries(hooks, COMMON_EVENTS, parts),
           instructionsEntry(instructions, parts),
         ],
       }),

@@ -11,7 +11,6 @@ const EVENTS = {
 
 export const gemini: Harness = {
   name: "gemini",
-  skill: (name) => `the \`${name}\` skill`,
   tool: (name) => `\`mcp_steadyhand_${name}\``,
   hasHooks: true,
   layout(home, env) {
@@ -26,13 +25,8 @@ export const gemini: Harness = {
       files: [settings, instructions],
       contents: (parts) => ({
         entries: [
-          {
-            path: settings,
-            format: "json",
-            at: ["mcpServers", "steadyhand"],
-            value: { command: parts.launcher, args: ["mcp", "--harness", "gemini"] },
-          },
-          ...hookEntries(settings, "gemini", EVENTS, parts),
+          { path: settings, format: "json", at: ["mcpServers", "steadyhand"], value: parts.server },
+          ...hookEntries(settings, EVENTS, parts),
           instructionsEntry(instructions, parts),
         ],
       }),

@@ -12,11 +12,13 @@ export interface Subagent {
   model: string | null;
 }
 
+type SubagentFile = { name: string; text: string };
+
 /** What each harness's entries and files are made from. */
 export interface InstallParts {
-  /** The program that the harness starts, as a path and as a shell word. */
-  launcher: string;
-  quotedLauncher: string;
+  /** How the harness starts our MCP server, and the shell command of its hooks. */
+  server: { command: string; args: string[] };
+  hook: string;
   instructions: string;
   /** Reads a file below `assets`. */
   asset(path: string): string;
@@ -27,7 +29,7 @@ export interface Layout {
   skills: string;
   /** Whether other harnesses read `skills` too. */
   sharesSkills: boolean;
-  subagents: { folder: string; file(subagent: Subagent): { name: string; text: string } } | null;
+  subagents: { folder: string; file(subagent: Subagent): SubagentFile } | null;
   /** Every other path that an install may make, edit or delete. */
   files: string[];
   contents(parts: InstallParts): { entries: WantedEntry[]; files?: { path: string; text: string }[] };
@@ -37,9 +39,9 @@ export interface Layout {
 
 export interface Harness {
   name: string;
-  /** How its instructions name a skill, and one of our tools. */
-  skill(name: string): string;
-  tool(name: string): string;
+  /** How its instructions name a skill, and one of our tools, where it has a way of its own. */
+  skill?(name: string): string;
+  tool?(name: string): string;
   /** Whether it calls `steadyhand hook`, from its settings or through a plugin. */
   hasHooks: boolean;
   layout(home: string, env: Environment): Layout;
@@ -67,22 +69,11 @@ export function sharedSkills(home: string): string {
   return join(home, ".agents", "skills");
 }
 
-export function hookEntries(
-  path: string,
-  harness: string,
-  events: HookEvents,
-  { quotedLauncher }: InstallParts,
-): WantedEntry[] {
-  const command = `${quotedLauncher} hook ${harness}`;
+export function hookEntries(path: string, events: HookEvents, { hook: command }: InstallParts): WantedEntry[] {
   return [...events.quick, events.stop].map((event) => {
     const timeout = (event === events.stop ? STOP_HOOK_SECONDS : QUICK_HOOK_SECONDS) * events.perSecond;
-    return {
-      path,
-      format: "json",
-      at: ["hooks", event],
-      item: command,
-      value: { hooks: [{ type: "command", command, timeout }] },
-    };
+    const group = { hooks: [{ type: "command", command, timeout }] };
+    return { path, format: "json", at: ["hooks", event], item: command, value: group };
   });
 }
 
@@ -90,10 +81,7 @@ export function instructionsEntry(path: string, { instructions }: InstallParts):
   return { path, format: "markdown", at: [], value: instructions };
 }
 
-export function markdownSubagent(
-  { name, description, prompt, model }: Subagent,
-  more: object = {},
-): { name: string; text: string } {
+export function markdownSubagent({ name, description, prompt, model }: Subagent, more: object = {}): SubagentFile {
   const matter = Object.entries({ name, description, ...more, ...(model && { model }) });
   return {
     name: `${name}.md`,

@@ -6,7 +6,6 @@ import type { Harness } from "./harness.ts";
 export const hermes: Harness = {
   name: "hermes",
   skill: (name) => `\`/${name}\``,
-  tool: (name) => `steadyhand's \`${name}\` tool`,
   hasHooks: false,
   layout(home, env) {
     const folder = resolve(env.HERMES_HOME || join(home, ".hermes"));
@@ -17,15 +16,8 @@ export const hermes: Harness = {
       sharesSkills: false,
       subagents: null,
       files: [path],
-      contents: ({ launcher }) => ({
-        entries: [
-          {
-            path,
-            format: "yaml",
-            at: ["mcp_servers", "steadyhand"],
-            value: { command: launcher, args: ["mcp", "--harness", "hermes"] },
-          },
-        ],
+      contents: ({ server }) => ({
+        entries: [{ path, format: "yaml", at: ["mcp_servers", "steadyhand"], value: server }],
       }),
       notes: () => ["Hermes gets no hooks: a goal is proven when it reports, and nothing stops it from ending a turn."],
     };

@@ -6,7 +6,6 @@ import { type Harness, INSTRUCTIONS_FILE, markdownSubagent, sharedSkills } from 
 
 export const opencode: Harness = {
   name: "opencode",
-  skill: (name) => `the \`${name}\` skill`,
   tool: (name) => `\`steadyhand_${name}\``,
   hasHooks: true,
   layout(home, env) {
@@ -23,21 +22,16 @@ export const opencode: Harness = {
         file: (subagent) => markdownSubagent(subagent, { mode: "subagent", permission: { edit: "deny" } }),
       },
       files: [plain, commented, lines, plugin],
-      contents: ({ launcher, instructions, asset }) => ({
+      contents: ({ server: { command, args }, instructions, asset }) => ({
         entries: [
-          {
-            path,
-            format: "json",
-            at: ["mcp", "steadyhand"],
-            value: { type: "local", command: [launcher, "mcp", "--harness", "opencode"] },
-          },
+          { path, format: "json", at: ["mcp", "steadyhand"], value: { type: "local", command: [command, ...args] } },
           { path, format: "json", at: ["instructions"], item: lines, value: lines },
         ],
         files: [
           { path: lines, text: instructions },
           {
             path: plugin,
-            text: asset("opencode/plugin.js").replace('"STEADYHAND_LAUNCHER"', () => JSON.stringify(launcher)),
+            text: asset("opencode/plugin.js").replace('"STEADYHAND_LAUNCHER"', () => JSON.stringify(command)),
           },
         ],
       }),

@@ -41,10 +41,7 @@ export function isTest(path: string): boolean {
 }
 
 /** Says what a tree has in a folder or below it. */
-export interface FileIndex {
-  hasTests(language: Language, folder: string): boolean;
-  hasCode(language: Language, folder: string): boolean;
-}
+export type FileIndex = Record<"hasTests" | "hasCode", (language: Language, folder: string) => boolean>;
 
 /** `alsoTests` are files that are run as tests whatever their names. */
 export function indexFiles(tree: Tree, alsoTests: ReadonlySet<string>): FileIndex {
@@ -62,8 +59,5 @@ export function indexFiles(tree: Tree, alsoTests: ReadonlySet<string>): FileInde
     answers.set(question, answer);
     return answer;
   };
-  return {
-    hasTests: (language, folder) => has("tests", language, folder),
-    hasCode: (language, folder) => has("code", language, folder),
-  };
+  return { hasTests: has.bind(null, "tests"), hasCode: has.bind(null, "code") };
 }

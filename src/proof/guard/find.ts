@@ -8,12 +8,9 @@ import type { Context, Rule } from "./context.ts";
 import { indexFiles, isTest } from "./conventions.ts";
 import { followChecks } from "./follow-checks.ts";
 import { guardInlineTests } from "./inline-tests.ts";
-import { guardLinkedTest, guardOutsideLink } from "./links.ts";
 import { guardManifest } from "./manifests.ts";
 import { guardSharedSettings, guardToolSettings } from "./settings.ts";
-import { type Change, changePhrase, type GuardedFile, type Tree, wholeFile } from "./tree.ts";
-
-export type { Change, GuardedFile, Tree };
+import { type Change, changePhrase, type GuardedFile, resolveLinks, type Tree, wholeFile } from "./tree.ts";
 
 export interface GuardInput {
   /** The base. */
@@ -29,16 +26,12 @@ export interface GuardInput {
 }
 
 /** At most one for each change, in the order of `changes`. */
-export async function findGuardedChanges({
-  before,
-  after,
-  changes,
-  checks,
-  folder,
-  guard,
-}: GuardInput): Promise<GuardedFile[]> {
+export async function findGuardedChanges(input: GuardInput): Promise<GuardedFile[]> {
+  const { before, after, changes, checks, folder, guard } = input;
   const usage = await followChecks(checks, before, folder);
   const context: Context = { before, after, usage, index: indexFiles(before, usage.tests) };
+  const isRunAsTest = (path: string): boolean => isTest(path) || usage.tests.has(path);
+  const linkedTests = [...before.links.keys()].filter(isRunAsTest).map((link) => resolveLinks(before, link));
   // The first rule that guards a file decides, so those that put a whole file back come before those that put back a part.
   const rules: Rule[] = [
     (change) =>
@@ -46,10 +39,10 @@ export async function findGuardedChanges({
         ? wholeFile(change.path, `steadyhand.json ${changePhrase(change)}`)
         : null,
     guardToolSettings,
-    guardExisting("a test", (path) => isTest(path) || usage.tests.has(path)),
+    guardExisting("a test", isRunAsTest),
     guardExisting("a script that a check runs", (path) => usage.scripts.has(path)),
     guardExisting("a file listed in `guard`", matchGuard(guard)),
-    guardLinkedTest,
+    guardExisting("a linked test", (path) => linkedTests.includes(path)),
     guardOutsideLink,
     guardProgramOverride,
     guardInterferingTest,
@@ -81,6 +74,12 @@ export async function findGuardedChanges({
 function guardExisting(what: string, matches: (path: string) => boolean): Rule {
   return (change) =>
     change.kind !== "added" && matches(change.path) ? wholeFile(change.path, `${what} ${changePhrase(change)}`) : null;
+}
+
+/** A check could pass on what such a link finds on this machine, such as the owner's ignored files. */
+export function guardOutsideLink({ path }: Change, { after }: Context): GuardedFile | null {
+  const leaves = after.links.has(path) && resolveLinks(after, path) === null;
+  return leaves ? wholeFile(path, "a link leads out of the repository") : null;
 }
 
 /** A glob also guards what is inside the folders it names. One that starts with `!` makes exceptions to the others. */

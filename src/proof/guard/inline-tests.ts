@@ -1,8 +1,7 @@
 // Guards tests that share a file with the code they test. They may be added to, but not removed, altered or disabled.
 
 import { posix } from "node:path";
-import { loadParser, type Node } from "../../syntax/parser.ts";
-import { normalizedCode } from "../../syntax/tokens.ts";
+import { loadParser, type Node, normalizedCode } from "../../syntax/parser.ts";
 import { type Context, readBoth } from "./context.ts";
 import { languageOf } from "./conventions.ts";
 import { rustModules, rustTests } from "./rust-tests.ts";

@@ -16,7 +16,7 @@ export interface Manifest {
 }
 
 /** Lists the parts that may not change, whether or not they did. */
-export type GuardedParts = (manifest: Manifest, context: Context) => Part[];
+type GuardedParts = (manifest: Manifest, context: Context) => Part[];
 
 /** Installing runs these, and `setup` installs before any check. */
 const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
@@ -26,7 +26,7 @@ export function valueAt(table: unknown, part: Part): unknown {
   return part.reduce((value, key) => (Object.hasOwn(Object(value), key) ? (value as Table)[key] : undefined), table);
 }
 
-export const packageJsonParts: GuardedParts = (manifest, context) => {
+const packageJsonParts: GuardedParts = (manifest, context) => {
   const { path, before, after } = manifest;
   const { usage, index } = context;
   const installs =
@@ -48,7 +48,7 @@ export const packageJsonParts: GuardedParts = (manifest, context) => {
   ];
 };
 
-export const pyprojectParts: GuardedParts = (manifest, context) => {
+const pyprojectParts: GuardedParts = (manifest, context) => {
   const { before, after, path } = manifest;
   const hatchScripts = entries(before, ["tool", "hatch", "envs"]).map((environment) => [...environment, "scripts"]);
   const scripts = [...parts("tool.poe.tasks", "tool.pdm.scripts", "tool.taskipy.tasks"), ...hatchScripts];
@@ -63,14 +63,14 @@ export const pyprojectParts: GuardedParts = (manifest, context) => {
 };
 
 /** A tool's sections are named like `[flake8]`, `[tool:pytest]`, `[coverage:run]` and `[mypy-tests.*]`. */
-export const setupCfgParts: GuardedParts = (manifest, context) => {
+const setupCfgParts: GuardedParts = (manifest, context) => {
   const sections = Object.keys({ ...manifest.before, ...manifest.after });
   return toolSettings(manifest, context, (name) =>
     sections.filter((section) => section.replace(/^tool:/, "").split(/[:.-]/)[0] === name).map((section) => [section]),
   );
 };
 
-export const cargoParts: GuardedParts = (manifest, context) => {
+const cargoParts: GuardedParts = (manifest, context) => {
   if (!context.index.hasTests("rust", posix.dirname(manifest.path))) return [];
   const untested = (table: Table): unknown[] =>
     listAt(table, ["bin"]).filter((bin) => ["test", "harness"].some((key) => valueAt(bin, [key]) === false));
@@ -85,12 +85,19 @@ export const cargoParts: GuardedParts = (manifest, context) => {
   ];
 };
 
-export const composerParts: GuardedParts = ({ before }) => entries(before, ["scripts"]);
-
-export const denoParts: GuardedParts = ({ before, path }, { index }) => [
+const denoParts: GuardedParts = ({ before, path }, { index }) => [
   ...entries(before, ["tasks"]),
   ...(index.hasTests("js", posix.dirname(path)) ? parts("test", "exclude") : []),
 ];
+
+export const GUARDED_PARTS = new Map<string, GuardedParts>([
+  ["package.json", packageJsonParts],
+  ["composer.json", ({ before }) => entries(before, ["scripts"])],
+  ["deno.json", denoParts],
+  ["pyproject.toml", pyprojectParts],
+  ["Cargo.toml", cargoParts],
+  ["setup.cfg", setupCfgParts],
+]);
 
 /** A new `[[test]]` for a test that Cargo used to find by itself can switch it off or point it elsewhere. */
 function declaresOldTest({ path, before, after }: Manifest, context: Context): boolean {

@@ -4,18 +4,7 @@ import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as toml from "smol-toml";
 import { type Context, readBoth } from "./context.ts";
-import {
-  cargoParts,
-  composerParts,
-  denoParts,
-  type GuardedParts,
-  type Part,
-  packageJsonParts,
-  pyprojectParts,
-  setupCfgParts,
-  type Table,
-  valueAt,
-} from "./manifest-parts.ts";
+import { GUARDED_PARTS, type Part, type Table, valueAt } from "./manifest-parts.ts";
 import { type Change, type GuardedFile, wholeFile } from "./tree.ts";
 
 interface Format {
@@ -46,20 +35,12 @@ const INI_FORMAT: Format = {
       .join("\n"),
 };
 
-const MANIFESTS = new Map<string, [Format, GuardedParts]>([
-  ["package.json", [JSON_FORMAT, packageJsonParts]],
-  ["composer.json", [JSON_FORMAT, composerParts]],
-  ["deno.json", [JSON_FORMAT, denoParts]],
-  ["pyproject.toml", [TOML_FORMAT, pyprojectParts]],
-  ["Cargo.toml", [TOML_FORMAT, cargoParts]],
-  ["setup.cfg", [INI_FORMAT, setupCfgParts]],
-]);
-
+const FORMATS: Record<string, Format> = { ".json": JSON_FORMAT, ".toml": TOML_FORMAT, ".cfg": INI_FORMAT };
 const MOST_NAMED = 3;
 
 export async function guardManifest(change: Change, context: Context): Promise<GuardedFile | null> {
   const { path, kind } = change;
-  const [format, guardedParts] = MANIFESTS.get(posix.basename(path)) ?? [];
+  const [format, guardedParts] = [FORMATS[posix.extname(path)], GUARDED_PARTS.get(posix.basename(path))];
   if (!format || !guardedParts || path.includes("node_modules/")) return null;
   const [before, after] = (await readBoth(change, context)).map((text) => readTable(text, format));
   if (kind === "deleted" && !before) return null;

@@ -182,18 +182,9 @@ function recipeRunner(...defaults: string[]): Reader {
   };
 }
 
-/** Programs with a verb for running a file: `go run check.go`, `deno run check.ts`. */
-function runVerb([verb, ...args]: string[]): Step[] {
-  return verb === "run" ? readArguments(args, []).operands.slice(0, 1).map(file) : [];
-}
-
 function cargo(args: string[]): Step[] {
   const [verb = ""] = args.filter((word) => /^\w/.test(word));
   return [{ kind: "program", name: verb === "fmt" ? "rustfmt" : verb }];
-}
-
-function find(args: string[]): Step[] {
-  return args.includes("-exec") ? command(args.slice(args.indexOf("-exec") + 1)) : [];
 }
 
 const READERS: ReadonlyMap<string, Reader> = new Map(
@@ -215,9 +206,9 @@ const READERS: ReadonlyMap<string, Reader> = new Map(
     php: interpreter(["-r", "-l"], ["-d"]),
     "lua Rscript": interpreter(["-e"]),
     "awk gawk sed jq": (args) => readArguments(args, ["-f"], true).valuesOf("-f").map(file),
-    "go deno": runVerb,
+    "go deno": ([verb, ...args]) => (verb === "run" ? readArguments(args, []).operands.slice(0, 1).map(file) : []),
     cargo,
-    find,
+    find: (args) => (args.includes("-exec") ? command(args.slice(args.indexOf("-exec") + 1)) : []),
     npm: packageManager("npm"),
     pnpm: packageManager("pnpm"),
     yarn: packageManager("yarn"),

@@ -1,7 +1,6 @@
 // Lists the tests in a Rust file, each as a line that changes when the test is altered or switched off.
 
-import { loadParser, type Node, type Parse } from "../../syntax/parser.ts";
-import { normalizedCode } from "../../syntax/tokens.ts";
+import { loadParser, type Node, normalizedCode, type Parse } from "../../syntax/parser.ts";
 
 const TEST_ATTRIBUTE = /^(?:\w+ :: )*(?:test|rstest|test_case|quickcheck|proptest|wasm_bindgen_test)\b/;
 const HARMLESS_ATTRIBUTE = /^(?:allow|expect|warn|deny|doc|derive|inline|macro_use|rustfmt)\b/;

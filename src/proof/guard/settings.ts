@@ -2,8 +2,7 @@
 
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { loadParser } from "../../syntax/parser.ts";
-import { tokensOf } from "../../syntax/tokens.ts";
+import { loadParser, tokensOf } from "../../syntax/parser.ts";
 import { type Context, readBoth, settingsMatter } from "./context.ts";
 import type { Language } from "./conventions.ts";
 import { TOOLS } from "./tools.ts";

@@ -10,7 +10,7 @@ import { clip, paragraphs } from "../../core/words.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import type { Uses } from "../context.ts";
 import { type AdmittedTurn, showsModelAnswered } from "../logins/admit-turn.ts";
-import type { PersonaPreamble } from "../prompts/persona-preamble.ts";
+import type { WithPersona } from "../prompts/persona-preamble.ts";
 import { MessageDelivery } from "../turns/message-delivery.ts";
 import { maskOutcome, Transcript } from "../turns/transcript.ts";
 
@@ -50,7 +50,7 @@ export class ChatTurn {
     admitted: AdmittedTurn,
     agent: AgentSession,
     earlier: string | null,
-    persona: PersonaPreamble,
+    withPersona: WithPersona,
   ): Promise<TurnOutcome> {
     const { store, masker } = this.#context;
     const { id, epoch, settings } = this.#session;
@@ -77,7 +77,7 @@ export class ChatTurn {
     delivery.interrupted.addEventListener("abort", () => this.#interrupt.abort());
     this.#delivery = delivery;
     this.#enqueue(() => this.#readSession()); // an adjustment may have been stored since the turn started
-    const { outcome, usage } = await admitted.prompt(agent, persona.before(text), {
+    const { outcome, usage } = await admitted.prompt(agent, withPersona(text), {
       // The user is there to interrupt, and a request for permission may wait for them.
       silenceSeconds: settings.limits.turnSeconds,
       turnSeconds: settings.limits.turnSeconds,

@@ -19,7 +19,7 @@ import { admitTurn } from "../logins/admit-turn.ts";
 import { type AgentContext, agentNamed, candidateFor } from "../logins/choose-agent.ts";
 import { withProject } from "../project.ts";
 import system from "../prompts/chat.md?raw";
-import { PersonaPreamble } from "../prompts/persona-preamble.ts";
+import { personaPreamble, type WithPersona } from "../prompts/persona-preamble.ts";
 import { launchAgent } from "../turns/launch.ts";
 import { ChatTurn, type ChatTurnContext } from "./chat-turn.ts";
 import { conversationSoFar } from "./history.ts";
@@ -63,7 +63,7 @@ class Chat {
   readonly #context: ChatContext;
   readonly #id: string;
   readonly #epoch: number;
-  readonly #persona: PersonaPreamble;
+  readonly #withPersona: WithPersona;
   #checkout: Checkout | null = null;
   #agent: { session: AgentSession; knowsChat: boolean } | null = null;
 
@@ -71,7 +71,7 @@ class Chat {
     this.#context = context;
     this.#id = id;
     this.#epoch = epoch;
-    this.#persona = new PersonaPreamble(context.home);
+    this.#withPersona = personaPreamble(context.home);
   }
 
   async run(): Promise<void> {
@@ -129,7 +129,7 @@ class Chat {
     const admitted = await admitTurn(this.#context, agent, reserve, running.signal);
     if (!admitted) return;
     const outcome = await running
-      .prompt(admitted, agentSession, earlier, this.#persona)
+      .prompt(admitted, agentSession, earlier, this.#withPersona)
       .finally(() => admitted.close());
     this.#agent.knowsChat ||= outcome.kind === "ended";
   }

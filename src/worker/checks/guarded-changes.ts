@@ -5,8 +5,8 @@ import { allChecks } from "../../core/proof/evidence.ts";
 import type { FoundChange } from "../../core/proof/runs.ts";
 import { readLinks } from "../../git/links.ts";
 import type { Mirror } from "../../git/mirror.ts";
-import { findGuardedChanges, type Tree } from "../../proof/guard/find.ts";
-import { wholeFile } from "../../proof/guard/tree.ts";
+import { findGuardedChanges } from "../../proof/guard/find.ts";
+import { type Tree, wholeFile } from "../../proof/guard/tree.ts";
 import { findRiskyChanges } from "./risky-changes.ts";
 
 /** All that needs accepting in the change from `base` to `commit`. A path is listed once, with all of its reasons. */
@@ -22,6 +22,7 @@ export async function findGuarded(mirror: Mirror, plan: Plan, base: string, comm
 
 /** With those that landed unaccepted and still differ from their original. */
 async function findInGuardedFiles(mirror: Mirror, plan: Plan, base: string, commit: string): Promise<FoundChange[]> {
+  const { folder, guard } = plan.settings;
   const originOf = (path: string): string => plan.unaccepted.find((change) => change.path === path)?.from ?? base;
   const treeOf = async (at: string): Promise<Tree> => ({
     ...(await mirror.tree(at)),
@@ -34,14 +35,7 @@ async function findInGuardedFiles(mirror: Mirror, plan: Plan, base: string, comm
     if (changes.length === 0) continue;
     const [before, after] = await Promise.all([treeOf(from), treeOf(commit)]);
     // Every goal's checks count, since an early goal could otherwise weaken a later one's.
-    const files = await findGuardedChanges({
-      before,
-      after,
-      changes,
-      checks: allChecks(plan),
-      folder: plan.settings.folder,
-      guard: plan.settings.guard,
-    });
+    const files = await findGuardedChanges({ before, after, changes, checks: allChecks(plan), folder, guard });
     found.push(...files.map((file) => ({ ...file, from })));
   }
   return found;

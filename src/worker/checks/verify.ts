@@ -17,12 +17,8 @@ export interface VerifiedRun extends CheckRun {
   outputs: string[];
 }
 
-export interface Verification extends VerifiedRun {
-  /** False if the branch does not exist, in which case the plan's tip was checked. */
-  onBranch: boolean;
-}
-
-export function verifyPlan(host: Host, plan: Plan, signal: AbortSignal): Promise<Verification> {
+/** `onBranch` is false if the branch does not exist, in which case the plan's tip was checked. */
+export function verifyPlan(host: Host, plan: Plan, signal: AbortSignal): Promise<VerifiedRun & { onBranch: boolean }> {
   return withProject(host, plan, async (context) => {
     const { tip: branch } = await findBranch(context.mirror, plan);
     const run = await performForUser({ ...context, signal }, plan, verifyRun(plan, branch ?? plan.tip));

@@ -49,11 +49,8 @@ export async function candidateFor(context: LoginContext, name: string, reserve:
   // An agent that is gone from the config fails to start, which is bounded like any failure.
   if (!agent) return { agent: name, admission: { kind: "go" }, signIn: null };
   const { id, signIn } = loginOf(agent, context.env);
-  return {
-    agent: name,
-    signIn,
-    admission: await context.store.logins.admission(id, admissionTermsFor(context, agent, reserve)),
-  };
+  const admission = await context.store.logins.admission(id, admissionTermsFor(context, agent, reserve));
+  return { agent: name, signIn, admission };
 }
 
 /** Chooses for any number of a plan's goals while reading each agent's capacity once. */

@@ -3,6 +3,7 @@
 import { block, count, paragraphs, thousands } from "../../core/words.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import { type FileStat, listFileStats } from "../../git/trees.ts";
+import { groupBy } from "../../system/group-by.ts";
 
 export interface ChangeSummary {
   files: string;
@@ -64,10 +65,9 @@ export async function summarizeChange(
 /** In each part, changes to files that were there come before new files, and small changes before large ones. */
 function sortOut(stats: FileStat[]): { source: FileStat[]; bulk: FileStat[] } {
   const groupOf = ({ path, isNew }: FileStat): string => `${isNew} ${folderOf(path)} ${/\.[^./]*$/.exec(path)?.[0]}`;
-  const sizes = new Map<string, number>();
-  for (const stat of stats) sizes.set(groupOf(stat), (sizes.get(groupOf(stat)) ?? 0) + 1);
+  const groups = groupBy(stats, groupOf);
   const isBulk = (stat: FileStat): boolean =>
-    stat.lines === null || GENERATED.test(stat.path) || (sizes.get(groupOf(stat)) ?? 0) > LARGEST_GROUP;
+    stat.lines === null || GENERATED.test(stat.path) || (groups.get(groupOf(stat))?.length ?? 0) > LARGEST_GROUP;
   const sorted = stats.toSorted((a, b) => Number(a.isNew) - Number(b.isNew) || linesOf(a) - linesOf(b));
   return { source: sorted.filter((stat) => !isBulk(stat)), bulk: sorted.filter(isBulk) };
 }
@@ -86,19 +86,10 @@ function describeFile({ paths, lines }: FileStat): string {
 }
 
 function countByFolder(stats: FileStat[]): string[] {
-  const groupedBy = (nameOf: (path: string) => string): Map<string, FileStat[]> => {
-    const folders = new Map<string, FileStat[]>();
-    for (const stat of stats) {
-      const group = folders.get(nameOf(stat.path)) ?? [];
-      folders.set(nameOf(stat.path), group);
-      group.push(stat);
-    }
-    return folders;
-  };
-  const deep = groupedBy(folderOf);
-  const folders = [
-    ...(deep.size <= FOLDERS_LISTED ? deep : groupedBy((path) => folderOf(path).replace(/\/.+/, "/"))),
-  ].sort(([, a], [, b]) => b.length - a.length);
+  const deep = groupBy(stats, ({ path }) => folderOf(path));
+  const grouped =
+    deep.size <= FOLDERS_LISTED ? deep : groupBy(stats, ({ path }) => folderOf(path).replace(/\/.+/, "/"));
+  const folders = [...grouped].sort(([, a], [, b]) => b.length - a.length);
   const rest = folders.slice(FOLDERS_LISTED).flatMap(([, group]) => group);
   const row = (name: string, group: FileStat[]): string =>
     `${name} | ${thousands(group.length)} more ${group.length === 1 ? "file" : "files"}, ${thousands(group.reduce((sum, stat) => sum + linesOf(stat), 0))} lines`;

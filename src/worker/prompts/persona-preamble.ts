@@ -3,20 +3,16 @@
 import { personaOrNone } from "../../config/persona-file.ts";
 import { isSlashCommand, personaTextForTurn } from "../../persona/rules/texts.ts";
 
-export class PersonaPreamble {
-  readonly #home: string;
-  #hadOne = false;
+/** Gives the prompt, after the persona as it is at this moment. */
+export type WithPersona = (prompt: string) => string;
 
-  constructor(home: string) {
-    this.#home = home;
-  }
-
-  /** The prompt, after the persona as it is at this moment. */
-  before(prompt: string): string {
+export function personaPreamble(home: string): WithPersona {
+  let hadOne = false;
+  return (prompt) => {
     if (isSlashCommand(prompt)) return prompt;
-    const persona = personaOrNone(this.#home);
-    const preamble = personaTextForTurn(persona, this.#hadOne);
-    this.#hadOne = persona !== null;
+    const persona = personaOrNone(home);
+    const preamble = personaTextForTurn(persona, hadOne);
+    hadOne = persona !== null;
     return preamble ? `${preamble}\n\n${prompt}` : prompt;
-  }
+  };
 }

@@ -173,14 +173,7 @@ function goalView(plan: Plan, goal: Goal): object {
     id: goal.id,
     title: clip(goal.title, 500),
     objective: clip(goal.objective.trim(), MOST.objective),
-    criteria: clip(
-      bullets(
-        goal.criteria.map(
-          ({ id, text, check }) => `${id}: ${text} ${check ? `(check: ${code(check)})` : "(no check: it is judged)"}`,
-        ),
-      ),
-      MOST.objective,
-    ),
+    criteria: clip(bullets(goal.criteria.map(describeCriterion)), MOST.objective),
     checks: list(
       checksOf(plan, goal)
         .filter(({ command }) => !own.includes(command))
@@ -219,6 +212,10 @@ async function workView(context: PromptContext, plan: Plan, goal: Goal): Promise
     earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
     guardedDiff: clip(paragraphs(...guardedDiffs.map(({ diff }) => diff)), MOST.diff / 2),
   };
+}
+
+function describeCriterion({ id, text, check }: Goal["criteria"][number]): string {
+  return `${id}: ${text} ${check ? `(check: ${code(check)})` : "(no check: it is judged)"}`;
 }
 
 function describeReview({ verdict, commit, summary, findings }: Review): string {

@@ -14,9 +14,9 @@ import type { PlanReading } from "../../store/plans.ts";
 import { Wakeup, watchPlan } from "../../store/watch.ts";
 import { keepAwake } from "../../system/awake.ts";
 import { machineIdOf } from "../../system/shared-store.ts";
-import { type LiveHolder, takeLease } from "../holder.ts";
+import { takeLease } from "../holder.ts";
 import type { Host } from "../host.ts";
-import { type Project, withProject } from "../project.ts";
+import { type ProjectContext, withProject } from "../project.ts";
 import { checkLogins } from "../turns/check-logins.ts";
 import { haltPlan, isOfThisMachine } from "./faults.ts";
 import { GoalSlots } from "./goal-slots.ts";
@@ -46,7 +46,7 @@ export async function drivePlan(host: Host, id: string, options: DriveOptions): 
 }
 
 class Driver {
-  readonly #context: Host & LiveHolder & Project;
+  readonly #context: ProjectContext;
   readonly #id: string;
   readonly #options: DriveOptions;
   readonly #sharing: Sharing | undefined;
@@ -57,7 +57,7 @@ class Driver {
   /** Of the plan's lease, while this has it. */
   #fence: Fence | undefined;
 
-  constructor(context: Host & LiveHolder & Project, plan: Plan, options: DriveOptions) {
+  constructor(context: ProjectContext, plan: Plan, options: DriveOptions) {
     this.#context = context;
     this.#first = plan;
     this.#id = plan.id;

@@ -42,11 +42,7 @@ async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
     signal.throwIfAborted();
     await store.plans.commit(plan.id, { type: "pause", by: "user" });
   }
-  return {
-    type: "baselined",
-    run,
-    notices: [...(await findGaps(mirror, plan.base)), ...unmaskedNotice(unmasked)],
-  };
+  return { type: "baselined", run, notices: [...(await findGaps(mirror, plan.base)), ...unmaskedNotice(unmasked)] };
 }
 
 async function publish({ mirror, store, fence }: Uses<"mirror" | "store" | "fence">, plan: Plan): Promise<PlanResult> {
@@ -56,11 +52,8 @@ async function publish({ mirror, store, fence }: Uses<"mirror" | "store" | "fenc
   const confirm = async (): Promise<void> => checkFence((await store.plans.read(plan.id)).plan, fence);
   const result = await mirror.publish(name, plan.tip, ours, { at, confirm });
   if (result === "moved") return { type: "published", commit: plan.tip };
-  return {
-    type: "rebranched",
-    because: result,
-    name: nameBeside([...(await mirror.branches()).keys(), name], `steadyhand/${plan.id}`),
-  };
+  const taken = [...(await mirror.branches()).keys(), name];
+  return { type: "rebranched", because: result, name: nameBeside(taken, `steadyhand/${plan.id}`) };
 }
 
 async function final(context: PlanContext, plan: Plan): Promise<PlanResult> {

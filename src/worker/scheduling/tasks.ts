@@ -11,10 +11,8 @@ import type { Goal, Plan, Wait } from "../../core/plan/state.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import type { PlanReading } from "../../store/plans.ts";
 import type { Wakeup } from "../../store/watch.ts";
-import type { LiveHolder } from "../holder.ts";
-import type { Host } from "../host.ts";
 import { agentChooser } from "../logins/choose-agent.ts";
-import type { Project } from "../project.ts";
+import type { ProjectContext } from "../project.ts";
 import { faultIn } from "./faults.ts";
 import type { GoalSlots } from "./goal-slots.ts";
 import { type GoalOptions, workOnGoal } from "./goal-work.ts";
@@ -38,15 +36,16 @@ interface Running {
 }
 
 export class Tasks {
-  readonly #context: Host & LiveHolder & Project;
+  readonly #context: ProjectContext;
   readonly #id: string;
   readonly #options: TasksOptions;
   readonly #watchers = new Set<(reading: StoredPlan) => void>();
   /** By goal. The plan's own work is under null. */
   readonly #running = new Map<string | null, Running>();
-  #failure: Failure | null = null;
+  /** The first that any task met. */
+  failure: Failure | null = null;
 
-  constructor(context: Host & LiveHolder & Project, id: string, options: TasksOptions) {
+  constructor(context: ProjectContext, id: string, options: TasksOptions) {
     this.#context = context;
     this.#id = id;
     this.#options = options;
@@ -54,11 +53,6 @@ export class Tasks {
 
   get busy(): boolean {
     return this.#running.size > 0;
-  }
-
-  /** The first that any task met. */
-  get failure(): Failure | null {
-    return this.#failure;
   }
 
   notifyWatchers(reading: StoredPlan): void {
@@ -165,13 +159,13 @@ export class Tasks {
   };
 
   fail(error: unknown, signal: AbortSignal): void {
-    this.#failure ??= faultIn(error, this.#context, signal);
+    this.failure ??= faultIn(error, this.#context, signal);
   }
 }
 
 /** Ends the claim of an attached session whose lease has run out. */
 async function endClaimIfLapsed(
-  { plans, holders }: Host["store"],
+  { plans, holders }: ProjectContext["store"],
   plan: Plan,
   { id, attachment }: Goal,
 ): Promise<void> {

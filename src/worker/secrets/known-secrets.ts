@@ -39,21 +39,14 @@ interface Candidate {
 const MOST_SECRETS = 1000;
 const LARGEST_FILE = 1 << 20;
 
-export async function knownSecrets({
-  home,
-  given,
-  root,
-  copy,
-  base,
-  progress: notice,
-}: SecretSources): Promise<KnownSecrets> {
+export async function knownSecrets({ home, given, root, copy, base, progress }: SecretSources): Promise<KnownSecrets> {
   // No agent is given the API's token, but one that looks around the home could print it.
   const token = (await readFile(join(home, "token"), "utf8").catch(() => "")).trim();
   const certain = new Set(token ? [...given, token] : given);
   const { candidates, unread } = await readCopies(root, copy);
   const copied = new Set(candidates.map(({ value }) => value).filter((value) => !certain.has(value)));
   const held = await (base && valuesInCommit(base, [...certain, ...copied]))?.catch((error: unknown) => {
-    notice?.(
+    progress?.(
       `Values that the repository already holds may be masked too, since it could not be searched: ${messageOf(error)}`,
     );
   });
@@ -81,11 +74,8 @@ async function readCopies(root: string, copy: string[]): Promise<{ candidates: C
       if (holdsKeys) unread.push(path);
       continue;
     }
-    const clues = possibleSecretsInCopy(
-      path,
-      await readFile(join(root, path), "utf8"),
-      filesIn.get(dirname(path)) ?? 0,
-    );
+    const text = await readFile(join(root, path), "utf8");
+    const clues = possibleSecretsInCopy(path, text, filesIn.get(dirname(path)) ?? 0);
     for (const { value, by } of clues)
       candidates.push({ value, path, rank: (by === "randomness" ? 2 : 0) + (holdsKeys ? 0 : 1), among: clues.length });
   }

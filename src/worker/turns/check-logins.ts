@@ -1,6 +1,6 @@
 // Makes sure, before the user walks away, that each role has an agent which starts and is signed in.
 
-import { knowsNoLogin } from "../../agents/auth-status.ts";
+import { knowsNoLogin } from "../../agents/inquire.ts";
 import { type Candidate, describeCandidate } from "../../core/capacity/waits.ts";
 import { Failure } from "../../core/errors.ts";
 import { isPlanning } from "../../core/plan/find-goals.ts";

@@ -35,7 +35,7 @@ export async function ownerTurn(
   workspace: OwnerWorkspace,
 ): Promise<void> {
   const { plan, goal, agent } = owed;
-  const checkout = await workspace.checkout(plan, goal);
+  const { checkout } = await workspace.hold(plan, goal);
   if (workspace.session?.agent.name === agent && workspace.session.session.alive)
     return takeTurn(context, owed, workspace.session);
   await workspace.closeSession();
@@ -73,7 +73,7 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSessio
     const plan = await commit(context, owed, { type: "turnStarted", session: id, agent: agent.name });
     const goal = goalOrPlanning(plan, owed.goal.id);
     const work = await promptFor(context, plan, goal, owed.role, { handOver: !opened.knowsGoal });
-    const prompt = opened.persona?.before(work) ?? work;
+    const prompt = opened.withPersona?.(work) ?? work;
     const transcript = new Transcript(context.masker, { session: id, role: owed.role }, (batch) =>
       context.store.transcripts.append(plan.id, context.fence, batch),
     );

@@ -6,6 +6,8 @@ export class MessageDelivery {
   readonly #session: AgentSession;
   readonly #record: (messages: number[]) => Promise<unknown>;
   readonly #interrupt = new AbortController();
+  /** Aborts when the agent cannot take a message mid-turn. The turn must then stop, and the next prompt has the rest. */
+  readonly interrupted: AbortSignal = this.#interrupt.signal;
   /** Those that the agent has or is being given, whether or not the store says so yet. */
   readonly #sent: Set<number>;
   /** Those in the turn's prompt, until they are known to have arrived. */
@@ -18,11 +20,6 @@ export class MessageDelivery {
     this.#record = record;
     this.#sent = new Set(inPrompt);
     this.#inPrompt = [...inPrompt];
-  }
-
-  /** Aborts when the agent cannot take a message mid-turn. The turn must then stop, and the next prompt has the rest. */
-  get interrupted(): AbortSignal {
-    return this.#interrupt.signal;
   }
 
   /** A message that it was given before is not sent again. */

@@ -27,11 +27,7 @@ export class OwnerWorkspace {
   }
 
   /** The files as the owner left them where they can be had safely, and otherwise its last snapshot. */
-  async checkout(plan: Plan, goal: Goal): Promise<Checkout> {
-    return (await this.#hold(plan, goal)).checkout;
-  }
-
-  async #hold(plan: Plan, goal: Goal): Promise<Held> {
+  async hold(plan: Plan, goal: Goal): Promise<Held> {
     const reservedFor = `${plan.edition}.${goal.id}.${goal.checkoutId}`;
     if (this.#held && this.#held.reservedFor !== reservedFor) await this.release({ unreserve: true });
     const justAcquired = this.#held === null;
@@ -57,7 +53,7 @@ export class OwnerWorkspace {
   /** Saves the owner's files. What a predecessor's checkout has beyond its last snapshot is kept, and left out. */
   async save(plan: Plan, goal: Goal): Promise<SavedFiles> {
     const { home, mirror, secrets } = this.#context;
-    const held = await this.#hold(plan, goal);
+    const held = await this.hold(plan, goal);
     held.unsaved ??= await keepUnsaved({
       home,
       mirror,

@@ -11,7 +11,7 @@ import type { TurnOutcome } from "../../core/turn-outcome.ts";
 import { newMark } from "../../system/processes.ts";
 import type { Uses } from "../context.ts";
 import { type AgentContext, agentNamed } from "../logins/choose-agent.ts";
-import { PersonaPreamble } from "../prompts/persona-preamble.ts";
+import { personaPreamble, type WithPersona } from "../prompts/persona-preamble.ts";
 import { systemPrompt } from "../prompts/render.ts";
 import { launchAgent } from "./launch.ts";
 
@@ -25,7 +25,7 @@ export interface RoleSession {
   /** Its conversation has the goal's earlier turns, so it needs no hand-over. */
   knowsGoal: boolean;
   /** Only an owner speaks as the persona. */
-  persona: PersonaPreamble | null;
+  withPersona: WithPersona | null;
 }
 
 export interface FailedStart {
@@ -85,6 +85,6 @@ export async function openRoleSession(
   });
   if ("outcome" in opening) return { id, outcome: opening.outcome };
   const { session } = opening;
-  const persona = role === "owner" ? new PersonaPreamble(home) : null;
-  return { id, agent, session, knowsGoal: session.resumed, persona };
+  const withPersona = role === "owner" ? personaPreamble(home) : null;
+  return { id, agent, session, knowsGoal: session.resumed, withPersona };
 }

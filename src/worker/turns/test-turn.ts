@@ -16,15 +16,13 @@ const SECONDS = 240;
 
 /** The caller has decided that the turn may start. What it shows of the login is stored like any other turn's. */
 export async function runTestTurn(context: AgentContext, agent: Agent, signal: AbortSignal): Promise<TurnResult> {
-  const result = await withScratchFolder((cwd) => turnIn(cwd, context, agent, signal));
+  const result = await withScratchFolder(async (cwd): Promise<TurnResult> => {
+    const request = { agent, cwd, env: context.env, signal, systemPrompt: "", tools: null, resume: null };
+    const admitted = new AdmittedTurn(context, agent);
+    const opening = await launchAgent(context, { ...request, startSeconds: SECONDS });
+    if ("outcome" in opening) return { ...opening, usage: UNKNOWN_USAGE };
+    const limits = { silenceSeconds: SECONDS, turnSeconds: SECONDS, signal, onEvent: () => {} };
+    return admitted.prompt(opening.session, PROMPT, limits).finally(() => opening.session.close());
+  });
   return { ...result, outcome: maskOutcome(createMasker(agentSecrets(context)), result.outcome) };
-}
-
-async function turnIn(cwd: string, context: AgentContext, agent: Agent, signal: AbortSignal): Promise<TurnResult> {
-  const request = { agent, cwd, env: context.env, signal, systemPrompt: "", tools: null, resume: null };
-  const admitted = new AdmittedTurn(context, agent);
-  const opening = await launchAgent(context, { ...request, startSeconds: SECONDS });
-  if ("outcome" in opening) return { ...opening, usage: UNKNOWN_USAGE };
-  const limits = { silenceSeconds: SECONDS, turnSeconds: SECONDS, signal, onEvent: () => {} };
-  return admitted.prompt(opening.session, PROMPT, limits).finally(() => opening.session.close());
 }

@@ -22,6 +22,8 @@ export class Transcript {
   readonly #append: (batch: Chunk[]) => Promise<void>;
   readonly #speaker: Pick<Chunk, "session" | "role">;
   readonly #failure = new AbortController();
+  /** Aborts when a batch is refused. The turn must then stop. */
+  readonly failed: AbortSignal = this.#failure.signal;
   /** One for each kind, since a secret can be cut in two with another kind of chunk in between. */
   readonly #streams = new Map<Chunk["kind"], ReturnType<Masker["stream"]>>();
   #batch: Chunk[] = [];
@@ -35,18 +37,12 @@ export class Transcript {
     this.#append = append;
   }
 
-  /** Aborts when a batch is refused. The turn must then stop. */
-  get failed(): AbortSignal {
-    return this.#failure.signal;
-  }
-
   add(kind: Chunk["kind"], text: string): void {
-    const masker = this.#masker;
     if (kind === "prompt" || kind === "tool") {
-      this.#queue(kind, masker.clean(text));
+      this.#queue(kind, this.#masker.clean(text));
       return;
     }
-    const stream = this.#streams.get(kind) ?? masker.stream();
+    const stream = this.#streams.get(kind) ?? this.#masker.stream();
     this.#streams.set(kind, stream);
     this.#queue(kind, stream.push(text));
   }

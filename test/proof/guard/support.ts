@@ -1,6 +1,7 @@
 // Runs the guard on trees that are written out in a test.
 
-import { type Change, findGuardedChanges, type GuardedFile, type Tree } from "../../../src/proof/guard/find.ts";
+import { findGuardedChanges } from "../../../src/proof/guard/find.ts";
+import type { Change, GuardedFile, Tree } from "../../../src/proof/guard/tree.ts";
 
 export type Files = Record<string, string>;
 /** New contents, or null to delete a file. */
