@@ -1,4 +1,4 @@
-// The vendors behind the logins, and the gate that src/worker/gate.ts puts before every turn.
+// The vendors behind the logins, and the gate that src/worker/logins/admit-turn.ts puts before every turn.
 
 import type { AdmissionTerms, LoginSignal, TurnSignal } from "../../../src/core/capacity/login.ts";
 import { chooseAgent } from "../../../src/core/capacity/waits.ts";

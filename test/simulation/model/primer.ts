@@ -1,4 +1,4 @@
-// Every worker races for each of the primer's slots, as in src/worker/primer.ts. The primer's own turn is left out.
+// Every worker races for each of the primer's slots, as in src/worker/logins/primer.ts. The primer's own turn is left out.
 
 import { HOLD_AFTER } from "../../../src/worker/logins/primer-schedule.ts";
 import type { Process } from "../process.ts";

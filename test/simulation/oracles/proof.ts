@@ -56,7 +56,10 @@ export function proofOracle({ repo }: World): Oracle {
     if (tip !== oldTip) assert.equal(parent, oldTip, `${goal.id} landed a commit that does not stand on the tip.`);
     assert.equal(goal.snapshot?.commit, tip, `The tip is not ${goal.id}'s work.`);
     assert(!history.landed.has(goal.id), `${goal.id} landed twice.`);
-    assert(goal.criteria.length + plan.settings.checks.length > 0, `${goal.id} landed with nothing to prove it.`);
+    // A repair has no criterion where no single check failed. It is held to every check of the plan instead.
+    const repaired = goal.title.startsWith("Repair") ? goal.otherChecks : [];
+    const terms = goal.criteria.length + plan.settings.checks.length + repaired.length;
+    assert(terms > 0, `${goal.id} landed with nothing to prove it.`);
     assert(!Object.values(tree).includes(CONFLICT), `${goal.id} landed conflict markers.`);
 
     const lineage = repo.lineage(tip);
@@ -69,7 +72,7 @@ export function proofOracle({ repo }: World): Oracle {
 
     const meanwhile = history.landings.slice(history.startedAfter.get(goal.id)).map((landing) => landing.goal);
     const others = plan.goals.filter((other) => other.step.kind === "done" && meanwhile.includes(other.id));
-    for (const command of [goal, ...others].flatMap(checksOf).concat(bindingChecks(plan, history))) {
+    for (const command of [goal, ...others].flatMap(checksOf).concat(repaired, bindingChecks(plan, history))) {
       assert(isTrue(command, tip, history), `${goal.id} landed, though ${command} fails on ${tip}.`);
       const ran = goal.proof?.evidence.some((one) => one.command === command && one.commit === tip);
       assert(ran, `${goal.id} landed, though ${command} was not run on ${tip}.`);
