@@ -68,11 +68,8 @@ async function expand(repoPath: string, written: string): Promise<string[]> {
 export async function copyInto(root: string, repoPath: string, copies: Copies): Promise<void> {
   for (const path of copies.files.keys()) {
     const target = join(root, path);
-    if (
-      parentsOf(path).some((parent) => lstatOrNull(join(root, parent))?.isDirectory() === false) ||
-      lstatOrNull(target)
-    )
-      continue;
+    const isBlocked = parentsOf(path).some((parent) => lstatOrNull(join(root, parent))?.isDirectory() === false);
+    if (isBlocked || lstatOrNull(target)) continue;
     await mkdir(dirname(target), { recursive: true });
     await copyFile(join(repoPath, path), target, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
   }

@@ -17,7 +17,7 @@ import { lstatOrNull, readIfThere, remove } from "../system/files.ts";
 import { copyInto } from "./copy.ts";
 import type { Folder } from "./folder.ts";
 import type { Installed, Sources } from "./installed.ts";
-import { type Inventory, type Shortcut, type Survey, stampAt, survey } from "./inventory.ts";
+import { type Inventory, type Keep, type Shortcut, type Survey, stampAt, survey } from "./inventory.ts";
 import { borrowSurvey, keepSurvey } from "./inventory-cache.ts";
 import { findFiltered, readLayout, writeLayout } from "./layout.ts";
 import { WORK_BRANCH } from "./saving/owners-git.ts";
@@ -106,11 +106,9 @@ async function dropStaleContent(folder: Folder, { key }: Filters): Promise<void>
 
 async function checkOut(git: Git, commit: string, filters: Filters, filterMs?: number): Promise<void> {
   const converting = convertingWithin(filters, filterMs);
+  const config = [...(converting.config ?? []), "checkout.workers=0"];
   try {
-    await git(["read-tree", "--reset", "-u", commit], {
-      ...converting,
-      config: [...(converting.config ?? []), "checkout.workers=0"],
-    });
+    await git(["read-tree", "--reset", "-u", commit], { ...converting, config });
   } catch (error) {
     if (hasTimedOut(error)) {
       throw new Failure("SETUP_FAILED", `A git filter did not give the files' content within \`limits.checkSeconds\`.`);
@@ -144,11 +142,8 @@ async function clearAround(
   for (const { path, stamp } of installed?.replaced ?? []) if (stamp !== null) made.set(path, stamp);
   const shortcut = { ...since, spares: (path: string) => entries.has(path) && !made.has(path) };
   if (installed) {
-    const found = await survey(
-      root,
-      (path, stamp, stats) => made.get(path) === stamp || belongs(path, stats),
-      shortcut,
-    );
+    const keep: Keep = (path, stamp, stats) => made.get(path) === stamp || belongs(path, stats);
+    const found = await survey(root, keep, shortcut);
     const movable = installed.replaced.every(({ path, stamp }) => stamp === null || !folders.has(path));
     if (movable && [...made].every(([path, stamp]) => found.left.get(path) === stamp)) return [installed, found];
   }

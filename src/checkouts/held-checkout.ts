@@ -121,10 +121,8 @@ export class Checkout {
     const { tree, omissions } = await withoutSecrets(this.#settings.mirror, base, taken.tree, secrets);
     const kept = digestOf(this.path, taken.omissions);
     const source = sourceOf(this.#folder, placed);
-    const leftOut = await keepOmissions(this.path, [...omissions, ...taken.omissions], {
-      source,
-      kept: this.#folder.keptAs(source),
-    });
+    const keptIn = this.#folder.keptAs(source);
+    const leftOut = await keepOmissions(this.path, [...omissions, ...taken.omissions], source, keptIn);
     await this.#save({ placed: { ...placed, saved: { files: taken.tree, base }, kept } });
     return { tree, source, leftOut };
   }
@@ -151,18 +149,10 @@ export class Checkout {
     this.#prepared = { placement, sources, inventory };
     const { head, files = head, version = null } = placement;
     this.#indexed = files;
-    await this.#save({
-      placed: {
-        id: randomUUID().slice(0, 8),
-        version,
-        files,
-        settingUp: false,
-        copied: sources.copies.roots,
-        filters,
-        saved: { files, base: head },
-        kept: "",
-      },
-    });
+    const id = randomUUID().slice(0, 8);
+    const copied = sources.copies.roots;
+    const saved = { files, base: head };
+    await this.#save({ placed: { id, version, files, settingUp: false, copied, filters, saved, kept: "" } });
     return this.#prepared;
   }
 

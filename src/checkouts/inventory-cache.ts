@@ -10,19 +10,15 @@ import { type Survey, stampAt } from "./inventory.ts";
 const SURVEYS_KEPT = 8;
 const surveys = new Map<string, { survey: Survey; index: string }>();
 
-function indexStamp(folder: Folder): string | null {
-  return stampAt(folder.indexOf());
-}
-
 /** Removes it from the cache, so that work on the folder which fails half way leaves no stale entry. */
 export function borrowSurvey(folder: Folder): Survey | null {
   const known = surveys.get(folder.path);
   surveys.delete(folder.path);
-  return known && known.index === indexStamp(folder) ? known.survey : null;
+  return known && known.index === stampAt(folder.indexOf()) ? known.survey : null;
 }
 
 export function keepSurvey(folder: Folder, survey: Survey): void {
-  const index = indexStamp(folder);
+  const index = stampAt(folder.indexOf());
   if (index) surveys.set(folder.path, { survey, index });
   for (const oldest of [...surveys.keys()].slice(0, -SURVEYS_KEPT)) surveys.delete(oldest);
 }

@@ -56,11 +56,8 @@ export async function findFiltered(
       if (!stats?.isFile()) continue;
       const mayBePointer = name === LFS && stats.size < LONGEST_POINTER;
       const isPointer = mayBePointer && pointersIn(await readFile(file, "utf8")).length > 0;
-      filtered.push({
-        path,
-        stamp: inventory.get(asText(path)) ?? "",
-        real: filters.usable.includes(name) && !isPointer,
-      });
+      const real = filters.usable.includes(name) && !isPointer;
+      filtered.push({ path, stamp: inventory.get(asText(path)) ?? "", real });
     }
   }
   return filtered;

@@ -158,20 +158,11 @@ async function isOnlyCopy(mirror: Mirror, folder: Folder, state: FolderState | n
   if (!basename(folder.path).startsWith("work") || !lstatOrNull(folder.path)) return false;
   // A folder that its goal has left counts too: the user may have gone in and changed something.
   if (state && (!state.placed || state.placed.settingUp)) return false;
-  const placed = state?.placed ?? {
-    version: null,
-    settingUp: false,
-    copied: [],
-    filters: [],
-    saved: { files: base, base },
-    kept: "",
-  };
+  const placed = state?.placed ?? { copied: [], filters: [], saved: { files: base, base }, kept: "" };
   try {
     const { tree, omissions } = await takeSnapshot(mirror, folder, placed.saved.base, placed);
-    return (
-      tree !== (await mirror.treeOf(placed.saved.files)) ||
-      ![placed.kept, ""].includes(digestOf(folder.path, omissions))
-    );
+    if (tree !== (await mirror.treeOf(placed.saved.files))) return true;
+    return ![placed.kept, ""].includes(digestOf(folder.path, omissions));
   } catch {
     return true; // the mirror cannot show that it has these files
   }

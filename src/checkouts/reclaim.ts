@@ -4,17 +4,12 @@
 // plan that may have something to reclaim has an empty file in one folder.
 
 import { mkdir, rm, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { createWhole, foldersAbove, listIfThere, lstatOrNull, parentsOf } from "../system/files.ts";
 import { Folder } from "./folder.ts";
 import { isInstall, readInstalled, writeInstalled } from "./installed.ts";
 import { sweep } from "./inventory.ts";
-import { listPools } from "./pool.ts";
-
-export interface PooledCheckout {
-  path: string;
-  purpose: string;
-}
+import { foldersInPool, listPools } from "./pool.ts";
 
 export async function listUnreclaimed(home: string): Promise<string[]> {
   return lstatOrNull(join(home, "checkouts")) ? listIfThere(await unreclaimedFolder(home)) : [];
@@ -40,13 +35,8 @@ async function unreclaimedFolder(home: string): Promise<string> {
 }
 
 /** Within one purpose, by number. */
-export async function checkoutsIn(home: string, plan: string): Promise<PooledCheckout[]> {
-  const pool = resolve(home, "checkouts", plan);
-  const names = (await listIfThere(pool)).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
-  return names.flatMap((name) => {
-    const purpose = /^(work|check|review)-\d+$/.exec(name)?.[1];
-    return purpose ? { path: join(pool, name), purpose } : [];
-  });
+export async function checkoutsIn(home: string, plan: string): Promise<{ path: string; purpose: string }[]> {
+  return (await foldersInPool(home, plan)).map(({ path }) => ({ path, purpose: basename(path).replace(/-\d+$/, "") }));
 }
 
 /** Deletes each installed file that is still as setup made it, and no other. False if the checkout is in use. */

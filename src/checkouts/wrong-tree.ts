@@ -32,10 +32,8 @@ export async function findWrongTree(
   for (const { command, written, path } of named) {
     const inside = inOurCheckout(realPath(home), path) ?? (await inUsersCheckout(roots, path));
     if (inside === null) continue;
-    return describeWrongTree(
-      { command, written, relative: relative(join("/", folder ?? ""), join("/", inside)) },
-      folder,
-    );
+    const fromFolder = relative(join("/", folder ?? ""), join("/", inside));
+    return describeWrongTree({ command, written, relative: fromFolder }, folder);
   }
   return null;
 }

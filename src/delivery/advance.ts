@@ -6,11 +6,14 @@
 import { copyFile, cp, mkdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { hasCode, messageOf } from "../core/errors.ts";
-import { AS_BYTES, bindGit, fields, type Git, terminated } from "../git/git.ts";
+import { fileAt, lookBelow } from "../git/bytes.ts";
+import { type NewEntry, setEntries, updateIndex } from "../git/entries.ts";
+import { bindGit, fields, type Git } from "../git/git.ts";
 import { userGit } from "../git/repository/read.ts";
 import { foldersAbove, readIfThere } from "../system/files.ts";
 import { endStrays } from "../system/processes.ts";
-import { below, lookBelow, makeMoves, planMoves } from "./file-moves.ts";
+import type { CheckContext } from "../worker/checks/check-tools.ts";
+import { makeMoves, planMoves } from "./file-moves.ts";
 import { type MergeJournal, settleOrExplain, withJournal } from "./merge-journal.ts";
 import { type Incoming, mergeBlocked, type Position, requireClearWay, requirePosition } from "./users-checkout.ts";
 
@@ -21,11 +24,7 @@ export interface Advance {
   incoming: Incoming[];
 }
 
-interface Merger {
-  home: string;
-  holder: string;
-  signal: AbortSignal;
-}
+type Merger = Pick<CheckContext, "home" | "holder" | "signal">;
 
 /** An index that is moved must be one whole file. The user's git splits or thins it again when it next writes it. */
 const CONFIG = ["core.splitIndex=false", "index.sparse=false", "submodule.recurse=false"];
@@ -54,11 +53,8 @@ export function advanceCheckout(merger: Merger, wanted: Advance): Promise<string
       await swap(git, journal, wanted, merger);
     } catch (error) {
       const filterWords = ((await readIfThere(filterLog)) ?? "").slice(-FILTER_WORDS_SHOWN);
-      failure = hasCode(error, "MERGE_BLOCKED")
-        ? error
-        : mergeBlocked(
-            `Your files and index are as they were. Mend this, and merge again:\n${filterWords}${messageOf(error)}`,
-          );
+      const why = `Your files and index are as they were. Mend this, and merge again:\n${filterWords}${messageOf(error)}`;
+      failure = hasCode(error, "MERGE_BLOCKED") ? error : mergeBlocked(why);
     } finally {
       signal.removeEventListener("abort", stop);
     }
@@ -97,8 +93,8 @@ async function writeFreshFiles(
   for (const folder of ["", ...[...folders].map((each) => `${each}/`)]) {
     const path = `${folder}.gitattributes`;
     if (changed.has(path) || !lookBelow(root, path)?.isFile()) continue;
-    await mkdir(below(fresh, folder), { recursive: true });
-    await copyFile(below(root, path), below(fresh, path));
+    await mkdir(fileAt(fresh, folder), { recursive: true });
+    await copyFile(fileAt(root, path), fileAt(fresh, path));
   }
   const env = { GIT_DIR: journal.gitDir, GIT_WORK_TREE: fresh, GIT_INDEX_FILE: join(journal.folder, "fresh-index") };
   await git(["read-tree", from.head], { cwd: fresh, env });
@@ -118,24 +114,18 @@ async function swap(git: Git, journal: MergeJournal, wanted: Advance, { holder, 
 
   const newIndex = join(journal.folder, "new-index");
   const inNewIndex: Git = (args, options) => git(args, { ...options, env: { GIT_INDEX_FILE: newIndex } });
-  const update = async (flags: string[], rows: string[]): Promise<void> => {
-    if (rows.length > 0) await inNewIndex(["update-index", "-z", ...flags], { ...AS_BYTES, input: terminated(rows) });
-  };
   const refresh = (): Promise<unknown> => inNewIndex(["update-index", "-q", "--refresh"], { allow: [1] });
   // The index's own time tells git which of the times in it to distrust.
   for (const copy of [journal.oldIndex, newIndex]) await cp(journal.index, copy, { preserveTimestamps: true });
-  const alreadyThere = incoming.filter(({ path }) => equal.has(path));
-  await update(
-    ["--index-info"],
-    alreadyThere.map(({ entry, bytes }) => `${entry}\t${bytes}`),
-  );
+  const alreadyThere = incoming
+    .filter(({ path }) => equal.has(path))
+    .map(({ bytes, after }): NewEntry => [bytes, after]);
+  await setEntries(inNewIndex, commit, alreadyThere);
   await refresh();
   await inNewIndex(["read-tree", "-m", from.head, commit]);
-  const outsideSparse = changes.filter(({ status, bytes }) => status !== "D" && !lookBelow(journal.files.fresh, bytes));
-  await update(
-    ["--skip-worktree", "--stdin"],
-    outsideSparse.map(({ bytes }) => bytes),
-  );
+  const written = changes.filter(({ status }) => status !== "D").map(({ bytes }) => bytes);
+  const outsideSparse = written.filter((bytes) => !lookBelow(journal.files.fresh, bytes));
+  await updateIndex(inNewIndex, ["--skip-worktree", "--stdin"], outsideSparse);
 
   await journal.write(intent);
   await makeMoves(journal.files, intent.moves);

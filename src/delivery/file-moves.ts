@@ -2,10 +2,10 @@
 //
 // Paths are bytes as latin1, since not every name is UTF-8.
 
-import type { Stats } from "node:fs";
 import { mkdir, readdir, rename, rmdir, unlink } from "node:fs/promises";
-import { stampOf } from "../checkouts/inventory.ts";
-import { foldersAbove, fromBytes, inside, lstatOrNull, parentsOf } from "../system/files.ts";
+import { stampAt, stampOf } from "../checkouts/inventory.ts";
+import { asText, fileAt, lookBelow } from "../git/bytes.ts";
+import { foldersAbove, inside, lstatOrNull, parentsOf } from "../system/files.ts";
 import { type Incoming, wouldOverwrite } from "./users-checkout.ts";
 
 /** Three folders on one file system. */
@@ -43,17 +43,17 @@ export function planMoves({ root, fresh }: MoveFolders, changes: Incoming[]): Mo
 /** Rejects with MERGE_BLOCKED at the first file that is not as it was when the moves were planned. */
 export async function makeMoves({ root, fresh, replaced }: MoveFolders, moves: Move[]): Promise<void> {
   for (const [number, move] of moves.entries()) {
-    const path = below(root, move.path);
-    const inTheWay = (): Error => wouldOverwrite(root, [fromBytes(move.path)]);
+    const path = fileAt(root, move.path);
+    const inTheWay = (): Error => wouldOverwrite(root, [asText(move.path)]);
     if (move.kind === "out") {
       if (lstatOrNull(path)?.isDirectory() && (await holdsFiles(path))) throw inTheWay();
-      const aside = below(replaced, String(number));
+      const aside = fileAt(replaced, String(number));
       await rename(path, aside);
-      if (!hasStamp(lstatOrNull(aside), move.stamp)) throw inTheWay();
+      if (stampAt(aside) !== move.stamp) throw inTheWay();
     } else if (lstatOrNull(path)) {
       if (move.kind === "in" || !lstatOrNull(path)?.isDirectory()) throw inTheWay();
     } else {
-      await (move.kind === "in" ? rename(below(fresh, move.path), path) : mkdir(path));
+      await (move.kind === "in" ? rename(fileAt(fresh, move.path), path) : mkdir(path));
     }
   }
 }
@@ -62,11 +62,11 @@ export async function makeMoves({ root, fresh, replaced }: MoveFolders, moves: M
 export async function undoMoves({ root, replaced }: MoveFolders, moves: Move[], spared: Set<string>): Promise<void> {
   for (const [number, move] of [...moves.entries()].reverse()) {
     if (spared.has(move.path)) continue;
-    const [path, aside] = [below(root, move.path), below(replaced, String(number))];
+    const [path, aside] = [fileAt(root, move.path), fileAt(replaced, String(number))];
     if (move.kind === "folder") {
       await removeIfEmpty(root, move.path);
     } else if (move.kind === "in") {
-      if (hasStamp(lookBelow(root, move.path), move.stamp)) await unlink(path);
+      if (lookBelow(root, move.path) && stampAt(path) === move.stamp) await unlink(path);
     } else if (lstatOrNull(aside) && !lstatOrNull(path) && (await makeParents(root, move.path))) {
       await rename(aside, path);
     }
@@ -79,24 +79,9 @@ export async function removeEmptied(root: string, deleted: string[]): Promise<vo
   for (const path of deepestFirst) await removeIfEmpty(root, path);
 }
 
-/** What is at `path`, or null if nothing is, or if the way to it leads through a symbolic link. */
-export function lookBelow(folder: string, path: string): Stats | null {
-  return parentsOf(path).every((parent) => lstatOrNull(below(folder, parent))?.isDirectory())
-    ? lstatOrNull(below(folder, path))
-    : null;
-}
-
-export function below(folder: string, path: string): Buffer {
-  return inside(Buffer.from(folder), Buffer.from(path, "latin1"));
-}
-
-function hasStamp(stats: Stats | null, stamp: string): boolean {
-  return stats !== null && stampOf(stats) === stamp;
-}
-
 /** False if a file or a link is where one of them goes. */
 async function makeParents(root: string, path: string): Promise<boolean> {
-  for (const parent of parentsOf(path).map((each) => below(root, each))) {
+  for (const parent of parentsOf(path).map((each) => fileAt(root, each))) {
     if (!lstatOrNull(parent)) await mkdir(parent);
     else if (!lstatOrNull(parent)?.isDirectory()) return false;
   }
@@ -104,7 +89,7 @@ async function makeParents(root: string, path: string): Promise<boolean> {
 }
 
 async function removeIfEmpty(root: string, path: string): Promise<void> {
-  if (lookBelow(root, path)?.isDirectory()) await rmdir(below(root, path)).catch(() => {});
+  if (lookBelow(root, path)?.isDirectory()) await rmdir(fileAt(root, path)).catch(() => {});
 }
 
 async function holdsFiles(path: Buffer): Promise<boolean> {

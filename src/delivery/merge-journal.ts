@@ -153,11 +153,8 @@ export class MergeJournal {
 
   async #refLocks({ branch }: Position): Promise<string[]> {
     const common = line(await userGit(this.files.root)(["rev-parse", "--git-common-dir"]));
-    const refs = [
-      resolve(this.files.root, common, "refs/heads", branch),
-      join(this.gitDir, "HEAD"),
-      join(this.gitDir, "ORIG_HEAD"),
-    ];
+    const branchFile = resolve(this.files.root, common, "refs/heads", branch);
+    const refs = [branchFile, join(this.gitDir, "HEAD"), join(this.gitDir, "ORIG_HEAD")];
     return refs.map((ref) => `${ref}.lock`);
   }
 }

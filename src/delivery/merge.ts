@@ -2,7 +2,7 @@
 
 import { askedBy } from "../app/process/context.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
-import type { Notice, Plan } from "../core/plan/state.ts";
+import type { Plan } from "../core/plan/state.ts";
 import { requireUser } from "../core/plan/user-only.ts";
 import { bullets, paragraphs, shortCommit } from "../core/words.ts";
 import { findRepository, userGit } from "../git/repository/read.ts";
@@ -11,24 +11,18 @@ import type { Host } from "../worker/host.ts";
 import { advanceCheckout } from "./advance.ts";
 import { type MergeCommit, makeMergeCommit } from "./merge-commit.ts";
 import { type Recovery, recoverMerge } from "./merge-journal.ts";
-import { type Delivery, type DeliveryOptions, recordDelivery, withDelivery } from "./prepare.ts";
+import { type Delivered, type Delivery, type DeliveryOptions, recordDelivery, withDelivery } from "./prepare.ts";
 import { requireChecksPass } from "./require-checks.ts";
 import { incomingChanges, mergeBlocked, positionOf, requireClearWay } from "./users-checkout.ts";
 
-export interface MergeResult {
-  id: string;
+export interface MergeResult extends Delivered {
   outcome: MergeCommit["outcome"];
   /** The user's branch. */
   into: string;
-  /** Where that branch was, and where it is now. */
+  /** Where that branch was. It is at `commit` now. */
   before: string;
-  commit: string;
-  through: string | null;
-  goals: string[];
   /** How many checks passed on the result just now. None are run on the commit of the plan's final run. */
   checksPassed: number;
-  warnings: string[];
-  notices: Notice[];
 }
 
 /** Rejects with MERGE_BLOCKED, MERGE_CONFLICT or CHECKS_FAILED, and has then changed no ref, index or file. */

@@ -38,6 +38,13 @@ export interface Delivery {
   notices: Notice[];
 }
 
+/** What the results of a merge and of a pull request have in common. */
+export interface Delivered extends Pick<Delivery, "commit" | "warnings" | "notices"> {
+  id: string;
+  through: string | null;
+  goals: string[];
+}
+
 export async function withDelivery<T>(
   host: Host,
   stored: Plan,

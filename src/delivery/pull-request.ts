@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import which from "which";
 import { writeReport } from "../app/views/report.ts";
 import { Failure } from "../core/errors.ts";
-import type { Notice, Plan } from "../core/plan/state.ts";
+import type { Plan } from "../core/plan/state.ts";
 import { viewPlan } from "../core/views/status.ts";
 import { clip, count, paragraphs, quote, shortCommit } from "../core/words.ts";
 import { objectsAdded } from "../git/filters/lfs.ts";
@@ -12,13 +12,12 @@ import { redirectsGit } from "../git/git.ts";
 import { supervise } from "../system/processes.ts";
 import { stripControl } from "../system/text.ts";
 import type { Host } from "../worker/host.ts";
-import { type Delivery, type DeliveryOptions, recordDelivery, withDelivery } from "./prepare.ts";
+import { type Delivered, type Delivery, type DeliveryOptions, recordDelivery, withDelivery } from "./prepare.ts";
 import { commitsAhead, destinationOf } from "./remote.ts";
 import { requireChecksPass } from "./require-checks.ts";
 import { currentBranch } from "./users-checkout.ts";
 
-export interface PullRequestResult {
-  id: string;
+export interface PullRequestResult extends Delivered {
   /** "updated": one was open already. It has the commits now, and keeps its description. */
   outcome: "opened" | "updated";
   url: string;
@@ -26,11 +25,6 @@ export interface PullRequestResult {
   branch: string;
   /** Null for the repository's default branch. */
   base: string | null;
-  commit: string;
-  through: string | null;
-  goals: string[];
-  warnings: string[];
-  notices: Notice[];
 }
 
 /** GitHub's limits, in characters. */
@@ -80,19 +74,8 @@ async function request(delivery: Delivery): Promise<PullRequestResult> {
   }
   await recordDelivery(delivery, `Pushed ${shortCommit(commit)} to ${remote} as ${branch}, for ${url}`);
   const outcome = exists ? "updated" : "opened";
-  return {
-    id: plan.id,
-    outcome,
-    url,
-    remote,
-    branch,
-    base: base?.name ?? null,
-    commit,
-    through,
-    goals,
-    warnings,
-    notices,
-  };
+  const destination = { remote, branch, base: base?.name ?? null };
+  return { id: plan.id, outcome, url, ...destination, commit, through, goals, warnings, notices };
 }
 
 function failed(message: string): Failure {

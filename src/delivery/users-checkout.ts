@@ -3,11 +3,12 @@
 import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { count } from "../core/words.ts";
-import { AS_BYTES, fields, type Git, line, pairs } from "../git/git.ts";
+import { asText } from "../git/bytes.ts";
+import { listEntryChanges, withIndexOf } from "../git/entries.ts";
+import { bindOptions, fields, type Git, line } from "../git/git.ts";
 import { userGit } from "../git/repository/read.ts";
-import { SUBMODULE_MODE } from "../git/trees.ts";
-import { fromBytes, lstatOrNull, parentsOf } from "../system/files.ts";
-import { withScratchFolder } from "../system/scratch-folder.ts";
+import { SUBMODULE_MODE, type TreeEntry } from "../git/trees.ts";
+import { lstatOrNull, parentsOf } from "../system/files.ts";
 
 export interface Position {
   branch: string;
@@ -18,10 +19,10 @@ export interface Incoming {
   path: string;
   /** The path's bytes as latin1, since not every name is UTF-8. */
   bytes: string;
-  /** Its new mode and object id, as `update-index --index-info` reads them. Zeros if it is deleted. */
-  entry: string;
-  /** A for added, D for deleted, and so on. */
-  status: string;
+  /** Null if it is deleted. */
+  after: TreeEntry | null;
+  /** Added, deleted or modified. */
+  status: "A" | "D" | "M";
   submodule: boolean;
   /** It was a file or a link before, and so neither absent nor a submodule. */
   wasFile: boolean;
@@ -82,12 +83,11 @@ export async function requirePosition(root: string, from: Position): Promise<voi
 }
 
 export async function incomingChanges(root: string, from: string, to: string): Promise<Incoming[]> {
-  const args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to, "--"];
-  return pairs(await userGit(root)(args, AS_BYTES)).map(([row, bytes]) => {
-    const [before, after, , id, status = ""] = row.slice(1).split(" ");
-    const submodule = before === SUBMODULE_MODE || after === SUBMODULE_MODE;
-    const wasFile = status !== "A" && before !== SUBMODULE_MODE;
-    return { path: fromBytes(bytes), bytes, entry: `${after} ${id}`, status, submodule, wasFile };
+  return (await listEntryChanges(userGit(root), from, to)).map(({ path: bytes, before, after }) => {
+    const status = !before ? "A" : !after ? "D" : "M";
+    const submodule = before?.mode === SUBMODULE_MODE || after?.mode === SUBMODULE_MODE;
+    const wasFile = before !== null && before.mode !== SUBMODULE_MODE;
+    return { path: asText(bytes), bytes, after, status, submodule, wasFile };
   });
 }
 
@@ -136,19 +136,13 @@ async function alreadyThere(
   rows: { state: string; path: string }[],
 ): Promise<Set<string>> {
   const simple = new Set(rows.filter(({ state }) => state === "??" || state.includes(" ")).map(({ path }) => path));
-  const doubled = new Set(
-    rows
-      .filter(({ state }) => state === "D ")
-      .map(({ path }) => path)
-      .filter((path) => isFile(join(root, path))),
-  );
+  const removedButThere = rows.filter(({ state, path }) => state === "D " && isFile(join(root, path)));
+  const doubled = new Set(removedButThere.map(({ path }) => path));
   const candidates = incoming.filter(({ path, submodule }) => simple.has(path) && !doubled.has(path) && !submodule);
   if (candidates.length === 0) return new Set();
-  return withScratchFolder(async (folder) => {
-    const options = { env: { GIT_INDEX_FILE: join(folder, "index") }, config: ["core.splitIndex=false"] };
-    await git(["read-tree", commit], options);
-    await git(["update-index", "-q", "--refresh"], { ...options, allow: [1] });
-    const differing = new Set(fields(await git(["diff-files", "-z", "--name-only"], options)));
+  return withIndexOf(bindOptions(git, { config: ["core.splitIndex=false"] }), commit, async (inIndex) => {
+    await inIndex(["update-index", "-q", "--refresh"], { allow: [1] });
+    const differing = new Set(fields(await inIndex(["diff-files", "-z", "--name-only"])));
     const same = candidates.filter(({ path, status }) =>
       status === "D" ? !isFile(join(root, path)) : !differing.has(path),
     );

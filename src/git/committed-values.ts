@@ -58,10 +58,8 @@ async function searchCommit(
   const batches = inBatches(sizes);
   for (const batch of batches) {
     if (values.every((value) => held.has(value))) break;
-    const { stdout } = await git(["cat-file", "--batch=%(objecttype)", "--buffer"], {
-      input: `${[...batch.keys()].join("\n")}\n`,
-    });
-    searchIn(stdout);
+    const input = `${[...batch.keys()].join("\n")}\n`;
+    searchIn((await git(["cat-file", "--batch=%(objecttype)", "--buffer"], { input })).stdout);
   }
   return { held, isLarge: batches.length > 1 };
 }

@@ -2,8 +2,9 @@
 
 import { join } from "node:path";
 import { withScratchFolder } from "../system/scratch-folder.ts";
+import { asBytes } from "./bytes.ts";
 import { AS_BYTES, bindOptions, fields, type Git, type GitResult, line, pairs, terminated } from "./git.ts";
-import { indexInfo, type TreeEntry } from "./trees.ts";
+import { EXECUTABLE_MODE, listTree, type TreeEdit, type TreeEntry } from "./trees.ts";
 
 export interface EntryChange {
   path: string;
@@ -43,27 +44,47 @@ export async function updateIndex(git: Git, flags: string[], rows: string[]): Pr
   return (await git(["update-index", "-z", ...flags], { ...AS_BYTES, input: terminated(rows) })).stderr;
 }
 
-/** A path with no entry is removed. `anyId` tells how long an id is. */
-export async function setEntries(
-  git: Git,
-  anyId: string,
-  entries: [path: string, entry: TreeEntry | null][],
-): Promise<void> {
-  if (entries.length > 0)
-    await git(["update-index", "-z", "--index-info"], { ...AS_BYTES, input: indexInfo(entries, anyId) });
+/** A path with no entry is removed. */
+export type NewEntry = [path: string, entry: TreeEntry | null];
+
+/** `anyId` tells how long an id is. */
+export async function setEntries(git: Git, anyId: string, entries: NewEntry[]): Promise<void> {
+  const absent: TreeEntry = { mode: "0", id: "0".repeat(anyId.length) };
+  const rows = entries.map(([path, entry]) => `${(entry ?? absent).mode} ${(entry ?? absent).id}\t${path}`);
+  await updateIndex(git, ["--index-info"], rows);
 }
 
-/** The tree with those entries set. */
-export async function withEntries(
-  git: Git,
-  tree: string,
-  entries: [path: string, entry: TreeEntry | null][],
-): Promise<string> {
-  if (entries.length === 0) return tree;
+/** Gives `work` a git with a temporary index that holds `tree`. */
+export function withIndexOf<T>(git: Git, tree: string, work: (inIndex: Git) => Promise<T>): Promise<T> {
   return withScratchFolder(async (folder) => {
     const inIndex = bindOptions(git, { env: { GIT_INDEX_FILE: join(folder, "index") } });
     await inIndex(["read-tree", tree]);
+    return work(inIndex);
+  });
+}
+
+/** The tree of a commit, or a tree, with those entries set. */
+export function withEntries(git: Git, tree: string, entries: NewEntry[]): Promise<string> {
+  return withIndexOf(git, tree, async (inIndex) => {
     await setEntries(inIndex, tree, entries);
     return line(await inIndex(["write-tree"]));
   });
+}
+
+/** The tree with those changes taken back. */
+export async function withoutChanges(git: Git, tree: string, changes: EntryChange[]): Promise<string> {
+  const entries = changes.map(({ path, before }): NewEntry => [path, before]);
+  return entries.length > 0 ? withEntries(git, tree, entries) : tree;
+}
+
+export async function editTree(git: Git, commit: string, edits: TreeEdit[]): Promise<string> {
+  const entryFor = async (edit: TreeEdit): Promise<TreeEntry | null> => {
+    const entry = (await listTree(git, "from" in edit ? edit.from : commit)).get(edit.path) ?? null;
+    if ("from" in edit) return entry;
+    const id = line(await git(["hash-object", "-w", "--stdin"], { input: edit.text }));
+    return { mode: entry?.mode === EXECUTABLE_MODE ? EXECUTABLE_MODE : "100644", id };
+  };
+  const entries: NewEntry[] = [];
+  for (const edit of edits) entries.push([asBytes(edit.path), await entryFor(edit)]);
+  return withEntries(git, commit, entries);
 }

@@ -2,9 +2,10 @@
 // so there is nothing that a killed or frozen holder could leave in the way of the next.
 
 import { randomUUID } from "node:crypto";
-import { mkdir, open, rename, writeFile } from "node:fs/promises";
+import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Failure } from "../core/errors.ts";
+import { flush } from "../system/files.ts";
 import { FULL_ID } from "./git.ts";
 
 export type ConfigSections = Record<string, Record<string, string>>;
@@ -42,6 +43,5 @@ export async function writeRef(gitDir: string, ref: string, id: string): Promise
   await mkdir(dirname(path), { recursive: true });
   await writeFile(draft, `${id}\n`, { flush: true });
   await rename(draft, path);
-  const folder = await open(dirname(path));
-  await folder.sync().finally(() => folder.close());
+  await flush(dirname(path));
 }

@@ -1,9 +1,9 @@
 // Runs git. Every call goes through here, so that no inherited variable, hook or setting changes what it does.
 
 import { spawn } from "node:child_process";
-import { Failure, hasCode } from "../core/errors.ts";
+import { type ErrorCode, Failure, hasCode } from "../core/errors.ts";
 import { duration } from "../core/words.ts";
-import { type Environment, newMark } from "../system/processes.ts";
+import { type Environment, newMark, sendSignal } from "../system/processes.ts";
 
 export interface GitOptions {
   cwd: string;
@@ -94,9 +94,7 @@ export function git(args: string[], options: GitOptions): Promise<GitResult> {
     let stderr = "";
     let timedOut = false;
     const signalAll = (signal: NodeJS.Signals): void => {
-      try {
-        if (child.pid) process.kill(-child.pid, signal);
-      } catch {} // all have ended
+      if (child.pid) sendSignal(-child.pid, signal);
     };
     const giveUp = (): void => {
       timedOut = true;
@@ -138,6 +136,14 @@ export function gitFailure(args: string[], cwd: string, words: string): Failure 
 
 export function hasTimedOut(error: unknown): boolean {
   return hasCode(error, "GIT_FAILED") && error.message.includes(`: ${TIMED_OUT} `);
+}
+
+/** For `catch`: null for a failure with this code. Any other error is thrown again. */
+export function nullOn(code: ErrorCode): (error: unknown) => null {
+  return (error) => {
+    if (hasCode(error, code)) return null;
+    throw error;
+  };
 }
 
 function startFailure(error: NodeJS.ErrnoException): Failure {

@@ -9,6 +9,7 @@ import writeFileAtomic from "write-file-atomic";
 import type { Repository } from "../core/plan/state.ts";
 import { createWhole, lstatOrNull, readIfThere } from "../system/files.ts";
 import { cacheByCommit } from "./commit-cache.ts";
+import { editTree } from "./entries.ts";
 import { fetchObjects, markHistoryEnds } from "./fetch.ts";
 import { gatherForOrigin, giveObjectsToUser } from "./filters/lfs.ts";
 import { mergeFiltered } from "./filters/merge.ts";
@@ -20,7 +21,7 @@ import { type Published, publishBranch } from "./publish.ts";
 import { requireFolder } from "./repository/locations.ts";
 import { listBranches, userGit } from "./repository/read.ts";
 import { ignoreRules, readUserSettings, type UserSettings } from "./repository/user-settings.ts";
-import { diffTrees, editTree, listChanges, mergeTrees, readTree } from "./trees.ts";
+import { diffTrees, listChanges, mergeTrees, readTree } from "./trees.ts";
 
 const TREE_IDS_KEPT = 64;
 
@@ -101,7 +102,7 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     changes: (from, to) => listChanges(git, from, to),
     tree: (commit) => readTree(git, commit),
     diff: (from, to, options) => diffTrees(git, from, to, options),
-    editTree: (commit, edits) => editTree(git, path, commit, edits),
+    editTree: (commit, edits) => editTree(git, commit, edits),
     merge: async (commit, onto) => mergeFiltered(mirror, commit, onto, await mergeTrees(git, path, commit, onto)),
     async publish(branch, commit, ours, more): Promise<Published> {
       requireFolder(home, repo); // another clone may have taken its place

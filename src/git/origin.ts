@@ -29,17 +29,14 @@ const PROBE = ["ls-remote", "origin", "HEAD"];
 export class Origin {
   readonly #url: string;
   readonly #mirror: Git;
-  readonly #connection: () => Promise<Environment>;
+  readonly #readConnection: () => Promise<Environment>;
+  #connection: Promise<Environment> | undefined;
 
   /** `clone` is this machine's own clone, at `root`, whose way of getting there is used. */
   constructor(url: string, mirror: Git, clone: Git, root: string) {
     this.#url = url;
     this.#mirror = mirror;
-    let connection: Promise<Environment> | undefined;
-    this.#connection = () => {
-      connection ??= connectionOf(clone, root, url);
-      return connection;
-    };
+    this.#readConnection = () => connectionOf(clone, root, url);
   }
 
   /** Asks nothing of the origin if the mirror has them whole. */
@@ -133,7 +130,8 @@ export class Origin {
   /** Null if git was ended, because the origin had stopped answering. */
   async #unlessSilent(args: string[]): Promise<GitResult | null> {
     const mark = randomBytes(4).toString("hex");
-    const env = { ...(await this.#connection()), ...newMark(mark) };
+    this.#connection ??= this.#readConnection();
+    const env = { ...(await this.#connection), ...newMark(mark) };
     const ended = new AbortController();
     const running = this.#mirror(args, { asUser: true, allow: [1, 2, 128], config: CONFIG, env });
     const result = await Promise.race([running, this.#silence(args, ended.signal)]).finally(() => ended.abort());

@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { Failure, hasCode } from "../core/errors.ts";
 import { lstatOrNull } from "../system/files.ts";
 import { fetchObjects, markHistoryEnds } from "./fetch.ts";
-import { bindOptions, fields, line } from "./git.ts";
+import { bindOptions, fields, line, nullOn } from "./git.ts";
 import { writeRef } from "./git-dir.ts";
 import type { Mirror } from "./mirror.ts";
 import { userGit } from "./repository/read.ts";
@@ -31,10 +31,7 @@ const UNINITIALISED_MS = 30_000;
 
 /** Work that is `unfinished` may have a broken `.gitmodules`, as after a conflict, and its owner needs the files to mend it. */
 export async function gatherContents(mirror: Mirror, commit: string, unfinished: boolean = false): Promise<Contents> {
-  const tolerate = (error: unknown): null => {
-    if (unfinished && hasCode(error, "SETUP_FAILED")) return null;
-    throw error;
-  };
+  const tolerate = unfinished ? nullOn("SETUP_FAILED") : undefined;
   const own = await listTree(mirror.git, commit);
   if (entriesOfMode(own, SUBMODULE_MODE).length === 0) return { entries: own, submodules: [], absent: [] };
   const contents = { entries: new Map<string, TreeEntry>(), submodules: [] as Submodule[], absent: [] as string[] };
@@ -103,10 +100,8 @@ export async function obtainSubmodule(mirror: Mirror, { path, commit }: Submodul
 }
 
 /** The URL of each path that a `.gitmodules` on disk declares. One that cannot be read declares none. */
-export function declaredPaths(mirror: Mirror, file: string): Promise<Map<string, string>> {
-  return declaredUrls(mirror, ["--file", file], null).catch((error: unknown) =>
-    hasCode(error, "SETUP_FAILED") ? new Map() : Promise.reject(error),
-  );
+export async function declaredPaths(mirror: Mirror, file: string): Promise<Map<string, string>> {
+  return (await declaredUrls(mirror, ["--file", file], null).catch(nullOn("SETUP_FAILED"))) ?? new Map();
 }
 
 /** `source` names the `.gitmodules` for `git config`. `parentUrl` is null for the outermost repository. */

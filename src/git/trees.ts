@@ -1,10 +1,8 @@
-// Reads, compares, edits and merges trees in the mirror. None of it needs a work tree, so no `.gitattributes` has a say.
+// Reads, compares and merges trees in the mirror. None of it needs a work tree, so no `.gitattributes` has a say.
 
-import { randomUUID } from "node:crypto";
-import { join } from "node:path";
-import { foldersAbove, remove } from "../system/files.ts";
+import { foldersAbove } from "../system/files.ts";
 import { cacheByCommit } from "./commit-cache.ts";
-import { fields, type Git, gitFailure, line, pairs, terminated } from "./git.ts";
+import { fields, type Git, gitFailure, pairs } from "./git.ts";
 
 export interface TreeEntry {
   mode: string;
@@ -130,42 +128,9 @@ export async function diffTrees(git: Git, from: string, to: string, options: Dif
   const { stat, paths, maxBytes } = options;
   if (paths?.length === 0) return "";
   const format = stat ? ["--stat=200", "--stat-graph-width=20"] : ["--patch"];
-  const { stdout, cut } = await git(
-    ["diff-tree", "-r", "--find-renames", ...format, from, to, "--", ...(paths ?? [])],
-    {
-      env: { GIT_LITERAL_PATHSPECS: "1" },
-      maxBytes,
-    },
-  );
+  const args = ["diff-tree", "-r", "--find-renames", ...format, from, to, "--", ...(paths ?? [])];
+  const { stdout, cut } = await git(args, { env: { GIT_LITERAL_PATHSPECS: "1" }, maxBytes });
   return cut ? `${stdout.slice(0, stdout.lastIndexOf("\n") + 1)}[The diff was cut at ${maxBytes} bytes.]\n` : stdout;
-}
-
-/** Input for `update-index -z --index-info`. A path with no entry is removed; `anyId` tells how long an id is. */
-export function indexInfo(entries: [path: string, entry: TreeEntry | null][], anyId: string): string {
-  const absent: TreeEntry = { mode: "0", id: "0".repeat(anyId.length) };
-  return terminated(entries.map(([path, entry]) => `${(entry ?? absent).mode} ${(entry ?? absent).id}\t${path}`));
-}
-
-export async function editTree(git: Git, gitDir: string, commit: string, edits: TreeEdit[]): Promise<string> {
-  const entryAt = async (source: string, path: string): Promise<TreeEntry | null> =>
-    (await listTree(git, source)).get(path) ?? null;
-  const entryFor = async (edit: TreeEdit): Promise<TreeEntry | null> => {
-    if ("from" in edit) return entryAt(edit.from, edit.path);
-    const executable = (await entryAt(commit, edit.path))?.mode === "100755";
-    const id = line(await git(["hash-object", "-w", "--stdin"], { input: edit.text }));
-    return { mode: executable ? "100755" : "100644", id };
-  };
-  const entries: [string, TreeEntry | null][] = [];
-  for (const edit of edits) entries.push([edit.path, await entryFor(edit)]);
-
-  const env = { GIT_INDEX_FILE: join(gitDir, `draft-${randomUUID()}`) };
-  try {
-    await git(["read-tree", commit], { env });
-    await git(["update-index", "-z", "--index-info"], { env, input: indexInfo(entries, commit) });
-    return line(await git(["write-tree"], { env }));
-  } finally {
-    await remove(env.GIT_INDEX_FILE);
-  }
 }
 
 export async function mergeTrees(git: Git, gitDir: string, commit: string, onto: string): Promise<Merge> {

@@ -14,14 +14,12 @@ class Backlog {
 
   /** Counts that much until `stored` settles. */
   add(characters: number, stored: Promise<unknown>): void {
-    const remove = (): void => this.#change(-characters);
-    this.#change(characters);
+    const remove = (): void => {
+      this.#characters -= characters;
+      if (this.#characters <= MOST_CHARACTERS) for (const resolve of this.#waiting.splice(0)) resolve();
+    };
+    this.#characters += characters;
     stored.then(remove, remove);
-  }
-
-  #change(by: number): void {
-    this.#characters += by;
-    if (this.#characters <= MOST_CHARACTERS) for (const resolve of this.#waiting.splice(0)) resolve();
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { createHash, randomUUID } from "node:crypto";
 import { lstatSync, type Stats } from "node:fs";
-import { chmod, readdir, readFile, rename, rmdir, unlink } from "node:fs/promises";
+import { chmod, open, readdir, readFile, rename, rmdir, unlink } from "node:fs/promises";
 
 /** The bytes of a file, or of all the files in a folder. */
 export async function sizeOf(path: string | Buffer): Promise<number> {
@@ -72,9 +72,10 @@ export function inside(folder: Buffer, name: Buffer): Buffer {
   return Buffer.concat([folder, Buffer.from("/"), name]);
 }
 
-/** A path to show, from its bytes as latin1. */
-export function fromBytes(bytes: string): string {
-  return Buffer.from(bytes, "latin1").toString();
+/** Waits until a file's content, or a folder's list of names, is on the disk. */
+export async function flush(path: string): Promise<void> {
+  const file = await open(path);
+  await file.sync().finally(() => file.close());
 }
 
 export function orAbsent(error: unknown): null {

@@ -37,12 +37,11 @@ export function tryLock(path: string): Lock | null {
 
 /** The lock, once it is free. Rejects if `signal` aborts first. */
 export async function takeLock(path: string, signal: AbortSignal | undefined): Promise<Lock> {
-  let lock = tryLock(path);
-  while (!lock) {
+  for (;;) {
+    const lock = tryLock(path);
+    if (lock) return lock;
     await sleep(50, undefined, { signal });
-    lock = tryLock(path);
   }
-  return lock;
 }
 
 /** Runs `work` with the lock, once it is free. Rejects if `signal` aborts first. */

@@ -88,8 +88,8 @@ async function endAll(
     if (ours.length === 0) return true;
     if (waited > GIVE_UP_MS) return false;
     for (const { pid, started } of ours) {
-      if (waited > GRACE_MS) signal(pid, "SIGKILL");
-      else if (!known.has(pid)) signal(pid, "SIGTERM");
+      if (waited > GRACE_MS) sendSignal(pid, "SIGKILL");
+      else if (!known.has(pid)) sendSignal(pid, "SIGTERM");
       known.set(pid, started);
     }
     const leads = exited && ours.some(({ pid, started }) => pid === leader?.pid && started === leader.started);
@@ -123,7 +123,8 @@ function findOurs(table: ProcessTable, variable: string, known: Map<number, stri
   return all.filter((entry) => ours.has(entry.pid));
 }
 
-function signal(pid: number, name: NodeJS.Signals): void {
+/** A negative `pid` names a process group. */
+export function sendSignal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
   } catch {

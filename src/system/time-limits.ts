@@ -44,10 +44,8 @@ export async function withTimeLimit<T>(
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const late = new AbortController();
-  const timer = setTimeout(
-    () => late.abort(new DOMException(`it took longer than ${seconds} s`, "TimeoutError")),
-    seconds * 1000,
-  );
+  const expire = (): void => late.abort(new DOMException(`it took longer than ${seconds} s`, "TimeoutError"));
+  const timer = setTimeout(expire, seconds * 1000);
   try {
     return await work(stop ? AbortSignal.any([stop, late.signal]) : late.signal);
   } finally {

@@ -25,9 +25,7 @@ export function writeBundle(mirror: Mirror, plan: Plan, path: string): Promise<v
     const shallow = await readIfThere(join(mirror.path, "shallow"));
     if (shallow) await writeFile(join(scratch, "shallow"), shallow);
     for (const [ref, commit] of bundledRefs(plan)) await writeRef(scratch, ref, commit);
-    await git(["bundle", "create", "--quiet", path, "--glob=refs/*", `^${plan.base}`], {
-      cwd: scratch,
-      env: { GIT_DIR: scratch },
-    });
+    const args = ["bundle", "create", "--quiet", path, "--glob=refs/*", `^${plan.base}`];
+    await git(args, { cwd: scratch, env: { GIT_DIR: scratch } });
   });
 }

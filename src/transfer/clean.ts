@@ -44,10 +44,8 @@ export async function cleanCheckouts(
   { plan: only, dryRun }: { plan?: string; dryRun: boolean },
 ): Promise<Cleaning> {
   const known = new Set(await store.plans.ids());
-  const refs = await cleanRefs(store, home, only === undefined ? [...known] : [only], {
-    named: only !== undefined,
-    dryRun,
-  });
+  const options = { named: only !== undefined, dryRun };
+  const refs = await cleanRefs(store, home, only === undefined ? [...known] : [only], options);
   const checkouts: CleanedCheckout[] = [];
   for (const plan of only === undefined ? await listPools(home) : [(await store.plans.read(only)).plan.id]) {
     for (const checkout of await listCheckouts(home, plan)) {
@@ -105,9 +103,7 @@ async function removeIfFinished(
   if (inUse) return "in_use";
   if (!isFinished(plan)) return "unfinished";
   if (driven) return "in_use"; // its worker is still saving the last files
-  const result = await removeCheckout(home, openMirror(home, plan.repo, "none"), plan.id, path, {
-    dryRun,
-    base: plan.tip,
-  });
+  const mirror = openMirror(home, plan.repo, "none");
+  const result = await removeCheckout(home, mirror, plan.id, path, { dryRun, base: plan.tip });
   return result === "removed" ? null : result;
 }

@@ -1,7 +1,7 @@
 // Writes one revision of a plan to a folder. Each file is replaced whole, and goals.json last.
 
 import { createWriteStream } from "node:fs";
-import { mkdir, open, rename, writeFile } from "node:fs/promises";
+import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { mirrorWith } from "../checkouts/local-clone.ts";
@@ -11,7 +11,7 @@ import { viewPlan } from "../core/views/status.ts";
 import { publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
-import { lstatOrNull, remove } from "../system/files.ts";
+import { flush, lstatOrNull, remove } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import { bundledRefs, writeBundle } from "./bundle.ts";
 import { documentOf, FILES, markSchema } from "./format.ts";
@@ -105,9 +105,4 @@ function writeLines<T>(path: string, items: AsyncIterable<T>, show: (item: T) =>
   return pipeline(async function* () {
     for await (const item of items) yield `${JSON.stringify(show(item))}\n`;
   }, createWriteStream(path));
-}
-
-async function flush(path: string): Promise<void> {
-  const file = await open(path, "r");
-  await file.sync().finally(() => file.close());
 }

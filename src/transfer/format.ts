@@ -6,6 +6,7 @@ import { findCycle, goalIdAt, MAX_GOALS } from "../core/plan/outline.ts";
 import { ROLES } from "../core/plan/settings.ts";
 import type { Goal, Plan } from "../core/plan/state.ts";
 import type { PlanView } from "../core/views/status.ts";
+import { FULL_ID } from "../git/git.ts";
 import { text, time } from "./input.ts";
 
 export const FILES = {
@@ -48,9 +49,10 @@ function extras({ follows, base, step, summary, guidance, otherChecks, conflicts
 /** Enough to tell an export from any other goals.json. */
 export const markSchema = z.object({ format: z.literal(FORMAT), version: z.unknown(), id: z.unknown() });
 
-const commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, "expected a full commit hash");
+const commit = z.string().regex(FULL_ID, "expected a full commit hash");
 const goalId = z.string().regex(/^G[1-9]\d{0,5}$/, "expected an id such as G1");
 const command = z.string().refine((value) => !value.includes("\0"), "a command cannot hold a NUL");
+const isPlainPath = (path: string): boolean => path.split("/").every((name) => !/^\.{0,2}$|\0/.test(name));
 const amount = z.number().min(0).max(Number.MAX_SAFE_INTEGER);
 
 const criterion = z.object({
@@ -114,13 +116,7 @@ export const documentSchema = z.object({
   planning: z.object({ status: text }).nullable(),
   context: text,
   assumptions: z.array(text),
-  folder: z
-    .string()
-    .refine(
-      (path) => path.split("/").every((name) => !/^\.{0,2}$|\0/.test(name)),
-      "expected a folder of the repository",
-    )
-    .optional(),
+  folder: z.string().refine(isPlainPath, "expected a folder of the repository").optional(),
   setup: command.nullable(),
   checks: z.array(command),
   held: z.array(command),

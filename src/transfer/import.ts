@@ -6,8 +6,7 @@ import { hasCode } from "../core/errors.ts";
 import type { EventKind } from "../core/events.ts";
 import { slugOf } from "../core/plan/create.ts";
 import { type ImportedPlan, importPlan, keyOf } from "../core/plan/imported.ts";
-import type { Settings } from "../core/plan/settings.ts";
-import { DEFAULT_BUDGET } from "../core/plan/settings.ts";
+import { DEFAULT_BUDGET, type Settings } from "../core/plan/settings.ts";
 import type { ImportSource, Plan, Repository } from "../core/plan/state.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { openMirror } from "../git/open-mirror.ts";
@@ -50,23 +49,13 @@ export function importSource(store: Store, to: Destination, source: Source): Pro
       if (same) return { id: same.id, notes: [alreadyHere(same, imported.origin)] };
 
       const id = await store.plans.freeId(slugOf(source.name));
-      const commits = new Set([
-        imported.base,
-        imported.tip,
-        ...imported.goals.flatMap(({ work }) => work?.snapshot?.commit ?? []),
-      ]);
-      await mirror.shareAll(
-        [...commits].map((commit) => ({ commit, ref: `${id}/imported/${commit}` })),
-        imported.base,
-      );
+      const snapshots = imported.goals.flatMap(({ work }) => work?.snapshot?.commit ?? []);
+      const commits = new Set([imported.base, imported.tip, ...snapshots]);
+      const refs = [...commits].map((commit) => ({ commit, ref: `${id}/imported/${commit}` }));
+      await mirror.shareAll(refs, imported.base);
       const repo = await withNeeds(to.repo, to.settings);
-      const plan = {
-        ...basicsOf(to, source),
-        ...imported,
-        id,
-        repo,
-        ...(await placeBranch(mirror, id, imported, plans)),
-      };
+      const branch = await placeBranch(mirror, id, imported, plans);
+      const plan = { ...basicsOf(to, source), ...imported, id, repo, ...branch };
       try {
         await store.imports.add({ ...source, isSame, make: (now) => importPlan(plan, now) });
         return { id, notes: [...source.notes, ...notes] };

@@ -54,10 +54,7 @@ export function parseJson<T>(bytes: Uint8Array, schema: z.ZodType<T>): Parsed<T>
   } catch (error) {
     return { problem: `is not JSON (${messageOf(error)})` };
   }
-  return isTooDeep(json, DEEPEST) ? { problem: `is nested more than ${DEEPEST} deep` } : check(json, schema);
-}
-
-function check<T>(json: unknown, schema: z.ZodType<T>): Parsed<T> {
+  if (isTooDeep(json, DEEPEST)) return { problem: `is nested more than ${DEEPEST} deep` };
   const result = schema.safeParse(json);
   if (result.success) return { value: result.data };
   const [issue] = result.error.issues;

@@ -67,11 +67,8 @@ async function movePlan(stores: Stores, from: string, dryRun: boolean): Promise<
   if (!dryRun && before.phase.kind === "active") {
     // Left as it is, a worker without the database's address would do the same work again.
     await own.plans.commit(from, { type: "pause", by: "user" });
-    await own.plans.commit(from, {
-      type: "note",
-      text: `Moved to ${shared.shared}, as ${plan.id}. It goes on there.`,
-      by: "user",
-    });
+    const text = `Moved to ${shared.shared}, as ${plan.id}. It goes on there.`;
+    await own.plans.commit(from, { type: "note", text, by: "user" });
   }
   const outcome = earlier ? "already_moved" : "moved";
   return { from, id: plan.id, outcome, branch: plan.branch.name, origin: plan.repo.origin ?? null };
@@ -110,10 +107,8 @@ async function sharedForm({ home }: Stores, plan: Plan, id: string, dryRun: bool
   if (dryRun) return { ...moved, repo };
 
   const mirror = openMirror(home, { ...repo, id: plan.repo.id }, "none");
-  await mirror.shareAll(
-    commitsOf(plan, plan.goals).map((commit) => ({ commit, ref: `${id}/moved/${commit}` })),
-    plan.base,
-  );
+  const refs = commitsOf(plan, plan.goals).map((commit) => ({ commit, ref: `${id}/moved/${commit}` }));
+  await mirror.shareAll(refs, plan.base);
   let { name, at } = plan.branch;
   // A branch that the user has deleted is not brought back, but its name must not be another's.
   const kept = at !== null && (await branchTip(repo.path, name)) !== null;

@@ -74,20 +74,12 @@ async function linesOf<T>(path: string, schema: z.ZodType<T>): Promise<T[]> {
 }
 
 function goalOf(goal: ExportedGoal): SourceGoal {
-  const { id, title, objective, after, follows, status, base, commit, summary, otherChecks, conflicts, spent } = goal;
-  const unread = goal.messages.filter(({ state }) => state === "waiting");
+  const { status, supersededBy, stuck, base, commit, criteria, guidance, messages, ...unchanged } = goal;
+  const unread = messages.filter(({ state }) => state === "waiting");
   return {
-    id,
-    title,
-    objective,
-    after,
-    follows,
-    summary,
-    otherChecks,
-    conflicts,
-    spent,
-    guidance: [...goal.guidance, ...unread.map(({ text }) => ({ from: "user" as const, text }))],
-    origin: { id, status, criteria: goal.criteria.map(criterionOf) },
+    ...unchanged,
+    guidance: [...guidance, ...unread.map(({ text }) => ({ from: "user" as const, text }))],
+    origin: { id: goal.id, status, criteria: criteria.map(criterionOf) },
     state: stateOf(goal),
     work: base && commit ? { base, commit } : null,
   };

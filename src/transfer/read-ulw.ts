@@ -8,7 +8,7 @@ import { bullets, clip, paragraphs, quote } from "../core/words.ts";
 import type { PastEntry } from "../store/imports.ts";
 import { decode, digestOf, readBytes, time } from "./input.ts";
 import { byRevision, type Source, type SourceGoal } from "./source.ts";
-import { readUlwState, type UlwEntry, type UlwGoal, type UlwState } from "./ulw-state.ts";
+import { readUlwState, type UlwCriterion, type UlwEntry, type UlwGoal, type UlwState } from "./ulw-state.ts";
 
 const STUCK = ["failed", "blocked", "review_blocked", "needs_user_decision"];
 const CRITERION_STATES: CriterionStatus[] = ["pending", "pass", "fail", "blocked"];
@@ -98,10 +98,7 @@ function stateOf(goal: UlwGoal, id: string, status: string, rename: Rename): Sou
   return { kind: "stuck", question };
 }
 
-function criterionOf(
-  criterion: NonNullable<UlwGoal["successCriteria"]>[number],
-  index: number,
-): GoalSource["criteria"][number] {
+function criterionOf(criterion: UlwCriterion, index: number): GoalSource["criteria"][number] {
   const id = `C${index + 1}`;
   const status = CRITERION_STATES.find((known) => known === criterion.status) ?? "pending";
   const said = criterion.capturedEvidence ?? "";

@@ -61,6 +61,7 @@ const recordSchema = z.object({
 });
 
 export type UlwPlan = z.infer<typeof planSchema>;
+export type UlwCriterion = z.infer<typeof criterion>;
 export type UlwGoal = z.infer<typeof goal>;
 
 export interface UlwEntry {
@@ -98,7 +99,7 @@ export async function readUlwState(folder: string): Promise<UlwState | null> {
     newest = { ...plan, revision };
     for (const [index, fields] of ledger.entries()) {
       const own = revisionOf(fields) ?? revision;
-      entries.set(idOf(fields) ?? `${revision}-${index}`, { revision: own, rank: own, fields });
+      entries.set(words.parse(fields.id) ?? `${revision}-${index}`, { revision: own, rank: own, fields });
     }
   }
 
@@ -145,7 +146,7 @@ async function readLedger(path: string, notes: string[]): Promise<Map<string, Ul
     }
     const revision = revisionOf(parsed.value);
     rank = revision ?? rank;
-    entries.set(idOf(parsed.value) ?? `legacy-${parsed.line}`, { revision, rank, fields: parsed.value });
+    entries.set(words.parse(parsed.value.id) ?? `legacy-${parsed.line}`, { revision, rank, fields: parsed.value });
   }
   if (unreadable.length > 0) {
     notes.push(
@@ -153,10 +154,6 @@ async function readLedger(path: string, notes: string[]): Promise<Map<string, Ul
     );
   }
   return entries;
-}
-
-function idOf(fields: Record<string, unknown>): string | undefined {
-  return words.parse(fields.id);
 }
 
 function revisionOf(fields: Record<string, unknown>): number | undefined {

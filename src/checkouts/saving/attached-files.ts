@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { AS_BYTES, fields, ignoreRule, line, terminated } from "../../git/git.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import { type Author, userGit } from "../../git/repository/read.ts";
+import type { Merge } from "../../git/trees.ts";
 
 /** What running a project leaves behind, also in one that does not ignore it. */
 const LEFTOVERS = ["__pycache__/", ".pytest_cache/", "node_modules/", ".venv/"];
@@ -18,15 +19,13 @@ export interface Staging {
   refs: string;
 }
 
+type UsersFiles = { tree: string; head: string };
+
 /**
  * The tree of what is in `root` now, and its HEAD. Both are then in the mirror. Ignored and `copied` paths, and
  * repositories inside it, are left out unless the user has added them to git.
  */
-export async function readFiles(
-  mirror: Mirror,
-  root: string,
-  copied: string[],
-): Promise<{ tree: string; head: string }> {
+export async function readFiles(mirror: Mirror, root: string, copied: string[]): Promise<UsersFiles> {
   const user = userGit(root);
   const head = line(await user(["rev-parse", "--verify", "HEAD^{commit}"]));
   if ((await mirror.git(["cat-file", "-e", `refs/steadyhand/bases/${head}`], { allow: [1, 128] })).code !== 0) {
@@ -54,20 +53,15 @@ export async function readFiles(
 }
 
 export function commitTree({ mirror, author, refs }: Staging, tree: string, parent: string): Promise<string> {
-  return mirror.commit({
-    tree,
-    parent,
-    author,
-    message: "Files of an attached session",
-    ref: `${refs}/${randomUUID()}`,
-  });
+  const ref = `${refs}/${randomUUID()}`;
+  return mirror.commit({ tree, parent, author, message: "Files of an attached session", ref });
 }
 
 /** `onto` with the changes from `start` to `files`. Conflicts are left with markers, and named. */
 export async function replayChanges(
   staging: Staging,
-  { start, files, onto }: { start: string; files: { tree: string; head: string }; onto: string },
-): Promise<{ tree: string; conflicts: string[] }> {
+  { start, files, onto }: { start: string; files: UsersFiles; onto: string },
+): Promise<Merge> {
   const { mirror } = staging;
   // Both are made children of `start`, so that it is what the merge compares them with.
   const [theirs, ours] = await Promise.all([
@@ -80,13 +74,8 @@ export async function replayChanges(
   if (merged.conflicts.length === 0 || (await hasOnto(start)) || !(await hasOnto(files.head))) return merged;
   // The user has merged `onto` meanwhile, so their files are the resolution.
   const draft = await commitTree(staging, merged.tree, onto);
-  return {
-    tree: await mirror.editTree(
-      draft,
-      merged.conflicts.map((path) => ({ path, from: theirs })),
-    ),
-    conflicts: [],
-  };
+  const resolved = merged.conflicts.map((path) => ({ path, from: theirs }));
+  return { tree: await mirror.editTree(draft, resolved), conflicts: [] };
 }
 
 /** The paths in which `tree` lacks what has changed from `base` to `tip`, and the tree that would have it. */

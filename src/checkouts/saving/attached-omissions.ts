@@ -3,8 +3,8 @@
 import { join } from "node:path";
 import type { LeftOut } from "../../core/plan/state.ts";
 import { asBytes, asText, fileAt } from "../../git/bytes.ts";
-import { listEntryChanges, withEntries } from "../../git/entries.ts";
-import { filteredPaths, filtersFor } from "../../git/filters/filters.ts";
+import { listEntryChanges, withoutChanges } from "../../git/entries.ts";
+import { filtersFor, pathsByFilter } from "../../git/filters/filters.ts";
 import { AS_BYTES, fields } from "../../git/git.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import { userGit } from "../../git/repository/read.ts";
@@ -30,23 +30,15 @@ export async function withoutOmissions(
   given: string,
   rules: Rules,
 ): Promise<{ tree: string; source: string; leftOut: LeftOut[] }> {
-  const { inUse, usable, attributes } = await filtersFor(mirror, given);
-  const byFilter = inUse ? await filteredPaths(mirror, given, attributes) : new Map<string, string[]>();
+  const { usable } = await filtersFor(mirror, given);
+  const byFilter = await pathsByFilter(mirror, given);
   const unfiltered = new Set([...byFilter].flatMap(([name, paths]) => (usable.includes(name) ? [] : paths)));
   const frozen = (await listEntryChanges(mirror.git, base, given)).filter(({ path }) => unfiltered.has(path));
-  const allowed = await withEntries(
-    mirror.git,
-    given,
-    frozen.map(({ path, before }) => [path, before]),
-  );
+  const allowed = await withoutChanges(mirror.git, given, frozen);
   const { tree, omissions } = await withoutSecrets(mirror, base, allowed, rules.secrets);
   omissions.push(...frozen.map(({ path }) => omit("filter", path)));
   omissions.push(...(await writtenElsewhere(mirror.repo.path, await listTree(mirror.git, given), rules)));
-  return {
-    tree,
-    source: SOURCE,
-    leftOut: await keepOmissions(mirror.repo.path, omissions, { source: SOURCE, kept: null }),
-  };
+  return { tree, source: SOURCE, leftOut: await keepOmissions(mirror.repo.path, omissions, SOURCE, null) };
 }
 
 /**

@@ -2,28 +2,16 @@
 // the same. Packages, worktrees, `copy` files and what setup made do not.
 
 import { readFileSync } from "node:fs";
-import { asBytes, asText, fileAt } from "../../git/bytes.ts";
-import { updateIndex } from "../../git/entries.ts";
-import { AS_BYTES, fields, type Git } from "../../git/git.ts";
-import { foldersOf, type Listing } from "../../git/trees.ts";
+import { asBytes, asText, fileAt, lookBelow } from "../../git/bytes.ts";
+import { type EntryChange, updateIndex } from "../../git/entries.ts";
+import { AS_BYTES, fields } from "../../git/git.ts";
+import { foldersOf, SUBMODULE_MODE } from "../../git/trees.ts";
 import { isWithin, lstatOrNull, parentsOf } from "../../system/files.ts";
-import { type Installed, isInstall } from "../installed.ts";
+import { isInstall } from "../installed.ts";
 import { stampAt } from "../inventory.ts";
-import type { Layout } from "../layout.ts";
 import { type Omission, omit } from "./omissions.ts";
 import { CACHE_FOLDERS, packageFinder, packageFolderByName } from "./packages.ts";
-
-export interface NewFileContext {
-  root: string;
-  /** Has an index of the base, without what the owner removed. */
-  git: Git;
-  base: string;
-  listing: Listing;
-  installed: Installed | null;
-  layout: Layout | null;
-  /** The paths that `copy` names. All below them counts as copied where there is no layout to say more. */
-  copyRoots: string[];
-}
+import type { Taking } from "./taking.ts";
 
 /** All paths are bytes. */
 export interface NewFiles {
@@ -36,12 +24,15 @@ export interface NewFiles {
 const MOST_PACKAGE_FILES_KEPT = 200;
 const CLAUDE_WORKTREE = /^(?:.*\/)?\.claude\/worktrees\/[^/]+(?=\/)/;
 
-/** `staged` are the paths that the owner added to its own git. */
-export async function sortNewFiles(around: NewFileContext, staged: string[]): Promise<NewFiles> {
-  const { root, listing, installed, layout, copyRoots } = around;
-  const { files, worktrees, unreadable } = await listUntracked(around);
+/** `staged` is what the owner did in its own git. The index is to have the base, without what the owner removed. */
+export async function sortNewFiles(taking: Taking, staged: EntryChange[]): Promise<NewFiles> {
+  const { root, listing, installed, layout, placed } = taking;
+  const { files, worktrees, unreadable } = await listUntracked(taking);
   const untracked = new Set(files);
-  const told = new Set(staged.filter((path) => isFileBelow(root, path)));
+  const added = staged.filter(({ before, after }) => !before && after && after.mode !== SUBMODULE_MODE);
+  // Git takes no path that leads through a link.
+  const isFile = (path: string): boolean => lookBelow(root, path)?.isDirectory() === false;
+  const told = new Set(added.map(({ path }) => path).filter(isFile));
   const candidates = [...new Set([...files, ...told])];
   const created = new Map(installed?.created);
   const copies = new Map(layout?.copies);
@@ -59,9 +50,11 @@ export async function sortNewFiles(around: NewFileContext, staged: string[]): Pr
       packageFolderByName(`${path}/`) === path && lstatOrNull(fileAt(root, path))?.isSymbolicLink();
     const packageFolder = linksToPackages ? path : packageFolderOf(path);
     const madeBySetup = created.has(text) && created.get(text) === stampAt(fileAt(root, path));
+    // All below a path that `copy` names counts as copied where there is no layout to say more.
+    const isCopy = layout ? copies.has(text) : placed.copied.some((copied) => isWithin(text, copied));
     if (worktree) {
       worktrees.add(worktree);
-    } else if (layout ? copies.has(text) : copyRoots.some((copied) => isWithin(text, copied))) {
+    } else if (isCopy) {
       if (copies.get(text) !== stampAt(fileAt(root, path))) omissions.push(omit("copied", path));
       else if (told.has(path)) omissions.push({ reason: "copied", path });
     } else if (packageFolder && !(told.has(path) && packageFolderByName(path))) {
@@ -82,29 +75,15 @@ export async function sortNewFiles(around: NewFileContext, staged: string[]): Pr
   return { landing, omissions, worktrees: [...worktrees] };
 }
 
-/** Git takes no path that leads through a link. */
-function isFileBelow(root: string, path: string): boolean {
-  const stats = lstatOrNull(fileAt(root, path));
-  return (
-    stats?.isDirectory() === false &&
-    parentsOf(path).every((folder) => lstatOrNull(fileAt(root, folder))?.isDirectory())
-  );
-}
-
 /** Files that are neither in the index nor ignored. Those of a nested repository count, and those of a worktree do not. */
-export async function listUntracked({ git, root, base }: Pick<NewFileContext, "git" | "root" | "base">): Promise<{
+export async function listUntracked({ git, root, base }: Pick<Taking, "git" | "root" | "base">): Promise<{
   files: string[];
   worktrees: Set<string>;
   unreadable: string[];
 }> {
   // A rule given this way outranks every `.gitignore`.
-  const args = [
-    "ls-files",
-    "-z",
-    "--others",
-    "--exclude-standard",
-    ...CACHE_FOLDERS.map((name) => `--exclude=${name}/`),
-  ];
+  const caches = CACHE_FOLDERS.map((name) => `--exclude=${name}/`);
+  const args = ["ls-files", "-z", "--others", "--exclude-standard", ...caches];
   const decoys: string[] = [];
   for (;;) {
     const listed = await git(args, AS_BYTES);
@@ -120,11 +99,8 @@ export async function listUntracked({ git, root, base }: Pick<NewFileContext, "g
       );
       return { files: paths.filter((path) => !path.endsWith("/")), worktrees, unreadable };
     }
-    await updateIndex(
-      git,
-      ["--index-info"],
-      more.map((path) => `100644 ${"1".repeat(base.length)}\t${path}`),
-    );
+    const rows = more.map((path) => `100644 ${"1".repeat(base.length)}\t${path}`);
+    await updateIndex(git, ["--index-info"], rows);
     decoys.push(...more);
   }
 }

@@ -30,7 +30,7 @@ export function omit(reason: LeftOutReason, path: string, detail?: string): Omis
 
 /** Changes when what there is to keep does. Empty if there is nothing. */
 export function digestOf(root: string, omissions: Omission[]): string {
-  const files = filesToKeep(root, omissions).map(([path, stamp]) => [path, stamp]);
+  const files = filesToKeep(root, omissions);
   const patches = omissions.flatMap(({ patch, path }) => (patch ? [[patch.name, path]] : []));
   return files.length + patches.length > 0 ? fileNameFor(JSON.stringify([files, patches])) : "";
 }
@@ -49,7 +49,8 @@ function filesToKeep(root: string, omissions: Omission[]): [path: string, stamp:
 export async function keepOmissions(
   root: string,
   omissions: Omission[],
-  { source, kept }: { source: string; kept: string | null },
+  source: string,
+  kept: string | null,
 ): Promise<LeftOut[]> {
   const files = new Set(kept ? filesToKeep(root, omissions).map(([path]) => path) : []);
   const isKept = ({ files: own = [], patch }: Omission): boolean =>

@@ -48,12 +48,8 @@ export async function readSetAside(mirror: Mirror, root: string): Promise<SetAsi
   if (await hasOneBranch(join(root, ".git"))) return [];
   const git = ownersGit(mirror, root);
   const linesOf = async (args: string[]): Promise<string[]> => line(await git(args)).match(/.+/g) ?? [];
-  const branches = await linesOf([
-    "for-each-ref",
-    "--no-merged=HEAD",
-    "--format=%(objectname) %(refname:lstrip=2)",
-    "refs/heads",
-  ]);
+  const format = "--format=%(objectname) %(refname:lstrip=2)";
+  const branches = await linesOf(["for-each-ref", "--no-merged=HEAD", format, "refs/heads"]);
   const automatic = await Promise.all(AUTOSTASHES.map((name) => readIfThere(join(root, ".git", name))));
   const stashes = [
     ...(await linesOf(["rev-list", "--walk-reflogs", "refs/stash", "--"])),
@@ -100,11 +96,8 @@ export async function readWorktrees(root: string): Promise<string[]> {
 /** Saves two git processes in the usual case. */
 async function hasOneBranch(gitDir: string): Promise<boolean> {
   if (["refs/stash", "packed-refs", ...AUTOSTASHES].some((name) => lstatOrNull(join(gitDir, name)))) return false;
-  const [head, branches] = await Promise.all([
-    readIfThere(join(gitDir, "HEAD")),
-    listIfThere(join(gitDir, "refs/heads")),
-  ]);
-  return (
-    head === null || (head === `ref: refs/heads/${WORK_BRANCH}\n` && branches.every((name) => name === WORK_BRANCH))
-  );
+  const head = await readIfThere(join(gitDir, "HEAD"));
+  if (head === null) return true;
+  const branches = await listIfThere(join(gitDir, "refs/heads"));
+  return head === `ref: refs/heads/${WORK_BRANCH}\n` && branches.every((name) => name === WORK_BRANCH);
 }

@@ -4,72 +4,43 @@ import { accessSync, constants, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../../core/errors.ts";
 import { asBytes, asText, fileAt } from "../../git/bytes.ts";
-import { type EntryChange, readIndex, setEntries, updateIndex } from "../../git/entries.ts";
+import { type EntryChange, type NewEntry, readIndex, setEntries, updateIndex } from "../../git/entries.ts";
 import {
   convertingWithin,
-  type Filters,
   filterComplaint,
   filtersFor,
   groupByFilter,
   isAttributesFile,
 } from "../../git/filters/filters.ts";
-import { AS_BYTES, bindOptions, type Git, hasTimedOut, line, pairs } from "../../git/git.ts";
+import { AS_BYTES, bindOptions, hasTimedOut, line, pairs } from "../../git/git.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import { EXECUTABLE_MODE, type Listing, listTree, SUBMODULE_MODE, type TreeEntry } from "../../git/trees.ts";
 import { isWithin, lstatOrNull, parentsOf } from "../../system/files.ts";
-import type { Filled, Folder } from "../folder.ts";
-import { type Installed, readInstalled } from "../installed.ts";
+import type { Folder } from "../folder.ts";
+import { readInstalled } from "../installed.ts";
 import { stampAt } from "../inventory.ts";
 import { borrowSurvey, keepSurvey } from "../inventory-cache.ts";
-import { type Layout, readLayout } from "../layout.ts";
+import { readLayout } from "../layout.ts";
 import { differingFiles } from "./differing-files.ts";
 import { sortNewFiles } from "./new-files.ts";
 import { type Omission, omit } from "./omissions.ts";
 import { readSetAside, readStaged, readWorktrees } from "./owners-git.ts";
 import { settleSubmodules } from "./submodule-changes.ts";
-
-export interface TakenSnapshot {
-  tree: string;
-  omissions: Omission[];
-}
-
-/** One snapshot in the making. Paths that pass between its steps are bytes. */
-interface Taking {
-  mirror: Mirror;
-  folder: Folder;
-  root: string;
-  /** Has the folder's private index. */
-  git: Git;
-  base: string;
-  listing: Listing;
-  placed: Filled;
-  filters: Filters;
-  layout: Layout | null;
-  installed: Installed | null;
-  /** Those that the owner's own git has in the middle of a merge. */
-  unmerged: string[];
-  filterMs?: number;
-}
-
-interface Options {
-  /** The commit that the folder's index holds, if that is known. */
-  indexed?: string | null;
-  /** How long a git filter may take over all of its files. */
-  filterMs?: number;
-}
+import type { Taking } from "./taking.ts";
 
 /** Git's message when it fails over one file, and not over something such as a full disk. */
 const FILES_FAULT = /filter|BOM|encod|Invalid path/;
 /** In bytes. Git merges nothing larger than 1 GB, and no string holds that much. */
 const LARGEST_SEARCHED = 100 << 20;
 
+/** `indexed` is the commit that the folder's index holds, if that is known. */
 export async function takeSnapshot(
   mirror: Mirror,
   folder: Folder,
   base: string,
-  placed: Filled,
-  { indexed, filterMs }: Options = {},
-): Promise<TakenSnapshot> {
+  placed: Taking["placed"],
+  { indexed, filterMs }: { indexed?: string | null; filterMs?: number } = {},
+): Promise<{ tree: string; omissions: Omission[] }> {
   const root = folder.path;
   const [git, listing, filters, layout, installed, { staged, unmerged }] = await Promise.all([
     folder.openGit(mirror),
@@ -93,19 +64,14 @@ export async function takeSnapshot(
   await updateIndex(git, ["--force-remove", "--stdin"], [...removed]);
   // What the owner staged may differ though the file does not, as after `git add --renormalize`.
   const restaged = staged.filter(({ before, after }) => before && after).map(({ path }) => path);
-  const modified = [...new Set([...differing.map(([, path]) => path), ...restaged])].filter(
-    (path) => !removed.has(path),
-  );
+  const touched = new Set([...differing.map(([, path]) => path), ...restaged]);
+  const modified = [...touched].filter((path) => !removed.has(path));
   // A folder in a file's place hides its own files from the search for new ones, so the file goes first.
   const folders = modified.filter((path) => isFolderNow(taking, path));
   await updateIndex(git, ["--force-remove", "--stdin"], folders);
   const submodules = await settleSubmodules(taking, modified, staged);
 
-  const added = staged.filter(({ before, after }) => !before && after && after.mode !== SUBMODULE_MODE);
-  const fresh = await sortNewFiles(
-    { ...taking, copyRoots: placed.copied },
-    added.map(({ path }) => path),
-  );
+  const fresh = await sortNewFiles(taking, staged);
   const files = [
     ...modified.filter((path) => !lstatOrNull(fileAt(root, path))?.isDirectory()),
     ...fresh.landing.filter((path) => !submodules.paths.some((submodule) => isWithin(path, submodule))),
@@ -140,18 +106,11 @@ async function storeFiles(taking: Taking, paths: string[], removed: string[]): P
   const mayBeFiltered = filters.inUse || paths.some(isAttributesFile);
   const groups = await groupByFilter(bindOptions(git, filters.attributes), mayBeFiltered ? storable : []);
   const filtered = new Set([...groups.values()].flat());
-  omissions.push(
-    ...(await addToIndex(
-      taking,
-      storable.filter((path) => !filtered.has(path)),
-    )),
-  );
+  const plain = storable.filter((path) => !filtered.has(path));
+  omissions.push(...(await addToIndex(taking, plain)));
   if (mayBeFiltered) omissions.push(...(await storeFiltered(taking, groups, removed)));
-  await restore(
-    taking,
-    omissions.map(({ path }) => path),
-    taking.listing,
-  );
+  const unstored = omissions.map(({ path }) => path);
+  await restore(taking, unstored, taking.listing);
   return omissions;
 }
 
@@ -188,10 +147,8 @@ async function addToIndex(taking: Taking, paths: string[], filter?: string): Pro
       return paths.map((path) => (filter ? omit("filter", path, `${filter}: ${why}`) : omit("unreadable", path, why)));
     }
     const half = paths.length >> 1;
-    return [
-      ...(await addToIndex(taking, paths.slice(0, half), filter)),
-      ...(await addToIndex(taking, paths.slice(half), filter)),
-    ];
+    const first = await addToIndex(taking, paths.slice(0, half), filter);
+    return [...first, ...(await addToIndex(taking, paths.slice(half), filter))];
   }
 }
 
@@ -208,11 +165,8 @@ async function storeFiltered(taking: Taking, groups: Map<string, string[]>, remo
     await restore(taking, paths.filter(isUntouched), await listTree(mirror.git, placed.files ?? taking.base));
     const touched = paths.filter((path) => !isUntouched(path));
     const isStuck = (path: string): boolean => !usable || isFrozen(path);
-    const failed = await addToIndex(
-      taking,
-      touched.filter((path) => !isStuck(path)),
-      name,
-    );
+    const storable = touched.filter((path) => !isStuck(path));
+    const failed = await addToIndex(taking, storable, name);
     omissions = [...omissions, ...touched.filter(isStuck).map((path) => omit("filter", path, name)), ...failed];
   }
   return omissions;
@@ -220,11 +174,8 @@ async function storeFiltered(taking: Taking, groups: Map<string, string[]>, remo
 
 /** Gives each path the entry that it has in `listing`, or none. */
 async function restore({ git, base }: Taking, paths: string[], listing: Listing): Promise<void> {
-  await setEntries(
-    git,
-    base,
-    paths.map((path) => [path, listing.get(asText(path)) ?? null]),
-  );
+  const entries = paths.map((path): NewEntry => [path, listing.get(asText(path)) ?? null]);
+  await setEntries(git, base, entries);
 }
 
 /** `git update-index --chmod` changes the index alone. The later of the index and the file has the last word. */
@@ -258,11 +209,8 @@ async function undoSetup({ git, root, base, installed }: Taking, submodules: str
       stamp === stampAt(join(root, path)) &&
       !submodules.some((submodule) => isWithin(asBytes(path), submodule)),
   );
-  await setEntries(
-    git,
-    base,
-    untouched.map(({ path, original }) => [asBytes(path), original]),
-  );
+  const entries = untouched.map(({ path, original }): NewEntry => [asBytes(path), original]);
+  await setEntries(git, base, entries);
 }
 
 async function inWorktrees({ mirror, root, base, filters }: Taking, worktrees: string[]): Promise<Omission[]> {

@@ -2,41 +2,27 @@
 // that were changed inside one cannot land, since they belong to that repository.
 
 import { join } from "node:path";
-import { hasCode } from "../../core/errors.ts";
 import { asBytes, asText } from "../../git/bytes.ts";
 import { type EntryChange, readIndex, setEntries, updateIndex } from "../../git/entries.ts";
 import { fetchObjects } from "../../git/fetch.ts";
 import { filtersFor } from "../../git/filters/filters.ts";
-import type { Git } from "../../git/git.ts";
+import { nullOn } from "../../git/git.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import { declaredPaths, obtainSubmodule } from "../../git/submodules.ts";
-import { entriesOfMode, type Listing, SUBMODULE_MODE } from "../../git/trees.ts";
+import { entriesOfMode, SUBMODULE_MODE } from "../../git/trees.ts";
 import { lstatOrNull } from "../../system/files.ts";
-import type { Folder } from "../folder.ts";
-import type { Installed } from "../installed.ts";
 import { stampAt } from "../inventory.ts";
-import type { Layout } from "../layout.ts";
 import { differingFiles } from "./differing-files.ts";
 import { type Omission, omit } from "./omissions.ts";
-
-interface Where {
-  mirror: Mirror;
-  folder: Folder;
-  root: string;
-  git: Git;
-  base: string;
-  listing: Listing;
-  layout: Layout | null;
-  installed: Installed | null;
-}
+import type { Taking } from "./taking.ts";
 
 /** Puts each submodule's pointer in the index. Returns their paths, as bytes, and the changes inside them. */
 export async function settleSubmodules(
-  where: Where,
+  taking: Taking,
   modified: string[],
   staged: EntryChange[],
 ): Promise<{ paths: string[]; omissions: Omission[] }> {
-  const { mirror, root, git, base, listing, layout } = where;
+  const { mirror, root, git, base, listing, layout } = taking;
   const stagedAnew = staged.filter(
     ({ before, after }) => after?.mode === SUBMODULE_MODE && before?.mode !== SUBMODULE_MODE,
   );
@@ -58,13 +44,14 @@ export async function settleSubmodules(
   for (const [bytes, { id }] of pointers) {
     const path = asText(bytes);
     const original = listing.get(path);
-    if (id === original?.id)
-      commits.set(
-        path,
-        placed.has(path) ? (placed.get(path) ?? (await ifOwnerFetched(where, path, id))) : await ifObtained(mirror, id),
-      );
-    else if (await canBeHad(where, path, id, declared.get(path))) commits.set(path, id);
-    else {
+    const url = declared.get(path);
+    if (id === original?.id && placed.has(path)) {
+      commits.set(path, placed.get(path) ?? (await ifOwnerFetched(taking, path, id)));
+    } else if (id === original?.id) {
+      commits.set(path, await ifObtained(mirror, id));
+    } else if (url && (await obtainSubmodule(mirror, { path, commit: id }, url).catch(nullOn("SETUP_FAILED")))) {
+      commits.set(path, id);
+    } else {
       await setEntries(git, base, [[bytes, original ?? null]]);
       commits.set(path, original ? await ifObtained(mirror, original.id) : null);
     }
@@ -74,7 +61,7 @@ export async function settleSubmodules(
     if ([...commits.keys()].some((outer) => path.startsWith(`${outer}/`))) commits.set(path, commit);
   }
   const omissions: Omission[][] = [];
-  for (const [path, commit] of commits) omissions.push(await changesInside(where, path, commit));
+  for (const [path, commit] of commits) omissions.push(await changesInside(taking, path, commit));
   return { paths: pointers.map(([path]) => path), omissions: omissions.flat() };
 }
 
@@ -83,28 +70,13 @@ async function ifObtained({ git }: Mirror, commit: string): Promise<string | nul
 }
 
 /** The owner may have filled a folder that was left empty, and the submodule's own files are then no change of its. */
-async function ifOwnerFetched({ mirror, root }: Where, path: string, commit: string): Promise<string | null> {
+async function ifOwnerFetched({ mirror, root }: Taking, path: string, commit: string): Promise<string | null> {
   if (!lstatOrNull(join(root, path, ".git"))) return null;
-  try {
-    await fetchObjects(mirror.git, join(root, path), commit);
-    return commit;
-  } catch (error) {
-    if (hasCode(error, "GIT_FAILED")) return null;
-    throw error;
-  }
-}
-
-async function canBeHad({ mirror }: Where, path: string, commit: string, url: string | undefined): Promise<boolean> {
-  try {
-    return url !== undefined && (await obtainSubmodule(mirror, { path, commit }, url));
-  } catch (error) {
-    if (hasCode(error, "SETUP_FAILED")) return false;
-    throw error;
-  }
+  return fetchObjects(mirror.git, join(root, path), commit).then(() => commit, nullOn("GIT_FAILED"));
 }
 
 async function changesInside(
-  { mirror, folder, root, base, installed }: Where,
+  { mirror, folder, root, base, installed }: Taking,
   path: string,
   commit: string | null,
 ): Promise<Omission[]> {

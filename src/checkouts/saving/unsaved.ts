@@ -27,7 +27,7 @@ export async function keepUnsaved({ home, mirror, plan, reservedFor, except }: S
     if (state?.tenant !== reservedFor || !state.placed || state.placed.settingUp || !lstatOrNull(folder.path)) continue;
     const source = `${sourceOf(folder, state.placed)}-unsaved`;
     const omissions = await unsavedIn(mirror, folder, state.placed);
-    leftOut.push(...(await keepOmissions(folder.path, omissions, { source, kept: folder.keptAs(source) })));
+    leftOut.push(...(await keepOmissions(folder.path, omissions, source, folder.keptAs(source))));
   }
   return leftOut;
 }
@@ -37,9 +37,7 @@ function unsavedIn(mirror: Mirror, { path }: Folder, placed: Filled): Promise<Om
     const { tree, omissions } = await takeSnapshot(mirror, new Folder(path, scratch), placed.saved.base, placed);
     const changes = await listEntryChanges(mirror.git, placed.saved.files, tree);
     const unkept = digestOf(path, omissions) === placed.kept ? [] : omissions;
-    return [
-      ...changes.map((change) => omit("unsaved", change.path)),
-      ...unkept.map((one): Omission => ({ ...one, reason: "unsaved" })),
-    ];
+    const changed = changes.map((change) => omit("unsaved", change.path));
+    return [...changed, ...unkept.map((one): Omission => ({ ...one, reason: "unsaved" }))];
   });
 }

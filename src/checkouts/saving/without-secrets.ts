@@ -2,11 +2,12 @@
 
 import { asBytes, asText } from "../../git/bytes.ts";
 import { streamBlobs } from "../../git/contents.ts";
-import { listEntryChanges, withEntries } from "../../git/entries.ts";
+import { type EntryChange, listEntryChanges, withoutChanges } from "../../git/entries.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import { searchFor } from "../../system/secrets/search.ts";
 import { type Omission, omit } from "./omissions.ts";
 
+type Side = "before" | "after";
 /** For each blob, the first line that holds each secret. */
 type Finds = Map<string, Map<string, number>>;
 
@@ -18,37 +19,24 @@ export async function withoutSecrets(
 ): Promise<{ tree: string; omissions: Omission[] }> {
   if (secrets.length === 0) return { tree, omissions: [] };
   const changes = await listEntryChanges(mirror.git, base, tree);
-  const now = await search(
-    mirror,
-    changes.flatMap(({ after }) => after?.id ?? []),
-    secrets,
-  );
+  const now = await search(mirror, changes, "after", secrets);
   const suspects = changes.filter(({ after }) => after && now.has(after.id));
-  const earlier = await search(
-    mirror,
-    suspects.flatMap(({ before }) => before?.id ?? []),
-    secrets,
-  );
+  const earlier = await search(mirror, suspects, "before", secrets);
   const leaks = suspects.flatMap((change) => {
     const had = earlier.get(change.before?.id ?? "");
     const lines = [...(now.get(change.after?.id ?? "") ?? [])]
       .filter(([secret]) => !had?.has(secret))
       .map(([, line]) => line);
-    return lines.length > 0 ? { change, lines: [...new Set(lines)].sort((a, b) => a - b) } : [];
+    return lines.length > 0 ? { ...change, lines: [...new Set(lines)].sort((a, b) => a - b) } : [];
   });
-  return {
-    tree: await withEntries(
-      mirror.git,
-      tree,
-      leaks.map(({ change }) => [change.path, change.before]),
-    ),
-    omissions: leaks.flatMap(({ change: { path }, lines }) =>
-      lines.map((line) => omit("secret", path, `${asText(path)}:${line}`)),
-    ),
-  };
+  const omissions = leaks.flatMap(({ path, lines }) =>
+    lines.map((line) => omit("secret", path, `${asText(path)}:${line}`)),
+  );
+  return { tree: await withoutChanges(mirror.git, tree, leaks), omissions };
 }
 
-async function search(mirror: Mirror, ids: string[], secrets: readonly string[]): Promise<Finds> {
+async function search(mirror: Mirror, changes: EntryChange[], side: Side, secrets: readonly string[]): Promise<Finds> {
+  const ids = changes.flatMap((change) => change[side]?.id ?? []);
   const values = secrets.map(asBytes);
   const spansIn = searchFor(values);
   // A secret may lie across two chunks, so each chunk is searched with the end of the one before.

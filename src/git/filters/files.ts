@@ -1,13 +1,12 @@
 // Runs git filters on some files of a tree, under that tree's own attributes and outside any checkout.
 
 import { join } from "node:path";
-import { hasCode } from "../../core/errors.ts";
 import { withScratchFolder } from "../../system/scratch-folder.ts";
 import { asBytes, asText } from "../bytes.ts";
-import { AS_BYTES, bindOptions, type Git, line, terminated } from "../git.ts";
+import { AS_BYTES, bindOptions, type Git, line, nullOn, terminated } from "../git.ts";
 import type { Mirror } from "../mirror.ts";
 import { listTree } from "../trees.ts";
-import { type Filters, filteredPaths, filtersFor, isAttributesFile } from "./filters.ts";
+import { filtersFor, isAttributesFile, pathsByFilter } from "./filters.ts";
 
 /** Nothing but its name tells that a filter encrypts: git-crypt, transcrypt's `crypt`, git-agecrypt, sops. */
 const ENCRYPTS = /crypt|sops/i;
@@ -21,12 +20,12 @@ interface Scratch {
 }
 
 /** Gives `work` a folder with the attributes of `tree`. Null if git fails there, as when a filter does. */
-export function withAttributesOf<T>(
+export async function withAttributesOf<T>(
   mirror: Mirror,
   tree: string,
-  { converting }: Filters,
   work: (scratch: Scratch) => Promise<T>,
 ): Promise<T | null> {
+  const { converting } = await filtersFor(mirror, tree);
   return withScratchFolder(async (folder) => {
     const env = { GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(folder, ".index") };
     const plain = bindOptions(mirror.git, { ...AS_BYTES, cwd: folder, env });
@@ -35,22 +34,15 @@ export function withAttributesOf<T>(
       const input = terminated(paths.map(asBytes));
       await (form === "real" ? git : plain)(["checkout-index", "--force", "-z", "--stdin"], { input });
     };
-    try {
-      await git(["read-tree", tree]);
-      await write([...(await listTree(mirror.git, tree)).keys()].filter(isAttributesFile), "stored");
-      return await work({ folder, git, write });
-    } catch (error) {
-      if (hasCode(error, "GIT_FAILED")) return null;
-      throw error;
-    }
-  });
+    await git(["read-tree", tree]);
+    await write([...(await listTree(mirror.git, tree)).keys()].filter(isAttributesFile), "stored");
+    return work({ folder, git, write });
+  }).catch(nullOn("GIT_FAILED"));
 }
 
 /** The ordinary files of a tree that are under a filter, or under one whose name matches. */
 export async function filesUnderFilters(mirror: Mirror, tree: string, names: RegExp = /./): Promise<Set<string>> {
-  const { inUse, attributes } = await filtersFor(mirror, tree);
-  if (!inUse) return new Set();
-  const [byFilter, listing] = await Promise.all([filteredPaths(mirror, tree, attributes), listTree(mirror.git, tree)]);
+  const [byFilter, listing] = await Promise.all([pathsByFilter(mirror, tree), listTree(mirror.git, tree)]);
   const paths = [...byFilter].flatMap(([name, group]) => (names.test(name) ? group.map(asText) : []));
   return new Set(paths.filter((path) => listing.get(path)?.mode.startsWith("100")));
 }
@@ -60,7 +52,7 @@ export async function plainTextIds(mirror: Mirror, commit: string): Promise<Map<
   const filters = await filtersFor(mirror, commit);
   if (!filters.usable.some((name) => ENCRYPTS.test(name))) return new Map();
   const paths = [...(await filesUnderFilters(mirror, commit, ENCRYPTS))].filter((path) => !/^"|\n/.test(path));
-  const ids = await withAttributesOf(mirror, commit, filters, async ({ git, write }) => {
+  const ids = await withAttributesOf(mirror, commit, async ({ git, write }) => {
     await write(paths, "real");
     const input = paths.map((path) => `${asBytes(path)}\n`).join("");
     return line(await git(["hash-object", "--no-filters", "--stdin-paths"], { input })).split("\n");

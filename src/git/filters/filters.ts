@@ -8,6 +8,7 @@ import { shellQuoted } from "../../core/words.ts";
 import { fileNameFor, readIfThere } from "../../system/files.ts";
 import { withScratchFolder } from "../../system/scratch-folder.ts";
 import { asText } from "../bytes.ts";
+import { withIndexOf } from "../entries.ts";
 import {
   AS_BYTES,
   bindOptions,
@@ -115,10 +116,10 @@ async function findFilters(
   });
 
   const failures: Filters["failures"] = [];
-  const byFilter = named.size > 0 ? await filteredPaths(mirror, commit, attributes) : new Map<string, string[]>();
+  const byFilter = named.size > 0 ? await filteredPaths(mirror, commit, attributes) : null;
   for (const name of named) {
     const definition = defined.get(name);
-    const sample = byFilter.get(name)?.[0];
+    const sample = byFilter?.get(name)?.[0];
     // LFS is tried on a few bytes, since one of its files can be huge, or missing for a reason of its own.
     const trial = { name, commit, root: settings.root, sample: name === LFS ? undefined : sample };
     const why = definition
@@ -131,15 +132,8 @@ async function findFilters(
   const usable = [...defined.keys()];
   const definitions = [...defined.values()].flat();
   const key = rules.trim() && fileNameFor(JSON.stringify([texts, usable]));
-  return {
-    inUse: named.size > 0,
-    usable,
-    failures,
-    key,
-    definitions,
-    attributes,
-    converting: convertingWith(definitions),
-  };
+  const converting = convertingWith(definitions);
+  return { inUse: named.size > 0, usable, failures, key, definitions, attributes, converting };
 }
 
 /** Each is made required, since git would otherwise store a file as it is when its filter fails. */
@@ -209,17 +203,20 @@ export function filterComplaint(message: string): string {
 }
 
 /** The commit's paths under each filter, as bytes. */
+export async function pathsByFilter(mirror: Mirror, commit: string): Promise<Map<string, string[]>> {
+  const { inUse, attributes } = await filtersFor(mirror, commit);
+  return inUse ? filteredPaths(mirror, commit, attributes) : new Map();
+}
+
+/** The same, by the attributes that these options have git read. */
 export function filteredPaths(
   mirror: Mirror,
   commit: string,
   attributes: Partial<GitOptions>,
 ): Promise<Map<string, string[]>> {
-  return withScratchFolder(async (folder) => {
-    const env = { GIT_INDEX_FILE: join(folder, "index") };
-    const git = bindOptions(mirror.git, { ...attributes, env });
-    await git(["read-tree", commit]);
-    return groupByFilter(git, fields(await git(["ls-files", "-z"], AS_BYTES)), ["--cached"]);
-  });
+  return withIndexOf(bindOptions(mirror.git, attributes), commit, async (inIndex) =>
+    groupByFilter(inIndex, fields(await inIndex(["ls-files", "-z"], AS_BYTES)), ["--cached"]),
+  );
 }
 
 /** Those of `paths`, as bytes, that are under a filter, by its name. `git` is to read attributes as the user's does. */

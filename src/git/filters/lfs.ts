@@ -3,9 +3,9 @@
 
 import { createHash, randomUUID } from "node:crypto";
 import { constants, createReadStream } from "node:fs";
-import { copyFile, mkdir, open, rename, symlink } from "node:fs/promises";
+import { copyFile, mkdir, rename, symlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { createWhole, fileNameFor, lstatOrNull, remove } from "../../system/files.ts";
+import { createWhole, fileNameFor, flush, lstatOrNull, remove } from "../../system/files.ts";
 import type { Environment } from "../../system/processes.ts";
 import { AS_BYTES, type Setting } from "../git.ts";
 import type { Mirror } from "../mirror.ts";
@@ -36,11 +36,11 @@ export function mirrorsStore({ path }: Mirror): string {
   return join(path, "lfs");
 }
 
-export function usersStore(settings: UserSettings): string {
+function usersStore(settings: UserSettings): string {
   return resolve(settings.gitDir, settingOf(settings, "lfs.storage") || "lfs");
 }
 
-export function objectIn(store: string, id: string): string {
+function objectIn(store: string, id: string): string {
   return join(store, "objects", id.slice(0, 2), id.slice(2, 4), id);
 }
 
@@ -82,14 +82,8 @@ export async function objectsAdded(mirror: Mirror, commits: string[], bases?: st
   if (!(await hasStore(mirror))) return found;
   const filters = ["--filter=object:type=blob", `--filter=blob:limit=${LONGEST_POINTER}`, "--filter-provided-objects"];
   const range = [...commits, "--not", ...(bases ?? ["--glob=refs/steadyhand/bases/*"])];
-  const { stdout: input } = await mirror.git([
-    "rev-list",
-    "--objects",
-    "--no-object-names",
-    ...filters,
-    ...range,
-    "--",
-  ]);
+  const args = ["rev-list", "--objects", "--no-object-names", ...filters, ...range, "--"];
+  const { stdout: input } = await mirror.git(args);
   const small = input && (await mirror.git(["cat-file", "--batch"], { ...AS_BYTES, input })).stdout;
   for (const id of pointersIn(small)) {
     const path = await findObject(mirror, id);
@@ -101,10 +95,8 @@ export async function objectsAdded(mirror: Mirror, commits: string[], bases?: st
 /** Call it before the user's repository gets `commit`, so that no pointer there ever lacks its content. It has `since`. */
 export async function giveObjectsToUser(mirror: Mirror, commit: string, since: string | null): Promise<void> {
   if (!lstatOrNull(mirrorsStore(mirror))) return;
-  await copyObjects(
-    await objectsAdded(mirror, [commit], since ? [since] : undefined),
-    usersStore(await mirror.userSettings()),
-  );
+  const objects = await objectsAdded(mirror, [commit], since ? [since] : undefined);
+  await copyObjects(objects, usersStore(await mirror.userSettings()));
 }
 
 /**
@@ -115,20 +107,16 @@ export async function gatherForOrigin(mirror: Mirror, commits: string[], base: s
   if (!(await hasStore(mirror))) return [];
   const args = ["rev-list", "--boundary", ...(base ? [base] : commits), "--not", "--remotes=origin", "--"];
   const unpushed = (await userGit(mirror.repo.path)(args, { allow: [128] })).stdout;
-  const pushed = unpushed
-    ? (unpushed.match(/(?<=^-)\w+/gm) ?? [])
-    : base
-      ? [base]
-      : commits.map((commit) => `${commit}^@`);
+  const starts = base ? [base] : commits.map((commit) => `${commit}^@`);
+  const pushed = unpushed ? (unpushed.match(/(?<=^-)\w+/gm) ?? []) : starts;
   const objects = await objectsAdded(mirror, commits, pushed);
   await copyObjects(objects, mirrorsStore(mirror));
   return [...objects.keys()];
 }
 
 async function hasStore(mirror: Mirror): Promise<boolean> {
-  return [mirrorsStore(mirror), usersStore(await mirror.userSettings())].some((store) =>
-    lstatOrNull(join(store, "objects")),
-  );
+  const stores = [mirrorsStore(mirror), usersStore(await mirror.userSettings())];
+  return stores.some((store) => lstatOrNull(join(store, "objects")));
 }
 
 /** `objects` has the file of each id. Each appears in `store` whole or not at all. */
@@ -140,8 +128,7 @@ export async function copyObjects(objects: Map<string, string>, store: string): 
     for (const path of [draft, target]) await mkdir(dirname(path), { recursive: true });
     try {
       await copyFile(source, draft, constants.COPYFILE_FICLONE);
-      const file = await open(draft);
-      await file.sync().finally(() => file.close());
+      await flush(draft);
       await rename(draft, target);
     } finally {
       await remove(draft);

@@ -4,7 +4,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { asBytes, asText } from "../bytes.ts";
-import { listEntryChanges, withEntries } from "../entries.ts";
+import { listEntryChanges, type NewEntry, withEntries } from "../entries.ts";
 import { line } from "../git.ts";
 import type { Mirror } from "../mirror.ts";
 import { listTree, type Merge, type TreeEntry } from "../trees.ts";
@@ -30,16 +30,12 @@ export async function mergeFiltered(mirror: Mirror, commit: string, onto: string
     entries.push([asBytes(path), { mode: ours.mode, id: content?.id ?? ours.id }]);
     if (content?.clean) conflicts.delete(path);
   }
-  return { tree: await withEntries(mirror.git, merge.tree, entries), conflicts: [...conflicts] };
+  const tree = entries.length > 0 ? await withEntries(mirror.git, merge.tree, entries) : merge.tree;
+  return { tree, conflicts: [...conflicts] };
 }
 
 /** The files that one of `sides` wrote with no filter, as the filter that the merged `tree` has for them stores them. */
-async function underNewRules(
-  mirror: Mirror,
-  base: string,
-  sides: string[],
-  tree: string,
-): Promise<[string, TreeEntry][]> {
+async function underNewRules(mirror: Mirror, base: string, sides: string[], tree: string): Promise<NewEntry[]> {
   const [ruled, merged] = await Promise.all([filesUnderFilters(mirror, tree), listTree(mirror.git, tree)]);
   const plain = new Map<string, TreeEntry>();
   for (const side of sides) {
@@ -49,9 +45,9 @@ async function underNewRules(
       if (after && after.id === merged.get(path)?.id && ruled.has(path) && !filtered.has(path)) plain.set(path, after);
     }
   }
-  const entries: [string, TreeEntry][] = [];
+  const entries: NewEntry[] = [];
   if (plain.size === 0) return entries;
-  await withAttributesOf(mirror, tree, await filtersFor(mirror, tree), async ({ git, write }) => {
+  await withAttributesOf(mirror, tree, async ({ git, write }) => {
     await write([...plain.keys()], "stored");
     for (const [path, { mode }] of plain) {
       entries.push([asBytes(path), { mode, id: line(await git(["hash-object", "-w", "--", path])) }]);
@@ -67,7 +63,7 @@ async function mergeContent(
   path: string,
   versions: (TreeEntry | undefined)[],
 ): Promise<{ id: string; clean: boolean } | null> {
-  return withAttributesOf(mirror, commit, await filtersFor(mirror, commit), async ({ git, folder }) => {
+  return withAttributesOf(mirror, commit, async ({ git, folder }) => {
     const names = [".tip", ".base", ".work"];
     for (const [index, entry] of versions.entries()) {
       const content = entry ? (await git(["cat-file", "--filters", `--path=${path}`, entry.id])).stdout : "";

@@ -3,11 +3,11 @@
 import { realpath } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { sha256 } from "@noble/hashes/sha2.js";
-import { Failure, hasCode } from "../../core/errors.ts";
+import { Failure } from "../../core/errors.ts";
 import type { Repository } from "../../core/plan/state.ts";
 import { homeFolder } from "../../system/home.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
-import { bindGit, type Git, line } from "../git.ts";
+import { bindGit, type Git, line, nullOn } from "../git.ts";
 import { identityOf, originUrl, withoutSecrets } from "../origin-url.ts";
 import { discoverWithoutGit } from "./discover.ts";
 import { findLocation, readLocation } from "./locations.ts";
@@ -46,16 +46,11 @@ function localId(home: string, gitDir: string): string {
 }
 
 /** For `catch`: null outside any repository. */
-export function orNoRepository(error: unknown): null {
-  if (hasCode(error, "NO_REPOSITORY")) return null;
-  throw error;
-}
+export const orNoRepository = nullOn("NO_REPOSITORY");
 
 export async function discoverRepository(cwd: string): Promise<WorkTree> {
-  return discoverWithoutGit(cwd) ?? discover(cwd);
-}
-
-async function discover(cwd: string): Promise<WorkTree> {
+  const ordinary = discoverWithoutGit(cwd);
+  if (ordinary) return ordinary;
   const found = await userGit(cwd)(["rev-parse", "--show-toplevel", "--git-common-dir"], {
     allow: [128],
     env: { GIT_CEILING_DIRECTORIES: process.env.GIT_CEILING_DIRECTORIES ?? "" },
@@ -86,14 +81,12 @@ export async function inspectRepository(
   const git = userGit(path);
   const config = join(folder, "steadyhand.json");
   requireVersion(line(await git(["version"])));
+  const flags = ["--porcelain", "-z", "--untracked-files=normal", "--no-renames"];
   const [head, status, identity] = await Promise.all([
     git(["rev-parse", "--quiet", "--verify", "HEAD^{commit}"], { allow: [1] }),
     // A plan reads steadyhand.json from the work tree, so a change to it is not one that the plan misses.
     // A git filter that cannot run fails this. The baseline names that filter, so it is no reason to refuse the plan.
-    git(
-      ["status", "--porcelain", "-z", "--untracked-files=normal", "--no-renames", "--", `:(exclude,literal)${config}`],
-      { allow: [128] },
-    ),
+    git(["status", ...flags, "--", `:(exclude,literal)${config}`], { allow: [128] }),
     git(["var", "GIT_AUTHOR_IDENT"], { config: ["user.useConfigOnly=true"], allow: [128] }),
   ]);
   if (head.code !== 0) {

@@ -66,9 +66,6 @@ async function bearsOut({ path, gitDir }: WorkTree, traces: Trace[], samePlace: 
 async function headLog(path: string): Promise<{ commit: string; at: number; action: string }[]> {
   const args = ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", "HEAD", "--"];
   const { stdout } = await userGit(path)(args, { allow: [128] });
-  return [...stdout.matchAll(/^(\w+) HEAD@\{(\d+)\} (.*)$/gm)].map(([, commit = "", seconds, action = ""]) => ({
-    commit,
-    at: Number(seconds) * 1000,
-    action,
-  }));
+  const moves = [...stdout.matchAll(/^(\w+) HEAD@\{(\d+)\} (.*)$/gm)];
+  return moves.map(([, commit = "", seconds, action = ""]) => ({ commit, at: Number(seconds) * 1000, action }));
 }

@@ -52,10 +52,8 @@ export function secretsInEnvironment(env: Record<string, string | undefined>): s
   const addresses = variables.map(({ value }) => value).join("\n");
   const named = variables.filter(({ name, value }) => isSecretName(name) && !PATH.test(value));
   const shown = loginNames(variables, addresses);
-  const found = [...named.map(({ value }) => value), ...addressPasswords(addresses)].filter(
-    (value) => !shown.has(value),
-  );
-  return credible([...found, ...withheld]);
+  const found = [...named.map(({ value }) => value), ...addressPasswords(addresses)];
+  return credible([...found.filter((value) => !shown.has(value)), ...withheld]);
 }
 
 export function secretsInFile(content: string): string[] {

@@ -34,10 +34,8 @@ export function maskOrRefuseCall<T>(args: T, secrets: Search): T {
   const screened = screen(args, "", "") as T;
   if (problems.length === 0) return screened;
   // Masked once more, since the names of members are the agent's too.
-  throw new Failure(
-    "BAD_CALL",
-    maskFound(`Nothing was recorded. Mend this and call again:\n${problems.join("\n")}`, secrets),
-  );
+  const message = maskFound(`Nothing was recorded. Mend this and call again:\n${problems.join("\n")}`, secrets);
+  throw new Failure("BAD_CALL", message);
 }
 
 function problemWith(text: string, member: string, secrets: Search): string | null {

@@ -32,10 +32,8 @@ export function createMasker(secrets: string[]): Masker {
       return {
         push(chunk: string): string {
           const text = held + strip(chunk);
-          return release(
-            text,
-            values.reduce((first, value) => Math.min(first, possibleStart(text, value)), text.length),
-          );
+          const until = values.reduce((first, value) => Math.min(first, possibleStart(text, value)), text.length);
+          return release(text, until);
         },
         end: () => release(held, held.length),
       };
