@@ -181,7 +181,7 @@ describe("a countdown", () => {
 
   test("does not count the time that its process was frozen", async () => {
     const child = startWithSource(`
-      import { countdown } from "./clock.ts";
+      import { countdown } from "./time-limits.ts";
       countdown(2, () => console.log(performance.now() - woken));
       console.log("freezing");
       process.kill(process.pid, "SIGSTOP");
@@ -205,7 +205,7 @@ describe("a time limit", () => {
     const child = startWithSource(`
       import { setFlagsFromString } from "node:v8";
       import { runInNewContext } from "node:vm";
-      import { withTimeLimit } from "./clock.ts";
+      import { withTimeLimit } from "./time-limits.ts";
       setFlagsFromString("--expose-gc");
       setInterval(runInNewContext("gc"), 10);
       withTimeLimit(0.3, new AbortController().signal, (signal) => {
