@@ -38,8 +38,8 @@ export async function mergePlan(host: Host, plan: Plan, options: DeliveryOptions
 }
 
 async function merge(delivery: Delivery, recovery: Recovery): Promise<MergeResult> {
-  const { context, plan, root, portion, name, warnings, notices } = delivery;
-  const { through, goals } = portion;
+  const { context, plan, root, part, name, warnings, notices } = delivery;
+  const { through, goals } = part;
   const position = await positionOf(root);
   const { branch: into, head: before } = position;
   if (into === plan.branch.name) {

@@ -3,7 +3,7 @@
 import type { Plan } from "../core/plan/state.ts";
 
 /** The branch that is checked out, if it has all the work. Null also where the repository cannot be read. */
-export async function mergedInto({ phase, repo, base, tip, branch }: Plan): Promise<string | null> {
+export async function currentBranchIfMerged({ phase, repo, base, tip, branch }: Plan): Promise<string | null> {
   if (phase.kind !== "done" || tip === base) return null;
   const { commitsAhead } = await import("./remote.ts");
   const { currentBranch } = await import("./users-checkout.ts");

@@ -27,8 +27,8 @@ export interface Delivery {
   plan: Plan;
   /** Of the user's checkout. */
   root: string;
-  portion: MergeablePart;
-  /** The portion's commit, or where the user has since put the plan's branch. Their repository has it. */
+  part: MergeablePart;
+  /** The part's commit, or where the user has since put the plan's branch. Their repository has it. */
   commit: string;
   /** The branch if that is at `commit`, else a short id. */
   name: string;
@@ -52,7 +52,7 @@ export async function withDelivery<T>(
   work: (delivery: Delivery) => Promise<T>,
 ): Promise<T> {
   requireUser({ type: "merge", by: askedBy(host, stored.id) });
-  const portion = mergeablePartOf(stored, through);
+  const part = mergeablePartOf(stored, through);
   const here = await findRepository(cwd);
   if (here.id !== stored.repo.id) {
     throw new Failure("BAD_USAGE", `Plan ${stored.id} belongs to ${stored.repo.path}. Merge it from there.`);
@@ -62,8 +62,8 @@ export async function withDelivery<T>(
   const branch = plan.branch.name;
   return withProject(host, plan, async (context) => {
     const { tip, changed } = await findBranch(context.mirror, plan);
-    const commit = (portion.through === null && changed) || portion.commit;
-    const warnings = portion.outdated.map((id) => `${id} was sent back after it landed. Its later work is left out.`);
+    const commit = (part.through === null && changed) || part.commit;
+    const warnings = part.outdated.map((id) => `${id} was sent back after it landed. Its later work is left out.`);
     if (changed) {
       const fate = commit === tip ? "It is taken as it is now." : "Those changes are left out.";
       warnings.push(`${branch} was changed outside the plan. ${fate}`);
@@ -73,9 +73,9 @@ export async function withDelivery<T>(
       await fetchObjects(userGit(here.path, context.holder), context.mirror.path, commit);
     const name = commit === tip ? branch : commit.slice(0, 12);
     const notices = noticesOf(plan).filter(
-      ({ goal }) => goal === null || portion.through === null || portion.goals.includes(goal),
+      ({ goal }) => goal === null || part.through === null || part.goals.includes(goal),
     );
-    return work({ context: { ...context, signal }, plan, root: here.path, portion, commit, name, warnings, notices });
+    return work({ context: { ...context, signal }, plan, root: here.path, part, commit, name, warnings, notices });
   });
 }
 

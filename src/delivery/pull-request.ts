@@ -37,8 +37,8 @@ export function openPullRequest(host: Host, plan: Plan, options: DeliveryOptions
 }
 
 async function request(delivery: Delivery): Promise<PullRequestResult> {
-  const { context, plan, root, portion, commit, name, warnings, notices } = delivery;
-  const { through, goals } = portion;
+  const { context, plan, root, part, commit, name, warnings, notices } = delivery;
+  const { through, goals } = part;
   const gh = await which("gh", { path: context.env.PATH, nothrow: true });
   if (!gh) throw failed("Nothing was pushed: `gh` is not on PATH. Install the GitHub CLI, and run `gh auth login`.");
   const current = await currentBranch(root);
@@ -57,7 +57,7 @@ async function request(delivery: Delivery): Promise<PullRequestResult> {
     if (!ok) throw failed(`${branch} could not be pushed to ${remote}. Mend this, and try again:\n${said}`);
   };
   // Git LFS leaves this to a pre-push hook, which the user may not have.
-  if ((await objectsAdded(context.mirror, [portion.commit], [plan.base])).size > 0)
+  if ((await objectsAdded(context.mirror, [part.commit], [plan.base])).size > 0)
     await push(["lfs", "push", "--", remote, commit]);
   await push(["push", "--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`]);
 
@@ -82,12 +82,12 @@ function failed(message: string): Failure {
   return new Failure("PULL_REQUEST_FAILED", message);
 }
 
-async function bodyOf({ context: { store, masker }, plan, portion, warnings }: Delivery): Promise<string> {
+async function bodyOf({ context: { store, masker }, plan, part, warnings }: Delivery): Promise<string> {
   const { revision, driven } = await store.plans.read(plan.id);
   const report = await writeReport(store, plan, viewPlan({ plan, revision, driven }));
-  const part = portion.through && `This has only ${portion.goals.join(", ")}. The report is of the whole plan.`;
+  const partial = part.through && `This has only ${part.goals.join(", ")}. The report is of the whole plan.`;
   const body = masker.clean(
-    stripControl(paragraphs(...[part, ...warnings].map((note) => note && quote(note)), report)),
+    stripControl(paragraphs(...[partial, ...warnings].map((note) => note && quote(note)), report)),
   );
   if (body.length <= LONGEST_BODY) return body;
   // Said first, since the cut may fall inside a code block.

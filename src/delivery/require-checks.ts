@@ -20,8 +20,8 @@ export async function requireChecksPass(
   what: string,
   refusal: string,
 ): Promise<number> {
-  const { context, plan, portion } = delivery;
-  const owed = deliveryRun(plan, portion, commit, await resultsSoFar(delivery));
+  const { context, plan, part } = delivery;
+  const owed = deliveryRun(plan, part, commit, await resultsSoFar(delivery));
   if (!owed) return 0;
   for (const { command } of owed.checks.filter(({ waived }) => waived)) {
     context.progress(`\`${command}\` has failed since the base, and need not pass yet.`);
@@ -45,8 +45,8 @@ export async function requireChecksPass(
 }
 
 /** The last result of each plan-wide check on the base, and on the part that is taken. */
-async function resultsSoFar({ context, plan, portion }: Delivery): Promise<Map<string, (Evidence | null)[]>> {
-  const trees = await Promise.all([plan.base, portion.commit].map((commit) => context.mirror.treeOf(commit)));
+async function resultsSoFar({ context, plan, part }: Delivery): Promise<Map<string, (Evidence | null)[]>> {
+  const trees = await Promise.all([plan.base, part.commit].map((commit) => context.mirror.treeOf(commit)));
   const resultsOf = (command: string): Promise<(Evidence | null)[]> =>
     Promise.all(trees.map((tree) => context.store.evidence.latest(plan, command, tree)));
   return new Map(

@@ -1,7 +1,7 @@
 // status: where one plan stands.
 
 import { viewPlan, withUndelivered } from "../../core/views/status.ts";
-import { mergedInto } from "../../delivery/merged-into.ts";
+import { currentBranchIfMerged } from "../../delivery/merged-into.ts";
 import { describePlan } from "../describe.ts";
 import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";
@@ -10,7 +10,7 @@ export async function status(id: string | undefined, options: Printing & { watch
   if (options.watch) return (await import("./watch.ts")).watchStatus(id, options);
   return withPlan(id, async ({ store, ...reading }) => {
     const undelivered = await store.outbox.undelivered(reading.plan.id);
-    const into = options.json ? null : await mergedInto(reading.plan);
+    const into = options.json ? null : await currentBranchIfMerged(reading.plan);
     print(options, withUndelivered(viewPlan(reading), undelivered), (view, colors) => describePlan(view, colors, into));
   });
 }

@@ -3,7 +3,7 @@
 import { createLogUpdate } from "log-update";
 import type { Plan } from "../../core/plan/state.ts";
 import { type PlanView, viewPlan, withUndelivered } from "../../core/views/status.ts";
-import { mergedInto } from "../../delivery/merged-into.ts";
+import { currentBranchIfMerged } from "../../delivery/merged-into.ts";
 import type { Store } from "../../store/store.ts";
 import { observePlan } from "../../store/watch.ts";
 import { toJson } from "../../system/text.ts";
@@ -24,7 +24,7 @@ export function watchStatus(id: string | undefined, { json }: Printing): Promise
         const view = withUndelivered(viewPlan({ plan, revision, driven }), await store.outbox.undelivered(plan.id));
         const text = json
           ? `${toJson(view)}\n`
-          : `${describePlan(view, colorsFor(stdout), await mergedInto(plan))}\n\n`;
+          : `${describePlan(view, colorsFor(stdout), await currentBranchIfMerged(plan))}\n\n`;
         if (screen) screen(view.status === "running" ? await describeAtWork(store, plan, view) : text.trimEnd());
         if (screen || text === last) return true;
         last = text;

@@ -4,7 +4,7 @@ import { liveGoals } from "../plan/find-goals.ts";
 import type { CheckRun, Evidence, Goal, Plan, Proof } from "../plan/state.ts";
 import { shellQuoted } from "../words.ts";
 
-export interface RequiredCheck {
+export interface OwedCheck {
   command: string;
   /** It is run, to learn whether it passes now, but its failure is not held against the goal. */
   waived: boolean;
@@ -18,7 +18,7 @@ export function ownChecks(goal: Goal): string[] {
   return goal.criteria.flatMap((criterion) => criterion.check ?? []);
 }
 
-export function asRequired(commands: readonly string[]): RequiredCheck[] {
+export function asRequired(commands: readonly string[]): OwedCheck[] {
   return [...new Set(commands)].map((command) => ({ command, waived: false }));
 }
 
@@ -28,7 +28,7 @@ export function allChecks(plan: Plan): string[] {
 }
 
 /** A goal's checks in running order. Only a check that is plan-wide and nothing else can be waived. */
-export function checksOf(plan: Plan, goal: Goal, others: readonly string[] = goal.otherChecks): RequiredCheck[] {
+export function checksOf(plan: Plan, goal: Goal, others: readonly string[] = goal.otherChecks): OwedCheck[] {
   const strict = new Set([...ownChecks(goal), ...markerChecks(goal), ...others]);
   const excused = (plan.red ?? []).filter((command) => !plan.origin?.held.includes(command));
   return [...new Set([...strict, ...plan.settings.checks])]
@@ -63,12 +63,12 @@ export function hasPassed(run: CheckRun, command: string): boolean {
 }
 
 /** A check with no evidence has not passed. */
-export function proves(run: CheckRun, checks: readonly RequiredCheck[]): boolean {
+export function proves(run: CheckRun, checks: readonly OwedCheck[]): boolean {
   return run.failedSetup === null && checks.every(({ command, waived }) => waived || hasPassed(run, command));
 }
 
 /** The evidence that stands in the way. */
-export function failuresIn(run: CheckRun, checks: readonly RequiredCheck[]): Evidence[] {
+export function failuresIn(run: CheckRun, checks: readonly OwedCheck[]): Evidence[] {
   if (run.failedSetup) return [run.failedSetup];
   return checks
     .filter(({ waived }) => !waived)

@@ -12,10 +12,10 @@ import {
   failuresIn,
   hasPassed,
   needsReview,
+  type OwedCheck,
   ownChecks,
   passed,
   proves,
-  type RequiredCheck,
 } from "./evidence.ts";
 import { isTimeout } from "./timeouts.ts";
 
@@ -23,7 +23,7 @@ export interface OwedRun {
   /** "user": for `verify` or `merge`. Its results change no plan. */
   purpose: "baseline" | "goal" | "final" | "user";
   commit: string;
-  checks: RequiredCheck[];
+  checks: OwedCheck[];
   /** Guarded changes to undo first, to see whether the checks owe their pass to them. */
   putBack: FoundChange[];
 }
@@ -148,7 +148,7 @@ export function reuse(owed: OwedRun, commit: string, earlier: Evidence | null): 
 }
 
 /** Not after a timeout, which costs too much, nor for a check that is expected to fail on the base. */
-export function owesSecondTry({ purpose }: OwedRun, { waived }: RequiredCheck, first: TryResult): boolean {
+export function owesSecondTry({ purpose }: OwedRun, { waived }: OwedCheck, first: TryResult): boolean {
   return !passed(first) && !isTimeout(first) && !(purpose === "baseline" && waived);
 }
 
@@ -160,7 +160,7 @@ export function judgeTries(first: TryResult, second: TryResult | null): TryResul
 }
 
 /** Once a goal's check has timed out its work has failed, and the other checks are not worth the wait. */
-export function endsRun({ purpose }: OwedRun, { waived }: RequiredCheck, result: TryResult): boolean {
+export function endsRun({ purpose }: OwedRun, { waived }: OwedCheck, result: TryResult): boolean {
   return purpose === "goal" && !waived && isTimeout(result);
 }
 
