@@ -11,7 +11,7 @@ import { findRepository, inspectRepository } from "../../git/repository/read.ts"
 import type { StoredSession } from "../../store/sessions.ts";
 import type { Store } from "../../store/store.ts";
 import { machineIdOf } from "../../system/shared-store.ts";
-import { conversationSoFar } from "../../worker/chat/history.ts";
+import { chatSoFar } from "../../worker/chat/history.ts";
 import type { Host } from "../../worker/host.ts";
 import { rememberRepository } from "../../worker/relocate.ts";
 import { requireAgent } from "../agents/agents.ts";
@@ -55,9 +55,9 @@ export async function openChat(
   });
 }
 
-/** Prose, for the planner. The conversation is fenced, so that nothing in it is read as a goal or a check. */
+/** Prose, for the planner. The chat is fenced, so that nothing in it is read as a goal or a check. */
 export async function briefFromChat(store: Store, session: Session, text: string | undefined): Promise<string> {
-  const said = await conversationSoFar(store, session);
+  const said = await chatSoFar(store, session);
   if (!said && !text)
     throw new Failure("BAD_BRIEF", "Nothing has been said in this chat yet. Say what you want first.");
   const ask =

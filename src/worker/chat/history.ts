@@ -8,7 +8,7 @@ import type { StoredChunk } from "../../store/transcripts.ts";
 const MOST = { turns: 20, words: 6000, all: 50_000, pages: 50 };
 
 /** `except` is a turn to leave out. */
-export async function conversationSoFar(store: Store, session: Session, except?: string): Promise<string> {
+export async function chatSoFar(store: Store, session: Session, except?: string): Promise<string> {
   const turns = session.turns.filter(({ id }) => id !== except).slice(-MOST.turns);
   const items = await latestReplies(store, session.id);
   const said = turns.flatMap(({ id, text, adjustments }) => {

@@ -22,7 +22,7 @@ import system from "../prompts/chat.md?raw";
 import { personaPreamble, type WithPersona } from "../prompts/persona-preamble.ts";
 import { launchAgent } from "../turns/launch.ts";
 import { ChatTurn, type ChatTurnContext } from "./chat-turn.ts";
-import { conversationSoFar } from "./history.ts";
+import { chatSoFar } from "./history.ts";
 
 /** An agent takes hundreds of megabytes, so one that nobody talks to is closed. Its conversation can be resumed. */
 const IDLE_MS = 5 * 60_000;
@@ -125,7 +125,7 @@ class Chat {
     if (failure?.kind === "failed") return running.fail(failure.message);
     if (!this.#agent) return; // the start was interrupted
     const { session: agentSession, knowsChat } = this.#agent;
-    const earlier = knowsChat ? null : await conversationSoFar(this.#context.store, session, running.id);
+    const earlier = knowsChat ? null : await chatSoFar(this.#context.store, session, running.id);
     const admitted = await admitTurn(this.#context, agent, reserve, running.signal);
     if (!admitted) return;
     const outcome = await running
