@@ -57,7 +57,13 @@ async function bearsOut({ path, gitDir }: WorkTree, traces: Trace[], samePlace: 
 
   // With no branch to go by, it must have stood at a plan's base when that plan was made.
   const log = await headLog(path);
-  const stoodAtBase = traces.some(({ base, createdAt }) => log.find(({ at }) => at <= createdAt)?.commit === base);
+  const stoodAtBase = traces.some(({ base, createdAt }) =>
+    log.some(({ commit, at }, index) => {
+      // git logs whole seconds, so HEAD may have stayed there until the end of the next move's second.
+      const until = (log[index - 1]?.at ?? Number.POSITIVE_INFINITY) + 1000;
+      return commit === base && at <= createdAt && createdAt < until;
+    }),
+  );
   const merged = log.some(({ action }) => /^(steadyhand merge|merge steadyhand\b)/.test(action));
   return stoodAtBase && (samePlace || merged || branches.length === 0);
 }
@@ -67,5 +73,9 @@ async function headLog(path: string): Promise<{ commit: string; at: number; acti
   const args = ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", "HEAD", "--"];
   const { stdout } = await userGit(path)(args, { allow: [128] });
   const moves = [...stdout.matchAll(/^(\w+) HEAD@\{(\d+)\} (.*)$/gm)];
-  return moves.map(([, commit = "", seconds, action = ""]) => ({ commit, at: Number(seconds) * 1000, action }));
+  return moves.map(([, commit = "", seconds, action = ""]) => {
+    // A clone that was made in the same second as a plan must not seem older than it.
+    const roundUp = action.startsWith("clone:") ? 1 : 0;
+    return { commit, at: (Number(seconds) + roundUp) * 1000, action };
+  });
 }
