@@ -143,8 +143,8 @@ export function isFresh({ purpose }: OwedRun): boolean {
 }
 
 /** `earlier` is the command's last result on the same files. Only a pass is reused. */
-export function reuse(owed: OwedRun, commit: string, earlier: Evidence | null): Evidence | null {
-  return !isFresh(owed) && earlier && passed(earlier) ? { ...earlier, commit, reused: true } : null;
+export function reuse(commit: string, earlier: Evidence | null): Evidence | null {
+  return earlier && passed(earlier) ? { ...earlier, commit, reused: true } : null;
 }
 
 /** Not after a timeout, which costs too much, nor for a check that is expected to fail on the base. */

@@ -42,7 +42,9 @@ export interface CheckTools {
 export async function performRun(tools: CheckTools, owed: OwedRun): Promise<CheckRun> {
   const commit = owed.putBack.length > 0 ? await tools.putBack(owed.commit, owed.putBack) : owed.commit;
   const found = new Map<string, Evidence | null>();
-  for (const { command } of owed.checks) found.set(command, reuse(owed, commit, await tools.earlier(commit, command)));
+  for (const { command } of owed.checks) {
+    found.set(command, isFresh(owed) ? null : reuse(commit, await tools.earlier(commit, command)));
+  }
   const keep = (command: string, { output, ...result }: ReturnType<typeof judgeTries>): Promise<Evidence> =>
     tools.keep({ command, commit, ...result, reused: false }, output);
 
