@@ -17,6 +17,7 @@ import {
   passed,
   proves,
 } from "./evidence.ts";
+import type { TestReport } from "./test-results.ts";
 import { isTimeout } from "./timeouts.ts";
 
 export interface OwedRun {
@@ -34,7 +35,13 @@ export interface FoundChange extends GuardedChange {
 }
 
 /** What one try of a command gave. */
-export type TryResult = Pick<Evidence, "outcome" | "exitCode" | "ranNoTests" | "durationMs"> & { output: string };
+export interface TryResult extends Pick<Evidence, "outcome" | "exitCode" | "ranNoTests" | "durationMs"> {
+  output: string;
+  /** Absent if nothing is known of its tests. */
+  report?: TestReport;
+  /** It failed, and only because a file, module or name could not be found, loaded or compiled. */
+  didNotLoad?: true;
+}
 
 /** A person who writes a check knows whether it passes on the base. The planner's are tried, and need not pass. */
 export function baselineRun(plan: Plan): OwedRun {
