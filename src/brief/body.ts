@@ -1,4 +1,4 @@
-// Reads one section of a brief: its checks, criteria and `After:` labels, and the Markdown that is left.
+// Reads one section of a brief: its checks, criteria and other labels, and the Markdown that is left.
 
 import type { CriterionOutline } from "../core/plan/outline.ts";
 import { code } from "../core/words.ts";
@@ -17,6 +17,7 @@ export interface Body {
   /** Outside a goal, only those with a check. */
   criteria: CriterionOutline[];
   after: Label[];
+  unchanged: boolean;
 }
 
 type LabelsOf = (block: Block) => Label[];
@@ -39,8 +40,10 @@ export function readBody(source: Source, { goal, blocks }: Section, omitted?: Bl
     for (const cut of gone ? [{ start: block.start, end }] : cutsOf(source, block, labelsOf)) cuts.push(cut);
   }
   const span = { start: blocks[0]?.start ?? 0, end: blocks.at(-1)?.end ?? 0 };
-  const after = blocks.flatMap(labelsOf).filter((label) => label.kind === "after");
-  return { markdown: source.without(span, cuts), criteria, after };
+  const labels = blocks.flatMap(labelsOf);
+  const after = labels.filter(({ kind }) => kind === "after");
+  const unchanged = labels.some(({ kind }) => kind === "unchanged");
+  return { markdown: source.without(span, cuts), criteria, after, unchanged };
 }
 
 function findLabels(source: Source, blocks: Block[], inGoal: boolean): LabelsOf {

@@ -1,12 +1,13 @@
-// Finds the `Check:` and `After:` labels in a paragraph, and refuses those that could be read in two ways.
+// Finds the `Check:`, `After:` and `Behaviour:` labels in a paragraph, and refuses those that could be read in two ways.
 
+import { findUnchangedLines } from "./behaviour.ts";
 import type { Block } from "./blocks.ts";
 import { CODE_END, CODE_START, codeSpanContent, maskNonWords } from "./inline.ts";
 import type { Source, Span } from "./source.ts";
 
 /** The span covers the label and its value. */
 export interface Label extends Span {
-  kind: "check" | "after";
+  kind: "check" | "after" | "unchanged";
   value: string;
 }
 
@@ -68,7 +69,10 @@ export function readLabels(source: Source, span: Span, next: Block | undefined, 
     const whole = { start, end: fenced?.end ?? span.start + end + codeEnd + ending.length };
     labels.push({ kind: "check", value: command, ...withPunctuation(source, whole, before) });
   }
-  return labels;
+  const unchanged = inGoal ? findUnchangedLines(source, span) : [];
+  return [...labels, ...unchanged.map((line): Label => ({ kind: "unchanged", value: "", ...line }))].sort(
+    (one, other) => one.start - other.start,
+  );
 }
 
 /** What is wrong with a check, given the masked text that follows its code span. */

@@ -32,10 +32,11 @@ function plainOrVerbatim(given: string, read: (text: string) => string | undefin
   return read(text) === text ? text : block(text, VERBATIM);
 }
 
-function renderGoal({ title, objective, criteria, after }: GoalOutline): string[] {
+function renderGoal({ title, objective, criteria, after, unchanged }: GoalOutline): string[] {
   return [
     renderHeading(joinLines(title)),
     after === null ? "" : `After: ${after.join(", ") || "none"}`,
+    unchanged ? "Behaviour: unchanged" : "",
     plainOrVerbatim(objective, (text) => readGoal(text)?.objective),
     criteria.map(renderCriterion).join("\n"),
   ];

@@ -4,6 +4,7 @@ import { EVENTS, type PlanEvent } from "../core/events.ts";
 import { describeParty } from "../core/goal/attached-claims.ts";
 import type { Totals } from "../core/plan/budget.ts";
 import type { Notice } from "../core/plan/state.ts";
+import { describeStrength } from "../core/proof/describe-proof.ts";
 import { describeSource, stepAfterImport } from "../core/views/imported.ts";
 import { nextStep } from "../core/views/next-step.ts";
 import { describeNotice } from "../core/views/notices.ts";
@@ -13,6 +14,7 @@ import {
   bullets,
   code,
   count,
+  describeFinding,
   describeResult,
   dollars,
   paragraphs,
@@ -143,12 +145,14 @@ function describeGoal(goal: GoalView, draft: boolean, colors: Colors): string {
   const messages = goal.messages.filter(({ state }, index) => state !== "arrived" || index >= goal.messages.length - 3);
   return [
     heading,
+    ...describeProof(goal, draft).map((line) => `  ${oneLine(line)}`),
     ...(draft && goal.objective ? [stripControl(goal.objective).replace(/^(?=.)/gm, "  ")] : []),
     ...(goal.claim?.holder
       ? [`  Claimed by ${oneLine(describeParty(goal.claim.holder))}, in ${oneLine(goal.claim.checkout)}`]
       : []),
     ...describeWait(goal).map((line) => `  ${paintStatus(colors, "waiting", line)}`),
     ...goal.criteria.map((criterion) => describeCriterion(criterion, colors)),
+    ...(goal.probing?.hints ?? []).map((hint) => `  ${colors.yellow("Hint:")} ${oneLine(describeFinding(hint))}`),
     ...messages.map(
       ({ id, delivery, state, text }) => `  Message ${id} (${delivery}), ${state}: ${oneLine(text).slice(0, 60)}`,
     ),
@@ -156,8 +160,13 @@ function describeGoal(goal: GoalView, draft: boolean, colors: Colors): string {
   ].join("\n");
 }
 
+function describeProof(goal: GoalView, draft: boolean): string[] {
+  if (draft) return goal.unchanged ? ["It changes no behaviour, so its checks need only hold."] : [];
+  return [goal.shortfall ?? describeStrength(goal)].filter(Boolean);
+}
+
 function describeCriterion(criterion: CriterionView, colors: Colors): string {
-  const { id, text, check, status, evidence, judgedBy, passedOnBase } = criterion;
+  const { id, text, check, status, strength, evidence, judgedBy, passedOnBase } = criterion;
   if (evidence?.outcome === "claimed") {
     const basis = check ? command(check) : oneLine(evidence.said).slice(0, 100);
     return `  ${colors.yellow("?")} ${id} ${oneLine(text)} ${colors.dim(`(claimed ${status}${basis && `: ${basis}`})`)}`;
@@ -165,8 +174,8 @@ function describeCriterion(criterion: CriterionView, colors: Colors): string {
   const mark = { pass: "✓", fail: "✗", blocked: "!", pending: "·" }[status];
   const checked = check && `${command(check)}${evidence ? ` ${describeResult(evidence)}` : ""}`;
   const basis = checked ?? (judgedBy ? `judged by the ${judgedBy}` : "no check");
-  const vacuous = passedOnBase ? "; it passed on the base already" : "";
-  return `  ${paintStatus(colors, status, mark)} ${id} ${oneLine(text)} ${colors.dim(`(${basis}${vacuous})`)}`;
+  const shows = (check && strength) || (passedOnBase && "it passed on the base already");
+  return `  ${paintStatus(colors, status, mark)} ${id} ${oneLine(text)} ${colors.dim(`(${basis}${shows ? `; ${shows}` : ""})`)}`;
 }
 
 /** What a command says of the notifications that it leaves behind. */

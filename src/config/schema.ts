@@ -47,6 +47,14 @@ const limits = object({
   failedChecks: limit("failedChecks", "Times in a row that the owner says done and a check fails."),
   idleTurns: limit("idleTurns", "Owner turns in a row that change no file and leave the goal unmet."),
   turns: limit("turns", "All agent turns of one goal."),
+  probes: z
+    .int("a whole number from 0 up")
+    .min(0, "a whole number from 0 up")
+    .optional()
+    .describe(
+      `Runs of a goal's checks on small changes to its code. 0 turns hints off. Default: ${DEFAULT_LIMITS.probes}.`,
+    ),
+  probeSeconds: limit("probeSeconds", "How long those runs may take in all."),
   silenceSeconds: limit("silenceSeconds", "How long an agent may be silent, with no tool running."),
   turnSeconds: limit("turnSeconds", "How long one turn may take."),
   checkSeconds: limit("checkSeconds", "How long one try of a check, or of setup, may take."),

@@ -2,6 +2,7 @@
 
 import type { Finding } from "./goal/tool-schemas.ts";
 import type { AtLeast, ClaimedEvidence, Evidence, Spent } from "./plan/state.ts";
+import type { TestCounts } from "./proof/test-results.ts";
 
 export function shortCommit(commit: string): string {
   return commit.slice(0, 8);
@@ -31,6 +32,12 @@ const NAMES_LISTED = 10;
 export function listOf(names: readonly string[], total: number = names.length): string {
   const listed = names.slice(0, NAMES_LISTED);
   return `${listed.map(code).join(", ")}${total > listed.length ? ` and ${count(total - listed.length, "other")}` : ""}`;
+}
+
+const TESTS_LISTED = 5;
+
+export function listOfTests(names: readonly string[], total: number = names.length): string {
+  return listOf(names.slice(0, TESTS_LISTED), total);
 }
 
 export function quote(text: string): string {
@@ -65,16 +72,30 @@ export function clip(text: string, most: number): string {
   return `${text.slice(0, head)}\n[… ${text.length - most} characters left out …]\n${text.slice(head - most)}`;
 }
 
-export function describeResult(evidence: Omit<Evidence, "id"> | ClaimedEvidence): string {
+/** Evidence as it is stored, or as a view has it. */
+type Result = Omit<Evidence, "id" | "tests"> & { tests?: TestCounts | null };
+
+export function describeResult(evidence: Result | ClaimedEvidence): string {
   if (evidence.outcome === "claimed") return "claimed, not run here";
   if (evidence.outcome === "timeout") return "timed out";
   if (evidence.outcome === "error") return "could not start";
-  if (evidence.exitCode !== 0) return `failed with exit code ${evidence.exitCode}`;
+  const tests = evidence.tests ? ` (${describeCounts(evidence.tests)})` : "";
+  if (evidence.exitCode !== 0) return `failed with exit code ${evidence.exitCode}${tests}`;
   if (evidence.ranNoTests) return "ran no test, or stopped early";
-  return evidence.flaky ? "passed on its second try" : "passed";
+  return `${evidence.flaky ? "passed on its second try" : "passed"}${tests}`;
 }
 
-export function describeEvidence(evidence: Omit<Evidence, "id">): string {
+/** "12 tests, 1 skipped". */
+function describeCounts({ passed, failed, skipped }: TestCounts): string {
+  const parts = [
+    count(passed + failed + skipped, "test"),
+    failed && `${failed} failed`,
+    skipped && `${skipped} skipped`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+export function describeEvidence(evidence: Result): string {
   return `${code(evidence.command)} ${describeResult(evidence)}`;
 }
 

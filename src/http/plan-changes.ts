@@ -6,7 +6,7 @@ import * as z from "zod";
 import { answerQuestion } from "../app/plans/answer-question.ts";
 import { type Brief, preparePlan, replacePlan, storePlan } from "../app/plans/create-plan.ts";
 import { driveHere } from "../app/plans/drive-here.ts";
-import { reasonFor } from "../app/plans/prepare-steer.ts";
+import { reasonFor, withBehaviour } from "../app/plans/prepare-steer.ts";
 import { requireRightTreeInChange } from "../app/plans/refuse-full-paths.ts";
 import { budgetChanges } from "../app/plans/set-budget.ts";
 import { findPlan } from "../app/process/context.ts";
@@ -127,7 +127,11 @@ export function addPlanChanges(route: Route, runtime: LongRunning): void {
       reason: WORDS.optional().describe("Needed, except to take or decline a suggestion."),
       key: KEY,
     }),
-    ({ steer, reason }) => ({ type: "steer", steer, reason: reasonFor(steer, reason, '"reason":') }),
+    ({ steer, reason }) => ({
+      type: "steer",
+      steer: withBehaviour(steer),
+      reason: reasonFor(steer, reason, '"reason":'),
+    }),
   );
   change(
     "POST /plans/:id/say",

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import type { WorkerView } from "../core/capacity/workers.ts";
 import { NOTICE_KINDS } from "../core/plan/state.ts";
+import { STRENGTHS } from "../core/proof/strength.ts";
 import { ACTIONS } from "../core/views/status.ts";
 
 const open = z.looseObject;
@@ -29,10 +30,17 @@ const question = open({ goal: maybe, kind: oneOf("stuck", "accept", "agents"), t
 const planStatus = oneOf("draft", "running", "waiting", "needs_you", "paused", "stopped", "done", "cancelled");
 const message = { id: z.int(), text, state: oneOf("waiting", "arrived", "unread") };
 
+const strength = oneOf(...STRENGTHS).nullable();
+const before = oneOf("failed", "did_not_load", "passed", "unknown").describe("How the check did without the change.");
+
 const evidence = open({
   outcome: oneOf("exited", "timeout", "error", "claimed"),
   commit: maybe,
   exitCode: z.int().nullable(),
+  before: before.optional(),
+  tests: open({ passed: z.int(), failed: z.int(), skipped: z.int(), shown: z.array(text) })
+    .nullable()
+    .optional(),
 });
 
 const goal = open({
@@ -40,6 +48,16 @@ const goal = open({
   title: text,
   objective: text,
   status: text,
+  strength,
+  shownBy: z.array(open({ command: text, before, tests: z.array(text), count: z.int() })),
+  unchanged: z.boolean(),
+  unshownBecause: maybe,
+  shortfall: maybe.describe("Why it is not proven, though its checks pass."),
+  probing: open({
+    hints: z.array(open({ path: text, line: z.int(), text })),
+    run: z.int(),
+    unreached: z.array(open({ path: text, count: z.int() })),
+  }).nullable(),
   after: z.array(text),
   waiting: wait,
   commit: maybe,
@@ -49,6 +67,7 @@ const goal = open({
       text,
       check: maybe,
       status: oneOf("pending", "pass", "fail", "blocked"),
+      strength,
       evidence: evidence.nullable(),
     }),
   ),
@@ -113,7 +132,7 @@ export const GOAL = goal.extend({
     open({ agent: text, commit: text, verdict: text, summary: text, findings: z.array(open({ text })) }),
   ),
   rulings: z.array(open({ agent: text, ruling: text, reason: text })),
-  guarded: z.array(open({ path: text, why: text, accepted: z.boolean() })),
+  guarded: z.array(open({ path: text, why: text, tests: z.array(text), accepted: z.boolean() })),
   question: question.nullable(),
 });
 

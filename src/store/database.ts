@@ -27,7 +27,16 @@ export interface Tables {
   command_keys: { plan_id: string; key: string; command: string; revision: number };
   holders: { id: string; machine: string; pid: number; started: string; expires_at: number };
   locks: { name: string; holder: string };
-  evidence: { plan_id: string; position: number; subject: string; at: number; record: string; output: string };
+  evidence: {
+    plan_id: string;
+    position: number;
+    subject: string;
+    at: number;
+    record: string;
+    output: string;
+    /** What it told of its tests, as JSON. */
+    report: string | null;
+  };
   transcripts: {
     /** A plan's id, or a session's. */
     plan_id: string;

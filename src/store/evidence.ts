@@ -1,9 +1,11 @@
-// Every run of a check, with its output. A plan's state names these by id.
+// Every run of a check, with its output and its tests. A plan's state names these by id.
 
 import { createHash } from "node:crypto";
 import type { SelectQueryBuilder } from "kysely";
 import type { Fence } from "../core/plan/commands.ts";
 import type { Evidence, Plan } from "../core/plan/state.ts";
+import type { TryResult } from "../core/proof/runs.ts";
+import type { TestReport } from "../core/proof/test-results.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import type { Plans } from "./plans.ts";
 import { nextPosition } from "./rows.ts";
@@ -27,14 +29,20 @@ export class EvidenceLog {
     this.#plans = plans;
   }
 
-  add(plan: string, fence: Fence, tree: string, result: Omit<Evidence, "id">, output: string): Promise<Evidence> {
+  add(
+    plan: string,
+    fence: Fence,
+    tree: string,
+    result: Omit<Evidence, "id">,
+    { output, report }: Pick<TryResult, "output" | "report">,
+  ): Promise<Evidence> {
     return this.#plans.fenced(plan, fence, async (sql, at, current) => {
       const position = await nextPosition(sql, "evidence", plan);
       const evidence = { id: String(position), ...result };
       const row = { plan_id: plan, position, subject: subjectOf(current, result.command, tree), at, output };
       await sql
         .insertInto("evidence")
-        .values({ ...row, record: JSON.stringify(evidence) })
+        .values({ ...row, record: JSON.stringify(evidence), report: report ? JSON.stringify(report) : null })
         .execute();
       return evidence;
     });
@@ -57,22 +65,33 @@ export class EvidenceLog {
 
   /** Empty if there is no such run. */
   async output(plan: string, id: string): Promise<string> {
-    if (!Number.isSafeInteger(Number(id))) return ""; // PostgreSQL would refuse to compare it
-    const row = await this.#db.read((sql) => runAt(sql, plan, Number(id)).executeTakeFirst());
-    return row?.output ?? "";
+    return (await this.#column(plan, id, "output")) ?? "";
+  }
+
+  /** Null if nothing is known of that run's tests. */
+  async report(plan: string, id: string): Promise<TestReport | null> {
+    return JSON.parse((await this.#column(plan, id, "report")) ?? "null");
   }
 
   async *all(plan: string): AsyncGenerator<EvidenceRecord> {
     const end = await this.#db.read((sql) => nextPosition(sql, "evidence", plan));
     for (let position = 1; position < end; position++) {
       yield await this.#db.read(async (sql) => {
-        const { record, at, output } = await runAt(sql, plan, position).executeTakeFirstOrThrow();
+        const { record, at, output } = await runAt(sql, plan, position)
+          .select(["record", "at", "output"])
+          .executeTakeFirstOrThrow();
         return { ...JSON.parse(record), at, output };
       });
     }
   }
+
+  async #column(plan: string, id: string, name: "output" | "report"): Promise<string | null | undefined> {
+    if (!Number.isSafeInteger(Number(id))) return null; // PostgreSQL would refuse to compare it
+    const row = await this.#db.read((sql) => runAt(sql, plan, Number(id)).select(name).executeTakeFirst());
+    return row?.[name];
+  }
 }
 
-function runAt(sql: Sql, plan: string, position: number): SelectQueryBuilder<Tables, "evidence", Tables["evidence"]> {
-  return sql.selectFrom("evidence").selectAll().where("plan_id", "=", plan).where("position", "=", position);
+function runAt(sql: Sql, plan: string, position: number): SelectQueryBuilder<Tables, "evidence", object> {
+  return sql.selectFrom("evidence").where("plan_id", "=", plan).where("position", "=", position);
 }

@@ -71,6 +71,6 @@ function evidenceRows(plan_id: string, evidence: PastEvidence[]): Tables["eviden
   return evidence.map(({ at, record, output }, index) => {
     const position = index + 1;
     const claimed = { claimedOutcome: record.outcome, ...record, id: String(position), outcome: "claimed" };
-    return { plan_id, position, subject: NO_SUBJECT, at, output, record: JSON.stringify(claimed) };
+    return { plan_id, position, subject: NO_SUBJECT, at, output, record: JSON.stringify(claimed), report: null };
   });
 }

@@ -91,4 +91,5 @@ export const MIGRATIONS: Migration[] = [
   },
   // No table changes. It keeps a release that knows only version 1 of a plan's state from opening the store.
   { number: 6, name: "state versions", statements: [] },
+  { number: 7, name: "test results", statements: ["alter table evidence add column report text"] },
 ];

@@ -26,6 +26,21 @@ const STEPS: Record<"plan" | "goal", (row: Row) => Row>[] = [
       return { ...upgraded, proof: null, toRepair };
     },
   },
+  {
+    plan: ({ settings, ...plan }: Row): Row => ({
+      ...plan,
+      settings: { ...settings, limits: { probes: 12, probeSeconds: 120, ...settings.limits } },
+    }),
+    goal({ proof, ...goal }: Row): Row {
+      const { step, approval, title } = goal;
+      const landedChanges = (step.kind === "done" ? (proof?.guarded ?? []) : []).map((change: Row) => ({
+        ...change,
+        acceptedBy: approval?.accepted.includes(change.path) ? approval.by : null,
+      }));
+      const upgraded = { ...goal, proof: proof && { ...proof, comparisons: [], lost: [] }, landedChanges };
+      return title === "Repair the final checks" ? { ...upgraded, isRepair: true } : upgraded;
+    },
+  },
 ];
 
 /** What version 2 keeps of both a goal and the planning. */

@@ -41,9 +41,10 @@ export function documentOf(plan: Plan, view: PlanView): Record<string, unknown> 
   };
 }
 
-function extras({ follows, base, step, summary, guidance, otherChecks, conflicts }: Goal): Record<string, unknown> {
+function extras(goal: Goal): Record<string, unknown> {
+  const { follows, base, step, summary, guidance, otherChecks, conflicts, isRepair, landedChanges } = goal;
   const stuck = step.kind === "needs_you" && step.question.kind === "stuck" ? step.question.text : null;
-  return { follows, base, stuck, summary, guidance, otherChecks, conflicts };
+  return { follows, base, stuck, summary, guidance, otherChecks, conflicts, isRepair, landedChanges };
 }
 
 /** Enough to tell an export from any other goals.json. */
@@ -54,6 +55,14 @@ const goalId = z.string().regex(/^G[1-9]\d{0,5}$/, "expected an id such as G1");
 const command = z.string().refine((value) => !value.includes("\0"), "a command cannot hold a NUL");
 const isPlainPath = (path: string): boolean => path.split("/").every((name) => !/^\.{0,2}$|\0/.test(name));
 const amount = z.number().min(0).max(Number.MAX_SAFE_INTEGER);
+
+const guardedChange = z.object({
+  path: text,
+  why: text,
+  from: commit,
+  tests: z.array(text).optional(),
+  mustBeAccepted: z.literal(true).optional(),
+});
 
 const criterion = z.object({
   id: z.string().regex(/^C[1-9]\d{0,5}$/, "expected an id such as C1"),
@@ -81,6 +90,12 @@ const goal = z.object({
   messages: z.array(z.object({ text, state: z.string() })),
   otherChecks: z.array(command),
   conflicts: z.array(text),
+  unchanged: z.boolean().default(false),
+  isRepair: z.literal(true).optional(),
+  unshownBecause: text.nullable().default(null),
+  landedChanges: z
+    .array(guardedChange.extend({ acceptedBy: z.enum(["reviewer", "arbiter", "user"]).nullable() }))
+    .default([]),
   spent: z.array(
     z.object({
       role: z.enum(ROLES),
@@ -125,7 +140,7 @@ export const documentSchema = z.object({
   base: commit,
   tip: commit,
   landed: z.array(z.object({ goal: goalId, commit })),
-  unaccepted: z.array(z.object({ path: text, why: text, from: commit })),
+  unaccepted: z.array(guardedChange),
   goals: z
     .array(goal)
     .max(MAX_GOALS + 100) // repair goals are added past the limit

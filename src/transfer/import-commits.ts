@@ -28,7 +28,8 @@ export async function importCommits(mirror: Mirror, source: Source, head: string
 
   const line = new Set([base, ...(await commitsBetween(mirror, base, tip))]);
   const done = source.goals.flatMap(({ state, work }) => (state.kind === "done" && work ? work.commit : []));
-  const named = [tip, ...done, ...landed.map(({ commit }) => commit), ...unaccepted.map(({ from }) => from)];
+  const guarded = [...unaccepted, ...source.goals.flatMap(({ landedChanges = [] }) => landedChanges)];
+  const named = [tip, ...done, ...landed.map(({ commit }) => commit), ...guarded.map(({ from }) => from)];
   const stray = named.find((commit) => !line.has(commit));
   if (stray) {
     const problem = `names ${shortCommit(stray)}, which is not on the plan's branch from ${shortCommit(base)}`;
@@ -62,7 +63,9 @@ function onHead({ origin, commits, phase, goals }: Source, head: string): Import
     tip: head,
     landed: [],
     unaccepted: [],
-    goals: goals.map((goal) => withoutWork(redone(goal) ? { ...goal, state: { kind: "pending" } } : goal)),
+    goals: goals.map((goal) =>
+      withoutWork({ ...goal, landedChanges: [], ...(redone(goal) && { state: { kind: "pending" } }) }),
+    ),
     notes: goals.flatMap(({ id, work }) => (work && !lost ? lostWork(id, work.commit) : [])),
   };
 }

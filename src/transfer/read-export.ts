@@ -74,10 +74,24 @@ async function linesOf<T>(path: string, schema: z.ZodType<T>): Promise<T[]> {
 }
 
 function goalOf(goal: ExportedGoal): SourceGoal {
-  const { status, supersededBy, stuck, base, commit, criteria, guidance, messages, ...unchanged } = goal;
+  const {
+    status,
+    supersededBy,
+    stuck,
+    base,
+    commit,
+    criteria,
+    guidance,
+    messages,
+    unchanged,
+    unshownBecause,
+    ...same
+  } = goal;
   const unread = messages.filter(({ state }) => state === "waiting");
   return {
-    ...unchanged,
+    ...same,
+    ...(unchanged && { unchanged }),
+    ...(unshownBecause && { unshownBecause }),
     guidance: [...guidance, ...unread.map(({ text }) => ({ from: "user" as const, text }))],
     origin: { id: goal.id, status, criteria: criteria.map(criterionOf) },
     state: stateOf(goal),

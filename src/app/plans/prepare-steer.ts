@@ -1,5 +1,6 @@
 // What a change to a plan needs before it is committed, whichever door it comes through.
 
+import { saysUnchanged } from "../../brief/behaviour.ts";
 import { parseBrief } from "../../brief/parse.ts";
 import { Failure } from "../../core/errors.ts";
 import type { CriterionOutline, GoalOutline } from "../../core/plan/outline.ts";
@@ -13,6 +14,15 @@ export function reasonFor(steer: Steer, given: string | undefined, field: string
   if (given === undefined && steer.kind === "adopt") return "An owner suggested it.";
   if (given === undefined && steer.kind === "drop" && isSuggestionId(steer.goal)) return "You declined it.";
   throw new Failure("BAD_USAGE", `A change needs a reason, for the ledger. Add ${field} "…".`);
+}
+
+/** The line `Behaviour: unchanged` counts in an objective that the user gives here, as it does in a brief. */
+export function withBehaviour(steer: Steer): Steer {
+  const read = <Terms extends { objective?: string; unchanged?: boolean }>(terms: Terms): Terms =>
+    saysUnchanged(terms.objective) ? { ...terms, unchanged: terms.unchanged ?? true } : terms;
+  if (steer.kind === "add") return { ...steer, goals: steer.goals.map(read) };
+  if (steer.kind === "split") return { ...steer, into: steer.into.map(read) };
+  return steer.kind === "reword" ? read(steer) : steer;
 }
 
 /** Goals to add to a plan. What the brief says outside its goals holds for each of them, and for no other goal. */

@@ -5,12 +5,15 @@ import type { Totals } from "../../core/plan/budget.ts";
 import { goalOf, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { CheckRun, Evidence, Goal, Plan, Review } from "../../core/plan/state.ts";
-import { acceptedPaths, currentProof } from "../../core/proof/evidence.ts";
+import { currentProof } from "../../core/proof/evidence.ts";
+import { guardedChangesOf } from "../../core/proof/landed-changes.ts";
 import {
+  type EvidenceView,
   type GoalView,
   type PlanStatus,
   type QuestionView,
   questionsOf,
+  viewEvidence,
   viewGoal,
   viewPlan,
 } from "../../core/views/status.ts";
@@ -35,10 +38,10 @@ export interface GoalDetail extends GoalView {
   summary: string;
   turn: { role: Role; agent: string; session: string; startedAt: string } | null;
   /** All of the current proof: criteria, plan-wide checks, and a setup that failed. */
-  checks: Evidence[];
+  checks: EvidenceView[];
   reviews: Review[];
   rulings: Goal["rulings"];
-  guarded: { path: string; why: string; accepted: boolean }[];
+  guarded: { path: string; why: string; tests: string[]; accepted: boolean }[];
   question: (QuestionView & { kind: "stuck" | "accept" }) | null;
 }
 
@@ -69,13 +72,14 @@ export function detailGoal({ plan, driven }: PlanReading, goal: Goal): GoalDetai
       turn && driven
         ? { role: turn.role, agent: turn.agent, session: turn.session, startedAt: iso(turn.startedAt) }
         : null,
-    checks: resultsOf(proof),
+    checks: resultsOf(proof).map((evidence) => viewEvidence(plan, goal, evidence)),
     reviews,
     rulings,
-    guarded: (proof?.guarded ?? []).map(({ path, why }) => ({
+    guarded: (isRetired(goal) ? [] : guardedChangesOf(plan, goal)).map(({ path, why, tests = [], acceptedBy }) => ({
       path,
       why,
-      accepted: acceptedPaths(goal).includes(path),
+      tests,
+      accepted: acceptedBy !== null,
     })),
     question: question && step.kind === "needs_you" ? { ...question, kind: step.question.kind } : null,
   };

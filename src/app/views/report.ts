@@ -4,12 +4,15 @@ import { type Totals, totalOf } from "../../core/plan/budget.ts";
 import { goalsAndPlanning, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
 import type { ClaimedEvidence, Evidence, Goal, Plan } from "../../core/plan/state.ts";
 import { describeDependence } from "../../core/proof/baseline-and-final.ts";
-import { acceptedPaths, currentProof, passed } from "../../core/proof/evidence.ts";
+import { describeBefore, describeProbing, describeStrength } from "../../core/proof/describe-proof.ts";
+import { currentProof, passed } from "../../core/proof/evidence.ts";
+import { guardedChangesOf } from "../../core/proof/landed-changes.ts";
 import { finalFailureOf } from "../../core/proof/runs.ts";
+import { lacksShowing } from "../../core/proof/strength.ts";
 import { describeSource, stepAfterImport } from "../../core/views/imported.ts";
 import { nextStep } from "../../core/views/next-step.ts";
 import { describeNotice } from "../../core/views/notices.ts";
-import type { CriterionView, GoalView, PlanView } from "../../core/views/status.ts";
+import type { CriterionView, EvidenceView, GoalView, PlanView } from "../../core/views/status.ts";
 import {
   atLeast,
   block,
@@ -39,7 +42,7 @@ export async function writeReport(store: Store, plan: Plan, view: PlanView): Pro
       if (!passed(evidence)) outputs.set(evidence.id, await store.evidence.output(plan.id, evidence.id));
     }
   }
-  const describe = (evidence: Evidence): string => {
+  const describe = (evidence: Evidence | EvidenceView): string => {
     const output = clip(outputs.get(evidence.id) ?? "", OUTPUT_SHOWN).trim();
     const how = evidence.reused ? "as it had on the same files before" : `in ${duration(evidence.durationMs)}`;
     return paragraphs(
@@ -60,10 +63,17 @@ export async function writeReport(store: Store, plan: Plan, view: PlanView): Pro
     section("Needs you", needsYou(view)),
     section("Notices", bullets(view.notices.map(describeNotice))),
     section("What the plan assumes", bullets(plan.assumptions)),
-    section("Goals", paragraphs(...goals.map(({ goal, shown }) => goalSection(goal, shown, describe)))),
+    section("Goals", paragraphs(...goals.map(({ goal, shown }) => goalSection(plan, goal, shown, describe)))),
     section("The final run", finalRun(plan, describe)),
     section("Judged, not checked", bullets(view.goals.flatMap(judged))),
-    section("Guarded changes", bullets(liveGoals(plan).flatMap(guardedChanges))),
+    section(
+      "Guarded changes",
+      bullets(
+        plan.goals.flatMap((goal) =>
+          isRetired(goal) && goal.landedChanges.length === 0 ? [] : guardedChanges(plan, goal),
+        ),
+      ),
+    ),
     section("Flaky checks", bullets(flakyChecks(plan))),
     section("Rulings", bullets(plan.goals.flatMap(rulings))),
     section("Time and tokens", spending(plan)),
@@ -103,23 +113,37 @@ function needsYou(view: PlanView): string {
   return paragraphs(view.reason, ...questions, step, bullets([...suggestions, ...unread])) || nothing;
 }
 
-function goalSection(goal: Goal, shown: GoalView, describe: (evidence: Evidence) => string): string {
+function goalSection(
+  plan: Plan,
+  goal: Goal,
+  shown: GoalView,
+  describe: (evidence: Evidence | EvidenceView) => string,
+): string {
   if (isRetired(goal)) {
     return `### ${goal.id}: ${goal.title} (${shown.supersededBy.length > 0 ? `split into ${shown.supersededBy.join(", ")}` : "dropped"})`;
   }
   const proof = currentProof(goal);
   const review = goal.reviews.at(-1);
-  const criterion = ({ id, text, status, check, evidence, judgedBy, passedOnBase }: CriterionView): string => {
+  const criterion = (view: CriterionView): string => {
+    const { id, text, status, strength, check, evidence, judgedBy } = view;
     if (evidence?.outcome === "claimed") return `[ ] **${id}** ${text}\n${describeClaim(status, evidence)}`;
     const unproven = check
       ? `${code(check)} has not run on the current work.`
       : "It has no check, and is not judged yet.";
     const basis = evidence ? describe(evidence) : judgedBy ? `Judged by the ${judgedBy}.` : unproven;
-    return `[${status === "pass" ? "x" : " "}] **${id}** ${text}\n${basis}${passedOnBase ? "\nIt passed on the base too, so it proves nothing new." : ""}`;
+    // A pass either way is no tick for a goal that has to show its change, and has not.
+    const ticked = status === "pass" && !(strength === "holds" && lacksShowing(plan, goal) && shown.status !== "done");
+    const onBase = view.passedOnBase ? "It passed on the base too, so it proves nothing new." : "";
+    const before = (evidence && describeBefore(evidence.before, evidence.tests?.shown)) || onBase;
+    const lines = [`[${ticked ? "x" : " "}] **${id}** ${text}`, before, basis];
+    return lines.filter(Boolean).join("\n");
   };
   const others = (proof?.evidence ?? []).filter(({ command }) => !goal.criteria.some(({ check }) => check === command));
   return paragraphs(
     `### ${goal.id}: ${goal.title} (${stateOf(shown)})`,
+    shown.strength && `**${shown.strength}**: ${describeStrength(shown)}`,
+    shown.shortfall,
+    shown.unshownBecause && `Why the owner says that nothing can be shown:\n${quote(shown.unshownBecause)}`,
     shown.source && `Imported from ${code(shown.source.id)}, which was ${code(shown.source.status)}.`,
     shown.waiting && `${shown.waiting.reason}${shown.waiting.until ? ` Next try: ${shown.waiting.until}.` : ""}`,
     goal.summary && `The owner says:\n${quote(goal.summary)}`,
@@ -128,6 +152,7 @@ function goalSection(goal: Goal, shown: GoalView, describe: (evidence: Evidence)
       ...others.map((evidence) => `[${passed(evidence) ? "x" : " "}] ${describe(evidence)}`),
       ...(proof?.failedSetup ? [`[ ] Setup: ${describe(proof.failedSetup)}`] : []),
     ]),
+    describeProbing(shown.probing),
     review &&
       `The reviewer (${review.agent}) says **${review.verdict}**:\n${quote(
         paragraphs(review.summary, bullets(review.findings.map(describeFinding))),
@@ -151,13 +176,11 @@ function judged({ id: goal, criteria }: GoalView): string[] {
     .map(({ id, text, judgedBy }) => `${goal} ${id}, by the ${judgedBy}: ${text}`);
 }
 
-function guardedChanges(goal: Goal): string[] {
-  const proof = currentProof(goal);
-  return (proof?.guarded ?? []).map(({ path, why, mustBeAccepted }) => {
-    const excused = proof?.passesWithOriginals && !mustBeAccepted;
+function guardedChanges(plan: Plan, goal: Goal): string[] {
+  return guardedChangesOf(plan, goal).map(({ path, why, mustBeAccepted, acceptedBy, landed }) => {
+    const excused = landed || (currentProof(goal)?.passesWithOriginals && !mustBeAccepted);
     const unaccepted = excused ? "The checks also pass without this change." : "Not accepted.";
-    const verdict = acceptedPaths(goal).includes(path) ? `Accepted by the ${goal.approval?.by}.` : unaccepted;
-    return `${goal.id} ${code(path)}: ${why}. ${verdict}`;
+    return `${goal.id} ${code(path)}: ${why}. ${acceptedBy ? `Accepted by the ${acceptedBy}.` : unaccepted}`;
   });
 }
 

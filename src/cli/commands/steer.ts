@@ -1,7 +1,7 @@
 // steer: changes to a plan, running or not. Each turns its flags into one change, which the core takes or refuses.
 
 import * as z from "zod";
-import { criterionFor, goalsOf, reasonFor } from "../../app/plans/prepare-steer.ts";
+import { criterionFor, goalsOf, reasonFor, withBehaviour } from "../../app/plans/prepare-steer.ts";
 import { requireRightTreeInChange } from "../../app/plans/refuse-full-paths.ts";
 import { Failure } from "../../core/errors.ts";
 import { STEER } from "../../core/steering/schema.ts";
@@ -17,6 +17,7 @@ interface SteerOptions extends ChangeOptions {
   file?: string;
   after?: string;
   objective?: string;
+  unchanged?: boolean;
 }
 
 function usage(message: string): Failure {
@@ -34,7 +35,7 @@ function steer(asked: z.input<typeof STEER>, options: SteerOptions): Promise<voi
   const reason = reasonFor(data, options.reason, "--reason");
   return withPlan(options.plan, async ({ context, store, plan: before, by }) => {
     const { id } = before;
-    const command = { type: "steer", steer: data, reason, by } as const;
+    const command = { type: "steer", steer: withBehaviour(data), reason, by } as const;
     await requireRightTreeInChange(context, before, command);
     const { revision, entries } = await store.plans.commit(id, command, options.key);
     const { plan, driven } = await store.plans.read(id);
@@ -52,13 +53,14 @@ export async function add(
   title: string | undefined,
   options: SteerOptions & { suggestion?: string; criterion?: string[]; check?: string[] },
 ): Promise<void> {
-  const { file, suggestion, objective, criterion: judged = [], check = [] } = options;
+  const { file, suggestion, objective, unchanged, criterion: judged = [], check = [] } = options;
   if ([title, file, suggestion].filter((given) => given !== undefined).length !== 1) {
     throw usage("Give one of these: a title, --file with goals written as in a brief, or --suggestion.");
   }
   if (suggestion !== undefined) return steer({ kind: "adopt", suggestion }, options);
   const criteria = [...judged.map((text) => ({ text })), ...check.map(criterionFor)];
-  const goals = file === undefined ? [{ title: title ?? "", objective, criteria }] : goalsOf(await readBrief(file));
+  const goals =
+    file === undefined ? [{ title: title ?? "", objective, criteria, unchanged }] : goalsOf(await readBrief(file));
   return steer({ kind: "add", goals, after: idsIn(options.after) }, options);
 }
 
@@ -73,7 +75,7 @@ export function reorder(goals: string[], options: SteerOptions): Promise<void> {
 }
 
 export function reword(goal: string, title: string | undefined, options: SteerOptions): Promise<void> {
-  return steer({ kind: "reword", goal, title, objective: options.objective }, options);
+  return steer({ kind: "reword", goal, title, objective: options.objective, unchanged: options.unchanged }, options);
 }
 
 export function criterion(

@@ -6,7 +6,8 @@ import { add, addPlain, lazy, repeatable, withChangeOptions } from "./parts.ts";
 const FILE = "goals written as in a brief; - reads them from stdin";
 const AFTER = 'the goals to wait for, such as "G1,G3" or "none"';
 const GOAL = "a goal's id";
-const GOAL_PARTS = ["objective", "criterion", "check"];
+const GOAL_PARTS = ["objective", "criterion", "check", "unchanged"];
+const UNCHANGED = "it changes no behaviour, so its checks need only hold";
 
 export function addSteering(program: Command): void {
   withChangeOptions(
@@ -49,6 +50,7 @@ function addSteer(steer: Command): void {
     .option("--objective <text>", "what to do")
     .option("--criterion <text>", "something for the reviewer to judge; can be repeated", repeatable)
     .option("--check <command>", "a command that must pass; can be repeated", repeatable)
+    .option("--unchanged", UNCHANGED)
     .option("--after <goals>", `${AFTER} (default: the last goal)`)
     .addOption(new Option("--file <file>", FILE).conflicts(GOAL_PARTS))
     .addOption(new Option("--suggestion <id>", "the goal that an owner suggested").conflicts([...GOAL_PARTS, "after"]));
@@ -64,10 +66,16 @@ function addSteer(steer: Command): void {
   )
     .argument("<goals...>", "in their new order; one alone goes first")
     .option("--after <goals>", AFTER);
-  kind("reword", "Change a goal's title or objective", 'G2 --objective "Use YAML" -r "JSON has no comments"')
+  kind(
+    "reword",
+    "Change a goal's title or objective, or say that it changes no behaviour",
+    'G2 --objective "Use YAML" -r "JSON has no comments"',
+  )
     .argument("<goal>", GOAL)
     .argument("[title]", "the goal's title")
-    .option("--objective <text>", "what to do");
+    .option("--objective <text>", "what to do")
+    .option("--unchanged", UNCHANGED)
+    .option("--no-unchanged", "it changes behaviour after all");
   kind("criterion", "Add, change or remove a goal's criterion", 'G2 C1 --check "npm test -- parse" -r "Wrong path"')
     .argument("<goal>", GOAL)
     .argument("[criterion]", "the one to change; without it, one is added")

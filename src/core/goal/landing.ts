@@ -11,8 +11,10 @@ import {
   hasPassed,
   isApproved,
   ownChecks,
-  unacceptedChanges,
 } from "../proof/evidence.ts";
+import { recordLandedChanges } from "../proof/landed-changes.ts";
+import { isProven } from "../proof/proven.ts";
+import { keepComparisons } from "../proof/strength.ts";
 import { shortCommit } from "../words.ts";
 import { enterStep, returnToOwner } from "./steps.ts";
 import { recordProof } from "./verdicts.ts";
@@ -24,14 +26,19 @@ export function landIfReady(change: PlanChange): void {
   if (plan.phase.kind !== "active" || first === undefined) return;
   const goal = goalOf(plan, first);
   const proof = currentProof(goal);
-  if (goal.base !== plan.tip || !proof) return;
+  if (!proof || !isProven(plan, goal)) {
+    enterStep(change, goal, { kind: "checking" }); // its proof was made by a release that asked for less
+    landIfReady(change);
+    return;
+  }
+  if (goal.base !== plan.tip) return;
 
   const changed = proof.commit !== plan.tip;
   plan.tip = proof.commit;
   plan.landed.push({ goal: goal.id, commit: proof.commit });
   plan.red = (plan.red ?? []).filter((command) => !hasPassed(proof, command));
-  const judged = new Set(proof.guarded.map(({ path }) => path));
-  plan.unaccepted = [...plan.unaccepted.filter(({ path }) => !judged.has(path)), ...unacceptedChanges(goal)];
+  recordLandedChanges(plan, goal, proof);
+  keepComparisons(plan, goal);
   goal.conflicts = [];
   enterStep(change, goal, { kind: "done" });
   const text = changed ? `Landed as ${shortCommit(proof.commit)}.` : "Done with no change, so no commit was made.";
@@ -61,6 +68,7 @@ export function applyMerge(
   if (plan.landing[0] !== goal.id || onto !== plan.tip || onto === goal.base) throw staleResult("The merge");
   if (conflicts.length === 0 && proof?.commit !== snapshot.commit) throw staleResult("The merge's proof");
   const approval = isApproved(goal) ? goal.approval : null;
+  keepComparisons(plan, goal);
   goal.otherChecks = checksLandedSince(plan, goal);
   goal.base = onto;
   goal.snapshot = snapshot;

@@ -2,6 +2,7 @@
 
 import { isGoal } from "../plan/find-goals.ts";
 import type { Assignment, Criterion, Goal, GuardedChange, Plan } from "../plan/state.ts";
+import { describeShortfall } from "../proof/describe-proof.ts";
 import { failuresOf } from "../proof/evidence.ts";
 import { bullets, count, describeEvidence, describeFinding, paragraphs, quote } from "../words.ts";
 import { describeLeftOut } from "./left-out.ts";
@@ -13,6 +14,7 @@ export function describeObstacles(plan: Plan, goal: Assignment): string {
   const review = goal.reviews.at(-1);
   return paragraphs(
     failures.length > 0 && bullets(failures.map(describeEvidence)),
+    describeShortfall(plan, goal),
     bullets((goal.leftOut ?? []).filter(({ sentBack }) => sentBack).map(describeLeftOut)),
     goal.conflicts.length > 0 && `It conflicts with other goals in ${goal.conflicts.join(", ")}.`,
     review?.verdict === "revise" &&
@@ -35,11 +37,15 @@ export function stuckQuestion(goal: Assignment, why: string): string {
   );
 }
 
-export function acceptQuestion(goal: Goal, unjudged: Criterion[], guarded: GuardedChange[]): string {
+export function acceptQuestion(
+  goal: Goal,
+  { unjudged, guarded, unshown }: { unjudged: Criterion[]; guarded: GuardedChange[]; unshown: string | null },
+): string {
   const listed = (heading: string, changes: GuardedChange[]): string | false =>
     changes.length > 0 && `${heading}\n${bullets(changes.map(({ path, why }) => `${path}: ${why}`))}`;
   return paragraphs(
     `${goal.id} (${goal.title}) has no failing check, and the rest is for you to judge.`,
+    unshown && `No check fails without this change. The owner's reason:\n${quote(unshown)}`,
     unjudged.length > 0 &&
       `These criteria have no check:\n${bullets(unjudged.map(({ id, text }) => `${id}: ${text}`))}`,
     listed(

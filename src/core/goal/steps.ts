@@ -4,7 +4,7 @@ import type { PlanChange } from "../plan/change.ts";
 import { isGoal, isOver } from "../plan/find-goals.ts";
 import type { Role } from "../plan/settings.ts";
 import type { Assignment, Dispute, Goal, Plan, Question, Step } from "../plan/state.ts";
-import { isProven } from "../proof/evidence.ts";
+import { isProven } from "../proof/proven.ts";
 import { callsOwner, markUnread } from "../steering/messages.ts";
 import { count, paragraphs } from "../words.ts";
 import { describeObstacles, stuckQuestion } from "./questions.ts";

@@ -5,7 +5,8 @@ import type { PlanChange } from "../plan/change.ts";
 import type { CommandOf } from "../plan/commands.ts";
 import { isGoal } from "../plan/find-goals.ts";
 import { outlineOf } from "../plan/planning.ts";
-import type { Assignment, Goal, Turn } from "../plan/state.ts";
+import type { Assignment, Goal, Plan, Turn } from "../plan/state.ts";
+import { reasonToAccept } from "../proof/proven.ts";
 import { count } from "../words.ts";
 import type { Call, CallOf } from "./tool-schemas.ts";
 
@@ -25,7 +26,7 @@ export function takeCall(
   const { role, agent } = turn;
   try {
     if (command.type === "miscall") throw badCall(command.problem);
-    check(goal, turn, command.call);
+    check(change.plan, goal, turn, command.call);
   } catch (error) {
     if (!hasCode(error, "BAD_CALL")) throw error;
     change.log("call.refused", goal, `The ${role}'s call was refused: ${error.message}`, { role, agent });
@@ -44,13 +45,14 @@ function badCall(message: string): Failure {
   return new Failure("BAD_CALL", message);
 }
 
-function check(goal: Assignment, { role }: Turn, call: Call): void {
+function check(plan: Plan, goal: Assignment, { role }: Turn, call: Call): void {
   if (call.tool !== TOOL_OF[role]) throw badCall(`The ${role}'s only tool is \`${TOOL_OF[role]}\`.`);
-  if (call.tool === "review" && isGoal(goal)) checkReview(goal, call);
+  if (call.tool === "review" && isGoal(goal)) checkReview(plan, goal, call);
   if (call.tool === "propose") outlineOf(call);
 }
 
-function checkReview(goal: Goal, { verdict, findings = [], acceptedChanges = [] }: CallOf<"review">): void {
+function checkReview(plan: Plan, goal: Goal, call: CallOf<"review">): void {
+  const { verdict, findings = [], acceptedChanges = [], acceptUnshown } = call;
   if (verdict === "revise" && findings.length === 0) {
     throw badCall("A verdict of revise needs `findings`: [{text, path?, line?}]. Call again with them.");
   }
@@ -60,6 +62,12 @@ function checkReview(goal: Goal, { verdict, findings = [], acceptedChanges = [] 
     throw badCall(
       `No verdict was recorded: these guarded files changed and are not in \`acceptedChanges\`: ${missing.join(", ")}. ` +
         "If each change is sound, call again and name them there. Otherwise call again with the verdict revise.",
+    );
+  }
+  if (verdict === "approve" && !acceptUnshown && reasonToAccept(plan, goal)) {
+    throw badCall(
+      "No verdict was recorded: no check fails without this change. If you accept the owner's reason for that, call " +
+        "again with `acceptUnshown: true`. Otherwise call again with the verdict revise.",
     );
   }
 }

@@ -44,6 +44,12 @@ export const TOOLS = {
               .union([z.array(earlier), earlier])
               .nullish()
               .describe("The goals it needs first, by title or id (G1 is the first). Left out: the one before it."),
+            unchanged: z
+              .boolean()
+              .optional()
+              .describe(
+                "True if it changes no behaviour, as with refactoring or docs. Its checks need then only hold.",
+              ),
           }),
         )
         .min(1)
@@ -60,6 +66,12 @@ export const TOOLS = {
         .enum(["done", "progress", "blocked"])
         .describe("done: run the checks. progress: give me another turn. blocked: I cannot go on without a decision."),
       summary: words("What you did or, if blocked, exactly what you need."),
+      unshownBecause: z
+        .string()
+        .trim()
+        .max(5000)
+        .optional()
+        .describe("Only if none of the goal's checks can fail without your change: why not. The reviewer judges it."),
       suggestedGoals: z
         .array(goal.partial({ objective: true, criteria: true }))
         .max(5)
@@ -78,6 +90,12 @@ export const TOOLS = {
         .array(z.string().max(4096))
         .optional()
         .describe("The guarded paths whose change you accept. An approval must name every one."),
+      acceptUnshown: z
+        .boolean()
+        .optional()
+        .describe(
+          "True if you accept the owner's reason why no check fails without the change. Needed to approve such work.",
+        ),
     }),
   },
   rule: {

@@ -126,6 +126,7 @@ function describeOutcome(outcome: TurnOutcome): string {
 function ownerEnd(change: PlanChange, goal: Goal, { agent, call, messages }: Turn, outcome: TurnOutcome): OwnerEnd {
   if (call?.tool === "report") {
     goal.summary = call.summary;
+    if (call.unshownBecause) goal.unshownBecause = call.unshownBecause;
     change.log("goal.reported", goal, `The owner reports ${call.status}: ${call.summary}`, { status: call.status });
     noteSuggestions(change, goal, call.suggestedGoals);
     return { kind: call.status };

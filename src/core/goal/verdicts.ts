@@ -2,7 +2,10 @@
 
 import { type PlanChange, staleResult } from "../plan/change.ts";
 import type { CheckRun, Goal, Proof } from "../plan/state.ts";
-import { changesToAccept, checksOf, failuresOf, isApproved, isProven, needsReview, passed } from "../proof/evidence.ts";
+import { describeShortfall, describeStrengthOf } from "../proof/describe-proof.ts";
+import { changesToAccept, checksOf, failuresOf, isApproved, needsReview, passed } from "../proof/evidence.ts";
+import { isProven, reasonToAccept } from "../proof/proven.ts";
+import { lacksShowing } from "../proof/strength.ts";
 import { describeTimeouts, isTimeout, MOST_TIMEOUTS } from "../proof/timeouts.ts";
 import { bullets, count, describeEvidence, describeFinding, quote, shortCommit } from "../words.ts";
 import { leaveCheckout } from "./commits.ts";
@@ -32,13 +35,15 @@ export function recordProof(change: PlanChange, goal: Goal, proof: Proof): boole
     const passes = proof.evidence.filter(passed).length;
     const waived = checksOf(change.plan, goal).length - passes;
     const stillRed = waived > 0 ? `; ${waived} that failed on the base still does` : "";
-    const text = `${count(passes, "check")} passed on ${shortCommit(proof.commit)}${stillRed}.`;
-    change.log("checks.passed", goal, text, { ...proof });
+    const passing = `${count(passes, "check")} passed on ${shortCommit(proof.commit)}${stillRed}.`;
+    change.log("checks.passed", goal, `${describeStrengthOf(change.plan, goal)} ${passing}`.trim(), { ...proof });
     return true;
   }
   goal.counters.failedChecks++;
   const failures = failuresOf(change.plan, goal).map(describeEvidence).join("; ");
-  change.log("checks.failed", goal, `Not done: ${failures} on ${shortCommit(proof.commit)}.`, { ...proof });
+  const on = `on ${shortCommit(proof.commit)}.`;
+  const text = failures ? `Not done: ${failures} ${on}` : `Not done ${on} ${describeShortfall(change.plan, goal)}`;
+  change.log("checks.failed", goal, text, { ...proof });
   if ((goal.timeouts ?? 0) < MOST_TIMEOUTS) returnToOwner(change, goal);
   else askStuck(change, goal, describeTimeouts(change.plan, timeouts), { kind: "working" });
   return false;
@@ -54,18 +59,21 @@ export function noteFlaky(change: PlanChange, goal: Goal | null, run: CheckRun):
   }
 }
 
-/** Proven work lands, unless it has criteria that nobody judged or depends on guarded changes that nobody accepted. */
+/** Proven work lands, unless nobody has judged a criterion, a guarded change, or the reason why nothing is shown. */
 function landOrAsk(change: PlanChange, goal: Goal): void {
   const unjudged = isApproved(goal) ? [] : goal.criteria.filter(({ check }) => check === null);
   const guarded = changesToAccept(goal);
-  if (unjudged.length + guarded.length === 0) enterStep(change, goal, { kind: "landing" });
-  else askUser(change, goal, { kind: "accept", text: acceptQuestion(goal, unjudged, guarded) });
+  const unshown = reasonToAccept(change.plan, goal);
+  if (unjudged.length + guarded.length === 0 && !unshown) enterStep(change, goal, { kind: "landing" });
+  else askUser(change, goal, { kind: "accept", text: acceptQuestion(goal, { unjudged, guarded, unshown }) });
 }
 
-/** Approves the proven commit with every guarded change in it. */
+/** Approves the proven commit with every guarded change in it, and with any reason why nothing is shown. */
 export function approve(change: PlanChange, goal: Goal, by: "reviewer" | "user"): void {
   if (!goal.proof) throw staleResult("The approval");
-  goal.approval = { commit: goal.proof.commit, by, accepted: goal.proof.guarded.map(({ path }) => path) };
+  const accepted = goal.proof.guarded.map(({ path }) => path);
+  const unshown = lacksShowing(change.plan, goal) && goal.unshownBecause !== undefined;
+  goal.approval = { commit: goal.proof.commit, by, accepted, ...(unshown && { unshown }) };
   landOrAsk(change, goal);
 }
 
@@ -123,4 +131,7 @@ export function forgetWork(change: PlanChange, goal: Goal): void {
   goal.summary = "";
   goal.reviews = [];
   goal.conflicts = [];
+  if (change.plan.landed.some((landed) => landed.goal === goal.id)) return;
+  delete goal.keptComparisons;
+  delete goal.unshownBecause;
 }

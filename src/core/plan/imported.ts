@@ -15,7 +15,20 @@ import type {
   Step,
 } from "./state.ts";
 
-type Carried = Partial<Pick<Goal, "summary" | "guidance" | "otherChecks" | "conflicts" | "spent">>;
+type Carried = Partial<
+  Pick<
+    Goal,
+    | "summary"
+    | "guidance"
+    | "otherChecks"
+    | "conflicts"
+    | "spent"
+    | "unchanged"
+    | "isRepair"
+    | "unshownBecause"
+    | "landedChanges"
+  >
+>;
 
 export interface ImportedGoal extends Carried, Pick<Goal, "id" | "title" | "objective" | "after" | "follows"> {
   origin: GoalSource;

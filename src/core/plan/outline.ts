@@ -14,6 +14,8 @@ export interface GoalOutline {
   criteria: CriterionOutline[];
   /** Ids of the goals that must land first; the goal at index `i` is `G${i + 1}`. Null: it follows the one above. */
   after: string[] | null;
+  /** It changes no behaviour, so its checks need only hold. */
+  unchanged?: boolean;
 }
 
 export interface Outline {

@@ -26,11 +26,12 @@ export function outlineOf({ goals }: CallOf<"propose">): GoalOutline[] {
     if (id || wanted === "none") return id ? [id] : [];
     return refuse(`"${name}" in \`after\` is no goal. Use a goal's title or its id, from G1 to G${goals.length}.`);
   };
-  const outlines = goals.map(({ title, objective, criteria, after }) => ({
+  const outlines = goals.map(({ title, objective, criteria, after, unchanged }) => ({
     title,
     objective,
     criteria: criteria.map(({ text, check = null }) => ({ text, check })),
     after: after === undefined || after === null ? null : [...new Set([after].flat().flatMap(resolve))],
+    ...(unchanged && { unchanged }),
   }));
   const cycle = findCycle(withDependencies(outlines));
   if (cycle) {
@@ -109,11 +110,12 @@ export function draftOutline(plan: Plan): Outline {
       plan.assumptions.length > 0 && `Assumptions:\n\n${bullets(plan.assumptions)}`,
     ),
     checks: plan.settings.checks,
-    goals: goals.map(({ title, objective, criteria, after, follows }) => ({
+    goals: goals.map(({ title, objective, criteria, after, follows, unchanged }) => ({
       title,
       objective,
       criteria: criteria.map(({ text, check }) => ({ text, check })),
       after: follows ? null : after.map(renamed),
+      ...(unchanged && { unchanged }),
     })),
   };
 }

@@ -17,6 +17,8 @@ export const DEFAULT_LIMITS = {
   silenceSeconds: 900,
   turnSeconds: 7200,
   checkSeconds: 1800,
+  probes: 12,
+  probeSeconds: 120,
   leaseSeconds: 30,
   claimSeconds: 1800,
 };

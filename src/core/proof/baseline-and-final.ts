@@ -110,6 +110,7 @@ export function addRepairGoal(change: PlanChange, run: FinalRun): Goal {
   };
   const goal = createGoal(goalIdAt(plan.goals.length), outline, checks, now);
   goal.otherChecks = checks;
+  goal.isRepair = true;
   goal.toRepair = failure.evidence;
   plan.goals.push(goal);
   change.log("goal.added", goal, `Added a goal: ${goal.title}.`);

@@ -86,11 +86,6 @@ export function currentProof(goal: Goal): Proof | null {
   return goal.proof && goal.proof.commit === goal.snapshot?.commit ? goal.proof : null;
 }
 
-export function isProven(plan: Plan, goal: Goal): boolean {
-  const proof = currentProof(goal);
-  return proof !== null && proves(proof, checksOf(plan, goal));
-}
-
 /** An approval holds for one commit. */
 export function isApproved(goal: Goal): boolean {
   return goal.approval !== null && goal.approval.commit === goal.snapshot?.commit;

@@ -1,8 +1,9 @@
 // Which runs of checks are owed, each with its purpose, and what their results mean. The worker only performs them.
 
+import { baseOf } from "../goal/commits.ts";
 import { isPlanning, liveGoals } from "../plan/find-goals.ts";
 import type { MergeablePart } from "../plan/mergeable.ts";
-import type { CheckRun, Evidence, FinalRun, Goal, GuardedChange, Plan, Proof } from "../plan/state.ts";
+import type { CheckRun, Comparison, Evidence, FinalRun, Goal, GuardedChange, Plan, Proof } from "../plan/state.ts";
 import {
   acceptedPaths,
   allChecks,
@@ -17,16 +18,25 @@ import {
   passed,
   proves,
 } from "./evidence.ts";
-import type { TestReport } from "./test-results.ts";
+import { isShown, stillChecked } from "./strength.ts";
+import { type TestReport, testsWith } from "./test-results.ts";
 import { isTimeout } from "./timeouts.ts";
 
 export interface OwedRun {
-  /** "user": for `verify` or `merge`. Its results change no plan. */
-  purpose: "baseline" | "goal" | "final" | "user";
+  /** "without": a goal's checks without its change. "user": for `verify` or `merge`, whose results change no plan. */
+  purpose: "baseline" | "goal" | "without" | "final" | "user";
   commit: string;
   checks: OwedCheck[];
   /** Guarded changes to undo first, to see whether the checks owe their pass to them. */
   putBack: FoundChange[];
+  /** Without a change, the files of that change which are laid over the base. */
+  laidOver?: string[];
+}
+
+/** A change's base, with only its tests laid over it. With no `paths`, `commit` is the base itself. */
+export interface TestsOnly {
+  commit: string;
+  paths: string[];
 }
 
 /** A guarded change, with the way to put its original back. That is impossible where tests share a file with the work. */
@@ -35,12 +45,10 @@ export interface FoundChange extends GuardedChange {
 }
 
 /** What one try of a command gave. */
-export interface TryResult extends Pick<Evidence, "outcome" | "exitCode" | "ranNoTests" | "durationMs"> {
+export interface TryResult extends Pick<Evidence, "outcome" | "exitCode" | "ranNoTests" | "didNotLoad" | "durationMs"> {
   output: string;
   /** Absent if nothing is known of its tests. */
   report?: TestReport;
-  /** It failed, and only because a file, module or name could not be found, loaded or compiled. */
-  didNotLoad?: true;
 }
 
 /** A person who writes a check knows whether it passes on the base. The planner's are tried, and need not pass. */
@@ -67,6 +75,39 @@ export function goalRun(plan: Plan, goal: Goal, commit: string, { merged }: { me
   return { purpose: "goal", commit, checks, putBack: [] };
 }
 
+/** The goal's own checks on its base. They need none of its work, so they can run while the owner does. */
+export function baseRun(plan: Plan, goal: Goal): OwedRun | null {
+  const commands = uncompared(ownChecks(goal), keptShown(plan, goal));
+  return commands.length > 0 ? runWithout({ commit: baseOf(plan, goal), paths: [] }, commands) : null;
+}
+
+/** What the goal showed before it landed or was merged, and need not show again. */
+export function keptShown(plan: Plan, goal: Goal): Comparison[] {
+  return stillChecked(plan, goal, goal.keptComparisons ?? []).filter(isShown);
+}
+
+/** The next run without the change: the goal's own checks and, if they show nothing, the plan-wide ones that pass. */
+export function nextRunWithout(
+  plan: Plan,
+  goal: Goal,
+  run: CheckRun,
+  testsOnly: TestsOnly,
+  made: readonly Comparison[],
+): OwedRun | null {
+  const own = uncompared(ownChecks(goal), made);
+  const planWide = made.some(isShown) ? [] : plan.settings.checks.filter((command) => hasPassed(run, command));
+  const commands = own.length > 0 ? own : uncompared(planWide, made);
+  return commands.length > 0 ? runWithout(testsOnly, commands) : null;
+}
+
+export function runWithout({ commit, paths }: TestsOnly, commands: readonly string[]): OwedRun {
+  return { purpose: "without", commit, checks: asRequired(commands), putBack: [], laidOver: paths };
+}
+
+function uncompared(commands: readonly string[], made: readonly Comparison[]): string[] {
+  return commands.filter((command) => !made.some((comparison) => comparison.command === command));
+}
+
 /** Guarded changes that no reviewer will judge may land if the checks pass without them. Null if no such run is owed. */
 export function goalRunWithOriginals(
   plan: Plan,
@@ -82,9 +123,12 @@ export function goalRunWithOriginals(
   return { ...owed, putBack, checks: asRequired(passingIn(run)) };
 }
 
-export function judgeGoal(run: CheckRun, guarded: FoundChange[], withOriginals: CheckRun | null): Proof {
+export function judgeGuarded(
+  run: CheckRun,
+  guarded: FoundChange[],
+  withOriginals: CheckRun | null,
+): Pick<Proof, "guarded" | "passesWithOriginals"> {
   return {
-    ...run,
     guarded: guarded.map(({ restore: _, ...change }) => change),
     passesWithOriginals: withOriginals !== null && proves(withOriginals, asRequired(passingIn(run))),
   };
@@ -149,14 +193,19 @@ export function isFresh({ purpose }: OwedRun): boolean {
   return purpose === "final" || purpose === "user";
 }
 
-/** `earlier` is the command's last result on the same files. Only a pass is reused. */
-export function reuse(commit: string, earlier: Evidence | null): Evidence | null {
-  return earlier && passed(earlier) ? { ...earlier, commit, reused: true } : null;
+/** `earlier` is the command's last result on the same files. A failure is reused only where one is hoped for. */
+export function reuse({ purpose }: OwedRun, commit: string, earlier: Evidence | null): Evidence | null {
+  const counts = earlier && (purpose === "without" ? earlier.outcome !== "error" : passed(earlier));
+  return counts ? { ...earlier, commit, reused: true } : null;
 }
 
 /** Not after a timeout, which costs too much, nor for a check that is expected to fail on the base. */
-export function owesSecondTry({ purpose }: OwedRun, { waived }: OwedCheck, first: TryResult): boolean {
-  return !passed(first) && !isTimeout(first) && !(purpose === "baseline" && waived);
+export function owesSecondTry({ purpose, laidOver = [] }: OwedRun, { waived }: OwedCheck, first: TryResult): boolean {
+  if (passed(first) || isTimeout(first)) return false;
+  if (purpose !== "without") return !(purpose === "baseline" && waived);
+  // The change brings tests, and yet only others failed. If those are flaky, they must not be taken to show it.
+  const failed = testsWith("failed", first.report);
+  return laidOver.length > 0 && failed.length > 0 && failed.every(({ file }) => file && !laidOver.includes(file));
 }
 
 /** The last try counts. A pass after a failure is flaky, and keeps the failure's output. */

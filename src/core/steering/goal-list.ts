@@ -99,6 +99,7 @@ export function splitGoal(change: PlanChange, { goal: id, into }: SteerOf<"split
   );
   const last = into.length - 1;
   const outlines = into.map((part, index) => ({
+    unchanged: goal.unchanged,
     ...part,
     objective:
       part.objective || `This is part ${index + 1} of ${into.length} of "${goal.title}".\n\n${goal.objective}`.trim(),

@@ -7,6 +7,7 @@ import type { PlanChange } from "../plan/change.ts";
 import { goalOf, isOver, liveGoals } from "../plan/find-goals.ts";
 import type { Criterion, Goal } from "../plan/state.ts";
 import { ownChecks } from "../proof/evidence.ts";
+import { keepComparisons } from "../proof/strength.ts";
 import { code, paragraphs } from "../words.ts";
 import { badSteer, liveGoal, openGoal } from "./goal-list.ts";
 import { postMessage } from "./messages.ts";
@@ -31,12 +32,20 @@ function isAskingAcceptance({ step }: Goal): boolean {
   return step.kind === "needs_you" && step.question.kind === "accept";
 }
 
-export function rewordGoal(change: PlanChange, { goal: id, title, objective }: SteerOf<"reword">): string {
-  const goal = openGoal(change.plan, id);
-  if (title === undefined && objective === undefined) throw badSteer("Give a new title, a new objective, or both.");
+export function rewordGoal(change: PlanChange, steer: SteerOf<"reword">): string {
+  const { title, objective, unchanged } = steer;
+  const goal = openGoal(change.plan, steer.goal);
+  if (title === undefined && objective === undefined && unchanged === undefined) {
+    throw badSteer("Give a new title or a new objective, or say whether the behaviour is unchanged.");
+  }
   goal.title = title ?? goal.title;
   goal.objective = objective ?? goal.objective;
-  const news = paragraphs(`${goal.id} now reads: ${goal.title}`, objective);
+  if (unchanged) goal.unchanged = true;
+  else if (unchanged === false) delete goal.unchanged;
+  const behaviour = unchanged
+    ? "Its behaviour is unchanged, so its checks need only hold."
+    : "It changes behaviour, so a check must fail without it.";
+  const news = paragraphs(`${goal.id} now reads: ${goal.title}`, objective, unchanged !== undefined && behaviour);
   // No check can tell whether finished work meets new words, so with no reviewer its owner must look.
   const unjudged = objective !== undefined && change.plan.settings.roles.reviewer.length === 0;
   const finished = ["saving", "checking", "landing"].includes(goal.step.kind);
@@ -141,6 +150,7 @@ export function reviseGoal(change: PlanChange, { goal: id }: SteerOf<"revise">, 
 function reopen(change: PlanChange, goal: Goal, why: string): void {
   const landed = change.plan.goals.filter(({ id, step }) => step.kind === "done" && id !== goal.id);
   goal.otherChecks = [...new Set(landed.flatMap(ownChecks))];
+  if (!goal.keptComparisons) keepComparisons(change.plan, goal);
   restart(change, goal, `This goal's work has landed, and is sent back for a change. ${why}`);
 }
 

@@ -6,6 +6,7 @@ import { MAX_GOALS } from "../plan/outline.ts";
 const text = z.string().trim().min(1);
 const goal = text.describe("A goal's id.");
 const after = z.array(goal).describe("The goals that must land first.");
+const unchanged = z.boolean().optional().describe("It changes no behaviour, so its checks need only hold.");
 
 const outlines = z
   .array(
@@ -14,6 +15,7 @@ const outlines = z
       objective: z.string().default(""),
       criteria: z.array(z.object({ text, check: text.nullable().default(null) })).default([]),
       after: after.nullable().default(null).describe("Among these goals, where G1 is the first. Null: the one above."),
+      unchanged,
     }),
   )
   .max(MAX_GOALS);
@@ -23,7 +25,7 @@ export const STEER = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("adopt"), suggestion: text }),
   z.object({ kind: z.literal("split"), goal, into: outlines }),
   z.object({ kind: z.literal("reorder"), goals: z.array(goal).min(1), after: after.optional() }),
-  z.object({ kind: z.literal("reword"), goal, title: text.optional(), objective: z.string().optional() }),
+  z.object({ kind: z.literal("reword"), goal, title: text.optional(), objective: z.string().optional(), unchanged }),
   z.object({
     kind: z.literal("criterion"),
     goal,

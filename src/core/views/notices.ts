@@ -3,6 +3,8 @@
 import { describeLeftOut } from "../goal/left-out.ts";
 import { liveGoals } from "../plan/find-goals.ts";
 import type { Goal, Notice, Plan } from "../plan/state.ts";
+import { ownChecks } from "../proof/evidence.ts";
+import { strengthOf } from "../proof/strength.ts";
 import { code, listOf } from "../words.ts";
 
 /** Those of the plan as a whole come first. */
@@ -14,6 +16,7 @@ export function noticesOf(plan: Plan): Notice[] {
     ...liveGoals(plan)
       .filter((goal) => changedNothing(plan, goal))
       .map(noChange),
+    ...liveGoals(plan).flatMap((goal) => unshown(plan, goal)),
     ...unacceptedChanges(plan),
     ...plan.flaky.map(flakyCheck),
   ];
@@ -50,6 +53,21 @@ function changedNothing({ landed }: Plan, { id, step, snapshot, base }: Goal): b
 
 function noChange({ id }: Goal): Notice {
   return { kind: "no_change", goal: id, paths: [], text: "It has no change to land, so no commit was made." };
+}
+
+/** For a goal that has landed though no check fails without it, unless someone judged it in place of a check. */
+function unshown(plan: Plan, goal: Goal): Notice[] {
+  const isJudged = ownChecks(goal).length === 0 && goal.approval !== null;
+  const isCompared = Boolean(goal.proof?.comparisons.length);
+  if (goal.step.kind !== "done" || !isCompared || isJudged || goal.isRepair || strengthOf(plan, goal) === "shown")
+    return [];
+  const why = goal.unchanged
+    ? "It was marked as changing no behaviour."
+    : goal.unshownBecause
+      ? `The owner's reason was accepted: ${goal.unshownBecause}`
+      : !goal.approval && "Nobody has judged it.";
+  const text = `No check fails without its change. ${why || ""}`.trim();
+  return [{ kind: "unshown", goal: goal.id, paths: [], text }];
 }
 
 function unacceptedChanges({ unaccepted }: Plan): Notice[] {

@@ -13,6 +13,7 @@ import type {
   Assignment,
   Attachment,
   ClaimedEvidence,
+  Comparison,
   Counters,
   Criterion,
   CriterionStatus,
@@ -22,12 +23,16 @@ import type {
   Message,
   Notice,
   Plan,
+  Probing,
   Question,
   Spent,
   Step,
   Wait,
 } from "../plan/state.ts";
+import { describeShortfall } from "../proof/describe-proof.ts";
 import { currentProof, evidenceFor, isApproved, passed } from "../proof/evidence.ts";
+import { comparisonsOf, isShown, type Strength, strengthOf, strengthOfCriterion } from "../proof/strength.ts";
+import type { TestCounts } from "../proof/test-results.ts";
 import { openSuggestions } from "../steering/suggestions.ts";
 import { noticesOf } from "./notices.ts";
 
@@ -37,9 +42,17 @@ export type GoalStatus = Exclude<Step["kind"], "saving"> | "waiting";
 export const ACTIONS = ["accept", "answer", "resume", "pause", "cancel", "merge"] as const;
 export type Action = (typeof ACTIONS)[number];
 
+export interface EvidenceView extends Omit<Evidence, "tests"> {
+  /** How the check did without the change. */
+  before: Comparison["before"];
+  /** `shown` names the first few that fail without the change. Null if the runner does not tell. */
+  tests: (TestCounts & { shown: string[] }) | null;
+}
+
 export interface CriterionView extends Criterion {
   status: CriterionStatus;
-  evidence: Evidence | ClaimedEvidence | null;
+  strength: Strength | null;
+  evidence: EvidenceView | ClaimedEvidence | null;
   /** What the source of an imported plan called it. */
   sourceId: string | null;
   /** Who judged a criterion that has no check. */
@@ -59,6 +72,16 @@ export interface GoalView {
   title: string;
   objective: string;
   status: GoalStatus;
+  strength: Strength | null;
+  /** The checks, its own or plan-wide ones, that fail without its change. */
+  shownBy: Comparison[];
+  /** It changes no behaviour, so its checks need only hold. */
+  unchanged: boolean;
+  /** The owner's reason, where nothing is shown. */
+  unshownBecause: string | null;
+  /** Why it is not proven, though its checks pass. */
+  shortfall: string | null;
+  probing: Probing | null;
   after: string[];
   supersededBy: string[];
   /** What the source of an imported plan called it, and the state that it had there. */
@@ -258,15 +281,23 @@ function viewWait(plan: Plan, goal: Assignment): WaitView | null {
 export function viewGoal(plan: Plan, goal: Goal): GoalView {
   const criteria = goal.criteria.map((criterion) => ({
     ...viewCriterion(plan, goal, criterion),
+    strength: strengthOfCriterion(plan, goal, criterion),
     sourceId: goal.origin?.criteria.find(({ id }) => id === criterion.id)?.sourceId ?? null,
     passedOnBase: criterion.check !== null && plan.passingOnBase.includes(criterion.check),
   }));
+  const strength = strengthOf(plan, goal);
   const checkedSince = plan.phase.kind === "done" && criteria.every(({ evidence }) => evidence?.outcome === "exited");
   return {
     id: goal.id,
     title: goal.title,
     objective: goal.objective,
     status: goalStatus(plan, goal),
+    strength,
+    shownBy: comparisonsOf(plan, goal).filter(isShown),
+    unchanged: goal.unchanged === true,
+    unshownBecause: (strength !== "shown" && goal.unshownBecause) || null,
+    shortfall: (!isOver(goal) && currentProof(goal) && describeShortfall(plan, goal)) || null,
+    probing: currentProof(goal)?.probing ?? null,
     after: goal.after,
     supersededBy: goal.step.kind === "superseded" ? goal.step.by : [],
     source: goal.origin ? { id: goal.origin.id, status: goal.origin.status } : null,
@@ -281,7 +312,11 @@ export function viewGoal(plan: Plan, goal: Goal): GoalView {
   };
 }
 
-function viewCriterion(plan: Plan, goal: Goal, criterion: Criterion): Omit<CriterionView, "passedOnBase" | "sourceId"> {
+function viewCriterion(
+  plan: Plan,
+  goal: Goal,
+  criterion: Criterion,
+): Omit<CriterionView, "passedOnBase" | "sourceId" | "strength"> {
   // A goal that was done when it was imported has no proof of its own. The final run is the first to check it.
   const proof = isAsImported(goal) && goal.step.kind === "done" ? plan.final : currentProof(goal);
   const evidence = (proof && criterion.check !== null && evidenceFor(proof, criterion.check)) || null;
@@ -292,6 +327,14 @@ function viewCriterion(plan: Plan, goal: Goal, criterion: Criterion): Omit<Crite
     return { ...criterion, status: judgedBy ? "pass" : "pending", evidence: null, judgedBy };
   }
   const unchecked = proof?.failedSetup ? "blocked" : "pending";
-  const checked = evidence && passed(evidence) ? "pass" : "fail";
-  return { ...criterion, status: evidence ? checked : unchecked, evidence, judgedBy: null };
+  if (!evidence) return { ...criterion, status: unchecked, evidence, judgedBy: null };
+  const losesTests = currentProof(goal)?.lost.some(({ command }) => command === criterion.check);
+  const status = passed(evidence) && !losesTests ? "pass" : "fail";
+  return { ...criterion, status, evidence: viewEvidence(plan, goal, evidence), judgedBy: null };
+}
+
+export function viewEvidence(plan: Plan, goal: Goal, evidence: Evidence): EvidenceView {
+  const comparison = comparisonsOf(plan, goal).find(({ command }) => command === evidence.command);
+  const tests = evidence.tests ? { ...evidence.tests, shown: comparison?.tests ?? [] } : null;
+  return { ...evidence, before: comparison?.before ?? "unknown", tests };
 }

@@ -3,9 +3,9 @@
 import { baseOf, commitMessage, headOf } from "../../core/goal/commits.ts";
 import type { GoalResult } from "../../core/plan/commands.ts";
 import type { Goal, Plan, Saved, Snapshot } from "../../core/plan/state.ts";
-import { goalRun } from "../../core/proof/runs.ts";
 import type { Mirror } from "../../git/mirror.ts";
-import { type CheckTools, proveGoal } from "./perform-runs.ts";
+import type { CheckTools } from "./perform-runs.ts";
+import { proveGoal, proveMerge } from "./prove-goal.ts";
 
 export interface NewSnapshot {
   tree: string;
@@ -36,8 +36,7 @@ async function squash(mirror: Committer, plan: Plan, goal: Goal, files: NewSnaps
 }
 
 export async function checkWork(tools: CheckTools, plan: Plan, goal: Goal): Promise<GoalResult> {
-  const owed = goalRun(plan, goal, headOf(plan, goal), { merged: false });
-  return { type: "checked", proof: await proveGoal(tools, plan, goal, baseOf(plan, goal), owed) };
+  return { type: "checked", proof: await proveGoal(tools, plan, goal) };
 }
 
 export async function mergeWithTip(
@@ -50,7 +49,6 @@ export async function mergeWithTip(
   const onto = plan.tip;
   const { tree, conflicts } = await mirror.merge(headOf(plan, goal), onto);
   const snapshot = await squash(mirror, plan, goal, { tree, parent: onto, summary: goal.summary, ref });
-  const owed = goalRun(plan, goal, snapshot.commit, { merged: true });
-  const proof = conflicts.length > 0 ? null : await proveGoal(tools, plan, goal, onto, owed);
+  const proof = conflicts.length > 0 ? null : await proveMerge(tools, plan, goal, snapshot.commit);
   return { type: "merged", onto, snapshot, conflicts, proof };
 }

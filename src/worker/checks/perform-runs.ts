@@ -1,22 +1,23 @@
 // Performs the runs that the core says are owed, and hands it their results. All I/O is behind `CheckTools`, so the
 // simulation runs this same code.
 
-import type { CheckRun, Evidence, FinalRun, Goal, Plan, Proof } from "../../core/plan/state.ts";
+import type { CheckRun, Evidence, FinalRun, Plan } from "../../core/plan/state.ts";
+import type { Probe, SharedLiteral } from "../../core/proof/probes.ts";
 import {
   endsRun,
   type FoundChange,
   finalRun,
   finalRunWithOriginals,
-  goalRunWithOriginals,
   isFresh,
   judgeFinal,
-  judgeGoal,
   judgeTries,
   type OwedRun,
   owesSecondTry,
   reuse,
+  type TestsOnly,
   type TryResult,
 } from "../../core/proof/runs.ts";
+import type { TestReport } from "../../core/proof/test-results.ts";
 
 export interface FailedSetup {
   command: string;
@@ -32,7 +33,20 @@ export interface CheckTools {
     fresh: boolean,
     work: (tryCommand: (command: string) => Promise<TryResult>) => Promise<void>,
   ): Promise<FailedSetup | null>;
-  keep(evidence: Omit<Evidence, "id">, output: string): Promise<Evidence>;
+  keep(evidence: Omit<Evidence, "id">, told: Pick<TryResult, "output" | "report">): Promise<Evidence>;
+  reportOf(evidence: Evidence): Promise<TestReport | null>;
+  changedPaths(base: string, commit: string): Promise<string[]>;
+  testsOnly(base: string, commit: string): Promise<TestsOnly>;
+  /** The files whose landed guarded change is undone by the change from `base` to `commit`. */
+  findRestored(base: string, commit: string): Promise<string[]>;
+  findProbes(base: string, commit: string): Promise<{ probes: Probe[]; literals: SharedLiteral[] }>;
+  /** Runs setup and the commands on the commit with the probe's change, until one fails or `ms` have passed. */
+  tryProbe(
+    commit: string,
+    probe: Probe,
+    commands: string[],
+    ms: number,
+  ): Promise<{ outcome: "passed" | "failed" | "timeout"; durationMs: number }>;
   /** The guarded changes from `base` to `commit`, and those that landed unaccepted and still differ from their original. */
   findGuarded(base: string, commit: string): Promise<FoundChange[]>;
   /** A commit like this one, with the originals. */
@@ -43,10 +57,13 @@ export async function performRun(tools: CheckTools, owed: OwedRun): Promise<Chec
   const commit = owed.putBack.length > 0 ? await tools.putBack(owed.commit, owed.putBack) : owed.commit;
   const found = new Map<string, Evidence | null>();
   for (const { command } of owed.checks) {
-    found.set(command, isFresh(owed) ? null : reuse(commit, await tools.earlier(commit, command)));
+    found.set(command, isFresh(owed) ? null : reuse(owed, commit, await tools.earlier(commit, command)));
   }
-  const keep = (command: string, { output, ...result }: ReturnType<typeof judgeTries>): Promise<Evidence> =>
-    tools.keep({ command, commit, ...result, reused: false }, output);
+  const keep = (command: string, { output, report, ...result }: ReturnType<typeof judgeTries>): Promise<Evidence> =>
+    tools.keep(
+      { command, commit, ...result, ...(report?.counts && { tests: report.counts }), reused: false },
+      { output, report },
+    );
 
   const toRun = owed.checks.filter(({ command }) => !found.get(command));
   // With no check at all, it is still worth seeing that setup works.
@@ -63,23 +80,6 @@ export async function performRun(tools: CheckTools, owed: OwedRun): Promise<Chec
       return { commit, failedSetup: await keep(failed.command, judgeTries(failed.result, null)), evidence: [] };
   }
   return { commit, failedSetup: null, evidence: [...found.values()].filter((evidence) => evidence !== null) };
-}
-
-/** `base` is the commit that the work stands on. */
-export async function proveGoal(
-  tools: CheckTools,
-  plan: Plan,
-  goal: Goal,
-  base: string,
-  owed: OwedRun,
-): Promise<Proof> {
-  const finding = tools.findGuarded(base, owed.commit);
-  // The search runs beside the checks, and must be over before this returns, even if they are cut short.
-  const settled = finding.catch(() => {});
-  const run = await performRun(tools, owed).finally(() => settled);
-  const guarded = await finding;
-  const second = goalRunWithOriginals(plan, goal, owed, run, guarded);
-  return judgeGoal(run, guarded, second && (await performRun(tools, second)));
 }
 
 export async function provePlan(tools: CheckTools, plan: Plan): Promise<FinalRun> {

@@ -1,14 +1,16 @@
 // Runs checks again for the user: on a plan's branch, or on what a merge would give. Nothing is reused, and the plan is
 // not changed.
 
-import type { CheckRun, Plan } from "../../core/plan/state.ts";
+import type { CheckRun, Evidence, Plan } from "../../core/plan/state.ts";
 import { proves } from "../../core/proof/evidence.ts";
 import { type OwedRun, verifyRun } from "../../core/proof/runs.ts";
+import type { TestReport } from "../../core/proof/test-results.ts";
 import { describeEvidence } from "../../core/words.ts";
 import type { Mirror } from "../../git/mirror.ts";
+import type { Uses } from "../context.ts";
 import type { Host } from "../host.ts";
 import { withProject } from "../project.ts";
-import { type CheckContext, checkTools } from "./check-tools.ts";
+import { type CheckContext, checkTools, type EvidenceKeeper } from "./check-tools.ts";
 import { performRun } from "./perform-runs.ts";
 
 export interface VerifiedRun extends CheckRun {
@@ -40,12 +42,31 @@ export async function findBranch(mirror: Mirror, plan: Plan): Promise<{ tip: str
 
 /** The mirror must have the run's commit. Its evidence is shown and not stored. */
 export async function performForUser(context: CheckContext, plan: Plan, owed: OwedRun): Promise<VerifiedRun> {
-  const outputs: string[] = [];
-  const tools = checkTools(context, plan, async (result, output) => {
-    const evidence = { id: String(outputs.push(output) - 1), ...result };
-    context.progress(describeEvidence(evidence));
-    return evidence;
-  });
+  const { keeper, outputs } = keepInMemory(context);
+  const tools = checkTools(context, plan, keeper);
   const run = await performRun(tools, owed);
   return { ...run, passed: proves(run, owed.checks), outputs };
+}
+
+/** Keeps evidence for the length of one command. `outputs` fills as it does, by evidence id. */
+export function keepInMemory({ mirror, progress }: Uses<"mirror" | "progress">): {
+  keeper: EvidenceKeeper;
+  outputs: string[];
+} {
+  const outputs: string[] = [];
+  const reports: (TestReport | undefined)[] = [];
+  const latest = new Map<string, Evidence>();
+  const keyOf = async (commit: string, command: string): Promise<string> => `${await mirror.treeOf(commit)} ${command}`;
+  const keeper: EvidenceKeeper = {
+    async keep(result, { output, report }): Promise<Evidence> {
+      const evidence = { id: String(outputs.push(output) - 1), ...result };
+      reports.push(report);
+      latest.set(await keyOf(result.commit, result.command), evidence);
+      progress(describeEvidence(evidence));
+      return evidence;
+    },
+    earlier: async (commit, command) => latest.get(await keyOf(commit, command)) ?? null,
+    reportOf: async ({ id }) => reports[Number(id)] ?? null,
+  };
+  return { keeper, outputs };
 }

@@ -8,14 +8,23 @@ import { adviceOnLeftOut } from "../../core/goal/left-out.ts";
 import { isGoal } from "../../core/plan/find-goals.ts";
 import { draftOutline } from "../../core/plan/planning.ts";
 import type { Role } from "../../core/plan/settings.ts";
-import type { Assignment, Evidence, Goal, Plan, Planning, Review } from "../../core/plan/state.ts";
-import { checksOf, currentProof, failuresOf, isProven } from "../../core/proof/evidence.ts";
+import type { Assignment, Goal, Plan, Planning, Review } from "../../core/plan/state.ts";
+import {
+  adviceOnShortfall,
+  describeProbing,
+  describeShortfall,
+  describeStrengthOf,
+} from "../../core/proof/describe-proof.ts";
+import { checksOf, currentProof } from "../../core/proof/evidence.ts";
+import { isProven, reasonToAccept } from "../../core/proof/proven.ts";
+import { mustShow } from "../../core/proof/strength.ts";
 import { noticesFor } from "../../core/views/notices.ts";
-import { block, bullets, clip, code, describeEvidence, describeFinding, paragraphs } from "../../core/words.ts";
+import { block, bullets, clip, code, describeFinding, paragraphs } from "../../core/words.ts";
 import type { Uses } from "../context.ts";
 import arbiter from "./arbiter.md?raw";
 import attached from "./attached.md?raw";
 import { summarizeChange } from "./change-summary.ts";
+import { describeFailures, describePasses } from "./describe-runs.ts";
 import goalPart from "./goal.md?raw";
 import owner from "./owner.md?raw";
 import planner from "./planner.md?raw";
@@ -32,10 +41,8 @@ const MOST = {
   guidance: 30_000,
   list: 12_000,
   words: 12_000,
-  output: 6000,
   diff: 60_000,
 };
-const OUTPUTS_SHOWN = 4;
 const EARLIER_GOALS_SHOWN = 20;
 const HISTORY: EventKind[] = [
   "goal.reported",
@@ -95,12 +102,13 @@ export async function attachedPrompt(context: Uses<"store">, plan: Plan, goal: G
 /** Why the goal is back with its owner. Empty if it has not been sent back. */
 export async function describeSetbacks(context: Uses<"store">, plan: Plan, goal: Goal): Promise<string> {
   const review = goal.reviews.at(-1);
-  const failures = await describeRuns(context, plan, failuresOf(plan, goal));
+  const failures = await describeFailures(context, plan, goal);
   const ruling = goal.guidance.at(-1);
   return paragraphs(
     goal.conflicts.length > 0 && `It conflicts with goals that landed first, in:\n${list(goal.conflicts)}`,
     list((goal.leftOut ?? []).map(adviceOnLeftOut)),
     failures && `These checks failed:\n\n${failures}`,
+    clip(adviceOnShortfall(plan, goal), MOST.words),
     review?.verdict === "revise" && `The reviewer asks for changes. ${describeReview(review)}`,
     ruling?.from === "arbiter" && `The arbiter says: ${clip(ruling.text, MOST.words)}`,
   );
@@ -132,7 +140,7 @@ async function ownerPrompt(context: PromptContext, plan: Plan, goal: Goal, handO
     lacking: list(
       (plan.notices ?? []).filter(({ kind }) => kind === "filter" || kind === "submodule").map(({ text }) => text),
     ),
-    failures: await describeRuns(context, plan, failuresOf(plan, goal)),
+    failures: paragraphs(await describeFailures(context, plan, goal), clip(adviceOnShortfall(plan, goal), MOST.words)),
     findings: review?.verdict === "revise" && describeReview(review),
     saidDone: "saidDone" in goal.step,
     reviewed: plan.settings.roles.reviewer.length > 0,
@@ -144,7 +152,7 @@ async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal): P
   const head = headOf(plan, goal);
   return render(reviewer, {
     ...(await workView(context, plan, goal)),
-    evidence: await describeRuns(context, plan, currentProof(goal)?.evidence ?? [], MOST.output / 4),
+    evidence: await describePasses(context, plan, goal),
     conflicts: list(goal.conflicts),
     sinceLastReview:
       earlier &&
@@ -156,7 +164,7 @@ async function arbiterPrompt(context: PromptContext, plan: Plan, goal: Goal): Pr
   return render(arbiter, {
     ...(await workView(context, plan, goal)),
     dispute: goal.step.kind === "arbitrating" && clip(goal.step.dispute.text, 2 * MOST.words),
-    failures: await describeRuns(context, plan, failuresOf(plan, goal)),
+    failures: paragraphs(await describeFailures(context, plan, goal), clip(describeShortfall(plan, goal), MOST.words)),
     proven: isProven(plan, goal),
   });
 }
@@ -173,6 +181,8 @@ function goalView(plan: Plan, goal: Goal): object {
     id: goal.id,
     title: clip(goal.title, 500),
     objective: clip(goal.objective.trim(), MOST.objective),
+    mustShow: mustShow(goal),
+    unchanged: goal.unchanged,
     criteria: clip(bullets(goal.criteria.map(describeCriterion)), MOST.objective),
     checks: list(
       checksOf(plan, goal)
@@ -207,6 +217,16 @@ async function workView(context: PromptContext, plan: Plan, goal: Goal): Promise
     commit,
     summary: clip(goal.summary, MOST.words),
     ...(await summarizeChange(context.mirror, { from: base, to: commit, maxBytes: MOST.diff })),
+    strength: currentProof(goal) && clip(describeStrengthOf(plan, goal), MOST.words),
+    unshownBecause: reasonToAccept(plan, goal),
+    probing: clip(describeProbing(currentProof(goal)?.probing), MOST.list),
+    landedChanges: list(
+      plan.goals.flatMap(({ id, landedChanges }) =>
+        landedChanges
+          .filter(({ path, from }) => !guarded.some((change) => change.path === path && change.from === from))
+          .map(({ path, why, from }) => `${id}, ${code(path)}: ${why}. It was as in ${from}.`),
+      ),
+    ),
     notices: list(noticesFor(plan, goal).map(({ text }) => text)),
     guarded: list(guarded.map(({ path, why }) => `${code(path)}: ${why}`)),
     earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
@@ -220,19 +240,4 @@ function describeCriterion({ id, text, check }: Goal["criteria"][number]): strin
 
 function describeReview({ verdict, commit, summary, findings }: Review): string {
   return clip(paragraphs(`On ${commit}, ${verdict}: ${summary}`, bullets(findings.map(describeFinding))), MOST.words);
-}
-
-async function describeRuns(
-  { store }: Uses<"store">,
-  plan: Plan,
-  runs: readonly Evidence[],
-  most: number = MOST.output,
-): Promise<string> {
-  const shown = await Promise.all(
-    runs.slice(0, OUTPUTS_SHOWN).map(async (evidence) => {
-      const output = clip(await store.evidence.output(plan.id, evidence.id), most);
-      return paragraphs(`${clip(describeEvidence(evidence), 2000)}.`, output.trim() && block(output));
-    }),
-  );
-  return paragraphs(...shown, list(runs.slice(OUTPUTS_SHOWN).map(describeEvidence)));
 }

@@ -10,6 +10,7 @@ import { leaseOf } from "../../core/plan/leases.ts";
 import { type GoalWork, workOf } from "../../core/plan/next.ts";
 import type { Assignment, Plan } from "../../core/plan/state.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
+import { BaseRun } from "../checks/base-run.ts";
 import { storingCheckTools } from "../checks/check-tools.ts";
 import { checkWork, mergeWithTip, saveFiles } from "../checks/goal-steps.ts";
 import type { Uses } from "../context.ts";
@@ -39,6 +40,7 @@ export async function workOnGoal(
   const fence: Fence = { goal: goalId, epoch: plan.epoch };
   const context = { ...driver, fence };
   const workspace = new OwnerWorkspace(context);
+  const baseRun = new BaseRun(context);
   try {
     for (; holds(plan, fence); { plan, revision } = await plans.read(id)) {
       const goal = goalOrPlanning(plan, goalId);
@@ -47,7 +49,8 @@ export async function workOnGoal(
       // Told to stop, it still saves the owner's files.
       if ((context.signal.aborted || options.drain?.aborted) && work.kind !== "save") return;
       await context.mirror.obtain(commitsOf(plan, [goal]));
-      const step = (stepContext: GoalContext): Promise<boolean> => perform(stepContext, plan, goal, work, workspace);
+      const step = (stepContext: GoalContext): Promise<boolean> =>
+        perform(stepContext, plan, goal, work, { workspace, baseRun });
       if (!(await untilOvertaken(context, { plan, revision }, goal, step))) return;
     }
   } catch (error) {
@@ -56,6 +59,7 @@ export async function workOnGoal(
     if (fault && !isOfThisMachine(fault)) await haltPlan(context, id, fence, fault);
     throw error;
   } finally {
+    await baseRun.stop();
     await workspace.release({ unreserve: plan.goals.some(({ id, step }) => id === goalId && step.kind === "done") });
     await plans.commit(id, { type: "release", fence, ifIdle: false }).catch((error: unknown) => {
       if (!hasCode(error, "LEASE_LOST")) throw error; // a goal that lands or asks has released its lease already
@@ -98,16 +102,17 @@ async function perform(
   plan: Plan,
   goal: Assignment,
   { kind }: GoalWork,
-  workspace: OwnerWorkspace,
+  { workspace, baseRun }: { workspace: OwnerWorkspace; baseRun: BaseRun },
 ): Promise<boolean> {
   const role = roleAt(goal.step);
   if (role) {
     const choice = await agentChooser(context, plan)(goal, role);
     if ("wait" in choice) return false;
     const owed = { plan, goal, role, ...choice };
-    await (role === "owner" && isGoal(goal)
-      ? ownerTurn(context, { ...owed, goal }, workspace)
-      : throwawayTurn(context, owed));
+    if (role === "owner" && isGoal(goal)) {
+      baseRun.start(plan, goal);
+      await ownerTurn(context, { ...owed, goal }, workspace);
+    } else await throwawayTurn(context, owed);
   }
   if (role || !isGoal(goal)) return true;
   const ref = `${plan.id}/${goal.id}/e${context.fence.epoch}-${goal.attempt}`;
@@ -118,6 +123,7 @@ async function perform(
     result = { type: "saved", ...(await saveFiles(context.mirror, plan, goal, files)), ...leftOut };
   } else {
     const tools = storingCheckTools(context, plan);
+    await baseRun.finishIfNeeded(tools, plan, goal, context.signal);
     result = await (kind === "check"
       ? checkWork(tools, plan, goal)
       : mergeWithTip(context.mirror, tools, plan, goal, ref));

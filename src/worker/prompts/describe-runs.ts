@@ -1,0 +1,57 @@
+// Runs of checks as an agent reads them: failing tests before any output, and a count in place of pages of passes.
+
+import type { Evidence, Goal, Plan } from "../../core/plan/state.ts";
+import { describeBefore } from "../../core/proof/describe-proof.ts";
+import { currentProof, failuresOf, passed } from "../../core/proof/evidence.ts";
+import { comparisonsOf } from "../../core/proof/strength.ts";
+import { type TestResult, testsWith } from "../../core/proof/test-results.ts";
+import { block, bullets, clip, code, count, describeEvidence, paragraphs } from "../../core/words.ts";
+import type { Uses } from "../context.ts";
+
+/** In characters. */
+const MOST = { failure: 6000, pass: 1500, line: 2000, message: 1000, list: 12_000 };
+const RUNS_SHOWN = 4;
+const TESTS_SHOWN = 10;
+
+export function describeFailures({ store }: Uses<"store">, plan: Plan, goal: Goal): Promise<string> {
+  return describeEach(failuresOf(plan, goal), describeEvidence, async ({ id }) => {
+    const failed = testsWith("failed", await store.evidence.report(plan.id, id));
+    const output = await store.evidence.output(plan.id, id);
+    return paragraphs(describeFailedTests(failed), outputBlock(output, MOST.failure / (failed.length > 0 ? 2 : 1)));
+  });
+}
+
+/** All of the goal's current proof, which may hold a failure that is waived. */
+export function describePasses({ store }: Uses<"store">, plan: Plan, goal: Goal): Promise<string> {
+  const headline = (evidence: Evidence): string => {
+    const comparison = comparisonsOf(plan, goal).find(({ command }) => command === evidence.command);
+    const before = comparison && describeBefore(comparison.before, comparison.tests);
+    return before ? `${describeEvidence(evidence)}. ${before.slice(0, -1)}` : describeEvidence(evidence);
+  };
+  return describeEach(currentProof(goal)?.evidence ?? [], headline, async (evidence) =>
+    passed(evidence) && evidence.tests ? "" : outputBlock(await store.evidence.output(plan.id, evidence.id), MOST.pass),
+  );
+}
+
+async function describeEach(
+  runs: readonly Evidence[],
+  headline: (evidence: Evidence) => string,
+  details: (evidence: Evidence) => Promise<string>,
+): Promise<string> {
+  const shown = runs
+    .slice(0, RUNS_SHOWN)
+    .map(async (evidence) => paragraphs(`${clip(headline(evidence), MOST.line)}.`, await details(evidence)));
+  return paragraphs(...(await Promise.all(shown)), clip(bullets(runs.slice(RUNS_SHOWN).map(headline)), MOST.list));
+}
+
+function describeFailedTests(failed: readonly TestResult[]): string {
+  const shown = failed.slice(0, TESTS_SHOWN).map(({ name, file, message = "" }) => {
+    return paragraphs(`${code(name)}${file ? ` in ${code(file)}` : ""} failed.`, outputBlock(message, MOST.message));
+  });
+  const more = failed.length - shown.length;
+  return bullets([...shown, ...(more > 0 ? [`${count(more, "more test")} failed.`] : [])]);
+}
+
+function outputBlock(output: string, most: number): string {
+  return output.trim() && block(clip(output, most));
+}
