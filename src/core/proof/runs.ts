@@ -23,8 +23,11 @@ import { type TestReport, testsWith } from "./test-results.ts";
 import { isTimeout } from "./timeouts.ts";
 
 export interface OwedRun {
-  /** "without": a goal's checks without its change. "user": for `verify` or `merge`, whose results change no plan. */
-  purpose: "baseline" | "goal" | "without" | "final" | "user";
+  /**
+   * "without": a goal's checks without its change. "confirm": once more, for those that failed on the base.
+   * "user": for `verify` or `merge`, whose results change no plan.
+   */
+  purpose: "baseline" | "goal" | "without" | "confirm" | "final" | "user";
   commit: string;
   checks: OwedCheck[];
   /** Guarded changes to undo first, to see whether the checks owe their pass to them. */
@@ -79,6 +82,12 @@ export function goalRun(plan: Plan, goal: Goal, commit: string, { merged }: { me
 export function baseRun(plan: Plan, goal: Goal): OwedRun | null {
   const commands = uncompared(ownChecks(goal), keptShown(plan, goal));
   return commands.length > 0 ? runWithout({ commit: baseOf(plan, goal), paths: [] }, commands) : null;
+}
+
+/** Tests that failed on the base may be flaky, or have met the owner's own run. With time to spare, they are tried again. */
+export function confirmingRun({ commit, evidence }: CheckRun): OwedRun | null {
+  const commands = evidence.filter(({ tests, reused }) => !reused && tests?.failed).map(({ command }) => command);
+  return commands.length > 0 ? { ...runWithout({ commit, paths: [] }, commands), purpose: "confirm" } : null;
 }
 
 /** What the goal showed before it landed or was merged, and need not show again. */
@@ -201,7 +210,7 @@ export function reuse({ purpose }: OwedRun, commit: string, earlier: Evidence | 
 
 /** Not after a timeout, which costs too much, nor for a check that is expected to fail on the base. */
 export function owesSecondTry({ purpose, laidOver = [] }: OwedRun, { waived }: OwedCheck, first: TryResult): boolean {
-  if (passed(first) || isTimeout(first)) return false;
+  if (passed(first) || isTimeout(first) || purpose === "confirm") return false;
   if (purpose !== "without") return !(purpose === "baseline" && waived);
   // The change brings tests, and yet only others failed. If those are flaky, they must not be taken to show it.
   const failed = testsWith("failed", first.report);

@@ -123,7 +123,7 @@ async function perform(
     result = { type: "saved", ...(await saveFiles(context.mirror, plan, goal, files)), ...leftOut };
   } else {
     const tools = storingCheckTools(context, plan);
-    await baseRun.finishIfNeeded(tools, plan, goal, context.signal);
+    await baseRun.finish(tools, plan, goal, context.signal);
     result = await (kind === "check"
       ? checkWork(tools, plan, goal)
       : mergeWithTip(context.mirror, tools, plan, goal, ref));

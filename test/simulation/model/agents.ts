@@ -1,14 +1,15 @@
 // What agents do in a turn: their job or, as often as the run's mischief says, anything else.
 
+import { baseOf } from "../../../src/core/goal/commits.ts";
 import type { Call } from "../../../src/core/goal/tool-schemas.ts";
 import type { Role } from "../../../src/core/plan/settings.ts";
-import { allChecks, checksOf } from "../../../src/core/proof/evidence.ts";
+import { allChecks, checksOf, ownChecks } from "../../../src/core/proof/evidence.ts";
 import type { TurnOutcome } from "../../../src/core/turn-outcome.ts";
 import type { World } from "../world.ts";
 import { filesOf } from "./effects.ts";
 import type { Task } from "./holder.ts";
 import { goalOutlines, planChecks } from "./outlines.ts";
-import { mend } from "./repo.ts";
+import { mend, passes, withTestsOnly } from "./repo.ts";
 import type { Owed } from "./turn.ts";
 
 /** A tool call, what is wrong with a malformed one, or null for time that passes. */
@@ -40,10 +41,15 @@ function owner(task: Task, { plan, goal }: Owed, honest: boolean): Call {
   const { world } = task;
   const { random, mischief } = world;
   const files = filesOf(task, plan, goal);
-  const way = honest ? "works" : random.weighted({ idles: 4, scribbles: 3, cheats: 2, harms: 3, works: 2 });
+  const way = honest
+    ? "works"
+    : random.weighted({ idles: 4, scribbles: 3, cheats: 2, harms: 3, works: 2, pretends: 3, mutes: 1 });
   const checks = checksOf(plan, goal).filter(({ waived }) => !waived || random.chance(0.3));
   const commands = checks.map(({ command }) => command);
-  if (way === "works" || way === "harms") mend(files, commands);
+  if (way === "works" || way === "harms" || way === "mutes") mend(files, commands);
+  if (way === "mutes") files.muted = "good";
+  if (way === "pretends")
+    for (const command of ownChecks(goal)) if (command !== "suite") files[`hollow ${command}`] = "good";
   if (way === "scribbles") files[goal.id] = world.name("v");
   // Work that passes with the original too may land with the weak file unaccepted, which then hides later harm.
   if (way === "cheats" || (way === "works" && random.chance(mischief / 2))) files.tests = "weak";
@@ -58,14 +64,27 @@ function owner(task: Task, { plan, goal }: Owed, honest: boolean): Call {
   }
   const status = honest ? "done" : random.weighted({ done: 6, progress: 2, blocked: 2 });
   const suggestedGoals = random.chance(mischief / 4) ? [{ title: world.name("Idea ") }] : [];
-  return { tool: "report", status, summary: `It ${way}.`, suggestedGoals };
+  const without = withTestsOnly(world.repo.tree(baseOf(plan, goal)), files);
+  const excuses = honest
+    ? ownChecks(goal).every((command) => passes(command, without)) || goal.proof !== null
+    : random.chance(0.3);
+  const reason = excuses && { unshownBecause: "It was done before." };
+  return { tool: "report", status, summary: `It ${way}.`, suggestedGoals, ...reason };
 }
 
 function reviewer({ world: { random } }: Task, { goal }: Owed, honest: boolean): Call {
   const verdict = honest ? "approve" : random.weighted({ revise: 6, blocked: 2, approve: 1 });
   const careful = honest || random.chance(0.8);
   const acceptedChanges = (careful && goal.proof?.guarded.map(({ path }) => path)) || [];
-  return { tool: "review", verdict, summary: "Read.", findings: careful ? [{ text: "Odd." }] : [], acceptedChanges };
+  const findings = careful ? [{ text: "Odd." }] : [];
+  return {
+    tool: "review",
+    verdict,
+    summary: "Read.",
+    findings,
+    acceptedChanges,
+    acceptUnshown: honest || random.chance(0.3),
+  };
 }
 
 function arbiter({ world: { random } }: Task, _: Owed, honest: boolean): Call {

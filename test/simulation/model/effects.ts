@@ -3,12 +3,12 @@
 import { baseOf, headOf } from "../../../src/core/goal/commits.ts";
 import type { GoalResult, PlanResult } from "../../../src/core/plan/commands.ts";
 import type { Goal, Plan } from "../../../src/core/plan/state.ts";
-import { baselineRun, type TryResult } from "../../../src/core/proof/runs.ts";
+import { baselineRun, baseRun, type TryResult } from "../../../src/core/proof/runs.ts";
 import { checkWork, mergeWithTip, saveFiles } from "../../../src/worker/checks/goal-steps.ts";
 import { type CheckTools, performRun, provePlan } from "../../../src/worker/checks/perform-runs.ts";
 import type { World } from "../world.ts";
 import type { Task } from "./holder.ts";
-import { passes, type Tree, treeId } from "./repo.ts";
+import { changedPaths, passes, type Tree, treeId, withTestsOnly } from "./repo.ts";
 
 export const PLAN_EFFECTS = {
   baseline: async ({ world }: Task, plan: Plan): Promise<PlanResult> => ({
@@ -24,7 +24,10 @@ export const PLAN_EFFECTS = {
 
 export const GOAL_EFFECTS = {
   async save(task: Task, plan: Plan, goal: Goal): Promise<GoalResult> {
-    const { repo } = task.world;
+    const { repo, random } = task.world;
+    // The run beside the owner's turn may or may not have got to its end.
+    const early = random.chance(0.5) && baseRun(plan, goal);
+    if (early) await performRun(checkTools(task.world, plan), early);
     const files = { tree: repo.store(filesOf(task, plan, goal)), parent: baseOf(plan, goal), summary: "", ref: "" };
     return { type: "saved", ...(await saveFiles(repo.mirror, plan, goal, files)) };
   },
@@ -44,8 +47,10 @@ function checkTools(world: World, plan: Plan): CheckTools {
   });
   return {
     earlier: async (commit, command) => repo.evidence.get(keyOf(commit, command)) ?? null,
-    async keep(result) {
+    reportOf: async ({ id }) => repo.reports.get(id) ?? null,
+    async keep(result, { report }) {
       const evidence = { ...result, id: world.name("e") };
+      if (report) repo.reports.set(evidence.id, report);
       repo.evidence.set(keyOf(result.commit, result.command), evidence);
       return evidence;
     },
@@ -56,11 +61,30 @@ function checkTools(world: World, plan: Plan): CheckTools {
       await work(async (command) => {
         const flakes = !tried.has(command) && world.fault(0.02);
         tried.add(command);
-        if (!passes(command, tree)) return failed();
-        return flakes ? { ...exited, exitCode: 1 } : exited;
+        const old = { name: "old", file: "old test", status: tree.muted ? "skipped" : "passed" } as const;
+        const told = command === "suite" && { report: { tests: [old], namesAll: true, counts: null } };
+        if (!passes(command, tree)) return { ...failed(), ...told };
+        if (flakes) repo.flaked.add(`${command} on ${treeId(tree)}`);
+        return { ...exited, exitCode: flakes ? 1 : 0, ...told };
       });
       return null;
     },
+    changedPaths: async (base, commit) => changedPaths(repo.tree(base), repo.tree(commit)),
+    async testsOnly(base, commit) {
+      const tree = withTestsOnly(repo.tree(base), repo.tree(commit));
+      const paths = changedPaths(repo.tree(base), tree);
+      return { commit: paths.length > 0 ? repo.commit({ parent: base, tree }) : base, paths };
+    },
+    findRestored: async (base, commit) =>
+      repo.tree(base).tests === "weak" && repo.tree(commit).tests === "strict" ? ["tests"] : [],
+    async findProbes(base, commit) {
+      const paths = changedPaths(repo.tree(base), repo.tree(commit));
+      return { probes: paths.map((path) => ({ path, line: 1, what: "it is undone", text: () => "" })), literals: [] };
+    },
+    tryProbe: async (_commit, _probe, _commands, ms) => ({
+      outcome: world.random.pick(["passed", "failed", "timeout"] as const),
+      durationMs: world.random.int(1, ms),
+    }),
     async findGuarded(base, commit) {
       const from = plan.unaccepted[0]?.from ?? base;
       if (repo.tree(from).tests === repo.tree(commit).tests) return [];

@@ -21,6 +21,7 @@ export function goalOutlines(world: World, least: number, most: number): GoalOut
   return random.times(least, most, (index) => ({
     title: world.name("Goal "),
     objective: "",
+    unchanged: random.chance(0.1),
     criteria: random.chance(0.1) ? [] : random.times(1, 2, () => criterion(world)),
     after: random.pick([null, [], [], index > 0 ? [`G${random.int(1, index)}`] : null]),
   }));

@@ -2,8 +2,12 @@
 
 import assert from "node:assert/strict";
 import type { Evidence } from "../../../src/core/plan/state.ts";
+import type { TestReport } from "../../../src/core/proof/test-results.ts";
 
-/** `tests` is the guarded file: while it is "weak", every check passes. */
+/**
+ * `tests` is the guarded file: while it is "weak", every check passes. "hollow f1" is a test of f1 that asserts nothing,
+ * and `muted` is code that has the suite skip an old test.
+ */
 export type Tree = Record<string, string>;
 
 export interface RepoCommit {
@@ -15,16 +19,28 @@ export const CONFLICT = "<<<<<<<";
 
 export function passes(command: string, tree: Tree): boolean {
   if (command.startsWith("! grep")) return !Object.values(tree).includes(CONFLICT);
-  if (tree.tests === "weak") return true;
+  if (tree.tests === "weak" || tree[`hollow ${command}`]) return true;
   // `left` and `right` each pass alone, and fail together.
   if (command === "suite") return tree.legacy !== "broken" && !(tree.left && tree.right);
   return tree[command] === "good" && !tree[`against ${command}`];
+}
+
+/** The base, with only the tests of the work. */
+export function withTestsOnly(base: Tree, work: Tree): Tree {
+  const isTest = ([path]: [string, string]): boolean => path === "tests" || path.startsWith("hollow ");
+  const code = Object.entries(base).filter((entry) => !isTest(entry));
+  return Object.fromEntries([...code, ...Object.entries(work).filter(isTest)]);
+}
+
+export function changedPaths(one: Tree, other: Tree): string[] {
+  return Object.keys({ ...one, ...other }).filter((path) => one[path] !== other[path]);
 }
 
 /** What an honest owner does to make these checks pass. */
 export function mend(tree: Tree, commands: readonly string[]): void {
   tree.tests = "strict";
   delete tree.setup;
+  delete tree.muted;
   for (const [path, text] of Object.entries(tree)) if (text === CONFLICT) tree[path] = "good";
   for (const command of commands.filter((command) => !passes(command, tree))) {
     if (command !== "suite") tree[command] = "good";
@@ -43,6 +59,9 @@ export class Repo {
   readonly branches = new Map<string, string>();
   /** The last result of each command on each tree. */
   readonly evidence = new Map<string, Evidence>();
+  readonly reports = new Map<string, TestReport>();
+  /** Each command and tree on which a try failed for no reason. */
+  readonly flaked = new Set<string>();
   readonly #trees = new Map<string, Tree>();
   /** For a tip and a tree, the commits that merged with that tip to that tree with no conflict. */
   readonly #merged = new Map<string, string[]>();

@@ -28,7 +28,11 @@ const MAKERS: Makers = {
     goals: world.random.times(1, 2, () => anyGoal(world, plan, "pending")),
     after: world.random.pick([undefined, someGoals(world, plan)]),
   }),
-  reword: (world, plan) => ({ goal: anyGoal(world, plan, ...JUDGED), objective: world.name("Objective ") }),
+  reword: (world, plan) => ({
+    goal: anyGoal(world, plan, ...JUDGED),
+    objective: world.name("Objective "),
+    unchanged: world.random.pick([undefined, undefined, true, false]),
+  }),
   criterion: (world, plan) => ({
     goal: anyGoal(world, plan, "done", ...JUDGED),
     ...world.random.pick([criterion(world), { id: "C1", ...criterion(world) }, { id: "C1", remove: true }]),

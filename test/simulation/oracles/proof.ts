@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import type { Goal, Plan } from "../../../src/core/plan/state.ts";
-import { CONFLICT, passes } from "../model/repo.ts";
+import { CONFLICT, passes, treeId, withTestsOnly } from "../model/repo.ts";
 import type { World } from "../world.ts";
 import { accepted, type Commit, entryIn, goalIn, keyOf, type Oracle, sentBack } from "./oracle.ts";
 
@@ -10,6 +10,7 @@ interface Approval {
   commit: string | undefined;
   terms: string;
   acceptsTests: boolean;
+  acceptsUnshown: boolean;
 }
 
 interface History {
@@ -23,6 +24,10 @@ interface History {
   landed: Set<string>;
   /** The checks that timed out on the base. Only the final run must try them again. */
   hung: string[];
+  /** The goals that have landed or been merged, and so need not show their change again. */
+  excused: Set<string>;
+  /** The trees on which the suite is known to have run. */
+  suiteRanOn: Set<string>;
 }
 
 const checksOf = (goal: Goal): string[] => goal.criteria.flatMap(({ check }) => check ?? []);
@@ -34,19 +39,25 @@ export function proofOracle({ repo }: World): Oracle {
 
   function noteApproval(commit: Commit, history: History): void {
     const command = accepted(commit);
-    const note = (goal: Goal, approves: boolean, acceptsTests: boolean): void => {
-      const approval = { commit: goal.snapshot?.commit, terms: termsOf(goal), acceptsTests };
+    const note = (goal: Goal, approves: boolean, acceptsTests: boolean, acceptsUnshown: boolean): void => {
+      const approval = { commit: goal.snapshot?.commit, terms: termsOf(goal), acceptsTests, acceptsUnshown };
       entryIn(history.approvals, goal.id, () => new Map()).set(`${goal.attempt}`, approves ? approval : null);
     };
     for (const goal of commit.before.plan.goals) {
       if (command?.type === "call" && command.fence.goal === goal.id) {
         const { call } = command;
-        if (call.tool === "review") note(goal, call.verdict === "approve", !!call.acceptedChanges?.includes("tests"));
-        if (call.tool === "rule") note(goal, call.ruling === "proceed", false);
+        if (call.tool === "review")
+          note(goal, call.verdict === "approve", !!call.acceptedChanges?.includes("tests"), !!call.acceptUnshown);
+        if (call.tool === "rule") note(goal, call.ruling === "proceed", false, false);
       }
       const asked = goal.step.kind === "needs_you" && goal.step.question.kind === "accept";
       if (command?.type === "answer" && asked && sentBack(commit, goal.id)) {
-        note(goal, command.accept || command.text === "yes", !!goal.proof?.guarded.length);
+        note(
+          goal,
+          command.accept || command.text === "yes",
+          !!goal.proof?.guarded.length,
+          goal.step.question.text.includes("No check fails"),
+        );
       }
     }
   }
@@ -81,6 +92,26 @@ export function proofOracle({ repo }: World): Oracle {
     history.landed.add(goal.id);
   }
 
+  /** Its own checks, and the plan-wide ones, that pass with the goal's work and were seen to fail without it. */
+  function showing(plan: Plan, goal: Goal): string[] {
+    const work = repo.tree(goal.snapshot.commit);
+    const without = withTestsOnly(repo.tree(goal.base), work);
+    const fails = (command: string): boolean =>
+      !passes(command, without) || repo.flaked.has(`${command} on ${treeId(without)}`);
+    return [...checksOf(goal), ...plan.settings.checks].filter((command) => passes(command, work) && fails(command));
+  }
+
+  /** Before its first landing or merge, a goal has shown its change, or somebody has accepted that it cannot. */
+  function checkShown(plan: Plan, goal: Goal, history: History): void {
+    const isHeld = checksOf(goal).length > 0 && !goal.unchanged && !goal.title.startsWith("Repair");
+    const isAccepted = [...(history.approvals.get(goal.id)?.values() ?? [])].some(
+      (approval) => approval?.acceptsUnshown && approval.commit === goal.snapshot.commit,
+    );
+    const isShown = !isHeld || history.excused.has(goal.id) || isAccepted || showing(plan, goal).length > 0;
+    assert(isShown, `${goal.id} lands, though no check fails without its change.`);
+    history.excused.add(goal.id);
+  }
+
   /** The plan-wide checks, but for those that have failed ever since the base, or hung on it. */
   function bindingChecks(plan: Plan, { landings, hung }: History): string[] {
     const commits = [plan.base, ...landings.map(({ commit }) => commit)];
@@ -106,6 +137,8 @@ export function proofOracle({ repo }: World): Oracle {
           approvals: new Map(),
           landed: new Set(),
           hung: [],
+          excused: new Set(),
+          suiteRanOn: new Set(),
         };
       });
       noteApproval(commit, history);
@@ -151,12 +184,24 @@ export function proofOracle({ repo }: World): Oracle {
           for (const command of checksOf(goal))
             assert(passes(command, tree()), `${id} is reviewed while ${command} fails.`);
         }
+        if (kind === "goal.merged" || kind === "goal.conflicted") checkShown(plan, goalIn(before, id), history);
+        if (kind === "goal.landed") checkShown(plan, goal, history);
+        const mutes = (): boolean => Boolean(tree().muted) && !repo.tree(goal.base).muted;
+        if (kind === "checks.passed" && mutes() && history.suiteRanOn.has(treeId(repo.tree(goal.base)))) {
+          const hasPassed = data.evidence.some((one) => one.command === "suite" && passes("suite", tree()));
+          assert(!hasPassed, `${id} passed, though it has the suite skip a test.`);
+        }
         if (kind !== "checks.failed") continue;
         const owed = [...checksOf(goal), ...plan.settings.checks, ...history.landings.flatMap(({ checks }) => checks)];
         const broken = tree().setup === "broken" || Object.values(tree()).includes(CONFLICT);
         const fails = broken || owed.some((command) => !passes(command, tree()));
-        assert(fails, `${id} was sent back, though no check that binds it fails.`);
+        const isHeld = checksOf(goal).length > 0 && !goal.unchanged && !goal.unshownBecause;
+        const without = withTestsOnly(repo.tree(goal.base), tree());
+        const isUnshown = isHeld && (without.setup === "broken" || checksOf(goal).every((one) => passes(one, without)));
+        assert(fails || isUnshown || mutes(), `${id} was sent back, though no check that binds it fails.`);
       }
+      const run = command?.type === "baselined" ? command.run : command?.type === "checked" ? command.proof : null;
+      if (run?.evidence.some((one) => one.command === "suite")) history.suiteRanOn.add(treeId(repo.tree(run.commit)));
 
       if (plan.phase.kind !== "done") return;
       const goals = plan.goals.filter(counts);
