@@ -3,6 +3,7 @@
 import * as z from "zod";
 import type { WorkerView } from "../core/capacity/workers.ts";
 import { NOTICE_KINDS } from "../core/plan/state.ts";
+import { GOAL_STEERS } from "../core/steering/offers.ts";
 import { ACTIONS } from "../core/views/status.ts";
 
 const open = z.looseObject;
@@ -40,6 +41,8 @@ const goal = open({
   title: text,
   objective: text,
   status: text,
+  steers: z.array(oneOf(...GOAL_STEERS)).describe("The kinds of steer that it takes now."),
+  takesMessages: z.boolean().describe("`say` would be accepted, unless its queue is full."),
   after: z.array(text),
   waiting: wait,
   commit: maybe,
@@ -63,6 +66,8 @@ export const PLAN = open({
   branch: text,
   status: planStatus,
   actions: z.array(oneOf(...ACTIONS)).describe("What the user can do now, by command name. Each would be accepted."),
+  steers: z.array(oneOf("add", "check")).describe("The kinds of steer that the plan as a whole takes now."),
+  mergeable: open({ whole: z.boolean(), through: z.array(text) }).describe("What `merge` would take now."),
   reason: maybe,
   pausedFor: oneOf("budget", "fault").nullable(),
   repo: text,

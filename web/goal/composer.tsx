@@ -5,7 +5,6 @@ import { type ReactNode, useRef, useState } from "react";
 import { command, useAction } from "../api/queries.ts";
 import type { Delivery, GoalView, PlanView } from "../api/types.ts";
 import { clearSent, randomId, useDraft } from "../drafts.ts";
-import { canSteer } from "../plan/steer.tsx";
 import { Choice, MessageBox } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { Messages } from "../ui/messages.tsx";
@@ -28,11 +27,10 @@ export function GoalComposer({ plan, goal }: { plan: PlanView; goal: GoalView })
     last.current.what = "";
     clearSent(draft, text);
   });
-  const listening = canSteer(plan, goal) && goal.status !== "done" && goal.status !== "cancelled";
   // Words that were being written when the goal ended stay in sight.
-  if (!listening && !text) return null;
+  if (!goal.takesMessages && !text) return null;
 
-  const ready = listening && text.trim() !== "" && !say.isPending;
+  const ready = goal.takesMessages && text.trim() !== "" && !say.isPending;
   const recent = goal.messages.filter(({ state }, index) => state === "waiting" || index === goal.messages.length - 1);
   return (
     <div className="dock column">
@@ -47,7 +45,7 @@ export function GoalComposer({ plan, goal }: { plan: PlanView; goal: GoalView })
             options={DELIVERIES.map((name) => [name, w.delivery[name]])}
             onChange={setDelivery}
           />
-          <span className="hint grow">{listening ? w.delivery.help[delivery] : w.goal.over}</span>
+          <span className="hint grow">{goal.takesMessages ? w.delivery.help[delivery] : w.goal.over}</span>
           <button type="submit" className="button primary icon" aria-label={w.send} disabled={!ready}>
             <ArrowUp />
           </button>

@@ -8,7 +8,7 @@ import type { GoalDetail, PlanView } from "../api/types.ts";
 import { goalPath, PLANNER, planPath } from "../paths.ts";
 import { Ledger } from "../plan/ledger.tsx";
 import { isMoving } from "../plan/status-meaning.ts";
-import { canSteer, SteerDialog } from "../plan/steer.tsx";
+import { SteerDialog } from "../plan/steer.tsx";
 import { Notices } from "../ui/notices.tsx";
 import { Body, Head, Tabs } from "../ui/page.tsx";
 import { Await } from "../ui/states.tsx";
@@ -119,7 +119,7 @@ function Steer({ plan, goal }: { plan: PlanView; goal: GoalDetail }): ReactNode 
   const [open, setOpen] = useState(false);
   return (
     <>
-      {canSteer(plan, goal) && (
+      {goal.steers.length > 0 && (
         <button type="button" className="button" onClick={() => setOpen(true)}>
           <SlidersHorizontal />
           {w.steer.goal}

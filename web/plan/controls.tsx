@@ -14,7 +14,7 @@ import { Notices } from "../ui/notices.tsx";
 import { Problem } from "../ui/states.tsx";
 import { shortCommit } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
-import { canSteer, SteerDialog } from "./steer.tsx";
+import { SteerDialog } from "./steer.tsx";
 
 export function Controls({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();
@@ -25,7 +25,7 @@ export function Controls({ plan }: { plan: PlanView }): ReactNode {
   const verbs = (["pause", "resume", "accept"] as const).filter((verb) => actions.includes(verb));
   return (
     <>
-      {canSteer(plan) && (
+      {plan.steers.length > 0 && (
         <button type="button" className="button" onClick={() => setShown("steer")}>
           <SlidersHorizontal />
           {w.steer.title}
@@ -102,19 +102,19 @@ function Merge({ plan, onClose }: { plan: PlanView; onClose(): void }): ReactNod
       </Dialog>
     );
   }
-  const whole = plan.status === "done" && !plan.claimed;
-  const landed = plan.goals.filter(({ status }) => status === "done");
+  const { whole, through } = plan.mergeable;
+  const titles = new Map(plan.goals.map(({ id, title }) => [id, title]));
   return (
     <Dialog title={w.plan.merge} onClose={onClose}>
       <Form className="stack" disabled={merge.isPending} onSend={(form) => merge.mutate(textOf(form, "through"))}>
         <p>{w.plan.mergeHelp(plan.branch, plan.repo)}</p>
         <Notices notices={plan.notices} />
         <Field label={w.plan.through}>
-          <select name="through" defaultValue={whole ? "" : landed.at(-1)?.id}>
+          <select name="through" defaultValue={whole ? "" : through.at(-1)}>
             {whole && <option value="">{w.plan.whole}</option>}
-            {landed.map(({ id, title }) => (
+            {through.map((id) => (
               <option key={id} value={id}>
-                {id} {title}
+                {id} {titles.get(id)}
               </option>
             ))}
           </select>

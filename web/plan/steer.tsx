@@ -1,4 +1,4 @@
-// The dialog that changes a plan or one of its goals. It offers only the changes that their state allows.
+// The dialog that changes a plan or one of its goals. It offers only the changes that their status lists.
 
 import { type ReactNode, useState } from "react";
 import { command } from "../api/queries.ts";
@@ -9,23 +9,10 @@ import { textOf } from "../ui/form.tsx";
 import { useWords } from "../words/index.ts";
 import { GOAL_FORMS, type Kind, PLAN_FORMS } from "./steer-forms.tsx";
 
-function kindsFor(plan: PlanView, goal?: GoalView): Kind[] {
-  if (plan.status === "cancelled" || (plan.planning && plan.planning.status !== "done")) return [];
-  if (!goal) return ["add", "check", "note"];
-  if (goal.status === "superseded") return [];
-  if (goal.status === "cancelled") return ["retry"];
-  if (goal.status === "done") return ["revise", "criterion"];
-  return ["reword", "criterion", "split", goal.status === "pending" ? "reorder" : "retry", "drop"];
-}
-
-export function canSteer(plan: PlanView, goal?: GoalView): boolean {
-  return kindsFor(plan, goal).length > 0;
-}
-
 export function SteerDialog({ plan, goal, onClose }: { plan: PlanView; goal?: GoalView; onClose(): void }): ReactNode {
   const w = useWords();
   // Fixed when it opens, so that a goal which moves on does not take the form away under the user's hands.
-  const [kinds] = useState(() => kindsFor(plan, goal));
+  const [kinds] = useState<Kind[]>(goal ? goal.steers : [...plan.steers, "note"]);
   const [kind, setKind] = useState(kinds[0] ?? "note");
   const ofGoal = goal && GOAL_FORMS[kind];
   const ofPlan = PLAN_FORMS[kind];

@@ -21,7 +21,7 @@ export interface MergeablePart {
 /** The whole of a plan that is done, or all that had landed when the goal `through` last did. */
 export function mergeablePartOf(plan: Plan, through: string | undefined): MergeablePart {
   const last = through === undefined ? null : lastLanding(plan, through);
-  if (last === null && plan.phase.kind !== "done") throw notDone(plan);
+  if (last === null && !mergeableOf(plan).whole) throw notDone(plan);
   const taken = last === null ? plan.landed : plan.landed.slice(0, last + 1);
   const later = new Set(plan.landed.slice(taken.length).map(({ goal }) => goal));
   const goals = [...new Set(taken.map(({ goal }) => goal))];
@@ -40,7 +40,7 @@ export function mergeablePartOf(plan: Plan, through: string | undefined): Mergea
 function lastLanding(plan: Plan, id: string): number {
   const goal = goalOf(plan, id);
   const index = plan.landed.findLastIndex((landed) => landed.goal === goal.id);
-  if (index >= 0 && goal.step.kind === "done") return index;
+  if (mergeableOf(plan).through.includes(goal.id)) return index;
   const why = isRetired(goal)
     ? "was dropped or split"
     : index >= 0
@@ -59,14 +59,16 @@ function notDone(plan: Plan): Failure {
   return new Failure("WRONG_STATE", `Plan ${plan.id} is not done. ${whatCanBeTaken(plan)}`);
 }
 
-/** The last landing of a goal that has not been sent back since. */
-export function lastMergeable(plan: Plan): Plan["landed"][number] | undefined {
-  return plan.landed.findLast(({ goal }) => goalOf(plan, goal).step.kind === "done");
+/** What can be merged now: the whole plan, or the work through one of these goals, in the order they last landed. */
+export function mergeableOf({ phase, goals, landed }: Plan): { whole: boolean; through: string[] } {
+  const done = new Set(goals.filter(({ step }) => step.kind === "done").map(({ id }) => id));
+  const latestFirst = new Set(landed.map(({ goal }) => goal).reverse());
+  return { whole: phase.kind === "done", through: [...latestFirst].filter((id) => done.has(id)).reverse() };
 }
 
 function whatCanBeTaken(plan: Plan): string {
-  const last = lastMergeable(plan);
+  const last = mergeableOf(plan).through.at(-1);
   return last
-    ? `\`steadyhand merge ${plan.id} --through ${last.goal}\` takes the work up to ${last.goal}.`
+    ? `\`steadyhand merge ${plan.id} --through ${last}\` takes the work up to ${last}.`
     : `It has no finished goal to merge. \`steadyhand status ${plan.id}\` shows where it stands.`;
 }

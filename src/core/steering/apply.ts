@@ -4,13 +4,14 @@ import { Failure } from "../errors.ts";
 import { enterStep } from "../goal/steps.ts";
 import type { PlanChange } from "../plan/change.ts";
 import type { CommandOf } from "../plan/commands.ts";
-import { goalsUnderWay, isOver, isPlanning } from "../plan/find-goals.ts";
+import { goalsUnderWay, isOver } from "../plan/find-goals.ts";
 import { workOf } from "../plan/next.ts";
 import type { Goal, Plan } from "../plan/state.ts";
 import { allChecks } from "../proof/evidence.ts";
 import { addGoals, adoptSuggestion, dropGoal, openGoal, relinkGoals, reorderGoals, splitGoal } from "./goal-list.ts";
 import { changeCriterion, changePlanCheck, retryGoal, reviseGoal, rewordGoal } from "./goal-terms.ts";
 import { LONGEST_MESSAGE, postMessage, requireQueueNotFull } from "./messages.ts";
+import { isSteerable } from "./offers.ts";
 import type { Steer, SteerOf } from "./schema.ts";
 import { isSuggestionId } from "./suggestions.ts";
 
@@ -28,21 +29,17 @@ const RULES: Rules = {
   revise: reviseGoal,
 };
 
-function requireGoals(plan: Plan): void {
-  if (plan.phase.kind === "cancelled") {
-    throw new Failure("WRONG_STATE", `Plan ${plan.id} is cancelled. \`steadyhand plan --replace\` starts it over.`);
-  }
-  if (isPlanning(plan)) throw new Failure("WRONG_STATE", `Plan ${plan.id} is with the planner. Wait for its draft.`);
+function requireSteerable(plan: Plan): void {
+  if (isSteerable(plan)) return;
+  const cancelled = plan.phase.kind === "cancelled" && "cancelled. `steadyhand plan --replace` starts it over.";
+  throw new Failure("WRONG_STATE", `Plan ${plan.id} is ${cancelled || "with the planner. Wait for its draft."}`);
 }
 
 export function applySteer(change: PlanChange, { steer, reason }: CommandOf<"steer">): void {
   const { plan } = change;
-  requireGoals(plan);
-  const did = (RULES[steer.kind] as (change: PlanChange, steer: Steer, reason: string) => string)(
-    change,
-    steer,
-    reason,
-  );
+  requireSteerable(plan);
+  const rule = RULES[steer.kind] as (change: PlanChange, steer: Steer, reason: string) => string;
+  const did = rule(change, steer, reason);
   relinkGoals(plan);
   // A check that the user took away is held against no other goal either.
   const checks = new Set(allChecks(plan));
@@ -63,7 +60,7 @@ export function applySteer(change: PlanChange, { steer, reason }: CommandOf<"ste
 
 export function say(change: PlanChange, { goal: id, text, delivery }: CommandOf<"say">): void {
   const { plan } = change;
-  requireGoals(plan);
+  requireSteerable(plan);
   if (text.trim() === "" || text.length > LONGEST_MESSAGE) {
     throw new Failure(
       "BAD_USAGE",

@@ -29,6 +29,14 @@ export function liveGoal(plan: Plan, id: string): Goal {
   return goal;
 }
 
+export function hasRoomFor(plan: Plan, newGoals: number): boolean {
+  return plan.goals.length + newGoals <= MAX_GOALS;
+}
+
+export function isLastGoal(plan: Plan, goal: Goal): boolean {
+  return plan.goals.every((other) => other.id === goal.id || isRetired(other));
+}
+
 function liveIds(plan: Plan, ids: readonly string[]): string[] {
   return [...new Set(ids.map((id) => liveGoal(plan, id).id))];
 }
@@ -54,7 +62,7 @@ function insert(
   start: string[] | null,
 ): Goal[] {
   const first = plan.goals.length;
-  if (first + outlines.length > MAX_GOALS) throw badSteer(`A plan has at most ${MAX_GOALS} goals.`);
+  if (!hasRoomFor(plan, outlines.length)) throw badSteer(`A plan has at most ${MAX_GOALS} goals.`);
   const ids = new Map(outlines.map((_, index) => [goalIdAt(index), goalIdAt(first + index)]));
   const renamed = (id: string): string => {
     const found = ids.get(id.toUpperCase());
@@ -123,7 +131,7 @@ export function dropGoal(change: PlanChange, { goal: id }: SteerOf<"drop">): str
     return `Dropped the suggestion ${suggestion.id} (${suggestion.goal.title}).`;
   }
   const goal = openGoal(plan, id);
-  if (liveGoals(plan).length === 1) throw badSteer(`${goal.id} is the last goal. \`steadyhand cancel\` ends the plan.`);
+  if (isLastGoal(plan, goal)) throw badSteer(`${goal.id} is the last goal. \`steadyhand cancel\` ends the plan.`);
   for (const other of plan.goals) if (other.after.includes(goal.id) && !goal.follows) other.follows = false;
   retire(change, goal, { kind: "cancelled" }, goal.after);
   return `Dropped ${titles([goal])}.`;

@@ -5,7 +5,7 @@ import { abandonTurn } from "../goal/turns.ts";
 import { forgetWork, startOver } from "../goal/verdicts.ts";
 import type { PlanChange } from "../plan/change.ts";
 import { goalOf, isOver, liveGoals } from "../plan/find-goals.ts";
-import type { Criterion, Goal } from "../plan/state.ts";
+import type { Criterion, Goal, Plan } from "../plan/state.ts";
 import { ownChecks } from "../proof/evidence.ts";
 import { code, paragraphs } from "../words.ts";
 import { badSteer, liveGoal, openGoal } from "./goal-list.ts";
@@ -108,12 +108,16 @@ export function changePlanCheck(change: PlanChange, { command, remove }: SteerOf
   return news;
 }
 
+export function canTellWhenDone(plan: Plan, goal: Goal): boolean {
+  return goal.criteria.length + plan.settings.checks.length > 0;
+}
+
 export function retryGoal(change: PlanChange, { goal: id, fresh }: SteerOf<"retry">, reason: string): string {
   const dropped = goalOf(change.plan, id).step.kind === "cancelled";
   const goal = dropped ? goalOf(change.plan, id) : openGoal(change.plan, id);
   const { step } = goal;
   if (step.kind === "pending") throw badSteer(`${goal.id} has not started, so there is nothing to try again.`);
-  if (goal.criteria.length + change.plan.settings.checks.length === 0) {
+  if (!canTellWhenDone(change.plan, goal)) {
     throw badSteer(`Nothing would tell when ${goal.id} is done. Add a plan-wide check first, or add it as a new goal.`);
   }
   if (dropped || fresh) {

@@ -5,7 +5,7 @@ import { spentBy, type Totals } from "../plan/budget.ts";
 import { pausedFor } from "../plan/control.ts";
 import { goalsAndPlanning, isFinished, isOver, PLANNING, publicId } from "../plan/find-goals.ts";
 import { claimedEvidenceFor, isAsImported, isOnlyClaimedDone } from "../plan/imported.ts";
-import { lastMergeable } from "../plan/mergeable.ts";
+import { mergeableOf } from "../plan/mergeable.ts";
 import { hasWork, next } from "../plan/next.ts";
 import type { CriterionOutline } from "../plan/outline.ts";
 import type { Budget } from "../plan/settings.ts";
@@ -28,6 +28,7 @@ import type {
   Wait,
 } from "../plan/state.ts";
 import { currentProof, evidenceFor, isApproved, passed } from "../proof/evidence.ts";
+import { type GoalSteer, isSteerable, type PlanSteer, steersOfGoal, steersOfPlan } from "../steering/offers.ts";
 import { openSuggestions } from "../steering/suggestions.ts";
 import { noticesOf } from "./notices.ts";
 
@@ -59,6 +60,8 @@ export interface GoalView {
   title: string;
   objective: string;
   status: GoalStatus;
+  steers: GoalSteer[];
+  takesMessages: boolean;
   after: string[];
   supersededBy: string[];
   /** What the source of an imported plan called it, and the state that it had there. */
@@ -105,6 +108,8 @@ export interface PlanView {
   status: PlanStatus;
   /** What the user can do now, by command name. Each would be accepted. */
   actions: Action[];
+  steers: PlanSteer[];
+  mergeable: ReturnType<typeof mergeableOf>;
   /** Why steadyhand paused the plan by itself: in words, and for a program. */
   reason: string | null;
   pausedFor: "budget" | "fault" | null;
@@ -148,6 +153,8 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     branch: plan.branch.name,
     status,
     actions: actionsOf(plan, status, questions),
+    steers: steersOfPlan(plan),
+    mergeable: mergeableOf(plan),
     reason: (plan.phase.kind === "paused" && plan.phase.cause?.message) || null,
     pausedFor: pausedFor(plan),
     source: plan.origin ? { format: plan.origin.format, path: plan.origin.path, missing: plan.origin.missing } : null,
@@ -186,7 +193,7 @@ function actionsOf(plan: Plan, status: PlanStatus, questions: QuestionView[]): A
     resume: phase === "paused" || (phase === "active" && held),
     pause: phase === "active",
     cancel: !isFinished(plan),
-    merge: phase === "done" || lastMergeable(plan) !== undefined,
+    merge: phase === "done" || mergeableOf(plan).through.length > 0,
   };
   return ACTIONS.filter((action) => possible[action]);
 }
@@ -267,6 +274,8 @@ export function viewGoal(plan: Plan, goal: Goal): GoalView {
     title: goal.title,
     objective: goal.objective,
     status: goalStatus(plan, goal),
+    steers: steersOfGoal(plan, goal),
+    takesMessages: isSteerable(plan) && !isOver(goal),
     after: goal.after,
     supersededBy: goal.step.kind === "superseded" ? goal.step.by : [],
     source: goal.origin ? { id: goal.origin.id, status: goal.origin.status } : null,

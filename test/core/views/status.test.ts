@@ -141,6 +141,7 @@ describe("a plan's status", () => {
     const spent = { turns: 1, durationMs: 0, tokens: 3, cost: 1 };
     expect(view(drive)).toEqual({
       ...{ actions: ["pause", "cancel"], pausedFor: null },
+      ...{ steers: ["add", "check"], mergeable: { whole: false, through: [] } },
       ...{
         id: "plan",
         title: "Plan",
@@ -171,6 +172,8 @@ describe("a plan's status", () => {
             title: "One",
             objective: "",
             status: "reviewing",
+            steers: ["reword", "criterion", "split", "retry"],
+            takesMessages: true,
             after: [],
             supersededBy: [],
             source: null,
