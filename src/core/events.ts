@@ -82,7 +82,7 @@ export const EVENTS = {
   "role.passed": kind<{ role: Role; agent?: string }>("quiet", "both"),
   "ruling.limited": kind("quiet", "both"),
   "suggestion.refused": kind("warn", "terminal"),
-  "question.asked": kind("warn", "both"),
+  "question.asked": kind<{ about?: readonly (string | number)[] }>("warn", "both"),
   /** `agents` are those that the question was about, which may be tried again. */
   "question.answered": kind<{ answer: string; agents?: string[] }>("quiet", "both"),
   "message.sent": kind<Pick<State.Message, "id" | "delivery" | "text">>("quiet", "both"),

@@ -2,7 +2,7 @@
 
 import { isFinished } from "../core/plan/find-goals.ts";
 import { viewPlan } from "../core/views/status.ts";
-import { ChannelTraffic, type Traffic, UNUSED } from "./channel-traffic.ts";
+import { ChannelTraffic } from "./channel-traffic.ts";
 import { type DiscordContext, digest, type StoredValue } from "./context.ts";
 import { CODES, isRefusal } from "./faults.ts";
 import { roomFor } from "./find-room.ts";
@@ -14,21 +14,10 @@ import { type Channel, compose, type Post } from "./posts.ts";
 import { progressOf } from "./progress.ts";
 import { draftButtons, takeReply } from "./replies.ts";
 import type { Listener } from "./room.ts";
-import { asksOf } from "./rules/replies.ts";
+import { asksOf, isAskedBy } from "./rules/replies.ts";
 import { startThread } from "./start-thread.ts";
+import { readThreadState, type ThreadState } from "./thread-state.ts";
 import { describeDraft, signed } from "./words.ts";
-
-interface ThreadState extends Traffic {
-  place: Channel | null;
-  /** How many threads it had before, which were deleted or locked. */
-  left: number;
-  /** The ledger is in the outbox, or sent, up to this revision. */
-  revision: number;
-  /** The open questions and draft that are in the outbox or the thread. */
-  asked: string[];
-  /** Those that were asked in a thread that is gone. They have pinged already. */
-  pinged: string[];
-}
 
 export interface ThreadOptions {
   /** Nothing from before this time is told. */
@@ -89,14 +78,7 @@ export class PlanThread implements Listener {
   async #converse(): Promise<number> {
     const discord = this.#discord;
     if (!this.#kept) {
-      this.#kept = await discord.keep<ThreadState>(`thread ${this.#id}`, {
-        ...UNUSED,
-        place: null,
-        left: 0,
-        revision: 0,
-        asked: [],
-        pinged: [],
-      });
+      this.#kept = await readThreadState(discord, this.#id);
       this.#talk.wake();
       return 0;
     }
@@ -170,9 +152,8 @@ export class PlanThread implements Listener {
         return true;
       }
       revision = entry.revision;
-      const ask =
-        entry.kind === "question.asked" && open.find(({ goal, text }) => goal === entry.goal && text === entry.text);
-      // One that is open goes last, and anew if the same words were asked and settled before.
+      const ask = open.find((each) => isAskedBy(entry, each));
+      // One that is open goes last, and anew if the same was asked and settled before.
       if (ask) asked = asked.filter((id) => id !== ask.id);
       const news = !ask && entry.at >= this.#options.since && (await newsOf(discord, plan, entry));
       if (news) outbox.push(...compose(discord, news, { goal: entry.goal ?? undefined }));
@@ -180,22 +161,17 @@ export class PlanThread implements Listener {
     for (const { id, kind, goal, text } of open.filter(({ id }) => !asked.includes(id))) {
       const ping = kept.value.pinged.includes(id) ? [] : discord.config.users;
       const draft = kind === "draft" && viewPlan(reading);
-      outbox.push(
-        ...(draft
-          ? compose(discord, signed(discord.name(), ["Draft"], describeDraft(draft)), {
-              ask: id,
-              buttons: draftButtons(draft, id),
-            })
-          : compose(discord, signed(discord.name(), ["Question", goal], text), {
-              ask: id,
-              goal: goal ?? undefined,
-              ping,
-            })),
-      );
+      const [heading, words] = draft ? [["Draft"], describeDraft(draft)] : [["Question", goal], text];
+      const extras = draft ? { buttons: draftButtons(draft, id) } : { goal: goal ?? undefined, ping };
+      outbox.push(...compose(discord, signed(discord.name(), heading, words), { ask: id, ...extras }));
     }
+    // A reply to a settled question must not answer a later one about the same thing.
+    const isSettled = ({ ask }: Pick<Post, "ask">) => ask && !open.some(({ id }) => id === ask && asked.includes(id));
+    const stale = kept.value.marks.filter((mark) => mark.buttons && isSettled(mark));
+    const marks = kept.value.marks.map((mark) =>
+      isSettled(mark) ? { ...mark, ask: "settled", buttons: false } : mark,
+    );
     asked = open.map(({ id }) => id);
-    const stale = kept.value.marks.filter(({ ask, buttons }) => buttons && !asked.includes(ask ?? ""));
-    const marks = kept.value.marks.map((mark) => (stale.includes(mark) ? { ...mark, buttons: false } : mark));
     await kept.set({ revision: reading.revision, asked, pinged: [], outbox, marks });
     for (const { id } of stale) discord.jobs.once(edit(discord, place, id, { components: [] }));
     return outbox.length > 0;

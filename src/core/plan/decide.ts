@@ -14,6 +14,7 @@ import { applyProof } from "../goal/verdicts.ts";
 import { applyBaseline, applyFinalRun } from "../proof/baseline-and-final.ts";
 import { applySteer, say } from "../steering/apply.ts";
 import { markArrived } from "../steering/messages.ts";
+import { openQuestions } from "../views/status.ts";
 import { pauseIfOverBudget } from "./budget.ts";
 import { type Decision, type PlanChange, staleResult } from "./change.ts";
 import type { Command, CommandOf, GoalResult } from "./commands.ts";
@@ -45,6 +46,10 @@ export function decide(state: Plan, command: Command, now: number): Decision {
       settleClaims(change, state);
       pauseIfOverBudget(change);
     });
+    // Its words may change while it is open, so its entry says which question it is.
+    for (const { goal, text, data } of entries.filter((entry) => entry.kind === "question.asked")) {
+      data.about = openQuestions(plan).find((open) => open.goal === goal && open.text === text)?.about;
+    }
     return { plan, entries, ...(refusal && { refusal }) };
   } catch (error) {
     if (command.type === "steer" && error instanceof Failure) return refuseSteer(state, command, error);

@@ -1,6 +1,6 @@
 // The status object that every door shows. Its shape is public: fields may be added, never changed or removed.
 
-import { waitsForUser } from "../capacity/waits.ts";
+import { isAbout, waitsForUser } from "../capacity/waits.ts";
 import { spentBy, type Totals } from "../plan/budget.ts";
 import { pausedFor } from "../plan/control.ts";
 import { goalsAndPlanning, isFinished, isOver, PLANNING, publicId } from "../plan/find-goals.ts";
@@ -86,6 +86,13 @@ export interface QuestionView {
   text: string;
   /** The command that answers it. */
   command: string;
+}
+
+export interface OpenQuestion extends QuestionView {
+  /** Tells it from the plan's other questions, whatever their words. */
+  about: readonly (string | number)[];
+  /** The goal to name in its answer. */
+  answerTo: string | null;
 }
 
 export interface UndeliveredView {
@@ -217,15 +224,14 @@ export function statusOf(plan: Plan, driven: boolean): PlanStatus {
 }
 
 export function questionsOf(plan: Plan): QuestionView[] {
-  return openQuestions(plan).map(({ about: _, ...question }) => question);
+  return openQuestions(plan).map(({ about: _about, answerTo: _answerTo, ...question }) => question);
 }
 
-/** `about` tells each from the plan's other questions, also earlier ones, whatever their words. */
-export function openQuestions(plan: Plan): (QuestionView & { about: readonly (string | number)[] })[] {
+export function openQuestions(plan: Plan): OpenQuestion[] {
   if (plan.phase.kind === "cancelled") return [];
   const command = `steadyhand answer --plan ${plan.id}`;
   const ofPlan = { goal: null, kind: "stuck", command: `${command} "…"`, about: ["plan", plan.goals.length] } as const;
-  const own = plan.question === null ? [] : [{ ...ofPlan, text: plan.question }];
+  const own = plan.question === null ? [] : [{ ...ofPlan, answerTo: null, text: plan.question }];
   const ofGoals = goalsAndPlanning(plan).flatMap(({ id, step, attempt }) => {
     if (step.kind !== "needs_you") return [];
     const example = step.question.kind === "accept" ? "yes" : '"…"';
@@ -236,10 +242,14 @@ export function openQuestions(plan: Plan): (QuestionView & { about: readonly (st
       text: step.question.text,
       command: `${command}${which} ${example}`,
       about: [id, attempt],
+      answerTo: id,
     };
   });
   const resume = { goal: null, kind: "agents", command: `steadyhand resume ${plan.id}` } as const;
-  const ofAgents = waitsForUser(plan).map(({ text, agents }) => ({ ...resume, text, about: ["agents", ...agents] }));
+  const ofAgents = waitsForUser(plan).map(({ text, agents }) => {
+    const answerTo = goalsAndPlanning(plan).find(({ wait }) => isAbout(agents, wait))?.id ?? null;
+    return { ...resume, text, about: ["agents", ...agents], answerTo };
+  });
   return [...own, ...ofAgents, ...ofGoals];
 }
 

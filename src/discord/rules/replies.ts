@@ -1,44 +1,35 @@
 // What a plan waits to hear from the user, and which command a reply in its thread stands for.
 
-import { isAbout, waitsForUser } from "../../core/capacity/waits.ts";
 import { Failure } from "../../core/errors.ts";
+import type { PlanEvent } from "../../core/events.ts";
 import { isPlainYes } from "../../core/goal/questions.ts";
 import type { UserRequest } from "../../core/plan/commands.ts";
-import { goalsAndPlanning, goalsUnderWay, isPlanning, publicId } from "../../core/plan/find-goals.ts";
+import { goalsUnderWay, isPlanning } from "../../core/plan/find-goals.ts";
 import { draftOutline } from "../../core/plan/planning.ts";
 import type { Plan } from "../../core/plan/state.ts";
+import { type OpenQuestion, openQuestions } from "../../core/views/status.ts";
 
-export interface Ask {
+export interface Ask extends Pick<OpenQuestion, "about" | "goal" | "answerTo" | "text"> {
   kind: "question" | "draft";
   /** Differs for each thing that is asked, so that a yes to one cannot accept the next. */
   identity: string;
-  /** The goal that it is about, as the ledger has it. */
-  goal: string | null;
-  /** The goal to name in its answer. */
-  answerTo: string | null;
-  text: string;
 }
 
 export function asksOf(plan: Plan): Ask[] {
-  const ask = (kind: Ask["kind"], goal: string | null, answerTo: string | null, text: string, more?: unknown): Ask => ({
-    kind,
-    identity: JSON.stringify([plan.edition, kind, goal, text, more]),
-    goal,
-    answerTo,
-    text,
+  if (plan.phase.kind === "draft") {
+    // The buttons of posted drafts hold a digest of this, so its form must stay.
+    const identity = JSON.stringify([plan.edition, "draft", null, "", [draftOutline(plan), plan.planning?.attempt]]);
+    return [{ kind: "draft", identity, about: [], goal: null, answerTo: null, text: "" }];
+  }
+  return openQuestions(plan).map(({ about, goal, answerTo, text }) => {
+    return { kind: "question", identity: JSON.stringify([plan.edition, about]), about, goal, answerTo, text };
   });
-  if (plan.phase.kind === "cancelled") return [];
-  if (plan.phase.kind === "draft") return [ask("draft", null, null, "", [draftOutline(plan), plan.planning?.attempt])];
-  const goals = goalsAndPlanning(plan);
-  return [
-    ...(plan.question === null ? [] : [ask("question", null, null, plan.question, plan.goals.length)]),
-    ...waitsForUser(plan).map(({ text, agents }) =>
-      ask("question", null, goals.find(({ wait }) => isAbout(agents, wait))?.id ?? null, text),
-    ),
-    ...goals.flatMap(({ id, step, attempt }) =>
-      step.kind === "needs_you" ? ask("question", publicId(id), id, step.question.text, attempt) : [],
-    ),
-  ];
+}
+
+/** An entry that version 0.1.0 wrote has only its words to go by. */
+export function isAskedBy(entry: PlanEvent, { about, goal, text }: Ask): boolean {
+  if (entry.kind !== "question.asked") return false;
+  return entry.data.about ? entry.data.about.join() === about.join() : entry.goal === goal && entry.text === text;
 }
 
 export interface Reply {

@@ -2,7 +2,8 @@
 
 import { describe, expect, test } from "vitest";
 import type { Wait } from "../../../src/core/plan/state.ts";
-import { type Ask, asksOf, commandFor, type Reply } from "../../../src/discord/rules/replies.ts";
+import { type Ask, asksOf, commandFor, isAskedBy, type Reply } from "../../../src/discord/rules/replies.ts";
+import { ready, report, SIGN_IN, wait } from "../../core/plan-driver.ts";
 import { apart, refusal } from "../../core/plans.ts";
 import { SamplePlan, stuck, WORKING } from "../../core/sample-plan.ts";
 
@@ -40,6 +41,32 @@ describe("a plan asks", () => {
       three(true).steer({ kind: "drop", goal: "G1" }),
     ];
     expect(new Set(desks.map(({ plan }) => asksOf(plan)[0]?.identity)).size).toBe(5);
+  });
+
+  test("only once when the words of an open question change", () => {
+    const waiting = (text: string) => asksOf(three().put("G2", { wait: { ...SIGNED_OUT, text } }).plan)[0]?.identity;
+    expect(waiting("Limited for too long.")).toBe(waiting("Signed out."));
+  });
+});
+
+describe("a ledger entry", () => {
+  const asked = (drive) => drive.entries.filter(({ kind }) => kind === "question.asked");
+
+  test("asks the open question whose words have changed since", () => {
+    const drive = wait(ready(), { G1: SIGN_IN });
+    const [entry] = asked(drive);
+    const [open] = asksOf(wait(drive, { G1: { ...SIGN_IN, text: "Other words." } }).plan);
+    expect([open.text, isAskedBy(entry, open)]).toEqual(["Other words.", true]);
+  });
+
+  test("does not ask a later question in the same words, unless it has only words to go by", () => {
+    const drive = ready({ roles: { arbiter: [] } })
+      .turn(report("blocked"))
+      .save();
+    const [entry] = asked(drive);
+    const [later] = asksOf(drive.answer("So.", "G1").turn(report("blocked")).save().plan);
+    expect(isAskedBy({ ...entry, text: later.text }, later)).toBe(false);
+    expect(isAskedBy({ ...entry, text: later.text, data: {} }, later)).toBe(true);
   });
 });
 
