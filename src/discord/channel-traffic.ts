@@ -34,14 +34,14 @@ const REFUSED = "Discord refused a message here. `steadyhand log` and `steadyhan
 
 export class ChannelTraffic {
   readonly #discord: DiscordContext;
-  readonly #place: Channel;
+  readonly #channel: Channel;
   readonly #kept: StoredValue<Traffic>;
   /** The first post of the outbox may have arrived already. */
   #unsure: boolean;
 
-  constructor(discord: DiscordContext, place: Channel, kept: StoredValue<Traffic>) {
+  constructor(discord: DiscordContext, channel: Channel, kept: StoredValue<Traffic>) {
     this.#discord = discord;
-    this.#place = place;
+    this.#channel = channel;
     this.#kept = kept;
     this.#unsure = kept.value.outbox.length > 0;
   }
@@ -82,7 +82,7 @@ export class ChannelTraffic {
     for (let post = this.#kept.value.outbox[0]; post; post = this.#kept.value.outbox[0]) {
       this.#unsure = true;
       try {
-        await this.#arrived(post, await send(this.#discord, this.#place, post));
+        await this.#arrived(post, await send(this.#discord, this.#channel, post));
       } catch (error) {
         const instead = isRefusal(error) && this.#insteadOf(post, error);
         if (!instead) throw error;
@@ -113,13 +113,13 @@ export class ChannelTraffic {
     const { read } = this.#kept.value;
     if (read === null) {
       // What was written before the bot's first visit was not meant for it.
-      await this.#kept.set({ read: (await history(this.#discord, this.#place)).at(-1)?.id ?? "0" });
+      await this.#kept.set({ read: (await history(this.#discord, this.#channel)).at(-1)?.id ?? "0" });
       return [];
     }
     const missed: APIMessage[] = [];
     for (;;) {
       const after = missed.at(-1)?.id ?? read;
-      const page = (await history(this.#discord, this.#place, after)).filter(({ id }) => isAfter(id, after));
+      const page = (await history(this.#discord, this.#channel, after)).filter(({ id }) => isAfter(id, after));
       missed.push(...page);
       if (page.length < PAGE) return missed;
     }
@@ -128,7 +128,7 @@ export class ChannelTraffic {
   /** Finds out whether the post that may have arrived did. */
   async #settle(): Promise<void> {
     const { outbox, sent } = this.#kept.value;
-    const id = this.#unsure && outbox[0] && (await findSent(this.#discord, this.#place, outbox[0], sent));
+    const id = this.#unsure && outbox[0] && (await findSent(this.#discord, this.#channel, outbox[0], sent));
     if (id && outbox[0]) await this.#arrived(outbox[0], id);
     this.#unsure = false;
   }
@@ -148,7 +148,7 @@ export class ChannelTraffic {
     const { reason, status } = refusal;
     if (reason === CODES.archived || reason === CODES.locked || reason === CODES.wrongChannelType) return null;
     if (post.file && (status === 403 || status === 413)) {
-      if (status === 403) this.#discord.complain(lacks(this.#discord.config, this.#place.room, ["AttachFiles"]));
+      if (status === 403) this.#discord.complain(lacks(this.#discord.config, this.#channel.room, ["AttachFiles"]));
       return inParts(clip(post.file, LONGEST_WITHOUT_FILE), post);
     }
     if (status !== 400) return null;

@@ -35,11 +35,11 @@ export async function withUnarchivedThread<T>(
   }
 }
 
-export function edit(discord: DiscordContext, place: Channel, id: string, body: object): Promise<unknown> {
-  return withUnarchivedThread(discord, place, () =>
+export function edit(discord: DiscordContext, target: Channel, id: string, body: object): Promise<unknown> {
+  return withUnarchivedThread(discord, target, () =>
     discord.request(
-      { method: "patch", route: `/channels/${place.channel}/messages/${id}`, body: { ...body, ...PINGS_NOBODY } },
-      { to: "edit a message", room: place.room },
+      { method: "patch", route: `/channels/${target.channel}/messages/${id}`, body: { ...body, ...PINGS_NOBODY } },
+      { to: "edit a message", room: target.room },
     ),
   );
 }
@@ -63,17 +63,17 @@ export class LiveMessage {
   }
 
   /** Gives how long to rest before the next call. */
-  async show(place: Channel, text: string): Promise<number> {
+  async show(target: Channel, text: string): Promise<number> {
     const discord = this.#discord;
     const content = fitMessage(discord.masker.clean(text));
     const kept = await discord.keep<Shown>(this.#name, { id: null, sending: null, channel: null, shown: null });
-    if (kept.value.channel !== place.channel) await kept.set({ channel: place.channel, id: null, sending: null });
+    if (kept.value.channel !== target.channel) await kept.set({ channel: target.channel, id: null, sending: null });
     const { id, sending, shown } = kept.value;
     let exists = id !== null && id !== this.#deleted && !sending;
     this.id = id;
     if (exists && shown === digest(content)) return REST_MS.afterLook;
     if (!exists) {
-      const sent = await withUnarchivedThread(discord, place, () => sendSingle(discord, place, kept, content));
+      const sent = await withUnarchivedThread(discord, target, () => sendSingle(discord, target, kept, content));
       this.id = sent.id;
       exists = sent.content !== content;
     }
@@ -81,10 +81,10 @@ export class LiveMessage {
       // Until the edit is known to have arrived, the message may hold either text.
       await kept.set({ shown: null });
       try {
-        await edit(discord, place, this.id, { content });
+        await edit(discord, target, this.id, { content });
       } catch (error) {
         if (!isRefusal(error, CODES.unknownMessage)) throw error;
-        this.id = (await withUnarchivedThread(discord, place, () => sendSingle(discord, place, kept, content))).id;
+        this.id = (await withUnarchivedThread(discord, target, () => sendSingle(discord, target, kept, content))).id;
       }
     }
     await kept.set({ shown: digest(content) });

@@ -103,11 +103,11 @@ export async function history(
 /** Discord forgets a nonce within minutes. So a post that may have arrived, after the message `sent`, is looked for. */
 export async function findSent(
   discord: DiscordContext,
-  place: Channel,
+  channel: Channel,
   post: Post,
   sent: string | null,
 ): Promise<string | null> {
-  const newest = await history(discord, place).catch((error: unknown) => {
+  const newest = await history(discord, channel).catch((error: unknown) => {
     if (isRefusal(error)) return []; // the nonce is all that is left
     throw error;
   });
@@ -138,14 +138,14 @@ export interface Single {
 /** Sends the one that was being sent, if there is one, and otherwise `content`. Gives what it sent. */
 export async function sendSingle(
   discord: DiscordContext,
-  place: Channel,
+  channel: Channel,
   kept: StoredValue<Single>,
   content: string,
 ): Promise<{ id: string; content: string }> {
   const { sending, id: old } = kept.value;
   const post = sending ?? postOf(content);
   if (!sending) await kept.set({ sending: post });
-  const id = (sending && (await findSent(discord, place, post, old))) ?? (await send(discord, place, post));
+  const id = (sending && (await findSent(discord, channel, post, old))) ?? (await send(discord, channel, post));
   await kept.set({ id, sending: null });
   return { id, content: post.content };
 }

@@ -36,19 +36,19 @@ export async function usageText({ runtime }: DiscordContext): Promise<string> {
 }
 
 export function openRoom(discord: DiscordContext, room: string): Listener & { board: Job } {
-  const place = { channel: room, room };
+  const channel = { channel: room, room };
   const inbox = new Inbox(() => talk.hurry());
   const message = new LiveMessage(discord, `board ${room}`);
   let traffic: ChannelTraffic | undefined;
 
   const talk = discord.jobs.add(async () => {
-    traffic ??= new ChannelTraffic(discord, place, await discord.keep(`room ${room}`, UNUSED));
+    traffic ??= new ChannelTraffic(discord, channel, await discord.keep(`room ${room}`, UNUSED));
     await traffic.read(inbox, (written) => startFrom(discord, room, written));
     await traffic.send();
   });
   const board = discord.jobs.add(async () => {
     const text = signed(discord.name(), [], paragraphs(await usageText(discord), await plansText(discord, room)));
-    const rest = await message.show(place, text);
+    const rest = await message.show(channel, text);
     pin.wake();
     return Math.max(rest, BOARD_REST_MS);
   });

@@ -22,7 +22,7 @@ import { describeDraft, signed } from "./words.ts";
 export interface ThreadOptions {
   /** Nothing from before this time is told. */
   since: number;
-  opened(place: Channel): void;
+  opened(thread: Channel): void;
 }
 
 /** The outbox is rewritten with each message, so a long history goes in several rounds. */
@@ -64,12 +64,12 @@ export class PlanThread implements Listener {
   }
 
   async #unlessGone(work: () => Promise<number>): Promise<number> {
-    const place = this.#kept?.value.place;
+    const thread = this.#kept?.value.place;
     try {
       return await work();
     } catch (error) {
-      if (!place || !isRefusal(error, ...GONE)) throw error;
-      this.#gone = place.channel;
+      if (!thread || !isRefusal(error, ...GONE)) throw error;
+      this.#gone = thread.channel;
       this.#talk.wake();
       return 0;
     }
@@ -91,17 +91,17 @@ export class PlanThread implements Listener {
       this.#leftAt = performance.now();
       await this.#leave(kept);
     }
-    const { place } = kept.value;
-    if (!place) {
+    const thread = kept.value.place;
+    if (!thread) {
       await this.#open(kept);
       return 0;
     }
-    this.#traffic ??= new ChannelTraffic(discord, place, kept);
+    this.#traffic ??= new ChannelTraffic(discord, thread, kept);
     const traffic = this.#traffic;
     // Replies come first, so that none is taken as the answer to a question that was posted after it.
     await traffic.read(this.inbox, (message) => takeReply(discord, this.#id, kept.value, message));
-    await withUnarchivedThread(discord, place, () => traffic.send());
-    if (await this.#fillOutbox(kept, place)) this.#talk.wake();
+    await withUnarchivedThread(discord, thread, () => traffic.send());
+    if (await this.#fillOutbox(kept, thread)) this.#talk.wake();
     else this.progress.wake();
     return 0;
   }
@@ -138,7 +138,7 @@ export class PlanThread implements Listener {
   }
 
   /** True if it added anything. The cursor and the posts are stored together. */
-  async #fillOutbox(kept: StoredValue<ThreadState>, place: Channel): Promise<boolean> {
+  async #fillOutbox(kept: StoredValue<ThreadState>, thread: Channel): Promise<boolean> {
     const discord = this.#discord;
     const reading = await discord.store.plans.read(this.#id);
     const { plan } = reading;
@@ -173,7 +173,7 @@ export class PlanThread implements Listener {
     );
     asked = open.map(({ id }) => id);
     await kept.set({ revision: reading.revision, asked, pinged: [], outbox, marks });
-    for (const { id } of stale) discord.jobs.once(edit(discord, place, id, { components: [] }));
+    for (const { id } of stale) discord.jobs.once(edit(discord, thread, id, { components: [] }));
     return outbox.length > 0;
   }
 

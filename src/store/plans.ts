@@ -138,7 +138,7 @@ export class Plans {
     return this.#write(id, { skipLocked: true }, async (sql, now, before) => {
       const held = leaseOf(before.plan, goal)?.holder;
       const live = held !== undefined && (await this.#holders.isLive(sql, held, now)) ? [held] : [];
-      return apply(sql, before, { type: "claim", goal, holder, live, fence, sharing }, now);
+      return apply(sql, before, { type: "takeLease", goal, holder, live, fence, sharing }, now);
     });
   }
 

@@ -56,7 +56,7 @@ function ofSession(
 }
 
 function ofWorker(plan: Plan, goal: Goal, { good }: Move, commit: string): Command {
-  if (!goal.lease) return { type: "claim", goal: goal.id, holder: "worker", live: [] };
+  if (!goal.lease) return { type: "takeLease", goal: goal.id, holder: "worker", live: [] };
   const fence = { goal: goal.id, epoch: goal.lease.epoch };
   const result = (given: GoalResult): Command => ({ ...given, fence, attempt: goal.attempt });
   const snapshot = { commit, tree: commit };

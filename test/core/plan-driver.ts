@@ -112,7 +112,7 @@ export class Drive {
   }
 
   claim(more: Partial<TakeLeaseCommand> = {}): this {
-    return this.send({ type: "claim", goal: this.id, holder: "w", live: [], ...more });
+    return this.send({ type: "takeLease", goal: this.id, holder: "w", live: [], ...more });
   }
 
   tell(result: PlanResult): this {

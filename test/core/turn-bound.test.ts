@@ -88,7 +88,7 @@ class Run {
   }
 
   #takeOver(): void {
-    this.#apply({ type: "claim", goal: null, holder: `worker ${++this.#names}`, live: [] });
+    this.#apply({ type: "takeLease", goal: null, holder: `worker ${++this.#names}`, live: [] });
   }
 
   planWork({ kind }: PlanWork, { passes }: Answer): void {
@@ -116,7 +116,7 @@ class Run {
       passesWithOriginals: answer.changes,
     });
 
-    if (!goal.lease) this.#apply({ type: "claim", goal: id, holder: plan.lease?.holder ?? "", live: [] });
+    if (!goal.lease) this.#apply({ type: "takeLease", goal: id, holder: plan.lease?.holder ?? "", live: [] });
     else if (role) {
       result({ type: "turnStarted", session: "s", agent: agentsFor(plan, goal, role)[0] ?? "" });
       this.turns.set(id, (this.turns.get(id) ?? 0) + 1);

@@ -155,7 +155,7 @@ test("a late heartbeat does not show a turn as ended, and the end after a crash 
 
   await c.api.stop("SIGKILL");
   const ended = await read();
-  const next = await store.sessions.commit(c.opened.json.id, { type: "claim", holder: "next" });
+  const next = await store.sessions.commit(c.opened.json.id, { type: "takeLease", holder: "next" });
   await store.close();
   expect(ended.session.turns[0].state.kind).toBe("failed");
   expect([ended.revision, next.revision]).toEqual([running.revision + 1, running.revision + 2]);

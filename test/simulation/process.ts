@@ -59,7 +59,7 @@ export class Process {
     const { plans } = this.store;
     const before = world.latest(id);
     this.#dying = this.doom === "before commit";
-    const result = await (command.type === "claim"
+    const result = await (command.type === "takeLease"
       ? plans.takeLease(id, command.goal, command.holder, command.fence)
       : plans.commit(id, command, sending.key)
     ).catch((error: unknown) => (error instanceof Failure || error instanceof Crash ? error : Promise.reject(error)));

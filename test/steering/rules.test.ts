@@ -31,7 +31,7 @@ function planOf(text, { draft = true } = {}) {
     say: (goal, text) => p.do({ type: "say", goal, text, delivery: "inbox" }),
     edit: (text) => p.do({ type: "redraft", text, outline: parseBrief(text, "draft") }),
     claim(goal) {
-      p.do({ type: "claim", goal, holder: "w", live: [] });
+      p.do({ type: "takeLease", goal, holder: "w", live: [] });
       return { goal, epoch: p.plan.epoch };
     },
     baseline: () =>

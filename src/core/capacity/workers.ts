@@ -119,7 +119,7 @@ export function freeWork(plan: Plan, live: readonly string[]): Work[] {
   const held = new Set(
     goalsAndPlanning(plan).flatMap(({ id, lease }) => (lease && live.includes(lease.holder) ? id : [])),
   );
-  return next(plan).filter(({ goal, kind }) => goal !== null && kind !== "claimed" && !held.has(goal));
+  return next(plan).filter(({ goal, kind }) => goal !== null && kind !== "watch" && !held.has(goal));
 }
 
 /** The commits that work on a goal reads, with all that came before them. */

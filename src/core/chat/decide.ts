@@ -25,7 +25,7 @@ export type SessionCommand =
   | { type: "pickUp"; next: string | null }
   /** The repository's work tree is at `path` now. */
   | { type: "moved"; path: string }
-  | { type: "claim"; holder: string }
+  | { type: "takeLease"; holder: string }
   | (HolderResult & { epoch: number });
 
 export type HolderResult =
@@ -81,7 +81,7 @@ function apply(session: Session, command: SessionCommand, now: number): void {
     case "moved":
       session.repo.path = command.path;
       return;
-    case "claim":
+    case "takeLease":
       if (session.lease) throw new Failure("LEASE_HELD", `Session ${session.id} is held by ${session.lease.holder}.`);
       session.lease = { holder: command.holder, epoch: ++session.epoch };
       return;

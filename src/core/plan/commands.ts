@@ -47,19 +47,19 @@ export interface Fence {
 }
 
 export interface TakeLeaseCommand {
-  type: "claim";
+  type: "takeLease";
   goal: string | null;
   holder: string;
-  /** For a goal, the plan's lease under which it is claimed. */
+  /** For a goal, the plan's lease under which it is taken. */
   fence?: Fence;
   /** The holders that the store knows to be alive, read in the same transaction. */
   live: string[];
   sharing?: Sharing;
 }
 
-/** What a claim says where several machines share the store. */
+/** What a worker that takes a lease says where several machines share the store. */
 export interface Sharing {
-  place: string;
+  machine: string;
   /** It stands by for any plan, beside others that do. A `run` keeps its plan to itself. */
   open: boolean;
 }

@@ -100,7 +100,7 @@ function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "m
       return change.log("note", null, command.text);
     case "moved":
       return followMove(change, command.path);
-    case "claim":
+    case "takeLease":
       return takeLease(change, command);
     case "unserved":
       return recordUnserved(change, command.text, command.epoch);

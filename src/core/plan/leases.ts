@@ -1,4 +1,4 @@
-// Who may write: claims, takeovers and fences.
+// Who may write: leases, takeovers and fences.
 
 import { Failure } from "../errors.ts";
 import { leaveCheckout } from "../goal/commits.ts";
@@ -56,24 +56,24 @@ export function takeLease(change: PlanChange, { goal: id, holder, live, fence, s
   const goal = goalOrPlanning(plan, id);
   if (!workOf(plan, goal) || isUsersTurn(plan, goal)) {
     if (held) return; // the takeover itself ended its work, and must stand
-    throw staleResult(`The claim on ${goal.id}`);
+    throw staleResult(`The lease on ${goal.id}`);
   }
   goal.lease = lease;
   goal.wait = null;
   change.log("lease.taken", goal, `Worker ${holder} holds the goal.`, {
     ...lease,
-    ...(sharing && { place: sharing.place }),
+    ...(sharing && { place: sharing.machine }),
   });
-  if (sharing && goal.machine !== sharing.place) moveTo(change, goal, sharing.place);
+  if (sharing && goal.machine !== sharing.machine) moveTo(change, goal, sharing.machine);
   startIfPending(change, goal);
 }
 
 /** The work goes on from the last snapshot. The owner's session, and files that it had not saved, stay behind. */
-function moveTo(change: PlanChange, goal: Assignment, place: string): void {
+function moveTo(change: PlanChange, goal: Assignment, machine: string): void {
   const from = goal.machine;
-  goal.machine = place;
+  goal.machine = machine;
   if (isGoal(goal)) leaveCheckout(change, goal);
-  if (from) change.log("goal.moved", goal, `It goes on in ${place}, from its last snapshot.`, { from, to: place });
+  if (from) change.log("goal.moved", goal, `It goes on in ${machine}, from its last snapshot.`, { from, to: machine });
   if (goal.step.kind !== "saving") return;
   enterStep(change, goal, { kind: "saving", end: { kind: "interrupted" } });
   if (!from) return;

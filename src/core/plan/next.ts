@@ -4,8 +4,8 @@ import { goalsAndPlanning, idsOver, isGoal, isOver, isPlanning } from "./find-go
 import type { Assignment, Plan, Step } from "./state.ts";
 
 export type PlanWork = { goal: null; kind: "baseline" | "publish" | "final" };
-/** "claimed" is only to watch for an attached session's claim running out. */
-export type GoalWork = { goal: string; kind: "start" | "turn" | "save" | "check" | "merge" | "claimed" };
+/** "watch" is only to watch for an attached session's claim running out. */
+export type GoalWork = { goal: string; kind: "start" | "turn" | "save" | "check" | "merge" | "watch" };
 export type Work = PlanWork | GoalWork;
 
 const WORK_AT: Partial<Record<Step["kind"], GoalWork["kind"]>> = {
@@ -56,7 +56,7 @@ export function workOf(plan: Plan, goal: Assignment, over?: Set<string>): GoalWo
   const { id, step } = goal;
   if (step.kind === "saving") return { goal: id, kind: "save" };
   if (plan.phase.kind !== "active" || plan.red === null) return null;
-  if (isUsersTurn(plan, goal)) return plan.attended ? null : { goal: id, kind: "claimed" };
+  if (isUsersTurn(plan, goal)) return plan.attended ? null : { goal: id, kind: "watch" };
   if (step.kind === "landing") return plan.landing[0] === id ? { goal: id, kind: "merge" } : null;
   if (step.kind === "pending" && isGoal(goal)) {
     if (isPlanning(plan)) return null;

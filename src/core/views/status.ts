@@ -218,7 +218,7 @@ export function statusOf(plan: Plan, driven: boolean): PlanStatus {
   }
   if (!driven) return "stopped";
   const waiting = new Set(goalsAndPlanning(plan).flatMap(({ id, wait }) => (wait ? id : [])));
-  return next(plan).every(({ goal, kind }) => kind === "claimed" || (goal !== null && waiting.has(goal)))
+  return next(plan).every(({ goal, kind }) => kind === "watch" || (goal !== null && waiting.has(goal)))
     ? "waiting"
     : "running";
 }

@@ -36,7 +36,7 @@ export async function holdChat(host: Host, changes: ChangeSignal, id: string, st
   try {
     await withProject(host, before, async (context) => {
       began = true;
-      const { session } = await sessions.commit(id, { type: "claim", holder: context.holder });
+      const { session } = await sessions.commit(id, { type: "takeLease", holder: context.holder });
       await new Chat({ ...context, changes, stop }, session).run();
     });
   } catch (error) {
@@ -49,7 +49,7 @@ export async function holdChat(host: Host, changes: ChangeSignal, id: string, st
 function failUnheld(host: Host, { id, settings }: Session, message: string): Promise<void> {
   const { sessions } = host.store;
   return asHolder(host, settings.limits.leaseSeconds, async ({ holder }) => {
-    const { session } = await sessions.commit(id, { type: "claim", holder });
+    const { session } = await sessions.commit(id, { type: "takeLease", holder });
     const [turn, epoch] = [activeTurn(session)?.id, session.epoch];
     const outcome = failedToStart(message);
     if (turn) await sessions.commit(id, { type: "ended", turn, outcome, usage: UNKNOWN_USAGE, epoch });

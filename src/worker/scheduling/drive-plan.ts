@@ -63,7 +63,7 @@ class Driver {
     this.#id = plan.id;
     this.#options = options;
     this.#sharing = context.store.shared
-      ? { place: machineIdOf(context.home), open: options.slots !== undefined }
+      ? { machine: machineIdOf(context.home), open: options.slots !== undefined }
       : undefined;
     this.#grace = new TakeoverGrace(context.store.holders);
     this.#tasks = new Tasks(context, plan.id, {

@@ -43,7 +43,7 @@ export async function workOnGoal(
     for (; holds(plan, fence); { plan, revision } = await plans.read(id)) {
       const goal = goalOrPlanning(plan, goalId);
       const work = workOf(plan, goal);
-      if (!work || work.kind === "claimed") return;
+      if (!work || work.kind === "watch") return;
       // Told to stop, it still saves the owner's files.
       if ((context.signal.aborted || options.drain?.aborted) && work.kind !== "save") return;
       await context.mirror.obtain(commitsOf(plan, [goal]));

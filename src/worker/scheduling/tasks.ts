@@ -106,10 +106,10 @@ export class Tasks {
       const goal = goals.get(work.goal ?? "");
       if (leaving.aborted || (drain?.aborted && work.kind !== "publish")) continue;
       // Without the plan's lease it may only take goals, and only from a holder that shares them.
-      if (!fence && (!plan.lease?.open || !goal || work.kind === "claimed")) continue;
+      if (!fence && (!plan.lease?.open || !goal || work.kind === "watch")) continue;
       if (!goal) {
         this.#start(work, fence, () => {});
-      } else if (work.kind === "claimed" && isGoal(goal)) {
+      } else if (work.kind === "watch" && isGoal(goal)) {
         await endClaimIfLapsed(store, plan, goal);
       } else if (goal.lease?.holder === holder || (await grace.isFree(goal.lease, live))) {
         const role = roleOwed(goal);

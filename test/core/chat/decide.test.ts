@@ -51,7 +51,7 @@ function empty(mode = "managed"): Session {
   const unused = { turns: [], conversation: null, lease: null, epoch: 0 };
   return { id: "chat", repo, author, settings, base, createdAt: 0, mode, agent: "olly", ...unused };
 }
-const queued = (): Session => given(empty(), send("t1"), { type: "claim", holder: "w" });
+const queued = (): Session => given(empty(), send("t1"), { type: "takeLease", holder: "w" });
 const running = (): Session => given(queued(), started("t1"));
 
 /** The code, the message and what a program is told. */
@@ -104,13 +104,13 @@ describe("a message", () => {
 
 describe("a holder", () => {
   test("is the only one while it lives", () => {
-    expect(refusal(() => given(queued(), { type: "claim", holder: "v" }))).toBe(
+    expect(refusal(() => given(queued(), { type: "takeLease", holder: "v" }))).toBe(
       "LEASE_HELD: Session chat is held by w.",
     );
   });
 
   test("that died is replaced, its turn has failed, and it can write no more", () => {
-    const session = decideSession(running(), { type: "claim", holder: "v" }, false, NOW);
+    const session = decideSession(running(), { type: "takeLease", holder: "v" }, false, NOW);
     expect(session.lease).toEqual({ holder: "v", epoch: 2 });
     expect(session.turns[0]?.state).toEqual({
       kind: "failed",

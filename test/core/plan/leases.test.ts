@@ -9,7 +9,7 @@ import { apart, goal, refusal, stale } from "../plans.ts";
 
 const owed = ({ plan }: Drive) => next(plan).map(({ goal, kind }) => (goal ? `${kind} ${goal}` : kind));
 const two = () => ready({ goals: apart("One", "Two") });
-const sharing = (place: string, open = true) => ({ sharing: { place, open } });
+const sharing = (machine: string, open = true) => ({ sharing: { machine, open } });
 const TAKEOVER = "lease.takeover: Worker w died or stopped answering, and v took over.";
 
 describe("claims", () => {
@@ -51,8 +51,8 @@ describe("claims", () => {
   });
 
   test("a goal that is owed nothing, or is the user's, cannot be claimed", () => {
-    expect(refusal(() => new Drive().claim())).toBe(stale("The claim on G1"));
-    expect(refusal(() => ready().attach().claim())).toBe(stale("The claim on G1"));
+    expect(refusal(() => new Drive().claim())).toBe(stale("The lease on G1"));
+    expect(refusal(() => ready().attach().claim())).toBe(stale("The lease on G1"));
   });
 
   test("another machine takes a goal only of a plan that is open", () => {

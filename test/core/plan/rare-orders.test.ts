@@ -43,7 +43,7 @@ class Scene {
   }
 
   claim(goal: string | null): void {
-    this.apply({ type: "claim", goal, holder: "worker", live: [] });
+    this.apply({ type: "takeLease", goal, holder: "worker", live: [] });
   }
 
   steer(steer: Steer): void {
@@ -141,7 +141,7 @@ test("a baseline that kills every worker pauses the plan in the end", () => {
   let plan = planOf([{ title: "One", objective: "", criteria: [], after: [] }], new Scene().plan.settings);
   let workers = 0;
   while (plan.phase.kind === "active" && workers < 100) {
-    ({ plan } = decide(plan, { type: "claim", goal: null, holder: `worker ${++workers}`, live: [] }, 0));
+    ({ plan } = decide(plan, { type: "takeLease", goal: null, holder: `worker ${++workers}`, live: [] }, 0));
   }
   expect([workers, plan.phase]).toMatchObject([32, { kind: "paused", cause: { code: "WORKER_FAILED" } }]);
 });

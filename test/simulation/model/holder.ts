@@ -22,7 +22,7 @@ export interface Task extends Holder {
 export async function send(sender: Holder, command: Command, basis?: number): Promise<Plan> {
   const { world, process, id, holder } = sender;
   const { plan } = await process.send(id, command, { holder, basis });
-  if (command.type !== "claim" && world.fault(0.04)) world.spawn(process, echo(sender, command));
+  if (command.type !== "takeLease" && world.fault(0.04)) world.spawn(process, echo(sender, command));
   return plan;
 }
 

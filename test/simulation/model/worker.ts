@@ -65,8 +65,8 @@ async function* drive(driver: Holder, freeSlots: { goals: number }): Script {
   await process.beat(holder);
   world.spawn(process, heartbeat(driver, state));
   yield world.random.int(0, 100);
-  const claimed = await unlessRefused(send(driver, { type: "claim", goal: null, holder, live: [] }));
-  if (claimed) yield* new Driver(driver, claimed, freeSlots).run();
+  const taken = await unlessRefused(send(driver, { type: "takeLease", goal: null, holder, live: [] }));
+  if (taken) yield* new Driver(driver, taken, freeSlots).run();
   state.over = true;
   process.driving.delete(id);
 }
@@ -147,7 +147,7 @@ async function* workOnPlan(task: Task, kind: keyof typeof PLAN_EFFECTS): Script 
 
 async function* workOnGoal(driver: Task, id: string): Script {
   const { holder, process } = driver;
-  const { epoch } = await send(driver, { type: "claim", goal: id, holder, live: [], fence: driver.fence });
+  const { epoch } = await send(driver, { type: "takeLease", goal: id, holder, live: [], fence: driver.fence });
   const task = { ...driver, fence: { goal: id, epoch } };
   const release = (): Promise<unknown> =>
     unlessRefused(send(task, { type: "release", fence: task.fence, ifIdle: false }));
@@ -168,7 +168,7 @@ async function* workOnGoal(driver: Task, id: string): Script {
 /** False if there is nothing that this holder can do. An overtaken step runs on, so that its result comes late. */
 async function* step(task: Task, plan: Plan, goal: Goal, revision: number): Script<boolean> {
   const kind = workOf(plan, goal)?.kind;
-  if (!kind || kind === "start" || kind === "claimed" || (task.stop.asked && kind !== "save")) return false;
+  if (!kind || kind === "start" || kind === "watch" || (task.stop.asked && kind !== "save")) return false;
   if (kind === "turn") {
     const choice = await chooseFor(task.process, plan, goal);
     if (!choice || "wait" in choice) return false;

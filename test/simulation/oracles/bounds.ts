@@ -22,11 +22,11 @@ export function boundsOracle(world: World): Oracle {
     const own = command && "fence" in command && command.fence?.goal === goal.id ? command : null;
 
     if (own?.type === "turnStarted") assert(++used.turns <= limits.turns, `${goal.id} got a turn past its bound.`);
-    if (command?.type === "claim" && command.goal === null && was.lease) {
+    if (command?.type === "takeLease" && command.goal === null && was.lease) {
       if (!was.turn) used.turns++;
       if (!was.turn?.stop) assert(failuresOf(goal) <= failuresOf(was), `A crash counted as a failure of ${goal.id}.`);
     }
-    if (command?.type === "claim" && command.goal === goal.id) {
+    if (command?.type === "takeLease" && command.goal === goal.id) {
       assert(used.turns <= limits.turns, `${goal.id} goes on after its crashes used up its turns.`);
     }
     const refused = own?.type === "turnEnded" && own.outcome.kind === "failed" && own.outcome.reason;

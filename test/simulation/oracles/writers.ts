@@ -37,7 +37,7 @@ export function writersOracle(world: World): Oracle {
       if (hasCode(error, "LEASE_HELD")) assert(world.isLive(rights.driver ?? ""), "A lease is kept for a dead holder.");
 
       const done = accepted(commit);
-      if (done?.type === "claim") {
+      if (done?.type === "takeLease") {
         assert(after.plan.epoch > rights.highest, "An epoch was given twice.");
         if (done.goal === null) {
           assert(!world.isLive(rights.driver ?? ""), `${holder} took the plan from ${rights.driver}, which is alive.`);

@@ -75,7 +75,7 @@ test("one gets a session's turn, and one its lease", async () => {
     sessions.commit("chat", { type: "send", id, key: null, text: "Hi.", images: [] }),
   );
   expect(sent).toEqual(["TURN_RUNNING", "TURN_RUNNING", "won"]);
-  const claimed = await race(({ sessions }, id) => sessions.commit("chat", { type: "claim", holder: id }));
+  const claimed = await race(({ sessions }, id) => sessions.commit("chat", { type: "takeLease", holder: id }));
   expect(claimed).toEqual(["LEASE_HELD", "LEASE_HELD", "won"]);
 });
 

@@ -78,7 +78,7 @@ test("a chat moves once, with its place, words and images", async () => {
   await from.sessions.create({ id: "chat", repo, author, settings, base, mode: "managed", agent: "olly" });
   await from.holders.beat(holder("w1"), 30);
   await from.sessions.commit("chat", { type: "send", id: "t1", key: null, text: "Hi.", images: [] }, [picture]);
-  await from.sessions.commit("chat", { type: "claim", holder: "w1" });
+  await from.sessions.commit("chat", { type: "takeLease", holder: "w1" });
   await from.sessions.append("chat", 1, "t1", [chunk("Hello.")]);
   const { session, revision } = await from.sessions.read("chat");
   const take = () => to.moves.takeChat(from.moves, { ...session, place: "there" });

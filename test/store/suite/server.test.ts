@@ -47,7 +47,7 @@ test("writes to one session, holder, lock or worker share a lock of their own", 
   const { repo, author, settings, base } = newPlan();
   await store.sessions.create({ id: "chat", repo, author, settings, base, mode: "managed", agent: "olly" });
   await store.sessions.commit("chat", { type: "send", id: "t1", key: null, text: "Hi.", images: [] });
-  await store.sessions.commit("chat", { type: "claim", holder: "w1" });
+  await store.sessions.commit("chat", { type: "takeLease", holder: "w1" });
   await store.sessions.append("chat", 1, "t1", []);
   await store.holders.beat(holder("w1"), 30);
   await store.holders.tryLock("job", "w1");

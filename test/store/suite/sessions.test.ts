@@ -19,7 +19,7 @@ async function running() {
   await sessions.create(GIVEN);
   await holders.beat(holder("w1"), 30);
   await sessions.commit("chat", send("t1"));
-  await sessions.commit("chat", { type: "claim", holder: "w1" });
+  await sessions.commit("chat", { type: "takeLease", holder: "w1" });
   await sessions.commit("chat", { type: "started", turn: "t1", epoch: 1 });
   return { ...site, sessions };
 }
@@ -59,7 +59,7 @@ test("sessions are listed newest first, and are busy only with a turn for a work
 describe("a session's holder", () => {
   test("keeps it from others while it is alive", async () => {
     const { sessions } = await running();
-    expect(await refused(sessions.commit("chat", { type: "claim", holder: "w2" }))).toMatch(/^LEASE_HELD/);
+    expect(await refused(sessions.commit("chat", { type: "takeLease", holder: "w2" }))).toMatch(/^LEASE_HELD/);
   });
 
   test("that is dead has ended its turn, which counts as a revision before anyone writes it", async () => {
@@ -82,7 +82,7 @@ describe("a session's holder", () => {
     const { store, sessions, clock } = await running();
     clock.now += 30_000;
     await store.holders.beat(holder("w2"), 30);
-    await sessions.commit("chat", { type: "claim", holder: "w2" });
+    await sessions.commit("chat", { type: "takeLease", holder: "w2" });
     expect(await refused(sessions.commit("chat", END))).toMatch(/^LEASE_LOST/);
     expect(await refused(sessions.append("chat", 1, "t1", []))).toMatch(/^LEASE_LOST/);
     expect(await stateOf(store)).toBe("failed");
