@@ -3,20 +3,15 @@
 import { tmpdir } from "node:os";
 import type { UsageWindow } from "../core/capacity/login.ts";
 import { onLines } from "../system/lines.ts";
-import { type Environment, supervise } from "../system/processes.ts";
-import { type Agent, environmentOf } from "./catalog.ts";
+import { supervise } from "../system/processes.ts";
+import { environmentOf } from "./catalog.ts";
 import { at, textAt } from "./json.ts";
 import { HELLO } from "./json-rpc.ts";
-import type { Program, Rpc } from "./presets/preset.ts";
+import type { Rpc } from "./presets/preset.ts";
+import type { SessionOptions } from "./session.ts";
 import { within } from "./time-limit.ts";
 
-export interface Inquiry {
-  agent: Agent;
-  program: Program;
-  env: Environment;
-  holder: string;
-  signal: AbortSignal;
-}
+export type Inquiry = Pick<SessionOptions, "agent" | "program" | "env" | "holder" | "signal">;
 
 const ANSWER_SECONDS = 15;
 

@@ -48,5 +48,4 @@ export const notify = object({
   timeZone: timeZone.optional().describe("The zone of the quiet hours. Default: this machine's."),
 });
 
-export type NotifyConfig = z.infer<typeof notify>;
 export type TargetConfig = z.infer<typeof target>;

@@ -2,8 +2,7 @@
 // through rate limits, and can reconnect after it was told to stop. Ending the thread ends all of that, and only that.
 
 import { Worker } from "node:worker_threads";
-import type { DiscordConfig } from "../config/discord.ts";
-import { roomsOf } from "../config/discord.ts";
+import { type DiscordConfig, roomsOf } from "../config/discord.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import type { Bot, ClientCommand, Event, Login, Report, Request, RequestFailure } from "./client-protocol.ts";
 import { badToken, gatewayClosed, Refusal, unreachable } from "./faults.ts";

@@ -1,8 +1,7 @@
 // Which rooms there are, which repository a room stands for, and which room a plan belongs in.
 
 import { roomRepository } from "../app/chats/find-room-repository.ts";
-import type { RoomConfig } from "../config/discord.ts";
-import { roomsOf } from "../config/discord.ts";
+import { type RoomConfig, roomsOf } from "../config/discord.ts";
 import { Failure, hasCode } from "../core/errors.ts";
 import type { Plan, Repository } from "../core/plan/state.ts";
 import { findRepository } from "../git/repository/read.ts";

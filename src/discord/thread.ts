@@ -49,7 +49,11 @@ export class PlanThread implements Listener {
     this.#id = id;
     this.#options = options;
     this.#live = new LiveMessage(discord, `progress ${id}`);
-    this.#talk = discord.jobs.add(() => this.#unlessGone(() => this.#converse()));
+    this.#talk = discord.jobs.add(async () => {
+      this.#kept ??= await readThreadState(discord, id);
+      const kept = this.#kept;
+      return this.#unlessGone(() => this.#converse(kept));
+    });
     this.progress = discord.jobs.add(() => this.#unlessGone(() => this.#showProgress()));
   }
 
@@ -75,14 +79,8 @@ export class PlanThread implements Listener {
     }
   }
 
-  async #converse(): Promise<number> {
+  async #converse(kept: StoredValue<ThreadState>): Promise<number> {
     const discord = this.#discord;
-    if (!this.#kept) {
-      this.#kept = await readThreadState(discord, this.#id);
-      this.#talk.wake();
-      return 0;
-    }
-    const kept = this.#kept;
     if (kept.value.place?.channel === this.#gone) {
       // Something that removes each new thread at once must not make us fill the room with them.
       const wait = this.#leftAt + LEAVE_MS - performance.now();
@@ -166,14 +164,12 @@ export class PlanThread implements Listener {
       outbox.push(...compose(discord, signed(discord.name(), heading, words), { ask: id, ...extras }));
     }
     // A reply to a settled question must not answer a later one about the same thing.
-    const isSettled = ({ ask }: Pick<Post, "ask">) => ask && !open.some(({ id }) => id === ask && asked.includes(id));
-    const stale = kept.value.marks.filter((mark) => mark.buttons && isSettled(mark));
-    const marks = kept.value.marks.map((mark) =>
-      isSettled(mark) ? { ...mark, ask: "settled", buttons: false } : mark,
-    );
-    asked = open.map(({ id }) => id);
-    await kept.set({ revision: reading.revision, asked, pinged: [], outbox, marks });
-    for (const { id } of stale) discord.jobs.once(edit(discord, thread, id, { components: [] }));
+    const ids = open.map(({ id }) => id);
+    const settled = new Set(kept.value.marks.filter(({ ask }) => ask && !(ids.includes(ask) && asked.includes(ask))));
+    const marks = kept.value.marks.map((old) => (settled.has(old) ? { ...old, ask: "settled", buttons: false } : old));
+    await kept.set({ revision: reading.revision, asked: ids, pinged: [], outbox, marks });
+    for (const { id, buttons } of settled)
+      if (buttons) discord.jobs.once(edit(discord, thread, id, { components: [] }));
     return outbox.length > 0;
   }
 
@@ -182,10 +178,8 @@ export class PlanThread implements Listener {
     const told = this.#kept?.value;
     if (!told?.place || told.place.channel === this.#gone) return 0;
     const reading = await discord.store.plans.read(this.#id);
-    const rest = await this.#live.show(
-      told.place,
-      signed(discord.name(), [], await progressOf(discord.store, reading)),
-    );
+    const text = signed(discord.name(), [], await progressOf(discord.store, reading));
+    const rest = await this.#live.show(told.place, text);
     if (isFinished(reading.plan) && told.revision === reading.revision && told.outbox.length === 0) {
       await discord.store.rooms.mark(discord.holder, this.#id, { settled: reading.revision });
     }

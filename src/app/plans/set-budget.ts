@@ -1,8 +1,7 @@
 // Turns what a config file or flags ask for into a plan's budget, and says what the agents cannot measure.
 
 import type { Agent } from "../../agents/catalog.ts";
-import type { BudgetRequest } from "../../core/plan/settings.ts";
-import { type Budget, DEFAULT_BUDGET } from "../../core/plan/settings.ts";
+import { type Budget, type BudgetRequest, DEFAULT_BUDGET } from "../../core/plan/settings.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { durationMs, nextLocal } from "../../system/time-formats.ts";
 

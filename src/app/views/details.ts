@@ -1,14 +1,13 @@
 // What the doors show of a plan beside its status: its line in a list, a goal in full, its changes and its results.
 
 import { baseOf, headOf } from "../../core/goal/commits.ts";
-import type { Totals } from "../../core/plan/budget.ts";
 import { goalOf, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { CheckRun, Evidence, Goal, Plan, Review } from "../../core/plan/state.ts";
 import { acceptedPaths, currentProof } from "../../core/proof/evidence.ts";
 import {
   type GoalView,
-  type PlanStatus,
+  type PlanView,
   type QuestionView,
   questionsOf,
   viewGoal,
@@ -17,18 +16,11 @@ import {
 import type { PlanReading } from "../../store/plans.ts";
 import { iso } from "../../system/time-formats.ts";
 
-export interface PlanSummary {
-  id: string;
-  title: string;
-  status: PlanStatus;
-  repo: string;
-  createdAt: string;
+export interface PlanSummary
+  extends Pick<PlanView, "id" | "title" | "status" | "repo" | "createdAt" | "questions" | "reason" | "spent"> {
   done: number;
   total: number;
-  questions: QuestionView[];
   suggestions: number;
-  reason: string | null;
-  spent: Totals;
 }
 
 export interface GoalDetail extends GoalView {
@@ -50,11 +42,9 @@ export interface CommitRange {
 }
 
 export function summarizePlan(reading: PlanReading): PlanSummary {
-  const { plan } = reading;
-  const view = viewPlan(reading);
-  const { id, title, status, repo, createdAt, goals, questions, suggestions, reason, spent } = view;
+  const { id, title, status, repo, createdAt, goals, questions, suggestions, reason, spent } = viewPlan(reading);
   const done = goals.filter((goal) => goal.status === "done").length;
-  const total = liveGoals(plan).length;
+  const total = liveGoals(reading.plan).length;
   return { id, title, status, repo, createdAt, done, total, questions, suggestions: suggestions.length, reason, spent };
 }
 

@@ -41,11 +41,8 @@ function lastLanding(plan: Plan, id: string): number {
   const goal = goalOf(plan, id);
   const index = plan.landed.findLastIndex((landed) => landed.goal === goal.id);
   if (mergeableOf(plan).through.includes(goal.id)) return index;
-  const why = isRetired(goal)
-    ? "was dropped or split"
-    : index >= 0
-      ? "was sent back, and has not landed again"
-      : "has not landed";
+  const unlanded = index >= 0 ? "was sent back, and has not landed again" : "has not landed";
+  const why = isRetired(goal) ? "was dropped or split" : unlanded;
   throw new Failure("WRONG_STATE", `${goal.id} of ${plan.id} ${why}. ${whatCanBeTaken(plan)}`);
 }
 

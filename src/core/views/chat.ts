@@ -1,7 +1,7 @@
 // The session object that the API shows. Its shape is public: fields may be added, never changed or removed.
 
 import { activeTurn, modeOf, type Permission, type Session, type SessionTurn, type TurnState } from "../chat/state.ts";
-import type { WaitView } from "./status.ts";
+import { viewWait, type WaitView } from "./status.ts";
 
 export interface TurnView extends Pick<SessionTurn, "id" | "key" | "text" | "adjustments"> {
   /** Paths of this API. */
@@ -60,10 +60,7 @@ export function viewSession(session: Session, revision: number): SessionView {
     images: images.map((image) => `/api/sessions/${session.id}/images/${image}`),
     state: state.kind,
     error: state.kind === "failed" ? state.error : null,
-    waiting:
-      state.kind === "queued" && state.wait
-        ? { reason: state.wait.text, until: new Date(state.wait.until).toISOString() }
-        : null,
+    waiting: state.kind === "queued" ? viewWait(state.wait) : null,
     adjustments,
     createdAt: new Date(createdAt).toISOString(),
     endedAt: "at" in state ? new Date(state.at).toISOString() : null,

@@ -177,7 +177,7 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     checks: plan.settings.checks,
     planning: plan.planning && {
       status: goalStatus(plan, plan.planning),
-      waiting: viewWait(plan, plan.planning),
+      waiting: viewWait(waitOf(plan, plan.planning)),
       spent: plan.planning.spent,
     },
     assumptions: plan.assumptions,
@@ -267,8 +267,7 @@ function viewClaim({ start: _, ...claim }: Attachment): GoalView["claim"] {
   return claim;
 }
 
-function viewWait(plan: Plan, goal: Assignment): WaitView | null {
-  const wait = waitOf(plan, goal);
+export function viewWait(wait: Wait | null): WaitView | null {
   return wait && { reason: wait.text, until: wait.kind === "time" ? new Date(wait.until).toISOString() : null };
 }
 
@@ -290,7 +289,7 @@ export function viewGoal(plan: Plan, goal: Goal): GoalView {
     supersededBy: goal.step.kind === "superseded" ? goal.step.by : [],
     source: goal.origin ? { id: goal.origin.id, status: goal.origin.status } : null,
     claimed: isAsImported(goal) && goal.step.kind === "done" && !checkedSince,
-    waiting: viewWait(plan, goal),
+    waiting: viewWait(waitOf(plan, goal)),
     claim: goal.attachment ? viewClaim(goal.attachment) : null,
     messages: goal.messages.map(({ to: _, ...message }) => message),
     commit: goal.snapshot && goal.snapshot.commit !== goal.base ? goal.snapshot.commit : null,
