@@ -270,7 +270,7 @@ describe("what is owed", () => {
     expect(owed(drive.attach())).toEqual([]);
     expect(owed(drive.given((goal) => (goal.step = { kind: "checking" })))).toEqual(["baseline"]);
     expect(owed(drive.baseline().publish())).toEqual(["check G1"]);
-    expect(owed(ready().attach())).toEqual(["claimed G1"]);
+    expect(owed(ready().attach())).toEqual(["watch G1"]);
   });
 
   test("work that only the user can unblock does not keep a worker", () => {
