@@ -111,17 +111,17 @@ export class Drive {
     return this;
   }
 
-  claim(more: Partial<TakeLeaseCommand> = {}): this {
+  takeLease(more: Partial<TakeLeaseCommand> = {}): this {
     return this.send({ type: "takeLease", goal: this.id, holder: "w", live: [], ...more });
   }
 
   tell(result: PlanResult): this {
-    if (!this.plan.lease) this.claim({ goal: null });
+    if (!this.plan.lease) this.takeLease({ goal: null });
     return this.send({ ...result, fence: this.planFence });
   }
 
   result(result: GoalResult): this {
-    if (!this.goal.lease) this.claim();
+    if (!this.goal.lease) this.takeLease();
     return this.send({ ...result, fence: this.fence, attempt: this.goal.attempt });
   }
 
@@ -130,7 +130,7 @@ export class Drive {
   }
 
   begin(agent?: string): this {
-    if (!this.goal.lease) this.claim();
+    if (!this.goal.lease) this.takeLease();
     const [first = "nobody"] = agentsFor(this.plan, this.goal, roleAt(this.goal.step) ?? "owner");
     return this.result({ type: "turnStarted", session: "s", agent: agent ?? first });
   }
@@ -206,9 +206,9 @@ export function stuck(given: Given = {}): Drive {
 /** Of three goals that started together, G3 has landed, and G2 and then G1 wait to. */
 export function twoInLine(): Drive {
   const started = ready({ goals: apart("A", "B", "C") })
-    .claim()
+    .takeLease()
     .on("G2")
-    .claim();
+    .takeLease();
   return started.on("G3").finish().publish().on("G2").finish().on("G1").finish();
 }
 

@@ -30,14 +30,14 @@ function planOf(text, { draft = true } = {}) {
     steer: (steer) => p.do({ type: "steer", steer: STEER.parse(steer), reason: "Why", by: "user" }),
     say: (goal, text) => p.do({ type: "say", goal, text, delivery: "inbox" }),
     edit: (text) => p.do({ type: "redraft", text, outline: parseBrief(text, "draft") }),
-    claim(goal) {
+    takeLease(goal) {
       p.do({ type: "takeLease", goal, holder: "w", live: [] });
       return { goal, epoch: p.plan.epoch };
     },
     baseline: () =>
-      p.do({ type: "baselined", fence: p.claim(null), run: { commit: BASE, failedSetup: null, evidence: [] } }),
+      p.do({ type: "baselined", fence: p.takeLease(null), run: { commit: BASE, failedSetup: null, evidence: [] } }),
     turn(id, call) {
-      const fence = p.claim(id);
+      const fence = p.takeLease(id);
       const { attempt } = p.plan.goals.find((goal) => goal.id === id) ?? p.plan.planning;
       p.do({ type: "turnStarted", fence, attempt, session: "s", agent: "a" });
       p.do({ type: "call", fence, session: "s", call });
@@ -128,8 +128,8 @@ test.each([
 test("a message needs words, a bounded length and, where several goals are under way, a goal", () => {
   const p = planOf("## Goal: One\n\n## Goal: Two\n\nAfter: none\n", { draft: false });
   p.baseline();
-  p.claim("G1");
-  p.claim("G2");
+  p.takeLease("G1");
+  p.takeLease("G2");
   expect(() => p.say(null, "Hello")).toThrow("--goal G1");
   expect(() => p.say("G1", " ")).toThrow("this one has 0");
   expect(() => p.say("G1", "x".repeat(12_001))).toThrow("this one has 12001");

@@ -71,7 +71,7 @@ describe("waits", () => {
     expect(drive.entries).toEqual([{ kind: "goal.waiting", goal: "G1", text: "Waiting: Later.", data: { until: 5 } }]);
     expect(wait(drive, { G1: { ...LATER } }).log).toEqual([]);
     expect(wait(drive, { G1: null }).log).toEqual(["goal.ready G1: An agent can take its turn again."]);
-    expect(wait(drive, { G1: LATER }).claim().goal.wait).toBeNull();
+    expect(wait(drive, { G1: LATER }).takeLease().goal.wait).toBeNull();
   });
 
   test("goals that wait for the same thing share one question", () => {
@@ -86,7 +86,7 @@ describe("waits", () => {
   });
 
   test.each<[string, () => Drive]>([
-    ["is held", () => ready().claim()],
+    ["is held", () => ready().takeLease()],
     [
       "is owed checks",
       () =>
@@ -165,9 +165,9 @@ describe("workers", () => {
   test("work is free if no live worker or session has it", () => {
     const drive = new Drive({ goals: apart("A", "B", "C", "D") })
       .baseline()
-      .claim()
+      .takeLease()
       .on("G2")
-      .claim({ holder: "dead" })
+      .takeLease({ holder: "dead" })
       .on("G3")
       .attach();
     expect(freeWork(drive.plan, ["w"])).toEqual([

@@ -12,7 +12,7 @@ import { apart, evidenceOf, type Given, goal, refusal, stale } from "../plans.ts
 const behind = (given: Given = {}) =>
   ready({ goals: apart("One", "Two"), ...given })
     .on("G2")
-    .claim()
+    .takeLease()
     .on("G1")
     .finish()
     .on("G2")
@@ -151,7 +151,7 @@ describe("merging", () => {
     const drive = ready({ goals: apart("A", "B", "C", "D") })
       .finish()
       .on("G4")
-      .claim()
+      .takeLease()
       .on("G2")
       .finish()
       .on("G3")

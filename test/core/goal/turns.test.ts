@@ -33,13 +33,13 @@ describe("starting", () => {
   test.each<[string, () => unknown]>([
     ["during checks", () => ready().work().begin()],
     ["beside another", () => ready().begin().begin()],
-    ["while paused", () => ready().claim().send({ type: "pause" }).begin()],
+    ["while paused", () => ready().takeLease().send({ type: "pause" }).begin()],
     ["for an agent without the role", () => ready().begin("rex")],
     [
       "in the user's own seat",
       () =>
         ready()
-          .claim()
+          .takeLease()
           .given((_, plan) => (plan.attended = true))
           .begin(),
     ],
@@ -47,7 +47,7 @@ describe("starting", () => {
       "once time is up",
       () =>
         ready({ budget: { deadline: { at: 2000, asked: "2s" } } })
-          .claim()
+          .takeLease()
           .at(2000)
           .begin(),
     ],

@@ -14,11 +14,11 @@ const TAKEOVER = "lease.takeover: Worker w died or stopped answering, and v took
 
 describe("claims", () => {
   test("each lease gets the next epoch, and a goal starts on the tip", () => {
-    const drive = new Drive().claim({ goal: null });
+    const drive = new Drive().takeLease({ goal: null });
     expect(drive.entries).toEqual([
       { kind: "lease.taken", goal: null, text: "Worker w drives the plan.", data: { holder: "w", epoch: 1 } },
     ]);
-    expect(drive.baseline().claim().log).toEqual([
+    expect(drive.baseline().takeLease().log).toEqual([
       "lease.taken G1: Worker w holds the goal.",
       "goal.started G1: Started: One",
     ]);
@@ -35,50 +35,50 @@ describe("claims", () => {
     expect(
       holdersOf(
         ready({ goals: apart("A", "B", "C") })
-          .claim()
+          .takeLease()
           .on("G2")
-          .claim({ holder: "v" }).plan,
+          .takeLease({ holder: "v" }).plan,
       ),
     ).toEqual(["w", "v"]);
   });
 
   test("a live holder keeps what it has", () => {
     const rival = { holder: "v", live: ["w"] };
-    expect(refusal(() => ready().claim().claim(rival))).toBe("LEASE_HELD: G1 is held by w, which is alive.");
-    expect(refusal(() => ready().claim({ ...rival, goal: null }))).toBe(
+    expect(refusal(() => ready().takeLease().takeLease(rival))).toBe("LEASE_HELD: G1 is held by w, which is alive.");
+    expect(refusal(() => ready().takeLease({ ...rival, goal: null }))).toBe(
       "LEASE_HELD: Plan plan is held by w, which is alive.",
     );
   });
 
   test("a goal that is owed nothing, or is the user's, cannot be claimed", () => {
-    expect(refusal(() => new Drive().claim())).toBe(stale("The lease on G1"));
-    expect(refusal(() => ready().attach().claim())).toBe(stale("The lease on G1"));
+    expect(refusal(() => new Drive().takeLease())).toBe(stale("The lease on G1"));
+    expect(refusal(() => ready().attach().takeLease())).toBe(stale("The lease on G1"));
   });
 
   test("another machine takes a goal only of a plan that is open", () => {
     const closed = "LEASE_HELD: Plan plan is not open to other workers.";
-    expect(refusal(() => new Drive().claim(sharing("b")))).toBe(closed);
-    const run = new Drive().claim({ goal: null, ...sharing("a", false) }).baseline();
-    expect(refusal(() => run.claim(sharing("b")))).toBe(closed);
-    expect(run.claim({ ...sharing("a"), fence: run.planFence }).step).toBe("working");
+    expect(refusal(() => new Drive().takeLease(sharing("b")))).toBe(closed);
+    const run = new Drive().takeLease({ goal: null, ...sharing("a", false) }).baseline();
+    expect(refusal(() => run.takeLease(sharing("b")))).toBe(closed);
+    expect(run.takeLease({ ...sharing("a"), fence: run.planFence }).step).toBe("working");
     const open = new Drive()
-      .claim({ goal: null, ...sharing("a") })
+      .takeLease({ goal: null, ...sharing("a") })
       .baseline()
-      .claim(sharing("b"));
+      .takeLease(sharing("b"));
     expect(open.kinds).toEqual(["lease.taken", "goal.started"]);
     expect(open.data("lease.taken")).toEqual({ holder: "w", epoch: 2, place: "b" });
   });
 
   test("a goal that moves leaves its session and unsaved files behind", () => {
     const drive = new Drive()
-      .claim({ goal: null, holder: "p", ...sharing("a") })
+      .takeLease({ goal: null, holder: "p", ...sharing("a") })
       .baseline()
-      .claim(sharing("a"));
-    drive.open().turn(report("done")).claim(sharing("a"));
+      .takeLease(sharing("a"));
+    drive.open().turn(report("done")).takeLease(sharing("a"));
     expect(drive.goal).toMatchObject({ step: { end: { kind: "done" } }, machine: "a", session: { id: "own" } });
     const { checkoutId } = drive.goal;
     expect(checkoutId).toMatch(/^1000-/);
-    expect(drive.claim(sharing("b")).log.at(-1)).toBe("goal.moved G1: It goes on in b, from its last snapshot.");
+    expect(drive.takeLease(sharing("b")).log.at(-1)).toBe("goal.moved G1: It goes on in b, from its last snapshot.");
     expect(drive.data("goal.moved")).toEqual({ from: "a", to: "b" });
     expect(drive.goal).toMatchObject({
       step: { kind: "saving", end: { kind: "interrupted" } },
@@ -93,7 +93,7 @@ describe("claims", () => {
     const drive = two()
       .send({ type: "unserved", text: "Nobody.", epoch: 1 })
       .tell({ type: "waiting", waits: { G2: time } });
-    expect(drive.claim({ goal: null }).plan.goals.map(({ wait }) => wait)).toEqual([null, time]);
+    expect(drive.takeLease({ goal: null }).plan.goals.map(({ wait }) => wait)).toEqual([null, time]);
   });
 });
 
@@ -101,11 +101,11 @@ describe("takeovers", () => {
   test("a replaced holder loses all of its leases at once, and can write nothing", () => {
     const drive = ready({ goals: apart("A", "B", "C") })
       .on("G2")
-      .claim({ holder: "u" })
+      .takeLease({ holder: "u" })
       .on("G1")
       .begin();
     const { fence, planFence } = drive;
-    drive.claim({ goal: null, holder: "v" });
+    drive.takeLease({ goal: null, holder: "v" });
     expect(drive.entries[0]?.data).toEqual({ from: "w", to: "v" });
     expect(drive.log).toEqual([
       TAKEOVER,
@@ -123,15 +123,15 @@ describe("takeovers", () => {
   });
 
   test("the plan's lease goes only with its own holder", () => {
-    expect(ready().claim().claim({ holder: "v" }).plan.lease).toBeNull();
-    const drive = ready().claim({ holder: "u" }).claim({ holder: "v" });
+    expect(ready().takeLease().takeLease({ holder: "v" }).plan.lease).toBeNull();
+    const drive = ready().takeLease({ holder: "u" }).takeLease({ holder: "v" });
     expect([drive.kinds, drive.plan.lease?.holder]).toEqual([["lease.takeover", "lease.taken"], "w"]);
   });
 
   test("a crash before a turn spends one, and the takeover stands though it leaves no work", () => {
     const drive = ready({ limits: { turns: 1 } })
-      .claim()
-      .claim({ holder: "v" });
+      .takeLease()
+      .takeLease({ holder: "v" });
     expect(drive.kinds).toEqual(["lease.takeover", "question.asked"]);
     expect(drive.question).toContain("It has used all of its 1 turn.");
     expect(drive.goal.lease).toBeNull();
@@ -139,8 +139,8 @@ describe("takeovers", () => {
 
   test("checks that keep killing the worker come to a question", () => {
     const drive = ready({ limits: { turns: 2 } }).work();
-    expect(drive.claim().step).toBe("checking");
-    expect(drive.claim().question).toContain("steadyhand died while checking, and the goal has no turns left.");
+    expect(drive.takeLease().step).toBe("checking");
+    expect(drive.takeLease().question).toContain("steadyhand died while checking, and the goal has no turns left.");
     expect(drive.answer("Again.").step).toBe("checking");
   });
 
@@ -148,18 +148,18 @@ describe("takeovers", () => {
     expect(
       ready({ limits: { turns: 1 } })
         .turn(report("done"))
-        .claim()
+        .takeLease()
         .answer("Again.").step,
     ).toBe("saving");
     const drive = ready({ goals: apart("One", "Two"), limits: { turns: 2 } })
       .work()
       .check();
-    drive.on("G2").finish().on("G1").turn(review("approve")).claim();
+    drive.on("G2").finish().on("G1").turn(review("approve")).takeLease();
     expect([drive.plan.landing, drive.answer("Again.").step]).toEqual([[], "checking"]);
   });
 
   test.each<[string, number, () => Drive]>([
-    ["baseline", 31, () => new Drive({ limits: { turns: 1 } }).claim({ goal: null })],
+    ["baseline", 31, () => new Drive({ limits: { turns: 1 } }).takeLease({ goal: null })],
     [
       "final run",
       41,
@@ -170,14 +170,14 @@ describe("takeovers", () => {
     ],
   ])("a %s that kills %i workers in a row pauses the plan", (what, times, make) => {
     const drive = make();
-    for (let died = 1; died < times; died++) drive.claim({ goal: null });
+    for (let died = 1; died < times; died++) drive.takeLease({ goal: null });
     expect(drive.plan.phase.kind).toBe("active");
     const message = `steadyhand died ${times} times in a row in the ${what}. A check or setup may be killing it, or using up the memory. \`steadyhand resume plan\` tries once more.`;
-    expect(drive.claim({ goal: null }).plan.phase).toEqual({
+    expect(drive.takeLease({ goal: null }).plan.phase).toEqual({
       kind: "paused",
       cause: { code: "WORKER_FAILED", message },
     });
-    expect(drive.claim({ goal: null }).plan.crashes).toBe(times);
+    expect(drive.takeLease({ goal: null }).plan.crashes).toBe(times);
   });
 });
 
@@ -193,9 +193,9 @@ describe("releases", () => {
 
   test("leaving the plan lets go of the holder's own goals", () => {
     const drive = ready({ goals: apart("A", "B", "C") })
-      .claim()
+      .takeLease()
       .on("G2")
-      .claim({ holder: "v" });
+      .takeLease({ holder: "v" });
     expect(drive.send({ type: "release", fence: drive.planFence, ifIdle: false }).log).toEqual([
       "lease.released: Worker w left the plan.",
     ]);
@@ -203,7 +203,7 @@ describe("releases", () => {
   });
 
   test("a goal that is put back to its start has no holder", () => {
-    const { plan, goal } = ready().claim();
+    const { plan, goal } = ready().takeLease();
     const mine = structuredClone(goal);
     enterStep({ plan, now: 0, log: () => expect.unreachable() }, mine, { kind: "pending" });
     expect(mine.lease).toBeNull();
@@ -221,7 +221,7 @@ describe("what is owed", () => {
     const drive = new Drive({ goals: [goal("One"), goal("Two")] });
     expect(owed(drive)).toEqual(["baseline"]);
     expect(owed(drive.baseline())).toEqual(["publish", "start G1"]);
-    expect(owed(drive.publish().claim())).toEqual(["turn G1"]);
+    expect(owed(drive.publish().takeLease())).toEqual(["turn G1"]);
     expect(owed(drive.turn(report("done")))).toEqual(["save G1"]);
     expect(owed(drive.save())).toEqual(["check G1"]);
     expect(owed(drive.check())).toEqual(["turn G1"]);

@@ -26,10 +26,10 @@ class Scene {
   );
 
   constructor() {
-    this.claim(null);
+    this.takeLease(null);
     this.apply({ type: "baselined", run: runOf("base", ["suite"], true), fence: { goal: null, epoch: 1 } });
-    this.claim("G1");
-    this.claim("G2");
+    this.takeLease("G1");
+    this.takeLease("G2");
   }
 
   goal(id: string): Goal {
@@ -42,7 +42,7 @@ class Scene {
     this.plan = plan;
   }
 
-  claim(goal: string | null): void {
+  takeLease(goal: string | null): void {
     this.apply({ type: "takeLease", goal, holder: "worker", live: [] });
   }
 
@@ -87,11 +87,11 @@ const MERGED: GoalResult = {
 test("a goal that was reworded after a crash stopped its landing is reviewed again", () => {
   const scene = new Scene();
   scene.approveBoth();
-  scene.claim(null);
+  scene.takeLease(null);
   expect(scene.goal("G2").step.kind).toBe("needs_you");
   scene.steer({ kind: "reword", goal: "G2", objective: "Something else." });
   scene.apply({ type: "answer", goal: "G2", text: "Go on.", accept: false });
-  scene.claim("G2");
+  scene.takeLease("G2");
   scene.result("G2", { type: "checked", proof: proofOf("G2") });
   expect(scene.goal("G2").step.kind).toBe("reviewing");
 });

@@ -23,7 +23,7 @@ describe("calls", () => {
   });
 
   test("only the session whose turn it is may call", () => {
-    expect(refusal(() => ready().claim().call(report("done")))).toBe(NO_TURN);
+    expect(refusal(() => ready().takeLease().call(report("done")))).toBe(NO_TURN);
     const drive = ready().begin();
     expect(
       refusal(() => drive.send({ type: "call", fence: drive.fence, session: "other", call: report("done") })),

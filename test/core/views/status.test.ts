@@ -243,8 +243,8 @@ describe("a plan's status", () => {
     expect(
       questionsOf(
         ready({ goals: [], limits: { turns: 1 } })
-          .claim()
-          .claim().plan,
+          .takeLease()
+          .takeLease().plan,
       ),
     ).toEqual([{ goal: null, kind: "stuck", text, command: 'steadyhand answer --plan plan "…"' }]);
   });
