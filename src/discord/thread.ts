@@ -2,7 +2,7 @@
 
 import { isFinished } from "../core/plan/find-goals.ts";
 import { viewPlan } from "../core/views/status.ts";
-import { ChannelTraffic, type Traffic, UNUSED } from "./channel-traffic.ts";
+import { ChannelTraffic } from "./channel-traffic.ts";
 import { type DiscordContext, digest, type StoredValue } from "./context.ts";
 import { CODES, isRefusal } from "./faults.ts";
 import { roomFor } from "./find-room.ts";
@@ -14,26 +14,15 @@ import { type Channel, compose, type Post } from "./posts.ts";
 import { progressOf } from "./progress.ts";
 import { draftButtons, takeReply } from "./replies.ts";
 import type { Listener } from "./room.ts";
-import { asksOf } from "./rules/replies.ts";
+import { asksOf, isAskedBy } from "./rules/replies.ts";
 import { startThread } from "./start-thread.ts";
+import { readThreadState, type ThreadState } from "./thread-state.ts";
 import { describeDraft, signed } from "./words.ts";
-
-interface ThreadState extends Traffic {
-  place: Channel | null;
-  /** How many threads it had before, which were deleted or locked. */
-  left: number;
-  /** The ledger is in the outbox, or sent, up to this revision. */
-  revision: number;
-  /** The open questions and draft that are in the outbox or the thread. */
-  asked: string[];
-  /** Those that were asked in a thread that is gone. They have pinged already. */
-  pinged: string[];
-}
 
 export interface ThreadOptions {
   /** Nothing from before this time is told. */
   since: number;
-  opened(place: Channel): void;
+  opened(thread: Channel): void;
 }
 
 /** The outbox is rewritten with each message, so a long history goes in several rounds. */
@@ -60,7 +49,11 @@ export class PlanThread implements Listener {
     this.#id = id;
     this.#options = options;
     this.#live = new LiveMessage(discord, `progress ${id}`);
-    this.#talk = discord.jobs.add(() => this.#unlessGone(() => this.#converse()));
+    this.#talk = discord.jobs.add(async () => {
+      this.#kept ??= await readThreadState(discord, id);
+      const kept = this.#kept;
+      return this.#unlessGone(() => this.#converse(kept));
+    });
     this.progress = discord.jobs.add(() => this.#unlessGone(() => this.#showProgress()));
   }
 
@@ -75,32 +68,19 @@ export class PlanThread implements Listener {
   }
 
   async #unlessGone(work: () => Promise<number>): Promise<number> {
-    const place = this.#kept?.value.place;
+    const thread = this.#kept?.value.place;
     try {
       return await work();
     } catch (error) {
-      if (!place || !isRefusal(error, ...GONE)) throw error;
-      this.#gone = place.channel;
+      if (!thread || !isRefusal(error, ...GONE)) throw error;
+      this.#gone = thread.channel;
       this.#talk.wake();
       return 0;
     }
   }
 
-  async #converse(): Promise<number> {
+  async #converse(kept: StoredValue<ThreadState>): Promise<number> {
     const discord = this.#discord;
-    if (!this.#kept) {
-      this.#kept = await discord.keep<ThreadState>(`thread ${this.#id}`, {
-        ...UNUSED,
-        place: null,
-        left: 0,
-        revision: 0,
-        asked: [],
-        pinged: [],
-      });
-      this.#talk.wake();
-      return 0;
-    }
-    const kept = this.#kept;
     if (kept.value.place?.channel === this.#gone) {
       // Something that removes each new thread at once must not make us fill the room with them.
       const wait = this.#leftAt + LEAVE_MS - performance.now();
@@ -109,17 +89,17 @@ export class PlanThread implements Listener {
       this.#leftAt = performance.now();
       await this.#leave(kept);
     }
-    const { place } = kept.value;
-    if (!place) {
+    const thread = kept.value.place;
+    if (!thread) {
       await this.#open(kept);
       return 0;
     }
-    this.#traffic ??= new ChannelTraffic(discord, place, kept);
+    this.#traffic ??= new ChannelTraffic(discord, thread, kept);
     const traffic = this.#traffic;
     // Replies come first, so that none is taken as the answer to a question that was posted after it.
     await traffic.read(this.inbox, (message) => takeReply(discord, this.#id, kept.value, message));
-    await withUnarchivedThread(discord, place, () => traffic.send());
-    if (await this.#fillOutbox(kept, place)) this.#talk.wake();
+    await withUnarchivedThread(discord, thread, () => traffic.send());
+    if (await this.#fillOutbox(kept, thread)) this.#talk.wake();
     else this.progress.wake();
     return 0;
   }
@@ -156,7 +136,7 @@ export class PlanThread implements Listener {
   }
 
   /** True if it added anything. The cursor and the posts are stored together. */
-  async #fillOutbox(kept: StoredValue<ThreadState>, place: Channel): Promise<boolean> {
+  async #fillOutbox(kept: StoredValue<ThreadState>, thread: Channel): Promise<boolean> {
     const discord = this.#discord;
     const reading = await discord.store.plans.read(this.#id);
     const { plan } = reading;
@@ -170,9 +150,8 @@ export class PlanThread implements Listener {
         return true;
       }
       revision = entry.revision;
-      const ask =
-        entry.kind === "question.asked" && open.find(({ goal, text }) => goal === entry.goal && text === entry.text);
-      // One that is open goes last, and anew if the same words were asked and settled before.
+      const ask = open.find((each) => isAskedBy(entry, each));
+      // One that is open goes last, and anew if the same was asked and settled before.
       if (ask) asked = asked.filter((id) => id !== ask.id);
       const news = !ask && entry.at >= this.#options.since && (await newsOf(discord, plan, entry));
       if (news) outbox.push(...compose(discord, news, { goal: entry.goal ?? undefined }));
@@ -180,24 +159,17 @@ export class PlanThread implements Listener {
     for (const { id, kind, goal, text } of open.filter(({ id }) => !asked.includes(id))) {
       const ping = kept.value.pinged.includes(id) ? [] : discord.config.users;
       const draft = kind === "draft" && viewPlan(reading);
-      outbox.push(
-        ...(draft
-          ? compose(discord, signed(discord.name(), ["Draft"], describeDraft(draft)), {
-              ask: id,
-              buttons: draftButtons(draft, id),
-            })
-          : compose(discord, signed(discord.name(), ["Question", goal], text), {
-              ask: id,
-              goal: goal ?? undefined,
-              ping,
-            })),
-      );
+      const [heading, words] = draft ? [["Draft"], describeDraft(draft)] : [["Question", goal], text];
+      const extras = draft ? { buttons: draftButtons(draft, id) } : { goal: goal ?? undefined, ping };
+      outbox.push(...compose(discord, signed(discord.name(), heading, words), { ask: id, ...extras }));
     }
-    asked = open.map(({ id }) => id);
-    const stale = kept.value.marks.filter(({ ask, buttons }) => buttons && !asked.includes(ask ?? ""));
-    const marks = kept.value.marks.map((mark) => (stale.includes(mark) ? { ...mark, buttons: false } : mark));
-    await kept.set({ revision: reading.revision, asked, pinged: [], outbox, marks });
-    for (const { id } of stale) discord.jobs.once(edit(discord, place, id, { components: [] }));
+    // A reply to a settled question must not answer a later one about the same thing.
+    const ids = open.map(({ id }) => id);
+    const settled = new Set(kept.value.marks.filter(({ ask }) => ask && !(ids.includes(ask) && asked.includes(ask))));
+    const marks = kept.value.marks.map((old) => (settled.has(old) ? { ...old, ask: "settled", buttons: false } : old));
+    await kept.set({ revision: reading.revision, asked: ids, pinged: [], outbox, marks });
+    for (const { id, buttons } of settled)
+      if (buttons) discord.jobs.once(edit(discord, thread, id, { components: [] }));
     return outbox.length > 0;
   }
 
@@ -206,10 +178,8 @@ export class PlanThread implements Listener {
     const told = this.#kept?.value;
     if (!told?.place || told.place.channel === this.#gone) return 0;
     const reading = await discord.store.plans.read(this.#id);
-    const rest = await this.#live.show(
-      told.place,
-      signed(discord.name(), [], await progressOf(discord.store, reading)),
-    );
+    const text = signed(discord.name(), [], await progressOf(discord.store, reading));
+    const rest = await this.#live.show(told.place, text);
     if (isFinished(reading.plan) && told.revision === reading.revision && told.outbox.length === 0) {
       await discord.store.rooms.mark(discord.holder, this.#id, { settled: reading.revision });
     }

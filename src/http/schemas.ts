@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { WorkerView } from "../core/capacity/workers.ts";
 import { NOTICE_KINDS } from "../core/plan/state.ts";
 import { STRENGTHS } from "../core/proof/strength.ts";
+import { GOAL_STEERS } from "../core/steering/offers.ts";
 import { ACTIONS } from "../core/views/status.ts";
 
 const open = z.looseObject;
@@ -58,6 +59,8 @@ const goal = open({
     run: z.int(),
     unreached: z.array(open({ path: text, count: z.int() })),
   }).nullable(),
+  steers: z.array(oneOf(...GOAL_STEERS)).describe("The kinds of steer that it takes now."),
+  takesMessages: z.boolean().describe("`say` would be accepted, unless its queue is full."),
   after: z.array(text),
   waiting: wait,
   commit: maybe,
@@ -82,6 +85,8 @@ export const PLAN = open({
   branch: text,
   status: planStatus,
   actions: z.array(oneOf(...ACTIONS)).describe("What the user can do now, by command name. Each would be accepted."),
+  steers: z.array(oneOf("add", "check")).describe("The kinds of steer that the plan as a whole takes now."),
+  mergeable: open({ whole: z.boolean(), through: z.array(text) }).describe("What `merge` would take now."),
   reason: maybe,
   pausedFor: oneOf("budget", "fault").nullable(),
   repo: text,

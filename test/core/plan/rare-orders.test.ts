@@ -26,10 +26,10 @@ class Scene {
   );
 
   constructor() {
-    this.claim(null);
+    this.takeLease(null);
     this.apply({ type: "baselined", run: runOf("base", ["suite"], true), fence: { goal: null, epoch: 1 } });
-    this.claim("G1");
-    this.claim("G2");
+    this.takeLease("G1");
+    this.takeLease("G2");
   }
 
   goal(id: string): Goal {
@@ -42,8 +42,8 @@ class Scene {
     this.plan = plan;
   }
 
-  claim(goal: string | null): void {
-    this.apply({ type: "claim", goal, holder: "worker", live: [] });
+  takeLease(goal: string | null): void {
+    this.apply({ type: "takeLease", goal, holder: "worker", live: [] });
   }
 
   steer(steer: Steer): void {
@@ -87,11 +87,11 @@ const MERGED: GoalResult = {
 test("a goal that was reworded after a crash stopped its landing is reviewed again", () => {
   const scene = new Scene();
   scene.approveBoth();
-  scene.claim(null);
+  scene.takeLease(null);
   expect(scene.goal("G2").step.kind).toBe("needs_you");
   scene.steer({ kind: "reword", goal: "G2", objective: "Something else." });
   scene.apply({ type: "answer", goal: "G2", text: "Go on.", accept: false });
-  scene.claim("G2");
+  scene.takeLease("G2");
   scene.result("G2", { type: "checked", proof: proofOf("G2") });
   expect(scene.goal("G2").step.kind).toBe("reviewing");
 });
@@ -141,7 +141,7 @@ test("a baseline that kills every worker pauses the plan in the end", () => {
   let plan = planOf([{ title: "One", objective: "", criteria: [], after: [] }], new Scene().plan.settings);
   let workers = 0;
   while (plan.phase.kind === "active" && workers < 100) {
-    ({ plan } = decide(plan, { type: "claim", goal: null, holder: `worker ${++workers}`, live: [] }, 0));
+    ({ plan } = decide(plan, { type: "takeLease", goal: null, holder: `worker ${++workers}`, live: [] }, 0));
   }
   expect([workers, plan.phase]).toMatchObject([32, { kind: "paused", cause: { code: "WORKER_FAILED" } }]);
 });
