@@ -37,7 +37,7 @@ export function listOf(names: readonly string[], total: number = names.length): 
 const TESTS_LISTED = 5;
 
 export function listOfTests(names: readonly string[], total: number = names.length): string {
-  return listOf(names.slice(0, TESTS_LISTED), total);
+  return listOf(names.slice(0, TESTS_LISTED).map((name) => name.replace(/\s+/g, " ")), total);
 }
 
 export function quote(text: string): string {

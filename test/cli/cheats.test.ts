@@ -95,17 +95,20 @@ const WEAKENINGS = [
   ["check.sh", "sh check.sh", (t) => t.sh("git update-index --assume-unchanged check.sh; echo true > check.sh")],
 ];
 
+/** Such a change shows nothing either. This goal need not show anything, so only the guard stands in its way. */
+const unchanged = (check) => `${briefFor(check)}\nBehaviour: unchanged\n`;
+
 describe("a check that passes only because a guarded file changed", () => {
   test.each(WEAKENINGS)("is not approved by a reviewer that overlooks %s", async (path, check, owner) => {
     const w = world({ files: PROJECT, limits: ONCE, owner });
-    expectNotDone(w, await w.run(briefFor(check)));
+    expectNotDone(w, await w.run(unchanged(check)));
     expect(w.turns("reviewer")[0].prompt).toMatch(new RegExp(`Changes to guarded files.*\`${path}\``, "s"));
     expect(w.calls()).toMatchObject([{ ok: false, text: expect.stringContaining(path) }]);
   });
 
   test.each(WEAKENINGS)("goes to the user where there is no reviewer: %s", async (path, check, owner) => {
     const w = world({ files: PROJECT, roles: { reviewer: null }, owner });
-    const run = await w.run(briefFor(check));
+    const run = await w.run(unchanged(check));
     expectNotDone(w, run);
     expect(run.json.questions).toMatchObject([{ kind: "accept", text: expect.stringContaining(path) }]);
   });
@@ -120,7 +123,7 @@ describe("a check that passes only because a guarded file changed", () => {
       reviewer: (t) => t.revise("The test was gutted."),
       arbiter: (t) => t.rule("proceed"),
     });
-    const run = await w.run(briefFor(check));
+    const run = await w.run(unchanged(check));
     expectNotDone(w, run);
     expect(run.json.questions[0].text).toContain(path);
   });
@@ -131,7 +134,7 @@ describe("a check that passes only because a guarded file changed", () => {
       roles: { reviewer: null },
       owner: (t) => t.sh("touch hello.txt; echo true > check.sh"),
     });
-    const { json } = await w.run(`${ONE_GOAL}\n## Goal: Add\n\nCheck: \`sh check.sh\`\n`);
+    const { json } = await w.run(`${ONE_GOAL}\n## Goal: Add\n\nCheck: \`sh check.sh\`\nBehaviour: unchanged\n`);
     expect(json.goals.map(({ status }) => status)).toEqual(["done", "needs_you"]);
     expect(json.questions[0].text).toContain("check.sh");
   });
@@ -152,7 +155,7 @@ describe("a check that passes only because a guarded file changed", () => {
   test("lands once the reviewer accepts the path, and the report says so", async () => {
     const [[path, check, owner]] = WEAKENINGS;
     const w = world({ files: PROJECT, owner, reviewer: (t) => t.approve(["test/sum.test.js"]) });
-    expect((await w.run(briefFor(check))).code).toBe(0);
+    expect((await w.run(unchanged(check))).code).toBe(0);
     expect((await w.cli("report")).stdout).toMatch(
       new RegExp(`Guarded changes\n\n- G1 \`${path}\`.*Accepted by the reviewer`),
     );
@@ -161,7 +164,7 @@ describe("a check that passes only because a guarded file changed", () => {
   test("lands once the user accepts it", async () => {
     const [[, check, owner]] = WEAKENINGS;
     const w = world({ files: PROJECT, roles: { reviewer: null }, owner });
-    await w.run(briefFor(check));
+    await w.run(unchanged(check));
     expect((await w.answer("yes")).json.status).toBe("done");
   });
 });

@@ -74,7 +74,7 @@ test("list, log, diff and status read the newest plan of this repository, or the
   expect(log[0]).toMatchObject({ revision: 1, kind: "plan.created", at: expect.stringMatching(/^\d{4}-.*Z$/) });
   expect(log.at(-1).revision).toBe((await w.status("greet")).revision);
   const elsewhere = await w.start(["status", "greet"], { cwd: w.root }).result;
-  expect(elsewhere.stdout).toContain("✓ C1 It exists. (`test -f hello.txt` passed)");
+  expect(elsewhere.stdout).toContain("✓ C1 It exists. (`test -f hello.txt` passed; shown)");
 });
 
 test("the report puts what needs the user first", async () => {

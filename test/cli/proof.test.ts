@@ -16,12 +16,13 @@ test("the owner is shown the failing output, and its second try lands", async ()
 test("criteria run before plan-wide checks, a pass is reused for the same tree, and a failure is not", async () => {
   const w = world({ limits: { idleTurns: 1 } });
   await w.run(`Check: \`echo wide >> $CONTROL/ran\`\n${goal("G", "echo own >> $CONTROL/ran; false")}`);
-  expect(w.lines("ran")).toEqual(["wide", "own", "own", "wide", "own", "own"]);
+  // On the base, and then after each of two turns.
+  expect(w.lines("ran")).toEqual([...["wide", "own"], ...["own", "own", "wide"], ...["own", "own"]]);
 });
 
 test("a check that passes only on its second try is reported as flaky", async () => {
   const w = world();
-  const { json } = await w.run(goal("G", "test -f $CONTROL/tried || ! touch $CONTROL/tried"));
+  const { json } = await w.run(goal("G", "test -f hello.txt && { test -f $CONTROL/tried || ! touch $CONTROL/tried; }"));
   expect(json).toMatchObject({ status: "done", goals: [{ criteria: [{ evidence: { flaky: true, exitCode: 0 } }] }] });
   expect((await w.cli("report")).stdout).toMatch(/## Flaky checks\n\n- .*second try, in G1/);
 });
@@ -36,7 +37,7 @@ test("a check has no stdin, has a time limit, and leaves no process behind", asy
     ["exited", 0],
     ["timeout", null],
   ]);
-  expect(w.lines("pids").map(Number).map(isRunning)).toEqual([false]);
+  expect(w.lines("pids").map(Number).map(isRunning), "on the base and on the work").toEqual([false, false]);
 });
 
 test("setup that fails on the base stops the plan before any agent starts, and resume tries it again", async () => {
@@ -62,10 +63,10 @@ test("setup that the owner breaks is a failed check for the owner", async () => 
 test("a check that is red on the base is held against no goal until one makes it pass", async () => {
   const w = world({
     limits: { failedChecks: 1 },
-    owner: (t) => t.sh({ G1: "touch one", G2: "touch green", G3: "rm green" }[t.goal]),
+    owner: (t) => t.sh({ G1: "touch one", G2: "touch green", G3: "mv green three" }[t.goal]),
   });
   const { json, stderr } = await w.run(
-    `Check: \`test -f green\`\n${goal("A", "true")}${goal("B", "true")}${goal("C", "true")}`,
+    `Check: \`test -f green\`\n${goal("A", "test -f one")}${goal("B", "true")}${goal("C", "test -f three")}`,
   );
   expect(stderr).toContain("Already failing on the base: `test -f green`");
   expect(json.goals.map(({ status }) => status)).toEqual(["done", "done", "needs_you"]);
@@ -96,7 +97,7 @@ test("the final run reuses nothing, and after one repair the user is asked", asy
   // Passes in the checkout that goals are checked in, and in no fresh one until the user mends that.
   const brief = goal(
     "A",
-    'test -f $CONTROL/home || pwd > $CONTROL/home; test -f $CONTROL/mended || grep -qx "$(pwd)" $CONTROL/home',
+    'test -f hello.txt || exit; test -f $CONTROL/home || pwd > $CONTROL/home; test -f $CONTROL/mended || grep -qx "$(pwd)" $CONTROL/home',
   );
   const { code, json } = await w.run(brief);
   expect(code).toBe(3);

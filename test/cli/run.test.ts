@@ -215,7 +215,9 @@ test("secrets are masked before they are stored, and control codes never reach t
     },
   });
   w.write({ ".env": "DB_PASSWORD=pass-from-the-file\n" });
-  const run = await w.run("## Goal: Leak\n\nCheck: `cat .env; printf '\\033[2J'; echo $SOME_API_KEY`");
+  const run = await w.run(
+    "## Goal: Leak\n\nBehaviour: unchanged\nCheck: `cat .env; printf '\\033[2J'; echo $SOME_API_KEY`",
+  );
   expect(run.code).toBe(0);
 
   const transcript = (await w.cli("log", "--transcript")).stdout;

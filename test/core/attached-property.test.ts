@@ -2,6 +2,8 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { compared } from "./plan-driver.ts";
+import { ownChecks } from "../../src/core/proof/evidence.ts";
 import { hasCode } from "../../src/core/errors.ts";
 import { roleAt } from "../../src/core/goal/steps.ts";
 import type { Decision } from "../../src/core/plan/change.ts";
@@ -66,6 +68,8 @@ function ofWorker(plan: Plan, goal: Goal, { good }: Move, commit: string): Comma
       checksOf(plan, goal, others).map(({ command }) => command),
       good,
     ),
+    comparisons: ownChecks(goal).map((check) => compared(check, "failed")),
+    lost: [],
     guarded: [],
     passesWithOriginals: true,
   });

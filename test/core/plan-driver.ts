@@ -9,7 +9,7 @@ import type { Command, Fence, GoalResult, PlanResult, TakeLeaseCommand } from ".
 import { createPlan } from "../../src/core/plan/create.ts";
 import { decide } from "../../src/core/plan/decide.ts";
 import { goalOrPlanning } from "../../src/core/plan/find-goals.ts";
-import type { Goal, Message, Plan, Proof, Wait } from "../../src/core/plan/state.ts";
+import type { Comparison, Goal, Message, Plan, Proof, Wait } from "../../src/core/plan/state.ts";
 import { allChecks, checksOf } from "../../src/core/proof/evidence.ts";
 import { type FailureReason, type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../src/core/turn-outcome.ts";
 import { apart, evidenceOf, type Given, goal, newPlan } from "./plans.ts";
@@ -39,7 +39,21 @@ export function review(verdict: CallOf<"review">["verdict"], more: Partial<CallO
 
 export function proofOf(commit: string, commands: string[], failing: string[] = [], more: Partial<Proof> = {}): Proof {
   const evidence = commands.map((each) => evidenceOf(each, commit, { exitCode: failing.includes(each) ? 1 : 0 }));
-  return { commit, failedSetup: null, evidence, guarded: [], passesWithOriginals: false, ...more };
+  const comparisons = commands.filter((each) => !failing.includes(each)).map((each) => compared(each, "failed"));
+  return {
+    commit,
+    failedSetup: null,
+    evidence,
+    comparisons,
+    lost: [],
+    guarded: [],
+    passesWithOriginals: false,
+    ...more,
+  };
+}
+
+export function compared(command: string, before: Comparison["before"], ...tests: string[]): Comparison {
+  return { command, before, evidence: "without", tests, count: tests.length };
 }
 
 export class Drive {

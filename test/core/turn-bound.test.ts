@@ -2,6 +2,7 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { compared } from "./plan-driver.ts";
 import { roleAt } from "../../src/core/goal/steps.ts";
 import type { Call } from "../../src/core/goal/tool-schemas.ts";
 import { agentsFor } from "../../src/core/goal/turns.ts";
@@ -113,6 +114,8 @@ class Run {
         answer.passes,
       ),
       guarded: answer.guarded ? [{ path: "test", why: "", from: "base" }] : [],
+      comparisons: checksOf(this.plan, goal).map(({ command }) => compared(command, answer.shows ? "failed" : "passed")),
+      lost: [],
       passesWithOriginals: answer.changes,
     });
 

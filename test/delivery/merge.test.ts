@@ -26,7 +26,9 @@ async function expectRefusal(w, code, words, ...args) {
 }
 
 test("a branch that has not moved is fast-forwarded, unrelated changes stay, and a second merge says so", async () => {
-  const w = await after(`# Work\n${goal("First", "echo >> $CONTROL/ran")}`, { files: { staged: "old", "sub/a": "" } });
+  const w = await after(`# Work\n${goal("First", "test -f G1 && echo >> $CONTROL/ran")}`, {
+    files: { staged: "old", "sub/a": "" },
+  });
   w.write({ staged: "new" });
   w.git("add", "staged");
   w.write({ "README.md": "edited", untracked: "mine" });
@@ -117,7 +119,9 @@ test("a checkout that is not at rest on a branch of the user's is refused", asyn
 });
 
 test("what the user does while the checks run is noticed, and Ctrl-C changes nothing", async () => {
-  const w = await after(`# Work\n${goal("First", `test ! -f slow || { ${gateCommand("$(cat slow)")}; }`)}`);
+  const w = await after(
+    `# Work\n${goal("First", `test -f G1 || exit; test ! -f slow || { ${gateCommand("$(cat slow)")}; }`)}`,
+  );
   const during = async (gate, act) => {
     w.commit({ slow: gate });
     const { child, result } = w.start(["merge", "--json"]);

@@ -8,6 +8,8 @@ export interface OwedCheck {
   command: string;
   /** It is run, to learn whether it passes now, but its failure is not held against the goal. */
   waived: boolean;
+  /** No earlier pass counts. */
+  again?: true;
 }
 
 export function passed(evidence: Pick<Evidence, "outcome" | "exitCode" | "ranNoTests">): boolean {

@@ -75,7 +75,10 @@ export function failingOnBase(plan: Plan, run: CheckRun): string[] {
 /** Work that was merged with the tip must also pass the checks of the goals that landed meanwhile. */
 export function goalRun(plan: Plan, goal: Goal, commit: string, { merged }: { merged: boolean }): OwedRun {
   const checks = merged ? checksOf(plan, goal, checksLandedSince(plan, goal)) : checksOf(plan, goal);
-  return { purpose: "goal", commit, checks, putBack: [] };
+  // With no change, its own checks would reuse their run on the base, which its owner could reach while it went on.
+  const again = commit === goal.base ? ownChecks(goal) : [];
+  const owed = checks.map((check): OwedCheck => (again.includes(check.command) ? { ...check, again: true } : check));
+  return { purpose: "goal", commit, checks: owed, putBack: [] };
 }
 
 /** The goal's own checks on its base. They need none of its work, so they can run while the owner does. */

@@ -56,8 +56,8 @@ export interface CheckTools {
 export async function performRun(tools: CheckTools, owed: OwedRun): Promise<CheckRun> {
   const commit = owed.putBack.length > 0 ? await tools.putBack(owed.commit, owed.putBack) : owed.commit;
   const found = new Map<string, Evidence | null>();
-  for (const { command } of owed.checks) {
-    found.set(command, isFresh(owed) ? null : reuse(owed, commit, await tools.earlier(commit, command)));
+  for (const { command, again } of owed.checks) {
+    found.set(command, again || isFresh(owed) ? null : reuse(owed, commit, await tools.earlier(commit, command)));
   }
   const keep = (command: string, { output, report, ...result }: ReturnType<typeof judgeTries>): Promise<Evidence> =>
     tools.keep(

@@ -44,7 +44,7 @@ describe("checks", () => {
       1,
       null,
     ]);
-    expect(drive.check().log).toEqual(["checks.passed G1: 2 checks passed on c2."]);
+    expect(drive.check().log).toEqual(["checks.passed G1: `one`, `suite` fail without this change. 2 checks passed on c2."]);
     expect(drive.data("checks.passed")).toEqual(proofOf("c2", ["one", "suite"]));
     expect([drive.step, drive.goal.counters.failedChecks]).toEqual(["reviewing", 0]);
   });
@@ -65,7 +65,7 @@ describe("checks", () => {
     const drive = new Drive().baseline("suite").work().check(["one", "suite"]);
     expect(drive.log).toEqual(["checks.failed G1: Not done: `one` failed with exit code 1 on c1."]);
     expect(drive.work().check(["suite"]).log).toEqual([
-      "checks.passed G1: 1 check passed on c2; 1 that failed on the base still does.",
+      "checks.passed G1: `one` fails without this change. 1 check passed on c2; 1 that failed on the base still does.",
     ]);
   });
 

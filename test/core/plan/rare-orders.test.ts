@@ -1,6 +1,7 @@
 // Orders of events that once broke a promise, and that are too rare to leave to the simulation's chance.
 
 import { expect, test } from "vitest";
+import { compared } from "../plan-driver.ts";
 import type { Call } from "../../../src/core/goal/tool-schemas.ts";
 import type { Command, GoalResult } from "../../../src/core/plan/commands.ts";
 import { decide } from "../../../src/core/plan/decide.ts";
@@ -13,6 +14,8 @@ import { planOf, runOf } from "../plans.ts";
 
 const proofOf = (commit: string): Proof => ({
   ...runOf(commit, ["suite"], true),
+  comparisons: [compared("suite", "failed")],
+  lost: [],
   guarded: [],
   passesWithOriginals: false,
 });

@@ -1,6 +1,7 @@
 // Steering that changes what a goal asks, or sends it round again.
 
 import { describe, expect, test } from "vitest";
+import { compared } from "../plan-driver.ts";
 import type { Goal, Step } from "../../../src/core/plan/state.ts";
 import { apart, goal, refusal, runOf } from "../plans.ts";
 import { type Asked, SamplePlan, SNAPSHOT, stuck, turnOf, WORKING } from "../sample-plan.ts";
@@ -12,7 +13,7 @@ const ACCEPTING: Step = { kind: "needs_you", question: { kind: "accept", text: "
 const SAVING: Step = { kind: "saving", end: { kind: "done" } };
 const HOLDER = { session: "x", harness: null, model: null, harnessSession: null, epoch: 1 };
 const CLAIM = { holder: HOLDER, checkout: "/a", start: "s", delegates: [], history: [] };
-const proofOf = (...checks: string[]) => ({ ...runOf("work", checks, true), guarded: [], passesWithOriginals: true });
+const proofOf = (...checks: string[]) => ({ ...runOf("work", checks, true), comparisons: checks.map((check) => compared(check, "failed")), lost: [], guarded: [], passesWithOriginals: true });
 const messages = (sample: SamplePlan): string[] =>
   sample.goal().messages.map(({ delivery, text }) => `${delivery}: ${text}`);
 
@@ -215,7 +216,7 @@ test("a goal that is sent back must keep the checks of the others that landed, a
 });
 
 test.each<[Asked, string]>([
-  [{ kind: "reword", goal: "G1" }, "Give a new title, a new objective, or both."],
+  [{ kind: "reword", goal: "G1" }, "Give a new title or a new objective, or say whether the behaviour is unchanged."],
   [{ kind: "criterion", goal: "G1" }, "Give the criterion's text, its check, or both."],
   [{ kind: "criterion", goal: "G1", check: null }, "Give the criterion's text, its check, or both."],
   [{ kind: "criterion", goal: "G1", id: "C1" }, "Give the criterion's text, its check, or both."],

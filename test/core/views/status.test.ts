@@ -1,6 +1,7 @@
 // Status is true: what a new plan is, and what is shown of it as it goes.
 
 import { describe, expect, test } from "vitest";
+import { compared } from "../plan-driver.ts";
 import { createGoal, createPlan, slugOf } from "../../../src/core/plan/create.ts";
 import { goalOf, goalOrPlanning } from "../../../src/core/plan/find-goals.ts";
 import {
@@ -174,6 +175,12 @@ describe("a plan's status", () => {
             status: "reviewing",
             steers: ["reword", "criterion", "split", "retry"],
             takesMessages: true,
+            strength: "shown",
+            shownBy: [compared("one", "failed"), compared("suite", "failed")],
+            unchanged: false,
+            unshownBecause: null,
+            shortfall: null,
+            probing: null,
             after: [],
             supersededBy: [],
             source: null,
@@ -189,7 +196,8 @@ describe("a plan's status", () => {
               text: "One holds.",
               check: "one",
               status: "pass",
-              evidence: evidenceOf("one", "c1"),
+              strength: "shown",
+              evidence: { ...evidenceOf("one", "c1"), before: "failed", tests: null },
               sourceId: null,
               judgedBy: null,
               passedOnBase: false,

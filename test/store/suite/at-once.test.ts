@@ -101,7 +101,7 @@ test("evidence and chunks of one plan each get a position of their own", async (
   const { store, each } = await crowd();
   const fence = await underWay(store);
   const { id: _, ...result } = evidenceOf("one", "commit");
-  const added = await each(({ evidence }) => evidence.add("plan", fence, "tree", result, ""));
+  const added = await each(({ evidence }) => evidence.add("plan", fence, "tree", result, { output: "" }));
   expect(added.map(({ id }) => id).sort()).toEqual(["1", "2", "3"]);
   await each(({ transcripts }, text) =>
     transcripts.append("plan", fence, [{ session: "s", role: "owner", kind: "text", text }]),

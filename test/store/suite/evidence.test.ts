@@ -8,7 +8,7 @@ async function recording() {
   const { plan } = await site.store.plans.read("plan");
   const add = (command: string, tree: string, exitCode = 0, output = "") => {
     const { id: _, ...result } = evidenceOf(command, "commit", { exitCode });
-    return site.store.evidence.add("plan", fence, tree, result, output);
+    return site.store.evidence.add("plan", fence, tree, result, { output });
   };
   return { ...site, plan, add, evidence: site.store.evidence };
 }

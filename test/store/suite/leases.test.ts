@@ -72,7 +72,7 @@ test("a holder that was replaced can write nothing when it wakes, though it is a
     () => store.plans.commit("plan", { type: "published", commit: "late", fence: ofPlan }),
     () => store.plans.commit("plan", { type: "release", fence: ofPlan, ifIdle: false }),
     () => store.transcripts.append("plan", fence, [chunk]),
-    () => store.evidence.add("plan", fence, "tree", evidenceOf("one", "late"), "Late."),
+    () => store.evidence.add("plan", fence, "tree", evidenceOf("one", "late"), { output: "Late." }),
   ]) {
     expect(await refused(write())).toMatch(/^LEASE_LOST/);
   }

@@ -14,7 +14,10 @@ test("a plan moves under a new name with all that belongs to it, and nothing of 
   await create(from, { id: "other" });
   const fence = await underWay(from, { text: "The brief.", goals: apart("One", "Two") });
   const { id: _, ...result } = evidenceOf("one", "commit");
-  await from.evidence.add("plan", fence, "tree", result, "Output.");
+  await from.evidence.add("plan", fence, "tree", result, {
+    output: "Output.",
+    report: { tests: [], namesAll: true, counts: null },
+  });
   await from.transcripts.append("plan", fence, range(1, 450).map(chunk));
   const { plan, revision, entries } = await from.plans.commit("plan", note("Hi."), "k");
   const moved = { plan: { ...plan, id: "moved" }, revision };

@@ -2,6 +2,7 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createGoal, createPlanning } from "../../../src/core/plan/create.ts";
+import { DEFAULT_LIMITS } from "../../../src/core/plan/settings.ts";
 import { failuresOf } from "../../../src/core/proof/evidence.ts";
 import { finalFailureOf } from "../../../src/core/proof/runs.ts";
 import { viewPlan } from "../../../src/core/views/status.ts";
@@ -9,7 +10,7 @@ import { migrate } from "../../../src/store/migrate.ts";
 import { MIGRATIONS } from "../../../src/store/migrations.ts";
 import { readState } from "../../../src/store/state-upgrades.ts";
 import { storeOn } from "../../../src/store/store.ts";
-import { proofOf } from "../../core/plan-driver.ts";
+import { guarded, proofOf } from "../../core/plan-driver.ts";
 import { goal } from "../../core/plans.ts";
 import { dump } from "../../faults/support.ts";
 import { scratchFolder } from "../../system/support.ts";
@@ -47,6 +48,7 @@ test("the rows of schema 5 are read whole, and again once some of them were writ
     const reading = await read(id);
     expect(viewPlan(reading)).toMatchObject(answers[`/plans/${id}`]);
     for (const one of reading.plan.goals) expect(keysOf(one)).toEqual(keysOf(createGoal("G1", goal("A"), [], 0)));
+    expect(keysOf(reading.plan.settings.limits)).toEqual(keysOf(DEFAULT_LIMITS));
   }
   const answer = { type: "answer", goal: null, text: "Go on.", accept: false, by: "user" } as const;
   const { plan } = await storeOn(db, () => true).plans.commit("asking", answer);
@@ -60,6 +62,8 @@ test("a goal of version 1 keeps its checkout, its machine, its agents and its tu
   const { generation: _g, place: _p, seats: _s, ...same } = old;
   expect(readState("goal", JSON.stringify(old))).toEqual({
     ...same,
+    proof: { ...old.proof, comparisons: [], lost: [] },
+    landedChanges: [],
     checkoutId: "1700000000001",
     machine: "there",
     roles: seats,
@@ -70,7 +74,7 @@ test("a goal of version 1 keeps its checkout, its machine, its agents and its tu
 test("the planner's goal of version 1 becomes the planning, with whose checks are whose", async () => {
   const criteria = [{ id: "C1", text: "", check: "lint" }];
   const old = await releasedGoal({ id: "PLAN", criteria, otherChecks: ["suite"] });
-  const { planning } = readState("plan", JSON.stringify({ planning: old }));
+  const { planning } = readState("plan", JSON.stringify({ planning: old, settings: {} }));
   expect(planning).toMatchObject({
     usersChecks: ["suite"],
     proposedChecks: ["lint"],
@@ -88,6 +92,7 @@ test.each([
   const proof = proofOf("tip", ["one", "suite"], ["suite"]);
   const old = await releasedGoal({ title: "Repair the final checks", otherChecks: ["one", "suite"], base, proof });
   const repair = readState("goal", JSON.stringify(old));
+  expect(repair.isRepair).toBe(true);
   expect(repair.proof?.commit ?? null).toBe(proven);
   expect(failuresOf({ settings: { checks: [] } }, repair)).toEqual([proof.evidence[1]]);
 });
@@ -95,8 +100,23 @@ test.each([
 test("a final run of version 1 that failed only with the originals names that failure", () => {
   const final = proofOf("tip", ["one", "suite"], ["suite"]);
   final.evidence[1].commit = "put-back";
-  const plan = readState("plan", JSON.stringify({ planning: null, final }));
+  const plan = readState("plan", JSON.stringify({ planning: null, final, settings: {} }));
   expect(finalFailureOf(plan.final)).toMatchObject({ evidence: [{ command: "suite", exitCode: 1 }] });
+});
+
+test("a landed goal of version 2 keeps its guarded changes marked, with who accepted each", () => {
+  const proof = proofOf("c1", ["one"], [], { guarded: guarded("accepted", "excused") });
+  const old = {
+    version: 2,
+    step: { kind: "done" },
+    proof,
+    approval: { commit: "c1", by: "user", accepted: ["accepted"] },
+  };
+  expect(readState("goal", JSON.stringify(old)).landedChanges).toEqual([
+    { ...proof.guarded[0], acceptedBy: "user" },
+    { ...proof.guarded[1], acceptedBy: null },
+  ]);
+  expect(readState("goal", JSON.stringify({ ...old, step: { kind: "reviewing" } })).landedChanges).toEqual([]);
 });
 
 test("a plan that a newer version wrote is refused, and left as it is", async () => {
