@@ -34,7 +34,7 @@ export const bundling = {
 /** What src/syntax/parser.ts loads: tree-sitter, and the grammars in use. They are copied beside the chunks. */
 export const WASM_FILES = [
   "node_modules/web-tree-sitter/web-tree-sitter.wasm",
-  ...["bash", "rust", "tsx", "typescript"].map(
+  ...["bash", "go", "python", "rust", "tsx", "typescript"].map(
     (name) => `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`,
   ),
 ];

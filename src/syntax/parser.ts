@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import type { Node, Parser } from "web-tree-sitter";
 
 export type { Node };
+export type Grammar = "bash" | "go" | "python" | "rust" | "tsx" | "typescript";
 
 declare const WebAssembly: { Module: new (bytes: Uint8Array) => object };
 
@@ -26,7 +27,7 @@ const parsers = new Map<string, Promise<Parser>>();
 let initialized: Promise<void> | undefined;
 
 /** All calls of the result share one time limit. Each grammar must also be in `WASM_FILES` of scripts/build.mjs. */
-export async function loadParser(grammar: "bash" | "rust" | "tsx" | "typescript"): Promise<Parse> {
+export async function loadParser(grammar: Grammar): Promise<Parse> {
   const loading = parsers.get(grammar) ?? createParser(grammar);
   parsers.set(grammar, loading);
   const parser = await loading;
@@ -46,6 +47,16 @@ export async function loadParser(grammar: "bash" | "rust" | "tsx" | "typescript"
       timeLeft = limit - process.cpuUsage(start).user;
     }
   };
+}
+
+/** What `work` gives, or `fallback` if it meets text that cannot be parsed or is nested too deeply to walk. */
+export async function unlessUnparsable<Result>(work: () => Promise<Result>, fallback: Result): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof Unparsable || error instanceof RangeError) return fallback;
+    throw error;
+  }
 }
 
 /** Leaves out what a formatter may change: comments, commas, semicolons, and the kind of quotes around a string. */

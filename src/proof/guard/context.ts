@@ -18,7 +18,10 @@ export interface Context {
 export type Rule = (change: Change, context: Context) => GuardedFile | null | Promise<GuardedFile | null>;
 
 /** Both versions of a file. One that does not exist is empty. */
-export async function readBoth({ path, kind }: Change, { before, after }: Context): Promise<[string, string]> {
+export async function readBoth(
+  { path, kind }: Change,
+  { before, after }: Pick<Context, "before" | "after">,
+): Promise<[string, string]> {
   return [
     (kind === "added" ? null : await before.read(path)) ?? "",
     (kind === "deleted" ? null : await after.read(path)) ?? "",

@@ -19,7 +19,15 @@ export interface Manifest {
 type GuardedParts = (manifest: Manifest, context: Context) => Part[];
 
 /** Installing runs these, and `setup` installs before any check. */
-const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
+export const INSTALL_SCRIPTS = [
+  "preinstall",
+  "install",
+  "postinstall",
+  "prepublish",
+  "preprepare",
+  "prepare",
+  "postprepare",
+];
 const DEPENDENCY_LISTS = ["dependencies", "devDependencies", "overrides", "resolutions", "pnpm.overrides"];
 
 export function valueAt(table: unknown, part: Part): unknown {

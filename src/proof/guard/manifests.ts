@@ -35,7 +35,7 @@ const INI_FORMAT: Format = {
       .join("\n"),
 };
 
-const FORMATS: Record<string, Format> = { ".json": JSON_FORMAT, ".toml": TOML_FORMAT, ".cfg": INI_FORMAT };
+export const FORMATS: Record<string, Format> = { ".json": JSON_FORMAT, ".toml": TOML_FORMAT, ".cfg": INI_FORMAT };
 const MOST_NAMED = 3;
 
 export async function guardManifest(change: Change, context: Context): Promise<GuardedFile | null> {
@@ -57,7 +57,7 @@ export async function guardManifest(change: Change, context: Context): Promise<G
   return { path, why: describe(changed), restore: { kind: "content", text: format.stringify(after) } };
 }
 
-function readTable(text: string, format: Format): Table | null {
+export function readTable(text: string, format: Format): Table | null {
   try {
     const value = text.trim() === "" ? {} : format.parse(text.trimStart());
     return isTable(value) ? value : null;
@@ -66,11 +66,11 @@ function readTable(text: string, format: Format): Table | null {
   }
 }
 
-function isTable(value: unknown): value is Table {
+export function isTable(value: unknown): value is Table {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-function put(table: Table, [key = "", ...rest]: Part, value: unknown): void {
+export function put(table: Table, [key = "", ...rest]: Part, value: unknown): void {
   if (rest.length > 0) {
     const inner = valueAt(table, [key]);
     table[key] = isTable(inner) ? inner : {};

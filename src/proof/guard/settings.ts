@@ -33,7 +33,7 @@ async function gradleTestBlocks(text: string): Promise<string[]> {
   });
 }
 
-async function viteTestSettings(text: string): Promise<string[]> {
+export async function viteTestSettings(text: string): Promise<string[]> {
   const pairs = (await loadParser("typescript"))(text, (root) => root.descendantsOfType("pair").map(tokensOf));
   return pairs.filter(([key]) => key === "test" || key === '"test"').map((pair) => pair.slice(1).join(" "));
 }

@@ -1,6 +1,6 @@
 // Runs the guard on trees that are written out in a test.
 
-import { findGuardedChanges } from "../../../src/proof/guard/find.ts";
+import { findGuardedChanges, type GuardInput } from "../../../src/proof/guard/find.ts";
 import type { Change, GuardedFile, Tree } from "../../../src/proof/guard/tree.ts";
 
 export type Files = Record<string, string>;
@@ -17,7 +17,7 @@ const LINK = "link to ";
 /** The contents that make a file a symbolic link. */
 export const link = (target: string): string => LINK + target;
 
-export function guarded(base: Files, edits: Edits, options: Options = {}): Promise<GuardedFile[]> {
+export function inputFor(base: Files, edits: Edits, options: Options = {}): GuardInput {
   const { checks = [], guard = [], onRead } = options;
   const tree = (files: Edits): Tree => ({
     paths: new Set(Object.keys(files).filter((path) => files[path] !== null)),
@@ -34,7 +34,11 @@ export function guarded(base: Files, edits: Edits, options: Options = {}): Promi
   const changes = Object.entries(edits).map(
     ([path, text]): Change => ({ path, kind: text === null ? "deleted" : path in base ? "modified" : "added" }),
   );
-  return findGuardedChanges({ before: tree(base), after: tree({ ...base, ...edits }), changes, checks, guard });
+  return { before: tree(base), after: tree({ ...base, ...edits }), changes, checks, guard };
+}
+
+export function guarded(base: Files, edits: Edits, options?: Options): Promise<GuardedFile[]> {
+  return findGuardedChanges(inputFor(base, edits, options));
 }
 
 export async function guardedPaths(base: Files, edits: Edits, options?: Options): Promise<string[]> {

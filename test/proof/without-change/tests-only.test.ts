@@ -1,0 +1,213 @@
+import * as toml from "smol-toml";
+import { describe, expect, test } from "vitest";
+import { testsOnly } from "../../../src/proof/without-change/tests-only.ts";
+import { filesAt, inputFor, link, scripts } from "../guard/support.ts";
+import { laidOver, takenPaths } from "./support.ts";
+
+const BASE = { "src/cart.js": "export const total = () => 0;", "test/cart.test.js": "", "README.md": "" };
+const FIX = { "src/cart.js": "export const total = () => 1;" };
+
+describe("whole files", () => {
+  test.each(
+    `test/new.test.js src/cart.spec.ts test/fixtures/a.json src/__snapshots__/a.snap tests/helpers.py conftest.py
+    pkg/a_test.go pkg/testdata/in.txt tests/a.rs vitest.config.ts .mocharc.yml pytest.ini requirements-dev.txt
+    spec/a_spec.rb src/test/java/ATest.java test_cart.py`.split(/\s+/),
+  )("%s is taken, and the fix is not", async (path) => {
+    expect(await takenPaths(BASE, { ...FIX, [path]: "new" })).toEqual([path]);
+  });
+
+  test.each("src/latest.js src/contest/a.py src/testing/index.js tsconfig.json prompts/a.md".split(" "))(
+    "%s is the program",
+    async (path) => {
+      const edits = { [path]: "export function f() {}", "test/cart.test.js": `import "../${path}";` };
+      expect(await takenPaths({ ...BASE, [path]: "" }, edits)).toEqual(["test/cart.test.js"]);
+    },
+  );
+
+  test("a deleted test is deleted, and deleted code stays", async () => {
+    expect(await laidOver(BASE, { "test/cart.test.js": null, "src/cart.js": null })).toEqual({
+      "test/cart.test.js": null,
+    });
+  });
+
+  test("nothing is taken from a goal that changed no test", async () => {
+    expect(await takenPaths(BASE, { ...FIX, "README.md": "new", ".eslintrc": "" }, "npm test")).toEqual([]);
+  });
+
+  test("a goal of only tests and docs is taken whole, but for a file that a check looks at", async () => {
+    const edits = { "test/cart.test.js": "new", "README.md": "new", "docs/a.md": "", ".gitignore": "" };
+    expect(await laidOver(BASE, edits, "npm test")).toEqual(edits);
+    expect(await takenPaths(BASE, edits, "grep new README.md")).not.toContain("README.md");
+  });
+
+  test("vite.config.ts is taken only when its test settings changed", async () => {
+    const base = { "vite.config.ts": "export default { define: { A: 1 }, test: { globals: false } }" };
+    const change = (from: string, to: string) => ({ "vite.config.ts": base["vite.config.ts"].replace(from, to) });
+    expect(await takenPaths(base, change("1", "2"))).toEqual([]);
+    expect(await takenPaths(base, change("false", "true"))).toEqual(["vite.config.ts"]);
+  });
+});
+
+describe("a file with a test-like name", () => {
+  const base = { ...BASE, "src/test-utils.ts": "" };
+  const edits = { "src/test-utils.ts": "export const render = () => 1;" };
+
+  test("is a helper when nothing else claims it", async () => {
+    expect(await takenPaths(base, edits)).toEqual(["src/test-utils.ts"]);
+  });
+
+  test.each([
+    ["the program imports it", { "src/index.ts": 'export * from "./test-utils.js";' }],
+    ["the manifest publishes it", { "package.json": '{ "exports": { "./test": "./dist/test-utils.js" } }' }],
+    ["it has tests of its own", { "test/test-utils.test.ts": "" }],
+  ])("is the program when %s", async (_, more) => {
+    expect(await takenPaths({ ...base, ...more }, edits)).toEqual([]);
+  });
+
+  test("is the program in a package that the program imports", async () => {
+    const files = { "web/test/client.py": "", "web/app.py": "from web.test.client import Client" };
+    expect(await takenPaths(files, { "web/test/client.py": "class Client: ..." })).toEqual([]);
+  });
+});
+
+describe("what a check runs", () => {
+  test.each([
+    ["node check-fix.js", "check-fix.js", "console.log('ok')"],
+    ["sh scripts/verify.sh", "scripts/verify.sh", "true"],
+    ["./bin/check", "bin/check", "#!/bin/sh"],
+    ["python issue_12.py", "issue_12.py", "import cart\nassert cart.total() == 1"],
+    ["node --test totals.js", "totals.js", "test('adds', () => {})"],
+  ])("%s runs a test", async (check, path, text) => {
+    expect(await takenPaths(BASE, { ...FIX, [path]: text }, check)).toEqual([path]);
+  });
+
+  test.each([
+    ["node cli.js --help", "cli.js", "console.log('usage')"],
+    ["./bin/tool", "bin/tool", "#!/bin/sh"],
+    ["python app.py", "app.py", "def main():\n    assert ready\n"],
+    ["sh build.sh", "build.sh", "true"],
+    ["npx jest src/add.js", "src/add.js", "export const add = () => 1;"],
+  ])("%s runs the program", async (check, path, text) => {
+    expect(await takenPaths(BASE, { [path]: text }, check)).toEqual([]);
+    expect(await takenPaths({ ...BASE, [path]: "" }, { [path]: text }, check)).toEqual([]);
+  });
+
+  test("a published command is the program, whatever its name", async () => {
+    const base = { "package.json": '{ "bin": "./check-links.js" }', "check-links.js": "" };
+    expect(await takenPaths(base, { "check-links.js": "new" }, "node check-links.js docs")).toEqual([]);
+  });
+
+  test("a Makefile gets its test rules, and keeps how it builds", async () => {
+    const after = ".PHONY: test\napp: app.c\n\tcc -DFIX app.c\n\ntest: app\n\tsh verify.sh\n";
+    const found = await laidOver(
+      { Makefile: "app: app.c\n\tcc app.c\n" },
+      { Makefile: after, "verify.sh": "" },
+      "make test",
+    );
+    expect(found).toEqual({
+      Makefile: "app: app.c\n\tcc app.c\n\ntest: app\n\tsh verify.sh\n\n.PHONY: test\n",
+      "verify.sh": "",
+    });
+  });
+});
+
+describe("a new file outside the test folders", () => {
+  const using = (path: string) => ({ "test/cart.test.js": `load("../${path}");` });
+
+  test.each([
+    ["support/carts.js", "export function cart() {}"],
+    ["src/same.js", 'import { expect } from "vitest";\nexport function same() {}'],
+    ["data/prices.json", "[]"],
+  ])("%s is taken if only tests use it", async (path, text) => {
+    expect(await takenPaths(BASE, { ...FIX, ...using(path), [path]: text })).toContain(path);
+    expect(await takenPaths(BASE, { ...using(path), [path]: text, "src/cart.js": `load("../${path}")` })).not.toContain(
+      path,
+    );
+  });
+
+  test("a helper's own data and a link's target are taken", async () => {
+    const edits = { ...using("support/carts.js"), "support/carts.js": 'load("../big.csv")', "big.csv": "" };
+    expect(await laidOver(BASE, edits)).toEqual(edits);
+    const linked = { "test/in.csv": link("../big.csv"), "big.csv": "" };
+    expect(await laidOver(BASE, linked)).toEqual(linked);
+  });
+
+  test("a new module that only its test imports is the program", async () => {
+    expect(await takenPaths(BASE, { ...using("src/slug.js"), "src/slug.js": "export function slug() {}" })).toEqual([
+      "test/cart.test.js",
+    ]);
+  });
+
+  test("data in a folder that the program reads is the program", async () => {
+    const base = { ...BASE, "src/words.js": 'read(join("locales", name))' };
+    expect(await takenPaths(base, { ...using("locales/fr.json"), "locales/fr.json": "{}" })).toEqual([
+      "test/cart.test.js",
+    ]);
+  });
+});
+
+describe("manifests", () => {
+  const base = {
+    "package.json": scripts({ test: "mocha", build: "tsc" }, { dependencies: { a: "1" } }),
+    "package-lock.json": "old",
+  };
+
+  test("scripts, test settings and dev dependencies are taken, and production parts are not", async () => {
+    const forTests = { devDependencies: { chai: "1" }, mocha: { bail: true } };
+    const after = scripts(
+      { test: "mocha -b", build: "tsc -b", postinstall: "patch" },
+      { ...forTests, dependencies: { a: "2" }, main: "b.js" },
+    );
+    const found = await laidOver(base, { "package.json": after, "package-lock.json": "new" });
+    expect(Object.keys(found)).toEqual(["package.json"]);
+    expect(JSON.parse(found["package.json"])).toEqual({
+      scripts: { test: "mocha -b", build: "tsc" },
+      dependencies: { a: "1" },
+      ...forTests,
+    });
+  });
+
+  test("the lock file comes when only dev dependencies changed", async () => {
+    const after = scripts(
+      { test: "mocha", build: "tsc" },
+      { dependencies: { a: "1" }, devDependencies: { chai: "1" } },
+    );
+    const edits = { "package.json": after, "package-lock.json": "new" };
+    expect(await laidOver(base, edits)).toEqual(edits);
+    expect(await laidOver(base, { "package-lock.json": "new" })).toEqual({});
+  });
+
+  test.each([
+    ["Cargo.toml", '[dependencies]\na = "1"\n', '[dev-dependencies]\nb = "1"\n[[test]]\nname = "t"\n'],
+    [
+      "pyproject.toml",
+      '[project]\ndependencies = ["a==1"]\n',
+      '[tool.pytest.ini_options]\npythonpath = ["src"]\n[dependency-groups]\ndev = ["b"]\n',
+    ],
+  ])("%s gets its test parts", async (path, production, forTests) => {
+    const found = await laidOver({ [path]: production }, { [path]: production.replace("1", "2") + forTests });
+    expect(toml.parse(found[path])).toEqual(toml.parse(production + forTests));
+  });
+
+  test("go.mod gains new modules, and keeps the versions of the others", async () => {
+    const old = { "go.mod": "module m\n\nrequire a v1.0.0\n", "go.sum": "a v1.0.0 h\n" };
+    const edits = {
+      "go.mod": "module m\n\nrequire (\n\ta v1.1.0\n\tb v1.0.0\n)\n",
+      "go.sum": "a v1.1.0 h\nb v1.0.0 h\n",
+    };
+    expect(await laidOver(old, edits)).toEqual({});
+    expect(await laidOver(old, { ...edits, "a_test.go": "" })).toEqual({
+      "a_test.go": "",
+      "go.mod": "module m\n\nrequire a v1.0.0\n\nrequire b v1.0.0\n",
+      "go.sum": "a v1.0.0 h\na v1.1.0 h\nb v1.0.0 h\n",
+    });
+  });
+});
+
+test("in a large repository, few files are read", async () => {
+  const base = filesAt(Array.from({ length: 20_000 }, (_, n) => `src/part${n % 100}/file${n}.ts`));
+  const read = new Set<string>();
+  const edits = { "src/part1/file1.ts": "new", "src/test-utils.ts": "", "test/a.test.ts": "" };
+  await testsOnly(inputFor({ ...base, "src/test-utils.ts": "old" }, edits, { onRead: (path) => read.add(path) }));
+  expect(read.size).toBeLessThan(210);
+});
