@@ -10,6 +10,7 @@ import { followChecks } from "./follow-checks.ts";
 import { guardInlineTests } from "./inline-tests.ts";
 import { guardManifest } from "./manifests.ts";
 import { guardSharedSettings, guardToolSettings } from "./settings.ts";
+import { guardTestFile } from "./test-files.ts";
 import { type Change, changePhrase, type GuardedFile, resolveLinks, type Tree, wholeFile } from "./tree.ts";
 
 export interface GuardInput {
@@ -39,8 +40,8 @@ export async function findGuardedChanges(input: GuardInput): Promise<GuardedFile
         ? wholeFile(change.path, `steadyhand.json ${changePhrase(change)}`)
         : null,
     guardToolSettings,
-    guardExisting("a test", isRunAsTest),
-    guardExisting("a script that a check runs", (path) => usage.scripts.has(path)),
+    (change) => (isRunAsTest(change.path) ? guardTestFile(change, context) : null),
+    guardExisting("a script that a check runs", (path) => usage.scripts.has(path) && !isRunAsTest(path)),
     guardExisting("a file listed in `guard`", matchGuard(guard)),
     guardExisting("a linked test", (path) => linkedTests.includes(path)),
     guardOutsideLink,

@@ -2,13 +2,14 @@
 
 import { posix } from "node:path";
 import { loadParser, type Node, normalizedCode } from "../../syntax/parser.ts";
+import { applySplices, codeIn, grammarOf, sourceReader } from "../../syntax/source.ts";
+import { type ChangedTest, namingTests, TestVersions } from "./changed-tests.ts";
 import { type Context, readBoth } from "./context.ts";
 import { languageOf } from "./conventions.ts";
-import { rustModules, rustTests } from "./rust-tests.ts";
+import { type ListedTest, rustModules, rustTests } from "./rust-tests.ts";
 import { type Change, type GuardedFile, wholeFile } from "./tree.ts";
 
-/** Gives each test of a file as a line that changes when the test is altered or disabled. */
-type Lister = (text: string) => string[] | Promise<string[]>;
+type Lister = (text: string) => ListedTest[] | Promise<ListedTest[]>;
 
 export async function guardInlineTests(change: Change, context: Context): Promise<GuardedFile | null> {
   const { path, kind } = change;
@@ -16,10 +17,30 @@ export async function guardInlineTests(change: Change, context: Context): Promis
   if (!list) return null;
   const [before, after] = await readBoth(change, context);
   const tests = await list(before);
-  const lost = tests.length > 0 && anyLost(tests, await list(after));
-  if (kind === "deleted") return lost ? wholeFile(path, "a file with inline tests was deleted") : null;
-  if (!lost && !(list === rustTests && (await dropsTestModule(path, before, after, context)))) return null;
-  return { path, why: "an inline test was removed, altered or disabled", restore: { kind: "impossible" } };
+  const read = tests.some(({ documents }) => !documents) ? await sourceReader(path) : null;
+  const versions = read && new TestVersions(read(before), read(after));
+  // A test that only gained assertions is compared as it was.
+  const remaining = tests.length > 0 ? await list(applySplices(after, versions?.growthUndone() ?? [])) : [];
+  const lost = lostTests(tests, remaining);
+  const isGuarded =
+    lost.length > 0 ||
+    versions?.inlineTestsAreDisturbed() ||
+    (kind === "modified" && list === rustTests && (await dropsTestModule(path, before, after, context)));
+  if (!isGuarded) return null;
+  const file: GuardedFile =
+    kind === "deleted"
+      ? wholeFile(path, "a file with inline tests was deleted")
+      : { path, why: "an inline test was removed, altered or disabled", restore: { kind: "impossible" } };
+  return namingTests(file, [...(versions?.changedTests() ?? []), ...changedDoctests(lost, remaining)]);
+}
+
+function changedDoctests(lost: ListedTest[], remaining: ListedTest[]): ChangedTest[] {
+  const documented = (tests: ListedTest[]): Set<string> => new Set(tests.flatMap(({ documents }) => documents ?? []));
+  const left = documented(remaining);
+  return [...documented(lost)].map((name) => ({
+    name: `${name} (doctest)`,
+    fate: left.has(name) ? "altered" : "removed",
+  }));
 }
 
 function listerFor(path: string, { usage }: Context): Lister | null {
@@ -30,11 +51,14 @@ function listerFor(path: string, { usage }: Context): Lister | null {
   return null;
 }
 
-function anyLost(before: string[], after: string[]): boolean {
+function lostTests(before: ListedTest[], after: ListedTest[]): ListedTest[] {
   const left = new Map<string, number>();
-  for (const test of before) left.set(test, (left.get(test) ?? 0) + 1);
-  for (const test of after) left.set(test, (left.get(test) ?? 0) - 1);
-  return [...left.values()].some((count) => count > 0);
+  for (const { code } of after) left.set(code, (left.get(code) ?? 0) + 1);
+  return before.filter(({ code }) => {
+    const count = left.get(code) ?? 0;
+    left.set(code, count - 1);
+    return count <= 0;
+  });
 }
 
 /** A Rust module's tests also stop running when its `mod name;` is removed or given a condition. */
@@ -53,25 +77,30 @@ async function dropsTestModule(path: string, before: string, after: string, cont
 }
 
 /** Each `>>>` example with the output that it expects. */
-function doctests(text: string): string[] {
-  const examples =
-    text.replace(/"""|'''/g, "\n\n").match(/^[ \t]*>>> .*(?:\r?\n(?![ \t]*(?:>>>|```|\r?$)).*)*/gm) ?? [];
-  return examples.map((example) => example.replace(/\s*\n\s*/g, "\n").trim());
+function doctests(text: string): ListedTest[] {
+  const pattern = /^[ \t]*(?:(?:async )?def|class) (\w+)|^[ \t]*>>> .*(?:\r?\n(?![ \t]*(?:>>>|```|\r?$)).*)*/gm;
+  const examples: ListedTest[] = [];
+  let documents = "the file";
+  for (const [passage, declared] of text.replace(/"""|'''/g, "\n\n").matchAll(pattern)) {
+    if (declared) documents = declared;
+    else examples.push({ code: passage.replace(/\s*\n\s*/g, "\n").trim(), documents });
+  }
+  return examples;
 }
 
 /** The tests in each `if (import.meta.vitest) { … }`. */
-async function vitestTests(text: string, path: string): Promise<string[]> {
+async function vitestTests(text: string, path: string): Promise<ListedTest[]> {
   if (!text.includes("import.meta.vitest")) return [];
-  const parse = await loadParser(/\.(?:[cm]?js|[jt]sx)$/.test(path) ? "tsx" : "typescript");
-  const code = /\.(?:vue|svelte)$/.test(path) ? text.replace(/(?:^|<\/script>).*?(?:<script\b.*?>\s|$)/gs, "\n") : text;
-  return parse(code, ({ children }) =>
+  const parse = await loadParser(grammarOf(path) ?? "typescript");
+  return parse(codeIn(path, text), ({ children }) =>
     children
       .filter((statement) =>
         normalizedCode(statement.childForFieldName("condition")).includes("import . meta . vitest"),
       )
       .flatMap((block) =>
         testCalls(block, `focused: ${/\b(?:it|test|describe) \. only\b/.test(normalizedCode(block))}`),
-      ),
+      )
+      .map((code) => ({ code })),
   );
 }
 

@@ -7,13 +7,22 @@ const HARMLESS_ATTRIBUTE = /^(?:allow|expect|warn|deny|doc|derive|inline|macro_u
 const CONDITION = /^(?:cfg|path) |^cfg_attr .* (?:cfg|path|ignore) /;
 const HOLDS_ITEMS =
   /^(?:(?:mod|impl|trait)_item|declaration_list|macro_\w+|token_\w+|if_expression|else_clause|block|ERROR)$/;
+const ITEM = /^[ \t]*(?:[\w()]+ ){0,4}(?:fn|struct|enum|trait|type|mod|macro_rules!) (\w+)/gm;
 const FOR_TESTS = /^cfg \( (?:all \( )?test\b/;
 
-export async function rustTests(text: string): Promise<string[]> {
+export interface ListedTest {
+  /** Changes when the test is altered or switched off. */
+  code: string;
+  /** For a doctest, the name of what it documents. */
+  documents?: string;
+}
+
+export async function rustTests(text: string): Promise<ListedTest[]> {
   // A macro of this name changes what every test in the file asserts.
   const ownAsserts = text.match(/macro_rules!\s*(?:assert(?:_eq|_ne)?|panic)\b/g) ?? [];
   const parse = /#!?\s*\[[^\]]{0,2000}(?:test|quickcheck)/.test(text) && (await loadParser("rust"));
-  return [...(parse ? parse(text, (root) => testsIn(root, ownAsserts, parse)) : []), ...docTests(text)];
+  const tests = parse ? parse(text, (root) => testsIn(root, ownAsserts, parse)) : [];
+  return [...tests.map((code) => ({ code })), ...docTests(text)];
 }
 
 /** Each `mod name;` of a file, with the conditions under which it is compiled. */
@@ -72,7 +81,15 @@ function conditionsIn(attributes: string[]): string[] {
 }
 
 /** Line by line, so that an example may grow. */
-function docTests(text: string): string[] {
+function docTests(text: string): ListedTest[] {
+  // Each piece ends with the name of an item, and so holds that item's docs.
+  const ends = [...text.matchAll(ITEM)].map(({ index, 0: head, 1: name = "" }) => ({ end: index + head.length, name }));
+  return [...ends, { end: text.length, name: "the file" }].flatMap(({ end, name }, at) =>
+    exampleLines(text.slice(ends[at - 1]?.end ?? 0, end)).map((code) => ({ code, documents: name })),
+  );
+}
+
+function exampleLines(text: string): string[] {
   const docs = [...text.matchAll(/^[ \t]*\/\/[/!](.*)/gm)].map(([, line = ""]) => line.trim()).join("\n");
   return [...docs.matchAll(/^```(.*)\n([\s\S]*?)^```/gm)]
     .map(([, kind = "", code = ""]) => ({ kind: kind.replace(/^rust,?/, ""), code }))

@@ -20,6 +20,8 @@ export interface GuardedFile {
   path: string;
   /** Short, for people: "a test was changed". */
   why: string;
+  /** The tests that were removed, altered or skipped, where they can be named. At most 20. */
+  tests?: string[];
   /**
    * `original`: put the base's file back, or remove the file if it was added.
    * `content`: a manifest with only its guarded parts put back. Its layout and comments may be lost.

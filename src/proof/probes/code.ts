@@ -20,7 +20,8 @@ const TYPES_ONLY =
   /^(?:type_(?:annotation|arguments|parameters|alias_declaration|alias_statement|predicate_annotation)|(?:interface|ambient)_declaration|function_signature|accessibility_modifier|visibility_modifier|type|readonly|->|:|pass_statement|export|package_clause|extern_crate_declaration|inner_attribute_item)$|comment$/;
 const QUIET_STATEMENT =
   /^(?:#\[(?:allow|warn|deny|doc|inline|must_use|deprecated)\b|(?:pub )?mod \w+;|export (?:type )?[{*]|__all__\b|if (?:\w+\.)?TYPE_CHECKING\b)/;
-const STRING = /^(?:string|\w+_string_literal|string_literal)$/;
+const STRING = /^string$|string_literal$/;
+const BRACKETS = /^(?:array|list|tuple|set|object|arguments|argument_list|subscript(?:_expression)?)$/;
 /** Past this many added and removed lines, a file is one hunk. The time to find hunks grows with its square. */
 const MOST_CHANGED_LINES = 2000;
 
@@ -33,11 +34,13 @@ export class Code {
   readonly nodes: Syntax[];
   readonly #starts: number[] = [0];
   readonly #nodesByLine: Syntax[][];
+  readonly #longStrings: Syntax[];
 
   constructor(text: string, root: Syntax) {
     [this.text, this.root, this.lines] = [text, root, text.match(/[^\n]*\n|[^\n]+/g) ?? []];
     for (const line of this.lines) this.#starts.push((this.#starts.at(-1) ?? 0) + line.length);
     this.nodes = descendants(root, doesNotRun).slice(1);
+    this.#longStrings = this.nodes.filter(({ type, text }) => type.includes("string") && text.includes("\n"));
     this.#nodesByLine = this.lines.map(() => []);
     for (const node of this.nodes) this.#nodesByLine[this.lineAt(node.start)]?.push(node);
   }
@@ -64,22 +67,18 @@ export class Code {
   /** The same for two passages that differ only in comments, layout, types, imports or tests. */
   meaningOf(lines: Lines): string {
     const [start, end] = [this.offsetOf(lines.from), this.offsetOf(lines.to)];
-    const isToken = ({ type, children, parent }: Syntax): boolean =>
-      !STRING.test(parent?.type ?? "") && (STRING.test(type) || (children.length === 0 && !/parameters$/.test(type)));
     // In Python, indenting a statement changes what it does.
     const depthOf = (node: Syntax): number =>
       this.root.type === "module" ? ancestors(node).filter(({ type }) => type === "block").length : 0;
-    const tokens = this.nodesIn(lines).filter(isToken);
-    const begunEarlier = this.#longTokens.find((token) => token.start < start && token.end > start);
-    const rest = begunEarlier ? this.text.slice(start, Math.min(end, begunEarlier.end)) : "";
-    return rest + tokens.map((token) => `${depthOf(token)}:${token.shape}`).join(" ");
-  }
-
-  #long: Syntax[] | undefined;
-  /** Strings of several lines. */
-  get #longTokens(): Syntax[] {
-    this.#long ??= this.nodes.filter(({ type, text }) => /string/.test(type) && text.includes("\n"));
-    return this.#long;
+    const tokens = this.nodesIn(lines).flatMap((node) => {
+      if (STRING.test(node.parent?.type ?? "") || node.type.endsWith("parameters")) return [];
+      if (STRING.test(node.type) || node.children.length === 0) return `${depthOf(node)}:${node.shape}`;
+      const isGrouping =
+        node.type === "parenthesized_expression" && /^(?:binary|unary|boolean|not)_/.test(node.parent?.type ?? "");
+      return isGrouping || BRACKETS.test(node.type) ? node.type : [];
+    });
+    const begunEarlier = this.#longStrings.find((string) => string.start < start && string.end > start);
+    return (begunEarlier ? this.text.slice(start, Math.min(end, begunEarlier.end)) : "") + tokens.join(" ");
   }
 }
 

@@ -17,7 +17,7 @@ import type { GuardInput } from "../guard/find.ts";
 import type { Change } from "../guard/tree.ts";
 import { rolesOf } from "../without-change/roles.ts";
 import { Code, type Hunk, hunksBetween } from "./code.ts";
-import { isInCondition, literalsIn, newValues } from "./literals.ts";
+import { isInCondition, literalsIn, newValues, partsOf } from "./literals.ts";
 import { type Mutation, mutationsOf, WORTH } from "./mutations.ts";
 
 export interface Probe {
@@ -197,7 +197,7 @@ async function sharedLiterals(files: ChangedFile[], tests: Change[], input: Guar
   ];
   return added
     .flatMap(({ value, ...place }) => {
-      const test = inTests.find(({ values }) => values.has(value));
+      const test = inTests.find(({ values }) => partsOf(value).some((part) => values.has(part)));
       return test ? { ...place, test: test.path } : [];
     })
     .slice(0, MOST_LITERALS);

@@ -22,6 +22,12 @@ function plainValue(text: string): string {
   return quoted?.replace(/\\(["'`])/g, "$1") ?? text.replace(/_|(?:[iuf](?:\d+|size)|n)$/g, "");
 }
 
+/** A value, and the strings quoted inside it: code may compare all of its arguments at once, as JSON. */
+export function partsOf(value: string): string[] {
+  const inner = [...value.matchAll(/(["'])(.*?)\1/g)].map(([, , part = ""]) => part);
+  return [value, ...inner.filter((part) => !TRIVIAL.test(part))];
+}
+
 export function isInCondition(literal: Syntax): boolean {
   for (const node of [literal, ...ancestors(literal)]) {
     if (BODY.test(node.type)) return false;

@@ -20,8 +20,8 @@ export function refersTo(text: string, path: string): boolean {
 /** As `cart.test.js` and `test_cart.py` are named after `cart`. */
 export function isNamedAfter(test: string, path: string): boolean {
   const name = posix.parse(test).name;
-  const subject = name.replace(/^test[_-]|[._-](?:tests?|spec)$/, "");
-  return subject !== name && subject === moduleName(path) && isTest(test);
+  const subjects = [/[._-](?:tests?|spec)$/, /^test[_-]/].map((affix) => name.replace(affix, ""));
+  return subjects.some((subject) => subject !== name && subject === moduleName(path)) && isTest(test);
 }
 
 function moduleName(path: string): string {

@@ -157,12 +157,12 @@ describe("literals", () => {
 
 test("a huge change gives a bounded list, and a file that cannot be parsed gives none", async () => {
   const lines = (operator: string): string =>
-    Array.from({ length: 3000 }, (_, n) => `x = a ${operator} ${n};\n`).join("");
+    Array.from({ length: 1100 }, (_, n) => `x = a ${operator} ${n};\n`).join("");
   const { probes } = await find(
     { "a.js": lines(">") },
-    { "a.js": lines("<"), "b.js": "a < b\0", "c.js": lines("<").repeat(100) },
+    { "a.js": lines("<"), "b.js": "a < b\0", "c.js": lines("<").repeat(300) },
   );
-  expect(probes[0].what).toBe("lines 1-3000 are undone");
+  expect(probes[0].what).toBe("lines 1-1100 are undone");
   expect(probes.length).toBeLessThanOrEqual(100);
   expect(new Set(probes.map(({ path }) => path))).toEqual(new Set(["a.js"]));
 });
