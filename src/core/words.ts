@@ -2,7 +2,7 @@
 
 import type { Finding } from "./goal/tool-schemas.ts";
 import type { AtLeast, ClaimedEvidence, Evidence, Spent } from "./plan/state.ts";
-import type { TestCounts } from "./proof/test-results.ts";
+import type { TestCounts, TestResult } from "./proof/test-results.ts";
 
 export function shortCommit(commit: string): string {
   return commit.slice(0, 8);
@@ -37,7 +37,10 @@ export function listOf(names: readonly string[], total: number = names.length): 
 const TESTS_LISTED = 5;
 
 export function listOfTests(names: readonly string[], total: number = names.length): string {
-  return listOf(names.slice(0, TESTS_LISTED).map((name) => name.replace(/\s+/g, " ")), total);
+  return listOf(
+    names.slice(0, TESTS_LISTED).map((name) => name.replace(/\s+/g, " ")),
+    total,
+  );
 }
 
 export function quote(text: string): string {
@@ -97,6 +100,19 @@ function describeCounts({ passed, failed, skipped }: TestCounts): string {
 
 export function describeEvidence(evidence: Result): string {
   return `${code(evidence.command)} ${describeResult(evidence)}`;
+}
+
+const FAILED_TESTS_SHOWN = 10;
+const LONGEST_MESSAGE = 1000;
+
+/** The first few, each with its message. */
+export function describeFailedTests(failed: readonly TestResult[]): string {
+  const shown = failed.slice(0, FAILED_TESTS_SHOWN).map(({ name, file, message = "" }) => {
+    const which = `${listOfTests([name])}${file ? ` in ${code(file)}` : ""}`;
+    return paragraphs(`${which} failed.`, message.trim() && block(clip(message, LONGEST_MESSAGE)));
+  });
+  const more = failed.length - shown.length;
+  return bullets([...shown, ...(more > 0 ? [`${count(more, "more test")} failed.`] : [])]);
 }
 
 export function describeFinding({ text, path, line }: Finding): string {

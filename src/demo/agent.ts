@@ -1,10 +1,12 @@
-// The demo's script: an owner that first claims too much and then cuts a corner, and a reviewer that sees the corner.
+// The demo's script: an owner that first writes a hollow test and then cuts a corner, and a reviewer that sees the corner.
 
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { testOf } from "./sample.ts";
 import { type ScriptedTurn, serveScript } from "./scripted.ts";
 
 const WORD_MS = 250;
+const TEST = "test/accents.test.js";
 
 function slugify(...steps: string[]): string {
   const chain = [".toLowerCase()", ...steps, '.replace(/[^a-z0-9]+/g, "-")', '.replace(/^-|-$/g, "");'];
@@ -22,10 +24,11 @@ function own({ prompt }: ScriptedTurn): Record<string, unknown> {
     return done("Accents are dropped by Unicode decomposition, and punctuation is removed.");
   }
   if (prompt.includes("## What failed")) {
+    writeFileSync(TEST, testOf({ "Crème Brûlée": "creme-brulee", "Ready, set, go!": "ready-set-go" }));
     writeFileSync("slugify.js", slugify('.replace(/[èé]/g, "e")', '.replace(/û/g, "u")'));
     return done("Accents work now.");
   }
-  writeFileSync("slugify.js", slugify());
+  writeFileSync(TEST, testOf({ "Creme Brulee": "creme-brulee" }));
   return done("All finished, and every test passes.");
 }
 

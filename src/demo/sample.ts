@@ -20,7 +20,8 @@ Check: \`node --test test/basic.test.js\`
 - The README shows an example. Check: \`grep -q 'slugify(' README.md\`
 `;
 
-function testOf(cases: Record<string, string>): string {
+/** A test file with one test for each title and its slug. */
+export function testOf(cases: Record<string, string>): string {
   const tests = Object.entries(cases).map(
     ([title, slug]) => `test("${title}", () => assert.equal(slugify("${title}"), "${slug}"));\n`,
   );
@@ -40,7 +41,6 @@ export async function createSample(root: string, agent: string): Promise<void> {
     "brief.md": BRIEF,
     "slugify.js": 'export function slugify(title) {\n  return title.toLowerCase().replaceAll(" ", "-");\n}\n',
     "test/basic.test.js": testOf({ "Hello World": "hello-world" }),
-    "test/accents.test.js": testOf({ "Crème Brûlée": "creme-brulee", "Ready, set, go!": "ready-set-go" }),
   };
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });

@@ -50,7 +50,9 @@ const goal = open({
   objective: text,
   status: text,
   strength,
-  shownBy: z.array(open({ command: text, before, tests: z.array(text), count: z.int() })),
+  shown: open({ tests: z.array(text), count: z.int(), checks: z.array(text), weakly: z.boolean() })
+    .nullable()
+    .describe("What fails without its change."),
   unchanged: z.boolean(),
   unshownBecause: maybe,
   shortfall: maybe.describe("Why it is not proven, though its checks pass."),

@@ -2,8 +2,6 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compared } from "./plan-driver.ts";
-import { ownChecks } from "../../src/core/proof/evidence.ts";
 import { hasCode } from "../../src/core/errors.ts";
 import { roleAt } from "../../src/core/goal/steps.ts";
 import type { Decision } from "../../src/core/plan/change.ts";
@@ -12,8 +10,9 @@ import { decide } from "../../src/core/plan/decide.ts";
 import { workOf } from "../../src/core/plan/next.ts";
 import { DEFAULT_LIMITS } from "../../src/core/plan/settings.ts";
 import type { Goal, Plan } from "../../src/core/plan/state.ts";
-import { checksLandedSince, checksOf } from "../../src/core/proof/evidence.ts";
+import { checksLandedSince, checksOf, ownChecks } from "../../src/core/proof/evidence.ts";
 import { UNKNOWN_USAGE } from "../../src/core/turn-outcome.ts";
+import { compared } from "./plan-driver.ts";
 import { planOf, runOf } from "./plans.ts";
 
 const times = <T>(count: number, value: T): T[] => Array(count).fill(value);

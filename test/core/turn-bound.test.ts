@@ -2,7 +2,6 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compared } from "./plan-driver.ts";
 import { roleAt } from "../../src/core/goal/steps.ts";
 import type { Call } from "../../src/core/goal/tool-schemas.ts";
 import { agentsFor } from "../../src/core/goal/turns.ts";
@@ -15,6 +14,7 @@ import type { Plan } from "../../src/core/plan/state.ts";
 import { allChecks, checksLandedSince, checksOf } from "../../src/core/proof/evidence.ts";
 import { type TurnOutcome, UNKNOWN_USAGE } from "../../src/core/turn-outcome.ts";
 import { viewPlan } from "../../src/core/views/status.ts";
+import { compared } from "./plan-driver.ts";
 import { planOf, runOf } from "./plans.ts";
 
 const agents = (minLength: number) => fc.subarray(["a", "b", "c"], { minLength });
@@ -38,6 +38,7 @@ const answer = fc.record({
   ),
   changes: often(true, false),
   passes: often(true, false),
+  shows: often(true, false),
   guarded: often(false, true),
   conflicts: fc.boolean(),
   crashes: often(false, false, true),
@@ -114,7 +115,9 @@ class Run {
         answer.passes,
       ),
       guarded: answer.guarded ? [{ path: "test", why: "", from: "base" }] : [],
-      comparisons: checksOf(this.plan, goal).map(({ command }) => compared(command, answer.shows ? "failed" : "passed")),
+      comparisons: checksOf(this.plan, goal).map(({ command }) =>
+        compared(command, answer.shows ? "failed" : "passed"),
+      ),
       lost: [],
       passesWithOriginals: answer.changes,
     });

@@ -3,7 +3,7 @@
 import type { GoalDetail, GoalView } from "../../src/http/shapes.ts";
 
 export type { WorkerView } from "../../src/core/capacity/workers.ts";
-export type { Evidence } from "../../src/core/plan/state.ts";
+export type { EvidenceView as Evidence } from "../../src/core/views/status.ts";
 export type * from "../../src/http/shapes.ts";
 export type { Applied, PersonaView, TargetStatus } from "../../src/persona/rules/apply.ts";
 export type { PersonaChanges } from "../../src/persona/rules/persona.ts";

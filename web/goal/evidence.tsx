@@ -17,11 +17,12 @@ export function Result({ plan, evidence }: { plan: string; evidence: Evidence })
   const w = useWords();
   const f = useFormat();
   const [open, setOpen] = useState(!passed(evidence));
-  const { id, outcome, exitCode, commit, durationMs, reused, flaky, ranNoTests } = evidence;
+  const { id, outcome, exitCode, commit, durationMs, reused, flaky, ranNoTests, tests } = evidence;
   return (
     <>
       <div className="facts">
         <span>{outcome === "exited" ? w.goal.exit(exitCode) : wordFor(w.goal.outcomes, outcome)}</span>
+        {tests && <span>{w.goal.tests(tests.passed, tests.failed, tests.skipped)}</span>}
         <span>{reused ? w.goal.reused : f.duration(durationMs)}</span>
         <span className="mono" title={commit}>
           {shortCommit(commit)}

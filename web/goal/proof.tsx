@@ -11,6 +11,7 @@ import { Status } from "../ui/status.tsx";
 import { Waiting } from "../ui/waiting.tsx";
 import { useWords, wordFor } from "../words/index.ts";
 import { passed, Result } from "./evidence.tsx";
+import { CriterionStrength, Probes, Strength } from "./strength.tsx";
 import { Verdicts } from "./verdicts.tsx";
 
 export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }): ReactNode {
@@ -22,6 +23,7 @@ export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }): Rea
       {question && <Question plan={plan.id} question={question} />}
       <Waiting waiting={goal.waiting} />
       {goal.supersededBy.length > 0 && <p className="notice quiet">{w.goal.splitInto(goal.supersededBy.join(", "))}</p>}
+      <Strength goal={goal} named />
       {goal.objective && <Markdown text={goal.objective} />}
       {goal.criteria.length > 0 && (
         <Section title={w.goal.criteria}>
@@ -47,6 +49,7 @@ export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }): Rea
           </div>
         </Section>
       )}
+      <Probes goal={goal} />
       {goal.guarded.length > 0 && (
         <Section title={w.goal.guarded}>
           <div className="list">
@@ -91,7 +94,7 @@ export function Guarded({ change: { why, accepted } }: { change: GoalDetail["gua
 
 function Criterion({ plan, criterion }: { plan: string; criterion: CriterionView }): ReactNode {
   const w = useWords();
-  const { id, text, check, status, evidence, judgedBy, passedOnBase } = criterion;
+  const { id, text, check, status, evidence, judgedBy } = criterion;
   return (
     <div className="entry">
       <Status state={status} bare />
@@ -101,7 +104,7 @@ function Criterion({ plan, criterion }: { plan: string; criterion: CriterionView
         {!check && (
           <p className="muted small">{judgedBy ? w.goal.judgedBy(wordFor(w.role, judgedBy)) : w.goal.noCheck}</p>
         )}
-        {passedOnBase && <span className="status warn">{w.goal.passedOnBase}</span>}
+        <CriterionStrength criterion={criterion} />
         {evidence?.outcome === "claimed" ? (
           <>
             <span className="status warn">{w.goal.outcomes.claimed}</span>

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { command, useAction } from "../api/queries.ts";
 import type { GoalView, PlanView } from "../api/types.ts";
+import { CriterionStrength, Strength } from "../goal/strength.tsx";
 import { goalPath, PLANNER } from "../paths.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { Notices } from "../ui/notices.tsx";
@@ -99,15 +100,16 @@ function Goal({ plan, goal }: { plan: PlanView; goal: GoalView }): ReactNode {
       </div>
       {plan.status === "draft" && goal.objective && <Markdown className="muted" text={goal.objective} />}
       <Waiting waiting={goal.waiting} />
+      <Strength goal={goal} />
       {goal.supersededBy.length > 0 ? (
         <p className="muted">{w.goal.splitInto(goal.supersededBy.join(", "))}</p>
       ) : (
-        goal.criteria.map(({ id, text, check, status, passedOnBase }) => (
-          <div key={id} className="criterion">
-            <Status state={status} bare />
-            <Markdown text={text} />
-            {check ? <code>{check}</code> : <span className="muted small">{w.goal.noCheck}</span>}
-            {passedOnBase && <span className="status warn">{w.goal.passedOnBase}</span>}
+        goal.criteria.map((criterion) => (
+          <div key={criterion.id} className="criterion">
+            <Status state={criterion.status} bare />
+            <Markdown text={criterion.text} />
+            {criterion.check ? <code>{criterion.check}</code> : <span className="muted small">{w.goal.noCheck}</span>}
+            <CriterionStrength criterion={criterion} />
           </div>
         ))
       )}

@@ -36,6 +36,7 @@ export const GOAL_FORMS: Partial<Record<Kind, GoalForm>> = {
       goal,
       title: textOf(form, "title"),
       objective: textOf(form, "objective"),
+      ...(form.has("unchanged") !== form.has("wasUnchanged") && { unchanged: form.has("unchanged") }),
     }),
   },
   criterion: {
@@ -165,7 +166,7 @@ function PlanCheck({ plan }: OfPlan): ReactNode {
 }
 
 function Wording({ goal }: OfGoal): ReactNode {
-  const { steer } = useWords();
+  const { steer, strength } = useWords();
   return (
     <>
       <Field label={steer.goalTitle}>
@@ -174,6 +175,8 @@ function Wording({ goal }: OfGoal): ReactNode {
       <Field label={steer.objective}>
         <textarea name="objective" rows={5} defaultValue={goal.objective} />
       </Field>
+      <Tick name="unchanged" label={strength.unchanged} defaultChecked={goal.unchanged} />
+      {goal.unchanged && <input type="hidden" name="wasUnchanged" />}
     </>
   );
 }

@@ -254,12 +254,27 @@ export const en = {
     reused: "Passed before on the same files",
     flaky: "Passed on its second try",
     noTests: "Ran no tests",
+    tests: (passed: number, failed: number, skipped: number) =>
+      `${passed} passed, ${failed} failed, ${skipped} skipped`,
     noOutput: "No output.",
     turns: (n: number) => count(n, "turn"),
     planIs: (state: string) => `Plan: ${state.toLowerCase()}`,
     splitInto: (goals: string) => `Split into ${goals}.`,
     say: "Say something to this goal",
     over: "This goal takes no more messages.",
+  },
+  strength: {
+    tests: (n: number) => `${count(n, "test")} ${n === 1 ? "fails" : "fail"} without this change`,
+    check: "A check fails without this change",
+    weakly: "Without this change, a check only fails to load something new",
+    holds: "Its checks pass with or without this change",
+    judged: "No check shows this change, so it is judged",
+    criterion: { shown: "Fails without the change", holds: "Passes either way", judged: "Judged" },
+    unchanged: "It changes no behaviour",
+    because: "The owner's reason:",
+    probes: "Probes",
+    probed: (run: number, left: number) =>
+      `The checks were run on ${count(run, "small change")} to the new code, to see if they notice.${left > 0 ? ` The budget did not reach ${left} more.` : ""}`,
   },
   delivery: {
     label: "Delivery",

@@ -5,6 +5,7 @@ import { parseBrief } from "../../brief/parse.ts";
 import { withNeeds } from "../../checkouts/local-clone.ts";
 import { configFolder } from "../../config/folders.ts";
 import { loadHomeConfig, loadRepoConfig } from "../../config/load.ts";
+import type { HomeConfig, RepoConfig } from "../../config/schema.ts";
 import { Failure, hasCode } from "../../core/errors.ts";
 import { createPlan, type NewPlan, slugOf } from "../../core/plan/create.ts";
 import { type BudgetRequest, DEFAULT_BUDGET, DEFAULT_LIMITS, type Settings } from "../../core/plan/settings.ts";
@@ -76,6 +77,16 @@ export function settingsFor(
   const names = agents.map(({ name }) => name);
   const folder = configFolder(root, cwd);
   const theirs = loadRepoConfig(root, names, folder);
+  return { ...combine(mine, theirs, folder), roles: choose(agents, { ...mine.roles, ...theirs.roles }) };
+}
+
+/** For where no agent works, so that the repository's config may name agents which this machine lacks. */
+export function settingsWithoutRoles({ home, cwd }: Context, root: string): Omit<Settings, "roles"> {
+  const folder = configFolder(root, cwd);
+  return combine(loadHomeConfig(home), loadRepoConfig(root, undefined, folder), folder);
+}
+
+function combine(mine: HomeConfig, theirs: RepoConfig, folder: string): Omit<Settings, "roles"> {
   const { setup = null, copy, checks, guard, parallelChecks } = theirs;
   return {
     ...(folder && { folder }),
@@ -84,7 +95,6 @@ export function settingsFor(
     checks,
     guard,
     parallelChecks,
-    roles: choose(agents, { ...mine.roles, ...theirs.roles }),
     limits: { ...DEFAULT_LIMITS, ...mine.limits, ...theirs.limits },
     budget: { ...mine.budget, ...theirs.budget },
   };

@@ -1,7 +1,7 @@
-// The commands that look at a plan and change nothing.
+// The commands that look at a plan or a branch, and change nothing.
 
 import { type Command, Option } from "commander";
-import { add, lazy, PLAN, withPlanOption } from "./parts.ts";
+import { add, lazy, PLAN, repeatable, withPlanOption } from "./parts.ts";
 
 export function addReading(program: Command): void {
   add(program, "list", "List this repository's plans", "list --all")
@@ -22,6 +22,21 @@ export function addReading(program: Command): void {
   withPlanOption(add(program, "verify", "Run every check again on the plan's branch", "verify")).action(
     lazy(() => import("../commands/verify.ts"), "verify"),
   );
+  add(
+    program,
+    "prove",
+    "Prove any branch: do its tests fail without its change?",
+    "prove",
+    'prove fix-login --base release --check "npm test"',
+  )
+    .argument("[ref]", "the branch or commit (default: HEAD)")
+    .option("--base <ref>", "the branch that it left (default: the default branch)")
+    .option(
+      "--check <command>",
+      "a command that must pass; can be repeated (default: those of steadyhand.json, or detected)",
+      repeatable,
+    )
+    .action(lazy(() => import("../commands/prove.ts"), "prove"));
   add(program, "open", "Start a shell in a checkout of the result", "open", "open G2 --editor", "open --path")
     .argument("[goal]", "that goal's work, even if it has not landed (default: the plan's result)")
     .option("--goal <goal>", "the same as [goal]")

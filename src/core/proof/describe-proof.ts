@@ -1,23 +1,18 @@
 // Says what a goal's checks show, and what to do where that falls short.
 
 import type { Comparison, Goal, LostTests, Plan, Probing } from "../plan/state.ts";
-import { bullets, code, count, describeFinding, listOf, listOfTests, paragraphs } from "../words.ts";
-import { comparisonsOf, isShown, lacksShowing, type Strength, strengthOf } from "./strength.ts";
+import { bullets, code, count, listOf, listOfTests, paragraphs } from "../words.ts";
+import { isShown, lacksShowing, type Showing, type Strength, showingOf, strengthOf } from "./strength.ts";
 
 /** One sentence, such as "3 tests fail without this change: …". Empty while the strength is not known. */
-export function describeStrength({ strength, shownBy }: { strength: Strength | null; shownBy: Comparison[] }): string {
-  if (strength === null) return "";
+export function describeStrength({ strength, shown }: { strength: Strength | null; shown: Showing | null }): string {
   if (strength === "judged") return "No check shows this change, so it is judged.";
   if (strength === "holds") return "Its checks pass with or without this change.";
-  const names = [...new Set(shownBy.flatMap(({ tests }) => tests))];
-  // Two checks may run the same tests.
-  const total = Math.max(names.length, ...shownBy.map((comparison) => comparison.count));
-  if (total > 0)
-    return `${count(total, "test")} ${total > 1 ? "fail" : "fails"} without this change: ${listOfTests(names, total)}.`;
-  const failed = shownBy.filter(({ before }) => before === "failed");
-  const commands = (failed.length > 0 ? failed : shownBy).map(({ command }) => command);
-  const fail = `${listOf(commands)} ${commands.length > 1 ? "fail" : "fails"} without this change`;
-  return failed.length > 0 ? `${fail}.` : `${fail}, but only because something new cannot be loaded, which shows less.`;
+  if (!shown) return "";
+  const { tests, count: total, checks, weakly } = shown;
+  const fail = `${(total || checks.length) > 1 ? "fail" : "fails"} without this change`;
+  if (total > 0) return `${count(total, "test")} ${fail}: ${listOfTests(tests, total)}.`;
+  return `${listOf(checks)} ${fail}${weakly ? ", but only because something new cannot be loaded, which shows less" : ""}.`;
 }
 
 const WITHOUT_THE_CHANGE = {
@@ -34,7 +29,7 @@ export function describeBefore(before: Comparison["before"], tests: readonly str
 }
 
 export function describeStrengthOf(plan: Plan, goal: Goal): string {
-  return describeStrength({ strength: strengthOf(plan, goal), shownBy: comparisonsOf(plan, goal).filter(isShown) });
+  return describeStrength({ strength: strengthOf(plan, goal), shown: showingOf(plan, goal) });
 }
 
 /** Why work whose checks pass is not proven. Empty if it is, or if they did not pass. */
@@ -90,6 +85,10 @@ export function describeProbing(probing: Probing | null | undefined): string {
   const paths = [...new Set(unreached.map(({ path }) => path))];
   const left = unreached.reduce((sum, file) => sum + file.count, 0);
   const reach = left > 0 ? ` The budget did not reach ${left} more, in ${listOf(paths)}.` : "";
-  const summary = `${count(run, "probe")} ran, each a small change to the new code that a check should notice.${reach}`;
-  return paragraphs(hints.length > 0 && `Hints:\n${bullets(hints.map(describeFinding))}`, run + left > 0 && summary);
+  const summary = `The checks were run on ${count(run, "small change")} to the new code, to see if they notice.${reach}`;
+  return paragraphs(
+    hints.length > 0 &&
+      `Hints:\n${bullets(hints.map(({ path, line, text }) => `${code(`${path}:${line}`)}: ${text}`))}`,
+    run + left > 0 && summary,
+  );
 }

@@ -50,6 +50,31 @@ export function comparisonsOf(plan: Plan, goal: Goal): Comparison[] {
   return stillChecked(plan, goal, current.length > 0 ? current : (goal.keptComparisons ?? []));
 }
 
+/** What shows a goal's change. */
+export interface Showing {
+  /** The first few of `count` tests that fail without it. */
+  tests: string[];
+  count: number;
+  /** The checks that do, its own or plan-wide ones. */
+  checks: string[];
+  /** They fail only because something new cannot be loaded. */
+  weakly: boolean;
+}
+
+/** Null unless the goal is shown. */
+export function showingOf(plan: Plan, goal: Goal): Showing | null {
+  const shown = comparisonsOf(plan, goal).filter(isShown);
+  const failed = shown.filter(({ before }) => before === "failed");
+  if (shown.length === 0) return null;
+  const tests = [...new Set(failed.flatMap((comparison) => comparison.tests))];
+  return {
+    tests,
+    count: Math.max(tests.length, ...failed.map(({ count }) => count)), // two checks may run the same tests
+    checks: (failed.length > 0 ? failed : shown).map(({ command }) => command),
+    weakly: failed.length === 0,
+  };
+}
+
 /** Leaves out those of checks that the user has taken away. */
 export function stillChecked(plan: Plan, goal: Goal, comparisons: readonly Comparison[]): Comparison[] {
   const commands = [...ownChecks(goal), ...plan.settings.checks];

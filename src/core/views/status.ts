@@ -31,7 +31,14 @@ import type {
 } from "../plan/state.ts";
 import { describeShortfall } from "../proof/describe-proof.ts";
 import { currentProof, evidenceFor, isApproved, passed } from "../proof/evidence.ts";
-import { comparisonsOf, isShown, type Strength, strengthOf, strengthOfCriterion } from "../proof/strength.ts";
+import {
+  comparisonsOf,
+  type Showing,
+  type Strength,
+  showingOf,
+  strengthOf,
+  strengthOfCriterion,
+} from "../proof/strength.ts";
 import type { TestCounts } from "../proof/test-results.ts";
 import { type GoalSteer, isSteerable, type PlanSteer, steersOfGoal, steersOfPlan } from "../steering/offers.ts";
 import { openSuggestions } from "../steering/suggestions.ts";
@@ -74,8 +81,7 @@ export interface GoalView {
   objective: string;
   status: GoalStatus;
   strength: Strength | null;
-  /** The checks, its own or plan-wide ones, that fail without its change. */
-  shownBy: Comparison[];
+  shown: Showing | null;
   /** It changes no behaviour, so its checks need only hold. */
   unchanged: boolean;
   /** The owner's reason, where nothing is shown. */
@@ -309,7 +315,7 @@ export function viewGoal(plan: Plan, goal: Goal): GoalView {
     objective: goal.objective,
     status: goalStatus(plan, goal),
     strength,
-    shownBy: comparisonsOf(plan, goal).filter(isShown),
+    shown: showingOf(plan, goal),
     unchanged: goal.unchanged === true,
     unshownBecause: (strength !== "shown" && goal.unshownBecause) || null,
     shortfall: (!isOver(goal) && currentProof(goal) && describeShortfall(plan, goal)) || null,

@@ -4,14 +4,13 @@ import type { Evidence, Goal, Plan } from "../../core/plan/state.ts";
 import { describeBefore } from "../../core/proof/describe-proof.ts";
 import { currentProof, failuresOf, passed } from "../../core/proof/evidence.ts";
 import { comparisonsOf } from "../../core/proof/strength.ts";
-import { type TestResult, testsWith } from "../../core/proof/test-results.ts";
-import { block, bullets, clip, code, count, describeEvidence, paragraphs } from "../../core/words.ts";
+import { testsWith } from "../../core/proof/test-results.ts";
+import { block, bullets, clip, describeEvidence, describeFailedTests, paragraphs } from "../../core/words.ts";
 import type { Uses } from "../context.ts";
 
 /** In characters. */
-const MOST = { failure: 6000, pass: 1500, line: 2000, message: 1000, list: 12_000 };
+const MOST = { failure: 6000, pass: 1500, line: 2000, list: 12_000 };
 const RUNS_SHOWN = 4;
-const TESTS_SHOWN = 10;
 
 export function describeFailures({ store }: Uses<"store">, plan: Plan, goal: Goal): Promise<string> {
   return describeEach(failuresOf(plan, goal), describeEvidence, async ({ id }) => {
@@ -42,14 +41,6 @@ async function describeEach(
     .slice(0, RUNS_SHOWN)
     .map(async (evidence) => paragraphs(`${clip(headline(evidence), MOST.line)}.`, await details(evidence)));
   return paragraphs(...(await Promise.all(shown)), clip(bullets(runs.slice(RUNS_SHOWN).map(headline)), MOST.list));
-}
-
-function describeFailedTests(failed: readonly TestResult[]): string {
-  const shown = failed.slice(0, TESTS_SHOWN).map(({ name, file, message = "" }) => {
-    return paragraphs(`${code(name)}${file ? ` in ${code(file)}` : ""} failed.`, outputBlock(message, MOST.message));
-  });
-  const more = failed.length - shown.length;
-  return bullets([...shown, ...(more > 0 ? [`${count(more, "more test")} failed.`] : [])]);
 }
 
 function outputBlock(output: string, most: number): string {

@@ -44,7 +44,9 @@ describe("checks", () => {
       1,
       null,
     ]);
-    expect(drive.check().log).toEqual(["checks.passed G1: `one`, `suite` fail without this change. 2 checks passed on c2."]);
+    expect(drive.check().log).toEqual([
+      "checks.passed G1: `one`, `suite` fail without this change. 2 checks passed on c2.",
+    ]);
     expect(drive.data("checks.passed")).toEqual(proofOf("c2", ["one", "suite"]));
     expect([drive.step, drive.goal.counters.failedChecks]).toEqual(["reviewing", 0]);
   });

@@ -1,7 +1,6 @@
 // Orders of events that once broke a promise, and that are too rare to leave to the simulation's chance.
 
 import { expect, test } from "vitest";
-import { compared } from "../plan-driver.ts";
 import type { Call } from "../../../src/core/goal/tool-schemas.ts";
 import type { Command, GoalResult } from "../../../src/core/plan/commands.ts";
 import { decide } from "../../../src/core/plan/decide.ts";
@@ -10,6 +9,7 @@ import { DEFAULT_LIMITS } from "../../../src/core/plan/settings.ts";
 import type { Goal, Proof } from "../../../src/core/plan/state.ts";
 import type { Steer } from "../../../src/core/steering/schema.ts";
 import { UNKNOWN_USAGE } from "../../../src/core/turn-outcome.ts";
+import { compared } from "../plan-driver.ts";
 import { planOf, runOf } from "../plans.ts";
 
 const proofOf = (commit: string): Proof => ({

@@ -1,8 +1,8 @@
 // Steering that changes what a goal asks, or sends it round again.
 
 import { describe, expect, test } from "vitest";
-import { compared } from "../plan-driver.ts";
 import type { Goal, Step } from "../../../src/core/plan/state.ts";
+import { compared } from "../plan-driver.ts";
 import { apart, goal, refusal, runOf } from "../plans.ts";
 import { type Asked, SamplePlan, SNAPSHOT, stuck, turnOf, WORKING } from "../sample-plan.ts";
 
@@ -13,7 +13,13 @@ const ACCEPTING: Step = { kind: "needs_you", question: { kind: "accept", text: "
 const SAVING: Step = { kind: "saving", end: { kind: "done" } };
 const HOLDER = { session: "x", harness: null, model: null, harnessSession: null, epoch: 1 };
 const CLAIM = { holder: HOLDER, checkout: "/a", start: "s", delegates: [], history: [] };
-const proofOf = (...checks: string[]) => ({ ...runOf("work", checks, true), comparisons: checks.map((check) => compared(check, "failed")), lost: [], guarded: [], passesWithOriginals: true });
+const proofOf = (...checks: string[]) => ({
+  ...runOf("work", checks, true),
+  comparisons: checks.map((check) => compared(check, "failed")),
+  lost: [],
+  guarded: [],
+  passesWithOriginals: true,
+});
 const messages = (sample: SamplePlan): string[] =>
   sample.goal().messages.map(({ delivery, text }) => `${delivery}: ${text}`);
 

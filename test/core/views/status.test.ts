@@ -1,7 +1,6 @@
 // Status is true: what a new plan is, and what is shown of it as it goes.
 
 import { describe, expect, test } from "vitest";
-import { compared } from "../plan-driver.ts";
 import { createGoal, createPlan, slugOf } from "../../../src/core/plan/create.ts";
 import { goalOf, goalOrPlanning } from "../../../src/core/plan/find-goals.ts";
 import {
@@ -176,7 +175,7 @@ describe("a plan's status", () => {
             steers: ["reword", "criterion", "split", "retry"],
             takesMessages: true,
             strength: "shown",
-            shownBy: [compared("one", "failed"), compared("suite", "failed")],
+            shown: { tests: [], count: 0, checks: ["one", "suite"], weakly: false },
             unchanged: false,
             unshownBecause: null,
             shortfall: null,

@@ -1,0 +1,54 @@
+// A branch's proof as Markdown for a pull request. Whatever comes from the branch is quoted as code.
+
+import {
+  describeBefore,
+  describeLostTests,
+  describeProbing,
+  describeStrength,
+} from "../../core/proof/describe-proof.ts";
+import {
+  block,
+  bullets,
+  clip,
+  code,
+  describeEvidence,
+  describeFailedTests,
+  paragraphs,
+  shortCommit,
+} from "../../core/words.ts";
+import type { BranchProof } from "./prove-branch.ts";
+
+const OUTPUT_SHOWN = 3000;
+const HEADINGS = {
+  shown: "Shown",
+  failed: "Failed",
+  unshown: "Not shown",
+  guarded: "Shown, but a person must look",
+};
+
+export function writeBranchProof(proof: BranchProof): string {
+  const { verdict, commit, base, from, checks, lost, guarded } = proof;
+  const probing = describeProbing(proof.probing);
+  return paragraphs(
+    `## ${HEADINGS[verdict]}`,
+    headline(proof),
+    `${code(shortCommit(commit))} was compared with ${code(shortCommit(base))}, where it left ${code(from)}.`,
+    bullets([...checks.map(describeCheck), ...lost.map((tests) => `[ ] ${describeLostTests(tests)}`)]),
+    guarded.length > 0 && `### Guarded changes\n\n${bullets(guarded.map(({ path, why }) => `${code(path)}: ${why}`))}`,
+    probing && `### Probes\n\n${probing}`,
+  );
+}
+
+function headline(proof: BranchProof): string {
+  if (proof.verdict === "failed") return proof.lost.length > 0 ? "Tests were lost." : "A check does not pass.";
+  if (proof.commit === proof.base) return `It has no change that ${code(proof.from)} lacks.`;
+  if (proof.verdict !== "unshown") return describeStrength(proof);
+  return "The checks pass, but none was seen to fail without this change. If it changes behaviour, add a test that does.";
+}
+
+function describeCheck(check: BranchProof["checks"][number]): string {
+  const { passed, before, tests, failedTests, output } = check;
+  if (passed) return `[x] ${describeEvidence(check)}. ${describeBefore(before, tests?.shown)}`.trim();
+  const details = describeFailedTests(failedTests) || (output.trim() && block(clip(output, OUTPUT_SHOWN)));
+  return paragraphs(`[ ] ${describeEvidence(check)}.`, details);
+}
