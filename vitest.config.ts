@@ -31,7 +31,7 @@ export default defineConfig({
         test: {
           name: "main",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/real/**", "test/machines/**", ...LONG, ...MOCKING],
+          exclude: ["test/real/**", "test/runners/**", "test/machines/**", ...LONG, ...MOCKING],
           ...shared,
           isolate: false,
         },
@@ -39,6 +39,7 @@ export default defineConfig({
       { test: { name: "mocking", include: MOCKING, ...shared } },
       { test: { name: "long", include: LONG, exclude: [MATRIX], ...shared } },
       { test: { name: "real", include: ["test/real/*.test.ts"], ...shared } },
+      { test: { name: "runners", include: ["test/runners/*.test.ts"], ...shared } },
       {
         test: {
           name: "postgres",

@@ -4,7 +4,7 @@
 // CommonJS, and the entry loads them itself (src/system/chunk-loader.ts).
 
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
@@ -114,11 +114,13 @@ export async function buildCli(outdir = join(root, "dist")) {
     { parts: { quick: "src/cli/main.ts" }, plugins: [onlyCommands("status", "note")], minify: true },
     { parts: { hook: "src/cli/hook-with-claim.ts" }, minify: true },
   ];
-  const written = new Set(["web", ...(await buildProgram(outdir, "cli.js", "src/cli/entry.ts", groups))]);
+  const written = new Set(["web", "hooks", ...(await buildProgram(outdir, "cli.js", "src/cli/entry.ts", groups))]);
   for (const path of WASM_FILES) {
     writeFileSync(join(outdir, basename(path)), readFileSync(join(root, path)));
     written.add(basename(path));
   }
+  // What checks load to report their tests: see src/proof/results/hooks.ts.
+  cpSync(join(root, "src/proof/results/hooks"), join(outdir, "hooks"), { recursive: true });
   for (const name of readdirSync(outdir)) if (!written.has(name)) rmSync(join(outdir, name), { recursive: true });
   await buildWeb(join(outdir, "web"));
 }

@@ -109,7 +109,7 @@ export const homeSchema = object({
   persona: persona.optional().describe("What else follows persona.json, beside steadyhand itself."),
 }).meta({ title: "config.json", description: "Your agents and defaults, in steadyhand's home." });
 
-const copyList = (folder: string): z.ZodArray<z.ZodString> =>
+const pathList = (folder: string): z.ZodArray<z.ZodString> =>
   list(text.refine((path) => staysInside(folder, path), "a relative path inside the repository, and outside .git"));
 
 export const repoSchema = object({
@@ -119,7 +119,7 @@ export const repoSchema = object({
     .describe(
       'A shell command that runs in each new checkout. Unset, it is detected for each commit. "" runs nothing.',
     ),
-  copy: copyList("")
+  copy: pathList("")
     .default(() => [])
     .describe(
       "Ignored files, folders or globs to copy from your checkout, relative to this file. Agents can read them. They never land.",
@@ -132,6 +132,9 @@ export const repoSchema = object({
     .describe(
       "Globs of more files that define the checks, relative to this file. One that starts with ! is an exception to this list alone.",
     ),
+  results: pathList("")
+    .optional()
+    .describe("Globs of the JUnit XML files that checks write, relative to this file. They tell which tests ran."),
   parallelChecks: z
     .boolean("true or false, without quotes")
     .default(false)
@@ -143,7 +146,7 @@ export const repoSchema = object({
 
 /** For the file in `folder`, which is given from the repository's root. */
 export function repoSchemaIn(folder: string): z.ZodType<RepoConfig> {
-  return repoSchema.extend({ copy: copyList(folder).default(() => []) });
+  return repoSchema.extend({ copy: pathList(folder).default(() => []), results: pathList(folder).optional() });
 }
 
 function staysInside(folder: string, written: string): boolean {

@@ -1,7 +1,25 @@
-// Keeps the start and the end of a command's output, in bounded memory.
+// Keeps the start and the end of a command's output, and splits it into lines, in bounded memory.
 
 const HEAD = 8 * 1024;
 const TAIL = 24 * 1024;
+/** The rest of a longer line is dropped. It is well past what is kept of a test's message, so no secret is cut in two. */
+const LONGEST_LINE = 16 * 1024;
+/** What a workspace tool puts before each line: `packages/a test: `, `web:test: `, `[web] `. */
+const WORKSPACE_PREFIX = /^(?:\S{1,200}[ :]test[\w:-]*: |\[[a-z\d@][^\]\s]*\]:? )/;
+
+/** Takes text that is cut anywhere, and gives `read` each line as the program that wrote it did. */
+export function splitIntoLines(read: (line: string) => void): { push(text: string): void; end(): void } {
+  let unfinished = "";
+  const give = (line: string): void => read(line.slice(0, LONGEST_LINE).replace(WORKSPACE_PREFIX, ""));
+  return {
+    push(text: string): void {
+      const lines = (unfinished + text).split("\n");
+      unfinished = (lines.pop() ?? "").slice(0, LONGEST_LINE);
+      lines.forEach(give);
+    },
+    end: () => give(unfinished),
+  };
+}
 
 export class BoundedOutput {
   #head = "";

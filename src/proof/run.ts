@@ -7,8 +7,9 @@ import { type Environment, type Supervised, supervise } from "../system/processe
 import type { Masker } from "../system/secrets/masking.ts";
 import { createControlStripper } from "../system/text.ts";
 import { countdown } from "../system/time-limits.ts";
-import { createTestTally } from "./no-tests.ts";
-import { BoundedOutput } from "./output.ts";
+import { BoundedOutput, splitIntoLines } from "./output.ts";
+import type { Collected, Collecting } from "./results/collect.ts";
+import { isLoadError, isOtherFailure } from "./results/load-errors.ts";
 
 export interface CommandOptions {
   command: string;
@@ -19,6 +20,8 @@ export interface CommandOptions {
   seconds: number;
   masker: Masker;
   signal: AbortSignal;
+  /** Absent for a command that is no check, such as setup: nothing is then learned of its tests. */
+  collect?: Collecting;
 }
 
 type Ending = Awaited<Supervised["exited"]> | "timeout" | "aborted";
@@ -27,15 +30,53 @@ type Ending = Awaited<Supervised["exited"]> | "timeout" | "aborted";
 const WITH_MERGED_OUTPUT = 'exec /bin/sh -c "$1" sh </dev/null 2>&1';
 /** How long to wait for the output to end, when a process that could not be found still holds it open. */
 const DRAIN_SECONDS = 1;
-const CUT_SHORT = "\n[steadyhand: the test runner stopped before the end of its tests. Does the code exit early?]\n";
+const COMMAND_NOT_FOUND = 127;
 
 /**
  * The outcome `error` means that it could not start. Death by signal n is exit code 128 + n, as in a shell. The output
- * is both streams as they were written: cleaned, and cut in the middle if long. A run cut short counts as `ranNoTests`.
+ * is both streams as they were written: cleaned, and cut in the middle if long. `ranNoTests` is for a check that exits
+ * with 0 though it ran no test or was cut short; a last line of output then says which.
  *
  * Rejects only when `signal` aborts: with its reason, once every process of the command has been ended.
  */
 export async function runCommand(options: CommandOptions): Promise<TryResult> {
+  const { collect } = options;
+  const collector = collect && (await import("./results/collect.ts")).startCollecting(collect, options);
+  try {
+    const printed = { toLoad: 0, other: 0 };
+    const result = await execute({ ...options, env: collector?.env ?? options.env }, (line) => {
+      collector?.read(line);
+      if (isLoadError(line)) printed.toLoad++;
+      else if (isOtherFailure(line)) printed.other++;
+    });
+    const collected = await collector?.finish(result.exitCode === 0, async (command, cwd, read) => {
+      await execute({ ...options, command, cwd }, read);
+    });
+    const { report, objection } = collected ?? {};
+    return {
+      ...result,
+      ...(objection && { ranNoTests: true, output: `${result.output}\n[steadyhand: ${objection}]\n` }),
+      ...(report && { report }),
+      ...(failedOnlyToLoad(result, printed, collected?.failures) && { didNotLoad: true }),
+    };
+  } finally {
+    collector?.close();
+  }
+}
+
+/** What the runners reported counts for more than what was printed, which a test that passes may have written. */
+function failedOnlyToLoad(
+  { exitCode }: TryResult,
+  printed: Collected["failures"],
+  reported: Collected["failures"] = printed,
+): boolean {
+  if (!exitCode) return false;
+  const { toLoad, other } = reported.toLoad + reported.other > 0 ? reported : printed;
+  return other === 0 && (toLoad > 0 || exitCode === COMMAND_NOT_FOUND);
+}
+
+/** `read` gets each line of output. It is not masked, since a mask could hide a runner's own words. */
+async function execute(options: CommandOptions, read: (line: string) => void): Promise<TryResult> {
   const { command, cwd, env, holder, seconds, signal } = options;
   signal.throwIfAborted();
   const begun = performance.now();
@@ -45,11 +86,11 @@ export async function runCommand(options: CommandOptions): Promise<TryResult> {
   } catch (error) {
     return couldNotStart(error, options);
   }
-  const finishReading = readOutput(program, options);
+  const finishReading = readOutput(program, options.masker, read);
   const ending = await waitForEnding(program, seconds, signal);
   const durationMs = Math.round(performance.now() - begun);
   await program.end();
-  const printed = await finishReading(typeof ending === "object" && "code" in ending && ending.code === 0);
+  const printed = { output: await finishReading(), ranNoTests: false };
 
   if (ending === "aborted" || signal.aborted) throw signal.reason;
   if (ending === "timeout") return { outcome: "timeout", exitCode: null, durationMs, ...printed };
@@ -73,28 +114,24 @@ function waitForEnding(program: Supervised, seconds: number, signal: AbortSignal
 }
 
 /** Starts reading at once. The function it returns takes what is left, and closes the pipes. */
-function readOutput(
-  { child }: Supervised,
-  { command, cwd, masker }: CommandOptions,
-): (succeeded: boolean) => Promise<Pick<TryResult, "output" | "ranNoTests">> {
+function readOutput({ child }: Supervised, masker: Masker, read: (line: string) => void): () => Promise<string> {
   const cleaner = masker.stream();
   const output = new BoundedOutput();
-  const tally = createTestTally(cwd, command);
+  const lines = splitIntoLines(read);
   const strip = createControlStripper();
   child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
     output.add(cleaner.push(chunk));
-    tally.push(strip(chunk)); // not masked, since a mask could hide a runner's own words
+    lines.push(strip(chunk));
   });
   const closed = new Promise((resolve) => child.stdout.on("close", resolve).on("error", resolve));
-  return async (succeeded) => {
+  return async () => {
     const patience = countdown(DRAIN_SECONDS, () => child.stdout.destroy());
     await closed;
     patience.stop();
     for (const pipe of [child.stdin, child.stderr]) pipe.destroy();
     output.add(cleaner.end());
-    const signs = tally.end();
-    const cutShort = succeeded && signs.cutShort;
-    return { output: output.text() + (cutShort ? CUT_SHORT : ""), ranNoTests: signs.ranNoTests || cutShort };
+    lines.end();
+    return output.text();
   };
 }
 

@@ -8,21 +8,31 @@ import type { Plan, ProjectSettings } from "../core/plan/state.ts";
 import { passed } from "../core/proof/evidence.ts";
 import type { TryResult } from "../core/proof/runs.ts";
 import { requireFolder } from "../git/repository/locations.ts";
-import { runCommand } from "../proof/run.ts";
+import { type CommandOptions, runCommand } from "../proof/run.ts";
 import type { FailedSetup } from "./checks/perform-runs.ts";
 import type { Uses } from "./context.ts";
 
 export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env">;
 export type CommandContext = Uses<"holder" | "masker" | "signal">;
 
+/** Runs a check, and collects the results of its tests. */
 export function runInCheckout(
+  context: CommandContext,
+  plan: ProjectSettings,
+  checkout: Checkout,
+  command: string,
+): Promise<TryResult> {
+  const collect = { root: checkout.path, results: plan.settings.results ?? [] };
+  return runCommand({ ...commandOptions(context, plan, checkout), command, collect });
+}
+
+function commandOptions(
   { holder, masker, signal }: CommandContext,
   plan: ProjectSettings,
   { path, env }: Checkout,
-  command: string,
-): Promise<TryResult> {
+): Omit<CommandOptions, "command"> {
   const { folder = "", limits } = plan.settings;
-  return runCommand({ command, cwd: join(path, folder), env, holder, masker, signal, seconds: limits.checkSeconds });
+  return { cwd: join(path, folder), env, holder, masker, signal, seconds: limits.checkSeconds };
 }
 
 /** Puts a commit's files in a checkout, and runs setup there. */
@@ -47,7 +57,7 @@ export async function prepareCheckout(
 
 export function setUp(context: CommandContext, plan: ProjectSettings, checkout: Checkout): Promise<FailedSetup | null> {
   return checkout.setUp(plan.settings.setup, async (command) => {
-    const result = { ...(await runInCheckout(context, plan, checkout, command)), ranNoTests: false };
+    const result = await runCommand({ ...commandOptions(context, plan, checkout), command });
     return { ok: passed(result), command, result };
   });
 }

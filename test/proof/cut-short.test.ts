@@ -6,15 +6,14 @@ import { scratchFolder } from "../system/support.ts";
 
 function cutShort(command: string, output: string, cwd = import.meta.dirname): boolean {
   const tally = createTestTally(cwd, command);
-  tally.push(output);
-  return tally.end().cutShort;
+  for (const line of output.split("\n")) tally.read(line);
+  return tally.end(new Set()).cutShort;
 }
 
-const CARGO = "running 1 test\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed\n";
 const PYTEST = "==== test session starts ====\ncollected 2 items\n\ntest_a.py .";
 
 test.each([
-  ["cargo test", `running 1 test\n${CARGO}`],
+  ["PYTHONPATH=. pytest -q", "."],
   ["make test", PYTEST],
   ["cd api && uv run pytest -q", "."],
   ["pytest", `${PYTEST}\n==== 1 passed in 0.01s ====\n!!!! _pytest.outcomes.Exit: bye !!!!`],
@@ -26,8 +25,6 @@ test.each([
 });
 
 test.each([
-  ["cargo test", CARGO + CARGO],
-  ["cargo test | grep running", "running 1 test"],
   ["pytest", `${PYTEST}. [100%]\n==== 2 passed in 0.01s ====`],
   ["pytest -qq -s", ".."],
   ["pytest --version", "pytest 8.0.0"],

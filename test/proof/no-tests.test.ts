@@ -1,17 +1,19 @@
 import { expect, test } from "vitest";
 import { createTestTally } from "../../src/proof/no-tests.ts";
+import { splitIntoLines } from "../../src/proof/output.ts";
 
 /** Feeds the output one character at a time, the worst way it can arrive. */
-function ranNoTests(output: string): boolean {
-  const tally = createTestTally(import.meta.dirname, "");
-  for (const character of output) tally.push(character);
-  return tally.end().ranNoTests;
+function ranNoTests(output: string, command = ""): boolean {
+  const tally = createTestTally(import.meta.dirname, command);
+  const lines = splitIntoLines(tally.read);
+  for (const character of output) lines.push(character);
+  lines.end();
+  const { seen, ran } = tally.end(new Set());
+  return seen && !ran;
 }
 
 const cargo = (passed: number, ignored = 0): string =>
   `running ${passed + ignored} tests\n\ntest result: ok. ${passed} passed; 0 failed; ${ignored} ignored; 0 measured; 0 filtered out; finished in 0.00s\n`;
-const go = "ok  \texample.com/a\t0.002s";
-const goNoFiles = "?   \texample.com/b\t[no test files]";
 
 /** A runner, what it prints when it ran no test, and what it prints when it ran some. */
 const RUNNERS: [string, string[], string[]][] = [
@@ -28,8 +30,8 @@ const RUNNERS: [string, string[], string[]][] = [
     ["      Tests  1 passed | 2 skipped (3)"],
   ],
   ["mocha", ["  0 passing (1ms)\n  2 pending"], ["  10 passing (4ms)", "  0 passing (4ms)\n  1 failing"]],
-  ["playwright", ["  2 skipped"], ["  2 skipped\n  1 passed (1.2s)"]],
-  ["bun", [" 0 pass\n 1 skip\n 0 fail"], [" 1 pass\n 0 fail"]],
+  ["playwright test", ["  2 skipped"], ["  2 skipped\n  1 passed (1.2s)"]],
+  ["bun test", [" 0 pass\n 1 skip\n 0 fail"], [" 1 pass\n 0 fail"]],
   ["deno", ["ok | 0 passed | 0 failed | 1 ignored (1ms)"], ["ok | 2 passed | 0 failed (1ms)"]],
   [
     "pytest",
@@ -52,11 +54,6 @@ const RUNNERS: [string, string[], string[]][] = [
     ["     Summary [   0.000s] 0 tests run: 0 passed, 2 skipped"],
     ["     Summary [   0.010s] 1 test run: 1 passed, 0 skipped"],
   ],
-  [
-    "go",
-    [goNoFiles, `${go} [no tests to run]`, `--- SKIP: TestA (0.00s)\nPASS\n${go}`],
-    [`${goNoFiles}\n${go}`, `--- SKIP: TestA (0.00s)\n--- PASS: TestB (0.00s)\nPASS\n${go}`],
-  ],
   ["rspec", ["0 examples, 0 failures", "2 examples, 0 failures, 2 pending"], ["12 examples, 0 failures, 2 pending"]],
   [
     "minitest",
@@ -73,15 +70,25 @@ const RUNNERS: [string, string[], string[]][] = [
   ["a workspace", ["packages/a test: # pass 0"], ["# pass 0\nweb:test:       Tests  1 passed (1)"]],
 ];
 
-test.each(RUNNERS)("tells whether %s ran a test", (_, none, some) => {
-  for (const output of none) expect(ranNoTests(output), output).toBe(true);
+test.each(RUNNERS)("tells whether %s ran a test", (command, none, some) => {
+  for (const output of none) expect(ranNoTests(output, command), output).toBe(true);
   for (const output of some) {
-    expect(ranNoTests(output), output).toBe(false);
-    expect(ranNoTests(`  0 passing\n${output}`), `after an idle runner: ${output}`).toBe(false);
+    expect(ranNoTests(output, command), output).toBe(false);
+    expect(ranNoTests(`  0 passing (1ms)\n${output}`, command), `after an idle runner: ${output}`).toBe(false);
   }
 });
 
-test.each(["", "built in 2s", "✔ says so when there are 0 tests", "error: expected 'No tests found'"])(
-  "finds no runner in %j",
-  (output) => expect(ranNoTests(output)).toBe(false),
-);
+test("takes a line that any program might print for a runner's once a package manager has named that runner", () => {
+  expect(ranNoTests("> app@1.0.0 test\n> playwright test\n\n  3 skipped", "npm test")).toBe(true);
+  expect(ranNoTests("> app@1.0.0 migrate\n> node migrate.js\n\n  3 skipped", "npm run migrate")).toBe(false);
+});
+
+test.each([
+  "",
+  "built in 2s",
+  "12 migrated\n3 skipped",
+  "2 warnings in 3 files",
+  "0 pass",
+  "✔ says so when there are 0 tests",
+  "error: expected 'No tests found'",
+])("finds no runner in %j", (output) => expect(ranNoTests(output)).toBe(false));

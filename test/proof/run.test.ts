@@ -8,7 +8,9 @@ import { env, isAlive, newHolder, scratchFolder } from "../system/support.ts";
 
 function run(command: string, options: Partial<CommandOptions> = {}): Promise<TryResult> {
   const defaults = { env, holder: newHolder(), seconds: 60, masker: createMasker([]) };
-  return runCommand({ command, cwd: scratchFolder(), signal: new AbortController().signal, ...defaults, ...options });
+  const { cwd = scratchFolder() } = options;
+  const collect = { root: cwd, results: [] };
+  return runCommand({ command, cwd, collect, signal: new AbortController().signal, ...defaults, ...options });
 }
 
 test("gives the exit code, and both outputs in the order they were written", async () => {

@@ -76,13 +76,14 @@ export function settingsFor(
   const names = agents.map(({ name }) => name);
   const folder = configFolder(root, cwd);
   const theirs = loadRepoConfig(root, names, folder);
-  const { setup = null, copy, checks, guard, parallelChecks } = theirs;
+  const { setup = null, copy, checks, guard, results, parallelChecks } = theirs;
   return {
     ...(folder && { folder }),
     setup,
     copy,
     checks,
     guard,
+    ...(results && { results }),
     parallelChecks,
     roles: choose(agents, { ...mine.roles, ...theirs.roles }),
     limits: { ...DEFAULT_LIMITS, ...mine.limits, ...theirs.limits },

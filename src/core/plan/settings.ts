@@ -54,6 +54,8 @@ export interface Settings {
   /** The plan-wide checks. */
   checks: string[];
   guard: string[];
+  /** Globs of the JUnit files that checks write, from `folder`. */
+  results?: string[];
   /** The repository's checks may run at the same time as each other. */
   parallelChecks: boolean;
   roles: Roles;
