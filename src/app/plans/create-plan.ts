@@ -87,13 +87,14 @@ export function settingsWithoutRoles({ home, cwd }: Context, root: string): Omit
 }
 
 function combine(mine: HomeConfig, theirs: RepoConfig, folder: string): Omit<Settings, "roles"> {
-  const { setup = null, copy, checks, guard, parallelChecks } = theirs;
+  const { setup = null, copy, checks, guard, results, parallelChecks } = theirs;
   return {
     ...(folder && { folder }),
     setup,
     copy,
     checks,
     guard,
+    ...(results && { results }),
     parallelChecks,
     limits: { ...DEFAULT_LIMITS, ...mine.limits, ...theirs.limits },
     budget: { ...mine.budget, ...theirs.budget },
