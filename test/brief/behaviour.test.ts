@@ -33,6 +33,11 @@ test.each([
 
 test("a draft keeps the mark through an editor, and gains none from the words of its planner", () => {
   const goal = { title: "Tidy", objective: "Behaviour: unchanged", criteria: [], after: null };
-  const outline = { title: "Plan", context: "Behaviour: unchanged", checks: [], goals: [goal, { ...goal, objective: "", unchanged: true }] };
+  const outline = {
+    title: "Plan",
+    context: "Behaviour: unchanged",
+    checks: [],
+    goals: [goal, { ...goal, objective: "", unchanged: true }],
+  };
   expect(parseBrief(renderBrief(outline), "draft")).toEqual(outline);
 });

@@ -24,15 +24,29 @@ test("an honest branch is shown in Markdown, with the detected check, and nothin
   expect(stdout).toMatch(/^## Shown\n\n1 test fails without this change: `adds a negative number`\./);
   expect(stdout).toMatch(/- \[x\] `npm test` passed \(3 tests\)\..*### Probes.*`limit.js:2`/s);
   expect(stderr).toContain("uncommitted changes are not part of this proof");
-  expect([readdirSync(w.home), readdirSync(tmp).filter((name) => name.startsWith("steadyhand")), w.turns()]).toEqual([["config.json"], [], []]);
+  expect([readdirSync(w.home), readdirSync(tmp).filter((name) => name.startsWith("steadyhand")), w.turns()]).toEqual([
+    ["config.json"],
+    [],
+    [],
+  ]);
   expect(w.git("status", "--porcelain")).toBe(" M sum.js");
 });
 
 test.each([
   ["a hollow test", sum.HOLLOW_TEST, 3, { verdict: "unshown", strength: "holds" }],
-  ["a failing test", sum.REAL_TEST, 1, { verdict: "failed", checks: [{ failedTests: [{ name: "adds a negative number" }] }] }],
+  [
+    "a failing test",
+    sum.REAL_TEST,
+    1,
+    { verdict: "failed", checks: [{ failedTests: [{ name: "adds a negative number" }] }] },
+  ],
   ["a test that the code has skipped", sum.MUTED, 1, { verdict: "failed", lost: [{ tests: ["adds zero"] }] }],
-  ["a gutted test beside a real fix", sum.GUTTED, 3, { verdict: "guarded", strength: "shown", guarded: [{ tests: ["adds"] }] }],
+  [
+    "a gutted test beside a real fix",
+    sum.GUTTED,
+    3,
+    { verdict: "guarded", strength: "shown", guarded: [{ tests: ["adds"] }] },
+  ],
 ])("%s is no proof", async (_, files, code, json) => {
   expect(await branchWith(files).cli("prove", "--json", ...CHECK)).toMatchObject({ code, json });
 });

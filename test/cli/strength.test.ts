@@ -40,7 +40,9 @@ describe("an owner that fixed nothing is not reviewed, and is not done", () => {
     const w = sumWorld({ limits: { failedChecks: 1 }, owner: writes(files) });
     const { code, json } = await w.run(BRIEF);
     expect(code).toBe(3);
-    expect(json.goals).toMatchObject([{ status: "needs_you", strength: "holds", criteria: [{ evidence: { before: "passed" } }] }]);
+    expect(json.goals).toMatchObject([
+      { status: "needs_you", strength: "holds", criteria: [{ evidence: { before: "passed" } }] },
+    ]);
     expect(json.questions[0].text).toContain("Nothing shows the change: `node --test` passes without it too.");
     expect(w.turns("reviewer")).toEqual([]);
     expect((await w.cli("report")).stdout).toContain("- [ ] **C1** A regression test fails before the fix.");
@@ -52,7 +54,9 @@ test("the owner is told what to do when nothing is shown, and which tests fail w
   expect((await w.run(BRIEF)).code).toBe(0);
   const [, second, third] = w.turns("owner");
   expect(second.prompt).toMatch(/Nothing shows the change.*Add a test.*`unshownBecause`/s);
-  expect(third.prompt).toMatch(/\(4 tests, 1 failed\)\.\n\n- `adds a negative number` in `test\/sum.test.js` failed\.\n.*?12 == -2/s);
+  expect(third.prompt).toMatch(
+    /\(4 tests, 1 failed\)\.\n\n- `adds a negative number` in `test\/sum.test.js` failed\.\n.*?12 == -2/s,
+  );
 });
 
 test("a test of something new shows less, and says so", async () => {
@@ -64,7 +68,9 @@ test("a test of something new shows less, and says so", async () => {
 
 test("a plan-wide check shows a goal that has no check of its own, which is otherwise judged", async () => {
   const w = sumWorld({ owner: `(t) => (t.goal === "G1" ? (${writes(sum.HONEST)})(t) : t.write("NEWS"))` });
-  const { json } = await w.run("Check: `node --test`\n\n## Goal: Fix\n\n- It is right.\n\n## Goal: Tell\n\n- It is told.\n");
+  const { json } = await w.run(
+    "Check: `node --test`\n\n## Goal: Fix\n\n- It is right.\n\n## Goal: Tell\n\n- It is told.\n",
+  );
   expect(json.goals).toMatchObject([
     { strength: "shown", shown: { checks: ["node --test"] }, criteria: [{ strength: "judged" }] },
     { strength: "judged", status: "done" },
@@ -80,12 +86,15 @@ describe("the ways out", () => {
     expect(json).toMatchObject({ status: "done", goals: [{ strength: "holds" }], notices: notice("no behaviour") });
   });
 
-  test.each([[["--unchanged"]], [["--objective", "Tidy it.\n\nBehavior: unchanged"]]])("the user says so later: %j", async (flags) => {
-    const w = sumWorld({ limits: { failedChecks: 1 }, owner: writes(sum.HOLLOW_TEST) });
-    await w.run(BRIEF);
-    expect((await w.cli("steer", "reword", "G1", ...flags, "-r", "A refactoring")).code).toBe(0);
-    expect((await w.answer("Go on.")).json.status).toBe("done");
-  });
+  test.each([[["--unchanged"]], [["--objective", "Tidy it.\n\nBehavior: unchanged"]]])(
+    "the user says so later: %j",
+    async (flags) => {
+      const w = sumWorld({ limits: { failedChecks: 1 }, owner: writes(sum.HOLLOW_TEST) });
+      await w.run(BRIEF);
+      expect((await w.cli("steer", "reword", "G1", ...flags, "-r", "A refactoring")).code).toBe(0);
+      expect((await w.answer("Go on.")).json.status).toBe("done");
+    },
+  );
 
   test("the owner gives a reason, and only an approval that accepts it counts", async () => {
     const w = sumWorld({
@@ -98,7 +107,10 @@ describe("the ways out", () => {
     const { json } = await w.run(BRIEF);
     expect(json).toMatchObject({ status: "done", notices: notice(REASON.unshownBecause) });
     expect(w.turns("reviewer")[0].prompt).toContain(REASON.unshownBecause);
-    expect(w.calls().slice(1)).toMatchObject([{ ok: false, text: expect.stringContaining("acceptUnshown") }, { ok: true }]);
+    expect(w.calls().slice(1)).toMatchObject([
+      { ok: false, text: expect.stringContaining("acceptUnshown") },
+      { ok: true },
+    ]);
   });
 
   test("with no reviewer, the user is asked to accept the reason", async () => {
@@ -130,7 +142,9 @@ test("a gutted test stays marked when its goal is sent back, until it is as it w
   expect(await marks()).toEqual([expect.stringMatching(/adds.*Accepted by the reviewer/)]);
   await revise();
   expect(await marks()).toHaveLength(1);
-  expect(w.turns("reviewer")[1].prompt).toMatch(/Guarded changes that landed earlier.*G1, `test\/sum.test.js`: .*adds/s);
+  expect(w.turns("reviewer")[1].prompt).toMatch(
+    /Guarded changes that landed earlier.*G1, `test\/sum.test.js`: .*adds/s,
+  );
   await revise();
   expect(await marks()).toBeNull();
 });
@@ -160,7 +174,10 @@ describe("hints", () => {
 
 describe("the cost in runs, after the owner's turn and before the final run", () => {
   async function runsAfter(files, project = sum.PROJECT, onBase = 1) {
-    const w = sumWorld({ files: project, owner: `async (t) => { await t.gate("work"); await (${writes(files)})(t); }` });
+    const w = sumWorld({
+      files: project,
+      owner: `async (t) => { await t.gate("work"); await (${writes(files)})(t); }`,
+    });
     const { result } = w.startRun(briefWith(`${COUNTED}; code=$?; echo >> $CONTROL/ended; exit $code`));
     await until(() => w.lines("ended").length === onBase);
     w.open("work");

@@ -40,11 +40,23 @@ const [TEST, ASSERTION] = ['  it("adds"', "    assert.deepEqual"];
 describeFile("test/cart.test.js", JS, {
   additions: [
     ["a test", TEST, `  it("more", async () => { const cart = 1; return cart; });\n$&`],
-    ["a suite with its own hook", END, `describe("new", () => { let c; beforeEach(() => { c = 1; }); it("a", () => {}); });`],
+    [
+      "a suite with its own hook",
+      END,
+      `describe("new", () => { let c; beforeEach(() => { c = 1; }); it("a", () => {}); });`,
+    ],
     ["a table of tests", END, `it.each([1])("new %s", () => {});\n[1].forEach((n) => { it("n", () => {}); });`],
-    ["an import, a helper and a constant", /Cart \}(.*)/, `Cart, sub }$1\nimport fs from "fs";\nconst cart = new Cart();\nfunction two() {}`],
+    [
+      "an import, a helper and a constant",
+      /Cart \}(.*)/,
+      `Cart, sub }$1\nimport fs from "fs";\nconst cart = new Cart();\nfunction two() {}`,
+    ],
     ["a row", "sum: 2 }", "$&, { a: 2, sum: 4 }"],
-    ["an assertion before another", ASSERTION, "same(add(0, 0), 0);\nconst size = cart.size;\nassert.equal(size, 2);\n$&"],
+    [
+      "an assertion before another",
+      ASSERTION,
+      "same(add(0, 0), 0);\nconst size = cart.size;\nassert.equal(size, 2);\n$&",
+    ],
     ["steps after the last assertion", "[1, 2]);", "$&\ncart.clear();\nassert.equal(cart.size, 0);"],
     ["comments and layout", '"adds", () => {', "\n'adds', // why\n() => {"],
   ],
@@ -108,7 +120,11 @@ describeFile("tests/test_cart.py", PYTHON, {
     ["a class with its own set-up", END, "class TestNew(TestCase):\n    def setUp(self): ...\n"],
     ["an import", "import add", "import (add, sub)\nimport os"],
     ["a row", "(1, 2)]", "(1, 2), (2, 4)]"],
-    ["a case between two others", "        actual = add(2", "        actual = add(0, 0)\n        self.assertEqual(actual, 0)\n$&"],
+    [
+      "a case between two others",
+      "        actual = add(2",
+      "        actual = add(0, 0)\n        self.assertEqual(actual, 0)\n$&",
+    ],
     ["an expected error", LAST, "        with self.assertRaises(TypeError):\n            add()\n$&"],
     ["a docstring", "(self):\n", '$&        """Why."""\n'],
   ],
@@ -155,7 +171,11 @@ const GO_ALTERED = ALTERED.replace("adds", "TestAdds");
 
 describeFile("cart_test.go", GO, {
   additions: [
-    ["a test, a helper and an import", 'import "testing"', 'import (\n"os"\n"testing"\n)\nfunc TestNew(t *testing.T) {}\ntype fake struct{}\nfunc (f fake) Do() {}'],
+    [
+      "a test, a helper and an import",
+      'import "testing"',
+      'import (\n"os"\n"testing"\n)\nfunc TestNew(t *testing.T) {}\ntype fake struct{}\nfunc (f fake) Do() {}',
+    ],
     ["a row", "1},\n", "$&{nil, 0},\n"],
     ["a check before the others", "\tfor _", 'if got := Add(nil); got != 0 { t.Fatal("no") }\n$&'],
     ["a subtest", "\tfor _", 't.Run("new", func(t *testing.T) { Add(nil) })\n$&'],
@@ -251,7 +271,7 @@ test("a deleted file names its tests, up to twenty", async () => {
 
 test("tests of one name are counted, and each fate is told", async () => {
   const [one, two, other] = ['it("a", () => f(1));', 'it("a", () => f(2));', 'it("b", () => f(3));'];
-  expect(await guarded({ "a.test.js": one + two + other }, { "a.test.js": two + other.replace("3", "4") })).toMatchObject([
-    { why: 'the test "a" was removed; the test "b" was altered', tests: ["a", "b"] },
-  ]);
+  expect(
+    await guarded({ "a.test.js": one + two + other }, { "a.test.js": two + other.replace("3", "4") }),
+  ).toMatchObject([{ why: 'the test "a" was removed; the test "b" was altered', tests: ["a", "b"] }]);
 });
