@@ -74,7 +74,7 @@ describeFile("test/cart.test.js", JS, {
     ["a skip option", '"adds",', "$& { skip: true },", SKIPPED],
     ["a skip at the end", "[1, 2]);", "$&\nthis.skip();", SKIPPED],
     ["a skipped suite", "describe(", "describe.skip(", SKIPPED],
-    ["a focused test", END, 'it.only("new", () => {});', '2 tests were skipped: "doubles ${a}", "adds"'],
+    ["a focused test", END, 'it.only("new", () => {});', `2 tests were skipped: "doubles \${a}", "adds"`],
     ["a renamed test", '"adds"', '"sums"', 'the test "adds" was removed'],
     ["a hook", TEST, "beforeEach(() => {});\n$&"],
     ["a top-level statement", END, "lenient();"],
