@@ -1,11 +1,11 @@
 // The status object that every door shows. Its shape is public: fields may be added, never changed or removed.
 
-import { waitsForUser } from "../capacity/waits.ts";
+import { isAbout, waitsForUser } from "../capacity/waits.ts";
 import { spentBy, type Totals } from "../plan/budget.ts";
 import { pausedFor } from "../plan/control.ts";
 import { goalsAndPlanning, isFinished, isOver, PLANNING, publicId } from "../plan/find-goals.ts";
 import { claimedEvidenceFor, isAsImported, isOnlyClaimedDone } from "../plan/imported.ts";
-import { lastMergeable } from "../plan/mergeable.ts";
+import { mergeableOf } from "../plan/mergeable.ts";
 import { hasWork, next } from "../plan/next.ts";
 import type { CriterionOutline } from "../plan/outline.ts";
 import type { Budget } from "../plan/settings.ts";
@@ -28,6 +28,7 @@ import type {
   Wait,
 } from "../plan/state.ts";
 import { currentProof, evidenceFor, isApproved, passed } from "../proof/evidence.ts";
+import { type GoalSteer, isSteerable, type PlanSteer, steersOfGoal, steersOfPlan } from "../steering/offers.ts";
 import { openSuggestions } from "../steering/suggestions.ts";
 import { noticesOf } from "./notices.ts";
 
@@ -59,6 +60,8 @@ export interface GoalView {
   title: string;
   objective: string;
   status: GoalStatus;
+  steers: GoalSteer[];
+  takesMessages: boolean;
   after: string[];
   supersededBy: string[];
   /** What the source of an imported plan called it, and the state that it had there. */
@@ -85,6 +88,13 @@ export interface QuestionView {
   command: string;
 }
 
+export interface OpenQuestion extends QuestionView {
+  /** Tells it from the plan's other questions, whatever their words. */
+  about: readonly (string | number)[];
+  /** The goal to name in its answer. */
+  answerTo: string | null;
+}
+
 export interface UndeliveredView {
   /** Its name in the config. */
   target: string;
@@ -105,6 +115,8 @@ export interface PlanView {
   status: PlanStatus;
   /** What the user can do now, by command name. Each would be accepted. */
   actions: Action[];
+  steers: PlanSteer[];
+  mergeable: ReturnType<typeof mergeableOf>;
   /** Why steadyhand paused the plan by itself: in words, and for a program. */
   reason: string | null;
   pausedFor: "budget" | "fault" | null;
@@ -148,6 +160,8 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     branch: plan.branch.name,
     status,
     actions: actionsOf(plan, status, questions),
+    steers: steersOfPlan(plan),
+    mergeable: mergeableOf(plan),
     reason: (plan.phase.kind === "paused" && plan.phase.cause?.message) || null,
     pausedFor: pausedFor(plan),
     source: plan.origin ? { format: plan.origin.format, path: plan.origin.path, missing: plan.origin.missing } : null,
@@ -163,7 +177,7 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     checks: plan.settings.checks,
     planning: plan.planning && {
       status: goalStatus(plan, plan.planning),
-      waiting: viewWait(plan, plan.planning),
+      waiting: viewWait(waitOf(plan, plan.planning)),
       spent: plan.planning.spent,
     },
     assumptions: plan.assumptions,
@@ -186,7 +200,7 @@ function actionsOf(plan: Plan, status: PlanStatus, questions: QuestionView[]): A
     resume: phase === "paused" || (phase === "active" && held),
     pause: phase === "active",
     cancel: !isFinished(plan),
-    merge: phase === "done" || lastMergeable(plan) !== undefined,
+    merge: phase === "done" || mergeableOf(plan).through.length > 0,
   };
   return ACTIONS.filter((action) => possible[action]);
 }
@@ -204,21 +218,20 @@ export function statusOf(plan: Plan, driven: boolean): PlanStatus {
   }
   if (!driven) return "stopped";
   const waiting = new Set(goalsAndPlanning(plan).flatMap(({ id, wait }) => (wait ? id : [])));
-  return next(plan).every(({ goal, kind }) => kind === "claimed" || (goal !== null && waiting.has(goal)))
+  return next(plan).every(({ goal, kind }) => kind === "watch" || (goal !== null && waiting.has(goal)))
     ? "waiting"
     : "running";
 }
 
 export function questionsOf(plan: Plan): QuestionView[] {
-  return openQuestions(plan).map(({ about: _, ...question }) => question);
+  return openQuestions(plan).map(({ about: _about, answerTo: _answerTo, ...question }) => question);
 }
 
-/** `about` tells each from the plan's other questions, also earlier ones, whatever their words. */
-export function openQuestions(plan: Plan): (QuestionView & { about: readonly (string | number)[] })[] {
+export function openQuestions(plan: Plan): OpenQuestion[] {
   if (plan.phase.kind === "cancelled") return [];
   const command = `steadyhand answer --plan ${plan.id}`;
   const ofPlan = { goal: null, kind: "stuck", command: `${command} "…"`, about: ["plan", plan.goals.length] } as const;
-  const own = plan.question === null ? [] : [{ ...ofPlan, text: plan.question }];
+  const own = plan.question === null ? [] : [{ ...ofPlan, answerTo: null, text: plan.question }];
   const ofGoals = goalsAndPlanning(plan).flatMap(({ id, step, attempt }) => {
     if (step.kind !== "needs_you") return [];
     const example = step.question.kind === "accept" ? "yes" : '"…"';
@@ -229,10 +242,14 @@ export function openQuestions(plan: Plan): (QuestionView & { about: readonly (st
       text: step.question.text,
       command: `${command}${which} ${example}`,
       about: [id, attempt],
+      answerTo: id,
     };
   });
   const resume = { goal: null, kind: "agents", command: `steadyhand resume ${plan.id}` } as const;
-  const ofAgents = waitsForUser(plan).map(({ text, agents }) => ({ ...resume, text, about: ["agents", ...agents] }));
+  const ofAgents = waitsForUser(plan).map(({ text, agents }) => {
+    const answerTo = goalsAndPlanning(plan).find(({ wait }) => isAbout(agents, wait))?.id ?? null;
+    return { ...resume, text, about: ["agents", ...agents], answerTo };
+  });
   return [...own, ...ofAgents, ...ofGoals];
 }
 
@@ -250,8 +267,7 @@ function viewClaim({ start: _, ...claim }: Attachment): GoalView["claim"] {
   return claim;
 }
 
-function viewWait(plan: Plan, goal: Assignment): WaitView | null {
-  const wait = waitOf(plan, goal);
+export function viewWait(wait: Wait | null): WaitView | null {
   return wait && { reason: wait.text, until: wait.kind === "time" ? new Date(wait.until).toISOString() : null };
 }
 
@@ -267,11 +283,13 @@ export function viewGoal(plan: Plan, goal: Goal): GoalView {
     title: goal.title,
     objective: goal.objective,
     status: goalStatus(plan, goal),
+    steers: steersOfGoal(plan, goal),
+    takesMessages: isSteerable(plan) && !isOver(goal),
     after: goal.after,
     supersededBy: goal.step.kind === "superseded" ? goal.step.by : [],
     source: goal.origin ? { id: goal.origin.id, status: goal.origin.status } : null,
     claimed: isAsImported(goal) && goal.step.kind === "done" && !checkedSince,
-    waiting: viewWait(plan, goal),
+    waiting: viewWait(waitOf(plan, goal)),
     claim: goal.attachment ? viewClaim(goal.attachment) : null,
     messages: goal.messages.map(({ to: _, ...message }) => message),
     commit: goal.snapshot && goal.snapshot.commit !== goal.base ? goal.snapshot.commit : null,
