@@ -22,7 +22,7 @@ export const VERSION = 1;
 
 /** The status object, and what else it takes to carry the plan on. */
 export function documentOf(plan: Plan, view: PlanView): Record<string, unknown> {
-  const { guard, parallelChecks } = plan.settings;
+  const { guard, results, parallelChecks } = plan.settings;
   const { red, landed, unaccepted } = plan;
   return {
     format: FORMAT,
@@ -31,6 +31,7 @@ export function documentOf(plan: Plan, view: PlanView): Record<string, unknown> 
     ...view,
     context: plan.brief.context,
     guard,
+    results,
     parallelChecks,
     held: [
       ...new Set([...(plan.origin?.held ?? []), ...plan.settings.checks.filter((one) => red?.includes(one) === false)]),
@@ -136,6 +137,7 @@ export const documentSchema = z.object({
   checks: z.array(command),
   held: z.array(command),
   guard: z.array(z.string().min(1).max(4096)),
+  results: z.array(text).optional(),
   parallelChecks: z.boolean(),
   base: commit,
   tip: commit,

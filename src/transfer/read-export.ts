@@ -28,7 +28,7 @@ export async function readExport(folder: string): Promise<Source | null> {
   const parsed = parseJson(bytes, documentSchema);
   if ("problem" in parsed) throw badImport(path, parsed.problem, EXPORT_AGAIN);
   const { key, id, title, revision, status, context, assumptions, held, goals, ...plan } = parsed.value;
-  const { setup, checks, guard, parallelChecks, base, tip, landed, unaccepted } = plan;
+  const { setup, checks, guard, results, parallelChecks, base, tip, landed, unaccepted } = plan;
 
   // goals.json is replaced last, so an export that was cut short leaves the other files ahead of it, never behind.
   const ledger = join(folder, FILES.ledger);
@@ -51,7 +51,7 @@ export async function readExport(folder: string): Promise<Source | null> {
     context,
     assumptions,
     phase: status === "cancelled" ? "cancelled" : draft ? "draft" : "paused",
-    settings: { folder: plan.folder, setup, checks, guard, parallelChecks },
+    settings: { folder: plan.folder, setup, checks, guard, parallelChecks, ...(results && { results }) },
     goals: goals.map(goalOf),
     commits: { base, tip, landed, unaccepted, bundle: lstatOrNull(bundle) && bundle },
     history: byRevision(entries),

@@ -20,7 +20,7 @@ export interface Source extends Pick<ImportedPlan, "title" | "text" | "context" 
   /** What its id is made from. */
   name: string;
   /** What the source decides. The rest comes from this machine's config. */
-  settings: Partial<Pick<Settings, "folder" | "setup" | "checks" | "guard" | "parallelChecks">>;
+  settings: Partial<Pick<Settings, "folder" | "setup" | "checks" | "guard" | "results" | "parallelChecks">>;
   goals: SourceGoal[];
   commits: SourceCommits | null;
   /** Oldest first, one list for each revision. */

@@ -90,7 +90,7 @@ class Play {
 /** One plan, killed at each of `targets` that it comes to. */
 export async function play(scenario: Scenario, targets: Iterable<string>, finished: Finished): Promise<Play> {
   const [owner, reviewer] = [scenario.owner, scenario.reviewer].map(withPoints);
-  const w = world({ limits: LIMITS, owner, reviewer, finished });
+  const w = world({ files: scenario.base, limits: LIMITS, owner, reviewer, finished });
   const played = new Play(w, targets);
   const cli = async (...args: string[]): Promise<void> => {
     while ((await played.live(args)).killed);
@@ -106,7 +106,7 @@ export async function play(scenario: Scenario, targets: Iterable<string>, finish
   return played;
 }
 
-async function expectWhole(w: World, { files, ledger }: Scenario): Promise<void> {
+async function expectWhole(w: World, { files, probes, ledger }: Scenario): Promise<void> {
   const branch = "steadyhand/crash";
   const changed = w.git("diff", "--name-only", "main", branch).split("\n");
   expect(Object.fromEntries(changed.map((path) => [path, w.git("show", `${branch}:${path}`)]))).toEqual(files);
@@ -114,6 +114,10 @@ async function expectWhole(w: World, { files, ledger }: Scenario): Promise<void>
   expect(w.git("for-each-ref", "--format=%(refname:short)")).toBe(`main\n${branch}`);
   expect(w.git("status", "--porcelain")).toBe("");
   w.git("fsck", "--connectivity-only");
+
+  const { goals } = await w.status();
+  expect(goals.map(({ strength }) => strength)).toEqual(["shown", "shown"]);
+  expect(goals[1].probing?.run).toBe(probes);
 
   const log = await w.log();
   const count = (kind: string): number => log.filter((entry) => entry.kind === kind).length;

@@ -4,9 +4,10 @@
 // process knows it again. Work that runs side by side has a lane each: a goal, the branch, or the plan as a whole.
 
 import childProcess from "node:child_process";
+import { writeFileSync } from "node:fs";
 import fs from "node:fs/promises";
 import { createRequire, syncBuiltinESMExports } from "node:module";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { numbered, pass } from "./points.mjs";
 
 const DRIVER = Number.parseInt(process.versions.node, 10) >= 22 ? "better-sqlite3" : "better-sqlite3-node20";
@@ -20,6 +21,7 @@ const drives = command === "run" || command === "resume";
 let stages = {};
 /** Null outside a transaction that writes. */
 let writing = null;
+let isChecking = false;
 
 function event(what, lane) {
   const plain = what.replaceAll(`${root}/`, "").replace(/[0-9a-f]{10,}|(?<=work-|check-|review-)\d+/g, "…");
@@ -44,6 +46,14 @@ function readStages(db) {
   stages = { ...Object.fromEntries(goals), branch: `${count(null)} moves`, plan: whole };
 }
 
+/** Lists the checks that have a result, between runs. An owner waits for its own, so that the points do not depend on who is quicker. */
+function listChecked(db, tables) {
+  isChecking = tables.has("insert locks") || (isChecking && !tables.has("delete locks"));
+  if (!drives || isChecking) return;
+  const commands = rows(db, "select command from evidence").map(({ command }) => command);
+  writeFileSync(join(dirname(process.env.CRASH_TRACE), "checked"), commands.join("\n"));
+}
+
 function commitEvent(db, { tables, after }) {
   const entries = rows(db, "select kind, goal_id from ledger where rowid > ? order by rowid", after);
   if (entries.length > 0) {
@@ -64,11 +74,13 @@ driver.prepare = function (sql) {
 driver.exec = function (sql) {
   if (sql === "COMMIT" && writing?.tables.size > 0) {
     const commit = commitEvent(this, writing);
+    const { tables } = writing;
     writing = null;
     pass("before", commit);
     exec.call(this, sql);
     pass("after", commit);
     readStages(this);
+    listChecked(this, tables);
     return this;
   }
   writing = null;

@@ -5,6 +5,8 @@ import type { world } from "../support/world.ts";
 export interface Scenario {
   name: string;
   brief: string;
+  /** The repository's own files. */
+  base?: Record<string, string>;
   owner(turn): Promise<unknown>;
   reviewer(turn): Promise<unknown>;
   /** What the user does meanwhile. `cli` runs a command again, as a script would, for as long as it is killed. */
@@ -13,6 +15,8 @@ export interface Scenario {
   covers(point: string): boolean;
   /** The branch in the end. */
   files: Record<string, string>;
+  /** How many probes the second goal gets. */
+  probes?: number;
   /** How often each kind of entry is in the ledger, however many kills there were. */
   ledger(log: { kind: string; goal: string | null }[]): Record<string, number>;
 }
@@ -20,7 +24,7 @@ export interface Scenario {
 const STRAY = "nohup sleep 600 > /dev/null 2>&1 &";
 
 export const REVIEW_ROUND: Scenario = {
-  name: "two goals with a review round",
+  name: "two goals with a review round, a new test and a probe",
   brief: `# Crash
 
 ## Goal: One
@@ -29,12 +33,19 @@ Check: \`${STRAY} test -f one.txt\`
 
 ## Goal: Two
 
-Check: \`test -f two.txt\`
+Check: \`node test/two.test.js\`
 `,
+  base: { "two.js": "exports.two = 1;\n" },
   async owner(t) {
     await t.begin();
-    if (t.goal === "G2") t.write("two.txt", "two\n");
-    else t.write("one.txt", t.prompt.includes("Add the polish.") ? "polished\n" : "rough\n");
+    const checked = `${t.control}/checked`;
+    while (!t.has(checked) || !t.read(checked).includes(t.goal === "G2" ? "two.test.js" : "one.txt")) {
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+    if (t.goal === "G2") {
+      t.write("two.js", "exports.two = 2;\n");
+      t.write("test/two.test.js", 'require("node:assert").equal(require("../two.js").two, 2);\n');
+    } else t.write("one.txt", t.prompt.includes("Add the polish.") ? "polished\n" : "rough\n");
     await t.finish(() => t.report("done"));
   },
   async reviewer(t) {
@@ -42,7 +53,12 @@ Check: \`test -f two.txt\`
     await t.finish(() => (t.read("one.txt") === "rough\n" ? t.revise("Add the polish.") : t.approve()));
   },
   covers: () => true,
-  files: { "one.txt": "polished", "two.txt": "two" },
+  files: {
+    "one.txt": "polished",
+    "test/two.test.js": 'require("node:assert").equal(require("../two.js").two, 2);',
+    "two.js": "exports.two = 2;",
+  },
+  probes: 1,
   ledger: () => ({ "turn.called": 6, "goal.reported": 3, "goal.reviewed": 3, "goal.landed": 2, "plan.done": 1 }),
 };
 

@@ -10,6 +10,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import * as sum from "../support/sum-project.ts";
 import { ONE_GOAL, world } from "../support/world.ts";
 import { clone, fingerprint, readLines, writeFiles } from "./support.ts";
 
@@ -261,4 +262,28 @@ test("a plan-wide check that the imported commits mended is not excused by the b
   expect(imported.questions).toMatchObject([{ goal: "G2", text: expect.stringContaining("Which name?") }]);
   expect(states((await other.answer("Any.")).json)).toEqual(["done", "done", "done"]);
   expect(other.turns("owner")).toHaveLength(2);
+});
+
+test("an import keeps what may go unshown, the guarded changes that landed, and where results are", async () => {
+  const w = world({
+    files: { ...sum.PROJECT, "steadyhand.json": { results: ["reports/*.xml"] } },
+    limits: { probes: 0 },
+    owner: `(t) => t.goal === "G1" ? (${sum.writes(sum.GUTTED)})(t) : t.report("blocked", "Which way?")`,
+    reviewer: (t) => t.call("review", { verdict: "approve", summary: "Fine.", acceptedChanges: ["test/sum.test.js"] }),
+  });
+  await w.run(
+    "# Sum\n\n## Goal: Mend\n\nCheck: `node --test`\n\n## Goal: Tidy\n\nBehaviour: unchanged\n\nCheck: `node --test`\n",
+  );
+  const [saved, again] = [join(w.root, "saved"), join(w.root, "again")];
+  await w.cli("export", saved);
+  const other = clone(w);
+  await other.cli("import", saved);
+  await other.cli("export", again);
+
+  const gutted = { path: "test/sum.test.js", tests: ["adds"], acceptedBy: "reviewer" };
+  expect(documentIn(again)).toMatchObject({
+    results: ["reports/*.xml"],
+    goals: [{ unchanged: false, landedChanges: [gutted] }, { unchanged: true }],
+  });
+  expect((await other.cli("report")).stdout).toContain("test/sum.test.js");
 });

@@ -27,11 +27,21 @@ export const GOAL_EFFECTS = {
     const { repo, random } = task.world;
     // The run beside the owner's turn may or may not have got to its end.
     const early = random.chance(0.5) && baseRun(plan, goal);
-    if (early) await performRun(checkTools(task.world, plan), early);
+    if (early) {
+      task.world.note("run on base");
+      await performRun(checkTools(task.world, plan), early);
+    }
     const files = { tree: repo.store(filesOf(task, plan, goal)), parent: baseOf(plan, goal), summary: "", ref: "" };
     return { type: "saved", ...(await saveFiles(repo.mirror, plan, goal, files)) };
   },
-  check: ({ world }: Task, plan: Plan, goal: Goal) => checkWork(checkTools(world, plan), plan, goal),
+  async check({ world }: Task, plan: Plan, goal: Goal): Promise<GoalResult> {
+    const result = await checkWork(checkTools(world, plan), plan, goal);
+    const { comparisons, lost, probing } = result.proof;
+    for (const { before } of comparisons) world.note(`${before} without the change`);
+    if (lost.length > 0) world.note("test lost");
+    if (probing?.hints.length) world.note("hint");
+    return result;
+  },
   merge: ({ world }: Task, plan: Plan, goal: Goal) =>
     mergeWithTip(world.repo.mirror, checkTools(world, plan), plan, goal, ""),
 };

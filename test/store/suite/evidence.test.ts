@@ -55,3 +55,16 @@ test("another plan has none of it, and neither has one that replaces this plan",
   const { plan } = await store.plans.commit("plan", { type: "replace", plan: newPlan() });
   expect(await evidence.latest(plan, "one", "tree")).toBeNull();
 });
+
+test("a run's tests are kept with it, and are null where they are not known", async () => {
+  const site = await newSite();
+  const fence = await underWay(site.store);
+  const { evidence } = site.store;
+  const failed = { name: "adds é 😀", file: "a.test.js", status: "failed", message: "a\0b" };
+  const report = { tests: [failed], namesAll: true, counts: { passed: 0, failed: 1, skipped: 0 } };
+  const { id: _, ...result } = evidenceOf("one", "commit", { exitCode: 1 });
+  await evidence.add("plan", fence, "tree", result, { output: "", report });
+  await evidence.add("plan", fence, "tree", result, { output: "" });
+  const reports = await Promise.all(["1", "2", "3", "first"].map((id) => evidence.report("plan", id)));
+  expect(reports).toEqual([report, null, null, null]);
+});
