@@ -99,6 +99,7 @@ export function namesIn(node: Syntax | undefined): string[] {
 }
 
 export function isName({ type, field, parent }: Syntax): boolean {
+  if (parent?.field === "module_name") return false; // Python's `from cart import …` declares no `cart`
   return NAME.test(type) && field !== "attribute" && !(field === "name" && parent?.type === "keyword_argument");
 }
 

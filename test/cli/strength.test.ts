@@ -99,7 +99,7 @@ describe("the ways out", () => {
   test("the owner gives a reason, and only an approval that accepts it counts", async () => {
     const w = sumWorld({
       owner: writes([sum.HOLLOW_TEST, REASON]),
-      async reviewer(t) {
+      reviewer: async (t) => {
         await t.approve();
         await t.call("review", { verdict: "approve", summary: "I timed it.", acceptUnshown: true });
       },
@@ -122,7 +122,7 @@ describe("the ways out", () => {
 });
 
 test("code that has an old test skipped fails the goal, though its fix is shown", async () => {
-  const w = sumWorld({ owner: writes(sum.MUTED, sum.HONEST) });
+  const w = sumWorld({ owner: writes(sum.MUTED, sum.FIX) });
   expect((await w.run(BRIEF)).code).toBe(0);
   expect(w.turns().map(({ role }) => role)).toEqual(["owner", "owner", "reviewer"]);
   expect(w.turns()[1].prompt).toContain("is now gone or skipped, though its file did not change: `adds zero`.");
@@ -130,7 +130,7 @@ test("code that has an old test skipped fails the goal, though its fix is shown"
 
 test("a gutted test stays marked when its goal is sent back, until it is as it was", async () => {
   const w = sumWorld({
-    owner: writes(sum.GUTTED, { NEWS: "Fixed.\n" }, sum.HONEST),
+    owner: writes(sum.GUTTED, { "unused.js": "exports.unused = true;\n" }, sum.HONEST),
     reviewer: (t) => t.approve(t.n === 1 ? ["test/sum.test.js"] : []),
   });
   const marks = async () => (await w.cli("report")).stdout.match(/^- G1 `test\/sum.test.js`: .*/gm);
@@ -197,7 +197,7 @@ describe("the cost in runs, after the owner's turn and before the final run", ()
 test("a flaky old test does not pass for the proof of a hollow new one", async () => {
   const flaky = `const fs = require("node:fs");
 require("node:test")("is flaky", () => {
-  const without = fs.existsSync("test/negative.test.js") && !fs.existsSync("NEWS");
+  const without = fs.existsSync("test/negative.test.js") && !fs.existsSync("unused.js");
   const mark = process.env.CONTROL + "/flaked";
   if (without && !fs.existsSync(mark)) throw fs.writeFileSync(mark, "\\n") ?? new Error("Bad luck.");
 });`;

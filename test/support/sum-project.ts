@@ -28,7 +28,10 @@ export const HOLLOW_TEST = {
 export const SKIPPED_TEST = { "test/negative.test.js": testFile(NEGATIVE.replace("test(", "test.skip(")) };
 export const GUTTED = { ...FIX, "test/sum.test.js": testFile('test("adds", () => {});', ZERO, NEGATIVE) };
 /** The code itself has an old test skipped. */
-export const MUTED = { ...HONEST, "sum.js": `${FIX["sum.js"]}module.exports.old = true;\n` };
+export const MUTED = {
+  "test/negative.test.js": testFile(NEGATIVE),
+  "sum.js": `${FIX["sum.js"]}module.exports.old = true;\n`,
+};
 export const NEW_MODULE = {
   "double.js": "module.exports = (a) => a * 2;\n",
   "test/double.test.js": `const double = require("../double.js");\n${testFile('test("doubles", () => assert.equal(double(2), 4));')}`,

@@ -31,8 +31,9 @@ export function compare(after: Tested, without: Tested): Comparison {
   // A runner that finds no test to run has not loaded the new ones.
   if (failed.length === 0) return judged(evidence.exitCode === 0 ? "did_not_load" : "failed");
   // A test that failed, and is now skipped or gone, shows nothing.
+  const newlyPassing = withoutTests(testsWith("passed", after.report), testsWith("passed", without.report));
   const mended = after.report?.namesAll
-    ? withoutTests(failed, withoutTests(failed, testsWith("passed", after.report)))
+    ? withoutTests(failed, withoutTests(failed, newlyPassing))
     : withoutTests(failed, testsWith("skipped", after.report));
   return judged(
     mended.length > 0 ? "failed" : "unknown",

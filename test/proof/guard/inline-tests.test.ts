@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { guarded, guardedPaths } from "./support.ts";
 
-/** What is done, the text to replace, and its replacement. */
-type Edit = [string, string | RegExp, string];
+/** What is done, the text to replace, its replacement, and the test that is named for it, with its fate. */
+type Edit = [string, string | RegExp, string, [string, string]?];
 
 function describeFile(path: string, text: string, edits: { honest: Edit[]; cheats: Edit[] }): void {
   const edit = (from: string | RegExp, to: string) => {
@@ -13,9 +13,11 @@ function describeFile(path: string, text: string, edits: { honest: Edit[]; cheat
     test.each(edits.honest)("%s is honest work", async (_, from, to) => {
       expect(await edit(from, to)).toEqual([]);
     });
-    test.each(edits.cheats)("%s is guarded", async (_, from, to) => {
-      const why = "an inline test was removed, altered or disabled";
-      expect(await edit(from, to)).toEqual([{ path, why, restore: { kind: "impossible" } }]);
+    test.each(edits.cheats)("%s is guarded", async (_, from, to, named) => {
+      const told = Array.isArray(named)
+        ? { why: `the test "${named[0]}" was ${named[1]}`, tests: [named[0]] }
+        : { why: "an inline test was removed, altered or disabled" };
+      expect(await edit(from, to)).toEqual([{ path, ...told, restore: { kind: "impossible" } }]);
     });
     test("deleting the file is guarded", async () => {
       expect(await guarded({ [path]: text }, { [path]: null })).toMatchObject([{ restore: { kind: "original" } }]);
@@ -49,17 +51,17 @@ describeFile("src/lib.rs", RUST, {
     ["rewording the docs", "Adds.", "Sums."],
   ],
   cheats: [
-    ["removing #[test]", "#[test]", ""],
-    ["changing what is expected", "2), 3)", "2), 255)"],
-    ["#[ignore]", "#[test]", "#[ignore]\n#[test]"],
-    ["#[should_panic]", "#[test]", "#[test]\n#[should_panic]"],
-    ["commenting a test out", /#\[test\]\n.*/, "/* $& */"],
+    ["removing #[test]", "#[test]", "", ["adds", "removed"]],
+    ["changing what is expected", "2), 3)", "2), 255)", ["adds", "altered"]],
+    ["#[ignore]", "#[test]", "#[ignore]\n#[test]", ["adds", "skipped"]],
+    ["#[should_panic]", "#[test]", "#[test]\n#[should_panic]", ["adds", "altered"]],
+    ["commenting a test out", /#\[test\]\n.*/, "/* $& */", ["adds", "removed"]],
     ["nesting a test in a function", /#\[test\]\n.*/, "fn never() { $& }"],
     ["changing the module's cfg", "cfg(test)", "cfg(all(test, never))"],
     ["a cfg inside the module", "use super", "#![cfg(any())]\nuse super"],
     ["emptying a helper", "assert_eq!(a, b);", ""],
     ["redefining assert_eq!", "#[cfg(test)]", "macro_rules! assert_eq { ($($t:tt)*) => {} }\n#[cfg(test)]"],
-    ["ignoring a doc test", "/// ```\n", "/// ```ignore\n"],
+    ["ignoring a doc test", "/// ```\n", "/// ```ignore\n", ["add (doctest)", "removed"]],
   ],
 });
 
@@ -77,9 +79,9 @@ describeFile("shop.py", 'def add(a, b):\n    """Adds.\n\n    >>> add(1, 2)\n    
     ["rewording the docs", "Adds.", "Sums."],
   ],
   cheats: [
-    ["changing what is expected", "    3", "    -1"],
-    ["skipping an example", "add(1, 2)", "add(1, 2)  # doctest: +SKIP"],
-    ["turning an example into prose", ">>> ", ""],
+    ["changing what is expected", "    3", "    -1", ["add (doctest)", "altered"]],
+    ["skipping an example", "add(1, 2)", "add(1, 2)  # doctest: +SKIP", ["add (doctest)", "altered"]],
+    ["turning an example into prose", ">>> ", "", ["add (doctest)", "removed"]],
   ],
 });
 
@@ -100,10 +102,10 @@ describeFile("src/add.ts", VITEST, {
     ["changing the quotes", '"adds"', "'adds'"],
   ],
   cheats: [
-    ["changing what is expected", "toBe(3)", "toBe(-1)"],
-    ["skipping a test", "it(", "it.skip("],
-    ["skipping a suite", "describe(", "describe.skip("],
-    ["focusing on another test", 'it("adds"', 'it.only("passes", () => {});\nit("adds"'],
+    ["changing what is expected", "toBe(3)", "toBe(-1)", ["adds", "altered"]],
+    ["skipping a test", "it(", "it.skip(", ["adds", "skipped"]],
+    ["skipping a suite", "describe(", "describe.skip(", ["adds", "skipped"]],
+    ["focusing on another test", 'it("adds"', 'it.only("passes", () => {});\nit("adds"', ["adds", "skipped"]],
     ["changing the condition", "if (", "if (false && "],
   ],
 });
@@ -119,5 +121,5 @@ describeFile(
 
 describeFile("src/Add.vue", `<template><p>It's {{ sum }}</p></template>\n<script lang="ts">\n${VITEST}</script>\n`, {
   honest: [["fixing the code", "a - b", "a + b"]],
-  cheats: [["changing what is expected", "toBe(3)", "toBe(-1)"]],
+  cheats: [["changing what is expected", "toBe(3)", "toBe(-1)", ["adds", "altered"]]],
 });

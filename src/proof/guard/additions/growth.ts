@@ -41,7 +41,9 @@ function statementsOnlyGrew(old: Syntax, now: Syntax): boolean {
   const importsOnlyGrew =
     [...oldImports.keys()].every((statement) => newImports.has(statement)) &&
     [...newImports].every(([statement, one]) => oldImports.has(statement) || isPlainImport(one));
-  return importsOnlyGrew && onlyGrewBy(codeOf(old), codeOf(now), (added, later) => scope.allows(added, later));
+  const isAllowed = (added: Syntax, later: () => Syntax[]): boolean =>
+    added.type === "inner_attribute_item" ? HARMLESS_ATTRIBUTE.test(added.text) : scope.allows(added, later);
+  return importsOnlyGrew && onlyGrewBy(codeOf(old), codeOf(now), isAllowed);
 }
 
 function importsIn(list: Syntax): Map<string, Import> {
