@@ -24,11 +24,9 @@ test("an honest branch is shown in Markdown, with the detected check, and nothin
   expect(stdout).toMatch(/^## Shown\n\n1 test fails without this change: `adds a negative number`\./);
   expect(stdout).toMatch(/- \[x\] `npm test` passed \(3 tests\)\..*### Probes.*`limit.js:2`/s);
   expect(stderr).toContain("uncommitted changes are not part of this proof");
-  expect([readdirSync(w.home), readdirSync(tmp).filter((name) => name.startsWith("steadyhand")), w.turns()]).toEqual([
-    ["config.json"],
-    [],
-    [],
-  ]);
+  // Every command shares the folders of compiled code and of slots.
+  const left = readdirSync(tmp).filter((name) => /^steadyhand-(?!code-|slots-)/.test(name));
+  expect([readdirSync(w.home), left, w.turns()]).toEqual([["config.json"], [], []]);
   expect(w.git("status", "--porcelain")).toBe(" M sum.js");
 });
 
