@@ -9,7 +9,7 @@ const LAYERS = [
   ["core"],
   ["service/rules", "notify/rules", "discord/rules"],
   ["persona/rules", "system", "brief"],
-  ["config", "store", "git", "syntax"],
+  ["config", "store", "git", "syntax", "confine"],
   ["checkouts", "proof", "agents", "demo"],
   ["worker", "transfer"],
   ["app"],

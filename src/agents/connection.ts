@@ -23,6 +23,12 @@ export type PermissionRequest = Pick<Permission, "title" | "options">;
 /** Resolves with the chosen option's id, or null for none. Must not reject. */
 export type AskPermission = (request: PermissionRequest) => Promise<string | null>;
 
+export interface AgentConfinement {
+  apply(launch: Launch): Launch;
+  /** What the user can do, if this output shows that confinement was in the way. Otherwise empty. */
+  explain(output: string): string;
+}
+
 export class Connection {
   /** With nobody to ask, every permission is granted. */
   askPermission: AskPermission | null = null;
@@ -35,11 +41,13 @@ export class Connection {
 
   readonly #program: Supervised;
   readonly #client: acp.ClientConnection;
+  readonly #confinement: AgentConfinement | undefined;
   #stderr = "";
 
-  constructor(agent: Agent, launch: Launch) {
+  constructor(agent: Agent, launch: Launch, confinement?: AgentConfinement) {
     this.agent = agent;
-    this.#program = supervise(launch);
+    this.#confinement = confinement;
+    this.#program = supervise(confinement?.apply(launch) ?? launch);
     this.#program.child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-STDERR_CHARACTERS);
     });
@@ -112,7 +120,8 @@ export class Connection {
 
   /** `what` continues a sentence whose subject is the agent. */
   failed(reason: FailureReason, what: string, more = ""): TurnOutcome {
-    return { kind: "failed", reason, message: `The agent "${this.agent.name}" ${what}\n${more}`.trim() };
+    const message = `The agent "${this.agent.name}" ${what}\n${more}`.trim();
+    return { kind: "failed", reason, message: `${message}\n${this.#confinement?.explain(message) ?? ""}`.trim() };
   }
 
   stderrTail(): string {

@@ -8,6 +8,7 @@ import { quote } from "shell-quote";
 import type { Environment } from "../system/processes.ts";
 import { databaseUrl } from "../system/shared-store.ts";
 import type { Agent } from "./catalog.ts";
+import type { Preset } from "./presets/preset.ts";
 
 export interface Login {
   /** The same for all agents that share a capacity. */
@@ -24,7 +25,7 @@ export function loginOf({ name, preset, config }: Agent, inherited: Environment)
   if (!preset) return { id: config.login ?? `agent:${name}${machine}`, signIn: null, stamp: () => "" };
   const env = { ...inherited, ...config.env };
   const { command, folder, file, variables } = preset.login;
-  const path = resolve(env[folder.variable] || join(env.HOME ?? homedir(), folder.below));
+  const path = loginFolder(preset, env);
   const digest = createHash("sha256").update(
     JSON.stringify([path, ...variables.map((variable) => env[variable] ?? "")]),
   );
@@ -41,4 +42,8 @@ export function loginOf({ name, preset, config }: Agent, inherited: Environment)
       }
     },
   };
+}
+
+export function loginFolder({ login: { folder } }: Preset, env: Environment): string {
+  return resolve(env[folder.variable] || join(env.HOME ?? homedir(), folder.below));
 }

@@ -5,7 +5,7 @@ import { type TurnOutcome, UNKNOWN_USAGE } from "../core/turn-outcome.ts";
 import type { Environment } from "../system/processes.ts";
 import { countdown } from "../system/time-limits.ts";
 import { environmentOf } from "./catalog.ts";
-import { Connection } from "./connection.ts";
+import { type AgentConfinement, Connection } from "./connection.ts";
 import { type Handshake, handshake, type SessionRequest } from "./handshake.ts";
 import { at } from "./json.ts";
 import type { Program } from "./presets/preset.ts";
@@ -19,6 +19,7 @@ export interface SessionOptions extends SessionRequest {
   /** The whole environment. The preset's variables are added to it, then the agent's configured ones. */
   env: Environment;
   holder: string;
+  confinement?: AgentConfinement;
   /** US dollars that the turns of the session to resume have cost. Without it, the next turn's cost is unknown. */
   costSoFar?: number;
   startSeconds: number;
@@ -41,7 +42,11 @@ export async function openSession(options: SessionOptions): Promise<Opening> {
   if (signal.aborted) return { outcome: INTERRUPTED };
   let connection: Connection;
   try {
-    connection = new Connection(agent, { ...program, cwd, env: environmentOf(agent, options.env), holder });
+    connection = new Connection(
+      agent,
+      { ...program, cwd, env: environmentOf(agent, options.env), holder },
+      options.confinement,
+    );
   } catch (error) {
     return { outcome: failedToStart(`The agent "${agent.name}" could not be started: ${messageOf(error)}.`) };
   }
@@ -75,6 +80,8 @@ export class AgentSession {
   readonly id: string;
   readonly resumed: boolean;
   readonly mode: string | null;
+  /** Frees what was kept for it, once its processes have ended. */
+  afterClose: (() => Promise<void>) | null = null;
 
   readonly #connection: Connection;
   readonly #handshake: Handshake;
@@ -143,6 +150,6 @@ export class AgentSession {
     if (this.#handshake.canClose) {
       await within(CLOSE_SECONDS, this.#connection.request("session/close", { sessionId: this.id }));
     }
-    return this.#connection.end();
+    return this.#connection.end().finally(this.afterClose);
   }
 }

@@ -4,7 +4,7 @@ import type { TurnOutcome, Usage } from "../core/turn-outcome.ts";
 import { backlog } from "../system/backlog.ts";
 import { type Countdown, countdown } from "../system/time-limits.ts";
 import type { AskPermission, Connection } from "./connection.ts";
-import { amountAt, textAt } from "./json.ts";
+import { amountAt, at, textAt } from "./json.ts";
 import type { UsageReport } from "./presets/preset.ts";
 import { within } from "./time-limit.ts";
 import { type AgentEvent, TurnUpdates } from "./updates.ts";
@@ -18,6 +18,8 @@ export interface TurnOptions {
   askPermission?: AskPermission;
   /** Must not throw. */
   onEvent(event: AgentEvent): void;
+  /** Gets what says where a tool call acts: its title, its input and its places. Must not throw. */
+  onToolInput?(parts: unknown[]): void;
   /** Must not throw. */
   onUsage?(report: UsageReport): void;
 }
@@ -30,6 +32,7 @@ export interface TurnResult {
 }
 
 const CANCEL_SECONDS = 2;
+const TOOL_INPUT = ["title", "rawInput", "locations"];
 
 /** Never rejects. `cutShort` means that we cancelled it, and so that its commands may still be running. */
 export async function runTurn(
@@ -43,6 +46,7 @@ export async function runTurn(
   const limits = watchLimits(connection, updates, options);
   connection.listener = (update, from) => {
     if (from === sessionId && updates.read(update)) limits.heard();
+    if (at(update, "toolCallId")) options.onToolInput?.(TOOL_INPUT.map((key) => at(update, key)));
     const full = connection.held ? null : backlog.full;
     if (full) connection.holdUntil(full.then(limits.heard));
   };

@@ -2,7 +2,6 @@
 
 import { randomUUID } from "node:crypto";
 import { relative, resolve } from "node:path";
-import { requireRightTreeInCall } from "../app/plans/refuse-full-paths.ts";
 import { runInBackground } from "../app/plans/run-plan.ts";
 import type { Context } from "../app/process/context.ts";
 import { maskOrRefuseAttachedCall, secretsFor } from "../app/process/host.ts";
@@ -15,6 +14,7 @@ import {
   type Staging,
 } from "../checkouts/saving/attached-files.ts";
 import { withoutOmissions } from "../checkouts/saving/attached-omissions.ts";
+import { requireRightTreeInCall } from "../checkouts/wrong-tree.ts";
 import { commitsOf } from "../core/capacity/workers.ts";
 import { Failure } from "../core/errors.ts";
 import { checkoutInUse, notHeld, unclaimable } from "../core/goal/attached-claims.ts";
@@ -142,7 +142,7 @@ export async function reportWork(
   const { plan } = await store.plans.read(attached.plan);
   const goal = goalOf(plan, attached.goal);
   if (!goal.attachment || !isPartyTo(goal, session)) throw notHeld(plan, goal, session);
-  if (said) await requireRightTreeInCall(context, plan, said);
+  if (said) await requireRightTreeInCall(context.home, plan, said);
   const { checkout, start } = goal.attachment;
   const staging = await stagingFor(context, plan, goal, checkout);
   const { mirror } = staging;

@@ -7,7 +7,6 @@ import { Failure, hasCode } from "../core/errors.ts";
 import { asText, fileAt } from "../git/bytes.ts";
 import { readIndex, setEntries } from "../git/entries.ts";
 import { convertingWithin, type Filters, filterComplaint, filtersFor } from "../git/filters/filters.ts";
-import { mirrorsStore } from "../git/filters/lfs.ts";
 import { bindGit, type Git, hasTimedOut, ignoreRule, type Setting } from "../git/git.ts";
 import { type ConfigSections, writeGitDir } from "../git/git-dir.ts";
 import type { Mirror } from "../git/mirror.ts";
@@ -165,7 +164,7 @@ async function writeAgentsGit(
     commit: { gpgSign: "false" },
     gc: { auto: "0" },
     maintenance: { auto: "false" },
-    ...filterSections(mirror, filters),
+    ...filterSections(filters),
   });
   const ignored = (await readIfThere(join(mirror.path, "info/exclude"))) ?? "";
   const attributes = await readIfThere(join(mirror.path, "info/attributes"));
@@ -198,8 +197,9 @@ async function unstage(mirror: Mirror, cwd: string, head: string): Promise<void>
 }
 
 /** With the same filters, what the agent does with git keeps the files' real content. */
-function filterSections(mirror: Mirror, { definitions, failures, usable }: Filters): ConfigSections {
-  const sections: ConfigSections = { lfs: { storage: mirrorsStore(mirror) } };
+function filterSections({ definitions, failures, usable }: Filters): ConfigSections {
+  // git-lfs writes to the checkout's own store, and reads the mirror's, which lies beside the borrowed objects.
+  const sections: ConfigSections = { lfs: { storage: "lfs" } };
   // The agent's git reads the user's global settings too, where a filter that cannot run may be required.
   const unusable = failures.filter(({ name }) => !usable.includes(name));
   const off = unusable.flatMap(({ name }) =>

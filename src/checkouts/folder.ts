@@ -53,6 +53,8 @@ export class Folder {
   readonly #side: string;
   /** Holds what can be made again, such as the private indexes. */
   readonly scratch: string;
+  /** Holds the home and temporary folders of the programs that are confined here. They last as long as the checkout. */
+  readonly privateFolder: string;
   readonly installedFile: string;
   readonly layoutFile: string;
   readonly #stateFile: string;
@@ -62,6 +64,7 @@ export class Folder {
     this.path = path;
     this.#side = `${path}.side`;
     this.scratch = scratch;
+    this.privateFolder = join(this.#side, "private");
     this.installedFile = join(this.#side, "installed.json");
     this.layoutFile = join(this.#side, "layout.json");
     this.#stateFile = join(this.#side, "state.json");
@@ -111,7 +114,14 @@ export class Folder {
   /** Deletes all but the lock file: with a new one, two processes could each hold a lock on this folder. */
   async erase(): Promise<void> {
     await this.writeState({ ...UNUSED, fresh: true });
-    for (const path of [this.installedFile, this.layoutFile, this.scratch, this.path, this.#stateFile])
+    for (const path of [
+      this.installedFile,
+      this.layoutFile,
+      this.scratch,
+      this.privateFolder,
+      this.path,
+      this.#stateFile,
+    ])
       await remove(path);
   }
 }

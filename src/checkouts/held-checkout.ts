@@ -45,6 +45,7 @@ interface Prepared {
 
 export class Checkout {
   readonly path: string;
+  readonly privateFolder: string;
   readonly env: Environment;
   readonly #settings: CheckoutSettings;
   readonly #folder: Folder;
@@ -58,6 +59,7 @@ export class Checkout {
 
   constructor(settings: CheckoutSettings, folder: Folder, state: FolderState, locks: Lock[]) {
     this.path = folder.path;
+    this.privateFolder = folder.privateFolder;
     this.env = settings.env;
     this.#settings = settings;
     this.#folder = folder;

@@ -3,8 +3,10 @@
 import { existsSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { dirname, join, relative } from "node:path";
+import { Failure } from "../core/errors.ts";
+import type { Call } from "../core/goal/tool-schemas.ts";
 import type { Repository } from "../core/plan/state.ts";
-import { describeWrongTree, fullPathsIn } from "../core/proof/full-paths.ts";
+import { checksInCall, describeWrongTree, fullPathsIn } from "../core/proof/full-paths.ts";
 import { fields } from "../git/git.ts";
 import { userGit } from "../git/repository/read.ts";
 import { isWithin } from "../system/files.ts";
@@ -36,6 +38,12 @@ export async function findWrongTree(
     return describeWrongTree({ command, written, relative: fromFolder }, folder);
   }
   return null;
+}
+
+/** Throws BAD_CALL. */
+export async function requireRightTreeInCall(home: string, scope: Scope, call: Call): Promise<void> {
+  const why = await findWrongTree(home, scope, checksInCall(call));
+  if (why) throw new Failure("BAD_CALL", `Nothing was recorded. Mend this and call again: ${why}`);
 }
 
 function userName(): string {

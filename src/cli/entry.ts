@@ -1,4 +1,4 @@
-// Where the program starts. It is built as CommonJS, and a hook skips the command line's parser, since Node's module
+// Where the program starts. It is built as CommonJS, and a hook or a relay skips the command line's parser, since Node's module
 // loader and that parser each take longer to start than a hook may.
 
 import type { Program } from "../system/chunk-loader.ts";
@@ -14,6 +14,8 @@ async function load<Exports>(part: "main" | "quick" | "hook"): Promise<Exports> 
 
 if (command === "hook" && second && !second.startsWith("-") && more.length === 0) {
   void import("./hook-entry.ts").then(({ enterHook }) => enterHook(second, () => load("hook")));
+} else if (command === "tools") {
+  void import("./relay.ts").then(({ relay }) => relay(process.env.STEADYHAND_TOOLS));
 } else {
   // If Node runs out of things to wait for before the command has ended, that must not look like success.
   const unfinished = (): void => {

@@ -75,7 +75,8 @@ function adviceFor(key: string, schema: z.ZodType, keys: JSONPath): string {
 /** The keys that the object at this path may have. */
 function keysAt(schema: z.core.$ZodType, keys: JSONPath): string[] {
   const [key, ...rest] = keys;
-  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) return keysAt(schema.unwrap(), keys);
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault)
+    return keysAt(schema.unwrap(), keys);
   if (schema instanceof z.ZodRecord) return keysAt(schema.valueType, rest);
   if (schema instanceof z.ZodArray) return keysAt(schema.element, rest);
   if (!(schema instanceof z.ZodObject)) return [];

@@ -17,6 +17,8 @@ export type PrimerConfig = z.infer<typeof primer>;
 export type HomeConfig = z.infer<typeof homeSchema>;
 export type RepoConfig = z.infer<typeof repoSchema>;
 
+const paths = list(text.regex(/^(\/|~$|~\/)/, 'a full path, or one that starts with "~/"'));
+
 const agent = object({
   preset: z
     .enum(PRESET_NAMES, `one of ${PRESET_NAMES.join(", ")}`)
@@ -34,7 +36,21 @@ const agent = object({
     .describe("A model that the agent offers. Any other fails its start, and the error lists the choices."),
   mode: text.optional().describe("A permission mode that the agent offers, in place of the preset's."),
   login: text.optional().describe("Agents with the same name here share one capacity. Unset: told from their env."),
+  writable: paths.optional().describe("Where it keeps its state and its login, and so may write when it is confined."),
 });
+
+const confine = object({
+  mode: z
+    .enum(["auto", "required", "off"], "one of auto, required, off")
+    .default("auto")
+    .describe("Where this machine cannot confine, auto runs unconfined with a notice, and required refuses to start."),
+  writable: paths
+    .default(() => [])
+    .describe("More paths that agents, setup and checks may write, with all below them."),
+  visible: paths.default(() => []).describe('Hidden paths that they may read, such as "~/.aws", with their variables.'),
+})
+  .prefault({})
+  .describe("What agents, setup and checks can reach outside their checkout.");
 
 const limit = (name: keyof Limits, meaning: string): z.ZodOptional<z.ZodInt> =>
   count.optional().describe(`${meaning} Default: ${DEFAULT_LIMITS[name]}.`);
@@ -101,6 +117,7 @@ export const homeSchema = object({
   parallel: count.default(2).describe("Goals at once, per worker."),
   limits,
   budget,
+  confine,
   primer: primer.optional().describe("Starts usage windows at set times. Run by `steadyhand worker` or `serve`."),
   notify: notify
     .optional()

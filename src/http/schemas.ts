@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import type { WorkerView } from "../core/capacity/workers.ts";
-import { NOTICE_KINDS } from "../core/plan/state.ts";
+import { CONFINEMENTS, NOTICE_KINDS } from "../core/plan/state.ts";
 import { ACTIONS } from "../core/views/status.ts";
 
 const open = z.looseObject;
@@ -65,6 +65,9 @@ export const PLAN = open({
   actions: z.array(oneOf(...ACTIONS)).describe("What the user can do now, by command name. Each would be accepted."),
   reason: maybe,
   pausedFor: oneOf("budget", "fault").nullable(),
+  confinement: oneOf(...CONFINEMENTS)
+    .nullable()
+    .describe("What agents and checks run under. Null before any work."),
   repo: text,
   folder: text.optional().describe("Where setup and checks run, if not at the repository's root."),
   createdAt: time,

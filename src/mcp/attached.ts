@@ -2,14 +2,14 @@
 
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
+import { describeTool, serveMcp } from "../agents/mcp-server.ts";
 import type { AttachedTool } from "../attached/tools.ts";
 import { Failure } from "../core/errors.ts";
-import { describeTool, serveOnStdio } from "./stdio.ts";
 
 /** Resolves when the harness closes the connection. */
 export async function serveAttached(tools: Record<string, AttachedTool>): Promise<void> {
   const list = (): Tool[] => Object.entries(tools).map(([name, tool]) => describeTool(name, tool));
-  const server = await serveOnStdio(list, async (name, args, signal) => {
+  const server = await serveMcp({ input: process.stdin, output: process.stdout }, list, async (name, args, signal) => {
     const tool = Object.hasOwn(tools, name) ? tools[name] : undefined;
     if (!tool) throw new Failure("BAD_CALL", `There is no such tool. Use ${Object.keys(tools).join(", ")}.`);
     const { data, error } = tool.input.safeParse(args);

@@ -3,7 +3,7 @@
 import { constants } from "node:os";
 import { messageOf } from "../core/errors.ts";
 import type { TryResult } from "../core/proof/runs.ts";
-import { type Environment, type Supervised, supervise } from "../system/processes.ts";
+import { type Environment, type Launch, type Supervised, supervise } from "../system/processes.ts";
 import type { Masker } from "../system/secrets/masking.ts";
 import { createControlStripper } from "../system/text.ts";
 import { countdown } from "../system/time-limits.ts";
@@ -16,6 +16,7 @@ export interface CommandOptions {
   /** The whole environment: nothing is inherited. */
   env: Environment;
   holder: string;
+  confine?: (launch: Launch) => Launch;
   seconds: number;
   masker: Masker;
   signal: AbortSignal;
@@ -41,7 +42,8 @@ export async function runCommand(options: CommandOptions): Promise<TryResult> {
   const begun = performance.now();
   let program: Supervised;
   try {
-    program = supervise({ command: "/bin/sh", args: ["-c", WITH_MERGED_OUTPUT, "sh", command], cwd, env, holder });
+    const launch = { command: "/bin/sh", args: ["-c", WITH_MERGED_OUTPUT, "sh", command], cwd, env, holder };
+    program = supervise(options.confine?.(launch) ?? launch);
   } catch (error) {
     return couldNotStart(error, options);
   }

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Failure } from "../core/errors.ts";
 import type { PlanEvent } from "../core/events.ts";
 import type { Decision } from "../core/plan/change.ts";
-import type { AttachedAction, Command, Fence, Sharing } from "../core/plan/commands.ts";
+import type { AttachedAction, Command, Confinement, Fence, Sharing } from "../core/plan/commands.ts";
 import { decide } from "../core/plan/decide.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
 import { checkFence, holdersOf, leaseOf } from "../core/plan/leases.ts";
@@ -134,11 +134,18 @@ export class Plans {
    * Takes the lease of a goal or, with none, of the plan. Refused with LEASE_HELD while its holder is alive, and while
    * another machine writes to the plan.
    */
-  takeLease(id: string, goal: string | null, holder: string, fence?: Fence, sharing?: Sharing): Promise<Receipt> {
+  takeLease(
+    id: string,
+    goal: string | null,
+    holder: string,
+    fence?: Fence,
+    sharing?: Sharing,
+    confinement?: Confinement,
+  ): Promise<Receipt> {
     return this.#write(id, { skipLocked: true }, async (sql, now, before) => {
       const held = leaseOf(before.plan, goal)?.holder;
       const live = held !== undefined && (await this.#holders.isLive(sql, held, now)) ? [held] : [];
-      return apply(sql, before, { type: "claim", goal, holder, live, fence, sharing }, now);
+      return apply(sql, before, { type: "claim", goal, holder, live, fence, sharing, confinement }, now);
     });
   }
 

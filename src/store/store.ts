@@ -2,6 +2,8 @@
 
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { Failure } from "../core/errors.ts";
+import { CONFINED_FROM } from "../system/home.ts";
 import { databaseUrl } from "../system/shared-store.ts";
 import { StoreCopier } from "./copy-to-shared.ts";
 import type { Database, KeepWaiting } from "./database.ts";
@@ -52,6 +54,11 @@ export async function openStore(
   home: string,
   { create, keepWaiting, url = databaseUrl() }: StoreOptions,
 ): Promise<Store> {
+  if (process.env[CONFINED_FROM] === home)
+    throw new Failure(
+      "USER_ONLY",
+      "Only the user can reach steadyhand's plans. Say what you need with your steadyhand tool.",
+    );
   const path = join(home, "store.db");
   const db = url
     ? await (await import("./postgres/postgres.ts")).openPostgresDatabase(url, keepWaiting)

@@ -3,6 +3,9 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
+/** Set for a confined program. It names the home that is hidden from it. */
+export const CONFINED_FROM = "STEADYHAND_CONFINED_FROM";
+
 export function homeFolder(): string {
   return resolve(process.env.STEADYHAND_HOME || join(homedir(), ".steadyhand"));
 }

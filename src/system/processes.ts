@@ -4,7 +4,10 @@
 // process group. The holder is in the name so that a steadyhand run by a check adds its mark to ours.
 
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { constants } from "node:os";
+import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { onLines } from "./lines.ts";
 import { type ProcessEntry, type ProcessTable, processTable } from "./process-table.ts";
 
 export type Environment = Record<string, string>;
@@ -28,6 +31,21 @@ export interface Launch {
   /** The whole environment: nothing is inherited. */
   env: Environment;
   holder: string;
+  /** Folders outside its own that it must be able to read, and to write, even if it is confined. */
+  reads?: string[];
+  writes?: string[];
+  wrapper?: Wrapper;
+}
+
+/** A program that runs the command which is added to its arguments. */
+export interface Wrapper {
+  command: string;
+  args: string[];
+  /**
+   * It writes two lines to descriptor 3: an empty one as the command starts, and then its exit code. It stays until
+   * all that the command started has gone, and to end it kills them all at once.
+   */
+  reportsExit?: true;
 }
 
 export interface Supervised {
@@ -39,11 +57,19 @@ export interface Supervised {
 }
 
 /** Starts a program in a session of its own, so that the terminal's Ctrl-C reaches only steadyhand. */
-export function supervise({ command, args, cwd, env, holder }: Launch): Supervised {
+export function supervise({ command, args, cwd, env, holder, wrapper }: Launch): Supervised {
   const mark = newMark(holder);
-  const child = spawn(command, args, { cwd, env: { ...env, ...mark }, detached: true });
+  const child = spawn(wrapper?.command ?? command, wrapper ? [...wrapper.args, command, ...args] : args, {
+    cwd,
+    env: { ...env, ...mark },
+    detached: true,
+    stdio: wrapper?.reportsExit ? ["pipe", "pipe", "pipe", "pipe"] : "pipe",
+  }) as ChildProcessWithoutNullStreams;
   child.stdin.on("error", () => {}); // a closed pipe shows as the program's exit
-  const leader = child.pid === undefined ? undefined : { ...processTable.find(child.pid), pid: child.pid };
+  const leader =
+    child.pid === undefined
+      ? undefined
+      : { ...processTable.find(child.pid), pid: child.pid, endsLast: wrapper?.reportsExit };
   const variable = Object.entries(mark).flat().join("=");
   let ending: Promise<boolean> | undefined;
   const exited: Supervised["exited"] = new Promise((resolve) => {
@@ -52,12 +78,38 @@ export function supervise({ command, args, cwd, env, holder }: Launch): Supervis
   });
   return {
     child,
-    exited,
+    exited: wrapper?.reportsExit ? reportedExit(child, exited) : exited,
     end(): Promise<boolean> {
       ending ??= endAll(processTable, variable, leader, exited);
       return ending;
     },
   };
+}
+
+/** How a wrapper's command ended. `own` is the end of the wrapper itself, which counts if it says nothing. */
+function reportedExit(child: ChildProcessWithoutNullStreams, own: Supervised["exited"]): Supervised["exited"] {
+  const [report, lines] = [child.stdio[3] as Readable, [] as string[]];
+  const closed = (pipe: Readable): Promise<unknown> => new Promise((resolve) => pipe.on("close", resolve));
+  const [reportClosed, errorsClosed] = [closed(report.on("error", () => {})), closed(child.stderr)];
+  let complaint = "";
+  child.stderr.on("data", (text) => {
+    if (lines.length === 0) complaint += text;
+  });
+  return new Promise((resolve) => {
+    onLines(report, (line) => {
+      if (lines.push(line) < 2) return;
+      // A shell gives death by signal n as 128 + n.
+      const signal = Object.entries(constants.signals).find(([, number]) => number === Number(line) - 128)?.[0];
+      resolve(signal ? { code: null, signal } : { code: Number(line), signal: null });
+    });
+    void own.then(async (ending) => {
+      if ("error" in ending || ending.signal) return resolve(ending);
+      await reportClosed;
+      if (lines.length > 0) return resolve(ending);
+      await errorsClosed;
+      resolve({ error: new Error(complaint.trim() || `${child.spawnfile} exited with code ${ending.code}`) });
+    });
+  });
 }
 
 /** Ends whatever a holder left running on this machine. True once it is all proven gone. */
@@ -71,7 +123,7 @@ export function anyMarkOf(holder: string): string {
 }
 
 /** Only its pid is known if it had gone before it could be looked up. */
-type Leader = Partial<ProcessEntry> & { pid: number };
+type Leader = Partial<ProcessEntry> & { pid: number; endsLast?: true };
 
 /** `exited` settles when the leader has gone, which is usually the end of them all. */
 async function endAll(
@@ -89,7 +141,7 @@ async function endAll(
     if (waited > GIVE_UP_MS) return false;
     for (const { pid, started } of ours) {
       if (waited > GRACE_MS) sendSignal(pid, "SIGKILL");
-      else if (!known.has(pid)) sendSignal(pid, "SIGTERM");
+      else if (!known.has(pid) && !(pid === leader?.pid && leader.endsLast)) sendSignal(pid, "SIGTERM");
       known.set(pid, started);
     }
     const leads = exited && ours.some(({ pid, started }) => pid === leader?.pid && started === leader.started);

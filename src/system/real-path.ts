@@ -1,6 +1,6 @@
 // Resolves the symbolic links in a path that need not exist.
 
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 /** With links resolved, as far as the path exists. */
@@ -11,4 +11,9 @@ export function realPath(path: string): string {
     const parent = dirname(path);
     return parent === path ? path : join(realPath(parent), path.slice(parent.length));
   }
+}
+
+/** The path itself or, if it is missing, the nearest folder above it that is there. */
+export function existingPart(path: string): string {
+  return existsSync(path) ? path : existingPart(dirname(path));
 }

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import type { Checkout } from "../checkouts/held-checkout.ts";
 import { acquireCheckout, type CheckoutRequest } from "../checkouts/pool.ts";
+import { describeDenial } from "../confine/denials.ts";
 import { hasCode } from "../core/errors.ts";
 import type { Plan, ProjectSettings } from "../core/plan/state.ts";
 import { passed } from "../core/proof/evidence.ts";
@@ -10,19 +11,28 @@ import type { TryResult } from "../core/proof/runs.ts";
 import { requireFolder } from "../git/repository/locations.ts";
 import { runCommand } from "../proof/run.ts";
 import type { FailedSetup } from "./checks/perform-runs.ts";
+import { type ConfineContext, confinementFor } from "./confinement.ts";
 import type { Uses } from "./context.ts";
 
 export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env">;
-export type CommandContext = Uses<"holder" | "masker" | "signal">;
+export type CommandContext = ConfineContext & Uses<"holder" | "masker" | "signal">;
 
-export function runInCheckout(
-  { holder, masker, signal }: CommandContext,
+/** Only setup gets the user's credentials, for private dependencies. */
+export async function runInCheckout(
+  context: CommandContext,
   plan: ProjectSettings,
-  { path, env }: Checkout,
+  checkout: Checkout,
   command: string,
+  as: "setup" | "check" = "check",
 ): Promise<TryResult> {
+  const { holder, masker, signal } = context;
+  const { path, env } = checkout;
   const { folder = "", limits } = plan.settings;
-  return runCommand({ command, cwd: join(path, folder), env, holder, masker, signal, seconds: limits.checkSeconds });
+  const confined = confinementFor(context, checkout, as);
+  const where = { cwd: join(path, folder), env, confine: confined?.apply };
+  const result = await runCommand({ command, ...where, holder, masker, signal, seconds: limits.checkSeconds });
+  const denial = result.exitCode !== 0 && confined?.denialIn(result.output);
+  return denial ? { ...result, output: `${result.output}\n[steadyhand: ${describeDenial(denial)}]\n` } : result;
 }
 
 /** Puts a commit's files in a checkout, and runs setup there. */
@@ -47,7 +57,7 @@ export async function prepareCheckout(
 
 export function setUp(context: CommandContext, plan: ProjectSettings, checkout: Checkout): Promise<FailedSetup | null> {
   return checkout.setUp(plan.settings.setup, async (command) => {
-    const result = { ...(await runInCheckout(context, plan, checkout, command)), ranNoTests: false };
+    const result = { ...(await runInCheckout(context, plan, checkout, command, "setup")), ranNoTests: false };
     return { ok: passed(result), command, result };
   });
 }

@@ -5,10 +5,10 @@ import { thisProcessAs } from "../store/holders.ts";
 import type { Receipt } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { endStrays } from "../system/processes.ts";
+import { DATABASE_URL } from "../system/shared-store.ts";
+import { confinementOf } from "./confinement.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import type { Host } from "./host.ts";
-import { withoutDatabaseUrl } from "./secrets/database-url.ts";
-import { sweepFingerprintFiles } from "./secrets/fingerprint-file.ts";
 
 export interface LiveHolder {
   holder: string;
@@ -25,7 +25,8 @@ export async function asHolder<T>(
   const { holders } = host.store;
   const holder = thisProcessAs();
   await endStraysOfTheDead(host.store);
-  await sweepFingerprintFiles(host.home);
+  // No agent or check gets the database's address, which may hold its password.
+  const { [DATABASE_URL]: _, ...env } = host.env;
   const lapsed = new AbortController();
   const lapse = (): void => {
     lapsed.abort();
@@ -33,7 +34,7 @@ export async function asHolder<T>(
   };
   const stopBeating = await startHeartbeat(holders, holder, leaseSeconds, host.store.shared ? lapse : undefined);
   try {
-    return await work({ ...withoutDatabaseUrl(host), holder: holder.id, lapsed: lapsed.signal });
+    return await work({ ...host, env, holder: holder.id, lapsed: lapsed.signal });
   } finally {
     await stopBeating();
     // If any process survives, the holder stays in the store, so that the next holder tries to end it again.
@@ -43,13 +44,14 @@ export async function asHolder<T>(
 
 /** Takes the lease of a goal or, with none, of the plan. */
 export async function takeLease(
-  { store, holder }: { store: Store; holder: string },
+  context: Pick<Host, "store" | "env" | "confine"> & { holder: string },
   plan: string,
   goal: string | null,
   fence: Fence | undefined,
   sharing: Sharing | undefined,
 ): Promise<Receipt> {
-  const receipt = await store.plans.takeLease(plan, goal, holder, fence, sharing);
+  const { store, holder } = context;
+  const receipt = await store.plans.takeLease(plan, goal, holder, fence, sharing, confinementOf(context));
   // A predecessor that is only frozen still has agents at work, whose results can no longer count.
   for (const { kind, data } of receipt.entries) if (kind === "lease.takeover") await endStrays(data.from);
   return receipt;

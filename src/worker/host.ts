@@ -1,6 +1,7 @@
 // What a process gives the worker that runs in it. `run`, `serve` and `worker` each make one.
 
 import type { Agent } from "../agents/catalog.ts";
+import type { HomeConfig } from "../config/schema.ts";
 import type { Store } from "../store/store.ts";
 import type { Environment } from "../system/processes.ts";
 import { secretsInEnvironment } from "../system/secrets/detect.ts";
@@ -11,12 +12,14 @@ export interface Host {
   home: string;
   env: Environment;
   agents: Agent[];
+  /** `replaced` are folders for which empty ones stand in, to see whether a command only needs to write there. */
+  confine: HomeConfig["confine"] & { replaced?: string[] };
   /** How many more goals may be worked on, in all of its plans together. */
   freeSlots: { goals: number };
   schedule: PrimerSchedule | null;
   /** Clones on this machine of repositories that are shared with others. */
   clones?: string[];
-  /** How to start steadyhand again, for the agents' tool server. */
+  /** How to start steadyhand again, for the relay to an agent's tools. */
   self: { command: string; args: string[] };
   /** Shows the user progress that is not worth a ledger entry. */
   progress(text: string): void;

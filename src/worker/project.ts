@@ -8,14 +8,11 @@ import { createMasker, type Masker } from "../system/secrets/masking.ts";
 import { asHolder, type LiveHolder } from "./holder.ts";
 import { agentSecrets, type Host } from "./host.ts";
 import { requireRepository } from "./relocate.ts";
-import { withFingerprintFile } from "./secrets/fingerprint-file.ts";
 import { type KnownSecrets, knownSecrets } from "./secrets/known-secrets.ts";
 
 export interface Project extends KnownSecrets {
   mirror: Mirror;
   masker: Masker;
-  /** The file from which the agents' tool servers learn what to mask. */
-  fingerprints: string;
 }
 
 export type ProjectContext = Host & LiveHolder & Project;
@@ -37,8 +34,6 @@ export function withProject<T>(
       base: { mirror, commit: plan.base },
       progress: host.progress,
     });
-    return withFingerprintFile(context, known.secrets, (fingerprints) =>
-      work({ ...context, ...known, mirror, masker: createMasker(known.secrets), fingerprints }),
-    );
+    return work({ ...context, ...known, mirror, masker: createMasker(known.secrets) });
   });
 }

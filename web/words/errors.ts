@@ -40,6 +40,8 @@ const ERRORS = {
   QUEUE_FULL: ["The queue is full, so the message was not sent.", "队列已满，消息未发送。"],
   AGENT_UNAVAILABLE: ["The agent is not available.", "智能体暂不可用。"],
   AGENT_INSTALL_FAILED: ["The agent could not be installed.", "智能体安装失败。"],
+  CANNOT_CONFINE: ["Confinement is required, and does not work on this machine.", "已要求隔离，但本机无法隔离。"],
+  CONFINED: ["Setup or a check fails only when it is confined.", "准备步骤或检查只在隔离时失败。"],
   EXPORT_FAILED: ["The export failed.", "导出失败。"],
   MERGE_CONFLICT: ["The branches conflict, so nothing was merged.", "分支有冲突，未作合并。"],
   MERGE_BLOCKED: ["Something is in the way of the merge.", "目前无法合并。"],

@@ -2,7 +2,7 @@
 
 import { type UsageWindow, WEEK_MINUTES } from "../../core/capacity/login.ts";
 import { amountAt, at, textAt, timeAt } from "../json.ts";
-import { type ErrorMeaning, nodePackage, type Preset, type Spending, type UsageReport } from "./preset.ts";
+import { type ErrorMeaning, inFolder, nodePackage, type Preset, type Spending, type UsageReport } from "./preset.ts";
 
 const MEANINGS = new Map<unknown, ErrorMeaning>([
   ["rate_limit", "limited"],
@@ -64,6 +64,20 @@ function usageIn(method: string, params: unknown): UsageReport | null {
   };
 }
 
+/** Claude shortens a longer name for a project's history, in a way that is its own affair. */
+const LONGEST_PROJECT_NAME = 200;
+
+const files: Preset["files"] = ({ folder, cwd }) => {
+  const project = cwd.replace(/[^a-zA-Z0-9]/g, "-");
+  const isKnown = project.length <= LONGEST_PROJECT_NAME;
+  const instructions = ["CLAUDE.md", "rules", "skills", "agents", "commands", "hooks", "plugins", "output-styles"];
+  return {
+    state: [folder, ...(isKnown ? inFolder(folder, `projects/${project}`) : [])],
+    settings: inFolder(folder, "settings.json", "settings.local.json"),
+    readOnly: inFolder(folder, ".claude.json", ...instructions, ...(isKnown ? ["projects"] : [])),
+  };
+};
+
 export const claude: Preset = {
   name: "claude",
   program: "claude-agent-acp",
@@ -83,6 +97,7 @@ export const claude: Preset = {
     file: ".credentials.json",
     variables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL"],
   },
+  files,
   // The usual update is dropped when a session's first request is the one refused, and an error has no tokens.
   sessionMeta: { claudeCode: { emitRawSDKMessages: [{ type: "rate_limit_event" }, { type: "result" }] } },
   meaningOf: ({ data }) => MEANINGS.get(at(data, "errorKind")) ?? null,

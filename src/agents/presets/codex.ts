@@ -2,7 +2,7 @@
 
 import { windowName } from "../../core/capacity/login.ts";
 import { amountAt, at, textAt, timeAt } from "../json.ts";
-import { type ErrorMeaning, nodePackage, type Preset } from "./preset.ts";
+import { type ErrorMeaning, inFolder, nodePackage, type Preset } from "./preset.ts";
 
 const MEANINGS = new Map<unknown, ErrorMeaning>([
   ["usageLimitExceeded", "limited"],
@@ -45,6 +45,11 @@ export const codex: Preset = {
     file: "auth.json",
     variables: ["CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
   },
+  files: ({ folder }) => ({
+    state: [folder],
+    settings: inFolder(folder, "config.toml"),
+    readOnly: inFolder(folder, "AGENTS.md", "AGENTS.override.md", "hooks.json", "rules", "skills", "agents", "prompts"),
+  }),
   meaningOf: ({ data }) => MEANINGS.get(at(data, "codexErrorInfo")) ?? null,
   usageQuery,
   // What it gives as the size of its context is the tokens of its last request.

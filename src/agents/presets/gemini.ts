@@ -1,6 +1,6 @@
 // Gemini CLI, which speaks ACP itself.
 
-import { type ErrorMeaning, nodePackage, type Preset } from "./preset.ts";
+import { type ErrorMeaning, inFolder, nodePackage, type Preset } from "./preset.ts";
 
 const MEANINGS: Record<number, ErrorMeaning> = {
   401: "signed_out",
@@ -27,6 +27,20 @@ export const gemini: Preset = {
     file: ".gemini/oauth_creds.json",
     variables: ["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL"],
   },
+  files: ({ folder }) => ({
+    state: inFolder(folder, ".gemini"),
+    settings: inFolder(folder, ".gemini/settings.json"),
+    readOnly: inFolder(
+      `${folder}/.gemini`,
+      "GEMINI.md",
+      ".env",
+      "skills",
+      "agents",
+      "commands",
+      "extensions",
+      "policies",
+    ),
+  }),
   // Its error codes are the provider's HTTP statuses.
   meaningOf: ({ code }) => MEANINGS[code] ?? null,
 };

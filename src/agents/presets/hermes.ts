@@ -1,6 +1,6 @@
 // Hermes, which speaks ACP itself. It is not on npm, and no test here runs the real program.
 
-import type { Preset } from "./preset.ts";
+import { inFolder, type Preset } from "./preset.ts";
 
 export const hermes: Preset = {
   name: "hermes",
@@ -19,4 +19,9 @@ export const hermes: Preset = {
     file: "auth.json",
     variables: [],
   },
+  files: ({ folder }) => ({
+    state: [folder],
+    settings: inFolder(folder, "config.yaml"),
+    readOnly: inFolder(folder, "SOUL.md", ".env", "skills", "hooks", "hermes-agent"),
+  }),
 };

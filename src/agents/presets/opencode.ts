@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Preset, Program } from "./preset.ts";
+import { inFolder, type Preset, type Program } from "./preset.ts";
 
 /** Without its install script the package's own `bin` is a stub. The binary is in a package for each platform. */
 function locate(modules: string): Program {
@@ -32,4 +32,13 @@ export const opencode: Preset = {
     file: "opencode/auth.json",
     variables: ["OPENCODE_CONFIG_CONTENT", "OPENCODE_CONFIG"],
   },
+  files: ({ folder, home, env }) => ({
+    state: [join(folder, "opencode"), join(env.XDG_STATE_HOME || join(home, ".local/state"), "opencode")],
+    settings: inFolder(
+      join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
+      "opencode.json",
+      "opencode.jsonc",
+    ),
+    readOnly: [],
+  }),
 };

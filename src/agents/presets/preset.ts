@@ -48,6 +48,20 @@ export interface LoginFacts {
   variables: string[];
 }
 
+/** What an agent keeps among the user's files, as full paths. */
+export interface AgentFiles {
+  /** Folders that it must write when it is confined: for its login, and to resume a session. */
+  state: string[];
+  /** Its settings files, which stay read-only. They may say that it signs in with a cloud's credentials. */
+  settings: string[];
+  /** What else stays read-only in those folders, such as instructions and skills. */
+  readOnly: string[];
+}
+
+export function inFolder(folder: string, ...names: string[]): string[] {
+  return names.map((name) => join(folder, name));
+}
+
 export interface AdapterPackage {
   name: string;
   /** Exact: on an older Node, npm would pick an older version without a word. */
@@ -79,6 +93,8 @@ export interface Preset {
   tokens: "turn" | "last_request";
   reportsCost: boolean;
   login: LoginFacts;
+  /** `folder` is that of its login, and `cwd` its checkout. */
+  files(where: { folder: string; home: string; env: Environment; cwd: string }): AgentFiles;
   /** Added to the `_meta` of a request that opens a session. */
   sessionMeta?: object;
   /** What this answer to a request means, where the vendor has a signal of its own for it. */

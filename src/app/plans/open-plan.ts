@@ -32,6 +32,8 @@ export function openPlan(host: Host, plan: Plan, options: { goal?: string; signa
     const commit = goal?.snapshot?.commit ?? (await findBranch(shift.mirror, plan)).changed ?? plan.tip;
     await shift.mirror.obtain([commit]);
     const warnings: string[] = [];
+    // The checkout is the user's, and so is what its setup leaves in their home folder.
+    const confine = { ...host.confine, mode: "off" } as const;
     const request = {
       ...shift,
       plan: plan.id,
@@ -43,7 +45,7 @@ export function openPlan(host: Host, plan: Plan, options: { goal?: string; signa
     };
     const { path, reused, others } = await openCheckout(request, async (checkout) => {
       host.progress(`Setting up ${checkout.path}`);
-      const failure = await prepareCheckout({ ...shift, signal }, plan, checkout, { head: commit });
+      const failure = await prepareCheckout({ ...shift, confine, signal }, plan, checkout, { head: commit });
       if (!failure) return;
       // Work whose setup is broken is just what a user may want to look at.
       const { command, result } = failure;

@@ -4,10 +4,9 @@ import { join } from "node:path";
 import { findWrongTree, type Scope } from "../../checkouts/wrong-tree.ts";
 import { REPO_CONFIG } from "../../config/folders.ts";
 import { type ErrorCode, Failure } from "../../core/errors.ts";
-import type { Call } from "../../core/goal/tool-schemas.ts";
 import type { UserCommand } from "../../core/plan/commands.ts";
 import type { Plan } from "../../core/plan/state.ts";
-import { checksBroughtBy, checksInCall } from "../../core/proof/full-paths.ts";
+import { checksBroughtBy } from "../../core/proof/full-paths.ts";
 import type { Context } from "../process/context.ts";
 
 /** `lead` opens the message, and says where the commands come from. */
@@ -34,9 +33,4 @@ export function requireRightTreeInConfig(
 export function requireRightTreeInChange(context: Context, plan: Plan, command: UserCommand): Promise<void> {
   const code = command.type === "steer" ? "BAD_STEER" : "BAD_BRIEF";
   return requireRightTree(context, plan, checksBroughtBy(command, plan), code, "Nothing was changed");
-}
-
-export function requireRightTreeInCall(context: Context, plan: Plan, call: Call): Promise<void> {
-  const lead = "Nothing was recorded. Mend this and call again";
-  return requireRightTree(context, plan, checksInCall(call), "BAD_CALL", lead);
 }

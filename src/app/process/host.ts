@@ -22,7 +22,7 @@ import type { Context } from "./context.ts";
 
 /**
  * For a program that steadyhand only asks something. Like an agent, it gets none of the secrets that only steadyhand
- * needs. It starts no tool server, so it does not get the database's address either.
+ * needs, nor the database's address.
  */
 export function environmentForOthers({ home, env }: Context): Context["env"] {
   const { [DATABASE_URL]: _, ...rest } = withholdSecrets({ ...env }, loadHomeConfig(home));
@@ -32,13 +32,14 @@ export function environmentForOthers({ home, env }: Context): Context["env"] {
 export function hostFor(context: Context, store: Store, notice: Host["progress"] = () => {}): Host {
   const { home } = context;
   const config = loadHomeConfig(home);
-  const { agents, parallel, primer } = config;
+  const { agents, parallel, primer, confine } = config;
   const env = withholdSecrets({ ...context.env }, config);
   return {
     store,
     home,
     env,
     agents: listAgents(agents, home, env),
+    confine,
     freeSlots: { goals: parallel },
     schedule: primer ? new PrimerSchedule(primer) : null,
     self: SELF,
@@ -85,6 +86,7 @@ export function reloadingHost(context: Context, store: Store, notice: Host["prog
       parallel = config.parallel;
       withholdSecrets(host.env, config);
       host.agents.splice(0, Infinity, ...listAgents(config.agents, context.home, host.env));
+      Object.assign(host.confine, config.confine);
       schedule.change(config.primer);
     } catch (error) {
       notice(`${messageOf(error)} The config from before stays in use.`);

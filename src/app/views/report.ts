@@ -57,6 +57,7 @@ export async function writeReport(store: Store, plan: Plan, view: PlanView): Pro
     `# ${plan.title}`,
     `**${stateOf(view)}**: ${done} of ${count(liveGoals(plan).length, "goal")} on ${code(view.branch)}, from ${code(shortCommit(plan.base))}.`,
     describeSource(view),
+    view.confinement === "none" && "Its agents and checks were not confined.",
     section("Needs you", needsYou(view)),
     section("Notices", bullets(view.notices.map(describeNotice))),
     section("What the plan assumes", bullets(plan.assumptions)),

@@ -54,7 +54,7 @@ export async function plan(file: string | undefined, options: PlanOptions): Prom
     { create: !changing && !options.replace, keepWaiting: foreground.keepWaiting },
     async (store) => {
       const made = await make(store);
-      announce(options, made.plan, hostFor(context, store).agents, prepared?.dirty ?? false);
+      announce(options, made.plan, hostFor(context, store), prepared?.dirty ?? false);
       const { id } = made.plan;
       const now = isPlanning(made.plan)
         ? await foreground.drive(context, store, id, made.revision)

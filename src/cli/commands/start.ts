@@ -14,6 +14,7 @@ import { commitsAhead } from "../../delivery/remote.ts";
 import { requireFolder } from "../../git/repository/locations.ts";
 import type { Store } from "../../store/store.ts";
 import { stripControl } from "../../system/text.ts";
+import { systemInForce } from "../../worker/confinement.ts";
 import { announce } from "../announce.ts";
 import { readBrief } from "../brief-input.ts";
 import { describeOutcome } from "../describe.ts";
@@ -52,8 +53,11 @@ export async function run(file: string | undefined, options: StartOptions): Prom
 export function runPrepared(context: Context, prepared: PreparedPlan, options: StartOptions): Promise<PlanView> {
   return starting(context, options, true, async (start) => {
     const draft = prepared.outline.goals.length === 0 && !options.yes;
+    const host = hostFor(context, start.store);
+    // Where it is required and does not work, no plan is made. Workers on other machines have their own.
+    if (!(options.detach && start.store.shared)) systemInForce(host);
     const plan = await storePlan(context, start.store, prepared, draft);
-    announce(options, plan, hostFor(context, start.store).agents, prepared.dirty);
+    announce(options, plan, host, prepared.dirty);
     if (plan.repo.origin) progressStream(options).write(`${await describeSharing(plan)}\n`);
     return seeThrough(start, plan.id, 1);
   });
@@ -68,7 +72,7 @@ export function resume(id: string | undefined, options: StartOptions): Promise<v
     const budget = budgetChanges(askedBudget(options), options.budget === false);
     const changed = Object.keys(budget).length > 0;
     const resumed = await store.plans.commit(plan.id, { type: "resume", budget, by: askedBy(context, plan.id) });
-    if (changed) announce(options, resumed.plan, hostFor(context, store).agents, false);
+    if (changed) announce(options, resumed.plan, hostFor(context, store), false);
   });
 }
 
@@ -80,7 +84,7 @@ export function drive(id: string): Promise<void> {
 async function acceptDraft({ context, store, options }: Start, plan: Plan): Promise<void> {
   const budget = budgetChanges(askedBudget(options), options.budget === false, plan.settings.budget);
   const accepted = await store.plans.commit(plan.id, { type: "accept", budget, by: askedBy(context, plan.id) });
-  announce(options, accepted.plan, hostFor(context, store).agents, false);
+  announce(options, accepted.plan, hostFor(context, store), false);
 }
 
 async function carryOn(

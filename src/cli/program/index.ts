@@ -57,7 +57,6 @@ function suggestByMeaning(error: CommanderError): never {
 function addInternal(program: Command): void {
   const hidden = (usage: string): Command => program.command(usage, { hidden: true });
   hidden("drive <plan>").action(lazy(() => import("../commands/start.ts"), "drive"));
-  hidden("tools").action(lazy(() => import("../commands/tools.ts"), "tools"));
   hidden("complete [words...]").action(lazy(() => import("../commands/completion.ts"), "complete"));
   hidden("demo-agent")
     .option("--slow")

@@ -14,6 +14,7 @@ import type {
   Message,
   Notice,
   OwnerSession,
+  Plan,
   Proof,
   Saved,
   Snapshot,
@@ -55,6 +56,14 @@ export interface TakeLeaseCommand {
   /** The holders that the store knows to be alive, read in the same transaction. */
   live: string[];
   sharing?: Sharing;
+  /** What the holder's agents and checks will run under. */
+  confinement?: Confinement;
+}
+
+export interface Confinement {
+  name: NonNullable<Plan["confinement"]>;
+  /** Why it is none although the user has not turned it off, and the fix. */
+  problem?: string;
 }
 
 /** What a claim says where several machines share the store. */
@@ -81,6 +90,8 @@ export type PlanResult =
 export type GoalResult =
   | { type: "turnStarted"; session: string; agent: string }
   | { type: "delivered"; messages: number[] }
+  /** An unconfined agent's tool calls named these paths in the user's checkout. */
+  | { type: "reachedOutside"; paths: string[] }
   | { type: "sessionOpened"; session: Omit<OwnerSession, "cost">; resumed: boolean; mode: string | null }
   | { type: "turnEnded"; outcome: TurnOutcome; usage: Usage }
   | ({ type: "saved" } & Saved)

@@ -17,6 +17,7 @@ import { markArrived } from "../steering/messages.ts";
 import { pauseIfOverBudget } from "./budget.ts";
 import { type Decision, type PlanChange, staleResult } from "./change.ts";
 import type { Command, CommandOf, GoalResult } from "./commands.ts";
+import { recordConfinement, recordOutsidePaths } from "./confinement.ts";
 import { accept, answer, cancel, halt, pause, resume } from "./control.ts";
 import { goalOrPlanning, isGoal, publicId } from "./find-goals.ts";
 import { followMove } from "./follow-move.ts";
@@ -96,7 +97,8 @@ function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "m
     case "moved":
       return followMove(change, command.path);
     case "claim":
-      return takeLease(change, command);
+      takeLease(change, command);
+      return command.confinement && recordConfinement(change, command.confinement);
     case "unserved":
       return recordUnserved(change, command.text, command.epoch);
     case "release":
@@ -127,6 +129,8 @@ function applyToGoal(change: PlanChange, goal: Assignment, result: Command & Goa
       return startTurn(change, goal, result);
     case "delivered":
       return markArrived(change, goal, result.messages);
+    case "reachedOutside":
+      return recordOutsidePaths(change, goal, result.paths);
     case "turnEnded":
       return endTurn(change, goal, result.outcome, result.usage);
   }

@@ -49,6 +49,10 @@ export interface Plan {
   hanging?: string[];
   /** Those that follow from no other part of the state, such as what the baseline found that checkouts lack. */
   notices?: Notice[];
+  /** What the last worker to take it, or one of its goals, ran its programs under. */
+  confinement?: (typeof CONFINEMENTS)[number];
+  /** The notices that follow from work which was not confined. */
+  unconfined?: Notice[];
   /** The planner's checks that passed before any work, and so prove nothing new. */
   passingOnBase: string[];
   /** Guarded changes that landed without anyone accepting them. Later checks must pass without them too. */
@@ -67,6 +71,8 @@ export interface Plan {
   /** The highest epoch given to any lease in this plan. */
   epoch: number;
 }
+
+export const CONFINEMENTS = ["bubblewrap", "seatbelt", "none"] as const;
 
 export interface Repository {
   /** The same from every worktree and subfolder of a clone. With an `origin`, it is the same in every clone too. */
@@ -370,6 +376,8 @@ export const NOTICE_KINDS = [
   "filter",
   "submodule",
   "unmasked",
+  "unconfined",
+  "outside",
   "waived",
   "unaccepted",
   "flaky",

@@ -9,6 +9,7 @@ import { code, listOf } from "../words.ts";
 export function noticesOf(plan: Plan): Notice[] {
   return [
     ...(plan.notices ?? []),
+    ...(plan.unconfined ?? []),
     ...(plan.red ?? []).map(waivedCheck),
     ...plan.goals.flatMap(leftOutOf),
     ...liveGoals(plan)
@@ -19,9 +20,9 @@ export function noticesOf(plan: Plan): Notice[] {
   ];
 }
 
-/** What those at work on one goal are told: its own notices, and those of the whole plan. */
+/** What those at work on one goal are told: its own notices, and those of the whole plan. Confinement is for the user to mend. */
 export function noticesFor(plan: Plan, { id }: Goal): Notice[] {
-  return noticesOf(plan).filter(({ goal }) => goal === null || goal === id);
+  return noticesOf(plan).filter(({ kind, goal }) => kind !== "unconfined" && (goal === null || goal === id));
 }
 
 export function describeNotice({ goal, text }: Notice): string {

@@ -108,6 +108,8 @@ export interface PlanView {
   /** Why steadyhand paused the plan by itself: in words, and for a program. */
   reason: string | null;
   pausedFor: "budget" | "fault" | null;
+  /** What its agents and checks run under. Null before any work. */
+  confinement: NonNullable<Plan["confinement"]> | null;
   /** Where an imported plan came from. */
   source: Pick<ImportSource, "format" | "path" | "missing"> | null;
   /** It was imported, and nothing of it has run here. */
@@ -150,6 +152,7 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     actions: actionsOf(plan, status, questions),
     reason: (plan.phase.kind === "paused" && plan.phase.cause?.message) || null,
     pausedFor: pausedFor(plan),
+    confinement: plan.confinement ?? null,
     source: plan.origin ? { format: plan.origin.format, path: plan.origin.path, missing: plan.origin.missing } : null,
     claimed: Boolean(plan.origin) && plan.epoch === 0,
     attended: plan.attended === true,

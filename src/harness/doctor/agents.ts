@@ -1,10 +1,8 @@
 // doctor's check of each agent: that it starts, and what is known of its login. No model is called.
 
-import { tmpdir } from "node:os";
 import { type Agent, chooseRoles, notFound } from "../../agents/catalog.ts";
 import { findProgram } from "../../agents/install.ts";
 import { loginOf } from "../../agents/login.ts";
-import { openSession } from "../../agents/session.ts";
 import type { Context } from "../../app/process/context.ts";
 import { environmentForOthers, hostFor } from "../../app/process/host.ts";
 import { loadHomeConfig } from "../../config/load.ts";
@@ -12,6 +10,7 @@ import { describeCandidate } from "../../core/capacity/waits.ts";
 import { createMasker } from "../../system/secrets/masking.ts";
 import { agentSecrets, type Host } from "../../worker/host.ts";
 import { candidateFor } from "../../worker/logins/choose-agent.ts";
+import { openConfined, withScratchWorkplace } from "../../worker/turns/launch.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";
 import { withStore } from "./machine.ts";
 
@@ -36,9 +35,14 @@ async function checkAgent(host: Host, agent: Agent): Promise<Finding> {
   const program = findProgram(agent, host.home, host.env);
   if (!program) return ok(`${name} gets its adapter on first use. ${test} installs it and tries its login.`);
 
-  const request = { agent, program, cwd: tmpdir(), env: host.env, systemPrompt: "", tools: null, resume: null };
+  const request = { agent, env: host.env, systemPrompt: "", tools: null, resume: null };
   const { signal } = new AbortController();
-  const opened = await openSession({ ...request, holder: `doctor${process.pid}`, startSeconds: START_SECONDS, signal });
+  const opened = await withScratchWorkplace(async (place) => {
+    const launch = { ...request, ...place, startSeconds: START_SECONDS, signal };
+    const opening = await openConfined({ ...host, holder: `doctor${process.pid}` }, program, launch);
+    if ("session" in opening) await opening.session.close();
+    return opening;
+  });
   if ("outcome" in opened) {
     const said =
       opened.outcome.kind === "failed"
@@ -46,7 +50,6 @@ async function checkAgent(host: Host, agent: Agent): Promise<Finding> {
         : `${name} did not start.`;
     return failure(said, `Mend that, or its entry in config.json, and run ${test}.`);
   }
-  await opened.session.close();
   if (seen.admission.kind === "wait")
     return warning(describeCandidate(seen), "Nothing: plans wait for it. `steadyhand agents` says until when.");
   const login = loginOf(agent, host.env);

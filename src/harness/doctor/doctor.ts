@@ -5,6 +5,7 @@ import { loadHomeConfig } from "../../config/load.ts";
 import type { HomeConfig } from "../../config/schema.ts";
 import { asFailure } from "../../core/errors.ts";
 import { checkAgents } from "./agents.ts";
+import { checkConfinement } from "./confinement.ts";
 import { checkDiscord } from "./discord.ts";
 import { type Finding, failure } from "./finding.ts";
 import { checkHooks } from "./hooks.ts";
@@ -32,7 +33,8 @@ const CHECKS: Record<string, Check> = {
   git: { run: checkGit },
   store: { run: checkStore },
   config: { run: checkConfig },
-  agents: { run: checkAgents, needs: ["store", "config"] },
+  confinement: { run: checkConfinement, needs: ["config"] },
+  agents: { run: checkAgents, needs: ["store", "config", "confinement"] },
   installs: { run: checkInstalls },
   hooks: { run: checkHooks },
   notify: {

@@ -148,6 +148,7 @@ class Chat {
     const opening = await launchAgent(this.#context, {
       agent,
       cwd: checkout.path,
+      privateFolder: checkout.privateFolder,
       env: { ...checkout.env, STEADYHAND_SESSION: session.id },
       systemPrompt: paragraphs(system.trim(), folder && `The user opened this chat in ${code(folder)}.`),
       tools: null,

@@ -11,10 +11,11 @@ import { type Candidate, chooseAgent } from "../../core/capacity/waits.ts";
 import { agentsFor } from "../../core/goal/turns.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { Assignment, Plan } from "../../core/plan/state.ts";
+import type { ConfineContext } from "../confinement.ts";
 import type { Uses } from "../context.ts";
 
 type LoginContext = Uses<"store" | "env" | "agents" | "schedule">;
-export type AgentContext = LoginContext & Uses<"home" | "progress" | "holder">;
+export type AgentContext = LoginContext & ConfineContext & Uses<"progress" | "holder">;
 
 export function agentNamed({ agents }: Uses<"agents">, name: string): Agent | undefined {
   return agents.find((agent) => agent.name === name);

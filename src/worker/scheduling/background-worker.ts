@@ -9,6 +9,7 @@ import { next } from "../../core/plan/next.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import { Wakeup } from "../../store/watch.ts";
 import { holdChat } from "../chat/hold-chat.ts";
+import { whyRefused } from "../confinement.ts";
 import type { Host } from "../host.ts";
 import { firePrimer } from "../logins/primer.ts";
 import { HOLD_AFTER } from "../logins/primer-schedule.ts";
@@ -95,7 +96,8 @@ export class BackgroundWorker {
       const skipFor = (why: string, ms: number): void =>
         void this.#skipped.set(id, { why, until: performance.now() + ms });
       try {
-        const why = await (shared ? whyCannotWork : whyFolderMissing)(host, (await plans.read(id)).plan);
+        const { plan } = await plans.read(id);
+        const why = whyRefused(host) ?? (await (shared ? whyCannotWork : whyFolderMissing)(host, plan));
         if (why && why !== this.#skipped.get(id)?.why) host.progress(`Cannot take ${id}. ${why}`);
         if (why) return skipFor(why, SKIP_MS.lacking);
         this.#skipped.delete(id);

@@ -12,6 +12,7 @@ import { unmaskedNotice } from "../../core/views/notices.ts";
 import { clip, describeEvidence } from "../../core/words.ts";
 import { nameBeside } from "../../git/repository/read.ts";
 import { type CheckContext, storingCheckTools } from "../checks/check-tools.ts";
+import { refuseIfOnlyConfined } from "../checks/only-confined.ts";
 import { performRun, provePlan } from "../checks/perform-runs.ts";
 import type { Uses } from "../context.ts";
 
@@ -28,6 +29,7 @@ export async function workOnPlan(context: PlanContext, id: string, kind: PlanWor
 async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
   const { store, mirror, signal, confirmRedBase, unmasked } = context;
   const run = await performRun(storingCheckTools(context, plan), baselineRun(plan));
+  await refuseIfOnlyConfined(context, plan, run);
   if (run.failedSetup) {
     const output = await store.evidence.output(plan.id, run.failedSetup.id);
     throw new Failure(

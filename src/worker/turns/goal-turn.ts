@@ -8,11 +8,13 @@ import type { Assignment, Goal, Plan } from "../../core/plan/state.ts";
 import { midTurnMessagesFor } from "../../core/steering/messages.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
 import { inCheckout, prepareCheckout } from "../checkouts.ts";
+import { confinementOf } from "../confinement.ts";
 import type { Uses } from "../context.ts";
 import { admitTurn, showsModelAnswered } from "../logins/admit-turn.ts";
 import { refreshUsage } from "../logins/choose-agent.ts";
 import { promptFor, steerPrompt } from "../prompts/render.ts";
 import { MessageDelivery } from "./message-delivery.ts";
+import { OutsidePaths } from "./outside-paths.ts";
 import type { OwnerWorkspace } from "./owner-workspace.ts";
 import { type FailedStart, openRoleSession, type RoleContext, type RoleSession } from "./role-session.ts";
 import { maskOutcome, Transcript } from "./transcript.ts";
@@ -90,11 +92,13 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSessio
       else for (const { id, text } of midTurnMessagesFor(now)) delivery.send(id, steerPrompt(text));
     });
     const { silenceSeconds, turnSeconds } = plan.settings.limits;
+    const outside = confinementOf(context).name === "none" ? new OutsidePaths(context) : null;
     const { outcome, usage } = await admitted
       .prompt(session, prompt, {
         silenceSeconds,
         turnSeconds,
         signal: AbortSignal.any([context.signal, transcript.failed, delivery.interrupted, stop.signal]),
+        onToolInput: outside?.read,
         onEvent(event): void {
           if (showsModelAnswered(event)) delivery.promptArrived();
           transcript.add(event.kind, event.text);
@@ -103,10 +107,21 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSessio
       .finally(unwatch)
       .finally(() => Promise.all([delivery.close(), transcript.close()]));
     opened.knowsGoal ||= outcome.kind === "ended";
-    await endTurn(context, owed, outcome, usage);
+    const paths = [...(outside?.found ?? [])].map(context.masker.clean);
+    if (paths.length > 0) await commit(context, owed, { type: "reachedOutside", paths });
+    await endTurn(context, owed, await unlessRelayBroke(opened, outcome), usage);
   } finally {
     await admitted.close();
   }
+}
+
+/** An agent that could not reach its tools has not chosen to say nothing. Its next turn gets a new program and relay. */
+async function unlessRelayBroke({ agent, session, tools }: RoleSession, outcome: TurnOutcome): Promise<TurnOutcome> {
+  const problem = tools.takeProblem();
+  if (!problem || outcome.kind !== "ended") return outcome;
+  await session.close();
+  const message = `The agent "${agent.name}" could not reach its steadyhand tool. The relay to it is broken: ${problem}.`;
+  return { kind: "failed", reason: "error", message };
 }
 
 /** A program that does not start has failed a turn, so that trying it again is bounded like anything else. */

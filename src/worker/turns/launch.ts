@@ -1,23 +1,67 @@
-// Starts an agent's program and opens a session in it, for a role, a chat or a small turn alike.
+// Starts an agent's program, confined, and opens a session in it: for a role, a chat or a small turn alike.
 
+import { dirname } from "node:path";
+import { environmentOf } from "../../agents/catalog.ts";
+import { needsOf } from "../../agents/needs.ts";
+import type { Program } from "../../agents/presets/preset.ts";
 import { failedToStart, type Opening, openSession, type SessionOptions } from "../../agents/session.ts";
+import { describeDenial } from "../../confine/denials.ts";
 import { hasCode } from "../../core/errors.ts";
+import { paragraphs } from "../../core/words.ts";
+import { withScratchFolder } from "../../system/scratch-folder.ts";
+import { type ConfineContext, confinementFor } from "../confinement.ts";
 import { AdmittedTurn } from "../logins/admit-turn.ts";
 import { type AgentContext, programOf } from "../logins/choose-agent.ts";
+import { confinementPrompt } from "../prompts/confinement.ts";
+
+export interface AgentLaunch extends Omit<SessionOptions, "program" | "holder" | "confinement"> {
+  /** Holds what stands in for its home and temporary folders. */
+  privateFolder: string;
+  /** The socket that serves its tools. */
+  socket?: string;
+}
 
 /** Installs the program if need be. What a failure shows of the login is stored, as a turn's would be. */
-export async function launchAgent(
-  context: AgentContext,
-  options: Omit<SessionOptions, "program" | "holder">,
-): Promise<Opening> {
+export async function launchAgent(context: AgentContext, options: AgentLaunch): Promise<Opening> {
   const { agent, signal } = options;
   try {
-    const program = await programOf(context, agent, signal);
-    const opening = await openSession({ ...options, program, holder: context.holder });
+    const opening = await openConfined(context, await programOf(context, agent, signal), options);
     if ("outcome" in opening) await new AdmittedTurn(context, agent).report(opening, signal);
     return opening;
   } catch (error) {
     if (!hasCode(error, "AGENT_INSTALL_FAILED", "NO_AGENT")) throw error;
     return { outcome: failedToStart(error.message) };
   }
+}
+
+export function openConfined(
+  context: ConfineContext & { holder: string },
+  program: Program,
+  options: AgentLaunch,
+): Promise<Opening> {
+  const { agent, cwd, privateFolder, socket, systemPrompt } = options;
+  const env = environmentOf(agent, options.env);
+  const words = [program.command, ...program.args];
+  const confined = confinementFor(context, { path: cwd, privateFolder, env }, needsOf(agent, env, cwd), words);
+  const session = { ...options, program, holder: context.holder };
+  if (!confined) return openSession(session);
+  return openSession({
+    ...session,
+    systemPrompt: systemPrompt && paragraphs(systemPrompt, confinementPrompt(context.confine)),
+    confinement: {
+      apply: (launch) => confined.apply({ ...launch, reads: socket ? [dirname(socket)] : [] }),
+      explain(output: string): string {
+        const denial = confined.denialIn(output);
+        const key = denial?.setting === "writable" ? `agents.${agent.name}.writable` : undefined;
+        return denial ? describeDenial(denial, key) : "";
+      },
+    },
+  });
+}
+
+/** For an agent that has no checkout. */
+export function withScratchWorkplace<T>(
+  work: (place: Pick<AgentLaunch, "cwd" | "privateFolder">) => Promise<T>,
+): Promise<T> {
+  return withScratchFolder((cwd) => withScratchFolder((privateFolder) => work({ cwd, privateFolder })));
 }

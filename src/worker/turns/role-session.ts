@@ -1,6 +1,7 @@
 // Opens a session for a role: starts the agent's program in a checkout, with that role's tools.
 
 import { randomUUID } from "node:crypto";
+import { join } from "node:path";
 import type { Agent } from "../../agents/catalog.ts";
 import { type AgentSession, failedToStart } from "../../agents/session.ts";
 import type { Checkout } from "../../checkouts/held-checkout.ts";
@@ -14,14 +15,16 @@ import { type AgentContext, agentNamed } from "../logins/choose-agent.ts";
 import { personaPreamble, type WithPersona } from "../prompts/persona-preamble.ts";
 import { systemPrompt } from "../prompts/render.ts";
 import { launchAgent } from "./launch.ts";
+import { type SocketContext, ToolSocket } from "./tool-socket.ts";
 
-export type RoleContext = AgentContext & Uses<"self" | "fingerprints" | "fence" | "signal">;
+export type RoleContext = AgentContext & SocketContext & Uses<"signal">;
 
 export interface RoleSession {
-  /** Our id for the session. A session that is resumed gets a new one, so the old tool server stays shut out. */
+  /** Our id for the session. A session that is resumed gets a new one, so the old relay stays shut out. */
   id: string;
   agent: Agent;
   session: AgentSession;
+  tools: ToolSocket;
   /** Its conversation has the goal's earlier turns, so it needs no hand-over. */
   knowsGoal: boolean;
   /** Only an owner speaks as the persona. */
@@ -64,27 +67,34 @@ export async function openRoleSession(
     STEADYHAND_ROLE: role,
     ...(goal && { STEADYHAND_GOAL: goal }),
   };
-  const toolEnv = {
-    ...identity,
-    ...newMark(holder),
-    ...(fence.goal && { STEADYHAND_GOAL: fence.goal }),
-    STEADYHAND_HOME: home,
-    STEADYHAND_EPOCH: String(fence.epoch),
-    STEADYHAND_FINGERPRINTS: context.fingerprints,
-  };
+  const tools = await ToolSocket.open(
+    context,
+    { plan: plan.id, session: id, role },
+    join(checkout.privateFolder, "tools"),
+  );
   const opening = await launchAgent(context, {
     agent,
     cwd: checkout.path,
+    privateFolder: checkout.privateFolder,
     env: { ...checkout.env, ...identity },
     systemPrompt: systemPrompt(role),
-    tools: { command: self.command, args: [...self.args, "tools"], env: toolEnv },
+    tools: {
+      command: self.command,
+      args: [...self.args, "tools"],
+      env: { ...newMark(holder), STEADYHAND_TOOLS: tools.path },
+    },
+    socket: tools.path,
     resume: resume?.id ?? null,
     costSoFar: resume?.cost,
     startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),
     signal,
-  });
-  if ("outcome" in opening) return { id, outcome: opening.outcome };
+  }).catch((error: unknown) => tools.close().then(() => Promise.reject(error)));
+  if ("outcome" in opening) {
+    await tools.close();
+    return { id, outcome: opening.outcome };
+  }
   const { session } = opening;
+  session.afterClose = () => tools.close();
   const withPersona = role === "owner" ? personaPreamble(home) : null;
-  return { id, agent, session, knowsGoal: session.resumed, withPersona };
+  return { id, agent, session, tools, knowsGoal: session.resumed, withPersona };
 }

@@ -1,5 +1,6 @@
 // What both of our MCP servers do alike.
 
+import type { Readable, Writable } from "node:stream";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
@@ -24,17 +25,21 @@ export function describeTool(name: string, { description, input }: { description
 }
 
 /**
- * Resolves when the client closes the connection. It uses the SDK's low-level server, since the other one would refuse
+ * Resolves when the client has closed `input`. It uses the SDK's low-level server, since the other one would refuse
  * an invalid call before `answer` could hear of it.
  */
-export async function serveOnStdio(listTools: () => Tool[], answer: Answer): Promise<Server> {
+export async function serveMcp(
+  { input, output }: { input: Readable; output: Writable },
+  listTools: () => Tool[],
+  answer: Answer,
+): Promise<Server> {
   const server = new Server({ name: "steadyhand", version: VERSION }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) =>
     resultOf(() => answer(params.name, params.arguments ?? {}, signal)),
   );
-  const closed = new Promise((resolve) => process.stdin.once("close", resolve).once("end", resolve));
-  await server.connect(new StdioServerTransport());
+  const closed = new Promise((resolve) => input.once("close", resolve).once("end", resolve));
+  await server.connect(new StdioServerTransport(input, output));
   await closed;
   return server;
 }
