@@ -10,6 +10,7 @@ const LONG = [
   // Features around the loop, each test of which runs a plan or a server through the built command.
   "test/attached/{claims,takeovers}.test.ts",
   "test/cli/{open,parallel}.test.ts",
+  "test/confine/{mistakes,toolchains}.test.ts",
   "test/delivery/pull-request.test.ts",
   "test/harness/{crash,doctor,property}.test.ts",
   "test/http/{events,sessions}.test.ts",

@@ -53,7 +53,7 @@ export function checkoutEnvironment(given: Environment, where: CheckoutLocation)
 
 function leadsBackTo(repository: string, given: Environment): (path: string) => boolean {
   // A repository that holds the home folder holds the user's tools too. Then only a project's installs are dropped.
-  const holdsHome = repository === "/" || isWithin(realPath(given.HOME ?? homedir()), repository);
+  const holdsHome = isWithin(realPath(given.HOME ?? homedir()), repository);
   const folders = holdsHome
     ? [join(repository, "node_modules"), join(repository, ".venv"), join(repository, "venv")]
     : [repository];

@@ -60,7 +60,7 @@ export function foldersAbove(paths: Iterable<string>): Set<string> {
 }
 
 export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(`${folder}/`);
+  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
 }
 
 /** Names are bytes, since not every one is UTF-8. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isRunning, ONE_GOAL, world } from "../support/world.ts";
+import { ONE_GOAL, world } from "../support/world.ts";
 
 const goal = (title, check, after = "") =>
   `\n## Goal: ${title}\n\n${after && `After: ${after}\n\n`}Check: \`${check}\`\n`;
@@ -36,7 +36,8 @@ test("a check has no stdin, has a time limit, and leaves no process behind", asy
     ["exited", 0],
     ["timeout", null],
   ]);
-  expect(w.lines("pids").map(Number).map(isRunning)).toEqual([false]);
+  expect(w.lines("pids")).toHaveLength(1);
+  expect(w.processes()).toEqual([]);
 });
 
 test("setup that fails on the base stops the plan before any agent starts, and resume tries it again", async () => {

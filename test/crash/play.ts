@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { processTable } from "../../src/system/process-table.ts";
-import { isRunning, world } from "../support/world.ts";
+import { CONFINEMENT, isRunning, world } from "../support/world.ts";
 import type { Scenario } from "./scenarios.ts";
 
 type World = ReturnType<typeof world>;
@@ -15,22 +15,12 @@ export const PRELOAD = ["--import", new URL("preload.mjs", import.meta.url).href
 /** Every kill may spend a turn. No failure is allowed, and no lease runs out, so no recovery can be waiting for one. */
 const LIMITS = { turns: 1000, failures: 1, leaseSeconds: 86_400 };
 
-/** An agent's call is committed by another process, so the points around it are the agent's, and kill its parent. */
-function withPoints(script: Scenario["owner"]): string {
+/** Each turn leaves a process behind, and says something for the transcript. */
+function withStray(script: Scenario["owner"]): string {
   return `async (t) => {
-    const { numbered, pass } = await import(${JSON.stringify(new URL("points.mjs", import.meta.url).href)});
-    const worker = Number(process.env.CRASH_WORKER);
-    const orphaned = () => process.ppid !== worker;
     t.begin = () => {
       t.sh("nohup sleep 600 > /dev/null 2>&1 &");
       return t.update({ sessionUpdate: "agent_thought_chunk", content: { type: "text", text: "Thinking." } });
-    };
-    t.finish = async (call) => {
-      const round = t.prompt.includes("Add the polish.") ? 2 : 1;
-      const event = numbered("commit the " + t.role + "'s call [" + t.goal + ": round " + round + "]");
-      if (!orphaned()) pass("before", event, worker);
-      await call();
-      if (!orphaned()) pass("after", event, worker);
     };
     await ({ ${script} }).${script.name}(t);
   }`;
@@ -48,9 +38,11 @@ class Play {
     this.#targets = new Set(targets);
   }
 
-  /** Tool servers too, which inherit little else. */
+  /** Relays too, which inherit little else. */
   processes(): number[] {
-    return processTable.withVariable(`STEADYHAND_HOME=${this.#w.home}`).filter(isRunning);
+    return [`STEADYHAND_HOME=${this.#w.home}`, `STEADYHAND_TOOLS=${this.#w.home}/`]
+      .flatMap((variable) => processTable.withVariable(variable))
+      .filter(isRunning);
   }
 
   /** Runs one process until it is killed or succeeds. */
@@ -89,7 +81,7 @@ class Play {
 
 /** One plan, killed at each of `targets` that it comes to. */
 export async function play(scenario: Scenario, targets: Iterable<string>, finished: Finished): Promise<Play> {
-  const [owner, reviewer] = [scenario.owner, scenario.reviewer].map(withPoints);
+  const [owner, reviewer] = [scenario.owner, scenario.reviewer].map(withStray);
   const w = world({ limits: LIMITS, owner, reviewer, finished });
   const played = new Play(w, targets);
   const cli = async (...args: string[]): Promise<void> => {
@@ -115,6 +107,7 @@ async function expectWhole(w: World, { files, ledger }: Scenario): Promise<void>
   expect(w.git("status", "--porcelain")).toBe("");
   w.git("fsck", "--connectivity-only");
 
+  expect((await w.status()).confinement).toBe(CONFINEMENT);
   const log = await w.log();
   const count = (kind: string): number => log.filter((entry) => entry.kind === kind).length;
   const counts = ledger(log);

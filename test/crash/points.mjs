@@ -12,9 +12,9 @@ export function numbered(event) {
   return `${event} #${seen.get(event)}`;
 }
 
-export function pass(side, event, victim = process.pid) {
+export function pass(side, event) {
   const point = `${side} ${event}`;
   const kills = targets.has(point);
   appendFileSync(CRASH_TRACE, `${JSON.stringify({ point, kills })}\n`);
-  if (kills) process.kill(victim, CRASH_SIGNAL);
+  if (kills) process.kill(process.pid, CRASH_SIGNAL);
 }

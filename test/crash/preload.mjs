@@ -12,7 +12,6 @@ import { numbered, pass } from "./points.mjs";
 const DRIVER = Number.parseInt(process.versions.node, 10) >= 22 ? "better-sqlite3" : "better-sqlite3-node20";
 const { prototype: driver } = createRequire(import.meta.url)(DRIVER);
 const { exec, prepare } = driver;
-process.env.CRASH_WORKER = String(process.pid);
 const root = dirname(process.env.STEADYHAND_HOME);
 const command = process.argv[2];
 const drives = command === "run" || command === "resume";

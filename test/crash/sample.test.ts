@@ -12,7 +12,7 @@ test("a plan with a review round resumes to the same tree", () =>
     REVIEW_ROUND,
     [
       "before commit plan.created [plan: run] #1",
-      "before commit the owner's call [G1: round 1] #1",
+      "before commit turn.called [G1: working/0] #1",
       "after move ref crash/G1 [G1: saving done/1] #1",
       "before commit turn.ended goal.reviewed [G1: reviewing/1] #1",
       "after commit turn.ended goal.reviewed goal.landed [G1: reviewing/2] #1",

@@ -35,11 +35,11 @@ Check: \`test -f two.txt\`
     await t.begin();
     if (t.goal === "G2") t.write("two.txt", "two\n");
     else t.write("one.txt", t.prompt.includes("Add the polish.") ? "polished\n" : "rough\n");
-    await t.finish(() => t.report("done"));
+    await t.report("done");
   },
   async reviewer(t) {
     await t.begin();
-    await t.finish(() => (t.read("one.txt") === "rough\n" ? t.revise("Add the polish.") : t.approve()));
+    await (t.read("one.txt") === "rough\n" ? t.revise("Add the polish.") : t.approve());
   },
   covers: () => true,
   files: { "one.txt": "polished", "two.txt": "two" },
@@ -74,11 +74,11 @@ Check: \`test -f two.txt\`
       }
       for (const name of ["two", "extra"]) t.write(`${name}.txt`, `${name}\n`);
     }
-    await t.finish(() => t.report("done"));
+    await t.report("done");
   },
   async reviewer(t) {
     await t.begin();
-    await t.finish(() => t.approve());
+    await t.approve();
   },
   async user(w, cli) {
     await Promise.all([w.reached("G1"), w.reached("G2")]);

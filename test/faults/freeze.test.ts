@@ -1,7 +1,7 @@
-import { renameSync, writeFileSync } from "node:fs";
+import { readdirSync, renameSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { fingerprint } from "../../src/system/secrets/fingerprints.ts";
 import { isRunning, ONE_GOAL, until, world } from "../support/world.ts";
 import { scratchFolder } from "../system/support.ts";
 import { drafted, dump, freeze, frozen, kill, midTurn, type Started, startUntil, type World } from "./support.ts";
@@ -50,22 +50,13 @@ describe("a frozen holder", () => {
     expect(isRunning(stale.pid)).toBe(false);
     expect(current.cwd).not.toBe(stale.cwd);
 
-    // A tool server such as the old agent had, which no sweep has found.
-    const { session } = (await w.log()).find(({ kind }) => kind === "turn.started").data;
-    const { epoch } = (await w.log()).find(({ kind, goal }) => kind === "lease.taken" && goal === "G1").data;
+    // A relay such as the old agent had, which no sweep has found. Its call waits for the frozen holder.
+    const sockets = `${stale.cwd}.side/private/tools`;
     const call = { name: "report", arguments: { status: "done", summary: "Stale." } };
-    const fingerprints = join(w.control, "fingerprints");
-    writeFileSync(fingerprints, JSON.stringify(fingerprint([])));
-    const tools = w.start(["tools"], {
-      env: {
-        ...stale.env,
-        STEADYHAND_SESSION: session,
-        STEADYHAND_EPOCH: String(epoch),
-        STEADYHAND_FINGERPRINTS: fingerprints,
-      },
-      input: `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: call })}\n`,
-    });
-    expect((await tools.result).stdout).toContain("LEASE_LOST");
+    const relay = connect(join(sockets, readdirSync(sockets)[0])).on("error", () => {});
+    await new Promise((sent) =>
+      relay.end(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: call })}\n`, sent),
+    );
 
     await until(async () => (await prompts()) === 2);
     await until(async () => (await w.kinds()).includes("branch.moved"));

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
-import { ONE_GOAL, until, world } from "../support/world.ts";
+import { ONE_GOAL, UNCONFINED, world } from "../support/world.ts";
 import { halfway, inStore, kill, midTurn, startUntil } from "./support.ts";
 
 /** No lease runs out in these tests, so nothing that they see can have waited for one. */
@@ -54,26 +54,27 @@ test("a session that cannot be resumed is replaced by one with a hand-over", asy
   expect(w.git("diff", "--name-only", "main", json.branch)).toBe("hello.txt\nturn-1\nturn-2");
 });
 
-test("a report that reaches the store after the crash stands, so its turn is not paid for again", async () => {
+test("a report that was recorded before the crash stands, so its turn is not paid for again", async () => {
   const { w, run } = await midTurn({
     limits,
     owner: async (t) => {
       t.write("hello.txt");
-      await t.tools();
-      t.sh(`touch "${t.control}/work.reached"; while ! test -f "${t.control}/work.open"; do sleep 0.05; done`);
       await t.report("done");
+      await t.gate("work");
     },
   });
   await kill(run);
-  w.open("work");
-  await until(async () => (await w.kinds()).includes("turn.called"));
 
   expect((await w.cli("resume")).code).toBe(0);
   expect(w.turns()).toHaveLength(1);
 });
 
 test("a turn that always kills steadyhand ends in a question, and is no failure of the agent's", async () => {
-  const w = world({ limits: { ...limits, turns: 2 }, owner: (t) => process.kill(process.ppid, "SIGKILL") && t.hang() });
+  const w = world({
+    config: UNCONFINED,
+    limits: { ...limits, turns: 2 },
+    owner: (t) => process.kill(process.ppid, "SIGKILL") && t.hang(),
+  });
   expect((await w.run()).signal).toBe("SIGKILL");
   expect((await w.cli("resume")).signal).toBe("SIGKILL");
 
@@ -86,7 +87,7 @@ test("a turn that always kills steadyhand ends in a question, and is no failure 
 });
 
 test("a check that always kills steadyhand ends in a question", async () => {
-  const w = world({ limits: { ...limits, turns: 2 } });
+  const w = world({ config: UNCONFINED, limits: { ...limits, turns: 2 } });
   expect((await w.run("## Goal: Greet\n\nCheck: `kill -9 $PPID`")).signal).toBe("SIGKILL");
   expect((await w.cli("resume")).signal).toBe("SIGKILL");
 

@@ -1,6 +1,8 @@
+// What is left running where nothing confines. Under bubblewrap nothing is: see test/confine/processes.test.ts.
+
 import { spawn } from "node:child_process";
 import { expect, test } from "vitest";
-import { isRunning, ONE_GOAL, until, world } from "../support/world.ts";
+import { UNCONFINED as config, isRunning, ONE_GOAL, until, world } from "../support/world.ts";
 import { kill, midTurn, startUntil, type World } from "./support.ts";
 
 /** Leaves an orphan in a session of its own that ignores SIGTERM, and notes its pid. */
@@ -22,6 +24,7 @@ async function leavesOne(t): Promise<void> {
 
 test("what an agent and a check leave ends with them", async () => {
   const w = world({
+    config,
     files,
     owner: (t) => t.sh("node stray.cjs; touch hello.txt"),
     // The check's stray is gone by now, and the owner's lasts as long as its session.
@@ -36,7 +39,7 @@ test("what an agent and a check leave ends with them", async () => {
 });
 
 test("a recovery ends the strays of the dead, and neither the user's processes nor another plan's", async () => {
-  const [{ w, run }, other] = await Promise.all([1, 2].map(() => midTurn({ files, owner: leavesOne })));
+  const [{ w, run }, other] = await Promise.all([1, 2].map(() => midTurn({ config, files, owner: leavesOne })));
   const [{ cwd, env }] = w.turns();
   // The same program in the same folder, with every variable of the agent's but the mark.
   const unmarked = Object.entries(env).filter(([name]) => !name.startsWith("STEADYHAND_MARK_"));
@@ -50,7 +53,7 @@ test("a recovery ends the strays of the dead, and neither the user's processes n
 });
 
 test("a check that was running at the crash is ended", async () => {
-  const w = world({ roles: { reviewer: null } });
+  const w = world({ config, roles: { reviewer: null } });
   const check = 'test -f "$CONTROL/strays" || { echo $$ > "$CONTROL/strays"; exec sleep 600; }';
   const run = w.startRun(`## Goal: Greet\n\nCheck: \`${check}\``);
   await until(() => alive(w).length > 0);
@@ -61,14 +64,14 @@ test("a check that was running at the crash is ended", async () => {
 });
 
 test("cancel ends the strays of the dead too", async () => {
-  const { w, run } = await midTurn({ files, owner: leavesOne });
+  const { w, run } = await midTurn({ config, files, owner: leavesOne });
   await kill(run);
   expect((await w.cli("cancel")).code).toBe(0);
   expect(w.processes()).toEqual([]);
 });
 
 test("so does a resume that finds nothing to do", async () => {
-  const w = world({ files, owner: (t) => t.report("blocked", `No way. ${t.sh("node stray.cjs")}`) });
+  const w = world({ config, files, owner: (t) => t.report("blocked", `No way. ${t.sh("node stray.cjs")}`) });
   const point = "after commit goal.saved question.asked [G1: saving blocked/1] #1";
   expect((await startUntil(w, point, "SIGKILL", ["run", "-"], ONE_GOAL).result).signal).toBe("SIGKILL");
   expect(alive(w)).toEqual([true]);

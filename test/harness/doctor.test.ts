@@ -4,7 +4,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { isRunning, until, world } from "../support/world.ts";
+import { isRunning, UNCONFINED, until, world } from "../support/world.ts";
 import { copyPackage, treeOf, writeAll } from "./machine.ts";
 
 function healthy(options = {}) {
@@ -16,13 +16,15 @@ function healthy(options = {}) {
   return w;
 }
 
-/** Only the findings that are not plain "ok". Each of those that remains must name a fix. */
+/** Only the findings that are not plain "ok". Each of those that remains must name a fix. Confinement has its own tests. */
 async function doctor(w, { fix = false, env = {} } = {}) {
   const { code, json } = await w.start(["doctor", "--json", ...(fix ? ["--fix"] : [])], { env }).result;
   const findings = json.findings.filter(({ status }) => status !== "ok");
   for (const finding of findings) expect(finding.fix === null).toBe(finding.status === "fixed");
   expect(code).toBe(findings.some(({ status }) => status === "failure") ? 1 : 0);
-  return findings.map(({ check, status, message, fix: how }) => `${check} ${status}: ${message} | ${how}`);
+  return findings
+    .filter(({ check }) => check !== "confinement")
+    .map(({ check, status, message, fix: how }) => `${check} ${status}: ${message} | ${how}`);
 }
 
 const like = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
@@ -165,7 +167,7 @@ test("Codex is asked whether it trusts each hook", async () => {
 });
 
 test("--fix ends what outlived a dead worker, and nothing of a live one", async () => {
-  const w = healthy();
+  const w = healthy({ config: UNCONFINED });
   w.script({
     owner: async (t) => {
       t.write(`${t.control}/stray`, t.sh("setsid sleep 1000 >/dev/null 2>&1 & echo $!"));

@@ -8,7 +8,7 @@ import { SESSION } from "../../src/http/schemas.ts";
 import { thisProcessAs } from "../../src/store/holders.ts";
 import { openStore } from "../../src/store/store.ts";
 import { serve, withChatAgents } from "../support/serve.ts";
-import { isRunning, ONE_GOAL, until, world } from "../support/world.ts";
+import { isRunning, ONE_GOAL, until, withPidHere, world } from "../support/world.ts";
 
 const PNG = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex").toString("base64");
 
@@ -22,7 +22,7 @@ async function chat({ agent = "chat", mode, ...options } = {}) {
     path,
     send: (text, more) => c.api.post(`${path}/turns`, { text, ...more }),
     idle: () => c.api.when(path, ({ activeTurnId }) => activeTurnId === null),
-    prompts: () => w.lines("prompts.jsonl").map((line) => JSON.parse(line)),
+    prompts: () => w.lines("prompts.jsonl").map((line) => withPidHere(JSON.parse(line))),
     async reply(turn) {
       const { items } = await c.api.get(`${path}/transcript`);
       return items.flatMap((chunk) => (chunk.turn === turn ? chunk.text : [])).join("");

@@ -3,7 +3,7 @@
 import { EventEmitter, once } from "node:events";
 import { expect, test } from "vitest";
 import { processTable } from "../../src/system/process-table.ts";
-import { isRunning, ONE_GOAL, world } from "../support/world.ts";
+import { CONFINEMENT, isRunning, ONE_GOAL, world } from "../support/world.ts";
 import type { Step } from "./model/script.ts";
 import { startModel } from "./model/server.ts";
 import { realAgent } from "./programs.ts";
@@ -43,9 +43,12 @@ test.each(["claude", "codex"] as const)("%s finishes its goal, and what was kill
   const run = w.startRun(ONE_GOAL);
   await once(events, "held");
   const first = sessionProcesses();
-  const adapters = first.filter((pid) => processTable.find(pid)?.parent === run.child.pid);
+  const childrenOf = ([parent]: number[]): number[] => first.filter((pid) => processTable.find(pid)?.parent === parent);
+  const started = childrenOf([run.child.pid]);
+  // Bubblewrap and its first process come before the adapter.
+  const adapters = CONFINEMENT === "bubblewrap" ? childrenOf(childrenOf(started)) : started;
   expect(adapters).toHaveLength(1);
-  expect(first.length, "the adapter runs the agent as a process of its own").toBeGreaterThan(1);
+  expect(childrenOf(adapters), "the adapter runs the agent as a process of its own").not.toEqual([]);
   process.kill(adapters[0], "SIGKILL");
 
   await once(events, "held");

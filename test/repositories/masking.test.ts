@@ -209,27 +209,6 @@ test("past the bound on masks, the most certain values are still masked", async 
   expect({ masks: secrets.length, unmasked }).toEqual({ masks: 1001, unmasked: ["a.env"] });
 });
 
-test("fingerprints are in a private file, which goes when its worker ends or, after a kill, when the next starts", async () => {
-  const w = world({
-    env: { SHOP_API_KEY: KEY },
-    owner: async (t) => {
-      await t.gate("work");
-      t.write("hello.txt");
-    },
-  });
-  const run = w.startRun();
-  await w.reached("work");
-  const [file, ...others] = filesIn(join(w.home, "fingerprints"));
-  expect([statSync(file).mode & 0o777, others]).toEqual([0o600, []]);
-  expect(readFileSync(file, "utf8")).not.toContain(KEY);
-
-  run.child.kill("SIGKILL");
-  await run.result;
-  w.open("work");
-  expect((await w.cli("resume")).code).toBe(0);
-  expect(filesIn(join(w.home, "fingerprints"))).toEqual([]);
-});
-
 test("an attached report is refused for a check that holds a secret, and keeps what the repository holds", async () => {
   const { w, s } = await claimed({ env: { SHOP_API_KEY: KEY, DB_PASSWORD: "shop_app" }, files: { "shop_app/a": "" } });
   const report = (check) =>

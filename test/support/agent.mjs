@@ -1,6 +1,7 @@
 // The agent that most tests drive. It runs the script that the test wrote, and records each turn.
 
 import { execSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -73,7 +74,7 @@ const client = serveAgent({
   }),
   "session/new"({ mcpServers: [server] }) {
     session = { server, resumed: false };
-    return { sessionId: `session-${process.pid}` };
+    return { sessionId: `session-${randomUUID()}` };
   },
   "session/resume"({ mcpServers: [server] }) {
     session = { server, resumed: true };

@@ -2,6 +2,7 @@
 // what they test, and start in half the time.
 
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 
 const MCP_HELLO = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
 
@@ -67,6 +68,7 @@ export async function openTools({ command, args, env }, inherited) {
   return {
     list: async () => (await server.request("tools/list")).tools,
     call: (name, input) => server.request("tools/call", { name, arguments: input }),
-    close: () => child.stdin.end(),
+    close: () => child.stdin.end() && server.closed,
+    kill: () => child.kill("SIGKILL") && once(child, "close"),
   };
 }

@@ -41,6 +41,38 @@ export function isRunning(pid) {
   return processTable.find(pid) !== null;
 }
 
+/** What a world's agents and checks run under, unless its test says otherwise. */
+export const CONFINEMENT = inject("fixtures").confinement;
+
+/** For `config`, in a test of what only an unconfined process can do, such as outlive its worker. */
+export const UNCONFINED = { confine: { mode: "off" } };
+
+/** Higher than any that Linux gives. */
+const NO_PID = 2 ** 22 + 1;
+const pidsByMark = new Map();
+
+/**
+ * An agent's record of itself, with the id that its process has here: under bubblewrap, the one that it sees is
+ * another. One that has ended before it is first looked for gets an id that no process has.
+ */
+export function withPidHere(record) {
+  const { pid, env } = record;
+  if (CONFINEMENT !== "bubblewrap" || !env?.STEADYHAND_CONFINED_FROM) return record;
+  const mark = Object.entries(env)
+    .findLast(([name]) => name.startsWith("STEADYHAND_MARK_"))
+    .join("=");
+  const isIt = (one) => {
+    try {
+      return new RegExp(`^NSpid:.*\\t${pid}$`, "m").test(readFileSync(`/proc/${one}/status`, "utf8"));
+    } catch {
+      return false; // gone meanwhile
+    }
+  };
+  if (!pidsByMark.has(mark))
+    pidsByMark.set(mark, processTable.withVariable(mark).find(isIt) ?? NO_PID + pidsByMark.size);
+  return { ...record, pid: pidsByMark.get(mark) };
+}
+
 function jsonLines(text) {
   return text
     .split("\n")
@@ -51,6 +83,7 @@ function jsonLines(text) {
 /**
  * `files` are committed. `roles` and `limits` go into config.json; the agents are named a, b, c and d.
  * `owner`, `reviewer` and `arbiter` are scripts: they run in the agent's process, so they can use only their argument.
+ * Where this machine can, they and the checks are confined, and can also write to `control`.
  */
 export function world({
   files = {},
@@ -101,7 +134,8 @@ export function world({
       const agent = (name) => [name, { command: process.execPath, args: [fixtures.agent, control, name] }];
       const agents = { ...Object.fromEntries(["a", "b", "c", "d"].map(agent)), ...more.agents };
       const cast = { owner: "a", reviewer: "b", arbiter: null, ...roles, ...more.roles };
-      writeFileSync(join(home, "config.json"), JSON.stringify({ limits, ...more, agents, roles: cast }));
+      const confine = { mode: CONFINEMENT === "none" ? "off" : "auto", writable: [control], ...more.confine };
+      writeFileSync(join(home, "config.json"), JSON.stringify({ limits, ...more, confine, agents, roles: cast }));
     },
     script(byRole) {
       const all = { owner: (t) => t.write("hello.txt"), reviewer: (t) => t.approve(), ...byRole };
@@ -109,9 +143,10 @@ export function world({
       writeFileSync(join(control, "script.cjs"), `"use strict";\nmodule.exports = {\n${entries.join(",\n")}\n};\n`);
     },
 
-    /** Starts the CLI. `result` has its exit code and output and, where stdout is JSON, `json`. */
-    start(args, { input = "", cwd = repo, env: more = {}, node = [] } = {}) {
-      const child = spawn(process.execPath, [...node, CLI, ...args], { cwd, env: { ...env, ...more } });
+    /** Starts the CLI. `result` has its exit code and output and, where stdout is JSON, `json`. `via` is a command to run it with. */
+    start(args, { input = "", cwd = repo, env: more = {}, node = [], via = [] } = {}) {
+      const [command, ...words] = [...via, process.execPath, ...node, CLI, ...args];
+      const child = spawn(command, words, { cwd, env: { ...env, ...more } });
       const seen = { stdout: "", stderr: "" };
       for (const name of ["stdout", "stderr"]) {
         child[name].setEncoding("utf8").on("data", (text) => {
@@ -153,7 +188,10 @@ export function world({
 
     lines: (name) =>
       existsSync(join(control, name)) ? readFileSync(join(control, name), "utf8").split("\n").slice(0, -1) : [],
-    turns: (role) => jsonLines(w.lines("turns.jsonl").join("\n")).filter((turn) => !role || turn.role === role),
+    turns: (role) =>
+      jsonLines(w.lines("turns.jsonl").join("\n"))
+        .filter((turn) => !role || turn.role === role)
+        .map(withPidHere),
     calls: () => jsonLines(w.lines("calls.jsonl").join("\n")),
     reached: (gate) => until(() => existsSync(join(control, `${gate}.reached`))),
     open: (gate) => appendFileSync(join(control, `${gate}.open`), ""),

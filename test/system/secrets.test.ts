@@ -2,13 +2,11 @@ import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { possibleSecretsIn, secretsInEnvironment, secretsInFile } from "../../src/system/secrets/detect.ts";
-import { fingerprint, searchByFingerprint } from "../../src/system/secrets/fingerprints.ts";
 import { possibleSecretsInCopy } from "../../src/system/secrets/in-copied-files.ts";
-import { createMasker, maskFound } from "../../src/system/secrets/masking.ts";
+import { createMasker } from "../../src/system/secrets/masking.ts";
 import { searchFor } from "../../src/system/secrets/search.ts";
 
 const RANDOM = "q7Zp2Lx9Vb4Nc8Rt1Ks6Wd3H";
-const maskByFingerprint = (text, prints) => maskFound(text, searchByFingerprint(prints));
 
 describe("secrets in an environment", () => {
   test.each(["SHOP_API_KEY", "GH_TOKEN", "CLIENT_SECRET", "PGPASSWORD", "DB_PASS", "npm_config__authToken", "APIKEY"])(
@@ -182,26 +180,6 @@ describe("masking", () => {
       }),
       { numRuns: 3000 },
     );
-  });
-
-  test("fingerprints mask what the secrets would", () => {
-    fc.assert(
-      fc.property(secrets, text(20), (values, input) => {
-        expect(maskByFingerprint(input, fingerprint(values))).toBe(createMasker(values).clean(input));
-      }),
-      { numRuns: 1000 },
-    );
-  });
-
-  test("fingerprints find secrets in a long text", () => {
-    const values = Array.from({ length: 30 }, (_, n) => `${RANDOM}${"é".repeat(n)}!`);
-    const filler = "lorem ipsum ".repeat(4000);
-    expect(maskByFingerprint(`${filler}${values[17]}`, fingerprint(values))).toBe(`${filler}[secret]`);
-  });
-
-  test("fingerprints are salted, and do not hold the secret", () => {
-    expect(JSON.stringify(fingerprint(["open-sesame"]))).not.toContain("sesame");
-    expect(fingerprint(["open-sesame"]).hashes).not.toEqual(fingerprint(["open-sesame"]).hashes);
   });
 });
 

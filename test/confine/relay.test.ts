@@ -1,0 +1,64 @@
+// The worker serves an agent's tools, and what the agent starts only carries its calls there.
+
+import { cpSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { CLI, world } from "../support/world.ts";
+import { confined } from "./support.ts";
+
+const failures = async (w) => (await w.log()).filter(({ kind }) => kind === "turn.failed").map(({ text }) => text);
+
+test("a turn whose relay was killed fails and says why, and the next gets a new one", async () => {
+  const w = world({
+    roles: { reviewer: null },
+    owner: async (t) => {
+      t.write("hello.txt");
+      if (t.n === 2) return t.report("done");
+      await (await t.tools()).kill();
+    },
+  });
+  expect((await w.run()).code).toBe(0);
+  expect(await failures(w)).toEqual([expect.stringContaining("The relay to it is broken: its process was ended")]);
+  expect(await w.kinds()).toContain("turn.called");
+});
+
+test("a goal does not land on a turn that could not reach its worker", async () => {
+  const w = world({
+    roles: { reviewer: null },
+    limits: { failures: 1 },
+    owner: async (t) => {
+      t.write("hello.txt");
+      await t.gate("work");
+      await t.report("blocked").catch(() => {});
+    },
+  });
+  const run = w.startRun();
+  await w.reached("work");
+  rmSync(`${w.turns()[0].cwd}.side/private/tools`, { recursive: true });
+  w.open("work");
+  expect((await run.result).json.status).toBe("needs_you");
+  expect(await failures(w)).toEqual([expect.stringMatching(/The relay to it is broken: .* is gone/)]);
+});
+
+test("an agent that closes its relay itself has not lost it", async () => {
+  const w = world({ owner: async (t) => t.write("hello.txt") || (await t.tools()).close() });
+  expect((await w.run()).code).toBe(0);
+  expect(await failures(w)).toEqual([]);
+});
+
+test("calls arrive from a home whose path is too long for a socket's address", async () => {
+  const w = world();
+  w.env.STEADYHAND_HOME = join(w.root, "long".repeat(30));
+  cpSync(w.home, w.env.STEADYHAND_HOME, { recursive: true });
+  expect((await w.run()).code).toBe(0);
+  expect(await w.kinds()).toContain("turn.called");
+});
+
+confined("a confined agent is refused every command on its plan", async () => {
+  const w = world({
+    env: { CLI },
+    owner: (t) => t.sh('env -u STEADYHAND_SESSION node "$CLI" cancel greet --json > hello.txt; true'),
+  });
+  const { json } = await w.run();
+  expect(JSON.parse(w.git("show", `${json.branch}:hello.txt`)).error.code).toBe("USER_ONLY");
+});
