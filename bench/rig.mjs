@@ -34,6 +34,8 @@ export function rig(configFor = () => soleAgent(plainAgent(0)), files = { "READM
   const [bin, repo, home] = ["bin", "repo", "home"].map((name) => join(root, name));
   for (const folder of [bin, repo, home]) mkdirSync(folder);
   for (const tool of ["git", "sh", "cat", "sleep"]) symlinkSync(which.sync(tool), join(bin, tool));
+  const bubblewrap = which.sync("bwrap", { nothrow: true });
+  if (bubblewrap) symlinkSync(bubblewrap, join(bin, "bwrap"));
   symlinkSync(here("../node_modules"), join(root, "node_modules")); // for the SQLite driver, which no bundle holds
   const options = { cwd: repo, env: { PATH: bin, HOME: root, STEADYHAND_HOME: home } };
   const run = (command, args, input) =>

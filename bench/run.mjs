@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { removeRigs } from "./rig.mjs";
 import { describeMachine } from "./timing.mjs";
 
-const ROWS = ["commands", "hook", "history", "loop", "goals", "memory", "idle"];
+const ROWS = ["commands", "hook", "history", "loop", "goals", "confinement", "memory", "idle"];
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { small: { type: "boolean" } } });
 const unknown = positionals.find((name) => !ROWS.includes(name));
