@@ -63,6 +63,14 @@ const limits = object({
   failedChecks: limit("failedChecks", "Times in a row that the owner says done and a check fails."),
   idleTurns: limit("idleTurns", "Owner turns in a row that change no file and leave the goal unmet."),
   turns: limit("turns", "All agent turns of one goal."),
+  probes: z
+    .int("a whole number from 0 up")
+    .min(0, "a whole number from 0 up")
+    .optional()
+    .describe(
+      `Runs of a goal's checks on small changes to its code. 0 turns hints off. Default: ${DEFAULT_LIMITS.probes}.`,
+    ),
+  probeSeconds: limit("probeSeconds", "How long those runs may take in all."),
   silenceSeconds: limit("silenceSeconds", "How long an agent may be silent, with no tool running."),
   turnSeconds: limit("turnSeconds", "How long one turn may take."),
   checkSeconds: limit("checkSeconds", "How long one try of a check, or of setup, may take."),
@@ -126,7 +134,7 @@ export const homeSchema = object({
   persona: persona.optional().describe("What else follows persona.json, beside steadyhand itself."),
 }).meta({ title: "config.json", description: "Your agents and defaults, in steadyhand's home." });
 
-const copyList = (folder: string): z.ZodArray<z.ZodString> =>
+const pathList = (folder: string): z.ZodArray<z.ZodString> =>
   list(text.refine((path) => staysInside(folder, path), "a relative path inside the repository, and outside .git"));
 
 export const repoSchema = object({
@@ -136,7 +144,7 @@ export const repoSchema = object({
     .describe(
       'A shell command that runs in each new checkout. Unset, it is detected for each commit. "" runs nothing.',
     ),
-  copy: copyList("")
+  copy: pathList("")
     .default(() => [])
     .describe(
       "Ignored files, folders or globs to copy from your checkout, relative to this file. Agents can read them. They never land.",
@@ -149,6 +157,9 @@ export const repoSchema = object({
     .describe(
       "Globs of more files that define the checks, relative to this file. One that starts with ! is an exception to this list alone.",
     ),
+  results: pathList("")
+    .optional()
+    .describe("Globs of the JUnit XML files that checks write, relative to this file. They tell which tests ran."),
   parallelChecks: z
     .boolean("true or false, without quotes")
     .default(false)
@@ -160,7 +171,7 @@ export const repoSchema = object({
 
 /** For the file in `folder`, which is given from the repository's root. */
 export function repoSchemaIn(folder: string): z.ZodType<RepoConfig> {
-  return repoSchema.extend({ copy: copyList(folder).default(() => []) });
+  return repoSchema.extend({ copy: pathList(folder).default(() => []), results: pathList(folder).optional() });
 }
 
 function staysInside(folder: string, written: string): boolean {

@@ -17,7 +17,7 @@ import type { Uses } from "./context.ts";
 export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env">;
 export type CommandContext = ConfineContext & Uses<"holder" | "masker" | "signal">;
 
-/** Only setup gets the user's credentials, for private dependencies. */
+/** Runs a check, and collects the results of its tests. Only setup gets the user's credentials, for private dependencies. */
 export async function runInCheckout(
   context: CommandContext,
   plan: ProjectSettings,
@@ -27,10 +27,11 @@ export async function runInCheckout(
 ): Promise<TryResult> {
   const { holder, masker, signal } = context;
   const { path, env } = checkout;
-  const { folder = "", limits } = plan.settings;
+  const { folder = "", limits, results = [] } = plan.settings;
   const confined = confinementFor(context, checkout, as);
   const where = { cwd: join(path, folder), env, confine: confined?.apply };
-  const result = await runCommand({ command, ...where, holder, masker, signal, seconds: limits.checkSeconds });
+  const collect = as === "check" ? { root: path, results } : undefined;
+  const result = await runCommand({ command, ...where, collect, holder, masker, signal, seconds: limits.checkSeconds });
   const denial = result.exitCode !== 0 && confined?.denialIn(result.output);
   return denial ? { ...result, output: `${result.output}\n[steadyhand: ${describeDenial(denial)}]\n` } : result;
 }
@@ -57,7 +58,7 @@ export async function prepareCheckout(
 
 export function setUp(context: CommandContext, plan: ProjectSettings, checkout: Checkout): Promise<FailedSetup | null> {
   return checkout.setUp(plan.settings.setup, async (command) => {
-    const result = { ...(await runInCheckout(context, plan, checkout, command, "setup")), ranNoTests: false };
+    const result = await runInCheckout(context, plan, checkout, command, "setup");
     return { ok: passed(result), command, result };
   });
 }

@@ -10,8 +10,9 @@ import { decide } from "../../src/core/plan/decide.ts";
 import { workOf } from "../../src/core/plan/next.ts";
 import { DEFAULT_LIMITS } from "../../src/core/plan/settings.ts";
 import type { Goal, Plan } from "../../src/core/plan/state.ts";
-import { checksLandedSince, checksOf } from "../../src/core/proof/evidence.ts";
+import { checksLandedSince, checksOf, ownChecks } from "../../src/core/proof/evidence.ts";
 import { UNKNOWN_USAGE } from "../../src/core/turn-outcome.ts";
+import { compared } from "./plan-driver.ts";
 import { planOf, runOf } from "./plans.ts";
 
 const times = <T>(count: number, value: T): T[] => Array(count).fill(value);
@@ -56,7 +57,7 @@ function ofSession(
 }
 
 function ofWorker(plan: Plan, goal: Goal, { good }: Move, commit: string): Command {
-  if (!goal.lease) return { type: "claim", goal: goal.id, holder: "worker", live: [] };
+  if (!goal.lease) return { type: "takeLease", goal: goal.id, holder: "worker", live: [] };
   const fence = { goal: goal.id, epoch: goal.lease.epoch };
   const result = (given: GoalResult): Command => ({ ...given, fence, attempt: goal.attempt });
   const snapshot = { commit, tree: commit };
@@ -66,6 +67,8 @@ function ofWorker(plan: Plan, goal: Goal, { good }: Move, commit: string): Comma
       checksOf(plan, goal, others).map(({ command }) => command),
       good,
     ),
+    comparisons: ownChecks(goal).map((check) => compared(check, "failed")),
+    lost: [],
     guarded: [],
     passesWithOriginals: true,
   });

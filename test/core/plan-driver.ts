@@ -9,7 +9,7 @@ import type { Command, Fence, GoalResult, PlanResult, TakeLeaseCommand } from ".
 import { createPlan } from "../../src/core/plan/create.ts";
 import { decide } from "../../src/core/plan/decide.ts";
 import { goalOrPlanning } from "../../src/core/plan/find-goals.ts";
-import type { Goal, Message, Plan, Proof, Wait } from "../../src/core/plan/state.ts";
+import type { Comparison, Goal, Message, Plan, Proof, Wait } from "../../src/core/plan/state.ts";
 import { allChecks, checksOf } from "../../src/core/proof/evidence.ts";
 import { type FailureReason, type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../src/core/turn-outcome.ts";
 import { apart, evidenceOf, type Given, goal, newPlan } from "./plans.ts";
@@ -39,7 +39,21 @@ export function review(verdict: CallOf<"review">["verdict"], more: Partial<CallO
 
 export function proofOf(commit: string, commands: string[], failing: string[] = [], more: Partial<Proof> = {}): Proof {
   const evidence = commands.map((each) => evidenceOf(each, commit, { exitCode: failing.includes(each) ? 1 : 0 }));
-  return { commit, failedSetup: null, evidence, guarded: [], passesWithOriginals: false, ...more };
+  const comparisons = commands.filter((each) => !failing.includes(each)).map((each) => compared(each, "failed"));
+  return {
+    commit,
+    failedSetup: null,
+    evidence,
+    comparisons,
+    lost: [],
+    guarded: [],
+    passesWithOriginals: false,
+    ...more,
+  };
+}
+
+export function compared(command: string, before: Comparison["before"], ...tests: string[]): Comparison {
+  return { command, before, evidence: "without", tests, count: tests.length };
 }
 
 export class Drive {
@@ -111,17 +125,17 @@ export class Drive {
     return this;
   }
 
-  claim(more: Partial<TakeLeaseCommand> = {}): this {
-    return this.send({ type: "claim", goal: this.id, holder: "w", live: [], ...more });
+  takeLease(more: Partial<TakeLeaseCommand> = {}): this {
+    return this.send({ type: "takeLease", goal: this.id, holder: "w", live: [], ...more });
   }
 
   tell(result: PlanResult): this {
-    if (!this.plan.lease) this.claim({ goal: null });
+    if (!this.plan.lease) this.takeLease({ goal: null });
     return this.send({ ...result, fence: this.planFence });
   }
 
   result(result: GoalResult): this {
-    if (!this.goal.lease) this.claim();
+    if (!this.goal.lease) this.takeLease();
     return this.send({ ...result, fence: this.fence, attempt: this.goal.attempt });
   }
 
@@ -130,7 +144,7 @@ export class Drive {
   }
 
   begin(agent?: string): this {
-    if (!this.goal.lease) this.claim();
+    if (!this.goal.lease) this.takeLease();
     const [first = "nobody"] = agentsFor(this.plan, this.goal, roleAt(this.goal.step) ?? "owner");
     return this.result({ type: "turnStarted", session: "s", agent: agent ?? first });
   }
@@ -206,9 +220,9 @@ export function stuck(given: Given = {}): Drive {
 /** Of three goals that started together, G3 has landed, and G2 and then G1 wait to. */
 export function twoInLine(): Drive {
   const started = ready({ goals: apart("A", "B", "C") })
-    .claim()
+    .takeLease()
     .on("G2")
-    .claim();
+    .takeLease();
   return started.on("G3").finish().publish().on("G2").finish().on("G1").finish();
 }
 

@@ -14,6 +14,7 @@ import type { Plan } from "../../src/core/plan/state.ts";
 import { allChecks, checksLandedSince, checksOf } from "../../src/core/proof/evidence.ts";
 import { type TurnOutcome, UNKNOWN_USAGE } from "../../src/core/turn-outcome.ts";
 import { viewPlan } from "../../src/core/views/status.ts";
+import { compared } from "./plan-driver.ts";
 import { planOf, runOf } from "./plans.ts";
 
 const agents = (minLength: number) => fc.subarray(["a", "b", "c"], { minLength });
@@ -37,6 +38,7 @@ const answer = fc.record({
   ),
   changes: often(true, false),
   passes: often(true, false),
+  shows: often(true, false),
   guarded: often(false, true),
   conflicts: fc.boolean(),
   crashes: often(false, false, true),
@@ -88,7 +90,7 @@ class Run {
   }
 
   #takeOver(): void {
-    this.#apply({ type: "claim", goal: null, holder: `worker ${++this.#names}`, live: [] });
+    this.#apply({ type: "takeLease", goal: null, holder: `worker ${++this.#names}`, live: [] });
   }
 
   planWork({ kind }: PlanWork, { passes }: Answer): void {
@@ -113,10 +115,14 @@ class Run {
         answer.passes,
       ),
       guarded: answer.guarded ? [{ path: "test", why: "", from: "base" }] : [],
+      comparisons: checksOf(this.plan, goal).map(({ command }) =>
+        compared(command, answer.shows ? "failed" : "passed"),
+      ),
+      lost: [],
       passesWithOriginals: answer.changes,
     });
 
-    if (!goal.lease) this.#apply({ type: "claim", goal: id, holder: plan.lease?.holder ?? "", live: [] });
+    if (!goal.lease) this.#apply({ type: "takeLease", goal: id, holder: plan.lease?.holder ?? "", live: [] });
     else if (role) {
       result({ type: "turnStarted", session: "s", agent: agentsFor(plan, goal, role)[0] ?? "" });
       this.turns.set(id, (this.turns.get(id) ?? 0) + 1);

@@ -1,44 +1,39 @@
 // What the doors show of a plan beside its status: its line in a list, a goal in full, its changes and its results.
 
 import { baseOf, headOf } from "../../core/goal/commits.ts";
-import type { Totals } from "../../core/plan/budget.ts";
 import { goalOf, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { CheckRun, Evidence, Goal, Plan, Review } from "../../core/plan/state.ts";
-import { acceptedPaths, currentProof } from "../../core/proof/evidence.ts";
+import { currentProof } from "../../core/proof/evidence.ts";
+import { guardedChangesOf } from "../../core/proof/landed-changes.ts";
 import {
+  type EvidenceView,
   type GoalView,
-  type PlanStatus,
+  type PlanView,
   type QuestionView,
   questionsOf,
+  viewEvidence,
   viewGoal,
   viewPlan,
 } from "../../core/views/status.ts";
 import type { PlanReading } from "../../store/plans.ts";
 import { iso } from "../../system/time-formats.ts";
 
-export interface PlanSummary {
-  id: string;
-  title: string;
-  status: PlanStatus;
-  repo: string;
-  createdAt: string;
+export interface PlanSummary
+  extends Pick<PlanView, "id" | "title" | "status" | "repo" | "createdAt" | "questions" | "reason" | "spent"> {
   done: number;
   total: number;
-  questions: QuestionView[];
   suggestions: number;
-  reason: string | null;
-  spent: Totals;
 }
 
 export interface GoalDetail extends GoalView {
   summary: string;
   turn: { role: Role; agent: string; session: string; startedAt: string } | null;
   /** All of the current proof: criteria, plan-wide checks, and a setup that failed. */
-  checks: Evidence[];
+  checks: EvidenceView[];
   reviews: Review[];
   rulings: Goal["rulings"];
-  guarded: { path: string; why: string; accepted: boolean }[];
+  guarded: { path: string; why: string; tests: string[]; accepted: boolean }[];
   question: (QuestionView & { kind: "stuck" | "accept" }) | null;
 }
 
@@ -50,11 +45,9 @@ export interface CommitRange {
 }
 
 export function summarizePlan(reading: PlanReading): PlanSummary {
-  const { plan } = reading;
-  const view = viewPlan(reading);
-  const { id, title, status, repo, createdAt, goals, questions, suggestions, reason, spent } = view;
+  const { id, title, status, repo, createdAt, goals, questions, suggestions, reason, spent } = viewPlan(reading);
   const done = goals.filter((goal) => goal.status === "done").length;
-  const total = liveGoals(plan).length;
+  const total = liveGoals(reading.plan).length;
   return { id, title, status, repo, createdAt, done, total, questions, suggestions: suggestions.length, reason, spent };
 }
 
@@ -69,13 +62,14 @@ export function detailGoal({ plan, driven }: PlanReading, goal: Goal): GoalDetai
       turn && driven
         ? { role: turn.role, agent: turn.agent, session: turn.session, startedAt: iso(turn.startedAt) }
         : null,
-    checks: resultsOf(proof),
+    checks: resultsOf(proof).map((evidence) => viewEvidence(plan, goal, evidence)),
     reviews,
     rulings,
-    guarded: (proof?.guarded ?? []).map(({ path, why }) => ({
+    guarded: (isRetired(goal) ? [] : guardedChangesOf(plan, goal)).map(({ path, why, tests = [], acceptedBy }) => ({
       path,
       why,
-      accepted: acceptedPaths(goal).includes(path),
+      tests,
+      accepted: acceptedBy !== null,
     })),
     question: question && step.kind === "needs_you" ? { ...question, kind: step.question.kind } : null,
   };

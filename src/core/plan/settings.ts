@@ -17,6 +17,8 @@ export const DEFAULT_LIMITS = {
   silenceSeconds: 900,
   turnSeconds: 7200,
   checkSeconds: 1800,
+  probes: 12,
+  probeSeconds: 120,
   leaseSeconds: 30,
   claimSeconds: 1800,
 };
@@ -54,6 +56,8 @@ export interface Settings {
   /** The plan-wide checks. */
   checks: string[];
   guard: string[];
+  /** Globs of the JUnit files that checks write, from `folder`. */
+  results?: string[];
   /** The repository's checks may run at the same time as each other. */
   parallelChecks: boolean;
   roles: Roles;

@@ -8,6 +8,8 @@ export interface OwedCheck {
   command: string;
   /** It is run, to learn whether it passes now, but its failure is not held against the goal. */
   waived: boolean;
+  /** No earlier pass counts. */
+  again?: true;
 }
 
 export function passed(evidence: Pick<Evidence, "outcome" | "exitCode" | "ranNoTests">): boolean {
@@ -84,11 +86,6 @@ export function failuresOf(plan: Plan, goal: Goal): Evidence[] {
 /** The goal's proof, unless the work has changed since. */
 export function currentProof(goal: Goal): Proof | null {
   return goal.proof && goal.proof.commit === goal.snapshot?.commit ? goal.proof : null;
-}
-
-export function isProven(plan: Plan, goal: Goal): boolean {
-  const proof = currentProof(goal);
-  return proof !== null && proves(proof, checksOf(plan, goal));
 }
 
 /** An approval holds for one commit. */

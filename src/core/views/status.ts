@@ -1,11 +1,11 @@
 // The status object that every door shows. Its shape is public: fields may be added, never changed or removed.
 
-import { waitsForUser } from "../capacity/waits.ts";
+import { isAbout, waitsForUser } from "../capacity/waits.ts";
 import { spentBy, type Totals } from "../plan/budget.ts";
 import { pausedFor } from "../plan/control.ts";
 import { goalsAndPlanning, isFinished, isOver, PLANNING, publicId } from "../plan/find-goals.ts";
 import { claimedEvidenceFor, isAsImported, isOnlyClaimedDone } from "../plan/imported.ts";
-import { lastMergeable } from "../plan/mergeable.ts";
+import { mergeableOf } from "../plan/mergeable.ts";
 import { hasWork, next } from "../plan/next.ts";
 import type { CriterionOutline } from "../plan/outline.ts";
 import type { Budget } from "../plan/settings.ts";
@@ -13,6 +13,7 @@ import type {
   Assignment,
   Attachment,
   ClaimedEvidence,
+  Comparison,
   Counters,
   Criterion,
   CriterionStatus,
@@ -22,12 +23,24 @@ import type {
   Message,
   Notice,
   Plan,
+  Probing,
   Question,
   Spent,
   Step,
   Wait,
 } from "../plan/state.ts";
+import { describeShortfall } from "../proof/describe-proof.ts";
 import { currentProof, evidenceFor, isApproved, passed } from "../proof/evidence.ts";
+import {
+  comparisonsOf,
+  type Showing,
+  type Strength,
+  showingOf,
+  strengthOf,
+  strengthOfCriterion,
+} from "../proof/strength.ts";
+import type { TestCounts } from "../proof/test-results.ts";
+import { type GoalSteer, isSteerable, type PlanSteer, steersOfGoal, steersOfPlan } from "../steering/offers.ts";
 import { openSuggestions } from "../steering/suggestions.ts";
 import { noticesOf } from "./notices.ts";
 
@@ -37,9 +50,17 @@ export type GoalStatus = Exclude<Step["kind"], "saving"> | "waiting";
 export const ACTIONS = ["accept", "answer", "resume", "pause", "cancel", "merge"] as const;
 export type Action = (typeof ACTIONS)[number];
 
+export interface EvidenceView extends Omit<Evidence, "tests"> {
+  /** How the check did without the change. */
+  before: Comparison["before"];
+  /** `shown` names the first few that fail without the change. Null if the runner does not tell. */
+  tests: (TestCounts & { shown: string[] }) | null;
+}
+
 export interface CriterionView extends Criterion {
   status: CriterionStatus;
-  evidence: Evidence | ClaimedEvidence | null;
+  strength: Strength | null;
+  evidence: EvidenceView | ClaimedEvidence | null;
   /** What the source of an imported plan called it. */
   sourceId: string | null;
   /** Who judged a criterion that has no check. */
@@ -59,6 +80,17 @@ export interface GoalView {
   title: string;
   objective: string;
   status: GoalStatus;
+  strength: Strength | null;
+  shown: Showing | null;
+  /** It changes no behaviour, so its checks need only hold. */
+  unchanged: boolean;
+  /** The owner's reason, where nothing is shown. */
+  unshownBecause: string | null;
+  /** Why it is not proven, though its checks pass. */
+  shortfall: string | null;
+  probing: Probing | null;
+  steers: GoalSteer[];
+  takesMessages: boolean;
   after: string[];
   supersededBy: string[];
   /** What the source of an imported plan called it, and the state that it had there. */
@@ -85,6 +117,13 @@ export interface QuestionView {
   command: string;
 }
 
+export interface OpenQuestion extends QuestionView {
+  /** Tells it from the plan's other questions, whatever their words. */
+  about: readonly (string | number)[];
+  /** The goal to name in its answer. */
+  answerTo: string | null;
+}
+
 export interface UndeliveredView {
   /** Its name in the config. */
   target: string;
@@ -105,6 +144,8 @@ export interface PlanView {
   status: PlanStatus;
   /** What the user can do now, by command name. Each would be accepted. */
   actions: Action[];
+  steers: PlanSteer[];
+  mergeable: ReturnType<typeof mergeableOf>;
   /** Why steadyhand paused the plan by itself: in words, and for a program. */
   reason: string | null;
   pausedFor: "budget" | "fault" | null;
@@ -150,6 +191,8 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     branch: plan.branch.name,
     status,
     actions: actionsOf(plan, status, questions),
+    steers: steersOfPlan(plan),
+    mergeable: mergeableOf(plan),
     reason: (plan.phase.kind === "paused" && plan.phase.cause?.message) || null,
     pausedFor: pausedFor(plan),
     confinement: plan.confinement ?? null,
@@ -166,7 +209,7 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     checks: plan.settings.checks,
     planning: plan.planning && {
       status: goalStatus(plan, plan.planning),
-      waiting: viewWait(plan, plan.planning),
+      waiting: viewWait(waitOf(plan, plan.planning)),
       spent: plan.planning.spent,
     },
     assumptions: plan.assumptions,
@@ -189,7 +232,7 @@ function actionsOf(plan: Plan, status: PlanStatus, questions: QuestionView[]): A
     resume: phase === "paused" || (phase === "active" && held),
     pause: phase === "active",
     cancel: !isFinished(plan),
-    merge: phase === "done" || lastMergeable(plan) !== undefined,
+    merge: phase === "done" || mergeableOf(plan).through.length > 0,
   };
   return ACTIONS.filter((action) => possible[action]);
 }
@@ -207,21 +250,20 @@ export function statusOf(plan: Plan, driven: boolean): PlanStatus {
   }
   if (!driven) return "stopped";
   const waiting = new Set(goalsAndPlanning(plan).flatMap(({ id, wait }) => (wait ? id : [])));
-  return next(plan).every(({ goal, kind }) => kind === "claimed" || (goal !== null && waiting.has(goal)))
+  return next(plan).every(({ goal, kind }) => kind === "watch" || (goal !== null && waiting.has(goal)))
     ? "waiting"
     : "running";
 }
 
 export function questionsOf(plan: Plan): QuestionView[] {
-  return openQuestions(plan).map(({ about: _, ...question }) => question);
+  return openQuestions(plan).map(({ about: _about, answerTo: _answerTo, ...question }) => question);
 }
 
-/** `about` tells each from the plan's other questions, also earlier ones, whatever their words. */
-export function openQuestions(plan: Plan): (QuestionView & { about: readonly (string | number)[] })[] {
+export function openQuestions(plan: Plan): OpenQuestion[] {
   if (plan.phase.kind === "cancelled") return [];
   const command = `steadyhand answer --plan ${plan.id}`;
   const ofPlan = { goal: null, kind: "stuck", command: `${command} "…"`, about: ["plan", plan.goals.length] } as const;
-  const own = plan.question === null ? [] : [{ ...ofPlan, text: plan.question }];
+  const own = plan.question === null ? [] : [{ ...ofPlan, answerTo: null, text: plan.question }];
   const ofGoals = goalsAndPlanning(plan).flatMap(({ id, step, attempt }) => {
     if (step.kind !== "needs_you") return [];
     const example = step.question.kind === "accept" ? "yes" : '"…"';
@@ -232,10 +274,14 @@ export function openQuestions(plan: Plan): (QuestionView & { about: readonly (st
       text: step.question.text,
       command: `${command}${which} ${example}`,
       about: [id, attempt],
+      answerTo: id,
     };
   });
   const resume = { goal: null, kind: "agents", command: `steadyhand resume ${plan.id}` } as const;
-  const ofAgents = waitsForUser(plan).map(({ text, agents }) => ({ ...resume, text, about: ["agents", ...agents] }));
+  const ofAgents = waitsForUser(plan).map(({ text, agents }) => {
+    const answerTo = goalsAndPlanning(plan).find(({ wait }) => isAbout(agents, wait))?.id ?? null;
+    return { ...resume, text, about: ["agents", ...agents], answerTo };
+  });
   return [...own, ...ofAgents, ...ofGoals];
 }
 
@@ -253,28 +299,37 @@ function viewClaim({ start: _, ...claim }: Attachment): GoalView["claim"] {
   return claim;
 }
 
-function viewWait(plan: Plan, goal: Assignment): WaitView | null {
-  const wait = waitOf(plan, goal);
+export function viewWait(wait: Wait | null): WaitView | null {
   return wait && { reason: wait.text, until: wait.kind === "time" ? new Date(wait.until).toISOString() : null };
 }
 
 export function viewGoal(plan: Plan, goal: Goal): GoalView {
   const criteria = goal.criteria.map((criterion) => ({
     ...viewCriterion(plan, goal, criterion),
+    strength: strengthOfCriterion(plan, goal, criterion),
     sourceId: goal.origin?.criteria.find(({ id }) => id === criterion.id)?.sourceId ?? null,
     passedOnBase: criterion.check !== null && plan.passingOnBase.includes(criterion.check),
   }));
+  const strength = strengthOf(plan, goal);
   const checkedSince = plan.phase.kind === "done" && criteria.every(({ evidence }) => evidence?.outcome === "exited");
   return {
     id: goal.id,
     title: goal.title,
     objective: goal.objective,
     status: goalStatus(plan, goal),
+    strength,
+    shown: showingOf(plan, goal),
+    unchanged: goal.unchanged === true,
+    unshownBecause: (strength !== "shown" && goal.unshownBecause) || null,
+    shortfall: (!isOver(goal) && currentProof(goal) && describeShortfall(plan, goal)) || null,
+    probing: currentProof(goal)?.probing ?? null,
+    steers: steersOfGoal(plan, goal),
+    takesMessages: isSteerable(plan) && !isOver(goal),
     after: goal.after,
     supersededBy: goal.step.kind === "superseded" ? goal.step.by : [],
     source: goal.origin ? { id: goal.origin.id, status: goal.origin.status } : null,
     claimed: isAsImported(goal) && goal.step.kind === "done" && !checkedSince,
-    waiting: viewWait(plan, goal),
+    waiting: viewWait(waitOf(plan, goal)),
     claim: goal.attachment ? viewClaim(goal.attachment) : null,
     messages: goal.messages.map(({ to: _, ...message }) => message),
     commit: goal.snapshot && goal.snapshot.commit !== goal.base ? goal.snapshot.commit : null,
@@ -284,7 +339,11 @@ export function viewGoal(plan: Plan, goal: Goal): GoalView {
   };
 }
 
-function viewCriterion(plan: Plan, goal: Goal, criterion: Criterion): Omit<CriterionView, "passedOnBase" | "sourceId"> {
+function viewCriterion(
+  plan: Plan,
+  goal: Goal,
+  criterion: Criterion,
+): Omit<CriterionView, "passedOnBase" | "sourceId" | "strength"> {
   // A goal that was done when it was imported has no proof of its own. The final run is the first to check it.
   const proof = isAsImported(goal) && goal.step.kind === "done" ? plan.final : currentProof(goal);
   const evidence = (proof && criterion.check !== null && evidenceFor(proof, criterion.check)) || null;
@@ -295,6 +354,14 @@ function viewCriterion(plan: Plan, goal: Goal, criterion: Criterion): Omit<Crite
     return { ...criterion, status: judgedBy ? "pass" : "pending", evidence: null, judgedBy };
   }
   const unchecked = proof?.failedSetup ? "blocked" : "pending";
-  const checked = evidence && passed(evidence) ? "pass" : "fail";
-  return { ...criterion, status: evidence ? checked : unchecked, evidence, judgedBy: null };
+  if (!evidence) return { ...criterion, status: unchecked, evidence, judgedBy: null };
+  const losesTests = currentProof(goal)?.lost.some(({ command }) => command === criterion.check);
+  const status = passed(evidence) && !losesTests ? "pass" : "fail";
+  return { ...criterion, status, evidence: viewEvidence(plan, goal, evidence), judgedBy: null };
+}
+
+export function viewEvidence(plan: Plan, goal: Goal, evidence: Evidence): EvidenceView {
+  const comparison = comparisonsOf(plan, goal).find(({ command }) => command === evidence.command);
+  const tests = evidence.tests ? { ...evidence.tests, shown: comparison?.tests ?? [] } : null;
+  return { ...evidence, before: comparison?.before ?? "unknown", tests };
 }

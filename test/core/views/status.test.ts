@@ -141,6 +141,7 @@ describe("a plan's status", () => {
     const spent = { turns: 1, durationMs: 0, tokens: 3, cost: 1 };
     expect(view(drive)).toEqual({
       ...{ actions: ["pause", "cancel"], pausedFor: null },
+      ...{ steers: ["add", "check"], mergeable: { whole: false, through: [] } },
       ...{
         id: "plan",
         title: "Plan",
@@ -171,6 +172,14 @@ describe("a plan's status", () => {
             title: "One",
             objective: "",
             status: "reviewing",
+            steers: ["reword", "criterion", "split", "retry"],
+            takesMessages: true,
+            strength: "shown",
+            shown: { tests: [], count: 0, checks: ["one", "suite"], weakly: false },
+            unchanged: false,
+            unshownBecause: null,
+            shortfall: null,
+            probing: null,
             after: [],
             supersededBy: [],
             source: null,
@@ -186,7 +195,8 @@ describe("a plan's status", () => {
               text: "One holds.",
               check: "one",
               status: "pass",
-              evidence: evidenceOf("one", "c1"),
+              strength: "shown",
+              evidence: { ...evidenceOf("one", "c1"), before: "failed", tests: null },
               sourceId: null,
               judgedBy: null,
               passedOnBase: false,
@@ -240,8 +250,8 @@ describe("a plan's status", () => {
     expect(
       questionsOf(
         ready({ goals: [], limits: { turns: 1 } })
-          .claim()
-          .claim().plan,
+          .takeLease()
+          .takeLease().plan,
       ),
     ).toEqual([{ goal: null, kind: "stuck", text, command: 'steadyhand answer --plan plan "…"' }]);
   });

@@ -75,7 +75,7 @@ test("one gets a session's turn, and one its lease", async () => {
     sessions.commit("chat", { type: "send", id, key: null, text: "Hi.", images: [] }),
   );
   expect(sent).toEqual(["TURN_RUNNING", "TURN_RUNNING", "won"]);
-  const claimed = await race(({ sessions }, id) => sessions.commit("chat", { type: "claim", holder: id }));
+  const claimed = await race(({ sessions }, id) => sessions.commit("chat", { type: "takeLease", holder: id }));
   expect(claimed).toEqual(["LEASE_HELD", "LEASE_HELD", "won"]);
 });
 
@@ -101,7 +101,7 @@ test("evidence and chunks of one plan each get a position of their own", async (
   const { store, each } = await crowd();
   const fence = await underWay(store);
   const { id: _, ...result } = evidenceOf("one", "commit");
-  const added = await each(({ evidence }) => evidence.add("plan", fence, "tree", result, ""));
+  const added = await each(({ evidence }) => evidence.add("plan", fence, "tree", result, { output: "" }));
   expect(added.map(({ id }) => id).sort()).toEqual(["1", "2", "3"]);
   await each(({ transcripts }, text) =>
     transcripts.append("plan", fence, [{ session: "s", role: "owner", kind: "text", text }]),

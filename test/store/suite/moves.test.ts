@@ -14,7 +14,10 @@ test("a plan moves under a new name with all that belongs to it, and nothing of 
   await create(from, { id: "other" });
   const fence = await underWay(from, { text: "The brief.", goals: apart("One", "Two") });
   const { id: _, ...result } = evidenceOf("one", "commit");
-  await from.evidence.add("plan", fence, "tree", result, "Output.");
+  await from.evidence.add("plan", fence, "tree", result, {
+    output: "Output.",
+    report: { tests: [], namesAll: true, counts: null },
+  });
   await from.transcripts.append("plan", fence, range(1, 450).map(chunk));
   const { plan, revision, entries } = await from.plans.commit("plan", note("Hi."), "k");
   const moved = { plan: { ...plan, id: "moved" }, revision };
@@ -78,7 +81,7 @@ test("a chat moves once, with its place, words and images", async () => {
   await from.sessions.create({ id: "chat", repo, author, settings, base, mode: "managed", agent: "olly" });
   await from.holders.beat(holder("w1"), 30);
   await from.sessions.commit("chat", { type: "send", id: "t1", key: null, text: "Hi.", images: [] }, [picture]);
-  await from.sessions.commit("chat", { type: "claim", holder: "w1" });
+  await from.sessions.commit("chat", { type: "takeLease", holder: "w1" });
   await from.sessions.append("chat", 1, "t1", [chunk("Hello.")]);
   const { session, revision } = await from.sessions.read("chat");
   const take = () => to.moves.takeChat(from.moves, { ...session, place: "there" });
