@@ -1,12 +1,12 @@
 // What the user is told before a plan's work begins.
 
 import { describeUnmeasuredLimits } from "../app/plans/set-budget.ts";
-import { findSystem } from "../confine/system.ts";
 import { describeBudget } from "../core/plan/budget.ts";
 import { isPlanning, liveGoals } from "../core/plan/find-goals.ts";
 import { ROLES } from "../core/plan/settings.ts";
 import type { Plan } from "../core/plan/state.ts";
 import { count, shortCommit } from "../core/words.ts";
+import { describeConfinement } from "../worker/confinement.ts";
 import type { Host } from "../worker/host.ts";
 import { describeFolder, oneLine } from "./describe.ts";
 import { colorsFor, type Printing, progressStream } from "./output.ts";
@@ -33,17 +33,8 @@ export function announce(options: Printing, plan: Plan, host: Host, dirty: boole
     ...(folder ? [describeFolder(folder)] : []),
     roleLines.join(" · "),
     describeBudget(plan.budget),
-    describeConfinement(host),
+    oneLine(describeConfinement(host)),
     ...warnings.flatMap((warning) => (warning ? colors.yellow(warning) : [])),
   ];
   stream.write(`${lines.join("\n")}\n\n`);
-}
-
-function describeConfinement({ env, confine: { mode, writable, visible } }: Host): string {
-  if (mode === "off") return 'Not confined: "confine.mode" is "off".';
-  const system = findSystem(env);
-  if (system.name === "none") return `Not confined: ${system.why}`;
-  const places = ["their checkout", "a temporary folder", "caches", ...writable].join(", ");
-  const seen = visible.length > 0 ? ` They also see ${visible.join(", ")}.` : "";
-  return oneLine(`Confined by ${system.name}: agents and checks write only to ${places}.${seen}`);
 }

@@ -57,7 +57,7 @@ export interface PolicyRequest extends Widening {
   privateFolder: string;
   /** The user's repository: each work tree, and the git folder. */
   repository: string[];
-  steadyhand: { home: string; readable: string[] };
+  steadyhand: { homes: string[]; readable: string[] };
 }
 
 /** Where these point while they are unset, from the home folder. */
@@ -85,7 +85,7 @@ export function policyFor(request: PolicyRequest): Policy {
   const inBothHomes = (paths: string[]): string[] => [...own(paths), ...expand(paths, usersHome, env).map(realPath)];
   const named = (paths: string[]): string[] => paths.map((path) => realPath(path.replace(/^~(?=\/|$)/, usersHome)));
   const [writable, visible] = [named(request.writable), named(request.visible)];
-  const guarded = [home, usersHome, ...[...request.repository, steadyhand.home].map(realPath)];
+  const guarded = [home, usersHome, ...[...request.repository, ...steadyhand.homes].map(realPath)];
   /** A path that takes in one of the guarded folders opens nothing inside that folder. */
   const isOpenedBy = (opened: string[], path: string): boolean =>
     opened.some((one) => isWithin(path, one) && !guarded.some((kept) => isWithin(kept, one) && isWithin(path, kept)));
@@ -116,7 +116,7 @@ export function policyFor(request: PolicyRequest): Policy {
     ["write", writable],
     ["read", [usersHome, ...[...request.repository, ...steadyhand.readable].map(realPath)]],
     ["home", home === "/" ? [] : [home]],
-    ["hidden", [realPath(steadyhand.home)]],
+    ["hidden", steadyhand.homes.map(realPath)],
     ["write", [realPath(request.checkout)]],
   ];
   return {

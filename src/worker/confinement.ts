@@ -9,7 +9,7 @@ import { confine, findSystem, type NoSystem, type System } from "../confine/syst
 import { Failure } from "../core/errors.ts";
 import type { Confinement } from "../core/plan/commands.ts";
 import type { Mirror } from "../git/mirror.ts";
-import { CONFINED_FROM } from "../system/home.ts";
+import { CONFINED_FROM, homeFolder } from "../system/home.ts";
 import type { Environment, Launch } from "../system/processes.ts";
 import type { Host } from "./host.ts";
 
@@ -49,6 +49,17 @@ export function confinementOf(host: Pick<Host, "env" | "confine">): Confinement 
     : { name: system?.name ?? "none" };
 }
 
+/** One line, for the start of a command. */
+export function describeConfinement({ env, confine }: Pick<Host, "env" | "confine">): string {
+  const { mode, writable, visible } = confine;
+  if (mode === "off") return 'Not confined: "confine.mode" is "off".';
+  const system = findSystem(env);
+  if (system.name === "none") return `Not confined: ${system.why} ${system.fix}`;
+  const places = ["their checkout", "a temporary folder", "caches", ...writable].join(", ");
+  const seen = visible.length > 0 ? ` They also see ${visible.join(", ")}.` : "";
+  return `Confined by ${system.name}: agents and checks write only to ${places}.${seen}`;
+}
+
 /** Null if the program is to run unconfined. `words` are its command and arguments. */
 export function confinementFor(
   context: ConfineContext,
@@ -59,20 +70,21 @@ export function confinementFor(
   const system = systemInForce(context);
   if (!system || system.name === "none") return null;
   const { home, mirror, self, confine: settings } = context;
+  const usersHome = context.env.HOME || homedir();
+  // `prove` and the demo work in a home of their own, and the user's is hidden from them too.
+  const homes = [...new Set([home, homeFolder(context.env.STEADYHAND_HOME, usersHome)])];
+  // A harness runs its hooks from `bin` and `app`, and a checkout borrows the mirror's objects.
+  const programs = homes.flatMap((one) => ["adapters", "bin", "app"].map((name) => join(one, name)));
   const whole = policyFor({
     ...settings,
     program,
     words: [...words, self.command, ...self.args],
     env,
-    usersHome: context.env.HOME || homedir(),
+    usersHome,
     checkout: path,
     privateFolder,
     repository: usersFolders(context),
-    // A harness runs its hooks from `bin` and `app`, and a checkout borrows the mirror's objects.
-    steadyhand: {
-      home,
-      readable: [...["adapters", "bin", "app"].map((name) => join(home, name)), mirror?.path ?? []].flat(),
-    },
+    steadyhand: { homes, readable: mirror ? [...programs, mirror.path] : programs },
   });
   const policy = withRules(whole, "temporary", settings.replaced ?? []);
   return {

@@ -131,7 +131,9 @@ describe("a command that fails on the base", () => {
 
   confined("is only waived if it fails unconfined too", async () => {
     const w = homeWorld({ has, files: { "steadyhand.json": { checks: ["touch ~/data/new; test -f hello.txt"] } } });
-    expect((await w.run()).json.status).toBe("done");
+    const { json, stderr } = await w.run();
+    expect(json.status).toBe("done");
+    expect(stderr).toContain("It is run once unconfined");
     expect(await w.kinds()).toContain("baseline.red");
   });
 });

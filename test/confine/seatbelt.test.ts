@@ -22,7 +22,7 @@ function argumentsFor(program, checkout = `${HOME}/.steadyhand/checkouts/plan/wo
     checkout,
     privateFolder: "",
     repository: [`${HOME}/app`],
-    steadyhand: { home: `${HOME}/.steadyhand`, readable: [`${HOME}/.steadyhand/repos/app.git`] },
+    steadyhand: { homes: [`${HOME}/.steadyhand`], readable: [`${HOME}/.steadyhand/repos/app.git`] },
     writable: ["/shared/cache"],
     visible: ["~/.kube"],
   });

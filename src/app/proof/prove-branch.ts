@@ -3,6 +3,7 @@
 import { hasRepoConfig, nearestFolder } from "../../config/folders.ts";
 import { detectChecks, isPackage } from "../../config/toolchains.ts";
 import { Failure } from "../../core/errors.ts";
+import type { Confinement } from "../../core/plan/commands.ts";
 import type { Settings } from "../../core/plan/settings.ts";
 import type { GuardedChange, LostTests, Probing } from "../../core/plan/state.ts";
 import { type BranchVerdict, planOfBranch, verdictOnBranch } from "../../core/proof/branch.ts";
@@ -18,6 +19,7 @@ import { withScratchFolder } from "../../system/scratch-folder.ts";
 import { checkTools } from "../../worker/checks/check-tools.ts";
 import { proveGoal } from "../../worker/checks/prove-goal.ts";
 import { keepInMemory } from "../../worker/checks/verify.ts";
+import { confinementOf, describeConfinement } from "../../worker/confinement.ts";
 import { withProject } from "../../worker/project.ts";
 import { settingsWithoutRoles } from "../plans/create-plan.ts";
 import { requireRightTree, requireRightTreeInConfig } from "../plans/refuse-full-paths.ts";
@@ -43,6 +45,7 @@ export interface BranchProof extends BranchPoint {
   lost: LostTests[];
   guarded: GuardedChange[];
   probing: Probing | null;
+  confinement: Confinement["name"];
 }
 
 export function proveBranch(context: Context, request: BranchRequest): Promise<BranchProof> {
@@ -62,6 +65,8 @@ export function proveBranch(context: Context, request: BranchRequest): Promise<B
     const store = await openStore(home, { create: true });
     const host = { ...hostFor(context, store, request.progress), home };
     return withProject(host, plan, async (project) => {
+      const { name: confinement } = confinementOf(project);
+      request.progress(describeConfinement(project));
       const { keeper, outputs } = keepInMemory(project);
       const proof = await proveGoal(checkTools({ ...project, signal: request.signal }, plan, keeper), plan, goal);
       const proven = { ...goal, proof };
@@ -73,7 +78,17 @@ export function proveBranch(context: Context, request: BranchRequest): Promise<B
       });
       const { lost, guarded } = proof;
       const verdict = verdictOnBranch(goal, proof);
-      return { ...point, verdict, strength, shown, checks: await Promise.all(checks), lost, guarded, probing };
+      return {
+        ...point,
+        verdict,
+        strength,
+        shown,
+        checks: await Promise.all(checks),
+        lost,
+        guarded,
+        probing,
+        confinement,
+      };
     }).finally(() => store.close());
   });
 }

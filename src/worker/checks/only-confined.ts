@@ -28,6 +28,10 @@ export async function refuseIfOnlyConfined(context: CheckContext, plan: Plan, ru
     const output = await context.store.evidence.output(plan.id, evidence.id);
     const denial = denialIn(context, output, evidence === run.failedSetup);
     for (const confine of looserSettings(context.confine, denial)) {
+      if (confine.mode === "off")
+        context.progress(
+          `${code(evidence.command)} fails on the base. It is run once unconfined, to see if that is why.`,
+        );
       if (!(await passesOnBase({ ...context, confine }, plan, evidence === run.failedSetup ? null : evidence)))
         continue;
       throw new Failure(
