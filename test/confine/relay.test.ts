@@ -3,7 +3,7 @@
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CLI, world } from "../support/world.ts";
+import { CLI, UNCONFINED, world } from "../support/world.ts";
 import { confined } from "./support.ts";
 
 const failures = async (w) => (await w.log()).filter(({ kind }) => kind === "turn.failed").map(({ text }) => text);
@@ -52,6 +52,27 @@ test("calls arrive from a home whose path is too long for a socket's address", a
   cpSync(w.home, w.env.STEADYHAND_HOME, { recursive: true });
   expect((await w.run()).code).toBe(0);
   expect(await w.kinds()).toContain("turn.called");
+});
+
+test("with confinement off too, a call is masked, and is refused if it proposes a check that holds a secret", async () => {
+  const KEY = "live-key-of-the-shop";
+  const w = world({
+    config: UNCONFINED,
+    env: { SHOP_API_KEY: KEY },
+    roles: { planner: "c" },
+    planner: async (t) => {
+      const goals = (check) => [{ title: "Greet", objective: "Greet.", criteria: [{ text: "So.", check }] }];
+      await t.propose(goals(`echo ${t.env.SHOP_API_KEY}`));
+      await t.propose(goals("test -f hello.txt"));
+    },
+    owner: (t) => t.write("hello.txt") || t.report("done", `Used ${t.env.SHOP_API_KEY}.`),
+  });
+  const { code, stdout } = await w.cli("run", "-m", "Say hello", "--yes");
+  expect(code, stdout).toBe(0);
+  expect(w.calls().map(({ ok }) => ok)).toEqual([false, true, true, true]);
+  const ledger = JSON.stringify(await w.log());
+  expect(ledger).toContain("Used [secret].");
+  expect(ledger).not.toContain(KEY);
 });
 
 confined("a confined agent is refused every command on its plan", async () => {

@@ -3,9 +3,10 @@
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { expect, inject } from "vitest";
+import { expect, inject, test } from "vitest";
 import { briefWith, confined } from "../confine/support.ts";
-import { ask, createDatabase } from "./postgres.mjs";
+import { UNCONFINED } from "../support/world.ts";
+import { ask, createDatabase, PASSWORD } from "./postgres.mjs";
 import { team } from "./team.ts";
 
 confined(
@@ -43,3 +44,25 @@ confined(
     expect(await ask(w.env.APP_DATABASE, "select * from checked")).toEqual([]);
   },
 );
+
+test("with confinement off too, the store's password reaches no agent or check, and no file in the home", async () => {
+  const look = 'env; grep -rsh postgres: "$STEADYHAND_HOME"; true';
+  const w = await team({
+    config: UNCONFINED,
+    env: { LOOK: look },
+    owner: async (t) => {
+      t.write("hello.txt");
+      await t.report("done");
+      t.sh('sh -c "$LOOK" > "$CONTROL/agent"');
+    },
+  });
+  await w.machine("one").worker();
+  await w.queue(briefWith('sh -c "$LOOK" > "$CONTROL/check"'));
+  await w.logged("plan.done");
+
+  expect([(await w.status()).confinement, (await w.entries("turn.called")).length]).toEqual(["none", 1]);
+  for (const seen of ["agent", "check"].map((name) => w.lines(name).join("\n"))) {
+    expect(seen).toContain("STEADYHAND_HOME=");
+    expect(seen).not.toContain(PASSWORD);
+  }
+});
