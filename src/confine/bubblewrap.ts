@@ -1,11 +1,13 @@
 // Enforces a policy on Linux, with bubblewrap: a view of the files made of mounts, and a process table of its own.
 
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileNameFor, isWithin, lstatOrNull } from "../system/files.ts";
 import type { Wrapper } from "../system/processes.ts";
+import { realPath } from "../system/real-path.ts";
 import { type Access, outermostFirst, type Policy, ruleAt } from "./policy.ts";
 import { entryLeadingTo, inRealHome, layOutHome } from "./private-home.ts";
+import { settingsOwnedBy } from "./ssh-settings.ts";
 
 /**
  * The first process inside. When it ends, the kernel kills all the others, and no signal from inside can end it.
@@ -66,7 +68,19 @@ function mountsFor(policy: Policy): string[] {
     if (!isReplaced(around)) hide(path, path);
     if (home && isWithin(path, home)) hide(path, inRealHome(home, path));
   }
-  return [...mounts, ...seals];
+  return [...mounts, ...(home ? sshMounts(policy, home) : []), ...seals];
+}
+
+/** For a program that has the user's keys: copies that the user owns, in place of the settings that root does. */
+function sshMounts({ rules, privateFolder }: Policy, home: string): string[] {
+  if (process.getuid?.() === 0 || ruleAt(rules, realPath(join(home, ".ssh"))).access === "hidden") return [];
+  const settings = settingsOwnedBy(0, ["/etc/ssh/ssh_config", join(home, ".ssh/config")], home);
+  return [...settings].flatMap(([path, text]) => {
+    if (ruleAt(rules, path).access !== "read") return [];
+    const copy = join(privateFolder, fileNameFor(path));
+    writeFileSync(copy, text, { mode: 0o600 });
+    return ["--ro-bind", copy, path];
+  });
 }
 
 function isReplaced(access: Access): boolean {

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ONE_GOAL } from "../support/world.ts";
+import { ONE_GOAL, UNCONFINED } from "../support/world.ts";
 import { button, field, link, sees, visit, workspace } from "./browser.ts";
 
 const head = (page) => page.locator(".head");
@@ -247,6 +247,12 @@ test("notices show on the plan, on their goal and before a merge, and a sum with
   await link(page, "Write the greeting").click();
   await page.waitForURL("**/G1");
   await sees(notices(page), "node_modules");
+});
+
+test("a plan that ran with confinement off says so", async () => {
+  const { w, tab } = await workspace({ config: UNCONFINED });
+  await w.run();
+  await sees(await tab("/plans/greet"), "agents and checks are not confined");
 });
 
 test("Merge is offered only while some landed goal has not been sent back", async () => {

@@ -30,6 +30,7 @@ export function Overview({ plan }: { plan: PlanView }): ReactNode {
         <Question key={`${question.goal} ${question.text}`} plan={plan.id} question={question} />
       ))}
       <Notices notices={plan.notices} />
+      {plan.confinement === "none" && <p className="notice quiet">{w.plan.unconfined}</p>}
       {plan.status !== "cancelled" &&
         plan.suggestions.map((suggestion) => <Suggestion key={suggestion.id} plan={plan.id} suggestion={suggestion} />)}
       {plan.status === "draft" && <Draft plan={plan} />}

@@ -160,6 +160,7 @@ export const en = {
   },
   plan: {
     notices: "Notices",
+    unconfined: "This plan's agents and checks are not confined.",
     progress: (done: number, total: number) => `${done} of ${count(total, "goal")} done`,
     accept: "Accept and start",
     pause: "Pause",

@@ -148,6 +148,7 @@ export const zh: typeof en = {
   },
   plan: {
     notices: "须知",
+    unconfined: "此计划的智能体和检查未受隔离。",
     progress: (done, total) => `已完成 ${done}/${total} 个目标`,
     accept: "接受并开始",
     pause: "暂停",
