@@ -85,16 +85,19 @@ export class Checkout {
 
   /**
    * Runs setup through `run`, unless what is installed can be reused. A null `command` is detected; "" is none.
-   * Returns the result of a run that failed, else null. Safe on files that an agent has worked on.
+   * Returns the result of a run that failed, else null. Safe on files that an agent has worked on. An install is not
+   * reused under another `confinement`, where what it added to the home folder may be out of sight.
    */
   async setUp<R extends { ok: boolean }>(
     setting: string | null,
     run: (command: string) => Promise<R>,
+    confinement?: string,
   ): Promise<R | null> {
     this.#requirePlaced();
     const installed = await readInstalled(this.#folder);
-    const failed = installed?.passed && installed.setting === setting ? null : await this.#install(setting, run);
-    this.#repeatSetup = failed ? null : () => this.setUp(setting, run);
+    const isGood = installed?.passed && installed.setting === setting && installed.confinement === confinement;
+    const failed = isGood ? null : await this.#install(setting, run, confinement);
+    this.#repeatSetup = failed ? null : () => this.setUp(setting, run, confinement);
     return failed;
   }
 
@@ -161,6 +164,7 @@ export class Checkout {
   async #install<R extends { ok: boolean }>(
     setting: string | null,
     run: (command: string) => Promise<R>,
+    confinement: string | undefined,
   ): Promise<R | null> {
     const folder = this.#folder;
     const earlier = await readInstalled(folder);
@@ -184,7 +188,7 @@ export class Checkout {
 
     const after = await takeInventory(this.path);
     const made = whatWasMade(before, after, pristine?.sources ?? null);
-    const outcome = { setting, command, passed: result.ok };
+    const outcome = { setting, confinement, command, passed: result.ok };
     if (pristine) {
       const reuse = await reuseOf(this.path, command, made, pristine.sources);
       await writeInstalled(folder, { ...outcome, ...made, reuse });

@@ -11,7 +11,7 @@ import type { TryResult } from "../core/proof/runs.ts";
 import { requireFolder } from "../git/repository/locations.ts";
 import { runCommand } from "../proof/run.ts";
 import type { FailedSetup } from "./checks/perform-runs.ts";
-import { type ConfineContext, confinementFor } from "./confinement.ts";
+import { type ConfineContext, confinementFor, confinementOf } from "./confinement.ts";
 import type { Uses } from "./context.ts";
 
 export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env">;
@@ -57,10 +57,12 @@ export async function prepareCheckout(
 }
 
 export function setUp(context: CommandContext, plan: ProjectSettings, checkout: Checkout): Promise<FailedSetup | null> {
-  return checkout.setUp(plan.settings.setup, async (command) => {
+  const run = async (command: string): Promise<FailedSetup & { ok: boolean }> => {
     const result = await runInCheckout(context, plan, checkout, command, "setup");
     return { ok: passed(result), command, result };
-  });
+  };
+  const isConfined = confinementOf(context).name !== "none";
+  return checkout.setUp(plan.settings.setup, run, isConfined ? JSON.stringify(context.confine.writable) : undefined);
 }
 
 /** The caller must release it. */

@@ -121,6 +121,15 @@ describe("a command that fails on the base", () => {
     expect((await w.cli("resume")).code).toBe(0);
   });
 
+  confined("passes once confinement is off, with setup run again for what it added to the home folder", async () => {
+    const settings = { setup: "mkdir -p ~/.tool", checks: ["test -d ~/.tool && touch ~/data/new"] };
+    const w = homeWorld({ has, files: { "steadyhand.json": settings } });
+    expect((await w.run()).json.error.code).toBe("CONFINED");
+    w.configure(UNCONFINED);
+    expect((await w.cli("resume")).code).toBe(0);
+    expect(await w.kinds()).not.toContain("baseline.red");
+  });
+
   confined("stops it even if it does not say why", async () => {
     const w = homeWorld({ has, files: { "steadyhand.json": { checks: ["test -w ~/data/old"] } } });
     expect((await w.run()).json.error).toEqual({
