@@ -7,6 +7,7 @@ import type { Environment } from "../system/processes.ts";
 import { realPath } from "../system/real-path.ts";
 import { CACHE_LOCKS, CACHES } from "./caches.ts";
 import { CREDENTIALS, type Credentials } from "./credentials.ts";
+import { linkedPrograms } from "./linked-programs.ts";
 
 /**
  * - temporary: a folder of the program's own stands in for it.
@@ -125,6 +126,7 @@ export function policyFor(request: PolicyRequest): Policy {
     toMake: [...state, ...writable, ...caches.filter((path) => !isWithin(path, home))],
     needed: [
       ...[...request.words, ...given].filter(isAbsolute).flatMap((path) => [resolve(path), realPath(path)]),
+      ...linkedPrograms(env.PATH),
       ...own(CONTAINER_SOCKETS),
       ...inBothHomes(kept.flatMap(({ paths }) => paths)),
     ],

@@ -6,7 +6,7 @@ import { stripControl } from "../../system/text.ts";
 import { type Colors, type Printing, print } from "../output.ts";
 
 const MARKS = { ok: ["green", "✓"], fixed: ["green", "✓"], warning: ["yellow", "!"], failure: ["red", "✗"] } as const;
-const INDENT = " ".repeat(12);
+const INDENT = " ".repeat(14);
 
 export async function doctor(options: Printing & { fix?: boolean }): Promise<void> {
   const findings = await runDoctorChecks(currentContext(), options.fix === true);
@@ -18,5 +18,5 @@ export async function doctor(options: Printing & { fix?: boolean }): Promise<voi
 function describe({ check, status, message, fix }: Result, colors: Colors): string {
   const [color, mark] = MARKS[status];
   const text = stripControl(`${status === "fixed" ? "Fixed: " : ""}${message}${fix ? `\nFix: ${fix}` : ""}`);
-  return `${colors[color](mark)} ${check.padEnd(10)}${text.replaceAll("\n", `\n${INDENT}`)}`;
+  return `${colors[color](mark)} ${check.padEnd(12)}${text.replaceAll("\n", `\n${INDENT}`)}`;
 }
