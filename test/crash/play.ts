@@ -82,7 +82,7 @@ class Play {
 /** One plan, killed at each of `targets` that it comes to. */
 export async function play(scenario: Scenario, targets: Iterable<string>, finished: Finished): Promise<Play> {
   const [owner, reviewer] = [scenario.owner, scenario.reviewer].map(withStray);
-  const w = world({ limits: LIMITS, owner, reviewer, finished });
+  const w = world({ files: scenario.base, limits: LIMITS, owner, reviewer, finished });
   const played = new Play(w, targets);
   const cli = async (...args: string[]): Promise<void> => {
     while ((await played.live(args)).killed);
@@ -98,7 +98,7 @@ export async function play(scenario: Scenario, targets: Iterable<string>, finish
   return played;
 }
 
-async function expectWhole(w: World, { files, ledger }: Scenario): Promise<void> {
+async function expectWhole(w: World, { files, probes, ledger }: Scenario): Promise<void> {
   const branch = "steadyhand/crash";
   const changed = w.git("diff", "--name-only", "main", branch).split("\n");
   expect(Object.fromEntries(changed.map((path) => [path, w.git("show", `${branch}:${path}`)]))).toEqual(files);
@@ -107,7 +107,11 @@ async function expectWhole(w: World, { files, ledger }: Scenario): Promise<void>
   expect(w.git("status", "--porcelain")).toBe("");
   w.git("fsck", "--connectivity-only");
 
-  expect((await w.status()).confinement).toBe(CONFINEMENT);
+  const { goals, confinement } = await w.status();
+  expect(confinement).toBe(CONFINEMENT);
+  expect(goals.map(({ strength }) => strength)).toEqual(["shown", "shown"]);
+  expect(goals[1].probing?.run).toBe(probes);
+
   const log = await w.log();
   const count = (kind: string): number => log.filter((entry) => entry.kind === kind).length;
   const counts = ledger(log);
