@@ -1,16 +1,17 @@
 // What the user is told before a plan's work begins.
 
-import type { Agent } from "../agents/catalog.ts";
 import { describeUnmeasuredLimits } from "../app/plans/set-budget.ts";
 import { describeBudget } from "../core/plan/budget.ts";
 import { isPlanning, liveGoals } from "../core/plan/find-goals.ts";
 import { ROLES } from "../core/plan/settings.ts";
 import type { Plan } from "../core/plan/state.ts";
 import { count, shortCommit } from "../core/words.ts";
+import { describeConfinement } from "../worker/confinement.ts";
+import type { Host } from "../worker/host.ts";
 import { describeFolder, oneLine } from "./describe.ts";
 import { colorsFor, type Printing, progressStream } from "./output.ts";
 
-export function announce(options: Printing, plan: Plan, agents: readonly Agent[], dirty: boolean): void {
+export function announce(options: Printing, plan: Plan, host: Host, dirty: boolean): void {
   const stream = progressStream(options);
   const colors = colorsFor(stream);
   const { roles, folder } = plan.settings;
@@ -25,13 +26,14 @@ export function announce(options: Printing, plan: Plan, agents: readonly Agent[]
     roles.reviewer.length === 0 &&
       unchecked > 0 &&
       `There is no reviewer, so you will be asked to judge ${unchecked === 1 ? "the criterion" : `the ${unchecked} criteria`} with no check.`,
-    ...describeUnmeasuredLimits(plan, agents),
+    ...describeUnmeasuredLimits(plan, host.agents),
   ];
   const lines = [
     `${colors.bold(oneLine(plan.title))}: ${isPlanning(plan) ? "a plan to make" : count(liveGoals(plan).length, "goal")} for ${plan.branch.name}`,
     ...(folder ? [describeFolder(folder)] : []),
     roleLines.join(" · "),
     describeBudget(plan.budget),
+    oneLine(describeConfinement(host)),
     ...warnings.flatMap((warning) => (warning ? colors.yellow(warning) : [])),
   ];
   stream.write(`${lines.join("\n")}\n\n`);

@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import type { WorkerView } from "../core/capacity/workers.ts";
-import { NOTICE_KINDS } from "../core/plan/state.ts";
+import { CONFINEMENTS, NOTICE_KINDS } from "../core/plan/state.ts";
 import { STRENGTHS } from "../core/proof/strength.ts";
 import { GOAL_STEERS } from "../core/steering/offers.ts";
 import { ACTIONS } from "../core/views/status.ts";
@@ -91,6 +91,9 @@ export const PLAN = open({
   mergeable: open({ whole: z.boolean(), through: z.array(text) }).describe("What `merge` would take now."),
   reason: maybe,
   pausedFor: oneOf("budget", "fault").nullable(),
+  confinement: oneOf(...CONFINEMENTS)
+    .nullable()
+    .describe("What agents and checks run under. Null before any work."),
   repo: text,
   folder: text.optional().describe("Where setup and checks run, if not at the repository's root."),
   createdAt: time,

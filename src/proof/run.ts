@@ -3,7 +3,7 @@
 import { constants } from "node:os";
 import { messageOf } from "../core/errors.ts";
 import type { TryResult } from "../core/proof/runs.ts";
-import { type Environment, type Supervised, supervise } from "../system/processes.ts";
+import { type Environment, type Launch, type Supervised, supervise } from "../system/processes.ts";
 import type { Masker } from "../system/secrets/masking.ts";
 import { createControlStripper } from "../system/text.ts";
 import { countdown } from "../system/time-limits.ts";
@@ -17,6 +17,7 @@ export interface CommandOptions {
   /** The whole environment: nothing is inherited. */
   env: Environment;
   holder: string;
+  confine?: (launch: Launch) => Launch;
   seconds: number;
   masker: Masker;
   signal: AbortSignal;
@@ -44,7 +45,7 @@ export async function runCommand(options: CommandOptions): Promise<TryResult> {
   const collector = collect && (await import("./results/collect.ts")).startCollecting(collect, options);
   try {
     const printed = { toLoad: 0, other: 0 };
-    const result = await execute({ ...options, env: collector?.env ?? options.env }, (line) => {
+    const result = await execute({ ...options, ...collector?.needs }, (line) => {
       collector?.read(line);
       if (isLoadError(line)) printed.toLoad++;
       else if (isOtherFailure(line)) printed.other++;
@@ -76,13 +77,18 @@ function failedOnlyToLoad(
 }
 
 /** `read` gets each line of output. It is not masked, since a mask could hide a runner's own words. */
-async function execute(options: CommandOptions, read: (line: string) => void): Promise<TryResult> {
-  const { command, cwd, env, holder, seconds, signal } = options;
+async function execute(
+  options: CommandOptions & Pick<Launch, "reads" | "writes">,
+  read: (line: string) => void,
+): Promise<TryResult> {
+  const { command, cwd, env, holder, reads, writes, seconds, signal } = options;
   signal.throwIfAborted();
   const begun = performance.now();
   let program: Supervised;
   try {
-    program = supervise({ command: "/bin/sh", args: ["-c", WITH_MERGED_OUTPUT, "sh", command], cwd, env, holder });
+    const args = ["-c", WITH_MERGED_OUTPUT, "sh", command];
+    const launch = { command: "/bin/sh", args, cwd, env, holder, reads, writes };
+    program = supervise(options.confine?.(launch) ?? launch);
   } catch (error) {
     return couldNotStart(error, options);
   }

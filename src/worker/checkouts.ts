@@ -3,36 +3,37 @@
 import { join } from "node:path";
 import type { Checkout } from "../checkouts/held-checkout.ts";
 import { acquireCheckout, type CheckoutRequest } from "../checkouts/pool.ts";
+import { describeDenial } from "../confine/denials.ts";
 import { hasCode } from "../core/errors.ts";
 import type { Plan, ProjectSettings } from "../core/plan/state.ts";
 import { passed } from "../core/proof/evidence.ts";
 import type { TryResult } from "../core/proof/runs.ts";
 import { requireFolder } from "../git/repository/locations.ts";
-import { type CommandOptions, runCommand } from "../proof/run.ts";
+import { runCommand } from "../proof/run.ts";
 import type { FailedSetup } from "./checks/perform-runs.ts";
+import { type ConfineContext, confinementFor, confinementOf } from "./confinement.ts";
 import type { Uses } from "./context.ts";
 
 export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env">;
-export type CommandContext = Uses<"holder" | "masker" | "signal">;
+export type CommandContext = ConfineContext & Uses<"holder" | "masker" | "signal">;
 
-/** Runs a check, and collects the results of its tests. */
-export function runInCheckout(
+/** Runs a check, and collects the results of its tests. Only setup gets the user's credentials, for private dependencies. */
+export async function runInCheckout(
   context: CommandContext,
   plan: ProjectSettings,
   checkout: Checkout,
   command: string,
+  as: "setup" | "check" = "check",
 ): Promise<TryResult> {
-  const collect = { root: checkout.path, results: plan.settings.results ?? [] };
-  return runCommand({ ...commandOptions(context, plan, checkout), command, collect });
-}
-
-function commandOptions(
-  { holder, masker, signal }: CommandContext,
-  plan: ProjectSettings,
-  { path, env }: Checkout,
-): Omit<CommandOptions, "command"> {
-  const { folder = "", limits } = plan.settings;
-  return { cwd: join(path, folder), env, holder, masker, signal, seconds: limits.checkSeconds };
+  const { holder, masker, signal } = context;
+  const { path, env } = checkout;
+  const { folder = "", limits, results = [] } = plan.settings;
+  const confined = confinementFor(context, checkout, as);
+  const where = { cwd: join(path, folder), env, confine: confined?.apply };
+  const collect = as === "check" ? { root: path, results } : undefined;
+  const result = await runCommand({ command, ...where, collect, holder, masker, signal, seconds: limits.checkSeconds });
+  const denial = result.exitCode !== 0 && confined?.denialIn(result.output);
+  return denial ? { ...result, output: `${result.output}\n[steadyhand: ${describeDenial(denial)}]\n` } : result;
 }
 
 /** Puts a commit's files in a checkout, and runs setup there. */
@@ -56,10 +57,12 @@ export async function prepareCheckout(
 }
 
 export function setUp(context: CommandContext, plan: ProjectSettings, checkout: Checkout): Promise<FailedSetup | null> {
-  return checkout.setUp(plan.settings.setup, async (command) => {
-    const result = await runCommand({ ...commandOptions(context, plan, checkout), command });
+  const run = async (command: string): Promise<FailedSetup & { ok: boolean }> => {
+    const result = await runInCheckout(context, plan, checkout, command, "setup");
     return { ok: passed(result), command, result };
-  });
+  };
+  const isConfined = confinementOf(context).name !== "none";
+  return checkout.setUp(plan.settings.setup, run, isConfined ? JSON.stringify(context.confine.writable) : undefined);
 }
 
 /** The caller must release it. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isRunning, ONE_GOAL, world } from "../support/world.ts";
+import { ONE_GOAL, world } from "../support/world.ts";
 
 const goal = (title, check, after = "") =>
   `\n## Goal: ${title}\n\n${after && `After: ${after}\n\n`}Check: \`${check}\`\n`;
@@ -37,7 +37,8 @@ test("a check has no stdin, has a time limit, and leaves no process behind", asy
     ["exited", 0],
     ["timeout", null],
   ]);
-  expect(w.lines("pids").map(Number).map(isRunning), "on the base and on the work").toEqual([false, false]);
+  expect(w.lines("pids"), "on the base and on the work").toHaveLength(2);
+  expect(w.processes()).toEqual([]);
 });
 
 test("setup that fails on the base stops the plan before any agent starts, and resume tries it again", async () => {

@@ -46,11 +46,11 @@ Check: \`node test/two.test.js\`
       t.write("two.js", "exports.two = 2;\n");
       t.write("test/two.test.js", 'require("node:assert").equal(require("../two.js").two, 2);\n');
     } else t.write("one.txt", t.prompt.includes("Add the polish.") ? "polished\n" : "rough\n");
-    await t.finish(() => t.report("done"));
+    await t.report("done");
   },
   async reviewer(t) {
     await t.begin();
-    await t.finish(() => (t.read("one.txt") === "rough\n" ? t.revise("Add the polish.") : t.approve()));
+    await (t.read("one.txt") === "rough\n" ? t.revise("Add the polish.") : t.approve());
   },
   covers: () => true,
   files: {
@@ -90,11 +90,11 @@ Check: \`test -f two.txt\`
       }
       for (const name of ["two", "extra"]) t.write(`${name}.txt`, `${name}\n`);
     }
-    await t.finish(() => t.report("done"));
+    await t.report("done");
   },
   async reviewer(t) {
     await t.begin();
-    await t.finish(() => t.approve());
+    await t.approve();
   },
   async user(w, cli) {
     await Promise.all([w.reached("G1"), w.reached("G2")]);

@@ -1,7 +1,7 @@
 // Learns what one run of one command did with its tests: from hooks, from its output, and from JUnit files.
 
 import type { TryResult } from "../../core/proof/runs.ts";
-import type { Environment } from "../../system/processes.ts";
+import type { Environment, Launch } from "../../system/processes.ts";
 import { realPath } from "../../system/real-path.ts";
 import type { Masker } from "../../system/secrets/masking.ts";
 import { createTestTally } from "../no-tests.ts";
@@ -28,7 +28,7 @@ export interface Collected extends Pick<TryResult, "report"> {
 
 export interface Collector {
   /** To run the command with. */
-  env: Environment;
+  needs: Pick<Launch, "env" | "reads" | "writes">;
   /** Takes each line of output, unmasked and without control codes. */
   read(line: string): void;
   /** Call once every process of the command has ended. */
@@ -56,7 +56,9 @@ export function startCollecting(
   const before = versionsOf(results, cwd);
   const hooks = installHooks();
   return {
-    env: hooks ? withHooks(run.env, hooks, scripts, cwd) : run.env,
+    needs: hooks
+      ? { env: withHooks(run.env, hooks, scripts, cwd), reads: [hooks.readFrom], writes: [hooks.writeTo] }
+      : { env: run.env },
     read(line: string): void {
       for (const reader of [tally, cargo, go]) reader.read(line);
     },
