@@ -3,11 +3,13 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { unlessUnparsable } from "../../syntax/parser.ts";
+import { grammarOf } from "../../syntax/source.ts";
 import { readBoth } from "../guard/context.ts";
 import { languageOf } from "../guard/conventions.ts";
 import type { GuardInput } from "../guard/find.ts";
 import { viteTestSettings } from "../guard/settings.ts";
 import type { Change } from "../guard/tree.ts";
+import { differsOnlyInComments } from "./comments.ts";
 import { withNewInlineTests } from "./inline-tests.ts";
 import { type MergedManifest, mergeMakefile, mergeManifest } from "./manifests.ts";
 import { isWithin, LOCK_FILE, MANIFEST, rolesOf } from "./roles.ts";
@@ -34,6 +36,7 @@ export async function testsOnly(input: GuardInput): Promise<FileEdit[]> {
   // Tests may need these, and none of them is a fix, unless a check looks at it directly.
   for (const { path } of withRole("incidental"))
     if (!input.checks.some((check) => check.includes(posix.basename(path)))) edits.set(path, null);
+  for (const change of program) await unlessUnparsable(() => takeComments(change, input, edits), undefined);
   takeNewPackages(program, input, edits);
   await takeGoModules(program, input, edits);
   await declareRustModules(input, edits);
@@ -51,6 +54,17 @@ async function takeTestParts(change: Change, input: GuardInput, edits: Edits): P
   }
   const text = MAKEFILE.test(path) ? mergeMakefile(before, after) : await withNewInlineTests(path, before, after);
   if (text !== before) edits.set(path, text);
+}
+
+/** A comment fixes nothing, so a test that looks for one shows nothing. A check that names the file may ask for it. */
+async function takeComments(change: Change, input: GuardInput, edits: Edits): Promise<void> {
+  const { path, kind } = change;
+  const words = input.checks.flatMap((check) => check.split(/[\s"'=;|&<>()]+/));
+  if (!grammarOf(path) || words.some((word) => posix.join(input.folder ?? "", word) === path)) return;
+  const [before, after] = await readBoth(change, input);
+  const laid = edits.get(path) ?? (kind === "added" ? null : before);
+  // With the same text it is the file's mode that changed, which can be a fix.
+  if (laid !== after && (await differsOnlyInComments(path, laid, after))) edits.set(path, null);
 }
 
 /** A module that became a folder, or a file, keeps its old place: it cannot be in both. */

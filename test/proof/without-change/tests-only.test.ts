@@ -48,6 +48,48 @@ describe("whole files", () => {
   });
 });
 
+describe("a change to comments, which a test could look for", () => {
+  const TEST = { "test/cart.test.js": "new" };
+  const isTaken = async (path: string, before: string | null, after: string, check = "npm test") =>
+    (
+      await takenPaths({ ...BASE, ...(before !== null && { [path]: before }) }, { ...TEST, [path]: after }, check)
+    ).includes(path);
+
+  test.each([
+    ["src/a.js", "f();\n", "f();\n\n// Fixed.\n"],
+    ["src/a.ts", "f();\ng();\n", "/** Fixed. */\nf(); // Fixed.\n// Fixed.\ng();\n"],
+    ["a.py", "def f():\n    # Broken.\n    g()\n", "def f():\n    g()  # Fixed.\n"],
+    ["a.go", "package a\n\nfunc F() {}\n", "package a\n\n// F is fixed.\nfunc F() {}\n"],
+    ["src/a.rs", "fn f() {}\n", "// Fixed.\nfn f() {}\n"],
+    ["fixed.go", null, "package a\n\n// Fixed.\n"],
+    ["src/fixed.py", null, ""],
+  ])("is taken in %s", async (path, before, after) => {
+    expect(await isTaken(path, before, after)).toBe(true);
+  });
+
+  test.each([
+    ["beside code", "src/a.js", "f();\n", "// Fixed.\ng();\n"],
+    ["within a string", "src/a.js", "f(`\n`);\n", "f(`\n// Fixed.\n`);\n"],
+    ["beside a blank line in a string", "a.py", 'a = """\n"""\n', '# Fixed.\na = """\n\n"""\n'],
+    ["beside a change of indentation", "a.py", "if a:\n    f()\ng()\n", "if a:\n    f()\n    # Fixed.\n    g()\n"],
+    ["beside markup", "src/a.vue", "<p>a</p><script>\nf();</script>", "<p>b</p><script>\nf(); // Fixed.\n</script>"],
+    ["as a type", "src/a.js", "let a;\n", "/** @type {number} */\nlet a;\n"],
+    ["as a first line for the shell", "a.py", "f()\n", "#!/usr/bin/env python3\nf()\n"],
+    ["as a build constraint", "a.go", "package a\n", "//go:build linux\n\npackage a\n"],
+    ["as C code", "a.go", 'package a\n// int a;\nimport "C"\n', 'package a\n// long a;\nimport "C"\n'],
+    ["as help text", "src/a.rs", "/// Old.\nstruct A;\n", "/// New.\nstruct A;\n"],
+    ["in a new package", "src/a/__init__.py", null, "# Fixed.\n"],
+  ])("is not taken %s", async (_, path, before, after) => {
+    expect(await isTaken(path, before, after)).toBe(false);
+  });
+
+  test("is not taken where a check names that very file", async () => {
+    const change = ["src/a.js", "f();\n", "// Licence\nf();\n"] as const;
+    expect(await isTaken(...change, "grep Licence ./src/a.js")).toBe(false);
+    expect(await isTaken(...change, "mocha test/src/a.js")).toBe(true);
+  });
+});
+
 describe("a file with a test-like name", () => {
   const base = { ...BASE, "src/test-utils.ts": "" };
   const edits = { "src/test-utils.ts": "export const render = () => 1;" };
