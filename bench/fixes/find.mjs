@@ -21,6 +21,7 @@ import { LANGUAGES } from "./languages/index.mjs";
 const NO_FIX = /^(?:revert|feat)|\b(?:add|adds|added|adding|introduce)\b/i;
 const PROSE = /\.(?:md|rst|txt|pyi)$/;
 const MOST_CODE_LINES = 100;
+const OUTPUT_KEPT = 1000;
 
 export const filesOf = (changed) => Object.fromEntries(changed.map(({ path, after }) => [path, after]));
 
@@ -78,7 +79,10 @@ function readFix(git, commit, language, changes) {
 
 /** Runs the check plainly. A real fix passes, and its tests alone fail on its parent. */
 export async function confirm(fix, workspace) {
-  if (!(await workspace.run(fix.check, filesOf(fix.files))).passed) return { passedOver: "fails with the fix" };
+  const fixed = await workspace.run(fix.check, filesOf(fix.files));
+  // Otherwise a busy machine would change the choice.
+  if (fixed.timedOut) throw new Error(`\`${fix.check}\` took too long on ${fix.commit}.`);
+  if (!fixed.passed) return { passedOver: "fails with the fix", output: fixed.output.slice(-OUTPUT_KEPT) };
   const { passed, timedOut, output } = await workspace.run(fix.check, filesOf(fix.tests));
   if (timedOut) return { passedOver: "hangs without the fix" };
   return passed ? { passedOver: "passes without the fix" } : { failure: output };

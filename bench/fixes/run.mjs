@@ -53,7 +53,7 @@ async function measure(project, { from, count, ways, results: file }) {
     const record = (result) => {
       const about = { project: project.name, language: fix.language.name, commit, subject, check };
       appendFileSync(file, `${JSON.stringify({ ...about, ...result })}\n`);
-      const outcome = result.passedOver ?? `${result.way}: ${result.status}, ${result.strength ?? "no strength"}`;
+      const outcome = result.passedOver ?? `${result.way}: ${result.status} ${result.strength ?? ""}`;
       console.error(`${commit.slice(0, 8)} ${outcome}`);
     };
     const owed = ways.filter(({ name }) => !known.some(({ way }) => way === name));
@@ -66,8 +66,8 @@ async function measure(project, { from, count, ways, results: file }) {
 async function measureFix(project, candidate, ways, record) {
   const workspace = openWorkspace(project, `${candidate.commit}^`);
   try {
-    const { passedOver, failure } = await confirm(candidate, workspace);
-    if (passedOver) record({ passedOver });
+    const { passedOver, output, failure } = await confirm(candidate, workspace);
+    if (passedOver) record({ passedOver, output });
     const fix = { ...candidate, failure };
     for (const { name, kind, make } of passedOver ? [] : ways) {
       const work = await make(fix, workspace);

@@ -8,7 +8,7 @@ import { execa } from "execa";
 import { writeFiles } from "./write-files.mjs";
 
 /** A test of a fix may hang on the code before it. */
-export const CHECK_SECONDS = 60;
+export const CHECK_SECONDS = 180;
 
 /** @typedef {{ clone: string, modules: string | null, cache: string }} Project */
 
