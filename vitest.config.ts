@@ -4,8 +4,8 @@ import { defineConfig } from "vitest/config";
 const MATRIX = "test/crash/matrix.test.ts";
 /** What `npm test` leaves to `npm run test:long`, so that it stays under five minutes on two cores. */
 const LONG = [
-  // A browser, faults, clocks and stand-ins for outside services.
-  "test/{crash,faults,service,simulation,web}/**/*.test.ts",
+  // A benchmark, a browser, faults, clocks and stand-ins for outside services.
+  "test/{bench,crash,faults,service,simulation,web}/**/*.test.ts",
   "test/{discord,limits,notify,persona}/!(split|capacity|schedule|times|rules*|written).test.ts",
   // Features around the loop, each test of which runs a plan or a server through the built command.
   "test/attached/{claims,takeovers}.test.ts",
