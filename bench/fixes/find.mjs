@@ -20,6 +20,7 @@ import { LANGUAGES } from "./languages/index.mjs";
 
 const NO_FIX = /^(?:revert|feat)|\b(?:add|adds|added|adding|introduce)\b/i;
 const PROSE = /\.(?:md|rst|txt|pyi)$/;
+const NO_PROGRAM = /^(?:bench\w*|docs?|examples?|scripts)\/|\.bench\./;
 const MOST_CODE_LINES = 100;
 const OUTPUT_KEPT = 1000;
 
@@ -47,7 +48,7 @@ export function* candidatesIn(clone, from) {
 }
 
 const isTest = ({ test }, path) => test.test(path) || /(?:^|\/)testdata\//.test(path);
-const isCode = (language, path) => language.source.test(path) && !isTest(language, path);
+const isCode = (language, path) => language.source.test(path) && !isTest(language, path) && !NO_PROGRAM.test(path);
 
 function looksLikeFix(changes, language) {
   const code = changes.filter(({ path }) => isCode(language, path));

@@ -35,13 +35,13 @@ export const javascript = {
   parse,
   testsIn,
 
-  /** A file that only lists cases is run through those that import it. */
+  /** A file that only lists cases is run through the first that imports it. */
   checkOf(tests, tree) {
     const hasTests = (path) => testsIn(parse(tree.read(path))).length > 0;
     const all = tree.paths.filter((path) => SOURCE.test(path) && TEST.test(path));
     const importersOf = (path) => all.filter((other) => tree.read(other).includes(`/${basename(path).split(".")[0]}`));
     const runs = [
-      ...new Set(tests.flatMap(({ path }) => (hasTests(path) ? path : importersOf(path).filter(hasTests)))),
+      ...new Set(tests.flatMap(({ path }) => (hasTests(path) ? path : (importersOf(path).find(hasTests) ?? [])))),
     ];
     return { check: `${runnerOf(tree.read("package.json"))} ${quote(runs)}`, runs };
   },
