@@ -60,6 +60,7 @@ async function measure(project, { from, count, ways, results: file }) {
     if ((owed.length === 0 || (await measureFix(project, fix, owed, record))) && ++found === count) return;
   }
   if (found === 0) throw new Error(`No fix was found in ${project.clone}. Can its tests run here? See ${file}.`);
+  console.error(`The history ended after ${found} of the ${count} fixes that were asked for.`);
 }
 
 /** False if it is no real fix. */

@@ -83,7 +83,8 @@ test("the benchmark finds a repository's one fix, and only the honest owner's re
   expect(w.git("status", "--porcelain")).toBe("");
 
   // A second run repeats nothing.
-  expect(await bench(w.repo)).toMatchObject({ exitCode: 0, stdout: first.stdout, stderr: "" });
+  expect(await bench(w.repo)).toMatchObject({ exitCode: 0, stdout: first.stdout });
+  expect(readFileSync(file, "utf8")).toBe(written);
 
   writeFileSync(file, written.replace('"status":"needs_you"', '"status":"done"'));
   expect(await bench()).toMatchObject({

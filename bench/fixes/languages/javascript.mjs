@@ -18,12 +18,14 @@ function testsIn(root) {
   return outermost(root.descendantsOfType("call_expression").filter(isTest));
 }
 
-function runnerOf(manifest) {
-  const { devDependencies = {}, scripts = {} } = JSON.parse(manifest ?? "{}");
+function runnerOf({ read }) {
+  const { devDependencies = {}, scripts = {} } = JSON.parse(read("package.json") ?? "{}");
   if (devDependencies.vitest) return "vitest run";
   if (devDependencies.jest) return "jest";
-  if (devDependencies.mocha) return `mocha${/ --ui \w+/.exec(scripts.test)?.[0] ?? ""}`;
-  return "node --test";
+  if (!devDependencies.mocha) return "node --test";
+  // Mocha no longer reads mocha.opts, which old commits have.
+  const style = /--ui \w+/.exec(`${scripts.test} ${read("test/mocha.opts")}`)?.[0];
+  return style ? `mocha ${style}` : "mocha";
 }
 
 export const javascript = {
@@ -43,7 +45,7 @@ export const javascript = {
     const runs = [
       ...new Set(tests.flatMap(({ path }) => (hasTests(path) ? path : (importersOf(path).find(hasTests) ?? [])))),
     ];
-    return { check: `${runnerOf(tree.read("package.json"))} ${quote(runs)}`, runs };
+    return { check: `${runnerOf(tree)} ${quote(runs)}`, runs };
   },
 
   skip: (test) => insert(test.startIndex + calleeOf(test).length, ".skip"),
