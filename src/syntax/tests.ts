@@ -22,6 +22,9 @@ const ASSERTION =
 export function testOf(statement: Syntax): Test | null {
   if (statement.parent && unwrap(statement.parent) !== statement.parent) return null;
   const node = unwrap(statement);
+  if (node.type === "call_expression") return testCall(statement, node);
+  // Looking for a field takes long in a node with many children, and this is asked once for each of them.
+  if (!/_(?:definition|item|declaration)$/.test(node.type)) return null;
   const [title, body] = [fieldOf(node, "name")?.text ?? "", fieldOf(node, "body")];
   const found = (kind: Test["kind"], isOne: boolean): Test | null => (isOne ? { kind, title, statement, body } : null);
   switch (node.type) {
@@ -49,7 +52,7 @@ export function testOf(statement: Syntax): Test | null {
         statement.parent?.type === "source_file" && /^(?:Test(?!Main$)|Benchmark|Fuzz|Example)/.test(title),
       );
     default:
-      return node.type === "call_expression" ? testCall(statement, node) : null;
+      return null;
   }
 }
 

@@ -12,6 +12,7 @@ import {
   unwrap,
 } from "../../syntax/source.ts";
 import { type Test, testOf, testsIn } from "../../syntax/tests.ts";
+import { groupBy } from "../../system/group-by.ts";
 import { reachesOtherTests } from "./additions/effects.ts";
 import { onlyGrew } from "./additions/growth.ts";
 import { HOOK_CALL, Scope } from "./additions/statements.ts";
@@ -61,8 +62,7 @@ export class TestVersions {
 
   constructor(old: Syntax, now: Syntax) {
     [this.#old, this.#now] = [old, now];
-    const byTitle = new Map<string, Test[]>();
-    for (const test of outerTests(now)) byTitle.set(test.title, [...(byTitle.get(test.title) ?? []), test]);
+    const byTitle = groupBy(outerTests(now), ({ title }) => title);
     const tests = outerTests(old);
     const twins = new Map<Test, Test>();
     const inSameSuite = (a: Test, b: Test): boolean => suitePath(a) === suitePath(b);
