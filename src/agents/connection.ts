@@ -5,13 +5,14 @@ import * as acp from "@agentclientprotocol/sdk";
 import type { Permission } from "../core/chat/state.ts";
 import { messageOf } from "../core/errors.ts";
 import type { FailureReason, TurnOutcome } from "../core/turn-outcome.ts";
+import type { ProcessEntry } from "../system/process-table.ts";
 import { type Launch, type Supervised, supervise } from "../system/processes.ts";
 import type { Agent } from "./catalog.ts";
-import { CostMeter } from "./cost.ts";
-import { at, listAt, textAt } from "./json.ts";
+import { amountAt, at, listAt, textAt } from "./json.ts";
 import { wire } from "./json-rpc.ts";
 import { loginOf } from "./login.ts";
-import type { UsageReport } from "./presets/preset.ts";
+import type { ErrorMeaning, UsageReport } from "./presets/preset.ts";
+import { RunningTotal } from "./running-total.ts";
 import { within } from "./time-limit.ts";
 
 const STDERR_CHARACTERS = 2000;
@@ -36,7 +37,10 @@ export class Connection {
   listener: ((update: unknown, sessionId: string | null) => void) | null = null;
   /** Gets what the agent says of its login's usage. */
   usageListener: ((report: UsageReport) => void) | null = null;
-  readonly cost = new CostMeter();
+  /** US dollars. */
+  readonly cost = new RunningTotal();
+  /** For an agent that counts them for the whole session. */
+  readonly tokens = new RunningTotal();
   readonly agent: Agent;
 
   readonly #program: Supervised;
@@ -69,6 +73,19 @@ export class Connection {
     return !this.#client.signal.aborted;
   }
 
+  /** The program, and all that it has started and that still runs. */
+  processes(): ProcessEntry[] {
+    return this.#program.processes();
+  }
+
+  /** Calls `listener` when the program prints something that matches, until the returned function is called. */
+  onOutput(pattern: RegExp, listener: () => void): () => void {
+    const { stdout } = this.#program.child;
+    const read = (chunk: Buffer): void => void (pattern.test(chunk.toString()) && listener());
+    stdout.on("data", read);
+    return () => stdout.off("data", read);
+  }
+
   /** Reads no more of its output until then. What a program that has exited left in the pipe is read at once. */
   holdUntil(moment: Promise<void>): void {
     const { child } = this.#program;
@@ -99,7 +116,7 @@ export class Connection {
   }
 
   /** Why a request was rejected. `phase` tells a session that never opened from a turn that broke. */
-  async failure(error: unknown, phase: "start" | "turn"): Promise<TurnOutcome> {
+  async failure(error: unknown, phase: "start" | "turn", known: ErrorMeaning | null = null): Promise<TurnOutcome> {
     const { preset } = this.agent;
     const starting = phase === "start";
     if (!isRefusal(error)) {
@@ -107,19 +124,27 @@ export class Connection {
       return this.failed(starting ? "start" : "exited", what, this.stderrTail());
     }
     const said = describe(error);
-    const meaning = error.code === AUTH_REQUIRED ? "signed_out" : preset?.meaningOf?.(error);
-    if (meaning === "limited") return this.failed(meaning, `has reached a usage limit: ${said}`);
-    if (meaning === "signed_out") {
-      const { signIn } = loginOf(this.agent, {});
-      return this.failed(meaning, `is signed out: ${said}`, signIn ? `Sign in with \`${signIn}\`.` : "");
-    }
-    if (meaning === "overloaded") return this.failed(meaning, `got no answer from its provider: ${said}`);
+    const meaning = known ?? preset?.meaningOf?.(error) ?? (error.code === AUTH_REQUIRED ? "signed_out" : null);
+    if (meaning) return this.refused(meaning, said);
     if (starting) return this.failed("start", `opened no session: ${said}`, this.stderrTail());
     return this.failed("error", `reported an error: ${said}`);
   }
 
+  /** `said` is what the agent or its provider said. */
+  refused(meaning: ErrorMeaning, said: string): TurnOutcome {
+    if (meaning === "limited") return this.failed(meaning, `has reached a usage limit: ${said}`);
+    if (meaning === "signed_out") return this.failed(meaning, `is signed out: ${said}`, this.howToSignIn());
+    if (meaning === "overloaded") return this.failed(meaning, `got no answer from its provider: ${said}`);
+    return { ...this.failed("overloaded", `reported an error, which may be an overload: ${said}`), isGuess: true };
+  }
+
+  howToSignIn(): string {
+    const { signIn } = loginOf(this.agent, {});
+    return signIn ? `Sign in with \`${signIn}\`.` : "";
+  }
+
   /** `what` continues a sentence whose subject is the agent. */
-  failed(reason: FailureReason, what: string, more = ""): TurnOutcome {
+  failed(reason: FailureReason, what: string, more = ""): Extract<TurnOutcome, { kind: "failed" }> {
     const message = `The agent "${this.agent.name}" ${what}\n${more}`.trim();
     return { kind: "failed", reason, message: `${message}\n${this.#confinement?.explain(message) ?? ""}`.trim() };
   }
@@ -152,7 +177,8 @@ export class Connection {
     if (usage) this.usageListener?.(usage);
     if (method !== "session/update") return;
     const update = at(params, "update");
-    this.cost.read(update);
+    if (at(update, "sessionUpdate") === "usage_update" && at(update, "cost", "currency") === "USD")
+      this.cost.set(amountAt(update, "cost", "amount"));
     this.listener?.(update, textAt(params, "sessionId"));
   }
 }

@@ -2,15 +2,17 @@
 
 import { messageOf } from "../core/errors.ts";
 import { type TurnOutcome, UNKNOWN_USAGE } from "../core/turn-outcome.ts";
+import type { ProcessEntry } from "../system/process-table.ts";
 import type { Environment } from "../system/processes.ts";
 import { countdown } from "../system/time-limits.ts";
 import { environmentOf } from "./catalog.ts";
 import { type AgentConfinement, Connection } from "./connection.ts";
 import { type Handshake, handshake, type SessionRequest } from "./handshake.ts";
 import { at } from "./json.ts";
+import { loginOf } from "./login.ts";
 import type { Program } from "./presets/preset.ts";
 import { within } from "./time-limit.ts";
-import { runTurn, type TurnOptions, type TurnResult } from "./turn.ts";
+import { runTurn, type TurnOptions, type TurnResult, type TurnSession } from "./turn.ts";
 
 export type { AgentEvent } from "./updates.ts";
 
@@ -41,12 +43,12 @@ export async function openSession(options: SessionOptions): Promise<Opening> {
   const { agent, program, cwd, holder, startSeconds, signal } = options;
   if (signal.aborted) return { outcome: INTERRUPTED };
   let connection: Connection;
+  let statusServer: TurnSession["statusServer"];
   try {
-    connection = new Connection(
-      agent,
-      { ...program, cwd, env: environmentOf(agent, options.env), holder },
-      options.confinement,
-    );
+    statusServer = (await agent.preset?.statusServer?.()) ?? null;
+    const args = [...program.args, ...(statusServer?.args ?? [])];
+    const env = { ...environmentOf(agent, options.env), ...statusServer?.env };
+    connection = new Connection(agent, { command: program.command, args, cwd, env, holder }, options.confinement);
   } catch (error) {
     return { outcome: failedToStart(`The agent "${agent.name}" could not be started: ${messageOf(error)}.`) };
   }
@@ -61,18 +63,30 @@ export async function openSession(options: SessionOptions): Promise<Opening> {
     giveUp(connection.failed("start", `opened no session in ${startSeconds} s.`, connection.stderrTail())),
   );
   signal.addEventListener("abort", interrupt);
+  if (signal.aborted) interrupt();
+  const asks = agent.preset?.asksToSignIn;
+  const unlisten = asks && connection.onOutput(asks, () => giveUp(askedToSignIn(connection, options.env)));
   try {
     const opened = await handshake(connection, options);
     connection.cost.start(opened.resumed ? (options.costSoFar ?? null) : 0);
-    return { session: new AgentSession(connection, opened) };
+    connection.tokens.start(opened.resumed ? null : 0);
+    return { session: new AgentSession(connection, opened, { id: opened.id, cwd, statusServer }) };
   } catch (error) {
     const outcome = givenUp ?? (await connection.failure(error, "start"));
     await connection.end();
     return { outcome };
   } finally {
     limit.stop();
+    unlisten?.();
     signal.removeEventListener("abort", interrupt);
   }
+}
+
+/** A program that has a login asks for a new one also when it only could not reach its provider to refresh it. */
+function askedToSignIn(connection: Connection, env: Environment): TurnOutcome {
+  if (loginOf(connection.agent, env).stamp() === "") return connection.refused("signed_out", "it asks for a login.");
+  const advice = `Its provider may be out of reach. If this lasts, the login is stale. ${connection.howToSignIn()}`;
+  return connection.failed("overloaded", "could not refresh its login.", advice);
 }
 
 export class AgentSession {
@@ -85,17 +99,23 @@ export class AgentSession {
 
   readonly #connection: Connection;
   readonly #handshake: Handshake;
+  readonly #turnSession: TurnSession;
   #preamble: string;
   #inTurn = false;
   #closing: Promise<boolean> | null = null;
 
-  constructor(connection: Connection, handshake: Handshake) {
+  constructor(connection: Connection, handshake: Handshake, turnSession: TurnSession) {
     this.id = handshake.id;
     this.resumed = handshake.resumed;
     this.mode = handshake.mode;
     this.#preamble = handshake.preamble;
     this.#connection = connection;
     this.#handshake = handshake;
+    this.#turnSession = turnSession;
+  }
+
+  processes(): ProcessEntry[] {
+    return this.#connection.processes();
   }
 
   /** Whether it can take another prompt. */
@@ -118,7 +138,7 @@ export class AgentSession {
 
     this.#inTurn = true;
     const prompt = this.#preamble ? `${this.#preamble}\n\n${text}` : text;
-    const { outcome, cutShort, ...rest } = await runTurn(this.#connection, this.id, prompt, options);
+    const { outcome, cutShort, ...rest } = await runTurn(this.#connection, this.#turnSession, prompt, options);
     this.#inTurn = false;
     // A prompt that failed may not have been kept in the conversation.
     if (outcome.kind === "ended") this.#preamble = "";

@@ -5,7 +5,7 @@ import { backlog } from "../system/backlog.ts";
 import { type Countdown, countdown } from "../system/time-limits.ts";
 import type { AskPermission, Connection } from "./connection.ts";
 import { amountAt, at, textAt } from "./json.ts";
-import type { UsageReport } from "./presets/preset.ts";
+import type { StatusServer, UsageReport } from "./presets/preset.ts";
 import { within } from "./time-limit.ts";
 import { type AgentEvent, TurnUpdates } from "./updates.ts";
 
@@ -27,23 +27,32 @@ export interface TurnOptions {
 export interface TurnResult {
   outcome: TurnOutcome;
   usage: Usage;
-  /** It failed in a way that the agent does not tell apart from an overload, so the next try had better wait. */
-  maybeOverloaded?: boolean;
+}
+
+/** The session that takes a turn. */
+export interface TurnSession {
+  id: string;
+  cwd: string;
+  statusServer: StatusServer | null;
 }
 
 const CANCEL_SECONDS = 2;
+/** A provider that asks for a longer wait than this has a limit. A shorter one is left to the agent. */
+const LONGEST_RETRY_MS = 60_000;
+const ASK_STATUS_MS = 2000;
 const TOOL_INPUT = ["title", "rawInput", "locations"];
 
 /** Never rejects. `cutShort` means that we cancelled it, and so that its commands may still be running. */
 export async function runTurn(
   connection: Connection,
-  sessionId: string,
+  session: TurnSession,
   text: string,
   options: TurnOptions,
 ): Promise<TurnResult & { cutShort: boolean }> {
   const { preset } = connection.agent;
+  const { id: sessionId, cwd, statusServer } = session;
   const updates = new TurnUpdates(preset, options.onEvent);
-  const limits = watchLimits(connection, updates, options);
+  const limits = watchLimits(connection, session, updates, options);
   connection.listener = (update, from) => {
     if (from === sessionId && updates.read(update)) limits.heard();
     if (at(update, "toolCallId")) options.onToolInput?.(TOOL_INPUT.map((key) => at(update, key)));
@@ -65,11 +74,18 @@ export async function runTurn(
     cut ??
     (await answer.then(
       () => judge(connection, textAt(response, "stopReason"), updates),
-      (error) => connection.failure(error, "turn"),
+      async (error) => connection.failure(error, "turn", await statusServer?.meaningOfFailure(sessionId, cwd)),
     ));
-  const tokens = preset?.tokens === "last_request" ? null : amountAt(response, "usage", "totalTokens");
-  const usage = { tokens, cost: connection.cost.take() };
-  return { outcome, usage, maybeOverloaded: updates.failed, cutShort: cut !== null };
+  const usage = { tokens: tokensOfTurn(connection, response), cost: connection.cost.take() };
+  return { outcome, usage, cutShort: cut !== null };
+}
+
+function tokensOfTurn({ agent, tokens }: Connection, response: unknown): number | null {
+  const reported = amountAt(response, "usage", "totalTokens");
+  if (reported === null || agent.preset?.tokens === "last_request") return null;
+  if (agent.preset?.tokens !== "session") return reported;
+  tokens.set(reported);
+  return tokens.take();
 }
 
 interface Limits {
@@ -78,7 +94,12 @@ interface Limits {
   stop(): void;
 }
 
-function watchLimits(connection: Connection, updates: TurnUpdates, options: TurnOptions): Limits {
+function watchLimits(
+  connection: Connection,
+  { id, cwd, statusServer }: TurnSession,
+  updates: TurnUpdates,
+  options: TurnOptions,
+): Limits {
   const { silenceSeconds, turnSeconds, signal } = options;
   let reach: (outcome: TurnOutcome) => void;
   const reached = new Promise<TurnOutcome>((resolve) => {
@@ -93,6 +114,13 @@ function watchLimits(connection: Connection, updates: TurnUpdates, options: Turn
   const whole = countdown(turnSeconds, () =>
     reach(connection.failed("timeout", `did not end its turn in ${turnSeconds} s (limits.turnSeconds).`)),
   );
+  const askStatus = async (): Promise<void> => {
+    const next = await statusServer?.nextTry(id, cwd);
+    if (!next || next.at < Date.now() + LONGEST_RETRY_MS) return;
+    connection.usageListener?.({ windows: [], refused: { until: next.at, window: null } });
+    reach(connection.refused("limited", next.message));
+  };
+  const asking = statusServer ? setInterval(askStatus, ASK_STATUS_MS) : undefined;
   const interrupt = (): void => reach({ kind: "interrupted" });
   signal.addEventListener("abort", interrupt);
   return {
@@ -101,13 +129,15 @@ function watchLimits(connection: Connection, updates: TurnUpdates, options: Turn
     stop(): void {
       silence.stop();
       whole.stop();
+      clearInterval(asking);
       signal.removeEventListener("abort", interrupt);
     },
   };
 }
 
 function judge(connection: Connection, stopReason: string | null, updates: TurnUpdates): TurnOutcome {
-  if (updates.failed) return connection.failed("error", "reported an error.", updates.lastWords.trim());
+  if (updates.failed)
+    return connection.refused(updates.retried ? "overloaded" : "maybe_overloaded", updates.lastWords.trim());
   if (stopReason === "end_turn") return { kind: "ended" };
   return connection.failed("stopped", `stopped its turn early (${stopReason ?? "no reason given"}).`);
 }

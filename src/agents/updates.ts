@@ -24,6 +24,8 @@ const FINISHED_KEPT = { calls: 200, characters: 1 << 20 };
 export class TurnUpdates {
   /** The vendor's own sign of a failed turn was seen. */
   failed = false;
+  /** The vendor tried a request again, which it does only where it takes the fault for its provider's. */
+  retried = false;
   /** The end of what the agent said since its last tool call. For people to read: it decides nothing. */
   lastWords = "";
 
@@ -46,6 +48,7 @@ export class TurnUpdates {
   /** True if the update shows work. An agent that is stuck can still send usage, status and empty text. */
   read(update: unknown): boolean {
     if (this.#preset?.signalsFailure?.(update)) this.failed = true;
+    if (this.#preset?.signalsRetry?.(update)) this.retried = true;
     switch (at(update, "sessionUpdate")) {
       case "agent_message_chunk":
         return this.#readText("text", update);

@@ -59,7 +59,10 @@ const limits = object({
   rounds: limit("rounds", 'Reviews that end in "revise" before the arbiter is called.'),
   arbitrations: limit("arbitrations", "Rulings on one goal before you are asked."),
   failures: limit("failures", "Turns in a row of one role that fail or give no verdict."),
-  backoffs: limit("backoffs", "Overloads in a row that are waited out before they count as failures."),
+  backoffs: limit(
+    "backoffs",
+    "Overloads in a row, for each agent of a role, that are waited out before they count as failures.",
+  ),
   failedChecks: limit("failedChecks", "Times in a row that the owner says done and a check fails."),
   idleTurns: limit("idleTurns", "Owner turns in a row that change no file and leave the goal unmet."),
   turns: limit("turns", "All agent turns of one goal."),
@@ -73,6 +76,10 @@ const limits = object({
   probeSeconds: limit("probeSeconds", "How long those runs may take in all."),
   silenceSeconds: limit("silenceSeconds", "How long an agent may be silent, with no tool running."),
   turnSeconds: limit("turnSeconds", "How long one turn may take."),
+  backgroundSeconds: limit(
+    "backgroundSeconds",
+    "How long an owner's background processes are waited for after a turn.",
+  ),
   checkSeconds: limit("checkSeconds", "How long one try of a check, or of setup, may take."),
   leaseSeconds: limit("leaseSeconds", "How long a worker's lease lasts without being renewed."),
   claimSeconds: limit("claimSeconds", "How long the lease of an attached session lasts."),
@@ -80,7 +87,7 @@ const limits = object({
   .default(() => ({}))
   .describe("The bounds on every loop and wait. Each is 1 or more.");
 
-const budget = object({
+const planBudget = {
   maxTokens: count.optional().describe("The plan pauses once its turns have used this many tokens."),
   maxCost: z
     .number("a number, without quotes")
@@ -100,6 +107,18 @@ const budget = object({
     .describe(
       `No turn starts on a login with under this percentage of its week left. Default: ${DEFAULT_BUDGET.reserve}.`,
     ),
+};
+
+const budget = object(planBudget)
+  .default(() => ({}))
+  .describe("What one plan may spend.");
+
+const homeBudget = object({
+  ...planBudget,
+  overage: z
+    .boolean("true or false, without quotes")
+    .optional()
+    .describe("Work may go on past a usage limit, on overage that you pay for. Only in config.json. Default: false."),
 })
   .default(() => ({}))
   .describe("What one plan may spend.");
@@ -124,7 +143,7 @@ export const homeSchema = object({
   roles,
   parallel: count.default(2).describe("Goals at once, per worker."),
   limits,
-  budget,
+  budget: homeBudget,
   confine,
   primer: primer.optional().describe("Starts usage windows at set times. Run by `steadyhand worker` or `serve`."),
   notify: notify

@@ -60,6 +60,7 @@ export const EVENTS = {
   "goal.moved": kind<{ from: string; to: string }>("quiet", "terminal"),
   "goal.claimed": kind<State.AttachedParty & { epoch: number; checkout: string }>("quiet", "both"),
   "goal.reported": kind<{ status: CallOf<"report">["status"] }>("quiet", "both"),
+  "goal.woken": kind<{ background: State.BackgroundEnd }>("quiet", "terminal"),
   "goal.saved": kind<{ commit: string; changed: boolean }>("quiet", "terminal"),
   "goal.left_out": kind<State.LeftOut>("warn", "terminal"),
   "goal.reviewed": kind<State.Review>("quiet", "both"),

@@ -15,7 +15,14 @@ export type TurnOutcome =
   | { kind: "ended" }
   /** We stopped it, or crashed under it. Not the agent's fault. */
   | { kind: "interrupted" }
-  | { kind: "failed"; reason: FailureReason; message: string };
+  /** `isGuess`: the agent does not tell an overload from other errors, so the fault may be the session's after all. */
+  | { kind: "failed"; reason: FailureReason; message: string; isGuess?: true };
+
+/** Whether the next turn needs a new session. This one may be full or damaged, and would then fail for ever. */
+export function spoilsSession(outcome: TurnOutcome): boolean {
+  if (outcome.kind !== "failed") return false;
+  return outcome.isGuess ?? !["limited", "signed_out", "overloaded"].includes(outcome.reason);
+}
 
 /** What one turn used. Null where the agent does not say. */
 export interface Usage {

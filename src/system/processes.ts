@@ -52,6 +52,8 @@ export interface Supervised {
   child: ChildProcessWithoutNullStreams;
   /** Settles when the program itself has exited or failed to start. Never rejects. */
   exited: Promise<{ code: number | null; signal: string | null } | { error: Error }>;
+  /** The program, and all that it has started and that still runs. */
+  processes(): ProcessEntry[];
   /** Ends the program and all that it started. True once they are proven gone. Can be called again. */
   end(): Promise<boolean>;
 }
@@ -79,6 +81,7 @@ export function supervise({ command, args, cwd, env, holder, wrapper }: Launch):
   return {
     child,
     exited: wrapper?.reportsExit ? reportedExit(child, exited) : exited,
+    processes: () => findOurs(processTable, variable, new Map(), leader),
     end(): Promise<boolean> {
       ending ??= endAll(processTable, variable, leader, exited);
       return ending;

@@ -14,7 +14,7 @@ import type { FailedSetup } from "./checks/perform-runs.ts";
 import { type ConfineContext, confinementFor, confinementOf } from "./confinement.ts";
 import type { Uses } from "./context.ts";
 
-export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env">;
+export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env" | "agentFiles">;
 export type CommandContext = ConfineContext & Uses<"holder" | "masker" | "signal">;
 
 /** Runs a check, and collects the results of its tests. Only setup gets the user's credentials, for private dependencies. */
@@ -67,13 +67,13 @@ export function setUp(context: CommandContext, plan: ProjectSettings, checkout: 
 
 /** The caller must release it. */
 export function takeCheckout(
-  { home, mirror, holder, env }: CheckoutContext,
+  { home, mirror, holder, env, agentFiles }: CheckoutContext,
   { id, settings }: ProjectSettings,
   wanted: Pick<CheckoutRequest, "purpose" | "fresh" | "reservedFor">,
 ): Promise<Checkout> {
   requireFolder(home, mirror.repo); // without it, the checkout would silently lack its `copy` files
-  const { copy, folder: subfolder } = settings;
-  return acquireCheckout({ home, mirror, holder, env, plan: id, copy, subfolder, ...wanted });
+  const copy = [...settings.copy, ...(wanted.purpose === "check" ? [] : agentFiles)];
+  return acquireCheckout({ home, mirror, holder, env, plan: id, copy, subfolder: settings.folder, ...wanted });
 }
 
 export async function inCheckout<T>(

@@ -14,6 +14,8 @@ export interface Host {
   agents: Agent[];
   /** `replaced` are folders for which empty ones stand in, to see whether a command only needs to write there. */
   confine: HomeConfig["confine"] & { replaced?: string[] };
+  /** What holds for the user's logins in every plan. */
+  budget: { overage: boolean };
   /** How many more goals may be worked on, in all of its plans together. */
   freeSlots: { goals: number };
   schedule: PrimerSchedule | null;

@@ -5,6 +5,7 @@ import type { Plan, ProjectSettings } from "../core/plan/state.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { openMirror } from "../git/open-mirror.ts";
 import { createMasker, type Masker } from "../system/secrets/masking.ts";
+import { findAgentFiles } from "./agent-files.ts";
 import { asHolder, type LiveHolder } from "./holder.ts";
 import { agentSecrets, type Host } from "./host.ts";
 import { requireRepository } from "./relocate.ts";
@@ -13,6 +14,8 @@ import { type KnownSecrets, knownSecrets } from "./secrets/known-secrets.ts";
 export interface Project extends KnownSecrets {
   mirror: Mirror;
   masker: Masker;
+  /** The user's own files for agents, which their checkouts get as they do those of `copy`. */
+  agentFiles: string[];
 }
 
 export type ProjectContext = Host & LiveHolder & Project;
@@ -26,14 +29,15 @@ export function withProject<T>(
     const repo = await repositoryHere(host.home, await requireRepository(host, plan, process.cwd()), host.clones);
     const mirror = openMirror(host.home, repo, context.holder);
     await mirror.obtain([plan.base, plan.tip ?? plan.base]);
+    const agentFiles = await findAgentFiles(repo.path, plan.settings.folder);
     const known = await knownSecrets({
       home: host.home,
       given: agentSecrets(host),
       root: repo.path,
-      copy: plan.settings.copy,
+      copy: [...plan.settings.copy, ...agentFiles],
       base: { mirror, commit: plan.base },
       progress: host.progress,
     });
-    return work({ ...context, ...known, mirror, masker: createMasker(known.secrets) });
+    return work({ ...context, ...known, mirror, agentFiles, masker: createMasker(known.secrets) });
   });
 }

@@ -81,7 +81,7 @@ test("every request is answered at once, a permission by its kind", async () => 
 });
 
 describe("outcomes", () => {
-  const error = (code: number, data?: object): object => ({ error: { code, message: "No.", data } });
+  const error = (code: number, data?: object, message = "No."): object => ({ error: { code, message, data } });
   const systemError = {
     sessionUpdate: "session_info_update",
     _meta: { codex: { threadStatus: { type: "systemError" } } },
@@ -91,7 +91,13 @@ describe("outcomes", () => {
     { preset: "claude", reason: "limited", step: error(-32603, { errorKind: "rate_limit" }) },
     { preset: "claude", reason: "overloaded", step: error(-32603, { errorKind: "server_error" }) },
     { preset: "codex", reason: "limited", step: error(-32603, { codexErrorInfo: "usageLimitExceeded" }) },
-    { preset: "codex", reason: "error", step: { update: systemError } },
+    { preset: "claude", reason: "signed_out", step: error(-32603, { errorKind: "cloud_credential_error" }) },
+    { preset: "claude", reason: "signed_out", step: error(-32603, { errorKind: "verification_required" }) },
+    { preset: "codex", reason: "overloaded", step: { update: systemError } },
+    { preset: "gemini", reason: "overloaded", step: error(-32000, undefined, "getaddrinfo ENOTFOUND") },
+    { preset: "gemini", reason: "signed_out", step: error(-32000, undefined, "Gemini API key is missing.") },
+    { preset: "gemini", reason: "error", step: error(400) },
+    { preset: "hermes", reason: "overloaded", step: error(-32603, { reason: "admitted_turn_failed" }) },
     { preset: "gemini", reason: "limited", step: error(429) },
     { preset: "gemini", reason: "signed_out", step: error(401) },
     { preset: undefined, reason: "signed_out", step: error(-32000) },
@@ -101,6 +107,16 @@ describe("outcomes", () => {
     const session = await open(scripted({}, { preset }));
     expect((await act(session, [{ say: "All done." }, step])).outcome).toMatchObject({ kind: "failed", reason });
     expect((await act(session, [{ say: "401: usage limit. systemError" }])).outcome).toEqual(ENDED);
+  });
+
+  test("Hermes's totals for its session become the tokens of each turn", async () => {
+    const session = await open(scripted({}, { preset: "hermes" }));
+    const tokens = [];
+    for (const totalTokens of [100, 250, null, 300]) {
+      const result = { stopReason: "end_turn", usage: { totalTokens } };
+      tokens.push((await act(session, [{ result }])).usage.tokens);
+    }
+    expect(tokens).toEqual([100, 150, null, 50]);
   });
 
   test("an adapter's death ends the turn, and the command that holds its pipes", async () => {

@@ -71,7 +71,7 @@ test.each(["claude", "codex"] as const)("%s finishes its goal, and what was kill
   expect(ends.map(({ kind }) => kind)).toEqual(["turn.failed", "turn.interrupted", "turn.ended"]);
   const sessions = log.filter(({ kind }) => kind === "session.opened").map(({ data }) => data);
   expect(sessions.map(({ resumed, mode }) => [resumed, mode])).toEqual(
-    [false, true, true].map((is) => [is, sessions[0].mode]),
+    [false, false, true].map((is) => [is, sessions[0].mode]),
   );
   const [opening, last] = [model.requests[0], model.requests.at(-1)];
   expect(last).toMatchObject({

@@ -85,7 +85,7 @@ describe.each(VENDORS)("%s", (vendor) => {
   });
 });
 
-// OpenCode gives the same error for a 401 as for any other, and retries the rest for minutes.
+// OpenCode tries a 500 again for a minute. Its signals are tested in keeping-going.test.ts.
 test.each(["claude", "codex", "gemini"] as const)("%s's failures are told apart, and it recovers", async (vendor) => {
   const model = await startModel(inOrder());
   const session = await open(optionsFor(vendor, model));
@@ -94,9 +94,7 @@ test.each(["claude", "codex", "gemini"] as const)("%s's failures are told apart,
     return (await turn(session, "Go on.")).outcome;
   };
 
-  // Codex does not tell an overload from any other failure.
-  const reason = vendor === "codex" ? "error" : "overloaded";
-  expect(await outcomeOf({ status: 500 })).toMatchObject({ kind: "failed", reason });
+  expect(await outcomeOf({ status: 500 })).toMatchObject({ kind: "failed", reason: "overloaded" });
   expect(await outcomeOf({ status: 401 })).toMatchObject({ kind: "failed", reason: "signed_out" });
   expect(await outcomeOf({ say: "Error 429: usage limit reached." })).toEqual({ kind: "ended" });
   const inAnHour = Math.floor(Date.now() / 1000) + 3600;

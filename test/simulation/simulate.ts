@@ -9,11 +9,12 @@ import { proofOracle } from "./oracles/proof.ts";
 import { statusOracle } from "./oracles/status.ts";
 import { writersOracle } from "./oracles/writers.ts";
 import { Random } from "./random.ts";
+import * as outages from "./scenarios/outages.ts";
 import * as plan from "./scenarios/plan.ts";
 import * as week from "./scenarios/week.ts";
 import { type Report, World } from "./world.ts";
 
-export const SCENARIOS = { plan, week };
+export const SCENARIOS = { plan, week, outages };
 
 const ORACLES = [historyOracle, writersOracle, proofOracle, boundsOracle, statusOracle, messagesOracle, capacityOracle];
 

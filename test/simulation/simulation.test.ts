@@ -33,6 +33,13 @@ test("weeks with limits, holds and both clock changes keep every promise", { tim
   ),
 );
 
+test(
+  "weeks of outages, limits and full sessions end with no question that a retry would settle",
+  { timeout: LONG },
+  () =>
+    expectToReach("heard overloaded, heard limited, session full, plan.done", "--scenario", "outages", "--seeds", "4"),
+);
+
 test("a seed repeats its run exactly, and another seed does not", async () => {
   const [first, again, other] = await Promise.all(["7", "7", "8"].map((seed) => simulate("--seed", seed)));
   expect(first?.stdout).toContain("turn.started");

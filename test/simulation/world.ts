@@ -49,6 +49,8 @@ export class World {
   readonly workers: Process[] = [];
   /** The messages that an agent was really given. */
   readonly heard = new Set<string>();
+  /** Owners' sessions whose context is full. Each of their turns fails. */
+  readonly fullSessions = new Set<string>();
   oracles: Oracle[] = [];
   /** Null where every login always has capacity. */
   logins: Logins | null = null;

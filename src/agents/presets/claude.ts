@@ -10,6 +10,8 @@ const MEANINGS = new Map<unknown, ErrorMeaning>([
   ["account_on_hold", "limited"],
   ["authentication_failed", "signed_out"],
   ["oauth_org_not_allowed", "signed_out"],
+  ["cloud_credential_error", "signed_out"],
+  ["verification_required", "signed_out"],
   ["overloaded", "overloaded"],
   ["server_error", "overloaded"],
 ]);
@@ -57,11 +59,9 @@ function usageIn(method: string, params: unknown): UsageReport | null {
     const [window, used] = [windowOf(key), amountAt(figure, "utilization")];
     return window && used !== null ? { ...window, used, resetsAt: timeAt(figure, "resetsAt") } : [];
   });
-  const rejected = at(info, "status") === "rejected";
-  return {
-    windows,
-    refused: rejected ? { until: timeAt(info, "resetsAt"), window: windowOf(main)?.name ?? null } : null,
-  };
+  const limit = { until: timeAt(info, "resetsAt"), window: windowOf(main)?.name ?? null };
+  if (at(info, "isUsingOverage") === true) return { windows, refused: { ...limit, overage: true } };
+  return { windows, refused: at(info, "status") === "rejected" ? limit : null };
 }
 
 /** Claude shortens a longer name for a project's history, in a way that is its own affair. */
@@ -98,6 +98,10 @@ export const claude: Preset = {
     variables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL"],
   },
   files,
+  projectFiles: {
+    local: ["CLAUDE.local.md", ".claude/settings.local.json"],
+    shared: ["CLAUDE.md", ".claude/CLAUDE.md", ".claude/settings.json"],
+  },
   // The usual update is dropped when a session's first request is the one refused, and an error has no tokens.
   sessionMeta: { claudeCode: { emitRawSDKMessages: [{ type: "rate_limit_event" }, { type: "result" }] } },
   meaningOf: ({ data }) => MEANINGS.get(at(data, "errorKind")) ?? null,

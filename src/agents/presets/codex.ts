@@ -1,14 +1,25 @@
 // Codex, through its ACP adapter.
 
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { quote } from "shell-quote";
 import { windowName } from "../../core/capacity/login.ts";
 import { amountAt, at, textAt, timeAt } from "../json.ts";
-import { type ErrorMeaning, inFolder, nodePackage, type Preset } from "./preset.ts";
+import { inFolder, nodePackage, type Preset } from "./preset.ts";
 
-const MEANINGS = new Map<unknown, ErrorMeaning>([
-  ["usageLimitExceeded", "limited"],
-  ["unauthorized", "signed_out"],
-  ["serverOverloaded", "overloaded"],
-]);
+/**
+ * The adapter takes a key from its environment only when told to, and Codex would then save it as the user's login. So
+ * Codex is started through a script that has it keep the key in memory.
+ */
+const keyLogin: Preset["keyLogin"] = (env, { command, args }, folder) => {
+  if (!env.CODEX_API_KEY?.trim() && !env.OPENAI_API_KEY?.trim()) return null;
+  const script = join(folder, "codex");
+  const codex = env.CODEX_PATH ? [env.CODEX_PATH] : [command, ...args, "cli"];
+  const inMemory = quote([...codex, "-c", 'cli_auth_credentials_store="ephemeral"']);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(script, `#!/bin/sh\nunset CODEX_PATH\nexec ${inMemory} "$@"\n`, { mode: 0o700 });
+  return { CODEX_PATH: script, DEFAULT_AUTH_REQUEST: JSON.stringify({ methodId: "api-key" }) };
+};
 
 /** Codex says nothing of its windows over ACP. Its own server does, for a ChatGPT login. */
 const usageQuery: Preset["usageQuery"] = {
@@ -50,7 +61,10 @@ export const codex: Preset = {
     settings: inFolder(folder, "config.toml"),
     readOnly: inFolder(folder, "AGENTS.md", "AGENTS.override.md", "hooks.json", "rules", "skills", "agents", "prompts"),
   }),
-  meaningOf: ({ data }) => MEANINGS.get(at(data, "codexErrorInfo")) ?? null,
+  projectFiles: { local: ["AGENTS.override.md"], shared: ["AGENTS.md", ".codex/config.toml"] },
+  keyLogin,
+  // Of all its provider's errors, the adapter raises only this one and a 401.
+  meaningOf: ({ data }) => (at(data, "codexErrorInfo") === "usageLimitExceeded" ? "limited" : null),
   usageQuery,
   // What it gives as the size of its context is the tokens of its last request.
   usageIn(_, params) {
@@ -59,6 +73,7 @@ export const codex: Preset = {
   },
   // Most failed turns end in "end_turn", with the error as ordinary text. This status is the only sign.
   signalsFailure: (update) => at(update, "_meta", "codex", "threadStatus", "type") === "systemError",
+  signalsRetry: (update) => at(update, "_meta", "codex", "error", "willRetry") === true,
   toolOutput: (update) =>
     textAt(update, "_meta", "terminal_output_delta", "data") ??
     textAt(update, "rawOutput", "result", "content", "0", "text"),

@@ -1,12 +1,17 @@
 // Gemini CLI, which speaks ACP itself.
 
-import { type ErrorMeaning, inFolder, nodePackage, type Preset } from "./preset.ts";
+import { inFolder, meaningOfHttpStatus, nodePackage, type Preset } from "./preset.ts";
 
-const MEANINGS: Record<number, ErrorMeaning> = {
-  401: "signed_out",
-  429: "limited",
-  500: "overloaded",
-  503: "overloaded",
+const AUTH_REQUIRED = -32000;
+
+/** Its error codes are the provider's HTTP statuses, and its messages the provider's or its own: never a model's. */
+const meaningOf: Preset["meaningOf"] = ({ code, message }) => {
+  // It answers so for any trouble while it refreshes a login, such as a network that is down.
+  if (code === AUTH_REQUIRED)
+    return /\bAPI key\b|^Authentication required/i.test(message) ? "signed_out" : "overloaded";
+  if (code === 400 && /API key (?:not valid|expired)|API_KEY_INVALID/.test(message)) return "signed_out";
+  // Any error that has no status is given as a 500.
+  return code === 500 ? "maybe_overloaded" : meaningOfHttpStatus(code);
 };
 
 export const gemini: Preset = {
@@ -16,7 +21,7 @@ export const gemini: Preset = {
   harness: "gemini",
   package: nodePackage("@google/gemini-cli", "0.72.0", "bundle/gemini.js"),
   // Each checkout is a folder that it has never seen, and it works unattended only in one that it trusts.
-  env: { GEMINI_CLI_TRUST_WORKSPACE: "true" },
+  env: { GEMINI_CLI_TRUST_WORKSPACE: "true", NO_BROWSER: "true" },
   modes: ["yolo", "autoEdit", "default"],
   systemPrompt: "ignored",
   tokens: "turn",
@@ -41,6 +46,7 @@ export const gemini: Preset = {
       "policies",
     ),
   }),
-  // Its error codes are the provider's HTTP statuses.
-  meaningOf: ({ code }) => MEANINGS[code] ?? null,
+  projectFiles: { local: [], shared: ["GEMINI.md", ".gemini/settings.json"] },
+  asksToSignIn: /Please visit the following URL to authorize/,
+  meaningOf,
 };

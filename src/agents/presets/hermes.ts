@@ -11,7 +11,7 @@ export const hermes: Preset = {
   env: {},
   modes: [],
   systemPrompt: "ignored",
-  tokens: "turn",
+  tokens: "session",
   reportsCost: false,
   login: {
     command: "hermes setup",
@@ -24,4 +24,8 @@ export const hermes: Preset = {
     settings: inFolder(folder, "config.yaml"),
     readOnly: inFolder(folder, "SOUL.md", ".env", "skills", "hooks", "hermes-agent"),
   }),
+  // Behind a gateway, this is all that it says of a provider's failure.
+  meaningOf: ({ message, data }) =>
+    JSON.stringify([message, data]).includes("admitted_turn_failed") ? "maybe_overloaded" : null,
+  projectFiles: { local: [], shared: [".hermes.md", "HERMES.md", "AGENTS.md"] },
 };

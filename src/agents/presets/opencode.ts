@@ -1,8 +1,10 @@
 // OpenCode, which speaks ACP itself.
 
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { inFolder, type Preset, type Program } from "./preset.ts";
+import { amountAt, at, listAt, textAt } from "../json.ts";
+import { inFolder, meaningOfHttpStatus, type Preset, type Program, type StatusServer } from "./preset.ts";
 
 /** Without its install script the package's own `bin` is a stub. The binary is in a package for each platform. */
 function locate(modules: string): Program {
@@ -13,6 +15,37 @@ function locate(modules: string): Program {
     ? ["-baseline-musl", "-musl"]
     : ["-baseline", "", "-baseline-musl", "-musl"];
   return { command: variants.map(binary).find(existsSync) ?? binary(""), args: [] };
+}
+
+const ANSWER_MS = 5000;
+
+/** Over ACP it is silent while it waits out a limit, and gives one error for all else. Its own HTTP server says more. */
+async function statusServer(): Promise<StatusServer> {
+  const { default: getPort } = await import("get-port");
+  const [host, user, password] = ["127.0.0.1", "steadyhand", randomUUID()];
+  const port = await getPort({ host });
+  const get = (path: string, query: Record<string, string>): Promise<unknown> =>
+    fetch(`http://${host}:${port}/session/${path}?${new URLSearchParams(query)}`, {
+      headers: { authorization: `Basic ${btoa(`${user}:${password}`)}` },
+      signal: AbortSignal.timeout(ANSWER_MS),
+    })
+      .then((response) => response.json())
+      .catch(() => null);
+  return {
+    args: ["--hostname", host, "--port", String(port)],
+    env: { OPENCODE_SERVER_USERNAME: user, OPENCODE_SERVER_PASSWORD: password },
+    async nextTry(session, directory): ReturnType<StatusServer["nextTry"]> {
+      const status = at(await get("status", { directory }), session);
+      const next = at(status, "type") === "retry" && amountAt(status, "next");
+      return next ? { at: next, message: textAt(status, "message") ?? "" } : null;
+    },
+    async meaningOfFailure(session, directory): ReturnType<StatusServer["meaningOfFailure"]> {
+      const messages = listAt(await get(`${encodeURIComponent(session)}/message`, { directory, limit: "1" }));
+      const error = at(messages.at(-1), "info", "error", "data");
+      const meaning = meaningOfHttpStatus(amountAt(error, "statusCode") ?? 0);
+      return meaning ?? (at(error, "isRetryable") === true ? "overloaded" : null);
+    },
+  };
 }
 
 export const opencode: Preset = {
@@ -41,4 +74,6 @@ export const opencode: Preset = {
     ),
     readOnly: [],
   }),
+  projectFiles: { local: [], shared: ["AGENTS.md", "opencode.json", "opencode.jsonc"] },
+  statusServer,
 };

@@ -10,7 +10,13 @@ export interface Program {
 }
 
 /** What an error says of the login or its provider. */
-export type ErrorMeaning = "limited" | "signed_out" | "overloaded";
+export type ErrorMeaning = "limited" | "signed_out" | "overloaded" | "maybe_overloaded";
+
+export function meaningOfHttpStatus(status: number): ErrorMeaning | null {
+  if (status === 401) return "signed_out";
+  if (status === 402 || status === 429) return "limited";
+  return status === 408 || (status >= 500 && status < 600) ? "overloaded" : null;
+}
 
 /** A JSON-RPC conversation with a program. A request that it refuses gives undefined. */
 export interface Rpc {
@@ -24,6 +30,19 @@ export interface Rpc {
 export interface Refusal {
   until: number | null;
   window: string | null;
+  /** They are served all the same, as overage that the user pays for. */
+  overage?: true;
+}
+
+/** A server of the program's own, which knows more of a session's provider than ACP tells. Neither call may reject. */
+export interface StatusServer {
+  /** What the program is started with, so that the server can be reached. */
+  args: string[];
+  env: Environment;
+  /** When the session will next try its provider, if it was refused and is waiting. */
+  nextTry(session: string, cwd: string): Promise<{ at: number; message: string } | null>;
+  /** What the provider's answer meant that failed the session's last turn. */
+  meaningOfFailure(session: string, cwd: string): Promise<ErrorMeaning | null>;
 }
 
 /** What an agent's latest requests used. It may say the same twice. */
@@ -90,21 +109,30 @@ export interface Preset {
   /** What becomes of a system prompt that the program says it accepts. */
   systemPrompt: "kept" | "lost_on_reload" | "ignored";
   /** What the token count in its answer to a prompt covers. */
-  tokens: "turn" | "last_request";
+  tokens: "turn" | "last_request" | "session";
   reportsCost: boolean;
   login: LoginFacts;
   /** `folder` is that of its login, and `cwd` its checkout. */
   files(where: { folder: string; home: string; env: Environment; cwd: string }): AgentFiles;
+  /** The user's own instructions and settings in a project: those that are never committed, and those that may be. */
+  projectFiles: { local: string[]; shared: string[] };
+  /** The variables with which it signs in by a key from `env`, if it finds no login. It may write into `folder`. */
+  keyLogin?(env: Environment, program: Program, folder: string): Environment | null;
+  /** What it prints as it starts to wait for a person to sign in. */
+  asksToSignIn?: RegExp;
+  statusServer?(): Promise<StatusServer>;
   /** Added to the `_meta` of a request that opens a session. */
   sessionMeta?: object;
   /** What this answer to a request means, where the vendor has a signal of its own for it. */
-  meaningOf?(error: { code: number; data?: unknown }): ErrorMeaning | null;
+  meaningOf?(error: { code: number; message: string; data?: unknown }): ErrorMeaning | null;
   /** What this notification says of usage. */
   usageIn?(method: string, params: unknown): UsageReport | null;
   /** How to ask for usage without a turn: the program's arguments, and the JSON-RPC conversation to have with it. */
   usageQuery?: { args: string[]; ask(rpc: Rpc): Promise<UsageWindow[]> };
   /** Whether this session update says that the turn failed, whatever its stop reason will be. */
   signalsFailure?(update: unknown): boolean;
+  /** Whether this session update says that a request to the provider failed, and will be made again. */
+  signalsRetry?(update: unknown): boolean;
   /** New output of a tool, where this session update carries it outside the protocol's own fields. */
   toolOutput?(update: unknown): string | null;
 }

@@ -40,6 +40,7 @@ export function hostFor(context: Context, store: Store, notice: Host["progress"]
     env,
     agents: listAgents(agents, home, env),
     confine,
+    budget: { overage: config.budget.overage ?? false },
     freeSlots: { goals: parallel },
     schedule: primer ? new PrimerSchedule(primer) : null,
     self: SELF,
@@ -87,6 +88,7 @@ export function reloadingHost(context: Context, store: Store, notice: Host["prog
       withholdSecrets(host.env, config);
       host.agents.splice(0, Infinity, ...listAgents(config.agents, context.home, host.env));
       Object.assign(host.confine, config.confine);
+      host.budget.overage = config.budget.overage ?? false;
       schedule.change(config.primer);
     } catch (error) {
       notice(`${messageOf(error)} The config from before stays in use.`);

@@ -15,8 +15,8 @@ export interface UsageWindow {
 
 export type LoginState =
   | { kind: "ready" }
-  /** `overdue`: waiting has not helped, so no more turns try. */
-  | { kind: "limited"; until: number; window: string | null; overdue: boolean }
+  /** `overdue`: waiting has not helped, so no more turns try. `overage`: requests are still served, for money. */
+  | { kind: "limited"; until: number; window: string | null; overdue: boolean; overage?: true }
   | { kind: "unavailable"; until: number }
   /** `stamp` is how its login files looked from outside at that moment. */
   | { kind: "signed_out"; stamp: string };
@@ -44,7 +44,7 @@ export const UNTRIED: Capacity = {
 export type TurnSignal =
   /** The model is answering; it has answered a whole turn. */
   | { kind: "alive" | "finished" }
-  | { kind: "limited"; until: number | null; window: string | null }
+  | { kind: "limited"; until: number | null; window: string | null; overage?: true }
   | { kind: "signed_out"; stamp: string }
   | { kind: "overloaded" };
 
@@ -107,8 +107,9 @@ export function applySignal(capacity: Capacity, signal: LoginSignal, now: number
       const until = reported === null ? backOff(MINUTE, HOUR) : Math.max(reported, backOff(SECOND / 10, HOUR));
       const limited = spell.limited ?? { since: now, until };
       const overdue = now > Math.max(limited.until, limited.since + longestWindow(capacity)) + OVERDUE_MARGIN;
+      const window = signal.window ?? full?.name ?? null;
       return become(
-        { kind: "limited", until, window: signal.window ?? full?.name ?? null, overdue },
+        { kind: "limited", until, window, overdue, ...(signal.overage && { overage: true }) },
         { tries, limited },
       );
     }
@@ -123,6 +124,8 @@ function longestWindow({ windows }: Capacity): number {
 export interface AdmissionTerms {
   /** Percent of the weekly window to leave. */
   reserve: number;
+  /** The user pays for going past a limit. */
+  overage?: boolean;
   hold: { until: number; why: string } | null;
   /** How its login files look now. */
   stamp: string;
@@ -141,15 +144,16 @@ const TRUSTED = 15 * MINUTE;
 
 export function admit(
   { standing, at, windows }: Capacity,
-  { reserve, hold, stamp }: AdmissionTerms,
+  { reserve, overage, hold, stamp }: AdmissionTerms,
   now: number,
 ): Admission {
   if (standing.kind === "signed_out" && standing.stamp === stamp) return { kind: "ask", why: "signed_out" };
-  if (standing.kind === "limited" && standing.overdue) return { kind: "ask", why: "overdue" };
+  const isLimited = standing.kind === "limited" && !(standing.overage && overage);
+  if (isLimited && standing.overdue) return { kind: "ask", why: "overdue" };
 
   const waits = hold ? [hold] : [];
   if (standing.kind === "unavailable") waits.push({ until: standing.until, why: "is overloaded or out of reach" });
-  if (standing.kind === "limited") {
+  if (isLimited) {
     waits.push({ until: standing.until, why: `has reached its ${standing.window ?? "usage"} limit` });
   }
   const week = windows.find(({ name }) => name === "weekly");

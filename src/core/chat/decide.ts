@@ -5,7 +5,7 @@ import { produce } from "immer";
 import { Failure } from "../errors.ts";
 import { staleResult } from "../plan/change.ts";
 import { MOST_WAITING } from "../steering/messages.ts";
-import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../turn-outcome.ts";
+import { spoilsSession, type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../turn-outcome.ts";
 import {
   activeTurn,
   isOpen,
@@ -92,6 +92,7 @@ function apply(session: Session, command: SessionCommand, now: number): void {
       return;
   }
   if (command.type === "ended" && session.conversation) session.conversation.cost += command.usage.cost ?? 0;
+  if (command.type === "ended" && spoilsSession(command.outcome)) session.conversation = null;
   const turn = activeTurn(session);
   if (turn?.id === command.turn) applyToTurn(turn, command, now);
   else if (command.type !== "ended") throw staleResult(`The result for turn ${command.turn}`);

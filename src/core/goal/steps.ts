@@ -3,7 +3,7 @@
 import type { PlanChange } from "../plan/change.ts";
 import { isGoal, isOver } from "../plan/find-goals.ts";
 import type { Role } from "../plan/settings.ts";
-import type { Assignment, Dispute, Goal, Plan, Question, Step } from "../plan/state.ts";
+import type { Assignment, BackgroundEnd, Dispute, Goal, Plan, Question, Step } from "../plan/state.ts";
 import { isProven } from "../proof/proven.ts";
 import { callsOwner, markUnread } from "../steering/messages.ts";
 import { count, paragraphs } from "../words.ts";
@@ -58,11 +58,11 @@ export function startIfPending(change: PlanChange, goal: Assignment): void {
 }
 
 /** Gives the goal back to its owner, unless that would pass a bound. */
-export function returnToOwner(change: PlanChange, goal: Goal): void {
+export function returnToOwner(change: PlanChange, goal: Goal, waited?: BackgroundEnd): void {
   const bound = boundReached(change, goal);
   if (bound)
     openDispute(change, goal, { role: "owner", text: paragraphs(bound, describeObstacles(change.plan, goal)) });
-  else enterStep(change, goal, { kind: "working" });
+  else enterStep(change, goal, { kind: "working", ...(waited && { waited }) });
 }
 
 function boundReached({ plan }: PlanChange, { counters }: Goal): string | null {

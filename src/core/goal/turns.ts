@@ -7,15 +7,20 @@ import { isGoal } from "../plan/find-goals.ts";
 import { isUsersTurn } from "../plan/next.ts";
 import { applyProposal } from "../plan/planning.ts";
 import type { Role } from "../plan/settings.ts";
-import type { Assignment, Goal, OwnerEnd, Plan, Saved, Turn } from "../plan/state.ts";
+import type { Assignment, BackgroundEnd, Goal, OwnerEnd, Plan, Saved, Turn } from "../plan/state.ts";
 import { markArrived, messagesFor } from "../steering/messages.ts";
 import { noteSuggestions } from "../steering/suggestions.ts";
-import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../turn-outcome.ts";
+import { spoilsSession, type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../turn-outcome.ts";
 import { count, paragraphs, quote, shortCommit } from "../words.ts";
 import { describeLeftOut, recordLeftOut, takeLeftOutToMend } from "./left-out.ts";
 import { askStuck, enterStep, openDispute, returnToOwner, roleAt, stepAfter } from "./steps.ts";
 import { TOOL_OF } from "./tool-calls.ts";
 import { applyReview, applyRuling } from "./verdicts.ts";
+
+const WOKEN = {
+  ended: "The processes that the owner left at work have ended.",
+  running: "The wait for the owner's processes is over, though they still run.",
+};
 
 /** The agents that may take the role's next turn, best first. An owner that has a session is not replaced needlessly. */
 export function agentsFor(plan: Plan, goal: Assignment, role: Role): string[] {
@@ -58,7 +63,13 @@ export function noteSession(
 }
 
 /** A call that was recorded stands however the turn ended, so that finished work is never paid for twice. */
-export function endTurn(change: PlanChange, goal: Assignment, reported: TurnOutcome, usage: Usage): void {
+export function endTurn(
+  change: PlanChange,
+  goal: Assignment,
+  reported: TurnOutcome,
+  usage: Usage,
+  background?: BackgroundEnd,
+): void {
   if (!goal.turn) throw staleResult("The turn's result");
   const turn = goal.turn;
   const { role, agent, call } = turn;
@@ -72,7 +83,12 @@ export function endTurn(change: PlanChange, goal: Assignment, reported: TurnOutc
 
   if (isGoal(goal) && role === "owner") {
     if (goal.session) goal.session.cost += usage.cost ?? 0;
-    enterStep(change, goal, { kind: "saving", end: ownerEnd(change, goal, turn, end) });
+    // An overload that has outlasted every wait may have been the session's fault too.
+    if (goal.session && (spoilsSession(outcome) || (!call && end.kind === "failed"))) goal.session.isSpoiled = true;
+    const said = ownerEnd(change, goal, turn, end);
+    const waited = background && end.kind === "ended" && !isLastWord(turn);
+    if (waited) change.log("goal.woken", goal, WOKEN[background], { background });
+    enterStep(change, goal, { kind: "saving", end: waited ? { kind: "waited", background } : said });
   } else if (isGoal(goal) && call?.tool === "review") applyReview(change, goal, agent, call);
   else if (isGoal(goal) && call?.tool === "rule") applyRuling(change, goal, agent, call);
   else if (!isGoal(goal) && call?.tool === "propose") applyProposal(change, goal, call);
@@ -91,20 +107,25 @@ export function abandonTurn(change: PlanChange, goal: Goal): void {
   goal.turn = null;
 }
 
+/** Whether the owner has said that it is done or blocked, and so waits for nothing. */
+export function isLastWord({ call }: Turn): boolean {
+  return call?.tool === "report" && call.status !== "progress";
+}
+
 function lacksCapacity(outcome: TurnOutcome): boolean {
   return outcome.kind === "failed" && (outcome.reason === "limited" || outcome.reason === "signed_out");
 }
 
-/** A login with no capacity is no failure of the agent's, and neither are its provider's first few overloads. */
+/** A login with no capacity is no failure of the agent's, and neither is an outage of its provider, up to a bound. */
 function excuse({ plan }: PlanChange, goal: Assignment, role: Role, outcome: TurnOutcome): TurnOutcome {
   if (outcome.kind !== "failed") return outcome;
-  if (lacksCapacity(outcome)) {
-    // The turn is given back. What ends this loop is the login's own bound on how long it may stay limited.
-    goal.counters.turns = Math.max(0, goal.counters.turns - 1);
-    return { kind: "interrupted" };
-  }
-  const spared = outcome.reason === "overloaded" && goal.roles[role].backoffs++ < plan.settings.limits.backoffs;
-  return spared ? { kind: "interrupted" } : outcome;
+  // Agents that are all out of reach take turns to try, and so use the backoffs up faster.
+  const backoffs = plan.settings.limits.backoffs * plan.settings.roles[role].length;
+  const isWaitedOut = outcome.reason === "overloaded" && goal.roles[role].backoffs++ < backoffs;
+  if (!isWaitedOut && !lacksCapacity(outcome)) return outcome;
+  // The turn is given back. What ends this loop is `backoffs`, or the login's own bound on how long it may stay limited.
+  goal.counters.turns = Math.max(0, goal.counters.turns - 1);
+  return { kind: "interrupted" };
 }
 
 function account(change: PlanChange, goal: Assignment, turn: Turn, outcome: TurnOutcome, usage: Usage): void {
@@ -154,6 +175,7 @@ export function recordSnapshot(change: PlanChange, goal: Goal, saved: Saved): vo
   const done = end.kind === "done" || (end.kind === "answered" && (changed || end.saidDone));
   if (done) checkOrSendBack(change, goal, saved);
   else if (end.kind === "failed") countFailure(change, goal, "owner", end.agent, end.message);
+  else if (end.kind === "waited") returnToOwner(change, goal, end.background);
   else if (end.kind !== "blocked") returnToOwner(change, goal);
   else openDispute(change, goal, { role: "owner", text: `The owner is blocked:\n${quote(goal.summary)}` });
 }

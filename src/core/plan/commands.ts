@@ -9,6 +9,7 @@ import type { Outline } from "./outline.ts";
 import type { Budget } from "./settings.ts";
 import type {
   AttachedParty,
+  BackgroundEnd,
   CheckRun,
   FinalRun,
   Message,
@@ -93,7 +94,7 @@ export type GoalResult =
   /** An unconfined agent's tool calls named these paths in the user's checkout. */
   | { type: "reachedOutside"; paths: string[] }
   | { type: "sessionOpened"; session: Omit<OwnerSession, "cost">; resumed: boolean; mode: string | null }
-  | { type: "turnEnded"; outcome: TurnOutcome; usage: Usage }
+  | { type: "turnEnded"; outcome: TurnOutcome; usage: Usage; background?: BackgroundEnd }
   | ({ type: "saved" } & Saved)
   | { type: "checked"; proof: Proof }
   /** `proof` is null if there were conflicts. */

@@ -137,7 +137,7 @@ function applyToGoal(change: PlanChange, goal: Assignment, result: Command & Goa
     case "reachedOutside":
       return recordOutsidePaths(change, goal, result.paths);
     case "turnEnded":
-      return endTurn(change, goal, result.outcome, result.usage);
+      return endTurn(change, goal, result.outcome, result.usage, result.background);
   }
   if (!isGoal(goal)) throw staleResult("A result that only a goal can have");
   switch (result.type) {

@@ -279,8 +279,8 @@ export interface Message {
 
 export type Step =
   | { kind: "pending" | "planning" | "checking" | "reviewing" | "landing" | "done" | "cancelled" }
-  /** With `saidDone`, the owner had finished, and is called back only for a message. */
-  | { kind: "working"; saidDone?: true }
+  /** With `saidDone`, the owner had finished, and is called back only for a message. With `waited`, it is woken. */
+  | { kind: "working"; saidDone?: true; waited?: BackgroundEnd }
   | { kind: "superseded"; by: string[] }
   /** The owner's turn is over, and its files are not in a snapshot yet. */
   | { kind: "saving"; end: OwnerEnd }
@@ -291,7 +291,12 @@ export type OwnerEnd =
   | { kind: "done" | "progress" | "blocked" | "interrupted" }
   /** It was given a message, and ended its turn without a report. */
   | { kind: "answered"; saidDone: boolean }
+  /** It left processes at work, and they were waited for. */
+  | { kind: "waited"; background: BackgroundEnd }
   | { kind: "failed"; agent: string; message: string };
+
+/** What had become of an owner's background processes when the wait for them was over. */
+export type BackgroundEnd = "ended" | "running";
 
 export interface Dispute {
   /** Whose step could not go on. */
@@ -336,6 +341,8 @@ export interface OwnerSession {
   cwd: string;
   /** US dollars so far. Some agents report a running total, which goes on after a resume. */
   cost: number;
+  /** A turn failed in a way that may be the session's fault, so it is not used again. */
+  isSpoiled?: true;
 }
 
 export interface Snapshot {

@@ -2,10 +2,10 @@
 
 import { randomUUID } from "node:crypto";
 import type { PermissionRequest } from "../../agents/connection.ts";
-import { type AgentSession, failedToStart } from "../../agents/session.ts";
+import type { AgentSession } from "../../agents/session.ts";
 import type { HolderResult } from "../../core/chat/decide.ts";
 import { activeTurn, type Session, type SessionTurn } from "../../core/chat/state.ts";
-import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
+import { type FailureReason, type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
 import { clip, paragraphs } from "../../core/words.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import type { Uses } from "../context.ts";
@@ -97,8 +97,8 @@ export class ChatTurn {
     return outcome;
   }
 
-  fail(message: string): Promise<void> {
-    return this.#end(failedToStart(message), UNKNOWN_USAGE);
+  fail(message: string, reason: FailureReason = "start"): Promise<void> {
+    return this.#end({ kind: "failed", reason, message }, UNKNOWN_USAGE);
   }
 
   async close(): Promise<void> {

@@ -8,7 +8,7 @@ import type { HolderResult } from "../../core/chat/decide.ts";
 import { activeTurn, type Session, type SessionTurn } from "../../core/chat/state.ts";
 import { hasCode, isAbort, messageOf } from "../../core/errors.ts";
 import { DEFAULT_BUDGET } from "../../core/plan/settings.ts";
-import { type TurnOutcome, UNKNOWN_USAGE } from "../../core/turn-outcome.ts";
+import { spoilsSession, type TurnOutcome, UNKNOWN_USAGE } from "../../core/turn-outcome.ts";
 import { code, paragraphs } from "../../core/words.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import { Wakeup } from "../../store/watch.ts";
@@ -105,7 +105,7 @@ class Chat {
     const wait = "wait" in choice ? choice.wait : null;
     const running = new ChatTurn(this.#context, session, turn, (result) => this.#commit(result));
     try {
-      if (wait?.kind === "user") await running.fail(wait.text);
+      if (wait?.kind === "user") await running.fail(wait.text, "signed_out");
       else if (turn.state.kind === "queued" && !sameWait(turn.state.wait, wait))
         await this.#commit({ type: "held", turn: turn.id, wait });
       if (!wait) await this.#take(session, running, reserve);
@@ -122,7 +122,7 @@ class Chat {
     const agent = agentNamed(this.#context, session.agent);
     if (!agent) return running.fail(`There is no agent named "${session.agent}" any more.`);
     const failure = this.#agent?.session.alive ? null : await this.#startAgent(session, agent, running.signal);
-    if (failure?.kind === "failed") return running.fail(failure.message);
+    if (failure?.kind === "failed") return running.fail(failure.message, failure.reason);
     if (!this.#agent) return; // the start was interrupted
     const { session: agentSession, knowsChat } = this.#agent;
     const earlier = knowsChat ? null : await chatSoFar(this.#context.store, session, running.id);
@@ -132,6 +132,7 @@ class Chat {
       .prompt(admitted, agentSession, earlier, this.#withPersona)
       .finally(() => admitted.close());
     this.#agent.knowsChat ||= outcome.kind === "ended";
+    if (spoilsSession(outcome)) await agentSession.close();
   }
 
   /** Null if the agent's session is open, and otherwise how its start ended. */

@@ -8,6 +8,7 @@ import type { AgentEvent, AgentSession } from "../../agents/session.ts";
 import type { TurnOptions, TurnResult } from "../../agents/turn.ts";
 import { UsageCounter } from "../../agents/usage-counter.ts";
 import type { LoginSignal, TurnSignal } from "../../core/capacity/login.ts";
+import type { TurnOutcome } from "../../core/turn-outcome.ts";
 import { type AgentContext, admissionTermsFor, refreshUsage } from "./choose-agent.ts";
 
 /** How long a refusal may take to come, before a login that was not refused lately is taken to work. */
@@ -73,9 +74,11 @@ export class AdmittedTurn {
       ? undefined
       : setTimeout(alive, REFUSAL_MS[this.#agent.preset ? "preset" : "other"]);
     const counter = new UsageCounter(session);
+    const onOverage = new AbortController();
     let worked = false;
-    const result = await session.prompt(text, {
+    const answered = await session.prompt(text, {
       ...options,
+      signal: AbortSignal.any([options.signal, onOverage.signal]),
       onEvent: (event) => {
         worked ||= showsModelAnswered(event);
         if (worked) alive();
@@ -83,23 +86,33 @@ export class AdmittedTurn {
       },
       onUsage: (report) => {
         if ("tokens" in report) return counter.add(report);
+        if (onOverage.signal.aborted) return;
         this.#refused = report.refused;
+        if (report.refused?.overage && !this.#context.budget.overage) onOverage.abort();
         if (report.windows.length > 0) this.#record({ kind: "usage", windows: report.windows, asked: false });
       },
     });
     clearTimeout(aliveTimer);
-    await this.report(result, options.signal);
-    return { ...result, usage: counter.mend(result.usage, worked) };
+    const limited = onOverage.signal.aborted && this.#stoppedForOverage();
+    await this.report(limited ? { outcome: limited } : answered, options.signal);
+    // A turn that got to its end stands. The limit holds up the next.
+    const outcome = limited && answered.outcome.kind !== "ended" ? limited : answered.outcome;
+    return { outcome, usage: counter.mend(answered.usage, worked) };
+  }
+
+  #stoppedForOverage(): TurnOutcome {
+    const message = `The agent "${this.#agent.name}" has reached a usage limit, and was stopped from going on with paid overage. budget.overage allows that.`;
+    return { kind: "failed", reason: "limited", message };
   }
 
   /** For a turn that ended, or a session that did not open. */
-  async report({ outcome, maybeOverloaded }: Omit<TurnResult, "usage">, signal: AbortSignal): Promise<void> {
+  async report({ outcome }: Omit<TurnResult, "usage">, signal: AbortSignal): Promise<void> {
     const reason = outcome.kind === "failed" ? outcome.reason : null;
     if (outcome.kind === "ended") this.#recordOfTurn({ kind: "finished" });
     else if (reason === "signed_out")
       this.#recordOfTurn({ kind: reason, stamp: loginOf(this.#agent, this.#context.env).stamp() });
     else if (reason === "limited") await this.#limited(signal);
-    else if (reason === "overloaded" || (reason && maybeOverloaded)) this.#recordOfTurn({ kind: "overloaded" });
+    else if (reason === "overloaded") this.#recordOfTurn({ kind: "overloaded" });
     await this.close();
   }
 

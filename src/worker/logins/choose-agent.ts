@@ -14,7 +14,7 @@ import type { Assignment, Plan } from "../../core/plan/state.ts";
 import type { ConfineContext } from "../confinement.ts";
 import type { Uses } from "../context.ts";
 
-type LoginContext = Uses<"store" | "env" | "agents" | "schedule">;
+type LoginContext = Uses<"store" | "env" | "agents" | "schedule" | "budget">;
 export type AgentContext = LoginContext & ConfineContext & Uses<"progress" | "holder">;
 
 export function agentNamed({ agents }: Uses<"agents">, name: string): Agent | undefined {
@@ -42,7 +42,12 @@ export function admissionTermsFor(
   const held = context.agents.some(
     (other) => schedule?.agents.includes(other.name) && loginOf(other, env).id === login.id,
   );
-  return (now) => ({ reserve, stamp: login.stamp(), hold: (held && schedule?.holdAt(now)) || null });
+  return (now) => ({
+    reserve,
+    overage: context.budget.overage,
+    stamp: login.stamp(),
+    hold: (held && schedule?.holdAt(now)) || null,
+  });
 }
 
 export async function candidateFor(context: LoginContext, name: string, reserve: number): Promise<Candidate> {

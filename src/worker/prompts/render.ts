@@ -143,6 +143,8 @@ async function ownerPrompt(context: PromptContext, plan: Plan, goal: Goal, handO
     failures: paragraphs(await describeFailures(context, plan, goal), clip(adviceOnShortfall(plan, goal), MOST.words)),
     findings: review?.verdict === "revise" && describeReview(review),
     saidDone: "saidDone" in goal.step,
+    backgroundEnded: "waited" in goal.step && goal.step.waited === "ended",
+    backgroundRuns: "waited" in goal.step && goal.step.waited === "running",
     reviewed: plan.settings.roles.reviewer.length > 0,
   });
 }

@@ -1,10 +1,11 @@
 // Performs one turn of a role: starts its agent, waits for its login to admit the turn, prompts, and commits the outcome.
 
+import { type BackgroundWait, backgroundWait } from "../../core/goal/background.ts";
 import { headOf } from "../../core/goal/commits.ts";
 import type { GoalResult } from "../../core/plan/commands.ts";
 import { goalOrPlanning, goalsAndPlanning, isGoal } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
-import type { Assignment, Goal, Plan } from "../../core/plan/state.ts";
+import type { Assignment, BackgroundEnd, Goal, Plan } from "../../core/plan/state.ts";
 import { midTurnMessagesFor } from "../../core/steering/messages.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
 import { inCheckout, prepareCheckout } from "../checkouts.ts";
@@ -19,7 +20,7 @@ import type { OwnerWorkspace } from "./owner-workspace.ts";
 import { type FailedStart, openRoleSession, type RoleContext, type RoleSession } from "./role-session.ts";
 import { maskOutcome, Transcript } from "./transcript.ts";
 
-export type TurnContext = RoleContext & Uses<"mirror" | "masker" | "watch">;
+export type TurnContext = RoleContext & Uses<"mirror" | "masker" | "watch" | "agentFiles">;
 
 /** A goal as it stood when its turn was owed, and who takes that turn. */
 export interface OwedTurn {
@@ -38,10 +39,12 @@ export async function ownerTurn(
 ): Promise<void> {
   const { plan, goal, agent } = owed;
   const { checkout } = await workspace.hold(plan, goal);
-  if (workspace.session?.agent.name === agent && workspace.session.session.alive)
+  const isSpoiled = goal.session?.isSpoiled;
+  if (!isSpoiled && workspace.session?.agent.name === agent && workspace.session.session.alive)
     return takeTurn(context, owed, workspace.session);
   await workspace.closeSession();
-  const resume = goal.session?.agent === agent && goal.session.cwd === checkout.path ? goal.session : null;
+  const resume =
+    !isSpoiled && goal.session?.agent === agent && goal.session.cwd === checkout.path ? goal.session : null;
   const opened = await openRoleSession(context, plan, { role: "owner", agent, checkout, resume });
   if (!("session" in opened)) return failToStart(context, owed, opened);
   workspace.session = opened;
@@ -109,9 +112,32 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSessio
     opened.knowsGoal ||= outcome.kind === "ended";
     const paths = [...(outside?.found ?? [])].map(context.masker.clean);
     if (paths.length > 0) await commit(context, owed, { type: "reachedOutside", paths });
-    await endTurn(context, owed, await unlessRelayBroke(opened, outcome), usage);
+    const judged = await unlessRelayBroke(opened, outcome);
+    const background = judged.kind === "ended" ? await waitForBackground(context, owed, opened) : null;
+    await endTurn(context, owed, judged, usage, background);
   } finally {
     await admitted.close();
+  }
+}
+
+/** The turn stays open meanwhile. A message, a pause or a report of the owner's ends the wait. */
+async function waitForBackground(
+  context: TurnContext,
+  owed: OwedTurn,
+  { background }: RoleSession,
+): Promise<BackgroundEnd | null> {
+  if (!background?.hasJobs) return null;
+  const termsIn = ({ plan }: { plan: Plan }): BackgroundWait | null => {
+    const goal = plan.goals.find(({ id, attempt }) => id === owed.goal.id && attempt === owed.goal.attempt);
+    return goal ? backgroundWait(plan, goal) : null;
+  };
+  const stop = new AbortController();
+  const unwatch = context.watch((reading) => void (termsIn(reading) ?? stop.abort()));
+  try {
+    const terms = termsIn(await context.store.plans.read(owed.plan.id));
+    return terms && (await background.wait(terms, AbortSignal.any([context.signal, stop.signal])));
+  } finally {
+    unwatch();
   }
 }
 
@@ -131,8 +157,15 @@ async function failToStart(context: TurnContext, owed: OwedTurn, { id, outcome }
   await endTurn(context, owed, outcome, UNKNOWN_USAGE);
 }
 
-async function endTurn(context: TurnContext, owed: OwedTurn, outcome: TurnOutcome, usage: Usage): Promise<void> {
-  await commit(context, owed, { type: "turnEnded", outcome: maskOutcome(context.masker, outcome), usage });
+async function endTurn(
+  context: TurnContext,
+  owed: OwedTurn,
+  outcome: TurnOutcome,
+  usage: Usage,
+  background: BackgroundEnd | null = null,
+): Promise<void> {
+  const masked = maskOutcome(context.masker, outcome);
+  await commit(context, owed, { type: "turnEnded", outcome: masked, usage, ...(background && { background }) });
 }
 
 async function commit({ store, fence }: TurnContext, { plan, goal }: OwedTurn, result: GoalResult): Promise<Plan> {

@@ -1,6 +1,6 @@
 // Starts an agent's program, confined, and opens a session in it: for a role, a chat or a small turn alike.
 
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { environmentOf } from "../../agents/catalog.ts";
 import { needsOf } from "../../agents/needs.ts";
 import type { Program } from "../../agents/presets/preset.ts";
@@ -34,12 +34,31 @@ export async function launchAgent(context: AgentContext, options: AgentLaunch): 
   }
 }
 
-export function openConfined(
+/** A login comes before a key in the environment, as it does when the user runs the agent. */
+export async function openConfined(
   context: ConfineContext & { holder: string },
   program: Program,
   options: AgentLaunch,
 ): Promise<Opening> {
-  const { agent, cwd, privateFolder, socket, systemPrompt } = options;
+  const { agent, env, privateFolder, socket } = options;
+  const reads = socket ? [dirname(socket)] : [];
+  const opening = await openOnce(context, program, options, reads);
+  if (!("outcome" in opening) || opening.outcome.kind !== "failed" || opening.outcome.reason !== "signed_out")
+    return opening;
+  const folder = join(privateFolder, "key-login");
+  const more = agent.preset?.keyLogin?.(environmentOf(agent, env), program, folder);
+  if (!more) return opening;
+  const withKey = { ...agent, config: { ...agent.config, env: { ...agent.config.env, ...more } } };
+  return openOnce(context, program, { ...options, agent: withKey }, [...reads, folder]);
+}
+
+function openOnce(
+  context: ConfineContext & { holder: string },
+  program: Program,
+  options: AgentLaunch,
+  reads: string[],
+): Promise<Opening> {
+  const { agent, cwd, privateFolder, systemPrompt } = options;
   const env = environmentOf(agent, options.env);
   const words = [program.command, ...program.args];
   const confined = confinementFor(context, { path: cwd, privateFolder, env }, needsOf(agent, env, cwd), words);
@@ -49,7 +68,7 @@ export function openConfined(
     ...session,
     systemPrompt: systemPrompt && paragraphs(systemPrompt, confinementPrompt(context.confine)),
     confinement: {
-      apply: (launch) => confined.apply({ ...launch, reads: socket ? [dirname(socket)] : [] }),
+      apply: (launch) => confined.apply({ ...launch, reads }),
       explain(output: string): string {
         const denial = confined.denialIn(output);
         const key = denial?.setting === "writable" ? `agents.${agent.name}.writable` : undefined;

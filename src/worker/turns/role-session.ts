@@ -14,6 +14,7 @@ import type { Uses } from "../context.ts";
 import { type AgentContext, agentNamed } from "../logins/choose-agent.ts";
 import { personaPreamble, type WithPersona } from "../prompts/persona-preamble.ts";
 import { systemPrompt } from "../prompts/render.ts";
+import { BackgroundWork } from "./background-work.ts";
 import { launchAgent } from "./launch.ts";
 import { type SocketContext, ToolSocket } from "./tool-socket.ts";
 
@@ -29,6 +30,8 @@ export interface RoleSession {
   knowsGoal: boolean;
   /** Only an owner speaks as the persona. */
   withPersona: WithPersona | null;
+  /** Only an owner's is waited for. */
+  background: BackgroundWork | null;
 }
 
 export interface FailedStart {
@@ -96,5 +99,6 @@ export async function openRoleSession(
   const { session } = opening;
   session.afterClose = () => tools.close();
   const withPersona = role === "owner" ? personaPreamble(home) : null;
-  return { id, agent, session, tools, knowsGoal: session.resumed, withPersona };
+  const background = role === "owner" ? new BackgroundWork(session) : null;
+  return { id, agent, session, tools, knowsGoal: session.resumed, withPersona, background };
 }

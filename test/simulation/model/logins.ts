@@ -18,6 +18,7 @@ export class Vendor {
   limitedUntil = 0;
   /** How it tells of a reset: as it is, too early so that it slides, or not at all. */
   tells: "truly" | "early" | "nothing" = "truly";
+  downUntil = 0;
   signedOut = false;
   stamp = "0";
   week = { used: 0, resetsAt: 0 };
@@ -124,9 +125,10 @@ export class Pass {
   /** The vendor's answer to a request made now, if that is no. */
   refusal(): TurnOutcome | null {
     const { now, pace } = this.#task.world;
-    const { signedOut, stamp, limitedUntil, tells, week } = this.#logins.vendor(this.#attempt.login);
+    const { signedOut, stamp, limitedUntil, downUntil, tells, week } = this.#logins.vendor(this.#attempt.login);
     const early = now + Math.min(Math.max(Math.round((limitedUntil - now) / 2), pace.effect), 200 * pace.effect);
     const until = { truly: Math.min(limitedUntil, now + WEEK), early, nothing: null }[tells];
+    if (downUntil > now) return { kind: "failed", reason: "overloaded", message: "The vendor is down." };
     if (signedOut) this.#refused = { kind: "signed_out", stamp };
     else if (week.used >= 1) this.#refused = { kind: "limited", until: week.resetsAt, window: "weekly" };
     else if (limitedUntil > now) this.#refused = { kind: "limited", until, window: "5-hour" };

@@ -2,7 +2,7 @@
 
 import { createPlan, type NewPlan } from "../../../src/core/plan/create.ts";
 import type { CriterionOutline, GoalOutline, Outline } from "../../../src/core/plan/outline.ts";
-import { type Budget, DEFAULT_BUDGET, DEFAULT_LIMITS } from "../../../src/core/plan/settings.ts";
+import { type Budget, DEFAULT_BUDGET, DEFAULT_LIMITS, type Limits } from "../../../src/core/plan/settings.ts";
 import type { World } from "../world.ts";
 
 export const AGENTS = ["a", "b", "c"];
@@ -69,8 +69,9 @@ export function newPlan(world: World, id: string, budgetChance: number): NewPlan
   };
 }
 
-export async function addPlan(world: World, budgetChance: number): Promise<string> {
+export async function addPlan(world: World, budgetChance: number, limits?: Limits): Promise<string> {
   const plan = newPlan(world, world.name("plan"), budgetChance);
+  if (limits) Object.assign(plan.settings.limits, limits);
   world.report.trace?.(JSON.stringify(plan));
   await world.observer.plans.create((now) => createPlan(plan, now));
   await world.inspect(plan.id);

@@ -29,7 +29,7 @@ export async function* takeTurn(task: Task, owed: Owed): Script {
   const { role, agent } = owed;
   const session = world.name("s");
   yield world.moment() / 4;
-  if (role === "owner" && owed.goal.session?.agent !== agent) {
+  if (role === "owner" && (owed.goal.session?.agent !== agent || owed.goal.session.isSpoiled)) {
     const opened = { agent, id: session, cwd: "/" };
     await commit(task, owed, { type: "sessionOpened", session: opened, resumed: false, mode: null });
   }
@@ -64,6 +64,10 @@ async function* converse(task: Task, owed: Owed, session: string, admitted: Pass
   yield world.moment() / 2;
   const refusal = admitted?.refusal();
   if (refusal) return refusal;
+  if (role === "owner" && world.fullSessions.has(goal.session?.id)) {
+    world.note("session full");
+    return { kind: "failed", reason: "error", message: "The prompt is too long." };
+  }
   if (world.random.chance(world.mischief / 10)) return { kind: "failed", reason: "start", message: "No program." };
   await admitted?.alive();
   const inPrompt = goal.turn?.messages ?? [];

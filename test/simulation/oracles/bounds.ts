@@ -35,6 +35,13 @@ export function boundsOracle(world: World): Oracle {
       const untouched = [{ ...was.counters, turns: was.counters.turns - 1 }, was.roles];
       assert.deepEqual([goal.counters, goal.roles], untouched, `A limit spent a counter of ${goal.id}.`);
     }
+    const role = was.turn?.role;
+    const mostBackoffs = role && limits.backoffs * plan.settings.roles[role].length;
+    if (refused === "overloaded" && !was.turn?.call && !was.turn?.stop && was.roles[role].backoffs < mostBackoffs) {
+      used.turns--;
+      assert.equal(failuresOf(goal), failuresOf(was), `An outage counted as a failure of ${goal.id}.`);
+      assert.equal(goal.roles[role].backoffs, was.roles[role].backoffs + 1, `An outage of ${goal.id} was not counted.`);
+    }
     if (own?.type === "saved" && was.step.kind === "saving" && was.step.end.kind === "interrupted") {
       assert(goal.counters.idleTurns <= was.counters.idleTurns, `An interrupted turn of ${goal.id} counted as idle.`);
     }
