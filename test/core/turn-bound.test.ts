@@ -51,7 +51,7 @@ const scenario = fc.record({
     rounds: inner,
     arbitrations: inner,
     failures: inner,
-    backoffs: inner,
+    backoffs: fc.constantFrom(1, 2, 3),
     failedChecks: inner,
     idleTurns: inner,
   }),
@@ -130,7 +130,15 @@ class Run {
         this.#apply({ type: "call", fence, session: "s", call: this.#call(role, answer) });
       if (answer.calls === "nonsense") this.#apply({ type: "miscall", fence, session: "s", problem: "" });
       if (answer.crashes) this.#takeOver();
-      else result({ type: "turnEnded", outcome: answer.outcome, usage: UNKNOWN_USAGE });
+      else {
+        const { outcome } = answer;
+        const mayWait = goal.roles[role].backoffs < plan.settings.limits.backoffs * plan.settings.roles[role].length;
+        const hasCalled = Boolean(goalOrPlanning(this.plan, id).turn?.call);
+        // An outage that is waited out is no turn. `mostSteps` shows that there is an end to those too.
+        if (outcome.kind === "failed" && outcome.reason === "overloaded" && mayWait && !hasCalled)
+          this.turns.set(id, (this.turns.get(id) ?? 0) - 1);
+        result({ type: "turnEnded", outcome, usage: UNKNOWN_USAGE });
+      }
     } else if (answer.crashes) this.#takeOver();
     else if (kind === "save")
       result({ type: "saved", snapshot: (!answer.changes && goal.snapshot) || made, changed: answer.changes });
@@ -158,7 +166,7 @@ test("no answers and no set of roles take a goal past its turns, and every plan 
     const { answers, limits, checks } = given;
     const run = new Run(given);
     // Besides its goals, a plan has the planner's work and at most one repair.
-    const mostSteps = (checks.length + 2) * (limits.turns + 2) * 8;
+    const mostSteps = (checks.length + 2) * (limits.turns + 2) * (8 + 2 * limits.backoffs * 3);
     for (let step = 0, owed = next(run.plan); owed.length > 0; step++, owed = next(run.plan)) {
       if (step > mostSteps) throw new Error("The plan goes on for ever.");
       const work = owed[step % owed.length] as PlanWork | GoalWork;

@@ -314,3 +314,17 @@ test("bad input is refused by name", async () => {
   expect(await code(image(PNG.slice(0, 16) + "A".repeat(8 << 20)))).toEqual([413, "TOO_LARGE"]);
   expect((await c.api.get(c.path)).turns).toEqual([]);
 });
+
+test("after a failed turn a chat goes on in a new session, which is told what was said", async () => {
+  const c = await chat();
+  for (const text of ["The lamp is blue.", "fail", "Which colour?"]) {
+    await c.send(text);
+    await c.idle();
+  }
+  const [first, failed, next] = c.prompts();
+  expect(failed.env).toEqual(first.env);
+  expect(next).toMatchObject({
+    resumed: false,
+    text: expect.stringMatching(/so far.*The lamp is blue.*Which colour/s),
+  });
+});

@@ -14,7 +14,10 @@ import { candidateFor, programOf } from "../logins/choose-agent.ts";
 import { openRoleSession, type RoleContext, type RoleSession, type RoleSessionRequest } from "./role-session.ts";
 import { runTestTurn } from "./test-turn.ts";
 
-export function checkLogins(context: RoleContext & Uses<"mirror" | "masker">, plan: Plan): Promise<void> {
+export function checkLogins(
+  context: RoleContext & Uses<"agentFiles" | "mirror" | "masker">,
+  plan: Plan,
+): Promise<void> {
   return inCheckout(context, plan, { purpose: "review" }, async (checkout) => {
     await prepareCheckout(context, plan, checkout, { head: plan.tip });
     const problems = new Map<string, string | null>();
