@@ -57,7 +57,7 @@ test.each(["claude", "codex"] as const)("%s's full session gives way to a new on
 test.each(["claude", "codex"] as const)("%s is woken when its build in the background has ended", async (vendor) => {
   const build = "nohup sh -c 'sleep 6; echo hello > hello.txt' > /dev/null 2>&1 &";
   const start = inOrder({ shell: vendor === "codex" ? `setsid ${build}\nsleep 0.5` : build }, { say: "I am waiting." });
-  const model = await startModel((request) => (request.prompt.includes("has ended") ? inOrder(DONE) : start)(request));
+  const model = await startModel((request) => (request.prompt.includes("background has ended") ? inOrder(DONE) : start)(request));
   const w = worldOf(realAgent(vendor, model), { limits: { idleTurns: 1 } });
   const { code, json, stderr } = await w.run(ONE_GOAL);
 
@@ -159,7 +159,8 @@ test.each([false, true])("Claude goes on with paid overage only if that is allow
 
   const waiting = { reason: "real has reached its 5-hour limit.", until: new Date(reset * 1000).toISOString() };
   expect((await w.status()).goals[0], run.seen.stderr).toMatchObject(overage ? { status: "done" } : { waiting });
-  expect(model.requests).toHaveLength(overage ? 4 : 1);
+  // The answer to a side call, such as for a title, may tell of the overage before the turn has made a request.
+  expect(overage ? [4] : [0, 1]).toContain(model.requests.length);
 });
 
 test("Claude has the user's local instructions and deny rules, and neither lands", async () => {
