@@ -26,7 +26,7 @@ export function openWorkspace({ clone, modules, cache }, commit) {
     GOFLAGS: "-trimpath", // lets checkouts share the cache
     GOPROXY: "off",
     GOTOOLCHAIN: "local",
-    ...(process.env.GOMODCACHE && { GOMODCACHE: process.env.GOMODCACHE }),
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => /^GO(?:ROOT|MODCACHE)$/.test(name))),
   };
   const git = (cwd, ...args) => execFileSync("git", args, { cwd, env, stdio: "pipe" });
 
@@ -46,6 +46,8 @@ export function openWorkspace({ clone, modules, cache }, commit) {
     base,
     env,
     git,
+    /** What runners write to outside a checkout. */
+    caches: modules ? [cache, modules] : [cache],
     /** Runs a command with these files laid over the commit. */
     async run(command, files, more = {}) {
       git(scratch, "checkout", "-q", ".");

@@ -20,7 +20,7 @@ function testsIn(root) {
 
 function runnerOf({ read }) {
   const { devDependencies = {}, scripts = {} } = JSON.parse(read("package.json") ?? "{}");
-  if (devDependencies.vitest) return "vitest run";
+  if (Object.keys(devDependencies).some((name) => /^@?vitest\b/.test(name))) return "vitest run";
   if (devDependencies.jest) return "jest";
   if (!devDependencies.mocha) return "node --test";
   // Mocha no longer reads mocha.opts, which old commits have.
