@@ -20,6 +20,13 @@ const RUNNERS = [
     reporter: "--reporter=junit --outputFile=out.xml",
     modules: ROOT,
   },
+  // The pinned one is Vitest 3.
+  {
+    command: "vitest --run --globals --no-cache",
+    header: "",
+    reporter: "--reporter=junit --outputFile=out.xml",
+    modules: PINNED,
+  },
 ];
 
 describe.each(RUNNERS)("$command", ({ command, header, reporter, modules }) => {

@@ -1,4 +1,4 @@
-// Runs the tests of the real test runners. It installs Jest and Mocha; the others must be on PATH. Arguments go to vitest.
+// Runs the tests of the real test runners. It installs those for Node; the others must be on PATH. Arguments go to vitest.
 
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";

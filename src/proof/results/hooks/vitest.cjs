@@ -1,5 +1,6 @@
 // Records the tests of Vitest, from what it tells its reporters.
 
+const { readFileSync } = require("node:fs");
 const { dirname, join } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { describe, safely, script, stopCollectingInChildren, write } = require("./records.cjs");
@@ -10,10 +11,14 @@ const STATUSES = { pass: "passed", fail: "failed" };
 function watch() {
   stopCollectingInChildren();
   if (process.argv.slice(2, 3).some((command) => /^(?:bench|list|init)$/.test(command))) return;
-  import(pathToFileURL(join(dirname(script()), "dist/node.js")).href).then(safely(watchReports), () => {});
+  const entry = join(dirname(script()), "dist/node.js");
+  // Vitest 3 does not export its class from there, but imports it from one of its chunks.
+  const [, chunk] = /^import \{.* as Vitest\b.* from '(.+)'/m.exec(readFileSync(entry, "utf8")) || [];
+  import(pathToFileURL(chunk ? join(dirname(entry), chunk) : entry).href).then(safely(watchReports), () => {});
 }
 
-function watchReports({ Vitest }) {
+function watchReports(exported) {
+  const Vitest = Object.values(exported).find((value) => typeof value === "function" && value.name === "Vitest");
   const { report } = Vitest.prototype;
   const notice = safely((vitest, event) => {
     if (event === "onTestRunStart") write({ type: "begin", runner: "vitest" });
