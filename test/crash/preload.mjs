@@ -49,7 +49,7 @@ function readStages(db) {
 function listChecked(db, tables) {
   isChecking = tables.has("insert locks") || (isChecking && !tables.has("delete locks"));
   if (!drives || isChecking) return;
-  const commands = rows(db, "select command from evidence").map(({ command }) => command);
+  const commands = rows(db, "select record ->> 'command' as command from evidence").map(({ command }) => command);
   writeFileSync(join(dirname(process.env.CRASH_TRACE), "checked"), commands.join("\n"));
 }
 
