@@ -3,7 +3,7 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { until, world } from "../support/world.ts";
+import { CONFINEMENT, until, world } from "../support/world.ts";
 
 export const VENDOR_AGENT = join(import.meta.dirname, "vendor-agent.mjs");
 export const MINUTE = 60_000;
@@ -58,6 +58,7 @@ export function limitsWorld({ at = "2027-01-11T12:00Z", roles = {}, limits = {},
       const all = {
         roles: { owner: "a", reviewer: null, arbiter: null, ...roles },
         limits: { ...LONG_LEASE, ...limits },
+        confine: { mode: CONFINEMENT === "none" ? "off" : "auto", writable: [w.control] },
         ...changes,
         agents: { ...agents, ...changes.agents },
       };

@@ -59,7 +59,10 @@ describe("a plan that is done", () => {
     expect(readFileSync(join(folder, "brief.md"), "utf8")).toBe(TWO_GOALS);
     expect(documentIn(folder)).toMatchObject(original);
     expect(readLines(join(folder, "ledger.jsonl"))).toEqual(await w.log("--all"));
-    expect(readLines(join(folder, "evidence.jsonl"))[0]).toMatchObject({ id: "1", exitCode: 0, output: "looked\n" });
+    expect(readLines(join(folder, "evidence.jsonl")).slice(0, 2)).toMatchObject([
+      { id: "1", commit: original.base, exitCode: 1, output: "looked\n" },
+      { id: "2", exitCode: 0, output: "looked\n" },
+    ]);
     expect(w.git("bundle", "list-heads", join(folder, "commits.bundle"))).toContain(`${original.tip} refs/heads/plan`);
   });
 
@@ -226,7 +229,8 @@ test("a plan exported while it runs arrives paused with its unfinished work, and
   const resumed = (await other.cli("resume", "--json")).json;
   expect(states(resumed)).toEqual(["done", "done", "done"]);
   expect(resumed.goals[1].criteria[0].evidence).toMatchObject({ outcome: "exited", reused: false });
-  expect(other.lines("ran")).toEqual(["G2", "G1", "G2"]);
+  // With its change, without it, and in the final run.
+  expect(other.lines("ran")).toEqual(["G2", "G2", "G1", "G2"]);
   expect(other.turns().map(({ role, goal }) => `${role} ${goal}`)).toEqual(["reviewer G2"]);
   expect(await other.kinds()).not.toContain("lease.takeover");
   expect(resumed.tip).toBe(document.goals[1].commit);
