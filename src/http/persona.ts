@@ -19,6 +19,8 @@ const PERSONA = z
     user: z.string(),
     user_vocative: z.string(),
     user_instrumental: z.string(),
+    user_accusative: z.string(),
+    user_dative: z.string(),
     tone: z.string(),
     confirmed_at: z.string(),
   })

@@ -21,7 +21,7 @@ async function gatewayUnit(given: TargetContext): Promise<Unit> {
   const { context, config, record } = given;
   // Without systemd there is no unit, and SOUL.md alone needs none.
   if (!config.hermesUser && !findCommand("systemctl", context.env))
-    return { activity: "stopped", startedAt: null, needsReload: false, execStart: "" };
+    return { activity: "stopped", startedAt: null, needsReload: false, execStart: "", environment: "" };
   const unit = await lookAtUnit(given, config.hermesUnit);
   return { ...unit, needsReload: unit.needsReload || record.now.reloadOwed };
 }

@@ -21,13 +21,11 @@ function wantedFor({ context, config, persona, record }: TargetContext): Gateway
     mode: 0o600,
     owe: () => record.keep({ refresh: [] }),
   };
-  const dropIn = {
-    path: join(userUnitFolder(context.env), `${config.hermesUnit}.d`, "steadyhand-persona.conf"),
-    text: dropInOf(persona, config.hermesUserVariable),
-    mode: 0o644,
-    owe: () => record.keep({ reloadOwed: true }),
-  };
-  const own = [...(config.hermesSoul ? [soul] : []), ...(config.hermesUser ? [dropIn] : [])];
+  const own: OwnFile[] = config.hermesSoul ? [soul] : [];
+  const dropIn = join(userUnitFolder(context.env), `${config.hermesUnit}.d`, "steadyhand-persona.conf");
+  // With no user it would set nothing, which is worth a restart only where it sets something now.
+  if (config.hermesUser && (persona.user || existsSync(dropIn)))
+    own.push({ path: dropIn, text: dropInOf(persona), mode: 0o644, owe: () => record.keep({ reloadOwed: true }) });
   return { folder, own, files: own.map(({ path }) => path) };
 }
 

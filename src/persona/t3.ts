@@ -5,16 +5,18 @@ import { dirname, join } from "node:path";
 import { environmentForOthers } from "../app/process/host.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { look, readBytes, realPath, replaceContents } from "../harness/disk.ts";
+import { json } from "../harness/formats/json.ts";
 import { runProgram } from "../system/run-program.ts";
-import { withMembers } from "./json-edit.ts";
+import { withMemberAt } from "./json-edit.ts";
 import { type Answer, combineAnswers } from "./rules/apply.ts";
-import { t3Busy, t3CountArguments, t3Program } from "./rules/services.ts";
+import { t3Busy, t3CountArguments, t3Instance, t3Program } from "./rules/services.ts";
 import { applied, failed, notWritten, type Round, type Target, type TargetContext, waiting } from "./target.ts";
 import { commandUnit, describeUnitChanging, lookAtUnit, type Unit } from "./units.ts";
 
 interface Service extends Unit {
   settings: string;
-  count: { command: string; args: string[] };
+  /** Null if the unit's program cannot be asked. */
+  count: { command: string; args: string[] } | null;
 }
 
 async function serviceOf(given: TargetContext): Promise<Service> {
@@ -23,13 +25,14 @@ async function serviceOf(given: TargetContext): Promise<Service> {
   const refusal = (why: string): Failure => new Failure("SERVICE_FAILED", why);
   if (!unit.execStart)
     throw refusal(`There is no user unit ${name}. Name T3 Code's as "persona.t3Unit" in config.json.`);
-  const program = t3Program(unit.execStart);
+  const program = t3Program(unit);
   const baseDir = program?.baseDirs.find((path) => look(realPath(path))?.isDirectory());
-  if (!program || !baseDir) throw refusal(`${name} names no --base-dir that exists. Add that to its ExecStart.`);
+  if (!program || !baseDir)
+    throw refusal(`${name} names no folder that exists, as T3CODE_HOME or --base-dir. Add that to it.`);
   return {
     ...unit,
     settings: realPath(join(baseDir, "userdata", "settings.json")),
-    count: { command: program.command, args: [...program.args, ...t3CountArguments(baseDir)] },
+    count: program.args && { command: program.command, args: [...program.args, ...t3CountArguments(baseDir)] },
   };
 }
 
@@ -39,9 +42,12 @@ function renamed({ config, persona }: TargetContext, path: string): Buffer | nul
   const bytes = readBytes(path);
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes ?? undefined);
-    const edited = withMembers(text, [[config.t3Setting, persona.name]]);
+    const instance = t3Instance(json.read(text, ["providerInstances"]), config.t3Instance);
+    if ("problem" in instance) throw new Failure("BAD_HARNESS_FILE", `${path} ${instance.problem}`);
+    const edited = withMemberAt(text, ["providerInstances", instance.id, "displayName"], persona.name);
     return edited === text ? null : Buffer.from(edited);
   } catch (error) {
+    if (error instanceof Failure) throw error;
     throw new Failure("BAD_HARNESS_FILE", `${path} cannot be edited safely (${messageOf(error)}). Mend it.`);
   }
 }
@@ -62,7 +68,9 @@ function writeName(given: TargetContext, path: string): Answer | null {
 async function stopIfIdle(round: Round, { count }: Service): Promise<Answer | null> {
   const { context, config, record } = round;
   const name = config.t3Unit;
-  const busy = t3Busy(await runProgram(count.command, count.args, environmentForOthers(context), config.answerSeconds));
+  const busy = count
+    ? t3Busy(await runProgram(count.command, count.args, environmentForOthers(context), config.answerSeconds))
+    : "its unit runs a launcher that cannot count runs";
   if (busy) return waiting(`${name} keeps its name for now, since ${busy}.`);
   if (round.overtaken()) return waiting("The persona has changed again.");
   round.stop?.throwIfAborted();
@@ -81,7 +89,7 @@ async function start(round: Round, { settings }: Service, written: Answer | null
     return failed(`${name} was stopped for this, and has not started again: ${failure ?? "systemd shows no process"}.`);
   round.record.keep({ t3StartOwed: false });
   if (written?.state !== "failed" && renamed(round, settings))
-    return failed(`${name} took the name out of its settings. Check "persona.t3Setting" in config.json.`);
+    return failed(`${name} took the name out of its settings. Set it in T3 Code itself.`);
   return applied(`Started ${name} again.`);
 }
 

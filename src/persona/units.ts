@@ -10,20 +10,22 @@ export interface Unit {
   startedAt: number | null;
   needsReload: boolean;
   execStart: string;
+  environment: string;
 }
 
-const PROPERTIES = ["ActiveState", "ExecMainStartTimestamp", "NeedDaemonReload", "ExecStart"] as const;
+const PROPERTIES = ["ActiveState", "ExecMainStartTimestamp", "NeedDaemonReload", "ExecStart", "Environment"] as const;
 
 /** A unit that does not exist is stopped, and has no `execStart`. Throws SERVICE_FAILED. */
 export async function lookAtUnit({ context, config }: TargetContext, name: string): Promise<Unit> {
   const shown = await showUnit(context.env, name, PROPERTIES, config.systemctlSeconds);
   if ("failure" in shown) throw new Failure("SERVICE_FAILED", `The state of ${name} is unknown: ${shown.failure}.`);
-  const { ActiveState, ExecMainStartTimestamp, NeedDaemonReload, ExecStart } = shown.properties;
+  const { ActiveState, ExecMainStartTimestamp, NeedDaemonReload, ExecStart, Environment } = shown.properties;
   return {
     activity: activityOf(ActiveState),
     startedAt: unitTime(ExecMainStartTimestamp),
     needsReload: NeedDaemonReload !== "no",
     execStart: ExecStart,
+    environment: Environment,
   };
 }
 

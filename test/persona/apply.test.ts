@@ -32,7 +32,7 @@ test("files get their exact modes under any umask, and are not touched again", a
     const applying = p.start(["persona", "apply", "--json"], { node: preload(`process.umask(${umask})`) });
     expect(await p.answerOf(applying)).toMatchObject({ code: 0, state: "applied", hermes: { state: "applied" } });
     expect([modeOf(p.soul), modeOf(p.dropIn)]).toEqual([0o600, 0o644]);
-    expect(p.unit(GATEWAY).runsOn).toContain(`Environment="HERMES_ACTING_USER=${user}"\n# Ada\n`);
+    expect(p.unit(GATEWAY).runsOn).toContain(`Environment="T3CODE_ACTING_FOR=${user}"\n# Ada\n`);
   }
   expect(existsSync(join(p.home, "persona/backups"))).toBe(false);
 

@@ -1,7 +1,8 @@
+import { spawnSync } from "node:child_process";
 import { rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { GATEWAY, hermesWorld, text } from "./support.ts";
+import { GATEWAY, hermesWorld, standIn, text } from "./support.ts";
 
 const RESTART = `restart ${GATEWAY}`;
 const answer = (state, words) => ({ state, reason: expect.stringContaining(words) });
@@ -191,4 +192,39 @@ test("a record that cannot be read counts as everything owed, and a missing home
   expect([(await p.apply()).state, p.commands()]).toEqual(["applied", ["daemon-reload", RESTART]]);
   p.turnOn({ hermesHome: join(p.root, "absent") });
   expect((await p.apply()).hermes).toMatchObject(answer("failed", "has no folder at"));
+});
+
+test("a Czech persona as released opens whole, is asked for its accusative, and then suits t3", async () => {
+  const p = await hermesWorld([]);
+  const released = {
+    name: "Bára",
+    language: "cs",
+    address: "informal",
+    user: "Jana",
+    user_vocative: "Jano",
+    user_instrumental: "Janou",
+    tone: "Stručně.",
+    confirmed_at: "2026-02-28T10:00:00Z",
+  };
+  p.save(released);
+  expect((await p.show()).persona).toEqual(released);
+  const asked = { state: "failed", reason: expect.stringMatching(/"user_accusative" is missing.*--user-accusative/) };
+  expect([(await p.apply()).hermes, p.commands()]).toMatchObject([asked, []]);
+
+  await p.persona("set", "--user-accusative", "Janu", "--user-dative", "Janě");
+  expect((await p.apply()).hermes.state).toBe("applied");
+  const { runsOn } = p.unit(GATEWAY);
+  expect(runsOn).toContain("3. pád: Janě, 4. pád: Janu");
+  const variables = Object.fromEntries([...runsOn.matchAll(/^Environment="(\w+)=(.*)"$/gm)].map((set) => set.slice(1)));
+  expect(variables).toMatchObject({ T3CODE_ACTING_FOR: "Jana", T3CODE_ACTING_FOR_ACCUSATIVE: "Janu" });
+  p.t3();
+  const list = [standIn("t3"), "thread", "list", "--json", "--base-dir", p.baseDir];
+  const exitWith = (more) => spawnSync(process.execPath, list, { env: { ...p.env, ...variables, ...more } }).status;
+  expect([exitWith({}), exitWith({ T3CODE_ACTING_SENDER: "" })]).toEqual([0, 1]);
+});
+
+test("with no user to act for, the gateway is not restarted for a drop-in", async () => {
+  const p = await hermesWorld([], {}, { hermesSoul: false });
+  p.save({ name: "Ada" });
+  expect([(await p.apply()).hermes.state, p.commands()]).toEqual(["in_place", []]);
 });

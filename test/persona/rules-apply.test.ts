@@ -177,7 +177,10 @@ describe("systemd's words", () => {
 });
 
 describe("T3 Code", () => {
-  const shown = (path, argv) => `{ path=${path} ; argv[]=${argv} ; ignore_errors=no ; start_time=[n/a] ; pid=0 }`;
+  const shown = (path, argv, environment = "") => ({
+    execStart: `{ path=${path} ; argv[]=${argv} ; ignore_errors=no ; start_time=[n/a] ; pid=0 }`,
+    environment,
+  });
 
   test.each([
     ["/bin/t3", "/bin/t3 serve --base-dir /d", [], ["/d"]],
@@ -190,8 +193,21 @@ describe("T3 Code", () => {
     expect(t3Program(shown(command, argv))).toEqual({ command, args, baseDirs });
   });
 
+  test.each([
+    ["T3CODE_HOME=/d T3_BOOT_SERVICE_UNIT=t3code.service", "", "/d"],
+    [String.raw`"A=b T3CODE_HOME=/no" "T3CODE_HOME=/my \"d\" \$x" OLD_T3CODE_HOME=/no`, "", '/my "d" $x'],
+    ["T3CODE_HOME=/no", " --base-dir /d", "/d"],
+  ])("has its folder from the variables %s", (environment, more, folder) => {
+    const unit = shown("/v/t3", `/v/t3 __service-launcher${more}`, environment);
+    expect(t3Program(unit)).toEqual({ command: "/v/t3", args: [], baseDirs: [folder] });
+  });
+
   test("is not asked without an absolute base folder", () => {
-    const units = ["", shown("/t3", "/t3 serve"), shown("/t3", "/t3 serve --base-dir $DIR")];
+    const units = [
+      { execStart: "", environment: "T3CODE_HOME=/d" },
+      shown("/t3", "/t3 serve"),
+      shown("/t3", "/t3 serve --base-dir $DIR"),
+    ];
     expect(units.map(t3Program)).toEqual([null, null, null]);
   });
 

@@ -87,7 +87,19 @@ describe("the reader", () => {
   });
 
   test("finds faults in one order, whatever the order of the file", () => {
-    const order = ["aa", "zz", "name", "language", "address", "user", "user_vocative", "user_instrumental", "tone"];
+    const order = [
+      "aa",
+      "zz",
+      "name",
+      "language",
+      "address",
+      "user",
+      "user_vocative",
+      "user_instrumental",
+      "user_accusative",
+      "user_dative",
+      "tone",
+    ];
     const all = [...order, "confirmed_at"];
     const found = all.map((_, from) => {
       const broken = Object.fromEntries(
@@ -120,7 +132,10 @@ describe("a change", () => {
     expect(refusalOf(() => changePersona(WHOLE, { user: "Petr", user_vocative: "Petře" })).member).toBe(
       "user_instrumental",
     );
-    expect(changePersona(CZECH, { user: null })).toStrictEqual({ name: "Bára", language: "cs" });
+    expect(changePersona({ ...CZECH, user_accusative: "Janu", user_dative: "Janě" }, { user: null })).toStrictEqual({
+      name: "Bára",
+      language: "cs",
+    });
   });
 
   test("mends a bad member, but drops no unknown one", () => {
@@ -161,12 +176,12 @@ describe("the texts", () => {
   test.each([
     ["name-only", { name: "Ada" }],
     ["english", { name: "Ada", language: "en", address: "formal", user: 'Jo "100%" \\ Doe', tone: "Brief and dry." }],
-    ["czech", WHOLE],
+    ["czech", { ...WHOLE, user_accusative: "Janu", user_dative: "Janě" }],
     ["chinese", { name: "小稳", language: "zh", address: "formal", user: "小明", tone: "简洁。" }],
   ])("of the persona %s are as in their golden files", async (name, persona) => {
     await expect(soulOf(persona)).toMatchFileSnapshot(`golden/${name}.soul.txt`);
     await expect(personaTextForHarness(persona)).toMatchFileSnapshot(`golden/${name}.block.txt`);
-    await expect(dropInOf(persona, "HERMES_ACTING_USER")).toMatchFileSnapshot(`golden/${name}.conf`);
+    await expect(dropInOf(persona)).toMatchFileSnapshot(`golden/${name}.conf`);
   });
 
   test.each([
@@ -187,6 +202,15 @@ describe("the texts", () => {
     ]);
     const prompts = ["/compact", "/mcp:my-tool now", "/etc/hosts is wrong", "Try /compact", "/ what"];
     expect(prompts.filter(isSlashCommand)).toEqual(prompts.slice(0, 2));
+  });
+
+  test.each([
+    ["user_accusative", CZECH],
+    ["user", { name: "Ada", user: "Ja\u200dna" }],
+    ["user", { name: "Ada", user: "𠀀".repeat(33) }],
+    ["user_accusative", { ...CZECH, user_accusative: "Jan\ue000" }],
+  ])("name the %s that T3 Code lacks or would refuse, in %j", (member, persona) => {
+    expect(refusalOf(() => dropInOf(readPersona(persona))).member).toBe(member);
   });
 
   test("are quoted for systemd", () => {

@@ -17,6 +17,17 @@ export const modeOf = (path) => statSync(path).mode & 0o7777;
 export const standIn = (name) => fileURLToPath(new URL(`stand-ins/${name}.mjs`, import.meta.url));
 export const preload = (code) => ["--import", `data:text/javascript,${encodeURIComponent(code)}`];
 
+/** T3 Code's settings, with Hermes as one of its provider instances. `named` is added to that one's members. */
+export const t3Settings = (theme, named = "") => `{
+  // mine
+  "theme": "${theme}",
+  "providerInstances": {
+    "codex": { "driver": "codex" },
+    "buddy": { "driver": "acpRegistry", "config": { "commandPath": "/opt/hermes", "commandArgs": ["acp"] }${named} }
+  }
+}
+`;
+
 /** Every file below a folder, with what tells whether it was touched. */
 export function snapshot(folder) {
   return readdirSync(folder, { recursive: true }).map((name) => {
@@ -112,14 +123,15 @@ export function personaWorld(on = {}, options = {}) {
       spawn(process.execPath, [standIn("gateway"), socket], { env: w.env, stdio: "ignore" });
       await until(() => existsSync(socket));
     },
-    /** A running T3 Code, whose program is not on PATH. */
+    /** A running T3 Code, in the unit that it writes for itself. Its program is not on PATH. */
     t3(runs = []) {
       mkdirSync(join(baseDir, "userdata"), { recursive: true });
-      writeFileSync(p.settings, '{\n  // mine\n  "theme": "dark"\n}\n', { mode: 0o640 });
+      writeFileSync(p.settings, t3Settings("dark"), { mode: 0o640 });
       p.runs(runs);
       p.program("t3", 'echo "the wrong t3" >> "$CONTROL/commands"; echo \'{"total": 0}\'');
-      const argv = [process.execPath, standIn("t3"), "serve", "--base-dir", baseDir, "--port", "3773"];
-      p.unit(T3, { state: "active", started: Date.now() - 1000, loaded: "", argv, reads: p.settings });
+      const argv = [process.execPath, standIn("t3"), "__service-launcher"];
+      const environment = [`T3CODE_HOME=${baseDir}`, `T3_BOOT_SERVICE_UNIT=${T3}`];
+      p.unit(T3, { state: "active", started: Date.now() - 1000, loaded: "", argv, environment, reads: p.settings });
     },
     runs: (runs) => writeFileSync(join(baseDir, "runs.json"), JSON.stringify(runs)),
   });

@@ -20,7 +20,7 @@ test.runIf(analyze)("systemd-analyze accepts the drop-in, and reads the name bac
     spawnSync(analyze, ["verify", "--man=no", unit], { env: { ...p.env, ...more }, encoding: "utf8" });
 
   expect(verify()).toMatchObject({ status: 0, stderr: "" });
-  expect(verify({ SYSTEMD_LOG_LEVEL: "debug" }).stdout).toContain(`Environment: HERMES_ACTING_USER=${user}\n`);
+  expect(verify({ SYSTEMD_LOG_LEVEL: "debug" }).stdout).toContain(`Environment: T3CODE_ACTING_FOR=${user}\n`);
   writeFileSync(p.dropIn, text(p.dropIn).replaceAll("%%", "%"));
   expect(verify().stderr).toContain("steadyhand-persona.conf");
 });

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { modeOf, personaWorld, T3, text } from "./support.ts";
+import { modeOf, personaWorld, standIn, T3, t3Settings, text } from "./support.ts";
 
 const [STOP, START] = [`stop ${T3}`, `start ${T3}`];
 const answer = (state, words) => ({ state, reason: expect.stringContaining(words) });
@@ -17,10 +17,10 @@ test("T3 Code is stopped, renamed in the settings that it left, and started, how
   const p = t3World({ hermesSoul: true });
   await p.hermes([]);
   p.mode("gateway", "work");
-  p.unit(T3, { writesAtStop: '{\n  // mine\n  "theme": "light"\n}\n' });
+  p.unit(T3, { writesAtStop: t3Settings("light") });
   expect((await p.show()).t3.state).toBe("outdated");
   expect(await p.apply()).toMatchObject({ state: "waiting", t3: { state: "applied" } });
-  expect(p.unit(T3).runsOn).toBe('{\n  // mine\n  "theme": "light",\n  "environmentLabel": "Ada"\n}\n');
+  expect(p.unit(T3).runsOn).toBe(t3Settings("light", ', "displayName": "Ada"'));
   expect(modeOf(p.settings)).toBe(0o640);
   expect((await p.apply()).t3.state).toBe("in_place");
   expect(p.commands()).toEqual(["count", STOP, START]);
@@ -84,7 +84,7 @@ test("it is started again when its settings cannot be written", async () => {
 
 test("a build that drops the name is not called applied", async () => {
   const p = t3World();
-  p.unit(T3, { writesAtStart: "{}" });
+  p.unit(T3, { writesAtStart: t3Settings("dark") });
   expect((await p.apply()).t3).toMatchObject(answer("failed", "took the name out"));
 });
 
@@ -92,9 +92,30 @@ test("it is left running when its settings, its base folder or its unit cannot b
   const p = t3World();
   writeFileSync(p.settings, "{ broken");
   expect((await p.apply()).t3).toMatchObject(answer("failed", "cannot be edited safely"));
-  p.unit(T3, { argv: ["/bin/t3", "serve"] });
-  expect((await p.apply()).t3).toMatchObject(answer("failed", "names no --base-dir"));
+  p.unit(T3, { argv: ["/bin/t3", "serve"], environment: [] });
+  expect((await p.apply()).t3).toMatchObject(answer("failed", "names no folder that exists"));
   p.turnOn({ t3Unit: "other.service" });
   expect((await p.show()).t3).toMatchObject(answer("outdated", "There is no user unit other.service"));
   expect(p.commands()).toEqual([]);
+});
+
+test("only a provider instance that is there is named: the one that runs Hermes, or the one that the user chose", async () => {
+  const p = t3World();
+  p.unit(T3, { argv: [process.execPath, standIn("t3"), "serve", "--base-dir", p.baseDir], environment: [] });
+  writeFileSync(p.settings, "{}");
+  expect((await p.apply()).t3).toMatchObject(answer("failed", "has no provider instance. Add one"));
+  writeFileSync(p.settings, '{"providerInstances": {"codex": {"driver": "codex"}}}');
+  expect((await p.apply()).t3).toMatchObject(answer("failed", '"persona.t3Instance" in config.json: codex.'));
+  expect(p.commands()).toEqual([]);
+  p.turnOn({ t3Instance: "codex" });
+  expect((await p.apply()).t3.state).toBe("applied");
+  expect(JSON.parse(text(p.settings))).toEqual({
+    providerInstances: { codex: { driver: "codex", displayName: "Ada" } },
+  });
+});
+
+test("the launcher of an older release is not run to count, since it would start a second server", async () => {
+  const p = t3World();
+  p.unit(T3, { argv: [join(p.bin, "t3"), join(p.baseDir, "runtime/service-launcher.mjs")] });
+  expect([(await p.apply()).t3, p.commands()]).toMatchObject([answer("waiting", "cannot count runs"), []]);
 });

@@ -102,6 +102,12 @@ function Editor({ view }: { view: PersonaView }): ReactNode {
               <Field label={w.persona.instrumental}>
                 <input {...bind("user_instrumental")} lang="cs" placeholder="Janou" required />
               </Field>
+              <Field label={w.persona.accusative}>
+                <input {...bind("user_accusative")} lang="cs" placeholder="Janu" />
+              </Field>
+              <Field label={w.persona.dative}>
+                <input {...bind("user_dative")} lang="cs" placeholder="Janě" />
+              </Field>
             </>
           )}
         </div>
@@ -153,7 +159,9 @@ function toMembers(values: PersonaChanges, storedUser: string | undefined): Pers
     Object.entries(values).map(([member, value]) => [member, value?.trim() || null]),
   );
   const keepsCases = all.user && (all.language === "cs" || all.user === storedUser);
-  return keepsCases ? all : { ...all, user_vocative: null, user_instrumental: null };
+  return keepsCases
+    ? all
+    : { ...all, user_vocative: null, user_instrumental: null, user_accusative: null, user_dative: null };
 }
 
 function Preview({ members }: { members: PersonaChanges }): ReactNode {

@@ -63,6 +63,8 @@ export const en = {
     user: "Your name",
     vocative: "Vocative (5. pád)",
     instrumental: "Instrumental (7. pád)",
+    accusative: "Accusative (4. pád)",
+    dative: "Dative (3. pád)",
     tone: "Tone",
     toneExample: "Brief and dry, with no exclamation marks.",
     save: "Save",

@@ -53,6 +53,8 @@ export const zh: typeof en = {
     user: "你的名字",
     vocative: "呼格（第五格）",
     instrumental: "工具格（第七格）",
+    accusative: "宾格（第四格）",
+    dative: "与格（第三格）",
     tone: "语气",
     toneExample: "简洁平实，不用感叹号。",
     save: "保存",

@@ -14,7 +14,8 @@ interface Writing extends Printing {
   ifHash?: string;
 }
 
-type Flag = "name" | "language" | "address" | "user" | "userVocative" | "userInstrumental" | "tone";
+type Flag =
+  "name" | "language" | "address" | "user" | `user${"Vocative" | "Instrumental" | "Accusative" | "Dative"}` | "tone";
 
 const COLORS = { applied: "green", in_place: "green", waiting: "yellow", outdated: "yellow", failed: "red" } as const;
 
@@ -63,7 +64,13 @@ function othersFollow(home: string): boolean {
 
 export async function set(options: Writing & Partial<Record<Flag, string>>): Promise<void> {
   const { home } = currentContext();
-  const flags = { ...options, user_vocative: options.userVocative, user_instrumental: options.userInstrumental };
+  const flags = {
+    ...options,
+    user_vocative: options.userVocative,
+    user_instrumental: options.userInstrumental,
+    user_accusative: options.userAccusative,
+    user_dative: options.userDative,
+  };
   const named = SETTABLE.filter((member) => flags[member] !== undefined);
   if (named.length === 0)
     throw new Failure("BAD_USAGE", "Say what to change, as in `steadyhand persona set --name Ada` (see --help).");

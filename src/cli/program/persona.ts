@@ -24,6 +24,8 @@ export function addPersona(program: Command): void {
     .option("--user <name>", "your name")
     .option("--user-vocative <name>", "for Czech: your name as you are called (5. pád)")
     .option("--user-instrumental <name>", "for Czech: your name after „s“ (7. pád)")
+    .option("--user-accusative <name>", "for Czech: your name after „za“ (4. pád)")
+    .option("--user-dative <name>", "for Czech: your name after „k“ (3. pád)")
     .option("--tone <text>", "how it should sound, on one line")
     .option("--if-hash <hash>", IF_HASH)
     .action(lazy(commands, "set"));

@@ -5,8 +5,11 @@ import { Failure } from "../../core/errors.ts";
 export const LANGUAGES = ["en", "cs", "zh"] as const;
 export const ADDRESSES = ["formal", "informal"] as const;
 
+/** The Czech cases of the user's name, besides the nominative. */
+const CASES = ["user_vocative", "user_instrumental", "user_accusative", "user_dative"] as const;
+
 /** In the order in which they are checked and written. */
-export const SETTABLE = ["name", "language", "address", "user", "user_vocative", "user_instrumental", "tone"] as const;
+export const SETTABLE = ["name", "language", "address", "user", ...CASES, "tone"] as const;
 export const MEMBERS = [...SETTABLE, "confirmed_at"] as const;
 
 export type Language = (typeof LANGUAGES)[number];
@@ -16,10 +19,12 @@ export interface Persona {
   name: string;
   language?: Language;
   address?: (typeof ADDRESSES)[number];
-  /** The user's name. Czech needs two more cases of it. */
+  /** The user's name. Czech needs its vocative and instrumental, and T3 Code's Czech its accusative. */
   user?: string;
   user_vocative?: string;
   user_instrumental?: string;
+  user_accusative?: string;
+  user_dative?: string;
   tone?: string;
   confirmed_at?: string;
 }
@@ -66,11 +71,14 @@ const CHECKS: Record<Member, Check> = {
   user: atMost(LONGEST.name),
   user_vocative: atMost(LONGEST.name),
   user_instrumental: atMost(LONGEST.name),
+  user_accusative: atMost(LONGEST.name),
+  user_dative: atMost(LONGEST.name),
   tone: atMost(LONGEST.tone),
   confirmed_at: time,
 };
 
-const CASE_EXAMPLES: Partial<Record<Member, string>> = { user_vocative: "Jano", user_instrumental: "Janou" };
+/** The cases without which the Czech text cannot be written, each as it is for Jana. */
+const NEEDED_CASES: Partial<Record<Member, string>> = { user_vocative: "Jano", user_instrumental: "Janou" };
 
 function bad(member: string, what: string): Failure {
   return new Failure("BAD_PERSONA", `${JSON.stringify(member)} ${what}.`, { details: { member } });
@@ -86,9 +94,10 @@ function faultOfValue(member: Member, value: unknown): string | null {
 
 /** `earlier` has the members that come before this one. */
 function faultOf(member: Member, value: unknown, earlier: Partial<Persona>): string | null {
-  const example = CASE_EXAMPLES[member];
+  const example = NEEDED_CASES[member];
   if (value !== undefined) {
-    return example && !earlier.user ? 'is a case of "user", which is missing. Add that' : faultOfValue(member, value);
+    const isCase = CASES.some((one) => one === member);
+    return isCase && !earlier.user ? 'is a case of "user", which is missing. Add that' : faultOfValue(member, value);
   }
   if (member === "name") return "is missing. Give the assistant one";
   if (!example || !earlier.user || earlier.language !== "cs") return null;
@@ -124,8 +133,7 @@ export function changePersona(current: unknown, changes: PersonaChanges): Person
   const { confirmed_at, ...before } = membersOf(current);
   const next = { ...before };
   if (changes.user !== undefined && changes.user?.trim() !== before.user) {
-    next.user_vocative = undefined;
-    next.user_instrumental = undefined;
+    for (const member of CASES) next[member] = undefined;
   }
   for (const member of SETTABLE) if (changes[member] !== undefined) next[member] = changes[member] ?? undefined;
   const persona = readPersona(next);

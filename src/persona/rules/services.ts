@@ -35,30 +35,63 @@ export function gatewayBusy(line: string, id: string): string | null {
   return work.length === 0 && agents === 0 ? null : "it is at work";
 }
 
+/** The value of a variable in Environment as `systemctl show` prints it: an entry with a space is in double quotes. */
+function unitVariable(environment: string, name: string): string | undefined {
+  return [...environment.matchAll(/"((?:[^"\\]|\\.)*)"|\S+/g)]
+    .map(([word, quoted]) => quoted?.replace(/\\(.)/g, "$1") ?? word)
+    .findLast((entry) => entry.startsWith(`${name}=`))
+    ?.slice(name.length + 1);
+}
+
 export interface T3Program {
   command: string;
-  /** What comes before a subcommand, such as the script that `node` runs. */
-  args: string[];
+  /** What comes before a subcommand, such as the script that `node` runs. Null if it takes no subcommand. */
+  args: string[] | null;
   /** systemd shows arguments unquoted, so a path with spaces has several readings. The longest is first. */
   baseDirs: string[];
 }
 
-/** From ExecStart as `systemctl show` prints it. Null if it has no absolute `--base-dir`. */
-export function t3Program(execStart: string): T3Program | null {
+/** The last is that of the unit which `t3 service install` writes. */
+const STARTS_T3 = ["serve", "start", "__service-launcher"];
+/** What that unit runs in older releases. It starts a server, whatever its arguments are. */
+const LAUNCHER_SCRIPT = "/service-launcher.mjs";
+
+/** From a unit's properties as `systemctl show` prints them. Null if they name no absolute folder for T3 Code. */
+export function t3Program({ execStart, environment }: { execStart: string; environment: string }): T3Program | null {
   const [, command, line] = /path=(.+?) ; argv\[\]=(.+?) ; ignore_errors=/.exec(execStart) ?? [];
   if (!command || !line) return null;
-  const [, before, after] = /^(.*) --base-dir[ =](\/.*)/.exec(line) ?? [];
-  if (!before || !after) return null;
+  const [, before = line, given] = /^(.*) --base-dir[ =](.*)/.exec(line) ?? [];
+  const folder = given ?? unitVariable(environment, "T3CODE_HOME");
+  if (!folder?.startsWith("/")) return null;
   // The first argument is the program's path, or a name for it.
   const words = (before.startsWith(command) ? before.slice(command.length) : before).split(" ").slice(1);
-  const subcommand = words.findIndex((word) => word === "serve" || word === "start");
+  const subcommand = words.findIndex((word) => STARTS_T3.includes(word));
   const end = subcommand >= 0 ? subcommand : words.findIndex((word) => word.startsWith("-"));
-  const parts = after.split(" ");
+  const parts = given === undefined ? [folder] : folder.split(" ");
   return {
     command,
-    args: end >= 0 ? words.slice(0, end) : words,
+    args: before.endsWith(LAUNCHER_SCRIPT) ? null : words.slice(0, end < 0 ? undefined : end),
     baseDirs: parts.map((_, shorter) => parts.slice(0, parts.length - shorter).join(" ")),
   };
+}
+
+/**
+ * The id of the provider instance that is the assistant, or why there is none. `instances` is `providerInstances` in
+ * T3 Code's settings. None is ever made up, since one without a driver would make the settings invalid.
+ */
+export function t3Instance(instances: unknown, named: string | undefined): { id: string } | { problem: string } {
+  const all = Object.entries<{ config?: { commandPath?: unknown } } | null>(Object(instances));
+  const [first, ...more] = all.filter(([id, instance]) =>
+    named === undefined ? /(^|\/)hermes$/.test(String(instance?.config?.commandPath)) : id === named,
+  );
+  if (first && more.length === 0) return { id: first[0] };
+  if (all.length === 0) return { problem: "has no provider instance. Add one for your assistant in T3 Code." };
+  const what =
+    named === undefined
+      ? `${first ? "more than one" : "no"} provider instance that runs hermes`
+      : `no provider instance "${named}"`;
+  const ids = all.map(([id]) => id).join(", ");
+  return { problem: `has ${what}. Name one of these as "persona.t3Instance" in config.json: ${ids}.` };
 }
 
 const UNFINISHED = ["preparing", "queued", "starting", "running", "waiting"];

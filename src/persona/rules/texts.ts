@@ -1,5 +1,6 @@
 // Every text that is derived from a persona. The same persona always gives the same bytes.
 
+import { Failure } from "../../core/errors.ts";
 import { environmentLine } from "../../service/rules/unit-syntax.ts";
 import type { Language, Persona } from "./persona.ts";
 
@@ -26,9 +27,14 @@ const PHRASES: Record<Language, Phrases> = {
   cs: {
     name: (name) => `Jmenuješ se ${name}.`,
     language: "Mluv česky.",
-    user({ user, user_vocative, user_instrumental }) {
+    user({ user, user_vocative, user_instrumental, user_accusative, user_dative }) {
+      const cases = [
+        `1. pád: ${user}`,
+        user_dative && `3. pád: ${user_dative}`,
+        user_accusative && `4. pád: ${user_accusative}`,
+      ];
       const preposition = /^[sšzž]/i.test(String(user_instrumental)) ? "se" : "s";
-      return `Mluvíš ${preposition} ${user_instrumental} (1. pád: ${user}). Používej oslovení „${user_vocative}“.`;
+      return `Mluvíš ${preposition} ${user_instrumental} (${cases.filter(Boolean).join(", ")}). Používej oslovení „${user_vocative}“.`;
     },
     formal: "Vykej.",
     informal: "Tykej.",
@@ -89,7 +95,34 @@ export function soulOf(persona: Persona): string {
   return `# ${persona.name}\n\n${personaText(persona)}\n`;
 }
 
-export function dropInOf({ user }: Persona, variable: string): string {
-  const setting = user ? `${environmentLine(variable, user)}\n` : "";
-  return `# Written by steadyhand from persona.json. Change it with \`steadyhand persona set\`.\n[Service]\n${setting}`;
+/** T3 Code counts UTF-16 units, and refuses every command of an assistant whose user's name is not like this. */
+const isNameForT3 = (name: string): boolean => name.length <= 64 && !/[\p{Cf}\p{Co}]/u.test(name);
+
+/**
+ * The variables by which `t3` shows for whom the assistant acts. It refuses a sender without a name and a name without
+ * a sender, and "buddy" is its one sender that has a user. Throws BAD_PERSONA for a member that is missing or unusable.
+ */
+function actingVariables({ language, user, user_accusative }: Persona): [name: string, value: string][] {
+  if (!user) return [];
+  const refusal = (member: string, why: string): Failure =>
+    new Failure("BAD_PERSONA", `"${member}" ${why}`, { details: { member } });
+  if (language === "cs" && !user_accusative) {
+    const fix = "Give it as in `steadyhand persona set --user-accusative Janu`.";
+    throw refusal("user_accusative", `is missing. T3 Code shows that case of your name after „za“. ${fix}`);
+  }
+  for (const [member, name] of Object.entries({ user, user_accusative })) {
+    if (name && !isNameForT3(name))
+      throw refusal(member, "is too long for T3 Code, or has an invisible or private-use character. Change it.");
+  }
+  const variables: [string, string][] = [
+    ["T3CODE_ACTING_SENDER", "buddy"],
+    ["T3CODE_ACTING_FOR", user],
+  ];
+  return user_accusative ? [...variables, ["T3CODE_ACTING_FOR_ACCUSATIVE", user_accusative]] : variables;
+}
+
+/** Throws BAD_PERSONA. */
+export function dropInOf(persona: Persona): string {
+  const settings = actingVariables(persona).map(([name, value]) => `${environmentLine(name, value)}\n`);
+  return `# Written by steadyhand from persona.json. Change it with \`steadyhand persona set\`.\n[Service]\n${settings.join("")}`;
 }

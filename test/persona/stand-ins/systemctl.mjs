@@ -25,6 +25,7 @@ if (verb === "show") {
       : "",
     NeedDaemonReload: unit && (unit.edited || dropIn(name) !== unit.loaded) ? "yes" : "no",
     ExecStart: unit && `{ path=${unit.argv[0]} ; argv[]=${unit.argv.join(" ")} ; ignore_errors=no ; pid=0 }`,
+    Environment: (unit?.environment ?? []).map((entry) => (entry.includes(" ") ? `"${entry}"` : entry)).join(" "),
   };
   const asked = rest.find((word) => word.startsWith("--property=")).split(/[=,]/);
   for (const key of asked) if (all[key] !== undefined) console.log(`${key}=${all[key]}`);

@@ -1,5 +1,5 @@
 // Stands in for `t3 thread list`. It counts the runs in runs.json of its --base-dir. Modes: fail, hang, gate, old (a
-// build without these flags), silent (exit 3), and prose.
+// build without these flags), silent (exit 3), and prose. Like T3 Code, it refuses acting variables that do not fit.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -12,6 +12,13 @@ const { values, positionals } = parseArgs({
   options: { status: { ...text, multiple: true }, subagents: flag, limit: text, json: flag, "base-dir": text },
 });
 if (positionals.join(" ") !== "thread list" || !values.json) process.exit(64);
+const { T3CODE_ACTING_SENDER: sender, T3CODE_ACTING_FOR: user, T3CODE_ACTING_FOR_ACCUSATIVE: accusative } = process.env;
+const isName = (name = "") => /^.{1,64}$/.test(name) && !/[\p{Cc}\p{Cf}\p{Co}]/u.test(name);
+const isUnnamed = !user && !accusative && (!sender || sender === "delegace");
+if (!isUnnamed && !(sender === "buddy" && isName(user) && isName(accusative || user))) {
+  console.log(JSON.stringify({ error: { code: "invalid_request" } }));
+  process.exit(1);
+}
 log("count");
 const mode = await behave("t3");
 if (mode === "old") process.exit(2);
