@@ -2,9 +2,11 @@
 
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
-import { homedir, hostname } from "node:os";
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { quote } from "shell-quote";
+import { homeFolder } from "../system/home.ts";
+import { machineNameIn } from "../system/machine.ts";
 import type { Environment } from "../system/processes.ts";
 import { databaseUrl } from "../system/shared-store.ts";
 import type { Agent } from "./catalog.ts";
@@ -21,7 +23,7 @@ export interface Login {
 
 export function loginOf({ name, preset, config }: Agent, inherited: Environment): Login {
   // Two machines may have the same folder and two accounts in it, so only a name makes a login theirs together.
-  const machine = databaseUrl() ? `@${hostname()}` : "";
+  const machine = databaseUrl() ? `@${machineNameIn(homeFolder())}` : "";
   if (!preset) return { id: config.login ?? `agent:${name}${machine}`, signIn: null, stamp: () => "" };
   const env = { ...inherited, ...config.env };
   const { command, folder, file, variables } = preset.login;

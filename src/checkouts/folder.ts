@@ -8,7 +8,7 @@ import { bindGit, type Git } from "../git/git.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { fileNameFor, readIfThere, remove } from "../system/files.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
-import { endStrays } from "../system/processes.ts";
+import { endStrays, mayBeInUse } from "../system/processes.ts";
 import { sweep } from "./inventory.ts";
 
 const stateSchema = z.object({
@@ -105,7 +105,7 @@ export class Folder {
 
   /** Clears up after a holder that died here. False, with nothing touched, if its processes are not proven gone. */
   async recoverFrom(holder: string): Promise<boolean> {
-    if (!(await endStrays(holder))) return false;
+    if (!(await endStrays(holder)) || mayBeInUse(this.path)) return false;
     await remove(this.scratch);
     await sweep(this.path, (path, _stamp, stats) => !(stats.isFile() && /(^|\/)\.git\/.*\.lock$/.test(path)));
     return true;

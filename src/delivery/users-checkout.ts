@@ -3,10 +3,11 @@
 import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { count } from "../core/words.ts";
-import { asText } from "../git/bytes.ts";
+import { asBytes, asText } from "../git/bytes.ts";
 import { listEntryChanges, withIndexOf } from "../git/entries.ts";
 import { bindOptions, fields, type Git, line } from "../git/git.ts";
 import { userGit } from "../git/repository/read.ts";
+import { pathsOnDisk } from "../git/spelling.ts";
 import { SUBMODULE_MODE, type TreeEntry } from "../git/trees.ts";
 import { lstatOrNull, parentsOf } from "../system/files.ts";
 
@@ -111,10 +112,11 @@ export async function requireClearWay(git: Git, root: string, all: Incoming[], c
     (path) => folders.has(path) || [...parentsOf(path), path].some((part) => touched.has(part)),
   );
   // The status leaves out ignored files, such as a `.env` that the plan began to track.
+  const fileAs = fileFinder(root);
   const occupied = incoming
     .filter(({ status }) => status === "A")
-    .flatMap(({ path }) => [...parentsOf(path), path].find((part) => isFile(join(root, part))) ?? [])
-    .filter((path) => !deleted.has(path));
+    .flatMap(({ path }) => [...parentsOf(path), path].filter(fileAs).slice(0, 1))
+    .filter((path) => !deleted.has(path) && !deleted.has(fileAs(path) ?? path));
   const inTheWay = [...new Set([...overlapping, ...occupied])].sort();
   if (inTheWay.length > 0) throw wouldOverwrite(root, inTheWay);
   return equal;
@@ -136,7 +138,8 @@ async function alreadyThere(
   rows: { state: string; path: string }[],
 ): Promise<Set<string>> {
   const simple = new Set(rows.filter(({ state }) => state === "??" || state.includes(" ")).map(({ path }) => path));
-  const removedButThere = rows.filter(({ state, path }) => state === "D " && isFile(join(root, path)));
+  const fileAs = fileFinder(root);
+  const removedButThere = rows.filter(({ state, path }) => state === "D " && fileAs(path) === path);
   const doubled = new Set(removedButThere.map(({ path }) => path));
   const candidates = incoming.filter(({ path, submodule }) => simple.has(path) && !doubled.has(path) && !submodule);
   if (candidates.length === 0) return new Set();
@@ -144,12 +147,19 @@ async function alreadyThere(
     await inIndex(["update-index", "-q", "--refresh"], { allow: [1] });
     const differing = new Set(fields(await inIndex(["diff-files", "-z", "--name-only"])));
     const same = candidates.filter(({ path, status }) =>
-      status === "D" ? !isFile(join(root, path)) : !differing.has(path),
+      status === "D" ? fileAs(path) !== path : !differing.has(path),
     );
     return new Set(same.map(({ path }) => path));
   });
 }
 
-function isFile(path: string): boolean {
-  return lstatOrNull(path)?.isDirectory() === false;
+/** Gives the path of the file that answers to a path, or null. The two differ only where case is folded. */
+function fileFinder(root: string): (path: string) => string | null {
+  const onDisk = pathsOnDisk(root);
+  return (path) => {
+    if (lstatOrNull(join(root, path))?.isDirectory() !== false) return null;
+    const found = asText(onDisk(asBytes(path)));
+    // Git may write accents in another way than the disk does.
+    return found.normalize() === path.normalize() ? path : found;
+  };
 }

@@ -2,33 +2,44 @@
 // so there is nothing that a killed or frozen holder could leave in the way of the next.
 
 import { randomUUID } from "node:crypto";
-import { mkdir, rename, writeFile } from "node:fs/promises";
+import { appendFile, mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { flush } from "../system/files.ts";
+import { probeFileSystem } from "./file-system.ts";
 import { FULL_ID } from "./git.ts";
 
 export type ConfigSections = Record<string, Record<string, string>>;
 
 /** Makes an empty repository at `path`, for objects with ids like `commit`, with `branch` as its HEAD. */
 export async function writeGitDir(path: string, commit: string, branch: string, config: ConfigSections): Promise<void> {
+  for (const folder of ["objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"]) {
+    await mkdir(join(path, folder), { recursive: true, mode: 0o700 });
+  }
   const sha256 = commit.length === 64;
   const sections: ConfigSections = {
     ...config,
-    core: { repositoryFormatVersion: sha256 ? "1" : "0", ...config.core },
+    core: { repositoryFormatVersion: sha256 ? "1" : "0", ...probeFileSystem(path), ...config.core },
     ...(sha256 ? { extensions: { objectFormat: "sha256" } } : {}),
   };
+  await writeFile(join(path, "config"), configText(sections), { flush: true });
+  await writeFile(join(path, "HEAD"), `ref: refs/heads/${branch}\n`, { flush: true });
+}
+
+/** For a repository that version 0.1.0 wrote, whose config says nothing of its file system. */
+export async function addProbedSettings(path: string): Promise<void> {
+  if (/^\signoreCase /m.test(await readFile(join(path, "config"), "utf8"))) return;
+  await appendFile(join(path, "config"), configText({ core: probeFileSystem(path) }), { flush: true });
+}
+
+function configText(sections: ConfigSections): string {
   const lines = Object.entries(sections).flatMap(([section, values]) => [
     `[${section}]\n`,
     ...Object.entries(values).map(
       ([key, value]) => `\t${key} = "${value.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`,
     ),
   ]);
-  for (const folder of ["objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"]) {
-    await mkdir(join(path, folder), { recursive: true, mode: 0o700 });
-  }
-  await writeFile(join(path, "config"), lines.join(""), { flush: true });
-  await writeFile(join(path, "HEAD"), `ref: refs/heads/${branch}\n`, { flush: true });
+  return lines.join("");
 }
 
 const REF_PART = /^(?!\.)(?!.*(\.\.|@\{|\.lock$|\.$))[^\p{Cc} ~^:?*[\\]+$/u;

@@ -14,7 +14,7 @@ import { fetchObjects, markHistoryEnds } from "./fetch.ts";
 import { gatherForOrigin, giveObjectsToUser } from "./filters/lfs.ts";
 import { mergeFiltered } from "./filters/merge.ts";
 import { bindGit, line } from "./git.ts";
-import { writeGitDir, writeRef } from "./git-dir.ts";
+import { addProbedSettings, writeGitDir, writeRef } from "./git-dir.ts";
 import type { Mirror, NewCommit } from "./mirror.ts";
 import { Origin } from "./origin.ts";
 import { type Published, publishBranch } from "./publish.ts";
@@ -45,6 +45,7 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
   const prepare = async (commit: string): Promise<void> => {
     if (!lstatOrNull(path))
       await createWhole(path, (draft) => writeGitDir(draft, commit, "unborn", { core: { bare: "true" } }));
+    await addProbedSettings(path);
     settings.clear();
     await writeFileAtomic(join(path, "info/exclude"), await ignoreRules(await userSettings()));
     const attributes = await readIfThere(join((await userSettings()).gitDir, "info/attributes"));

@@ -4,11 +4,13 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
 import { findCommand } from "../agents/locate.ts";
 import { PRESETS } from "../agents/presets/index.ts";
+import type { Context } from "../app/process/context.ts";
 import type { HomeConfig } from "../config/schema.ts";
 import { Failure } from "../core/errors.ts";
 import { shellWord } from "../harness/launcher.ts";
 import type { Environment } from "../system/processes.ts";
 import { DATABASE_URL } from "../system/shared-store.ts";
+import { providerVariables } from "./provider-variables.ts";
 
 /** npm and npx put these on the PATH of one command. */
 const OF_ONE_COMMAND = /\/node_modules\/\.bin$|\/node-gyp-bin$/;
@@ -41,9 +43,9 @@ export function neededVariables({ discord, notify }: HomeConfig): string[] {
 }
 
 /** With the variables that tell logins apart, the service has the same logins as the shell. */
-function inheritedVariables(config: HomeConfig): string[] {
+function inheritedVariables({ home, env }: Context, config: HomeConfig): string[] {
   const logins = Object.values(PRESETS).flatMap(({ login }) => [login.folder.variable, ...login.variables]);
-  return [...GENERAL, ...logins, ...neededVariables(config)];
+  return [...GENERAL, ...logins, ...providerVariables(home, env, config), ...neededVariables(config)];
 }
 
 /** More variables to take from the shell, and some to forget. */
@@ -58,10 +60,11 @@ const SET_ELSEWHERE = ["PATH", "STEADYHAND_HOME"];
 
 /** The changes to make with `withVariables`. */
 export function chosenVariables(
-  env: Environment,
+  context: Context,
   config: HomeConfig,
   { env: named = [], unset = [] }: Choice,
 ): Map<string, string | null> {
+  const { env } = context;
   for (const name of named) {
     const refuse = (why: string): Failure => new Failure("BAD_USAGE", why);
     // It is not repeated, since it may be NAME=secret.
@@ -69,7 +72,7 @@ export function chosenVariables(
     if (SET_ELSEWHERE.includes(name)) throw refuse(`The service always gets ${name}. Leave \`--env ${name}\` out.`);
     if (env[name] === undefined) throw refuse(`${name} is not set in this shell. Export it, and try again.`);
   }
-  const present = [...inheritedVariables(config).filter((name) => env[name] && NAME.test(name)), ...named];
+  const present = [...inheritedVariables(context, config).filter((name) => env[name] && NAME.test(name)), ...named];
   return new Map([
     ...present.map((name) => [name, env[name] ?? ""] as const),
     ...unset.map((name) => [name, null] as const),

@@ -1,16 +1,15 @@
 // The service as a launchd agent.
 
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "plist";
 import type { Context } from "../app/process/context.ts";
 import { Failure } from "../core/errors.ts";
 import { shellWord } from "../harness/launcher.ts";
+import { LAUNCHD_LABEL, launchAgentFile } from "../system/launchd.ts";
 import { type ProgramResult, runProgram } from "../system/run-program.ts";
 import { ANSWER_SECONDS, type Definition, type Manager, requireSuccess, STOP_SECONDS } from "./manager.ts";
 
-const LABEL = "steadyhand.serve";
 const NO_SUCH_SERVICE = 113;
 const FIX = "Mend that, and run this command again. It needs you to be logged in at the Mac's own screen.";
 
@@ -20,7 +19,7 @@ function logOf(home: string): string {
 
 function render({ launcher, home, path }: Definition, mark: string): string {
   const list = build({
-    Label: LABEL,
+    Label: LAUNCHD_LABEL,
     ProgramArguments: ["/bin/sh", launcher],
     EnvironmentVariables: { STEADYHAND_HOME: home, PATH: path },
     RunAtLoad: true,
@@ -35,8 +34,8 @@ function render({ launcher, home, path }: Definition, mark: string): string {
 
 export function launchd({ env, home }: Context): Manager {
   const domain = `gui/${process.getuid?.()}`;
-  const service = `${domain}/${LABEL}`;
-  const file = join(env.HOME || homedir(), "Library", "LaunchAgents", `${LABEL}.plist`);
+  const service = `${domain}/${LAUNCHD_LABEL}`;
+  const file = launchAgentFile(env);
   const launchctl = (args: string[], seconds = ANSWER_SECONDS): Promise<ProgramResult> =>
     runProgram("launchctl", args, env, seconds);
   /** Null if it is not loaded. */

@@ -37,7 +37,7 @@ export async function install(service: Service, options: Installing): Promise<vo
   const { home, env } = context;
   requireUser(service);
   const config = loadHomeConfig(home);
-  const variables = chosenVariables(env, config, options);
+  const variables = chosenVariables(context, config, options);
   const ownership = ownershipOf(manager.file, home);
   const inTheWay = ownership !== "none" && ownership !== "ours";
   if (inTheWay && !options.replace) {

@@ -1,7 +1,8 @@
 // The processes that hold leases, and whether each is alive.
 
 import { randomBytes } from "node:crypto";
-import { machineName, processTable } from "../system/process-table.ts";
+import { processSpace, ranHere } from "../system/machine.ts";
+import { processTable } from "../system/process-table.ts";
 import type { Database, Sql } from "./database.ts";
 
 export interface Holder {
@@ -15,10 +16,10 @@ export interface Holder {
 export type IsDead = (holder: Holder) => boolean;
 
 export const isDeadHere: IsDead = ({ machine, pid, started }) =>
-  machine === machineName() && processTable.find(pid)?.started !== started;
+  ranHere(machine, started) && processTable.find(pid)?.started !== started;
 
 export function thisProcessAs(id: string = randomBytes(4).toString("hex")): Holder {
-  return { id, machine: machineName(), pid: process.pid, started: processTable.find(process.pid)?.started ?? "" };
+  return { id, machine: processSpace(), pid: process.pid, started: processTable.find(process.pid)?.started ?? "" };
 }
 
 /** It is no process of ours, so it is never proven dead: only its time runs out. */

@@ -1,6 +1,6 @@
 // The store's database as one SQLite file in the home folder.
 
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Kysely, SqliteDialect } from "kysely";
@@ -60,7 +60,11 @@ export async function openSqliteDatabase(path: string, keepWaiting?: KeepWaiting
 
   return {
     read: (work) => transact("BEGIN", work),
-    write: (work) => transact("BEGIN IMMEDIATE", work),
+    async write<T>(work: Transaction<T>): Promise<T> {
+      const result = await transact("BEGIN IMMEDIATE", work);
+      if (path !== IN_MEMORY) touchLog(path);
+      return result;
+    },
     hasTable: (name) =>
       transact("BEGIN", async () => !!file.prepare("SELECT 1 FROM sqlite_master WHERE name = ?").get(name)),
     async migrating(work): Promise<void> {
@@ -74,6 +78,16 @@ export async function openSqliteDatabase(path: string, keepWaiting?: KeepWaiting
       file.close();
     },
   };
+}
+
+/**
+ * Other processes learn of a commit by watching the store's folder. macOS reports no write to a file that stays open, as
+ * SQLite's log does, but it reports a new time. Setting one opens nothing, so SQLite's locks are safe.
+ */
+function touchLog(path: string): void {
+  try {
+    utimesSync(`${path}-wal`, new Date(), new Date());
+  } catch {} // they still find the commit at their next look
 }
 
 /** A worker makes the same few reads many times a second. Compiling one takes longer than running it. */

@@ -1,8 +1,7 @@
 // Reads the machine's process table: from /proc on Linux, from `ps` elsewhere.
 
-import { execFileSync } from "node:child_process";
-import { closeSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
-import { hostname } from "node:os";
+import { execFileSync, spawnSync } from "node:child_process";
+import { closeSync, openSync, readdirSync, readSync } from "node:fs";
 
 export interface ProcessEntry {
   pid: number;
@@ -21,6 +20,11 @@ export interface ProcessTable {
   find(pid: number): ProcessEntry | null;
   /** Pids whose environment has an entry that starts with `prefix`. Those in `except` need not be looked at. */
   withVariable(prefix: string, except?: ReadonlySet<number>): number[];
+  /**
+   * Only where `withVariable` misses some processes, as macOS hides the environment of Apple's own programs. It gives the
+   * real path of the folder that each of this user's processes works in, by pid. Null if the system does not say.
+   */
+  workingFolders?(): Map<number, string> | null;
 }
 
 /** A file in /proc has no size, so readFileSync would allocate large buffers for each of the hundreds that are read. */
@@ -62,10 +66,20 @@ function procTable(): ProcessTable {
   };
 }
 
+/** Runs `ps` or `lsof`, and gives what it printed, as latin1. */
+export type ListingProgram = (name: "ps" | "lsof", args: string[]) => string;
+
+const runListing: ListingProgram = (name, args) => {
+  const options = { encoding: "latin1", env: { LC_ALL: "C", TZ: "UTC" }, maxBuffer: 2 ** 28 } as const;
+  if (name === "ps") return execFileSync("/bin/ps", args, options);
+  // It exits with 1 if any one process could not be read.
+  return spawnSync("/usr/sbin/lsof", args, { ...options, timeout: 10_000 }).stdout ?? "";
+};
+
 /** `showEnvironment` is the flag that makes this system's `ps` print each environment after the command. */
-export function psTable(showEnvironment: "-E" | "e"): ProcessTable {
+export function psTable(showEnvironment: "-E" | "e", run: ListingProgram = runListing): ProcessTable {
   const ps = (...args: string[]): string[] =>
-    execFileSync("/bin/ps", args, { encoding: "latin1", env: { LC_ALL: "C", TZ: "UTC" }, maxBuffer: 2 ** 28 })
+    run("ps", args)
       .trim()
       .split("\n")
       .map((line) => line.trim());
@@ -87,12 +101,15 @@ export function psTable(showEnvironment: "-E" | "e"): ProcessTable {
         .filter(([pid, line]) => line.slice(argumentsOnly.get(pid)?.length ?? line.length).includes(` ${prefix}`))
         .map(([pid]) => pid);
     },
+    workingFolders(): Map<number, string> | null {
+      const printed = run("lsof", ["-w", "-a", "-u", String(process.getuid?.()), "-d", "cwd", "-Fpn"]);
+      const folders = [...printed.matchAll(/^p(\d+)\n(?:f.*\n)?n(.*)$/gm)].map(([, pid, escaped = ""]) => {
+        const bytes = escaped.replace(/\\x([\da-f]{2})/g, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+        return [Number(pid), Buffer.from(bytes, "latin1").toString()] as const;
+      });
+      return folders.length > 0 ? new Map(folders) : null;
+    },
   };
 }
 
 export const processTable: ProcessTable = process.platform === "linux" ? procTable() : psTable("-E");
-
-/** Names the space in which pids mean what they mean here: the host and, on Linux, the pid namespace. */
-export function machineName(): string {
-  return process.platform === "linux" ? `${hostname()}/${readlinkSync("/proc/self/ns/pid")}` : hostname();
-}

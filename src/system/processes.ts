@@ -7,8 +7,11 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isWithin } from "./files.ts";
+import { forgetLeader, type LeaderRecord, leadersOf, recordLeader } from "./leaders.ts";
 import { onLines } from "./lines.ts";
 import { type ProcessEntry, type ProcessTable, processTable } from "./process-table.ts";
+import { realPath } from "./real-path.ts";
 
 export type Environment = Record<string, string>;
 
@@ -57,7 +60,7 @@ export interface Supervised {
 }
 
 /** Starts a program in a session of its own, so that the terminal's Ctrl-C reaches only steadyhand. */
-export function supervise({ command, args, cwd, env, holder, wrapper }: Launch): Supervised {
+export function supervise({ command, args, cwd, env, holder, wrapper }: Launch, table: ProcessTable = processTable): Supervised {
   const mark = newMark(holder);
   const child = spawn(wrapper?.command ?? command, wrapper ? [...wrapper.args, command, ...args] : args, {
     cwd,
@@ -69,7 +72,10 @@ export function supervise({ command, args, cwd, env, holder, wrapper }: Launch):
   const leader =
     child.pid === undefined
       ? undefined
-      : { ...processTable.find(child.pid), pid: child.pid, endsLast: wrapper?.reportsExit };
+      : { ...table.find(child.pid), pid: child.pid, endsLast: wrapper?.reportsExit };
+  // A program that is started in the root folder works in no checkout, and is not always ended.
+  const recorded = table.workingFolders && cwd !== "/" ? leader : undefined;
+  if (recorded) recordLeader(holder, { pid: recorded.pid, started: recorded.started, folder: realPath(cwd) });
   const variable = Object.entries(mark).flat().join("=");
   let ending: Promise<boolean> | undefined;
   const exited: Supervised["exited"] = new Promise((resolve) => {
@@ -80,7 +86,10 @@ export function supervise({ command, args, cwd, env, holder, wrapper }: Launch):
     child,
     exited: wrapper?.reportsExit ? reportedExit(child, exited) : exited,
     end(): Promise<boolean> {
-      ending ??= endAll(processTable, variable, leader, exited);
+      ending ??= endAll(table, variable, leader ? [leader] : [], exited).then((gone) => {
+        if (gone && recorded) forgetLeader(holder, recorded.pid);
+        return gone;
+      });
       return ending;
     },
   };
@@ -113,12 +122,54 @@ function reportedExit(child: ChildProcessWithoutNullStreams, own: Supervised["ex
 }
 
 /** Ends whatever a holder left running on this machine. True once it is all proven gone. */
-export function endStrays(holder: string, table: ProcessTable = processTable): Promise<boolean> {
-  return endAll(table, anyMarkOf(holder));
+export async function endStrays(holder: string, table: ProcessTable = processTable): Promise<boolean> {
+  const recorded = table.workingFolders ? leadersOf(holder) : [];
+  if (!(await endAll(table, anyMarkOf(holder), provenLeaders(table, recorded)))) return false;
+  const left = recorded.length > 0 ? table.list() : [];
+  // A group that is left has lost its leader, and may be a stranger's. It is neither ended nor counted as gone.
+  const gone = recorded.filter((leader) => membersOf(leader, left).length === 0);
+  for (const { pid } of gone) forgetLeader(holder, pid);
+  return gone.length === recorded.length;
+}
+
+/** The pids of what a holder left running, as far as they are known to be its own. */
+export function findStrays(holder: string, table: ProcessTable = processTable): number[] {
+  const leaders = provenLeaders(table, table.workingFolders ? leadersOf(holder) : []);
+  return findOurs(table, anyMarkOf(holder), new Map(), leaders).map(({ pid }) => pid);
+}
+
+/** Whether a process that marks may have missed works in this folder. True if the system should say, and does not. */
+export function mayBeInUse(folder: string, table: ProcessTable = processTable): boolean {
+  if (!table.workingFolders) return false;
+  const [working, real] = [table.workingFolders(), realPath(folder)];
+  return !working || [...working.values()].some((path) => isWithin(path, real));
+}
+
+/** Empty if another process has the leader's pid now, which it cannot get while the group has a member. */
+function membersOf({ pid, started }: Leader, all: ProcessEntry[]): ProcessEntry[] {
+  const isReused = all.some((entry) => entry.pid === pid && entry.started !== started);
+  return isReused ? [] : all.filter(({ group }) => group === pid);
+}
+
+/**
+ * A record may be days old, and its pid may have led a stranger's group since. So its group counts as ours only while the
+ * leader itself lives, or a member works in the folder where the leader began.
+ */
+function provenLeaders(table: ProcessTable, recorded: LeaderRecord[]): Leader[] {
+  const all = recorded.length > 0 ? table.list() : [];
+  let working: Map<number, string> | null | undefined;
+  const worksIn = (pid: number, folder: string): boolean => {
+    working ??= table.workingFolders?.() ?? new Map();
+    return isWithin(working.get(pid) ?? "", folder);
+  };
+  return recorded.filter((leader) => {
+    const members = membersOf(leader, all);
+    return members.some(({ pid }) => pid === leader.pid) || members.some(({ pid }) => worksIn(pid, leader.folder));
+  });
 }
 
 /** What each of this holder's marks starts with, as an entry of an environment. */
-export function anyMarkOf(holder: string): string {
+function anyMarkOf(holder: string): string {
   return `STEADYHAND_MARK_${holder}=`;
 }
 
@@ -129,33 +180,33 @@ type Leader = Partial<ProcessEntry> & { pid: number; endsLast?: true };
 async function endAll(
   table: ProcessTable,
   variable: string,
-  leader?: Leader,
+  leaders: Leader[],
   exited?: Promise<unknown>,
 ): Promise<boolean> {
   const known = new Map<number, string>();
   const begun = performance.now();
   for (;;) {
-    const ours = findOurs(table, variable, known, leader);
+    const ours = findOurs(table, variable, known, leaders);
     const waited = performance.now() - begun;
     if (ours.length === 0) return true;
     if (waited > GIVE_UP_MS) return false;
     for (const { pid, started } of ours) {
       if (waited > GRACE_MS) sendSignal(pid, "SIGKILL");
-      else if (!known.has(pid) && !(pid === leader?.pid && leader.endsLast)) sendSignal(pid, "SIGTERM");
+      else if (!known.has(pid) && !leaders.some((leader) => pid === leader.pid && leader.endsLast)) sendSignal(pid, "SIGTERM");
       known.set(pid, started);
     }
-    const leads = exited && ours.some(({ pid, started }) => pid === leader?.pid && started === leader.started);
+    const leads = exited && ours.some(({ pid, started }) => leaders.some((leader) => pid === leader.pid && started === leader.started));
     await Promise.race([sleep(POLL_MS), ...(leads ? [exited] : [])]);
   }
 }
 
 /** Marked processes, and those that dropped the mark but descend from one or share the session that one leads. */
-function findOurs(table: ProcessTable, variable: string, known: Map<number, string>, leader?: Leader): ProcessEntry[] {
+function findOurs(table: ProcessTable, variable: string, known: Map<number, string>, leaders: Leader[]): ProcessEntry[] {
   // Listed before and after the marks are read, so that a pid which changed hands in between is not taken for ours.
   const first = table.list();
   const before = new Map(first.map((entry) => [entry.pid, entry.started]));
   // Most of a machine's processes are older than the leader, and so cannot have inherited its mark.
-  const older = first.filter((entry) => entry.order < (leader?.order ?? 0));
+  const older = first.filter((entry) => entry.order < (leaders[0]?.order ?? 0));
   const marked = new Set(table.withVariable(variable, new Set(older.map((entry) => entry.pid))));
   const all = (marked.size > 0 ? table.list() : first).filter((entry) => entry.pid !== process.pid);
   const unchanged = (entry: ProcessEntry): boolean => (before.get(entry.pid) ?? entry.started) === entry.started;
@@ -165,8 +216,8 @@ function findOurs(table: ProcessTable, variable: string, known: Map<number, stri
       .map((entry) => entry.pid),
   );
   // A leader that has exited still names its session: the kernel reuses no pid while a session has it.
-  if (leader && !all.some((entry) => entry.pid === leader.pid && entry.started !== leader.started)) {
-    ours.add(leader.pid);
+  for (const { pid, started } of leaders) {
+    if (!all.some((entry) => entry.pid === pid && entry.started !== started)) ours.add(pid);
   }
   for (let size = -1; size !== ours.size; ) {
     size = ours.size;

@@ -1,8 +1,8 @@
 // Whether this process shares its store with other machines, and what it is called among them.
 
 import { existsSync, readFileSync } from "node:fs";
-import { hostname } from "node:os";
 import { join } from "node:path";
+import { machineNameIn } from "./machine.ts";
 
 export const DATABASE_URL = "STEADYHAND_DATABASE_URL";
 
@@ -19,5 +19,5 @@ export function readDatabaseFile(home: string): void {
 
 /** Names one home on one machine, which is where a checkout or an agent's session stays. */
 export function machineIdOf(home: string): string {
-  return `${hostname()}:${home}`;
+  return `${machineNameIn(home)}:${home}`;
 }

@@ -6,9 +6,9 @@ import type { Receipt } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { endStrays } from "../system/processes.ts";
 import { DATABASE_URL } from "../system/shared-store.ts";
-import { confinementOf } from "./confinement.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import type { Host } from "./host.ts";
+import { confinementOfPlan } from "./shared-gateway.ts";
 
 export interface LiveHolder {
   holder: string;
@@ -44,14 +44,14 @@ export async function asHolder<T>(
 
 /** Takes the lease of a goal or, with none, of the plan. */
 export async function takeLease(
-  context: Pick<Host, "store" | "env" | "confine"> & { holder: string },
+  context: Pick<Host, "store" | "env" | "confine" | "agents"> & { holder: string },
   plan: string,
   goal: string | null,
   fence: Fence | undefined,
   sharing: Sharing | undefined,
 ): Promise<Receipt> {
   const { store, holder } = context;
-  const receipt = await store.plans.takeLease(plan, goal, holder, fence, sharing, confinementOf(context));
+  const receipt = await store.plans.takeLease(plan, goal, holder, fence, sharing, await confinementOfPlan(context, plan));
   // A predecessor that is only frozen still has agents at work, whose results can no longer count.
   for (const { kind, data } of receipt.entries) if (kind === "lease.takeover") await endStrays(data.from);
   return receipt;

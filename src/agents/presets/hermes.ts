@@ -7,6 +7,7 @@ export const hermes: Preset = {
   program: "hermes",
   args: ["acp"],
   harness: "hermes",
+  ensureGateway: ["gateway", "ensure"],
   package: null,
   env: {},
   modes: [],

@@ -95,6 +95,8 @@ export interface Preset {
   login: LoginFacts;
   /** `folder` is that of its login, and `cwd` its checkout. */
   files(where: { folder: string; home: string; env: Environment; cwd: string }): AgentFiles;
+  /** Arguments with which its program starts the gateway that the user's sessions share, unless that is running. */
+  ensureGateway?: string[];
   /** Added to the `_meta` of a request that opens a session. */
   sessionMeta?: object;
   /** What this answer to a request means, where the vendor has a signal of its own for it. */

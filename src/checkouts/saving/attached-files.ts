@@ -4,9 +4,11 @@
 import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { AS_BYTES, fields, ignoreRule, line, terminated } from "../../git/git.ts";
+import { updateIndex } from "../../git/entries.ts";
+import { AS_BYTES, bindOptions, fields, ignoreRule, line, pairs, terminated } from "../../git/git.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import { type Author, userGit } from "../../git/repository/read.ts";
+import { folded } from "../../git/spelling.ts";
 import type { Merge } from "../../git/trees.ts";
 
 /** What running a project leaves behind, also in one that does not ignore it. */
@@ -40,11 +42,14 @@ export async function readFiles(mirror: Mirror, root: string, copied: string[]):
     await user(["read-tree", head], options);
     await user(["add", "--update"], options);
     const rules = [...LEFTOVERS, ...copied.map(ignoreRule)].map((rule) => `--exclude=${rule}`);
-    const listings = await Promise.all([
-      user(["ls-files", "-z", "--others", "--exclude-standard", ...rules], { ...options, ...AS_BYTES }),
-      user(["diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", head, "--"], AS_BYTES),
-    ]);
-    const input = terminated(listings.flatMap(fields).filter((path) => !path.endsWith("/")));
+    const staged = pairs(await user(["diff-index", "-z", "--cached", "--name-status", "--diff-filter=AD", head, "--"], AS_BYTES));
+    const added = staged.flatMap(([status, path]) => (status === "A" ? path : []));
+    // Where case is folded, a file that `git mv` gave another case still answers to its old name.
+    const newNames = new Set(added.map(folded));
+    const oldNames = staged.flatMap(([status, path]) => (status === "D" && newNames.has(folded(path)) ? path : []));
+    await updateIndex(bindOptions(user, options), ["--force-remove", "--stdin"], oldNames);
+    const others = await user(["ls-files", "-z", "--others", "--exclude-standard", ...rules], { ...options, ...AS_BYTES });
+    const input = terminated([...fields(others), ...added].filter((path) => !path.endsWith("/")));
     await user(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { ...options, ...AS_BYTES, input });
     return { tree: line(await user(["write-tree"], options)), head };
   } finally {

@@ -22,6 +22,7 @@ import { stampAt } from "../inventory.ts";
 import { borrowSurvey, keepSurvey } from "../inventory-cache.ts";
 import { readLayout } from "../layout.ts";
 import { differingFiles } from "./differing-files.ts";
+import { matchLetterCase } from "./letter-case.ts";
 import { sortNewFiles } from "./new-files.ts";
 import { type Omission, omit } from "./omissions.ts";
 import { readSetAside, readStaged, readWorktrees } from "./owners-git.ts";
@@ -79,6 +80,7 @@ export async function takeSnapshot(
   const unstored = await storeFiles(taking, files, [...removed]);
   await takeStagedModes(taking, staged, new Set(unstored.map(({ path }) => path)));
   await undoSetup(taking, submodules.paths);
+  await matchLetterCase(taking);
   const tree = line(await git(["write-tree"]));
 
   // The index now has these as they are, so git will no longer replace them.

@@ -64,6 +64,8 @@ export interface Confinement {
   name: NonNullable<Plan["confinement"]>;
   /** Why it is none although the user has not turned it off, and the fix. */
   problem?: string;
+  /** A sentence for each of the plan's agents that works outside it. */
+  exceptions?: string[];
 }
 
 /** What a worker that takes a lease says where several machines share the store. */

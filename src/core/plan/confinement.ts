@@ -9,12 +9,15 @@ import type { Assignment, Notice } from "./state.ts";
 const MOST_PATHS = 10;
 
 /** A notice stays when a later worker does confine, since some of the work was done without. */
-export function recordConfinement(change: PlanChange, { name, problem }: Confinement): void {
+export function recordConfinement(change: PlanChange, { name, problem, exceptions = [] }: Confinement): void {
   const { plan } = change;
   plan.confinement = name;
-  if (!problem || plan.unconfined?.some(({ kind }) => kind === "unconfined")) return;
-  const text = `Agents and checks are not confined: ${problem}`;
-  add(change, null, { kind: "unconfined", goal: null, paths: [], text });
+  const addOnce = (start: string, rest = ""): void => {
+    if (plan.unconfined?.some(({ text }) => text.startsWith(start))) return;
+    add(change, null, { kind: "unconfined", goal: null, paths: [], text: start + rest });
+  };
+  if (problem) addOnce("Agents and checks are not confined: ", problem);
+  for (const exception of exceptions) addOnce(exception);
 }
 
 /** An unconfined agent's tool calls named these paths in the user's checkout. A goal has one notice for them all. */

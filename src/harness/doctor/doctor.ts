@@ -1,9 +1,11 @@
 // Runs every check. One that throws is a finding like any other, and the rest still run.
 
+import { existsSync } from "node:fs";
 import type { Context } from "../../app/process/context.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import type { HomeConfig } from "../../config/schema.ts";
 import { asFailure } from "../../core/errors.ts";
+import { launchAgentFile } from "../../system/launchd.ts";
 import { checkAgents } from "./agents.ts";
 import { checkConfinement } from "./confinement.ts";
 import { checkDiscord } from "./discord.ts";
@@ -12,6 +14,7 @@ import { checkHooks } from "./hooks.ts";
 import { checkInstalls } from "./installs.ts";
 import { checkConfig, checkDisk, checkGit, checkNode, checkStore, checkStrays } from "./machine.ts";
 import { checkNotify } from "./notify.ts";
+import { checkService } from "./service.ts";
 
 export interface Result {
   check: string;
@@ -25,7 +28,7 @@ interface Check {
   /** The checks whose failure it would only repeat. */
   needs?: string[];
   /** For what is optional: a user who has not set it up hears nothing of it. */
-  isSetUp?(config: HomeConfig): boolean;
+  isSetUp?(config: HomeConfig, context: Context): boolean;
 }
 
 const CHECKS: Record<string, Check> = {
@@ -43,6 +46,7 @@ const CHECKS: Record<string, Check> = {
     isSetUp: ({ notify }) => Object.keys(notify?.targets ?? {}).length > 0,
   },
   discord: { run: checkDiscord, needs: ["store"], isSetUp: ({ discord }) => discord !== undefined },
+  service: { run: checkService, needs: ["store"], isSetUp: (_, { env }) => existsSync(launchAgentFile(env)) },
   strays: { run: checkStrays, needs: ["store"] },
   disk: { run: checkDisk },
 };
@@ -59,9 +63,9 @@ export async function runDoctorChecks(context: Context, fix: boolean): Promise<R
   return results;
 }
 
-function applies({ home }: Context, { isSetUp }: Check): boolean {
+function applies(context: Context, { isSetUp }: Check): boolean {
   try {
-    return !isSetUp || isSetUp(loadHomeConfig(home));
+    return !isSetUp || isSetUp(loadHomeConfig(context.home), context);
   } catch {
     return false; // the config's own check says why it cannot be read
   }

@@ -11,8 +11,7 @@ import { line } from "../../git/git.ts";
 import { findRepository, requireVersion, userGit } from "../../git/repository/read.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import { sizeOf } from "../../system/files.ts";
-import { processTable } from "../../system/process-table.ts";
-import { anyMarkOf } from "../../system/processes.ts";
+import { findStrays } from "../../system/processes.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
 import { openSqlite } from "../../system/sqlite.ts";
 import { endStraysOfTheDead } from "../../worker/holder.ts";
@@ -78,7 +77,7 @@ export async function checkConfig(context: Context): Promise<Finding[]> {
 
 export async function checkStrays(context: Context): Promise<Finding[]> {
   const dead = await withStore(context, ({ holders }) => holders.dead());
-  const strays = dead.flatMap((holder) => processTable.withVariable(anyMarkOf(holder)));
+  const strays = dead.flatMap((holder) => findStrays(holder));
   if (strays.length === 0) return [ok("No process has outlived its worker.")];
   const message = `These processes outlived a worker that died: ${strays.join(", ")}.`;
   return [warning(message, "`steadyhand doctor --fix` ends them.", () => withStore(context, endStraysOfTheDead))];

@@ -13,6 +13,7 @@ import type { Role } from "../../core/plan/settings.ts";
 import type { Assignment, Plan } from "../../core/plan/state.ts";
 import type { ConfineContext } from "../confinement.ts";
 import type { Uses } from "../context.ts";
+import { ensureGateway } from "../shared-gateway.ts";
 
 type LoginContext = Uses<"store" | "env" | "agents" | "schedule">;
 export type AgentContext = LoginContext & ConfineContext & Uses<"progress" | "holder">;
@@ -21,9 +22,12 @@ export function agentNamed({ agents }: Uses<"agents">, name: string): Agent | un
   return agents.find((agent) => agent.name === name);
 }
 
-/** Installs the agent's adapter if this is its first use. */
-export function programOf({ home, env, progress }: AgentContext, agent: Agent, signal: AbortSignal): Promise<Program> {
-  return resolveProgram(agent, { home, env, signal, progress });
+/** Installs the agent's adapter if this is its first use, and starts its gateway if it has one. */
+export async function programOf(context: AgentContext, agent: Agent, signal: AbortSignal): Promise<Program> {
+  const { home, env, progress } = context;
+  const program = await resolveProgram(agent, { home, env, signal, progress });
+  await ensureGateway(context, agent, signal);
+  return program;
 }
 
 /** A refusal counts only until the login's files change, which is what signing in does. */
