@@ -5,12 +5,12 @@ const MATRIX = "test/crash/matrix.test.ts";
 /** What `npm test` leaves to `npm run test:long`, so that it stays under five minutes on two cores. */
 const LONG = [
   // A benchmark, a browser, faults, clocks and stand-ins for outside services.
-  "test/{bench,crash,faults,service,simulation,web}/**/*.test.ts",
+  "test/{bench,crash,faults,macos,service,simulation,web}/**/*.test.ts",
   "test/{discord,limits,notify,persona}/!(split|capacity|schedule|times|rules*|written).test.ts",
   // Features around the loop, each test of which runs a plan or a server through the built command.
   "test/attached/{claims,takeovers}.test.ts",
   "test/cli/{open,parallel}.test.ts",
-  "test/confine/{mistakes,toolchains}.test.ts",
+  "test/confine/{gateway,mistakes,toolchains}.test.ts",
   "test/delivery/pull-request.test.ts",
   "test/harness/{crash,doctor,property}.test.ts",
   "test/http/{events,sessions}.test.ts",

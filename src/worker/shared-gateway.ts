@@ -21,7 +21,7 @@ const UNKNOWN_COMMAND = 2;
 async function runEnsure(agent: Agent, { env }: Pick<Host, "env">, ...more: string[]): Promise<ProgramResult | null> {
   const { preset, config } = agent;
   if (!preset?.ensureGateway) return null;
-  const given = config.args ?? preset.args;
+  const given = (config.command !== undefined && config.args) || preset.args;
   const whole = environmentOf(agent, env);
   const command = findCommand(config.command ?? preset.program, whole);
   // What comes before the subcommand, such as a profile, chooses the gateway too.
