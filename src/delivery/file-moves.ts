@@ -5,6 +5,7 @@
 import { mkdir, readdir, rename, rmdir, unlink } from "node:fs/promises";
 import { stampAt, stampOf } from "../checkouts/inventory.ts";
 import { asText, fileAt, lookBelow } from "../git/bytes.ts";
+import { folded, pathsOnDisk } from "../git/spelling.ts";
 import { foldersAbove, inside, lstatOrNull, parentsOf } from "../system/files.ts";
 import { type Incoming, wouldOverwrite } from "./users-checkout.ts";
 
@@ -77,6 +78,19 @@ export async function undoMoves({ root, replaced }: MoveFolders, moves: Move[], 
 export async function removeEmptied(root: string, deleted: string[]): Promise<void> {
   const deepestFirst = [...deleted, ...foldersAbove(deleted)].sort((a, b) => b.length - a.length);
   for (const path of deepestFirst) await removeIfEmpty(root, path);
+}
+
+/** Where case is folded, the files of a folder whose name changed only in case went back into the old one. */
+export async function renameFoldersByCase(root: string, deleted: string[], moves: Move[]): Promise<void> {
+  const left = foldersAbove(deleted);
+  const names = new Set([...left].map(folded));
+  const entered = foldersAbove(moves.flatMap(({ kind, path }) => (kind === "in" ? path : [])));
+  const onDisk = pathsOnDisk(root);
+  const renamed = [...entered].filter(
+    (path) => names.has(folded(path)) && onDisk(path) !== path && left.has(onDisk(path)),
+  );
+  // The merge stands either way, and git takes both names for one.
+  for (const path of renamed) await rename(fileAt(root, onDisk(path)), fileAt(root, path)).catch(() => {});
 }
 
 /** False if a file or a link is where one of them goes. */

@@ -13,7 +13,7 @@ import { AS_BYTES, fields, line } from "../git/git.ts";
 import { userGit } from "../git/repository/read.ts";
 import { fileNameFor, lstatOrNull, readIfThere, remove } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
-import { type Move, type MoveFolders, removeEmptied, undoMoves } from "./file-moves.ts";
+import { type Move, type MoveFolders, removeEmptied, renameFoldersByCase, undoMoves } from "./file-moves.ts";
 import { mergeBlocked, type Position } from "./users-checkout.ts";
 
 export interface Intent {
@@ -118,6 +118,7 @@ export class MergeJournal {
     const head = line(await git(["rev-parse", "--quiet", "--verify", "HEAD"], { allow: [1] }));
     if (head && (await git(["merge-base", "--is-ancestor", commit, head], { allow: [1, 128] })).code === 0) {
       await removeEmptied(root, deleted);
+      await renameFoldersByCase(root, deleted, moves);
       return "merged";
     }
     // Without the files that were replaced, as after a `git clean`, the new ones are better than none.

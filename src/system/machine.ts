@@ -18,7 +18,9 @@ export function hardwareIdIn(printed: string): string | null {
 function readSystemId(): string | null {
   try {
     if (process.platform === "darwin")
-      return hardwareIdIn(execFileSync("/usr/sbin/ioreg", ["-rd1", "-c", "IOPlatformExpertDevice"], { encoding: "utf8" }));
+      return hardwareIdIn(
+        execFileSync("/usr/sbin/ioreg", ["-rd1", "-c", "IOPlatformExpertDevice"], { encoding: "utf8" }),
+      );
     // Machines made from one image may share the id. The name that each was given tells them apart.
     const id = textOf("/etc/machine-id");
     return id ? `${id} ${textOf("/etc/hostname")}` : null;

@@ -60,7 +60,10 @@ export interface Supervised {
 }
 
 /** Starts a program in a session of its own, so that the terminal's Ctrl-C reaches only steadyhand. */
-export function supervise({ command, args, cwd, env, holder, wrapper }: Launch, table: ProcessTable = processTable): Supervised {
+export function supervise(
+  { command, args, cwd, env, holder, wrapper }: Launch,
+  table: ProcessTable = processTable,
+): Supervised {
   const mark = newMark(holder);
   const child = spawn(wrapper?.command ?? command, wrapper ? [...wrapper.args, command, ...args] : args, {
     cwd,
@@ -70,9 +73,7 @@ export function supervise({ command, args, cwd, env, holder, wrapper }: Launch, 
   }) as ChildProcessWithoutNullStreams;
   child.stdin.on("error", () => {}); // a closed pipe shows as the program's exit
   const leader =
-    child.pid === undefined
-      ? undefined
-      : { ...table.find(child.pid), pid: child.pid, endsLast: wrapper?.reportsExit };
+    child.pid === undefined ? undefined : { ...table.find(child.pid), pid: child.pid, endsLast: wrapper?.reportsExit };
   // A program that is started in the root folder works in no checkout, and is not always ended.
   const recorded = table.workingFolders && cwd !== "/" ? leader : undefined;
   if (recorded) recordLeader(holder, { pid: recorded.pid, started: recorded.started, folder: realPath(cwd) });
@@ -192,16 +193,24 @@ async function endAll(
     if (waited > GIVE_UP_MS) return false;
     for (const { pid, started } of ours) {
       if (waited > GRACE_MS) sendSignal(pid, "SIGKILL");
-      else if (!known.has(pid) && !leaders.some((leader) => pid === leader.pid && leader.endsLast)) sendSignal(pid, "SIGTERM");
+      else if (!known.has(pid) && !leaders.some((leader) => pid === leader.pid && leader.endsLast))
+        sendSignal(pid, "SIGTERM");
       known.set(pid, started);
     }
-    const leads = exited && ours.some(({ pid, started }) => leaders.some((leader) => pid === leader.pid && started === leader.started));
+    const leads =
+      exited &&
+      ours.some(({ pid, started }) => leaders.some((leader) => pid === leader.pid && started === leader.started));
     await Promise.race([sleep(POLL_MS), ...(leads ? [exited] : [])]);
   }
 }
 
 /** Marked processes, and those that dropped the mark but descend from one or share the session that one leads. */
-function findOurs(table: ProcessTable, variable: string, known: Map<number, string>, leaders: Leader[]): ProcessEntry[] {
+function findOurs(
+  table: ProcessTable,
+  variable: string,
+  known: Map<number, string>,
+  leaders: Leader[],
+): ProcessEntry[] {
   // Listed before and after the marks are read, so that a pid which changed hands in between is not taken for ours.
   const first = table.list();
   const before = new Map(first.map((entry) => [entry.pid, entry.started]));

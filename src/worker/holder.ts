@@ -51,7 +51,14 @@ export async function takeLease(
   sharing: Sharing | undefined,
 ): Promise<Receipt> {
   const { store, holder } = context;
-  const receipt = await store.plans.takeLease(plan, goal, holder, fence, sharing, await confinementOfPlan(context, plan));
+  const receipt = await store.plans.takeLease(
+    plan,
+    goal,
+    holder,
+    fence,
+    sharing,
+    await confinementOfPlan(context, plan),
+  );
   // A predecessor that is only frozen still has agents at work, whose results can no longer count.
   for (const { kind, data } of receipt.entries) if (kind === "lease.takeover") await endStrays(data.from);
   return receipt;

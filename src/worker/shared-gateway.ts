@@ -41,18 +41,31 @@ function describeUnconfined({ name }: Agent): string {
 }
 
 /** For before an agent's program is started. Throws NO_AGENT if it must not be. */
-export async function ensureGateway(host: Pick<Host, "env" | "confine">, agent: Agent, signal: AbortSignal): Promise<void> {
+export async function ensureGateway(
+  host: Pick<Host, "env" | "confine">,
+  agent: Agent,
+  signal: AbortSignal,
+): Promise<void> {
   if (!agent.preset?.ensureGateway || signal.aborted) return;
   if (host.confine.mode === "required") {
     if (!(await usesGateway(agent, host))) return;
-    throw new Failure("NO_AGENT", `${describeUnconfined(agent)} Use another agent, since "confine.mode" is "required".`);
+    throw new Failure(
+      "NO_AGENT",
+      `${describeUnconfined(agent)} Use another agent, since "confine.mode" is "required".`,
+    );
   }
   // After a stop it starts on by itself.
   const over = new AbortController();
-  const stopped = once(signal, "abort", { signal: over.signal }).then(() => null, () => null);
+  const stopped = once(signal, "abort", { signal: over.signal }).then(
+    () => null,
+    () => null,
+  );
   const ran = await Promise.race([runEnsure(agent, host, "--json"), stopped]).finally(() => over.abort());
   if (!ran?.failure || ran.code === UNKNOWN_COMMAND) return;
-  throw new Failure("NO_AGENT", `The gateway of the agent "${agent.name}" is not ready: ${ran.failure}. Run that yourself to see why.`);
+  throw new Failure(
+    "NO_AGENT",
+    `The gateway of the agent "${agent.name}" is not ready: ${ran.failure}. Run that yourself to see why.`,
+  );
 }
 
 /** What a plan records of confinement, with those of its agents that a gateway takes out of it. */

@@ -17,21 +17,28 @@ function hermesWorld({ ensure = `[ "$3" = --help ] || ${START}`, acp = START, mo
   const w = world({ roles: { owner: "hermes", reviewer: null } });
   const command = join(w.control, "hermes");
   const agent = `exec node '${inject("fixtures").agent}' "$CONTROL" hermes`;
-  writeFileSync(command, `#!/bin/sh\nif [ "$1 $2" = "gateway ensure" ]; then\n${ensure}\nexit\nfi\n${acp}\n${agent}\n`, { mode: 0o755 });
+  writeFileSync(
+    command,
+    `#!/bin/sh\nif [ "$1 $2" = "gateway ensure" ]; then\n${ensure}\nexit\nfi\n${acp}\n${agent}\n`,
+    { mode: 0o755 },
+  );
   w.configure({ agents: { hermes: { command } }, confine: mode && { mode } });
   return w;
 }
 
-test.each([undefined, "off"])("the gateway outlives our session and has nothing of it, with the mode %s", async (mode) => {
-  const w = hermesWorld({ mode });
-  const { json } = await w.run();
-  expect(json.status).toBe("done");
-  const inherited = readFileSync(join(w.control, "gateway.env"), "utf8");
-  expect(inherited).not.toMatch(/STEADYHAND_(SESSION|CONFINED_FROM)/);
-  expect(w.lines("gateway.pid").map(Number).map(isRunning)).toEqual([true]);
-  const said = { kind: "unconfined", text: expect.stringContaining('"hermes" runs its tools in a gateway') };
-  expect(json.notices).toMatchObject(mode || CONFINEMENT === "none" ? [] : [said]);
-});
+test.each([undefined, "off"])(
+  "the gateway outlives our session and has nothing of it, with the mode %s",
+  async (mode) => {
+    const w = hermesWorld({ mode });
+    const { json } = await w.run();
+    expect(json.status).toBe("done");
+    const inherited = readFileSync(join(w.control, "gateway.env"), "utf8");
+    expect(inherited).not.toMatch(/STEADYHAND_(SESSION|CONFINED_FROM)/);
+    expect(w.lines("gateway.pid").map(Number).map(isRunning)).toEqual([true]);
+    const said = { kind: "unconfined", text: expect.stringContaining('"hermes" runs its tools in a gateway') };
+    expect(json.notices).toMatchObject(mode || CONFINEMENT === "none" ? [] : [said]);
+  },
+);
 
 test("a build that has no gateway works as any other agent", async () => {
   const w = hermesWorld({ ensure: "exit 2", acp: "" });

@@ -20,7 +20,7 @@ describe.runIf(CAN_FOLD)("where case is folded", () => {
     const w = world({
       roles: ALONE,
       files: { "button.ts": "1\n", "card.ts": "2\n", "Parts/a.ts": "3\n", ".gitignore": "build/\n" },
-      owner(t) {
+      owner: (t) => {
         t.sh("mv button.ts Button.ts; echo more >> Button.ts; git mv card.ts Card.ts; mv Parts parts");
         t.sh("touch New.ts parts/b.ts; git add New.ts; mv New.ts new.ts");
         t.write("Build/ignored.js");

@@ -1,10 +1,12 @@
 // Finding what a dead holder left, where `ps` shows no environment for the system's own programs.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readlinkSync } from "node:fs";
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { Folder } from "../../src/checkouts/folder.ts";
 import { leadersOf, recordLeader } from "../../src/system/leaders.ts";
-import { type ListingProgram, psTable } from "../../src/system/process-table.ts";
+import { type ListingProgram, processTable, psTable } from "../../src/system/process-table.ts";
 import { endStrays, findStrays, mayBeInUse, sendSignal, supervise } from "../../src/system/processes.ts";
 import { env, isAlive, newHolder, nextOutput, scratchFolder } from "../system/support.ts";
 
@@ -38,7 +40,12 @@ describe("samples in Apple's form", () => {
   });
 
   test("no answer from lsof leaves every folder in doubt", () => {
-    expect(mayBeInUse("/any", psTable("-E", () => ""))).toBe(true);
+    expect(
+      mayBeInUse(
+        "/any",
+        psTable("-E", () => ""),
+      ),
+    ).toBe(true);
   });
 });
 
@@ -53,7 +60,11 @@ function folderOf(pid: string): string[] {
 /** Linux's own listings, with no environment for any process. */
 const standIn: ListingProgram = (name, args) =>
   name === "ps"
-    ? execFileSync("/bin/ps", args.filter((arg) => arg !== "-E"), { encoding: "latin1" })
+    ? execFileSync(
+        "/bin/ps",
+        args.filter((arg) => arg !== "-E"),
+        { encoding: "latin1" },
+      )
     : readdirSync("/proc").filter(Number).flatMap(folderOf).join("");
 const table = process.platform === "darwin" ? psTable("-E") : psTable("-E", standIn);
 
@@ -96,11 +107,17 @@ describe("a shell script of a dead holder", () => {
     expect([await endStrays(dead, table), isAlive(stray), leadersOf(dead)]).toEqual([true, true, []]);
   });
 
-  test("keeps its checkout from being used again, even in a group of its own", async () => {
-    const { holder, cwd, program } = await start("exec /bin/bash -mc '/bin/sleep 600 & echo $!'");
-    await program.exited;
-    await endStrays(holder, table);
-    expect([mayBeInUse(cwd, table), mayBeInUse(scratchFolder(), table)]).toEqual([true, false]);
+  test("keeps its checkout from being used again, even with no mark and in a group of its own", async () => {
+    const { workingFolders } = processTable;
+    processTable.workingFolders = table.workingFolders;
+    onTestFinished(() => void Object.assign(processTable, { workingFolders }));
+    const folder = new Folder(scratchFolder());
+    const script = spawn("/bin/sleep", ["600"], { cwd: folder.path, env: {}, detached: true });
+    onTestFinished(() => void script.kill());
+    expect(await folder.recoverFrom(newHolder())).toBe(false);
+    script.kill();
+    await once(script, "exit");
+    expect(await folder.recoverFrom(newHolder())).toBe(true);
   });
 
   test("leaves no record once it has been ended", async () => {

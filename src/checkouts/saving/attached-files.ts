@@ -42,13 +42,18 @@ export async function readFiles(mirror: Mirror, root: string, copied: string[]):
     await user(["read-tree", head], options);
     await user(["add", "--update"], options);
     const rules = [...LEFTOVERS, ...copied.map(ignoreRule)].map((rule) => `--exclude=${rule}`);
-    const staged = pairs(await user(["diff-index", "-z", "--cached", "--name-status", "--diff-filter=AD", head, "--"], AS_BYTES));
+    const staged = pairs(
+      await user(["diff-index", "-z", "--cached", "--name-status", "--diff-filter=AD", head, "--"], AS_BYTES),
+    );
     const added = staged.flatMap(([status, path]) => (status === "A" ? path : []));
     // Where case is folded, a file that `git mv` gave another case still answers to its old name.
     const newNames = new Set(added.map(folded));
     const oldNames = staged.flatMap(([status, path]) => (status === "D" && newNames.has(folded(path)) ? path : []));
     await updateIndex(bindOptions(user, options), ["--force-remove", "--stdin"], oldNames);
-    const others = await user(["ls-files", "-z", "--others", "--exclude-standard", ...rules], { ...options, ...AS_BYTES });
+    const others = await user(["ls-files", "-z", "--others", "--exclude-standard", ...rules], {
+      ...options,
+      ...AS_BYTES,
+    });
     const input = terminated([...fields(others), ...added].filter((path) => !path.endsWith("/")));
     await user(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { ...options, ...AS_BYTES, input });
     return { tree: line(await user(["write-tree"], options)), head };

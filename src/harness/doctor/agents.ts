@@ -7,9 +7,11 @@ import type { Context } from "../../app/process/context.ts";
 import { environmentForOthers, hostFor } from "../../app/process/host.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import { describeCandidate } from "../../core/capacity/waits.ts";
+import { messageOf } from "../../core/errors.ts";
 import { createMasker } from "../../system/secrets/masking.ts";
 import { agentSecrets, type Host } from "../../worker/host.ts";
 import { candidateFor } from "../../worker/logins/choose-agent.ts";
+import { ensureGateway } from "../../worker/shared-gateway.ts";
 import { openConfined, withScratchWorkplace } from "../../worker/turns/launch.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";
 import { withStore } from "./machine.ts";
@@ -37,6 +39,8 @@ async function checkAgent(host: Host, agent: Agent): Promise<Finding> {
 
   const request = { agent, env: host.env, systemPrompt: "", tools: null, resume: null };
   const { signal } = new AbortController();
+  const refusal = await ensureGateway(host, agent, signal).catch((error: unknown) => messageOf(error));
+  if (refusal) return failure(`${name} cannot take turns.`, createMasker(agentSecrets(host)).clean(refusal));
   const opened = await withScratchWorkplace(async (place) => {
     const launch = { ...request, ...place, startSeconds: START_SECONDS, signal };
     const opening = await openConfined({ ...host, holder: `doctor${process.pid}` }, program, launch);
