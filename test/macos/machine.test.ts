@@ -52,7 +52,7 @@ test("a commit is noticed at once where the system reports new times, and no wri
   const home = scratchFolder();
   const store = await openStore(home, { create: true });
   const [stop, { utimesSync }, { wait }] = [new AbortController(), fs, Wakeup.prototype];
-  let report;
+  let report = (): void => {};
   replace(fs, "watch", (_folder, _options, listener) => {
     report = listener;
     return { on() {} };
