@@ -21,8 +21,12 @@ describe.runIf(CAN_FOLD)("where case is folded", () => {
       roles: ALONE,
       files: { "button.ts": "1\n", "card.ts": "2\n", "Parts/a.ts": "3\n", ".gitignore": "build/\n" },
       owner: (t) => {
-        t.sh("mv button.ts Button.ts; echo more >> Button.ts; git mv card.ts Card.ts; mv Parts parts");
-        t.sh("touch New.ts parts/b.ts; git add New.ts; mv New.ts new.ts");
+        // GNU's `mv` refuses to do it in one step.
+        const move = (from, to) => t.sh(`mv ${from} aside && mv aside ${to}`);
+        t.sh("echo more >> button.ts && git mv card.ts Card.ts && touch New.ts Parts/b.ts && git add New.ts");
+        move("button.ts", "Button.ts");
+        move("Parts", "parts");
+        move("New.ts", "new.ts");
         t.write("Build/ignored.js");
       },
     });
