@@ -3,7 +3,7 @@
 // macOS shows no environment for Apple's own programs, such as `bash`, `zsh` and `sleep`. After a holder's death, these
 // records are all that leads to a script that it left running.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileNameFor } from "./files.ts";
 import { homeFolder } from "./home.ts";
@@ -17,15 +17,14 @@ export interface LeaderRecord {
   folder: string;
 }
 
-const recordsFolder = (): string => join(homeFolder(), "leaders");
-const prefixOf = (holder: string): string => `${fileNameFor(holder)}-`;
-const fileOf = (holder: string, pid: number): string => join(recordsFolder(), prefixOf(holder) + pid);
+// They lie in the home itself, so that a command which keeps nothing there, such as `prove`, leaves no folder behind.
+const prefixOf = (holder: string): string => `leader-${fileNameFor(holder)}-`;
+const fileOf = (holder: string, pid: number): string => join(homeFolder(), prefixOf(holder) + pid);
 
 export function recordLeader(holder: string, leader: LeaderRecord): void {
   try {
-    mkdirSync(recordsFolder(), { recursive: true, mode: 0o700 });
     writeFileSync(fileOf(holder, leader.pid), JSON.stringify(leader));
-  } catch {} // a steadyhand that is itself confined cannot write there, and whoever confined it ends what it leaves
+  } catch {} // there is no home, and so no checkout to use again; or this steadyhand is itself confined
 }
 
 /** For a leader whose processes are all proven gone. */
@@ -34,12 +33,12 @@ export function forgetLeader(holder: string, pid: number): void {
 }
 
 export function leadersOf(holder: string): LeaderRecord[] {
-  const names = existsSync(recordsFolder()) ? readdirSync(recordsFolder()) : [];
+  const names = existsSync(homeFolder()) ? readdirSync(homeFolder()) : [];
   return names
     .filter((name) => name.startsWith(prefixOf(holder)))
     .flatMap((name): LeaderRecord[] => {
       try {
-        return [JSON.parse(readFileSync(join(recordsFolder(), name), "utf8"))];
+        return [JSON.parse(readFileSync(join(homeFolder(), name), "utf8"))];
       } catch {
         return []; // forgotten meanwhile, or cut short by a power loss, which no process outlives
       }

@@ -14,7 +14,7 @@ const TOOLS = `npm npx git sh bash env cat cp mv rm ls ln mkdir touch chmod echo
 export default async function setup({ provide }) {
   const folder = mkdtempSync(join(tmpdir(), "steadyhand-tests-"));
   // On macOS, a test that starts a program in its own process would keep a record in the real home.
-  if (process.platform === "darwin") process.env.STEADYHAND_HOME = join(folder, "home");
+  if (process.platform === "darwin") process.env.STEADYHAND_HOME = folder;
   const bin = join(folder, "bin");
   mkdirSync(bin);
   symlinkSync(process.execPath, join(bin, "node"));
