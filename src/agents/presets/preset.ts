@@ -121,6 +121,8 @@ export interface Preset {
   /** What it prints as it starts to wait for a person to sign in. */
   asksToSignIn?: RegExp;
   statusServer?(): Promise<StatusServer>;
+  /** Arguments with which its program starts the gateway that the user's sessions share, unless that is running. */
+  ensureGateway?: string[];
   /** Added to the `_meta` of a request that opens a session. */
   sessionMeta?: object;
   /** What this answer to a request means, where the vendor has a signal of its own for it. */
