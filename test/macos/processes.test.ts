@@ -6,6 +6,7 @@ import { readdirSync, readlinkSync } from "node:fs";
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { Folder } from "../../src/checkouts/folder.ts";
 import { leadersOf, recordLeader } from "../../src/system/leaders.ts";
+import { millisecondsIn } from "../../src/system/process-activity.ts";
 import { type ListingProgram, processTable, psTable } from "../../src/system/process-table.ts";
 import { endStrays, findStrays, mayBeInUse, sendSignal, supervise } from "../../src/system/processes.ts";
 import { env, isAlive, newHolder, nextOutput, scratchFolder } from "../system/support.ts";
@@ -126,4 +127,8 @@ describe("a shell script of a dead holder", () => {
     await program.end();
     expect(leadersOf(holder)).toEqual([]);
   });
+});
+
+test("the processor time that ps prints is read in each of its forms", () => {
+  expect(["0:00.03", "125:07.50", "01:02:03"].map(millisecondsIn)).toEqual([30, 7_507_500, 3_723_000]);
 });
