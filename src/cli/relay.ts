@@ -9,7 +9,7 @@ export function relay(path: string | undefined): void {
     return process.exit(code);
   };
   const cannotReach = ({ message }: Error): never => fail(`steadyhand's worker cannot be reached: ${message}`, 1);
-  if (!path) return void fail("`steadyhand tools` is started by steadyhand, for an agent that it drives.", 2);
+  if (!path) return void fail("This relay is started by steadyhand, for an agent that it drives.", 2);
   try {
     process.chdir(dirname(path)); // the address of a socket can be only about 100 bytes long
   } catch (error) {

@@ -10,7 +10,15 @@ const refusal = (words: string) =>
 
 test("a missing or empty file gives the defaults", () => {
   const defaults = { copy: [], checks: [], guard: [], parallelChecks: false, budget: {}, roles: {}, limits: {} };
-  expect(loadHomeConfig(folder())).toStrictEqual({ agents: {}, budget: {}, roles: {}, parallel: 2, limits: {} });
+  const confine = { mode: "auto", writable: [], visible: [] };
+  expect(loadHomeConfig(folder())).toStrictEqual({
+    agents: {},
+    budget: {},
+    roles: {},
+    parallel: 2,
+    limits: {},
+    confine,
+  });
   expect(loadRepoConfig(folder())).toStrictEqual(defaults);
   expect(repo("// nothing yet\n")).toStrictEqual(defaults);
 });

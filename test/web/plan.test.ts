@@ -250,7 +250,8 @@ test("notices show on the plan, on their goal and before a merge, and a sum with
 });
 
 test("a plan that ran with confinement off says so", async () => {
-  const { w, tab } = await workspace({ config: UNCONFINED });
+  const { w, tab } = await workspace();
+  w.configure(UNCONFINED);
   await w.run();
   await sees(await tab("/plans/greet"), "agents and checks are not confined");
 });
