@@ -4,7 +4,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { isRunning, UNCONFINED, until, world } from "../support/world.ts";
+import { CONFINEMENT, isRunning, UNCONFINED, until, world } from "../support/world.ts";
 import { copyPackage, treeOf, writeAll } from "./machine.ts";
 
 function healthy(options = {}) {
@@ -39,11 +39,12 @@ test("on a healthy machine every check passes, and nothing is changed or prompte
   const before = treeOf(w.env.HOME);
   const { code, stdout } = await w.cli("doctor", "--fix");
   expect(code).toBe(0);
-  const checks = stdout
+  const warning = /^! confinement.*\n.*Fix: .*/m;
+  const checks = (CONFINEMENT === "none" ? stdout.replace(warning, "✓ confinement") : stdout)
     .trimEnd()
     .split("\n")
     .map((line) => /^✓ (\w+)/.exec(line)?.[1]);
-  expect([...new Set(checks)].join(" ")).toBe("node git store config agents installs hooks strays disk");
+  expect([...new Set(checks)].join(" ")).toBe("node git store config confinement agents installs hooks strays disk");
   expect(treeOf(w.env.HOME)).toEqual(before);
   expect(w.turns()).toEqual([]);
 });

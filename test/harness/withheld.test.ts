@@ -48,7 +48,7 @@ test.each([
   writeAll(m.root, { [`bin/${program}`]: { text, mode: 0o755 } });
   const discord = { tokenEnv: "BOT", channel: "123", users: ["456"] };
   const notify = { targets: { hook: { type: "webhook", urlEnv: "HOOK" } } };
-  writeAll(m.home, { "config.json": JSON.stringify({ discord, notify, ...more }) });
+  writeAll(m.home, { "config.json": JSON.stringify({ discord, notify, confine: { writable: [m.root] }, ...more }) });
   const env = { ...m.env, ...SECRETS, PATH: `${m.root}/bin:${m.env.PATH}`, ORDINARY: "kept" };
 
   await start(m, { cwd: m.root, home: m.home, env });

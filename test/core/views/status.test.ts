@@ -140,7 +140,7 @@ describe("a plan's status", () => {
       .check();
     const spent = { turns: 1, durationMs: 0, tokens: 3, cost: 1 };
     expect(view(drive)).toEqual({
-      ...{ actions: ["pause", "cancel"], pausedFor: null },
+      ...{ actions: ["pause", "cancel"], pausedFor: null, confinement: null },
       ...{ steers: ["add", "check"], mergeable: { whole: false, through: [] } },
       ...{
         id: "plan",
