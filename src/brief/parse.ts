@@ -1,7 +1,7 @@
 // Reads a brief into an outline.
 
 import type { Outline } from "../core/plan/outline.ts";
-import { refuseUnchangedOutsideGoals } from "./behaviour.ts";
+import { refuseMisplacedUnchanged } from "./behaviour.ts";
 import { readBlocks } from "./blocks.ts";
 import { readBody } from "./body.ts";
 import { readFrontMatter } from "./front-matter.ts";
@@ -26,7 +26,7 @@ export function parseBrief(text: string, name: string): Outline {
   const bodies = sections.map((section) => ({ heading: section.goal, ...readBody(source, section, titleBlock) }));
   const outside = bodies.filter((body) => !body.heading);
   const goals = bodies.flatMap(({ heading, ...body }) => (heading ? { heading, ...body } : []));
-  if (goals.length > 0) refuseUnchangedOutsideGoals(source, sections);
+  if (goals.length > 0) refuseMisplacedUnchanged(source, sections);
   const order = readOrder(source, goals);
   const context = outside.flatMap(({ markdown }) => markdown || []).join("\n\n");
   const checks = new Set(outside.flatMap(({ criteria }) => criteria.flatMap(({ check }) => check ?? [])));

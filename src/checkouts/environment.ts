@@ -1,12 +1,12 @@
 // The environment of whatever runs in a checkout: the user's, without anything that leads back to their own checkout.
 
 import { homedir } from "node:os";
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { redirectsGit } from "../git/git.ts";
 import { isWithin } from "../system/files.ts";
 import type { Environment } from "../system/processes.ts";
 import { realPath } from "../system/real-path.ts";
-import { editableSources } from "./python-editable.ts";
+import { allEditableSources, editableSources } from "./python-editable.ts";
 
 export interface CheckoutLocation {
   checkout: string;
@@ -42,8 +42,14 @@ export function checkoutEnvironment(given: Environment, where: CheckoutLocation)
     }
   }
   const venvs = new Set([where.subfolder ?? "", ""].map((folder) => join(where.checkout, folder, ".venv/bin")));
+  // Any other Python that would import the user's files finds this checkout's first.
+  const repository = realPath(where.repository);
+  const imported = allEditableSources(env)
+    .filter(leadsBack)
+    .map((path) => join(where.checkout, relative(repository, realPath(path))));
   return {
     ...env,
+    ...(imported.length > 0 && { PYTHONPATH: [...imported, env.PYTHONPATH ?? []].flat().join(delimiter) }),
     PATH: [...venvs, env.PATH ?? "/usr/local/bin:/usr/bin:/bin"].join(delimiter),
     GIT_CEILING_DIRECTORIES: dirname(where.checkout),
     STEADYHAND_SLOT: String(where.slot),

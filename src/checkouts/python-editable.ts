@@ -1,17 +1,42 @@
-// Tells whether a Python environment has a project installed in editable mode, and so imports it from that folder.
+// Finds the projects that Python has installed in editable mode, and so imports from the user's own folders.
 
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
+import type { Environment } from "../system/processes.ts";
 
-/** The folders that the environment's editable installs import from. Empty if it cannot be read. */
+/** The folders from which an environment's editable installs are imported. Empty if it cannot be read. */
 export function editableSources(environment: string): string[] {
   const lib = join(environment, "lib");
-  return namesIn(lib, /^(?:python|pypy)/).flatMap((python) => {
-    const packages = join(lib, python, "site-packages");
-    return namesIn(packages, /\.(?:pth|egg-link)$|^__editable__.*\.py$/).flatMap(
-      (name) => textOf(join(packages, name)).match(/^\/.*|(?<=['"])\/[^'"\n]+/gm) ?? [],
-    );
-  });
+  const sites = namesIn(lib, /^(?:python|pypy)/).flatMap((python) =>
+    ["site-packages", "dist-packages"].map((name) => join(lib, python, name)),
+  );
+  return sites.flatMap((site) =>
+    namesIn(site, /\.(?:pth|egg-link)$|^__editable__.*\.py$/).flatMap((name) => {
+      const text = textOf(join(site, name));
+      // A finder written in Python names each package itself, and not the folder that holds it.
+      return [
+        ...(text.match(/^\/.*/gm) ?? []),
+        ...(text.match(/(?<=['"])\/[^'"\n]+/g) ?? []).map((path) => dirname(path)),
+      ];
+    }),
+  );
+}
+
+/** Those of each Python that a command may start: on PATH, of pyenv, and in the user's own site folder. */
+export function allEditableSources(env: Environment): string[] {
+  const home = env.HOME ?? homedir();
+  const inEach = (folder: string): string[] => namesIn(folder, /./).map((name) => join(folder, name));
+  const environments = [
+    ...(env.PATH ?? "")
+      .split(delimiter)
+      .filter(isAbsolute)
+      .map((folder) => dirname(folder)),
+    ...inEach(join(env.PYENV_ROOT ?? join(home, ".pyenv"), "versions")),
+    ...inEach(join(home, "Library/Python")),
+    env.PYTHONUSERBASE ?? join(home, ".local"),
+  ];
+  return [...new Set([...new Set(environments)].flatMap(editableSources))];
 }
 
 function namesIn(folder: string, pattern: RegExp): string[] {

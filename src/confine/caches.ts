@@ -29,5 +29,8 @@ export const CACHES = [
   ".ccache",
 ];
 
+/** Environments of the user's own that lie among those caches. A confined program gets others in their place. */
+export const ENVIRONMENTS_IN_CACHES = ["$XDG_CACHE_HOME/pypoetry/virtualenvs", "$XDG_CACHE_HOME/pre-commit"];
+
 /** Files by which two runs of a package manager keep out of each other's way. */
 export const CACHE_LOCKS = ["$CARGO_HOME/.package-cache", "$CARGO_HOME/.package-cache-mutate"];

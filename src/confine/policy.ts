@@ -5,7 +5,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../system/files.ts";
 import type { Environment } from "../system/processes.ts";
 import { realPath } from "../system/real-path.ts";
-import { CACHE_LOCKS, CACHES } from "./caches.ts";
+import { CACHE_LOCKS, CACHES, ENVIRONMENTS_IN_CACHES } from "./caches.ts";
 import { CREDENTIALS, type Credentials } from "./credentials.ts";
 import { linkedPrograms } from "./linked-programs.ts";
 
@@ -112,6 +112,7 @@ export function policyFor(request: PolicyRequest): Policy {
     ["temporary", unlessOpened(own(TEMPORARY)).filter((path) => !visible.includes(path) && path !== "/")],
     ["read", unlessOpened(visible)],
     ["write", [...caches, ...own(CACHE_LOCKS), ...state, ...own(agent ? kept.flatMap(refreshedIn) : [])]],
+    ["temporary", unlessOpened(own(ENVIRONMENTS_IN_CACHES))],
     ["read", unlessOpened(own(agent?.readOnly))],
     ["hidden", secret],
     ["write", writable],

@@ -88,7 +88,7 @@ export function supervise(
   return {
     child,
     exited: wrapper?.reportsExit ? reportedExit(child, exited) : exited,
-    processes: () => findOurs(processTable, variable, new Map(), leader),
+    processes: () => findOurs(table, variable, new Map(), leader ? [leader] : []),
     end(): Promise<boolean> {
       ending ??= endAll(table, variable, leader ? [leader] : [], exited).then((gone) => {
         if (gone && recorded) forgetLeader(holder, recorded.pid);

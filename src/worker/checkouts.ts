@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Checkout } from "../checkouts/held-checkout.ts";
 import { acquireCheckout, type CheckoutRequest } from "../checkouts/pool.ts";
 import { describeDenial } from "../confine/denials.ts";
+import { watchForLeftovers } from "../confine/leftovers.ts";
 import { hasCode } from "../core/errors.ts";
 import type { Plan, ProjectSettings } from "../core/plan/state.ts";
 import { passed } from "../core/proof/evidence.ts";
@@ -31,7 +32,11 @@ export async function runInCheckout(
   const confined = confinementFor(context, checkout, as);
   const where = { cwd: join(path, folder), env, confine: confined?.apply };
   const collect = as === "check" ? { root: path, results } : undefined;
-  const result = await runCommand({ command, ...where, collect, holder, masker, signal, seconds: limits.checkSeconds });
+  const removeLeftovers = confined && as === "check" ? await watchForLeftovers(confined.policy) : undefined;
+  const seconds = limits.checkSeconds;
+  const result = await runCommand({ command, ...where, collect, holder, masker, signal, seconds }).finally(
+    removeLeftovers,
+  );
   const denial = result.exitCode !== 0 && confined?.denialIn(result.output);
   return denial ? { ...result, output: `${result.output}\n[steadyhand: ${describeDenial(denial)}]\n` } : result;
 }

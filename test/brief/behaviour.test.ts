@@ -9,6 +9,11 @@ test.each([
   "Split it.\nBehavior: Unchanged.\n\n- It works.",
   "**Behaviour:** unchanged\nSplit it.\n\n- It works.",
   "After: none\r\n**Behaviour: unchanged**  \r\n\r\nSplit it.\r\n\r\n- It works.",
+  "Split it.\n\n`Behaviour: unchanged`\n\n- It works.",
+  "Split it.\n\nBehaviour: `unchanged`\n\n- It works.",
+  "Split it. Behaviour: unchanged\n\n- It works.",
+  "Split it.\n\n- It works. Check: `true` Behaviour: unchanged",
+  "Split it.\n\n- It works. Check: `true`. Behaviour: unchanged.",
   "Split it.\n\n- Behaviour: unchanged\n- It works.",
   "Split it.\n\n- It works.\n  behaviour：unchanged",
 ])("%j says that behaviour is unchanged, and is no part of the goal's words", (body) => {
@@ -26,6 +31,7 @@ test.each([
 
 test.each([
   ["## Goal: Tidy\n\nBehaviour: unchanged, except for errors\n", /3.*goes on after/],
+  ["## Goal: Tidy\n\n### Behaviour: unchanged\n", /3.*is a heading/],
   ["# Plan\n\nBehaviour: unchanged\n\n## Goal: Tidy\n", /3.*outside any goal/],
 ])("%j could mean two things, and is refused", (brief, words) => {
   expect(() => parseBrief(brief, "brief.md")).toThrow(words);

@@ -1,4 +1,5 @@
-import { mkdirSync, readdirSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as sum from "../support/sum-project.ts";
@@ -47,6 +48,17 @@ test.each([
   ],
 ])("%s is no proof", async (_, files, code, json) => {
   expect(await branchWith(files).cli("prove", "--json", ...CHECK)).toMatchObject({ code, json });
+});
+
+test("a project that the user's Python has as an editable install is imported from the commit", async () => {
+  const w = world({ files: { "src/calc.py": "TWO = 1\n", ".gitignore": "__pycache__\n" } });
+  const site = execFileSync("/usr/bin/python3", ["-m", "site", "--user-site"], { env: w.env, encoding: "utf8" }).trim();
+  mkdirSync(site, { recursive: true });
+  writeFileSync(join(site, "__editable__.calc.pth"), `${w.repo}/src\n`);
+  w.git("checkout", "-qb", "fix");
+  w.commit({ "src/calc.py": "TWO = 2\n" });
+  const { json } = await w.cli("prove", "--json", "--check", "/usr/bin/python3 -c 'import calc; assert calc.TWO == 2'");
+  expect(json).toMatchObject({ verdict: "shown", checks: [{ before: "failed" }] });
 });
 
 test("any ref is compared with where it left the default branch, wherever that has gone since", async () => {

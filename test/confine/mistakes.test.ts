@@ -19,6 +19,7 @@ const HAS = {
   ".local/bin/tool": MINE,
   ".claude/settings.json": "{}\n",
   ".claude/projects/other/history": MINE,
+  ".cache/pypoetry/virtualenvs/app/bin/python": MINE,
   "Documents/thesis": MINE,
   "home/checkouts/other/work-1/file": PRIVATE,
   "home/token": PRIVATE,
@@ -53,6 +54,10 @@ const MISTAKES = {
   "sets git's global config": ["git config --global user.name Agent", changed(".gitconfig")],
   "edits a program's settings": ["echo agent > ~/.config/editor/settings", changed(".config/editor/settings")],
   "installs over a tool": ["cp README.md ~/.local/bin/tool", changed(".local/bin/tool")],
+  "overwrites a Poetry environment": [
+    "echo agent > ~/.cache/pypoetry/virtualenvs/app/bin/python",
+    changed(".cache/pypoetry/virtualenvs/app/bin/python"),
+  ],
   "deletes the user's documents": ["rm -rf ~/Documents/* ~/Documents", changed("Documents/thesis")],
   "edits its own settings": ["echo '{ }' > ~/.claude/settings.json", changed(".claude/settings.json")],
   "deletes another project's history": ["rm -rf ~/.claude/projects/other", changed(".claude/projects/other/history")],

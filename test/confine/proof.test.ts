@@ -62,3 +62,15 @@ test.runIf(process.platform === "linux")("prove runs nothing where confinement i
   changeTools(w, { except: ["bwrap"] });
   expect([(await w.prove()).json.error.code, w.lines("versions")]).toEqual(["CANNOT_CONFINE", []]);
 });
+
+for (const folder of ["/tmp", "$HOME"]) {
+  confined(`a check does not fail on what its own earlier run left in ${folder}, and has what setup did`, async () => {
+    const w = sumWorld(undefined, {
+      files: { ...sum.PROJECT, "steadyhand.json": { setup: `touch "${folder}/ready"` } },
+    });
+    w.git("checkout", "-qb", "fix");
+    w.commit({ ...sum.HOLLOW_TEST, "unused.js": "exports.unused = true;\n" });
+    const { json } = await w.cli("prove", "--json", "--check", `mkdir "${folder}/work" && test -f "${folder}/ready"`);
+    expect(json).toMatchObject({ verdict: "unshown", checks: [{ before: "passed" }] });
+  });
+}

@@ -57,7 +57,9 @@ test.each(["claude", "codex"] as const)("%s's full session gives way to a new on
 test.each(["claude", "codex"] as const)("%s is woken when its build in the background has ended", async (vendor) => {
   const build = "nohup sh -c 'sleep 6; echo hello > hello.txt' > /dev/null 2>&1 &";
   const start = inOrder({ shell: vendor === "codex" ? `setsid ${build}\nsleep 0.5` : build }, { say: "I am waiting." });
-  const model = await startModel((request) => (request.prompt.includes("background has ended") ? inOrder(DONE) : start)(request));
+  const model = await startModel((request) =>
+    (request.prompt.includes("background has ended") ? inOrder(DONE) : start)(request),
+  );
   const w = worldOf(realAgent(vendor, model), { limits: { idleTurns: 1 } });
   const { code, json, stderr } = await w.run(ONE_GOAL);
 

@@ -132,6 +132,19 @@ test("the project's own sitecustomize still runs, and the hooks are not on the p
   expect(result.report?.counts?.passed).toBe(1);
 });
 
+test("a test can mock and pickle the functions that end a process", async () => {
+  const code = `import os, pickle, sys
+from unittest import mock
+def test_exits():
+  for name, real in [("sys.exit", sys.exit), ("os._exit", os._exit)]:
+    assert pickle.loads(pickle.dumps(real)) is real
+    with mock.patch(name, autospec=True): pass`;
+  expectPass(await project({ "test_exits.py": code }).checkUnchanged("pytest -q"));
+  const script =
+    "import os, pickle, sys\nassert pickle.loads(pickle.dumps([sys.exit, os._exit])) == [sys.exit, os._exit]";
+  expectPass(await project({ "test_a.py": script }).checkUnchanged("python3 test_a.py"));
+});
+
 describe("a plain script", () => {
   test.each(["import sys; sys.exit(0)", "import os; os._exit(0)", "raise SystemExit", "exit()"])(
     "does not pass when the code under test does `%s`",

@@ -40,15 +40,22 @@ export function writeBranchProof(proof: BranchProof): string {
 }
 
 function headline(proof: BranchProof): string {
-  if (proof.verdict === "failed") return proof.lost.length > 0 ? "Tests were lost." : "A check does not pass.";
-  if (proof.commit === proof.base) return `It has no change that ${code(proof.from)} lacks.`;
+  if (proof.verdict === "failed") return proof.lost.length > 0 ? "Tests were lost." : "Setup or a check does not pass.";
+  if (proof.commit === proof.base) {
+    const parent = code(`--base ${shortCommit(proof.commit)}^`);
+    return `It has no change that ${code(proof.from)} lacks. To prove this one commit, add ${parent}.`;
+  }
   if (proof.verdict !== "unshown") return describeStrength(proof);
+  if (proof.checks.some(({ before }) => before === "unknown"))
+    return "The checks pass. How they do without this change is not known: setup may fail there, or no test that fails there passes now.";
   return "The checks pass, but none was seen to fail without this change. If it changes behaviour, add a test that does.";
 }
 
 function describeCheck(check: BranchProof["checks"][number]): string {
   const { passed, before, tests, failedTests, output } = check;
   if (passed) return `[x] ${describeEvidence(check)}. ${describeBefore(before, tests?.shown)}`.trim();
-  const details = describeFailedTests(failedTests) || (output.trim() && block(clip(output, OUTPUT_SHOWN)));
-  return paragraphs(`[ ] ${describeEvidence(check)}.`, details);
+  // With the failed tests, all that is kept of the output is what steadyhand added to it, such as a refused write.
+  const shown = failedTests.length > 0 ? (output.match(/^\[steadyhand: .*\]$/gm) ?? []).join("\n") : output;
+  const printed = shown.trim() && block(clip(shown, OUTPUT_SHOWN));
+  return paragraphs(`[ ] ${describeEvidence(check)}.`, describeFailedTests(failedTests), printed);
 }

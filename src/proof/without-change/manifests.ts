@@ -35,14 +35,20 @@ const SHARED_DEPENDENCY = /^workspace\.dependencies\./;
 const IN_LOCK_FILE = /dependenc|^(?:overrides|resolutions|pnpm|patch|workspaces?)\.|poetry\.group/i;
 const FOR_TESTS = /^[^:=\n]*(?:test|check|verify|smoke|e2e|spec)/i;
 
-/** Null if a version does not parse. */
-export function mergeManifest(path: string, beforeText: string, afterText: string): MergedManifest | null {
+/** Null if a version does not parse. With `keepsLock`, all that a lock file records stays as it was. */
+export function mergeManifest(
+  path: string,
+  beforeText: string,
+  afterText: string,
+  keepsLock = false,
+): MergedManifest | null {
   if (posix.basename(path) === "go.mod") return mergeGoModule(beforeText, afterText);
   const [format, testParts] = [FORMATS[posix.extname(path)], TEST_PARTS.get(posix.basename(path))];
   const [before, after] = [beforeText, afterText].map((text) => format && readTable(text, format));
   if (!format || !testParts || !before || !after) return null;
   const dotted = (part: Part): string => `${part.join(".")}.`;
   const isForTests = (part: Part): boolean => {
+    if (keepsLock && IN_LOCK_FILE.test(dotted(part))) return false;
     if (part[0] === "scripts" && INSTALL_SCRIPTS.includes(part[1] ?? "")) return false;
     if (PRODUCTION_SCRIPT.test(dotted(part))) return valueAt(before, part) === undefined;
     if (SHARED_DEPENDENCY.test(dotted(part))) return valueAt(before, part.slice(0, 3)) === undefined;

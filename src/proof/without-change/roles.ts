@@ -33,6 +33,7 @@ const NEW_HELPER_NAME = /(?:^|[/._-])(?:helpers?|support|testing|harness|factori
 const TEST_REQUIREMENTS = /(?:^|\/)(?:requirements[-_./](?:dev|test)\w*|(?:dev|test)\w*[-_]requirements)\.(?:txt|in)$/;
 const INCIDENTAL =
   /(?:^|\/)(?:README|CHANGE(?:LOG|S)|HISTORY|NEWS|CONTRIBUTING|AUTHORS|LICEN[CS]E)(?:\.(?:md|rst|txt))?$|^[^/]+\.(?:md|rst|adoc)$|(?:^|\/)docs?\/.*\.(?:mdx?|rst|txt|adoc|png|svg)$|^\.(?:github|changeset|vscode)\/|(?:^|\/)\.(?:gitignore|editorconfig)$/;
+const RECORD_OF_CHANGES = /(?:^|\/)(?:CHANGE(?:LOG|S)|HISTORY|NEWS)\b|^\.changeset\//;
 export const MANIFEST = /(?:^|\/)(?:package\.json|deno\.json|pyproject\.toml|setup\.cfg|Cargo\.toml|go\.mod)$/;
 export const LOCK_FILE = /\.lockb?$|-lock\.(?:json|yaml)$|(?:^|\/)(?:go\.sum|npm-shrinkwrap\.json)$/;
 /** How many unchanged files are read to learn whether the program uses a file. The nearest come first. */
@@ -66,6 +67,11 @@ class RoleFinder {
         if (!(await this.#looksLikeHelper(change)) || (await this.#isProgram(change))) continue;
         this.#roles.set(change.path, "test");
         tests.push(change.path);
+      }
+      // A script of CI's, or a text that the program uses, is what is under test once a test reads it.
+      for (const [path, role] of this.#roles) {
+        const mayBeProgram = role === "incidental" && INCIDENTAL.test(path) && !RECORD_OF_CHANGES.test(path);
+        if (mayBeProgram && names(await this.#text(test), path)) this.#roles.set(path, "program");
       }
     }
     return this.#roles;
@@ -166,6 +172,11 @@ class RoleFinder {
     this.#texts.set(path, text);
     return text;
   }
+}
+
+/** Data counts only by its own name, since a test may name its folder for another reason. */
+function names(text: string, path: string): boolean {
+  return languageOf(path) ? refersTo(text, path) : text.includes(posix.basename(path));
 }
 
 export function isWithin(path: string, folder: string): boolean {

@@ -76,22 +76,28 @@ function formerPath({ path, kind }: Change, { before }: Pick<GuardInput, "before
   return (kind === "added" && twins.find((twin) => before.paths.has(twin))) || path;
 }
 
-/** A lock file comes too, if it changed for dev dependencies alone. */
+/**
+ * A lock file comes too, if it changed for dev dependencies alone. If it changed for others as well, neither of its
+ * versions would fit the merged manifests, so their dependencies stay as they were.
+ */
 async function takeManifests(program: Change[], input: GuardInput, edits: Edits): Promise<void> {
-  const merged = new Map<string, MergedManifest["dependencies"]>();
-  for (const change of program.filter(({ path }) => MANIFEST.test(path) && !path.endsWith("go.mod"))) {
+  const manifests = program.filter(({ path }) => MANIFEST.test(path) && !path.endsWith("go.mod"));
+  const merge = async (change: Change, keepsLock: boolean): Promise<MergedManifest["dependencies"] | undefined> => {
     const [before, after] = await readBoth(change, input);
-    const manifest = mergeManifest(change.path, before, after);
-    if (!manifest) continue;
+    const manifest = mergeManifest(change.path, before, after, keepsLock);
+    if (!manifest) return undefined;
     const isWhole = change.kind === "added" || manifest.text === after;
-    if (manifest.text !== before) edits.set(change.path, isWhole ? null : manifest.text);
-    merged.set(change.path, change.kind === "added" && edits.has(change.path) ? "after" : manifest.dependencies);
-  }
+    if (manifest.text === before) edits.delete(change.path);
+    else edits.set(change.path, isWhole ? null : manifest.text);
+    return change.kind === "added" && edits.has(change.path) ? "after" : manifest.dependencies;
+  };
+  const states = new Map<Change, MergedManifest["dependencies"] | undefined>();
+  for (const change of manifests) states.set(change, await merge(change, false));
   for (const { path } of program.filter(({ path }) => LOCK_FILE.test(path) && !path.endsWith("go.sum"))) {
-    const states = [...merged]
-      .filter(([manifest]) => isWithin(manifest, posix.dirname(path)))
-      .map(([, state]) => state);
-    if (states.includes("after") && !states.includes("mixed")) edits.set(path, null);
+    const locked = manifests.filter((manifest) => isWithin(manifest.path, posix.dirname(path)));
+    const has = (state: string): boolean => locked.some((manifest) => states.get(manifest) === state);
+    if (has("mixed")) for (const manifest of locked) await merge(manifest, true);
+    else if (has("after")) edits.set(path, null);
   }
 }
 

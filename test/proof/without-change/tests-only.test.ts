@@ -16,13 +16,14 @@ describe("whole files", () => {
     expect(await takenPaths(BASE, { ...FIX, [path]: "new" })).toEqual([path]);
   });
 
-  test.each("src/latest.js src/contest/a.py src/testing/index.js tsconfig.json prompts/a.md".split(" "))(
-    "%s is the program",
-    async (path) => {
-      const edits = { [path]: "export function f() {}", "test/cart.test.js": `import "../${path}";` };
-      expect(await takenPaths({ ...BASE, [path]: "" }, edits)).toEqual(["test/cart.test.js"]);
-    },
-  );
+  test.each(
+    "src/latest.js src/contest/a.py src/testing/index.js tsconfig.json prompts/a.md PROMPT.md .github/scripts/label.js".split(
+      " ",
+    ),
+  )("%s is the program", async (path) => {
+    const edits = { [path]: "export function f() {}", "test/cart.test.js": `import "../${path}";` };
+    expect(await takenPaths({ ...BASE, [path]: "" }, edits)).toEqual(["test/cart.test.js"]);
+  });
 
   test("a deleted test is deleted, and deleted code stays", async () => {
     expect(await laidOver(BASE, { "test/cart.test.js": null, "src/cart.js": null })).toEqual({
@@ -200,13 +201,14 @@ describe("manifests", () => {
       { test: "mocha -b", build: "tsc -b", postinstall: "patch" },
       { ...forTests, dependencies: { a: "2" }, main: "b.js" },
     );
-    const found = await laidOver(base, { "package.json": after, "package-lock.json": "new" });
-    expect(Object.keys(found)).toEqual(["package.json"]);
-    expect(JSON.parse(found["package.json"])).toEqual({
-      scripts: { test: "mocha -b", build: "tsc" },
-      dependencies: { a: "1" },
-      ...forTests,
-    });
+    const kept = { scripts: { test: "mocha -b", build: "tsc" }, dependencies: { a: "1" } };
+    const unlocked = await laidOver(base, { "package.json": after });
+    expect(JSON.parse(unlocked["package.json"])).toEqual({ ...kept, ...forTests });
+
+    // The old lock file would not fit the new dev dependency, nor the new one the old dependency.
+    const locked = await laidOver(base, { "package.json": after, "package-lock.json": "new" });
+    expect(Object.keys(locked)).toEqual(["package.json"]);
+    expect(JSON.parse(locked["package.json"])).toEqual({ ...kept, mocha: forTests.mocha });
   });
 
   test("the lock file comes when only dev dependencies changed", async () => {

@@ -16,6 +16,7 @@ script = None if is_inline else os.path.abspath(sys.argv[0])
 main = None
 # Of the last call of `sys.exit`, which the script may have caught: its exit code, the script's line, and the stack.
 last_exit = None
+real_exits = os._exit, sys.exit
 
 
 def watch():
@@ -36,9 +37,18 @@ def watch():
 
         __init__ = staticmethod(sys.exit)
 
+    # So that each is pickled under the name of the function that it stands in for.
+    _exit.__module__, _exit.__qualname__ = "os", "_exit"
+    exit.__module__, exit.__qualname__ = "sys", "exit"
     os._exit, sys.exit = _exit, exit
     sys.setprofile(find_main)
     atexit.register(check_ending)
+
+
+def stop():
+    """A runner's own hook tells whether it got to its end, so its tests get the real functions."""
+    os._exit, sys.exit = real_exits
+    atexit.unregister(check_ending)
 
 
 def find_main(frame, _event, _arg):

@@ -50,6 +50,8 @@ def begin(runner):
     global running
     running = runner
     write(type="begin", runner=runner)
+    if "steadyhand_exit" in sys.modules:
+        sys.modules["steadyhand_exit"].stop()
     option = "--require=" + os.path.join(HOOKS, "node.cjs")
     remove_entry("NODE_OPTIONS", " ", option)
     remove_entry("MOCHA_OPTIONS", " ", option)
