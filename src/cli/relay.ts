@@ -15,7 +15,8 @@ export function relay(path: string | undefined): void {
   } catch (error) {
     cannotReach(error as Error);
   }
-  const socket = connect(basename(path)).on("error", cannotReach);
+  // A name given alone would be taken for a port if it were all digits.
+  const socket = connect({ path: basename(path) }).on("error", cannotReach);
   process.stdin.pipe(socket, { end: false }).pipe(process.stdout);
   // An empty line says that the agent has let go, which the worker must tell from this process being killed.
   process.stdin.on("end", () => socket.end("\n"));

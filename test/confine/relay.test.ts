@@ -1,8 +1,10 @@
 // The worker serves an agent's tools, and what the agent starts only carries its calls there.
 
+import { once } from "node:events";
 import { cpSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { CLI, UNCONFINED, world } from "../support/world.ts";
 import { confined } from "./support.ts";
 
@@ -52,6 +54,16 @@ test("calls arrive from a home whose path is too long for a socket's address", a
   cpSync(w.home, w.env.STEADYHAND_HOME, { recursive: true });
   expect((await w.run()).code).toBe(0);
   expect(await w.kinds()).toContain("turn.called");
+});
+
+test.each(["123456789012", "12345678e901"])("a socket named %s is not taken for a port", async (name) => {
+  const w = world();
+  const path = join(w.control, name);
+  const server = createServer((relay) => relay.resume().end("reached")).listen(path);
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  const { stdout, stderr } = await w.start(["tools"], { env: { STEADYHAND_TOOLS: path } }).result;
+  expect(stdout, stderr).toBe("reached");
 });
 
 test("with confinement off too, a call is masked, and is refused if it proposes a check that holds a secret", async () => {
