@@ -5,6 +5,7 @@ import type { Call, CallOf, Ruling } from "./goal/tool-schemas.ts";
 import type { GoalOutline } from "./plan/outline.ts";
 import type { Budget, Role } from "./plan/settings.ts";
 import type * as State from "./plan/state.ts";
+import type { CheckRun, Evidence, FinalRun } from "./proof/state.ts";
 import type { Steer } from "./steering/schema.ts";
 import type { TurnOutcome, Usage } from "./turn-outcome.ts";
 
@@ -39,19 +40,19 @@ export const EVENTS = {
   "plan.unserved": kind("quiet", "both"),
   "plan.noticed": kind<State.Notice>("warn", "both"),
   "plan.cancelled": kind("quiet", "both"),
-  "plan.done": kind<State.FinalRun>("good", "both"),
+  "plan.done": kind<FinalRun>("good", "both"),
   "budget.set": kind<Budget>("quiet", "neither"),
   "budget.reached": kind("quiet", "discord"),
   "repo.moved": kind<{ from: string; path: string }>("quiet", "terminal"),
   "branch.moved": kind<{ branch: string; commit: string }>("quiet", "neither"),
   "branch.changed": kind<{ left: string; name: string }>("warn", "both"),
-  "baseline.passed": kind<State.CheckRun>("good", "terminal"),
-  "baseline.red": kind<State.CheckRun>("warn", "both"),
+  "baseline.passed": kind<CheckRun>("good", "terminal"),
+  "baseline.red": kind<CheckRun>("warn", "both"),
   "baseline.vacuous": kind<{ checks: string[] }>("warn", "both"),
-  "checks.passed": kind<State.CheckRun>("good", "both"),
-  "checks.failed": kind<State.CheckRun>("bad", "both"),
-  "check.flaky": kind<State.Evidence>("warn", "terminal"),
-  "final.failed": kind<State.FinalRun>("bad", "both"),
+  "checks.passed": kind<CheckRun>("good", "both"),
+  "checks.failed": kind<CheckRun>("bad", "both"),
+  "check.flaky": kind<Evidence>("warn", "terminal"),
+  "final.failed": kind<FinalRun>("bad", "both"),
   "goal.added": kind("quiet", "both"),
   "goal.suggested": kind<{ id: string; goal: GoalOutline }>("warn", "both"),
   "goal.started": kind<{ base: string | null }>("quiet", "both"),

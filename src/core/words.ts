@@ -1,7 +1,8 @@
 // Small pieces of wording that the ledger, questions and reports share.
 
 import type { Finding } from "./goal/tool-schemas.ts";
-import type { AtLeast, ClaimedEvidence, Evidence, Spent } from "./plan/state.ts";
+import type { AtLeast, ClaimedEvidence, Spent } from "./plan/state.ts";
+import type { Evidence } from "./proof/state.ts";
 import type { TestCounts, TestResult } from "./proof/test-results.ts";
 
 export function shortCommit(commit: string): string {

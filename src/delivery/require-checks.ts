@@ -1,9 +1,9 @@
 // Runs the checks on what the user is about to get, unless the plan's final run was on that very commit.
 
 import { Failure } from "../core/errors.ts";
-import type { Evidence } from "../core/plan/state.ts";
 import { failuresIn, passed } from "../core/proof/evidence.ts";
 import { deliveryRun } from "../core/proof/runs.ts";
+import type { Evidence } from "../core/proof/state.ts";
 import { clip, count, describeEvidence, paragraphs, shortCommit } from "../core/words.ts";
 import { performForUser } from "../worker/checks/verify.ts";
 import type { Delivery } from "./prepare.ts";

@@ -3,8 +3,9 @@
 import { createHash } from "node:crypto";
 import type { SelectQueryBuilder } from "kysely";
 import type { Fence } from "../core/plan/commands.ts";
-import type { Evidence, Plan } from "../core/plan/state.ts";
+import type { Plan } from "../core/plan/state.ts";
 import type { TryResult } from "../core/proof/runs.ts";
+import type { Evidence } from "../core/proof/state.ts";
 import type { TestReport } from "../core/proof/test-results.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import type { Plans } from "./plans.ts";

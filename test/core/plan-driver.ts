@@ -9,8 +9,9 @@ import type { Command, Fence, GoalResult, PlanResult, TakeLeaseCommand } from ".
 import { createPlan } from "../../src/core/plan/create.ts";
 import { decide } from "../../src/core/plan/decide.ts";
 import { goalOrPlanning } from "../../src/core/plan/find-goals.ts";
-import type { Comparison, Goal, Message, Plan, Proof, Wait } from "../../src/core/plan/state.ts";
+import type { Goal, Message, Plan, Wait } from "../../src/core/plan/state.ts";
 import { allChecks, checksOf } from "../../src/core/proof/evidence.ts";
+import type { Comparison, Proof } from "../../src/core/proof/state.ts";
 import { type FailureReason, type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../src/core/turn-outcome.ts";
 import { apart, evidenceOf, type Given, goal, newPlan } from "./plans.ts";
 

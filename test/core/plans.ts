@@ -11,7 +11,8 @@ import {
   type Roles,
   type Settings,
 } from "../../src/core/plan/settings.ts";
-import type { CheckRun, Evidence, ImportSource, Plan } from "../../src/core/plan/state.ts";
+import type { ImportSource, Plan } from "../../src/core/plan/state.ts";
+import type { CheckRun, Evidence } from "../../src/core/proof/state.ts";
 
 /** A goal with one criterion, whose check is its title in small letters. It follows the goal above it. */
 export function goal(title: string, more: Partial<GoalOutline> = {}): GoalOutline {

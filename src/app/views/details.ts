@@ -3,9 +3,10 @@
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import { goalOf, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
-import type { CheckRun, Evidence, Goal, Plan, Review } from "../../core/plan/state.ts";
+import type { Goal, Plan, Review } from "../../core/plan/state.ts";
 import { currentProof } from "../../core/proof/evidence.ts";
 import { guardedChangesOf } from "../../core/proof/landed-changes.ts";
+import type { CheckRun, Evidence } from "../../core/proof/state.ts";
 import {
   type EvidenceView,
   type GoalView,

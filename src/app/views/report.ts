@@ -2,12 +2,13 @@
 
 import { type Totals, totalOf } from "../../core/plan/budget.ts";
 import { goalsAndPlanning, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
-import type { ClaimedEvidence, Evidence, Goal, Plan } from "../../core/plan/state.ts";
+import type { ClaimedEvidence, Goal, Plan } from "../../core/plan/state.ts";
 import { describeDependence } from "../../core/proof/baseline-and-final.ts";
 import { describeBefore, describeProbing, describeStrength } from "../../core/proof/describe-proof.ts";
 import { currentProof, passed } from "../../core/proof/evidence.ts";
 import { guardedChangesOf } from "../../core/proof/landed-changes.ts";
 import { finalFailureOf } from "../../core/proof/runs.ts";
+import type { Evidence } from "../../core/proof/state.ts";
 import { lacksShowing } from "../../core/proof/strength.ts";
 import { describeSource, stepAfterImport } from "../../core/views/imported.ts";
 import { nextStep } from "../../core/views/next-step.ts";

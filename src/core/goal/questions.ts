@@ -1,9 +1,10 @@
 // The words of the questions that the user is asked, and how an answer is read.
 
 import { isGoal } from "../plan/find-goals.ts";
-import type { Assignment, Criterion, Goal, GuardedChange, Plan } from "../plan/state.ts";
+import type { Assignment, Criterion, Goal, Plan } from "../plan/state.ts";
 import { describeShortfall } from "../proof/describe-proof.ts";
 import { failuresOf } from "../proof/evidence.ts";
+import type { GuardedChange } from "../proof/state.ts";
 import { bullets, count, describeEvidence, describeFinding, paragraphs, quote } from "../words.ts";
 import { describeLeftOut } from "./left-out.ts";
 

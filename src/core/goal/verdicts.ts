@@ -1,10 +1,11 @@
 // What follows from a goal's checks, a reviewer's verdict and an arbiter's ruling.
 
 import { type PlanChange, staleResult } from "../plan/change.ts";
-import type { CheckRun, Goal, Proof } from "../plan/state.ts";
+import type { Goal } from "../plan/state.ts";
 import { describeShortfall, describeStrengthOf } from "../proof/describe-proof.ts";
 import { changesToAccept, checksOf, failuresOf, isApproved, needsReview, passed } from "../proof/evidence.ts";
 import { isProven, reasonToAccept } from "../proof/proven.ts";
+import type { CheckRun, Proof } from "../proof/state.ts";
 import { lacksShowing } from "../proof/strength.ts";
 import { describeTimeouts, isTimeout, MOST_TIMEOUTS } from "../proof/timeouts.ts";
 import { bullets, count, describeEvidence, describeFinding, quote, shortCommit } from "../words.ts";

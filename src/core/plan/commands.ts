@@ -2,6 +2,7 @@
 
 import type { ErrorCode } from "../errors.ts";
 import type { Call, CallOf } from "../goal/tool-schemas.ts";
+import type { CheckRun, FinalRun, Proof } from "../proof/state.ts";
 import type { Steer } from "../steering/schema.ts";
 import type { TurnOutcome, Usage } from "../turn-outcome.ts";
 import type { NewPlan } from "./create.ts";
@@ -10,13 +11,10 @@ import type { Budget } from "./settings.ts";
 import type {
   AttachedParty,
   BackgroundEnd,
-  CheckRun,
-  FinalRun,
   Message,
   Notice,
   OwnerSession,
   Plan,
-  Proof,
   Saved,
   Snapshot,
   Wait,

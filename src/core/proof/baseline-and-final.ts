@@ -6,11 +6,12 @@ import type { CommandOf } from "../plan/commands.ts";
 import { createGoal } from "../plan/create.ts";
 import { isOver, isPlanning } from "../plan/find-goals.ts";
 import { goalIdAt } from "../plan/outline.ts";
-import type { CheckRun, FinalRun, Goal } from "../plan/state.ts";
+import type { Goal } from "../plan/state.ts";
 import { bullets, code, count, describeEvidence, listOf, paragraphs, shortCommit } from "../words.ts";
 import { allChecks, hasPassed } from "./evidence.ts";
 import type { FinalFailure } from "./runs.ts";
 import { failingOnBase, finalFailureOf, plannersChecks } from "./runs.ts";
+import type { CheckRun, FinalRun } from "./state.ts";
 import { describeTimeouts, isTimeout, timedOutIn } from "./timeouts.ts";
 
 /** False if the user added a check while the run was under way. */

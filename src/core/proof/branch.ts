@@ -2,8 +2,9 @@
 
 import { createPlan, type NewPlan } from "../plan/create.ts";
 import { DEFAULT_BUDGET, type Settings } from "../plan/settings.ts";
-import type { Goal, Plan, Proof, Snapshot } from "../plan/state.ts";
+import type { Goal, Plan, Snapshot } from "../plan/state.ts";
 import { asRequired, ownChecks, proves } from "./evidence.ts";
+import type { Proof } from "./state.ts";
 import { isShown } from "./strength.ts";
 
 export type BranchVerdict = "shown" | "failed" | "unshown" | "guarded";

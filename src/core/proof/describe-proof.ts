@@ -1,7 +1,8 @@
 // Says what a goal's checks show, and what to do where that falls short.
 
-import type { Comparison, Goal, LostTests, Plan, Probing } from "../plan/state.ts";
+import type { Goal, Plan } from "../plan/state.ts";
 import { bullets, code, count, listOf, listOfTests, paragraphs } from "../words.ts";
+import type { Comparison, LostTests, Probing } from "./state.ts";
 import { isShown, lacksShowing, type Showing, type Strength, showingOf, strengthOf } from "./strength.ts";
 
 /** One sentence, such as "3 tests fail without this change: …". Empty while the strength is not known. */

@@ -1,8 +1,9 @@
 // What must pass, and what has: the one place that says whether evidence proves a commit.
 
 import { liveGoals } from "../plan/find-goals.ts";
-import type { CheckRun, Evidence, Goal, Plan, Proof } from "../plan/state.ts";
+import type { Goal, Plan } from "../plan/state.ts";
 import { shellQuoted } from "../words.ts";
+import type { CheckRun, Evidence, Proof } from "./state.ts";
 
 export interface OwedCheck {
   command: string;

@@ -1,7 +1,8 @@
 // Guarded changes that have landed. Each stays marked, on the goal that made it, until a later change undoes it.
 
-import type { Goal, GuardedChange, LandedChange, Plan, Proof } from "../plan/state.ts";
+import type { Goal, LandedChange, Plan } from "../plan/state.ts";
 import { acceptedPaths, currentProof, unacceptedChanges } from "./evidence.ts";
+import type { GuardedChange, Proof } from "./state.ts";
 
 export function recordLandedChanges(plan: Plan, goal: Goal, { guarded, restored = [] }: Proof): void {
   const judged = new Set([...guarded.map(({ path }) => path), ...restored]);

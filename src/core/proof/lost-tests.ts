@@ -1,8 +1,8 @@
 // Tests that passed before a change, and are gone or skipped after it.
 
-import type { LostTests } from "../plan/state.ts";
 import { count, listOfTests } from "../words.ts";
 import type { FoundChange } from "./runs.ts";
+import type { LostTests } from "./state.ts";
 import type { Tested } from "./strength.ts";
 import { MOST_TESTS_NAMED, type TestReport, type TestResult, testsWith, withoutTests } from "./test-results.ts";
 

@@ -1,8 +1,9 @@
 // When a goal's code is probed, with which checks and for how long, and what the results hint at. No hint fails a goal.
 
-import type { CheckRun, Comparison, Goal, Hint, Plan } from "../plan/state.ts";
+import type { Goal, Plan } from "../plan/state.ts";
 import { code } from "../words.ts";
 import { evidenceFor, ownChecks } from "./evidence.ts";
+import type { CheckRun, Comparison, Hint } from "./state.ts";
 import { isShown } from "./strength.ts";
 
 /** A small change made on purpose, to see whether a check notices. */

@@ -3,7 +3,7 @@
 import { baseOf } from "../goal/commits.ts";
 import { isPlanning, liveGoals } from "../plan/find-goals.ts";
 import type { MergeablePart } from "../plan/mergeable.ts";
-import type { CheckRun, Comparison, Evidence, FinalRun, Goal, GuardedChange, Plan, Proof } from "../plan/state.ts";
+import type { Goal, Plan } from "../plan/state.ts";
 import {
   acceptedPaths,
   allChecks,
@@ -18,6 +18,7 @@ import {
   passed,
   proves,
 } from "./evidence.ts";
+import type { CheckRun, Comparison, Evidence, FinalRun, GuardedChange, Proof } from "./state.ts";
 import { isShown, stillChecked } from "./strength.ts";
 import { type TestReport, testsWith } from "./test-results.ts";
 import { isTimeout } from "./timeouts.ts";

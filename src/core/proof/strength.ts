@@ -1,7 +1,8 @@
 // How much a goal's checks show. One that fails without the change shows it; one that passes either way does not.
 
-import type { Comparison, Criterion, Evidence, Goal, Plan } from "../plan/state.ts";
+import type { Criterion, Goal, Plan } from "../plan/state.ts";
 import { currentProof, ownChecks, passed } from "./evidence.ts";
+import type { Comparison, Evidence } from "./state.ts";
 import { MOST_TESTS_NAMED, type TestReport, testsWith, withoutTests } from "./test-results.ts";
 
 export const STRENGTHS = ["shown", "holds", "judged"] as const;

@@ -1,7 +1,8 @@
 // Bounds the time that a check which hangs can take: the second timeout in a row is a question.
 
-import type { CheckRun, Evidence, Plan } from "../plan/state.ts";
+import type { Plan } from "../plan/state.ts";
 import { bullets, describeEvidence, duration, paragraphs } from "../words.ts";
+import type { CheckRun, Evidence } from "./state.ts";
 
 export const MOST_TIMEOUTS = 2;
 

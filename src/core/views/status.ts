@@ -13,17 +13,14 @@ import type {
   Assignment,
   Attachment,
   ClaimedEvidence,
-  Comparison,
   Counters,
   Criterion,
   CriterionStatus,
-  Evidence,
   Goal,
   ImportSource,
   Message,
   Notice,
   Plan,
-  Probing,
   Question,
   Spent,
   Step,
@@ -31,6 +28,7 @@ import type {
 } from "../plan/state.ts";
 import { describeShortfall } from "../proof/describe-proof.ts";
 import { currentProof, evidenceFor, isApproved, passed } from "../proof/evidence.ts";
+import type { Comparison, Evidence, Probing } from "../proof/state.ts";
 import {
   comparisonsOf,
   type Showing,

@@ -2,8 +2,9 @@
 
 import { type Denial, describeDenial } from "../../confine/denials.ts";
 import { Failure } from "../../core/errors.ts";
-import type { CheckRun, Evidence, Plan } from "../../core/plan/state.ts";
+import type { Plan } from "../../core/plan/state.ts";
 import { passed } from "../../core/proof/evidence.ts";
+import type { CheckRun, Evidence } from "../../core/proof/state.ts";
 import { isTimeout } from "../../core/proof/timeouts.ts";
 import { clip, code } from "../../core/words.ts";
 import { existingPart } from "../../system/real-path.ts";

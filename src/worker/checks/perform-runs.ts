@@ -1,7 +1,7 @@
 // Performs the runs that the core says are owed, and hands it their results. All I/O is behind `CheckTools`, so the
 // simulation runs this same code.
 
-import type { CheckRun, Evidence, FinalRun, Plan } from "../../core/plan/state.ts";
+import type { Plan } from "../../core/plan/state.ts";
 import type { Probe, SharedLiteral } from "../../core/proof/probes.ts";
 import {
   endsRun,
@@ -17,6 +17,7 @@ import {
   type TestsOnly,
   type TryResult,
 } from "../../core/proof/runs.ts";
+import type { CheckRun, Evidence, FinalRun } from "../../core/proof/state.ts";
 import type { TestReport } from "../../core/proof/test-results.ts";
 
 export interface FailedSetup {

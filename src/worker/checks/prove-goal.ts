@@ -2,7 +2,7 @@
 
 import { Failure } from "../../core/errors.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
-import type { CheckRun, Comparison, Evidence, Goal, Plan, Probing, Proof } from "../../core/plan/state.ts";
+import type { Goal, Plan } from "../../core/plan/state.ts";
 import { currentProof, evidenceFor, passed, proves } from "../../core/proof/evidence.ts";
 import { withoutRestored } from "../../core/proof/landed-changes.ts";
 import { type BeforeAndAfter, judgeLostTests, owesRunOnBase } from "../../core/proof/lost-tests.ts";
@@ -18,6 +18,7 @@ import {
   runWithout,
   type TestsOnly,
 } from "../../core/proof/runs.ts";
+import type { CheckRun, Comparison, Evidence, Probing, Proof } from "../../core/proof/state.ts";
 import { compare, comparisonsOf, type Tested } from "../../core/proof/strength.ts";
 import type { TestReport } from "../../core/proof/test-results.ts";
 import { groupBy } from "../../system/group-by.ts";

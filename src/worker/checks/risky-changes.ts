@@ -1,7 +1,7 @@
 // Finds changes that do harm by landing at all, since history keeps them: a large file, what looks like a secret, the
 // plain text of an encrypted file, and the loss of a rule that has git encrypt a file or keep it in LFS.
 
-import type { GuardedChange } from "../../core/plan/state.ts";
+import type { GuardedChange } from "../../core/proof/state.ts";
 import { code, listOf } from "../../core/words.ts";
 import { asText } from "../../git/bytes.ts";
 import { blobSizes, inBatches, readSmallBlobs } from "../../git/contents.ts";

@@ -1,9 +1,10 @@
 // Runs checks again for the user: on a plan's branch, or on what a merge would give. Nothing is reused, and the plan is
 // not changed.
 
-import type { CheckRun, Evidence, Plan } from "../../core/plan/state.ts";
+import type { Plan } from "../../core/plan/state.ts";
 import { proves } from "../../core/proof/evidence.ts";
 import { type OwedRun, verifyRun } from "../../core/proof/runs.ts";
+import type { CheckRun, Evidence } from "../../core/proof/state.ts";
 import type { TestReport } from "../../core/proof/test-results.ts";
 import { describeEvidence } from "../../core/words.ts";
 import type { Mirror } from "../../git/mirror.ts";

@@ -1,8 +1,9 @@
 // Runs of checks as an agent reads them: failing tests before any output, and a count in place of pages of passes.
 
-import type { Evidence, Goal, Plan } from "../../core/plan/state.ts";
+import type { Goal, Plan } from "../../core/plan/state.ts";
 import { describeBefore } from "../../core/proof/describe-proof.ts";
 import { currentProof, failuresOf, passed } from "../../core/proof/evidence.ts";
+import type { Evidence } from "../../core/proof/state.ts";
 import { comparisonsOf } from "../../core/proof/strength.ts";
 import { testsWith } from "../../core/proof/test-results.ts";
 import { block, bullets, clip, describeEvidence, describeFailedTests, paragraphs } from "../../core/words.ts";

@@ -2,9 +2,9 @@
 
 import { describe, expect, test } from "vitest";
 import type { CommandOf } from "../../../src/core/plan/commands.ts";
-import type { Proof } from "../../../src/core/plan/state.ts";
 import { allChecks, checksLandedSince, checksOf } from "../../../src/core/proof/evidence.ts";
 import { plannersChecks } from "../../../src/core/proof/runs.ts";
+import type { Proof } from "../../../src/core/proof/state.ts";
 import { Drive, guarded, proofOf, ready, report, review, twoInLine } from "../plan-driver.ts";
 import { apart, evidenceOf, type Given, goal, refusal, stale } from "../plans.ts";
 

@@ -1,7 +1,7 @@
 // A repository in miniature, and the truth about what each check does on each tree.
 
 import assert from "node:assert/strict";
-import type { Evidence } from "../../../src/core/plan/state.ts";
+import type { Evidence } from "../../../src/core/proof/state.ts";
 import type { TestReport } from "../../../src/core/proof/test-results.ts";
 
 /**
