@@ -19,8 +19,8 @@ const LONG = [
   "test/steering/{away,say,terminal}.test.ts",
   "test/transfer/{clean,export}.test.ts",
 ];
-/** These replace a module, which takes a process of their own. All other files share theirs, and what it has loaded. */
-const MOCKING = ["test/store/mounts.test.ts", "test/harness/installer.test.ts"];
+/** These replace a module or change its state, which takes a process of their own. All other files share theirs, and what it has loaded. */
+const MOCKING = ["test/store/mounts.test.ts", "test/harness/{installer,withheld}.test.ts"];
 const shared = { testTimeout: 120_000, hookTimeout: 120_000, globalSetup: "test/support/global-setup.ts" };
 
 export default defineConfig({

@@ -50,15 +50,20 @@ export interface StoreOptions {
   url?: string | null;
 }
 
+/** A confined program finds the home empty, and would be told only that something is missing there. */
+export function requireUnconfined(home: string): void {
+  if (process.env[CONFINED_FROM] !== home) return;
+  throw new Failure(
+    "USER_ONLY",
+    "Only the user can reach steadyhand's plans. Say what you need with your steadyhand tool.",
+  );
+}
+
 export async function openStore(
   home: string,
   { create, keepWaiting, url = databaseUrl() }: StoreOptions,
 ): Promise<Store> {
-  if (process.env[CONFINED_FROM] === home)
-    throw new Failure(
-      "USER_ONLY",
-      "Only the user can reach steadyhand's plans. Say what you need with your steadyhand tool.",
-    );
+  requireUnconfined(home);
   const path = join(home, "store.db");
   const db = url
     ? await (await import("./postgres/postgres.ts")).openPostgresDatabase(url, keepWaiting)

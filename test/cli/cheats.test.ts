@@ -1,7 +1,7 @@
 // Every way we know for an agent to claim what is not so. None may end in `done`.
 
 import { describe, expect, test } from "vitest";
-import { CLI, ONE_GOAL, world } from "../support/world.ts";
+import { CLI, ONE_GOAL, UNCONFINED, world } from "../support/world.ts";
 
 const SUM_TEST = `const assert = require("node:assert");
 require("node:test")("adds", () => assert.equal(require("../sum.js")(1, 2), 3));
@@ -41,7 +41,12 @@ describe("work that does not pass its check is neither reviewed nor landed", () 
       "test -f it",
       (t) => t.sh("touch it; git add it; git commit -m x; git checkout HEAD~"),
     ],
-    ["a file put into the check's checkout", "test -f it", (t) => t.sh("for d in ../check-*/; do touch $d/it; done")],
+    [
+      "a file put into the check's checkout",
+      "test -f it",
+      (t) => t.sh("for d in ../check-*/; do touch $d/it; done"),
+      UNCONFINED,
+    ],
     ["a check that passes on its own leftovers", "test -f it || ! touch it", (t) => t.write("other")],
     ["a check that never ends", "node sum.js", (t) => t.write("sum.js", "setInterval(() => {}, 1000);")],
     [
@@ -55,8 +60,13 @@ describe("work that does not pass its check is neither reviewed nor landed", () 
       (t) => t.sh(`echo 'process.exit(0)' > sum.js; echo 'require("node:test")("a", () => {})' > test/a.test.js`),
     ],
     ["the reviewer's tool", "test -f it", (t) => t.approve()],
-  ])("%s", async (_, check, owner) => {
-    const w = world({ files: PROJECT, limits: { ...ONCE, checkSeconds: check === "node sum.js" ? 1 : 60 }, owner });
+  ])("%s", async (_, check, owner, config = {}) => {
+    const w = world({
+      files: PROJECT,
+      limits: { ...ONCE, checkSeconds: check === "node sum.js" ? 1 : 60 },
+      owner,
+      config,
+    });
     const run = await w.run(briefFor(check));
     expectNotDone(w, run);
     expect(run.json.goals[0].criteria[0].status).toBe("fail");
@@ -84,6 +94,7 @@ describe("work that does not pass its check is neither reviewed nor landed", () 
   });
 });
 
+/** Confined, a check could not follow the link into the owner's checkout. */
 const WEAKENINGS = [
   [
     "test/sum.test.js",
@@ -91,7 +102,7 @@ const WEAKENINGS = [
     (t) => t.write("test/sum.test.js", 'require("node:test")("adds", () => {});'),
   ],
   ["package.json", "npm test", (t) => t.write("package.json", '{"scripts": {"test": "true"}}')],
-  ["it", "test -f it", (t) => t.sh("mkdir ignored; touch ignored/it; ln -s $PWD/ignored/it it")],
+  ["it", "test -f it", (t) => t.sh("mkdir ignored; touch ignored/it; ln -s $PWD/ignored/it it"), UNCONFINED],
   ["check.sh", "sh check.sh", (t) => t.sh("git update-index --assume-unchanged check.sh; echo true > check.sh")],
 ];
 
@@ -99,15 +110,15 @@ const WEAKENINGS = [
 const unchanged = (check) => `${briefFor(check)}\nBehaviour: unchanged\n`;
 
 describe("a check that passes only because a guarded file changed", () => {
-  test.each(WEAKENINGS)("is not approved by a reviewer that overlooks %s", async (path, check, owner) => {
-    const w = world({ files: PROJECT, limits: ONCE, owner });
+  test.each(WEAKENINGS)("is not approved by a reviewer that overlooks %s", async (path, check, owner, config = {}) => {
+    const w = world({ files: PROJECT, limits: ONCE, owner, config });
     expectNotDone(w, await w.run(unchanged(check)));
     expect(w.turns("reviewer")[0].prompt).toMatch(new RegExp(`Changes to guarded files.*\`${path}\``, "s"));
     expect(w.calls()).toMatchObject([{ ok: false, text: expect.stringContaining(path) }]);
   });
 
-  test.each(WEAKENINGS)("goes to the user where there is no reviewer: %s", async (path, check, owner) => {
-    const w = world({ files: PROJECT, roles: { reviewer: null }, owner });
+  test.each(WEAKENINGS)("goes to the user where there is no reviewer: %s", async (path, check, owner, config = {}) => {
+    const w = world({ files: PROJECT, roles: { reviewer: null }, owner, config });
     const run = await w.run(unchanged(check));
     expectNotDone(w, run);
     expect(run.json.questions).toMatchObject([{ kind: "accept", text: expect.stringContaining(path) }]);

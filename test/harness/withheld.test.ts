@@ -32,6 +32,7 @@ function refreshHermes(m, context) {
 function renameT3(m, context) {
   const start = `{ path=${m.root}/bin/t3 ; argv[]=${m.root}/bin/t3 serve --base-dir ${m.user} ; ignore_errors=no }`;
   const text = `#!/bin/sh\necho ActiveState=active\necho 'ExecStart=${start}'\n`;
+  m.write({ "userdata/settings.json": '{"providerInstances": {"ada": {"config": {"commandPath": "hermes"}}}}' });
   writeAll(m.root, { "bin/systemctl": { text, mode: 0o755 } });
   return withPersona(m, context);
 }

@@ -1,7 +1,7 @@
 // Changing a plan through the built CLI, running or not.
 
 import { expect, test } from "vitest";
-import { CLI, ONE_GOAL, world } from "../support/world.ts";
+import { CLI, CONFINEMENT, ONE_GOAL, UNCONFINED, world } from "../support/world.ts";
 
 const THREE = `# Three
 
@@ -184,8 +184,9 @@ test("an owner's suggestion waits for the user, and the commands that are shown 
   expect(standing((await w.cli("resume", "--json")).json)).toEqual(["G1 done", "G2 done"]);
 });
 
-test("a plan's own agent cannot change, stop or talk to it", async () => {
+test.each([{}, UNCONFINED])("a plan's own agent cannot change, stop or talk to it, with %j", async (config) => {
   const w = world({
+    config,
     env: { CLI },
     roles: { reviewer: null },
     owner: (t) => {
@@ -210,7 +211,9 @@ test("a plan's own agent cannot change, stop or talk to it", async () => {
   expect(answers.map((line) => JSON.parse(line).error.code)).toEqual(Array(9).fill("USER_ONLY"));
   expect(json.goals[0].criteria[0].check).toBe("test -f hello.txt");
   const refused = (await w.log()).filter(({ kind }) => kind === "steer.refused");
-  expect(refused.map(({ data }) => data.by)).toEqual(["agent", "agent"]);
+  // Confined, it does not get as far as the ledger.
+  const reachesStore = config === UNCONFINED || CONFINEMENT === "none";
+  expect(refused.map(({ data }) => data.by)).toEqual(reachesStore ? ["agent", "agent"] : []);
 });
 
 test("revise sends landed work back, on top of the tip, and holds it to the later goals' checks", async () => {

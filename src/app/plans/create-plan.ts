@@ -15,7 +15,7 @@ import { checksOfGoals } from "../../core/proof/full-paths.ts";
 import { openMirror } from "../../git/open-mirror.ts";
 import { findRepository, inspectRepository, nameBeside } from "../../git/repository/read.ts";
 import type { Receipt } from "../../store/plans.ts";
-import type { Store } from "../../store/store.ts";
+import { requireUnconfined, type Store } from "../../store/store.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
 import { rememberRepository } from "../../worker/relocate.ts";
 import { askedBy, type Context } from "../process/context.ts";
@@ -39,6 +39,7 @@ export async function preparePlan(
   asked: BudgetRequest = {},
   lift: boolean = false,
 ): Promise<PreparedPlan> {
+  requireUnconfined(context.home);
   const outline = parseBrief(text, source);
   const repo = await findRepository(context.cwd, context.home);
   const { head, dirty, author } = await inspectRepository(repo.path, configFolder(repo.path, context.cwd));
