@@ -28,7 +28,9 @@ describe("a check that hangs", () => {
 
   test("on the base is a notice, is tried again only in the end, and is then a question", async () => {
     const w = hanging({ files: { "steadyhand.json": { checks: [hang("wide")] } } });
-    const { json } = await w.run("## Goal: One\n\nCheck: `true`\n\n## Goal: Two\n\nCheck: `true`\n");
+    const { json } = await w.run(
+      "## Goal: One\n\nCheck: `true`\nBehaviour: unchanged\n\n## Goal: Two\n\nCheck: `true`\nBehaviour: unchanged\n",
+    );
     expect(w.lines("runs")).toEqual(["wide", "wide"]);
     expect(json.questions).toMatchObject([{ goal: null, text: expect.stringContaining("twice in a row") }]);
     expect(json.notices).toContainEqual(expect.objectContaining({ kind: "waived" }));

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { world } from "../support/world.ts";
-import { ALONE, allObjects, briefFor, keptCopy, landed, noticesOf, runSideBySide } from "./support.ts";
+import { ALONE, ANY_WORK, allObjects, briefFor, keptCopy, landed, noticesOf, runSideBySide } from "./support.ts";
 
 const ROWS = Array.from({ length: 50_000 }, (_, n) => `${n},row\n`).join("");
 const read = (...path) => readFileSync(join(...path), "utf8");
@@ -65,7 +65,9 @@ describe("Git LFS", () => {
       owner: (t) =>
         t.gate(t.goal).then(() => t.sh(t.goal === "G1" ? "echo new,row >> data.csv" : "sed -i 1d data.csv")),
     });
-    const run = w.startRun("## Goal: Add\n\nCheck: `true`\n\n## Goal: Drop\n\nAfter: none\n\nCheck: `true`\n");
+    const run = w.startRun(
+      "## Goal: Add\n\nCheck: `true`\nBehaviour: unchanged\n\n## Goal: Drop\n\nAfter: none\n\nCheck: `true`\nBehaviour: unchanged\n",
+    );
     await Promise.all(["G1", "G2"].map(w.reached));
     for (const gate of ["G1", "G2"]) w.open(gate);
     await run.result;
@@ -167,7 +169,7 @@ describe("git-crypt", () => {
     ["copied", "cp vault/old.txt open.txt; echo more >> vault/old.txt"],
   ])("a file that is %s out from under the rule needs accepting", async (_, script) => {
     const w = withCrypt({ owner: `(t) => t.sh("${script}")` });
-    const { json } = await w.run(briefFor("true"));
+    const { json } = await w.run(ANY_WORK);
     expect(json.questions[0].text).toContain("open.txt: it is the plain text of `vault/old.txt`");
     expect(allObjects(w)).not.toContain("first");
   });
@@ -189,7 +191,7 @@ describe("git-crypt", () => {
 
   test("taking the rule off a file needs accepting", async () => {
     const w = withCrypt({ owner: (t) => t.sh("echo '*.png binary' > .gitattributes; echo plain >> vault/old.txt") });
-    const { json } = await w.run(briefFor("true"));
+    const { json } = await w.run(ANY_WORK);
     expect(json.questions[0].text).toContain("takes the git filter git-crypt off `vault/old.txt`");
     expect(allObjects(w)).not.toContain("plain");
   });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { freeze, midTurn } from "../faults/support.ts";
 import { until, world } from "../support/world.ts";
-import { ALONE, briefFor, keptCopy, landed, noticesOf } from "./support.ts";
+import { ALONE, ANY_WORK, briefFor, keptCopy, landed, noticesOf } from "./support.ts";
 
 describe("what the owner told git", () => {
   test("a file that it added by force lands, also after its checkout was filled again", async () => {
@@ -21,7 +21,8 @@ describe("what the owner told git", () => {
         await t.gate("second");
       },
     });
-    const brief = "## Goal: One\n\nCheck: `true`\n\n## Goal: Two\n\nAfter: none\n\nCheck: `test -f lib/core.js`\n";
+    const brief =
+      "## Goal: One\n\nCheck: `! grep base shared.txt`\n\n## Goal: Two\n\nAfter: none\n\nCheck: `test -f lib/core.js`\n";
     const run = w.startRun(brief);
     await w.reached("second");
     w.open("first");
@@ -138,6 +139,7 @@ describe("a submodule", () => {
   test("moved to a commit that its repository has lands", async () => {
     const { w, library } = withSubmodule({ roles: ALONE });
     library.commit({ version: "2" });
+    w.configure({ confine: { visible: [library.repo] } });
     w.script({ owner: `(t) => t.sh("git -C lib pull -q --ff-only ${library.repo} main")` });
     const { json } = await w.run(briefFor("grep 2 lib/version"));
     expect([landed(w, json), json.notices]).toEqual([["lib"], []]);
@@ -205,7 +207,7 @@ describe("bulk", () => {
       files: { "node_modules/a/index.js": "" },
       owner: (t) => t.write("node_modules/b/index.js"),
     });
-    const { json } = await w.run(briefFor("true"));
+    const { json } = await w.run(briefFor("test -f node_modules/b/index.js"));
     expect([landed(w, json), json.notices]).toEqual([["node_modules/b/index.js"], []]);
   });
 
@@ -247,7 +249,7 @@ describe("bulk", () => {
         t.write("zz/new.js", "export const fresh = true;\n");
       },
     });
-    await w.run(briefFor("true"));
+    await w.run(ANY_WORK);
     const { prompt } = w.turns("reviewer")[0];
     expect(prompt).toContain(
       "```\nsrc/zone.js | +1 -1\nzz/new.js | +1 -0\nbig.js | +20000 -0\napi/client/ | 1,500 more files",
@@ -261,7 +263,7 @@ describe("bulk", () => {
       files: Object.fromEntries(Array.from({ length: files }, (_, n) => [`src/m${n}.js`, "oldName();\n"])),
       owner: (t) => t.sh("sed -i s/oldName/newName/ src/*.js; echo Renamed. >> README.md"),
     });
-    await w.run(briefFor("true"));
+    await w.run(ANY_WORK);
     expect(w.turns("reviewer")[0].prompt.match(/^\+newName/gm)).toHaveLength(Math.min(files, 99));
   });
 });
@@ -270,7 +272,7 @@ describe("a goal that changed nothing", () => {
   test("makes no commit, and says so", async () => {
     const w = world({ owner: (t) => t.goal === "G2" && t.write("hello.txt") });
     const { json } = await w.run(
-      "## Goal: Look\n\nCheck: `true`\n\n## Goal: Write\n\nCheck: `test -f hello.txt`\n\n## Goal: Again\n\nCheck: `true`\n",
+      "## Goal: Look\n\nCheck: `true`\nBehaviour: unchanged\n\n## Goal: Write\n\nCheck: `test -f hello.txt`\n\n## Goal: Again\n\nCheck: `true`\nBehaviour: unchanged\n",
     );
     expect(w.git("log", "--format=%s", `main..${json.branch}`)).toBe("Write");
     expect(json.goals.map(({ status, commit }) => [status, commit])).toEqual([
@@ -283,7 +285,7 @@ describe("a goal that changed nothing", () => {
 
   test("can be a whole plan, which exports and has nothing to merge", async () => {
     const w = world({ roles: ALONE, owner: () => {} });
-    const { json } = await w.run(briefFor("true"));
+    const { json } = await w.run(ANY_WORK);
     expect(json).toMatchObject({ status: "done", tip: json.base });
     expect((await w.cli("export", join(w.root, "saved"))).code).toBe(0);
     expect((await w.cli("merge", "--json")).json.outcome).toBe("already_merged");
@@ -300,7 +302,7 @@ describe("a goal that changed nothing", () => {
       },
     });
     const run = w.startRun(
-      "## Goal: Look\n\nCheck: `test -f README.md`\n\n## Goal: Tidy\n\nAfter: none\n\nCheck: `true`\n",
+      "## Goal: Look\n\nCheck: `test -f README.md`\nBehaviour: unchanged\n\n## Goal: Tidy\n\nAfter: none\n\nCheck: `true`\nBehaviour: unchanged\n",
     );
     await w.reached("work");
     await until(async () => (await w.kinds()).includes("goal.landed"));

@@ -164,7 +164,7 @@ test("a secret that is one of a tool's or a test runner's own words changes no o
     limits: { turns: 2 },
     owner: (t) => t.report("progress"),
   });
-  await w.run("## Goal: Test\n\nCheck: `true`\n");
+  await w.run("## Goal: Test\n\nCheck: `true`\nBehaviour: unchanged\n");
   expect(w.calls()[0]).toMatchObject({ name: "report", ok: true });
 
   w.script({});

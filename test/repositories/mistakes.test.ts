@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { world } from "../support/world.ts";
-import { ALONE, briefFor, keptCopy, landed, noticesOf, runSideBySide } from "./support.ts";
+import { ALONE, ANY_WORK, keptCopy, landed, noticesOf, runSideBySide } from "./support.ts";
 
 const DIVERGE =
   "git checkout -qb side; echo side > README.md; git commit -qam side; git checkout -q work; echo mine > README.md; git commit -qam mine";
@@ -25,7 +25,7 @@ describe("a merge that the owner left half-way", () => {
       files: { "app.js": "" },
       owner: `(t) => t.sh("${DIVERGE}; echo hours > app.js; git ${verb} --autostash side; echo both > README.md")`,
     });
-    const [notice] = noticesOf((await w.run(briefFor("true"))).json);
+    const [notice] = noticesOf((await w.run(ANY_WORK)).json);
     expect(notice.paths).toContain("app.js");
     expect(keptCopy(notice, "stash-0.patch")).toContain("+hours");
   });
@@ -58,7 +58,7 @@ test("work on a branch with no history in common is named and kept", async () =>
     owner: (t) =>
       t.sh("git switch -q --orphan pages; echo site > index.html; git add -A; git commit -qm x; git switch -q work"),
   });
-  const [notice] = noticesOf((await w.run(briefFor("true"))).json);
+  const [notice] = noticesOf((await w.run(ANY_WORK)).json);
   expect(notice).toMatchObject({ paths: ["index.html"], text: expect.stringContaining("A copy is kept") });
 });
 
@@ -68,7 +68,7 @@ test("work in a worktree that a rule ignores is named and kept, and is not calle
     files: { ".gitignore": ".claude/\n" },
     owner: (t) => t.sh("git worktree add -q .claude/worktrees/idea; echo mine > .claude/worktrees/idea/draft.txt"),
   });
-  const { json } = await w.run(briefFor("true"));
+  const { json } = await w.run(ANY_WORK);
   expect(keptCopy(noticesOf(json)[0], ".claude/worktrees/idea/draft.txt")).toBe("mine\n");
   expect(noticesOf(json, "no_change")[0].text).toBe("It has no change to land, so no commit was made.");
 });

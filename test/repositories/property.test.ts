@@ -7,7 +7,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shellQuoted } from "../../src/core/words.ts";
 import { world } from "../support/world.ts";
-import { ALONE, briefFor } from "./support.ts";
+import { ALONE, ANY_WORK } from "./support.ts";
 
 const SEED = Number(process.env.SEED ?? 1);
 const RUNS = Number(process.env.RUNS ?? 25);
@@ -92,7 +92,7 @@ async function play([committed, local, operations]) {
     w.write({ ".git/info/exclude": local, "conf/mine": "private\n", "../control/aside": "" });
     w.write({ "../control/work.sh": `${operations.join("\n")}\ntrue\n` });
     const before = filesIn(w.repo);
-    const { json } = await w.run(briefFor("true"));
+    const { json } = await w.run(ANY_WORK);
     expect(json.status).toBe("done");
 
     w.git("clone", "-q", "-b", json.branch, ".", "../branch");

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { world } from "../support/world.ts";
-import { ALONE, allObjects, briefFor, landed } from "./support.ts";
+import { ALONE, ANY_WORK, allObjects, landed } from "./support.ts";
 
 const KEY = "Zq81LmTx0vB7nK4sWd93";
 /** In parts, so that this file holds nothing that a scanner would report. */
@@ -74,7 +74,7 @@ describe("what only looks like a secret", () => {
     ["a live key", `key = "${["sk", "live", "4eC39HqLyjWDarjtT1zdp7dc"].join("_")}"`, "line 1 (stripe)"],
   ])("%s waits for the user where there is no reviewer", async (_, text, place) => {
     const w = world({ roles: ALONE, owner: `(t) => t.write("hello.txt", ${JSON.stringify(text)})` });
-    const { json } = await w.run(briefFor("true"));
+    const { json } = await w.run(ANY_WORK);
     expect(json.questions).toMatchObject([{ kind: "accept", text: expect.stringContaining(place) }]);
     expect(landed(w, json)).toEqual([]);
     expect(landed(w, (await w.answer("yes")).json)).toEqual(["hello.txt"]);

@@ -8,6 +8,10 @@ export const ALONE = { reviewer: null };
 
 export const briefFor = (check = "test -f hello.txt") => `# Work\n\n## Goal: Work\n\nCheck: \`${check}\`\n`;
 
+/** For a goal whose work no check looks at. */
+export const HOLDS = "Check: `true`\nBehaviour: unchanged\n";
+export const ANY_WORK = `# Work\n\n## Goal: Work\n\n${HOLDS}`;
+
 /** The paths that the plan's branch changes. */
 export const landed = (w, { branch }) => w.git("diff", "--name-only", "main", branch).split("\n").filter(Boolean);
 
@@ -24,7 +28,7 @@ export const allObjects = (w, path = w.repo) => w.git("-C", path, "cat-file", "-
 
 /** Runs two goals from one base, whose owners wait at gates named after them. G1 lands first. Gives the status. */
 export async function runSideBySide(w) {
-  const run = w.startRun("## Goal: One\n\nCheck: `true`\n\n## Goal: Two\n\nAfter: none\n\nCheck: `true`\n");
+  const run = w.startRun(`## Goal: One\n\n${HOLDS}\n## Goal: Two\n\nAfter: none\n\n${HOLDS}`);
   await w.reached("G2");
   w.open("G1");
   await until(async () => (await w.kinds()).includes("goal.landed"));

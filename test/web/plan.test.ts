@@ -207,7 +207,7 @@ test("script tags and hostile links stay text in a brief, a file name, a diff an
   const asked = [];
   context.on("request", (request) => asked.push(request.url()));
   const id = await plan(
-    `# Title \`${script}\`\n\n## Goal: One\n\n${hostile}\n\n- ${hostile} Check: \`echo '${script}'\`\n`,
+    `# Title \`${script}\`\n\n## Goal: One\n\n${hostile}\n\n- ${hostile} Check: \`echo '${script}'; ls *.txt\`\n`,
   );
   expect(await server.when(`/plans/${id}`, ({ status }) => status !== "running")).toMatchObject({ status: "done" });
 

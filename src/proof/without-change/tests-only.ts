@@ -56,11 +56,15 @@ async function takeTestParts(change: Change, input: GuardInput, edits: Edits): P
   if (text !== before) edits.set(path, text);
 }
 
-/** A comment fixes nothing, so a test that looks for one shows nothing. A check that names the file may ask for it. */
+/** A comment fixes nothing, so a test that looks for one shows nothing. A check that names the file, or searches its folder, may ask for it. */
 async function takeComments(change: Change, input: GuardInput, edits: Edits): Promise<void> {
   const { path, kind } = change;
-  const words = input.checks.flatMap((check) => check.split(/[\s"'=;|&<>()]+/));
-  if (!grammarOf(path) || words.some((word) => posix.join(input.folder ?? "", word) === path)) return;
+  const asksForIt = (check: string): boolean => {
+    const words = check.match(/[^\s"'=;|&<>()]+/g) ?? [];
+    const named = words.map((word) => posix.join(input.folder ?? "", word, "."));
+    return named.includes(path) || (/\b(?:grep|rg)\b/.test(check) && named.some((folder) => isWithin(path, folder)));
+  };
+  if (!grammarOf(path) || input.checks.some(asksForIt)) return;
   const [before, after] = await readBoth(change, input);
   const laid = edits.get(path) ?? (kind === "added" ? null : before);
   // With the same text it is the file's mode that changed, which can be a fix.
