@@ -5,6 +5,8 @@ import { until, world } from "../support/world.ts";
 const BRANCH = "steadyhand/work";
 const brief = (...goals) => `# Work\n${goals.join("")}`;
 const free = (n, check = `test -f G${n}`) => goal(`Part ${n}`, check, "none");
+/** A goal whose check fails at once without its file, and otherwise goes on with `command`. */
+const thenRuns = (n, command) => free(n, `test -f G${n} || exit 1; ${command}`);
 const NO_REVIEWER = { reviewer: null };
 
 /** Each owner's first turn waits at a gate named after its goal. */
@@ -73,9 +75,9 @@ test("one repository's checks run one at a time, within a plan and across plans"
   const w = world({ config: { parallel: 2 }, roles: NO_REVIEWER, owner: (t) => t.write(t.goal) });
   // A plan's baseline is a check too, so the other plan gets past its own first.
   w.script({ owner: (t) => t.gate(t.env.STEADYHAND_PLAN).then(() => t.write(t.goal)) });
-  const other = w.startRun(`# Other\n${free(1, held("check"))}`);
+  const other = w.startRun(`# Other\n${thenRuns(1, held("check"))}`);
   await w.reached("other");
-  const run = w.startRun(brief(free(1, held("check")), free(2, `${held("check")}; true`)));
+  const run = w.startRun(brief(thenRuns(1, held("check")), thenRuns(2, held("check"))));
   w.open("work");
   await w.reached("check");
   await until(async () => (await states(w)).every((status) => status === "checking"));
@@ -95,7 +97,7 @@ test("with parallelChecks, checks run at the same time, each with its own folder
     owner: (t) => t.write(t.goal),
   });
   const check = (name) => `pwd >> $CONTROL/had; echo $PORT >> $CONTROL/had; ${gateCommand(name)}`;
-  const run = w.startRun(brief(free(1, check("one")), free(2, check("two"))));
+  const run = w.startRun(brief(thenRuns(1, check("one")), thenRuns(2, check("two"))));
   await Promise.all([w.reached("one"), w.reached("two")]);
   expect(new Set(w.lines("had")).size).toBe(4);
   w.open("one");
@@ -107,7 +109,7 @@ test("a merged commit passes the plan's checks, its own and the newcomer's befor
   const w = world({ owner: gated });
   const noted = (name) => `echo ${name} $(git rev-parse HEAD) >> $CONTROL/ran`;
   const wide = `${noted("wide")}; ! cat G1 G2 || { ${gateCommand("merged")}; }`;
-  const run = w.startRun(brief(`\nCheck: \`${wide}\`\n`, free(1, noted("G1")), free(2, noted("G2"))));
+  const run = w.startRun(brief(`\nCheck: \`${wide}\`\n`, thenRuns(1, noted("G1")), thenRuns(2, noted("G2"))));
   await overtake(w);
   await w.reached("merged");
   const merged = w.lines("ran").at(-1).split(" ")[1];
@@ -126,8 +128,8 @@ test("a merged commit passes the plan's checks, its own and the newcomer's befor
 const CLASH = "! cat G1 G2";
 test.each([
   ["a plan-wide check", brief(`\nCheck: \`${CLASH}\`\n`, free(1), free(2))],
-  ["the check of the goal that landed", brief(free(1, CLASH), free(2))],
-  ["the goal's own check", brief(free(1), free(2, CLASH))],
+  ["the check of the goal that landed", brief(thenRuns(1, CLASH), free(2))],
+  ["the goal's own check", brief(free(1), thenRuns(2, CLASH))],
 ])("two goals that pass alone and together fail %s never both land", async (_, text) => {
   const w = world({ owner: gated, roles: NO_REVIEWER, limits: { failedChecks: 2 } });
   const run = w.startRun(text);
@@ -145,7 +147,7 @@ test("work that was mended after a failed merge is reviewed again", async () => 
       t.write(t.n === 1 ? t.goal : "bridge");
     },
   });
-  const run = w.startRun(brief(free(1, `${CLASH} || test -f bridge`), free(2)));
+  const run = w.startRun(brief(thenRuns(1, `${CLASH} || test -f bridge`), free(2)));
   await overtake(w);
   expect((await run.result).code).toBe(0);
   expect(turnsOf(w, "reviewer", "G2").map(({ prompt }) => prompt.includes("+++ b/bridge"))).toEqual([false, true]);
@@ -212,7 +214,7 @@ test("a conflict that leaves no marker goes to the owner and the reviewer too", 
 
 test("a worker killed while it checks a merged commit leaves the tip alone, and the next one lands it", async () => {
   const w = world({ owner: gated });
-  const run = w.startRun(brief(free(1), free(2, `! cat G1 || { ${gateCommand("merged")}; }`)));
+  const run = w.startRun(brief(free(1), thenRuns(2, `! cat G1 || { ${gateCommand("merged")}; }`)));
   await overtake(w);
   await w.reached("merged");
   run.child.kill("SIGKILL");

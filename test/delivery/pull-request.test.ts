@@ -64,7 +64,10 @@ test("part of a plan goes to a branch of its own, and a fork is named with its o
 
 test("a report that is too long for GitHub is cut and says so, and a secret in it is masked", async () => {
   const token = "dummy-0123456789abcdef";
-  const criteria = Array.from({ length: 80 }, () => `- ${"Long words. ".repeat(80)}Check: \`true\``).join("\n");
+  const criteria = Array.from(
+    { length: 80 },
+    () => `- ${"Long words. ".repeat(80)}Check: \`true\`\n  Behaviour: unchanged`,
+  ).join("\n");
   const w = await finished(`# Work\n\n## Goal: Use ${token}\n\n${criteria}\n`, { env: { SERVICE_TOKEN: token } });
   expect((await w.pr()).outcome).toBe("opened");
   expect(w.body().length).toBeGreaterThan(60_000);

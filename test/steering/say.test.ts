@@ -80,14 +80,16 @@ test("each queued message gets a turn, and one in the inbox rides along without 
 
 test("a turn that only answered a message is not the owner's word that it is done", async () => {
   const { w, run } = await midTurn({
-    files: { "hello.txt": "The check passes already.\n" },
-    owner: (t) => [() => t.gate("work"), () => t.say("Halfway."), () => t.write("rest.txt")][t.n - 1](),
+    owner: (t) => {
+      t.write("hello.txt", "The check passes from the first turn on.\n");
+      return [() => t.gate("work"), () => t.say("Halfway."), () => t.write("rest.txt")][t.n - 1]();
+    },
   });
   await w.cli("say", "How far are you?");
 
   const { json } = await run.result;
   expect(w.turns().map(news)).toEqual(["", "- How far are you?", ""]);
-  expect(w.git("diff", "--name-only", "main", json.branch)).toBe("rest.txt");
+  expect(w.git("diff", "--name-only", "main", json.branch)).toBe("hello.txt\nrest.txt");
 });
 
 test("messages survive a crash, even of the turn that carried them, and a repeated key adds none", async () => {
