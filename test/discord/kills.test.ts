@@ -43,7 +43,7 @@ test("a serve that is killed at each message, before and after Discord takes it 
     "The owner",
     "G1 (Write",
     "You answered:",
-    "1 check",
+    "`test -f",
     "Landed as",
     "Done: 1",
   ]);

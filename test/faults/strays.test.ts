@@ -26,11 +26,11 @@ test("what an agent and a check leave ends with them", async () => {
   const w = world({
     config,
     files,
-    owner: (t) => t.sh("node stray.cjs; touch hello.txt"),
+    owner: (t) => t.sh("node stray.cjs; touch hello.txt; echo") && t.report("done"),
     // The check's stray is gone by now, and the owner's lasts as long as its session.
     reviewer: (t) => t.gate("review").then(() => t.approve()),
   });
-  const run = w.startRun("## Goal: Greet\n\nCheck: `node stray.cjs`");
+  const run = w.startRun("## Goal: Greet\n\nCheck: `test -f hello.txt && node stray.cjs`");
   await w.reached("review");
   expect(alive(w)).toEqual([true, false]);
   w.open("review");
@@ -54,7 +54,8 @@ test("a recovery ends the strays of the dead, and neither the user's processes n
 
 test("a check that was running at the crash is ended", async () => {
   const w = world({ config, roles: { reviewer: null } });
-  const check = 'test -f "$CONTROL/strays" || { echo $$ > "$CONTROL/strays"; exec sleep 600; }';
+  const check =
+    'test -f hello.txt || exit 1; test -f "$CONTROL/strays" || { echo $$ > "$CONTROL/strays"; exec sleep 600; }';
   const run = w.startRun(`## Goal: Greet\n\nCheck: \`${check}\``);
   await until(() => alive(w).length > 0);
   await kill(run);

@@ -35,13 +35,18 @@ test("the walk-through goes from a sentence to a merged branch, and on to a brie
         { title: "Retry", objective: "Retry.", criteria: [{ text: "It is there.", check: "test -s retry.js" }] },
       ]),
     owner: (t) => {
-      if (t.prompt.includes("give-up.test.js"))
-        return t.write("test/give-up.test.js", 'require("node:test").test("gives up", () => {});\n');
+      if (t.prompt.includes("give-up.test.js")) {
+        const gives = 'require("node:assert").match(require("node:fs").readFileSync("retry.js", "utf8"), /give up/)';
+        t.write("test/give-up.test.js", `require("node:test").test("gives up", () => ${gives});\n`);
+        return t.write("retry.js", '3, "and then give up"\n');
+      }
       if (!t.prompt.includes("Three times at most")) return t.report("blocked", "How often?");
       return t.write("retry.js", "3\n");
     },
   });
-  const [init, run, answer, watch, report, merge, overnight, ...more] = blocksOf("README.md", "sh").flatMap(commandsIn);
+  const [prove, init, run, answer, watch, report, merge, overnight, ...more] = blocksOf("README.md", "sh").flatMap(
+    commandsIn,
+  );
   expect(more).toEqual([]);
   async function follow(args: string[], { exits = 0, env = {} } = {}): Promise<string> {
     const { code, stdout, stderr } = await w.start(args, { env }).result;
@@ -49,6 +54,7 @@ test("the walk-through goes from a sentence to a merged branch, and on to a brie
     return stdout;
   }
 
+  expect(await follow(prove, { exits: 3 })).toContain("It has no change that `main` lacks.");
   expect(await follow(init)).toContain("npm test");
   // On a terminal, the user would accept the draft here.
   expect(await follow([...run, "--yes"], { exits: 3 })).toContain("How often?");

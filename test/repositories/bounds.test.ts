@@ -5,13 +5,16 @@ import { world } from "../support/world.ts";
 import { briefFor } from "./support.ts";
 
 const hang = (name) => `echo ${name} >> $CONTROL/runs; sleep 600`;
+const hangInWork = (name) => `test -f turn-1 || exit 1; ${hang(name)}`;
 const hanging = (options) =>
   world({ roles: { arbiter: "c" }, limits: { checkSeconds: 1 }, owner: (t) => t.write(`turn-${t.n}`), ...options });
 
 describe("a check that hangs", () => {
   test("is run twice, and then the user is asked", async () => {
     const w = hanging({});
-    const { code, json } = await w.run(`${briefFor(hang("first"))}\n- Another. Check: \`${hang("second")}\`\n`);
+    const { code, json } = await w.run(
+      `${briefFor(hangInWork("first"))}\n- Another. Check: \`${hangInWork("second")}\`\n`,
+    );
     expect(code).toBe(3);
     expect(w.lines("runs")).toEqual(["first", "first"]);
     expect(json.questions[0].text).toMatch(/`limits.checkSeconds`.*twice in a row.*timed out/s);

@@ -87,7 +87,7 @@ describe("submodules", () => {
     });
     const json = await runSideBySide(w);
     expect(landed(w, json)).toEqual([".gitmodules", "G1", "G2", "libG1", "libG2"]);
-    expect(json).toMatchObject({ status: "done", notices: [] });
+    expect(json).toMatchObject({ status: "done", notices: [{ kind: "unshown" }, { kind: "unshown" }] });
   });
 
   test("one that only the owner could fetch is not taken for the owner's work", async () => {

@@ -70,7 +70,7 @@ async function owner(t) {
   );
   t.write(
     "test/limit.test.js",
-    `${t.read("test/limit.test.js").split("\n")[0]}\nconsole.log("ok 2 - a flood is refused");\n`,
+    `const { allow } = require("../limit.js");\nrequire("node:assert")(!allow({ tokens: 0, at: 0 }, 0));\nconsole.log("ok 1 - a flood is refused");\n`,
   );
   await t.say("The bucket is in place.");
   await t.report("done", "Each key has a bucket of 20 tokens, which refills at 5 a second.");

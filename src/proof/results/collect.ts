@@ -37,6 +37,9 @@ export interface Collector {
   close(): void;
 }
 
+/** A run whose last line was filtered out would look cut short. */
+const FILTERS_CARGO = /\bcargo\b[^;\n|]{0,200}\| *(?:grep|rg|head|sed|awk)\b/;
+
 const OBJECTIONS = {
   runner: "the test runner stopped before the end of its tests. Does the code exit early?",
   script: "the code under test ended the test script before its last line. Does the code exit early?",
@@ -52,7 +55,7 @@ export function startCollecting(
   const cwd = realPath(run.cwd);
   const scripts = withScripts(run.command, cwd);
   const tally = createTestTally(cwd, run.command, scripts);
-  const [cargo, go] = [new CargoReader(), new GoReader()];
+  const [cargo, go] = [new CargoReader(), new GoReader(/\bgo test\b/.test(scripts))];
   const before = versionsOf(results, cwd);
   const hooks = installHooks();
   return {
@@ -67,7 +70,8 @@ export function startCollecting(
       if (hooks) await readRecords(hooks.writeTo, findings);
       // Beside a runner with hooks, Cargo's or Go's lines may come from one of its tests.
       const isHooked = findings.runners.size > 0;
-      if (!isHooked || tally.mentions(/\bcargo\b/)) cargo.addTo(findings, cwd);
+      const isWhole = !tally.mentions(FILTERS_CARGO);
+      if (isWhole && (!isHooked || tally.mentions(/\bcargo\b/))) cargo.addTo(findings, cwd);
       if (!isHooked || tally.mentions(/\bgo test\b/)) await go.addTo(findings, succeeded ? runBeside : null);
       const written = [...versionsOf(results, cwd)].filter(([path, version]) => before.get(path) !== version);
       await readJunit([...new Map(written).keys()], cwd, findings);

@@ -44,6 +44,12 @@ export class GoReader {
   readonly #partial = new Map<string, string>();
   #named = 0;
   #messages = 0;
+  readonly #isNamed: boolean;
+
+  /** `isNamed`: the command runs `go test`, so that lines count which any program might print. */
+  constructor(isNamed: boolean) {
+    this.#isNamed = isNamed;
+  }
 
   read(line: string): void {
     const event = line.startsWith('{"') ? outputEvent(line) : null;
@@ -57,6 +63,13 @@ export class GoReader {
   }
 
   #readText(key: string, line: string): void {
+    // With -cover, a package with neither tests nor statements gets half a line, which the next package's goes on.
+    const [, empty, rest = ""] = (this.#isNamed && /^\t(\S+)\t\t(?!coverage: )(.*)/.exec(line)) || [];
+    if (empty) {
+      this.#done.push({ ...newPackage(), path: empty, outcome: "no tests" });
+      this.#readText(key, rest);
+      return;
+    }
     const current = this.#open.get(key) ?? newPackage();
     this.#open.set(key, current);
     const [, action, begun] = /^=== (RUN|CONT|NAME) +(\S+)$/.exec(line) ?? [];
