@@ -20,7 +20,7 @@ test("a goal names the tests that fail without it, and its hints", async () => {
     .first()
     .click();
   await sees(page, "adds a negative number");
-  await sees(page.locator(".criterion"), "Fails without the change");
+  await sees(page.locator(".entry"), "Fails without the change");
   await sees(page.locator(".finding"), "sum.js:2");
 });
 
@@ -33,5 +33,5 @@ test("a hollow test is said to show nothing", async () => {
   expect((await w.run(BRIEF)).code).toBe(3);
   const page = await tab("/plans/sum/goals/G1");
   await sees(page, "Its checks pass with or without this change");
-  await sees(page.locator(".criterion"), "Passes either way");
+  await sees(page.locator(".entry"), "Passes either way");
 });
