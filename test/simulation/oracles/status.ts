@@ -27,8 +27,16 @@ export function statusOracle(world: World): Oracle {
           // Work that changes nothing has no commit of its own.
           const commit = goal.commit ?? plan.goals.find((one) => one.id === goal.id)?.base;
           assert.equal(evidence?.commit, commit, `${goal.id}'s ${id} shows evidence of other work.`);
-          const truth = passes(check, world.repo.tree(commit ?? ""));
-          assert.equal(status === "pass", truth, `${goal.id}'s ${id} is shown as ${status}.`);
+          const [work, base] = [commit, plan.goals.find((one) => one.id === goal.id)?.base].map((one) =>
+            world.repo.tree(one ?? ""),
+          );
+          // The suite also fails for a test that the work has it skip. The proof's oracle says when it must.
+          const losesTest = status === "fail" && check === "suite" && work.muted && !base.muted;
+          assert.equal(
+            status === "pass",
+            passes(check, work) && !losesTest,
+            `${goal.id}'s ${id} is shown as ${status}.`,
+          );
         }
       }
     },
