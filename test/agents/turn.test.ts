@@ -96,6 +96,7 @@ describe("outcomes", () => {
     { preset: "codex", reason: "overloaded", step: { update: systemError } },
     { preset: "gemini", reason: "overloaded", step: error(-32000, undefined, "getaddrinfo ENOTFOUND") },
     { preset: "gemini", reason: "signed_out", step: error(-32000, undefined, "Gemini API key is missing.") },
+    { preset: "gemini", reason: "signed_out", step: error(-32000, undefined, "Set GOOGLE_CLOUD_PROJECT.") },
     { preset: "gemini", reason: "error", step: error(400) },
     { preset: "hermes", reason: "overloaded", step: error(-32603, { reason: "admitted_turn_failed" }) },
     { preset: "gemini", reason: "limited", step: error(429) },

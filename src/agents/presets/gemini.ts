@@ -8,7 +8,7 @@ const AUTH_REQUIRED = -32000;
 const meaningOf: Preset["meaningOf"] = ({ code, message }) => {
   // It answers so for any trouble while it refreshes a login, such as a network that is down.
   if (code === AUTH_REQUIRED)
-    return /\bAPI key\b|^Authentication required/i.test(message) ? "signed_out" : "overloaded";
+    return /\bAPI key\b|GOOGLE_CLOUD_PROJECT|^Authentication required/i.test(message) ? "signed_out" : "overloaded";
   if (code === 400 && /API key (?:not valid|expired)|API_KEY_INVALID/.test(message)) return "signed_out";
   // Any error that has no status is given as a 500.
   return code === 500 ? "maybe_overloaded" : meaningOfHttpStatus(code);

@@ -23,12 +23,11 @@ const SERVER_MS = 3 * SECOND;
 export function backgroundWait({ settings }: Plan, goal: Goal): BackgroundWait | null {
   const { turn, step, counters } = goal;
   if (!turn || turn.stop || isLastWord(turn) || "saidDone" in step || midTurnMessagesFor(goal).length > 0) return null;
-  // An owner that keeps ending its turns with no change is the likelier to be waiting.
+  const mostMs = settings.limits.backgroundSeconds * SECOND;
+  // An owner that keeps ending its turns with no change is the likelier to be waiting, above all if it reports progress.
+  const again = counters.idleTurns > 0;
   const quietMs = QUIET_MS * 2 ** counters.idleTurns;
-  return {
-    mostMs: settings.limits.backgroundSeconds * SECOND,
-    quietMs,
-    serverMs: SERVER_MS,
-    again: counters.idleTurns > 0,
-  };
+  return again && turn.call
+    ? { mostMs, quietMs: mostMs, serverMs: quietMs, again }
+    : { mostMs, quietMs, serverMs: SERVER_MS, again };
 }

@@ -11,6 +11,8 @@ import { type ProcessEntry, processTable } from "../../system/process-table.ts";
 const LOOK_MS = 1000;
 /** A job that uses less of the processor than this between two looks is quiet. */
 const BUSY_MS = 30;
+/** The same for one that listens on a port, since an idle server may still poll for changed files. */
+const BUSY_SERVER_MS = 200;
 
 /** The pids of each job: a process that the owner started, and its descendants. Named by the first of them. */
 type Jobs = Map<string, number[]>;
@@ -22,7 +24,7 @@ export class BackgroundWork {
   readonly #session: Pick<AgentSession, "processes">;
   readonly #agents: Set<string>;
   readonly #stayedQuiet = new Set<string>();
-  /** Servers, and jobs that have had all their time. */
+  /** Jobs that have had all their time. */
   readonly #spent = new Set<string>();
 
   constructor(session: Pick<AgentSession, "processes">) {
@@ -52,10 +54,9 @@ export class BackgroundWork {
         hasEnded ||= !pids && !isFirst;
         if (!pids) continue;
         const used = await processActivity.processorTime(pids);
-        const busyAt = last && Math.abs(used - last.used) < BUSY_MS ? last.busyAt : now;
-        const isServer = now - busyAt >= terms.serverMs && (await processActivity.listens(pids));
-        if (isServer) this.#spent.add(name);
-        else if (now - busyAt >= terms.quietMs) this.#stayedQuiet.add(name);
+        const isServer = await processActivity.listens(pids);
+        const busyAt = last && Math.abs(used - last.used) < (isServer ? BUSY_SERVER_MS : BUSY_MS) ? last.busyAt : now;
+        if (now - busyAt >= (isServer ? terms.serverMs : terms.quietMs)) this.#stayedQuiet.add(name);
         else watched.set(name, { used, busyAt });
       }
       if (watched.size === 0 || now - begun < terms.mostMs) continue;

@@ -48,7 +48,9 @@ async function problemOf(context: RoleContext, plan: Plan, request: RoleSessionR
   const opened = await openRoleSession(context, plan, request);
   const outcome = "session" in opened ? await tryOut(context, opened, known) : opened.outcome;
   context.signal.throwIfAborted();
-  if (outcome.kind !== "failed" || outcome.reason === "limited" || outcome.reason === "overloaded") return null;
+  if (outcome.kind !== "failed" || outcome.reason === "limited") return null;
+  // A session that does not even open may have a stale login behind it, which no wait mends.
+  if (outcome.reason === "overloaded" && "session" in opened) return null;
   if (outcome.reason !== "signed_out") return outcome.message;
   const now = await candidateFor(context, request.agent, plan.budget.reserve);
   return now.admission.kind === "ask" ? describeCandidate(now) : outcome.message;
