@@ -21,6 +21,7 @@ export function needsOf({ preset, config }: Agent, env: Environment, cwd: string
     readOnly: [...(files?.settings ?? []), ...(files?.readOnly ?? [])].filter(
       (path) => !config.writable?.some((opened) => opened.replace(/^~/, home) === path),
     ),
+    addsTo: files?.addsTo ?? [],
     description: [...set, ...inline, config.command, config.model, ...(files?.settings.map(textOf) ?? [])].join("\n"),
     variables: Object.keys(config.env ?? {}),
   };

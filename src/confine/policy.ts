@@ -41,6 +41,8 @@ export interface AgentNeeds {
   writable: string[];
   /** Its settings, where they lie among those. */
   readOnly: string[];
+  /** Folders in the home folder to which it must be able to add. */
+  addsTo?: string[];
   /** Its variables, model and settings as one text, which tells what it signs in with. */
   description: string;
   /** The variables that the user gave to this agent in particular. */
@@ -105,7 +107,9 @@ export function policyFor(request: PolicyRequest): Policy {
 
   const caches = own(CACHES).filter((path) => !guarded.some((kept) => isWithin(kept, path)));
   const state = own(agent?.writable);
-  const extendable = [...own(EXTENDABLE), ...caches.map(dirname)].flatMap((path) => foldersBetween(home, path));
+  const extendable = [...own(EXTENDABLE), ...own(agent?.addsTo), ...caches.map(dirname)].flatMap((path) =>
+    foldersBetween(home, path),
+  );
   const unlessOpened = (paths: string[]): string[] => paths.filter((path) => !isOpenedBy(writable, path));
   // Of two rules for one path, the later counts.
   const rules: [Access, string[]][] = [

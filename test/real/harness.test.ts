@@ -170,7 +170,8 @@ test.each(["claude", "codex", "opencode", "gemini"])(
       { tool: "report", input: { status: "done", summary: "Greeted." } },
     );
 
-    expect((await w.run()).code).toBe(0);
+    const { code, stderr } = await w.run();
+    expect(code, stderr).toBe(0);
     expect(model.requests.at(-1).results.at(-1)).toContain("Recorded.");
   },
   400_000,

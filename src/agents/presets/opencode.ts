@@ -4,7 +4,14 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { amountAt, at, listAt, textAt } from "../json.ts";
-import { inFolder, meaningOfHttpStatus, type Preset, type Program, type StatusServer } from "./preset.ts";
+import {
+  type AgentFiles,
+  inFolder,
+  meaningOfHttpStatus,
+  type Preset,
+  type Program,
+  type StatusServer,
+} from "./preset.ts";
 
 /** Without its install script the package's own `bin` is a stub. The binary is in a package for each platform. */
 function locate(modules: string): Program {
@@ -65,15 +72,15 @@ export const opencode: Preset = {
     file: "opencode/auth.json",
     variables: ["OPENCODE_CONFIG_CONTENT", "OPENCODE_CONFIG"],
   },
-  files: ({ folder, home, env }) => ({
-    state: [join(folder, "opencode"), join(env.XDG_STATE_HOME || join(home, ".local/state"), "opencode")],
-    settings: inFolder(
-      join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
-      "opencode.json",
-      "opencode.jsonc",
-    ),
-    readOnly: [],
-  }),
+  files({ folder, home, env }): AgentFiles {
+    const config = join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode");
+    return {
+      state: [join(folder, "opencode"), join(env.XDG_STATE_HOME || join(home, ".local/state"), "opencode")],
+      settings: inFolder(config, "opencode.json", "opencode.jsonc"),
+      readOnly: [],
+      addsTo: [config], // it does not start until there is a .gitignore
+    };
+  },
   projectFiles: { local: [], shared: ["AGENTS.md", "opencode.json", "opencode.jsonc"] },
   statusServer,
 };

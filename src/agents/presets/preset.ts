@@ -75,6 +75,8 @@ export interface AgentFiles {
   settings: string[];
   /** What else stays read-only in those folders, such as instructions and skills. */
   readOnly: string[];
+  /** Read-only folders to which it adds files of its own as it starts. Those are kept from the user. */
+  addsTo?: string[];
 }
 
 export function inFolder(folder: string, ...names: string[]): string[] {
