@@ -9,8 +9,8 @@ const LONG = [
   "test/{discord,limits,notify,persona}/!(split|capacity|schedule|times|rules*|written).test.ts",
   // Features around the loop, each test of which runs a plan or a server through the built command.
   "test/attached/{claims,takeovers}.test.ts",
-  "test/cli/{open,parallel}.test.ts",
-  "test/confine/{gateway,mistakes,toolchains}.test.ts",
+  "test/cli/{keeping-going,open,parallel,prove}.test.ts",
+  "test/confine/{gateway,mistakes,modes,processes,proof,relay,toolchains}.test.ts",
   "test/delivery/pull-request.test.ts",
   "test/harness/{crash,doctor,property}.test.ts",
   "test/http/{events,sessions}.test.ts",

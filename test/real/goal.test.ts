@@ -8,10 +8,16 @@ import { realAgent } from "./programs.ts";
 
 const DONE: Step = { tool: "report", input: { status: "done", summary: "Wrote the greeting." } };
 
-function worldOf(model: ModelServer, owner: Vendor, reviewer: Vendor | null, files = {}): ReturnType<typeof world> {
+function worldOf(
+  model: ModelServer,
+  owner: Vendor,
+  reviewer: Vendor | null,
+  files = {},
+  limits = {},
+): ReturnType<typeof world> {
   const vendors = reviewer ? [owner, reviewer] : [owner];
   const agents = Object.fromEntries(vendors.map((vendor) => [vendor, realAgent(vendor, model)]));
-  return world({ files, roles: { owner, reviewer }, config: { agents } });
+  return world({ files, limits, roles: { owner, reviewer }, config: { agents } });
 }
 
 test.each([
@@ -59,10 +65,10 @@ test("codex can serve on its port and reach it", async () => {
 
 test("codex's server error is a failure, though it ends its turn normally and the check would pass", async () => {
   const model = await startModel(() => ({ status: 500 }));
-  const w = worldOf(model, "codex", null, { "hello.txt": "hello\n" });
+  const w = worldOf(model, "codex", null, { "hello.txt": "hello\n" }, { backoffs: 1 });
   const run = await w.run(ONE_GOAL);
 
   expect(run.code, run.stderr).toBe(3);
   expect(run.json.goals).toMatchObject([{ status: "needs_you", criteria: [{ status: "pending" }] }]);
-  expect(model.requests).toHaveLength(2);
+  expect(model.requests, "one that was waited out, and two failures").toHaveLength(3);
 });
