@@ -9,7 +9,7 @@ const LONG = [
   "test/{discord,limits,notify,persona}/!(split|capacity|schedule|times|rules*|written).test.ts",
   // Features around the loop, each test of which runs a plan or a server through the built command.
   "test/attached/{claims,takeovers}.test.ts",
-  "test/cli/{keeping-going,open,parallel,prove,strength}.test.ts",
+  "test/cli/{bounds,cheats,keeping-going,open,parallel,prove,strength}.test.ts",
   "test/confine/{gateway,mistakes,modes,processes,proof,relay,toolchains}.test.ts",
   "test/delivery/{merge,pull-request}.test.ts",
   "test/harness/{crash,doctor,property}.test.ts",
