@@ -9,6 +9,7 @@ import { isShown } from "./strength.ts";
 /** A small change made on purpose, to see whether a check notices. */
 export interface Probe {
   path: string;
+  /** In the goal's version, from 1. */
   line: number;
   /** Ends the sentence "No check notices when". */
   what: string;

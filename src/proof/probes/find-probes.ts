@@ -1,5 +1,6 @@
 // Finds the probes of a change: small alterations of its code, each of which some check ought to notice.
 
+import type { Probe, SharedLiteral } from "../../core/proof/probes.ts";
 import { isInlineTest } from "../../syntax/inline-tests.ts";
 import { FUNCTION } from "../../syntax/names.ts";
 import { loadParser, type Node, unlessUnparsable } from "../../syntax/parser.ts";
@@ -19,24 +20,6 @@ import { rolesOf } from "../without-change/roles.ts";
 import { Code, type Hunk, hunksBetween } from "./code.ts";
 import { isInCondition, literalsIn, newValues, partsOf } from "./literals.ts";
 import { type Mutation, mutationsOf, WORTH } from "./mutations.ts";
-
-export interface Probe {
-  path: string;
-  /** In the goal's version, from 1. */
-  line: number;
-  /** Completes "No check notices when …". */
-  what: string;
-  /** The whole file, with this one change made. */
-  text(): string;
-}
-
-/** A literal that is new in both a condition of the code and the test at the path `test`. */
-export interface SharedLiteral {
-  path: string;
-  line: number;
-  literal: string;
-  test: string;
-}
 
 interface ChangedFile {
   path: string;
