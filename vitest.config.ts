@@ -14,7 +14,7 @@ const LONG = [
   "test/delivery/{merge,pull-request}.test.ts",
   "test/harness/{crash,doctor,property}.test.ts",
   "test/http/{events,sessions}.test.ts",
-  "test/repositories/*.test.ts",
+  "test/{repositories,teammate,terminal}/*.test.ts",
   "test/manual/{generated,package,readme}.test.ts",
   "test/steering/{away,say,terminal}.test.ts",
   "test/transfer/{clean,export}.test.ts",
