@@ -96,8 +96,7 @@ test("a plan carries on after a forced restart, and after a reboot that finds No
   expect((await w.service("restart", "--force")).json.state).toBe("running");
   await until(() => w.turns().length === 2);
 
-  for (const pid of w.processes()) process.kill(pid, "SIGKILL");
-  await until(() => w.processes().length === 0);
+  await w.killAll();
   expect(await w.service("status")).toMatchObject({ code: 3, json: { state: "stopped", url: null } });
   const launcher = join(w.home, "service/serve");
   writeFileSync(launcher, readFileSync(launcher, "utf8").replace(`in ${process.execPath}`, "in /gone/node"));

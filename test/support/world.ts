@@ -197,18 +197,21 @@ export function world({
     open: (gate) => appendFileSync(join(control, `${gate}.open`), ""),
     /** Every live process that was started in this world. */
     processes: () => processTable.withVariable(worldMark).filter(isRunning),
+    /** Kills them all, as a loss of power would. */
+    killAll: () =>
+      until(() => {
+        const left = w.processes();
+        for (const pid of left) {
+          try {
+            process.kill(pid, "SIGKILL");
+          } catch {} // gone meanwhile
+        }
+        return left.length === 0;
+      }),
   };
 
   finished(async () => {
-    await until(() => {
-      const left = w.processes();
-      for (const pid of left) {
-        try {
-          process.kill(pid, "SIGKILL");
-        } catch {} // gone meanwhile
-      }
-      return left.length === 0;
-    });
+    await w.killAll();
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
   w.write({ "README.md": "A project.\n", ...files });
