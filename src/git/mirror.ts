@@ -1,6 +1,7 @@
 // What can be asked of the mirror: our bare copy of the user's repository, which holds every snapshot and landed commit.
 
 import type { Repository } from "../core/plan/state.ts";
+import type { CommitInput } from "./commit.ts";
 import type { Git } from "./git.ts";
 import type { Origin } from "./origin.ts";
 import type { Move, Published } from "./publish.ts";
@@ -37,7 +38,10 @@ export interface Mirror {
   /** Makes the mirror if need be, and brings a commit of the user's into it, with their ignore rules and attributes. */
   adopt(commit: string, ref: string): Promise<void>;
   treeOf(commit: string): Promise<string>;
+  /** For a commit that only steadyhand uses. */
   commit(input: NewCommit): Promise<string>;
+  /** Signed, if the user's git signs. Rejects with SIGNING_FAILED. */
+  commitAsUser(input: CommitInput, ref: string): Promise<string>;
   keep(commit: string, ref: string): Promise<void>;
   /** A renamed file is one deleted and one added. */
   changes(from: string, to: string): Promise<Change[]>;

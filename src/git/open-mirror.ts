@@ -8,6 +8,7 @@ import { join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Repository } from "../core/plan/state.ts";
 import { createWhole, lstatOrNull, readIfThere } from "../system/files.ts";
+import { commitAsUser, signsCommits, writeCommit } from "./commit.ts";
 import { cacheByCommit } from "./commit-cache.ts";
 import { editTree } from "./entries.ts";
 import { fetchObjects, markHistoryEnds } from "./fetch.ts";
@@ -86,15 +87,16 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
       await fetchObjects(git, repo.path, commit);
       await point(ref, commit);
     },
-    async commit({ tree, parent, message, author, ref }: NewCommit): Promise<string> {
-      const env = {
-        GIT_AUTHOR_NAME: author.name,
-        GIT_AUTHOR_EMAIL: author.email,
-        GIT_COMMITTER_NAME: author.name,
-        GIT_COMMITTER_EMAIL: author.email,
-      };
-      const input = `${message.replaceAll("\0", "").trimEnd()}\n`;
-      const commit = line(await git(["commit-tree", tree, "-p", parent], { env, input }));
+    async commit({ parent, ref, ...rest }: NewCommit): Promise<string> {
+      const commit = await writeCommit(git, { ...rest, parents: [parent] });
+      await point(ref, commit);
+      return commit;
+    },
+    async commitAsUser(input, ref): Promise<string> {
+      const theirs = await userSettings();
+      const commit = await (signsCommits(theirs)
+        ? commitAsUser(theirs, join(path, "objects"), input)
+        : writeCommit(git, input));
       await point(ref, commit);
       return commit;
     },

@@ -29,6 +29,13 @@ export function settingOf({ all }: UserSettings, key: string): string | undefine
   return all.findLast(([name]) => name === key)?.[1];
 }
 
+/** A value as git reads a boolean. Null if it is unset, or is something else. */
+export function booleanOf(value: string | undefined): boolean | null {
+  if (value === undefined) return null;
+  if (/^(false|no|off|0+|)$/i.test(value)) return false;
+  return /^(true|yes|on|-?\d+)$/i.test(value) ? true : null;
+}
+
 /** The file of ignore rules or attributes that applies in all of the user's repositories. */
 export function globalFile(settings: UserSettings, name: "ignore" | "attributes"): string {
   const configured = settingOf(settings, name === "ignore" ? "core.excludesfile" : "core.attributesfile");

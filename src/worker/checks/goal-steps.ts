@@ -4,35 +4,36 @@ import { baseOf, commitMessage, headOf } from "../../core/goal/commits.ts";
 import type { GoalResult } from "../../core/plan/commands.ts";
 import type { Goal, Plan, Saved, Snapshot } from "../../core/plan/state.ts";
 import type { Mirror } from "../../git/mirror.ts";
+import { type Committer, makeLandingCommit } from "./landing-commit.ts";
 import type { CheckTools } from "./perform-runs.ts";
 import { proveGoal, proveMerge } from "./prove-goal.ts";
 
 export interface NewSnapshot {
   tree: string;
   parent: string;
-  /** The owner's words, for the commit's message. */
-  summary: string;
+  /** The owner's commit message, if it has given one. */
+  message: string | undefined;
   /** A name for the commit that no other attempt uses. */
   ref: string;
 }
 
-type Committer = Pick<Mirror, "treeOf" | "commit" | "share">;
+type Saver = Committer & Pick<Mirror, "treeOf">;
 
-/** Files that are as they were last saved keep their commit, and with it their proof and approval. */
-export async function saveFiles(mirror: Committer, plan: Plan, goal: Goal, files: NewSnapshot): Promise<Saved> {
-  const changed = files.tree !== (goal.snapshot?.tree ?? (await mirror.treeOf(files.parent)));
-  const same = !changed && files.parent === baseOf(plan, goal) && goal.snapshot;
+/** Files and a message that are as they were last saved keep their commit, and with it their proof and approval. */
+export async function saveFiles(mirror: Saver, plan: Plan, goal: Goal, files: NewSnapshot): Promise<Saved> {
+  const last = goal.snapshot;
+  const changed = files.tree !== (last?.tree ?? (await mirror.treeOf(files.parent)));
+  const same = !changed && files.parent === baseOf(plan, goal) && files.message === last?.message && last;
   return { snapshot: same || (await squash(mirror, plan, goal, files)), changed };
 }
 
 /** Work that changes nothing makes no commit: its snapshot is the parent. */
-async function squash(mirror: Committer, plan: Plan, goal: Goal, files: NewSnapshot): Promise<Snapshot> {
-  const { tree, parent, summary, ref } = files;
+async function squash(mirror: Saver, plan: Plan, goal: Goal, files: NewSnapshot): Promise<Snapshot> {
+  const { tree, parent, message: own, ref } = files;
   if (tree === (await mirror.treeOf(parent))) return { tree, commit: parent };
-  const message = commitMessage(plan, goal, summary);
-  const commit = await mirror.commit({ tree, parent, message, author: plan.author, ref });
-  await mirror.share(commit, ref);
-  return { tree, commit };
+  const message = commitMessage(plan, goal, own);
+  const commit = await makeLandingCommit(mirror, plan, { tree, parents: [parent], message, ref });
+  return { tree, commit, ...(own && { message: own }) };
 }
 
 export async function checkWork(tools: CheckTools, plan: Plan, goal: Goal): Promise<GoalResult> {
@@ -40,7 +41,7 @@ export async function checkWork(tools: CheckTools, plan: Plan, goal: Goal): Prom
 }
 
 export async function mergeWithTip(
-  mirror: Committer & Pick<Mirror, "merge">,
+  mirror: Saver & Pick<Mirror, "merge">,
   tools: CheckTools,
   plan: Plan,
   goal: Goal,
@@ -48,7 +49,7 @@ export async function mergeWithTip(
 ): Promise<GoalResult> {
   const onto = plan.tip;
   const { tree, conflicts } = await mirror.merge(headOf(plan, goal), onto);
-  const snapshot = await squash(mirror, plan, goal, { tree, parent: onto, summary: goal.summary, ref });
+  const snapshot = await squash(mirror, plan, goal, { tree, parent: onto, message: goal.commitMessage, ref });
   const proof = conflicts.length > 0 ? null : await proveMerge(tools, plan, goal, snapshot.commit);
   return { type: "merged", onto, snapshot, conflicts, proof };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { baseOf, commitMessage, headOf } from "../../../src/core/goal/commits.ts";
+import { baseOf, commitMessage, headOf, signedOff } from "../../../src/core/goal/commits.ts";
 import { ready } from "../plan-driver.ts";
 
 test("a goal builds on the plan's tip until it has a base, and is at its base until it has work", () => {
@@ -10,7 +10,23 @@ test("a goal builds on the plan's tip until it has a base, and is at its base un
   expect(commitsOf({ base: "own", snapshot: { commit: "work" } })).toEqual(["own", "work"]);
 });
 
-test("a goal's commit has its title, the owner's summary and the trailers that name it", () => {
+const OURS = "Steadyhand-Plan: plan\nSteadyhand-Goal: G1";
+
+test.each([
+  ["is its title, if the owner gave none", undefined, `One\n\n${OURS}`],
+  ["is the owner's", "fix: it  \n\n\n\nBecause.\n", `fix: it\n\nBecause.\n\n${OURS}`],
+  ["keeps a subject apart from the trailers", "fix: it", `fix: it\n\n${OURS}`],
+  ["keeps the owner's trailers as trailers", "It\n\nRefs: #4", `It\n\nRefs: #4\n${OURS}`],
+  ["names no other plan or goal", "It\n\nSteadyhand-Goal: G7", `It\n\n${OURS}`],
+])("a goal's commit message %s", (_, own, expected) => {
   const { plan, goal } = ready();
-  expect(commitMessage(plan, goal, "Did it.")).toBe("One\n\nDid it.\n\nSteadyhand-Plan: plan\nSteadyhand-Goal: G1");
+  expect(commitMessage(plan, goal, own)).toBe(expected);
+});
+
+test("a message is signed off once, and only where the settings ask", () => {
+  const [asks, me] = [{ settings: { signOff: true } }, { name: "Me", email: "me@example.invalid" }];
+  const once = signedOff(asks, me, `It\n\n${OURS}`);
+  expect(once).toBe(`It\n\n${OURS}\nSigned-off-by: Me <me@example.invalid>`);
+  expect(signedOff(asks, me, once)).toBe(once);
+  expect(signedOff({ settings: {} }, me, "It")).toBe("It");
 });

@@ -31,7 +31,8 @@ export const GOAL_EFFECTS = {
       task.world.note("run on base");
       await performRun(checkTools(task.world, plan), early);
     }
-    const files = { tree: repo.store(filesOf(task, plan, goal)), parent: baseOf(plan, goal), summary: "", ref: "" };
+    const tree = repo.store(filesOf(task, plan, goal));
+    const files = { tree, parent: baseOf(plan, goal), message: goal.commitMessage, ref: "" };
     return { type: "saved", ...(await saveFiles(repo.mirror, plan, goal, files)) };
   },
   async check({ world }: Task, plan: Plan, goal: Goal): Promise<GoalResult> {

@@ -69,8 +69,8 @@ export class Repo {
   /** As much of git as saving and merging use. */
   readonly mirror = {
     treeOf: async (commit: string) => this.store(this.tree(commit)),
-    commit: async ({ tree, parent }: { tree: string; parent: string }) =>
-      this.commit({ parent, tree: this.#trees.get(tree) }),
+    commitAsUser: async ({ tree, parents }: { tree: string; parents: string[] }) =>
+      this.commit({ parent: parents[0], tree: this.#trees.get(tree) }),
     share: async () => {},
     merge: async (head: string, onto: string) => this.#merge(head, onto),
   };
