@@ -172,8 +172,8 @@ export async function reportWork(
     );
   }
   const ref = `${staging.refs}/${randomUUID()}`;
-  const summary = call?.summary ?? goal.summary;
-  const saved = await saveFiles(mirror, plan, goal, { tree, parent: onto, summary, ref });
+  const message = call?.commitMessage || goal.commitMessage;
+  const saved = await saveFiles(mirror, plan, goal, { tree, parent: onto, message, ref });
   await commitAction(attached, { kind: "report", call, onto, ...saved, conflicts, ...leftOut });
 }
 

@@ -179,6 +179,10 @@ export const repoSchema = object({
   results: pathList("")
     .optional()
     .describe("Globs of the JUnit XML files that checks write, relative to this file. They tell which tests ran."),
+  signOff: z
+    .boolean("true or false, without quotes")
+    .optional()
+    .describe("Whether each commit gets your Signed-off-by trailer, as with git commit --signoff."),
   parallelChecks: z
     .boolean("true or false, without quotes")
     .default(false)

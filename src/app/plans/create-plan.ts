@@ -88,7 +88,7 @@ export function settingsWithoutRoles({ home, cwd }: Context, root: string): Omit
 }
 
 function combine(mine: HomeConfig, theirs: RepoConfig, folder: string): Omit<Settings, "roles"> {
-  const { setup = null, copy, checks, guard, results, parallelChecks } = theirs;
+  const { setup = null, copy, checks, guard, results, signOff, parallelChecks } = theirs;
   return {
     ...(folder && { folder }),
     setup,
@@ -96,6 +96,7 @@ function combine(mine: HomeConfig, theirs: RepoConfig, folder: string): Omit<Set
     checks,
     guard,
     ...(results && { results }),
+    ...(signOff && { signOff }),
     parallelChecks,
     limits: { ...DEFAULT_LIMITS, ...mine.limits, ...theirs.limits },
     budget: { ...mine.budget, ...theirs.budget },

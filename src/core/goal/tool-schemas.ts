@@ -65,7 +65,16 @@ export const TOOLS = {
       status: z
         .enum(["done", "progress", "blocked"])
         .describe("done: run the checks. progress: give me another turn. blocked: I cannot go on without a decision."),
-      summary: words("What you did or, if blocked, exactly what you need."),
+      summary: words("For the reviewer: what you did or, if blocked, exactly what you need."),
+      commitMessage: z
+        .string()
+        .trim()
+        .max(10_000)
+        .optional()
+        .describe(
+          "The commit's message, for the goal's whole change and in the repository's style: a subject, a blank line " +
+            "and a body. Left out: the one that you gave before.",
+        ),
       unshownBecause: z
         .string()
         .trim()

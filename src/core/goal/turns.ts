@@ -147,6 +147,7 @@ function describeOutcome(outcome: TurnOutcome): string {
 function ownerEnd(change: PlanChange, goal: Goal, { agent, call, messages }: Turn, outcome: TurnOutcome): OwnerEnd {
   if (call?.tool === "report") {
     goal.summary = call.summary;
+    if (call.commitMessage) goal.commitMessage = call.commitMessage;
     if (call.unshownBecause) goal.unshownBecause = call.unshownBecause;
     change.log("goal.reported", goal, `The owner reports ${call.status}: ${call.summary}`, { status: call.status });
     noteSuggestions(change, goal, call.suggestedGoals);

@@ -59,6 +59,8 @@ export interface Settings {
   guard: string[];
   /** Globs of the JUnit files that checks write, from `folder`. */
   results?: string[];
+  /** Each commit gets the user's `Signed-off-by` trailer. */
+  signOff?: true;
   /** The repository's checks may run at the same time as each other. */
   parallelChecks: boolean;
   roles: Roles;

@@ -190,6 +190,8 @@ export interface WorkInProgress {
   session: OwnerSession | null;
   /** What the owner last reported. */
   summary: string;
+  /** The owner's message for the whole change. A report that gives none keeps it. */
+  commitMessage?: string;
   /** The owner's reason why no check can fail without the change. */
   unshownBecause?: string;
   proof: Proof | null;
@@ -348,6 +350,8 @@ export interface OwnerSession {
 export interface Snapshot {
   commit: string;
   tree: string;
+  /** The owner's commit message that it was made with. */
+  message?: string;
 }
 
 /** What saving an owner's files gave. */

@@ -119,7 +119,7 @@ async function perform(
   let result: GoalResult;
   if (kind === "save") {
     const { tree, ...leftOut } = await workspace.save(plan, goal);
-    const files = { tree, parent: baseOf(plan, goal), summary: goal.summary, ref };
+    const files = { tree, parent: baseOf(plan, goal), message: goal.commitMessage, ref };
     result = { type: "saved", ...(await saveFiles(context.mirror, plan, goal, files)), ...leftOut };
   } else {
     const tools = storingCheckTools(context, plan);
