@@ -1,56 +1,87 @@
-// Works out what merging a commit into the user's branch gives. It adds objects to their repository, where their own
+// Works out what bringing a commit into the user's branch gives. It adds objects to their repository, where their own
 // merge drivers and whole history are, and touches no ref, index or file.
 
 import { Failure } from "../core/errors.ts";
 import { line } from "../git/git.ts";
-import { type Author, userGit } from "../git/repository/read.ts";
+import { userGit } from "../git/repository/read.ts";
+import { booleanOf, readUserSettings, settingOf, type UserSettings } from "../git/repository/user-settings.ts";
 import { mergeTrees } from "../git/trees.ts";
+import { earlierCopies } from "./merged-into.ts";
+import { mergeMessages, squashMessages } from "./messages.ts";
+import type { Delivery } from "./prepare.ts";
+import { rebase } from "./rebase.ts";
 import { listPaths, mergeBlocked, type Position } from "./users-checkout.ts";
+import { UsersCommits } from "./users-commits.ts";
 
 export interface MergeCommit {
-  outcome: "already_merged" | "fast_forwarded" | "merged";
+  outcome: "already_merged" | "fast_forwarded" | "merged" | "squashed" | "rebased";
   commit: string;
 }
 
-export interface MergeSource {
-  commit: string;
-  /** What the user can pass to `git merge` for it. */
-  name: string;
-  message: string;
-  /** For a user whom git does not know. */
-  author: Author;
+export interface MergeStyle {
+  squash?: boolean;
+  rebase?: boolean;
+  /** For a merge commit or a squash. */
+  message?: string;
 }
 
-/** Rejects with MERGE_CONFLICT, or with MERGE_BLOCKED if the two have no history in common. */
-export async function makeMergeCommit(
-  root: string,
-  { branch, head }: Position,
-  offer: MergeSource,
-): Promise<MergeCommit> {
+/** Rejects with MERGE_CONFLICT, MERGE_BLOCKED or SIGNING_FAILED. */
+export async function makeMergeCommit(delivery: Delivery, position: Position, style: MergeStyle): Promise<MergeCommit> {
+  const { root, commit: offered, name } = delivery;
+  const { branch, head } = position;
   const git = userGit(root);
-  const base = line(await git(["merge-base", head, offer.commit], { allow: [1] }));
-  if (base === offer.commit) return { outcome: "already_merged", commit: head };
-  if (base === head) return { outcome: "fast_forwarded", commit: offer.commit };
+  const base = line(await git(["merge-base", head, offered], { allow: [1] }));
+  if (base === offered) return { outcome: "already_merged", commit: head };
   if (base === "") {
     throw mergeBlocked(
-      `${branch} has no history in common with ${offer.name}. \`git switch\` to a branch that has or, in a shallow ` +
+      `${branch} has no history in common with ${name}. \`git switch\` to a branch that has or, in a shallow ` +
         "clone, run `git fetch --unshallow`.",
     );
   }
-  const { tree, conflicts } = await mergeTrees(git, root, offer.commit, head);
+  const settings = await readUserSettings(git, root);
+  const forward = style.squash || style.rebase ? null : fastForwardRule(settings, branch);
+  const isLinear = async (): Promise<boolean> =>
+    line(await git(["rev-list", "-1", "--merges", offered, "--not", head, "--"])) === "";
+  if (base === head && (style.rebase ? await isLinear() : !style.squash && forward !== "never"))
+    return { outcome: "fast_forwarded", commit: offered };
+
+  const commits = await UsersCommits.open(delivery, settings);
+  // With what was squashed or rebased earlier as its parents, git does not merge that work a second time.
+  const headTree = line(await git(["rev-parse", `${head}^{tree}`]));
+  const copied = await earlierCopies(root, head, offered);
+  if (copied.includes(offered)) return { outcome: "already_merged", commit: head };
+  const onto = copied.length > 0 ? await commits.draft({ tree: headTree, parents: [head, ...copied] }) : head;
+  const { tree, conflicts } = await mergeTrees(git, root, offered, onto);
   if (conflicts.length > 0) {
     throw new Failure(
       "MERGE_CONFLICT",
-      `Nothing was merged. ${offer.name} conflicts with ${branch} in:\n${listPaths(conflicts)}\n` +
-        `To resolve that by hand, run \`git merge ${offer.name}\`.`,
+      `Nothing was merged. ${name} conflicts with ${branch} in:\n${listPaths(conflicts)}\n` +
+        `To resolve that by hand, run \`git merge ${name}\`.`,
     );
   }
-  // The work was squashed or picked onto the branch.
-  if (tree === line(await git(["rev-parse", `${head}^{tree}`]))) return { outcome: "already_merged", commit: head };
+  // The work was squashed or picked onto the branch by hand.
+  if (tree === headTree) return { outcome: "already_merged", commit: head };
 
-  const known = await git(["var", "GIT_COMMITTER_IDENT"], { config: ["user.useConfigOnly=true"], allow: [128] });
-  const config = known.code === 0 ? [] : [`user.name=${offer.author.name}`, `user.email=${offer.author.email}`];
-  const input = `${offer.message.replaceAll("\0", "")}\n`;
-  const commit = line(await git(["commit-tree", tree, "-p", head, "-p", offer.commit], { config, input }));
-  return { outcome: "merged", commit };
+  if (style.rebase) return { outcome: "rebased", commit: await rebase(delivery, commits, { head, onto, tree }) };
+  if (style.squash) {
+    const messages = await squashMessages(delivery, onto, style.message);
+    return { outcome: "squashed", commit: await commits.throughHooks({ tree, parents: [head] }, messages) };
+  }
+  if (forward === "only") {
+    throw mergeBlocked(
+      `Your git settings allow only a fast-forward (\`merge.ff\`), and ${branch} has commits that ${name} lacks. ` +
+        "Merge with --rebase or --squash.",
+    );
+  }
+  const messages = mergeMessages(delivery, branch, style.message);
+  return { outcome: "merged", commit: await commits.throughHooks({ tree, parents: [head, offered] }, messages) };
+}
+
+/** As for `git merge`, the branch's own options come before `merge.ff`. */
+function fastForwardRule(settings: UserSettings, branch: string): "allowed" | "never" | "only" {
+  const options = settingOf(settings, `branch.${branch}.mergeoptions`)?.split(/\s+/) ?? [];
+  const flag = options.findLast((option) => ["--ff", "--no-ff", "--ff-only"].includes(option));
+  if (flag) return flag === "--ff" ? "allowed" : flag === "--no-ff" ? "never" : "only";
+  const setting = settingOf(settings, "merge.ff");
+  return setting === "only" ? "only" : booleanOf(setting) === false ? "never" : "allowed";
 }

@@ -1,15 +1,15 @@
 // Brings a plan's work into the branch that the user has checked out: all of it, or nothing.
 
 import { askedBy } from "../app/process/context.ts";
-import { goalOf } from "../core/plan/find-goals.ts";
+import { Failure } from "../core/errors.ts";
 import type { Plan } from "../core/plan/state.ts";
 import { requireUser } from "../core/plan/user-only.ts";
-import { bullets, paragraphs, shortCommit } from "../core/words.ts";
+import { shortCommit } from "../core/words.ts";
 import { findRepository, userGit } from "../git/repository/read.ts";
 import { endStraysOfTheDead } from "../worker/holder.ts";
 import type { Host } from "../worker/host.ts";
 import { advanceCheckout } from "./advance.ts";
-import { type MergeCommit, makeMergeCommit } from "./merge-commit.ts";
+import { type MergeCommit, type MergeStyle, makeMergeCommit } from "./merge-commit.ts";
 import { type Recovery, recoverMerge } from "./merge-journal.ts";
 import { type Delivered, type Delivery, type DeliveryOptions, recordDelivery, withDelivery } from "./prepare.ts";
 import { requireChecksPass } from "./require-checks.ts";
@@ -21,23 +21,30 @@ export interface MergeResult extends Delivered {
   into: string;
   /** Where that branch was. It is at `commit` now. */
   before: string;
-  /** How many checks passed on the result just now. None are run on the commit of the plan's final run. */
+  /** How many checks passed on the result just now. None are run on the tree of the plan's final run. */
   checksPassed: number;
 }
 
-/** Rejects with MERGE_BLOCKED, MERGE_CONFLICT or CHECKS_FAILED, and has then changed no ref, index or file. */
-export async function mergePlan(host: Host, plan: Plan, options: DeliveryOptions): Promise<MergeResult> {
+/** Rejects with MERGE_BLOCKED, MERGE_CONFLICT, SIGNING_FAILED or CHECKS_FAILED, and has then changed nothing. */
+export async function mergePlan(host: Host, plan: Plan, options: DeliveryOptions & MergeStyle): Promise<MergeResult> {
   const { cwd } = options;
   requireUser({ type: "merge", by: askedBy(host, plan.id) });
+  requireOneStyle(options);
   // A merge that was killed is cleared up first, whatever becomes of this one. Its git may still be running.
   await endStraysOfTheDead(host.store);
   const recovery = await recoverMerge(host.home, (await findRepository(cwd)).path);
   if (recovery === "undone")
     host.progress("Cleared up after a merge that was cut short. What you changed since is kept.");
-  return withDelivery(host, plan, options, (delivery) => merge(delivery, recovery));
+  return withDelivery(host, plan, options, (delivery) => merge(delivery, options, recovery));
 }
 
-async function merge(delivery: Delivery, recovery: Recovery): Promise<MergeResult> {
+function requireOneStyle({ squash, rebase, message }: MergeStyle): void {
+  if (squash && rebase) throw new Failure("BAD_USAGE", "A merge can squash or rebase, not both.");
+  if (message?.trim() === "") throw new Failure("BAD_USAGE", "The commit message is empty.");
+  if (rebase && message) throw new Failure("BAD_USAGE", "A rebase keeps each commit's message, and takes no other.");
+}
+
+async function merge(delivery: Delivery, style: MergeStyle, recovery: Recovery): Promise<MergeResult> {
   const { context, plan, root, part, name, warnings, notices } = delivery;
   const { through, goals } = part;
   const position = await positionOf(root);
@@ -45,13 +52,7 @@ async function merge(delivery: Delivery, recovery: Recovery): Promise<MergeResul
   if (into === plan.branch.name) {
     throw mergeBlocked(`${into} is the plan's own branch. \`git switch\` to the branch that should get the work.`);
   }
-  const message = paragraphs(
-    `Merge ${plan.title}${through ? `, through ${through}` : ""}`,
-    bullets(goals.map((id) => `${id}: ${goalOf(plan, id).title}`)),
-    `Steadyhand-Plan: ${plan.id}`,
-  );
-  const offer = { commit: delivery.commit, name, message, author: plan.author };
-  const { outcome, commit } = await makeMergeCommit(root, position, offer);
+  const { outcome, commit } = await makeMergeCommit(delivery, position, style);
   const result = { id: plan.id, outcome, into, before, commit, through, goals, checksPassed: 0, warnings, notices };
   const note = `Merged ${through ? `the work through ${through}` : name} into ${into}, at ${shortCommit(commit)}.`;
   if (outcome === "already_merged") {
@@ -61,8 +62,13 @@ async function merge(delivery: Delivery, recovery: Recovery): Promise<MergeResul
 
   const incoming = await incomingChanges(root, before, commit);
   await requireClearWay(userGit(root), root, incoming, commit);
-  const what = outcome === "merged" ? `${name} merged with ${into}` : name;
-  const checksPassed = await requireChecksPass(delivery, commit, what, "Nothing was merged.");
+  const trees = (await userGit(root)(["rev-parse", `${commit}^{tree}`, `${delivery.commit}^{tree}`])).stdout.split(
+    "\n",
+  );
+  // A new commit of the very same files needs no more proof than they do.
+  const checksPassed = await (trees[0] === trees[1]
+    ? requireChecksPass(delivery, delivery.commit, name, "Nothing was merged.")
+    : requireChecksPass(delivery, commit, `${name} merged with ${into}`, "Nothing was merged."));
   warnings.push(...(await advanceCheckout(context, { root, from: position, commit, incoming })));
 
   if (incoming.some(({ submodule }) => submodule)) {

@@ -10,8 +10,8 @@ import { fetchObjects } from "../git/fetch.ts";
 import { giveObjectsToUser } from "../git/filters/lfs.ts";
 import { findRepository, userGit } from "../git/repository/read.ts";
 import { lstatOrNull } from "../system/files.ts";
-import type { CheckContext } from "../worker/checks/check-tools.ts";
 import { findBranch } from "../worker/checks/verify.ts";
+import type { HookContext } from "../worker/commits/hook-runner.ts";
 import type { Host } from "../worker/host.ts";
 import { withProject } from "../worker/project.ts";
 
@@ -23,7 +23,7 @@ export interface DeliveryOptions {
 }
 
 export interface Delivery {
-  context: CheckContext;
+  context: HookContext;
   plan: Plan;
   /** Of the user's checkout. */
   root: string;

@@ -1,8 +1,10 @@
 // merge: a plan's work into the user's branch, or into a pull request.
 
 import { hostFor } from "../../app/process/host.ts";
+import { Failure } from "../../core/errors.ts";
 import { count, paragraphs, shortCommit } from "../../core/words.ts";
 import { type MergeResult, mergePlan } from "../../delivery/merge.ts";
+import type { MergeStyle } from "../../delivery/merge-commit.ts";
 import { openPullRequest, type PullRequestResult } from "../../delivery/pull-request.ts";
 import { stripControl } from "../../system/text.ts";
 import { describeNotices } from "../describe.ts";
@@ -11,17 +13,22 @@ import { type Printing, print } from "../output.ts";
 import { progressPrinter } from "../progress.ts";
 import { withPlan } from "../with-store.ts";
 
-interface MergeOptions extends Printing {
+interface MergeOptions extends Printing, MergeStyle {
   through?: string;
   pr?: boolean;
 }
 
+const HOW = { fast_forwarded: "by a fast-forward to", merged: "as", squashed: "squashed as", rebased: "rebased up to" };
+
 export function merge(id: string | undefined, options: MergeOptions): Promise<void> {
+  const { through, squash, rebase, message } = options;
+  if (options.pr && (squash || rebase || message !== undefined))
+    throw new Failure("BAD_USAGE", "--pr makes no commit, so it takes no --squash, --rebase or --message.");
   return withPlan(id, ({ context, store, plan }) =>
     interruptible(async (signal) => {
       const host = hostFor(context, store, progressPrinter(options));
       const deliver = options.pr ? openPullRequest : mergePlan;
-      const result = await deliver(host, plan, { cwd: context.cwd, through: options.through, signal });
+      const result = await deliver(host, plan, { cwd: context.cwd, through, squash, rebase, message, signal });
       print(options, result, (_, colors) =>
         paragraphs(
           [colors.green(stripControl(describe(result))), ...result.warnings.map(stripControl)].join("\n"),
@@ -42,8 +49,10 @@ function describe(result: MergeResult | PullRequestResult): string {
     case "already_merged":
       return `${what} is already merged into ${result.into}. Nothing changed.`;
     case "fast_forwarded":
+    case "squashed":
+    case "rebased":
     case "merged": {
-      const how = result.outcome === "merged" ? "as" : "by a fast-forward to";
+      const how = HOW[result.outcome];
       const proof = result.checksPassed > 0 ? ` ${count(result.checksPassed, "check")} passed on it.` : "";
       return `Merged ${what} (${count(result.goals.length, "goal")}) into ${result.into}, ${how} ${shortCommit(result.commit)}.${proof}`;
     }

@@ -131,6 +131,7 @@ export function forgetWork(change: PlanChange, goal: Goal): void {
   goal.snapshot = goal.proof = goal.approval = null;
   goal.summary = "";
   delete goal.commitMessage;
+  delete goal.formattedAs;
   goal.reviews = [];
   goal.conflicts = [];
   if (change.plan.landed.some((landed) => landed.goal === goal.id)) return;

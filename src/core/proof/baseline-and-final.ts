@@ -20,7 +20,8 @@ function ranAll(run: CheckRun, commands: readonly string[]): boolean {
   return commands.every((command) => ran.has(command));
 }
 
-export function applyBaseline(change: PlanChange, { run, notices = [] }: CommandOf<"baselined">): void {
+export function applyBaseline(change: PlanChange, result: CommandOf<"baselined">): void {
+  const { run, notices = [], recentSubjects, hooks } = result;
   const { plan } = change;
   const covered = ranAll(run, plan.settings.checks);
   if (plan.red !== null || run.commit !== plan.base || run.failedSetup || !covered) throw staleResult("The baseline");
@@ -29,6 +30,8 @@ export function applyBaseline(change: PlanChange, { run, notices = [] }: Command
   plan.red = failingOnBase(plan, run);
   plan.hanging = timedOutIn(run).filter((command) => plan.red?.includes(command));
   plan.notices = notices;
+  if (recentSubjects) plan.recentSubjects = recentSubjects;
+  if (hooks) plan.hooks = hooks;
   for (const notice of notices) change.log("plan.noticed", null, notice.text, { ...notice });
   const text =
     plan.red.length === 0

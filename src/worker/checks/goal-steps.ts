@@ -22,16 +22,16 @@ type Saver = Committer & Pick<Mirror, "treeOf">;
 /** Files and a message that are as they were last saved keep their commit, and with it their proof and approval. */
 export async function saveFiles(mirror: Saver, plan: Plan, goal: Goal, files: NewSnapshot): Promise<Saved> {
   const last = goal.snapshot;
-  const changed = files.tree !== (last?.tree ?? (await mirror.treeOf(files.parent)));
+  const changed = ![last?.tree ?? (await mirror.treeOf(files.parent)), last?.unformatted].includes(files.tree);
   const same = !changed && files.parent === baseOf(plan, goal) && files.message === last?.message && last;
   return { snapshot: same || (await squash(mirror, plan, goal, files)), changed };
 }
 
 /** Work that changes nothing makes no commit: its snapshot is the parent. */
-async function squash(mirror: Saver, plan: Plan, goal: Goal, files: NewSnapshot): Promise<Snapshot> {
+async function squash(mirror: Saver, plan: Plan, goal: Goal, files: NewSnapshot, edited?: string): Promise<Snapshot> {
   const { tree, parent, message: own, ref } = files;
   if (tree === (await mirror.treeOf(parent))) return { tree, commit: parent };
-  const message = commitMessage(plan, goal, own);
+  const message = edited ?? commitMessage(plan, goal, own);
   const commit = await makeLandingCommit(mirror, plan, { tree, parents: [parent], message, ref });
   return { tree, commit, ...(own && { message: own }) };
 }
@@ -49,7 +49,14 @@ export async function mergeWithTip(
 ): Promise<GoalResult> {
   const onto = plan.tip;
   const { tree, conflicts } = await mirror.merge(headOf(plan, goal), onto);
-  const snapshot = await squash(mirror, plan, goal, { tree, parent: onto, message: goal.commitMessage, ref });
+  // As in a rebase, the hooks do not run again on work that still applies. What they made of its message is kept.
+  const { passedHooks, editedMessage } = (conflicts.length === 0 && goal.snapshot) || {};
+  const files = { tree, parent: onto, message: goal.commitMessage, ref };
+  const snapshot = {
+    ...(await squash(mirror, plan, goal, files, editedMessage)),
+    ...(passedHooks && { passedHooks }),
+    ...(editedMessage && { editedMessage }),
+  };
   const proof = conflicts.length > 0 ? null : await proveMerge(tools, plan, goal, snapshot.commit);
   return { type: "merged", onto, snapshot, conflicts, proof };
 }

@@ -2,6 +2,7 @@
 
 import { Failure } from "../../core/errors.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
+import { changesToHooks } from "../../core/goal/hooks.ts";
 import type { Goal, Plan } from "../../core/plan/state.ts";
 import { currentProof, evidenceFor, passed, proves } from "../../core/proof/evidence.ts";
 import { withoutRestored } from "../../core/proof/landed-changes.ts";
@@ -38,7 +39,7 @@ export async function proveGoal(tools: CheckTools, plan: Plan, goal: Goal): Prom
   const owed = goalRun(plan, goal, work.commit, { merged: false });
   const [run, guarded, testsOnly] = await all([
     performRun(tools, owed),
-    tools.findGuarded(work.base, work.commit),
+    findGuarded(work),
     tools.testsOnly(work.base, work.commit),
   ]);
   const comparisons = proves(run, owed.checks) ? await compareWithout(work, run, testsOnly) : [];
@@ -51,12 +52,22 @@ export async function proveGoal(tools: CheckTools, plan: Plan, goal: Goal): Prom
 export async function proveMerge(tools: CheckTools, plan: Plan, goal: Goal, commit: string): Promise<Proof> {
   const work = { tools, plan, goal, base: plan.tip, commit };
   const owed = goalRun(plan, goal, commit, { merged: true });
-  const [run, guarded] = await all([performRun(tools, owed), tools.findGuarded(work.base, commit)]);
+  const [run, guarded] = await all([performRun(tools, owed), findGuarded(work)]);
   const probing = currentProof(goal)?.probing;
   const kept = proves(run, owed.checks)
     ? { comparisons: comparisonsOf(plan, goal), ...(probing && { probing }) }
     : { comparisons: [] };
   return { ...run, ...kept, ...(await judgeTests(work, owed, run, guarded, null)) };
+}
+
+async function findGuarded({ tools, plan, base, commit }: Work): Promise<FoundChange[]> {
+  const found = await tools.findGuarded(base, commit);
+  if (!plan.hooks?.inForce.length) return found;
+  const ofHooks = changesToHooks(plan, base, await tools.changedPaths(base, commit));
+  const byPath = new Map(found.map((change) => [change.path, change]));
+  for (const change of ofHooks)
+    byPath.set(change.path, { ...change, ...byPath.get(change.path), mustBeAccepted: true });
+  return [...byPath.values()];
 }
 
 /** Like `Promise.all`, but nothing is still under way when it rejects. */

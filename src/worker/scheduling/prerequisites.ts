@@ -5,8 +5,10 @@ import { repositoryHere, standInPath } from "../../checkouts/local-clone.ts";
 import { lackedAgent } from "../../core/capacity/workers.ts";
 import { hasCode } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan/state.ts";
+import { signsCommits } from "../../git/commit.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import { openMirror } from "../../git/open-mirror.ts";
+import { findHooks } from "../../git/repository/hooks.ts";
 import { lstatOrNull } from "../../system/files.ts";
 import type { Host } from "../host.ts";
 import { requireRepository } from "../relocate.ts";
@@ -44,6 +46,9 @@ export async function whyCannotWork(host: Host, plan: Plan): Promise<string | nu
       ? `It has no ${pattern}. Put that in a clone of ${repo.origin}, and name the clone with \`worker --clone\`.`
       : `It has no ${pattern} in ${repo.path}.`;
   }
+  // The plan's own folder has the last word: the user may have changed their mind there.
+  const lacks = repo.path !== plan.repo.path && (await lackedForCommits(mirror, plan.repo));
+  if (lacks) return `${lacks}, unlike the machine that made the plan. Name a clone that does with \`worker --clone\`.`;
   try {
     await tryOrigin(mirror, plan.base);
     await mirror.obtain([plan.base, plan.tip]);
@@ -52,6 +57,13 @@ export async function whyCannotWork(host: Host, plan: Plan): Promise<string | nu
     if (hasCode(error, "NO_ORIGIN")) return error.message;
     throw error;
   }
+}
+
+async function lackedForCommits(mirror: Mirror, { signs, hasHooks }: Plan["repo"]): Promise<string | null> {
+  if (!signs && !hasHooks) return null;
+  const settings = await mirror.userSettings();
+  if (signs && !signsCommits(settings)) return "Its git does not sign commits";
+  return hasHooks && !findHooks(settings) ? "Its git runs no hooks in this repository" : null;
 }
 
 function tryOrigin(mirror: Mirror, base: string): Promise<void> {
