@@ -3,10 +3,13 @@
 import { join, resolve } from "node:path";
 import { Failure } from "../core/errors.ts";
 import type { Repository } from "../core/plan/state.ts";
+import { signsCommits } from "../git/commit.ts";
 import { writeGitDir } from "../git/git-dir.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { openMirror } from "../git/open-mirror.ts";
-import { findRepository } from "../git/repository/read.ts";
+import { findHooks, hooksIn } from "../git/repository/hooks.ts";
+import { findRepository, userGit } from "../git/repository/read.ts";
+import { readUserSettings } from "../git/repository/user-settings.ts";
 import { createWhole, lstatOrNull } from "../system/files.ts";
 import { copyFiles } from "./copy.ts";
 
@@ -42,11 +45,18 @@ export async function mirrorWith(home: string, repo: Repository, commits: readon
   return mirror;
 }
 
-/** Adds the `copy` patterns that a worker must be able to meet: those that name a file on this machine. */
+/** Adds what a worker must match: the `copy` patterns that name a file on this machine, its signing and its hooks. */
 export async function withNeeds(repo: Repository, { copy }: { copy: string[] }): Promise<Repository> {
   if (repo.origin === undefined) return repo;
   const found = await Promise.all(copy.map((pattern) => copyFiles(repo.path, [pattern])));
-  return { ...repo, needs: copy.filter((_, index) => found[index]?.length) };
+  const settings = await readUserSettings(userGit(repo.path), repo.path);
+  const hooks = findHooks(settings);
+  return {
+    ...repo,
+    needs: copy.filter((_, index) => found[index]?.length),
+    ...(signsCommits(settings) && { signs: true }),
+    ...(hooks && hooksIn(hooks.folder).length > 0 && { hasHooks: true }),
+  };
 }
 
 /** For what needs a checkout of the user's own. Throws NO_REPOSITORY if this machine has none. */

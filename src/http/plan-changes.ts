@@ -150,7 +150,12 @@ export function addPlanChanges(route: Route, runtime: LongRunning): void {
     "POST /plans/:id/merge",
     {
       summary: "Merges the plan into the branch that its repository has checked out.",
-      body: z.object({ through: z.string().optional() }),
+      body: z.object({
+        through: z.string().optional(),
+        squash: z.boolean().optional(),
+        rebase: z.boolean().optional(),
+        message: z.string().optional(),
+      }),
       misplaced: () => ({ pr: "Only the command `steadyhand merge --pr` opens a pull request." }),
       answer: z.looseObject({
         outcome: z.string(),

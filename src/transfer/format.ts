@@ -93,6 +93,7 @@ const goal = z.object({
   conflicts: z.array(text),
   unchanged: z.boolean().default(false),
   isRepair: z.literal(true).optional(),
+  commitMessage: text.optional(),
   unshownBecause: text.nullable().default(null),
   landedChanges: z
     .array(guardedChange.extend({ acceptedBy: z.enum(["reviewer", "arbiter", "user"]).nullable() }))

@@ -148,11 +148,13 @@ function goalSection(
     shown.unshownBecause && `Why the owner says that nothing can be shown:\n${quote(shown.unshownBecause)}`,
     shown.source && `Imported from ${code(shown.source.id)}, which was ${code(shown.source.status)}.`,
     shown.waiting && `${shown.waiting.reason}${shown.waiting.until ? ` Next try: ${shown.waiting.until}.` : ""}`,
-    goal.summary && `The owner says:\n${quote(goal.summary)}`,
+    goal.commitMessage && `The change:\n${quote(goal.commitMessage)}`,
+    // A summary may tell only of the last turn.
+    goal.summary && !(goal.commitMessage && shown.status === "done") && `The owner says:\n${quote(goal.summary)}`,
     bullets([
       ...shown.criteria.map(criterion),
       ...others.map((evidence) => `[${passed(evidence) ? "x" : " "}] ${describe(evidence)}`),
-      ...(proof?.failedSetup ? [`[ ] Setup: ${describe(proof.failedSetup)}`] : []),
+      ...(proof?.failedSetup ? [`[ ] Before any check: ${describe(proof.failedSetup)}`] : []),
     ]),
     describeProbing(shown.probing),
     review &&

@@ -45,6 +45,9 @@ export function addEveryday(program: Command): void {
     ),
   )
     .option("--through <goal>", "only the goals that landed up to that one; the plan need not be done")
+    .option("--squash", "as one new commit")
+    .option("--rebase", "as copies of its commits, on top of your branch")
+    .option("-m, --message <text>", "the message of the merge commit or the squash")
     .option("--pr", "push the work and open a pull request with gh, in place of merging here")
     .action(lazy(() => import("../commands/merge.ts"), "merge"));
 }

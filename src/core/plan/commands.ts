@@ -2,7 +2,7 @@
 
 import type { ErrorCode } from "../errors.ts";
 import type { Call, CallOf } from "../goal/tool-schemas.ts";
-import type { CheckRun, FinalRun, Proof } from "../proof/state.ts";
+import type { CheckRun, Evidence, FinalRun, Proof } from "../proof/state.ts";
 import type { Steer } from "../steering/schema.ts";
 import type { TurnOutcome, Usage } from "../turn-outcome.ts";
 import type { NewPlan } from "./create.ts";
@@ -77,7 +77,7 @@ export interface Sharing {
 /** What the holder of the plan's lease found. */
 export type PlanResult =
   /** `notices` tell what the checkouts lack, and which guards are off. */
-  | { type: "baselined"; run: CheckRun; notices?: Notice[] }
+  | ({ type: "baselined"; run: CheckRun; notices?: Notice[] } & Pick<Plan, "recentSubjects" | "hooks">)
   | { type: "published"; commit: string }
   | { type: "rebranched"; name: string; because: "checked_out" | "foreign" }
   | { type: "finished"; run: FinalRun }
@@ -96,6 +96,8 @@ export type GoalResult =
   | { type: "sessionOpened"; session: Omit<OwnerSession, "cost">; resumed: boolean; mode: string | null }
   | { type: "turnEnded"; outcome: TurnOutcome; usage: Usage; background?: BackgroundEnd }
   | ({ type: "saved" } & Saved)
+  /** The git hooks ran `on` a commit, and changed the files `formatted`. */
+  | { type: "hooked"; on: string; snapshot: Snapshot; formatted: string[]; refusal: Evidence | null }
   | { type: "checked"; proof: Proof }
   /** `proof` is null if there were conflicts. */
   | { type: "merged"; onto: string; snapshot: Snapshot; conflicts: string[]; proof: Proof | null };

@@ -7,6 +7,7 @@ import { recordUnserved } from "../capacity/workers.ts";
 import { Failure } from "../errors.ts";
 import type { EventKind, PlanEvent } from "../events.ts";
 import { applyAttached, handOver, releaseClaims, settleClaims } from "../goal/attached-claims.ts";
+import { applyHooks } from "../goal/hooks.ts";
 import { applyMerge, landIfReady, recordPublished, renameBranch } from "../goal/landing.ts";
 import { takeCall } from "../goal/tool-calls.ts";
 import { endTurn, noteSession, recordSnapshot, startTurn } from "../goal/turns.ts";
@@ -145,6 +146,8 @@ function applyToGoal(change: PlanChange, goal: Assignment, result: Command & Goa
       return noteSession(change, goal, result);
     case "saved":
       return recordSnapshot(change, goal, result);
+    case "hooked":
+      return applyHooks(change, goal, result);
     case "checked":
       return applyProof(change, goal, result.proof);
     case "merged":

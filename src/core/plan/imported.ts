@@ -25,6 +25,7 @@ type Carried = Partial<
     | "spent"
     | "unchanged"
     | "isRepair"
+    | "commitMessage"
     | "unshownBecause"
     | "landedChanges"
   >

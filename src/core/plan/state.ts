@@ -54,6 +54,10 @@ export interface Plan {
   confinement?: (typeof CONFINEMENTS)[number];
   /** The notices that follow from work which was not confined. */
   unconfined?: Notice[];
+  /** Those of the last commits before the base, as examples for owners. */
+  recentSubjects?: string[];
+  /** The repository's git hooks, as the baseline found them. `files` are those of the project that they consist of. */
+  hooks?: { inForce: HookName[]; waived: HookName[]; files: string[] };
   /** The planner's checks that passed before any work, and so prove nothing new. */
   passingOnBase: string[];
   /** Guarded changes that landed without anyone accepting them. Later checks must pass without them too. */
@@ -73,6 +77,9 @@ export interface Plan {
   epoch: number;
 }
 
+export const HOOK_NAMES = ["pre-commit", "commit-msg"] as const;
+export type HookName = (typeof HOOK_NAMES)[number];
+
 export const CONFINEMENTS = ["bubblewrap", "seatbelt", "none"] as const;
 
 export interface Repository {
@@ -84,6 +91,9 @@ export interface Repository {
   origin?: string;
   /** With an `origin`, the `copy` patterns that named a file where the plan was made. A worker must have these too. */
   needs?: string[];
+  /** With an `origin`, git signed commits and ran hooks where the plan was made. A worker's must too. */
+  signs?: true;
+  hasHooks?: true;
 }
 
 /** What a checkout needs to know of the plan, or the session, that it is for. */
@@ -192,6 +202,8 @@ export interface WorkInProgress {
   summary: string;
   /** The owner's message for the whole change. A report that gives none keeps it. */
   commitMessage?: string;
+  /** The last commit in which a hook changed files. With each new one, the owner's checkout is filled again. */
+  formattedAs?: string;
   /** The owner's reason why no check can fail without the change. */
   unshownBecause?: string;
   proof: Proof | null;
@@ -352,6 +364,11 @@ export interface Snapshot {
   tree: string;
   /** The owner's commit message that it was made with. */
   message?: string;
+  passedHooks?: true;
+  /** The tree that was saved, if a hook has changed files since. */
+  unformatted?: string;
+  /** The commit's whole message, if a hook has changed that. */
+  editedMessage?: string;
 }
 
 /** What saving an owner's files gave. */

@@ -23,7 +23,7 @@ export interface Evidence {
 
 export interface CheckRun {
   commit: string;
-  /** Set if setup failed, in which case no check ran. */
+  /** Set if setup failed or a git hook refused the commit, in which case no check ran. */
   failedSetup: Evidence | null;
   evidence: Evidence[];
 }

@@ -115,7 +115,7 @@ async function passWithin(
 }
 
 /** Test suites share databases, so one repository's checks take turns in a home unless it says otherwise. */
-async function oneAtATime<T>(context: CheckContext, plan: Plan, work: () => Promise<T>): Promise<T> {
+export async function oneAtATime<T>(context: CheckContext, plan: Plan, work: () => Promise<T>): Promise<T> {
   if (plan.settings.parallelChecks) return work();
   const { store, home, holder, signal } = context;
   const lock = `checks ${machineIdOf(home)} ${plan.repo.id}`;

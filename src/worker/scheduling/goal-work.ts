@@ -3,6 +3,7 @@
 import { commitsOf } from "../../core/capacity/workers.ts";
 import { hasCode, isAbort } from "../../core/errors.ts";
 import { baseOf } from "../../core/goal/commits.ts";
+import { owesHooks } from "../../core/goal/hooks.ts";
 import { roleAt } from "../../core/goal/steps.ts";
 import type { Fence, GoalResult, Sharing } from "../../core/plan/commands.ts";
 import { goalOrPlanning, goalsAndPlanning, isGoal } from "../../core/plan/find-goals.ts";
@@ -13,6 +14,7 @@ import type { StoredPlan } from "../../store/plan-rows.ts";
 import { BaseRun } from "../checks/base-run.ts";
 import { storingCheckTools } from "../checks/check-tools.ts";
 import { checkWork, mergeWithTip, saveFiles } from "../checks/goal-steps.ts";
+import { hookGoal } from "../commits/hook-goal.ts";
 import type { Uses } from "../context.ts";
 import { takeLease } from "../holder.ts";
 import { agentChooser } from "../logins/choose-agent.ts";
@@ -124,9 +126,9 @@ async function perform(
   } else {
     const tools = storingCheckTools(context, plan);
     await baseRun.finish(tools, plan, goal, context.signal);
-    result = await (kind === "check"
-      ? checkWork(tools, plan, goal)
-      : mergeWithTip(context.mirror, tools, plan, goal, ref));
+    if (kind !== "check") result = await mergeWithTip(context.mirror, tools, plan, goal, ref);
+    else if (owesHooks(plan, goal)) result = await hookGoal(context, tools, plan, goal, ref);
+    else result = await checkWork(tools, plan, goal);
   }
   await context.store.plans.commit(plan.id, { ...result, fence: context.fence, attempt: goal.attempt });
   return true;

@@ -14,9 +14,10 @@ import { nameBeside } from "../../git/repository/read.ts";
 import { type CheckContext, storingCheckTools } from "../checks/check-tools.ts";
 import { refuseIfOnlyConfined } from "../checks/only-confined.ts";
 import { performRun, provePlan } from "../checks/perform-runs.ts";
+import { tryCommitting } from "../commits/try-committing.ts";
 import type { Uses } from "../context.ts";
 
-type PlanContext = CheckContext & Uses<"fence" | "confirmRedBase" | "unmasked">;
+type PlanContext = CheckContext & Uses<"fence" | "confirmRedBase" | "unmasked" | "secrets">;
 
 export async function workOnPlan(context: PlanContext, id: string, kind: PlanWork["kind"]): Promise<void> {
   const { plan } = await context.store.plans.read(id);
@@ -39,12 +40,14 @@ async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
         'Otherwise commit a fix, or set "setup" in steadyhand.json, and run the brief again.',
     );
   }
+  const { notices: waivers, ...committing } = await tryCommitting(context, plan);
   const red = failingOnBase(plan, run);
   if (red.length > 0 && !isPlanning(plan) && confirmRedBase && !(await confirmRedBase(red, signal))) {
     signal.throwIfAborted();
     await store.plans.commit(plan.id, { type: "pause", by: "user" });
   }
-  return { type: "baselined", run, notices: [...(await findGaps(mirror, plan.base)), ...unmaskedNotice(unmasked)] };
+  const notices = [...(await findGaps(mirror, plan.base)), ...unmaskedNotice(unmasked), ...waivers];
+  return { type: "baselined", run, notices, ...committing };
 }
 
 async function publish({ mirror, store, fence }: Uses<"mirror" | "store" | "fence">, plan: Plan): Promise<PlanResult> {

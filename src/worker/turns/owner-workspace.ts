@@ -35,15 +35,16 @@ export class OwnerWorkspace {
       this.#held?.checkout ?? (await takeCheckout(this.#context, plan, { purpose: "work", reservedFor }));
     this.#held ??= { reservedFor, checkout };
     const base = baseOf(plan, goal);
+    const version = goal.formattedAs ? `${base} ${goal.formattedAs}` : base;
     // A setup that fails here is the owner's to mend. The checks will tell it so.
-    if (!checkout.holds(base)) {
+    if (!checkout.holds(version)) {
       const failed = await prepareCheckout(this.#context, plan, checkout, {
         head: base,
         files: headOf(plan, goal),
-        version: base,
+        version,
       });
       // Files from an earlier base would be saved as undoing all that has landed since.
-      if (failed && !checkout.holds(base)) throw new Failure("SETUP_FAILED", failed.result.output);
+      if (failed && !checkout.holds(version)) throw new Failure("SETUP_FAILED", failed.result.output);
     } else if (justAcquired) {
       await setUp(this.#context, plan, checkout); // the last holder may have died before it got to that
     }
