@@ -3,7 +3,7 @@
 import Mustache from "mustache";
 import { renderBrief } from "../../brief/render.ts";
 import type { EventKind } from "../../core/events.ts";
-import { baseOf, headOf } from "../../core/goal/commits.ts";
+import { baseOf, descriptionOf, headOf } from "../../core/goal/commits.ts";
 import { adviceOnLeftOut } from "../../core/goal/left-out.ts";
 import { isGoal } from "../../core/plan/find-goals.ts";
 import { draftOutline } from "../../core/plan/planning.ts";
@@ -24,6 +24,7 @@ import type { Uses } from "../context.ts";
 import arbiter from "./arbiter.md?raw";
 import attached from "./attached.md?raw";
 import { summarizeChange } from "./change-summary.ts";
+import commitPart from "./commit.md?raw";
 import { describeFailures, describePasses } from "./describe-runs.ts";
 import goalPart from "./goal.md?raw";
 import owner from "./owner.md?raw";
@@ -54,7 +55,7 @@ const HISTORY: EventKind[] = [
 ];
 
 function render(template: string, view: object): string {
-  return Mustache.render(template, view, { goal: goalPart }, { escape: String });
+  return Mustache.render(template, view, { goal: goalPart, commit: commitPart }, { escape: String });
 }
 
 function list(items: readonly string[]): string {
@@ -142,6 +143,7 @@ async function ownerPrompt(context: PromptContext, plan: Plan, goal: Goal, handO
     ),
     failures: paragraphs(await describeFailures(context, plan, goal), clip(adviceOnShortfall(plan, goal), MOST.words)),
     findings: review?.verdict === "revise" && describeReview(review),
+    formatted: goal.formattedAs === headOf(plan, goal),
     saidDone: "saidDone" in goal.step,
     backgroundEnded: "waited" in goal.step && goal.step.waited === "ended",
     backgroundRuns: "waited" in goal.step && goal.step.waited === "running",
@@ -195,8 +197,11 @@ function goalView(plan: Plan, goal: Goal): object {
         ),
     ),
     earlierGoals: list(
-      earlier.map(({ id, title, summary }) => `${id}, ${title}${summary && `: ${clip(summary, 500)}`}`),
+      earlier.map((one) => `${one.id}, ${one.title}${descriptionOf(one) && `: ${clip(descriptionOf(one), 500)}`}`),
     ),
+    recentSubjects: list(plan.recentSubjects ?? []),
+    hooks: plan.hooks?.inForce.join(", "),
+    commitMessage: goal.commitMessage && block(goal.commitMessage),
     guidance: newest(goal.guidance.map(({ from, text }) => `The ${from}: ${text}`)),
     messages: bullets(
       goal.messages.filter(({ id }) => goal.turn?.messages.includes(id)).map(({ text }) => clip(text, MOST.words)),
