@@ -2,7 +2,7 @@
 // sees none. Once one has been handed over, steadyhand never writes to it again.
 
 import { mkdir } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { writeRef } from "../git/git-dir.ts";
 import { listIfThere, lstatOrNull, remove } from "../system/files.ts";
@@ -11,6 +11,7 @@ import type { Environment } from "../system/processes.ts";
 import { type CheckoutLocation, checkoutEnvironment } from "./environment.ts";
 import { Folder } from "./folder.ts";
 import { Checkout, type CheckoutSettings } from "./held-checkout.ts";
+import { openedFolder, openedName, subjectOf } from "./opened-paths.ts";
 import { takeSlot } from "./ports.ts";
 
 export interface OpenRequest extends CheckoutSettings {
@@ -36,11 +37,11 @@ export function openCheckout(
   fill: (checkout: Checkout) => Promise<void>,
 ): Promise<OpenedCheckout> {
   const { home, plan, subject, commit, signal } = request;
-  const parent = resolve(home, "opened", plan);
-  const folder = new Folder(join(parent, `${subject}-${commit.slice(0, 12)}`));
+  const parent = openedFolder(home, plan);
+  const folder = new Folder(join(parent, openedName(subject, commit)));
   return withLock(join(parent, ".lock"), signal, async () => {
     const others = (await listIfThere(parent))
-      .filter((name) => name.startsWith(`${subject}-`) && !name.endsWith(".side"))
+      .filter((name) => subjectOf(name) === subject)
       .map((name) => join(parent, name))
       .filter((path) => path !== folder.path);
     // A record that still names a holder is the only proof that the user never got this folder.

@@ -63,6 +63,7 @@ export const EVENTS = {
   "goal.reported": kind<{ status: CallOf<"report">["status"] }>("quiet", "both"),
   "goal.woken": kind<{ background: State.BackgroundEnd }>("quiet", "terminal"),
   "goal.saved": kind<{ commit: string; changed: boolean }>("quiet", "terminal"),
+  "goal.submitted": kind<{ commit: string; paths: string[] }>("quiet", "both"),
   "goal.formatted": kind<{ commit: string }>("quiet", "terminal"),
   "goal.left_out": kind<State.LeftOut>("warn", "terminal"),
   "goal.reviewed": kind<State.Review>("quiet", "both"),

@@ -56,7 +56,8 @@ export async function makeMergeCommit(delivery: Delivery, position: Position, st
     throw new Failure(
       "MERGE_CONFLICT",
       `Nothing was merged. ${name} conflicts with ${branch} in:\n${listPaths(conflicts)}\n` +
-        `To resolve that by hand, run \`git merge ${name}\`.`,
+        `\`steadyhand sync ${delivery.plan.id} --from ${branch}\` has an agent resolve that, and checks the result. ` +
+        `To do it by hand, run \`git merge ${name}\`.`,
     );
   }
   // The work was squashed or picked onto the branch by hand.
@@ -70,7 +71,7 @@ export async function makeMergeCommit(delivery: Delivery, position: Position, st
   if (forward === "only") {
     throw mergeBlocked(
       `Your git settings allow only a fast-forward (\`merge.ff\`), and ${branch} has commits that ${name} lacks. ` +
-        "Merge with --rebase or --squash.",
+        "Run `steadyhand sync` first, or merge with --rebase or --squash.",
     );
   }
   const messages = mergeMessages(delivery, branch, style.message);

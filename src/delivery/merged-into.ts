@@ -1,27 +1,32 @@
 // Whether the user has a finished plan's work. git is asked, since they may have merged by hand.
 
 import type { Plan } from "../core/plan/state.ts";
+import { currentBranch, isAncestor, userGit } from "../git/repository/read.ts";
 
 /** Names a commit whose work, with all that came before it, was squashed or rebased into the commit that has this. */
 export const COPY_TRAILER = "Steadyhand-Merged";
 
 /** The branch that is checked out, if it has all the work. Null also where the repository cannot be read. */
-export async function currentBranchIfMerged({ phase, repo, base, tip, branch }: Plan): Promise<string | null> {
+export async function currentBranchIfMerged(plan: Plan): Promise<string | null> {
+  const { phase, repo, base, tip, branch } = plan;
   if (phase.kind !== "done" || tip === base) return null;
-  const { commitsAhead } = await import("./remote.ts");
-  const { currentBranch } = await import("./users-checkout.ts");
   try {
     const here = await currentBranch(repo.path);
     if (!here || here === branch.name) return null;
-    // After a squash the user may have deleted the plan's branch, and git its commits.
-    const [copies, ahead] = await Promise.all([
-      copiesSince(repo.path, "HEAD", base),
-      commitsAhead(repo.path, tip, "HEAD").catch(() => null),
-    ]);
-    return ahead === 0 || copies.has(tip) ? here : null;
+    return (await hasAllWork(plan, "HEAD")) ? here : null;
   } catch {
     return null;
   }
+}
+
+/** Whether a commit of the user's has the plan's tip, or a copy of it. */
+export async function hasAllWork({ repo, base, tip }: Plan, commit: string): Promise<boolean> {
+  // After a squash the user may have deleted the plan's branch, and git its commits.
+  const [copies, hasTip] = await Promise.all([
+    copiesSince(repo.path, commit, base),
+    isAncestor(userGit(repo.path), tip, commit).catch(() => false),
+  ]);
+  return hasTip || copies.has(tip);
 }
 
 /** The commits up to `offered` whose work `head` has as a copy. */
@@ -38,8 +43,6 @@ async function copiesSince(root: string, head: string, since: string): Promise<S
   return new Set(messages.match(new RegExp(`(?<=^${COPY_TRAILER}: )[0-9a-f]+$`, "gm")));
 }
 
-/** Git's code is loaded only when it is needed, to keep `status` quick. */
 async function gitOutput(root: string, args: string[]): Promise<string> {
-  const { userGit } = await import("../git/repository/read.ts");
   return (await userGit(root)(args)).stdout;
 }

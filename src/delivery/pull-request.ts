@@ -9,13 +9,13 @@ import { viewPlan } from "../core/views/status.ts";
 import { clip, count, paragraphs, quote, shortCommit } from "../core/words.ts";
 import { objectsAdded } from "../git/filters/lfs.ts";
 import { redirectsGit } from "../git/git.ts";
+import { currentBranch } from "../git/repository/read.ts";
 import { supervise } from "../system/processes.ts";
 import { stripControl } from "../system/text.ts";
 import type { Host } from "../worker/host.ts";
 import { type Delivered, type Delivery, type DeliveryOptions, recordDelivery, withDelivery } from "./prepare.ts";
 import { commitsAhead, destinationOf } from "./remote.ts";
 import { requireChecksPass } from "./require-checks.ts";
-import { currentBranch } from "./users-checkout.ts";
 
 export interface PullRequestResult extends Delivered {
   /** "updated": one was open already. It has the commits now, and keeps its description. */

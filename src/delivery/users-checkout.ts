@@ -6,7 +6,7 @@ import { count } from "../core/words.ts";
 import { asBytes, asText } from "../git/bytes.ts";
 import { listEntryChanges, withIndexOf } from "../git/entries.ts";
 import { bindOptions, fields, type Git, line } from "../git/git.ts";
-import { userGit } from "../git/repository/read.ts";
+import { currentBranch, userGit } from "../git/repository/read.ts";
 import { pathsOnDisk } from "../git/spelling.ts";
 import { SUBMODULE_MODE, type TreeEntry } from "../git/trees.ts";
 import { lstatOrNull, parentsOf } from "../system/files.ts";
@@ -51,11 +51,6 @@ export function listPaths(paths: string[]): string {
 }
 
 /** Null on a detached HEAD. */
-export async function currentBranch(root: string): Promise<string | null> {
-  const ref = line(await userGit(root)(["symbolic-ref", "--quiet", "HEAD"], { allow: [1] }));
-  return ref.startsWith("refs/heads/") ? ref.slice("refs/heads/".length) : null;
-}
-
 /** Rejects with MERGE_BLOCKED unless the checkout is at rest on a branch. */
 export async function positionOf(root: string): Promise<Position> {
   const git = userGit(root);

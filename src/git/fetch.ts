@@ -40,15 +40,21 @@ export async function commonDirOf(git: Git): Promise<string> {
 
 /**
  * Tells the mirror, before a fetch, where the history that `source` can give ends: at a shallow clone's own boundary,
- * and in a partial clone, which lacks older files, at `commit`. Git would record that itself, but under a lock file.
+ * and in a partial clone, which lacks older files, at `commit` if one is given. Git would record that itself, but under a lock file.
  */
-export async function markHistoryEnds(mirror: Git, mirrorPath: string, source: Git, commit: string): Promise<void> {
+export async function markHistoryEnds(
+  mirror: Git,
+  mirrorPath: string,
+  source: Git,
+  commit: string | null,
+): Promise<void> {
   const [sourceDir, promisors] = await Promise.all([
     commonDirOf(source),
     source(["config", "--get-regexp", "^(remote\\..*\\.promisor|extensions\\.partialclone)$"], { allow: [1] }),
   ]);
   const ends = await historyEnds(sourceDir);
-  if (promisors.code === 0 && (await mirror(["cat-file", "-e", commit], { allow: [1] })).code !== 0) ends.push(commit);
+  if (commit && promisors.code === 0 && (await mirror(["cat-file", "-e", commit], { allow: [1] })).code !== 0)
+    ends.push(commit);
   const known = new Set(await historyEnds(mirrorPath));
   const added = ends.filter((end) => !known.has(end));
   if (added.length > 0) await appendFile(join(mirrorPath, "shallow"), `${added.join("\n")}\n`, { flush: true });

@@ -33,10 +33,15 @@ export interface Mirror {
   share(commit: string, ref: string): Promise<void>;
   /** The same for several commits, and for all that lies between them and `base`. */
   shareAll(refs: readonly { commit: string; ref: string }[], base: string | null): Promise<void>;
-  /** The branches where the plan's is kept: at the origin, or with none in the user's repository. */
-  branches(): Promise<Map<string, string>>;
-  /** Makes the mirror if need be, and brings a commit of the user's into it, with their ignore rules and attributes. */
-  adopt(commit: string, ref: string): Promise<void>;
+  /** The branches where the plan's is kept: at the origin, or with none in the user's repository. All, or those named. */
+  branches(names?: string[]): Promise<Map<string, string>>;
+  /**
+   * Makes the mirror if need be, and brings a commit of the user's into it, with their ignore rules and attributes.
+   * From a partial clone it comes without its history, unless that is asked for.
+   */
+  adopt(commit: string, ref: string, options?: { withHistory: boolean }): Promise<void>;
+  /** Also true if the two are the same. */
+  isAncestor(ancestor: string, commit: string): Promise<boolean>;
   treeOf(commit: string): Promise<string>;
   /** For a commit that only steadyhand uses. */
   commit(input: NewCommit): Promise<string>;

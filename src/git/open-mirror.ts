@@ -20,7 +20,7 @@ import type { Mirror, NewCommit } from "./mirror.ts";
 import { Origin } from "./origin.ts";
 import { type Published, publishBranch } from "./publish.ts";
 import { requireFolder } from "./repository/locations.ts";
-import { listBranches, userGit } from "./repository/read.ts";
+import { isAncestor, listBranches, userGit } from "./repository/read.ts";
 import { ignoreRules, readUserSettings, type UserSettings } from "./repository/user-settings.ts";
 import { diffTrees, listChanges, mergeTrees, readTree } from "./trees.ts";
 
@@ -80,10 +80,10 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
       await origin.push(refs);
       for (const commit of commits) had.add(commit);
     },
-    branches: () => origin?.branches() ?? listBranches(user),
-    async adopt(commit: string, ref: string): Promise<void> {
+    branches: (names) => origin?.branches(names) ?? listBranches(user, names),
+    async adopt(commit, ref, options): Promise<void> {
       await prepare(commit);
-      await markHistoryEnds(git, path, user, commit);
+      await markHistoryEnds(git, path, user, options?.withHistory ? null : commit);
       await fetchObjects(git, repo.path, commit);
       await point(ref, commit);
     },
@@ -100,6 +100,7 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
       await point(ref, commit);
       return commit;
     },
+    isAncestor: (ancestor, commit) => isAncestor(git, ancestor, commit),
     keep: async (commit, ref) => point(ref, await resolveId(`${commit}^{commit}`)),
     treeOf: cacheByCommit(TREE_IDS_KEPT, (commit) => resolveId(`${commit}^{tree}`)),
     changes: (from, to) => listChanges(git, from, to),

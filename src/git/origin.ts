@@ -62,8 +62,8 @@ export class Origin {
     await this.#run([...PUSH, "--dry-run", "origin", `+${commit}:${OURS}/trial`]);
   }
 
-  async branches(): Promise<Map<string, string>> {
-    const { stdout } = await this.#run(["ls-remote", "--heads", "origin"]);
+  async branches(names: string[] = []): Promise<Map<string, string>> {
+    const { stdout } = await this.#run(["ls-remote", "--heads", "origin", ...names]);
     return new Map([...stdout.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, tip = "", name = ""]) => [name, tip]));
   }
 

@@ -2,6 +2,7 @@
 
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { outsideCommitsOf } from "../core/goal/commits.ts";
 import type { Plan } from "../core/plan/state.ts";
 import { git } from "../git/git.ts";
 import { writeGitDir, writeRef } from "../git/git-dir.ts";
@@ -14,7 +15,9 @@ export function bundledRefs({ base, tip, goals }: Plan): [string, string][] {
   const snapshots = goals.flatMap(({ id, snapshot }): [string, string][] =>
     snapshot && snapshot.commit !== base ? [[`refs/goals/${id}`, snapshot.commit]] : [],
   );
-  return tip === base ? snapshots : [["refs/heads/plan", tip], ...snapshots];
+  const outside = goals.flatMap(outsideCommitsOf).map((commit): [string, string] => [`refs/outside/${commit}`, commit]);
+  const work = [...snapshots, ...outside.filter(([, commit]) => commit !== base)];
+  return tip === base ? work : [["refs/heads/plan", tip], ...work];
 }
 
 export function writeBundle(mirror: Mirror, plan: Plan, path: string): Promise<void> {

@@ -36,6 +36,7 @@ export function documentOf(plan: Plan, view: PlanView): Record<string, unknown> 
     held: [
       ...new Set([...(plan.origin?.held ?? []), ...plan.settings.checks.filter((one) => red?.includes(one) === false)]),
     ],
+    startBranch: plan.startBranch,
     landed,
     unaccepted,
     goals: plan.goals.map((goal, index) => ({ ...view.goals[index], ...extras(goal) })),
@@ -45,7 +46,9 @@ export function documentOf(plan: Plan, view: PlanView): Record<string, unknown> 
 function extras(goal: Goal): Record<string, unknown> {
   const { follows, base, step, summary, guidance, otherChecks, conflicts, isRepair, landedChanges } = goal;
   const stuck = step.kind === "needs_you" && step.question.kind === "stuck" ? step.question.text : null;
-  return { follows, base, stuck, summary, guidance, otherChecks, conflicts, isRepair, landedChanges };
+  const { sync, submitted, isByHand } = goal;
+  const outside = { sync, submitted, isByHand };
+  return { follows, base, stuck, summary, guidance, otherChecks, conflicts, isRepair, landedChanges, ...outside };
 }
 
 /** Enough to tell an export from any other goals.json. */
@@ -93,6 +96,21 @@ const goal = z.object({
   conflicts: z.array(text),
   unchanged: z.boolean().default(false),
   isRepair: z.literal(true).optional(),
+  isByHand: z.literal(true).optional(),
+  sync: z
+    .object({
+      branch: text,
+      commit,
+      isOwn: z.boolean(),
+      merge: z
+        .object({ commit, tree: commit, parents: z.array(commit).min(1).max(2), isClean: z.boolean() })
+        .nullable(),
+    })
+    .optional(),
+  submitted: z
+    .array(z.object({ commit, from: commit }))
+    .min(1)
+    .optional(),
   commitMessage: text.optional(),
   unshownBecause: text.nullable().default(null),
   landedChanges: z
@@ -140,6 +158,7 @@ export const documentSchema = z.object({
   guard: z.array(z.string().min(1).max(4096)),
   results: z.array(text).optional(),
   parallelChecks: z.boolean(),
+  startBranch: text.optional(),
   base: commit,
   tip: commit,
   landed: z.array(z.object({ goal: goalId, commit })),

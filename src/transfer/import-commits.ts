@@ -1,6 +1,7 @@
 // Brings the commits that a source names into our copy of the repository, and says what the plan can stand on.
 
 import { hasCode } from "../core/errors.ts";
+import { outsideCommitsOf } from "../core/goal/commits.ts";
 import type { ImportedGoal, ImportedPlan } from "../core/plan/imported.ts";
 import { shortCommit } from "../core/words.ts";
 import type { Git } from "../git/git.ts";
@@ -30,7 +31,9 @@ export async function importCommits(mirror: Mirror, source: Source, head: string
   const done = source.goals.flatMap(({ state, work }) => (state.kind === "done" && work ? work.commit : []));
   const guarded = [...unaccepted, ...source.goals.flatMap(({ landedChanges = [] }) => landedChanges)];
   const named = [tip, ...done, ...landed.map(({ commit }) => commit), ...guarded.map(({ from }) => from)];
-  const stray = named.find((commit) => !line.has(commit));
+  // A sync's own changes are measured from git's merge, which is on the branch only if nobody changed it.
+  const merges = source.goals.map(({ sync }) => sync?.merge?.commit);
+  const stray = named.find((commit) => !line.has(commit) && !merges.includes(commit));
   if (stray) {
     const problem = `names ${shortCommit(stray)}, which is not on the plan's branch from ${shortCommit(base)}`;
     throw badImport(origin.path, problem, EXPORT_AGAIN);
@@ -40,7 +43,11 @@ export async function importCommits(mirror: Mirror, source: Source, head: string
   const notes: string[] = [];
   for (const goal of source.goals) {
     const { work } = goal;
-    if (work && line.has(work.base) && (await bring(mirror, work.commit, base))) {
+    const missing = await firstMissing(mirror, outsideCommitsOf(goal), base);
+    if (missing) {
+      goals.push(withoutWork(withoutOutsideWork(goal)));
+      notes.push(lostWork(goal.id, missing));
+    } else if (work && line.has(work.base) && (await bring(mirror, work.commit, base))) {
       const snapshot = { commit: work.commit, tree: await mirror.treeOf(work.commit) };
       goals.push({ ...goal, work: { base: work.base, snapshot } });
     } else {
@@ -64,7 +71,9 @@ function onHead({ origin, commits, phase, goals }: Source, head: string): Import
     landed: [],
     unaccepted: [],
     goals: goals.map((goal) =>
-      withoutWork({ ...goal, landedChanges: [], ...(redone(goal) && { state: { kind: "pending" } }) }),
+      withoutWork(
+        withoutOutsideWork({ ...goal, landedChanges: [], ...(redone(goal) && { state: { kind: "pending" } }) }),
+      ),
     ),
     notes: goals.flatMap(({ id, work }) => (work && !lost ? lostWork(id, work.commit) : [])),
   };
@@ -74,12 +83,23 @@ function lostWork(goal: string, commit: string): string {
   return `The saved work of ${goal}, ${shortCommit(commit)}, is not in this repository, so the goal comes without it.`;
 }
 
+/** A goal that only took in the user's commits has nothing to do without them. */
+function withoutOutsideWork({ sync, submitted: _, isByHand, ...goal }: SourceGoal): SourceGoal {
+  return sync || isByHand ? { ...goal, state: { kind: "cancelled" } } : goal;
+}
+
+async function firstMissing(mirror: Mirror, commits: string[], base: string): Promise<string | null> {
+  for (const commit of commits) if (!(await bring(mirror, commit, base))) return commit;
+  return null;
+}
+
 function withoutWork(goal: SourceGoal): ImportedGoal {
   const criteria = goal.origin.criteria.map((one) => ({
     ...one,
     evidence: one.evidence && { ...one.evidence, commit: null },
   }));
-  return { ...goal, work: null, conflicts: [], origin: { ...goal.origin, criteria } };
+  const sync = goal.sync && { sync: { ...goal.sync, merge: null } };
+  return { ...goal, ...sync, work: null, conflicts: [], origin: { ...goal.origin, criteria } };
 }
 
 async function isCommit(git: Git, commit: string): Promise<boolean> {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { withNeeds } from "../checkouts/local-clone.ts";
 import { hasCode } from "../core/errors.ts";
 import type { EventKind } from "../core/events.ts";
+import { outsideCommitsOf } from "../core/goal/commits.ts";
 import { slugOf } from "../core/plan/create.ts";
 import { type ImportedPlan, importPlan, keyOf } from "../core/plan/imported.ts";
 import { DEFAULT_BUDGET, type Settings } from "../core/plan/settings.ts";
@@ -50,7 +51,7 @@ export function importSource(store: Store, to: Destination, source: Source): Pro
 
       const id = await store.plans.freeId(slugOf(source.name));
       const snapshots = imported.goals.flatMap(({ work }) => work?.snapshot?.commit ?? []);
-      const commits = new Set([imported.base, imported.tip, ...snapshots]);
+      const commits = new Set([imported.base, imported.tip, ...snapshots, ...imported.goals.flatMap(outsideCommitsOf)]);
       const refs = [...commits].map((commit) => ({ commit, ref: `${id}/imported/${commit}` }));
       await mirror.shareAll(refs, imported.base);
       const repo = await withNeeds(to.repo, to.settings);
@@ -86,6 +87,7 @@ function basicsOf(
     phase,
     assumptions,
     author,
+    startBranch: source.commits?.startBranch,
     settings: { ...settings, ...source.settings, guard },
     budget: { ...DEFAULT_BUDGET, ...budget },
     replaced: history.some((entries) => entries.some(({ kind }) => kind === ("plan.replaced" satisfies EventKind))),

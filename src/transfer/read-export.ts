@@ -53,7 +53,7 @@ export async function readExport(folder: string): Promise<Source | null> {
     phase: status === "cancelled" ? "cancelled" : draft ? "draft" : "paused",
     settings: { folder: plan.folder, setup, checks, guard, parallelChecks, ...(results && { results }) },
     goals: goals.map(goalOf),
-    commits: { base, tip, landed, unaccepted, bundle: lstatOrNull(bundle) && bundle },
+    commits: { startBranch: plan.startBranch, base, tip, landed, unaccepted, bundle: lstatOrNull(bundle) && bundle },
     history: byRevision(entries),
     evidence: evidence.map(({ at, output, ...record }) => ({ at, output, record })),
     notes: [],

@@ -10,7 +10,7 @@ export interface SourceGoal extends Omit<ImportedGoal, "work"> {
   work: { base: string; commit: string } | null;
 }
 
-export interface SourceCommits extends Pick<Plan, "base" | "tip" | "landed" | "unaccepted"> {
+export interface SourceCommits extends Pick<Plan, "startBranch" | "base" | "tip" | "landed" | "unaccepted"> {
   /** The file that has them, if it is there. */
   bundle: string | null;
 }

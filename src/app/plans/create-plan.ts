@@ -13,7 +13,7 @@ import type { Plan, Repository } from "../../core/plan/state.ts";
 import { requireUser } from "../../core/plan/user-only.ts";
 import { checksOfGoals } from "../../core/proof/full-paths.ts";
 import { openMirror } from "../../git/open-mirror.ts";
-import { findRepository, inspectRepository, nameBeside } from "../../git/repository/read.ts";
+import { currentBranch, findRepository, inspectRepository, nameBeside } from "../../git/repository/read.ts";
 import type { Receipt } from "../../store/plans.ts";
 import { requireUnconfined, type Store } from "../../store/store.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
@@ -43,6 +43,7 @@ export async function preparePlan(
   const outline = parseBrief(text, source);
   const repo = await findRepository(context.cwd, context.home);
   const { head, dirty, author } = await inspectRepository(repo.path, configFolder(repo.path, context.cwd));
+  const startBranch = await currentBranch(repo.path);
   const settings = settingsFor(context, repo.path);
   await requireRightTreeInConfig(context, { repo, settings });
   const checks = [...outline.checks, ...checksOfGoals(outline.goals)];
@@ -52,6 +53,7 @@ export async function preparePlan(
     outline,
     repo: await withNeeds(requireOrigin(repo), settings),
     base: head,
+    ...(startBranch && { startBranch }),
     dirty,
     author,
     settings: { ...settings, budget: budgetAtStart(asked, lift, settings.budget) },

@@ -1,6 +1,7 @@
 // Gives the user a checkout of their own of a plan's result, or of one goal's work, set up and ready to run.
 
 import { openCheckout } from "../../checkouts/opened.ts";
+import { RESULT } from "../../checkouts/opened-paths.ts";
 import { Failure } from "../../core/errors.ts";
 import { goalOf } from "../../core/plan/find-goals.ts";
 import type { Plan } from "../../core/plan/state.ts";
@@ -37,7 +38,7 @@ export function openPlan(host: Host, plan: Plan, options: { goal?: string; signa
     const request = {
       ...shift,
       plan: plan.id,
-      subject: goal?.id ?? "result",
+      subject: goal?.id ?? RESULT,
       commit,
       copy: plan.settings.copy,
       subfolder: plan.settings.folder,

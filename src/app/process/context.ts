@@ -1,5 +1,6 @@
 // Where a command runs: the folder, the environment, and steadyhand's home.
 
+import { openedAt } from "../../checkouts/opened-paths.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Actor } from "../../core/plan/commands.ts";
 import type { Repository } from "../../core/plan/state.ts";
@@ -37,9 +38,10 @@ export function repositoryIfAny(context: Context, store: Store): Promise<Reposit
   return currentRepository(context, store).catch(orNoRepository);
 }
 
-/** The plan with that id or, with none, the newest of the repository that the command runs in. */
-export async function findPlan(context: Context, store: Store, id: string | undefined): Promise<PlanReading> {
+/** The plan with that id or, with none, the one whose opened checkout the command runs in, or its repository's newest. */
+export async function findPlan(context: Context, store: Store, named: string | undefined): Promise<PlanReading> {
   const { cwd, home } = context;
+  const id = named ?? openedAt(home, cwd)?.plan;
   if (id !== undefined) {
     const reading = await store.plans.read(id);
     if (isUpToDate(home, reading.plan.repo)) return reading;

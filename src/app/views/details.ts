@@ -1,6 +1,7 @@
 // What the doors show of a plan beside its status: its line in a list, a goal in full, its changes and its results.
 
 import { baseOf, headOf } from "../../core/goal/commits.ts";
+import { syncedBase } from "../../core/goal/sync-state.ts";
 import { goalOf, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { Goal, Plan, Review } from "../../core/plan/state.ts";
@@ -78,7 +79,7 @@ export function detailGoal({ plan, driven }: PlanReading, goal: Goal): GoalDetai
 
 /** The commits between which the plan's work lies or, with `goalId`, that goal's, landed or not. */
 export function rangeOf(plan: Plan, goalId: string | undefined): CommitRange {
-  if (goalId === undefined) return { id: plan.id, goal: null, from: plan.base, to: plan.tip };
+  if (goalId === undefined) return { id: plan.id, goal: null, from: syncedBase(plan), to: plan.tip };
   const goal = goalOf(plan, goalId);
   return { id: plan.id, goal: goal.id, from: baseOf(plan, goal), to: headOf(plan, goal) };
 }

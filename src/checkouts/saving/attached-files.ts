@@ -79,8 +79,7 @@ export async function replayChanges(
     commitTree(staging, await mirror.treeOf(onto), start),
   ]);
   const merged = await mirror.merge(theirs, ours);
-  const hasOnto = async (commit: string): Promise<boolean> =>
-    (await mirror.git(["merge-base", "--is-ancestor", onto, commit], { allow: [1] })).code === 0;
+  const hasOnto = (commit: string): Promise<boolean> => mirror.isAncestor(onto, commit);
   if (merged.conflicts.length === 0 || (await hasOnto(start)) || !(await hasOnto(files.head))) return merged;
   // The user has merged `onto` meanwhile, so their files are the resolution.
   const draft = await commitTree(staging, merged.tree, onto);

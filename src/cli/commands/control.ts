@@ -2,11 +2,13 @@
 
 import { answerQuestion } from "../../app/plans/answer-question.ts";
 import { runInBackground } from "../../app/plans/run-plan.ts";
+import { describeUnsubmitted } from "../../app/plans/submit-changes.ts";
 import { hostFor } from "../../app/process/host.ts";
 import { Failure } from "../../core/errors.ts";
 import { viewPlan } from "../../core/views/status.ts";
 import type { PlanReading } from "../../store/plans.ts";
 import { watchPlan } from "../../store/watch.ts";
+import { stripControl } from "../../system/text.ts";
 import { endStraysOfTheDead } from "../../worker/holder.ts";
 import { reclaimCheckouts } from "../../worker/scheduling/reclaim.ts";
 import { describeOutcome } from "../describe.ts";
@@ -52,8 +54,11 @@ export function answer(text: string, options: AnswerOptions): Promise<void> {
   return withPlan(options.plan, async ({ context, store, plan, by }) => {
     const [goal, accept] = [options.goal ?? null, options.accept === true];
     const command = { type: "answer", goal, text, accept, by } as const;
-    await answerQuestion(hostFor(context, store), plan.id, command, options.key);
-    printOutcome(options, await runInBackground(context, store, plan.id), "Answered.");
+    const host = hostFor(context, store);
+    await answerQuestion(host, plan.id, command, options.key);
+    const reading = await runInBackground(context, store, plan.id);
+    for (const text of await describeUnsubmitted(host, plan)) process.stderr.write(`${stripControl(text)}\n`);
+    printOutcome(options, reading, "Answered.");
   });
 }
 

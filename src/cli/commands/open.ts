@@ -46,7 +46,8 @@ export async function open(name: string | undefined, options: OpenOptions): Prom
     if (options.json || options.path) return print(options, opening, () => path);
 
     tell(`${opening.goal ?? plan.id} at ${shortCommit(commit)} is in ${path}${reused ? ", as you left it" : ""}.`);
-    if (!options.editor) tell("What you change there is kept. `exit` brings you back.");
+    if (!options.editor)
+      tell("What you change there is kept, and `steadyhand submit` hands it in. `exit` brings you back.");
     const start = [join(path, plan.settings.folder ?? "")].find(existsSync) ?? path;
     const command = options.editor ? ["/bin/sh", "-c", `${editor} "$1"`, "sh", start] : [env.SHELL || "/bin/sh"];
     const where = { checkout: path, subfolder: plan.settings.folder, repository: plan.repo.path };

@@ -2,13 +2,14 @@
 
 import { writeReport } from "../../app/views/report.ts";
 import { viewPlan } from "../../core/views/status.ts";
+import { withMovedBranches } from "../../delivery/moved-branches.ts";
 import { stripControl } from "../../system/text.ts";
 import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 export function report(id: string | undefined, options: Printing): Promise<void> {
   return withPlan(id, async ({ store, plan, revision, driven }) => {
-    const view = viewPlan({ plan, revision, driven });
+    const view = await withMovedBranches(viewPlan({ plan, revision, driven }), plan);
     const markdown = stripControl(await writeReport(store, plan, view));
     print(options, { ...view, markdown }, () => markdown);
   });

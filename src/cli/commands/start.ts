@@ -1,4 +1,4 @@
-// The commands that set a plan going: run, accept and resume.
+// The commands that set a plan going: run, accept, resume and sync.
 
 import { type PreparedPlan, preparePlan, storePlan } from "../../app/plans/create-plan.ts";
 import { goesStraightToWorkers, isUnderWay, runInBackground } from "../../app/plans/run-plan.ts";
@@ -11,6 +11,7 @@ import type { Plan } from "../../core/plan/state.ts";
 import { type PlanView, viewPlan } from "../../core/views/status.ts";
 import { count } from "../../core/words.ts";
 import { commitsAhead } from "../../delivery/remote.ts";
+import { syncFinishedPlan, syncPlan } from "../../delivery/sync.ts";
 import { requireFolder } from "../../git/repository/locations.ts";
 import type { Store } from "../../store/store.ts";
 import { stripControl } from "../../system/text.ts";
@@ -68,11 +69,24 @@ export function accept(id: string | undefined, options: StartOptions): Promise<v
 }
 
 export function resume(id: string | undefined, options: StartOptions): Promise<void> {
-  return carryOn(id, options, async ({ context, store }, plan) => {
-    const budget = budgetChanges(askedBudget(options), options.budget === false);
-    const changed = Object.keys(budget).length > 0;
-    const resumed = await store.plans.commit(plan.id, { type: "resume", budget, by: askedBy(context, plan.id) });
-    if (changed) announce(options, resumed.plan, hostFor(context, store), false);
+  return carryOn(id, options, async (start, plan) => {
+    await resumePlan(start, plan);
+    if (plan.phase.kind === "done") await syncFinishedPlan(hostFor(start.context, start.store), plan);
+  });
+}
+
+async function resumePlan({ context, store, options }: Start, plan: Plan): Promise<void> {
+  const budget = budgetChanges(askedBudget(options), options.budget === false);
+  const changed = Object.keys(budget).length > 0;
+  const resumed = await store.plans.commit(plan.id, { type: "resume", budget, by: askedBy(context, plan.id) });
+  if (changed) announce(options, resumed.plan, hostFor(context, store), false);
+}
+
+export function sync(id: string | undefined, options: StartOptions & { from?: string }): Promise<void> {
+  return carryOn(id, options, async (start, plan) => {
+    const { branch, isNew } = await syncPlan(hostFor(start.context, start.store), plan, options.from);
+    if (!isNew) progressStream(options).write(`${stripControl(`Nothing is new on ${branch}.`)}\n`);
+    await resumePlan(start, plan);
   });
 }
 

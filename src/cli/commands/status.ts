@@ -2,6 +2,7 @@
 
 import { viewPlan, withUndelivered } from "../../core/views/status.ts";
 import { currentBranchIfMerged } from "../../delivery/merged-into.ts";
+import { withMovedBranches } from "../../delivery/moved-branches.ts";
 import { describePlan } from "../describe.ts";
 import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";
@@ -11,6 +12,7 @@ export async function status(id: string | undefined, options: Printing & { watch
   return withPlan(id, async ({ store, ...reading }) => {
     const undelivered = await store.outbox.undelivered(reading.plan.id);
     const into = options.json ? null : await currentBranchIfMerged(reading.plan);
-    print(options, withUndelivered(viewPlan(reading), undelivered), (view, colors) => describePlan(view, colors, into));
+    const view = await withMovedBranches(withUndelivered(viewPlan(reading), undelivered), reading.plan);
+    print(options, view, (_, colors) => describePlan(view, colors, into));
   });
 }

@@ -32,6 +32,17 @@ export function addRunning(program: Command): void {
   withDriveOptions(
     withPlanOption(add(program, "resume", "Drive a plan again, or follow a running one", "resume config-loader")),
   ).action(lazy(start, "resume"));
+  withDriveOptions(
+    withPlanOption(
+      add(
+        program,
+        "sync",
+        "Bring your branch's new commits into a plan, and drive it",
+        "sync",
+        "sync --from origin/main",
+      ),
+    ).option("--from <branch>", "the branch to bring in (default: the one that the plan started from)"),
+  ).action(lazy(start, "sync"));
   withPlanOption(add(program, "pause", "Stop the agents, and keep their work", "pause")).action(lazy(control, "pause"));
   withPlanOption(add(program, "cancel", "End a plan for good; what has landed stays", "cancel config-loader")).action(
     lazy(control, "cancel"),

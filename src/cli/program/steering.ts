@@ -30,6 +30,17 @@ export function addSteering(program: Command): void {
     .argument("<goal>", GOAL)
     .argument("<text>", "what should change")
     .action(lazy(() => import("../commands/control.ts"), "revise"));
+  add(
+    program,
+    "submit",
+    "Hand in what you changed in a checkout from open",
+    "submit G2",
+    'submit -m "fix: trim the name"',
+  )
+    .argument("[goal]", "the goal whose checkout you changed (default: the one that has changes)")
+    .option("--plan <plan>", "the plan (default: the newest of this repository)")
+    .option("-m, --message <text>", "the commit message for the goal's whole change")
+    .action(lazy(() => import("../commands/submit.ts"), "submit"));
   addSteer(
     addPlain(program, "steer", "Change a plan, running or not", 'steer drop G3 --reason "Not needed after all"'),
   );

@@ -1,5 +1,6 @@
 // Workers that share plans: which of them can take a plan, whose turn it is, and what the user is shown of each.
 
+import { outsideCommitsOf } from "../goal/commits.ts";
 import type { PlanChange } from "../plan/change.ts";
 import { goalsAndPlanning, idsOver, isGoal, isOver, isPlanning } from "../plan/find-goals.ts";
 import { hasWork, next, type Work } from "../plan/next.ts";
@@ -127,6 +128,7 @@ export function commitsOf({ base, tip }: Plan, goals: readonly Assignment[]): st
   const own = goals.filter(isGoal).flatMap((goal) => [
     goal.base,
     goal.snapshot?.commit,
+    ...outsideCommitsOf(goal),
     goal.proof?.commit,
     // What was reviewed need not be what landed, and is then on no branch once the plan is cleaned.
     goal.step.kind === "done" ? null : goal.reviews.at(-1)?.commit,

@@ -84,6 +84,7 @@ export function unclaimable(plan: Plan, goal: Goal): string | null {
   if (plan.phase.kind !== "active") return notActive(plan);
   if (isPlanning(plan)) return `Plan ${plan.id} is with the planner.`;
   if (isOver(goal)) return `${goal.id} is ${goal.step.kind}.`;
+  if (goal.sync || goal.submitted) return `${goal.id} takes in the user's commits, which is a worker's job.`;
   const first = goal.step.kind === "pending" ? goal.after.filter((id) => !isOver(goalOf(plan, id))) : [];
   return first.length > 0 ? `${goal.id} comes after ${first.join(", ")}, which must land first.` : null;
 }

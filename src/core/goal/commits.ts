@@ -1,11 +1,43 @@
 // A goal's commits: what its work builds on, where that work is, and the message it lands with.
 
 import type { PlanChange } from "../plan/change.ts";
+import type { Moved } from "../plan/commands.ts";
 import type { Goal, Plan, ProjectSettings } from "../plan/state.ts";
 import { paragraphs } from "../words.ts";
 
+/** The commit that the goal's work is measured from. */
 export function baseOf(plan: Plan, goal: Goal): string {
-  return goal.base ?? plan.tip;
+  return goal.sync?.merge?.commit ?? goal.base ?? plan.tip;
+}
+
+/** A sync that is yet to be merged, or changes of the user's, must be in the goal's work before anyone sees it. */
+export function lacksOutsideWork(goal: Goal): boolean {
+  return goal.submitted !== undefined || (goal.sync !== undefined && goal.snapshot === null);
+}
+
+/** Besides what its work lacks, an owner gets each sync that has landed, before its next turn. */
+export function owesCombining(plan: Plan, goal: Goal): boolean {
+  if (goal.step.kind === "checking") return lacksOutsideWork(goal);
+  if (goal.step.kind !== "working" || goal.turn || goal.base === plan.tip) return false;
+  const since = new Set(landedSince(plan, goal).map((landed) => landed.goal));
+  return plan.goals.some(({ id, sync, isByHand }) => (sync || isByHand) && since.has(id));
+}
+
+/** The commits besides its base and its snapshot that a sync, or a goal with changes of the user's, needs. */
+export function outsideCommitsOf({ sync, submitted = [] }: Pick<Goal, "sync" | "submitted">): string[] {
+  return [sync?.commit ?? [], sync?.merge?.commit ?? [], ...submitted.map(({ commit }) => commit)].flat();
+}
+
+export function landedSince({ landed }: Plan, { base }: Goal): Plan["landed"] {
+  return landed.slice(landed.findIndex(({ commit }) => commit === base) + 1);
+}
+
+/** The goal's work is another commit now, on a later base, so no approval holds. */
+export function standOn(goal: Goal, { onto, merge, snapshot }: Moved): void {
+  goal.base = onto;
+  if (goal.sync && merge) goal.sync.merge = merge;
+  goal.snapshot = snapshot;
+  goal.approval = null;
 }
 
 /** The goal's work as it was last saved. */
@@ -22,7 +54,9 @@ export function leaveCheckout({ plan, now }: PlanChange, goal: Goal): void {
 /** `own` is the owner's message. Without one, the goal's title stands in. */
 export function commitMessage(plan: Plan, goal: Goal, own: string | undefined): string {
   const trailers = [`Steadyhand-Plan: ${plan.id}`, `Steadyhand-Goal: ${goal.id}`];
-  return withTrailers(withoutOurTrailers(own ?? "") || goal.title, trailers);
+  // A merge has git's own subject, which commitlint and its like let pass.
+  const subject = goal.sync ? `Merge branch '${goal.sync.branch}' into ${plan.branch.name}` : goal.title;
+  return withTrailers(withoutOurTrailers(own ?? "") || subject, trailers);
 }
 
 /** What the goal's work is as a whole. A summary may tell only of the last turn. */

@@ -7,6 +7,7 @@ import type { FoundChange } from "../proof/runs.ts";
 import { block, clip, listOf, paragraphs, shortCommit } from "../words.ts";
 import { baseOf } from "./commits.ts";
 import { enterStep } from "./steps.ts";
+import { isPlainMerge } from "./sync-state.ts";
 import { recordProof } from "./verdicts.ts";
 
 /** The settings of the usual programs that hooks run. */
@@ -16,9 +17,14 @@ const WORDS_SHOWN = 600;
 
 /** They run once on each commit, before its checks. */
 export function owesHooks(plan: Plan, goal: Goal): boolean {
-  const { snapshot } = goal;
-  if (!plan.hooks?.inForce.length || !snapshot) return false;
-  return !snapshot.passedHooks && snapshot.commit !== baseOf(plan, goal);
+  const { snapshot, sync } = goal;
+  if (!snapshot || snapshot.passedHooks || hooksFor(plan, goal).length === 0) return false;
+  return snapshot.commit !== baseOf(plan, goal) || sync?.merge?.parents.length === 2;
+}
+
+/** As in git, a merge that nobody had to edit does not go through `pre-commit`. */
+export function hooksFor({ hooks }: Plan, goal: Goal): HookName[] {
+  return (hooks?.inForce ?? []).filter((name) => name !== "pre-commit" || !isPlainMerge(goal));
 }
 
 /** A refusal counts as a failed check. */

@@ -16,6 +16,7 @@ import { recordLandedChanges } from "../proof/landed-changes.ts";
 import { isProven } from "../proof/proven.ts";
 import { keepComparisons } from "../proof/strength.ts";
 import { shortCommit } from "../words.ts";
+import { standOn } from "./commits.ts";
 import { enterStep, returnToOwner } from "./steps.ts";
 import { recordProof } from "./verdicts.ts";
 
@@ -59,20 +60,15 @@ function holdOthersTo(change: PlanChange, landed: Goal): void {
 }
 
 /** The goal now stands on the tip. It keeps its approval only if the merge was clean and every check still passes. */
-export function applyMerge(
-  change: PlanChange,
-  goal: Goal,
-  { onto, snapshot, conflicts, proof }: CommandOf<"merged">,
-): void {
+export function applyMerge(change: PlanChange, goal: Goal, merged: CommandOf<"merged">): void {
   const { plan } = change;
+  const { onto, snapshot, conflicts, proof } = merged;
   if (plan.landing[0] !== goal.id || onto !== plan.tip || onto === goal.base) throw staleResult("The merge");
   if (conflicts.length === 0 && proof?.commit !== snapshot.commit) throw staleResult("The merge's proof");
   const approval = isApproved(goal) ? goal.approval : null;
   keepComparisons(plan, goal);
   goal.otherChecks = checksLandedSince(plan, goal);
-  goal.base = onto;
-  goal.snapshot = snapshot;
-  goal.approval = null;
+  standOn(goal, merged);
 
   if (conflicts.length > 0 || !proof) {
     goal.conflicts = conflicts;
@@ -98,9 +94,11 @@ export function recordPublished(change: PlanChange, commit: string): void {
 
 /** The user has taken the branch over, so it stays as it is and the plan goes on under another name. */
 export function renameBranch(change: PlanChange, { name, because }: CommandOf<"rebranched">): void {
-  const left = change.plan.branch.name;
+  const { plan } = change;
+  const { name: left, at } = plan.branch;
   const why = because === "checked_out" ? "is checked out" : "has commits that are not this plan's";
-  change.plan.branch = { name, at: null };
+  if (at !== null) plan.formerBranches = [...(plan.formerBranches ?? []), { name: left, at }];
+  plan.branch = { name, at: null };
   change.log("branch.changed", null, `${left} ${why}, so it was left alone. The plan's branch is now ${name}.`, {
     left,
     name,

@@ -81,6 +81,11 @@ export function adviceOnLeftOut(leftOut: LeftOut): string {
   return `${describeLeftOut(leftOut)}\n${RULES[leftOut.reason].advice}`;
 }
 
+/** The work is not done while this is left out. */
+export function mustBeMended({ reason }: LeftOut): boolean {
+  return RULES[reason].mend === "must";
+}
+
 /** A save replaces what earlier saves of the same files left out. What was kept from other files stays on record. */
 export function recordLeftOut(change: PlanChange, goal: Goal, { leftOut = [], source }: Saved): void {
   const before = goal.leftOut ?? [];

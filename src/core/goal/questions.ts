@@ -17,7 +17,7 @@ export function describeObstacles(plan: Plan, goal: Assignment): string {
     failures.length > 0 && bullets(failures.map(describeEvidence)),
     describeShortfall(plan, goal),
     bullets((goal.leftOut ?? []).filter(({ sentBack }) => sentBack).map(describeLeftOut)),
-    goal.conflicts.length > 0 && `It conflicts with other goals in ${goal.conflicts.join(", ")}.`,
+    goal.conflicts.length > 0 && `It has conflicts in ${goal.conflicts.join(", ")}.`,
     review?.verdict === "revise" &&
       `The reviewer said:\n${quote(paragraphs(review.summary, bullets(review.findings.map(describeFinding))))}`,
     goal.summary && `The owner said:\n${quote(goal.summary)}`,

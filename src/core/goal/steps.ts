@@ -4,9 +4,11 @@ import type { PlanChange } from "../plan/change.ts";
 import { isGoal, isOver } from "../plan/find-goals.ts";
 import type { Role } from "../plan/settings.ts";
 import type { Assignment, BackgroundEnd, Dispute, Goal, Plan, Question, Step } from "../plan/state.ts";
+import { checksOfLanded } from "../proof/evidence.ts";
 import { isProven } from "../proof/proven.ts";
 import { callsOwner, markUnread } from "../steering/messages.ts";
 import { count, paragraphs } from "../words.ts";
+import { lacksOutsideWork } from "./commits.ts";
 import { describeObstacles, stuckQuestion } from "./questions.ts";
 
 const ROLE_AT: Partial<Record<Step["kind"], Role>> = {
@@ -43,6 +45,8 @@ export function enterStep(change: PlanChange, goal: Assignment, wanted: Step): v
 
 /** Finished work goes no further while a message waits for its owner, and is reviewed or landed only once proven. */
 function detour(plan: Plan, goal: Goal, step: Step): Step {
+  const usesWork = roleAt(step) || step.kind === "checking" || step.kind === "landing";
+  if (usesWork && lacksOutsideWork(goal)) return { kind: "checking" };
   if (step.kind !== "checking" && step.kind !== "reviewing" && step.kind !== "landing") return step;
   if (callsOwner(goal, roleAt(step))) return { kind: "working", saidDone: true };
   return step.kind === "checking" || isProven(plan, goal) ? step : { kind: "checking" };
@@ -53,6 +57,7 @@ export function startIfPending(change: PlanChange, goal: Assignment): void {
   if (!isGoal(goal) || goal.step.kind !== "pending") return;
   goal.base = change.plan.tip;
   goal.startedAt = change.now;
+  if (goal.sync || goal.isByHand) goal.otherChecks = checksOfLanded(change.plan, goal);
   change.log("goal.started", goal, `Started: ${goal.title}`, { base: goal.base });
   enterStep(change, goal, { kind: "working" });
 }

@@ -134,6 +134,7 @@ export function forgetWork(change: PlanChange, goal: Goal): void {
   delete goal.formattedAs;
   goal.reviews = [];
   goal.conflicts = [];
+  if (goal.sync) goal.sync.merge = null;
   if (change.plan.landed.some((landed) => landed.goal === goal.id)) return;
   delete goal.keptComparisons;
   delete goal.unshownBecause;

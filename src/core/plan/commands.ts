@@ -17,6 +17,8 @@ import type {
   Plan,
   Saved,
   Snapshot,
+  Submission,
+  SyncMerge,
   Wait,
 } from "./state.ts";
 
@@ -35,10 +37,19 @@ export type UserRequest =
   | { type: "steer"; steer: Steer; reason: string }
   | { type: "say"; goal: string | null; text: string; delivery: Message["delivery"] }
   | { type: "note"; text: string }
+  | ({ type: "sync" } & Incoming)
+  /** With no goal, the changes are to the plan's result. `message` is for the goal's commit. */
+  | ({ type: "submit"; goal: string | null; paths: string[]; message?: string } & Submission)
   /** Ends the claim on `goal` or, with none named, every claim. */
   | { type: "releaseClaims"; goal: string | null }
   /** `accept` says that the answer accepts the work, whatever its words. */
   | { type: "answer"; goal: string | null; text: string; accept: boolean };
+
+/** A branch with commits that the plan lacks. The mirror has them. */
+export interface Incoming {
+  branch: string;
+  commit: string;
+}
 
 /** Names a lease: a goal's or, with no goal, the plan's own. */
 export interface Fence {
@@ -87,6 +98,14 @@ export type PlanResult =
   | { type: "ticked" }
   | { type: "halted"; code: ErrorCode; message: string };
 
+/** A goal's work as it stands on `onto`. A sync has a new `merge` there. */
+export interface Moved {
+  onto: string;
+  merge?: SyncMerge;
+  snapshot: Snapshot;
+  conflicts: string[];
+}
+
 /** What the holder of a goal's lease did or found. */
 export type GoalResult =
   | { type: "turnStarted"; session: string; agent: string }
@@ -100,7 +119,8 @@ export type GoalResult =
   | { type: "hooked"; on: string; snapshot: Snapshot; formatted: string[]; refusal: Evidence | null }
   | { type: "checked"; proof: Proof }
   /** `proof` is null if there were conflicts. */
-  | { type: "merged"; onto: string; snapshot: Snapshot; conflicts: string[]; proof: Proof | null };
+  | ({ type: "merged"; proof: Proof | null } & Moved)
+  | ({ type: "combined" } & Moved);
 
 export type HolderCommand =
   | (PlanResult & { fence: Fence })
@@ -138,8 +158,8 @@ export interface AttachedCommand {
   action: AttachedAction;
 }
 
-/** The repository's work tree is at `path` now. */
-type Moved = { type: "moved"; path: string };
+/** What any process may notice: the repository's work tree is at `path` now, or the user has added to the plan's branch. */
+type Noticed = { type: "moved"; path: string } | ({ type: "branchAdvanced" } & Incoming);
 
-export type Command = UserCommand | Moved | TakeLeaseCommand | Unserved | HolderCommand | AttachedCommand;
+export type Command = UserCommand | Noticed | TakeLeaseCommand | Unserved | HolderCommand | AttachedCommand;
 export type CommandOf<Type extends Command["type"]> = Command & { type: Type };

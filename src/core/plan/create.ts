@@ -6,7 +6,8 @@ import { PLANNING } from "./find-goals.ts";
 import { type GoalOutline, type Outline, withDependencies } from "./outline.ts";
 import type { AssignmentState, Goal, Plan, Planning } from "./state.ts";
 
-export interface NewPlan extends Pick<Plan, "id" | "repo" | "author" | "base" | "settings" | "budget" | "attended"> {
+export interface NewPlan
+  extends Pick<Plan, "id" | "repo" | "author" | "base" | "startBranch" | "settings" | "budget" | "attended"> {
   /** The brief as it was written. */
   text: string;
   /** With no goals, it goes to the planner. */

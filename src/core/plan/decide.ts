@@ -7,8 +7,11 @@ import { recordUnserved } from "../capacity/workers.ts";
 import { Failure } from "../errors.ts";
 import type { EventKind, PlanEvent } from "../events.ts";
 import { applyAttached, handOver, releaseClaims, settleClaims } from "../goal/attached-claims.ts";
+import { applyCombined } from "../goal/combine.ts";
 import { applyHooks } from "../goal/hooks.ts";
 import { applyMerge, landIfReady, recordPublished, renameBranch } from "../goal/landing.ts";
+import { submit } from "../goal/submit.ts";
+import { syncWithBranch, syncWithOwnBranch } from "../goal/sync.ts";
 import { takeCall } from "../goal/tool-calls.ts";
 import { endTurn, noteSession, recordSnapshot, startTurn } from "../goal/turns.ts";
 import { applyProof } from "../goal/verdicts.ts";
@@ -102,6 +105,12 @@ function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "m
       return change.log("note", null, command.text);
     case "moved":
       return followMove(change, command.path);
+    case "sync":
+      return syncWithBranch(change, command);
+    case "branchAdvanced":
+      return syncWithOwnBranch(change, command);
+    case "submit":
+      return submit(change, command);
     case "takeLease":
       takeLease(change, command);
       return command.confinement && recordConfinement(change, command.confinement);
@@ -152,5 +161,7 @@ function applyToGoal(change: PlanChange, goal: Assignment, result: Command & Goa
       return applyProof(change, goal, result.proof);
     case "merged":
       return applyMerge(change, goal, result);
+    case "combined":
+      return applyCombined(change, goal, result);
   }
 }

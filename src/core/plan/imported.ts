@@ -25,6 +25,9 @@ type Carried = Partial<
     | "spent"
     | "unchanged"
     | "isRepair"
+    | "isByHand"
+    | "sync"
+    | "submitted"
     | "commitMessage"
     | "unshownBecause"
     | "landedChanges"
@@ -85,13 +88,16 @@ export function importPlan(imported: ImportedPlan, now: number): Decision {
 function importGoal({ state, work, ...given }: ImportedGoal, plan: ImportedPlan, now: number): Goal {
   const criteria = given.origin.criteria.map(({ id, text, check }) => ({ id, text, check }));
   const fresh = createGoal(given.id, { ...given, criteria }, plan.settings.checks, now);
-  const step = stepOf(state, work !== null);
+  const lacksWork = given.submitted || (given.sync && !work);
+  // Whatever is missing from its work is merged in when it starts, or is checked.
+  const isTurnOwed = state.kind === "working" || state.kind === "checking";
+  const step = stepOf(lacksWork && isTurnOwed ? { kind: "checking" } : state, work !== null);
   const started = work !== null || step.kind === "working";
   return {
     ...fresh,
     ...given,
     ...(started && { base: plan.tip, startedAt: now, ...work }),
-    criteria: criteria.length > 0 ? criteria : fresh.criteria,
+    criteria: criteria.length > 0 || given.sync || given.isByHand ? criteria : fresh.criteria,
     step,
   };
 }

@@ -1,11 +1,13 @@
 // What work a plan is owed. It is derived from state alone, so after a crash there is no queue to repair.
 
+import { owesCombining } from "../goal/commits.ts";
+import { awaitsOwnCommits, isSyncUnderWay } from "../goal/sync-state.ts";
 import { goalsAndPlanning, idsOver, isGoal, isOver, isPlanning } from "./find-goals.ts";
 import type { Assignment, Plan, Step } from "./state.ts";
 
 export type PlanWork = { goal: null; kind: "baseline" | "publish" | "final" };
 /** "watch" is only to watch for an attached session's claim running out. */
-export type GoalWork = { goal: string; kind: "start" | "turn" | "save" | "check" | "merge" | "watch" };
+export type GoalWork = { goal: string; kind: "start" | "turn" | "save" | "check" | "merge" | "combine" | "watch" };
 export type Work = PlanWork | GoalWork;
 
 const WORK_AT: Partial<Record<Step["kind"], GoalWork["kind"]>> = {
@@ -18,8 +20,8 @@ const WORK_AT: Partial<Record<Step["kind"], GoalWork["kind"]>> = {
 
 /** The plan's own work first, then that of goals under way, then goals that can start. */
 export function next(plan: Plan): Work[] {
-  const over = idsOver(plan);
-  const goals = goalsAndPlanning(plan).flatMap((goal) => workOf(plan, goal, over) ?? []);
+  const others = { over: idsOver(plan), isSyncing: isSyncUnderWay(plan) };
+  const goals = goalsAndPlanning(plan).flatMap((goal) => workOf(plan, goal, others) ?? []);
   const own = planWork(plan);
   return [
     ...(own ? [own] : []),
@@ -41,7 +43,7 @@ function planWork(plan: Plan): PlanWork | null {
   if (plan.red === null) return active && !early ? { goal: null, kind: "baseline" } : null;
   if (isPlanning(plan)) return null;
   // Like a snapshot, this only keeps work that is already done, so it is owed in any phase.
-  if (plan.branch.at !== plan.tip) return { goal: null, kind: "publish" };
+  if (plan.branch.at !== plan.tip && !awaitsOwnCommits(plan)) return { goal: null, kind: "publish" };
   const finished = plan.question === null && plan.goals.every(isOver);
   return active && finished ? { goal: null, kind: "final" } : null;
 }
@@ -49,20 +51,30 @@ function planWork(plan: Plan): PlanWork | null {
 /** The owner's turn is an attached session's, or is kept for one. */
 export function isUsersTurn(plan: Plan, goal: Assignment): boolean {
   const isOwners = goal.step.kind === "pending" || goal.step.kind === "working";
-  return isOwners && isGoal(goal) && Boolean(plan.attended || goal.attachment?.holder);
+  const isWorkers = !isGoal(goal) || goal.sync || goal.submitted;
+  return isOwners && !isWorkers && Boolean(plan.attended || goal.attachment?.holder);
 }
 
-export function workOf(plan: Plan, goal: Assignment, over?: Set<string>): GoalWork | null {
+/** What one goal's work depends on among the others. `next` works it out once for all goals. */
+interface Others {
+  over: Set<string>;
+  isSyncing: boolean;
+}
+
+export function workOf(plan: Plan, goal: Assignment, others?: Others): GoalWork | null {
   const { id, step } = goal;
   if (step.kind === "saving") return { goal: id, kind: "save" };
   if (plan.phase.kind !== "active" || plan.red === null) return null;
   if (isUsersTurn(plan, goal)) return plan.attended ? null : { goal: id, kind: "watch" };
   if (step.kind === "landing") return plan.landing[0] === id ? { goal: id, kind: "merge" } : null;
+  const isOwnersNext = step.kind === "pending" || (step.kind === "working" && !goal.turn);
+  if (isOwnersNext && isGoal(goal) && !goal.sync && (others?.isSyncing ?? isSyncUnderWay(plan))) return null;
   if (step.kind === "pending" && isGoal(goal)) {
     if (isPlanning(plan)) return null;
-    const ids = over ?? idsOver(plan);
-    return goal.after.every((earlier) => ids.has(earlier)) ? { goal: id, kind: "start" } : null;
+    const over = others?.over ?? idsOver(plan);
+    return goal.after.every((earlier) => over.has(earlier)) ? { goal: id, kind: "start" } : null;
   }
+  if (isGoal(goal) && owesCombining(plan, goal)) return { goal: id, kind: "combine" };
   const kind = WORK_AT[step.kind];
   return kind ? { goal: id, kind } : null;
 }

@@ -127,6 +127,8 @@ export function replace(change: PlanChange, fresh: NewPlan): void {
   const made = createPlan({ ...fresh, id }, now);
   const kept = branch.at === null ? "" : ` What had landed stays on ${branch.name}.`;
   change.log("plan.replaced", null, `Started over.${kept}`, { tip, branch: branch.name });
+  delete plan.formerBranches;
+  delete plan.startBranch;
   Object.assign(plan, made.plan, { epoch, edition: edition + 1 });
   for (const { kind, text, data } of made.entries) change.log(kind, null, text, data);
 }

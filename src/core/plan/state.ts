@@ -39,6 +39,10 @@ export interface Plan {
   tip: string;
   /** `at` is where we last put the branch in the user's repository; null before it exists. */
   branch: { name: string; at: string | null };
+  /** Those that it had before, and left to the user. */
+  formerBranches?: Plan["branch"][];
+  /** The user's branch that it started from, or was last synced with. Absent if HEAD was detached. */
+  startBranch?: string;
   /** Goals that have landed, in that order. */
   landed: { goal: string; commit: string }[];
   /** Goals that wait to land, in the order they will. */
@@ -178,8 +182,36 @@ export interface GoalTerms {
   unchanged?: true;
   /** It was added because the final run failed. */
   isRepair?: true;
+  /** It was added for changes that the user made to the plan's result. */
+  isByHand?: true;
+  /** It was added to bring in a branch. */
+  sync?: Sync;
   /** For a repair goal that has not been checked yet, what failed in the final run. */
   toRepair?: Evidence[];
+}
+
+export interface Sync {
+  branch: string;
+  commit: string;
+  /** The branch is the plan's own, and the user has committed to it. */
+  isOwn: boolean;
+  /** Null until the goal starts. */
+  merge: SyncMerge | null;
+}
+
+/** What git makes of a sync's commit and the goal's base, conflict markers included. Its owner starts from there. */
+export interface SyncMerge {
+  commit: string;
+  tree: string;
+  /** Those of the commit that lands. There is one where either side has all of the other. */
+  parents: string[];
+  isClean: boolean;
+}
+
+/** Changes that the user handed in: all that `commit` changes in its parent, `from`. */
+export interface Submission {
+  commit: string;
+  from: string;
 }
 
 /** The owner's work so far, and what checks and reviewers have made of it. */
@@ -193,6 +225,8 @@ export interface WorkInProgress {
   /** The owner's work, squashed onto `base`. This is the commit that is checked, is reviewed and lands. */
   snapshot: Snapshot | null;
   leftOut?: LeftOut[];
+  /** Oldest first, until they are in the snapshot. */
+  submitted?: Submission[];
   /** Runs of its checks in a row that ended in a timeout. */
   timeouts?: number;
   /** Paths that the last merge with the tip left with conflict markers. */
@@ -421,6 +455,7 @@ export const NOTICE_KINDS = [
   "unaccepted",
   "unshown",
   "flaky",
+  "moved",
 ] as const;
 
 /** Something that the user should know, and need not answer. */

@@ -19,6 +19,8 @@ const WHAT: Record<Request["type"], string> = {
   note: "write in the ledger",
   answer: "answer a question",
   releaseClaims: "release a claim",
+  sync: "sync a plan",
+  submit: "hand in changes",
   merge: "merge a plan",
 };
 

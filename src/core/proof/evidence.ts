@@ -1,5 +1,7 @@
 // What must pass, and what has: the one place that says whether evidence proves a commit.
 
+import { landedSince } from "../goal/commits.ts";
+import { isPlainMerge } from "../goal/sync-state.ts";
 import { liveGoals } from "../plan/find-goals.ts";
 import type { Goal, Plan } from "../plan/state.ts";
 import { shellQuoted } from "../words.ts";
@@ -39,11 +41,14 @@ export function checksOf(plan: Plan, goal: Goal, others: readonly string[] = goa
     .filter(({ command, waived }) => !(waived && plan.hanging?.includes(command)));
 }
 
+/** The checks of every other goal that is done. */
+export function checksOfLanded({ goals }: Plan, goal: Goal): string[] {
+  return [...new Set(goals.filter(({ id, step }) => step.kind === "done" && id !== goal.id).flatMap(ownChecks))];
+}
+
 /** The other goals' checks that a goal must pass once it is merged with what landed since its base. */
 export function checksLandedSince(plan: Plan, goal: Goal): string[] {
-  const since = new Set(
-    plan.landed.slice(plan.landed.findIndex(({ commit }) => commit === goal.base) + 1).map((landed) => landed.goal),
-  );
+  const since = new Set(landedSince(plan, goal).map((landed) => landed.goal));
   // One that was sent back may have checks that nothing meets yet. It proves them all when it lands again.
   const landed = plan.goals.filter(({ id, step }) => since.has(id) && step.kind === "done");
   return [...new Set([...goal.otherChecks, ...landed.flatMap(ownChecks)])];
@@ -95,7 +100,7 @@ export function isApproved(goal: Goal): boolean {
 }
 
 export function needsReview(plan: Plan, goal: Goal): boolean {
-  return plan.settings.roles.reviewer.length > 0 && !isApproved(goal);
+  return plan.settings.roles.reviewer.length > 0 && !isApproved(goal) && !isPlainMerge(goal);
 }
 
 export function acceptedPaths(goal: Goal): string[] {

@@ -107,6 +107,7 @@ export function nextRunWithout(
   testsOnly: TestsOnly,
   made: readonly Comparison[],
 ): OwedRun | null {
+  if (goal.sync) return null; // it has no change of its own to show
   const own = uncompared(ownChecks(goal), made);
   const planWide = made.some(isShown) ? [] : plan.settings.checks.filter((command) => hasPassed(run, command));
   const commands = own.length > 0 ? own : uncompared(planWide, made);

@@ -93,6 +93,7 @@ export function strengthOfCriterion(plan: Plan, goal: Goal, { check }: Criterion
 
 /** Null until it is known. */
 export function strengthOf(plan: Plan, goal: Goal): Strength | null {
+  if (goal.sync) return goal.step.kind === "done" ? "holds" : null;
   const comparisons = comparisonsOf(plan, goal);
   if (comparisons.some(isShown)) return "shown";
   const checked = goal.criteria.filter(({ check }) => check !== null);

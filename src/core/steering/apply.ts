@@ -8,10 +8,19 @@ import { goalsUnderWay, isOver } from "../plan/find-goals.ts";
 import { workOf } from "../plan/next.ts";
 import type { Goal, Plan } from "../plan/state.ts";
 import { allChecks } from "../proof/evidence.ts";
-import { addGoals, adoptSuggestion, dropGoal, openGoal, relinkGoals, reorderGoals, splitGoal } from "./goal-list.ts";
+import {
+  addGoals,
+  adoptSuggestion,
+  badSteer,
+  dropGoal,
+  openGoal,
+  relinkGoals,
+  reorderGoals,
+  splitGoal,
+} from "./goal-list.ts";
 import { changeCriterion, changePlanCheck, retryGoal, reviseGoal, rewordGoal } from "./goal-terms.ts";
 import { LONGEST_MESSAGE, postMessage, requireQueueNotFull } from "./messages.ts";
-import { isSteerable } from "./offers.ts";
+import { isSteerable, suitsGoal } from "./offers.ts";
 import type { Steer, SteerOf } from "./schema.ts";
 import { isSuggestionId } from "./suggestions.ts";
 
@@ -38,6 +47,11 @@ function requireSteerable(plan: Plan): void {
 export function applySteer(change: PlanChange, { steer, reason }: CommandOf<"steer">): void {
   const { plan } = change;
   requireSteerable(plan);
+  const named = ("goal" in steer ? [steer.goal] : steer.kind === "reorder" ? steer.goals : []).map((id) =>
+    id.toUpperCase(),
+  );
+  const unsuited = plan.goals.find((goal) => named.includes(goal.id) && !suitsGoal(goal, steer.kind));
+  if (unsuited) throw badSteer(`${unsuited.id} only merges a branch. \`steadyhand steer add\` adds a goal for more.`);
   const rule = RULES[steer.kind] as (change: PlanChange, steer: Steer, reason: string) => string;
   const did = rule(change, steer, reason);
   relinkGoals(plan);

@@ -34,7 +34,7 @@ export function hasRoomFor(plan: Plan, newGoals: number): boolean {
 }
 
 export function isLastGoal(plan: Plan, goal: Goal): boolean {
-  return plan.goals.every((other) => other.id === goal.id || isRetired(other));
+  return plan.goals.every((other) => other.id === goal.id || isRetired(other) || (other.sync && !goal.sync));
 }
 
 function liveIds(plan: Plan, ids: readonly string[]): string[] {
@@ -43,7 +43,7 @@ function liveIds(plan: Plan, ids: readonly string[]): string[] {
 
 /** Points each goal that follows at the one now above it, and refuses an order that could never be run. */
 export function relinkGoals(plan: Plan): void {
-  const goals = liveGoals(plan);
+  const goals = liveGoals(plan).filter(({ sync, isByHand }) => !sync && !isByHand);
   for (const [index, goal] of goals.entries()) {
     const above = goals[index - 1]?.id;
     if (goal.follows && goal.step.kind === "pending" && goal.after.join() !== (above ?? "")) {

@@ -6,7 +6,7 @@ import { forgetWork, startOver } from "../goal/verdicts.ts";
 import type { PlanChange } from "../plan/change.ts";
 import { goalOf, isOver, liveGoals } from "../plan/find-goals.ts";
 import type { Criterion, Goal, Plan } from "../plan/state.ts";
-import { ownChecks } from "../proof/evidence.ts";
+import { checksOfLanded } from "../proof/evidence.ts";
 import { keepComparisons } from "../proof/strength.ts";
 import { code, paragraphs } from "../words.ts";
 import { badSteer, liveGoal, openGoal } from "./goal-list.ts";
@@ -108,7 +108,10 @@ export function changePlanCheck(change: PlanChange, { command, remove }: SteerOf
     const known = checks.map(code).join(", ") || "none";
     throw badSteer(`${code(command)} is ${remove ? "not" : "already"} a plan-wide check. The plan has ${known}.`);
   }
-  const bare = remove && checks.length === 1 && liveGoals(plan).find(({ criteria }) => criteria.length === 0);
+  const bare =
+    remove &&
+    checks.length === 1 &&
+    liveGoals(plan).find(({ criteria, sync, isByHand }) => criteria.length === 0 && !sync && !isByHand);
   if (bare) throw badSteer(`Without it, nothing would tell when ${bare.id} is done. Give that goal a criterion first.`);
   plan.settings.checks = remove ? checks.filter((other) => other !== command) : [...checks, command];
   plan.red &&= plan.red.filter((other) => other !== command);
@@ -118,7 +121,7 @@ export function changePlanCheck(change: PlanChange, { command, remove }: SteerOf
 }
 
 export function canTellWhenDone(plan: Plan, goal: Goal): boolean {
-  return goal.criteria.length + plan.settings.checks.length > 0;
+  return Boolean(goal.sync || goal.isByHand) || goal.criteria.length + plan.settings.checks.length > 0;
 }
 
 export function retryGoal(change: PlanChange, { goal: id, fresh }: SteerOf<"retry">, reason: string): string {
@@ -151,11 +154,10 @@ export function reviseGoal(change: PlanChange, { goal: id }: SteerOf<"revise">, 
 }
 
 /** History is never rewritten: the goal is done again on top of the tip, and must break nothing that has landed. */
-function reopen(change: PlanChange, goal: Goal, why: string): void {
-  const landed = change.plan.goals.filter(({ id, step }) => step.kind === "done" && id !== goal.id);
-  goal.otherChecks = [...new Set(landed.flatMap(ownChecks))];
+export function reopen(change: PlanChange, goal: Goal, why: string): void {
+  goal.otherChecks = checksOfLanded(change.plan, goal);
   if (!goal.keptComparisons) keepComparisons(change.plan, goal);
-  restart(change, goal, `This goal's work has landed, and is sent back for a change. ${why}`);
+  restart(change, goal, `This goal's work has landed, and is sent back for a change. ${why}`.trim());
 }
 
 function restart(change: PlanChange, goal: Goal, guidance: string): void {

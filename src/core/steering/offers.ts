@@ -4,6 +4,7 @@ import { isOver, isPlanning, isRetired } from "../plan/find-goals.ts";
 import type { Goal, Plan } from "../plan/state.ts";
 import { hasRoomFor, isLastGoal } from "./goal-list.ts";
 import { canTellWhenDone } from "./goal-terms.ts";
+import type { Steer } from "./schema.ts";
 
 export const GOAL_STEERS = ["revise", "reword", "criterion", "split", "reorder", "retry", "drop"] as const;
 export type GoalSteer = (typeof GOAL_STEERS)[number];
@@ -18,6 +19,11 @@ export function steersOfPlan(plan: Plan): PlanSteer[] {
   return hasRoomFor(plan, 1) ? ["add", "check"] : ["check"];
 }
 
+/** A sync has no terms to change. */
+export function suitsGoal({ sync }: Goal, steer: Steer["kind"]): boolean {
+  return !sync || steer === "retry" || steer === "drop";
+}
+
 export function steersOfGoal(plan: Plan, goal: Goal): GoalSteer[] {
   const [step, open] = [goal.step.kind, !isOver(goal)];
   const possible: Record<GoalSteer, boolean> = {
@@ -29,5 +35,5 @@ export function steersOfGoal(plan: Plan, goal: Goal): GoalSteer[] {
     retry: (step === "cancelled" || (open && step !== "pending")) && canTellWhenDone(plan, goal),
     drop: open && !isLastGoal(plan, goal),
   };
-  return isSteerable(plan) ? GOAL_STEERS.filter((kind) => possible[kind]) : [];
+  return isSteerable(plan) ? GOAL_STEERS.filter((kind) => possible[kind] && suitsGoal(goal, kind)) : [];
 }

@@ -109,10 +109,30 @@ export function requireVersion(version: string): void {
   throw new Failure("GIT_UNSUPPORTED", `steadyhand needs git 2.38 or later, and found ${version}. Upgrade git.`);
 }
 
-/** Each branch with its tip. */
-export async function listBranches(git: Git): Promise<Map<string, string>> {
-  const { stdout } = await git(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads"]);
+/** Each branch with its tip. `names` spares git the others. */
+export async function listBranches(git: Git, names?: string[]): Promise<Map<string, string>> {
+  const patterns = names?.map((name) => `refs/heads/${name}`) ?? ["refs/heads"];
+  const { stdout } = await git(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", ...patterns]);
   return new Map([...stdout.matchAll(/^([^ \n]+) (\w+)$/gm)].map(([, name = "", tip = ""]) => [name, tip]));
+}
+
+export async function isAncestor(git: Git, ancestor: string, commit: string): Promise<boolean> {
+  return (await git(["merge-base", "--is-ancestor", ancestor, commit], { allow: [1] })).code === 0;
+}
+
+/** Null where HEAD is detached. */
+export async function currentBranch(root: string): Promise<string | null> {
+  const ref = line(await userGit(root)(["symbolic-ref", "--quiet", "HEAD"], { allow: [1] }));
+  return ref.startsWith("refs/heads/") ? ref.slice("refs/heads/".length) : null;
+}
+
+/** The commit of a branch or, failing that, of a remote-tracking one such as `origin/main`. */
+export async function resolveBranch(git: Git, name: string): Promise<string | null> {
+  for (const folder of ["heads", "remotes"]) {
+    const found = await git(["show-ref", "--verify", "--hash", `refs/${folder}/${name}`], { allow: [1, 128] });
+    if (found.code === 0) return line(found);
+  }
+  return null;
 }
 
 /** True if both cannot exist. Branches are files, on a disk that may ignore letter case. */

@@ -1,12 +1,12 @@
-// The steps of a goal that need no agent: saving its owner's files as a commit, checking it, and merging it with the tip.
+// The steps of a goal that need no agent: saving its owner's files as a commit, and checking it.
 
-import { baseOf, commitMessage, headOf } from "../../core/goal/commits.ts";
+import { baseOf, commitMessage } from "../../core/goal/commits.ts";
 import type { GoalResult } from "../../core/plan/commands.ts";
 import type { Goal, Plan, Saved, Snapshot } from "../../core/plan/state.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import { type Committer, makeLandingCommit } from "./landing-commit.ts";
 import type { CheckTools } from "./perform-runs.ts";
-import { proveGoal, proveMerge } from "./prove-goal.ts";
+import { proveGoal } from "./prove-goal.ts";
 
 export interface NewSnapshot {
   tree: string;
@@ -17,7 +17,7 @@ export interface NewSnapshot {
   ref: string;
 }
 
-type Saver = Committer & Pick<Mirror, "treeOf">;
+export type Saver = Committer & Pick<Mirror, "treeOf">;
 
 /** Files and a message that are as they were last saved keep their commit, and with it their proof and approval. */
 export async function saveFiles(mirror: Saver, plan: Plan, goal: Goal, files: NewSnapshot): Promise<Saved> {
@@ -28,35 +28,22 @@ export async function saveFiles(mirror: Saver, plan: Plan, goal: Goal, files: Ne
 }
 
 /** Work that changes nothing makes no commit: its snapshot is the parent. */
-async function squash(mirror: Saver, plan: Plan, goal: Goal, files: NewSnapshot, edited?: string): Promise<Snapshot> {
+export async function squash(
+  mirror: Saver,
+  plan: Plan,
+  goal: Goal,
+  files: NewSnapshot,
+  edited?: string,
+): Promise<Snapshot> {
   const { tree, parent, message: own, ref } = files;
-  if (tree === (await mirror.treeOf(parent))) return { tree, commit: parent };
+  const parents = goal.sync?.merge?.parents ?? [parent];
+  const rewordsMerge = parents.length > 1 && (edited ?? own) !== undefined;
+  if (!rewordsMerge && tree === (await mirror.treeOf(parent))) return { tree, commit: parent };
   const message = edited ?? commitMessage(plan, goal, own);
-  const commit = await makeLandingCommit(mirror, plan, { tree, parents: [parent], message, ref });
+  const commit = await makeLandingCommit(mirror, plan, { tree, parents, message, ref });
   return { tree, commit, ...(own && { message: own }) };
 }
 
 export async function checkWork(tools: CheckTools, plan: Plan, goal: Goal): Promise<GoalResult> {
   return { type: "checked", proof: await proveGoal(tools, plan, goal) };
-}
-
-export async function mergeWithTip(
-  mirror: Saver & Pick<Mirror, "merge">,
-  tools: CheckTools,
-  plan: Plan,
-  goal: Goal,
-  ref: string,
-): Promise<GoalResult> {
-  const onto = plan.tip;
-  const { tree, conflicts } = await mirror.merge(headOf(plan, goal), onto);
-  // As in a rebase, the hooks do not run again on work that still applies. What they made of its message is kept.
-  const { passedHooks, editedMessage } = (conflicts.length === 0 && goal.snapshot) || {};
-  const files = { tree, parent: onto, message: goal.commitMessage, ref };
-  const snapshot = {
-    ...(await squash(mirror, plan, goal, files, editedMessage)),
-    ...(passedHooks && { passedHooks }),
-    ...(editedMessage && { editedMessage }),
-  };
-  const proof = conflicts.length > 0 ? null : await proveMerge(tools, plan, goal, snapshot.commit);
-  return { type: "merged", onto, snapshot, conflicts, proof };
 }

@@ -3,7 +3,7 @@
 import { Failure } from "../../core/errors.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import { changesToHooks } from "../../core/goal/hooks.ts";
-import type { Goal, Plan } from "../../core/plan/state.ts";
+import type { Goal, Plan, Sync } from "../../core/plan/state.ts";
 import { currentProof, evidenceFor, passed, proves } from "../../core/proof/evidence.ts";
 import { withoutRestored } from "../../core/proof/landed-changes.ts";
 import { type BeforeAndAfter, judgeLostTests, owesRunOnBase } from "../../core/proof/lost-tests.ts";
@@ -21,7 +21,7 @@ import {
 } from "../../core/proof/runs.ts";
 import type { CheckRun, Comparison, Evidence, Probing, Proof } from "../../core/proof/state.ts";
 import { compare, comparisonsOf, type Tested } from "../../core/proof/strength.ts";
-import type { TestReport } from "../../core/proof/test-results.ts";
+import { type TestReport, testsWith, withoutTests } from "../../core/proof/test-results.ts";
 import { groupBy } from "../../system/group-by.ts";
 import { type CheckTools, performRun } from "./perform-runs.ts";
 
@@ -49,8 +49,14 @@ export async function proveGoal(tools: CheckTools, plan: Plan, goal: Goal): Prom
 }
 
 /** Work that was merged with the tip keeps what it had shown, and its hints. */
-export async function proveMerge(tools: CheckTools, plan: Plan, goal: Goal, commit: string): Promise<Proof> {
-  const work = { tools, plan, goal, base: plan.tip, commit };
+export async function proveMerge(
+  tools: CheckTools,
+  plan: Plan,
+  goal: Goal,
+  base: string,
+  commit: string,
+): Promise<Proof> {
+  const work = { tools, plan, goal, base, commit };
   const owed = goalRun(plan, goal, commit, { merged: true });
   const [run, guarded] = await all([performRun(tools, owed), findGuarded(work)]);
   const probing = currentProof(goal)?.probing;
@@ -121,16 +127,32 @@ async function judgeTests(
 
 /** A check's tests on the base, where that is known. Otherwise those of its run without the change. */
 async function testsBefore(
-  { tools, base }: Work,
+  work: Work,
   command: string,
   after: TestReport,
   testsOnly: TestsOnly | null,
 ): Promise<TestReport | null> {
+  const { tools, goal, base } = work;
   const onBase = await tools.earlier(base, command);
+  if (!onBase && goal.sync) return testsOfBothSides(work, goal.sync, command);
   const known = onBase ?? (testsOnly && (await tools.earlier(testsOnly.commit, command)));
   const report = known && (await tools.reportOf(known));
   if (onBase || !known || !owesRunOnBase({ evidence: known, report }, after)) return report;
-  const [evidence] = (await performRun(tools, runWithout({ commit: base, paths: [] }, [command]))).evidence;
+  return testsOn(tools, base, command);
+}
+
+/** A merge with conflicts cannot be run. Its resolution must keep each test that passes on both of its sides. */
+async function testsOfBothSides({ tools, goal }: Work, sync: Sync, command: string): Promise<TestReport | null> {
+  const ours = goal.base === null ? null : await testsOn(tools, goal.base, command);
+  const theirs = ours && (await testsOn(tools, sync.commit, command));
+  if (!ours || !theirs) return null;
+  const passing = testsWith("passed", ours);
+  return { ...ours, tests: withoutTests(passing, withoutTests(passing, testsWith("passed", theirs))) };
+}
+
+/** An earlier run on the same files serves. */
+async function testsOn(tools: CheckTools, commit: string, command: string): Promise<TestReport | null> {
+  const [evidence] = (await performRun(tools, runWithout({ commit, paths: [] }, [command]))).evidence;
   return evidence ? tools.reportOf(evidence) : null;
 }
 

@@ -37,7 +37,9 @@ export async function findBranch(mirror: Mirror, plan: Plan): Promise<{ tip: str
   const tip = plan.branch.at === null ? null : ((await mirror.branches()).get(plan.branch.name) ?? null);
   const changed = tip === plan.branch.at || tip === plan.tip ? null : tip;
   if (changed)
-    await (mirror.origin ? mirror.obtain([changed]) : mirror.adopt(changed, `${plan.id}/verified/${changed}`));
+    await (mirror.origin
+      ? mirror.obtain([changed])
+      : mirror.adopt(changed, `${plan.id}/verified/${changed}`, { withHistory: true }));
   return { tip, changed };
 }
 

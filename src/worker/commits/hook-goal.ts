@@ -1,6 +1,7 @@
 // Runs the repository's hooks on a goal's commit, and makes a new commit of what they changed.
 
 import { baseOf, headOf } from "../../core/goal/commits.ts";
+import { hooksFor } from "../../core/goal/hooks.ts";
 import type { GoalResult } from "../../core/plan/commands.ts";
 import type { Goal, Plan, Snapshot } from "../../core/plan/state.ts";
 import type { Evidence } from "../../core/proof/state.ts";
@@ -23,7 +24,7 @@ export async function hookGoal(
   // The user may have removed them since the plan began.
   const hooks = findHooks(await mirror.userSettings());
   const { refusal, ...left }: Hooked = hooks
-    ? await withHookRunner(context, plan, hooks, (runner) => runner.run(on, plan.hooks?.inForce ?? []))
+    ? await withHookRunner(context, plan, hooks, (runner) => runner.run(on, hooksFor(plan, goal)))
     : { ...saved, refusal: null };
   const { tree, parents, message } = left;
 

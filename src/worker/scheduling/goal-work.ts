@@ -13,11 +13,13 @@ import type { Assignment, Plan } from "../../core/plan/state.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import { BaseRun } from "../checks/base-run.ts";
 import { storingCheckTools } from "../checks/check-tools.ts";
-import { checkWork, mergeWithTip, saveFiles } from "../checks/goal-steps.ts";
+import { checkWork, saveFiles } from "../checks/goal-steps.ts";
+import { combine, mergeWithTip } from "../checks/merge-steps.ts";
 import { hookGoal } from "../commits/hook-goal.ts";
 import type { Uses } from "../context.ts";
 import { takeLease } from "../holder.ts";
 import { agentChooser } from "../logins/choose-agent.ts";
+import { takeInOwnBranch } from "../own-branch.ts";
 import { ownerTurn, type TurnContext, throwawayTurn } from "../turns/goal-turn.ts";
 import { OwnerWorkspace } from "../turns/owner-workspace.ts";
 import { faultIn, haltPlan, isOfThisMachine } from "./faults.ts";
@@ -44,6 +46,8 @@ export async function workOnGoal(
   const workspace = new OwnerWorkspace(context);
   const baseRun = new BaseRun(context);
   try {
+    // The user may have mended something there before they answered a question, or resumed the plan.
+    if (!driver.signal.aborted && (await takeInOwnBranch(driver, plan))) ({ plan, revision } = await plans.read(id));
     for (; holds(plan, fence); { plan, revision } = await plans.read(id)) {
       const goal = goalOrPlanning(plan, goalId);
       const work = workOf(plan, goal);
@@ -106,7 +110,7 @@ async function perform(
   { kind }: GoalWork,
   { workspace, baseRun }: { workspace: OwnerWorkspace; baseRun: BaseRun },
 ): Promise<boolean> {
-  const role = roleAt(goal.step);
+  const role = kind === "turn" && roleAt(goal.step);
   if (role) {
     const choice = await agentChooser(context, plan)(goal, role);
     if ("wait" in choice) return false;
@@ -123,6 +127,9 @@ async function perform(
     const { tree, ...leftOut } = await workspace.save(plan, goal);
     const files = { tree, parent: baseOf(plan, goal), message: goal.commitMessage, ref };
     result = { type: "saved", ...(await saveFiles(context.mirror, plan, goal, files)), ...leftOut };
+  } else if (kind === "combine") {
+    await baseRun.stop();
+    result = await combine(context.mirror, plan, goal, ref);
   } else {
     const tools = storingCheckTools(context, plan);
     await baseRun.finish(tools, plan, goal, context.signal);

@@ -2,6 +2,7 @@
 
 import { findGaps } from "../../checkouts/gaps.ts";
 import { Failure } from "../../core/errors.ts";
+import { commitsOnBranch } from "../../core/goal/sync-state.ts";
 import type { PlanResult } from "../../core/plan/commands.ts";
 import { isPlanning } from "../../core/plan/find-goals.ts";
 import { checkFence } from "../../core/plan/leases.ts";
@@ -16,6 +17,7 @@ import { refuseIfOnlyConfined } from "../checks/only-confined.ts";
 import { performRun, provePlan } from "../checks/perform-runs.ts";
 import { tryCommitting } from "../commits/try-committing.ts";
 import type { Uses } from "../context.ts";
+import { takeInOwnBranch } from "../own-branch.ts";
 
 type PlanContext = CheckContext & Uses<"fence" | "confirmRedBase" | "unmasked" | "secrets">;
 
@@ -24,7 +26,8 @@ export async function workOnPlan(context: PlanContext, id: string, kind: PlanWor
   if (next(plan)[0]?.kind !== kind) return;
   await context.mirror.obtain([plan.tip]);
   const perform = { baseline, publish, final }[kind];
-  await context.store.plans.commit(id, { ...(await perform(context, plan)), fence: context.fence });
+  const result = await perform(context, plan);
+  if (result) await context.store.plans.commit(id, { ...result, fence: context.fence });
 }
 
 async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
@@ -50,17 +53,23 @@ async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
   return { type: "baselined", run, notices, ...committing };
 }
 
-async function publish({ mirror, store, fence }: Uses<"mirror" | "store" | "fence">, plan: Plan): Promise<PlanResult> {
+/** Null if the branch has commits of the user's, which the plan takes in first. */
+async function publish(context: Uses<"mirror" | "store" | "fence">, plan: Plan): Promise<PlanResult | null> {
+  const { mirror, store, fence } = context;
   const { name, at } = plan.branch;
-  const ours = at === null ? [] : [plan.base, ...plan.landed.map(({ commit }) => commit)];
+  const ours = at === null ? [] : commitsOnBranch(plan);
   // The swap alone would let a holder that was replaced bring back a branch which the user has deleted since.
   const confirm = async (): Promise<void> => checkFence((await store.plans.read(plan.id)).plan, fence);
   const result = await mirror.publish(name, plan.tip, ours, { at, confirm });
   if (result === "moved") return { type: "published", commit: plan.tip };
+  if (result === "foreign" && (await takeInOwnBranch(context, plan))) return null;
   const taken = [...(await mirror.branches()).keys(), name];
   return { type: "rebranched", because: result, name: nameBeside(taken, `steadyhand/${plan.id}`) };
 }
 
-async function final(context: PlanContext, plan: Plan): Promise<PlanResult> {
-  return { type: "finished", run: await provePlan(storingCheckTools(context, plan), plan) };
+/** Null if the user has committed to the branch, before the run or during it, so that the plan is not finished yet. */
+async function final(context: PlanContext, plan: Plan): Promise<PlanResult | null> {
+  if (await takeInOwnBranch(context, plan)) return null;
+  const run = await provePlan(storingCheckTools(context, plan), plan);
+  return (await takeInOwnBranch(context, plan)) ? null : { type: "finished", run };
 }

@@ -1,0 +1,64 @@
+// A sync brings somebody else's commits into a plan. It is a goal, so that checks, review and bounds hold as for any.
+
+import { Failure } from "../errors.ts";
+import type { PlanChange } from "../plan/change.ts";
+import type { Incoming } from "../plan/commands.ts";
+import { createGoal } from "../plan/create.ts";
+import { isPlanning } from "../plan/find-goals.ts";
+import { goalIdAt } from "../plan/outline.ts";
+import type { Goal, Plan } from "../plan/state.ts";
+import { paragraphs, shortCommit } from "../words.ts";
+import { branchesOf, isKnownCommit, isOpenSync } from "./sync-state.ts";
+
+export function takesOutsideWork(plan: Plan): boolean {
+  return plan.phase.kind !== "draft" && plan.phase.kind !== "cancelled" && !isPlanning(plan);
+}
+
+export function requireTakesOutsideWork(plan: Plan): void {
+  if (takesOutsideWork(plan)) return;
+  const why =
+    plan.phase.kind === "cancelled"
+      ? "is cancelled. `steadyhand run` makes a new one."
+      : `has not started. \`steadyhand plan --replace --plan ${plan.id}\` makes it again on your latest commit.`;
+  throw new Failure("WRONG_STATE", `Plan ${plan.id} ${why}`);
+}
+
+/** Adds a goal for work that no brief asked for. A finished plan goes on for it. */
+export function addOutsideGoal(change: PlanChange, title: string, objective: string): Goal {
+  const { plan, now } = change;
+  const goal = createGoal(goalIdAt(plan.goals.length), { title, objective, criteria: [], after: [] }, [], now);
+  goal.criteria = [];
+  plan.goals.push(goal);
+  plan.final = plan.question = null;
+  if (plan.phase.kind === "done") plan.phase = { kind: "active" };
+  change.log("goal.added", goal, `Added a goal: ${title}.`);
+  return goal;
+}
+
+/** The user asks for a branch to be brought in. From then on it is the one that the plan follows. */
+export function syncWithBranch(change: PlanChange, incoming: Incoming): void {
+  const { plan } = change;
+  requireTakesOutsideWork(plan);
+  if (plan.goals.some((goal) => goal.sync?.commit === incoming.commit && goal.step.kind !== "cancelled")) return;
+  const isOwn = branchesOf(plan).some(({ name }) => name === incoming.branch);
+  if (!isOwn) plan.startBranch = incoming.branch;
+  addSync(change, incoming, isOwn);
+}
+
+/** The user has committed to the plan's own branch. A commit whose sync they dropped is not brought in again. */
+export function syncWithOwnBranch(change: PlanChange, incoming: Incoming): void {
+  if (takesOutsideWork(change.plan) && !isKnownCommit(change.plan, incoming.commit)) addSync(change, incoming, true);
+}
+
+function addSync(change: PlanChange, { branch, commit }: Incoming, isOwn: boolean): void {
+  const earlier = change.plan.goals.filter(isOpenSync).map(({ id }) => id);
+  const objective = paragraphs(
+    `${branch} has new commits, up to ${shortCommit(commit)}. steadyhand has merged them with the plan's work, and ` +
+      "the base of this goal is the result, with markers wherever the two conflict.",
+    "Resolve each conflict, and mend whatever check the merge broke. Keep what both sides meant to do, and change " +
+      "nothing else.",
+  );
+  const goal = addOutsideGoal(change, `Merge ${branch}`, objective);
+  goal.after = earlier.slice(-1);
+  goal.sync = { branch, commit, isOwn, merge: null };
+}

@@ -1,0 +1,50 @@
+// Tells whether the branch that a plan started from has moved on, or the user has committed to the plan's own.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { branchesOf, isKnownCommit, isOpenSync, syncedBase } from "../core/goal/sync-state.ts";
+import type { Notice, Plan } from "../core/plan/state.ts";
+import type { PlanView } from "../core/views/status.ts";
+import { count } from "../core/words.ts";
+import { isAncestor, resolveBranch, userGit } from "../git/repository/read.ts";
+import { hasAllWork } from "./merged-into.ts";
+
+/** Adds a notice for each such branch. A repository that cannot be read here has none. */
+export async function withMovedBranches(view: PlanView, plan: Plan): Promise<PlanView> {
+  if (plan.phase.kind === "cancelled" || plan.phase.kind === "draft") return view;
+  const own = plan.repo.origin ? [] : branchesOf(plan).map((branch) => ownBranchNotice(plan, branch));
+  const found = await Promise.all([startBranchNotice(plan), ...own].map((notice) => notice.catch(() => null)));
+  return { ...view, notices: [...found.flatMap((notice) => notice ?? []), ...view.notices] };
+}
+
+async function startBranchNotice(plan: Plan): Promise<Notice | null> {
+  const { id, startBranch: name, repo } = plan;
+  const known = plan.goals.findLast((goal) => isOpenSync(goal) && !goal.sync?.isOwn)?.sync?.commit ?? syncedBase(plan);
+  const commit = name && (await unlessAt(repo.path, name, known));
+  if (!commit) return null;
+  // Once the user has merged the plan, their branch is ahead of it for good.
+  if (plan.phase.kind === "done" && (await hasAllWork(plan, commit))) return null;
+  const { commitsAhead } = await import("./remote.ts");
+  const ahead = await commitsAhead(repo.path, commit, known, plan.branch.at ?? known);
+  if (ahead === 0) return null;
+  const text = `${name} has moved on, by ${count(ahead, "commit")}. \`steadyhand sync ${id}\` brings it into the plan.`;
+  return { kind: "moved", goal: null, paths: [], text };
+}
+
+async function ownBranchNotice(plan: Plan, { name, at }: Plan["branch"]): Promise<Notice | null> {
+  const commit = at && (await unlessAt(plan.repo.path, name, at));
+  if (!at || !commit || isKnownCommit(plan, commit)) return null;
+  const text = (await isAncestor(userGit(plan.repo.path), at, commit))
+    ? `${name} has commits of yours that the plan has not checked. \`steadyhand sync ${plan.id}\` takes them in.`
+    : `${name} was rewritten, and the plan does not have that. \`steadyhand sync ${plan.id} --from ${name}\` merges it in.`;
+  return { kind: "moved", goal: null, paths: [], text };
+}
+
+/** The branch's commit, or null if that is `known`. Mostly the ref's own file says so, which spares `status` a start of git. */
+async function unlessAt(root: string, branch: string, known: string): Promise<string | null> {
+  try {
+    if (readFileSync(join(root, ".git/refs/heads", branch), "utf8") === `${known}\n`) return null;
+  } catch {} // it is packed, or kept elsewhere
+  const commit = await resolveBranch(userGit(root), branch);
+  return commit === known ? null : commit;
+}
