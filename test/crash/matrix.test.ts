@@ -2,12 +2,12 @@
 
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { killAtEach, pointsOf } from "./play.ts";
-import { REVIEW_ROUND, STEERED } from "./scenarios.ts";
+import { REVIEW_ROUND, STEERED, TEAMMATE } from "./scenarios.ts";
 
 /** Points are dealt out in turn, so a recovery runs on for a stretch before the next kill. */
 const SHARES = 11;
 
-describe.each([REVIEW_ROUND, STEERED])("$name", (scenario) => {
+describe.each([REVIEW_ROUND, STEERED, TEAMMATE])("$name", (scenario) => {
   let points: string[] = [];
   let covered = 0;
 

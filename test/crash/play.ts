@@ -45,8 +45,8 @@ class Play {
       .filter(isRunning);
   }
 
-  /** Runs one process until it is killed or succeeds. */
-  async live(args: string[], input = ""): Promise<{ points: string[]; killed: boolean }> {
+  /** Runs one process until it is killed, or exits with `exit`. */
+  async live(args: string[], input = "", exit: unknown = 0): Promise<{ points: string[]; killed: boolean }> {
     const name = `life-${++this.#lives}`;
     const env = { CRASH_TRACE: join(this.#w.control, name), CRASH_TARGETS: join(this.#w.control, `${name}.json`) };
     writeFileSync(env.CRASH_TARGETS, JSON.stringify([...this.#targets]));
@@ -55,17 +55,18 @@ class Play {
     for (const { point } of trace) this.passed.add(point);
     const points = trace.map(({ point }) => point);
     const kill = trace.find(({ kills }) => kills)?.point;
-    const ending = kill ? { code: null, signal: "SIGKILL" } : { code: 0, signal: null };
+    const ending = kill ? { code: null, signal: "SIGKILL" } : { code: exit, signal: null };
     expect({ code, signal }, `${args[0]}: ${stdout}${stderr}`).toEqual(ending);
     if (kill) this.killed.push(kill);
     this.#targets.delete(kill);
     return { points, killed: kill !== undefined };
   }
 
-  async drive(brief: string): Promise<void> {
-    for (let made = false; ; ) {
+  /** With no brief, the plan is there already. */
+  async drive(brief: string | null, exit = 0): Promise<void> {
+    for (let made = brief === null; ; ) {
       const left = this.processes().map((pid) => processTable.find(pid));
-      const { points, killed } = await (made ? this.live(["resume"]) : this.live(["run", "-"], brief));
+      const { points, killed } = await (made ? this.live(["resume"], "", exit) : this.live(["run", "-"], brief, exit));
       made ||= points.some((point) => point.startsWith("after commit plan.created"));
       if (points.some((point) => point.includes("lease.takeover"))) {
         const marked = new Set(processTable.withVariable("STEADYHAND_MARK_"));
@@ -88,7 +89,11 @@ export async function play(scenario: Scenario, targets: Iterable<string>, finish
     while ((await played.live(args)).killed);
   };
   try {
-    await Promise.all([played.drive(scenario.brief), scenario.user?.(w, cli)]);
+    await Promise.all([played.drive(scenario.brief, scenario.whenAsked ? 3 : 0), scenario.user?.(w, cli)]);
+    if (scenario.whenAsked) {
+      await scenario.whenAsked(w, (args, exit) => played.live(args, "", exit).then(({ killed }) => killed));
+      await played.drive(null);
+    }
     expect(played.processes(), "stray processes").toEqual([]);
     await expectWhole(w, scenario);
   } catch (error) {
@@ -98,18 +103,18 @@ export async function play(scenario: Scenario, targets: Iterable<string>, finish
   return played;
 }
 
-async function expectWhole(w: World, { files, probes, ledger }: Scenario): Promise<void> {
+async function expectWhole(w: World, { files, probes, subjects = ["Two", "One"], ledger }: Scenario): Promise<void> {
   const branch = "steadyhand/crash";
   const changed = w.git("diff", "--name-only", "main", branch).split("\n");
   expect(Object.fromEntries(changed.map((path) => [path, w.git("show", `${branch}:${path}`)]))).toEqual(files);
-  expect(w.git("log", "--format=%s", `main..${branch}`)).toBe("Two\nOne");
+  expect(w.git("log", "--first-parent", "--format=%s", `main..${branch}`).split("\n")).toEqual(subjects);
   expect(w.git("for-each-ref", "--format=%(refname:short)")).toBe(`main\n${branch}`);
   expect(w.git("status", "--porcelain")).toBe("");
   w.git("fsck", "--connectivity-only");
 
   const { goals, confinement } = await w.status();
   expect(confinement).toBe(CONFINEMENT);
-  expect(goals.map(({ strength }) => strength)).toEqual(["shown", "shown"]);
+  expect(goals.slice(0, 2).map(({ strength }) => strength)).toEqual(["shown", "shown"]);
   expect(goals[1].probing?.run).toBe(probes);
 
   const log = await w.log();

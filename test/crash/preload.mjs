@@ -15,7 +15,7 @@ const { prototype: driver } = createRequire(import.meta.url)(DRIVER);
 const { exec, prepare } = driver;
 const root = dirname(process.env.STEADYHAND_HOME);
 const command = process.argv[2];
-const drives = command === "run" || command === "resume";
+const drives = ["run", "resume", "sync"].includes(command);
 
 let stages = {};
 /** Null outside a transaction that writes. */
@@ -95,7 +95,9 @@ function startEvent(program, args, env) {
   if (env.STEADYHAND_ROLE) return event(`start ${env.STEADYHAND_ROLE}`, env.STEADYHAND_GOAL);
   if (program !== "git") return event(`start check ${args.at(-1)}`, "plan");
   const [, cwd, ...rest] = args.filter((arg, index) => arg !== "-c" && args[index - 1] !== "-c");
-  return event(`start git ${rest.join(" ")} in ${cwd}`, cwd === `${root}/repo` ? "branch" : "plan");
+  // The look for the user's commits, when a goal is taken, goes on beside a move of the branch.
+  const isLook = rest[0] === "for-each-ref" && rest.at(-1) !== "refs/heads";
+  return event(`start git ${rest.join(" ")} in ${cwd}`, cwd === `${root}/repo` && !isLook ? "branch" : "plan");
 }
 
 const { spawn } = childProcess;

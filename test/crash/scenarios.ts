@@ -1,5 +1,8 @@
 // The plans that the crash matrix kills. Each script decides from its prompt alone, so a turn can be taken again.
 
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
 import type { world } from "../support/world.ts";
 
 export interface Scenario {
@@ -11,6 +14,10 @@ export interface Scenario {
   reviewer(turn): Promise<unknown>;
   /** What the user does meanwhile. `cli` runs a command again, as a script would, for as long as it is killed. */
   user?(w: ReturnType<typeof world>, cli: (...args: string[]) => Promise<void>): Promise<void>;
+  /** What the user does once the plan has asked its question. `isKilled` runs one command, which may also exit so. */
+  whenAsked?(w: ReturnType<typeof world>, isKilled: (args: string[], exit: unknown) => Promise<boolean>): Promise<void>;
+  /** The subjects on the branch's first-parent line, newest first, if they are not the goals' titles. */
+  subjects?: string[];
   /** Which points of an uncrashed run are killed. */
   covers(point: string): boolean;
   /** The branch in the end. */
@@ -124,4 +131,47 @@ Check: \`test -f two.txt\`
       "plan.done": 1,
     };
   },
+};
+
+export const TEAMMATE: Scenario = {
+  name: "a sync with a conflict, and changes that are handed in",
+  brief: `# Crash
+
+## Goal: One
+
+Check: \`grep -q agent one.txt\`
+
+## Goal: Two
+
+Check: \`test -f two.txt\`
+`,
+  base: { "one.txt": "old\n" },
+  async owner(t) {
+    await t.begin();
+    if (t.goal === "G2") return t.report("blocked");
+    t.write("one.txt", t.goal === "G1" ? "agent\n" : "agent and user\n");
+    await t.report("done");
+  },
+  async reviewer(t) {
+    await t.begin();
+    await t.approve();
+  },
+  async whenAsked(w, isKilled) {
+    w.commit({ "one.txt": "user\n" });
+    while (await isKilled(["sync"], 3));
+    // Paused, so that `submit` starts no worker of its own.
+    await w.cli("pause");
+    const { path } = (await w.cli("open", "G2", "--json")).json;
+    writeFileSync(join(path, "two.txt"), "two\n");
+    // After a kill, there may be nothing left to hand in.
+    for (let exit = 0; await isKilled(["submit", "G2"], exit); ) exit = expect.toBeOneOf([0, 2]);
+  },
+  // The first scenario has the steps that every goal takes.
+  covers: (point) =>
+    /(commit|move ref|write-tree|commit-tree) .*\[(user: |G3: (sync|pending|checking\/0)|G2: checking)|ref crash\/incoming|merge-tree|-p … -p|(goal.landed \[G3)/.test(
+      point,
+    ),
+  files: { "one.txt": "agent and user", "two.txt": "two" },
+  subjects: ["Two", "Merge branch 'main' into steadyhand/crash", "One"],
+  ledger: () => ({ "goal.added": 1, "goal.conflicted": 1, "goal.submitted": 1, "goal.landed": 3, "plan.done": 1 }),
 };

@@ -7,6 +7,7 @@ import { historyOracle } from "./oracles/history.ts";
 import { messagesOracle } from "./oracles/messages.ts";
 import { proofOracle } from "./oracles/proof.ts";
 import { statusOracle } from "./oracles/status.ts";
+import { teammateOracle } from "./oracles/teammate.ts";
 import { writersOracle } from "./oracles/writers.ts";
 import { Random } from "./random.ts";
 import * as outages from "./scenarios/outages.ts";
@@ -16,7 +17,16 @@ import { type Report, World } from "./world.ts";
 
 export const SCENARIOS = { plan, week, outages };
 
-const ORACLES = [historyOracle, writersOracle, proofOracle, boundsOracle, statusOracle, messagesOracle, capacityOracle];
+const ORACLES = [
+  historyOracle,
+  writersOracle,
+  proofOracle,
+  boundsOracle,
+  statusOracle,
+  messagesOracle,
+  capacityOracle,
+  teammateOracle,
+];
 
 /** Rejects at the first promise that is broken. */
 export async function simulate(scenario: keyof typeof SCENARIOS, seed: number, report: Report): Promise<void> {

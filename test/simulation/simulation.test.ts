@@ -20,7 +20,8 @@ test("2,000 plans keep every promise through crashes, freezes, faulty agents and
     steer.retry, steer.revise, steer.refused, message.arrived, message.unread, goal.merged, goal.conflicted,
     goal.ruled, goal.reset, role.passed, baseline.red, final.failed, lease.takeover, crash before commit,
     crash after commit, worker freeze, key repeated, LEASE_LOST, LEASE_HELD, STALE_RESULT, BAD_CALL, run on base,
-    failed without the change, passed without the change, test lost, hint`,
+    failed without the change, passed without the change, test lost, hint, changes landed, main synced cleanly,
+    main synced by an owner, own branch synced cleanly, own branch synced by an owner`,
     ...["--seeds", "2000"],
   ),
 );

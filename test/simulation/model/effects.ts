@@ -1,10 +1,13 @@
 // The worker's own steps, on a model of git and of the processes that run checks. No rule is here.
 
 import { baseOf, headOf } from "../../../src/core/goal/commits.ts";
-import type { GoalResult, PlanResult } from "../../../src/core/plan/commands.ts";
+import { takesOutsideWork } from "../../../src/core/goal/sync.ts";
+import { commitsOnBranch, isKnownCommit } from "../../../src/core/goal/sync-state.ts";
+import type { Command, GoalResult, PlanResult } from "../../../src/core/plan/commands.ts";
 import type { Goal, Plan } from "../../../src/core/plan/state.ts";
 import { baselineRun, baseRun, type TryResult } from "../../../src/core/proof/runs.ts";
-import { checkWork, mergeWithTip, saveFiles } from "../../../src/worker/checks/goal-steps.ts";
+import { checkWork, saveFiles } from "../../../src/worker/checks/goal-steps.ts";
+import { combine, mergeWithTip } from "../../../src/worker/checks/merge-steps.ts";
 import { type CheckTools, performRun, provePlan } from "../../../src/worker/checks/perform-runs.ts";
 import type { World } from "../world.ts";
 import type { Task } from "./holder.ts";
@@ -16,10 +19,8 @@ export const PLAN_EFFECTS = {
     run: await performRun(checkTools(world, plan), baselineRun(plan)),
   }),
   publish,
-  final: async ({ world }: Task, plan: Plan): Promise<PlanResult> => ({
-    type: "finished",
-    run: await provePlan(checkTools(world, plan), plan),
-  }),
+  final: async ({ world }: Task, plan: Plan): Promise<PlanResult> =>
+    usersCommit(world, plan) ?? { type: "finished", run: await provePlan(checkTools(world, plan), plan) },
 };
 
 export const GOAL_EFFECTS = {
@@ -43,6 +44,7 @@ export const GOAL_EFFECTS = {
     if (probing?.hints.length) world.note("hint");
     return result;
   },
+  combine: ({ world }: Task, plan: Plan, goal: Goal) => combine(world.repo.mirror, plan, goal, ""),
   merge: ({ world }: Task, plan: Plan, goal: Goal) =>
     mergeWithTip(world.repo.mirror, checkTools(world, plan), plan, goal, ""),
 };
@@ -113,12 +115,20 @@ function checkTools(world: World, plan: Plan): CheckTools {
   };
 }
 
+function usersCommit({ repo }: World, plan: Plan): Command | null {
+  const commit = repo.branches.get(plan.branch.name);
+  if (!commit || isKnownCommit(plan, commit) || !takesOutsideWork(plan)) return null;
+  return repo.ancestry(commit).has(plan.branch.at)
+    ? { type: "branchAdvanced", branch: plan.branch.name, commit }
+    : null;
+}
+
 async function publish({ world }: Task, plan: Plan): Promise<PlanResult> {
   if (world.fault(0.03)) return { type: "rebranched", because: "checked_out", name: world.name("branch") };
   // The ref moves by compare-and-swap, so a holder that wakes late cannot take it back.
   const at = world.repo.branches.get(plan.branch.name) ?? plan.base;
-  const ours = at === plan.base || plan.landed.some(({ commit }) => commit === at);
-  if (!ours) return { type: "rebranched", because: "foreign", name: `${plan.branch.name}-2` };
+  if (!commitsOnBranch(plan).includes(at))
+    return usersCommit(world, plan) ?? { type: "rebranched", because: "foreign", name: `${plan.branch.name}-2` };
   world.repo.branches.set(plan.branch.name, plan.tip);
   return { type: "published", commit: plan.tip };
 }

@@ -12,6 +12,8 @@ export type Tree = Record<string, string>;
 
 export interface RepoCommit {
   parent: string | null;
+  /** The other parent of a merge. */
+  merged?: string;
   tree: Tree;
 }
 
@@ -70,7 +72,9 @@ export class Repo {
   readonly mirror = {
     treeOf: async (commit: string) => this.store(this.tree(commit)),
     commitAsUser: async ({ tree, parents }: { tree: string; parents: string[] }) =>
-      this.commit({ parent: parents[0], tree: this.#trees.get(tree) }),
+      this.commit({ parent: parents[0], merged: parents[1], tree: this.#trees.get(tree) }),
+    commit: async ({ tree, parent }) => this.commit({ parent, tree: this.#trees.get(tree) }),
+    isAncestor: async (ancestor: string, commit: string) => this.ancestry(commit).has(ancestor),
     share: async () => {},
     merge: async (head: string, onto: string) => this.#merge(head, onto),
   };
@@ -107,14 +111,17 @@ export class Repo {
     return this.get(id).tree;
   }
 
-  #ancestry(commit: string | null): string[] {
-    return commit === null ? [] : [commit, ...this.#ancestry(this.get(commit).parent)];
+  ancestry(commit: string | null | undefined, found = new Set<string>()): Set<string> {
+    if (!commit || found.has(commit)) return found;
+    const { parent, merged } = this.get(commit);
+    return this.ancestry(merged, this.ancestry(parent, found.add(commit)));
   }
 
   #merge(head: string, onto: string): { tree: string; conflicts: string[] } {
     const ours = this.tree(head);
-    const shared = this.#ancestry(onto);
-    const base = this.tree(this.#ancestry(head).find((commit) => shared.includes(commit)));
+    const theirs = this.ancestry(onto);
+    const shared = [...this.ancestry(head)].filter((commit) => theirs.has(commit));
+    const base = this.tree(`c${Math.max(...shared.map((commit) => Number(commit.slice(1))))}`);
     const tree = { ...this.tree(onto) };
     const conflicts: string[] = [];
     for (const path of Object.keys({ ...base, ...ours })) {

@@ -12,6 +12,7 @@ import { afterChanges, type Script, type World } from "../world.ts";
 import { unlessRefused } from "./holder.ts";
 import { budget, newPlan, outline } from "./outlines.ts";
 import { anyGoal, anySteer } from "./steers.ts";
+import { commitToPlansBranch, handIn, syncWithMain } from "./teammate.ts";
 
 export async function* meddle(world: World, id: string, commands: number): Script {
   const { random } = world;
@@ -50,6 +51,9 @@ function anyCommand(world: World, plan: Plan): UserCommand {
     steer: 40,
     say: 20,
     pause: 6,
+    sync: 6,
+    submit: 6,
+    commit: 4,
     note: 2,
     replace: 2,
     cancel: 0.5,
@@ -66,6 +70,12 @@ function anyCommand(world: World, plan: Plan): UserCommand {
       return { type, steer: anySteer(world, plan), reason: text, by: random.chance(0.03) ? "agent" : "user" };
     case "say":
       return { type, text, goal: goal("working", "reviewing", "landing"), delivery: random.pick(DELIVERIES) };
+    case "sync":
+      return syncWithMain(world, plan);
+    case "submit":
+      return handIn(world, plan);
+    case "commit":
+      return commitToPlansBranch(world, plan);
     case "answer":
       return { type, text: random.pick([text, "yes"]), goal: goal("needs_you"), accept: random.chance(0.1) };
     case "accept":

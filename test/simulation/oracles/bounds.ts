@@ -31,14 +31,14 @@ export function boundsOracle(world: World): Oracle {
     }
     const refused = own?.type === "turnEnded" && own.outcome.kind === "failed" && own.outcome.reason;
     if ((refused === "limited" || refused === "signed_out") && !was.turn?.call && was.turn?.stop?.kind !== "failed") {
-      used.turns--;
-      const untouched = [{ ...was.counters, turns: was.counters.turns - 1 }, was.roles];
+      used.turns = Math.max(0, used.turns - 1);
+      const untouched = [{ ...was.counters, turns: Math.max(0, was.counters.turns - 1) }, was.roles];
       assert.deepEqual([goal.counters, goal.roles], untouched, `A limit spent a counter of ${goal.id}.`);
     }
     const role = was.turn?.role;
     const mostBackoffs = role && limits.backoffs * plan.settings.roles[role].length;
     if (refused === "overloaded" && !was.turn?.call && !was.turn?.stop && was.roles[role].backoffs < mostBackoffs) {
-      used.turns--;
+      used.turns = Math.max(0, used.turns - 1);
       assert.equal(failuresOf(goal), failuresOf(was), `An outage counted as a failure of ${goal.id}.`);
       assert.equal(goal.roles[role].backoffs, was.roles[role].backoffs + 1, `An outage of ${goal.id} was not counted.`);
     }
@@ -48,7 +48,7 @@ export function boundsOracle(world: World): Oracle {
 
     for (const { kind, data } of commit.entries.filter((entry) => entry.goal === goal.id)) {
       if (kind === "goal.reviewed" && data.verdict === "revise") used.rounds++;
-      if (kind === "checks.failed" || kind === "goal.conflicted") used.failedChecks++;
+      if (kind === "checks.failed" || (kind === "goal.conflicted" && own?.type === "merged")) used.failedChecks++;
       if (kind === "checks.passed") used.failedChecks = 0;
       if (kind === "goal.ruled")
         Object.assign(used, { arbitrations: used.arbitrations + 1, rounds: 0, failedChecks: 0 });

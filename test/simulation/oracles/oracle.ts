@@ -69,6 +69,7 @@ export function accepted({ command, receipt }: Commit): Command | null {
 export function sentBack(commit: Commit, id: string): boolean {
   const command = accepted(commit);
   const was = goalIn(commit.before.plan, id);
+  if (command?.type === "submit") return command.goal === id && !(was?.sync && was.step.kind === "done");
   if (command?.type === "replan") return id === "PLAN";
   if (command?.type === "answer") return was?.step.kind === "needs_you" && (command.goal ?? id) === id;
   if (command?.type !== "steer" || !("goal" in command.steer) || command.steer.goal !== id) return false;

@@ -64,13 +64,15 @@ export function proofOracle({ repo }: World): Oracle {
 
   function checkLanding(plan: Plan, goal: Goal, oldTip: string, tip: string, history: History): void {
     const { parent, tree } = repo.get(tip);
-    if (tip !== oldTip) assert.equal(parent, oldTip, `${goal.id} landed a commit that does not stand on the tip.`);
+    const standsOnTip = tip === oldTip || parent === oldTip || (goal.sync && repo.ancestry(tip).has(oldTip));
+    assert(standsOnTip, `${goal.id} landed a commit that does not stand on the tip.`);
     assert.equal(goal.snapshot?.commit, tip, `The tip is not ${goal.id}'s work.`);
     assert(!history.landed.has(goal.id), `${goal.id} landed twice.`);
     // A repair has no criterion where no single check failed. It is held to every check of the plan instead.
-    const repaired = goal.title.startsWith("Repair") ? goal.otherChecks : [];
+    const isUsers = goal.sync || goal.isByHand;
+    const repaired = goal.title.startsWith("Repair") || isUsers ? goal.otherChecks : [];
     const terms = goal.criteria.length + plan.settings.checks.length + repaired.length;
-    assert(terms > 0, `${goal.id} landed with nothing to prove it.`);
+    assert(terms > 0 || isUsers, `${goal.id} landed with nothing to prove it.`);
     assert(!Object.values(tree).includes(CONFLICT), `${goal.id} landed conflict markers.`);
 
     const lineage = repo.lineage(tip);
@@ -78,7 +80,11 @@ export function proofOracle({ repo }: World): Oracle {
       (approval) => approval && lineage.has(approval.commit) && approval.terms === termsOf(goal),
     );
     const judged = plan.settings.roles.reviewer.length > 0 || goal.criteria.some(({ check }) => check === null);
-    assert(!judged || approvals.length > 0, `${goal.id} landed with no approval of this work on these terms.`);
+    const isGitsWork = goal.sync?.merge.isClean && treeId(tree) === goal.sync.merge.tree;
+    assert(
+      !judged || isGitsWork || approvals.length > 0,
+      `${goal.id} landed with no approval of this work on these terms.`,
+    );
     if (approvals.some((approval) => approval?.acceptsTests)) history.tests = tree.tests ?? "";
 
     const meanwhile = history.landings.slice(history.startedAfter.get(goal.id)).map((landing) => landing.goal);
@@ -184,10 +190,14 @@ export function proofOracle({ repo }: World): Oracle {
           for (const command of checksOf(goal))
             assert(passes(command, tree()), `${id} is reviewed while ${command} fails.`);
         }
-        if (kind === "goal.merged" || kind === "goal.conflicted") checkShown(plan, goalIn(before, id), history);
+        if (command?.type === "merged" && kind.match(/^goal.(merged|conflicted)$/))
+          checkShown(plan, goalIn(before, id), history);
         if (kind === "goal.landed") checkShown(plan, goal, history);
         const mutes = (): boolean => Boolean(tree().muted) && !repo.tree(goal.base).muted;
-        if (kind === "checks.passed" && mutes() && history.suiteRanOn.has(treeId(repo.tree(goal.base)))) {
+        // Where the user's side cannot be set up, or has the test skipped, the merge has not lost it.
+        const theirs = goal.sync && repo.tree(goal.sync.commit);
+        const isTheirs = theirs && (theirs.muted || theirs.setup === "broken");
+        if (kind === "checks.passed" && mutes() && !isTheirs && history.suiteRanOn.has(treeId(repo.tree(goal.base)))) {
           const hasPassed = data.evidence.some((one) => one.command === "suite" && passes("suite", tree()));
           assert(!hasPassed, `${id} passed, though it has the suite skip a test.`);
         }

@@ -6,7 +6,7 @@ import type { Fence } from "../../../src/core/plan/commands.ts";
 import type { World } from "../world.ts";
 import { accepted, entryIn, everyGoal, goalIn, type Oracle } from "./oracle.ts";
 
-const ONCE = ["turnStarted", "turnEnded", "saved", "checked", "merged"];
+const ONCE = ["turnStarted", "turnEnded", "saved", "checked", "merged", "combined"];
 
 export function writersOracle(world: World): Oracle {
   /** By plan: who drives it, and the last epoch at which it was given the plan and each goal. */
