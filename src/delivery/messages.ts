@@ -25,19 +25,19 @@ export function mergeMessages(delivery: Delivery, into: string, given: string | 
 export async function squashMessages(delivery: Delivery, onto: string, given: string | undefined): Promise<string[]> {
   const { root, plan, commit } = delivery;
   const commits = await readCommits(userGit(root), ["--reverse", "--topo-order", "--no-merges", commit, `^${onto}`]);
-  const joined = joinMessages(commits.map(({ message }) => withoutOurTrailers(message)));
-  const titled = paragraphs(titleOf(delivery), joined);
-  const candidates = given ? [given] : commits.length === 1 ? [joined] : [titled, joined].filter(Boolean);
+  const messages = commits.map(({ message }) => withoutOurTrailers(message));
+  const titled = messages.length === 1 ? [] : [joinMessages([titleOf(delivery), ...messages])];
+  const candidates = given ? [given] : [...titled, joinMessages(messages)].filter(Boolean);
   return candidates.map((text) => withTrailers(text, [`Steadyhand-Plan: ${plan.id}`, ...copyTrailers(delivery)]));
 }
 
-/** Those who are credited are named once, at the end. */
+/** The first gives the subject. Those who are credited are named once, at the end. */
 export function joinMessages(messages: string[]): string {
   if (messages.length < 2) return messages[0] ?? "";
   const lines = messages.map((message) => message.split("\n"));
   const texts = lines.map((own) => own.filter((line) => !CREDIT.test(line)).join("\n"));
   const credits = new Set(lines.flat().filter((line) => CREDIT.test(line)));
-  return withTrailers(paragraphs(...texts.map((text) => text.trim())), [...credits]);
+  return withTrailers(paragraphs(...texts.map((text, index) => (index > 0 ? "* " : "") + text.trim())), [...credits]);
 }
 
 export function copyTrailers({ commit, part }: Delivery): string[] {
