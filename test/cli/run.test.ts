@@ -58,7 +58,7 @@ test("a brief becomes a branch with one proven, approved commit for each goal", 
     ],
   });
   expect(await w.status()).toEqual(json);
-  expect(w.git("log", "-1", "--format=%an%n%B", commits[0])).toContain("Test\nParse the file\n\nWrote the file of G1.");
+  expect(w.git("log", "-1", "--format=%an%n%B", commits[0])).toContain("Test\nParse the file\n\nSteadyhand-Plan:");
   expect(w.lines("suite"), "the base, one for each goal, and the final run").toHaveLength(4);
   expect(w.processes()).toEqual([]);
 });

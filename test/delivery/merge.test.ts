@@ -59,7 +59,7 @@ test("a branch that has moved gets the merge only if the checks pass on it, in a
   const { json } = await merge(w);
   expect(json).toMatchObject({ outcome: "merged", checksPassed: 2, commit: w.lines("on")[0] });
   expect([w.git("rev-parse", "main"), w.git("rev-parse", "main^@")]).toEqual([json.commit, parents]);
-  expect(w.git("log", "-1", "--format=%an: %s")).toBe("Test: Merge Work");
+  expect(w.git("log", "-1", "--format=%an: %s")).toBe("Test: Merge branch 'steadyhand/work' into main");
   expect(w.lines("where")[0]).toContain(w.home);
   expect([w.git("status", "--porcelain"), read(w, "G1")]).toEqual(["", "1\n"]);
 });

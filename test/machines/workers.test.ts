@@ -102,6 +102,22 @@ test("a goal that no worker can take names what each lacks, and goes on once one
   expect(w.turns().map(w.machineOf)).toEqual(["cloned"]);
 });
 
+test("a plan that was made where hooks run goes only to a worker that has hooks too", async () => {
+  const w = await team();
+  const hook = ['#!/bin/sh\necho "Seen-by: hook" >> "$1"\n', { mode: 0o755 }];
+  const inRepo = join(w.repo, ".git/hooks/commit-msg");
+  writeFileSync(inRepo, ...hook);
+  await w.queue(briefOf("One", 1));
+  const other = w.machine("other");
+  const clone = other.clone();
+  await other.worker({ args: ["--clone", clone] });
+  await until(async () => (await w.status()).goals[0].waiting?.reason.includes("Its git runs no hooks"));
+
+  writeFileSync(join(clone, ".git/hooks/commit-msg"), ...hook);
+  await w.logged("plan.done");
+  expect(w.atOrigin("log", "-1", "--format=%B", "steadyhand/one")).toContain("Seen-by: hook");
+});
+
 test("run refuses a repository with no origin or one out of reach, and takes along a base that was not pushed", async () => {
   const w = await team();
   w.git("remote", "set-url", "origin", join(w.root, "gone.git"));
