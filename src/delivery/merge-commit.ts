@@ -39,7 +39,7 @@ export async function makeMergeCommit(delivery: Delivery, position: Position, st
     );
   }
   const settings = await readUserSettings(git, root);
-  const forward = style.squash || style.rebase ? null : fastForwardRule(settings, branch);
+  const forward = style.squash || style.rebase ? null : fastForwardRule(settings);
   const isLinear = async (): Promise<boolean> =>
     line(await git(["rev-list", "-1", "--merges", offered, "--not", head, "--"])) === "";
   if (base === head && (style.rebase ? await isLinear() : !style.squash && forward !== "never"))
@@ -77,11 +77,7 @@ export async function makeMergeCommit(delivery: Delivery, position: Position, st
   return { outcome: "merged", commit: await commits.throughHooks({ tree, parents: [head, offered] }, messages) };
 }
 
-/** As for `git merge`, the branch's own options come before `merge.ff`. */
-function fastForwardRule(settings: UserSettings, branch: string): "allowed" | "never" | "only" {
-  const options = settingOf(settings, `branch.${branch}.mergeoptions`)?.split(/\s+/) ?? [];
-  const flag = options.findLast((option) => ["--ff", "--no-ff", "--ff-only"].includes(option));
-  if (flag) return flag === "--ff" ? "allowed" : flag === "--no-ff" ? "never" : "only";
+function fastForwardRule(settings: UserSettings): "allowed" | "never" | "only" {
   const setting = settingOf(settings, "merge.ff");
   return setting === "only" ? "only" : booleanOf(setting) === false ? "never" : "allowed";
 }

@@ -30,7 +30,7 @@ const merge = async (w, ...args) => (await w.cli("merge", "--json", ...args)).js
 const subjects = (w, since) => w.git("log", "--reverse", "--format=%s", `${since}..`).split("\n");
 const head = (w) => w.git("rev-parse", "HEAD");
 
-test("merge.ff and a branch's mergeOptions are honoured, and bad flags are refused", async () => {
+test("merge.ff is honoured, and bad flags are refused", async () => {
   const w = await finished();
   const base = head(w);
   w.git("config", "merge.ff", "false");
@@ -39,12 +39,10 @@ test("merge.ff and a branch's mergeOptions are honoured, and bad flags are refus
     `${base} ${w.git("rev-parse", BRANCH)} ${w.git("rev-parse", `${BRANCH}^{tree}`)} Merge branch '${BRANCH}' into main`,
   );
   w.git("reset", "--hard", base);
-  w.git("config", "branch.main.mergeOptions", "--ff-only");
+  w.git("config", "merge.ff", "only");
   expect((await merge(w)).outcome).toBe("fast_forwarded");
 
   w.git("reset", "--hard", base);
-  w.git("config", "--unset", "branch.main.mergeOptions");
-  w.git("config", "merge.ff", "only");
   w.commit({ mine: "" });
   const moved = head(w);
   expect((await merge(w)).error).toMatchObject({ code: "MERGE_BLOCKED", message: expect.stringContaining("--rebase") });
