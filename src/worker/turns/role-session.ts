@@ -9,7 +9,6 @@ import { publicId } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { OwnerSession, Plan } from "../../core/plan/state.ts";
 import type { TurnOutcome } from "../../core/turn-outcome.ts";
-import { newMark } from "../../system/processes.ts";
 import type { Uses } from "../context.ts";
 import { type AgentContext, agentNamed } from "../logins/choose-agent.ts";
 import { personaPreamble, type WithPersona } from "../prompts/persona-preamble.ts";
@@ -54,7 +53,7 @@ export async function openRoleSession(
   plan: Plan,
   { role, agent: name, checkout, resume }: RoleSessionRequest,
 ): Promise<RoleSession | FailedStart> {
-  const { home, signal, holder, fence, self } = context;
+  const { home, signal, fence } = context;
   const id = randomUUID();
   const agent = agentNamed(context, name);
   if (!agent)
@@ -81,12 +80,8 @@ export async function openRoleSession(
     privateFolder: checkout.privateFolder,
     env: { ...checkout.env, ...identity },
     systemPrompt: systemPrompt(role),
-    tools: {
-      command: self.command,
-      args: [...self.args, "tools"],
-      env: { ...newMark(holder), STEADYHAND_TOOLS: tools.path },
-    },
-    socket: tools.path,
+    tools: tools.relay,
+    socket: tools,
     resume: resume?.id ?? null,
     costSoFar: resume?.cost,
     startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),
