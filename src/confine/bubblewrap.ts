@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { fileNameFor, isWithin, lstatOrNull } from "../system/files.ts";
 import type { Wrapper } from "../system/processes.ts";
 import { realPath } from "../system/real-path.ts";
-import { type Access, outermostFirst, type Policy, ruleAt } from "./policy.ts";
+import { type Access, homeIn, outermostFirst, type Policy, ruleAt, standInFor } from "./policy.ts";
 import { entryLeadingTo, inRealHome, layOutHome } from "./private-home.ts";
 import { settingsOwnedBy } from "./ssh-settings.ts";
 
@@ -33,11 +33,11 @@ export function bubblewrap(program: string, policy: Policy, cwd: string): Wrappe
 }
 
 function mountsFor(policy: Policy): string[] {
-  const standIn = (path: string): string => join(policy.privateFolder, fileNameFor(path));
+  const standIn = (path: string): string => standInFor(policy, path);
   const rules = new Map([...policy.rules].filter(([path]) => existsSync(path)));
   const shown = [...rules].flatMap(([path, access]) => (access === "hidden" ? [] : path));
   const needed = [...shown, ...policy.needed.filter(existsSync)];
-  const home = [...rules].find(([, access]) => access === "home")?.[0];
+  const home = homeIn(rules);
   for (const [folder, access] of [...rules]) {
     if (!isReplaced(access)) continue;
     mkdirSync(standIn(folder), { recursive: true, mode: 0o700 });

@@ -2,17 +2,16 @@
 // test could fail only on what its own earlier run left there, and so seem to fail without a change.
 
 import { join } from "node:path";
-import { fileNameFor, isWithin, listIfThere, lstatOrNull, remove } from "../system/files.ts";
-import type { Policy } from "./policy.ts";
+import { isWithin, listIfThere, lstatOrNull, remove } from "../system/files.ts";
+import { homeIn, type Policy, standInFor } from "./policy.ts";
 
 /** Call it before the check starts, and what it returns once the check has ended. Package caches stay. */
-export async function watchForLeftovers({ privateFolder, rules }: Policy): Promise<() => Promise<void>> {
-  const home = [...rules].find(([, access]) => access === "home")?.[0];
+export async function watchForLeftovers(policy: Policy): Promise<() => Promise<void>> {
+  const { privateFolder, rules } = policy;
+  const home = homeIn(rules);
   // A cache that the user does not have yet is made in the stand-in.
   const caches = [...rules].flatMap(([path, access]) =>
-    home && access === "write" && isWithin(path, home)
-      ? join(privateFolder, fileNameFor(home), path.slice(home.length))
-      : [],
+    home && access === "write" && isWithin(path, home) ? join(standInFor(policy, home), path.slice(home.length)) : [],
   );
   const visit = async (folder: string, enter: (path: string) => Promise<boolean>): Promise<void> => {
     for (const name of await listIfThere(folder).catch(() => [])) {

@@ -2,7 +2,7 @@
 
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { isWithin } from "../system/files.ts";
+import { fileNameFor, isWithin } from "../system/files.ts";
 import type { Environment } from "../system/processes.ts";
 import { realPath } from "../system/real-path.ts";
 import { CACHE_LOCKS, CACHES, ENVIRONMENTS_IN_CACHES } from "./caches.ts";
@@ -144,6 +144,16 @@ export function policyFor(request: PolicyRequest): Policy {
 export function ruleAt(rules: Policy["rules"], path: string): { path: string; access: Access } {
   const access = rules.get(path);
   return access || path === "/" ? { path, access: access ?? "read" } : ruleAt(rules, dirname(path));
+}
+
+/** The folder that stands in for one whose access is "home" or "temporary". */
+export function standInFor({ privateFolder }: Policy, folder: string): string {
+  return join(privateFolder, fileNameFor(folder));
+}
+
+/** The home folder, if a folder stands in for it. */
+export function homeIn(rules: Policy["rules"]): string | undefined {
+  return [...rules].find(([, access]) => access === "home")?.[0];
 }
 
 export function withRules(policy: Policy, access: Access, paths: string[]): Policy {

@@ -2,6 +2,7 @@
 
 import { readdir, readFile, readlink } from "node:fs/promises";
 import { execa } from "execa";
+import { statFields } from "./process-table.ts";
 
 export interface ProcessActivity {
   /** Milliseconds, summed. A process that has gone counts for nothing. */
@@ -12,22 +13,17 @@ export interface ProcessActivity {
 const TICK_MS = 10;
 const LISTENING = "0A";
 const sum = (numbers: number[]): number => numbers.reduce((total, one) => total + one, 0);
-const readProc = (path: string): Promise<string> => readFile(`/proc/${path}`, "latin1").catch(() => "");
 
 const fromProc: ProcessActivity = {
   async processorTime(pids: number[]): Promise<number> {
-    const stats = await Promise.all(pids.map((pid) => readProc(`${pid}/stat`)));
     // In user and in system mode: its own, and that of the children which it has waited for.
-    const ticks = stats.flatMap((stat) =>
-      stat
-        .slice(stat.lastIndexOf(")") + 2)
-        .split(" ")
-        .slice(11, 15),
-    );
+    const ticks = pids.flatMap((pid) => statFields(pid).slice(11, 15));
     return sum(ticks.map(Number)) * TICK_MS;
   },
   async listens(pids: number[]): Promise<boolean> {
-    const tables = await Promise.all([readProc("net/tcp"), readProc("net/tcp6")]);
+    const tables = await Promise.all(
+      ["tcp", "tcp6"].map((name) => readFile(`/proc/net/${name}`, "latin1").catch(() => "")),
+    );
     const rows = tables.flatMap((table) => table.split("\n")).map((row) => row.trim().split(/\s+/));
     const sockets = new Set(rows.filter((row) => row[3] === LISTENING).map((row) => `socket:[${row[9]}]`));
     for (const pid of pids) {

@@ -20,6 +20,8 @@ export interface ProcessTable {
   find(pid: number): ProcessEntry | null;
   /** Pids whose environment has an entry that starts with `prefix`. Those in `except` need not be looked at. */
   withVariable(prefix: string, except?: ReadonlySet<number>): number[];
+  /** The same of one process, without a look at any other. */
+  hasVariable(pid: number, prefix: string): boolean;
   /**
    * Only where `withVariable` misses some processes, as macOS hides the environment of Apple's own programs. It gives the
    * real path of the folder that each of this user's processes works in, by pid. Null if the system does not say.
@@ -47,22 +49,29 @@ function readProc(path: string): string {
   }
 }
 
+/** The fields of a process's `stat` from its state on, which is the third in proc(5). None if it has gone. */
+export function statFields(pid: number): string[] {
+  const stat = readProc(`${pid}/stat`);
+  // The name before these fields is in parentheses, and may itself hold spaces and parentheses.
+  return stat ? stat.slice(stat.lastIndexOf(")") + 2).split(" ") : [];
+}
+
 function procTable(): ProcessTable {
   const boot = readProc("sys/kernel/random/boot_id").trim();
   const pids = (): number[] => readdirSync("/proc").map(Number).filter(Number.isInteger);
   const find = (pid: number): ProcessEntry | null => {
-    const stat = readProc(`${pid}/stat`);
-    // The name before these fields is in parentheses, and may itself hold spaces and parentheses.
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    if (!stat || fields[0] === "Z" || fields[0] === "X") return null;
+    const fields = statFields(pid);
+    if (fields.length === 0 || fields[0] === "Z" || fields[0] === "X") return null;
     const [parent, group, tick] = [fields[1], fields[3], fields[19]];
     return { pid, parent: Number(parent), group: Number(group), started: `${boot}/${tick}`, order: Number(tick) };
   };
+  const hasVariable = (pid: number, prefix: string): boolean =>
+    `\0${readProc(`${pid}/environ`)}`.includes(`\0${prefix}`);
   return {
     find,
+    hasVariable,
     list: () => pids().flatMap((pid) => find(pid) ?? []),
-    withVariable: (prefix, except) =>
-      pids().filter((pid) => !except?.has(pid) && `\0${readProc(`${pid}/environ`)}`.includes(`\0${prefix}`)),
+    withVariable: (prefix, except) => pids().filter((pid) => !except?.has(pid) && hasVariable(pid, prefix)),
   };
 }
 
@@ -90,16 +99,25 @@ export function psTable(showEnvironment: "-E" | "e", run: ListingProgram = runLi
       return { pid: Number(pid), parent: Number(parent), group: Number(group), started: started.join(" "), order: 0 };
     });
   const commands = (...flags: string[]): Map<number, string> =>
-    new Map(ps("-A", "-ww", ...flags, "-o", "pid=,command=").map((line) => [Number.parseInt(line, 10), line]));
+    new Map(ps(...flags, "-o", "pid=,command=").map((line) => [Number.parseInt(line, 10), line]));
+  /** `selection` is the flags that say which processes to look at. */
+  const withVariableAmong = (selection: string[], prefix: string): number[] => {
+    // Arguments and environment share one column. A process that only names the variable does not have it.
+    const argumentsOnly = commands(...selection, "-ww");
+    return [...commands(...selection, "-ww", showEnvironment)]
+      .filter(([pid, line]) => line.slice(argumentsOnly.get(pid)?.length ?? line.length).includes(` ${prefix}`))
+      .map(([pid]) => pid);
+  };
   return {
     list,
     find: (pid) => list().find((entry) => entry.pid === pid) ?? null,
-    withVariable(prefix: string): number[] {
-      // Arguments and environment share one column. A process that only names the variable does not have it.
-      const argumentsOnly = commands();
-      return [...commands(showEnvironment)]
-        .filter(([pid, line]) => line.slice(argumentsOnly.get(pid)?.length ?? line.length).includes(` ${prefix}`))
-        .map(([pid]) => pid);
+    withVariable: (prefix) => withVariableAmong(["-A"], prefix),
+    hasVariable(pid: number, prefix: string): boolean {
+      try {
+        return withVariableAmong(["-p", String(pid)], prefix).includes(pid);
+      } catch {
+        return false; // `ps` fails if the process has gone
+      }
     },
     workingFolders(): Map<number, string> | null {
       const printed = run("lsof", ["-w", "-a", "-u", String(process.getuid?.()), "-d", "cwd", "-Fpn"]);
