@@ -42,6 +42,46 @@ test("a goal does not land on a turn that could not reach its worker", async () 
   expect(await failures(w)).toEqual([expect.stringMatching(/The relay to it is broken: .* is gone/)]);
 });
 
+test.each([
+  ["cannot load", "--require=/no/such/module.cjs", "Cannot find module '/no/such/module.cjs'"],
+  ["is killed as it starts", "--import=data:text/javascript,process.kill(process.pid,9)", "had connected."],
+])("a turn whose relay %s fails and says why, and the next gets a new one", async (_, options, cause) => {
+  const w = world({
+    roles: { reviewer: null },
+    env: { OPTIONS: options },
+    owner: async (t) => {
+      t.write("hello.txt");
+      await t.tools(t.n === 1 ? { NODE_OPTIONS: t.env.OPTIONS } : {}).catch(() => {});
+    },
+  });
+  expect((await w.run()).code).toBe(0);
+  const [failure, ...others] = await failures(w);
+  expect(failure).toContain("The relay to it is broken: it ended before it had connected.");
+  expect(failure).toContain(cause);
+  expect([others, w.turns().length]).toEqual([[], 2]);
+});
+
+test("a relay that is still starting when the turn ends is not broken", async () => {
+  const w = world({
+    roles: { reviewer: null },
+    owner: async (t) => {
+      if (t.n > 1) return t.write("hello.txt");
+      const [stall, stalled] = [`${t.control}/stall.cjs`, `${t.control}/stalled`];
+      t.write(stall, `require("fs").writeFileSync("${stalled}", ""); require("child_process").execSync("sleep 600");`);
+      t.tools({ NODE_OPTIONS: `--require=${stall}` }).catch(() => {});
+      t.sh(`until test -e ${stalled}; do sleep 0.05; done`);
+    },
+  });
+  expect((await w.run()).code).toBe(0);
+  expect(await failures(w)).toEqual([]);
+});
+
+test("an agent that never starts its relay has not lost it", async () => {
+  const w = world({ roles: { reviewer: null } });
+  expect((await w.run()).code).toBe(0);
+  expect(await failures(w)).toEqual([]);
+});
+
 test("an agent that closes its relay itself has not lost it", async () => {
   const w = world({ owner: async (t) => t.write("hello.txt") || (await t.tools()).close() });
   expect((await w.run()).code).toBe(0);

@@ -96,7 +96,7 @@ const client = serveAgent({
       update,
       say: (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } }),
       // Like Codex, it passes little of its own environment on.
-      tools: () => (tools ??= openTools(session.server, { HOME, PATH })),
+      tools: (env) => (tools ??= openTools(session.server, { HOME, PATH, ...env })),
     }).finally(() => {
       steers = null;
     });

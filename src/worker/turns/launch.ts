@@ -17,8 +17,8 @@ import { confinementPrompt } from "../prompts/confinement.ts";
 export interface AgentLaunch extends Omit<SessionOptions, "program" | "holder" | "confinement"> {
   /** Holds what stands in for its home and temporary folders. */
   privateFolder: string;
-  /** The socket that serves its tools. */
-  socket?: string;
+  /** The socket that serves its tools, and the log that its relay writes. */
+  socket?: { path: string; log: string };
 }
 
 /** Installs the program if need be. What a failure shows of the login is stored, as a turn's would be. */
@@ -41,7 +41,7 @@ export async function openConfined(
   options: AgentLaunch,
 ): Promise<Opening> {
   const { agent, env, privateFolder, socket } = options;
-  const reads = socket ? [dirname(socket)] : [];
+  const reads = socket ? [dirname(socket.path)] : [];
   const opening = await openOnce(context, program, options, reads);
   if (!("outcome" in opening) || opening.outcome.kind !== "failed" || opening.outcome.reason !== "signed_out")
     return opening;
@@ -58,7 +58,7 @@ function openOnce(
   options: AgentLaunch,
   reads: string[],
 ): Promise<Opening> {
-  const { agent, cwd, privateFolder, systemPrompt } = options;
+  const { agent, cwd, privateFolder, systemPrompt, socket } = options;
   const env = environmentOf(agent, options.env);
   const words = [program.command, ...program.args];
   const confined = confinementFor(context, { path: cwd, privateFolder, env }, needsOf(agent, env, cwd), words);
@@ -68,7 +68,7 @@ function openOnce(
     ...session,
     systemPrompt: systemPrompt && paragraphs(systemPrompt, confinementPrompt(context.confine)),
     confinement: {
-      apply: (launch) => confined.apply({ ...launch, reads }),
+      apply: (launch) => confined.apply({ ...launch, reads, writes: socket && [socket.log] }),
       explain(output: string): string {
         const denial = confined.denialIn(output);
         const key = denial?.setting === "writable" ? `agents.${agent.name}.writable` : undefined;
