@@ -54,6 +54,42 @@ test("a server that the owner left running does not have it woken", async () => 
   expect(w.turns()).toHaveLength(1);
 });
 
+test("a server that polls for changed files is not taken for work", async () => {
+  const w = alone({
+    limits: { backgroundSeconds: 25 },
+    owner: (t) => {
+      // Up to 80 ms of the processor in each second, which would count as work in a process that did not listen.
+      const poll = "for (const end = Date.now() + 20; Date.now() < end; );";
+      const listen = `require("net").createServer().listen(0, "127.0.0.1");`;
+      t.write(`${t.control}/server.cjs`, `${listen} setInterval(() => { ${poll} }, 250);`);
+      t.sh("nohup node $CONTROL/server.cjs > /dev/null 2>&1 &");
+      t.write("hello.txt");
+    },
+  });
+  expect((await w.run()).code).toBe(0);
+  expect(w.turns()).toHaveLength(1);
+});
+
+test("an owner that reports progress after an idle turn is waited for, though its job listens and is quiet", async () => {
+  const w = alone({
+    limits: { idleTurns: 2 },
+    owner: async (t) => {
+      const [go, built] = [`${t.control}/go`, `${t.control}/built`];
+      if (t.has(built)) return t.write("hello.txt");
+      // It ends 6 s after the second turn, which is longer than a server is otherwise waited for.
+      const job = `const fs = require("fs");
+        require("net").createServer().listen(0, "127.0.0.1");
+        setInterval(() => fs.existsSync("${go}") && setTimeout(() => process.exit(fs.writeFileSync("${built}", "")), 6000), 100);`;
+      t.write(`${t.control}/job.cjs`, job);
+      if (t.n === 1) t.sh("nohup node $CONTROL/job.cjs > /dev/null 2>&1 &");
+      await t.report("progress");
+      if (t.n === 2) t.write(go);
+    },
+  });
+  expect((await w.run()).code).toBe(0);
+  expect(w.turns().map(({ prompt }) => prompt.includes("in the background has ended"))).toEqual([false, false, true]);
+});
+
 test("an owner that says done waits for nothing, and a message ends a wait", async () => {
   const w = alone({
     owner: async (t) => {

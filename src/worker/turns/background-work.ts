@@ -7,12 +7,13 @@ import type { BackgroundEnd } from "../../core/plan/state.ts";
 import { groupBy } from "../../system/group-by.ts";
 import { processActivity } from "../../system/process-activity.ts";
 import { type ProcessEntry, processTable } from "../../system/process-table.ts";
+import { RELAY_VARIABLE } from "./tool-socket.ts";
 
 const LOOK_MS = 1000;
-/** A job that uses less of the processor than this between two looks is quiet. */
-const BUSY_MS = 30;
+/** A job that uses a smaller share of one processor than this between two looks is quiet. */
+const BUSY = 0.03;
 /** The same for one that listens on a port, since an idle server may still poll for changed files. */
-const BUSY_SERVER_MS = 200;
+const BUSY_SERVER = 0.2;
 
 /** The pids of each job: a process that the owner started, and its descendants. Named by the first of them. */
 type Jobs = Map<string, number[]>;
@@ -32,16 +33,12 @@ export class BackgroundWork {
     this.#agents = new Set(session.processes().map(nameOf));
   }
 
-  get hasJobs(): boolean {
-    return this.#jobs().size > 0;
-  }
-
   /** Null if no job did anything, so that there is nothing to wake the owner for. */
   async wait(terms: BackgroundWait, signal: AbortSignal): Promise<BackgroundEnd | null> {
     const names = [...this.#jobs().keys()].filter((name) => terms.again || !this.#stayedQuiet.has(name));
     if (names.length === 0) return null;
     const begun = performance.now();
-    const watched = new Map<string, { used: number; busyAt: number }>();
+    const watched = new Map<string, { used: number; at: number; busyAt: number }>();
     let hasEnded = false;
     // What ends before the first look was only the last of the turn itself.
     for (let isFirst = true; isFirst || watched.size > 0; isFirst = false) {
@@ -55,9 +52,10 @@ export class BackgroundWork {
         if (!pids) continue;
         const used = await processActivity.processorTime(pids);
         const isServer = await processActivity.listens(pids);
-        const busyAt = last && Math.abs(used - last.used) < (isServer ? BUSY_SERVER_MS : BUSY_MS) ? last.busyAt : now;
+        const isQuiet = last && Math.abs(used - last.used) / (now - last.at) < (isServer ? BUSY_SERVER : BUSY);
+        const busyAt = isQuiet ? last.busyAt : now;
         if (now - busyAt >= (isServer ? terms.serverMs : terms.quietMs)) this.#stayedQuiet.add(name);
-        else watched.set(name, { used, busyAt });
+        else watched.set(name, { used, at: now, busyAt });
       }
       if (watched.size === 0 || now - begun < terms.mostMs) continue;
       for (const name of watched.keys()) this.#spent.add(name);
@@ -75,9 +73,8 @@ export class BackgroundWork {
       return parent ? firstOf(parent) : entry;
     };
     // An agent may start the relay to its tools only when it first needs them.
-    const relays = new Set(processTable.withVariable("STEADYHAND_TOOLS="));
     const jobs = [...groupBy(started, firstOf)].filter(
-      ([first]) => !relays.has(first.pid) && !this.#spent.has(nameOf(first)),
+      ([first]) => !this.#spent.has(nameOf(first)) && !processTable.hasVariable(first.pid, RELAY_VARIABLE),
     );
     return new Map(jobs.map(([first, all]) => [nameOf(first), all.map(({ pid }) => pid)]));
   }

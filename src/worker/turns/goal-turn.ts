@@ -126,7 +126,7 @@ async function waitForBackground(
   owed: OwedTurn,
   { background }: RoleSession,
 ): Promise<BackgroundEnd | null> {
-  if (!background?.hasJobs) return null;
+  if (!background) return null;
   const termsIn = ({ plan }: { plan: Plan }): BackgroundWait | null => {
     const goal = plan.goals.find(({ id, attempt }) => id === owed.goal.id && attempt === owed.goal.attempt);
     return goal ? backgroundWait(plan, goal) : null;
@@ -143,10 +143,10 @@ async function waitForBackground(
 
 /** An agent that could not reach its tools has not chosen to say nothing. Its next turn gets a new program and relay. */
 async function unlessRelayBroke({ agent, session, tools }: RoleSession, outcome: TurnOutcome): Promise<TurnOutcome> {
-  const problem = tools.takeProblem();
+  const problem = await tools.takeProblem();
   if (!problem || outcome.kind !== "ended") return outcome;
   await session.close();
-  const message = `The agent "${agent.name}" could not reach its steadyhand tool. The relay to it is broken: ${problem}.`;
+  const message = `The agent "${agent.name}" could not reach its steadyhand tool. The relay to it is broken: ${problem}`;
   return { kind: "failed", reason: "error", message };
 }
 
