@@ -15,8 +15,11 @@ export type TurnOutcome =
   | { kind: "ended" }
   /** We stopped it, or crashed under it. Not the agent's fault. */
   | { kind: "interrupted" }
-  /** `isGuess`: the agent does not tell an overload from other errors, so the fault may be the session's after all. */
-  | { kind: "failed"; reason: FailureReason; message: string; isGuess?: true };
+  /**
+   * `isGuess`: the agent does not tell an overload from other errors, so the fault may be the session's after all.
+   * `fix`: what mends a login that was refused, where signing in does not.
+   */
+  | { kind: "failed"; reason: FailureReason; message: string; isGuess?: true; fix?: string };
 
 /** Whether the next turn needs a new session. This one may be full or damaged, and would then fail for ever. */
 export function spoilsSession(outcome: TurnOutcome): boolean {

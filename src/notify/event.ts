@@ -32,7 +32,11 @@ export function asOfNow(
   if (!agent) return stored;
   const { stamp, signIn } = loginOf(agent, env);
   if (stamp() !== login.stamp) return null;
-  const text = describeCandidate({ agent: agent.name, signIn, admission: { kind: "ask", why: "signed_out" } });
+  const text = describeCandidate({
+    agent: agent.name,
+    signIn,
+    admission: { kind: "ask", why: "signed_out", fix: login.fix },
+  });
   return { ...stored, title: `${agent.name} is signed out`, text };
 }
 

@@ -23,7 +23,7 @@ export interface Notification {
   /** When a wait ends. */
   until?: number;
   /** The login that is signed out, and how its files looked then. */
-  login?: { id: string; stamp: string };
+  login?: { id: string; stamp: string; fix?: string };
 }
 
 /** Something that is so, for as long as a state has one with the same `topic`. */
@@ -125,8 +125,10 @@ function ofPhase(plan: Plan): OpenTopic[] {
 
 function signedOut(id: string, { standing }: Capacity): OpenTopic[] {
   if (standing.kind !== "signed_out") return [];
-  const { stamp } = standing;
+  const { stamp, fix } = standing;
   const text = `The login ${id} is signed out, and no turn starts on it.`;
   const command = "steadyhand agents";
-  return [openTopic([stamp], { kind: "login", title: "A login has expired", text, command, login: { id, stamp } })];
+  return [
+    openTopic([stamp], { kind: "login", title: "A login has expired", text, command, login: { id, stamp, fix } }),
+  ];
 }

@@ -107,10 +107,10 @@ export class AdmittedTurn {
 
   /** For a turn that ended, or a session that did not open. */
   async report({ outcome }: Omit<TurnResult, "usage">, signal: AbortSignal): Promise<void> {
-    const reason = outcome.kind === "failed" ? outcome.reason : null;
+    const { reason, fix } = outcome.kind === "failed" ? outcome : {};
     if (outcome.kind === "ended") this.#recordOfTurn({ kind: "finished" });
     else if (reason === "signed_out")
-      this.#recordOfTurn({ kind: reason, stamp: loginOf(this.#agent, this.#context.env).stamp() });
+      this.#recordOfTurn({ kind: reason, stamp: loginOf(this.#agent, this.#context.env).stamp(), fix });
     else if (reason === "limited") await this.#limited(signal);
     else if (reason === "overloaded") this.#recordOfTurn({ kind: "overloaded" });
     await this.close();
