@@ -1,9 +1,10 @@
 // Plans and merges on a file system that folds case, with real git.
 
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { readFiles } from "../../src/checkouts/saving/attached-files.ts";
 import { openMirror } from "../../src/git/open-mirror.ts";
 import { claimed } from "../attached/support.ts";
 import { ALONE, briefFor } from "../repositories/support.ts";
@@ -12,6 +13,14 @@ import { CAN_FOLD, foldCaseInTemporaryFolder } from "./folding.ts";
 
 const changes = (w, { branch }) =>
   w.git("-c", "core.quotePath=false", "diff", "--name-status", "--no-renames", "main", branch).split("\n");
+
+/** Each file holds its own path. */
+function commitFromLinux(w, paths) {
+  const git = (args, input) => execFileSync("git", args, { cwd: w.repo, env: w.env, input, encoding: "utf8" });
+  for (const path of paths)
+    git(["update-index", "--index-info"], `100644 ${git(["hash-object", "-w", "--stdin"], path).trim()}\t${path}\n`);
+  w.git("commit", "-qm", "From Linux");
+}
 
 describe.runIf(CAN_FOLD)("where case is folded", () => {
   foldCaseInTemporaryFolder();
@@ -48,13 +57,40 @@ describe.runIf(CAN_FOLD)("where case is folded", () => {
 
   test("names that only Linux tells apart stay as they are", async () => {
     const w = world({ roles: ALONE });
-    for (const path of ["NOTES", "notes", "Lib/a", "lib/b", "e\u0301"]) {
-      const git = (args, input) => execFileSync("git", args, { cwd: w.repo, env: w.env, input, encoding: "utf8" });
-      git(["update-index", "--index-info"], `100644 ${git(["hash-object", "-w", "--stdin"], path).trim()}\t${path}\n`);
-    }
-    w.git("commit", "-qm", "From Linux");
+    commitFromLinux(w, ["NOTES", "notes", "Lib/a", "lib/b", "e\u0301"]);
     const { json } = await w.run();
     expect(changes(w, json)).toEqual(["A\thello.txt"]);
+  });
+
+  test("of two names that differ only in case, only the one that the owner deleted is gone", async () => {
+    const w = world({
+      roles: ALONE,
+      owner: (t) => {
+        t.write("hello.txt", t.read("a"));
+        t.sh("rm a && git rm -qf b C dir/d && git rm -qf --cached E && git rm -qf f F && rm -r gone && mv h moved");
+        t.sh("git rm -qf i && git checkout I");
+      },
+    });
+    const names = ["a", "b", "c", "dir/d", "e", "f", "gone/g", "h", "i"];
+    commitFromLinux(w, [...names, ...names.map((path) => path.replace(/.$/, (letter) => letter.toUpperCase()))]);
+    const { json } = await w.run();
+    const deleted = ["C", "E", "F", "a", "b", "dir/d", "f", "gone/G", "gone/g", "h", "i"];
+    expect(changes(w, json).sort()).toEqual(["A\thello.txt", "A\tmoved", ...deleted.map((path) => `D\t${path}`)]);
+    expect(w.git("show", `${json.branch}:hello.txt`)).toBe("a");
+  });
+
+  test("the same holds in the user's checkout, where a change to one of two such names leaves the other", async () => {
+    const w = world();
+    commitFromLinux(w, ["A", "a", "B", "b", "C", "c"]);
+    w.git("checkout", "--", ".");
+    w.git("rm", "-qf", "B");
+    rmSync(join(w.repo, "a"));
+    w.write({ c: "changed" });
+    const mirror = openMirror(w.home, { id: "r", path: w.repo }, "none");
+    const { tree } = await readFiles(mirror, w.repo, []);
+    expect(w.git("--git-dir", mirror.path, "diff", "--name-status", w.git("rev-parse", "HEAD"), tree)).toBe(
+      "D\tB\nD\ta\nM\tc",
+    );
   });
 
   test("a session in the user's checkout hands in a file that it renamed once, and that merges", async () => {

@@ -9,7 +9,8 @@ import { AS_BYTES, bindOptions, fields, ignoreRule, line, pairs, terminated } fr
 import type { Mirror } from "../../git/mirror.ts";
 import { type Author, userGit } from "../../git/repository/read.ts";
 import { folded } from "../../git/spelling.ts";
-import type { Merge } from "../../git/trees.ts";
+import { listTree, type Merge } from "../../git/trees.ts";
+import { foldsCase, matchLetterCase } from "./letter-case.ts";
 
 /** What running a project leaves behind, also in one that does not ignore it. */
 const LEFTOVERS = ["__pycache__/", ".pytest_cache/", "node_modules/", ".venv/"];
@@ -48,7 +49,8 @@ export async function readFiles(mirror: Mirror, root: string, copied: string[]):
     const added = staged.flatMap(([status, path]) => (status === "A" ? path : []));
     // Where case is folded, a file that `git mv` gave another case still answers to its old name.
     const newNames = new Set(added.map(folded));
-    const oldNames = staged.flatMap(([status, path]) => (status === "D" && newNames.has(folded(path)) ? path : []));
+    const takenOut = staged.flatMap(([status, path]) => (status === "D" ? path : []));
+    const oldNames = takenOut.filter((path) => newNames.has(folded(path)));
     await updateIndex(bindOptions(user, options), ["--force-remove", "--stdin"], oldNames);
     const others = await user(["ls-files", "-z", "--others", "--exclude-standard", ...rules], {
       ...options,
@@ -56,6 +58,10 @@ export async function readFiles(mirror: Mirror, root: string, copied: string[]):
     });
     const input = terminated([...fields(others), ...added].filter((path) => !path.endsWith("/")));
     await user(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { ...options, ...AS_BYTES, input });
+    if (foldsCase(root, ".git")) {
+      const files = { git: bindOptions(user, options), root, base: head, listing: await listTree(mirror.git, head) };
+      await matchLetterCase(files, new Set(takenOut));
+    }
     return { tree: line(await user(["write-tree"], options)), head };
   } finally {
     await rm(index, { force: true });

@@ -3,17 +3,24 @@
 // Git does not notice there that `button.ts` has become `Button.ts`, and the old name would land, with imports that fail
 // on Linux. It also takes one file for two, where a commit has names that differ only in case.
 
-import { asText, fileAt } from "../../git/bytes.ts";
+import { asBytes, asText, fileAt } from "../../git/bytes.ts";
 import { type NewEntry, readIndex, setEntries } from "../../git/entries.ts";
-import { composed, namesOnDisk } from "../../git/spelling.ts";
+import { composed, folded, namesOnDisk } from "../../git/spelling.ts";
 import { foldersOf, SUBMODULE_MODE } from "../../git/trees.ts";
-import { lstatOrNull } from "../../system/files.ts";
+import { lstatOrNull, parentsOf } from "../../system/files.ts";
+import { groupBy } from "../../system/group-by.ts";
 import type { Taking } from "./taking.ts";
 
-/** For an index that has all else that is to land. */
-export async function matchLetterCase({ git, root, base, listing, mirror }: Taking): Promise<void> {
-  // The mirror lies in the same home as the checkout.
-  if (!lstatOrNull(fileAt(mirror.path, "CoNfIg"))) return;
+type Files = Pick<Taking, "git" | "root" | "base" | "listing">;
+
+/** `name` is that of a file in the folder, in small letters. */
+export function foldsCase(folder: string, name: string): boolean {
+  return lstatOrNull(fileAt(folder, name.toUpperCase())) !== null;
+}
+
+/** For an index that has all else that is to land. `removed` are the paths that were taken out of the checkout's own git. */
+export async function matchLetterCase(files: Files, removed: ReadonlySet<string>): Promise<void> {
+  const { git, root, base, listing } = files;
   const nameOnDisk = namesOnDisk(root);
   const folders = foldersOf(listing);
   const isInBase = (path: string): boolean => listing.has(asText(path)) || folders.has(asText(path));
@@ -42,5 +49,20 @@ export async function matchLetterCase({ git, root, base, listing, mirror }: Taki
       entries.push([path, listing.get(asText(path)) ?? null]);
     }
   }
-  await setEntries(git, base, entries);
+  await setEntries(git, base, [...entries, ...deletionsAmongTwins(files, removed)]);
+}
+
+/** Names that differ only in case share one file, so deleting one makes all look deleted. This keeps those not meant. */
+function deletionsAmongTwins({ root, listing }: Files, removed: ReadonlySet<string>): NewEntry[] {
+  const exists = (path: string): boolean => lstatOrNull(fileAt(root, path)) !== null;
+  const groups = [...groupBy([...listing.keys()].map(asBytes), folded).values()].filter(({ length }) => length > 1);
+  return groups.flatMap((twins) => {
+    const inGit = twins.filter((path) => removed.has(path));
+    // Git writes a tree's files in order, so the last of them is the one that could be seen.
+    const seen = twins.at(-1) ?? "";
+    if (exists(seen)) return inGit.length < twins.length ? inGit.map((path): NewEntry => [path, null]) : [];
+    const isFolderGone = !exists(parentsOf(seen).at(-1) ?? "");
+    const meant = inGit.length > 0 ? inGit : isFolderGone ? twins : [seen];
+    return twins.map((path): NewEntry => [path, meant.includes(path) ? null : (listing.get(asText(path)) ?? null)]);
+  });
 }

@@ -22,7 +22,7 @@ import { stampAt } from "../inventory.ts";
 import { borrowSurvey, keepSurvey } from "../inventory-cache.ts";
 import { readLayout } from "../layout.ts";
 import { differingFiles } from "./differing-files.ts";
-import { matchLetterCase } from "./letter-case.ts";
+import { foldsCase, matchLetterCase } from "./letter-case.ts";
 import { sortNewFiles } from "./new-files.ts";
 import { type Omission, omit } from "./omissions.ts";
 import { readSetAside, readStaged, readWorktrees } from "./owners-git.ts";
@@ -58,10 +58,8 @@ export async function takeSnapshot(
   if (indexed !== base || !survey) await git(["read-tree", "--reset", base]);
   const differing = pairs(await git(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"], AS_BYTES));
   // A file that the owner took out of git comes back as a new one, unless it is ignored.
-  const removed = new Set([
-    ...differing.filter(([status]) => status === "D").map(([, path]) => path),
-    ...staged.filter(({ after }) => !after).map(({ path }) => path),
-  ]);
+  const takenOut = staged.filter(({ after }) => !after).map(({ path }) => path);
+  const removed = new Set([...differing.filter(([status]) => status === "D").map(([, path]) => path), ...takenOut]);
   await updateIndex(git, ["--force-remove", "--stdin"], [...removed]);
   // What the owner staged may differ though the file does not, as after `git add --renormalize`.
   const restaged = staged.filter(({ before, after }) => before && after).map(({ path }) => path);
@@ -80,7 +78,8 @@ export async function takeSnapshot(
   const unstored = await storeFiles(taking, files, [...removed]);
   await takeStagedModes(taking, staged, new Set(unstored.map(({ path }) => path)));
   await undoSetup(taking, submodules.paths);
-  await matchLetterCase(taking);
+  // The mirror lies in the same home as the checkout.
+  if (foldsCase(mirror.path, "config")) await matchLetterCase(taking, new Set(takenOut));
   const tree = line(await git(["write-tree"]));
 
   // The index now has these as they are, so git will no longer replace them.
