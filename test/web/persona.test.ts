@@ -20,6 +20,9 @@ test("a persona is previewed, saved and confirmed, and names the workspace", asy
   await field(page, "Vocative (5. pád)").fill("Jano");
   await field(page, "Instrumental (7. pád)").fill("Janou");
   await sees(page, "Mluvíš s Janou");
+  await field(page, "Accusative (4. pád)").fill("Janu");
+  await field(page, "Dative (3. pád)").fill("Janě");
+  await sees(page, "3. pád: Janě, 4. pád: Janu");
   expect((await p.show()).persona).toBeNull();
 
   await button(page, "Save").click();
@@ -27,7 +30,13 @@ test("a persona is previewed, saved and confirmed, and names the workspace", asy
   await button(page, "Confirm").click();
   await button(page, "Confirmed").waitFor();
   expect(await page.title()).toBe("Persona · Bára");
-  expect((await p.show()).persona).toMatchObject({ user_vocative: "Jano", confirmed_at: expect.any(String) });
+  expect((await p.show()).persona).toMatchObject({
+    user_vocative: "Jano",
+    user_instrumental: "Janou",
+    user_accusative: "Janu",
+    user_dative: "Janě",
+    confirmed_at: expect.any(String),
+  });
   await page.evaluate(axe.source);
   expect(await page.evaluate(async () => (await window.axe.run()).violations.map(({ id }) => id))).toEqual([]);
 
