@@ -6,7 +6,7 @@ import type { Permission } from "../core/chat/state.ts";
 import { messageOf } from "../core/errors.ts";
 import type { FailureReason, TurnOutcome } from "../core/turn-outcome.ts";
 import type { ProcessEntry } from "../system/process-table.ts";
-import { type Launch, type Supervised, supervise } from "../system/processes.ts";
+import { type Environment, type Launch, type Supervised, supervise } from "../system/processes.ts";
 import type { Agent } from "./catalog.ts";
 import { amountAt, at, listAt, textAt } from "./json.ts";
 import { wire } from "./json-rpc.ts";
@@ -46,11 +46,13 @@ export class Connection {
   readonly #program: Supervised;
   readonly #client: acp.ClientConnection;
   readonly #confinement: AgentConfinement | undefined;
+  readonly #env: Environment;
   #stderr = "";
 
   constructor(agent: Agent, launch: Launch, confinement?: AgentConfinement) {
     this.agent = agent;
     this.#confinement = confinement;
+    this.#env = launch.env;
     this.#program = supervise(confinement?.apply(launch) ?? launch);
     this.#program.child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-STDERR_CHARACTERS);
@@ -125,13 +127,16 @@ export class Connection {
     }
     const said = describe(error);
     const meaning = known ?? preset?.meaningOf?.(error) ?? (error.code === AUTH_REQUIRED ? "signed_out" : null);
+    const fix = meaning === "signed_out" && preset?.fixFor?.(error, this.#env);
+    if (fix) return { ...this.failed("signed_out", `was refused access: ${said}`, `${fix}.`), fix };
     if (meaning) return this.refused(meaning, said);
     if (starting) return this.failed("start", `opened no session: ${said}`, this.stderrTail());
-    return this.failed("error", `reported an error: ${said}`);
+    return this.refused("error", said);
   }
 
   /** `said` is what the agent or its provider said. */
   refused(meaning: ErrorMeaning, said: string): TurnOutcome {
+    if (meaning === "error") return this.failed(meaning, `reported an error: ${said}`);
     if (meaning === "limited") return this.failed(meaning, `has reached a usage limit: ${said}`);
     if (meaning === "signed_out") return this.failed(meaning, `is signed out: ${said}`, this.howToSignIn());
     if (meaning === "overloaded") return this.failed(meaning, `got no answer from its provider: ${said}`);

@@ -1,17 +1,25 @@
-// Questions that an agent's program answers without a session or a model call: its version, its login and its usage.
+// Questions that an agent's program answers without a model call: its version, its login, its usage and why a turn failed.
 
 import { tmpdir } from "node:os";
 import type { UsageWindow } from "../core/capacity/login.ts";
 import { onLines } from "../system/lines.ts";
-import { supervise } from "../system/processes.ts";
-import { environmentOf } from "./catalog.ts";
+import { type Environment, supervise } from "../system/processes.ts";
+import { type Agent, environmentOf } from "./catalog.ts";
+import type { AgentConfinement } from "./connection.ts";
 import { at, textAt } from "./json.ts";
 import { HELLO } from "./json-rpc.ts";
-import type { Rpc } from "./presets/preset.ts";
-import type { SessionOptions } from "./session.ts";
+import type { ErrorMeaning, Program, Rpc } from "./presets/preset.ts";
 import { within } from "./time-limit.ts";
 
-export type Inquiry = Pick<SessionOptions, "agent" | "program" | "env" | "holder" | "signal">;
+export interface Inquiry {
+  agent: Agent;
+  program: Program;
+  env: Environment;
+  holder: string;
+  signal: AbortSignal;
+  /** For a question about a session, which is asked where that runs. Any other is asked outside all checkouts. */
+  place?: { cwd: string; confinement?: AgentConfinement };
+}
 
 const ANSWER_SECONDS = 15;
 
@@ -24,6 +32,13 @@ export async function askVersion(inquiry: Inquiry): Promise<string | null> {
 export async function askUsage(inquiry: Inquiry): Promise<UsageWindow[]> {
   const query = inquiry.agent.preset?.usageQuery;
   return (query && (await converse(inquiry, query.args, query.ask))) ?? [];
+}
+
+/** Null if the vendor has no such query, or gives no answer. */
+export async function askWhyFailed(inquiry: Inquiry, session: string, retried: boolean): Promise<ErrorMeaning | null> {
+  const query = inquiry.agent.preset?.failureQuery;
+  const asking = query && converse(inquiry, query.args, (rpc) => query.ask(rpc, { session, retried }));
+  return (await asking?.catch(() => null)) ?? null;
 }
 
 /** A program says so unasked as it starts. It is a hint, not proof: it says the same of logins it has no name for. */
@@ -46,18 +61,19 @@ export async function knowsNoLogin(inquiry: Inquiry): Promise<boolean> {
 
 /** Plain JSON-RPC, since not every program that is asked speaks ACP. An error or an abort counts as no answer. */
 export async function converse<T>(
-  { agent, program, env, holder, signal }: Inquiry,
+  { agent, program, env, holder, signal, place }: Inquiry,
   args: string[],
   talk: (rpc: Rpc) => Promise<T>,
 ): Promise<T | undefined> {
   if (signal.aborted) return undefined;
-  const { child, exited, end } = supervise({
+  const launch = {
     command: program.command,
     args: [...program.args, ...args],
-    cwd: tmpdir(), // outside any checkout
+    cwd: place?.cwd ?? tmpdir(),
     env: environmentOf(agent, env),
     holder,
-  });
+  };
+  const { child, exited, end } = supervise(place?.confinement?.apply(launch) ?? launch);
   child.stderr.resume();
   const listeners = new Map<unknown, (params: unknown) => void>();
   const waiting = new Map<unknown, (result: unknown) => void>();

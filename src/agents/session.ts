@@ -70,7 +70,8 @@ export async function openSession(options: SessionOptions): Promise<Opening> {
     const opened = await handshake(connection, options);
     connection.cost.start(opened.resumed ? (options.costSoFar ?? null) : 0);
     connection.tokens.start(opened.resumed ? null : 0);
-    return { session: new AgentSession(connection, opened, { id: opened.id, cwd, statusServer }) };
+    const inquiry = { agent, program, holder, env: options.env, place: { cwd, confinement: options.confinement } };
+    return { session: new AgentSession(connection, opened, { id: opened.id, cwd, statusServer, inquiry }) };
   } catch (error) {
     const outcome = givenUp ?? (await connection.failure(error, "start"));
     await connection.end();

@@ -4,6 +4,7 @@ import type { TurnOutcome, Usage } from "../core/turn-outcome.ts";
 import { backlog } from "../system/backlog.ts";
 import { type Countdown, countdown } from "../system/time-limits.ts";
 import type { AskPermission, Connection } from "./connection.ts";
+import { askWhyFailed, type Inquiry } from "./inquire.ts";
 import { amountAt, at, textAt } from "./json.ts";
 import type { StatusServer, UsageReport } from "./presets/preset.ts";
 import { within } from "./time-limit.ts";
@@ -34,6 +35,8 @@ export interface TurnSession {
   id: string;
   cwd: string;
   statusServer: StatusServer | null;
+  /** How to put a question about it to its program. */
+  inquiry: Omit<Inquiry, "signal">;
 }
 
 const CANCEL_SECONDS = 2;
@@ -73,7 +76,10 @@ export async function runTurn(
   const outcome =
     cut ??
     (await answer.then(
-      () => judge(connection, textAt(response, "stopReason"), updates),
+      () =>
+        updates.failed
+          ? signalledFailure(connection, session, updates, options.signal)
+          : judge(connection, textAt(response, "stopReason")),
       async (error) => connection.failure(error, "turn", await statusServer?.meaningOfFailure(sessionId, cwd)),
     ));
   const usage = { tokens: tokensOfTurn(connection, response), cost: connection.cost.take() };
@@ -135,9 +141,17 @@ function watchLimits(
   };
 }
 
-function judge(connection: Connection, stopReason: string | null, updates: TurnUpdates): TurnOutcome {
-  if (updates.failed)
-    return connection.refused(updates.retried ? "overloaded" : "maybe_overloaded", updates.lastWords.trim());
+async function signalledFailure(
+  connection: Connection,
+  { id, inquiry }: TurnSession,
+  { retried, lastWords }: TurnUpdates,
+  signal: AbortSignal,
+): Promise<TurnOutcome> {
+  const known = await askWhyFailed({ ...inquiry, signal }, id, retried);
+  return connection.refused(known ?? (retried ? "overloaded" : "maybe_overloaded"), lastWords.trim());
+}
+
+function judge(connection: Connection, stopReason: string | null): TurnOutcome {
   if (stopReason === "end_turn") return { kind: "ended" };
   return connection.failed("stopped", `stopped its turn early (${stopReason ?? "no reason given"}).`);
 }

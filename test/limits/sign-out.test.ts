@@ -26,6 +26,22 @@ test("ten goals cost one turn and make one question, which names the login's own
   expect(w.turns()).toHaveLength(1);
 });
 
+test.each([
+  ["cloud_credential_error", "Check or refresh its credentials for Bedrock, Vertex or Foundry"],
+  ["verification_required", "Have its organization verified in the Claude Console"],
+])("Claude's %s is asked about with its own fix, since signing in mends nothing", async (kind, fix) => {
+  const w = limitsWorld({
+    env: { KIND: kind },
+    owner: () => ({ error: { code: -32603, message: "Refused.", data: { errorKind: process.env.KIND } } }),
+  });
+  const { json, stderr } = await w.run();
+
+  const text = `a is refused by its provider. ${fix}, then run \`steadyhand agents reset a\`.`;
+  expect(json.questions).toMatchObject([{ text }]);
+  expect((await w.agent("a")).blocked.reason).toBe(text);
+  expect(stderr + JSON.stringify(await w.log())).not.toContain("claude auth login");
+});
+
 test("a worker carries on by itself when the login file changes", async () => {
   const w = limitsWorld({ owner });
   w.signIn("a");

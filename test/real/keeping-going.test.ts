@@ -1,12 +1,13 @@
 // The real agent programs in the troubles that must not end a night's run.
 
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { openSession } from "../../src/agents/session.ts";
 import { open, sessionOptions, turn } from "../agents/support.ts";
 import { LONG_LEASE } from "../limits/support.ts";
-import { ONE_GOAL, until, world } from "../support/world.ts";
+import { CLI, ONE_GOAL, until, world } from "../support/world.ts";
 import { type HttpError, inOrder, type Script, type Step, usageHeaders, VENDORS, type Vendor } from "./model/script.ts";
 import { startModel } from "./model/server.ts";
 import { realAgent, subscriber } from "./programs.ts";
@@ -88,6 +89,68 @@ test("Codex's 503s are waited out, spend no turn, and keep its session if it tri
   expect(stderr).not.toContain("new session");
 });
 
+test("Codex's lasting errors, its limits and its outages are told apart", async () => {
+  const model = await startModel(inOrder());
+  const agent = realAgent("codex", model);
+  editCodexConfig(agent, (text) => text.replace("stream_max_retries = 0", "stream_max_retries = 1"));
+  const session = await open(sessionOptions(agent, { tools: null }));
+  const cases = [
+    [404, "model_not_found", "error"],
+    [503, "server_is_overloaded", "overloaded"],
+    [400, "context_length_exceeded", "error"],
+    [500, null, "overloaded"],
+    [400, null, "error"],
+    [502, null, "overloaded"],
+    [403, null, "error"],
+    [200, null, "overloaded"], // a stream that ends too soon
+    [429, null, "limited"],
+  ] as const;
+  for (const [status, code, reason] of cases) {
+    model.script = () => ({ status, body: { error: { code, message: "No." } } });
+    const { outcome } = await turn(session, "Go on.");
+    expect(outcome, `${status} ${code}`).toEqual({ kind: "failed", reason, message: expect.any(String) });
+  }
+});
+
+test("a model that Codex's provider does not have is a question, with no wait", async () => {
+  const error = { code: "model_not_found", message: "There is no model of that name." };
+  const model = await startModel(() => ({ status: 404, body: { error } }));
+  const { code, json, stderr } = await worldOf(realAgent("codex", model), { limits: { failures: 1 } }).run(ONE_GOAL);
+
+  expect(code, stderr).toBe(3);
+  expect(json.questions).toMatchObject([{ text: expect.stringContaining(error.message) }]);
+  expect(stderr).not.toContain("Waiting: ");
+});
+
+test.each([
+  [401, { type: "authentication_error" }, "Put a working key in ANTHROPIC_API_KEY"],
+  [403, { type: "permission_error", details: { error_code: "verification_required" } }, "organization verified"],
+])("Claude's %i with a key names a fix other than signing in", async (status, error, fix) => {
+  const model = await startModel(() => ({ status, body: { type: "error", error: { ...error, message: "No." } } }));
+  const { json } = await worldOf(realAgent("claude", model)).run(ONE_GOAL);
+  expect(json.questions).toMatchObject([{ text: expect.stringContaining(fix) }]);
+});
+
+test.each(VENDORS)("%s's turn fails if its relay cannot start, and says why", async (vendor) => {
+  const model = await startModel(inOrder(WRITE));
+  const w = worldOf(realAgent(vendor, model), { limits: { failures: 1 } });
+  // A copy of the program whose relay throws as it starts.
+  const copy = join(w.root, "dist");
+  cpSync(dirname(CLI), copy, { recursive: true });
+  symlinkSync(join(CLI, "../../node_modules"), join(w.root, "node_modules"));
+  const entry = join(copy, "cli.js");
+  writeFileSync(entry, readFileSync(entry, "utf8").replace("STEADYHAND_TOOLS", "STEADYHAND_TOOLS.missing.member"));
+  const { stdout } = await execa(process.execPath, [entry, "run", "-", "--json"], {
+    cwd: w.repo,
+    env: w.env,
+    extendEnv: false,
+    input: ONE_GOAL,
+    reject: false,
+  });
+  const text = expect.stringMatching(/ended before it had connected.*TypeError: Cannot read/s);
+  expect(JSON.parse(stdout).questions).toMatchObject([{ text }]);
+});
+
 test.each(["OPENAI_API_KEY", "CODEX_API_KEY"])("Codex works with only %s, which is not saved", async (variable) => {
   const model = await startModel(inOrder(WRITE, DONE));
   const agent = realAgent("codex", model);
@@ -128,21 +191,39 @@ test("Gemini's bad key is a sign-in problem", async () => {
   const error = { code: 400, status: "INVALID_ARGUMENT", message: "API key not valid. Please pass a valid API key." };
   const model = await startModel(() => ({ status: 400, body: { error } }));
   const session = await open(sessionOptions(realAgent("gemini", model), { tools: null }));
-  expect((await turn(session, "Go on.")).outcome).toMatchObject({ reason: "signed_out" });
+  expect((await turn(session, "Go on.")).outcome).toMatchObject({
+    reason: "signed_out",
+    fix: "Put a working key in GEMINI_API_KEY",
+  });
 });
 
-test.each([
-  ["that cannot be refreshed", { access_token: "old", refresh_token: "dummy", expiry_date: 1 }, "overloaded"],
-  ["that is missing", null, "signed_out"],
-])("Gemini does not wait for a person with a Google login %s", async (_, token, reason) => {
+/** A Gemini that signs in with Google, and has this token. */
+async function geminiWithLogin(token: object | null) {
   const agent = realAgent("gemini", await startModel(inOrder()));
   const { GEMINI_API_KEY: _key, ...env } = agent.env;
   const settings = join(env.HOME, ".gemini/settings.json");
   writeFileSync(settings, readFileSync(settings, "utf8").replace("gemini-api-key", "oauth-personal"));
   if (token) writeFileSync(join(env.HOME, ".gemini/oauth_creds.json"), JSON.stringify(token));
-
   // With a display, it would open a browser.
-  const opened = await openSession(sessionOptions({ ...agent, env: { ...env, DISPLAY: ":99" } }, { tools: null }));
+  return { ...agent, env: { ...env, DISPLAY: ":99" } };
+}
+
+const STALE = { access_token: "old", refresh_token: "dummy", expiry_date: 1 };
+
+test("--detach does not leave Gemini to wait out a stale login", async () => {
+  const w = worldOf(await geminiWithLogin(STALE));
+  const { code, json } = await w.run(ONE_GOAL, "--detach");
+
+  expect([code, json.error.code]).toEqual([1, "AGENT_UNAVAILABLE"]);
+  expect(json.error.message).toMatch(/could not refresh its login.*Sign in with `gemini`/s);
+  expect(w.processes()).toEqual([]);
+});
+
+test.each([
+  ["that cannot be refreshed", STALE, "overloaded"],
+  ["that is missing", null, "signed_out"],
+])("Gemini does not wait for a person with a Google login %s", async (_, token, reason) => {
+  const opened = await openSession(sessionOptions(await geminiWithLogin(token), { tools: null }));
   expect(opened).toMatchObject({ outcome: { reason, message: expect.stringContaining("Sign in with `gemini`") } });
 });
 

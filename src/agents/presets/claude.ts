@@ -16,6 +16,20 @@ const MEANINGS = new Map<unknown, ErrorMeaning>([
   ["server_error", "overloaded"],
 ]);
 
+/** These make it use a cloud's credentials, and each outranks the keys. */
+const CLOUDS = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
+/** In the order in which it prefers them. Each outranks a login. */
+const KEYS = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"];
+
+const fixFor: Preset["fixFor"] = ({ data }, env) => {
+  const kind = at(data, "errorKind");
+  if (kind === "verification_required") return "Have its organization verified in the Claude Console";
+  if (kind === "cloud_credential_error" || CLOUDS.some((name) => /^(1|true|yes|on)$/i.test(env[name] ?? "")))
+    return "Check or refresh its credentials for Bedrock, Vertex or Foundry";
+  const key = KEYS.find((name) => env[name]);
+  return key ? `Put a working key in ${key}, or unset that to use a login` : null;
+};
+
 /** Each kind of token: its key for a turn, its key for a session, and its usual price beside that of input. */
 const TOKEN_KINDS = [
   { turn: "input_tokens", session: "inputTokens", price: 1 },
@@ -105,5 +119,6 @@ export const claude: Preset = {
   // The usual update is dropped when a session's first request is the one refused, and an error has no tokens.
   sessionMeta: { claudeCode: { emitRawSDKMessages: [{ type: "rate_limit_event" }, { type: "result" }] } },
   meaningOf: ({ data }) => MEANINGS.get(at(data, "errorKind")) ?? null,
+  fixFor,
   usageIn,
 };

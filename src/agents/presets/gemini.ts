@@ -3,13 +3,17 @@
 import { inFolder, meaningOfHttpStatus, nodePackage, type Preset } from "./preset.ts";
 
 const AUTH_REQUIRED = -32000;
+const BAD_KEY = /API key (?:not valid|expired)|API_KEY_INVALID/;
+
+const fixFor: Preset["fixFor"] = ({ message }, env) =>
+  BAD_KEY.test(message) && env.GEMINI_API_KEY ? "Put a working key in GEMINI_API_KEY" : null;
 
 /** Its error codes are the provider's HTTP statuses, and its messages the provider's or its own: never a model's. */
 const meaningOf: Preset["meaningOf"] = ({ code, message }) => {
   // It answers so for any trouble while it refreshes a login, such as a network that is down.
   if (code === AUTH_REQUIRED)
     return /\bAPI key\b|GOOGLE_CLOUD_PROJECT|^Authentication required/i.test(message) ? "signed_out" : "overloaded";
-  if (code === 400 && /API key (?:not valid|expired)|API_KEY_INVALID/.test(message)) return "signed_out";
+  if (code === 400 && BAD_KEY.test(message)) return "signed_out";
   // Any error that has no status is given as a 500.
   return code === 500 ? "maybe_overloaded" : meaningOfHttpStatus(code);
 };
@@ -49,4 +53,5 @@ export const gemini: Preset = {
   projectFiles: { local: [], shared: ["GEMINI.md", ".gemini/settings.json"] },
   asksToSignIn: /Please visit the following URL to authorize/,
   meaningOf,
+  fixFor,
 };

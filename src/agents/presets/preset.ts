@@ -9,8 +9,8 @@ export interface Program {
   args: string[];
 }
 
-/** What an error says of the login or its provider. */
-export type ErrorMeaning = "limited" | "signed_out" | "overloaded" | "maybe_overloaded";
+/** What an error says of the login or its provider. "error" is known to be none of the others, so no wait mends it. */
+export type ErrorMeaning = "limited" | "signed_out" | "overloaded" | "maybe_overloaded" | "error";
 
 export function meaningOfHttpStatus(status: number): ErrorMeaning | null {
   if (status === 401) return "signed_out";
@@ -129,10 +129,17 @@ export interface Preset {
   sessionMeta?: object;
   /** What this answer to a request means, where the vendor has a signal of its own for it. */
   meaningOf?(error: { code: number; message: string; data?: unknown }): ErrorMeaning | null;
+  /** For an error that means "signed_out": what mends it, as a sentence without its full stop, if signing in does not. */
+  fixFor?(error: { message: string; data?: unknown }, env: Environment): string | null;
   /** What this notification says of usage. */
   usageIn?(method: string, params: unknown): UsageReport | null;
   /** How to ask for usage without a turn: the program's arguments, and the JSON-RPC conversation to have with it. */
   usageQuery?: { args: string[]; ask(rpc: Rpc): Promise<UsageWindow[]> };
+  /** How to ask why a session's last turn failed, where `signalsFailure` is all that ACP tells. Null if it is not known. */
+  failureQuery?: {
+    args: string[];
+    ask(rpc: Rpc, turn: { session: string; retried: boolean }): Promise<ErrorMeaning | null>;
+  };
   /** Whether this session update says that the turn failed, whatever its stop reason will be. */
   signalsFailure?(update: unknown): boolean;
   /** Whether this session update says that a request to the provider failed, and will be made again. */

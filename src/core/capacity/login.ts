@@ -18,8 +18,8 @@ export type LoginState =
   /** `overdue`: waiting has not helped, so no more turns try. `overage`: requests are still served, for money. */
   | { kind: "limited"; until: number; window: string | null; overdue: boolean; overage?: true }
   | { kind: "unavailable"; until: number }
-  /** `stamp` is how its login files looked from outside at that moment. */
-  | { kind: "signed_out"; stamp: string };
+  /** `stamp` is how its login files looked from outside at that moment. `fix`: what mends it, if signing in does not. */
+  | { kind: "signed_out"; stamp: string; fix?: string };
 
 export interface Capacity {
   standing: LoginState;
@@ -45,7 +45,7 @@ export type TurnSignal =
   /** The model is answering; it has answered a whole turn. */
   | { kind: "alive" | "finished" }
   | { kind: "limited"; until: number | null; window: string | null; overage?: true }
-  | { kind: "signed_out"; stamp: string }
+  | { kind: "signed_out"; stamp: string; fix?: string }
   | { kind: "overloaded" };
 
 export type LoginSignal =
@@ -88,7 +88,7 @@ export function applySignal(capacity: Capacity, signal: LoginSignal, now: number
       // One that began with the old token must not condemn a login file that was written since.
       return inFlight && standing.kind === "signed_out"
         ? capacity
-        : become({ kind: "signed_out", stamp: signal.stamp });
+        : become({ kind: "signed_out", stamp: signal.stamp, ...(signal.fix && { fix: signal.fix }) });
     case "overloaded":
       return inFlight ? capacity : become({ kind: "unavailable", until: backOff(2 * SECOND, 5 * MINUTE) });
     case "limited": {
@@ -137,7 +137,7 @@ export type Admission =
   | { kind: "try"; refused: boolean }
   /** `why` continues a sentence whose subject is the agent. */
   | { kind: "wait"; until: number; why: string }
-  | { kind: "ask"; why: "signed_out" | "overdue" };
+  | { kind: "ask"; why: "signed_out" | "overdue"; fix?: string };
 
 /** How long a login that answered is trusted to answer again. */
 const TRUSTED = 15 * MINUTE;
@@ -147,7 +147,8 @@ export function admit(
   { reserve, overage, hold, stamp }: AdmissionTerms,
   now: number,
 ): Admission {
-  if (standing.kind === "signed_out" && standing.stamp === stamp) return { kind: "ask", why: "signed_out" };
+  if (standing.kind === "signed_out" && standing.stamp === stamp)
+    return { kind: "ask", why: "signed_out", ...(standing.fix && { fix: standing.fix }) };
   const isLimited = standing.kind === "limited" && !(standing.overage && overage);
   if (isLimited && standing.overdue) return { kind: "ask", why: "overdue" };
 

@@ -41,6 +41,7 @@ export function describeCandidate({ agent, admission, signIn }: Candidate): stri
   if (admission.why === "overdue") {
     return `${agent} has stayed limited for longer than its longest window. Check its plan or credit, then run ${reset}.`;
   }
+  if (admission.fix) return `${agent} is refused by its provider. ${admission.fix}, then run ${reset}.`;
   return signIn
     ? `${agent} is signed out. Sign in with \`${signIn}\`; if it does not come back by itself then, run ${reset}.`
     : `${agent} is signed out. Sign it in, then run ${reset}.`;

@@ -8,7 +8,7 @@ type ToolUse = (action: Exclude<Action, { say: string }>) => [name: string, inpu
 
 export const claude: Dialect = messages((action) => {
   if ("write" in action) return ["Write", { file_path: action.write, content: action.content }];
-  if ("shell" in action) return ["Bash", { command: action.shell }];
+  if ("shell" in action) return ["Bash", { command: action.shell, ...action.options }];
   return [`mcp__steadyhand__${action.tool}`, action.input];
 });
 

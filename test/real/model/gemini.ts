@@ -28,7 +28,7 @@ function partFor(action: Action): object {
   const call = (name: string, args: object): object => ({ functionCall: { name, args } });
   if ("say" in action) return { text: action.say };
   if ("write" in action) return call("write_file", { file_path: action.write, content: action.content });
-  if ("shell" in action) return call("run_shell_command", { command: action.shell });
+  if ("shell" in action) return call("run_shell_command", { command: action.shell, ...action.options });
   return call(`mcp_steadyhand_${action.tool}`, action.input);
 }
 

@@ -45,7 +45,7 @@ function itemFor(action: Action, call_id: string): object {
   }
   const call =
     "shell" in action
-      ? { name: "exec_command", arguments: JSON.stringify({ cmd: action.shell, login: false }) }
+      ? { name: "exec_command", arguments: JSON.stringify({ cmd: action.shell, login: false, ...action.options }) }
       : { name: action.tool, namespace: "mcp__steadyhand", arguments: JSON.stringify(action.input) };
   return { type: "function_call", call_id, ...call };
 }
