@@ -69,6 +69,22 @@ test.each(["claude", "codex"] as const)("%s is woken when its build in the backg
   expect(await w.kinds()).not.toContain("checks.failed");
 });
 
+test.each([
+  ["claude", { run_in_background: true }],
+  ["codex", { yield_time_ms: 500 }],
+  ["gemini", { is_background: true }],
+] as const)("%s is waited for when its own tool keeps a build in the background", async (vendor, options) => {
+  const start = inOrder({ shell: "sleep 6; echo hello > hello.txt", options }, { say: "I am waiting." });
+  // Claude also wakes itself, with a notification of its own.
+  const isWoken = /background has ended|<task-notification>/;
+  const model = await startModel((request) => (isWoken.test(request.prompt) ? inOrder(DONE) : start)(request));
+  const w = worldOf(realAgent(vendor, model), { limits: { idleTurns: 1 } });
+  const { code, stderr } = await w.run(ONE_GOAL);
+
+  expect(code, stderr).toBe(0);
+  expect(await w.kinds()).not.toContain("checks.failed");
+});
+
 test.each(VENDORS)("none of %s's own processes is taken for work that it waits for", async (vendor) => {
   const model = await startModel(inOrder(WRITE, { shell: "true" }));
   const w = worldOf(realAgent(vendor, model));
@@ -112,10 +128,13 @@ test("Codex's lasting errors, its limits and its outages are told apart", async 
   }
 });
 
-test("a model that Codex's provider does not have is a question, with no wait", async () => {
-  const error = { code: "model_not_found", message: "There is no model of that name." };
+test.each([
+  ["codex", { code: "model_not_found", message: "There is no model of that name." }],
+  ["gemini", { code: 404, message: "models/gemini-0 is not found for API version v1beta." }],
+  ["gemini", { code: 404, message: "Requested entity was not found." }],
+] as const)("a model that %s's provider does not have is a question, with no wait: %j", async (vendor, error) => {
   const model = await startModel(() => ({ status: 404, body: { error } }));
-  const { code, json, stderr } = await worldOf(realAgent("codex", model), { limits: { failures: 1 } }).run(ONE_GOAL);
+  const { code, json, stderr } = await worldOf(realAgent(vendor, model), { limits: { failures: 1 } }).run(ONE_GOAL);
 
   expect(code, stderr).toBe(3);
   expect(json.questions).toMatchObject([{ text: expect.stringContaining(error.message) }]);
@@ -260,4 +279,19 @@ test("Claude has the user's local instructions and deny rules, and neither lands
   expect(model.requests[0].body).toContain("Call me Ishmael.");
   expect(w.git("diff", "--name-only", "main", json.branch)).toBe("hello.txt");
   expect(json.notices.filter(({ kind }) => kind === "left_out")).toEqual([]);
+});
+
+test.each([
+  ["codex", "AGENTS.override.md", ".codex/config.toml", 'model = "the-users-choice"'],
+  ["opencode", "AGENTS.md", "opencode.json", { agent: { build: { prompt: "the-users-choice" } } }],
+  ["gemini", "GEMINI.md", ".gemini/settings.json", { model: { name: "the-users-choice" } }],
+] as const)("%s has the user's ignored %s and %s", async (vendor, instructions, settings, content) => {
+  const model = await startModel(inOrder({ shell: "echo hello > hello.txt" }, DONE));
+  const w = worldOf(realAgent(vendor, model), { files: { ".gitignore": `${instructions}\n${settings}\n` } });
+  w.write({ [instructions]: "Call me Ishmael.\n", [settings]: content });
+  const { code, stderr } = await w.run(ONE_GOAL);
+
+  expect(code, stderr).toBe(0);
+  expect(model.requests[0].body).toContain("Call me Ishmael.");
+  expect(model.requests[0].model + model.requests[0].body).toContain("the-users-choice");
 });

@@ -104,6 +104,15 @@ describe.each([
     expect(table.find(pid)).toBeNull();
   });
 
+  test("tells whether one process has a variable, until it is gone", async () => {
+    const child = start(process.execPath, ["-e", STAY, "NAMED=1"], scratchFolder());
+    const pid = await printedPid(child);
+    expect(["PATH=", "NAMED="].map((prefix) => table.hasVariable(pid, prefix))).toEqual([true, false]);
+    child.kill("SIGKILL");
+    await once(child, "exit");
+    expect(table.hasVariable(pid, "PATH=")).toBe(false);
+  });
+
   test("finds a holder's strays, and no bystander", async () => {
     const holder = newHolder();
     const folder = scratchFolder();

@@ -4,6 +4,8 @@ import { inFolder, meaningOfHttpStatus, nodePackage, type Preset } from "./prese
 
 const AUTH_REQUIRED = -32000;
 const BAD_KEY = /API key (?:not valid|expired)|API_KEY_INVALID/;
+/** The 404 for a model, in the words of Gemini's API, of Code Assist and of Vertex. Gemini CLI drops that status. */
+const NO_SUCH_MODEL = /^models\/\S+ is not found|^Requested entity was not found|^Publisher Model .*not found/;
 
 const fixFor: Preset["fixFor"] = ({ message }, env) =>
   BAD_KEY.test(message) && env.GEMINI_API_KEY ? "Put a working key in GEMINI_API_KEY" : null;
@@ -14,8 +16,9 @@ const meaningOf: Preset["meaningOf"] = ({ code, message }) => {
   if (code === AUTH_REQUIRED)
     return /\bAPI key\b|GOOGLE_CLOUD_PROJECT|^Authentication required/i.test(message) ? "signed_out" : "overloaded";
   if (code === 400 && BAD_KEY.test(message)) return "signed_out";
+  if (code !== 500) return meaningOfHttpStatus(code);
   // Any error that has no status is given as a 500.
-  return code === 500 ? "maybe_overloaded" : meaningOfHttpStatus(code);
+  return NO_SUCH_MODEL.test(message) ? "error" : "maybe_overloaded";
 };
 
 export const gemini: Preset = {
