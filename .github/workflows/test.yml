@@ -36,10 +36,16 @@ jobs:
           sudo apt-get install -y -qq bubblewrap python3-fusepy fuse3
           # Ubuntu otherwise refuses bubblewrap its namespaces, and the tests would run unconfined.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-          bwrap --ro-bind / / --unshare-pid --proc /proc true
-      - run: npm run demo
+      # Where confinement does not work, the demo and the tests go on without it, and would pass.
+      - name: Run the demo, which must be confined
+        shell: bash
+        run: |
+          npm run demo 2>&1 | tee "$RUNNER_TEMP/demo.txt"
+          grep -q 'Confined by' "$RUNNER_TEMP/demo.txt"
       - run: npm run lint
-      - run: npm test
+      # The tests that need /proc, bubblewrap or systemd are in the other suites, which .ci/run runs on Linux.
+      - name: Run the quick suite
+        run: npm test
       - name: Test what is particular to macOS
         if: ${{ !cancelled() }}
         run: npx vitest run --project long test/macos
