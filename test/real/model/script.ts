@@ -17,7 +17,10 @@ export interface ModelRequest {
 
 /** `options` are more of the input of the vendor's own shell tool. */
 export type Action =
-  { write: string; content: string } | { shell: string; options?: object } | { tool: string; input: object } | { say: string };
+  | { write: string; content: string }
+  | { shell: string; options?: object }
+  | { tool: string; input: object }
+  | { say: string };
 
 export interface HttpError {
   status: number;
