@@ -60,7 +60,15 @@ test("a long reply opens at its end, and pages back to its start with nothing lo
     },
   });
   const id = await plan("# Long\n\n## Goal: Talk\n\n- It talks. Check: `false`\n");
-  await server.when(`/plans/${id}/goals/G1/transcript`, ({ items }) => items.at(-1)?.text.includes("Part 599."));
+  // The store may cut a long text anywhere.
+  const stored = (words) =>
+    server.when(`/plans/${id}/goals/G1/transcript`, ({ items }) =>
+      items
+        .map(({ text }) => text)
+        .join("")
+        .includes(words),
+    );
+  await stored("Part 599.");
   const page = await tab(`/plans/${id}/goals/G1/transcript`);
   await sees(page, "Part 599.");
   expect(await page.locator(".said p").count()).toBeLessThan(120);
@@ -80,7 +88,7 @@ test("a long reply opens at its end, and pages back to its start with nothing lo
 
   // New output does not pull a reader away from what they are reading.
   w.open("more");
-  await server.when(`/plans/${id}/goals/G1/transcript`, ({ items }) => items.at(-1).text.includes("Fresh."));
+  await stored("Fresh.");
   await drawn(page);
   expect(await page.getByText("Part 0.").count()).toBe(1);
   await button(page, "Latest").click();
