@@ -3,7 +3,7 @@
 import { waitsForUser } from "../capacity/waits.ts";
 import { type ErrorCode, Failure } from "../errors.ts";
 import { handOver } from "../goal/attached-claims.ts";
-import { isPlainYes } from "../goal/questions.ts";
+import { answerTo, isPlainYes } from "../goal/questions.ts";
 import { enterStep, resetAllCounters, stepAfterAnswer } from "../goal/steps.ts";
 import { approve } from "../goal/verdicts.ts";
 import { addRepairGoal } from "../proof/baseline-and-final.ts";
@@ -77,9 +77,10 @@ export function answer(change: PlanChange, { goal: id, text, accept: accepts }: 
   const { plan } = change;
   if (plan.phase.kind === "cancelled") throw wrongPhase(plan, "answered");
   if (id === null && plan.question !== null && plan.final) {
+    const answered = answerTo(plan.question, text);
     plan.question = null;
     change.log("question.answered", null, `You answered: ${text}`, { answer: text });
-    addRepairGoal(change, plan.final).guidance.push({ from: "user", text });
+    addRepairGoal(change, plan.final).guidance.push(answered);
     return;
   }
   const named = id === null ? null : goalOrPlanning(plan, id);
@@ -105,7 +106,7 @@ export function answer(change: PlanChange, { goal: id, text, accept: accepts }: 
     }
     goal.approval = null;
   }
-  goal.guidance.push({ from: "user", text });
+  goal.guidance.push(answerTo(question.text, text));
   enterStep(change, goal, stepAfterAnswer(question));
 }
 

@@ -224,8 +224,8 @@ export interface AssignmentState {
   counters: Counters;
   /** For each role, the index of its current agent, and its failures and back-offs in a row. */
   roles: Record<Role, { agent: number; failures: number; backoffs: number }>;
-  /** What the user and the arbiter told those at work on it, oldest first. */
-  guidance: { from: "user" | "arbiter"; text: string }[];
+  /** What the user and the arbiter told those at work on it, oldest first. An answer has its `question`. */
+  guidance: { from: "user" | "arbiter"; text: string; question?: string }[];
   spent: Spent[];
 }
 

@@ -1,5 +1,6 @@
 // Steering that changes what a goal asks, or sends it round again. Each rule returns what it did, in words.
 
+import { answerTo } from "../goal/questions.ts";
 import { enterStep, resetAllCounters, stepAfterAnswer } from "../goal/steps.ts";
 import { abandonTurn } from "../goal/turns.ts";
 import { forgetWork, startOver } from "../goal/verdicts.ts";
@@ -137,7 +138,7 @@ export function retryGoal(change: PlanChange, { goal: id, fresh }: SteerOf<"retr
   }
   if (step.kind !== "needs_you") throw badSteer(`${goal.id} is under way. With --fresh it starts again from nothing.`);
   resetAllCounters(goal);
-  goal.guidance.push({ from: "user", text: reason });
+  goal.guidance.push(answerTo(step.question.text, reason));
   goal.approval = null;
   enterStep(change, goal, stepAfterAnswer(step.question));
   return `${goal.id} goes on, with a fresh allowance.`;
