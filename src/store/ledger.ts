@@ -49,13 +49,13 @@ export class Ledger {
     return (replaced ?? 1) - 1;
   }
 
-  /** A goal's last few entries of these kinds, in order. */
-  async recent(plan: Plan, goal: string, kinds: EventKind[], most: number): Promise<LedgerEntry[]> {
+  /** The last few entries of these kinds, in order: a goal's or, with null, the plan's own. */
+  async recent(plan: Plan, goal: string | null, kinds: EventKind[], most: number): Promise<LedgerEntry[]> {
     const after = await this.before(plan);
     const latestFirst = await this.#db.read((sql) =>
       ledgerOf(sql, plan.id)
         .where("revision", ">", after)
-        .where("goal_id", "=", goal)
+        .where("goal_id", goal === null ? "is" : "=", goal)
         .where("kind", "in", kinds)
         .orderBy("revision", "desc")
         .orderBy("position", "desc")

@@ -87,7 +87,7 @@ const goal = z.object({
   stuck: text.nullable(),
   summary: text,
   criteria: z.array(criterion).refine((all) => new Set(all.map(({ id }) => id)).size === all.length, "ids repeat"),
-  guidance: z.array(z.object({ from: z.enum(["user", "arbiter"]), text })),
+  guidance: z.array(z.object({ from: z.enum(["user", "arbiter"]), text, question: text.optional() })),
   messages: z.array(z.object({ text, state: z.string() })),
   otherChecks: z.array(command),
   conflicts: z.array(text),

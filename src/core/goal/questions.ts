@@ -5,7 +5,7 @@ import type { Assignment, Criterion, Goal, Plan } from "../plan/state.ts";
 import { describeShortfall } from "../proof/describe-proof.ts";
 import { failuresOf } from "../proof/evidence.ts";
 import type { GuardedChange } from "../proof/state.ts";
-import { bullets, count, describeEvidence, describeFinding, paragraphs, quote } from "../words.ts";
+import { bullets, clip, count, describeEvidence, describeFinding, paragraphs, quote } from "../words.ts";
 import { describeLeftOut } from "./left-out.ts";
 
 /** What fails, what the reviewer wants and what the owner says, each in its whole words. */
@@ -61,6 +61,13 @@ export function acceptQuestion(
     goal.summary && `The owner said:\n${quote(goal.summary)}`,
     'Do you accept the work? "yes" lands it. Any other answer goes to the owner.',
   );
+}
+
+const LONGEST_QUESTION_KEPT = 8000;
+
+/** An answer such as "The second one" means nothing without its question, so the two are kept together. */
+export function answerTo(question: string, text: string): Assignment["guidance"][number] {
+  return { from: "user", text, question: clip(question, LONGEST_QUESTION_KEPT) };
 }
 
 const YES = /^(y|yes|ok|okay|accept(ed)?|approved?|lgtm|good|fine)$/;

@@ -19,25 +19,40 @@ const SHARE = { leastOfSource: 4000, ofBulk: 1500 };
 const GENERATED =
   /(^|\/)(node_modules|vendor|third_party|dist|build|coverage|generated|__generated__|__snapshots__)\/|(\.(lock|lockb|snap|map|csv|tsv|jsonl|ndjson|log|svg|sum)|\.min\.\w+|[-.]lock\.(json|yaml)|npm-shrinkwrap\.json|\.(pb|generated|gen)\.\w+)$/;
 
-/** `only` narrows it to those paths. */
+interface Wanted {
+  from: string;
+  to: string;
+  maxBytes: number;
+  /** Narrows it to these paths. */
+  only?: string[];
+  /** Paths whose diff the reader has already. They are only listed. */
+  shownAlready?: string[];
+}
+
 export async function summarizeChange(
   mirror: Mirror,
-  { from, to, maxBytes, only }: { from: string; to: string; maxBytes: number; only?: string[] },
+  { from, to, maxBytes, only, shownAlready = [] }: Wanted,
 ): Promise<ChangeSummary> {
   const all = await listFileStats(mirror.git, from, to);
   const wanted = only && new Set(only);
   const stats = all.filter(({ paths }) => !wanted || paths.some((path) => wanted.has(path)));
   if (stats.length === 0) return { files: "", diff: "No file changed." };
   const { source, bulk } = sortOut(stats);
-  const shown = [...source, ...bulk].slice(0, FILES_LISTED);
-  const listed = stats.length <= FILES_LISTED || source.length === 0 ? shown : source.slice(0, FILES_LISTED);
+  const ranked = [...source, ...bulk];
+  const listed = (stats.length <= FILES_LISTED || source.length === 0 ? ranked : source).slice(0, FILES_LISTED);
   const named = new Set(listed);
   const files = [...listed.map(describeFile), ...countByFolder(stats.filter((stat) => !named.has(stat)))];
 
+  const known = new Set(shownAlready);
+  const isOwed = ({ paths }: FileStat): boolean => !paths.some((path) => known.has(path));
+  const owed = ranked.filter(isOwed);
+  if (owed.length === 0) return { files: block(files.join("\n")), diff: "" };
+  const shown = owed.slice(0, FILES_LISTED);
+  const sourceOwed = source.filter(isOwed).length;
   const diffOf = (some: FileStat[], most: number): Promise<string> =>
     mirror.diff(from, to, { paths: some.flatMap(({ paths }) => paths), maxBytes: most });
   // Most changes fit whole, which one git process can tell.
-  const whole = bulk.length === 0 && shown.length === stats.length ? await diffOf(listed, maxBytes + 1) : null;
+  const whole = shown.length === owed.length && sourceOwed === owed.length ? await diffOf(shown, maxBytes + 1) : null;
   if (whole !== null && Buffer.byteLength(whole) <= maxBytes && !whole.endsWith(" bytes.]\n")) {
     return { files: block(files.join("\n")), diff: block(whole, "diff") };
   }
@@ -45,14 +60,14 @@ export async function summarizeChange(
   let left = maxBytes;
   for (const [index, stat] of shown.entries()) {
     if (left <= 0) break;
-    const sourceLeft = source.length - index;
+    const sourceLeft = sourceOwed - index;
     // A large group may be source all the same, as after a rename, so it gets the bytes that remain.
     const ofBulk = GENERATED.test(stat.path) ? SHARE.ofBulk : Math.max(left / (shown.length - index), SHARE.ofBulk);
     const share = sourceLeft > 0 ? Math.max(left / sourceLeft, SHARE.leastOfSource) : ofBulk;
     parts.push(await diffOf([stat], Math.floor(Math.min(share, left))));
     left -= Buffer.byteLength(parts.at(-1) ?? "");
   }
-  const unshown = stats.length - parts.length;
+  const unshown = owed.length - parts.length;
   return {
     files: block(files.join("\n")),
     diff: paragraphs(

@@ -6,19 +6,44 @@ import { currentProof, failuresOf, passed } from "../../core/proof/evidence.ts";
 import type { Evidence } from "../../core/proof/state.ts";
 import { comparisonsOf } from "../../core/proof/strength.ts";
 import { testsWith } from "../../core/proof/test-results.ts";
-import { block, bullets, clip, describeEvidence, describeFailedTests, paragraphs } from "../../core/words.ts";
+import { block, bullets, clip, describeEvidence, describeFailedTests, duration, paragraphs } from "../../core/words.ts";
 import type { Uses } from "../context.ts";
 
 /** In characters. */
 const MOST = { failure: 6000, pass: 1500, line: 2000, list: 12_000 };
 const RUNS_SHOWN = 4;
 
-export function describeFailures({ store }: Uses<"store">, plan: Plan, goal: Goal): Promise<string> {
-  return describeEach(failuresOf(plan, goal), describeEvidence, async ({ id }) => {
-    const failed = testsWith("failed", await store.evidence.report(plan.id, id));
-    const output = await store.evidence.output(plan.id, id);
-    return paragraphs(describeFailedTests(failed), outputBlock(output, MOST.failure / (failed.length > 0 ? 2 : 1)));
-  });
+export function describeFailures(context: Uses<"store">, plan: Plan, goal: Goal): Promise<string> {
+  return describeEach(failuresOf(plan, goal), describeEvidence, (evidence) => whatFailed(context, plan, evidence));
+}
+
+/** The plan-wide checks on the base, each with its time. Empty if there were none. */
+export async function describeBaseline(context: Uses<"store">, plan: Plan): Promise<string> {
+  const [entry] = await context.store.ledger.recent(plan, null, ["baseline.passed", "baseline.red"], 1);
+  if ((entry?.kind !== "baseline.passed" && entry?.kind !== "baseline.red") || entry.data.imported) return "";
+  const runs = entry.data.evidence
+    .filter(({ command }) => plan.settings.checks.includes(command))
+    .toSorted((a, b) => Number(passed(a)) - Number(passed(b)));
+  const described = await describeEach(
+    runs,
+    (evidence) => `${describeEvidence(evidence)}, in ${duration(evidence.durationMs)}`,
+    async (evidence) => (passed(evidence) ? "" : whatFailed(context, plan, evidence)),
+  );
+  const advice = "A check that fails now is held against no goal until one makes it pass, and must pass in the end.";
+  return paragraphs(described, !runs.every(passed) && advice);
+}
+
+async function whatFailed({ store }: Uses<"store">, plan: Plan, { id }: Evidence): Promise<string> {
+  const failed = testsWith("failed", await store.evidence.report(plan.id, id));
+  const output = await store.evidence.output(plan.id, id);
+  return paragraphs(describeFailedTests(failed), outputBlock(output, MOST.failure / (failed.length > 0 ? 2 : 1)));
+}
+
+/** One line for each check of the goal's current proof. */
+export function listResults(goal: Goal): string {
+  const proof = currentProof(goal);
+  const results = proof?.failedSetup ? [proof.failedSetup] : (proof?.evidence ?? []);
+  return clip(bullets(results.map(describeEvidence)), MOST.list);
 }
 
 /** All of the goal's current proof, which may hold a failure that is waived. */

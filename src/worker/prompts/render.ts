@@ -19,13 +19,14 @@ import { checksOf, currentProof } from "../../core/proof/evidence.ts";
 import { isProven, reasonToAccept } from "../../core/proof/proven.ts";
 import { mustShow } from "../../core/proof/strength.ts";
 import { noticesFor } from "../../core/views/notices.ts";
-import { block, bullets, clip, code, describeFinding, paragraphs } from "../../core/words.ts";
+import { block, bullets, clip, code, describeFinding, duration, paragraphs, quote } from "../../core/words.ts";
 import type { Uses } from "../context.ts";
 import arbiter from "./arbiter.md?raw";
 import attached from "./attached.md?raw";
 import { summarizeChange } from "./change-summary.ts";
-import { describeFailures, describePasses } from "./describe-runs.ts";
+import { describeBaseline, describeFailures, describePasses, listResults } from "./describe-runs.ts";
 import goalPart from "./goal.md?raw";
+import { describeOtherGoals } from "./other-goals.ts";
 import owner from "./owner.md?raw";
 import planner from "./planner.md?raw";
 import reviewer from "./reviewer.md?raw";
@@ -43,7 +44,6 @@ const MOST = {
   words: 12_000,
   diff: 60_000,
 };
-const EARLIER_GOALS_SHOWN = 20;
 const HISTORY: EventKind[] = [
   "goal.reported",
   "checks.failed",
@@ -64,13 +64,17 @@ function list(items: readonly string[]): string {
 /** Keeps items whole. If not all fit, the newest stay. */
 function newest(items: readonly string[]): string {
   let remaining = MOST.guidance;
-  const clipped = items.map((item) => clip(item, MOST.words + 100));
-  const lastLeftOut = clipped.findLastIndex(({ length }) => {
+  const lastLeftOut = items.findLastIndex(({ length }) => {
     remaining -= length;
     return remaining < 0;
   });
   const left = lastLeftOut + 1;
-  return bullets([...(left > 0 ? [`[… ${left} earlier left out …]`] : []), ...clipped.slice(left)]);
+  return bullets([...(left > 0 ? [`[… ${left} earlier left out …]`] : []), ...items.slice(left)]);
+}
+
+function describeGuidance({ from, text, question }: Assignment["guidance"][number]): string {
+  const said = `The ${from}: ${clip(text, MOST.words)}`;
+  return question ? `The user was asked:\n${clip(quote(question), MOST.words)}\n\n${said}` : said;
 }
 
 export function systemPrompt(role: Role): string {
@@ -89,7 +93,7 @@ export async function promptFor(
   role: Role,
   { handOver }: { handOver: boolean },
 ): Promise<string> {
-  if (!isGoal(goal)) return plannerPrompt(plan, goal);
+  if (!isGoal(goal)) return plannerPrompt(context, plan, goal);
   if (role === "owner") return ownerPrompt(context, plan, goal, handOver);
   return (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(context, plan, goal);
 }
@@ -114,14 +118,16 @@ export async function describeSetbacks(context: Uses<"store">, plan: Plan, goal:
   );
 }
 
-function plannerPrompt(plan: Plan, { guidance, usersChecks }: Planning): string {
+async function plannerPrompt(context: PromptContext, plan: Plan, { guidance, usersChecks }: Planning): Promise<string> {
   return render(planner, {
     brief: clip(plan.brief.text.trim(), MOST.context + MOST.objective),
     checks: list(usersChecks.map(code)),
     folder: plan.settings.folder,
     setup: plan.settings.setup && code(plan.settings.setup),
     draft: plan.goals.length > 0 && block(clip(renderBrief({ ...draftOutline(plan), context: "" }), MOST.diff), "md"),
-    requests: newest(guidance.map(({ text }) => text)),
+    requests: newest(guidance.map((said) => (said.question ? describeGuidance(said) : clip(said.text, MOST.words)))),
+    baseline: await describeBaseline(context, plan),
+    checkTime: duration(plan.settings.limits.checkSeconds * 1000),
   });
 }
 
@@ -152,8 +158,18 @@ async function ownerPrompt(context: PromptContext, plan: Plan, goal: Goal, handO
 async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal): Promise<string> {
   const earlier = goal.reviews.at(-1);
   const head = headOf(plan, goal);
+  const guarded = currentProof(goal)?.guarded ?? [];
+  const guardedDiffs = await Promise.all(
+    [...new Set(guarded.map(({ from }) => from))].map((from) => {
+      const only = guarded.filter((change) => change.from === from).map(({ path }) => path);
+      return summarizeChange(context.mirror, { from, to: head, maxBytes: MOST.diff / 3, only });
+    }),
+  );
+  // A file whose original is older than the base is compared with that above, which is another diff.
+  const shownAlready = guarded.filter(({ from }) => from === baseOf(plan, goal)).map(({ path }) => path);
   return render(reviewer, {
-    ...(await workView(context, plan, goal)),
+    ...(await workView(context, plan, goal, shownAlready)),
+    guardedDiff: clip(paragraphs(...guardedDiffs.map(({ diff }) => diff)), MOST.diff / 2),
     evidence: await describePasses(context, plan, goal),
     conflicts: list(goal.conflicts),
     sinceLastReview:
@@ -167,14 +183,15 @@ async function arbiterPrompt(context: PromptContext, plan: Plan, goal: Goal): Pr
     ...(await workView(context, plan, goal)),
     dispute: goal.step.kind === "arbitrating" && clip(goal.step.dispute.text, 2 * MOST.words),
     failures: paragraphs(await describeFailures(context, plan, goal), clip(describeShortfall(plan, goal), MOST.words)),
+    isChecked: currentProof(goal) !== null,
+    results: listResults(goal),
     proven: isProven(plan, goal),
   });
 }
 
 function goalView(plan: Plan, goal: Goal): object {
   const own = goal.criteria.map(({ check }) => check);
-  const landed = new Set(plan.landed.slice(-EARLIER_GOALS_SHOWN).map((entry) => entry.goal));
-  const earlier = plan.goals.filter(({ id }) => landed.has(id));
+  const { earlier, later } = describeOtherGoals(plan, goal);
   return {
     plan: clip(plan.title, 500),
     folder: plan.settings.folder && code(plan.settings.folder),
@@ -194,31 +211,24 @@ function goalView(plan: Plan, goal: Goal): object {
             `${code(command)}${waived ? " (failed before this plan began; it must pass by the plan's end)" : ""}`,
         ),
     ),
-    earlierGoals: list(
-      earlier.map(({ id, title, summary }) => `${id}, ${title}${summary && `: ${clip(summary, 500)}`}`),
-    ),
-    guidance: newest(goal.guidance.map(({ from, text }) => `The ${from}: ${text}`)),
+    earlierGoals: list(earlier),
+    laterGoals: list(later),
+    guidance: newest(goal.guidance.map(describeGuidance)),
     messages: bullets(
       goal.messages.filter(({ id }) => goal.turn?.messages.includes(id)).map(({ text }) => clip(text, MOST.words)),
     ),
   };
 }
 
-async function workView(context: PromptContext, plan: Plan, goal: Goal): Promise<object> {
+async function workView(context: PromptContext, plan: Plan, goal: Goal, shownAlready?: string[]): Promise<object> {
   const [base, commit] = [baseOf(plan, goal), headOf(plan, goal)];
   const guarded = currentProof(goal)?.guarded ?? [];
-  const guardedDiffs = await Promise.all(
-    [...new Set(guarded.map(({ from }) => from))].map((from) => {
-      const only = guarded.filter((change) => change.from === from).map(({ path }) => path);
-      return summarizeChange(context.mirror, { from, to: commit, maxBytes: MOST.diff / 3, only });
-    }),
-  );
   return {
     ...goalView(plan, goal),
     base,
     commit,
     summary: clip(goal.summary, MOST.words),
-    ...(await summarizeChange(context.mirror, { from: base, to: commit, maxBytes: MOST.diff })),
+    ...(await summarizeChange(context.mirror, { from: base, to: commit, maxBytes: MOST.diff, shownAlready })),
     strength: currentProof(goal) && clip(describeStrengthOf(plan, goal), MOST.words),
     unshownBecause: reasonToAccept(plan, goal),
     probing: clip(describeProbing(currentProof(goal)?.probing), MOST.list),
@@ -232,7 +242,6 @@ async function workView(context: PromptContext, plan: Plan, goal: Goal): Promise
     notices: list(noticesFor(plan, goal).map(({ text }) => text)),
     guarded: list(guarded.map(({ path, why }) => `${code(path)}: ${why}`)),
     earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
-    guardedDiff: clip(paragraphs(...guardedDiffs.map(({ diff }) => diff)), MOST.diff / 2),
   };
 }
 

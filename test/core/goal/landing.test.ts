@@ -320,7 +320,10 @@ describe("the final run", () => {
       text: "You answered: Try this.",
       data: { answer: "Try this." },
     });
-    expect([drive.plan.question, drive.on("G3").goal.guidance]).toEqual([null, [{ from: "user", text: "Try this." }]]);
+    expect([drive.plan.question, drive.on("G3").goal.guidance]).toEqual([
+      null,
+      [{ from: "user", text: "Try this.", question: expect.stringContaining("What should the next repair do?") }],
+    ]);
   });
 
   test("a repair's own question is not taken for the plan's", () => {
