@@ -71,6 +71,7 @@ export const EVENTS = {
   "goal.merged": kind<{ commit: string }>("quiet", "terminal"),
   "goal.conflicted": kind<{ conflicts: string[] }>("bad", "both"),
   "goal.landed": kind<{ commit: string }>("good", "both"),
+  "goal.tips": kind<State.TipChanges>("quiet", "terminal"),
   "session.opened": kind<Omit<State.OwnerSession, "cost"> & { resumed: boolean; mode: string | null }>(
     "quiet",
     "terminal",

@@ -25,13 +25,13 @@ export async function migrate(options: Printing & { dryRun?: boolean }): Promise
   print(options, migration, describeMigration);
 }
 
-function describeMigration({ dryRun, database, plans, chats }: Migrated): string {
+function describeMigration({ dryRun, database, plans, chats, tips }: Migrated): string {
   const moved = dryRun ? "would be moved" : "moved";
   const rows = plans.map(({ from, id, outcome, branch, origin }) => [
     from,
     `${outcome === "moved" ? moved : "was there already"}${id === from ? "" : ` as ${id}`}`,
     oneLine(origin ? `${branch} at ${origin}` : "no origin: only this machine can work on it"),
   ]);
-  const amount = `${count(plans.filter(({ outcome }) => outcome === "moved").length, "plan")} and ${count(chats, "chat")}`;
+  const amount = `${count(plans.filter(({ outcome }) => outcome === "moved").length, "plan")} and ${count(chats, "chat")}${tips > 0 ? `, with ${count(tips, "tip")},` : ""}`;
   return `${rows.length > 0 ? `${columns(rows)}\n\n` : ""}${amount} ${moved} to ${database}. The home's own store is kept.`;
 }

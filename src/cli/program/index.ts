@@ -14,6 +14,7 @@ import { addRunning } from "./running.ts";
 import { addService } from "./service.ts";
 import { addServing } from "./serving.ts";
 import { addSteering } from "./steering.ts";
+import { addTips } from "./tips.ts";
 
 /** What other tools call our commands. By spelling alone, these would get no hint or a wrong one. */
 const MEANT = new Map([
@@ -41,6 +42,7 @@ export function buildProgram(): Command {
   addInstalling(program.commandsGroup("In your own harness:"));
   addAttaching(program);
   addMaintenance(program.commandsGroup("Set up and tidy:"));
+  addTips(program);
   addPersona(program);
   program.helpCommand("help [command]", "Show a command's options and examples");
   addInternal(program);

@@ -17,6 +17,7 @@ import { isProven } from "../proof/proven.ts";
 import { keepComparisons } from "../proof/strength.ts";
 import { shortCommit } from "../words.ts";
 import { enterStep, returnToOwner } from "./steps.ts";
+import { keepTips } from "./tips.ts";
 import { recordProof } from "./verdicts.ts";
 
 /** Lands the first goal in line if it stands on the tip. Otherwise a merge is owed. */
@@ -43,6 +44,7 @@ export function landIfReady(change: PlanChange): void {
   enterStep(change, goal, { kind: "done" });
   const text = changed ? `Landed as ${shortCommit(proof.commit)}.` : "Done with no change, so no commit was made.";
   change.log("goal.landed", goal, text, { commit: proof.commit });
+  keepTips(change, goal);
   if (changed) return;
   holdOthersTo(change, goal);
   landIfReady(change);

@@ -14,6 +14,7 @@ import { spoilsSession, type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../t
 import { count, paragraphs, quote, shortCommit } from "../words.ts";
 import { describeLeftOut, recordLeftOut, takeLeftOutToMend } from "./left-out.ts";
 import { askStuck, enterStep, openDispute, returnToOwner, roleAt, stepAfter } from "./steps.ts";
+import { noteTips } from "./tips.ts";
 import { TOOL_OF } from "./tool-calls.ts";
 import { applyReview, applyRuling } from "./verdicts.ts";
 
@@ -149,6 +150,7 @@ function ownerEnd(change: PlanChange, goal: Goal, { agent, call, messages }: Tur
     goal.summary = call.summary;
     if (call.unshownBecause) goal.unshownBecause = call.unshownBecause;
     change.log("goal.reported", goal, `The owner reports ${call.status}: ${call.summary}`, { status: call.status });
+    noteTips(goal, call);
     noteSuggestions(change, goal, call.suggestedGoals);
     return { kind: call.status };
   }

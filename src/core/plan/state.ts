@@ -192,6 +192,8 @@ export interface WorkInProgress {
   summary: string;
   /** The owner's reason why no check can fail without the change. */
   unshownBecause?: string;
+  /** What its owners reported, until it lands. */
+  tips?: TipChanges;
   proof: Proof | null;
   /** What its checks had shown when it landed, or was merged with the tip. */
   keptComparisons?: Comparison[];
@@ -202,6 +204,12 @@ export interface WorkInProgress {
   rulings: { agent: string; ruling: Ruling; reason: string }[];
   /** Every message that waits, and the last few that do not. */
   messages: Message[];
+}
+
+/** The texts of new tips, and the ids of tips to remove. */
+export interface TipChanges {
+  added: string[];
+  wrong: string[];
 }
 
 /** What agents take turns at. */
