@@ -18,6 +18,7 @@ import { addPlanChanges } from "./plan-changes.ts";
 import { addPlanReads } from "./plan-reads.ts";
 import { router } from "./router.ts";
 import { addSessions, LARGEST_TURN } from "./sessions.ts";
+import { addTips } from "./tips.ts";
 import { addTranscripts } from "./transcripts.ts";
 
 /** The bundle's files sit beside this folder. */
@@ -93,7 +94,16 @@ export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
   app.use("/api/*", guard.checkToken, (http, next) =>
     limit(http.req.path.endsWith("/turns") ? LARGEST_TURN : LARGEST_BODY)(http, next),
   );
-  for (const add of [addPlanReads, addPlanChanges, addSessions, addTranscripts, addMachine, addPersona, addEvents])
+  for (const add of [
+    addPlanReads,
+    addPlanChanges,
+    addSessions,
+    addTranscripts,
+    addMachine,
+    addPersona,
+    addTips,
+    addEvents,
+  ])
     add(route, runtime);
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   route("GET /openapi.json", { summary: "This description.", answer: z.looseObject({}) }, async () =>

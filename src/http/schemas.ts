@@ -146,6 +146,14 @@ export const GOAL = goal.extend({
   question: question.nullable(),
 });
 
+export const TIP = open({
+  id: text,
+  text,
+  source: open({ plan: text, goal: text }).nullable().describe("Whose owner reported it. Null if the user added it."),
+  at: time,
+  given: z.boolean().describe("Planners and owners get it. False if a prompt has no room for it."),
+});
+
 export const LEDGER_ITEM = open({ revision: z.int(), kind: text, at: time, goal: maybe, text, data: open({}) });
 export const DIFF = open({ id: text, goal: maybe, from: text, to: text, diff: text, cut: z.boolean() });
 

@@ -4,6 +4,7 @@ import type { CommitRange } from "../app/views/details.ts";
 import type { Chunk as SpokenChunk } from "../store/transcripts.ts";
 
 export type { AgentView } from "../app/agents/agents.ts";
+export type { TipView } from "../app/tips/tips.ts";
 export type { GoalDetail, PlanSummary } from "../app/views/details.ts";
 export type { Span } from "../app/views/timeline.ts";
 export type { ErrorCode } from "../core/errors.ts";
@@ -46,7 +47,7 @@ export interface TranscriptPage {
 
 export type ApiEvent =
   | { type: "plan" | "session"; id: string; revision: number }
-  | { type: "agents" }
+  | { type: "agents" | "tips" }
   | { type: "chunks"; plan: string | null; goal: string | null; session: string; items: Chunk[] }
   /** First on a new stream, or on one that cannot be resumed: read everything afresh. */
   | { type: "hello" };

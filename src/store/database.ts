@@ -5,7 +5,7 @@ import type { Failure } from "../core/errors.ts";
 
 export type FeedChange =
   | { type: "plan" | "session"; id: string; revision: number }
-  | { type: "agents" }
+  | { type: "agents" | "tips" }
   /** Transcript chunks after position `after`, up to and including `through`. */
   | { type: "chunks"; id: string; goal: string | null; after: number; through: number };
 
@@ -37,6 +37,10 @@ export interface Tables {
     /** What it told of its tests, as JSON. */
     report: string | null;
   };
+  /** A file's content in base64, once for each plan however many runs wrote it. */
+  artifacts: { plan_id: string; id: string; bytes: number; data: string };
+  /** `plan_id` and `goal_id` are null for a tip of the user's. */
+  tips: { repo_id: string; id: string; text: string; plan_id: string | null; goal_id: string | null; at: number };
   transcripts: {
     /** A plan's id, or a session's. */
     plan_id: string;

@@ -92,4 +92,16 @@ export const MIGRATIONS: Migration[] = [
   // No table changes. It keeps a release that knows only version 1 of a plan's state from opening the store.
   { number: 6, name: "state versions", statements: [] },
   { number: 7, name: "test results", statements: ["alter table evidence add column report text"] },
+  {
+    number: 8,
+    name: "tips and artifacts",
+    statements: [
+      `create table tips (
+        repo_id text not null, id text not null, text text not null, plan_id text, goal_id text, at bigint not null,
+        primary key (repo_id, id))`,
+      `create table artifacts (
+        plan_id text not null, id text not null, bytes integer not null, data text not null,
+        primary key (plan_id, id))`,
+    ],
+  },
 ];

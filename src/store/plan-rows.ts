@@ -9,6 +9,7 @@ import { announce } from "./feed.ts";
 import { ledgerRow } from "./ledger.ts";
 import { postNews } from "./outbox.ts";
 import { readState, writeState } from "./state-upgrades.ts";
+import { applyTipChanges } from "./tips.ts";
 
 export interface StoredPlan {
   plan: Plan;
@@ -52,7 +53,7 @@ export async function requireFreeId(sql: Sql, id: string): Promise<void> {
   if (await sql.selectFrom("plans").select("id").where("id", "=", id).executeTakeFirst()) throw planExists(id);
 }
 
-/** Writes a decision as the next revision: the state, its ledger entries and its notifications together. */
+/** Writes a decision as the next revision: the state, its ledger entries, its tips and its notifications together. */
 export async function savePlan(
   sql: Sql,
   before: StoredPlan | null,
@@ -66,6 +67,9 @@ export async function savePlan(
       .insertInto("ledger")
       .values(ledgerRow(plan.id, position, { ...entry, revision, at: now }))
       .execute();
+    if (entry.kind === "goal.tips" && entry.goal !== null) {
+      await applyTipChanges(sql, plan.repo.id, { plan: plan.id, goal: entry.goal }, entry.data, now);
+    }
   }
   await postNews(sql, plan.id, revision, newsOfPlan(before?.plan, plan, now), now);
   return { plan, revision };

@@ -20,6 +20,7 @@ import { Outbox } from "./outbox.ts";
 import { Plans } from "./plans.ts";
 import { Sessions } from "./sessions.ts";
 import { IN_MEMORY, openSqliteDatabase } from "./sqlite.ts";
+import { Tips } from "./tips.ts";
 import { Transcripts } from "./transcripts.ts";
 import { Workers } from "./workers.ts";
 
@@ -30,6 +31,7 @@ export interface Store {
   workers: Workers;
   ledger: Ledger;
   evidence: EvidenceLog;
+  tips: Tips;
   transcripts: Transcripts;
   sessions: Sessions;
   feed: Feed;
@@ -91,6 +93,7 @@ export function storeOn(db: Database, isDead: IsDead): Store {
     imports: new Imports(db),
     moves: new StoreCopier(db),
     evidence: new EvidenceLog(db, plans),
+    tips: new Tips(db),
     transcripts: new Transcripts(db, plans),
     sessions: new Sessions(db, holders),
     feed: new Feed(db),

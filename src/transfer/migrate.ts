@@ -1,10 +1,11 @@
-// Moves a home's plans and chats from its SQLite file into a shared store. It can be cut short, and run again.
+// Moves a home's plans, chats and tips from its SQLite file into a shared store. It can be cut short, and run again.
 
 import { withNeeds } from "../checkouts/local-clone.ts";
 import { commitsOf } from "../core/capacity/workers.ts";
 import { Failure, hasCode } from "../core/errors.ts";
 import type { Goal, Plan } from "../core/plan/state.ts";
 import { openMirror } from "../git/open-mirror.ts";
+import { readLocation } from "../git/repository/locations.ts";
 import { branchTip, findRepository, nameBeside } from "../git/repository/read.ts";
 import type { StoredPlan } from "../store/plan-rows.ts";
 import type { Store } from "../store/store.ts";
@@ -27,6 +28,7 @@ export interface Migrated {
   database: string;
   plans: MigratedPlan[];
   chats: number;
+  tips: number;
 }
 
 interface Stores {
@@ -46,7 +48,34 @@ export async function migrateHome(stores: Stores, dryRun: boolean): Promise<Migr
   for (const id of dryRun ? [] : chats) {
     await shared.moves.takeChat(own.moves, { ...(await own.sessions.read(id)).session, place: machineIdOf(home) });
   }
-  return { dryRun, database: shared.shared ?? "", plans, chats: chats.length };
+  const tips = await moveTips(stores, plans, dryRun);
+  return { dryRun, database: shared.shared ?? "", plans, chats: chats.length, tips };
+}
+
+/** Returns how many were not there yet. A repository with an origin has another id in a shared store. */
+async function moveTips({ home, own, shared }: Stores, plans: MigratedPlan[], dryRun: boolean): Promise<number> {
+  const planIds = new Map(plans.map(({ from, id }) => [from, id]));
+  const repos = (await own.plans.withoutGoals()).map(({ repo }) => repo);
+  let moved = 0;
+  for (const from of await own.tips.repositories()) {
+    const paths = [
+      ...(readLocation(home, from)?.paths ?? []),
+      ...repos.flatMap(({ id, path }) => (id === from ? path : [])),
+    ];
+    const path = paths.find(lstatOrNull);
+    const found = path === undefined ? null : await findRepository(path).catch(() => null);
+    const to = found?.origin ? found.id : from;
+    const known = new Set((await shared.tips.list(to)).map(({ id }) => id));
+    const tips = (await own.tips.list(from))
+      .filter(({ id }) => !known.has(id))
+      .map(({ source, ...tip }) => ({
+        ...tip,
+        source: source && { ...source, plan: planIds.get(source.plan) ?? source.plan },
+      }));
+    if (!dryRun) await shared.tips.take(to, tips);
+    moved += tips.length;
+  }
+  return moved;
 }
 
 async function requireQuiet(own: Store, ids: string[]): Promise<void> {

@@ -55,6 +55,6 @@ export function read<T>(route: string, signal?: AbortSignal): Promise<T> {
   return request(route, { signal: signal ? AbortSignal.any([signal, timeout]) : timeout });
 }
 
-export function post<T>(route: string, body: object = {}, method: "POST" | "PUT" = "POST"): Promise<T> {
+export function post<T>(route: string, body: object = {}, method: "POST" | "PUT" | "DELETE" = "POST"): Promise<T> {
   return request(route, { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
 }

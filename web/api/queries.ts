@@ -19,6 +19,7 @@ import type {
   PlanSummary,
   PlanView,
   SessionSummary,
+  TipView,
   WorkerView,
 } from "./types.ts";
 
@@ -49,6 +50,7 @@ export const useSessions = () => useList<SessionSummary>(["sessions"], "/session
 export const useAgents = () => useList<AgentView>(["agents"], "/agents", 60_000);
 export const useWorkers = () => useList<WorkerView>(["workers"], "/workers", 5000);
 export const useRepos = () => useList<{ id: string; path: string }>(["plans", "repos"], "/repos");
+export const useTips = (repo: string) => useList<TipView>(["tips", repo], withQuery("/tips", { repo }));
 export const usePlan = (id: string) => useRead<PlanView>(["plan", id], planPath(id));
 export const useGoal = (id: string, goal: string) =>
   useRead<GoalDetail>(["plan", id, "goal", goal], goalPath(id, goal));

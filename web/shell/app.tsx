@@ -16,6 +16,7 @@ import { PersonaPage } from "../persona/persona-page.tsx";
 import { useAssistantName } from "../persona/queries.ts";
 import { NewPlan } from "../plan/new-plan.tsx";
 import { PlanPage } from "../plan/plan-page.tsx";
+import { TipsPage } from "../tips/tips-page.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { pageTitle } from "../ui/page.tsx";
 import { Empty } from "../ui/states.tsx";
@@ -40,6 +41,7 @@ function Pages(): ReactNode {
       <Route path="/" component={Home} />
       <Route path="/new" component={NewPlan} />
       <Route path="/persona" component={PersonaPage} />
+      <Route path="/tips" component={TipsPage} />
       <Route path="/chat" component={NewChat} />
       <Route path="/chat/:id">{({ id }) => <ChatPage key={id} id={id} />}</Route>
       <Route path="/plans/:id/goals/:goal/:tab?">

@@ -24,6 +24,7 @@ export function Jump({ onClose }: { onClose(): void }): ReactNode {
     { href: "/", title: w.nav.home, note: "" },
     { href: "/new", title: w.nav.newPlan, note: "" },
     { href: "/chat", title: w.nav.newChat, note: "" },
+    { href: "/tips", title: w.tips.title, note: "" },
     { href: "/persona", title: w.persona.title, note: "" },
   ]
     .filter(({ title, note }) => `${title} ${note}`.toLowerCase().includes(typed.trim().toLowerCase()))

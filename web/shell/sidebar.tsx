@@ -1,6 +1,6 @@
 // The way to every plan and chat.
 
-import { FilePlus2, House, MessageSquare, MessageSquarePlus, Search, UserRound } from "lucide-react";
+import { FilePlus2, House, Lightbulb, MessageSquare, MessageSquarePlus, Search, UserRound } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { usePlans, useSessions } from "../api/queries.ts";
@@ -43,6 +43,10 @@ export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
         <Item href="/chat">
           <MessageSquarePlus />
           {w.nav.newChat}
+        </Item>
+        <Item href="/tips">
+          <Lightbulb />
+          {w.tips.title}
         </Item>
         <Item href="/persona">
           <UserRound />

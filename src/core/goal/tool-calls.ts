@@ -36,9 +36,19 @@ export function takeCall(
     }
     return error;
   }
-  turn.call = command.call;
+  turn.call = withEarlier(turn.call, command.call);
   change.log("turn.called", goal, `The ${role} called \`${command.call.tool}\`.`, { role, agent, call: command.call });
   return undefined;
+}
+
+/** A turn's last call stands, but what an earlier report added to it is not lost. */
+function withEarlier(earlier: Call | null, call: Call): Call {
+  if (earlier?.tool !== "report" || call.tool !== "report") return call;
+  const merged = { ...call };
+  for (const name of ["tips", "wrongTips"] as const) {
+    if (earlier[name]) merged[name] = [...new Set([...earlier[name], ...(call[name] ?? [])])];
+  }
+  return merged;
 }
 
 function badCall(message: string): Failure {

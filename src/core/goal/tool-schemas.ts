@@ -3,6 +3,9 @@
 import * as z from "zod";
 import { MAX_GOALS } from "../plan/outline.ts";
 
+/** In characters. */
+export const LONGEST_TIP = 1000;
+
 const words = (description: string): z.ZodString => z.string().trim().min(1).max(50_000).describe(description);
 
 const finding = z.object({
@@ -77,6 +80,18 @@ export const TOOLS = {
         .max(5)
         .optional()
         .describe("Work outside this goal that you found is needed. It waits for the user to add it to the plan."),
+      tips: z
+        .array(z.string().trim().min(1).max(LONGEST_TIP))
+        .max(20)
+        .optional()
+        .describe("Lasting facts about this repository that cost you time, one sentence each. Later agents get them."),
+      wrongTips: z
+        .array(z.string().trim().min(1).max(100))
+        .max(100)
+        .optional()
+        .describe(
+          "The ids of tips that you were given and found wrong. To correct one, also give the right one in `tips`.",
+        ),
     }),
   },
   review: {

@@ -5,6 +5,7 @@ import { renderBrief } from "../../brief/render.ts";
 import type { EventKind } from "../../core/events.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import { adviceOnLeftOut } from "../../core/goal/left-out.ts";
+import { rankTips } from "../../core/goal/tips.ts";
 import { isGoal } from "../../core/plan/find-goals.ts";
 import { draftOutline } from "../../core/plan/planning.ts";
 import type { Role } from "../../core/plan/settings.ts";
@@ -19,7 +20,7 @@ import { checksOf, currentProof } from "../../core/proof/evidence.ts";
 import { isProven, reasonToAccept } from "../../core/proof/proven.ts";
 import { mustShow } from "../../core/proof/strength.ts";
 import { noticesFor } from "../../core/views/notices.ts";
-import { block, bullets, clip, code, describeFinding, duration, paragraphs, quote } from "../../core/words.ts";
+import { block, bullets, clip, code, count, describeFinding, duration, paragraphs, quote } from "../../core/words.ts";
 import type { Uses } from "../context.ts";
 import arbiter from "./arbiter.md?raw";
 import attached from "./attached.md?raw";
@@ -32,6 +33,7 @@ import planner from "./planner.md?raw";
 import reviewer from "./reviewer.md?raw";
 import steer from "./steer.md?raw";
 import system from "./system.md?raw";
+import tipsPart from "./tips.md?raw";
 
 type PromptContext = Uses<"store" | "mirror">;
 
@@ -54,7 +56,7 @@ const HISTORY: EventKind[] = [
 ];
 
 function render(template: string, view: object): string {
-  return Mustache.render(template, view, { goal: goalPart }, { escape: String });
+  return Mustache.render(template, view, { goal: goalPart, tips: tipsPart }, { escape: String });
 }
 
 function list(items: readonly string[]): string {
@@ -100,7 +102,11 @@ export async function promptFor(
 
 /** For a session in the user's own harness. */
 export async function attachedPrompt(context: Uses<"store">, plan: Plan, goal: Goal): Promise<string> {
-  return render(attached, { ...goalView(plan, goal), setbacks: await describeSetbacks(context, plan, goal) });
+  return render(attached, {
+    ...goalView(plan, goal),
+    tips: await describeTips(context, plan),
+    setbacks: await describeSetbacks(context, plan, goal),
+  });
 }
 
 /** Why the goal is back with its owner. Empty if it has not been sent back. */
@@ -126,6 +132,7 @@ async function plannerPrompt(context: PromptContext, plan: Plan, { guidance, use
     setup: plan.settings.setup && code(plan.settings.setup),
     draft: plan.goals.length > 0 && block(clip(renderBrief({ ...draftOutline(plan), context: "" }), MOST.diff), "md"),
     requests: newest(guidance.map((said) => (said.question ? describeGuidance(said) : clip(said.text, MOST.words)))),
+    tips: await describeTips(context, plan),
     baseline: await describeBaseline(context, plan),
     checkTime: duration(plan.settings.limits.checkSeconds * 1000),
   });
@@ -137,6 +144,7 @@ async function ownerPrompt(context: PromptContext, plan: Plan, goal: Goal, handO
     handOver && goal.spent.length > 0 ? await context.store.ledger.recent(plan, goal.id, HISTORY, 12) : [];
   return render(owner, {
     ...goalView(plan, goal),
+    tips: await describeTips(context, plan),
     history: list(history.map(({ text }) => clip(text, 1000))),
     merged:
       goal.conflicts.length > 0 ||
@@ -243,6 +251,16 @@ async function workView(context: PromptContext, plan: Plan, goal: Goal, shownAlr
     guarded: list(guarded.map(({ path, why }) => `${code(path)}: ${why}`)),
     earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
   };
+}
+
+async function describeTips({ store }: Uses<"store">, plan: Plan): Promise<string> {
+  const tips = rankTips(await store.tips.list(plan.repo.id));
+  const given = tips.filter((tip) => tip.given);
+  const more = tips.length - given.length;
+  return paragraphs(
+    bullets(given.map(({ id, text, source }) => `[${id}] ${source ? "" : "From the user: "}${text}`)),
+    more > 0 && `There is no room here for ${count(more, "older tip")}.`,
+  );
 }
 
 function describeCriterion({ id, text, check }: Goal["criteria"][number]): string {

@@ -6,6 +6,7 @@ import * as z from "zod";
 import { describeTool, serveMcp } from "../../agents/mcp-server.ts";
 import { requireRightTreeInCall } from "../../checkouts/wrong-tree.ts";
 import { hasCode } from "../../core/errors.ts";
+import { requireCorrectable } from "../../core/goal/tips.ts";
 import { TOOL_OF } from "../../core/goal/tool-calls.ts";
 import { type Call, TOOLS } from "../../core/goal/tool-schemas.ts";
 import type { Role } from "../../core/plan/settings.ts";
@@ -43,7 +44,11 @@ export async function serveRoleTools(
       }
       const call = { ...data, tool } as Call;
       // A check that names another checkout is a fault that the core cannot see.
-      await requireRightTreeInCall(home, (await store.plans.read(plan)).plan, call);
+      const current = (await store.plans.read(plan)).plan;
+      await requireRightTreeInCall(home, current, call);
+      if (call.tool === "report" && call.wrongTips) {
+        requireCorrectable(call.wrongTips, await store.tips.list(current.repo.id));
+      }
       return { type: "call", call };
     } catch (error) {
       if (!hasCode(error, "BAD_CALL")) throw error;
