@@ -118,6 +118,10 @@ export class AgentSession {
     return this.#connection.processes();
   }
 
+  get takesImages(): boolean {
+    return this.#handshake.takesImages;
+  }
+
   /** Whether it can take another prompt. */
   get alive(): boolean {
     return this.#connection.open && !this.#closing;

@@ -32,6 +32,7 @@ import { watchPlan } from "../store/watch.ts";
 import { saveFiles } from "../worker/checks/goal-steps.ts";
 import { findClaims, isPartyTo } from "./claims.ts";
 import { markPlan } from "./markers.ts";
+import { completeReport } from "./tips-and-attachments.ts";
 import {
   HOW_TO_INCLUDE,
   howToCatchUp,
@@ -148,7 +149,8 @@ export async function reportWork(
   const { mirror } = staging;
   const onto = plan.tip;
   const secrets = await secretsFor(context, checkout, plan.settings.copy, { mirror, commit: plan.base });
-  const call = said && !leaving ? maskOrRefuseAttachedCall(said, secrets) : said;
+  const masked = said && !leaving ? maskOrRefuseAttachedCall(said, secrets) : said;
+  const call = masked && (await completeReport({ ...context, store, secrets }, plan, goal, checkout, masked));
   const files = await filesIn(staging, plan, checkout);
   const { tree: replayed, conflicts } = await replayChanges(staging, { start, files, onto });
   const { tree, ...leftOut } = await withoutOmissions(mirror, onto, replayed, {

@@ -34,11 +34,16 @@ export async function runInCheckout(
   const collect = as === "check" ? { root: path, results } : undefined;
   const removeLeftovers = confined && as === "check" ? await watchForLeftovers(confined.policy) : undefined;
   const seconds = limits.checkSeconds;
-  const result = await runCommand({ command, ...where, collect, holder, masker, signal, seconds }).finally(
+  const artifacts = as === "check" ? artifactsFolderOf(checkout) : undefined;
+  const result = await runCommand({ command, ...where, collect, artifacts, holder, masker, signal, seconds }).finally(
     removeLeftovers,
   );
   const denial = result.exitCode !== 0 && confined?.denialIn(result.output);
   return denial ? { ...result, output: `${result.output}\n[steadyhand: ${describeDenial(denial)}]\n` } : result;
+}
+
+export function artifactsFolderOf({ privateFolder }: Pick<Checkout, "privateFolder">): string {
+  return join(privateFolder, "artifacts");
 }
 
 /** Puts a commit's files in a checkout, and runs setup there. */

@@ -20,8 +20,19 @@ async function perform(turn) {
         .map((line) => JSON.parse(line))
     : [];
   const n = earlier.filter((one) => one.role === role && one.goal === goal).length + 1;
-  const { prompt, resumed } = turn;
-  const record = { agent, role, goal, n, prompt, resumed, cwd: process.cwd(), pid: process.pid, env: process.env };
+  const { prompt, images, resumed } = turn;
+  const record = {
+    agent,
+    role,
+    goal,
+    n,
+    prompt,
+    images,
+    resumed,
+    cwd: process.cwd(),
+    pid: process.pid,
+    env: process.env,
+  };
   appendFileSync(log, `${JSON.stringify(record)}\n`);
 
   const call = async (name, args) => {
@@ -69,7 +80,10 @@ let steers = null;
 const client = serveAgent({
   initialize: () => ({
     protocolVersion: 1,
-    agentCapabilities: { sessionCapabilities: { resume: {} } },
+    agentCapabilities: {
+      sessionCapabilities: { resume: {} },
+      promptCapabilities: { image: process.env.TAKES_IMAGES === "1" },
+    },
     _meta: { steering: { supported: process.env.STEERABLE === "1" } },
   }),
   "session/new"({ mcpServers: [server] }) {
@@ -90,6 +104,7 @@ const client = serveAgent({
     const update = (update) => client.notify("session/update", { sessionId, update });
     await perform({
       prompt: textOf(prompt),
+      images: prompt.filter(({ type }) => type === "image"),
       resumed: session.resumed,
       steers,
       signal: cancel.signal,

@@ -26,6 +26,7 @@ import { requireRightTree, requireRightTreeInConfig } from "../plans/refuse-full
 import type { Context } from "../process/context.ts";
 import { hostFor } from "../process/host.ts";
 import { resultsOf } from "../views/details.ts";
+import { type SavedArtifact, saveArtifacts } from "./save-artifacts.ts";
 
 export interface BranchRequest {
   ref: string;
@@ -42,6 +43,7 @@ export interface BranchProof extends BranchPoint {
   shown: Showing | null;
   /** Or the setup that failed. */
   checks: (Omit<EvidenceView, "id"> & { passed: boolean; failedTests: TestResult[]; output: string })[];
+  artifacts: SavedArtifact[];
   lost: LostTests[];
   guarded: GuardedChange[];
   probing: Probing | null;
@@ -67,7 +69,7 @@ export function proveBranch(context: Context, request: BranchRequest): Promise<B
     return withProject(host, plan, async (project) => {
       const { name: confinement } = confinementOf(project);
       request.progress(describeConfinement(project));
-      const { keeper, outputs } = keepInMemory(project);
+      const { keeper, outputs, contents } = keepInMemory(project);
       const proof = await proveGoal(checkTools({ ...project, signal: request.signal }, plan, keeper), plan, goal);
       const proven = { ...goal, proof };
       const { strength, shown, probing } = viewGoal(plan, proven);
@@ -84,6 +86,7 @@ export function proveBranch(context: Context, request: BranchRequest): Promise<B
         strength,
         shown,
         checks: await Promise.all(checks),
+        artifacts: await saveArtifacts(proof, contents),
         lost,
         guarded,
         probing,

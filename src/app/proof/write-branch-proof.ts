@@ -1,5 +1,6 @@
 // A branch's proof as Markdown for a pull request. Whatever comes from the branch is quoted as code.
 
+import { describeNotKept } from "../../core/proof/artifacts.ts";
 import {
   describeBefore,
   describeLostTests,
@@ -16,6 +17,7 @@ import {
   paragraphs,
   shortCommit,
 } from "../../core/words.ts";
+import { addressOf, linkTo } from "../views/artifacts.ts";
 import type { BranchProof } from "./prove-branch.ts";
 
 const OUTPUT_SHOWN = 3000;
@@ -29,12 +31,17 @@ const HEADINGS = {
 export function writeBranchProof(proof: BranchProof): string {
   const { verdict, commit, base, from, checks, lost, guarded } = proof;
   const probing = describeProbing(proof.probing);
+  const artifacts = [
+    ...proof.artifacts.map((file) => `${linkTo(file, addressOf(file.path))}, by ${code(file.command)}`),
+    ...checks.flatMap((check) => (check.artifacts && describeNotKept(check.artifacts)) || []),
+  ];
   return paragraphs(
     `## ${HEADINGS[verdict]}`,
     headline(proof),
     `${code(shortCommit(commit))} was compared with ${code(shortCommit(base))}, where it left ${code(from)}.`,
     bullets([...checks.map(describeCheck), ...lost.map((tests) => `[ ] ${describeLostTests(tests)}`)]),
     guarded.length > 0 && `### Guarded changes\n\n${bullets(guarded.map(({ path, why }) => `${code(path)}: ${why}`))}`,
+    artifacts.length > 0 && `### Artifacts\n\n${bullets(artifacts)}`,
     probing && `### Probes\n\n${probing}`,
   );
 }

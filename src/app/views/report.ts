@@ -32,11 +32,12 @@ import {
   withSpaces,
 } from "../../core/words.ts";
 import type { Store } from "../../store/store.ts";
+import { type ArtifactLinks, listArtifacts } from "./artifacts.ts";
 import { resultsOf } from "./details.ts";
 
 const OUTPUT_SHOWN = 1500;
 
-export async function writeReport(store: Store, plan: Plan, view: PlanView): Promise<string> {
+export async function writeReport(store: Store, plan: Plan, view: PlanView, links?: ArtifactLinks): Promise<string> {
   const outputs = new Map<string, string>();
   for (const run of [plan.final, plan.final?.originals?.run ?? null, ...plan.goals.map(currentProof)]) {
     for (const evidence of resultsOf(run)) {
@@ -67,6 +68,7 @@ export async function writeReport(store: Store, plan: Plan, view: PlanView): Pro
     section("What the plan assumes", bullets(plan.assumptions)),
     section("Goals", paragraphs(...goals.map(({ goal, shown }) => goalSection(plan, goal, shown, describe)))),
     section("The final run", finalRun(plan, describe)),
+    section("Artifacts", listArtifacts(plan, links)),
     section("Judged, not checked", bullets(view.goals.flatMap(judged))),
     section(
       "Guarded changes",

@@ -19,7 +19,9 @@ export async function clean(plan: string | undefined, options: Printing & { dryR
   const cleaning = await withStore(context, { create: false }, (store) =>
     cleanCheckouts(store, context.home, { plan, dryRun: options.dryRun === true }),
   );
-  print(options, cleaning, () => [describeCleaning(cleaning), ...describeRefs(cleaning)].join("\n"));
+  print(options, cleaning, () =>
+    [describeCleaning(cleaning), ...describeRefs(cleaning), ...describeArtifacts(cleaning)].join("\n"),
+  );
 }
 
 function describeCleaning({ dryRun, checkouts, freedBytes, keptBytes }: Cleaning): string {
@@ -42,6 +44,13 @@ function describeRefs({ dryRun, refs }: Cleaning): string[] {
         ? `The refs of ${plan} stay. ${kept}`
         : `${count(amount, "ref")} of ${plan} ${dryRun ? "would be removed" : "removed"} from ${origin}.`,
     ),
+  );
+}
+
+function describeArtifacts({ dryRun, artifacts }: Cleaning): string[] {
+  return artifacts.map(
+    ({ plan, count: amount, bytes }) =>
+      `${count(amount, "spare artifact")} of ${plan} ${dryRun ? "would be removed" : "removed"} (${size(bytes)}).`,
   );
 }
 

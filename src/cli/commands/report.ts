@@ -1,5 +1,6 @@
 // report: the plan's proof as Markdown.
 
+import { linksToCopies } from "../../app/views/artifacts.ts";
 import { writeReport } from "../../app/views/report.ts";
 import { viewPlan } from "../../core/views/status.ts";
 import { stripControl } from "../../system/text.ts";
@@ -7,9 +8,10 @@ import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 export function report(id: string | undefined, options: Printing): Promise<void> {
-  return withPlan(id, async ({ store, plan, revision, driven }) => {
+  return withPlan(id, async ({ context, store, plan, revision, driven }) => {
     const view = viewPlan({ plan, revision, driven });
-    const markdown = stripControl(await writeReport(store, plan, view));
+    const links = await linksToCopies(store, context.home, plan);
+    const markdown = stripControl(await writeReport(store, plan, view, links));
     print(options, { ...view, markdown }, () => markdown);
   });
 }

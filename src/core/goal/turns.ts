@@ -150,6 +150,7 @@ function ownerEnd(change: PlanChange, goal: Goal, { agent, call, messages }: Tur
     goal.summary = call.summary;
     if (call.unshownBecause) goal.unshownBecause = call.unshownBecause;
     change.log("goal.reported", goal, `The owner reports ${call.status}: ${call.summary}`, { status: call.status });
+    if (call.attachedFiles) goal.attachedFiles = call.attachedFiles;
     noteTips(goal, call);
     noteSuggestions(change, goal, call.suggestedGoals);
     return { kind: call.status };

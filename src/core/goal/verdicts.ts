@@ -130,6 +130,7 @@ export function forgetWork(change: PlanChange, goal: Goal): void {
   leaveCheckout(change, goal);
   goal.snapshot = goal.proof = goal.approval = null;
   goal.summary = "";
+  delete goal.attachedFiles;
   goal.reviews = [];
   goal.conflicts = [];
   if (change.plan.landed.some((landed) => landed.goal === goal.id)) return;

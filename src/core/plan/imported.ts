@@ -27,6 +27,8 @@ type Carried = Partial<
     | "isRepair"
     | "unshownBecause"
     | "landedChanges"
+    | "attachedFiles"
+    | "tips"
   >
 >;
 

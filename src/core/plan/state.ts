@@ -2,7 +2,7 @@
 
 import type { ErrorCode } from "../errors.ts";
 import type { Call, Finding, Ruling, Verdict } from "../goal/tool-schemas.ts";
-import type { Comparison, Evidence, FinalRun, GuardedChange, Proof } from "../proof/state.ts";
+import type { Artifact, Artifacts, Comparison, Evidence, FinalRun, GuardedChange, Proof } from "../proof/state.ts";
 import type { TurnOutcome, Usage } from "../turn-outcome.ts";
 import type { GoalOutline } from "./outline.ts";
 import type { Budget, Role, Settings } from "./settings.ts";
@@ -129,6 +129,7 @@ export interface ClaimedEvidence {
   exitCode: number | null;
   /** The source's own words. */
   said: string;
+  artifacts?: Artifacts;
 }
 
 export interface Suggestion {
@@ -192,6 +193,8 @@ export interface WorkInProgress {
   summary: string;
   /** The owner's reason why no check can fail without the change. */
   unshownBecause?: string;
+  /** The `attachments` of the last report that gave any. They are the owner's claim. */
+  attachedFiles?: Artifact[];
   /** What its owners reported, until it lands. */
   tips?: TipChanges;
   proof: Proof | null;
@@ -408,6 +411,7 @@ export const NOTICE_KINDS = [
   "unaccepted",
   "unshown",
   "flaky",
+  "artifacts",
 ] as const;
 
 /** Something that the user should know, and need not answer. */

@@ -18,7 +18,7 @@ import {
   passed,
   proves,
 } from "./evidence.ts";
-import type { CheckRun, Comparison, Evidence, FinalRun, GuardedChange, Proof } from "./state.ts";
+import type { Artifacts, CheckRun, Comparison, Evidence, FinalRun, GuardedChange, Proof } from "./state.ts";
 import { isShown, stillChecked } from "./strength.ts";
 import { type TestReport, testsWith } from "./test-results.ts";
 import { isTimeout } from "./timeouts.ts";
@@ -53,6 +53,9 @@ export interface TryResult extends Pick<Evidence, "outcome" | "exitCode" | "ranN
   output: string;
   /** Absent if nothing is known of its tests. */
   report?: TestReport;
+  artifacts?: Artifacts;
+  /** The content of each artifact, by its id. */
+  contents?: ReadonlyMap<string, Uint8Array>;
 }
 
 /** A person who writes a check knows whether it passes on the base. The planner's are tried, and need not pass. */

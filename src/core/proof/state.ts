@@ -12,6 +12,8 @@ export interface Evidence {
   ranNoTests: boolean;
   /** Absent if they are not known. The names are stored with the output. */
   tests?: TestCounts;
+  /** Absent if it wrote none. */
+  artifacts?: Artifacts;
   /** It failed, and only because a file, module or name could not be found, loaded or compiled. */
   didNotLoad?: true;
   /** It failed once, and passed when tried again. */
@@ -19,6 +21,24 @@ export interface Evidence {
   /** The same command had passed on the same tree, and was not run again. */
   reused: boolean;
   durationMs: number;
+}
+
+export interface Artifact {
+  /** The SHA-256 of its content. */
+  id: string;
+  name: string;
+  bytes: number;
+  /** Told from its content, never from its name. HTML and SVG are text. */
+  type: "image/png" | "image/jpeg" | "image/gif" | "image/webp" | "text/plain" | "application/octet-stream";
+}
+
+export type WhyNotKept = "too_large" | "too_many" | "no_room" | "not_a_file" | "unreadable" | "secret";
+
+export interface Artifacts {
+  files: Artifact[];
+  /** The first few of `leftOutCount`. */
+  leftOut: { name: string; why: WhyNotKept }[];
+  leftOutCount: number;
 }
 
 export interface CheckRun {

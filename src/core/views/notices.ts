@@ -6,6 +6,7 @@ import type { Goal, Notice, Plan } from "../plan/state.ts";
 import { ownChecks } from "../proof/evidence.ts";
 import { strengthOf } from "../proof/strength.ts";
 import { code, listOf } from "../words.ts";
+import { artifactNotices } from "./artifacts.ts";
 
 /** Those of the plan as a whole come first. */
 export function noticesOf(plan: Plan): Notice[] {
@@ -20,6 +21,7 @@ export function noticesOf(plan: Plan): Notice[] {
     ...liveGoals(plan).flatMap((goal) => unshown(plan, goal)),
     ...unacceptedChanges(plan),
     ...plan.flaky.map(flakyCheck),
+    ...artifactNotices(plan),
   ];
 }
 

@@ -28,7 +28,7 @@ import type {
 } from "../plan/state.ts";
 import { describeShortfall } from "../proof/describe-proof.ts";
 import { currentProof, evidenceFor, isApproved, passed } from "../proof/evidence.ts";
-import type { Comparison, Evidence, Probing } from "../proof/state.ts";
+import type { Artifact, Comparison, Evidence, Probing } from "../proof/state.ts";
 import {
   comparisonsOf,
   type Showing,
@@ -102,6 +102,8 @@ export interface GoalView {
   /** Its last snapshot or, once it is done, the commit that landed. Null while it has changed nothing. */
   commit: string | null;
   criteria: CriterionView[];
+  /** Files that its owner attached, as a claim. Absent if there are none. */
+  attachments?: Artifact[];
   counters: Counters;
   spent: Spent[];
 }
@@ -332,6 +334,7 @@ export function viewGoal(plan: Plan, goal: Goal): GoalView {
     messages: goal.messages.map(({ to: _, ...message }) => message),
     commit: goal.snapshot && goal.snapshot.commit !== goal.base ? goal.snapshot.commit : null,
     criteria,
+    ...(goal.attachedFiles?.length && { attachments: goal.attachedFiles }),
     counters: goal.counters,
     spent: goal.spent,
   };

@@ -53,13 +53,17 @@ export async function performForUser(context: CheckContext, plan: Plan, owed: Ow
 export function keepInMemory({ mirror, progress }: Uses<"mirror" | "progress">): {
   keeper: EvidenceKeeper;
   outputs: string[];
+  /** Of the artifacts, by id. */
+  contents: Map<string, Uint8Array>;
 } {
+  const contents = new Map<string, Uint8Array>();
   const outputs: string[] = [];
   const reports: (TestReport | undefined)[] = [];
   const latest = new Map<string, Evidence>();
   const keyOf = async (commit: string, command: string): Promise<string> => `${await mirror.treeOf(commit)} ${command}`;
   const keeper: EvidenceKeeper = {
-    async keep(result, { output, report }): Promise<Evidence> {
+    async keep(result, { output, report, contents: written = [] }): Promise<Evidence> {
+      for (const [id, content] of written) contents.set(id, content);
       const evidence = { id: String(outputs.push(output) - 1), ...result };
       reports.push(report);
       latest.set(await keyOf(result.commit, result.command), evidence);
@@ -69,5 +73,5 @@ export function keepInMemory({ mirror, progress }: Uses<"mirror" | "progress">):
     earlier: async (commit, command) => latest.get(await keyOf(commit, command)) ?? null,
     reportOf: async ({ id }) => reports[Number(id)] ?? null,
   };
-  return { keeper, outputs };
+  return { keeper, outputs, contents };
 }

@@ -77,7 +77,8 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSessio
     // The prompt is written from the state that the turn starts in, so no change or message falls between the two.
     const plan = await commit(context, owed, { type: "turnStarted", session: id, agent: agent.name });
     const goal = goalOrPlanning(plan, owed.goal.id);
-    const work = await promptFor(context, plan, goal, owed.role, { handOver: !opened.knowsGoal });
+    const listener = { handOver: !opened.knowsGoal, takesImages: session.takesImages };
+    const { text: work, images } = await promptFor(context, plan, goal, owed.role, listener);
     const prompt = opened.withPersona?.(work) ?? work;
     const transcript = new Transcript(context.masker, { session: id, role: owed.role }, (batch) =>
       context.store.transcripts.append(plan.id, context.fence, batch),
@@ -98,6 +99,7 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSessio
     const outside = confinementOf(context).name === "none" ? new OutsidePaths(context) : null;
     const { outcome, usage } = await admitted
       .prompt(session, prompt, {
+        images,
         silenceSeconds,
         turnSeconds,
         signal: AbortSignal.any([context.signal, transcript.failed, delivery.interrupted, stop.signal]),

@@ -19,6 +19,8 @@ export interface AgentLaunch extends Omit<SessionOptions, "program" | "holder" |
   privateFolder: string;
   /** The socket that serves its tools. */
   socket?: string;
+  /** Folders that it may write to, beside those of its policy. */
+  writes?: string[];
 }
 
 /** Installs the program if need be. What a failure shows of the login is stored, as a turn's would be. */
@@ -68,7 +70,7 @@ function openOnce(
     ...session,
     systemPrompt: systemPrompt && paragraphs(systemPrompt, confinementPrompt(context.confine)),
     confinement: {
-      apply: (launch) => confined.apply({ ...launch, reads }),
+      apply: (launch) => confined.apply({ ...launch, reads, writes: options.writes }),
       explain(output: string): string {
         const denial = confined.denialIn(output);
         const key = denial?.setting === "writable" ? `agents.${agent.name}.writable` : undefined;
