@@ -66,6 +66,14 @@ export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
     const [status] = STATUS.find(([, codes]) => codes.includes(code)) ?? [exitCode === 2 ? 400 : 500];
     return http.json({ error: { code, message, ...details } }, status);
   });
+  // First, so that it has the last word: a browser that opened an artifact anyway would give it no origin and no scripts.
+  app.use("/api/plans/:id/artifacts/*", async (http, next) => {
+    await next();
+    http.header(
+      "content-security-policy",
+      "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
+    );
+  });
   app.use(
     secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false, xFrameOptions: "DENY" }),
     guard.checkSite,

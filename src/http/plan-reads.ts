@@ -2,16 +2,20 @@
 
 import * as z from "zod";
 import type { LongRunning } from "../app/process/long-running.ts";
+import type { ArtifactLinks } from "../app/views/artifacts.ts";
 import { detailGoal, rangeOf, summarizePlan } from "../app/views/details.ts";
 import { writeReport } from "../app/views/report.ts";
 import { timelineOf } from "../app/views/timeline.ts";
 import { renderBrief } from "../brief/render.ts";
 import { mirrorWith } from "../checkouts/local-clone.ts";
 import { detectSetup } from "../config/toolchains.ts";
+import { Failure } from "../core/errors.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
 import { draftOutline } from "../core/plan/planning.ts";
 import type { Plan } from "../core/plan/state.ts";
+import { isPicture } from "../core/proof/artifacts.ts";
 import { viewPlan, withUndelivered } from "../core/views/status.ts";
+import { typeOf } from "../proof/artifacts/file-type.ts";
 import { type LedgerEntry, publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
@@ -64,7 +68,8 @@ export function addPlanReads(route: Route, { store, context }: LongRunning): voi
     { summary: "The report, in Markdown.", answer: z.object({ markdown: z.string() }) },
     async ({ id }) => {
       const reading = await read(id);
-      return { markdown: await writeReport(store, reading.plan, viewPlan(reading)) };
+      const links: ArtifactLinks = (file) => `/api/plans/${encodeURIComponent(id)}/artifacts/${file.id}`;
+      return { markdown: await writeReport(store, reading.plan, viewPlan(reading), links) };
     },
   );
   route(
@@ -109,6 +114,23 @@ export function addPlanReads(route: Route, { store, context }: LongRunning): voi
     async ({ id, evidence }) => ({
       output: await store.evidence.output((await read(id)).plan.id, evidence),
     }),
+  );
+  route(
+    "GET /plans/:id/artifacts/:artifact",
+    { summary: "A file that a check wrote or an owner attached. Any but a picture is a download.", answer: "*/*" },
+    async ({ id, artifact, http }) => {
+      const content =
+        /^[0-9a-f]{64}$/.test(artifact) && (await store.artifacts.read((await read(id)).plan.id, artifact));
+      if (!content)
+        throw new Failure("NOT_FOUND", `Plan ${id} has no such artifact. \`clean\` removes those of earlier runs.`);
+      // The type comes from the bytes alone, so that nothing is ever shown as a page of this origin.
+      const type = typeOf(content);
+      return http.body(new Uint8Array(content), 200, {
+        "content-type": type === "text/plain" ? `${type}; charset=utf-8` : type,
+        "content-disposition": isPicture({ type }) ? "inline" : "attachment",
+        "cache-control": "private, max-age=31536000, immutable",
+      });
+    },
   );
 }
 

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import type { WorkerView } from "../core/capacity/workers.ts";
 import { CONFINEMENTS, NOTICE_KINDS } from "../core/plan/state.ts";
+import { WHY_NOT_KEPT } from "../core/proof/artifacts.ts";
 import { STRENGTHS } from "../core/proof/strength.ts";
 import { GOAL_STEERS } from "../core/steering/offers.ts";
 import { ACTIONS } from "../core/views/status.ts";
@@ -34,7 +35,21 @@ const message = { id: z.int(), text, state: oneOf("waiting", "arrived", "unread"
 const strength = oneOf(...STRENGTHS).nullable();
 const before = oneOf("failed", "did_not_load", "passed", "unknown").describe("How the check did without the change.");
 
+const artifact = open({
+  id: text,
+  name: text,
+  bytes: z.int(),
+  type: text.describe("A picture's media type, text/plain or application/octet-stream."),
+});
+
 const evidence = open({
+  artifacts: open({
+    files: z.array(artifact),
+    leftOut: z.array(open({ name: text, why: oneOf(...Object.keys(WHY_NOT_KEPT)) })).describe("The first few."),
+    leftOutCount: z.int(),
+  })
+    .optional()
+    .describe("What the check wrote to STEADYHAND_ARTIFACTS."),
   outcome: oneOf("exited", "timeout", "error", "claimed"),
   commit: maybe,
   exitCode: z.int().nullable(),
@@ -76,6 +91,7 @@ const goal = open({
       evidence: evidence.nullable(),
     }),
   ),
+  attachments: z.array(artifact).optional().describe("Files that its owner attached, as a claim."),
   messages: z.array(open({ ...message, delivery: oneOf("steer", "queue", "inbox") })),
   spent: z.array(open({ role: text, agent: text, ...totals })),
 });

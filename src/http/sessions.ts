@@ -10,6 +10,7 @@ import { modeOf } from "../core/chat/state.ts";
 import { Failure, hasCode } from "../core/errors.ts";
 import { LONGEST_MESSAGE } from "../core/steering/messages.ts";
 import { type SessionView, summarizeSession, viewSession } from "../core/views/chat.ts";
+import { SIGNATURES } from "../proof/artifacts/file-type.ts";
 import { type Image, imageId, type StoredSession } from "../store/sessions.ts";
 import { PAGING, pageOf } from "./paging.ts";
 import { folderOf, makeDraft, REPO } from "./plan-changes.ts";
@@ -19,14 +20,6 @@ import { list, PLAN, SESSION, SESSION_SUMMARY } from "./schemas.ts";
 const MOST_IMAGES = 4;
 const IMAGE_CHARACTERS = 4 * Math.ceil((5 * 2 ** 20) / 3);
 export const LARGEST_TURN = MOST_IMAGES * IMAGE_CHARACTERS + 2 ** 20;
-
-/** How each type's bytes begin, so that what is served as an image is one. */
-const SIGNATURES = {
-  "image/png": /^.PNG/s,
-  "image/jpeg": /^\u00ff\u00d8/,
-  "image/gif": /^GIF8/,
-  "image/webp": /^RIFF.{4}WEBP/s,
-};
 
 const IMAGE = z
   .object({

@@ -8,6 +8,7 @@ export type { TipView } from "../app/tips/tips.ts";
 export type { GoalDetail, PlanSummary } from "../app/views/details.ts";
 export type { Span } from "../app/views/timeline.ts";
 export type { ErrorCode } from "../core/errors.ts";
+export type { Artifact, Artifacts } from "../core/proof/state.ts";
 export type { Steer } from "../core/steering/schema.ts";
 export type { SessionSummary, SessionView, TurnView } from "../core/views/chat.ts";
 export type { CriterionView, GoalView, PlanView, QuestionView } from "../core/views/status.ts";

@@ -2,11 +2,15 @@
 
 import { constants } from "node:os";
 import { messageOf } from "../core/errors.ts";
+import { describeNotKept } from "../core/proof/artifacts.ts";
 import type { TryResult } from "../core/proof/runs.ts";
+import { remove } from "../system/files.ts";
 import { type Environment, type Launch, type Supervised, supervise } from "../system/processes.ts";
 import type { Masker } from "../system/secrets/masking.ts";
 import { createControlStripper } from "../system/text.ts";
 import { countdown } from "../system/time-limits.ts";
+import { makeEmptyFolder } from "./artifacts/folder.ts";
+import { gatherFolder } from "./artifacts/gather.ts";
 import { BoundedOutput, splitIntoLines } from "./output.ts";
 import type { Collected, Collecting } from "./results/collect.ts";
 import { isLoadError, isOtherFailure } from "./results/load-errors.ts";
@@ -23,6 +27,8 @@ export interface CommandOptions {
   signal: AbortSignal;
   /** Absent for a command that is no check, such as setup: nothing is then learned of its tests. */
   collect?: Collecting;
+  /** Where to make the folder of STEADYHAND_ARTIFACTS. It is removed afterwards. */
+  artifacts?: string;
 }
 
 type Ending = Awaited<Supervised["exited"]> | "timeout" | "aborted";
@@ -41,11 +47,26 @@ const COMMAND_NOT_FOUND = 127;
  * Rejects only when `signal` aborts: with its reason, once every process of the command has been ended.
  */
 export async function runCommand(options: CommandOptions): Promise<TryResult> {
+  if (options.artifacts === undefined) return runAndCollect(options, []);
+  const folder = await makeEmptyFolder(options.artifacts);
+  try {
+    const result = await runAndCollect({ ...options, env: { ...options.env, STEADYHAND_ARTIFACTS: folder } }, [folder]);
+    const gathered = await gatherFolder(folder, options.masker);
+    const notKept = gathered && describeNotKept(gathered.artifacts);
+    return { ...result, ...gathered, ...(notKept && { output: `${result.output}\n[steadyhand: ${notKept}]\n` }) };
+  } finally {
+    await remove(folder);
+  }
+}
+
+/** `writable` are folders that it may write to, also when it is confined. */
+async function runAndCollect(options: CommandOptions, writable: string[]): Promise<TryResult> {
   const { collect } = options;
   const collector = collect && (await import("./results/collect.ts")).startCollecting(collect, options);
   try {
     const printed = { toLoad: 0, other: 0 };
-    const result = await execute({ ...options, ...collector?.needs }, (line) => {
+    const writes = [...writable, ...(collector?.needs.writes ?? [])];
+    const result = await execute({ ...options, ...collector?.needs, writes }, (line) => {
       collector?.read(line);
       if (isLoadError(line)) printed.toLoad++;
       else if (isOtherFailure(line)) printed.other++;

@@ -13,6 +13,7 @@ const PARTS = {
   ledger: ["plan_id", "revision", "position"],
   command_keys: ["plan_id", "key"],
   evidence: ["plan_id", "position"],
+  artifacts: ["plan_id", "id"],
   transcripts: ["plan_id", "position"],
   images: ["session_id", "id"],
 } as const;
@@ -55,9 +56,10 @@ export class StoreCopier {
 
   async #copyParts(id: string, into: Sql, as: string): Promise<void> {
     for (const [table, [owner, ...order]] of Object.entries(PARTS)) {
-      for (let offset = 0; ; offset += ROWS_PER_STATEMENT) {
+      const rowsAtOnce = table === "artifacts" ? 1 : ROWS_PER_STATEMENT; // one can have megabytes
+      for (let offset = 0; ; offset += rowsAtOnce) {
         const page = raw<object>`select * from ${raw.table(table)} where ${raw.ref(owner)} = ${id}
-          order by ${raw.join(order.map((column) => raw.ref(column)))} limit ${ROWS_PER_STATEMENT} offset ${offset}`;
+          order by ${raw.join(order.map((column) => raw.ref(column)))} limit ${rowsAtOnce} offset ${offset}`;
         const { rows } = await this.#db.read((sql) => page.execute(sql));
         if (rows.length === 0) break;
         const renamed = rows.map((row) => ({ ...row, [owner]: as }));

@@ -1,4 +1,4 @@
-// Every run of a check, with its output and its tests. A plan's state names these by id.
+// Every run of a check, with its output, its tests and its artifacts. A plan's state names these by id.
 
 import { createHash } from "node:crypto";
 import type { SelectQueryBuilder } from "kysely";
@@ -7,6 +7,7 @@ import type { Plan } from "../core/plan/state.ts";
 import type { TryResult } from "../core/proof/runs.ts";
 import type { Evidence } from "../core/proof/state.ts";
 import type { TestReport } from "../core/proof/test-results.ts";
+import { keepArtifacts } from "./artifacts.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import type { Plans } from "./plans.ts";
 import { nextPosition } from "./rows.ts";
@@ -35,11 +36,12 @@ export class EvidenceLog {
     fence: Fence,
     tree: string,
     result: Omit<Evidence, "id">,
-    { output, report }: Pick<TryResult, "output" | "report">,
+    { output, report, contents }: Pick<TryResult, "output" | "report" | "contents">,
   ): Promise<Evidence> {
     return this.#plans.fenced(plan, fence, async (sql, at, current) => {
       const position = await nextPosition(sql, "evidence", plan);
-      const evidence = { id: String(position), ...result };
+      const artifacts = result.artifacts && contents && (await keepArtifacts(sql, plan, result.artifacts, contents));
+      const evidence = { id: String(position), ...result, ...(artifacts && { artifacts }) };
       const row = { plan_id: plan, position, subject: subjectOf(current, result.command, tree), at, output };
       await sql
         .insertInto("evidence")

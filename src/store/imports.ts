@@ -2,6 +2,7 @@
 
 import type { Decision } from "../core/plan/change.ts";
 import type { Plan } from "../core/plan/state.ts";
+import { insertArtifact } from "./artifacts.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import { ledgerRow, type RawEntry } from "./ledger.ts";
 import { loadPlan, planExists, savePlan } from "./plan-rows.ts";
@@ -22,6 +23,8 @@ export interface Import {
   /** One list for each revision. The import itself is the next. */
   history: PastEntry[][];
   evidence: PastEvidence[];
+  /** The content of its artifacts, by id. */
+  artifacts?: ReadonlyMap<string, Uint8Array>;
 }
 
 /** No command and tree have this subject, so no check is ever spared by imported evidence. */
@@ -35,7 +38,7 @@ export class Imports {
   }
 
   /** Refused with PLAN_EXISTS if the id is taken, or the same plan is there. */
-  async add({ make, isSame, history, evidence }: Import): Promise<void> {
+  async add({ make, isSame, history, evidence, artifacts }: Import): Promise<void> {
     await this.#db.write(async (sql, now) => {
       const decision = make(now);
       const { plan } = decision;
@@ -45,6 +48,7 @@ export class Imports {
       for (const rows of inParts(evidenceRows(plan.id, evidence))) {
         await sql.insertInto("evidence").values(rows).execute();
       }
+      for (const [id, content] of artifacts ?? []) await insertArtifact(sql, plan.id, id, content);
       await savePlan(sql, { plan, revision: history.length }, decision, now);
     });
   }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { CONFINED_FROM } from "../system/home.ts";
 import { databaseUrl } from "../system/shared-store.ts";
+import { ArtifactStore } from "./artifacts.ts";
 import { StoreCopier } from "./copy-to-shared.ts";
 import type { Database, KeepWaiting } from "./database.ts";
 import { DiscordState } from "./discord-state.ts";
@@ -31,6 +32,7 @@ export interface Store {
   workers: Workers;
   ledger: Ledger;
   evidence: EvidenceLog;
+  artifacts: ArtifactStore;
   tips: Tips;
   transcripts: Transcripts;
   sessions: Sessions;
@@ -93,6 +95,7 @@ export function storeOn(db: Database, isDead: IsDead): Store {
     imports: new Imports(db),
     moves: new StoreCopier(db),
     evidence: new EvidenceLog(db, plans),
+    artifacts: new ArtifactStore(db),
     tips: new Tips(db),
     transcripts: new Transcripts(db, plans),
     sessions: new Sessions(db, holders),

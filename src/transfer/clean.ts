@@ -1,4 +1,4 @@
-// Removes the checkouts of finished plans and their refs at the origin, and says why each other checkout stays.
+// Removes the checkouts, spare artifacts and refs at the origin of finished plans, and says why each other checkout stays.
 
 import { mirrorWith } from "../checkouts/local-clone.ts";
 import { type CheckoutListing, listCheckouts, listPools, removeCheckout } from "../checkouts/pool.ts";
@@ -9,6 +9,7 @@ import { openMirror } from "../git/open-mirror.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { lstatOrNull } from "../system/files.ts";
+import { type CleanedArtifacts, cleanArtifacts } from "./artifacts.ts";
 
 export type KeptBecause = "unfinished" | "in_use" | "only_copy" | "unknown_plan";
 
@@ -26,6 +27,8 @@ export interface Cleaning {
   keptBytes: number;
   checkouts: CleanedCheckout[];
   refs: CleanedRefs[];
+  /** Not counted in `freedBytes`, since a store reuses the room and does not shrink. */
+  artifacts: CleanedArtifacts[];
 }
 
 /** The refs through which a plan's commits travelled between machines. */
@@ -56,9 +59,14 @@ export async function cleanCheckouts(
       checkouts.push({ plan, path: checkout.path, bytes: checkout.bytes, kept });
     }
   }
+  const artifacts: CleanedArtifacts[] = [];
+  for (const plan of only === undefined ? known : [only]) {
+    const cleaned = await cleanArtifacts(store, home, plan, dryRun);
+    if (cleaned) artifacts.push(cleaned);
+  }
   const total = (kept: boolean): number =>
     checkouts.reduce((sum, checkout) => sum + (Boolean(checkout.kept) === kept ? checkout.bytes : 0), 0);
-  return { dryRun, freedBytes: total(false), keptBytes: total(true), checkouts, refs };
+  return { dryRun, freedBytes: total(false), keptBytes: total(true), checkouts, refs, artifacts };
 }
 
 /** Each commit that the plan names is first brought here, so that none is lost with its ref. */

@@ -13,6 +13,7 @@ import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { flush, lstatOrNull, remove } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
+import { exportArtifacts } from "./artifacts.ts";
 import { bundledRefs, writeBundle } from "./bundle.ts";
 import { documentOf, FILES, markSchema } from "./format.ts";
 import { digestOf, parseJson, readBytes } from "./input.ts";
@@ -90,6 +91,7 @@ async function writeFiles(store: Store, home: string, reading: PlanReading, draf
     ...record,
     at: new Date(record.at).toISOString(),
   }));
+  await exportArtifacts(store, plan.id, dirname(draft));
   const hasWork = bundledRefs(plan).length > 0;
   if (hasWork) {
     const mirror = await mirrorWith(home, plan.repo, commitsOf(plan, plan.goals));

@@ -1,10 +1,15 @@
 // The format of an export: its files, what goals.json holds, and what of each file an import accepts.
 
 import * as z from "zod";
+import { asTip } from "../core/goal/tips.ts";
+import { LONGEST_TIP } from "../core/goal/tool-schemas.ts";
 import { keyOf } from "../core/plan/imported.ts";
 import { findCycle, goalIdAt, MAX_GOALS } from "../core/plan/outline.ts";
 import { ROLES } from "../core/plan/settings.ts";
 import type { Goal, Plan } from "../core/plan/state.ts";
+import { MOST } from "../core/proof/artifact-bounds.ts";
+import { WHY_NOT_KEPT } from "../core/proof/artifacts.ts";
+import type { WhyNotKept } from "../core/proof/state.ts";
 import type { PlanView } from "../core/views/status.ts";
 import { FULL_ID } from "../git/git.ts";
 import { text, time } from "./input.ts";
@@ -43,9 +48,9 @@ export function documentOf(plan: Plan, view: PlanView): Record<string, unknown> 
 }
 
 function extras(goal: Goal): Record<string, unknown> {
-  const { follows, base, step, summary, guidance, otherChecks, conflicts, isRepair, landedChanges } = goal;
+  const { follows, base, step, summary, guidance, otherChecks, conflicts, isRepair, landedChanges, tips } = goal;
   const stuck = step.kind === "needs_you" && step.question.kind === "stuck" ? step.question.text : null;
-  return { follows, base, stuck, summary, guidance, otherChecks, conflicts, isRepair, landedChanges };
+  return { follows, base, stuck, summary, guidance, otherChecks, conflicts, isRepair, landedChanges, tips };
 }
 
 /** Enough to tell an export from any other goals.json. */
@@ -65,13 +70,33 @@ const guardedChange = z.object({
   mustBeAccepted: z.literal(true).optional(),
 });
 
+const artifact = z.object({
+  id: z.string().regex(/^[0-9a-f]{64}$/, "expected a SHA-256"),
+  name: text,
+  bytes: amount,
+  type: z.enum(["image/png", "image/jpeg", "image/gif", "image/webp", "text/plain", "application/octet-stream"]),
+});
+
+const artifacts = z.object({
+  files: z.array(artifact).max(MOST.files),
+  leftOut: z.array(z.object({ name: text, why: z.enum(Object.keys(WHY_NOT_KEPT) as WhyNotKept[]) })),
+  leftOutCount: amount,
+});
+
 const criterion = z.object({
   id: z.string().regex(/^C[1-9]\d{0,5}$/, "expected an id such as C1"),
   text,
   check: command.nullable(),
   status: z.enum(["pending", "pass", "fail", "blocked"]),
   judgedBy: text.nullable(),
-  evidence: z.object({ commit: commit.nullable(), exitCode: z.int().nullable(), said: text.default("") }).nullable(),
+  evidence: z
+    .object({
+      commit: commit.nullable(),
+      exitCode: z.int().nullable(),
+      said: text.default(""),
+      artifacts: artifacts.optional(),
+    })
+    .nullable(),
 });
 
 const goal = z.object({
@@ -94,6 +119,10 @@ const goal = z.object({
   unchanged: z.boolean().default(false),
   isRepair: z.literal(true).optional(),
   unshownBecause: text.nullable().default(null),
+  attachments: z.array(artifact).max(MOST.files).optional(),
+  tips: z
+    .object({ added: z.array(text.transform(asTip).pipe(z.string().min(1).max(LONGEST_TIP))), wrong: z.array(text) })
+    .optional(),
   landedChanges: z
     .array(guardedChange.extend({ acceptedBy: z.enum(["reviewer", "arbiter", "user"]).nullable() }))
     .default([]),
@@ -161,4 +190,10 @@ export const entrySchema = z.object({
   data: z.record(z.string(), z.unknown()),
 });
 
-export const evidenceSchema = z.looseObject({ at: time, command, outcome: text, output: text });
+export const evidenceSchema = z.looseObject({
+  at: time,
+  command,
+  outcome: text,
+  output: text,
+  artifacts: artifacts.optional(),
+});

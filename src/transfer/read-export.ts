@@ -3,7 +3,9 @@
 import { join } from "node:path";
 import type * as z from "zod";
 import type { GoalSource } from "../core/plan/state.ts";
+import { listOf } from "../core/words.ts";
 import { lstatOrNull } from "../system/files.ts";
+import { readExportedArtifacts } from "./artifacts.ts";
 import {
   documentSchema,
   type ExportedGoal,
@@ -39,6 +41,13 @@ export async function readExport(folder: string): Promise<Source | null> {
   const evidence = await linesOf(join(folder, FILES.evidence), evidenceSchema);
   const bundle = join(folder, FILES.bundle);
   if (lstatOrNull(bundle)?.isFile() === false) throw notRegular(bundle);
+  const shown = goals.flatMap(({ criteria, attachments = [] }) => [
+    ...attachments,
+    ...criteria.flatMap((criterion) => criterion.evidence?.artifacts?.files ?? []),
+  ]);
+  const named = [...shown, ...evidence.flatMap((run) => run.artifacts?.files ?? [])].map((file) => file.id);
+  const artifacts = await readExportedArtifacts(folder, named);
+  const lost = [...new Set(shown.filter((file) => !artifacts.has(file.id)).map(({ name }) => name))];
   const beingPlanned = plan.planning !== null && plan.planning.status !== "done";
   const draft = goals.length > 0 && (status === "draft" || beingPlanned);
   const done = status === "done" && goals.length > 0;
@@ -56,7 +65,8 @@ export async function readExport(folder: string): Promise<Source | null> {
     commits: { base, tip, landed, unaccepted, bundle: lstatOrNull(bundle) && bundle },
     history: byRevision(entries),
     evidence: evidence.map(({ at, output, ...record }) => ({ at, output, record })),
-    notes: [],
+    artifacts,
+    notes: lost.length > 0 ? [`${folder} lacks these artifacts, so the plan comes without them: ${listOf(lost)}.`] : [],
   };
 }
 
@@ -85,6 +95,7 @@ function goalOf(goal: ExportedGoal): SourceGoal {
     messages,
     unchanged,
     unshownBecause,
+    attachments,
     ...same
   } = goal;
   const unread = messages.filter(({ state }) => state === "waiting");
@@ -92,6 +103,7 @@ function goalOf(goal: ExportedGoal): SourceGoal {
     ...same,
     ...(unchanged && { unchanged }),
     ...(unshownBecause && { unshownBecause }),
+    ...(attachments && { attachedFiles: attachments }),
     guidance: [...guidance, ...unread.map(({ text }) => ({ from: "user" as const, text }))],
     origin: { id: goal.id, status, criteria: criteria.map(criterionOf) },
     state: stateOf(goal),

@@ -26,6 +26,8 @@ export interface Source extends Pick<ImportedPlan, "title" | "text" | "context" 
   /** Oldest first, one list for each revision. */
   history: PastEntry[][];
   evidence: PastEvidence[];
+  /** The content of its artifacts, by id. */
+  artifacts?: ReadonlyMap<string, Uint8Array>;
   /** What was passed over in reading it, for the user. */
   notes: string[];
 }

@@ -8,6 +8,7 @@ import { planPath } from "../paths.ts";
 import { Await } from "../ui/states.tsx";
 import { shortCommit, useFormat } from "../words/format.ts";
 import { useWords, wordFor } from "../words/index.ts";
+import { CheckFiles } from "./artifacts.tsx";
 
 export function passed({ outcome, exitCode, ranNoTests }: Evidence): boolean {
   return outcome === "exited" && exitCode === 0 && !ranNoTests;
@@ -35,6 +36,7 @@ export function Result({ plan, evidence }: { plan: string; evidence: Evidence })
         </button>
       </div>
       {open && <Output plan={plan} id={id} />}
+      <CheckFiles plan={plan} artifacts={evidence.artifacts} />
     </>
   );
 }

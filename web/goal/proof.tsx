@@ -10,6 +10,7 @@ import { Section } from "../ui/page.tsx";
 import { Status } from "../ui/status.tsx";
 import { Waiting } from "../ui/waiting.tsx";
 import { useWords, wordFor } from "../words/index.ts";
+import { CheckFiles, Files } from "./artifacts.tsx";
 import { passed, Result } from "./evidence.tsx";
 import { CriterionStrength, Probes, Strength } from "./strength.tsx";
 import { Verdicts } from "./verdicts.tsx";
@@ -69,6 +70,14 @@ export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }): Rea
           <Markdown className="card" text={goal.summary} />
         </Section>
       )}
+      {goal.attachments && (
+        <Section title={w.artifacts.attached}>
+          <div className="card stack tight">
+            <p className="muted small">{w.artifacts.claim}</p>
+            <Files plan={plan.id} files={goal.attachments} />
+          </div>
+        </Section>
+      )}
       <Verdicts goal={goal} />
       {goal.messages.length > 0 && (
         <Section title={w.goal.messages}>
@@ -109,6 +118,7 @@ function Criterion({ plan, criterion }: { plan: string; criterion: CriterionView
           <>
             <span className="status warn">{w.goal.outcomes.claimed}</span>
             <Markdown className="muted" text={evidence.said} />
+            <CheckFiles plan={plan} artifacts={evidence.artifacts} />
           </>
         ) : (
           evidence && <Result key={evidence.id} plan={plan} evidence={evidence} />

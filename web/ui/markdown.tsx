@@ -1,4 +1,4 @@
-// Markdown that someone else wrote. Raw HTML stays text, no image is fetched, and only web and mail links are links.
+// Markdown that someone else wrote. Raw HTML stays text, no image is fetched, and only links to the web, mail and artifacts are links.
 
 import { memo, type ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
@@ -6,8 +6,11 @@ import remarkGfm from "remark-gfm";
 
 const PLUGINS = [remarkGfm];
 
+const ARTIFACT = /^\/api\/plans\/[\w-]+\/artifacts\/[0-9a-f]{64}$/;
+
 function link(address: unknown, children: ReactNode): ReactNode {
-  if (typeof address !== "string" || !/^(https?:\/\/|mailto:)/i.test(address)) return children;
+  if (typeof address !== "string" || !(/^(https?:\/\/|mailto:)/i.test(address) || ARTIFACT.test(address)))
+    return children;
   return (
     <a href={address} title={address} target="_blank" rel="noopener noreferrer">
       {children || address}

@@ -51,6 +51,20 @@ export const en = {
     transcript: "Transcript",
   },
   role: { planner: "Planner", owner: "Owner", reviewer: "Reviewer", arbiter: "Arbiter", user: "User" },
+  artifacts: {
+    attached: "Attached by the owner",
+    claim: "These are the owner's claim, not evidence.",
+    size: (bytes: number) => `${Math.ceil(bytes / 1000)} kB`,
+    notKept: (n: number) => `${count(n, "file")} could not be kept:`,
+    why: {
+      too_large: "too large",
+      too_many: "too many",
+      no_room: "the plan has no more room",
+      not_a_file: "not a regular file",
+      unreadable: "not readable",
+      secret: "holds a secret",
+    },
+  },
   tips: {
     title: "Tips",
     help: "What agents have learned about a repository. An owner's tips are kept once its goal lands, and later planners and owners get them as claims.",

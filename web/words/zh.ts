@@ -41,6 +41,20 @@ export const zh: typeof en = {
     transcript: "对话记录",
   },
   role: { planner: "规划者", owner: "负责人", reviewer: "评审者", arbiter: "仲裁者", user: "用户" },
+  artifacts: {
+    attached: "负责人的附件",
+    claim: "这些只是负责人的说法，不是证据。",
+    size: (bytes: number) => `${Math.ceil(bytes / 1000)} kB`,
+    notKept: (n: number) => `有 ${n} 个文件未能保留：`,
+    why: {
+      too_large: "太大",
+      too_many: "数量过多",
+      no_room: "计划的空间已用完",
+      not_a_file: "不是普通文件",
+      unreadable: "无法读取",
+      secret: "含有密钥",
+    },
+  },
   tips: {
     title: "经验",
     help: "智能体在仓库中学到的经验。目标合入后，负责人的经验才会保留，并作为未经验证的说法交给之后的规划者和负责人。",

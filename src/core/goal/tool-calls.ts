@@ -44,7 +44,7 @@ export function takeCall(
 /** A turn's last call stands, but what an earlier report added to it is not lost. */
 function withEarlier(earlier: Call | null, call: Call): Call {
   if (earlier?.tool !== "report" || call.tool !== "report") return call;
-  const merged = { ...call };
+  const merged = { ...(earlier.attachedFiles && { attachedFiles: earlier.attachedFiles }), ...call };
   for (const name of ["tips", "wrongTips"] as const) {
     if (earlier[name]) merged[name] = [...new Set([...earlier[name], ...(call[name] ?? [])])];
   }

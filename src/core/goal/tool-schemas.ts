@@ -2,6 +2,8 @@
 
 import * as z from "zod";
 import { MAX_GOALS } from "../plan/outline.ts";
+import { MOST } from "../proof/artifact-bounds.ts";
+import type { Artifact } from "../proof/state.ts";
 
 /** In characters. */
 export const LONGEST_TIP = 1000;
@@ -80,6 +82,13 @@ export const TOOLS = {
         .max(5)
         .optional()
         .describe("Work outside this goal that you found is needed. It waits for the user to add it to the plan."),
+      attachments: z
+        .array(z.string().min(1).max(4096))
+        .max(MOST.files)
+        .optional()
+        .describe(
+          "Files to look at, such as a screenshot, from your checkout or temporary folder. They count as your claim, and replace earlier ones.",
+        ),
       tips: z
         .array(z.string().trim().min(1).max(LONGEST_TIP))
         .max(20)
@@ -124,7 +133,11 @@ export const TOOLS = {
 } as const;
 
 export type ToolName = keyof typeof TOOLS;
-export type Call = { [Name in ToolName]: { tool: Name } & z.infer<(typeof TOOLS)[Name]["input"]> }[ToolName];
+/** What steadyhand adds to a call, and no agent can give. `attachedFiles` are the `attachments` as they were stored. */
+type Added<Name> = Name extends "report" ? { attachedFiles?: Artifact[] } : unknown;
+export type Call = {
+  [Name in ToolName]: { tool: Name } & z.infer<(typeof TOOLS)[Name]["input"]> & Added<Name>;
+}[ToolName];
 export type CallOf<Name extends ToolName> = Extract<Call, { tool: Name }>;
 export type Finding = z.infer<typeof finding>;
 export type Verdict = CallOf<"review">["verdict"];

@@ -34,7 +34,7 @@ export interface CheckTools {
     fresh: boolean,
     work: (tryCommand: (command: string) => Promise<TryResult>) => Promise<void>,
   ): Promise<FailedSetup | null>;
-  keep(evidence: Omit<Evidence, "id">, told: Pick<TryResult, "output" | "report">): Promise<Evidence>;
+  keep(evidence: Omit<Evidence, "id">, told: Pick<TryResult, "output" | "report" | "contents">): Promise<Evidence>;
   reportOf(evidence: Evidence): Promise<TestReport | null>;
   changedPaths(base: string, commit: string): Promise<string[]>;
   testsOnly(base: string, commit: string): Promise<TestsOnly>;
@@ -60,10 +60,13 @@ export async function performRun(tools: CheckTools, owed: OwedRun): Promise<Chec
   for (const { command, again } of owed.checks) {
     found.set(command, again || isFresh(owed) ? null : reuse(owed, commit, await tools.earlier(commit, command)));
   }
-  const keep = (command: string, { output, report, ...result }: ReturnType<typeof judgeTries>): Promise<Evidence> =>
+  const keep = (
+    command: string,
+    { output, report, contents, ...result }: ReturnType<typeof judgeTries>,
+  ): Promise<Evidence> =>
     tools.keep(
       { command, commit, ...result, ...(report?.counts && { tests: report.counts }), reused: false },
-      { output, report },
+      { output, report, contents },
     );
 
   const toRun = owed.checks.filter(({ command }) => !found.get(command));

@@ -25,6 +25,7 @@ import type { Uses } from "../context.ts";
 import arbiter from "./arbiter.md?raw";
 import attached from "./attached.md?raw";
 import { summarizeChange } from "./change-summary.ts";
+import { describeArtifacts, type Image } from "./describe-artifacts.ts";
 import { describeBaseline, describeFailures, describePasses, listResults } from "./describe-runs.ts";
 import goalPart from "./goal.md?raw";
 import { describeOtherGoals } from "./other-goals.ts";
@@ -93,11 +94,14 @@ export async function promptFor(
   plan: Plan,
   goal: Assignment,
   role: Role,
-  { handOver }: { handOver: boolean },
-): Promise<string> {
-  if (!isGoal(goal)) return plannerPrompt(context, plan, goal);
-  if (role === "owner") return ownerPrompt(context, plan, goal, handOver);
-  return (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(context, plan, goal);
+  { handOver, takesImages }: { handOver: boolean; takesImages: boolean },
+): Promise<{ text: string; images?: Image[] }> {
+  if (!isGoal(goal)) return { text: await plannerPrompt(context, plan, goal) };
+  if (role === "owner") return { text: await ownerPrompt(context, plan, goal, handOver) };
+  // A provider refuses a whole prompt for one damaged or oversized picture, so a turn that is tried again has none.
+  const withImages = takesImages && goal.roles[role].failures === 0;
+  const { text: artifacts, images } = await describeArtifacts(context, plan, goal, withImages);
+  return { text: await (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(context, plan, goal, artifacts), images };
 }
 
 /** For a session in the user's own harness. */
@@ -163,7 +167,7 @@ async function ownerPrompt(context: PromptContext, plan: Plan, goal: Goal, handO
   });
 }
 
-async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal): Promise<string> {
+async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal, artifacts: string): Promise<string> {
   const earlier = goal.reviews.at(-1);
   const head = headOf(plan, goal);
   const guarded = currentProof(goal)?.guarded ?? [];
@@ -178,6 +182,7 @@ async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal): P
   return render(reviewer, {
     ...(await workView(context, plan, goal, shownAlready)),
     guardedDiff: clip(paragraphs(...guardedDiffs.map(({ diff }) => diff)), MOST.diff / 2),
+    artifacts,
     evidence: await describePasses(context, plan, goal),
     conflicts: list(goal.conflicts),
     sinceLastReview:
@@ -186,11 +191,12 @@ async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal): P
   });
 }
 
-async function arbiterPrompt(context: PromptContext, plan: Plan, goal: Goal): Promise<string> {
+async function arbiterPrompt(context: PromptContext, plan: Plan, goal: Goal, artifacts: string): Promise<string> {
   return render(arbiter, {
     ...(await workView(context, plan, goal)),
     dispute: goal.step.kind === "arbitrating" && clip(goal.step.dispute.text, 2 * MOST.words),
     failures: paragraphs(await describeFailures(context, plan, goal), clip(describeShortfall(plan, goal), MOST.words)),
+    artifacts,
     isChecked: currentProof(goal) !== null,
     results: listResults(goal),
     proven: isProven(plan, goal),

@@ -9,11 +9,14 @@ import { publicId } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { OwnerSession, Plan } from "../../core/plan/state.ts";
 import type { TurnOutcome } from "../../core/turn-outcome.ts";
+import { makeEmptyFolder } from "../../proof/artifacts/folder.ts";
 import { newMark } from "../../system/processes.ts";
+import { artifactsFolderOf } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import { type AgentContext, agentNamed } from "../logins/choose-agent.ts";
 import { personaPreamble, type WithPersona } from "../prompts/persona-preamble.ts";
 import { systemPrompt } from "../prompts/render.ts";
+import { placesOfOwner } from "./attachments.ts";
 import { BackgroundWork } from "./background-work.ts";
 import { launchAgent } from "./launch.ts";
 import { type SocketContext, ToolSocket } from "./tool-socket.ts";
@@ -70,16 +73,19 @@ export async function openRoleSession(
     STEADYHAND_ROLE: role,
     ...(goal && { STEADYHAND_GOAL: goal }),
   };
+  // An agent that runs a check itself needs the folder too.
+  const artifacts = await makeEmptyFolder(artifactsFolderOf(checkout));
   const tools = await ToolSocket.open(
     context,
-    { plan: plan.id, session: id, role },
+    { plan: plan.id, session: id, role, places: placesOfOwner(context, checkout) },
     join(checkout.privateFolder, "tools"),
   );
   const opening = await launchAgent(context, {
     agent,
     cwd: checkout.path,
     privateFolder: checkout.privateFolder,
-    env: { ...checkout.env, ...identity },
+    env: { ...checkout.env, ...identity, STEADYHAND_ARTIFACTS: artifacts },
+    writes: [artifacts],
     systemPrompt: systemPrompt(role),
     tools: {
       command: self.command,

@@ -11,10 +11,12 @@ import { TOOL_OF } from "../../core/goal/tool-calls.ts";
 import { type Call, TOOLS } from "../../core/goal/tool-schemas.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import { clip } from "../../core/words.ts";
+import type { OwnersPlaces } from "../../proof/artifacts/attachments.ts";
 import { maskOrRefuseCall } from "../../system/secrets/in-tool-calls.ts";
 import { asPrinted } from "../../system/secrets/masking.ts";
 import { searchFor } from "../../system/secrets/search.ts";
 import type { Uses } from "../context.ts";
+import { storeAttachments } from "./attachments.ts";
 
 export type ToolContext = Uses<"store" | "home" | "secrets" | "fence">;
 
@@ -22,6 +24,8 @@ export interface ToolSession {
   plan: string;
   session: string;
   role: Role;
+  /** Where its attachments may come from, given the time at which the goal's work began. */
+  places(since: number): OwnersPlaces;
 }
 
 type Reading = { type: "call"; call: Call } | { type: "miscall"; problem: string };
@@ -29,7 +33,7 @@ type Reading = { type: "call"; call: Call } | { type: "miscall"; problem: string
 /** `onRecorded` hears of each call that was taken. */
 export async function serveRoleTools(
   { store, home, secrets, fence }: ToolContext,
-  { plan, session, role }: ToolSession,
+  { plan, session, role, places }: ToolSession,
   streams: { input: Readable; output: Writable },
   onRecorded: () => void,
 ): Promise<void> {
@@ -46,10 +50,11 @@ export async function serveRoleTools(
       // A check that names another checkout is a fault that the core cannot see.
       const current = (await store.plans.read(plan)).plan;
       await requireRightTreeInCall(home, current, call);
-      if (call.tool === "report" && call.wrongTips) {
-        requireCorrectable(call.wrongTips, await store.tips.list(current.repo.id));
-      }
-      return { type: "call", call };
+      if (call.tool !== "report") return { type: "call", call };
+      if (call.wrongTips) requireCorrectable(call.wrongTips, await store.tips.list(current.repo.id));
+      if (!call.attachments) return { type: "call", call };
+      const since = current.goals.find(({ id }) => id === fence.goal)?.startedAt ?? current.createdAt;
+      return { type: "call", call: await storeAttachments({ store, secrets }, plan, call, places(since)) };
     } catch (error) {
       if (!hasCode(error, "BAD_CALL")) throw error;
       return { type: "miscall", problem: clip(error.message, 4000) };
