@@ -9,7 +9,7 @@ import { type Environment, type Launch, type Supervised, supervise } from "../sy
 import type { Masker } from "../system/secrets/masking.ts";
 import { createControlStripper } from "../system/text.ts";
 import { countdown } from "../system/time-limits.ts";
-import { makeEmptyFolder } from "./artifacts/folder.ts";
+import { makeArtifactsFolder } from "./artifacts/folder.ts";
 import { gatherFolder } from "./artifacts/gather.ts";
 import { BoundedOutput, splitIntoLines } from "./output.ts";
 import type { Collected, Collecting } from "./results/collect.ts";
@@ -48,14 +48,16 @@ const COMMAND_NOT_FOUND = 127;
  */
 export async function runCommand(options: CommandOptions): Promise<TryResult> {
   if (options.artifacts === undefined) return runAndCollect(options, []);
-  const folder = await makeEmptyFolder(options.artifacts);
+  const folder = await makeArtifactsFolder(options.artifacts);
   try {
-    const result = await runAndCollect({ ...options, env: { ...options.env, STEADYHAND_ARTIFACTS: folder } }, [folder]);
+    const result = await runAndCollect({ ...options, env: { ...options.env, STEADYHAND_ARTIFACTS: folder } }, [
+      options.artifacts,
+    ]);
     const gathered = await gatherFolder(folder, options.masker);
     const notKept = gathered && describeNotKept(gathered.artifacts);
     return { ...result, ...gathered, ...(notKept && { output: `${result.output}\n[steadyhand: ${notKept}]\n` }) };
   } finally {
-    await remove(folder);
+    await remove(options.artifacts);
   }
 }
 

@@ -15,7 +15,7 @@ const PNG = Buffer.from(
 const BRIEF = "# Greet\n\n## Goal: Write the greeting\n\n- It exists. Check: `sh check.sh`\n";
 const CHECK = `A=$STEADYHAND_ARTIFACTS
 test -d "$A" && test -z "$(ls -A "$A")" || exit 9
-mkdir "$A/shots" && cp shot.png "$A/shots/home (1).png"
+rm -r "$A" && mkdir -p "$A/shots" && cp shot.png "$A/shots/home (1).png"
 echo "<script>alert(1)</script> $SHOP_API_KEY" > "$A/page.html"
 echo '<svg xmlns="http://www.w3.org/2000/svg"/>' > "$A/fake.png"
 ls > "$A/listing.txt"

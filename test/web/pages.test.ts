@@ -27,6 +27,7 @@ function pages({ plan, done, draft, chat }) {
     ["proof", `/plans/${plan}/goals/G1`, ".finding", ".reveal"],
     ["diff", `/plans/${plan}/goals/G1/diff`, ".diff .finding"],
     ["transcript", `/plans/${plan}/goals/G2/transcript`, ".said table"],
+    ["tips", "/tips", "select"],
     ["new-chat", "/chat", "select"],
     ["chat", `/chat/${chat}`, ".asked"],
     ["missing", "/plans/none", "[role=alert]"],

@@ -1,11 +1,15 @@
 // The folder that STEADYHAND_ARTIFACTS names.
 
 import { mkdir, realpath } from "node:fs/promises";
+import { join } from "node:path";
 import { remove } from "../../system/files.ts";
 
-/** Returns its real path. What an earlier run left there, as in a crash, is removed. */
-export async function makeEmptyFolder(path: string): Promise<string> {
-  await remove(path);
-  await mkdir(path, { recursive: true, mode: 0o700 });
-  return realpath(path);
+/**
+ * Makes it inside `parent`, and returns its real path. What an earlier run left there, as in a crash, is removed.
+ * Open `parent` to a confined program: many tools delete their output folder first, which fails for a mount point.
+ */
+export async function makeArtifactsFolder(parent: string): Promise<string> {
+  await remove(parent);
+  await mkdir(join(parent, "files"), { recursive: true, mode: 0o700 });
+  return realpath(join(parent, "files"));
 }

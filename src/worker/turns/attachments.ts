@@ -15,7 +15,6 @@ import {
 import type { Store } from "../../store/store.ts";
 import { realPath } from "../../system/real-path.ts";
 import { createMasker } from "../../system/secrets/masking.ts";
-import { artifactsFolderOf } from "../checkouts.ts";
 import { type ConfineContext, confinementFor, confinementOf, usersFolders, type Workplace } from "../confinement.ts";
 
 /** Gives the call with its `attachedFiles`. Throws BAD_CALL unless every one is kept. */
@@ -33,8 +32,12 @@ export async function storeAttachments(
 }
 
 /** Call it before the agent starts. The function that it returns takes the time at which the goal's work began. */
-export function placesOfOwner(context: ConfineContext, checkout: Workplace): (since: number) => OwnersPlaces {
-  const folders = { checkout: realPath(checkout.path), own: [realPath(artifactsFolderOf(checkout))] };
+export function placesOfOwner(
+  context: ConfineContext,
+  checkout: Workplace,
+  artifacts: string,
+): (since: number) => OwnersPlaces {
+  const folders = { checkout: realPath(checkout.path), own: [artifacts] };
   return (since) => {
     const shared = sharedTemporary(since, [context.home, context.env.HOME || homedir(), ...usersFolders(context)]);
     const policy = confinementOf(context).name === "bubblewrap" && confinementFor(context, checkout, "check")?.policy;

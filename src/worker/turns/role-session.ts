@@ -9,7 +9,7 @@ import { publicId } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { OwnerSession, Plan } from "../../core/plan/state.ts";
 import type { TurnOutcome } from "../../core/turn-outcome.ts";
-import { makeEmptyFolder } from "../../proof/artifacts/folder.ts";
+import { makeArtifactsFolder } from "../../proof/artifacts/folder.ts";
 import { newMark } from "../../system/processes.ts";
 import { artifactsFolderOf } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
@@ -74,10 +74,10 @@ export async function openRoleSession(
     ...(goal && { STEADYHAND_GOAL: goal }),
   };
   // An agent that runs a check itself needs the folder too.
-  const artifacts = await makeEmptyFolder(artifactsFolderOf(checkout));
+  const artifacts = await makeArtifactsFolder(artifactsFolderOf(checkout));
   const tools = await ToolSocket.open(
     context,
-    { plan: plan.id, session: id, role, places: placesOfOwner(context, checkout) },
+    { plan: plan.id, session: id, role, places: placesOfOwner(context, checkout, artifacts) },
     join(checkout.privateFolder, "tools"),
   );
   const opening = await launchAgent(context, {
@@ -85,7 +85,7 @@ export async function openRoleSession(
     cwd: checkout.path,
     privateFolder: checkout.privateFolder,
     env: { ...checkout.env, ...identity, STEADYHAND_ARTIFACTS: artifacts },
-    writes: [artifacts],
+    writes: [artifactsFolderOf(checkout)],
     systemPrompt: systemPrompt(role),
     tools: {
       command: self.command,
