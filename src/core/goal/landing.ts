@@ -18,6 +18,7 @@ import { keepComparisons } from "../proof/strength.ts";
 import { shortCommit } from "../words.ts";
 import { standOn } from "./commits.ts";
 import { enterStep, returnToOwner } from "./steps.ts";
+import { keepTips } from "./tips.ts";
 import { recordProof } from "./verdicts.ts";
 
 /** Lands the first goal in line if it stands on the tip. Otherwise a merge is owed. */
@@ -44,6 +45,7 @@ export function landIfReady(change: PlanChange): void {
   enterStep(change, goal, { kind: "done" });
   const text = changed ? `Landed as ${shortCommit(proof.commit)}.` : "Done with no change, so no commit was made.";
   change.log("goal.landed", goal, text, { commit: proof.commit });
+  keepTips(change, goal);
   if (changed) return;
   holdOthersTo(change, goal);
   landIfReady(change);

@@ -132,6 +132,7 @@ export function forgetWork(change: PlanChange, goal: Goal): void {
   goal.summary = "";
   delete goal.commitMessage;
   delete goal.formattedAs;
+  delete goal.attachedFiles;
   goal.reviews = [];
   goal.conflicts = [];
   if (goal.sync) goal.sync.merge = null;
