@@ -32,11 +32,6 @@ export function bubblewrap(program: string, policy: Policy, cwd: string): Wrappe
   return { command: program, args: [...processes, ...rights, ...mountsFor(policy), ...command], reportsExit: true };
 }
 
-/** The folder that the program sees in place of `path`. */
-export function standInFor({ privateFolder }: Policy, path: string): string {
-  return join(privateFolder, fileNameFor(path));
-}
-
 function mountsFor(policy: Policy): string[] {
   const standIn = (path: string): string => standInFor(policy, path);
   const rules = new Map([...policy.rules].filter(([path]) => existsSync(path)));

@@ -2,8 +2,7 @@
 
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
-import { standInFor } from "../../confine/bubblewrap.ts";
-import { ruleAt } from "../../confine/policy.ts";
+import { ruleAt, standInFor } from "../../confine/policy.ts";
 import type { CallOf } from "../../core/goal/tool-schemas.ts";
 import { describeNotKept } from "../../core/proof/artifacts.ts";
 import {
