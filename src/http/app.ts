@@ -18,6 +18,7 @@ import { addPlanChanges } from "./plan-changes.ts";
 import { addPlanReads } from "./plan-reads.ts";
 import { router } from "./router.ts";
 import { addSessions, LARGEST_TURN } from "./sessions.ts";
+import { addTips } from "./tips.ts";
 import { addTranscripts } from "./transcripts.ts";
 
 /** The bundle's files sit beside this folder. */
@@ -65,6 +66,14 @@ export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
     const [status] = STATUS.find(([, codes]) => codes.includes(code)) ?? [exitCode === 2 ? 400 : 500];
     return http.json({ error: { code, message, ...details } }, status);
   });
+  // First, so that it has the last word: a browser that opened an artifact anyway would give it no origin and no scripts.
+  app.use("/api/plans/:id/artifacts/*", async (http, next) => {
+    await next();
+    http.header(
+      "content-security-policy",
+      "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
+    );
+  });
   app.use(
     secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false, xFrameOptions: "DENY" }),
     guard.checkSite,
@@ -93,7 +102,16 @@ export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
   app.use("/api/*", guard.checkToken, (http, next) =>
     limit(http.req.path.endsWith("/turns") ? LARGEST_TURN : LARGEST_BODY)(http, next),
   );
-  for (const add of [addPlanReads, addPlanChanges, addSessions, addTranscripts, addMachine, addPersona, addEvents])
+  for (const add of [
+    addPlanReads,
+    addPlanChanges,
+    addSessions,
+    addTranscripts,
+    addMachine,
+    addPersona,
+    addTips,
+    addEvents,
+  ])
     add(route, runtime);
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   route("GET /openapi.json", { summary: "This description.", answer: z.looseObject({}) }, async () =>

@@ -4,9 +4,11 @@ import type { CommitRange } from "../app/views/details.ts";
 import type { Chunk as SpokenChunk } from "../store/transcripts.ts";
 
 export type { AgentView } from "../app/agents/agents.ts";
+export type { TipView } from "../app/tips/tips.ts";
 export type { GoalDetail, PlanSummary } from "../app/views/details.ts";
 export type { Span } from "../app/views/timeline.ts";
 export type { ErrorCode } from "../core/errors.ts";
+export type { Artifact, Artifacts } from "../core/proof/state.ts";
 export type { Steer } from "../core/steering/schema.ts";
 export type { SessionSummary, SessionView, TurnView } from "../core/views/chat.ts";
 export type { CriterionView, GoalView, PlanView, QuestionView } from "../core/views/status.ts";
@@ -46,7 +48,7 @@ export interface TranscriptPage {
 
 export type ApiEvent =
   | { type: "plan" | "session"; id: string; revision: number }
-  | { type: "agents" }
+  | { type: "agents" | "tips" }
   | { type: "chunks"; plan: string | null; goal: string | null; session: string; items: Chunk[] }
   /** First on a new stream, or on one that cannot be resumed: read everything afresh. */
   | { type: "hello" };

@@ -1,10 +1,15 @@
 // The format of an export: its files, what goals.json holds, and what of each file an import accepts.
 
 import * as z from "zod";
+import { asTip } from "../core/goal/tips.ts";
+import { LONGEST_TIP } from "../core/goal/tool-schemas.ts";
 import { keyOf } from "../core/plan/imported.ts";
 import { findCycle, goalIdAt, MAX_GOALS } from "../core/plan/outline.ts";
 import { ROLES } from "../core/plan/settings.ts";
 import type { Goal, Plan } from "../core/plan/state.ts";
+import { MOST } from "../core/proof/artifact-bounds.ts";
+import { WHY_NOT_KEPT } from "../core/proof/artifacts.ts";
+import type { WhyNotKept } from "../core/proof/state.ts";
 import type { PlanView } from "../core/views/status.ts";
 import { FULL_ID } from "../git/git.ts";
 import { text, time } from "./input.ts";
@@ -44,11 +49,11 @@ export function documentOf(plan: Plan, view: PlanView): Record<string, unknown> 
 }
 
 function extras(goal: Goal): Record<string, unknown> {
-  const { follows, base, step, summary, guidance, otherChecks, conflicts, isRepair, landedChanges } = goal;
+  const { follows, base, step, summary, guidance, otherChecks, conflicts, isRepair, landedChanges, tips } = goal;
   const stuck = step.kind === "needs_you" && step.question.kind === "stuck" ? step.question.text : null;
   const { sync, submitted, isByHand } = goal;
   const outside = { sync, submitted, isByHand };
-  return { follows, base, stuck, summary, guidance, otherChecks, conflicts, isRepair, landedChanges, ...outside };
+  return { follows, base, stuck, summary, guidance, otherChecks, conflicts, isRepair, landedChanges, tips, ...outside };
 }
 
 /** Enough to tell an export from any other goals.json. */
@@ -68,13 +73,33 @@ const guardedChange = z.object({
   mustBeAccepted: z.literal(true).optional(),
 });
 
+const artifact = z.object({
+  id: z.string().regex(/^[0-9a-f]{64}$/, "expected a SHA-256"),
+  name: text,
+  bytes: amount,
+  type: z.enum(["image/png", "image/jpeg", "image/gif", "image/webp", "text/plain", "application/octet-stream"]),
+});
+
+const artifacts = z.object({
+  files: z.array(artifact).max(MOST.files),
+  leftOut: z.array(z.object({ name: text, why: z.enum(Object.keys(WHY_NOT_KEPT) as WhyNotKept[]) })),
+  leftOutCount: amount,
+});
+
 const criterion = z.object({
   id: z.string().regex(/^C[1-9]\d{0,5}$/, "expected an id such as C1"),
   text,
   check: command.nullable(),
   status: z.enum(["pending", "pass", "fail", "blocked"]),
   judgedBy: text.nullable(),
-  evidence: z.object({ commit: commit.nullable(), exitCode: z.int().nullable(), said: text.default("") }).nullable(),
+  evidence: z
+    .object({
+      commit: commit.nullable(),
+      exitCode: z.int().nullable(),
+      said: text.default(""),
+      artifacts: artifacts.optional(),
+    })
+    .nullable(),
 });
 
 const goal = z.object({
@@ -90,7 +115,7 @@ const goal = z.object({
   stuck: text.nullable(),
   summary: text,
   criteria: z.array(criterion).refine((all) => new Set(all.map(({ id }) => id)).size === all.length, "ids repeat"),
-  guidance: z.array(z.object({ from: z.enum(["user", "arbiter"]), text })),
+  guidance: z.array(z.object({ from: z.enum(["user", "arbiter"]), text, question: text.optional() })),
   messages: z.array(z.object({ text, state: z.string() })),
   otherChecks: z.array(command),
   conflicts: z.array(text),
@@ -113,6 +138,10 @@ const goal = z.object({
     .optional(),
   commitMessage: text.optional(),
   unshownBecause: text.nullable().default(null),
+  attachments: z.array(artifact).max(MOST.files).optional(),
+  tips: z
+    .object({ added: z.array(text.transform(asTip).pipe(z.string().min(1).max(LONGEST_TIP))), wrong: z.array(text) })
+    .optional(),
   landedChanges: z
     .array(guardedChange.extend({ acceptedBy: z.enum(["reviewer", "arbiter", "user"]).nullable() }))
     .default([]),
@@ -181,4 +210,10 @@ export const entrySchema = z.object({
   data: z.record(z.string(), z.unknown()),
 });
 
-export const evidenceSchema = z.looseObject({ at: time, command, outcome: text, output: text });
+export const evidenceSchema = z.looseObject({
+  at: time,
+  command,
+  outcome: text,
+  output: text,
+  artifacts: artifacts.optional(),
+});

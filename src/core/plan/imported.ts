@@ -31,6 +31,8 @@ type Carried = Partial<
     | "commitMessage"
     | "unshownBecause"
     | "landedChanges"
+    | "attachedFiles"
+    | "tips"
   >
 >;
 

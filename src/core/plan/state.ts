@@ -2,7 +2,7 @@
 
 import type { ErrorCode } from "../errors.ts";
 import type { Call, Finding, Ruling, Verdict } from "../goal/tool-schemas.ts";
-import type { Comparison, Evidence, FinalRun, GuardedChange, Proof } from "../proof/state.ts";
+import type { Artifact, Artifacts, Comparison, Evidence, FinalRun, GuardedChange, Proof } from "../proof/state.ts";
 import type { TurnOutcome, Usage } from "../turn-outcome.ts";
 import type { GoalOutline } from "./outline.ts";
 import type { Budget, Role, Settings } from "./settings.ts";
@@ -143,6 +143,7 @@ export interface ClaimedEvidence {
   exitCode: number | null;
   /** The source's own words. */
   said: string;
+  artifacts?: Artifacts;
 }
 
 export interface Suggestion {
@@ -240,6 +241,10 @@ export interface WorkInProgress {
   formattedAs?: string;
   /** The owner's reason why no check can fail without the change. */
   unshownBecause?: string;
+  /** The `attachments` of the last report that gave any. They are the owner's claim. */
+  attachedFiles?: Artifact[];
+  /** What its owners reported, until it lands. */
+  tips?: TipChanges;
   proof: Proof | null;
   /** What its checks had shown when it landed, or was merged with the tip. */
   keptComparisons?: Comparison[];
@@ -250,6 +255,12 @@ export interface WorkInProgress {
   rulings: { agent: string; ruling: Ruling; reason: string }[];
   /** Every message that waits, and the last few that do not. */
   messages: Message[];
+}
+
+/** The texts of new tips, and the ids of tips to remove. */
+export interface TipChanges {
+  added: string[];
+  wrong: string[];
 }
 
 /** What agents take turns at. */
@@ -272,8 +283,8 @@ export interface AssignmentState {
   counters: Counters;
   /** For each role, the index of its current agent, and its failures and back-offs in a row. */
   roles: Record<Role, { agent: number; failures: number; backoffs: number }>;
-  /** What the user and the arbiter told those at work on it, oldest first. */
-  guidance: { from: "user" | "arbiter"; text: string }[];
+  /** What the user and the arbiter told those at work on it, oldest first. An answer has its `question`. */
+  guidance: { from: "user" | "arbiter"; text: string; question?: string }[];
   spent: Spent[];
 }
 
@@ -456,6 +467,7 @@ export const NOTICE_KINDS = [
   "unshown",
   "flaky",
   "moved",
+  "artifacts",
 ] as const;
 
 /** Something that the user should know, and need not answer. */

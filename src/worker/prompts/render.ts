@@ -3,8 +3,9 @@
 import Mustache from "mustache";
 import { renderBrief } from "../../brief/render.ts";
 import type { EventKind } from "../../core/events.ts";
-import { baseOf, descriptionOf, headOf } from "../../core/goal/commits.ts";
+import { baseOf, headOf } from "../../core/goal/commits.ts";
 import { adviceOnLeftOut } from "../../core/goal/left-out.ts";
+import { rankTips } from "../../core/goal/tips.ts";
 import { isGoal } from "../../core/plan/find-goals.ts";
 import { draftOutline } from "../../core/plan/planning.ts";
 import type { Role } from "../../core/plan/settings.ts";
@@ -19,19 +20,22 @@ import { checksOf, currentProof } from "../../core/proof/evidence.ts";
 import { isProven, reasonToAccept } from "../../core/proof/proven.ts";
 import { mustShow } from "../../core/proof/strength.ts";
 import { noticesFor } from "../../core/views/notices.ts";
-import { block, bullets, clip, code, describeFinding, paragraphs } from "../../core/words.ts";
+import { block, bullets, clip, code, count, describeFinding, duration, paragraphs, quote } from "../../core/words.ts";
 import type { Uses } from "../context.ts";
 import arbiter from "./arbiter.md?raw";
 import attached from "./attached.md?raw";
 import { summarizeChange } from "./change-summary.ts";
 import commitPart from "./commit.md?raw";
-import { describeFailures, describePasses } from "./describe-runs.ts";
+import { describeArtifacts, type Image } from "./describe-artifacts.ts";
+import { describeBaseline, describeFailures, describePasses, listResults } from "./describe-runs.ts";
 import goalPart from "./goal.md?raw";
+import { describeOtherGoals } from "./other-goals.ts";
 import owner from "./owner.md?raw";
 import planner from "./planner.md?raw";
 import reviewer from "./reviewer.md?raw";
 import steer from "./steer.md?raw";
 import system from "./system.md?raw";
+import tipsPart from "./tips.md?raw";
 
 type PromptContext = Uses<"store" | "mirror">;
 
@@ -44,7 +48,6 @@ const MOST = {
   words: 12_000,
   diff: 60_000,
 };
-const EARLIER_GOALS_SHOWN = 20;
 const HISTORY: EventKind[] = [
   "goal.reported",
   "checks.failed",
@@ -55,7 +58,7 @@ const HISTORY: EventKind[] = [
 ];
 
 function render(template: string, view: object): string {
-  return Mustache.render(template, view, { goal: goalPart, commit: commitPart }, { escape: String });
+  return Mustache.render(template, view, { goal: goalPart, commit: commitPart, tips: tipsPart }, { escape: String });
 }
 
 function list(items: readonly string[]): string {
@@ -65,13 +68,17 @@ function list(items: readonly string[]): string {
 /** Keeps items whole. If not all fit, the newest stay. */
 function newest(items: readonly string[]): string {
   let remaining = MOST.guidance;
-  const clipped = items.map((item) => clip(item, MOST.words + 100));
-  const lastLeftOut = clipped.findLastIndex(({ length }) => {
+  const lastLeftOut = items.findLastIndex(({ length }) => {
     remaining -= length;
     return remaining < 0;
   });
   const left = lastLeftOut + 1;
-  return bullets([...(left > 0 ? [`[… ${left} earlier left out …]`] : []), ...clipped.slice(left)]);
+  return bullets([...(left > 0 ? [`[… ${left} earlier left out …]`] : []), ...items.slice(left)]);
+}
+
+function describeGuidance({ from, text, question }: Assignment["guidance"][number]): string {
+  const said = `The ${from}: ${clip(text, MOST.words)}`;
+  return question ? `The user was asked:\n${clip(quote(question), MOST.words)}\n\n${said}` : said;
 }
 
 export function systemPrompt(role: Role): string {
@@ -88,16 +95,23 @@ export async function promptFor(
   plan: Plan,
   goal: Assignment,
   role: Role,
-  { handOver }: { handOver: boolean },
-): Promise<string> {
-  if (!isGoal(goal)) return plannerPrompt(plan, goal);
-  if (role === "owner") return ownerPrompt(context, plan, goal, handOver);
-  return (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(context, plan, goal);
+  { handOver, takesImages }: { handOver: boolean; takesImages: boolean },
+): Promise<{ text: string; images?: Image[] }> {
+  if (!isGoal(goal)) return { text: await plannerPrompt(context, plan, goal) };
+  if (role === "owner") return { text: await ownerPrompt(context, plan, goal, handOver) };
+  // A provider refuses a whole prompt for one damaged or oversized picture, so a turn that is tried again has none.
+  const withImages = takesImages && goal.roles[role].failures === 0;
+  const { text: artifacts, images } = await describeArtifacts(context, plan, goal, withImages);
+  return { text: await (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(context, plan, goal, artifacts), images };
 }
 
 /** For a session in the user's own harness. */
 export async function attachedPrompt(context: Uses<"store">, plan: Plan, goal: Goal): Promise<string> {
-  return render(attached, { ...goalView(plan, goal), setbacks: await describeSetbacks(context, plan, goal) });
+  return render(attached, {
+    ...goalView(plan, goal),
+    tips: await describeTips(context, plan),
+    setbacks: await describeSetbacks(context, plan, goal),
+  });
 }
 
 /** Why the goal is back with its owner. Empty if it has not been sent back. */
@@ -115,14 +129,17 @@ export async function describeSetbacks(context: Uses<"store">, plan: Plan, goal:
   );
 }
 
-function plannerPrompt(plan: Plan, { guidance, usersChecks }: Planning): string {
+async function plannerPrompt(context: PromptContext, plan: Plan, { guidance, usersChecks }: Planning): Promise<string> {
   return render(planner, {
     brief: clip(plan.brief.text.trim(), MOST.context + MOST.objective),
     checks: list(usersChecks.map(code)),
     folder: plan.settings.folder,
     setup: plan.settings.setup && code(plan.settings.setup),
     draft: plan.goals.length > 0 && block(clip(renderBrief({ ...draftOutline(plan), context: "" }), MOST.diff), "md"),
-    requests: newest(guidance.map(({ text }) => text)),
+    requests: newest(guidance.map((said) => (said.question ? describeGuidance(said) : clip(said.text, MOST.words)))),
+    tips: await describeTips(context, plan),
+    baseline: await describeBaseline(context, plan),
+    checkTime: duration(plan.settings.limits.checkSeconds * 1000),
   });
 }
 
@@ -132,6 +149,7 @@ async function ownerPrompt(context: PromptContext, plan: Plan, goal: Goal, handO
     handOver && goal.spent.length > 0 ? await context.store.ledger.recent(plan, goal.id, HISTORY, 12) : [];
   return render(owner, {
     ...goalView(plan, goal),
+    tips: await describeTips(context, plan),
     history: list(history.map(({ text }) => clip(text, 1000))),
     merged:
       goal.conflicts.length > 0 ||
@@ -151,11 +169,22 @@ async function ownerPrompt(context: PromptContext, plan: Plan, goal: Goal, handO
   });
 }
 
-async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal): Promise<string> {
+async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal, artifacts: string): Promise<string> {
   const earlier = goal.reviews.at(-1);
   const head = headOf(plan, goal);
+  const guarded = currentProof(goal)?.guarded ?? [];
+  const guardedDiffs = await Promise.all(
+    [...new Set(guarded.map(({ from }) => from))].map((from) => {
+      const only = guarded.filter((change) => change.from === from).map(({ path }) => path);
+      return summarizeChange(context.mirror, { from, to: head, maxBytes: MOST.diff / 3, only });
+    }),
+  );
+  // A file whose original is older than the base is compared with that above, which is another diff.
+  const shownAlready = guarded.filter(({ from }) => from === baseOf(plan, goal)).map(({ path }) => path);
   return render(reviewer, {
-    ...(await workView(context, plan, goal)),
+    ...(await workView(context, plan, goal, shownAlready)),
+    guardedDiff: clip(paragraphs(...guardedDiffs.map(({ diff }) => diff)), MOST.diff / 2),
+    artifacts,
     evidence: await describePasses(context, plan, goal),
     conflicts: list(goal.conflicts),
     sinceLastReview:
@@ -164,19 +193,21 @@ async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal): P
   });
 }
 
-async function arbiterPrompt(context: PromptContext, plan: Plan, goal: Goal): Promise<string> {
+async function arbiterPrompt(context: PromptContext, plan: Plan, goal: Goal, artifacts: string): Promise<string> {
   return render(arbiter, {
     ...(await workView(context, plan, goal)),
     dispute: goal.step.kind === "arbitrating" && clip(goal.step.dispute.text, 2 * MOST.words),
     failures: paragraphs(await describeFailures(context, plan, goal), clip(describeShortfall(plan, goal), MOST.words)),
+    artifacts,
+    isChecked: currentProof(goal) !== null,
+    results: listResults(goal),
     proven: isProven(plan, goal),
   });
 }
 
 function goalView(plan: Plan, goal: Goal): object {
   const own = goal.criteria.map(({ check }) => check);
-  const landed = new Set(plan.landed.slice(-EARLIER_GOALS_SHOWN).map((entry) => entry.goal));
-  const earlier = plan.goals.filter(({ id }) => landed.has(id));
+  const { earlier, later } = describeOtherGoals(plan, goal);
   return {
     plan: clip(plan.title, 500),
     folder: plan.settings.folder && code(plan.settings.folder),
@@ -196,34 +227,27 @@ function goalView(plan: Plan, goal: Goal): object {
             `${code(command)}${waived ? " (failed before this plan began; it must pass by the plan's end)" : ""}`,
         ),
     ),
-    earlierGoals: list(
-      earlier.map((one) => `${one.id}, ${one.title}${descriptionOf(one) && `: ${clip(descriptionOf(one), 500)}`}`),
-    ),
+    earlierGoals: list(earlier),
+    laterGoals: list(later),
     recentSubjects: list(plan.recentSubjects ?? []),
     hooks: plan.hooks?.inForce.join(", "),
     commitMessage: goal.commitMessage && block(goal.commitMessage),
-    guidance: newest(goal.guidance.map(({ from, text }) => `The ${from}: ${text}`)),
+    guidance: newest(goal.guidance.map(describeGuidance)),
     messages: bullets(
       goal.messages.filter(({ id }) => goal.turn?.messages.includes(id)).map(({ text }) => clip(text, MOST.words)),
     ),
   };
 }
 
-async function workView(context: PromptContext, plan: Plan, goal: Goal): Promise<object> {
+async function workView(context: PromptContext, plan: Plan, goal: Goal, shownAlready?: string[]): Promise<object> {
   const [base, commit] = [baseOf(plan, goal), headOf(plan, goal)];
   const guarded = currentProof(goal)?.guarded ?? [];
-  const guardedDiffs = await Promise.all(
-    [...new Set(guarded.map(({ from }) => from))].map((from) => {
-      const only = guarded.filter((change) => change.from === from).map(({ path }) => path);
-      return summarizeChange(context.mirror, { from, to: commit, maxBytes: MOST.diff / 3, only });
-    }),
-  );
   return {
     ...goalView(plan, goal),
     base,
     commit,
     summary: clip(goal.summary, MOST.words),
-    ...(await summarizeChange(context.mirror, { from: base, to: commit, maxBytes: MOST.diff })),
+    ...(await summarizeChange(context.mirror, { from: base, to: commit, maxBytes: MOST.diff, shownAlready })),
     strength: currentProof(goal) && clip(describeStrengthOf(plan, goal), MOST.words),
     unshownBecause: reasonToAccept(plan, goal),
     probing: clip(describeProbing(currentProof(goal)?.probing), MOST.list),
@@ -237,8 +261,17 @@ async function workView(context: PromptContext, plan: Plan, goal: Goal): Promise
     notices: list(noticesFor(plan, goal).map(({ text }) => text)),
     guarded: list(guarded.map(({ path, why }) => `${code(path)}: ${why}`)),
     earlierReviews: clip(paragraphs(...goal.reviews.map(describeReview)), MOST.words),
-    guardedDiff: clip(paragraphs(...guardedDiffs.map(({ diff }) => diff)), MOST.diff / 2),
   };
+}
+
+async function describeTips({ store }: Uses<"store">, plan: Plan): Promise<string> {
+  const tips = rankTips(await store.tips.list(plan.repo.id));
+  const given = tips.filter((tip) => tip.given);
+  const more = tips.length - given.length;
+  return paragraphs(
+    bullets(given.map(({ id, text, source }) => `[${id}] ${source ? "" : "From the user: "}${text}`)),
+    more > 0 && `There is no room here for ${count(more, "older tip")}.`,
+  );
 }
 
 function describeCriterion({ id, text, check }: Goal["criteria"][number]): string {

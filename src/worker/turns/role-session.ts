@@ -9,10 +9,13 @@ import { publicId } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { OwnerSession, Plan } from "../../core/plan/state.ts";
 import type { TurnOutcome } from "../../core/turn-outcome.ts";
+import { makeArtifactsFolder } from "../../proof/artifacts/folder.ts";
+import { artifactsFolderOf } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import { type AgentContext, agentNamed } from "../logins/choose-agent.ts";
 import { personaPreamble, type WithPersona } from "../prompts/persona-preamble.ts";
 import { systemPrompt } from "../prompts/render.ts";
+import { placesOfOwner } from "./attachments.ts";
 import { BackgroundWork } from "./background-work.ts";
 import { launchAgent } from "./launch.ts";
 import { type SocketContext, ToolSocket } from "./tool-socket.ts";
@@ -69,16 +72,19 @@ export async function openRoleSession(
     STEADYHAND_ROLE: role,
     ...(goal && { STEADYHAND_GOAL: goal }),
   };
+  // An agent that runs a check itself needs the folder too.
+  const artifacts = await makeArtifactsFolder(artifactsFolderOf(checkout));
   const tools = await ToolSocket.open(
     context,
-    { plan: plan.id, session: id, role },
+    { plan: plan.id, session: id, role, places: placesOfOwner(context, checkout, artifacts) },
     join(checkout.privateFolder, "tools"),
   );
   const opening = await launchAgent(context, {
     agent,
     cwd: checkout.path,
     privateFolder: checkout.privateFolder,
-    env: { ...checkout.env, ...identity },
+    env: { ...checkout.env, ...identity, STEADYHAND_ARTIFACTS: artifacts },
+    writes: [artifactsFolderOf(checkout)],
     systemPrompt: systemPrompt(role),
     tools: tools.relay,
     socket: tools,
