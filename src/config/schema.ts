@@ -1,5 +1,6 @@
 // The shapes of the two config files. Their descriptions are what an editor shows.
 
+import { forges, queues } from "./forges.ts";
 import { posix } from "node:path";
 import * as z from "zod";
 import { DEFAULT_BUDGET, DEFAULT_LIMITS, type Limits } from "../core/plan/settings.ts";
@@ -66,6 +67,7 @@ const limits = object({
   failedChecks: limit("failedChecks", "Times in a row that the owner says done and a check fails."),
   idleTurns: limit("idleTurns", "Owner turns in a row that change no file and leave the goal unmet."),
   turns: limit("turns", "All agent turns of one goal."),
+  followUps: limit("followUps", "Goals added for a pull request's CI, reviews and conflicts before you are asked."),
   probes: z
     .int("a whole number from 0 up")
     .min(0, "a whole number from 0 up")
@@ -149,6 +151,8 @@ export const homeSchema = object({
   notify: notify
     .optional()
     .describe("Where to tell you of a question, a finished plan, a long wait or an expired login."),
+  forges,
+  queues,
   discord: discord.optional().describe("Where to reach you on Discord."),
   persona: persona.optional().describe("What else follows persona.json, beside steadyhand itself."),
 }).meta({ title: "config.json", description: "Your agents and defaults, in steadyhand's home." });

@@ -44,3 +44,17 @@ export async function destinationOf(root: string, branch: string | null): Promis
 export async function commitsAhead(root: string, commit: string, ...others: string[]): Promise<number> {
   return Number(line(await userGit(root)(["rev-list", "--count", commit, "--not", ...others, "--"])));
 }
+
+/**
+ * The remote whose repository has the issues and gets the pull requests: the one that `gh repo set-default` chose,
+ * else the first of `preferred` that there is, else the only one.
+ */
+export async function mainRemote(root: string, preferred: string[]): Promise<string> {
+  const git = userGit(root);
+  const remotes = (await git(["remote"])).stdout.split("\n").filter(Boolean);
+  const marked = await git(["config", "--get-regexp", String.raw`^remote\..*\.gh-resolved$`, "^base$"], { allow: [1] });
+  const [, chosen = ""] = /^remote\.(.*)\.gh-resolved /.exec(marked.stdout) ?? [];
+  const remote = [chosen, ...preferred, ...(remotes.length === 1 ? remotes : [])].find((name) => remotes.includes(name));
+  if (remote) return remote;
+  throw new Failure("NO_FORGE", `${root} has no remote named origin. Add one: \`git remote add origin <url>\`.`);
+}

@@ -1,5 +1,6 @@
 // Carries plans and chats from one store to another, row for row, each in one transaction.
 
+import { copyItems } from "./items.ts";
 import { sql as raw } from "kysely";
 import type { Session } from "../core/chat/state.ts";
 import type { Database, Sql, Tables } from "./database.ts";
@@ -31,6 +32,7 @@ export class StoreCopier {
       await requireFreeId(sql, plan.id);
       await saveState(sql, undefined, { plan, revision });
       await source.#copyParts(id, sql, plan.id);
+      await source.#db.read((from) => copyItems(from, id, sql, plan));
       await source.#db.read((from) => copyThread(from, id, sql, plan.id, revision));
     });
   }

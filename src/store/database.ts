@@ -41,6 +41,18 @@ export interface Tables {
   artifacts: { plan_id: string; id: string; bytes: number; data: string };
   /** `plan_id` and `goal_id` are null for a tip of the user's. */
   tips: { repo_id: string; id: string; text: string; plan_id: string | null; goal_id: string | null; at: number };
+  items: {
+    id: string;
+    repo_id: string;
+    /** The key of its issue. */
+    issue: string | null;
+    plan_id: string | null;
+    created_at: number;
+    /** 1 once nothing more can be owed to it. */
+    settled: number;
+    revision: number;
+    state: string;
+  };
   transcripts: {
     /** A plan's id, or a session's. */
     plan_id: string;

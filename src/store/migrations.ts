@@ -104,4 +104,16 @@ export const MIGRATIONS: Migration[] = [
         primary key (plan_id, id))`,
     ],
   },
+  {
+    number: 9,
+    name: "work items",
+    statements: [
+      `create table items (
+        id text primary key, repo_id text not null, issue text, plan_id text, created_at bigint not null,
+        settled integer not null, revision integer not null, state text not null)`,
+      "create index items_by_repo on items (repo_id, settled)",
+      "create index items_by_issue on items (issue)",
+      "create index items_by_plan on items (plan_id)",
+    ],
+  },
 ];

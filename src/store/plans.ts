@@ -32,6 +32,8 @@ export interface Receipt {
   entries: PlanEvent[];
 }
 
+export type AlongsideNewPlan = (sql: Sql, now: number, plan: Plan) => Promise<void>;
+
 type Applied = Receipt & Pick<Decision, "refusal">;
 type Update = (sql: Sql, now: number, before: StoredPlan) => Promise<Applied>;
 
@@ -46,10 +48,12 @@ export class Plans {
     this.#holders = holders;
   }
 
-  create(make: (now: number) => Decision): Promise<StoredPlan> {
+  /** `alongside` writes what must exist with the plan or not at all. */
+  create(make: (now: number) => Decision, alongside?: AlongsideNewPlan): Promise<StoredPlan> {
     return this.#db.write(async (sql, now) => {
       const decision = make(now);
       await requireFreeId(sql, decision.plan.id);
+      await alongside?.(sql, now, decision.plan);
       return savePlan(sql, null, decision, now);
     });
   }

@@ -1,5 +1,6 @@
 // The store: the only thing that steadyhand's processes share.
 
+import { Items } from "./items.ts";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
@@ -29,6 +30,7 @@ export interface Store {
   /** The name of the server that it is on, which other machines may use too. Null for a file in the home. */
   shared: string | null;
   plans: Plans;
+  items: Items;
   workers: Workers;
   ledger: Ledger;
   evidence: EvidenceLog;
@@ -88,6 +90,7 @@ export function storeOn(db: Database, isDead: IsDead): Store {
   return {
     shared: db.server?.name ?? null,
     plans,
+    items: new Items(db, holders),
     workers: new Workers(db, isDead),
     holders,
     logins: new Logins(db, holders),

@@ -1,11 +1,14 @@
 // What a process gives the worker that runs in it. `run`, `serve` and `worker` each make one.
 
+import type { Plan } from "../core/plan/state.ts";
 import type { Agent } from "../agents/catalog.ts";
 import type { HomeConfig } from "../config/schema.ts";
 import type { Store } from "../store/store.ts";
 import type { Environment } from "../system/processes.ts";
-import { secretsInEnvironment } from "../system/secrets/detect.ts";
+import { secretsInEnvironment, withhold } from "../system/secrets/detect.ts";
 import type { PrimerSchedule } from "./logins/primer-schedule.ts";
+
+const FORGE_TOKENS = ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GITEA_TOKEN"];
 
 export interface Host {
   store: Store;
@@ -27,6 +30,19 @@ export interface Host {
   progress(text: string): void;
   /** Asked when plan-wide checks fail on the base. False pauses the plan. */
   confirmRedBase?(checks: string[], signal: AbortSignal): Promise<boolean>;
+}
+
+/** The host as a plan's agents and checks have it. With an issue's text before them, none gets a forge's token. */
+export function hostOfPlan(host: Host, { settings: { fromIssue } }: Pick<Plan, "settings">): Host {
+  if (!fromIssue) return host;
+  const mustConfine = fromIssue === "queue" && host.confine.mode === "auto";
+  return { ...withoutForgeTokens(host), ...(mustConfine && { confine: { ...host.confine, mode: "required" } }) };
+}
+
+export function withoutForgeTokens(host: Host): Host {
+  const env = { ...host.env };
+  for (const name of FORGE_TOKENS) withhold(env, name);
+  return { ...host, env };
 }
 
 export function agentSecrets({ env, agents }: Pick<Host, "env" | "agents">): string[] {

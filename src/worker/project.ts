@@ -7,7 +7,7 @@ import { openMirror } from "../git/open-mirror.ts";
 import { createMasker, type Masker } from "../system/secrets/masking.ts";
 import { findAgentFiles } from "./agent-files.ts";
 import { asHolder, type LiveHolder } from "./holder.ts";
-import { agentSecrets, type Host } from "./host.ts";
+import { agentSecrets, type Host, hostOfPlan } from "./host.ts";
 import { requireRepository } from "./relocate.ts";
 import { type KnownSecrets, knownSecrets } from "./secrets/known-secrets.ts";
 
@@ -25,14 +25,14 @@ export function withProject<T>(
   plan: ProjectSettings & Pick<Plan, "base"> & { tip?: string },
   work: (context: ProjectContext) => Promise<T>,
 ): Promise<T> {
-  return asHolder(host, plan.settings.limits.leaseSeconds, async (context) => {
+  return asHolder(hostOfPlan(host, plan), plan.settings.limits.leaseSeconds, async (context) => {
     const repo = await repositoryHere(host.home, await requireRepository(host, plan, process.cwd()), host.clones);
     const mirror = openMirror(host.home, repo, context.holder);
     await mirror.obtain([plan.base, plan.tip ?? plan.base]);
     const agentFiles = await findAgentFiles(repo.path, plan.settings.folder);
     const known = await knownSecrets({
       home: host.home,
-      given: agentSecrets(host),
+      given: agentSecrets(context),
       root: repo.path,
       copy: [...plan.settings.copy, ...agentFiles],
       base: { mirror, commit: plan.base },

@@ -1,5 +1,6 @@
 // Turns a brief into a stored plan. All bad input is refused here, before anything is written or any agent starts.
 
+import type { Outline } from "../../core/plan/outline.ts";
 import { chooseRoles, listAgents } from "../../agents/catalog.ts";
 import { parseBrief } from "../../brief/parse.ts";
 import { withNeeds } from "../../checkouts/local-clone.ts";
@@ -14,7 +15,7 @@ import { requireUser } from "../../core/plan/user-only.ts";
 import { checksOfGoals } from "../../core/proof/full-paths.ts";
 import { openMirror } from "../../git/open-mirror.ts";
 import { currentBranch, findRepository, inspectRepository, nameBeside } from "../../git/repository/read.ts";
-import type { Receipt } from "../../store/plans.ts";
+import type { AlongsideNewPlan, Receipt } from "../../store/plans.ts";
 import { requireUnconfined, type Store } from "../../store/store.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
 import { rememberRepository } from "../../worker/relocate.ts";
@@ -26,6 +27,11 @@ export interface Brief {
   text: string;
   /** What error messages call it. */
   source: string;
+  /** Given for a text that is not to be read as a brief, or only in part. */
+  outline?: Outline;
+  /** Given where the plan starts from another commit than the user's HEAD. Their repository has it. */
+  start?: { commit: string; branch: string };
+  fromIssue?: Settings["fromIssue"];
 }
 
 export interface PreparedPlan extends Omit<NewPlan, "id" | "branch" | "draft" | "budget"> {
@@ -105,14 +111,14 @@ function combine(mine: HomeConfig, theirs: RepoConfig, folder: string): Omit<Set
   };
 }
 
-export async function storePlan(context: Context, store: Store, prepared: PreparedPlan, draft: boolean): Promise<Plan> {
+export async function storePlan(context: Context, store: Store, prepared: PreparedPlan, draft: boolean, alongside?: AlongsideNewPlan): Promise<Plan> {
   const repo = await rememberRepository({ ...context, store }, prepared.repo);
   const made = await adopt(context, { ...prepared, repo }, draft);
   for (;;) {
     const id = await store.plans.freeId(slugOf(made.outline.title));
     const branch = await shareAndName(context, made, id, []);
     try {
-      return (await store.plans.create((now) => createPlan({ ...made, id, branch }, now))).plan;
+      return (await store.plans.create((now) => createPlan({ ...made, id, branch }, now), alongside)).plan;
     } catch (error) {
       if (!hasCode(error, "PLAN_EXISTS")) throw error; // another process took that id a moment ago
     }

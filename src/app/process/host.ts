@@ -97,9 +97,10 @@ export function reloadingHost(context: Context, store: Store, notice: Host["prog
   };
 }
 
-/** Takes the bot's token and each webhook's address out of `env`. Whoever reads one in the config prints it masked. */
-function withholdSecrets(env: Context["env"], { discord, notify }: HomeConfig): Context["env"] {
+/** Takes the bot's token, each forge's and each webhook's address out of `env`. Whoever reads one in the config prints it masked. */
+function withholdSecrets(env: Context["env"], { discord, notify, forges = {} }: HomeConfig): Context["env"] {
   if (discord) withhold(env, discord.tokenEnv);
+  for (const { tokenEnv } of Object.values(forges)) if (tokenEnv) withhold(env, tokenEnv);
   for (const { url, urlEnv } of Object.values(notify?.targets ?? {})) {
     if (url) withhold({ url }, "url");
     if (urlEnv) withhold(env, urlEnv);

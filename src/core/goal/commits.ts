@@ -1,5 +1,6 @@
 // A goal's commits: what its work builds on, where that work is, and the message it lands with.
 
+import { withoutClosing } from "../references.ts";
 import type { PlanChange } from "../plan/change.ts";
 import type { Moved } from "../plan/commands.ts";
 import type { Goal, Plan, ProjectSettings } from "../plan/state.ts";
@@ -56,7 +57,10 @@ export function commitMessage(plan: Plan, goal: Goal, own: string | undefined): 
   const trailers = [`Steadyhand-Plan: ${plan.id}`, `Steadyhand-Goal: ${goal.id}`];
   // A merge has git's own subject, which commitlint and its like let pass.
   const subject = goal.sync ? `Merge branch '${goal.sync.branch}' into ${plan.branch.name}` : goal.title;
-  return withTrailers(withoutOurTrailers(own ?? "") || subject, trailers);
+  // A commit closes only an issue that the user's own brief names. The one that a plan is for, its pull request closes.
+  const isMeant = (reference: string): boolean =>
+    !plan.settings.fromIssue && plan.brief.text.split(reference).slice(1).some((after) => !/^\d/.test(after));
+  return withTrailers(withoutClosing(withoutOurTrailers(own ?? "") || subject, isMeant), trailers);
 }
 
 /** What the goal's work is as a whole. A summary may tell only of the last turn. */

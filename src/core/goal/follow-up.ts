@@ -11,7 +11,6 @@ export function followUp(change: PlanChange, { work, question }: FollowUp): void
   requireTakesOutsideWork(plan);
   const goal = "commit" in work ? addSync(change, work, work.isOwn) : addOutsideGoal(change, work.title, work.objective);
   if ("criterion" in work) {
-    goal.isFollowUp = true;
     goal.otherChecks = checksOfLanded(plan, goal);
     // With the reviewer turned off, the plan's checks decide, as they do for a goal of a brief that states no criterion.
     const { roles, checks } = plan.settings;

@@ -50,7 +50,7 @@ export function syncWithOwnBranch(change: PlanChange, incoming: Incoming): void 
   if (takesOutsideWork(change.plan) && !isKnownCommit(change.plan, incoming.commit)) addSync(change, incoming, true);
 }
 
-function addSync(change: PlanChange, { branch, commit }: Incoming, isOwn: boolean): void {
+export function addSync(change: PlanChange, { branch, commit }: Incoming, isOwn: boolean): Goal {
   const earlier = change.plan.goals.filter(isOpenSync).map(({ id }) => id);
   const objective = paragraphs(
     `${branch} has new commits, up to ${shortCommit(commit)}. steadyhand has merged them with the plan's work, and ` +
@@ -61,4 +61,5 @@ function addSync(change: PlanChange, { branch, commit }: Incoming, isOwn: boolea
   const goal = addOutsideGoal(change, `Merge ${branch}`, objective);
   goal.after = earlier.slice(-1);
   goal.sync = { branch, commit, isOwn, merge: null };
+  return goal;
 }

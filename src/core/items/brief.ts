@@ -1,5 +1,6 @@
 // The text that agents get from a forge. What an outsider or a CI job wrote is quoted, so that it is never read as ours.
 
+import type { FollowUp } from "../plan/commands.ts";
 import { block, bullets, clip, code, count, listOf, paragraphs, quote } from "../words.ts";
 import type { ChangeRequest } from "./state.ts";
 import type { Issue, JobFailure, Remark } from "./tracker.ts";
@@ -24,13 +25,7 @@ export function describeComments(comments: Remark[]): string {
   return each.length > 0 ? paragraphs("The maintainers' comments on the issue are part of the brief.", ...each) : "";
 }
 
-export interface RoundGoal {
-  title: string;
-  objective: string;
-  criterion: string;
-}
-
-export function goalForRequests(requests: ChangeRequest[]): RoundGoal {
+export function goalForRequests(requests: ChangeRequest[]): FollowUp["work"] {
   const each = requests.map(({ author, text, place }) => {
     const said = quote(clip(text, LONGEST_REQUEST));
     if (typeof place === "string") return `${author} wrote:\n\n${said}`;
@@ -49,7 +44,7 @@ export function goalForRequests(requests: ChangeRequest[]): RoundGoal {
   };
 }
 
-export function goalForFailures(failures: JobFailure[]): RoundGoal {
+export function goalForFailures(failures: JobFailure[]): FollowUp["work"] {
   const names = listOf(failures.map(({ name }) => name));
   const each = failures.slice(0, MOST_JOBS).map(({ name, summary, steps, log }) =>
     quote(

@@ -38,6 +38,7 @@ export type UserRequest =
   | { type: "say"; goal: string | null; text: string; delivery: Message["delivery"] }
   | { type: "note"; text: string }
   | ({ type: "sync" } & Incoming)
+  | ({ type: "followUp" } & FollowUp)
   /** With no goal, the changes are to the plan's result. `message` is for the goal's commit. */
   | ({ type: "submit"; goal: string | null; paths: string[]; message?: string } & Submission)
   /** Ends the claim on `goal` or, with none named, every claim. */
@@ -49,6 +50,12 @@ export type UserRequest =
 export interface Incoming {
   branch: string;
   commit: string;
+}
+
+/** What the plan's pull request calls for. With a `question`, the work waits for its answer. */
+export interface FollowUp {
+  work: (Incoming & { isOwn: boolean }) | { title: string; objective: string; criterion: string };
+  question: string | null;
 }
 
 /** Names a lease: a goal's or, with no goal, the plan's own. */

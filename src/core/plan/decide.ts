@@ -1,6 +1,7 @@
 // The one way a plan changes: a command goes in, and the new state comes out with its ledger entries.
 // biome-ignore-all lint/correctness/noVoidTypeReturn: each case hands over to its rule and ends the dispatch
 
+import { followUp } from "../goal/follow-up.ts";
 import { current, isDraft, produce } from "immer";
 import { recordWaits } from "../capacity/waits.ts";
 import { recordUnserved } from "../capacity/workers.ts";
@@ -107,6 +108,8 @@ function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "m
       return followMove(change, command.path);
     case "sync":
       return syncWithBranch(change, command);
+    case "followUp":
+      return followUp(change, command);
     case "branchAdvanced":
       return syncWithOwnBranch(change, command);
     case "submit":

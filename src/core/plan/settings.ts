@@ -14,6 +14,7 @@ export const DEFAULT_LIMITS = {
   failedChecks: 5,
   idleTurns: 3,
   turns: 30,
+  followUps: 6,
   silenceSeconds: 900,
   turnSeconds: 7200,
   backgroundSeconds: 1800,
@@ -63,6 +64,8 @@ export interface Settings {
   signOff?: true;
   /** The repository's checks may run at the same time as each other. */
   parallelChecks: boolean;
+  /** Its brief is an issue's. A queue's plan may not run unconfined, unless the user has turned confinement off. */
+  fromIssue?: "run" | "queue";
   roles: Roles;
   limits: Limits;
   budget: BudgetRequest;

@@ -20,6 +20,7 @@ const WHAT: Record<Request["type"], string> = {
   answer: "answer a question",
   releaseClaims: "release a claim",
   sync: "sync a plan",
+  followUp: "follow a pull request",
   submit: "hand in changes",
   merge: "merge a plan",
 };

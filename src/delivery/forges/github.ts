@@ -132,12 +132,17 @@ export function openGitHub(address: ForgeAddress): Forge {
       const all = await parse(z.array(pull), client.list(`${repo}/pulls`, query));
       return all.filter((one) => isSameHead(one.head, head));
     },
-    openPull(head, base, title, body): Promise<z.infer<typeof pull>> {
+    async openPull(head, base, title, body): Promise<z.infer<typeof pull>> {
       const name = headName(repository, head);
-      // A fork that one organisation owns beside its parent is known only by its name. GitHub refuses a pull request
-      // from an organisation's fork that lets maintainers push to it, which is the default.
-      const fork = name !== head.branch && { head_repo: head.repository, maintainer_can_modify: false };
-      return parse(pull, client.send("POST", `${repo}/pulls`, { head: name, ...fork, base, title, body }));
+      // A fork that has the same owner as its parent is known only by its whole name.
+      const sibling = name.toLowerCase().startsWith(`${repository.split("/")[0]}:`.toLowerCase());
+      const fields = { head: name, ...(sibling && { head_repo: head.repository }), base, title, body };
+      const open = (more: object): Promise<z.infer<typeof pull>> =>
+        parse(pull, client.send("POST", `${repo}/pulls`, { ...fields, ...more }));
+      // By default maintainers may push to the fork, which an organisation's cannot allow.
+      return open({}).catch((error: unknown) =>
+        messageOf(error).includes("fork_collab") ? open({ maintainer_can_modify: false }) : Promise.reject(error),
+      );
     },
     async jobs(commit): Promise<Job[]> {
       const runs = await parse(z.array(checkRun), client.list(`${repo}/commits/${commit}/check-runs`));

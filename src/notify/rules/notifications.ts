@@ -1,6 +1,7 @@
 // Which changes are worth telling a user who is away. It follows from the state before and after, so what was so
 // already, as in an imported plan, is no news, and what is no longer so is taken back.
 
+import type { WorkItem } from "../../core/items/state.ts";
 import type { Capacity } from "../../core/capacity/login.ts";
 import { goalsAndPlanning, isPlanning, liveGoals } from "../../core/plan/find-goals.ts";
 import type { Plan } from "../../core/plan/state.ts";
@@ -13,13 +14,15 @@ const LONG_WAIT_MS = 15 * MINUTE;
 
 /** It is stored as JSON, and may only gain optional members. */
 export interface Notification {
-  kind: "question" | "draft" | "done" | "paused" | "wait" | "login" | "test";
+  kind: "question" | "draft" | "done" | "paused" | "wait" | "login" | "pull_request" | "test";
   plan: string | null;
   goal: string | null;
   title: string;
   text: string;
   /** What the user can run about it. */
   command: string | null;
+  /** Of the pull request or the issue that it is about. */
+  url?: string;
   /** When a wait ends. */
   until?: number;
   /** The login that is signed out, and how its files looked then. */
@@ -40,6 +43,10 @@ export interface News {
 
 export function newsOfPlan(before: Plan | undefined, after: Plan, now: number): News {
   return before ? between(openTopicsOf(before), openTopicsOf(after), now) : { raised: [], settled: [] };
+}
+
+export function newsOfItem(before: WorkItem | undefined, after: WorkItem, plan: Plan | null, now: number): News {
+  return between(before ? openTopicsOfItem(before, plan) : [], openTopicsOfItem(after, plan), now);
 }
 
 export function newsOfLogin(id: string, before: Capacity, after: Capacity, now: number): News {
@@ -68,7 +75,7 @@ function openTopic(about: readonly unknown[], said: Said): OpenTopic {
   return { topic: JSON.stringify([said.kind, ...about]), notification: { plan: null, goal: null, ...said } };
 }
 
-function titled({ title }: Plan, is: string): string {
+function titled({ title }: Pick<Plan, "title">, is: string): string {
   return `${title.replace(/[.:]$/, "")} ${is}`;
 }
 
@@ -121,6 +128,29 @@ function ofPhase(plan: Plan): OpenTopic[] {
     case "cancelled":
       return [];
   }
+}
+
+function openTopicsOfItem({ issue, pull, phase, problem }: WorkItem, plan: Plan | null): OpenTopic[] {
+  const url = pull?.url ?? issue?.url;
+  const one = (about: string, is: string, text?: string): OpenTopic =>
+    openTopic([about], {
+      kind: "pull_request",
+      plan: plan?.id ?? null,
+      title: titled(plan ?? issue ?? { title: "" }, is),
+      text: paragraphs(text, url),
+      command: plan && `steadyhand status ${plan.id}`,
+      url,
+    });
+  // Once the pull request is over, its start is no news any more.
+  const standing = {
+    open: pull && one("opened", "has a pull request"),
+    merged: one("merged", "is merged"),
+    closed: one("closed", "was closed without a merge"),
+    refused: "why" in phase && one("refused", "was not taken", phase.why),
+    stopped: "why" in phase && one("stopped", "has stopped", phase.why),
+    cancelled: null,
+  }[phase.kind];
+  return [standing || [], problem === null ? [] : one("problem", "is held up", problem)].flat();
 }
 
 function signedOut(id: string, { standing }: Capacity): OpenTopic[] {

@@ -10,7 +10,7 @@ import type { ChangeSignal } from "../../store/change-signal.ts";
 import { Wakeup } from "../../store/watch.ts";
 import { holdChat } from "../chat/hold-chat.ts";
 import { whyRefused } from "../confinement.ts";
-import type { Host } from "../host.ts";
+import { type Host, hostOfPlan } from "../host.ts";
 import { firePrimer } from "../logins/primer.ts";
 import { HOLD_AFTER } from "../logins/primer-schedule.ts";
 import { drivePlan } from "./drive-plan.ts";
@@ -97,7 +97,7 @@ export class BackgroundWorker {
         void this.#skipped.set(id, { why, until: performance.now() + ms });
       try {
         const { plan } = await plans.read(id);
-        const why = whyRefused(host) ?? (await (shared ? whyCannotWork : whyFolderMissing)(host, plan));
+        const why = whyRefused(hostOfPlan(host, plan)) ?? (await (shared ? whyCannotWork : whyFolderMissing)(host, plan));
         if (why && why !== this.#skipped.get(id)?.why) host.progress(`Cannot take ${id}. ${why}`);
         if (why) return skipFor(why, SKIP_MS.lacking);
         this.#skipped.delete(id);

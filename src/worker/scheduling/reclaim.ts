@@ -1,7 +1,8 @@
 // Frees the disk that finished plans' checkouts take, unasked.
 //
 // In each repository the plan that was done last keeps one checkout for each purpose, since it may be sent back to
-// work. All other checkouts of finished plans go, but for one with the only copy of some work, which loses its installs.
+// work, until its pull request is merged. All other checkouts of finished plans go, but for one with the only copy of some
+// work, which loses its installs.
 
 import { removeCheckout } from "../../checkouts/pool.ts";
 import {
@@ -40,7 +41,10 @@ export async function reclaimCheckouts(host: ReclaimContext, stop?: AbortSignal)
   const plans = (await finishedPlans(host)).map(({ plan }) => plan);
   const oldestFirst = plans.filter(({ phase }) => phase.kind === "done").sort((a, b) => endOf(a) - endOf(b));
   const lastDone = new Map(oldestFirst.map(({ repo, id }) => [repo.id, id]));
-  for (const { id, repo } of plans) await reclaimPlan(host, id, lastDone.get(repo.id) === id, stop).catch(warn(host));
+  for (const { id, repo } of plans) {
+    const isMerged = (await host.store.items.ofPlan(id).catch(warn(host)))?.item.phase.kind === "merged";
+    await reclaimPlan(host, id, lastDone.get(repo.id) === id && !isMerged, stop).catch(warn(host));
+  }
 }
 
 /** Those that may still have checkouts here. Never rejects. */
