@@ -127,7 +127,7 @@ describe("merging", () => {
 
   test("conflicts count towards the bound", () => {
     const drive = merge(inLine({ limits: { failedChecks: 1 } }), { conflicts: ["a", "b"], proof: null });
-    expect(drive.log[1]).toContain("\n\nIt conflicts with other goals in a, b.\n\nThe owner said:");
+    expect(drive.log[1]).toContain("\n\nIt has conflicts in a, b.\n\nThe owner said:");
   });
 
   test("a merge counts only in line, onto the tip, with a proof of its own commit", () => {
