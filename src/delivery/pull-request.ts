@@ -1,24 +1,27 @@
-// Pushes a plan's work, and opens a pull request for it through `gh`. The user's checkout and branches stay as they are.
+// Pushes a plan's work, and opens a pull request for it or brings that up to date. The user's checkout stays as it is.
 
-import { text } from "node:stream/consumers";
 import which from "which";
-import { writeReport } from "../app/views/report.ts";
-import { Failure } from "../core/errors.ts";
+import type { Context } from "../app/process/context.ts";
+import { Failure, hasCode, messageOf } from "../core/errors.ts";
+import { noticesOfItem } from "../core/items/messages.ts";
+import { hasEnded, type ItemState, isAbandoned, itemIdAfter } from "../core/items/state.ts";
+import type { Pull } from "../core/items/tracker.ts";
 import type { Plan } from "../core/plan/state.ts";
-import { viewPlan } from "../core/views/status.ts";
-import { clip, count, paragraphs, quote, shortCommit } from "../core/words.ts";
-import { objectsAdded } from "../git/filters/lfs.ts";
-import { redirectsGit } from "../git/git.ts";
+import { count, shortCommit } from "../core/words.ts";
 import { currentBranch } from "../git/repository/read.ts";
-import { supervise } from "../system/processes.ts";
-import { stripControl } from "../system/text.ts";
 import type { Host } from "../worker/host.ts";
+import { addressesOf, type FoundForge, findForge, openForge } from "./forges/find-forge.ts";
+import type { Forge } from "./forges/forge.ts";
 import { type Delivered, type Delivery, type DeliveryOptions, recordDelivery, withDelivery } from "./prepare.ts";
-import { commitsAhead, destinationOf } from "./remote.ts";
+import { firstBody, templateIn } from "./pull-body.ts";
+import { type PullContent, partsOf, titleOf } from "./pull-text.ts";
+import { describePull, findPull, hasStatus, setStatus } from "./pull-writes.ts";
+import { commitsAhead, destinationOf, remoteForPulls } from "./remote.ts";
+import { RemoteGit, runAsUser } from "./remote-git.ts";
 import { requireChecksPass } from "./require-checks.ts";
 
 export interface PullRequestResult extends Delivered {
-  /** "updated": one was open already. It has the commits now, and keeps its description. */
+  /** "updated": one was open already, and has the commits now. */
   outcome: "opened" | "updated";
   url: string;
   remote: string;
@@ -27,93 +30,126 @@ export interface PullRequestResult extends Delivered {
   base: string | null;
 }
 
-/** GitHub's limits, in characters. */
-const LONGEST_TITLE = 256;
-const LONGEST_BODY = 65_536;
+type Opened = Pick<PullRequestResult, "outcome" | "url">;
+type Target = Pick<PullRequestResult, "remote" | "branch" | "base"> & { owner: string | null };
+/** The forge's API or, where steadyhand cannot reach that, the user's `gh`. */
+type Way = { found: FoundForge; forge: Forge; defaultBranch: string } | { gh: string };
+
 const ADDRESS = /https?:\/\/\S+/g;
 
-export function openPullRequest(host: Host, plan: Plan, options: DeliveryOptions): Promise<PullRequestResult> {
-  return withDelivery(host, plan, options, request);
+/** `user` has the variables that hold the user's tokens, which `host` lacks. */
+export function openPullRequest(user: Context, host: Host, plan: Plan, options: DeliveryOptions): Promise<PullRequestResult> {
+  return withDelivery(host, plan, options, (delivery) => request(user, delivery));
 }
 
-async function request(delivery: Delivery): Promise<PullRequestResult> {
+async function request(user: Context, delivery: Delivery): Promise<PullRequestResult> {
   const { context, plan, root, part, commit, name, warnings, notices } = delivery;
   const { through, goals } = part;
-  const gh = await which("gh", { path: context.env.PATH, nothrow: true });
-  if (!gh) throw failed("Nothing was pushed: `gh` is not on PATH. Install the GitHub CLI, and run `gh auth login`.");
+  const latest = await context.store.items.ofPlan(plan.id);
+  const known = !through && latest && !hasEnded(latest.item) && !isAbandoned(latest) ? latest : undefined;
   const current = await currentBranch(root);
-  const { remote, owner, base } = await destinationOf(root, current === plan.branch.name ? null : current);
-  const branch = through ? `${plan.branch.name}-through-${through.toLowerCase()}` : plan.branch.name;
+  const from = current === plan.branch.name ? null : current;
+  const { base: followed, ...destination } = await destinationOf(root, from);
+  const own = through ? `${plan.branch.name}-through-${through.toLowerCase()}` : plan.branch.name;
+  const target = { ...destination, branch: own, ...known?.item.head, base: known?.item.base ?? followed?.name ?? null };
+  const { remote, branch, base } = target;
+  const way = await findWay(user, delivery, latest?.item.remote ?? (await remoteForPulls(root, from)));
+
   await requireChecksPass(delivery, commit, name, "Nothing was pushed.");
-  const body = await bodyOf(delivery);
-  const unpushed = base ? await commitsAhead(root, plan.base, base.tip) : 0;
+  const unpushed = followed && !known?.item.label ? await commitsAhead(root, plan.base, followed.tip) : 0;
   if (unpushed > 0) {
-    warnings.push(`It includes ${count(unpushed, "commit")} from before the plan that ${remote}/${base?.name} lacks.`);
+    warnings.push(`It includes ${count(unpushed, "commit")} from before the plan that ${remote}/${followed?.name} lacks.`);
   }
+  const content: PullContent = {
+    plan,
+    part,
+    issue: (!through && latest?.item.issue?.number) || null,
+    notices: [...warnings, ...(known ? noticesOfItem(known) : [])],
+    clean: context.masker.clean,
+  };
+  const body = firstBody(await templateIn(await context.mirror.tree(plan.base)), partsOf(content));
 
   context.progress(`Pushing ${branch} to ${remote}.`);
-  const push = async (args: string[]): Promise<void> => {
-    const { ok, said } = await run(delivery, "git", args);
-    if (!ok) throw failed(`${branch} could not be pushed to ${remote}. Mend this, and try again:\n${said}`);
-  };
-  // Git LFS leaves this to a pre-push hook, which the user may not have.
-  if ((await objectsAdded(context.mirror, [part.commit], [plan.base])).size > 0)
-    await push(["lfs", "push", "--", remote, commit]);
-  await push(["push", "--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`]);
-
-  const suffix = through ? `, through ${through}` : "";
-  const title = [...plan.title].slice(0, LONGEST_TITLE - suffix.length).join("") + suffix;
-  const places = ["--head", owner ? `${owner}:${branch}` : branch, ...(base ? ["--base", base.name] : [])];
-  const created = await run(delivery, gh, ["pr", "create", ...places, "--title", title, "--body-file", "-"], body);
-  const exists = !created.ok && created.said.includes("already exists");
-  const url = (created.ok ? created.stdout : exists ? created.said : "").match(ADDRESS)?.at(-1);
-  if (!url) {
-    throw failed(
-      `${branch} was pushed to ${remote}, but gh named no pull request. Mend this, and try again:\n${created.said}`,
-    );
+  const remotes = new RemoteGit(root, context.holder, "found" in way ? way.found : null);
+  await remotes.push(context, { remote, branch, commit, base: plan.base, runsHook: true });
+  let opened: Opened;
+  if ("gh" in way) opened = await openWithGh(user, delivery, way.gh, target, titleOf(content), body);
+  else {
+    const { pull, outcome } = await openOnForge(delivery, way, target, content, body).catch((error: unknown) => {
+      if (!hasCode(error, "FORGE_FAILED")) throw error;
+      throw failed(`${branch} was pushed to ${remote}, but its pull request failed. Mend this, and try again:\n${error.message}`);
+    });
+    if (!through) await recordItem(delivery, { latest, known }, way.found.remote, target, pull);
+    opened = { outcome, url: pull.url };
   }
-  await recordDelivery(delivery, `Pushed ${shortCommit(commit)} to ${remote} as ${branch}, for ${url}`);
-  const outcome = exists ? "updated" : "opened";
-  const destination = { remote, branch, base: base?.name ?? null };
-  return { id: plan.id, outcome, url, ...destination, commit, through, goals, warnings, notices };
+  await recordDelivery(delivery, `Pushed ${shortCommit(commit)} to ${remote} as ${branch}, for ${opened.url}`);
+  return { id: plan.id, ...opened, remote, branch, base, commit, through, goals, warnings, notices };
 }
 
 function failed(message: string): Failure {
   return new Failure("PULL_REQUEST_FAILED", message);
 }
 
-async function bodyOf({ context: { store, masker }, plan, part, warnings }: Delivery): Promise<string> {
-  const { revision, driven } = await store.plans.read(plan.id);
-  const report = await writeReport(store, plan, viewPlan({ plan, revision, driven }));
-  const partial = part.through && `This has only ${part.goals.join(", ")}. The report is of the whole plan.`;
-  const body = masker.clean(
-    stripControl(paragraphs(...[partial, ...warnings].map((note) => note && quote(note)), report)),
-  );
-  if (body.length <= LONGEST_BODY) return body;
-  // Said first, since the cut may fall inside a code block.
-  const note = quote(`The report is cut to fit. \`steadyhand report ${plan.id}\` prints all of it.`);
-  const cut = paragraphs(note, body).slice(0, LONGEST_BODY);
-  return cut.slice(0, cut.lastIndexOf("\n") + 1);
+/** `gh` can go where steadyhand cannot, as through a proxy. */
+async function findWay(user: Context, { root, context }: Delivery, remote: string): Promise<Way> {
+  let found: FoundForge | undefined;
+  try {
+    found = await findForge(user, root, remote);
+    const forge = await openForge(found, context);
+    return { found, forge, defaultBranch: await forge.defaultBranch() };
+  } catch (error) {
+    if (!hasCode(error, "NO_FORGE", "FORGE_FAILED")) throw error;
+    const ghMayWork = !found || (found.kind === "github" && error.details.status === null);
+    const gh = ghMayWork && (await which("gh", { path: context.env.PATH, nothrow: true }));
+    if (gh) return { gh };
+    throw failed(`Nothing was pushed. ${error.message}${ghMayWork ? " `gh` is not on PATH either." : ""}`);
+  }
 }
 
-/** Runs a program as the user would, so that their credentials and their pre-push hook apply. */
-async function run(
-  { context: { env: given, holder, masker, signal }, root }: Delivery,
-  command: string,
-  args: string[],
-  input = "",
-): Promise<{ ok: boolean; stdout: string; said: string }> {
-  signal.throwIfAborted();
-  const own = Object.fromEntries(
-    Object.entries(given).filter(([name]) => !redirectsGit(name) || name === "GIT_ASKPASS"),
-  );
-  const env = { ...own, GIT_TERMINAL_PROMPT: "0", GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1" };
-  const { child, exited, end } = supervise({ command, args, cwd: root, env, holder });
-  signal.addEventListener("abort", end);
-  child.stdin.end(input);
-  const [stdout, stderr, exit] = await Promise.all([text(child.stdout), text(child.stderr), exited.finally(end)]);
-  signal.removeEventListener("abort", end);
-  signal.throwIfAborted();
-  const said = "error" in exit ? exit.error.message : `${stdout}${stderr}`;
-  return { ok: "code" in exit && exit.code === 0, stdout, said: clip(masker.clean(said).trim(), 3000) };
+async function openOnForge(
+  { root, commit, warnings }: Delivery,
+  { found, forge, defaultBranch }: Exclude<Way, { gh: string }>,
+  { remote, branch, base }: Target,
+  content: PullContent,
+  body: string,
+): Promise<{ pull: Pull; outcome: Opened["outcome"] }> {
+  const head = { repository: (await addressesOf(root, remote, "push"))[0]?.repository ?? found.repository, branch };
+  const open = await findPull(forge, head, null);
+  const pull = open ?? (await forge.openPull(head, base ?? defaultBranch, titleOf(content), body));
+  if (open) await describePull(forge, open.number, content);
+  const marking = hasStatus(forge, commit, content).then((has) => (has ? undefined : setStatus(forge, commit, pull.url, content)));
+  const notice = await marking.catch((error: unknown) => `No commit status carries the proof: ${messageOf(error)}`);
+  if (notice) warnings.push(notice);
+  return { pull, outcome: open ? "updated" : "opened" };
+}
+
+/** So that `follow` and `status` know the pull request. */
+async function recordItem(
+  { context: { store }, plan, commit }: Delivery,
+  { latest, known }: Record<"latest" | "known", ItemState | undefined>,
+  remoteOfPull: string,
+  { remote, branch }: Target,
+  pull: Pull,
+): Promise<void> {
+  const id = known?.item.id ?? itemIdAfter(plan.id, latest?.item);
+  const { issue = null, read = [] } = latest?.item ?? {};
+  if (!known) await store.items.create({ id, repoId: plan.repo.id, remote: remoteOfPull, plan: plan.id, issue, read });
+  await store.items.commit(id, { type: "delivered", commit, pull, head: { remote, branch } });
+}
+
+async function openWithGh(
+  { env }: Context,
+  { context, root }: Delivery,
+  gh: string,
+  { remote, owner, branch, base }: Target,
+  title: string,
+  body: string,
+): Promise<Opened> {
+  const places = ["--head", owner ? `${owner}:${branch}` : branch, ...(base ? ["--base", base] : [])];
+  const args = ["pr", "create", ...places, "--title", title, "--body-file", "-"];
+  const created = await runAsUser({ ...context, env }, root, gh, args, body);
+  const exists = !created.ok && created.said.includes("already exists");
+  const url = (created.ok ? created.stdout : exists ? created.said : "").match(ADDRESS)?.at(-1);
+  if (url) return { outcome: exists ? "updated" : "opened", url };
+  throw failed(`${branch} was pushed to ${remote}, but gh named no pull request. Mend this, and try again:\n${created.said}`);
 }

@@ -58,3 +58,10 @@ export async function mainRemote(root: string, preferred: string[]): Promise<str
   if (remote) return remote;
   throw new Failure("NO_FORGE", `${root} has no remote named origin. Add one: \`git remote add origin <url>\`.`);
 }
+
+/** For work that started from `branch`. As `gh` does, it takes a remote named upstream for the parent of a fork. */
+export async function remoteForPulls(root: string, branch: string | null): Promise<string> {
+  const { remote } = await destinationOf(root, branch);
+  const pulled = branch ? line(await userGit(root)(["config", `branch.${branch}.remote`], { allow: [1] })) : "";
+  return mainRemote(root, [...(pulled === remote ? [] : [pulled]), "upstream", "github", "origin", remote]);
+}

@@ -9,8 +9,9 @@ export function addEveryday(program: Command): void {
       add(
         program,
         "run",
-        "Make a plan from a brief, and drive it",
+        "Make a plan from a brief or an issue, and drive it",
         "run brief.md",
+        "run '#12'",
         'run -m "Add a --verbose flag" --yes --detach --until 07:30',
       ),
     ).option("-y, --yes", "accept the planner's draft, and ask nothing at the start"),
@@ -48,6 +49,6 @@ export function addEveryday(program: Command): void {
     .option("--squash", "as one new commit")
     .option("--rebase", "as copies of its commits, on top of your branch")
     .option("-m, --message <text>", "the message of the merge commit or the squash")
-    .option("--pr", "push the work and open a pull request with gh, in place of merging here")
+    .option("--pr", "push the work and open a pull request, in place of merging here")
     .action(lazy(() => import("../commands/merge.ts"), "merge"));
 }

@@ -1,5 +1,6 @@
 // Every command with its arguments and help. A command's code is loaded only when it runs.
 
+import { addForges } from "./forges.ts";
 import { Command, type CommanderError } from "commander";
 import { VERSION } from "../../system/self.ts";
 import { addAttaching } from "./attaching.ts";
@@ -36,6 +37,7 @@ export function buildProgram(): Command {
   addRunning(program.commandsGroup("Start and stop:"));
   addSteering(program.commandsGroup("Steer:"));
   addReading(program.commandsGroup("Look:"));
+  addForges(program.commandsGroup("From issue to pull request:"));
   addServing(program.commandsGroup("Keep running:"));
   addService(program);
   addNotifying(program);

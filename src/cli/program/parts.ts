@@ -93,8 +93,11 @@ const percent = parsed(
 
 /** For a command that drives a plan. */
 export function withDriveOptions(command: Command): Command {
+  return withBudgetOptions(command.option("-d, --detach", "go on in the background, once logins, setup and the baseline are known to be good"));
+}
+
+export function withBudgetOptions(command: Command): Command {
   return command
-    .option("-d, --detach", "go on in the background, once logins, setup and the baseline are known to be good")
     .optionsGroup("Budget:")
     .option("--max-tokens <n>", "pause once the plan has used this many tokens, such as 500k", tokens)
     .option("--max-cost <dollars>", "pause once it has cost this many US dollars", cost)

@@ -78,6 +78,6 @@ function takeRemarks(change: ItemChange, remarks: NewRemark[], asked: Talk["aske
     else if (asksForChange(remark)) item.requests.push({ author: author.login, text: body, place: thread ?? on, goal: null });
   }
   if (!question || answers.length === 0) return;
-  change.news.push("A reply answers the question.");
+  tell(change, "A reply on the forge answers the question.");
   commands.push({ type: "answer", goal: question.answerTo, text: answers.join("\n\n"), accept: false, by: "user" });
 }

@@ -1,7 +1,7 @@
 // Whose word counts. Anyone can write in a public tracker, so only people with write access start work or steer it.
 
 import { isPlainYes } from "../goal/questions.ts";
-import { hasEnded, type WorkItem } from "./state.ts";
+import type { ItemState } from "./state.ts";
 import { type Access, type Issue, type IssueEvent, isSameLabel, marksOf, type Remark } from "./tracker.ts";
 
 export function lastLabelling(events: IssueEvent[], label: string): IssueEvent | undefined {
@@ -44,10 +44,11 @@ export function whyUntrusted({ actor }: Pick<IssueEvent, "actor">, access: Acces
     : `${actor.login}, who has no write access.`;
 }
 
-/** Whether a label calls for new work on an issue that has had an item. */
-export function isNewLabelling(previous: WorkItem, labelling: IssueEvent): boolean {
-  if (!hasEnded(previous) || labelling.id === previous.issue?.labelling) return false;
-  return previous.label !== null || ("at" in previous.phase && labelling.at > previous.phase.at);
+/** Whether a label calls for new work on an issue whose item is over. One that the user made by hand has seen no label. */
+export function isNewLabelling({ item, plan }: ItemState, labelling: IssueEvent): boolean {
+  if (item.label !== null) return labelling.id !== item.issue?.labelling;
+  const ended = [item.phase, plan?.phase].find((phase) => phase && "at" in phase);
+  return labelling.at > (ended && "at" in ended ? ended.at : item.createdAt);
 }
 
 /** A person wrote it. Whether it counts depends on their access. */

@@ -19,16 +19,22 @@ interface Watch {
   ciAt: number;
   forgeSeesConflict: boolean;
   compared: string;
+  /** In a row. */
   failures: number;
+  /** For a write that is in doubt. */
+  waits: boolean;
   /** By the store's clock, as all these times are. */
   restsUntil: number;
 }
 
+/** What to read from the forge, besides what owed work needs. */
+export type Look = "nothing" | "due" | "all";
+
 export interface Tended extends ItemReading {
   /** Some work was done, or some news was found. */
   changed: boolean;
-  /** Some of its work waits for a write that is in doubt. */
-  waits: boolean;
+  /** Some of its work waits for a write that is in doubt, or has failed only once. */
+  isUnfinished: boolean;
 }
 
 export class ItemWorker {
@@ -72,13 +78,13 @@ export class ItemWorker {
   }
 
   /**
-   * Does all that the item is owed now. With `look`, it first reads from the forge what is due, or everything.
+   * Does all that the item is owed now.
    * While another worker has the item, it only reads the store. A failure is kept in the item, and tried again later.
    */
-  async tend(id: string, look: "nothing" | "due" | "all"): Promise<Tended> {
-    const { store, holder } = this.#tools;
+  async tend(id: string, look: Look): Promise<Tended> {
+    const { store, holder, tell } = this.#tools;
     let state = await store.items.read(id);
-    const outcome = { changed: false, waits: false };
+    const outcome = { changed: false, isUnfinished: false };
     try {
       if (state.item.lease?.holder !== holder) {
         if (state.followed || isSettled(state)) return { ...state, ...outcome };
@@ -98,10 +104,12 @@ export class ItemWorker {
           const { news, ...after } = await store.items.commit(id, { ...result, epoch: watch.epoch });
           state = after;
           outcome.changed ||= news.length > 0;
-          for (const text of news) progress(text);
+          for (const text of news) tell(`${name}: ${text}`);
         },
       };
-      if (state.now >= watch.restsUntil) await this.#work(held, watch, look, outcome);
+      const isSecondTry = look === "all" && watch.failures === 1 && !watch.waits;
+      if (state.now >= watch.restsUntil || isSecondTry) outcome.changed = (await this.#work(held, watch, look)) || outcome.changed;
+      outcome.isUnfinished = watch.waits || watch.failures === 1;
       if (isSettled(state)) {
         await held.commit({ type: "release" });
         this.#watches.delete(id);
@@ -113,7 +121,8 @@ export class ItemWorker {
     return { ...state, ...outcome };
   }
 
-  async #work(held: HeldItem, watch: Watch, look: "nothing" | "due" | "all", outcome: Pick<Tended, "changed" | "waits">): Promise<void> {
+  /** True if some work was done. */
+  async #work(held: HeldItem, watch: Watch, look: Look): Promise<boolean> {
     const problems: string[] = [];
     const attempt = (work: () => Promise<void>): Promise<boolean> =>
       work().then(
@@ -127,11 +136,13 @@ export class ItemWorker {
     // Nothing is done on old news: the label may be off, or the pull request merged.
     const isOwed = (): boolean => nextOfItem(held.state).length > 0;
     const isFull = look === "all" || isOwed() || held.state.item.problem !== null;
-    if (look === "nothing" && !isOwed()) return;
+    watch.waits = false;
+    if (look === "nothing" && !isOwed()) return false;
     let looked = await attempt(() => this.#look(held, watch, isFull));
     if (looked && !isFull && isOwed()) looked = await attempt(() => this.#look(held, watch, true));
 
     // Work that fails or must wait is passed over, so that it does not hold up the rest.
+    let worked = false;
     const passedOver = new Set<string>();
     const nameOf = (work: ItemWork): string => ("key" in work ? work.key : work.kind);
     while (looked) {
@@ -141,15 +152,16 @@ export class ItemWorker {
       const isDone = await attempt(async () => {
         notBefore = await perform(held, work);
       });
-      if (isDone && notBefore === undefined) outcome.changed = true;
+      if (isDone && notBefore === undefined) worked = true;
       else passedOver.add(nameOf(work));
       if (notBefore !== undefined) {
-        outcome.waits = true;
+        watch.waits = true;
         watch.restsUntil = Math.min(notBefore, held.state.now + held.pollMs);
       }
       if (work.kind === "push") this.#branches.clear();
     }
-    await this.#recordProblem(held, watch, problems[0]);
+    if (problems.length > 0 || !watch.waits) await this.#recordProblem(held, watch, problems[0]);
+    return worked;
   }
 
   async #look(held: HeldItem, watch: Watch, isFull: boolean): Promise<void> {
@@ -174,6 +186,7 @@ export class ItemWorker {
   async #recordProblem(held: HeldItem, watch: Watch, found: string | undefined): Promise<void> {
     watch.failures = found ? watch.failures + 1 : 0;
     if (found) {
+      watch.waits = false;
       watch.restsUntil = held.state.now + retryAfter(watch.failures, held.pollMs);
       held.progress(`${found} It will be tried again.`);
     }
@@ -182,19 +195,8 @@ export class ItemWorker {
     const problem = found === undefined ? null : (await held.git.cleaner(null))(found);
     if (problem !== held.state.item.problem) await held.commit({ type: "troubled", problem });
   }
-
-  /** How often in a row the item's work has failed in this process. */
-  failuresOf(id: string): number {
-    return this.#watches.get(id)?.failures ?? 0;
-  }
-
-  /** Lets its work be tried again at once. */
-  wake(id: string): void {
-    const watch = this.#watches.get(id);
-    if (watch) watch.restsUntil = 0;
-  }
 }
 
 function newWatch(epoch: number): Watch {
-  return { epoch, looksOwed: 1, talkAt: 0, ciAt: 0, forgeSeesConflict: false, compared: "", failures: 0, restsUntil: 0 };
+  return { epoch, looksOwed: 1, talkAt: 0, ciAt: 0, forgeSeesConflict: false, compared: "", failures: 0, waits: false, restsUntil: 0 };
 }

@@ -66,7 +66,7 @@ async function standingOf(
 ): Promise<Pick<Talk, "stop" | "relabelled">> {
   if (!issue.isOpen) return { stop: "The issue is closed." };
   if (label !== null && !hasLabel(issue, label)) return { stop: "The label was taken off." };
-  if (phase.kind === "open" && digestOf(issue) === known?.digest) return { stop: null };
+  if (phase.kind === "open" && label === null) return { stop: null };
 
   const events = await forge.events(issue.number);
   const labelling = label === null ? undefined : lastLabelling(events, label);

@@ -14,6 +14,8 @@ export interface ItemTools {
   git: ItemGit;
   pollMs: number;
   progress(text: string): void;
+  /** For what the plan's ledger has too. */
+  tell(text: string): void;
 }
 
 export interface ItemGit {
