@@ -32,7 +32,7 @@ export default defineConfig({
         test: {
           name: "main",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/real/**", "test/runners/**", "test/machines/**", ...LONG, ...MOCKING],
+          exclude: ["test/real/**", "test/runners/**", "test/machines/**", "test/forges/**", ...LONG, ...MOCKING],
           ...shared,
           isolate: false,
         },
@@ -41,6 +41,7 @@ export default defineConfig({
       { test: { name: "long", include: LONG, exclude: [MATRIX], ...shared } },
       { test: { name: "real", include: ["test/real/*.test.ts"], ...shared } },
       { test: { name: "runners", include: ["test/runners/*.test.ts"], ...shared } },
+      { test: { name: "forges", include: ["test/forges/*.test.ts"], ...shared, testTimeout: 900_000 } },
       {
         test: {
           name: "postgres",

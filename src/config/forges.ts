@@ -7,7 +7,9 @@ import { count, list, object, string, text } from "./values.ts";
 export type ForgeConfig = z.infer<typeof forge>;
 
 const forge = object({
-  kind: z.enum(["github", "gitea"], "one of github, gitea").describe("github for GitHub Enterprise, gitea for Forgejo too."),
+  kind: z
+    .enum(["github", "gitea"], "one of github, gitea")
+    .describe("github for GitHub Enterprise, gitea for Forgejo too."),
   apiUrl: string
     .refine(isWebAddress, "an address that starts with https:// or http://")
     .optional()
@@ -15,8 +17,12 @@ const forge = object({
   tokenEnv: string
     .regex(/^[A-Za-z_]\w*$/, 'the name of a variable, such as "FORGE_TOKEN", without a $')
     .optional()
-    .describe("The name of the variable that holds your token. Default: what gh uses for github, and GITEA_TOKEN for gitea."),
-  pollSeconds: count.optional().describe("How often it is asked what has changed. Default: 30 for github, 10 for gitea."),
+    .describe(
+      "The name of the variable that holds your token. Default: what gh uses for github, and GITEA_TOKEN for gitea.",
+    ),
+  pollSeconds: count
+    .optional()
+    .describe("How often it is asked what has changed. Default: 30 for github, 10 for gitea."),
 });
 
 export const forges = z

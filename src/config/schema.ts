@@ -1,11 +1,11 @@
 // The shapes of the two config files. Their descriptions are what an editor shows.
 
-import { forges, queues } from "./forges.ts";
 import { posix } from "node:path";
 import * as z from "zod";
 import { DEFAULT_BUDGET, DEFAULT_LIMITS, type Limits } from "../core/plan/settings.ts";
 import { DURATION } from "../system/time-formats.ts";
 import { discord } from "./discord.ts";
+import { forges, queues } from "./forges.ts";
 import { notify } from "./notify.ts";
 import { persona } from "./persona.ts";
 import { count, list, names, object, roles, span, string, text, timeOfDay, timeZone } from "./values.ts";

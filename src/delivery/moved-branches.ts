@@ -11,7 +11,7 @@ import { hasAllWork } from "./merged-into.ts";
 
 /** Adds a notice for each such branch. A repository that cannot be read here has none. */
 export async function withMovedBranches(view: PlanView, plan: Plan): Promise<PlanView> {
-  if (plan.phase.kind === "cancelled" || plan.phase.kind === "draft") return view;
+  if (plan.phase.kind === "cancelled" || plan.phase.kind === "draft" || view.item?.status === "merged") return view;
   const own = plan.repo.origin ? [] : branchesOf(plan).map((branch) => ownBranchNotice(plan, branch));
   const found = await Promise.all([startBranchNotice(plan), ...own].map((notice) => notice.catch(() => null)));
   return { ...view, notices: [...found.flatMap((notice) => notice ?? []), ...view.notices] };

@@ -39,7 +39,8 @@ export function withoutHiddenText(markdown: string): string {
 }
 
 function replaceOutside(markdown: string, isKept: (node: Nodes) => boolean, replace: (text: string) => string): string {
-  const kept = (node: Nodes): Nodes[] => (isKept(node) ? [node] : "children" in node ? node.children.flatMap(kept) : []);
+  const kept = (node: Nodes): Nodes[] =>
+    isKept(node) ? [node] : "children" in node ? node.children.flatMap(kept) : [];
   let [result, done] = ["", 0];
   for (const { position } of kept(fromMarkdown(markdown))) {
     const [start, end] = [position?.start.offset ?? done, position?.end.offset ?? done];

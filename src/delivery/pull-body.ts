@@ -19,7 +19,9 @@ const TEMPLATES = [".github/", ".gitea/", ".forgejo/", "", "docs/"].flatMap((fol
 
 /** Empty if it has none. Gitea's may start with front matter, which is no part of the text. */
 export async function templateIn(tree: Tree): Promise<string> {
-  const paths = new Map([...tree.paths].flatMap((path) => (/template\.\w+$/i.test(path) ? [[path.toLowerCase(), path]] : [])));
+  const paths = new Map(
+    [...tree.paths].flatMap((path) => (/template\.\w+$/i.test(path) ? [[path.toLowerCase(), path]] : [])),
+  );
   const path = TEMPLATES.map((wanted) => paths.get(wanted)).find(Boolean);
   const text = (path && (await tree.read(path))) || "";
   return text.replace(/\r\n?/g, "\n").replace(/^\ufeff?---\n(?=\w+:)[\s\S]*?\n---\n/, "");
@@ -51,7 +53,9 @@ export function updatedBody(body: string, parts: PullParts): string {
     const lines = text.slice(start + opening.length, closing.index).split("\n");
     const theirs = lines.filter((line) => !line.trim() || !ours.has(digestOf(line))).join("\n");
     const kept = theirs.replace(/\n{3,}/g, "\n\n").replace(/^\n+|\s+$/g, "");
-    return text.slice(0, start) + paragraphs(framed(name, parts[name]), kept) + text.slice(closing.index + closing[0].length);
+    return (
+      text.slice(0, start) + paragraphs(framed(name, parts[name]), kept) + text.slice(closing.index + closing[0].length)
+    );
   }, body);
 }
 

@@ -38,7 +38,12 @@ type Way = { found: FoundForge; forge: Forge; defaultBranch: string } | { gh: st
 const ADDRESS = /https?:\/\/\S+/g;
 
 /** `user` has the variables that hold the user's tokens, which `host` lacks. */
-export function openPullRequest(user: Context, host: Host, plan: Plan, options: DeliveryOptions): Promise<PullRequestResult> {
+export function openPullRequest(
+  user: Context,
+  host: Host,
+  plan: Plan,
+  options: DeliveryOptions,
+): Promise<PullRequestResult> {
   return withDelivery(host, plan, options, (delivery) => request(user, delivery));
 }
 
@@ -58,7 +63,9 @@ async function request(user: Context, delivery: Delivery): Promise<PullRequestRe
   await requireChecksPass(delivery, commit, name, "Nothing was pushed.");
   const unpushed = followed && !known?.item.label ? await commitsAhead(root, plan.base, followed.tip) : 0;
   if (unpushed > 0) {
-    warnings.push(`It includes ${count(unpushed, "commit")} from before the plan that ${remote}/${followed?.name} lacks.`);
+    warnings.push(
+      `It includes ${count(unpushed, "commit")} from before the plan that ${remote}/${followed?.name} lacks.`,
+    );
   }
   const content: PullContent = {
     plan,
@@ -77,7 +84,9 @@ async function request(user: Context, delivery: Delivery): Promise<PullRequestRe
   else {
     const { pull, outcome } = await openOnForge(delivery, way, target, content, body).catch((error: unknown) => {
       if (!hasCode(error, "FORGE_FAILED")) throw error;
-      throw failed(`${branch} was pushed to ${remote}, but its pull request failed. Mend this, and try again:\n${error.message}`);
+      throw failed(
+        `${branch} was pushed to ${remote}, but its pull request failed. Mend this, and try again:\n${error.message}`,
+      );
     });
     if (!through) await recordItem(delivery, { latest, known }, way.found.remote, target, pull);
     opened = { outcome, url: pull.url };
@@ -117,7 +126,9 @@ async function openOnForge(
   const open = await findPull(forge, head, null);
   const pull = open ?? (await forge.openPull(head, base ?? defaultBranch, titleOf(content), body));
   if (open) await describePull(forge, open.number, content);
-  const marking = hasStatus(forge, commit, content).then((has) => (has ? undefined : setStatus(forge, commit, pull.url, content)));
+  const marking = hasStatus(forge, commit, content).then((has) =>
+    has ? undefined : setStatus(forge, commit, pull.url, content),
+  );
   const notice = await marking.catch((error: unknown) => `No commit status carries the proof: ${messageOf(error)}`);
   if (notice) warnings.push(notice);
   return { pull, outcome: open ? "updated" : "opened" };
@@ -151,5 +162,7 @@ async function openWithGh(
   const exists = !created.ok && created.said.includes("already exists");
   const url = (created.ok ? created.stdout : exists ? created.said : "").match(ADDRESS)?.at(-1);
   if (url) return { outcome: exists ? "updated" : "opened", url };
-  throw failed(`${branch} was pushed to ${remote}, but gh named no pull request. Mend this, and try again:\n${created.said}`);
+  throw failed(
+    `${branch} was pushed to ${remote}, but gh named no pull request. Mend this, and try again:\n${created.said}`,
+  );
 }

@@ -50,7 +50,11 @@ export function partsOf({ plan, part, issue, notices: more, clean }: PullContent
   const proof = paragraphs(
     section("What is shown", views.filter(({ id }) => !part.outdated.includes(id)).map(describeShown)),
     describeFinalRun(plan, part),
-    section("Notices", [...more, ...notices.map(describeNotice), ...goals.flatMap((goal) => acceptedChanges(plan, goal))]),
+    section("Notices", [
+      ...more,
+      ...notices.map(describeNotice),
+      ...goals.flatMap((goal) => acceptedChanges(plan, goal)),
+    ]),
     section("Judged, not checked", views.flatMap(judged)),
     section("What the plan assumes", plan.assumptions),
   );
@@ -73,14 +77,21 @@ export function summaryOf({ plan, part }: Pick<PullContent, "plan" | "part">): s
 function describeChange(goal: Goal, { outdated }: MergeablePart): string {
   const isUnchanged = goal.snapshot?.commit === goal.base;
   const said = outdated.includes(goal.id) ? "" : withoutOurTrailers(descriptionOf(goal));
-  return paragraphs(`**${goal.id}** ${goal.title.replace(/\s+/g, " ")}${isUnchanged ? " (no change)" : ""}`, said && quote(said));
+  return paragraphs(
+    `**${goal.id}** ${goal.title.replace(/\s+/g, " ")}${isUnchanged ? " (no change)" : ""}`,
+    said && quote(said),
+  );
 }
 
 function describeShown(view: GoalView): string {
   const checked = view.criteria.flatMap(({ text, evidence, strength }) =>
-    evidence && evidence.outcome !== "claimed" ? `${text} ${describeEvidence(evidence)}${strength ? `: ${strength}` : ""}.` : [],
+    evidence && evidence.outcome !== "claimed"
+      ? `${text} ${describeEvidence(evidence)}${strength ? `: ${strength}` : ""}.`
+      : [],
   );
-  return [`**${view.id}** ${describeStrength(view) || "Its checks pass."}`, bullets(checked)].filter(Boolean).join("\n");
+  return [`**${view.id}** ${describeStrength(view) || "Its checks pass."}`, bullets(checked)]
+    .filter(Boolean)
+    .join("\n");
 }
 
 function describeFinalRun({ final, tip }: Plan, part: MergeablePart): string {

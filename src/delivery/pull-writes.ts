@@ -24,7 +24,14 @@ export async function hasStatus(forge: Forge, commit: string, content: PullConte
 }
 
 /** Returns a notice if the token may not set one, as from a fork. */
-export async function setStatus(forge: Forge, commit: string, url: string, content: PullContent): Promise<string | undefined> {
-  const set = await forge.setStatus(commit, { name: STATUS_NAME, summary: summaryOf(content), url }).catch(nullOnStatus(403, 404));
+export async function setStatus(
+  forge: Forge,
+  commit: string,
+  url: string,
+  content: PullContent,
+): Promise<string | undefined> {
+  const set = await forge
+    .setStatus(commit, { name: STATUS_NAME, summary: summaryOf(content), url })
+    .catch(nullOnStatus(403, 404));
   return set === null ? "No commit status carries the proof, since the token may not set one there." : undefined;
 }

@@ -16,7 +16,8 @@ type Runner = Uses<"env" | "holder" | "masker" | "signal">;
 
 const LONGEST_LISTING_MS = 120_000;
 const LONGEST_TRANSFER_MS = 3_600_000;
-const NO_CREDENTIALS = /could not read (Username|Password)|Authentication failed|credentials for .* not found|error: 40[13]/i;
+const NO_CREDENTIALS =
+  /could not read (Username|Password)|Authentication failed|credentials for .* not found|error: 40[13]/i;
 
 export class RemoteGit {
   readonly #root: string;
@@ -44,7 +45,13 @@ export class RemoteGit {
   /** Never forced. The user's repository must have `commit`. Rejects with PULL_REQUEST_FAILED. */
   async push(
     context: Runner & Uses<"mirror">,
-    { remote, branch, commit, base, runsHook }: { remote: string; branch: string; commit: string; base: string; runsHook: boolean },
+    {
+      remote,
+      branch,
+      commit,
+      base,
+      runsHook,
+    }: { remote: string; branch: string; commit: string; base: string; runsHook: boolean },
   ): Promise<void> {
     const git = (args: string[]): Promise<void> =>
       this.#signedIn(async (login) => {
@@ -54,10 +61,14 @@ export class RemoteGit {
         const { ok, said } = await runAsUser({ ...context, env, signal }, this.#root, "git", args);
         if (ok) return;
         const why = said.replace(/\w+:\/\/[^\s']+/g, withoutSecrets);
-        throw new Failure("PULL_REQUEST_FAILED", `${branch} could not be pushed to ${remote}. Mend this, and try again:\n${why}`);
+        throw new Failure(
+          "PULL_REQUEST_FAILED",
+          `${branch} could not be pushed to ${remote}. Mend this, and try again:\n${why}`,
+        );
       });
     // Git LFS leaves this to a pre-push hook, which the user may not have.
-    if ((await objectsAdded(context.mirror, [commit], [base])).size > 0) await git(["lfs", "push", "--", remote, commit]);
+    if ((await objectsAdded(context.mirror, [commit], [base])).size > 0)
+      await git(["lfs", "push", "--", remote, commit]);
     const flags = ["--no-follow-tags", ...(runsHook ? [] : ["--no-verify"])];
     await git(["push", ...flags, "--", remote, `${commit}:refs/heads/${branch}`]);
   }
@@ -95,7 +106,9 @@ export async function runAsUser(
   input = "",
 ): Promise<{ ok: boolean; stdout: string; said: string }> {
   signal.throwIfAborted();
-  const own = Object.fromEntries(Object.entries(given).filter(([name]) => !redirectsGit(name) || name === "GIT_ASKPASS"));
+  const own = Object.fromEntries(
+    Object.entries(given).filter(([name]) => !redirectsGit(name) || name === "GIT_ASKPASS"),
+  );
   const env = { ...own, GIT_TERMINAL_PROMPT: "0", GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1" };
   const { child, exited, end } = supervise({ command, args, cwd, env, holder });
   signal.addEventListener("abort", end);

@@ -54,7 +54,9 @@ export async function mainRemote(root: string, preferred: string[]): Promise<str
   const remotes = (await git(["remote"])).stdout.split("\n").filter(Boolean);
   const marked = await git(["config", "--get-regexp", String.raw`^remote\..*\.gh-resolved$`, "^base$"], { allow: [1] });
   const [, chosen = ""] = /^remote\.(.*)\.gh-resolved /.exec(marked.stdout) ?? [];
-  const remote = [chosen, ...preferred, ...(remotes.length === 1 ? remotes : [])].find((name) => remotes.includes(name));
+  const remote = [chosen, ...preferred, ...(remotes.length === 1 ? remotes : [])].find((name) =>
+    remotes.includes(name),
+  );
   if (remote) return remote;
   throw new Failure("NO_FORGE", `${root} has no remote named origin. Add one: \`git remote add origin <url>\`.`);
 }

@@ -1,11 +1,11 @@
 // Carries plans and chats from one store to another, row for row, each in one transaction.
 
-import { copyItems } from "./items.ts";
 import { sql as raw } from "kysely";
 import type { Session } from "../core/chat/state.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import { copyThread } from "./discord-state.ts";
 import { announce } from "./feed.ts";
+import { copyItems } from "./items.ts";
 import { requireFreeId, type StoredPlan, saveState } from "./plan-rows.ts";
 import { ROWS_PER_STATEMENT } from "./rows.ts";
 

@@ -76,7 +76,10 @@ export class Items {
     return this.#write(id, () => command);
   }
 
-  async #write(id: string, commandFor: (before: ItemReading) => ItemCommand): Promise<ItemReading & { news: string[] }> {
+  async #write(
+    id: string,
+    commandFor: (before: ItemReading) => ItemCommand,
+  ): Promise<ItemReading & { news: string[] }> {
     const { plan_id: planId } = await this.#db.read((sql) => rowOf(sql, id));
     const scope = planId === null ? SHARED_LOCK : { ...SHARED_LOCK, plan: planId };
     return this.#db.write(async (sql, now) => {
@@ -84,7 +87,8 @@ export class Items {
       let stored = await planOf(sql, planId);
       const before = await this.#reading(sql, now, row, stored);
       const { item, commands, news } = decideItem(before, commandFor(before), now);
-      for (const command of commands) if (stored) stored = await savePlan(sql, stored, decide(stored.plan, command, now), now);
+      for (const command of commands)
+        if (stored) stored = await savePlan(sql, stored, decide(stored.plan, command, now), now);
       const after = { item, plan: stored?.plan ?? null };
       if (!isDeepStrictEqual(item, before.item)) {
         const revision = row.revision + 1;

@@ -29,7 +29,10 @@ const STEPS: Record<"plan" | "goal", (row: Row) => Row>[] = [
   {
     plan: ({ settings, ...plan }: Row): Row => ({
       ...plan,
-      settings: { ...settings, limits: { followUps: 6, backgroundSeconds: 1800, probes: 12, probeSeconds: 120, ...settings.limits } },
+      settings: {
+        ...settings,
+        limits: { followUps: 6, backgroundSeconds: 1800, probes: 12, probeSeconds: 120, ...settings.limits },
+      },
     }),
     goal({ proof, ...goal }: Row): Row {
       const { step, approval, title } = goal;

@@ -1,6 +1,5 @@
 // The store: the only thing that steadyhand's processes share.
 
-import { Items } from "./items.ts";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
@@ -14,6 +13,7 @@ import { EvidenceLog } from "./evidence.ts";
 import { Feed } from "./feed.ts";
 import { Holders, type IsDead, isDeadHere } from "./holders.ts";
 import { Imports } from "./imports.ts";
+import { Items } from "./items.ts";
 import { Ledger } from "./ledger.ts";
 import { Logins } from "./logins.ts";
 import { migrate } from "./migrate.ts";

@@ -1,8 +1,8 @@
 // What a process gives the worker that runs in it. `run`, `serve` and `worker` each make one.
 
-import type { Plan } from "../core/plan/state.ts";
 import type { Agent } from "../agents/catalog.ts";
 import type { HomeConfig } from "../config/schema.ts";
+import type { Plan } from "../core/plan/state.ts";
 import type { Store } from "../store/store.ts";
 import type { Environment } from "../system/processes.ts";
 import { secretsInEnvironment, withhold } from "../system/secrets/detect.ts";

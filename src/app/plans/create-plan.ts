@@ -1,6 +1,5 @@
 // Turns a brief into a stored plan. All bad input is refused here, before anything is written or any agent starts.
 
-import type { Outline } from "../../core/plan/outline.ts";
 import { chooseRoles, listAgents } from "../../agents/catalog.ts";
 import { parseBrief } from "../../brief/parse.ts";
 import { withNeeds } from "../../checkouts/local-clone.ts";
@@ -9,6 +8,7 @@ import { loadHomeConfig, loadRepoConfig } from "../../config/load.ts";
 import type { HomeConfig, RepoConfig } from "../../config/schema.ts";
 import { Failure, hasCode } from "../../core/errors.ts";
 import { createPlan, type NewPlan, slugOf } from "../../core/plan/create.ts";
+import type { Outline } from "../../core/plan/outline.ts";
 import { type BudgetRequest, DEFAULT_BUDGET, DEFAULT_LIMITS, type Settings } from "../../core/plan/settings.ts";
 import type { Plan, Repository } from "../../core/plan/state.ts";
 import { requireUser } from "../../core/plan/user-only.ts";
@@ -41,15 +41,15 @@ export interface PreparedPlan extends Omit<NewPlan, "id" | "branch" | "draft" | 
 
 export async function preparePlan(
   context: Context,
-  { text, source }: Brief,
+  { text, source, outline: given, start, fromIssue }: Brief,
   asked: BudgetRequest = {},
   lift: boolean = false,
 ): Promise<PreparedPlan> {
   requireUnconfined(context.home);
-  const outline = parseBrief(text, source);
+  const outline = given ?? parseBrief(text, source);
   const repo = await findRepository(context.cwd, context.home);
   const { head, dirty, author } = await inspectRepository(repo.path, configFolder(repo.path, context.cwd));
-  const startBranch = await currentBranch(repo.path);
+  const startBranch = start?.branch ?? (await currentBranch(repo.path));
   const settings = settingsFor(context, repo.path);
   await requireRightTreeInConfig(context, { repo, settings });
   const checks = [...outline.checks, ...checksOfGoals(outline.goals)];
@@ -58,11 +58,11 @@ export async function preparePlan(
     text,
     outline,
     repo: await withNeeds(requireOrigin(repo), settings),
-    base: head,
+    base: start?.commit ?? head,
     ...(startBranch && { startBranch }),
     dirty,
     author,
-    settings: { ...settings, budget: budgetAtStart(asked, lift, settings.budget) },
+    settings: { ...settings, ...(fromIssue && { fromIssue }), budget: budgetAtStart(asked, lift, settings.budget) },
   };
 }
 
@@ -111,7 +111,13 @@ function combine(mine: HomeConfig, theirs: RepoConfig, folder: string): Omit<Set
   };
 }
 
-export async function storePlan(context: Context, store: Store, prepared: PreparedPlan, draft: boolean, alongside?: AlongsideNewPlan): Promise<Plan> {
+export async function storePlan(
+  context: Context,
+  store: Store,
+  prepared: PreparedPlan,
+  draft: boolean,
+  alongside?: AlongsideNewPlan,
+): Promise<Plan> {
   const repo = await rememberRepository({ ...context, store }, prepared.repo);
   const made = await adopt(context, { ...prepared, repo }, draft);
   for (;;) {

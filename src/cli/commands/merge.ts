@@ -27,8 +27,8 @@ export function merge(id: string | undefined, options: MergeOptions): Promise<vo
   return withPlan(id, ({ context, store, plan }) =>
     interruptible(async (signal) => {
       const host = hostFor(context, store, progressPrinter(options));
-      const deliver = options.pr ? openPullRequest : mergePlan;
-      const result = await deliver(host, plan, { cwd: context.cwd, through, squash, rebase, message, signal });
+      const how = { cwd: context.cwd, through, squash, rebase, message, signal };
+      const result = await (options.pr ? openPullRequest(context, host, plan, how) : mergePlan(host, plan, how));
       print(options, result, (_, colors) =>
         paragraphs(
           [colors.green(stripControl(describe(result))), ...result.warnings.map(stripControl)].join("\n"),

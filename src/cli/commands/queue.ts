@@ -32,8 +32,11 @@ export function queue({ label, once, budget: keepsBudget, json, ...budget }: Que
       const finishDelivering = await deliverMeanwhile({ context, store, stop, notice }, () => true);
       const options = { label, once, budget, liftsBudget: keepsBudget === false, stop, drives: true };
       const problems = await workQueue(context, host, options).finally(finishDelivering);
-      if (problems.length > 0) throw new Failure("FORGE_FAILED", `Some work could not be done.\n${problems.join("\n")}`);
-      const items = (await store.items.list({ repo })).filter((item) => isSameLabel(item.label, label) && !over.has(item.id));
+      if (problems.length > 0)
+        throw new Failure("FORGE_FAILED", `Some work could not be done.\n${problems.join("\n")}`);
+      const items = (await store.items.list({ repo })).filter(
+        (item) => isSameLabel(item.label, label) && !over.has(item.id),
+      );
       const views = (await Promise.all(items.map(({ id }) => store.items.read(id)))).map(viewItem);
       print({ json }, views, (_, colors) => describeItems(views, colors) || "No issue is under way.");
       if (stop.aborted) process.exitCode = EXIT_INTERRUPTED;

@@ -1,7 +1,7 @@
 // serve: the workspace in a browser, with a worker.
 
-import { serveQueues } from "../../delivery/items/serve-queues.ts";
 import { type Context, currentContext } from "../../app/process/context.ts";
+import { serveQueues } from "../../delivery/items/serve-queues.ts";
 import { serveDiscord } from "../../discord/serve.ts";
 import { type Serving, serveWorkspace } from "../../http/server.ts";
 import { tokenPath } from "../../http/token.ts";
@@ -40,7 +40,12 @@ export function serveFrom(context: Context, options: ServeOptions): Promise<void
     async (runtime) => {
       listening(await serveWorkspace(runtime, options));
       const { progress: notice } = runtime.host();
-      return [keepDelivering({ ...runtime, notice }), serveDiscord(runtime), keepPersonaApplied(runtime), serveQueues(runtime)];
+      return [
+        keepDelivering({ ...runtime, notice }),
+        serveDiscord(runtime),
+        keepPersonaApplied(runtime),
+        serveQueues(runtime),
+      ];
     },
   );
 }

@@ -10,9 +10,11 @@ import type { BudgetRequest } from "../../core/plan/settings.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { type PlanView, viewPlan } from "../../core/views/status.ts";
 import { count } from "../../core/words.ts";
+import type { IssuePlan } from "../../delivery/items/run-issue.ts";
 import { commitsAhead } from "../../delivery/remote.ts";
 import { syncFinishedPlan, syncPlan } from "../../delivery/sync.ts";
 import { requireFolder } from "../../git/repository/locations.ts";
+import type { AlongsideNewPlan } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { stripControl } from "../../system/text.ts";
 import { systemInForce } from "../../worker/confinement.ts";
@@ -23,13 +25,17 @@ import { askAboutDraft, describeDraft } from "../draft.ts";
 import { Foreground, type ForegroundOptions } from "../foreground.ts";
 import { EXIT_INTERRUPTED, EXIT_STOPPED_SHORT } from "../interruptible.ts";
 import { print, progressStream } from "../output.ts";
+import { progressPrinter } from "../progress.ts";
 import { withStore } from "../with-store.ts";
 
 interface StartOptions extends ForegroundOptions, BudgetRequest {
   message?: string;
   /** False lifts every limit that the other flags do not set. */
   budget?: boolean;
+  alongside?: AlongsideNewPlan;
 }
+
+const NAMES_ISSUE = /^(#\d+$|https?:\/\/)/;
 
 /** What one of these commands works with. */
 interface Start {
@@ -46,9 +52,26 @@ function askedBudget({ maxTokens, maxCost, maxTime, until, reserve }: StartOptio
 
 export async function run(file: string | undefined, options: StartOptions): Promise<void> {
   const context = currentContext();
-  const brief = await readBrief(file, options.message);
+  const ofIssue =
+    options.message === undefined && file !== undefined && NAMES_ISSUE.test(file)
+      ? await readIssue(context, file, options)
+      : null;
+  if (ofIssue && "plan" in ofIssue) return resume(ofIssue.plan, options);
+  const brief = ofIssue?.brief ?? (await readBrief(file, options.message));
+  options.alongside = ofIssue?.alongside;
   const prepared = await preparePlan(context, brief, askedBudget(options), options.budget === false);
   printOutcome(options, await runPrepared(context, prepared, options));
+}
+
+async function readIssue(context: Context, given: string, options: StartOptions): Promise<IssuePlan> {
+  const { planOfIssue } = await import("../../delivery/items/run-issue.ts");
+  const say = progressPrinter(options);
+  const read = await withStore(context, { create: false }, (store) =>
+    planOfIssue(context, hostFor(context, store, say), given),
+  );
+  for (const text of "plan" in read ? [`That issue has the plan ${read.plan} already, which goes on.`] : read.notices)
+    say(text);
+  return read;
 }
 
 export function runPrepared(context: Context, prepared: PreparedPlan, options: StartOptions): Promise<PlanView> {
@@ -57,7 +80,7 @@ export function runPrepared(context: Context, prepared: PreparedPlan, options: S
     const host = hostFor(context, start.store);
     // Where it is required and does not work, no plan is made. Workers on other machines have their own.
     if (!(options.detach && start.store.shared)) systemInForce(host);
-    const plan = await storePlan(context, start.store, prepared, draft);
+    const plan = await storePlan(context, start.store, prepared, draft, options.alongside);
     announce(options, plan, host, prepared.dirty);
     if (plan.repo.origin) progressStream(options).write(`${await describeSharing(plan)}\n`);
     return seeThrough(start, plan.id, 1);

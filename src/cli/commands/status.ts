@@ -1,5 +1,6 @@
 // status: where one plan stands.
 
+import { withItem } from "../../app/views/with-item.ts";
 import { viewPlan, withUndelivered } from "../../core/views/status.ts";
 import { currentBranchIfMerged } from "../../delivery/merged-into.ts";
 import { withMovedBranches } from "../../delivery/moved-branches.ts";
@@ -12,7 +13,10 @@ export async function status(id: string | undefined, options: Printing & { watch
   return withPlan(id, async ({ store, ...reading }) => {
     const undelivered = await store.outbox.undelivered(reading.plan.id);
     const into = options.json ? null : await currentBranchIfMerged(reading.plan);
-    const view = await withMovedBranches(withUndelivered(viewPlan(reading), undelivered), reading.plan);
+    const view = await withMovedBranches(
+      withUndelivered(await withItem(store, viewPlan(reading)), undelivered),
+      reading.plan,
+    );
     print(options, view, (_, colors) => describePlan(view, colors, into));
   });
 }

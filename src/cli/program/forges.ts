@@ -15,7 +15,11 @@ export function addForges(program: Command): void {
       "queue --label agent",
       "queue --label agent --once --max-cost 5",
     )
-      .requiredOption("--label <label>", "the label that starts work on an issue", parsed((text) => text !== "" && text, "a label's name"))
+      .requiredOption(
+        "--label <label>",
+        "the label that starts work on an issue",
+        parsed((text) => text !== "" && text, "a label's name"),
+      )
       .option("--once", "do all that is owed now, to its end, and exit"),
   ).action(lazy(() => import("../commands/queue.ts"), "queue"));
 }

@@ -1,10 +1,10 @@
 // Every command with its arguments and help. A command's code is loaded only when it runs.
 
-import { addForges } from "./forges.ts";
 import { Command, type CommanderError } from "commander";
 import { VERSION } from "../../system/self.ts";
 import { addAttaching } from "./attaching.ts";
 import { addEveryday } from "./everyday.ts";
+import { addForges } from "./forges.ts";
 import { addInstalling } from "./installing.ts";
 import { addMaintenance } from "./maintenance.ts";
 import { addNotifying } from "./notifying.ts";

@@ -93,7 +93,9 @@ const percent = parsed(
 
 /** For a command that drives a plan. */
 export function withDriveOptions(command: Command): Command {
-  return withBudgetOptions(command.option("-d, --detach", "go on in the background, once logins, setup and the baseline are known to be good"));
+  return withBudgetOptions(
+    command.option("-d, --detach", "go on in the background, once logins, setup and the baseline are known to be good"),
+  );
 }
 
 export function withBudgetOptions(command: Command): Command {

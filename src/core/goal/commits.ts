@@ -1,9 +1,9 @@
 // A goal's commits: what its work builds on, where that work is, and the message it lands with.
 
-import { withoutClosing } from "../references.ts";
 import type { PlanChange } from "../plan/change.ts";
 import type { Moved } from "../plan/commands.ts";
 import type { Goal, Plan, ProjectSettings } from "../plan/state.ts";
+import { withoutClosing } from "../references.ts";
 import { paragraphs } from "../words.ts";
 
 /** The commit that the goal's work is measured from. */
@@ -59,7 +59,11 @@ export function commitMessage(plan: Plan, goal: Goal, own: string | undefined): 
   const subject = goal.sync ? `Merge branch '${goal.sync.branch}' into ${plan.branch.name}` : goal.title;
   // A commit closes only an issue that the user's own brief names. The one that a plan is for, its pull request closes.
   const isMeant = (reference: string): boolean =>
-    !plan.settings.fromIssue && plan.brief.text.split(reference).slice(1).some((after) => !/^\d/.test(after));
+    !plan.settings.fromIssue &&
+    plan.brief.text
+      .split(reference)
+      .slice(1)
+      .some((after) => !/^\d/.test(after));
   return withTrailers(withoutClosing(withoutOurTrailers(own ?? "") || subject, isMeant), trailers);
 }
 

@@ -46,16 +46,18 @@ export function goalForRequests(requests: ChangeRequest[]): FollowUp["work"] {
 
 export function goalForFailures(failures: JobFailure[]): FollowUp["work"] {
   const names = listOf(failures.map(({ name }) => name));
-  const each = failures.slice(0, MOST_JOBS).map(({ name, summary, steps, log }) =>
-    quote(
-      paragraphs(
-        `Job: ${name}`,
-        clip(summary, LONGEST_LOG),
-        steps.length > 0 && `Failing steps:\n${bullets(steps)}`,
-        log === null ? "The forge has no log of it." : `The end of its log:\n${block(log.slice(-LONGEST_LOG))}`,
+  const each = failures
+    .slice(0, MOST_JOBS)
+    .map(({ name, summary, steps, log }) =>
+      quote(
+        paragraphs(
+          `Job: ${name}`,
+          clip(summary, LONGEST_LOG),
+          steps.length > 0 && `Failing steps:\n${bullets(steps)}`,
+          log === null ? "The forge has no log of it." : `The end of its log:\n${block(log.slice(-LONGEST_LOG))}`,
+        ),
       ),
-    ),
-  );
+    );
   return {
     title: "Make CI pass",
     objective: paragraphs(

@@ -116,10 +116,17 @@ function startRound(change: ItemChange, plan: Plan, { round, failures }: ItemRes
   };
   if (round.kind === "sync") {
     const { branch, commit, isOwn } = round;
-    follow(isOwn ? `Someone has pushed to ${branch}.` : `It needs the new commits of ${branch}.`, { branch, commit, isOwn });
+    follow(isOwn ? `Someone has pushed to ${branch}.` : `It needs the new commits of ${branch}.`, {
+      branch,
+      commit,
+      isOwn,
+    });
   } else if (round.kind === "chase") {
     const names = round.jobs.map(({ name }) => name);
-    item.chased = [...item.chased.filter((one) => one.startsWith(round.commit)), ...names.map((name) => `${round.commit} ${name}`)];
+    item.chased = [
+      ...item.chased.filter((one) => one.startsWith(round.commit)),
+      ...names.map((name) => `${round.commit} ${name}`),
+    ];
     follow(`CI fails in ${listOf(names)}.`, goalForFailures(failures));
   } else {
     const fresh = item.requests.filter(({ goal }) => goal === null);

@@ -27,8 +27,10 @@ export function describeQuestion({ text }: OpenQuestion): string {
 
 export function describeReply(plan: Plan, id: string): string {
   const { step, snapshot, base, summary } = goalOf(plan, id);
-  if (step.kind !== "done") return `This was not taken up, since its goal was dropped or split. The head is ${plan.tip}.`;
-  const outcome = snapshot?.commit === base ? `Nothing was changed. The head is ${plan.tip}` : `Done in ${snapshot?.commit}`;
+  if (step.kind !== "done")
+    return `This was not taken up, since its goal was dropped or split. The head is ${plan.tip}.`;
+  const outcome =
+    snapshot?.commit === base ? `Nothing was changed. The head is ${plan.tip}` : `Done in ${snapshot?.commit}`;
   return paragraphs(`${outcome}.`, summary && quote(clip(summary, LONGEST_QUOTE)));
 }
 

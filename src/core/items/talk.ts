@@ -72,10 +72,12 @@ function takeRemarks(change: ItemChange, remarks: NewRemark[], asked: Talk["aske
   for (const remark of remarks.filter((one) => !item.read.includes(keyOfRemark(one)))) {
     const { author, access, body, kind, createdAt, thread, on } = remark;
     item.read.push(keyOfRemark(remark));
-    if (access === null) addNotice(change, `A comment was passed over. It is by ${whyUntrusted({ actor: author }, null)}`);
+    if (access === null)
+      addNotice(change, `A comment was passed over. It is by ${whyUntrusted({ actor: author }, null)}`);
     if (!access) continue;
     if (kind === "comment" && createdAt >= askedAt && withoutQuotes(body)) answers.push(withoutQuotes(body));
-    else if (asksForChange(remark)) item.requests.push({ author: author.login, text: body, place: thread ?? on, goal: null });
+    else if (asksForChange(remark))
+      item.requests.push({ author: author.login, text: body, place: thread ?? on, goal: null });
   }
   if (!question || answers.length === 0) return;
   tell(change, "A reply on the forge answers the question.");

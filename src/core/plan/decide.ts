@@ -1,7 +1,6 @@
 // The one way a plan changes: a command goes in, and the new state comes out with its ledger entries.
 // biome-ignore-all lint/correctness/noVoidTypeReturn: each case hands over to its rule and ends the dispatch
 
-import { followUp } from "../goal/follow-up.ts";
 import { current, isDraft, produce } from "immer";
 import { recordWaits } from "../capacity/waits.ts";
 import { recordUnserved } from "../capacity/workers.ts";
@@ -9,6 +8,7 @@ import { Failure } from "../errors.ts";
 import type { EventKind, PlanEvent } from "../events.ts";
 import { applyAttached, handOver, releaseClaims, settleClaims } from "../goal/attached-claims.ts";
 import { applyCombined } from "../goal/combine.ts";
+import { followUp } from "../goal/follow-up.ts";
 import { applyHooks } from "../goal/hooks.ts";
 import { applyMerge, landIfReady, recordPublished, renameBranch } from "../goal/landing.ts";
 import { submit } from "../goal/submit.ts";

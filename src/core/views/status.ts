@@ -40,6 +40,7 @@ import {
 import type { TestCounts } from "../proof/test-results.ts";
 import { type GoalSteer, isSteerable, type PlanSteer, steersOfGoal, steersOfPlan } from "../steering/offers.ts";
 import { openSuggestions } from "../steering/suggestions.ts";
+import type { ItemView } from "./item.ts";
 import { noticesOf } from "./notices.ts";
 
 export type PlanStatus = "draft" | "running" | "waiting" | "needs_you" | "paused" | "stopped" | "done" | "cancelled";
@@ -176,6 +177,8 @@ export interface PlanView {
   budget: Omit<Budget, "deadline"> & { until: string | null };
   spent: Totals;
   goals: GoalView[];
+  /** Its issue and its pull request, where it has either. */
+  item?: ItemView;
   /** Notifications that have not arrived. Only `status` has it, and only while there are some. */
   undelivered?: UndeliveredView[];
 }

@@ -36,13 +36,19 @@ const ENTERPRISE_TOKENS = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 /** Null for a path. */
 export function parseRemote(url: string): RemoteAddress | null {
   const [, scheme = "", host, path = ""] =
-    /^(https?|ssh|git\+ssh|git):\/\/(?:[^/]*@)?([^/]+)\/(.*)$/i.exec(url) ?? /^()(?:[^/@]+@)?([^/:]+):(?!\/\/)(.*)$/.exec(url) ?? [];
+    /^(https?|ssh|git\+ssh|git):\/\/(?:[^/]*@)?([^/]+)\/(.*)$/i.exec(url) ??
+    /^()(?:[^/@]+@)?([^/:]+):(?!\/\/)(.*)$/.exec(url) ??
+    [];
   const [, repository] = /(?:^|\/)([\w.-]+\/[\w.-]+?)(?:\.git)?\/*$/.exec(path) ?? [];
   return host && repository ? { host: host.toLowerCase(), repository, isSsh: !/^(https?|git)$/i.test(scheme) } : null;
 }
 
 /** As the remote is written, and then as `insteadOf` makes it. */
-export async function addressesOf(root: string, remote: string, use: "fetch" | "push" = "fetch"): Promise<RemoteAddress[]> {
+export async function addressesOf(
+  root: string,
+  remote: string,
+  use: "fetch" | "push" = "fetch",
+): Promise<RemoteAddress[]> {
   const git = userGit(root);
   const asked = [
     ...(use === "push" ? [["config", `remote.${remote}.pushurl`]] : []),
@@ -61,7 +67,8 @@ export async function findForge(context: Context, root: string, remote: string):
   for (const address of addresses) {
     for await (const host of namesOf(address, context)) {
       const entry = entries.get(host);
-      const { kind = "github", apiUrl = defaultApiUrl(kind, host), pollSeconds = POLL_SECONDS[kind] } = entry ?? {};
+      const kind = entry?.kind ?? "github";
+      const { apiUrl = defaultApiUrl(kind, host), pollSeconds = POLL_SECONDS[kind] } = entry ?? {};
       const token = await tokenFor(context, host, entry);
       if (!token) continue;
       withhold({ token }, "token");
@@ -73,7 +80,10 @@ export async function findForge(context: Context, root: string, remote: string):
   const fix = addresses[0]
     ? `Add "${addresses[0].host}" to "forges" in config.json or, for GitHub Enterprise, run \`gh auth login\`.`
     : "It must be an address on GitHub, Gitea or Forgejo.";
-  throw new Failure("NO_FORGE", `The remote ${remote} (${url || "not set"}) leads to no forge that steadyhand knows. ${fix}`);
+  throw new Failure(
+    "NO_FORGE",
+    `The remote ${remote} (${url || "not set"}) leads to no forge that steadyhand knows. ${fix}`,
+  );
 }
 
 /** A host may be an alias in the user's SSH settings, and SSH has a port of its own. */
@@ -107,7 +117,9 @@ async function tokenFor({ env }: Context, host: string, entry: ForgeConfig | und
   if (isNamed && given) return given;
   // `gh` would give these variables' token for any host at all.
   const withoutTokens = Object.fromEntries(Object.entries(env).filter(([name]) => !ofGh.includes(name)));
-  const asked = usesGh ? await runProgram("gh", ["auth", "token", "--hostname", host], withoutTokens, ASK_SECONDS) : null;
+  const asked = usesGh
+    ? await runProgram("gh", ["auth", "token", "--hostname", host], withoutTokens, ASK_SECONDS)
+    : null;
   if (asked?.code === 0 && /^\w+$/.test(asked.stdout.trim())) return asked.stdout.trim();
   if (!isNamed) return null;
   const fix = `Set ${names[0]}${usesGh ? ", or run `gh auth login`" : ""}.`;

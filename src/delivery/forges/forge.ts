@@ -59,7 +59,10 @@ export const REQUEST_MS = 60_000;
 
 /** `status` is null if no answer came. */
 export function forgeFailure(request: string, status: number | null, said: string): Failure {
-  const advice = { 401: " The token is wrong, or has expired.", 404: " Either it is not there, or the token may not see it." };
+  const advice = {
+    401: " The token is wrong, or has expired.",
+    404: " Either it is not there, or the token may not see it.",
+  };
   const outcome = status === null ? "got no answer" : `was answered with ${status}`;
   const words = said.replace(/\s+/g, " ").trim().replace(/\.$/, "").slice(0, 300);
   const message = `${request} ${outcome}: ${words}.${advice[status as keyof typeof advice] ?? ""}`;

@@ -2,9 +2,8 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { messageOf } from "../../core/errors.ts";
+import { Failure, messageOf } from "../../core/errors.ts";
 import type { Access, IssueEvent, Job, JobFailure, Remark } from "../../core/items/tracker.ts";
-import { Failure } from "../../core/errors.ts";
 import { type Forge, type ForgeAddress, forgeFailure, nullOnStatus, REQUEST_MS } from "./forge.ts";
 import {
   account,
@@ -54,7 +53,11 @@ const lineComment = commentFields.extend({
   diff_hunk: text,
   resolver: z.unknown().optional(),
 });
-const team = z.object({ id: z.number(), permission: z.string(), units_map: z.record(z.string(), z.string()).nullish() });
+const team = z.object({
+  id: z.number(),
+  permission: z.string(),
+  units_map: z.record(z.string(), z.string()).nullish(),
+});
 const runs = z.object({ workflow_runs: z.array(z.object({ id: z.number() })).nullish() });
 const jobs = z.object({ jobs: z.array(z.object({ id: z.number(), html_url: z.string(), steps: jobSteps })).nullish() });
 const edits = z.object({ results: z.array(z.object({ name: z.string() })).nullable() });
@@ -83,7 +86,8 @@ export function openGitea(address: ForgeAddress): Forge {
     const writing = teams.filter((one) => grantsWrite(one.permission) || grantsWrite(one.units_map?.["repo.code"]));
     if (writing.length === teams.length) return true;
     for (const { id } of writing) {
-      if (await client.get(`/teams/${id}/members/${encodeURIComponent(login)}`).catch(nullOnStatus(403, 404))) return true;
+      if (await client.get(`/teams/${id}/members/${encodeURIComponent(login)}`).catch(nullOnStatus(403, 404)))
+        return true;
     }
     return null;
   }
@@ -93,7 +97,9 @@ export function openGitea(address: ForgeAddress): Forge {
     const [page] = /\/actions\/runs\/\d+\/jobs\/\d+$/.exec(url ?? "") ?? [];
     if (!page) return { name, summary, steps: [], log: null };
     const unavailable = nullOnStatus(403, 404);
-    const listed = await parse(runs, client.get(`${repo}/actions/runs`, { head_sha: commit, ...PAGE })).catch(unavailable);
+    const listed = await parse(runs, client.get(`${repo}/actions/runs`, { head_sha: commit, ...PAGE })).catch(
+      unavailable,
+    );
     for (const { id } of listed?.workflow_runs ?? []) {
       const all = await parse(jobs, client.get(`${repo}/actions/runs/${id}/jobs`, PAGE)).catch(unavailable);
       const job = all?.jobs?.find(({ html_url }) => html_url.endsWith(page));
@@ -126,7 +132,9 @@ export function openGitea(address: ForgeAddress): Forge {
     async editedAt({ number }): Promise<number | null | "unknown"> {
       const page = await readPage(`/issues/${number}/content-history/list?comment_id=0`);
       const menu = await parse(edits, Promise.resolve(page ?? "").then(JSON.parse)).catch(() => null);
-      const times = (menu?.results ?? []).map(({ name }) => Date.parse([...name.matchAll(/ datetime="([^"]+)"/g)].at(-1)?.[1] ?? ""));
+      const times = (menu?.results ?? []).map(({ name }) =>
+        Date.parse([...name.matchAll(/ datetime="([^"]+)"/g)].at(-1)?.[1] ?? ""),
+      );
       if (!menu || times.some(Number.isNaN)) return "unknown";
       return times.length > 0 ? Math.max(...times) : null;
     },
@@ -161,7 +169,10 @@ export function openGitea(address: ForgeAddress): Forge {
     async pullsFrom(head): Promise<z.infer<typeof pull>[]> {
       const shape = z.array(pull);
       const open = await parse(shape, client.list(`${repo}/pulls`, { state: "open", sort: "oldest" }));
-      const closed = await parse(shape, client.get(`${repo}/pulls`, { state: "closed", sort: "recentupdate", ...PAGE }));
+      const closed = await parse(
+        shape,
+        client.get(`${repo}/pulls`, { state: "closed", sort: "recentupdate", ...PAGE }),
+      );
       return [...open, ...closed].filter((one) => isSameHead(one.head, head));
     },
     openPull: (head, base, title, body) =>
@@ -175,8 +186,15 @@ export function openGitea(address: ForgeAddress): Forge {
 }
 
 function clientFor({ apiUrl, token, signal }: ForgeAddress): Client {
-  async function request(method: string, path: string, query: Query, body?: object): Promise<{ data: unknown; total: number }> {
-    const search = new URLSearchParams(Object.entries(query).map(([name, value]): [string, string] => [name, String(value)]));
+  async function request(
+    method: string,
+    path: string,
+    query: Query,
+    body?: object,
+  ): Promise<{ data: unknown; total: number }> {
+    const search = new URLSearchParams(
+      Object.entries(query).map(([name, value]): [string, string] => [name, String(value)]),
+    );
     for (let tries = 0; ; tries++) {
       let [status, said, asked]: [number | null, string, number] = [null, "", 0];
       try {
@@ -189,8 +207,10 @@ function clientFor({ apiUrl, token, signal }: ForgeAddress): Client {
           signal: AbortSignal.any([signal, AbortSignal.timeout(REQUEST_MS)]),
         });
         const words = await response.text();
-        const data: unknown = words && response.headers.get("content-type")?.includes("json") ? JSON.parse(words) : words;
-        if (response.ok) return { data, total: Number(response.headers.get("x-total-count") ?? Number.POSITIVE_INFINITY) };
+        const data: unknown =
+          words && response.headers.get("content-type")?.includes("json") ? JSON.parse(words) : words;
+        if (response.ok)
+          return { data, total: Number(response.headers.get("x-total-count") ?? Number.POSITIVE_INFINITY) };
         said = z.object({ message: z.string() }).safeParse(data).data?.message || response.statusText;
         [status, asked] = [response.status, Number(response.headers.get("retry-after"))];
       } catch (error) {

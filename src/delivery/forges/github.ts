@@ -102,7 +102,9 @@ export function openGitHub(address: ForgeAddress): Forge {
     async editedAt({ number }): Promise<number | null | "unknown"> {
       const [owner, name] = repository.split("/");
       const shape = z.object({ repository: z.object({ issue: z.object({ lastEditedAt: time.nullable() }) }) });
-      const answer = await parse(shape, client.graphql(LAST_EDIT, { owner, name, number })).catch(nullOnStatus(403, 404));
+      const answer = await parse(shape, client.graphql(LAST_EDIT, { owner, name, number })).catch(
+        nullOnStatus(403, 404),
+      );
       return answer ? answer.repository.issue.lastEditedAt : "unknown";
     },
     comments: (number) => parse(z.array(comment), client.list(`${repo}/issues/${number}/comments`)),
@@ -120,7 +122,9 @@ export function openGitHub(address: ForgeAddress): Forge {
         const state = one.pull_request_review_id ? (states.get(one.pull_request_review_id) ?? "PENDING") : "COMMENTED";
         const place = { path: one.path, line: one.line ?? one.original_line ?? null, isOld: one.side === "LEFT" };
         const thread = { id: String(one.in_reply_to_id ?? one.id), ...place, hunk: one.diff_hunk };
-        return state === "PENDING" ? [] : [{ ...remarkOf(one), kind: "line", thread, asksNothing: state === "DISMISSED" }];
+        return state === "PENDING"
+          ? []
+          : [{ ...remarkOf(one), kind: "line", thread, asksNothing: state === "DISMISSED" }];
       });
       return [...own, ...onLines];
     },
@@ -200,13 +204,16 @@ function clientFor({ apiUrl, token, signal, progress }: ForgeAddress): Client & 
         if (limitedUntil === before && isUnnamedLimit) holdAll(Number(headers?.["retry-after"]) || 60);
         const isLimit = limitedUntil !== before;
         // A limit has no status here, so that nobody takes its 403 for a lack of rights.
-        if (!isLimit || tries === TRIES_WHEN_LIMITED) throw forgeFailure(request, isLimit ? null : status, messageOf(error));
+        if (!isLimit || tries === TRIES_WHEN_LIMITED)
+          throw forgeFailure(request, isLimit ? null : status, messageOf(error));
       }
     }
   };
   return {
-    get: (path, query) => patiently(`GET ${apiUrl}${path}`, async () => (await octokit.request(`GET ${path}`, query)).data),
-    list: (path, query) => patiently(`GET ${apiUrl}${path}`, () => octokit.paginate(`GET ${path}`, { ...query, ...PAGE })),
+    get: (path, query) =>
+      patiently(`GET ${apiUrl}${path}`, async () => (await octokit.request(`GET ${path}`, query)).data),
+    list: (path, query) =>
+      patiently(`GET ${apiUrl}${path}`, () => octokit.paginate(`GET ${path}`, { ...query, ...PAGE })),
     send: (method, path, data) =>
       patiently(`${method} ${apiUrl}${path}`, async () => {
         // After a 502 the write may have been made all the same.

@@ -20,7 +20,10 @@ export async function parse<T>(shape: z.ZodType<T>, answer: Promise<unknown>): P
   if (parsed.success) return parsed.data;
   const [{ path = [], message = "" } = {}] = parsed.error.issues;
   const fix = 'See that "kind" and "apiUrl" in config.json are right.';
-  throw new Failure("FORGE_FAILED", `The forge's answer is not as its API says (${path.join(".")}: ${message}). ${fix}`);
+  throw new Failure(
+    "FORGE_FAILED",
+    `The forge's answer is not as its API says (${path.join(".")}: ${message}). ${fix}`,
+  );
 }
 
 export const time = z.string().transform(Date.parse).pipe(z.number());
@@ -65,7 +68,13 @@ const issue = z
     }),
   );
 
-export const commentFields = z.object({ id: z.number(), user: account, body: text, created_at: time, updated_at: time });
+export const commentFields = z.object({
+  id: z.number(),
+  user: account,
+  body: text,
+  created_at: time,
+  updated_at: time,
+});
 
 export function remarkOf({ id, user, body, created_at, updated_at }: z.infer<typeof commentFields>): Remark {
   const times = { createdAt: created_at, updatedAt: updated_at };
@@ -143,7 +152,10 @@ export const jobSteps = z
 export function endOfLog(log: string): string {
   const lines = log.replace(/^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, "").split(/\r?\n/);
   const lastError = lines.findLastIndex((line) => /^(##\[error\]|::error)/.test(line));
-  return lines.slice(0, lastError < 0 ? undefined : lastError + 1).slice(-200).join("\n");
+  return lines
+    .slice(0, lastError < 0 ? undefined : lastError + 1)
+    .slice(-200)
+    .join("\n");
 }
 
 type Shared =

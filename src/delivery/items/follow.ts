@@ -31,7 +31,11 @@ export async function followPlan(context: Context, given: Host, plan: Plan, stop
   await withItemTools(host, { root, found, stop, tell: () => {} }, async (tools) => {
     await tools.forge.defaultBranch(); // a token that does not work is refused before anything is stored
     if (!known) await store.items.create({ id, repoId: plan.repo.id, remote, plan: plan.id });
-    progress(known?.followed ? "Another worker follows it, so this one only looks on." : `Following ${plan.id} on ${found.repository}.`);
+    progress(
+      known?.followed
+        ? "Another worker follows it, so this one only looks on."
+        : `Following ${plan.id} on ${found.repository}.`,
+    );
     const items = async () => [(await store.items.read(id)).item];
     await new ItemLoop(host, tools, { stop, items, drives: true, until: (tended) => tended.every(isOver) }).run();
   });

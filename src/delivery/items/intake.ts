@@ -40,12 +40,15 @@ export class Intake {
     const { store, holder, forge } = this.#tools;
     const lock = `queue ${this.#queue.repoId}`;
     if ((await this.#room()) <= 0) return false;
-    const candidates = (await forge.labelledIssues(this.#queue.label)).filter((issue) => this.#timesPassedOver(issue) < 2);
+    const candidates = (await forge.labelledIssues(this.#queue.label)).filter(
+      (issue) => this.#timesPassedOver(issue) < 2,
+    );
     let took = false;
     for (const issue of candidates) {
       const previous = await store.items.ofIssue(this.#queue.keyOf(issue.number));
       if (previous && !isSettled(previous) && !(previous.item.label === null && isAbandoned(previous))) {
-        if (previous.item.label === null) this.#passOver(issue, `It has the plan ${previous.item.plan}, which was made by hand.`);
+        if (previous.item.label === null)
+          this.#passOver(issue, `It has the plan ${previous.item.plan}, which was made by hand.`);
         continue;
       }
       if (!(await store.holders.tryLock(lock, holder))) return true;
@@ -80,7 +83,8 @@ export class Intake {
     const { repoId, remote, label, keyOf, makePlan } = this.#queue;
     const events = await forge.events(issue.number);
     const labelling = lastLabelling(events, label);
-    if (!labelling) return this.#passOver(issue, "The forge does not tell who set its label. Take it off, and set it again.");
+    if (!labelling)
+      return this.#passOver(issue, "The forge does not tell who set its label. Take it off, and set it again.");
     if (previous && !isNewLabelling(previous, labelling)) return this.#passOver(issue, null);
     const accessOf = accessIn(forge);
     const admission = await admitIssue(forge, accessOf, { issue, events, labelling });

@@ -18,7 +18,12 @@ import type { RemoteGit } from "../remote-git.ts";
 import type { ItemGit } from "./tools.ts";
 
 /** `root` is the user's clone on this machine. */
-export function itemGit(host: Host & { holder: string }, root: string, remotes: RemoteGit, signal: AbortSignal): ItemGit {
+export function itemGit(
+  host: Host & { holder: string },
+  root: string,
+  remotes: RemoteGit,
+  signal: AbortSignal,
+): ItemGit {
   const { home, holder } = host;
   const maskers = new Map<string, Masker>();
   const mirrorOf = async (plan: Plan): Promise<Mirror> => {

@@ -99,7 +99,9 @@ export class ItemLoop {
       const hasChanged = took || tended.some(({ changed }) => changed);
       if (hasChanged) this.#wakeup.wake();
       if (isLastLook && !hasChanged && this.#driving.size === 0 && !tended.some(({ isUnfinished }) => isUnfinished)) {
-        const problems = tended.flatMap(({ item }) => (item.lease?.holder === this.#tools.holder && item.problem) || []);
+        const problems = tended.flatMap(
+          ({ item }) => (item.lease?.holder === this.#tools.holder && item.problem) || [],
+        );
         return [...problems, ...[...this.#failed.values()].map(({ why }) => why)];
       }
     }

@@ -108,7 +108,8 @@ export class ItemWorker {
         },
       };
       const isSecondTry = look === "all" && watch.failures === 1 && !watch.waits;
-      if (state.now >= watch.restsUntil || isSecondTry) outcome.changed = (await this.#work(held, watch, look)) || outcome.changed;
+      if (state.now >= watch.restsUntil || isSecondTry)
+        outcome.changed = (await this.#work(held, watch, look)) || outcome.changed;
       outcome.isUnfinished = watch.waits || watch.failures === 1;
       if (isSettled(state)) {
         await held.commit({ type: "release" });
@@ -198,5 +199,15 @@ export class ItemWorker {
 }
 
 function newWatch(epoch: number): Watch {
-  return { epoch, looksOwed: 1, talkAt: 0, ciAt: 0, forgeSeesConflict: false, compared: "", failures: 0, waits: false, restsUntil: 0 };
+  return {
+    epoch,
+    looksOwed: 1,
+    talkAt: 0,
+    ciAt: 0,
+    forgeSeesConflict: false,
+    compared: "",
+    failures: 0,
+    waits: false,
+    restsUntil: 0,
+  };
 }

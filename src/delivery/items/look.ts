@@ -71,7 +71,9 @@ async function standingOf(
   const events = await forge.events(issue.number);
   const labelling = label === null ? undefined : lastLabelling(events, label);
   const isRelabelled = labelling !== undefined && labelling.id !== known?.labelling;
-  const reopening = events.slice(isRelabelled ? events.indexOf(labelling) : 0).findLast(({ kind }) => kind === "reopened");
+  const reopening = events
+    .slice(isRelabelled ? events.indexOf(labelling) : 0)
+    .findLast(({ kind }) => kind === "reopened");
   const reopener = reopening && phase.kind === "stopped" ? await accessOf(reopening.actor) : true;
   if (reopening && !reopener) return { stop: `The issue was reopened by ${whyUntrusted(reopening, reopener)}` };
   if (!isRelabelled) return { stop: null };
@@ -79,7 +81,10 @@ async function standingOf(
   const admission = await admitIssue(forge, accessOf, { issue, events, labelling });
   if (admission.kind !== "admitted") return { stop: admission.why };
   const { text } = await textOfIssue(accessOf, issue);
-  return { stop: null, relabelled: { labelling: labelling.id, by: labelling.actor.login, digest: digestOf(issue), text } };
+  return {
+    stop: null,
+    relabelled: { labelling: labelling.id, by: labelling.actor.login, digest: digestOf(issue), text },
+  };
 }
 
 /**

@@ -44,7 +44,8 @@ async function writeOnce<T>(
 ): Promise<number | undefined> {
   const { item, now } = held.state;
   const doubt = item.inDoubt[key];
-  const mayLive = doubt !== undefined && doubt.holder !== held.holder && (await held.store.holders.mayLive(doubt.holder));
+  const mayLive =
+    doubt !== undefined && doubt.holder !== held.holder && (await held.store.holders.mayLive(doubt.holder));
   let written = await steps.find();
   if (written === undefined) {
     if (doubt && now < repeatAt(doubt, mayLive)) return repeatAt(doubt, mayLive);
@@ -60,7 +61,13 @@ async function writeOnce<T>(
 
 async function contentOf({ state, git }: HeldItem, plan: Plan): Promise<PullContent> {
   const issue = state.item.issue?.number ?? null;
-  return { plan, part: mergeablePartOf(plan, undefined), issue, notices: noticesOfItem(state), clean: await git.cleaner(plan) };
+  return {
+    plan,
+    part: mergeablePartOf(plan, undefined),
+    issue,
+    notices: noticesOfItem(state),
+    clean: await git.cleaner(plan),
+  };
 }
 
 /** A branch of that name with other commits is somebody else's. */
@@ -69,10 +76,13 @@ async function name(held: HeldItem, plan: Plan): Promise<void> {
   const { item } = state;
   const { remote, base: followed } = await git.destination(item, plan);
   const base = item.base ?? followed ?? (await forge.defaultBranch());
-  const taken = [...(await git.branches(remote))].filter(([, tip]) => !isKnownCommit(plan, tip)).map(([branch]) => branch);
+  const taken = [...(await git.branches(remote))]
+    .filter(([, tip]) => !isKnownCommit(plan, tip))
+    .map(([branch]) => branch);
   const tip = (await git.branches(item.remote)).get(base);
   const { unpushed = 0 } = tip ? await git.compare(plan, item.remote, tip) : {};
-  const notices = unpushed > 0 ? [`It includes ${count(unpushed, "commit")} from before the plan that ${base} lacks.`] : [];
+  const notices =
+    unpushed > 0 ? [`It includes ${count(unpushed, "commit")} from before the plan that ${base} lacks.`] : [];
   await held.commit({ type: "named", head: { remote, branch: nameBeside(taken, plan.branch.name) }, base, notices });
 }
 
@@ -89,7 +99,11 @@ async function open(held: HeldItem, plan: Plan): Promise<number | undefined> {
   });
 }
 
-async function status(held: HeldItem, plan: Plan, { key, version }: { key: string; version: string }): Promise<number | undefined> {
+async function status(
+  held: HeldItem,
+  plan: Plan,
+  { key, version }: { key: string; version: string },
+): Promise<number | undefined> {
   const { forge, state } = held;
   const content = await contentOf(held, plan);
   return writeOnce<{ notice?: string }>(held, key, {
@@ -133,7 +147,8 @@ async function comment(held: HeldItem, { key, version, place, text, asks }: Comm
 async function round(held: HeldItem, plan: Plan, work: Round): Promise<void> {
   const { forge, git, state } = held;
   const failures: JobFailure[] = [];
-  if (work.kind === "sync") await git.bring(plan, (work.isOwn && state.item.head?.remote) || state.item.remote, work.commit);
+  if (work.kind === "sync")
+    await git.bring(plan, (work.isOwn && state.item.head?.remote) || state.item.remote, work.commit);
   if (work.kind === "chase") {
     const [clean, jobs] = [await git.cleaner(plan), await forge.jobs(work.commit)];
     for (const seen of work.jobs) {

@@ -29,7 +29,14 @@ export function keyOfIssue({ host, repository }: Pick<FoundForge, "host" | "repo
 }
 
 export function itemIssueOf(key: string, issue: Issue, labelling: IssueEvent | null): ItemIssue {
-  return { key, number: issue.number, url: issue.url, title: issue.title, labelling: labelling?.id ?? null, digest: digestOf(issue) };
+  return {
+    key,
+    number: issue.number,
+    url: issue.url,
+    title: issue.title,
+    labelling: labelling?.id ?? null,
+    digest: digestOf(issue),
+  };
 }
 
 export function digestOf({ title, body }: Issue): string {
@@ -49,7 +56,10 @@ export async function admitIssue(
 
 export async function textOfIssue(accessOf: AccessOf, issue: Issue): Promise<{ text: string; isTrusted: boolean }> {
   const isTrusted = (await accessOf(issue.author)) === true;
-  return { text: describeIssue(isTrusted ? issue : { ...issue, body: withoutHiddenText(issue.body) }, isTrusted), isTrusted };
+  return {
+    text: describeIssue(isTrusted ? issue : { ...issue, body: withoutHiddenText(issue.body) }, isTrusted),
+    isTrusted,
+  };
 }
 
 export interface IssueBrief {
@@ -72,12 +82,17 @@ export async function briefOfIssue(
   const comments = clean(describeComments(all.filter((_, index) => accesses[index])));
   const { isTrusted, text: raw } = await textOfIssue(accessOf, issue);
   const text = clean(raw);
-  const read = isTrusted ? parseBrief(text, issue.url) : { title: clean(issue.title), context: text, checks: [], goals: [] };
+  const read = isTrusted
+    ? parseBrief(text, issue.url)
+    : { title: clean(issue.title), context: text, checks: [], goals: [] };
   const outline = { ...read, context: paragraphs(read.context, comments) };
   const unknown = accesses.filter((access) => access === null).length;
   return {
     brief: { text: paragraphs(text, comments), source: issue.url, outline },
     read: all.map(keyOfRemark),
-    notices: unknown > 0 ? [`The brief leaves out ${count(unknown, "comment")} by people whose access the forge does not tell.`] : [],
+    notices:
+      unknown > 0
+        ? [`The brief leaves out ${count(unknown, "comment")} by people whose access the forge does not tell.`]
+        : [],
   };
 }

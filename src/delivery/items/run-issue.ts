@@ -49,7 +49,10 @@ export async function planOfIssue(context: Context, host: Host, given: string): 
 /** An address only picks among the clone's remotes. Nothing is ever sent to the host that it names. */
 async function locate(context: Context, root: string, given: string): Promise<{ found: FoundForge; number: number }> {
   if (given.startsWith("#")) {
-    return { found: await findForge(context, root, await mainRemote(root, ["origin"])), number: Number(given.slice(1)) };
+    return {
+      found: await findForge(context, root, await mainRemote(root, ["origin"])),
+      number: Number(given.slice(1)),
+    };
   }
   const url = URL.canParse(given) ? new URL(given) : null;
   const [, repository = "", number] = /([^/]+\/[^/]+)\/issues\/(\d+)\/?$/.exec(url?.pathname ?? "") ?? [];
@@ -61,10 +64,13 @@ async function locate(context: Context, root: string, given: string): Promise<{ 
     const addresses = await addressesOf(root, remote);
     const same = addresses.filter((address) => address.repository.toLowerCase() === repository.toLowerCase());
     if (same.length === 0) continue;
-    const isThere = same.some((address) => address.host === host || (address.isSsh && address.host.replace(/:\d+$/, "") === url.hostname));
+    const isThere = same.some(
+      (address) => address.host === host || (address.isSsh && address.host.replace(/:\d+$/, "") === url.hostname),
+    );
     const finding = findForge(context, root, remote);
     const found = await (isThere ? finding : finding.catch(nullOn("NO_FORGE")));
-    if (found && (isThere || [found.host, new URL(found.apiUrl).host].includes(host))) return { found, number: Number(number) };
+    if (found && (isThere || [found.host, new URL(found.apiUrl).host].includes(host)))
+      return { found, number: Number(number) };
   }
   throw new Failure("NO_FORGE", `No remote of ${root} leads to ${host}/${repository}. Run this in a clone of it.`);
 }

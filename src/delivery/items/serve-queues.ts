@@ -27,7 +27,8 @@ export async function serveQueues(runtime: LongRunning): Promise<void> {
     }
     for (const [name, queue] of wanted ?? []) {
       const end = new AbortController();
-      if (!running.has(name)) running.set(name, { end, over: keepWorking(runtime, queue, AbortSignal.any([stop, end.signal])) });
+      if (!running.has(name))
+        running.set(name, { end, over: keepWorking(runtime, queue, AbortSignal.any([stop, end.signal])) });
     }
   }
   await Promise.all([...running.values()].map(({ over }) => over));
@@ -43,14 +44,19 @@ function queuesIn(home: string): Map<string, { repo: string; label: string }> | 
   }
 }
 
-async function keepWorking({ context, host }: LongRunning, { repo, label }: { repo: string; label: string }, stop: AbortSignal): Promise<void> {
+async function keepWorking(
+  { context, host }: LongRunning,
+  { repo, label }: { repo: string; label: string },
+  stop: AbortSignal,
+): Promise<void> {
   const cwd = repo.replace(/^~/, () => context.env.HOME ?? homedir());
   for (let said = ""; !stop.aborted; await pause(MINUTE, stop)) {
     try {
       const { workQueue } = await import("./queue.ts");
       await workQueue({ ...context, cwd }, host(), { label, stop, drives: false });
     } catch (error) {
-      if (!stop.aborted && messageOf(error) !== said) host().progress(`The queue ${label} of ${repo}: ${messageOf(error)}`);
+      if (!stop.aborted && messageOf(error) !== said)
+        host().progress(`The queue ${label} of ${repo}: ${messageOf(error)}`);
       said = messageOf(error);
     }
   }

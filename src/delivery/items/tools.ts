@@ -27,7 +27,11 @@ export interface ItemGit {
   /** Gives the mirror, and other machines, a commit of a remote. */
   bring(plan: Plan, remote: string, commit: string): Promise<void>;
   /** For a commit of the base branch: whether the tip has it or can be merged with it, and what the plan's base has beyond it. */
-  compare(plan: Plan, remote: string, commit: string): Promise<{ isMerged: boolean; conflicts: boolean; unpushed: number }>;
+  compare(
+    plan: Plan,
+    remote: string,
+    commit: string,
+  ): Promise<{ isMerged: boolean; conflicts: boolean; unpushed: number }>;
   push(item: WorkItem, plan: Plan, head: NonNullable<WorkItem["head"]>): Promise<void>;
   template(plan: Plan): Promise<string>;
   /** Strips control codes, and masks the plan's secrets or, with no plan, the environment's. */

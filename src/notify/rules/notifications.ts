@@ -1,8 +1,8 @@
 // Which changes are worth telling a user who is away. It follows from the state before and after, so what was so
 // already, as in an imported plan, is no news, and what is no longer so is taken back.
 
-import type { WorkItem } from "../../core/items/state.ts";
 import type { Capacity } from "../../core/capacity/login.ts";
+import type { WorkItem } from "../../core/items/state.ts";
 import { goalsAndPlanning, isPlanning, liveGoals } from "../../core/plan/find-goals.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { MINUTE } from "../../core/time.ts";

@@ -97,7 +97,8 @@ export class BackgroundWorker {
         void this.#skipped.set(id, { why, until: performance.now() + ms });
       try {
         const { plan } = await plans.read(id);
-        const why = whyRefused(hostOfPlan(host, plan)) ?? (await (shared ? whyCannotWork : whyFolderMissing)(host, plan));
+        const why =
+          whyRefused(hostOfPlan(host, plan)) ?? (await (shared ? whyCannotWork : whyFolderMissing)(host, plan));
         if (why && why !== this.#skipped.get(id)?.why) host.progress(`Cannot take ${id}. ${why}`);
         if (why) return skipFor(why, SKIP_MS.lacking);
         this.#skipped.delete(id);
