@@ -10,12 +10,13 @@ import { statusOracle } from "./oracles/status.ts";
 import { teammateOracle } from "./oracles/teammate.ts";
 import { writersOracle } from "./oracles/writers.ts";
 import { Random } from "./random.ts";
+import * as items from "./scenarios/items.ts";
 import * as outages from "./scenarios/outages.ts";
 import * as plan from "./scenarios/plan.ts";
 import * as week from "./scenarios/week.ts";
 import { type Report, World } from "./world.ts";
 
-export const SCENARIOS = { plan, week, outages };
+export const SCENARIOS = { plan, week, outages, items };
 
 const ORACLES = [
   historyOracle,
