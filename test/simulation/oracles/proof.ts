@@ -54,7 +54,7 @@ export function proofOracle({ repo }: World): Oracle {
       if (command?.type === "answer" && asked && sentBack(commit, goal.id)) {
         note(
           goal,
-          command.accept || command.text === "yes",
+          command.accept || /^yes(\s+yes)*$/.test(command.text),
           !!goal.proof?.guarded.length,
           goal.step.question.text.includes("No check fails"),
         );
