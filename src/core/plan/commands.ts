@@ -27,8 +27,8 @@ export type UserCommand = UserRequest & { by: Actor };
 export type UserRequest =
   | { type: "accept" | "resume"; budget?: Partial<Budget> }
   | { type: "pause" | "cancel" | "handOver" }
-  /** Asks the planner for another draft. */
-  | { type: "replan"; text: string }
+  /** Asks the planner for another draft or, with `checksOnly`, for checks to add to this one. */
+  | { type: "replan"; text: string; checksOnly?: true }
   /** Puts an edited outline in a draft's place. */
   | { type: "redraft"; text: string; outline: Outline }
   | { type: "replace"; plan: NewPlan }

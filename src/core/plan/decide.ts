@@ -88,7 +88,7 @@ function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "m
     case "releaseClaims":
       return releaseClaims(change, command.goal);
     case "replan":
-      return replan(change, command.text);
+      return replan(change, command);
     case "redraft":
       return redraft(change, command.text, command.outline);
     case "replace":

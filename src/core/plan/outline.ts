@@ -1,6 +1,8 @@
 // What a plan is made from, whether a person wrote it as a brief or the planner proposed it.
 
 export const MAX_GOALS = 500;
+/** A prompt holds this many characters of the context, and as many of an objective. */
+export const LONGEST_PROMPTED = 30_000;
 
 export interface CriterionOutline {
   text: string;
@@ -25,6 +27,13 @@ export interface Outline {
   /** Plan-wide checks. */
   checks: string[];
   goals: GoalOutline[];
+  /** What its author should know of how it was read, or of what the planner left out. */
+  notices?: OutlineNotice[];
+}
+
+export interface OutlineNotice {
+  kind: "ticked" | "not_checked" | "reading" | "left_out";
+  text: string;
 }
 
 export function goalIdAt(index: number): string {

@@ -4,7 +4,7 @@ import type { ErrorCode } from "../errors.ts";
 import type { Call, Finding, Ruling, Verdict } from "../goal/tool-schemas.ts";
 import type { Comparison, Evidence, FinalRun, GuardedChange, Proof } from "../proof/state.ts";
 import type { TurnOutcome, Usage } from "../turn-outcome.ts";
-import type { GoalOutline } from "./outline.ts";
+import type { GoalOutline, OutlineNotice } from "./outline.ts";
 import type { Budget, Role, Settings } from "./settings.ts";
 
 export interface Plan {
@@ -50,6 +50,8 @@ export interface Plan {
   hanging?: string[];
   /** Those that follow from no other part of the state, such as what the baseline found that checkouts lack. */
   notices?: Notice[];
+  /** How the brief was read, and what the planner left out of it. */
+  briefNotices?: OutlineNotice[];
   /** What the last worker to take it, or one of its goals, ran its programs under. */
   confinement?: (typeof CONFINEMENTS)[number];
   /** The notices that follow from work which was not confined. */
@@ -235,6 +237,8 @@ export interface Planning extends AssignmentState {
   usersChecks: string[];
   /** Those that the last proposal added. */
   proposedChecks: string[];
+  /** Of a proposal only its checks are taken. The goals and their words stay. */
+  checksOnly?: true;
 }
 
 export interface Attachment {
@@ -390,6 +394,9 @@ export interface LeftOut {
 
 export const NOTICE_KINDS = [
   "left_out",
+  "ticked",
+  "not_checked",
+  "reading",
   "no_change",
   "filter",
   "submodule",

@@ -10,6 +10,7 @@ import { code, listOf } from "../words.ts";
 /** Those of the plan as a whole come first. */
 export function noticesOf(plan: Plan): Notice[] {
   return [
+    ...(plan.briefNotices ?? []).map((notice) => ({ ...notice, goal: null, paths: [] })),
     ...(plan.notices ?? []),
     ...(plan.unconfined ?? []),
     ...(plan.red ?? []).map(waivedCheck),
