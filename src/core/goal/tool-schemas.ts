@@ -56,6 +56,11 @@ export const TOOLS = {
         .max(MAX_GOALS),
       checks: z.array(command).max(100).optional().describe("Shell commands that must pass for every goal."),
       assumptions: z.array(words("A choice that you made where the brief is silent.")).max(100).optional(),
+      leftOut: z
+        .array(z.object({ what: words("The item, in the brief's words."), why: words("Why no goal covers it.") }))
+        .max(MAX_GOALS)
+        .optional()
+        .describe("Each thing that the brief asks for and no goal covers. The user is shown these."),
     }),
   },
   report: {

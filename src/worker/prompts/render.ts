@@ -6,6 +6,7 @@ import type { EventKind } from "../../core/events.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import { adviceOnLeftOut } from "../../core/goal/left-out.ts";
 import { isGoal } from "../../core/plan/find-goals.ts";
+import { LONGEST_PROMPTED } from "../../core/plan/outline.ts";
 import { draftOutline } from "../../core/plan/planning.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { Assignment, Goal, Plan, Planning, Review } from "../../core/plan/state.ts";
@@ -36,8 +37,8 @@ type PromptContext = Uses<"store" | "mirror">;
 
 /** In characters. No prompt can exceed their sum. */
 const MOST = {
-  context: 30_000,
-  objective: 30_000,
+  context: LONGEST_PROMPTED,
+  objective: LONGEST_PROMPTED,
   guidance: 30_000,
   list: 12_000,
   words: 12_000,
