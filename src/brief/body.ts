@@ -1,13 +1,16 @@
 // Reads one section of a brief: its checks, criteria and other labels, and the Markdown that is left.
 
 import type { CriterionOutline } from "../core/plan/outline.ts";
-import { code } from "../core/words.ts";
+import { code, paragraphs } from "../core/words.ts";
 import { type Block, leafBlocks } from "./blocks.ts";
+import { findCriteria, type Role } from "./criteria.ts";
 import { refuseHiddenGoalsOrChecks } from "./hidden.ts";
 import { firstLineAsTitle, joinLines, maskNonWords } from "./inline.ts";
 import { type Label, readLabels } from "./labels.ts";
-import type { Section } from "./sections.ts";
-import type { Cut, Source } from "./source.ts";
+import type { GoalHeading, Section } from "./sections.ts";
+import type { Cut, Source, Span } from "./source.ts";
+import { findStatedCommands, type StatedCommand } from "./stated-commands.ts";
+import { boxOf, labelOf, readTopics, topicOf } from "./topics.ts";
 
 /** The language of a fence whose content is taken as plain words, whatever lists, headings or labels it holds. */
 export const VERBATIM = "verbatim";
@@ -17,52 +20,165 @@ export interface Body {
   /** Outside a goal, only those with a check. */
   criteria: CriterionOutline[];
   after: Label[];
+  /** The `After:` lines that name no goal, and have no `Before:` to show that they are prose. */
+  doubtful: Label[];
   unchanged: boolean;
+  /** Every command that it states without a `Check:`. Those that are a goal's checks are among its criteria too. */
+  stated: StatedCommand[];
+  /** It has boxes, and each one is ticked. */
+  ticked: boolean;
+  hasAcceptance: boolean;
+}
+
+export interface BodyRules {
+  lenient: boolean;
+  namesGoals(value: string, heading: GoalHeading): boolean;
+  /** The goal is the whole brief, so its section of commands is the plan's. */
+  isWhole: boolean;
+  /** A block that is read like any other, but left out of the Markdown. */
+  omitted?: Block;
 }
 
 type LabelsOf = (block: Block) => Label[];
 
 const MARKER = /^(?:[-+*]|\d+[.)])\s*(?:\[[ xX]\](?:\s+|$))?/;
+const BEFORE = /^[\s*_+-]*before[*_]{0,3}(?: ?\([^)\n]*\))?[*_]{0,3}:/im;
+/** All the words of a criterion that only says that its command passes. */
+const ONLY_PASSES =
+  /^(?:\W|_|\d|\b(?:run|the|all|full|unit|tests?|suite|linter|verify|must|should|still|pass(?:es)?|succeeds?|is|be|clean|green|exits?|before|next|task)\b)*$/i;
 
-/** `omitted` is a block that is read like any other, but left out of the Markdown. */
-export function readBody(source: Source, { goal, blocks }: Section, omitted?: Block): Body {
-  const labelsOf = findLabels(source, blocks, goal !== null);
+export function readBody(source: Source, section: Section, rules: BodyRules): Body {
+  const { goal, blocks } = section;
+  const { labelsOf, doubtful } = findLabels(source, section, rules);
+  const topics = readTopics(source, blocks);
+  const hasCheck = (block: Block): boolean => checksOf(labelsOf(block)).length > 0;
+  const roles = goal ? findCriteria(source, blocks, topics, goal.isTask, hasCheck) : new Map<Block, Role>();
+  const commands = new Set(blocks.flatMap(labelsOf).map(({ end }) => end));
+  const stated = findStatedCommands(
+    source,
+    blocks,
+    topics,
+    goal ? (goal.isTask ? "task" : "goal") : "context",
+    commands,
+  );
+  // Under our own heading, a box that has a check is settled by the check.
+  const boxes = blocks.flatMap((block) =>
+    boxesIn(source, block).map((box) => (!goal?.isTask && hasCheck(block) ? "open" : box)),
+  );
+  const showsBoxes = boxes.includes("ticked");
+
   const criteria: CriterionOutline[] = [];
+  const firstOf = new Map<Block, CriterionOutline | undefined>();
   const cuts: Cut[] = [];
   for (const block of blocks) {
-    const isCriterion = goal !== null && block.kind === "item";
-    const found = isCriterion ? itemCriteria(source, block, labelsOf) : checksOf(labelsOf(block)).map(bareCriterion);
+    const role = roles.get(block);
+    const found = criteriaOf(source, block, role, labelsOf);
     for (const criterion of found) criteria.push(criterion);
+    if (role === "criterion") firstOf.set(block, found[0]);
     // A command fenced below its label is already cut with that label.
-    if (block.end <= (cuts.at(-1)?.end ?? -1)) continue;
+    if (block.end <= (cuts.at(-1)?.end ?? -1) && block.start >= (cuts.at(-1)?.start ?? 0)) continue;
     const end = Math.max(block.end, labelsOf(block).at(-1)?.end ?? 0);
-    const gone = isCriterion || block === omitted;
+    const stays = showsBoxes && (role === "title" || boxesIn(source, block).length > 0);
+    const gone = (role !== undefined && !stays) || block === rules.omitted;
     for (const cut of gone ? [{ start: block.start, end }] : cutsOf(source, block, labelsOf)) cuts.push(cut);
   }
-  const span = { start: blocks[0]?.start ?? 0, end: blocks.at(-1)?.end ?? 0 };
+  const own = stated.filter(({ isCheck, topic }) => goal && isCheck && !(rules.isWhole && topic === "commands"));
+  addChecks(criteria, own, firstOf);
   const labels = blocks.flatMap(labelsOf);
-  const after = labels.filter(({ kind }) => kind === "after");
-  const unchanged = labels.some(({ kind }) => kind === "unchanged");
-  return { markdown: source.without(span, cuts), criteria, after, unchanged };
+  return {
+    markdown: markdownOf(source, blocks, cuts),
+    criteria,
+    after: labels.filter(({ kind }) => kind === "after"),
+    doubtful,
+    unchanged: labels.some(({ kind }) => kind === "unchanged"),
+    stated,
+    ticked: (showsBoxes || goal?.ticked === true) && !boxes.includes("open"),
+    hasAcceptance: [...topics.values()].includes("acceptance"),
+  };
 }
 
-function findLabels(source: Source, blocks: Block[], inGoal: boolean): LabelsOf {
+/** A section's blocks need not stand together in the brief. */
+function markdownOf(source: Source, blocks: Block[], cuts: Cut[]): string {
+  const spans: Span[] = [];
+  for (const { start, end } of blocks) {
+    const last = spans.at(-1);
+    if (last && start >= last.end && !source.slice({ start: last.end, end: start }).trim()) last.end = end;
+    else spans.push({ start, end });
+  }
+  const within = (span: Span): Cut[] => cuts.filter(({ start, end }) => end > span.start && start < span.end);
+  return paragraphs(...spans.map((span) => source.without(span, within(span))));
+}
+
+function boxesIn(source: Source, block: Block): ("ticked" | "open")[] {
+  if (block.kind !== "item") return [];
+  const own = boxOf(source, block);
+  return [...(own ? [own] : []), ...block.blocks.flatMap((inner) => boxesIn(source, inner))];
+}
+
+function criteriaOf(source: Source, block: Block, role: Role | undefined, labelsOf: LabelsOf): CriterionOutline[] {
+  const bare = (each: Block): CriterionOutline[] => checksOf(labelsOf(each)).map(bareCriterion);
+  if (role === undefined || role === "title") return bare(block);
+  if (role === "criterion") return itemCriteria(source, block, labelsOf);
+  const parts = block.kind === "item" ? block.blocks : [block];
+  return parts.flatMap((part, index) => {
+    if (part.kind === "item") return itemCriteria(source, part, labelsOf);
+    const words = source.without(part, cutsOf(source, part, labelsOf)).replace(/^\[[ xX]\]\s*/, "");
+    const label = index === 0 ? labelOf(words) : null;
+    const text = words.slice(label && topicOf(label.name) === "acceptance" ? label.length : 0);
+    return [...(text ? [{ text, check: null }] : []), ...bare(part)];
+  });
+}
+
+/** A criterion that says more than that its command passes is still judged, and the command gets one of its own. */
+function addChecks(
+  criteria: CriterionOutline[],
+  stated: StatedCommand[],
+  firstOf: Map<Block, CriterionOutline | undefined>,
+): void {
+  const taken = new Set(criteria.map(({ check }) => check));
+  for (const { command, block } of stated) {
+    if (taken.has(command)) continue;
+    taken.add(command);
+    const criterion = firstOf.get(block);
+    if (criterion?.check === null && ONLY_PASSES.test(criterion.text.replace(/`[^`]*`/, ""))) criterion.check = command;
+    else criteria.push(bareCriterion(command));
+  }
+}
+
+function findLabels(
+  source: Source,
+  { goal, blocks }: Section,
+  { lenient, namesGoals }: BodyRules,
+): { labelsOf: LabelsOf; doubtful: Label[] } {
   const leaves = blocks.flatMap(leafBlocks);
   const labels = new Map<Block, Label[]>();
+  const doubtful: Label[] = [];
+  let lastAfter = blocks[0]?.start ?? 0;
+  const isOrder = (label: Label, hasMore: boolean): boolean => {
+    const answersBefore = BEFORE.test(source.slice({ start: lastAfter, end: label.start }).replace(/\n\s+/g, "\n"));
+    lastAfter = label.start;
+    if (!goal || (answersBefore && !/^G\d/i.test(label.value))) return false;
+    if (!label.value) return !hasMore;
+    if (namesGoals(label.value, goal)) return true;
+    doubtful.push(label);
+    return false;
+  };
   for (const [index, leaf] of leaves.entries()) {
     refuseHiddenGoalsOrChecks(source, leaf);
     const next = leaves[index + 1];
-    if (leaf.kind === "paragraph") labels.set(leaf, readLabels(source, leaf, next, inGoal));
+    if (leaf.kind === "paragraph")
+      labels.set(leaf, readLabels(source, leaf, next, { lenient, isOrder: goal && isOrder }));
     // "Health Check: the details" is a fine heading, so one counts only if a command comes with it.
     if (leaf.kind === "heading" && /check[*_]*:[\s*_]*(\ue000|$)/i.test(maskNonWords(source.slice(leaf.words)))) {
-      labels.set(leaf, readLabels(source, leaf.words, next, false));
+      labels.set(leaf, readLabels(source, leaf.words, next, { lenient, isOrder: null }));
     }
   }
   // A list item's labels are cached, since each list around it asks for them again.
-  return function labelsOf(block: Block): Label[] {
+  function labelsOf(block: Block): Label[] {
     if (block.kind === "item" && !labels.has(block)) labels.set(block, block.blocks.flatMap(labelsOf));
     return labels.get(block) ?? [];
-  };
+  }
+  return { labelsOf, doubtful };
 }
 
 /** What to take out of a block: its labels, and with them any list item or heading that holds nothing else. */

@@ -5,7 +5,10 @@ import type { Block } from "./blocks.ts";
 import { maskNonWords } from "./inline.ts";
 import type { Source } from "./source.ts";
 
-const GOAL_OR_CHECK = /^[ \t]*#+[ \t\u00a0*_]*(?:goal|task)[ \u00a0\d]*:|\bcheck[*_]{0,3}:[\s*_]*[`\ue000]/im;
+const GOAL_OR_CHECK =
+  /^[ \t]*#+[ \t\u00a0*_]*(?:goal|task)[ \u00a0\d]*:|(?<![a-z][ -])\bcheck[*_]{0,3}:[\s*_]*[`\ue000]/im;
+/** With a capital, it is a label after a word too. */
+const CHECK = /\bCheck[*_]{0,3}:[\s*_]*[`\ue000]/;
 const UNSPACED_HEADING = /^[^\S\n]*#{1,6}[^\S\n]*[*_]{0,3}(?:goal|task)(?:[^\S\n]|\d)*:/im;
 
 export function refuseHiddenGoalsOrChecks(source: Source, block: Block): void {
@@ -14,7 +17,7 @@ export function refuseHiddenGoalsOrChecks(source: Source, block: Block): void {
     if (offset >= 0) throw source.refusal(block.start + offset, message);
   };
   const refuseUnclosed = (what: string, closer: string): void => {
-    if (GOAL_OR_CHECK.test(text))
+    if (findGoalOrCheck(text) >= 0)
       refuse(0, `this ${what} is never closed, so it hides a goal or check. Add ${closer}.`);
   };
   switch (block.kind) {
@@ -28,23 +31,28 @@ export function refuseHiddenGoalsOrChecks(source: Source, block: Block): void {
       if (text.lastIndexOf("<!--") > text.lastIndexOf("-->")) refuseUnclosed("comment", "-->");
       if (/^\s*<pre\b/i.test(text)) break;
       refuse(
-        maskNonWords(text).search(GOAL_OR_CHECK),
+        findGoalOrCheck(maskNonWords(text)),
         "this goal or check is part of some HTML. Put a blank line before it.",
       );
       break;
     case "indented":
       refuse(
-        text.search(GOAL_OR_CHECK),
+        findGoalOrCheck(text),
         "this goal or check is indented so far that it is code. Indent it less or, if it is an example, fence it.",
       );
       break;
     case "quote":
       refuse(
-        text.search(/^(?![ \t]*>)(?:.*\bcheck|[ \t*_]*after)[*_]{0,3}:/im),
+        text.search(/^(?![ \t]*>)(?:.*\bcheck[*_]{0,3}:[\s*_]*(?:`|$)|[ \t*_]*after[*_]{0,3}:)/im),
         "this line runs on from the quote above it. Put a blank line before it or, if it is an example, a >.",
       );
       break;
   }
+}
+
+function findGoalOrCheck(text: string): number {
+  const at = text.search(GOAL_OR_CHECK);
+  return at >= 0 ? at : text.search(CHECK);
 }
 
 function isClosed(fenced: string): boolean {

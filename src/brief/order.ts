@@ -1,5 +1,6 @@
 // Turns the `After:` labels of a brief into the ids of the goals that must land first.
 
+import { distance } from "fastest-levenshtein";
 import { findCycle, goalIdAt, withDependencies } from "../core/plan/outline.ts";
 import { firstLineAsTitle } from "./inline.ts";
 import type { Label } from "./labels.ts";
@@ -17,10 +18,11 @@ type Names = Map<string, string[]>;
 const SEPARATOR = /([,;&]|\band\b|(?<=\bG\d{1,3}) (?=G\d))/i;
 /** The most separators that a title may hold and still be found among other names. */
 const MOST_SEPARATORS = 8;
+const LONGEST_COMPARED = 200;
 
 /** The `after` of each goal. */
 export function readOrder(source: Source, goals: WrittenGoal[]): (string[] | null)[] {
-  const names = namesOf(goals);
+  const names = namesOf(goals.map(({ heading }) => heading));
   const order = goals.map(({ after }) => ({
     after: after.length === 0 ? null : [...new Set(after.flatMap((label) => resolve(source, label, names)))],
   }));
@@ -36,10 +38,27 @@ export function readOrder(source: Source, goals: WrittenGoal[]): (string[] | nul
   return order.map(({ after }) => after);
 }
 
-function namesOf(goals: WrittenGoal[]): Names {
+/**
+ * Gives the test of whether the words after an `After:` are meant to name goals, rightly or not. They are prose if
+ * they are like no goal's name and, under a `Goal` heading, also read as a sentence.
+ */
+export function orderTest(headings: GoalHeading[]): (value: string, heading: GoalHeading) => boolean {
+  const names = namesOf(headings);
+  const titles = headings.map(({ title }) => normalize(title).slice(0, LONGEST_COMPARED));
+  return (value, { isTask }) => {
+    const words = normalize(value.slice(0, LONGEST_COMPARED));
+    const parts = splitNames(value, names).map(normalize);
+    const isName = (part: string): boolean => names.has(part) || /^(?:g|goal |task )?\d+$/.test(part);
+    if (parts.every(isName) || parts.some((part) => isName(part) && /\p{L}/u.test(part))) return true;
+    if (titles.some((title) => distance(title, words) <= title.length / 4)) return true;
+    return !isTask && !/^\P{Lu}|[.!`]|(?: \S+){5}/u.test(value.slice(0, LONGEST_COMPARED));
+  };
+}
+
+function namesOf(goals: GoalHeading[]): Names {
   const names: Names = new Map();
-  const numbered = goals.some(({ heading }) => heading.number !== null);
-  for (const [index, { heading }] of goals.entries()) {
+  const numbered = goals.some((heading) => heading.number !== null);
+  for (const [index, heading] of goals.entries()) {
     const number = numbered ? heading.number : index + 1;
     const numbers = number === null ? [] : [`${number}`, `goal ${number}`, `task ${number}`];
     const spellings = [heading.title, ...numbers, ...["goal", ...numbers].map((label) => `${label}: ${heading.title}`)];

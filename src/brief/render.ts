@@ -13,7 +13,7 @@ import { parseBrief } from "./parse.ts";
 export function renderBrief({ title, context, checks, goals }: Outline): string {
   const parts = [
     renderTitle(joinLines(title)),
-    plainOrVerbatim(context, (text) => readBack(`# Title\n\n${text}`)?.context),
+    plainOrVerbatim(context, readContext),
     ...checks.map(renderCheck),
     ...goals.flatMap(renderGoal),
   ];
@@ -37,7 +37,7 @@ function renderGoal({ title, objective, criteria, after, unchanged }: GoalOutlin
     renderHeading(joinLines(title)),
     after === null ? "" : `After: ${after.join(", ") || "none"}`,
     unchanged ? "Behaviour: unchanged" : "",
-    plainOrVerbatim(objective, (text) => readGoal(text)?.objective),
+    plainOrVerbatim(objective, readObjective),
     criteria.map(renderCriterion).join("\n"),
   ];
 }
@@ -67,16 +67,31 @@ function listItem(content: string): string {
   return `- ${content.trimEnd().replace(/\n(?!\n)/g, "\n  ")}`;
 }
 
+/** Undefined if the text would give a check, which the user could then not take away. */
+function readContext(text: string): string | undefined {
+  const read = readBack(`# Title\n\n${text}`);
+  return read?.checks.length === 0 ? read.context : undefined;
+}
+
+/** Undefined if the text would give a criterion, or change how the criteria below it are read. */
+function readObjective(text: string): string | undefined {
+  const read = readGoal(text, "\n\n- `npm test` passes.\n");
+  return read?.criteria.length === 2 && read.criteria.every(({ check }) => !check) ? read.objective : undefined;
+}
+
 /** The goal that has this Markdown and then one more criterion. */
 function readGoal(markdown: string, gap = "\n\n"): GoalOutline | undefined {
+  // An empty label is prose only where something follows it.
+  if (!readBack(`## Goal: First\n\n${markdown}`)) return undefined;
   return readBack(`## Goal: First\n\n${markdown}${gap}- One more.`)?.goals[0];
 }
 
-/** Parses the Markdown with a goal after it. Null if it is refused, or if it would hide that goal. */
+/** Parses the Markdown with a goal after it. Null if it is refused, leaves a doubt, or would hide that goal. */
 function readBack(markdown: string): Outline | null {
   try {
     const outline = parseBrief(`${markdown}\n\n## Goal: Last\n`, "draft");
-    return outline.goals.at(-1)?.title === "Last" ? outline : null;
+    const isDoubtful = outline.notices?.some(({ kind }) => kind !== "not_checked");
+    return outline.goals.at(-1)?.title === "Last" && !isDoubtful ? outline : null;
   } catch (error) {
     if (hasCode(error, "BAD_BRIEF")) return null;
     throw error;

@@ -79,6 +79,7 @@ describe("goals", () => {
     "## 1. Goal: Parse",
     "Goal: Parse\n---",
     "**Goal 1: Parse**",
+    "## Goal 2 - Parse",
   ])("%j starts one", (heading) => {
     expect(parse(`${heading}\n- Works.`).goals).toEqual([
       { title: "Parse", objective: "", criteria: [{ text: "Works.", check: null }], after: null },
@@ -111,6 +112,7 @@ describe("goals", () => {
     "> ## Goal: Example\n> - Check: `no`",
     "<!--\n## Goal: Example\n\nCheck: `no`\n-->",
     "Write `` Check: `no` `` <!-- Check: `no` --> there.",
+    "It passes the type check: `tsc`",
     "Add a health check: `/up` answers 200, and a type-check: none fails.",
   ])("%j is only part of the objective", (example) => {
     expect(parse(`## Goal: One\n\n${example}`).goals).toEqual([
@@ -207,14 +209,13 @@ test.each([
   ["Check: `test `cat n` = 1`", 2, "backticks of its own"],
   ["Check:\n```\n$ npm test\n```", 2, "prompt"],
   ["Checks:\n- `a`\n- `b`", 2, "not a label"],
-  ["- It passes the type check: `tsc`", 2, "may or may not"],
   ["> A note\nCheck: `a`", 3, "runs on from the quote"],
   ["<details>\nCheck: `a`\n</details>", 3, "HTML"],
   ["Text\n\n    Check: `a`", 4, "indented"],
   ["```\nexample\n\n## Goal: Two", 2, "never closed"],
   ["<!-- note\n\nCheck: `a`", 2, "never closed"],
   ["##Goal: Two", 2, "not a heading"],
-  ["## Goal 2 - Two", 2, "colon"],
+  ["## Goal: Two\nAfter: Oen thing", 3, "which is no goal"],
   ["## Goal: Two. Check: `a`", 2, "holds a check"],
   ["- Works.\n  ## Goal: Two", 3, "inside a list item"],
   ["After:", 2, "names no goal"],

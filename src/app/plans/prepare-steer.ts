@@ -26,9 +26,10 @@ export function withBehaviour(steer: Steer): Steer {
 }
 
 /** Goals to add to a plan. What the brief says outside its goals holds for each of them, and for no other goal. */
-export function goalsOf({ text, source }: Brief): GoalOutline[] {
-  const { goals, checks, context } = parseBrief(text, source);
+export function goalsOf({ text, source }: Brief, tell: (notice: string) => void): GoalOutline[] {
+  const { goals, checks, context, notices = [] } = parseBrief(text, source);
   if (goals.length === 0) throw new Failure("BAD_BRIEF", `${source} has no goal. Give each a heading: ## Goal: Title`);
+  for (const notice of notices) tell(notice.text);
   return goals.map((goal) => ({
     ...goal,
     objective: `${context}\n\n${goal.objective}`.trim(),

@@ -10,6 +10,7 @@ import { viewPlan } from "../../core/views/status.ts";
 import { stripControl } from "../../system/text.ts";
 import { readBrief } from "../brief-input.ts";
 import { print } from "../output.ts";
+import { progressPrinter } from "../progress.ts";
 import { type ChangeOptions, withPlan } from "../with-store.ts";
 
 interface SteerOptions extends ChangeOptions {
@@ -60,13 +61,18 @@ export async function add(
   if (suggestion !== undefined) return steer({ kind: "adopt", suggestion }, options);
   const criteria = [...judged.map((text) => ({ text })), ...check.map(criterionFor)];
   const goals =
-    file === undefined ? [{ title: title ?? "", objective, criteria, unchanged }] : goalsOf(await readBrief(file));
+    file === undefined
+      ? [{ title: title ?? "", objective, criteria, unchanged }]
+      : goalsOf(await readBrief(file), progressPrinter(options));
   return steer({ kind: "add", goals, after: idsIn(options.after) }, options);
 }
 
 export async function split(goal: string, titles: string[], options: SteerOptions): Promise<void> {
   if (options.file !== undefined && titles.length > 0) throw usage("Give the parts' titles or --file, not both.");
-  const into = options.file === undefined ? titles.map((title) => ({ title })) : goalsOf(await readBrief(options.file));
+  const into =
+    options.file === undefined
+      ? titles.map((title) => ({ title }))
+      : goalsOf(await readBrief(options.file), progressPrinter(options));
   return steer({ kind: "split", goal, into }, options);
 }
 
