@@ -3,6 +3,7 @@
 import type { AgentView } from "../app/agents/agents.ts";
 import type { Totals } from "../core/plan/budget.ts";
 import { nextStep } from "../core/views/next-step.ts";
+import { describeNotice } from "../core/views/notices.ts";
 import type { GoalView, PlanView } from "../core/views/status.ts";
 import { atLeast, block, bullets, code, count, dollars, paragraphs, thousands, withSpaces } from "../core/words.ts";
 
@@ -112,6 +113,7 @@ export function describeDraft(view: PlanView): string {
     `Run in each checkout first: ${setup}`,
     view.checks.length > 0 && `Checks for every goal:\n${view.checks.map((check) => `- ${command(check)}`).join("\n")}`,
     view.assumptions.length > 0 && `The planner assumes:\n${bullets(view.assumptions)}`,
+    view.notices.length > 0 && `Notices:\n${bullets(view.notices.map(describeNotice))}`,
     "Accept it, or reply with what the planner should change.",
   );
 }

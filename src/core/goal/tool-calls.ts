@@ -4,7 +4,7 @@ import { Failure, hasCode } from "../errors.ts";
 import type { PlanChange } from "../plan/change.ts";
 import type { CommandOf } from "../plan/commands.ts";
 import { isGoal } from "../plan/find-goals.ts";
-import { outlineOf } from "../plan/planning.ts";
+import { proposedGoals } from "../plan/planning.ts";
 import type { Assignment, Goal, Plan, Turn } from "../plan/state.ts";
 import { reasonToAccept } from "../proof/proven.ts";
 import { count } from "../words.ts";
@@ -48,7 +48,7 @@ function badCall(message: string): Failure {
 function check(plan: Plan, goal: Assignment, { role }: Turn, call: Call): void {
   if (call.tool !== TOOL_OF[role]) throw badCall(`The ${role}'s only tool is \`${TOOL_OF[role]}\`.`);
   if (call.tool === "review" && isGoal(goal)) checkReview(plan, goal, call);
-  if (call.tool === "propose") outlineOf(call);
+  if (call.tool === "propose") proposedGoals(plan, call);
 }
 
 function checkReview(plan: Plan, goal: Goal, call: CallOf<"review">): void {

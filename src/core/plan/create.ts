@@ -1,6 +1,7 @@
 // Makes a plan, and its goals, from an outline.
 
 import { count, shortCommit } from "../words.ts";
+import { ADD_CHECKS } from "./add-checks.ts";
 import type { Decision } from "./change.ts";
 import { PLANNING } from "./find-goals.ts";
 import { type GoalOutline, type Outline, withDependencies } from "./outline.ts";
@@ -14,11 +15,15 @@ export interface NewPlan extends Pick<Plan, "id" | "repo" | "author" | "base" | 
   branch: string;
   /** The goals wait for the user to accept them. */
   draft: boolean;
+  /** The planner first adds checks to the goals. */
+  addChecks?: boolean;
 }
 
-export function createPlan({ text, outline, branch, draft, ...given }: NewPlan, now: number): Decision {
+export function createPlan({ text, outline, branch, draft, addChecks, ...given }: NewPlan, now: number): Decision {
   const checks = [...new Set([...outline.checks, ...given.settings.checks])];
   const prose = outline.goals.length === 0;
+  const planned = prose || addChecks === true;
+  const request = { checksOnly: true, guidance: [{ from: "user", text: ADD_CHECKS }] } satisfies Partial<Planning>;
   const plan: Plan = {
     ...given,
     title: outline.title,
@@ -27,10 +32,11 @@ export function createPlan({ text, outline, branch, draft, ...given }: NewPlan, 
     origin: null,
     brief: { text, context: outline.context },
     settings: { ...given.settings, checks },
-    phase: { kind: draft && !prose ? "draft" : "active" },
+    phase: { kind: draft && !planned ? "draft" : "active" },
     goals: createGoals(outline.goals, checks, now),
-    planning: prose ? createPlanning(checks, now) : null,
-    acceptProposal: prose && !draft,
+    planning: planned ? { ...createPlanning(checks, now), ...(!prose && request) } : null,
+    acceptProposal: planned && !draft,
+    ...(outline.notices && { briefNotices: outline.notices }),
     assumptions: [],
     suggestions: [],
     tip: given.base,
@@ -47,7 +53,7 @@ export function createPlan({ text, outline, branch, draft, ...given }: NewPlan, 
     lease: null,
     epoch: 0,
   };
-  const made = prose
+  const made = planned
     ? `Took a brief for the planner on ${shortCommit(plan.base)}.`
     : `Made ${draft ? "a draft" : "a plan"} of ${count(plan.goals.length, "goal")} on ${shortCommit(plan.base)}.`;
   return { plan, entries: [{ kind: "plan.created", goal: null, text: made, data: { base: plan.base, draft } }] };
@@ -110,12 +116,21 @@ function createAssignment(id: string, now: number): AssignmentState {
   };
 }
 
-/** The id that a plan with this title gets, if it is free. It is also safe in a branch name and a path. */
+const LONGEST_ID = 20;
+const MOST_WORDS = 3;
+const FILLER =
+  /^(?:a|an|the|and|or|of|to|in|on|at|by|for|from|with|that|so|it|is|are|be|when|should|must|i|we|my|our|want|need|please|can|you|make|add|implement|implementation|plan|task|feature)$/;
+
+/** The id that a plan with this title gets, if it is free: short enough to type, and safe in a branch name and a path. */
 export function slugOf(title: string): string {
   const words = title
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
     .toLowerCase()
     .match(/[a-z0-9]+/g);
-  return (words ?? []).slice(0, 6).join("-").slice(0, 40).replace(/-$/, "") || "plan";
+  const whole = (words ?? []).join("-");
+  if (whole.length <= LONGEST_ID) return whole || "plan";
+  const telling = (words ?? []).filter((word) => !FILLER.test(word)).slice(0, MOST_WORDS);
+  while (telling.length > 1 && telling.join("-").length > LONGEST_ID) telling.pop();
+  return telling.join("-").slice(0, LONGEST_ID) || "plan";
 }

@@ -5,11 +5,25 @@ import { enterStep, resetAllCounters } from "../goal/steps.ts";
 import type { CallOf } from "../goal/tool-schemas.ts";
 import { markUnread, waitingMessages } from "../steering/messages.ts";
 import { bullets, count, paragraphs } from "../words.ts";
+import { ADD_CHECKS, withProposedChecks } from "./add-checks.ts";
 import type { PlanChange } from "./change.ts";
+import type { CommandOf } from "./commands.ts";
 import { createGoals, createPlan, createPlanning, type NewPlan } from "./create.ts";
 import { liveGoals } from "./find-goals.ts";
-import { findCycle, type GoalOutline, goalIdAt, type Outline, withDependencies } from "./outline.ts";
+import {
+  findCycle,
+  type GoalOutline,
+  goalIdAt,
+  type Outline,
+  type OutlineNotice,
+  withDependencies,
+} from "./outline.ts";
 import type { Plan, Planning } from "./state.ts";
+
+/** The goals that a proposal gives this plan. Throws BAD_CALL if it cannot be taken. */
+export function proposedGoals(plan: Plan, proposal: CallOf<"propose">): GoalOutline[] {
+  return plan.planning?.checksOnly ? withProposedChecks(draftOutline(plan).goals, proposal.goals) : outlineOf(proposal);
+}
 
 /** Throws BAD_CALL if the order names no goal, or cannot be kept. */
 export function outlineOf({ goals }: CallOf<"propose">): GoalOutline[] {
@@ -42,15 +56,32 @@ export function outlineOf({ goals }: CallOf<"propose">): GoalOutline[] {
 
 export function applyProposal(change: PlanChange, planning: Planning, proposal: CallOf<"propose">): void {
   const { plan } = change;
-  const { title, checks = [], assumptions = [] } = proposal;
+  const { checks = [], assumptions = [], leftOut = [] } = proposal;
+  const { checksOnly } = planning;
+  const title = checksOnly ? plan.title : proposal.title;
+  const before = checksOnly ? planning.proposedChecks : [];
   enterStep(change, planning, { kind: "done" });
-  planning.proposedChecks = checks.filter((check) => !planning.usersChecks.includes(check));
-  setGoals(change, { title, checks: [...planning.usersChecks, ...checks], goals: outlineOf(proposal) });
-  plan.assumptions = assumptions;
-  change.log("plan.proposed", null, `The planner proposes ${count(plan.goals.length, "goal")}: ${title}`);
+  planning.proposedChecks = [...before, ...checks.filter((check) => !planning.usersChecks.includes(check))];
+  const all = [...planning.usersChecks, ...planning.proposedChecks];
+  setGoals(change, { title, checks: all, goals: proposedGoals(plan, proposal) });
+  plan.assumptions = checksOnly ? [...plan.assumptions, ...assumptions] : assumptions;
+  const proposes = checksOnly ? "checks for " : "";
+  change.log("plan.proposed", null, `The planner proposes ${proposes}${count(plan.goals.length, "goal")}: ${title}`);
+  const notices = leftOut.map(
+    ({ what, why }) => ({ kind: "left_out", text: `The planner left out "${what}". ${why}` }) as const,
+  );
+  replaceNotices(change, checksOnly ? ["ticked", "reading", "left_out"] : ["ticked"], notices);
   if (plan.phase.kind === "cancelled") return;
   if (plan.acceptProposal) change.log("plan.accepted", null, "The draft was accepted unseen, as you asked.");
   else plan.phase = { kind: "draft" };
+}
+
+/** Of the notices about the brief, only those of the `kept` kinds stay beside the new ones. */
+function replaceNotices(change: PlanChange, kept: OutlineNotice["kind"][], notices: OutlineNotice[]): void {
+  const { plan } = change;
+  const all = [...(plan.briefNotices ?? []).filter(({ kind }) => kept.includes(kind)), ...notices];
+  if (plan.briefNotices || all.length > 0) plan.briefNotices = all;
+  for (const notice of notices) change.log("plan.noticed", null, notice.text, { ...notice, goal: null, paths: [] });
 }
 
 function setGoals(change: PlanChange, { title, checks, goals }: Omit<Outline, "context">): void {
@@ -73,7 +104,7 @@ export function requireDraft({ id, phase }: Plan): void {
   throw new Failure("WRONG_STATE", `Plan ${id} is not a draft. \`steadyhand steer\` changes a plan that is under way.`);
 }
 
-export function replan(change: PlanChange, text: string): void {
+export function replan(change: PlanChange, { text, checksOnly }: CommandOf<"replan">): void {
   const { plan, now } = change;
   requireDraft(plan);
   plan.planning ??= createPlanning([], now);
@@ -81,10 +112,18 @@ export function replan(change: PlanChange, text: string): void {
   plan.planning.usersChecks = plan.settings.checks.filter((check) => !proposed.includes(check));
   // No baseline is owed until a draft is accepted: it would run the commands that the user is sending back.
   plan.red = [];
-  plan.planning.guidance.push({ from: "user", text });
+  // A request for checks forbids any other change, so it must not outlast its draft.
+  plan.planning.guidance = [
+    ...plan.planning.guidance.filter((each) => each.text !== ADD_CHECKS),
+    { from: "user", text },
+  ];
+  if (checksOnly) plan.planning.checksOnly = true;
+  else delete plan.planning.checksOnly;
   plan.phase = { kind: "active" };
   plan.acceptProposal = false;
-  change.log("plan.questioned", null, `You asked for changes: ${text}`, { text });
+  change.log("plan.questioned", null, checksOnly ? "You asked for checks." : `You asked for changes: ${text}`, {
+    text,
+  });
   resetAllCounters(plan.planning);
   enterStep(change, plan.planning, { kind: "planning" });
 }
@@ -97,6 +136,7 @@ export function redraft(change: PlanChange, text: string, outline: Outline): voi
   plan.brief = { text, context: outline.context };
   plan.assumptions = [];
   change.log("plan.edited", null, `You edited the draft. It has ${count(plan.goals.length, "goal")}.`);
+  replaceNotices(change, ["ticked", "left_out"], outline.notices ?? []);
 }
 
 /** The plan's goals as they stand, for an editor or the planner. */
@@ -127,6 +167,7 @@ export function replace(change: PlanChange, fresh: NewPlan): void {
   const made = createPlan({ ...fresh, id }, now);
   const kept = branch.at === null ? "" : ` What had landed stays on ${branch.name}.`;
   change.log("plan.replaced", null, `Started over.${kept}`, { tip, branch: branch.name });
+  delete plan.briefNotices;
   Object.assign(plan, made.plan, { epoch, edition: edition + 1 });
   for (const { kind, text, data } of made.entries) change.log(kind, null, text, data);
 }
