@@ -63,14 +63,22 @@ export function acceptQuestion(
   );
 }
 
-const YES = /^(y|yes|ok|okay|accept(ed)?|approved?|lgtm|good|fine)$/;
-const FILLER = /^(i|it|is|its|them|that|this|those|these|the|all|looks?|to|me|please|thanks|work|changes?|paths?)$/;
+/** In each language that the persona speaks: English, Czech and Chinese, which has no spaces between its words. */
+const YES =
+  /^(y|yes|ok|okay|accept(ed)?|approved?|lgtm|good|fine|ano|jo|souhlas(im)?|schvaluj[iu]|prijimam|dobre|poradku|(是|好|对|行|可以|同意|接受|批准|确认|没问题)[的吧啊]?(谢谢)?)$/;
+const FILLER =
+  /^(i|it|is|its|them|that|this|those|these|the|all|looks?|to|me|please|thanks|work|changes?|paths?|v|prosim|dekuj[iu]|diky|谢谢)$/;
 /** Fillers that, in this order, ask something. */
 const ASKS = /\bis (it|this|that|the|all)\b|\bplease change|(?<!the |these |those |this |that )\bchanges? please/;
 
 /** Only a plain yes accepts. "Yes, but…" is an instruction for the owner. */
 export function isPlainYes(answer: string): boolean {
-  const words = answer.toLowerCase().match(/[\p{L}\p{N}?]+/gu) ?? [];
+  const words =
+    answer
+      .normalize("NFKD")
+      .replace(/\p{M}/gu, "")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}?]+/gu) ?? [];
   if (ASKS.test(words.join(" "))) return false;
   return words.some((word) => YES.test(word)) && words.every((word) => YES.test(word) || FILLER.test(word));
 }
