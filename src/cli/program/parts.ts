@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { DURATION, TIME_OF_DAY } from "../../system/time-formats.ts";
 import { namedOnce } from "./named-once.ts";
 
-export const PLAN = "the plan's id (default: the newest plan of this repository)";
+export const PLAN = "the plan's id, or its start (default: the newest plan of this repository)";
 
 // biome-ignore lint/suspicious/noExplicitAny: commander passes each command its own arguments and options
 type Action = (...args: any[]) => Promise<void>;
