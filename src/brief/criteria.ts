@@ -8,7 +8,7 @@ import { firstLineOf, labelOf, type Topic, topicOf } from "./topics.ts";
 export type Role = "criterion" | "group" | "title";
 
 const FIELD =
-  /^(?:what|why|how|where|implement|action|pattern|mirror|imports|gotcha|validate|verify|run|expected|size|labels|complexity|estimate|effort|priority|status|owner|assignee|phase|type|blocked by|blocks)$/i;
+  /^(?:what|why|how|where|implement|action|pattern|mirror|imports|gotcha|validate|verify|run|commands?|commit|expected|size|labels|complexity|estimate|effort|priority|status|owner|assignee|phase|type|blocked by|blocks)$/i;
 const FILE_ACTION = /^(?:create|modify|update|edit|delete|remove|move|rename|read|inspect|test|tests)$/i;
 
 /** Where the author has marked acceptance criteria, no other list holds any. An item with a `Check:` is always one. */
@@ -57,6 +57,7 @@ function isObjective(source: Source, item: Block, topic: Topic | undefined, isTa
   return (
     isFileList ||
     FIELD.test(label.name) ||
+    /^\*\*[A-Z]{4}[A-Z ]*\*\*:/.test(line) ||
     ["steps", "files", "details", "background"].includes(topicOf(label.name) ?? "")
   );
 }

@@ -1,6 +1,7 @@
 // The CommonMark parser, set up to find only blocks, and kept from the few inputs that it is slow on.
 
 import { type Node, type NodeType, Parser } from "commonmark";
+import { withoutInnerFences } from "./nested-fences.ts";
 import type { Source } from "./source.ts";
 
 /** Limits nesting, since the parser tries each line against every open list and quote. */
@@ -39,7 +40,7 @@ export function parseBlocks(source: Source, lines: number[]): Node {
       refuse(tooLong("heading", "spaces"));
     return node;
   };
-  return parser.parse(text);
+  return parser.parse(withoutInnerFences(text));
 }
 
 function tooLong(what: string, characters: string): string {

@@ -10,6 +10,7 @@ import type { Source } from "./source.ts";
 import { firstLineOf } from "./topics.ts";
 
 const MOST_NAMED = 10;
+const FENCED_TASK = /^#{2,6} (task (\d[\d.]{0,9}):.{0,80})/gim;
 
 /** `bodies` are those of `sections`, and `ticked` the titles of the tasks that are left out. */
 export function noticesOfReading(
@@ -24,7 +25,15 @@ export function noticesOfReading(
     .flatMap(({ goal, blocks }) => (goal ? [] : blocks.filter(({ kind }) => kind === "heading")))
     .map((block) => firstLineOf(source, block))
     .filter((words) => /\b(?:sub-?)?task\s?#?\d/i.test(words) && words !== outline.title);
+  const numbers = new Set(sections.map(({ goal }) => goal?.number));
+  const fenced = sections
+    .flatMap(({ blocks }) => blocks)
+    .flatMap((block) => (block.kind === "fence" && !block.language ? [...block.code.matchAll(FENCED_TASK)] : []))
+    .filter(([, , number]) => !numbers.has(number));
   const doubts = [
+    ...fenced
+      .slice(0, MOST_NAMED)
+      .map(([, words = ""]) => `${code(words)} is inside a fenced block, so it is no task.`),
     ...strayHeadings
       .slice(0, MOST_NAMED)
       .map((words) => `The heading ${code(words)} is read as context, not as a task.`),

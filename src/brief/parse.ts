@@ -16,8 +16,8 @@ import { Source } from "./source.ts";
  * A brief with no goal heading gives no goals. `context` and each `objective` are the Markdown as it was written,
  * less what went elsewhere in the outline: the title, criteria and labels. Throws BAD_BRIEF, naming `name` and a line.
  */
-export function parseBrief(text: string, name: string): Outline {
-  const source = new Source(text.replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n"), name);
+export function parseBrief(text: string, name: string, root: string | null = null): Outline {
+  const source = new Source(text.replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n"), name, root);
   const matter = readFrontMatter(source);
   const sections = readSections(source, readBlocks(source, matter.end));
 
@@ -56,9 +56,12 @@ export function parseBrief(text: string, name: string): Outline {
   if (goals.length === 0 && done.length > 0) {
     throw source.refusal(0, "every box of every task is ticked, so nothing is left to do. Untick what is not done.");
   }
-  // The planner reads a brief without goals, and picks among the commands that it only mentions.
+  // The planner reads a brief without goals, and picks among the commands that it only mentions. A section of commands
+  // is its author's whole list.
+  const around = outside.flatMap((body) => body.stated);
+  const listed = around.filter(({ topic }) => topic === "commands");
   const stated = [
-    ...outside.flatMap((body) => body.stated.filter(({ topic }) => goals.length > 0 || topic === "commands")),
+    ...(goals.length === 0 || listed.some(({ isCheck }) => isCheck) ? listed : around),
     ...written.flatMap((body) => body.stated.filter(({ topic }) => rules.isWhole && topic === "commands")),
   ];
   const checks = new Set([

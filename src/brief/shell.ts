@@ -33,8 +33,9 @@ const CHANGING_WORD =
   oneOf(`install add remove get sync update upgrade init new create generate migrate seed deploy publish
   release push start dev serve server preview watch fix fmt format tidy vendor clean`);
 
+const RUNS_TEST_PROGRAM = new RegExp(`^${TEST_PROGRAMS}(?: |$)`);
 const RUNS_TESTS = [
-  new RegExp(`^${TEST_PROGRAMS}(?: |$)`),
+  RUNS_TEST_PROGRAM,
   new RegExp(`^${TASK_RUNNERS}(?: \\S+){0,4}? (?:\\w+[:_-])?${TESTING_WORD}(?:[:_-]\\S+)?(?: |$)`),
   /^(?:node|tsx) (?:\S+ )*?--(?:test|check)\b|^(?:ba)?sh -n |^php artisan test|^python\S* manage\.py test/,
   /^(?:cargo fmt|prettier|black|ruff format) (?:.* )?--check\b/,
@@ -45,21 +46,21 @@ const UNFIT = [
   new RegExp(
     `^${oneOf(`git gh rm mv cp mkdir touch chmod ln sudo kill pkill open code curl wget ssh scp docker docker-compose
       kubectl helm terraform kamal psql pip3? brew apt apt-get uvicorn gunicorn flask nodemon http.server sleep source
-      alembic prisma tmux`)}(?: |$)`,
+      alembic prisma tmux ls tree rg`)}(?: |$)`,
   ),
   new RegExp(
     `^(?:${TASK_RUNNERS}|uv|poetry|bundle)(?: run| mod| (?:--filter|--prefix|--cwd|-[CFw]) \\S+)* (?:\\w+[:_-])?${CHANGING_WORD}(?:[:_-]\\S+)?(?: |$)`,
   ),
   /^(?:npm (?:ci|i)|(?:cargo|go|dotnet|swift|flutter) run|sed -i\S*)(?: |$)|\brunserver\b/,
-  /^(?:shellcheck|golangci-lint)$| --collect-only\b|^(?:\S+ )?\S*(?<![a-z])(?:prep|prepare|setup)[-_.]\S*sh$/,
+  /^(?:shellcheck|golangci-lint)$|^grep (?:-\w+ )*-\w*[rR]| --collect-only\b|^(?:\S+ )?\S*(?<![a-z])(?:prep|prepare|setup)[-_.]\S*sh$/,
   /^\S+(?: \S+)? \S*(?<![a-z])(?:deploy|publish|release)(?:\.\w+)?(?: |$)|^\S*(?:deploy|publish|release|install|start)/,
 ];
 const CHANGES_OR_STAYS =
   / --?(?:fix|write|watch|watchAll|ui|headed|update|update-snapshots|updateSnapshot|open)(?: |$)/;
 /** A placeholder, a path on its author's machine, a process left behind, a swallowed failure, or what `sh` lacks. */
 const CANNOT_RUN =
-  /<[a-z][\w -]*>|\{[a-z_-]+\}|…|(?:^| )\.\.\.(?: |$)|path\/to\/|(?:^|[ =])(?:~\/|\$HOME|\/(?!dev\/)\w+\/)|<\(|\[\[|\bcd \/|[^&]&$|\|\||\u00a0/;
-const SETS_THE_SCENE = /^(?:cd|export|unset|set) /;
+  /<[a-z][\w -]*>|\{[a-z_-]+\}|…|(?:^| )\.\.\.(?: |$)|path\/to\/|(?:^|[ =])(?:~\/|\$HOME|\/(?!dev\/)\w+\/)|<\(|\[\[|\bcd \/|[^&]&$|\|\|/;
+const SETS_THE_SCENE = /^(?:cd|export|unset|set) |^(?:npm (?:ci|install)|(?:pnpm|yarn|bun) install|uv sync)$/;
 
 export function purposeOf(command: string): Purpose {
   const bare = command.replace(/"[^"]*"|'[^']*'/g, "text");
@@ -87,7 +88,9 @@ function purposeOfProgram(written: string): Purpose {
   const named = command.replace(/^\S*\//, "");
   if (ASSERTS.test(named)) return "asserts";
   const onlyLooks = / --check\b|[:-]check\b/.test(named) && /\b(?:fmt|format)\b/.test(named);
-  if (CHANGES_OR_STAYS.test(named) || (!onlyLooks && UNFIT.some((pattern) => pattern.test(named)))) return "unfit";
+  const isTester = RUNS_TEST_PROGRAM.test(named) && !/^\S+$|--collect-only/.test(named);
+  if (CHANGES_OR_STAYS.test(named) || (!onlyLooks && !isTester && UNFIT.some((pattern) => pattern.test(named))))
+    return "unfit";
   return RUNS_TESTS.some((pattern) => pattern.test(named)) || TEST_SCRIPT.test(command) ? "tests" : "unknown";
 }
 
@@ -97,13 +100,15 @@ const KNOWN_START = new RegExp(
 
 /** Tells a command from the other things that code spans hold, such as names and paths. */
 export function looksLikeCommand(text: string): boolean {
-  return KNOWN_START.test(text.replace(WRAPPER, "")) || KNOWN_START.test(text) || /^\.\/\S+\.sh$/.test(text);
+  const program = text.replace(WRAPPER, "").replace(/^\S*bin\//, "");
+  return KNOWN_START.test(program) || KNOWN_START.test(text) || /^\.\/\S+\.sh$/.test(text);
 }
 
-/** Without a prompt, or a filter that only shortens the output and would hide the exit code. */
+/** Without a prompt, a web page's no-break spaces, or a filter that only shortens the output and would hide the exit code. */
 export function tidyCommand(command: string): string {
   if (command.length > LONGEST_COMMAND) return command;
   return command
+    .replace(/"[^"]*"|'[^']*'|\u00a0/g, (piece) => (piece === "\u00a0" ? " " : piece))
     .trim()
     .replace(/^\$ +/, "")
     .replace(/(?: 2>&1)? ?\| ?(?:tail|head)(?: -n)?(?: -?\d+)?$/, "");

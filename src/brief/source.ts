@@ -16,8 +16,11 @@ export interface Cut extends Span {
 export class Source {
   readonly text: string;
   readonly name: string;
+  /** The folder of the user's checkout in which checks would run, if it is known. */
+  readonly root: string | null;
 
-  constructor(text: string, name: string) {
+  constructor(text: string, name: string, root: string | null = null) {
+    this.root = root;
     this.text = text;
     this.name = name;
   }

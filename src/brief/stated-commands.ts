@@ -35,17 +35,17 @@ const SPAN = new RegExp(`${CODE_START}[^${CODE_END}]*${CODE_END}`, "g");
 const LEAD = /^[\s*_|]*(?:\[[ xX]\]\s*)?[*_]*(?:step ?\d+\w?[:.][\s*_]*)?/i;
 const RUN_LABEL = /^(?:run|command|verify|verification|validate|validation|test|gate)[*_]{0,3}\s?[:：][\s*_]*$/i;
 const ASKS =
-  /(?:^|[.,;:—] |\b(?:and|then|when) )[*_]*(?:(?:re-?)?run|running|execute|verify|validate|confirm|ensure)\b/i;
+  /(?:^|[.,;:—] |\b(?:and|then|when) )[*_]*(?:(?:re-?)?run|running|execute|verify|validate|confirm|ensure|ejecutar)\b|[执執运運実]行/i;
 const NAMES_TESTS =
   /\b(?:tests?|suite|lint\w*|build|check\w*|verif\w+|validat\w+|gate|pass\w*)\b[^:]{0,30}[:(][\s*_]*$/i;
 const WRITES = /^(?:add|create|write|document|update|replace|change|remove|mention|append)\b/i;
 const EXPECTED = /^[\s*_>-]*(?:expected|expect)(?: \w+)?[*_]{0,3}\s?[:：][*_]{0,3}/i;
 const HOLDS_BACK =
-  /\b(?:do not|don't|never|no need to|cannot|can't) (?:\w+ )?(?:run|use)|\binstead of|\bif (?:feasible|available|possible|needed)|\boptionally|\(optional|\bmanual/i;
+  /\b(?:do not|don't|never|no need to|cannot|can't) (?:\w+ )?(?:run|use)|\binstead of|\bmay (?:show|fail)|\bfewer errors|\bif (?:feasible|available|possible|needed)|\boptionally|\(optional|\bmanual/i;
 const PASSES =
-  /\bpass(?:es|ed|ing)?\b|\bgreen\b|\bsucce|\bexits?(?: code| with)? (?:0|zero)\b|\bclean(?:ly)?\b|\bok\b|\bno (?:\w+ ){0,2}(?:errors|failures|issues)/i;
+  /\bpass(?:es|ed|ing)?\b|\bgreen\b|\bsucce|\bexits?(?: code| with)? (?:0|zero)\b|\bclean(?:ly)?\b|\bok\b|\bno (?:\w+ ){0,2}(?:errors|failures|issues)|通[过過]/i;
 const FAILS =
-  /\bfail(?:s|ed|ing)?\b|\bred\b|\bnot (?:yet )?(?:pass|compile)|\bnon-?zero\b|\bexits?(?: code| with)? [1-9]/i;
+  /\bfail(?:s|ed|ing)?\b|\bred\b|\bnot (?:yet )?(?:pass|compile)|\bnon-?zero\b|\bexits?(?: code| with)? [1-9]|失[败敗]|不通[过過]|\bfall(?:an?|ar|en)\b/i;
 const REPORTS_ERROR = /\bfailures?\b|errors?\b|\bnot (?:found|defined)|\bundefined\b|\bcannot find/i;
 const DENIED = /\b(?:no|zero|0|without|not|never|none|nothing|any)\b(?: [\w-]+){0,3} (?:fail\w*|errors?)\b/gi;
 
@@ -72,6 +72,7 @@ export function findStatedCommands(
     const mentions =
       leaf.kind === "paragraph" ? inParagraph(source, leaf, next) : inCodeBlock(source, leaf, previous, next, topic);
     for (const mention of mentions) {
+      mention.command = withoutRoot(mention.command, source.root);
       const expectation = expectationOf(mention, step);
       const isCheck = isMeantToPass(mention, expectation, topic, where);
       if (isCheck || looksLikeCommand(mention.command) || mention.place === "label")
@@ -83,6 +84,12 @@ export function findStatedCommands(
     found.filter((each) => each.isCheck || each.fails).map((each) => [each.command, each.fails]),
   );
   return found.map(({ fails: _, ...each }) => ({ ...each, isCheck: each.isCheck && !failsLast.get(each.command) }));
+}
+
+/** A plan that was written in the user's checkout often names it. Its author means whichever checkout has the work. */
+function withoutRoot(command: string, root: string | null): string {
+  if (root === null) return command;
+  return command.replace(`cd ${root} && `, "").replace(`cd ${root}/ && `, "").replaceAll(` ${root}/`, " ./");
 }
 
 /** The topic of an item such as `- **Validation:**`, for what is nested in it. */

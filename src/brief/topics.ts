@@ -14,7 +14,7 @@ const TOPICS: [Topic, RegExp][] = [
     "acceptance",
     /^(?:(?:task \S+ )?(?:acceptance|success|completion|exit|done) criteri(?:a|on)(?: (?:for |of )?task \S+)?|acceptance|definition of done|done when)$/,
   ],
-  ["manual", /\bmanual(?:ly)?\b|^post completion|^out of scope/],
+  ["manual", /\bmanual(?:ly)?\b|^post completion|^out of scope|^edge cases/],
   ["commands", /^(?:\w+ )?(?:validation|verification|verify|test|testing|check|quality|ci)(?: \w+){0,2} commands?$/],
   [
     "testing",
@@ -68,12 +68,12 @@ export function isStep(source: Source, block: Block): boolean {
   return ["heading", "paragraph", "item"].includes(block.kind) && STEP.test(firstLineOf(source, block));
 }
 
-/** The state of an item's box. Null if it has none. */
+/** The state of an item's box. One such as `[~]`, for work in progress, is open. Null if it has none. */
 export function boxOf(source: Source, block: Block): "ticked" | "open" | null {
   const box =
     block.kind === "item" &&
-    /^(?:[-+*]|\d+[.)])\s+\[([ xX])\](?!\S)/.exec(source.text.slice(block.start, block.start + 30));
-  return box ? (box[1] === " " ? "open" : "ticked") : null;
+    /^(?:[-+*]|\d+[.)])\s+\[(\s*|[xX~/?-])\](?!\S)/.exec(source.text.slice(block.start, block.start + 30));
+  return box ? (/x/i.test(box[1] ?? "") ? "ticked" : "open") : null;
 }
 
 /** A heading's topic holds until one of its own level, and a label's for the list or the fences below it. */

@@ -119,6 +119,7 @@ describe("checks", () => {
     ],
     [`**Step 2: Run the tests**\n\n${sh("$ cargo test", "test result: ok")}`, ["cargo test"]],
     ["- [ ] run `make test` - must pass before task 2", ["make test"]],
+    ["Run:\u00a0`npm\u00a0test`\nExpected:\u00a0PASS", ["npm test"]],
     ["- **VALIDATE**: `uv run pytest -q`", ["uv run pytest -q"]],
     ["#### Verification\n- `cargo fmt --check`\n- `cargo fmt`", ["cargo fmt --check"]],
     ["Checks:\n- `npm test`\n- `npm run lint`", ["npm test", "npm run lint"]],
@@ -137,6 +138,7 @@ describe("checks", () => {
     "Run: `jest --watch`",
     "Run: `grep -r old src`\nExpected: no output",
     "Run: `npm test | grep sum`",
+    "#### Validation commands\n- `grep -r old src`",
     "Run: `cd /home/me/app && npm test`\nExpected: PASS",
     "Run: `pytest <file>`",
     "Do not run `npm test` yet.",
@@ -156,6 +158,14 @@ describe("checks", () => {
       checks: ["make ci"],
       goals: [{ criteria: [] }],
     });
+  });
+
+  test("a stated command loses the path of the user's own checkout", () => {
+    const text = "## Task: One\nRun: `cd /srv/app && npm test`\n\nRun: `cd /srv/app/api && go test ./...`";
+    expect(parseBrief(text, "plan.md", "/srv/app").goals[0].criteria.map(({ check }) => check)).toEqual([
+      "npm test",
+      "cd ./api && go test ./...",
+    ]);
   });
 
   test("a criterion that says more than that its command passes is still judged", () => {
@@ -227,6 +237,10 @@ describe("ticked boxes", () => {
 
   test("an open box at any depth keeps a task", () => expect(task("- [x] a\n  - [ ] b").title).toBe("One"));
 
+  test.each(["[\u00a0]", "[]", "[~]"])("%j is an open box", (box) => {
+    expect(task(`- [x] a\n- ${box} b`).title).toBe("One");
+  });
+
   test("a plan with nothing left is refused", () => {
     expect(() => task("- [x] a")).toThrow("every box of every task is ticked");
   });
@@ -267,3 +281,17 @@ test.each([
   "Add a Health Check: `/up`",
   "Check: `parse` is exported.",
 ])("%j is prose", (text) => expect(task(text)).toEqual({ title: "One", objective: text, criteria: [], after: null }));
+
+test("a quoted Markdown file with fences of its own hides no task", () => {
+  const quoted = `\`\`\`markdown\n# Readme\n${sh("make")}\n\`\`\``;
+  expect(parse(`## Task 1: One\n${quoted}\n## Task 2: Two\n${sh("make")}`).goals).toMatchObject([
+    { objective: quoted },
+    { title: "Two" },
+  ]);
+});
+
+test("a task that a stray fence hides is told of", () => {
+  expect(parse("## Task 1: One\n```\n## Task 2: Two\n```").notices).toEqual([
+    { kind: "reading", text: "`Task 2: Two` is inside a fenced block, so it is no task." },
+  ]);
+});

@@ -1,5 +1,6 @@
 // Turns a brief into a stored plan. All bad input is refused here, before anything is written or any agent starts.
 
+import { join } from "node:path";
 import { chooseRoles, listAgents } from "../../agents/catalog.ts";
 import { parseBrief } from "../../brief/parse.ts";
 import { withNeeds } from "../../checkouts/local-clone.ts";
@@ -40,10 +41,11 @@ export async function preparePlan(
   lift: boolean = false,
 ): Promise<PreparedPlan> {
   requireUnconfined(context.home);
-  const outline = parseBrief(text, source);
+  const read = parseBrief(text, source);
   const repo = await findRepository(context.cwd, context.home);
   const { head, dirty, author } = await inspectRepository(repo.path, configFolder(repo.path, context.cwd));
   const settings = settingsFor(context, repo.path);
+  const outline = text.includes(repo.path) ? parseBrief(text, source, join(repo.path, settings.folder ?? "")) : read;
   await requireRightTreeInConfig(context, { repo, settings });
   const checks = [...outline.checks, ...checksOfGoals(outline.goals)];
   await requireRightTree(context, { repo, settings }, checks, "BAD_BRIEF", source);
