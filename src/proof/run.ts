@@ -23,6 +23,8 @@ export interface CommandOptions {
   signal: AbortSignal;
   /** Absent for a command that is no check, such as setup: nothing is then learned of its tests. */
   collect?: Collecting;
+  /** Hears the output as it comes, cleaned. */
+  onOutput?(text: string): void;
 }
 
 type Ending = Awaited<Supervised["exited"]> | "timeout" | "aborted";
@@ -92,7 +94,7 @@ async function execute(
   } catch (error) {
     return couldNotStart(error, options);
   }
-  const finishReading = readOutput(program, options.masker, read);
+  const finishReading = readOutput(program, options, read);
   const ending = await waitForEnding(program, seconds, signal);
   const durationMs = Math.round(performance.now() - begun);
   await program.end();
@@ -120,13 +122,19 @@ function waitForEnding(program: Supervised, seconds: number, signal: AbortSignal
 }
 
 /** Starts reading at once. The function it returns takes what is left, and closes the pipes. */
-function readOutput({ child }: Supervised, masker: Masker, read: (line: string) => void): () => Promise<string> {
+function readOutput(
+  { child }: Supervised,
+  { masker, onOutput }: CommandOptions,
+  read: (line: string) => void,
+): () => Promise<string> {
   const cleaner = masker.stream();
   const output = new BoundedOutput();
   const lines = splitIntoLines(read);
   const strip = createControlStripper();
   child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
-    output.add(cleaner.push(chunk));
+    const cleaned = cleaner.push(chunk);
+    output.add(cleaned);
+    onOutput?.(cleaned);
     lines.push(strip(chunk));
   });
   const closed = new Promise((resolve) => child.stdout.on("close", resolve).on("error", resolve));

@@ -2,6 +2,7 @@
 
 import { sql as raw } from "kysely";
 import type { Session } from "../core/chat/state.ts";
+import { runsIdOf } from "./command-runs.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import { copyThread } from "./discord-state.ts";
 import { announce } from "./feed.ts";
@@ -30,6 +31,7 @@ export class StoreCopier {
       await requireFreeId(sql, plan.id);
       await saveState(sql, undefined, { plan, revision });
       await source.#copyParts(id, sql, plan.id);
+      await source.#copyParts(runsIdOf(id), sql, runsIdOf(plan.id));
       await source.#db.read((from) => copyThread(from, id, sql, plan.id, revision));
     });
   }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { CONFINED_FROM } from "../system/home.ts";
 import { databaseUrl } from "../system/shared-store.ts";
+import { CommandRuns } from "./command-runs.ts";
 import { StoreCopier } from "./copy-to-shared.ts";
 import type { Database, KeepWaiting } from "./database.ts";
 import { DiscordState } from "./discord-state.ts";
@@ -31,6 +32,7 @@ export interface Store {
   ledger: Ledger;
   evidence: EvidenceLog;
   transcripts: Transcripts;
+  runs: CommandRuns;
   sessions: Sessions;
   feed: Feed;
   holders: Holders;
@@ -92,6 +94,7 @@ export function storeOn(db: Database, isDead: IsDead): Store {
     moves: new StoreCopier(db),
     evidence: new EvidenceLog(db, plans),
     transcripts: new Transcripts(db, plans),
+    runs: new CommandRuns(db, plans),
     sessions: new Sessions(db, holders),
     feed: new Feed(db),
     outbox: new Outbox(db),

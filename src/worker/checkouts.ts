@@ -12,11 +12,12 @@ import type { TryResult } from "../core/proof/runs.ts";
 import { requireFolder } from "../git/repository/locations.ts";
 import { runCommand } from "../proof/run.ts";
 import type { FailedSetup } from "./checks/perform-runs.ts";
+import { type ProgressContext, withProgress } from "./command-progress.ts";
 import { type ConfineContext, confinementFor, confinementOf } from "./confinement.ts";
 import type { Uses } from "./context.ts";
 
 export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env" | "agentFiles">;
-export type CommandContext = ConfineContext & Uses<"holder" | "masker" | "signal">;
+export type CommandContext = ConfineContext & ProgressContext & Uses<"holder" | "masker" | "signal">;
 
 /** Runs a check, and collects the results of its tests. Only setup gets the user's credentials, for private dependencies. */
 export async function runInCheckout(
@@ -34,9 +35,9 @@ export async function runInCheckout(
   const collect = as === "check" ? { root: path, results } : undefined;
   const removeLeftovers = confined && as === "check" ? await watchForLeftovers(confined.policy) : undefined;
   const seconds = limits.checkSeconds;
-  const result = await runCommand({ command, ...where, collect, holder, masker, signal, seconds }).finally(
-    removeLeftovers,
-  );
+  const result = await withProgress(context, plan.id, { kind: as, command: masker.clean(command) }, (onOutput) =>
+    runCommand({ command, ...where, collect, holder, masker, signal, seconds, onOutput }),
+  ).finally(removeLeftovers);
   const denial = result.exitCode !== 0 && confined?.denialIn(result.output);
   return denial ? { ...result, output: `${result.output}\n[steadyhand: ${describeDenial(denial)}]\n` } : result;
 }

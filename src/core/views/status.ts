@@ -134,6 +134,16 @@ export interface UndeliveredView {
   nextTry: string | null;
 }
 
+/** A setup or a check that is running. */
+export interface RunningView {
+  /** Null for the baseline, the planner and the final run. */
+  goal: string | null;
+  kind: "setup" | "check";
+  command: string;
+  startedAt: string;
+  lastLine: string;
+}
+
 export interface PlanView {
   id: string;
   title: string;
@@ -176,6 +186,8 @@ export interface PlanView {
   goals: GoalView[];
   /** Notifications that have not arrived. Only `status` has it, and only while there are some. */
   undelivered?: UndeliveredView[];
+  /** Only `status` has it, and only while there are some. */
+  running?: RunningView[];
 }
 
 /** `driven` says that a holder of the plan's lease, or of a goal's, is alive. */
@@ -237,6 +249,10 @@ function actionsOf(plan: Plan, status: PlanStatus, questions: QuestionView[]): A
 
 export function withUndelivered(view: PlanView, undelivered: UndeliveredView[]): PlanView {
   return undelivered.length > 0 ? { ...view, undelivered } : view;
+}
+
+export function withRunning(view: PlanView, running: RunningView[]): PlanView {
+  return running.length > 0 ? { ...view, running } : view;
 }
 
 export function statusOf(plan: Plan, driven: boolean): PlanStatus {
