@@ -82,9 +82,9 @@ function failed(message: string): Failure {
   return new Failure("PULL_REQUEST_FAILED", message);
 }
 
-async function bodyOf({ context: { store, masker }, plan, part, warnings }: Delivery): Promise<string> {
+async function bodyOf({ context: { store, home, masker }, plan, part, warnings }: Delivery): Promise<string> {
   const { revision, driven } = await store.plans.read(plan.id);
-  const report = await writeReport(store, plan, viewPlan({ plan, revision, driven }));
+  const report = await writeReport({ store, home }, plan, viewPlan({ plan, revision, driven }));
   const partial = part.through && `This has only ${part.goals.join(", ")}. The report is of the whole plan.`;
   const body = masker.clean(
     stripControl(paragraphs(...[partial, ...warnings].map((note) => note && quote(note)), report)),

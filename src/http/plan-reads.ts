@@ -64,7 +64,7 @@ export function addPlanReads(route: Route, { store, context }: LongRunning): voi
     { summary: "The report, in Markdown.", answer: z.object({ markdown: z.string() }) },
     async ({ id }) => {
       const reading = await read(id);
-      return { markdown: await writeReport(store, reading.plan, viewPlan(reading)) };
+      return { markdown: await writeReport({ ...context, store }, reading.plan, viewPlan(reading)) };
     },
   );
   route(
