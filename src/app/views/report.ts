@@ -32,11 +32,18 @@ import {
   withSpaces,
 } from "../../core/words.ts";
 import type { Store } from "../../store/store.ts";
+import type { Host } from "../../worker/host.ts";
+import { describeChangeSize } from "./change-size.ts";
 import { resultsOf } from "./details.ts";
+import { ACTIVITIES, type Activity, timeSpent } from "./time-spent.ts";
 
 const OUTPUT_SHOWN = 1500;
 
-export async function writeReport(store: Store, plan: Plan, view: PlanView): Promise<string> {
+export async function writeReport(
+  { store, home }: Pick<Host, "store" | "home">,
+  plan: Plan,
+  view: PlanView,
+): Promise<string> {
   const outputs = new Map<string, string>();
   for (const run of [plan.final, plan.final?.originals?.run ?? null, ...plan.goals.map(currentProof)]) {
     for (const evidence of resultsOf(run)) {
@@ -59,13 +66,14 @@ export async function writeReport(store: Store, plan: Plan, view: PlanView): Pro
 
   return `${paragraphs(
     `# ${plan.title}`,
-    `**${stateOf(view)}**: ${done} of ${count(liveGoals(plan).length, "goal")} on ${code(view.branch)}, from ${code(shortCommit(plan.base))}.`,
+    `**${stateOf(view)}**: ${done} of ${count(liveGoals(plan).length, "goal")} on ${code(view.branch)}, from ${code(shortCommit(plan.base))}. ${await describeChangeSize(home, plan)}`.trim(),
     describeSource(view),
     view.confinement === "none" && "Its agents and checks were not confined.",
     section("Needs you", needsYou(view)),
     section("Notices", bullets(view.notices.map(describeNotice))),
+    section("Goals", bullets(view.goals.map(goalLine))),
     section("What the plan assumes", bullets(plan.assumptions)),
-    section("Goals", paragraphs(...goals.map(({ goal, shown }) => goalSection(plan, goal, shown, describe)))),
+    section("Evidence", paragraphs(...goals.map(({ goal, shown }) => goalSection(plan, goal, shown, describe)))),
     section("The final run", finalRun(plan, describe)),
     section("Judged, not checked", bullets(view.goals.flatMap(judged))),
     section(
@@ -78,7 +86,7 @@ export async function writeReport(store: Store, plan: Plan, view: PlanView): Pro
     ),
     section("Flaky checks", bullets(flakyChecks(plan))),
     section("Rulings", bullets(plan.goals.flatMap(rulings))),
-    section("Time and tokens", spending(plan)),
+    section("Time and tokens", paragraphs(spending(plan), await whereTimeWent(store, plan, view))),
   )}\n`;
 }
 
@@ -113,6 +121,12 @@ function needsYou(view: PlanView): string {
   const nothing =
     length > 0 ? `No question is open, but read the ${length > 1 ? "notices" : "notice"} below.` : "Nothing.";
   return paragraphs(view.reason, ...questions, step, bullets([...suggestions, ...unread])) || nothing;
+}
+
+function goalLine(goal: GoalView): string {
+  const { id, title, strength, supersededBy } = goal;
+  const state = supersededBy.length > 0 ? `split into ${supersededBy.join(", ")}` : stateOf(goal);
+  return `${id} ${title.replace(/\s+/g, " ")}: ${state}${strength && supersededBy.length === 0 ? `, **${strength}**` : ""}`;
 }
 
 function goalSection(
@@ -215,8 +229,30 @@ function spending(plan: Plan): string {
     ...rows.map((row) => `| ${row.goal} | ${row.role} | ${row.agent} | ${figures(row)} |`),
     `| **All** | | | ${figures(total)} |`,
   ];
+  return table.join("\n");
+}
+
+const ACTIVITY_NAMES: Record<Activity, string> = {
+  setup: "Setup",
+  turns: "Agents' turns",
+  checks: "Checks",
+  user: "Waiting for you",
+  capacity: "Waiting for an agent",
+  stopped: "Paused or stopped",
+  other: "Git, checkouts and the rest",
+};
+
+/** An imported plan spent its time elsewhere. */
+async function whereTimeWent(store: Store, plan: Plan, { revision }: PlanView): Promise<string> {
+  if (plan.origin) return "";
+  const isOver = "at" in plan.phase;
+  const spent = await timeSpent(store, plan, revision);
+  const rows = ACTIVITIES.filter((activity) => spent[activity] > 0).map(
+    (activity) => `| ${ACTIVITY_NAMES[activity]} | ${duration(spent[activity])} |`,
+  );
+  if (rows.length === 0) return "";
   return paragraphs(
-    table.join("\n"),
-    "at" in plan.phase && !plan.origin && `From start to end: ${duration(plan.phase.at - plan.createdAt)}.`,
+    `From start to ${isOver ? "end" : "its last change"}: ${duration(ACTIVITIES.reduce((sum, activity) => sum + spent[activity], 0))}.`,
+    ["| Of that | Time |", "| --- | ---: |", ...rows].join("\n"),
   );
 }

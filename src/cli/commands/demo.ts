@@ -54,7 +54,7 @@ export async function demo(options: Printing & { agent?: string; web?: boolean }
   }
   const view = await pauseIfUnfinished(context, (await runPrepared(context, prepared, { ...options, yes: true })).id);
   const report = await withStore(context, { create: false }, async (store) =>
-    writeReport(store, (await store.plans.read(view.id)).plan, view),
+    writeReport({ ...context, store }, (await store.plans.read(view.id)).plan, view),
   );
   const home =
     options.agent === undefined ? `${shared ? `${DATABASE_URL}= ` : ""}STEADYHAND_HOME=${context.home} ` : "";

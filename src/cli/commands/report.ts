@@ -7,9 +7,9 @@ import { type Printing, print } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 export function report(id: string | undefined, options: Printing): Promise<void> {
-  return withPlan(id, async ({ store, plan, revision, driven }) => {
+  return withPlan(id, async ({ context, store, plan, revision, driven }) => {
     const view = viewPlan({ plan, revision, driven });
-    const markdown = stripControl(await writeReport(store, plan, view));
+    const markdown = stripControl(await writeReport({ ...context, store }, plan, view));
     print(options, { ...view, markdown }, () => markdown);
   });
 }

@@ -1,0 +1,23 @@
+// How much a plan has changed.
+
+import { mirrorWith } from "../../checkouts/local-clone.ts";
+import { Failure } from "../../core/errors.ts";
+import type { Plan } from "../../core/plan/state.ts";
+import { count, thousands } from "../../core/words.ts";
+
+/** Empty before anything has landed. The report is still of use where the commits cannot be had, so that is only said. */
+export async function describeChangeSize(home: string, { repo, base, tip }: Plan): Promise<string> {
+  if (tip === base) return "";
+  try {
+    const { git } = await mirrorWith(home, repo, [base, tip]);
+    const { stdout } = await git(["diff-tree", "-r", "--find-renames", "--numstat", base, tip]);
+    const files = stdout.split("\n").flatMap((line) => (line ? [line.split("\t")] : []));
+    // A binary file has a dash for each figure.
+    const sum = (column: number): string =>
+      thousands(files.reduce((all, file) => all + (Number(file[column]) || 0), 0));
+    return `It changes ${count(files.length, "file")}: +${sum(0)} −${sum(1)} lines.`;
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return "The size of its change is unknown, since its commits cannot be read on this machine.";
+  }
+}

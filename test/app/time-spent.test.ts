@@ -1,0 +1,22 @@
+import { expect, test } from "vitest";
+import { divideTime } from "../../src/app/views/time-spent.ts";
+
+test("each moment counts once, so the parts add up to the whole", () => {
+  const periods = [
+    { activity: "setup", from: -5, to: 10 },
+    { activity: "turns", from: 5, to: 40 },
+    { activity: "turns", from: 20, to: 50 },
+    { activity: "checks", from: 45, to: 60 },
+    { activity: "user", from: 70, to: Infinity },
+    { activity: "stopped", from: 65, to: 90 },
+  ];
+  expect(divideTime(periods, 0, 100)).toEqual({
+    setup: 10,
+    turns: 40,
+    checks: 10,
+    user: 30,
+    capacity: 0,
+    stopped: 5,
+    other: 5,
+  });
+});
