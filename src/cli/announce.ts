@@ -8,10 +8,11 @@ import type { Plan } from "../core/plan/state.ts";
 import { count, shortCommit } from "../core/words.ts";
 import { describeConfinement } from "../worker/confinement.ts";
 import type { Host } from "../worker/host.ts";
-import { describeFolder, oneLine } from "./describe.ts";
-import { colorsFor, type Printing, progressStream } from "./output.ts";
+import { describeFolder, describeUnchecked, oneLine } from "./describe.ts";
+import { colorsFor, type Printing, progressStream, writeWrapped } from "./output.ts";
 
-export function announce(options: Printing, plan: Plan, host: Host, dirty: boolean): void {
+/** `proof` also names the goals without a check, and says how the brief was read. */
+export function announce(options: Printing, plan: Plan, host: Host, { dirty = false, proof = false } = {}): void {
   const stream = progressStream(options);
   const colors = colorsFor(stream);
   const { roles, folder } = plan.settings;
@@ -26,6 +27,7 @@ export function announce(options: Printing, plan: Plan, host: Host, dirty: boole
     roles.reviewer.length === 0 &&
       unchecked > 0 &&
       `There is no reviewer, so you will be asked to judge ${unchecked === 1 ? "the criterion" : `the ${unchecked} criteria`} with no check.`,
+    ...(proof ? describeGaps(plan) : []),
     ...describeUnmeasuredLimits(plan, host.agents),
   ];
   const lines = [
@@ -36,5 +38,16 @@ export function announce(options: Printing, plan: Plan, host: Host, dirty: boole
     oneLine(describeConfinement(host)),
     ...warnings.flatMap((warning) => (warning ? colors.yellow(warning) : [])),
   ];
-  stream.write(`${lines.join("\n")}\n\n`);
+  writeWrapped(stream, `${lines.join("\n")}\n\n`);
+}
+
+function describeGaps(plan: Plan): string[] {
+  const notices = (plan.briefNotices ?? []).map(({ text }) => oneLine(text));
+  const unchecked = isPlanning(plan) ? "" : describeUnchecked(liveGoals(plan), plan.settings.checks);
+  const isOwn = plan.planning === null && plan.origin === null;
+  return [
+    ...notices,
+    unchecked,
+    unchecked && isOwn ? "With `--add-checks`, the planner adds checks and keeps your words." : "",
+  ];
 }

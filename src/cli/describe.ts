@@ -3,12 +3,13 @@
 import { EVENTS, type PlanEvent } from "../core/events.ts";
 import { describeParty } from "../core/goal/attached-claims.ts";
 import type { Totals } from "../core/plan/budget.ts";
+import type { GoalOutline } from "../core/plan/outline.ts";
 import type { Notice } from "../core/plan/state.ts";
 import { describeStrength } from "../core/proof/describe-proof.ts";
 import { describeSource, stepAfterImport } from "../core/views/imported.ts";
 import { nextStep } from "../core/views/next-step.ts";
 import { describeNotice } from "../core/views/notices.ts";
-import type { CriterionView, GoalView, PlanView } from "../core/views/status.ts";
+import type { CriterionView, GoalView, PlanView, RunningView } from "../core/views/status.ts";
 import {
   atLeast,
   bullets,
@@ -17,6 +18,7 @@ import {
   describeFinding,
   describeResult,
   dollars,
+  duration,
   paragraphs,
   shortCommit,
   thousands,
@@ -79,15 +81,30 @@ export function describePlan(view: PlanView, colors: Colors, mergedInto: string 
         "\n",
       ),
     view.goals.map((goal) => describeGoal(goal, draft, colors)).join(draft ? "\n\n" : "\n"),
+    (view.running ?? []).map((run) => describeRunning(run, colors)).join("\n"),
     unstarted && view.folder && describeFolder(view.folder),
     unstarted &&
       `Run in each checkout first: ${view.setup === null ? "the install that its lock file calls for" : view.setup ? command(view.setup) : "nothing"}.`,
     unstarted && view.checks.length > 0 && `Checks for every goal:\n${bullets(view.checks.map(command))}`,
+    draft &&
+      describeUnchecked(
+        view.goals.filter(({ status }) => status === "pending"),
+        view.checks,
+      ),
     draft && view.assumptions.length > 0 && `The planner assumes:\n${stripControl(bullets(view.assumptions))}`,
     view.spent.turns > 0 && !draft && colors.dim(`In all: ${describeTotals(view.spent)}`),
     describeUndeliveredLines(view, colors).join("\n"),
     describeOutcome(view, colors, mergedInto),
   );
+}
+
+function describeRunning(run: RunningView, colors: Colors): string {
+  const lastLine = run.lastLine && `\n  ${colors.dim(oneLine(run.lastLine))}`;
+  return `${run.kind === "setup" ? "Setup" : "Check"}${run.goal ? ` of ${run.goal}` : ""}, running for ${runningFor(run)}: ${command(run.command)}${lastLine}`;
+}
+
+export function runningFor({ startedAt }: RunningView): string {
+  return duration(Math.max(1000, Date.now() - Date.parse(startedAt)));
 }
 
 /** A line for each target whose notifications have not arrived. */
@@ -219,4 +236,25 @@ export function whenIs(at: number): string {
 
 export function describeFolder(folder: string): string {
   return oneLine(`${folder}/steadyhand.json counts, so setup and checks run in ${folder}.`);
+}
+
+type Checked = Pick<GoalOutline, "title" | "criteria"> & { id: string };
+
+const GOALS_NAMED = 20;
+
+export function withoutChecks<T extends Pick<GoalOutline, "criteria">>(goals: readonly T[]): T[] {
+  return goals.filter(({ criteria }) => criteria.every(({ check }) => check === null));
+}
+
+/** Empty if each goal has one. */
+export function describeUnchecked(goals: readonly Checked[], planChecks: readonly string[]): string {
+  const names = withoutChecks(goals).map(({ id, title }) => `${id} ${oneLine(title)}`);
+  if (names.length === 0) return "";
+  const [has, own, them] = names.length === 1 ? ["has", "its", "it"] : ["have", "their", "them"];
+  const proof =
+    planChecks.length > 0
+      ? ` of ${own} own, so only the plan-wide checks test ${them}`
+      : `, so no command will prove ${them}`;
+  const more = names.length > GOALS_NAMED ? [`and ${names.length - GOALS_NAMED} more`] : [];
+  return `${count(names.length, "goal")} ${has} no check${proof}:\n${bullets([...names.slice(0, GOALS_NAMED), ...more])}`;
 }

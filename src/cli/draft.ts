@@ -12,6 +12,8 @@ import { parseBrief } from "../brief/parse.ts";
 import { renderBrief } from "../brief/render.ts";
 import { detectSetup } from "../config/toolchains.ts";
 import { Failure, hasCode } from "../core/errors.ts";
+import { ADD_CHECKS } from "../core/plan/add-checks.ts";
+import { liveGoals } from "../core/plan/find-goals.ts";
 import { draftOutline } from "../core/plan/planning.ts";
 import type { Plan } from "../core/plan/state.ts";
 import { type PlanView, viewPlan } from "../core/views/status.ts";
@@ -19,8 +21,8 @@ import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { stripControl } from "../system/text.ts";
 import { readBrief } from "./brief-input.ts";
-import { describePlan } from "./describe.ts";
-import { type Colors, colorsFor } from "./output.ts";
+import { describePlan, withoutChecks } from "./describe.ts";
+import { type Colors, colorsFor, writeWrapped } from "./output.ts";
 
 /** With the setup that would be detected spelled out, so that every command that will run is shown. */
 export function describeDraft(view: PlanView, colors: Colors): string {
@@ -33,19 +35,23 @@ export async function askAboutDraft(
   store: Store,
   id: string,
   output: NodeJS.WriteStream,
-): Promise<{ type: "accept" } | { type: "replan"; text: string } | null> {
+): Promise<{ type: "accept"; detach: boolean } | { type: "replan"; text: string; checksOnly?: true } | null> {
   let unsaved: string | undefined;
   for (;;) {
     const { plan, revision, driven }: PlanReading = await store.plans.read(id);
-    if (!unsaved) output.write(`\n${describeDraft(viewPlan({ plan, revision, driven }), colorsFor(output))}\n\n`);
+    if (!unsaved)
+      writeWrapped(output, `\n${describeDraft(viewPlan({ plan, revision, driven }), colorsFor(output))}\n\n`);
     const options = [
       { value: "accept", label: unsaved ? "Accept it without your edits" : "Accept it, and start the work" },
       { value: "edit", label: unsaved ? "Mend your edits" : "Edit it as a brief" },
       { value: "replan", label: "Ask the planner for changes" },
+      ...(withoutChecks(liveGoals(plan)).length > 0 ? [{ value: "checks", label: "Have the planner add checks" }] : []),
+      ...(unsaved ? [] : [{ value: "detach", label: "Accept it, and go on in the background" }]),
       { value: "leave", label: "Leave it as a draft" },
     ];
     const choice = await select({ message: "What now?", options, initialValue: unsaved ? "edit" : "accept", output });
-    if (choice === "accept") return { type: "accept" };
+    if (choice === "accept" || choice === "detach") return { type: "accept", detach: choice === "detach" };
+    if (choice === "checks") return { type: "replan", text: ADD_CHECKS, checksOnly: true };
     if (choice === "leave" || isCancel(choice)) return null;
     if (choice === "replan") {
       const asked = await text({ message: "What should change?", output });
@@ -58,7 +64,7 @@ export async function askAboutDraft(
       unsaved = undefined;
     } catch (error) {
       if (!(error instanceof UnsavedEdit)) throw error;
-      output.write(`${stripControl(error.message)}\n`);
+      writeWrapped(output, `${stripControl(error.message)}\n`);
       unsaved = error.path;
     }
   }

@@ -1,7 +1,7 @@
 // Sees a plan through in this terminal: the live view, the signals, and the exit code.
 
 import { type DriveRole, runPlan } from "../app/plans/run-plan.ts";
-import type { Context } from "../app/process/context.ts";
+import { askedBy, type Context } from "../app/process/context.ts";
 import { hostFor } from "../app/process/host.ts";
 import { Failure } from "../core/errors.ts";
 import { code } from "../core/words.ts";
@@ -15,9 +15,10 @@ import { describeNotYetNotified } from "./describe.ts";
 import { EXIT_INTERRUPTED } from "./interruptible.ts";
 import { LiveView } from "./live.ts";
 import { isTerminal, type Printing, progressStream } from "./output.ts";
+import { driveAndAsk } from "./questions.ts";
 
 export interface ForegroundOptions extends Printing {
-  /** Ask nothing. */
+  /** Ask nothing at the start. */
   yes?: boolean;
   /** Only prepare the plan, for a background worker to take. */
   detach?: boolean;
@@ -26,14 +27,16 @@ export interface ForegroundOptions extends Printing {
 /** One for each process. Make it before the store is opened, and give the store its `keepWaiting`. */
 export class Foreground {
   readonly #options: ForegroundOptions;
+  readonly #asksQuestions: boolean;
   readonly #stop = new AbortController();
   #live: LiveView | null = null;
   #role: DriveRole | null = null;
   #interrupted = false;
   #toldBusy = false;
 
-  constructor(options: ForegroundOptions) {
+  constructor(options: ForegroundOptions, { asksQuestions = true } = {}) {
     this.#options = options;
+    this.#asksQuestions = asksQuestions;
   }
 
   /** A worker waits out a frozen writer rather than drop a turn's result. A command that has not begun gives up. */
@@ -50,7 +53,11 @@ export class Foreground {
 
   /** Whether there is someone to ask. */
   get interactive(): boolean {
-    return !this.#options.yes && process.stdin.isTTY === true && isTerminal(progressStream(this.#options));
+    return !this.#options.yes && this.#onTerminal;
+  }
+
+  get #onTerminal(): boolean {
+    return process.stdin.isTTY === true && isTerminal(progressStream(this.#options));
   }
 
   /** Shows what happens after `revision`, and returns where the plan stands in the end. */
@@ -64,12 +71,18 @@ export class Foreground {
     live.follow(id, revision);
     const delivery = { context, store, stop: this.#stop.signal, notice: live.notice };
     const finishDelivering = await deliverMeanwhile(delivery, ({ notification }) => (notification.plan ?? id) === id);
-    try {
-      await runPlan(host, id, { stop: this.#stop.signal, onlyPrepare: this.#options.detach }, (role) => {
+    const { detach, json } = this.#options;
+    const stop = this.#stop.signal;
+    const drive = (): Promise<void> =>
+      runPlan(host, id, { stop, onlyPrepare: detach }, (role) => {
         this.#role = role;
         if (role === "following")
           live.notice("Another worker is driving this plan, so this one follows it. Ctrl-C leaves it running.");
       });
+    const asking = { host, id, by: askedBy(context, id), live, output: progressStream(this.#options), stop };
+    try {
+      // A program that asked for JSON learns of a question by the exit code.
+      await (this.#asksQuestions && this.#onTerminal && !detach && !json ? driveAndAsk(asking, drive) : drive());
     } finally {
       this.#role = null;
       await live.close();

@@ -2,16 +2,25 @@
 
 import { assignmentTitle, isOver, isPlanning, liveGoals } from "../core/plan/find-goals.ts";
 import type { Assignment, Plan } from "../core/plan/state.ts";
-import { goalStatus } from "../core/views/status.ts";
+import { goalStatus, type RunningView } from "../core/views/status.ts";
 import { duration, withSpaces } from "../core/words.ts";
 import type { Store } from "../store/store.ts";
-import { oneLine, paintStatus, whenIs } from "./describe.ts";
+import { oneLine, paintStatus, runningFor, whenIs } from "./describe.ts";
 import { colorsFor } from "./output.ts";
+import { shorten, widthOf } from "./wrap.ts";
 
 const MOST_GOALS = 12;
+const MOST_COMMANDS = 4;
+const LONGEST_TITLE = 40;
 
-export async function describePanel(store: Store, stream: NodeJS.WriteStream, plan: Plan): Promise<string> {
-  const space = Math.max(1, Math.min(MOST_GOALS, (stream.rows || 24) - 4));
+export async function describePanel(
+  store: Store,
+  stream: NodeJS.WriteStream,
+  plan: Plan,
+  running: RunningView[],
+): Promise<string> {
+  const commands = running.slice(0, MOST_COMMANDS).flatMap((run) => commandRows(stream, run));
+  const space = Math.max(1, Math.min(MOST_GOALS, (stream.rows || 24) - 4 - commands.length));
   const rank = ({ step }: Assignment): number => (step.kind === "done" ? 2 : step.kind === "pending" ? 1 : 0);
   const goals: Assignment[] = isPlanning(plan) && plan.planning ? [plan.planning] : liveGoals(plan);
   const chosen = new Set(goals.toSorted((a, b) => rank(a) - rank(b)).slice(0, space));
@@ -21,18 +30,29 @@ export async function describePanel(store: Store, stream: NodeJS.WriteStream, pl
   const done = goals.filter(isOver).length;
   const doing = plan.red === null ? "setting up and checking the base" : done === goals.length ? "the final run" : "";
   const footer = [!isPlanning(plan) && `${done} of ${goals.length} done`, doing].filter(Boolean).join(" · ");
-  return ["", ...rows, colorsFor(stream).dim(footer)].join("\n");
+  return ["", ...rows, ...commands, colorsFor(stream).dim(footer)].join("\n");
+}
+
+function commandRows(stream: NodeJS.WriteStream, run: RunningView): string[] {
+  const colors = colorsFor(stream);
+  const lead = `${(run.goal ?? "").padEnd(5)}${run.kind.padEnd(12)}${runningFor(run).padStart(8)}  `;
+  const space = (stream.columns || 80) - lead.length - 1;
+  const lastLine = run.lastLine && `${" ".repeat(lead.length)}${colors.dim(shorten(oneLine(run.lastLine), space))}`;
+  return [`${colors.cyan(lead)}${shorten(oneLine(run.command), space)}`, lastLine].filter(Boolean);
 }
 
 async function goalRow(store: Store, stream: NodeJS.WriteStream, plan: Plan, goal: Assignment): Promise<string> {
   const colors = colorsFor(stream);
   const status = goalStatus(plan, goal);
-  const until = goal.lease ? Date.now() : goal.stepSince;
+  const until = goal.lease || goal.step.kind === "planning" ? Date.now() : goal.stepSince;
   const elapsed = goal.startedAt === null ? "" : duration(Math.max(1000, until - goal.startedAt));
   const lead = `${goal.id.padEnd(5)}${withSpaces(status).padEnd(12)}`;
-  const rest = `${elapsed.padStart(8)}  ${oneLine(assignmentTitle(goal)).slice(0, 40)}`;
-  const space = Math.max(0, (stream.columns || 80) - lead.length - rest.length - 3);
-  const activity = (await activityOf(store, plan, goal)).slice(0, space);
+  const width = (stream.columns || 80) - lead.length - 1;
+  const doing = await activityOf(store, plan, goal);
+  // On a narrow terminal, the title leaves room for what is going on.
+  const room = Math.min(LONGEST_TITLE, Math.floor((width - 10) / (doing ? 2 : 1)));
+  const rest = `${elapsed.padStart(8)}  ${shorten(oneLine(assignmentTitle(goal)), room)}`;
+  const activity = shorten(oneLine(doing), width - widthOf(rest) - 2);
   return `${paintStatus(colors, status, lead)}${rest}  ${colors.dim(activity)}`;
 }
 

@@ -4,6 +4,7 @@ import { CommanderError } from "commander";
 import { asFailure, Failure } from "../core/errors.ts";
 import { explainDisk } from "../system/disk.ts";
 import { stripControl, toJson } from "../system/text.ts";
+import { writeWrapped } from "./output.ts";
 import { buildProgram } from "./program/index.ts";
 import { watchOutputs } from "./streams.ts";
 
@@ -12,7 +13,7 @@ function report(failure: Failure): void {
   const json = process.argv.slice(0, end < 0 ? undefined : end).includes("--json");
   const { code, message, details, cause } = failure;
   if (json) process.stdout.write(`${toJson({ error: { code, message, ...details } })}\n`);
-  else process.stderr.write(`steadyhand: ${stripControl(message)} [${code}]\n`);
+  else writeWrapped(process.stderr, `steadyhand: ${stripControl(message)} [${code}]\n`);
   if (code === "INTERNAL" && cause instanceof Error) process.stderr.write(`${stripControl(cause.stack ?? "")}\n`);
   process.exitCode = failure.exitCode;
 }

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import pico from "picocolors";
 import { toJson } from "../system/text.ts";
 import { mayBeTerminal, writeOut } from "./streams.ts";
+import { wrap } from "./wrap.ts";
 
 export interface Printing {
   json?: boolean;
@@ -23,10 +24,22 @@ export function colorsFor(stream: NodeJS.WriteStream): Colors {
   return pico.createColors(isTerminal(stream) && !process.env.NO_COLOR);
 }
 
+/** Wraps the text if the stream is a terminal. A program that reads it gets each line whole. */
+export function fitTo(stream: NodeJS.WriteStream, text: string): string {
+  return stream.isTTY && stream.columns > 0 ? wrap(text, stream.columns) : text;
+}
+
+export function writeWrapped(stream: NodeJS.WriteStream, text: string): void {
+  stream.write(fitTo(stream, text));
+}
+
 /** Prints `data` under --json, and otherwise what `describe` makes of it. */
 export function print<T>(options: Printing, data: T, describe: (data: T, colors: Colors) => string): void {
-  const colors = (): Colors => (mayBeTerminal() ? colorsFor(process.stdout) : pico.createColors(false));
-  writeOut(`${options.json ? toJson(data, 2) : describe(data, colors()).trimEnd()}\n`);
+  const words = (): string =>
+    mayBeTerminal()
+      ? fitTo(process.stdout, describe(data, colorsFor(process.stdout)))
+      : describe(data, pico.createColors(false));
+  writeOut(`${options.json ? toJson(data, 2) : words().trimEnd()}\n`);
 }
 
 /** For output of any length: waits for a slow reader. False once there is none. */

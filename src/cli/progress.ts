@@ -2,12 +2,12 @@
 
 import { stripControl } from "../system/text.ts";
 import { dateAndTime } from "./describe.ts";
-import { type Printing, progressStream } from "./output.ts";
+import { type Printing, progressStream, writeWrapped } from "./output.ts";
 
 type Progress = (text: string) => void;
 
 export function progressPrinter(options: Printing): Progress {
-  return (text) => void progressStream(options).write(`${stripControl(text)}\n`);
+  return (text) => writeWrapped(progressStream(options), `${stripControl(text)}\n`);
 }
 
 /** For a process that stays, whose output is read later. */

@@ -48,7 +48,7 @@ interface Workspace {
 
 interface PackageJson {
   packageManager?: unknown;
-  scripts?: { test?: unknown };
+  scripts?: Record<string, unknown>;
   workspaces?: string[] | { packages?: unknown };
   dependencies?: object;
   devDependencies?: object;
@@ -192,6 +192,24 @@ export function detectChecks(root: string, subfolder: string = ""): string[] {
     const workspace = openFolder(join(root, installsIn));
     const read = (name: string): string => (toolchain.locks.includes(name) ? workspace : own).read(name);
     return toolchain.check({ ...own, read }) ?? [];
+  });
+}
+
+/** For linting, type checking and building, the usual names of a script or a make target. */
+const OTHER_CHECKS = [["lint"], ["typecheck", "type-check", "check-types", "check:types", "types", "tsc"], ["build"]];
+
+/** The commands that, run in `subfolder`, lint, type-check and build the project there. None rewrites a source or stays. */
+export function detectOtherChecks(root: string, subfolder: string = ""): string[] {
+  const own = openFolder(join(root, subfolder));
+  const node = usesOf(root, subfolder).find(({ toolchain }) => toolchain.family === "node")?.toolchain;
+  const manager = Object.keys(TOOLCHAINS).find((name) => TOOLCHAINS[name] === node);
+  const isScript = (name: string): boolean => {
+    const script = packageJson(own).scripts?.[name];
+    return typeof script === "string" && script.trim() !== "" && !/ (?:--(?:fix|write|watch)|-w)(?: |$)/.test(script);
+  };
+  return OTHER_CHECKS.flatMap((names) => {
+    const [script, target] = [manager && names.find(isScript), names.find((name) => makeTargets(own).includes(name))];
+    return script ? `${manager} run ${script}` : target ? `make ${target}` : [];
   });
 }
 
@@ -339,9 +357,12 @@ function pythonTests(folder: Folder, python: string, locks: string[]): string | 
   return `${python} -m unittest discover${folder.has(`${tests}/__init__.py`) ? "" : ` -s ${tests}`}`;
 }
 
-function makeTests(folder: Folder): string | null {
+function makeTargets(folder: Folder): string[] {
   const makefile = MAKEFILES.map(folder.read).find(Boolean) ?? "";
-  const targets = [...makefile.matchAll(/^(\w[^:=#\n]*):(?!:*=)/gm)].flatMap((rule) => rule[1]?.split(/\s+/) ?? []);
-  const target = ["test", "check"].find((name) => targets.includes(name));
+  return [...makefile.matchAll(/^(\w[^:=#\n]*):(?!:*=)/gm)].flatMap((rule) => rule[1]?.split(/\s+/) ?? []);
+}
+
+function makeTests(folder: Folder): string | null {
+  const target = ["test", "check"].find((name) => makeTargets(folder).includes(name));
   return target ? `make ${target}` : null;
 }

@@ -66,6 +66,8 @@ test("a detached plan outlives its terminal, where --watch showed the goal at wo
   });
   writeFileSync(join(w.root, "brief.md"), `${ONE_GOAL}\n## Goal: Wave\n\nAfter: none\n`);
   const tty = terminal(w, "steadyhand run ../brief.md --detach && steadyhand status --watch");
+  await tty.sees("Have the planner add checks?");
+  tty.type("n");
   await tty.sees("It goes on in the background.");
   await tty.sees("Greet (greet): running");
   await tty.sees("G2 (Wave) cannot go on without you.");

@@ -11,9 +11,9 @@ export const ENTER = "\r";
 /** Python's `pty` is the same on Linux and macOS, which `script` is not. */
 const ON_PTY = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
 
-export function terminal(w, line, env = {}) {
+export function terminal(w, line, env = {}, columns = 200) {
   const [python, stty] = ["python3", "stty"].map((name) => which.sync(name));
-  const shell = `${stty} cols 200 rows 60; steadyhand() { node '${CLI}' "$@"; }; ${line}`;
+  const shell = `${stty} cols ${columns} rows 60; steadyhand() { node '${CLI}' "$@"; }; ${line}`;
   const inWorld = Object.entries({ ...w.env, TERM: "xterm", TMPDIR: w.root, ...env }).map((pair) => pair.join("="));
   const child = spawn(python, ["-c", ON_PTY, "env", "-i", ...inWorld, "sh", "-c", shell], {
     cwd: w.repo,

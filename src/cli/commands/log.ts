@@ -9,7 +9,7 @@ import { toJson } from "../../system/text.ts";
 import { iso } from "../../system/time-formats.ts";
 import { dateAndTime, describeEntry } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
-import { type Colors, colorsFor, type Printing, writeLong } from "../output.ts";
+import { type Colors, colorsFor, fitTo, type Printing, writeLong } from "../output.ts";
 import { withPlan } from "../with-store.ts";
 
 interface LogOptions extends Printing {
@@ -39,7 +39,11 @@ export function log(id: string | undefined, options: LogOptions): Promise<void> 
       for await (const entry of store.ledger.entries(plan.id, shown, through)) {
         if (goal !== null && entry.goal !== publicId(goal)) continue;
         const when = `${String(entry.revision).padStart(4)} ${dateAndTime(entry.at)}`;
-        if (!(await writeLong(`${options.json ? toJson(publicEntry(entry)) : describeEntry(entry, when, colors)}\n`)))
+        if (
+          !(await writeLong(
+            `${options.json ? toJson(publicEntry(entry)) : fitTo(process.stdout, describeEntry(entry, when, colors))}\n`,
+          ))
+        )
           return false;
       }
       shown = through;

@@ -21,11 +21,13 @@ import { describeOutcome } from "../describe.ts";
 import { askAboutDraft, describeDraft } from "../draft.ts";
 import { Foreground, type ForegroundOptions } from "../foreground.ts";
 import { EXIT_INTERRUPTED, EXIT_STOPPED_SHORT } from "../interruptible.ts";
-import { print, progressStream } from "../output.ts";
+import { offerChecks } from "../offer-checks.ts";
+import { print, progressStream, writeWrapped } from "../output.ts";
 import { withStore } from "../with-store.ts";
 
 interface StartOptions extends ForegroundOptions, BudgetRequest {
   message?: string;
+  addChecks?: boolean;
   /** False lifts every limit that the other flags do not set. */
   budget?: boolean;
 }
@@ -47,18 +49,27 @@ export async function run(file: string | undefined, options: StartOptions): Prom
   const context = currentContext();
   const brief = await readBrief(file, options.message);
   const prepared = await preparePlan(context, brief, askedBudget(options), options.budget === false);
-  printOutcome(options, await runPrepared(context, prepared, options));
+  const { interactive } = new Foreground(options);
+  const offered = await offerChecks(prepared, progressStream(options), { ...options, interactive });
+  if (offered) printOutcome(options, await runPrepared(context, offered.prepared, options, offered.told));
+  else process.exitCode = EXIT_INTERRUPTED;
 }
 
-export function runPrepared(context: Context, prepared: PreparedPlan, options: StartOptions): Promise<PlanView> {
+/** `told`: the user has seen which goals have no check, and how the brief was read. */
+export function runPrepared(
+  context: Context,
+  prepared: PreparedPlan,
+  options: StartOptions,
+  told = false,
+): Promise<PlanView> {
   return starting(context, options, true, async (start) => {
-    const draft = prepared.outline.goals.length === 0 && !options.yes;
+    const draft = (prepared.outline.goals.length === 0 || prepared.addChecks === true) && !options.yes;
     const host = hostFor(context, start.store);
     // Where it is required and does not work, no plan is made. Workers on other machines have their own.
     if (!(options.detach && start.store.shared)) systemInForce(host);
     const plan = await storePlan(context, start.store, prepared, draft);
-    announce(options, plan, host, prepared.dirty);
-    if (plan.repo.origin) progressStream(options).write(`${await describeSharing(plan)}\n`);
+    announce(options, plan, host, { dirty: prepared.dirty, proof: !told });
+    if (plan.repo.origin) writeWrapped(progressStream(options), `${await describeSharing(plan)}\n`);
     return seeThrough(start, plan.id, 1);
   });
 }
@@ -72,7 +83,7 @@ export function resume(id: string | undefined, options: StartOptions): Promise<v
     const budget = budgetChanges(askedBudget(options), options.budget === false);
     const changed = Object.keys(budget).length > 0;
     const resumed = await store.plans.commit(plan.id, { type: "resume", budget, by: askedBy(context, plan.id) });
-    if (changed) announce(options, resumed.plan, hostFor(context, store), false);
+    if (changed) announce(options, resumed.plan, hostFor(context, store));
   });
 }
 
@@ -81,10 +92,11 @@ export function drive(id: string): Promise<void> {
   return carryOn(id, {}, async () => {});
 }
 
-async function acceptDraft({ context, store, options }: Start, plan: Plan): Promise<void> {
+/** `seen`: the draft is on the screen, with its notices. */
+async function acceptDraft({ context, store, options }: Start, plan: Plan, seen = false): Promise<void> {
   const budget = budgetChanges(askedBudget(options), options.budget === false, plan.settings.budget);
   const accepted = await store.plans.commit(plan.id, { type: "accept", budget, by: askedBy(context, plan.id) });
-  announce(options, accepted.plan, hostFor(context, store), false);
+  announce(options, accepted.plan, hostFor(context, store), { proof: !seen });
 }
 
 async function carryOn(
@@ -127,8 +139,9 @@ async function seeThrough(start: Start, id: string, from: number): Promise<PlanV
     reading = await store.plans.read(id);
     if (!choice) break;
     await (choice.type === "accept"
-      ? acceptDraft(start, reading.plan)
+      ? acceptDraft(start, reading.plan, true)
       : store.plans.commit(id, { ...choice, by: askedBy(context, id) }));
+    if (choice.type === "accept" && choice.detach) options.detach = true; // from here on, as with the flag
     reading = await foreground.drive(context, store, id, reading.revision);
   }
   if (options.detach && !foreground.interrupted) reading = await runInBackground(context, store, id);

@@ -1,6 +1,6 @@
 // status: where one plan stands.
 
-import { viewPlan, withUndelivered } from "../../core/views/status.ts";
+import { viewPlan, withRunning, withUndelivered } from "../../core/views/status.ts";
 import { currentBranchIfMerged } from "../../delivery/merged-into.ts";
 import { describePlan } from "../describe.ts";
 import { type Printing, print } from "../output.ts";
@@ -11,6 +11,7 @@ export async function status(id: string | undefined, options: Printing & { watch
   return withPlan(id, async ({ store, ...reading }) => {
     const undelivered = await store.outbox.undelivered(reading.plan.id);
     const into = options.json ? null : await currentBranchIfMerged(reading.plan);
-    print(options, withUndelivered(viewPlan(reading), undelivered), (view, colors) => describePlan(view, colors, into));
+    const now = withRunning(viewPlan(reading), await store.runs.running(reading));
+    print(options, withUndelivered(now, undelivered), (view, colors) => describePlan(view, colors, into));
   });
 }

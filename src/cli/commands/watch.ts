@@ -1,8 +1,7 @@
 // status --watch: the plan's status, again each time that it changes.
 
-import { createLogUpdate } from "log-update";
 import type { Plan } from "../../core/plan/state.ts";
-import { type PlanView, viewPlan, withUndelivered } from "../../core/views/status.ts";
+import { type PlanView, viewPlan, withRunning, withUndelivered } from "../../core/views/status.ts";
 import { currentBranchIfMerged } from "../../delivery/merged-into.ts";
 import type { Store } from "../../store/store.ts";
 import { observePlan } from "../../store/watch.ts";
@@ -10,22 +9,29 @@ import { toJson } from "../../system/text.ts";
 import { describePlan, describeUndeliveredLines, oneLine, paintStatus } from "../describe.ts";
 import { interruptible } from "../interruptible.ts";
 import { describePanel } from "../live-panel.ts";
-import { colorsFor, isTerminal, type Printing, writeLong } from "../output.ts";
+import { colorsFor, fitTo, isTerminal, type Printing, writeLong } from "../output.ts";
+import { createPanel } from "../panel.ts";
 import { withPlan } from "../with-store.ts";
 
 /** Under --json, one line for each change. */
 export function watchStatus(id: string | undefined, { json }: Printing): Promise<void> {
   const { stdout } = process;
-  const screen = !json && isTerminal(stdout) ? createLogUpdate(stdout, { showCursor: true }) : null;
+  const screen = !json && isTerminal(stdout) ? createPanel(stdout) : null;
   let last = "";
   return withPlan(id, ({ store, plan: first }) =>
     interruptible((signal) =>
-      observePlan(store.plans, first.id, signal, async ({ plan, revision, driven }) => {
-        const view = withUndelivered(viewPlan({ plan, revision, driven }), await store.outbox.undelivered(plan.id));
+      observePlan(store.plans, first.id, signal, async (reading) => {
+        const { plan } = reading;
+        // Elsewhere the status is printed at each change, which a command's time and output would flood.
+        const running = screen ? await store.runs.running(reading) : [];
+        const view = withUndelivered(withRunning(viewPlan(reading), running), await store.outbox.undelivered(plan.id));
         const text = json
           ? `${toJson(view)}\n`
           : `${describePlan(view, colorsFor(stdout), await currentBranchIfMerged(plan))}\n\n`;
-        if (screen) screen(view.status === "running" ? await describeAtWork(store, plan, view) : text.trimEnd());
+        if (screen)
+          screen.draw(
+            fitTo(stdout, view.status === "running" ? await describeAtWork(store, plan, view) : text.trimEnd()),
+          );
         if (screen || text === last) return true;
         last = text;
         return writeLong(text);
@@ -39,7 +45,7 @@ async function describeAtWork(store: Store, plan: Plan, view: PlanView): Promise
   const colors = colorsFor(process.stdout);
   return [
     `${colors.bold(oneLine(view.title))} (${view.id}): ${paintStatus(colors, view.status)}`,
-    await describePanel(store, process.stdout, plan),
+    await describePanel(store, process.stdout, plan, view.running ?? []),
     ...view.questions.map(({ text }) => colors.yellow(oneLine(text.split("\n")[0] ?? ""))),
     ...(view.questions.length > 0 ? [`\`steadyhand status ${view.id}\` says how to answer.`] : []),
     ...describeUndeliveredLines(view, colors),

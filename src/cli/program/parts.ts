@@ -39,7 +39,8 @@ export function add(parent: Command, usage: string, summary: string, ...examples
 export function withBriefOptions(command: Command): Command {
   return command
     .argument("[file]", "the brief, in Markdown; - reads it from stdin")
-    .option("-m, --message <text>", "the brief itself, in place of a file");
+    .option("-m, --message <text>", "the brief itself, in place of a file")
+    .option("--add-checks", "have the planner add checks to the goals, which keep their words");
 }
 
 /** Gives a command its one argument, and a flag of that name too, since that is how other commands take the same thing. */

@@ -17,9 +17,13 @@ export function addRunning(program: Command): void {
     ),
   )
     .option("--replace", "start a plan over with this brief")
-    .addOption(edit.conflicts(["replace", "message", "change"]))
+    .addOption(edit.conflicts(["replace", "message", "change", "addChecks"]))
     .addOption(
-      new Option("--change <text>", "ask the planner for changes to a draft").conflicts(["replace", "message"]),
+      new Option("--change <text>", "ask the planner for changes to a draft").conflicts([
+        "replace",
+        "message",
+        "addChecks",
+      ]),
     )
     .option("--plan <plan>", "the plan to replace, edit or change (default: the newest of this repository)")
     .action(lazy(() => import("../commands/plan.ts"), "plan"));

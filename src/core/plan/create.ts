@@ -128,7 +128,7 @@ export function slugOf(title: string): string {
     .replace(/\p{M}/gu, "")
     .toLowerCase()
     .match(/[a-z0-9]+/g);
-  const whole = (words ?? []).join("-");
+  const whole = (words ?? []).slice(0, 6).join("-");
   if (whole.length <= LONGEST_ID) return whole || "plan";
   const telling = (words ?? []).filter((word) => !FILLER.test(word)).slice(0, MOST_WORDS);
   while (telling.length > 1 && telling.join("-").length > LONGEST_ID) telling.pop();

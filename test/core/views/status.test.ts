@@ -66,6 +66,8 @@ describe("a new plan", () => {
 
   test.each([
     ["Crème brûlée, 2 ways!", "creme-brulee-2-ways"],
+    ["Make the uploader retry failed uploads three times", "uploader-retry"],
+    ["Pneumonoultramicroscopicsilicovolcanoconiosis", "pneumonoultramicrosc"],
     ["a b c d e f g", "a-b-c-d-e-f"],
     [`${"x".repeat(39)} yz`, "x".repeat(39)],
     ["計画", "plan"],
