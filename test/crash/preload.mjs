@@ -70,8 +70,13 @@ driver.prepare = function (sql) {
   return prepare.call(this, sql);
 };
 
+/** The note of a running command. Whether and when it is written depends on timing, and no rule reads it. */
+function isProgressNote({ tables }) {
+  return [...tables].every((table) => table.endsWith(" transcripts"));
+}
+
 driver.exec = function (sql) {
-  if (sql === "COMMIT" && writing?.tables.size > 0) {
+  if (sql === "COMMIT" && writing?.tables.size > 0 && !isProgressNote(writing)) {
     const commit = commitEvent(this, writing);
     const { tables } = writing;
     writing = null;

@@ -91,7 +91,7 @@ async function survivesDamage(w, files) {
       shown += describeEntry(entry, dateAndTime(entry.at), colors);
     }
     expect(shown).not.toContain("\u001b");
-    expect(await writeReport(store, plan, view)).not.toContain("[x] **C");
+    expect(await writeReport({ store, home: w.home }, plan, view)).not.toContain("[x] **C");
     if (plan.phase.kind === "paused")
       expect(next((await store.plans.commit(id, { type: "resume" })).plan)).not.toEqual([]);
   }
