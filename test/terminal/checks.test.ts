@@ -29,7 +29,7 @@ test("with no terminal, a run names what is ticked, unchecked and not taken, and
   const w = world({ files: TESTED });
   const { code, stderr, json } = await w.run(PLAN);
 
-  const before = stderr.slice(0, stderr.indexOf("Made a plan"));
+  const before = stderr.slice(0, stderr.indexOf("Turn 1"));
   expect(before).toContain("There is no steadyhand.json. This project's tests seem to run with `npm test`.");
   expect(before).toContain('1 task is not handed out, since all its boxes are ticked: "Make room".');
   expect(before).toContain("not taken as checks: `git commit -am greeting`.");

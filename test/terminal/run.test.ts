@@ -17,7 +17,7 @@ test("setup and a check show their command, time and masked last line, and the r
     env: { SOME_API_KEY: "key-from-the-environment" },
     files: {
       "brief.md": ONE_GOAL,
-      "install.sh": `echo Resolving; echo Fetching with key-from-the-environment; ${gated("setup")}`,
+      "install.sh": `echo Resolving; echo Fetching with $SOME_API_KEY; ${gated("setup")}`,
       "suite.sh": `echo Halfway; ${gated("check")}`,
       "steadyhand.json": { setup: "sh install.sh", checks: ["sh suite.sh"] },
     },
