@@ -15,6 +15,7 @@ import { draftOutline } from "../core/plan/planning.ts";
 import type { Plan } from "../core/plan/state.ts";
 import { isPicture } from "../core/proof/artifacts.ts";
 import { viewPlan, withUndelivered } from "../core/views/status.ts";
+import { withMovedBranches } from "../delivery/moved-branches.ts";
 import { typeOf } from "../proof/artifacts/file-type.ts";
 import { type LedgerEntry, publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
@@ -69,7 +70,8 @@ export function addPlanReads(route: Route, { store, context }: LongRunning): voi
     async ({ id }) => {
       const reading = await read(id);
       const links: ArtifactLinks = (file) => `/api/plans/${encodeURIComponent(id)}/artifacts/${file.id}`;
-      return { markdown: await writeReport(store, reading.plan, viewPlan(reading), links) };
+      const view = await withMovedBranches(viewPlan(reading), reading.plan);
+      return { markdown: await writeReport({ ...context, store }, reading.plan, view, links) };
     },
   );
   route(

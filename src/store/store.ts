@@ -6,6 +6,7 @@ import { Failure } from "../core/errors.ts";
 import { CONFINED_FROM } from "../system/home.ts";
 import { databaseUrl } from "../system/shared-store.ts";
 import { ArtifactStore } from "./artifacts.ts";
+import { CommandRuns } from "./command-runs.ts";
 import { StoreCopier } from "./copy-to-shared.ts";
 import type { Database, KeepWaiting } from "./database.ts";
 import { DiscordState } from "./discord-state.ts";
@@ -35,6 +36,7 @@ export interface Store {
   artifacts: ArtifactStore;
   tips: Tips;
   transcripts: Transcripts;
+  runs: CommandRuns;
   sessions: Sessions;
   feed: Feed;
   holders: Holders;
@@ -98,6 +100,7 @@ export function storeOn(db: Database, isDead: IsDead): Store {
     artifacts: new ArtifactStore(db),
     tips: new Tips(db),
     transcripts: new Transcripts(db, plans),
+    runs: new CommandRuns(db, plans),
     sessions: new Sessions(db, holders),
     feed: new Feed(db),
     outbox: new Outbox(db),

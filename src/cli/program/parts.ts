@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { DURATION, TIME_OF_DAY } from "../../system/time-formats.ts";
 import { namedOnce } from "./named-once.ts";
 
-export const PLAN = "the plan's id (default: the newest plan of this repository)";
+export const PLAN = "the plan's id, or its start (default: the newest plan of this repository)";
 
 // biome-ignore lint/suspicious/noExplicitAny: commander passes each command its own arguments and options
 type Action = (...args: any[]) => Promise<void>;
@@ -39,7 +39,8 @@ export function add(parent: Command, usage: string, summary: string, ...examples
 export function withBriefOptions(command: Command): Command {
   return command
     .argument("[file]", "the brief, in Markdown; - reads it from stdin")
-    .option("-m, --message <text>", "the brief itself, in place of a file");
+    .option("-m, --message <text>", "the brief itself, in place of a file")
+    .option("--add-checks", "have the planner add checks to the goals, which keep their words");
 }
 
 /** Gives a command its one argument, and a flag of that name too, since that is how other commands take the same thing. */

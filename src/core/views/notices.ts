@@ -11,6 +11,7 @@ import { artifactNotices } from "./artifacts.ts";
 /** Those of the plan as a whole come first. */
 export function noticesOf(plan: Plan): Notice[] {
   return [
+    ...(plan.briefNotices ?? []).map((notice) => ({ ...notice, goal: null, paths: [] })),
     ...(plan.notices ?? []),
     ...(plan.unconfined ?? []),
     ...(plan.red ?? []).map(waivedCheck),
