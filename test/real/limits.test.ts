@@ -100,7 +100,9 @@ test.each(["claude", "codex"] as const)("%s's 401 costs one request and makes on
 
   expect(code, stderr).toBe(3);
   expect(json.goals.map(({ status }) => status)).toEqual(Array(10).fill("waiting"));
-  expect(json.questions).toMatchObject([{ text: expect.stringMatching(`Sign in with \`${vendor} (auth )?login\``) }]);
+  // Claude prefers a key to a login, so signing in would mend nothing.
+  const fix = vendor === "claude" ? "Put a working key in ANTHROPIC_API_KEY" : "Sign in with `codex login`";
+  expect(json.questions).toMatchObject([{ text: expect.stringContaining(fix) }]);
   expect((await w.cli("resume")).code).toBe(3);
   expect(model.requests).toHaveLength(1);
 });
