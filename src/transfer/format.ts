@@ -51,8 +51,8 @@ export function documentOf(plan: Plan, view: PlanView): Record<string, unknown> 
 function extras(goal: Goal): Record<string, unknown> {
   const { follows, base, step, summary, guidance, otherChecks, conflicts, isRepair, landedChanges, tips } = goal;
   const stuck = step.kind === "needs_you" && step.question.kind === "stuck" ? step.question.text : null;
-  const { sync, submitted, isByHand } = goal;
-  const outside = { sync, submitted, isByHand };
+  const { sync, submitted, takenIn, isByHand } = goal;
+  const outside = { sync, submitted, takenIn, isByHand };
   return { follows, base, stuck, summary, guidance, otherChecks, conflicts, isRepair, landedChanges, tips, ...outside };
 }
 
@@ -133,6 +133,10 @@ const goal = z.object({
     })
     .optional(),
   submitted: z
+    .array(z.object({ commit, from: commit }))
+    .min(1)
+    .optional(),
+  takenIn: z
     .array(z.object({ commit, from: commit }))
     .min(1)
     .optional(),

@@ -84,7 +84,7 @@ function lostWork(goal: string, commit: string): string {
 }
 
 /** A goal that only took in the user's commits has nothing to do without them. */
-function withoutOutsideWork({ sync, submitted: _, isByHand, ...goal }: SourceGoal): SourceGoal {
+function withoutOutsideWork({ sync, submitted: _, takenIn: __, isByHand, ...goal }: SourceGoal): SourceGoal {
   return sync || isByHand ? { ...goal, state: { kind: "cancelled" } } : goal;
 }
 

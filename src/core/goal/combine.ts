@@ -18,6 +18,7 @@ export function applyCombined(change: PlanChange, goal: Goal, combined: CommandO
   goal.otherChecks = checksLandedSince(plan, goal);
   standOn(goal, combined);
   goal.conflicts = [...new Set([...goal.conflicts, ...conflicts])];
+  if (submitted) goal.takenIn = [...(goal.takenIn ?? []), ...submitted];
   delete goal.submitted;
   // The owner's checkout lacks those changes, and to save it again would undo them.
   if (submitted) leaveCheckout(change, goal);

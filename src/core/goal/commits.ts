@@ -24,8 +24,10 @@ export function owesCombining(plan: Plan, goal: Goal): boolean {
 }
 
 /** The commits besides its base and its snapshot that a sync, or a goal with changes of the user's, needs. */
-export function outsideCommitsOf({ sync, submitted = [] }: Pick<Goal, "sync" | "submitted">): string[] {
-  return [sync?.commit ?? [], sync?.merge?.commit ?? [], ...submitted.map(({ commit }) => commit)].flat();
+export function outsideCommitsOf(goal: Pick<Goal, "sync" | "submitted" | "takenIn">): string[] {
+  const { sync, submitted = [], takenIn = [] } = goal;
+  const handedIn = [...takenIn, ...submitted].map(({ commit }) => commit);
+  return [sync?.commit ?? [], sync?.merge?.commit ?? [], ...handedIn].flat();
 }
 
 export function landedSince({ landed }: Plan, { base }: Goal): Plan["landed"] {

@@ -42,6 +42,7 @@ export function landIfReady(change: PlanChange): void {
   recordLandedChanges(plan, goal, proof);
   keepComparisons(plan, goal);
   goal.conflicts = [];
+  delete goal.takenIn;
   enterStep(change, goal, { kind: "done" });
   const text = changed ? `Landed as ${shortCommit(proof.commit)}.` : "Done with no change, so no commit was made.";
   change.log("goal.landed", goal, text, { commit: proof.commit });

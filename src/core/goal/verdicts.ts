@@ -126,8 +126,11 @@ export function startOver(change: PlanChange, goal: Goal): void {
   forgetWork(change, goal);
 }
 
+/** Only the agents' work. What the user has handed in stays. */
 export function forgetWork(change: PlanChange, goal: Goal): void {
   leaveCheckout(change, goal);
+  if (goal.takenIn) goal.submitted = [...goal.takenIn, ...(goal.submitted ?? [])];
+  delete goal.takenIn;
   goal.snapshot = goal.proof = goal.approval = null;
   goal.summary = "";
   delete goal.commitMessage;

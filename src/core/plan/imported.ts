@@ -28,6 +28,7 @@ type Carried = Partial<
     | "isByHand"
     | "sync"
     | "submitted"
+    | "takenIn"
     | "commitMessage"
     | "unshownBecause"
     | "landedChanges"

@@ -228,6 +228,8 @@ export interface WorkInProgress {
   leftOut?: LeftOut[];
   /** Oldest first, until they are in the snapshot. */
   submitted?: Submission[];
+  /** Those that are in the snapshot. They are applied again if the goal starts over. */
+  takenIn?: Submission[];
   /** Runs of its checks in a row that ended in a timeout. */
   timeouts?: number;
   /** Paths that the last merge with the tip left with conflict markers. */

@@ -19,8 +19,6 @@ export function teammateOracle(world: World): Oracle {
         const key = keyOf(plan, id);
         const files = entryIn(handedIn, key, () => []);
         if (kind === "goal.submitted") files.push(...data.paths);
-        // To start again throws all work away, and says where it is kept.
-        if (kind === "goal.reset") files.length = 0;
         if (["goal.conflicted", "checks.failed", "goal.submitted", "message.sent", "question.asked"].includes(kind))
           troubled.add(key);
         if (kind === "turn.started" && goal.sync) assert(troubled.has(key), `${id} got a turn for a clean merge.`);
