@@ -70,6 +70,7 @@ export const EVENTS = {
   "goal.disputed": kind("warn", "both"),
   "goal.ruled": kind<{ agent: string; ruling: Ruling; reason: string }>("quiet", "both"),
   "goal.reset": kind<{ kept: string | null }>("quiet", "terminal"),
+  "goal.replaced": kind("quiet", "both"),
   "goal.merged": kind<{ commit: string }>("quiet", "terminal"),
   "goal.conflicted": kind<{ conflicts: string[] }>("bad", "both"),
   "goal.landed": kind<{ commit: string }>("good", "both"),

@@ -7,10 +7,13 @@ export function isOpenSync(goal: Goal): boolean {
   return goal.sync !== undefined && !isOver(goal);
 }
 
-/** Whether other goals' owners should wait, so as to work on what the sync brings. They never wait for an answer. */
-export function isSyncUnderWay({ goals }: Plan): boolean {
-  const first = goals.find(isOpenSync);
-  return first !== undefined && first.step.kind !== "needs_you";
+/**
+ * The sync that every other goal's owner waits for, so as to work on what it brings. Nobody waits for an answer. The
+ * plan's own branch goes first, since a commit there may mend another sync.
+ */
+export function leadingSync({ goals }: Plan): string | undefined {
+  const underWay = goals.filter((goal) => isOpenSync(goal) && goal.step.kind !== "needs_you");
+  return (underWay.find(({ sync }) => sync?.isOwn) ?? underWay[0])?.id;
 }
 
 /** The plan's branch stays at the user's commit until the tip has that commit too. */

@@ -8,7 +8,8 @@ import { isPlanning } from "../plan/find-goals.ts";
 import { goalIdAt } from "../plan/outline.ts";
 import type { Goal, Plan } from "../plan/state.ts";
 import { paragraphs, shortCommit } from "../words.ts";
-import { branchesOf, isKnownCommit, isOpenSync } from "./sync-state.ts";
+import { enterStep } from "./steps.ts";
+import { branchesOf, isKnownCommit } from "./sync-state.ts";
 
 export function takesOutsideWork(plan: Plan): boolean {
   return plan.phase.kind !== "draft" && plan.phase.kind !== "cancelled" && !isPlanning(plan);
@@ -51,7 +52,11 @@ export function syncWithOwnBranch(change: PlanChange, incoming: Incoming): void 
 }
 
 function addSync(change: PlanChange, { branch, commit }: Incoming, isOwn: boolean): void {
-  const earlier = change.plan.goals.filter(isOpenSync).map(({ id }) => id);
+  // The new commits may be the answer to its question.
+  for (const stuck of change.plan.goals.filter((goal) => isReplaceable(goal, branch))) {
+    change.log("goal.replaced", stuck, `${branch} has moved on, so a new merge takes the place of this one.`);
+    enterStep(change, stuck, { kind: "cancelled" });
+  }
   const objective = paragraphs(
     `${branch} has new commits, up to ${shortCommit(commit)}. steadyhand has merged them with the plan's work, and ` +
       "the base of this goal is the result, with markers wherever the two conflict.",
@@ -59,6 +64,9 @@ function addSync(change: PlanChange, { branch, commit }: Incoming, isOwn: boolea
       "nothing else.",
   );
   const goal = addOutsideGoal(change, `Merge ${branch}`, objective);
-  goal.after = earlier.slice(-1);
   goal.sync = { branch, commit, isOwn, merge: null };
+}
+
+function isReplaceable({ sync, step, takenIn }: Goal, branch: string): boolean {
+  return sync?.branch === branch && step.kind === "needs_you" && !takenIn;
 }

@@ -1,7 +1,7 @@
 // What work a plan is owed. It is derived from state alone, so after a crash there is no queue to repair.
 
 import { owesCombining } from "../goal/commits.ts";
-import { awaitsOwnCommits, isSyncUnderWay } from "../goal/sync-state.ts";
+import { awaitsOwnCommits, leadingSync } from "../goal/sync-state.ts";
 import { goalsAndPlanning, idsOver, isGoal, isOver, isPlanning } from "./find-goals.ts";
 import type { Assignment, Plan, Step } from "./state.ts";
 
@@ -20,7 +20,7 @@ const WORK_AT: Partial<Record<Step["kind"], GoalWork["kind"]>> = {
 
 /** The plan's own work first, then that of goals under way, then goals that can start. */
 export function next(plan: Plan): Work[] {
-  const others = { over: idsOver(plan), isSyncing: isSyncUnderWay(plan) };
+  const others = { over: idsOver(plan), sync: leadingSync(plan) };
   const goals = goalsAndPlanning(plan).flatMap((goal) => workOf(plan, goal, others) ?? []);
   const own = planWork(plan);
   return [
@@ -58,7 +58,7 @@ export function isUsersTurn(plan: Plan, goal: Assignment): boolean {
 /** What one goal's work depends on among the others. `next` works it out once for all goals. */
 interface Others {
   over: Set<string>;
-  isSyncing: boolean;
+  sync: string | undefined;
 }
 
 export function workOf(plan: Plan, goal: Assignment, others?: Others): GoalWork | null {
@@ -68,7 +68,8 @@ export function workOf(plan: Plan, goal: Assignment, others?: Others): GoalWork 
   if (isUsersTurn(plan, goal)) return plan.attended ? null : { goal: id, kind: "watch" };
   if (step.kind === "landing") return plan.landing[0] === id ? { goal: id, kind: "merge" } : null;
   const isOwnersNext = step.kind === "pending" || (step.kind === "working" && !goal.turn);
-  if (isOwnersNext && isGoal(goal) && !goal.sync && (others?.isSyncing ?? isSyncUnderWay(plan))) return null;
+  const sync = others ? others.sync : leadingSync(plan);
+  if (isOwnersNext && isGoal(goal) && sync !== undefined && sync !== id) return null;
   if (step.kind === "pending" && isGoal(goal)) {
     if (isPlanning(plan)) return null;
     const over = others?.over ?? idsOver(plan);

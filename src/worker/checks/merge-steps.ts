@@ -1,7 +1,6 @@
 // The steps that merge a goal's work with other commits: the tip, a branch that is brought in, or the user's own changes.
 
 import { baseOf, commitMessage, headOf } from "../../core/goal/commits.ts";
-import { isPlainMerge } from "../../core/goal/sync-state.ts";
 import type { GoalResult, Moved } from "../../core/plan/commands.ts";
 import type { Goal, Plan, Sync, SyncMerge } from "../../core/plan/state.ts";
 import type { Mirror } from "../../git/mirror.ts";
@@ -38,8 +37,8 @@ async function moveToTip(mirror: Merger, plan: Plan, goal: Goal, ref: string): P
   const fresh = sync && (!sync.merge || goal.base !== onto) ? await mergeBranch(mirror, plan, goal, sync, ref) : null;
   const merge = fresh?.merge ?? sync?.merge ?? undefined;
   // A sync that nobody has worked on is simply made again.
-  let work: Merge =
-    fresh && (!goal.snapshot || isPlainMerge(goal)) ? fresh : await mirror.merge(headOf(plan, goal), onto);
+  const isUntouched = !goal.snapshot || goal.snapshot.tree === sync?.merge?.tree;
+  let work: Merge = fresh && isUntouched ? fresh : await mirror.merge(headOf(plan, goal), onto);
   for (const [index, { from, commit }] of (goal.submitted ?? []).entries()) {
     // As a child of `from`, the work differs from the user's commit by just what each of them changed since.
     const draft = { tree: work.tree, parent: from, message: "Work so far", author: plan.author };
