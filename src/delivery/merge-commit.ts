@@ -2,11 +2,11 @@
 // merge drivers and whole history are, and touches no ref, index or file.
 
 import { Failure } from "../core/errors.ts";
+import { earlierCopies } from "../git/copies.ts";
 import { line } from "../git/git.ts";
 import { userGit } from "../git/repository/read.ts";
 import { booleanOf, readUserSettings, settingOf, type UserSettings } from "../git/repository/user-settings.ts";
 import { mergeTrees } from "../git/trees.ts";
-import { earlierCopies } from "./merged-into.ts";
 import { mergeMessages, squashMessages } from "./messages.ts";
 import type { Delivery } from "./prepare.ts";
 import { rebase } from "./rebase.ts";
@@ -48,10 +48,11 @@ export async function makeMergeCommit(delivery: Delivery, position: Position, st
   const commits = await UsersCommits.open(delivery, settings);
   // With what was squashed or rebased earlier as its parents, git does not merge that work a second time.
   const headTree = line(await git(["rev-parse", `${head}^{tree}`]));
-  const copied = await earlierCopies(root, head, offered);
+  const headWith = async (copied: string[]): Promise<string> =>
+    copied.length > 0 ? commits.draft({ tree: headTree, parents: [head, ...copied] }) : head;
+  const copied = await earlierCopies(git, head, offered);
   if (copied.includes(offered)) return { outcome: "already_merged", commit: head };
-  const onto = copied.length > 0 ? await commits.draft({ tree: headTree, parents: [head, ...copied] }) : head;
-  const { tree, conflicts } = await mergeTrees(git, root, offered, onto);
+  const { tree, conflicts } = await mergeTrees(git, root, offered, await headWith(copied));
   if (conflicts.length > 0) {
     throw new Failure(
       "MERGE_CONFLICT",
@@ -63,6 +64,8 @@ export async function makeMergeCommit(delivery: Delivery, position: Position, st
   // The work was squashed or picked onto the branch by hand.
   if (tree === headTree) return { outcome: "already_merged", commit: head };
 
+  // Copies that a sync has brought into the plan are no matter to the merge, but are not made or described again.
+  const onto = await headWith(await earlierCopies(git, head, offered, delivery.plan.base));
   if (style.rebase) return { outcome: "rebased", commit: await rebase(delivery, commits, { head, onto, tree }) };
   if (style.squash) {
     const messages = await squashMessages(delivery, onto, style.message);

@@ -4,8 +4,8 @@ import { withoutOurTrailers, withTrailers } from "../core/goal/commits.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
 import { bullets, paragraphs } from "../core/words.ts";
 import { readCommits } from "../git/commit.ts";
+import { COPY_TRAILER } from "../git/copies.ts";
 import { userGit } from "../git/repository/read.ts";
-import { COPY_TRAILER } from "./merged-into.ts";
 import type { Delivery } from "./prepare.ts";
 
 const CREDIT = /^(Signed-off-by|Co-authored-by): /i;

@@ -55,6 +55,8 @@ export interface Mirror {
   /** Returns the edited tree. */
   editTree(commit: string, edits: TreeEdit[]): Promise<string>;
   merge(commit: string, onto: string): Promise<Merge>;
+  /** Merges a commit of the user's, which may have some of `onto`'s work as a squashed or rebased copy. */
+  mergeUsers(commit: string, onto: string): Promise<Merge>;
   /**
    * Creates or moves one of those branches, never backwards. `ours` is the base and every landed commit,
    * in order, or empty if we have not created the branch yet. A branch at any other commit is "foreign".

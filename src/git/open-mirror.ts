@@ -8,8 +8,9 @@ import { join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Repository } from "../core/plan/state.ts";
 import { createWhole, lstatOrNull, readIfThere } from "../system/files.ts";
-import { commitAsUser, signsCommits, writeCommit } from "./commit.ts";
+import { commitAsUser, readCommit, signsCommits, writeCommit } from "./commit.ts";
 import { cacheByCommit } from "./commit-cache.ts";
+import { earlierCopies } from "./copies.ts";
 import { editTree } from "./entries.ts";
 import { fetchObjects, markHistoryEnds } from "./fetch.ts";
 import { gatherForOrigin, giveObjectsToUser } from "./filters/lfs.ts";
@@ -22,7 +23,7 @@ import { type Published, publishBranch } from "./publish.ts";
 import { requireFolder } from "./repository/locations.ts";
 import { isAncestor, listBranches, userGit } from "./repository/read.ts";
 import { ignoreRules, readUserSettings, type UserSettings } from "./repository/user-settings.ts";
-import { diffTrees, listChanges, mergeTrees, readTree } from "./trees.ts";
+import { diffTrees, listChanges, type Merge, mergeTrees, readTree } from "./trees.ts";
 
 const TREE_IDS_KEPT = 64;
 
@@ -108,6 +109,17 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     diff: (from, to, options) => diffTrees(git, from, to, options),
     editTree: (commit, edits) => editTree(git, commit, edits),
     merge: async (commit, onto) => mergeFiltered(mirror, commit, onto, await mergeTrees(git, path, commit, onto)),
+    async mergeUsers(commit, onto): Promise<Merge> {
+      const copied = await earlierCopies(git, commit, onto);
+      if (copied.length === 0) return mirror.merge(commit, onto);
+      // With the originals as its parents, git does not merge that work a second time.
+      const draft = {
+        ...(await readCommit(git, onto)),
+        tree: await mirror.treeOf(commit),
+        parents: [commit, ...copied],
+      };
+      return mirror.merge(await writeCommit(git, draft), onto);
+    },
     async publish(branch, commit, ours, more): Promise<Published> {
       requireFolder(home, repo); // another clone may have taken its place
       if (origin) return origin.publish({ branch, commit, ours, ...more });

@@ -10,7 +10,7 @@ import { makeLandingCommit } from "./landing-commit.ts";
 import type { CheckTools } from "./perform-runs.ts";
 import { proveMerge } from "./prove-goal.ts";
 
-type Merger = Saver & Pick<Mirror, "commit" | "isAncestor" | "merge">;
+type Merger = Saver & Pick<Mirror, "commit" | "isAncestor" | "merge" | "mergeUsers">;
 
 /** For work that is next to land, and whose base is no longer the tip. */
 export async function mergeWithTip(
@@ -69,7 +69,7 @@ async function mergeBranch(
   const later = (await mirror.isAncestor(commit, tip)) ? tip : (await mirror.isAncestor(tip, commit)) ? commit : null;
   const { tree, conflicts } = later
     ? { tree: await mirror.treeOf(later), conflicts: [] }
-    : await mirror.merge(commit, tip);
+    : await mirror.mergeUsers(commit, tip);
   const parents = later ? [later] : [tip, commit];
   const message = commitMessage(plan, goal, undefined);
   const made = later ?? (await makeLandingCommit(mirror, plan, { tree, parents, message, ref: `${ref}-merge` }));

@@ -77,6 +77,7 @@ export class Repo {
     isAncestor: async (ancestor: string, commit: string) => this.ancestry(commit).has(ancestor),
     share: async () => {},
     merge: async (head: string, onto: string) => this.#merge(head, onto),
+    mergeUsers: async (head: string, onto: string) => this.#merge(head, onto),
   };
 
   store(tree: Tree): string {
