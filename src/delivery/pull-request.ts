@@ -46,9 +46,10 @@ async function request(delivery: Delivery): Promise<PullRequestResult> {
   const branch = through ? `${plan.branch.name}-through-${through.toLowerCase()}` : plan.branch.name;
   await requireChecksPass(delivery, commit, name, "Nothing was pushed.");
   const body = await bodyOf(delivery);
-  const unpushed = base ? await commitsAhead(root, plan.base, base.tip) : 0;
+  const synced = plan.goals.flatMap(({ id, sync }) => (sync && !sync.isOwn && goals.includes(id) ? sync.commit : []));
+  const unpushed = base ? await commitsAhead(root, [plan.base, ...synced], base.tip) : 0;
   if (unpushed > 0) {
-    warnings.push(`It includes ${count(unpushed, "commit")} from before the plan that ${remote}/${base?.name} lacks.`);
+    warnings.push(`It includes ${count(unpushed, "commit")} from outside the plan that ${remote}/${base?.name} lacks.`);
   }
 
   context.progress(`Pushing ${branch} to ${remote}.`);

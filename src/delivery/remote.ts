@@ -40,7 +40,7 @@ export async function destinationOf(root: string, branch: string | null): Promis
   return { remote, owner, base: name && tip ? { name, tip } : null };
 }
 
-/** How many commits `commit` has that none of `others` has. */
-export async function commitsAhead(root: string, commit: string, ...others: string[]): Promise<number> {
-  return Number(line(await userGit(root)(["rev-list", "--count", commit, "--not", ...others, "--"])));
+/** How many commits `tips` have that none of `others` has. */
+export async function commitsAhead(root: string, tips: string | string[], ...others: string[]): Promise<number> {
+  return Number(line(await userGit(root)(["rev-list", "--count", ...[tips].flat(), "--not", ...others, "--"])));
 }

@@ -30,13 +30,20 @@ async function finished(brief = TWO, options = {}) {
 
 const failure = (words) => ({ error: { code: "PULL_REQUEST_FAILED", message: expect.stringContaining(words) } });
 
+test("--pr counts the unpushed commits that a sync brought", async () => {
+  const w = await finished(`# Work\n${goal("First", "test -f G1")}`);
+  w.commit({ private: "" });
+  await w.cli("sync");
+  expect((await w.pr()).warnings).toEqual(["It includes 2 commits from outside the plan that origin/main lacks."]);
+});
+
 test("--pr pushes the branch, opens a pull request with the report, and leaves the checkout alone", async () => {
   const w = await finished();
   w.write({ G1: "in the way of a merge" });
   const { refs, ...before } = stateOf(w);
   const report = (await w.cli("report")).stdout;
 
-  const warnings = ["It includes 1 commit from before the plan that origin/main lacks."];
+  const warnings = ["It includes 1 commit from outside the plan that origin/main lacks."];
   expect(await w.pr()).toMatchObject({ outcome: "opened", url: URL, remote: "origin", base: "main", warnings });
   expect(w.pushed()).toBe(`${BRANCH} ${w.git("rev-parse", BRANCH)}`);
   expect(w.lines("args").join(" ")).toBe(`pr create --head ${BRANCH} --base main --title Work --body-file -`);
