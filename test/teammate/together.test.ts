@@ -50,6 +50,23 @@ test("a sync that has a question does not hold up the user's fix, on either bran
   expect([w.git("rev-list", `${BRANCH}..main`), filesOn(w, BRANCH).includes("mended")]).toEqual(["", true]);
 });
 
+test("an owner can see both sides of a conflict that has no markers", async () => {
+  const w = world({
+    files: { "one.txt": "old\n" },
+    roles: NO_REVIEWER,
+    owner: (t) => {
+      if (t.goal === "G1") return t.write("one.txt", "agent\n");
+      const commands = t.prompt.match(/git diff HEAD\S+/g);
+      t.write(`${t.control}/seen`, commands.map((one) => `${t.sh(`${one} --name-status`).trim()}\n`).join(""));
+    },
+  });
+  await w.run(ONE.replace("test -f", "grep -q agent"));
+  w.git("rm", "-q", "one.txt");
+  w.commit({});
+  await w.cli("sync");
+  expect(w.lines("seen")).toEqual(["M\tone.txt", "D\tone.txt"]);
+});
+
 test.each(["--squash", "--rebase"])("work that was taken with %s is not merged again by a sync", async (style) => {
   const w = world({
     roles: NO_REVIEWER,

@@ -59,7 +59,10 @@ function addSync(change: PlanChange, { branch, commit }: Incoming, isOwn: boolea
   }
   const objective = paragraphs(
     `${branch} has new commits, up to ${shortCommit(commit)}. steadyhand has merged them with the plan's work, and ` +
-      "the base of this goal is the result, with markers wherever the two conflict.",
+      "the base of this goal is the result, with markers wherever lines conflict.",
+    "A conflict has no markers if one side deleted the file, or it is not text: then one side's version stands, and " +
+      "the other's change is left out. For each file that conflicted, `git diff HEAD^2...HEAD^1 -- <file>` shows what " +
+      `the plan did, and \`git diff HEAD^1...HEAD^2 -- <file>\` what ${branch} did.`,
     "Resolve each conflict, and mend whatever check the merge broke. Keep what both sides meant to do, and change " +
       "nothing else.",
   );
