@@ -27,7 +27,12 @@ async function startBranchNotice(plan: Plan): Promise<Notice | null> {
   const { commitsAhead } = await import("./remote.ts");
   const ahead = await commitsAhead(repo.path, commit, known, plan.branch.at ?? known);
   if (ahead === 0) return null;
-  const text = `${name} has moved on, by ${count(ahead, "commit")}. \`steadyhand sync ${id}\` brings it into the plan.`;
+  const dropped = await commitsAhead(repo.path, known, commit);
+  const rewritten =
+    dropped > 0
+      ? ` It was rewritten: the plan still has ${count(dropped, "commit")} that ${name} no longer has, and a sync or a merge keeps that work.`
+      : "";
+  const text = `${name} has moved on, by ${count(ahead, "commit")}. \`steadyhand sync ${id}\` brings it into the plan.${rewritten}`;
   return { kind: "moved", goal: null, paths: [], text };
 }
 
