@@ -5,9 +5,10 @@ import { isOver } from "../core/plan/find-goals.ts";
 import type { Goal, Plan } from "../core/plan/state.ts";
 import { describeNotice, noticesFor } from "../core/views/notices.ts";
 import { bullets, paragraphs, shortCommit } from "../core/words.ts";
-import type { Store } from "../store/store.ts";
 import { describeSetbacks } from "../worker/prompts/render.ts";
 import { isPartyTo } from "./claims.ts";
+import { warnOfFormatting } from "./warnings.ts";
+import type { AttachedGoal } from "./work.ts";
 
 /** Goals that nobody holds and that could start now. */
 export function freeGoals(plan: Plan): Goal[] {
@@ -20,13 +21,19 @@ export function freeGoals(plan: Plan): Goal[] {
   );
 }
 
-export async function describeOutcome(store: Store, plan: Plan, goal: Goal, session: string): Promise<string> {
+export async function describeOutcome(
+  { context, store, session }: Pick<AttachedGoal, "context" | "store" | "session">,
+  plan: Plan,
+  goal: Goal,
+): Promise<string> {
   const { id, step, wait } = goal;
+  const formatted = warnOfFormatting(context.home, plan, goal);
   if (plan.phase.kind === "paused")
     return paragraphs(`Plan ${plan.id} is paused. Tell the user.`, plan.phase.cause?.message);
   if (step.kind === "done")
     return paragraphs(
       `${id} is proven, and ${describeLanding(plan, goal)}.`,
+      formatted,
       bullets(noticesFor(plan, goal).map(describeNotice)),
       describeNextStep(plan),
     );
@@ -46,7 +53,7 @@ export async function describeOutcome(store: Store, plan: Plan, goal: Goal, sess
   if (step.kind !== "working") return `${id} is still ${step.kind}. Call \`status\` with \`wait\` to hear how it went.`;
   const setbacks = await describeSetbacks({ store }, plan, goal);
   return setbacks
-    ? paragraphs(`${id} is not done.`, setbacks, "Mend that, and report again.")
+    ? paragraphs(`${id} is not done.`, formatted, setbacks, "Mend that, and report again.")
     : `${id} is with you. Carry on, and report again.`;
 }
 

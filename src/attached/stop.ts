@@ -26,7 +26,7 @@ export async function answerStop(call: HookCall, { plan, goal, holder }: Claimed
     throw error;
   }
   const now = await awaitOutcome(attached, AbortSignal.timeout(WAIT_MS));
-  const outcome = await describeOutcome(store, now.plan, now.goal, holder.session);
+  const outcome = await describeOutcome(attached, now.plan, now.goal);
   const hasMoreToDo =
     now.plan.phase.kind === "active" &&
     now.goal.step.kind === "working" &&

@@ -218,7 +218,7 @@ export function attachedTools(
 
 async function outcomeOf(attached: AttachedGoal, signal: AbortSignal): Promise<string> {
   const { plan, goal } = await withTimeLimit(WAIT_SECONDS, signal, (limited) => awaitOutcome(attached, limited));
-  return describeOutcome(attached.store, plan, goal, attached.session);
+  return describeOutcome(attached, plan, goal);
 }
 
 /** Refuses checks that hold a secret. The rest of the brief is stored as given, like a brief from the user. */

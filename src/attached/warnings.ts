@@ -4,6 +4,7 @@ import { quote } from "shell-quote";
 import { missingChanges, type Staging } from "../checkouts/saving/attached-files.ts";
 import type { Goal, Plan } from "../core/plan/state.ts";
 import { listPaths } from "../delivery/users-checkout.ts";
+import { openMirror } from "../git/open-mirror.ts";
 
 export function howToCatchUp({ id, landed }: Plan): string {
   return `With the user's leave, \`steadyhand merge ${id} --through ${landed.at(-1)?.goal}\` brings in what has landed.`;
@@ -31,11 +32,24 @@ export async function warnOfMissingWork(
   if (!base || !snapshot) return null;
   const { paths, caughtUp } = await missingChanges(staging, tree, base, snapshot.commit);
   if (paths.length === 0) return null;
-  const mirror = quote([staging.mirror.path]);
   return (
-    `This checkout lacks the work that was saved for ${id}, and your first report replaces that. To build on it, run this ` +
-    `at the checkout's root: \`git --git-dir=${mirror} diff-tree -p --binary ${tree} ${caughtUp} | git apply\``
+    `This checkout lacks the work that was saved for ${id}, and your first report replaces that. To build on it, ` +
+    howToApply(staging.mirror.path, tree, caughtUp)
   );
+}
+
+/** Hooks run in a checkout of ours. Without their changes, the session's files conflict with what has landed. */
+export function warnOfFormatting(home: string, { repo }: Plan, { attachment, snapshot }: Goal): string | null {
+  if (!attachment || !snapshot?.unformatted) return null;
+  return (
+    "The repository's pre-commit hook changed the reported files, and that is part of the work. Unless this checkout " +
+    `has those changes, ${howToApply(openMirror(home, repo, "none").path, snapshot.unformatted, snapshot.tree)}`
+  );
+}
+
+function howToApply(mirror: string, from: string, to: string): string {
+  const diff = `git --git-dir=${quote([mirror])} diff-tree -p --binary ${from} ${to}`;
+  return `run this at the checkout's root: \`${diff} | git apply\``;
 }
 
 export async function warnOfEarlierChanges({ mirror }: Staging, plan: Plan, start: string): Promise<string | null> {

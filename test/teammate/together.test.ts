@@ -1,10 +1,12 @@
-// Where `sync` and `submit` meet each other, the arbiter, and the ways to merge.
+// Where `sync`, `submit` and hooks meet the arbiter, attached sessions, and the ways to merge.
 
+import { execSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { attachedWorld, harness } from "../attached/support.ts";
 import { world } from "../support/world.ts";
-import { NO_REVIEWER } from "./commit-support.ts";
+import { NO_REVIEWER, writeScript } from "./commit-support.ts";
 
 const BRANCH = "steadyhand/work";
 const goal = (title, check) => `\n## Goal: ${title}\n\nCheck: \`${check}\`\n`;
@@ -88,4 +90,25 @@ test.each(["--squash", "--rebase"])("work that was taken with %s is not merged a
   expect((await w.cli("merge", style)).code).toBe(0);
   expect(filesOn(w, "main")).toEqual(["README.md", "one.txt", "two.txt", "user.txt"]);
   expect(w.git("log", "--format=%s", `${before}..main`)).toBe("Two");
+});
+
+test("an attached session is told how to get what a formatter changed, without which `merge` is blocked", async () => {
+  const w = attachedWorld({ roles: NO_REVIEWER });
+  writeScript(w, ".git/hooks/pre-commit", "test ! -f one.txt || echo formatted > one.txt");
+  const session = harness(w, "one");
+  await session.call("plan", { brief: ONE });
+  await session.call("claim");
+  w.write({ "one.txt": "plain\n" });
+  execSync(/`(git .* git apply)`/.exec(await session.done())[1], { cwd: w.repo, env: w.env });
+  expect((await w.cli("merge", "--through", "G1")).code).toBe(0);
+  expect([w.git("show", "main:one.txt"), w.git("status", "--short")]).toEqual(["formatted", ""]);
+});
+
+test("a branch that was rewritten is not said to have only moved on", async () => {
+  const w = world({ roles: NO_REVIEWER, owner: (t) => t.write("one.txt") });
+  w.commit({ "mistake.txt": "" });
+  await w.run(ONE);
+  w.git("rm", "-q", "mistake.txt");
+  w.git("commit", "-q", "--amend", "--allow-empty", "-m", "Amended");
+  expect((await w.status()).notices[0].text).toContain("the plan still has 1 commit that main no longer has");
 });
