@@ -8,7 +8,8 @@ import { isPlanning } from "../plan/find-goals.ts";
 import { goalIdAt } from "../plan/outline.ts";
 import type { Goal, Plan } from "../plan/state.ts";
 import { paragraphs, shortCommit } from "../words.ts";
-import { branchesOf, isKnownCommit, isOpenSync } from "./sync-state.ts";
+import { enterStep } from "./steps.ts";
+import { branchesOf, isKnownCommit } from "./sync-state.ts";
 
 export function takesOutsideWork(plan: Plan): boolean {
   return plan.phase.kind !== "draft" && plan.phase.kind !== "cancelled" && !isPlanning(plan);
@@ -51,14 +52,24 @@ export function syncWithOwnBranch(change: PlanChange, incoming: Incoming): void 
 }
 
 function addSync(change: PlanChange, { branch, commit }: Incoming, isOwn: boolean): void {
-  const earlier = change.plan.goals.filter(isOpenSync).map(({ id }) => id);
+  // The new commits may be the answer to its question.
+  for (const stuck of change.plan.goals.filter((goal) => isReplaceable(goal, branch))) {
+    change.log("goal.replaced", stuck, `${branch} has moved on, so a new merge takes the place of this one.`);
+    enterStep(change, stuck, { kind: "cancelled" });
+  }
   const objective = paragraphs(
     `${branch} has new commits, up to ${shortCommit(commit)}. steadyhand has merged them with the plan's work, and ` +
-      "the base of this goal is the result, with markers wherever the two conflict.",
+      "the base of this goal is the result, with markers wherever lines conflict.",
+    "A conflict has no markers if one side deleted the file, or it is not text: then one side's version stands, and " +
+      "the other's change is left out. For each file that conflicted, `git diff HEAD^2...HEAD^1 -- <file>` shows what " +
+      `the plan did, and \`git diff HEAD^1...HEAD^2 -- <file>\` what ${branch} did.`,
     "Resolve each conflict, and mend whatever check the merge broke. Keep what both sides meant to do, and change " +
       "nothing else.",
   );
   const goal = addOutsideGoal(change, `Merge ${branch}`, objective);
-  goal.after = earlier.slice(-1);
   goal.sync = { branch, commit, isOwn, merge: null };
+}
+
+function isReplaceable({ sync, step, takenIn }: Goal, branch: string): boolean {
+  return sync?.branch === branch && step.kind === "needs_you" && !takenIn;
 }
