@@ -97,7 +97,8 @@ export function sync(id: string | undefined, options: StartOptions & { from?: st
   return carryOn(id, options, async (start, plan) => {
     const { branch, isNew } = await syncPlan(hostFor(start.context, start.store), plan, options.from);
     if (!isNew) progressStream(options).write(`${stripControl(`Nothing is new on ${branch}.`)}\n`);
-    await resumePlan(start, plan);
+    // To resume a plan that the user attends would hand all of its goals to workers.
+    if (!plan.attended || plan.phase.kind === "paused") await resumePlan(start, plan);
   });
 }
 
