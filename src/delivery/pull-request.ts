@@ -61,10 +61,11 @@ async function request(user: Context, delivery: Delivery): Promise<PullRequestRe
   const way = await findWay(user, delivery, latest?.item.remote ?? (await remoteForPulls(root, from)));
 
   await requireChecksPass(delivery, commit, name, "Nothing was pushed.");
-  const unpushed = followed && !known?.item.label ? await commitsAhead(root, plan.base, followed.tip) : 0;
+  const synced = plan.goals.flatMap(({ id, sync }) => (sync && !sync.isOwn && goals.includes(id) ? sync.commit : []));
+  const unpushed = followed && !known?.item.label ? await commitsAhead(root, [plan.base, ...synced], followed.tip) : 0;
   if (unpushed > 0) {
     warnings.push(
-      `It includes ${count(unpushed, "commit")} from before the plan that ${remote}/${followed?.name} lacks.`,
+      `It includes ${count(unpushed, "commit")} from outside the plan that ${remote}/${followed?.name} lacks.`,
     );
   }
   const content: PullContent = {

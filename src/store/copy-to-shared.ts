@@ -2,6 +2,7 @@
 
 import { sql as raw } from "kysely";
 import type { Session } from "../core/chat/state.ts";
+import { runsIdOf } from "./command-runs.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import { copyThread } from "./discord-state.ts";
 import { announce } from "./feed.ts";
@@ -33,6 +34,7 @@ export class StoreCopier {
       await saveState(sql, undefined, { plan, revision });
       await source.#copyParts(id, sql, plan.id);
       await source.#db.read((from) => copyItems(from, id, sql, plan));
+      await source.#copyParts(runsIdOf(id), sql, runsIdOf(plan.id));
       await source.#db.read((from) => copyThread(from, id, sql, plan.id, revision));
     });
   }

@@ -12,7 +12,7 @@ export function report(id: string | undefined, options: Printing): Promise<void>
   return withPlan(id, async ({ context, store, plan, revision, driven }) => {
     const view = await withMovedBranches(viewPlan({ plan, revision, driven }), plan);
     const links = await linksToCopies(store, context.home, plan);
-    const markdown = stripControl(await writeReport(store, plan, view, links));
+    const markdown = stripControl(await writeReport({ ...context, store }, plan, view, links));
     print(options, { ...view, markdown }, () => markdown);
   });
 }

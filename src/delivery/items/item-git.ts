@@ -1,5 +1,6 @@
 // What work items do with git: in the user's repository, which gets no ref from it, in the mirror and at the remotes.
 
+import { syncedBase } from "../../core/goal/sync-state.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { fetchObjects } from "../../git/fetch.ts";
@@ -60,8 +61,8 @@ export function itemGit(
       const mirror = await fetch(plan, remote, commit, "compared");
       const isMerged = await mirror.isAncestor(commit, plan.tip);
       const conflicts = !isMerged && (await mirror.merge(commit, plan.tip)).conflicts.length > 0;
-      await fetchObjects(userGit(root, holder), mirror.path, plan.base);
-      return { isMerged, conflicts, unpushed: await commitsAhead(root, plan.base, commit) };
+      await fetchObjects(userGit(root, holder), mirror.path, plan.tip);
+      return { isMerged, conflicts, unpushed: await commitsAhead(root, [plan.base, syncedBase(plan)], commit) };
     },
     async push({ label }, plan, head): Promise<void> {
       const mirror = await mirrorOf(plan);

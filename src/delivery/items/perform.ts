@@ -82,7 +82,7 @@ async function name(held: HeldItem, plan: Plan): Promise<void> {
   const tip = (await git.branches(item.remote)).get(base);
   const { unpushed = 0 } = tip ? await git.compare(plan, item.remote, tip) : {};
   const notices =
-    unpushed > 0 ? [`It includes ${count(unpushed, "commit")} from before the plan that ${base} lacks.`] : [];
+    unpushed > 0 ? [`It includes ${count(unpushed, "commit")} from outside the plan that ${base} lacks.`] : [];
   await held.commit({ type: "named", head: { remote, branch: nameBeside(taken, plan.branch.name) }, base, notices });
 }
 

@@ -26,7 +26,7 @@ export interface ItemGit {
   headOf(head: NonNullable<WorkItem["head"]>): Promise<Head>;
   /** Gives the mirror, and other machines, a commit of a remote. */
   bring(plan: Plan, remote: string, commit: string): Promise<void>;
-  /** For a commit of the base branch: whether the tip has it or can be merged with it, and what the plan's base has beyond it. */
+  /** For a commit of the base branch: whether the tip has it or can be merged with it, and how many of the user's commits it lacks. */
   compare(
     plan: Plan,
     remote: string,
