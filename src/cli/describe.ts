@@ -27,6 +27,7 @@ import {
 import type { Undelivered } from "../notify/deliver-from-command.ts";
 import { describeUndelivered } from "../notify/rules/undelivered.ts";
 import { stripControl } from "../system/text.ts";
+import { describeItem } from "./describe-item.ts";
 import type { Colors } from "./output.ts";
 
 const COLOR_OF: Record<string, "green" | "red" | "yellow" | "dim"> = {
@@ -140,6 +141,7 @@ export function describeNotices(notices: readonly Notice[], colors: Colors): str
 export function describeOutcome(view: PlanView, colors: Colors, mergedInto: string | null = null): string {
   return paragraphs(
     describeNotices(view.notices, colors),
+    view.item && describeItem(view.item, colors),
     view.reason && stripControl(view.reason),
     ...view.questions.map(({ text, command }) => `${stripControl(text)}\n\n  ${colors.bold(command)}`),
     ...view.suggestions.map(({ id, from, title, criteria }) =>

@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { LongRunning } from "../app/process/long-running.ts";
 import type { ArtifactLinks } from "../app/views/artifacts.ts";
 import { detailGoal, rangeOf, summarizePlan } from "../app/views/details.ts";
+import { refusedItems, withItem } from "../app/views/items.ts";
 import { writeReport } from "../app/views/report.ts";
 import { timelineOf } from "../app/views/timeline.ts";
 import { renderBrief } from "../brief/render.ts";
@@ -22,7 +23,7 @@ import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { PAGING, pageOf } from "./paging.ts";
 import type { Route } from "./router.ts";
-import { DIFF, GOAL, LEDGER_ITEM, list, PLAN, PLAN_SUMMARY, SPAN } from "./schemas.ts";
+import { DIFF, GOAL, ITEM, LEDGER_ITEM, list, PLAN, PLAN_SUMMARY, SPAN } from "./schemas.ts";
 import type { Diff, List } from "./shapes.ts";
 
 const LONGEST_DIFF = 2_000_000;
@@ -37,10 +38,16 @@ export function addPlanReads(route: Route, { store, context }: LongRunning): voi
   route(
     "GET /plans",
     { summary: "The plans of all repositories, newest first.", query: PAGING, answer: list(PLAN_SUMMARY) },
-    async ({ query }) => pageOf(await store.plans.ids(), query, async (id) => summarizePlan(await read(id))),
+    async ({ query }) =>
+      pageOf(await store.plans.ids(), query, async (id) => withItem(store, summarizePlan(await read(id)))),
+  );
+  route(
+    "GET /refused-issues",
+    { summary: "Labelled issues of the last week that a queue did not take, newest first.", answer: list(ITEM) },
+    async () => ({ items: await refusedItems(store), next: null }),
   );
   route("GET /plans/:id", { summary: "A plan's status.", answer: PLAN }, async ({ id }) =>
-    withUndelivered(viewPlan(await read(id)), await store.outbox.undelivered(id)),
+    withUndelivered(await withItem(store, viewPlan(await read(id))), await store.outbox.undelivered(id)),
   );
   route(
     "GET /plans/:id/goals/:goal",
@@ -70,7 +77,7 @@ export function addPlanReads(route: Route, { store, context }: LongRunning): voi
     async ({ id }) => {
       const reading = await read(id);
       const links: ArtifactLinks = (file) => `/api/plans/${encodeURIComponent(id)}/artifacts/${file.id}`;
-      const view = await withMovedBranches(viewPlan(reading), reading.plan);
+      const view = await withMovedBranches(await withItem(store, viewPlan(reading)), reading.plan);
       return { markdown: await writeReport({ ...context, store }, reading.plan, view, links) };
     },
   );

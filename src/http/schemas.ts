@@ -96,6 +96,18 @@ const goal = open({
   spent: z.array(open({ role: text, agent: text, ...totals })),
 });
 
+export const ITEM = open({
+  id: text,
+  plan: maybe,
+  status: oneOf("open", "stopped", "refused", "merged", "closed", "cancelled"),
+  reason: maybe,
+  followed: z.boolean(),
+  issue: open({ number: z.int(), url: text, title: text }).nullable(),
+  pullRequest: open({ number: z.int(), url: text }).nullable(),
+  ci: oneOf("green", "red", "pending").nullable(),
+  notices: z.array(text),
+}).describe("An issue or a plan on its way to a merged pull request.");
+
 export const PLAN = open({
   id: text,
   title: text,
@@ -120,6 +132,7 @@ export const PLAN = open({
   suggestions: z.array(open({ id: text, from: text, title: text })),
   spent: open(totals),
   goals: z.array(goal),
+  item: ITEM.optional(),
   undelivered: z
     .array(
       open({
@@ -146,6 +159,7 @@ export const PLAN_SUMMARY = open({
   total: z.int(),
   questions: z.array(question),
   suggestions: z.int(),
+  item: ITEM.optional(),
   reason: maybe,
   spent: open(totals),
 });

@@ -37,9 +37,10 @@ const GENERAL = [
 ];
 
 /** Those that the config names, and cannot do without. */
-export function neededVariables({ discord, notify }: HomeConfig): string[] {
+export function neededVariables({ discord, notify, forges = {}, queues = [] }: HomeConfig): string[] {
   const addresses = Object.values(notify?.targets ?? {}).flatMap(({ urlEnv }) => urlEnv ?? []);
-  return [...new Set([...(discord ? [discord.tokenEnv] : []), ...addresses])];
+  const tokens = queues.length > 0 ? Object.values(forges).flatMap(({ tokenEnv }) => tokenEnv ?? []) : [];
+  return [...new Set([...(discord ? [discord.tokenEnv] : []), ...addresses, ...tokens])];
 }
 
 /** With the variables that tell logins apart, the service has the same logins as the shell. */

@@ -53,7 +53,11 @@ test.each([
 
 test("a commit closes only an issue that the user's own brief names", () => {
   const messageIn = (text, settings) =>
-    commitMessage({ id: "p", brief: { text }, settings }, { id: "G1" }, "Mend it\n\nFixes #7, fixes #12. Prefixes #3.").split("\n")[2];
+    commitMessage(
+      { id: "p", brief: { text }, settings },
+      { id: "G1" },
+      "Mend it\n\nFixes #7, fixes #12. Prefixes #3.",
+    ).split("\n")[2];
   expect(messageIn("See #7 and #123.", {})).toBe("Fixes #7, fixes issue #12. Prefixes #3.");
   expect(messageIn("See #7.", { fromIssue: "queue" })).toBe("Fixes issue #7, fixes issue #12. Prefixes #3.");
 });
@@ -64,12 +68,19 @@ test("what a reader of an issue does not see is left out, and its code is not", 
 
 const OLD = { changes: "Old change\n\n- same", proof: "Old proof" };
 const NEW = { changes: "New change\n\n- same", proof: "New proof" };
-const visible = (body) => body.replace(/<!-- \/?steadyhand.*-->/g, "").split("\n").filter(Boolean);
+const visible = (body) =>
+  body
+    .replace(/<!-- \/?steadyhand.*-->/g, "")
+    .split("\n")
+    .filter(Boolean);
 
 test.each([
   ["", ["Old change", "- same", "Old proof"]],
   ["Thank you!\n- [ ] Signed", ["Old change", "- same", "Old proof", "Thank you!", "- [ ] Signed"]],
-  ["# What was tested\nHow\n# Description\nWhy", ["# What was tested", "Old proof", "How", "# Description", "Old change", "- same", "Why"]],
+  [
+    "# What was tested\nHow\n# Description\nWhy",
+    ["# What was tested", "Old proof", "How", "# Description", "Old change", "- same", "Why"],
+  ],
   ["```\n# Summary\n```\n## Changes", ["```", "# Summary", "```", "## Changes", "Old change", "- same", "Old proof"]],
 ])("the template %j is followed", (template, lines) => {
   const body = firstBody(template, OLD);
@@ -81,7 +92,15 @@ test.each([
 test("nothing that a person wrote in a description is erased", () => {
   const body = firstBody("", OLD);
   const edited = updatedBody(`Above\n${body.replace("Old change", "Old change, really\nMine")}\nBelow`, NEW);
-  expect(visible(edited)).toEqual(["Above", "New change", "- same", "Old change, really", "Mine", "New proof", "Below"]);
+  expect(visible(edited)).toEqual([
+    "Above",
+    "New change",
+    "- same",
+    "Old change, really",
+    "Mine",
+    "New proof",
+    "Below",
+  ]);
   expect(updatedBody(edited, NEW)).toBe(edited);
   expect(visible(updatedBody("All mine", NEW))).toEqual(["All mine", "New change", "- same", "New proof"]);
   const halved = updatedBody(`${body.split("\n\n")[0]}\n\nMine`, OLD);
@@ -89,7 +108,10 @@ test("nothing that a person wrote in a description is erased", () => {
 });
 
 test("a template is found in any letter case, without its front matter", async () => {
-  const files = { "docs/pull_request_template.md": "Later", ".gitea/PULL_REQUEST_TEMPLATE.md": "---\r\nname: A\r\n---\r\nText" };
+  const files = {
+    "docs/pull_request_template.md": "Later",
+    ".gitea/PULL_REQUEST_TEMPLATE.md": "---\r\nname: A\r\n---\r\nText",
+  };
   expect(await templateIn({ paths: new Set(Object.keys(files)), read: async (path) => files[path] })).toBe("Text");
 });
 
@@ -132,7 +154,14 @@ test.each([
   [{ labeller: null, author: true }, "ignored"],
 ])("an issue that was labelled at 5000, with %j, is %s", (facts, kind) => {
   const labelling = { at: 5000, actor: { login: "mate" } };
-  const usual = { issue: { updatedAt: 5000 }, events: [labelling], labelling, labeller: true, author: false, editedAt: null };
+  const usual = {
+    issue: { updatedAt: 5000 },
+    events: [labelling],
+    labelling,
+    labeller: true,
+    author: false,
+    editedAt: null,
+  };
   expect(admit({ ...usual, ...facts }).kind).toBe(kind);
 });
 

@@ -37,17 +37,18 @@ test("--pr counts the unpushed commits that a sync brought", async () => {
   expect((await w.pr()).warnings).toEqual(["It includes 2 commits from outside the plan that origin/main lacks."]);
 });
 
-test("--pr pushes the branch, opens a pull request with the report, and leaves the checkout alone", async () => {
+test("--pr pushes the branch, has gh open a pull request on a forge that only it knows, and leaves the checkout alone", async () => {
   const w = await finished();
   w.write({ G1: "in the way of a merge" });
   const { refs, ...before } = stateOf(w);
-  const report = (await w.cli("report")).stdout;
 
   const warnings = ["It includes 1 commit from outside the plan that origin/main lacks."];
   expect(await w.pr()).toMatchObject({ outcome: "opened", url: URL, remote: "origin", base: "main", warnings });
   expect(w.pushed()).toBe(`${BRANCH} ${w.git("rev-parse", BRANCH)}`);
   expect(w.lines("args").join(" ")).toBe(`pr create --head ${BRANCH} --base main --title Work --body-file -`);
-  expect(w.body()).toBe(report);
+  expect(w.body()).toMatch(
+    /First.*Second.*What is shown.*`test -f G2` fails without this change.*Notices.*origin\/main lacks/s,
+  );
   expect(stateOf(w)).toMatchObject(before);
   expect(w.git("for-each-ref")).toContain(refs);
   expect((await w.log()).at(-1)).toMatchObject({ kind: "note", text: expect.stringContaining(URL) });
@@ -66,10 +67,10 @@ test("part of a plan goes to a branch of its own, and a fork is named with its o
   expect(await w.pr("--through", "G1")).toMatchObject({ remote: "fork", base: null, goals: ["G1"] });
   expect(w.pushed()).toBe(`${BRANCH}-through-g1 ${w.git("rev-parse", `${BRANCH}^`)}`);
   expect(w.lines("args").join(" ")).toContain(`--head me:${BRANCH}-through-g1 --title Work, through G1 `);
-  expect(w.body()).toMatch(/^> This has only G1\./);
+  expect(w.body()).toMatch(/^(?!.*Second).*This has only G1 of its plan\./s);
 });
 
-test("a report that is too long for GitHub is cut and says so, and a secret in it is masked", async () => {
+test("a description that is too long for GitHub is cut and says so, and a secret in it is masked", async () => {
   const token = "dummy-0123456789abcdef";
   const criteria = Array.from(
     { length: 80 },
@@ -77,9 +78,9 @@ test("a report that is too long for GitHub is cut and says so, and a secret in i
   ).join("\n");
   const w = await finished(`# Work\n\n## Goal: Use ${token}\n\n${criteria}\n`, { env: { SERVICE_TOKEN: token } });
   expect((await w.pr()).outcome).toBe("opened");
-  expect(w.body().length).toBeGreaterThan(60_000);
+  expect(w.body().length).toBeGreaterThan(20_000);
   expect(w.body().length).toBeLessThanOrEqual(65_536);
-  expect(w.body()).toMatch(/^> The report is cut to fit/);
+  expect(w.body()).toContain("This is cut to fit");
   expect(w.body()).not.toContain(token);
 });
 

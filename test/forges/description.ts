@@ -28,7 +28,10 @@ const resolved = (node) =>
 const validators = new Map();
 function faultsIn(schema, value) {
   if (!validators.has(schema)) {
-    validators.set(schema, ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/components', '"github#/components'))));
+    validators.set(
+      schema,
+      ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/components', '"github#/components'))),
+    );
   }
   const validate = validators.get(schema);
   return validate(value) ? [] : [ajv.errorsText(validate.errors)];
@@ -36,14 +39,23 @@ function faultsIn(schema, value) {
 
 /** Where two templates fit a path, the one with more fixed words is meant. */
 const TEMPLATES = Object.keys(description.paths)
-  .map((template) => ({ template, pattern: new RegExp(`^${template.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)").replace(/\{[^}]*\}/g, "[^/]+")}$`) }))
+  .map((template) => ({
+    template,
+    pattern: new RegExp(`^${template.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)").replace(/\{[^}]*\}/g, "[^/]+")}$`),
+  }))
   .sort((a, b) => a.template.split("{").length - b.template.split("{").length);
 
 export function operationOf(method, path) {
-  const found = TEMPLATES.find(({ template, pattern }) => pattern.test(path) && description.paths[template][method.toLowerCase()]);
+  const found = TEMPLATES.find(
+    ({ template, pattern }) => pattern.test(path) && description.paths[template][method.toLowerCase()],
+  );
   if (!found) return null;
   const { template, pattern } = found;
-  return { route: `${method} ${template}`, params: pattern.exec(path).groups ?? {}, ...description.paths[template][method.toLowerCase()] };
+  return {
+    route: `${method} ${template}`,
+    params: pattern.exec(path).groups ?? {},
+    ...description.paths[template][method.toLowerCase()],
+  };
 }
 
 /** Stricter than GitHub, which ignores a parameter or a field that it does not know. */
@@ -85,6 +97,8 @@ function filled(given, value) {
     const names = new Set([...(schema.required ?? []), ...Object.keys(value ?? {})]);
     return Object.fromEntries([...names].map((name) => [name, filled(schema.properties[name] ?? {}, value?.[name])]));
   }
-  const blank = { string: FORMATS[schema.format] ?? "", integer: 0, number: 0, boolean: false, object: {} }[schema.type];
+  const blank = { string: FORMATS[schema.format] ?? "", integer: 0, number: 0, boolean: false, object: {} }[
+    schema.type
+  ];
   return value !== undefined ? value : (schema.enum?.[0] ?? blank ?? null);
 }

@@ -10,7 +10,7 @@ import { startGitea } from "./gitea.ts";
 import { newGitHubProject } from "./github.ts";
 import { goalFor, team } from "./team.ts";
 
-let gitea;
+let gitea: Awaited<ReturnType<typeof startGitea>>;
 beforeAll(async () => {
   gitea = await startGitea();
 });
@@ -36,7 +36,9 @@ describe.each([
 
     const following = t.start(["follow", "--json"]);
     const pull = await until(async () => (await project.pulls())[0]);
-    expect(pull.body).toMatch(/^## Summary\n.*Closes #1\..*## How was it tested\?\n.*What is shown.*## Checklist\n\n- \[ \]/s);
+    expect(pull.body).toMatch(
+      /^## Summary\n.*Closes #1\..*## How was it tested\?\n.*What is shown.*## Checklist\n\n- \[ \]/s,
+    );
     const theirs = t.matePushes(pull.branch, { "mate.txt": "1\n" });
     await until(async () => (await project.statuses(theirs)).some(({ name }) => name === "steadyhand"));
     expect([(await t.status()).tip, t.turns().length]).toEqual([theirs, 2]);
@@ -76,7 +78,10 @@ describe.each([
 
   test("a job that is red on the base too is reported and not chased, and is chased with its log where it is not", async () => {
     const project = await newProject();
-    const t = await team(project, { files: { ...project.ciFiles, "old.txt": "TODO\n" }, as: project.tokens.boss ? "boss" : "me" });
+    const t = await team(project, {
+      files: { ...project.ciFiles, "old.txt": "TODO\n" },
+      as: project.tokens.boss ? "boss" : "me",
+    });
     await t.labelled("mate", "Sloppy", goalFor("sloppy.txt"));
     await t.queue();
     await t.runCi();
@@ -99,13 +104,26 @@ describe.each([
 test("serve works the config's queues, shows their links, and notifies", async () => {
   const project = await newGitHubProject();
   const t = await team(project);
-  const notify = { targets: { file: { type: "command", command: `cat >> ${t.control}/told; echo >> ${t.control}/told` } } };
-  t.configure({ ...t.settings, notify, queues: [{ repo: join(t.root, "missing"), label: "agent" }, { repo: t.repo, label: "agent" }] });
+  const notify = {
+    targets: { file: { type: "command", command: `cat >> ${t.control}/told; echo >> ${t.control}/told` } },
+  };
+  t.configure({
+    ...t.settings,
+    notify,
+    queues: [
+      { repo: join(t.root, "missing"), label: "agent" },
+      { repo: t.repo, label: "agent" },
+    ],
+  });
   await t.labelled("mate", "One", goalFor("one.txt"));
   const api = await serve(t);
   const { items } = await api.when("/plans", (list) => list.items[0]?.item?.pullRequest);
   const [{ url }] = await project.pulls();
-  expect((await api.get(`/plans/${items[0].id}`)).item).toMatchObject({ followed: true, pullRequest: { url }, issue: { number: 1 } });
+  expect((await api.get(`/plans/${items[0].id}`)).item).toMatchObject({
+    followed: true,
+    pullRequest: { url },
+    issue: { number: 1 },
+  });
   const told = await until(() => t.lines("told").find((line) => line.includes('"pull_request"')));
   expect(JSON.parse(told)).toMatchObject({ title: "One has a pull request", url });
   expect((await t.cli("list")).stdout).toContain(url);
@@ -120,7 +138,10 @@ test("the login of gh is enough, and no agent gets a token even when it is not c
   t.git("config", "credential.helper", `store --file ${t.control}/credentials`);
   await t.labelled("mate", "One", goalFor("one.txt"));
   const refused = await t.cli("queue", "--label", "agent", "--once", "--json");
-  expect(refused).toMatchObject({ code: 2, json: { error: { code: "NO_FORGE", message: expect.stringContaining("gh auth login") } } });
+  expect(refused).toMatchObject({
+    code: 2,
+    json: { error: { code: "NO_FORGE", message: expect.stringContaining("gh auth login") } },
+  });
 
   install(t, "gh", `test "$*" = "auth token --hostname ${host}" && echo ${project.tokens.me}`);
   await t.queue();
@@ -137,8 +158,10 @@ test("a queue does not run unconfined, and runs no hook in the user's checkout",
   chmodSync(join(t.repo, ".git/hooks/pre-push"), 0o755);
   const bare = join(t.root, "bin-without-bwrap");
   mkdirSync(bare);
-  for (const name of readdirSync(t.env.PATH).filter((one) => one !== "bwrap")) symlinkSync(join(t.env.PATH, name), join(bare, name));
-  const unconfined = async (...args) => (await t.start([...args, "--json"], { env: { PATH: bare } }).result).json.error?.code;
+  for (const name of readdirSync(t.env.PATH).filter((one) => one !== "bwrap"))
+    symlinkSync(join(t.env.PATH, name), join(bare, name));
+  const unconfined = async (...args) =>
+    (await t.start([...args, "--json"], { env: { PATH: bare } }).result).json.error?.code;
 
   expect([await unconfined("queue", "--label", "agent", "--once"), t.proxy.writes]).toEqual(["CANNOT_CONFINE", []]);
   await t.queue();
@@ -162,7 +185,9 @@ test("each mistake is refused with its cause, before any plan is made", async ()
   expect(await errorOf(["run", "#2"])).toEqual(failure("BAD_BRIEF", "is a pull request"));
   expect(await errorOf(["run", `${site}/acme/app/pull/2`])).toEqual(failure("BAD_BRIEF", "no issue's address"));
   expect(await errorOf(["run", `${site}/acme/other/issues/1`])).toEqual(failure("NO_FORGE", "acme/other"));
-  expect(await errorOf(["queue", "--label", "agent"], { OUR_KEY: "wrong-token" })).toEqual(failure("FORGE_FAILED", "The token is wrong"));
+  expect(await errorOf(["queue", "--label", "agent"], { OUR_KEY: "wrong-token" })).toEqual(
+    failure("FORGE_FAILED", "The token is wrong"),
+  );
   expect(await errorOf(["queue", "--label", "agent"], { OUR_KEY: "" })).toEqual(failure("NO_FORGE", "Set OUR_KEY."));
   expect(await errorOf(["queue"])).toEqual(failure("BAD_USAGE", "--label"));
 

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { startGitea } from "./gitea.ts";
 import { tellStory } from "./story.ts";
 
-let gitea;
+let gitea: Awaited<ReturnType<typeof startGitea>>;
 beforeAll(async () => {
   gitea = await startGitea();
 });

@@ -133,7 +133,8 @@ LEVEL = Error
       label: (by, number) => api(by, "POST", `${repo}/issues/${number}/labels`, { labels: [label.id] }),
       unlabel: (by, number) => api(by, "DELETE", `${repo}/issues/${number}/labels/${label.id}`),
       comment: (by, number, body) => api(by, "POST", `${repo}/issues/${number}/comments`, { body }),
-      comments: async (number) => (await api("boss", "GET", `${repo}/issues/${number}/comments`)).map(({ body }) => body),
+      comments: async (number) =>
+        (await api("boss", "GET", `${repo}/issues/${number}/comments`)).map(({ body }) => body),
       review: (by, number, body, lines) =>
         api(by, "POST", `${repo}/pulls/${number}/reviews`, {
           event: "REQUEST_CHANGES",
@@ -172,12 +173,18 @@ LEVEL = Error
           const registered = await asRunner("Register", { name: "test", token, labels: ["test"], version: "v1" });
           runner = { "x-runner-uuid": registered.runner.uuid, "x-runner-token": registered.runner.token };
         }
-        const hasResult = async (commit) => (await statuses(commit)).some((one) => /^CI/.test(one.name) && one.state !== "pending");
+        const hasResult = async (commit) =>
+          (await statuses(commit)).some((one) => /^CI/.test(one.name) && one.state !== "pending");
         await until(async () => {
           const { task } = await asRunner("FetchTask", { tasksVersion: 0 });
           if (!task) return (await Promise.all(commits.map(hasResult))).every(Boolean);
           const [fault, time] = [faultOf(task.context.sha), new Date().toISOString()];
-          await asRunner("UpdateLog", { taskId: task.id, index: 0, rows: [{ time, content: fault ?? "Fine." }], noMore: true });
+          await asRunner("UpdateLog", {
+            taskId: task.id,
+            index: 0,
+            rows: [{ time, content: fault ?? "Fine." }],
+            noMore: true,
+          });
           const result = fault ? "RESULT_FAILURE" : "RESULT_SUCCESS";
           const steps = [{ id: 0, result, startedAt: time, stoppedAt: time, logIndex: 0, logLength: 1 }];
           await asRunner("UpdateTask", { state: { id: task.id, result, stoppedAt: time, steps } });

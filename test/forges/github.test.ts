@@ -5,7 +5,11 @@ import { newGitHubProject } from "./github.ts";
 import { tellStory } from "./story.ts";
 
 const BAD_GATEWAY = { status: 502, body: { message: "Server Error" } };
-const SECONDARY_LIMIT = { status: 403, headers: { "retry-after": "3" }, body: { message: "You have exceeded a secondary rate limit." } };
+const SECONDARY_LIMIT = {
+  status: 403,
+  headers: { "retry-after": "3" },
+  body: { message: "You have exceeded a secondary rate limit." },
+};
 
 const clientOf = ({ port, repository, tokens }, signal = new AbortController().signal, progress = () => {}) =>
   openGitHub({ apiUrl: `http://127.0.0.1:${port}/api/v3`, repository, token: tokens.me, signal, progress });
@@ -54,7 +58,7 @@ test("the wait for the hourly limit is told, holds every request, and can be int
   const headers = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(Math.round(Date.now() / 1000) + 1830) };
   project.mishaps.push({ on: /./, times: 1, status: 403, headers, body: { message: "API rate limit exceeded" } });
   const stop = new AbortController();
-  let tell;
+  let tell = (_text: string) => {};
   const told = new Promise((resolve) => {
     tell = resolve;
   });

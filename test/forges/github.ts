@@ -19,9 +19,19 @@ const REPO = "/repos/{owner}/{repo}";
 export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "steadyhand-github-"));
   const repository = "acme/app";
-  const gitEnv = { PATH: process.env.PATH, HOME: folder, GIT_AUTHOR_NAME: "Mate", GIT_COMMITTER_NAME: "Mate", EMAIL: "mate@example.invalid" };
+  const gitEnv = {
+    PATH: process.env.PATH,
+    HOME: folder,
+    GIT_AUTHOR_NAME: "Mate",
+    GIT_COMMITTER_NAME: "Mate",
+    EMAIL: "mate@example.invalid",
+  };
   const gitIn = (name, ...args) =>
-    execFileSync("git", ["--git-dir", join(folder, `${name}.git`), ...args], { env: gitEnv, encoding: "utf8", stdio: "pipe" }).trim();
+    execFileSync("git", ["--git-dir", join(folder, `${name}.git`), ...args], {
+      env: gitEnv,
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
   execFileSync("git", ["init", "--bare", "-qb", "main", join(folder, `${repository}.git`)], { env: gitEnv });
 
   const [issues, comments, reviews, lines, statuses, runs] = [[], [], [], [], [], []];
@@ -34,7 +44,8 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
   const time = () => new Date(now()).toISOString().replace(/\.\d+/, "");
   const user = (login) => ({ login, id: 1, type: login.endsWith("-bot") ? "Bot" : "User" });
   const touched = (number) => Object.assign(issues[number - 1], { updated_at: time() });
-  const record = (number, by, event, more) => touched(number).events.push({ id: ++ids, event, actor: user(by), created_at: time(), ...more });
+  const record = (number, by, event, more) =>
+    touched(number).events.push({ id: ++ids, event, actor: user(by), created_at: time(), ...more });
   const post = (list, number, by, fields) => {
     touched(number);
     list.push({ number, id: ++ids, user: user(by), created_at: time(), updated_at: time(), ...fields });
@@ -44,11 +55,32 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
   const open = (by, title, body, pull) => {
     const number = issues.length + 1;
     const html_url = `${origin}/${repository}/${pull ? "pull" : "issues"}/${number}`;
-    issues.push({ number, html_url, title, body, user: user(by), state: "open", labels: [], events: [], editedAt: null, pull });
+    issues.push({
+      number,
+      html_url,
+      title,
+      body,
+      user: user(by),
+      state: "open",
+      labels: [],
+      events: [],
+      editedAt: null,
+      pull,
+    });
     return touched(number);
   };
-  const asIssue = ({ events: _events, editedAt: _editedAt, pull, ...issue }) => ({ ...issue, ...(pull && { pull_request: {} }) });
-  const asPull = ({ number, html_url, title, body, state, pull: { from, branch, base, merged_at = null, commit } }) => ({
+  const asIssue = ({ events: _events, editedAt: _editedAt, pull, ...issue }) => ({
+    ...issue,
+    ...(pull && { pull_request: {} }),
+  });
+  const asPull = ({
+    number,
+    html_url,
+    title,
+    body,
+    state,
+    pull: { from, branch, base, merged_at = null, commit },
+  }) => ({
     ...{ number, html_url, title, body, state, merged_at },
     base: { ref: base },
     head: { ref: branch, sha: commit ?? gitIn(from, "rev-parse", branch), repo: { full_name: from } },
@@ -57,7 +89,9 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
   const routes = {
     "GET /user": () => user("me"),
     [`GET ${REPO}`]: () => ({ full_name: repository, default_branch: "main" }),
-    [`GET ${REPO}/collaborators/{username}/permission`]: ({ username }) => ({ permission: WRITERS.includes(username) ? "write" : "read" }),
+    [`GET ${REPO}/collaborators/{username}/permission`]: ({ username }) => ({
+      permission: WRITERS.includes(username) ? "write" : "read",
+    }),
     [`GET ${REPO}/issues`]: (_, { state, labels, since = "" }) =>
       issues
         .filter((one) => (state === "all" || one.state === state) && one.updated_at >= since)
@@ -67,7 +101,8 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
     [`GET ${REPO}/issues/{issue_number}`]: ({ issue_number: n }) => asIssue(issues[n - 1]),
     [`GET ${REPO}/issues/{issue_number}/events`]: ({ issue_number: n }) => issues[n - 1].events,
     [`GET ${REPO}/issues/{issue_number}/comments`]: ({ issue_number: n }) => of(comments, n),
-    [`POST ${REPO}/issues/{issue_number}/comments`]: ({ issue_number: n }, _, body) => post(comments, Number(n), "me", body),
+    [`POST ${REPO}/issues/{issue_number}/comments`]: ({ issue_number: n }, _, body) =>
+      post(comments, Number(n), "me", body),
     [`PATCH ${REPO}/issues/comments/{comment_id}`]: ({ comment_id }, _, body) => {
       const comment = comments.find(({ id }) => id === Number(comment_id));
       touched(comment.number);
@@ -77,16 +112,26 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
       issues.filter(({ pull }) => pull && `${pull.from.split("/")[0]}:${pull.branch}` === head).map(asPull),
     [`POST ${REPO}/pulls`]: (_, _query, { head, base, title, body, maintainer_can_modify = true }) => {
       const [branch, owner = "acme"] = head.split(":").reverse();
-      const refuse = (field, message) => ({ status: 422, message: "Validation Failed", errors: [{ code: "custom", field, message }] });
-      if (owner !== "acme" && maintainer_can_modify) return refuse("fork_collab", "Fork collab can't be granted by someone without permission");
-      if (issues.some(({ pull, state }) => state === "open" && pull?.branch === branch)) return refuse("head", "A pull request already exists");
+      const refuse = (field, message) => ({
+        status: 422,
+        message: "Validation Failed",
+        errors: [{ code: "custom", field, message }],
+      });
+      if (owner !== "acme" && maintainer_can_modify)
+        return refuse("fork_collab", "Fork collab can't be granted by someone without permission");
+      if (issues.some(({ pull, state }) => state === "open" && pull?.branch === branch))
+        return refuse("head", "A pull request already exists");
       return asPull(open("me", title, body, { from: `${owner}/app`, branch, base }));
     },
     [`GET ${REPO}/pulls/{pull_number}`]: ({ pull_number: n }) => asPull(issues[n - 1]),
     [`PATCH ${REPO}/pulls/{pull_number}`]: ({ pull_number: n }, _, body) => asPull(Object.assign(touched(n), body)),
     [`GET ${REPO}/pulls/{pull_number}/reviews`]: ({ pull_number: n }) => of(reviews, n),
     [`GET ${REPO}/pulls/{pull_number}/comments`]: ({ pull_number: n }) => of(lines, n),
-    [`POST ${REPO}/pulls/{pull_number}/comments/{comment_id}/replies`]: ({ pull_number: n, comment_id }, _, { body }) => {
+    [`POST ${REPO}/pulls/{pull_number}/comments/{comment_id}/replies`]: (
+      { pull_number: n, comment_id },
+      _,
+      { body },
+    ) => {
       const { id, path, line } = lines.find((one) => one.id === Number(comment_id));
       const review = post(reviews, Number(n), "me", { state: "COMMENTED", body: "", submitted_at: time() });
       return post(lines, Number(n), "me", { body, path, line, in_reply_to_id: id, pull_request_review_id: review.id });
@@ -96,7 +141,9 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
       return body;
     },
     [`GET ${REPO}/commits/{ref}/status`]: ({ ref }) => ({
-      statuses: [...new Map(statuses.filter(({ sha }) => sha === ref).map(({ sha: _, ...one }) => [one.context, one])).values()],
+      statuses: [
+        ...new Map(statuses.filter(({ sha }) => sha === ref).map(({ sha: _, ...one }) => [one.context, one])).values(),
+      ],
     }),
     [`GET ${REPO}/commits/{ref}/check-runs`]: ({ ref }) => ({
       check_runs: runs
@@ -105,7 +152,12 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
     }),
     [`GET ${REPO}/actions/jobs/{job_id}`]: ({ job_id }) => {
       const { conclusion } = runs.find(({ id }) => id === Number(job_id));
-      return { steps: [{ name: "Set up job", conclusion: "success" }, { name: "Style", conclusion }] };
+      return {
+        steps: [
+          { name: "Set up job", conclusion: "success" },
+          { name: "Style", conclusion },
+        ],
+      };
     },
     [`GET ${REPO}/actions/jobs/{job_id}/logs`]: ({ job_id }) => ({ status: 302, location: `${origin}/logs/${job_id}` }),
   };
@@ -114,7 +166,8 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
     const operation = operationOf(request.method, url.pathname.replace("/api/v3", ""));
     const query = Object.fromEntries(url.searchParams);
     const fault = (text) => faults.push(`${request.method} ${request.url}: ${text}`);
-    if (!routes[operation?.route]) return fault("there is no such route") && { status: 404, body: { message: "Not Found" } };
+    if (!routes[operation?.route])
+      return fault("there is no such route") && { status: 404, body: { message: "Not Found" } };
     faultsOfRequest(operation, query, body).forEach(fault);
     const { route, params } = operation;
     let value = routes[route](params, query, body);
@@ -135,7 +188,9 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
     if (location) return { status, headers: { location } };
     if (request.method !== "GET") return { status, body: answer.body };
     headers.etag = `W/"${createHash("sha256").update(JSON.stringify(answer.body)).digest("hex")}"`;
-    return request.headers["if-none-match"] === headers.etag ? { status: 304, headers } : { status, headers, body: answer.body };
+    return request.headers["if-none-match"] === headers.etag
+      ? { status: 304, headers }
+      : { status, headers, body: answer.body };
   }
 
   /** GraphQL is no part of the description. */
@@ -145,7 +200,8 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
 
   function answerGit(request, url, input) {
     const [name, password] = atob(request.headers.authorization?.replace("Basic ", "") ?? "").split(":");
-    if (name !== "mate" && password !== TOKEN) return { status: 401, headers: { "www-authenticate": "Basic" }, raw: "" };
+    if (name !== "mate" && password !== TOKEN)
+      return { status: 401, headers: { "www-authenticate": "Basic" }, raw: "" };
     const env = {
       ...gitEnv,
       ...{ GIT_PROJECT_ROOT: folder, GIT_HTTP_EXPORT_ALL: "1", REMOTE_USER: name, REQUEST_METHOD: request.method },
@@ -154,14 +210,22 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
     };
     const { stdout } = spawnSync("git", ["http-backend"], { env, input });
     const head = stdout.subarray(0, stdout.indexOf("\r\n\r\n")).toString();
-    return { status: 200, headers: Object.fromEntries(head.split("\r\n").map((line) => line.split(": "))), raw: stdout.subarray(head.length + 4) };
+    return {
+      status: 200,
+      headers: Object.fromEntries(head.split("\r\n").map((line) => line.split(": "))),
+      raw: stdout.subarray(head.length + 4),
+    };
   }
 
   function answerTo(request, input) {
     const url = new URL(request.url, `http://${request.headers.host}`);
     if (url.pathname.includes(".git/")) return answerGit(request, url, input);
     if (url.pathname.startsWith("/logs/")) {
-      return { status: 200, headers: { "content-type": "text/plain" }, raw: runs.find(({ id }) => url.pathname === `/logs/${id}`).log };
+      return {
+        status: 200,
+        headers: { "content-type": "text/plain" },
+        raw: runs.find(({ id }) => url.pathname === `/logs/${id}`).log,
+      };
     }
     const line = `${request.method} ${request.url}`;
     const body = input.length > 0 ? JSON.parse(input) : undefined;
@@ -207,7 +271,10 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
     pushUrl: (name = repository) => join(folder, `${name}.git`),
     ready() {},
     fork() {
-      execFileSync("git", ["clone", "--bare", "-q", `${repository}.git`, "acme-forks/app.git"], { cwd: folder, env: gitEnv });
+      execFileSync("git", ["clone", "--bare", "-q", `${repository}.git`, "acme-forks/app.git"], {
+        cwd: folder,
+        env: gitEnv,
+      });
       return "acme-forks/app";
     },
     openIssue: (by, title, body) => open(by, title, body).number,
@@ -232,31 +299,57 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
     comments: (number) => of(comments, number).map(({ body }) => body),
     review(by, number, body, onLines) {
       const { id } = post(reviews, number, by, { state: "CHANGES_REQUESTED", body, submitted_at: time() });
-      for (const one of onLines) post(lines, number, by, { ...one, pull_request_review_id: id, diff_hunk: "@@ -0,0 +1 @@" });
+      for (const one of onLines)
+        post(lines, number, by, { ...one, pull_request_review_id: id, diff_hunk: "@@ -0,0 +1 @@" });
     },
     lineComments: (number) => of(lines, number).map(({ path, line, body }) => ({ path, line, body })),
     pulls: () =>
       issues
         .filter(({ pull }) => pull)
         .map(asPull)
-        .map(({ number, title, body, head, html_url: url }) => ({ number, title, body, url, from: head.repo.full_name, branch: head.ref, commit: head.sha })),
+        .map(({ number, title, body, head, html_url: url }) => ({
+          number,
+          title,
+          body,
+          url,
+          from: head.repo.full_name,
+          branch: head.ref,
+          commit: head.sha,
+        })),
     editPull: (_by, number, fields) => Object.assign(touched(number), fields),
     squash(number) {
       const { pull, body } = Object.assign(touched(number), { state: "closed" });
       const tree = gitIn(repository, "merge-tree", "--write-tree", "main", pull.branch);
-      gitIn(repository, "update-ref", "refs/heads/main", gitIn(repository, "commit-tree", tree, "-p", "main", "-m", "Squashed"));
+      gitIn(
+        repository,
+        "update-ref",
+        "refs/heads/main",
+        gitIn(repository, "commit-tree", tree, "-p", "main", "-m", "Squashed"),
+      );
       pull.merged_at = time();
       for (const [, closed] of body.matchAll(/\b(?:closes|fixes) #(\d+)/gi)) touched(closed).state = "closed";
     },
     statuses: (commit) => [
-      ...runs.filter(({ head_sha }) => head_sha === commit).map(({ name, conclusion }) => ({ name, state: conclusion })),
-      ...statuses.filter(({ sha }) => sha === commit).map(({ context, state, description }) => ({ name: context, state, description })),
+      ...runs
+        .filter(({ head_sha }) => head_sha === commit)
+        .map(({ name, conclusion }) => ({ name, state: conclusion })),
+      ...statuses
+        .filter(({ sha }) => sha === commit)
+        .map(({ context, state, description }) => ({ name: context, state, description })),
     ],
     runCi(commits, faultOf) {
       for (const head_sha of commits.filter((commit) => !runs.some((run) => run.head_sha === commit))) {
         const fault = faultOf(head_sha);
-        const log = [fault, "##[error]Process completed with exit code 1.", "Cleaning up orphan processes"].map((text) => `2020-01-01T00:00:00.0000000Z ${text}`);
-        runs.push({ id: ++ids, head_sha, name: "CI / lint", conclusion: fault ? "failure" : "success", log: log.join("\n") });
+        const log = [fault, "##[error]Process completed with exit code 1.", "Cleaning up orphan processes"].map(
+          (text) => `2020-01-01T00:00:00.0000000Z ${text}`,
+        );
+        runs.push({
+          id: ++ids,
+          head_sha,
+          name: "CI / lint",
+          conclusion: fault ? "failure" : "success",
+          log: log.join("\n"),
+        });
       }
     },
   };

@@ -31,23 +31,53 @@ test("an idle queue of 50 pull requests stays under a tenth of the hourly limit,
     branches.set(id, tip);
     const settings = { checks: [], limits: DEFAULT_LIMITS, roles: {} };
     const outline = { title: id, context: "", checks: [], goals: [] };
-    const given = { id, repo: { id: "repo" }, base: "base", settings, budget: DEFAULT_BUDGET, text: "", outline, branch: id };
-    await store.plans.create(() => ({ entries: [], plan: { ...createPlan(given, now).plan, tip, phase: { kind: "done", at: now } } }));
+    const given = {
+      id,
+      repo: { id: "repo" },
+      base: "base",
+      settings,
+      budget: DEFAULT_BUDGET,
+      text: "",
+      outline,
+      branch: id,
+    };
+    await store.plans.create(() => ({
+      entries: [],
+      plan: { ...createPlan(given, now).plan, tip, phase: { kind: "done", at: now } },
+    }));
     const issue = { key: `#${number}`, number, labelling: String(project.issue(number).events[0].id) };
     await store.items.create({ id, repoId: "repo", remote: "origin", plan: id, label: "agent", issue });
     const delivered = { commit: tip, pull: { number: pull.number, url: pull.html_url, base: "main" } };
     await store.items.commit(id, { type: "delivered", ...delivered, head: { remote: "origin", branch: id } });
     const state = await store.items.takeLease(id, "earlier");
-    for (const { key, version } of nextOfItem(state)) await store.items.commit(id, { type: "wrote", key, version, epoch: 1 });
+    for (const { key, version } of nextOfItem(state))
+      await store.items.commit(id, { type: "wrote", key, version, epoch: 1 });
   }
 
-  const address = { apiUrl: `http://127.0.0.1:${project.port}/api/v3`, repository: project.repository, token: project.tokens.me };
+  const address = {
+    apiUrl: `http://127.0.0.1:${project.port}/api/v3`,
+    repository: project.repository,
+    token: project.tokens.me,
+  };
   const said = [];
   const progress = (text) => said.push(text);
   const forge = openGitHub({ ...address, signal: new AbortController().signal, progress });
-  const tools = { store, holder: "worker", forge, git: { branches: async () => branches }, pollMs: POLL_MS, progress, tell: progress };
+  const tools = {
+    store,
+    holder: "worker",
+    forge,
+    git: { branches: async () => branches },
+    pollMs: POLL_MS,
+    progress,
+    tell: progress,
+  };
   const worker = new ItemWorker(tools);
-  const intake = new Intake(tools, { repoId: "repo", label: "agent", atOnce: () => 2, keyOf: (number) => `#${number}` });
+  const intake = new Intake(tools, {
+    repoId: "repo",
+    label: "agent",
+    atOnce: () => 2,
+    keyOf: (number) => `#${number}`,
+  });
   const runFor = async (ms) => {
     for (const end = now + ms; now < end; now += POLL_MS) {
       const items = await store.items.list({ unsettled: true });

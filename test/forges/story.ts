@@ -22,7 +22,9 @@ export async function tellStory(project, { kills = false } = {}) {
   await project.openIssue("mate", "Not labelled", goalFor("unwanted.txt"));
 
   const first = await queue();
-  expect(first.json.map(({ issue, status }) => [issue.number, status])).toEqual(issues.map((number) => [number, "open"]));
+  expect(first.json.map(({ issue, status }) => [issue.number, status])).toEqual(
+    issues.map((number) => [number, "open"]),
+  );
   const pulls = async () => {
     const all = await project.pulls();
     expect(all).toHaveLength(3);
@@ -30,7 +32,9 @@ export async function tellStory(project, { kills = false } = {}) {
   };
   const [sloppy, reported, shared] = await pulls();
   for (const { commit } of [sloppy, reported, shared]) expect(t.remote("rev-parse", `${commit}^`)).toBe(start);
-  expect(sloppy.body).toMatch(/Write sloppy\.txt.*What is shown.*`grep -q agent sloppy\.txt` fails without this change/s);
+  expect(sloppy.body).toMatch(
+    /Write sloppy\.txt.*What is shown.*`grep -q agent sloppy\.txt` fails without this change/s,
+  );
   expect(`${sloppy.body}\n${t.remote("log", "--format=%B", sloppy.commit)}`).not.toMatch(/fixes #99/i);
   expect(sloppy.body).not.toContain("@mate");
   // An outsider's goal and check are only words to the planner.
@@ -46,7 +50,9 @@ export async function tellStory(project, { kills = false } = {}) {
   expect([t.turns().length, t.proxy.writes.length]).toEqual([turns, writes]);
 
   await t.runCi();
-  await project.review("mate", reported.number, "Add notes.txt", [{ path: "planned.txt", line: 1, body: "Add tests.txt" }]);
+  await project.review("mate", reported.number, "Add notes.txt", [
+    { path: "planned.txt", line: 1, body: "Add tests.txt" },
+  ]);
   await project.editPull("mate", reported.number, { body: `Mate wrote this.\n\n${reported.body}` });
   const moved = t.matePushes("main", { "shared.txt": "mate\n" });
   await queue();
@@ -60,7 +66,9 @@ export async function tellStory(project, { kills = false } = {}) {
     expect(t.remote("rev-parse", `${commit}^`)).toBe(before);
     for (const one of [before, commit]) {
       const ours = (await project.statuses(one)).filter(({ name }) => name === "steadyhand");
-      expect(ours).toEqual([{ name: "steadyhand", state: "success", description: expect.stringMatching(/^1 check passed\. .*1 shown/) }]);
+      expect(ours).toEqual([
+        { name: "steadyhand", state: "success", description: expect.stringMatching(/^1 check passed\. .*1 shown/) },
+      ]);
     }
     expect(await project.comments(issues[index])).toEqual([expect.stringContaining(url.split("/").slice(3).join("/"))]);
   }
@@ -69,18 +77,26 @@ export async function tellStory(project, { kills = false } = {}) {
   expect(chased).toMatch(/^> sloppy\.txt has a TODO\. \[secret\]$/m);
 
   expect(t.remote("diff", "--name-only", reported.commit, after[1].commit)).toBe("notes.txt\ntests.txt");
-  expect(t.turns("owner").find(({ prompt }) => prompt.includes("Address 2 comments")).prompt).toContain("`planned.txt:1`");
+  expect(t.turns("owner").find(({ prompt }) => prompt.includes("Address 2 comments")).prompt).toContain(
+    "`planned.txt:1`",
+  );
   const reply = expect.stringContaining(`Done in ${after[1].commit}`);
-  expect((await project.lineComments(reported.number)).slice(1)).toEqual([{ path: "planned.txt", line: 1, body: reply }]);
+  expect((await project.lineComments(reported.number)).slice(1)).toEqual([
+    { path: "planned.txt", line: 1, body: reply },
+  ]);
   expect((await project.comments(reported.number)).slice(3)).toEqual([reply]);
   expect(after[1].body).toMatch(/^Mate wrote this\..*Address 2 comments/s);
 
-  expect([t.remote("rev-parse", `${after[2].commit}^2`), t.remote("show", `${after[2].commit}:shared.txt`)]).toEqual([moved, "agent and mate"]);
+  expect([t.remote("rev-parse", `${after[2].commit}^2`), t.remote("show", `${after[2].commit}:shared.txt`)]).toEqual([
+    moved,
+    "agent and mate",
+  ]);
 
   const plans = (await t.cli("list", "--json")).json;
   expect(plans.map(({ status, goals }) => [status, goals.length])).toEqual(Array(3).fill(["done", 2]));
   expect(stateOf(t)).toMatchObject(checkout);
-  const search = () => execFileSync("grep", ["-rlF", project.tokens.me, t.home, t.repo, t.control, t.env.HOME], { encoding: "utf8" });
+  const search = () =>
+    execFileSync("grep", ["-rlF", project.tokens.me, t.home, t.repo, t.control, t.env.HOME], { encoding: "utf8" });
   expect(search).toThrow(expect.objectContaining({ status: 1 }));
   expect(first.stderr + last.stderr).not.toContain(project.tokens.me);
 

@@ -20,11 +20,21 @@ export async function owner(t) {
   else if (goal.includes("Resolve each conflict")) t.write("shared.txt", "agent and mate\n");
   else if (goal.includes("sloppy.txt has a TODO")) t.write("sloppy.txt", "agent\n");
   else for (const [, wanted] of goal.matchAll(/Add ([\w-]+\.txt)/g)) t.write(wanted);
-  return t.call("report", { status: "done", summary: "Written, @mate. Fixes #99.", commitMessage: "Write it\n\nFor @mate. Fixes #99." });
+  return t.call("report", {
+    status: "done",
+    summary: "Written, @mate. Fixes #99.",
+    commitMessage: "Write it\n\nFor @mate. Fixes #99.",
+  });
 }
 
 const planner = (t) =>
-  t.propose([{ title: "Write planned.txt", objective: "As reported.", criteria: [{ text: "It is there.", check: "test -f planned.txt" }] }]);
+  t.propose([
+    {
+      title: "Write planned.txt",
+      objective: "As reported.",
+      criteria: [{ text: "It is there.", check: "test -f planned.txt" }],
+    },
+  ]);
 
 async function proxyTo(port) {
   const proxy = { writes: [], kills: 0, kill: null };
@@ -61,7 +71,12 @@ async function proxyTo(port) {
 /** The user's git has no credentials: the token is all that they have. */
 export async function team(project, { files = {}, config = {}, env = {}, as = "me", ...options } = {}) {
   const proxy = await proxyTo(project.port);
-  const entry = { kind: project.kind, apiUrl: `http://${proxy.host}${project.apiPath}`, tokenEnv: "OUR_KEY", pollSeconds: 1 };
+  const entry = {
+    kind: project.kind,
+    apiUrl: `http://${proxy.host}${project.apiPath}`,
+    tokenEnv: "OUR_KEY",
+    pollSeconds: 1,
+  };
   const settings = { forges: { [proxy.host]: entry }, ...config };
   const w = world({
     files: { "shared.txt": "old\n", ...files },
@@ -77,7 +92,8 @@ export async function team(project, { files = {}, config = {}, env = {}, as = "m
   w.git("remote", "add", "origin", `http://${proxy.host}/${project.repository}.git`);
   const theirs = join(w.root, "mate");
   w.git("clone", "-q", project.pushUrl(), theirs);
-  const mate = (...args) => w.git("-C", theirs, "-c", "user.name=Mate", "-c", "user.email=mate@example.invalid", ...args);
+  const mate = (...args) =>
+    w.git("-C", theirs, "-c", "user.name=Mate", "-c", "user.email=mate@example.invalid", ...args);
 
   const t = {
     ...w,
@@ -115,7 +131,10 @@ export async function team(project, { files = {}, config = {}, env = {}, as = "m
     async runCi() {
       const commits = [t.remote("rev-parse", "origin/main"), ...(await project.pulls()).map(({ commit }) => commit)];
       await project.runCi(commits, (commit) => {
-        const file = t.remote("ls-tree", "--name-only", commit).split("\n").find((path) => path.endsWith(".txt") && mate("show", `${commit}:${path}`).includes("TODO"));
+        const file = t
+          .remote("ls-tree", "--name-only", commit)
+          .split("\n")
+          .find((path) => path.endsWith(".txt") && mate("show", `${commit}:${path}`).includes("TODO"));
         return file ? `${file} has a TODO. ${project.tokens.me}` : null;
       });
     },

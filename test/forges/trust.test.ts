@@ -6,13 +6,17 @@ import { startGitea } from "./gitea.ts";
 import { newGitHubProject } from "./github.ts";
 import { goalFor, nextSecond, team } from "./team.ts";
 
-let gitea;
+let gitea: Awaited<ReturnType<typeof startGitea>>;
 beforeAll(async () => {
   gitea = await startGitea();
 });
 afterAll(() => gitea?.stop());
 
-const promptsOf = (t) => t.turns().map(({ prompt }) => prompt).join("\n");
+const promptsOf = (t) =>
+  t
+    .turns()
+    .map(({ prompt }) => prompt)
+    .join("\n");
 
 describe.each([
   ["Gitea", () => gitea.newProject()],
@@ -21,7 +25,10 @@ describe.each([
   test("an outsider's edit after the label needs a new label, and a bot's label starts nothing", async () => {
     const project = await newProject();
     const t = await team(project);
-    const [edited, renamed] = [await t.labelled("stranger", "One", "As first"), await t.labelled("stranger", "Two", "")];
+    const [edited, renamed] = [
+      await t.labelled("stranger", "One", "As first"),
+      await t.labelled("stranger", "Two", ""),
+    ];
     const byBot = await project.openIssue("mate", "Three", goalFor("three.txt"));
     await project.label("lint-bot", byBot);
     await project.editIssue("stranger", edited, { body: "As edited" });
@@ -31,7 +38,10 @@ describe.each([
     const { json, stderr } = await t.queue();
     expect([json.map(({ status }) => status), t.turns()]).toEqual([["refused", "refused"], []]);
     expect(stderr).toContain(`#${byBot} is not taken. Its label was set by lint-bot, a bot.`);
-    expect([await project.comments(renamed), await project.comments(byBot)]).toEqual([[expect.stringContaining("edited after it was labelled")], []]);
+    expect([await project.comments(renamed), await project.comments(byBot)]).toEqual([
+      [expect.stringContaining("edited after it was labelled")],
+      [],
+    ]);
     expect((await t.cli("list")).stdout).toMatch(/refused.*\/issues\/1\n/);
 
     await nextSecond();
@@ -94,7 +104,9 @@ describe.each([
     expect((await t.status()).status).toBe("needs_you");
     await project.comment("mate", pull.number, `${questions[0].replace(/^/gm, "> ")}\n\nGo on`);
     await t.queue();
-    expect(t.remote("diff", "--name-only", "origin/main", `origin/${pull.branch}`)).toBe("asks.txt\nfirst.txt\nsecond.txt");
+    expect(t.remote("diff", "--name-only", "origin/main", `origin/${pull.branch}`)).toBe(
+      "asks.txt\nfirst.txt\nsecond.txt",
+    );
     expect(promptsOf(t)).not.toContain("Use red");
   });
 
@@ -112,7 +124,11 @@ describe.each([
     for (const { child } of both) child.kill("SIGTERM");
     expect((await Promise.all(both.map(({ result }) => result))).map(({ code }) => code)).toEqual([130, 130]);
     await t.queue();
-    expect((await t.cli("list", "--json")).json.map(({ title }) => title)).toEqual(["three.txt", "two.txt", "slow.txt"]);
+    expect((await t.cli("list", "--json")).json.map(({ title }) => title)).toEqual([
+      "three.txt",
+      "two.txt",
+      "slow.txt",
+    ]);
     expect(await project.pulls()).toHaveLength(3);
     for (const number of [1, 2, 3]) expect(await project.comments(number)).toHaveLength(1);
   });
@@ -124,13 +140,20 @@ test("in a private repository on Gitea, which tells of no edit, any change to an
   const [changed] = [await t.labelled("stranger", "One", "As first"), await project.openIssue("stranger", "Two", "")];
   await nextSecond();
   await project.editIssue("stranger", changed, { body: "As edited" });
-  expect((await t.queue()).json).toMatchObject([{ status: "refused", reason: expect.stringContaining("may have been edited") }]);
+  expect((await t.queue()).json).toMatchObject([
+    { status: "refused", reason: expect.stringContaining("may have been edited") },
+  ]);
 });
 
 test("where Gitea does not tell a reader from a writer, neither is heard, and that is said", async () => {
   const project = await gitea.newProject();
   const [owner] = project.repository.split("/");
-  const readers = { name: "readers", permission: "read", units: ["repo.code", "repo.pulls"], includes_all_repositories: true };
+  const readers = {
+    name: "readers",
+    permission: "read",
+    units: ["repo.code", "repo.pulls"],
+    includes_all_repositories: true,
+  };
   const { id } = await project.api("boss", "POST", `/orgs/${owner}/teams`, readers);
   await project.api("boss", "PUT", `/teams/${id}/members/stranger`);
   const t = await team(project);

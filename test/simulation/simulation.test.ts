@@ -41,6 +41,15 @@ test(
     expectToReach("heard overloaded, heard limited, session full, plan.done", "--scenario", "outages", "--seeds", "4"),
 );
 
+test("work items keep every promise with two workers, through kills, freezes and lost writes", { timeout: LONG }, () =>
+  expectToReach(
+    `issue taken, item opened, item chase, item address, item sync, item stopped, item refused, item merged, item closed,
+    item gives answer, item gives resume, item gives followUp at the bound, item worker killed, item worker frozen,
+    item taken over, item LEASE_LOST, write lost, write unanswered`,
+    ...["--scenario", "items", "--seeds", "200"],
+  ),
+);
+
 test("a seed repeats its run exactly, and another seed does not", async () => {
   const [first, again, other] = await Promise.all(["7", "7", "8"].map((seed) => simulate("--seed", seed)));
   expect(first?.stdout).toContain("turn.started");

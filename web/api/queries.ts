@@ -8,6 +8,7 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
+import type { ItemView } from "../../src/core/views/item.ts";
 import { goalPath, planPath, withQuery } from "../paths.ts";
 import { cache, refresh } from "./cache.ts";
 import { post, read } from "./http.ts";
@@ -49,6 +50,7 @@ export const useSessions = () => useList<SessionSummary>(["sessions"], "/session
 /** A limit ends and a window resets with time alone, which no event tells of. */
 export const useAgents = () => useList<AgentView>(["agents"], "/agents", 60_000);
 export const useWorkers = () => useList<WorkerView>(["workers"], "/workers", 5000);
+export const useRefusedItems = () => useList<ItemView>(["plans", "refused"], "/refused-issues", 60_000);
 export const useRepos = () => useList<{ id: string; path: string }>(["plans", "repos"], "/repos");
 export const useTips = (repo: string) => useList<TipView>(["tips", repo], withQuery("/tips", { repo }));
 export const usePlan = (id: string) => useRead<PlanView>(["plan", id], planPath(id));

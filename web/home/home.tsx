@@ -14,6 +14,7 @@ import { useWords } from "../words/index.ts";
 import { Agents } from "./agents.tsx";
 import { useAsking } from "./asking.ts";
 import { PlanRow } from "./plan-row.tsx";
+import { Refused } from "./refused.tsx";
 import { Workers } from "./workers.tsx";
 
 export function Home(): ReactNode {
@@ -35,6 +36,7 @@ export function Home(): ReactNode {
             return (
               <>
                 <Asking />
+                <Refused />
                 {plans.length === 0 && (
                   <Empty icon={ClipboardList} title={w.home.empty}>
                     <p>{w.home.emptyHelp}</p>

@@ -5,6 +5,7 @@ import { Link } from "wouter";
 import type { PlanSummary } from "../api/types.ts";
 import { planPath } from "../paths.ts";
 import { needsUser } from "../plan/status-meaning.ts";
+import { ItemFacts } from "../ui/item.tsx";
 import { Meter, Repo } from "../ui/page.tsx";
 import { Status } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
@@ -29,6 +30,7 @@ export function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
           <span aria-hidden>{w.state[status]}</span>
           <Repo path={repo} />
           <Ago at={createdAt} />
+          {plan.item && <ItemFacts item={plan.item} plain />}
           {usage && <span>{usage}</span>}
         </div>
       </div>

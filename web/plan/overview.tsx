@@ -7,6 +7,7 @@ import { command, useAction } from "../api/queries.ts";
 import type { GoalView, PlanView } from "../api/types.ts";
 import { CriterionStrength, Strength } from "../goal/strength.tsx";
 import { goalPath, PLANNER } from "../paths.ts";
+import { ItemNotices } from "../ui/item.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Notices } from "../ui/notices.tsx";
 import { Section } from "../ui/page.tsx";
@@ -29,6 +30,7 @@ export function Overview({ plan }: { plan: PlanView }): ReactNode {
       {plan.questions.map((question) => (
         <Question key={`${question.goal} ${question.text}`} plan={plan.id} question={question} />
       ))}
+      {plan.item && <ItemNotices item={plan.item} />}
       <Notices notices={plan.notices} />
       {plan.confinement === "none" && <p className="notice quiet">{w.plan.unconfined}</p>}
       {plan.status !== "cancelled" &&

@@ -6,6 +6,7 @@ import { usePlan, usePlanPart } from "../api/queries.ts";
 import type { PlanView } from "../api/types.ts";
 import { Changes } from "../goal/changes.tsx";
 import { planPath } from "../paths.ts";
+import { ItemFacts } from "../ui/item.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Body, Head, Repo, Tabs } from "../ui/page.tsx";
 import { Await } from "../ui/states.tsx";
@@ -57,6 +58,7 @@ function Facts({ plan }: { plan: PlanView }): ReactNode {
         <GitBranch />
         <span className="clip mono">{plan.branch}</span>
       </span>
+      {plan.item && <ItemFacts item={plan.item} />}
       {usage && <span>{usage}</span>}
     </>
   );

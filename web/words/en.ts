@@ -187,6 +187,21 @@ export const en = {
     replan: "Ask the planner for changes",
     whatChanges: "What should change?",
   },
+  item: {
+    issue: (number: number) => `Issue #${number}`,
+    pullRequest: (number: number) => `Pull request #${number}`,
+    refused: "Issues not taken",
+    standing: {
+      green: "CI passes",
+      red: "CI fails",
+      pending: "CI runs",
+      stopped: "Stopped",
+      refused: "Not taken",
+      merged: "Merged",
+      closed: "Closed",
+      cancelled: "Cancelled",
+    },
+  },
   plan: {
     notices: "Notices",
     unconfined: "This plan's agents and checks are not confined.",

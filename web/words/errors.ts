@@ -24,6 +24,10 @@ const ERRORS = {
   SERVICE_FAILED: ["The service could not be changed.", "无法更改服务。"],
   NOTIFY_FAILED: ["A notification could not be delivered.", "通知未能送达。"],
   DISCORD_FAILED: ["Discord could not be used.", "无法使用 Discord。"],
+  NO_FORGE: [
+    "The remote leads to no known forge, or there is no token for it.",
+    "该远程仓库不在已知的代码托管平台上，或没有相应的令牌。",
+  ],
   NO_ORIGIN: ["The repository's origin cannot be used.", "无法使用该仓库的 origin。"],
   STORE_UNREACHABLE: ["The database does not answer.", "数据库没有响应。"],
   NO_REPOSITORY: ["That folder is not a git repository.", "该目录不是 git 仓库。"],
@@ -46,6 +50,7 @@ const ERRORS = {
   MERGE_CONFLICT: ["The branches conflict, so nothing was merged.", "分支有冲突，未作合并。"],
   MERGE_BLOCKED: ["Something is in the way of the merge.", "目前无法合并。"],
   CHECKS_FAILED: ["A check failed.", "有检查未通过。"],
+  FORGE_FAILED: ["A request to the forge failed.", "对代码托管平台的请求失败。"],
   PULL_REQUEST_FAILED: ["The pull request could not be opened.", "无法创建拉取请求。"],
   LISTEN_FAILED: ["The server could not listen at its address.", "服务器无法监听该地址。"],
   BAD_HARNESS_FILE: ["A harness's settings file could not be read.", "无法读取客户端的设置文件。"],

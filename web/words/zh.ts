@@ -175,6 +175,21 @@ export const zh: typeof en = {
     replan: "请规划者修改",
     whatChanges: "需要改什么？",
   },
+  item: {
+    issue: (number) => `议题 #${number}`,
+    pullRequest: (number) => `拉取请求 #${number}`,
+    refused: "未接手的议题",
+    standing: {
+      green: "CI 通过",
+      red: "CI 失败",
+      pending: "CI 运行中",
+      stopped: "已停止",
+      refused: "未接手",
+      merged: "已合并",
+      closed: "已关闭",
+      cancelled: "已取消",
+    },
+  },
   plan: {
     notices: "须知",
     unconfined: "此计划的智能体和检查未受隔离。",

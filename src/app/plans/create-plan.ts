@@ -52,7 +52,8 @@ export async function preparePlan(
   const { head, dirty, author } = await inspectRepository(repo.path, configFolder(repo.path, context.cwd));
   const startBranch = start?.branch ?? (await currentBranch(repo.path));
   const settings = settingsFor(context, repo.path);
-  const outline = !given && text.includes(repo.path) ? parseBrief(text, source, join(repo.path, settings.folder ?? "")) : read;
+  const outline =
+    !given && text.includes(repo.path) ? parseBrief(text, source, join(repo.path, settings.folder ?? "")) : read;
   await requireRightTreeInConfig(context, { repo, settings });
   const checks = [...outline.checks, ...checksOfGoals(outline.goals)];
   await requireRightTree(context, { repo, settings }, checks, "BAD_BRIEF", source);

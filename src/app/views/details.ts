@@ -22,7 +22,7 @@ import type { PlanReading } from "../../store/plans.ts";
 import { iso } from "../../system/time-formats.ts";
 
 export interface PlanSummary
-  extends Pick<PlanView, "id" | "title" | "status" | "repo" | "createdAt" | "questions" | "reason" | "spent"> {
+  extends Pick<PlanView, "id" | "title" | "status" | "repo" | "createdAt" | "questions" | "reason" | "spent" | "item"> {
   done: number;
   total: number;
   suggestions: number;

@@ -2,7 +2,7 @@
 
 import { currentContext, findPlan } from "../../app/process/context.ts";
 import { hostFor } from "../../app/process/host.ts";
-import { withItem } from "../../app/views/with-item.ts";
+import { withItem } from "../../app/views/items.ts";
 import { viewPlan } from "../../core/views/status.ts";
 import { followPlan } from "../../delivery/items/follow.ts";
 import { deliverMeanwhile } from "../../notify/deliver-from-command.ts";

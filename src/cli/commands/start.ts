@@ -5,6 +5,7 @@ import { goesStraightToWorkers, isUnderWay, runInBackground } from "../../app/pl
 import { budgetChanges } from "../../app/plans/set-budget.ts";
 import { askedBy, type Context, currentContext, findPlan } from "../../app/process/context.ts";
 import { hostFor } from "../../app/process/host.ts";
+import { withItem } from "../../app/views/items.ts";
 import { isFinished } from "../../core/plan/find-goals.ts";
 import type { BudgetRequest } from "../../core/plan/settings.ts";
 import type { Plan } from "../../core/plan/state.ts";
@@ -183,7 +184,7 @@ async function seeThrough(start: Start, id: string, from: number): Promise<PlanV
     reading = await foreground.drive(context, store, id, reading.revision);
   }
   if (options.detach && !foreground.interrupted) reading = await runInBackground(context, store, id);
-  const view = viewPlan(reading);
+  const view = await withItem(store, viewPlan(reading));
   const underWay = options.detach && isUnderWay(store, view.status);
   if (view.status !== "done" && !underWay)
     process.exitCode = foreground.interrupted ? EXIT_INTERRUPTED : EXIT_STOPPED_SHORT;

@@ -1,6 +1,6 @@
 // status: where one plan stands.
 
-import { withItem } from "../../app/views/with-item.ts";
+import { withItem } from "../../app/views/items.ts";
 import { viewPlan, withRunning, withUndelivered } from "../../core/views/status.ts";
 import { currentBranchIfMerged } from "../../delivery/merged-into.ts";
 import { withMovedBranches } from "../../delivery/moved-branches.ts";

@@ -1,5 +1,6 @@
 // status --watch: the plan's status, again each time that it changes.
 
+import { withItem } from "../../app/views/items.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { type PlanView, viewPlan, withRunning, withUndelivered } from "../../core/views/status.ts";
 import { currentBranchIfMerged } from "../../delivery/merged-into.ts";
@@ -24,7 +25,10 @@ export function watchStatus(id: string | undefined, { json }: Printing): Promise
         const { plan } = reading;
         // Elsewhere the status is printed at each change, which a command's time and output would flood.
         const running = screen ? await store.runs.running(reading) : [];
-        const view = withUndelivered(withRunning(viewPlan(reading), running), await store.outbox.undelivered(plan.id));
+        const view = withUndelivered(
+          withRunning(await withItem(store, viewPlan(reading)), running),
+          await store.outbox.undelivered(plan.id),
+        );
         const text = json
           ? `${toJson(view)}\n`
           : `${describePlan(view, colorsFor(stdout), await currentBranchIfMerged(plan))}\n\n`;

@@ -1,7 +1,7 @@
 // What work items do with git: in the user's repository, which gets no ref from it, in the mirror and at the remotes.
 
-import { syncedBase } from "../../core/goal/sync-state.ts";
 import { Failure } from "../../core/errors.ts";
+import { syncedBase } from "../../core/goal/sync-state.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { fetchObjects } from "../../git/fetch.ts";
 import { giveObjectsToUser } from "../../git/filters/lfs.ts";

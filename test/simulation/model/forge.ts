@@ -1,7 +1,7 @@
 // A forge in miniature, and its git. It refuses nothing that is doubled, so that the oracle can see it.
 
 import type { Issue, IssueEvent, Job, Pull, Remark } from "../../../src/core/items/tracker.ts";
-import { forgeFailure, type Forge } from "../../../src/delivery/forges/forge.ts";
+import { type Forge, forgeFailure } from "../../../src/delivery/forges/forge.ts";
 import type { ItemGit } from "../../../src/delivery/items/tools.ts";
 import type { Script, World } from "../world.ts";
 
@@ -113,7 +113,15 @@ export class Tracker {
       pull: read((number) => pullOf(this.at(number))),
       openPull: write(({ branch }, base, _title, body) => {
         const issue = this.open("me", "", true);
-        issue.pull = { number: issue.number, url: `pull ${issue.number}`, state: "open", body, base, branch, conflicts: false };
+        issue.pull = {
+          number: issue.number,
+          url: `pull ${issue.number}`,
+          state: "open",
+          body,
+          base,
+          branch,
+          conflicts: false,
+        };
         return pullOf(issue);
       }),
       editPull: write((number, body) => void Object.assign(this.change(number).pull, { body })),
@@ -138,7 +146,11 @@ export class Tracker {
       async compare({ tip }, _remote, commit) {
         await pause();
         const isMerged = repo.ancestry(tip).has(commit);
-        return { isMerged, conflicts: !isMerged && (await repo.mirror.merge(commit, tip)).conflicts.length > 0, unpushed: 0 };
+        return {
+          isMerged,
+          conflicts: !isMerged && (await repo.mirror.merge(commit, tip)).conflicts.length > 0,
+          unpushed: 0,
+        };
       },
       async push(_item, plan, { branch }) {
         if (!(await push(plan, branch))) throw forgeFailure("A push", 409, MISHAP);

@@ -51,7 +51,12 @@ async function* stepwise(body: (sleep: (ms: number) => Promise<void>) => Promise
   }
 }
 
-async function work(process: Process, holder: string, tracker: Tracker, sleep: (ms: number) => Promise<void>): Promise<void> {
+async function work(
+  process: Process,
+  holder: string,
+  tracker: Tracker,
+  sleep: (ms: number) => Promise<void>,
+): Promise<void> {
   const { world } = process;
   const { random } = world;
   const pause = async (): Promise<void> => {
@@ -112,7 +117,10 @@ function watched({ store, world }: Process): Store {
       world.note(`item ${error.code}`);
       throw error;
     });
-    world.note(`item ${command.type === "round" ? command.round.kind : command.type}`, world.report.trace ? JSON.stringify(command) : "");
+    world.note(
+      `item ${command.type === "round" ? command.round.kind : command.type}`,
+      world.report.trace ? JSON.stringify(command) : "",
+    );
     if (result.item.phase.kind !== state.item.phase.kind) world.note(`item ${result.item.phase.kind}`);
     for (const given of decideItem(state, command, world.now).commands) {
       const before = world.latest(state.plan.id);
@@ -121,7 +129,8 @@ function watched({ store, world }: Process): Store {
       const receipt = { ...after, entries, repeated: false };
       world.plans.set(plan.id, after);
       world.note(`item gives ${given.type}${given.question ? " at the bound" : ""}`);
-      for (const oracle of world.oracles) oracle.commit?.({ id: plan.id, command: given, before, after, receipt, error: null, entries });
+      for (const oracle of world.oracles)
+        oracle.commit?.({ id: plan.id, command: given, before, after, receipt, error: null, entries });
       world.ring(plan.id);
     }
     return result;

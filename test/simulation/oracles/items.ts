@@ -33,17 +33,28 @@ export function itemsOracle(world: World, tracker: Tracker): Oracle {
     },
 
     async end(): Promise<void> {
-      for (const { plan, commit } of tracker.pushes) assert(proven.has(`${plan} ${commit}`), `${commit} was pushed unproven.`);
+      for (const { plan, commit } of tracker.pushes)
+        assert(proven.has(`${plan} ${commit}`), `${commit} was pushed unproven.`);
       const said = [...heard, ...[...world.plans.values()].map(({ plan }) => plan.brief.text)];
       assert(!said.some((text) => text.includes(UNTRUSTED)), "An outsider's or a bot's words reached a plan.");
-      assertDistinct(tracker.issues.flatMap(({ pull }) => pull?.branch ?? []), "A pull request");
-      for (const jobs of tracker.jobs.values()) assertDistinct(jobs.map(({ name, summary }) => name + summary), "A status");
+      assertDistinct(
+        tracker.issues.flatMap(({ pull }) => pull?.branch ?? []),
+        "A pull request",
+      );
+      for (const jobs of tracker.jobs.values())
+        assertDistinct(
+          jobs.map(({ name, summary }) => name + summary),
+          "A status",
+        );
 
       const items = await world.observer.items.list();
       assert.equal(items.filter(({ plan }) => plan).length, world.plans.size, "A plan has no item.");
       for (const { number, remarks, events, isPull } of tracker.issues) {
         const ours = remarks.filter(({ body, author }) => body.startsWith("<!--") && author.login === "me");
-        assertDistinct(ours.map(({ body }) => (isPull ? body.split("\n")[0] : "on the issue")), "A comment");
+        assertDistinct(
+          ours.map(({ body }) => (isPull ? body.split("\n")[0] : "on the issue")),
+          "A comment",
+        );
         const labellings = events.filter(({ kind, actor }) => kind === "labelled" && actor.login === "mate");
         const own = items.filter(({ issue }) => issue.number === number);
         assert(own.length <= labellings.length, `Issue ${number} has more items than a maintainer labelled it.`);
@@ -53,7 +64,8 @@ export function itemsOracle(world: World, tracker: Tracker): Oracle {
       for (const { plan: id, pull, phase, head, issue, problem } of items.filter((item) => item.plan)) {
         const { plan } = world.latest(id);
         const { pull: there, remarks = [] } = pull ? tracker.at(pull.number) : {};
-        if (there && there.state !== "open") assert.equal(phase.kind, there.state, `${id} missed its pull request's end.`);
+        if (there && there.state !== "open")
+          assert.equal(phase.kind, there.state, `${id} missed its pull request's end.`);
         if (phase.kind !== "open") continue;
         const { isOpen, labels } = tracker.at(issue.number);
         assert(isOpen && labels.length > 0, `${id} goes on for an issue that calls for no work.`);

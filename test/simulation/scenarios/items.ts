@@ -60,14 +60,26 @@ async function* act(world: World, tracker: Tracker, people: { left: number }): S
   const commitTo = (branch: string): void => {
     const parent = tracker.branches.get(branch);
     const shared = random.chance(0.7) && { shared: world.name("mate's ") };
-    tracker.branches.set(branch, repo.commit({ parent, tree: { ...repo.tree(parent), [world.name("by hand ")]: "good", ...shared } }));
+    tracker.branches.set(
+      branch,
+      repo.commit({ parent, tree: { ...repo.tree(parent), [world.name("by hand ")]: "good", ...shared } }),
+    );
   };
   for (; people.left > 0; people.left--) {
     yield random.int(1, random.pick([2000, 4 * POLL_MS]));
     const issue = random.pick(tracker.issues.filter(({ isPull }) => !isPull));
     const { number, pull } = random.pick(tracker.issues.filter((one) => one.pull?.state === "open")) ?? issue;
     const onPull = pull ? { line: 6, ci: 8, push: 4, merge: 1, reject: 0.5 } : {};
-    const what = random.weighted({ request: 6, noise: 4, main: 4, edit: 2, relabel: 3, close: 1, answer: 4, ...onPull });
+    const what = random.weighted({
+      request: 6,
+      noise: 4,
+      main: 4,
+      edit: 2,
+      relabel: 3,
+      close: 1,
+      answer: 4,
+      ...onPull,
+    });
     world.note(`someone: ${what}`, `${issue.number} ${number}`);
     if (what === "request") tracker.remark(number, random.pick(["mate", "me"]), `${world.name("Request ")}.`);
     if (what === "line") tracker.remark(number, "mate", `${world.name("Request ")}.`, random.pick(["a", "b"]));
@@ -87,11 +99,13 @@ async function* act(world: World, tracker: Tracker, people: { left: number }): S
     if (what === "edit" && issue.author.login === "stranger") {
       tracker.change(issue.number, { body: `${world.name("Edit ")} ${UNTRUSTED}`, editedAt: tracker.now });
     }
-    if (what === "relabel" && issue.labels.length === 0) label(tracker, issue.number, random.pick(["mate", "mate", "stranger"]));
+    if (what === "relabel" && issue.labels.length === 0)
+      label(tracker, issue.number, random.pick(["mate", "mate", "stranger"]));
     else if (what === "relabel") tracker.change(issue.number, { labels: [] });
     if (what === "close" && !issue.isOpen) tracker.record(issue.number, random.pick(["mate", "stranger"]), "reopened");
     if (what === "close") tracker.change(issue.number, { isOpen: !issue.isOpen });
-    if (what === "merge" || what === "reject") tracker.change(number).pull.state = what === "merge" ? "merged" : "closed";
+    if (what === "merge" || what === "reject")
+      tracker.change(number).pull.state = what === "merge" ? "merged" : "closed";
   }
 }
 
@@ -112,7 +126,8 @@ async function settle(world: World, tracker: Tracker): Promise<void> {
       isBusy = true;
       if (plan.phase.kind === "paused") await user.send(plan.id, { type: "resume", budget: DEFAULT_BUDGET });
       const [question] = openQuestions(plan);
-      if (question) tracker.remark((item.pull ?? item.issue).number, "mate", question.kind === "accept" ? "yes" : "Go on.");
+      if (question)
+        tracker.remark((item.pull ?? item.issue).number, "mate", question.kind === "accept" ? "yes" : "Go on.");
     }
     if (!isBusy) return;
   }
