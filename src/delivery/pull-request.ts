@@ -15,7 +15,7 @@ import type { Forge } from "./forges/forge.ts";
 import { type Delivered, type Delivery, type DeliveryOptions, recordDelivery, withDelivery } from "./prepare.ts";
 import { firstBody, templateIn } from "./pull-body.ts";
 import { type PullContent, partsOf, titleOf } from "./pull-text.ts";
-import { describePull, findPull, hasStatus, setStatus } from "./pull-writes.ts";
+import { describePull, hasStatus, setStatus } from "./pull-writes.ts";
 import { commitsAhead, destinationOf, remoteForPulls } from "./remote.ts";
 import { RemoteGit, runAsUser } from "./remote-git.ts";
 import { requireChecksPass } from "./require-checks.ts";
@@ -124,7 +124,7 @@ async function openOnForge(
   body: string,
 ): Promise<{ pull: Pull; outcome: Opened["outcome"] }> {
   const head = { repository: (await addressesOf(root, remote, "push"))[0]?.repository ?? found.repository, branch };
-  const open = await findPull(forge, head, null);
+  const open = (await forge.pullsFrom(head)).find(({ state }) => state === "open");
   const pull = open ?? (await forge.openPull(head, base ?? defaultBranch, titleOf(content), body));
   if (open) await describePull(forge, open.number, content);
   const marking = hasStatus(forge, commit, content).then((has) =>

@@ -6,8 +6,8 @@ import { updatedBody } from "./pull-body.ts";
 import { type PullContent, partsOf, STATUS_NAME, summaryOf } from "./pull-text.ts";
 
 /** A closed one is ours only if it has our commit, since the branch's name may have been used before. */
-export async function findPull(forge: Forge, head: Head, commit: string | null): Promise<Pull | undefined> {
-  const pulls = await forge.pullsFrom(head);
+export async function findPull(forge: Forge, head: Head, base: string, commit: string): Promise<Pull | undefined> {
+  const pulls = (await forge.pullsFrom(head)).filter((pull) => pull.base === base);
   return pulls.find(({ state }) => state === "open") ?? pulls.find(({ headCommit }) => headCommit === commit);
 }
 

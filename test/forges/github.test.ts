@@ -53,6 +53,12 @@ test("a comment that begins a new page is seen, though the full page before it h
   expect(await forge.comments(number)).toHaveLength(101);
 });
 
+test("a pull request is found from a remote that has its repository's old name", async () => {
+  const project = await newGitHubProject();
+  project.openPull("work", "0".repeat(40));
+  expect(await clientOf(project).pullsFrom({ repository: "acme/old-name", branch: "work" })).toHaveLength(1);
+});
+
 test("the wait for the hourly limit is told, holds every request, and can be interrupted", async () => {
   const project = await newGitHubProject();
   const headers = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(Math.round(Date.now() / 1000) + 1830) };

@@ -88,7 +88,7 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
 
   const routes = {
     "GET /user": () => user("me"),
-    [`GET ${REPO}`]: () => ({ full_name: repository, default_branch: "main" }),
+    [`GET ${REPO}`]: ({ owner }) => ({ full_name: `${owner}/app`, default_branch: "main" }),
     [`GET ${REPO}/collaborators/{username}/permission`]: ({ username }) => ({
       permission: WRITERS.includes(username) ? "write" : "read",
     }),

@@ -56,10 +56,13 @@ export interface ForgeAddress {
 }
 
 export const REQUEST_MS = 60_000;
+const MOVED = ' It has moved: correct the address of your remote, or "apiUrl".';
 
 /** `status` is null if no answer came. */
 export function forgeFailure(request: string, status: number | null, said: string): Failure {
   const advice = {
+    301: MOVED,
+    307: MOVED,
     401: " The token is wrong, or has expired.",
     404: " Either it is not there, or the token may not see it.",
   };

@@ -22,6 +22,7 @@ import {
   statusesOf,
   text,
   time,
+  withCurrentName,
 } from "./shared-api.ts";
 
 /** A server may give fewer. */
@@ -166,7 +167,8 @@ export function openGitea(address: ForgeAddress): Forge {
       const comments = [{ path, body, [isOld ? "old_position" : "new_position"]: line }];
       await client.send("POST", `${repo}/pulls/${number}/reviews`, { event: "COMMENT", comments });
     },
-    async pullsFrom(head): Promise<z.infer<typeof pull>[]> {
+    async pullsFrom(given): Promise<z.infer<typeof pull>[]> {
+      const head = await withCurrentName(client, given);
       const shape = z.array(pull);
       const open = await parse(shape, client.list(`${repo}/pulls`, { state: "open", sort: "oldest" }));
       const closed = await parse(

@@ -26,6 +26,7 @@ import {
   statusesOf,
   text,
   time,
+  withCurrentName,
 } from "./shared-api.ts";
 
 const PAGE = { per_page: 100 };
@@ -131,7 +132,8 @@ export function openGitHub(address: ForgeAddress): Forge {
     async reply(number, thread, body): Promise<void> {
       await client.send("POST", `${repo}/pulls/${number}/comments/${thread.id}/replies`, { body });
     },
-    async pullsFrom(head): Promise<z.infer<typeof pull>[]> {
+    async pullsFrom(given): Promise<z.infer<typeof pull>[]> {
+      const head = await withCurrentName(client, given);
       const query = { state: "all", head: `${head.repository.split("/")[0]}:${head.branch}` };
       const all = await parse(z.array(pull), client.list(`${repo}/pulls`, query));
       return all.filter((one) => isSameHead(one.head, head));

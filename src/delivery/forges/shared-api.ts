@@ -109,6 +109,12 @@ export function isSameHead(one: Head, other: Head): boolean {
   return one.branch === other.branch && one.repository.toLowerCase() === other.repository.toLowerCase();
 }
 
+/** A remote goes on working after its repository is renamed, but pull requests have the new name. */
+export async function withCurrentName(client: Client, { repository, branch }: Head): Promise<Head> {
+  const { full_name } = await parse(z.object({ full_name: z.string() }), client.get(`/repos/${repository}`));
+  return { repository: full_name, branch };
+}
+
 /** "branch" or, for a fork, "owner:branch". */
 export function headName(repository: string, head: Head): string {
   return isSameHead(head, { ...head, repository }) ? head.branch : `${head.repository.split("/")[0]}:${head.branch}`;

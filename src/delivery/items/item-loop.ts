@@ -80,25 +80,28 @@ export class ItemLoop {
       stop.removeEventListener("abort", this.#wakeup.wake);
       this.#leaving.abort();
       await Promise.all(this.#driving.values());
+      await this.#tools.git.reclaim(); // a plan that was at work when it was merged has only now stopped
     }
   }
 
   async #loop(): Promise<string[]> {
     const { stop, once, until } = this.#options;
     const { store, pollMs } = this.#tools;
-    let [pollAt, seen] = [0, -1];
+    let [pollAt, seen, isWaiting] = [0, -1, false];
     for (; !stop.aborted; await this.#wakeup.wait(SECOND)) {
-      const isLastLook = once === true && this.#driving.size === 0;
+      const isLastLook = once === true && this.#driving.size === 0 && !isWaiting;
       const look = isLastLook ? "all" : performance.now() >= pollAt ? "due" : "nothing";
       const head = await store.feed.head();
-      if (look === "nothing" && head === seen && !this.#hasRoomAgain) continue;
+      if (look === "nothing" && head === seen && !this.#hasRoomAgain && !isWaiting) continue;
       seen = head;
       if (look !== "nothing") pollAt = performance.now() + pollMs;
       const { tended, took } = await this.#pass(look);
       if (until?.(tended)) break;
-      const hasChanged = took || tended.some(({ changed }) => changed);
+      const hasChanged = tended.some(({ changed }) => changed);
       if (hasChanged) this.#wakeup.wake();
-      if (isLastLook && !hasChanged && this.#driving.size === 0 && !tended.some(({ isUnfinished }) => isUnfinished)) {
+      isWaiting = tended.some(({ waits }) => waits);
+      const isMoreOwed = took || hasChanged || isWaiting || tended.some(({ failedOnce }) => failedOnce);
+      if (isLastLook && !isMoreOwed && this.#driving.size === 0) {
         const problems = tended.flatMap(
           ({ item }) => (item.lease?.holder === this.#tools.holder && item.problem) || [],
         );

@@ -33,8 +33,10 @@ export type Look = "nothing" | "due" | "all";
 export interface Tended extends ItemReading {
   /** Some work was done, or some news was found. */
   changed: boolean;
-  /** Some of its work waits for a write that is in doubt, or has failed only once. */
-  isUnfinished: boolean;
+  /** Some of its work waits for a write that is in doubt. */
+  waits: boolean;
+  /** Some of its work has failed, but only once. */
+  failedOnce: boolean;
 }
 
 export class ItemWorker {
@@ -73,7 +75,8 @@ export class ItemWorker {
       this.#updated.set(number, updatedAt);
       const item = items.find(({ issue, pull }) => issue?.number === number || pull?.number === number);
       const watch = this.#watches.get(item?.id ?? "");
-      if (watch) watch.looksOwed = 2;
+      // Work that keeps failing must not keep a closed issue from being seen.
+      if (watch) Object.assign(watch, { looksOwed: 2, restsUntil: 0 });
     }
   }
 
@@ -84,7 +87,7 @@ export class ItemWorker {
   async tend(id: string, look: Look): Promise<Tended> {
     const { store, holder, tell } = this.#tools;
     let state = await store.items.read(id);
-    const outcome = { changed: false, isUnfinished: false };
+    const outcome = { changed: false, waits: false, failedOnce: false };
     try {
       if (state.item.lease?.holder !== holder) {
         if (state.followed || isSettled(state)) return { ...state, ...outcome };
@@ -110,7 +113,7 @@ export class ItemWorker {
       const isSecondTry = look === "all" && watch.failures === 1 && !watch.waits;
       if (state.now >= watch.restsUntil || isSecondTry)
         outcome.changed = (await this.#work(held, watch, look)) || outcome.changed;
-      outcome.isUnfinished = watch.waits || watch.failures === 1;
+      Object.assign(outcome, { waits: watch.waits, failedOnce: watch.failures === 1 });
       if (isSettled(state)) {
         await held.commit({ type: "release" });
         this.#watches.delete(id);

@@ -93,7 +93,7 @@ async function open(held: HeldItem, plan: Plan): Promise<number | undefined> {
   const [head, content] = [await git.headOf(pushedTo), await contentOf(held, plan)];
   const body = firstBody(await git.template(plan), partsOf(content));
   return writeOnce(held, "pull", {
-    find: () => findPull(forge, head, plan.tip),
+    find: () => findPull(forge, head, base, plan.tip),
     write: () => forge.openPull(head, base, titleOf(content), body),
     record: (pull) => held.commit({ type: "opened", pull }),
   });
