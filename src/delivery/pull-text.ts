@@ -84,11 +84,11 @@ function describeChange(goal: Goal, { outdated }: MergeablePart): string {
 }
 
 function describeShown(view: GoalView): string {
-  const checked = view.criteria.flatMap(({ text, evidence, strength }) =>
-    evidence && evidence.outcome !== "claimed"
-      ? `${text} ${describeEvidence(evidence)}${strength ? `: ${strength}` : ""}.`
-      : [],
-  );
+  const checked = view.criteria.flatMap(({ text, evidence, strength }) => {
+    if (!evidence || evidence.outcome === "claimed") return [];
+    const saysMore = text !== `${code(evidence.command)} passes.`;
+    return `${saysMore ? `${text} ` : ""}${describeEvidence(evidence)}${strength ? `: ${strength}` : ""}.`;
+  });
   return [`**${view.id}** ${describeStrength(view) || "Its checks pass."}`, bullets(checked)]
     .filter(Boolean)
     .join("\n");

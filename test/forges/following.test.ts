@@ -67,7 +67,7 @@ describe.each([
 
     const body = `Above\r\n\r\n${whole.body.replace("**G2**", "In between\n**G2**").replaceAll("\n", "\r\n")}\r\n\r\nBelow`;
     await project.editPull("mate", whole.number, { body });
-    await t.start(["steer", "add", "-", "-r", "More"], { input: goalFor("three.txt") }).result;
+    await t.cli("steer", "add", "Write three.txt", "--check", "test -f three.txt", "-r", "More");
     await t.cli("resume");
     expect(await pr()).toMatchObject({ outcome: "updated" });
     expect((await project.pulls())[1].body).toMatch(/^Above\n.*Write three\.txt.*In between.*Below$/s);
@@ -177,7 +177,7 @@ test("each mistake is refused with its cause, before any plan is made", async ()
   const project = await newGitHubProject();
   const t = await team(project);
   const errorOf = async (args, env) => (await t.start([...args, "--json"], { env }).result).json.error;
-  const failure = (code, words) => ({ code, message: expect.stringContaining(words) });
+  const failure = (code, words) => expect.objectContaining({ code, message: expect.stringContaining(words) });
   const site = `http://${t.proxy.host}`;
   project.editIssue("mate", project.openIssue("mate", "Closed", ""), { state: "closed" });
   project.openPull("other", "0".repeat(40));
