@@ -69,7 +69,7 @@ describe("a new plan", () => {
     ["Make the uploader retry failed uploads three times", "uploader-retry"],
     ["Pneumonoultramicroscopicsilicovolcanoconiosis", "pneumonoultramicrosc"],
     ["a b c d e f g", "a-b-c-d-e-f"],
-    [`${"x".repeat(39)} yz`, "x".repeat(39)],
+    [`${"x".repeat(19)} yz`, "x".repeat(19)],
     ["計画", "plan"],
   ])("titled %j has the id %j", (title, id) => expect(slugOf(title)).toBe(id));
 
