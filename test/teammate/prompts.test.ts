@@ -98,3 +98,29 @@ test("the reviewer is asked about conventions, and gets each diff once", async (
   expect(prompt.match(/^\+(true # weakened|greetings)$/gm)).toEqual(["+true # weakened", "+greetings"]);
   expect(section(prompt, "The change")).toContain("check.sh | +1 -1");
 });
+
+test("a later goal gets the answers for an earlier one, and the setup that its checks run after", async () => {
+  const w = world({
+    files: { "steadyhand.json": { setup: "echo ready" } },
+    owner: (t) => (t.goal === "G1" && t.n === 1 ? t.report("blocked", "Ahoy, or Howdy?") : t.write(t.goal)),
+  });
+  const goal = (n) => `## Goal: Part ${n}\n\n- It exists. Check: \`test -f G${n}\`\n`;
+  expect((await w.run(`# Greet\n\n${goal(1)}\n${goal(2)}`)).code).toBe(3);
+  expect((await w.answer("The second one.")).code).toBe(0);
+  const [, first, second] = w.turns("owner").map(({ prompt }) => prompt);
+  expect(first).not.toContain("What the user answered");
+  expect(section(second, "What the user answered")).toMatch(/Ahoy, or Howdy\?.*The user: The second one\./s);
+  expect(second).toContain("Before the checks it runs `echo ready` there.");
+});
+
+test("the owner of a sync is told of a merge commit, and of no other work that landed", async () => {
+  const w = world({ owner: (t) => t.write("hello.txt", `${t.goal}\n`) });
+  expect((await w.run()).code).toBe(0);
+  w.commit({ "hello.txt": "user\n" });
+  expect((await w.cli("sync")).code).toBe(0);
+  const [first, sync] = w.turns("owner").map(({ prompt }) => prompt);
+  expect(section(first, "The commit's message")).toMatch(/as one commit.*recent subjects/s);
+  expect(section(sync, "The commit's message")).toContain("lands as a merge commit");
+  expect(section(sync, "Conflicts")).toContain("hello.txt");
+  expect(sync).not.toMatch(/as one commit|recent subjects|Other goals landed|must pass as well/);
+});

@@ -70,7 +70,10 @@ export const TOOLS = {
       status: z
         .enum(["done", "progress", "blocked"])
         .describe("done: run the checks. progress: give me another turn. blocked: I cannot go on without a decision."),
-      summary: words("For the reviewer: what you did or, if blocked, exactly what you need."),
+      summary: words(
+        "It replaces your last summary. For the reviewer: what the whole change does. If blocked: exactly what you need, " +
+          "in words that the arbiter or the user can answer.",
+      ),
       commitMessage: z
         .string()
         .trim()
@@ -136,7 +139,9 @@ export const TOOLS = {
     description: "Settle the deadlock, then end your turn. A turn without this call gives no ruling.",
     input: z.object({
       ruling: z.enum(["proceed", "revise", "reset", "escalate"]),
-      reason: words("Why, and for revise or reset, what the owner should do differently."),
+      reason: words(
+        "Why. For revise or reset, also what the owner should do. For escalate, the question for the user.",
+      ),
     }),
   },
 } as const;

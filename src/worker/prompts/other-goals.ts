@@ -3,7 +3,7 @@
 import { descriptionOf } from "../../core/goal/commits.ts";
 import { liveGoals } from "../../core/plan/find-goals.ts";
 import type { Goal, Plan } from "../../core/plan/state.ts";
-import { clip, count } from "../../core/words.ts";
+import { clip, count, shortCommit } from "../../core/words.ts";
 
 const GOALS_SHOWN = 20;
 /** In characters. */
@@ -22,7 +22,7 @@ export function describeOtherGoals(plan: Plan, goal: Goal): { earlier: string[];
     .slice(-GOALS_SHOWN)
     .map((other) =>
       isAllHere(other)
-        ? line(other, clip(descriptionOf(other), MOST.summary))
+        ? line(other, outsideWork(other) ?? clip(descriptionOf(other), MOST.summary))
         : line(other, "its first version is here. It was sent back for a change, which is not."),
     );
   const rest = liveGoals(plan).filter(
@@ -34,9 +34,21 @@ export function describeOtherGoals(plan: Plan, goal: Goal): { earlier: string[];
   const later = rest
     .toSorted((a, b) => Number(above.has(a.id)) - Number(above.has(b.id)))
     .slice(0, GOALS_SHOWN)
-    .map((other) => line(other, clip(other.objective.trim(), MOST.objective)));
+    .map((other) => line(other, outsideWork(other) ?? clip(other.objective.trim(), MOST.objective)));
   const more = rest.length - later.length;
   return { earlier, later: more > 0 ? [...later, `And ${count(more, "more goal")}.`] : later };
+}
+
+/** The user's answers to the questions of goals that are done. A goal that was split has handed its own on. */
+export function answersForOthers(plan: Plan, goal: Goal): Goal["guidance"] {
+  const all = plan.goals.filter(({ step }) => step.kind === "done").flatMap(({ guidance }) => guidance);
+  const asked = new Set(goal.guidance.map(({ question }) => question));
+  return all.filter(({ question }) => question !== undefined && !asked.has(question));
+}
+
+/** A sync's objective would read as an order to resolve conflicts, and its summary tells only of those. */
+function outsideWork({ sync }: Goal): string | undefined {
+  return sync && `it brings in the user's commits, up to ${shortCommit(sync.commit)}.`;
 }
 
 function line({ id, title }: Goal, words: string): string {

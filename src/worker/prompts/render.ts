@@ -29,7 +29,7 @@ import commitPart from "./commit.md?raw";
 import { describeArtifacts, type Image } from "./describe-artifacts.ts";
 import { describeBaseline, describeFailures, describePasses, listResults } from "./describe-runs.ts";
 import goalPart from "./goal.md?raw";
-import { describeOtherGoals } from "./other-goals.ts";
+import { answersForOthers, describeOtherGoals } from "./other-goals.ts";
 import owner from "./owner.md?raw";
 import planner from "./planner.md?raw";
 import reviewer from "./reviewer.md?raw";
@@ -66,8 +66,8 @@ function list(items: readonly string[]): string {
 }
 
 /** Keeps items whole. If not all fit, the newest stay. */
-function newest(items: readonly string[]): string {
-  let remaining = MOST.guidance;
+function newest(items: readonly string[], most = MOST.guidance): string {
+  let remaining = most;
   const lastLeftOut = items.findLastIndex(({ length }) => {
     remaining -= length;
     return remaining < 0;
@@ -147,13 +147,22 @@ async function ownerPrompt(context: PromptContext, plan: Plan, goal: Goal, handO
   const review = goal.reviews.at(-1);
   const history =
     handOver && goal.spent.length > 0 ? await context.store.ledger.recent(plan, goal.id, HISTORY, 12) : [];
+  const [last] = await context.store.ledger.recent(plan, goal.id, ["goal.merged", "goal.saved"], 1);
+  const wasMerged = last?.kind === "goal.merged";
+  const news = {
+    // A sync starts from a merge, which its objective explains.
+    merged: goal.sync ? wasMerged && goal.spent.length > 0 : wasMerged || goal.conflicts.length > 0,
+    formatted: goal.formattedAs === headOf(plan, goal),
+    backgroundEnded: "waited" in goal.step && goal.step.waited === "ended",
+    backgroundRuns: "waited" in goal.step && goal.step.waited === "running",
+  };
   return render(owner, {
     ...goalView(plan, goal),
     tips: await describeTips(context, plan),
     history: list(history.map(({ text }) => clip(text, 1000))),
-    merged:
-      goal.conflicts.length > 0 ||
-      (await context.store.ledger.recent(plan, goal.id, ["goal.merged", "goal.saved"], 1))[0]?.kind === "goal.merged",
+    ...news,
+    hasNews: Object.values(news).includes(true),
+    setup: plan.settings.setup && code(plan.settings.setup),
     conflicts: list(goal.conflicts),
     leftOut: list((goal.leftOut ?? []).map(adviceOnLeftOut)),
     lacking: list(
@@ -161,10 +170,7 @@ async function ownerPrompt(context: PromptContext, plan: Plan, goal: Goal, handO
     ),
     failures: paragraphs(await describeFailures(context, plan, goal), clip(adviceOnShortfall(plan, goal), MOST.words)),
     findings: review?.verdict === "revise" && describeReview(review),
-    formatted: goal.formattedAs === headOf(plan, goal),
     saidDone: "saidDone" in goal.step,
-    backgroundEnded: "waited" in goal.step && goal.step.waited === "ended",
-    backgroundRuns: "waited" in goal.step && goal.step.waited === "running",
     reviewed: plan.settings.roles.reviewer.length > 0,
   });
 }
@@ -187,6 +193,8 @@ async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal, ar
     artifacts,
     evidence: await describePasses(context, plan, goal),
     conflicts: list(goal.conflicts),
+    isByHand: goal.isByHand,
+    hasFindings: goal.reviews.some(({ findings }) => findings.length > 0),
     sinceLastReview:
       earlier &&
       (await summarizeChange(context.mirror, { from: earlier.commit, to: head, maxBytes: MOST.diff / 3 })).diff,
@@ -208,6 +216,7 @@ async function arbiterPrompt(context: PromptContext, plan: Plan, goal: Goal, art
 function goalView(plan: Plan, goal: Goal): object {
   const own = goal.criteria.map(({ check }) => check);
   const { earlier, later } = describeOtherGoals(plan, goal);
+  const isMerge = (goal.sync?.merge?.parents.length ?? 0) > 1;
   return {
     plan: clip(plan.title, 500),
     folder: plan.settings.folder && code(plan.settings.folder),
@@ -229,7 +238,9 @@ function goalView(plan: Plan, goal: Goal): object {
     ),
     earlierGoals: list(earlier),
     laterGoals: list(later),
-    recentSubjects: list(plan.recentSubjects ?? []),
+    earlierAnswers: newest(answersForOthers(plan, goal).map(describeGuidance), MOST.list),
+    isMerge,
+    recentSubjects: !isMerge && list(plan.recentSubjects ?? []),
     hooks: plan.hooks?.inForce.join(", "),
     commitMessage: goal.commitMessage && block(goal.commitMessage),
     guidance: newest(goal.guidance.map(describeGuidance)),
@@ -251,6 +262,7 @@ async function workView(context: PromptContext, plan: Plan, goal: Goal, shownAlr
     strength: currentProof(goal) && clip(describeStrengthOf(plan, goal), MOST.words),
     unshownBecause: reasonToAccept(plan, goal),
     probing: clip(describeProbing(currentProof(goal)?.probing), MOST.list),
+    hasHints: Boolean(currentProof(goal)?.probing?.hints.length),
     landedChanges: list(
       plan.goals.flatMap(({ id, landedChanges }) =>
         landedChanges
