@@ -100,4 +100,5 @@ test("a change to the plan's result is a goal of its own, held to every check", 
     ["owner", "reviewer"],
     ["agent.txt", "extra.txt", "fix.txt"],
   ]);
+  expect(w.turns("reviewer").at(-1).prompt).toContain("The user made the change by hand");
 });
