@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { serve } from "../support/serve.ts";
 import { world } from "../support/world.ts";
 import { BRANCH, messageOf, NO_REVIEWER, writeScript } from "./commit-support.ts";
 
@@ -110,4 +111,12 @@ test("hooks judge a merge's commit, and what they change is checked", async () =
   expect(await merge(w, "--squash")).toMatchObject({ outcome: "squashed", checksPassed: 2 });
   expect(messageOf(w, "HEAD")).toMatch(/^feat: do G1\n\n\* feat: do G2\n\nSteadyhand-Plan: greet\n/);
   expect(w.git("show", "HEAD:hello.txt")).toBe("G2\nformatted");
+});
+
+test("the API squashes with a message, and refuses two styles at once", async () => {
+  const w = await finished();
+  const server = await serve(w);
+  expect((await server.post("/plans/greet/merge", { squash: true, rebase: true })).json.error.code).toBe("BAD_USAGE");
+  const { json } = await server.post("/plans/greet/merge", { squash: true, message: "feat: greet" });
+  expect([json.outcome, w.git("log", "--format=%s")]).toEqual(["squashed", "feat: greet\nBy the user"]);
 });

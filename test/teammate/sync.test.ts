@@ -50,7 +50,7 @@ test("a branch that has moved is named, and a clean sync of a finished plan cost
 
   const { code, json } = await w.cli("sync", "--json");
   expect([code, json.status, json.notices, turnsOf(w, "G2")]).toEqual([0, "done", [], []]);
-  expect(json.goals[1]).toMatchObject({ title: "Merge main", strength: "holds", steers: [] });
+  expect(json.goals[1]).toMatchObject({ title: "Merge main", strength: null, steers: [] });
   expect(w.git("log", "-1", "--format=%P", BRANCH)).toBe(`${tip} ${w.git("rev-parse", "main")}`);
   expect(await moved(w)).toEqual([]);
   expect((await w.cli("diff")).stdout).toMatch(/^(?!.*user\.txt).*notes\.txt/s);

@@ -112,3 +112,11 @@ test("a branch that was rewritten is not said to have only moved on", async () =
   w.git("commit", "-q", "--amend", "--allow-empty", "-m", "Amended");
   expect((await w.status()).notices[0].text).toContain("the plan still has 1 commit that main no longer has");
 });
+
+test("a sync leaves the goals of an attended plan to the user's own sessions", async () => {
+  const w = attachedWorld({ roles: NO_REVIEWER });
+  await harness(w, "one").call("plan", { brief: ONE });
+  w.commit({ "user.txt": "1\n" });
+  const { json } = await w.cli("sync", "--json");
+  expect([json.attended, json.goals.map(({ status }) => status), w.turns()]).toEqual([true, ["pending", "done"], []]);
+});

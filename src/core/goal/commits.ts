@@ -57,7 +57,8 @@ export function leaveCheckout({ plan, now }: PlanChange, goal: Goal): void {
 export function commitMessage(plan: Plan, goal: Goal, own: string | undefined): string {
   const trailers = [`Steadyhand-Plan: ${plan.id}`, `Steadyhand-Goal: ${goal.id}`];
   // A merge has git's own subject, which commitlint and its like let pass.
-  const subject = goal.sync ? `Merge branch '${goal.sync.branch}' into ${plan.branch.name}` : goal.title;
+  const into = goal.sync?.branch === plan.branch.name ? "" : ` into ${plan.branch.name}`;
+  const subject = goal.sync ? `Merge branch '${goal.sync.branch}'${into}` : goal.title;
   return withTrailers(withoutOurTrailers(own ?? "") || subject, trailers);
 }
 

@@ -91,9 +91,9 @@ export function strengthOfCriterion(plan: Plan, goal: Goal, { check }: Criterion
   return comparison?.before === "passed" ? "holds" : null;
 }
 
-/** Null until it is known. */
+/** Null until it is known, and for a sync, which has no change of its own to show. */
 export function strengthOf(plan: Plan, goal: Goal): Strength | null {
-  if (goal.sync) return goal.step.kind === "done" ? "holds" : null;
+  if (goal.sync) return null;
   const comparisons = comparisonsOf(plan, goal);
   if (comparisons.some(isShown)) return "shown";
   const checked = goal.criteria.filter(({ check }) => check !== null);
