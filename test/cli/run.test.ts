@@ -147,13 +147,8 @@ test("a branch name that is taken is left alone", async () => {
 test.each([
   ["checks out", (w) => w.git("checkout", "-q", "steadyhand/greet")],
   [
-    "commits to",
-    (w) =>
-      w.git(
-        "update-ref",
-        "refs/heads/steadyhand/greet",
-        w.git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "Mine"),
-      ),
+    "rewrites",
+    (w) => w.git("update-ref", "refs/heads/steadyhand/greet", w.git("commit-tree", "HEAD^{tree}", "-m", "Mine")),
   ],
 ])("a branch that the user %s is not moved, and the work goes on under another name", async (_, takeOver) => {
   const w = world({ owner: (t) => t.gate("work").then(() => t.write("hello.txt")) });

@@ -142,7 +142,7 @@ test("run refuses a repository with no origin or one out of reach, and takes alo
   expect(readFileSync(join(w.turns()[0].cwd, "unpushed"), "utf8")).toBe("Mine.\n");
 });
 
-test("an origin that refuses our refs pauses the plan with its words, and a foreign commit on the branch is left alone", async () => {
+test("an origin that refuses our refs pauses the plan with its words, and a branch that was rewritten is left alone", async () => {
   const w = await team({
     owner: async (t) => {
       await t.gate(t.goal);
@@ -159,7 +159,7 @@ test("an origin that refuses our refs pauses the plan with its words, and a fore
   expect(await w.status()).toMatchObject({ status: "paused", reason: expect.stringContaining("Not today") });
 
   rmSync(hook);
-  w.commit({ theirs: "x" });
+  w.git("commit", "-q", "--amend", "-m", "Rewritten");
   w.git("push", "-qf", "origin", "HEAD:steadyhand/two");
   w.open("G2");
   expect((await w.cli("resume", "--detach")).code).toBe(0);
