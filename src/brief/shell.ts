@@ -37,7 +37,7 @@ const RUNS_TEST_PROGRAM = new RegExp(`^${TEST_PROGRAMS}(?: |$)`);
 const RUNS_TESTS = [
   RUNS_TEST_PROGRAM,
   new RegExp(`^${TASK_RUNNERS}(?: \\S+){0,4}? (?:\\w+[:_-])?${TESTING_WORD}(?:[:_-]\\S+)?(?: |$)`),
-  /^(?:node|tsx) (?:\S+ )*?--(?:test|check)\b|^(?:ba)?sh -n |^php artisan test|^python\S* manage\.py test/,
+  /^(?:node|tsx) (?:\S+ )*?--(?:test|check)\b|^node -c |^(?:ba)?sh -n |^php artisan test|^python\S* manage\.py test/,
   /^(?:cargo fmt|prettier|black|ruff format) (?:.* )?--check\b/,
 ];
 const TEST_SCRIPT = /^(?:(?:(?:ba)?sh|node|python[\d.]*) |\.\/)\S*(?<![a-z])(?:tests?|check|verify|lint)(?![a-z])/;
@@ -46,7 +46,8 @@ const UNFIT = [
   new RegExp(
     `^${oneOf(`git gh rm mv cp mkdir touch chmod ln sudo kill pkill open code curl wget ssh scp docker docker-compose
       kubectl helm terraform kamal psql pip3? brew apt apt-get uvicorn gunicorn flask nodemon http.server sleep source
-      alembic prisma tmux ls tree rg`)}(?: |$)`,
+      alembic prisma tmux ls tree rg killall systemctl rsync podman xargs watch ptw dropdb createdb mysql mongosh
+      redis-cli aws gcloud az vercel netlify fly flyctl heroku twine streamlit jupyter`)}(?: |$)`,
   ),
   new RegExp(
     `^(?:${TASK_RUNNERS}|uv|poetry|bundle)(?: run| mod| (?:--filter|--prefix|--cwd|-[CFw]) \\S+)* (?:\\w+[:_-])?${CHANGING_WORD}(?:[:_-]\\S+)?(?: |$)`,
@@ -55,11 +56,30 @@ const UNFIT = [
   /^(?:shellcheck|golangci-lint)$|^grep (?:-\w+ )*-\w*[rR]| --collect-only\b|^(?:\S+ )?\S*(?<![a-z])(?:prep|prepare|setup)[-_.]\S*sh$/,
   /^\S+(?: \S+)? \S*(?<![a-z])(?:deploy|publish|release)(?:\.\w+)?(?: |$)|^\S*(?:deploy|publish|release|install|start)/,
 ];
-const CHANGES_OR_STAYS =
-  / --?(?:fix|write|watch|watchAll|ui|headed|update|update-snapshots|updateSnapshot|open)(?: |$)/;
+/** Options and modes with which even a test program changes files, waits for a person or stays. */
+const CHANGES_OR_STAYS = [
+  new RegExp(
+    ` --?${oneOf(`fix fix-only write watch watchAll ui headed update update-snapshots updateSnapshot snapshot-update open
+      init auto-?correct(?:-all)? continuous looponfail pdb inspect-brk delete`)}(?:=(?!false)| |$)`,
+  ),
+  /^(?:jest|vitest|playwright|(?:npm|pnpm|yarn|bun)(?: run)? test\S*)(?: .*)? -u(?: |$)/,
+  /^(?:tsc|vue-tsc|mocha|vitest|ava|gofmt|prettier)(?: .*)? -w(?: |$)/,
+  /^(?:rubocop(?: .*)? -[aA]|(?:pytest|tail)(?: .*)? -f|gradlew?(?: .*)? -t|playwright(?: .*)? --debug)(?: |$)/,
+  /^vitest (?:watch|dev)(?: |$)|^(?:vite|yarn)$|^go test (?!.*-fuzztime)(?:.* )?-fuzz[ =]/,
+  /^(?:black|isort) (?!.*--check)|^(?:ba)?sh -\w*c |^echo .*>|^rails [sc](?: |$)/,
+];
+/** In the name of a script or a target, these outweigh a word for testing: `db:test:prepare`, `test:e2e:ui`. */
+const NEVER_IN_A_CHECK = oneOf("watch ui debug fix update reset drop prepare seed deploy publish push prod docker");
+const NAMES_NO_CHECK = new RegExp(`[:_.-]${NEVER_IN_A_CHECK}(?: |$)| ${NEVER_IN_A_CHECK}[:_.-]`);
+/** A command that is not known to test is taken only if none of its words is one of these. */
+const HAS_CHANGING_WORD = new RegExp(
+  `(?<![a-z])(?:${CHANGING_WORD}|${oneOf(`reset drop delete destroy flush prune rollback apply upload unpublish link
+    login stop restart up down prod production console open storybook codegen show-report`)})(?![a-z])|` +
+    String.raw`^(?:make|just|task) run$|^npm version |^(?:node|tsx|python\S*) (?:\S*/)?(?:app|main|index)\.\w+$`,
+);
 /** A placeholder, a path on its author's machine, a process left behind, a swallowed failure, or what `sh` lacks. */
 const CANNOT_RUN =
-  /<[a-z][\w -]*>|\{[a-z_-]+\}|…|(?:^| )\.\.\.(?: |$)|path\/to\/|(?:^|[ =])(?:~\/|\$HOME|\/(?!dev\/)\w+\/)|<\(|\[\[|\bcd \/|[^&]&$|\|\|/;
+  /<[a-z][\w -]*>|\{[a-z_-]+\}|…|(?:^| )\.\.\.(?: |$)|path\/to\/|(?:^|[ =])(?:~\/|\$HOME|\/(?!dev\/)\w+\/)|<\(|\[\[|\bcd \/|(?<![&>])&(?![&>])|\|\||; *(?:echo|true)\b|\$\(/;
 const SETS_THE_SCENE = /^(?:cd|export|unset|set) |^(?:npm (?:ci|install)|(?:pnpm|yarn|bun) install|uv sync)$/;
 
 export function purposeOf(command: string): Purpose {
@@ -85,13 +105,39 @@ function purposeOfPipeline(pipeline: string): Purpose {
 function purposeOfProgram(written: string): Purpose {
   let command = written;
   while (WRAPPER.test(command)) command = command.replace(WRAPPER, "");
-  const named = command.replace(/^\S*\//, "");
+  // Maven and Gradle are usually told to clean their own output first.
+  const named = command.replace(/^\S*\//, "").replace(/^(mvnw?|gradlew?) clean /, "$1 ");
   if (ASSERTS.test(named)) return "asserts";
   const onlyLooks = / --check\b|[:-]check\b/.test(named) && /\b(?:fmt|format)\b/.test(named);
   const isTester = RUNS_TEST_PROGRAM.test(named) && !/^\S+$|--collect-only/.test(named);
-  if (CHANGES_OR_STAYS.test(named) || (!onlyLooks && !isTester && UNFIT.some((pattern) => pattern.test(named))))
-    return "unfit";
-  return RUNS_TESTS.some((pattern) => pattern.test(named)) || TEST_SCRIPT.test(command) ? "tests" : "unknown";
+  const matches = (patterns: RegExp[]): boolean => patterns.some((pattern) => pattern.test(named));
+  if (matches(CHANGES_OR_STAYS)) return "unfit";
+  if (!onlyLooks && !isTester && (matches(UNFIT) || hasChangingTarget(named))) return "unfit";
+  if (matches(RUNS_TESTS)) return "tests";
+  if (TEST_SCRIPT.test(command)) return isChangingScript(command) ? "unfit" : "tests";
+  return HAS_CHANGING_WORD.test(command) && !/ --(?:check|dry-run|help|version)\b/.test(command) ? "unfit" : "unknown";
+}
+
+const TAKES_TARGETS = /^(?:make|just|task|rake|mvnw?|gradlew?) /;
+const IS_CHANGING = new RegExp(`^${CHANGING_WORD}$`);
+const IS_TESTING = new RegExp(`(?<![a-z])${TESTING_WORD}(?![a-z])`);
+
+/** Behind `npm test` or `cargo test`, words only choose tests. Behind `make test`, they are further targets. */
+function hasChangingTarget(command: string): boolean {
+  if (!new RegExp(`^${TASK_RUNNERS} `).test(command)) return false;
+  const words = command.split(" ").filter((word) => !/^-|[/=]/.test(word));
+  const testing = words.findIndex((word) => IS_TESTING.test(word));
+  const targets = TAKES_TARGETS.test(command) || testing < 0 ? words : words.slice(0, testing + 1);
+  // A package that is chosen by name may be called "server", and a build may clean up first.
+  const changes = (word: string): boolean => IS_CHANGING.test(word) && !/^(?:server|clean)$/.test(word);
+  return targets.some(changes) || NAMES_NO_CHECK.test(targets.join(" "));
+}
+
+/** As `reset-test-db.sh` is, or `test-server.sh`. A script in a folder of tests is named after what it tests. */
+function isChangingScript(command: string): boolean {
+  const path = command.replace(/^(?:(?:ba)?sh|node|python[\d.]*) /, "").split(" ", 1)[0] ?? "";
+  if (/(?:^|\/)tests?\/|\.test\.|(?:^|\/)test_\w+\.py$/.test(path) || / --check\b/.test(command)) return false;
+  return HAS_CHANGING_WORD.test(posix.basename(path));
 }
 
 const KNOWN_START = new RegExp(

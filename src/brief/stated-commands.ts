@@ -44,6 +44,7 @@ const HOLDS_BACK =
   /\b(?:do not|don't|never|no need to|cannot|can't) (?:\w+ )?(?:run|use)|\binstead of|\bmay (?:show|fail)|\bfewer errors|\bif (?:feasible|available|possible|needed)|\boptionally|\(optional|\bmanual/i;
 const PASSES =
   /\bpass(?:es|ed|ing)?\b|\bgreen\b|\bsucce|\bexits?(?: code| with)? (?:0|zero)\b|\bclean(?:ly)?\b|\bok\b|\bno (?:\w+ ){0,2}(?:errors|failures|issues)|通[过過]/i;
+const PASSES_AS_A_TEST = /\bpass(?:es|ed|ing)?\b|\bgreen\b|\bexits?(?: code| with)? (?:0|zero)\b|通[过過]/i;
 const FAILS =
   /\bfail(?:s|ed|ing)?\b|\bred\b|\bnot (?:yet )?(?:pass|compile)|\bnon-?zero\b|\bexits?(?: code| with)? [1-9]|失[败敗]|不通[过過]|\bfall(?:an?|ar|en)\b/i;
 const REPORTS_ERROR = /\bfailures?\b|errors?\b|\bnot (?:found|defined)|\bundefined\b|\bcannot find/i;
@@ -100,7 +101,7 @@ function topicWithin(source: Source, block: Block): Topic | null {
 }
 
 function isMeantToPass(
-  { command, words, place, needsOthers }: Mention,
+  { command, words, expected, place, needsOthers }: Mention,
   expectation: Expectation | null,
   topic: Topic | null,
   where: "task" | "goal" | "context",
@@ -110,9 +111,9 @@ function isMeantToPass(
   const standsOut = place === "label" || place === "alone";
   if (purpose === "unknown") {
     if (needsOthers || !standsOut) return false;
-    return topic === "commands"
-      ? expectation !== "other"
-      : where !== "context" && place === "label" && expectation === "pass";
+    if (topic === "commands") return expectation !== "other";
+    // A step "succeeds" too, so it takes the words of a test.
+    return where !== "context" && place === "label" && PASSES_AS_A_TEST.test(expected ?? words);
   }
   if (topic === "commands") return true;
   if (place === "mentioned") return topic === "acceptance" && /\b(?:runs|is run)\b/.test(words);

@@ -151,6 +151,49 @@ describe("checks", () => {
     expect(notices).toMatchObject([{ kind: "not_checked" }]);
   });
 
+  const listed = (command) => parse(`## Validation commands\n\n- \`${command}\`\n\n## Task 1: One`).checks;
+
+  test.each([
+    "npx jest -u",
+    "npx vitest watch",
+    "npx tsc --noEmit -w",
+    "npm test -- --watch=true",
+    "./gradlew test --continuous",
+    "go test -fuzz=FuzzSum ./sum",
+    "bundle exec rubocop -A",
+    "npm run test:e2e:ui",
+    "npm run db:reset",
+    "bin/rails db:test:prepare",
+    "make build install",
+    "pnpm -r add vitest",
+    "./scripts/reset-test-db.sh",
+    "python manage.py migrate",
+    "node server.js",
+    "mkdocs serve",
+    "npx vercel --prod",
+    "npx drizzle-kit push",
+    "npm test & npm run dev",
+    "npm test; echo done",
+  ])("%j changes something, stays or hides its result, so it is no check", (command) => {
+    expect(listed(command)).toEqual([]);
+  });
+
+  test.each([
+    "npm test -- --watch=false",
+    "npm test -w api 2>&1",
+    "pnpm --filter server test",
+    "cargo test sync",
+    "go test -run Reset ./deploy",
+    "mvn clean verify",
+    "pytest tests/test_reset.py",
+    "bash tests/test-update.sh",
+    "python scripts/sync.py --check",
+  ])("%j only sounds so, and is one", (command) => expect(listed(command)).toEqual([command]));
+
+  test("an unknown command that only succeeds is a step", () => {
+    expect(checksOf("Run: `./scripts/backfill.sh`\nExpected: it completes successfully")).toEqual([]);
+  });
+
   test("a section of commands gives those that can pass unattended", () => {
     const section = `## Test commands\n\n### Level 1\n${sh("npm ci", "npm test")}\n${sh("npm start &", "node poke.js")}`;
     expect(parse(`## Task 1: One\n\n${section}\n### Manual\n${sh("make test")}`).checks).toEqual(["npm test"]);
