@@ -66,6 +66,10 @@ export function readBody(source: Source, section: Section, rules: BodyRules): Bo
     boxesIn(source, block).map((box) => (!goal?.isTask && hasCheck(block) ? "open" : box)),
   );
   const showsBoxes = boxes.includes("ticked");
+  // There, a check or a criterion with no box is still to be met.
+  const isOwed = (block: Block): boolean =>
+    !goal?.isTask && (hasCheck(block) || (showsBoxes && roles.get(block) === "criterion" && !boxOf(source, block)));
+  const isOpen = boxes.includes("open") || goal?.box === "open" || blocks.some(isOwed) || hasLooseBox(source, blocks);
 
   const criteria: CriterionOutline[] = [];
   const firstOf = new Map<Block, CriterionOutline | undefined>();
@@ -92,7 +96,7 @@ export function readBody(source: Source, section: Section, rules: BodyRules): Bo
     doubtful,
     unchanged: labels.some(({ kind }) => kind === "unchanged"),
     stated,
-    ticked: (showsBoxes || goal?.ticked === true) && !boxes.includes("open"),
+    ticked: (showsBoxes || goal?.box === "ticked") && !isOpen,
     hasAcceptance: [...topics.values()].includes("acceptance"),
   };
 }
@@ -113,6 +117,13 @@ function boxesIn(source: Source, block: Block): ("ticked" | "open")[] {
   if (block.kind !== "item") return [];
   const own = boxOf(source, block);
   return [...(own ? [own] : []), ...block.blocks.flatMap((inner) => boxesIn(source, inner))];
+}
+
+/** An open box that is no list item's, such as one in a heading, a table or bold words. */
+function hasLooseBox(source: Source, blocks: Block[]): boolean {
+  return blocks
+    .flatMap(leafBlocks)
+    .some((leaf) => leaf.kind !== "fence" && /\[ \]|[☐⬜]/.test(maskNonWords(source.slice(leaf))));
 }
 
 function criteriaOf(source: Source, block: Block, role: Role | undefined, labelsOf: LabelsOf): CriterionOutline[] {

@@ -15,8 +15,8 @@ export interface GoalHeading {
   isTask: boolean;
   /** "optional" in "Task 4 (optional): …". */
   qualifier: string;
-  /** The heading itself has a ticked box. */
-  ticked: boolean;
+  /** The heading's own box, if it has one. */
+  box: "ticked" | "open" | null;
 }
 
 export interface Section {
@@ -123,7 +123,7 @@ function goalOf(source: Source, block: Block): GoalHeading | null {
   }
   const { opened = "", word = "", number = null, qualifier = "", closed } = match.groups ?? {};
   const words = source.slice(block.words);
-  const rest = words.slice(match[0].length);
+  const [lead, rest] = [words.slice(0, match[0].length), words.slice(match[0].length)];
   const stillOpen = closed ? "" : opened;
   const title = titleOf(rest.startsWith(stillOpen) ? rest.slice(stillOpen.length) : stillOpen + rest.trimStart());
   const from = masked.indexOf(qualifier, masked.search(/[([](?![ x]\])/i));
@@ -133,7 +133,7 @@ function goalOf(source: Source, block: Block): GoalHeading | null {
     depth: block.depth,
     isTask: word.toLowerCase() === "task",
     qualifier: words.slice(from, from + qualifier.length),
-    ticked: /\[x\]/i.test(words.slice(0, match[0].length)),
+    box: /\[x\]/i.test(lead) ? "ticked" : lead.includes("[ ]") ? "open" : null,
   };
 }
 

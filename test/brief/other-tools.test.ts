@@ -338,3 +338,14 @@ test("a task that a stray fence hides is told of", () => {
     { kind: "reading", text: "`Task 2: Two` is inside a fenced block, so it is no task." },
   ]);
 });
+
+test.each([
+  "## Goal: One\n\n- [x] It loads.\n- It saves.",
+  "## Goal: One\n\n- [x] It loads.\n\nCheck: `npm test`",
+  "## [ ] Task 1: One\n\n- [x] Load it",
+  "## Task 1: One\n\n- [x] Load it\n\n### [ ] Step 2: Save it",
+  "## Task 1: One\n\n- [x] Load it\n- **[ ] Save it**",
+  "## Task 1: One\n\n- [x] Load it\n- ☐ Save it",
+])("%j has work left, so it is handed out", (text) => {
+  expect(parse(`${text}\n\n## Task 2: Two`).goals.map(({ title }) => title)).toEqual(["One", "Two"]);
+});
