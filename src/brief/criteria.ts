@@ -2,7 +2,7 @@
 
 import type { Block } from "./blocks.ts";
 import type { Source } from "./source.ts";
-import { firstLineOf, labelOf, type Topic, topicOf } from "./topics.ts";
+import { firstLineOf, isStep, labelOf, type Topic, topicOf } from "./topics.ts";
 
 /** A "group" holds criteria behind or below a label. A "title" is the heading or label above a list of them. */
 export type Role = "criterion" | "group" | "title";
@@ -11,7 +11,7 @@ const FIELD =
   /^(?:what|why|how|where|implement|action|pattern|mirror|imports|gotcha|validate|verify|run|commands?|commit|expected|size|labels|complexity|estimate|effort|priority|status|owner|assignee|phase|type|blocked by|blocks)$/i;
 const FILE_ACTION = /^(?:create|modify|update|edit|delete|remove|move|rename|read|inspect|test|tests)$/i;
 
-/** Where the author has marked acceptance criteria, no other list holds any. An item with a `Check:` is always one. */
+/** Where a task's author has marked acceptance criteria, no other list holds any. An item with a `Check:` is always one. */
 export function findCriteria(
   source: Source,
   blocks: Block[],
@@ -20,10 +20,14 @@ export function findCriteria(
   hasCheck: (block: Block) => boolean,
 ): Map<Block, Role> {
   const roles = findAcceptance(source, blocks, topics);
-  const isMarked = roles.size > 0;
+  const isMarked = isTask && roles.size > 0;
+  let amongSteps = false;
   for (const block of blocks) {
+    // In a goal's list, a step does not make steps of the items below it.
+    const followsStep: boolean = amongSteps && !isTask && !isStep(source, block);
+    amongSteps = block.kind === "item" && (amongSteps || isStep(source, block));
     if (block.kind !== "item" || roles.has(block)) continue;
-    const topic = topics.get(block);
+    const topic = followsStep ? undefined : topics.get(block);
     if (hasCheck(block) || (!isMarked && !isObjective(source, block, topic, isTask))) roles.set(block, "criterion");
   }
   return roles;

@@ -349,3 +349,10 @@ test.each([
 ])("%j has work left, so it is handed out", (text) => {
   expect(parse(`${text}\n\n## Task 2: Two`).goals.map(({ title }) => title)).toEqual(["One", "Two"]);
 });
+
+test.each([
+  ["- It loads.\n\nDone when: it is quick.", ["It loads.", "it is quick."]],
+  ["- Step 1: Load it\n- Errors show.", ["Errors show."]],
+])("under a Goal heading, %j keeps its criteria", (body, texts) => {
+  expect(textsOf(parse(`## Goal: One\n\n${body}`).goals[0])).toEqual(texts);
+});
