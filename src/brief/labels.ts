@@ -24,6 +24,7 @@ const LABEL = /(?<![\p{L}\p{N}*_/])([*_]{0,3})(checks?|after)[*_]{0,3}[^\S\n]?[:
 const NEARBY = 200;
 const LINE_START = /(^|\n)\s*(\[[ xX]\]\s+)?$/;
 const CLAUSE_START = new RegExp(`([.,;:!?()|–—→。${CODE_END}]|\\s-|<br ?/?>)[*_"'”]*\\s*$`);
+const SAYS_IT_PASSES = /^[*_]* +(?:(?:must|should|still) )*(?:pass|succeed|exit)/;
 const SHELL = /^(?:sh|bash|shell|zsh|console|)$/i;
 const SECOND_COMMAND = new RegExp(`^(\\s*([,;&|+]|and\\b|or\\b|then\\b))*\\s*${CODE_START}`, "i");
 const BROKEN_SPAN = new RegExp(`^[.,;:!?)*_|]*[^\\s.,;:!?)*_|<].*[\`${CODE_START}]`);
@@ -72,7 +73,9 @@ export function readLabels(source: Source, span: Span, next: Block | undefined, 
     if (!fenced && !codeEnd && isProse(rest.slice(gap.length, gap.length + NEARBY) || opening(source, next))) continue;
     // As in "Health Check: `/up`", or "Check: `parse` is exported".
     const isName = /^(?:(?:GET|POST) \S+|(?!\.\/)\S+)$/.test(command) && purposeOf(command) !== "tests";
-    const goesOn = /^[*_]* +\p{Ll}/u.test(tail) || (inSentence && /^(?:GET |POST |\/|http)/.test(command));
+    const goesOn =
+      (/^[*_]* +\p{Ll}/u.test(tail) && !SAYS_IT_PASSES.test(tail)) ||
+      (inSentence && /^(?:GET |POST |\/|http)/.test(command));
     if (lenient && (fenced ? !SHELL.test(fenced.language) : isName && goesOn)) continue;
     const fault = faultOf(command, fenced ? "" : tail);
     if (fault) throw source.refusal(start, fault);
@@ -94,7 +97,7 @@ function opening(source: Source, block: Block | undefined): string {
 function isProse(rest: string): boolean {
   const [line = ""] = rest.split("\n", 1);
   if (!line) return false;
-  const isSentence = /\b(?:the|that|is|are|it|sure)\b/.test(line);
+  const isSentence = /(?<!\S)(?:the|that|is|are|it|sure)(?![\w/-]|\.\w)/.test(line);
   return isSentence || !(looksLikeCommand(line) || /^\S+$|^\$ |^`/.test(line));
 }
 

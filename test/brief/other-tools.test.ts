@@ -356,3 +356,8 @@ test.each([
 ])("under a Goal heading, %j keeps its criteria", (body, texts) => {
   expect(textsOf(parse(`## Goal: One\n\n${body}`).goals[0])).toEqual(texts);
 });
+
+test("a Check: is not taken for prose because of the words behind it or in its command", () => {
+  expect(checksOf("- It works. Check: `scripts/smoke.sh` must pass")).toEqual(["scripts/smoke.sh"]);
+  expect(() => task("- It works. Check: node --test is-odd.test.js")).toThrow('"Check:" has no command');
+});
