@@ -7,7 +7,8 @@ import { findCriteria, type Role } from "./criteria.ts";
 import { refuseHiddenGoalsOrChecks } from "./hidden.ts";
 import { firstLineAsTitle, joinLines, maskNonWords } from "./inline.ts";
 import { type Label, readLabels } from "./labels.ts";
-import type { GoalHeading, Section } from "./sections.ts";
+import type { OrderTest } from "./order.ts";
+import type { Section } from "./sections.ts";
 import type { Cut, Source, Span } from "./source.ts";
 import { findStatedCommands, type StatedCommand } from "./stated-commands.ts";
 import { boxOf, labelOf, readTopics, topicOf } from "./topics.ts";
@@ -32,7 +33,7 @@ export interface Body {
 
 export interface BodyRules {
   lenient: boolean;
-  namesGoals(value: string, heading: GoalHeading): boolean;
+  namesGoals: OrderTest;
   /** The goal is the whole brief, so its section of commands is the plan's. */
   isWhole: boolean;
   /** A block that is read like any other, but left out of the Markdown. */
@@ -168,9 +169,10 @@ function findLabels(
   const isOrder = (label: Label, hasMore: boolean): boolean => {
     const answersBefore = BEFORE.test(source.slice({ start: lastAfter, end: label.start }).replace(/\n\s+/g, "\n"));
     lastAfter = label.start;
-    if (!goal || (answersBefore && !/^G\d/i.test(label.value))) return false;
+    if (!goal) return false;
+    if (answersBefore) return /^G\d/i.test(label.value) || namesGoals(label.value, goal, true);
     if (!label.value) return !hasMore;
-    if (namesGoals(label.value, goal)) return true;
+    if (namesGoals(label.value, goal, false)) return true;
     doubtful.push(label);
     return false;
   };

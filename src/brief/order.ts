@@ -13,6 +13,8 @@ export interface WrittenGoal {
 }
 
 /** Maps each name that `After:` may use to the ids it could mean. A word such as "none" maps to no ids. */
+export type OrderTest = (value: string, heading: GoalHeading, answersBefore: boolean) => boolean;
+
 type Names = Map<string, string[]>;
 
 const SEPARATOR = /([,;&]|\band\b|(?<=\bG\d{1,3}) (?=G\d))/i;
@@ -40,15 +42,18 @@ export function readOrder(source: Source, goals: WrittenGoal[]): (string[] | nul
 
 /**
  * Gives the test of whether the words after an `After:` are meant to name goals, rightly or not. They are prose if
- * they are like no goal's name and, under a `Goal` heading, also read as a sentence.
+ * they are like no goal's name and, under a `Goal` heading, also read as a sentence. Below a `Before:`, they
+ * must be the very names of goals.
  */
-export function orderTest(headings: GoalHeading[]): (value: string, heading: GoalHeading) => boolean {
+export function orderTest(headings: GoalHeading[]): OrderTest {
   const names = namesOf(headings);
   const titles = headings.map(({ title }) => normalize(title).slice(0, LONGEST_COMPARED));
-  return (value, { isTask }) => {
+  return (value, { isTask }, answersBefore) => {
     const words = normalize(value.slice(0, LONGEST_COMPARED));
     const parts = splitNames(value, names).map(normalize);
     const isName = (part: string): boolean => names.has(part) || /^(?:g|goal |task )?\d+$/.test(part);
+    if (answersBefore)
+      return parts.every((part) => isName(part) && /\p{L}/u.test(part) && names.get(part)?.length !== 0);
     if (parts.every(isName) || parts.some((part) => isName(part) && /\p{L}/u.test(part))) return true;
     if (titles.some((title) => distance(title, words) <= title.length / 4)) return true;
     return !isTask && !/^\P{Lu}|[.!`]|(?: \S+){5}/u.test(value.slice(0, LONGEST_COMPARED));

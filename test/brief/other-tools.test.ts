@@ -361,3 +361,12 @@ test("a Check: is not taken for prose because of the words behind it or in its c
   expect(checksOf("- It works. Check: `scripts/smoke.sh` must pass")).toEqual(["scripts/smoke.sh"]);
   expect(() => task("- It works. Check: node --test is-odd.test.js")).toThrow('"Check:" has no command');
 });
+
+test.each([
+  ["Parse", ["G1"]],
+  ["none", null],
+  ["1", null],
+])("below a Before:, After: %s gives the order %j", (value, after) => {
+  const text = `## Goal: Parse\n\n## Goal: Print\n\n## Goal: Tidy\n\nBefore: 3 warnings\n\nAfter: ${value}`;
+  expect(parse(text).goals[2].after).toEqual(after);
+});
