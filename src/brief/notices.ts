@@ -10,6 +10,8 @@ import type { Source } from "./source.ts";
 import { firstLineOf } from "./topics.ts";
 
 const MOST_NAMED = 10;
+const NAMES_TASK = /\b(?:sub-?)?tasks?\s?#?\d|^\W*(?:T-?|任务\s?|úkol )\d/i;
+const BOLD_TASK = /^(?:\*\*|__)task (\d+(?:\.\d+)*)\b.*(?:\*\*|__)\s*$/i;
 const FENCED_TASK = /^#{2,6} (task (\d[\d.]{0,9}):.{0,80})/gim;
 
 /** `bodies` are those of `sections`, and `ticked` the titles of the tasks that are left out. */
@@ -21,11 +23,17 @@ export function noticesOfReading(
   ticked: string[],
 ): OutlineNotice[] {
   const live = bodies.filter((body, index) => !(body.ticked && sections[index]?.goal));
-  const strayHeadings = sections
-    .flatMap(({ goal, blocks }) => (goal ? [] : blocks.filter(({ kind }) => kind === "heading")))
-    .map((block) => firstLineOf(source, block))
-    .filter((words) => /\b(?:sub-?)?task\s?#?\d/i.test(words) && words !== outline.title);
   const numbers = new Set(sections.map(({ goal }) => goal?.number));
+  const strayHeadings = sections
+    .flatMap(({ goal, blocks }) =>
+      blocks.flatMap((block) => {
+        const words = firstLineOf(source, block);
+        if (block.kind === "heading") return !goal && NAMES_TASK.test(words) ? words : [];
+        const number = block.kind === "paragraph" ? BOLD_TASK.exec(words)?.[1] : undefined;
+        return number && !numbers.has(number) ? words : [];
+      }),
+    )
+    .filter((words) => words !== outline.title);
   const fenced = sections
     .flatMap(({ blocks }) => blocks)
     .flatMap((block) => (block.kind === "fence" && !block.language ? [...block.code.matchAll(FENCED_TASK)] : []))

@@ -370,3 +370,9 @@ test.each([
   const text = `## Goal: Parse\n\n## Goal: Print\n\n## Goal: Tidy\n\nBefore: 3 warnings\n\nAfter: ${value}`;
   expect(parse(text).goals[2].after).toEqual(after);
 });
+
+test.each(["**Task 2: Two**", "## Tasks 2-3: Two", "## T2: Two"])("%j beside a task is named in a notice", (line) => {
+  expect(parse(`## Task 1: One\n\nDo it.\n\n${line}\n\nDo more.`).notices).toMatchObject([
+    { kind: "reading", text: expect.stringContaining("Two") },
+  ]);
+});
