@@ -170,8 +170,8 @@ function findLabels(
     const answersBefore = BEFORE.test(source.slice({ start: lastAfter, end: label.start }).replace(/\n\s+/g, "\n"));
     lastAfter = label.start;
     if (!goal) return false;
+    if (!label.value) return !hasMore && !answersBefore;
     if (answersBefore) return /^G\d/i.test(label.value) || namesGoals(label.value, goal, true);
-    if (!label.value) return !hasMore;
     if (namesGoals(label.value, goal, false)) return true;
     doubtful.push(label);
     return false;

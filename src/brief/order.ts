@@ -52,8 +52,7 @@ export function orderTest(headings: GoalHeading[]): OrderTest {
     const words = normalize(value.slice(0, LONGEST_COMPARED));
     const parts = splitNames(value, names).map(normalize);
     const isName = (part: string): boolean => names.has(part) || /^(?:g|goal |task )?\d+$/.test(part);
-    if (answersBefore)
-      return parts.every((part) => isName(part) && /\p{L}/u.test(part) && names.get(part)?.length !== 0);
+    if (answersBefore) return parts.length > 0 && parts.every((part) => /\p{L}/u.test(part) && names.get(part)?.length);
     if (parts.every(isName) || parts.some((part) => isName(part) && /\p{L}/u.test(part))) return true;
     if (titles.some((title) => distance(title, words) <= title.length / 4)) return true;
     return !isTask && !/^\P{Lu}|[.!`]|(?: \S+){5}/u.test(value.slice(0, LONGEST_COMPARED));

@@ -366,6 +366,7 @@ test.each([
   ["Parse", ["G1"]],
   ["none", null],
   ["1", null],
+  ["", null],
 ])("below a Before:, After: %s gives the order %j", (value, after) => {
   const text = `## Goal: Parse\n\n## Goal: Print\n\n## Goal: Tidy\n\nBefore: 3 warnings\n\nAfter: ${value}`;
   expect(parse(text).goals[2].after).toEqual(after);
