@@ -52,7 +52,8 @@ function renderCriterion(criterion: CriterionOutline): string {
   const check = criterion.check?.trim() || null;
   const label = check ? renderCheck(check) : "";
   const readsBack = (item: string): boolean => {
-    const [first, ...others] = readGoal(item, "\n")?.criteria ?? [];
+    const read = readGoal(item, "\n");
+    const [first, ...others] = read?.objective === "" ? read.criteria : [];
     return first?.text === text && first.check === check && others.length === 1 && others[0]?.text === "One more.";
   };
   const plain = [listItem(`${text} ${label}`), listItem(`${text}\n\n${label}`)];
