@@ -5,6 +5,8 @@ import { roomsOf } from "../config/discord.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { viewPlan } from "../core/views/status.ts";
 import { code, paragraphs } from "../core/words.ts";
+import { readByStart } from "../store/plan-ids.ts";
+import type { PlanReading } from "../store/plans.ts";
 import { type DiscordContext, digest } from "./context.ts";
 import { isRefusal } from "./faults.ts";
 import { pause } from "./jobs.ts";
@@ -85,13 +87,15 @@ async function perform(
   const room = roomsOf(discord.config).includes(here) ? here : discord.config.channel;
   const given = data && "options" in data ? data.options?.[0] : undefined;
   const named = given && "value" in given ? String(given.value).trim() : planOf.get(here);
+  const read = (start: string): Promise<PlanReading> =>
+    readByStart(discord.store, start, async () => (await discord.store.rooms.plansIn(room, 0)).map((plan) => plan.id));
   if (name === "status") {
     if (named === undefined) return plansText(discord, room);
-    return describeStatus(viewPlan(await discord.store.plans.read(named)));
+    return describeStatus(viewPlan(await read(named)));
   }
   if (name !== "pause" && name !== "resume" && name !== "cancel")
     throw new Failure("BAD_USAGE", "That is not a command of mine.");
-  const { plan } = await discord.store.plans.read(named ?? (await onlyPlan(discord, here, name)));
+  const { plan } = await read(named ?? (await onlyPlan(discord, here, name)));
   const view = await commit(discord, plan, { type: name }, id);
   return paragraphs(headline(view), view.reason && plain(view.reason, 500));
 }

@@ -190,6 +190,7 @@ test("slash commands show, pause, resume and cancel, and only the listed users c
   await w.reached("working");
   expect(await d.slash(thread, "status")).toContain("G1 Write the greeting: working");
   expect(await d.slash(CHANNEL, "status")).toContain(`<#${thread}> \`greet\`: running`);
+  expect(await d.slash(CHANNEL, "status", { plan: "gre" })).toContain("G1 Write the greeting: working");
   expect(await d.slash(CHANNEL, "usage")).toContain("- d: not tried yet");
   expect(await d.slash(thread, "cancel", { user: STRANGER })).toContain("nothing was done");
   expect(await d.slash(CHANNEL, "pause", { plan: "nope" })).toContain('There is no plan named "nope"');

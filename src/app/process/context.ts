@@ -1,12 +1,12 @@
 // Where a command runs: the folder, the environment, and steadyhand's home.
 
 import { openedAt } from "../../checkouts/opened-paths.ts";
-import { Failure, hasCode } from "../../core/errors.ts";
+import { Failure } from "../../core/errors.ts";
 import type { Actor } from "../../core/plan/commands.ts";
 import type { Repository } from "../../core/plan/state.ts";
-import { listOf } from "../../core/words.ts";
 import { isUpToDate } from "../../git/repository/locations.ts";
 import { findRepository, orNoRepository } from "../../git/repository/read.ts";
+import { readByStart } from "../../store/plan-ids.ts";
 import type { PlanReading } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { homeFolder } from "../../system/home.ts";
@@ -47,10 +47,9 @@ export async function findPlan(context: Context, store: Store, named: string | u
   const { cwd, home } = context;
   const id = named ?? openedAt(home, cwd)?.plan;
   if (id !== undefined) {
-    const reading = await store.plans.read(id).catch(async (error: unknown) => {
-      const whole = hasCode(error, "NO_PLAN") && id !== "" && (await completeId(context, store, id));
-      if (!whole) throw error;
-      return store.plans.read(whole);
+    const reading = await readByStart(store, id, async () => {
+      const repo = await repositoryIfAny(context, store);
+      return repo ? store.plans.ids(repo.id) : [];
     });
     if (isUpToDate(home, reading.plan.repo)) return reading;
     const { relocate } = await import("../../worker/relocate.ts");
@@ -61,18 +60,6 @@ export async function findPlan(context: Context, store: Store, named: string | u
   const [newest] = await store.plans.ids(repo.id);
   if (newest !== undefined) return store.plans.read(newest);
   throw new Failure("NO_PLAN", `${repo.path} has no plan yet. \`steadyhand run brief.md\` makes one.`);
-}
-
-/** Where several ids start so, those of the repository that the command runs in come first. */
-async function completeId(context: Context, store: Store, start: string): Promise<string | undefined> {
-  const fitting = async (repo?: string): Promise<string[]> =>
-    (await store.plans.ids(repo)).filter((id) => id.startsWith(start));
-  const all = await fitting();
-  const repo = all.length > 1 ? await repositoryIfAny(context, store) : null;
-  const here = repo ? await fitting(repo.id) : [];
-  const ids = here.length > 0 ? here : all;
-  if (ids.length <= 1) return ids[0];
-  throw new Failure("NO_PLAN", `"${start}" could be ${listOf(ids)}. Give more of the plan's id.`);
 }
 
 /** A plan's own agents have a shell, so they can run any command that the user can. */
