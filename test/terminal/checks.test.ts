@@ -113,6 +113,7 @@ test("the start of an id names a plan, unless it could be two", async () => {
   const w = world();
   for (const title of ["Retry uploads", "Retry logins"]) await w.cli("plan", "-m", `## Goal: ${title}`);
   expect((await w.status("retry-u")).id).toBe("retry-uploads");
+  expect((await w.cli("clean", "retry-u")).code).toBe(0);
   expect(await w.cli("cancel", "retry")).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('"retry" could be `retry-logins`, `retry-uploads`.'),

@@ -47,10 +47,7 @@ export async function findPlan(context: Context, store: Store, named: string | u
   const { cwd, home } = context;
   const id = named ?? openedAt(home, cwd)?.plan;
   if (id !== undefined) {
-    const reading = await readByStart(store, id, async () => {
-      const repo = await repositoryIfAny(context, store);
-      return repo ? store.plans.ids(repo.id) : [];
-    });
+    const reading = await readNamedPlan(context, store, id);
     if (isUpToDate(home, reading.plan.repo)) return reading;
     const { relocate } = await import("../../worker/relocate.ts");
     await relocate({ home, store }, reading.plan.repo, cwd);
@@ -60,6 +57,14 @@ export async function findPlan(context: Context, store: Store, named: string | u
   const [newest] = await store.plans.ids(repo.id);
   if (newest !== undefined) return store.plans.read(newest);
   throw new Failure("NO_PLAN", `${repo.path} has no plan yet. \`steadyhand run brief.md\` makes one.`);
+}
+
+/** Where several ids start with `start`, those of the repository that the command runs in come first. */
+export function readNamedPlan(context: Context, store: Store, start: string): Promise<PlanReading> {
+  return readByStart(store, start, async () => {
+    const repo = await repositoryIfAny(context, store);
+    return repo ? store.plans.ids(repo.id) : [];
+  });
 }
 
 /** A plan's own agents have a shell, so they can run any command that the user can. */

@@ -1,6 +1,6 @@
 // clean: frees the disk that finished plans' checkouts take.
 
-import { currentContext } from "../../app/process/context.ts";
+import { currentContext, readNamedPlan } from "../../app/process/context.ts";
 import { count } from "../../core/words.ts";
 import { type Cleaning, cleanCheckouts, type KeptBecause } from "../../transfer/clean.ts";
 import { oneLine } from "../describe.ts";
@@ -14,11 +14,12 @@ const REASONS: Record<KeptBecause, string> = {
   unknown_plan: "kept: it is a chat's, or its plan is not in the store",
 };
 
-export async function clean(plan: string | undefined, options: Printing & { dryRun?: boolean }): Promise<void> {
+export async function clean(id: string | undefined, options: Printing & { dryRun?: boolean }): Promise<void> {
   const context = currentContext();
-  const cleaning = await withStore(context, { create: false }, (store) =>
-    cleanCheckouts(store, context.home, { plan, dryRun: options.dryRun === true }),
-  );
+  const cleaning = await withStore(context, { create: false }, async (store) => {
+    const plan = id === undefined ? undefined : (await readNamedPlan(context, store, id)).plan.id;
+    return cleanCheckouts(store, context.home, { plan, dryRun: options.dryRun === true });
+  });
   print(options, cleaning, () =>
     [describeCleaning(cleaning), ...describeRefs(cleaning), ...describeArtifacts(cleaning)].join("\n"),
   );
