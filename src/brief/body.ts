@@ -7,7 +7,8 @@ import { findCriteria, type Role } from "./criteria.ts";
 import { refuseHiddenGoalsOrChecks } from "./hidden.ts";
 import { firstLineAsTitle, joinLines, maskNonWords } from "./inline.ts";
 import { type Label, readLabels } from "./labels.ts";
-import type { GoalHeading, Section } from "./sections.ts";
+import type { OrderTest } from "./order.ts";
+import type { Section } from "./sections.ts";
 import type { Cut, Source, Span } from "./source.ts";
 import { findStatedCommands, type StatedCommand } from "./stated-commands.ts";
 import { boxOf, labelOf, readTopics, topicOf } from "./topics.ts";
@@ -32,7 +33,7 @@ export interface Body {
 
 export interface BodyRules {
   lenient: boolean;
-  namesGoals(value: string, heading: GoalHeading): boolean;
+  namesGoals: OrderTest;
   /** The goal is the whole brief, so its section of commands is the plan's. */
   isWhole: boolean;
   /** A block that is read like any other, but left out of the Markdown. */
@@ -66,6 +67,10 @@ export function readBody(source: Source, section: Section, rules: BodyRules): Bo
     boxesIn(source, block).map((box) => (!goal?.isTask && hasCheck(block) ? "open" : box)),
   );
   const showsBoxes = boxes.includes("ticked");
+  // There, a check or a criterion with no box is still to be met.
+  const isOwed = (block: Block): boolean =>
+    !goal?.isTask && (hasCheck(block) || (showsBoxes && roles.get(block) === "criterion" && !boxOf(source, block)));
+  const isOpen = boxes.includes("open") || goal?.box === "open" || blocks.some(isOwed) || hasLooseBox(source, blocks);
 
   const criteria: CriterionOutline[] = [];
   const firstOf = new Map<Block, CriterionOutline | undefined>();
@@ -92,7 +97,7 @@ export function readBody(source: Source, section: Section, rules: BodyRules): Bo
     doubtful,
     unchanged: labels.some(({ kind }) => kind === "unchanged"),
     stated,
-    ticked: (showsBoxes || goal?.ticked === true) && !boxes.includes("open"),
+    ticked: (showsBoxes || goal?.box === "ticked") && !isOpen,
     hasAcceptance: [...topics.values()].includes("acceptance"),
   };
 }
@@ -113,6 +118,13 @@ function boxesIn(source: Source, block: Block): ("ticked" | "open")[] {
   if (block.kind !== "item") return [];
   const own = boxOf(source, block);
   return [...(own ? [own] : []), ...block.blocks.flatMap((inner) => boxesIn(source, inner))];
+}
+
+/** An open box that is no list item's, such as one in a heading, a table or bold words. */
+function hasLooseBox(source: Source, blocks: Block[]): boolean {
+  return blocks
+    .flatMap(leafBlocks)
+    .some((leaf) => leaf.kind !== "fence" && /\[ \]|[☐⬜]/.test(maskNonWords(source.slice(leaf))));
 }
 
 function criteriaOf(source: Source, block: Block, role: Role | undefined, labelsOf: LabelsOf): CriterionOutline[] {
@@ -157,9 +169,10 @@ function findLabels(
   const isOrder = (label: Label, hasMore: boolean): boolean => {
     const answersBefore = BEFORE.test(source.slice({ start: lastAfter, end: label.start }).replace(/\n\s+/g, "\n"));
     lastAfter = label.start;
-    if (!goal || (answersBefore && !/^G\d/i.test(label.value))) return false;
-    if (!label.value) return !hasMore;
-    if (namesGoals(label.value, goal)) return true;
+    if (!goal) return false;
+    if (!label.value) return !hasMore && !answersBefore;
+    if (answersBefore) return /^G\d/i.test(label.value) || namesGoals(label.value, goal, true);
+    if (namesGoals(label.value, goal, false)) return true;
     doubtful.push(label);
     return false;
   };

@@ -151,6 +151,49 @@ describe("checks", () => {
     expect(notices).toMatchObject([{ kind: "not_checked" }]);
   });
 
+  const listed = (command) => parse(`## Validation commands\n\n- \`${command}\`\n\n## Task 1: One`).checks;
+
+  test.each([
+    "npx jest -u",
+    "npx vitest watch",
+    "npx tsc --noEmit -w",
+    "npm test -- --watch=true",
+    "./gradlew test --continuous",
+    "go test -fuzz=FuzzSum ./sum",
+    "bundle exec rubocop -A",
+    "npm run test:e2e:ui",
+    "npm run db:reset",
+    "bin/rails db:test:prepare",
+    "make build install",
+    "pnpm -r add vitest",
+    "./scripts/reset-test-db.sh",
+    "python manage.py migrate",
+    "node server.js",
+    "mkdocs serve",
+    "npx vercel --prod",
+    "npx drizzle-kit push",
+    "npm test & npm run dev",
+    "npm test; echo done",
+  ])("%j changes something, stays or hides its result, so it is no check", (command) => {
+    expect(listed(command)).toEqual([]);
+  });
+
+  test.each([
+    "npm test -- --watch=false",
+    "npm test -w api 2>&1",
+    "pnpm --filter server test",
+    "cargo test sync",
+    "go test -run Reset ./deploy",
+    "mvn clean verify",
+    "pytest tests/test_reset.py",
+    "bash tests/test-update.sh",
+    "python scripts/sync.py --check",
+  ])("%j only sounds so, and is one", (command) => expect(listed(command)).toEqual([command]));
+
+  test("an unknown command that only succeeds is a step", () => {
+    expect(checksOf("Run: `./scripts/backfill.sh`\nExpected: it completes successfully")).toEqual([]);
+  });
+
   test("a section of commands gives those that can pass unattended", () => {
     const section = `## Test commands\n\n### Level 1\n${sh("npm ci", "npm test")}\n${sh("npm start &", "node poke.js")}`;
     expect(parse(`## Task 1: One\n\n${section}\n### Manual\n${sh("make test")}`).checks).toEqual(["npm test"]);
@@ -293,5 +336,44 @@ test("a quoted Markdown file with fences of its own hides no task", () => {
 test("a task that a stray fence hides is told of", () => {
   expect(parse("## Task 1: One\n```\n## Task 2: Two\n```").notices).toEqual([
     { kind: "reading", text: "`Task 2: Two` is inside a fenced block, so it is no task." },
+  ]);
+});
+
+test.each([
+  "## Goal: One\n\n- [x] It loads.\n- It saves.",
+  "## Goal: One\n\n- [x] It loads.\n\nCheck: `npm test`",
+  "## [ ] Task 1: One\n\n- [x] Load it",
+  "## Task 1: One\n\n- [x] Load it\n\n### [ ] Step 2: Save it",
+  "## Task 1: One\n\n- [x] Load it\n- **[ ] Save it**",
+  "## Task 1: One\n\n- [x] Load it\n- ☐ Save it",
+])("%j has work left, so it is handed out", (text) => {
+  expect(parse(`${text}\n\n## Task 2: Two`).goals.map(({ title }) => title)).toEqual(["One", "Two"]);
+});
+
+test.each([
+  ["- It loads.\n\nDone when: it is quick.", ["It loads.", "it is quick."]],
+  ["- Step 1: Load it\n- Errors show.", ["Errors show."]],
+])("under a Goal heading, %j keeps its criteria", (body, texts) => {
+  expect(textsOf(parse(`## Goal: One\n\n${body}`).goals[0])).toEqual(texts);
+});
+
+test("a Check: is not taken for prose because of the words behind it or in its command", () => {
+  expect(checksOf("- It works. Check: `scripts/smoke.sh` must pass")).toEqual(["scripts/smoke.sh"]);
+  expect(() => task("- It works. Check: node --test is-odd.test.js")).toThrow('"Check:" has no command');
+});
+
+test.each([
+  ["Parse", ["G1"]],
+  ["none", null],
+  ["1", null],
+  ["", null],
+])("below a Before:, After: %s gives the order %j", (value, after) => {
+  const text = `## Goal: Parse\n\n## Goal: Print\n\n## Goal: Tidy\n\nBefore: 3 warnings\n\nAfter: ${value}`;
+  expect(parse(text).goals[2].after).toEqual(after);
+});
+
+test.each(["**Task 2: Two**", "## Tasks 2-3: Two", "## T2: Two"])("%j beside a task is named in a notice", (line) => {
+  expect(parse(`## Task 1: One\n\nDo it.\n\n${line}\n\nDo more.`).notices).toMatchObject([
+    { kind: "reading", text: expect.stringContaining("Two") },
   ]);
 });

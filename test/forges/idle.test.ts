@@ -95,7 +95,6 @@ test("an idle queue of 50 pull requests stays under a tenth of the hourly limit,
   // The sum in docs/forges.md.
   expect(later).toEqual({ all: HOURS * (2 * 120 + 2 * PULLS) + 7 * PULLS, counted: 0 });
   expect(later.all / HOURS).toBeLessThan(HOURLY_LIMIT / 10);
-  console.log(first, later);
 
   // It is idle, and not deaf.
   project.editPull("mate", 2, { state: "closed" });

@@ -58,15 +58,16 @@ export function leaveCheckout({ plan, now }: PlanChange, goal: Goal): void {
 export function commitMessage(plan: Plan, goal: Goal, own: string | undefined): string {
   const trailers = [`Steadyhand-Plan: ${plan.id}`, `Steadyhand-Goal: ${goal.id}`];
   // A merge has git's own subject, which commitlint and its like let pass.
-  const subject = goal.sync ? `Merge branch '${goal.sync.branch}' into ${plan.branch.name}` : goal.title;
-  // A commit closes only an issue that the user's own brief names. The one that a plan is for, its pull request closes.
-  const isMeant = (reference: string): boolean =>
-    !plan.settings.fromIssue &&
-    plan.brief.text
-      .split(reference)
-      .slice(1)
-      .some((after) => !/^\d/.test(after));
-  return withTrailers(withoutClosing(withoutOurTrailers(own ?? "") || subject, isMeant), trailers);
+  const into = goal.sync?.branch === plan.branch.name ? "" : ` into ${plan.branch.name}`;
+  const subject = goal.sync ? `Merge branch '${goal.sync.branch}'${into}` : goal.title;
+  const message = withoutOurTrailers(own ?? "") || subject;
+  return withTrailers(withoutClosing(message, (reference) => mayClose(plan, goal, reference)), trailers);
+}
+
+/** Only where the user has named the issue, or has handed in the work. An issue's own plan closes it by its pull request. */
+function mayClose({ settings, brief }: Plan, { submitted, takenIn }: Goal, reference: string): boolean {
+  const [, ...after] = brief.text.split(reference);
+  return !settings.fromIssue && Boolean(submitted || takenIn || after.some((text) => !/^\d/.test(text)));
 }
 
 /** What the goal's work is as a whole. A summary may tell only of the last turn. */
