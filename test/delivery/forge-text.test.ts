@@ -54,7 +54,7 @@ test.each([
 test("a commit closes only an issue that the user's own brief names", () => {
   const messageIn = (text, settings) =>
     commitMessage(
-      { id: "p", brief: { text }, settings },
+      { id: "p", branch: {}, brief: { text }, settings },
       { id: "G1" },
       "Mend it\n\nFixes #7, fixes #12. Prefixes #3.",
     ).split("\n")[2];
