@@ -1,5 +1,6 @@
 // A queue's process. It runs the real intake and item worker (src/delivery/items), and can die or freeze at each request.
 
+import assert from "node:assert/strict";
 import { hasCode } from "../../../src/core/errors.ts";
 import { decideItem } from "../../../src/core/items/decide.ts";
 import { createPlan } from "../../../src/core/plan/create.ts";
@@ -72,6 +73,7 @@ async function work(
   const surprises: string[] = [];
   const progress = (text: string): void => {
     world.report.trace?.(`${holder}: ${text}`);
+    if (text.includes("is not taken. The issue")) world.note("item refused");
     if (text.endsWith("tried again.") && !text.includes(MISHAP)) surprises.push(text);
   };
   const store = watched(process);
@@ -121,6 +123,7 @@ function watched({ store, world }: Process): Store {
       `item ${command.type === "round" ? command.round.kind : command.type}`,
       world.report.trace ? JSON.stringify(command) : "",
     );
+    assert.equal(command.epoch, state.item.epoch, "A worker wrote to an item after it was replaced.");
     if (result.item.phase.kind !== state.item.phase.kind) world.note(`item ${result.item.phase.kind}`);
     for (const given of decideItem(state, command, world.now).commands) {
       const before = world.latest(state.plan.id);

@@ -26,6 +26,7 @@ export async function run(world: World): Promise<void> {
   for (const by of random.times(1, 3, () => random.pick(["mate", "stranger"]))) {
     label(tracker, tracker.open(by, world.name("Report ")).number, random.chance(0.9) ? "mate" : "stranger");
   }
+  if (random.chance(0.3)) edit(tracker, 1);
   world.spawn(null, keepWorkers(world, 2));
   world.spawn(null, keepItemWorkers(world, tracker));
   world.spawn(null, strikeOften(world, random.int(0, 3)));
@@ -53,6 +54,11 @@ function label(tracker: Tracker, number: number, by: string): void {
   const { body } = tracker.at(number);
   tracker.change(number, { labels: [LABEL], body: by === "mate" ? body.replace(UNTRUSTED, "vouched") : body });
   tracker.record(number, by, "labelled");
+}
+
+function edit(tracker: Tracker, number: number): void {
+  if (tracker.at(number).author.login !== "stranger") return;
+  tracker.change(number, { body: `${tracker.world.name("Edit ")} ${UNTRUSTED}`, editedAt: tracker.now });
 }
 
 async function* act(world: World, tracker: Tracker, people: { left: number }): Script {
@@ -96,9 +102,7 @@ async function* act(world: World, tracker: Tracker, people: { left: number }): S
         tracker.jobs.set(commit, [...others, { name: "ci", state: "red", url: null, summary: "" }]);
       }
     }
-    if (what === "edit" && issue.author.login === "stranger") {
-      tracker.change(issue.number, { body: `${world.name("Edit ")} ${UNTRUSTED}`, editedAt: tracker.now });
-    }
+    if (what === "edit") edit(tracker, issue.number);
     if (what === "relabel" && issue.labels.length === 0)
       label(tracker, issue.number, random.pick(["mate", "mate", "stranger"]));
     else if (what === "relabel") tracker.change(issue.number, { labels: [] });
