@@ -14,7 +14,17 @@ test("three labelled issues become three green pull requests", async () => {
 
 test("with a kill before and after every write to the forge, nothing is doubled", async () => {
   const { proxy } = await tellStory(await gitea.newProject(), { kills: true });
-  const kinds = new Set(proxy.writes.map((write) => write.replace(/ .*app(\.git)?\//, " ").replace(/\/[\da-f]+\b/g, "")));
-  expect([...kinds].sort()).toEqual(["PATCH issues/comments", "PATCH pulls", "POST git-receive-pack", "POST issues/comments", "POST pulls", "POST pulls/reviews", "POST statuses"]);
+  const kinds = new Set(
+    proxy.writes.map((write) => write.replace(/ .*app(\.git)?\//, " ").replace(/\/[\da-f]+\b/g, "")),
+  );
+  expect([...kinds].sort()).toEqual([
+    "PATCH issues/comments",
+    "PATCH pulls",
+    "POST git-receive-pack",
+    "POST issues/comments",
+    "POST pulls",
+    "POST pulls/reviews",
+    "POST statuses",
+  ]);
   expect(proxy.kills).toBeGreaterThanOrEqual(2 * proxy.writes.length);
 });

@@ -61,7 +61,10 @@ export function commitMessage(plan: Plan, goal: Goal, own: string | undefined): 
   const into = goal.sync?.branch === plan.branch.name ? "" : ` into ${plan.branch.name}`;
   const subject = goal.sync ? `Merge branch '${goal.sync.branch}'${into}` : goal.title;
   const message = withoutOurTrailers(own ?? "") || subject;
-  return withTrailers(withoutClosing(message, (reference) => mayClose(plan, goal, reference)), trailers);
+  return withTrailers(
+    withoutClosing(message, (reference) => mayClose(plan, goal, reference)),
+    trailers,
+  );
 }
 
 /** Only where the user has named the issue, or has handed in the work. An issue's own plan closes it by its pull request. */

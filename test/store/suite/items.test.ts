@@ -11,7 +11,8 @@ const STOP = { type: "sawTalk", pull: null, stop: "The issue is closed.", remark
 const take = (store, id = "plan") =>
   store.plans.create(
     (now) => createPlan(newPlan({ id }), now),
-    (sql, now, plan) => insertItem(sql, now, { id: ID, repoId: "repo", remote: "origin", plan: id, issue: ISSUE }, plan),
+    (sql, now, plan) =>
+      insertItem(sql, now, { id: ID, repoId: "repo", remote: "origin", plan: id, issue: ISSUE }, plan),
   );
 
 test("of two processes that take one issue, only one makes a plan", async () => {
@@ -43,6 +44,9 @@ test("a live holder keeps its item, and one that was replaced changes neither th
 test("an item moves to another store with its plan, so that its issue is not taken again there", async () => {
   const [{ store: from }, { store: to }] = [await newSite(), await newSite()];
   const { plan, revision } = await take(from);
-  await to.moves.takePlan(from.moves, "plan", { plan: { ...plan, id: "moved", repo: { ...plan.repo, id: "shared" } }, revision });
+  await to.moves.takePlan(from.moves, "plan", {
+    plan: { ...plan, id: "moved", repo: { ...plan.repo, id: "shared" } },
+    revision,
+  });
   expect(await to.items.list({ repo: "shared", unsettled: true })).toMatchObject([{ id: ID, plan: "moved" }]);
 });
