@@ -5,20 +5,20 @@ import { listOf } from "../core/words.ts";
 import type { PlanReading } from "./plans.ts";
 import type { Store } from "./store.ts";
 
-/** Where several ids start so, those that `nearby` gives come first. Throws NO_PLAN unless one is left. */
+/**
+ * The start of an id names one of the plans that `nearby` gives or, if that gives null, one of all. So a slip cannot
+ * cancel another repository's plan. Throws NO_PLAN unless just one fits.
+ */
 export async function readByStart(
   { plans }: Pick<Store, "plans">,
   start: string,
-  nearby: () => Promise<string[]>,
+  nearby: () => Promise<string[] | null>,
 ): Promise<PlanReading> {
   try {
     return await plans.read(start);
   } catch (error) {
     if (!hasCode(error, "NO_PLAN") || start === "") throw error;
-    const fits = (id: string): boolean => id.startsWith(start);
-    const all = (await plans.ids()).filter(fits);
-    const near = all.length > 1 ? (await nearby()).filter(fits) : [];
-    const ids = near.length > 0 ? near : all;
+    const ids = ((await nearby()) ?? (await plans.ids())).filter((id) => id.startsWith(start));
     if (ids[0] === undefined) throw error;
     if (ids.length > 1) throw new Failure("NO_PLAN", `"${start}" could be ${listOf(ids)}. Give more of the plan's id.`);
     return plans.read(ids[0]);

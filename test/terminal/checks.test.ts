@@ -1,5 +1,6 @@
 // A plan from another tool, from its text to its proof: what is read, what is said before the first turn, and what is offered.
 
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DOWN, ENTER, terminal } from "../steering/terminal.ts";
 import { world } from "../support/world.ts";
@@ -114,6 +115,10 @@ test("the start of an id names a plan, unless it could be two", async () => {
   for (const title of ["Retry uploads", "Retry logins"]) await w.cli("plan", "-m", `## Goal: ${title}`);
   expect((await w.status("retry-u")).id).toBe("retry-uploads");
   expect((await w.cli("clean", "retry-u")).code).toBe(0);
+  const cwd = join(w.root, "other");
+  w.git("clone", "-q", w.repo, cwd);
+  expect((await w.start(["cancel", "retry-u", "--json"], { cwd }).result).json.error.code).toBe("NO_PLAN");
+  expect((await w.start(["status", "retry-u", "--json"], { cwd: w.root }).result).json.status).toBe("draft");
   expect(await w.cli("cancel", "retry")).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('"retry" could be `retry-logins`, `retry-uploads`.'),

@@ -59,11 +59,11 @@ export async function findPlan(context: Context, store: Store, named: string | u
   throw new Failure("NO_PLAN", `${repo.path} has no plan yet. \`steadyhand run brief.md\` makes one.`);
 }
 
-/** Where several ids start with `start`, those of the repository that the command runs in come first. */
+/** Inside a repository, another's plan needs its whole id. */
 export function readNamedPlan(context: Context, store: Store, start: string): Promise<PlanReading> {
   return readByStart(store, start, async () => {
     const repo = await repositoryIfAny(context, store);
-    return repo ? store.plans.ids(repo.id) : [];
+    return repo && store.plans.ids(repo.id);
   });
 }
 
