@@ -1,5 +1,4 @@
-// Each run of setup or of a check while it goes on, and how long it took. They are kept among the transcripts, under
-// an id of their own beside the plan's, and like those they go past the core and the ledger.
+// Each run of setup or of a check while it goes on, and how long it took. They go past the core and the ledger.
 
 import type { Fence } from "../core/plan/commands.ts";
 import { publicId } from "../core/plan/find-goals.ts";
@@ -24,13 +23,8 @@ export interface StoredRun extends CommandRun {
   startedAt: number;
 }
 
-/** No plan's or chat's id has a slash. */
-export function runsIdOf(plan: string): string {
-  return `${plan}/commands`;
-}
-
-function columnsOf(run: CommandRun): { kind: "output" | "tool"; text: string } {
-  return { kind: run.ended ? "output" : "tool", text: JSON.stringify(run) };
+function columnsOf(run: CommandRun): { ended: number; record: string } {
+  return { ended: Number(run.ended), record: JSON.stringify(run) };
 }
 
 export class CommandRuns {
@@ -45,11 +39,11 @@ export class CommandRuns {
   /** Gives its position. */
   add(plan: string, fence: Fence, holder: string, run: CommandRun): Promise<number> {
     return this.#plans.fenced(plan, fence, async (sql, now, { edition }) => {
-      const position = await nextPosition(sql, "transcripts", runsIdOf(plan));
-      const whose = { plan_id: runsIdOf(plan), position, edition, goal_id: fence.goal, session: holder, turn: null };
+      const position = await nextPosition(sql, "command_runs", plan);
+      const whose = { plan_id: plan, position, edition, goal_id: fence.goal, holder };
       await sql
-        .insertInto("transcripts")
-        .values({ ...whose, role: run.kind, at: now - run.durationMs, ...columnsOf(run) })
+        .insertInto("command_runs")
+        .values({ ...whose, at: now - run.durationMs, ...columnsOf(run) })
         .execute();
       return position;
     });
@@ -60,9 +54,9 @@ export class CommandRuns {
     await this.#db.write(
       (sql) =>
         sql
-          .updateTable("transcripts")
+          .updateTable("command_runs")
           .set(columnsOf(run))
-          .where("plan_id", "=", runsIdOf(plan))
+          .where("plan_id", "=", plan)
           .where("position", "=", position)
           .execute(),
       { plan },
@@ -74,16 +68,16 @@ export class CommandRuns {
     if (live.length === 0) return [];
     const rows = await this.#db.read((sql) =>
       sql
-        .selectFrom("transcripts")
-        .select(["goal_id", "at", "text"])
-        .where("plan_id", "=", runsIdOf(plan.id))
-        .where("kind", "=", "tool")
-        .where("session", "in", live)
+        .selectFrom("command_runs")
+        .select(["goal_id", "at", "record"])
+        .where("plan_id", "=", plan.id)
+        .where("ended", "=", 0)
+        .where("holder", "in", live)
         .orderBy("position")
         .execute(),
     );
-    return rows.map(({ goal_id: goal, at, text }) => {
-      const { kind, command, lastLine }: CommandRun = JSON.parse(text);
+    return rows.map(({ goal_id: goal, at, record }) => {
+      const { kind, command, lastLine }: CommandRun = JSON.parse(record);
       return { goal: goal === null ? null : publicId(goal), kind, command, startedAt: iso(at), lastLine };
     });
   }
@@ -91,12 +85,12 @@ export class CommandRuns {
   async all({ id, edition }: Plan): Promise<StoredRun[]> {
     const rows = await this.#db.read((sql) =>
       sql
-        .selectFrom("transcripts")
-        .select(["at", "text"])
-        .where("plan_id", "=", runsIdOf(id))
+        .selectFrom("command_runs")
+        .select(["at", "record"])
+        .where("plan_id", "=", id)
         .where("edition", "=", edition)
         .execute(),
     );
-    return rows.map(({ at, text }) => ({ ...JSON.parse(text), startedAt: at }));
+    return rows.map(({ at, record }) => ({ ...JSON.parse(record), startedAt: at }));
   }
 }

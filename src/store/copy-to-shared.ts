@@ -2,7 +2,6 @@
 
 import { sql as raw } from "kysely";
 import type { Session } from "../core/chat/state.ts";
-import { runsIdOf } from "./command-runs.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import { copyThread } from "./discord-state.ts";
 import { announce } from "./feed.ts";
@@ -15,6 +14,7 @@ const PARTS = {
   command_keys: ["plan_id", "key"],
   evidence: ["plan_id", "position"],
   artifacts: ["plan_id", "id"],
+  command_runs: ["plan_id", "position"],
   transcripts: ["plan_id", "position"],
   images: ["session_id", "id"],
 } as const;
@@ -32,7 +32,6 @@ export class StoreCopier {
       await requireFreeId(sql, plan.id);
       await saveState(sql, undefined, { plan, revision });
       await source.#copyParts(id, sql, plan.id);
-      await source.#copyParts(runsIdOf(id), sql, runsIdOf(plan.id));
       await source.#db.read((from) => copyThread(from, id, sql, plan.id, revision));
     });
   }

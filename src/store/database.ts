@@ -41,6 +41,16 @@ export interface Tables {
   artifacts: { plan_id: string; id: string; bytes: number; data: string };
   /** `plan_id` and `goal_id` are null for a tip of the user's. */
   tips: { repo_id: string; id: string; text: string; plan_id: string | null; goal_id: string | null; at: number };
+  command_runs: {
+    plan_id: string;
+    position: number;
+    edition: number;
+    goal_id: string | null;
+    holder: string;
+    at: number;
+    ended: number;
+    record: string;
+  };
   transcripts: {
     /** A plan's id, or a session's. */
     plan_id: string;

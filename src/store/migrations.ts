@@ -94,7 +94,7 @@ export const MIGRATIONS: Migration[] = [
   { number: 7, name: "test results", statements: ["alter table evidence add column report text"] },
   {
     number: 8,
-    name: "tips and artifacts",
+    name: "tips, artifacts and command runs",
     statements: [
       `create table tips (
         repo_id text not null, id text not null, text text not null, plan_id text, goal_id text, at bigint not null,
@@ -102,6 +102,9 @@ export const MIGRATIONS: Migration[] = [
       `create table artifacts (
         plan_id text not null, id text not null, bytes integer not null, data text not null,
         primary key (plan_id, id))`,
+      `create table command_runs (
+        plan_id text not null, position integer not null, edition integer not null, goal_id text, holder text not null,
+        at bigint not null, ended integer not null, record text not null, primary key (plan_id, position))`,
     ],
   },
 ];

@@ -11,7 +11,11 @@ export function* inParts<T>(rows: readonly T[]): Generator<T[]> {
   }
 }
 
-export async function nextPosition(sql: Sql, table: "evidence" | "transcripts", plan: string): Promise<number> {
+export async function nextPosition(
+  sql: Sql,
+  table: "command_runs" | "evidence" | "transcripts",
+  plan: string,
+): Promise<number> {
   const { last } = await sql
     .selectFrom(table)
     .select(({ fn }) => fn.max("position").as("last"))

@@ -72,7 +72,7 @@ driver.prepare = function (sql) {
 
 /** The note of a running command. Whether and when it is written depends on timing, and no rule reads it. */
 function isProgressNote({ tables }) {
-  return [...tables].every((table) => table.endsWith(" transcripts"));
+  return [...tables].every((table) => table.endsWith(" command_runs"));
 }
 
 driver.exec = function (sql) {

@@ -67,7 +67,8 @@ test("a branch that has moved gets the merge only if the checks pass on it, in a
 test("a conflict is refused, and the user's own merge driver can settle one", async () => {
   const w = await after();
   w.commit({ G1: "mine\n" });
-  await expectRefusal(w, "MERGE_CONFLICT", `in:\n  G1\nTo resolve that by hand, run \`git merge ${BRANCH}\``);
+  const offer = "`steadyhand sync work --from main` has an agent resolve that, and checks the result.";
+  await expectRefusal(w, "MERGE_CONFLICT", `in:\n  G1\n${offer} To do it by hand, run \`git merge ${BRANCH}\``);
   w.commit({ ".gitattributes": "G1 merge=union\n" });
   expect((await merge(w)).json.outcome).toBe("merged");
   expect(read(w, "G1")).toBe("mine\n1\n");

@@ -107,9 +107,7 @@ test("four workers land 200 goals once each, through kills, freezes, a cut and a
   // Each turn ended once, and its session wrote nothing after that.
   const ends = turns.filter(({ kind }) => kind !== "turn.started");
   expect(ends).toHaveLength(turns.length / 2);
-  const lastWords = await w.sql(
-    "select session, max(at) as at from transcripts where role not in ('setup', 'check') group by session",
-  );
+  const lastWords = await w.sql("select session, max(at) as at from transcripts group by session");
   const late = lastWords.filter(
     ({ session, at }) => Number(at) > ends.findLast(({ data }) => data.session === session).at,
   );
