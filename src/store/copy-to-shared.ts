@@ -2,7 +2,6 @@
 
 import { sql as raw } from "kysely";
 import type { Session } from "../core/chat/state.ts";
-import { runsIdOf } from "./command-runs.ts";
 import type { Database, Sql, Tables } from "./database.ts";
 import { copyThread } from "./discord-state.ts";
 import { announce } from "./feed.ts";
@@ -16,6 +15,7 @@ const PARTS = {
   command_keys: ["plan_id", "key"],
   evidence: ["plan_id", "position"],
   artifacts: ["plan_id", "id"],
+  command_runs: ["plan_id", "position"],
   transcripts: ["plan_id", "position"],
   images: ["session_id", "id"],
 } as const;
@@ -34,7 +34,6 @@ export class StoreCopier {
       await saveState(sql, undefined, { plan, revision });
       await source.#copyParts(id, sql, plan.id);
       await source.#db.read((from) => copyItems(from, id, sql, plan));
-      await source.#copyParts(runsIdOf(id), sql, runsIdOf(plan.id));
       await source.#db.read((from) => copyThread(from, id, sql, plan.id, revision));
     });
   }

@@ -53,6 +53,16 @@ export interface Tables {
     revision: number;
     state: string;
   };
+  command_runs: {
+    plan_id: string;
+    position: number;
+    edition: number;
+    goal_id: string | null;
+    holder: string;
+    at: number;
+    ended: number;
+    record: string;
+  };
   transcripts: {
     /** A plan's id, or a session's. */
     plan_id: string;
