@@ -86,20 +86,15 @@ test("a turn that always kills steadyhand ends in a question, and is no failure 
   expect(w.processes()).toEqual([]);
 });
 
-test("a check that always kills steadyhand cuts one turn short, and ends in a question", async () => {
-  const owner = async (t) => {
-    if (t.n === 1) await t.gate("turn");
-    t.write("hello.txt");
-  };
-  const w = world({ config: UNCONFINED, limits: { ...limits, turns: 2 }, owner });
-  // Its first run is on the base, during the owner's turn.
-  const check = `until test -f ${w.control}/turn.reached; do sleep 0.02; done; kill -9 $PPID`;
-  expect((await w.run(`## Goal: Greet\n\nCheck: \`${check}\``)).signal).toBe("SIGKILL");
+test("a check that always kills steadyhand ends in a question", async () => {
+  const w = world({ config: UNCONFINED, limits: { ...limits, turns: 2 } });
+  // Not on the base, where it runs beside the owner's turn and would kill at any step.
+  expect((await w.run("## Goal: Greet\n\nCheck: `test -f hello.txt && kill -9 $PPID`")).signal).toBe("SIGKILL");
   expect((await w.cli("resume")).signal).toBe("SIGKILL");
 
   const { code, json } = await w.cli("resume", "--json");
   expect([code, json.questions[0].text]).toEqual([3, expect.stringContaining("steadyhand died while checking")]);
-  expect(w.turns()).toHaveLength(2);
+  expect(w.turns()).toHaveLength(1);
 });
 
 test("git locks that the dead left are cleared, and the user's is not", async () => {

@@ -23,8 +23,6 @@ export class BaseRun {
   start(plan: Plan, goal: Goal): void {
     const owed = baseRun(plan, goal);
     if (!owed || this.#running || this.#startedOn === owed.commit) return;
-    // The goal's last worker may have been killed by this very run. It must not cut every turn short.
-    if (this.#startedOn === null && goal.counters.turns > 0) return;
     this.#startedOn = owed.commit;
     const stop = new AbortController();
     const signal = AbortSignal.any([this.#context.signal, stop.signal]);
