@@ -19,6 +19,6 @@ test("tips and artifacts move to the shared store, where another machine finds t
   const other = w.machine("other");
   const there = (...args) => other.start(args, { cwd: w.repo }).result;
   expect((await there("tips", "--json")).json.map(({ text }) => text)).toEqual(["Use pnpm.", "Needs TZ."]);
-  const [address] = /file:[^)]+/.exec((await there("report")).stdout) ?? [""];
+  const [address] = /file:\/\/[^)]+/.exec((await there("report")).stdout) ?? [""];
   expect(readFileSync(fileURLToPath(address), "utf8")).toBe("Seen\n");
 });
