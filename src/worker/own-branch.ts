@@ -3,6 +3,7 @@
 import { takesOutsideWork } from "../core/goal/sync.ts";
 import { branchesOf, isKnownCommit } from "../core/goal/sync-state.ts";
 import type { Plan } from "../core/plan/state.ts";
+import type { Mirror } from "../git/mirror.ts";
 import type { Uses } from "./context.ts";
 
 /** True if there were any. A branch whose history the user has rewritten is theirs, and is not taken in. */
@@ -15,11 +16,16 @@ export async function takeInOwnBranch({ mirror, store }: Uses<"mirror" | "store"
     const commit = tips.get(name);
     if (commit === undefined || isKnownCommit(plan, commit)) continue;
     const ref = `${plan.id}/incoming/${commit}`;
-    await (mirror.origin ? mirror.obtain([commit]) : mirror.adopt(commit, ref, { withHistory: true }));
+    await fetchBranchTip(mirror, commit, ref);
     if (!(await mirror.isAncestor(at, commit))) continue;
     await mirror.share(commit, ref);
     await store.plans.commit(plan.id, { type: "branchAdvanced", branch: name, commit });
     found = true;
   }
   return found;
+}
+
+/** Brings a commit that the user put on a plan's branch into the mirror, from wherever that branch is kept. */
+export function fetchBranchTip(mirror: Mirror, commit: string, ref: string): Promise<void> {
+  return mirror.origin ? mirror.obtain([commit]) : mirror.adopt(commit, ref, { withHistory: true });
 }

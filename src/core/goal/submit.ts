@@ -1,7 +1,7 @@
 // The user hands in changes of their own, which become a goal's work and are checked and reviewed as an owner's are.
 
 import { Failure } from "../errors.ts";
-import type { PlanChange } from "../plan/change.ts";
+import { type PlanChange, reopenPlan } from "../plan/change.ts";
 import type { CommandOf } from "../plan/commands.ts";
 import { isOver } from "../plan/find-goals.ts";
 import type { Goal } from "../plan/state.ts";
@@ -42,8 +42,7 @@ function goalToTake(change: PlanChange, id: string | null): Goal {
   }
   if (!isOver(goal)) return goal;
   reopen(change, goal, "");
-  plan.final = plan.question = null;
-  if (plan.phase.kind === "done") plan.phase = { kind: "active" };
+  reopenPlan(change);
   return goal;
 }
 

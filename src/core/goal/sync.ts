@@ -1,7 +1,7 @@
 // A sync brings somebody else's commits into a plan. It is a goal, so that checks, review and bounds hold as for any.
 
 import { Failure } from "../errors.ts";
-import type { PlanChange } from "../plan/change.ts";
+import { type PlanChange, reopenPlan } from "../plan/change.ts";
 import type { Incoming } from "../plan/commands.ts";
 import { createGoal } from "../plan/create.ts";
 import { isPlanning } from "../plan/find-goals.ts";
@@ -30,8 +30,7 @@ export function addOutsideGoal(change: PlanChange, title: string, objective: str
   const goal = createGoal(goalIdAt(plan.goals.length), { title, objective, criteria: [], after: [] }, [], now);
   goal.criteria = [];
   plan.goals.push(goal);
-  plan.final = plan.question = null;
-  if (plan.phase.kind === "done") plan.phase = { kind: "active" };
+  reopenPlan(change);
   change.log("goal.added", goal, `Added a goal: ${title}.`);
   return goal;
 }

@@ -26,6 +26,12 @@ export interface PlanChange {
   ): void;
 }
 
+/** The plan has more to do. Its last final run, and any question about that, no longer count. */
+export function reopenPlan({ plan }: PlanChange): void {
+  plan.final = plan.question = null;
+  if (plan.phase.kind === "done") plan.phase = { kind: "active" };
+}
+
 export function staleResult(what: string): Failure {
   return new Failure("STALE_RESULT", `${what} no longer applies: the plan has moved on.`);
 }

@@ -2,7 +2,7 @@
 
 import { Failure } from "../errors.ts";
 import { enterStep } from "../goal/steps.ts";
-import type { PlanChange } from "../plan/change.ts";
+import { type PlanChange, reopenPlan } from "../plan/change.ts";
 import type { CommandOf } from "../plan/commands.ts";
 import { goalsUnderWay, isOver } from "../plan/find-goals.ts";
 import { workOf } from "../plan/next.ts";
@@ -64,10 +64,7 @@ export function applySteer(change: PlanChange, { steer, reason }: CommandOf<"ste
     }
   }
   const onlySuggestion = steer.kind === "drop" && isSuggestionId(steer.goal);
-  if (!onlySuggestion) {
-    plan.final = plan.question = null;
-    if (plan.phase.kind === "done") plan.phase = { kind: "active" };
-  }
+  if (!onlySuggestion) reopenPlan(change);
   const goal = plan.goals.find(({ id }) => "goal" in steer && id === steer.goal.toUpperCase()) ?? null;
   change.log(`steer.${steer.kind}`, goal, `${did} Reason: ${reason}`, { steer, reason });
 }

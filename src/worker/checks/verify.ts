@@ -10,6 +10,7 @@ import { describeEvidence } from "../../core/words.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import type { Uses } from "../context.ts";
 import type { Host } from "../host.ts";
+import { fetchBranchTip } from "../own-branch.ts";
 import { withProject } from "../project.ts";
 import { type CheckContext, checkTools, type EvidenceKeeper } from "./check-tools.ts";
 import { performRun } from "./perform-runs.ts";
@@ -36,10 +37,7 @@ export function verifyPlan(host: Host, plan: Plan, signal: AbortSignal): Promise
 export async function findBranch(mirror: Mirror, plan: Plan): Promise<{ tip: string | null; changed: string | null }> {
   const tip = plan.branch.at === null ? null : ((await mirror.branches()).get(plan.branch.name) ?? null);
   const changed = tip === plan.branch.at || tip === plan.tip ? null : tip;
-  if (changed)
-    await (mirror.origin
-      ? mirror.obtain([changed])
-      : mirror.adopt(changed, `${plan.id}/verified/${changed}`, { withHistory: true }));
+  if (changed) await fetchBranchTip(mirror, changed, `${plan.id}/verified/${changed}`);
   return { tip, changed };
 }
 
