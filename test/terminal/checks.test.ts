@@ -124,3 +124,16 @@ test("the start of an id names a plan, unless it could be two", async () => {
     stderr: expect.stringContaining('"retry" could be `retry-logins`, `retry-uploads`.'),
   });
 });
+
+test("a brief that is too long for the planner's prompt is a notice on its draft", async () => {
+  const w = world({
+    roles: { planner: "c" },
+    planner: (t) => t.propose([{ title: "All", objective: "Do it.", criteria: [{ text: "Done.", check: "false" }] }]),
+  });
+  const input = `# Many\n\n${"- [ ] Do one more small thing.\n".repeat(2500)}`;
+  const { json } = await w.start(["plan", "-", "--json"], { input }).result;
+  expect([json.status, json.notices.map(({ text }) => text)]).toEqual([
+    "draft",
+    ["The brief is over 60,000 characters, so the planner got only its start and its end."],
+  ]);
+});

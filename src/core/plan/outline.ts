@@ -3,6 +3,8 @@
 export const MAX_GOALS = 500;
 /** A prompt holds this many characters of the context, and as many of an objective. */
 export const LONGEST_PROMPTED = 30_000;
+/** The same for a brief that goes to the planner. */
+export const LONGEST_PLANNED = 60_000;
 
 export interface CriterionOutline {
   text: string;

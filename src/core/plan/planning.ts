@@ -4,7 +4,7 @@ import { Failure } from "../errors.ts";
 import { enterStep, resetAllCounters } from "../goal/steps.ts";
 import type { CallOf } from "../goal/tool-schemas.ts";
 import { markUnread, waitingMessages } from "../steering/messages.ts";
-import { bullets, count, paragraphs } from "../words.ts";
+import { bullets, count, paragraphs, thousands } from "../words.ts";
 import { ADD_CHECKS, withProposedChecks } from "./add-checks.ts";
 import type { PlanChange } from "./change.ts";
 import type { CommandOf } from "./commands.ts";
@@ -14,6 +14,7 @@ import {
   findCycle,
   type GoalOutline,
   goalIdAt,
+  LONGEST_PLANNED,
   type Outline,
   type OutlineNotice,
   withDependencies,
@@ -67,9 +68,13 @@ export function applyProposal(change: PlanChange, planning: Planning, proposal: 
   plan.assumptions = checksOnly ? [...plan.assumptions, ...assumptions] : assumptions;
   const proposes = checksOnly ? "checks for " : "";
   change.log("plan.proposed", null, `The planner proposes ${proposes}${count(plan.goals.length, "goal")}: ${title}`);
-  const notices = leftOut.map(
-    ({ what, why }) => ({ kind: "left_out", text: `The planner left out "${what}". ${why}` }) as const,
-  );
+  const texts = leftOut.map(({ what, why }) => `The planner left out "${what}". ${why}`);
+  // It cannot say that it left out what it was not given.
+  if (!checksOnly && plan.brief.text.trim().length > LONGEST_PLANNED)
+    texts.push(
+      `The brief is over ${thousands(LONGEST_PLANNED)} characters, so the planner got only its start and its end.`,
+    );
+  const notices = texts.map((text) => ({ kind: "left_out", text }) as const);
   replaceNotices(change, checksOnly ? ["ticked", "reading", "left_out"] : ["ticked"], notices);
   if (plan.phase.kind === "cancelled") return;
   if (plan.acceptProposal) change.log("plan.accepted", null, "The draft was accepted unseen, as you asked.");

@@ -7,7 +7,7 @@ import { baseOf, headOf } from "../../core/goal/commits.ts";
 import { adviceOnLeftOut } from "../../core/goal/left-out.ts";
 import { rankTips } from "../../core/goal/tips.ts";
 import { isGoal } from "../../core/plan/find-goals.ts";
-import { LONGEST_PROMPTED } from "../../core/plan/outline.ts";
+import { LONGEST_PLANNED, LONGEST_PROMPTED } from "../../core/plan/outline.ts";
 import { draftOutline } from "../../core/plan/planning.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { Assignment, Goal, Plan, Planning, Review } from "../../core/plan/state.ts";
@@ -132,7 +132,7 @@ export async function describeSetbacks(context: Uses<"store">, plan: Plan, goal:
 
 async function plannerPrompt(context: PromptContext, plan: Plan, { guidance, usersChecks }: Planning): Promise<string> {
   return render(planner, {
-    brief: clip(plan.brief.text.trim(), MOST.context + MOST.objective),
+    brief: clip(plan.brief.text.trim(), LONGEST_PLANNED),
     checks: list(usersChecks.map(code)),
     folder: plan.settings.folder,
     setup: plan.settings.setup && code(plan.settings.setup),
