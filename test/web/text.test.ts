@@ -5,8 +5,8 @@ import { expect, test } from "vitest";
 import { parseBrief } from "../../src/brief/parse.ts";
 import { changedFiles } from "../../web/goal/diff.ts";
 import { extend, looseStart } from "../../web/transcript/blocks.ts";
-import { en } from "../../web/words/en.ts";
-import { zh } from "../../web/words/zh.ts";
+import { en } from "../../web/words/en/index.ts";
+import { zh } from "../../web/words/zh/index.ts";
 
 const chunks = (...parts) =>
   parts.map(([kind, text], index) => ({

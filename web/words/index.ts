@@ -1,8 +1,8 @@
 // The language of the page: the user's choice or, without one, the browser's.
 
 import { storedCell, useCell } from "../cell.ts";
-import { en } from "./en.ts";
-import { zh } from "./zh.ts";
+import { en } from "./en/index.ts";
+import { zh } from "./zh/index.ts";
 
 export type Words = typeof en;
 

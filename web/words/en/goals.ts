@@ -1,0 +1,70 @@
+// The English words of a goal, its proof and its diff.
+
+import { count } from "./count.ts";
+
+export const goals = {
+  artifacts: {
+    attached: "Attached by the owner",
+    claim: "These are the owner's claim, not evidence.",
+    size: (bytes: number) => `${Math.ceil(bytes / 1000)} kB`,
+    notKept: (n: number) => `${count(n, "file")} could not be kept:`,
+    why: {
+      too_large: "too large",
+      too_many: "too many",
+      no_room: "the plan has no more room",
+      not_a_file: "not a regular file",
+      unreadable: "not readable",
+      secret: "holds a secret",
+    },
+  },
+  goal: {
+    criteria: "Criteria",
+    otherChecks: "Other checks",
+    summary: "The owner says",
+    reviews: "Reviews",
+    rulings: "Rulings",
+    messages: "Your messages",
+    ruling: { proceed: "Proceed", revise: "Revise", reset: "Start again", escalate: "Ask the user" },
+    guarded: "Guarded changes",
+    guardedOpen: "Guarded, not accepted",
+    guardedAccepted: "Guarded, accepted",
+    noCheck: "Judged, not checked",
+    judgedBy: (role: string) => `Judged by the ${role.toLowerCase()}, not checked`,
+    passedOnBase: "Passed before any work",
+    exit: (code: number | null) => (code === null ? "Ended by a signal" : `Exit code ${code}`),
+    outcomes: { timeout: "Timed out", error: "Could not start", claimed: "Claimed, not run" },
+    reused: "Passed before on the same files",
+    flaky: "Passed on its second try",
+    noTests: "Ran no tests",
+    tests: (passed: number, failed: number, skipped: number) =>
+      `${passed} passed, ${failed} failed, ${skipped} skipped`,
+    noOutput: "No output.",
+    turns: (n: number) => count(n, "turn"),
+    planIs: (state: string) => `Plan: ${state.toLowerCase()}`,
+    splitInto: (goals: string) => `Split into ${goals}.`,
+    say: "Say something to this goal",
+    over: "This goal takes no more messages.",
+  },
+  strength: {
+    tests: (n: number) => `${count(n, "test")} ${n === 1 ? "fails" : "fail"} without this change`,
+    check: "A check fails without this change",
+    weakly: "Without this change, a check only fails to load something new",
+    holds: "Its checks pass with or without this change",
+    judged: "No check shows this change, so it is judged",
+    criterion: { shown: "Fails without the change", holds: "Passes either way", judged: "Judged" },
+    unchanged: "It changes no behaviour",
+    because: "The owner's reason:",
+    probes: "Probes",
+    probed: (run: number, left: number) =>
+      `The checks were run on ${count(run, "small change")} to the new code, to see if they notice.${left > 0 ? ` The budget did not reach ${left} more.` : ""}`,
+  },
+  diff: {
+    empty: "No changes yet",
+    files: (n: number) => count(n, "file"),
+    cut: "This diff is too large to show whole. “steadyhand diff” prints all of it.",
+    noText: "No lines to show: the file is binary or empty, or only its name or mode changed.",
+    kinds: { add: "new", delete: "deleted", rename: "renamed", copy: "copied" },
+    finding: "Finding",
+    earlier: (commit: string) => `on the earlier commit ${commit}`,
+  },
+};

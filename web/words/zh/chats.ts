@@ -1,0 +1,66 @@
+// The Chinese words of chats, transcripts and messages.
+
+import type { chats as english } from "../en/chats.ts";
+
+export const chats: typeof english = {
+  delivery: {
+    label: "送达方式",
+    steer: "插话",
+    queue: "排队",
+    inbox: "收件箱",
+    help: { steer: "立即送入正在进行的一轮。", queue: "本轮结束后单独开始一轮。", inbox: "随下一轮送达，不另开一轮。" },
+  },
+  transcript: {
+    prompt: "提示词",
+    thought: "思考",
+    output: "输出",
+    latest: "回到最新",
+    role: "角色",
+    everyone: "全部",
+    empty: "还没有对话记录",
+  },
+  chat: {
+    untitled: "对话",
+    help: "智能体在它自己的工作副本中工作，不会动你的文件。",
+    agent: "智能体",
+    start: "开始对话",
+    empty: "关于这个仓库，尽管问",
+    attached: "外部会话",
+    message: "消息",
+    attach: "添加图片",
+    image: (n) => `图片 ${n}`,
+    remove: (name) => `移除 ${name}`,
+    refused: {
+      type: (name) => `${name} 不是 PNG、JPEG、GIF 或 WebP 图片。`,
+      size: (name) => `${name} 超过了 5 MB。`,
+      count: (name) => `未添加 ${name}：一条消息最多四张图片。`,
+      unreadable: (name) => `${name} 是空文件或无法读取。`,
+    },
+    hint: {
+      idle: "",
+      unknown: "确认没有正在进行的一轮后才能发送。",
+      gone: "这个对话已不存在。",
+      sending: "发送中…",
+      running: "本轮结束后才能发送。你可以调整或中断它。",
+      attached: "此会话在你自己的客户端中运行，后续消息会排队等候。",
+    },
+    pending: "正在回复",
+    adjust: "调整",
+    interrupt: "中断",
+    adjustment: "希望它怎么调整？",
+    tell: "告诉它",
+    unread: "无法读取这个对话，正在重试…",
+    unreadRunning: "无法读取这个对话，本轮可能仍在进行。正在重试…",
+    permission: "权限请求",
+    asks: (agent) => `${agent} 请求权限：`,
+    makePlan: "转为计划",
+    makePlanHelp: "规划者会阅读这段对话并提出目标。你接受草案之前，目标不会开始。",
+    makePlanText: "补充说明（可选）",
+    quick: [
+      { label: "讲解代码", prompt: "讲讲这个仓库的结构，以及我该从哪里读起。" },
+      { label: "运行测试", prompt: "运行测试，告诉我哪些失败了以及原因。" },
+      { label: "评审最近的提交", prompt: "评审最近几次提交，列出看起来有问题的地方。" },
+      { label: "继续", prompt: "继续。" },
+    ],
+  },
+};
