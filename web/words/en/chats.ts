@@ -12,6 +12,7 @@ export const chats = {
       inbox: "Goes with the next turn, and starts none.",
     },
   },
+  image: { untitled: "Image", actual: "Actual size", fit: "Fit to the window" },
   transcript: {
     prompt: "Prompt",
     thought: "Thinking",

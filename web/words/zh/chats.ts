@@ -10,6 +10,7 @@ export const chats: typeof english = {
     inbox: "收件箱",
     help: { steer: "立即送入正在进行的一轮。", queue: "本轮结束后单独开始一轮。", inbox: "随下一轮送达，不另开一轮。" },
   },
+  image: { untitled: "图片", actual: "实际大小", fit: "适应窗口" },
   transcript: {
     prompt: "提示词",
     thought: "思考",
