@@ -75,8 +75,9 @@ export interface Tables {
     at: number;
     kind: string;
     text: string;
+    ref: string | null;
   };
-  sessions: { id: string; created_at: number; revision: number; busy: number; state: string };
+  sessions: { id: string; created_at: number; revision: number; busy: number; deleted: number; state: string };
   images: { session_id: string; id: string; type: string; data: string };
   feed: { position: number; change: string };
   capacity: { login: string; state: string };

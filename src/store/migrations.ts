@@ -117,6 +117,8 @@ export const MIGRATIONS: Migration[] = [
       "create index items_by_repo on items (repo_id, settled)",
       "create index items_by_issue on items (issue)",
       "create index items_by_plan on items (plan_id)",
+      "alter table transcripts add column ref text",
+      "alter table sessions add column deleted integer not null default 0",
     ],
   },
 ];
