@@ -92,7 +92,7 @@ const goal = open({
     }),
   ),
   attachments: z.array(artifact).optional().describe("Files that its owner attached, as a claim."),
-  messages: z.array(open({ ...message, delivery: oneOf("steer", "queue", "inbox") })),
+  messages: z.array(open({ ...message, delivery: oneOf("steer", "queue", "inbox"), readBy: text.optional() })),
   spent: z.array(open({ role: text, agent: text, ...totals })),
 });
 
@@ -206,8 +206,9 @@ export const TRANSCRIPT = open({
       role: text,
       turn: maybe,
       at: time,
-      kind: oneOf("prompt", "text", "thought", "tool", "output"),
+      kind: oneOf("prompt", "text", "thought", "tool", "output", "failed", "message", "permission", "answer", "error"),
       text,
+      ref: text.optional().describe("The same for a tool call and its output, and for a permission and its answer."),
     }),
   ),
   more: z.boolean().describe("There are more in the direction of reading."),
@@ -228,6 +229,7 @@ export const SESSION_SUMMARY = open({
 export const SESSION = SESSION_SUMMARY.extend({
   plan: text.optional().describe("Only for the session of a goal's running turn."),
   goal: maybe.optional(),
+  plans: z.array(open({ id: text, key: maybe })).describe("The last few plans that were made of it."),
   turns: z.array(
     open({
       id: text,
@@ -237,7 +239,7 @@ export const SESSION = SESSION_SUMMARY.extend({
       state: oneOf("queued", "running", "ended", "failed", "interrupted"),
       error: maybe,
       waiting: wait,
-      adjustments: z.array(open(message)),
+      adjustments: z.array(open({ ...message, key: text.optional() })),
       createdAt: time,
       endedAt: time.nullable(),
     }),

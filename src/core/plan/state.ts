@@ -340,6 +340,8 @@ export interface Message {
   to: Role;
   /** "unread": the goal ended first. */
   state: "waiting" | "arrived" | "unread";
+  /** The role that it arrived at. Earlier releases did not keep this. */
+  readBy?: Role;
 }
 
 export type Step =
