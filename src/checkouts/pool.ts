@@ -2,12 +2,12 @@
 //
 // Folders keep their paths, so that installs can be reused and an agent's session can be resumed where it began.
 
-import { mkdir } from "node:fs/promises";
+import { mkdir, rmdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../core/errors.ts";
 import type { Mirror } from "../git/mirror.ts";
-import { listIfThere, lstatOrNull, sizeOf } from "../system/files.ts";
+import { listIfThere, lstatOrNull, remove, sizeOf } from "../system/files.ts";
 import type { Lock } from "../system/lock.ts";
 import { checkoutEnvironment } from "./environment.ts";
 import { Folder, type FolderState } from "./folder.ts";
@@ -152,6 +152,31 @@ export async function removeCheckout(
   } finally {
     lock.release();
   }
+}
+
+/**
+ * Deletes each checkout of a pool that will never be used again, whatever is in it, and its lock too. Anything else in
+ * the pool's folder stays. False if a checkout is in use.
+ */
+export async function erasePool(home: string, plan: string): Promise<boolean> {
+  const pool = poolOf(home, plan);
+  // A checkout's side data is made before it and deleted after it.
+  const sides = (await listIfThere(pool)).filter((name) => name.endsWith(".side"));
+  for (const name of sides.map((side) => basename(side, ".side")).filter((name) => FOLDER_NAME.test(name))) {
+    const folder = new Folder(join(pool, name));
+    const lock = await lockPatiently(folder);
+    if (!lock) return false;
+    try {
+      const died = (await folder.readState())?.holder;
+      if (died && !(await folder.recoverFrom(died))) return false;
+      await folder.erase();
+      await remove(`${folder.path}.side`);
+    } finally {
+      lock.release();
+    }
+  }
+  if (lstatOrNull(pool)?.isDirectory() && (await listIfThere(pool)).length === 0) await rmdir(pool);
+  return true;
 }
 
 async function isOnlyCopy(mirror: Mirror, folder: Folder, state: FolderState | null, base: string): Promise<boolean> {
