@@ -2,15 +2,15 @@
 
 import { stripVTControlCharacters } from "node:util";
 import * as acp from "@agentclientprotocol/sdk";
-import type { Permission } from "../core/chat/state.ts";
 import { messageOf } from "../core/errors.ts";
 import type { FailureReason, TurnOutcome } from "../core/turn-outcome.ts";
 import type { ProcessEntry } from "../system/process-table.ts";
 import { type Environment, type Launch, type Supervised, supervise } from "../system/processes.ts";
 import type { Agent } from "./catalog.ts";
-import { amountAt, at, listAt, textAt } from "./json.ts";
+import { amountAt, at, textAt } from "./json.ts";
 import { wire } from "./json-rpc.ts";
 import { loginOf } from "./login.ts";
+import { grant, optionsOf } from "./permissions.ts";
 import type { ErrorMeaning, UsageReport } from "./presets/preset.ts";
 import { RunningTotal } from "./running-total.ts";
 import { within } from "./time-limit.ts";
@@ -19,11 +19,6 @@ const STDERR_CHARACTERS = 2000;
 const MESSAGE_CHARACTERS = 2000;
 const AUTH_REQUIRED = -32000;
 
-export type PermissionRequest = Pick<Permission, "title" | "options">;
-
-/** Resolves with the chosen option's id, or null for none. Must not reject. */
-export type AskPermission = (request: PermissionRequest) => Promise<string | null>;
-
 export interface AgentConfinement {
   apply(launch: Launch): Launch;
   /** What the user can do, if this output shows that confinement was in the way. Otherwise empty. */
@@ -31,8 +26,8 @@ export interface AgentConfinement {
 }
 
 export class Connection {
-  /** With nobody to ask, every permission is granted. */
-  askPermission: AskPermission | null = null;
+  /** Gives the id of the option that a request for permission gets, or null for none. Before any turn, all are granted. */
+  permit: (request: unknown) => Promise<string | null> = async (request) => grant(optionsOf(request));
   /** Gets each session update. With no listener they are dropped, as the history that a reload replays must be. */
   listener: ((update: unknown, sessionId: string | null) => void) | null = null;
   /** Gets what the agent says of its login's usage. */
@@ -167,13 +162,7 @@ export class Connection {
   }
 
   async #permit(request: unknown): Promise<acp.RequestPermissionResponse> {
-    const options = listAt(request, "options").flatMap((option) => {
-      const [id, name, kind] = ["optionId", "name", "kind"].map((key) => textAt(option, key));
-      return id ? { id, name: name ?? id, kind: kind ?? "" } : [];
-    });
-    const title = textAt(request, "toolCall", "title") ?? "Use a tool";
-    const optionId =
-      this.askPermission && options.length > 0 ? await this.askPermission({ title, options }) : grant(options);
+    const optionId = await this.permit(request);
     return { outcome: optionId === null ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
   }
 
@@ -191,13 +180,6 @@ export class Connection {
 /** Whether the program itself answered with this error, and so is still there. */
 export function isRefusal(error: unknown): error is acp.RequestError {
   return error instanceof acp.RequestError;
-}
-
-/** Option ids differ by vendor; kinds do not. "Once" comes first because "always" is written to the user's settings. */
-function grant(options: PermissionRequest["options"]): string | null {
-  const ofKind = (wanted: acp.PermissionOptionKind): string | undefined =>
-    options.find(({ kind }) => kind === wanted)?.id;
-  return ofKind("allow_once") ?? ofKind("allow_always") ?? null;
 }
 
 function describe({ message, data }: acp.RequestError): string {

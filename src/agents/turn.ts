@@ -3,9 +3,10 @@
 import type { TurnOutcome, Usage } from "../core/turn-outcome.ts";
 import { backlog } from "../system/backlog.ts";
 import { type Countdown, countdown } from "../system/time-limits.ts";
-import type { AskPermission, Connection } from "./connection.ts";
+import type { Connection } from "./connection.ts";
 import { askWhyFailed, type Inquiry } from "./inquire.ts";
 import { amountAt, at, textAt } from "./json.ts";
+import { type AskPermission, answerPermission } from "./permissions.ts";
 import type { StatusServer, UsageReport } from "./presets/preset.ts";
 import { within } from "./time-limit.ts";
 import { type AgentEvent, TurnUpdates } from "./updates.ts";
@@ -63,7 +64,9 @@ export async function runTurn(
     if (full) connection.holdUntil(full.then(limits.heard));
   };
   connection.usageListener = options.onUsage ?? null;
-  if (options.askPermission) connection.askPermission = options.askPermission;
+  // It stays after the turn, so that a late request is still not granted unasked where there is a user to ask.
+  connection.permit = (request) =>
+    answerPermission(request, updates, options.askPermission, (event) => connection.listener && options.onEvent(event));
   const prompt = [{ type: "text", text }, ...(options.images ?? []).map((image) => ({ type: "image", ...image }))];
   const answer = connection.request("session/prompt", { sessionId, prompt });
 

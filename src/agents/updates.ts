@@ -4,15 +4,17 @@ import { at, listAt, textAt } from "./json.ts";
 import type { Preset } from "./presets/preset.ts";
 
 export type AgentEvent =
-  /** `output` is a tool's. */
-  | { kind: "text" | "thought" | "output"; text: string }
-  /** The call's title, once for each call. */
-  | { kind: "tool"; text: string };
+  | { kind: "text" | "thought"; text: string; ref?: undefined }
+  /** `ref` names the call. "tool" comes once for each, with its title, and so does "failed" if it fails. */
+  | { kind: "tool" | "output" | "failed"; text: string; ref: string }
+  /** `ref` names the request. "answer" has the name of the option that was chosen, and does not come if none was. */
+  | { kind: "permission" | "answer"; text: string; ref: string };
 
 interface ToolCall {
   title: string;
   status: string;
   announced: boolean;
+  failed?: true;
   /** Its output so far. Each update repeats all of it. */
   output: string;
 }
@@ -43,6 +45,10 @@ export class TurnUpdates {
 
   get toolRunning(): boolean {
     return [...this.#calls.values()].some((call) => !finished(call));
+  }
+
+  titleOf(call: unknown): string | undefined {
+    return this.#calls.get(call)?.title;
   }
 
   /** True if the update shows work. An agent that is stuck can still send usage, status and empty text. */
@@ -76,6 +82,7 @@ export class TurnUpdates {
 
   #readToolCall(update: unknown): boolean {
     const id = at(update, "toolCallId");
+    const ref = String(id);
     const known = this.#calls.get(id);
     const begins = at(update, "sessionUpdate") === "tool_call";
     // An update may be for a command that an earlier turn left in the background. That one is not waited for.
@@ -91,10 +98,14 @@ export class TurnUpdates {
     if (!call.announced && !(call.status === "pending" && lacksInput(update))) {
       call.announced = true;
       this.lastWords = "";
-      this.#emit({ kind: "tool", text: call.title });
+      this.#emit({ kind: "tool", text: call.title, ref });
     }
     const text = this.#preset?.toolOutput?.(update) ?? newOutput(call, update);
-    if (text) this.#emit({ kind: "output", text });
+    if (text) this.#emit({ kind: "output", text, ref });
+    if (!call.failed && at(update, "status") === "failed") {
+      call.failed = true;
+      this.#emit({ kind: "failed", text: call.title, ref });
+    }
     this.#remember(id, call);
     return working || begins;
   }

@@ -2,8 +2,10 @@
 
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import { briefFromChat, previewBrief } from "../app/chats/brief-from-chat.ts";
+import { deleteChat } from "../app/chats/delete-chat.ts";
 import { findGoalSession, type GoalSession } from "../app/chats/find-goal-session.ts";
-import { briefFromChat, openChat } from "../app/chats/open-chat.ts";
+import { openChat } from "../app/chats/open-chat.ts";
 import type { LongRunning } from "../app/process/long-running.ts";
 import type { SessionCommand } from "../core/chat/decide.ts";
 import { modeOf } from "../core/chat/state.ts";
@@ -45,15 +47,16 @@ export function addSessions(route: Route, runtime: LongRunning): void {
   /** For a session that is not stored: the goal's, if it is one. */
   const ofGoal = async (id: string, error: unknown): Promise<GoalSession> =>
     (hasCode(error, "NO_SESSION") && (await findGoalSession(runtime.store, id))) || Promise.reject(error);
+  const refuse = async (id: string, type: SessionCommand["type"], error: unknown): Promise<never> => {
+    const { plan, activeTurnId } = await ofGoal(id, error);
+    throw new Failure(
+      type === "send" ? "TURN_RUNNING" : "WRONG_STATE",
+      `This session is taking a turn for the plan ${plan}. Use POST /api/plans/${plan}/say, or …/pause.`,
+      { details: { activeTurnId } },
+    );
+  };
   const change = (id: string, command: SessionCommand, images?: Image[]): Promise<StoredSession> =>
-    sessions.commit(id, command, images).catch(async (error: unknown) => {
-      const { plan, activeTurnId } = await ofGoal(id, error);
-      throw new Failure(
-        command.type === "send" ? "TURN_RUNNING" : "WRONG_STATE",
-        `This session is taking a turn for the plan ${plan}. Use POST /api/plans/${plan}/say, or …/pause.`,
-        { details: { activeTurnId } },
-      );
-    });
+    sessions.commit(id, command, images).catch((error: unknown) => refuse(id, command.type, error));
   const commit = async (id: string, command: SessionCommand): Promise<SessionView> => view(await change(id, command));
 
   route(
@@ -80,7 +83,21 @@ export function addSessions(route: Route, runtime: LongRunning): void {
     async ({ body }) => view(await openChat(runtime.host(), body)),
   );
   route("GET /sessions/:id", { summary: "A session with its turns.", answer: SESSION }, ({ id }) =>
-    sessions.read(id).then(view, (error: unknown) => ofGoal(id, error)),
+    sessions.readUndeleted(id).then(view, (error: unknown) => ofGoal(id, error)),
+  );
+  route(
+    "DELETE /sessions/:id",
+    {
+      summary: "Stops a chat's turn, and deletes the chat with its images and its checkout. Plans made of it stay.",
+      answer: z.object({
+        id: z.string(),
+        checkoutRemoved: z.boolean().describe("If false, the server that has the checkout removes it once it can."),
+      }),
+    },
+    async ({ id }) => ({
+      id,
+      checkoutRemoved: await deleteChat(runtime, id).catch((error: unknown) => refuse(id, "delete", error)),
+    }),
   );
   route(
     "POST /sessions/:id/turns",
@@ -106,10 +123,10 @@ export function addSessions(route: Route, runtime: LongRunning): void {
     "POST /sessions/:id/turns/:turn/adjust",
     {
       summary: "Adds a message to exactly that turn, or 409.",
-      body: z.object({ text: WORDS.max(LONGEST_MESSAGE) }),
+      body: z.object({ text: WORDS.max(LONGEST_MESSAGE), key: KEY }),
       answer: SESSION,
     },
-    ({ id, turn, body }) => commit(id, { type: "adjust", turn, text: body.text }),
+    ({ id, turn, body }) => commit(id, { type: "adjust", turn, text: body.text, key: body.key }),
   );
   route(
     "POST /sessions/:id/permissions/:permission",
@@ -128,17 +145,32 @@ export function addSessions(route: Route, runtime: LongRunning): void {
     },
   );
   route(
+    "GET /sessions/:id/plan",
+    {
+      summary: "What the planner would not get of the conversation.",
+      answer: z.object({
+        turnsLeftOut: z.int().describe("They are those that follow the first."),
+        shortened: z.int().describe("Messages that lack their middle."),
+        images: z.int(),
+        room: z.int().describe("How many characters `text` can have, with nothing more left out."),
+      }),
+    },
+    async ({ id }) => previewBrief(runtime.store, (await sessions.readUndeleted(id)).session),
+  );
+  route(
     "POST /sessions/:id/plan",
     {
       summary: "Gives the conversation to the planner, with `text` as what to make of it.",
-      body: z.object({ text: WORDS.optional() }),
+      body: z.object({ text: WORDS.optional(), key: KEY }),
       answer: PLAN,
       status: 201,
     },
     async ({ id, body }) => {
-      const { session } = await sessions.read(id);
+      const { session } = await sessions.readUndeleted(id);
       const folder = await folderOf(runtime, session);
-      return makeDraft(runtime, folder, await briefFromChat(runtime.store, session, body.text));
+      const plan = await makeDraft(runtime, folder, await briefFromChat(runtime.store, session, body.text));
+      await sessions.commit(id, { type: "planned", plan: plan.id, key: body.key ?? null });
+      return plan;
     },
   );
 }

@@ -39,9 +39,13 @@ export function addTranscripts(route: Route, { store }: LongRunning): void {
   );
   route(
     "GET /sessions/:id/transcript",
-    { summary: "The agent's replies in a session.", query: PAGE, answer: TRANSCRIPT },
+    {
+      summary: "The agent's replies in a session, with adjustments and permissions in their places.",
+      query: PAGE,
+      answer: TRANSCRIPT,
+    },
     async ({ id, query }) => {
-      await store.sessions.read(id);
+      await store.sessions.readUndeleted(id);
       return page({ id, edition: 1 }, { ...query, goal: null });
     },
   );

@@ -2,12 +2,12 @@
 
 import { createHash } from "node:crypto";
 import { checkEpoch, decideSession, endIfHolderGone, type SessionCommand } from "../core/chat/decide.ts";
-import { activeTurn, modeOf, type Session } from "../core/chat/state.ts";
+import { needsWorker, noSession, type Session } from "../core/chat/state.ts";
 import { Failure } from "../core/errors.ts";
+import { type Chunk, insertChunks } from "./chunk-rows.ts";
 import type { Database, Sql } from "./database.ts";
 import { announce } from "./feed.ts";
 import type { Holders } from "./holders.ts";
-import { type Chunk, insertChunks } from "./transcripts.ts";
 
 export interface StoredSession {
   session: Session;
@@ -33,23 +33,32 @@ export class Sessions {
     this.#holders = holders;
   }
 
+  /** It takes the place of a deleted one with its id, as when an attached session claims a goal again. */
   create(given: Omit<Session, "createdAt" | "turns" | "conversation" | "lease" | "epoch">): Promise<StoredSession> {
     return this.#db.write(async (sql, createdAt) => {
       const session = { ...given, createdAt, turns: [], conversation: null, lease: null, epoch: 0 };
-      const row = { id: session.id, created_at: createdAt, revision: 1, busy: 0, state: JSON.stringify(session) };
+      const { id } = session;
+      const old = await sql
+        .deleteFrom("sessions")
+        .where("id", "=", id)
+        .where("deleted", "=", 1)
+        .returning("revision")
+        .executeTakeFirst();
+      const revision = (old?.revision ?? 0) + 1;
+      const row = { id, created_at: createdAt, revision, busy: 0, deleted: 0, state: JSON.stringify(session) };
       await sql.insertInto("sessions").values(row).execute();
-      await announce(sql, { type: "session", id: session.id, revision: 1 });
-      return { session, revision: 1 };
+      await announce(sql, { type: "session", id, revision });
+      return { session, revision };
     });
   }
 
-  /** Newest first. With `busy`, only those that have a turn for a worker. */
+  /** Newest first. With `busy`, those that have work for a worker. Without, all that are not deleted. */
   async ids({ busy }: { busy: boolean }): Promise<string[]> {
     const rows = await this.#db.read((sql) =>
       sql
         .selectFrom("sessions")
         .select("id")
-        .$if(busy, (query) => query.where("busy", "=", 1))
+        .where(busy ? "busy" : "deleted", "=", busy ? 1 : 0)
         .orderBy("created_at", "desc")
         .orderBy("id", "desc")
         .execute(),
@@ -57,8 +66,16 @@ export class Sessions {
     return rows.map(({ id }) => id);
   }
 
+  /** Also one that is deleted, so that an id which was listed a moment ago can always be read. */
   read(id: string): Promise<StoredSession> {
     return this.#db.read((sql, now) => this.#current(sql, id, now));
+  }
+
+  /** For the user, to whom a deleted session is none. */
+  async readUndeleted(id: string): Promise<StoredSession> {
+    const stored = await this.read(id);
+    if (stored.session.deleted) throw noSession(id);
+    return stored;
   }
 
   /** `images` are stored only if the command is taken. */
@@ -69,12 +86,16 @@ export class Sessions {
         const session = decideSession(before.session, command, await this.#isHeld(sql, before.session, now), now);
         if (session === before.session) return before;
         const revision = before.revision + 1;
-        const busy = Number(modeOf(session) === "managed" && activeTurn(session) !== undefined);
+        const [busy, deleted] = [Number(needsWorker(session)), session.deleted ? 1 : 0];
         await sql
           .updateTable("sessions")
-          .set({ revision, busy, state: JSON.stringify(session) })
+          .set({ revision, busy, deleted, state: JSON.stringify(session) })
           .where("id", "=", id)
           .execute();
+        if (command.type === "delete") {
+          await sql.deleteFrom("transcripts").where("plan_id", "=", id).execute();
+          await sql.deleteFrom("images").where("session_id", "=", id).execute();
+        }
         for (const image of images) {
           await sql
             .insertInto("images")
@@ -92,7 +113,9 @@ export class Sessions {
   append(id: string, epoch: number, turn: string, chunks: readonly Chunk[]): Promise<void> {
     return this.#db.write(
       async (sql, at) => {
-        checkEpoch((await load(sql, id)).session, epoch);
+        const { session } = await load(sql, id);
+        checkEpoch(session, epoch);
+        if (session.deleted) return; // its turn is being stopped
         await insertChunks(sql, { plan_id: id, edition: 1, goal_id: null, turn, at }, chunks);
       },
       { name: `session ${id}` },
@@ -130,6 +153,6 @@ export class Sessions {
 
 async function load(sql: Sql, id: string): Promise<StoredSession> {
   const row = await sql.selectFrom("sessions").select(["revision", "state"]).where("id", "=", id).executeTakeFirst();
-  if (!row) throw new Failure("NO_SESSION", `There is no session named "${id}".`);
+  if (!row) throw noSession(id);
   return { session: JSON.parse(row.state), revision: row.revision };
 }

@@ -2,17 +2,11 @@
 
 import type { SelectQueryBuilder } from "kysely";
 import type { Fence } from "../core/plan/commands.ts";
+import { type Chunk, insertChunks } from "./chunk-rows.ts";
 import type { Database, Sql, Tables } from "./database.ts";
-import { announce } from "./feed.ts";
 import type { Plans } from "./plans.ts";
-import { inParts, nextPosition } from "./rows.ts";
 
-export interface Chunk {
-  session: string;
-  role: string;
-  kind: "prompt" | "text" | "thought" | "tool" | "output";
-  text: string;
-}
+export type { Chunk };
 
 export interface StoredChunk extends Chunk {
   position: number;
@@ -25,7 +19,7 @@ export interface StoredChunk extends Chunk {
 export interface PageRequest {
   goal: string | null;
   role?: string;
-  kind?: Chunk["kind"];
+  kind?: Chunk["kind"] | Chunk["kind"][];
   /** With `after`, the page starts there. Otherwise it ends at `before`, or at the end. */
   after?: number;
   before?: number;
@@ -35,40 +29,10 @@ export interface PageRequest {
 type Editions = { id: string; edition: number };
 
 const PAGE = 100;
-/** Bounds on characters, so that a reader's page costs the same however much an agent prints. */
-const LONGEST_CHUNK = 16_384;
+/** In characters, so that a reader's page costs the same however much an agent prints. */
 const LONGEST_PAGE = 200_000;
 /** What a chunk's other members count for in a page. */
 const CHUNK_OVERHEAD = 200;
-
-type SharedColumns = Pick<Tables["transcripts"], "plan_id" | "edition" | "goal_id" | "turn" | "at">;
-
-export async function insertChunks(sql: Sql, shared: SharedColumns, chunks: readonly Chunk[]): Promise<void> {
-  const { plan_id, edition, goal_id, turn, at } = shared;
-  const after = (await nextPosition(sql, "transcripts", plan_id)) - 1;
-  const rows: Tables["transcripts"][] = [];
-  for (const { session, role, kind, text: whole } of chunks) {
-    // Each tool chunk stands for one call, so a long title is cut and not continued.
-    for (const text of pieces(whole).slice(0, kind === "tool" ? 1 : undefined)) {
-      // Spelt out, since spreading two objects into each row costs more time and memory than inserting it.
-      rows.push({ plan_id, edition, goal_id, turn, at, session, role, kind, text, position: after + rows.length + 1 });
-    }
-  }
-  for (const part of inParts(rows)) await sql.insertInto("transcripts").values(part).execute();
-  const through = after + rows.length;
-  await announce(sql, { type: "chunks", id: plan_id, goal: goal_id, after, through });
-}
-
-function pieces(text: string): string[] {
-  const all: string[] = [];
-  for (let from = 0; from < text.length; ) {
-    const cutsCharacter = (text.codePointAt(from + LONGEST_CHUNK - 1) ?? 0) > 0xffff;
-    const to = from + LONGEST_CHUNK - Number(cutsCharacter);
-    all.push(text.slice(from, to));
-    from = to;
-  }
-  return all;
-}
 
 export class Transcripts {
   readonly #db: Database;
@@ -92,7 +56,8 @@ export class Transcripts {
         .where("position", ">", after)
         .where("position", "<=", through)
         .orderBy("position")
-        .execute(),
+        .execute()
+        .then((rows) => rows.map(chunkOf)),
     );
   }
 
@@ -109,7 +74,7 @@ export class Transcripts {
       for (let limit = 16; ; limit = Math.min(limit * 2, PAGE)) {
         const rows = await select(sql, plan, goal)
           .$if(role !== undefined, (query) => query.where("role", "=", role ?? ""))
-          .$if(kind !== undefined, (query) => query.where("kind", "=", kind ?? "text"))
+          .$if(kind !== undefined, (query) => query.where("kind", "in", [kind ?? []].flat()))
           .where("position", ">", from)
           .where("position", "<", to)
           .orderBy("position", forwards ? "asc" : "desc")
@@ -117,7 +82,7 @@ export class Transcripts {
           .execute();
         for (const row of rows) {
           if (size >= LONGEST_PAGE) return { items: forwards ? items : items.reverse(), more: true };
-          items.push(row);
+          items.push(chunkOf(row));
           size += row.text.length + CHUNK_OVERHEAD;
           if (forwards) from = row.position;
           else to = row.position;
@@ -133,7 +98,7 @@ export class Transcripts {
       const page = await this.#db.read((sql) =>
         select(sql, plan, goal).where("position", ">", after).orderBy("position").limit(PAGE).execute(),
       );
-      yield* page;
+      yield* page.map(chunkOf);
       if (page.length < PAGE) return;
       after = page.at(-1)?.position ?? after;
     }
@@ -144,20 +109,26 @@ export class Transcripts {
     const rows = await this.#db.read((sql) =>
       select(sql, plan, goal).orderBy("position", "desc").limit(most).execute(),
     );
-    return rows.reverse();
+    return rows.reverse().map(chunkOf);
   }
+}
+
+type Row = Omit<StoredChunk, "ref"> & { ref: string | null };
+
+function chunkOf({ ref, ...chunk }: Row): StoredChunk {
+  return ref === null ? chunk : { ...chunk, ref };
 }
 
 function select(
   sql: Sql,
   { id, edition }: Editions,
   goal: string | null,
-): SelectQueryBuilder<Tables, "transcripts", StoredChunk> {
+): SelectQueryBuilder<Tables, "transcripts", Row> {
   return sql
     .selectFrom("transcripts")
-    .select(["position", "goal_id as goal", "turn", "session", "role", "at", "kind", "text"])
+    .select(["position", "goal_id as goal", "turn", "session", "role", "at", "kind", "text", "ref"])
     .where("plan_id", "=", id)
     .where("edition", ">=", edition)
     .$if(goal !== null, (query) => query.where("goal_id", "=", goal))
-    .$castTo<StoredChunk>();
+    .$castTo<Row>();
 }

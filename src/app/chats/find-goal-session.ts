@@ -32,6 +32,7 @@ export async function findGoalSession({ plans }: Store, id: string): Promise<Goa
       createdAt,
       permission: null,
       turns: [{ id: activeTurnId, ...said, state: "running", error: null, waiting: null, createdAt, endedAt: null }],
+      plans: [],
       plan: plan.id,
       goal: publicId(goal.id),
     };

@@ -1,17 +1,11 @@
-// Opens a session about a repository, and turns one into a brief.
+// Opens a session about a repository.
 
 import { randomBytes } from "node:crypto";
 import { notFound } from "../../agents/catalog.ts";
-import type { Session } from "../../core/chat/state.ts";
-import { Failure } from "../../core/errors.ts";
-import { titleOf } from "../../core/views/chat.ts";
-import { block, paragraphs } from "../../core/words.ts";
 import { openMirror } from "../../git/open-mirror.ts";
 import { findRepository, inspectRepository } from "../../git/repository/read.ts";
 import type { StoredSession } from "../../store/sessions.ts";
-import type { Store } from "../../store/store.ts";
 import { machineIdOf } from "../../system/shared-store.ts";
-import { chatSoFar } from "../../worker/chat/history.ts";
 import type { Host } from "../../worker/host.ts";
 import { rememberRepository } from "../../worker/relocate.ts";
 import { requireAgent } from "../agents/agents.ts";
@@ -53,15 +47,4 @@ export async function openChat(
     base,
     settings,
   });
-}
-
-/** Prose, for the planner. The chat is fenced, so that nothing in it is read as a goal or a check. */
-export async function briefFromChat(store: Store, session: Session, text: string | undefined): Promise<string> {
-  const said = await chatSoFar(store, session);
-  if (!said && !text)
-    throw new Failure("BAD_BRIEF", "Nothing has been said in this chat yet. Say what you want first.");
-  const ask =
-    text ??
-    `${titleOf(session).replace(/Check:|^[#\s`~<>-]+/gi, "")}\n\nDo the work that this conversation arrives at.`;
-  return paragraphs(ask, said && block(said, "text"));
 }

@@ -10,6 +10,7 @@ import {
   activeTurn,
   isOpen,
   modeOf,
+  noSession,
   type Permission,
   type Session,
   type SessionTurn,
@@ -19,8 +20,11 @@ import {
 export type SessionCommand =
   | ({ type: "send" } & Pick<SessionTurn, "id" | "key" | "text" | "images">)
   | { type: "interrupt"; turn: string }
-  | { type: "adjust"; turn: string; text: string }
+  | { type: "adjust"; turn: string; text: string; key?: string }
   | { type: "permit"; permission: string; option: string }
+  | { type: "planned"; plan: string; key: string | null }
+  /** Ends its turn, and forgets all that was said. */
+  | { type: "delete" }
   /** An attached session has come to the end of a turn, and takes its next follow-up if `next` names it. */
   | { type: "pickUp"; next: string | null }
   /** The repository's work tree is at `path` now. */
@@ -30,6 +34,8 @@ export type SessionCommand =
 
 export type HolderResult =
   | { type: "release" }
+  /** The checkout of a deleted session is gone. */
+  | { type: "erased" }
   | { type: "opened"; conversation: { id: string; cwd: string }; resumed: boolean }
   | { type: "held"; turn: string; wait: Extract<TurnState, { kind: "queued" }>["wait"] }
   | { type: "started"; turn: string }
@@ -38,6 +44,8 @@ export type HolderResult =
   | { type: "ended"; turn: string; outcome: TurnOutcome; usage: Usage };
 
 const MOST_TURNS = 1000;
+const PLANS_KEPT = 10;
+const USERS_COMMANDS: SessionCommand["type"][] = ["send", "interrupt", "adjust", "permit", "delete"];
 
 /** Pure. `held` says that the holder of the session's lease is alive. A refusal is a thrown `Failure`. */
 export function decideSession(state: Session, command: SessionCommand, held: boolean, now: number): Session {
@@ -67,15 +75,29 @@ function letGo(session: Session, now: number): void {
 }
 
 function apply(session: Session, command: SessionCommand, now: number): void {
+  if (session.deleted && USERS_COMMANDS.includes(command.type)) throw noSession(session.id);
   switch (command.type) {
     case "send":
       return admit(session, command, now);
     case "interrupt":
       return end(controllable(session, command.turn), { kind: "interrupted" }, UNKNOWN_USAGE, now);
     case "adjust":
-      return adjust(controllable(session, command.turn), command.text);
+      return adjust(session, command);
     case "permit":
       return permit(session, command.permission, command.option);
+    case "planned":
+      session.plans = [...(session.plans ?? []), { id: command.plan, key: command.key }].slice(-PLANS_KEPT);
+      return;
+    case "delete":
+      session.turns = [];
+      session.conversation = null;
+      session.deleted = modeOf(session) === "managed" ? "erasing" : "erased";
+      return;
+    case "erased":
+      if (session.deleted) session.deleted = "erased";
+      return;
+    case "adjusted":
+      return markArrived(session, command);
     case "pickUp":
       return pickUp(session, command.next, now);
     case "moved":
@@ -104,9 +126,6 @@ function applyToTurn(turn: SessionTurn, result: HolderResult, now: number): void
   if (result.type === "started") begin(turn);
   if (result.type === "asked" && state.kind === "running") {
     state.permissions.push({ ...result.permission, chosen: null });
-  }
-  if (result.type === "adjusted") {
-    for (const one of turn.adjustments) if (result.adjustments.includes(one.id)) one.state = "arrived";
   }
   if (result.type !== "ended") return;
   // An adjustment that came too late for the agent, or that it could not take, goes on in the same turn.
@@ -181,14 +200,26 @@ function controllable(session: Session, id: string): SessionTurn {
   throw new Failure("TURN_NOT_RUNNING", why, { details: { activeTurnId: turn?.id ?? null } });
 }
 
-function adjust(turn: SessionTurn, text: string): void {
+/** Also in a turn that has ended: the user can interrupt it just as the agent takes one. */
+function markArrived({ turns }: Session, { turn, adjustments }: Extract<HolderResult, { type: "adjusted" }>): void {
+  for (const one of turns.find(({ id }) => id === turn)?.adjustments ?? []) {
+    if (adjustments.includes(one.id)) one.state = "arrived";
+  }
+}
+
+function adjust(session: Session, { turn: id, text, key }: Extract<SessionCommand, { type: "adjust" }>): void {
+  const earlier = session.turns.find((turn) => turn.id === id)?.adjustments;
+  const first = earlier?.find((one) => key !== undefined && one.key === key);
+  if (first?.text === text) return;
+  if (first) throw new Failure("KEY_REUSED", `The key "${key}" was used for another adjustment. Use a new key.`);
+  const turn = controllable(session, id);
   if (turn.adjustments.filter(({ state }) => state === "waiting").length >= MOST_WAITING) {
     throw new Failure(
       "QUEUE_FULL",
       `${MOST_WAITING} adjustments wait for this turn already, so this one was not stored.`,
     );
   }
-  turn.adjustments.push({ id: turn.adjustments.length + 1, text, state: "waiting" });
+  turn.adjustments.push({ id: turn.adjustments.length + 1, text, state: "waiting", ...(key && { key }) });
 }
 
 function permit(session: Session, id: string, option: string): void {

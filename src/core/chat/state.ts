@@ -1,5 +1,6 @@
 // A session that the user talks to, and its turns. It is stored as JSON, so these shapes may only gain optional members.
 
+import { Failure } from "../errors.ts";
 import type { Lease, Message, OwnerSession, Plan, ProjectSettings, Wait } from "../plan/state.ts";
 import type { Usage } from "../turn-outcome.ts";
 
@@ -14,6 +15,10 @@ export interface Session extends ProjectSettings, Pick<Plan, "base" | "createdAt
   conversation: Omit<OwnerSession, "agent"> | null;
   lease: Lease | null;
   epoch: number;
+  /** The last few plans that were made of it, each with the key of its request. */
+  plans?: { id: string; key: string | null }[];
+  /** Nothing that was said is left. While it is "erasing", a worker has yet to remove its checkout. */
+  deleted?: "erasing" | "erased";
 }
 
 export interface SessionTurn {
@@ -26,7 +31,11 @@ export interface SessionTurn {
   state: TurnState;
   /** The agent has been given its text. A turn that goes on with an adjustment does not give it again. */
   prompted: boolean;
-  adjustments: Pick<Message, "id" | "text" | "state">[];
+  adjustments: Adjustment[];
+}
+
+export interface Adjustment extends Pick<Message, "id" | "text" | "state"> {
+  key?: string;
 }
 
 export type TurnState =
@@ -48,8 +57,21 @@ export function modeOf({ mode }: Session): "managed" | "attached" {
   return mode === "attached" ? "attached" : "managed";
 }
 
+export function noSession(id: string): Failure {
+  return new Failure("NO_SESSION", `There is no session named "${id}".`);
+}
+
+export function needsWorker(session: Session): boolean {
+  return session.deleted === "erasing" || (modeOf(session) === "managed" && activeTurn(session) !== undefined);
+}
+
 export function isOpen({ state }: SessionTurn): boolean {
   return state.kind === "queued" || state.kind === "running";
+}
+
+/** The agent has taken an adjustment of it, so its own words are behind in the conversation. */
+export function isUnderWay({ adjustments }: SessionTurn): boolean {
+  return adjustments.some(({ state }) => state === "arrived");
 }
 
 /** The one turn that a managed session has taken on and not finished. An attached one's follow-ups are not its own yet. */

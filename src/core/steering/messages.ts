@@ -31,15 +31,16 @@ export function postMessage(change: PlanChange, goal: Goal, text: string, delive
   change.log("message.sent", goal, `Message ${id} (${delivery}): ${text}`, { id, delivery, text });
 }
 
-/** What a turn that starts now is given. Each queued message gets a turn of its own. */
+/** What a turn that starts now is given. Each queued message gets a turn of its own, once no steer waits. */
 export function messagesFor(goal: Assignment, role: Role): Message[] {
   const waiting = waitingMessages(goal);
   const queued = waiting.find(({ delivery }) => delivery === "queue");
+  const steered = waiting.some(({ delivery }) => delivery === "steer");
   return waiting.filter((message) => {
     if (message.delivery === "inbox") return true;
     return message.delivery === "steer"
       ? role === "owner" || role === message.to
-      : role === "owner" && message === queued;
+      : role === "owner" && !steered && message === queued;
   });
 }
 
@@ -63,6 +64,7 @@ export function markArrived(change: PlanChange, goal: Assignment, ids: readonly 
     message.state = "arrived";
     goal.guidance.push({ from: "user", text: message.text });
     const role = goal.turn?.role ?? message.to;
+    message.readBy = role;
     change.log("message.arrived", goal, `Message ${message.id} reached the ${role}.`, { id: message.id, role });
   }
 }

@@ -28,6 +28,7 @@ export interface SessionSummary {
 
 export interface SessionView extends SessionSummary {
   turns: TurnView[];
+  plans: NonNullable<Session["plans"]>;
 }
 
 export function titleOf({ turns }: Session): string {
@@ -65,5 +66,5 @@ export function viewSession(session: Session, revision: number): SessionView {
     createdAt: new Date(createdAt).toISOString(),
     endedAt: "at" in state ? new Date(state.at).toISOString() : null,
   }));
-  return { ...summarizeSession(session, revision), turns };
+  return { ...summarizeSession(session, revision), turns, plans: session.plans ?? [] };
 }

@@ -1,15 +1,14 @@
 // One turn of a chat, and what the user does to it meanwhile: adjusts it, interrupts it, answers its requests.
 
-import { randomUUID } from "node:crypto";
-import type { PermissionRequest } from "../../agents/connection.ts";
+import type { PermissionRequest } from "../../agents/permissions.ts";
 import type { AgentSession } from "../../agents/session.ts";
 import type { HolderResult } from "../../core/chat/decide.ts";
-import { activeTurn, type Session, type SessionTurn } from "../../core/chat/state.ts";
+import { activeTurn, isUnderWay, type Session, type SessionTurn } from "../../core/chat/state.ts";
 import { type FailureReason, type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
 import { clip, paragraphs } from "../../core/words.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import type { Uses } from "../context.ts";
-import { type AdmittedTurn, showsModelAnswered } from "../logins/admit-turn.ts";
+import type { AdmittedTurn } from "../logins/admit-turn.ts";
 import type { WithPersona } from "../prompts/persona-preamble.ts";
 import { MessageDelivery } from "../turns/message-delivery.ts";
 import { maskOutcome, Transcript } from "../turns/transcript.ts";
@@ -17,6 +16,9 @@ import { maskOutcome, Transcript } from "../turns/transcript.ts";
 /** `stop` aborts when the chat's holder must stop. */
 export type ChatTurnContext = Uses<"store" | "masker"> & { changes: ChangeSignal; stop: AbortSignal };
 type Commit = (result: HolderResult) => Promise<Session>;
+
+/** In characters. What is longer is shown by its two ends, with how much is left out. */
+const LONGEST_REQUEST = 16_000;
 
 export class ChatTurn {
   readonly id: string;
@@ -45,7 +47,7 @@ export class ChatTurn {
     });
   }
 
-  /** `earlier` is the conversation before this turn, or null if the agent has it. */
+  /** `earlier` is the conversation so far, or null if the agent has it. */
   async prompt(
     admitted: AdmittedTurn,
     agent: AgentSession,
@@ -54,14 +56,16 @@ export class ChatTurn {
   ): Promise<TurnOutcome> {
     const { store, masker } = this.#context;
     const { id, epoch, settings } = this.#session;
+    const last = this.#session.turns.at(-1);
     // A prompt that was cut short for an adjustment is not sent again to an agent that still has it.
-    const continues = this.#session.turns.at(-1)?.prompted === true && earlier === null;
+    const continues = last?.prompted === true && earlier === null;
+    const inEarlier = last !== undefined && isUnderWay(last);
     const turn = activeTurn(await this.#commit({ type: "started", turn: this.id }));
     const adjustments = (turn?.adjustments ?? []).filter(({ state }) => state === "waiting");
     const text = paragraphs(
       earlier && `The conversation so far:\n\n${earlier}\n\nThe user now says:`,
-      !continues && turn?.text,
-      ...(continues ? adjustments : (turn?.adjustments ?? [])).map((one) => one.text),
+      !continues && !inEarlier && turn?.text,
+      ...adjustments.map((one) => one.text),
     );
     const images = await Promise.all(
       (continues ? [] : (turn?.images ?? [])).map((image) => store.sessions.image(id, image)),
@@ -69,10 +73,8 @@ export class ChatTurn {
     const transcript = new Transcript(masker, { session: id, role: "chat" }, (batch) =>
       store.sessions.append(id, epoch, this.id, batch),
     );
-    const delivery = new MessageDelivery(
-      agent,
-      adjustments.map((one) => one.id),
-      (arrived) => this.#commit({ type: "adjusted", turn: this.id, adjustments: arrived }),
+    const delivery = new MessageDelivery(agent, transcript, adjustments, (arrived) =>
+      this.#commit({ type: "adjusted", turn: this.id, adjustments: arrived }),
     );
     delivery.interrupted.addEventListener("abort", () => this.#interrupt.abort());
     this.#delivery = delivery;
@@ -85,14 +87,16 @@ export class ChatTurn {
       images,
       askPermission: (request) => this.#ask(request),
       onEvent: (event) => {
-        if (showsModelAnswered(event)) delivery.promptArrived();
-        transcript.add(event.kind, event.text);
+        // Text counts too. If it only reports an error, the user is there to read that.
+        delivery.promptArrived();
+        transcript.add(event.kind, event.text, event.ref);
       },
     });
     if (outcome.kind === "ended") delivery.promptArrived();
     this.#delivery = null;
     // A write that is refused has cut the turn short already.
-    await Promise.all([transcript.close(), delivery.close().catch(() => {}), this.#queue]);
+    await delivery.close().catch(() => {});
+    await Promise.all([transcript.close(), this.#queue]);
     if (!this.#context.stop.aborted) await this.#end(outcome, usage); // otherwise letting go of the session ends it, and says why
     return outcome;
   }
@@ -118,16 +122,16 @@ export class ChatTurn {
     for (const { id, chosen } of turn.state.kind === "running" ? turn.state.permissions : []) {
       if (chosen !== null) this.#answers.get(id)?.(chosen);
     }
-    for (const { id, text, state } of turn.adjustments) {
-      if (state === "waiting" && !this.signal.aborted) this.#delivery?.send(id, text);
+    for (const adjustment of turn.adjustments) {
+      if (adjustment.state === "waiting" && !this.signal.aborted) this.#delivery?.send(adjustment);
     }
   }
 
-  #ask({ title, options }: PermissionRequest): Promise<string | null> {
+  #ask({ id, title, options }: PermissionRequest): Promise<string | null> {
     if (this.signal.aborted) return Promise.resolve(null);
-    const clean = (text: string): string => clip(this.#context.masker.clean(text), 4000);
+    const clean = (text: string): string => clip(this.#context.masker.clean(text), LONGEST_REQUEST);
     const permission = {
-      id: randomUUID(),
+      id,
       title: clean(title),
       options: options.map((option) => ({ ...option, name: clean(option.name) })),
     };

@@ -22,21 +22,30 @@ import system from "../prompts/chat.md?raw";
 import { personaPreamble, type WithPersona } from "../prompts/persona-preamble.ts";
 import { launchAgent } from "../turns/launch.ts";
 import { ChatTurn, type ChatTurnContext } from "./chat-turn.ts";
-import { chatSoFar } from "./history.ts";
+import { eraseChat } from "./erase-chat.ts";
+import { chatForAgent } from "./history.ts";
 
 /** An agent takes hundreds of megabytes, so one that nobody talks to is closed. Its conversation can be resumed. */
 const IDLE_MS = 5 * 60_000;
 const START_SECONDS = 120;
 
-/** Resolves when the chat has been idle for a while, or `stop` aborts. Rejects with LEASE_HELD if a live worker has it. */
+/** Resolves when the chat has been idle for a while or is deleted, or `stop` aborts. Rejects with LEASE_HELD if a live worker has it. */
 export async function holdChat(host: Host, changes: ChangeSignal, id: string, stop: AbortSignal): Promise<void> {
   const { sessions } = host.store;
   const { session: before } = await sessions.read(id);
+  if (!before.deleted) await takeTurns(host, changes, before, stop);
+  const { session } = await sessions.read(id);
+  // Also where another has erased it: a holder that was frozen meanwhile may have made a checkout since.
+  if (session.deleted && before.deleted !== "erased") await eraseChat(host, session, stop);
+}
+
+async function takeTurns(host: Host, changes: ChangeSignal, before: Session, stop: AbortSignal): Promise<void> {
+  const { sessions } = host.store;
   let began = false;
   try {
     await withProject(host, before, async (context) => {
       began = true;
-      const { session } = await sessions.commit(id, { type: "takeLease", holder: context.holder });
+      const { session } = await sessions.commit(before.id, { type: "takeLease", holder: context.holder });
       await new Chat({ ...context, changes, stop }, session).run();
     });
   } catch (error) {
@@ -82,7 +91,7 @@ class Chat {
     try {
       for (let busyAt = performance.now(); !stop.aborted && performance.now() - busyAt < IDLE_MS; ) {
         const { session } = await store.sessions.read(this.#id);
-        if (session.epoch !== this.#epoch) return;
+        if (session.epoch !== this.#epoch || session.deleted) return;
         const turn = activeTurn(session);
         if (!turn || !(await this.#takeOrWait(session, turn))) await wakeup.wait(1000);
         if (turn) busyAt = performance.now();
@@ -125,7 +134,7 @@ class Chat {
     if (failure?.kind === "failed") return running.fail(failure.message, failure.reason);
     if (!this.#agent) return; // the start was interrupted
     const { session: agentSession, knowsChat } = this.#agent;
-    const earlier = knowsChat ? null : await chatSoFar(this.#context.store, session, running.id);
+    const earlier = knowsChat ? null : await chatForAgent(this.#context.store, session, running.id);
     const admitted = await admitTurn(this.#context, agent, reserve, running.signal);
     if (!admitted) return;
     const outcome = await running

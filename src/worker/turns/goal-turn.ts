@@ -6,7 +6,7 @@ import type { GoalResult } from "../../core/plan/commands.ts";
 import { goalOrPlanning, goalsAndPlanning, isGoal } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { Assignment, BackgroundEnd, Goal, Plan } from "../../core/plan/state.ts";
-import { midTurnMessagesFor } from "../../core/steering/messages.ts";
+import { midTurnMessagesFor, waitingMessages } from "../../core/steering/messages.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
 import { inCheckout, prepareCheckout } from "../checkouts.ts";
 import { confinementOf } from "../confinement.ts";
@@ -85,7 +85,8 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSessio
     );
     // Only the stored copy is masked. What agents and checks put into the prompt was masked when it came in.
     transcript.add("prompt", prompt);
-    const delivery = new MessageDelivery(session, goal.turn?.messages ?? [], (messages) =>
+    const inPrompt = waitingMessages(goal).filter(({ id }) => goal.turn?.messages.includes(id));
+    const delivery = new MessageDelivery(session, transcript, inPrompt, (messages) =>
       commit(context, owed, { type: "delivered", messages }),
     );
     const stop = new AbortController();
@@ -93,10 +94,11 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSessio
       const now = goalsAndPlanning(reading.plan).find(({ id }) => id === goal.id);
       if (!now?.turn || now.attempt !== goal.attempt) return;
       if (now.turn.stop) stop.abort();
-      else for (const { id, text } of midTurnMessagesFor(now)) delivery.send(id, steerPrompt(text));
+      else for (const message of midTurnMessagesFor(now)) delivery.send(message, steerPrompt(message.text));
     });
     const { silenceSeconds, turnSeconds } = plan.settings.limits;
     const outside = confinementOf(context).name === "none" ? new OutsidePaths(context) : null;
+    let spoke = false;
     const { outcome, usage } = await admitted
       .prompt(session, prompt, {
         images,
@@ -106,11 +108,17 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSessio
         onToolInput: outside?.read,
         onEvent(event): void {
           if (showsModelAnswered(event)) delivery.promptArrived();
-          transcript.add(event.kind, event.text);
+          spoke = true;
+          transcript.add(event.kind, event.text, event.ref);
         },
       })
+      .then((result) => {
+        // Text that reports an error ends its turn, so text in a turn that had to be interrupted was an answer.
+        if (spoke && result.outcome.kind === "interrupted") delivery.promptArrived();
+        return result;
+      })
       .finally(unwatch)
-      .finally(() => Promise.all([delivery.close(), transcript.close()]));
+      .finally(() => delivery.close().finally(() => transcript.close()));
     opened.knowsGoal ||= outcome.kind === "ended";
     const paths = [...(outside?.found ?? [])].map(context.masker.clean);
     if (paths.length > 0) await commit(context, owed, { type: "reachedOutside", paths });

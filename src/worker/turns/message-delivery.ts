@@ -1,9 +1,14 @@
 // Gives a running turn the messages that the user sends meanwhile, each once and in order. It serves goals and chats.
 
 import type { AgentSession } from "../../agents/session.ts";
+import type { Message } from "../../core/plan/state.ts";
+import type { Transcript } from "./transcript.ts";
+
+type Said = Pick<Message, "id" | "text">;
 
 export class MessageDelivery {
   readonly #session: AgentSession;
+  readonly #transcript: Transcript;
   readonly #record: (messages: number[]) => Promise<unknown>;
   readonly #interrupt = new AbortController();
   /** Aborts when the agent cannot take a message mid-turn. The turn must then stop, and the next prompt has the rest. */
@@ -15,20 +20,29 @@ export class MessageDelivery {
   #queue: Promise<unknown> = Promise.resolve();
 
   /** `record` stores that messages arrived. */
-  constructor(session: AgentSession, inPrompt: readonly number[], record: (messages: number[]) => Promise<unknown>) {
+  constructor(
+    session: AgentSession,
+    transcript: Transcript,
+    inPrompt: readonly Said[],
+    record: (messages: number[]) => Promise<unknown>,
+  ) {
     this.#session = session;
+    this.#transcript = transcript;
     this.#record = record;
-    this.#sent = new Set(inPrompt);
-    this.#inPrompt = [...inPrompt];
+    this.#inPrompt = inPrompt.map(({ id }) => id);
+    this.#sent = new Set(this.#inPrompt);
+    for (const { id, text } of inPrompt) transcript.add("message", text, String(id));
   }
 
-  /** A message that it was given before is not sent again. */
-  send(id: number, text: string): void {
+  /** The agent is given `prompt`. A message that it was given before is not sent again. */
+  send({ id, text }: Said, prompt: string = text): void {
     if (this.#sent.has(id)) return;
     this.#sent.add(id);
     this.#enqueue(async () => {
-      if (!this.interrupted.aborted && (await this.#session.steer(text)))
-        await this.#record([...this.#inPrompt.splice(0), id]);
+      if (this.interrupted.aborted) return;
+      const taken = this.#session.steer(prompt);
+      this.#transcript.addMessage(id, text, taken);
+      if (await taken) await this.#record([...this.#inPrompt.splice(0), id]);
       else this.#interrupt.abort();
     });
   }

@@ -9,6 +9,11 @@ import type { Masker } from "../../system/secrets/masking.ts";
 const BATCH_MS = 50;
 const BATCH_CHARACTERS = 1 << 18;
 const MESSAGE_CHARACTERS = 8000;
+const REF_CHARACTERS = 200;
+/** These kinds come in pieces. */
+const STREAMED: Chunk["kind"][] = ["text", "thought", "output"];
+
+type Source = Pick<Chunk, "kind" | "ref">;
 
 /** An outcome as it may be stored or shown. A failure's message can quote anything that the agent printed. */
 export function maskOutcome(masker: Masker, outcome: TurnOutcome): TurnOutcome {
@@ -24,8 +29,8 @@ export class Transcript {
   readonly #failure = new AbortController();
   /** Aborts when a batch is refused. The turn must then stop. */
   readonly failed: AbortSignal = this.#failure.signal;
-  /** One for each kind, since a secret can be cut in two with another kind of chunk in between. */
-  readonly #streams = new Map<Chunk["kind"], ReturnType<Masker["stream"]>>();
+  /** One for each kind and each tool call, since a secret can be cut in two with another's chunk in between. */
+  readonly #streams = new Map<string, { source: Source; masked: ReturnType<Masker["stream"]> }>();
   #batch: Chunk[] = [];
   #size = 0;
   #timer: NodeJS.Timeout | null = null;
@@ -37,29 +42,41 @@ export class Transcript {
     this.#append = append;
   }
 
-  add(kind: Chunk["kind"], text: string): void {
-    if (kind === "prompt" || kind === "tool") {
-      this.#queue(kind, this.#masker.clean(text));
+  add(kind: Chunk["kind"], text: string, ref?: string): void {
+    // A tool call's id is the agent's text too.
+    const source = { kind, ref: ref && this.#masker.clean(ref).slice(-REF_CHARACTERS) };
+    if (!STREAMED.includes(kind)) {
+      this.#queue(source, this.#masker.clean(text));
       return;
     }
-    const stream = this.#streams.get(kind) ?? this.#masker.stream();
-    this.#streams.set(kind, stream);
-    this.#queue(kind, stream.push(text));
+    const name = `${kind} ${source.ref}`;
+    const stream = this.#streams.get(name) ?? { source, masked: this.#masker.stream() };
+    this.#streams.set(name, stream);
+    this.#queue(source, stream.masked.push(text));
+  }
+
+  /** Keeps this place for a message of the user's, ahead of any reply to it. It is stored only if it is `taken`. */
+  addMessage(id: number, text: string, taken: Promise<boolean>): void {
+    this.#flush();
+    const message: Chunk = { kind: "message", ref: String(id), text: this.#masker.clean(text), ...this.#speaker };
+    this.#write(async () => {
+      if (await taken) await this.#append([message]);
+    });
   }
 
   /** Resolves once everything is stored, and rejects with the reason if anything was not. */
   async close(): Promise<void> {
-    for (const [kind, stream] of this.#streams) this.#queue(kind, stream.end());
+    for (const { source, masked } of this.#streams.values()) this.#queue(source, masked.end());
     this.#flush();
     await this.#written;
     this.failed.throwIfAborted();
   }
 
-  #queue(kind: Chunk["kind"], text: string): void {
+  #queue({ kind, ref }: Source, text: string): void {
     if (text === "") return;
     const last = this.#batch.at(-1);
-    if (last?.kind === kind && this.#streams.has(kind)) last.text += text;
-    else this.#batch.push({ kind, text, ...this.#speaker });
+    if (last?.kind === kind && last.ref === ref && STREAMED.includes(kind)) last.text += text;
+    else this.#batch.push({ kind, text, ref, ...this.#speaker });
     this.#size += text.length;
     if (this.#size >= BATCH_CHARACTERS) this.#flush();
     else this.#timer ??= setTimeout(() => this.#flush(), BATCH_MS);
@@ -72,7 +89,11 @@ export class Transcript {
     this.#batch = [];
     this.#size = 0;
     if (batch.length === 0 || this.failed.aborted) return;
-    this.#written = this.#written.then(() => this.#append(batch)).catch((error: unknown) => this.#failure.abort(error));
+    this.#write(() => this.#append(batch));
     backlog.add(size, this.#written);
+  }
+
+  #write(work: () => Promise<void>): void {
+    this.#written = this.#written.then(work).catch((error: unknown) => this.#failure.abort(error));
   }
 }
