@@ -9,6 +9,7 @@ import { decide } from "../core/plan/decide.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
 import { checkFence, holdersOf, leaseOf } from "../core/plan/leases.ts";
 import type { Plan } from "../core/plan/state.ts";
+import { insertTurnErrors } from "./chunk-rows.ts";
 import { type Database, type Scope, SHARED_LOCK, type Sql, type Transaction } from "./database.ts";
 import { attachedSession, type Holders } from "./holders.ts";
 import { entriesAt } from "./ledger.ts";
@@ -231,6 +232,7 @@ async function apply(sql: Sql, before: StoredPlan, command: Command, now: number
   const decision = decide(before.plan, command, now);
   const unchanged = decision.entries.length === 0 && isDeepStrictEqual(decision.plan, before.plan);
   const after = unchanged ? before : await savePlan(sql, before, decision, now);
+  await insertTurnErrors(sql, decision, now);
   return { ...decision, ...after, repeated: false };
 }
 
