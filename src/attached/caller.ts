@@ -45,7 +45,7 @@ export class Caller {
       );
     }
     const { repo, author, base, settings } = plan;
-    if (!stored && !isDelegate)
+    if ((!stored || stored.session.deleted) && !isDelegate)
       await this.#store.sessions.create({ id, mode: "attached", agent, repo, author, base, settings });
     this.last.session = id;
     return id;
