@@ -57,11 +57,16 @@ export function log(id: string | undefined, options: LogOptions): Promise<void> 
 
 /** Each chunk as text, under a heading wherever the speaker or the kind changes. */
 function chunkDescriber(colors: Colors): (chunk: StoredChunk) => string {
-  let last = "";
-  return ({ goal, role, kind, text }) => {
+  let [last, lastRef]: (string | undefined)[] = [""];
+  const titles = new Map<string | undefined, string>();
+  return ({ goal, role, kind, text, ref }) => {
+    if (kind === "tool" && ref) titles.set(ref, text.slice(0, 80).replace(/\s+/g, " "));
+    // Output that does not follow its call names it.
+    const of = kind === "output" && ref !== lastRef && titles.has(ref) ? ` of ${titles.get(ref)}` : "";
     const heading = `${goal ?? "plan"} ${role}: ${kind}`;
-    const opens = heading !== last || kind === "tool" || kind === "prompt";
-    const lead = opens ? `${last && "\n\n"}${colors.dim(`── ${heading}`)}\n` : "";
+    const opens = heading !== last || ref !== lastRef || kind === "tool" || kind === "prompt";
+    lastRef = ref;
+    const lead = opens ? `${last && "\n\n"}${colors.dim(`── ${heading}${of}`)}\n` : "";
     last = heading;
     return `${lead}${text}`;
   };
