@@ -44,6 +44,14 @@ export function storedCell(area: "localStorage" | "sessionStorage", name: string
   return cell;
 }
 
+/** A list that outlasts a reload of its tab. `keep` gives what is stored of an item. */
+export function storedList<T>(name: string, keep: (item: T) => T = (item) => item): Cell<T[]> {
+  const stored = storedCell("sessionStorage", name);
+  const cell = new Cell<T[]>(JSON.parse(stored.get() || "[]"));
+  cell.subscribe(() => stored.set(cell.get().length > 0 ? JSON.stringify(cell.get().map(keep)) : ""));
+  return cell;
+}
+
 /** One thing for each name, made when it is first asked for. */
 export function oneEach<T>(make: (name: string) => T): (name: string) => T {
   const made = new Map<string, T>();

@@ -1,41 +1,60 @@
 // A free session with an agent. The reply's controls, the hint and the composer all get the same `activity`.
 
-import { Bot, ListChecks } from "lucide-react";
+import { Bot, ListChecks, Trash2 } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
-import { useLocation } from "wouter";
-import { ApiError, post } from "../api/http.ts";
-import { keepPlan } from "../api/queries.ts";
-import type { PlanView } from "../api/types.ts";
+import type { BriefPreview } from "../../src/app/chats/brief-from-chat.ts";
+import { ApiError, read } from "../api/http.ts";
+import { useAction } from "../api/queries.ts";
 import { useCell } from "../cell.ts";
 import { useDraft } from "../drafts.ts";
-import { planPath, sessionRoute } from "../paths.ts";
-import { sessionOf } from "../session/session.ts";
+import { sessionRoute } from "../paths.ts";
+import { type Session, sessionOf } from "../session/session.ts";
 import { activityOf, turnsOf } from "../session/state.ts";
-import { FormDialog } from "../ui/dialog.tsx";
-import { Field } from "../ui/fields.tsx";
 import { Head, Repo } from "../ui/page.tsx";
 import { Problem } from "../ui/states.tsx";
 import { useWords } from "../words/index.ts";
 import { Composer } from "./composer.tsx";
 import { Conversation } from "./conversation.tsx";
+import { DeleteChat } from "./delete-chat.tsx";
+import { MakePlan } from "./make-plan.tsx";
 import { PendingReply, Permission } from "./pending.tsx";
 
 export function ChatPage({ id }: { id: string }): ReactNode {
-  const w = useWords();
   const session = sessionOf(id);
   useEffect(() => session.watch(), [session]);
+  const { gone } = useCell(session.state);
+  const [deleting, setDeleting] = useState(false);
+  // The dialog outlasts the chat, which is gone a moment before its checkout is.
+  return (
+    <>
+      {gone ? <Gone session={session} /> : <Chat id={id} session={session} onDelete={() => setDeleting(true)} />}
+      {deleting && <DeleteChat session={session} onClose={() => setDeleting(false)} />}
+    </>
+  );
+}
+
+/** Words that were being written when the chat was deleted elsewhere stay in sight. */
+function Gone({ session }: { session: Session }): ReactNode {
+  const unsent = `${useDraft(session.draft)[0]}\n\n${useDraft(session.adjustDraft)[0]}`.trim();
+  return (
+    <div className="absent stack">
+      <Problem error={new ApiError("NO_SESSION")} />
+      {unsent && <pre>{unsent}</pre>}
+    </div>
+  );
+}
+
+function Chat({ id, session, onDelete }: { id: string; session: Session; onDelete(): void }): ReactNode {
+  const w = useWords();
   const state = useCell(session.state);
-  const [planning, setPlanning] = useState(false);
+  const preview = useAction(() => read<BriefPreview>(`${sessionRoute(id)}/plan`));
   const activity = activityOf(state);
   const turns = useMemo(() => turnsOf(state), [state]);
   const { view } = state;
-  if (activity.kind === "gone") {
-    return (
-      <div className="absent">
-        <Problem error={new ApiError("NO_SESSION")} />
-      </div>
-    );
-  }
+  // While the dialog is open, a request whose answer was lost keeps its key, for the user to send again.
+  useEffect(() => {
+    if (view && !preview.data) session.clearPlanned(view.plans);
+  }, [session, view, preview.data]);
 
   const pending = turns.find((turn) => "turn" in activity && turn.id === activity.turn);
   const facts = view && (
@@ -48,15 +67,28 @@ export function ChatPage({ id }: { id: string }): ReactNode {
       {activity.kind === "attached" && <span className="tag">{w.chat.attached}</span>}
     </>
   );
-  const makePlan = Boolean(view?.turns.length) && (
-    <button type="button" className="button" onClick={() => setPlanning(true)}>
-      <ListChecks />
-      {w.chat.makePlan}
-    </button>
+  const actions = view && (
+    <>
+      {view.turns.length > 0 && (
+        <button type="button" className="button" onClick={() => preview.mutate()}>
+          <ListChecks />
+          {w.chat.makePlan}
+        </button>
+      )}
+      <button
+        type="button"
+        className="button icon"
+        aria-label={w.chat.deleting.title}
+        title={w.chat.deleting.title}
+        onClick={onDelete}
+      >
+        <Trash2 />
+      </button>
+    </>
   );
   return (
     <>
-      <Head title={view?.title || w.chat.untitled} facts={facts} actions={makePlan} />
+      <Head title={view?.title || w.chat.untitled} facts={facts} actions={actions} />
       <Conversation id={id} turns={view ? turns : null} pending={pending?.id ?? null} />
       <div className="dock column">
         {pending && (
@@ -76,28 +108,10 @@ export function ChatPage({ id }: { id: string }): ReactNode {
             {pending ? w.chat.unreadRunning : w.chat.unread}
           </p>
         )}
+        <Problem error={preview.error} />
         <Composer session={session} activity={activity} />
       </div>
-      {planning && <MakePlan id={id} onClose={() => setPlanning(false)} />}
+      {preview.data && <MakePlan session={session} preview={preview.data} onClose={preview.reset} />}
     </>
-  );
-}
-
-function MakePlan({ id, onClose }: { id: string; onClose(): void }): ReactNode {
-  const w = useWords();
-  const [, navigate] = useLocation();
-  const [text, setText] = useDraft(`plan.${id}`);
-  const act = async (): Promise<void> => {
-    const plan = keepPlan(await post<PlanView>(`${sessionRoute(id)}/plan`, text.trim() ? { text } : {}));
-    setText("");
-    navigate(planPath(plan.id));
-  };
-  return (
-    <FormDialog title={w.chat.makePlan} verb={w.brief.submit} act={act} onClose={onClose}>
-      <p className="muted">{w.chat.makePlanHelp}</p>
-      <Field label={w.chat.makePlanText}>
-        <textarea rows={4} value={text} onChange={({ target }) => setText(target.value)} />
-      </Field>
-    </FormDialog>
   );
 }

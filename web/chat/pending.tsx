@@ -1,11 +1,10 @@
 // The foot of the reply that is being written. It stays in reach however far the user has scrolled.
 
 import { CornerDownRight, ShieldQuestion, Square } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { asApiError } from "../api/http.ts";
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useAction } from "../api/queries.ts";
 import type { SessionView, TurnView } from "../api/types.ts";
-import { clearSent, draftText, useDraft } from "../drafts.ts";
+import { useDraft } from "../drafts.ts";
 import type { Session } from "../session/session.ts";
 import { MessageBox } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
@@ -15,6 +14,7 @@ import { Status } from "../ui/status.tsx";
 import { Elapsed } from "../ui/time.tsx";
 import { Waiting } from "../ui/waiting.tsx";
 import { useWords } from "../words/index.ts";
+import { MESSAGE_BOX } from "./composer.tsx";
 
 interface ReplyProps {
   session: Session;
@@ -26,24 +26,28 @@ interface ReplyProps {
 
 export function PendingReply({ session, turn, asking, steerable }: ReplyProps): ReactNode {
   const w = useWords();
-  const draft = `${session.draft}.adjust`;
-  const [text, setText] = useDraft(draft);
-  const [adjusting, setAdjusting] = useState(false);
+  const [text, setText] = useDraft(session.adjustDraft);
+  const [adjusting, setAdjusting] = useState(text !== "");
+  const section = useRef<HTMLElement>(null);
   const interrupt = useAction(() => session.interrupt(turn.id));
   const adjust = useAction(async () => {
-    await session.adjust(turn.id, text).catch((error: unknown) => {
-      if (asApiError(error).code !== "TURN_NOT_RUNNING") throw error;
-      // The turn ended first, and this form goes with it. The words are left in the composer, unsent.
-      const composer = draftText(session.draft);
-      composer.set(`${composer.get()}\n\n${text}`.trim());
-    });
-    clearSent(draft, text);
+    await session.adjust(turn.id, text);
     setAdjusting(false);
+    section.current?.querySelector<HTMLElement>("[aria-expanded]")?.focus();
   });
+  // When the turn ends, whoever was typing here goes on in the message box, where their words are now.
+  useLayoutEffect(() => {
+    const element = section.current;
+    return () => {
+      if (element?.contains(document.activeElement)) document.getElementById(MESSAGE_BOX)?.focus();
+    };
+  }, []);
+  // The earlier ones are in the conversation.
+  const recent = turn.adjustments.filter(({ state }, index, all) => state === "waiting" || index === all.length - 1);
   const ready = text.trim() !== "" && !adjust.isPending;
   return (
-    <section className="pending stack tight" aria-label={w.chat.pending}>
-      <Messages messages={turn.adjustments} className="messages" aria-live="polite" tabIndex={0} />
+    <section ref={section} className="pending stack tight" aria-label={w.chat.pending}>
+      <Messages messages={recent} className="messages" aria-live="polite" tabIndex={0} />
       <Waiting waiting={turn.waiting} />
       <div className="row">
         <div className="facts grow">
@@ -71,7 +75,7 @@ export function PendingReply({ session, turn, asking, steerable }: ReplyProps): 
           </button>
         </Form>
       )}
-      <Problem error={interrupt.error ?? adjust.error} />
+      <Problem error={interrupt.error ?? (text === "" ? null : adjust.error)} />
     </section>
   );
 }
@@ -85,13 +89,18 @@ interface PermissionProps {
 export function Permission({ session, agent, permission: { id, title, options } }: PermissionProps): ReactNode {
   const w = useWords();
   const choose = useAction((option: string) => session.permit(id, option));
+  const request = useRef<HTMLPreElement>(null);
+  // Answering one leaves the focus nowhere. The next takes it on its words, where no key can answer it unread.
+  useEffect(() => {
+    if (document.activeElement === document.body) request.current?.focus();
+  }, []);
   return (
-    <section className="card asking stack tight" aria-label={w.chat.permission} aria-live="polite">
+    <section className="card asking permission stack tight" aria-label={w.chat.permission} aria-live="polite">
       <strong className="with-icon">
         <ShieldQuestion />
         {w.chat.asks(agent)}
       </strong>
-      <pre className="output" tabIndex={0}>
+      <pre ref={request} tabIndex={0}>
         {title}
       </pre>
       <Problem error={choose.error} />
@@ -101,10 +110,11 @@ export function Permission({ session, agent, permission: { id, title, options } 
             key={option.id}
             type="button"
             className={option.kind === "allow_once" ? "button primary" : "button"}
+            title={option.name}
             disabled={choose.isPending}
             onClick={() => choose.mutate(option.id)}
           >
-            {option.name}
+            <span>{option.name}</span>
           </button>
         ))}
       </div>

@@ -1,10 +1,12 @@
 // Talks to a goal. It is open whatever is running, since a goal keeps each message until a turn takes it.
 
 import { ArrowUp } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useEffect } from "react";
+import { asApiError } from "../api/http.ts";
 import { command, useAction } from "../api/queries.ts";
 import type { Delivery, GoalView, PlanView } from "../api/types.ts";
-import { clearSent, randomId, useDraft } from "../drafts.ts";
+import { oneEach } from "../cell.ts";
+import { clearSent, Unconfirmed, useDraft } from "../drafts.ts";
 import { Choice, MessageBox } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { Messages } from "../ui/messages.tsx";
@@ -13,20 +15,35 @@ import { useWords } from "../words/index.ts";
 
 const DELIVERIES: Delivery[] = ["steer", "queue", "inbox"];
 
+/** `after` is the id of the goal's last message when this one was first posted. */
+const postedFrom = oneEach((draft) => new Unconfirmed<{ text: string; delivery: Delivery; after: number }>(draft));
+
 export function GoalComposer({ plan, goal }: { plan: PlanView; goal: GoalView }): ReactNode {
   const w = useWords();
   const draft = `goal.${plan.id}.${goal.id}`;
   const [text, setText] = useDraft(draft);
-  const [delivery, setDelivery] = useState<Delivery>("steer");
-  // A message that is sent again, because its answer was lost, keeps its key and so is stored once.
-  const last = useRef({ what: "", key: "" });
+  const [chosen, setDelivery] = useDraft(`${draft}.delivery`);
+  const delivery = DELIVERIES.find((name) => name === chosen) ?? "steer";
+  const posted = postedFrom(draft);
   const say = useAction(async () => {
-    const what = `${delivery} ${text}`;
-    if (last.current.what !== what) last.current = { what, key: randomId() };
-    await command(plan.id, "say", { goal: goal.id, text, delivery, key: last.current.key });
-    last.current.what = "";
-    clearSent(draft, text);
+    const earlier = posted.all().find((one) => one.text === text && one.delivery === delivery);
+    const key = posted.keyFor(earlier ?? { text, delivery, after: goal.messages.at(-1)?.id ?? 0 });
+    await command(plan.id, "say", { goal: goal.id, text, delivery, key }).catch((error: unknown) => {
+      if (!posted.has(key)) return; // the goal has shown it meanwhile
+      if (!asApiError(error).transient) posted.settle((each) => each === key);
+      throw error;
+    });
+    if (posted.settle((each) => each === key).length > 0) clearSent(draft, text);
   });
+  // A message whose answer was lost, also before a reload, was sent if the goal has it.
+  const { isError, reset } = say;
+  useEffect(() => {
+    const sent = posted.settle((_, { text, delivery, after }) =>
+      goal.messages.some((one) => one.id > after && one.delivery === delivery && one.text.trim() === text.trim()),
+    );
+    for (const message of sent) clearSent(draft, message.text);
+    if (sent.length > 0 && isError) reset();
+  }, [posted, draft, goal.messages, isError, reset]);
   // Words that were being written when the goal ended stay in sight.
   if (!goal.takesMessages && !text) return null;
 

@@ -2,9 +2,10 @@
 
 import { listen } from "../api/events.ts";
 import { asApiError, post, read, retryDelay } from "../api/http.ts";
-import type { SessionView } from "../api/types.ts";
+import type { PlanView, SessionView } from "../api/types.ts";
 import { Cell, oneEach } from "../cell.ts";
-import { clearSent, type DraftImage, randomId, urlOf } from "../drafts.ts";
+import { type DraftImage, draftImages, removeImages, urlOf } from "../chat/images.ts";
+import { clearSent, draftText, Unconfirmed } from "../drafts.ts";
 import { sessionRoute } from "../paths.ts";
 import { activityOf, canSend, reduce, type SessionEvent, UNREAD } from "./state.ts";
 
@@ -17,11 +18,17 @@ export interface Written {
 
 export class Session {
   readonly state = new Cell(UNREAD);
+  /** The names of its drafts: the message, the adjustment, and what is added to a plan. */
   readonly draft: string;
+  readonly adjustDraft: string;
+  readonly planDraft: string;
+  /** The message box has the words of an adjustment whose turn ended before it was sent. */
+  readonly tookAdjustment = new Cell(false);
   readonly #id: string;
   readonly #route: string;
-  /** By key, the messages that the server is not known to have. One that is sent again keeps its key. */
-  readonly #unsure = new Map<string, Written>();
+  readonly #messages: Unconfirmed<{ text: string; images: string[]; drafted: boolean }>;
+  readonly #adjustments: Unconfirmed<{ text: string; turn: string }>;
+  readonly #plans: Unconfirmed<{ text: string }>;
   readonly #posting = new Set<string>();
   #shown = false;
   #reading: "no" | "yes" | "overtaken" = "no";
@@ -31,6 +38,11 @@ export class Session {
     this.#id = id;
     this.#route = sessionRoute(id);
     this.draft = `chat.${id}`;
+    this.adjustDraft = `chat.${id}.adjust`;
+    this.planDraft = `plan.${id}`;
+    this.#messages = new Unconfirmed(this.draft);
+    this.#adjustments = new Unconfirmed(this.adjustDraft);
+    this.#plans = new Unconfirmed(this.planDraft);
   }
 
   /** Keeps the state current until the returned function is called. */
@@ -50,25 +62,24 @@ export class Session {
     };
   }
 
-  async send(message: Written): Promise<void> {
+  async send({ text, images, drafted }: Written): Promise<void> {
     if (!canSend(activityOf(this.state.get()))) return;
-    const { text, images } = message;
-    const key = [...this.#unsure].find(([, other]) => isSame(other, message))?.[0] ?? randomId();
+    const key = this.#messages.keyFor({ text, images: images.map(({ id }) => id), drafted });
     if (this.#posting.has(key)) return;
     const outgoing = { key, text, images: images.map(urlOf) };
-    this.#unsure.set(key, message);
+    if (drafted) this.tookAdjustment.set(false);
     this.#posting.add(key);
     this.#apply({ type: "sent", message: outgoing });
     try {
       const body = { text, key, images: images.map(({ mimeType, data }) => ({ mimeType, data })) };
       const { id } = await post<{ id: string }>(`${this.#route}/turns`, body);
       this.#apply({ type: "taken", turn: id, message: outgoing });
-      this.#delivered(key);
+      this.#clearMessages([key]);
     } catch (thrown) {
       const error = asApiError(thrown);
       const running = error.code === "TURN_RUNNING" ? error.activeTurnId : null;
       this.#apply({ type: "refused", message: outgoing, running });
-      if (running === null && this.#unsure.has(key)) throw error;
+      if (running === null && this.#messages.has(key)) throw error;
     } finally {
       this.#posting.delete(key);
       void this.#refresh();
@@ -80,31 +91,74 @@ export class Session {
   }
 
   adjust(turn: string, text: string): Promise<void> {
-    return this.#act(`turns/${encodeURIComponent(turn)}/adjust`, { text });
+    const key = this.#adjustments.keyFor({ text, turn });
+    return this.#act(`turns/${encodeURIComponent(turn)}/adjust`, { text, key });
   }
 
   permit(permission: string, option: string): Promise<void> {
     return this.#act(`permissions/${encodeURIComponent(permission)}`, { option });
   }
 
-  see(view: SessionView): void {
+  async makePlan(text: string): Promise<PlanView> {
+    const key = this.#plans.keyFor({ text });
+    const plan = await post<PlanView>(`${this.#route}/plan`, { key, ...(text.trim() && { text }) });
+    this.clearPlanned([{ key }]);
+    return plan;
+  }
+
+  /** Takes what these plans were made with out of the draft. */
+  clearPlanned(plans: { key: string | null }[]): void {
+    const made = this.#plans.settle((key) => plans.some((plan) => plan.key === key));
+    for (const { text } of made) clearSent(this.planDraft, text);
+  }
+
+  async delete(): Promise<void> {
+    await post(this.#route, {}, "DELETE").catch((error: unknown) => {
+      if (asApiError(error).code !== "NO_SESSION") throw error; // it is gone, as was asked
+    });
+    for (const posted of [this.#messages, this.#adjustments, this.#plans]) posted.settle(() => true);
+    for (const name of [this.draft, this.adjustDraft, this.planDraft]) draftText(name).set("");
+    const images = draftImages(this.draft).get();
+    removeImages(
+      this.draft,
+      images.map(({ id }) => id),
+    );
+  }
+
+  #see(view: SessionView): void {
     this.#apply({ type: "read", view });
-    for (const { key } of view.turns) if (key !== null) this.#delivered(key);
+    this.#clearMessages(view.turns.map(({ key }) => key));
+    const keys = view.turns.flatMap(({ adjustments }) => adjustments.map(({ key }) => key));
+    for (const { text } of this.#adjustments.settle((key) => keys.includes(key))) clearSent(this.adjustDraft, text);
+    if (activityOf(this.state.get()).kind === "idle") this.#moveAdjustment();
+  }
+
+  /** With no turn left to take it, an adjustment goes to the message box, unsent. */
+  #moveAdjustment(): void {
+    const [from, to] = [draftText(this.adjustDraft), draftText(this.draft)];
+    this.#adjustments.settle(() => true);
+    if (from.get().trim() !== "") {
+      to.set(to.get().trim() === "" ? from.get() : `${to.get()}\n\n${from.get()}`);
+      this.tookAdjustment.set(true);
+    }
+    from.set("");
   }
 
   async #act(route: string, body?: object): Promise<void> {
     try {
-      this.see(await post<SessionView>(`${this.#route}/${route}`, body));
+      this.#see(await post<SessionView>(`${this.#route}/${route}`, body));
     } catch (error) {
       void this.#refresh();
       throw error;
     }
   }
 
-  #delivered(key: string): void {
-    const message = this.#unsure.get(key);
-    this.#unsure.delete(key);
-    if (message?.drafted) clearSent(this.draft, message.text, message.images);
+  /** The server has the messages with these keys. */
+  #clearMessages(keys: (string | null)[]): void {
+    for (const { text, images, drafted } of this.#messages.settle((key) => keys.includes(key))) {
+      if (drafted) clearSent(this.draft, text);
+      removeImages(this.draft, images);
+    }
   }
 
   #apply(event: SessionEvent): void {
@@ -121,7 +175,7 @@ export class Session {
     try {
       do {
         this.#reading = "yes";
-        this.see(await read<SessionView>(this.#route));
+        this.#see(await read<SessionView>(this.#route));
       } while (this.#reading !== "yes");
     } catch (error) {
       const gone = asApiError(error).code === "NO_SESSION";
@@ -133,11 +187,6 @@ export class Session {
       this.#reading = "no";
     }
   }
-}
-
-function isSame(one: Written, other: Written): boolean {
-  const ids = ({ images }: Written): string => images.map(({ id }) => id).join();
-  return one.text === other.text && ids(one) === ids(other);
 }
 
 export const sessionOf = oneEach((id) => new Session(id));

@@ -6,7 +6,7 @@ import { type ApiError, asApiError, read, retryDelay } from "../api/http.ts";
 import type { ApiEvent, Chunk, TranscriptPage } from "../api/types.ts";
 import { Cell, useCell } from "../cell.ts";
 import { withQuery } from "../paths.ts";
-import { type Block, extend, looseStart } from "./blocks.ts";
+import { type Block, extend, looseStart, prepend } from "./blocks.ts";
 
 /** A page left open all day lets go of what it has collected beyond this many characters. */
 const MOST_KEPT = 8_000_000;
@@ -102,7 +102,7 @@ export class Feed {
     const chunks = [...items, ...this.#loose];
     this.#first = items[0]?.position ?? 0;
     this.#loose = chunks.splice(0, more ? looseStart(chunks) : 0);
-    this.#update({ blocks: [...extend([], chunks), ...later], more });
+    this.#update({ blocks: prepend(extend([], chunks), later), more });
   }
 
   #append(chunks: Chunk[]): void {

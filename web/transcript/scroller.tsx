@@ -28,6 +28,13 @@ function gapBelow({ scrollHeight, scrollTop, clientHeight }: HTMLElement): numbe
   return scrollHeight - scrollTop - clientHeight;
 }
 
+/** How far the rows have moved down. The first may be gone: output moves under its call once that is loaded. */
+function addedBefore(before: { key: string }[], now: { key: string }[]): number {
+  const places = new Map(now.map(({ key }, index) => [key, index]));
+  const kept = before.findIndex(({ key }) => places.has(key));
+  return Math.max((places.get(before[kept]?.key ?? "") ?? 0) - Math.max(kept, 0), 0);
+}
+
 export function Scroller<Row extends { key: string }>({ feed, rows, draw, asked }: Props<Row>): ReactNode {
   const w = useWords();
   const element = useRef<HTMLElement | null>(null);
@@ -36,11 +43,8 @@ export function Scroller<Row extends { key: string }>({ feed, rows, draw, asked 
   const [unfolded] = useState(() => new Set<string>());
   const [away, setAway] = useState(false);
   const [topRow, setTopRow] = useState<number | null>(null);
-  const [start, setStart] = useState({ key: rows[0]?.key, index: ORIGIN });
-  if (rows[0]?.key !== start.key) {
-    const added = rows.findIndex(({ key }) => key === start.key);
-    setStart({ key: rows[0]?.key, index: start.index - Math.max(added, 0) });
-  }
+  const [start, setStart] = useState({ rows, index: ORIGIN });
+  if (rows[0]?.key !== start.rows[0]?.key) setStart({ rows, index: start.index - addedBefore(start.rows, rows) });
 
   useEffect(() => {
     const nearTop = rows.length === 0 || (topRow !== null && topRow - start.index < ROWS_AHEAD);

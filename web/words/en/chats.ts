@@ -1,5 +1,7 @@
 // The English words of chats, transcripts and messages.
 
+import { count } from "./count.ts";
+
 export const chats = {
   delivery: {
     label: "Delivery",
@@ -17,6 +19,10 @@ export const chats = {
     prompt: "Prompt",
     thought: "Thinking",
     output: "Output",
+    permission: "Permission",
+    unanswered: "Not answered",
+    error: "This turn broke off",
+    to: (role: string) => `To the ${role.toLowerCase()}`,
     latest: "Latest",
     role: "Role",
     everyone: "All",
@@ -38,6 +44,7 @@ export const chats = {
       size: (name: string) => `${name} is larger than 5 MB.`,
       count: (name: string) => `${name} was left out: a message takes four images.`,
       unreadable: (name: string) => `${name} is empty or could not be read.`,
+      lost: (name: string) => `The browser did not keep ${name}. Attach it again.`,
     },
     hint: {
       idle: "",
@@ -52,13 +59,30 @@ export const chats = {
     interrupt: "Interrupt",
     adjustment: "What should it do differently?",
     tell: "Tell it",
+    tookAdjustment: "The turn ended before your adjustment was sent. It is in the message box.",
     unread: "This chat could not be read. Trying again…",
     unreadRunning: "This chat could not be read, and its turn may still be running. Trying again…",
     permission: "Permission request",
     asks: (agent: string) => `${agent} asks for permission:`,
     makePlan: "Make this a plan",
-    makePlanHelp: "The planner reads this chat and proposes goals. No goal starts until you accept the draft.",
+    makePlanHelp:
+      "The planner reads what you and the agent wrote, without thinking or tool calls, and proposes goals. No goal starts until you accept the draft.",
     makePlanText: "Anything to add (optional)",
+    lacks: {
+      title: "The planner will not get",
+      turns: (n: number) => (n === 1 ? "Turn 2" : `Turns 2 to ${n + 1}`),
+      middles: (n: number) => `The middle of ${count(n, "long message")}`,
+      images: (n: number) => count(n, "image"),
+      characters: (n: number) => `${count(n, "character")} in the middle, since what you add is too long`,
+      advice: "Say below what it must know of these.",
+    },
+    deleting: {
+      title: "Delete this chat",
+      verb: "Delete",
+      help: "Its messages, its images and its checkout are deleted for good, with every file that the agent changed there. Your repository, and any plan made of this chat, stay.",
+      attached: "Its follow-ups are deleted, also those that wait. The session in your harness, and its files, stay.",
+      running: "The turn that is running is stopped.",
+    },
     quick: [
       {
         label: "Explain the code",
