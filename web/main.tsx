@@ -5,6 +5,7 @@ import { createRoot } from "react-dom/client";
 import { cache } from "./api/cache.ts";
 import { App } from "./shell/app.tsx";
 import { exchangeLinkToken } from "./shell/login.tsx";
+import { watchClicks } from "./ui/clicks.ts";
 import "react-diff-view/style/index.css";
 import "./styles/base.css";
 import "./styles/parts.css";
@@ -14,6 +15,7 @@ import "./styles/talk.css";
 
 // A link opened in a tab that shows the page already changes only the fragment.
 addEventListener("hashchange", exchangeLinkToken);
+watchClicks();
 await exchangeLinkToken();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={cache}>

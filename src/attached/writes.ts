@@ -1,9 +1,9 @@
 // Tells which files a harness's tool call would write. For a shell command, it knows only the common ways to write.
 
-import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import { listAt, textAt } from "../agents/json.ts";
 import type { Script } from "../syntax/shell.ts";
+import { expandHome } from "../system/home.ts";
 
 const EDIT_TOOLS = /^(write|edit|multiedit|notebookedit|write_file|replace)$/i;
 const PATH_KEYS = ["file_path", "filePath", "notebook_path", "path"];
@@ -41,8 +41,7 @@ async function writtenByShell(source: string | Script, start: string): Promise<s
   const script = typeof source === "string" ? await (await import("../syntax/shell.ts")).parseShell(source) : source;
   const written: string[] = [];
   let cwd = start;
-  const absolute = (path: string): string[] =>
-    path.includes("$") ? [] : [resolve(cwd, path.replace(/^~(?=\/|$)/, homedir()))];
+  const absolute = (path: string): string[] => (path.includes("$") ? [] : [resolve(cwd, expandHome(path))]);
   for (const command of script) {
     if (Array.isArray(command)) {
       written.push(...(await writtenByShell(command, cwd)));

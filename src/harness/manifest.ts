@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
 import { Failure, messageOf } from "../core/errors.ts";
+import { badFields, describeBadFields } from "../system/bad-fields.ts";
 import { readBytes } from "./disk.ts";
 import { ENTRY, TRACE } from "./formats/format.ts";
 
@@ -79,10 +80,13 @@ export function readManifest(home: string): Manifest {
       node: process.execPath,
     };
   }
+  let written: unknown;
   try {
-    return MANIFEST.parse(JSON.parse(bytes.toString()));
+    written = JSON.parse(bytes.toString());
+    return MANIFEST.parse(written);
   } catch (error) {
-    const why = error instanceof z.ZodError ? z.prettifyError(error).split("\n", 2).join(" ") : messageOf(error);
+    const why =
+      error instanceof z.ZodError ? describeBadFields(badFields(error, written).slice(0, 1), "It") : messageOf(error);
     throw new Failure(
       "INSTALL_FAILED",
       `${path} is damaged or from a newer steadyhand (${why}), so nothing was changed. Update steadyhand, or move the ` +

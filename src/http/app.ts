@@ -13,6 +13,7 @@ import { VERSION } from "../system/self.ts";
 import { addEvents } from "./events.ts";
 import type { Guard } from "./guard.ts";
 import { addMachine } from "./machine.ts";
+import { Once } from "./once.ts";
 import { addPersona } from "./persona.ts";
 import { addPlanChanges } from "./plan-changes.ts";
 import { addPlanReads } from "./plan-reads.ts";
@@ -59,7 +60,7 @@ function limit(maxSize: number): MiddlewareHandler {
 
 export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
   const app = new OpenAPIHono();
-  const route = router(app);
+  const route = router(app, new Once(runtime.store.requests));
   app.onError((error, http) => {
     const { code, message, details, exitCode } = asFailure(error);
     if (code === "INTERNAL") runtime.host().progress(`${http.req.method} ${http.req.path}: ${error.stack ?? message}`);
@@ -93,6 +94,7 @@ export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
       body: z.object({ token: z.string() }),
       answer: z.object({}),
       open: true,
+      changesNothing: true,
     },
     async ({ body, http }) => {
       guard.logIn(http, body.token);

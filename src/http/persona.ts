@@ -53,6 +53,7 @@ export function addPersona(route: Route, { context, stop }: LongRunning): void {
       summary: "What an agent would be told by a persona with just these members. Nothing is stored.",
       body: CHANGES,
       answer: z.object({ voice: z.string() }),
+      changesNothing: true,
     },
     async ({ body }) => ({ voice: personaText(changePersona({}, body)) }),
   );

@@ -1,7 +1,7 @@
 // The routes that make and change plans. Each commits one command, and this process's worker takes what is then owed.
 
 import { existsSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import * as z from "zod";
 import { answerQuestion } from "../app/plans/answer-question.ts";
 import { type Brief, preparePlan, replacePlan, storePlan } from "../app/plans/create-plan.ts";
@@ -21,20 +21,16 @@ import type { PlanView } from "../core/views/status.ts";
 import { mergePlan } from "../delivery/merge.ts";
 import { DURATION, TIME_OF_DAY } from "../system/time-formats.ts";
 import { requireRepository } from "../worker/relocate.ts";
-import { KEY, type Route, WORDS } from "./router.ts";
+import type { Recorder } from "./once.ts";
+import { REPO, type Route, WORDS } from "./router.ts";
 import { PLAN } from "./schemas.ts";
 
-export const REPO = z
-  .string()
-  .refine((path) => isAbsolute(path) && !path.includes("\0"), "Must be an absolute path")
-  .describe("A path in the repository. The nearest steadyhand.json from there upwards counts.");
-
-const TEXT = z.object({ text: WORDS, key: KEY });
+const TEXT = z.object({ text: WORDS });
 const LIMITS = z.object({
   maxTokens: z.int().positive(),
   maxCost: z.number().positive(),
-  maxTime: z.string().regex(DURATION, 'Must be a length of time, such as "90m" or "1h30m"'),
-  until: z.string().regex(TIME_OF_DAY, 'Must be a time on the 24-hour clock, such as "07:30"'),
+  maxTime: z.string().regex(DURATION),
+  until: z.string().regex(TIME_OF_DAY),
   reserve: z.number().min(0).lt(100),
 });
 const BUDGET = z.object({
@@ -56,14 +52,26 @@ function briefOf(text: string): Brief {
   return { text: decodeBrief(Buffer.from(text), "brief"), source: "brief" };
 }
 
-export async function makeDraft(runtime: LongRunning, repo: string, brief: string): Promise<PlanView> {
+export async function makeDraft(
+  runtime: LongRunning,
+  repo: string,
+  brief: string,
+  record: Recorder,
+): Promise<PlanView> {
   const context = { ...runtime.context, cwd: repo };
-  const plan = await storePlan(context, runtime.store, await preparePlan(context, briefOf(brief)), true);
+  const plan = await storePlan(
+    context,
+    runtime.store,
+    await preparePlan(context, briefOf(brief)),
+    true,
+    (sql, _, { id }) => record(sql, id),
+  );
   return driveHere(runtime, plan.id);
 }
 
 export function addPlanChanges(route: Route, runtime: LongRunning): void {
   const { store } = runtime;
+  const again = (id: string): Promise<PlanView> => driveHere(runtime, id);
   const change = <Body extends object>(
     signature: `${"POST" | "PUT"} /plans/:id/${string}`,
     summary: string,
@@ -71,17 +79,20 @@ export function addPlanChanges(route: Route, runtime: LongRunning): void {
     command: (body: Body, plan: Plan) => UserRequest,
     misplaced?: (body: Body) => Record<string, string>,
   ): void =>
-    route(signature as "POST /plans/:id/", { summary, body: schema, misplaced, answer: PLAN }, async ({ id, body }) => {
-      const { plan } = await store.plans.read(id);
-      const asked = { ...command(body, plan), by: "user" } as const;
-      await requireRightTreeInChange(runtime.context, plan, asked);
-      if (["accept", "resume"].includes(asked.type) && !store.shared)
-        await requireRepository(runtime.host(), plan, runtime.context.cwd);
-      const key = "key" in body && typeof body.key === "string" ? body.key : undefined;
-      if (asked.type === "answer") await answerQuestion(runtime.host(), id, asked, key);
-      else await store.plans.commit(id, asked, key);
-      return driveHere(runtime, id);
-    });
+    route(
+      signature as "POST /plans/:id/",
+      { summary, body: schema, misplaced, answer: PLAN, again },
+      async ({ id, body, key }) => {
+        const { plan } = await store.plans.read(id);
+        const asked = { ...command(body, plan), by: "user" } as const;
+        await requireRightTreeInChange(runtime.context, plan, asked);
+        if (["accept", "resume"].includes(asked.type) && !store.shared)
+          await requireRepository(runtime.host(), plan, runtime.context.cwd);
+        if (asked.type === "answer") await answerQuestion(runtime.host(), id, asked, key);
+        else await store.plans.commit(id, asked, key);
+        return driveHere(runtime, id);
+      },
+    );
 
   route(
     "POST /plans",
@@ -90,8 +101,9 @@ export function addPlanChanges(route: Route, runtime: LongRunning): void {
       body: z.object({ repo: REPO, brief: z.string() }),
       answer: PLAN,
       status: 201,
+      again,
     },
-    ({ body }) => makeDraft(runtime, body.repo, body.brief),
+    ({ body, record }) => makeDraft(runtime, body.repo, body.brief, record),
   );
   const start = (type: "accept" | "resume", summary: string): void => {
     const command = ({ budget, noBudget = false }: z.infer<typeof BUDGET>, { settings }: Plan): UserRequest => ({
@@ -125,7 +137,6 @@ export function addPlanChanges(route: Route, runtime: LongRunning): void {
     z.object({
       steer: STEER,
       reason: WORDS.optional().describe("Needed, except to take or decline a suggestion."),
-      key: KEY,
     }),
     ({ steer, reason }) => ({
       type: "steer",
@@ -173,11 +184,18 @@ export function addPlanChanges(route: Route, runtime: LongRunning): void {
   );
   route(
     "POST /plans/:id/replace",
-    { summary: "Starts a plan over, as a draft of this brief.", body: z.object({ brief: z.string() }), answer: PLAN },
-    async ({ id, body }) => {
+    {
+      summary: "Starts a plan over, as a draft of this brief.",
+      body: z.object({ brief: z.string() }),
+      answer: PLAN,
+      again,
+    },
+    async ({ id, body, record }) => {
       const { plan } = await store.plans.read(id);
       const context = { ...runtime.context, cwd: await folderOf(runtime, plan) };
-      await replacePlan(context, store, plan, await preparePlan(context, briefOf(body.brief)));
+      await replacePlan(context, store, plan, await preparePlan(context, briefOf(body.brief)), (sql) =>
+        record(sql, id),
+      );
       return driveHere(runtime, id);
     },
   );

@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { findGoalSession, type GoalSession } from "../app/chats/find-goal-session.ts";
 import { briefFromChat, openChat } from "../app/chats/open-chat.ts";
+import { driveHere } from "../app/plans/drive-here.ts";
 import type { LongRunning } from "../app/process/long-running.ts";
 import type { SessionCommand } from "../core/chat/decide.ts";
 import { modeOf } from "../core/chat/state.ts";
@@ -13,8 +14,8 @@ import { type SessionView, summarizeSession, viewSession } from "../core/views/c
 import { SIGNATURES } from "../proof/artifacts/file-type.ts";
 import { type Image, imageId, type StoredSession } from "../store/sessions.ts";
 import { PAGING, pageOf } from "./paging.ts";
-import { folderOf, makeDraft, REPO } from "./plan-changes.ts";
-import { KEY, type Route, WORDS } from "./router.ts";
+import { folderOf, makeDraft } from "./plan-changes.ts";
+import { REPO, type Route, WORDS } from "./router.ts";
 import { list, PLAN, SESSION, SESSION_SUMMARY } from "./schemas.ts";
 
 const MOST_IMAGES = 4;
@@ -24,17 +25,17 @@ export const LARGEST_TURN = MOST_IMAGES * IMAGE_CHARACTERS + 2 ** 20;
 const IMAGE = z
   .object({
     mimeType: z.enum(Object.keys(SIGNATURES) as (keyof typeof SIGNATURES)[]),
-    data: z.string().max(IMAGE_CHARACTERS, "An image may have 5 MB").describe("Base64."),
+    data: z.string().max(IMAGE_CHARACTERS).describe("Base64."),
   })
-  .refine(({ data }) => !/[^A-Za-z0-9+/=]/.test(data), "Must be base64")
+  .refine(({ data }) => !/[^A-Za-z0-9+/=]/.test(data), "must be base64")
   .refine(
     ({ mimeType, data }) => SIGNATURES[mimeType].test(Buffer.from(data.slice(0, 24), "base64").toString("latin1")),
-    "Is not an image of that type",
+    "is not an image of that type",
   );
 
 const TURN = z
-  .object({ text: z.string().max(100_000), key: KEY, images: z.array(IMAGE).max(MOST_IMAGES).default([]) })
-  .refine(({ text, images }) => text.trim() !== "" || images.length > 0, "A message needs text or an image");
+  .object({ text: z.string().max(100_000), images: z.array(IMAGE).max(MOST_IMAGES).default([]) })
+  .refine(({ text, images }) => text.trim() !== "" || images.length > 0, "needs text or an image");
 
 function view({ session, revision }: StoredSession): SessionView {
   return viewSession(session, revision);
@@ -90,7 +91,7 @@ export function addSessions(route: Route, runtime: LongRunning): void {
       answer: z.object({ id: z.string(), revision: z.int() }),
       status: 202,
     },
-    async ({ id, body: { text, key = null, images } }) => {
+    async ({ id, key = null, body: { text, images } }) => {
       const send = { type: "send", id: randomUUID(), key, text, images: images.map(imageId) } as const;
       const { session, revision } = await change(id, send, images);
       if (modeOf(session) === "managed") runtime.worker.chat(id, runtime.changes);
@@ -134,11 +135,12 @@ export function addSessions(route: Route, runtime: LongRunning): void {
       body: z.object({ text: WORDS.optional() }),
       answer: PLAN,
       status: 201,
+      again: (id) => driveHere(runtime, id),
     },
-    async ({ id, body }) => {
+    async ({ id, body, record }) => {
       const { session } = await sessions.read(id);
       const folder = await folderOf(runtime, session);
-      return makeDraft(runtime, folder, await briefFromChat(runtime.store, session, body.text));
+      return makeDraft(runtime, folder, await briefFromChat(runtime.store, session, body.text), record);
     },
   );
 }

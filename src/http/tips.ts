@@ -4,8 +4,7 @@ import * as z from "zod";
 import type { LongRunning } from "../app/process/long-running.ts";
 import { addTip, listTips, removeTip } from "../app/tips/tips.ts";
 import { PAGING, pageOf } from "./paging.ts";
-import { REPO } from "./plan-changes.ts";
-import { type Route, WORDS } from "./router.ts";
+import { REPO, type Route, WORDS } from "./router.ts";
 import { list, TIP } from "./schemas.ts";
 
 export function addTips(route: Route, { context, store }: LongRunning): void {

@@ -25,6 +25,7 @@ export interface Tables {
     data: string;
   };
   command_keys: { plan_id: string; key: string; command: string; revision: number };
+  requests: { route: string; key: string; content: string; outcome: string };
   holders: { id: string; machine: string; pid: number; started: string; expires_at: number };
   locks: { name: string; holder: string };
   evidence: {

@@ -109,7 +109,7 @@ export const MIGRATIONS: Migration[] = [
   },
   {
     number: 9,
-    name: "work items",
+    name: "work items and requests",
     statements: [
       `create table items (
         id text primary key, repo_id text not null, issue text, plan_id text, created_at bigint not null,
@@ -117,6 +117,9 @@ export const MIGRATIONS: Migration[] = [
       "create index items_by_repo on items (repo_id, settled)",
       "create index items_by_issue on items (issue)",
       "create index items_by_plan on items (plan_id)",
+      `create table requests (
+        route text not null, key text not null, content text not null, outcome text not null,
+        primary key (route, key))`,
     ],
   },
 ];

@@ -21,6 +21,7 @@ import { migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { Outbox } from "./outbox.ts";
 import { Plans } from "./plans.ts";
+import { Requests } from "./requests.ts";
 import { Sessions } from "./sessions.ts";
 import { IN_MEMORY, openSqliteDatabase } from "./sqlite.ts";
 import { Tips } from "./tips.ts";
@@ -40,6 +41,7 @@ export interface Store {
   transcripts: Transcripts;
   runs: CommandRuns;
   sessions: Sessions;
+  requests: Requests;
   feed: Feed;
   holders: Holders;
   logins: Logins;
@@ -105,6 +107,7 @@ export function storeOn(db: Database, isDead: IsDead): Store {
     transcripts: new Transcripts(db, plans),
     runs: new CommandRuns(db, plans),
     sessions: new Sessions(db, holders),
+    requests: new Requests(db),
     feed: new Feed(db),
     outbox: new Outbox(db),
     rooms: new DiscordState(db),

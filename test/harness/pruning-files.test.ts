@@ -203,7 +203,7 @@ describe("the manifest", () => {
 
   test.each([
     ["cut short", /}\s*$/, "", /\(.*JSON.*\)/],
-    ["of a later format", '"format": 1', '"format": 2', /\(✖ Invalid input: expected 1 +→ at format\)/],
+    ["of a later format", '"format": 1', '"format": 2', /\("format" must be 1\.\)/],
   ])("that is %s proves nothing to be ours", (_, from, to, why) => {
     const f = installed();
     f.edit("home/install/manifest.json", from, to);

@@ -1,22 +1,33 @@
 // Requests to the server. Whatever goes wrong comes back as an ApiError with a code.
 
+import type { BadField } from "../../src/core/faults.ts";
 import { Cell } from "../cell.ts";
+import { holdClicks } from "../ui/clicks.ts";
+import { keyFor } from "./keys.ts";
 
 const READ_TIMEOUT_MS = 20_000;
 
 export const signedOut = new Cell(false);
+
+/** What the server tells of a failure beside its code and message. */
+interface Details {
+  activeTurnId?: string;
+  fields?: BadField[];
+}
 
 export class ApiError extends Error {
   readonly code: string;
   /** 0 if no answer came. */
   readonly status: number;
   readonly activeTurnId: string | null;
+  readonly fields: BadField[];
 
-  constructor(code: string, message = "", status = 0, activeTurnId: string | null = null) {
+  constructor(code: string, message = "", status = 0, { activeTurnId, fields = [] }: Details = {}) {
     super(message);
     this.code = code;
     this.status = status;
-    this.activeTurnId = activeTurnId;
+    this.activeTurnId = activeTurnId ?? null;
+    this.fields = fields;
   }
 
   /** The same request may well work later. */
@@ -46,8 +57,8 @@ async function request<T>(route: string, init: RequestInit): Promise<T> {
   }
   if (response.ok) return body as T;
   if (response.status === 401) signedOut.set(true);
-  const error = (body as { error?: { code?: string; message?: string; activeTurnId?: string } } | null)?.error;
-  throw new ApiError(error?.code ?? "INTERNAL", error?.message, response.status, error?.activeTurnId);
+  const error = (body as { error?: Details & { code?: string; message?: string } } | null)?.error;
+  throw new ApiError(error?.code ?? "INTERNAL", error?.message, response.status, error);
 }
 
 export function read<T>(route: string, signal?: AbortSignal): Promise<T> {
@@ -55,6 +66,25 @@ export function read<T>(route: string, signal?: AbortSignal): Promise<T> {
   return request(route, { signal: signal ? AbortSignal.any([signal, timeout]) : timeout });
 }
 
-export function post<T>(route: string, body: object = {}, method: "POST" | "PUT" | "DELETE" = "POST"): Promise<T> {
+type Method = "POST" | "PUT" | "DELETE";
+
+/** For a request that has a body and changes nothing. */
+export function send<T>(route: string, body: object, method: Method = "POST"): Promise<T> {
   return request(route, { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+}
+
+/** Asks for a change. Asking again before the server is known to have answered makes no second one. */
+export async function post<T>(route: string, body: object = {}, method: Method = "POST"): Promise<T> {
+  const { key, answered } = keyFor(route, JSON.stringify([method, body]));
+  holdClicks();
+  try {
+    const answer = await send<T>(route, { key, ...body }, method);
+    answered();
+    return answer;
+  } catch (error) {
+    if (!asApiError(error).transient) answered();
+    throw error;
+  } finally {
+    holdClicks();
+  }
 }

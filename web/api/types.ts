@@ -1,4 +1,4 @@
-// The shapes that the server answers with. Only types, and the table of events, cross into the page.
+// The shapes that the server answers with. Only types and the core's pure rules cross into the page.
 
 import type { GoalDetail, GoalView } from "../../src/http/shapes.ts";
 

@@ -3,7 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { cache, refresh } from "../api/cache.ts";
-import { post } from "../api/http.ts";
+import { post, send } from "../api/http.ts";
 import { useAction } from "../api/queries.ts";
 import type { PersonaChanges, PersonaView } from "../api/types.ts";
 import { Field } from "../ui/fields.tsx";
@@ -170,7 +170,7 @@ function Preview({ members }: { members: PersonaChanges }): ReactNode {
   const ready = Boolean(members.name) && !lacksCases;
   const { data, error } = useQuery({
     queryKey: ["preview", members],
-    queryFn: () => post<{ voice: string }>("/persona/preview", members),
+    queryFn: () => send<{ voice: string }>("/persona/preview", members),
     enabled: ready,
     placeholderData: keepPreviousData,
   });

@@ -1,7 +1,7 @@
 // Exchanges the token for a cookie: from the link that `serve` prints, or from a form.
 
 import type { ReactNode } from "react";
-import { post, signedOut } from "../api/http.ts";
+import { send, signedOut } from "../api/http.ts";
 import { useAction } from "../api/queries.ts";
 import icon from "../icon.svg";
 import { Field } from "../ui/fields.tsx";
@@ -11,7 +11,7 @@ import { useWords } from "../words/index.ts";
 import { Preferences } from "./preferences.tsx";
 
 async function logIn(token: string): Promise<void> {
-  await post("/login", { token });
+  await send("/login", { token });
   signedOut.set(false);
 }
 

@@ -1,7 +1,8 @@
 // A modal dialog, and a form in one. The browser keeps the focus inside it, and Escape closes it.
+// A dialog in which something was typed asks before it closes.
 
 import { X } from "lucide-react";
-import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { type ReactNode, type SyntheticEvent, useId, useLayoutEffect, useRef, useState } from "react";
 import { useAction } from "../api/queries.ts";
 import { useWords } from "../words/index.ts";
 import { Form, Submit } from "./form.tsx";
@@ -24,17 +25,48 @@ export function Dialog({ title, onClose, className, children }: Props): ReactNod
     // Closing it, and not just removing it, is what gives the focus back.
     return () => dialog?.close();
   }, []);
+  const [asking, setAsking] = useState(false);
+  const typedIn = useRef(new Set<EventTarget>());
+  const leave = (event: SyntheticEvent): void => {
+    event.preventDefault();
+    if ([...typedIn.current].some(hasText)) setAsking(true);
+    else onClose();
+  };
   return (
-    <dialog ref={element} className={className} aria-labelledby={heading} onClose={onClose}>
+    <dialog
+      ref={element}
+      className={className}
+      aria-labelledby={heading}
+      onInput={({ target }) => typedIn.current.add(target)}
+      // The key is taken here, since a browser lets a page refuse only one "cancel" in a row.
+      onKeyDown={(event) => event.key === "Escape" && !event.nativeEvent.isComposing && leave(event)}
+      onCancel={leave}
+      onClose={onClose}
+    >
       <header>
         <h2 id={heading}>{title}</h2>
-        <button type="button" className="button plain icon" aria-label={w.close} onClick={onClose}>
+        <button type="button" className="button plain icon" aria-label={w.close} onClick={leave}>
           <X />
         </button>
       </header>
+      {asking && (
+        <div className="notice warn row unsent" role="alert">
+          <span className="grow">{w.unsent.warning}</span>
+          <button type="button" className="button" onClick={onClose}>
+            {w.unsent.close}
+          </button>
+        </div>
+      )}
       {children}
     </dialog>
   );
+}
+
+/** A search box is no form, and what is typed in it is not worth keeping. */
+function hasText(field: EventTarget): boolean {
+  if (!(field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement)) return false;
+  const isText = !field.matches("[type=checkbox], [type=radio], [role=combobox]");
+  return isText && field.isConnected && field.value.trim() !== "";
 }
 
 interface FormProps extends Props {

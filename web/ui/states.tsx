@@ -11,19 +11,37 @@ export function withCode(message: string): ReactNode[] {
   return message.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }
 
-/** An error in the user's language, by its code, with the server's own message as the detail. */
+/** An error in the user's language, by its code or its fields, with the server's own message as the detail. */
 export function Problem({ error }: { error: unknown }): ReactNode {
   const w = useWords();
   if (!error) return null;
-  const { code, message } = asApiError(error);
+  const { code, message, fields } = asApiError(error);
+  const faults = [...new Set(fields.map(w.fault))].join(" ");
   return (
     <div className="notice bad" role="alert">
       <CircleAlert />
       <div>
-        <strong>{wordFor(w.errors, code, `${w.errors.INTERNAL} (${code})`)}</strong>
-        {message && <p className="detail">{withCode(message)}</p>}
+        <strong>{faults || wordFor(w.errors, code, `${w.errors.INTERNAL} (${code})`)}</strong>
+        {message && !faults && <Cause message={message} />}
       </div>
     </div>
+  );
+}
+
+/** The server writes English only, so another language keeps that folded. */
+function Cause({ message }: { message: string }): ReactNode {
+  const { original } = useWords();
+  const cause = (
+    <p className="detail" lang="en">
+      {withCode(message)}
+    </p>
+  );
+  if (original === null) return cause;
+  return (
+    <details>
+      <summary>{original}</summary>
+      {cause}
+    </details>
   );
 }
 

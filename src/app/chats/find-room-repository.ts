@@ -1,16 +1,15 @@
 // The repository that a Discord room is bound to.
 
-import { homedir } from "node:os";
-import { join } from "node:path";
 import type { RoomConfig } from "../../config/discord.ts";
 import { Failure, hasCode } from "../../core/errors.ts";
 import type { Repository } from "../../core/plan/state.ts";
 import { findRepository } from "../../git/repository/read.ts";
+import { expandHome } from "../../system/home.ts";
 import type { Context } from "../process/context.ts";
 
 /** The repository's root, or a package in it. */
 export function roomFolder({ env }: Context, { repo }: RoomConfig): string {
-  return repo.startsWith("~/") ? join(env.HOME ?? homedir(), repo.slice(2)) : repo;
+  return expandHome(repo, env.HOME);
 }
 
 export async function roomRepository(context: Context, room: RoomConfig): Promise<Repository> {

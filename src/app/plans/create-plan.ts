@@ -16,6 +16,7 @@ import { requireUser } from "../../core/plan/user-only.ts";
 import { checksOfGoals } from "../../core/proof/full-paths.ts";
 import { openMirror } from "../../git/open-mirror.ts";
 import { currentBranch, findRepository, inspectRepository, nameBeside } from "../../git/repository/read.ts";
+import type { Sql } from "../../store/database.ts";
 import type { AlongsideNewPlan, Receipt } from "../../store/plans.ts";
 import { requireUnconfined, type Store } from "../../store/store.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
@@ -135,7 +136,13 @@ export async function storePlan(
 }
 
 /** A draft in the old plan's place. It gets a new branch, since the old one's is never moved backwards. */
-export async function replacePlan(context: Context, store: Store, old: Plan, prepared: PreparedPlan): Promise<Receipt> {
+export async function replacePlan(
+  context: Context,
+  store: Store,
+  old: Plan,
+  prepared: PreparedPlan,
+  alongside?: (sql: Sql) => Promise<void>,
+): Promise<Receipt> {
   const command = { type: "replace", by: askedBy(context, old.id) } as const;
   requireUser(command);
   const repo = await rememberRepository({ ...context, store }, prepared.repo);
@@ -146,7 +153,7 @@ export async function replacePlan(context: Context, store: Store, old: Plan, pre
   // The old plan's worker may be creating its branch at this moment.
   const taken = old.red === null ? [] : [old.branch.name];
   const branch = await shareAndName(context, made, old.id, taken);
-  return store.plans.commit(old.id, { ...command, plan: { ...made, id: old.id, branch } });
+  return store.plans.commit(old.id, { ...command, plan: { ...made, id: old.id, branch } }, undefined, alongside);
 }
 
 /** Lets other machines have the base, and gives a name for the branch. */

@@ -1,12 +1,13 @@
 // steer: changes to a plan, running or not. Each turns its flags into one change, which the core takes or refuses.
 
-import * as z from "zod";
+import type * as z from "zod";
 import { criterionFor, goalsOf, reasonFor, withBehaviour } from "../../app/plans/prepare-steer.ts";
 import { requireRightTreeInChange } from "../../app/plans/refuse-full-paths.ts";
 import { Failure } from "../../core/errors.ts";
 import { STEER } from "../../core/steering/schema.ts";
 import { nextStep } from "../../core/views/next-step.ts";
 import { viewPlan } from "../../core/views/status.ts";
+import { badFields, describeBadFields } from "../../system/bad-fields.ts";
 import { stripControl } from "../../system/text.ts";
 import { readBrief } from "../brief-input.ts";
 import { print } from "../output.ts";
@@ -31,7 +32,9 @@ function steer(asked: z.input<typeof STEER>, options: SteerOptions): Promise<voi
     const empty = error.issues
       .find(({ code }) => code === "too_small")
       ?.path.findLast((key) => typeof key === "string");
-    throw usage(empty ? `Nothing was given for the ${empty}.` : `That is no valid change:\n${z.prettifyError(error)}`);
+    throw usage(
+      empty ? `Nothing was given for the ${empty}.` : describeBadFields(badFields(error, asked), "The change"),
+    );
   }
   const reason = reasonFor(data, options.reason, "--reason");
   return withPlan(options.plan, async ({ context, store, plan: before, by }) => {

@@ -1,10 +1,10 @@
 // Finds the hooks that the user's own `git commit` would run.
 
 import { accessSync, constants, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { HOOK_NAMES, type HookName } from "../../core/plan/state.ts";
 import { isWithin } from "../../system/files.ts";
+import { expandHome } from "../../system/home.ts";
 import { realPath } from "../../system/real-path.ts";
 import type { UserSettings } from "./user-settings.ts";
 
@@ -22,7 +22,7 @@ export function findHooks({ root, gitDir, all }: UserSettings): UserHooks | null
   // The last one is our own, which keeps hooks out of every git that steadyhand runs.
   const setting = all.filter(([key]) => key === "core.hookspath").at(-2)?.[1];
   if (setting === "") return null;
-  const named = setting === undefined ? join(gitDir, "hooks") : resolve(root, setting.replace(/^~(?=\/)/, homedir()));
+  const named = setting === undefined ? join(gitDir, "hooks") : resolve(root, expandHome(setting));
   const folder = isWithin(named, root) ? named : realPath(named);
   const isInGit = isWithin(folder, gitDir) || isWithin(folder, join(root, ".git"));
   const place = isInGit ? "git" : isWithin(folder, root) ? "project" : "outside";

@@ -3,6 +3,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { readIfThere } from "../../system/files.ts";
+import { expandHome } from "../../system/home.ts";
 import { commonDirOf } from "../fetch.ts";
 import { fields, type Git, type Setting } from "../git.ts";
 
@@ -40,7 +41,7 @@ export function booleanOf(value: string | undefined): boolean | null {
 export function globalFile(settings: UserSettings, name: "ignore" | "attributes"): string {
   const configured = settingOf(settings, name === "ignore" ? "core.excludesfile" : "core.attributesfile");
   const standard = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", name);
-  return resolve(settings.root, configured?.replace(/^~(?=\/)/, homedir()) || standard);
+  return resolve(settings.root, expandHome(configured || standard));
 }
 
 /** What the user ignores without a `.gitignore`: everywhere, and then in this repository. */

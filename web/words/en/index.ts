@@ -1,6 +1,7 @@
 // Every word of the page in English. Another language has the same shape.
 
 import { ERRORS_EN } from "../errors.ts";
+import { faultInEnglish } from "../faults.ts";
 import { chats } from "./chats.ts";
 import { goals } from "./goals.ts";
 import { plans } from "./plans.ts";
@@ -8,6 +9,10 @@ import { plans } from "./plans.ts";
 export const en = {
   locale: "en",
   errors: ERRORS_EN,
+  fault: faultInEnglish,
+  /** Null, since the server's messages are in English too. */
+  original: null as string | null,
+  unsent: { warning: "What you typed here has not been sent.", close: "Close anyway" },
   loading: "Loading",
   more: "Show more",
   close: "Close",

@@ -2,6 +2,7 @@
 
 import type { en } from "../en/index.ts";
 import { ERRORS_ZH } from "../errors.ts";
+import { faultInChinese } from "../faults.ts";
 import { chats } from "./chats.ts";
 import { goals } from "./goals.ts";
 import { plans } from "./plans.ts";
@@ -9,6 +10,9 @@ import { plans } from "./plans.ts";
 export const zh: typeof en = {
   locale: "zh-CN",
   errors: ERRORS_ZH,
+  fault: faultInChinese,
+  original: "详细原因（英文）",
+  unsent: { warning: "在这里输入的内容还没有发送。", close: "仍然关闭" },
   loading: "加载中",
   more: "显示更多",
   close: "关闭",
