@@ -13,7 +13,7 @@ const LONG = [
   "test/confine/{gateway,mistakes,modes,processes,proof,relay,toolchains}.test.ts",
   "test/delivery/{merge,pull-request}.test.ts",
   "test/harness/{crash,doctor,property}.test.ts",
-  "test/http/{events,sessions}.test.ts",
+  "test/http/{events,keys,sessions}.test.ts",
   "test/{repositories,teammate,terminal}/*.test.ts",
   "test/manual/{generated,package,readme}.test.ts",
   "test/steering/{away,say,terminal}.test.ts",

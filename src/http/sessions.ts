@@ -56,6 +56,7 @@ export function addSessions(route: Route, runtime: LongRunning): void {
       );
     });
   const commit = async (id: string, command: SessionCommand): Promise<SessionView> => view(await change(id, command));
+  const again = (id: string): Promise<SessionView> => sessions.read(id).then(view);
 
   route(
     "GET /sessions",
@@ -77,8 +78,9 @@ export function addSessions(route: Route, runtime: LongRunning): void {
       }),
       answer: SESSION,
       status: 201,
+      again,
     },
-    async ({ body }) => view(await openChat(runtime.host(), body)),
+    async ({ body, record }) => view(await openChat(runtime.host(), body, record)),
   );
   route("GET /sessions/:id", { summary: "A session with its turns.", answer: SESSION }, ({ id }) =>
     sessions.read(id).then(view, (error: unknown) => ofGoal(id, error)),

@@ -14,6 +14,9 @@ export interface StoredSession {
   revision: number;
 }
 
+/** Writes what must be stored with a change to the session `id`, or not at all. */
+export type AlongsideSession = (sql: Sql, id: string) => Promise<void>;
+
 export interface Image {
   mimeType: string;
   /** Base64. */
@@ -33,11 +36,15 @@ export class Sessions {
     this.#holders = holders;
   }
 
-  create(given: Omit<Session, "createdAt" | "turns" | "conversation" | "lease" | "epoch">): Promise<StoredSession> {
+  create(
+    given: Omit<Session, "createdAt" | "turns" | "conversation" | "lease" | "epoch">,
+    alongside?: AlongsideSession,
+  ): Promise<StoredSession> {
     return this.#db.write(async (sql, createdAt) => {
       const session = { ...given, createdAt, turns: [], conversation: null, lease: null, epoch: 0 };
       const row = { id: session.id, created_at: createdAt, revision: 1, busy: 0, state: JSON.stringify(session) };
       await sql.insertInto("sessions").values(row).execute();
+      await alongside?.(sql, session.id);
       await announce(sql, { type: "session", id: session.id, revision: 1 });
       return { session, revision: 1 };
     });

@@ -8,7 +8,7 @@ import { titleOf } from "../../core/views/chat.ts";
 import { block, paragraphs } from "../../core/words.ts";
 import { openMirror } from "../../git/open-mirror.ts";
 import { findRepository, inspectRepository } from "../../git/repository/read.ts";
-import type { StoredSession } from "../../store/sessions.ts";
+import type { AlongsideSession, StoredSession } from "../../store/sessions.ts";
 import type { Store } from "../../store/store.ts";
 import { machineIdOf } from "../../system/shared-store.ts";
 import { chatSoFar } from "../../worker/chat/history.ts";
@@ -32,6 +32,7 @@ export function isSessionId(id: string): boolean {
 export async function openChat(
   host: Host,
   asked: { agent: string; repo: string; mode: string },
+  alongside?: AlongsideSession,
 ): Promise<StoredSession> {
   const { home, env, store } = host;
   const agent = requireAgent(host, asked.agent);
@@ -43,16 +44,19 @@ export async function openChat(
   await requireRightTreeInConfig(context, { repo: found, settings });
   const repo = await rememberRepository(host, found);
   await openMirror(home, repo, "none").adopt(base, `bases/${base}`);
-  return store.sessions.create({
-    id: newSessionId(),
-    mode: asked.mode,
-    agent: agent.name,
-    ...(store.shared && { place: machineIdOf(home) }),
-    repo,
-    author,
-    base,
-    settings,
-  });
+  return store.sessions.create(
+    {
+      id: newSessionId(),
+      mode: asked.mode,
+      agent: agent.name,
+      ...(store.shared && { place: machineIdOf(home) }),
+      repo,
+      author,
+      base,
+      settings,
+    },
+    alongside,
+  );
 }
 
 /** Prose, for the planner. The chat is fenced, so that nothing in it is read as a goal or a check. */
