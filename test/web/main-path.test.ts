@@ -22,25 +22,20 @@ async function inFirefox(server) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error));
   onTestFinished(() => browser.close().then(() => expect(faults).toEqual([])));
-  page.setDefaultTimeout(60_000);
   await page.goto(`${server.url}/#token=${server.token}`);
+  // Puppeteer's own waits compile code in the page, which its content security policy forbids.
   const find = (role, name, within = "main") =>
-    page.waitForSelector(`${within} ::-p-aria([name="${name}"][role="${role}"])`);
+    until(() => page.$(`${within} ::-p-aria([name="${name}"][role="${role}"])`));
+  const textIn = (within) => page.evaluate((it) => document.querySelector(it)?.textContent ?? "", within);
   return {
     page,
     async press(...what) {
       const control = await find(...what);
-      await page.waitForFunction((it) => getComputedStyle(it).pointerEvents !== "none" && !it.disabled, {}, control);
+      await until(() => control.evaluate((it) => getComputedStyle(it).pointerEvents !== "none" && !it.disabled));
       await control.click();
     },
     type: async (name, text) => (await find("textbox", name)).type(text),
-    see: (text, within = "main") =>
-      page.waitForFunction(
-        (text, within) => document.querySelector(within)?.textContent.includes(text),
-        {},
-        text,
-        within,
-      ),
+    see: (text, within = "main") => until(async () => (await textIn(within)).includes(text)),
   };
 }
 
