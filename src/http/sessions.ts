@@ -6,6 +6,7 @@ import { briefFromChat, previewBrief } from "../app/chats/brief-from-chat.ts";
 import { deleteChat } from "../app/chats/delete-chat.ts";
 import { findGoalSession, type GoalSession } from "../app/chats/find-goal-session.ts";
 import { openChat } from "../app/chats/open-chat.ts";
+import { driveHere } from "../app/plans/drive-here.ts";
 import type { LongRunning } from "../app/process/long-running.ts";
 import type { SessionCommand } from "../core/chat/decide.ts";
 import { modeOf } from "../core/chat/state.ts";
@@ -15,8 +16,8 @@ import { type SessionView, summarizeSession, viewSession } from "../core/views/c
 import { SIGNATURES } from "../proof/artifacts/file-type.ts";
 import { type Image, imageId, type StoredSession } from "../store/sessions.ts";
 import { PAGING, pageOf } from "./paging.ts";
-import { folderOf, makeDraft, REPO } from "./plan-changes.ts";
-import { KEY, type Route, WORDS } from "./router.ts";
+import { folderOf, makeDraft } from "./plan-changes.ts";
+import { REPO, type Route, WORDS } from "./router.ts";
 import { list, PLAN, SESSION, SESSION_SUMMARY } from "./schemas.ts";
 
 const MOST_IMAGES = 4;
@@ -26,17 +27,17 @@ export const LARGEST_TURN = MOST_IMAGES * IMAGE_CHARACTERS + 2 ** 20;
 const IMAGE = z
   .object({
     mimeType: z.enum(Object.keys(SIGNATURES) as (keyof typeof SIGNATURES)[]),
-    data: z.string().max(IMAGE_CHARACTERS, "An image may have 5 MB").describe("Base64."),
+    data: z.string().max(IMAGE_CHARACTERS).describe("Base64."),
   })
-  .refine(({ data }) => !/[^A-Za-z0-9+/=]/.test(data), "Must be base64")
+  .refine(({ data }) => !/[^A-Za-z0-9+/=]/.test(data), "must be base64")
   .refine(
     ({ mimeType, data }) => SIGNATURES[mimeType].test(Buffer.from(data.slice(0, 24), "base64").toString("latin1")),
-    "Is not an image of that type",
+    "is not an image of that type",
   );
 
 const TURN = z
-  .object({ text: z.string().max(100_000), key: KEY, images: z.array(IMAGE).max(MOST_IMAGES).default([]) })
-  .refine(({ text, images }) => text.trim() !== "" || images.length > 0, "A message needs text or an image");
+  .object({ text: z.string().max(100_000), images: z.array(IMAGE).max(MOST_IMAGES).default([]) })
+  .refine(({ text, images }) => text.trim() !== "" || images.length > 0, "needs text or an image");
 
 function view({ session, revision }: StoredSession): SessionView {
   return viewSession(session, revision);
@@ -58,6 +59,7 @@ export function addSessions(route: Route, runtime: LongRunning): void {
   const change = (id: string, command: SessionCommand, images?: Image[]): Promise<StoredSession> =>
     sessions.commit(id, command, images).catch((error: unknown) => refuse(id, command.type, error));
   const commit = async (id: string, command: SessionCommand): Promise<SessionView> => view(await change(id, command));
+  const again = (id: string): Promise<SessionView> => sessions.readUndeleted(id).then(view);
 
   route(
     "GET /sessions",
@@ -79,8 +81,9 @@ export function addSessions(route: Route, runtime: LongRunning): void {
       }),
       answer: SESSION,
       status: 201,
+      again,
     },
-    async ({ body }) => view(await openChat(runtime.host(), body)),
+    async ({ body, record }) => view(await openChat(runtime.host(), body, record)),
   );
   route("GET /sessions/:id", { summary: "A session with its turns.", answer: SESSION }, ({ id }) =>
     sessions.readUndeleted(id).then(view, (error: unknown) => ofGoal(id, error)),
@@ -107,7 +110,7 @@ export function addSessions(route: Route, runtime: LongRunning): void {
       answer: z.object({ id: z.string(), revision: z.int() }),
       status: 202,
     },
-    async ({ id, body: { text, key = null, images } }) => {
+    async ({ id, key = null, body: { text, images } }) => {
       const send = { type: "send", id: randomUUID(), key, text, images: images.map(imageId) } as const;
       const { session, revision } = await change(id, send, images);
       if (modeOf(session) === "managed") runtime.worker.chat(id, runtime.changes);
@@ -123,10 +126,10 @@ export function addSessions(route: Route, runtime: LongRunning): void {
     "POST /sessions/:id/turns/:turn/adjust",
     {
       summary: "Adds a message to exactly that turn, or 409.",
-      body: z.object({ text: WORDS.max(LONGEST_MESSAGE), key: KEY }),
+      body: z.object({ text: WORDS.max(LONGEST_MESSAGE) }),
       answer: SESSION,
     },
-    ({ id, turn, body }) => commit(id, { type: "adjust", turn, text: body.text, key: body.key }),
+    ({ id, turn, body, key }) => commit(id, { type: "adjust", turn, text: body.text, key }),
   );
   route(
     "POST /sessions/:id/permissions/:permission",
@@ -161,15 +164,16 @@ export function addSessions(route: Route, runtime: LongRunning): void {
     "POST /sessions/:id/plan",
     {
       summary: "Gives the conversation to the planner, with `text` as what to make of it.",
-      body: z.object({ text: WORDS.optional(), key: KEY }),
+      body: z.object({ text: WORDS.optional() }),
       answer: PLAN,
       status: 201,
+      again: (id) => driveHere(runtime, id),
     },
-    async ({ id, body }) => {
+    async ({ id, body, key = null, record }) => {
       const { session } = await sessions.readUndeleted(id);
       const folder = await folderOf(runtime, session);
-      const plan = await makeDraft(runtime, folder, await briefFromChat(runtime.store, session, body.text));
-      await sessions.commit(id, { type: "planned", plan: plan.id, key: body.key ?? null });
+      const plan = await makeDraft(runtime, folder, await briefFromChat(runtime.store, session, body.text), record);
+      await sessions.commit(id, { type: "planned", plan: plan.id, key });
       return plan;
     },
   );

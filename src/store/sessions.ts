@@ -14,6 +14,9 @@ export interface StoredSession {
   revision: number;
 }
 
+/** Writes what must be stored with a change to the session `id`, or not at all. */
+export type AlongsideSession = (sql: Sql, id: string) => Promise<void>;
+
 export interface Image {
   mimeType: string;
   /** Base64. */
@@ -34,7 +37,10 @@ export class Sessions {
   }
 
   /** It takes the place of a deleted one with its id, as when an attached session claims a goal again. */
-  create(given: Omit<Session, "createdAt" | "turns" | "conversation" | "lease" | "epoch">): Promise<StoredSession> {
+  create(
+    given: Omit<Session, "createdAt" | "turns" | "conversation" | "lease" | "epoch">,
+    alongside?: AlongsideSession,
+  ): Promise<StoredSession> {
     return this.#db.write(async (sql, createdAt) => {
       const session = { ...given, createdAt, turns: [], conversation: null, lease: null, epoch: 0 };
       const { id } = session;
@@ -47,6 +53,7 @@ export class Sessions {
       const revision = (old?.revision ?? 0) + 1;
       const row = { id, created_at: createdAt, revision, busy: 0, deleted: 0, state: JSON.stringify(session) };
       await sql.insertInto("sessions").values(row).execute();
+      await alongside?.(sql, id);
       await announce(sql, { type: "session", id, revision });
       return { session, revision };
     });

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { notFound } from "../../agents/catalog.ts";
 import { openMirror } from "../../git/open-mirror.ts";
 import { findRepository, inspectRepository } from "../../git/repository/read.ts";
-import type { StoredSession } from "../../store/sessions.ts";
+import type { AlongsideSession, StoredSession } from "../../store/sessions.ts";
 import { machineIdOf } from "../../system/shared-store.ts";
 import type { Host } from "../../worker/host.ts";
 import { rememberRepository } from "../../worker/relocate.ts";
@@ -26,6 +26,7 @@ export function isSessionId(id: string): boolean {
 export async function openChat(
   host: Host,
   asked: { agent: string; repo: string; mode: string },
+  alongside?: AlongsideSession,
 ): Promise<StoredSession> {
   const { home, env, store } = host;
   const agent = requireAgent(host, asked.agent);
@@ -37,14 +38,17 @@ export async function openChat(
   await requireRightTreeInConfig(context, { repo: found, settings });
   const repo = await rememberRepository(host, found);
   await openMirror(home, repo, "none").adopt(base, `bases/${base}`);
-  return store.sessions.create({
-    id: newSessionId(),
-    mode: asked.mode,
-    agent: agent.name,
-    ...(store.shared && { place: machineIdOf(home) }),
-    repo,
-    author,
-    base,
-    settings,
-  });
+  return store.sessions.create(
+    {
+      id: newSessionId(),
+      mode: asked.mode,
+      agent: agent.name,
+      ...(store.shared && { place: machineIdOf(home) }),
+      repo,
+      author,
+      base,
+      settings,
+    },
+    alongside,
+  );
 }
