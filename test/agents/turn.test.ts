@@ -25,9 +25,9 @@ test("a turn gives thoughts, text, each tool's real title once, and each piece o
   expect(outcome).toEqual(ENDED);
   expect(events).toEqual([
     { kind: "thought", text: "Hm." },
-    { kind: "tool", text: "npm test" },
-    { kind: "output", text: "one\n" },
-    { kind: "output", text: "two\n" },
+    { kind: "tool", text: "npm test", ref: expect.any(String) },
+    { kind: "output", text: "one\n", ref: events[1].ref },
+    { kind: "output", text: "two\n", ref: events[1].ref },
     { kind: "text", text: "Done." },
   ]);
 });

@@ -25,7 +25,7 @@ async function chat({ agent = "chat", mode, ...options } = {}) {
     prompts: () => w.lines("prompts.jsonl").map((line) => withPidHere(JSON.parse(line))),
     async reply(turn) {
       const { items } = await c.api.get(`${path}/transcript`);
-      return items.flatMap((chunk) => (chunk.turn === turn ? chunk.text : [])).join("");
+      return items.flatMap((chunk) => (chunk.turn === turn && chunk.kind === "text" ? chunk.text : [])).join("");
     },
   });
 }

@@ -108,7 +108,7 @@ test("messages survive a crash, even of the turn that carried them, and a repeat
   await second.result;
 
   expect((await w.cli("resume")).code).toBe(0);
-  expect(w.turns().map(news)).toEqual(["", "- First\n- Second", "- First\n- Second"]);
+  expect(w.turns().map(news)).toEqual(["", "- Second", "- Second", "- First"]);
   expect((await w.kinds()).filter((kind) => kind === "message.arrived")).toHaveLength(2);
 });
 

@@ -8,7 +8,8 @@ import { until } from "./world.ts";
 export function withChatAgents(w, more = {}) {
   const args = [fileURLToPath(new URL("chat-agent.mjs", import.meta.url)), w.control];
   const command = process.execPath;
-  w.configure({ ...more, agents: { chat: { command, args: [...args, "steers"] }, plain: { command, args } } });
+  const own = { chat: { command, args: [...args, "steers"] }, plain: { command, args } };
+  w.configure({ ...more, agents: { ...own, ...more.agents } });
   return w;
 }
 

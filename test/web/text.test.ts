@@ -4,12 +4,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseBrief } from "../../src/brief/parse.ts";
 import { changedFiles } from "../../web/goal/diff.ts";
-import { extend, looseStart } from "../../web/transcript/blocks.ts";
+import { extend, looseStart, prepend } from "../../web/transcript/blocks.ts";
 import { en } from "../../web/words/en/index.ts";
 import { zh } from "../../web/words/zh/index.ts";
 
 const chunks = (...parts) =>
-  parts.map(([kind, text], index) => ({
+  parts.map(([kind, text, ref], index) => ({
     position: index + 1,
     session: "s",
     role: "owner",
@@ -17,6 +17,7 @@ const chunks = (...parts) =>
     at: "",
     kind,
     text,
+    ref,
   }));
 
 test("neighbours of one kind join up, and each tool call keeps its own output", () => {
@@ -28,6 +29,28 @@ test("neighbours of one kind join up, and each tool call keeps its own output", 
   ]);
   expect(looseStart(said.slice(3))).toBe(2);
   expect(looseStart(said.slice(2))).toBe(0);
+});
+
+test("output goes under the call that it names, wherever a page ends and however long it is", () => {
+  const long = "x".repeat(16_000);
+  const said = chunks(
+    ["tool", "a", "1"],
+    ["tool", "b", "2"],
+    ["output", long, "1"],
+    ["output", "two", "2"],
+    ["text", "Meanwhile."],
+    ["output", long, "1"],
+    ["output", "end", "1"],
+    ["failed", "a", "1"],
+    ["tool", "c", "1"],
+    ["output", "three", "1"],
+  );
+  for (let cut = 0; cut <= said.length; cut++) {
+    const blocks = prepend(extend([], said.slice(0, cut)), extend([], said.slice(cut)));
+    expect(blocks.map(({ text, output, failed }) => text + (failed ? "!" : "") + output).join("")).toBe(
+      `a!${long}${long}endbtwoMeanwhile.cthree`,
+    );
+  }
 });
 
 test("long prose is cut between paragraphs, and never inside a code fence", () => {

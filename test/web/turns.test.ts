@@ -239,7 +239,7 @@ test("5: Adjust shows that it arrived; Interrupt reopens Send with the draft, an
 
   expect(await pending(page).count()).toBe(0);
   expect(await page.getByText("Interrupted").count()).toBe(1);
-  expect(await replies(page)).toHaveLength(1);
+  expect(await replies(page)).toEqual(["Heard: gate:one", "Steered: Shorter"]);
   expect(await box(page).inputValue()).toBe("My draft");
   expect(await button(page, "Send").isEnabled()).toBe(true);
 });

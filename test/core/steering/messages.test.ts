@@ -182,10 +182,13 @@ describe("messages", () => {
     );
   });
 
-  test("the owner gets every steer and one queued message; others get only what is theirs", () => {
+  test("the owner gets every steer, and after them one queued message; others get only what is theirs", () => {
     const drive = ready().work().check().begin().say("steer").say("queue").say("queue").say("inbox");
     const ids = ROLES.map((role) => messagesFor(drive.goal, role).map(({ id }) => id));
-    expect(ids).toEqual([[4], [1, 2, 4], [1, 4], [4]]);
+    expect(ids).toEqual([[4], [1, 4], [1, 4], [4]]);
+    drive.result({ type: "delivered", messages: [1] });
+    expect(messagesFor(drive.goal, "owner").map(({ id }) => id)).toEqual([2, 4]);
+    expect(drive.goal.messages[0].readBy).toBe("reviewer");
   });
 
   test("a running turn is owed only the steers that it was not given", () => {
