@@ -119,7 +119,7 @@ export function addSessions(route: Route, runtime: LongRunning): void {
   );
   route(
     "POST /sessions/:id/turns/:turn/interrupt",
-    { summary: "Ends exactly that turn, or 409.", answer: SESSION },
+    { summary: "Ends exactly that turn, or 409.", answer: SESSION, again },
     ({ id, turn }) => commit(id, { type: "interrupt", turn }),
   );
   route(
@@ -128,12 +128,18 @@ export function addSessions(route: Route, runtime: LongRunning): void {
       summary: "Adds a message to exactly that turn, or 409.",
       body: z.object({ text: WORDS.max(LONGEST_MESSAGE) }),
       answer: SESSION,
+      again,
     },
     ({ id, turn, body, key }) => commit(id, { type: "adjust", turn, text: body.text, key }),
   );
   route(
     "POST /sessions/:id/permissions/:permission",
-    { summary: "Answers the agent's request for permission.", body: z.object({ option: z.string() }), answer: SESSION },
+    {
+      summary: "Answers the agent's request for permission.",
+      body: z.object({ option: z.string() }),
+      answer: SESSION,
+      again,
+    },
     ({ id, permission, body }) => commit(id, { type: "permit", permission, option: body.option }),
   );
   route(

@@ -83,7 +83,8 @@ test("a half-typed adjustment survives a reload and its turn's end, and one that
   await loseReplyAndReload(page, "/adjust", () => adjust(page, "Shorter."));
   await sees(page, "Steered: Shorter.");
   await sees(page, "Arrived");
-  await becomes(adjustment(page), "");
+  await button(page, "Adjust").click();
+  expect([await adjustment(page).inputValue(), await box(page).inputValue()]).toEqual(["", ""]);
 
   await adjustment(page).fill("And in");
   await page.reload();

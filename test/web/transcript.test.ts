@@ -37,7 +37,7 @@ const shared = sharedWorkspace({
       process.exit(7);
     }
     if (plan === "tools") return t.say("Again.").then(() => t.gate("never"));
-    if (t.prompt.includes("Queued words")) return t.say("On the queued one.");
+    if (t.prompt.includes("Queued words")) return t.say("On the queued one.").then(() => t.report("done"));
     if (t.prompt.includes("Second steer")) return t.say("On the second.");
     await t.say(t.prompt.includes("First steer") ? "On the first." : "Working.");
     await t.gate("never");
@@ -71,7 +71,7 @@ test("a steer comes first and once, a queued message gets its own turn, and each
   await say("Steer", "Mind the spelling");
   await sees(page.getByRole("list", { name: "Your messages" }), "To the reviewer");
   w.open("review");
-  await sees(page, "Read.");
+  await sees(page, /^Read\.$/);
 
   expect((await rows(page)).filter((row) => !row.endsWith("Prompt"))).toEqual([
     "Working.",
@@ -114,7 +114,8 @@ test.each(["chat", "resumes", "plain"])(
     ]);
     const prompts = chat.prompts().map(({ text }) => text);
     if (agent === "chat") expect(prompts).toHaveLength(1);
-    if (agent === "resumes") expect(prompts.slice(1)).toEqual(["gate:never One.", "gate:never Two."]);
+    if (agent === "resumes")
+      expect(prompts.map((text) => text.match(/Start|One|Two/g))).toEqual([["Start"], ["One"], ["Two"]]);
     // This one has lost the conversation, so it is told what was said, and is asked only the new thing.
     if (agent === "plain")
       expect(prompts[2]).toMatch(/The user: gate:never One.\n\nThe agent: .*One.\n\nThe user now says:\n\n.*Two.$/);
