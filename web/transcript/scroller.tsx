@@ -77,8 +77,10 @@ export function Scroller<Row extends { key: string }>({ feed, rows, draw, asked 
   const gesture = (down: boolean) => (): void => {
     hand.current = { at: performance.now(), down };
   };
-  // What the user unfolds must stay where they can read it.
+  // What the user unfolds or opens must stay where they can read it.
   const onClick = ({ target, currentTarget: list }: MouseEvent<HTMLElement>): void => {
+    // A row that is scrolled out of sight would take its dialog with it.
+    if ((target as Element).closest("[aria-haspopup]")) follow(false);
     if (!(target as Element).closest("[aria-expanded]")) return;
     feed.following = false;
     requestAnimationFrame(() => requestAnimationFrame(() => follow(gapBelow(list) < AT_END_PX)));

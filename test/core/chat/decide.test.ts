@@ -240,6 +240,26 @@ describe("an attached session", () => {
   });
 });
 
+test("an adjustment is taken once under its key, and one that arrives as its turn is interrupted has arrived", () => {
+  const keyed = { ...adjust(), key: "k" };
+  const over = given(running(), keyed, keyed, { type: "interrupt", turn: "t1" }, keyed, arrived(1));
+  expect(over.turns[0].adjustments).toEqual([{ id: 1, text: "More.", key: "k", state: "arrived" }]);
+  expect(failureOf(over, { ...keyed, text: "Other." })).toMatchObject({ code: "KEY_REUSED" });
+});
+
+test("a deleted session has no turns, starts none, and keeps its holder until that has let go", () => {
+  const deleted = given(running(), { type: "delete" });
+  expect(deleted).toMatchObject({ deleted: "erasing", turns: [], lease: { holder: "w" } });
+  const refusals = [send("t2"), started("t1"), { type: "takeLease", holder: "eraser" }];
+  expect(refusals.map((command) => failureOf(deleted, command).code)).toEqual([
+    "NO_SESSION",
+    "STALE_RESULT",
+    "LEASE_HELD",
+  ]);
+  expect(given(deleted, ended("t1")).turns).toEqual([]);
+  expect(given(empty("attached"), { type: "delete" }).deleted).toBe("erased");
+});
+
 describe("the view", () => {
   const held = (turn: string): SessionCommand => ({ type: "held", turn, wait: WAIT, epoch: 1 });
 
@@ -247,6 +267,7 @@ describe("the view", () => {
     const session = given(running(), ended("t1", FAILED), send("t2", { key: "k", images: ["a"] }), held("t2"));
     const turn = { key: null, images: [], error: null, waiting: null, adjustments: [], createdAt: AT, endedAt: null };
     expect(viewSession(session, 7)).toEqual({
+      plans: [],
       id: "chat",
       mode: "managed",
       activeTurnId: "t2",

@@ -190,7 +190,7 @@ describe("a plan's status", () => {
             claim: null,
             commit: "c1",
           },
-          messages: [{ id: 1, text: "Hello.", delivery: "inbox", state: "arrived" }],
+          messages: [{ id: 1, text: "Hello.", delivery: "inbox", state: "arrived", readBy: "owner" }],
           criteria: [
             {
               id: "C1",

@@ -98,6 +98,29 @@ test("what is said is kept under the session and its turn", async () => {
   ]);
 });
 
+test("a deleted session keeps no word or image, takes no late one, and is owed a worker until it is erased", async () => {
+  const { store, sessions } = await running();
+  const chunk = { session: "chat", role: "chat", kind: "output", text: "Hello.", ref: "call" } as const;
+  const said = () => all(store.transcripts.read({ id: "chat", edition: 1 }, null));
+  await sessions.commit("chat", END);
+  await sessions.commit("chat", send("t2"), [PICTURE]);
+  await sessions.append("chat", 1, "t2", [chunk]);
+  expect(await said()).toMatchObject([chunk]);
+
+  await sessions.commit("chat", { type: "delete" });
+  await sessions.append("chat", 1, "t2", [chunk]);
+  expect([await said(), await sessions.ids({ busy: false }), await sessions.ids({ busy: true })]).toEqual([
+    [],
+    [],
+    ["chat"],
+  ]);
+  await expect(sessions.image("chat", imageId(PICTURE))).rejects.toMatchObject({ code: "NOT_FOUND" });
+  const { revision } = await sessions.commit("chat", { type: "erased", epoch: 1 });
+  expect(await sessions.ids({ busy: true })).toEqual([]);
+  expect((await sessions.create(GIVEN)).revision).toBe(revision + 1);
+  expect(await sessions.ids({ busy: false })).toEqual(["chat"]);
+});
+
 describe("an image", () => {
   test("is named by its type and content", () => {
     const ids = [PICTURE, { ...PICTURE }, { ...PICTURE, data: "BBBB" }, { ...PICTURE, mimeType: "image/gif" }];
