@@ -20,7 +20,7 @@ const LAYERS = [
   ["http", "mcp", "discord"],
   ["cli"],
 ];
-const PURE_PACKAGES = ["immer", "zod"];
+const PURE_PACKAGES = ["immer", "zod", "@noble/hashes/sha2.js", "@noble/hashes/utils.js"];
 const IMPURE = /\b(Date\.now|new Date\(\)|Math\.random|performance\.|process\.|crypto\.|setTimeout|fetch\()/;
 
 const root = process.argv[2] ?? "src";

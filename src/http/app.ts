@@ -16,6 +16,7 @@ import { addMachine } from "./machine.ts";
 import { Once } from "./once.ts";
 import { addPersona } from "./persona.ts";
 import { addPlanChanges } from "./plan-changes.ts";
+import { addPlanLists } from "./plan-lists.ts";
 import { addPlanReads } from "./plan-reads.ts";
 import { router } from "./router.ts";
 import { addSessions, LARGEST_TURN } from "./sessions.ts";
@@ -31,7 +32,7 @@ const STATUS: [401 | 403 | 404 | 409 | 413 | 429 | 503, ErrorCode[]][] = [
   [401, ["UNAUTHORIZED"]],
   [403, ["FORBIDDEN", "USER_ONLY"]],
   [404, ["NOT_FOUND", "NO_PLAN", "NO_GOAL", "NO_SESSION", "NO_PERSONA"]],
-  [409, ["TURN_RUNNING", "TURN_NOT_RUNNING", "WRONG_STATE", "NO_QUESTION", "KEY_REUSED", "BAD_STEER"]],
+  [409, ["TURN_RUNNING", "TURN_NOT_RUNNING", "WRONG_STATE", "NO_QUESTION", "KEY_REUSED", "BAD_STEER", "DRAFT_CHANGED"]],
   [409, ["MERGE_CONFLICT", "MERGE_BLOCKED", "CHECKS_FAILED", "PLAN_EXISTS", "LEASE_HELD", "PERSONA_CHANGED"]],
   [413, ["TOO_LARGE"]],
   [429, ["QUEUE_FULL"]],
@@ -105,6 +106,7 @@ export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
     limit(http.req.path.endsWith("/turns") ? LARGEST_TURN : LARGEST_BODY)(http, next),
   );
   for (const add of [
+    addPlanLists,
     addPlanReads,
     addPlanChanges,
     addSessions,

@@ -36,6 +36,8 @@ const ERRORS = {
   NO_PLAN: ["There is no such plan.", "没有这个计划。"],
   NO_GOAL: ["There is no such goal.", "没有这个目标。"],
   NO_QUESTION: ["That question is no longer open.", "该问题已不需要回答。"],
+  DRAFT_CHANGED: ["The draft has changed since you read it.", "草案在你阅读之后已有变动。"],
+  OVER_BUDGET: ["That budget is used up too, so the plan stays paused.", "这个预算也已用完，计划仍处于暂停状态。"],
   WRONG_STATE: ["That cannot be done at this point.", "当前状态下无法这样做。"],
   KEY_REUSED: ["That key was used for another request.", "该请求键已用于另一个请求。"],
   USER_ONLY: ["Only the user can do that.", "只有用户才能这样做。"],
@@ -72,7 +74,7 @@ const ERRORS = {
   STORE_TOO_NEW: ["The store was made by a newer steadyhand.", "存储由更新版本的 steadyhand 创建。"],
   STORE_MISMATCH: ["The store is not the one that was expected.", "存储与预期不符。"],
   INTERNAL: ["Something went wrong.", "出了点问题。"],
-} satisfies Record<ErrorCode | "OFFLINE", [english: string, chinese: string]>;
+} satisfies Record<ErrorCode | "OFFLINE" | "OVER_BUDGET", [english: string, chinese: string]>;
 
 function column(index: 0 | 1): Record<keyof typeof ERRORS, string> {
   const pairs = Object.entries(ERRORS).map(([code, words]) => [code, words[index]]);
