@@ -1,6 +1,6 @@
 // What the user is told before a plan's work begins.
 
-import { describeUnmeasuredLimits } from "../app/plans/set-budget.ts";
+import { warningsAboutAgents } from "../app/views/warnings.ts";
 import { describeBudget } from "../core/plan/budget.ts";
 import { isPlanning, liveGoals } from "../core/plan/find-goals.ts";
 import { ROLES } from "../core/plan/settings.ts";
@@ -19,16 +19,10 @@ export function announce(options: Printing, plan: Plan, host: Host, { dirty = fa
   const roleLines = ROLES.filter((role) => role !== "planner" || isPlanning(plan)).map(
     (role) => `${role}: ${roles[role].join(", then ") || "none"}`,
   );
-  const unchecked = liveGoals(plan)
-    .flatMap(({ criteria }) => criteria)
-    .filter(({ check }) => check === null).length;
   const warnings = [
     dirty && `You have uncommitted changes. Work starts from HEAD (${shortCommit(plan.base)}), without them.`,
-    roles.reviewer.length === 0 &&
-      unchecked > 0 &&
-      `There is no reviewer, so you will be asked to judge ${unchecked === 1 ? "the criterion" : `the ${unchecked} criteria`} with no check.`,
+    ...warningsAboutAgents(plan, host.agents),
     ...(proof ? describeGaps(plan) : []),
-    ...describeUnmeasuredLimits(plan, host.agents),
   ];
   const lines = [
     `${colors.bold(oneLine(plan.title))}: ${isPlanning(plan) ? "a plan to make" : count(liveGoals(plan).length, "goal")} for ${plan.branch.name}`,

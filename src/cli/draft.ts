@@ -14,7 +14,7 @@ import { detectSetup } from "../config/toolchains.ts";
 import { Failure, hasCode } from "../core/errors.ts";
 import { ADD_CHECKS } from "../core/plan/add-checks.ts";
 import { liveGoals } from "../core/plan/find-goals.ts";
-import { draftOutline } from "../core/plan/planning.ts";
+import { draftIdOf, draftOutline } from "../core/plan/planning.ts";
 import type { Plan } from "../core/plan/state.ts";
 import { type PlanView, viewPlan } from "../core/views/status.ts";
 import type { PlanReading } from "../store/plans.ts";
@@ -35,7 +35,9 @@ export async function askAboutDraft(
   store: Store,
   id: string,
   output: NodeJS.WriteStream,
-): Promise<{ type: "accept"; detach: boolean } | { type: "replan"; text: string; checksOnly?: true } | null> {
+): Promise<
+  { type: "accept"; detach: boolean; draftId: string } | { type: "replan"; text: string; checksOnly?: true } | null
+> {
   let unsaved: string | undefined;
   for (;;) {
     const { plan, revision, driven }: PlanReading = await store.plans.read(id);
@@ -50,7 +52,8 @@ export async function askAboutDraft(
       { value: "leave", label: "Leave it as a draft" },
     ];
     const choice = await select({ message: "What now?", options, initialValue: unsaved ? "edit" : "accept", output });
-    if (choice === "accept" || choice === "detach") return { type: "accept", detach: choice === "detach" };
+    if (choice === "accept" || choice === "detach")
+      return { type: "accept", detach: choice === "detach", draftId: draftIdOf(plan) };
     if (choice === "checks") return { type: "replan", text: ADD_CHECKS, checksOnly: true };
     if (choice === "leave" || isCancel(choice)) return null;
     if (choice === "replan") {
@@ -101,13 +104,16 @@ export async function editDraft(
         type: "redraft",
         text: edited,
         outline: parseBrief(edited, path),
+        draftId: draftIdOf(plan),
         by: askedBy(context, plan.id),
       } as const;
       await requireRightTreeInChange(context, plan, command);
       await store.plans.commit(plan.id, command);
     }
   } catch (error) {
-    throw hasCode(error, "BAD_BRIEF", "BAD_USAGE", "WRONG_STATE") ? new UnsavedEdit(error, plan.id, path) : error;
+    throw hasCode(error, "BAD_BRIEF", "BAD_USAGE", "WRONG_STATE", "DRAFT_CHANGED")
+      ? new UnsavedEdit(error, plan.id, path)
+      : error;
   }
   if (!given) discard(path);
 }

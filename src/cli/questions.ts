@@ -91,7 +91,8 @@ async function ask({ host, id, by, live, output, stop }: Asking, question: OpenQ
   if (!isOpen((await host.store.plans.read(id)).plan)) return true;
   if (!text) return false;
   try {
-    await answerQuestion(host, id, { type: "answer", goal: question.answerTo, text, accept: false, by });
+    const questionId = question.kind === "agents" ? undefined : question.id;
+    await answerQuestion(host, id, { type: "answer", goal: question.answerTo, questionId, text, accept: false, by });
   } catch (error) {
     if (!hasCode(error, "NO_QUESTION", "WRONG_STATE", "USER_ONLY")) throw error;
     live.notice(error.message);

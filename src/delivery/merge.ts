@@ -25,8 +25,13 @@ export interface MergeResult extends Delivered {
   checksPassed: number;
 }
 
+interface MergeOptions extends DeliveryOptions, MergeStyle {
+  /** The branch that the user expects to get the work. If another is checked out, nothing is merged. */
+  into?: string;
+}
+
 /** Rejects with MERGE_BLOCKED, MERGE_CONFLICT, SIGNING_FAILED or CHECKS_FAILED, and has then changed nothing. */
-export async function mergePlan(host: Host, plan: Plan, options: DeliveryOptions & MergeStyle): Promise<MergeResult> {
+export async function mergePlan(host: Host, plan: Plan, options: MergeOptions): Promise<MergeResult> {
   const { cwd } = options;
   requireUser({ type: "merge", by: askedBy(host, plan.id) });
   requireOneStyle(options);
@@ -44,11 +49,13 @@ function requireOneStyle({ squash, rebase, message }: MergeStyle): void {
   if (rebase && message) throw new Failure("BAD_USAGE", "A rebase keeps each commit's message, and takes no other.");
 }
 
-async function merge(delivery: Delivery, style: MergeStyle, recovery: Recovery): Promise<MergeResult> {
+async function merge(delivery: Delivery, style: MergeOptions, recovery: Recovery): Promise<MergeResult> {
   const { context, plan, root, part, name, warnings, notices } = delivery;
   const { through, goals } = part;
   const position = await positionOf(root);
   const { branch: into, head: before } = position;
+  if (style.into !== undefined && style.into !== into)
+    throw mergeBlocked(`${into} is checked out now, not ${style.into}.`);
   if (into === plan.branch.name) {
     throw mergeBlocked(`${into} is the plan's own branch. \`git switch\` to the branch that should get the work.`);
   }

@@ -120,8 +120,8 @@ export function describeDraft(view: PlanView): string {
 
 export function describePlans(plans: { view: PlanView; thread: string | null }[]): string {
   const lines = plans.slice(0, PLANS_SHOWN).map(({ view, thread }) => {
-    const done = view.goals.filter(({ status }) => status === "done").length;
-    return `${thread ? `<#${thread}> ` : ""}${code(view.id)}: ${state(view)}, ${done} of ${count(view.goals.length, "goal")}, ${totals(view.spent)}`;
+    const { done, total } = view.progress;
+    return `${thread ? `<#${thread}> ` : ""}${code(view.id)}: ${state(view)}, ${done} of ${count(total, "goal")}, ${totals(view.spent)}`;
   });
   const more = plans.length > PLANS_SHOWN ? [`and ${plans.length - PLANS_SHOWN} more`] : [];
   return `Plans\n${bullets([...lines, ...more]) || "None yet. Mention me with a brief to start one."}`;

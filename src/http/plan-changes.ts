@@ -15,15 +15,20 @@ import { decodeBrief } from "../brief/decode.ts";
 import { parseBrief } from "../brief/parse.ts";
 import { cloneHere } from "../checkouts/local-clone.ts";
 import type { UserRequest } from "../core/plan/commands.ts";
+import { mergeablePartOf } from "../core/plan/mergeable.ts";
+import type { Budget, BudgetRequest } from "../core/plan/settings.ts";
 import { DELIVERIES, type Plan, type ProjectSettings } from "../core/plan/state.ts";
 import { STEER } from "../core/steering/schema.ts";
 import type { PlanView } from "../core/views/status.ts";
 import { mergePlan } from "../delivery/merge.ts";
+import { syncPlan } from "../delivery/sync.ts";
+import { positionOf } from "../delivery/users-checkout.ts";
 import { DURATION, TIME_OF_DAY } from "../system/time-formats.ts";
 import { requireRepository } from "../worker/relocate.ts";
 import type { Recorder } from "./once.ts";
 import { REPO, type Route, WORDS } from "./router.ts";
 import { PLAN } from "./schemas.ts";
+import type { MergePreview } from "./shapes.ts";
 
 const TEXT = z.object({ text: WORDS });
 const LIMITS = z.object({
@@ -34,9 +39,37 @@ const LIMITS = z.object({
   reserve: z.number().min(0).lt(100),
 });
 const BUDGET = z.object({
-  budget: LIMITS.partial().default({}),
+  budget: LIMITS.extend({
+    maxTokens: LIMITS.shape.maxTokens.nullable(),
+    maxCost: LIMITS.shape.maxCost.nullable(),
+    maxTime: LIMITS.shape.maxTime.nullable(),
+  })
+    .partial()
+    .default({})
+    .describe("null lifts a limit. One that is left out stays as it is."),
   noBudget: z.boolean().optional().describe("Lifts every limit that `budget` does not set."),
 });
+
+const DRAFT_ID = z
+  .string()
+  .optional()
+  .describe("That of the draft which was read. If it has changed: 409 DRAFT_CHANGED.");
+
+function changesOf({ budget, noBudget = false }: z.infer<typeof BUDGET>, configured?: BudgetRequest): Partial<Budget> {
+  const { maxTokens, maxCost, maxTime, until } = budget;
+  const asked = {
+    ...budget,
+    maxTokens: maxTokens ?? undefined,
+    maxCost: maxCost ?? undefined,
+    maxTime: maxTime ?? undefined,
+  };
+  return {
+    ...budgetChanges(asked, noBudget, configured),
+    ...(maxTokens === null && { tokens: null }),
+    ...(maxCost === null && { cost: null }),
+    ...(maxTime === null && !until && { deadline: null }),
+  };
+}
 
 function outsideBudget({ budget }: z.infer<typeof BUDGET>): Record<string, string> {
   const unset = Object.keys(LIMITS.shape).filter((field) => !(field in budget));
@@ -105,15 +138,17 @@ export function addPlanChanges(route: Route, runtime: LongRunning): void {
     },
     ({ body, record }) => makeDraft(runtime, body.repo, body.brief, record),
   );
-  const start = (type: "accept" | "resume", summary: string): void => {
-    const command = ({ budget, noBudget = false }: z.infer<typeof BUDGET>, { settings }: Plan): UserRequest => ({
-      type,
-      budget: budgetChanges(budget, noBudget, type === "accept" ? settings.budget : {}),
-    });
-    change(`POST /plans/:id/${type}`, summary, BUDGET, command, outsideBudget);
-  };
-  start("accept", "Accepts a draft, and drives it.");
-  start("resume", "Drives a paused or stopped plan.");
+  change(
+    "POST /plans/:id/accept",
+    "Accepts a draft, and drives it.",
+    BUDGET.extend({ draftId: DRAFT_ID }),
+    (body, { settings }) => ({ type: "accept", budget: changesOf(body, settings.budget), draftId: body.draftId }),
+    outsideBudget,
+  );
+  const withBudget = (type: "resume" | "budget", summary: string): void =>
+    change(`POST /plans/:id/${type}`, summary, BUDGET, (body) => ({ type, budget: changesOf(body) }), outsideBudget);
+  withBudget("resume", "Drives a paused or stopped plan.");
+  withBudget("budget", "Changes the budget of a plan that has started. A paused one stays paused.");
   change(
     "POST /plans/:id/hand-over",
     "Lets workers take a plan that was made in the user's own harness.",
@@ -127,10 +162,15 @@ export function addPlanChanges(route: Route, runtime: LongRunning): void {
     type: "replan",
     text,
   }));
-  change("PUT /plans/:id/draft", "Puts an edited brief in a draft's place.", TEXT, (body) => {
-    const { text, source } = briefOf(body.text);
-    return { type: "redraft", text, outline: parseBrief(text, source) };
-  });
+  change(
+    "PUT /plans/:id/draft",
+    "Puts an edited brief in a draft's place.",
+    TEXT.extend({ draftId: DRAFT_ID }),
+    (body) => {
+      const { text, source } = briefOf(body.text);
+      return { type: "redraft", text, outline: parseBrief(text, source), draftId: body.draftId };
+    },
+  );
   change(
     "POST /plans/:id/steer",
     "Changes a plan, running or not.",
@@ -154,8 +194,48 @@ export function addPlanChanges(route: Route, runtime: LongRunning): void {
   change(
     "POST /plans/:id/answer",
     "Answers an open question.",
-    TEXT.extend({ goal: z.string().nullish(), accept: z.boolean().default(false) }),
-    ({ goal = null, text, accept }) => ({ type: "answer", goal, text, accept }),
+    TEXT.extend({
+      goal: z.string().nullish(),
+      accept: z.boolean().default(false),
+      questionId: z
+        .string()
+        .optional()
+        .describe("That of the question which was read. If it is no longer open: 409 NO_QUESTION."),
+    }),
+    ({ goal = null, text, accept, questionId }) => ({ type: "answer", goal, text, accept, questionId }),
+  );
+  route(
+    "POST /plans/:id/sync",
+    {
+      summary: "Brings the branch that the plan started from into the plan, and drives it.",
+      body: z.object({ from: WORDS.optional().describe("Another branch to bring in, and to follow from now on.") }),
+      answer: z.object({ branch: z.string().nullable(), isNew: z.boolean() }),
+    },
+    async ({ id, body }) => {
+      const { plan } = await findPlan(runtime.context, store, id);
+      const synced = await syncPlan(runtime.host(), plan, body.from);
+      if (synced.isNew && plan.phase.kind === "paused") await store.plans.commit(id, { type: "resume", by: "user" });
+      await driveHere(runtime, id);
+      return synced;
+    },
+  );
+  route(
+    "GET /plans/:id/merge",
+    {
+      summary: "Which goals a merge would take now, and into which branch.",
+      query: z.object({ through: z.string().optional() }),
+      answer: z.object({
+        into: z.string(),
+        through: z.string().nullable(),
+        goals: z.array(z.string()),
+        outdated: z.array(z.string()).describe("Those of `goals` whose later work would be left out."),
+      }),
+    },
+    async ({ id, query }): Promise<MergePreview> => {
+      const { plan } = await store.plans.read(id);
+      const { through, goals, outdated } = mergeablePartOf(plan, query.through);
+      return { into: (await positionOf(await cloneOf(runtime, plan))).branch, through, goals, outdated };
+    },
   );
   route(
     "POST /plans/:id/merge",
@@ -163,6 +243,7 @@ export function addPlanChanges(route: Route, runtime: LongRunning): void {
       summary: "Merges the plan into the branch that its repository has checked out.",
       body: z.object({
         through: z.string().optional(),
+        into: z.string().optional().describe("If another branch is checked out: 409 MERGE_BLOCKED."),
         squash: z.boolean().optional(),
         rebase: z.boolean().optional(),
         message: z.string().optional(),

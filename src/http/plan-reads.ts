@@ -3,7 +3,7 @@
 import * as z from "zod";
 import type { LongRunning } from "../app/process/long-running.ts";
 import type { ArtifactLinks } from "../app/views/artifacts.ts";
-import { detailGoal, rangeOf, summarizePlan } from "../app/views/details.ts";
+import { detailGoal, rangeOf } from "../app/views/details.ts";
 import { refusedItems, withItem } from "../app/views/items.ts";
 import { writeReport } from "../app/views/report.ts";
 import { timelineOf } from "../app/views/timeline.ts";
@@ -12,7 +12,7 @@ import { mirrorWith } from "../checkouts/local-clone.ts";
 import { detectSetup } from "../config/toolchains.ts";
 import { Failure } from "../core/errors.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
-import { draftOutline } from "../core/plan/planning.ts";
+import { draftIdOf, draftOutline } from "../core/plan/planning.ts";
 import type { Plan } from "../core/plan/state.ts";
 import { isPicture } from "../core/proof/artifacts.ts";
 import { viewPlan, withUndelivered } from "../core/views/status.ts";
@@ -21,9 +21,9 @@ import { typeOf } from "../proof/artifacts/file-type.ts";
 import { type LedgerEntry, publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
-import { PAGING, pageOf } from "./paging.ts";
+import { PAGING } from "./paging.ts";
 import type { Route } from "./router.ts";
-import { DIFF, GOAL, ITEM, LEDGER_ITEM, list, PLAN, PLAN_SUMMARY, SPAN } from "./schemas.ts";
+import { DIFF, GOAL, ITEM, LEDGER_ITEM, list, PLAN, SPAN } from "./schemas.ts";
 import type { Diff, List } from "./shapes.ts";
 
 const LONGEST_DIFF = 2_000_000;
@@ -36,19 +36,15 @@ export function addPlanReads(route: Route, { store, context }: LongRunning): voi
   const read = (id: string): Promise<PlanReading> => store.plans.read(id);
 
   route(
-    "GET /plans",
-    { summary: "The plans of all repositories, newest first.", query: PAGING, answer: list(PLAN_SUMMARY) },
-    async ({ query }) =>
-      pageOf(await store.plans.ids(), query, async (id) => withItem(store, summarizePlan(await read(id)))),
-  );
-  route(
     "GET /refused-issues",
     { summary: "Labelled issues of the last week that a queue did not take, newest first.", answer: list(ITEM) },
     async () => ({ items: await refusedItems(store), next: null }),
   );
-  route("GET /plans/:id", { summary: "A plan's status.", answer: PLAN }, async ({ id }) =>
-    withUndelivered(await withItem(store, viewPlan(await read(id))), await store.outbox.undelivered(id)),
-  );
+  route("GET /plans/:id", { summary: "A plan's status.", answer: PLAN }, async ({ id }) => {
+    const reading = await read(id);
+    const view = withUndelivered(await withItem(store, viewPlan(reading)), await store.outbox.undelivered(id));
+    return withMovedBranches(view, reading.plan);
+  });
   route(
     "GET /plans/:id/goals/:goal",
     { summary: "A goal with its proof, reviews and rulings.", answer: GOAL },
@@ -61,11 +57,12 @@ export function addPlanReads(route: Route, { store, context }: LongRunning): voi
     "GET /plans/:id/draft",
     {
       summary: "The plan as a brief to edit, and the setup that will run.",
-      answer: z.object({ text: z.string(), setup: z.string() }),
+      answer: z.object({ draftId: z.string(), text: z.string(), setup: z.string() }),
     },
     async ({ id }) => {
       const { plan } = await read(id);
       return {
+        draftId: draftIdOf(plan),
         text: renderBrief(draftOutline(plan)),
         setup: plan.settings.setup ?? detectSetup(plan.repo.path, plan.settings.folder) ?? "",
       };

@@ -28,7 +28,7 @@ const totals = {
   atLeast: z.array(oneOf("tokens", "cost")).optional().describe("The sums that lack the figure of some turns."),
 };
 const wait = open({ reason: text, until: time.nullable() }).nullable();
-const question = open({ goal: maybe, kind: oneOf("stuck", "accept", "agents"), text, command: text });
+const question = open({ id: text, goal: maybe, kind: oneOf("stuck", "accept", "agents"), text, command: text });
 const planStatus = oneOf("draft", "running", "waiting", "needs_you", "paused", "stopped", "done", "cancelled");
 const message = { id: z.int(), text, state: oneOf("waiting", "arrived", "unread") };
 
@@ -108,12 +108,29 @@ export const ITEM = open({
   notices: z.array(text),
 }).describe("An issue or a plan on its way to a merged pull request.");
 
+export const UNDELIVERED = open({
+  target: text,
+  kind: text,
+  at: time,
+  state: oneOf("waiting", "held", "failing", "given_up"),
+  tries: z.int(),
+  error: maybe,
+  nextTry: time.nullable(),
+});
+
+export const MERGED_INTO = maybe
+  .optional()
+  .describe("The branch that has all of a finished plan's work, or null while it is ready to merge.");
+
 export const PLAN = open({
   id: text,
   title: text,
   revision: z.int(),
   branch: text,
   status: planStatus,
+  draftId: text.optional().describe("Only a draft has it. It changes whenever the draft does."),
+  progress: open({ done: z.int(), total: z.int() }).describe("Goals that were dropped or split do not count."),
+  startedDirty: z.boolean().optional().describe("The checkout had uncommitted changes, which the plan lacks."),
   actions: z.array(oneOf(...ACTIONS)).describe("What the user can do now, by command name. Each would be accepted."),
   steers: z.array(oneOf("add", "check")).describe("The kinds of steer that the plan as a whole takes now."),
   mergeable: open({ whole: z.boolean(), through: z.array(text) }).describe("What `merge` would take now."),
@@ -133,20 +150,7 @@ export const PLAN = open({
   spent: open(totals),
   goals: z.array(goal),
   item: ITEM.optional(),
-  undelivered: z
-    .array(
-      open({
-        target: text,
-        kind: text,
-        at: time,
-        state: oneOf("waiting", "held", "failing", "given_up"),
-        tries: z.int(),
-        error: maybe,
-        nextTry: time.nullable(),
-      }),
-    )
-    .optional()
-    .describe("Notifications that have not arrived, while there are some."),
+  undelivered: z.array(UNDELIVERED).optional().describe("Notifications that have not arrived, while there are some."),
 }).describe("What `steadyhand status --json` prints.");
 
 export const PLAN_SUMMARY = open({
@@ -159,6 +163,7 @@ export const PLAN_SUMMARY = open({
   total: z.int(),
   questions: z.array(question),
   suggestions: z.int(),
+  mergedInto: MERGED_INTO,
   item: ITEM.optional(),
   reason: maybe,
   spent: open(totals),

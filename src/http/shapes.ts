@@ -1,6 +1,8 @@
 // The types of what the API answers, for the page. Only types: nothing here is bundled into it.
 
-import type { CommitRange } from "../app/views/details.ts";
+import type { CommitRange, PlanSummary } from "../app/views/details.ts";
+import type { MergeablePart } from "../core/plan/mergeable.ts";
+import type { SessionSummary } from "../core/views/chat.ts";
 import type { Chunk as SpokenChunk } from "../store/transcripts.ts";
 
 export type { AgentView } from "../app/agents/agents.ts";
@@ -11,13 +13,30 @@ export type { ErrorCode } from "../core/errors.ts";
 export type { Artifact, Artifacts } from "../core/proof/state.ts";
 export type { Steer } from "../core/steering/schema.ts";
 export type { SessionSummary, SessionView, TurnView } from "../core/views/chat.ts";
-export type { CriterionView, GoalView, PlanView, QuestionView } from "../core/views/status.ts";
+export type { CriterionView, GoalView, PlanView, QuestionView, UndeliveredView } from "../core/views/status.ts";
 export type { MergeResult } from "../delivery/merge.ts";
+export type { Synced } from "../delivery/sync.ts";
 
 /** `next` is the cursor of the next page, or null at the end. */
 export interface List<T> {
   items: T[];
   next: string | null;
+}
+
+export interface Unfinished {
+  plans: PlanSummary[];
+  chats: SessionSummary[];
+}
+
+export interface PlanHere extends Pick<PlanSummary, "mergedInto"> {
+  /** The branch that `sync` would bring in. */
+  follows: string | null;
+  warnings: string[];
+}
+
+export interface MergePreview extends Pick<MergeablePart, "through" | "goals" | "outdated"> {
+  /** The branch that is checked out. */
+  into: string;
 }
 
 export interface LedgerItem {

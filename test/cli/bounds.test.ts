@@ -13,6 +13,7 @@ async function expectOneQuestion(w, run, words) {
   expect(run.code).toBe(3);
   expect(run.json.questions).toEqual([
     {
+      id: expect.any(String),
       goal: "G1",
       kind: "stuck",
       text: expect.stringContaining(words),

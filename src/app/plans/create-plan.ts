@@ -171,7 +171,7 @@ async function shareAndName(
 /** Brings the base into our copy of the repository. A draft's time starts when it is accepted. */
 async function adopt(
   { home }: Context,
-  { dirty: _, ...prepared }: PreparedPlan,
+  { dirty, ...prepared }: PreparedPlan,
   draft: boolean,
 ): Promise<Omit<NewPlan, "id" | "branch">> {
   await openMirror(home, prepared.repo, "none").adopt(prepared.base, `bases/${prepared.base}`);
@@ -180,5 +180,5 @@ async function adopt(
     ...budgetFrom(prepared.settings.budget, Date.now()),
     ...(draft && { deadline: null }),
   };
-  return { ...prepared, draft, budget };
+  return { ...prepared, ...(dirty && { startedDirty: true }), draft, budget };
 }

@@ -2,7 +2,7 @@
 
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import { syncedBase } from "../../core/goal/sync-state.ts";
-import { goalOf, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
+import { goalOf, isRetired, publicId } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { Goal, Plan, Review } from "../../core/plan/state.ts";
 import { currentProof } from "../../core/proof/evidence.ts";
@@ -26,6 +26,8 @@ export interface PlanSummary
   done: number;
   total: number;
   suggestions: number;
+  /** The user's branch that has all its work, or null while it is ready to merge. Absent if it is neither, or not known. */
+  mergedInto?: string | null;
 }
 
 export interface GoalDetail extends GoalView {
@@ -47,10 +49,8 @@ export interface CommitRange {
 }
 
 export function summarizePlan(reading: PlanReading): PlanSummary {
-  const { id, title, status, repo, createdAt, goals, questions, suggestions, reason, spent } = viewPlan(reading);
-  const done = goals.filter((goal) => goal.status === "done").length;
-  const total = liveGoals(reading.plan).length;
-  return { id, title, status, repo, createdAt, done, total, questions, suggestions: suggestions.length, reason, spent };
+  const { id, title, status, repo, createdAt, progress, questions, suggestions, reason, spent } = viewPlan(reading);
+  return { id, title, status, repo, createdAt, ...progress, questions, suggestions: suggestions.length, reason, spent };
 }
 
 export function detailGoal({ plan, driven }: PlanReading, goal: Goal): GoalDetail {

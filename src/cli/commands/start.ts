@@ -131,11 +131,16 @@ export function drive(id: string): Promise<void> {
   return carryOn(id, {}, async () => {});
 }
 
-/** `seen`: the draft is on the screen, with its notices. */
-async function acceptDraft({ context, store, options }: Start, plan: Plan, seen = false): Promise<void> {
+/** `draftId` is that of the draft which is on the screen, with its notices. */
+async function acceptDraft({ context, store, options }: Start, plan: Plan, draftId?: string): Promise<void> {
   const budget = budgetChanges(askedBudget(options), options.budget === false, plan.settings.budget);
-  const accepted = await store.plans.commit(plan.id, { type: "accept", budget, by: askedBy(context, plan.id) });
-  announce(options, accepted.plan, hostFor(context, store), { proof: !seen });
+  const accepted = await store.plans.commit(plan.id, {
+    type: "accept",
+    budget,
+    draftId,
+    by: askedBy(context, plan.id),
+  });
+  announce(options, accepted.plan, hostFor(context, store), { proof: draftId === undefined });
 }
 
 async function carryOn(
@@ -178,7 +183,7 @@ async function seeThrough(start: Start, id: string, from: number): Promise<PlanV
     reading = await store.plans.read(id);
     if (!choice) break;
     await (choice.type === "accept"
-      ? acceptDraft(start, reading.plan, true)
+      ? acceptDraft(start, reading.plan, choice.draftId)
       : store.plans.commit(id, { ...choice, by: askedBy(context, id) }));
     if (choice.type === "accept" && choice.detach) options.detach = true; // from here on, as with the flag
     reading = await foreground.drive(context, store, id, reading.revision);

@@ -27,12 +27,15 @@ export type Actor = "user" | "agent";
 export type UserCommand = UserRequest & { by: Actor };
 
 export type UserRequest =
-  | { type: "accept" | "resume"; budget?: Partial<Budget> }
+  /** With a `draftId`, here and below, it is refused unless the draft is still that one. */
+  | { type: "accept" | "resume"; budget?: Partial<Budget>; draftId?: string }
+  /** Changes the limits, and sets nothing going. */
+  | { type: "budget"; budget: Partial<Budget> }
   | { type: "pause" | "cancel" | "handOver" }
   /** Asks the planner for another draft or, with `checksOnly`, for checks to add to this one. */
   | { type: "replan"; text: string; checksOnly?: true }
   /** Puts an edited outline in a draft's place. */
-  | { type: "redraft"; text: string; outline: Outline }
+  | { type: "redraft"; text: string; outline: Outline; draftId?: string }
   | { type: "replace"; plan: NewPlan }
   | { type: "steer"; steer: Steer; reason: string }
   | { type: "say"; goal: string | null; text: string; delivery: Message["delivery"] }
@@ -43,8 +46,8 @@ export type UserRequest =
   | ({ type: "submit"; goal: string | null; paths: string[]; message?: string } & Submission)
   /** Ends the claim on `goal` or, with none named, every claim. */
   | { type: "releaseClaims"; goal: string | null }
-  /** `accept` says that the answer accepts the work, whatever its words. */
-  | { type: "answer"; goal: string | null; text: string; accept: boolean };
+  /** `accept` says that the answer accepts the work, whatever its words. A `questionId` binds it to that question. */
+  | { type: "answer"; goal: string | null; text: string; accept: boolean; questionId?: string };
 
 /** A branch with commits that the plan lacks. The mirror has them. */
 export interface Incoming {

@@ -64,6 +64,13 @@ export function resume(change: PlanChange, { budget }: CommandOf<"accept" | "res
   change.log("plan.resumed", null, "Resumed.");
 }
 
+/** A draft gets its budget when it is accepted, since its time counts from then. */
+export function changeBudget(change: PlanChange, { budget }: CommandOf<"budget">): void {
+  const { plan } = change;
+  if (plan.phase.kind !== "active" && plan.phase.kind !== "paused") throw wrongPhase(plan, "given a budget");
+  setBudget(change, budget);
+}
+
 export function cancel(change: PlanChange): void {
   const { plan, now } = change;
   if (plan.phase.kind === "cancelled") return;

@@ -8,7 +8,10 @@ import { type GoalOutline, type Outline, withDependencies } from "./outline.ts";
 import type { AssignmentState, Goal, Plan, Planning } from "./state.ts";
 
 export interface NewPlan
-  extends Pick<Plan, "id" | "repo" | "author" | "base" | "startBranch" | "settings" | "budget" | "attended"> {
+  extends Pick<
+    Plan,
+    "id" | "repo" | "author" | "base" | "startBranch" | "startedDirty" | "settings" | "budget" | "attended"
+  > {
   /** The brief as it was written. */
   text: string;
   /** With no goals, it goes to the planner. */

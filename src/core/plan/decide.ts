@@ -24,11 +24,12 @@ import { pauseIfOverBudget } from "./budget.ts";
 import { type Decision, type PlanChange, staleResult } from "./change.ts";
 import type { Command, CommandOf, GoalResult } from "./commands.ts";
 import { recordConfinement, recordOutsidePaths } from "./confinement.ts";
-import { accept, answer, cancel, halt, pause, resume } from "./control.ts";
+import { accept, answer, cancel, changeBudget, halt, pause, resume } from "./control.ts";
 import { goalOrPlanning, isGoal, publicId } from "./find-goals.ts";
 import { followMove } from "./follow-move.ts";
 import { checkFence, releaseLease, takeLease } from "./leases.ts";
 import { redraft, replace, replan } from "./planning.ts";
+import { addresseeOf, requireDraftAsSeen } from "./seen.ts";
 import type { Assignment, Plan } from "./state.ts";
 import { requireUser } from "./user-only.ts";
 
@@ -77,7 +78,10 @@ function heldGoal(plan: Plan, id: string | null): Assignment {
 function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "miscall" }>): void {
   switch (command.type) {
     case "accept":
+      requireDraftAsSeen(change.plan, command);
       return accept(change, command);
+    case "budget":
+      return changeBudget(change, command);
     case "pause":
       return pause(change);
     case "resume":
@@ -85,7 +89,7 @@ function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "m
     case "cancel":
       return cancel(change);
     case "answer":
-      return answer(change, command);
+      return answer(change, { ...command, goal: addresseeOf(change.plan, command) });
     case "attached":
       return applyAttached(change, command);
     case "handOver":
@@ -95,6 +99,7 @@ function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "m
     case "replan":
       return replan(change, command);
     case "redraft":
+      requireDraftAsSeen(change.plan, command);
       return redraft(change, command.text, command.outline);
     case "replace":
       return replace(change, command.plan);

@@ -1,6 +1,7 @@
 // How a plan gets its goals: the planner's proposal, a draft that the user edits or sends back, and starting over.
 
 import { Failure } from "../errors.ts";
+import { fingerprint } from "../fingerprint.ts";
 import { enterStep, resetAllCounters } from "../goal/steps.ts";
 import type { CallOf } from "../goal/tool-schemas.ts";
 import { markUnread, waitingMessages } from "../steering/messages.ts";
@@ -165,6 +166,11 @@ export function draftOutline(plan: Plan): Outline {
   };
 }
 
+/** Changes whenever the draft would read differently. */
+export function draftIdOf(plan: Plan): string {
+  return fingerprint([plan.edition, draftOutline(plan)]);
+}
+
 /** Nothing of the old plan is left but its ledger. Its epochs go on, so that none of its holders can write again. */
 export function replace(change: PlanChange, fresh: NewPlan): void {
   const { plan, now } = change;
@@ -174,6 +180,7 @@ export function replace(change: PlanChange, fresh: NewPlan): void {
   change.log("plan.replaced", null, `Started over.${kept}`, { tip, branch: branch.name });
   delete plan.formerBranches;
   delete plan.startBranch;
+  delete plan.startedDirty;
   delete plan.briefNotices;
   Object.assign(plan, made.plan, { epoch, edition: edition + 1 });
   for (const { kind, text, data } of made.entries) change.log(kind, null, text, data);

@@ -43,6 +43,8 @@ export interface Plan {
   formerBranches?: Plan["branch"][];
   /** The user's branch that it started from, or was last synced with. Absent if HEAD was detached. */
   startBranch?: string;
+  /** The user's checkout had uncommitted changes when the plan was made. The base lacks them. */
+  startedDirty?: true;
   /** Goals that have landed, in that order. */
   landed: { goal: string; commit: string }[];
   /** Goals that wait to land, in the order they will. */

@@ -8,6 +8,7 @@ type Request = UserCommand | { type: "merge"; by: Actor };
 const WHAT: Record<Request["type"], string> = {
   accept: "accept a draft",
   resume: "resume a plan",
+  budget: "change a budget",
   pause: "pause a plan",
   cancel: "cancel a plan",
   handOver: "hand a plan over",

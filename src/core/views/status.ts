@@ -1,13 +1,15 @@
 // The status object that every door shows. Its shape is public: fields may be added, never changed or removed.
 
 import { isAbout, waitsForUser } from "../capacity/waits.ts";
+import { fingerprint } from "../fingerprint.ts";
 import { spentBy, type Totals } from "../plan/budget.ts";
 import { pausedFor } from "../plan/control.ts";
-import { goalsAndPlanning, isFinished, isOver, PLANNING, publicId } from "../plan/find-goals.ts";
+import { goalsAndPlanning, isFinished, isOver, liveGoals, PLANNING, publicId } from "../plan/find-goals.ts";
 import { claimedEvidenceFor, isAsImported, isOnlyClaimedDone } from "../plan/imported.ts";
 import { mergeableOf } from "../plan/mergeable.ts";
 import { hasWork, next } from "../plan/next.ts";
 import type { CriterionOutline } from "../plan/outline.ts";
+import { draftIdOf } from "../plan/planning.ts";
 import type { Budget } from "../plan/settings.ts";
 import type {
   Assignment,
@@ -110,6 +112,8 @@ export interface GoalView {
 }
 
 export interface QuestionView {
+  /** An answer that gives it is refused once this very question is no longer open. */
+  id: string;
   goal: string | null;
   /** "accept": a yes settles it. "agents": it takes no answer, only `resume` once an agent is ready again. */
   kind: Question["kind"] | "agents";
@@ -153,6 +157,10 @@ export interface PlanView {
   revision: number;
   branch: string;
   status: PlanStatus;
+  /** Only a draft has it. It changes whenever the draft does. */
+  draftId?: string;
+  /** Goals that were dropped or split do not count. Those that a cancelled plan never finished do. */
+  progress: { done: number; total: number };
   /** What the user can do now, by command name. Each would be accepted. */
   actions: Action[];
   steers: PlanSteer[];
@@ -172,6 +180,8 @@ export interface PlanView {
   /** Names our bare copy of the repository, which keeps every snapshot. */
   repoId: string;
   base: string;
+  /** The checkout had uncommitted changes when the plan was made, and the plan lacks them. */
+  startedDirty?: true;
   tip: string;
   createdAt: string;
   /** Where setup and checks run, from the repository's root. Absent at the root. */
@@ -205,6 +215,8 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     revision,
     branch: plan.branch.name,
     status,
+    ...(status === "draft" && { draftId: draftIdOf(plan) }),
+    progress: progressOf(plan),
     actions: actionsOf(plan, status, questions),
     steers: steersOfPlan(plan),
     mergeable: mergeableOf(plan),
@@ -217,6 +229,7 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     repo: plan.repo.path,
     repoId: plan.repo.id,
     base: plan.base,
+    ...(plan.startedDirty && { startedDirty: true }),
     tip: plan.tip,
     createdAt: new Date(plan.createdAt).toISOString(),
     ...(plan.settings.folder && { folder: plan.settings.folder }),
@@ -235,6 +248,11 @@ export function viewPlan({ plan, revision, driven }: { plan: Plan; revision: num
     spent: spentBy(plan),
     goals: plan.goals.map((goal) => viewGoal(plan, goal)),
   };
+}
+
+function progressOf(plan: Plan): PlanView["progress"] {
+  const goals = liveGoals(plan);
+  return { done: goals.filter(isOver).length, total: goals.length };
 }
 
 /** It leaves out what would be accepted and change nothing, such as pausing a plan that is paused. */
@@ -301,7 +319,10 @@ export function openQuestions(plan: Plan): OpenQuestion[] {
     const answerTo = goalsAndPlanning(plan).find(({ wait }) => isAbout(agents, wait))?.id ?? null;
     return { ...resume, text, about: ["agents", ...agents], answerTo };
   });
-  return [...own, ...ofAgents, ...ofGoals];
+  return [...own, ...ofAgents, ...ofGoals].map((question) => ({
+    id: fingerprint([plan.edition, question.about, question.text]),
+    ...question,
+  }));
 }
 
 export function goalStatus(plan: Plan, goal: Assignment): GoalStatus {

@@ -6,7 +6,7 @@ export const LANGUAGES = ["en", "cs", "zh"] as const;
 export const ADDRESSES = ["formal", "informal"] as const;
 
 /** The Czech cases of the user's name, besides the nominative. */
-const CASES = ["user_vocative", "user_instrumental", "user_accusative", "user_dative"] as const;
+export const CASES = ["user_vocative", "user_instrumental", "user_accusative", "user_dative"] as const;
 
 /** In the order in which they are checked and written. */
 export const SETTABLE = ["name", "language", "address", "user", ...CASES, "tone"] as const;

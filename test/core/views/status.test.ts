@@ -142,7 +142,7 @@ describe("a plan's status", () => {
       .check();
     const spent = { turns: 1, durationMs: 0, tokens: 3, cost: 1 };
     expect(view(drive)).toEqual({
-      ...{ actions: ["pause", "cancel"], pausedFor: null, confinement: null },
+      ...{ actions: ["pause", "cancel"], pausedFor: null, confinement: null, progress: { done: 0, total: 1 } },
       ...{ steers: ["add", "check"], mergeable: { whole: false, through: [] } },
       ...{
         id: "plan",
@@ -235,10 +235,11 @@ describe("a plan's status", () => {
     const drive = wait(stuck({ goals: [...JUDGED, ...apart("B")] }), { G2: SIGN_IN }).given(
       (_, plan) => (plan.question = "What?"),
     );
+    const id = expect.any(String);
     expect(questionsOf(drive.plan)).toEqual([
-      { goal: null, kind: "stuck", text: "What?", command: 'steadyhand answer --plan plan "…"' },
-      { goal: null, kind: "agents", text: "Sign in.", command: "steadyhand resume plan" },
-      { goal: "G1", kind: "stuck", text: drive.question, command: 'steadyhand answer --plan plan --goal G1 "…"' },
+      { id, goal: null, kind: "stuck", text: "What?", command: 'steadyhand answer --plan plan "…"' },
+      { id, goal: null, kind: "agents", text: "Sign in.", command: "steadyhand resume plan" },
+      { id, goal: "G1", kind: "stuck", text: drive.question, command: 'steadyhand answer --plan plan --goal G1 "…"' },
     ]);
     expect(questionsOf(drive.send({ type: "cancel" }).plan)).toEqual([]);
     expect(
@@ -255,7 +256,7 @@ describe("a plan's status", () => {
           .takeLease()
           .takeLease().plan,
       ),
-    ).toEqual([{ goal: null, kind: "stuck", text, command: 'steadyhand answer --plan plan "…"' }]);
+    ).toEqual([{ id, goal: null, kind: "stuck", text, command: 'steadyhand answer --plan plan "…"' }]);
   });
 });
 

@@ -59,6 +59,7 @@ function anyCommand(world: World, plan: Plan): UserCommand {
     cancel: 0.5,
     answer: asking ? 40 : 2,
     resume: plan.phase.kind === "paused" ? 60 : 1,
+    budget: 1,
     accept: draft ? 60 : 0.5,
     replan: draft ? 20 : 0.5,
     redraft: draft ? 20 : 0.5,
@@ -81,6 +82,8 @@ function anyCommand(world: World, plan: Plan): UserCommand {
     case "accept":
     case "resume":
       return { type, budget: random.chance(0.5) ? budget(world, 0.1) : undefined };
+    case "budget":
+      return { type, budget: budget(world, 0.1) };
     case "replace":
       return { type, plan: newPlan(world, plan.id, 0.03) };
     case "redraft":
