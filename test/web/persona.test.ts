@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { personaWorld, text } from "../persona/support.ts";
 import { serve } from "../support/serve.ts";
 import { button, field, link, profile, sees } from "./browser.ts";
+import { keptDrafts } from "./drafts.ts";
 
 test("a persona is previewed, saved and confirmed, and names the workspace", async () => {
   const p = personaWorld();
@@ -39,6 +40,27 @@ test("a persona is previewed, saved and confirmed, and names the workspace", asy
   });
   await page.evaluate(axe.source);
   expect(await page.evaluate(async () => (await window.axe.run()).violations.map(({ id }) => id))).toEqual([]);
+
+  const vocative = field(page, "Vocative (5. pád)");
+  await field(page, "Your name").fill("Petr");
+  const cases = page.locator("input[lang=cs]");
+  expect(await cases.evaluateAll((all) => all.map(({ value }) => value))).toEqual(["", "", "", ""]);
+  await button(page, "Save").click();
+  expect(await vocative.evaluate((input) => input === document.activeElement)).toBe(true);
+  await vocative.fill("Petře");
+  await field(page, "Instrumental (7. pád)").fill("Petrem");
+  await link(page, "Tips").click();
+  await page.goBack();
+  expect(await vocative.inputValue()).toBe("Petře");
+  await page.reload();
+  await sees(page, "Mluvíš s Petrem");
+  await button(page, "Save").click();
+  await button(page, "Confirm").waitFor();
+  expect((await p.show()).persona).toEqual({
+    ...{ name: "Bára", language: "cs" },
+    ...{ user: "Petr", user_vocative: "Petře", user_instrumental: "Petrem" },
+  });
+  expect(await keptDrafts(page)).toEqual([]);
 
   await field(page, "Tone").fill("Stručně.");
   await p.persona("set", "--name", "Eva");

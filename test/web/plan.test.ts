@@ -50,7 +50,8 @@ test("a plan goes from brief to merge", async () => {
   await button(page, "Accept and start").click();
 
   await link(page, "steadyhand").click();
-  await page.getByRole("region", { name: "Needs you" }).getByText("cannot go on without you").click();
+  await page.getByRole("region", { name: "Needs you" }).getByRole("link", { name: "Greet" }).click();
+  await page.waitForURL("**/plans/greet");
   await sees(page, "Which language?");
   expect(await page.title()).toBe("(1) Greet · steadyhand");
   await field(page, "Your answer").fill("In French");

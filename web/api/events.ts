@@ -26,7 +26,10 @@ function tell(event: Heard): void {
 
 listen((event) => {
   if (event.type === "hello" || event.type === "back") void refreshAll();
-  if (event.type === "session") refresh(["sessions"]);
+  if (event.type === "session") {
+    refresh(["sessions"]);
+    refresh(["plans", "unfinished"]);
+  }
   if (event.type === "agents" || event.type === "tips") refresh([event.type]);
   // If the stream was refused for want of a token, this read is what finds out.
   if (event.type === "lost") refresh(["plans"]);

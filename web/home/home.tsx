@@ -3,16 +3,18 @@
 import { ClipboardList, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { usePlans } from "../api/queries.ts";
+import { usePlans, useUndelivered } from "../api/queries.ts";
 import type { PlanSummary } from "../api/types.ts";
 import { chatPath } from "../paths.ts";
-import { isFinished, needsUser } from "../plan/status-meaning.ts";
+import { Question } from "../plan/questions.tsx";
+import { isFinished, mergeState, needsUser } from "../plan/status-meaning.ts";
+import { Undelivered } from "../plan/undelivered.tsx";
 import { Body, Head, Section } from "../ui/page.tsx";
 import { Await, Empty, More } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
 import { Agents } from "./agents.tsx";
-import { useAsking } from "./asking.ts";
+import { useAsking, useKnownPlans } from "./asking.ts";
 import { PlanRow } from "./plan-row.tsx";
 import { Refused } from "./refused.tsx";
 import { Workers } from "./workers.tsx";
@@ -20,6 +22,10 @@ import { Workers } from "./workers.tsx";
 export function Home(): ReactNode {
   const w = useWords();
   const query = usePlans();
+  const undelivered = useUndelivered().data;
+  const others = useKnownPlans().filter((plan) => !needsUser(plan));
+  const finished = others.filter(isFinished);
+  const isReady = (plan: PlanSummary): boolean => mergeState(plan) === "ready";
   const newPlan = (
     <Link href="/new" className="button primary">
       <Plus />
@@ -31,23 +37,22 @@ export function Home(): ReactNode {
       <Head title={w.nav.home} actions={newPlan} />
       <Body>
         <Await query={query}>
-          {(plans) => {
-            const others = plans.filter((plan) => !needsUser(plan));
-            return (
-              <>
-                <Asking />
-                <Refused />
-                {plans.length === 0 && (
-                  <Empty icon={ClipboardList} title={w.home.empty}>
-                    <p>{w.home.emptyHelp}</p>
-                  </Empty>
-                )}
-                <Group title={w.home.underWay} plans={others.filter((plan) => !isFinished(plan))} />
-                <Group title={w.home.finished} plans={others.filter(isFinished)} />
-                <More query={query} />
-              </>
-            );
-          }}
+          {(plans) => (
+            <>
+              <Asking />
+              <Undelivered notifications={undelivered} />
+              <Refused />
+              {plans.length === 0 && (
+                <Empty icon={ClipboardList} title={w.home.empty}>
+                  <p>{w.home.emptyHelp}</p>
+                </Empty>
+              )}
+              <Group title={w.merge.states.ready} plans={finished.filter(isReady)} />
+              <Group title={w.home.underWay} plans={others.filter((plan) => !isFinished(plan))} />
+              <Group title={w.home.finished} plans={finished.filter((plan) => !isReady(plan))} />
+              <More query={query} />
+            </>
+          )}
         </Await>
         <Agents />
         <Workers />
@@ -60,9 +65,20 @@ function Asking(): ReactNode {
   const w = useWords();
   const { plans, chats, count } = useAsking();
   if (count === 0) return null;
+  const others = plans.filter(({ questions }) => questions.length === 0);
   return (
     <Section title={w.state.needs_you}>
-      <div className="list">
+      {plans
+        .filter(({ questions }) => questions.length > 0)
+        .map((plan) => (
+          <article key={plan.id} className="list asks" aria-label={plan.title}>
+            <PlanRow plan={plan} />
+            {plan.questions.map((question) => (
+              <Question key={question.id} plan={plan.id} question={question} />
+            ))}
+          </article>
+        ))}
+      <div className="list" hidden={chats.length + others.length === 0}>
         {chats.map(({ id, title, agent, permission }) => (
           <Link key={id} href={chatPath(id)} className="entry">
             <Status state="needs_you" bare />
@@ -74,7 +90,7 @@ function Asking(): ReactNode {
             </div>
           </Link>
         ))}
-        {plans.map((plan) => (
+        {others.map((plan) => (
           <PlanRow key={plan.id} plan={plan} />
         ))}
       </div>

@@ -1,11 +1,13 @@
 // The settings page: who the assistant is, a preview of what agents are told, and what follows it.
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { CASES, SETTABLE } from "../../src/persona/rules/persona.ts";
 import { cache, refresh } from "../api/cache.ts";
 import { post, send } from "../api/http.ts";
 import { useAction } from "../api/queries.ts";
 import type { PersonaChanges, PersonaView } from "../api/types.ts";
+import { useDraftFields } from "../shell/draft-fields.ts";
 import { Field } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { Body, Head, Section } from "../ui/page.tsx";
@@ -39,28 +41,35 @@ export function PersonaPage(): ReactNode {
 
 function Editor({ view }: { view: PersonaView }): ReactNode {
   const w = useWords();
-  // `over` is the hash that the typing began on, so that a change made elsewhere meanwhile is not saved over unseen.
-  const [edit, setEdit] = useState<{ over: string; typed: PersonaChanges } | null>(null);
+  const draft = useDraftFields("persona");
   const { confirmed_at: confirmed, ...stored } = view.persona ?? {};
-  const shown: PersonaChanges = { ...stored, ...edit?.typed };
-  const members = toMembers(shown, view.persona?.user);
+  const { shown, fieldOf } = withEdits(stored, draft.texts);
+  const members = toMembers(shown);
+  const isEdited = SETTABLE.some(
+    (member) => (members[member] ?? null) !== ((stored as PersonaChanges)[member] ?? null),
+  );
+  // `over` is the hash that the typing began on, so that a change made elsewhere meanwhile is not saved over unseen.
+  const edit = isEdited ? { over: draft.texts.over ?? view.hash } : null;
   const write = useAction(async ([route, body]: [string, object]) => {
     try {
       cache.setQueryData(["persona"], await post<PersonaView>(route, body));
-      setEdit(null);
+      draft.remove(draft.texts);
     } finally {
       refresh(["persona"]);
     }
   });
   const overtaken = edit !== null && edit.over !== view.hash;
   const bind = (member: Member) => ({
+    name: member,
     value: shown[member] ?? "",
-    onChange: ({ target }: { target: { value: string } }) =>
-      setEdit({ over: edit?.over ?? view.hash, typed: { ...edit?.typed, [member]: target.value } }),
+    onChange: ({ target }: { target: { value: string } }) => {
+      draft.set("over", edit?.over ?? view.hash);
+      draft.set(fieldOf(member), target.value);
+    },
   });
   const save = (over: string): void => write.mutate(["/persona", { ...members, ifHash: over }]);
   const discard = (): void => {
-    setEdit(null);
+    draft.remove(draft.texts);
     write.reset();
   };
 
@@ -153,15 +162,24 @@ function Editor({ view }: { view: PersonaView }): ReactNode {
   );
 }
 
-/** A blank field unsets its member. The Czech cases of the user's name, while hidden, last until the name changes. */
-function toMembers(values: PersonaChanges, storedUser: string | undefined): PersonaChanges {
-  const all: PersonaChanges = Object.fromEntries(
-    Object.entries(values).map(([member, value]) => [member, value?.trim() || null]),
-  );
-  const keepsCases = all.user && (all.language === "cs" || all.user === storedUser);
-  return keepsCases
-    ? all
-    : { ...all, user_vocative: null, user_instrumental: null, user_accusative: null, user_dative: null };
+/** The Czech cases belong to one name of the user's, so another name has none until they are typed for it. */
+function withEdits(
+  stored: PersonaChanges,
+  typed: Record<string, string>,
+): { shown: PersonaChanges; fieldOf(member: Member): string } {
+  const user = (typed.user ?? stored.user ?? "").trim();
+  const isCase = (member: Member): boolean => CASES.some((one) => one === member);
+  const fieldOf = (member: Member): string => (isCase(member) ? `${member} ${user}` : member);
+  const shown = SETTABLE.map((member) => [
+    member,
+    typed[fieldOf(member)] ?? (isCase(member) && user !== stored.user ? "" : stored[member]),
+  ]);
+  return { shown: Object.fromEntries(shown), fieldOf };
+}
+
+/** A blank field unsets its member. */
+function toMembers(values: PersonaChanges): PersonaChanges {
+  return Object.fromEntries(Object.entries(values).map(([member, value]) => [member, value?.trim() || null]));
 }
 
 function Preview({ members }: { members: PersonaChanges }): ReactNode {

@@ -3,10 +3,11 @@
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { post } from "../api/http.ts";
-import { keepPlan, useAction } from "../api/queries.ts";
+import { keepPlan, useAction, useRepos } from "../api/queries.ts";
 import type { PlanView } from "../api/types.ts";
-import { useDraft } from "../drafts.ts";
+import { clearSent, useDraft } from "../drafts.ts";
 import { planPath } from "../paths.ts";
+import { useDraftFields } from "../shell/draft-fields.ts";
 import { Field, RepoField } from "../ui/fields.tsx";
 import { Form, Submit, textOf } from "../ui/form.tsx";
 import { Body, Head } from "../ui/page.tsx";
@@ -16,9 +17,12 @@ export function NewPlan(): ReactNode {
   const w = useWords();
   const [, navigate] = useLocation();
   const [brief, setBrief] = useDraft("brief");
+  const chosen = useDraftFields("brief.repo");
+  const offered = useRepos().data?.[0]?.path;
+  const repo = chosen.texts.repo ?? offered;
   const create = useAction(async (repo: string) => {
     const view = keepPlan(await post<PlanView>("/plans", { repo, brief }));
-    setBrief("");
+    clearSent("brief", brief);
     return view;
   });
   return (
@@ -30,14 +34,19 @@ export function NewPlan(): ReactNode {
           disabled={create.isPending}
           onSend={(form) => create.mutate(textOf(form, "repo"), { onSuccess: ({ id }) => navigate(planPath(id)) })}
         >
-          <RepoField />
+          <RepoField value={repo ?? ""} onChange={({ target }) => chosen.set("repo", target.value)} />
           <Field label={w.brief.label}>
             <textarea
+              name="brief"
               className="mono"
               rows={16}
               placeholder={w.brief.example}
               value={brief}
-              onChange={({ target }) => setBrief(target.value)}
+              onChange={({ target }) => {
+                setBrief(target.value);
+                // Which one is offered changes as plans are made, and a brief stays with the one it was written for.
+                chosen.set("repo", repo);
+              }}
               required
             />
           </Field>

@@ -1,9 +1,9 @@
 // A plan's first tab: what needs the user, then its goals as a graph and with their criteria.
 
-import { CirclePause } from "lucide-react";
+import { CirclePause, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { command, useAction } from "../api/queries.ts";
+import { command, useAction, usePlanHere } from "../api/queries.ts";
 import type { GoalView, PlanView } from "../api/types.ts";
 import { CriterionStrength, Strength } from "../goal/strength.tsx";
 import { goalPath, PLANNER } from "../paths.ts";
@@ -14,11 +14,13 @@ import { Section } from "../ui/page.tsx";
 import { Problem } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { Waiting } from "../ui/waiting.tsx";
+import { shortCommit } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
 import { Draft } from "./draft.tsx";
 import { Graph } from "./graph.tsx";
-import { Question, Suggestion } from "./questions.tsx";
-import { isMoving } from "./status-meaning.ts";
+import { LeftoverAnswers, Question, Suggestion } from "./questions.tsx";
+import { isFinished, isMoving } from "./status-meaning.ts";
+import { Undelivered } from "./undelivered.tsx";
 
 export function Overview({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();
@@ -28,14 +30,20 @@ export function Overview({ plan }: { plan: PlanView }): ReactNode {
     <>
       {plan.reason && <Halted plan={plan} reason={plan.reason} />}
       {plan.questions.map((question) => (
-        <Question key={`${question.goal} ${question.text}`} plan={plan.id} question={question} />
+        <Question key={question.id} plan={plan.id} question={question} />
       ))}
+      <LeftoverAnswers
+        plan={plan.id}
+        isShown={(goal) => !plan.questions.some((open) => open.kind !== "agents" && open.goal === goal)}
+      />
+      {!isFinished(plan) && <Warnings plan={plan} />}
+      <Undelivered notifications={plan.undelivered} />
       {plan.item && <ItemNotices item={plan.item} />}
       <Notices notices={plan.notices} />
       {plan.confinement === "none" && <p className="notice quiet">{w.plan.unconfined}</p>}
       {plan.status !== "cancelled" &&
         plan.suggestions.map((suggestion) => <Suggestion key={suggestion.id} plan={plan.id} suggestion={suggestion} />)}
-      {plan.status === "draft" && <Draft plan={plan} />}
+      <Draft plan={plan} />
       {planning && (
         <div className="card stack tight">
           <div className="row">
@@ -68,7 +76,27 @@ export function Overview({ plan }: { plan: PlanView }): ReactNode {
   );
 }
 
-function Halted({ plan: { id, budget }, reason }: { plan: PlanView; reason: string }): ReactNode {
+/** What the command line says before the work begins. */
+function Warnings({ plan }: { plan: PlanView }): ReactNode {
+  const w = useWords();
+  const aboutAgents = usePlanHere(plan.id).data?.warnings ?? [];
+  const warnings = [...(plan.startedDirty ? [w.plan.startedDirty(shortCommit(plan.base))] : []), ...aboutAgents];
+  if (warnings.length === 0) return null;
+  return (
+    <div className="notice warn">
+      <TriangleAlert />
+      <div className="stack tight grow">
+        {warnings.map((warning) => (
+          <p key={warning} className="detail">
+            {warning}
+          </p>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function Halted({ plan: { id, pausedFor }, reason }: { plan: PlanView; reason: string }): ReactNode {
   const w = useWords();
   const lift = useAction(() => command(id, "resume", { noBudget: true }));
   return (
@@ -77,7 +105,7 @@ function Halted({ plan: { id, budget }, reason }: { plan: PlanView; reason: stri
       <div className="stack tight">
         <Markdown text={reason} />
         <Problem error={lift.error} />
-        {(budget.tokens ?? budget.cost ?? budget.until) !== null && (
+        {pausedFor === "budget" && (
           <div>
             <button type="button" className="button" disabled={lift.isPending} onClick={() => lift.mutate()}>
               {w.plan.lift}

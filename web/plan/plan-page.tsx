@@ -2,7 +2,7 @@
 
 import { GitBranch } from "lucide-react";
 import type { ReactNode } from "react";
-import { usePlan, usePlanPart } from "../api/queries.ts";
+import { usePlan, usePlanHere, usePlanPart } from "../api/queries.ts";
 import type { PlanView } from "../api/types.ts";
 import { Changes } from "../goal/changes.tsx";
 import { planPath } from "../paths.ts";
@@ -13,10 +13,12 @@ import { Await } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { useFormat } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
+import { useLimits } from "./budget.tsx";
 import { Controls } from "./controls.tsx";
 import { Ledger } from "./ledger.tsx";
+import { MergeStatus } from "./merge-status.tsx";
 import { Overview } from "./overview.tsx";
-import { isLive } from "./status-meaning.ts";
+import { isFinished } from "./status-meaning.ts";
 import { Timeline } from "./timeline.tsx";
 
 const TABS = ["goals", "timeline", "diff", "ledger", "report"] as const;
@@ -46,13 +48,15 @@ export function PlanPage({ id, tab }: { id: string; tab?: string }): ReactNode {
 function Facts({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();
   const usage = useFormat().usage(plan.spent);
-  const live = plan.goals.filter(isLive);
-  const done = live.filter(({ status }) => status === "done");
+  const limits = useLimits(plan.budget);
+  const mergedInto = usePlanHere(plan.id).data?.mergedInto;
+  const { done, total } = plan.progress;
   return (
     <>
       <Status state={plan.status} />
+      {plan.item?.status !== "merged" && <MergeStatus plan={{ ...plan, mergedInto }} />}
       {plan.claimed && <span className="status warn">{w.goal.outcomes.claimed}</span>}
-      {live.length > 0 && plan.status !== "draft" && <span>{w.plan.progress(done.length, live.length)}</span>}
+      {total > 0 && plan.status !== "draft" && <span>{w.plan.progress(done, total)}</span>}
       <Repo path={plan.repo} />
       <span className="with-icon">
         <GitBranch />
@@ -60,6 +64,7 @@ function Facts({ plan }: { plan: PlanView }): ReactNode {
       </span>
       {plan.item && <ItemFacts item={plan.item} />}
       {usage && <span>{usage}</span>}
+      {limits && !isFinished(plan) && <span>{w.budget.is(limits)}</span>}
     </>
   );
 }

@@ -1,48 +1,73 @@
 // What only the user can settle: a question, and a goal that an owner suggests.
 
+import { useIsMutating } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
-import { command, useAction } from "../api/queries.ts";
+import { Link } from "wouter";
+import { command, useAction, useLedger } from "../api/queries.ts";
 import type { PlanView, QuestionView } from "../api/types.ts";
-import { useDraft } from "../drafts.ts";
+import { goalPath } from "../paths.ts";
+import { type DraftFields, useDraftFields } from "../shell/draft-fields.ts";
 import { Field } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Problem } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
+import { Leftover } from "./leftover.tsx";
 
+/** Each is kept under its question's goal and id. */
+const useAnswers = (plan: string): DraftFields => useDraftFields(`answers.${plan}`);
+const nameOf = ({ goal, id }: QuestionView): string => `${goal ?? ""} ${id}`;
+const goalIn = (name: string): string | null => name.split(" ")[0] || null;
+
+/** Another question gets a new form, so that neither the focus nor an error passes on to it. */
 export function Question({ plan, question }: { plan: string; question: QuestionView }): ReactNode {
+  return <AnswerForm key={question.id} plan={plan} question={question} />;
+}
+
+function AnswerForm({ plan, question }: { plan: string; question: QuestionView }): ReactNode {
   const w = useWords();
-  const [text, setText] = useDraft(`answer.${plan}.${question.goal}`);
-  const goal = question.goal ?? undefined;
+  const answers = useAnswers(plan);
+  const name = nameOf(question);
+  const field = answers.bind(name);
+  const { goal } = question;
   const acceptable = question.kind === "accept";
   const aboutAgents = question.kind === "agents";
   const answer = useAction(async (accept: boolean) => {
-    if (aboutAgents) return command(plan, "resume");
-    await command(plan, "answer", accept ? { goal, text: text.trim() || "yes", accept } : { goal, text });
-    setText("");
+    const text = accept ? field.value.trim() || "yes" : field.value;
+    await command(plan, "answer", { goal, questionId: question.id, text, accept });
+    answers.remove({ [name]: field.value });
   });
+  const retry = useAction(() => command(plan, "resume"));
+  const action = aboutAgents ? retry : answer;
   return (
     <Form
       className="card asking stack"
       aria-label={`${w.question.title} ${goal ?? ""}`}
-      disabled={answer.isPending}
-      onSend={() => answer.mutate(false)}
+      disabled={action.isPending}
+      onSend={() => (aboutAgents ? retry.mutate() : answer.mutate(false))}
     >
       <div className="row">
         <Status state="needs_you" />
-        {goal && <span className="tag">{goal}</span>}
+        {goal && (
+          <Link href={goalPath(plan, goal)} className="tag">
+            {goal}
+          </Link>
+        )}
       </div>
       <Markdown text={question.text} />
       {!aboutAgents && (
-        <Field label={w.question.yours}>
-          <textarea rows={2} required value={text} onChange={({ target }) => setText(target.value)} />
-        </Field>
+        <>
+          <LeftoverAnswers plan={plan} isShown={(of) => of === goal} open={name} />
+          <Field label={w.question.yours}>
+            <textarea name="text" rows={2} required {...field} />
+          </Field>
+        </>
       )}
-      <Problem error={answer.error} />
+      <Problem error={action.error} />
       <div className="row end">
-        <button type="submit" className={acceptable ? "button" : "button primary"} disabled={answer.isPending}>
+        <button type="submit" className={acceptable ? "button" : "button primary"} disabled={action.isPending}>
           {aboutAgents ? w.agents.reset : w.question.answer}
         </button>
         {acceptable && (
@@ -58,6 +83,46 @@ export function Question({ plan, question }: { plan: string; question: QuestionV
         )}
       </div>
     </Form>
+  );
+}
+
+interface LeftoverProps {
+  plan: string;
+  isShown(goal: string | null): boolean;
+  /** The name of the answer to the question that is open now. */
+  open?: string;
+}
+
+/** Answers that were typed for questions which are no longer open. */
+export function LeftoverAnswers({ plan, isShown, open }: LeftoverProps): ReactNode {
+  const { texts } = useAnswers(plan);
+  // A question closes a moment before the reply to its answer comes.
+  const isSending = useIsMutating() > 0;
+  const names = Object.keys(texts).filter((name) => name !== open && isShown(goalIn(name)));
+  return !isSending && names.map((name) => <LeftoverAnswer key={name} plan={plan} name={name} open={open} />);
+}
+
+function LeftoverAnswer({ plan, name, open }: { plan: string; name: string; open?: string }): ReactNode {
+  const w = useWords();
+  const { texts, set } = useAnswers(plan);
+  const text = texts[name] ?? "";
+  const ledger = useLedger(plan, goalIn(name)).data;
+  // It may have arrived though its reply did not.
+  const wasSent = ledger?.some(({ kind, data }) => kind === "question.answered" && data.answer === text);
+  if (!ledger || wasSent) return null;
+  const discard = (): void => set(name, undefined);
+  const use = (into: string): void => {
+    set(into, [texts[into], text].filter(Boolean).join("\n\n"));
+    discard();
+  };
+  return (
+    <Leftover label={w.question.leftover} text={text} onDiscard={discard}>
+      {open && (
+        <button type="button" className="button" onClick={() => use(open)}>
+          {w.question.use}
+        </button>
+      )}
+    </Leftover>
   );
 }
 

@@ -20,3 +20,12 @@ export function needsUser({ status, questions, suggestions, reason }: PlanSummar
 export function isLive({ status }: GoalView): boolean {
   return status !== "superseded" && status !== "cancelled";
 }
+
+export type Mergeable = Pick<PlanSummary, "status" | "mergedInto" | "item">;
+
+/** Null for a plan that is not done, that changed nothing, or whose repository cannot be read. */
+export function mergeState({ status, mergedInto, item }: Mergeable): "ready" | "merged" | null {
+  if (status !== "done") return null;
+  if (mergedInto || item?.status === "merged") return "merged";
+  return mergedInto === null ? "ready" : null;
+}

@@ -3,6 +3,7 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { GoalView, PlanView, Steer } from "../api/types.ts";
+import type { DraftFields } from "../shell/draft-fields.ts";
 import { Field, Tick } from "../ui/fields.tsx";
 import { textOf } from "../ui/form.tsx";
 import { useWords, type Words } from "../words/index.ts";
@@ -10,7 +11,8 @@ import { isLive } from "./status-meaning.ts";
 
 export type Kind = keyof Words["steer"]["kinds"];
 
-type OfPlan = { plan: PlanView };
+type Drafted = { draft: DraftFields };
+type OfPlan = Drafted & { plan: PlanView };
 type OfGoal = OfPlan & { goal: GoalView };
 type PlanForm = { Fields(props: OfPlan): ReactNode; read(form: FormData): Steer };
 type GoalForm = { Fields?(props: OfGoal): ReactNode; read(form: FormData, goal: string): Steer };
@@ -18,7 +20,10 @@ type GoalForm = { Fields?(props: OfGoal): ReactNode; read(form: FormData, goal: 
 const all = (form: FormData, name: string): string[] => form.getAll(name).map((value) => String(value).trim());
 
 export const PLAN_FORMS: Partial<Record<Kind, PlanForm>> = {
-  add: { Fields: () => <Outline name="goal" />, read: (form) => ({ kind: "add", goals: [readOutline(form, "goal")] }) },
+  add: {
+    Fields: ({ draft }) => <Outline name="goal" draft={draft} />,
+    read: (form) => ({ kind: "add", goals: [readOutline(form, "goal")] }),
+  },
   check: {
     Fields: PlanCheck,
     read: (form) =>
@@ -85,12 +90,19 @@ function readOutline(form: FormData, name: string): Extract<Steer, { kind: "add"
   };
 }
 
-function Repeat({ least, label, row }: { least: number; label: string; row(n: number): ReactNode }): ReactNode {
-  const [count, setCount] = useState(least);
+interface RepeatProps extends Drafted {
+  name: string;
+  least: number;
+  label: string;
+  row(n: number): ReactNode;
+}
+
+function Repeat({ draft, name, least, label, row }: RepeatProps): ReactNode {
+  const count = Number(draft.texts[name] ?? least);
   return (
     <>
       {Array.from({ length: count }, (_, index) => row(index + 1))}
-      <button type="button" className="button plain" onClick={() => setCount(count + 1)}>
+      <button type="button" className="button plain" onClick={() => draft.set(name, String(count + 1))}>
         <Plus />
         {label}
       </button>
@@ -98,26 +110,33 @@ function Repeat({ least, label, row }: { least: number; label: string; row(n: nu
   );
 }
 
-function Outline({ name, optional }: { name: string; optional?: boolean }): ReactNode {
+function Outline({ draft, name, optional }: Drafted & { name: string; optional?: boolean }): ReactNode {
   const { steer } = useWords();
   return (
     <>
       <Field label={steer.goalTitle}>
-        <input name={`${name}.title`} required={!optional} />
+        <input name={`${name}.title`} required={!optional} {...draft.bind(`${name}.title`)} />
       </Field>
       <Field label={steer.objective}>
-        <textarea name={`${name}.objective`} rows={2} />
+        <textarea name={`${name}.objective`} rows={2} {...draft.bind(`${name}.objective`)} />
       </Field>
       <Repeat
+        draft={draft}
+        name={`${name}.criteria`}
         least={1}
         label={steer.addCriterion}
         row={(n) => (
           <div key={n} className="pair">
             <Field label={steer.criterion}>
-              <input name={`${name}.text`} />
+              <input name={`${name}.text`} {...draft.bind(`${name}.text.${n}`)} />
             </Field>
             <Field label={steer.check}>
-              <input name={`${name}.check`} className="mono" autoCapitalize="off" />
+              <input
+                name={`${name}.check`}
+                className="mono"
+                autoCapitalize="off"
+                {...draft.bind(`${name}.check.${n}`)}
+              />
             </Field>
           </div>
         )}
@@ -126,24 +145,26 @@ function Outline({ name, optional }: { name: string; optional?: boolean }): Reac
   );
 }
 
-function Parts(): ReactNode {
+function Parts({ draft }: Drafted): ReactNode {
   const { steer } = useWords();
   return (
     <Repeat
+      draft={draft}
+      name="parts"
       least={2}
       label={steer.addPart}
       row={(n) => (
         <fieldset key={n} className="card stack tight">
           <legend>{steer.part(n)}</legend>
           <input type="hidden" name="part" value={n} />
-          <Outline name={`${n}`} optional={n > 2} />
+          <Outline draft={draft} name={`${n}`} optional={n > 2} />
         </fieldset>
       )}
     />
   );
 }
 
-function PlanCheck({ plan }: OfPlan): ReactNode {
+function PlanCheck({ plan, draft }: OfPlan): ReactNode {
   const { steer } = useWords();
   const [old, setOld] = useState("");
   return (
@@ -158,22 +179,22 @@ function PlanCheck({ plan }: OfPlan): ReactNode {
       </select>
       {!old && (
         <Field label={steer.command}>
-          <input name="command" className="mono" autoCapitalize="off" required />
+          <input name="command" className="mono" autoCapitalize="off" required {...draft.bind("command")} />
         </Field>
       )}
     </>
   );
 }
 
-function Wording({ goal }: OfGoal): ReactNode {
+function Wording({ goal, draft }: OfGoal): ReactNode {
   const { steer, strength } = useWords();
   return (
     <>
       <Field label={steer.goalTitle}>
-        <input name="title" defaultValue={goal.title} required />
+        <input name="title" {...draft.bind("title", goal.title)} required />
       </Field>
       <Field label={steer.objective}>
-        <textarea name="objective" rows={5} defaultValue={goal.objective} />
+        <textarea name="objective" rows={5} {...draft.bind("objective", goal.objective)} />
       </Field>
       <Tick name="unchanged" label={strength.unchanged} defaultChecked={goal.unchanged} />
       {goal.unchanged && <input type="hidden" name="wasUnchanged" />}
@@ -181,13 +202,18 @@ function Wording({ goal }: OfGoal): ReactNode {
   );
 }
 
-function Criterion({ goal }: OfGoal): ReactNode {
+function Criterion({ goal, draft }: OfGoal): ReactNode {
   const { steer } = useWords();
-  const [id, setId] = useState("");
-  const old = goal.criteria.find((criterion) => criterion.id === id);
+  const old = goal.criteria.find((criterion) => criterion.id === draft.texts.id);
+  const id = old?.id ?? "";
   return (
     <>
-      <select name="id" aria-label={steer.kinds.criterion} value={id} onChange={({ target }) => setId(target.value)}>
+      <select
+        name="id"
+        aria-label={steer.kinds.criterion}
+        value={id}
+        onChange={({ target }) => draft.set("id", target.value)}
+      >
         <option value="">{steer.addCriterion}</option>
         {goal.criteria.map((criterion) => (
           <option key={criterion.id} value={criterion.id}>
@@ -197,10 +223,16 @@ function Criterion({ goal }: OfGoal): ReactNode {
       </select>
       <div key={id} className="stack">
         <Field label={steer.criterion}>
-          <textarea name="text" rows={2} defaultValue={old?.text} required />
+          <textarea name="text" rows={2} {...draft.bind(`text.${id}`, old?.text)} required />
         </Field>
         <Field label={steer.check}>
-          <textarea name="check" rows={1} className="mono" autoCapitalize="off" defaultValue={old?.check ?? ""} />
+          <textarea
+            name="check"
+            rows={1}
+            className="mono"
+            autoCapitalize="off"
+            {...draft.bind(`check.${id}`, old?.check ?? "")}
+          />
         </Field>
         {old && <Tick name="remove" label={steer.removeCriterion} />}
       </div>

@@ -2,9 +2,11 @@
 
 import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
 import { Link, useLocation } from "wouter";
-import { usePlans, useSessions } from "../api/queries.ts";
+import { usePlansNamed, useSessions } from "../api/queries.ts";
+import { onceEach, useAsking, useKnownPlans } from "../home/asking.ts";
 import { chatPath, planPath } from "../paths.ts";
 import { Dialog } from "../ui/dialog.tsx";
+import { Status } from "../ui/status.tsx";
 import { folderName } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
 
@@ -16,8 +18,13 @@ export function Jump({ onClose }: { onClose(): void }): ReactNode {
   const [, navigate] = useLocation();
   const [typed, setTyped] = useState("");
   const [index, setIndex] = useState(0);
-  const plans = usePlans().data ?? [];
-  const sessions = useSessions().data ?? [];
+  const asking = useAsking();
+  const plans = onceEach([...useKnownPlans(), ...(usePlansNamed(typed.trim()).data?.items ?? [])]);
+  const sessions = onceEach([...asking.chats, ...(useSessions().data ?? [])]);
+  const waiting = new Set([
+    ...asking.plans.map(({ id }) => planPath(id)),
+    ...asking.chats.map(({ id }) => chatPath(id)),
+  ]);
   const found = [
     ...plans.map(({ id, title, repo }) => ({ href: planPath(id), title, note: folderName(repo) })),
     ...sessions.map(({ id, title, agent }) => ({ href: chatPath(id), title: title || w.chat.untitled, note: agent })),
@@ -28,7 +35,8 @@ export function Jump({ onClose }: { onClose(): void }): ReactNode {
     { href: "/persona", title: w.persona.title, note: "" },
   ]
     .filter(({ title, note }) => `${title} ${note}`.toLowerCase().includes(typed.trim().toLowerCase()))
-    .slice(0, SHOWN);
+    .sort((one, other) => Number(waiting.has(other.href)) - Number(waiting.has(one.href)))
+    .slice(0, Math.max(SHOWN, waiting.size));
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const chosen = found[index];
@@ -71,6 +79,7 @@ export function Jump({ onClose }: { onClose(): void }): ReactNode {
               onClick={onClose}
             >
               <span className="clip grow">{title}</span>
+              {waiting.has(href) && <Status state="needs_you" bare />}
               <span className="muted small">{note}</span>
             </Link>
           ))}

@@ -3,9 +3,10 @@
 import { FilePlus2, House, Lightbulb, MessageSquare, MessageSquarePlus, Search, UserRound } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { usePlans, useSessions } from "../api/queries.ts";
-import { useAsking } from "../home/asking.ts";
+import { useSessions } from "../api/queries.ts";
+import { useAsking, useKnownPlans } from "../home/asking.ts";
 import { chatPath, planPath } from "../paths.ts";
+import { PlanMark } from "../plan/merge-status.tsx";
 import { More } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
@@ -25,7 +26,7 @@ function Item({ href, deep, children }: { href: string; deep?: boolean; children
 
 export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
   const w = useWords();
-  const plans = usePlans().data ?? [];
+  const plans = useKnownPlans();
   const sessions = useSessions();
   const asking = useAsking().count;
   return (
@@ -58,10 +59,10 @@ export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
           <kbd>{navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K"}</kbd>
         </button>
         {plans.length > 0 && <h2>{w.nav.plans}</h2>}
-        {plans.slice(0, PLANS_SHOWN).map(({ id, title, status }) => (
-          <Item key={id} href={planPath(id)} deep>
-            <Status state={status} bare />
-            <span className="clip">{title}</span>
+        {plans.slice(0, PLANS_SHOWN).map((plan) => (
+          <Item key={plan.id} href={planPath(plan.id)} deep>
+            <PlanMark plan={plan} />
+            <span className="clip">{plan.title}</span>
           </Item>
         ))}
         {Boolean(sessions.data?.length) && <h2>{w.nav.chats}</h2>}

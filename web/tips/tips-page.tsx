@@ -1,12 +1,13 @@
 // What agents have learned about a repository, with a way to add to it and to remove from it.
 
 import { Lightbulb, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { refresh } from "../api/cache.ts";
 import { post } from "../api/http.ts";
 import { useAction, useRepos, useTips } from "../api/queries.ts";
 import type { TipView } from "../api/types.ts";
+import { clearSent, useDraft } from "../drafts.ts";
 import { goalPath, withQuery } from "../paths.ts";
 import { Field } from "../ui/fields.tsx";
 import { Form, Submit } from "../ui/form.tsx";
@@ -18,7 +19,7 @@ import { useWords } from "../words/index.ts";
 export function TipsPage(): ReactNode {
   const w = useWords();
   const repos = useRepos();
-  const [chosen, choose] = useState<string>();
+  const [chosen, choose] = useDraft("tips.repo");
   return (
     <>
       <Head title={w.tips.title} />
@@ -26,18 +27,18 @@ export function TipsPage(): ReactNode {
         <p className="muted">{w.tips.help}</p>
         <Await query={repos}>
           {(known) => {
-            const repo = chosen ?? known[0]?.path;
+            const repo = (known.find(({ path }) => path === chosen) ?? known[0])?.path;
             if (repo === undefined) return <Empty icon={Lightbulb} title={w.tips.noRepository} />;
             return (
               <>
                 <Field label={w.repository}>
-                  <select className="mono" value={repo} onChange={({ target }) => choose(target.value)}>
+                  <select name="repo" className="mono" value={repo} onChange={({ target }) => choose(target.value)}>
                     {known.map(({ path }) => (
                       <option key={path}>{path}</option>
                     ))}
                   </select>
                 </Field>
-                <NewTip repo={repo} />
+                <NewTip repo={repo} onType={() => choose(repo)} />
                 <Tips repo={repo} />
               </>
             );
@@ -48,18 +49,27 @@ export function TipsPage(): ReactNode {
   );
 }
 
-function NewTip({ repo }: { repo: string }): ReactNode {
+function NewTip({ repo, onType }: { repo: string; onType(): void }): ReactNode {
   const w = useWords();
-  const [text, setText] = useState("");
+  const [text, setText] = useDraft("tip");
   const add = useAction(async () => {
     await post("/tips", { repo, text });
-    setText((now) => (now === text ? "" : now));
+    clearSent("tip", text);
     refresh(["tips"]);
   });
   return (
     <Form className="card stack" disabled={add.isPending} onSend={() => add.mutate()}>
       <Field label={w.tips.newTip}>
-        <input value={text} placeholder={w.tips.example} required onChange={({ target }) => setText(target.value)} />
+        <input
+          name="text"
+          value={text}
+          placeholder={w.tips.example}
+          required
+          onChange={({ target }) => {
+            setText(target.value);
+            onType();
+          }}
+        />
       </Field>
       <Submit action={add} label={w.tips.add} />
     </Form>
