@@ -4,8 +4,7 @@ import * as z from "zod";
 import type { LongRunning } from "../app/process/long-running.ts";
 import { type PlanSummary, summarizePlan } from "../app/views/details.ts";
 import { withItem } from "../app/views/items.ts";
-import { warningsAboutAgents } from "../app/views/warnings.ts";
-import { isFinished } from "../core/plan/find-goals.ts";
+import { warningsOf } from "../app/views/warnings.ts";
 import { summarizeSession } from "../core/views/chat.ts";
 import { MergeLookup } from "../delivery/merged-into.ts";
 import { PAGING, pageOf } from "./paging.ts";
@@ -69,7 +68,7 @@ export function addPlanLists(route: Route, { store, host }: LongRunning): void {
       return {
         mergedInto: await merges.branchWithWork(plan),
         follows: plan.startBranch ?? null,
-        warnings: isFinished(plan) ? [] : warningsAboutAgents(plan, host().agents),
+        warnings: await warningsOf(store, plan, host().agents),
       };
     },
   );

@@ -174,3 +174,17 @@ test("plan --replace ends the old plan's leases in the same commit, and log show
   expect(w.turns("owner")[1].prompt).not.toMatch(/greeting|Hand-over/);
   expect((await w.cli("log", "--transcript")).stdout).not.toContain("greeting");
 });
+
+test("an edit of a draft that changed while the editor was open is refused, and kept", async () => {
+  const w = world();
+  await w.start(["plan", "-"], { input: "# Greet\n\n## Goal: Greet\n" }).result;
+  const wait = `touch "$CONTROL/edit.reached"; until test -f "$CONTROL/edit.open"; do sleep 0.05; done`;
+  const editing = w.start(["plan", "--edit", "--json"], editor(w, `${wait}\necho '## Goal: Mine' >> "$1"`));
+  await w.reached("edit");
+  await w.cli("steer", "reword", "G1", "--title", "Theirs", "--reason", "Better.");
+  w.open("edit");
+
+  const { error } = (await editing.result).json;
+  expect(error).toMatchObject({ code: "DRAFT_CHANGED", message: expect.stringContaining("your edits are kept") });
+  expect((await w.status()).goals.map(({ title }) => title)).toEqual(["Theirs"]);
+});

@@ -71,13 +71,14 @@ test("a plan whose branch has moved into a conflict is synced and squashed, and 
     roles: { reviewer: null },
     owner: (t) => t.write("hello.txt", t.goal === "G1" ? "hello\n" : "hello, both\n"),
   });
-  await w.run(ONE_GOAL);
+  await w.run(ONE_GOAL.replace("\n\n", "\n\nCheck: `test -s hello.txt`\n\n"));
   w.commit({ "hello.txt": "mine\n" });
   const page = await tab("/");
   const row = (group) => region(page, group).getByRole("link", { name: "Greet" });
   await row("Ready to merge").click();
   await sees(region(page, "Notices"), "main has moved on, by 1 commit");
   await sees(head(page), "Ready to merge");
+  await sees(page, "Already failing on the base: test -s hello.txt.");
 
   await button(page, "Sync").click();
   const from = field(page, "Branch to bring in");
@@ -86,7 +87,6 @@ test("a plan whose branch has moved into a conflict is synced and squashed, and 
   await from.fill("old");
   await from.press("Enter");
   await sees(dialog(page), "Nothing is new on old.");
-  await from.fill("main");
   await page.reload();
 
   await button(page, "Merge").click();
@@ -94,10 +94,9 @@ test("a plan whose branch has moved into a conflict is synced and squashed, and 
   await sees(dialog(page), "The branches conflict");
   await button(page, "Sync with main").click();
   await button(dialog(page), "Sync").click();
-  await button(page, "Accept the work").click();
   await sees(head(page), "2 of 2 goals done");
   await sees(head(page), "Ready to merge");
-  expect(await button(page, "Sync").count()).toBe(0);
+  await button(page, "Sync").waitFor({ state: "detached" });
 
   await button(page, "Merge").click();
   await dialog(page).getByLabel("Commits").selectOption("squash");

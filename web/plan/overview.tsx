@@ -11,7 +11,7 @@ import { ItemNotices } from "../ui/item.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Notices } from "../ui/notices.tsx";
 import { Section } from "../ui/page.tsx";
-import { Problem } from "../ui/states.tsx";
+import { Problem, withCode } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { Waiting } from "../ui/waiting.tsx";
 import { shortCommit } from "../words/format.ts";
@@ -19,7 +19,7 @@ import { useWords } from "../words/index.ts";
 import { Draft } from "./draft.tsx";
 import { Graph } from "./graph.tsx";
 import { LeftoverAnswers, Question, Suggestion } from "./questions.tsx";
-import { isFinished, isMoving } from "./status-meaning.ts";
+import { isMoving } from "./status-meaning.ts";
 import { Undelivered } from "./undelivered.tsx";
 
 export function Overview({ plan }: { plan: PlanView }): ReactNode {
@@ -36,7 +36,7 @@ export function Overview({ plan }: { plan: PlanView }): ReactNode {
         plan={plan.id}
         isShown={(goal) => !plan.questions.some((open) => open.kind !== "agents" && open.goal === goal)}
       />
-      {!isFinished(plan) && <Warnings plan={plan} />}
+      <Warnings plan={plan} />
       <Undelivered notifications={plan.undelivered} />
       {plan.item && <ItemNotices item={plan.item} />}
       <Notices notices={plan.notices} />
@@ -76,11 +76,11 @@ export function Overview({ plan }: { plan: PlanView }): ReactNode {
   );
 }
 
-/** What the command line says before the work begins. */
+/** What the command line says as the work begins. */
 function Warnings({ plan }: { plan: PlanView }): ReactNode {
   const w = useWords();
-  const aboutAgents = usePlanHere(plan.id).data?.warnings ?? [];
-  const warnings = [...(plan.startedDirty ? [w.plan.startedDirty(shortCommit(plan.base))] : []), ...aboutAgents];
+  const others = usePlanHere(plan.id).data?.warnings ?? [];
+  const warnings = [...(plan.startedDirty ? [w.plan.startedDirty(shortCommit(plan.base))] : []), ...others];
   if (warnings.length === 0) return null;
   return (
     <div className="notice warn">
@@ -88,7 +88,7 @@ function Warnings({ plan }: { plan: PlanView }): ReactNode {
       <div className="stack tight grow">
         {warnings.map((warning) => (
           <p key={warning} className="detail">
-            {warning}
+            {withCode(warning)}
           </p>
         ))}
       </div>

@@ -2,7 +2,7 @@
 
 import { useIsMutating } from "@tanstack/react-query";
 import { Check } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
 import { command, useAction, useLedger } from "../api/queries.ts";
 import type { PlanView, QuestionView } from "../api/types.ts";
@@ -109,8 +109,11 @@ function LeftoverAnswer({ plan, name, open }: { plan: string; name: string; open
   const ledger = useLedger(plan, goalIn(name)).data;
   // It may have arrived though its reply did not.
   const wasSent = ledger?.some(({ kind, data }) => kind === "question.answered" && data.answer === text);
-  if (!ledger || wasSent) return null;
   const discard = (): void => set(name, undefined);
+  useEffect(() => {
+    if (wasSent) discard();
+  });
+  if (!ledger || wasSent) return null;
   const use = (into: string): void => {
     set(into, [texts[into], text].filter(Boolean).join("\n\n"));
     discard();

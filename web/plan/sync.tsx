@@ -18,10 +18,8 @@ export function SyncDialog({ plan, from, onClose }: { plan: PlanView; from: stri
   const sync = useAction(async (from: string) => {
     const synced = await post<Synced>(`${planPath(plan.id)}/sync`, { from: from || undefined });
     refreshPlan(plan.id);
-    if (synced.isNew) {
-      fields.remove(fields.texts);
-      onClose();
-    }
+    fields.remove(fields.texts);
+    if (synced.isNew) onClose();
     return synced;
   });
   return (

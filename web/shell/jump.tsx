@@ -12,6 +12,10 @@ import { useWords } from "../words/index.ts";
 
 const SHOWN = 9;
 
+function reveal(option: HTMLElement | null): void {
+  option?.scrollIntoView({ block: "nearest" });
+}
+
 export function Jump({ onClose }: { onClose(): void }): ReactNode {
   const w = useWords();
   const list = useId();
@@ -71,6 +75,7 @@ export function Jump({ onClose }: { onClose(): void }): ReactNode {
             <Link
               key={href}
               id={`${list}-${at}`}
+              ref={at === index ? reveal : undefined}
               href={href}
               className="item"
               role="option"

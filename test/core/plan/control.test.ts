@@ -5,6 +5,7 @@ import { isPlainYes } from "../../../src/core/goal/questions.ts";
 import { describeBudget, overBudget, totalOf } from "../../../src/core/plan/budget.ts";
 import { isFinished } from "../../../src/core/plan/find-goals.ts";
 import { DEFAULT_BUDGET } from "../../../src/core/plan/settings.ts";
+import { questionsOf } from "../../../src/core/views/status.ts";
 import { Drive, guarded, REVISE, ready, report, review, stuck } from "../plan-driver.ts";
 import { apart, goal, refusal } from "../plans.ts";
 
@@ -264,5 +265,25 @@ describe("the budget", () => {
       atLeast: ["tokens"],
     });
     expect(totalOf([])).toEqual({ turns: 0, durationMs: 0, tokens: null, cost: null });
+  });
+});
+
+describe("what the user saw", () => {
+  test("an answer is taken only for the question that it names, even where the next has the same words", () => {
+    const drive = stuck();
+    const answerFor = (questionId, goal = null) => ({ type: "answer", goal, text: "So.", accept: false, questionId });
+    const [first] = questionsOf(drive.plan);
+    expect(refusal(() => drive.send(answerFor(first.id, "G9")))).toContain("NO_QUESTION");
+    drive.given((goal) => goal.attempt++);
+    const [second] = questionsOf(drive.plan);
+    expect(second.text).toBe(first.text);
+    expect(refusal(() => drive.send(answerFor(first.id)))).toContain("NO_QUESTION");
+    expect(questionsOf(drive.send(answerFor(second.id)).plan)).toEqual([]);
+  });
+
+  test("a change of budget leaves a paused plan paused, and is refused for a draft", () => {
+    const change = { type: "budget", budget: { cost: 2 } };
+    expect(ready().send(PAUSE).send(change).plan).toMatchObject({ phase: { kind: "paused" }, budget: { cost: 2 } });
+    expect(refusal(() => new Drive({ draft: true }).send(change))).toContain("WRONG_STATE");
   });
 });
