@@ -181,7 +181,7 @@ test("an edit of a draft that changed while the editor was open is refused, and 
   const wait = `touch "$CONTROL/edit.reached"; until test -f "$CONTROL/edit.open"; do sleep 0.05; done`;
   const editing = w.start(["plan", "--edit", "--json"], editor(w, `${wait}\necho '## Goal: Mine' >> "$1"`));
   await w.reached("edit");
-  await w.cli("steer", "reword", "G1", "--title", "Theirs", "--reason", "Better.");
+  await w.cli("steer", "reword", "G1", "Theirs", "--reason", "Better.");
   w.open("edit");
 
   const { error } = (await editing.result).json;

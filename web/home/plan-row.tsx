@@ -7,6 +7,7 @@ import { planPath } from "../paths.ts";
 import { PlanMark, useMergeLabel } from "../plan/merge-status.tsx";
 import { ItemFacts } from "../ui/item.tsx";
 import { Meter, Repo } from "../ui/page.tsx";
+import { withCode } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
 import { useFormat } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
@@ -23,7 +24,7 @@ export function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
       <PlanMark plan={plan} />
       <div className="grow">
         <strong className="clip">{title}</strong>
-        {ask && <p className="ask">{ask}</p>}
+        {ask && <p className="ask">{withCode(ask)}</p>}
         <div className="facts">
           <span aria-hidden>{standing}</span>
           <Repo path={repo} />

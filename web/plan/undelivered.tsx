@@ -23,8 +23,8 @@ export function Undelivered({ notifications = [] }: { notifications?: Undelivere
         {groups.map(([name, { target, state, error, nextTry: at }]) => (
           <div key={name} className="detail">
             <p>
-              <span className="tag">{target}</span> {wordFor(w.states, state)} {state !== "held" && error}{" "}
-              {at && nextTry(f.moment(at))}
+              <span className="tag">{target}</span> {wordFor(w.states, state)}{" "}
+              {state !== "held" && error && `${error.replace(/\.$/, "")}.`} {at && nextTry(f.moment(at))}
             </p>
             <p className="small">
               {late

@@ -12,6 +12,7 @@ import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
 import { Preferences } from "./preferences.tsx";
 
+/** Beside those that need the user. */
 const PLANS_SHOWN = 10;
 
 function Item({ href, deep, children }: { href: string; deep?: boolean; children: ReactNode }): ReactNode {
@@ -28,14 +29,14 @@ export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
   const w = useWords();
   const plans = useKnownPlans();
   const sessions = useSessions();
-  const asking = useAsking().count;
+  const asking = useAsking();
   return (
     <>
       <nav className="places" aria-label={w.nav.menu}>
         <Item href="/">
           <House />
           <span className="grow">{w.nav.home}</span>
-          {asking > 0 && <span className="count warn">{asking}</span>}
+          {asking.count > 0 && <span className="count warn">{asking.count}</span>}
         </Item>
         <Item href="/new">
           <FilePlus2 />
@@ -59,7 +60,7 @@ export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
           <kbd>{navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K"}</kbd>
         </button>
         {plans.length > 0 && <h2>{w.nav.plans}</h2>}
-        {plans.slice(0, PLANS_SHOWN).map((plan) => (
+        {plans.slice(0, asking.plans.length + PLANS_SHOWN).map((plan) => (
           <Item key={plan.id} href={planPath(plan.id)} deep>
             <PlanMark plan={plan} />
             <span className="clip">{plan.title}</span>
