@@ -88,13 +88,15 @@ export function MergeDialog({ plan, onSync, onClose }: Props): ReactNode {
           )}
         </Await>
         <Notices notices={plan.notices} />
-        <Submit action={{ error: merge.error, isPending: merge.isPending || !shown }} label={w.plan.merge}>
-          {syncWith && plan.status !== "cancelled" && (
-            <button type="button" className="button" onClick={() => onSync(syncWith)}>
-              {w.sync.with(syncWith)}
-            </button>
-          )}
-        </Submit>
+        {preview.data && (
+          <Submit action={{ error: merge.error, isPending: merge.isPending || !shown }} label={w.plan.merge}>
+            {syncWith && plan.status !== "cancelled" && (
+              <button type="button" className="button" onClick={() => onSync(syncWith)}>
+                {w.sync.with(syncWith)}
+              </button>
+            )}
+          </Submit>
+        )}
       </Form>
     </Dialog>
   );
