@@ -16,6 +16,7 @@ import { addMachine } from "./machine.ts";
 import { addPersona } from "./persona.ts";
 import { addPlanChanges } from "./plan-changes.ts";
 import { addPlanReads } from "./plan-reads.ts";
+import { addReview } from "./review.ts";
 import { router } from "./router.ts";
 import { addSessions, LARGEST_TURN } from "./sessions.ts";
 import { addTips } from "./tips.ts";
@@ -104,6 +105,7 @@ export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
   );
   for (const add of [
     addPlanReads,
+    addReview,
     addPlanChanges,
     addSessions,
     addTranscripts,
