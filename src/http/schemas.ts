@@ -167,7 +167,13 @@ export const PLAN_SUMMARY = open({
 export const GOAL = goal.extend({
   summary: text,
   turn: open({ role: text, agent: text, session: text, startedAt: time }).nullable(),
-  checks: z.array(evidence),
+  attempt: z.int().describe("Grows with each step that it takes."),
+  checks: z.array(
+    evidence.extend({
+      waived: z.boolean().describe("It failed, and is not held against the goal."),
+      beforeId: maybe.describe("The evidence of its run without the change."),
+    }),
+  ),
   reviews: z.array(
     open({ agent: text, commit: text, verdict: text, summary: text, findings: z.array(open({ text })) }),
   ),
@@ -185,7 +191,6 @@ export const TIP = open({
 });
 
 export const LEDGER_ITEM = open({ revision: z.int(), kind: text, at: time, goal: maybe, text, data: open({}) });
-export const DIFF = open({ id: text, goal: maybe, from: text, to: text, diff: text, cut: z.boolean() });
 
 export const SPAN = open({
   goal: maybe,

@@ -1,16 +1,20 @@
 // The types of what the API answers, for the page. Only types: nothing here is bundled into it.
 
-import type { CommitRange } from "../app/views/details.ts";
+import type { TestCounts, TestResult } from "../core/proof/test-results.ts";
 import type { Chunk as SpokenChunk } from "../store/transcripts.ts";
 
 export type { AgentView } from "../app/agents/agents.ts";
 export type { TipView } from "../app/tips/tips.ts";
+export type { Changes, Diff, Note, ReviewedFile } from "../app/views/changes.ts";
 export type { GoalDetail, PlanSummary } from "../app/views/details.ts";
+export type { ReviewStep, RoundView, StepView } from "../app/views/rounds.ts";
 export type { Span } from "../app/views/timeline.ts";
 export type { ErrorCode } from "../core/errors.ts";
 export type { Artifact, Artifacts } from "../core/proof/state.ts";
 export type { Steer } from "../core/steering/schema.ts";
 export type { SessionSummary, SessionView, TurnView } from "../core/views/chat.ts";
+export type { CheckView } from "../core/views/checks.ts";
+export type { ChecksStep } from "../core/views/rounds.ts";
 export type { CriterionView, GoalView, PlanView, QuestionView } from "../core/views/status.ts";
 export type { MergeResult } from "../delivery/merge.ts";
 
@@ -29,10 +33,11 @@ export interface LedgerItem {
   data: Record<string, unknown>;
 }
 
-export interface Diff extends CommitRange {
-  diff: string;
-  /** It was too long, and whole files were left off its end. */
-  cut: boolean;
+export interface CheckOutput {
+  output: string;
+  tests: TestCounts | null;
+  /** The first few. */
+  failed: TestResult[];
 }
 
 export interface Chunk extends SpokenChunk {

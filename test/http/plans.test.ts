@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { DIFF } from "../../src/http/review-schemas.ts";
 import * as schemas from "../../src/http/schemas.ts";
 import { serve } from "../support/serve.ts";
 import { ONE_GOAL, world } from "../support/world.ts";
@@ -37,8 +38,8 @@ test("a plan goes from a brief to a merge, and each answer has the shape that is
     reviews: [{ verdict: "approve" }],
     checks: [{ exitCode: 0 }],
   });
-  expect(await api.get(`/plans/greet/evidence/${goal.checks[0].id}`)).toEqual({ output: "" });
-  expect((await read("/plans/greet/diff?goal=G1", schemas.DIFF)).diff).toContain("+hi");
+  expect(await api.get(`/plans/greet/evidence/${goal.checks[0].id}`)).toEqual({ output: "", tests: null, failed: [] });
+  expect((await read("/plans/greet/diff?goal=G1", DIFF)).diff).toContain("+hi");
   expect((await read("/plans/greet/goals/G1/transcript?role=owner", schemas.TRANSCRIPT)).items.at(-1).text).toBe(
     "Writing.",
   );

@@ -8,13 +8,13 @@ import type { Goal, Plan, Review } from "../../core/plan/state.ts";
 import { currentProof } from "../../core/proof/evidence.ts";
 import { guardedChangesOf } from "../../core/proof/landed-changes.ts";
 import type { CheckRun, Evidence } from "../../core/proof/state.ts";
+import { comparisonsOf } from "../../core/proof/strength.ts";
+import { type CheckView, isWaived, viewCheck } from "../../core/views/checks.ts";
 import {
-  type EvidenceView,
   type GoalView,
   type PlanView,
   type QuestionView,
   questionsOf,
-  viewEvidence,
   viewGoal,
   viewPlan,
 } from "../../core/views/status.ts";
@@ -29,10 +29,12 @@ export interface PlanSummary
 }
 
 export interface GoalDetail extends GoalView {
+  /** Grows with each step that it takes. */
+  attempt: number;
   summary: string;
   turn: { role: Role; agent: string; session: string; startedAt: string } | null;
   /** All of the current proof: criteria, plan-wide checks, and a setup that failed. */
-  checks: EvidenceView[];
+  checks: CheckView[];
   reviews: Review[];
   rulings: Goal["rulings"];
   guarded: { path: string; why: string; tests: string[]; accepted: boolean }[];
@@ -59,12 +61,15 @@ export function detailGoal({ plan, driven }: PlanReading, goal: Goal): GoalDetai
   const question = questionsOf(plan).find((asked) => asked.goal === publicId(goal.id));
   return {
     ...viewGoal(plan, goal),
+    attempt: goal.attempt,
     summary,
     turn:
       turn && driven
         ? { role: turn.role, agent: turn.agent, session: turn.session, startedAt: iso(turn.startedAt) }
         : null,
-    checks: resultsOf(proof).map((evidence) => viewEvidence(plan, goal, evidence)),
+    checks: resultsOf(proof).map((evidence) =>
+      viewCheck(evidence, comparisonsOf(plan, goal), isWaived(plan, goal, evidence)),
+    ),
     reviews,
     rulings,
     guarded: (isRetired(goal) ? [] : guardedChangesOf(plan, goal)).map(({ path, why, tests = [], acceptedBy }) => ({

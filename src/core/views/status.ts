@@ -382,6 +382,10 @@ function viewCriterion(
 
 export function viewEvidence(plan: Plan, goal: Goal, evidence: Evidence): EvidenceView {
   const comparison = comparisonsOf(plan, goal).find(({ command }) => command === evidence.command);
+  return withComparison(evidence, comparison);
+}
+
+export function withComparison(evidence: Evidence, comparison: Comparison | undefined): EvidenceView {
   const tests = evidence.tests ? { ...evidence.tests, shown: comparison?.tests ?? [] } : null;
   return { ...evidence, before: comparison?.before ?? "unknown", tests };
 }
