@@ -52,6 +52,18 @@ export async function countChanges(git: Git, from: string, to: string, paths: st
   });
 }
 
+/** For each commit, the paths that it changes in its parent. A merge has none. */
+export async function pathsChangedBy(git: Git, commits: string[]): Promise<Map<string, string[]>> {
+  const paths = new Map(commits.map((commit): [string, string[]] => [commit, []]));
+  const args = ["diff-tree", "--stdin", "-r", "-z", "--name-only"];
+  let current: string[] | undefined;
+  for (const field of fields(await git(args, { input: commits.map((commit) => `${commit}\n`).join("") }))) {
+    if (paths.has(field)) current = paths.get(field);
+    else current?.push(field);
+  }
+  return paths;
+}
+
 /** Takes the rows of `--raw` off the end of `rest`, which is git's output in reverse. */
 function takeRawRows(rest: string[]): ChangedFile[] {
   const files: ChangedFile[] = [];

@@ -33,6 +33,7 @@ export const CHANGES = open({
     file.extend({
       patch: maybe.describe("Null if it was cut."),
       tooLong: z.boolean().describe("`diff?path=` would cut it too."),
+      goals: z.array(text).describe("Those that changed it, oldest first."),
       guarded: open({ why: text, tests: z.array(text), accepted: z.boolean() }).nullable(),
     }),
   ),

@@ -2,16 +2,16 @@
 
 import { mirrorWith } from "../../checkouts/local-clone.ts";
 import { Failure } from "../../core/errors.ts";
-import { goalOf, isRetired } from "../../core/plan/find-goals.ts";
+import { goalOf } from "../../core/plan/find-goals.ts";
 import type { Goal, Plan } from "../../core/plan/state.ts";
 import { isPicture } from "../../core/proof/artifacts.ts";
 import { guardedChangesOf } from "../../core/proof/landed-changes.ts";
 import type { Round } from "../../core/views/rounds.ts";
 import { shortCommit } from "../../core/words.ts";
 import { streamBlobs } from "../../git/contents.ts";
-import { diffFiles, type FileDiff, type Room } from "../../git/file-diffs.ts";
+import { diffFiles, type FileDiff, pathsChangedBy, type Room } from "../../git/file-diffs.ts";
 import { lineFollower } from "../../git/follow-lines.ts";
-import { FULL_ID } from "../../git/git.ts";
+import { FULL_ID, type Git } from "../../git/git.ts";
 import { typeOf } from "../../proof/artifacts/file-type.ts";
 import type { Store } from "../../store/store.ts";
 import type { CommitRange } from "./details.ts";
@@ -44,6 +44,8 @@ export interface Note {
 export interface ReviewedFile extends FileDiff {
   /** Its patch was cut, and would be even if it were asked for by name. */
   tooLong: boolean;
+  /** Those that changed it, oldest first. */
+  goals: string[];
   guarded: { why: string; tests: string[]; accepted: boolean } | null;
 }
 
@@ -80,7 +82,19 @@ export async function readChanges(home: string, store: Store, plan: Plan, range:
   const { git, commits } = await readableCommits(home, plan, [from, to, ...made.map(({ commit }) => commit)]);
   const gone = [from, to].find((commit) => !commits.has(commit));
   if (gone) throw new Failure("NOT_FOUND", `The commit ${shortCommit(gone)} is gone: this machine cannot read it.`);
-  const files = await diffFiles(git, from, to, roomFor([]));
+  const [diffs, authors] = await Promise.all([
+    diffFiles(git, from, to, roomFor([])),
+    range.goal === null ? goalsByPath(git, plan) : null,
+  ]);
+  const guarded = goals
+    .flatMap((goal) => guardedChangesOf(plan, goal))
+    .filter(({ landed }) => landed || range.goal !== null);
+  const files = diffs.map((file) => ({
+    ...file,
+    tooLong: file.bytes > LONGEST_PATCH,
+    guarded: guardOf(guarded, file),
+    goals: range.goal === null ? (authors?.get(file.path) ?? []) : [range.goal],
+  }));
 
   const follow = lineFollower(git);
   const notes: Note[] = [];
@@ -89,7 +103,7 @@ export async function readChanges(home: string, store: Store, plan: Plan, range:
     const place = path !== null && commits.has(commit) && (await follow(commit, to, path, line ?? undefined));
     notes.push({ ...note, line: null, ...place });
   }
-  return { ...range, files: withGuarded(plan, goals, range, files), notes };
+  return { ...range, files, notes };
 }
 
 /** Nothing that was said of later work belongs in a diff. The plan's has only what has landed. */
@@ -116,17 +130,25 @@ function notesOf({ id: goal }: Goal, rounds: Round[]): Note[] {
   return [...findings, ...hints];
 }
 
-function withGuarded(plan: Plan, goals: Goal[], range: CommitRange, files: FileDiff[]): ReviewedFile[] {
-  const changes = goals
-    .flatMap((goal) => (range.goal !== null && isRetired(goal) ? [] : guardedChangesOf(plan, goal)))
-    .filter(({ landed }) => landed || range.goal !== null);
-  return files.map((file) => {
-    const all = changes.filter(({ path }) => path === file.path || path === file.oldPath);
-    // One goal's accepted change to a file must not hide another's that nobody accepted.
-    const change = all.findLast(({ acceptedBy }) => acceptedBy === null) ?? all.at(-1);
-    const guarded = change && { why: change.why, tests: change.tests ?? [], accepted: change.acceptedBy !== null };
-    return { ...file, tooLong: file.bytes > LONGEST_PATCH, guarded: guarded ?? null };
-  });
+function guardOf(changes: ReturnType<typeof guardedChangesOf>, file: FileDiff): ReviewedFile["guarded"] {
+  const all = changes.filter(({ path }) => path === file.path || path === file.oldPath);
+  // One goal's accepted change to a file must not hide another's that nobody accepted.
+  const change = all.findLast(({ acceptedBy }) => acceptedBy === null) ?? all.at(-1);
+  return change ? { why: change.why, tests: change.tests ?? [], accepted: change.acceptedBy !== null } : null;
+}
+
+/** For each path, the goals that landed a change to it, in that order. */
+async function goalsByPath(git: Git, { base, landed }: Plan): Promise<Map<string, string[]>> {
+  // A goal that changed nothing has the commit of the one before it.
+  const made = landed.filter(({ commit }, index) => commit !== (landed[index - 1]?.commit ?? base));
+  const paths = await pathsChangedBy(
+    git,
+    made.map(({ commit }) => commit),
+  );
+  const goals = new Map<string, string[]>();
+  for (const { goal, commit } of made)
+    for (const path of paths.get(commit) ?? []) goals.set(path, [...(goals.get(path) ?? []), goal]);
+  return goals;
 }
 
 const LARGEST_PICTURE = 20_000_000;

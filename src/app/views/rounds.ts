@@ -20,7 +20,10 @@ export interface ReviewStep extends Review {
   findings: (Finding & { code: string | null })[];
 }
 
-export type StepView = Exclude<RoundStep, { kind: "review" }> | ReviewStep;
+/** `parent` is null if it changed nothing, or its commit is gone. */
+type LandedStep = Extract<RoundStep, { kind: "landed" }> & { parent: string | null };
+
+export type StepView = Exclude<RoundStep, { kind: "review" | "landed" }> | ReviewStep | LandedStep;
 
 export interface RoundView extends Omit<Round, "startedAt" | "steps"> {
   startedAt: string;
@@ -64,22 +67,25 @@ function nullOnFailure(error: unknown): null {
 
 export async function viewRounds(home: string, store: Store, plan: Plan, goal: Goal): Promise<RoundView[]> {
   const rounds = await readRounds(store, plan, goal);
-  const reviewed = rounds.flatMap(({ steps }) => steps.flatMap((step) => (step.kind === "review" ? step.commit : [])));
-  const readable = await readableCommits(home, plan, [
-    ...rounds.flatMap(({ from, commit }) => [from, commit]),
-    ...reviewed,
+  const named = rounds.flatMap(({ from, commit, steps }) => [
+    from,
+    commit,
+    ...steps.map((step) => ("commit" in step ? step.commit : null)),
   ]);
+  const readable = await readableCommits(home, plan, named);
   const follow = lineFollower(readable.git);
   const kept = await store.artifacts.sizes(plan.id);
+  const viewStep = async (step: RoundStep): Promise<StepView> => {
+    if (step.kind === "review") return withCode(step, readable, follow);
+    if (step.kind === "checks") return { ...step, results: step.results.map((result) => withKeptFiles(result, kept)) };
+    if (step.kind !== "landed") return step;
+    return { ...step, parent: (step.changed && readable.commits.get(step.commit)?.parents[0]) || null };
+  };
 
   const views: RoundView[] = [];
   for (const round of rounds) {
     const steps: StepView[] = [];
-    for (const step of round.steps) {
-      if (step.kind === "review") steps.push(await withCode(step, readable, follow));
-      else if (step.kind !== "checks") steps.push(step);
-      else steps.push({ ...step, results: step.results.map((result) => withKeptFiles(result, kept)) });
-    }
+    for (const step of round.steps) steps.push(await viewStep(step));
     views.push({ ...round, startedAt: iso(round.startedAt), ...(await describeCommit(round, readable)), steps });
   }
   return views;

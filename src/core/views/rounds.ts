@@ -38,7 +38,8 @@ export type RoundStep =
   | ChecksStep
   | ({ kind: "review" } & Review)
   | { kind: "ruling"; agent: string; ruling: Ruling; reason: string }
-  | { kind: "landed"; commit: string };
+  /** With no change, `commit` is the tip as it was. */
+  | { kind: "landed"; commit: string; changed: boolean };
 
 export interface Round {
   number: number;
@@ -165,7 +166,7 @@ function stepOf(entry: Entry, last: Round | undefined): RoundStep | null {
     case "goal.ruled":
       return { kind: "ruling", ...data };
     case "goal.landed":
-      return { kind: "landed", commit: data.commit };
+      return { kind: "landed", commit: data.commit, changed: text.startsWith("Landed") };
     case "question.asked":
       return { kind: "question", text };
     case "question.answered":
