@@ -1,9 +1,8 @@
-// The parts of the page that only read text: how chunks become blocks, and how a diff's names are read.
+// The parts of the page that only read text: how chunks become blocks.
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseBrief } from "../../src/brief/parse.ts";
-import { changedFiles } from "../../web/goal/diff.ts";
 import { extend, looseStart } from "../../web/transcript/blocks.ts";
 import { en } from "../../web/words/en/index.ts";
 import { zh } from "../../web/words/zh/index.ts";
@@ -57,18 +56,5 @@ test("however text arrives, its blocks are bounded, have keys of their own, and 
 test.each([en, zh])("the example brief in $locale has the check that it shows", ({ brief }) => {
   expect(parseBrief(brief.example, "example").goals).toMatchObject([
     { criteria: [{ check: "npm test" }, { check: null }] },
-  ]);
-});
-
-test("a diff's names are read whole, whatever is in them", () => {
-  const diff = [
-    "diff --git a/a b/c.txt b/a b/c.txt\nindex 1..2 100644\n--- a/a b/c.txt\t\n+++ b/a b/c.txt\t\n@@ -1 +1,2 @@\n-x\n+diff --git a/y b/y\n+z\n\\ No newline at end of file",
-    'diff --git "a/\\303\\251\\"" "b/\\303\\251\\""\nnew file mode 100644\nindex 0..1\nBinary files /dev/null and "b/\\303\\251\\"" differ',
-    "diff --git a/old name b/new\nsimilarity index 100%\nrename from old name\nrename to new\n",
-  ].join("\n");
-  expect(changedFiles(diff)).toMatchObject([
-    { path: "a b/c.txt", kind: "modify", added: 2, removed: 1 },
-    { path: 'é"', kind: "add", hunks: [] },
-    { path: "new", oldPath: "old name", kind: "rename" },
   ]);
 });

@@ -1,6 +1,6 @@
 // The shapes that the server answers with. Only types and the core's pure rules cross into the page.
 
-import type { GoalDetail, GoalView } from "../../src/http/shapes.ts";
+import type { GoalView } from "../../src/http/shapes.ts";
 
 export type { WorkerView } from "../../src/core/capacity/workers.ts";
 export type { EvidenceView as Evidence } from "../../src/core/views/status.ts";
@@ -9,4 +9,3 @@ export type { Applied, PersonaView, TargetStatus } from "../../src/persona/rules
 export type { PersonaChanges } from "../../src/persona/rules/persona.ts";
 
 export type Delivery = GoalView["messages"][number]["delivery"];
-export type Finding = GoalDetail["reviews"][number]["findings"][number];

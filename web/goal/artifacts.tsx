@@ -4,6 +4,7 @@ import { Download } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Artifact, Artifacts } from "../api/types.ts";
 import { planPath } from "../paths.ts";
+import { WholeImage } from "../ui/image.tsx";
 import { useWords, wordFor } from "../words/index.ts";
 
 export function Files({ plan, files }: { plan: string; files: Artifact[] }): ReactNode {
@@ -16,10 +17,10 @@ export function Files({ plan, files }: { plan: string; files: Artifact[] }): Rea
       {pictures.length > 0 && (
         <div className="pictures">
           {pictures.map((file) => (
-            <a key={file.id + file.name} href={address(file)} target="_blank" rel="noopener noreferrer">
-              <img src={address(file)} alt="" loading="lazy" />
-              <span className="mono small">{file.name}</span>
-            </a>
+            <figure key={file.id + file.name}>
+              <WholeImage src={address(file)} alt={file.name} />
+              <figcaption className="mono small muted">{file.name}</figcaption>
+            </figure>
           ))}
         </div>
       )}

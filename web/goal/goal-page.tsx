@@ -5,19 +5,19 @@ import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { useGoal, usePlan } from "../api/queries.ts";
 import type { GoalDetail, PlanView } from "../api/types.ts";
+import { GoalChanges } from "../diff/changes.tsx";
 import { goalPath, PLANNER, planPath } from "../paths.ts";
 import { Ledger } from "../plan/ledger.tsx";
 import { isMoving } from "../plan/status-meaning.ts";
 import { SteerDialog } from "../plan/steer.tsx";
-import { Notices } from "../ui/notices.tsx";
 import { Body, Head, Tabs } from "../ui/page.tsx";
 import { Await } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { Elapsed } from "../ui/time.tsx";
 import { shortCommit } from "../words/format.ts";
 import { useWords, wordFor } from "../words/index.ts";
-import { Changes } from "./changes.tsx";
 import { GoalComposer } from "./composer.tsx";
+import { GoalNotices } from "./marks.tsx";
 import { Proof } from "./proof.tsx";
 import { Transcript } from "./transcript.tsx";
 
@@ -48,9 +48,9 @@ function Goal({ id, goalId, tab }: { id: string; goalId: string; tab?: string })
             <Transcript plan={id} goal={goal.id} />
           ) : (
             <Body key={current}>
-              {current === "proof" && <Notices notices={plan.notices.filter((notice) => notice.goal === goal.id)} />}
+              {current === "proof" && <GoalNotices plan={plan} goal={goal} />}
               {current === "proof" && <Proof plan={plan} goal={goal} />}
-              {current === "diff" && <Changes plan={id} goal={goal} version={goal.commit} />}
+              {current === "diff" && <GoalChanges plan={plan} goal={goal} />}
               {current === "ledger" && <Ledger plan={id} goal={goal.id} />}
             </Body>
           )}

@@ -1,8 +1,9 @@
-// Why a goal is, or is not yet, done: each criterion with its evidence, then the reviews and rulings.
+// Why a goal is, or is not yet, done: each criterion with its evidence, then the rounds that led there.
 
-import { ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { CriterionView, GoalDetail, PlanView } from "../api/types.ts";
+import { Link } from "wouter";
+import type { CheckView, CriterionView, GoalDetail, PlanView } from "../api/types.ts";
+import { goalPath } from "../paths.ts";
 import { Question } from "../plan/questions.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Messages } from "../ui/messages.tsx";
@@ -11,9 +12,10 @@ import { Status } from "../ui/status.tsx";
 import { Waiting } from "../ui/waiting.tsx";
 import { useWords, wordFor } from "../words/index.ts";
 import { CheckFiles, Files } from "./artifacts.tsx";
-import { passed, Result } from "./evidence.tsx";
-import { CriterionStrength, Probes, Strength } from "./strength.tsx";
-import { Verdicts } from "./verdicts.tsx";
+import { Check, Result } from "./evidence.tsx";
+import { Guarded } from "./marks.tsx";
+import { Rounds, RoundsAtAGlance } from "./rounds.tsx";
+import { CriterionStrength, Probes, Strength, TestsShown } from "./strength.tsx";
 
 export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }): ReactNode {
   const w = useWords();
@@ -22,15 +24,20 @@ export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }): Rea
   return (
     <>
       {question && <Question plan={plan.id} question={question} />}
+      {question && goal.commit && <Link href={`${goalPath(plan.id, goal.id)}/diff`}>{w.diff.see}</Link>}
       <Waiting waiting={goal.waiting} />
       {goal.supersededBy.length > 0 && <p className="notice quiet">{w.goal.splitInto(goal.supersededBy.join(", "))}</p>}
-      <Strength goal={goal} named />
-      {goal.objective && <Markdown text={goal.objective} />}
+      <div className="stack">
+        {goal.objective && <Markdown text={goal.objective} />}
+        <RoundsAtAGlance plan={plan.id} goal={goal} />
+        <Strength goal={goal} explained />
+        <TestsShown goal={goal} />
+      </div>
       {goal.criteria.length > 0 && (
         <Section title={w.goal.criteria}>
           <div className="list">
             {goal.criteria.map((criterion) => (
-              <Criterion key={criterion.id} plan={plan.id} criterion={criterion} />
+              <Criterion key={criterion.id} plan={plan.id} criterion={criterion} checks={goal.checks} />
             ))}
           </div>
         </Section>
@@ -39,18 +46,12 @@ export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }): Rea
         <Section title={w.goal.otherChecks}>
           <div className="list">
             {others.map((evidence) => (
-              <div key={evidence.id} className="entry">
-                <Status state={passed(evidence) ? "pass" : "fail"} bare />
-                <div className="grow stack tight">
-                  <code>{evidence.command}</code>
-                  <Result plan={plan.id} evidence={evidence} />
-                </div>
-              </div>
+              <Check key={evidence.id} plan={plan.id} check={evidence} />
             ))}
           </div>
         </Section>
       )}
-      <Probes goal={goal} />
+      <Probes plan={plan.id} goal={goal} />
       {goal.guarded.length > 0 && (
         <Section title={w.goal.guarded}>
           <div className="list">
@@ -65,7 +66,7 @@ export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }): Rea
           </div>
         </Section>
       )}
-      {goal.summary && (
+      {goal.source && goal.summary && (
         <Section title={w.goal.summary}>
           <Markdown className="card" text={goal.summary} />
         </Section>
@@ -78,7 +79,7 @@ export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }): Rea
           </div>
         </Section>
       )}
-      <Verdicts goal={goal} />
+      <Rounds plan={plan.id} goal={goal} />
       {goal.messages.length > 0 && (
         <Section title={w.goal.messages}>
           <Messages messages={goal.messages} className="card stack tight" />
@@ -88,20 +89,15 @@ export function Proof({ plan, goal }: { plan: PlanView; goal: GoalDetail }): Rea
   );
 }
 
-export function Guarded({ change: { why, accepted } }: { change: GoalDetail["guarded"][number] }): ReactNode {
-  const w = useWords();
-  return (
-    <div className="facts">
-      <span className={accepted ? "status good" : "status warn"}>
-        <ShieldAlert />
-        {accepted ? w.goal.guardedAccepted : w.goal.guardedOpen}
-      </span>
-      <span>{why}</span>
-    </div>
-  );
-}
-
-function Criterion({ plan, criterion }: { plan: string; criterion: CriterionView }): ReactNode {
+function Criterion({
+  plan,
+  criterion,
+  checks,
+}: {
+  plan: string;
+  criterion: CriterionView;
+  checks: CheckView[];
+}): ReactNode {
   const w = useWords();
   const { id, text, check, status, evidence, judgedBy } = criterion;
   return (
@@ -121,7 +117,9 @@ function Criterion({ plan, criterion }: { plan: string; criterion: CriterionView
             <CheckFiles plan={plan} artifacts={evidence.artifacts} />
           </>
         ) : (
-          evidence && <Result key={evidence.id} plan={plan} evidence={evidence} />
+          evidence && (
+            <Result key={evidence.id} plan={plan} evidence={checks.find(({ id }) => id === evidence.id) ?? evidence} />
+          )
         )}
       </div>
       <span className="tag">{id}</span>
