@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { command, useAction } from "../api/queries.ts";
 import type { GoalView, PlanView } from "../api/types.ts";
+import { ProofDigest } from "../goal/digest.tsx";
 import { CriterionStrength, Strength } from "../goal/strength.tsx";
 import { goalPath, PLANNER } from "../paths.ts";
 import { ItemNotices } from "../ui/item.tsx";
@@ -116,6 +117,7 @@ function Goal({ plan, goal }: { plan: PlanView; goal: GoalView }): ReactNode {
           </div>
         ))
       )}
+      <ProofDigest plan={plan.id} goal={goal} />
     </article>
   );
 }

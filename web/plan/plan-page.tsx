@@ -4,7 +4,7 @@ import { GitBranch } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePlan, usePlanPart } from "../api/queries.ts";
 import type { PlanView } from "../api/types.ts";
-import { Changes } from "../goal/changes.tsx";
+import { PlanChanges } from "../diff/changes.tsx";
 import { planPath } from "../paths.ts";
 import { ItemFacts } from "../ui/item.tsx";
 import { Markdown } from "../ui/markdown.tsx";
@@ -33,7 +33,7 @@ export function PlanPage({ id, tab }: { id: string; tab?: string }): ReactNode {
           <Body key={current}>
             {current === "goals" && <Overview plan={plan} />}
             {current === "timeline" && <Timeline plan={plan} />}
-            {current === "diff" && <Changes plan={id} version={plan.tip} />}
+            {current === "diff" && <PlanChanges plan={plan} />}
             {current === "ledger" && <Ledger plan={id} goal={null} />}
             {current === "report" && <Report id={id} />}
           </Body>
