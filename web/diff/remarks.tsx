@@ -20,7 +20,11 @@ export function NoteView({ note, apart }: { note: NumberedNote; apart?: boolean 
   const w = useWords();
   const { kind, goal, round, agent, path, line, code, changed, text } = note;
   return (
-    <div className={`finding stack tight ${kind === "hint" ? "probe" : ""} ${changed ? "outdated" : ""}`} tabIndex={-1} data-note={note.number}>
+    <div
+      className={`finding stack tight ${kind === "hint" ? "probe" : ""} ${changed ? "outdated" : ""}`}
+      tabIndex={-1}
+      data-note={note.number}
+    >
       <div className="facts">
         <strong>{w.diff[kind]}</strong>
         <span>{[goal, w.rounds.round(round), agent].filter(Boolean).join(" · ")}</span>
