@@ -60,7 +60,13 @@ const cleanUps = [];
 const finished = (cleanUp) => cleanUps.unshift(cleanUp);
 let [w, server, page] = [];
 beforeAll(async () => {
-  w = world({ files: { ...sum.PROJECT, "logo.png": PNG }, owner, reviewer, limits: { probes: 1 }, finished });
+  w = world({
+    files: { ...sum.PROJECT, "logo.png": PNG },
+    owner,
+    reviewer,
+    limits: { probes: 1, repairs: 0 },
+    finished,
+  });
   w.write({ "../control/turns": JSON.stringify(TURNS) });
   server = await serve(w);
   await server.post("/plans", { repo: w.repo, brief: BRIEF });
@@ -158,7 +164,8 @@ test("scroll, folds, findings and unsent comments stay with their code across a 
 
 test("after approval the findings are still there, also on the plan's diff, and one whose line changed says so", async () => {
   w.open("review");
-  await server.when("/plans/sum", ({ status }) => status === "done");
+  await server.when("/plans/sum", ({ status }) => status === "needs_you"); // the final run has the waived check too
+  expect((await server.get(GOAL)).status).toBe("done");
   for (const path of [`${GOAL}/diff`, "/plans/sum/diff"]) {
     await visit(page, path);
     await page.locator(`.tabs [aria-current][href="${path}"]`).waitFor();
@@ -186,7 +193,7 @@ test("a landed goal tells each round, and says that a check was waived", async (
   await sees(round(1), "Test negative numbers");
   await sees(round(1), "1 check failed");
   await sees(round(1).getByRole("list", { name: "Failing tests" }), "adds a negative number");
-  await sees(round(1).locator(".output"), "12 !== -2");
+  await sees(round(1).locator(".output"), "ERR_ASSERTION");
   await sees(round(2), "The sign was dropped.");
   await sees(round(2).locator(".finding"), "Helo, world");
   await sees(round(3), "Landed as");
@@ -245,9 +252,9 @@ test("a round whose commit is gone says so, and keeps the rest", async () => {
   const [{ commit, from }] = (await server.get(`${GOAL}/rounds`)).items;
   const mirror = readdirSync(join(w.home, "repos")).find((name) => name.endsWith(".git"));
   rmSync(join(w.home, "repos", mirror, "objects", commit.slice(0, 2), commit.slice(2)));
-  await page.reload();
+  await page.goto(GOAL);
   await sees(round(1), "This commit is gone");
-  await sees(round(1).locator(".output"), "12 !== -2");
+  await sees(round(1).locator(".output"), "ERR_ASSERTION");
   await visit(page, `${GOAL}/diff?from=${from}&to=${commit}`);
   await sees(page.getByRole("alert"), "is gone");
 });

@@ -12,7 +12,7 @@ Check: \`node --check limit.js\`
 
 Each key gets a bucket that refills at a steady rate, so that a **short burst** is allowed and a flood is not.
 
-- A burst within the limit passes. Check: \`node test/limit.test.js\`
+- A burst passes, and a flood is refused. Check: \`node --test\`
 - The bucket never holds more than its size.
 
 ## Goal: Answer 429 with Retry-After
@@ -64,16 +64,24 @@ async function owner(t) {
   }
   const refill = "bucket.tokens + (now - bucket.at) * RATE";
   const tokens = t.prompt.includes("without bound") ? `Math.min(SIZE, ${refill})` : refill;
+  const least = t.read("limit.js").includes("SIZE") ? 1 : 0; // its first try lets one request too many through
   t.write(
     "limit.js",
-    `const SIZE = 20;\nconst RATE = 5;\nexports.allow = (bucket, now) => {\n  bucket.tokens = ${tokens};\n  bucket.at = now;\n  if (bucket.tokens < 1) return false;\n  bucket.tokens -= 1;\n  return true;\n};\n`,
+    `const SIZE = 20;\nconst RATE = 5;\nexports.allow = (bucket, now) => {\n  bucket.tokens = ${tokens};\n  bucket.at = now;\n  if (bucket.tokens < ${least}) return false;\n  bucket.tokens -= 1;\n  return true;\n};\n`,
   );
-  t.write(
-    "test/limit.test.js",
-    `const { allow } = require("../limit.js");\nrequire("node:assert")(!allow({ tokens: 0, at: 0 }, 0));\nconsole.log("ok 1 - a flood is refused");\n`,
-  );
+  const tests = [
+    'const assert = require("node:assert");',
+    'const test = require("node:test");',
+    'const { allow } = require("../limit.js");',
+    'test("a burst passes", () => assert(allow({ tokens: 20, at: 0 }, 0)));',
+    'test("a flood is refused", () => assert.strictEqual(allow({ tokens: 0, at: 0 }, 0), false));',
+  ];
+  t.write("test/limit.test.js", `${tests.join("\n")}\n`);
   await t.say("The bucket is in place.");
-  await t.report("done", "Each key has a bucket of 20 tokens, which refills at 5 a second.");
+  const summary = least
+    ? "Each key has a bucket of 20 tokens, which refills at 5 a second."
+    : "All finished, and every test passes.";
+  await t.call("report", { status: "done", summary, commitMessage: "Limit each key with a token bucket" });
 }
 
 function reviewer(t) {
@@ -95,7 +103,7 @@ export async function showcase(finished) {
     "limit.js": "exports.allow = () => true;\n",
     "test/limit.test.js": 'console.log("ok 1 - a burst passes");\n',
   };
-  const w = withChatAgents(world({ files, owner, reviewer, finished }), { parallel: 3 });
+  const w = withChatAgents(world({ files, owner, reviewer, limits: { probes: 0 }, finished }), { parallel: 3 });
   const server = await serve(w);
   const make = async (brief, accepted) => {
     const { id } = (await server.post("/plans", { repo: w.repo, brief })).json;

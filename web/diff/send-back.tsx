@@ -37,7 +37,6 @@ function send(plan: string, goal: string, way: Way, text: string): Promise<PlanV
 
 export function SendBack({ comments, ...rest }: Props): ReactNode {
   const w = useWords().diff;
-  const [open, setOpen] = useState(false);
   const { plan, changes } = rest;
   const written = comments.filter(({ text }) => text.trim() !== "");
   const meant = ({ id }: GoalView): boolean =>
@@ -45,19 +44,21 @@ export function SendBack({ comments, ...rest }: Props): ReactNode {
   const goals = plan.goals.filter((goal) => meant(goal) && wayTo(plan, goal));
   if (written.length === 0) return null;
   if (goals.length === 0) return <span className="muted small clip">{w.cannotSend}</span>;
+  return <SendButton {...rest} comments={written} goals={goals} />;
+}
+
+/** It goes with the last comment, and takes its dialog along. */
+function SendButton(props: Props & { goals: GoalView[] }): ReactNode {
+  const label = useWords().diff.sendBack(props.comments.length);
+  const [open, setOpen] = useState(false);
   return (
     <>
-      <button
-        type="button"
-        className="button primary"
-        aria-label={w.sendBack(written.length)}
-        onClick={() => setOpen(true)}
-      >
+      <button type="button" className="button primary" aria-label={label} onClick={() => setOpen(true)}>
         <Undo2 />
-        <span className="roomy">{w.sendBack(written.length)}</span>
-        <span className="cramped">{written.length}</span>
+        <span className="roomy">{label}</span>
+        <span className="cramped">{props.comments.length}</span>
       </button>
-      {open && <SendDialog {...rest} comments={written} goals={goals} onClose={() => setOpen(false)} />}
+      {open && <SendDialog {...props} onClose={() => setOpen(false)} />}
     </>
   );
 }
@@ -75,7 +76,7 @@ function SendDialog({
   const [overall, setOverall] = useDraft(draft);
   const [chosen, choose] = useState(() => likeliest(changes, comments, goals)?.id);
   const goal = goals.find(({ id }) => id === chosen) ?? goals[0];
-  // Fixed when the goal is chosen, so that a try after a lost reply is the same request, though the goal has moved on.
+  // Fixed when the dialog opens, so that a try after a lost reply is the same request, though the goal has moved on.
   const [ways] = useState(() => new Map(goals.map((one) => [one.id, wayTo(plan, one)])));
   const way = goal && (ways.get(goal.id) ?? wayTo(plan, goal));
   if (!goal || !way) return null;
