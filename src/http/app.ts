@@ -18,6 +18,7 @@ import { addPersona } from "./persona.ts";
 import { addPlanChanges } from "./plan-changes.ts";
 import { addPlanLists } from "./plan-lists.ts";
 import { addPlanReads } from "./plan-reads.ts";
+import { addReview } from "./review.ts";
 import { router } from "./router.ts";
 import { addSessions, LARGEST_TURN } from "./sessions.ts";
 import { addTips } from "./tips.ts";
@@ -108,6 +109,7 @@ export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
   for (const add of [
     addPlanLists,
     addPlanReads,
+    addReview,
     addPlanChanges,
     addSessions,
     addTranscripts,
