@@ -32,9 +32,9 @@ export interface Host {
   confirmRedBase?(checks: string[], signal: AbortSignal): Promise<boolean>;
 }
 
-/** The host as a plan's agents and checks have it. With an issue's text before them, none gets a forge's token. */
-export function hostOfPlan(host: Host, { settings: { fromIssue } }: Pick<Plan, "settings">): Host {
-  if (!fromIssue) return host;
+/** The host as a plan's agents and checks have it. With a forge's text before them, none gets a forge's token. */
+export function hostOfPlan(host: Host, { settings: { fromIssue, isFollowed } }: Pick<Plan, "settings">): Host {
+  if (!fromIssue && !isFollowed) return host;
   const mustConfine = fromIssue === "queue" && host.confine.mode === "auto";
   return { ...withoutForgeTokens(host), ...(mustConfine && { confine: { ...host.confine, mode: "required" } }) };
 }

@@ -100,7 +100,8 @@ export function reloadingHost(context: Context, store: Store, notice: Host["prog
 /** Takes the bot's token, each forge's and each webhook's address out of `env`. Whoever reads one in the config prints it masked. */
 function withholdSecrets(env: Context["env"], { discord, notify, forges = {} }: HomeConfig): Context["env"] {
   if (discord) withhold(env, discord.tokenEnv);
-  for (const { tokenEnv } of Object.values(forges)) if (tokenEnv) withhold(env, tokenEnv);
+  for (const { kind, tokenEnv } of Object.values(forges))
+    if (tokenEnv || kind === "gitea") withhold(env, tokenEnv ?? "GITEA_TOKEN");
   for (const { url, urlEnv } of Object.values(notify?.targets ?? {})) {
     if (url) withhold({ url }, "url");
     if (urlEnv) withhold(env, urlEnv);

@@ -3,7 +3,7 @@
 import type { PlanChange } from "../plan/change.ts";
 import type { Moved } from "../plan/commands.ts";
 import type { Goal, Plan, ProjectSettings } from "../plan/state.ts";
-import { withoutClosing } from "../references.ts";
+import { withoutClosing, withoutPings } from "../references.ts";
 import { paragraphs } from "../words.ts";
 
 /** The commit that the goal's work is measured from. */
@@ -60,7 +60,8 @@ export function commitMessage(plan: Plan, goal: Goal, own: string | undefined): 
   // A merge has git's own subject, which commitlint and its like let pass.
   const into = goal.sync?.branch === plan.branch.name ? "" : ` into ${plan.branch.name}`;
   const subject = goal.sync ? `Merge branch '${goal.sync.branch}'${into}` : goal.title;
-  const message = withoutOurTrailers(own ?? "") || subject;
+  const written = withoutOurTrailers(own ?? "") || subject;
+  const message = plan.settings.fromIssue || plan.settings.isFollowed ? withoutPings(written) : written;
   return withTrailers(
     withoutClosing(message, (reference) => mayClose(plan, goal, reference)),
     trailers,

@@ -9,6 +9,7 @@ import { addOutsideGoal, addSync, requireTakesOutsideWork } from "./sync.ts";
 export function followUp(change: PlanChange, { work, question }: FollowUp): void {
   const { plan } = change;
   requireTakesOutsideWork(plan);
+  plan.settings.isFollowed = true;
   const goal =
     "commit" in work ? addSync(change, work, work.isOwn) : addOutsideGoal(change, work.title, work.objective);
   if ("criterion" in work) {

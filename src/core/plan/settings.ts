@@ -66,6 +66,8 @@ export interface Settings {
   parallelChecks: boolean;
   /** Its brief is an issue's. A queue's plan may not run unconfined, unless the user has turned confinement off. */
   fromIssue?: "run" | "queue";
+  /** Its pull request has called for further work, so its agents read text from a forge. */
+  isFollowed?: true;
   roles: Roles;
   limits: Limits;
   budget: BudgetRequest;
