@@ -20,6 +20,11 @@ const forge = object({
     .describe(
       "The name of the variable that holds your token. Default: what gh uses for github, and GITEA_TOKEN for gitea.",
     ),
+  maintainers: list(text)
+    .optional()
+    .describe(
+      "For gitea: accounts that have write access. It counts only where your token is not told whether they do.",
+    ),
   pollSeconds: count
     .optional()
     .describe("How often it is asked what has changed. Default: 30 for github, 10 for gitea."),

@@ -2,13 +2,10 @@
 
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { withoutClosing } from "../core/references.ts";
-
-/** It takes no room, and a forge reads no name or number across it. */
-const JOINER = "\u2060";
+import { JOINER, withoutClosing, withoutPings } from "../core/references.ts";
 
 export function defuseTitle(title: string): string {
-  return withoutClosing(title).replace(/@(?=\w)/g, `@${JOINER}`);
+  return withoutPings(withoutClosing(title));
 }
 
 /** Code is left as it is, so that it can be copied. Only a closing word changes there too, since a squash makes it prose. */
@@ -32,10 +29,27 @@ function isCode(node: Nodes): boolean {
   return node.type === "code" || (node.type === "inlineCode" && !node.value.includes("|"));
 }
 
-/** What a reader of the page does not see, and so has not agreed to: comments, and characters that take no room. */
+/** What a reader of the page does not see, and so has not agreed to: comments, unused links, and characters that take no room. */
 export function withoutHiddenText(markdown: string): string {
-  const visible = markdown.replace(/[\u{e0000}-\u{e007f}\u200b\u2060-\u2064]/gu, "");
-  return replaceOutside(visible, isCode, (prose) => prose.replace(/<!--[\s\S]*?(-->|$)/g, ""));
+  const visible = withoutInvisible(markdown);
+  return replaceOutside(withoutUnusedLinks(visible), isCode, (prose) => prose.replace(/<!--[\s\S]*?(-->|$)/g, ""));
+}
+
+export function withoutInvisible(text: string): string {
+  return text.replace(/[\u{e0000}-\u{e007f}\u200b\u2060-\u2064]/gu, "");
+}
+
+/** Such as `[//]: # (a note)`. */
+function withoutUnusedLinks(markdown: string): string {
+  const all = (node: Nodes): Nodes[] => [node, ...("children" in node ? node.children.flatMap(all) : [])];
+  const nodes = all(fromMarkdown(markdown));
+  const used = new Set(nodes.flatMap((node) => ("referenceType" in node ? node.identifier : [])));
+  // Only the first of a name is used.
+  const unused = nodes.filter((node) => node.type === "definition" && !used.delete(node.identifier));
+  return unused.reduceRight(
+    (text, { position }) => text.slice(0, position?.start.offset) + text.slice(position?.end.offset),
+    markdown,
+  );
 }
 
 function replaceOutside(markdown: string, isKept: (node: Nodes) => boolean, replace: (text: string) => string): string {

@@ -4,38 +4,35 @@ import which from "which";
 import type { Context } from "../app/process/context.ts";
 import { Failure, hasCode, messageOf } from "../core/errors.ts";
 import { noticesOfItem } from "../core/items/messages.ts";
-import { hasEnded, type ItemState, isAbandoned, itemIdAfter } from "../core/items/state.ts";
+import { branchForPull, hasEnded, type ItemState, isAbandoned, itemIdAfter } from "../core/items/state.ts";
 import type { Pull } from "../core/items/tracker.ts";
 import type { Plan } from "../core/plan/state.ts";
 import { count, shortCommit } from "../core/words.ts";
+import { nullOn } from "../git/git.ts";
 import { currentBranch } from "../git/repository/read.ts";
 import type { Host } from "../worker/host.ts";
 import { addressesOf, type FoundForge, findForge, openForge } from "./forges/find-forge.ts";
 import type { Forge } from "./forges/forge.ts";
+import { mergedGoals } from "./merged-goals.ts";
 import { type Delivered, type Delivery, type DeliveryOptions, recordDelivery, withDelivery } from "./prepare.ts";
 import { firstBody, templateIn } from "./pull-body.ts";
 import { type PullContent, partsOf, titleOf } from "./pull-text.ts";
+import { type Gh, type Opened, openWithGh } from "./pull-with-gh.ts";
 import { describePull, hasStatus, setStatus } from "./pull-writes.ts";
 import { commitsAhead, destinationOf, remoteForPulls } from "./remote.ts";
 import { RemoteGit, runAsUser } from "./remote-git.ts";
 import { requireChecksPass } from "./require-checks.ts";
 
-export interface PullRequestResult extends Delivered {
-  /** "updated": one was open already, and has the commits now. */
-  outcome: "opened" | "updated";
-  url: string;
+export interface PullRequestResult extends Delivered, Opened {
   remote: string;
   branch: string;
   /** Null for the repository's default branch. */
   base: string | null;
 }
 
-type Opened = Pick<PullRequestResult, "outcome" | "url">;
-type Target = Pick<PullRequestResult, "remote" | "branch" | "base"> & { owner: string | null };
+type Target = Pick<PullRequestResult, "remote" | "branch" | "base"> & { fork: string | null };
 /** The forge's API or, where steadyhand cannot reach that, the user's `gh`. */
 type Way = { found: FoundForge; forge: Forge; defaultBranch: string } | { gh: string };
-
-const ADDRESS = /https?:\/\/\S+/g;
 
 /** `user` has the variables that hold the user's tokens, which `host` lacks. */
 export function openPullRequest(
@@ -55,10 +52,12 @@ async function request(user: Context, delivery: Delivery): Promise<PullRequestRe
   const current = await currentBranch(root);
   const from = current === plan.branch.name ? null : current;
   const { base: followed, ...destination } = await destinationOf(root, from);
-  const own = through ? `${plan.branch.name}-through-${through.toLowerCase()}` : plan.branch.name;
+  const own = through ? `${plan.branch.name}-through-${through.toLowerCase()}` : branchForPull(plan);
   const target = { ...destination, branch: own, ...known?.item.head, base: known?.item.base ?? followed?.name ?? null };
   const { remote, branch, base } = target;
-  const way = await findWay(user, delivery, latest?.item.remote ?? (await remoteForPulls(root, from)));
+  const remoteOfPull = latest?.item.remote ?? (await remoteForPulls(root, from));
+  const way = await findWay(user, delivery, remoteOfPull);
+  const remotes = new RemoteGit(root, context.holder, "found" in way ? way.found : null);
 
   await requireChecksPass(delivery, commit, name, "Nothing was pushed.");
   const synced = plan.goals.flatMap(({ id, sync }) => (sync && !sync.isOwn && goals.includes(id) ? sync.commit : []));
@@ -72,28 +71,45 @@ async function request(user: Context, delivery: Delivery): Promise<PullRequestRe
     plan,
     part,
     issue: (!through && latest?.item.issue?.number) || null,
+    mergedGoals: await goalsInBase(delivery, remotes, remoteOfPull, base),
     notices: [...warnings, ...(known ? noticesOfItem(known) : [])],
     clean: context.masker.clean,
   };
   const body = firstBody(await templateIn(await context.mirror.tree(plan.base)), partsOf(content));
 
   context.progress(`Pushing ${branch} to ${remote}.`);
-  const remotes = new RemoteGit(root, context.holder, "found" in way ? way.found : null);
   await remotes.push(context, { remote, branch, commit, base: plan.base, runsHook: true });
-  let opened: Opened;
-  if ("gh" in way) opened = await openWithGh(user, delivery, way.gh, target, titleOf(content), body);
-  else {
-    const { pull, outcome } = await openOnForge(delivery, way, target, content, body).catch((error: unknown) => {
-      if (!hasCode(error, "FORGE_FAILED")) throw error;
-      throw failed(
-        `${branch} was pushed to ${remote}, but its pull request failed. Mend this, and try again:\n${error.message}`,
-      );
-    });
+  const open = async (): Promise<Opened> => {
+    if ("gh" in way) {
+      const gh: Gh = (args, input) => runAsUser({ ...context, env: user.env }, root, way.gh, args, input);
+      return openWithGh(gh, { ...target, title: titleOf(content), body });
+    }
+    const { pull, outcome } = await openOnForge(delivery, way, target, content, body);
     if (!through) await recordItem(delivery, { latest, known }, way.found.remote, target, pull);
-    opened = { outcome, url: pull.url };
-  }
+    return { outcome, url: pull.url };
+  };
+  const opened = await open().catch((error: unknown) => {
+    if (!hasCode(error, "FORGE_FAILED")) throw error;
+    const what = "gh" in way ? "gh named no pull request" : "its pull request failed";
+    throw failed(`${branch} was pushed to ${remote}, but ${what}. Mend this, and try again:\n${error.message}`);
+  });
   await recordDelivery(delivery, `Pushed ${shortCommit(commit)} to ${remote} as ${branch}, for ${opened.url}`);
   return { id: plan.id, ...opened, remote, branch, base, commit, through, goals, warnings, notices };
+}
+
+/** With a null `base`, in the remote's default branch. If the remote cannot be read, the push will say why. */
+async function goalsInBase(
+  { context: { mirror }, plan, part, commit }: Delivery,
+  remotes: RemoteGit,
+  remote: string,
+  base: string | null,
+): Promise<string[]> {
+  if (part.goals.length < 2) return [];
+  const tip = await remotes.tipOf(remote, base).catch(nullOn("GIT_FAILED"));
+  if (!tip || tip === plan.base) return [];
+  await remotes.fetch(remote, tip);
+  await mirror.adopt(tip, `${plan.id}/compared`, { withHistory: true });
+  return mergedGoals(mirror, plan, commit, tip);
 }
 
 function failed(message: string): Failure {
@@ -147,23 +163,4 @@ async function recordItem(
   const { issue = null, read = [] } = latest?.item ?? {};
   if (!known) await store.items.create({ id, repoId: plan.repo.id, remote: remoteOfPull, plan: plan.id, issue, read });
   await store.items.commit(id, { type: "delivered", commit, pull, head: { remote, branch } });
-}
-
-async function openWithGh(
-  { env }: Context,
-  { context, root }: Delivery,
-  gh: string,
-  { remote, owner, branch, base }: Target,
-  title: string,
-  body: string,
-): Promise<Opened> {
-  const places = ["--head", owner ? `${owner}:${branch}` : branch, ...(base ? ["--base", base] : [])];
-  const args = ["pr", "create", ...places, "--title", title, "--body-file", "-"];
-  const created = await runAsUser({ ...context, env }, root, gh, args, body);
-  const exists = !created.ok && created.said.includes("already exists");
-  const url = (created.ok ? created.stdout : exists ? created.said : "").match(ADDRESS)?.at(-1);
-  if (url) return { outcome: exists ? "updated" : "opened", url };
-  throw failed(
-    `${branch} was pushed to ${remote}, but gh named no pull request. Mend this, and try again:\n${created.said}`,
-  );
 }

@@ -26,6 +26,8 @@ export interface PullContent {
   part: MergeablePart;
   /** The issue that it closes. */
   issue: number | null;
+  /** Those of the part's goals that the base has already. They are only named. */
+  mergedGoals: string[];
   /** Besides the plan's own. */
   notices: string[];
   /** Masks secrets. */
@@ -37,15 +39,17 @@ export function titleOf({ plan, part, clean }: PullContent): string {
   return [...defuseTitle(clean(plan.title))].slice(0, LONGEST_TITLE - suffix.length).join("") + suffix;
 }
 
-export function partsOf({ plan, part, issue, notices: more, clean }: PullContent): PullParts {
-  const goals = part.goals.map((id) => goalOf(plan, id)).filter(({ sync }) => !sync);
+export function partsOf({ plan, part, issue, mergedGoals, notices: more, clean }: PullContent): PullParts {
+  const own = part.goals.filter((id) => !mergedGoals.includes(id));
+  const goals = own.map((id) => goalOf(plan, id)).filter(({ sync }) => !sync);
   const views = goals.map((goal) => viewGoal(plan, goal));
-  const notices = noticesOf(plan).filter(({ goal }) => goal === null || part.goals.includes(goal));
+  const notices = noticesOf(plan).filter(({ goal }) => goal === null || own.includes(goal));
   const section = (title: string, lines: string[]): string | false =>
     lines.length > 0 && `**${title}**\n\n${bullets(lines)}`;
   const changes = paragraphs(
-    part.through && `This has only ${part.goals.join(", ")} of its plan.`,
+    part.through && `This has only ${own.join(", ")} of its plan.`,
     ...goals.map((goal) => describeChange(goal, part)),
+    mergedGoals.length > 0 && `It builds on ${mergedGoals.join(", ")}, whose work is merged already.`,
   );
   const proof = paragraphs(
     section("What is shown", views.filter(({ id }) => !part.outdated.includes(id)).map(describeShown)),

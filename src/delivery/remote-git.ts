@@ -1,6 +1,7 @@
 // Lists, fetches and pushes with the user's own git settings. Where they have no credentials for a forge, its token serves.
 
 import { text } from "node:stream/consumers";
+import which from "which";
 import { Failure, messageOf } from "../core/errors.ts";
 import { clip } from "../core/words.ts";
 import { fetchObjects } from "../git/fetch.ts";
@@ -9,6 +10,7 @@ import { bindOptions, configVariables, type Git, redirectsGit } from "../git/git
 import { withoutSecrets } from "../git/origin-url.ts";
 import { userGit } from "../git/repository/read.ts";
 import { type Environment, supervise } from "../system/processes.ts";
+import { withhold } from "../system/secrets/detect.ts";
 import type { Uses } from "../worker/context.ts";
 import type { FoundForge } from "./forges/find-forge.ts";
 
@@ -37,6 +39,13 @@ export class RemoteGit {
     return new Map([...stdout.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, tip = "", name = ""]) => [name, tip]));
   }
 
+  /** Of that branch or, with null, of the default one. Null if there is none. */
+  async tipOf(remote: string, branch: string | null): Promise<string | null> {
+    if (branch !== null) return (await this.branches(remote)).get(branch) ?? null;
+    const { stdout } = await this.#git(LONGEST_LISTING_MS)(["ls-remote", "--", remote, "HEAD"]);
+    return /^(\w+)\tHEAD$/m.exec(stdout)?.[1] ?? null;
+  }
+
   /** Into the user's repository, where no ref is written. */
   fetch(remote: string, commit: string): Promise<void> {
     return fetchObjects(this.#git(LONGEST_TRANSFER_MS), remote, commit);
@@ -53,24 +62,37 @@ export class RemoteGit {
       runsHook,
     }: { remote: string; branch: string; commit: string; base: string; runsHook: boolean },
   ): Promise<void> {
-    const git = (args: string[]): Promise<void> =>
-      this.#signedIn(async (login) => {
-        // Git's words are read below, so they must be its English ones.
-        const env = { ...context.env, ...login, LANGUAGE: "en" };
-        const signal = AbortSignal.any([context.signal, AbortSignal.timeout(LONGEST_TRANSFER_MS)]);
-        const { ok, said } = await runAsUser({ ...context, env, signal }, this.#root, "git", args);
-        if (ok) return;
-        const why = said.replace(/\w+:\/\/[^\s']+/g, withoutSecrets);
-        throw new Failure(
-          "PULL_REQUEST_FAILED",
-          `${branch} could not be pushed to ${remote}. Mend this, and try again:\n${why}`,
-        );
-      });
+    const run = async (command: string, args: string[], more: Environment = {}, input = ""): Promise<string> => {
+      // Git's words are read by `#signedIn`, so they must be its English ones.
+      const env = { ...context.env, ...more, LANGUAGE: "en" };
+      const signal = AbortSignal.any([context.signal, AbortSignal.timeout(LONGEST_TRANSFER_MS)]);
+      const { ok, stdout, said } = await runAsUser({ ...context, env, signal }, this.#root, command, args, input);
+      if (ok) return stdout.trimEnd();
+      const why = said.replace(/\w+:\/\/[^\s']+/g, withoutSecrets);
+      throw new Failure(
+        "PULL_REQUEST_FAILED",
+        `${branch} could not be pushed to ${remote}. Mend this, and try again:\n${why}`,
+      );
+    };
     // Git LFS leaves this to a pre-push hook, which the user may not have.
     if ((await objectsAdded(context.mirror, [commit], [base])).size > 0)
-      await git(["lfs", "push", "--", remote, commit]);
-    const flags = ["--no-follow-tags", ...(runsHook ? [] : ["--no-verify"])];
-    await git(["push", ...flags, "--", remote, `${commit}:refs/heads/${branch}`]);
+      await this.#signedIn((login) => run("git", ["lfs", "push", "--", remote, commit], login));
+
+    const ref = `refs/heads/${branch}`;
+    // Git would hand the token to each hook that it runs. So this one is run apart, with what git would give it.
+    const runHook = async (): Promise<void> => {
+      const hook = await run("git", ["rev-parse", "--path-format=absolute", "--git-path", "hooks/pre-push"]);
+      if (!(await which(hook, { nothrow: true }))) return;
+      const url = await run("git", ["remote", "get-url", "--push", "--", remote]);
+      const old = (await this.tipOf(remote, branch)) ?? "0".repeat(commit.length);
+      await run(hook, [remote, url], { GIT_LFS_SKIP_PUSH: "1" }, `${commit} ${commit} ${ref} ${old}\n`);
+    };
+    await this.#signedIn(async (login) => {
+      const hasToken = login === this.#withToken;
+      if (runsHook && hasToken) await runHook();
+      const push = runsHook && !hasToken ? ["push"] : ["-c", "core.hooksPath=/dev/null", "push", "--no-verify"];
+      await run("git", [...push, "--no-follow-tags", "--", remote, `${commit}:${ref}`], login);
+    });
   }
 
   #git(timeoutMs: number): Git {
@@ -92,7 +114,9 @@ export class RemoteGit {
 
 /** As a header for the forge's host alone. Given as a password, git would hand it to the user's helpers to store. */
 function tokenSettings({ host, apiUrl, token }: FoundForge): Environment {
-  const header = `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`;
+  const encoded = Buffer.from(`x-access-token:${token}`).toString("base64");
+  withhold({ encoded }, "encoded");
+  const header = `Authorization: Basic ${encoded}`;
   const key = `http.${new URL(apiUrl).protocol}//${host}/.extraHeader`;
   return configVariables([[key, header]], Number(process.env.GIT_CONFIG_COUNT) || 0);
 }

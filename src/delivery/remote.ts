@@ -6,8 +6,8 @@ import { userGit } from "../git/repository/read.ts";
 
 export interface Destination {
   remote: string;
-  /** The account that `remote` belongs to, where other remotes suggest that it may be a fork. */
-  owner: string | null;
+  /** The repository of `remote` as "owner/name", where other remotes suggest that it may be a fork. */
+  fork: string | null;
   /** The branch there that the user's follows, and where it was last seen. Null if it has none. */
   base: { name: string; tip: string } | null;
 }
@@ -36,8 +36,8 @@ export async function destinationOf(root: string, branch: string | null): Promis
   const tracking = `refs/remotes/${follows ? pullRemote : remote}/${name}`;
   const tip = name ? line(await git(["rev-parse", "--quiet", "--verify", tracking], { allow: [1] })) : "";
   const url = remotes.length > 1 ? await setting(`remote.${remote}.url`) : "";
-  const owner = /^(?:\w+:\/\/[^/]+\/|[^/]+:)([^/]+)\/[^/]+\/?$/.exec(url)?.[1] ?? null;
-  return { remote, owner, base: name && tip ? { name, tip } : null };
+  const fork = /^(?:\w+:\/\/[^/]+\/|[^/]+:)([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(url)?.[1] ?? null;
+  return { remote, fork, base: name && tip ? { name, tip } : null };
 }
 
 /** How many commits `tips` have that none of `others` has. */

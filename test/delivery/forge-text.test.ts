@@ -46,9 +46,29 @@ test.each([
   "Fixes\n#7",
   "Closes https://github.com/acme/app/issues/7",
   "fixed GH-7",
+  "_fixes https://github.com/acme/app/issues/7_",
   "reopens !7",
 ])("%j closes nothing", (text) => {
   expect(withoutClosing(text)).toMatch(/issue \S*7/);
+});
+
+test("a link to an issue closes nothing", () => {
+  const link = "(https://github.com/acme/app/issues/7)";
+  expect([`Fixes [this]${link}`, `Fixes [#7]${link}`].map((text) => withoutClosing(text))).toEqual([
+    `Fixes issue [this]${link}`,
+    `Fixes issue [#7]${link}`,
+  ]);
+});
+
+test("a commit for an issue or for a review pings nobody", () => {
+  const subjectIn = (settings) =>
+    commitMessage({ id: "p", branch: {}, brief: { text: "" }, settings }, { id: "G1" }, "Ask @mate at a@b.c").split(
+      "\n",
+    )[0];
+  expect([{}, { fromIssue: "run" }, { isFollowed: true }].map(subjectIn)).toEqual([
+    "Ask @mate at a@b.c",
+    ...Array(2).fill("Ask @\u2060mate at a@b.c"),
+  ]);
 });
 
 test("a commit closes only an issue that the user's own brief names", () => {
@@ -64,6 +84,7 @@ test("a commit closes only an issue that the user's own brief names", () => {
 
 test("what a reader of an issue does not see is left out, and its code is not", () => {
   expect(withoutHiddenText("A<!-- b -->\u{e0041}c `<!-- d -->`\n\n<!-- e")).toBe("Ac `<!-- d -->`\n\n");
+  expect(withoutHiddenText("See [a].\n\n[a]: /used\n[a]: /again\n[//]: # (hidden)")).toBe("See [a].\n\n[a]: /used\n\n");
 });
 
 const OLD = { changes: "Old change\n\n- same", proof: "Old proof" };

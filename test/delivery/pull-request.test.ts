@@ -70,6 +70,48 @@ test("part of a plan goes to a branch of its own, and a fork is named with its o
   expect(w.body()).toMatch(/^(?!.*Second).*This has only G1 of its plan\./s);
 });
 
+test("a pull request leaves out the goals that an earlier one has merged, also by squash", async () => {
+  const w = await finished(`${TWO}${goal("Third", "test -f G3")}`);
+  w.git("merge", "--squash", `${BRANCH}~2`);
+  w.commit({});
+  w.commit({ later: "" });
+  w.git("push", "origin", "main");
+
+  await w.pr("--through", "G2");
+  expect(w.body()).toMatch(/^(?!.*(First|Third)).*This has only G2 of its plan\..*Second.*It builds on G1,/s);
+  await w.pr();
+  expect(w.body()).toMatch(/^(?!.*First).*Second.*Third.*It builds on G1, whose work is merged already\./s);
+});
+
+test("from an organisation's fork, which `gh pr create` refuses, gh sends the request to the API", async () => {
+  const w = await finished(`# Work\n${goal("First", "test -f G1")}`);
+  w.git("remote", "add", "fork", "https://forge.invalid/acme/project-fork.git");
+  w.git("config", "remote.fork.pushUrl", join(w.root, "origin.git"));
+  w.git("config", "remote.pushDefault", "fork");
+  w.git("switch", "-c", "never-pushed");
+  const api = "api --hostname forge.invalid repos/acme/project/pulls";
+  install(
+    w,
+    "gh",
+    `case "$*" in
+      "repo view "*) printf 'https://forge.invalid/acme/project\\ntrunk\\n' ;;
+      "${api} --method GET --raw-field head=acme:${BRANCH} "*) test ! -f $CONTROL/body || echo ${URL} ;;
+      "${api} --input - "*) cat > $CONTROL/body; echo ${URL} ;;
+      *) echo "Head sha can't be blank" >&2; exit 1 ;;
+    esac`,
+  );
+  expect(await w.pr()).toMatchObject({ outcome: "opened", url: URL });
+  expect(JSON.parse(w.body())).toEqual({
+    head: `acme:${BRANCH}`,
+    head_repo: "acme/project-fork",
+    base: "trunk",
+    title: "Work",
+    body: expect.stringContaining("First"),
+    maintainer_can_modify: false,
+  });
+  expect(await w.pr()).toMatchObject({ outcome: "updated", url: URL });
+});
+
 test("a description that is too long for GitHub is cut and says so, and a secret in it is masked", async () => {
   const token = "dummy-0123456789abcdef";
   const criteria = Array.from(

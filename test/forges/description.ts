@@ -1,6 +1,7 @@
-// GitHub's OpenAPI description: finds a request's operation, and holds the request and its answer to it.
+// GitHub's OpenAPI description and its GraphQL schema, to which each request and its answer are held.
 
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import Ajv from "ajv";
 import addFormats from "ajv-formats";
@@ -77,6 +78,17 @@ export function answerFor({ responses }, status, value) {
   const schema = resolved(responses[status]).content?.["application/json"]?.schema;
   const body = schema && filled(schema, value);
   return { body, faults: schema ? faultsIn(schema, body) : [] };
+}
+
+let graphqlSchema = null;
+
+/** Runs a GraphQL request on `root`, by GitHub's schema. What does not fit that is among the answer's `errors`. */
+export function answerToQuery({ query, variables }, root) {
+  const require = createRequire(join(import.meta.dirname, "openapi/package.json"));
+  const { buildClientSchema, graphqlSync } = require("graphql");
+  const file = join(import.meta.dirname, "openapi/node_modules/@octokit/graphql-schema/schema.json");
+  graphqlSchema ??= buildClientSchema(JSON.parse(readFileSync(file, "utf8")), { assumeValid: true });
+  return graphqlSync({ schema: graphqlSchema, source: query, variableValues: variables, rootValue: root });
 }
 
 const FORMATS = { uri: "https://example.invalid/", "date-time": "2020-01-01T00:00:00Z", email: "a@example.invalid" };

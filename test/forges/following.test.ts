@@ -2,13 +2,14 @@
 
 import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { createDatabase, startPostgres } from "../machines/postgres.mjs";
 import { install } from "../support/returning.ts";
 import { serve } from "../support/serve.ts";
-import { until } from "../support/world.ts";
+import { UNCONFINED, until, world } from "../support/world.ts";
 import { startGitea } from "./gitea.ts";
 import { newGitHubProject } from "./github.ts";
-import { goalFor, team } from "./team.ts";
+import { goalFor, team, untilForge } from "./team.ts";
 
 let gitea: Awaited<ReturnType<typeof startGitea>>;
 beforeAll(async () => {
@@ -35,12 +36,12 @@ describe.each([
     expect((await t.cli("run", `#${number}`, "--json")).json.id).toBe(json.id);
 
     const following = t.start(["follow", "--json"]);
-    const pull = await until(async () => (await project.pulls())[0]);
+    const pull = await untilForge(async () => (await project.pulls())[0]);
     expect(pull.body).toMatch(
       /^## Summary\n.*Closes #1\..*## How was it tested\?\n.*What is shown.*## Checklist\n\n- \[ \]/s,
     );
     const theirs = t.matePushes(pull.branch, { "mate.txt": "1\n" });
-    await until(async () => (await project.statuses(theirs)).some(({ name }) => name === "steadyhand"));
+    await untilForge(async () => (await project.statuses(theirs)).some(({ name }) => name === "steadyhand"));
     expect([(await t.status()).tip, t.turns().length]).toEqual([theirs, 2]);
     expect((await t.cli("status")).stdout).toContain(`Pull request ${pull.url.replace(/:\d+\/.*/, "")}`);
 
@@ -69,8 +70,18 @@ describe.each([
     await project.editPull("mate", whole.number, { body });
     await t.cli("steer", "add", "Write three.txt", "--check", "test -f three.txt", "-r", "More");
     await t.cli("resume");
-    expect(await pr()).toMatchObject({ outcome: "updated" });
-    expect((await project.pulls())[1].body).toMatch(/^Above\n.*Write three\.txt.*In between.*Below$/s);
+    t.git("push", "-q", project.pushUrl(), `${part.commit}:refs/heads/main`);
+    // Git has no credentials, so it is given the token. The user's hook runs, and is not.
+    t.write({ ".git/hooks/pre-push": '#!/bin/sh\n{ echo "$1"; cat; env; } > $CONTROL/hook\n' });
+    chmodSync(join(t.repo, ".git/hooks/pre-push"), 0o755);
+    const { outcome, commit } = await pr();
+    expect([outcome, ...t.lines("hook").slice(0, 2)]).toEqual([
+      "updated",
+      "origin",
+      `${commit} ${commit} refs/heads/${whole.branch} ${whole.commit}`,
+    ]);
+    expect(t.lines("hook").filter((line) => /Authorization|OUR_KEY/.test(line))).toEqual([]);
+    expect((await project.pulls())[1].body).toMatch(/^(?!.*Write one)Above\n.*Write three\.txt.*In between.*Below$/s);
 
     await project.editPull("mate", whole.number, { state: "closed" });
     expect(await t.cli("follow", "--json")).toMatchObject({ code: 3, json: { item: { status: "closed" } } });
@@ -148,6 +159,69 @@ test("the login of gh is enough, and no agent gets a token even when it is not c
   expect(await project.pulls()).toHaveLength(1);
   expect(readFileSync(join(t.control, "turns.jsonl"), "utf8")).not.toMatch(/ghp_|dummy-of-another-forge/);
   expect(readdirSync(t.control)).not.toContain("credentials");
+});
+
+test("no agent or check of any plan gets a configured forge's token, in the variable that it has by default", async () => {
+  const config = { ...UNCONFINED, forges: { "forge.invalid": { kind: "gitea" } } };
+  const w = world({ config, env: { GITEA_TOKEN: "dummy-0123456789" } });
+  const { json } = await w.run('# Greet\n\n## Goal: Greet\n\nCheck: `test -f hello.txt && test -z "$GITEA_TOKEN"`\n');
+  expect([json.status, w.turns().map(({ env }) => env.GITEA_TOKEN)]).toEqual(["done", [undefined, undefined]]);
+});
+
+test("a remote that names an alias in the user's SSH settings leads to the forge behind it", async () => {
+  const project = await newGitHubProject();
+  const t = await team(project);
+  t.configure({ forges: { "forge.invalid": t.settings.forges[t.proxy.host] } });
+  t.git("remote", "set-url", "origin", `git@work:${project.repository}.git`);
+  install(t, "ssh", `test "$*" = "-G -- work" && printf 'user git\\nhostname forge.invalid\\nport 22\\n'`);
+  project.editIssue("mate", project.openIssue("mate", "Closed", ""), { state: "closed" });
+  for (const name of ["#1", `https://forge.invalid/${project.repository}/issues/1`])
+    expect((await t.cli("run", name, "--json")).json.error.message).toContain("/issues/1 is closed");
+});
+
+test("after --until, a queue's plan pauses, and it takes no more issues", async () => {
+  const project = await newGitHubProject();
+  const t = await team(project, { config: { parallel: 1 }, env: { TZ: "UTC" } });
+  for (const file of ["slow.txt", "two.txt"]) await t.labelled("mate", file, goalFor(file));
+  // The queue's clock jumps as its first owner goes on.
+  const clock = `const { now } = Date;
+    Date.now = () => now() + (require("fs").existsSync("${t.control}/slow.open") ? 240_000 : 0);`;
+  t.write({ "../clock.cjs": clock });
+  const end = new Date(Date.now() + 240_000).toISOString().slice(11, 16);
+  const args = ["queue", "--label", "agent", "--once", "--until", end];
+  const { result } = t.start(args, { node: ["--require", join(t.root, "clock.cjs")] });
+  await t.reached("slow");
+  t.open("slow");
+  expect((await result).code).toBe(0);
+  expect((await t.cli("list", "--json")).json).toMatchObject([{ title: "slow.txt", status: "paused" }]);
+  expect([project.pulls(), project.comments(1), project.comments(2)]).toEqual([
+    [],
+    [expect.stringContaining("paused")],
+    [],
+  ]);
+});
+
+test("on a shared store, a pull request's head does not move as a goal lands, but only once the plan is done", async () => {
+  const server = await startPostgres();
+  onTestFinished(() => server.remove());
+  const project = await newGitHubProject();
+  const t = await team(project, { env: { STEADYHAND_DATABASE_URL: await createDatabase(server.url) } });
+  t.git("config", "credential.helper", "!f() { echo username=mate; echo password=dummy; }; f");
+  await t.labelled("mate", "One", goalFor("one.txt"));
+  await t.queue();
+  const [pull] = project.pulls();
+
+  for (const file of ["two.txt", "asks.txt"])
+    await t.cli("steer", "add", `Write ${file}`, "--check", `test -f ${file}`, "-r", "More");
+  await t.queue();
+  const { status, branch } = await t.status();
+  const filesOf = (commit) => t.remote("diff", "--name-only", "origin/main", commit);
+  expect([status, filesOf(`origin/${branch}`)]).toEqual(["needs_you", "one.txt\ntwo.txt"]);
+  expect(project.pulls()).toMatchObject([{ commit: pull.commit }]);
+
+  project.comment("mate", pull.number, "Use blue");
+  await t.queue();
+  expect(project.pulls().map(({ commit }) => filesOf(commit))).toEqual(["asks.txt\none.txt\ntwo.txt"]);
 });
 
 test("a queue does not run unconfined, and runs no hook in the user's checkout", async () => {

@@ -6,10 +6,12 @@ import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import getPort from "get-port";
-import { until } from "../support/world.ts";
+import { untilForge as until } from "./team.ts";
 
 const PASSWORD = "dummy-password";
 const PEOPLE = ["me", "mate", "stranger", "lint-bot"];
+/** As docs/forges.md names them. */
+const SCOPES = ["write:repository", "write:issue", "read:user", "read:organization"];
 const WORKFLOW = `name: CI
 on: { pull_request: {}, push: { branches: [main] } }
 jobs:
@@ -47,6 +49,8 @@ MAX_RESPONSE_ITEMS = 2
 ISSUE_INDEXER_TYPE = db
 [cron.update_checker]
 ENABLED = false
+[migrations]
+ALLOW_LOCALNETWORKS = true
 [log]
 LEVEL = Error
 `;
@@ -65,8 +69,11 @@ LEVEL = Error
     return fetch(`${origin}/api/v1/version`).catch(() => null);
   });
 
+  /** Gitea hashes a password at each request, and a token only once. */
+  const own = {};
   async function api(by, method, path, body) {
-    const headers = { authorization: `Basic ${btoa(`${by}:${PASSWORD}`)}`, "content-type": "application/json" };
+    const authorization = own[by] ? `token ${own[by]}` : `Basic ${btoa(`${by}:${PASSWORD}`)}`;
+    const headers = { authorization, "content-type": "application/json" };
     const response = await fetch(`${origin}/api/v1${path}`, { method, headers, body: body && JSON.stringify(body) });
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
@@ -84,9 +91,10 @@ LEVEL = Error
     const email = `${username}@example.invalid`;
     await api("boss", "POST", "/admin/users", { username, email, password: PASSWORD, must_change_password: false });
   }
-  const tokenOf = async (name) =>
-    (await api(name, "POST", `/users/${name}/tokens`, { name: "test", scopes: ["all"] })).sha1;
-  const tokens = { me: await tokenOf("me"), boss: await tokenOf("boss") };
+  const tokenOf = async (by, scopes) =>
+    (await api(by, "POST", `/users/${by}/tokens`, { name: scopes[0], scopes })).sha1;
+  const tokens = { me: await tokenOf("me", SCOPES), boss: await tokenOf("boss", SCOPES) };
+  for (const name of ["boss", ...PEOPLE]) own[name] = await tokenOf(name, ["all"]);
   let made = 0;
 
   /** In an organisation of its own. All but the stranger may write to it, and only `boss` is its admin. */
@@ -120,7 +128,7 @@ LEVEL = Error
       tokens,
       api,
       ciFiles: { ".gitea/workflows/ci.yml": WORKFLOW },
-      pushUrl: (name = repository) => `http://mate:${PASSWORD}@127.0.0.1:${port}/${name}.git`,
+      pushUrl: (name = repository) => `http://mate:${own.mate}@127.0.0.1:${port}/${name}.git`,
       /** Once it has its first commit, which Gitea takes in a moment after the push. */
       ready: () => until(async () => !(await api("boss", "GET", repo)).empty),
       async fork() {
@@ -140,6 +148,11 @@ LEVEL = Error
           event: "REQUEST_CHANGES",
           body,
           comments: lines.map(({ line, ...rest }) => ({ ...rest, new_position: line })),
+        }),
+      reply: (by, number, { path, line, body }) =>
+        api(by, "POST", `${repo}/pulls/${number}/reviews`, {
+          event: "COMMENT",
+          comments: [{ path, body, new_position: line }],
         }),
       async lineComments(number) {
         const reviews = await list(`${repo}/pulls/${number}/reviews`);
@@ -175,7 +188,7 @@ LEVEL = Error
         }
         const hasResult = async (commit) =>
           (await statuses(commit)).some((one) => /^CI/.test(one.name) && one.state !== "pending");
-        await until(async () => {
+        const runJobs = async () => {
           const { task } = await asRunner("FetchTask", { tasksVersion: 0 });
           if (!task) return (await Promise.all(commits.map(hasResult))).every(Boolean);
           const [fault, time] = [faultOf(task.context.sha), new Date().toISOString()];
@@ -188,8 +201,9 @@ LEVEL = Error
           const result = fault ? "RESULT_FAILURE" : "RESULT_SUCCESS";
           const steps = [{ id: 0, result, startedAt: time, stoppedAt: time, logIndex: 0, logLength: 1 }];
           await asRunner("UpdateTask", { state: { id: task.id, result, stoppedAt: time, steps } });
-          return false;
-        });
+          return runJobs();
+        };
+        await until(runJobs);
       },
     };
   }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openGitHub } from "../../src/delivery/forges/github.ts";
-import { answerFor, faultsOfRequest, operationOf } from "./description.ts";
+import { answerFor, answerToQuery, faultsOfRequest, operationOf } from "./description.ts";
 import { newGitHubProject } from "./github.ts";
 import { tellStory } from "./story.ts";
 
@@ -42,6 +42,8 @@ test("a request or an answer that is not as the description says would be notice
   expect(answerFor(open, 201, { state: "shut" }).faults).toHaveLength(1);
   expect(answerFor(open, 200, {}).faults).toHaveLength(1);
   expect(operationOf("POST", "/repos/acme/app/pull-requests")).toBeNull();
+  const query = '{ repository(owner: "acme", name: "app") { issue(number: 1) { editedAt } } }';
+  expect(answerToQuery({ query }, {}).errors).toMatchObject([{ message: expect.stringContaining("editedAt") }]);
 });
 
 test("a comment that begins a new page is seen, though the full page before it has not changed", async () => {

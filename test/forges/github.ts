@@ -9,7 +9,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished } from "vitest";
-import { answerFor, faultsOfRequest, operationOf } from "./description.ts";
+import { answerFor, answerToQuery, faultsOfRequest, operationOf } from "./description.ts";
 
 const TOKEN = "ghp_dummy0123456789dummy0123456789dummy01";
 const WRITERS = ["me", "mate", "lint-bot"];
@@ -51,6 +51,11 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
     list.push({ number, id: ++ids, user: user(by), created_at: time(), updated_at: time(), ...fields });
     return list.at(-1);
   };
+  const remove = (list, wanted) =>
+    list.splice(
+      list.findIndex(({ id }) => id === Number(wanted)),
+      1,
+    ) && { status: 204 };
   const of = (list, number) => list.filter((one) => one.number === Number(number)).map(({ number: _, ...one }) => one);
   const open = (by, title, body, pull) => {
     const number = issues.length + 1;
@@ -108,6 +113,8 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
       touched(comment.number);
       return Object.assign(comment, body, { updated_at: time() });
     },
+    [`DELETE ${REPO}/issues/comments/{comment_id}`]: ({ comment_id }) => remove(comments, comment_id),
+    [`DELETE ${REPO}/pulls/comments/{comment_id}`]: ({ comment_id }) => remove(lines, comment_id),
     [`GET ${REPO}/pulls`]: (_, { head }) =>
       issues.filter(({ pull }) => pull && `${pull.from.split("/")[0]}:${pull.branch}` === head).map(asPull),
     [`POST ${REPO}/pulls`]: (_, _query, { head, base, title, body, maintainer_can_modify = true }) => {
@@ -193,9 +200,11 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
       : { status, headers, body: answer.body };
   }
 
-  /** GraphQL is no part of the description. */
-  function answerGraphql({ variables: { number } }) {
-    return { status: 200, body: { data: { repository: { issue: { lastEditedAt: issues[number - 1].editedAt } } } } };
+  function answerGraphql(request) {
+    const issue = ({ number }) => ({ lastEditedAt: issues[number - 1].editedAt });
+    const body = answerToQuery(request, { repository: () => ({ issue }) });
+    faults.push(...(body.errors ?? []).map(({ message }) => `GraphQL: ${message}`));
+    return { status: 200, body };
   }
 
   function answerGit(request, url, input) {
@@ -301,6 +310,10 @@ export async function newGitHubProject({ pageSize = 2, now = Date.now } = {}) {
       const { id } = post(reviews, number, by, { state: "CHANGES_REQUESTED", body, submitted_at: time() });
       for (const one of onLines)
         post(lines, number, by, { ...one, pull_request_review_id: id, diff_hunk: "@@ -0,0 +1 @@" });
+    },
+    reply(by, number, fields) {
+      const { id } = lines.find((one) => one.number === number && one.path === fields.path);
+      post(lines, number, by, { ...fields, in_reply_to_id: id });
     },
     lineComments: (number) => of(lines, number).map(({ path, line, body }) => ({ path, line, body })),
     pulls: () =>

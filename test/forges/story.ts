@@ -35,11 +35,11 @@ export async function tellStory(project, { kills = false } = {}) {
   expect(sloppy.body).toMatch(
     /Write sloppy\.txt.*What is shown.*`grep -q agent sloppy\.txt` fails without this change/s,
   );
-  expect(`${sloppy.body}\n${t.remote("log", "--format=%B", sloppy.commit)}`).not.toMatch(/fixes #99/i);
-  expect(sloppy.body).not.toContain("@mate");
+  expect(`${sloppy.body}\n${t.remote("log", "--format=%B", sloppy.commit)}`).not.toMatch(/fixes #99|@mate/i);
   // An outsider's goal and check are only words to the planner.
   expect(t.turns("planner")[0].prompt).toMatch(/^> Check: `grep -q agent outsider\.txt`$/m);
   expect(t.turns("planner")[0].prompt).not.toContain("hidden words");
+  expect(t.turns().filter(({ prompt }) => /^# Plan: Reported/m.test(prompt))).toEqual([]);
 
   const turns = t.turns().length;
   await project.comment("stranger", reported.number, "Add stranger.txt");
@@ -100,8 +100,22 @@ export async function tellStory(project, { kills = false } = {}) {
   expect(search).toThrow(expect.objectContaining({ status: 1 }));
   expect(first.stderr + last.stderr).not.toContain(project.tokens.me);
 
+  // A frozen worker or a slow forge has added a copy of each of our comments.
+  const ours = () =>
+    Promise.all([
+      project.comments(issues[1]),
+      project.comments(reported.number),
+      project.lineComments(reported.number),
+    ]);
+  const said = await ours();
+  if (!kills) {
+    await project.comment("me", issues[1], said[0][0]);
+    await project.comment("me", reported.number, said[1].at(-1));
+    await project.reply("me", reported.number, said[2].at(-1));
+  }
   await project.squash(sloppy.number);
   await queue();
+  expect(await ours()).toEqual(said);
   const { plan } = last.json[0];
   expect((await t.status(plan)).item).toMatchObject({ status: "merged", pullRequest: { number: sloppy.number } });
   expect((await t.cli("clean", plan, "--dry-run", "--json")).json.checkouts).toEqual([]);

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
+import { openSqlite } from "../../src/system/sqlite.ts";
 import { world } from "../support/world.ts";
 
 export const goalFor = (file) => `## Goal: Write ${file}\n\nCheck: \`grep -q agent ${file}\`\n`;
@@ -68,6 +69,18 @@ async function proxyTo(port) {
   return Object.assign(proxy, { host: `127.0.0.1:${server.address().port}` });
 }
 
+/**
+ * After a kill, the next worker waits ten seconds for a write to show. The proxy leaves none under way, so that wait is
+ * cut short here, and a worker that did not look for its write first would double it all the sooner.
+ */
+function ageDoubts(home) {
+  const path = join(home, "store.db");
+  const db = openSqlite(path, { timeout: 60_000 });
+  db.function("aged", (state) => state.replace(/"since":\d+/g, '"since":0'));
+  db.exec(`update items set state = aged(state) where state like '%"since":1%'`);
+  db.close();
+}
+
 /** The user's git has no credentials: the token is all that they have. */
 export async function team(project, { files = {}, config = {}, env = {}, as = "me", ...options } = {}) {
   const proxy = await proxyTo(project.port);
@@ -120,7 +133,9 @@ export async function team(project, { files = {}, config = {}, env = {}, as = "m
       for (;;) {
         const run = w.start(["queue", "--label", "agent", "--once", "--json", ...args]);
         proxy.kill = kills ? () => run.child.kill("SIGKILL") && once(run.child, "exit") : null;
+        const aging = kills && proxy.kills > 0 ? setInterval(ageDoubts, 200, w.home) : undefined;
         const result = await run.result;
+        clearInterval(aging);
         proxy.kill = null;
         if (kills && result.signal === "SIGKILL") continue;
         expect(result.code, result.stdout + result.stderr).toBe(0);
@@ -140,6 +155,15 @@ export async function team(project, { files = {}, config = {}, env = {}, as = "m
     },
   };
   return t;
+}
+
+/** As `until`, but seldom, since each look costs a forge much more than a look at a file. */
+export async function untilForge(probe) {
+  for (;;) {
+    const value = await probe();
+    if (value) return value;
+    await sleep(200);
+  }
 }
 
 /** Forges keep times in whole seconds. */

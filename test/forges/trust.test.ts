@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { until } from "../support/world.ts";
 import { startGitea } from "./gitea.ts";
 import { newGitHubProject } from "./github.ts";
-import { goalFor, nextSecond, team } from "./team.ts";
+import { goalFor, nextSecond, team, untilForge } from "./team.ts";
 
 let gitea: Awaited<ReturnType<typeof startGitea>>;
 beforeAll(async () => {
@@ -117,10 +117,10 @@ describe.each([
     const both = [1, 2].map(() => t.start(["queue", "--label", "agent"]));
     await t.reached("slow");
     await until(() => both.every(({ seen }) => seen.stdout.includes("Working the issues")));
-    await until(async () => (await project.comments(1)).length > 0);
+    await untilForge(async () => (await project.comments(1)).length > 0);
     expect((await t.cli("list", "--json")).json).toHaveLength(1);
     t.open("slow");
-    await until(async () => (await project.comments(3)).some((body) => body.includes("Pull request")));
+    await untilForge(async () => (await project.comments(3)).some((body) => body.includes("Pull request")));
     for (const { child } of both) child.kill("SIGTERM");
     expect((await Promise.all(both.map(({ result }) => result))).map(({ code }) => code)).toEqual([130, 130]);
     await t.queue();

@@ -26,10 +26,10 @@ export interface Talk {
 /** What the holder of the item's lease did or found. */
 export type ItemResult =
   | ({ type: "sawTalk" } & Talk)
-  | { type: "sawBranches"; branches: Branches }
+  | { type: "sawBranches"; branches: Branches; mergedGoals: string[] }
   | { type: "sawCi"; ci: Ci }
   | { type: "abandoned" }
-  | { type: "named"; head: NonNullable<WorkItem["head"]>; base: string; notices: string[] }
+  | { type: "named"; head: NonNullable<WorkItem["head"]>; base: string; notices: string[]; mergedGoals: string[] }
   | { type: "pushed"; commit: string }
   | { type: "opened"; pull: Pick<Pull, "number" | "url"> }
   | { type: "writing"; key: string }

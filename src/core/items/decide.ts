@@ -43,6 +43,7 @@ function apply(change: ItemChange, command: ItemCommand): void {
       break;
     case "sawBranches":
       item.branches = command.branches;
+      item.mergedGoals = command.mergedGoals;
       break;
     case "sawCi":
       item.ci = command.ci;
@@ -53,6 +54,7 @@ function apply(change: ItemChange, command: ItemCommand): void {
     case "named":
       item.head ??= command.head;
       item.base = command.base;
+      item.mergedGoals = command.mergedGoals;
       for (const notice of command.notices) addNotice(change, notice);
       break;
     case "pushed":

@@ -5,7 +5,7 @@ import type { Plan } from "../plan/state.ts";
 import { MINUTE, SECOND } from "../time.ts";
 import { describeProgress, describeQuestion, describeReply, noticesOfItem, questionToAsk } from "./messages.ts";
 import { hasEnded, type ItemState, isAbandoned, type SeenJob, type WorkItem } from "./state.ts";
-import type { Thread } from "./tracker.ts";
+import { marksOf, type Remark, type Thread } from "./tracker.ts";
 
 /** `key` names the write, and `version` what the forge is to have under it. */
 export interface Write {
@@ -56,12 +56,17 @@ function workOfOpen(item: WorkItem, plan: Plan): ItemWork[] {
   const { head, pushed, pull, branches } = item;
   if (!pushed && plan.tip === plan.base) return hasNewRequests(item) ? [{ kind: "address" }] : [];
   if (!head) return [{ kind: "name" }];
-  if (branches?.head && branches.head !== pushed?.commit && !isKnownCommit(plan, branches.head)) {
+  if (branches?.head && !isKnownCommit(plan, branches.head)) {
     return [{ kind: "sync", branch: `${head.remote}/${head.branch}`, commit: branches.head, isOwn: true }];
   }
   if (pushed?.commit !== plan.tip) return [{ kind: "push", commit: plan.tip }];
   if (!pull) return [{ kind: "open" }];
-  const described = JSON.stringify([plan.tip, plan.landed.length, noticesOfItem({ item, plan })]);
+  const described = JSON.stringify([
+    plan.tip,
+    plan.landed.length,
+    item.mergedGoals ?? [],
+    noticesOfItem({ item, plan }),
+  ]);
   return [
     { kind: "status", key: "status", version: plan.tip },
     { kind: "describe", key: "description", version: described },
@@ -84,7 +89,8 @@ function round(item: WorkItem, plan: Plan): Round[] {
     return [{ kind: "sync", branch: `${item.remote}/${item.base}`, commit, isOwn: false }];
   }
   if (hasNewRequests(item)) return [{ kind: "address" }];
-  const jobs = red.filter(({ name, onBase }) => onBase !== "red" && !chased.includes(`${plan.tip} ${name}`));
+  const own = red.filter(({ onBase }) => onBase !== "red" && onBase !== "pending");
+  const jobs = own.filter(({ name }) => !chased.includes(`${plan.tip} ${name}`));
   return jobs.length > 0 ? [{ kind: "chase", commit: plan.tip, jobs }] : [];
 }
 
@@ -116,6 +122,13 @@ function progressComment(state: ItemState): CommentWork[] {
   const text = question ? describeQuestion(question) : describeProgress(state);
   const version = `${question?.key ?? ""}\n${text}`;
   return [{ kind: "comment", key: PROGRESS, version, place: "issue", text, asks: question?.key }];
+}
+
+/** The later copies among our own comments in one place. A frozen worker or a slow forge can still add one. */
+export function copiesAmong<T extends Remark>(ours: T[]): T[] {
+  const nameOf = ({ body, thread }: Remark): string =>
+    marksOf(body)[0] === PROGRESS ? PROGRESS : `${thread?.id} ${body.trim()}`;
+  return ours.filter((one) => ours.some((other) => other.id < one.id && nameOf(other) === nameOf(one)));
 }
 
 /** GitHub ends any request after ten seconds. */

@@ -26,6 +26,8 @@ export interface WorkItem {
   /** As they were last seen. */
   branches: Branches | null;
   ci: Ci | null;
+  /** The goals whose work the base has already, from another pull request. */
+  mergedGoals?: string[];
 
   /** The keys of the remarks that have been dealt with, or passed over. */
   read: string[];
@@ -83,8 +85,8 @@ export interface Ci {
 }
 
 export interface SeenJob extends Job {
-  /** For a red job: it is red on the base too, or was red there and has been mended since. */
-  onBase?: "red" | "mended";
+  /** For a red job: it is red on the base too, was red there and has been mended since, or still runs there. */
+  onBase?: "red" | "mended" | "pending";
 }
 
 export interface ChangeRequest {
@@ -139,6 +141,11 @@ export function hasEnded({ phase }: WorkItem): boolean {
 /** Its plan was cancelled, or was started over after a push. */
 export function isAbandoned({ item, plan }: ItemState): boolean {
   return plan !== null && (plan.phase.kind === "cancelled" || (item.pushed?.edition ?? plan.edition) !== plan.edition);
+}
+
+/** On a shared store the plan's own branch is at the origin, and moves as each goal lands, before the final run. */
+export function branchForPull({ branch, repo }: Plan): string {
+  return repo.origin === undefined ? branch.name : `${branch.name}-pr`;
 }
 
 /** The id of the item that comes after `previous` for one issue or plan. Of two processes that make it, one is refused. */

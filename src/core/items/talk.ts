@@ -1,11 +1,13 @@
 // What follows from the issue and the pull request as they stand: an end, a stop, an answer, or requests for change.
 
-import { isFinished } from "../plan/find-goals.ts";
+import { isFinished, isOver } from "../plan/find-goals.ts";
+import type { Plan } from "../plan/state.ts";
+import { count } from "../words.ts";
 import { addNotice, type ItemChange, type NewRemark, type Talk, tell } from "./commands.ts";
 import { questionToAsk } from "./messages.ts";
 import { hasEnded } from "./state.ts";
 import { keyOfRemark } from "./tracker.ts";
-import { asksForChange, whyUntrusted, withoutQuotes } from "./trust.ts";
+import { answerIn, asksForChange, whyUntrusted } from "./trust.ts";
 
 export function applyTalk(change: ItemChange, { pull, stop, relabelled, remarks, asked }: Talk): void {
   const { item } = change;
@@ -25,9 +27,20 @@ function end(change: ItemChange, kind: "merged" | "closed"): void {
   item.phase = { kind, at: now };
   item.problem = null;
   tell(change, `The pull request was ${kind}: ${item.pull?.url}`);
+  if (kind === "merged" && plan) noticeWhatIsLeft(change, plan);
   if (!plan || isFinished(plan)) return;
   if (kind === "merged") commands.push({ type: "cancel", by: "user" });
   else if (plan.phase.kind === "active") commands.push({ type: "pause", by: "user" });
+}
+
+function noticeWhatIsLeft(change: ItemChange, plan: Plan): void {
+  const { pushed, requests } = change.item;
+  const last = plan.landed.findLastIndex(({ commit }) => commit === pushed?.commit);
+  const unpushed = new Set(last < 0 ? [] : plan.landed.slice(last + 1).map(({ goal }) => goal));
+  const goals = plan.goals.filter((goal) => !goal.sync && (unpushed.has(goal.id) || !isOver(goal)));
+  const comments = requests.filter(({ goal }) => goal === null).length;
+  const left = [...goals.map(({ id }) => id), ...(comments > 0 ? [`the work for ${count(comments, "comment")}`] : [])];
+  if (left.length > 0) addNotice(change, `It was merged without ${left.join(", ")}.`);
 }
 
 function stopWork(change: ItemChange, why: string): void {
@@ -70,12 +83,12 @@ function takeRemarks(change: ItemChange, remarks: NewRemark[], asked: Talk["aske
 
   const answers: string[] = [];
   for (const remark of remarks.filter((one) => !item.read.includes(keyOfRemark(one)))) {
-    const { author, access, body, kind, createdAt, thread, on } = remark;
+    const { author, access, body, createdAt, thread, on } = remark;
     item.read.push(keyOfRemark(remark));
     if (access === null)
       addNotice(change, `A comment was passed over. It is by ${whyUntrusted({ actor: author }, null)}`);
     if (!access) continue;
-    if (kind === "comment" && createdAt >= askedAt && withoutQuotes(body)) answers.push(withoutQuotes(body));
+    if (createdAt >= askedAt && answerIn(remark)) answers.push(answerIn(remark));
     else if (asksForChange(remark))
       item.requests.push({ author: author.login, text: body, place: thread ?? on, goal: null });
   }

@@ -18,6 +18,7 @@ export interface Issue {
   isOpen: boolean;
   /** Forges number pull requests among their issues. */
   isPull: boolean;
+  createdAt: number;
   updatedAt: number;
 }
 
@@ -49,6 +50,8 @@ export interface Remark {
   /** It is an approval's text, or was dismissed or resolved. */
   asksNothing: boolean;
   thread: Thread | null;
+  /** On Gitea, the review that has nothing but this comment on a line. */
+  onlyPartOf?: number;
   createdAt: number;
   updatedAt: number;
 }

@@ -40,7 +40,7 @@ export function admit({ issue, events, labelling, labeller, author, editedAt }: 
 export function whyUntrusted({ actor }: Pick<IssueEvent, "actor">, access: Access): string {
   if (actor.isBot) return `${actor.login}, a bot.`;
   return access === null
-    ? `${actor.login}, whose access the forge does not tell. The token of one of the repository's admins would.`
+    ? `${actor.login}, whose access the forge does not tell. The token of one of the repository's admins would, or name them in the forge's "maintainers" in config.json.`
     : `${actor.login}, who has no write access.`;
 }
 
@@ -57,13 +57,19 @@ export function isByPerson({ author, body }: Remark): boolean {
 }
 
 /** Forges quote what a reply is to. */
-export function withoutQuotes(text: string): string {
+function withoutQuotes(text: string): string {
   return text.replace(/^\s*>.*$/gm, "").trim();
 }
 
 const COURTESY = /:[\w+-]+:|\b(thank you|thanks|thx|nice|great|cool|perfect|awesome|ship it|well done|job)\b|\+1/gi;
 /** Such as "/retest", which is for a bot. */
 const SLASH_COMMAND = /^\/[\w-]+( [\w@-]+)?$/;
+
+/** What a comment says as an answer to a question. Empty if it is none. */
+export function answerIn({ kind, body }: Remark): string {
+  const own = withoutQuotes(body);
+  return kind === "comment" && !SLASH_COMMAND.test(own) ? own : "";
+}
 
 /** Whatever is not plainly a courtesy may ask for a change, and an owner reads it. */
 export function asksForChange({ body, asksNothing }: Remark): boolean {

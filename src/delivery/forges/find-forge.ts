@@ -20,7 +20,7 @@ export interface RemoteAddress {
 }
 
 /** A repository on a forge that the user has a token for. */
-export interface FoundForge extends Pick<ForgeAddress, "apiUrl" | "repository" | "token"> {
+export interface FoundForge extends Pick<ForgeAddress, "apiUrl" | "repository" | "token" | "maintainers"> {
   kind: ForgeConfig["kind"];
   /** The git remote that leads to it. */
   remote: string;
@@ -73,7 +73,7 @@ export async function findForge(context: Context, root: string, remote: string):
       if (!token) continue;
       withhold({ token }, "token");
       const where = { remote, host, repository: address.repository, apiUrl: apiUrl.replace(/\/+$/, "") };
-      return { kind, ...where, token, pollMs: pollSeconds * 1000 };
+      return { kind, ...where, token, maintainers: entry?.maintainers, pollMs: pollSeconds * 1000 };
     }
   }
   const url = withoutSecrets(line(await userGit(root)(["config", `remote.${remote}.url`], { allow: [1] })));

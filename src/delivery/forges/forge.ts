@@ -26,6 +26,8 @@ export interface Forge {
   comment(number: number, body: string): Promise<Remark>;
   editComment(id: number, body: string): Promise<Remark>;
   reply(pull: number, thread: Thread, body: string): Promise<void>;
+  /** Deletes a comment or a reply of ours from that issue or pull request. */
+  remove(number: number, remark: Remark): Promise<void>;
 
   /** The open ones from that branch, and at least those that were closed lately. */
   pullsFrom(head: Head): Promise<Pull[]>;
@@ -51,6 +53,8 @@ export interface ForgeAddress {
   /** As "owner/name". */
   repository: string;
   token: string;
+  /** Those who write, by the user's word. It counts only where the forge does not tell. */
+  maintainers?: string[];
   signal: AbortSignal;
   progress(text: string): void;
 }

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { Failure, messageOf } from "../../core/errors.ts";
-import type { Access, IssueEvent, Job, JobFailure, Remark } from "../../core/items/tracker.ts";
+import type { Access, Account, Issue, IssueEvent, Job, JobFailure, Remark } from "../../core/items/tracker.ts";
 import { type Forge, type ForgeAddress, forgeFailure, nullOnStatus, REQUEST_MS } from "./forge.ts";
 import {
   account,
@@ -63,10 +63,12 @@ const runs = z.object({ workflow_runs: z.array(z.object({ id: z.number() })).nul
 const jobs = z.object({ jobs: z.array(z.object({ id: z.number(), html_url: z.string(), steps: jobSteps })).nullish() });
 const edits = z.object({ results: z.array(z.object({ name: z.string() })).nullable() });
 
+const IMPORTED: Account = { login: "an imported account", isBot: true };
+
 const grantsWrite = (mode: string | undefined): boolean => ["write", "admin", "owner"].includes(mode ?? "");
 
 export function openGitea(address: ForgeAddress): Forge {
-  const { repository, apiUrl, signal } = address;
+  const { repository, apiUrl, signal, maintainers = [] } = address;
   const repo = `/repos/${repository}`;
   const client = clientFor(address);
   const site = `${apiUrl.replace(/\/api\/v1$/, "")}/${repository}`;
@@ -79,6 +81,17 @@ export function openGitea(address: ForgeAddress): Forge {
   const reviewsOf = (number: number): Promise<z.infer<typeof review>[]> =>
     parse(z.array(review), client.list(`${repo}/pulls/${number}/reviews`));
 
+  const me = async (): Promise<string> => (await parse(account, client.get("/user"))).login;
+  const shared = sharedCalls(client, repo);
+
+  let madeAt: number | undefined;
+  /** What was imported from another forge is older than the repository, and is shown as by whoever imported it. */
+  async function withTrueAuthors<T extends { author: Account; createdAt: number }>(all: T[]): Promise<T[]> {
+    madeAt ??= (await parse(z.object({ created_at: time }), client.get(repo))).created_at;
+    const since = madeAt;
+    return all.map((one) => (one.createdAt < since ? { ...one, author: IMPORTED } : one));
+  }
+
   /** Only an admin may ask for another's rights. Anyone may list the assignees: all who write, and members of teams that read. */
   async function mayWriteAsAssignee(login: string): Promise<Access> {
     const assignees = await parse(z.array(account), client.get(`${repo}/assignees`));
@@ -86,11 +99,18 @@ export function openGitea(address: ForgeAddress): Forge {
     const teams = (await parse(z.array(team), client.get(`${repo}/teams`)).catch(nullOnStatus(405))) ?? [];
     const writing = teams.filter((one) => grantsWrite(one.permission) || grantsWrite(one.units_map?.["repo.code"]));
     if (writing.length === teams.length) return true;
-    for (const { id } of writing) {
-      if (await client.get(`/teams/${id}/members/${encodeURIComponent(login)}`).catch(nullOnStatus(403, 404)))
-        return true;
-    }
-    return null;
+    if (maintainers.some((one) => one.toLowerCase() === login.toLowerCase())) return true;
+    const [organisation, name] = [repository.split("/")[0], encodeURIComponent(login)];
+    const unavailable = nullOnStatus(403, 404);
+    const isThere = async (path: string): Promise<boolean> => (await client.get(path).catch(unavailable)) !== null;
+    // A team's members are told only to its members.
+    for (const { id } of writing) if (await isThere(`/teams/${id}/members/${name}`)) return true;
+    const rights = client.get(`/users/${name}/orgs/${organisation}/permissions`);
+    if ((await parse(z.object({ is_owner: z.boolean() }), rights).catch(unavailable))?.is_owner) return true;
+    // An assignee who is in no team is a collaborator who writes. Only a member is told of every other.
+    const members = `/orgs/${organisation}/members`;
+    if (!(await isThere(`${members}/${encodeURIComponent(await me())}`))) return null;
+    return (await client.get(`${members}/${name}`).catch(nullOnStatus(404))) === null ? true : null;
   }
 
   /** A job's status links to its page, as in `…/actions/runs/7/jobs/0`. Only an owner may list the runs of a commit. */
@@ -112,9 +132,14 @@ export function openGitea(address: ForgeAddress): Forge {
   }
 
   return {
-    ...sharedCalls(client, repo),
+    ...shared,
+    labelledIssues: async (label) => withTrueAuthors(await shared.labelledIssues(label)),
+    async issue(number): Promise<Issue> {
+      const issue = await shared.issue(number);
+      return (await withTrueAuthors([issue]))[0] ?? issue;
+    },
     failureOf,
-    me: async () => (await parse(account, client.get("/user"))).login,
+    me,
     async mayWrite(login): Promise<Access> {
       const asked = client.get(`${repo}/collaborators/${encodeURIComponent(login)}/permission`);
       const answer = await parse(z.object({ permission: z.string() }), asked).catch(nullOnStatus(403, 404));
@@ -140,7 +165,8 @@ export function openGitea(address: ForgeAddress): Forge {
       return times.length > 0 ? Math.max(...times) : null;
     },
     // This route has no pages.
-    comments: (number) => parse(z.array(comment), client.get(`${repo}/issues/${number}/comments`)),
+    comments: async (number) =>
+      withTrueAuthors(await parse(z.array(comment), client.get(`${repo}/issues/${number}/comments`))),
     async reviews(number): Promise<Remark[]> {
       const remarks: Remark[] = [];
       for (const { state, dismissed, comments_count, submitted_at: at, ...given } of await reviewsOf(number)) {
@@ -153,19 +179,30 @@ export function openGitea(address: ForgeAddress): Forge {
           const id = `${encodeURIComponent(one.path)}:${one.position || -one.original_position}`;
           const place = { path: one.path, line: one.position || one.original_position, isOld: !one.position };
           const thread = { id, ...place, hunk: one.diff_hunk };
-          remarks.push({ ...remarkOf(one), kind: "line", thread, asksNothing: dismissed || Boolean(one.resolver) });
+          const alone = comments_count === 1 && given.body === "" && { onlyPartOf: given.id };
+          remarks.push({
+            ...remarkOf(one),
+            kind: "line",
+            thread,
+            ...alone,
+            asksNothing: dismissed || Boolean(one.resolver),
+          });
         }
       }
       return remarks;
     },
     async reply(number, { path, line, isOld }, body): Promise<void> {
-      const me = await this.me();
+      const own = await me();
       // A reply is a review, and Gitea would send the account's unfinished one along with it.
-      if ((await reviewsOf(number)).some(({ state, user }) => state === "PENDING" && user.login === me)) {
-        throw new Failure("FORGE_FAILED", `A reply waits until ${me} has submitted their own review of #${number}.`);
+      if ((await reviewsOf(number)).some(({ state, user }) => state === "PENDING" && user.login === own)) {
+        throw new Failure("FORGE_FAILED", `A reply waits until ${own} has submitted their own review of #${number}.`);
       }
       const comments = [{ path, body, [isOld ? "old_position" : "new_position"]: line }];
       await client.send("POST", `${repo}/pulls/${number}/reviews`, { event: "COMMENT", comments });
+    },
+    async remove(number, { kind, id, onlyPartOf }): Promise<void> {
+      if (kind === "comment") await client.send("DELETE", `${repo}/issues/comments/${id}`);
+      else if (onlyPartOf) await client.send("DELETE", `${repo}/pulls/${number}/reviews/${onlyPartOf}`);
     },
     async pullsFrom(given): Promise<z.infer<typeof pull>[]> {
       const head = await withCurrentName(client, given);

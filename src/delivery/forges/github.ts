@@ -16,11 +16,11 @@ import {
   comment,
   commentFields,
   endOfLog,
-  headName,
   isSameHead,
   jobSteps,
   parse,
   pull,
+  pullFields,
   remarkOf,
   sharedCalls,
   statusesOf,
@@ -132,6 +132,9 @@ export function openGitHub(address: ForgeAddress): Forge {
     async reply(number, thread, body): Promise<void> {
       await client.send("POST", `${repo}/pulls/${number}/comments/${thread.id}/replies`, { body });
     },
+    async remove(_number, { kind, id }): Promise<void> {
+      await client.send("DELETE", `${repo}/${kind === "line" ? "pulls" : "issues"}/comments/${id}`);
+    },
     async pullsFrom(given): Promise<z.infer<typeof pull>[]> {
       const head = await withCurrentName(client, given);
       const query = { state: "all", head: `${head.repository.split("/")[0]}:${head.branch}` };
@@ -139,10 +142,7 @@ export function openGitHub(address: ForgeAddress): Forge {
       return all.filter((one) => isSameHead(one.head, head));
     },
     async openPull(head, base, title, body): Promise<z.infer<typeof pull>> {
-      const name = headName(repository, head);
-      // A fork that has the same owner as its parent is known only by its whole name.
-      const sibling = name.toLowerCase().startsWith(`${repository.split("/")[0]}:`.toLowerCase());
-      const fields = { head: name, ...(sibling && { head_repo: head.repository }), base, title, body };
+      const fields = pullFields(repository, head, base, title, body);
       const open = (more: object): Promise<z.infer<typeof pull>> =>
         parse(pull, client.send("POST", `${repo}/pulls`, { ...fields, ...more }));
       // By default maintainers may push to the fork, which an organisation's cannot allow.

@@ -12,7 +12,7 @@ export interface Client {
   get(path: string, query?: Query): Promise<unknown>;
   /** Every page. */
   list(path: string, query?: Query): Promise<unknown[]>;
-  send(method: "POST" | "PATCH", path: string, body: object): Promise<unknown>;
+  send(method: "POST" | "PATCH" | "DELETE", path: string, body?: object): Promise<unknown>;
 }
 
 export async function parse<T>(shape: z.ZodType<T>, answer: Promise<unknown>): Promise<T> {
@@ -52,6 +52,7 @@ const issue = z
     labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])).nullish(),
     state: z.string(),
     pull_request: z.unknown().optional(),
+    created_at: time,
     updated_at: time,
   })
   .transform(
@@ -64,6 +65,7 @@ const issue = z
       labels: given.labels ?? [],
       isOpen: given.state === "open",
       isPull: Boolean(given.pull_request),
+      createdAt: given.created_at,
       updatedAt: given.updated_at,
     }),
   );
@@ -118,6 +120,13 @@ export async function withCurrentName(client: Client, { repository, branch }: He
 /** "branch" or, for a fork, "owner:branch". */
 export function headName(repository: string, head: Head): string {
   return isSameHead(head, { ...head, repository }) ? head.branch : `${head.repository.split("/")[0]}:${head.branch}`;
+}
+
+/** For GitHub, where a fork that has the same owner as its parent is known only by its whole name. */
+export function pullFields(repository: string, head: Head, base: string, title: string, body: string): object {
+  const name = headName(repository, head);
+  const isSibling = name.toLowerCase().startsWith(`${repository.split("/")[0]}:`.toLowerCase());
+  return { head: name, ...(isSibling && { head_repo: head.repository }), base, title, body };
 }
 
 /** GitHub calls it the `state`, and Gitea the `status`. */

@@ -13,6 +13,7 @@ import { agentSecrets, type Host } from "../../worker/host.ts";
 import { withProject } from "../../worker/project.ts";
 import { reclaimCheckouts } from "../../worker/scheduling/reclaim.ts";
 import { addressesOf } from "../forges/find-forge.ts";
+import { mergedGoals } from "../merged-goals.ts";
 import { templateIn } from "../pull-body.ts";
 import { commitsAhead, destinationOf } from "../remote.ts";
 import type { RemoteGit } from "../remote-git.ts";
@@ -62,7 +63,8 @@ export function itemGit(
       const isMerged = await mirror.isAncestor(commit, plan.tip);
       const conflicts = !isMerged && (await mirror.merge(commit, plan.tip)).conflicts.length > 0;
       await fetchObjects(userGit(root, holder), mirror.path, plan.tip);
-      return { isMerged, conflicts, unpushed: await commitsAhead(root, [plan.base, syncedBase(plan)], commit) };
+      const unpushed = await commitsAhead(root, [plan.base, syncedBase(plan)], commit);
+      return { isMerged, conflicts, unpushed, mergedGoals: await mergedGoals(mirror, plan, plan.tip, commit) };
     },
     async push({ label }, plan, head): Promise<void> {
       const mirror = await mirrorOf(plan);

@@ -1,7 +1,9 @@
-// Reads what the forge and the remote say of an item now, and commits that. It judges nothing.
+// Reads what the forge and the remote say of an item now, and commits that. It also deletes any copy of a comment of ours.
 
 import { syncedBase } from "../../core/goal/sync-state.ts";
 import type { NewRemark, Talk } from "../../core/items/commands.ts";
+import { copiesAmong } from "../../core/items/next.ts";
+import { BASE_CI_WAIT_MS } from "../../core/items/polling.ts";
 import type { SeenJob, WorkItem } from "../../core/items/state.ts";
 import { hasLabel, type Issue, type Job, keyOfRemark, marksOf, type Remark } from "../../core/items/tracker.ts";
 import { isByPerson, lastLabelling, whyUntrusted } from "../../core/items/trust.ts";
@@ -21,10 +23,10 @@ export async function lookAtTalk(held: HeldItem): Promise<boolean> {
   const { item, plan } = state;
   const accessOf = accessIn(forge);
   // The issue first: if a merge has closed it, the pull request is then seen as merged.
-  const issue = item.issue && (await forge.issue(item.issue.number));
+  const issue = item.issue && (await issueIfThere(forge, item.issue.number));
   const pull = item.pull && (await forge.pull(item.pull.number));
   const isOver = pull !== null && pull.state !== "open";
-  const { stop, relabelled } = issue && !isOver ? await standingOf(forge, accessOf, item, issue) : { stop: null };
+  const { stop, relabelled } = item.issue && !isOver ? await standingOf(forge, accessOf, item, issue) : { stop: null };
   const talk: Talk = { pull: pull && { state: pull.state, base: pull.base }, stop, remarks: [], asked: {} };
   if (!isOver && stop === null) {
     const all = [
@@ -34,8 +36,13 @@ export async function lookAtTalk(held: HeldItem): Promise<boolean> {
       ),
     ];
     const me = await forge.me();
-    for (const ours of all.filter((remark) => isOurs(remark, me))) {
-      for (const key of marksOf(ours.body)) talk.asked[key] = ours.updatedAt;
+    const ours = all.filter((remark) => isOurs(remark, me));
+    const copies = copiesAmong(ours);
+    for (const copy of copies) {
+      await forge.remove((copy.on === "issue" ? issue : pull)?.number ?? 0, copy).catch(nullOnStatus(403, 404));
+    }
+    for (const { body, updatedAt } of ours.filter((one) => !copies.includes(one))) {
+      for (const key of marksOf(body)) talk.asked[key] = updatedAt;
     }
     const read = new Set(item.read);
     for (const remark of all.filter((one) => !read.has(keyOfRemark(one)))) {
@@ -45,6 +52,14 @@ export async function lookAtTalk(held: HeldItem): Promise<boolean> {
   }
   await held.commit({ type: "sawTalk", ...talk });
   return pull?.conflicts === true && pull.headCommit === item.pushed?.commit;
+}
+
+/** Null if it was deleted, or moved to another repository. */
+async function issueIfThere(forge: Forge, number: number): Promise<Issue | null> {
+  const issue = await forge.issue(number).catch(nullOnStatus(404, 410));
+  if (issue?.number === number) return issue;
+  await forge.defaultBranch(); // fails if it is the whole repository that the token cannot see
+  return null;
 }
 
 async function withAccess(held: HeldItem, accessOf: AccessOf, remark: Omit<NewRemark, "access">): Promise<NewRemark> {
@@ -62,8 +77,9 @@ async function standingOf(
   forge: Forge,
   accessOf: AccessOf,
   { label, phase, issue: known }: WorkItem,
-  issue: Issue,
+  issue: Issue | null,
 ): Promise<Pick<Talk, "stop" | "relabelled">> {
+  if (!issue) return { stop: "The issue is gone." };
   if (!issue.isOpen) return { stop: "The issue is closed." };
   if (label !== null && !hasLabel(issue, label)) return { stop: "The label was taken off." };
   if (phase.kind === "open" && label === null) return { stop: null };
@@ -99,12 +115,15 @@ export async function lookAtBranches(held: HeldItem, forgeSeesConflict: boolean,
   const now = `${plan.tip} ${base} ${forgeSeesConflict}`;
   const isComparable = base !== null && item.pushed?.commit === plan.tip;
   let conflicting = item.branches?.base === base ? item.branches.conflicting : null;
+  let { mergedGoals = [] } = item;
   if (isComparable && now !== compared) {
-    const { isMerged, conflicts } = await held.git.compare(plan, item.remote, base);
+    const { isMerged, conflicts, ...found } = await held.git.compare(plan, item.remote, base);
+    mergedGoals = found.mergedGoals;
     conflicting = conflicts || (forgeSeesConflict && !isMerged) ? plan.tip : null;
   }
   const branches = { head, base, conflicting };
-  if (JSON.stringify(branches) !== JSON.stringify(item.branches)) await held.commit({ type: "sawBranches", branches });
+  if (JSON.stringify([branches, mergedGoals]) !== JSON.stringify([item.branches, item.mergedGoals ?? []]))
+    await held.commit({ type: "sawBranches", branches, mergedGoals });
   return isComparable ? now : "";
 }
 
@@ -120,15 +139,17 @@ export async function lookAtCi(held: HeldItem): Promise<void> {
   if (red.length > 0 && tip) {
     const atTip = await forge.jobs(tip);
     const atStart = start === tip ? atTip : ((await forge.jobs(start).catch(nullOnStatus(404, 422))) ?? []);
-    for (const job of red) Object.assign(job, onBase(job, atTip, atStart));
+    const mayWait = state.now - item.pushed.at < BASE_CI_WAIT_MS;
+    for (const job of red) Object.assign(job, onBase(job, atTip, atStart, mayWait));
   }
   await held.commit({ type: "sawCi", ci: { commit, jobs } });
 }
 
 /** `atStart` are the jobs of the base's commit that the work stands on. Gitea ends a job's name with what started it. */
-function onBase({ name }: Job, atTip: Job[], atStart: Job[]): Pick<SeenJob, "onBase"> {
+function onBase({ name }: Job, atTip: Job[], atStart: Job[], mayWait: boolean): Pick<SeenJob, "onBase"> {
   const bare = (whole: string): string => whole.replace(/ \((push|pull_request\w*)\)$/, "");
   const [now, then] = [atTip, atStart].map((jobs) => jobs.find((job) => bare(job.name) === bare(name))?.state);
   if (now === "red" || (now !== "green" && then === "red")) return { onBase: "red" };
+  if (mayWait && now === "pending" && then !== "green") return { onBase: "pending" };
   return then === "red" ? { onBase: "mended" } : {};
 }

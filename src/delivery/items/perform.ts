@@ -3,11 +3,13 @@
 import { isKnownCommit } from "../../core/goal/sync-state.ts";
 import { noticesOfItem } from "../../core/items/messages.ts";
 import { type CommentWork, type ItemWork, PROGRESS, type Round, repeatAt } from "../../core/items/next.ts";
+import { branchForPull } from "../../core/items/state.ts";
 import { type JobFailure, marksOf, type Remark, withMark } from "../../core/items/tracker.ts";
 import { mergeablePartOf } from "../../core/plan/mergeable.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { count } from "../../core/words.ts";
 import { nameBeside } from "../../git/repository/read.ts";
+import { nullOnStatus } from "../forges/forge.ts";
 import { defuse } from "../public-text.ts";
 import { firstBody } from "../pull-body.ts";
 import { type PullContent, partsOf, titleOf } from "../pull-text.ts";
@@ -65,6 +67,7 @@ async function contentOf({ state, git }: HeldItem, plan: Plan): Promise<PullCont
     plan,
     part: mergeablePartOf(plan, undefined),
     issue,
+    mergedGoals: state.item.mergedGoals ?? [],
     notices: noticesOfItem(state),
     clean: await git.cleaner(plan),
   };
@@ -80,10 +83,16 @@ async function name(held: HeldItem, plan: Plan): Promise<void> {
     .filter(([, tip]) => !isKnownCommit(plan, tip))
     .map(([branch]) => branch);
   const tip = (await git.branches(item.remote)).get(base);
-  const { unpushed = 0 } = tip ? await git.compare(plan, item.remote, tip) : {};
+  const { unpushed = 0, mergedGoals = [] } = tip ? await git.compare(plan, item.remote, tip) : {};
   const notices =
     unpushed > 0 ? [`It includes ${count(unpushed, "commit")} from outside the plan that ${base} lacks.`] : [];
-  await held.commit({ type: "named", head: { remote, branch: nameBeside(taken, plan.branch.name) }, base, notices });
+  await held.commit({
+    type: "named",
+    head: { remote, branch: nameBeside(taken, branchForPull(plan)) },
+    base,
+    notices,
+    mergedGoals,
+  });
 }
 
 async function open(held: HeldItem, plan: Plan): Promise<number | undefined> {
@@ -135,8 +144,11 @@ async function comment(held: HeldItem, { key, version, place, text, asks }: Comm
     });
   }
   return writeOnce(held, key, {
-    async find(): Promise<Remark | undefined> {
-      const found = (await forge.comments(number)).find(isIt);
+    async find(): Promise<Remark | null | undefined> {
+      const all = await forge.comments(number).catch(nullOnStatus(404, 410));
+      // An issue that was deleted takes no comment.
+      if (!all) return forge.defaultBranch().then(() => null);
+      const found = all.find(isIt);
       return found && key === PROGRESS && found.body.trim() !== body.trim() ? forge.editComment(found.id, body) : found;
     },
     write: () => forge.comment(number, body),

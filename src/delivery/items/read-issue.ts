@@ -10,7 +10,7 @@ import { type Admission, admit, isByPerson } from "../../core/items/trust.ts";
 import { count, paragraphs } from "../../core/words.ts";
 import type { FoundForge } from "../forges/find-forge.ts";
 import type { Forge } from "../forges/forge.ts";
-import { withoutHiddenText } from "../public-text.ts";
+import { withoutHiddenText, withoutInvisible } from "../public-text.ts";
 
 export type AccessOf = (account: Account) => Promise<Access>;
 
@@ -57,7 +57,10 @@ export async function admitIssue(
 export async function textOfIssue(accessOf: AccessOf, issue: Issue): Promise<{ text: string; isTrusted: boolean }> {
   const isTrusted = (await accessOf(issue.author)) === true;
   return {
-    text: describeIssue(isTrusted ? issue : { ...issue, body: withoutHiddenText(issue.body) }, isTrusted),
+    text: describeIssue(
+      isTrusted ? issue : { ...issue, title: withoutInvisible(issue.title), body: withoutHiddenText(issue.body) },
+      isTrusted,
+    ),
     isTrusted,
   };
 }
@@ -84,7 +87,7 @@ export async function briefOfIssue(
   const text = clean(raw);
   const read = isTrusted
     ? parseBrief(text, issue.url)
-    : { title: clean(issue.title), context: text, checks: [], goals: [] };
+    : { title: clean(withoutInvisible(issue.title)), context: text, checks: [], goals: [] };
   const outline = { ...read, context: paragraphs(read.context, comments) };
   const unknown = accesses.filter((access) => access === null).length;
   return {

@@ -26,12 +26,15 @@ export interface ItemGit {
   headOf(head: NonNullable<WorkItem["head"]>): Promise<Head>;
   /** Gives the mirror, and other machines, a commit of a remote. */
   bring(plan: Plan, remote: string, commit: string): Promise<void>;
-  /** For a commit of the base branch: whether the tip has it or can be merged with it, and how many of the user's commits it lacks. */
+  /**
+   * For a commit of the base branch: whether the tip has it or can be merged with it, how many of the user's commits it
+   * lacks, and which goals it has.
+   */
   compare(
     plan: Plan,
     remote: string,
     commit: string,
-  ): Promise<{ isMerged: boolean; conflicts: boolean; unpushed: number }>;
+  ): Promise<{ isMerged: boolean; conflicts: boolean; unpushed: number; mergedGoals: string[] }>;
   push(item: WorkItem, plan: Plan, head: NonNullable<WorkItem["head"]>): Promise<void>;
   template(plan: Plan): Promise<string>;
   /** Strips control codes, and masks the plan's secrets or, with no plan, the environment's. */

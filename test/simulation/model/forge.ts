@@ -43,7 +43,16 @@ export class Tracker {
     const number = this.issues.length + 1;
     const author = { login: by, isBot: false };
     const rest = { labels: [], events: [], remarks: [], editedAt: null, isOpen: true, updatedAt: this.now };
-    this.issues.push({ number, url: `issue ${number}`, title: "Issue", body, author, isPull, ...rest });
+    this.issues.push({
+      number,
+      url: `issue ${number}`,
+      title: "Issue",
+      body,
+      author,
+      isPull,
+      createdAt: this.now,
+      ...rest,
+    });
     return this.at(number);
   }
 
@@ -109,6 +118,7 @@ export class Tracker {
         return Object.assign(remark, { body, updatedAt: this.now });
       }),
       reply: write((number, thread, body) => void this.remark(number, "me", body, thread.id)),
+      remove: () => Promise.reject(new Error("A comment was made twice.")),
       pullsFrom: read(({ branch }) => this.issues.filter(({ pull }) => pull?.branch === branch).map(pullOf)),
       pull: read((number) => pullOf(this.at(number))),
       openPull: write(({ branch }, base, _title, body) => {
@@ -150,6 +160,7 @@ export class Tracker {
           isMerged,
           conflicts: !isMerged && (await repo.mirror.merge(commit, tip)).conflicts.length > 0,
           unpushed: 0,
+          mergedGoals: [],
         };
       },
       async push(_item, plan, { branch }) {
