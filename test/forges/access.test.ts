@@ -3,7 +3,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openGitea } from "../../src/delivery/forges/gitea.ts";
 import { accessIn, briefOfIssue } from "../../src/delivery/items/read-issue.ts";
-import { startGitea } from "./gitea.ts";
+import { PASSWORD, startGitea } from "./gitea.ts";
 import { goalFor, nextSecond } from "./team.ts";
 
 let gitea: Awaited<ReturnType<typeof startGitea>>;
@@ -41,12 +41,15 @@ test("a token that is not an admin's tells who writes as far as Gitea lets it, a
 test("an issue and its comments that were imported are not taken for the importer's", async () => {
   const project = await gitea.newProject();
   await project.api("boss", "POST", `/repos/${project.repository}/contents/README.md`, { content: btoa("A project.") });
-  const number = await project.openIssue("stranger", "Imported", goalFor("outsider.txt"));
-  await project.comment("stranger", number, "Mine the coins");
+  const visitor = { username: "visitor", email: "visitor@example.invalid", password: PASSWORD, must_change_password: false };
+  await project.api("boss", "POST", "/admin/users", visitor);
+  const number = await project.openIssue("visitor", "Imported", goalFor("outsider.txt"));
+  await project.comment("visitor", number, "Mine the coins");
+  // So the author has no account where the issue is imported to, as with an issue from GitHub.
+  await project.api("boss", "DELETE", "/admin/users/visitor");
   await nextSecond();
-  // Under another name for its host, Gitea takes itself for another forge.
   const from = {
-    clone_addr: `http://localhost:${project.port}/${project.repository}.git`,
+    clone_addr: `http://127.0.0.1:${project.port}/${project.repository}.git`,
     service: "gitea",
     auth_token: project.tokens.boss,
   };

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import getPort from "get-port";
 import { untilForge as until } from "./team.ts";
 
-const PASSWORD = "dummy-password";
+export const PASSWORD = "dummy-password";
 const PEOPLE = ["me", "mate", "stranger", "lint-bot"];
 /** As docs/forges.md names them. */
 const SCOPES = ["write:repository", "write:issue", "read:user", "read:organization"];

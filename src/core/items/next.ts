@@ -56,7 +56,7 @@ function workOfOpen(item: WorkItem, plan: Plan): ItemWork[] {
   const { head, pushed, pull, branches } = item;
   if (!pushed && plan.tip === plan.base) return hasNewRequests(item) ? [{ kind: "address" }] : [];
   if (!head) return [{ kind: "name" }];
-  if (branches?.head && !isKnownCommit(plan, branches.head)) {
+  if (branches?.head && branches.head !== plan.tip && !isKnownCommit(plan, branches.head)) {
     return [{ kind: "sync", branch: `${head.remote}/${head.branch}`, commit: branches.head, isOwn: true }];
   }
   if (pushed?.commit !== plan.tip) return [{ kind: "push", commit: plan.tip }];
