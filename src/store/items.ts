@@ -20,6 +20,8 @@ export interface ItemReading extends ItemState {
   followed: boolean;
   /** The store's time. */
   now: number;
+  /** Its plan's. */
+  revision: number;
 }
 
 type Row = Tables["items"];
@@ -38,8 +40,12 @@ export class Items {
     return this.#db.write(async (sql, now) => insertItem(sql, now, made, (await planOf(sql, made.plan))?.plan ?? null));
   }
 
-  read(id: string): Promise<ItemReading> {
-    return this.#db.read(async (sql, now) => this.#reading(sql, now, await rowOf(sql, id)));
+  /** With an earlier reading, only what has changed in its plan is read. */
+  read(id: string, earlier?: ItemReading): Promise<ItemReading> {
+    return this.#db.read(async (sql, now) => {
+      const known = earlier?.plan && { plan: earlier.plan, revision: earlier.revision };
+      return this.#reading(sql, now, await rowOf(sql, id), known && (await loadPlan(sql, known.plan.id, known)));
+    });
   }
 
   /** The newest. */
@@ -98,7 +104,7 @@ export class Items {
         // Doors show an item with its plan.
         if (stored) await announce(sql, { type: "plan", id: stored.plan.id, revision: stored.revision });
       }
-      return { ...after, followed: await this.#isFollowed(sql, now, item), now, news };
+      return { ...after, revision: stored?.revision ?? 0, followed: await this.#isFollowed(sql, now, item), now, news };
     }, scope);
   }
 
@@ -113,7 +119,7 @@ export class Items {
   async #reading(sql: Sql, now: number, row: Row, known?: StoredPlan | null): Promise<ItemReading> {
     const item: WorkItem = JSON.parse(row.state);
     const stored = known ?? (await planOf(sql, item.plan));
-    return { item, plan: stored?.plan ?? null, followed: await this.#isFollowed(sql, now, item), now };
+    return { item, plan: null, revision: 0, ...stored, followed: await this.#isFollowed(sql, now, item), now };
   }
 
   async #isFollowed(sql: Sql, now: number, { lease }: WorkItem): Promise<boolean> {

@@ -41,7 +41,12 @@ test("a token that is not an admin's tells who writes as far as Gitea lets it, a
 test("an issue and its comments that were imported are not taken for the importer's", async () => {
   const project = await gitea.newProject();
   await project.api("boss", "POST", `/repos/${project.repository}/contents/README.md`, { content: btoa("A project.") });
-  const visitor = { username: "visitor", email: "visitor@example.invalid", password: PASSWORD, must_change_password: false };
+  const visitor = {
+    username: "visitor",
+    email: "visitor@example.invalid",
+    password: PASSWORD,
+    must_change_password: false,
+  };
   await project.api("boss", "POST", "/admin/users", visitor);
   const number = await project.openIssue("visitor", "Imported", goalFor("outsider.txt"));
   await project.comment("visitor", number, "Mine the coins");

@@ -13,5 +13,7 @@ if (!process.env.GITEA) {
 }
 installPinned(join(import.meta.dirname, "openapi"));
 
+// Each file waits for much of its time, as GitHub wants writes to be seconds apart. So they all run at once.
+process.env.VITEST_MAX_WORKERS ||= "8";
 const vitest = [process.execPath, join(root, "node_modules/vitest/vitest.mjs"), "run", "--project", "forges"];
 run([...vitest, ...process.argv.slice(2)], root);

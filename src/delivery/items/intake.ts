@@ -40,8 +40,10 @@ export class Intake {
     const { store, holder, forge } = this.#tools;
     const lock = `queue ${this.#queue.repoId}`;
     if ((await this.#room()) <= 0) return false;
+    const unsettled = await store.items.list({ repo: this.#queue.repoId, unsettled: true });
+    const underWay = new Set(unsettled.map(({ label, issue }) => label !== null && issue?.key));
     const candidates = (await forge.labelledIssues(this.#queue.label)).filter(
-      (issue) => this.#timesPassedOver(issue) < 2,
+      (issue) => !underWay.has(this.#queue.keyOf(issue.number)) && this.#timesPassedOver(issue) < 2,
     );
     let took = false;
     for (const issue of candidates) {

@@ -13,6 +13,7 @@ import type { HeldItem, ItemTools } from "./tools.ts";
 /** What this process remembers of an item. A process that starts anew looks at everything once. */
 interface Watch {
   epoch: number;
+  reading?: ItemReading;
   /** More looks that are owed for a change. Times are whole seconds, so a second change can hide behind a first. */
   looksOwed: number;
   talkAt: number;
@@ -86,7 +87,7 @@ export class ItemWorker {
    */
   async tend(id: string, look: Look): Promise<Tended> {
     const { store, holder, tell } = this.#tools;
-    let state = await store.items.read(id);
+    let state = await store.items.read(id, this.#watches.get(id)?.reading);
     const outcome = { changed: false, waits: false, failedOnce: false };
     try {
       if (state.item.lease?.holder !== holder) {
@@ -95,6 +96,7 @@ export class ItemWorker {
         this.#watches.set(id, newWatch(state.item.epoch));
       }
       const watch = this.#watches.get(id) ?? newWatch(state.item.epoch);
+      watch.reading = state;
       const name = state.item.issue ? `#${state.item.issue.number}` : state.item.plan;
       const progress = (text: string): void => this.#tools.progress(`${name}: ${text}`);
       const held: HeldItem = {
