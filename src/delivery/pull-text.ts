@@ -80,7 +80,8 @@ export function summaryOf({ plan, part }: Pick<PullContent, "plan" | "part">): s
 /** An agent's words are in a quote, which ends whatever they leave open. */
 function describeChange(goal: Goal, { outdated }: MergeablePart): string {
   const isUnchanged = goal.snapshot?.commit === goal.base;
-  const said = outdated.includes(goal.id) ? "" : withoutOurTrailers(descriptionOf(goal));
+  const whole = outdated.includes(goal.id) ? "" : withoutOurTrailers(descriptionOf(goal));
+  const said = whole.split("\n")[0] === goal.title ? whole.slice(goal.title.length).trim() : whole;
   return paragraphs(
     `**${goal.id}** ${goal.title.replace(/\s+/g, " ")}${isUnchanged ? " (no change)" : ""}`,
     said && quote(said),

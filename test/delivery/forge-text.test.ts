@@ -137,13 +137,13 @@ test("a template is found in any letter case, without its front matter", async (
 });
 
 test.each([
-  ["https://github.com/acme/app.git", "github.com", false],
-  ["https://me:dummy@Git.Example.com:3000/forge/acme/app/", "git.example.com:3000", false],
-  ["git@github.com:acme/app.git", "github.com", true],
-  ["work:acme/app", "work", true],
-  ["ssh://git@git.example.com:2222/acme/app.git", "git.example.com:2222", true],
-])("the remote %s is read", (url, host, isSsh) => {
-  expect(parseRemote(url)).toEqual({ host, repository: "acme/app", isSsh });
+  ["https://github.com/acme/app.git", "github.com", "https"],
+  ["http://me:dummy@Git.Example.com:3000/forge/acme/app/", "git.example.com:3000", "http"],
+  ["git@github.com:acme/app.git", "github.com", "ssh"],
+  ["work:acme/app", "work", "ssh"],
+  ["ssh://git@git.example.com:2222/acme/app.git", "git.example.com:2222", "ssh"],
+])("the remote %s is read", (url, host, scheme) => {
+  expect(parseRemote(url)).toEqual({ host, repository: "acme/app", scheme });
 });
 
 test("a path leads to no forge", () => {

@@ -71,7 +71,16 @@ test("part of a plan goes to a branch of its own, and a fork is named with its o
 });
 
 test("a pull request leaves out the goals that an earlier one has merged, also by squash", async () => {
-  const w = await finished(`${TWO}${goal("Third", "test -f G3")}`);
+  const w = await finished(`${TWO}${goal("Third", "test -f G3")}`, {
+    owner(t) {
+      t.write(t.goal);
+      return t.call("report", {
+        status: "done",
+        summary: "Done.",
+        commitMessage: t.goal === "G3" ? "Third\n\nAnd why." : undefined,
+      });
+    },
+  });
   w.git("merge", "--squash", `${BRANCH}~2`);
   w.commit({});
   w.commit({ later: "" });
@@ -81,6 +90,7 @@ test("a pull request leaves out the goals that an earlier one has merged, also b
   expect(w.body()).toMatch(/^(?!.*(First|Third)).*This has only G2 of its plan\..*Second.*It builds on G1,/s);
   await w.pr();
   expect(w.body()).toMatch(/^(?!.*First).*Second.*Third.*It builds on G1, whose work is merged already\./s);
+  expect(w.body()).toContain("**G3** Third\n\n> And why.\n");
 });
 
 test("from an organisation's fork, which `gh pr create` refuses, gh sends the request to the API", async () => {

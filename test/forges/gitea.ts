@@ -123,7 +123,6 @@ LEVEL = Error
     return {
       kind: "gitea",
       port,
-      apiPath: "/api/v1",
       repository,
       tokens,
       api,

@@ -145,7 +145,7 @@ test("a queue does not run unconfined, and runs no hook in the user's checkout",
   expect(await project.pulls()).toHaveLength(1);
 });
 
-test("each mistake is refused with its cause, before any plan is made", async () => {
+test("each mistake is refused with its cause", async () => {
   const project = await newGitHubProject();
   const t = await team(project);
   const errorOf = async (args, env) => (await t.start([...args, "--json"], { env }).result).json.error;
@@ -170,4 +170,8 @@ test("each mistake is refused with its cause, before any plan is made", async ()
   t.configure({});
   expect(await errorOf(["run", "#1"])).toEqual(failure("NO_FORGE", `Add "${t.proxy.host}" to "forges"`));
   expect((await t.cli("list", "--json")).json).toEqual([]);
+
+  t.configure(t.settings);
+  expect((await t.cli("run", `#${project.openIssue("mate", "Vague", "")}`, "--json")).json.status).toBe("draft");
+  expect(await errorOf(["follow"])).toEqual(failure("WRONG_STATE", "steadyhand accept"));
 });

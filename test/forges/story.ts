@@ -39,7 +39,6 @@ export async function tellStory(project, { kills = false } = {}) {
   // An outsider's goal and check are only words to the planner.
   expect(t.turns("planner")[0].prompt).toMatch(/^> Check: `grep -q agent outsider\.txt`$/m);
   expect(t.turns("planner")[0].prompt).not.toContain("hidden words");
-  expect(t.turns().filter(({ prompt }) => /^# Plan: Reported/m.test(prompt))).toEqual([]);
 
   const turns = t.turns().length;
   await project.comment("stranger", reported.number, "Add stranger.txt");

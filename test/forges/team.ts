@@ -86,7 +86,7 @@ export async function team(project, { files = {}, config = {}, env = {}, as = "m
   const proxy = await proxyTo(project.port);
   const entry = {
     kind: project.kind,
-    apiUrl: `http://${proxy.host}${project.apiPath}`,
+    ...(project.kind === "github" && { apiUrl: `http://${proxy.host}${project.apiPath}` }),
     tokenEnv: "OUR_KEY",
     pollSeconds: 1,
   };

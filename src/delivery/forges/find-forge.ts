@@ -16,7 +16,7 @@ export interface RemoteAddress {
   host: string;
   /** As "owner/name". */
   repository: string;
-  isSsh: boolean;
+  scheme: "https" | "http" | "git" | "ssh";
 }
 
 /** A repository on a forge that the user has a token for. */
@@ -35,12 +35,13 @@ const ENTERPRISE_TOKENS = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 
 /** Null for a path. */
 export function parseRemote(url: string): RemoteAddress | null {
-  const [, scheme = "", host, path = ""] =
+  const [, written = "", host, path = ""] =
     /^(https?|ssh|git\+ssh|git):\/\/(?:[^/]*@)?([^/]+)\/(.*)$/i.exec(url) ??
     /^()(?:[^/@]+@)?([^/:]+):(?!\/\/)(.*)$/.exec(url) ??
     [];
   const [, repository] = /(?:^|\/)([\w.-]+\/[\w.-]+?)(?:\.git)?\/*$/.exec(path) ?? [];
-  return host && repository ? { host: host.toLowerCase(), repository, isSsh: !/^(https?|git)$/i.test(scheme) } : null;
+  const scheme = (["https", "http", "git"] as const).find((one) => one === written.toLowerCase()) ?? "ssh";
+  return host && repository ? { host: host.toLowerCase(), repository, scheme } : null;
 }
 
 /** As the remote is written, and then as `insteadOf` makes it. */
@@ -68,7 +69,7 @@ export async function findForge(context: Context, root: string, remote: string):
     for await (const host of namesOf(address, context)) {
       const entry = entries.get(host);
       const kind = entry?.kind ?? "github";
-      const { apiUrl = defaultApiUrl(kind, host), pollSeconds = POLL_SECONDS[kind] } = entry ?? {};
+      const { apiUrl = defaultApiUrl(kind, host, address), pollSeconds = POLL_SECONDS[kind] } = entry ?? {};
       const token = await tokenFor(context, host, entry);
       if (!token) continue;
       withhold({ token }, "token");
@@ -87,10 +88,10 @@ export async function findForge(context: Context, root: string, remote: string):
 }
 
 /** A host may be an alias in the user's SSH settings, and SSH has a port of its own. */
-async function* namesOf({ host, isSsh }: RemoteAddress, { env }: Context): AsyncGenerator<string> {
+async function* namesOf({ host, scheme }: RemoteAddress, { env }: Context): AsyncGenerator<string> {
   const known = (name: string): string => name.replace(/^(ssh|www)\.github\.com(:\d+)?$/, GITHUB);
   yield known(host);
-  if (!isSsh) return;
+  if (scheme !== "ssh") return;
   const bare = host.replace(/:\d+$/, "");
   if (bare !== host) yield known(bare);
   const { stdout } = await runProgram("ssh", ["-G", "--", bare], env, ASK_SECONDS);
@@ -98,8 +99,8 @@ async function* namesOf({ host, isSsh }: RemoteAddress, { env }: Context): Async
   if (real !== bare) yield known(real);
 }
 
-function defaultApiUrl(kind: ForgeConfig["kind"], host: string): string {
-  if (kind === "gitea") return `https://${host}/api/v1`;
+function defaultApiUrl(kind: ForgeConfig["kind"], host: string, { scheme }: RemoteAddress): string {
+  if (kind === "gitea") return `${scheme === "http" ? "http" : "https"}://${host}/api/v1`;
   return isGitHubsCloud(host) ? `https://api.${host}` : `https://${host}/api/v3`;
 }
 

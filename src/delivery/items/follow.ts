@@ -19,7 +19,7 @@ export async function followPlan(context: Context, given: Host, plan: Plan, stop
   const { store, progress } = host;
   const known = await store.items.ofPlan(plan.id);
   if (known && isSettled(known)) return;
-  if (!known && (plan.phase.kind === "draft" || plan.phase.kind === "cancelled")) {
+  if (plan.phase.kind === "draft" || (!known && plan.phase.kind === "cancelled")) {
     const fix = plan.phase.kind === "draft" ? `a draft. \`steadyhand accept ${plan.id}\` starts it.` : "cancelled.";
     throw new Failure("WRONG_STATE", `Plan ${plan.id} has no pull request, and is ${fix}`);
   }

@@ -87,7 +87,7 @@ export async function briefOfIssue(
   const text = clean(raw);
   const read = isTrusted
     ? parseBrief(text, issue.url)
-    : { title: clean(withoutInvisible(issue.title)), context: text, checks: [], goals: [] };
+    : { title: clean(issue.title), context: text, checks: [], goals: [] };
   const outline = { ...read, context: paragraphs(read.context, comments) };
   const unknown = accesses.filter((access) => access === null).length;
   return {

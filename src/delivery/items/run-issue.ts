@@ -65,7 +65,8 @@ async function locate(context: Context, root: string, given: string): Promise<{ 
     const same = addresses.filter((address) => address.repository.toLowerCase() === repository.toLowerCase());
     if (same.length === 0) continue;
     const isThere = same.some(
-      (address) => address.host === host || (address.isSsh && address.host.replace(/:\d+$/, "") === url.hostname),
+      (address) =>
+        address.host === host || (address.scheme === "ssh" && address.host.replace(/:\d+$/, "") === url.hostname),
     );
     const finding = findForge(context, root, remote);
     const found = await (isThere ? finding : finding.catch(nullOn("NO_FORGE")));

@@ -219,9 +219,7 @@ function goalView(plan: Plan, goal: Goal): object {
   const { earlier, later } = describeOtherGoals(plan, goal);
   const isMerge = (goal.sync?.merge?.parents.length ?? 0) > 1;
   return {
-    plan: plan.settings.fromIssue
-      ? `an issue, whose title is quoted here: ${JSON.stringify(clip(plan.title, 500))}`
-      : clip(plan.title, 500),
+    plan: clip(plan.title, 500),
     folder: plan.settings.folder && code(plan.settings.folder),
     context: clip(plan.brief.context.trim(), MOST.context),
     assumptions: list(plan.assumptions),
