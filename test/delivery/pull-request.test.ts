@@ -72,7 +72,7 @@ test("part of a plan goes to a branch of its own, and a fork is named with its o
 
 test("a pull request leaves out the goals that an earlier one has merged, also by squash", async () => {
   const w = await finished(`${TWO}${goal("Third", "test -f G3")}`, {
-    owner(t) {
+    owner: (t) => {
       t.write(t.goal);
       return t.call("report", {
         status: "done",
