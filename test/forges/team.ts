@@ -77,7 +77,7 @@ function ageDoubts(home) {
   const path = join(home, "store.db");
   const db = openSqlite(path, { timeout: 60_000 });
   db.function("aged", (state) => state.replace(/"since":\d+/g, '"since":0'));
-  db.exec(`update items set state = aged(state) where state like '%"since":1%'`);
+  db.exec(`update items set state = aged(state) where state like '%"since":%'`);
   db.close();
 }
 
