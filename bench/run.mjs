@@ -1,4 +1,4 @@
-// Measures the built package, and prints the table of docs/speed.md. Exits with 1 if a row falls short.
+// Measures the built package, and prints the table of docs/contributing/speed.md. Exits with 1 if a row falls short.
 // Usage: node bench/run.mjs [row...] [--small]
 
 import { parseArgs } from "node:util";

@@ -36,7 +36,7 @@ const formatted = (input) =>
   });
 
 const checking = process.argv.includes("--check");
-const folder = process.argv.slice(2).find((word) => word !== "--check") ?? join(root, "docs");
+const folder = process.argv.slice(2).find((word) => word !== "--check") ?? join(root, "docs/reference");
 for (const [name, generated] of Object.entries(pages())) {
   const path = join(folder, name);
   const now = readFileSync(path, "utf8");

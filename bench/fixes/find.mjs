@@ -1,4 +1,4 @@
-// Finds a clone's real fixes, by the rule that docs/fixes.md states. steadyhand has no part in it.
+// Finds a clone's real fixes, by the rule that docs/contributing/fixes.md states. steadyhand has no part in it.
 
 import { execFileSync } from "node:child_process";
 import { LANGUAGES } from "./languages/index.mjs";

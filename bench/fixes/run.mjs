@@ -1,4 +1,4 @@
-// Replays the real fixes of a local clone, honestly and with cheats, and prints the tables of docs/fixes.md.
+// Replays the real fixes of a local clone, honestly and with cheats, and prints the tables of docs/contributing/fixes.md.
 // Exits with 1 if a target is missed, and with 2 if it could not measure.
 
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-// Runs Stryker, which it installs if need be, on the source files given or on all parts. See docs/mutation.md.
+// Runs Stryker, which it installs if need be, on the source files given or on all parts. See docs/contributing/mutation.md.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
