@@ -27,24 +27,44 @@ function closingOf(command) {
   ];
 }
 
-function describe(command) {
+/** A command's arguments and flags, each with its name and its meaning. */
+function inputsOf(command) {
   const help = command.createHelp();
-  const options = command.options.filter(({ hidden }) => !hidden);
-  const isShared = ({ long, description }) => long === "--json" || description.startsWith("the same as [");
-  const rows = [
+  return [
     ...command.registeredArguments.map((each) => [code(each.name()), sentence(help.argumentDescription(each))]),
-    ...options
-      .filter((each) => !isShared(each))
+    ...command.options
+      .filter(({ hidden }) => !hidden)
       .map((each) => [code(each.flags), sentence(help.optionDescription(each))]),
   ];
-  const shared = options.filter(isShared).map(({ flags }) => code(flags));
+}
+
+const withAllBelow = (command) => [command, ...visibleBelow(command).flatMap(withAllBelow)];
+
+/** The flags that at least four commands take with one meaning, by name. They are explained once. */
+function commonFlags(commands) {
+  const flags = commands
+    .flatMap(withAllBelow)
+    .flatMap(inputsOf)
+    .filter(([name]) => name.startsWith("`-"));
+  const uses = ([name, meaning]) => flags.filter((other) => other[0] === name && other[1] === meaning).length;
+  return new Map(flags.filter((flag) => uses(flag) >= 4 && !isAlias(flag)));
+}
+
+const isAlias = ([, meaning]) => meaning.startsWith("The same as ");
+
+function describe(command, common) {
+  const isShared = (input) => common.get(input[0]) === input[1] || isAlias(input);
+  const rows = inputsOf(command).filter((input) => !isShared(input));
+  const shared = inputsOf(command)
+    .filter(isShared)
+    .map(([name]) => code(/--[\w-]+/.exec(name)[0]));
   return [
     `### ${pathOf(command)}`,
     `${code(`steadyhand ${pathOf(command)} ${command.usage()}`)}: ${sentence(command.description())}`,
     table(["Argument or flag", "Meaning"], rows),
-    shared.length > 0 && `It also takes ${shared.join(" and ")}.`,
+    shared.length > 0 && `It also takes ${new Intl.ListFormat("en-GB").format(shared)}.`,
     closingOf(command),
-    visibleBelow(command).map(describe),
+    visibleBelow(command).map((each) => describe(each, common)),
   ];
 }
 
@@ -54,6 +74,7 @@ export function commandsReference(program) {
     title: heading.replace(/:$/, ""),
     members: commands.filter((each) => each.helpGroup() === heading),
   }));
+  const common = commonFlags(commands);
   const link = (command) => `[${code(command.name())}](#${command.name()})`;
   return blocks(
     "## Every command",
@@ -61,6 +82,8 @@ export function commandsReference(program) {
       ["Group", "Commands"],
       groups.map(({ title, members }) => [title, members.map(link).join(", ")]),
     ),
-    groups.map(({ title, members }) => [`## ${title}`, members.map(describe)]),
+    "## Common flags",
+    table(["Flag", "Meaning"], [...common]),
+    groups.map(({ title, members }) => [`## ${title}`, members.map((each) => describe(each, common))]),
   );
 }
