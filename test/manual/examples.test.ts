@@ -12,7 +12,7 @@ import { jsonSchemas } from "../../src/config/json-schema.ts";
 import { loadHomeConfig, loadRepoConfig } from "../../src/config/load.ts";
 import { messageOf } from "../../src/core/errors.ts";
 import { folder as folderWith } from "../config/folder.ts";
-import { blocksOf, commandsIn, filesUnder, MANUAL, nodesOf, PAGES, ROOT } from "./pages.ts";
+import { blocksOf, commandsIn, filesUnder, linksOf, MANUAL, nodesOf, PAGES, ROOT } from "./pages.ts";
 
 const everyCommand = (command: Command): Command[] => [command, ...command.commands.flatMap(everyCommand)];
 
@@ -109,11 +109,21 @@ function anchorsOf(page: string): string[] {
 }
 
 test.each(PAGES)("every link in %s leads somewhere", (page) => {
-  const urls = nodesOf(page).flatMap((node) => ("url" in node && !/^\w+:/.test(node.url) ? node.url : []));
-  const broken = urls.filter((url) => {
-    const [path, anchor] = url.split("#");
-    const target = path ? join(dirname(page), path) : page;
-    return !existsSync(join(ROOT, target)) || (anchor !== undefined && !anchorsOf(target).includes(anchor));
-  });
-  expect(broken).toEqual([]);
+  const broken = linksOf(page).filter(
+    ({ target, anchor }) =>
+      !existsSync(join(ROOT, target)) || (anchor !== undefined && !anchorsOf(target).includes(anchor)),
+  );
+  expect(broken.map(({ url }) => url)).toEqual([]);
+});
+
+test("the README, the index or the contributors' page leads to every page", () => {
+  const listed = ["README.md", "docs/README.md", "CONTRIBUTING.md"].flatMap(linksOf).map(({ target }) => target);
+  expect(filesUnder("docs", ".md").filter((page) => !listed.includes(page))).toEqual([]);
+});
+
+test("the guides together stay under 18,000 words", () => {
+  const guides = MANUAL.filter((page) => dirname(page) === "docs");
+  const words = guides.flatMap((page) => readFileSync(join(ROOT, page), "utf8").match(/\S+/g) ?? []);
+  expect(guides).toContain("docs/getting-started.md");
+  expect(words.length).toBeLessThan(18_000);
 });

@@ -5,6 +5,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { world } from "../support/world.ts";
+import { linksOf, MANUAL } from "./pages.ts";
 
 /** From a copy without scripts, since `prepare` would rebuild the program under the other tests. */
 function pack({ root, env }, manifest) {
@@ -18,16 +19,34 @@ function pack({ root, env }, manifest) {
   return { folder: join(root, "package"), paths: files.map(({ path }) => path) };
 }
 
-test("the package holds only what runs, and needs nothing but the dependencies that it declares", () => {
+test("the package holds only what runs and its manual, and needs nothing but the dependencies that it declares", () => {
   const w = world();
   const manifest = JSON.parse(readFileSync("package.json", "utf8"));
   const { folder, paths } = pack(w, manifest);
 
   const tops = new Set(paths.map((path) => path.split("/")[0]));
-  expect([...tops].sort()).toEqual(["README.md", "assets", "dist", "package.json", "schemas"]);
+  expect([...tops].sort()).toEqual([
+    "CHANGELOG.md",
+    "CONTRIBUTING.md",
+    "README.md",
+    "assets",
+    "dist",
+    "docs",
+    "package.json",
+    "schemas",
+  ]);
   expect(paths.filter((path) => /\.(map|tsx?)$|\/\./.test(path))).toEqual([]);
   expect(paths).toContain("dist/web/index.html");
   expect(paths).toContain("dist/tree-sitter-bash.wasm");
+
+  // Every link works in the package. Only pages below docs/ may point at the project's source, which is not packed.
+  const unpacked = MANUAL.flatMap((page) =>
+    linksOf(page)
+      .filter(({ target }) => !paths.includes(target))
+      .filter(({ target }) => !(page.startsWith("docs/") && /^(src|test|web|scripts|\.github)\//.test(target)))
+      .map(({ url }) => `${page}: ${url}`),
+  );
+  expect(unpacked).toEqual([]);
 
   mkdirSync(join(folder, "node_modules"));
   for (const name of Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }))

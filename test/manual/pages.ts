@@ -1,7 +1,7 @@
 // The manual, and the texts that harnesses get, as parsed Markdown. A new page is found by itself.
 
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { parse } from "shell-quote";
@@ -13,7 +13,7 @@ export function filesUnder(folder: string, ending: string): string[] {
   return names.filter((name) => name.endsWith(ending)).map((name) => join(folder, name));
 }
 
-export const MANUAL = ["README.md", ...filesUnder("docs", ".md")];
+export const MANUAL = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", ...filesUnder("docs", ".md")];
 export const PAGES = [...MANUAL, ...filesUnder("assets", ".md")];
 
 const flatten = (node: Nodes): Nodes[] => [node, ...("children" in node ? node.children.flatMap(flatten) : [])];
@@ -30,6 +30,15 @@ export function blocksOf(page: string, ...languages: string[]): string[] {
   return nodesOf(page).flatMap((node) =>
     node.type === "code" && languages.includes(node.lang ?? "") ? node.value : [],
   );
+}
+
+/** The links and pictures of a page that lead into this project, each with the file that it names. */
+export function linksOf(page: string): { url: string; target: string; anchor: string | undefined }[] {
+  const urls = nodesOf(page).flatMap((node) => ("url" in node && !/^\w+:/.test(node.url) ? node.url : []));
+  return urls.map((url) => {
+    const [path, anchor] = url.split("#");
+    return { url, target: path ? join(dirname(page), path) : page, anchor };
+  });
 }
 
 /** The arguments of each steadyhand command in some lines of shell. */
