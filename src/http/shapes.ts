@@ -2,8 +2,8 @@
 
 import type { PlanSummary } from "../app/views/details.ts";
 import type { MergeablePart } from "../core/plan/mergeable.ts";
-import type { SessionSummary } from "../core/views/chat.ts";
 import type { TestCounts, TestResult } from "../core/proof/test-results.ts";
+import type { SessionSummary } from "../core/views/chat.ts";
 import type { Chunk as SpokenChunk } from "../store/transcripts.ts";
 
 export type { AgentView } from "../app/agents/agents.ts";

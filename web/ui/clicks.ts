@@ -8,11 +8,14 @@ const AT_REST = 8;
 
 /** Where the last click was, until the pointer leaves it or a key is pressed. */
 let resting: { x: number; y: number } | null = null;
+/** What the last click was on, unless it has changed something. Only that takes the next click of a double click. */
+let clicked: Element | null = null;
 let timer: number | undefined;
 
 /** No button takes a click for a moment, if the pointer is still where it last clicked. */
 export function holdClicks(): void {
   if (!resting) return;
+  clicked = null;
   document.documentElement.toggleAttribute("data-clicks-held", true);
   clearTimeout(timer);
   timer = window.setTimeout(release, HOLD_MS);
@@ -29,7 +32,6 @@ function leave(): void {
 
 export function watchClicks(): void {
   const capture = { capture: true };
-  let clicked: Element | null = null;
   addEventListener(
     "click",
     (event) => {
