@@ -9,8 +9,10 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const source = join(root, "web");
 
 function fingerprint() {
-  const files = readdirSync(source, { recursive: true }).map((name) => join(source, name));
-  const others = [join(root, "src/core/events.ts"), join(root, "package-lock.json"), fileURLToPath(import.meta.url)];
+  // The page may use the core's pure rules.
+  const folders = [source, join(root, "src/core")];
+  const files = folders.flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)));
+  const others = [join(root, "package-lock.json"), fileURLToPath(import.meta.url)];
   const hash = createHash("sha256");
   for (const path of [...files.sort(), ...others]) {
     if (statSync(path).isFile()) hash.update(path).update(readFileSync(path));

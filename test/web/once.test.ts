@@ -19,7 +19,9 @@ function watching(page, use) {
   const quiet = () => until(() => drawn(page).then(() => open === 0));
   async function change(control, ...more) {
     const from = sent.length;
-    await use(control, { quiet, last: () => until(() => sent[from]) }, ...more);
+    const requested = page.waitForRequest(isChange);
+    requested.catch(() => {}); // a control that cannot be used says so first
+    await use(control, { quiet, last: () => requested }, ...more);
     await quiet();
     const keys = new Set(sent.slice(from).map((request) => request.postDataJSON().key));
     expect([...keys], String(control)).toEqual([expect.any(String)]);
@@ -52,10 +54,20 @@ const losingReplies = (page, server) =>
     await page.unroute("**/api/**", lose);
   });
 
+const SIGNED_OUT = `require("readline").createInterface(process.stdin).on("line", (line) => {
+  const { id, method } = JSON.parse(line);
+  const answer = method === "initialize" ? { result: { protocolVersion: 1 } } : { error: { code: -32000, message: "Authentication required" } };
+  console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+})`;
+
 async function owner(t) {
   if (t.prompt.includes("Warmer")) return t.gate("warmer").then(() => t.write("hello.txt", "warm\n"));
   if (t.goal !== "G1") return t.gate("never");
-  if (!t.prompt.includes("In French")) return t.gate("ask").then(() => t.report("blocked", "Which language?"));
+  if (!t.prompt.includes("In French")) {
+    await t.gate("ask");
+    const isOpen = t.sh("ls $CONTROL").includes("ask.open");
+    return isOpen ? t.report("blocked", "Which language?") : undefined;
+  }
   t.write("hello.txt", "bonjour\n");
   const suggestedGoals = ["Wave", "Bow"].map((title) => ({ title, criteria: [{ text: "It does." }] }));
   return t.call("report", { status: "done", summary: "Written.", suggestedGoals });
@@ -74,7 +86,10 @@ test.each([
       owner,
     },
   );
-  withChatAgents(w, { persona: { hermesSoul: true }, agents: { broken: { command: "false" } } });
+  withChatAgents(w, {
+    persona: { hermesSoul: true },
+    agents: { out: { command: process.execPath, args: ["-e", SIGNED_OUT] } },
+  });
   const server = await serve(w);
   const page = await (await profile(server)).tab("/new");
   const { change, sent } = manner(page, server);
@@ -85,7 +100,7 @@ test.each([
   const inDialog = async (opener, verb, typed = {}, learnt = undefined) => {
     await button(page, opener).click();
     if (typed.kind) await dialog.getByLabel("What to do").selectOption({ label: typed.kind });
-    for (const [label, text] of Object.entries(typed)) if (label !== "kind") await dialog.getByLabel(label).fill(text);
+    for (const [label, text] of Object.entries(typed)) if (label !== "kind") await field(dialog, label).fill(text);
     await change(button(dialog, verb), learnt);
   };
 
@@ -151,11 +166,12 @@ test.each([
   const { goals } = await plan(({ status }) => status === "cancelled");
   expect(goals.map(({ title }) => title)).toEqual(["Be kind", expect.stringContaining("main"), "Wave", "Nod"]);
   expect(goals[0].criteria.map(({ text }) => text)).toEqual(["It is.", "It is short."]);
-  expect(goals[0].messages.map(({ text }) => text)).toEqual(["Be brief."]);
+  expect(goals[0].messages.map(({ text }) => text)).toEqual(["Be brief.", expect.stringContaining("new criterion")]);
   const ledger = (await server.get("/plans/greet/ledger?limit=200")).items;
   const times = (kind) => ledger.filter((entry) => entry.kind === kind).length;
-  const ONCE = ["plan.edited", "plan.accepted", "plan.paused", "note", "steer.revise", "steer.adopt", "plan.cancelled"];
+  const ONCE = ["plan.edited", "plan.accepted", "plan.paused", "steer.revise", "steer.adopt", "plan.cancelled"];
   expect(ONCE.map((kind) => [kind, times(kind)])).toEqual(ONCE.map((kind) => [kind, 1]));
+  expect(ledger.filter(({ text }) => text.includes("Noted."))).toHaveLength(1);
   expect([times("question.answered"), times("plan.resumed"), w.turns("planner").length]).toEqual([3, 2, 1]);
 
   await at("/chat");
@@ -182,7 +198,7 @@ test.each([
   await inDialog("Delete this chat", "Delete");
   expect([(await server.get("/plans")).items.length, (await server.get("/sessions")).items.length]).toEqual([2, 0]);
 
-  const { id } = (await server.post("/sessions", { agent: "broken", repo: w.repo })).json;
+  const { id } = (await server.post("/sessions", { agent: "out", repo: w.repo })).json;
   await server.post(`/sessions/${id}/turns`, { text: "Hello." });
   await at("/");
   await change(button(page, "Try again now"));
