@@ -84,6 +84,8 @@ After: none
 Check: \`test -f two.txt\`
 `,
   async owner(t) {
+    // The steer gets a turn before the queued message does, and that turn only answers it.
+    if (t.prompt.includes("cherry") && !t.prompt.includes("banana")) return;
     await t.begin();
     if (t.goal === "G1") {
       if (!t.prompt.includes("cherry")) return t.gate("G1");
