@@ -39,6 +39,8 @@ const TURNS = [
 ];
 
 async function owner(t) {
+  // The final run waives nothing, so the plan gets a goal to repair that check.
+  if (t.goal !== "G1") return t.report("blocked");
   const { files, ...report } = JSON.parse(t.read(`${t.control}/turns`))[t.n - 1];
   if (t.n > 2) await t.gate(`turn${t.n}`);
   for (const [path, text] of Object.entries(files)) t.write(path, text);
@@ -64,7 +66,7 @@ beforeAll(async () => {
     files: { ...sum.PROJECT, "logo.png": PNG },
     owner,
     reviewer,
-    limits: { probes: 1, repairs: 0 },
+    limits: { probes: 1 },
     finished,
   });
   w.write({ "../control/turns": JSON.stringify(TURNS) });
@@ -164,7 +166,7 @@ test("scroll, folds, findings and unsent comments stay with their code across a 
 
 test("after approval the findings are still there, also on the plan's diff, and one whose line changed says so", async () => {
   w.open("review");
-  await server.when("/plans/sum", ({ status }) => status === "needs_you"); // the final run has the waived check too
+  await server.when("/plans/sum", ({ status }) => status === "needs_you");
   expect((await server.get(GOAL)).status).toBe("done");
   for (const path of [`${GOAL}/diff`, "/plans/sum/diff"]) {
     await visit(page, path);
