@@ -120,6 +120,8 @@ export const MIGRATIONS: Migration[] = [
       `create table requests (
         route text not null, key text not null, content text not null, outcome text not null,
         primary key (route, key))`,
+      "alter table transcripts add column ref text",
+      "alter table sessions add column deleted integer not null default 0",
     ],
   },
 ];

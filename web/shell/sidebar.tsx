@@ -3,14 +3,16 @@
 import { FilePlus2, House, Lightbulb, MessageSquare, MessageSquarePlus, Search, UserRound } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { usePlans, useSessions } from "../api/queries.ts";
-import { useAsking } from "../home/asking.ts";
+import { useSessions } from "../api/queries.ts";
+import { useAsking, useKnownPlans } from "../home/asking.ts";
 import { chatPath, planPath } from "../paths.ts";
+import { PlanMark } from "../plan/merge-status.tsx";
 import { More } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
 import { Preferences } from "./preferences.tsx";
 
+/** Beside those that need the user. */
 const PLANS_SHOWN = 10;
 
 function Item({ href, deep, children }: { href: string; deep?: boolean; children: ReactNode }): ReactNode {
@@ -25,16 +27,16 @@ function Item({ href, deep, children }: { href: string; deep?: boolean; children
 
 export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
   const w = useWords();
-  const plans = usePlans().data ?? [];
+  const plans = useKnownPlans();
   const sessions = useSessions();
-  const asking = useAsking().count;
+  const asking = useAsking();
   return (
     <>
       <nav className="places" aria-label={w.nav.menu}>
         <Item href="/">
           <House />
           <span className="grow">{w.nav.home}</span>
-          {asking > 0 && <span className="count warn">{asking}</span>}
+          {asking.count > 0 && <span className="count warn">{asking.count}</span>}
         </Item>
         <Item href="/new">
           <FilePlus2 />
@@ -58,10 +60,10 @@ export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
           <kbd>{navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K"}</kbd>
         </button>
         {plans.length > 0 && <h2>{w.nav.plans}</h2>}
-        {plans.slice(0, PLANS_SHOWN).map(({ id, title, status }) => (
-          <Item key={id} href={planPath(id)} deep>
-            <Status state={status} bare />
-            <span className="clip">{title}</span>
+        {plans.slice(0, asking.plans.length + PLANS_SHOWN).map((plan) => (
+          <Item key={plan.id} href={planPath(plan.id)} deep>
+            <PlanMark plan={plan} />
+            <span className="clip">{plan.title}</span>
           </Item>
         ))}
         {Boolean(sessions.data?.length) && <h2>{w.nav.chats}</h2>}
