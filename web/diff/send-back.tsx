@@ -11,7 +11,7 @@ import { Markdown } from "../ui/markdown.tsx";
 import { useWords } from "../words/index.ts";
 import { asRevision, type Comment, type CommentActions, isOn } from "./comments.ts";
 
-type Way = "revise" | "answer" | "say";
+type Way = { kind: "revise" | "say" } | { kind: "answer"; questionId: string };
 
 interface Props {
   plan: PlanView;
@@ -22,16 +22,17 @@ interface Props {
 
 /** How the goal takes a revision now, by what its status offers. */
 function wayTo(plan: PlanView, goal: GoalView): Way | null {
-  if (goal.steers.includes("revise")) return "revise";
-  if (plan.questions.some((question) => question.goal === goal.id)) return "answer";
-  return goal.takesMessages ? "say" : null;
+  if (goal.steers.includes("revise")) return { kind: "revise" };
+  const question = plan.questions.find((one) => one.goal === goal.id);
+  if (question) return { kind: "answer", questionId: question.id };
+  return goal.takesMessages ? { kind: "say" } : null;
 }
 
 function send(plan: string, goal: string, way: Way, text: string): Promise<PlanView> {
-  if (way === "revise") return command(plan, "steer", { steer: { kind: "revise", goal }, reason: text });
+  if (way.kind === "revise") return command(plan, "steer", { steer: { kind: "revise", goal }, reason: text });
   // A queued message goes to the owner, whichever role is at work, and the goal does not land before it.
-  return way === "answer"
-    ? command(plan, "answer", { goal, text })
+  return way.kind === "answer"
+    ? command(plan, "answer", { goal, text, questionId: way.questionId })
     : command(plan, "say", { goal, text, delivery: "queue" });
 }
 
@@ -98,7 +99,7 @@ function SendDialog({
           </select>
         </Field>
       )}
-      <p>{w.ways[way](goal.id)}</p>
+      <p>{w.ways[way.kind](goal.id)}</p>
       {comments.some((comment) => !isOn(comment, changes)) && <p className="notice warn">{w.someEarlier}</p>}
       <Field label={w.overall}>
         <textarea rows={2} value={overall} onChange={({ target }) => setOverall(target.value)} />
