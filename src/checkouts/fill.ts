@@ -79,7 +79,7 @@ export async function fillCheckout(
   for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
   // Since the first survey files were made, renamed and deleted, and none was written in place.
   const placed = await survey(folder.path, () => true, { begun, earlier: cleared, spares: () => true });
-  keepSurvey(folder, { ...placed, left: kept ? onlyTracked(placed.left, sources) : placed.left });
+  keepSurvey(folder, kept ? onlyTracked(placed, sources) : placed);
   const layout = {
     copies: copied.map((path): [string, string] => [path, placed.left.get(path) ?? ""]),
     filtered: await findFiltered(await folder.openGit(mirror), folder.path, filters, placed.left),
@@ -121,8 +121,13 @@ async function checkOut(git: Git, commit: string, filters: Filters, filterMs?: n
   }
 }
 
-function onlyTracked(inventory: Inventory, { entries }: Sources): Inventory {
-  return new Map([...inventory].filter(([path]) => entries.has(path)));
+/** An install is looked at file by file each time, so to remember it would only take memory. */
+function onlyTracked({ left, settled }: Survey, { entries }: Sources): Survey {
+  const folders = foldersOf(entries);
+  return {
+    left: new Map([...left].filter(([path]) => entries.has(path))),
+    settled: new Map([...settled].filter(([path]) => path === "" || folders.has(path))),
+  };
 }
 
 /** Deletes all but the commit's own paths and `installed`, and that too unless it is whole. */

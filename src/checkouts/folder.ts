@@ -14,6 +14,8 @@ import { sweep } from "./inventory.ts";
 const stateSchema = z.object({
   /** Null once released. A holder named in an unlocked folder died there. */
   holder: z.string().nullable(),
+  /** The plan or chat that had it last. Where this is absent, that is the one after which its pool is named. */
+  plan: z.string().optional(),
   /** What the folder is reserved for: one goal's work, or a chat. */
   tenant: z.string().nullable(),
   /** Higher for the folder that was acquired later. Not a time, since clocks are changed. */
@@ -85,9 +87,13 @@ export class Folder {
   }
 
   /** Where a copy is kept of what its snapshots leave out: in `kept/<plan>/` of the home, which nothing cleans. */
-  keptAs(name: string): string {
-    const pool = dirname(this.path);
-    return join(pool, "../../kept", basename(pool), name);
+  keptAs(state: FolderState, name: string): string {
+    return join(this.path, "../../../kept", this.planIn(state), name);
+  }
+
+  /** Whose it is in that state. */
+  planIn(state: FolderState | null): string {
+    return state?.plan ?? basename(dirname(this.path));
   }
 
   /** The private index of the checkout's root, or of a submodule. */
@@ -113,7 +119,7 @@ export class Folder {
 
   /** Deletes all but the lock file: with a new one, two processes could each hold a lock on this folder. */
   async erase(): Promise<void> {
-    await this.writeState({ ...UNUSED, fresh: true });
+    await this.writeState({ ...UNUSED, plan: this.planIn(await this.readState()), fresh: true });
     for (const path of [
       this.installedFile,
       this.layoutFile,

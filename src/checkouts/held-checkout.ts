@@ -73,6 +73,12 @@ export class Checkout {
     return tenant !== null && placed?.version === version && !placed.settingUp;
   }
 
+  /** False if what setup made here depends on the source, and so is made anew for each commit. */
+  async doesSetupLast(): Promise<boolean> {
+    const installed = await readInstalled(this.#folder);
+    return !installed || installed.reuse?.scope === "dependencies";
+  }
+
   /** HEAD is `head`, the files are those of `files`, and nothing else is there but `copy` files and good installs. */
   async fill(placement: Filling): Promise<void> {
     this.#requireHeld();
@@ -85,19 +91,19 @@ export class Checkout {
 
   /**
    * Runs setup through `run`, unless what is installed can be reused. A null `command` is detected; "" is none.
-   * Returns the result of a run that failed, else null. Safe on files that an agent has worked on. An install is not
-   * reused under another `confinement`, where what it added to the home folder may be out of sight.
+   * Returns the result of a run that failed, else null. Safe on files that an agent has worked on. An install is
+   * reused only under the same `conditions`.
    */
   async setUp<R extends { ok: boolean }>(
     setting: string | null,
     run: (command: string) => Promise<R>,
-    confinement?: string,
+    conditions?: string,
   ): Promise<R | null> {
     this.#requirePlaced();
     const installed = await readInstalled(this.#folder);
-    const isGood = installed?.passed && installed.setting === setting && installed.confinement === confinement;
-    const failed = isGood ? null : await this.#install(setting, run, confinement);
-    this.#repeatSetup = failed ? null : () => this.setUp(setting, run, confinement);
+    const isGood = installed?.passed && installed.setting === setting && installed.conditions === conditions;
+    const failed = isGood ? null : await this.#install(setting, run, conditions);
+    this.#repeatSetup = failed ? null : () => this.setUp(setting, run, conditions);
     return failed;
   }
 
@@ -126,7 +132,7 @@ export class Checkout {
     const { tree, omissions } = await withoutSecrets(this.#settings.mirror, base, taken.tree, secrets);
     const kept = digestOf(this.path, taken.omissions);
     const source = sourceOf(this.#folder, placed);
-    const keptIn = this.#folder.keptAs(source);
+    const keptIn = this.#folder.keptAs(this.#state, source);
     const leftOut = await keepOmissions(this.path, [...omissions, ...taken.omissions], source, keptIn);
     await this.#save({ placed: { ...placed, saved: { files: taken.tree, base }, kept } });
     return { tree, source, leftOut };
@@ -164,7 +170,7 @@ export class Checkout {
   async #install<R extends { ok: boolean }>(
     setting: string | null,
     run: (command: string) => Promise<R>,
-    confinement: string | undefined,
+    conditions: string | undefined,
   ): Promise<R | null> {
     const folder = this.#folder;
     const earlier = await readInstalled(folder);
@@ -188,7 +194,7 @@ export class Checkout {
 
     const after = await takeInventory(this.path);
     const made = whatWasMade(before, after, pristine?.sources ?? null);
-    const outcome = { setting, confinement, command, passed: result.ok };
+    const outcome = { setting, conditions, command, passed: result.ok };
     if (pristine) {
       const reuse = await reuseOf(this.path, command, made, pristine.sources);
       await writeInstalled(folder, { ...outcome, ...made, reuse });

@@ -14,8 +14,8 @@ import type { Inventory } from "./inventory.ts";
 const installedSchema = z.object({
   /** As configured: null stands for whatever is detected. */
   setting: z.string().nullable(),
-  /** Tells apart the confinements that setup can run under. Absent for none. */
-  confinement: z.string().optional(),
+  /** Stands for all outside the checkout that the result depends on. */
+  conditions: z.string().optional(),
   command: z.string(),
   passed: z.boolean(),
   /** What the result depends on, and a digest of that. Null if it cannot be reused at all. */

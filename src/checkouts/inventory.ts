@@ -11,8 +11,8 @@ export type Keep = (path: string, stamp: string, stats: Stats) => boolean;
 
 export interface Survey {
   left: Inventory;
-  /** The folders in which any later change is sure to show, each with a stamp that changes when a name in it does. */
-  settled: Map<string, string>;
+  /** The folders in which any later change is sure to show, each with its names and a stamp that changes when one does. */
+  settled: Map<string, { stamp: string; entries: Entry[] }>;
 }
 
 export interface Shortcut {
@@ -44,7 +44,7 @@ export function takeInventory(root: string): Promise<Inventory> {
   return sweep(root, () => true);
 }
 
-/** A sweep that still reads every name, but does not look at each file. */
+/** A sweep that does not read a settled folder again, nor look at each file in it. */
 export async function survey(root: string, keep: Keep, { begun, earlier, spares }: Shortcut): Promise<Survey> {
   const { left, settled }: Survey = { left: new Map(), settled: new Map() };
   const refused: Entry[] = [];
@@ -53,9 +53,12 @@ export async function survey(root: string, keep: Keep, { begun, earlier, spares 
   for (let next = queue.pop(); next; next = queue.pop()) {
     const [folder, found] = next;
     const state = `${found?.ino} ${found?.mtimeMs} ${found?.ctimeMs}`;
-    const known = earlier?.settled.get(folder.path) === state ? earlier.left : null;
+    const last = earlier?.settled.get(folder.path);
+    const isSame = last?.stamp === state;
+    const known = isSame ? earlier?.left : null;
+    const entries = isSame ? last.entries : entriesIn(folder);
     let changed = found?.ctimeMs ?? begun;
-    for (const entry of entriesIn(folder)) {
+    for (const entry of entries) {
       const { path, file } = entry;
       const knownStamp = known?.get(path);
       if (knownStamp && isOfFile(knownStamp) && spares(path)) {
@@ -71,7 +74,7 @@ export async function survey(root: string, keep: Keep, { begun, earlier, spares 
       if (!stats.isDirectory()) changed = Math.max(changed, stats.ctimeMs);
       else if (left.has(path)) queue.push([entry, stats]);
     }
-    if (changed + TICK_MS < begun) settled.set(folder.path, state);
+    if (changed + TICK_MS < begun) settled.set(folder.path, { stamp: state, entries });
   }
   await Promise.all(refused.map(({ file }) => remove(file)));
   return { left, settled };

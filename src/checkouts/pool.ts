@@ -1,17 +1,16 @@
-// A plan's pool of checkouts: who gets which folder, and which may be deleted.
-//
-// Folders keep their paths, so that installs can be reused and an agent's session can be resumed where it began.
+// Who gets which folder of a pool, and which may be deleted.
 
 import { mkdir } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../core/errors.ts";
 import type { Mirror } from "../git/mirror.ts";
-import { listIfThere, lstatOrNull, sizeOf } from "../system/files.ts";
+import { lstatOrNull, sizeOf } from "../system/files.ts";
 import type { Lock } from "../system/lock.ts";
 import { checkoutEnvironment } from "./environment.ts";
 import { Folder, type FolderState } from "./folder.ts";
 import { Checkout, type CheckoutSettings } from "./held-checkout.ts";
+import { foldersOfPlan, ownPool, purposeOf, readPools, sharedPool } from "./pools.ts";
 import { takeSlot } from "./ports.ts";
 import { digestOf } from "./saving/omissions.ts";
 import { takeSnapshot } from "./saving/snapshot.ts";
@@ -25,6 +24,8 @@ export interface CheckoutRequest extends CheckoutSettings {
   fresh?: boolean;
   /** For "work": any name for whose files these are. A later request with that name gets the same folder. */
   reservedFor?: string;
+  /** With this the folder comes from the repository's pool, and may be one that a finished plan has left. */
+  isFinished?(plan: string): Promise<boolean>;
 }
 
 export interface CheckoutListing {
@@ -34,42 +35,54 @@ export interface CheckoutListing {
   bytes: number;
 }
 
-const FOLDER_NAME = /^(work|check|review)-\d+$/;
 /** `listCheckouts` holds each lock for an instant, so a reserved folder is tried more than once. */
 const RESERVED_TRIES = 10;
 const RETRY_MS = 20;
 
 export async function acquireCheckout(request: CheckoutRequest): Promise<Checkout> {
-  const { home, plan, purpose, fresh = false } = request;
+  const { home, mirror, plan, purpose, fresh = false, isFinished } = request;
   const reservedFor = purpose === "work" && !fresh ? (request.reservedFor ?? null) : null;
-  const folders = (await foldersInPool(home, plan)).filter(({ path }) => basename(path).startsWith(purpose));
-  const known = (await Promise.all(folders.map(async (folder) => ({ folder, state: await folder.readState() }))))
-    .flatMap(({ folder, state }) => (state ? { folder, state } : []))
+  const pool = isFinished ? sharedPool(home, mirror.repo.id) : ownPool(home, plan);
+  const all = (await readPools([...new Set([pool, ownPool(home, plan)])]))
+    .flatMap(({ state, ...rest }) => (state && purposeOf(rest.folder) === purpose ? { ...rest, state } : []))
     .sort((a, b) => b.state.order - a.state.order);
-  const next = { holder: request.holder, tenant: reservedFor, fresh, order: (known[0]?.state.order ?? 0) + 1 };
+  const next = { plan, holder: request.holder, tenant: reservedFor, fresh, order: (all[0]?.state.order ?? 0) + 1 };
 
-  const reserved = known.filter(({ state }) => reservedFor !== null && state.tenant === reservedFor);
+  const reserved = all.filter(
+    (each) => reservedFor !== null && each.plan === plan && each.state.tenant === reservedFor,
+  );
   for (const [rank, { folder }] of reserved.entries()) {
     const lock = await lockPatiently(folder);
     // Only the newest folder's files are kept: those of an older one are out of date.
-    const checkout = lock && (await takeFolder(request, folder, lock, next, rank === 0));
+    const checkout = lock && (await takeFolder(request, { folder, plan }, lock, next, rank === 0));
     if (checkout) return checkout;
   }
-  const unreserved = known.filter(({ state }) => state.tenant === null && state.fresh === fresh);
-  for (const folder of candidates(unreserved, poolOf(home, plan), purpose)) {
-    const lock = folder.tryLock();
-    const checkout = lock && (await takeFolder(request, folder, lock, next, false));
+  const unreserved = all.filter(({ state }) => state.tenant === null && state.fresh === fresh);
+  for await (const candidate of candidates(unreserved, pool, request)) {
+    const lock = candidate.folder.tryLock();
+    const checkout = lock && (await takeFolder(request, candidate, lock, next, false));
     if (checkout) return checkout;
   }
-  throw new Failure("INTERNAL", `No folder is free in ${poolOf(home, plan)}.`);
+  throw new Failure("INTERNAL", `No folder is free in ${pool}.`);
 }
 
-/** The unreserved folders, and then those that do not exist yet. */
-function* candidates(unreserved: { folder: Folder }[], pool: string, purpose: string): Generator<Folder> {
-  for (const { folder } of unreserved) yield folder;
+/** A folder, and whose it was when it was looked at. */
+interface Candidate {
+  folder: Folder;
+  plan: string;
+}
+
+/** The plan's own unreserved folders, then those of finished plans, and then those that do not exist yet. */
+async function* candidates(
+  unreserved: Candidate[],
+  pool: string,
+  { plan, purpose, isFinished }: CheckoutRequest,
+): AsyncGenerator<Candidate> {
+  yield* unreserved.filter((each) => each.plan === plan);
+  for (const each of unreserved) if (each.plan !== plan && (await isFinished?.(each.plan))) yield each;
   for (let number = 1; ; number++) {
     const path = join(pool, `${purpose}-${number}`);
-    if (!lstatOrNull(path)) yield new Folder(path);
+    if (!lstatOrNull(path)) yield { folder: new Folder(path), plan };
   }
 }
 
@@ -84,7 +97,7 @@ async function lockPatiently(folder: Folder): Promise<Lock | null> {
 /** Takes over a locked folder. Null, with the lock released, if it turns out not to be free. */
 async function takeFolder(
   { mirror, copy, subfolder, env }: CheckoutRequest,
-  folder: Folder,
+  { folder, plan }: Candidate,
   lock: Lock,
   next: Omit<FolderState, "placed">,
   resume: boolean,
@@ -94,8 +107,10 @@ async function takeFolder(
   try {
     const exists = lstatOrNull(folder.path) !== null;
     const last = await folder.readState();
-    if (exists && (!last || (last.tenant !== null && last.tenant !== next.tenant))) return null;
+    if (exists && (!last || folder.planIn(last) !== plan || (last.tenant !== null && last.tenant !== next.tenant)))
+      return null;
     if (last?.holder && last.holder !== next.holder && !(await folder.recoverFrom(last.holder))) return null;
+    if (plan !== next.plan && (await isOnlyCopy(mirror, folder, last))) return null;
     if (next.fresh) await folder.erase();
 
     const slot = await takeSlot();
@@ -112,14 +127,9 @@ async function takeFolder(
   }
 }
 
-/** The plans that have had a checkout here. */
-export async function listPools(home: string): Promise<string[]> {
-  return (await listIfThere(resolve(home, "checkouts"))).sort();
-}
-
 export async function listCheckouts(home: string, plan: string): Promise<CheckoutListing[]> {
   const listings: CheckoutListing[] = [];
-  for (const folder of await foldersInPool(home, plan)) {
+  for (const folder of await foldersOfPlan(home, plan)) {
     const lock = folder.tryLock();
     lock?.release();
     const reservedFor = (await folder.readState())?.tenant ?? null;
@@ -128,7 +138,7 @@ export async function listCheckouts(home: string, plan: string): Promise<Checkou
   return listings;
 }
 
-/** `base` is what the files of a work checkout are compared with when its own record cannot be read. */
+/** One that another plan has taken counts as in use. `base` is for a work checkout whose record cannot be read. */
 export async function removeCheckout(
   home: string,
   mirror: Mirror,
@@ -137,13 +147,15 @@ export async function removeCheckout(
   { dryRun, base }: { dryRun: boolean; base: string },
 ): Promise<"removed" | "in_use" | "only_copy"> {
   const folder = new Folder(resolve(path));
-  if (dirname(folder.path) !== poolOf(home, plan) || !FOLDER_NAME.test(basename(folder.path))) {
+  const pooled = await readPools([ownPool(home, plan), sharedPool(home, mirror.repo.id)]);
+  if (lstatOrNull(folder.path) && !pooled.some((each) => each.folder.path === folder.path)) {
     throw new Failure("INTERNAL", `${path} is not a checkout of the plan ${plan}.`);
   }
   const lock = folder.tryLock();
   if (!lock) return "in_use";
   try {
     const state = await folder.readState();
+    if (lstatOrNull(folder.path) && folder.planIn(state) !== plan) return "in_use";
     const died = state?.holder && state.holder !== mirror.holder ? state.holder : null;
     if (died && !dryRun && !(await folder.recoverFrom(died))) return "in_use";
     if (await isOnlyCopy(mirror, folder, state, base)) return "only_copy";
@@ -154,8 +166,8 @@ export async function removeCheckout(
   }
 }
 
-async function isOnlyCopy(mirror: Mirror, folder: Folder, state: FolderState | null, base: string): Promise<boolean> {
-  if (!basename(folder.path).startsWith("work") || !lstatOrNull(folder.path)) return false;
+async function isOnlyCopy(mirror: Mirror, folder: Folder, state: FolderState | null, base = ""): Promise<boolean> {
+  if (purposeOf(folder) !== "work" || !lstatOrNull(folder.path)) return false;
   // A folder that its goal has left counts too: the user may have gone in and changed something.
   if (state && (!state.placed || state.placed.settingUp)) return false;
   const placed = state?.placed ?? { copied: [], filters: [], saved: { files: base, base }, kept: "" };
@@ -166,14 +178,4 @@ async function isOnlyCopy(mirror: Mirror, folder: Folder, state: FolderState | n
   } catch {
     return true; // the mirror cannot show that it has these files
   }
-}
-
-function poolOf(home: string, plan: string): string {
-  return resolve(home, "checkouts", plan);
-}
-
-export async function foldersInPool(home: string, plan: string): Promise<Folder[]> {
-  const pool = poolOf(home, plan);
-  const names = (await listIfThere(pool)).filter((name) => FOLDER_NAME.test(name));
-  return names.sort((a, b) => a.localeCompare(b, "en", { numeric: true })).map((name) => new Folder(join(pool, name)));
 }

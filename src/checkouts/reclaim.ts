@@ -1,15 +1,15 @@
 // What reclaiming disk needs to know of the pools of checkouts, without measuring any.
 //
-// A pool's folder stays for good, because of its lock files. So that old pools are not looked at again and again, each
-// plan that may have something to reclaim has an empty file in one folder.
+// So that old plans are not looked at again and again, each that may have something to reclaim has an empty file in
+// one folder.
 
 import { mkdir, rm, writeFile } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { createWhole, foldersAbove, listIfThere, lstatOrNull, parentsOf } from "../system/files.ts";
 import { Folder } from "./folder.ts";
 import { isInstall, readInstalled, writeInstalled } from "./installed.ts";
 import { sweep } from "./inventory.ts";
-import { foldersInPool, listPools } from "./pool.ts";
+import { foldersOfPlan, plansWithCheckouts, purposeOf } from "./pools.ts";
 
 export async function listUnreclaimed(home: string): Promise<string[]> {
   return lstatOrNull(join(home, "checkouts")) ? listIfThere(await unreclaimedFolder(home)) : [];
@@ -23,20 +23,20 @@ export async function markReclaimed(home: string, plan: string): Promise<void> {
   await rm(join(await unreclaimedFolder(home), plan), { force: true });
 }
 
-/** It starts out with every pool that there is. */
+/** It starts out with every plan that has a checkout. */
 async function unreclaimedFolder(home: string): Promise<string> {
   const folder = join(home, "unreclaimed");
   if (lstatOrNull(folder)) return folder;
   await createWhole(folder, async (draft) => {
     await mkdir(draft, { recursive: true, mode: 0o700 });
-    for (const pool of await listPools(home)) await writeFile(join(draft, pool), "");
+    for (const plan of await plansWithCheckouts(home)) await writeFile(join(draft, plan), "");
   });
   return folder;
 }
 
 /** Within one purpose, by number. */
 export async function checkoutsIn(home: string, plan: string): Promise<{ path: string; purpose: string }[]> {
-  return (await foldersInPool(home, plan)).map(({ path }) => ({ path, purpose: basename(path).replace(/-\d+$/, "") }));
+  return (await foldersOfPlan(home, plan)).map(({ path }) => ({ path, purpose: purposeOf({ path }) }));
 }
 
 /** Deletes each installed file that is still as setup made it, and no other. False if the checkout is in use. */

@@ -26,6 +26,7 @@ import { ignoreRules, readUserSettings, type UserSettings } from "./repository/u
 import { diffTrees, listChanges, type Merge, mergeTrees, readTree } from "./trees.ts";
 
 const TREE_IDS_KEPT = 64;
+const CHANGES_KEPT = 8;
 
 export function openMirror(home: string, repo: Repository, holder: string): Mirror {
   const path = resolve(home, "repos", `${repo.id}.git`);
@@ -103,8 +104,8 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     },
     isAncestor: (ancestor, commit) => isAncestor(git, ancestor, commit),
     keep: async (commit, ref) => point(ref, await resolveId(`${commit}^{commit}`)),
-    treeOf: cacheByCommit(TREE_IDS_KEPT, (commit) => resolveId(`${commit}^{tree}`)),
-    changes: (from, to) => listChanges(git, from, to),
+    treeOf: cacheByCommit(TREE_IDS_KEPT, (commit: string) => resolveId(`${commit}^{tree}`)),
+    changes: cacheByCommit(CHANGES_KEPT, (from: string, to: string) => listChanges(git, from, to)),
     tree: (commit) => readTree(git, commit),
     diff: (from, to, options) => diffTrees(git, from, to, options),
     editTree: (commit, edits) => editTree(git, commit, edits),

@@ -47,7 +47,7 @@ const LISTINGS_KEPT = 4;
 const listers = new WeakMap<Git, (commit: string) => Promise<Listing>>();
 
 export function listTree(git: Git, commit: string): Promise<Listing> {
-  const list = listers.get(git) ?? cacheByCommit(LISTINGS_KEPT, (id) => readListing(git, id));
+  const list = listers.get(git) ?? cacheByCommit(LISTINGS_KEPT, (id: string) => readListing(git, id));
   listers.set(git, list);
   return list(commit);
 }
@@ -61,6 +61,14 @@ async function readListing(git: Git, commit: string): Promise<Listing> {
     listing.set(row.slice(tab + 1), { mode: row.slice(0, 6), id: row.slice(row.indexOf(" ", 7) + 1, tab) });
   }
   return listing;
+}
+
+const paths = new WeakMap<Listing, Set<string>>();
+
+function pathsOf(listing: Listing): ReadonlySet<string> {
+  const found = paths.get(listing) ?? new Set(listing.keys());
+  paths.set(listing, found);
+  return found;
 }
 
 const folders = new WeakMap<Listing, Set<string>>();
@@ -83,7 +91,7 @@ export function entriesOfMode(listing: Listing, mode: string): [path: string, en
 export async function readTree(git: Git, commit: string): Promise<Tree> {
   const entries = await listTree(git, commit);
   return {
-    paths: new Set(entries.keys()),
+    paths: pathsOf(entries),
     async read(path: string): Promise<string | null> {
       const entry = entries.get(path);
       return entry && entry.mode !== SUBMODULE_MODE ? (await git(["cat-file", "blob", entry.id])).stdout : null;

@@ -1,7 +1,8 @@
 // Removes the checkouts, spare artifacts and refs at the origin of finished plans, and says why each other checkout stays.
 
 import { mirrorWith } from "../checkouts/local-clone.ts";
-import { type CheckoutListing, listCheckouts, listPools, removeCheckout } from "../checkouts/pool.ts";
+import { type CheckoutListing, listCheckouts, removeCheckout } from "../checkouts/pool.ts";
+import { plansWithCheckouts } from "../checkouts/pools.ts";
 import { commitsOf } from "../core/capacity/workers.ts";
 import { hasCode } from "../core/errors.ts";
 import { isFinished } from "../core/plan/find-goals.ts";
@@ -50,7 +51,7 @@ export async function cleanCheckouts(
   const options = { named: only !== undefined, dryRun };
   const refs = await cleanRefs(store, home, only === undefined ? [...known] : [only], options);
   const checkouts: CleanedCheckout[] = [];
-  for (const plan of only === undefined ? await listPools(home) : [(await store.plans.read(only)).plan.id]) {
+  for (const plan of only === undefined ? await plansWithCheckouts(home) : [(await store.plans.read(only)).plan.id]) {
     for (const checkout of await listCheckouts(home, plan)) {
       // Read each time, since a finished plan can be sent back to work while this runs.
       const kept = known.has(plan)

@@ -3,9 +3,12 @@
 import { join } from "node:path";
 import type { Checkout } from "../checkouts/held-checkout.ts";
 import { acquireCheckout, type CheckoutRequest } from "../checkouts/pool.ts";
+import { purposeOf } from "../checkouts/pools.ts";
+import { onlyInstallsPackages, stampOfPrograms } from "../checkouts/setup-conditions.ts";
 import { describeDenial } from "../confine/denials.ts";
 import { watchForLeftovers } from "../confine/leftovers.ts";
 import { hasCode } from "../core/errors.ts";
+import { isFinished } from "../core/plan/find-goals.ts";
 import type { Plan, ProjectSettings } from "../core/plan/state.ts";
 import { passed } from "../core/proof/evidence.ts";
 import type { TryResult } from "../core/proof/runs.ts";
@@ -16,7 +19,7 @@ import { type ProgressContext, withProgress } from "./command-progress.ts";
 import { type ConfineContext, confinementFor, confinementOf } from "./confinement.ts";
 import type { Uses } from "./context.ts";
 
-export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env" | "agentFiles">;
+export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env" | "agentFiles" | "store">;
 export type CommandContext = ConfineContext & ProgressContext & Uses<"holder" | "masker" | "signal">;
 
 /** Runs a check, and collects the results of its tests. Only setup gets the user's credentials, for private dependencies. */
@@ -72,28 +75,48 @@ export function setUp(context: CommandContext, plan: ProjectSettings, checkout: 
     const result = await runInCheckout(context, plan, checkout, command, "setup");
     return { ok: passed(result), command, result };
   };
-  const isConfined = confinementOf(context).name !== "none";
-  return checkout.setUp(plan.settings.setup, run, isConfined ? JSON.stringify(context.confine.writable) : undefined);
+  const { setup, folder } = plan.settings;
+  const conditions = [
+    folder,
+    stampOfPrograms(context.env),
+    // Under another confinement, what setup added to the home folder may be out of sight.
+    confinementOf(context).name !== "none" && context.confine.writable,
+    // What it did outside the checkout for an earlier plan may have been undone since, and checks rely on it.
+    purposeOf(checkout) === "check" && !onlyInstallsPackages(setup) && plan.id,
+  ];
+  return checkout.setUp(setup, run, JSON.stringify(conditions));
 }
 
-/** The caller must release it. */
+type Wanted = Pick<CheckoutRequest, "purpose" | "fresh" | "reservedFor" | "isFinished">;
+
+/** From a pool that only this chat or plan uses. The caller must release it. */
 export function takeCheckout(
-  { home, mirror, holder, env, agentFiles }: CheckoutContext,
+  { home, mirror, holder, env, agentFiles }: Omit<CheckoutContext, "store">,
   { id, settings }: ProjectSettings,
-  wanted: Pick<CheckoutRequest, "purpose" | "fresh" | "reservedFor">,
+  wanted: Wanted,
 ): Promise<Checkout> {
   requireFolder(home, mirror.repo); // without it, the checkout would silently lack its `copy` files
   const copy = [...settings.copy, ...(wanted.purpose === "check" ? [] : agentFiles)];
   return acquireCheckout({ home, mirror, holder, env, plan: id, copy, subfolder: settings.folder, ...wanted });
 }
 
+/** From the repository's pool, where an earlier plan may have left one that is set up. The caller must release it. */
+export function takeSharedCheckout(context: CheckoutContext, plan: Plan, wanted: Wanted): Promise<Checkout> {
+  const hasFinished = (other: string): Promise<boolean> =>
+    context.store.plans.read(other).then(
+      (reading) => isFinished(reading.plan) && !reading.driven,
+      (error: unknown) => (hasCode(error, "NO_PLAN") ? false : Promise.reject(error)),
+    );
+  return takeCheckout(context, plan, { ...wanted, isFinished: hasFinished });
+}
+
 export async function inCheckout<T>(
   context: CheckoutContext,
   plan: Plan,
-  wanted: { purpose: "check" | "review"; fresh?: boolean },
+  wanted: Pick<Wanted, "purpose" | "fresh">,
   work: (checkout: Checkout) => Promise<T>,
 ): Promise<T> {
-  const checkout = await takeCheckout(context, plan, wanted);
+  const checkout = await takeSharedCheckout(context, plan, wanted);
   try {
     return await work(checkout);
   } finally {

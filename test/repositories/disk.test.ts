@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { expect, test } from "vitest";
+import { foldersOfPlan } from "../../src/checkouts/pools.ts";
 import { goal } from "../support/returning.ts";
 import { serve } from "../support/serve.ts";
 import { until, world } from "../support/world.ts";
@@ -11,8 +12,13 @@ const files = { ".gitignore": "node_modules\n", "steadyhand.json": { setup } };
 const brief = (title) => `# ${title}\n${goal("First", "test -f G1")}`;
 const installing = (options = {}) =>
   world({ files, roles: { reviewer: null }, owner: (t) => t.write(t.goal, `${t.n}\n`), ...options });
-const pool = (w, plan) => join(w.home, "checkouts", plan);
-const checkouts = (w, plan) => readdirSync(pool(w, plan)).filter((name) => !name.endsWith(".side"));
+const pool = (w) =>
+  join(
+    w.home,
+    "checkouts",
+    readdirSync(join(w.home, "checkouts")).find((name) => name.endsWith(".pool")),
+  );
+const checkouts = async (w, plan) => (await foldersOfPlan(w.home, plan)).map(({ path }) => basename(path));
 const waitsAtGate = async (t) => {
   t.write(t.goal);
   await t.gate("work");
@@ -27,14 +33,14 @@ test("only the plan that was done last in each repository keeps its checkouts, a
   const opened = (await w.cli("open", "--path")).stdout.trim();
   await w.run(brief("Two"));
   const kept = ["check-1", "work-1"];
-  expect(["elsewhere", "one", "two"].map((plan) => checkouts(w, plan))).toEqual([kept, [], kept]);
+  expect(await Promise.all(["elsewhere", "one", "two"].map((plan) => checkouts(w, plan)))).toEqual([kept, [], kept]);
   expect(existsSync(join(opened, "node_modules/a/index.js"))).toBe(true);
   expect(readdirSync(join(w.home, "unreclaimed"))).toEqual(["elsewhere", "two"]);
 
   await w.cli("revise", "G1", "Once more.", "--plan", "one");
   expect((await w.cli("resume", "one")).code).toBe(0);
-  await until(() => checkouts(w, "two").length === 0);
-  expect(checkouts(w, "one")).toEqual(kept);
+  await until(async () => (await checkouts(w, "two")).length === 0);
+  expect(await checkouts(w, "one")).toEqual(kept);
 });
 
 test("a plan with parallel goals keeps one checkout for each purpose", async () => {
@@ -46,21 +52,21 @@ test("a plan with parallel goals keeps one checkout for each purpose", async () 
   const ids = ["G1", "G2", "G3"];
   const run = w.startRun(`# Wide\n${ids.map((id) => goal(id, `test -f ${id}`, "none")).join("")}`);
   await Promise.all(ids.map(w.reached));
-  expect(checkouts(w, "wide")).toContain("work-3");
+  expect(await checkouts(w, "wide")).toContain("work-3");
   for (const id of ids) w.open(id);
   expect((await run.result).code).toBe(0);
-  expect(checkouts(w, "wide")).toEqual(["check-1", "work-1"]);
+  expect(await checkouts(w, "wide")).toEqual(["check-1", "work-1"]);
 });
 
 test("a checkout with the only copy of some work loses just the installed files that are unchanged", async () => {
   const w = installing({ owner: (t) => t.sh("cat node_modules/a/index.js >> G1") });
   await w.run(brief("One"));
-  const work = join(pool(w, "one"), "work-1");
+  const work = join(pool(w), "work-1");
   writeFileSync(join(work, "idea.txt"), "Mine.");
   writeFileSync(join(work, "node_modules/b/index.js"), "Patched.");
   const { stdout, stderr } = await w.run(brief("Two"));
   expect(stdout + stderr).toContain(`${work} is kept`);
-  expect(checkouts(w, "one")).toEqual(["work-1"]);
+  expect(await checkouts(w, "one")).toEqual(["work-1"]);
   expect(readdirSync(join(work, "node_modules"))).toEqual(["b"]);
   expect(["idea.txt", "node_modules/b/index.js"].map((path) => readFileSync(join(work, path), "utf8"))).toEqual([
     "Mine.",
@@ -80,7 +86,7 @@ test.for(["running", "paused"])(
     await w.reached("work");
     if (state === "paused") await Promise.all([w.cli("pause"), run.result]);
     await Promise.all([w.cli("cancel"), run.result]);
-    expect(checkouts(w, "one")).toEqual([]);
+    expect(await checkouts(w, "one")).toEqual([]);
     expect(readdirSync((await w.cli("open", "G1", "--path")).stdout.trim())).toContain("G1");
   },
 );
@@ -93,24 +99,26 @@ test("an unfinished plan keeps its checkouts, until it is cancelled through the 
   w.open("work");
   await w.run(brief("Two"));
   const server = await serve(w);
-  expect(checkouts(w, "one")).toContain("work-1");
+  expect(await checkouts(w, "one")).toContain("work-1");
   await server.post("/plans/one/cancel", {});
-  await until(() => checkouts(w, "one").length === 0);
-  expect(checkouts(w, "two")).toContain("work-1");
+  await until(async () => (await checkouts(w, "one")).length === 0);
+  expect(await checkouts(w, "two")).toContain("work-2");
 });
 
 test("plans from before there was a list are reclaimed too, and a pool that cannot be does not fail a plan", async () => {
   const w = installing();
   await w.run(brief("One"));
   rmSync(join(w.home, "unreclaimed"), { recursive: true });
-  const lock = join(pool(w, "one"), "work-1.side/lock");
+  mkdirSync(join(w.home, "checkouts/one"));
+  for (const name of ["work-1", "work-1.side"]) renameSync(join(pool(w), name), join(w.home, "checkouts/one", name));
+  const lock = join(w.home, "checkouts/one/work-1.side/lock");
   rmSync(lock);
   mkdirSync(lock);
   const { code, stdout, stderr } = await w.run(brief("Two"));
   expect([code, stdout + stderr]).toEqual([0, expect.stringContaining("Old checkouts could not be removed")]);
-  expect(checkouts(w, "one")).toEqual(["work-1"]);
+  expect(await checkouts(w, "one")).toEqual(["work-1"]);
 
   rmSync(lock, { recursive: true });
   await w.cli("resume");
-  expect(checkouts(w, "one")).toEqual([]);
+  expect(await checkouts(w, "one")).toEqual([]);
 });

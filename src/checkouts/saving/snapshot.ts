@@ -43,20 +43,22 @@ export async function takeSnapshot(
   { indexed, filterMs }: { indexed?: string | null; filterMs?: number } = {},
 ): Promise<{ tree: string; omissions: Omission[] }> {
   const root = folder.path;
-  const [git, listing, filters, layout, installed, { staged, unmerged }] = await Promise.all([
+  const [git, listing, filters, layout, installed] = await Promise.all([
     folder.openGit(mirror),
     listTree(mirror.git, base),
     filtersFor(mirror, base),
     readLayout(folder),
     readInstalled(folder),
-    readStaged(mirror, root, base),
   ]);
-  const taking = { mirror, folder, root, git, base, listing, placed, filters, layout, installed, unmerged, filterMs };
   const survey = borrowSurvey(folder);
 
   // Starting from the base each time is what drops a file that an earlier snapshot had and that is ignored now.
   if (indexed !== base || !survey) await git(["read-tree", "--reset", base]);
-  const differing = pairs(await git(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"], AS_BYTES));
+  const [differing, { staged, unmerged }] = await Promise.all([
+    git(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"], AS_BYTES).then(pairs),
+    readStaged(mirror, root, base),
+  ]);
+  const taking = { mirror, folder, root, git, base, listing, placed, filters, layout, installed, unmerged, filterMs };
   // A file that the owner took out of git comes back as a new one, unless it is ignored.
   const takenOut = staged.filter(({ after }) => !after).map(({ path }) => path);
   const removed = new Set([...differing.filter(([status]) => status === "D").map(([, path]) => path), ...takenOut]);

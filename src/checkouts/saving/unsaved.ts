@@ -7,7 +7,7 @@ import type { Mirror } from "../../git/mirror.ts";
 import { lstatOrNull } from "../../system/files.ts";
 import { withScratchFolder } from "../../system/scratch-folder.ts";
 import { type Filled, Folder, sourceOf } from "../folder.ts";
-import { foldersInPool } from "../pool.ts";
+import { foldersOfPlan } from "../pools.ts";
 import { digestOf, keepOmissions, type Omission, omit } from "./omissions.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
@@ -22,12 +22,12 @@ interface Search {
 
 export async function keepUnsaved({ home, mirror, plan, reservedFor, except }: Search): Promise<LeftOut[]> {
   const leftOut: LeftOut[] = [];
-  for (const folder of await foldersInPool(home, plan)) {
+  for (const folder of await foldersOfPlan(home, plan)) {
     const state = folder.path === except ? null : await folder.readState();
     if (state?.tenant !== reservedFor || !state.placed || state.placed.settingUp || !lstatOrNull(folder.path)) continue;
     const source = `${sourceOf(folder, state.placed)}-unsaved`;
     const omissions = await unsavedIn(mirror, folder, state.placed);
-    leftOut.push(...(await keepOmissions(folder.path, omissions, source, folder.keptAs(source))));
+    leftOut.push(...(await keepOmissions(folder.path, omissions, source, folder.keptAs(state, source))));
   }
   return leftOut;
 }

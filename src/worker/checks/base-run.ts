@@ -20,7 +20,8 @@ export class BaseRun {
     this.#context = context;
   }
 
-  start(plan: Plan, goal: Goal): void {
+  /** It waits for `ready`, which never rejects. */
+  start(plan: Plan, goal: Goal, ready = Promise.resolve()): void {
     const owed = baseRun(plan, goal);
     if (!owed || this.#running || this.#startedOn === owed.commit) return;
     this.#startedOn = owed.commit;
@@ -28,7 +29,7 @@ export class BaseRun {
     const signal = AbortSignal.any([this.#context.signal, stop.signal]);
     const tools = storingCheckTools({ ...this.#context, signal }, plan);
     // A fault that lasts is met again by the goal's own run, which reports it.
-    const answered = performRun(tools, owed).catch(() => null);
+    const answered = ready.then(() => (signal.aborted ? null : performRun(tools, owed))).catch(() => null);
     const ended = answered.then((run) => {
       const again = run && confirmingRun(run);
       return again && performRun(tools, again).catch(() => null);

@@ -86,6 +86,27 @@ export async function performRun(tools: CheckTools, owed: OwedRun): Promise<Chec
   return { commit, failedSetup: null, evidence: [...found.values()].filter((evidence) => evidence !== null) };
 }
 
+/**
+ * Does `other` while the run's checks do, so that it does not hold up their start. If none has to be run, it comes
+ * after. Nothing is still under way when this rejects.
+ */
+export async function performRunBeside<T>(
+  tools: CheckTools,
+  owed: OwedRun,
+  other: () => Promise<T>,
+): Promise<[CheckRun, T]> {
+  let started: Promise<T> | undefined;
+  let ended: Promise<unknown> | undefined;
+  const inCheckout: CheckTools["inCheckout"] = (commit, fresh, work) =>
+    tools.inCheckout(commit, fresh, (tryCommand) => {
+      started = other();
+      ended = Promise.allSettled([started]);
+      return work(tryCommand);
+    });
+  const run = await performRun({ ...tools, inCheckout }, owed).finally(() => ended);
+  return [run, await (started ?? other())];
+}
+
 export async function provePlan(tools: CheckTools, plan: Plan): Promise<FinalRun> {
   const owed = finalRun(plan);
   const run = await performRun(tools, owed);

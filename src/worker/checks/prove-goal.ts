@@ -23,7 +23,7 @@ import type { CheckRun, Comparison, Evidence, Probing, Proof } from "../../core/
 import { compare, comparisonsOf, type Tested } from "../../core/proof/strength.ts";
 import { type TestReport, testsWith, withoutTests } from "../../core/proof/test-results.ts";
 import { groupBy } from "../../system/group-by.ts";
-import { type CheckTools, performRun } from "./perform-runs.ts";
+import { type CheckTools, performRun, performRunBeside } from "./perform-runs.ts";
 
 /** A goal's work, and the commit that it stands on. */
 interface Work {
@@ -37,11 +37,9 @@ interface Work {
 export async function proveGoal(tools: CheckTools, plan: Plan, goal: Goal): Promise<Proof> {
   const work = { tools, plan, goal, base: baseOf(plan, goal), commit: headOf(plan, goal) };
   const owed = goalRun(plan, goal, work.commit, { merged: false });
-  const [run, guarded, testsOnly] = await all([
-    performRun(tools, owed),
-    findGuarded(work),
-    tools.testsOnly(work.base, work.commit),
-  ]);
+  const [run, [guarded, testsOnly]] = await performRunBeside(tools, owed, () =>
+    all([findGuarded(work), tools.testsOnly(work.base, work.commit)]),
+  );
   const comparisons = proves(run, owed.checks) ? await compareWithout(work, run, testsOnly) : [];
   const proof = { ...run, comparisons, ...(await judgeTests(work, owed, run, guarded, testsOnly)) };
   const probes = proof.lost.length === 0 && owedProbing(plan, goal, run, comparisons, testsOnly.paths.length > 0);
@@ -58,7 +56,7 @@ export async function proveMerge(
 ): Promise<Proof> {
   const work = { tools, plan, goal, base, commit };
   const owed = goalRun(plan, goal, commit, { merged: true });
-  const [run, guarded] = await all([performRun(tools, owed), findGuarded(work)]);
+  const [run, guarded] = await performRunBeside(tools, owed, () => findGuarded(work));
   const probing = currentProof(goal)?.probing;
   const kept = proves(run, owed.checks)
     ? { comparisons: comparisonsOf(plan, goal), ...(probing && { probing }) }

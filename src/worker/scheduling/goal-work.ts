@@ -11,7 +11,7 @@ import { leaseOf } from "../../core/plan/leases.ts";
 import { type GoalWork, workOf } from "../../core/plan/next.ts";
 import type { Assignment, Plan } from "../../core/plan/state.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
-import { BaseRun } from "../checks/base-run.ts";
+import { BesideOwner } from "../checks/beside-owner.ts";
 import { storingCheckTools } from "../checks/check-tools.ts";
 import { checkWork, saveFiles } from "../checks/goal-steps.ts";
 import { combine, mergeWithTip } from "../checks/merge-steps.ts";
@@ -44,7 +44,7 @@ export async function workOnGoal(
   const fence: Fence = { goal: goalId, epoch: plan.epoch };
   const context = { ...driver, fence };
   const workspace = new OwnerWorkspace(context);
-  const baseRun = new BaseRun(context);
+  const beside = new BesideOwner(context);
   try {
     // The user may have mended something there before they answered a question, or resumed the plan.
     if (!driver.signal.aborted && (await takeInOwnBranch(driver, plan))) ({ plan, revision } = await plans.read(id));
@@ -56,7 +56,7 @@ export async function workOnGoal(
       if ((context.signal.aborted || options.drain?.aborted) && work.kind !== "save") return;
       await context.mirror.obtain(commitsOf(plan, [goal]));
       const step = (stepContext: GoalContext): Promise<boolean> =>
-        perform(stepContext, plan, goal, work, { workspace, baseRun });
+        perform(stepContext, plan, goal, work, { workspace, beside });
       if (!(await untilOvertaken(context, { plan, revision }, goal, step))) return;
     }
   } catch (error) {
@@ -65,7 +65,7 @@ export async function workOnGoal(
     if (fault && !isOfThisMachine(fault)) await haltPlan(context, id, fence, fault);
     throw error;
   } finally {
-    await baseRun.stop();
+    await beside.stop();
     await workspace.release({ unreserve: plan.goals.some(({ id, step }) => id === goalId && step.kind === "done") });
     await plans.commit(id, { type: "release", fence, ifIdle: false }).catch((error: unknown) => {
       if (!hasCode(error, "LEASE_LOST")) throw error; // a goal that lands or asks has released its lease already
@@ -108,7 +108,7 @@ async function perform(
   plan: Plan,
   goal: Assignment,
   { kind }: GoalWork,
-  { workspace, baseRun }: { workspace: OwnerWorkspace; baseRun: BaseRun },
+  { workspace, beside }: { workspace: OwnerWorkspace; beside: BesideOwner },
 ): Promise<boolean> {
   const role = kind === "turn" && roleAt(goal.step);
   if (role) {
@@ -116,9 +116,12 @@ async function perform(
     if ("wait" in choice) return false;
     const owed = { plan, goal, role, ...choice };
     if (role === "owner" && isGoal(goal)) {
-      baseRun.start(plan, goal);
+      await beside.start(plan, goal, (await workspace.hold(plan, goal)).checkout);
       await ownerTurn(context, { ...owed, goal }, workspace);
-    } else await throwawayTurn(context, owed);
+    } else {
+      await beside.untilReviewCanStart();
+      await throwawayTurn(context, owed);
+    }
   }
   if (role || !isGoal(goal)) return true;
   const ref = `${plan.id}/${goal.id}/e${context.fence.epoch}-${goal.attempt}`;
@@ -128,11 +131,12 @@ async function perform(
     const files = { tree, parent: baseOf(plan, goal), message: goal.commitMessage, ref };
     result = { type: "saved", ...(await saveFiles(context.mirror, plan, goal, files)), ...leftOut };
   } else if (kind === "combine") {
-    await baseRun.stop();
+    await beside.baseRun.stop();
     result = await combine(context.mirror, plan, goal, ref);
   } else {
     const tools = storingCheckTools(context, plan);
-    await baseRun.finish(tools, plan, goal, context.signal);
+    await beside.untilChecksCanStart();
+    await beside.baseRun.finish(tools, plan, goal, context.signal);
     if (kind !== "check") result = await mergeWithTip(context.mirror, tools, plan, goal, ref);
     else if (owesHooks(plan, goal)) result = await hookGoal(context, tools, plan, goal, ref);
     else result = await checkWork(tools, plan, goal);

@@ -8,13 +8,14 @@ import { isPlanning } from "../../core/plan/find-goals.ts";
 import { checkFence } from "../../core/plan/leases.ts";
 import { next, type PlanWork } from "../../core/plan/next.ts";
 import type { Plan } from "../../core/plan/state.ts";
-import { baselineRun, failingOnBase } from "../../core/proof/runs.ts";
+import { failingOnBase } from "../../core/proof/runs.ts";
 import { unmaskedNotice } from "../../core/views/notices.ts";
 import { clip, describeEvidence } from "../../core/words.ts";
 import { nameBeside } from "../../git/repository/read.ts";
 import { type CheckContext, storingCheckTools } from "../checks/check-tools.ts";
 import { refuseIfOnlyConfined } from "../checks/only-confined.ts";
-import { performRun, provePlan } from "../checks/perform-runs.ts";
+import { provePlan } from "../checks/perform-runs.ts";
+import { runBaseline } from "../checks/run-baseline.ts";
 import { tryCommitting } from "../commits/try-committing.ts";
 import type { Uses } from "../context.ts";
 import { takeInOwnBranch } from "../own-branch.ts";
@@ -32,7 +33,7 @@ export async function workOnPlan(context: PlanContext, id: string, kind: PlanWor
 
 async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
   const { store, mirror, signal, confirmRedBase, unmasked } = context;
-  const run = await performRun(storingCheckTools(context, plan), baselineRun(plan));
+  const run = await runBaseline(context, plan);
   await refuseIfOnlyConfined(context, plan, run);
   if (run.failedSetup) {
     const output = await store.evidence.output(plan.id, run.failedSetup.id);

@@ -1,8 +1,8 @@
 // Frees the disk that finished plans' checkouts take, unasked.
 //
-// In each repository the plan that was done last keeps one checkout for each purpose, since it may be sent back to
-// work, until its pull request is merged. All other checkouts of finished plans go, but for one with the only copy of some
-// work, which loses its installs.
+// In each repository the plan that was done last keeps one checkout for each purpose, ready for the next plan, until
+// its pull request is merged. All other checkouts of finished plans go, but for one with the only copy of some work,
+// which loses its installs.
 
 import { removeCheckout } from "../../checkouts/pool.ts";
 import {

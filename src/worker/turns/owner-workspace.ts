@@ -5,7 +5,7 @@ import { keepUnsaved } from "../../checkouts/saving/unsaved.ts";
 import { Failure } from "../../core/errors.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import type { Goal, LeftOut, Plan } from "../../core/plan/state.ts";
-import { type CheckoutContext, type CommandContext, prepareCheckout, setUp, takeCheckout } from "../checkouts.ts";
+import { type CheckoutContext, type CommandContext, prepareCheckout, setUp, takeSharedCheckout } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import type { RoleSession } from "./role-session.ts";
 
@@ -32,7 +32,7 @@ export class OwnerWorkspace {
     if (this.#held && this.#held.reservedFor !== reservedFor) await this.release({ unreserve: true });
     const justAcquired = this.#held === null;
     const checkout =
-      this.#held?.checkout ?? (await takeCheckout(this.#context, plan, { purpose: "work", reservedFor }));
+      this.#held?.checkout ?? (await takeSharedCheckout(this.#context, plan, { purpose: "work", reservedFor }));
     this.#held ??= { reservedFor, checkout };
     const base = baseOf(plan, goal);
     const version = goal.formattedAs ? `${base} ${goal.formattedAs}` : base;

@@ -1,0 +1,62 @@
+// Where checkouts lie, and whose each is. A repository's plans share one pool, and a chat has a pool of its own.
+//
+// A plan may have a pool of its own too, which an earlier release made. Folders never move, since an install may hold
+// its own path, and an agent's session can be resumed only where it began.
+
+import { basename, join, resolve } from "node:path";
+import { listIfThere } from "../system/files.ts";
+import { Folder, type FolderState } from "./folder.ts";
+
+export interface PooledFolder {
+  folder: Folder;
+  /** Null if it cannot be read. */
+  state: FolderState | null;
+  plan: string;
+}
+
+const FOLDER_NAME = /^(work|check|review)-\d+$/;
+/** No plan's id has a full stop. */
+const SHARED = ".pool";
+
+export function ownPool(home: string, plan: string): string {
+  return resolve(home, "checkouts", plan);
+}
+
+export function sharedPool(home: string, repo: string): string {
+  return resolve(home, "checkouts", repo + SHARED);
+}
+
+export function purposeOf({ path }: Pick<Folder, "path">): string {
+  return basename(path).replace(/-\d+$/, "");
+}
+
+/** By purpose, and then by number. */
+export async function readPools(pools: string[]): Promise<PooledFolder[]> {
+  const folders: Folder[] = [];
+  for (const pool of pools) {
+    for (const name of await listIfThere(pool)) if (FOLDER_NAME.test(name)) folders.push(new Folder(join(pool, name)));
+  }
+  folders.sort((a, b) => basename(a.path).localeCompare(basename(b.path), "en", { numeric: true }));
+  return Promise.all(
+    folders.map(async (folder) => {
+      const state = await folder.readState();
+      return { folder, state, plan: folder.planIn(state) };
+    }),
+  );
+}
+
+/** Those that a plan or a chat had last. */
+export async function foldersOfPlan(home: string, plan: string): Promise<Folder[]> {
+  const shared = (await allPools(home)).filter((pool) => pool.endsWith(SHARED));
+  const found = await readPools([...new Set([ownPool(home, plan), ...shared])]);
+  return found.filter((each) => each.plan === plan).map(({ folder }) => folder);
+}
+
+/** The plans and chats that have a checkout here. */
+export async function plansWithCheckouts(home: string): Promise<string[]> {
+  return [...new Set((await readPools(await allPools(home))).map(({ plan }) => plan))].sort();
+}
+
+async function allPools(home: string): Promise<string[]> {
+  return (await listIfThere(resolve(home, "checkouts"))).map((name) => resolve(home, "checkouts", name));
+}

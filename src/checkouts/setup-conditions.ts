@@ -1,0 +1,21 @@
+// What setup depends on, and what it may change, outside its checkout.
+
+import which from "which";
+import type { Environment } from "../system/processes.ts";
+import { realPath } from "../system/real-path.ts";
+import { stampAt } from "./inventory.ts";
+
+/** After one of these is upgraded, an install may no longer work: a native module is built for one version. */
+const PROGRAMS = ["node", "npm", "pnpm", "yarn", "bun", "python3", "uv", "cargo", "go", "ruby"];
+const ONE_INSTALL = /^(npm|pnpm|yarn|bun|uv|pip3?|poetry|bundle|composer) (ci|i|install|sync)( [\w=./:@-]+)*$/;
+
+/** Changes when another file is found for one of the programs that install packages or run them. */
+export function stampOfPrograms({ PATH: path }: Environment): string {
+  const found = PROGRAMS.map((name) => which.sync(name, { path, nothrow: true }));
+  return found.map((file) => file && stampAt(realPath(file))).join();
+}
+
+/** Any other setup may start or fill a database, say. A null `setting` is the setup that steadyhand detects. */
+export function onlyInstallsPackages(setting: string | null): boolean {
+  return !setting || ONE_INSTALL.test(setting.trim());
+}

@@ -1,0 +1,26 @@
+// Gets a plan's first checkout for a purpose ready while something else is under way, so that nobody waits for its setup.
+//
+// Nothing rests on it. A fault is met again, and reported, by whoever needs the checkout.
+
+import { foldersOfPlan, purposeOf } from "../../checkouts/pools.ts";
+import { onlyInstallsPackages } from "../../checkouts/setup-conditions.ts";
+import type { Plan } from "../../core/plan/state.ts";
+import { inCheckout, prepareCheckout } from "../checkouts.ts";
+import { type CheckContext, oneAtATime } from "./check-tools.ts";
+
+/** Never rejects. */
+export async function prepareAhead(
+  context: CheckContext,
+  plan: Plan,
+  purpose: "work" | "check" | "review",
+  head: string,
+): Promise<void> {
+  // A setup that does more could disturb the work under way. The checks' own takes its turn with the checks.
+  if (purpose !== "check" && !onlyInstallsPackages(plan.settings.setup)) return;
+  const prepare = (): Promise<unknown> =>
+    inCheckout(context, plan, { purpose }, (checkout) => prepareCheckout(context, plan, checkout, { head }));
+  try {
+    if ((await foldersOfPlan(context.home, plan.id)).some((folder) => purposeOf(folder) === purpose)) return;
+    await (purpose === "check" ? oneAtATime(context, plan, prepare) : prepare());
+  } catch {}
+}

@@ -1,0 +1,32 @@
+// Runs a plan's baseline, and leaves the checkout of the first agent ready.
+
+import { isPlanning } from "../../core/plan/find-goals.ts";
+import type { Plan } from "../../core/plan/state.ts";
+import { baselineRun } from "../../core/proof/runs.ts";
+import type { CheckRun } from "../../core/proof/state.ts";
+import { inCheckout, prepareCheckout } from "../checkouts.ts";
+import type { Uses } from "../context.ts";
+import { type CheckContext, oneAtATime, storingCheckTools } from "./check-tools.ts";
+import { type CheckTools, performRun, performRunBeside } from "./perform-runs.ts";
+import { prepareAhead } from "./prepare-ahead.ts";
+
+export async function runBaseline(context: CheckContext & Uses<"fence">, plan: Plan): Promise<CheckRun> {
+  const owed = baselineRun(plan);
+  const tools = storingCheckTools(context, plan);
+  // The user's own session works in their own files.
+  if (plan.attended) return performRun(tools, owed);
+  const purpose = isPlanning(plan) ? "review" : "work";
+
+  if (owed.checks.length === 0) {
+    // All that is to be seen is that setup works, and the first agent's checkout shows that as well as any.
+    const inAgents: CheckTools["inCheckout"] = (head) =>
+      oneAtATime(context, plan, () =>
+        inCheckout(context, plan, { purpose }, (checkout) => prepareCheckout(context, plan, checkout, { head })),
+      );
+    return performRun({ ...tools, inCheckout: inAgents }, owed);
+  }
+
+  // By the time the checks start, setup has filled the package caches.
+  const [run] = await performRunBeside(tools, owed, () => prepareAhead(context, plan, purpose, owed.commit));
+  return run;
+}

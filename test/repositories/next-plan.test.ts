@@ -1,0 +1,77 @@
+// A repository's next plan starts in the checkouts that the last one left, where that is safe.
+
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { until, world } from "../support/world.ts";
+
+const NPM = `#!/bin/sh
+mkdir -p node_modules && echo ok > node_modules/a
+basename "$PWD" >> "$CONTROL/setups"
+`;
+const brief = (title) =>
+  `# ${title}\n\n## Goal: Write\n\n- It is there. Check: \`test -f G1 && grep -qx ok node_modules/a\`\n`;
+
+function installing(setup, options = {}) {
+  const files = { ".gitignore": "node_modules\n", "package-lock.json": "{}", "steadyhand.json": { setup } };
+  const w = world({ files, owner: (t) => t.write("G1"), ...options });
+  // In a folder of its own: the world's PATH has a link to the machine's npm.
+  const npm = join(w.root, "bin/npm");
+  mkdirSync(dirname(npm));
+  writeFileSync(npm, NPM, { mode: 0o755, flag: "wx" });
+  w.env.PATH = `${dirname(npm)}:${w.env.PATH}`;
+  const log = join(w.control, "setups");
+  writeFileSync(log, "");
+  const setups = () => readFileSync(log, "utf8").split("\n").filter(Boolean).sort();
+  /** The checkouts in which setup ran for it. */
+  const run = async (title) => {
+    writeFileSync(log, "");
+    expect((await w.run(brief(title))).code).toBe(0);
+    return setups();
+  };
+  return { w, npm, setups, run };
+}
+const ALL = ["check-1", "check-2", "review-1", "work-1"];
+
+test("only the final run installs again, until the lock file or the installer changes", async () => {
+  const { w, npm, run } = installing("npm ci");
+  expect(await run("One")).toEqual(ALL);
+  expect(await run("Two")).toEqual(["check-2"]);
+
+  writeFileSync(join(w.repo, "package-lock.json"), '{"lockfileVersion": 3}');
+  w.git("commit", "-am", "Lock");
+  expect(await run("Three")).toEqual(ALL);
+  writeFileSync(npm, `${NPM}# A later version.\n`);
+  expect(await run("Four")).toEqual(ALL);
+});
+
+test("a setup that may do more than install runs again for each plan's checks", async () => {
+  const { run } = installing("npm ci && : start the database");
+  await run("One");
+  expect(await run("Two")).toEqual(["check-1", "check-2"]);
+});
+
+test("what an owner did to its install and its ignored files reaches no later plan", async () => {
+  const owner = (t) => {
+    t.sh("cat node_modules/* > G1; echo spoilt > node_modules/a; echo left > node_modules/b");
+  };
+  const { w, run } = installing("npm ci", { owner });
+  await run("One");
+  expect(await run("Two")).toEqual(["check-2", "work-1"]);
+  expect(w.git("show", "steadyhand/two:G1")).toBe("ok");
+});
+
+test("the checks' and the reviewer's checkouts are set up while the owner works, and no other plan takes them", async () => {
+  const owner = async (t) => {
+    t.write("G1");
+    if (process.env.STEADYHAND_PLAN === "one") await t.gate("work");
+  };
+  const { w, setups, run } = installing("npm ci", { owner });
+  const first = w.startRun(brief("One"));
+  await w.reached("work");
+  await until(() => setups().length === 3);
+  expect(setups()).toEqual(["check-1", "review-1", "work-1"]);
+  expect(await run("Two")).toEqual(["check-2", "check-3", "review-2", "work-2"]);
+  w.open("work");
+  expect((await first.result).code).toBe(0);
+});
