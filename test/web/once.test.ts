@@ -264,7 +264,7 @@ test("the second click of a double click does not reach the control that came in
   expect(whileNew).toEqual(["auto", "none"]);
 });
 
-test("Escape keeps a filled form, and a bad field is named in the user's language", async () => {
+test("Escape keeps a filled form, Back keeps New chat, and a bad field is named in the user's language", async () => {
   const { w, server, tab } = await workspace();
   await server.post("/plans", { repo: w.repo, brief: ONE_GOAL });
   const page = await tab("/plans/greet");
@@ -280,6 +280,16 @@ test("Escape keeps a filled form, and a bad field is named in the user's languag
   await button(page, "Close anyway").click();
   await button(page, "Steer").click();
   expect(await field(page, "Title").inputValue()).toBe("Wave");
+
+  await page.goto("/chat");
+  await page.getByLabel("Agent").selectOption("plain");
+  await page.getByLabel("Repository").fill("~/shop");
+  await link(page, "Tips").click();
+  await page.goBack();
+  expect([await page.getByLabel("Agent").inputValue(), await page.getByLabel("Repository").inputValue()]).toEqual([
+    "plain",
+    "~/shop",
+  ]);
 
   for (const [locale, said] of [
     ["en-US", 'The repository must be a full path, or one that starts with "~/".'],

@@ -4,7 +4,8 @@ import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { refresh } from "../api/cache.ts";
 import { post } from "../api/http.ts";
-import { useAction } from "../api/queries.ts";
+import { useAction, useRepos } from "../api/queries.ts";
+import { useDraftFields } from "../draft-fields.ts";
 import { FoundAgents } from "../home/agents.tsx";
 import { chatPath } from "../paths.ts";
 import { Field, RepoField } from "../ui/fields.tsx";
@@ -15,6 +16,8 @@ import { useWords } from "../words/index.ts";
 export function NewChat(): ReactNode {
   const w = useWords();
   const [, navigate] = useLocation();
+  const { texts, bind, set } = useDraftFields("chat.new");
+  const offered = useRepos().data?.[0]?.path;
   const create = useAction(async (form: FormData) => {
     const made = await post<{ id: string }>("/sessions", { agent: textOf(form, "agent"), repo: textOf(form, "repo") });
     refresh(["sessions"]);
@@ -34,13 +37,13 @@ export function NewChat(): ReactNode {
               <p className="muted">{w.chat.help}</p>
               <div className="pair">
                 <Field label={w.chat.agent}>
-                  <select name="agent">
+                  <select name="agent" {...bind("agent", agents[0]?.name)}>
                     {agents.map(({ name }) => (
                       <option key={name}>{name}</option>
                     ))}
                   </select>
                 </Field>
-                <RepoField />
+                <RepoField value={texts.repo ?? offered ?? ""} onChange={({ target }) => set("repo", target.value)} />
               </div>
               <Submit action={create} label={w.chat.start} />
             </Form>

@@ -7,7 +7,7 @@ import { cache, refresh } from "../api/cache.ts";
 import { post, send } from "../api/http.ts";
 import { useAction } from "../api/queries.ts";
 import type { PersonaChanges, PersonaView } from "../api/types.ts";
-import { useDraftFields } from "../shell/draft-fields.ts";
+import { useDraftFields } from "../draft-fields.ts";
 import { Field } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { Body, Head, Section } from "../ui/page.tsx";

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { ApiError } from "../api/http.ts";
 import { command } from "../api/queries.ts";
 import type { PlanView } from "../api/types.ts";
-import { useDraftFields } from "../shell/draft-fields.ts";
+import { useDraftFields } from "../draft-fields.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field, Tick } from "../ui/fields.tsx";
 import { textOf } from "../ui/form.tsx";

@@ -3,7 +3,7 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { GoalView, PlanView, Steer } from "../api/types.ts";
-import type { DraftFields } from "../shell/draft-fields.ts";
+import type { DraftFields } from "../draft-fields.ts";
 import { Field, Tick } from "../ui/fields.tsx";
 import { textOf } from "../ui/form.tsx";
 import { useWords, type Words } from "../words/index.ts";

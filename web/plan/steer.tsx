@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { command } from "../api/queries.ts";
 import type { GoalView, PlanView } from "../api/types.ts";
-import { useDraftFields } from "../shell/draft-fields.ts";
+import { useDraftFields } from "../draft-fields.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/fields.tsx";
 import { textOf } from "../ui/form.tsx";

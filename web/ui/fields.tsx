@@ -84,7 +84,7 @@ export function Choice<T extends string>({ label, value, options, onChange }: Ch
 }
 
 /** A path on the server's machine, with the repositories that it knows on offer. */
-export function RepoField(input: Pick<ComponentProps<"input">, "value" | "onChange">): ReactNode {
+export function RepoField(input: Required<Pick<ComponentProps<"input">, "value" | "onChange">>): ReactNode {
   const w = useWords();
   const list = useId();
   const repos = useRepos().data ?? [];
@@ -94,7 +94,7 @@ export function RepoField(input: Pick<ComponentProps<"input">, "value" | "onChan
         name="repo"
         className="mono"
         list={list}
-        {...(input.onChange ? input : { defaultValue: repos[0]?.path })}
+        {...input}
         placeholder="/path/to/repository"
         autoCapitalize="off"
         spellCheck={false}

@@ -1,7 +1,7 @@
 // A draft that has several texts, such as the fields of a form. It survives navigation and a reload.
 
 import { useMemo } from "react";
-import { draftText, useDraft } from "../drafts.ts";
+import { draftText, useDraft } from "./drafts.ts";
 
 type Texts = Record<string, string>;
 
