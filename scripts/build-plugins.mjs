@@ -1,7 +1,8 @@
 // What esbuild is told so that a process loads and runs less as it starts.
 
 import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 
 /** The MCP SDK sets up a JSON Schema compiler for every connection, and seldom has a schema for it. */
 const LAZY_VALIDATOR = `export class AjvJsonSchemaValidator {
@@ -47,25 +48,22 @@ export const trimLibraries = {
 const SLOW_BUILTINS = /^node:(child_process|crypto|fs\/promises|timers\/promises|os|net|tty)$/;
 
 /** Slow to start, and left unused by most runs of the files that import them. Each becomes a part of the program. */
-export const SELDOM_USED = ["@clack/prompts", "croner", "execa", "log-update"];
+export const SELDOM_USED = {
+  "@clack/prompts": "@clack/prompts",
+  croner: "croner",
+  execa: "execa",
+  "log-update": "log-update",
+  wrap: fileURLToPath(new URL("../src/cli/wrap.ts", import.meta.url)),
+};
 
 /** Marks those to be loaded at their first use, for code that is known to do nothing with them but call them. */
 export const lazyImports = {
   name: "lazy-imports",
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^[^.]/ }, ({ path, importer, kind }) => {
-      const known = kind !== "entry-point" && !/\/node_modules\/(?!commander\/)/.test(importer);
-      const lazy = known && (SLOW_BUILTINS.test(path) || SELDOM_USED.includes(path));
-      return lazy ? { path: `lazy:${path}`, external: true } : null;
+    onResolve({ filter: /^[^.]|\/wrap\.ts$/ }, ({ path, importer, resolveDir, kind }) => {
+      if (kind === "entry-point" || /\/node_modules\/(?!commander\/)/.test(importer)) return null;
+      const source = path.startsWith(".") ? resolve(resolveDir, path) : path;
+      const name = SLOW_BUILTINS.test(path) ? path : Object.keys(SELDOM_USED).find((key) => SELDOM_USED[key] === source);
+      return name ? { path: `lazy:${name}`, external: true } : null;
     }),
 };
-
-/** Leaves out the code of every command but that in these files of src/cli/commands. */
-export const onlyCommands = (...names) => ({
-  name: "only-commands",
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /\.ts$/ }, ({ path, importer, kind }) => {
-      const isAction = kind === "dynamic-import" && importer.includes("/src/cli/program/");
-      return isAction && !names.some((name) => path === `../commands/${name}.ts`) ? { external: true } : null;
-    }),
-});

@@ -8,7 +8,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
-import { lazyImports, onlyCommands, SELDOM_USED, trimLibraries } from "./build-plugins.mjs";
+import { lazyImports, SELDOM_USED, trimLibraries } from "./build-plugins.mjs";
 import { buildWeb } from "./build-web.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -46,13 +46,24 @@ const asScript = {
   supported: { "dynamic-import": false },
 };
 
+/**
+ * Run as a script, a chunk gives a function for the program's loader to call. Wrapping it here spares each start a copy
+ * of its source. Run as a module, as in the thread of src/discord/client-entry.ts, it calls that function itself.
+ */
+const AS_FUNCTION = {
+  banner:
+    '((chunk) => this === globalThis ? chunk : chunk(module, require))(function (module, require, __chunk) {"use strict";',
+  footer: "});",
+};
+
 const fileNameOf = (part) => part.replace(/^@/, "").replace("/", "-");
 
 /** Names are left as they are and lines are short, for the stack of an unexpected error. */
 async function toScript({ path, text }) {
   const { code } = await transform(text, {
     ...asScript,
-    define: { "import.meta.url": "__url" },
+    define: { "import.meta.url": "__chunk.url" },
+    ...AS_FUNCTION,
     minifyWhitespace: true,
     lineLimit: 200,
     logLevel: "error", // by now a library's oddities cannot be told from ours
@@ -61,13 +72,13 @@ async function toScript({ path, text }) {
 }
 
 /** The chunks of parts that share their code. */
-async function chunksOf({ parts, plugins = [], minify = false }) {
+async function chunksOf({ parts, quick = false }) {
   const { outputFiles } = await build({
     ...bundling,
     entryPoints: Object.entries(parts).map(([key, source]) => ({ in: source, out: fileNameOf(key) })),
     entryNames: "[name].[hash]",
-    plugins: [trimLibraries, lazyImports, ...plugins],
-    minify,
+    plugins: [trimLibraries, lazyImports],
+    minify: quick && !process.env.NOMIN,
     banner: {},
     splitting: true,
     outdir: "dist",
@@ -81,7 +92,7 @@ async function chunksOf({ parts, plugins = [], minify = false }) {
  * the groups' parts by its key, through `PROGRAM`. No two groups share any code.
  */
 export async function buildProgram(outdir, name, entry, ownGroups) {
-  const groups = [...ownGroups, { parts: Object.fromEntries(SELDOM_USED.map((library) => [library, library])) }];
+  const groups = [...ownGroups, { parts: SELDOM_USED }];
   const chunks = await Promise.all(groups.map(chunksOf));
   const files = new Map(chunks.flat());
   const chunkOf = (part) => [...files.keys()].find((file) => file.startsWith(`${fileNameOf(part)}.`));
@@ -111,8 +122,9 @@ export async function buildCli(outdir = join(root, "dist")) {
   // What must start at once is built again on its own, which gives it a few small chunks in place of many.
   const groups = [
     { parts: { main: "src/cli/main.ts" } },
-    { parts: { quick: "src/cli/main.ts" }, plugins: [onlyCommands("status", "note")], minify: true },
-    { parts: { hook: "src/cli/hook-with-claim.ts" }, minify: true },
+    { parts: { status: "src/cli/quick/status.ts" }, quick: true },
+    { parts: { note: "src/cli/quick/note.ts" }, quick: true },
+    { parts: { hook: "src/cli/hook-with-claim.ts" }, quick: true },
   ];
   const written = new Set(["web", "hooks", ...(await buildProgram(outdir, "cli.js", "src/cli/entry.ts", groups))]);
   for (const path of WASM_FILES) {

@@ -7,7 +7,7 @@ declare const PROGRAM: Program;
 
 const [command = "", second, ...more] = process.argv.slice(2);
 
-async function load<Exports>(part: "main" | "quick" | "hook"): Promise<Exports> {
+async function load<Exports>(part: "main" | "status" | "note" | "hook"): Promise<Exports> {
   const { loadPart } = await import("../system/chunk-loader.ts");
   return loadPart(PROGRAM, __dirname, part, `${/^[a-z][a-z-]{0,30}$/.test(command) ? command : "help"}-${part}`);
 }
@@ -22,8 +22,8 @@ if (command === "hook" && second && !second.startsWith("-") && more.length === 0
     process.exitCode = 1;
   };
   process.once("beforeExit", unfinished);
-  const quick = command === "status" || (command === "steer" && second === "note");
-  void load<typeof import("./main.ts")>(quick ? "quick" : "main")
+  const part = command === "status" ? "status" : command === "steer" && second === "note" ? "note" : "main";
+  void load<typeof import("./main.ts")>(part)
     .then(({ main }) => main())
     .then(() => process.off("beforeExit", unfinished));
 }

@@ -8,7 +8,10 @@ import type { Migration } from "./migrations.ts";
 /** FNV-1a. Every process works this out as it starts, and loading `node:crypto` for it would cost a hook 10 ms. */
 function checksumOf({ statements }: Migration): string {
   const bytes = Buffer.from(statements.join(";").replace(/\s+/g, " "));
-  return (bytes.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5) >>> 0).toString(16);
+  const { length } = bytes;
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < length; index++) hash = Math.imul(hash ^ (bytes[index] as number), 0x01000193);
+  return (hash >>> 0).toString(16);
 }
 
 export async function migrate(db: Database, migrations: readonly Migration[]): Promise<void> {

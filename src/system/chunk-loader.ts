@@ -1,10 +1,9 @@
-// Loads the program's chunks, with V8's compiled code for them kept in a file, which halves the time that a start takes.
+// Loads the program's chunks. Node's own loader cannot keep their compiled code, or put off an import until its first use.
 
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Script } from "node:vm";
 import { CodeCache } from "./code-cache.ts";
+import { DRIVER, loadDriver } from "./sqlite-driver.ts";
 
 /** As the build describes it. */
 export interface Program {
@@ -14,39 +13,30 @@ export interface Program {
   parts: Record<string, string>;
 }
 
-/** A long-running process is usually ended by a signal, so it does not wait for its exit to keep its code. */
-const WARM_AFTER_MS = 1000;
+type Module = { exports: unknown };
 
-/** `use` names the kind of run: each compiles other functions, and so has a file of its own. */
+/** The build writes each chunk as one such function. `meta` is what its source calls `import.meta`. */
+type Chunk = (module: Module, require: (name: string) => unknown, meta: { url: string }) => void;
+
+/** `use` names the kind of run: each compiles other functions, and so has a cache of its own. */
 export function loadPart<Exports>({ id, parts }: Program, folder: string, part: string, use: string): Exports {
-  const cache = new CodeCache(`${use}-${id}-${process.version}-${process.arch}`);
-  const folderUrl = pathToFileURL(folder).href;
-  const modules = new Map<string, { exports: unknown }>();
-  const scripts = new Map<string, Script>();
-  let stale = false;
-
-  const keep = (): void => cache.write(new Map([...scripts].map(([name, one]) => [name, one.createCachedData()])));
-  const keepLater = (): void => {
-    if (stale) return;
-    stale = true;
-    setTimeout(keep, WARM_AFTER_MS).unref();
-    // A run that failed has compiled little of what the next one needs.
-    process.once("exit", (code) => code === 0 && keep());
-  };
+  const cache = new CodeCache(`${use}-${id}`);
+  const modules = new Map<string, Module>();
 
   const load = (name: string): unknown => {
     const known = modules.get(name);
     if (known) return known.exports;
-    const filename = join(folder, name);
-    const cachedData = cache.get(name);
-    const source = `(function (module, require, __url) {"use strict";${readFileSync(filename, "utf8")}\n})`;
-    const script = new Script(source, { filename, cachedData });
-    if (!cachedData || script.cachedDataRejected) keepLater();
+    const filename = `${folder}/${name}`;
+    const chunk = cache.evaluate<Chunk>(name, readFileSync(filename, "utf8"), filename);
     const module = { exports: {} };
-    scripts.set(name, script);
+    const meta = {
+      get url(): string {
+        return pathToFileURL(filename).href;
+      },
+    };
     modules.set(name, module);
     try {
-      script.runInThisContext()(module, requireFromChunk, `${folderUrl}/${name}`);
+      chunk(module, requireFromChunk, meta);
     } catch (error) {
       modules.delete(name);
       throw error;
@@ -56,6 +46,7 @@ export function loadPart<Exports>({ id, parts }: Program, folder: string, part: 
   const requireFromChunk = (name: string): unknown => {
     if (name.startsWith("./")) return load(name.slice("./".length));
     if (name.startsWith("lazy:")) return lazily(() => requireFromChunk(name.slice("lazy:".length)) as object);
+    if (name === DRIVER) return loadDriver(cache);
     return Object.hasOwn(parts, name) ? load(parts[name] as string) : require(name);
   };
   return requireFromChunk(part) as Exports;

@@ -1,45 +1,41 @@
-// Loads the SQLite driver that works on this Node. Version 13 ships its binaries but crashes Node 20.
+// Names the SQLite driver that works on this Node, and loads it for the built program.
 //
-// Node's own loader takes as long over the driver's dozen small files as a hook may take in all. They need nothing but
-// one another and Node's modules, so they are run directly.
+// The driver has a binary, so it is installed and not bundled. Its dozen small files need nothing but one another and
+// Node's modules. They are run directly, from compiled code, which takes far less time than Node's own loader.
 
 import { existsSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { compileFunction } from "node:vm";
-import type Database from "better-sqlite3";
+import type { CodeCache } from "./code-cache.ts";
 
+/** Version 13 ships its binaries, but crashes Node 20. */
 export const DRIVER = Number.parseInt(process.versions.node, 10) >= 22 ? "better-sqlite3" : "better-sqlite3-node20";
 
-let loaded: typeof Database | undefined;
+type Module = { exports: unknown };
+type ModuleBody = (exports: unknown, require: (name: string) => unknown, module: Module, dirname: string) => void;
 
-export function loadDriver(): typeof Database {
-  loaded ??= load() as typeof Database;
-  return loaded;
-}
+const modules = new Map<string, Module>();
 
-function load(): unknown {
-  const require = createRequire(import.meta.url);
+export function loadDriver(cache: CodeCache): unknown {
   const main = require.resolve(DRIVER);
   // Its binary serves one copy of these files, so one that the process has already is the one to use.
   if (require.cache[main]) return require(main);
 
   const built = join(main, "../../build/Release/better_sqlite3.node");
-  const modules = new Map<string, { exports: unknown }>();
   const run = (filename: string): unknown => {
     const known = modules.get(filename);
     if (known) return known.exports;
-    const module = { exports: {} };
-    modules.set(filename, module);
+    const folder = dirname(filename);
     const requireThere = (name: string): unknown => {
       // Version 12 would search for its binary, with an error and its stack for each place that has none.
       if (name === "bindings" && existsSync(built)) return () => require(built);
-      const file = join(dirname(filename), `${name}.js`);
-      return name.startsWith(".") && existsSync(file) ? run(file) : createRequire(filename)(name);
+      if (name.startsWith(".")) return run(join(folder, `${name}.js`));
+      return require(require.resolve(name, { paths: [folder] }));
     };
-    const names = ["exports", "require", "module", "__filename", "__dirname"];
-    const body = compileFunction(readFileSync(filename, "utf8"), names, { filename });
-    body(module.exports, requireThere, module, filename, dirname(filename));
+    const source = `(function (exports, require, module, __dirname) {${readFileSync(filename, "utf8")}\n})`;
+    const module = { exports: {} };
+    // The source is its own key, since the driver can be updated while this program stays the same.
+    cache.evaluate<ModuleBody>(source, source, filename)(module.exports, requireThere, module, folder);
+    modules.set(filename, module);
     return module.exports;
   };
   return run(main);

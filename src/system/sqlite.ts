@@ -2,14 +2,16 @@
 
 import type Database from "better-sqlite3";
 import { Failure, messageOf } from "../core/errors.ts";
-import { DRIVER, loadDriver } from "./sqlite-driver.ts";
+import { DRIVER } from "./sqlite-driver.ts";
 
 export type SqliteDatabase = Database.Database;
+
+let Driver: typeof Database | undefined;
 
 /** Nothing else may open the file: closing any other descriptor on it drops this process's locks. */
 export function openSqlite(path: string, options: Database.Options): SqliteDatabase {
   try {
-    const Driver = loadDriver();
+    Driver ??= require(DRIVER) as typeof Database;
     return new Driver(path, options);
   } catch (error) {
     if (sqliteCode(error)) throw error;

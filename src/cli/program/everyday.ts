@@ -2,6 +2,7 @@
 
 import type { Command } from "commander";
 import { add, lazy, withBriefOptions, withChangeOptions, withDriveOptions, withPlanOption } from "./parts.ts";
+import { defineStatus } from "./status.ts";
 
 export function addEveryday(program: Command): void {
   withDriveOptions(
@@ -16,9 +17,7 @@ export function addEveryday(program: Command): void {
       ),
     ).option("-y, --yes", "accept the planner's draft, and ask nothing at the start"),
   ).action(lazy(() => import("../commands/start.ts"), "run"));
-  withPlanOption(add(program, "status", "Show where a plan stands", "status --watch", "status --json"))
-    .option("--watch", "keep showing it, until the plan is done or cancelled")
-    .action(lazy(() => import("../commands/status.ts"), "status"));
+  defineStatus(program).action(lazy(() => import("../commands/status.ts"), "status"));
   withChangeOptions(
     add(
       program,

@@ -1,7 +1,6 @@
 // Every command with its arguments and help. A command's code is loaded only when it runs.
 
-import { Command, type CommanderError } from "commander";
-import { VERSION } from "../../system/self.ts";
+import type { Command, CommanderError } from "commander";
 import { addAttaching } from "./attaching.ts";
 import { addEveryday } from "./everyday.ts";
 import { addForges } from "./forges.ts";
@@ -11,6 +10,7 @@ import { addNotifying } from "./notifying.ts";
 import { lazy } from "./parts.ts";
 import { addPersona } from "./persona.ts";
 import { addReading } from "./reading.ts";
+import { rootCommand } from "./root.ts";
 import { addRunning } from "./running.ts";
 import { addService } from "./service.ts";
 import { addServing } from "./serving.ts";
@@ -26,11 +26,9 @@ const MEANT = new Map([
 ]);
 
 export function buildProgram(): Command {
-  const program = new Command("steadyhand")
+  const program = rootCommand()
     .description('Hand a brief to your coding agents, walk away, and come back to a branch whose "done" is proven.')
-    .version(VERSION)
     .exitOverride(suggestByMeaning)
-    .configureOutput({ outputError: () => {} })
     .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage()}`.replace(" [options]", "") })
     .addHelpText("after", "\nExample:\n  steadyhand run brief.md");
   addEveryday(program.commandsGroup("Every day:"));

@@ -1,6 +1,7 @@
 // The commands that change a plan's course.
 
 import { type Command, Option } from "commander";
+import { defineNote } from "./note.ts";
 import { add, addPlain, lazy, repeatable, withChangeOptions } from "./parts.ts";
 
 const FILE = "goals written as in a brief; - reads them from stdin";
@@ -104,7 +105,5 @@ function addSteer(steer: Command): void {
   kind("retry", "Give a stuck goal a fresh allowance, or bring a dropped one back", 'G2 -r "The database is up again"')
     .argument("<goal>", GOAL)
     .option("--fresh", "throw its work away, and start from the tip");
-  withChangeOptions(add(steer, "note", "Add a note to the ledger", 'steer note "Staging is down today" --key note-1'))
-    .argument("<text>", "the note")
-    .action(lazy(() => import("../commands/note.ts"), "note"));
+  defineNote(steer).action(lazy(() => import("../commands/note.ts"), "note"));
 }
