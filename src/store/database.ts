@@ -1,6 +1,6 @@
 // What the store needs from a database, and the tables that it keeps there. All SQL written against this is portable.
 
-import type { Kysely } from "kysely";
+import type { QueryCreator, QueryExecutorProvider } from "kysely";
 import type { Failure } from "../core/errors.ts";
 
 export type FeedChange =
@@ -110,7 +110,7 @@ export interface Tables {
   discord_threads: { plan_id: string; room: string | null; thread: string | null; settled: number };
 }
 
-export type Sql = Kysely<Tables>;
+export type Sql = QueryCreator<Tables> & QueryExecutorProvider;
 
 /** `now` is the store's time. The work must await nothing but SQL. */
 export type Transaction<T> = (sql: Sql, now: number) => Promise<T>;
