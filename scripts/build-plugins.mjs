@@ -2,7 +2,6 @@
 
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 
 /** The MCP SDK sets up a JSON Schema compiler for every connection, and seldom has a schema for it. */
 const LAZY_VALIDATOR = `export class AjvJsonSchemaValidator {
@@ -48,22 +47,38 @@ export const trimLibraries = {
 const SLOW_BUILTINS = /^node:(child_process|crypto|fs\/promises|timers\/promises|os|net|tty)$/;
 
 /** Slow to start, and left unused by most runs of the files that import them. Each becomes a part of the program. */
-export const SELDOM_USED = {
-  "@clack/prompts": "@clack/prompts",
-  croner: "croner",
-  execa: "execa",
-  "log-update": "log-update",
-  wrap: fileURLToPath(new URL("../src/cli/wrap.ts", import.meta.url)),
-};
+export const SELDOM_USED = ["@clack/prompts", "croner", "execa", "log-update"];
 
 /** Marks those to be loaded at their first use, for code that is known to do nothing with them but call them. */
 export const lazyImports = {
   name: "lazy-imports",
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^[^.]|\/wrap\.ts$/ }, ({ path, importer, resolveDir, kind }) => {
-      if (kind === "entry-point" || /\/node_modules\/(?!commander\/)/.test(importer)) return null;
-      const source = path.startsWith(".") ? resolve(resolveDir, path) : path;
-      const name = SLOW_BUILTINS.test(path) ? path : Object.keys(SELDOM_USED).find((key) => SELDOM_USED[key] === source);
-      return name ? { path: `lazy:${name}`, external: true } : null;
+    onResolve({ filter: /^[^.]/ }, ({ path, importer, kind }) => {
+      const known = kind !== "entry-point" && !/\/node_modules\/(?!commander\/)/.test(importer);
+      const lazy = known && (SLOW_BUILTINS.test(path) || SELDOM_USED.includes(path));
+      return lazy ? { path: `lazy:${path}`, external: true } : null;
     }),
 };
+
+/**
+ * Gives a program that starts at `entry` one chunk with all that it needs at once. Other chunks hold what it loads later:
+ * what it imports with `import()`, and the files in `lazyParts`, which are loaded at their first use.
+ *
+ * esbuild makes a chunk for each set of entries that share code. So each later entry is made to import the first.
+ */
+export const oneFirstChunk = (entry, lazyParts) => ({
+  name: "one-first-chunk",
+  setup({ onResolve, onLoad }) {
+    const partOf = new Map(Object.entries(lazyParts).map(([part, file]) => [file, part]));
+    onResolve({ filter: /\.ts$/, namespace: "file" }, ({ path, resolveDir, kind }) => {
+      const file = resolve(resolveDir, path);
+      if (file === entry) return null;
+      if (kind !== "import-statement") return { namespace: "later", path: file };
+      return partOf.has(file) ? { path: `lazy:${partOf.get(file)}`, external: true } : null;
+    });
+    onLoad({ filter: /./, namespace: "later" }, ({ path }) => ({
+      contents: `import ${JSON.stringify(entry)}; export * from ${JSON.stringify(path)};`,
+      resolveDir: dirname(path),
+    }));
+  },
+});

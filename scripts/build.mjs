@@ -8,7 +8,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
-import { lazyImports, SELDOM_USED, trimLibraries } from "./build-plugins.mjs";
+import { lazyImports, oneFirstChunk, SELDOM_USED, trimLibraries } from "./build-plugins.mjs";
 import { buildWeb } from "./build-web.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -72,13 +72,13 @@ async function toScript({ path, text }) {
 }
 
 /** The chunks of parts that share their code. */
-async function chunksOf({ parts, quick = false }) {
+async function chunksOf({ parts, plugins = [], minify = false }) {
   const { outputFiles } = await build({
     ...bundling,
     entryPoints: Object.entries(parts).map(([key, source]) => ({ in: source, out: fileNameOf(key) })),
     entryNames: "[name].[hash]",
-    plugins: [trimLibraries, lazyImports],
-    minify: quick && !process.env.NOMIN,
+    plugins: [trimLibraries, lazyImports, ...plugins],
+    minify: minify && !process.env.NOMIN,
     banner: {},
     splitting: true,
     outdir: "dist",
@@ -92,7 +92,7 @@ async function chunksOf({ parts, quick = false }) {
  * the groups' parts by its key, through `PROGRAM`. No two groups share any code.
  */
 export async function buildProgram(outdir, name, entry, ownGroups) {
-  const groups = [...ownGroups, { parts: SELDOM_USED }];
+  const groups = [...ownGroups, { parts: Object.fromEntries(SELDOM_USED.map((library) => [library, library])) }];
   const chunks = await Promise.all(groups.map(chunksOf));
   const files = new Map(chunks.flat());
   const chunkOf = (part) => [...files.keys()].find((file) => file.startsWith(`${fileNameOf(part)}.`));
@@ -118,13 +118,23 @@ export async function buildProgram(outdir, name, entry, ownGroups) {
   return [...files.keys()];
 }
 
+/**
+ * A command that must start at once is built again on its own, from its `source`. `lazyFiles` are those that it imports
+ * and seldom uses. Nothing may use their exports as it is loaded, or that loads them after all.
+ */
+function quickGroup(name, source, lazyFiles) {
+  const entry = join(root, source);
+  const lazyParts = Object.fromEntries(lazyFiles.map((file) => [`${name}-${basename(file, ".ts")}`, join(root, file)]));
+  return { parts: { [name]: entry, ...lazyParts }, plugins: [oneFirstChunk(entry, lazyParts)], minify: true };
+}
+
 export async function buildCli(outdir = join(root, "dist")) {
-  // What must start at once is built again on its own, which gives it a few small chunks in place of many.
+  const [otherParts, planRules, wrap] = ["src/store/other-parts.ts", "src/core/plan/decide.ts", "src/cli/wrap.ts"];
   const groups = [
     { parts: { main: "src/cli/main.ts" } },
-    { parts: { status: "src/cli/quick/status.ts" }, quick: true },
-    { parts: { note: "src/cli/quick/note.ts" }, quick: true },
-    { parts: { hook: "src/cli/hook-with-claim.ts" }, quick: true },
+    quickGroup("status", "src/cli/quick/status.ts", [otherParts, wrap, planRules, "src/cli/describe.ts"]),
+    quickGroup("note", "src/cli/quick/note.ts", [otherParts, wrap]),
+    quickGroup("hook", "src/cli/hook-with-claim.ts", [otherParts]),
   ];
   const written = new Set(["web", "hooks", ...(await buildProgram(outdir, "cli.js", "src/cli/entry.ts", groups))]);
   for (const path of WASM_FILES) {

@@ -3,12 +3,20 @@
 import { existsSync, mkdirSync, renameSync, rmSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Kysely, SqliteDialect } from "kysely";
+import {
+  type DatabaseConnection,
+  DefaultQueryExecutor,
+  QueryCreator,
+  SingleConnectionProvider,
+  SqliteAdapter,
+  SqliteDriver,
+  SqliteQueryCompiler,
+} from "kysely";
 import { Failure, hasCode } from "../core/errors.ts";
 import { withLock } from "../system/lock.ts";
 import { networkFileSystem } from "../system/mounts.ts";
 import { openSqlite, type SqliteDatabase, sqliteCode } from "../system/sqlite.ts";
-import type { Database, KeepWaiting, Tables, Transaction } from "./database.ts";
+import type { Database, KeepWaiting, Sql, Tables, Transaction } from "./database.ts";
 import { explain } from "./sqlite-errors.ts";
 
 export const IN_MEMORY = ":memory:";
@@ -21,11 +29,15 @@ const READS_KEPT = 200;
 
 export async function openSqliteDatabase(path: string, keepWaiting?: KeepWaiting): Promise<Database> {
   const file = await connect(path).catch((error: unknown) => Promise.reject(explain(error, path)));
-  const kysely = new Kysely<Tables>({ dialect: new SqliteDialect({ database: keepingReads(file) }) });
+  const driver = new SqliteDriver({ database: keepingReads(file) });
+  await driver.init();
+  const connection = await driver.acquireConnection();
+  const sql = queriesOn(connection);
+  const oneAtATime = new SingleConnectionProvider(connection);
 
   // The driver is synchronous, so a transaction never yields to the event loop: signals and timers fall between two.
   const attempt = <T>(begin: string, work: Transaction<T>): Promise<T> =>
-    kysely.connection().execute(async (sql) => {
+    oneAtATime.provideConnection(async () => {
       file.exec(begin);
       try {
         const result = await work(sql, Date.now());
@@ -73,11 +85,16 @@ export async function openSqliteDatabase(path: string, keepWaiting?: KeepWaiting
         (error: unknown) => Promise.reject(explain(error, path)),
       );
     },
-    async close(): Promise<void> {
-      await kysely.destroy();
-      file.close();
-    },
+    close: () => driver.destroy(),
   };
+}
+
+/** Kysely's query builders alone. Its main class brings a schema builder and much else that every start would load. */
+function queriesOn(connection: DatabaseConnection): Sql {
+  const executor = new DefaultQueryExecutor(new SqliteQueryCompiler(), new SqliteAdapter(), {
+    provideConnection: (use) => use(connection),
+  });
+  return Object.assign(new QueryCreator<Tables>({ executor }), { getExecutor: () => executor });
 }
 
 /**
