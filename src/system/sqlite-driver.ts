@@ -13,6 +13,11 @@ export const DRIVER = Number.parseInt(process.versions.node, 10) >= 22 ? "better
 type Module = { exports: unknown };
 type ModuleBody = (exports: unknown, require: (name: string) => unknown, module: Module, dirname: string) => void;
 
+type Method = (this: unknown, ...args: unknown[]) => unknown;
+
+/** Each of these files is one method of a database, which most runs never call. */
+const SELDOM_CALLED = /^\.\/methods\/(aggregate|backup|explain|function|inspect|pragma|serialize|table|transaction)$/;
+
 const modules = new Map<string, Module>();
 
 export function loadDriver(cache: CodeCache): unknown {
@@ -28,8 +33,9 @@ export function loadDriver(cache: CodeCache): unknown {
     const requireThere = (name: string): unknown => {
       // Version 12 would search for its binary, with an error and its stack for each place that has none.
       if (name === "bindings" && existsSync(built)) return () => require(built);
+      if (SELDOM_CALLED.test(name)) return atFirstCall(() => run(join(folder, `${name}.js`)) as Method);
       if (name.startsWith(".")) return run(join(folder, `${name}.js`));
-      return require(require.resolve(name, { paths: [folder] }));
+      return require(name === "bindings" ? require.resolve(name, { paths: [folder] }) : name);
     };
     const source = `(function (exports, require, module, __dirname) {${readFileSync(filename, "utf8")}\n})`;
     const module = { exports: {} };
@@ -39,4 +45,10 @@ export function loadDriver(cache: CodeCache): unknown {
     return module.exports;
   };
   return run(main);
+}
+
+function atFirstCall(load: () => Method): Method {
+  return function (...args) {
+    return load().apply(this, args);
+  };
 }
