@@ -124,3 +124,36 @@ test("the owner of a sync is told of a merge commit, and of no other work that l
   expect(section(sync, "Conflicts")).toContain("hello.txt");
   expect(sync).not.toMatch(/as one commit|recent subjects|Other goals landed|must pass as well/);
 });
+
+test("the prompts of one role begin alike for every goal: with the role's rules, and then the plan", async () => {
+  const w = world({
+    files: { "steadyhand.json": { setup: "echo ready" } },
+    roles: { arbiter: "c" },
+    owner: (t) => (t.prompt.includes("## Guidance") ? t.write(t.goal) : t.report("blocked", "May I?")),
+    arbiter: (t) => t.rule("revise"),
+  });
+  const goal = (n) => `## Goal: Part ${n}\n\n- It exists. Check: \`test -f G${n}\`\n`;
+  expect((await w.run(`# Greet\n\nBe polite.\n\n${goal(1)}\n${goal(2)}`)).code).toBe(0);
+  for (const [role, lastRule] of [
+    ["owner", "`suggestedGoals`"],
+    ["reviewer", "you have given no verdict"],
+    ["arbiter", "`escalate`"],
+  ]) {
+    const [first, second] = ["G1", "G2"].map((id) => w.turns(role).find((turn) => turn.goal === id).prompt);
+    const beginning = first.slice(0, first.indexOf("## Goal G1"));
+    expect(beginning).toMatch(new RegExp(`${lastRule}.*# Plan: Greet\\s+Be polite\\.`, "s"));
+    expect(second.slice(0, beginning.length)).toBe(beginning);
+  }
+});
+
+test("the planner's prompts begin alike for every brief", async () => {
+  const w = world({
+    roles: { planner: "c" },
+    planner: (t) => t.propose([{ title: "Greet", objective: "", criteria: [{ text: "It greets." }] }]),
+  });
+  await w.cli("plan", "-m", "Greet the world.");
+  await w.cli("plan", "-m", "Wave to the world.");
+  const [first, second] = w.turns("planner").map(({ prompt }) => prompt.slice(0, prompt.indexOf("# The brief")));
+  expect(first).toContain("Never drop an item inside an assumption.");
+  expect(second).toBe(first);
+});

@@ -1,4 +1,7 @@
 // Fills the templates in prompts/. Each prompt stands alone, and each part of it is cut to a size.
+//
+// Providers charge less for a beginning that they have seen before. So a role's template starts with its rules, which
+// hold no variable, goes on with what is the same for the whole plan, and ends with the goal.
 
 import Mustache from "mustache";
 import { renderBrief } from "../../brief/render.ts";
@@ -32,6 +35,7 @@ import { describeBaseline, describeFailures, describePasses, listResults } from 
 import goalPart from "./goal.md?raw";
 import { answersForOthers, describeOtherGoals } from "./other-goals.ts";
 import owner from "./owner.md?raw";
+import planPart from "./plan.md?raw";
 import planner from "./planner.md?raw";
 import reviewer from "./reviewer.md?raw";
 import steer from "./steer.md?raw";
@@ -58,8 +62,10 @@ const HISTORY: EventKind[] = [
   "turn.interrupted",
 ];
 
+const PARTS = { plan: planPart, goal: goalPart, commit: commitPart, tips: tipsPart };
+
 function render(template: string, view: object): string {
-  return Mustache.render(template, view, { goal: goalPart, commit: commitPart, tips: tipsPart }, { escape: String });
+  return Mustache.render(template, view, PARTS, { escape: String });
 }
 
 function list(items: readonly string[]): string {
