@@ -26,14 +26,15 @@ export function removeRigs() {
 
 /**
  * `configFor` is given the rig's folder. Without it, there is one agent, which answers at once. `files` are committed.
- * A rig stands until `removeRigs`, or the exit.
+ * `tools` are more programs for its PATH. A rig stands until `removeRigs`, or the exit.
  */
-export function rig(configFor = () => soleAgent(plainAgent(0)), files = { "README.md": "A project.\n" }) {
+export function rig(configFor = () => soleAgent(plainAgent(0)), files = { "README.md": "A project.\n" }, tools = []) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "steadyhand-bench-")));
   standing.add(root);
   const [bin, repo, home] = ["bin", "repo", "home"].map((name) => join(root, name));
   for (const folder of [bin, repo, home]) mkdirSync(folder);
-  for (const tool of ["git", "sh", "cat", "sleep"]) symlinkSync(which.sync(tool), join(bin, tool));
+  symlinkSync(process.execPath, join(bin, "node"));
+  for (const tool of ["git", "sh", "cat", "sleep", ...tools]) symlinkSync(which.sync(tool), join(bin, tool));
   const bubblewrap = which.sync("bwrap", { nothrow: true });
   if (bubblewrap) symlinkSync(bubblewrap, join(bin, "bwrap"));
   symlinkSync(here("../node_modules"), join(root, "node_modules")); // for the SQLite driver, which no bundle holds
@@ -52,6 +53,17 @@ export function rig(configFor = () => soleAgent(plainAgent(0)), files = { "READM
   run("git", ["repack", "-adq"]);
   writeFileSync(join(home, "config.json"), JSON.stringify(configFor(root)));
 
+  /** Each goal must have landed its file. */
+  const runToEnd = (brief) => {
+    let plan;
+    const ms = timed(() => {
+      plan = JSON.parse(cli(["run", "-", "--json"], brief));
+    });
+    const landed = run("git", ["diff", "--name-only", "HEAD", plan.branch]).trim().split("\n");
+    if (plan.status === "done" && plan.goals.every(({ id }) => landed.includes(id))) return { plan, ms };
+    throw new Error(`The plan is ${plan.status}, with ${landed}.`);
+  };
+
   return {
     root,
     repo,
@@ -60,15 +72,13 @@ export function rig(configFor = () => soleAgent(plainAgent(0)), files = { "READM
     run,
     cli,
     bareNode: () => run(process.execPath, ["-e", "0"]),
-    /** Seconds from the start of `run` to its exit. Each goal must have landed its file. */
-    runPlan(brief) {
-      let plan;
-      const ms = timed(() => {
-        plan = JSON.parse(cli(["run", "-", "--json"], brief));
-      });
-      const landed = run("git", ["diff", "--name-only", "HEAD", plan.branch]).trim().split("\n");
-      if (plan.status === "done" && plan.goals.every(({ id }) => landed.includes(id))) return ms / 1000;
-      throw new Error(`The plan is ${plan.status}, with ${landed}.`);
+    /** Seconds from the start of `run` to its exit. */
+    runPlan: (brief) => runToEnd(brief).ms / 1000,
+    /** Milliseconds from the start of `run` until each goal's prompt reached the plain agent. */
+    promptTimes(brief) {
+      const begun = Date.now();
+      const { goals, branch } = runToEnd(brief).plan;
+      return goals.map(({ id }) => Number(run("git", ["show", `${branch}:${id}`])) - begun);
     },
     /** `node` are arguments for Node itself. */
     async serve(node = []) {

@@ -26,6 +26,7 @@ export function soleAgent(args, { reviewed = false } = {}) {
 }
 
 export const plainAgent = (seconds) => [program("plain-agent.mjs"), String(seconds)];
+export const everyRoleAgent = (root) => [bundled(root, "every-role-agent.mjs")];
 export const talkativeAgent = (root, megabytes) => [bundled(root, "talkative-agent.mjs"), String(megabytes)];
 
 export const goalIds = (count) => Array.from({ length: count }, (_, index) => `G${index + 1}`);
@@ -39,3 +40,14 @@ export function briefOf(count, { title = "Bench", check = null, independent = fa
 
 /** For the talkative agent. */
 export const talkBrief = (title) => `# ${title}\n\n## Goal: Talk\n\n- It is done. Check: \`test -f done\`\n`;
+
+const FILES_A_FOLDER = 20;
+
+/** A large repository's files, of about 1 kB each. */
+export function sourceFiles(count) {
+  const fileAt = (_, n) => {
+    const folder = Math.floor(n / FILES_A_FOLDER);
+    return [`src/area${folder % 25}/part${folder}/file${n}.js`, `export const value = ${n};\n`.repeat(40)];
+  };
+  return Object.fromEntries(Array.from({ length: count }, fileAt));
+}

@@ -1,5 +1,6 @@
 // The least that an owner can be, so that its own start hides none of steadyhand's time. A turn takes a set time and
-// writes the goal's file. Given a file's name, it takes one such turn with no protocol, as from a shell.
+// writes the time of its start to the goal's file. Given a file's name, it takes one such turn with no protocol, as from
+// a shell.
 
 import { writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -8,8 +9,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 const [seconds, named] = process.argv.slice(2);
 
 async function turn(file) {
+  const startedAt = Date.now();
   await sleep(Number(seconds) * 1000);
-  writeFileSync(file, `${file} is done.\n`);
+  writeFileSync(file, `${startedAt}\n`);
   return { stopReason: "end_turn" };
 }
 

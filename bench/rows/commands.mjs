@@ -12,7 +12,7 @@ export function measure({ small }) {
     small ? 15 : 60,
   );
   return [
-    { work: "`status --json`, 10 goals", beside: "`node -e 0`", ...ratio(status, node), most: 2.2, aim: 1.5 },
-    { work: "`steer note`", beside: "`node -e 0`", ...ratio(note, node), most: 2.5, aim: 1.6 },
+    { work: "`status --json`, 10 goals", beside: "`node -e 0`", ...ratio(status, node), most: 1.8, aim: 1.5 },
+    { work: "`steer note`", beside: "`node -e 0`", ...ratio(note, node), most: 1.9, aim: 1.6 },
   ];
 }

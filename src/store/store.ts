@@ -12,7 +12,21 @@ import { Holders, type IsDead, isDeadHere } from "./holders.ts";
 import { Items } from "./items.ts";
 import { migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
-import {ArtifactStore, DiscordState, EvidenceLog, Feed, Imports, Ledger, Logins, Requests, Sessions, StoreCopier, Tips, Transcripts, Workers} from "./other-parts.ts";
+import {
+  ArtifactStore,
+  DiscordState,
+  EvidenceLog,
+  Feed,
+  Imports,
+  Ledger,
+  Logins,
+  Requests,
+  Sessions,
+  StoreCopier,
+  Tips,
+  Transcripts,
+  Workers,
+} from "./other-parts.ts";
 import { Outbox } from "./outbox.ts";
 import { Plans } from "./plans.ts";
 import { IN_MEMORY, openSqliteDatabase } from "./sqlite.ts";
