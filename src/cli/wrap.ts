@@ -1,7 +1,9 @@
 // Fits text to a terminal's width, which would otherwise break its lines inside words and commands.
 
 import { stripVTControlCharacters } from "node:util";
-import widthOf from "fast-string-width";
+
+/** Loaded at its first use: its patterns are slow to set up, and only output to a terminal needs them. */
+const widthOf: typeof import("fast-string-width").default = (text) => require("fast-string-width").default(text);
 
 /** What the rest of a line hangs under: a ledger entry's time and goal, a list's marker, or a quote's. */
 const LEAD = /^(?:[\d :-]{8,26} (?:G\d+ {1,2}| {4})| *(?:[-*·✓✗!?>] |\d+\. )?)/;
