@@ -1,7 +1,7 @@
 // What esbuild is told so that a process loads and runs less as it starts.
 
 import { readFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, relative, resolve } from "node:path";
 
 /** The MCP SDK sets up a JSON Schema compiler for every connection, and seldom has a schema for it. */
 const LAZY_VALIDATOR = `export class AjvJsonSchemaValidator {
@@ -61,24 +61,20 @@ export const lazyImports = {
 };
 
 /**
- * Gives a program that starts at `entry` one chunk with all that it needs at once. Other chunks hold what it loads later:
- * what it imports with `import()`, and the files in `lazyParts`, which are loaded at their first use.
- *
- * esbuild makes a chunk for each set of entries that share code. So each later entry is made to import the first.
+ * Gives the program that starts at `entry` one chunk with all that it imports at once. esbuild makes a chunk for each set
+ * of entries that share code, and each `import()` is an entry. So each of those is made to import the first.
  */
-export const oneFirstChunk = (entry, lazyParts) => ({
+export const oneFirstChunk = (entry) => ({
   name: "one-first-chunk",
   setup({ onResolve, onLoad }) {
-    const partOf = new Map(Object.entries(lazyParts).map(([part, file]) => [file, part]));
-    onResolve({ filter: /\.ts$/, namespace: "file" }, ({ path, resolveDir, kind }) => {
-      const file = resolve(resolveDir, path);
-      if (file === entry) return null;
-      if (kind !== "import-statement") return { namespace: "later", path: file };
-      return partOf.has(file) ? { path: `lazy:${partOf.get(file)}`, external: true } : null;
-    });
+    onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir, kind }) =>
+      kind === "dynamic-import"
+        ? { namespace: "later", path: relative(dirname(entry), resolve(resolveDir, path)) }
+        : null,
+    );
     onLoad({ filter: /./, namespace: "later" }, ({ path }) => ({
-      contents: `import ${JSON.stringify(entry)}; export * from ${JSON.stringify(path)};`,
-      resolveDir: dirname(path),
+      contents: `import "./${basename(entry)}"; export * from "./${path}";`,
+      resolveDir: dirname(entry),
     }));
   },
 });

@@ -56,12 +56,6 @@ const AS_FUNCTION = {
   footer: "});",
 };
 
-/** esbuild would copy a chunk's exports only to mark them. That puts a second getter before each call into the chunk. */
-const EXPORTS_UNCOPIED = [
-  /module\.exports=\s*__toCommonJS\(\s*stdin_exports\)/,
-  'module.exports=Object.defineProperty(stdin_exports,"__esModule",{value:true})',
-];
-
 const fileNameOf = (part) => part.replace(/^@/, "").replace("/", "-");
 
 /** Names are left as they are and lines are short, for the stack of an unexpected error. */
@@ -74,7 +68,7 @@ async function toScript({ path, text }) {
     lineLimit: 200,
     logLevel: "error", // by now a library's oddities cannot be told from ours
   });
-  return [basename(path), code.replace(...EXPORTS_UNCOPIED)];
+  return [basename(path), code];
 }
 
 /** The chunks of parts that share their code. */
@@ -84,7 +78,7 @@ async function chunksOf({ parts, plugins = [], minify = false }) {
     entryPoints: Object.entries(parts).map(([key, source]) => ({ in: source, out: fileNameOf(key) })),
     entryNames: "[name].[hash]",
     plugins: [trimLibraries, lazyImports, ...plugins],
-    minify: minify && !process.env.NOMIN,
+    minify,
     banner: {},
     splitting: true,
     outdir: "dist",
@@ -124,25 +118,19 @@ export async function buildProgram(outdir, name, entry, ownGroups) {
   return [...files.keys()];
 }
 
-const SELDOM_NEEDED = ["store/other-parts", "core/items/decide", "core/items/next", "core/items/view"];
-
-/**
- * A command that must start at once is built again on its own, from its `source`. `lazyFiles` are those that it imports
- * and seldom uses. Nothing may use their exports as it is loaded, or that loads them after all.
- */
-function quickGroup(name, source, lazyFiles) {
-  const pathOf = (file) => join(root, "src", `${file}.ts`);
-  const entry = pathOf(source);
-  const lazyParts = Object.fromEntries(lazyFiles.map((file) => [`${name}-${file.replaceAll("/", "-")}`, pathOf(file)]));
-  return { parts: { [name]: entry, ...lazyParts }, plugins: [oneFirstChunk(entry, lazyParts)], minify: true };
+/** What must start at once is built again on its own, which gives it one chunk to load in place of dozens. */
+function quickGroup(name, source, { minify }) {
+  const entry = join(root, source);
+  return { parts: { [name]: entry }, plugins: [oneFirstChunk(entry)], minify };
 }
 
 export async function buildCli(outdir = join(root, "dist")) {
   const groups = [
     { parts: { main: "src/cli/main.ts" } },
-    quickGroup("status", "cli/quick/status", [...SELDOM_NEEDED, "cli/wrap", "cli/describe", "core/plan/decide"]),
-    quickGroup("note", "cli/quick/note", [...SELDOM_NEEDED, "cli/wrap"]),
-    quickGroup("hook", "cli/hook-with-claim", SELDOM_NEEDED),
+    quickGroup("run", "src/cli/quick/run.ts", { minify: false }),
+    quickGroup("status", "src/cli/quick/status.ts", { minify: true }),
+    quickGroup("note", "src/cli/quick/note.ts", { minify: true }),
+    quickGroup("hook", "src/cli/hook-with-claim.ts", { minify: true }),
   ];
   const written = new Set(["web", "hooks", ...(await buildProgram(outdir, "cli.js", "src/cli/entry.ts", groups))]);
   for (const path of WASM_FILES) {

@@ -5,11 +5,19 @@ import type { Program } from "../system/chunk-loader.ts";
 
 declare const PROGRAM: Program;
 
+type Part = "main" | "run" | "status" | "note" | "hook";
+
 const [command = "", second, ...more] = process.argv.slice(2);
 
-async function load<Exports>(part: "main" | "status" | "note" | "hook"): Promise<Exports> {
+async function load<Exports>(part: Part): Promise<Exports> {
   const { loadPart } = await import("../system/chunk-loader.ts");
   return loadPart(PROGRAM, __dirname, part, `${/^[a-z][a-z-]{0,30}$/.test(command) ? command : "help"}-${part}`);
+}
+
+/** Some commands are also built as programs of their own, in ./quick, which start sooner. */
+function partForCommand(): Part {
+  if (command === "run" || command === "status") return command;
+  return command === "steer" && second === "note" ? "note" : "main";
 }
 
 if (command === "hook" && second && !second.startsWith("-") && more.length === 0) {
@@ -22,8 +30,7 @@ if (command === "hook" && second && !second.startsWith("-") && more.length === 0
     process.exitCode = 1;
   };
   process.once("beforeExit", unfinished);
-  const part = command === "status" ? "status" : command === "steer" && second === "note" ? "note" : "main";
-  void load<typeof import("./main.ts")>(part)
+  void load<typeof import("./main.ts")>(partForCommand())
     .then(({ main }) => main())
     .then(() => process.off("beforeExit", unfinished));
 }

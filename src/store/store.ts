@@ -4,32 +4,29 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { CONFINED_FROM } from "../system/home.ts";
-import { withLazyMembers } from "../system/lazy-members.ts";
 import { databaseUrl } from "../system/shared-store.ts";
+import { ArtifactStore } from "./artifacts.ts";
 import { CommandRuns } from "./command-runs.ts";
+import { StoreCopier } from "./copy-to-shared.ts";
 import type { Database, KeepWaiting } from "./database.ts";
+import { DiscordState } from "./discord-state.ts";
+import { EvidenceLog } from "./evidence.ts";
+import { Feed } from "./feed.ts";
 import { Holders, type IsDead, isDeadHere } from "./holders.ts";
+import { Imports } from "./imports.ts";
 import { Items } from "./items.ts";
+import { Ledger } from "./ledger.ts";
+import { Logins } from "./logins.ts";
 import { migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
-import {
-  ArtifactStore,
-  DiscordState,
-  EvidenceLog,
-  Feed,
-  Imports,
-  Ledger,
-  Logins,
-  Requests,
-  Sessions,
-  StoreCopier,
-  Tips,
-  Transcripts,
-  Workers,
-} from "./other-parts.ts";
 import { Outbox } from "./outbox.ts";
 import { Plans } from "./plans.ts";
+import { Requests } from "./requests.ts";
+import { Sessions } from "./sessions.ts";
 import { IN_MEMORY, openSqliteDatabase } from "./sqlite.ts";
+import { Tips } from "./tips.ts";
+import { Transcripts } from "./transcripts.ts";
+import { Workers } from "./workers.ts";
 
 export interface Store {
   /** The name of the server that it is on, which other machines may use too. Null for a file in the home. */
@@ -94,30 +91,26 @@ export async function openStore(
 export function storeOn(db: Database, isDead: IsDead): Store {
   const holders = new Holders(db, isDead);
   const plans = new Plans(db, holders);
-  return withLazyMembers(
-    {
-      shared: db.server?.name ?? null,
-      plans,
-      holders,
-      items: new Items(db, holders),
-      runs: new CommandRuns(db, plans),
-      outbox: new Outbox(db),
-      close: () => db.close(),
-    },
-    {
-      workers: () => new Workers(db, isDead),
-      logins: () => new Logins(db, holders),
-      ledger: () => new Ledger(db),
-      imports: () => new Imports(db),
-      moves: () => new StoreCopier(db),
-      evidence: () => new EvidenceLog(db, plans),
-      artifacts: () => new ArtifactStore(db),
-      tips: () => new Tips(db),
-      transcripts: () => new Transcripts(db, plans),
-      sessions: () => new Sessions(db, holders),
-      requests: () => new Requests(db),
-      feed: () => new Feed(db),
-      rooms: () => new DiscordState(db),
-    },
-  );
+  return {
+    shared: db.server?.name ?? null,
+    plans,
+    items: new Items(db, holders),
+    workers: new Workers(db, isDead),
+    holders,
+    logins: new Logins(db, holders),
+    ledger: new Ledger(db),
+    imports: new Imports(db),
+    moves: new StoreCopier(db),
+    evidence: new EvidenceLog(db, plans),
+    artifacts: new ArtifactStore(db),
+    tips: new Tips(db),
+    transcripts: new Transcripts(db, plans),
+    runs: new CommandRuns(db, plans),
+    sessions: new Sessions(db, holders),
+    requests: new Requests(db),
+    feed: new Feed(db),
+    outbox: new Outbox(db),
+    rooms: new DiscordState(db),
+    close: () => db.close(),
+  };
 }

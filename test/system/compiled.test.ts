@@ -59,3 +59,13 @@ test("only the newest files are kept", async () => {
   expect(readdirSync(folder)).toHaveLength(200);
   expect(readdirSync(folder)).toContainEqual(expect.stringMatching(/^list-/));
 });
+
+test.each([[["run"]], [["status"]], [["steer", "note"]]])(
+  "%j, built as a program of its own, is the command that the whole program describes",
+  async (words) => {
+    const w = world();
+    const [own, whole] = await Promise.all([w.cli(...words, "--help"), w.cli(...words.toSpliced(-1, 0, "help"))]);
+    expect(own.stdout).toContain(`Usage: steadyhand ${words.join(" ")} [options]`);
+    expect(own.stdout).toBe(whole.stdout);
+  },
+);

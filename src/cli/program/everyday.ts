@@ -1,22 +1,12 @@
 // The five commands that take a brief to a merged branch, in the order of their use.
 
 import type { Command } from "commander";
-import { add, lazy, withBriefOptions, withChangeOptions, withDriveOptions, withPlanOption } from "./parts.ts";
+import { add, lazy, withChangeOptions, withPlanOption } from "./parts.ts";
+import { defineRun } from "./run.ts";
 import { defineStatus } from "./status.ts";
 
 export function addEveryday(program: Command): void {
-  withDriveOptions(
-    withBriefOptions(
-      add(
-        program,
-        "run",
-        "Make a plan from a brief or an issue, and drive it",
-        "run brief.md",
-        "run '#12'",
-        'run -m "Add a --verbose flag" --yes --detach --until 07:30',
-      ),
-    ).option("-y, --yes", "accept the planner's draft, and ask nothing at the start"),
-  ).action(lazy(() => import("../commands/start.ts"), "run"));
+  defineRun(program).action(lazy(() => import("../commands/start.ts"), "run"));
   defineStatus(program).action(lazy(() => import("../commands/status.ts"), "status"));
   withChangeOptions(
     add(
