@@ -13,8 +13,9 @@ async function load() {
   const outfile = join(folder, "simulate.mjs");
   // The SQLite driver is found from the bundle's own address, which must therefore seem to be in this repository.
   const define = { ...bundling.define, "import.meta.url": JSON.stringify(import.meta.url) };
+  const banner = { js: bundling.banner.js.replace("import.meta.url", define["import.meta.url"]) };
   try {
-    await build({ ...bundling, define, entryPoints: ["test/simulation/simulate.ts"], outfile });
+    await build({ ...bundling, define, banner, entryPoints: ["test/simulation/simulate.ts"], outfile });
     return await import(pathToFileURL(outfile));
   } finally {
     rmSync(folder, { recursive: true });
