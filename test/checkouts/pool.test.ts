@@ -7,6 +7,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { bundling } from "../../scripts/build.mjs";
 import { checkoutEnvironment } from "../../src/checkouts/environment.ts";
 import { listCheckouts, removeCheckout } from "../../src/checkouts/pool.ts";
 import { processTable } from "../../src/system/process-table.ts";
@@ -25,6 +26,7 @@ async function startHolder({ root, home, mirror, base }: World, step: "setup" | 
     outfile,
     bundle: true,
     packages: "external",
+    banner: bundling.banner,
     format: "esm",
     platform: "node",
   });

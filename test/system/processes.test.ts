@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { buildSync } from "esbuild";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { bundling } from "../../scripts/build.mjs";
 import { tryLock, withLock } from "../../src/system/lock.ts";
 import { processTable, psTable } from "../../src/system/process-table.ts";
 import { endStrays, type Supervised, supervise } from "../../src/system/processes.ts";
@@ -34,7 +35,7 @@ function startWithSource(code: string): ChildProcessWithoutNullStreams {
   const outfile = join(folder, "program.mjs");
   symlinkSync(join(root, "node_modules"), join(folder, "node_modules"));
   const stdin = { contents: code, resolveDir: join(root, "src/system") };
-  buildSync({ stdin, outfile, bundle: true, platform: "node", format: "esm" });
+  buildSync({ stdin, outfile, bundle: true, platform: "node", format: "esm", banner: bundling.banner });
   return start(process.execPath, [outfile], folder);
 }
 
