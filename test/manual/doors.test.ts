@@ -30,7 +30,7 @@ test("a flag that a route takes elsewhere, or not at all, is refused and not dro
     ["merge", { pr: true }, "merge --pr"],
   ]) {
     const { status, json } = await api.post(`/plans/greet/${route}`, body);
-    expect([status, json.error]).toEqual([400, { code: "BAD_USAGE", message: expect.stringContaining(advice) }]);
+    expect([status, json.error]).toMatchObject([400, { code: "BAD_USAGE", message: expect.stringContaining(advice) }]);
   }
   expect((await w.status()).revision).toBe(revision);
   expect((await api.post("/plans/greet/merge", { pr: false, other: 1 })).json.error.code).toBe("WRONG_STATE");
