@@ -27,6 +27,14 @@ export class Requests {
     throw new Failure("KEY_REUSED", `The key "${key}" was used for another request to ${route}. Use a new key.`);
   }
 
+  /** Whether one with this key has been carried out, on any route. */
+  async has(key: string): Promise<boolean> {
+    const row = await this.#db.read((sql) =>
+      sql.selectFrom("requests").select("key").where("key", "=", key).limit(1).executeTakeFirst(),
+    );
+    return row !== undefined;
+  }
+
   /** For a change that has been made already. */
   async record(request: KeyedRequest, outcome: object): Promise<void> {
     await this.#db.write((sql) => insert(sql, request, outcome));

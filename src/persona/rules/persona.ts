@@ -37,7 +37,7 @@ export const NO_FILE = "none";
 export const DEFAULT_NAME = "steadyhand";
 
 /** In characters. */
-const LONGEST = { name: 64, tone: 500 };
+export const LONGEST = { name: 64, tone: 500 };
 
 const CONTROL = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/u;
 const HALF = /\p{Cs}/u;
