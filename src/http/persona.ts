@@ -2,9 +2,18 @@
 
 import * as z from "zod";
 import type { LongRunning } from "../app/process/long-running.ts";
+import { Failure, hasCode } from "../core/errors.ts";
+import type { Fault } from "../core/faults.ts";
 import { applyPersona, targetStatuses } from "../persona/apply.ts";
 import { APPLIED, TARGET_STATUS } from "../persona/rules/apply.ts";
-import { ADDRESSES, changePersona, LANGUAGES, SETTABLE } from "../persona/rules/persona.ts";
+import {
+  ADDRESSES,
+  changePersona,
+  LANGUAGES,
+  LONGEST,
+  type PersonaChanges,
+  SETTABLE,
+} from "../persona/rules/persona.ts";
 import { personaText } from "../persona/rules/texts.ts";
 import { confirm, setPersona, viewPersona } from "../persona/write.ts";
 import type { Route } from "./router.ts";
@@ -34,13 +43,31 @@ const CHANGES = z.strictObject(
 );
 const ifHash = z.string().optional().describe("The hash that was read. If it is not current: 409 PERSONA_CHANGED.");
 
+/** A member that was sent and is refused is also given as a bad field, which the page says in the user's language. */
+async function namingField<T>(sent: PersonaChanges, act: () => T | Promise<T>): Promise<T> {
+  try {
+    return await act();
+  } catch (error) {
+    if (!hasCode(error, "BAD_PERSONA")) throw error;
+    const { code, message, details } = error;
+    const field = SETTABLE.find((name) => name === details.member && sent[name] !== undefined);
+    if (!field) throw error;
+    const value = sent[field]?.trim();
+    const limit = field === "tone" ? LONGEST.tone : LONGEST.name;
+    let fault: Fault = { kind: "other", text: message.replace(`"${field}" `, "").replace(/\.$/, "") };
+    if (!value) fault = { kind: "blank" };
+    else if ([...value].length > limit) fault = { kind: "longest", limit };
+    throw new Failure(code, message, { details: { ...details, fields: [{ field, ...fault }] } });
+  }
+}
+
 export function addPersona(route: Route, { context, stop }: LongRunning): void {
   const { home } = context;
   route("GET /persona", { summary: "The persona, with its hash.", answer: VIEW }, async () => viewPersona(home));
   route(
     "POST /persona",
     { summary: "Changes the named members of the persona.", body: CHANGES.extend({ ifHash }), answer: VIEW },
-    ({ body }) => setPersona(home, body, body.ifHash),
+    ({ body }) => namingField(body, () => setPersona(home, body, body.ifHash)),
   );
   route(
     "POST /persona/confirm",
@@ -55,7 +82,7 @@ export function addPersona(route: Route, { context, stop }: LongRunning): void {
       answer: z.object({ voice: z.string() }),
       changesNothing: true,
     },
-    async ({ body }) => ({ voice: personaText(changePersona({}, body)) }),
+    ({ body }) => namingField(body, () => ({ voice: personaText(changePersona({}, body)) })),
   );
   route(
     "GET /persona/targets",

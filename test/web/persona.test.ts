@@ -13,7 +13,7 @@ test("a persona is previewed, saved and confirmed, and names the workspace", asy
   const page = await (await profile(await serve(p))).tab("/");
   await link(page, "Persona").click();
   await field(page, "Assistant's name").fill("x".repeat(65));
-  await sees(page, '"name" is too long');
+  await sees(page, "The assistant's name may have at most 64 characters.");
   await field(page, "Assistant's name").fill("Bára");
   await field(page, "Your name").fill("Jana");
   await sees(page, "The user's name is Jana.");
@@ -82,4 +82,6 @@ test("a target that failed is shown with its reason, in Chinese too, until it is
   mkdirSync(p.hermesHome);
   await page.getByText("已生效").nth(1).waitFor();
   expect(text(p.soul)).toContain("小稳");
+  await field(page, "语气").fill("短".repeat(501));
+  await sees(page, "语气最多 500 个字符。");
 });

@@ -21,6 +21,13 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   maxTime: ["The length of time", "时长"],
   until: ["The time of day", "截止时间"],
   reserve: ["The reserve", "预留额度"],
+  name: ["The assistant's name", "助手的名字"],
+  user: ["Your name", "你的名字"],
+  user_vocative: ["The vocative", "呼格"],
+  user_instrumental: ["The instrumental", "工具格"],
+  user_accusative: ["The accusative", "宾格"],
+  user_dative: ["The dative", "与格"],
+  tone: ["The tone", "语气"],
 };
 const ANY = ["What was sent", "发送的内容"];
 
