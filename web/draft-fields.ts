@@ -6,6 +6,7 @@ import { draftText, useDraft } from "./drafts.ts";
 type Texts = Record<string, string>;
 
 export interface DraftFields {
+  draft: string;
   texts: Texts;
   /** Undefined takes it out. */
   set(field: string, text: string | undefined): void;
@@ -23,19 +24,29 @@ function parse(stored: string): Texts {
   }
 }
 
+function keep(name: string, entries: [string, string | undefined][]): void {
+  const left = entries.filter(([, text]) => text !== undefined);
+  draftText(name).set(left.length === 0 ? "" : JSON.stringify(Object.fromEntries(left)));
+}
+
+export function clearSentFields(name: string, sent: Texts): void {
+  const now = Object.entries(parse(draftText(name).get()));
+  keep(
+    name,
+    now.filter(([field, text]) => sent[field] !== text),
+  );
+}
+
 export function useDraftFields(name: string): DraftFields {
-  const [stored, store] = useDraft(name);
+  const [stored] = useDraft(name);
   const texts = useMemo(() => parse(stored), [stored]);
   const now = (): Texts => parse(draftText(name).get());
-  const keep = (entries: [string, string | undefined][]): void => {
-    const left = entries.filter(([, text]) => text !== undefined);
-    store(left.length === 0 ? "" : JSON.stringify(Object.fromEntries(left)));
-  };
-  const set: DraftFields["set"] = (field, text) => keep(Object.entries({ ...now(), [field]: text }));
+  const set: DraftFields["set"] = (field, text) => keep(name, Object.entries({ ...now(), [field]: text }));
   return {
+    draft: name,
     texts,
     set,
-    remove: (sent) => keep(Object.entries(now()).filter(([field, text]) => sent[field] !== text)),
+    remove: (sent) => clearSentFields(name, sent),
     bind(field, initial = "") {
       const id = initial ? `${field} ${initial}` : field;
       return {

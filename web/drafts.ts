@@ -15,6 +15,9 @@ export function clearSent(name: string, text: string): void {
   if (now.startsWith(text)) draftText(name).set(now.slice(text.length).trimStart());
 }
 
+/** A draft as it was when a change was made from it: its text, or the texts of some of its fields. */
+export type Sent = { draft: string; text: string } | { draft: string; texts: Record<string, string> };
+
 /** What was posted from a draft, and may or may not have reached the server. It survives a reload too. */
 export class Unconfirmed<Message extends { text: string }> {
   readonly #posted;

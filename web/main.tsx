@@ -3,6 +3,7 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { cache } from "./api/cache.ts";
+import { clearWhatArrived } from "./api/lost-replies.ts";
 import { App } from "./shell/app.tsx";
 import { exchangeLinkToken } from "./shell/login.tsx";
 import { watchClicks } from "./ui/clicks.ts";
@@ -17,6 +18,7 @@ import "./styles/talk.css";
 addEventListener("hashchange", exchangeLinkToken);
 watchClicks();
 await exchangeLinkToken();
+void clearWhatArrived();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={cache}>
     <App />

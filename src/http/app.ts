@@ -62,7 +62,8 @@ function limit(maxSize: number): MiddlewareHandler {
 
 export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
   const app = new OpenAPIHono();
-  const route = router(app, new Once(runtime.store.requests));
+  const once = new Once(runtime.store.requests);
+  const route = router(app, once);
   app.onError((error, http) => {
     const { code, message, details, exitCode } = asFailure(error);
     if (code === "INTERNAL") runtime.host().progress(`${http.req.method} ${http.req.path}: ${error.stack ?? message}`);
@@ -119,6 +120,11 @@ export function buildApp(runtime: LongRunning, guard: Guard): OpenAPIHono {
     addEvents,
   ])
     add(route, runtime);
+  route(
+    "GET /requests/:requestKey",
+    { summary: "Whether a request with this key was carried out.", answer: z.object({ carriedOut: z.boolean() }) },
+    async ({ requestKey }) => ({ carriedOut: await once.wasCarriedOut(requestKey) }),
+  );
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   route("GET /openapi.json", { summary: "This description.", answer: z.looseObject({}) }, async () =>
     app.getOpenAPI31Document({

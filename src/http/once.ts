@@ -34,6 +34,12 @@ export class Once {
     }
   }
 
+  /** It waits for a request with this key that is under way. */
+  async wasCarriedOut(key: string): Promise<boolean> {
+    await Promise.allSettled([...this.#last].filter(([name]) => name.endsWith(` ${key}`)).map(([, answer]) => answer));
+    return this.#requests.has(key);
+  }
+
   async #answer(request: KeyedRequest, { first, again }: Work): Promise<object> {
     const outcome = await this.#requests.outcomeOf(request);
     if (outcome) return again ? again(idOf(outcome)) : outcome;

@@ -12,6 +12,9 @@ import type { Route } from "./router.ts";
 import { list, MERGED_INTO, PLAN_SUMMARY, SESSION_SUMMARY, UNDELIVERED } from "./schemas.ts";
 import type { PlanHere, Unfinished } from "./shapes.ts";
 
+/** How many plans git is asked about at once. */
+const AT_ONCE = 25;
+
 export function addPlanLists(route: Route, { store, host }: LongRunning): void {
   const merges = new MergeLookup();
 
@@ -51,6 +54,19 @@ export function addPlanLists(route: Route, { store, host }: LongRunning): void {
         plans: await Promise.all(plans.map(({ id }) => summarize(id))),
         chats: chats.filter(({ permission }) => permission),
       };
+    },
+  );
+  route(
+    "GET /unmerged",
+    { summary: "Every plan that is done and whose work is not merged, newest first.", answer: list(PLAN_SUMMARY) },
+    async () => {
+      const done = (await store.plans.withoutGoals()).filter(({ phase }) => phase.kind === "done");
+      const items: PlanSummary[] = [];
+      for (let from = 0; from < done.length; from += AT_ONCE) {
+        const some = await Promise.all(done.slice(from, from + AT_ONCE).map(({ id }) => summarize(id)));
+        items.push(...some.filter(({ mergedInto, item }) => mergedInto === null && item?.status !== "merged"));
+      }
+      return { items, next: null };
     },
   );
   route(

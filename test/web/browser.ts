@@ -75,6 +75,18 @@ export const drawn = (page) =>
 /** Goes to an address as a link does, without loading the page again. */
 export const visit = (page, path) => page.evaluate((to) => history.pushState(null, "", to), path);
 
+/** The next change that `act` sets off reaches the server, and its reply does not reach the page. */
+export async function losingReply(page, server, act) {
+  const lose = async (route) => {
+    if (route.request().method() === "GET") return route.fallback();
+    await route.fetch({ timeout: 0, headers: server.headers });
+    await route.abort();
+  };
+  await page.route("**/api/**", lose);
+  await Promise.all([page.waitForEvent("requestfailed", (request) => request.method() !== "GET"), act()]);
+  await page.unroute("**/api/**", lose);
+}
+
 export const PNG = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
   "base64",

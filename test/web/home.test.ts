@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ONE_GOAL, until } from "../support/world.ts";
-import { button, field, link, sees, workspace } from "./browser.ts";
+import { button, field, link, losingReply, sees, workspace } from "./browser.ts";
 import { keptDrafts } from "./drafts.ts";
 
 const dialog = (page) => page.getByRole("dialog");
@@ -72,18 +72,22 @@ test("Home has all that waits however old, and an answer reaches only the questi
   await button(needs, "Use it for this one").click();
   expect(await box.inputValue()).toBe("Yes, in French");
   await box.fill("No, keep them");
-  await box.press("Control+Enter");
+  await losingReply(page, server, () => box.press("Control+Enter"));
   await server.when("/plans/greet", ({ status }) => status === "done");
   const answers = (await w.log("--plan", "greet")).filter(({ kind }) => kind === "question.answered");
   expect(answers.map(({ data }) => data.answer)).toEqual(["In Czech", "No, keep them"]);
   await until(async () => (await page.locator(".side .count").innerText()) === "1");
-  expect(await keptDrafts(page)).toEqual([]);
+  await sees(region(page, "Ready to merge"), "Greet");
 
   await page.keyboard.press("Control+k");
   await page.keyboard.type("gree");
   await page.getByRole("option", { name: "Greet" }).waitFor();
   await page.keyboard.press("Enter");
   await sees(page.locator(".head"), "Ready to merge");
+  await until(async () => (await keptDrafts(page)).length === 0);
+  expect(await page.getByText("No, keep them").count()).toBe(0);
+  w.git("merge", "-q", "steadyhand/greet");
+  expect((await server.get("/unmerged")).items).toEqual([]);
 });
 
 test("every form keeps what was typed, and an edit or an acceptance is bound to its draft", async () => {
@@ -124,8 +128,15 @@ test("every form keeps what was typed, and an edit or an acceptance is bound to 
   const tip = field(page, "A tip of your own");
   await tip.fill("Use pnpm.");
   expect(await survives(null, [page.locator("select"), tip])).toEqual([other, "Use pnpm."]);
+  await page.route("**/api/tips", (route) => route.abort(), { times: 1 });
   await tip.press("Enter");
+  await page.getByRole("alert").waitFor();
+  const [asked] = await Promise.all([page.waitForResponse("**/api/requests/*"), page.reload()]);
+  expect([await asked.json(), await tip.inputValue()]).toEqual([{ carriedOut: false }, "Use pnpm."]);
+  await losingReply(page, server, () => tip.press("Enter"));
+  await page.reload();
   await sees(page.locator(".entry"), "Use pnpm.");
+  await until(async () => (await tip.inputValue()) === "");
 
   await page.goto("/plans/greet");
   const steer = () => button(page, "Steer").click();
@@ -136,7 +147,9 @@ test("every form keeps what was typed, and an edit or an acceptance is bound to 
   await field(page, "Reason").fill("Friendly.");
   const typed = [field(page, "Title"), field(page, "Criterion").nth(1), field(page, "Reason")];
   expect(await survives(steer, typed)).toEqual(["Wave", "It waves.", "Friendly."]);
-  await button(page, "Apply").click();
+  await losingReply(page, server, () => button(page, "Apply").click());
+  await button(dialog(page), "Not now").click();
+  await until(async () => !(await keptDrafts(page)).some((name) => name.startsWith("steer")));
   await link(page, "Wave").waitFor();
   await sees(page, "There is no reviewer, so you will be asked to judge the criterion with no check.");
 

@@ -7,7 +7,7 @@ import { CHANGES, ROUND } from "../../src/http/review-schemas.ts";
 import { serve } from "../support/serve.ts";
 import * as sum from "../support/sum-project.ts";
 import { until, world } from "../support/world.ts";
-import { button, drawn, field, link, PNG, profile, sees, visit } from "./browser.ts";
+import { button, drawn, field, link, losingReply, PNG, profile, sees, visit } from "./browser.ts";
 
 const BRIEF = `# Sum
 
@@ -223,7 +223,7 @@ test("comments go back as one revision, each with the commit that was read, and 
   await page.keyboard.type("Make it second.");
   await button(page, "Send back 2 comments").press("Enter");
   await sees(page.getByRole("dialog"), "Some were written on another commit.");
-  await page.keyboard.press("Control+Enter");
+  await losingReply(page, server, () => page.keyboard.press("Control+Enter"));
 
   await w.reached("turn4");
   const { prompt } = w.turns("owner").at(-1);
@@ -239,7 +239,7 @@ test("comments go back as one revision, each with the commit that was read, and 
   await sees(page.locator(".head"), "Working");
   await page.reload();
   await sees(file("notes.txt").locator("header"), "+902");
-  expect(await page.locator(".comment").count()).toBe(0);
+  await page.locator(".comment").first().waitFor({ state: "detached" });
 
   await link(page, "Proof").click();
   await sees(round(4), "You sent it back");

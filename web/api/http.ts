@@ -2,8 +2,9 @@
 
 import type { BadField } from "../../src/core/faults.ts";
 import { Cell } from "../cell.ts";
+import type { Sent } from "../drafts.ts";
 import { holdClicks } from "../ui/clicks.ts";
-import { keyFor } from "./keys.ts";
+import { answered, keyFor } from "./keys.ts";
 
 const READ_TIMEOUT_MS = 20_000;
 
@@ -73,16 +74,24 @@ export function send<T>(route: string, body: object, method: Method = "POST"): P
   return request(route, { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
 }
 
-/** Asks for a change. Asking again before the server is known to have answered makes no second one. */
-export async function post<T>(route: string, body: object = {}, method: Method = "POST"): Promise<T> {
-  const { key, answered } = keyFor(route, JSON.stringify([method, body]));
+/**
+ * Asks for a change. Asking again before the server is known to have answered makes no second one.
+ * `from` has the drafts that it was made from, for when its reply is lost.
+ */
+export async function post<T>(
+  route: string,
+  body: object = {},
+  method: Method = "POST",
+  from: Sent[] = [],
+): Promise<T> {
+  const key = keyFor(route, JSON.stringify([method, body]), from);
   holdClicks();
   try {
     const answer = await send<T>(route, { key, ...body }, method);
-    answered();
+    answered(route, key);
     return answer;
   } catch (error) {
-    if (!asApiError(error).transient) answered();
+    if (!asApiError(error).transient) answered(route, key);
     throw error;
   } finally {
     holdClicks();

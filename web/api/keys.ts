@@ -2,16 +2,28 @@
 
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, randomBytes, utf8ToBytes } from "@noble/hashes/utils.js";
-import { oneEach, storedCell } from "../cell.ts";
+import { oneEach, storedCell, storedList } from "../cell.ts";
+import type { Sent } from "../drafts.ts";
 
 /** For each plan, chat or list: the hash and the key of the last change, until it is answered. */
 const unanswered = oneEach((subject) => storedCell("sessionStorage", `unanswered.${subject}`));
 
+/** The changes that were made from drafts, until each is answered. */
+export const awaited = storedList<{ route: string; key: string; from: Sent[] }>("awaited");
+
+const lastFor = (route: string) => unanswered(route.split(/[/?]/, 3).join("/"));
+
 /** Another change to the same plan or chat ends the wait, since after it the same request is a new wish. */
-export function keyFor(route: string, content: string): { key: string; answered(): void } {
-  const last = unanswered(route.split(/[/?]/, 3).join("/"));
+export function keyFor(route: string, content: string, from: Sent[]): string {
+  const last = lastFor(route);
   const hash = bytesToHex(sha256(utf8ToBytes(route + content)));
   if (!last.get().startsWith(hash)) last.set(hash + bytesToHex(randomBytes(16)));
-  const mine = last.get();
-  return { key: mine.slice(hash.length), answered: () => last.get() === mine && last.set("") };
+  const key = last.get().slice(hash.length);
+  if (from.length > 0) awaited.set([...awaited.get().filter((one) => one.key !== key), { route, key, from }]);
+  return key;
+}
+
+export function answered(route: string, key: string): void {
+  if (lastFor(route).get().endsWith(key)) lastFor(route).set("");
+  awaited.set(awaited.get().filter((one) => one.key !== key));
 }

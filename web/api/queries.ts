@@ -10,6 +10,7 @@ import {
   useQuery,
 } from "@tanstack/react-query";
 import type { ItemView } from "../../src/core/views/item.ts";
+import type { Sent } from "../drafts.ts";
 import { goalPath, planPath, withQuery } from "../paths.ts";
 import { cache, refresh } from "./cache.ts";
 import { post, read } from "./http.ts";
@@ -55,6 +56,17 @@ function useList<T>(queryKey: unknown[], route: string, options?: Partial<typeof
 
 export const usePlans = () => useList<PlanSummary>(["plans"], "/plans", POLLED);
 export const useUnfinished = () => useRead<Unfinished>(["plans", "unfinished"], "/unfinished");
+/** The server looks at every finished plan for it, so it is read again when one ends, and not at each event. */
+export function useUnmerged(enabled: boolean): PlanSummary[] {
+  const unfinished = useUnfinished().data?.plans.map(({ id }) => id);
+  const { data } = useRead<List<PlanSummary>>(["unmerged", unfinished], "/unmerged", {
+    enabled: enabled && unfinished !== undefined,
+    staleTime: 0,
+    refetchInterval: 60_000,
+    placeholderData: keepPreviousData,
+  });
+  return (enabled && data?.items) || [];
+}
 export const usePlansNamed = (search: string) =>
   useRead<List<PlanSummary>>(["plans", "named", search], withQuery("/plans", { search, limit: 9 }), {
     enabled: search !== "",
@@ -111,8 +123,8 @@ export function refreshPlan(id: string): void {
 type Verb =
   "accept" | "resume" | "budget" | "pause" | "cancel" | "answer" | "steer" | "note" | "say" | "replan" | "draft";
 
-export async function command(id: string, verb: Verb, body?: object): Promise<PlanView> {
-  return keepPlan(await post<PlanView>(`${planPath(id)}/${verb}`, body, verb === "draft" ? "PUT" : "POST"));
+export async function command(id: string, verb: Verb, body?: object, from?: Sent[]): Promise<PlanView> {
+  return keepPlan(await post<PlanView>(`${planPath(id)}/${verb}`, body, verb === "draft" ? "PUT" : "POST", from));
 }
 
 /** Something that the user sets off, with whether it is under way and how it failed. */

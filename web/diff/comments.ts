@@ -3,7 +3,8 @@
 import { useMemo } from "react";
 import { block, code, paragraphs } from "../../src/core/words.ts";
 import type { Changes } from "../api/types.ts";
-import { draftText, randomId, useDraft } from "../drafts.ts";
+import { clearSentFields } from "../draft-fields.ts";
+import { draftText, randomId, type Sent, useDraft } from "../drafts.ts";
 import { shortCommit } from "../words/format.ts";
 import { type Line, numberOf } from "./lines.ts";
 
@@ -26,12 +27,18 @@ export interface CommentActions {
   edit(id: string, text: string): void;
   /** One that was edited since stays. */
   remove(comments: readonly Comment[]): void;
+  asSent(comments: readonly Comment[]): Sent;
 }
 
 const LONGEST_QUOTE = 300;
 
+/** Each is a field of one draft, under its id. */
+function asFields(comments: readonly Comment[]): Record<string, string> {
+  return Object.fromEntries(comments.map((one) => [one.id, JSON.stringify(one)]));
+}
+
 function parse(stored: string): Comment[] {
-  return stored ? JSON.parse(stored) : [];
+  return Object.values<string>(JSON.parse(stored || "{}")).map((one) => JSON.parse(one));
 }
 
 /** Those on one goal's diffs or, with no goal, on the plan's. */
@@ -45,7 +52,7 @@ function actionsOn(name: string): CommentActions {
   const draft = draftText(name);
   const update = (change: (all: Comment[]) => Comment[]): void => {
     const all = change(parse(draft.get()));
-    draft.set(all.length > 0 ? JSON.stringify(all) : "");
+    draft.set(all.length > 0 ? JSON.stringify(asFields(all)) : "");
   };
   return {
     add({ from, to }, path, line) {
@@ -55,8 +62,8 @@ function actionsOn(name: string): CommentActions {
       return id;
     },
     edit: (id, text) => update((all) => all.map((one) => (one.id === id ? { ...one, text } : one))),
-    remove: (gone) =>
-      update((all) => all.filter((one) => !gone.some(({ id, text }) => one.id === id && one.text === text))),
+    remove: (gone) => clearSentFields(name, asFields(gone)),
+    asSent: (comments) => ({ draft: name, texts: asFields(comments) }),
   };
 }
 

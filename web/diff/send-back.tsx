@@ -4,7 +4,7 @@ import { Undo2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { command } from "../api/queries.ts";
 import type { Changes, GoalView, PlanView } from "../api/types.ts";
-import { clearSent, useDraft } from "../drafts.ts";
+import { clearSent, type Sent, useDraft } from "../drafts.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/fields.tsx";
 import { Markdown } from "../ui/markdown.tsx";
@@ -28,12 +28,12 @@ function wayTo(plan: PlanView, goal: GoalView): Way | null {
   return goal.takesMessages ? { kind: "say" } : null;
 }
 
-function send(plan: string, goal: string, way: Way, text: string): Promise<PlanView> {
-  if (way.kind === "revise") return command(plan, "steer", { steer: { kind: "revise", goal }, reason: text });
+function send(plan: string, goal: string, way: Way, text: string, from: Sent[]): Promise<PlanView> {
+  if (way.kind === "revise") return command(plan, "steer", { steer: { kind: "revise", goal }, reason: text }, from);
   // A queued message goes to the owner, whichever role is at work, and the goal does not land before it.
   return way.kind === "answer"
-    ? command(plan, "answer", { goal, text, questionId: way.questionId })
-    : command(plan, "say", { goal, text, delivery: "queue" });
+    ? command(plan, "answer", { goal, text, questionId: way.questionId }, from)
+    : command(plan, "say", { goal, text, delivery: "queue" }, from);
 }
 
 export function SendBack({ comments, ...rest }: Props): ReactNode {
@@ -82,7 +82,8 @@ function SendDialog({
   const way = goal && (ways.get(goal.id) ?? wayTo(plan, goal));
   if (!goal || !way) return null;
   const act = async (): Promise<void> => {
-    await send(plan.id, goal.id, way, asRevision(overall.trim() || w.heading, comments));
+    const from = [actions.asSent(comments), { draft, text: overall }];
+    await send(plan.id, goal.id, way, asRevision(overall.trim() || w.heading, comments), from);
     actions.remove(comments);
     clearSent(draft, overall);
   };

@@ -3,7 +3,7 @@
 import { ClipboardList, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { usePlans, useUndelivered } from "../api/queries.ts";
+import { usePlans, useUndelivered, useUnmerged } from "../api/queries.ts";
 import type { PlanSummary } from "../api/types.ts";
 import { chatPath } from "../paths.ts";
 import { Question } from "../plan/questions.tsx";
@@ -14,7 +14,7 @@ import { Await, Empty, More } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
 import { Agents } from "./agents.tsx";
-import { useAsking, useKnownPlans } from "./asking.ts";
+import { onceEach, useAsking, useKnownPlans } from "./asking.ts";
 import { PlanRow } from "./plan-row.tsx";
 import { Refused } from "./refused.tsx";
 import { Workers } from "./workers.tsx";
@@ -23,7 +23,8 @@ export function Home(): ReactNode {
   const w = useWords();
   const query = usePlans();
   const undelivered = useUndelivered().data;
-  const others = useKnownPlans().filter((plan) => !needsUser(plan));
+  const unmerged = useUnmerged(query.hasNextPage);
+  const others = onceEach([...useKnownPlans(), ...unmerged]).filter((plan) => !needsUser(plan));
   const finished = others.filter(isFinished);
   const isReady = (plan: PlanSummary): boolean => mergeState(plan) === "ready";
   const newPlan = (

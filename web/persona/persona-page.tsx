@@ -52,7 +52,7 @@ function Editor({ view }: { view: PersonaView }): ReactNode {
   const edit = isEdited ? { over: draft.texts.over ?? view.hash } : null;
   const write = useAction(async ([route, body]: [string, object]) => {
     try {
-      cache.setQueryData(["persona"], await post<PersonaView>(route, body));
+      cache.setQueryData(["persona"], await post<PersonaView>(route, body, "POST", [draft]));
       draft.remove(draft.texts);
     } finally {
       refresh(["persona"]);

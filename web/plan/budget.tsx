@@ -42,7 +42,7 @@ export function BudgetDialog({ plan: live, onClose }: { plan: PlanView; onClose(
       until: textOf(form, "until") || undefined,
       reserve: number("reserve") ?? 0,
     };
-    const after = await command(id, verb, { budget: asked, draftId });
+    const after = await command(id, verb, { budget: asked, draftId }, [fields]);
     if (verb === "resume" && after.pausedFor === "budget") throw new ApiError("OVER_BUDGET", "", 409);
     fields.remove(fields.texts);
   };

@@ -95,7 +95,7 @@ function Editor({ plan, brief, onClose }: { plan: PlanView; brief: Brief; onClos
   const { draftId } = brief;
   const text = edits.texts[draftId] ?? brief.text;
   const save = async (): Promise<void> => {
-    await command(plan.id, "draft", { text, draftId });
+    await command(plan.id, "draft", { text, draftId }, [{ draft: edits.draft, texts: { [draftId]: text } }]);
     edits.remove({ [draftId]: text });
   };
   return (
@@ -127,7 +127,7 @@ function Replan({ plan, onClose }: { plan: string; onClose(): void }): ReactNode
     <FormDialog
       title={w.draft.replan}
       verb={w.send}
-      act={() => command(plan, "replan", { text }).then(() => clearSent(name, text))}
+      act={() => command(plan, "replan", { text }, [{ draft: name, text }]).then(() => clearSent(name, text))}
       onClose={onClose}
     >
       <Field label={w.draft.whatChanges}>

@@ -37,12 +37,16 @@ export function MergeDialog({ plan, onSync, onClose }: Props): ReactNode {
   const [message, setMessage] = useDraft(draft);
   const preview = useMergePreview(plan.id, through);
   const merge = useAction(async ({ into }: MergePreview) => {
-    const result = await post<MergeResult>(`${planPath(plan.id)}/merge`, {
+    const body = {
       into,
       through: through || undefined,
       ...(style !== "merge" && { [style]: true }),
       ...(style === "squash" && message.trim() && { message }),
-    }).finally(() => refreshPlan(plan.id));
+    };
+    const from = style === "squash" ? [{ draft, text: message }] : [];
+    const result = await post<MergeResult>(`${planPath(plan.id)}/merge`, body, "POST", from).finally(() =>
+      refreshPlan(plan.id),
+    );
     if (style === "squash") clearSent(draft, message);
     return result;
   });

@@ -21,7 +21,7 @@ export function NewPlan(): ReactNode {
   const offered = useRepos().data?.[0]?.path;
   const repo = chosen.texts.repo ?? offered;
   const create = useAction(async (repo: string) => {
-    const view = keepPlan(await post<PlanView>("/plans", { repo, brief }));
+    const view = keepPlan(await post<PlanView>("/plans", { repo, brief }, "POST", [{ draft: "brief", text: brief }]));
     clearSent("brief", brief);
     return view;
   });

@@ -2,9 +2,10 @@
 
 import { useIsMutating } from "@tanstack/react-query";
 import { Check } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "wouter";
-import { command, useAction, useLedger } from "../api/queries.ts";
+import { clearWhatArrived } from "../api/lost-replies.ts";
+import { command, useAction } from "../api/queries.ts";
 import type { PlanView, QuestionView } from "../api/types.ts";
 import { type DraftFields, useDraftFields } from "../draft-fields.ts";
 import { goalPath } from "../paths.ts";
@@ -36,8 +37,9 @@ function AnswerForm({ plan, question }: { plan: string; question: QuestionView }
   const aboutAgents = question.kind === "agents";
   const answer = useAction(async (accept: boolean) => {
     const text = accept ? field.value.trim() || "yes" : field.value;
-    await command(plan, "answer", { goal, questionId: question.id, text, accept });
-    answers.remove({ [name]: field.value });
+    const texts = { [name]: field.value };
+    await command(plan, "answer", { goal, questionId: question.id, text, accept }, [{ draft: answers.draft, texts }]);
+    answers.remove(texts);
   });
   const retry = useAction(() => command(plan, "resume"));
   const action = aboutAgents ? retry : answer;
@@ -104,16 +106,13 @@ export function LeftoverAnswers({ plan, isShown, open }: LeftoverProps): ReactNo
 
 function LeftoverAnswer({ plan, name, open }: { plan: string; name: string; open?: string }): ReactNode {
   const w = useWords();
-  const { texts, set } = useAnswers(plan);
+  const { draft, texts, set } = useAnswers(plan);
   const text = texts[name] ?? "";
-  const ledger = useLedger(plan, goalIn(name)).data;
   // It may have arrived though its reply did not.
-  const wasSent = ledger?.some(({ kind, data }) => kind === "question.answered" && data.answer === text);
+  const [isUnsent, setUnsent] = useState(false);
+  useEffect(() => void clearWhatArrived(draft).then(() => setUnsent(true)), [draft]);
   const discard = (): void => set(name, undefined);
-  useEffect(() => {
-    if (wasSent) discard();
-  });
-  if (!ledger || wasSent) return null;
+  if (!isUnsent) return null;
   const use = (into: string): void => {
     set(into, [texts[into], text].filter(Boolean).join("\n\n"));
     discard();

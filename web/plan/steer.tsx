@@ -25,7 +25,7 @@ export function SteerDialog(props: { plan: PlanView; goal?: GoalView; onClose():
   const act = async (form: FormData): Promise<void> => {
     const reason = textOf(form, "reason");
     const steer = ofGoal ? ofGoal.read(form, goal.id) : ofPlan?.read(form);
-    await (steer ? command(plan.id, "steer", { steer, reason }) : command(plan.id, "note", { text: reason }));
+    await command(plan.id, steer ? "steer" : "note", steer ? { steer, reason } : { text: reason }, [draft, common]);
     draft.remove(draft.texts);
     common.remove(common.texts);
   };

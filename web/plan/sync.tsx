@@ -16,7 +16,7 @@ export function SyncDialog({ plan, from, onClose }: { plan: PlanView; from: stri
   const w = useWords();
   const fields = useDraftFields(`sync.${plan.id}`);
   const sync = useAction(async (from: string) => {
-    const synced = await post<Synced>(`${planPath(plan.id)}/sync`, { from: from || undefined });
+    const synced = await post<Synced>(`${planPath(plan.id)}/sync`, { from: from || undefined }, "POST", [fields]);
     refreshPlan(plan.id);
     fields.remove(fields.texts);
     if (synced.isNew) onClose();

@@ -53,7 +53,7 @@ function NewTip({ repo, onType }: { repo: string; onType(): void }): ReactNode {
   const w = useWords();
   const [text, setText] = useDraft("tip");
   const add = useAction(async () => {
-    await post("/tips", { repo, text });
+    await post("/tips", { repo, text }, "POST", [{ draft: "tip", text }]);
     clearSent("tip", text);
     refresh(["tips"]);
   });

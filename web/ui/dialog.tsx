@@ -3,6 +3,7 @@
 
 import { X } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useId, useLayoutEffect, useRef, useState } from "react";
+import { clearWhatArrived } from "../api/lost-replies.ts";
 import { useAction } from "../api/queries.ts";
 import { useWords } from "../words/index.ts";
 import { Form, Submit } from "./form.tsx";
@@ -22,8 +23,11 @@ export function Dialog({ title, onClose, className, children }: Props): ReactNod
     const dialog = element.current;
     dialog?.showModal();
     dialog?.querySelector<HTMLElement>("input, textarea, select")?.focus();
-    // Closing it, and not just removing it, is what gives the focus back.
-    return () => dialog?.close();
+    return () => {
+      // Closing it, and not just removing it, is what gives the focus back.
+      dialog?.close();
+      void clearWhatArrived();
+    };
   }, []);
   const [asking, setAsking] = useState(false);
   const typedIn = useRef(new Set<EventTarget>());
