@@ -10,6 +10,9 @@ export interface ChangedFile {
   /** The ids of its content before and after. Null where there is no file. */
   oldId: string | null;
   newId: string | null;
+  /** git's modes, such as "100755" for a program and "120000" for a symbolic link. Null where there is no file. */
+  oldMode: string | null;
+  newMode: string | null;
 }
 
 export interface FileChange extends ChangedFile {
@@ -67,13 +70,14 @@ export async function pathsChangedBy(git: Git, commits: string[]): Promise<Map<s
 /** Takes the rows of `--raw` off the end of `rest`, which is git's output in reverse. */
 function takeRawRows(rest: string[]): ChangedFile[] {
   const files: ChangedFile[] = [];
-  const idOf = (id = ""): string | null => (/^0+$/.test(id) ? null : id);
+  const unlessZero = (digits = ""): string | null => (/^0+$/.test(digits) ? null : digits);
   while (rest.at(-1)?.startsWith(":")) {
-    const [, , before, after, status = ""] = (rest.pop() ?? "").split(" ");
-    const kind = KINDS[status.charAt(0)] ?? "modify";
+    const row = (rest.pop() ?? "").slice(1).split(" ");
+    const [oldMode = null, newMode = null, oldId = null, newId = null] = row.slice(0, 4).map((one) => unlessZero(one));
+    const kind = KINDS[row[4]?.charAt(0) ?? ""] ?? "modify";
     const oldPath = rest.pop() ?? "";
     const path = kind === "rename" ? (rest.pop() ?? "") : oldPath;
-    files.push({ path, oldPath, kind, oldId: idOf(before), newId: idOf(after) });
+    files.push({ path, oldPath, kind, oldId, newId, oldMode, newMode });
   }
   return files;
 }
