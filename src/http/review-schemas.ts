@@ -18,6 +18,8 @@ const file = open({
   bytes: z.int().describe("The size of its patch."),
   oldId: maybe.describe("The id of its content before."),
   newId: maybe,
+  oldMode: maybe.describe('Its mode in git before, such as "100644".'),
+  newMode: maybe,
 });
 
 export const DIFF = open({

@@ -23,7 +23,7 @@ test("a budget is set, raised at its pause and lifted, and the notification that
   await cost.fill("1");
   await field(page, "Time from now").fill("soon");
   await button(page, "Start with this budget").click();
-  await sees(dialog.getByRole("alert"), "The length of time");
+  await sees(dialog.getByRole("alert"), "The time from now must be a length of time");
   await field(page, "Time from now").fill("2h");
   await page.keyboard.press("Enter");
   await sees(page, "The plan has cost $1.50, and its budget is $1.00.");

@@ -16,6 +16,7 @@ test("work that waits to be accepted has a diff, cut by file, and comments on it
       t.write("a-huge.txt", `${"huge ".repeat(19)}\n`.repeat(23_000));
       t.write("b-large.txt", `${"large ".repeat(16)}\n`.repeat(11_000));
       t.write("hello.txt", "Hello\n");
+      t.sh("chmod +x README.md; ln -s hello.txt c-link");
     },
   });
   const id = await plan("# Greet\n\n## Goal: Greet\n\n- It is kind.\n");
@@ -25,12 +26,15 @@ test("work that waits to be accepted has a diff, cut by file, and comments on it
   expect(diff).toMatchObject({
     cut: true,
     files: [
+      { path: "README.md", oldMode: "100644", newMode: "100755" },
       { path: "a-huge.txt", added: 23_000, cut: true },
       { path: "b-large.txt", cut: true },
+      { path: "c-link", oldMode: null, newMode: "120000" },
       { path: "hello.txt", cut: false },
     ],
   });
-  expect(diff.diff).toMatch(/^diff --git a\/hello.txt [\s\S]*\+Hello\n$/);
+  expect(diff.diff).toMatch(/\+Hello\n$/);
+  expect(diff.diff.match(/(?<=^diff --git a\/)\S+/gm)).toEqual(["README.md", "c-link", "hello.txt"]);
   for (const query of ["path=../x", "to=HEAD", "from=--output=x"])
     expect((await server.request("GET", `/plans/${id}/diff?goal=G1&${query}`)).status, query).toBe(400);
 
@@ -38,6 +42,12 @@ test("work that waits to be accepted has a diff, cut by file, and comments on it
   const file = (path) => page.getByRole("region", { name: path, exact: true });
   await sees(page, "G1's work waits for you to accept it.");
   await sees(file("a-huge.txt"), "too much to show");
+  const tags = (path) => file(path).locator("header .tag").allInnerTexts();
+  expect(await Promise.all(["README.md", "c-link", "hello.txt"].map(tags))).toEqual([
+    ["file → executable"],
+    ["new", "link"],
+    ["new"],
+  ]);
   await button(file("hello.txt"), "Comment on line 1").click();
   await page.keyboard.type("yes");
   await button(file("b-large.txt"), "Load it").click();

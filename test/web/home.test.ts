@@ -25,7 +25,8 @@ async function holdReads(page) {
 test("Home has all that waits however old, and an answer reaches only the question that was read", async () => {
   const { w, server, tab, plan, chat } = await workspace({
     owner: (t) => {
-      if (t.n < 3) return t.report("blocked", t.n === 1 ? "Which language?" : "May I delete the old files?");
+      const question = ["Which language?", "May I delete the old files?", "Anything else?"][t.n - 1];
+      if (question) return t.report("blocked", question);
       t.write("hello.txt");
     },
   });
@@ -73,19 +74,24 @@ test("Home has all that waits however old, and an answer reaches only the questi
   expect(await box.inputValue()).toBe("Yes, in French");
   await box.fill("No, keep them");
   await losingReply(page, server, () => box.press("Control+Enter"));
+  await sees(needs, "Anything else?");
+  await until(async () => (await keptDrafts(page)).length === 0);
+  await box.fill("Half a thought");
+  await server.post("/plans/greet/answer", { text: "No" });
   await server.when("/plans/greet", ({ status }) => status === "done");
   const answers = (await w.log("--plan", "greet")).filter(({ kind }) => kind === "question.answered");
-  expect(answers.map(({ data }) => data.answer)).toEqual(["In Czech", "No, keep them"]);
+  expect(answers.map(({ data }) => data.answer)).toEqual(["In Czech", "No, keep them", "No"]);
   await until(async () => (await page.locator(".side .count").innerText()) === "1");
   await sees(region(page, "Ready to merge"), "Greet");
+  await sees(region(page, "Ready to merge"), "Half a thought");
+  await button(page, "Discard").click();
+  expect(await keptDrafts(page)).toEqual([]);
 
   await page.keyboard.press("Control+k");
   await page.keyboard.type("gree");
   await page.getByRole("option", { name: "Greet" }).waitFor();
   await page.keyboard.press("Enter");
   await sees(page.locator(".head"), "Ready to merge");
-  await until(async () => (await keptDrafts(page)).length === 0);
-  expect(await page.getByText("No, keep them").count()).toBe(0);
   w.git("merge", "-q", "steadyhand/greet");
   expect((await server.get("/unmerged")).items).toEqual([]);
 });

@@ -68,6 +68,15 @@ async function inspect(page, name) {
     parts.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.className || part.tagName),
   );
   expect.soft(spilling, `${name} scrolls sideways`).toEqual([]);
+  const blank = await page.$$eval("button", (all) =>
+    all
+      .filter(
+        (one) =>
+          one.checkVisibility() && !one.innerText.trim() && one.querySelector("svg")?.checkVisibility() === false,
+      )
+      .map((one) => one.ariaLabel),
+  );
+  expect.soft(blank, `${name} has buttons with nothing on them`).toEqual([]);
 }
 
 const EVERY_LOOK = ["light", "dark"].flatMap((theme) =>

@@ -85,7 +85,7 @@ export function asRevision(heading: string, comments: readonly Comment[]): strin
   const each = inOrder.map(({ commit, path, line, removed, code: quoted, text }) =>
     paragraphs(
       `${code(`${path}:${line}`)} @ ${shortCommit(commit)}`,
-      removed ? block(`-${quoted}`, "diff") : block(quoted),
+      removed ? block(`-${quoted}`, "diff") : quoted.trim() && block(quoted),
       text.trim(),
     ),
   );

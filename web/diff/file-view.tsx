@@ -8,7 +8,7 @@ import { Counts, Guarded } from "../goal/marks.tsx";
 import { planPath, withQuery } from "../paths.ts";
 import { WholeImage } from "../ui/image.tsx";
 import { Await } from "../ui/states.tsx";
-import { useWords } from "../words/index.ts";
+import { useWords, wordFor } from "../words/index.ts";
 import { type Comment, type CommentActions, lineOf, type Range } from "./comments.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { Piece } from "./piece.tsx";
@@ -16,6 +16,8 @@ import { lineAt, type Place, type SetSwitch, scrollerOf } from "./place.ts";
 import { CommentBox, NoteView, type NumberedNote, writing } from "./remarks.tsx";
 
 const LINES_A_PIECE = 25;
+/** The mode of a file that is no program, link or submodule. */
+const PLAIN = "100644";
 const PICTURE = /\.(png|jpe?g|gif|webp)$/i;
 const LFS_POINTER = /^[ +-]version https:\/\/git-lfs\./m;
 
@@ -87,6 +89,7 @@ export function FileHeader({
 export function FileMarks({ file, remarks }: { file: ReviewedFile; remarks: number }): ReactNode {
   const w = useWords();
   const { kind, guarded, binary } = file;
+  const modes = [...new Set([file.oldMode, file.newMode])].filter((mode) => mode !== null);
   const guard = guarded?.accepted ? w.goal.guardedAccepted : w.goal.guardedOpen;
   return (
     <>
@@ -107,6 +110,9 @@ export function FileMarks({ file, remarks }: { file: ReviewedFile; remarks: numb
         </span>
       )}
       {kind !== "modify" && <span className="tag">{w.diff.kinds[kind]}</span>}
+      {modes.some((mode) => mode !== PLAIN) && (
+        <span className="tag">{modes.map((mode) => wordFor(w.diff.modes, mode)).join(" → ")}</span>
+      )}
       {binary ? <span className="muted small figure">{w.diff.binary}</span> : <Counts {...file} />}
     </>
   );

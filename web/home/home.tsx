@@ -6,7 +6,7 @@ import { Link } from "wouter";
 import { usePlans, useUndelivered, useUnmerged } from "../api/queries.ts";
 import type { PlanSummary } from "../api/types.ts";
 import { chatPath } from "../paths.ts";
-import { Question } from "../plan/questions.tsx";
+import { Question, UnaskedAnswers } from "../plan/questions.tsx";
 import { isFinished, mergeState, needsUser } from "../plan/status-meaning.ts";
 import { Undelivered } from "../plan/undelivered.tsx";
 import { Body, Head, Section } from "../ui/page.tsx";
@@ -73,7 +73,7 @@ function Asking(): ReactNode {
         .filter(({ questions }) => questions.length > 0)
         .map((plan) => (
           <article key={plan.id} className="list asks" aria-label={plan.title}>
-            <PlanRow plan={plan} />
+            <Plan plan={plan} />
             {plan.questions.map((question) => (
               <Question key={question.id} plan={plan.id} question={question} />
             ))}
@@ -92,7 +92,7 @@ function Asking(): ReactNode {
           </Link>
         ))}
         {others.map((plan) => (
-          <PlanRow key={plan.id} plan={plan} />
+          <Plan key={plan.id} plan={plan} />
         ))}
       </div>
     </Section>
@@ -105,9 +105,19 @@ function Group({ title, plans }: { title: string; plans: PlanSummary[] }): React
     <Section title={title}>
       <div className="list">
         {plans.map((plan) => (
-          <PlanRow key={plan.id} plan={plan} />
+          <Plan key={plan.id} plan={plan} />
         ))}
       </div>
     </Section>
+  );
+}
+
+/** An answer that was being typed here stays in sight when its question is answered elsewhere. */
+function Plan({ plan }: { plan: PlanSummary }): ReactNode {
+  return (
+    <>
+      <PlanRow plan={plan} />
+      <UnaskedAnswers plan={plan} />
+    </>
   );
 }

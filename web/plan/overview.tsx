@@ -19,7 +19,7 @@ import { shortCommit } from "../words/format.ts";
 import { useWords } from "../words/index.ts";
 import { Draft } from "./draft.tsx";
 import { Graph } from "./graph.tsx";
-import { LeftoverAnswers, Question, Suggestion } from "./questions.tsx";
+import { Question, Suggestion, UnaskedAnswers } from "./questions.tsx";
 import { isMoving } from "./status-meaning.ts";
 import { Undelivered } from "./undelivered.tsx";
 
@@ -33,10 +33,7 @@ export function Overview({ plan }: { plan: PlanView }): ReactNode {
       {plan.questions.map((question) => (
         <Question key={question.id} plan={plan.id} question={question} />
       ))}
-      <LeftoverAnswers
-        plan={plan.id}
-        isShown={(goal) => !plan.questions.some((open) => open.kind !== "agents" && open.goal === goal)}
-      />
+      <UnaskedAnswers plan={plan} />
       <Warnings plan={plan} />
       <Undelivered notifications={plan.undelivered} />
       {plan.item && <ItemNotices item={plan.item} />}

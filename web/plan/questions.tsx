@@ -88,6 +88,13 @@ function AnswerForm({ plan, question }: { plan: string; question: QuestionView }
   );
 }
 
+/** Answers that were typed for a goal which now asks nothing. */
+export function UnaskedAnswers({ plan: { id, questions } }: { plan: Pick<PlanView, "id" | "questions"> }): ReactNode {
+  const isShown = (goal: string | null): boolean =>
+    !questions.some((open) => open.kind !== "agents" && open.goal === goal);
+  return <LeftoverAnswers plan={id} isShown={isShown} />;
+}
+
 interface LeftoverProps {
   plan: string;
   isShown(goal: string | null): boolean;
@@ -96,7 +103,7 @@ interface LeftoverProps {
 }
 
 /** Answers that were typed for questions which are no longer open. */
-export function LeftoverAnswers({ plan, isShown, open }: LeftoverProps): ReactNode {
+function LeftoverAnswers({ plan, isShown, open }: LeftoverProps): ReactNode {
   const { texts } = useAnswers(plan);
   // A question closes a moment before the reply to its answer comes.
   const isSending = useIsMutating() > 0;

@@ -18,7 +18,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   mimeType: ["The image's type", "图片类型"],
   maxTokens: ["The number of tokens", "Token 数"],
   maxCost: ["The cost", "费用"],
-  maxTime: ["The length of time", "时长"],
+  maxTime: ["The time from now", "时长"],
   until: ["The time of day", "截止时间"],
   reserve: ["The reserve", "预留额度"],
   name: ["The assistant's name", "助手的名字"],

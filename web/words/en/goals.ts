@@ -134,6 +134,7 @@ export const goals = {
     load: "Load it",
     tooLong: (size: string) => `This change has ${size}, which is too much to show. “steadyhand diff” prints it.`,
     noText: "No lines to show: the file is binary or empty, or only its name or mode changed.",
+    modes: { 100644: "file", 100755: "executable", 120000: "link", 160000: "submodule" },
     kinds: { add: "new", delete: "deleted", rename: "renamed" },
     binary: "binary",
     unended: "no line break at the end",

@@ -125,6 +125,7 @@ export const goals: typeof english = {
     load: "加载",
     tooLong: (size) => `这项改动有 ${size}，太大，无法显示。运行“steadyhand diff”可查看。`,
     noText: "没有可显示的行：文件是二进制或空文件，或只改了名称、权限。",
+    modes: { 100644: "普通文件", 100755: "可执行", 120000: "符号链接", 160000: "子模块" },
     kinds: { add: "新增", delete: "删除", rename: "重命名" },
     binary: "二进制",
     unended: "末尾没有换行",
