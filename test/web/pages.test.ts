@@ -72,7 +72,7 @@ async function inspect(page, name) {
     all
       .filter(
         (one) =>
-          one.checkVisibility() && !one.innerText.trim() && one.querySelector("svg")?.checkVisibility() === false,
+          one.checkVisibility() && !one.textContent.trim() && one.querySelector("svg")?.checkVisibility() === false,
       )
       .map((one) => one.ariaLabel),
   );
