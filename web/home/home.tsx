@@ -3,10 +3,10 @@
 import { ClipboardList, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { usePlans, useUndelivered } from "../api/queries.ts";
+import { usePlans, useUndelivered, useUnmerged } from "../api/queries.ts";
 import type { PlanSummary } from "../api/types.ts";
 import { chatPath } from "../paths.ts";
-import { Question } from "../plan/questions.tsx";
+import { Question, UnaskedAnswers } from "../plan/questions.tsx";
 import { isFinished, mergeState, needsUser } from "../plan/status-meaning.ts";
 import { Undelivered } from "../plan/undelivered.tsx";
 import { Body, Head, Section } from "../ui/page.tsx";
@@ -14,7 +14,7 @@ import { Await, Empty, More } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { useWords } from "../words/index.ts";
 import { Agents } from "./agents.tsx";
-import { useAsking, useKnownPlans } from "./asking.ts";
+import { onceEach, useAsking, useKnownPlans } from "./asking.ts";
 import { PlanRow } from "./plan-row.tsx";
 import { Refused } from "./refused.tsx";
 import { Workers } from "./workers.tsx";
@@ -23,7 +23,8 @@ export function Home(): ReactNode {
   const w = useWords();
   const query = usePlans();
   const undelivered = useUndelivered().data;
-  const others = useKnownPlans().filter((plan) => !needsUser(plan));
+  const unmerged = useUnmerged(query.hasNextPage);
+  const others = onceEach([...useKnownPlans(), ...unmerged]).filter((plan) => !needsUser(plan));
   const finished = others.filter(isFinished);
   const isReady = (plan: PlanSummary): boolean => mergeState(plan) === "ready";
   const newPlan = (
@@ -72,7 +73,7 @@ function Asking(): ReactNode {
         .filter(({ questions }) => questions.length > 0)
         .map((plan) => (
           <article key={plan.id} className="list asks" aria-label={plan.title}>
-            <PlanRow plan={plan} />
+            <Plan plan={plan} />
             {plan.questions.map((question) => (
               <Question key={question.id} plan={plan.id} question={question} />
             ))}
@@ -91,7 +92,7 @@ function Asking(): ReactNode {
           </Link>
         ))}
         {others.map((plan) => (
-          <PlanRow key={plan.id} plan={plan} />
+          <Plan key={plan.id} plan={plan} />
         ))}
       </div>
     </Section>
@@ -104,9 +105,19 @@ function Group({ title, plans }: { title: string; plans: PlanSummary[] }): React
     <Section title={title}>
       <div className="list">
         {plans.map((plan) => (
-          <PlanRow key={plan.id} plan={plan} />
+          <Plan key={plan.id} plan={plan} />
         ))}
       </div>
     </Section>
+  );
+}
+
+/** An answer that was being typed here stays in sight when its question is answered elsewhere. */
+function Plan({ plan }: { plan: PlanSummary }): ReactNode {
+  return (
+    <>
+      <PlanRow plan={plan} />
+      <UnaskedAnswers plan={plan} />
+    </>
   );
 }

@@ -18,9 +18,16 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   mimeType: ["The image's type", "图片类型"],
   maxTokens: ["The number of tokens", "Token 数"],
   maxCost: ["The cost", "费用"],
-  maxTime: ["The length of time", "时长"],
+  maxTime: ["The time from now", "时长"],
   until: ["The time of day", "截止时间"],
   reserve: ["The reserve", "预留额度"],
+  name: ["The assistant's name", "助手的名字"],
+  user: ["Your name", "你的名字"],
+  user_vocative: ["The vocative", "呼格"],
+  user_instrumental: ["The instrumental", "工具格"],
+  user_accusative: ["The accusative", "宾格"],
+  user_dative: ["The dative", "与格"],
+  tone: ["The tone", "语气"],
 };
 const ANY = ["What was sent", "发送的内容"];
 
