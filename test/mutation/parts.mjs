@@ -4,36 +4,82 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
 
-/** A file belongs to the first part that names it, and only that part's tests can kill its mutants. */
-export const PARTS = [
+/** Not the two long random walks at the top of test/core, which would cost each survivor several seconds. */
+const CORE_TESTS = [
+  "test/core/*/*.test.ts",
+  "test/{discord,notify}/rules/*.test.ts",
+  "test/app/rules.test.ts",
+  "test/delivery/forge-text.test.ts",
+  "test/limits/capacity.test.ts",
+  "test/notify/times.test.ts",
+  "test/steering/rules.test.ts",
+];
+
+/** Tests that take from half a second to several, which nearly every survivor would have to wait for. By their first words. */
+export const TOO_SLOW = [
+  "each listed action is accepted",
+  "the steers, messages and merges that are offered",
+  "no check, however malformed, makes the guard fail",
+  "a script is followed before and after",
+  "settings that take too long to parse",
+  "a lost test is found in a",
+  "a huge change gives a bounded list",
+  "in a large repository, few files are read",
+];
+
+/**
+ * Each group is one run of Stryker, and a part's score is that of its groups together. A file belongs to the first
+ * group that names it, and only that group's tests can kill its mutants.
+ */
+export const GROUPS = [
   {
-    name: "persona",
-    sources: ["src/{persona,service}/rules/*.ts"],
-    tests: ["test/persona/rules*.test.ts"],
+    name: "proof/rules",
+    sources: ["src/core/proof/*.ts", "src/worker/checks/{perform-runs,prove-goal}.ts"],
+    tests: CORE_TESTS,
   },
+  {
+    name: "proof/guard",
+    sources: ["src/proof/guard/**/*.ts"],
+    tests: ["test/proof/{guard,without-change}/*.test.ts"],
+  },
+  {
+    name: "proof/without-change",
+    sources: ["src/proof/without-change/*.ts"],
+    tests: ["test/proof/without-change/*.test.ts"],
+  },
+  { name: "proof/probes", sources: ["src/proof/probes/*.ts"], tests: ["test/proof/probes/*.test.ts"] },
+  {
+    name: "proof/output",
+    sources: ["src/proof/{cut-short,no-tests,output,secret-patterns}.ts"],
+    tests: ["test/proof/!(run).test.ts"],
+  },
+  {
+    name: "proof/results",
+    sources: ["src/proof/**/*.ts"],
+    tests: ["test/proof/run.test.ts", "test/proof/{artifacts,results}/*.test.ts"],
+  },
+  {
+    name: "confinement",
+    sources: ["src/confine/*.ts"],
+    tests: ["test/confine/rules/*.test.ts", "test/confine/{seatbelt,ssh-settings}.test.ts"],
+  },
+  { name: "snapshots", sources: ["src/checkouts/saving/*.ts"], tests: ["test/saving/*.test.ts"] },
+  {
+    name: "core/items",
+    sources: ["src/core/items/*.ts", "src/core/views/item.ts"],
+    tests: ["test/core/items/*.test.ts", "test/delivery/forge-text.test.ts"],
+  },
+  { name: "core/plan", sources: ["src/core/plan/*.ts"], tests: CORE_TESTS },
+  { name: "core/goal", sources: ["src/core/goal/*.ts"], tests: CORE_TESTS },
   // Its property takes seconds, which the rest of the core is spared.
   {
-    name: "core",
+    name: "core/split",
     sources: ["src/discord/rules/split.ts"],
     tests: ["test/discord/split.test.ts", "test/discord/rules/*.test.ts"],
   },
-  {
-    name: "core",
-    sources: ["src/core/**/*.ts", "src/{discord,notify}/rules/*.ts"],
-    tests: [
-      // Not the two long random walks at the top of test/core, which would cost each survivor several seconds.
-      "test/core/*/*.test.ts",
-      "test/{discord,notify}/rules/*.test.ts",
-      "test/limits/capacity.test.ts",
-      "test/notify/times.test.ts",
-      "test/steering/rules.test.ts",
-    ],
-  },
-  {
-    name: "store",
-    sources: ["src/store/*.ts"],
-    tests: ["test/store/suite/*.test.ts", "test/store/file/*.test.ts"],
-  },
+  { name: "core/rest", sources: ["src/core/**/*.ts", "src/{discord,notify}/rules/*.ts"], tests: CORE_TESTS },
+  { name: "persona", sources: ["src/{persona,service}/rules/*.ts"], tests: ["test/persona/rules*.test.ts"] },
+  { name: "store", sources: ["src/store/*.ts"], tests: ["test/store/{suite,file}/*.test.ts"] },
   {
     name: "pruning",
     sources: ["src/harness/{reconcile,entries,allowed-paths,manifest,transaction,disk}.ts"],
@@ -41,14 +87,21 @@ export const PARTS = [
   },
 ];
 
-export const partOf = (source) => PARTS.find(({ sources }) => picomatch.isMatch(source, sources));
+export const groupOf = (source) => GROUPS.find(({ sources }) => picomatch.isMatch(source, sources));
+export const partOf = ({ name }) => name.split("/")[0];
 
-/** The files that match, from the current folder. */
+/** The files that match, from the current folder. A pattern that matches none has outlived its files. */
 export function matching(patterns) {
   const below = (folder) =>
     readdirSync(folder, { withFileTypes: true })
       .filter(({ name }) => name !== "node_modules")
       .flatMap((entry) => (entry.isDirectory() ? below(join(folder, entry.name)) : [join(folder, entry.name)]));
-  const matches = picomatch(patterns);
-  return ["src", "test"].flatMap(below).filter((path) => matches(path));
+  const files = ["src", "test"].flatMap(below);
+  const found = patterns.flatMap((pattern) => {
+    const matches = picomatch(pattern);
+    const own = files.filter((path) => matches(path));
+    if (own.length === 0) throw new Error(`No file matches ${pattern}, which test/mutation/parts.mjs names.`);
+    return own;
+  });
+  return [...new Set(found)];
 }

@@ -1,16 +1,19 @@
 // Prints the mutants that live, and the score of each file and part.
 
 import { readFileSync } from "node:fs";
-import { PARTS, partOf } from "./parts.mjs";
+import { relative } from "node:path";
+import { GROUPS, groupOf, partOf } from "./parts.mjs";
 
 export const TARGET = 90;
 
 /** A mutant that could not be judged is not dead. */
 const isDead = ({ status }) => status === "Killed" || status === "Timeout";
+const hasHung = ({ status, statusReason }) => status === "Timeout" && !statusReason;
 const scoreOf = (mutants) => (100 * mutants.filter(isDead).length) / mutants.length;
 const short = (code) => code.replace(/\s+/g, " ").replace(/^(.{70}).+/, "$1…");
 
-function describe({ file, location: { start, end }, replacement, status }) {
+function describe({ fileName, location: { start, end }, replacement, status }) {
+  const file = relative(".", fileName);
   const lines = readFileSync(file, "utf8")
     .split("\n")
     .slice(start.line - 1, end.line);
@@ -22,32 +25,37 @@ function describe({ file, location: { start, end }, replacement, status }) {
 
 function row(name, mutants) {
   const count = (test) => mutants.filter(test).length;
-  const looped = count(({ status, statusReason }) => status === "Timeout" && statusReason);
-  const hung = count(({ status }) => status === "Timeout") - looped;
+  const hung = count(hasHung);
+  const looped = count(({ status }) => status === "Timeout") - hung;
   const score = `${(Math.floor(scoreOf(mutants) * 10) / 10).toFixed(1)}%`;
   const killed = count(isDead) - looped - hung;
   return [name, mutants.length, killed, looped, hung, count((each) => !isDead(each)), score];
 }
 
-/** Returns the score of them all. */
+/** Prints each mutant that lives or hangs as soon as that is known. */
+export class SurvivorReporter {
+  onMutantTested(mutant) {
+    if (!isDead(mutant) || hasHung(mutant)) console.log(describe(mutant));
+  }
+}
+
+/** Returns the parts whose score is under the target. */
 export function report(mutants) {
-  const inOrder = mutants.toSorted(
-    (a, b) => a.file.localeCompare(b.file) || a.location.start.line - b.location.start.line,
-  );
-  for (const mutant of inOrder) if (!isDead(mutant)) console.log(describe(mutant));
   const rows = (names, nameOf) =>
-    names
-      .map((name) => [name, inOrder.filter(({ file }) => nameOf(file) === name)])
-      .flatMap(([name, own]) => (own.length > 0 ? [row(name, own)] : []));
+    [...new Set(names)]
+      .map((name) => [name, mutants.filter(({ file }) => nameOf(file) === name)])
+      .filter(([, own]) => own.length > 0);
+  const files = rows(mutants.map(({ file }) => file).sort(), (file) => file);
+  const parts = rows(GROUPS.map(partOf), (file) => partOf(groupOf(file)));
   const table = [
     ["", "mutants", "killed", "looped", "hung", "alive", "score"],
-    ...rows([...new Set(inOrder.map(({ file }) => file))], (file) => file),
+    ...files.map((each) => row(...each)),
     [""],
-    ...rows([...new Set(PARTS.map(({ name }) => name))], (file) => partOf(file).name),
+    ...parts.map((each) => row(...each)),
     row("all", mutants),
   ];
   console.log();
   for (const [name, ...cells] of table)
-    console.log(name.padEnd(36) + cells.map((cell) => `${cell}`.padStart(9)).join(""));
-  return scoreOf(mutants);
+    console.log(name.padEnd(46) + cells.map((cell) => `${cell}`.padStart(9)).join(""));
+  return parts.flatMap(([name, own]) => (scoreOf(own) < TARGET ? name : []));
 }

@@ -1,18 +1,21 @@
 // Stryker's test runner for this project. No process starts and nothing is compiled for a mutant.
 
 import { relative, resolve } from "node:path";
-import { declareFactoryPlugin, PluginKind } from "@stryker-mutator/api/plugin";
-import picomatch from "picomatch";
-import { partOf } from "./parts.mjs";
+import { declareClassPlugin, declareFactoryPlugin, PluginKind } from "@stryker-mutator/api/plugin";
+import { SurvivorReporter } from "./report.mjs";
 
 /** The rewritten source reads from this which mutant is on, and counts in it which it has passed. */
 const stryker = Object.assign(globalThis, { __stryker__: {} }).__stryker__;
 
 const placeOf = (id) => id.split(".").map(Number);
+/** A mutant mostly dies of the same test as one of the last few. */
+const RECENT_KILLERS = 4;
 
 class Runner {
-  /** When each test last killed. A mutant mostly dies of the same test as the one before it. */
-  #lastKill = new Map();
+  /** Ids of the tests that killed last, the latest first. */
+  #killers = [];
+  /** How long each test took when it last passed. */
+  #times = new Map();
   #suite;
   #testsIn;
 
@@ -28,18 +31,19 @@ class Runner {
   async dryRun() {
     stryker.mutantCoverage = { static: {}, perTest: {} };
     const tests = [];
-    for (const [index, file] of this.#suite.FILES.entries()) {
+    for (const [index, { path }] of this.#suite.FILES.entries()) {
       for (const test of this.#testsIn(index)) {
-        const started = performance.now();
         stryker.currentTestId = test.id;
-        const failureMessage = await this.#suite.failureOf(test);
+        const failureMessage = await this.#failureOf(test);
         stryker.currentTestId = undefined;
-        const [name, fileName] = [`${test.name} (${placeOf(test.id)[1] + 1})`, resolve(file)];
+        const [name, fileName] = [`${test.name} (${placeOf(test.id)[1] + 1})`, resolve(path)];
         const status = failureMessage === null ? 0 : 1;
-        tests.push({ id: test.id, name, fileName, timeSpentMs: performance.now() - started, status, failureMessage });
+        tests.push({ id: test.id, name, fileName, timeSpentMs: this.#times.get(test.id) ?? 0, status, failureMessage });
       }
     }
-    return { status: "complete", tests, mutantCoverage: stryker.mutantCoverage };
+    const { mutantCoverage } = stryker;
+    stryker.mutantCoverage = { static: {}, perTest: {} };
+    return { status: "complete", tests, mutantCoverage };
   }
 
   /** A kill counts only if that test passes without the mutant: an earlier one may have left damage in a module. */
@@ -48,8 +52,8 @@ class Runner {
       const result = await this.#tryMutant(options);
       const [killer] = result.killedBy ?? [];
       if (!killer) return result;
-      if ((await this.#suite.failureOf(this.#test(killer))) === null) {
-        this.#lastKill.set(killer, performance.now());
+      if ((await this.#failureOf(this.#test(killer))) === null) {
+        this.#killers = [killer, ...this.#killers.filter((id) => id !== killer)].slice(0, RECENT_KILLERS);
         return result;
       }
       this.#testsIn = this.#suite.newSuite();
@@ -62,38 +66,54 @@ class Runner {
     return this.#testsIn(file)[number];
   }
 
+  async #failureOf(test) {
+    const started = performance.now();
+    const why = await this.#suite.failureOf(test);
+    if (why === null) this.#times.set(test.id, performance.now() - started);
+    return why;
+  }
+
   async #tryMutant({ activeMutant, testFilter, hitLimit, sandboxFileName }) {
-    const inPart = picomatch(partOf(relative(".", sandboxFileName)).tests);
-    const files = this.#suite.FILES.flatMap((file, index) => (inPart(file) ? [index] : []));
-    const covering = testFilter?.filter((id) => files.includes(placeOf(id)[0])).map((id) => this.#test(id));
+    const covering = testFilter?.map((id) => this.#test(id));
     Object.assign(stryker, { activeMutant: activeMutant.id, hitCount: 0, hitLimit });
     const killed = (killedBy, why, nrOfTests) =>
       stryker.hitCount > hitLimit
         ? { status: "timeout", reason: "Endless loop" }
         : { status: "killed", killedBy, failureMessage: why.slice(0, 200), nrOfTests };
+    let count = 0;
     try {
-      let tests;
-      try {
-        tests = covering ?? this.#loadedWithMutant(files);
-      } catch (error) {
-        return killed([], String(error), 0);
+      for (const test of covering ? this.#likeliestFirst(covering) : this.#loadedWithMutant(sandboxFileName)) {
+        count++;
+        const why = await this.#failureOf(test);
+        if (why !== null) return killed([test.id], why, count);
       }
-      const lastKill = ({ id }) => this.#lastKill.get(id) ?? 0;
-      for (const [index, test] of tests.toSorted((a, b) => lastKill(b) - lastKill(a)).entries()) {
-        const why = await this.#suite.failureOf(test);
-        if (why !== null) return killed([test.id], why, index + 1);
-      }
-      return { status: "survived", nrOfTests: tests.length };
+      return { status: "survived", nrOfTests: count };
+    } catch (error) {
+      return killed([], String(error), count); // a module does not load with it
     } finally {
       stryker.activeMutant = undefined;
     }
   }
 
-  /** For code that runs as its module loads, of which no coverage is known. */
-  #loadedWithMutant(files) {
+  /** The last killers, and then the quickest. */
+  #likeliestFirst(tests) {
+    const rank = ({ id }) =>
+      this.#killers.includes(id) ? this.#killers.indexOf(id) - RECENT_KILLERS : (this.#times.get(id) ?? 0);
+    return tests.toSorted((a, b) => rank(a) - rank(b));
+  }
+
+  /** For code that runs as its module loads, of which no coverage is known: the tests of each file that imports it. */
+  *#loadedWithMutant(sandboxFileName) {
+    const source = relative(".", sandboxFileName);
+    const files = this.#suite.FILES.flatMap(({ imports }, index) => (imports.includes(source) ? [index] : []));
+    const likely = new Set(this.#killers.map((id) => placeOf(id)[0]).filter((index) => files.includes(index)));
     const testsIn = this.#suite.newSuite();
-    return files.flatMap((index) => testsIn(index));
+    for (const index of likely) yield* this.#likeliestFirst(testsIn(index));
+    yield* this.#likeliestFirst(files.flatMap((index) => (likely.has(index) ? [] : testsIn(index))));
   }
 }
 
-export const strykerPlugins = [declareFactoryPlugin(PluginKind.TestRunner, "in-process", () => new Runner())];
+export const strykerPlugins = [
+  declareFactoryPlugin(PluginKind.TestRunner, "in-process", () => new Runner()),
+  declareClassPlugin(PluginKind.Reporter, "survivors", SurvivorReporter),
+];

@@ -5,7 +5,8 @@ import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { inspect } from "node:util";
 import { compileFunction } from "node:vm";
-import { chai, expect } from "vitest";
+import { chai, expect, vi as realVi } from "vitest";
+import { TOO_SLOW } from "./parts.mjs";
 
 export const FILES = JSON.parse(readFileSync("tests.json", "utf8"));
 
@@ -33,14 +34,38 @@ function withEach(declare) {
       declare(`${title} [${shown}]`, () => body(...values));
     }
   };
-  return Object.assign(declare, { each });
+  const runIf = (condition) => (condition ? declare : withEach(() => {}));
+  return Object.assign(declare, { each, runIf });
 }
+
+/** What each stubbed variable was before. */
+const variables = new Map();
+
+function setVariable(name, value) {
+  if (value === undefined) delete process.env[name];
+  else process.env[name] = value;
+}
+
+const vi = {
+  stubEnv(name, value) {
+    if (!variables.has(name)) variables.set(name, process.env[name]);
+    setVariable(name, value);
+  },
+  unstubAllEnvs() {
+    for (const [name, value] of variables) setVariable(name, value);
+    variables.clear();
+  },
+  waitFor: realVi.waitFor,
+};
 
 const vitest = {
   expect,
-  inject: () => undefined,
+  vi,
+  // Some tests import helpers for the built CLI, which none of them starts.
+  inject: (name) => (name === "fixtures" ? {} : undefined),
   onTestFinished: (cleanUp) => cleanUps.unshift(cleanUp),
   test: withEach((title, ...rest) => {
+    if (TOO_SLOW.some((words) => title.startsWith(words))) return;
     declared.push({ name: [...groups, title].join(" > "), body: rest.find((each) => typeof each === "function") });
   }),
   describe: withEach((title, body) => {
@@ -59,7 +84,7 @@ export function newSuite() {
     if (!loaded[index]) {
       [declared, groups] = [[], []];
       module.exports[index]();
-      loaded[index] = declared.map((test, number) => ({ ...test, file: FILES[index], id: `${index}.${number}` }));
+      loaded[index] = declared.map((test, number) => ({ ...test, file: FILES[index].path, id: `${index}.${number}` }));
     }
     return loaded[index];
   };
