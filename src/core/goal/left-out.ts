@@ -95,7 +95,7 @@ export function recordLeftOut(change: PlanChange, goal: Goal, { leftOut = [], so
     const earlier = before.find((other) => other.reason === one.reason && other.source === one.source);
     const known = earlier !== undefined && describeLeftOut(earlier) === describeLeftOut(one);
     if (!known) change.log("goal.left_out", goal, describeLeftOut(one), { ...one });
-    return known ? earlier : one;
+    return known ? earlier : { ...one };
   });
   goal.leftOut = [...before.filter((one) => one.keptIn !== null && !sources.has(one.source)), ...now];
 }
