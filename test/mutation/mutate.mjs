@@ -77,11 +77,21 @@ async function mutate(group, files) {
     .filter(({ file }) => files.includes(file));
 }
 
-const mutants = [];
+const [mutants, broken] = [[], []];
 for (const group of new Set(sources.map(groupOf))) {
-  const files = sources.filter((file) => groupOf(file) === group);
   console.log(`\n${group.name}`);
-  mutants.push(...(await mutate(group, files).catch((error) => fail(error.message))));
+  try {
+    const own = await mutate(
+      group,
+      sources.filter((file) => groupOf(file) === group),
+    );
+    report(own, (file) => file, group.name);
+    mutants.push(...own);
+  } catch (error) {
+    console.error(error.message);
+    broken.push(group.name);
+  }
 }
-const under = report(mutants);
+const under = mutants.length > 0 ? report(mutants, (file) => partOf(groupOf(file)), "all") : [];
+if (broken.length > 0) fail(`\nThese could not be run, and are in no score: ${broken.join(", ")}.`);
 if (under.length > 0) fail(`\nFewer than ${TARGET}% of the mutants died in: ${under.join(", ")}.`);

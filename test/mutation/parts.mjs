@@ -19,6 +19,7 @@ const CORE_TESTS = [
 export const TOO_SLOW = [
   "each listed action is accepted",
   "the steers, messages and merges that are offered",
+  "a plan that %s offers no steer",
   "no check, however malformed, makes the guard fail",
   "a script is followed before and after",
   "settings that take too long to parse",
@@ -51,19 +52,23 @@ export const GROUPS = [
   {
     name: "proof/output",
     sources: ["src/proof/{cut-short,no-tests,output,secret-patterns}.ts"],
-    tests: ["test/proof/!(run).test.ts"],
+    tests: ["test/proof/!(run*).test.ts"],
   },
-  {
-    name: "proof/results",
-    sources: ["src/proof/**/*.ts"],
-    tests: ["test/proof/run.test.ts", "test/proof/{artifacts,results}/*.test.ts"],
-  },
+  { name: "proof/artifacts", sources: ["src/proof/artifacts/*.ts"], tests: ["test/proof/artifacts/*.test.ts"] },
+  // Not collect.test.ts, which starts real test runners.
+  { name: "proof/results", sources: ["src/proof/results/*.ts"], tests: ["test/proof/results/!(collect).test.ts"] },
+  { name: "proof/run", sources: ["src/proof/**/*.ts"], tests: ["test/proof/run*.test.ts"] },
   {
     name: "confinement",
     sources: ["src/confine/*.ts"],
     tests: ["test/confine/rules/*.test.ts", "test/confine/{seatbelt,ssh-settings}.test.ts"],
   },
-  { name: "snapshots", sources: ["src/checkouts/saving/*.ts"], tests: ["test/saving/*.test.ts"] },
+  // letter-case.ts acts only on a file system that folds case, which the tests can give only to another process.
+  {
+    name: "snapshots",
+    sources: ["src/checkouts/saving/!(letter-case).ts"],
+    tests: ["test/repositories/saving-*.test.ts"],
+  },
   {
     name: "core/items",
     sources: ["src/core/items/*.ts", "src/core/views/item.ts"],

@@ -2,7 +2,6 @@
 
 import { readFileSync } from "node:fs";
 import { relative } from "node:path";
-import { GROUPS, groupOf, partOf } from "./parts.mjs";
 
 export const TARGET = 90;
 
@@ -39,23 +38,17 @@ export class SurvivorReporter {
   }
 }
 
-/** Returns the parts whose score is under the target. */
-export function report(mutants) {
-  const rows = (names, nameOf) =>
-    [...new Set(names)]
-      .map((name) => [name, mutants.filter(({ file }) => nameOf(file) === name)])
-      .filter(([, own]) => own.length > 0);
-  const files = rows(mutants.map(({ file }) => file).sort(), (file) => file);
-  const parts = rows(GROUPS.map(partOf), (file) => partOf(groupOf(file)));
+/** Prints a row for each name that `nameOf` gives a file, and one for them all. Returns the names under the target. */
+export function report(mutants, nameOf, total) {
+  const names = [...new Set(mutants.map(({ file }) => nameOf(file)))].sort();
+  const own = (name) => mutants.filter(({ file }) => nameOf(file) === name);
   const table = [
     ["", "mutants", "killed", "looped", "hung", "alive", "score"],
-    ...files.map((each) => row(...each)),
-    [""],
-    ...parts.map((each) => row(...each)),
-    row("all", mutants),
+    ...names.map((name) => row(name, own(name))),
+    row(total, mutants),
   ];
   console.log();
   for (const [name, ...cells] of table)
     console.log(name.padEnd(46) + cells.map((cell) => `${cell}`.padStart(9)).join(""));
-  return parts.flatMap(([name, own]) => (scoreOf(own) < TARGET ? name : []));
+  return names.filter((name) => scoreOf(own(name)) < TARGET);
 }

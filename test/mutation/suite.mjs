@@ -3,9 +3,10 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { inspect } from "node:util";
 import { compileFunction } from "node:vm";
-import { chai, expect, vi as realVi } from "vitest";
+import { chai, expect } from "vitest";
 import { TOO_SLOW } from "./parts.mjs";
 
 export const FILES = JSON.parse(readFileSync("tests.json", "utf8"));
@@ -55,7 +56,15 @@ const vi = {
     for (const [name, value] of variables) setVariable(name, value);
     variables.clear();
   },
-  waitFor: realVi.waitFor,
+  async waitFor(look, ms) {
+    for (const end = Date.now() + ms; ; await setTimeout(10)) {
+      try {
+        return await look();
+      } catch (error) {
+        if (Date.now() > end) throw error;
+      }
+    }
+  },
 };
 
 const vitest = {
