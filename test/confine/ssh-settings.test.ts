@@ -9,7 +9,7 @@ test("SSH's settings are followed through includes, links and circles, and only 
   const files = {
     "etc/ssh_config": `Include missing/* ${root}/etc/d/*.conf\n# Include commented\n`,
     "etc/commented": "",
-    "etc/d/a.conf": 'Match all\n  include = "a policy" ssh_config\n',
+    "etc/d/a.conf": 'Match all\n  include = "../etc/../etc/a policy" ssh_config\n',
     "etc/d/a.conf.old": "",
     "etc/a policy": "Include ~/own\n",
     "home/own": "",

@@ -101,10 +101,14 @@ describe("mounts", () => {
     ]);
   });
 
-  test("stand on folders that only the user can enter", () => {
-    const root = folderWith("t/");
-    const policy = policyIn(root, { t: "temporary" });
+  test("stand on folders that only the user can enter, of which a temporary one starts empty", () => {
+    const root = folderWith("t/a", "h/a");
+    const policy = policyIn(root, { t: "temporary", h: "home" });
     bubblewrap("bwrap", policy, "/");
+    expect(["t", "h"].map((path) => entriesIn(standInFor(policy, join(root, path)), root))).toEqual([
+      [],
+      ["a -> h/.read-only-home/a"],
+    ]);
     expect(statSync(standInFor(policy, `${root}/t`)).mode & 0o777).toBe(0o700);
   });
 
@@ -193,6 +197,14 @@ describe("the folder that stands in for the home", () => {
     expect(layOut({ "h/file": "write", "h/was-file": "write", "h/was-dir": "write" })).toEqual([
       ["dir/", "file"],
       ["h/dir"],
+    ]);
+  });
+
+  test("keeps what a program added to a folder of its own, and mounts nothing over a link of the user's", () => {
+    const { layOut } = home("h/.config/", "own/.config/added", "far/tool/bin", "h/.data -> ../far");
+    expect(layOut({}, { extendable: ["h/.config", "far"], needed: ["h/.data/tool/bin"] })).toEqual([
+      [".config/", ".config/added", ".data/", ".data/tool -> far/tool"],
+      [],
     ]);
   });
 

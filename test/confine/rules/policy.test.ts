@@ -93,6 +93,16 @@ describe("variables that move a folder", () => {
     expect(accessTo(path, { env })).toBe(access);
   });
 
+  test("take a credential's rule, or a cache's, with them", () => {
+    const accesses = (names, inside = "") =>
+      new Set(names.split(/\s+/).map((name) => accessTo(`/moved${inside}`, { env: { [name]: "/moved" } })));
+    const credentials = `GNUPGHOME GH_CONFIG_DIR AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE CLOUDSDK_CONFIG
+      GOOGLE_APPLICATION_CREDENTIALS AZURE_CONFIG_DIR`;
+    const caches =
+      "npm_config_cache NPM_CONFIG_CACHE YARN_CACHE_FOLDER PIP_CACHE_DIR UV_CACHE_DIR GOMODCACHE PNPM_HOME";
+    expect([accesses(credentials), accesses(caches, "/store")]).toEqual([new Set(["hidden"]), new Set(["write"])]);
+  });
+
   test("without one, the runtime folder is the user's usual one", () => {
     expect(accessTo(`/run/user/${process.getuid()}/bus`, { env: { XDG_RUNTIME_DIR: "" } })).toBe("hidden");
   });
@@ -188,6 +198,11 @@ describe("an agent", () => {
   test("has its folders made, and the user's, and caches only outside the home folder", () => {
     const given = { ...agent({ writable: ["~/.bot"] }), writable: ["/data"], env: { GOCACHE: "/built" } };
     expect(policy(given).toMake).toEqual([`${HOME}/.bot`, "/data", "/built"]);
+  });
+
+  test("and the user name the home folder by a `~` at the start alone", () => {
+    const given = { ...agent({ writable: ["~", "/srv/~/a"] }), writable: ["~"] };
+    expect(policy(given).toMake).toEqual([HOME, "/srv/~/a", HOME]);
   });
 
   test("can add to the folders of settings and data, those above caches, and those that it names", () => {

@@ -1,5 +1,7 @@
 // A check that names a full path may test other files than the commit's.
 
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are shell commands
+
 import { expect, test } from "vitest";
 import { checksBroughtBy, checksInCall, describeWrongTree, fullPathsIn } from "../../../src/core/proof/full-paths.ts";
 
