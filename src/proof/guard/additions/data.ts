@@ -22,7 +22,8 @@ export function changedSnapshots(path: string, before: string, after: string): C
 
 /** Null if anything but entries and comments is there: a file of Jest's snapshots is run as code. */
 function snapshotsIn(text: string): Map<string, string> | null {
-  const [head = "", ...entries] = text.split(/^(?=exports\[`|# name: )/m);
+  // Node's file starts with an entry, and `split` gives no empty piece before a match at the very start.
+  const [head = "", ...entries] = `\n${text}`.split(/^(?=exports\[`|# name: )/m);
   const isEntry = (entry: string): boolean =>
     entry.startsWith("#") ||
     /^exports\[``\] = ``;\s*$/.test(
