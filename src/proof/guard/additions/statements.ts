@@ -1,6 +1,6 @@
 // Says which statements may be added to a suite or a test without acting on the tests that are there.
 
-import { calleeOf, declaredNames, FUNCTION, importsOf, namesIn, outerNames } from "../../../syntax/names.ts";
+import { calleeOf, declaredNames, FUNCTION, importsOf, isName, namesIn, outerNames } from "../../../syntax/names.ts";
 import {
   ancestors,
   descendants,
@@ -119,12 +119,15 @@ export class Scope {
     const isLive = (name: string): boolean => {
       const next = later.find((statement) => statement.text.includes(name) && namesIn(statement).includes(name));
       const isSetAnew =
-        next && declaredNames(next).includes(name) && namesIn(next).filter((one) => one === name).length === 1;
+        next &&
+        ((declaredNames(next).includes(name) && namesIn(next).filter((one) => one === name).length === 1) ||
+          startsByBinding(next, name));
       return name !== "_" && next !== undefined && !isSetAnew;
     };
     // Python has no scope but the function's.
     const declared = this.#root.type === "module" ? [...ownNames] : declaredNames(added);
-    if (declared.some(isLive) || !this.#onlyChecks(added)) return false;
+    const bound = descendants(added).filter(isLastingBinding).flatMap(namesIn);
+    if ([...declared, ...bound].some(isLive) || !this.#onlyChecks(added)) return false;
     return !changesWhatFollows(added, (name) => this.#variables().has(name) && isLive(name), ownNames);
   }
 
@@ -166,6 +169,21 @@ export class Scope {
     this.#knownVariables = new Set([...declared, ...parameters.filter((name) => name !== "t")]);
     return this.#knownVariables;
   }
+}
+
+/** What a loop, an `as` or a `var` sets, where the code after its block sees that value too. */
+function isLastingBinding({ field, parent }: Syntax): boolean {
+  if (field === "alias") return true;
+  if (field === "name") return parent?.parent?.type === "variable_declaration";
+  const isLoop = /^(?:for(?:_in)?_statement|range_clause)$/.test(parent?.type ?? "");
+  return field === "left" && isLoop && !parent?.children.some(({ text }) => /^(?:const|let|:=)$/.test(text));
+}
+
+/** Whether the head of a loop or a `with` sets the name, and does not read it. */
+function startsByBinding(statement: Syntax, name: string): boolean {
+  const head = descendants(statement, ({ type }) => STATEMENTS.test(type));
+  const mentions = head.filter((node) => isName(node) && node.text === name);
+  return mentions.length === 1 && head.filter(isLastingBinding).flatMap(namesIn).includes(name);
 }
 
 function usedNames(list: Syntax): Set<string> {
