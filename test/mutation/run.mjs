@@ -1,4 +1,4 @@
-// Installs Stryker if need be, and runs mutate.mjs where a mutant can harm nothing. See docs/mutation.md.
+// Installs Stryker if need be, and runs mutate.mjs where a mutant can harm nothing. See docs/contributing/mutation.md.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";

@@ -43,6 +43,10 @@ test.each([
   ["(cd /app); sh run.sh", ["/app"]],
   ["cd /app; (cd /other; cat x); sh run.sh", ["/app", "/other", "/other/x", "/app/run.sh"]],
   ["ls /app run.sh", ["/app"]],
+  ["cd /app; x src=/a src/=/b", ["/app", "/a", "/b"]],
+  ["x #/a=/b\ny /c#", ["/c#"]],
+  ["x /a/~/b", ["/a/~/b"]],
+  ['sh -c "x /a/\\$USER"', ["/a/me"]],
 ])("the full paths in %j", (command, paths) => {
   expect(pathsIn(command)).toEqual(paths);
 });

@@ -13,7 +13,7 @@ import { allChecks } from "../../../src/core/proof/evidence.ts";
 import { guardedChangesOf } from "../../../src/core/proof/landed-changes.ts";
 import { judgeLostTests } from "../../../src/core/proof/lost-tests.ts";
 import { isProven } from "../../../src/core/proof/proven.ts";
-import { compare, showingOf, strengthOf } from "../../../src/core/proof/strength.ts";
+import { compare, showingOf, strengthOf, strengthOfCriterion } from "../../../src/core/proof/strength.ts";
 import { noticesOf } from "../../../src/core/views/notices.ts";
 import { compared, Drive, guarded, proofOf, ready, report, review } from "../plan-driver.ts";
 import { evidenceOf, goal, refusal, stale } from "../plans.ts";
@@ -58,6 +58,30 @@ describe("a goal's strength", () => {
     ];
     expect(drives.map(({ plan, goal }) => strengthOf(plan, goal))).toEqual([null, "judged", "judged", "judged"]);
     expect(describeStrengthOf(landed.plan, landed.goal)).toBe("No check shows this change, so it is judged.");
+  });
+
+  test("is told for each criterion by its own check", () => {
+    const goals = withChecks("one", "two", "three", null);
+    const { plan, goal } = checked([compared("two", "passed"), compared("one", "failed")], { goals });
+    expect(goal.criteria.map((criterion) => strengthOfCriterion(plan, goal, criterion))).toEqual([
+      "shown",
+      "holds",
+      null,
+      "judged",
+    ]);
+  });
+
+  test("is kept as unknown, and never as shown, for a goal that lands with no comparison", () => {
+    const { goal } = checked([], { goals: withChecks("one").map((one) => ({ ...one, unchanged: true })) }).turn(
+      review("approve"),
+    );
+    expect(goal.keptComparisons).toEqual([{ command: "one", before: "unknown", evidence: null, tests: [], count: 0 }]);
+  });
+
+  test("owes nothing to a test that is now skipped, where only failures are named, and needs no report with the change", () => {
+    const without = { evidence: evidenceOf("one", "c", { exitCode: 1 }), report: reportOf(["failed a"], false) };
+    const before = (report) => compare({ evidence: evidenceOf("one", "c"), report }, without).before;
+    expect([before(reportOf(["skipped a"], false)), before(null)]).toEqual(["unknown", "failed"]);
   });
 
   test("is none for a sync, and nothing shows a goal that was not checked", () => {
@@ -186,6 +210,12 @@ describe("a lost test", () => {
         { ...own, why: "a test; 2 tests that passed are now gone or skipped: `a`, `b`", tests: ["a", "b"] },
       ],
     });
+  });
+
+  test("is made up for by as many new names in its unchanged file, and not by fewer", () => {
+    expect(judged(["passed a", "passed b"], ["passed c", "passed d"]).lost).toEqual([]);
+    expect(judged(["passed a", "passed b"], ["passed c"]).lost).toMatchObject([{ count: 2 }]);
+    expect(judged(["passed a"], [], ["a.test"]).guarded[0].why).toBe("1 test that passed is now gone or skipped: `a`");
   });
 
   test("is one of 50 that are named", () => {

@@ -79,6 +79,10 @@ describe("without the change", () => {
   });
 });
 
+test("work that is not merged yet is not held to the checks of what landed beside it", async () => {
+  expect((await prove({}, {}, twoInLine())).proof.evidence.map(({ command }) => command)).toEqual(["a", "suite"]);
+});
+
 test("a failure to read the change is told only once the checks have ended", async () => {
   const fake = fakeChecks({}, { findGuarded: () => Promise.reject(new Error("No git.")) });
   const { plan, goal } = ready().work();
