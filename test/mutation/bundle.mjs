@@ -31,6 +31,12 @@ const sharedParser = {
     ),
 };
 
+/** Helpers for the built CLI import the build script, which none of these tests uses and CommonJS cannot hold. */
+const withoutBuild = {
+  name: "without-build",
+  setup: ({ onLoad }) => onLoad({ filter: /\/scripts\/build\.mjs$/ }, () => ({ contents: "export let bundling" })),
+};
+
 const options = {
   bundle: true,
   packages: "external",
@@ -46,7 +52,7 @@ const { metafile } = await build({
   ...options,
   stdin: { contents: `module.exports = [${loaders}]`, resolveDir: "." },
   outfile: "tests.cjs",
-  plugins: [ownPlace, sharedParser],
+  plugins: [ownPlace, sharedParser, withoutBuild],
   metafile: true,
 });
 

@@ -65,7 +65,7 @@ async function mutate(group, files) {
     force: values.fresh,
     tempDirName: `.mutation/sandboxes/${group.name.replace("/", "-")}`,
     cleanTempDir: "always",
-    ignorePatterns: ["/*", "!/src", "!/test", "!/assets", "!/package.json", "node_modules"],
+    ignorePatterns: ["/*", "!/src", "!/test", "!/assets", "!/scripts", "!/package.json", "node_modules"],
     symlinkNodeModules: false,
     disableTypeChecks: false,
     reporters: ["survivors", "progress-append-only"],

@@ -15,8 +15,11 @@ const CORE_TESTS = [
   "test/steering/rules.test.ts",
 ];
 
-/** Tests that take from half a second to several, which nearly every survivor would have to wait for. By their first words. */
-export const TOO_SLOW = [
+/** Tests that judge no mutant, by their first words. */
+export const LEFT_OUT = [
+  // It replaces a module's export, which a bundle does not allow.
+  "a change that logs nothing is stored",
+  // These take from half a second to several, and nearly every survivor would have to wait for them.
   "each listed action is accepted",
   "the steers, messages and merges that are offered",
   "a plan that %s offers no steer",

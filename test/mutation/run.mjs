@@ -29,7 +29,7 @@ install();
 mkdirSync(results, { recursive: true });
 // Mutants of code that deletes files or runs git may do so anywhere. Their home is in memory, so no commit waits for a disk.
 const files = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", HOME, "--bind", results, results];
-const processes = ["--unshare-pid", "--unshare-net", "--die-with-parent", "--cap-drop", "ALL"];
+const processes = ["--unshare-pid", "--unshare-net", "--die-with-parent"];
 const { status, error } = spawnSync(
   "bwrap",
   [...files, ...processes, process.execPath, join(here, "mutate.mjs"), ...process.argv.slice(2)],

@@ -4,10 +4,10 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { inspect } from "node:util";
+import { inspect, types } from "node:util";
 import { compileFunction } from "node:vm";
 import { chai, expect } from "vitest";
-import { TOO_SLOW } from "./parts.mjs";
+import { LEFT_OUT } from "./parts.mjs";
 
 export const FILES = JSON.parse(readFileSync("tests.json", "utf8"));
 
@@ -74,7 +74,7 @@ const vitest = {
   inject: (name) => (name === "fixtures" ? {} : undefined),
   onTestFinished: (cleanUp) => cleanUps.unshift(cleanUp),
   test: withEach((title, ...rest) => {
-    if (TOO_SLOW.some((words) => title.startsWith(words))) return;
+    if (LEFT_OUT.some((words) => title.startsWith(words))) return;
     declared.push({ name: [...groups, title].join(" > "), body: rest.find((each) => typeof each === "function") });
   }),
   describe: withEach((title, body) => {
@@ -84,10 +84,18 @@ const vitest = {
   }),
 };
 
+/** The bundle takes what `require` gives for a package's default export, also where that is an ES module's namespace. */
+function load(name) {
+  if (name === "vitest") return vitest;
+  const loaded = require(name);
+  if (!types.isModuleNamespaceObject(loaded) || typeof loaded.default !== "function") return loaded;
+  return Object.defineProperties(loaded.default.bind(), Object.getOwnPropertyDescriptors({ ...loaded }));
+}
+
 /** A new copy of every module. Returns the function that gives the tests of one of FILES, which it loads if need be. */
 export function newSuite() {
   const module = {};
-  bundle(module, (name) => (name === "vitest" ? vitest : require(name)));
+  bundle(module, load);
   const loaded = [];
   return (index) => {
     if (!loaded[index]) {

@@ -3,7 +3,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { Folder } from "../../src/checkouts/folder.ts";
+import { takeSnapshot } from "../../src/checkouts/saving/snapshot.ts";
 import { keepUnsaved } from "../../src/checkouts/saving/unsaved.ts";
+import { Failure } from "../../src/core/errors.ts";
 import { author, runner, sh, write } from "../git/fixtures.ts";
 import { keptOf, named, owner } from "./saving.ts";
 
@@ -175,6 +178,40 @@ describe("a snapshot leaves out, and names,", () => {
   });
 });
 
+describe("where git has trouble,", () => {
+  /** `trouble` takes the place of the private index's git. */
+  async function snapshotWith(trouble) {
+    const { checkout, mirror, base } = await owner();
+    write(checkout.path, empty("new", "private/key"));
+    const folder = new Folder(checkout.path);
+    const git = await folder.openGit(mirror);
+    folder.openGit = async () => (args, options) => trouble(args, () => git(args, options));
+    rmSync(folder.layoutFile, { force: true });
+    return takeSnapshot(mirror, folder, base, { copied: ["other", "private"], filters: [] });
+  }
+
+  test.each([new Failure("GIT_FAILED", "No space left on device"), new Error("Invalid path")])(
+    "a failure that is no file's fails the snapshot, and leaves nothing out in silence: %s",
+    async (error) => {
+      await expect(snapshotWith((args, run) => (args.includes("--add") ? Promise.reject(error) : run()))).rejects.toBe(
+        error,
+      );
+    },
+  );
+
+  test("a folder that cannot be listed is named, and so is all under a `copy` path once its record is lost", async () => {
+    const stderr = "warning: could not open directory 'shut/in/': Permission denied\n";
+    const { omissions } = await snapshotWith(async (args, run) => ({
+      ...(await run()),
+      ...(args.includes("--others") && { stderr }),
+    }));
+    expect(omissions.map(({ reason, path }) => `${reason} ${path}`)).toEqual([
+      "unreadable shut/in",
+      "copied private/key",
+    ]);
+  });
+});
+
 describe("a file under a git filter", () => {
   const FILES = {
     ".gitattributes": "*.up filter=up\n*.no filter=missing\n",
@@ -237,6 +274,18 @@ describe("a submodule", () => {
       left: ["submodule: lib/a lib/b"],
     });
     expect(await save("rm -rf lib")).toMatchObject({ changes: ["deleted lib"], left: [] });
+  });
+
+  test("that could not be had has nothing left out once the owner fills it, but for what it then changes", async () => {
+    const { save, root } = await owner(
+      {},
+      `${WITH_LIB}; git submodule -q deinit -f lib; rm -rf .git/modules; mv ../lib ../moved`,
+    );
+    expect(await save("touch lib/stray")).toMatchObject({ changes: [], left: ["submodule: lib/stray"] });
+    expect(await save(`rm lib/stray; git clone -q ${root}/moved lib; echo x > lib/a`)).toMatchObject({
+      changes: [],
+      left: ["submodule: lib/a"],
+    });
   });
 
   test("that the owner adds lands if it is declared and can be had, and as files if it is not declared", async () => {

@@ -70,6 +70,7 @@ test("what was mended is forgotten, and a copy from other files stays on record 
   const kept = left("secret", { keptIn: "/kept" });
   const after = (leftOut, source) => save(save(ready(), [kept, left("setup")]), leftOut, source);
   expect(after([], "s1").goal.leftOut).toEqual([]);
+  expect(save(save(ready(), [kept]), [left("setup")]).goal.leftOut).toEqual([left("setup")]);
   expect(after([], "s2").goal).toMatchObject({ leftOut: [{ ...kept, sentBack: true }], step: { kind: "checking" } });
   expect(after([left("unsaved")], "s2").goal.leftOut).toEqual([left("unsaved")]);
   expect(save(ready(), undefined).goal.leftOut).toBeUndefined();

@@ -7,7 +7,7 @@ import { commitsOnBranch, syncedBase } from "../../../src/core/goal/sync-state.t
 import { next } from "../../../src/core/plan/next.ts";
 import { checksOf } from "../../../src/core/proof/evidence.ts";
 import { noticesOf } from "../../../src/core/views/notices.ts";
-import { Drive, ready, report, review, rule, stuck } from "../plan-driver.ts";
+import { Drive, proofOf, ready, report, review, rule, stuck } from "../plan-driver.ts";
 import { apart, evidenceOf, goal, refusal, stale } from "../plans.ts";
 
 const by = "user";
@@ -399,4 +399,69 @@ test("a goal that lands with no change is a notice, and holds the goals beside i
   ]);
   expect([checks(drive.on("G2")), drive.goal.attempt]).toEqual([["b", "a", "suite"], attempt + 1]);
   expect([checks(drive.on("G3")), drive.call(report("done")).end().step]).toEqual([["c", "a", "suite"], "saving"]);
+});
+
+test("a goal that lands with no change leaves alone a goal that is held to its checks already, and one in review", () => {
+  const drive = ready({ goals: [goal("A", { after: [], unchanged: true }), ...apart("B", "C")] });
+  drive
+    .on("G2")
+    .work()
+    .given((goal) => goal.otherChecks.push("a"));
+  drive.on("G3").work().check().begin();
+  const attempts = () => drive.plan.goals.slice(1).map(({ attempt }) => attempt);
+  const before = attempts();
+  drive
+    .on("G1")
+    .turn(report("done"))
+    .result({ type: "saved", snapshot: { commit: "base", tree: "t" }, changed: false });
+  drive.check().turn(review("approve"));
+  expect([attempts(), drive.plan.goals[1].otherChecks]).toEqual([before, ["a"]]);
+  // Its approval does not land work that has yet to pass the new check.
+  expect(drive.on("G3").call(review("approve")).end().step).toBe("checking");
+});
+
+test("a goal that waits to land is checked again when one ahead of it lands with no change", () => {
+  const drive = ready({ goals: [goal("A", { after: [], unchanged: true }), ...apart("B", "C")] });
+  drive
+    .on("G1")
+    .turn(report("done"))
+    .result({ type: "saved", snapshot: { commit: "a", tree: "t" }, changed: true });
+  drive.on("G2").takeLease().on("G3").finish();
+  drive.on("G1").check().turn(review("approve")).on("G2").finish();
+  const { tip } = drive.plan;
+  const merged = {
+    onto: tip,
+    snapshot: { commit: tip, tree: "t" },
+    conflicts: [],
+    proof: proofOf(tip, ["a", "c", "suite"]),
+  };
+  drive.on("G1").result({ type: "merged", ...merged });
+  expect([drive.step, drive.on("G2").step, drive.plan.landing]).toEqual(["done", "checking", []]);
+});
+
+test("work is not reviewed on a proof that lacks a check, and nothing lands or is reviewed without the user's changes", () => {
+  const asked = ready({ roles: { arbiter: [] } })
+    .work()
+    .check()
+    .turn(review("blocked"));
+  expect(asked.given((goal) => goal.otherChecks.push("new")).answer("Look again.").step).toBe("checking");
+  const drive = ready().work().check().begin().call(review("approve"));
+  drive.given((goal) => Object.assign(goal, { submitted: [{ commit: "h", from: "f" }] }));
+  expect([owed(drive.end()), drive.plan.tip]).toEqual([["combine G1"], "base"]);
+});
+
+test("only a sync or the user's changes are held to every landed check from their start", () => {
+  expect(
+    checks(
+      ready({ goals: apart("A", "B") })
+        .finish()
+        .on("G2")
+        .takeLease(),
+    ),
+  ).toEqual(["b", "suite"]);
+});
+
+test("a branch that was never made is not one that the plan had", () => {
+  const rename = (drive) => drive.tell({ type: "rebranched", name: "next", because: "foreign" }).plan.formerBranches;
+  expect([rename(new Drive().baseline()), rename(ready())]).toEqual([undefined, [{ name: "branch", at: "base" }]]);
 });

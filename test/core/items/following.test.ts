@@ -80,6 +80,10 @@ describe("the way to a pull request", () => {
 
   test("is skipped where the user has delivered the plan", () => {
     const follow = new Follow().send({ type: "delivered", commit: "c1", pull: { ...PULL, base: "main" }, head: HEAD });
+    expect(
+      new Follow(done().given((_, plan) => plan.edition++)).send({ type: "delivered", commit: "c1", pull: PULL }).item
+        .pushed.edition,
+    ).toBe(2);
     expect([follow.kinds, follow.item.base, follow.item.pull]).toEqual([["status", "describe"], "main", PULL]);
   });
 
@@ -97,6 +101,7 @@ describe("the way to a pull request", () => {
       "The work is paused. `steadyhand status plan` says why.",
     ]);
     expect(of(null, { refusal: "No.", notices: ["Mind."] })).toBe("steadyhand has not taken this issue. No.");
+    expect(new Follow(ready(), { issue: ISSUE }).work).toMatchObject([{ kind: "comment", place: "issue" }]);
     expect(of(stuck())).toMatch(/^steadyhand has a question\. .*write access answers it\.\n\n> G1 /);
     const follow = new Follow(done(), { issue: ISSUE }).settle();
     expect(follow.item.written.progress).toBe(
@@ -172,6 +177,7 @@ describe("a round", () => {
   const BASE = { kind: "sync", branch: "origin/main", commit: "m1", isOwn: false };
   test("brings in the base only for a conflict with the tip or a job that was mended there, and only once", () => {
     expect(opened().branches({ conflicting: "old" }).work).toEqual([]);
+    expect(opened().branches().ci(job("a")).kinds).toEqual(["chase"]);
     expect(opened().branches({ conflicting: "c1", base: null }).work).toEqual([]);
     expect(
       opened()
@@ -199,11 +205,25 @@ describe("a round", () => {
     ]);
   });
 
+  test("is started beside other work that is owed, and takes only the comments that have no goal yet", () => {
+    const follow = opened().say(remark("First.")).round().land().result("pushed", { commit: "c2" });
+    follow.say(remark("Second.")).round();
+    expect(follow.item.requests.map(({ text, goal }) => `${text} ${goal}`)).toEqual(["First. G2", "Second. G3"]);
+  });
+
   test("that is no longer owed is refused", () => {
     const follow = opened().ci(job("lint"));
     expect(refusal(() => follow.result("round", { round: { kind: "address" }, failures: [] }))).toBe(
       stale("The round"),
     );
+  });
+
+  test("asks its question on the pull request, and not on the issue too", () => {
+    const follow = opened(done({ roles: { arbiter: [] } }), { issue: ISSUE })
+      .say(remark("More."))
+      .round();
+    follow.drive.on("G2").turn(report("blocked")).save();
+    expect(follow.work.map(({ place }) => place)).toEqual(["pull"]);
   });
 
   test("past the bound waits for an answer on the pull request, which gives a fresh allowance", () => {
@@ -248,6 +268,12 @@ describe("an issue that no longer calls for work", () => {
     expect(phases(follow.talk())).toEqual(["open", "paused"]);
   });
 
+  test("gives no command to a plan that the user has resumed meanwhile", () => {
+    const follow = new Follow(ready()).talk({ stop: "Closed." });
+    follow.drive.send({ type: "resume", by });
+    expect(follow.talk().commands.map(({ type }) => type)).toEqual(["note"]);
+  });
+
   test("asks for a change when it is labelled anew, only if its text has changed", () => {
     const relabel = (digest) =>
       new Follow(done(), { issue: ISSUE }).talk({ relabelled: { labelling: "l2", by: "mate", digest, text: "New." } })
@@ -268,6 +294,16 @@ describe("an issue that no longer calls for work", () => {
 });
 
 describe("its end", () => {
+  test("does not come while its pull request is open, whose base it follows", () => {
+    const { item } = opened().talk({ pull: { state: "open", base: "next" }, remarks: [remark("More.")] });
+    expect([item.phase, item.base, item.requests.length]).toEqual([{ kind: "open" }, "next", 1]);
+  });
+
+  test("by a close gives no command to a plan that is paused already", () => {
+    const follow = new Follow(ready().send({ type: "pause", by })).talk({ pull: { state: "closed" } });
+    expect(follow.commands.map(({ type }) => type)).toEqual(["note"]);
+  });
+
   test.each([
     ["merged", "cancelled", "The work is merged."],
     ["closed", "paused", "The pull request was closed without a merge."],

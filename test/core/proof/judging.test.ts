@@ -15,7 +15,7 @@ import { judgeLostTests } from "../../../src/core/proof/lost-tests.ts";
 import { isProven } from "../../../src/core/proof/proven.ts";
 import { compare, showingOf, strengthOf, strengthOfCriterion } from "../../../src/core/proof/strength.ts";
 import { noticesOf } from "../../../src/core/views/notices.ts";
-import { compared, Drive, guarded, proofOf, ready, report, review } from "../plan-driver.ts";
+import { compared, Drive, guarded, proofOf, ready, report, review, rule } from "../plan-driver.ts";
 import { evidenceOf, goal, refusal, stale } from "../plans.ts";
 import { changeTo, HANGS, reportOf } from "./fake-checks.ts";
 
@@ -80,8 +80,8 @@ describe("a goal's strength", () => {
 
   test("owes nothing to a test that is now skipped, where only failures are named, and needs no report with the change", () => {
     const without = { evidence: evidenceOf("one", "c", { exitCode: 1 }), report: reportOf(["failed a"], false) };
-    const before = (report) => compare({ evidence: evidenceOf("one", "c"), report }, without).before;
-    expect([before(reportOf(["skipped a"], false)), before(null)]).toEqual(["unknown", "failed"]);
+    const verdict = (report) => compare({ evidence: evidenceOf("one", "c"), report }, without).before;
+    expect([verdict(reportOf(["skipped a"], false)), verdict(null)]).toEqual(["unknown", "failed"]);
   });
 
   test("is none for a sync, and nothing shows a goal that was not checked", () => {
@@ -159,6 +159,25 @@ describe("work whose checks pass, and that is not proven,", () => {
     expect(
       landed({}, { ...report("done"), unshownBecause: "So." }, review("approve", { acceptUnshown: true })),
     ).toEqual([`${start} The owner's reason was accepted: So.`]);
+  });
+
+  test("has the ledger say why, and an approval accepts a reason only where one was needed and given", () => {
+    expect(checked(UNSHOWN).log[0]).toMatch(/^checks\.failed G1: Not done on c1\. Nothing shows the change/);
+    const drive = ready()
+      .turn({ ...report("done"), unshownBecause: "So." })
+      .save()
+      .check()
+      .turn(review("approve"));
+    expect(drive.goal.approval).toEqual({ commit: "c1", by: "reviewer", accepted: [] });
+  });
+
+  test("keeps neither its reason nor what it had shown when it starts over, though another goal has landed", () => {
+    const drive = ready({ goals: [goal("One"), goal("Two")] })
+      .finish()
+      .on("G2");
+    drive.turn({ ...report("blocked"), unshownBecause: "So." }).save();
+    drive.given((goal) => Object.assign(goal, { keptComparisons: [compared("two", "failed")] })).turn(rule("reset"));
+    expect([drive.goal.unshownBecause, drive.goal.keptComparisons]).toEqual([undefined, undefined]);
   });
 
   test("cannot be approved without a word on the owner's reason", () => {
