@@ -1,7 +1,7 @@
 // What esbuild is told so that a process loads and runs less as it starts.
 
 import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname, relative, resolve } from "node:path";
 
 /** The MCP SDK sets up a JSON Schema compiler for every connection, and seldom has a schema for it. */
 const LAZY_VALIDATOR = `export class AjvJsonSchemaValidator {
@@ -60,12 +60,21 @@ export const lazyImports = {
     }),
 };
 
-/** Leaves out the code of every command but that in these files of src/cli/commands. */
-export const onlyCommands = (...names) => ({
-  name: "only-commands",
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /\.ts$/ }, ({ path, importer, kind }) => {
-      const isAction = kind === "dynamic-import" && importer.includes("/src/cli/program/");
-      return isAction && !names.some((name) => path === `../commands/${name}.ts`) ? { external: true } : null;
-    }),
+/**
+ * Gives the program that starts at `entry` one chunk with all that it imports at once. esbuild makes a chunk for each set
+ * of entries that share code, and each `import()` is an entry. So each of those is made to import the first.
+ */
+export const oneFirstChunk = (entry) => ({
+  name: "one-first-chunk",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir, kind }) =>
+      kind === "dynamic-import"
+        ? { namespace: "later", path: relative(dirname(entry), resolve(resolveDir, path)) }
+        : null,
+    );
+    onLoad({ filter: /./, namespace: "later" }, ({ path }) => ({
+      contents: `import "./${basename(entry)}"; export * from "./${path}";`,
+      resolveDir: dirname(entry),
+    }));
+  },
 });

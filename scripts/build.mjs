@@ -8,7 +8,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
-import { lazyImports, onlyCommands, SELDOM_USED, trimLibraries } from "./build-plugins.mjs";
+import { lazyImports, oneFirstChunk, SELDOM_USED, trimLibraries } from "./build-plugins.mjs";
 import { buildWeb } from "./build-web.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -46,13 +46,24 @@ const asScript = {
   supported: { "dynamic-import": false },
 };
 
+/**
+ * Run as a script, a chunk gives a function for the program's loader to call. Wrapping it here spares each start a copy
+ * of its source. Run as a module, as in the thread of src/discord/client-entry.ts, it calls that function itself.
+ */
+const AS_FUNCTION = {
+  banner:
+    '((chunk) => this === globalThis ? chunk : chunk(module, require))(function (module, require, __chunk) {"use strict";',
+  footer: "});",
+};
+
 const fileNameOf = (part) => part.replace(/^@/, "").replace("/", "-");
 
 /** Names are left as they are and lines are short, for the stack of an unexpected error. */
 async function toScript({ path, text }) {
   const { code } = await transform(text, {
     ...asScript,
-    define: { "import.meta.url": "__url" },
+    define: { "import.meta.url": "__chunk.url" },
+    ...AS_FUNCTION,
     minifyWhitespace: true,
     lineLimit: 200,
     logLevel: "error", // by now a library's oddities cannot be told from ours
@@ -107,12 +118,19 @@ export async function buildProgram(outdir, name, entry, ownGroups) {
   return [...files.keys()];
 }
 
+/** What must start at once is built again on its own, which gives it one chunk to load in place of dozens. */
+function quickGroup(name, source, { minify }) {
+  const entry = join(root, source);
+  return { parts: { [name]: entry }, plugins: [oneFirstChunk(entry)], minify };
+}
+
 export async function buildCli(outdir = join(root, "dist")) {
-  // What must start at once is built again on its own, which gives it a few small chunks in place of many.
   const groups = [
     { parts: { main: "src/cli/main.ts" } },
-    { parts: { quick: "src/cli/main.ts" }, plugins: [onlyCommands("status", "note")], minify: true },
-    { parts: { hook: "src/cli/hook-with-claim.ts" }, minify: true },
+    quickGroup("run", "src/cli/quick/run.ts", { minify: false }),
+    quickGroup("status", "src/cli/quick/status.ts", { minify: true }),
+    quickGroup("note", "src/cli/quick/note.ts", { minify: true }),
+    quickGroup("hook", "src/cli/hook-with-claim.ts", { minify: true }),
   ];
   const written = new Set(["web", "hooks", ...(await buildProgram(outdir, "cli.js", "src/cli/entry.ts", groups))]);
   for (const path of WASM_FILES) {

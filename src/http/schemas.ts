@@ -28,7 +28,7 @@ const totals = {
   atLeast: z.array(oneOf("tokens", "cost")).optional().describe("The sums that lack the figure of some turns."),
 };
 const wait = open({ reason: text, until: time.nullable() }).nullable();
-const question = open({ goal: maybe, kind: oneOf("stuck", "accept", "agents"), text, command: text });
+const question = open({ id: text, goal: maybe, kind: oneOf("stuck", "accept", "agents"), text, command: text });
 const planStatus = oneOf("draft", "running", "waiting", "needs_you", "paused", "stopped", "done", "cancelled");
 const message = { id: z.int(), text, state: oneOf("waiting", "arrived", "unread") };
 
@@ -92,7 +92,7 @@ const goal = open({
     }),
   ),
   attachments: z.array(artifact).optional().describe("Files that its owner attached, as a claim."),
-  messages: z.array(open({ ...message, delivery: oneOf("steer", "queue", "inbox") })),
+  messages: z.array(open({ ...message, delivery: oneOf("steer", "queue", "inbox"), readBy: text.optional() })),
   spent: z.array(open({ role: text, agent: text, ...totals })),
 });
 
@@ -108,12 +108,29 @@ export const ITEM = open({
   notices: z.array(text),
 }).describe("An issue or a plan on its way to a merged pull request.");
 
+export const UNDELIVERED = open({
+  target: text,
+  kind: text,
+  at: time,
+  state: oneOf("waiting", "held", "failing", "given_up"),
+  tries: z.int(),
+  error: maybe,
+  nextTry: time.nullable(),
+});
+
+export const MERGED_INTO = maybe
+  .optional()
+  .describe("The branch that has all of a finished plan's work, or null while it is ready to merge.");
+
 export const PLAN = open({
   id: text,
   title: text,
   revision: z.int(),
   branch: text,
   status: planStatus,
+  draftId: text.optional().describe("Only a draft has it. It changes whenever the draft does."),
+  progress: open({ done: z.int(), total: z.int() }).describe("Goals that were dropped or split do not count."),
+  startedDirty: z.boolean().optional().describe("The checkout had uncommitted changes, which the plan lacks."),
   actions: z.array(oneOf(...ACTIONS)).describe("What the user can do now, by command name. Each would be accepted."),
   steers: z.array(oneOf("add", "check")).describe("The kinds of steer that the plan as a whole takes now."),
   mergeable: open({ whole: z.boolean(), through: z.array(text) }).describe("What `merge` would take now."),
@@ -133,20 +150,7 @@ export const PLAN = open({
   spent: open(totals),
   goals: z.array(goal),
   item: ITEM.optional(),
-  undelivered: z
-    .array(
-      open({
-        target: text,
-        kind: text,
-        at: time,
-        state: oneOf("waiting", "held", "failing", "given_up"),
-        tries: z.int(),
-        error: maybe,
-        nextTry: time.nullable(),
-      }),
-    )
-    .optional()
-    .describe("Notifications that have not arrived, while there are some."),
+  undelivered: z.array(UNDELIVERED).optional().describe("Notifications that have not arrived, while there are some."),
 }).describe("What `steadyhand status --json` prints.");
 
 export const PLAN_SUMMARY = open({
@@ -159,6 +163,7 @@ export const PLAN_SUMMARY = open({
   total: z.int(),
   questions: z.array(question),
   suggestions: z.int(),
+  mergedInto: MERGED_INTO,
   item: ITEM.optional(),
   reason: maybe,
   spent: open(totals),
@@ -167,7 +172,13 @@ export const PLAN_SUMMARY = open({
 export const GOAL = goal.extend({
   summary: text,
   turn: open({ role: text, agent: text, session: text, startedAt: time }).nullable(),
-  checks: z.array(evidence),
+  attempt: z.int().describe("Grows with each step that it takes."),
+  checks: z.array(
+    evidence.extend({
+      waived: z.boolean().describe("It failed, and is not held against the goal."),
+      beforeId: maybe.describe("The evidence of its run without the change."),
+    }),
+  ),
   reviews: z.array(
     open({ agent: text, commit: text, verdict: text, summary: text, findings: z.array(open({ text })) }),
   ),
@@ -185,7 +196,6 @@ export const TIP = open({
 });
 
 export const LEDGER_ITEM = open({ revision: z.int(), kind: text, at: time, goal: maybe, text, data: open({}) });
-export const DIFF = open({ id: text, goal: maybe, from: text, to: text, diff: text, cut: z.boolean() });
 
 export const SPAN = open({
   goal: maybe,
@@ -206,8 +216,9 @@ export const TRANSCRIPT = open({
       role: text,
       turn: maybe,
       at: time,
-      kind: oneOf("prompt", "text", "thought", "tool", "output"),
+      kind: oneOf("prompt", "text", "thought", "tool", "output", "failed", "message", "permission", "answer", "error"),
       text,
+      ref: text.optional().describe("The same for a tool call and its output, and for a permission and its answer."),
     }),
   ),
   more: z.boolean().describe("There are more in the direction of reading."),
@@ -228,6 +239,7 @@ export const SESSION_SUMMARY = open({
 export const SESSION = SESSION_SUMMARY.extend({
   plan: text.optional().describe("Only for the session of a goal's running turn."),
   goal: maybe.optional(),
+  plans: z.array(open({ id: text, key: maybe })).describe("The last few plans that were made of it."),
   turns: z.array(
     open({
       id: text,
@@ -237,7 +249,7 @@ export const SESSION = SESSION_SUMMARY.extend({
       state: oneOf("queued", "running", "ended", "failed", "interrupted"),
       error: maybe,
       waiting: wait,
-      adjustments: z.array(open(message)),
+      adjustments: z.array(open({ ...message, key: text.optional() })),
       createdAt: time,
       endedAt: time.nullable(),
     }),

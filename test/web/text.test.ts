@@ -1,15 +1,14 @@
-// The parts of the page that only read text: how chunks become blocks, and how a diff's names are read.
+// The parts of the page that only read text: how chunks become blocks.
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseBrief } from "../../src/brief/parse.ts";
-import { changedFiles } from "../../web/goal/diff.ts";
-import { extend, looseStart } from "../../web/transcript/blocks.ts";
+import { extend, looseStart, prepend } from "../../web/transcript/blocks.ts";
 import { en } from "../../web/words/en/index.ts";
 import { zh } from "../../web/words/zh/index.ts";
 
 const chunks = (...parts) =>
-  parts.map(([kind, text], index) => ({
+  parts.map(([kind, text, ref], index) => ({
     position: index + 1,
     session: "s",
     role: "owner",
@@ -17,6 +16,7 @@ const chunks = (...parts) =>
     at: "",
     kind,
     text,
+    ref,
   }));
 
 test("neighbours of one kind join up, and each tool call keeps its own output", () => {
@@ -28,6 +28,28 @@ test("neighbours of one kind join up, and each tool call keeps its own output", 
   ]);
   expect(looseStart(said.slice(3))).toBe(2);
   expect(looseStart(said.slice(2))).toBe(0);
+});
+
+test("output goes under the call that it names, wherever a page ends and however long it is", () => {
+  const long = "x".repeat(16_000);
+  const said = chunks(
+    ["tool", "a", "1"],
+    ["tool", "b", "2"],
+    ["output", long, "1"],
+    ["output", "two", "2"],
+    ["text", "Meanwhile."],
+    ["output", long, "1"],
+    ["output", "end", "1"],
+    ["failed", "a", "1"],
+    ["tool", "c", "1"],
+    ["output", "three", "1"],
+  );
+  for (let cut = 0; cut <= said.length; cut++) {
+    const blocks = prepend(extend([], said.slice(0, cut)), extend([], said.slice(cut)));
+    expect(blocks.map(({ text, output, failed }) => text + (failed ? "!" : "") + output).join("")).toBe(
+      `a!${long}${long}endbtwoMeanwhile.cthree`,
+    );
+  }
 });
 
 test("long prose is cut between paragraphs, and never inside a code fence", () => {
@@ -57,18 +79,5 @@ test("however text arrives, its blocks are bounded, have keys of their own, and 
 test.each([en, zh])("the example brief in $locale has the check that it shows", ({ brief }) => {
   expect(parseBrief(brief.example, "example").goals).toMatchObject([
     { criteria: [{ check: "npm test" }, { check: null }] },
-  ]);
-});
-
-test("a diff's names are read whole, whatever is in them", () => {
-  const diff = [
-    "diff --git a/a b/c.txt b/a b/c.txt\nindex 1..2 100644\n--- a/a b/c.txt\t\n+++ b/a b/c.txt\t\n@@ -1 +1,2 @@\n-x\n+diff --git a/y b/y\n+z\n\\ No newline at end of file",
-    'diff --git "a/\\303\\251\\"" "b/\\303\\251\\""\nnew file mode 100644\nindex 0..1\nBinary files /dev/null and "b/\\303\\251\\"" differ',
-    "diff --git a/old name b/new\nsimilarity index 100%\nrename from old name\nrename to new\n",
-  ].join("\n");
-  expect(changedFiles(diff)).toMatchObject([
-    { path: "a b/c.txt", kind: "modify", added: 2, removed: 1 },
-    { path: 'é"', kind: "add", hunks: [] },
-    { path: "new", oldPath: "old name", kind: "rename" },
   ]);
 });

@@ -2,19 +2,19 @@
 
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import { syncedBase } from "../../core/goal/sync-state.ts";
-import { goalOf, isRetired, liveGoals, publicId } from "../../core/plan/find-goals.ts";
+import { goalOf, isRetired, publicId } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { Goal, Plan, Review } from "../../core/plan/state.ts";
 import { currentProof } from "../../core/proof/evidence.ts";
 import { guardedChangesOf } from "../../core/proof/landed-changes.ts";
 import type { CheckRun, Evidence } from "../../core/proof/state.ts";
+import { comparisonsOf } from "../../core/proof/strength.ts";
+import { type CheckView, isWaived, viewCheck } from "../../core/views/checks.ts";
 import {
-  type EvidenceView,
   type GoalView,
   type PlanView,
   type QuestionView,
   questionsOf,
-  viewEvidence,
   viewGoal,
   viewPlan,
 } from "../../core/views/status.ts";
@@ -26,13 +26,17 @@ export interface PlanSummary
   done: number;
   total: number;
   suggestions: number;
+  /** The user's branch that has all its work, or null while it is ready to merge. Absent if it is neither, or not known. */
+  mergedInto?: string | null;
 }
 
 export interface GoalDetail extends GoalView {
+  /** Grows with each step that it takes. */
+  attempt: number;
   summary: string;
   turn: { role: Role; agent: string; session: string; startedAt: string } | null;
   /** All of the current proof: criteria, plan-wide checks, and a setup that failed. */
-  checks: EvidenceView[];
+  checks: CheckView[];
   reviews: Review[];
   rulings: Goal["rulings"];
   guarded: { path: string; why: string; tests: string[]; accepted: boolean }[];
@@ -47,10 +51,8 @@ export interface CommitRange {
 }
 
 export function summarizePlan(reading: PlanReading): PlanSummary {
-  const { id, title, status, repo, createdAt, goals, questions, suggestions, reason, spent } = viewPlan(reading);
-  const done = goals.filter((goal) => goal.status === "done").length;
-  const total = liveGoals(reading.plan).length;
-  return { id, title, status, repo, createdAt, done, total, questions, suggestions: suggestions.length, reason, spent };
+  const { id, title, status, repo, createdAt, progress, questions, suggestions, reason, spent } = viewPlan(reading);
+  return { id, title, status, repo, createdAt, ...progress, questions, suggestions: suggestions.length, reason, spent };
 }
 
 export function detailGoal({ plan, driven }: PlanReading, goal: Goal): GoalDetail {
@@ -59,12 +61,15 @@ export function detailGoal({ plan, driven }: PlanReading, goal: Goal): GoalDetai
   const question = questionsOf(plan).find((asked) => asked.goal === publicId(goal.id));
   return {
     ...viewGoal(plan, goal),
+    attempt: goal.attempt,
     summary,
     turn:
       turn && driven
         ? { role: turn.role, agent: turn.agent, session: turn.session, startedAt: iso(turn.startedAt) }
         : null,
-    checks: resultsOf(proof).map((evidence) => viewEvidence(plan, goal, evidence)),
+    checks: resultsOf(proof).map((evidence) =>
+      viewCheck(evidence, comparisonsOf(plan, goal), isWaived(plan, goal, evidence)),
+    ),
     reviews,
     rulings,
     guarded: (isRetired(goal) ? [] : guardedChangesOf(plan, goal)).map(({ path, why, tests = [], acceptedBy }) => ({
