@@ -7,9 +7,10 @@ import picomatch from "picomatch";
 /** Not the two long random walks at the top of test/core, which would cost each survivor several seconds. */
 const CORE_TESTS = [
   "test/core/*/*.test.ts",
+  "test/core/!(attached-property|turn-bound).test.ts",
   "test/{discord,notify}/rules/*.test.ts",
   "test/app/rules.test.ts",
-  "test/delivery/forge-text.test.ts",
+  "test/delivery/{forge-text,item-rules}.test.ts",
   "test/limits/capacity.test.ts",
   "test/notify/times.test.ts",
   "test/steering/rules.test.ts",
@@ -66,16 +67,26 @@ export const GROUPS = [
     sources: ["src/confine/*.ts"],
     tests: ["test/confine/rules/*.test.ts", "test/confine/{seatbelt,ssh-settings}.test.ts"],
   },
-  // letter-case.ts acts only on a file system that folds case, which the tests can give only to another process.
   {
-    name: "snapshots",
+    name: "snapshots/parts",
+    sources: ["src/checkouts/saving/{omissions,packages,without-secrets}.ts"],
+    tests: ["test/repositories/saving-parts.test.ts"],
+  },
+  {
+    name: "snapshots/user",
+    sources: ["src/checkouts/saving/{attached,opened}-*.ts"],
+    tests: ["test/repositories/saving-user.test.ts"],
+  },
+  // letter-case.ts acts only on a file system that folds case, which these tests do not have.
+  {
+    name: "snapshots/owner",
     sources: ["src/checkouts/saving/!(letter-case).ts"],
-    tests: ["test/repositories/saving-*.test.ts"],
+    tests: ["test/repositories/saving-owner.test.ts"],
   },
   {
     name: "core/items",
     sources: ["src/core/items/*.ts", "src/core/views/item.ts"],
-    tests: ["test/core/items/*.test.ts", "test/delivery/forge-text.test.ts"],
+    tests: ["test/core/items/*.test.ts", "test/delivery/{forge-text,item-rules}.test.ts"],
   },
   { name: "core/plan", sources: ["src/core/plan/*.ts"], tests: CORE_TESTS },
   { name: "core/goal", sources: ["src/core/goal/*.ts"], tests: CORE_TESTS },

@@ -46,3 +46,41 @@ test.each([
   writeFileSync(join(cwd, "a.test.js"), `import test from "node:test";\n${code}\n`);
   expect(cutShort(command, "ok 1 - a.test.js\nok 2 - other\n# pass 2\n", cwd)).toBe(cut);
 });
+
+test.each([
+  ["AB=12 C= poetry run .venv/bin/python3.12 -m pytest", "", [], true],
+  ["pytest", "", ["pytest"], false],
+  ["python3.12 -m unittest", "", ["unittest"], false],
+  ["pytest-watch; python -m unittests; x A=1 pytest", "", [], false],
+  ["pytest", "1 error in 0.12 s", [], false],
+  ["pytest", "1 warning in 12s", [], false],
+  ["pytest -q", ". [100%]", [], false],
+  ["pytest -q", "[100%] of nothing", [], true],
+  ["python -m unittest", "Ran 12 tests in 1s", [], false],
+  ["python -m unittest", "it Ran 1 test in 1s", [], true],
+  ["make", `${PYTEST}\n${PYTEST}\n1 passed in 1s`, [], true],
+  ["make", "x == test session starts ==\n== test session starts == x\nx ● process.exit called with", [], false],
+  ["make", "● process.exit called with", ["jest"], false],
+  ["make", "!! _pytest.outcomes.Exit", ["pytest"], false],
+  ["pytest -qqq", "", [], false],
+  ["pytest -help", "", [], true],
+  ["npm test", "> pytest -qq", [], false],
+])("%s, having printed %j and reported for %j, was cut short: %s", (command, output, reported, cut) => {
+  const tally = createTestTally("/nowhere", command);
+  for (const line of output.split("\n")) tally.read(line);
+  expect(tally.end(new Set(reported)).cutShort).toBe(cut);
+});
+
+test.each([
+  ["ok 12 - a.test.js", "a; A=1 node --no-warnings --test", 'await it("a");', true],
+  ["✔ a.test.js (12.5ms)", "node --test", 'require("node:test")("a");', true],
+  ["not ok 1 - a.test.js", "node --test", 'it("a");', false],
+  ["ok 1 - a.test.js loads", "node --test", 'it("a");', false],
+  ["ok 1 - a.test.js", "ts-node --test", 'it("a");', false],
+])("the line %j of `%s`, for a file with %j, shows tests that were left out: %s", (line, command, code, cut) => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "a.test.js"), `import "node:test";\n${code}\n`);
+  expect(cutShort(command, line, cwd)).toBe(cut);
+  writeFileSync(join(cwd, "a.test.js"), 'it("a");');
+  expect(cutShort(command, line, cwd)).toBe(false);
+});
