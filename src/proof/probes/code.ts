@@ -91,7 +91,9 @@ function doesNotRun(node: Syntax): boolean {
   if (!/^(?:program|module|source_file|block|declaration_list|attributed)$/.test(parent.type)) return false;
   const isDocstring =
     /^(?:module|block)$/.test(parent.type) && /^\w?("""|''')/.test(node.text) && docstringOf(parent) === node;
-  return isDocstring || QUIET_STATEMENT.test(node.text) || isInlineTest(node) || importsOf(node) !== null;
+  // An item's text starts with its attributes, and only those are quiet.
+  const isQuiet = type !== "attributed" && QUIET_STATEMENT.test(node.text);
+  return isDocstring || isQuiet || isInlineTest(node) || importsOf(node) !== null;
 }
 
 /** Every run of changed lines, whether or not it is code. */
