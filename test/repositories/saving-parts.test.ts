@@ -58,7 +58,7 @@ describe("a folder of packages", () => {
 describe("what is left out", () => {
   function folders() {
     const [root, kept] = [scratchFolder(), join(scratchFolder(), "plan/kept")];
-    write(root, { a: "1", "deep/er/b": "2" });
+    write(root, { a: "1", "deep/er/still/b": "2" });
     return { root, kept };
   }
   const stash = (path, name = "stash") => ({
@@ -73,7 +73,7 @@ describe("what is left out", () => {
     write(`${kept}.draft`, { stale: "" });
     const omissions = [
       ...[omit("secret", "a", "a:1"), omit("secret", "a", "a:2"), omit("secret", "gone", "a:2")],
-      { reason: "packages", path: "deep", files: ["gone", "deep", "deep/er/b", "link"] },
+      { reason: "packages", path: "deep", files: ["gone", "deep", "deep/er/still/b", "link"] },
       ...[stash("x"), stash("y"), { reason: "setup", path: "a" }],
     ];
     const usual = { count: 1, detail: null, source: "s", keptIn: kept };
@@ -83,7 +83,7 @@ describe("what is left out", () => {
       { ...usual, reason: "set_aside", paths: ["x", "y"], count: 2 },
       { ...usual, reason: "setup", paths: ["a"], keptIn: null },
     ]);
-    expect(filesIn(kept)).toEqual({ a: "1", "deep/er/b": "2", link: "1", "stash.patch": "diff" });
+    expect(filesIn(kept)).toEqual({ a: "1", "deep/er/still/b": "2", link: "1", "stash.patch": "diff" });
     expect([readlinkSync(join(kept, "link")), statSync(kept).mode & 0o777, readdirSync(join(kept, ".."))]).toEqual([
       "a",
       0o700,
@@ -94,8 +94,8 @@ describe("what is left out", () => {
   test("loses its copy once it is mended", async () => {
     const { root, kept } = folders();
     await keepOmissions(root, [omit("secret", "a"), stash("x")], "s", kept);
-    await keepOmissions(root, [omit("secret", "deep/er/b")], "s", kept);
-    expect(filesIn(kept)).toEqual({ "deep/er/b": "2" });
+    await keepOmissions(root, [omit("secret", "deep/er/still/b")], "s", kept);
+    expect(filesIn(kept)).toEqual({ "deep/er/still/b": "2" });
     await keepOmissions(root, [omit("filter", "gone")], "s", kept);
     expect(existsSync(kept)).toBe(false);
   });
@@ -158,6 +158,10 @@ describe("a secret", () => {
       ["both:1", "edited:3", "edited:4", "more:2", "ü:2"],
     ]);
     expect(omissions.at(-1)).toEqual(omit("secret", asBytes("ü"), "ü:2"));
+  });
+
+  test("is not looked for where the user has none", async () => {
+    expect(await withoutSecrets({}, "base", "tree", [])).toEqual({ tree: "tree", omissions: [] });
   });
 
   test("is found wherever the output of a large file is cut into chunks", async () => {

@@ -90,7 +90,7 @@ const BASE = filesAt([
   "test_a.py",
   "pkg/a_test.go",
   "spec/a_spec.rb",
-  "ATest.java",
+  "CartTest.java",
   "test/A.java",
   "lib/__init__.py",
 ]);
