@@ -81,6 +81,9 @@ test.each([
   const cwd = scratchFolder();
   writeFileSync(join(cwd, "a.test.js"), `import "node:test";\n${code}\n`);
   expect(cutShort(command, line, cwd)).toBe(cut);
+  const tally = createTestTally(cwd, command);
+  tally.read(line);
+  expect(tally.end(new Set(["node:test"])).cutShort).toBe(false);
   writeFileSync(join(cwd, "a.test.js"), 'it("a");');
   expect(cutShort(command, line, cwd)).toBe(false);
 });

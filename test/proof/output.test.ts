@@ -22,6 +22,7 @@ function linesOf(...texts: string[]): string[] {
 test("output is whole up to its bound, and is then cut in the middle and between characters", () => {
   expect([kept("a", "b"), kept(HEAD.slice(1), `h${TAIL}`)]).toEqual(["ab", HEAD + TAIL]);
   expect(kept(HEAD, "cut", TAIL)).toBe(`${HEAD}\n[… 3 characters cut …]\n${TAIL}`);
+  expect(kept(HEAD, "cut", `${TAIL.slice(2)}😀`)).toMatch(/t😀$/);
   const [start, end] = [`😀${HEAD.slice(3)}`, `${TAIL.slice(3)}😀`];
   expect(kept(`${start}😀😀${end}`)).toBe(`${start}\n[… 4 characters cut …]\n${end}`);
 });

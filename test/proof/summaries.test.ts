@@ -2,6 +2,7 @@
 
 import { expect, test } from "vitest";
 import { createTestTally } from "../../src/proof/no-tests.ts";
+import { folderWith } from "./results/collecting.ts";
 
 function signsOf(output: string, command = "check", reported: string[] = []) {
   const tally = createTestTally("/nowhere", command);
@@ -149,6 +150,22 @@ test("a runner is also named by a script that a package manager echoes, among th
   expect(
     ["> jest", "$ jest", "x > jest", `${"> a\n".repeat(98)}> jest`, `${"> a\n".repeat(99)}> jest`].map(after),
   ).toEqual(["none", "none", "silent", "none", "silent"]);
+});
+
+test("a file with no test, which Node reports as one that passed, is not counted", () => {
+  const cwd = folderWith({ "empty.mjs": 'import "node:test";', "script.js": "assert(1);" });
+  const ran = (...lines: string[]): boolean => {
+    const tally = createTestTally(cwd, "check");
+    for (const line of lines) tally.read(line);
+    return tally.end(new Set()).ran;
+  };
+  const reports = ["empty.mjs", "script.js", "gone.js"].map((file) => ran(`ok 1 - ${file}`, "# pass 1"));
+  expect([...reports, ran("ok 1 - empty.mjs", "# pass 1", "# pass 1")]).toEqual([false, true, true, true]);
+});
+
+test("tests are unlisted if any named runner gave no results, and none are where none ran", () => {
+  const output = "1 passing (1ms)\nOK (1 test)";
+  expect([signsOf(output, "mocha; phpunit", ["mocha"]).ranUnlisted, signsOf("").ranUnlisted]).toEqual([true, false]);
 });
 
 test("only the start of a very long line is read", () => {
