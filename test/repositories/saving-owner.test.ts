@@ -133,6 +133,15 @@ describe("a snapshot leaves out, and names,", () => {
     });
   });
 
+  test("the owner's files in a folder that setup installed, and not those in one that it only built", async () => {
+    const { save, checkout } = await owner();
+    await checkout.setUp("mkdir app.egg-info built; touch app.egg-info/a built/a", runner(checkout).run);
+    expect(await save("touch app.egg-info/mine built/mine")).toMatchObject({
+      changes: ["added built/mine"],
+      left: ["packages: app.egg-info"],
+    });
+  });
+
   test("a work tree of the owner's, ignored or not, with a copy of what changed there", async () => {
     const { save } = await owner({ a: "", same: "", ".gitignore": "hidden\n" });
     const { changes, left, copies } =
