@@ -3,9 +3,11 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
-import { inspect } from "node:util";
+import { setTimeout } from "node:timers/promises";
+import { inspect, types } from "node:util";
 import { compileFunction } from "node:vm";
 import { chai, expect } from "vitest";
+import { LEFT_OUT } from "./parts.mjs";
 
 export const FILES = JSON.parse(readFileSync("tests.json", "utf8"));
 
@@ -33,14 +35,46 @@ function withEach(declare) {
       declare(`${title} [${shown}]`, () => body(...values));
     }
   };
-  return Object.assign(declare, { each });
+  const runIf = (condition) => (condition ? declare : withEach(() => {}));
+  return Object.assign(declare, { each, runIf });
 }
+
+/** What each stubbed variable was before. */
+const variables = new Map();
+
+function setVariable(name, value) {
+  if (value === undefined) delete process.env[name];
+  else process.env[name] = value;
+}
+
+const vi = {
+  stubEnv(name, value) {
+    if (!variables.has(name)) variables.set(name, process.env[name]);
+    setVariable(name, value);
+  },
+  unstubAllEnvs() {
+    for (const [name, value] of variables) setVariable(name, value);
+    variables.clear();
+  },
+  async waitFor(look, ms) {
+    for (const end = Date.now() + ms; ; await setTimeout(10)) {
+      try {
+        return await look();
+      } catch (error) {
+        if (Date.now() > end) throw error;
+      }
+    }
+  },
+};
 
 const vitest = {
   expect,
-  inject: () => undefined,
+  vi,
+  // Some tests import helpers for the built CLI, which none of them starts.
+  inject: (name) => (name === "fixtures" ? {} : undefined),
   onTestFinished: (cleanUp) => cleanUps.unshift(cleanUp),
   test: withEach((title, ...rest) => {
+    if (LEFT_OUT.some((words) => title.startsWith(words))) return;
     declared.push({ name: [...groups, title].join(" > "), body: rest.find((each) => typeof each === "function") });
   }),
   describe: withEach((title, body) => {
@@ -50,16 +84,24 @@ const vitest = {
   }),
 };
 
+/** The bundle takes what `require` gives for a package's default export, also where that is an ES module's namespace. */
+function load(name) {
+  if (name === "vitest") return vitest;
+  const loaded = require(name);
+  if (!types.isModuleNamespaceObject(loaded) || typeof loaded.default !== "function") return loaded;
+  return Object.defineProperties(loaded.default.bind(), Object.getOwnPropertyDescriptors({ ...loaded }));
+}
+
 /** A new copy of every module. Returns the function that gives the tests of one of FILES, which it loads if need be. */
 export function newSuite() {
   const module = {};
-  bundle(module, (name) => (name === "vitest" ? vitest : require(name)));
+  bundle(module, load);
   const loaded = [];
   return (index) => {
     if (!loaded[index]) {
       [declared, groups] = [[], []];
       module.exports[index]();
-      loaded[index] = declared.map((test, number) => ({ ...test, file: FILES[index], id: `${index}.${number}` }));
+      loaded[index] = declared.map((test, number) => ({ ...test, file: FILES[index].path, id: `${index}.${number}` }));
     }
     return loaded[index];
   };
