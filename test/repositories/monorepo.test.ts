@@ -166,7 +166,7 @@ test("the planner is told the folder", async () => {
     planner: (t) => t.propose([{ title: "Greet", objective: "", criteria: [{ text: "It greets." }] }]),
   });
   await at(w, "apps/web", "plan", "-m", "Greet");
-  expect(w.turns("planner")[0].prompt).toContain("`sh -c` in `apps/web` of a clean checkout");
+  expect(w.turns("planner")[0].prompt).toMatch(/started this plan in `apps\/web`.*Setup and all\s+checks run there/);
 });
 
 test("the API, a chat and an attached session use the package's file, and a replaced plan keeps it", async () => {
