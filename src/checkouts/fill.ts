@@ -4,7 +4,7 @@ import type { Stats } from "node:fs";
 import { cp, mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Failure, hasCode } from "../core/errors.ts";
-import { asText, fileAt } from "../git/bytes.ts";
+import { asText, fileAt, lookBelow } from "../git/bytes.ts";
 import { readIndex, setEntries } from "../git/entries.ts";
 import { convertingWithin, type Filters, filterComplaint, filtersFor } from "../git/filters/filters.ts";
 import { bindGit, type Git, hasTimedOut, ignoreRule, type Setting } from "../git/git.ts";
@@ -19,6 +19,7 @@ import type { Installed, Sources } from "./installed.ts";
 import { type Inventory, type Keep, type Shortcut, type Survey, stampAt, survey } from "./inventory.ts";
 import { borrowSurvey, keepSurvey } from "./inventory-cache.ts";
 import { findFiltered, readLayout, writeLayout } from "./layout.ts";
+import { foldsCase, twinsIn } from "./saving/letter-case.ts";
 import { WORK_BRANCH } from "./saving/owners-git.ts";
 import { packageIgnoreRules } from "./saving/packages.ts";
 
@@ -52,6 +53,7 @@ export async function fillCheckout(
   await mkdir(folder.scratch, { recursive: true });
   const filters = await filtersFor(mirror, files);
   await dropStaleContent(folder, filters);
+  if (foldsCase(mirror.path, "config")) await dropTwins(folder.path, sources);
   const begun = lstatOrNull(dirname(folder.scratch))?.ctimeMs ?? 0;
   const [kept, cleared] = await clearAround(folder.path, sources, installed, { begun, earlier: borrowSurvey(folder) });
 
@@ -100,6 +102,13 @@ async function dropStaleContent(folder: Folder, { key }: Filters): Promise<void>
   // An LFS object that was missing may be there by now. The stamp shows that the path leads to that very file.
   for (const { path, stamp, real } of (await readLayout(folder))?.filtered ?? []) {
     if (!real && stampAt(fileAt(folder.path, path)) === stamp) await remove(fileAt(folder.path, path));
+  }
+}
+
+/** Of names that share one file, git would write again only those that did not get it, and so change which one has it. */
+async function dropTwins(root: string, { entries }: Sources): Promise<void> {
+  for (const path of twinsIn(entries).flat()) {
+    if (lookBelow(root, path)?.isDirectory() === false) await remove(fileAt(root, path));
   }
 }
 

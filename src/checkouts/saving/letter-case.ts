@@ -6,7 +6,7 @@
 import { asBytes, asText, fileAt } from "../../git/bytes.ts";
 import { type NewEntry, readIndex, setEntries } from "../../git/entries.ts";
 import { composed, folded, namesOnDisk } from "../../git/spelling.ts";
-import { foldersOf, SUBMODULE_MODE } from "../../git/trees.ts";
+import { foldersOf, type Listing, SUBMODULE_MODE } from "../../git/trees.ts";
 import { lstatOrNull, parentsOf } from "../../system/files.ts";
 import { groupBy } from "../../system/group-by.ts";
 import type { Taking } from "./taking.ts";
@@ -52,11 +52,15 @@ export async function matchLetterCase(files: Files, removed: ReadonlySet<string>
   await setEntries(git, base, [...entries, ...deletionsAmongTwins(files, removed)]);
 }
 
+/** The groups of paths that differ only in case, as bytes. */
+export function twinsIn(listing: Listing): string[][] {
+  return [...groupBy([...listing.keys()].map(asBytes), folded).values()].filter(({ length }) => length > 1);
+}
+
 /** Names that differ only in case share one file, so deleting one makes all look deleted. This keeps those not meant. */
 function deletionsAmongTwins({ root, listing }: Files, removed: ReadonlySet<string>): NewEntry[] {
   const exists = (path: string): boolean => lstatOrNull(fileAt(root, path)) !== null;
-  const groups = [...groupBy([...listing.keys()].map(asBytes), folded).values()].filter(({ length }) => length > 1);
-  return groups.flatMap((twins) => {
+  return twinsIn(listing).flatMap((twins) => {
     const inGit = twins.filter((path) => removed.has(path));
     // Git writes a tree's files in order, so the last of them is the one that could be seen.
     const seen = twins.at(-1) ?? "";
