@@ -23,7 +23,7 @@ test("a goal shows its pictures and offers other files as downloads, and its tip
   const page = await tab("/plans/greet/goals/G1");
   const attached = page.getByRole("region", { name: "Attached by the owner" });
   await sees(attached, "the owner's claim");
-  for (const picture of [link(page, "home.png"), link(attached, "shot.png")]) {
+  for (const picture of [button(page, "home.png"), button(attached, "shot.png")]) {
     await picture.scrollIntoViewIfNeeded();
     expect(await picture.locator("img").evaluate((img) => img.decode().then(() => img.naturalWidth))).toBe(1);
   }
