@@ -10,7 +10,16 @@ import type { Lock } from "../system/lock.ts";
 import { checkoutEnvironment } from "./environment.ts";
 import { Folder, type FolderState } from "./folder.ts";
 import { Checkout, type CheckoutSettings } from "./held-checkout.ts";
-import { FOLDER_NAME, foldersOfPlan, ownPool, purposeOf, readPools, sharedPool } from "./pools.ts";
+import {
+  FOLDER_NAME,
+  foldersOfPlan,
+  isInPool,
+  ownPool,
+  purposeOf,
+  readFoldersOfPlan,
+  readPools,
+  sharedPool,
+} from "./pools.ts";
 import { takeSlot } from "./ports.ts";
 import { digestOf } from "./saving/omissions.ts";
 import { takeSnapshot } from "./saving/snapshot.ts";
@@ -43,7 +52,8 @@ export async function acquireCheckout(request: CheckoutRequest): Promise<Checkou
   const { home, mirror, plan, purpose, fresh = false, isFinished } = request;
   const reservedFor = purpose === "work" && !fresh ? (request.reservedFor ?? null) : null;
   const pool = isFinished ? sharedPool(home, mirror.repo.id) : ownPool(home, plan);
-  const all = (await readPools([...new Set([pool, ownPool(home, plan)])]))
+  const [own, pooled] = await Promise.all([readFoldersOfPlan(home, plan), readPools([pool])]);
+  const all = [...own, ...pooled.filter((each) => each.plan !== plan)]
     .flatMap(({ state, ...rest }) => (state && purposeOf(rest.folder) === purpose ? { ...rest, state } : []))
     .sort((a, b) => b.state.order - a.state.order);
   const next = { plan, holder: request.holder, tenant: reservedFor, fresh, order: (all[0]?.state.order ?? 0) + 1 };
@@ -147,8 +157,7 @@ export async function removeCheckout(
   { dryRun, base }: { dryRun: boolean; base: string },
 ): Promise<"removed" | "in_use" | "only_copy"> {
   const folder = new Folder(resolve(path));
-  const pooled = await readPools([ownPool(home, plan), sharedPool(home, mirror.repo.id)]);
-  if (lstatOrNull(folder.path) && !pooled.some((each) => each.folder.path === folder.path)) {
+  if (!isInPool(home, folder.path)) {
     throw new Failure("INTERNAL", `${path} is not a checkout of the plan ${plan}.`);
   }
   const lock = folder.tryLock();

@@ -3,7 +3,7 @@
 // A plan may have a pool of its own too, which an earlier release made. Folders never move, since an install may hold
 // its own path, and an agent's session can be resumed only where it began.
 
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { listIfThere } from "../system/files.ts";
 import { Folder, type FolderState } from "./folder.ts";
 
@@ -45,11 +45,20 @@ export async function readPools(pools: string[]): Promise<PooledFolder[]> {
   );
 }
 
+/** They may be in any repository's pool, since a repository gets another id when it moves to a shared store. */
+export async function readFoldersOfPlan(home: string, plan: string): Promise<PooledFolder[]> {
+  const shared = (await allPools(home)).filter((pool) => pool.endsWith(SHARED));
+  return (await readPools([...new Set([ownPool(home, plan), ...shared])])).filter((each) => each.plan === plan);
+}
+
 /** Those that a plan or a chat had last. */
 export async function foldersOfPlan(home: string, plan: string): Promise<Folder[]> {
-  const shared = (await allPools(home)).filter((pool) => pool.endsWith(SHARED));
-  const found = await readPools([...new Set([ownPool(home, plan), ...shared])]);
-  return found.filter((each) => each.plan === plan).map(({ folder }) => folder);
+  return (await readFoldersOfPlan(home, plan)).map(({ folder }) => folder);
+}
+
+/** Whether the path is that of a folder in some pool. */
+export function isInPool(home: string, path: string): boolean {
+  return dirname(dirname(path)) === resolve(home, "checkouts") && FOLDER_NAME.test(basename(path));
 }
 
 /** The plans and chats that have a checkout here. */
