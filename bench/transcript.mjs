@@ -3,15 +3,14 @@
 
 import { chromium } from "playwright-core";
 import { chromiumPath } from "../test/web/chromium.mjs";
+import { timePage } from "./page-timing.mjs";
 import { rig } from "./rig.mjs";
-import { describeMachine, percentile } from "./timing.mjs";
+import { describeMachine } from "./timing.mjs";
 import { soleAgent, talkativeAgent, talkBrief } from "./work.mjs";
 
 const MEGABYTES = 50;
-const OPENINGS = 7;
 const FRAMES = 600;
 const PIXELS_A_FRAME = 100;
-const TARGET = { ratio: 2, frameMs: 34 };
 
 const { cli, serve } = rig((root) => soleAgent(talkativeAgent(root, MEGABYTES)));
 
@@ -68,36 +67,18 @@ function scroll(page) {
 }
 
 async function measure(browser, url, token) {
-  const context = await browser.newContext({ baseURL: url, viewport: { width: 1280, height: 800 }, locale: "en-US" });
-  await context.request.post("/api/login", { data: { token } });
-  const times = { empty: [], long: [] };
-  // The first round only fills the browser's cache.
-  for (let round = 0; round <= OPENINGS; round++) {
-    for (const [plan, words] of Object.entries({ empty: "Nothing has been said yet", long: "That is all." })) {
-      const { page, ms } = await open(context, plan, words);
-      if (round > 0) times[plan].push(ms);
-      await page.close();
-    }
-  }
-  const [empty, long] = [times.empty, times.long].map((values) => percentile(values, 0.5));
-  console.log(`Opening, median of ${OPENINGS}: empty ${empty.toFixed(0)} ms, long ${long.toFixed(0)} ms`);
-  console.log(`${(long / empty).toFixed(2)} times as long (target: ${TARGET.ratio})`);
-
-  const { page } = await open(context, "long", "That is all.");
-  const tools = await context.newCDPSession(page);
-  await tools.send("Performance.enable", { timeDomain: "threadTicks" });
-  const { gaps, blank, pages } = await scroll(page);
-  const { metrics } = await tools.send("Performance.getMetrics");
-  const workMs = (metrics.find(({ name }) => name === "TaskDuration").value * 1000) / FRAMES;
-  const [median, slow] = [0.5, 0.95].map((part) => percentile(gaps, part));
-  console.log(
-    `Scrolling back ${PIXELS_A_FRAME} px a frame for ${FRAMES} frames: ${pages} pages loaded, ${blank} blank frames`,
+  const words = { empty: "Nothing has been said yet", long: "That is all." };
+  const { holds, pages } = await timePage(
+    browser,
+    { url, token },
+    {
+      open: (context, plan) => open(context, plan, words[plan]),
+      scroll,
+      describeScroll: ({ pages, blank }) =>
+        `Scrolling back ${PIXELS_A_FRAME} px a frame for ${FRAMES} frames: ${pages} pages loaded, ${blank} blank frames`,
+    },
   );
-  console.log(
-    `Frame: median ${median.toFixed(1)} ms, 95th percentile ${slow.toFixed(1)} ms (target: ${TARGET.frameMs})`,
-  );
-  console.log(`The page's own thread worked ${workMs.toFixed(1)} ms a frame, in processor time`);
-  return long / empty <= TARGET.ratio && slow <= TARGET.frameMs && pages > 0;
+  return holds && pages > 0;
 }
 
 cli(["run", "-", "--json"], talkBrief("Long"));
