@@ -1,9 +1,9 @@
 // The key of each change. It stays the same until the server has answered, also across a reload.
 
 import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex, randomBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { oneEach, storedCell, storedList } from "../cell.ts";
-import type { Sent } from "../drafts.ts";
+import { randomId, type Sent } from "../drafts.ts";
 
 /** For each plan, chat or list: the hash and the key of the last change, until it is answered. */
 const unanswered = oneEach((subject) => storedCell("sessionStorage", `unanswered.${subject}`));
@@ -17,7 +17,7 @@ const lastFor = (route: string) => unanswered(route.split(/[/?]/, 3).join("/"));
 export function keyFor(route: string, content: string, from: Sent[]): string {
   const last = lastFor(route);
   const hash = bytesToHex(sha256(utf8ToBytes(route + content)));
-  if (!last.get().startsWith(hash)) last.set(hash + bytesToHex(randomBytes(16)));
+  if (!last.get().startsWith(hash)) last.set(hash + randomId());
   const key = last.get().slice(hash.length);
   if (from.length > 0) awaited.set([...awaited.get().filter((one) => one.key !== key), { route, key, from }]);
   return key;

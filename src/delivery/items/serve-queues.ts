@@ -1,12 +1,12 @@
 // Works the `queues` of config.json inside `serve`, and follows changes to that list. Its worker drives the plans.
 
-import { homedir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LongRunning } from "../../app/process/long-running.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import { configStamp } from "../../config/watch.ts";
 import { messageOf } from "../../core/errors.ts";
 import { MINUTE, SECOND } from "../../core/time.ts";
+import { expandHome } from "../../system/home.ts";
 
 const CONFIG_MS = 8 * SECOND;
 
@@ -49,7 +49,7 @@ async function keepWorking(
   { repo, label }: { repo: string; label: string },
   stop: AbortSignal,
 ): Promise<void> {
-  const cwd = repo.replace(/^~/, () => context.env.HOME ?? homedir());
+  const cwd = expandHome(repo, context.env.HOME);
   for (let said = ""; !stop.aborted; await pause(MINUTE, stop)) {
     try {
       const { workQueue } = await import("./queue.ts");
