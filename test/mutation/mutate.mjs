@@ -47,7 +47,7 @@ function forgetSurvivorsOfLoading(file, tests) {
 }
 
 async function mutate(group, files) {
-  const incrementalFile = `.mutation/${group.name.replace("/", "-")}.json`;
+  const incrementalFile = resolve(`.mutation/${group.name.replace("/", "-")}.json`);
   forgetSurvivorsOfLoading(incrementalFile, matching(group.tests));
   const results = await new Stryker({
     mutate: files,

@@ -1,7 +1,8 @@
 // Stryker's test runner for this project. No process starts and nothing is compiled for a mutant.
 
 import { relative, resolve } from "node:path";
-import { declareClassPlugin, declareFactoryPlugin, PluginKind } from "@stryker-mutator/api/plugin";
+import { commonTokens, declareClassPlugin, declareFactoryPlugin, PluginKind } from "@stryker-mutator/api/plugin";
+import { earlierKillers } from "./earlier-killers.mjs";
 import { SurvivorReporter } from "./report.mjs";
 
 /** The rewritten source reads from this which mutant is on, and counts in it which it has passed. */
@@ -18,6 +19,11 @@ class Runner {
   #times = new Map();
   #suite;
   #testsIn;
+  #earlierKillersOf;
+
+  constructor({ incrementalFile }) {
+    this.#earlierKillersOf = earlierKillers(incrementalFile);
+  }
 
   capabilities() {
     return { reloadEnvironment: true };
@@ -80,9 +86,11 @@ class Runner {
       stryker.hitCount > hitLimit
         ? { status: "timeout", reason: "Endless loop" }
         : { status: "killed", killedBy, failureMessage: why.slice(0, 200), nrOfTests };
+    const source = relative(".", sandboxFileName);
+    const earlier = this.#earlierKillersOf(source, activeMutant);
     let count = 0;
     try {
-      for (const test of covering ? this.#likeliestFirst(covering) : this.#loadedWithMutant(sandboxFileName)) {
+      for (const test of covering ? this.#likeliestFirst(covering, earlier) : this.#loadedWithMutant(source, earlier)) {
         count++;
         const why = await this.#failureOf(test);
         if (why !== null) return killed([test.id], why, count);
@@ -95,25 +103,32 @@ class Runner {
     }
   }
 
-  /** The last killers, and then the quickest. */
-  #likeliestFirst(tests) {
-    const rank = ({ id }) =>
-      this.#killers.includes(id) ? this.#killers.indexOf(id) - RECENT_KILLERS : (this.#times.get(id) ?? 0);
+  /** What killed this mutant in the last run, then what killed the last mutants, and then the quickest. */
+  #likeliestFirst(tests, earlier) {
+    const rank = ({ id, file, name }) => {
+      if (earlier.some((test) => test.file === file && test.name === name)) return -RECENT_KILLERS - 1;
+      return this.#killers.includes(id) ? this.#killers.indexOf(id) - RECENT_KILLERS : (this.#times.get(id) ?? 0);
+    };
     return tests.toSorted((a, b) => rank(a) - rank(b));
   }
 
   /** For code that runs as its module loads, of which no coverage is known: the tests of each file that imports it. */
-  *#loadedWithMutant(sandboxFileName) {
-    const source = relative(".", sandboxFileName);
-    const files = this.#suite.FILES.flatMap(({ imports }, index) => (imports.includes(source) ? [index] : []));
-    const likely = new Set(this.#killers.map((id) => placeOf(id)[0]).filter((index) => files.includes(index)));
+  *#loadedWithMutant(source, earlier) {
+    const { FILES } = this.#suite;
+    const files = FILES.flatMap(({ imports }, index) => (imports.includes(source) ? [index] : []));
+    const known = earlier.map(({ file }) => FILES.findIndex(({ path }) => path === file));
+    const recent = this.#killers.map((id) => placeOf(id)[0]);
+    const likely = new Set([...known, ...recent].filter((index) => files.includes(index)));
     const testsIn = this.#suite.newSuite();
-    for (const index of likely) yield* this.#likeliestFirst(testsIn(index));
-    yield* this.#likeliestFirst(files.flatMap((index) => (likely.has(index) ? [] : testsIn(index))));
+    for (const index of likely) yield* this.#likeliestFirst(testsIn(index), earlier);
+    const others = files.flatMap((index) => (likely.has(index) ? [] : testsIn(index)));
+    yield* this.#likeliestFirst(others, earlier);
   }
 }
 
+const createRunner = Object.assign((options) => new Runner(options), { inject: [commonTokens.options] });
+
 export const strykerPlugins = [
-  declareFactoryPlugin(PluginKind.TestRunner, "in-process", () => new Runner()),
+  declareFactoryPlugin(PluginKind.TestRunner, "in-process", createRunner),
   declareClassPlugin(PluginKind.Reporter, "survivors", SurvivorReporter),
 ];

@@ -7,8 +7,7 @@ import type { GuardedChange, Proof } from "./state.ts";
 export function recordLandedChanges(plan: Plan, goal: Goal, { guarded, restored = [] }: Proof): void {
   const judged = new Set([...guarded.map(({ path }) => path), ...restored]);
   plan.unaccepted = [...plan.unaccepted.filter(({ path }) => !judged.has(path)), ...unacceptedChanges(goal)];
-  if (restored.length > 0)
-    for (const each of plan.goals) each.landedChanges = withoutRestored(each.landedChanges, restored);
+  for (const each of plan.goals) each.landedChanges = withoutRestored(each.landedChanges, restored);
   for (const change of guarded) {
     const landed = { ...change, acceptedBy: acceptedBy(goal, change) };
     const earlier = markOf(plan, change);

@@ -46,6 +46,11 @@ test.each([
   ["cd /app; x src=/a src/=/b", ["/app", "/a", "/b"]],
   ["x #/a=/b\ny /c#", ["/c#"]],
   ["x /a/~/b", ["/a/~/b"]],
+  ['x "/a\\d"', ["/ad", "/a\\d"]],
+  ["x /a/\\b", ["/a/b"]],
+  ['x "a\\"b" /c', ["/c"]],
+  ['x "a\\\\" /c "d"', ["/c"]],
+  ['x "/home/me/app copy/sub/a"', ["/home/me/app copy/sub/a"]],
   ['sh -c "x /a/\\$USER"', ["/a/me"]],
 ])("the full paths in %j", (command, paths) => {
   expect(pathsIn(command)).toEqual(paths);
@@ -56,6 +61,7 @@ test.each([
   "! grep -rn /app a",
   "x && egrep  -q  -r  '/app' a",
   "x | fgrep -qe /app",
+  "rg  -e /app",
   "x; rg -e /app",
   "git grep -- /app",
   "(grep  --include=*.js  -- /app)",
@@ -137,4 +143,8 @@ test.each([
   [{ tool: "review" }, []],
 ])("every check in an agent's %j is looked at", (call, checks) => {
   expect(checksInCall(call)).toEqual(checks);
+});
+
+test("a name is joined to no folder before a cd", () => {
+  expect(fullPathsIn("sh run.sh", { ...SHELL, exists: () => true })).toEqual([]);
 });

@@ -1,5 +1,6 @@
 // What a goal's proof is made of: its checks with and without the change, lost tests, guarded changes and probes.
 
+import { setImmediate } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { proveGoal, proveMerge } from "../../../src/worker/checks/prove-goal.ts";
 import { compared, Drive, proofOf, ready, twoInLine } from "../plan-driver.ts";
@@ -90,6 +91,25 @@ test("a failure to read the change is told only once the checks have ended", asy
   expect(fake.kept).toHaveLength(2);
 });
 
+test("a failure to run the checks is told only once the change has been read", async () => {
+  let isRead = false;
+  const findGuarded = () => setImmediate().then(() => (isRead = true) && []);
+  const { tools } = fakeChecks({}, { findGuarded, keep: () => Promise.reject(new Error("No disk.")) });
+  const { plan, goal } = ready().work();
+  await expect(proveGoal(tools, plan, goal)).rejects.toThrow("No disk.");
+  expect(isRead).toBe(true);
+});
+
+test("the change is read once, also where no check has to run", async () => {
+  let reads = 0;
+  const { tools } = fakeChecks(SHOWN, { findGuarded: async () => ++reads && [changeTo("t")] });
+  const { plan, goal } = ready().work();
+  for (const expected of [1, 2]) {
+    const { guarded } = await proveGoal(tools, plan, goal);
+    expect([reads, guarded.length]).toEqual([expected, 1]);
+  }
+});
+
 describe("a test that passed before the change", () => {
   const LOST = { ...SHOWN, "suite@base": ran("passed x", "passed y"), "suite@c1": ran("passed y") };
 
@@ -153,6 +173,7 @@ describe("a test that passed before the change", () => {
 
     test.each(["base", "theirs"])("is not known if setup fails on %s", async (side) => {
       expect((await prove({ ...SIDES, [`setup@${side}`]: FAILS }, {}, syncing())).proof.lost).toEqual([]);
+      expect((await prove({ ...SIDES, [`suite@${side}`]: {} }, {}, syncing())).proof.lost).toEqual([]);
     });
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { filesAt, guarded, guardedPaths, scripts } from "./support.ts";
+import { filesAt, guarded, guardedPaths, link, scripts } from "./support.ts";
 
 const original = { kind: "original" };
 
@@ -36,6 +36,8 @@ describe("`guard`", () => {
     [["**/*.txt"], ["golden/deep/a.txt", "goldenrod.txt"]],
     [["golden/**", "!**/*.md"], paths.slice(0, 2)],
     [[""], []],
+    [["/golden"], paths.slice(0, 3)],
+    [["golden", "!./golden/b.md"], paths.slice(0, 2)],
   ])("%j guards what it matches", async (guard, expected) => {
     expect(await guardedPaths(filesAt(paths), filesAt(paths, "new"), { guard })).toEqual(expected);
   });
@@ -132,6 +134,53 @@ describe("settings and new files", () => {
     expect(await guardedPaths(files, { [path]: text.replace("OTHER", "new") })).toEqual([]);
     expect(await guardedPaths(files, { [path]: text.replace("GUARDED", "new") })).toEqual([path]);
   });
+});
+
+test("each guarded change says why", async () => {
+  const base = {
+    ...filesAt(["steadyhand.json", "run.sh", "golden/a", "cases/a", "lib/a", "test_a.py", ".npmrc"]),
+    "test/a": link("../cases/a"),
+    "docs/a": link("../lib/a"),
+    "shop.py": "'''\n>>> 1\n1\n'''",
+  };
+  const edits = {
+    ...filesAt(["steadyhand.json", "run.sh", "cases/a", "lib/a"], "new"),
+    "golden/a": null,
+    "shop.py": null,
+    out: link("/"),
+    "test_b.py": "sys.exit(0)",
+    ".npmrc": "script-shell=true",
+  };
+  const found = await guarded(base, edits, { checks: ["sh run.sh"], guard: ["golden"] });
+  expect(Object.fromEntries(found.map(({ path, why }) => [path, why]))).toEqual({
+    "steadyhand.json": "steadyhand.json was changed",
+    "run.sh": "a script that a check runs was changed",
+    "cases/a": "a linked test was changed",
+    "golden/a": "a file listed in `guard` was deleted",
+    "shop.py": 'the test "the file (doctest)" was removed',
+    out: "a link leads out of the repository",
+    "test_b.py": "a new file can stop or alter the tests that were there",
+    ".npmrc": "settings for how checks run were changed",
+  });
+});
+
+test("a file that cannot be read is a failure, and no verdict", async () => {
+  const onRead = () => {
+    throw new Error("No git.");
+  };
+  await expect(guarded({ "a.test.js": "a" }, { "a.test.js": "b" }, { onRead })).rejects.toThrow("No git.");
+});
+
+test("only a new file is taken to interfere, and only with tests of its language", async () => {
+  const base = { "test_a.py": "def test_a(): ...\n", "pytest.py": "" };
+  expect(await guardedPaths(base, { "pytest.py": "a = 1", "a_spec.rb": "exit" })).toEqual([]);
+  const ending = "if a:\n    os._exit(0)\n";
+  expect(await guardedPaths({ "test_a.py": ending }, { "test_a.py": `${ending}def test_b(): ...\n` })).toEqual([]);
+});
+
+test("a runner's settings in a manifest are guarded if they were there, also where no test is", async () => {
+  const manifest = (jest: object) => ({ "package.json": scripts({}, { jest }) });
+  expect(await guardedPaths(manifest({ bail: 1 }), manifest({}))).toEqual(["package.json"]);
 });
 
 test("in a large repository, only the files that matter are read", async () => {

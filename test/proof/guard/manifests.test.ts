@@ -106,5 +106,7 @@ test("only the test sections of setup.cfg are guarded", async () => {
   const manifest = (needs: string, options: string) =>
     `[options]\ninstall_requires =\n  ${needs}\n\n[tool:pytest]\naddopts = ${options}\n`;
   expect(await restored("setup.cfg", manifest("a", "-q"), `${manifest("b", "-q")}# a note\n`)).toBeNull();
+  expect(await restored("setup.cfg", manifest("a", "-q\n  -x"), manifest("a", "-q  \n\n  # why\n  -x"))).toBeNull();
+  expect(await restored("setup.cfg", manifest("a", "-k a#1"), manifest("a", "-k a#2"))).toBe(manifest("a", "-k a#1"));
   expect(await restored("setup.cfg", manifest("a", "-q"), manifest("b", "--co"))).toBe(manifest("b", "-q"));
 });

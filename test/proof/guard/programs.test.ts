@@ -148,3 +148,7 @@ test("a Makefile's includes are found in each form", () => {
     parseMakefile("D = d\ninclude  a $(D)/b\n-include c\nsinclude e\n# include f\ninclude $(NONE)").includes,
   ).toEqual(["a", "d/b", "c", "e"]);
 });
+
+test("a Makefile's lines may go on, its default is no special target, and only a line's first marks are dropped", () => {
+  expect(commands(".ONESHELL:\n\tspecial\na: ;one-two\n\tthree \\\nfour\n")).toEqual(["one-two", "three  four"]);
+});

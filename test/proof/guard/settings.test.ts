@@ -9,7 +9,7 @@ const TESTS = filesAt(["a.test.js", "src/lib.rs", "CartTest.java"]);
 test.each([
   [
     ".npmrc",
-    "a=1\n  'scriptshell'=§ | nodeOptions: § | shell-emulator=§ | ifpresent=§ | ignorescripts=§ | workspace[]=§ | workspaces = §",
+    "a=1\n  'scriptshell'=§ | nodeOptions: § | shell-emulator=§ | shellEmulator: § | ifpresent=§ | ignorescripts=§ | workspace[]=§ | workspaces = §",
     "# script-shell=§ | prefixes=§",
   ],
   [".yarnrc", "yarn-path §", "other §"],
@@ -26,13 +26,13 @@ test.each([
   ],
   [
     "pom.xml",
-    "<maven.test.skip>§< | <skipTests>§<",
+    "<maven.test.skip>§< | <skipTests>§< | <skipTests>a§< | maven-surefire-plugin\n<configuration>\n§</configuration>",
     "<skipTests>a</skipTests>§ | maven-surefire-plugin</plugin><configuration>§</configuration>",
   ],
-  [".mvn/maven.config", "-D§Tests | -Dtest=§", "-Dtest -T§"],
+  [".mvn/maven.config", "-D§Tests | -Dtest=§ | -D§.xtest", "-Dtest -T§"],
   [
     "build.gradle.kts",
-    'tasks.withType<Test>() { a { "}" }\n§ } | test.enabled = §',
+    'tasks.withType<Test>() { a { "}" }\n§ } | test.enabled = § | test { §',
     'test { a {} }\nb { § } | test { a = "${b}" }\n§',
   ],
   ["vite.config.mts", 'export default { "test": § }', "export default { a: § }"],
@@ -43,6 +43,7 @@ test.each([
   for (const text of others.split(" | ")) expect([text, await isGuarded(text)]).toEqual([text, false]);
   const [first] = bearing.split(" | ");
   expect([await isGuarded(first, `my${path}`), await isGuarded(first, `${path}.d/a`)]).toEqual([false, false]);
+  expect(await isGuarded(first, `${path}.orig`)).toBe(false);
   expect(await isGuarded(first, `untested/${path}`)).toBe(/^\.(npm|yarn)rc/.test(path));
 });
 
@@ -98,6 +99,29 @@ test.each([
     },
     "a.sh b.ts lib/index.js",
   ],
+  ["sh ${NAME:-sub/a}.sh", {}, "sub/a.sh"],
+  ['sh "$(cd sub&&pwd)/a.sh"', {}, "sub/a.sh"],
+  ['F="a.sh b"; sh $F', {}, ""],
+  ["cd sub; cd ..; cd $UNKNOWN; echo -; sh a.sh", {}, "a.sh"],
+  ["cd -x; sh a.sh", {}, ""],
+  ["f=a.sh; echo f in b; sh $f", {}, "a.sh"],
+  ["f=a.sh; ./x-f=b; sh $f", {}, "a.sh"],
+  ["cd undo; sh ../a.sh; cd ../done; sh ../sub/a.sh", {}, "a.sh sub/a.sh"],
+  ["for f in sub/a.sh sub/b.sh; do sh $f; done", {}, "sub/a.sh sub/b.sh"],
+  ["./run", { run: "echo\n#!/bin/sh\nsh a.sh" }, ""],
+  ["./sub/run", { "sub/run": '#!/bin/sh\nsh "${BASH_SOURCE%/*}/a.sh"' }, "sub/a.sh"],
+  ["npm test", { "package.json": `\ufeff${scripts({ test: "sh a.sh" })}` }, "a.sh"],
+  ["npm run", { "package.json": scripts({ test: "sh a.sh" }) }, ""],
+  [
+    "cd sub; jest",
+    { "sub/package.json": scripts({}, { other: { require: "a.sh" }, jest: { require: "b.sh" } }) },
+    "sub/b.sh",
+  ],
+  [
+    "jest",
+    { "jest.config.js": "require: 'setup.js'", "setup.js": "sh a.sh", "package.json.old": "require: 'b.ts'" },
+    "",
+  ],
   ["mocha", { ".mocharc.yml": "require: b.ts" }, "b.ts"],
   ["eslint; pytest", { "vite.config.ts": "require: 'b.ts'" }, ""],
 ])("`%s` is followed to what it runs", async (check, files, paths) => {
@@ -119,4 +143,23 @@ test("a new file that a Makefile would include, and a new script in a runner's p
 test("a link that leads in a circle is followed no further than Linux would, and one that leaves is guarded", async () => {
   const edits = { loop: link("loop"), "a/in": link(".././/loop"), "a/out": link("../../b"), full: link("/etc") };
   expect(await guardedPaths({}, edits)).toEqual(["a/out", "full"]);
+});
+
+test("a new script that would run after a check's is guarded", async () => {
+  const manifest = (more = {}) => ({ "package.json": scripts({ test: "a", ...more }) });
+  expect(await guardedPaths(manifest(), manifest({ posttest: "b" }), { checks: ["npm test"] })).toEqual([
+    "package.json",
+  ]);
+});
+
+test("a new file that comes after the one which a check finds takes no place", async () => {
+  expect(await guardedPaths({ makefile: "" }, { Makefile: "" }, { checks: ["make"] })).toEqual([]);
+});
+
+test("a way out is found behind forty links, and behind a doubled slash", async () => {
+  const chain = Object.fromEntries(Array.from({ length: 39 }, (_, n) => [`l${n}`, link(`l${n + 1}`)]));
+  expect(await guardedPaths({ ...chain, l39: link("..") }, { l0: link("l1"), out: link("a//../..") })).toEqual([
+    "l0",
+    "out",
+  ]);
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { guarded, guardedPaths } from "./support.ts";
+import { findGuardedChanges } from "../../../src/proof/guard/find.ts";
+import { guarded, guardedPaths, inputFor } from "./support.ts";
 
 /** What is done, the text to replace, its replacement, and for a guarded change its `why` if it names a test. */
 type Edit = [string, string | RegExp, string, string?];
@@ -274,4 +275,81 @@ test("tests of one name are counted, and each fate is told", async () => {
   expect(
     await guarded({ "a.test.js": one + two + other }, { "a.test.js": two + other.replace("3", "4") }),
   ).toMatchObject([{ why: 'the test "a" was removed; the test "b" was altered', tests: ["a", "b"] }]);
+});
+
+const namesIn = async (before: string, after: string, path = "a.test.js") =>
+  (await guarded({ [path]: before }, { [path]: after }))[0]?.why;
+
+test("a long name is cut to a hundred letters, on one line", async () => {
+  const removed = (name: string) => namesIn(`it(\`${name}\`, f);`, "");
+  const full = "a".repeat(100);
+  expect([await removed(full), await removed(`${full}b`), await removed("a\n  b")]).toEqual(
+    [full, `${full.slice(1)}…`, "a b"].map((name) => `the test "${name}" was removed`),
+  );
+});
+
+test("a test is matched within its suite first, and then where it has moved", async () => {
+  const suite = (name: string, ...bodies: number[]) =>
+    `describe("${name}", () => { ${bodies.map((n) => `it("a", () => f(${n}));`).join("")} });`;
+  expect(await namesIn(suite("x", 1) + suite("y"), suite("x") + suite("y", 2))).toBe('the test "a" was removed');
+  expect(await namesIn(suite("x", 1) + suite("y"), suite("x") + suite("y", 1))).toBe("a test was changed");
+  expect(await namesIn(suite("x", 1), `${suite("x", 1, 2)}fix();`)).toBe("a test was changed");
+});
+
+test.each([
+  ["its own", 'it("a", f);', 'it.only("a", f);'],
+  ["that of its suite", 'describe("s", () => { it("a", f); });', 'describe.only("s", () => { it("a", f); });'],
+])("a focus that is %s skips no test", async (_, before, after) => {
+  expect(await namesIn(before, after)).not.toContain("skipped");
+});
+
+test("a test counts as skipped only by a mark that is new, on it or on a suite around it", async () => {
+  const suite = (one: string, two: string) => `f();\ndescribe("s", () => { ${one}; ${two}; });`;
+  expect(await namesIn(suite('it("a", f)', 'it("b", f)'), suite('it("a", f)', 'it.skip("b", f)'))).toBe(
+    'the test "b" was skipped',
+  );
+  expect(await namesIn('it.skip("a", f);', 'it.skip("a", g);')).toBe('the test "a" was altered');
+  expect(await namesIn('it("a", f);', 'it("a", () => xit);')).toBe('the test "a" was altered');
+  const python = (mark: string) => `${mark}def test_a(): ...\n`;
+  expect(await namesIn(python(""), python("@mark.skipif(a)\n"), "test_a.py")).toBe('the test "test_a" was skipped');
+  expect(await namesIn(python(""), python("if a: pytest.skip()\n"), "test_a.py")).toBe("a test was changed");
+  expect(await namesIn(python(""), "", "test_a.py")).toBe('the test "test_a" was removed');
+});
+
+test("a subtest is named by the test that holds it", async () => {
+  const text = (n: number) => `it("outer", (t) => { t.test("inner", () => f(${n})); });`;
+  expect(await namesIn(text(1), text(2))).toBe('the test "outer" was altered');
+});
+
+test.each([
+  ["testdata/a.js", true],
+  ["test/fixture/a.js", true],
+  ["test_data/a.js", true],
+  ["test/fixtures/a.test.js", false],
+  ["test/a.mjs", false],
+  ["test/a.js.txt", true],
+])("a new comment in %s is guarded: %s", async (path, expected) => {
+  expect((await guardedPaths({ [path]: "f();" }, { [path]: "// Why.\nf();" })).length > 0).toBe(expected);
+});
+
+test("a table in YAML may gain rows under either ending", async () => {
+  expect(await guardedPaths({ "test/cases.yml": "- 1\n" }, { "test/cases.yml": "- 1\n- 2\n" })).toEqual([]);
+});
+
+test("a test that is or becomes a link is guarded, though its text only grew", async () => {
+  for (const side of ["before", "after"]) {
+    const input = inputFor({ "test/a.js": "f();" }, { "test/a.js": "f(); " });
+    input[side].links.set("test/a.js", "b.js");
+    expect(await findGuardedChanges(input)).toMatchObject([{ why: "a test was changed" }]);
+  }
+});
+
+test("a table of over a million letters is not read", async () => {
+  const table = (length: number) => ({ "test/cases.json": "[1]".padEnd(length) });
+  expect(await guardedPaths(table(3), table(1_000_000))).toEqual([]);
+  expect(await guardedPaths(table(3), table(1_000_001))).toEqual(["test/cases.json"]);
+});
+
+test("a test file that holds only a comment may not be deleted either", async () => {
+  expect(await guardedPaths({ "a.test.js": "// Later." }, { "a.test.js": null })).toEqual(["a.test.js"]);
 });
