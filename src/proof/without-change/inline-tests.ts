@@ -37,13 +37,15 @@ export async function withNewInlineTests(path: string, before: string, after: st
   const sign = language && SIGN_OF_TESTS[language];
   const read = sign && (sign.test(before) || sign.test(after)) && (await sourceReader(path));
   if (!read) return before;
-  // The script of a new component needs its tags around it.
-  const base = before === "" && /\.(?:vue|svelte)$/.test(path) ? '<script lang="ts">\n;\n</script>\n' : before;
+  // A component's code belongs between the tags of its script, which the old version may lack.
+  const isComponent = /\.(?:vue|svelte)$/.test(path);
+  const base = isComponent && !before.includes("</script>") ? `${before}<script lang="ts">\n</script>\n` : before;
+  const end = isComponent ? base.indexOf("</script>") : base.length;
   const [old, now] = [base, after].map((text): Version => ({ text, root: read(text) })) as [Version, Version];
-  const tests = testSplices(old.root, now.root, base);
+  const tests = testSplices(old.root, now.root, end);
   const docs = language === "js" ? [] : doctestSplices(old, now, language === "rust");
   if (tests.length + docs.length === 0) return before;
-  const imports = tests.length > 0 ? importSplices(old, now, language === "rust" ? "#[cfg(test)]\n" : "") : [];
+  const imports = tests.length > 0 ? importSplices(old, now, end, language === "rust" ? "#[cfg(test)]\n" : "") : [];
   return applySplices(base, [...docs, ...imports, ...tests]);
 }
 
@@ -60,15 +62,18 @@ function bodyOf(statement: Syntax | undefined): Syntax | undefined {
   return node && HOLDS_TESTS.test(node.type) ? fieldOf(node, "body") : undefined;
 }
 
-/** A new test goes after the statement that it follows in the new version, since a macro must come before its uses. */
-function testSplices(old: Syntax, now: Syntax, text: string): Splice[] {
+/**
+ * A new test goes after the statement that it follows in the new version, since a macro must come before its uses. In a
+ * file with no statement, it goes at `end`.
+ */
+function testSplices(old: Syntax, now: Syntax, end: number): Splice[] {
   const unmatched = new Map<string, Syntax[]>();
   for (const statement of namedChildren(old)) {
     const key = `${isInlineTest(statement)} ${keyOf(statement)}`;
     unmatched.set(key, [...(unmatched.get(key) ?? []), statement]);
   }
   const splices: Splice[] = [];
-  const last = old.parent ? old.end - Number(old.text.endsWith("}")) : (namedChildren(old).at(-1)?.end ?? text.length);
+  const last = old.parent ? old.end - Number(old.text.endsWith("}")) : (namedChildren(old).at(-1)?.end ?? end);
   let place: number | undefined;
   for (const statement of namedChildren(now)) {
     const twin = unmatched.get(`${isInlineTest(statement)} ${keyOf(statement)}`)?.shift();
@@ -76,7 +81,7 @@ function testSplices(old: Syntax, now: Syntax, text: string): Splice[] {
     if (twin) place = twin.end;
     if (twin && isInlineTest(statement)) {
       if (twin.shape !== statement.shape) splices.push({ ...twin, text: statement.text });
-    } else if (oldBody && newBody) splices.push(...testSplices(oldBody, newBody, text));
+    } else if (oldBody && newBody) splices.push(...testSplices(oldBody, newBody, end));
     else if (!twin) {
       const tests = testsOf(statement);
       // Scripts run from the top, so their tests need all the code before them.
@@ -97,7 +102,7 @@ function testsOf(statement: Syntax): string {
 }
 
 /** The file's new imports that its tests use. */
-function importSplices(old: Version, now: Version, mark: string): Splice[] {
+function importSplices(old: Version, now: Version, end: number, mark: string): Splice[] {
   const statements = namedChildren(now.root);
   const oldCode = namedChildren(old.root).filter((statement) => !isInlineTest(statement));
   const taken = new Set(oldCode.flatMap((one) => importsOf(one)?.map(({ name }) => name) ?? declaredNames(one)));
@@ -105,7 +110,7 @@ function importSplices(old: Version, now: Version, mark: string): Splice[] {
   const needed = statements
     .flatMap((statement) => (isInlineTest(statement) ? [] : (importsOf(statement) ?? [])))
     .filter(({ name }) => used.has(name) && !taken.has(name));
-  const at = oldCode.findLast(importsOf)?.end ?? oldCode.at(-1)?.end ?? old.root.end;
+  const at = oldCode.findLast(importsOf)?.end ?? oldCode.at(-1)?.end ?? end;
   return needed.map(({ statement }) => ({ start: at, end: at, text: `\n${mark}${statement}\n` }));
 }
 

@@ -93,7 +93,10 @@ test("a failure to read the change is told only once the checks have ended", asy
 
 test("a failure to run the checks is told only once the change has been read", async () => {
   let isRead = false;
-  const findGuarded = () => setImmediate().then(() => (isRead = true) && []);
+  const findGuarded = async () => {
+    isRead = await setImmediate(true);
+    return [];
+  };
   const { tools } = fakeChecks({}, { findGuarded, keep: () => Promise.reject(new Error("No disk.")) });
   const { plan, goal } = ready().work();
   await expect(proveGoal(tools, plan, goal)).rejects.toThrow("No disk.");

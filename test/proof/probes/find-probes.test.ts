@@ -140,6 +140,11 @@ describe("literals", () => {
     ]);
   });
 
+  test("a test that has no grammar is passed over", async () => {
+    const edits = { "a.js": "if (n === 42) f();", "test/a.txt": "42", "test/a.json.txt": "42", "test/b.js": "f(42)" };
+    expect((await find({}, edits)).literals).toMatchObject([{ test: "test/b.js" }]);
+  });
+
   test("an inline test counts", async () => {
     const { literals } = await find({}, { "a.rs": "fn f() { if n == 42 {} }\n#[test]\nfn t() { f(42); }" });
     expect(literals).toEqual([{ path: "a.rs", line: 1, literal: "42", test: "a.rs" }]);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { link } from "../guard/support.ts";
 import { laidOver } from "./support.ts";
 
 /** The text without its layout. */
@@ -30,6 +31,125 @@ describe("Rust", () => {
     const file = (code: string, more: string): string => `mod inner { impl A { ${code} ${more} } }`;
     const helper = "#[cfg(test)] fn sample() {}";
     expect(await merged("src/lib.rs", file(BUG, ""), file(FIX, helper))).toBe(words(file(BUG, helper)));
+  });
+
+  const ONE = "#[test] fn one() {}";
+  const HELPER = "#[cfg(test)] fn sample() {}";
+  test.each([
+    ["after what it follows", `${BUG}fn last() {}`, `${FIX}${ONE} fn last() {}`, `${BUG}${ONE} fn last() {}`],
+    ["at the end of a module that had nothing", "mod a { }", `mod a { fn new() {} ${ONE} }`, `mod a { ${ONE} }`],
+    [
+      "inside the new modules that hold it",
+      BUG,
+      `${BUG}mod a { fn new() {} mod b { ${ONE} ${HELPER} } }`,
+      `${BUG}#[cfg(test)] mod a { #[cfg(test)] mod b { ${ONE} ${HELPER} } }`,
+    ],
+    ["nowhere, from a new impl block", BUG, `${BUG}${ONE} impl A { ${HELPER} } mod a { fn b() {} }`, BUG + ONE],
+    [
+      "in the module with its condition",
+      "#[cfg(unix)] mod a { } #[cfg(windows)] mod a { }",
+      `#[cfg(windows)] #[allow(x)] mod a { ${ONE} }`,
+      `#[cfg(unix)] mod a { } #[cfg(windows)] mod a { ${ONE} }`,
+    ],
+    [
+      "in the impl block of its trait",
+      "impl X for A { } impl Y for A { }",
+      `impl Y for A { ${HELPER} }`,
+      `impl X for A { } impl Y for A { ${HELPER} }`,
+    ],
+    ["after the macro call that it follows", "a!(); b!(); c!();", `b!(); ${ONE}`, `a!(); b!(); ${ONE} c!();`],
+  ])("a new test goes %s", async (_, before, after, expected) => {
+    expect(await merged("src/lib.rs", before, after)).toBe(words(expected));
+  });
+
+  test("a test that was only formatted takes nothing", async () => {
+    expect(await laidOver({ "src/lib.rs": BUG + ONE }, { "src/lib.rs": FIX + ONE.replace(" fn", "\nfn") })).toEqual({});
+  });
+
+  test("no import comes that would stand in for the old code, or that the old code has", async () => {
+    const uses = "#[test] fn one() { add(old, sample, helper); }";
+    const after = `use fixed::{add, old, sample};\n#[cfg(test)] use a::helper;\n${uses}`;
+    expect(await merged("src/lib.rs", `use a::old;\n${BUG}${HELPER}`, after)).toBe(
+      words(`use a::old; #[cfg(test)] use fixed::sample; ${BUG} #[cfg(test)] use a::helper; ${uses}`),
+    );
+  });
+
+  const exactly = async (before: string, after: string) =>
+    (await laidOver({ "src/lib.rs": before }, { "src/lib.rs": after }))["src/lib.rs"];
+
+  test("a doctest takes the place of all the old docs of its item, wherever that stands", async () => {
+    const file = (own: string, code: string) => `fn first() {}\nimpl A {\n${own.replace(/^(?=.)/gm, "  ")}  ${code}}\n`;
+    expect(await exactly(file(docs("old();"), BUG), file(docs("add();"), FIX))).toBe(file(docs("add();"), BUG));
+    expect(await exactly(`fn a() {}\n${BUG}`, `fn a() {}\n${docs("add();")}${FIX}`)).toBe(
+      `fn a() {}\n${docs("add();")}${BUG}`,
+    );
+  });
+
+  test("the crate's own doctest is laid over its old one", async () => {
+    const file = (example: string, code: string) =>
+      `#![no_std]\n//!\`\`\`\n//! ${example}\n//!\`\`\`\n${code}mod a {\n//! Inner.\n}\n`;
+    expect(await exactly(file("old();", BUG), file("add();", FIX))).toBe(file("add();", BUG));
+  });
+
+  test("an example whose spaces changed is another, unless only its indentation did", async () => {
+    const indented = docs("f(a b);").replaceAll("///", "    ///");
+    expect(await exactly(docs("f(a b);") + BUG, indented + FIX)).toBeUndefined();
+    expect(await exactly(docs("f(a b);") + BUG, docs("f(ab);") + FIX)).toBe(docs("f(ab);") + BUG);
+  });
+
+  test.each([
+    ["src/main.rs", "src/carts.rs"],
+    ["src/shop.rs", "src/shop/carts/mod.rs"],
+  ])("a module for tests that %s declares is found in %s", async (parent, path) => {
+    expect(await laidOver({ [parent]: "#[cfg(test)] mod carts;", [path]: BUG }, { [path]: FIX })).toEqual({
+      [path]: FIX,
+    });
+  });
+
+  test("a file that says it is for tests is taken whole, and its deletion too", async () => {
+    const own = `//! Samples.\n#![cfg(test)]\n${FIX}`;
+    expect(await laidOver({}, { "src/carts.rs": own })).toEqual({ "src/carts.rs": own });
+    expect(await laidOver({ "src/carts.rs": own }, { "src/carts.rs": null })).toEqual({ "src/carts.rs": null });
+    expect(await laidOver({ "src/carts.rs": BUG }, { "src/carts.rs": `// #![cfg(test)]\n${FIX}` })).toEqual({});
+  });
+
+  test.each(["src/main.rs", "src/bin/tool.rs"])("the root %s is no module, and gets a `main`", async (path) => {
+    const base = { "src/lib.rs": "#[cfg(test)] mod main;", "src/bin/mod.rs": "#[cfg(test)] mod tool;" };
+    const found = await laidOver(base, { [path]: FIX + ONE });
+    expect([Object.keys(found), words(found[path])]).toEqual([[path], `${ONE} fn main() {}`]);
+  });
+
+  test("a root that was there keeps its own `main`", async () => {
+    expect(await merged("src/main.rs", BUG, FIX + ONE)).toBe(words(BUG + ONE));
+  });
+
+  test("a file that was there, but led to by no `mod` line, gets none: that line may be the fix", async () => {
+    const found = await laidOver(
+      { "src/lib.rs": "", "src/a.rs": BUG },
+      { "src/lib.rs": "mod a;", "src/a.rs": BUG + ONE },
+    );
+    expect(Object.keys(found)).toEqual(["src/a.rs"]);
+  });
+
+  test("a new module for tests is declared once, in a parent that is taken whole", async () => {
+    const edits = { "src/carts/mod.rs": "#![cfg(test)]\nmod more;", "src/carts/more.rs": FIX };
+    expect(await laidOver({}, edits)).toEqual(edits);
+  });
+
+  test("a folder that became a module keeps its old place", async () => {
+    const found = await laidOver({ "src/a/mod.rs": BUG }, { "src/a/mod.rs": null, "src/a.rs": FIX + ONE });
+    expect([Object.keys(found), words(found["src/a/mod.rs"])]).toEqual([["src/a/mod.rs"], words(BUG + ONE)]);
+  });
+
+  test("a new file in a module that became a folder is declared in that module's old place", async () => {
+    const edits = { "src/a.rs": null, "src/a/mod.rs": `mod b;\n${FIX}`, "src/a/b.rs": ONE };
+    const found = await laidOver({ "src/a.rs": BUG }, edits);
+    expect(words(found["src/a.rs"])).toBe(words(`${BUG} #[allow(missing_docs, unused)] mod b;`));
+  });
+
+  test("a README that the crate takes for its docs is a test", async () => {
+    const base = { "shop/src/lib.rs": '#![doc = include_str!("../README.md")]' };
+    expect(await laidOver(base, { "shop/README.md": "new" })).toEqual({ "shop/README.md": "new" });
   });
 
   test("a new import that the tests use comes with them", async () => {
@@ -96,6 +216,26 @@ test("Vitest's in-source tests are laid over the old code, even when a check nam
   expect(words(found["src/add.ts"])).toBe(`export const add = () => 0; import { same } from "./same.js"; ${tests}`);
 });
 
+test("a new component's tests get a script around them, and an old one keeps its markup and its code", async () => {
+  const tests = "if (import.meta.vitest) { it('adds', f); }";
+  const file = (markup: string, code: string) => `<p>${markup}</p>\n<script>\n${code}\n</script>\n`;
+  const after = file("new", `const a = 1;\nconst b = 1;\n${tests}`);
+  const script = `<script lang="ts"> ${tests} </script>`;
+  expect(words((await laidOver({}, { "src/A.vue": after }))["src/A.vue"])).toBe(script);
+  expect(await merged("src/A.svelte", "<p>old</p>\n", after)).toBe(`<p>old</p> ${script}`);
+  expect(await merged("src/A.vue", file("old", ""), file("new", `import { f } from "f";\n${tests}`))).toBe(
+    words(file("old", `import { f } from "f"; ${tests}`)),
+  );
+  expect(await merged("src/A.vue", file("old", "f();\nconst a = 0;\ng();"), after)).toBe(
+    words(file("old", `f(); const a = 0; g(); ${tests}`)),
+  );
+});
+
+test("a deleted file keeps its old tests, and a link is not read as code", async () => {
+  const tests = "#[test] fn one() {}";
+  expect(await laidOver({ "src/a.rs": tests }, { "src/a.rs": null, "src/b.rs": link(`\n${tests}`) })).toEqual({});
+});
+
 describe("Python", () => {
   const add = (docs: string, result: number): string =>
     `class A:\n    def add(self):\n${docs}        return ${result}\n`;
@@ -109,6 +249,51 @@ describe("Python", () => {
     expect(await laidOver({ "a.py": add(docs, 0) }, { "a.py": add(example(1), 1) })).toEqual({
       "a.py": add(example(1), 0),
     });
+  });
+
+  test.each([
+    [
+      "a function on one line",
+      "def f(): return 0\n",
+      'def f():\n    ">>> f()"\n    return 1\n',
+      'def f(): ">>> f()"; return 0\n',
+    ],
+    ["the module", "a = 0\n", '""">>> a"""\na = 1\n', '""">>> a"""\na = 0\n'],
+    ["an empty module", "", '""">>> a"""\na = 1\n', '""">>> a"""\n'],
+    ["a function that lost its own", 'def f():\n    ">>> f()"\n', "def f():\n    return 1\n", 'def f():\n    ""\n'],
+    [
+      "a setter, and not its getter",
+      "def a(): get\n@a.setter\ndef a():\n    old\n",
+      'def a(): get\n@a.setter\ndef a():\n    ">>> a"\n    new\n',
+      'def a(): get\n@a.setter\ndef a():\n    ">>> a"\n    old\n',
+    ],
+  ])("the doctests go on %s", async (_, before, after, expected) => {
+    expect(await laidOver({ "a.py": before }, { "a.py": after })).toEqual({ "a.py": expected });
+  });
+
+  test("new words after an example take nothing", async () => {
+    const file = (prose: string, result: number) => ({
+      "a.py": add(`        """>>> f()\n  \n        ${prose}"""\n`, result),
+    });
+    expect(await laidOver(file("Old.", 0), file("New.", 1))).toEqual({});
+  });
+
+  test("a test that has an example of its own is laid over once", async () => {
+    const tests = 'def test_add():\n    ">>> f()"\n    assert 1\n';
+    expect(await merged("a.py", add("", 0), add("", 1) + tests)).toBe(words(add("", 0) + tests));
+  });
+
+  test("a package that became a module keeps its old place", async () => {
+    const found = await laidOver(
+      { "a/__init__.py": add("", 0) },
+      { "a/__init__.py": null, "a.py": add(example(1), 1) },
+    );
+    expect(found).toEqual({ "a/__init__.py": add(example(1), 0) });
+  });
+
+  test("a module beside a package of its name keeps its own code", async () => {
+    const found = await laidOver({ "a/__init__.py": "", "a.py": add("", 0) }, { "a.py": add(example(1), 1) });
+    expect(found).toEqual({ "a.py": add(example(1), 0) });
   });
 
   test("a new function's doctest goes on a stand-in, before the file runs its tests", async () => {

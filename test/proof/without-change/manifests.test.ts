@@ -14,7 +14,7 @@ function textOf(path: string, part: string, value: string): string {
 test.each([
   [
     "package.json",
-    "scripts.test scripts.rebuild scripts.builds wireit.a devDependencies.a jest.a",
+    "scripts.test scripts.rebuild scripts.builds devDependencies.prepare wireit.scripts.build wireit.a devDependencies.a jest.a",
     "scripts.build scripts.prestart scripts.postinstall dependencies.a a.scripts.b jester.a",
   ],
   ["deno.json", "tasks.a test.a", "imports.a a.test.b"],
@@ -27,7 +27,7 @@ test.each([
   [
     "Cargo.toml",
     "dev-dependencies.a target.unix.dev-dependencies.a profile.test.a",
-    "dependencies.a profile.release.a workspace.dependencies.a.version",
+    "dependencies.a features.test profile.release.a workspace.dependencies.a.version",
   ],
 ])("of %s, a change to a part for tests is taken, and no other", (path, forTests, others) => {
   const isTaken = (part: string) =>
@@ -47,9 +47,24 @@ test.each([
   [{ scripts: { test: "a" }, my: { workspaces: 1 } }, "before"],
   [{ devDependencies: { a: "1" } }, "after"],
   [{ devDependencies: { a: "1" }, overrides: { b: "1" } }, "mixed"],
+  [{ workspace: { members: ["a"] } }, "mixed"],
   [{ workspaces: ["a"] }, "mixed"],
 ])("with %j, the dependencies are those of %s", (after, dependencies) => {
   expect(mergeManifest("package.json", "{}", JSON.stringify(after)).dependencies).toBe(dependencies);
+});
+
+test("a new setting of a shared dependency that was there may be the fix", () => {
+  const before = '[workspace.dependencies.a]\nversion = "1" # Why.\n';
+  expect(mergeManifest("Cargo.toml", before, `${before}features = ["fixed"]\n`).text).toBe(before);
+});
+
+test("a part that is named like a prototype changes no object", () => {
+  const { text } = mergeManifest("package.json", "{}", '{ "scripts": { "__proto__": { "a": 1 } }, "main": "a" }');
+  expect([text, {}.a]).toEqual(["{}", undefined]);
+});
+
+test("a Makefile with no change for tests gets none of its other new rules", () => {
+  expect(mergeMakefile("all:\nlint:\n", "all:\nlint:\nother:\n")).toBe("all:\nlint:\n");
 });
 
 test("a manifest that does not parse, or is of no known kind, is not merged", () => {

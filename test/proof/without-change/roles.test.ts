@@ -3,7 +3,7 @@
 import { expect, test } from "vitest";
 import { isNamedAfter, refersTo } from "../../../src/proof/without-change/references.ts";
 import { rolesOf } from "../../../src/proof/without-change/roles.ts";
-import { type Edits, type Files, inputFor } from "../guard/support.ts";
+import { type Edits, type Files, filesAt, inputFor, link } from "../guard/support.ts";
 import { laidOver } from "./support.ts";
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
@@ -24,7 +24,7 @@ async function roleOf(path: string, { text = CODE, base = {}, edits = {}, check 
 test.each([
   [
     "test",
-    "requirements-dev.txt api/requirements/testing.in test_requirements.txt dev2-requirements.txt tsconfig.spec.json web/tsconfig.test.json src/test_utils.js src/testhelper.js src/testing-lib/a.js fixture.js",
+    "requirements-dev.txt api/requirements/testing.in test_requirements.txt dev2-requirements.txt tsconfig.spec.json web/tsconfig.test.json src/test_utils.js src/testhelper.js src/testutil.js src/testing-lib/a.js fixture.js",
   ],
   [
     "incidental",
@@ -46,7 +46,7 @@ test("a test's name is enough only where nothing else is kept, and otherwise the
   const used = (path: string) =>
     roleOf(path, { edits: { "main.js": `import "./${path}";`, "main.go": `import "m/x"` } });
   const surely = words(
-    "test/a.js specs/a.js packages/web/tests/a.js __tests__/a.js a/__mocks__/a.js testdata/a.js a.spec.tsx x/a_test.go",
+    "test/a.js specs/a.js spec/a.js packages/web/tests/a.js __tests__/a.js a/__mocks__/a.js testdata/a.js a.spec.tsx x/a_test.go",
   );
   const perhaps = words("lib/test/a.js lib/packages/web/test/a.js a_test.js a.spec.d_test.js");
   expect(await Promise.all([...surely, ...perhaps].map(used))).toEqual([
@@ -110,6 +110,16 @@ test.each([
   ["src/samples/one.js", {}, "test"],
   ["stub.js", { base: { "stub.js": "" } }, "test"],
   ["helper.js", { base: { "helper.js": "" } }, "program"],
+  ["sample.js", {}, "test"],
+  ["mock.js", {}, "test"],
+  ["fake.js", {}, "test"],
+  ["package.json.in", {}, "test"],
+  ["a.lock.in", {}, "test"],
+  ["a-lock.json.in", {}, "test"],
+  ["go.sum", {}, "program"],
+  ["in.csv", { base: { "main.rs": '#[cfg(test)]mod tests {\nread("in.csv") }' } }, "test"],
+  ["x/helper.go", { base: { "x/cart.go": "", "y/cart.go": "" } }, "program"],
+  ["helper.js", { text: "// helper.js\nf();" }, "test"],
   ["unsupported.js", {}, "program"],
   ["cart.js", { text: 'import "chai"; require("chai");' }, "test"],
   ["cart.mts", { text: "export const A = 1;" }, "test"],
@@ -161,6 +171,32 @@ test.each([
   ["x/helper.go", { base: { "y/cart.go": "" }, edits: { "x/new.go": "" } }, "test"],
 ])("%s, which a new test uses, with %j is the %s's", async (path, given, role) => {
   expect(await usedByTest(path, given)).toBe(role);
+});
+
+test("a new helper that only the program uses, or nothing does, is the program's", async () => {
+  expect(await roleOf("in.csv", { edits: { "notes.yml": "in.csv", "a.test.js": "" } })).toBe("program");
+});
+
+test("a link among the tests makes its target theirs, and no other file", async () => {
+  const edits = { "test/in": link("../next"), next: link("data/big"), "data/big": "", "other.csv": "" };
+  const roles = await rolesOf(inputFor({}, edits));
+  expect([roles.get("data/big"), roles.get("other.csv")]).toEqual(["test", "program"]);
+});
+
+test("a page that is a test stays one when another test names it", async () => {
+  expect(await usedByTest("guide.md", { text: ">>> f()", check: "pytest" })).toBe("test");
+});
+
+test("of many files that could use a helper, the changed and the nearest are read", async () => {
+  const far = filesAt(Array.from({ length: 200 }, (_, n) => `a/${n}.js`));
+  const uses = 'import "./test-utils.js";';
+  const role = (base: Files, edits = {}) =>
+    roleOf("z/test-utils.js", { base: { ...far, "z/test-utils.js": "", ...base }, edits });
+  expect([
+    await role({ "z/main.js": uses }),
+    await role({}, { "b/main.js": uses }),
+    await role({ "b/main.js": uses }),
+  ]).toEqual(["program", "program", "test"]);
 });
 
 test("a text is the program's once a test reads it, unless it is a record of changes", async () => {

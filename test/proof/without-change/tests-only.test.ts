@@ -41,6 +41,17 @@ describe("whole files", () => {
     expect(await takenPaths(BASE, edits, "grep new README.md")).not.toContain("README.md");
   });
 
+  test("a file that one of several checks looks at is not taken", async () => {
+    const edits = { "test/cart.test.js": "new", "README.md": "new" };
+    expect(await testsOnly(inputFor(BASE, edits, { checks: ["npm test", "grep new README.md"] }))).toEqual([
+      { path: "test/cart.test.js", take: "after" },
+    ]);
+  });
+
+  test("a justfile gets its test rules, and a file that is only named like one gets none", async () => {
+    expect(await takenPaths({}, filesAt(["justfile", "Makefile.am"], "test:\n\tnow\n"))).toEqual(["justfile"]);
+  });
+
   test("vite.config.ts is taken only when its test settings changed", async () => {
     const base = { "vite.config.ts": "export default { define: { A: 1 }, test: { globals: false } }" };
     const change = (from: string, to: string) => ({ "vite.config.ts": base["vite.config.ts"].replace(from, to) });
@@ -63,6 +74,7 @@ describe("a change to comments, which a test could look for", () => {
     ["a.go", "package a\n\nfunc F() {}\n", "package a\n\n// F is fixed.\nfunc F() {}\n"],
     ["src/a.rs", "fn f() {}\n", "// Fixed.\nfn f() {}\n"],
     ["fixed.go", null, "package a\n\n// Fixed.\n"],
+    ["other.go", null, "package other\n"],
     ["src/fixed.py", null, ""],
   ])("is taken in %s", async (path, before, after) => {
     expect(await isTaken(path, before, after)).toBe(true);
@@ -72,6 +84,11 @@ describe("a change to comments, which a test could look for", () => {
     ["beside code", "src/a.js", "f();\n", "// Fixed.\ng();\n"],
     ["within a string", "src/a.js", "f(`\n`);\n", "f(`\n// Fixed.\n`);\n"],
     ["beside a blank line in a string", "a.py", 'a = """\n"""\n', '# Fixed.\na = """\n\n"""\n'],
+    ["beside a blank line in a template", "src/a.js", "f(`\n`);\n", "// Fixed.\nf(`\n\n`);\n"],
+    ["beside a blank line in a Rust string", "src/a.rs", 'f!{}\nconst A: S = "\n";\n', 'f!{}\nconst A: S = "\n\n";\n'],
+    ["beside a blank line in a raw string", "a.go", "package a\nvar a = `\n`\n", "package a\nvar a = `\n\n`\n"],
+    ["beside a line that was split", "a.py", "ab\n", "a\nb # Fixed.\n"],
+    ["where only the file's mode changed", "src/a.js", "f();\n", "f();\n"],
     ["beside a change of indentation", "a.py", "if a:\n    f()\ng()\n", "if a:\n    f()\n    # Fixed.\n    g()\n"],
     ["beside markup", "src/a.vue", "<p>a</p><script>\nf();</script>", "<p>b</p><script>\nf(); // Fixed.\n</script>"],
     ["as a type", "src/a.js", "let a;\n", "/** @type {number} */\nlet a;\n"],
@@ -231,6 +248,39 @@ describe("manifests", () => {
   ])("%s gets its test parts", async (path, production, forTests) => {
     const found = await laidOver({ [path]: production }, { [path]: production.replace("1", "2") + forTests });
     expect(toml.parse(found[path])).toEqual(toml.parse(production + forTests));
+  });
+
+  const DEV = scripts({}, { devDependencies: { chai: "1" } });
+  const PRODUCTION = scripts({}, { dependencies: { a: "1" } });
+
+  test("a lock file answers to each manifest in its folder, and to no other", async () => {
+    const old = filesAt(["a/package.json", "a/inner/package.json", "b/package.json"], scripts({}));
+    const edits = { "a/package.json": DEV, "a/yarn.lock": "new", "b/package.json": PRODUCTION };
+    expect(await takenPaths(old, edits)).toEqual(["a/package.json", "a/yarn.lock"]);
+    expect(await takenPaths(old, { ...edits, "a/inner/package.json": PRODUCTION })).toEqual([]);
+  });
+
+  test("a new manifest with a part for tests is taken whole, with its lock file", async () => {
+    const edits = { "package.json": scripts({ test: "jest" }, { dependencies: { a: "1" } }), "yarn.lock": "new" };
+    expect(await laidOver({}, edits)).toEqual(edits);
+  });
+
+  test("a manifest that does not parse, or has no change for tests, stays as it was", async () => {
+    expect(await takenPaths(base, { "package.json": "{" })).toEqual([]);
+    expect(await takenPaths({ "package.json": scripts({}) }, { "package.json": PRODUCTION })).toEqual([]);
+  });
+
+  test("Go's files are touched only for a Go test, and then only as far as they gained modules", async () => {
+    const old = { "go.mod": "require b v1\n", "go.sum": "b v1 h\n", "a.json": "1" };
+    const edits = { "go.mod": "require b v1\nrequire a v1\n", "go.sum": "a v1 h\nb v1 h\n", "a.json": "2" };
+    expect(await takenPaths(old, { ...edits, "a.test.js": "" })).toEqual(["a.test.js"]);
+    const tests = { "a.test.js": "", "a_test.go": "" };
+    expect(
+      await laidOver(old, { ...edits, ...tests, "go.mod": "require b v2\n", "my.go.sum": "c", "go.sum.sum": "c" }),
+    ).toEqual({
+      ...tests,
+      "go.sum": "a v1 h\nb v1 h\n",
+    });
   });
 
   test("go.mod gains new modules, and keeps the versions of the others", async () => {
