@@ -43,7 +43,7 @@ const working = new Set<string>();
 export function findSystem(env: Environment): System | NoSystem {
   const onMac = process.platform === "darwin";
   const program = onMac ? "/usr/bin/sandbox-exec" : env.PATH && which.sync("bwrap", { path: env.PATH, nothrow: true });
-  if (!program) return { name: "none", why: "bubblewrap is not installed.", fix: `Run \`${installCommand()}\`.` };
+  if (!program) return { name: "none", why: "bubblewrap is not installed.", fix: `Run \`${installCommand(textOf)}\`.` };
   const system: System = { name: onMac ? "seatbelt" : "bubblewrap", program };
   if (working.has(program)) return system;
   const { command, args } = wrapperFor(system, NO_RULES, "/");
@@ -61,7 +61,7 @@ export function findSystem(env: Environment): System | NoSystem {
   return {
     name: "none",
     why: `${program} does not work here: ${said}.`,
-    fix: onMac ? OUTSIDE_A_SANDBOX : howToAllow(),
+    fix: onMac ? OUTSIDE_A_SANDBOX : howToAllow(textOf),
   };
 }
 
@@ -86,23 +86,28 @@ function makeIfPossible(folder: string): void {
 
 const OUTSIDE_A_SANDBOX = "Start steadyhand outside any other sandbox.";
 
-function installCommand(): string {
-  const names =
-    textOf("/etc/os-release")
-      .match(/^ID(_LIKE)?=.*/gm)
-      ?.join(" ") ?? "";
+/** Gives the text of one of the system's files, or null if there is none. */
+type ReadFile = (path: string) => string | null;
+
+function installCommand(read: ReadFile): string {
+  const names = String(read("/etc/os-release")?.match(/^ID(_LIKE)?=.*/gm));
   return `sudo ${INSTALLERS.find(([family]) => family.test(names))?.[1] ?? "apt-get install"} bubblewrap`;
 }
 
-function howToAllow(): string {
-  const setting = SETTINGS.find(({ name, blocks }) => textOf(`/proc/sys/${name.replace(".", "/")}`).trim() === blocks);
+/** The advice for a Linux on which bubblewrap is installed and does not work. */
+export function howToAllow(read: ReadFile): string {
+  const setting = SETTINGS.find(({ name, blocks }) => read(`/proc/sys/${name.replace(".", "/")}`)?.trim() === blocks);
   if (setting)
     return `Run \`sudo sysctl -w ${setting.name}=${setting.allows}\`, and put that setting in /etc/sysctl.d.`;
-  return ["/.dockerenv", "/run/.containerenv"].some(existsSync)
+  return ["/.dockerenv", "/run/.containerenv"].some((path) => read(path) !== null)
     ? "Start this container with `--privileged`, or let it be the confinement."
-    : `${OUTSIDE_A_SANDBOX} If it is in none, run \`${installCommand()}\` for the system's own build.`;
+    : `${OUTSIDE_A_SANDBOX} If it is in none, run \`${installCommand(read)}\` for the system's own build.`;
 }
 
-function textOf(path: string): string {
-  return existsSync(path) ? readFileSync(path, "utf8") : "";
+function textOf(path: string): string | null {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return null;
+  }
 }

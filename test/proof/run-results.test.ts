@@ -1,11 +1,12 @@
 // What a run of a check tells besides its exit code: why it failed, and the files that it left to be kept.
 
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runCommand } from "../../src/proof/run.ts";
 import { createMasker } from "../../src/system/secrets/masking.ts";
 import { env, newHolder, scratchFolder } from "../system/support.ts";
+import { folderWith } from "./results/collecting.ts";
 
 function run(command: string, more = {}) {
   const cwd = scratchFolder();
@@ -27,6 +28,7 @@ test.each([
   ["printf 'FAIL\\tm [build failed]\\nAssertionError\\n'; exit 1", true],
   [NOT_LOADED, undefined],
   ["exit 1", undefined],
+  [`${NOT_LOADED}; echo AssertionError; exit 1`, undefined],
   [`${NOT_LOADED}; printf AssertionError; exit 127`, undefined],
   [`${NOT_LOADED}; printf 'FAIL\\tm\\t1s\\n'; exit 1`, undefined],
 ])("`%s` failed only to load: %s", async (command, didNotLoad) => {
@@ -43,6 +45,13 @@ test("a runner's report is kept, and its objection counts only against an exit c
   expect((await run(`${none}; exit 1`)).ranNoTests).toBe(false);
 });
 
+test("a Go package that exits while it is initialized is found out by a second command, and does not pass", async () => {
+  const cwd = folderWith({ "go.mod": "module m", "a.go": "func init() { os.Exit(0) }" });
+  writeFileSync(join(cwd, "go"), "#!/bin/sh\nprintf 'ok  \\tm\\t1s\\n'\n", { mode: 0o755 });
+  const more = { cwd, collect: { root: cwd, results: [] }, env: { PATH: `${cwd}:${env.PATH}` } };
+  expect(await run("go test", more)).toMatchObject({ exitCode: 0, ranNoTests: true });
+});
+
 test("artifacts are gathered from a folder that the check may write to, and that is gone afterwards", async () => {
   const artifacts = join(scratchFolder(), "artifacts");
   const launches = [];
@@ -57,6 +66,7 @@ test("artifacts are gathered from a folder that the check may write to, and that
     output: "kept\n\n[steadyhand: 1 artifact could not be kept: `b` (not readable).]\n",
   });
   expect([existsSync(artifacts), launches[0].writes]).toEqual([false, [artifacts, expect.stringMatching(/records$/)]]);
+  expect(existsSync(launches[0].writes[1])).toBe(false);
   const plain = await run("echo x", { artifacts, confine, collect: undefined });
   expect([plain.output, plain.artifacts, launches[1].writes]).toEqual(["x\n", undefined, [artifacts]]);
   await run("true", { confine, collect: undefined });

@@ -1,3 +1,4 @@
+import { getEventListeners } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -42,6 +43,7 @@ test("reports a command that cannot start", async () => {
   expect(await run("true", { cwd })).toMatchObject({
     outcome: "error",
     exitCode: null,
+    ranNoTests: false,
     output: expect.stringContaining(cwd),
   });
   expect(await run("true\0")).toMatchObject({ outcome: "error", exitCode: null });
@@ -70,11 +72,24 @@ test("does not wait for a process that cannot be found and holds the output open
 test("on abort, ends everything and rejects with the reason", async () => {
   const cwd = scratchFolder();
   const controller = new AbortController();
-  const running = run("sleep 600 & echo $! > new; mv new pid; wait", { cwd, signal: controller.signal });
+  const running = run("sleep 600 & echo $! > new; mv new pid; wait", { cwd, seconds: 600, signal: controller.signal });
   const pid = await vi.waitFor(() => Number(readFileSync(join(cwd, "pid"), "utf8")), 30_000);
   controller.abort("paused");
   await expect(running).rejects.toBe("paused");
   expect(isAlive(pid)).toBe(false);
+});
+
+test("gives no result if it is aborted while its last output is read", async () => {
+  const controller = new AbortController();
+  const stream = () => ({ push: (text) => text, end: () => controller.abort("paused") ?? "" });
+  await expect(run("true", { masker: { stream }, signal: controller.signal })).rejects.toBe("paused");
+});
+
+test("leaves no listener on its signal, and takes no longer than its call", async () => {
+  const [{ signal }, begun] = [new AbortController(), performance.now()];
+  const { durationMs } = await run("true", { signal });
+  expect(durationMs).toBeLessThanOrEqual(Math.ceil(performance.now() - begun));
+  expect(getEventListeners(signal, "abort")).toEqual([]);
 });
 
 test("starts nothing once aborted", async () => {

@@ -7,7 +7,7 @@ import { bubblewrap } from "../../../src/confine/bubblewrap.ts";
 import { watchForLeftovers } from "../../../src/confine/leftovers.ts";
 import { standInFor } from "../../../src/confine/policy.ts";
 import { layOutHome } from "../../../src/confine/private-home.ts";
-import { confine, findSystem } from "../../../src/confine/system.ts";
+import { confine, findSystem, howToAllow } from "../../../src/confine/system.ts";
 import { entriesIn, folderWith, make, policyIn } from "./support.ts";
 
 const BUBBLEWRAP = { name: "bubblewrap", program: "bwrap" };
@@ -312,6 +312,43 @@ describe("whether the machine can confine", () => {
     );
     install("exit 1");
     expect(find().name).toBe("bubblewrap");
+  });
+
+  onLinux("is no on a macOS whose sandbox does not start", () => {
+    Object.defineProperty(process, "platform", { value: "darwin" });
+    onTestFinished(() => void Object.defineProperty(process, "platform", { value: "linux" }));
+    expect(findSystem({})).toEqual({
+      name: "none",
+      why: expect.stringMatching(/^\/usr\/bin\/sandbox-exec does not work here: .*ENOENT\.$/),
+      fix: "Start steadyhand outside any other sandbox.",
+    });
+  });
+
+  const adviceWith = (files) => howToAllow((path) => files[path] ?? null);
+
+  test.each([
+    ["kernel/apparmor_restrict_unprivileged_userns", 1, 0],
+    ["kernel/unprivileged_userns_clone", 0, 1],
+    ["user/max_user_namespaces", 0, 15000],
+  ])("is no with the setting to change, where %s is %i", (file, blocks, allows) => {
+    const advice = (value) => adviceWith({ [`/proc/sys/${file}`]: `${value}\n` });
+    expect(advice(blocks)).toContain(`\`sudo sysctl -w ${file.replace("/", ".")}=${allows}\``);
+    expect(advice(allows)).not.toContain("sysctl");
+  });
+
+  test.each(["/.dockerenv", "/run/.containerenv"])("is no with advice for a container, where %s is", (path) => {
+    expect(adviceWith({ [path]: "" })).toContain("--privileged");
+  });
+
+  test.each([
+    ["ID=rocky\nID_LIKE=rhel", "dnf install"],
+    ["ID=arch", "pacman -S"],
+    ["ID=opensuse-leap", "zypper install"],
+    ["ID=alpine", "apk add"],
+    ["ID=debian\nVARIANT_ID=search", "apt-get install"],
+    [null, "apt-get install"],
+  ])("is otherwise no with how to install it on %j", (release, command) => {
+    expect(adviceWith({ "/etc/os-release": release })).toContain(`run \`sudo ${command} bubblewrap\``);
   });
 
   onLinux("is no in the program's own first words, or with why it did not start", () => {

@@ -1,12 +1,15 @@
 // Which files are kept as artifacts: within the bounds, masked, and never from outside their folder.
 
+import { once } from "node:events";
 import { linkSync, mkdirSync, readdirSync, statSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readAttachments, sharedTemporary } from "../../../src/proof/artifacts/attachments.ts";
 import { typeOf } from "../../../src/proof/artifacts/file-type.ts";
 import { makeArtifactsFolder } from "../../../src/proof/artifacts/folder.ts";
 import { gatherFolder } from "../../../src/proof/artifacts/gather.ts";
+import { realPath } from "../../../src/system/real-path.ts";
 import { createMasker } from "../../../src/system/secrets/masking.ts";
 import { folderWith } from "../results/collecting.ts";
 
@@ -97,6 +100,16 @@ describe("a check's folder", () => {
     });
     symlinkSync("in", join(root, "replaced"));
     expect((await gathered(join(root, "replaced"))).left).toEqual([". not_a_file"]);
+  });
+
+  test("opens nothing but regular files, and leaves none open", async () => {
+    const folder = folderWith({ a: "a" });
+    const server = createServer();
+    await once(server.listen(join(folder, "s")), "listening");
+    onTestFinished(() => void server.close());
+    expect((await gathered(folder)).left).toEqual(["s not_a_file"]);
+    const open = readdirSync("/dev/fd").map((fd) => realPath(`/dev/fd/${fd}`));
+    expect(open).not.toContain(join(folder, "a"));
   });
 
   test("gives twenty files at most", async () => {

@@ -1,7 +1,10 @@
 // The tests of Cargo and Go are read from what they print.
 
 import { describe, expect, test } from "vitest";
-import { collect, counts, STOPPED } from "./collecting.ts";
+import { Findings, MOST_TESTS } from "../../../src/proof/results/findings.ts";
+import { GoReader } from "../../../src/proof/results/go.ts";
+import { createMasker } from "../../../src/system/secrets/masking.ts";
+import { collect, counts, folderWith, STOPPED } from "./collecting.ts";
 
 describe("Cargo", () => {
   const CRATE = {
@@ -146,6 +149,25 @@ describe("Cargo", () => {
     expect((await cargo(lines, { command: "cargo test; ls | grep x" })).objection).toBe(STOPPED);
   });
 
+  test("tells apart doctests of one item, and takes the output of no test that passed", async () => {
+    const doctests = passing("src/lib.rs - top (line 12) - compile", "src/lib.rs - top (line 13) - compile fail");
+    const failed = ["running 1 test", "test src/lib.rs - top (line 12) - compile fail ... FAILED", "failures:"];
+    const run = await cargo([
+      doctests,
+      failed,
+      "---- src/lib.rs - top (line 12) stdout ----",
+      "No.",
+      "---- gone stdout ----",
+      summary(0, 1),
+    ]);
+    expect([run.counts, run.messages]).toEqual([counts(2, 1), ["No."]]);
+  });
+
+  test("finds a test that is named like a module in the module above, and a binary that is no unit test", async () => {
+    const lines = [LIB, passing("a"), "     Running tests/it.rs (target/debug/deps/it-ff)", passing("renamed")];
+    expect((await cargo(lines)).tests).toEqual(["passed src/lib.rs: a", "passed tests/it.rs: renamed"]);
+  });
+
   test("leaves out a run that one of its tests started", async () => {
     expect((await cargo([LIB, "running 1 test", passing("inner"), "test top ... ok", summary(1)])).tests).toEqual([
       "passed src/lib.rs: top",
@@ -283,6 +305,23 @@ describe("Go", () => {
     expect(await go([line], { succeeded: false })).toMatchObject({ failures, counts: counted });
   });
 
+  test("does not take a package that failed for one that stopped early, nor `FAIL` for a test's output", async () => {
+    expect((await go(["=== RUN   TestA", "FAIL\tm/a\t1s"])).objection).toBe("the test runner ran no test.");
+    const lines = ["--- FAIL: TestA (0.00s)", " printed", "FAIL\tm/a\t1s"];
+    expect((await go(lines)).messages).toEqual([]);
+  });
+
+  test("leaves the number unknown past a hundred thousand tests, and takes none for unfinished", async () => {
+    const reader = new GoReader(true);
+    const findings = new Findings(folderWith(), createMasker([]));
+    findings.addTest = ({ status }) => void findings.counts[status]++;
+    reader.read("=== RUN   TestLast");
+    for (let count = 0; count <= MOST_TESTS; count++) reader.read("--- PASS: TestA (0.00s)");
+    for (const line of ["--- FAIL: TestB (0.00s)", "ok  \tm/a\t1s"]) reader.read(line);
+    await reader.addTo(findings, null);
+    expect(findings).toMatchObject({ counts: counts(MOST_TESTS, 1), hasUncounted: true, cutShort: null });
+  });
+
   test("finds a package in the innermost module", async () => {
     const tests = "func TestA(";
     const files = {
@@ -328,6 +367,7 @@ describe("Go", () => {
     test.each([
       ["a/x.go", "// Main.\nfunc main() {\n\tif a {\n\t}\n\tos.Exit(0)\n}", 0],
       ["a/x.go", "func main() {\n}\nfunc init() {\n\tsyscall.Exit(code)\n}", 1],
+      ["a/x.go", "// func main() {\nfunc init() {\n\tos.Exit(0)\n}", 1],
       ["a/x.go", "os.Exit(1)", 0],
       ["a/x_test.go", "os.Exit(0)", 0],
       ["vendor/x.go", "os.Exit(0)", 0],

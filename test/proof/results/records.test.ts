@@ -1,13 +1,15 @@
 // What the hooks' records and JUnit files tell of a run, and when it does not pass though it exits with 0.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are shell commands
 
-import { existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { startCollecting } from "../../../src/proof/results/collect.ts";
 import { whoEnded } from "../../../src/proof/results/early-exit.ts";
 import { findFiles, readText, withScripts } from "../../../src/proof/results/files.ts";
-import { Findings } from "../../../src/proof/results/findings.ts";
+import { Findings, MOST_TESTS } from "../../../src/proof/results/findings.ts";
 import { installHooks, withHooks } from "../../../src/proof/results/hooks.ts";
+import { versionsOf } from "../../../src/proof/results/junit.ts";
 import { createMasker } from "../../../src/system/secrets/masking.ts";
 import { collect, counts, folderWith, STOPPED } from "./collecting.ts";
 
@@ -126,6 +128,10 @@ describe("the hooks' records", () => {
     ]);
   });
 
+  test("are not needed to see from its output that a runner stopped", async () => {
+    expect((await collect({ output: "=== test session starts ===" })).objection).toBe(STOPPED);
+  });
+
   test("take no file for a test that is gone, or that ran a runner", async () => {
     const processes = [
       [{ ...BEGIN, file: "@/a.js" }, END],
@@ -174,6 +180,8 @@ describe("a process that exits with 0", () => {
     ["other", { script: "@/check/run.js", ...BY_CODE }],
     ["other", { script: "@/contest.js", ...BY_CODE }],
     ["other", { script: "@/testy.js", ...BY_CODE }],
+    ["other", { script: "/elsewhere/a.test.js", ...BY_CODE }],
+    ["other", { isTest: true, stack: ["/elsewhere/a.js"] }],
     ["other", { script: "@/node_modules/a.test.js", ...BY_CODE }],
     ["other", { code: "main()", ...BY_CODE }],
     ["other", { isTest: true, stack: ["@/node_modules/a/i.js", "src.js"] }],
@@ -236,6 +244,24 @@ describe("a JUnit file", () => {
     expect((await collect({ writes: { "pom.xml": "<project/>" } })).report).toBeUndefined();
   });
 
+  test("is a new version once it is written again, though with the same size", () => {
+    const root = folderWith({ "a.xml": "a" });
+    const before = versionsOf(["*.xml"], root);
+    utimesSync(join(root, "a.xml"), 1, 1);
+    expect(versionsOf(["*.xml"], root)).not.toEqual(before);
+  });
+
+  test("stands for the runners that gave no results of their own", async () => {
+    const run = await collect({ command: "mocha", output: "  1 passing (1ms)", writes: { "a.xml": cases("a") } });
+    expect(run).toMatchObject({ namesAll: true, counts: counts(1) });
+  });
+
+  test("is not left out for tests that are only named like the suites of known ones", async () => {
+    const processes = hooked(result("s > t > b"));
+    expect((await collect({ processes, writes: { "a.xml": cases("t") } })).tests).toHaveLength(2);
+    expect((await collect({ processes, writes: { "a.xml": cases("b") } })).tests).toHaveLength(1);
+  });
+
   test("that is broken leaves the number of tests unknown, and is no sign that any ran", async () => {
     const writes = { "a.xml": "<testsuite><testcase name='a'>" };
     expect((await collect({ writes, processes: hooked(result("a")) })).counts).toBeNull();
@@ -293,6 +319,20 @@ test("a long name or message is cut between characters, and only the first thous
     "n".repeat(500),
   ]);
   expect(tests.slice(-2).map(({ message }) => message)).toEqual(["In .", undefined]);
+});
+
+test("past a hundred thousand tests, only failures are named, and the report says that it does not name all", () => {
+  const findings = new Findings("/root", createMasker([]));
+  findings.runners.add("go");
+  findings.tests.length = MOST_TESTS - 1;
+  const add = (status) => findings.addTest({ names: ["a"], status });
+  const named = () => [findings.tests.length - MOST_TESTS, findings.report().namesAll];
+  add("passed");
+  expect(named()).toEqual([0, true]);
+  add("failed");
+  expect(named()).toEqual([1, true]);
+  add("passed");
+  expect([named(), findings.counts]).toEqual([[1, false], counts(2, 1)]);
 });
 
 describe("a checkout's files", () => {
@@ -366,6 +406,28 @@ describe("the hooks", () => {
     expect(readdirSync(temporary)).toHaveLength(1);
     remove();
     expect(readdirSync(temporary)).toEqual([]);
+  });
+
+  test("are readable by the check, and are removed when its collector closes", () => {
+    const root = folderWith();
+    const run = { command: "x", cwd: root, env: {}, masker: createMasker([]) };
+    const { needs, close } = startCollecting({ root, results: [] }, run);
+    expect(needs.reads.map((folder) => existsSync(join(folder, "node.cjs")))).toEqual([true]);
+    close();
+    expect([...needs.reads, ...needs.writes].filter(existsSync)).toEqual([]);
+  });
+
+  test("are not needed for a check to run and be judged", async () => {
+    const root = folderWith();
+    installedIn(join(root, "gone"));
+    const run = { command: "x", cwd: root, env: { A: "1" }, masker: createMasker([]) };
+    const collector = startCollecting({ root, results: [] }, run);
+    collector.read("  0 passing (1ms)");
+    expect([collector.needs, (await collector.finish(true)).objection]).toEqual([
+      { env: { A: "1" } },
+      expect.stringContaining("ran no test"),
+    ]);
+    collector.close();
   });
 
   test("are not put where their path would need quoting, and are done without where there is no room", () => {
