@@ -91,6 +91,13 @@ describe("what is left out", () => {
     ]);
   });
 
+  test("keeps a link whose target is no UTF-8 as it is", async () => {
+    const [{ root, kept }, target] = [folders(), Buffer.of(0xff)];
+    symlinkSync(target, join(root, "link"));
+    await keepOmissions(root, [omit("secret", "link")], "s", kept);
+    expect(readlinkSync(join(kept, "link"), "buffer")).toEqual(target);
+  });
+
   test("loses its copy once it is mended", async () => {
     const { root, kept } = folders();
     await keepOmissions(root, [omit("secret", "a"), stash("x")], "s", kept);

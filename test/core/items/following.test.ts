@@ -3,7 +3,7 @@
 import { describe, expect, test } from "vitest";
 import { isSettled, repeatAt } from "../../../src/core/items/next.ts";
 import { isCiDue, retryAfter } from "../../../src/core/items/polling.ts";
-import { itemIdAfter } from "../../../src/core/items/state.ts";
+import { branchForPull, itemIdAfter } from "../../../src/core/items/state.ts";
 import { viewItem } from "../../../src/core/items/view.ts";
 import { MINUTE } from "../../../src/core/time.ts";
 import { ready, report, review, stuck } from "../plan-driver.ts";
@@ -34,6 +34,10 @@ describe("its lease", () => {
     );
     expect(refusal(() => follow.result("release").result("troubled"))).toMatch(/^LEASE_LOST/);
     expect(take(follow, "v", false).item.lease.epoch).toBe(4);
+  });
+
+  test("is refused while it is said to be held, though by nobody who is known", () => {
+    expect(refusal(() => take(new Follow().result("release"), "v", true))).toMatch(/^LEASE_HELD/);
   });
 
   test("restarts the wait for a write in doubt, which is longer while its writer may live", () => {
@@ -76,6 +80,15 @@ describe("the way to a pull request", () => {
     ]);
     expect([follow.settle().kinds, isSettled(follow.state), follow.item.pull]).toEqual([[], false, PULL]);
     expect(follow.result("wrote", { key: "other", version: "", notice: "Late." }).kinds).toEqual(["describe"]);
+  });
+
+  test("uses a branch of its own where the plan's is at the origin, and moves before the final run", () => {
+    const branchOf = (repo) => branchForPull({ branch: { name: "work" }, repo });
+    expect([branchOf({}), branchOf({ origin: "url" })]).toEqual(["work", "work-pr"]);
+  });
+
+  test("is described anew once other goals have been merged", () => {
+    expect(opened().result("named", { base: "main", notices: [], mergedGoals: ["G1"] }).kinds).toEqual(["describe"]);
   });
 
   test("is skipped where the user has delivered the plan", () => {
@@ -129,6 +142,28 @@ describe("a round", () => {
     ]);
     follow.say(remark("And this.")).settle();
     expect([follow.item.requests.map(({ text }) => text), follow.kinds]).toEqual([["And this."], ["address"]]);
+  });
+
+  test("for a comment on the issue gets no reply there", () => {
+    const follow = opened()
+      .say(remark("More.", { on: "issue" }))
+      .round()
+      .land();
+    expect(follow.result("pushed", { commit: "c2" }).kinds).toEqual(["status", "describe"]);
+  });
+
+  test("leaves no notice of a job that has passed since, or of an earlier push, or while later work is unpushed", () => {
+    const chased = () => {
+      const follow = opened()
+        .ci(job("lint"), job("old", "red", { onBase: "red" }))
+        .settle()
+        .round();
+      changeNothing(follow.drive);
+      return follow.settle();
+    };
+    const notices = (follow) => view(follow).notices.length;
+    const later = () => chased().say(remark("More.")).round().land();
+    expect([chased(), chased().ci(job("lint", "green")), later(), later().settle()].map(notices)).toEqual([2, 0, 1, 0]);
   });
 
   test("that changed nothing, or was dropped, says so", () => {
@@ -253,6 +288,30 @@ describe("an issue that no longer calls for work", () => {
     expect([phases(follow.talk()), follow.news]).toEqual([["open", "active"], ["The issue calls for work again."]]);
   });
 
+  test("gives its plan each command as the user", () => {
+    const follow = new Follow(ready());
+    const given = [{ stop: "Closed." }, {}, { pull: { state: "closed" } }].flatMap(
+      (talk) => follow.talk(talk).commands,
+    );
+    given.push(...new Follow(ready()).talk({ pull: { state: "merged" } }).commands);
+    given.push(...opened().say(remark("More.")).round().commands);
+    expect(given.filter(({ type }) => type !== "note")).toMatchObject(
+      ["pause", "resume", "pause", "cancel", "followUp"].map((type) => ({ type, by })),
+    );
+  });
+
+  test("can stop and go on before it has a plan", () => {
+    const follow = new Follow(null, { issue: ISSUE }).talk({ stop: "Closed." });
+    expect([follow.item.phase.pausedPlan, follow.commands]).toEqual([false, []]);
+    expect(progress(follow.talk())).toBe("steadyhand has taken this issue.");
+  });
+
+  test("resumes no plan that the user has cancelled meanwhile", () => {
+    const follow = new Follow(ready()).talk({ stop: "Closed." });
+    follow.drive.send({ type: "cancel", by });
+    expect(follow.talk().commands.map(({ type }) => type)).not.toContain("resume");
+  });
+
   test("gets nothing pushed, and no question", () => {
     expect(new Follow().talk({ stop: "Closed." }).work).toEqual([]);
     expect(new Follow(stuck(), { issue: ISSUE }).talk({ stop: "Closed." }).work[0].asks).toBeUndefined();
@@ -324,6 +383,14 @@ describe("its end", () => {
     expect(opened().talk({ pull: { state } }).drive.plan.phase.kind).toBe("done");
   });
 
+  test("by a merge names the goals and the comments that are not in it, and none that are", () => {
+    const follow = opened().say(remark("First.")).round().land().say(remark("Second."));
+    expect(follow.talk({ pull: { state: "merged" } }).item.notices).toEqual([
+      "It was merged without G2, the work for 1 comment.",
+    ]);
+    expect(new Follow().talk({ pull: { state: "merged" } }).item.notices).toEqual([]);
+  });
+
   test("comes when its plan is cancelled, or is started over after a push", () => {
     const cancelled = new Follow(ready().send({ type: "cancel", by }), { issue: ISSUE });
     expect([cancelled.kinds, progress(cancelled.result("abandoned"))]).toEqual([
@@ -336,7 +403,7 @@ describe("its end", () => {
   });
 
   test("leaves the next item of its issue the next number", () => {
-    expect([itemIdAfter("a/b", undefined), itemIdAfter("a/b", { id: "a/b/9" })]).toEqual(["a/b/1", "a/b/10"]);
+    expect([itemIdAfter("a/b", undefined), itemIdAfter("a/b", { id: "a/b/19" })]).toEqual(["a/b/1", "a/b/20"]);
   });
 });
 
@@ -366,6 +433,11 @@ test.each([
   const item = { pushed: { commit: "c", at: MINUTE }, ci: { commit: "c", jobs: [job("a", "green"), job("b", state)] } };
   const lookedAt = (age + 1) * MINUTE;
   expect([-1, 0].map((ms) => isCiDue(item, lookedAt, lookedAt + minutes * MINUTE + ms))).toEqual([false, true]);
+});
+
+test("CI is read again soon while a red job waits for the same one on the base", () => {
+  const item = { pushed: { commit: "c", at: 0 }, ci: { commit: "c", jobs: [job("a", "red", { onBase: "pending" })] } };
+  expect(isCiDue(item, 40 * MINUTE, 50 * MINUTE)).toBe(true);
 });
 
 test("CI is read at once after a push and never before, and failed work waits longer each time, up to half an hour", () => {

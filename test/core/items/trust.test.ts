@@ -4,7 +4,8 @@ import { describe, expect, test } from "vitest";
 import { describeComments, describeIssue, goalForFailures, goalForRequests } from "../../../src/core/items/brief.ts";
 import { hasLabel, withMark } from "../../../src/core/items/tracker.ts";
 import { admit, asksForChange, isByPerson, isNewLabelling, lastLabelling } from "../../../src/core/items/trust.ts";
-import { ready, report, SIGN_IN, stuck, wait } from "../plan-driver.ts";
+import { openQuestions } from "../../../src/core/views/status.ts";
+import { ready, report, SIGN_IN, stuck } from "../plan-driver.ts";
 import { apart } from "../plans.ts";
 import { Follow, ISSUE, opened, remark, THREAD } from "./item-driver.ts";
 
@@ -142,6 +143,10 @@ describe("a question", () => {
     expect(follow.say(remark("The first.")).drive.step).toBe("needs_you");
   });
 
+  test("is not taken for asked while no comment on the forge asks it", () => {
+    expect(new Follow(stuck(), { issue: ISSUE }).talk().item.asked).toBeNull();
+  });
+
   test("that was asked just before a crash can be answered, and an edit to it loses no answer", () => {
     const follow = new Follow(stuck(), { issue: ISSUE });
     const [{ asks }] = follow.work;
@@ -155,7 +160,9 @@ describe("a question", () => {
     const follow = asked(drive.on("G2").turn(report("blocked")).save());
     drive.on("G1").turn(report("blocked")).save();
     expect(follow.say(remark("So.")).commands.at(-1).goal).toBe("G2");
-    expect(new Follow(wait(ready().takeLease(), { G1: SIGN_IN }), { issue: ISSUE }).work[0].asks).toBeUndefined();
+    const signedOut = ready().given((goal) => Object.assign(goal, { step: { kind: "working" }, wait: SIGN_IN }));
+    expect(openQuestions(signedOut.plan)).toMatchObject([{ kind: "agents" }]);
+    expect(new Follow(signedOut, { issue: ISSUE }).work[0].asks).toBeUndefined();
   });
 });
 
