@@ -1,9 +1,9 @@
 // What only a store in a file has: its place in the home, its lock, its backups, and the errors of a disk.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql as raw } from "kysely";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Failure } from "../../../src/core/errors.ts";
 import type { Database } from "../../../src/store/database.ts";
 import { migrate } from "../../../src/store/migrate.ts";
@@ -11,6 +11,7 @@ import { MIGRATIONS } from "../../../src/store/migrations.ts";
 import { openSqliteDatabase } from "../../../src/store/sqlite.ts";
 import { openStore } from "../../../src/store/store.ts";
 import { FREE_SPACE } from "../../../src/system/disk.ts";
+import { CONFINED_FROM } from "../../../src/system/home.ts";
 import { openSqlite } from "../../../src/system/sqlite.ts";
 import { scratchFolder } from "../../system/support.ts";
 import { create, refused } from "../suite/stores.ts";
@@ -34,6 +35,22 @@ describe("a home", () => {
     const home = join(scratchFolder(), "home");
     const store = await storeIn(home, false);
     expect([await store.plans.ids(), store.shared, existsSync(home)]).toEqual([[], null, false]);
+  });
+
+  test("is refused to a program that is confined from it", async () => {
+    const home = scratchFolder();
+    vi.stubEnv(CONFINED_FROM, home);
+    onTestFinished(() => vi.unstubAllEnvs());
+    expect(await refused(storeIn(home, true))).toMatch(/^USER_ONLY: Only the user can reach/);
+    expect(readdirSync(home)).toEqual([]);
+  });
+
+  test("has the time of its log set at each write, which is all that macOS reports", async () => {
+    const { db, path } = await opened();
+    await db.write((sql) => raw`create table a (b)`.execute(sql));
+    utimesSync(`${path}-wal`, 1, 1);
+    await db.write(async () => {});
+    expect(statSync(`${path}-wal`).mtimeMs).toBeGreaterThan(1000);
   });
 
   test("is made private, and its store is whole in one file once it is closed", async () => {

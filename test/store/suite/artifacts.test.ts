@@ -47,3 +47,15 @@ test("a plan that is full names what it has no room for, and gets room back only
   expect(await store.artifacts.remove("plan", revision, ["large"])).toBe(true);
   expect((await keep(store, fence, "a", "b")).artifacts.leftOutCount).toBe(0);
 });
+
+test("an owner's files fill a plan to its last byte, and those that were left out before stay named", async () => {
+  const { store, db } = await newSite();
+  await underWay(store);
+  const large = { plan_id: "plan", id: "large", bytes: MOST.plan - 3, data: "" };
+  await db.write((sql) => sql.insertInto("artifacts").values(large).execute());
+  const { artifacts, contents } = written("a");
+  const given = { ...artifacts, leftOut: [{ name: "key", why: "secret" }], leftOutCount: 1 };
+  expect(await store.artifacts.add("plan", given, contents)).toEqual(given);
+  expect(await store.artifacts.read("plan", "a")).toEqual(contents.get("a"));
+  expect(await store.artifacts.remove("gone", 1, ["a"])).toBe(false);
+});

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { nextOfItem } from "../../../src/core/items/next.ts";
 import { createPlan } from "../../../src/core/plan/create.ts";
 import { insertItem } from "../../../src/store/items.ts";
 import { newPlan } from "../../core/plans.ts";
-import { holder, newSite, refused } from "./stores.ts";
+import { create, holder, newSite, refused } from "./stores.ts";
 
 const ID = "forge/acme/app#1/1";
 const ISSUE = { key: "forge/acme/app#1", number: 1, url: "issue", title: "Issue", labelling: "1", digest: "" };
@@ -49,4 +50,48 @@ test("an item moves to another store with its plan, so that its issue is not tak
     revision,
   });
   expect(await to.items.list({ repo: "shared", unsettled: true })).toMatchObject([{ id: ID, plan: "moved" }]);
+});
+
+const BARE = { repoId: "repo", remote: "origin" };
+
+test("an item for a plan that exists is made once, and is read with that plan as it is now", async () => {
+  const { store } = await newSite();
+  await create(store);
+  await store.items.create({ ...BARE, id: "own", plan: "plan" });
+  expect(await refused(store.items.create({ ...BARE, id: "own", plan: "plan" }))).toBe(
+    "WRONG_STATE: Another process has just taken plan.",
+  );
+  const earlier = await store.items.read("own");
+  await store.plans.commit("plan", { type: "pause", by: "user" });
+  expect(await store.items.read("own", earlier)).toMatchObject({ revision: 2, plan: { phase: { kind: "paused" } } });
+});
+
+test("an item without a plan is written too, and is listed by its repository and until it is settled", async () => {
+  const { store } = await newSite();
+  const { items } = store;
+  await items.create({ ...BARE, id: "refused", plan: null, issue: ISSUE, refusal: "No." });
+  await items.create({ ...BARE, id: "silent", repoId: "other", plan: null, refusal: "No." });
+  const listed = async (filter?: object) => (await items.list(filter)).map(({ id }) => id);
+  expect([await listed(), await listed({ repo: "other" }), await listed({ unsettled: true })]).toEqual([
+    ["refused", "silent"],
+    ["silent"],
+    ["refused"],
+  ]);
+  const taken = await items.takeLease("refused", "w1");
+  expect(taken).toMatchObject({ plan: null, revision: 0, followed: false, news: [] });
+  const [{ key, version }] = nextOfItem(taken);
+  await items.commit("refused", { type: "wrote", key, version, epoch: 1 });
+  expect(await listed({ unsettled: true })).toEqual([]);
+});
+
+test("a change to an item is given back with its plan and told as one of that plan, and no change is not told", async () => {
+  const { store } = await newSite();
+  await take(store);
+  await store.items.takeLease(ID, "w1");
+  const trouble = () => store.items.commit(ID, { type: "troubled", problem: "Down.", epoch: 1 });
+  const before = await store.feed.head();
+  expect(await trouble()).toMatchObject({ item: { problem: "Down." }, plan: { id: "plan" }, revision: 1 });
+  const after = await store.feed.head();
+  await trouble();
+  expect([after > before, await store.feed.head()]).toEqual([true, after]);
 });

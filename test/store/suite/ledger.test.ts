@@ -51,6 +51,29 @@ test("a goal's recent entries are the last few of the kinds asked for, oldest fi
   ]);
 });
 
+test("the plan's own recent entries are none of its goals'", async () => {
+  const { store } = await newSite();
+  await underWay(store);
+  await hold(store, "G1");
+  const { plan } = await store.plans.read("plan");
+  expect(await store.ledger.recent(plan, null, ["lease.taken"], 9)).toMatchObject([{ goal: null }]);
+});
+
+test("an imported entry is foreign if its kind is not ours, or if its figures cannot be added up", async () => {
+  const { store } = await newSite();
+  const sound = [{}, { role: "owner", agent: "a", tokens: 1, cost: null, evidence: [{ durationMs: 1 }] }];
+  const unsound = [{ role: 1 }, { tokens: "1" }, { evidence: 1 }, { evidence: [{ durationMs: 1 }, null] }];
+  const entry = (kind: string, data: object) => ({ kind, goal: null, text: "", data, at: 1 });
+  const history = [
+    [...sound, ...unsound].map((data) => entry("note", { ...data, imported: true })),
+    [entry("note", { role: 1 }), entry("foreign", { n: 1 })],
+  ];
+  await store.imports.add({ make: (now) => createPlan(newPlan(), now), isSame: () => false, history, evidence: [] });
+  const entries = await all(store.ledger.entries("plan", 0, 2));
+  expect(entries.map(({ kind }) => kind).join(" ")).toBe("note note foreign foreign foreign foreign note foreign");
+  expect(publicEntry(entries.at(-1))).toMatchObject({ kind: "foreign", data: { n: 1 } });
+});
+
 test("what belongs to a plan that was replaced is told apart", async () => {
   const { store } = await newSite();
   expect(await store.ledger.before((await create(store)).plan)).toBe(0);

@@ -32,6 +32,15 @@ test("a new session has no turn and no holder, and another process reads it whol
   expect(await refused(store.sessions.read("gone"))).toBe('NO_SESSION: There is no session named "gone".');
 });
 
+test("a session that is deleted is none to the user, and can still be read by a worker", async () => {
+  const { sessions } = (await newSite()).store;
+  const made = await sessions.create(GIVEN);
+  expect(await sessions.readUndeleted("chat")).toEqual(made);
+  await sessions.commit("chat", { type: "delete" });
+  expect(await refused(sessions.readUndeleted("chat"))).toMatch(/^NO_SESSION/);
+  expect((await sessions.read("chat")).revision).toBe(2);
+});
+
 test("each change is a revision of that session alone, and a repeat or a refusal is none", async () => {
   const { sessions } = (await newSite()).store;
   await sessions.create(GIVEN);

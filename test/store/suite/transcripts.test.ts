@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { UNKNOWN_USAGE } from "../../../src/core/turn-outcome.ts";
 import type { Chunk, PageRequest } from "../../../src/store/transcripts.ts";
 import { apart, newPlan } from "../../core/plans.ts";
 import { all, hold, newSite, range, START, underWay } from "./stores.ts";
@@ -116,5 +117,40 @@ describe("a page", () => {
     expect((await page({ goal: "G2" })).positions).toEqual([4]);
     expect((await page({ role: "reviewer" })).positions).toEqual([2]);
     expect((await page({ kind: "tool" })).positions).toEqual([3]);
+  });
+});
+
+describe("a turn that breaks off", () => {
+  async function inTurn() {
+    const site = await newSite();
+    const { plans, transcripts } = site.store;
+    await underWay(site.store);
+    const fence = await hold(site.store, "G1");
+    const result = async (given: object) =>
+      plans.commit("plan", { ...given, fence, attempt: (await plans.read("plan")).plan.goals[0].attempt });
+    await result({ type: "turnStarted", session: "s", agent: "olly" });
+    const end = (outcome: object) => result({ type: "turnEnded", outcome, usage: UNKNOWN_USAGE });
+    return { ...site, end, read: () => all(transcripts.read(PLAN, "G1")) };
+  }
+
+  test("by a failure ends its transcript with why", async () => {
+    const { end, read } = await inTurn();
+    await end({ kind: "failed", reason: "error", message: "Boom." });
+    expect(await read()).toMatchObject([chunk("Boom.", { kind: "error" })]);
+  });
+
+  test("with its worker says so", async () => {
+    const { store, dead, read } = await inTurn();
+    dead.add("w1");
+    await hold(store, null, "w2");
+    expect(await read()).toMatchObject([
+      chunk("Its worker died or stopped answering during this turn.", { kind: "error" }),
+    ]);
+  });
+
+  test("by an interruption adds nothing", async () => {
+    const { end, read } = await inTurn();
+    await end({ kind: "interrupted" });
+    expect(await read()).toEqual([]);
   });
 });

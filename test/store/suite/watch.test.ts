@@ -6,7 +6,7 @@ import type { Plan } from "../../../src/core/plan/state.ts";
 import { HOUR } from "../../../src/core/time.ts";
 import { ChangeSignal } from "../../../src/store/change-signal.ts";
 import type { Plans } from "../../../src/store/plans.ts";
-import { Wakeup, watchPlan } from "../../../src/store/watch.ts";
+import { observePlan, Wakeup, watchPlan } from "../../../src/store/watch.ts";
 import { apart } from "../../core/plans.ts";
 import { scratchFolder } from "../../system/support.ts";
 import { create, newSite, note, underWay } from "./stores.ts";
@@ -31,6 +31,35 @@ describe("a bell", () => {
     onTestFinished(bell.wake);
     bell.wake();
     expect([await isOver(bell.wait(HOUR)), await isOver(bell.wait(HOUR))]).toEqual([true, false]);
+  });
+});
+
+describe("an observer", () => {
+  const reading = (kind: string, driven: boolean) => ({ plan: { phase: { kind }, goals: [] }, driven });
+  /** How many of the readings it is shown. */
+  async function shown(readings: object[], { isLooking = true, signal = new AbortController().signal } = {}) {
+    let count = 0;
+    let wake = (_: null): void => {};
+    const onCommit = (listener) => {
+      wake = listener;
+      return () => {};
+    };
+    const read = async () => readings[count] ?? expect.unreachable("It read on.");
+    await observePlan({ onCommit, read } as Plans, "plan", signal, async () => {
+      count++;
+      wake(null);
+      return isLooking;
+    });
+    return count;
+  }
+
+  test("is shown a plan until it is finished and its last worker has left", async () => {
+    expect(await shown([reading("paused", false), reading("done", true), reading("done", false)])).toBe(3);
+  });
+
+  test("stops when nobody looks, or when it is aborted", async () => {
+    expect(await shown([reading("active", true)], { isLooking: false })).toBe(1);
+    await expect(shown([reading("done", false)], { signal: AbortSignal.abort("Stop.") })).rejects.toBe("Stop.");
   });
 });
 
