@@ -1,6 +1,6 @@
 // Runs Stryker on the parts, groups or source files given, or on all. run.mjs starts it.
 
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -41,13 +41,17 @@ function forgetSurvivorsOfLoading(file, tests) {
   const kept = JSON.parse(readFileSync(file, "utf8"));
   const isSame = (path) => kept.testFiles[path]?.source === readFileSync(path, "utf8");
   if (tests.every(isSame)) return;
-  for (const each of Object.values(kept.files))
-    each.mutants = each.mutants.filter((mutant) => !(mutant.static && mutant.status === "Survived"));
+  const isDoubtful = (mutant) => mutant.static && mutant.status === "Survived";
+  for (const each of Object.values(kept.files)) {
+    each.toRunAgain ??= each.mutants.filter(isDoubtful); // for last-run.mjs
+    each.mutants = each.mutants.filter((mutant) => !isDoubtful(mutant));
+  }
   writeFileSync(file, JSON.stringify(kept));
 }
 
 async function mutate(group, files) {
   const incrementalFile = resolve(`.mutation/${group.name.replace("/", "-")}.json`);
+  if (values.fresh) rmSync(incrementalFile, { force: true });
   forgetSurvivorsOfLoading(incrementalFile, matching(group.tests));
   const results = await new Stryker({
     mutate: files,
@@ -62,7 +66,6 @@ async function mutate(group, files) {
     dryRunTimeoutMinutes: 30,
     incremental: true,
     incrementalFile,
-    force: values.fresh,
     tempDirName: `.mutation/sandboxes/${group.name.replace("/", "-")}`,
     cleanTempDir: "always",
     ignorePatterns: ["/*", "!/src", "!/test", "!/assets", "!/scripts", "!/package.json", "node_modules"],

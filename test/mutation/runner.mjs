@@ -2,7 +2,7 @@
 
 import { relative, resolve } from "node:path";
 import { commonTokens, declareClassPlugin, declareFactoryPlugin, PluginKind } from "@stryker-mutator/api/plugin";
-import { earlierKillers } from "./earlier-killers.mjs";
+import { lastRun } from "./last-run.mjs";
 import { SurvivorReporter } from "./report.mjs";
 
 /** The rewritten source reads from this which mutant is on, and counts in it which it has passed. */
@@ -19,10 +19,10 @@ class Runner {
   #times = new Map();
   #suite;
   #testsIn;
-  #earlierKillersOf;
+  #lastRunOf;
 
   constructor({ incrementalFile }) {
-    this.#earlierKillersOf = earlierKillers(incrementalFile);
+    this.#lastRunOf = lastRun(incrementalFile);
   }
 
   capabilities() {
@@ -80,14 +80,14 @@ class Runner {
   }
 
   async #tryMutant({ activeMutant, testFilter, hitLimit, sandboxFileName }) {
-    const covering = testFilter?.map((id) => this.#test(id));
+    const source = relative(".", sandboxFileName);
+    const earlier = this.#lastRunOf(source, activeMutant);
+    const covering = testFilter?.map((id) => this.#test(id)).filter(({ file }) => !earlier.survived(file));
     Object.assign(stryker, { activeMutant: activeMutant.id, hitCount: 0, hitLimit });
     const killed = (killedBy, why, nrOfTests) =>
       stryker.hitCount > hitLimit
         ? { status: "timeout", reason: "Endless loop" }
         : { status: "killed", killedBy, failureMessage: why.slice(0, 200), nrOfTests };
-    const source = relative(".", sandboxFileName);
-    const earlier = this.#earlierKillersOf(source, activeMutant);
     let count = 0;
     try {
       for (const test of covering ? this.#likeliestFirst(covering, earlier) : this.#loadedWithMutant(source, earlier)) {
@@ -106,7 +106,7 @@ class Runner {
   /** What killed this mutant in the last run, then what killed the last mutants, and then the quickest. */
   #likeliestFirst(tests, earlier) {
     const rank = ({ id, file, name }) => {
-      if (earlier.some((test) => test.file === file && test.name === name)) return -RECENT_KILLERS - 1;
+      if (earlier.killers.some((test) => test.file === file && test.name === name)) return -RECENT_KILLERS - 1;
       return this.#killers.includes(id) ? this.#killers.indexOf(id) - RECENT_KILLERS : (this.#times.get(id) ?? 0);
     };
     return tests.toSorted((a, b) => rank(a) - rank(b));
@@ -115,8 +115,10 @@ class Runner {
   /** For code that runs as its module loads, of which no coverage is known: the tests of each file that imports it. */
   *#loadedWithMutant(source, earlier) {
     const { FILES } = this.#suite;
-    const files = FILES.flatMap(({ imports }, index) => (imports.includes(source) ? [index] : []));
-    const known = earlier.map(({ file }) => FILES.findIndex(({ path }) => path === file));
+    const files = FILES.flatMap(({ path, imports }, index) =>
+      imports.includes(source) && !earlier.survived(path) ? [index] : [],
+    );
+    const known = earlier.killers.map(({ file }) => FILES.findIndex(({ path }) => path === file));
     const recent = this.#killers.map((id) => placeOf(id)[0]);
     const likely = new Set([...known, ...recent].filter((index) => files.includes(index)));
     const testsIn = this.#suite.newSuite();

@@ -167,7 +167,7 @@ test("code that is generated, is no part of the program, is gone or is a link is
 test("there are a hundred probes and twenty literals at most, each literal once", async () => {
   const numbers = Array.from({ length: 35 }, (_, index) => index + 10);
   const code = [10, ...numbers].map((n) => `if (a === ${n}) {}\n`).join("");
-  const { probes, literals } = await find({ "a.js": code, "a.test.js": `f(${numbers});` });
+  const { probes, literals } = await find({ "a.js": code, "b.js": "x = a < b;", "a.test.js": `f(${numbers});` });
   expect([probes.length, literals.map(({ literal }) => Number(literal))]).toEqual([100, numbers.slice(0, 20)]);
 });
 

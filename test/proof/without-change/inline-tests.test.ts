@@ -278,6 +278,11 @@ describe("Python", () => {
     expect(await laidOver(file("Old.", 0), file("New.", 1))).toEqual({});
   });
 
+  test("a new test and a new example come together", async () => {
+    const tests = "def test_add():\n    assert 1\n";
+    expect(await merged("a.py", add("", 0), add(example(1), 1) + tests)).toBe(words(add(example(1), 0) + tests));
+  });
+
   test("a test that has an example of its own is laid over once", async () => {
     const tests = 'def test_add():\n    ">>> f()"\n    assert 1\n';
     expect(await merged("a.py", add("", 0), add("", 1) + tests)).toBe(words(add("", 0) + tests));
@@ -292,8 +297,10 @@ describe("Python", () => {
   });
 
   test("a module beside a package of its name keeps its own code", async () => {
-    const found = await laidOver({ "a/__init__.py": "", "a.py": add("", 0) }, { "a.py": add(example(1), 1) });
-    expect(found).toEqual({ "a.py": add(example(1), 0) });
+    const base = { "a/__init__.py": add("", 0), "a.py": "" };
+    expect(await laidOver(base, { "a/__init__.py": add(example(1), 1) })).toEqual({
+      "a/__init__.py": add(example(1), 0),
+    });
   });
 
   test("a new function's doctest goes on a stand-in, before the file runs its tests", async () => {

@@ -178,9 +178,13 @@ test("a new helper that only the program uses, or nothing does, is the program's
 });
 
 test("a link among the tests makes its target theirs, and no other file", async () => {
-  const edits = { "test/in": link("../next"), next: link("data/big"), "data/big": "", "other.csv": "" };
-  const roles = await rolesOf(inputFor({}, edits));
+  const edits = { "test/in": link("../next"), "data/big": "", "other.csv": "" };
+  const roles = await rolesOf(inputFor({ next: link("data/big") }, edits));
   expect([roles.get("data/big"), roles.get("other.csv")]).toEqual(["test", "program"]);
+});
+
+test("a helper that was deleted stays, though a test still names it", async () => {
+  expect(await usedByTest("stub.js", { text: null, base: { "stub.js": "" } })).toBe("program");
 });
 
 test("a page that is a test stays one when another test names it", async () => {
@@ -255,6 +259,8 @@ test("a test is named after its subject by one affix", () => {
 });
 
 test("tests in a new package get its manifest and an empty root, and nothing of its code", async () => {
+  const beside = { "a.test.js": "", "shop/__init__.py": "A = f()", "shop/test_a.py": "" };
+  expect(await laidOver({}, beside)).toEqual({ ...beside, "shop/__init__.py": "" });
   const python = { "shop/__init__.py": "A = f()", "shop/test_a.py": "", "other/__init__.py": "A = f()" };
   expect(await laidOver({}, python)).toEqual({ "shop/__init__.py": "", "shop/test_a.py": "" });
   expect(await laidOver({ "shop.py": "A = f()" }, python)).toEqual({ "shop/test_a.py": "" });
