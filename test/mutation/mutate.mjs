@@ -5,6 +5,7 @@ import { availableParallelism } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { Stryker } from "@stryker-mutator/core";
+import { journalBeside } from "./journal.mjs";
 import { GROUPS, groupOf, matching, partOf } from "./parts.mjs";
 import { report, TARGET } from "./report.mjs";
 
@@ -51,7 +52,8 @@ function forgetSurvivorsOfLoading(file, tests) {
 
 async function mutate(group, files) {
   const incrementalFile = resolve(`.mutation/${group.name.replace("/", "-")}.json`);
-  if (values.fresh) rmSync(incrementalFile, { force: true });
+  const journal = journalBeside(incrementalFile);
+  if (values.fresh) for (const path of [incrementalFile, journal]) rmSync(path, { force: true });
   forgetSurvivorsOfLoading(incrementalFile, matching(group.tests));
   const results = await new Stryker({
     mutate: files,
@@ -75,6 +77,7 @@ async function mutate(group, files) {
     allowConsoleColors: false,
     warnings: { slow: false },
   }).runMutationTest();
+  rmSync(journal, { force: true });
   return results
     .map((mutant) => ({ ...mutant, file: relative(root, mutant.fileName) }))
     .filter(({ file }) => files.includes(file));

@@ -2,6 +2,7 @@
 
 import { relative, resolve } from "node:path";
 import { commonTokens, declareClassPlugin, declareFactoryPlugin, PluginKind } from "@stryker-mutator/api/plugin";
+import { openJournal } from "./journal.mjs";
 import { lastRun } from "./last-run.mjs";
 import { SurvivorReporter } from "./report.mjs";
 
@@ -19,10 +20,12 @@ class Runner {
   #times = new Map();
   #suite;
   #testsIn;
+  #report;
   #lastRunOf;
+  #journal;
 
   constructor({ incrementalFile }) {
-    this.#lastRunOf = lastRun(incrementalFile);
+    this.#report = incrementalFile;
   }
 
   capabilities() {
@@ -32,6 +35,8 @@ class Runner {
   async init() {
     this.#suite = await import("./suite.mjs"); // only a worker is in the sandbox
     this.#testsIn = this.#suite.newSuite();
+    this.#lastRunOf = lastRun(this.#report);
+    this.#journal = openJournal(this.#report);
   }
 
   async dryRun() {
@@ -52,8 +57,16 @@ class Runner {
     return { status: "complete", tests, mutantCoverage };
   }
 
-  /** A kill counts only if that test passes without the mutant: an earlier one may have left damage in a module. */
   async mutantRun(options) {
+    const { id } = options.activeMutant;
+    const known = this.#journal.resultOf(id);
+    const result = known ?? (await this.#judge(options));
+    if (!known && result.status !== "error") this.#journal.add(id, result);
+    return result;
+  }
+
+  /** A kill counts only if that test passes without the mutant: an earlier one may have left damage in a module. */
+  async #judge(options) {
     for (let tries = 0; tries < 2; tries++) {
       const result = await this.#tryMutant(options);
       const [killer] = result.killedBy ?? [];
