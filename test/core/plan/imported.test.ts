@@ -64,6 +64,17 @@ describe("an import", () => {
     expect(imported([source({ kind: "pending" })], given).plan).toMatchObject(plan);
   });
 
+  const [HANDED_IN, SYNC] = [{ submitted: [{ commit: "mine", from: "base" }] }, { sync: { commit: "theirs" } }];
+  test.each([
+    ["working", { ...HANDED_IN, work: WORK }, "checking"],
+    ["working", HANDED_IN, "pending"],
+    ["working", SYNC, "pending"],
+    ["working", { ...SYNC, work: WORK }, "working"],
+    ["done", { ...HANDED_IN, work: WORK }, "done"],
+  ])("of a goal that is %s with %j gets the user's commits before any turn, at %s", (kind, more, step) => {
+    expect(imported([source({ kind }, more)]).goal().step.kind).toBe(step);
+  });
+
   test.each<[ImportedGoal["state"], ImportedGoal["work"], unknown, string | null]>([
     [{ kind: "pending" }, null, { kind: "pending" }, null],
     [{ kind: "working" }, null, WORKING, "0123456789"],
