@@ -465,3 +465,54 @@ test("a branch that was never made is not one that the plan had", () => {
   const rename = (drive) => drive.tell({ type: "rebranched", name: "next", because: "foreign" }).plan.formerBranches;
   expect([rename(new Drive().baseline()), rename(ready())]).toEqual([undefined, [{ name: "branch", at: "base" }]]);
 });
+
+describe("beside outside work,", () => {
+  test("no session of the user's can claim a sync, or a goal whose handed-in changes are not taken in yet", () => {
+    expect(refusal(() => sync(done()).on("G2").attach())).toBe(
+      "WRONG_STATE: G2 takes in the user's commits, which is a worker's job.",
+    );
+    expect(refusal(() => submit(ready(), "G1").attach())).toContain("G1 takes in the user's commits");
+    expect(refusal(() => ready().send({ type: "pause", by }).attach())).toBe("WRONG_STATE: Plan plan is paused.");
+  });
+
+  test("an owner is not merged with the tip before its turn for a goal that landed as usual", () => {
+    const drive = ready({ goals: apart("A", "B") })
+      .takeLease()
+      .on("G2")
+      .finish()
+      .publish();
+    expect(owed(drive)).toEqual(["turn G1"]);
+  });
+
+  test("an owner keeps its session when it is merged with a tip that a sync has moved", () => {
+    const drive = sync(ready().takeLease().open()).on("G2");
+    combine(drive).check().publish().on("G1");
+    expect([combine(drive, { commit: "moved" }).log, drive.goal.session]).toMatchObject([
+      ["goal.merged G1: Merged with the tip as moved."],
+      { id: "own" },
+    ]);
+  });
+
+  test("handed-in changes are taken in before a message calls the owner, and keep the commit message", () => {
+    const drive = ready()
+      .turn({ ...report("done"), commitMessage: "Mend it" })
+      .save()
+      .check()
+      .begin()
+      .say("queue");
+    expect([submit(drive, "G1").step, drive.goal.commitMessage]).toEqual(["checking", "Mend it"]);
+  });
+
+  test("a second commit on the plan's own branch is brought in too, and takes no sync's place that is under way", () => {
+    const drive = advance(advance(done()), "u2");
+    expect(drive.plan.goals.slice(1).map(({ sync, step }) => `${sync.commit} ${step.kind}`)).toEqual([
+      "u1 pending",
+      "u2 pending",
+    ]);
+  });
+
+  test("each file that a hook consists of is guarded", () => {
+    const changes = changesToHooks({ hooks: { files: ["one.sh", "two.sh"] } }, "base", ["two.sh", "three.sh"]);
+    expect(changes.map(({ path }) => path)).toEqual(["two.sh"]);
+  });
+});

@@ -1,6 +1,7 @@
 // What an owner's report brings besides its status: tips, a commit message, files, and work that it left running.
 
 import { describe, expect, test } from "vitest";
+import { backgroundWait } from "../../../src/core/goal/background.ts";
 import { rankTips, requireCorrectable } from "../../../src/core/goal/tips.ts";
 import { UNKNOWN_USAGE } from "../../../src/core/turn-outcome.ts";
 import { artifactsOfGoal, describeOrigin } from "../../../src/core/views/artifacts.ts";
@@ -101,8 +102,60 @@ describe("an owner that left processes at work", () => {
     ]);
   });
 
+  const waitOf = ({ plan, goal }) => backgroundWait(plan, goal);
+
+  test("is waited for up to a bound, and for longer after each turn that changed nothing", () => {
+    const again = () => ready().turn(report("progress")).save(false).begin();
+    const mostMs = 1_800_000;
+    expect([ready().begin().call(report("progress")), again(), again().call(report("progress"))].map(waitOf)).toEqual([
+      { mostMs, quietMs: 30_000, serverMs: 3000, again: false },
+      { mostMs, quietMs: 60_000, serverMs: 3000, again: true },
+      { mostMs, quietMs: mostMs, serverMs: 60_000, again: true },
+    ]);
+  });
+
+  test("is not waited for once it has said its last word, was stopped, or has a message to read", () => {
+    const drives = [
+      ready(),
+      ready().begin().call(report("done")),
+      ready()
+        .begin()
+        .given((goal) => Object.assign(goal.turn, { stop: { kind: "interrupted" } })),
+      ready().work().say("queue").check().begin(),
+      ready().begin().say("steer"),
+    ];
+    expect(drives.map(waitOf)).toEqual(drives.map(() => null));
+  });
+
   test("is not woken if it is done or blocked, or its turn failed", () => {
     const ends = [end("done"), end("blocked"), end(null, "ended", failed())];
     expect(ends.map(({ goal }) => goal.step.end.kind)).toEqual(["done", "blocked", "failed"]);
   });
+});
+
+test("a session is not used again after a failure that may be its fault, or an outage that outlasts every wait", () => {
+  const isSpoiled = (outcome, call, limits = {}) => {
+    const drive = ready({ limits }).begin().open();
+    if (call) drive.call(call);
+    return drive.end(outcome).goal.session.isSpoiled === true;
+  };
+  expect([
+    isSpoiled(failed(), report("done")),
+    isSpoiled(failed("overloaded"), null, { backoffs: 0 }),
+    isSpoiled(failed("overloaded"), null),
+    isSpoiled(failed("overloaded"), report("done")),
+    isSpoiled(ENDED, null),
+  ]).toEqual([true, true, false, false, false]);
+});
+
+test("an outage is waited out as often as `backoffs` says for each of the role's agents, and no more", () => {
+  const drive = ready({ limits: { backoffs: 1 }, roles: { owner: ["olly", "otto"] } });
+  const turnsAfter = () => drive.begin().end(failed("overloaded")).save(false).goal.counters.turns;
+  expect([turnsAfter(), turnsAfter(), turnsAfter()]).toEqual([0, 0, 1]);
+});
+
+test("a fault in reading a call is no refusal that is counted against the agent", () => {
+  const drive = ready().work().check().begin();
+  expect(() => drive.call(review("approve", { acceptedChanges: [null] }))).toThrow(TypeError);
+  expect(drive.goal.turn.refusedCalls).toBe(0);
 });

@@ -1,5 +1,6 @@
 // Orders of events that once broke a promise, and that are too rare to leave to the simulation's chance.
 
+import { produce } from "immer";
 import { expect, test } from "vitest";
 import type { Call } from "../../../src/core/goal/tool-schemas.ts";
 import type { Command, GoalResult } from "../../../src/core/plan/commands.ts";
@@ -106,6 +107,27 @@ test("a merge is not held to the new check of a goal that was sent back meanwhil
   scene.steer({ kind: "criterion", goal: "G1", check: "new" });
   scene.result("G2", MERGED);
   expect(scene.plan.tip).toBe("merged");
+});
+
+test("a merge that began before a goal landed with no change is refused, since it lacks that goal's checks", () => {
+  const scene = new Scene();
+  scene.approveBoth();
+  const { attempt } = scene.goal("G2");
+  scene.plan = produce(scene.plan, (plan) => {
+    const criteria = [{ id: "C1", text: "So.", check: "suite" }];
+    const onTip = {
+      base: "G1",
+      snapshot: { commit: "G1", tree: "G1" },
+      proof: proofOf("G1"),
+      approval: { commit: "G1", by: "user", accepted: [] },
+    };
+    plan.goals.push({ ...scene.goal("G2"), ...onTip, id: "G3", criteria });
+    plan.landing.unshift("G3");
+  });
+  scene.apply({ type: "note", text: "Go on.", by: "user" });
+  expect(scene.goal("G3").step.kind).toBe("done");
+  const fence = { goal: "G2", epoch: scene.goal("G2").lease.epoch };
+  expect(() => scene.apply({ ...MERGED, fence, attempt })).toThrow("no longer applies");
 });
 
 test("a merge counts once, even while the plan is paused", () => {
