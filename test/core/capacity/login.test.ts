@@ -10,6 +10,7 @@ import {
   type UsageWindow,
   windowName,
 } from "../../../src/core/capacity/login.ts";
+import { chooseAgent } from "../../../src/core/capacity/waits.ts";
 import { DAY, HOUR, MINUTE } from "../../../src/core/time.ts";
 
 const TERMS = { reserve: 10, hold: null, stamp: "old" };
@@ -123,4 +124,20 @@ test("a weekly window with no reset is kept in reserve for a week from its readi
 test("a login that answered is trusted for a quarter of an hour", () => {
   const ready = turn(UNTRIED, { kind: "finished" }, HOUR);
   expect([-1, 0].map((ms) => admit(ready, TERMS, HOUR + 15 * MINUTE + ms).kind)).toEqual(["go", "try"]);
+});
+
+test("a login that may only go on as overage waits, unless the user allows that", () => {
+  const kinds = (signal) =>
+    [false, true].map((overage) => admit(turn(UNTRIED, signal, 0), { ...TERMS, overage }, 1).kind === "wait");
+  expect([kinds({ ...limit(HOUR), overage: true }), kinds(limit(HOUR))]).toEqual([
+    [true, false],
+    [true, true],
+  ]);
+});
+
+test("a login that its provider refuses asks the user, with the provider's fix", () => {
+  const admission = admit(turn(UNTRIED, { ...OUT, fix: "Add credit" }, 0), TERMS, 1);
+  expect(chooseAgent([{ agent: "a", admission }]).wait.text).toMatch(
+    /^a is refused by its provider\. Add credit, then run/,
+  );
 });

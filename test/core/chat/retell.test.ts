@@ -27,3 +27,17 @@ test("it fits, and what it says is missing is exactly what is missing", () => {
     }),
   );
 });
+
+test("images are counted and said to be missing, and the last turn stays however little room there is", () => {
+  const pictured = [[{ by: "user", text: "See.", images: 2 }], [{ by: "agent", text: "Seen." }]];
+  expect(retell(pictured, 1000)).toMatchObject({
+    text: "The user: See. [with 2 images, not given here]\n\nThe agent: Seen.",
+    images: 2,
+  });
+  expect(
+    retell(
+      [1, 2, 3].map((n) => turn(n, 900)),
+      500,
+    ),
+  ).toMatchObject({ turnsLeftOut: 1, shortened: 1 });
+});

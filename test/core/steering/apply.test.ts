@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import type { Goal, Message, Wait } from "../../../src/core/plan/state.ts";
+import { messagesFor, midTurnMessagesFor } from "../../../src/core/steering/messages.ts";
 import { apart, goal, refusal } from "../plans.ts";
 import { type Asked, SamplePlan, turnOf, WORKING } from "../sample-plan.ts";
 
@@ -98,4 +99,36 @@ describe("a message", () => {
       attempt,
     });
   });
+});
+
+test("the user may say that a goal changes no behaviour, and take that back; other words leave it as it is", () => {
+  const sample = three();
+  const reword = (more) => sample.steer({ kind: "reword", goal: "G1", ...more }).goal().unchanged;
+  expect([{ title: "A" }, { unchanged: true }, { title: "B" }, { unchanged: false }].map(reword)).toEqual([
+    undefined,
+    true,
+    true,
+    undefined,
+  ]);
+});
+
+test("a goal that is added after a sync follows the last goal of the brief, and a sync needs no check of its own", () => {
+  const sample = new SamplePlan({ checks: ["lint"] }).do({ type: "sync", branch: "main", commit: "m", by: "user" });
+  expect(sample.steer({ kind: "add", goals: [goal("Two")] }).order).toBe("G1 G2 G3<G1");
+  expect(sample.steer({ ...LINT, remove: true }).plan.settings.checks).toEqual([]);
+});
+
+test("a goal that is sent back keeps what it had shown when it landed", () => {
+  const keptComparisons = [{ command: "gone", before: "failed" }];
+  const sample = three().land("G1").put("G1", { keptComparisons }).steer({ kind: "revise", goal: "G1" });
+  expect(sample.goal().keptComparisons).toEqual(keptComparisons);
+});
+
+test("a queued message is for the owner alone, and is not held up by one in the inbox", () => {
+  const sample = three();
+  say(sample, "G1", "Later.", "inbox");
+  say(sample, "G1", "Next.", "queue");
+  const texts = (role) => messagesFor(sample.goal(), role).map(({ text }) => text);
+  expect([texts("owner"), texts("reviewer")]).toEqual([["Later.", "Next."], ["Later."]]);
+  expect(midTurnMessagesFor(sample.put("G1", { turn: turnOf("owner") }).goal())).toEqual([]);
 });
