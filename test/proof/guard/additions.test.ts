@@ -227,11 +227,23 @@ describeAdditions("beside JavaScript's tests,", JS, `${OLD_JS}§`, {
 test.each([
   ["an import is lost", OLD_JS, OLD_JS.replace(/.*\n/, "")],
   ["a statement is of another kind", 'it("a", () => { while (a) b(); });', 'it("a", () => { with (a) b(); });'],
+  ["a value is put in a list", 'it("a", () => { assert((1)); });', 'it("a", () => { assert([1]); });'],
+  ["a test deep in the file gains a change to an import", OLD_JS, OLD_JS.replace("a); }", "a); lib.a = 1; }")],
+  [
+    "a list that is no row's gains an element",
+    "const { a = [1] } = b; it.each(a)('a', f);",
+    "const { a = [1, 2] } = b; it.each(a)('a', f);",
+  ],
   ["a call gains an argument", 'it("a", () => { assert(a); });', 'it("a", () => { assert(a, b); });'],
   ["two statements change places", 'it("a", () => { a(); b(); });', 'it("a", () => { b(); a(); });'],
   ["one of two statements is replaced", 'it("a", () => { a(); b(); });', 'it("a", () => { a(); c(); d(); });'],
 ])("a test file did not only grow if %s", async (_, before, after) => {
   expect(await guardedPaths({ [JS]: before }, { [JS]: after })).toEqual([JS]);
+});
+
+test("a table deep in a file gains no row that changes an import", async () => {
+  const file = (row: string) => ({ [JS]: `${OLD_JS}describe("s", () => { it.each([1${row}])("a", f); });` });
+  expect(await guardedPaths(file(""), file(", () => { lib.a = 1; }"))).toEqual([JS]);
 });
 
 test("helpers and statements that grew are told apart by their names", async () => {
@@ -485,6 +497,7 @@ test.each([
   ["a.json", { a: CASE }, { a: CASE, b: 1 }, false],
   ["a.json", { a: CASE }, { a: CASE, b: { ...CASE, only: true } }, false],
   ["a.json", { a: CASE }, { a: null }, false],
+  ["a.json", [{ tests: [1] }], [{ tests: [1] }, { tests: [2] }], false],
   ["a.json", [{ tests: [1], users: [1] }], [{ tests: [1], users: [1, 2] }], false],
   ["cases.json", { a: 1 }, [{ a: 1 }], false],
   ["cases.json", ["a"], "a", false],
