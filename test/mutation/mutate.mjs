@@ -42,7 +42,7 @@ function forgetSurvivorsOfLoading(file, tests) {
   const kept = JSON.parse(readFileSync(file, "utf8"));
   const isSame = (path) => kept.testFiles[path]?.source === readFileSync(path, "utf8");
   if (tests.every(isSame)) return;
-  const isDoubtful = (mutant) => mutant.static && mutant.status === "Survived";
+  const isDoubtful = (mutant) => mutant.status === "NoCoverage" || (mutant.static && mutant.status === "Survived");
   for (const each of Object.values(kept.files)) {
     each.toRunAgain ??= each.mutants.filter(isDoubtful); // for last-run.mjs
     each.mutants = each.mutants.filter((mutant) => !isDoubtful(mutant));

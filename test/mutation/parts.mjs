@@ -75,7 +75,7 @@ export const GROUPS = [
   {
     name: "snapshots/user",
     sources: ["src/checkouts/saving/{attached,opened}-*.ts"],
-    tests: ["test/repositories/saving-user.test.ts"],
+    tests: ["test/repositories/saving-user*.test.ts"],
   },
   // letter-case.ts acts only on a file system that folds case, which these tests do not have.
   {

@@ -1,6 +1,8 @@
 // What is shown of a goal's checks.
 
 import { expect, test } from "vitest";
+import { draftIdOf } from "../../../src/core/plan/planning.ts";
+import { artifactsOfGoal, describeOrigin } from "../../../src/core/views/artifacts.ts";
 import { isWaived, viewCheck } from "../../../src/core/views/checks.ts";
 import { noticesFor, noticesOf } from "../../../src/core/views/notices.ts";
 import { viewGoal, viewPlan, withRunning } from "../../../src/core/views/status.ts";
@@ -100,4 +102,28 @@ test("a plan says that it started from a checkout with changes, where it runs, a
     undefined,
     [{ command: "one" }],
   ]);
+});
+
+test("a goal with no check that a reviewer judged is not called unshown", () => {
+  const judged = { goals: [goal("One", { criteria: [{ text: "Neat.", check: null }] })] };
+  const drive = ready(judged)
+    .work()
+    .check([], { comparisons: [compared("suite", "passed")] })
+    .turn(review("approve"));
+  expect([drive.step, noticesOf(drive.plan)]).toEqual(["done", []]);
+});
+
+test("a draft is shown with the id that accepting it must name, and an owner's files with their goal", () => {
+  const draftId = ({ plan }) => viewPlan({ plan, revision: 1, driven: false }).draftId;
+  const draft = new Drive({ draft: true });
+  expect([draftId(draft), draftId(ready())]).toEqual([draftIdOf(draft.plan), undefined]);
+  const attachedFiles = [{ id: "1", name: "a.png" }];
+  expect(shown(ready().turn({ ...report("done"), attachedFiles })).attachments).toEqual(attachedFiles);
+});
+
+test("files that came with an import are called its claim", () => {
+  const criterion = { id: "C1", text: "So.", check: "one" };
+  const origin = { criteria: [{ ...criterion, evidence: { artifacts: { files: [] } } }] };
+  const [group] = artifactsOfGoal({ ...ready().goal, criteria: [criterion], origin });
+  expect(describeOrigin(group)).toBe("Written by `one` elsewhere, as the import claims");
 });
