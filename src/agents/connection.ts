@@ -70,6 +70,10 @@ export class Connection {
     return !this.#client.signal.aborted;
   }
 
+  get closed(): Promise<void> {
+    return this.#client.closed;
+  }
+
   /** The program, and all that it has started and that still runs. */
   processes(): ProcessEntry[] {
     return this.#program.processes();

@@ -24,6 +24,8 @@ export interface SessionOptions extends SessionRequest {
   confinement?: AgentConfinement;
   /** US dollars that the turns of the session to resume have cost. Without it, the next turn's cost is unknown. */
   costSoFar?: number;
+  /** The program starts at once, but is told nothing until this resolves. `startSeconds` count from then. */
+  goAhead?: Promise<void>;
   startSeconds: number;
   signal: AbortSignal;
 }
@@ -59,13 +61,14 @@ export async function openSession(options: SessionOptions): Promise<Opening> {
     void connection.end();
   };
   const interrupt = (): void => giveUp(INTERRUPTED);
-  const limit = countdown(startSeconds, () =>
-    giveUp(connection.failed("start", `opened no session in ${startSeconds} s.`, connection.stderrTail())),
-  );
   signal.addEventListener("abort", interrupt);
   if (signal.aborted) interrupt();
   const asks = agent.preset?.asksToSignIn;
   const unlisten = asks && connection.onOutput(asks, () => giveUp(askedToSignIn(connection, options.env)));
+  await Promise.race([options.goAhead, connection.closed]);
+  const limit = countdown(startSeconds, () =>
+    giveUp(connection.failed("start", `opened no session in ${startSeconds} s.`, connection.stderrTail())),
+  );
   try {
     const opened = await handshake(connection, options);
     connection.cost.start(opened.resumed ? (options.costSoFar ?? null) : 0);

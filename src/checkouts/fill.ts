@@ -12,11 +12,11 @@ import { type ConfigSections, writeGitDir } from "../git/git-dir.ts";
 import type { Mirror } from "../git/mirror.ts";
 import type { Author } from "../git/repository/read.ts";
 import { foldersOf, listTree, SUBMODULE_MODE } from "../git/trees.ts";
-import { lstatOrNull, readIfThere, remove } from "../system/files.ts";
+import { isWithin, lstatOrNull, readIfThere, remove } from "../system/files.ts";
 import { copyInto } from "./copy.ts";
 import type { Folder } from "./folder.ts";
 import type { Installed, Sources } from "./installed.ts";
-import { type Inventory, type Keep, type Shortcut, type Survey, stampAt, survey } from "./inventory.ts";
+import { folderOf, type Keep, type Shortcut, type Survey, stampAt, stampIn, survey } from "./inventory.ts";
 import { borrowSurvey, keepSurvey } from "./inventory-cache.ts";
 import { findFiltered, readLayout, writeLayout } from "./layout.ts";
 import { foldsCase, twinsIn } from "./saving/letter-case.ts";
@@ -34,9 +34,9 @@ export interface Filling {
 }
 
 export interface FilledFiles {
-  /** `installed` if all of it is still there, and null if it was damaged and is now gone. */
+  /** The first of `installs` that is still whole. All else that setup made is gone. */
   kept: Installed | null;
-  inventory: Inventory;
+  placed: Survey;
   /** The names of the git filters that gave the files their content. */
   filters: string[];
 }
@@ -46,16 +46,18 @@ export async function fillCheckout(
   folder: Folder,
   { head, files = head, author, filterMs }: Filling,
   sources: Sources,
-  installed: Installed | null,
+  installs: Installed[],
 ): Promise<FilledFiles> {
   if (!lstatOrNull(folder.path)?.isDirectory()) await remove(folder.path);
   await mkdir(folder.path, { recursive: true });
   await mkdir(folder.scratch, { recursive: true });
   const filters = await filtersFor(mirror, files);
   await dropStaleContent(folder, filters);
-  if (foldsCase(mirror.path, "config")) await dropTwins(folder.path, sources);
+  const twins = foldsCase(mirror.path, "config") ? twinsIn(sources.entries).flat() : [];
+  await dropTwins(folder.path, twins);
   const begun = lstatOrNull(dirname(folder.scratch))?.ctimeMs ?? 0;
-  const [kept, cleared] = await clearAround(folder.path, sources, installed, { begun, earlier: borrowSurvey(folder) });
+  const earlier = borrowSurvey(folder);
+  const [kept, cleared] = await clearAround(folder.path, sources, installs, { begun, earlier });
 
   // What setup did to placed files would be undone below, so those files wait outside.
   const replaced = (kept?.replaced ?? []).map(({ path, stamp }, number) => ({
@@ -80,16 +82,16 @@ export async function fillCheckout(
 
   for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
   // Since the first survey files were made, renamed and deleted, and none was written in place.
-  const placed = await survey(folder.path, () => true, { begun, earlier: cleared, spares: () => true });
-  keepSurvey(folder, kept ? onlyTracked(placed, sources) : placed);
+  const placed = await survey(folder.path, () => true, { begun, earlier: cleared });
+  keepSurvey(folder, onlyIndexed(placed, earlier, sources, twins));
   const layout = {
-    copies: copied.map((path): [string, string] => [path, placed.left.get(path) ?? ""]),
-    filtered: await findFiltered(await folder.openGit(mirror), folder.path, filters, placed.left),
+    copies: copied.map((path): [string, string] => [path, stampIn(placed, path)]),
+    filtered: await findFiltered(await folder.openGit(mirror), folder.path, filters, placed),
     submodules: [...sources.submodules, ...sources.absent.map((path) => ({ path, commit: null }))],
   };
   const isPlain = sources.copies.roots.length + layout.filtered.length + layout.submodules.length === 0;
   await writeLayout(folder, isPlain ? null : layout);
-  return { kept, inventory: placed.left, filters: filters.usable };
+  return { kept, placed, filters: filters.usable };
 }
 
 /** Git leaves a file alone whose stored content is unchanged, even if a filter would now make something else of it. */
@@ -106,8 +108,8 @@ async function dropStaleContent(folder: Folder, { key }: Filters): Promise<void>
 }
 
 /** Of names that share one file, git would write again only those that did not get it, and so change which one has it. */
-async function dropTwins(root: string, { entries }: Sources): Promise<void> {
-  for (const path of twinsIn(entries).flat()) {
+async function dropTwins(root: string, twins: string[]): Promise<void> {
+  for (const path of twins) {
     if (lookBelow(root, path)?.isDirectory() === false) await remove(fileAt(root, path));
   }
 }
@@ -130,35 +132,51 @@ async function checkOut(git: Git, commit: string, filters: Filters, filterMs?: n
   }
 }
 
-/** An install is looked at file by file each time, so to remember it would only take memory. */
-function onlyTracked({ left, settled }: Survey, { entries }: Sources): Survey {
-  const folders = foldersOf(entries);
-  return {
-    left: new Map([...left].filter(([path]) => entries.has(path))),
-    settled: new Map([...settled].filter(([path]) => path === "" || folders.has(path))),
-  };
+/** The folders in which git alone can be left to put every file right. `earlier` has only such folders. */
+function onlyIndexed(
+  placed: Survey,
+  earlier: Survey | null,
+  { entries, submodules }: Sources,
+  twins: string[],
+): Survey {
+  const withTwins = new Set(twins.map((path) => folderOf(asText(path))));
+  const indexed: Survey = new Map();
+  for (const [path, folder] of placed) {
+    if (!folder.stamp || withTwins.has(path) || submodules.some((submodule) => isWithin(path, submodule.path)))
+      continue;
+    if (earlier?.get(path) === folder || [...folder.files.keys()].every((file) => entries.has(file)))
+      indexed.set(path, folder);
+  }
+  return indexed;
 }
 
-/** Deletes all but the commit's own paths and `installed`, and that too unless it is whole. */
+/** Deletes all but the commit's own paths and the first of `installs` that is whole. */
 async function clearAround(
   root: string,
   { entries }: Sources,
-  installed: Installed | null,
-  since: Omit<Shortcut, "spares">,
+  installs: Installed[],
+  shortcut: Shortcut,
 ): Promise<[Installed | null, Survey]> {
   const folders = foldersOf(entries);
   const belongs = (path: string, stats: Stats): boolean =>
     stats.isDirectory()
       ? folders.has(path) && (stats.mode & 0o700) === 0o700
       : entries.has(path) && (stats.mode & 0o600) === 0o600;
-  const made = new Map(installed?.created);
-  for (const { path, stamp } of installed?.replaced ?? []) if (stamp !== null) made.set(path, stamp);
-  const shortcut = { ...since, spares: (path: string) => entries.has(path) && !made.has(path) };
-  if (installed) {
-    const keep: Keep = (path, stamp, stats) => made.get(path) === stamp || belongs(path, stats);
+  for (const installed of installs) {
+    const made = new Map(installed.created);
+    for (const { path, stamp } of installed.replaced) {
+      if (stamp !== null) made.set(path, stamp);
+      shortcut.earlier?.delete(folderOf(path)); // a file that was written in place does not show in its folder
+    }
+    let intact = 0;
+    const keep: Keep = (path, stamp, stats) => {
+      const isIntact = made.get(path) === stamp;
+      if (isIntact) intact++;
+      return isIntact || belongs(path, stats);
+    };
     const found = await survey(root, keep, shortcut);
     const movable = installed.replaced.every(({ path, stamp }) => stamp === null || !folders.has(path));
-    if (movable && [...made].every(([path, stamp]) => found.left.get(path) === stamp)) return [installed, found];
+    if (movable && intact === made.size) return [installed, found];
   }
   return [null, await survey(root, (path, _stamp, stats) => belongs(path, stats), shortcut)];
 }

@@ -15,8 +15,17 @@ import type { Environment } from "../system/processes.ts";
 import { findCopies } from "./copy.ts";
 import { type Filling, fillCheckout } from "./fill.ts";
 import { type Filled, type Folder, type FolderState, sourceOf } from "./folder.ts";
-import { isGoodFor, readInstalled, reuseOf, type Sources, whatWasMade, writeInstalled } from "./installed.ts";
-import { type Inventory, sweep, takeInventory } from "./inventory.ts";
+import {
+  type Installed,
+  isGoodFor,
+  onlyPackages,
+  readInstalled,
+  type Sources,
+  whatWasMade,
+  writeInstalled,
+} from "./installed.ts";
+import { type Inventory, inventoryOf, sweep, takeInventory } from "./inventory.ts";
+import { runCleanSetup } from "./run-setup.ts";
 import { digestOf, keepOmissions } from "./saving/omissions.ts";
 import { takeSnapshot } from "./saving/snapshot.ts";
 import { withoutSecrets } from "./saving/without-secrets.ts";
@@ -40,8 +49,12 @@ export interface CheckoutSettings {
 interface Prepared {
   placement: Filling;
   sources: Sources;
-  inventory: Inventory;
+  /** Made when it is asked for, since that takes long in a large repository and is seldom needed. */
+  inventory(): Inventory;
 }
+
+/** What setup depends on outside the checkout. */
+export type SetupTerms = Pick<Installed, "conditions" | "occasion">;
 
 export class Checkout {
   readonly path: string;
@@ -73,10 +86,10 @@ export class Checkout {
     return tenant !== null && placed?.version === version && !placed.settingUp;
   }
 
-  /** False if what setup made here depends on the source, and so is made anew for each commit. */
+  /** False if all that setup made here depends on the source, and so is made anew for each commit. */
   async doesSetupLast(): Promise<boolean> {
     const installed = await readInstalled(this.#folder);
-    return !installed || installed.reuse?.scope === "dependencies";
+    return !installed || installed.reuse?.scope === "dependencies" || installed.packages !== undefined;
   }
 
   /** HEAD is `head`, the files are those of `files`, and nothing else is there but `copy` files and good installs. */
@@ -92,18 +105,21 @@ export class Checkout {
   /**
    * Runs setup through `run`, unless what is installed can be reused. A null `command` is detected; "" is none.
    * Returns the result of a run that failed, else null. Safe on files that an agent has worked on. An install is
-   * reused only under the same `conditions`.
+   * reused only on the same `terms`.
    */
   async setUp<R extends { ok: boolean }>(
     setting: string | null,
     run: (command: string) => Promise<R>,
-    conditions?: string,
+    terms: SetupTerms = {},
   ): Promise<R | null> {
     this.#requirePlaced();
     const installed = await readInstalled(this.#folder);
-    const isGood = installed?.passed && installed.setting === setting && installed.conditions === conditions;
-    const failed = isGood ? null : await this.#install(setting, run, conditions);
-    this.#repeatSetup = failed ? null : () => this.setUp(setting, run, conditions);
+    const isAlike = installed?.setting === setting && installed.conditions === terms.conditions;
+    const isGood = isAlike && installed.passed && !installed.isPartial && installed.occasion === terms.occasion;
+    const failed = isGood
+      ? null
+      : await this.#install({ setting, ...terms }, run, isAlike ? onlyPackages(installed) : null);
+    this.#repeatSetup = failed ? null : () => this.setUp(setting, run, terms);
     return failed;
   }
 
@@ -114,7 +130,8 @@ export class Checkout {
   async scrub(): Promise<void> {
     this.#requirePlaced();
     if (!this.#prepared) throw new Failure("INTERNAL", `${this.path} was scrubbed by a holder that did not fill it.`);
-    const { placement, sources, inventory } = this.#prepared;
+    const { placement, sources } = this.#prepared;
+    const inventory = this.#prepared.inventory();
     const left = await sweep(this.path, (path, stamp) => inventory.get(path) === stamp);
     if (left.size === inventory.size) return;
     await this.#lay(placement, sources);
@@ -153,11 +170,15 @@ export class Checkout {
     this.#prepared = this.#indexed = null;
     await this.#save({ placed: null });
     const installed = await readInstalled(this.#folder);
-    const good = installed && isGoodFor(installed, sources) ? installed : null;
+    const choices = installed
+      ? [installed, ...(installed.isPartial ? [] : [onlyPackages(installed) ?? []].flat())]
+      : [];
+    const good = choices.filter((choice) => isGoodFor(choice, sources));
     const { mirror } = this.#settings;
-    const { kept, inventory, filters } = await fillCheckout(mirror, this.#folder, placement, sources, good);
+    const { kept, placed, filters } = await fillCheckout(mirror, this.#folder, placement, sources, good);
     if (!kept) await remove(this.#folder.installedFile);
-    this.#prepared = { placement, sources, inventory };
+    else if (kept !== installed) await writeInstalled(this.#folder, kept);
+    this.#prepared = { placement, sources, inventory: () => inventoryOf(placed) };
     const { head, files = head, version = null } = placement;
     this.#indexed = files;
     const id = randomUUID().slice(0, 8);
@@ -167,41 +188,42 @@ export class Checkout {
     return this.#prepared;
   }
 
+  /** `packages` are those of an earlier setup that need not be installed again. */
   async #install<R extends { ok: boolean }>(
-    setting: string | null,
+    wanted: SetupTerms & Pick<Installed, "setting">,
     run: (command: string) => Promise<R>,
-    conditions: string | undefined,
+    packages: Installed | null,
   ): Promise<R | null> {
     const folder = this.#folder;
+    const commandNow = (): string | null => wanted.setting ?? detectSetup(this.path, this.#settings.subfolder);
     const earlier = await readInstalled(folder);
-    if (!earlier && !(setting ?? detectSetup(this.path, this.#settings.subfolder))) return null;
+    if (!earlier && !commandNow()) return null;
 
     let before = await takeInventory(this.path);
     // Where an agent has been at work, setup runs on top of its files, and none of them is deleted or marked as half-made.
-    let pristine = this.#prepared && isSame(this.#prepared.inventory, before) ? this.#prepared : null;
-    if (pristine && earlier) {
-      await remove(folder.installedFile);
+    let pristine = this.#prepared && isSame(this.#prepared.inventory(), before) ? this.#prepared : null;
+    if (pristine && earlier && !(packages && earlier.isPartial)) {
+      await (packages ? writeInstalled(folder, packages) : remove(folder.installedFile));
       pristine = await this.#lay(pristine.placement, pristine.sources);
-      before = pristine.inventory;
+      before = pristine.inventory();
     }
-    const command = setting ?? detectSetup(this.path, this.#settings.subfolder);
+    const command = commandNow();
     if (!command) return null;
     const placed = this.#requirePlaced();
-    if (pristine) await this.#save({ placed: { ...placed, settingUp: true } });
-    else if (earlier) await writeInstalled(folder, { ...earlier, passed: false });
-
-    const result = await run(command);
-
-    const after = await takeInventory(this.path);
-    const made = whatWasMade(before, after, pristine?.sources ?? null);
-    const outcome = { setting, conditions, command, passed: result.ok };
+    let result: R;
     if (pristine) {
-      const reuse = await reuseOf(this.path, command, made, pristine.sources);
-      await writeInstalled(folder, { ...outcome, ...made, reuse });
-      pristine.inventory = after;
+      await this.#save({ placed: { ...placed, settingUp: true } });
+      const partial = await readInstalled(folder);
+      const ran = await runCleanSetup({ root: this.path, sources: pristine.sources, command, before, partial, run });
+      result = ran.result;
+      await writeInstalled(folder, { ...wanted, command, passed: result.ok, ...ran.record });
+      pristine.inventory = () => ran.after;
     } else {
-      const created = [...(earlier?.created ?? []), ...made.created];
-      await writeInstalled(folder, { ...outcome, created, replaced: earlier?.replaced ?? [], reuse: null });
+      if (earlier) await writeInstalled(folder, { ...earlier, passed: false });
+      result = await run(command);
+      const made = whatWasMade(before, await takeInventory(this.path), null);
+      const record = { created: [...(earlier?.created ?? []), ...made.created], replaced: earlier?.replaced ?? [] };
+      await writeInstalled(folder, { ...wanted, command, passed: result.ok, ...record, reuse: null });
     }
     await this.#save({ placed: { ...placed, settingUp: false } });
     return result.ok ? null : result;

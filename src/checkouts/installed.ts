@@ -9,17 +9,25 @@ import type { Contents } from "../git/submodules.ts";
 import { parentsOf, readIfThere } from "../system/files.ts";
 import type { Copies } from "./copy.ts";
 import { type Folder, parseRecord } from "./folder.ts";
-import type { Inventory } from "./inventory.ts";
+import { type Inventory, stampAt } from "./inventory.ts";
+
+const reuseSchema = z.object({ scope: z.enum(["tree", "dependencies"]), digest: z.string() });
 
 const installedSchema = z.object({
   /** As configured: null stands for whatever is detected. */
   setting: z.string().nullable(),
   /** Stands for all outside the checkout that the result depends on. */
   conditions: z.string().optional(),
+  /** The same for what it does beyond installing packages. */
+  occasion: z.string().optional(),
   command: z.string(),
   passed: z.boolean(),
   /** What the result depends on, and a digest of that. Null if it cannot be reused at all. */
-  reuse: z.object({ scope: z.enum(["tree", "dependencies"]), digest: z.string() }).nullable(),
+  reuse: reuseSchema.nullable(),
+  /** Of a setup in two steps, the install alone, if that can serve other commits. It made the first `count` of `created`. */
+  packages: z.object({ command: z.string(), reuse: reuseSchema, count: z.number() }).optional(),
+  /** Only the install is there, and the second step is still to be run. */
+  isPartial: z.boolean().optional(),
   /** New paths, with their stamps. */
   created: z.array(z.tuple([z.string(), z.string()])),
   /** Placed files that setup changed, or deleted (no stamp), each with the entry that the commit has for it. */
@@ -33,7 +41,7 @@ const installedSchema = z.object({
 });
 
 export type Installed = z.infer<typeof installedSchema>;
-type Made = Pick<Installed, "created" | "replaced">;
+export type Made = Pick<Installed, "created" | "replaced">;
 type Reuse = NonNullable<Installed["reuse"]>;
 
 /** What setup starts from. */
@@ -52,12 +60,28 @@ const SILENT_INPUTS = /(^|\/)(GNUmakefile|[Mm]akefile|requirements[^/]*\.txt|req
 /** `pip install .` and `pip install ".[test]"` copy the source into the install. With `-e` they only point to it. */
 const INSTALLS_SOURCE = /\binstall\b[^;&|]*(?<!\s|-e|--editable)\s+["']?\.\/?(?![\w./-])/;
 
+/** A large install's record takes long to parse, and is read several times while one holder has the folder. */
+const lastRead = new WeakMap<Folder, { stamp: string | null; installed: Installed | null }>();
+
 export async function readInstalled(folder: Folder): Promise<Installed | null> {
-  return parseRecord(installedSchema, (await readIfThere(folder.installedFile)) ?? "");
+  const [stamp, last] = [stampAt(folder.installedFile), lastRead.get(folder)];
+  if (last?.stamp === stamp) return last.installed;
+  const installed = parseRecord(installedSchema, (await readIfThere(folder.installedFile)) ?? "");
+  lastRead.set(folder, { stamp, installed });
+  return installed;
 }
 
 export function writeInstalled(folder: Folder, installed: Installed): Promise<void> {
+  lastRead.delete(folder);
   return writeFileAtomic(folder.installedFile, JSON.stringify(installed));
+}
+
+/** The record as it stood between the two steps of its setup. Null if it had only one. */
+export function onlyPackages(installed: Installed): Installed | null {
+  if (!installed.packages) return null;
+  const { command, reuse, count } = installed.packages;
+  const created = installed.created.slice(0, count);
+  return { ...installed, command, reuse, created, replaced: [], passed: true, isPartial: true };
 }
 
 /** What setup did between two inventories, other than to a `.git` of ours. */

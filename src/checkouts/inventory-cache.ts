@@ -1,7 +1,7 @@
 // Remembers how this process last left a checkout, so that the next filling need not look at each tracked file again.
 //
-// Git looks at those anyway, and replaces one whose times differ from its index's, which shows in the file's folder.
-// So the remembered listing is good for as long as nobody else has written that index.
+// Only folders whose every file is in the private index are remembered. Git looks at those files anyway, and replaces or
+// deletes them as need be, which shows in their folder. So the survey is good until somebody else writes that index.
 
 import type { Folder } from "./folder.ts";
 import { type Survey, stampAt } from "./inventory.ts";

@@ -9,18 +9,22 @@ export type Inventory = Map<string, string>;
 
 export type Keep = (path: string, stamp: string, stats: Stats) => boolean;
 
-export interface Survey {
-  left: Inventory;
-  /** The folders in which any later change is sure to show, each with its names and a stamp that changes when one does. */
-  settled: Map<string, { stamp: string; entries: Entry[] }>;
+/** What was left in each folder, by the folder's path. */
+export type Survey = Map<string, SurveyedFolder>;
+
+export interface SurveyedFolder {
+  mode: string;
+  /** Changes when one of its names does. Null if it was changed so lately that the next change might not show. */
+  stamp: string | null;
+  files: Inventory;
+  folders: Entry[];
 }
 
 export interface Shortcut {
   /** A time of the same file system, from before this survey. */
   begun: number;
-  /** Its stamp is taken over for each file that `spares` names, if the file's folder is settled and still the same. */
+  /** Where a folder still has the stamp that it has here, its files are taken over unseen. */
   earlier: Survey | null;
-  spares(path: string): boolean;
 }
 
 interface Entry {
@@ -37,47 +41,65 @@ const TICK_MS = 1000;
 
 /** Deletes whatever `keep` refuses, a folder with all that is in it, and returns what is left. */
 export async function sweep(root: string, keep: Keep): Promise<Inventory> {
-  return (await survey(root, keep, { begun: 0, earlier: null, spares: () => false })).left;
+  return inventoryOf(await survey(root, keep, { begun: 0, earlier: null }));
 }
 
 export function takeInventory(root: string): Promise<Inventory> {
   return sweep(root, () => true);
 }
 
-/** A sweep that does not read a settled folder again, nor look at each file in it. */
-export async function survey(root: string, keep: Keep, { begun, earlier, spares }: Shortcut): Promise<Survey> {
-  const { left, settled }: Survey = { left: new Map(), settled: new Map() };
+/** A sweep whose time grows with the folders and with what has changed, and not with the files. */
+export async function survey(root: string, keep: Keep, { begun, earlier }: Shortcut): Promise<Survey> {
+  const surveyed: Survey = new Map();
   const refused: Entry[] = [];
   const queue: [Entry, Stats | null][] = [[{ path: "", file: root }, lstatOrNull(root)]];
   let looks = 0;
   for (let next = queue.pop(); next; next = queue.pop()) {
     const [folder, found] = next;
-    const state = `${found?.ino} ${found?.mtimeMs} ${found?.ctimeMs}`;
-    const last = earlier?.settled.get(folder.path);
-    const isSame = last?.stamp === state;
-    const known = isSame ? earlier?.left : null;
-    const entries = isSame ? last.entries : entriesIn(folder);
+    const stamp = `${found?.ino} ${found?.mtimeMs} ${found?.ctimeMs}`;
+    const last = earlier?.get(folder.path);
+    const same = last?.stamp === stamp ? last : null;
+    const now: SurveyedFolder = { mode: `${found?.mode}`, stamp: null, files: new Map(), folders: [] };
     let changed = found?.ctimeMs ?? begun;
-    for (const entry of entries) {
-      const { path, file } = entry;
-      const knownStamp = known?.get(path);
-      if (knownStamp && isOfFile(knownStamp) && spares(path)) {
-        left.set(path, knownStamp);
-        continue;
-      }
+    for (const entry of same?.folders ?? entriesIn(folder)) {
       if (++looks % LOOKS_AT_A_TIME === 0) await nextTurn();
-      const stats = lstatOrNull(file);
+      const stats = lstatOrNull(entry.file);
       if (!stats) continue;
-      const stamp = stampOf(stats);
-      if (keep(path, stamp, stats)) left.set(path, stamp);
-      else refused.push(entry);
-      if (!stats.isDirectory()) changed = Math.max(changed, stats.ctimeMs);
-      else if (left.has(path)) queue.push([entry, stats]);
+      const own = stampOf(stats);
+      if (!keep(entry.path, own, stats)) {
+        refused.push(entry);
+      } else if (stats.isDirectory()) {
+        now.folders.push(entry);
+        queue.push([entry, stats]);
+      } else {
+        now.files.set(entry.path, own);
+        changed = Math.max(changed, stats.ctimeMs);
+      }
     }
-    if (changed + TICK_MS < begun) settled.set(folder.path, { stamp: state, entries });
+    if (changed + TICK_MS < begun) now.stamp = stamp;
+    surveyed.set(folder.path, same ?? now);
   }
   await Promise.all(refused.map(({ file }) => remove(file)));
-  return { left, settled };
+  return surveyed;
+}
+
+export function inventoryOf(surveyed: Survey): Inventory {
+  const inventory: Inventory = new Map();
+  for (const [folder, { mode, files }] of surveyed) {
+    if (folder) inventory.set(folder, mode);
+    for (const [path, stamp] of files) inventory.set(path, stamp);
+  }
+  return inventory;
+}
+
+/** A file's stamp, or an empty one if the survey has no such file. */
+export function stampIn(surveyed: Survey, path: string): string {
+  return surveyed.get(folderOf(path))?.files.get(path) ?? "";
+}
+
+/** The key in a survey of the folder that holds this path. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
 
 function entriesIn({ path, file }: Entry): Entry[] {
@@ -93,10 +115,6 @@ function entriesIn({ path, file }: Entry): Entry[] {
   } catch (error) {
     return orAbsent(error) ?? [];
   }
-}
-
-function isOfFile(stamp: string): boolean {
-  return stamp.includes(" ");
 }
 
 /** Null if nothing is there. */

@@ -10,7 +10,7 @@ import { LFS, LONGEST_POINTER, pointersIn } from "../git/filters/lfs.ts";
 import { AS_BYTES, bindOptions, fields, type Git } from "../git/git.ts";
 import { lstatOrNull, readIfThere, remove } from "../system/files.ts";
 import { type Folder, parseRecord } from "./folder.ts";
-import type { Inventory } from "./inventory.ts";
+import { type Survey, stampIn } from "./inventory.ts";
 
 const layoutSchema = z.object({
   /** The `copy` files, with their stamps. */
@@ -44,7 +44,7 @@ export async function findFiltered(
   git: Git,
   root: string,
   filters: Filters,
-  inventory: Inventory,
+  placed: Survey,
 ): Promise<Layout["filtered"]> {
   if (!filters.inUse) return [];
   const paths = fields(await git(["ls-files", "-z"], AS_BYTES));
@@ -57,7 +57,7 @@ export async function findFiltered(
       const mayBePointer = name === LFS && stats.size < LONGEST_POINTER;
       const isPointer = mayBePointer && pointersIn(await readFile(file, "utf8")).length > 0;
       const real = filters.usable.includes(name) && !isPointer;
-      filtered.push({ path, stamp: inventory.get(asText(path)) ?? "", real });
+      filtered.push({ path, stamp: stampIn(placed, asText(path)), real });
     }
   }
   return filtered;

@@ -15,6 +15,17 @@ export function stampOfPrograms({ PATH: path }: Environment): string {
   return found.map((file) => file && stampAt(realPath(file))).join();
 }
 
+/**
+ * The two steps of a setup such as `npm ci && npm run build`. Null unless it opens with a plain install, and running
+ * the steps one after the other is the same as running the whole.
+ */
+export function stepsOf(command: string): { install: string; rest: string } | null {
+  const [install = "", ...later] = command.trim().split(/ *&& */);
+  const isChain = later.length > 0 && !later.some((step) => /[;\n]|\|\||(?<![<>])&/.test(step));
+  if (!isChain || !ONE_INSTALL.test(install)) return null;
+  return { install, rest: command.slice(command.indexOf("&&") + 2).trim() };
+}
+
 /** Any other setup may start or fill a database, say. A null `setting` is the setup that steadyhand detects. */
 export function onlyInstallsPackages(setting: string | null): boolean {
   return !setting || ONE_INSTALL.test(setting.trim());

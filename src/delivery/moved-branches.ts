@@ -1,12 +1,10 @@
 // Tells whether the branch that a plan started from has moved on, or the user has committed to the plan's own.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { branchesOf, isKnownCommit, isOpenSync, syncedBase } from "../core/goal/sync-state.ts";
 import type { Notice, Plan } from "../core/plan/state.ts";
 import type { PlanView } from "../core/views/status.ts";
 import { count } from "../core/words.ts";
-import { isAncestor, resolveBranch, userGit } from "../git/repository/read.ts";
+import { isAncestor, isPlainlyAt, resolveBranch, userGit } from "../git/repository/read.ts";
 import { hasAllWork } from "./merged-into.ts";
 
 /** Adds a notice for each such branch. A repository that cannot be read here has none. */
@@ -45,11 +43,9 @@ async function ownBranchNotice(plan: Plan, { name, at }: Plan["branch"]): Promis
   return { kind: "moved", goal: null, paths: [], text };
 }
 
-/** The branch's commit, or null if that is `known`. Mostly the ref's own file says so, which spares `status` a start of git. */
+/** The branch's commit, or null if that is `known`. */
 async function unlessAt(root: string, branch: string, known: string): Promise<string | null> {
-  try {
-    if (readFileSync(join(root, ".git/refs/heads", branch), "utf8") === `${known}\n`) return null;
-  } catch {} // it is packed, or kept elsewhere
+  if (isPlainlyAt(root, branch, known)) return null;
   const commit = await resolveBranch(userGit(root), branch);
   return commit === known ? null : commit;
 }

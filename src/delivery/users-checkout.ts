@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { Failure } from "../core/errors.ts";
 import { count } from "../core/words.ts";
 import { asBytes, asText } from "../git/bytes.ts";
-import { listEntryChanges, withIndexOf } from "../git/entries.ts";
+import { withIndexOf } from "../git/entries.ts";
 import { bindOptions, fields, type Git, line } from "../git/git.ts";
+import { listEntryChanges, type TreeEntry } from "../git/raw-diff.ts";
 import { currentBranch, userGit } from "../git/repository/read.ts";
 import { pathsOnDisk } from "../git/spelling.ts";
-import { SUBMODULE_MODE, type TreeEntry } from "../git/trees.ts";
+import { SUBMODULE_MODE } from "../git/trees.ts";
 import { lstatOrNull, parentsOf } from "../system/files.ts";
 
 export interface Position {

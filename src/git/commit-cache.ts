@@ -1,21 +1,31 @@
 // Caches git's answers about commits. A commit never changes, so neither do they.
 
-import { FULL_ID } from "./git.ts";
+import { FULL_ID, type Git } from "./git.ts";
 
-/** Keeps the answers for the `most` questions asked last. A failure is not kept, nor is an answer for a name, which can move. */
-export function cacheByCommit<Commits extends string[], T>(
-  most: number,
-  ask: (...commits: Commits) => Promise<T>,
-): (...commits: Commits) => Promise<T> {
-  const answers = new Map<string, Promise<T>>();
-  return (...commits) => {
-    if (!commits.every((commit) => FULL_ID.test(commit))) return ask(...commits);
+/** A failure is not kept, nor is an answer for a name, which can move. */
+export class CommitCache<T> {
+  readonly #most: number;
+  readonly #byRepository = new WeakMap<Git, Map<string, Promise<T>>>();
+
+  /** For each repository it keeps the answers to the `most` questions that were asked last. */
+  constructor(most: number) {
+    this.#most = most;
+  }
+
+  known(git: Git, commits: string[]): Promise<T> | undefined {
+    return this.#byRepository.get(git)?.get(commits.join());
+  }
+
+  answer(git: Git, commits: string[], ask: () => Promise<T>): Promise<T> {
+    if (!commits.every((commit) => FULL_ID.test(commit))) return ask();
+    const answers = this.#byRepository.get(git) ?? new Map<string, Promise<T>>();
+    this.#byRepository.set(git, answers);
     const key = commits.join();
-    const answer = answers.get(key) ?? ask(...commits);
+    const answer = answers.get(key) ?? ask();
     answer.catch(() => answers.delete(key));
     answers.delete(key);
     answers.set(key, answer);
-    for (const oldest of [...answers.keys()].slice(0, -most)) answers.delete(oldest);
+    for (const oldest of [...answers.keys()].slice(0, -this.#most)) answers.delete(oldest);
     return answer;
-  };
+  }
 }

@@ -3,30 +3,9 @@
 import { join } from "node:path";
 import { withScratchFolder } from "../system/scratch-folder.ts";
 import { asBytes } from "./bytes.ts";
-import { AS_BYTES, bindOptions, fields, type Git, type GitResult, line, pairs, terminated } from "./git.ts";
-import { EXECUTABLE_MODE, listTree, type TreeEdit, type TreeEntry } from "./trees.ts";
-
-export interface EntryChange {
-  path: string;
-  before: TreeEntry | null;
-  after: TreeEntry | null;
-}
-
-/** The flags of a diff whose output `parseRawDiff` reads. */
-export const RAW_DIFF = ["-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
-
-export function parseRawDiff(result: GitResult): EntryChange[] {
-  const entry = (mode = "", id = ""): TreeEntry | null => (Number(mode) === 0 ? null : { mode, id });
-  return pairs(result).flatMap(([row, path]) => {
-    const [modeBefore, modeAfter, idBefore, idAfter, status] = row.slice(1).split(" ");
-    // A path that is in the middle of a merge has no one entry.
-    return status === "U" ? [] : { path, before: entry(modeBefore, idBefore), after: entry(modeAfter, idAfter) };
-  });
-}
-
-export async function listEntryChanges(git: Git, from: string, to: string): Promise<EntryChange[]> {
-  return parseRawDiff(await git(["diff-tree", "-r", ...RAW_DIFF, from, to, "--"], AS_BYTES));
-}
+import { AS_BYTES, bindOptions, fields, type Git, line, terminated } from "./git.ts";
+import type { EntryChange, TreeEntry } from "./raw-diff.ts";
+import { EXECUTABLE_MODE, listTree, type TreeEdit } from "./trees.ts";
 
 /** `flags` can narrow the listing. */
 export async function readIndex(git: Git, flags: string[] = []): Promise<Map<string, TreeEntry>> {

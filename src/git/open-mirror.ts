@@ -9,7 +9,6 @@ import writeFileAtomic from "write-file-atomic";
 import type { Repository } from "../core/plan/state.ts";
 import { createWhole, lstatOrNull, readIfThere } from "../system/files.ts";
 import { commitAsUser, readCommit, signsCommits, writeCommit } from "./commit.ts";
-import { cacheByCommit } from "./commit-cache.ts";
 import { earlierCopies } from "./copies.ts";
 import { editTree } from "./entries.ts";
 import { fetchObjects, markHistoryEnds } from "./fetch.ts";
@@ -23,10 +22,7 @@ import { type Published, publishBranch } from "./publish.ts";
 import { requireFolder } from "./repository/locations.ts";
 import { isAncestor, listBranches, userGit } from "./repository/read.ts";
 import { ignoreRules, readUserSettings, type UserSettings } from "./repository/user-settings.ts";
-import { diffTrees, listChanges, type Merge, mergeTrees, readTree } from "./trees.ts";
-
-const TREE_IDS_KEPT = 64;
-const CHANGES_KEPT = 8;
+import { diffTrees, listChanges, type Merge, mergeTrees, readTree, rememberCommit, treeOf } from "./trees.ts";
 
 export function openMirror(home: string, repo: Repository, holder: string): Mirror {
   const path = resolve(home, "repos", `${repo.id}.git`);
@@ -91,6 +87,7 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
     },
     async commit({ parent, ref, ...rest }: NewCommit): Promise<string> {
       const commit = await writeCommit(git, { ...rest, parents: [parent] });
+      rememberCommit(git, commit, { tree: rest.tree, parents: [parent] });
       await point(ref, commit);
       return commit;
     },
@@ -99,13 +96,14 @@ export function openMirror(home: string, repo: Repository, holder: string): Mirr
       const commit = await (signsCommits(theirs)
         ? commitAsUser(theirs, join(path, "objects"), input)
         : writeCommit(git, input));
+      rememberCommit(git, commit, input);
       await point(ref, commit);
       return commit;
     },
     isAncestor: (ancestor, commit) => isAncestor(git, ancestor, commit),
     keep: async (commit, ref) => point(ref, await resolveId(`${commit}^{commit}`)),
-    treeOf: cacheByCommit(TREE_IDS_KEPT, (commit: string) => resolveId(`${commit}^{tree}`)),
-    changes: cacheByCommit(CHANGES_KEPT, (from: string, to: string) => listChanges(git, from, to)),
+    treeOf: (commit) => treeOf(git, commit),
+    changes: (from, to) => listChanges(git, from, to),
     tree: (commit) => readTree(git, commit),
     diff: (from, to, options) => diffTrees(git, from, to, options),
     editTree: (commit, edits) => editTree(git, commit, edits),

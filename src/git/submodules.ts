@@ -7,8 +7,9 @@ import { fetchObjects, markHistoryEnds } from "./fetch.ts";
 import { bindOptions, fields, line, nullOn } from "./git.ts";
 import { writeRef } from "./git-dir.ts";
 import type { Mirror } from "./mirror.ts";
+import type { TreeEntry } from "./raw-diff.ts";
 import { userGit } from "./repository/read.ts";
-import { entriesOfMode, type Listing, listTree, SUBMODULE_MODE, type TreeEntry } from "./trees.ts";
+import { entriesOfMode, type Listing, listTree, SUBMODULE_MODE } from "./trees.ts";
 
 export interface Submodule {
   /** From the checkout's root. */

@@ -1,13 +1,10 @@
 // Reads, compares and merges trees in the mirror. None of it needs a work tree, so no `.gitattributes` has a say.
 
 import { foldersAbove } from "../system/files.ts";
-import { cacheByCommit } from "./commit-cache.ts";
-import { fields, type Git, gitFailure, pairs } from "./git.ts";
-
-export interface TreeEntry {
-  mode: string;
-  id: string;
-}
+import { asText } from "./bytes.ts";
+import { CommitCache } from "./commit-cache.ts";
+import { fields, type Git, gitFailure, line } from "./git.ts";
+import { type EntryChange, listEntryChanges, type TreeEntry } from "./raw-diff.ts";
 
 export interface Tree {
   paths: ReadonlySet<string>;
@@ -43,13 +40,50 @@ export const SUBMODULE_MODE = "160000";
 export type Listing = ReadonlyMap<string, TreeEntry>;
 
 /** Few, since a large repository's listing takes tens of megabytes. */
-const LISTINGS_KEPT = 4;
-const listers = new WeakMap<Git, (commit: string) => Promise<Listing>>();
+const listings = new CommitCache<Listing>(4);
+const trees = new CommitCache<string>(64);
+const firstParents = new CommitCache<string | undefined>(64);
 
+/** For a commit that was just written, so that git need not be asked for its tree, nor for all of its files. */
+export function rememberCommit(git: Git, commit: string, { tree, parents }: { tree: string; parents: string[] }): void {
+  void trees.answer(git, [commit], async () => tree);
+  void firstParents.answer(git, [commit], async () => parents[0]);
+}
+
+export function treeOf(git: Git, commit: string): Promise<string> {
+  return trees.answer(git, [commit], async () => line(await git(["rev-parse", "--verify", `${commit}^{tree}`])));
+}
+
+/** In the order of the paths' bytes. */
 export function listTree(git: Git, commit: string): Promise<Listing> {
-  const list = listers.get(git) ?? cacheByCommit(LISTINGS_KEPT, (id: string) => readListing(git, id));
-  listers.set(git, list);
-  return list(commit);
+  return listings.answer(git, [commit], async () => (await listFromParent(git, commit)) ?? readListing(git, commit));
+}
+
+async function listFromParent(git: Git, commit: string): Promise<Listing | null> {
+  const parent = await firstParents.known(git, [commit]);
+  const listing = parent && (await listings.known(git, [parent]));
+  if (!listing) return null;
+  const changes = await listEntryChanges(git, parent, commit);
+  // Only a path in ASCII is the same as bytes and as text, and sorts the same.
+  return changes.every(({ path }) => /^\p{ASCII}*$/u.test(path)) ? withChanges(listing, changes) : null;
+}
+
+/** Both are in order, and so is the result. */
+function withChanges(listing: Listing, changes: readonly EntryChange[]): Listing {
+  const changed = new Map<string, TreeEntry>();
+  const left = changes.toReversed();
+  const apply = ({ path, after }: EntryChange): void => void (after && changed.set(path, after));
+  listing.forEach((entry, path) => {
+    let isReplaced = false;
+    for (let next = left.at(-1); next && next.path <= path; next = left.at(-1)) {
+      apply(next);
+      isReplaced = next.path === path;
+      left.pop();
+    }
+    if (!isReplaced) changed.set(path, entry);
+  });
+  left.reverse().forEach(apply);
+  return changed;
 }
 
 async function readListing(git: Git, commit: string): Promise<Listing> {
@@ -100,10 +134,9 @@ export async function readTree(git: Git, commit: string): Promise<Tree> {
 }
 
 export async function listChanges(git: Git, from: string, to: string): Promise<Change[]> {
-  const changes = pairs(await git(["diff-tree", "-r", "-z", "--name-status", "--no-renames", from, to, "--"]));
-  return changes.map(([status, path]) => ({
-    path,
-    kind: status === "A" ? "added" : status === "D" ? "deleted" : "modified",
+  return (await listEntryChanges(git, from, to)).map(({ path, before, after }) => ({
+    path: asText(path),
+    kind: before && after ? "modified" : after ? "added" : "deleted",
   }));
 }
 

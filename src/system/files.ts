@@ -19,9 +19,13 @@ export async function remove(path: string | Buffer): Promise<void> {
   if (!stats) return;
   if (!stats.isDirectory()) return unlink(path);
   if ((stats.mode & 0o700) !== 0o700) await chmod(path, 0o700);
+  await removeContents(path);
+  await rmdir(path);
+}
+
+export async function removeContents(path: string | Buffer): Promise<void> {
   const folder = Buffer.from(path);
   await Promise.all((await namesIn(folder)).map((name) => remove(inside(folder, name))));
-  await rmdir(path);
 }
 
 /** What is at `path` itself, or null if nothing can be seen there. */

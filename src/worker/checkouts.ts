@@ -81,10 +81,10 @@ export function setUp(context: CommandContext, plan: ProjectSettings, checkout: 
     stampOfPrograms(context.env),
     // Under another confinement, what setup added to the home folder may be out of sight.
     confinementOf(context).name !== "none" && context.confine.writable,
-    // What it did outside the checkout for an earlier plan may have been undone since, and checks rely on it.
-    purposeOf(checkout) === "check" && !onlyInstallsPackages(setup) && plan.id,
   ];
-  return checkout.setUp(setup, run, JSON.stringify(conditions));
+  // What it did outside the checkout for an earlier plan may have been undone since, and checks rely on it.
+  const occasion = purposeOf(checkout) === "check" && !onlyInstallsPackages(setup) ? plan.id : undefined;
+  return checkout.setUp(setup, run, { conditions: JSON.stringify(conditions), occasion });
 }
 
 type Wanted = Pick<CheckoutRequest, "purpose" | "fresh" | "reservedFor" | "isFinished">;

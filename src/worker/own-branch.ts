@@ -4,12 +4,15 @@ import { takesOutsideWork } from "../core/goal/sync.ts";
 import { branchesOf, isKnownCommit } from "../core/goal/sync-state.ts";
 import type { Plan } from "../core/plan/state.ts";
 import type { Mirror } from "../git/mirror.ts";
+import { isPlainlyAt } from "../git/repository/read.ts";
 import type { Uses } from "./context.ts";
 
 /** True if there were any. A branch whose history the user has rewritten is theirs, and is not taken in. */
 export async function takeInOwnBranch({ mirror, store }: Uses<"mirror" | "store">, plan: Plan): Promise<boolean> {
   const made = branchesOf(plan).flatMap(({ name, at }) => (at === null ? [] : { name, at }));
-  if (made.length === 0 || !takesOutsideWork(plan)) return false;
+  const isUnmoved = ({ name, at }: { name: string; at: string }): boolean =>
+    !mirror.origin && [at, plan.tip].some((ours) => isPlainlyAt(mirror.repo.path, name, ours));
+  if (made.every(isUnmoved) || !takesOutsideWork(plan)) return false;
   const tips = await mirror.branches(made.map(({ name }) => name));
   let found = false;
   for (const { name, at } of made) {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { type Survey, survey, sweep, takeInventory } from "../../src/checkouts/inventory.ts";
+import { inventoryOf, type Survey, survey, sweep, takeInventory } from "../../src/checkouts/inventory.ts";
 import { sandbox, sh, write } from "../git/fixtures.ts";
 
 function folder(): string {
@@ -11,8 +11,8 @@ function folder(): string {
 
 const MUCH_LATER = Number.MAX_SAFE_INTEGER;
 
-const surveyOf = (root: string, begun: number, earlier: Survey | null = null, spared = true): Promise<Survey> =>
-  survey(root, () => true, { begun, earlier, spares: () => spared });
+const surveyOf = (root: string, begun: number, earlier: Survey | null = null): Promise<Survey> =>
+  survey(root, () => true, { begun, earlier });
 
 test.each([
   ["a new file deep down", "echo x > a/b/c/new"],
@@ -26,19 +26,18 @@ test.each([
   sh(root, "touch -t 200001010000 . a a/b a/b/c d");
   const earlier = await surveyOf(root, MUCH_LATER);
   sh(root, change);
-  const { left } = await surveyOf(root, MUCH_LATER, earlier);
-  expect(left).not.toEqual(earlier.left);
+  const left = inventoryOf(await surveyOf(root, MUCH_LATER, earlier));
+  expect(left).not.toEqual(inventoryOf(earlier));
   expect(left).toEqual(await takeInventory(root));
 });
 
-test("a file is not looked at only if it is spared, and had settled", async () => {
+test("a file is not looked at only if its folder had settled", async () => {
   const root = folder();
   const [settled, recent] = [await surveyOf(root, MUCH_LATER), await surveyOf(root, 0)];
   sh(root, "echo more >> d/four");
   const now = await takeInventory(root);
-  expect((await surveyOf(root, 0, settled)).left).toEqual(settled.left);
-  expect((await surveyOf(root, 0, settled, false)).left).toEqual(now);
-  expect((await surveyOf(root, 0, recent)).left).toEqual(now);
+  expect(inventoryOf(await surveyOf(root, 0, settled))).toEqual(inventoryOf(settled));
+  expect(inventoryOf(await surveyOf(root, 0, recent))).toEqual(now);
 });
 
 test("a sweep deletes what is refused, and follows no link", async () => {

@@ -3,10 +3,11 @@
 import { join } from "node:path";
 import type { LeftOut } from "../../core/plan/state.ts";
 import { asBytes, asText, fileAt } from "../../git/bytes.ts";
-import { listEntryChanges, withoutChanges } from "../../git/entries.ts";
+import { withoutChanges } from "../../git/entries.ts";
 import { filtersFor, pathsByFilter } from "../../git/filters/filters.ts";
 import { AS_BYTES, fields } from "../../git/git.ts";
 import type { Mirror } from "../../git/mirror.ts";
+import { listEntryChanges } from "../../git/raw-diff.ts";
 import { userGit } from "../../git/repository/read.ts";
 import { entriesOfMode, type Listing, listTree, SUBMODULE_MODE } from "../../git/trees.ts";
 import { isWithin, lstatOrNull } from "../../system/files.ts";

@@ -3,8 +3,9 @@
 
 import { readFileSync } from "node:fs";
 import { asBytes, asText, fileAt, lookBelow } from "../../git/bytes.ts";
-import { type EntryChange, updateIndex } from "../../git/entries.ts";
-import { AS_BYTES, fields } from "../../git/git.ts";
+import { updateIndex } from "../../git/entries.ts";
+import { AS_BYTES, fields, type Git, type GitResult } from "../../git/git.ts";
+import type { EntryChange } from "../../git/raw-diff.ts";
 import { foldersOf, SUBMODULE_MODE } from "../../git/trees.ts";
 import { isWithin, lstatOrNull, parentsOf } from "../../system/files.ts";
 import { isInstall } from "../installed.ts";
@@ -24,10 +25,13 @@ export interface NewFiles {
 const MOST_PACKAGE_FILES_KEPT = 200;
 const CLAUDE_WORKTREE = /^(?:.*\/)?\.claude\/worktrees\/[^/]+(?=\/)/;
 
-/** `staged` is what the owner did in its own git. The index is to have the base, without what the owner removed. */
-export async function sortNewFiles(taking: Taking, staged: EntryChange[]): Promise<NewFiles> {
+/**
+ * `staged` is what the owner did in its own git. The index is to have the base, without what the owner removed.
+ * `others` is the answer of `listOthers` for that index, if the caller has it.
+ */
+export async function sortNewFiles(taking: Taking, staged: EntryChange[], others: GitResult | null): Promise<NewFiles> {
   const { root, listing, installed, layout, placed } = taking;
-  const { files, worktrees, unreadable } = await listUntracked(taking);
+  const { files, worktrees, unreadable } = await listUntracked(taking, others);
   const untracked = new Set(files);
   const added = staged.filter(({ before, after }) => !before && after && after.mode !== SUBMODULE_MODE);
   // Git takes no path that leads through a link.
@@ -75,18 +79,24 @@ export async function sortNewFiles(taking: Taking, staged: EntryChange[]): Promi
   return { landing, omissions, worktrees: [...worktrees] };
 }
 
+/** What git finds outside its index and does not ignore. It names a nested repository, and not the files in it. */
+export function listOthers(git: Git): Promise<GitResult> {
+  // A rule given this way outranks every `.gitignore`.
+  const caches = CACHE_FOLDERS.map((name) => `--exclude=${name}/`);
+  return git(["ls-files", "-z", "--others", "--exclude-standard", ...caches], AS_BYTES);
+}
+
 /** Files that are neither in the index nor ignored. Those of a nested repository count, and those of a worktree do not. */
-export async function listUntracked({ git, root, base }: Pick<Taking, "git" | "root" | "base">): Promise<{
+export async function listUntracked(
+  { git, root, base }: Pick<Taking, "git" | "root" | "base">,
+  others: GitResult | null = null,
+): Promise<{
   files: string[];
   worktrees: Set<string>;
   unreadable: string[];
 }> {
-  // A rule given this way outranks every `.gitignore`.
-  const caches = CACHE_FOLDERS.map((name) => `--exclude=${name}/`);
-  const args = ["ls-files", "-z", "--others", "--exclude-standard", ...caches];
   const decoys: string[] = [];
-  for (;;) {
-    const listed = await git(args, AS_BYTES);
+  for (let listed = others ?? (await listOthers(git)); ; listed = await listOthers(git)) {
     const paths = fields(listed);
     const repositories = paths.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1));
     const worktrees = new Set(repositories.filter((path) => isWorktree(root, path)));

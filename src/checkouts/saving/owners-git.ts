@@ -4,9 +4,9 @@
 import { realpath } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
 import { asBytes } from "../../git/bytes.ts";
-import { type EntryChange, parseRawDiff, RAW_DIFF } from "../../git/entries.ts";
 import { AS_BYTES, bindGit, type Git, line, pairs } from "../../git/git.ts";
 import type { Mirror } from "../../git/mirror.ts";
+import { type EntryChange, parseRawDiff, RAW_DIFF } from "../../git/raw-diff.ts";
 import { listIfThere, lstatOrNull, readIfThere } from "../../system/files.ts";
 
 /** The branch that a checkout is on. */

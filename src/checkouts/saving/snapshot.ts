@@ -4,7 +4,7 @@ import { accessSync, constants, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../../core/errors.ts";
 import { asBytes, asText, fileAt } from "../../git/bytes.ts";
-import { type EntryChange, type NewEntry, readIndex, setEntries, updateIndex } from "../../git/entries.ts";
+import { type NewEntry, readIndex, setEntries, updateIndex } from "../../git/entries.ts";
 import {
   convertingWithin,
   filterComplaint,
@@ -14,16 +14,17 @@ import {
 } from "../../git/filters/filters.ts";
 import { AS_BYTES, bindOptions, hasTimedOut, line, pairs } from "../../git/git.ts";
 import type { Mirror } from "../../git/mirror.ts";
-import { EXECUTABLE_MODE, type Listing, listTree, SUBMODULE_MODE, type TreeEntry } from "../../git/trees.ts";
-import { isWithin, lstatOrNull, parentsOf } from "../../system/files.ts";
+import type { EntryChange, TreeEntry } from "../../git/raw-diff.ts";
+import { EXECUTABLE_MODE, type Listing, listTree, SUBMODULE_MODE } from "../../git/trees.ts";
+import { isWithin, lstatOrNull } from "../../system/files.ts";
 import type { Folder } from "../folder.ts";
 import { readInstalled } from "../installed.ts";
-import { stampAt } from "../inventory.ts";
+import { folderOf, stampAt } from "../inventory.ts";
 import { borrowSurvey, keepSurvey } from "../inventory-cache.ts";
 import { readLayout } from "../layout.ts";
 import { differingFiles } from "./differing-files.ts";
 import { foldsCase, matchLetterCase } from "./letter-case.ts";
-import { sortNewFiles } from "./new-files.ts";
+import { listOthers, sortNewFiles } from "./new-files.ts";
 import { type Omission, omit } from "./omissions.ts";
 import { readSetAside, readStaged, readWorktrees } from "./owners-git.ts";
 import { settleSubmodules } from "./submodule-changes.ts";
@@ -54,8 +55,9 @@ export async function takeSnapshot(
 
   // Starting from the base each time is what drops a file that an earlier snapshot had and that is ignored now.
   if (indexed !== base || !survey) await git(["read-tree", "--reset", base]);
-  const [differing, { staged, unmerged }] = await Promise.all([
+  const [differing, untracked, { staged, unmerged }] = await Promise.all([
     git(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"], AS_BYTES).then(pairs),
+    listOthers(git),
     readStaged(mirror, root, base),
   ]);
   const taking = { mirror, folder, root, git, base, listing, placed, filters, layout, installed, unmerged, filterMs };
@@ -72,7 +74,8 @@ export async function takeSnapshot(
   await updateIndex(git, ["--force-remove", "--stdin"], folders);
   const submodules = await settleSubmodules(taking, modified, staged);
 
-  const fresh = await sortNewFiles(taking, staged);
+  const isIndexAsListed = removed.size + folders.length + submodules.paths.length === 0;
+  const fresh = await sortNewFiles(taking, staged, isIndexAsListed ? untracked : null);
   const files = [
     ...modified.filter((path) => !lstatOrNull(fileAt(root, path))?.isDirectory()),
     ...fresh.landing.filter((path) => !submodules.paths.some((submodule) => isWithin(path, submodule))),
@@ -85,8 +88,9 @@ export async function takeSnapshot(
   const tree = line(await git(["write-tree"]));
 
   // The index now has these as they are, so git will no longer replace them.
-  for (const path of [...modified, ...removed, ...files]) survey?.settled.delete(parentsOf(asText(path)).at(-1) ?? "");
-  if (survey) keepSurvey(folder, survey);
+  for (const path of [...modified, ...removed, ...files]) survey?.delete(folderOf(asText(path)));
+  // Where earlier work was placed on top of the base, the index may have lost some of its files.
+  if (survey && placed.files === base) keepSurvey(folder, survey);
   const worktrees = new Set([...fresh.worktrees, ...(await readWorktrees(root))]);
   const elsewhere = [...(await inWorktrees(taking, [...worktrees])), ...(await setAside(taking, tree))];
   return { tree, omissions: [...unstored, ...submodules.omissions, ...fresh.omissions, ...elsewhere] };

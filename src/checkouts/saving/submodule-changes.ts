@@ -3,11 +3,12 @@
 
 import { join } from "node:path";
 import { asBytes, asText } from "../../git/bytes.ts";
-import { type EntryChange, readIndex, setEntries, updateIndex } from "../../git/entries.ts";
+import { readIndex, setEntries, updateIndex } from "../../git/entries.ts";
 import { fetchObjects } from "../../git/fetch.ts";
 import { filtersFor } from "../../git/filters/filters.ts";
 import { nullOn } from "../../git/git.ts";
 import type { Mirror } from "../../git/mirror.ts";
+import type { EntryChange } from "../../git/raw-diff.ts";
 import { declaredPaths, obtainSubmodule } from "../../git/submodules.ts";
 import { entriesOfMode, SUBMODULE_MODE } from "../../git/trees.ts";
 import { lstatOrNull } from "../../system/files.ts";

@@ -2,8 +2,8 @@
 // that nobody was supervising, so they are kept for its successor to look at, and do not land by themselves.
 
 import type { LeftOut } from "../../core/plan/state.ts";
-import { listEntryChanges } from "../../git/entries.ts";
 import type { Mirror } from "../../git/mirror.ts";
+import { listEntryChanges } from "../../git/raw-diff.ts";
 import { lstatOrNull } from "../../system/files.ts";
 import { withScratchFolder } from "../../system/scratch-folder.ts";
 import { type Filled, Folder, sourceOf } from "../folder.ts";

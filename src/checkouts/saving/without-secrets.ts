@@ -2,8 +2,9 @@
 
 import { asBytes, asText } from "../../git/bytes.ts";
 import { streamBlobs } from "../../git/contents.ts";
-import { type EntryChange, listEntryChanges, withoutChanges } from "../../git/entries.ts";
+import { withoutChanges } from "../../git/entries.ts";
 import type { Mirror } from "../../git/mirror.ts";
+import { type EntryChange, listEntryChanges } from "../../git/raw-diff.ts";
 import { searchFor } from "../../system/secrets/search.ts";
 import { type Omission, omit } from "./omissions.ts";
 
@@ -35,7 +36,12 @@ export async function withoutSecrets(
   return { tree: await withoutChanges(mirror.git, tree, leaks), omissions };
 }
 
-async function search(mirror: Mirror, changes: EntryChange[], side: Side, secrets: readonly string[]): Promise<Finds> {
+async function search(
+  mirror: Mirror,
+  changes: readonly EntryChange[],
+  side: Side,
+  secrets: readonly string[],
+): Promise<Finds> {
   const ids = changes.flatMap((change) => change[side]?.id ?? []);
   const values = secrets.map(asBytes);
   const spansIn = searchFor(values);

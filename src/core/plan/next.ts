@@ -3,7 +3,7 @@
 import { owesCombining } from "../goal/commits.ts";
 import { awaitsOwnCommits, leadingSync } from "../goal/sync-state.ts";
 import { goalsAndPlanning, idsOver, isGoal, isOver, isPlanning } from "./find-goals.ts";
-import type { Assignment, Plan, Step } from "./state.ts";
+import type { Assignment, Goal, Plan, Step } from "./state.ts";
 
 export type PlanWork = { goal: null; kind: "baseline" | "publish" | "final" };
 /** "watch" is only to watch for an attached session's claim running out. */
@@ -34,6 +34,12 @@ export function next(plan: Plan): Work[] {
 export function hasWork(plan: Plan): boolean {
   const blocked = new Set(goalsAndPlanning(plan).flatMap(({ id, wait }) => (wait?.kind === "user" ? id : [])));
   return next(plan).some(({ goal }) => goal === null || !blocked.has(goal));
+}
+
+/** The goal that is likely to start once this one has landed. */
+export function goalAfter(plan: Plan, { id }: Goal): Goal | undefined {
+  const others = { over: idsOver(plan).add(id), sync: leadingSync(plan) };
+  return plan.goals.find((goal) => !goal.sync && workOf(plan, goal, others)?.kind === "start");
 }
 
 function planWork(plan: Plan): PlanWork | null {

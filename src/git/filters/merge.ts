@@ -4,10 +4,11 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { asBytes, asText } from "../bytes.ts";
-import { listEntryChanges, type NewEntry, withEntries } from "../entries.ts";
+import { type NewEntry, withEntries } from "../entries.ts";
 import { line } from "../git.ts";
 import type { Mirror } from "../mirror.ts";
-import { listTree, type Merge, type TreeEntry } from "../trees.ts";
+import { listEntryChanges, type TreeEntry } from "../raw-diff.ts";
+import { listTree, type Merge } from "../trees.ts";
 import { filesUnderFilters, withAttributesOf } from "./files.ts";
 import { filtersFor } from "./filters.ts";
 import { LONGEST_POINTER, pointersIn } from "./lfs.ts";

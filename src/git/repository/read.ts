@@ -1,5 +1,6 @@
 // Reads the user's repository. Nothing here writes to it, not even to refresh its index.
 
+import { readFileSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { sha256 } from "@noble/hashes/sha2.js";
@@ -114,6 +115,15 @@ export async function listBranches(git: Git, names?: string[]): Promise<Map<stri
   const patterns = names?.map((name) => `refs/heads/${name}`) ?? ["refs/heads"];
   const { stdout } = await git(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", ...patterns]);
   return new Map([...stdout.matchAll(/^([^ \n]+) (\w+)$/gm)].map(([, name = "", tip = ""]) => [name, tip]));
+}
+
+/** True if the branch's own file says so, which spares a start of git. False also if it is packed, or kept elsewhere. */
+export function isPlainlyAt(root: string, branch: string, commit: string): boolean {
+  try {
+    return readFileSync(join(root, ".git/refs/heads", branch), "utf8") === `${commit}\n`;
+  } catch {
+    return false;
+  }
 }
 
 export async function isAncestor(git: Git, ancestor: string, commit: string): Promise<boolean> {

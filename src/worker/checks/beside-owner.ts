@@ -29,7 +29,7 @@ export class BesideOwner {
     const lasts = await owners.doesSetupLast();
     this.#forChecks ??= lasts ? prepareAhead(this.#context, plan, "check", base) : undefined;
     this.baseRun.start(plan, goal, this.#forChecks);
-    if (lasts && plan.settings.roles.reviewer)
+    if (lasts && plan.settings.roles.reviewer.length > 0)
       this.#forReview ??= this.#forChecks?.then(() => prepareAhead(this.#context, plan, "review", base));
   }
 

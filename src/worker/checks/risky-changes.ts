@@ -5,10 +5,10 @@ import type { GuardedChange } from "../../core/proof/state.ts";
 import { code, listOf } from "../../core/words.ts";
 import { asText } from "../../git/bytes.ts";
 import { blobSizes, inBatches, readSmallBlobs } from "../../git/contents.ts";
-import { type EntryChange, listEntryChanges } from "../../git/entries.ts";
 import { plainTextIds } from "../../git/filters/files.ts";
 import { filteredPaths, filtersFor, isAttributesFile } from "../../git/filters/filters.ts";
 import type { Mirror } from "../../git/mirror.ts";
+import { type EntryChange, listEntryChanges } from "../../git/raw-diff.ts";
 import { listTree } from "../../git/trees.ts";
 
 type RiskyChange = Pick<GuardedChange, "path" | "why">;
@@ -91,7 +91,7 @@ async function lostFilters(
   mirror: Mirror,
   base: string,
   commit: string,
-  changes: EntryChange[],
+  changes: readonly EntryChange[],
 ): Promise<RiskyChange[]> {
   const rules = changes.map(({ path }) => path).filter(isAttributesFile);
   const filters = await filtersFor(mirror, base);

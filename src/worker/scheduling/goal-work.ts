@@ -21,6 +21,8 @@ import { takeLease } from "../holder.ts";
 import { agentChooser } from "../logins/choose-agent.ts";
 import { takeInOwnBranch } from "../own-branch.ts";
 import { ownerTurn, type TurnContext, throwawayTurn } from "../turns/goal-turn.ts";
+import type { NextOwners } from "../turns/next-owners.ts";
+import { NextReviewer } from "../turns/next-reviewer.ts";
 import { OwnerWorkspace } from "../turns/owner-workspace.ts";
 import { faultIn, haltPlan, isOfThisMachine } from "./faults.ts";
 
@@ -31,6 +33,15 @@ export interface GoalOptions {
   fence: Fence | undefined;
   sharing: Sharing | undefined;
   drain: AbortSignal | undefined;
+  nextOwners: NextOwners;
+}
+
+/** What lasts from one of a goal's steps to the next. */
+interface Lasting {
+  workspace: OwnerWorkspace;
+  beside: BesideOwner;
+  nextReviewer: NextReviewer;
+  nextOwners: NextOwners;
 }
 
 export async function workOnGoal(
@@ -45,6 +56,8 @@ export async function workOnGoal(
   const context = { ...driver, fence };
   const workspace = new OwnerWorkspace(context);
   const beside = new BesideOwner(context);
+  const nextReviewer = new NextReviewer(context);
+  const lasting = { workspace, beside, nextReviewer, nextOwners: options.nextOwners };
   try {
     // The user may have mended something there before they answered a question, or resumed the plan.
     if (!driver.signal.aborted && (await takeInOwnBranch(driver, plan))) ({ plan, revision } = await plans.read(id));
@@ -55,8 +68,7 @@ export async function workOnGoal(
       // Told to stop, it still saves the owner's files.
       if ((context.signal.aborted || options.drain?.aborted) && work.kind !== "save") return;
       await context.mirror.obtain(commitsOf(plan, [goal]));
-      const step = (stepContext: GoalContext): Promise<boolean> =>
-        perform(stepContext, plan, goal, work, { workspace, beside });
+      const step = (stepContext: GoalContext): Promise<boolean> => perform(stepContext, plan, goal, work, lasting);
       if (!(await untilOvertaken(context, { plan, revision }, goal, step))) return;
     }
   } catch (error) {
@@ -65,7 +77,7 @@ export async function workOnGoal(
     if (fault && !isOfThisMachine(fault)) await haltPlan(context, id, fence, fault);
     throw error;
   } finally {
-    await beside.stop();
+    await Promise.all([beside.stop(), nextReviewer.end()]);
     await workspace.release({ unreserve: plan.goals.some(({ id, step }) => id === goalId && step.kind === "done") });
     await plans.commit(id, { type: "release", fence, ifIdle: false }).catch((error: unknown) => {
       if (!hasCode(error, "LEASE_LOST")) throw error; // a goal that lands or asks has released its lease already
@@ -102,14 +114,32 @@ async function untilOvertaken(
   }
 }
 
+/** Starts the program whose turn is likely to come after this step, and ends any whose turn is no longer next. */
+async function prepareNextAgent(
+  plan: Plan,
+  goal: Assignment,
+  kind: GoalWork["kind"],
+  { workspace: { checkout }, beside, nextReviewer, nextOwners }: Lasting,
+): Promise<void> {
+  const isReview = kind === "turn" && roleAt(goal.step) === "reviewer";
+  if (kind === "turn" && !isReview) {
+    await Promise.all([nextReviewer.end(), nextOwners.end((_, after) => after === goal.id)]);
+  } else if (checkout && isGoal(goal) && (isReview || kind === "check")) {
+    if (isReview || plan.settings.roles.reviewer.length === 0) nextOwners.startAfter(plan, goal, checkout);
+    else nextReviewer.start(plan, goal, checkout, beside.untilReviewCanStart());
+  }
+}
+
 /** False if no agent can take the turn that is owed. */
 async function perform(
   context: GoalContext,
   plan: Plan,
   goal: Assignment,
   { kind }: GoalWork,
-  { workspace, beside }: { workspace: OwnerWorkspace; beside: BesideOwner },
+  lasting: Lasting,
 ): Promise<boolean> {
+  const { workspace, beside, nextReviewer, nextOwners } = lasting;
+  await prepareNextAgent(plan, goal, kind, lasting);
   const role = kind === "turn" && roleAt(goal.step);
   if (role) {
     const choice = await agentChooser(context, plan)(goal, role);
@@ -117,10 +147,10 @@ async function perform(
     const owed = { plan, goal, role, ...choice };
     if (role === "owner" && isGoal(goal)) {
       await beside.start(plan, goal, (await workspace.hold(plan, goal)).checkout);
-      await ownerTurn(context, { ...owed, goal }, workspace);
+      await ownerTurn(context, { ...owed, goal }, workspace, nextOwners);
     } else {
       await beside.untilReviewCanStart();
-      await throwawayTurn(context, owed);
+      await throwawayTurn(context, owed, nextReviewer);
     }
   }
   if (role || !isGoal(goal)) return true;

@@ -13,6 +13,7 @@ import type { PlanReading } from "../../store/plans.ts";
 import type { Wakeup } from "../../store/watch.ts";
 import { agentChooser } from "../logins/choose-agent.ts";
 import type { ProjectContext } from "../project.ts";
+import { NextOwners } from "../turns/next-owners.ts";
 import { faultIn } from "./faults.ts";
 import type { GoalSlots } from "./goal-slots.ts";
 import { type GoalOptions, workOnGoal } from "./goal-work.ts";
@@ -22,7 +23,7 @@ import type { TakeoverGrace } from "./takeover-grace.ts";
 /** The pause after another worker won a lease, or the plan was being written. */
 export const RETRY_LEASE_MS = 25;
 
-interface TasksOptions extends Omit<GoalOptions, "fence"> {
+interface TasksOptions extends Omit<GoalOptions, "fence" | "nextOwners"> {
   slots: GoalSlots;
   grace: TakeoverGrace;
   /** Woken when the plan is worth reading again. */
@@ -42,6 +43,7 @@ export class Tasks {
   readonly #watchers = new Set<(reading: StoredPlan) => void>();
   /** By goal. The plan's own work is under null. */
   readonly #running = new Map<string | null, Running>();
+  readonly #nextOwners: NextOwners;
   /** The first that any task met. */
   failure: Failure | null = null;
 
@@ -49,6 +51,7 @@ export class Tasks {
     this.#context = context;
     this.#id = id;
     this.#options = options;
+    this.#nextOwners = new NextOwners(context);
   }
 
   get busy(): boolean {
@@ -69,6 +72,7 @@ export class Tasks {
     this.#options.slots.withdraw(this.#id);
     this.stop();
     await Promise.all([...this.#running.values()].map(({ done }) => done));
+    await this.#nextOwners.end(() => true);
   }
 
   /** Starts the owed work that it may take, and stops what is no longer owed. True if a goal waits for a slot or a takeover. */
@@ -83,7 +87,12 @@ export class Tasks {
       return false;
     }
     const startable = owed.filter(({ goal }) => !this.#running.has(goal));
-    return this.#startAll(reading, startable, fence, leaving);
+    const ran = new Set(this.#running.keys());
+    const awaitsGoal = await this.#startAll(reading, startable, fence, leaving);
+    void this.#nextOwners.end(
+      (goal, after) => !ran.has(after) && !this.#running.has(after) && !this.#running.has(goal),
+    );
+    return awaitsGoal;
   }
 
   async #startAll(
@@ -140,7 +149,7 @@ export class Tasks {
     const working =
       work.goal === null
         ? fence && workOnPlan({ ...context, fence }, this.#id, work.kind)
-        : workOnGoal(context, this.#id, work.goal, { fence, sharing, drain });
+        : workOnGoal(context, this.#id, work.goal, { fence, sharing, drain, nextOwners: this.#nextOwners });
     const done = Promise.resolve(working)
       .catch((error: unknown) =>
         hasCode(error, "LEASE_HELD") ? sleep(RETRY_LEASE_MS) : this.fail(error, controller.signal),

@@ -15,9 +15,17 @@ import { admitTurn, showsModelAnswered } from "../logins/admit-turn.ts";
 import { refreshUsage } from "../logins/choose-agent.ts";
 import { promptFor, steerPrompt } from "../prompts/render.ts";
 import { MessageDelivery } from "./message-delivery.ts";
+import type { NextOwners } from "./next-owners.ts";
+import type { NextReviewer } from "./next-reviewer.ts";
 import { OutsidePaths } from "./outside-paths.ts";
 import type { OwnerWorkspace } from "./owner-workspace.ts";
-import { type FailedStart, openRoleSession, type RoleContext, type RoleSession } from "./role-session.ts";
+import {
+  type FailedStart,
+  openRoleSession,
+  type RoleContext,
+  type RoleSession,
+  type RoleSessionRequest,
+} from "./role-session.ts";
 import { maskOutcome, Transcript } from "./transcript.ts";
 
 export type TurnContext = RoleContext & Uses<"mirror" | "masker" | "watch" | "agentFiles">;
@@ -36,6 +44,7 @@ export async function ownerTurn(
   context: TurnContext,
   owed: OwedTurn & { goal: Goal },
   workspace: OwnerWorkspace,
+  early: NextOwners,
 ): Promise<void> {
   const { plan, goal, agent } = owed;
   const { checkout } = await workspace.hold(plan, goal);
@@ -45,7 +54,9 @@ export async function ownerTurn(
   await workspace.closeSession();
   const resume =
     !isSpoiled && goal.session?.agent === agent && goal.session.cwd === checkout.path ? goal.session : null;
-  const opened = await openRoleSession(context, plan, { role: "owner", agent, checkout, resume });
+  const request: RoleSessionRequest = { role: "owner", agent, checkout, resume };
+  const started = await early.take(goal.id, request);
+  const opened = await (started?.open(context) ?? openRoleSession(context, plan, request));
   if (!("session" in opened)) return failToStart(context, owed, opened);
   workspace.session = opened;
   const { id, resumed, mode } = opened.session;
@@ -54,18 +65,32 @@ export async function ownerTurn(
 }
 
 /** Any other role gets a new session and checkout for each turn, and both are thrown away afterwards. */
-export function throwawayTurn(context: TurnContext, owed: OwedTurn): Promise<void> {
+export async function throwawayTurn(context: TurnContext, owed: OwedTurn, early: NextReviewer): Promise<void> {
   const { plan, goal, role, agent } = owed;
+  const head = isGoal(goal) ? headOf(plan, goal) : plan.tip;
+  const ready = await early.take(head, agent);
+  if (ready) {
+    const opening = ready.program.open(context);
+    return takeOnlyTurn(context, owed, opening).finally(() => ready.checkout.release({ unreserve: true }));
+  }
   return inCheckout(context, plan, { purpose: "review" }, async (checkout) => {
-    await prepareCheckout(context, plan, checkout, { head: isGoal(goal) ? headOf(plan, goal) : plan.tip });
-    const opened = await openRoleSession(context, plan, { role, agent, checkout, resume: null });
-    if (!("session" in opened)) return failToStart(context, owed, opened);
-    try {
-      await takeTurn(context, owed, opened);
-    } finally {
-      await opened.session.close();
-    }
+    await prepareCheckout(context, plan, checkout, { head });
+    await takeOnlyTurn(context, owed, openRoleSession(context, plan, { role, agent, checkout, resume: null }));
   });
+}
+
+async function takeOnlyTurn(
+  context: TurnContext,
+  owed: OwedTurn,
+  opening: Promise<RoleSession | FailedStart>,
+): Promise<void> {
+  const opened = await opening;
+  if (!("session" in opened)) return failToStart(context, owed, opened);
+  try {
+    await takeTurn(context, owed, opened);
+  } finally {
+    await opened.session.close();
+  }
 }
 
 async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSession): Promise<void> {

@@ -26,6 +26,11 @@ export class OwnerWorkspace {
     this.#context = context;
   }
 
+  /** Null until it is held. */
+  get checkout(): Checkout | null {
+    return this.#held?.checkout ?? null;
+  }
+
   /** The files as the owner left them where they can be had safely, and otherwise its last snapshot. */
   async hold(plan: Plan, goal: Goal): Promise<Held> {
     const reservedFor = `${plan.edition}.${goal.id}.${goal.checkoutId}`;

@@ -10,6 +10,7 @@ import { PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Program } from "../../agents/presets/preset.ts";
 import { clip } from "../../core/words.ts";
+import { listIfThere, remove } from "../../system/files.ts";
 import { processTable } from "../../system/process-table.ts";
 import { type Environment, newMark } from "../../system/processes.ts";
 import type { Uses } from "../context.ts";
@@ -26,38 +27,42 @@ const LOOK_AGAIN_MS = 250;
 /** An entry of a relay's environment starts with this. */
 export const RELAY_VARIABLE = "STEADYHAND_TOOLS=";
 
-export type SocketContext = ToolContext & Uses<"self" | "holder">;
+export type SocketContext = Uses<"self" | "holder">;
 
 export class ToolSocket {
   readonly path: string;
   /** The one file beside the socket that a relay must be able to write. */
   readonly log: string;
   readonly #context: SocketContext;
-  readonly #session: ToolSession;
   /** Its relays have it, and no other process does. */
   readonly #mark: Environment;
-  readonly #server: Server = createServer({ allowHalfOpen: true }, (relay) => this.#serve(relay));
+  readonly #server: Server = createServer({ allowHalfOpen: true });
   readonly #relays = new Set<Socket>();
   /** The last relay to end did so without the agent having let go of it. */
   #dropped = false;
   #recorded = false;
 
-  private constructor(context: SocketContext, session: ToolSession, folder: string) {
+  private constructor(context: SocketContext, folder: string) {
     this.path = join(folder, randomBytes(6).toString("hex"));
     this.log = `${this.path}.log`;
     this.#context = context;
-    this.#session = session;
     this.#mark = newMark(context.holder);
   }
 
-  /** `folder` is for one session at a time. What an earlier one left there is removed. */
-  static async open(context: SocketContext, session: ToolSession, folder: string): Promise<ToolSocket> {
-    const socket = new ToolSocket(context, session, folder);
-    await rm(folder, { recursive: true, force: true });
+  /** Makes what a confined program must be given as it starts. Nothing answers until `listen`. */
+  static async place(context: SocketContext, folder: string): Promise<ToolSocket> {
+    const socket = new ToolSocket(context, folder);
     await mkdir(folder, { recursive: true, mode: 0o700 });
     await writeFile(socket.log, "");
-    await listen(socket.#server, socket.path);
     return socket;
+  }
+
+  /** A folder has one session at a time, so what an earlier one left there is removed. */
+  async listen(context: ToolContext, session: ToolSession): Promise<void> {
+    const folder = dirname(this.path);
+    for (const name of await listIfThere(folder)) if (name !== basename(this.log)) await remove(join(folder, name));
+    this.#server.on("connection", (relay) => this.#serve(relay, context, session));
+    await listen(this.#server, this.path);
   }
 
   /** What the agent is to start as its MCP server. */
@@ -96,7 +101,7 @@ export class ToolSocket {
     await Promise.all([this.path, this.log].map((path) => rm(path, { force: true })));
   }
 
-  #serve(relay: Socket): void {
+  #serve(relay: Socket, context: ToolContext, session: ToolSession): void {
     this.#relays.add(relay);
     clearRelayLog(this.log);
     /** A relay's last line is an empty one. */
@@ -113,7 +118,7 @@ export class ToolSocket {
       this.#recorded = true;
     };
     import("./role-tools.ts")
-      .then(({ serveRoleTools }) => serveRoleTools(this.#context, this.#session, { input, output: relay }, onRecorded))
+      .then(({ serveRoleTools }) => serveRoleTools(context, session, { input, output: relay }, onRecorded))
       .then(
         () => relay.end(),
         () => relay.destroy(),

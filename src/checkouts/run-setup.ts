@@ -1,0 +1,60 @@
+// Runs setup on files that no agent has touched, and works out the record of what it made.
+//
+// A setup such as `npm ci && npm run build` is run in two steps, so that a later commit with the same dependencies
+// keeps the packages and only builds again.
+
+import { type Installed, type Made, reuseOf, type Sources, whatWasMade } from "./installed.ts";
+import { type Inventory, takeInventory } from "./inventory.ts";
+import { stepsOf } from "./setup-conditions.ts";
+
+export interface CleanSetup<R> {
+  root: string;
+  sources: Sources;
+  command: string;
+  /** The folder as it is now. */
+  before: Inventory;
+  /** The packages that are there already, from the first step of this same command. */
+  partial: Installed | null;
+  run(command: string): Promise<R>;
+}
+
+export interface SetupRun<R> {
+  result: R;
+  after: Inventory;
+  record: Pick<Installed, "created" | "replaced" | "reuse" | "packages">;
+}
+
+type Packages = Pick<Installed, "created" | "packages">;
+
+const NO_PACKAGES: Packages = { created: [] };
+
+export async function runCleanSetup<R extends { ok: boolean }>(setup: CleanSetup<R>): Promise<SetupRun<R>> {
+  const { root, sources, command, before, partial, run } = setup;
+  const steps = stepsOf(command);
+  if (!steps) return recorded(setup, await run(command), NO_PACKAGES);
+  if (partial) return recorded(setup, await run(steps.rest), partial);
+
+  const installing = await run(steps.install);
+  if (!installing.ok) return recorded(setup, installing, NO_PACKAGES);
+  const made = whatWasMade(before, await takeInventory(root), sources);
+  const reuse = await reuseOf(root, steps.install, made, sources);
+  const packages = { command: steps.install, reuse, count: made.created.length };
+  const lasting = reuse.scope === "dependencies" ? { created: made.created, packages } : NO_PACKAGES;
+  return recorded(setup, await run(steps.rest), lasting);
+}
+
+async function recorded<R>(
+  { root, sources, command, before }: CleanSetup<R>,
+  result: R,
+  { created, packages }: Packages,
+): Promise<SetupRun<R>> {
+  const after = await takeInventory(root);
+  const installed = new Map(created);
+  const unprepared = new Map([...before].filter(([path]) => !installed.has(path)));
+  const made = whatWasMade(unprepared, after, sources);
+  const reuse = await reuseOf(root, command, made, sources);
+  // A second step that changed one of the packages' files has made them depend on the source.
+  const areIntact = packages && created.every(([path, stamp]) => after.get(path) === stamp);
+  const packagesFirst: Made["created"] = [...created, ...made.created.filter(([path]) => !installed.has(path))];
+  return { result, after, record: { ...made, reuse, ...(areIntact && { packages, created: packagesFirst }) } };
+}

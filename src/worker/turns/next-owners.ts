@@ -1,0 +1,85 @@
+// Starts the program of the next goal's owner while the goal before it takes its last step, in the checkout that it
+// will get from that goal.
+//
+// The program is told nothing until its turn, so it costs no token. Nothing rests on it: if anything has changed by
+// then, it is ended and another is started as usual.
+
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Checkout } from "../../checkouts/held-checkout.ts";
+import { isInstall } from "../../checkouts/installed.ts";
+import { stampAt } from "../../checkouts/inventory.ts";
+import { goalAfter } from "../../core/plan/next.ts";
+import type { Goal, Plan } from "../../core/plan/state.ts";
+import { listIfThere } from "../../system/files.ts";
+import { agentChooser } from "../logins/choose-agent.ts";
+import { type RoleSessionRequest, type StartContext, type StartedProgram, startProgram } from "./role-session.ts";
+
+interface Waiting {
+  /** The goal that has the checkout now. */
+  after: string;
+  /** Null if none was started. */
+  started: Promise<{ program: StartedProgram; circumstances: unknown } | null>;
+}
+
+/** Those of one plan. */
+export class NextOwners {
+  readonly #context: StartContext;
+  /** By the goal that each is for. */
+  readonly #waiting = new Map<string, Waiting>();
+  #ending: Promise<unknown> = Promise.resolve();
+
+  constructor(context: StartContext) {
+    this.#context = context;
+  }
+
+  /** `checkout` is that of `goal`'s owner. */
+  startAfter(plan: Plan, goal: Goal, checkout: Checkout): void {
+    const next = goalAfter(plan, goal);
+    if (!next || this.#waiting.has(next.id)) return;
+    this.#waiting.set(next.id, { after: goal.id, started: this.#start(plan, next, checkout).catch(() => null) });
+  }
+
+  async #start(plan: Plan, goal: Goal, checkout: Checkout): Waiting["started"] {
+    const choice = await agentChooser(this.#context, plan)(goal, "owner");
+    if ("wait" in choice) return null;
+    const request: RoleSessionRequest = { role: "owner", agent: choice.agent, checkout, resume: null };
+    const circumstances = await circumstancesOf(request);
+    return { program: await startProgram(this.#context, plan, goal.id, request), circumstances };
+  }
+
+  /** Null unless the goal's program is waiting, and is just what this request would start. */
+  async take(goal: string, request: RoleSessionRequest): Promise<StartedProgram | null> {
+    const waiting = this.#waiting.get(goal);
+    this.#waiting.delete(goal);
+    const started = await waiting?.started;
+    if (!started) return null;
+    const now = await circumstancesOf(request).catch(() => null);
+    if (started.program.isWaiting && isDeepStrictEqual(started.circumstances, now)) return started.program;
+    await started.program.cancel();
+    return null;
+  }
+
+  /** Resolves once those programs have gone, and all that were ended before. */
+  async end(which: (goal: string, after: string) => boolean): Promise<void> {
+    for (const [goal, { after, started }] of this.#waiting) {
+      if (!which(goal, after)) continue;
+      this.#waiting.delete(goal);
+      this.#ending = Promise.all([this.#ending, started.then((found) => found?.program.cancel())]);
+    }
+    await this.#ending;
+  }
+}
+
+/**
+ * What a program may have taken in as it started. Some read their settings then, from the top of their folder or a
+ * hidden folder there, and one may run from the folder's own install.
+ */
+async function circumstancesOf({ agent, resume, checkout: { path, env } }: RoleSessionRequest): Promise<unknown> {
+  const top = (await listIfThere(path)).filter((name) => name !== ".git");
+  const files = [...top];
+  for (const folder of top.filter((name) => name.startsWith(".") || isInstall(name))) {
+    for (const name of await listIfThere(join(path, folder))) files.push(join(folder, name));
+  }
+  return { agent, resume, path, env, stamps: new Map(files.map((file) => [file, stampAt(join(path, file))])) };
+}
