@@ -21,7 +21,7 @@ export function stampOfPrograms({ PATH: path }: Environment): string {
  */
 export function stepsOf(command: string): { install: string; rest: string } | null {
   const [install = "", ...later] = command.trim().split(/ *&& */);
-  const isChain = later.length > 0 && !later.some((step) => /[;\n]|\|\||(?<![<>])&/.test(step));
+  const isChain = later.length > 0 && !later.some((step) => /^$|[;\n]|\|\||(?<![<>])&/.test(step));
   if (!isChain || !ONE_INSTALL.test(install)) return null;
   return { install, rest: command.slice(command.indexOf("&&") + 2).trim() };
 }

@@ -45,10 +45,27 @@ test("only the final run installs again, until the lock file or the installer ch
   expect(await run("Four")).toEqual(ALL);
 });
 
-test("a setup that may do more than install runs again for each plan's checks", async () => {
-  const { run } = installing("npm ci && : start the database");
+test("a setup that may do more than install does that again for each plan's checks", async () => {
+  const { run } = installing('npm ci && echo "database $(basename "$PWD")" >> "$CONTROL/setups"');
   await run("One");
-  expect(await run("Two")).toEqual(["check-1", "check-2"]);
+  expect(await run("Two")).toEqual(["check-2", "database check-1", "database check-2"]);
+});
+
+test("four goals whose setup also builds install once in each checkout, and are checked on a build of their own", async () => {
+  const { w, setups } = installing("npm ci && mkdir dist && cp README.md dist", {
+    owner: (t) => t.write("README.md", t.goal),
+  });
+  const goals = ["G1", "G2", "G3", "G4"].map(
+    (id, index) => `## Goal: ${id}\n\n- Built. Check: \`grep -q 'G[${index + 1}-4]' dist/README.md\``,
+  );
+  const { code, json } = await w.run(["# Four", ...goals].join("\n\n"));
+  expect([code, json.status]).toEqual([0, "done"]);
+  expect(setups()).toEqual(ALL);
+});
+
+test("a plan with no reviewer sets up no checkout for one", async () => {
+  const { run } = installing("npm ci", { roles: { reviewer: null } });
+  expect(await run("One")).toEqual(["check-1", "check-2", "work-1"]);
 });
 
 test("what an owner did to its install and its ignored files reaches no later plan", async () => {

@@ -1,0 +1,103 @@
+// The next agent's program starts before its turn, and is used only if nothing has changed by then.
+
+import { expect, inject, test } from "vitest";
+import { processTable } from "../../src/system/process-table.ts";
+import { sendSignal } from "../../src/system/processes.ts";
+import { until, world } from "../support/world.ts";
+
+const goal = (id, check = `test -f ${id}`) => `## Goal: Write ${id}\n\n- It is there. Check: \`${check}\`\n`;
+const TWO_GOALS = `# Two\n\n${goal("G1")}\n${goal("G2")}`;
+const RECORD_START = 'echo "$STEADYHAND_ROLE $STEADYHAND_GOAL $STEADYHAND_SESSION" >> "$CONTROL/starts"; exec "$@"';
+
+function recordingStarts(scripts) {
+  const w = world({ files: { ".gitignore": ".env\n" }, owner: (t) => t.write(t.goal), ...scripts });
+  const agent = (name) => ({
+    command: "sh",
+    args: ["-c", RECORD_START, "sh", process.execPath, inject("fixtures").agent, w.control, name],
+  });
+  w.configure({ agents: { a: agent("a"), b: agent("b") } });
+  /** The sessions of the programs that were started for a role and a goal, and of those that took a turn. */
+  const started = (who) => w.lines("starts").flatMap((line) => (line.startsWith(who) ? line.split(" ")[2] : []));
+  const prompted = (who) =>
+    w.turns().flatMap(({ role, goal, env }) => (`${role} ${goal}` === who ? env.STEADYHAND_SESSION : []));
+  const isAlive = (session) => processTable.withVariable(`STEADYHAND_SESSION=${session}`).length > 0;
+  return { w, started, prompted, isAlive };
+}
+
+const gatedReviewer = async (t) => {
+  if (t.goal === "G1" && t.n === 1) await t.gate("review");
+  await t.approve();
+};
+
+test("the next owner's program starts during a review, and takes its turn with tools that work", async () => {
+  const owner = async (t) => {
+    t.write(t.goal, t.sh('ls "$STEADYHAND_ARTIFACTS"; touch "$STEADYHAND_ARTIFACTS/left"; echo seen'));
+    await t.report("done");
+  };
+  const { w, started, prompted } = recordingStarts({ owner, reviewer: gatedReviewer });
+  const run = w.startRun(TWO_GOALS);
+  await w.reached("review");
+  await until(() => started("owner G2").length > 0);
+  expect(prompted("owner G2")).toEqual([]);
+  w.open("review");
+  expect((await run.result).code).toBe(0);
+  expect(prompted("owner G2")).toEqual(started("owner G2"));
+  expect(w.calls().filter(({ name }) => name === "report")).toMatchObject([{ ok: true }, { ok: true }]);
+  expect(w.git("show", "steadyhand/two:G2")).toBe("seen");
+});
+
+test("a program that may have read the last owner's ignored settings takes no turn", async () => {
+  const owner = (t) => {
+    t.write(t.goal);
+    t.write(".env");
+  };
+  const { w, started, prompted } = recordingStarts({ owner, reviewer: gatedReviewer });
+  const run = w.startRun(TWO_GOALS);
+  await until(() => started("owner G2").length > 0);
+  w.open("review");
+  expect((await run.result).code).toBe(0);
+  expect(started("owner G2")).toHaveLength(2);
+  expect(prompted("owner G2")).toEqual(started("owner G2").slice(1));
+});
+
+test("a program that was ended while it waited fails no turn", async () => {
+  const { w, started, isAlive } = recordingStarts({ reviewer: gatedReviewer });
+  const run = w.startRun(TWO_GOALS);
+  const [early] = await until(() => started("owner G2").length > 0 && started("owner G2"));
+  for (const pid of processTable.withVariable(`STEADYHAND_SESSION=${early}`)) sendSignal(pid, "SIGKILL");
+  await until(() => !isAlive(early));
+  w.open("review");
+  expect((await run.result).code).toBe(0);
+  expect(started("owner G2")).toHaveLength(2);
+  expect(await w.kinds()).not.toContain("turn.failed");
+});
+
+test("the next owner's program is ended before the goal's own owner works again", async () => {
+  const reviewer = async (t) => {
+    if (t.goal === "G2" || t.n > 1) return t.approve();
+    await t.gate("review");
+    await t.revise("Say more.");
+  };
+  const owner = async (t) => {
+    t.write(t.goal, `${t.n}`);
+    if (t.n === 2) await t.gate("again");
+  };
+  const { w, started, isAlive } = recordingStarts({ owner, reviewer });
+  const run = w.startRun(TWO_GOALS);
+  await until(() => started("owner G2").length > 0);
+  w.open("review");
+  await w.reached("again");
+  expect(started("owner G2").map(isAlive)).toEqual([false]);
+  w.open("again");
+  expect((await run.result).code).toBe(0);
+});
+
+test("the reviewer's program starts during the checks, and gets no prompt for work that fails them", async () => {
+  const startsOfReviewer = '$(grep -c ^reviewer "$CONTROL/starts")';
+  const check = `test -f G1 && until test ${startsOfReviewer} -ge $(cat G1); do sleep 0.02; done && grep -q 2 G1`;
+  const { w, started, prompted } = recordingStarts({ owner: (t) => t.write("G1", `${t.n}\n`) });
+  expect((await w.run(`# One\n\n${goal("G1", check)}`)).code).toBe(0);
+  expect(started("reviewer G1")).toHaveLength(2);
+  expect(prompted("reviewer G1")).toEqual(started("reviewer G1").slice(1));
+  expect(w.processes()).toEqual([]);
+});
