@@ -56,7 +56,8 @@ export async function fillCheckout(
   const twins = foldsCase(mirror.path, "config") ? twinsIn(sources.entries).flat() : [];
   await dropTwins(folder.path, twins);
   const begun = lstatOrNull(dirname(folder.scratch))?.ctimeMs ?? 0;
-  const earlier = borrowSurvey(folder);
+  const last = borrowSurvey(folder);
+  const earlier = last?.survey ?? null;
   const [kept, cleared] = await clearAround(folder.path, sources, installs, { begun, earlier });
 
   // What setup did to placed files would be undone below, so those files wait outside.
@@ -72,10 +73,12 @@ export async function fillCheckout(
     { path: "", head, files },
     ...sources.submodules.map(({ path, commit }) => ({ path, head: commit, files: commit })),
   ];
+  const isSimple = !filters.inUse && twins.length + sources.submodules.length + sources.absent.length === 0;
+  const isIndexRight = isSimple && last && (last.indexed === files || last.indexed === (await mirror.treeOf(files)));
   for (const repository of repositories) {
     const inFolder = await folder.openGit(mirror, repository.path);
     const own = repository.path ? await filtersFor(mirror, repository.files, repository.path) : filters;
-    await checkOut(inFolder, repository.files, own, filterMs);
+    if (!(isIndexRight && (await matchesIndex(inFolder)))) await checkOut(inFolder, repository.files, own, filterMs);
     await writeAgentsGit(mirror, folder, { ...repository, filters: own }, author, repository.path ? [] : ignored);
   }
   await copyInto(folder.path, mirror.repo.path, sources.copies);
@@ -83,7 +86,7 @@ export async function fillCheckout(
   for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
   // Since the first survey files were made, renamed and deleted, and none was written in place.
   const placed = await survey(folder.path, () => true, { begun, earlier: cleared });
-  keepSurvey(folder, onlyIndexed(placed, earlier, sources, twins));
+  keepSurvey(folder, { survey: onlyIndexed(placed, earlier, sources, twins), indexed: files });
   const layout = {
     copies: copied.map((path): [string, string] => [path, stampIn(placed, path)]),
     filtered: await findFiltered(await folder.openGit(mirror), folder.path, filters, placed),
@@ -112,6 +115,11 @@ async function dropTwins(root: string, twins: string[]): Promise<void> {
   for (const path of twins) {
     if (lookBelow(root, path)?.isDirectory() === false) await remove(fileAt(root, path));
   }
+}
+
+/** Quicker than to check the same commit out again. A file whose times have changed counts as different. */
+async function matchesIndex(git: Git): Promise<boolean> {
+  return (await git(["diff-files", "--name-only"], { maxBytes: 1 })).stdout === "";
 }
 
 async function checkOut(git: Git, commit: string, filters: Filters, filterMs?: number): Promise<void> {
@@ -190,14 +198,15 @@ async function writeAgentsGit(
   rules: string[],
 ): Promise<void> {
   const gitDir = join(folder.path, path, ".git");
-  await writeGitDir(gitDir, head, WORK_BRANCH, {
+  const config = {
     core: { bare: "false" },
     user: { name: author.name, email: author.email },
     commit: { gpgSign: "false" },
     gc: { auto: "0" },
     maintenance: { auto: "false" },
     ...filterSections(filters),
-  });
+  };
+  await writeGitDir(gitDir, head, WORK_BRANCH, config, { flush: false }); // like the files beside it
   const ignored = (await readIfThere(join(mirror.path, "info/exclude"))) ?? "";
   const attributes = await readIfThere(join(mirror.path, "info/attributes"));
   const shallow = await readIfThere(join(mirror.path, "shallow"));

@@ -4,6 +4,7 @@
 // files looking whole.
 
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { detectSetup } from "../config/toolchains.ts";
 import { Failure } from "../core/errors.ts";
 import type { LeftOut } from "../core/plan/state.ts";
@@ -25,6 +26,7 @@ import {
   writeInstalled,
 } from "./installed.ts";
 import { type Inventory, inventoryOf, sweep, takeInventory } from "./inventory.ts";
+import { purposeOf } from "./pools.ts";
 import { runCleanSetup } from "./run-setup.ts";
 import { digestOf, keepOmissions } from "./saving/omissions.ts";
 import { takeSnapshot } from "./saving/snapshot.ts";
@@ -56,6 +58,8 @@ interface Prepared {
 /** What setup depends on outside the checkout. */
 export type SetupTerms = Pick<Installed, "conditions" | "occasion">;
 
+const THROWN_AWAY = ["check", "review"];
+
 export class Checkout {
   readonly path: string;
   readonly privateFolder: string;
@@ -64,9 +68,9 @@ export class Checkout {
   readonly #folder: Folder;
   readonly #locks: Lock[];
   #state: FolderState;
+  /** What the disk has of the state. Null while that is not known. */
+  #recorded: FolderState | null;
   #prepared: Prepared | null = null;
-  /** The commit that was placed, until a snapshot changes the index. */
-  #indexed: string | null = null;
   #repeatSetup: (() => Promise<unknown>) | null = null;
   #released: Promise<void> | null = null;
 
@@ -77,7 +81,7 @@ export class Checkout {
     this.#settings = settings;
     this.#folder = folder;
     this.#locks = locks;
-    this.#state = state;
+    this.#state = this.#recorded = state;
   }
 
   /** True if it was filled with that `version` under this reservation, and is as the last holder left it. */
@@ -143,9 +147,7 @@ export class Checkout {
   /** Writes what is there now to the mirror. A copy is kept of what is left out, such as a file that holds a secret. */
   async snapshot(base: string, secrets: readonly string[] = [], filterMs?: number): Promise<SavedFiles> {
     const placed = this.#requirePlaced();
-    const indexed = this.#indexed;
-    this.#indexed = null;
-    const taken = await takeSnapshot(this.#settings.mirror, this.#folder, base, placed, { indexed, filterMs });
+    const taken = await takeSnapshot(this.#settings.mirror, this.#folder, base, placed, filterMs);
     const { tree, omissions } = await withoutSecrets(this.#settings.mirror, base, taken.tree, secrets);
     const kept = digestOf(this.path, taken.omissions);
     const source = sourceOf(this.#folder, placed);
@@ -167,7 +169,7 @@ export class Checkout {
   }
 
   async #lay(placement: Filling, sources: Sources): Promise<Prepared> {
-    this.#prepared = this.#indexed = null;
+    this.#prepared = null;
     await this.#save({ placed: null });
     const installed = await readInstalled(this.#folder);
     const choices = installed
@@ -180,7 +182,6 @@ export class Checkout {
     else if (kept !== installed) await writeInstalled(this.#folder, kept);
     this.#prepared = { placement, sources, inventory: () => inventoryOf(placed) };
     const { head, files = head, version = null } = placement;
-    this.#indexed = files;
     const id = randomUUID().slice(0, 8);
     const copied = sources.copies.roots;
     const saved = { files, base: head };
@@ -232,7 +233,12 @@ export class Checkout {
   async #save(change: Partial<FolderState>): Promise<void> {
     this.#requireHeld();
     this.#state = { ...this.#state, ...change };
-    await this.#folder.writeState(this.#state);
+    // Nobody takes up the files of a check or a review again, so no record of them is flushed to the disk.
+    const record = THROWN_AWAY.includes(purposeOf(this.#folder)) ? { ...this.#state, placed: null } : this.#state;
+    if (isDeepStrictEqual(record, this.#recorded)) return;
+    this.#recorded = null;
+    await this.#folder.writeState(record);
+    this.#recorded = record;
   }
 
   #requireHeld(): void {

@@ -6,19 +6,25 @@
 import type { Folder } from "./folder.ts";
 import { type Survey, stampAt } from "./inventory.ts";
 
-/** Few, since a large repository's takes megabytes. */
-const SURVEYS_KEPT = 8;
-const surveys = new Map<string, { survey: Survey; index: string }>();
-
-/** Removes it from the cache, so that work on the folder which fails half way leaves no stale entry. */
-export function borrowSurvey(folder: Folder): Survey | null {
-  const known = surveys.get(folder.path);
-  surveys.delete(folder.path);
-  return known && known.index === stampAt(folder.indexOf()) ? known.survey : null;
+export interface LastLeft {
+  survey: Survey;
+  /** The commit or the tree that the private index holds. */
+  indexed: string;
 }
 
-export function keepSurvey(folder: Folder, survey: Survey): void {
+/** Few, since a large repository's takes megabytes. */
+const SURVEYS_KEPT = 8;
+const surveys = new Map<string, { last: LastLeft; index: string }>();
+
+/** Removes it from the cache, so that work on the folder which fails half way leaves no stale entry. */
+export function borrowSurvey(folder: Folder): LastLeft | null {
+  const known = surveys.get(folder.path);
+  surveys.delete(folder.path);
+  return known && known.index === stampAt(folder.indexOf()) ? known.last : null;
+}
+
+export function keepSurvey(folder: Folder, last: LastLeft): void {
   const index = stampAt(folder.indexOf());
-  if (index) surveys.set(folder.path, { survey, index });
+  if (index) surveys.set(folder.path, { last, index });
   for (const oldest of [...surveys.keys()].slice(0, -SURVEYS_KEPT)) surveys.delete(oldest);
 }

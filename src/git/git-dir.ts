@@ -12,7 +12,13 @@ import { FULL_ID } from "./git.ts";
 export type ConfigSections = Record<string, Record<string, string>>;
 
 /** Makes an empty repository at `path`, for objects with ids like `commit`, with `branch` as its HEAD. */
-export async function writeGitDir(path: string, commit: string, branch: string, config: ConfigSections): Promise<void> {
+export async function writeGitDir(
+  path: string,
+  commit: string,
+  branch: string,
+  config: ConfigSections,
+  options = { flush: true },
+): Promise<void> {
   for (const folder of ["objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"]) {
     await mkdir(join(path, folder), { recursive: true, mode: 0o700 });
   }
@@ -22,8 +28,8 @@ export async function writeGitDir(path: string, commit: string, branch: string, 
     core: { repositoryFormatVersion: sha256 ? "1" : "0", ...probeFileSystem(path), ...config.core },
     ...(sha256 ? { extensions: { objectFormat: "sha256" } } : {}),
   };
-  await writeFile(join(path, "config"), configText(sections), { flush: true });
-  await writeFile(join(path, "HEAD"), `ref: refs/heads/${branch}\n`, { flush: true });
+  await writeFile(join(path, "config"), configText(sections), options);
+  await writeFile(join(path, "HEAD"), `ref: refs/heads/${branch}\n`, options);
 }
 
 /** For a repository that version 0.1.0 wrote, whose config says nothing of its file system. */

@@ -85,15 +85,28 @@ export function supervise(
     child.on("exit", (code, signal) => resolve({ code, signal }));
     child.on("error", (error) => resolve({ error }));
   });
+  const commandExited = wrapper?.reportsExit ? reportedExit(child, exited) : exited;
+  let hasCommandExited = false;
+  void commandExited.then(() => {
+    hasCommandExited = true;
+  });
+  /** A wrapper that exits by itself has outlived all that it ran, which spares several readings of the process table. */
+  const hasLeftNothing = async (): Promise<boolean> => {
+    await Promise.race([exited, sleep(POLL_MS)]);
+    return child.exitCode !== null;
+  };
+  const end = async (): Promise<boolean> => {
+    const isOver = wrapper?.reportsExit && hasCommandExited && (await hasLeftNothing());
+    const gone = isOver || (await endAll(table, variable, leader ? [leader] : [], exited));
+    if (gone && recorded) forgetLeader(holder, recorded.pid);
+    return gone;
+  };
   return {
     child,
-    exited: wrapper?.reportsExit ? reportedExit(child, exited) : exited,
+    exited: commandExited,
     processes: () => findOurs(table, variable, new Map(), leader ? [leader] : []),
     end(): Promise<boolean> {
-      ending ??= endAll(table, variable, leader ? [leader] : [], exited).then((gone) => {
-        if (gone && recorded) forgetLeader(holder, recorded.pid);
-        return gone;
-      });
+      ending ??= end();
       return ending;
     },
   };

@@ -35,13 +35,12 @@ const FILES_FAULT = /filter|BOM|encod|Invalid path/;
 /** In bytes. Git merges nothing larger than 1 GB, and no string holds that much. */
 const LARGEST_SEARCHED = 100 << 20;
 
-/** `indexed` is the commit that the folder's index holds, if that is known. */
 export async function takeSnapshot(
   mirror: Mirror,
   folder: Folder,
   base: string,
   placed: Taking["placed"],
-  { indexed, filterMs }: { indexed?: string | null; filterMs?: number } = {},
+  filterMs?: number,
 ): Promise<{ tree: string; omissions: Omission[] }> {
   const root = folder.path;
   const [git, listing, filters, layout, installed] = await Promise.all([
@@ -51,10 +50,10 @@ export async function takeSnapshot(
     readLayout(folder),
     readInstalled(folder),
   ]);
-  const survey = borrowSurvey(folder);
+  const last = borrowSurvey(folder);
 
   // Starting from the base each time is what drops a file that an earlier snapshot had and that is ignored now.
-  if (indexed !== base || !survey) await git(["read-tree", "--reset", base]);
+  if (last?.indexed !== base) await git(["read-tree", "--reset", base]);
   const [differing, untracked, { staged, unmerged }] = await Promise.all([
     git(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"], AS_BYTES).then(pairs),
     listOthers(git),
@@ -88,9 +87,9 @@ export async function takeSnapshot(
   const tree = line(await git(["write-tree"]));
 
   // The index now has these as they are, so git will no longer replace them.
-  for (const path of [...modified, ...removed, ...files]) survey?.delete(folderOf(asText(path)));
+  for (const path of [...modified, ...removed, ...files]) last?.survey.delete(folderOf(asText(path)));
   // Where earlier work was placed on top of the base, the index may have lost some of its files.
-  if (survey && placed.files === base) keepSurvey(folder, survey);
+  if (last && placed.files === base) keepSurvey(folder, { survey: last.survey, indexed: tree });
   const worktrees = new Set([...fresh.worktrees, ...(await readWorktrees(root))]);
   const elsewhere = [...(await inWorktrees(taking, [...worktrees])), ...(await setAside(taking, tree))];
   return { tree, omissions: [...unstored, ...submodules.omissions, ...fresh.omissions, ...elsewhere] };

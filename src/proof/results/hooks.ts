@@ -1,6 +1,15 @@
 // Puts the hooks where a check's Node and Python processes load them, and gives them a folder to write to.
 
-import { chmodSync, cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -38,12 +47,22 @@ export function installHooks(): Hooks | null {
     folder = mkdtempSync(join(PLAIN_PATH.test(temporary) ? temporary : realpathSync("/tmp"), "steadyhand-results-"));
     const hooks = { readFrom: join(folder, "hooks"), writeTo: join(folder, "records"), remove };
     mkdirSync(hooks.writeTo, { mode: 0o700 });
-    cpSync(SOURCE, hooks.readFrom, { recursive: true });
+    copyFolder(SOURCE, hooks.readFrom);
     chmodSync(folder, 0o711); // Node would not start for another user who cannot read its hook
     return hooks;
   } catch {
     remove();
     return null;
+  }
+}
+
+/** Not `cpSync`: ext4 puts its copies on the disk at once, and to delete them again then takes longer than a quick check. */
+function copyFolder(source: string, copy: string): void {
+  mkdirSync(copy);
+  for (const entry of readdirSync(source, { withFileTypes: true })) {
+    const [from, to] = [join(source, entry.name), join(copy, entry.name)];
+    if (entry.isDirectory()) copyFolder(from, to);
+    else writeFileSync(to, readFileSync(from), { flag: "wx" });
   }
 }
 
