@@ -107,7 +107,10 @@ export async function reuseOf(root: string, command: string, made: Made, sources
     [...sources.entries.keys()].some((path) => LOCKS.has(basename(path))) &&
     !INSTALLS_SOURCE.test(command) &&
     !(await holdsCopyOfSource(root, made));
-  const scope = onlyInstalls ? "dependencies" : "tree";
+  return reuseWithin(onlyInstalls ? "dependencies" : "tree", command, sources);
+}
+
+export function reuseWithin(scope: Reuse["scope"], command: string, sources: Sources): Reuse {
   return { scope, digest: digestOf(scope, command, sources) };
 }
 

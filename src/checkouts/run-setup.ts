@@ -3,9 +3,9 @@
 // A setup such as `npm ci && npm run build` is run in two steps, so that a later commit with the same dependencies
 // keeps the packages and only builds again.
 
-import { type Installed, type Made, reuseOf, type Sources, whatWasMade } from "./installed.ts";
-import { type Inventory, takeInventory } from "./inventory.ts";
-import { stepsOf } from "./setup-conditions.ts";
+import { type Installed, reuseOf, reuseWithin, type Sources, whatWasMade } from "./installed.ts";
+import { folderOf, type Inventory, takeInventory } from "./inventory.ts";
+import { onlyInstallsPackages, stepsOf } from "./setup-conditions.ts";
 
 export interface CleanSetup<R> {
   root: string;
@@ -43,6 +43,7 @@ export async function runCleanSetup<R extends { ok: boolean }>(setup: CleanSetup
   return recorded(setup, await run(steps.rest), lasting);
 }
 
+/** The third argument is what the first step installed, if that can serve other commits. */
 async function recorded<R>(
   { root, sources, command, before }: CleanSetup<R>,
   result: R,
@@ -52,9 +53,14 @@ async function recorded<R>(
   const installed = new Map(created);
   const unprepared = new Map([...before].filter(([path]) => !installed.has(path)));
   const made = whatWasMade(unprepared, after, sources);
-  const reuse = await reuseOf(root, command, made, sources);
-  // A second step that changed one of the packages' files has made them depend on the source.
-  const areIntact = packages && created.every(([path, stamp]) => after.get(path) === stamp);
-  const packagesFirst: Made["created"] = [...created, ...made.created.filter(([path]) => !installed.has(path))];
-  return { result, after, record: { ...made, reuse, ...(areIntact && { packages, created: packagesFirst }) } };
+  const added = made.created.filter(([path]) => !installed.has(path));
+  const areIntact = created.every(([path, stamp]) => after.get(path) === stamp);
+  // What a build writes among the packages looks like an install, but is made from the source.
+  const wroteAmongPackages = !areIntact || added.some(([path]) => installed.has(folderOf(path)));
+  const reuse =
+    wroteAmongPackages && !onlyInstallsPackages(stepsOf(command)?.rest ?? null)
+      ? reuseWithin("tree", command, sources)
+      : await reuseOf(root, command, made, sources);
+  if (!packages || !areIntact) return { result, after, record: { ...made, reuse } };
+  return { result, after, record: { ...made, reuse, packages, created: [...created, ...added] } };
 }

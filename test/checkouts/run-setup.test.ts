@@ -60,6 +60,20 @@ describe("a setup that installs and then builds", () => {
     expect(sh(checkout.path, "ls node_modules")).toBe("built-b\nx");
   });
 
+  test.each([
+    ["cp a.txt node_modules/built", "built", "build"],
+    ["cp a.txt node_modules/x", "x", "install build"],
+  ])("builds again if all that the build does is `%s`", async (build, file, steps) => {
+    const { checkout, prepare } = await building(build);
+    expect(await prepare({ "a.txt": "b\n" })).toBe(steps);
+    expect(filesIn(checkout.path)[`node_modules/${file}`]).toBe("b\n");
+  });
+
+  test("keeps all that a second step has installed in a folder of its own", async () => {
+    const { prepare } = await building("mkdir .venv && touch .venv/y");
+    expect(await prepare({ "a.txt": "b\n" })).toBe("");
+  });
+
   test("keeps the packages after a build that failed", async () => {
     const { prepare } = await building(`grep -q good a.txt && ${BUILD}`);
     expect(await prepare({})).toBe("build");
