@@ -96,8 +96,13 @@ export function whatWasMade(before: Inventory, after: Inventory, contents: Conte
   };
 }
 
+/** Such as `node_modules`. */
+export function isPackagesFolder(path: string): boolean {
+  return INSTALLS.has(basename(path));
+}
+
 export function isInstall(path: string): boolean {
-  return INSTALLS.has(basename(path)) || BY_PRODUCTS.test(path);
+  return isPackagesFolder(path) || BY_PRODUCTS.test(path);
 }
 
 export async function reuseOf(root: string, command: string, made: Made, sources: Sources): Promise<Reuse> {

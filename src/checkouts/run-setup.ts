@@ -3,7 +3,7 @@
 // A setup such as `npm ci && npm run build` is run in two steps, so that a later commit with the same dependencies
 // keeps the packages and only builds again.
 
-import { type Installed, reuseOf, reuseWithin, type Sources, whatWasMade } from "./installed.ts";
+import { type Installed, isPackagesFolder, reuseOf, reuseWithin, type Sources, whatWasMade } from "./installed.ts";
 import { folderOf, type Inventory, takeInventory } from "./inventory.ts";
 import { onlyInstallsPackages, stepsOf } from "./setup-conditions.ts";
 
@@ -39,8 +39,9 @@ export async function runCleanSetup<R extends { ok: boolean }>(setup: CleanSetup
   const made = whatWasMade(before, await takeInventory(root), sources);
   const reuse = await reuseOf(root, steps.install, made, sources);
   const packages = { command: steps.install, reuse, count: made.created.length };
-  const lasting = reuse.scope === "dependencies" ? { created: made.created, packages } : NO_PACKAGES;
-  return recorded(setup, await run(steps.rest), lasting);
+  // Packages outside the checkout cannot be vouched for: another checkout's `pip install -e .` may have replaced them.
+  const lasts = reuse.scope === "dependencies" && made.created.some(([path]) => isPackagesFolder(path));
+  return recorded(setup, await run(steps.rest), lasts ? { created: made.created, packages } : NO_PACKAGES);
 }
 
 /** The third argument is what the first step installed, if that can serve other commits. */

@@ -85,6 +85,7 @@ describe("a setup that installs and then builds", () => {
     ["the build changes a package's file", `${BUILD} && cat a.txt >> node_modules/x`, undefined, "install build"],
     ["the build deletes a package's file", `${BUILD} && rm node_modules/x`, undefined, "install build"],
     ["the install builds too", BUILD, "mkdir node_modules lib && cp a.txt lib", "install build"],
+    ["the packages lie outside the checkout", BUILD, "mkdir a.egg-info", "install build"],
     ["the install fails", BUILD, "false", "install"],
   ])("installs again if %s", async (_, build, install, steps) => {
     const { prepare } = await building(build, install);
