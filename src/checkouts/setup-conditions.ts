@@ -1,5 +1,6 @@
 // What setup depends on, and what it may change, outside its checkout.
 
+import { createHash } from "node:crypto";
 import which from "which";
 import type { Environment } from "../system/processes.ts";
 import { realPath } from "../system/real-path.ts";
@@ -7,12 +8,20 @@ import { stampAt } from "./inventory.ts";
 
 /** After one of these is upgraded, an install may no longer work: a native module is built for one version. */
 const PROGRAMS = ["node", "npm", "pnpm", "yarn", "bun", "python3", "uv", "cargo", "go", "ruby"];
+/** These change what an install gives: under `NODE_ENV=production`, npm leaves out what tests need. */
+const INSTALL_VARIABLES = /^(NODE_ENV$|(npm_config|pnpm|yarn|bun|uv|pip|poetry|bundle|composer)_)/i;
 const ONE_INSTALL = /^(npm|pnpm|yarn|bun|uv|pip3?|poetry|bundle|composer) (ci|i|install|sync)( [\w=./:@-]+)*$/;
 
 /** Changes when another file is found for one of the programs that install packages or run them. */
 export function stampOfPrograms({ PATH: path }: Environment): string {
   const found = PROGRAMS.map((name) => which.sync(name, { path, nothrow: true }));
   return found.map((file) => file && stampAt(realPath(file))).join();
+}
+
+/** Changes with any variable that package managers read. A digest, since one may hold a token. */
+export function stampOfVariables(env: Environment): string {
+  const entries = Object.entries(env).filter(([name]) => INSTALL_VARIABLES.test(name));
+  return createHash("sha256").update(JSON.stringify(entries.sort())).digest("hex");
 }
 
 /**

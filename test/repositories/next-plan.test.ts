@@ -45,6 +45,13 @@ test("only the final run installs again, until the lock file or the installer ch
   expect(await run("Four")).toEqual(ALL);
 });
 
+test("an install that was made under other variables is not reused", async () => {
+  const { w, run } = installing("npm ci", { env: { NODE_ENV: "production" }, roles: { reviewer: null } });
+  await run("One");
+  delete w.env.NODE_ENV;
+  expect(await run("Two")).toEqual(["check-1", "check-2", "work-1"]);
+});
+
 test("a setup that may do more than install does that again for each plan's checks", async () => {
   const { run } = installing('npm ci && echo "database $(basename "$PWD")" >> "$CONTROL/setups"');
   await run("One");
