@@ -7,13 +7,22 @@ import { until, world } from "../support/world.ts";
 
 const goal = (id, check = `test -f ${id}`) => `## Goal: Write ${id}\n\n- It is there. Check: \`${check}\`\n`;
 const TWO_GOALS = `# Two\n\n${goal("G1")}\n${goal("G2")}`;
-const RECORD_START = 'echo "$STEADYHAND_ROLE $STEADYHAND_GOAL $STEADYHAND_SESSION" >> "$CONTROL/starts"; exec "$@"';
+const RECORD_START = 'echo "$STEADYHAND_ROLE $STEADYHAND_GOAL $STEADYHAND_SESSION" >> "$CONTROL/starts"';
 
-function recordingStarts(scripts) {
+/** `prelude` is a shell command that each program runs as it starts. */
+function recordingStarts({ prelude = "true", ...scripts }) {
   const w = world({ files: { ".gitignore": ".env\n" }, owner: (t) => t.write(t.goal), ...scripts });
   const agent = (name) => ({
     command: "sh",
-    args: ["-c", RECORD_START, "sh", process.execPath, inject("fixtures").agent, w.control, name],
+    args: [
+      "-c",
+      `${RECORD_START}; ${prelude}; exec "$@"`,
+      "sh",
+      process.execPath,
+      inject("fixtures").agent,
+      w.control,
+      name,
+    ],
   });
   w.configure({ agents: { a: agent("a"), b: agent("b") } });
   /** The sessions of the programs that were started for a role and a goal, and of those that took a turn. */
@@ -69,6 +78,16 @@ test("a program that was ended while it waited fails no turn", async () => {
   w.open("review");
   expect((await run.result).code).toBe(0);
   expect(started("owner G2")).toHaveLength(2);
+  expect(await w.kinds()).not.toContain("turn.failed");
+});
+
+test("a program that was started early, and breaks when it is first spoken to, fails no turn", async () => {
+  const prelude = `case "$STEADYHAND_ROLE $STEADYHAND_GOAL" in "reviewer G1" | "owner G2")
+    if mkdir "$CONTROL/broke-$STEADYHAND_ROLE"; then read line; exit 1; fi
+  esac`;
+  const { w, started } = recordingStarts({ prelude });
+  expect((await w.run(TWO_GOALS)).code).toBe(0);
+  expect([started("reviewer G1").length, started("owner G2").length]).toEqual([2, 2]);
   expect(await w.kinds()).not.toContain("turn.failed");
 });
 

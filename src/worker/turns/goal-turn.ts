@@ -55,8 +55,7 @@ export async function ownerTurn(
   const resume =
     !isSpoiled && goal.session?.agent === agent && goal.session.cwd === checkout.path ? goal.session : null;
   const request: RoleSessionRequest = { role: "owner", agent, checkout, resume };
-  const started = await early.take(goal.id, request);
-  const opened = await (started?.open(context) ?? openRoleSession(context, plan, request));
+  const opened = await openRoleSession(context, plan, request, await early.take(goal.id, request));
   if (!("session" in opened)) return failToStart(context, owed, opened);
   workspace.session = opened;
   const { id, resumed, mode } = opened.session;
@@ -70,8 +69,9 @@ export async function throwawayTurn(context: TurnContext, owed: OwedTurn, early:
   const head = isGoal(goal) ? headOf(plan, goal) : plan.tip;
   const ready = await early.take(head, agent);
   if (ready) {
-    const opening = ready.program.open(context);
-    return takeOnlyTurn(context, owed, opening).finally(() => ready.checkout.release({ unreserve: true }));
+    const { checkout, program } = ready;
+    const opening = openRoleSession(context, plan, { role, agent, checkout, resume: null }, program);
+    return takeOnlyTurn(context, owed, opening).finally(() => checkout.release({ unreserve: true }));
   }
   return inCheckout(context, plan, { purpose: "review" }, async (checkout) => {
     await prepareCheckout(context, plan, checkout, { head });

@@ -64,11 +64,16 @@ export interface StartedProgram {
 /** A slow machine may need this long to start a program, however short `silenceSeconds` is. */
 const START_SECONDS = { least: 30, most: 300 };
 
+/** `early` was started for this request ahead of its turn. If it fails to start, that may be why, so it does not count. */
 export async function openRoleSession(
   context: RoleContext,
   plan: Plan,
   request: RoleSessionRequest,
+  early: StartedProgram | null = null,
 ): Promise<RoleSession | FailedStart> {
+  const opened = await early?.open(context);
+  if (opened && !("outcome" in opened && opened.outcome.kind === "failed" && opened.outcome.reason === "start"))
+    return opened;
   return (await startProgram(context, plan, context.fence.goal, request)).open(context);
 }
 
