@@ -1,5 +1,7 @@
 // The next agent's program starts before its turn, and is used only if nothing has changed by then.
 
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { processTable } from "../../src/system/process-table.ts";
 import { sendSignal } from "../../src/system/processes.ts";
@@ -10,9 +12,10 @@ const TWO_GOALS = `# Two\n\n${goal("G1")}\n${goal("G2")}`;
 const RECORD_START = 'echo "$STEADYHAND_ROLE $STEADYHAND_GOAL $STEADYHAND_SESSION" >> "$CONTROL/starts"';
 
 /** `prelude` is a shell command that each program runs as it starts. */
-function recordingStarts({ prelude = "true", ...scripts }) {
+function recordingStarts({ prelude = "true", preset, ...scripts }) {
   const w = world({ files: { ".gitignore": ".env\n" }, owner: (t) => t.write(t.goal), ...scripts });
   const agent = (name) => ({
+    preset,
     command: "sh",
     args: [
       "-c",
@@ -63,6 +66,18 @@ test("a program that may have read the last owner's ignored settings takes no tu
   const { w, started, prompted } = recordingStarts({ owner, reviewer: gatedReviewer });
   const run = w.startRun(TWO_GOALS);
   await until(() => started("owner G2").length > 0);
+  w.open("review");
+  expect((await run.result).code).toBe(0);
+  expect(started("owner G2")).toHaveLength(2);
+  expect(prompted("owner G2")).toEqual(started("owner G2").slice(1));
+});
+
+test("a program that started before the user signed in again takes no turn", async () => {
+  const { w, started, prompted } = recordingStarts({ preset: "claude", reviewer: gatedReviewer });
+  mkdirSync(join(w.env.HOME, ".claude"));
+  const run = w.startRun(TWO_GOALS);
+  await until(() => started("owner G2").length > 0);
+  writeFileSync(join(w.env.HOME, ".claude/.credentials.json"), "{}");
   w.open("review");
   expect((await run.result).code).toBe(0);
   expect(started("owner G2")).toHaveLength(2);

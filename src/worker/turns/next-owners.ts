@@ -55,7 +55,7 @@ export class NextOwners {
     const started = await waiting?.started;
     if (!started) return null;
     const now = await circumstancesOf(request).catch(() => null);
-    if (started.program.isWaiting && isDeepStrictEqual(started.circumstances, now)) return started.program;
+    if (started.program.isUsable() && isDeepStrictEqual(started.circumstances, now)) return started.program;
     await started.program.cancel();
     return null;
   }

@@ -44,7 +44,7 @@ export class NextReviewer {
   /** Null unless one is ready for just this turn. The caller must open its program and release its checkout. */
   async take(commit: string, agent: string): Promise<ReadyReviewer | null> {
     const ready = await this.#preparing?.ready;
-    if (ready?.commit !== commit || ready.agent !== agent || !ready.program.isWaiting) {
+    if (ready?.commit !== commit || ready.agent !== agent || !ready.program.isUsable()) {
       await this.end();
       return null;
     }

@@ -5,6 +5,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Agent } from "../../agents/catalog.ts";
+import { loginOf } from "../../agents/login.ts";
 import { type AgentSession, failedToStart } from "../../agents/session.ts";
 import type { Checkout } from "../../checkouts/held-checkout.ts";
 import { publicId } from "../../core/plan/find-goals.ts";
@@ -54,8 +55,8 @@ export interface RoleSessionRequest {
 
 /** A program that has been told nothing yet. Call one of its two methods, once. */
 export interface StartedProgram {
-  /** False once it has failed, which `open` would report. */
-  readonly isWaiting: boolean;
+  /** False once it has failed, or the login that it may have read has been replaced. */
+  isUsable(): boolean;
   open(context: RoleContext): Promise<RoleSession | FailedStart>;
   /** Resolves once its processes have ended. Never rejects. */
   cancel(): Promise<void>;
@@ -90,7 +91,7 @@ export async function startProgram(
     const outcome = failedToStart(
       `There is no agent named "${name}" any more. Add it to ${starter.home}/config.json again.`,
     );
-    return { isWaiting: false, open: async () => ({ id, outcome }), cancel: async () => {} };
+    return { isUsable: () => false, open: async () => ({ id, outcome }), cancel: async () => {} };
   }
 
   const goal = publicId(goalId);
@@ -103,6 +104,8 @@ export async function startProgram(
   // An agent that runs a check itself needs the folder too.
   const artifacts = await placeArtifactsFolder(artifactsFolderOf(checkout));
   const tools = await ToolSocket.place(starter, join(checkout.privateFolder, "tools"));
+  const login = loginOf(agent, starter.env);
+  const loginAtStart = login.stamp();
   const stop = new AbortController();
   let goAhead = (): void => {};
   const launching = launchAgent(starter, {
@@ -122,8 +125,9 @@ export async function startProgram(
     startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),
     signal: stop.signal,
   });
+  let hasEnded = false;
   const ended = Promise.allSettled([launching]).then(() => {
-    started.isWaiting = false;
+    hasEnded = true;
   });
 
   const cancel = async (): Promise<void> => {
@@ -155,8 +159,7 @@ export async function startProgram(
       context.signal.removeEventListener("abort", interrupt);
     }
   };
-  const started = { isWaiting: true, open, cancel };
-  return started;
+  return { isUsable: () => !hasEnded && login.stamp() === loginAtStart, open, cancel };
 }
 
 function roleSession(
