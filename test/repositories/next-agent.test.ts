@@ -13,7 +13,11 @@ const RECORD_START = 'echo "$STEADYHAND_ROLE $STEADYHAND_GOAL $STEADYHAND_SESSIO
 
 /** `prelude` is a shell command that each program runs as it starts. */
 function recordingStarts({ prelude = "true", preset, ...scripts }) {
-  const w = world({ files: { ".gitignore": ".env\n" }, owner: (t) => t.write(t.goal), ...scripts });
+  const w = world({
+    files: { ".gitignore": ".env\n", ".agent/plugins/one": "" },
+    owner: (t) => t.write(t.goal),
+    ...scripts,
+  });
   const agent = (name) => ({
     preset,
     command: "sh",
@@ -58,19 +62,22 @@ test("the next owner's program starts during a review, and takes its turn with t
   expect(w.git("show", "steadyhand/two:G2")).toBe("seen");
 });
 
-test("a program that may have read the last owner's ignored settings takes no turn", async () => {
-  const owner = (t) => {
-    t.write(t.goal);
-    t.write(".env");
-  };
-  const { w, started, prompted } = recordingStarts({ owner, reviewer: gatedReviewer });
-  const run = w.startRun(TWO_GOALS);
-  await until(() => started("owner G2").length > 0);
-  w.open("review");
-  expect((await run.result).code).toBe(0);
-  expect(started("owner G2")).toHaveLength(2);
-  expect(prompted("owner G2")).toEqual(started("owner G2").slice(1));
-});
+test.each([".env", ".agent/plugins/.env"])(
+  "a program that may have read the last owner's ignored %s takes no turn",
+  async (file) => {
+    const owner = (t) => {
+      t.write(t.goal);
+      t.write(process.env.SETTINGS);
+    };
+    const { w, started, prompted } = recordingStarts({ owner, reviewer: gatedReviewer, env: { SETTINGS: file } });
+    const run = w.startRun(TWO_GOALS);
+    await until(() => started("owner G2").length > 0);
+    w.open("review");
+    expect((await run.result).code).toBe(0);
+    expect(started("owner G2")).toHaveLength(2);
+    expect(prompted("owner G2")).toEqual(started("owner G2").slice(1));
+  },
+);
 
 test("a program that started before the user signed in again takes no turn", async () => {
   const { w, started, prompted } = recordingStarts({ preset: "claude", reviewer: gatedReviewer });

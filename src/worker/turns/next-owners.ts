@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Checkout } from "../../checkouts/held-checkout.ts";
 import { isInstall } from "../../checkouts/installed.ts";
-import { stampAt } from "../../checkouts/inventory.ts";
+import { stampAt, takeInventory } from "../../checkouts/inventory.ts";
 import { goalAfter } from "../../core/plan/next.ts";
 import type { Goal, Plan } from "../../core/plan/state.ts";
 import { listIfThere } from "../../system/files.ts";
@@ -72,14 +72,19 @@ export class NextOwners {
 }
 
 /**
- * What a program may have taken in as it started. Some read their settings then, from the top of their folder or a
- * hidden folder there, and one may run from the folder's own install.
+ * What a program may have taken in as it started. Some read their settings then, from the top of their folder or from
+ * anywhere in a hidden folder there, and one may run from the folder's own install.
  */
 async function circumstancesOf({ agent, resume, checkout: { path, env } }: RoleSessionRequest): Promise<unknown> {
-  const top = (await listIfThere(path)).filter((name) => name !== ".git");
-  const files = [...top];
-  for (const folder of top.filter((name) => name.startsWith(".") || isInstall(name))) {
-    for (const name of await listIfThere(join(path, folder))) files.push(join(folder, name));
+  const stamps = new Map<string, string | null>();
+  for (const name of (await listIfThere(path)).filter((name) => name !== ".git")) {
+    const entry = join(path, name);
+    stamps.set(entry, stampAt(entry));
+    if (isInstall(name)) {
+      for (const inner of await listIfThere(entry)) stamps.set(join(entry, inner), stampAt(join(entry, inner)));
+    } else if (name.startsWith(".")) {
+      for (const [inner, stamp] of await takeInventory(entry)) stamps.set(join(entry, inner), stamp);
+    }
   }
-  return { agent, resume, path, env, stamps: new Map(files.map((file) => [file, stampAt(join(path, file))])) };
+  return { agent, resume, path, env, stamps };
 }
