@@ -1,6 +1,6 @@
 // The next agent's program starts before its turn, and is used only if nothing has changed by then.
 
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { processTable } from "../../src/system/process-table.ts";
@@ -131,6 +131,22 @@ test("the next owner's program is ended before the goal's own owner works again"
   expect(started("owner G2").map(isAlive)).toEqual([false]);
   w.open("again");
   expect((await run.result).code).toBe(0);
+});
+
+test("a waiting reviewer's checkout that cannot be given back keeps no run from stopping", async () => {
+  const check = 'test -f G1 && touch "$CONTROL/check.reached" && sleep 600';
+  const { w, started } = recordingStarts({});
+  const run = w.startRun(`# One\n\n${goal("G1", check)}`);
+  await w.reached("check");
+  await until(() => started("reviewer G1").length > 0);
+  const [pool] = readdirSync(join(w.home, "checkouts"));
+  const record = join(w.home, "checkouts", pool, "review-1.side/state.json");
+  rmSync(record);
+  mkdirSync(record);
+  run.child.kill("SIGINT");
+  await run.result;
+  expect(w.processes()).toEqual([]);
+  expect(run.seen.stdout + run.seen.stderr).not.toContain("EISDIR");
 });
 
 test("the reviewer's program starts during the checks, and gets no prompt for work that fails them", async () => {

@@ -52,13 +52,15 @@ export class NextReviewer {
     return ready;
   }
 
+  /** Never rejects. */
   async end(): Promise<void> {
     const preparing = this.#preparing;
     this.#preparing = null;
     preparing?.stop.abort();
     const ready = await preparing?.ready;
     await ready?.program.cancel();
-    await ready?.checkout.release({ unreserve: true });
+    // Its locks are let go even if its record cannot be written, and the caller may have an owner still to end.
+    await ready?.checkout.release({ unreserve: true }).catch(() => {});
   }
 }
 
