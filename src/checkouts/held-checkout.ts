@@ -172,10 +172,11 @@ export class Checkout {
     this.#prepared = null;
     await this.#save({ placed: null });
     const installed = await readInstalled(this.#folder);
-    const choices = installed
-      ? [installed, ...(installed.isPartial ? [] : [onlyPackages(installed) ?? []].flat())]
-      : [];
-    const good = choices.filter((choice) => isGoodFor(choice, sources));
+    // All that setup made is kept if it can be, and failing that its packages.
+    const packages = installed && !installed.isPartial ? onlyPackages(installed) : null;
+    const good = [installed, packages]
+      .filter((choice) => choice !== null)
+      .filter((choice) => isGoodFor(choice, sources));
     const { mirror } = this.#settings;
     const { kept, placed, filters } = await fillCheckout(mirror, this.#folder, placement, sources, good);
     if (!kept) await remove(this.#folder.installedFile);
@@ -203,7 +204,9 @@ export class Checkout {
     let before = await takeInventory(this.path);
     // Where an agent has been at work, setup runs on top of its files, and none of them is deleted or marked as half-made.
     let pristine = this.#prepared && isSame(this.#prepared.inventory(), before) ? this.#prepared : null;
-    if (pristine && earlier && !(packages && earlier.isPartial)) {
+    const hasOnlyPackages = packages && earlier?.isPartial;
+    // A refill deletes whatever the record does not list, and so clears away the rest of the earlier setup.
+    if (pristine && earlier && !hasOnlyPackages) {
       await (packages ? writeInstalled(folder, packages) : remove(folder.installedFile));
       pristine = await this.#lay(pristine.placement, pristine.sources);
       before = pristine.inventory();

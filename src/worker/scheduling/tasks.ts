@@ -87,11 +87,12 @@ export class Tasks {
       return false;
     }
     const startable = owed.filter(({ goal }) => !this.#running.has(goal));
-    const ran = new Set(this.#running.keys());
+    const ranBefore = new Set(this.#running.keys());
     const awaitsGoal = await this.#startAll(reading, startable, fence, leaving);
-    void this.#nextOwners.end(
-      (goal, after) => !ran.has(after) && !this.#running.has(after) && !this.#running.has(goal),
-    );
+    // A waiting program goes once the goal before it has ended and its own has not started. If that end came just
+    // now, this reading is too old to show that its own goal can start, so the next one decides.
+    const hasEnded = (goal: string): boolean => !ranBefore.has(goal) && !this.#running.has(goal);
+    void this.#nextOwners.end((goal, after) => hasEnded(after) && !this.#running.has(goal));
     return awaitsGoal;
   }
 
