@@ -79,7 +79,7 @@ export async function withEnvironment<T>(
   where: Omit<CheckoutLocation, "slot" | "port">,
   work: (env: Environment) => Promise<T>,
 ): Promise<T> {
-  const slot = await takeSlot();
+  const slot = await takeSlot(where.checkout);
   try {
     return await work(checkoutEnvironment(env, { ...where, slot: slot.number, port: slot.port }));
   } finally {

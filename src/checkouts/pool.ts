@@ -123,7 +123,7 @@ async function takeFolder(
     if (plan !== next.plan && (await isOnlyCopy(mirror, folder, last))) return null;
     if (next.fresh) await folder.erase();
 
-    const slot = await takeSlot();
+    const slot = await takeSlot(folder.path);
     locks.push(slot);
     const state = { ...next, placed: resume && exists && last?.tenant === next.tenant ? last.placed : null };
     await folder.writeState(state);

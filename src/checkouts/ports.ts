@@ -15,17 +15,26 @@ const FIRST_PORT = 20_000;
 const PORTS_PER_SLOT = 50;
 const RANGES = 250;
 
-export async function takeSlot(): Promise<Slot> {
-  const folder = join(tmpdir(), `steadyhand-slots-${process.getuid?.()}`);
-  for (let number = 1; ; number++) {
-    const lock = tryLock(join(folder, String(number)));
-    if (!lock) continue;
-    try {
-      return { number, port: await freePort(number), release: lock.release };
-    } catch (error) {
-      lock.release();
-      throw error;
-    }
+/** By the checkout's path. */
+const lastSlots = new Map<string, number>();
+
+/** The slot that this checkout had last, since a program that waits there was told of it, or else the lowest free one. */
+export async function takeSlot(checkout: string): Promise<Slot> {
+  const last = lastSlots.get(checkout);
+  let slot = last ? await trySlot(last) : null;
+  for (let number = 1; !slot; number++) slot = await trySlot(number);
+  lastSlots.set(checkout, slot.number);
+  return slot;
+}
+
+async function trySlot(number: number): Promise<Slot | null> {
+  const lock = tryLock(join(tmpdir(), `steadyhand-slots-${process.getuid?.()}`, String(number)));
+  if (!lock) return null;
+  try {
+    return { number, port: await freePort(number), release: lock.release };
+  } catch (error) {
+    lock.release();
+    throw error;
   }
 }
 

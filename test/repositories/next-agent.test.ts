@@ -3,6 +3,7 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
+import { tryLock } from "../../src/system/lock.ts";
 import { processTable } from "../../src/system/process-table.ts";
 import { sendSignal } from "../../src/system/processes.ts";
 import { until, world } from "../support/world.ts";
@@ -51,8 +52,13 @@ test("the next owner's program starts during a review, and takes its turn with t
     await t.report("done");
   };
   const { w, started, prompted } = recordingStarts({ owner, reviewer: gatedReviewer });
+  // Slots of its own, and with ports that no other test reaches. The lower ones fall free before the next goal.
+  w.env.TMPDIR = join(w.root, "tmp");
+  const slots = join(w.env.TMPDIR, `steadyhand-slots-${process.getuid()}`);
+  const lower = Array.from({ length: 100 }, (_, index) => tryLock(join(slots, `${index + 1}`)));
   const run = w.startRun(TWO_GOALS);
   await w.reached("review");
+  for (const lock of lower) lock.release();
   await until(() => started("owner G2").length > 0);
   expect(prompted("owner G2")).toEqual([]);
   w.open("review");
