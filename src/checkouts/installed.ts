@@ -96,8 +96,13 @@ export function whatWasMade(before: Inventory, after: Inventory, contents: Conte
   };
 }
 
+/** Such as `node_modules`. */
+export function isPackagesFolder(path: string): boolean {
+  return INSTALLS.has(basename(path));
+}
+
 export function isInstall(path: string): boolean {
-  return INSTALLS.has(basename(path)) || BY_PRODUCTS.test(path);
+  return isPackagesFolder(path) || BY_PRODUCTS.test(path);
 }
 
 export async function reuseOf(root: string, command: string, made: Made, sources: Sources): Promise<Reuse> {
@@ -107,7 +112,10 @@ export async function reuseOf(root: string, command: string, made: Made, sources
     [...sources.entries.keys()].some((path) => LOCKS.has(basename(path))) &&
     !INSTALLS_SOURCE.test(command) &&
     !(await holdsCopyOfSource(root, made));
-  const scope = onlyInstalls ? "dependencies" : "tree";
+  return reuseWithin(onlyInstalls ? "dependencies" : "tree", command, sources);
+}
+
+export function reuseWithin(scope: Reuse["scope"], command: string, sources: Sources): Reuse {
   return { scope, digest: digestOf(scope, command, sources) };
 }
 

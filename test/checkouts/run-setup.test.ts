@@ -60,6 +60,20 @@ describe("a setup that installs and then builds", () => {
     expect(sh(checkout.path, "ls node_modules")).toBe("built-b\nx");
   });
 
+  test.each([
+    ["cp a.txt node_modules/built", "built", "build"],
+    ["cp a.txt node_modules/x", "x", "install build"],
+  ])("builds again if all that the build does is `%s`", async (build, file, steps) => {
+    const { checkout, prepare } = await building(build);
+    expect(await prepare({ "a.txt": "b\n" })).toBe(steps);
+    expect(filesIn(checkout.path)[`node_modules/${file}`]).toBe("b\n");
+  });
+
+  test("keeps all that a second step has installed in a folder of its own", async () => {
+    const { prepare } = await building("mkdir .venv && touch .venv/y");
+    expect(await prepare({ "a.txt": "b\n" })).toBe("");
+  });
+
   test("keeps the packages after a build that failed", async () => {
     const { prepare } = await building(`grep -q good a.txt && ${BUILD}`);
     expect(await prepare({})).toBe("build");
@@ -71,6 +85,7 @@ describe("a setup that installs and then builds", () => {
     ["the build changes a package's file", `${BUILD} && cat a.txt >> node_modules/x`, undefined, "install build"],
     ["the build deletes a package's file", `${BUILD} && rm node_modules/x`, undefined, "install build"],
     ["the install builds too", BUILD, "mkdir node_modules lib && cp a.txt lib", "install build"],
+    ["the packages lie outside the checkout", BUILD, "mkdir a.egg-info", "install build"],
     ["the install fails", BUILD, "false", "install"],
   ])("installs again if %s", async (_, build, install, steps) => {
     const { prepare } = await building(build, install);

@@ -1,19 +1,36 @@
 // The next agent's program starts before its turn, and is used only if nothing has changed by then.
 
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, inject, test } from "vitest";
+import { tryLock } from "../../src/system/lock.ts";
 import { processTable } from "../../src/system/process-table.ts";
 import { sendSignal } from "../../src/system/processes.ts";
 import { until, world } from "../support/world.ts";
 
 const goal = (id, check = `test -f ${id}`) => `## Goal: Write ${id}\n\n- It is there. Check: \`${check}\`\n`;
 const TWO_GOALS = `# Two\n\n${goal("G1")}\n${goal("G2")}`;
-const RECORD_START = 'echo "$STEADYHAND_ROLE $STEADYHAND_GOAL $STEADYHAND_SESSION" >> "$CONTROL/starts"; exec "$@"';
+const RECORD_START = 'echo "$STEADYHAND_ROLE $STEADYHAND_GOAL $STEADYHAND_SESSION" >> "$CONTROL/starts"';
 
-function recordingStarts(scripts) {
-  const w = world({ files: { ".gitignore": ".env\n" }, owner: (t) => t.write(t.goal), ...scripts });
+/** `prelude` is a shell command that each program runs as it starts. */
+function recordingStarts({ prelude = "true", preset, ...scripts }) {
+  const w = world({
+    files: { ".gitignore": ".env\n", ".agent/plugins/one": "" },
+    owner: (t) => t.write(t.goal),
+    ...scripts,
+  });
   const agent = (name) => ({
+    preset,
     command: "sh",
-    args: ["-c", RECORD_START, "sh", process.execPath, inject("fixtures").agent, w.control, name],
+    args: [
+      "-c",
+      `${RECORD_START}; ${prelude}; exec "$@"`,
+      "sh",
+      process.execPath,
+      inject("fixtures").agent,
+      w.control,
+      name,
+    ],
   });
   w.configure({ agents: { a: agent("a"), b: agent("b") } });
   /** The sessions of the programs that were started for a role and a goal, and of those that took a turn. */
@@ -35,8 +52,13 @@ test("the next owner's program starts during a review, and takes its turn with t
     await t.report("done");
   };
   const { w, started, prompted } = recordingStarts({ owner, reviewer: gatedReviewer });
+  // Slots of its own, and with ports that no other test reaches. The lower ones fall free before the next goal.
+  w.env.TMPDIR = join(w.root, "tmp");
+  const slots = join(w.env.TMPDIR, `steadyhand-slots-${process.getuid()}`);
+  const lower = Array.from({ length: 100 }, (_, index) => tryLock(join(slots, `${index + 1}`)));
   const run = w.startRun(TWO_GOALS);
   await w.reached("review");
+  for (const lock of lower) lock.release();
   await until(() => started("owner G2").length > 0);
   expect(prompted("owner G2")).toEqual([]);
   w.open("review");
@@ -46,14 +68,29 @@ test("the next owner's program starts during a review, and takes its turn with t
   expect(w.git("show", "steadyhand/two:G2")).toBe("seen");
 });
 
-test("a program that may have read the last owner's ignored settings takes no turn", async () => {
-  const owner = (t) => {
-    t.write(t.goal);
-    t.write(".env");
-  };
-  const { w, started, prompted } = recordingStarts({ owner, reviewer: gatedReviewer });
+test.each([".env", ".agent/plugins/.env"])(
+  "a program that may have read the last owner's ignored %s takes no turn",
+  async (file) => {
+    const owner = (t) => {
+      t.write(t.goal);
+      t.write(process.env.SETTINGS);
+    };
+    const { w, started, prompted } = recordingStarts({ owner, reviewer: gatedReviewer, env: { SETTINGS: file } });
+    const run = w.startRun(TWO_GOALS);
+    await until(() => started("owner G2").length > 0);
+    w.open("review");
+    expect((await run.result).code).toBe(0);
+    expect(started("owner G2")).toHaveLength(2);
+    expect(prompted("owner G2")).toEqual(started("owner G2").slice(1));
+  },
+);
+
+test("a program that started before the user signed in again takes no turn", async () => {
+  const { w, started, prompted } = recordingStarts({ preset: "claude", reviewer: gatedReviewer });
+  mkdirSync(join(w.env.HOME, ".claude"));
   const run = w.startRun(TWO_GOALS);
   await until(() => started("owner G2").length > 0);
+  writeFileSync(join(w.env.HOME, ".claude/.credentials.json"), "{}");
   w.open("review");
   expect((await run.result).code).toBe(0);
   expect(started("owner G2")).toHaveLength(2);
@@ -69,6 +106,16 @@ test("a program that was ended while it waited fails no turn", async () => {
   w.open("review");
   expect((await run.result).code).toBe(0);
   expect(started("owner G2")).toHaveLength(2);
+  expect(await w.kinds()).not.toContain("turn.failed");
+});
+
+test("a program that was started early, and breaks when it is first spoken to, fails no turn", async () => {
+  const prelude = `case "$STEADYHAND_ROLE $STEADYHAND_GOAL" in "reviewer G1" | "owner G2")
+    if mkdir "$CONTROL/broke-$STEADYHAND_ROLE"; then read line; exit 1; fi
+  esac`;
+  const { w, started } = recordingStarts({ prelude });
+  expect((await w.run(TWO_GOALS)).code).toBe(0);
+  expect([started("reviewer G1").length, started("owner G2").length]).toEqual([2, 2]);
   expect(await w.kinds()).not.toContain("turn.failed");
 });
 
@@ -90,6 +137,22 @@ test("the next owner's program is ended before the goal's own owner works again"
   expect(started("owner G2").map(isAlive)).toEqual([false]);
   w.open("again");
   expect((await run.result).code).toBe(0);
+});
+
+test("a waiting reviewer's checkout that cannot be given back keeps no run from stopping", async () => {
+  const check = 'test -f G1 && touch "$CONTROL/check.reached" && sleep 600';
+  const { w, started } = recordingStarts({});
+  const run = w.startRun(`# One\n\n${goal("G1", check)}`);
+  await w.reached("check");
+  await until(() => started("reviewer G1").length > 0);
+  const [pool] = readdirSync(join(w.home, "checkouts"));
+  const record = join(w.home, "checkouts", pool, "review-1.side/state.json");
+  rmSync(record);
+  mkdirSync(record);
+  run.child.kill("SIGINT");
+  await run.result;
+  expect(w.processes()).toEqual([]);
+  expect(run.seen.stdout + run.seen.stderr).not.toContain("EISDIR");
 });
 
 test("the reviewer's program starts during the checks, and gets no prompt for work that fails them", async () => {

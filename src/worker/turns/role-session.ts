@@ -5,6 +5,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Agent } from "../../agents/catalog.ts";
+import { loginOf } from "../../agents/login.ts";
 import { type AgentSession, failedToStart } from "../../agents/session.ts";
 import type { Checkout } from "../../checkouts/held-checkout.ts";
 import { publicId } from "../../core/plan/find-goals.ts";
@@ -54,8 +55,8 @@ export interface RoleSessionRequest {
 
 /** A program that has been told nothing yet. Call one of its two methods, once. */
 export interface StartedProgram {
-  /** False once it has failed, which `open` would report. */
-  readonly isWaiting: boolean;
+  /** False once it has failed, or the login that it may have read has been replaced. */
+  isUsable(): boolean;
   open(context: RoleContext): Promise<RoleSession | FailedStart>;
   /** Resolves once its processes have ended. Never rejects. */
   cancel(): Promise<void>;
@@ -64,11 +65,16 @@ export interface StartedProgram {
 /** A slow machine may need this long to start a program, however short `silenceSeconds` is. */
 const START_SECONDS = { least: 30, most: 300 };
 
+/** `early` was started for this request ahead of its turn. If it fails to start, that may be why, so it does not count. */
 export async function openRoleSession(
   context: RoleContext,
   plan: Plan,
   request: RoleSessionRequest,
+  early: StartedProgram | null = null,
 ): Promise<RoleSession | FailedStart> {
+  const opened = await early?.open(context);
+  if (opened && !("outcome" in opened && opened.outcome.kind === "failed" && opened.outcome.reason === "start"))
+    return opened;
   return (await startProgram(context, plan, context.fence.goal, request)).open(context);
 }
 
@@ -85,7 +91,7 @@ export async function startProgram(
     const outcome = failedToStart(
       `There is no agent named "${name}" any more. Add it to ${starter.home}/config.json again.`,
     );
-    return { isWaiting: false, open: async () => ({ id, outcome }), cancel: async () => {} };
+    return { isUsable: () => false, open: async () => ({ id, outcome }), cancel: async () => {} };
   }
 
   const goal = publicId(goalId);
@@ -98,6 +104,8 @@ export async function startProgram(
   // An agent that runs a check itself needs the folder too.
   const artifacts = await placeArtifactsFolder(artifactsFolderOf(checkout));
   const tools = await ToolSocket.place(starter, join(checkout.privateFolder, "tools"));
+  const login = loginOf(agent, starter.env);
+  const loginAtStart = login.stamp();
   const stop = new AbortController();
   let goAhead = (): void => {};
   const launching = launchAgent(starter, {
@@ -117,8 +125,9 @@ export async function startProgram(
     startSeconds: Math.min(Math.max(plan.settings.limits.silenceSeconds, START_SECONDS.least), START_SECONDS.most),
     signal: stop.signal,
   });
+  let hasEnded = false;
   const ended = Promise.allSettled([launching]).then(() => {
-    started.isWaiting = false;
+    hasEnded = true;
   });
 
   const cancel = async (): Promise<void> => {
@@ -150,8 +159,7 @@ export async function startProgram(
       context.signal.removeEventListener("abort", interrupt);
     }
   };
-  const started = { isWaiting: true, open, cancel };
-  return started;
+  return { isUsable: () => !hasEnded && login.stamp() === loginAtStart, open, cancel };
 }
 
 function roleSession(
