@@ -54,6 +54,7 @@ export const gemini: Preset = {
     ),
   }),
   projectFiles: { local: [], shared: ["GEMINI.md", ".gemini/settings.json"] },
+  needsFilledCheckout: true,
   asksToSignIn: /Please visit the following URL to authorize/,
   meaningOf,
   fixFor,

@@ -83,4 +83,5 @@ export const opencode: Preset = {
   },
   projectFiles: { local: [], shared: ["AGENTS.md", "opencode.json", "opencode.jsonc"] },
   statusServer,
+  needsFilledCheckout: true,
 };

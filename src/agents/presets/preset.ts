@@ -122,6 +122,8 @@ export interface Preset {
   keyLogin?(env: Environment, program: Program, folder: string): Environment | null;
   /** What it prints as it starts to wait for a person to sign in. */
   asksToSignIn?: RegExp;
+  /** It may look at its folder's repository as it loads, so it is not started in a checkout that is yet to be refilled. */
+  needsFilledCheckout?: true;
   statusServer?(): Promise<StatusServer>;
   /** Arguments with which its program starts the gateway that the user's sessions share, unless that is running. */
   ensureGateway?: string[];

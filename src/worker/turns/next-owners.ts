@@ -11,8 +11,8 @@ import { isInstall } from "../../checkouts/installed.ts";
 import { stampAt, takeInventory } from "../../checkouts/inventory.ts";
 import { goalAfter } from "../../core/plan/next.ts";
 import type { Goal, Plan } from "../../core/plan/state.ts";
-import { listIfThere } from "../../system/files.ts";
-import { agentChooser } from "../logins/choose-agent.ts";
+import { listIfThere, lstatOrNull } from "../../system/files.ts";
+import { agentChooser, agentNamed } from "../logins/choose-agent.ts";
 import { type RoleSessionRequest, type StartContext, type StartedProgram, startProgram } from "./role-session.ts";
 
 interface Waiting {
@@ -42,7 +42,7 @@ export class NextOwners {
 
   async #start(plan: Plan, goal: Goal, checkout: Checkout): Waiting["started"] {
     const choice = await agentChooser(this.#context, plan)(goal, "owner");
-    if ("wait" in choice) return null;
+    if ("wait" in choice || agentNamed(this.#context, choice.agent)?.preset?.needsFilledCheckout) return null;
     const request: RoleSessionRequest = { role: "owner", agent: choice.agent, checkout, resume: null };
     const circumstances = await circumstancesOf(request);
     return { program: await startProgram(this.#context, plan, goal.id, request), circumstances };
@@ -82,7 +82,7 @@ async function circumstancesOf({ agent, resume, checkout: { path, env } }: RoleS
     stamps.set(entry, stampAt(entry));
     if (isInstall(name)) {
       for (const inner of await listIfThere(entry)) stamps.set(join(entry, inner), stampAt(join(entry, inner)));
-    } else if (name.startsWith(".")) {
+    } else if (name.startsWith(".") && lstatOrNull(entry)?.isDirectory()) {
       for (const [inner, stamp] of await takeInventory(entry)) stamps.set(join(entry, inner), stamp);
     }
   }
