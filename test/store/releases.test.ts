@@ -69,3 +69,15 @@ test("a store of schema 5 still tells of its notifications, its Discord threads 
   expect(await rooms.record("progress greet")).toMatchObject({ id: "1586123917888585728" });
   expect(await workers.list()).toMatchObject([{ id: "e519722f", version: "0.1.0", parallel: 2, draining: false }]);
 });
+
+test("a store made by 0.2.0 still has its tips and its artifacts", async () => {
+  const { tips, artifacts } = await open(homeWith("0.2.0"));
+
+  const kept = await tips.list("repo-7419399078");
+  expect(kept.map(({ text }) => text).sort()).toEqual([
+    "Keep each greeting on one line.",
+    "The tests need no install.",
+  ]);
+  const files = await Promise.all([...(await artifacts.sizes("sums")).keys()].map((id) => artifacts.read("sums", id)));
+  expect(files.map(String).sort()).toEqual(["All add up.\n", "Tried 5 and -7.\n"]);
+});
