@@ -46,7 +46,8 @@ test("a branch that has moved is named, and a clean sync of a finished plan cost
   w.git("pack-refs", "--all");
   const said = "main has moved on, by 2 commits. `steadyhand sync work` brings it into the plan.";
   expect(await moved(w)).toEqual([said]);
-  for (const command of ["status", "report"]) expect((await w.cli(command)).stdout).toContain("main has moved on");
+  for (const command of [["status"], ["status", "--watch"], ["report"]])
+    expect((await w.cli(...command)).stdout).toContain("main has moved on");
 
   const { code, json } = await w.cli("sync", "--json");
   expect([code, json.status, json.notices, turnsOf(w, "G2")]).toEqual([0, "done", [], []]);

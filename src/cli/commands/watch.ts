@@ -4,6 +4,7 @@ import { withItem } from "../../app/views/items.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { type PlanView, viewPlan, withRunning, withUndelivered } from "../../core/views/status.ts";
 import { currentBranchIfMerged } from "../../delivery/merged-into.ts";
+import { withMovedBranches } from "../../delivery/moved-branches.ts";
 import type { Store } from "../../store/store.ts";
 import { observePlan } from "../../store/watch.ts";
 import { toJson } from "../../system/text.ts";
@@ -25,10 +26,12 @@ export function watchStatus(id: string | undefined, { json }: Printing): Promise
         const { plan } = reading;
         // Elsewhere the status is printed at each change, which a command's time and output would flood.
         const running = screen ? await store.runs.running(reading) : [];
-        const view = withUndelivered(
+        const stored = withUndelivered(
           withRunning(await withItem(store, viewPlan(reading)), running),
           await store.outbox.undelivered(plan.id),
         );
+        // The panel of a running plan has no notices, and is drawn too often to ask git each time.
+        const view = screen && stored.status === "running" ? stored : await withMovedBranches(stored, plan);
         const text = json
           ? `${toJson(view)}\n`
           : `${describePlan(view, colorsFor(stdout), await currentBranchIfMerged(plan))}\n\n`;
