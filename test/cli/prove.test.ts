@@ -67,8 +67,13 @@ test("any ref is compared with where it left the default branch, wherever that h
   w.git("checkout", "-q", "main");
   w.commit(sum.FIX);
   expect(await w.cli("prove", "fix", "--json", ...CHECK)).toMatchObject({ code: 0, json: { base, from: "main" } });
-  const same = await w.cli("prove", ...CHECK);
-  expect(same).toMatchObject({ code: 3, stdout: expect.stringContaining("It has no change that `main` lacks.") });
+});
+
+test("a commit that the default branch has already is told so, and no check is run", async () => {
+  const w = world();
+  const { code, stdout } = await w.cli("prove", "--check", 'echo ran >> "$CONTROL/runs"');
+  expect([code, w.lines("runs")]).toEqual([3, []]);
+  expect(stdout).toMatch(/^## Not shown\n\nIt has no change that `main` lacks, so no check was run\. [^\n]*\n$/);
 });
 
 test("a clone as CI makes it is compared with origin's branch, or told what to fetch", async () => {

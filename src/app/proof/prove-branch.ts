@@ -50,6 +50,18 @@ export interface BranchProof extends BranchPoint {
   confinement: Confinement["name"];
 }
 
+/** A commit that is its own base has no change to show, whatever its checks would do. */
+const NO_CHANGE: Omit<BranchProof, keyof BranchPoint | "confinement"> = {
+  verdict: "unshown",
+  strength: null,
+  shown: null,
+  checks: [],
+  artifacts: [],
+  lost: [],
+  guarded: [],
+  probing: null,
+};
+
 export function proveBranch(context: Context, request: BranchRequest): Promise<BranchProof> {
   return withScratchFolder(async (home) => {
     const repo = await findRepository(context.cwd, home);
@@ -68,6 +80,7 @@ export function proveBranch(context: Context, request: BranchRequest): Promise<B
     const host = { ...hostFor(context, store, request.progress), home };
     return withProject(host, plan, async (project) => {
       const { name: confinement } = confinementOf(project);
+      if (point.commit === point.base) return { ...point, ...NO_CHANGE, confinement };
       request.progress(describeConfinement(project));
       const { keeper, outputs, contents } = keepInMemory(project);
       const proof = await proveGoal(checkTools({ ...project, signal: request.signal }, plan, keeper), plan, goal);

@@ -38,7 +38,8 @@ export function writeBranchProof(proof: BranchProof): string {
   return paragraphs(
     `## ${HEADINGS[verdict]}`,
     headline(proof),
-    `${code(shortCommit(commit))} was compared with ${code(shortCommit(base))}, where it left ${code(from)}.`,
+    commit !== base &&
+      `${code(shortCommit(commit))} was compared with ${code(shortCommit(base))}, where it left ${code(from)}.`,
     bullets([...checks.map(describeCheck), ...lost.map((tests) => `[ ] ${describeLostTests(tests)}`)]),
     guarded.length > 0 && `### Guarded changes\n\n${bullets(guarded.map(({ path, why }) => `${code(path)}: ${why}`))}`,
     artifacts.length > 0 && `### Artifacts\n\n${bullets(artifacts)}`,
@@ -50,7 +51,7 @@ function headline(proof: BranchProof): string {
   if (proof.verdict === "failed") return proof.lost.length > 0 ? "Tests were lost." : "Setup or a check does not pass.";
   if (proof.commit === proof.base) {
     const parent = code(`--base ${shortCommit(proof.commit)}^`);
-    return `It has no change that ${code(proof.from)} lacks. To prove this one commit, add ${parent}.`;
+    return `It has no change that ${code(proof.from)} lacks, so no check was run. Name a branch to prove, or add ${parent} to prove this one commit.`;
   }
   if (proof.verdict !== "unshown") return describeStrength(proof);
   if (proof.checks.some(({ before }) => before === "unknown"))
