@@ -25,7 +25,7 @@ export function announce(options: Printing, plan: Plan, host: Host, { dirty = fa
     ...(proof ? describeGaps(plan) : []),
   ];
   const lines = [
-    `${colors.bold(oneLine(plan.title))}: ${isPlanning(plan) ? "a plan to make" : count(liveGoals(plan).length, "goal")} for ${plan.branch.name}`,
+    `${colors.bold(oneLine(plan.title))}: ${isPlanning(plan) ? "drafting goals" : count(liveGoals(plan).length, "goal")} for ${plan.branch.name}`,
     ...(folder ? [describeFolder(folder)] : []),
     roleLines.join(" · "),
     describeBudget(plan.budget),

@@ -156,10 +156,10 @@ export function describeOutcome(view: PlanView, colors: Colors, mergedInto: stri
 }
 
 function describeGoal(goal: GoalView, draft: boolean, colors: Colors): string {
-  const order = `after ${goal.after.join(", ") || "none"}`;
+  const order = goal.after.length > 0 ? colors.dim(` (after ${goal.after.join(", ")})`) : "";
   const { source } = goal;
   const was = source && source.id !== goal.id ? colors.dim(` (was ${oneLine(`${source.id}, ${source.status}`)})`) : "";
-  const heading = `${goal.id} ${oneLine(goal.title)}${draft ? colors.dim(` (${order})`) : `: ${paintClaimable(colors, goal)}`}${was}`;
+  const heading = `${goal.id} ${oneLine(goal.title)}${draft ? order : `: ${paintClaimable(colors, goal)}`}${was}`;
   if (goal.supersededBy.length > 0) return `${heading} ${colors.dim(`by ${goal.supersededBy.join(", ")}`)}`;
   const messages = goal.messages.filter(({ state }, index) => state !== "arrived" || index >= goal.messages.length - 3);
   return [

@@ -98,7 +98,7 @@ export function describeDraft(view: PlanView): string {
     text.includes("\n") || text.includes("``") ? `\n${block(text, "sh")}` : code(text);
   const goals = view.goals.map(({ id, title, after, objective, criteria }) =>
     [
-      `**${id} ${plain(title, 200)}** (after ${after.join(", ") || "none"})`,
+      `**${id} ${plain(title, 200)}**${after.length > 0 ? ` (after ${after.join(", ")})` : ""}`,
       objective,
       ...criteria.map(({ text, check }) => `- ${text} ${check ? `Check: ${command(check)}` : "(no check)"}`),
     ]

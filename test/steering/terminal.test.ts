@@ -32,7 +32,7 @@ test("a draft is sent back, edited with a mistake, mended and accepted", async (
   tty.type(DOWN + ENTER);
   expect(await tty.sees("Mend your edits")).toMatch(/G9.*your edits are kept/s);
   tty.type(ENTER);
-  await tty.sees("G2 Wave (after G1)");
+  expect(await tty.sees("G2 Wave (after G1)")).not.toContain("(after none)");
   await tty.sees(MENU);
   expect(w.turns()).toHaveLength(2);
 
