@@ -86,7 +86,8 @@ export function describeProbing(probing: Probing | null | undefined): string {
   const paths = [...new Set(unreached.map(({ path }) => path))];
   const left = unreached.reduce((sum, file) => sum + file.count, 0);
   const reach = left > 0 ? ` The budget did not reach ${left} more, in ${listOf(paths)}.` : "";
-  const summary = `The checks were run on ${count(run, "small change")} to the new code, to see if they notice.${reach}`;
+  const result = run > 0 && hints.length === 0 ? " They did." : "";
+  const summary = `The new code was broken on purpose in ${count(run, "small way")}, to see if the checks notice.${result}${reach}`;
   return paragraphs(
     hints.length > 0 &&
       `Hints:\n${bullets(hints.map(({ path, line, text }) => `${code(`${path}:${line}`)}: ${text}`))}`,

@@ -194,17 +194,19 @@ describe("work whose checks pass, and that is not proven,", () => {
 test("probes are told with their hints, and with what the budget did not reach", () => {
   const hints = [{ path: "a.js", line: 3, text: "Look." }];
   const unreached = ["a.js", "b.js"].map((path) => ({ path, count: 2 }));
-  const summary = (changes) => `The checks were run on ${changes} to the new code, to see if they notice.`;
+  const summary = (ways) => `The new code was broken on purpose in ${ways}, to see if the checks notice.`;
   expect([
     describeProbing(null),
     describeProbing({ hints, run: 0, unreached: [] }),
     describeProbing({ hints, run: 1, unreached: [] }),
     describeProbing({ hints: [], run: 2, unreached }),
+    describeProbing({ hints: [], run: 0, unreached }),
   ]).toEqual([
     "",
     "Hints:\n- `a.js:3`: Look.",
-    `Hints:\n- \`a.js:3\`: Look.\n\n${summary("1 small change")}`,
-    `${summary("2 small changes")} The budget did not reach 4 more, in \`a.js\`, \`b.js\`.`,
+    `Hints:\n- \`a.js:3\`: Look.\n\n${summary("1 small way")}`,
+    `${summary("2 small ways")} They did. The budget did not reach 4 more, in \`a.js\`, \`b.js\`.`,
+    `${summary("0 small ways")} The budget did not reach 4 more, in \`a.js\`, \`b.js\`.`,
   ]);
 });
 

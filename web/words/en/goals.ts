@@ -70,7 +70,7 @@ export const goals = {
     },
     probes: "Probes",
     probed: (run: number, left: number) =>
-      `The checks were run on ${count(run, "small change")} to the new code, to see if they notice.${left > 0 ? ` The budget did not reach ${left} more.` : ""}`,
+      `The new code was broken on purpose in ${count(run, "small way")}, to see if the checks notice.${left > 0 ? ` The budget did not reach ${left} more.` : ""}`,
   },
   rounds: {
     title: "Rounds",
