@@ -36,6 +36,16 @@ test("a new criterion sends a landed goal back, and one that is removed does not
   });
 });
 
+test("why an agent is blocked is told once, and any other dispute is a note", () => {
+  const steps = (...entries) => roundsOf([started("base"), ...entries])[0].steps.map(({ kind }) => kind);
+  const disputed = (text) => entry("goal.disputed", {}, text);
+  const blocked = entry("goal.reported", { status: "blocked" }, "The owner reports blocked: Which?");
+  expect(steps(blocked, disputed("The owner is blocked:\n> Which?"))).toEqual(["report"]);
+  const review = entry("goal.reviewed", { verdict: "blocked" });
+  expect(steps(review, disputed("The reviewer is blocked:\n> Why?"))).toEqual(["review"]);
+  expect(steps(disputed("The checks still fail."))).toEqual(["note"]);
+});
+
 test("of imported history only the words are taken", () => {
   const claimed = entry("checks.passed", { imported: true, commit: "--output=x", evidence: 7 }, "It passed.");
   expect(roundsOf([claimed, started("base")])).toMatchObject([

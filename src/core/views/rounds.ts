@@ -61,7 +61,6 @@ const NOTES = [
   "goal.formatted",
   "goal.merged",
   "goal.conflicted",
-  "goal.disputed",
   "goal.reset",
   "goal.replaced",
   "ruling.limited",
@@ -82,6 +81,7 @@ export const ROUND_EVENTS: EventKind[] = [
   "checks.passed",
   "checks.failed",
   "goal.reviewed",
+  "goal.disputed",
   "goal.ruled",
   "goal.landed",
   "question.asked",
@@ -167,6 +167,9 @@ function stepOf(entry: Entry, last: Round | undefined): RoundStep | null {
       return { kind: "ruling", ...data };
     case "goal.landed":
       return { kind: "landed", commit: data.commit, changed: text.startsWith("Landed") };
+    case "goal.disputed":
+      // Whoever is blocked has just said why, in a report or a review, which is a step already.
+      return /^The (owner|reviewer) is blocked:/.test(text) ? null : { kind: "note", text };
     case "question.asked":
       return { kind: "question", text };
     case "question.answered":
