@@ -8,16 +8,20 @@ import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
-/** npm has said what went wrong, so `advice` is all that is added to a failure. */
+/** What npm and the compiler print is shown only if they fail, with `advice` after it. */
 function npm(args, advice, env = {}) {
-  if (spawnSync("npm", args, { stdio: ["ignore", 2, 2], env: { ...env, ...process.env } }).status === 0) return;
-  console.error(`\n\`npm ${args.join(" ")}\` failed. ${advice}`);
+  const options = { stdio: ["ignore", "pipe", "pipe"], encoding: "utf8", maxBuffer: Number.POSITIVE_INFINITY };
+  const { status, stdout, stderr, error } = spawnSync("npm", args, { ...options, env: { ...env, ...process.env } });
+  if (status === 0) return;
+  console.error(error?.message ?? stdout + stderr);
+  console.error(`\`npm ${args.join(" ")}\` failed. ${advice}`);
   process.exit(1);
 }
 
 const STAMP = "node_modules/.lock-hash";
 const wanted = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
 if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== wanted) {
+  console.error("Installing what steadyhand is built with. That takes about half a minute.");
   npm(["ci", "--ignore-scripts", "--include=dev", "--include=optional"], "It needs to reach an npm registry.");
   writeFileSync(STAMP, wanted);
 }
