@@ -55,9 +55,10 @@ test("the walk-through goes from a sentence to a merged branch, and on to a brie
       return t.write("retry.js", "3\n");
     },
   });
-  const [init, run, answer, watch, report, merge, prove, overnight, ...more] = blocksOf("README.md", "sh").flatMap(
-    commandsIn,
-  );
+  const [init, run, answer, watch, sync, report, merge, prove, overnight, ...more] = blocksOf(
+    "README.md",
+    "sh",
+  ).flatMap(commandsIn);
   expect(more).toEqual([]);
   async function follow(args: string[], { exits = 0, env = {} } = {}): Promise<string> {
     const { code, stdout, stderr } = await w.start(args, { env }).result;
@@ -70,11 +71,13 @@ test("the walk-through goes from a sentence to a merged branch, and on to a brie
   expect(await follow([...run, "--yes"], { exits: 3 })).toContain("How often?");
   await follow(answer);
   await follow(watch);
+  w.commit({ "mine.txt": "Made meanwhile.\n" });
+  expect(await follow(sync)).toContain("Merged with main");
   expect(await follow(report)).toContain("`test -s retry.js` passed");
   expect(existsSync(join(w.repo, "retry.js"))).toBe(false);
   await follow(merge);
   expect(readFileSync(join(w.repo, "retry.js"), "utf8")).toBe("3\n");
-  expect(await follow(prove, { exits: 3 })).toContain("It has no change that `main` lacks.");
+  expect(await follow(prove, { exits: 3 })).toContain("It has no change that `main` lacks");
 
   w.write({ "brief.md": blocksOf("README.md", "md")[0] });
   // Its time of day must not come while the test runs.
