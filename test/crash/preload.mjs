@@ -1,7 +1,8 @@
 // Loaded into the built CLI with `node --import`. Puts a point before and after each commit, ref move and process start.
 //
 // A point is named by what happens and how far the plan has come, not by a count from the start, so that a resumed
-// process knows it again. Work that runs side by side has a lane each: a goal, the branch, or the plan as a whole.
+// process knows it again. Work that runs side by side has a lane each: a goal, the branch, the reviewer's
+// checkout, or the plan as a whole.
 
 import childProcess from "node:child_process";
 import { writeFileSync } from "node:fs";
@@ -42,7 +43,8 @@ function readStages(db) {
     return [id, `${step.kind}${step.end ? ` ${step.end.kind}` : ""}/${count(id)}`];
   });
   const whole = plan.based ? `${plan.phase}, ${goals.map(([, stage]) => stage).join(", ")}` : "baseline";
-  stages = { ...Object.fromEntries(goals), branch: `${count(null)} moves`, plan: whole };
+  const review = `${ledger.length - count(null)} reports`;
+  stages = { ...Object.fromEntries(goals), branch: `${count(null)} moves`, review, plan: whole };
 }
 
 /** Lists the checks that have a result, between runs. An owner waits for its own, so that the points do not depend on who is quicker. */
@@ -97,12 +99,15 @@ driver.exec = function (sql) {
 };
 
 function startEvent(program, args, env) {
+  // A review is got ready beside the checks, which may end sooner or later.
+  if (env.STEADYHAND_ROLE === "reviewer") return event("start reviewer", "review");
   if (env.STEADYHAND_ROLE) return event(`start ${env.STEADYHAND_ROLE}`, env.STEADYHAND_GOAL);
   if (program !== "git") return event(`start check ${args.at(-1)}`, "plan");
   const [, cwd, ...rest] = args.filter((arg, index) => arg !== "-c" && args[index - 1] !== "-c");
   // The look for the user's commits, when a goal is taken, goes on beside a move of the branch.
   const isLook = rest[0] === "for-each-ref" && rest.at(-1) !== "refs/heads";
-  return event(`start git ${rest.join(" ")} in ${cwd}`, cwd === `${root}/repo` && !isLook ? "branch" : "plan");
+  const lane = /\/review-\d+$/.test(cwd) ? "review" : cwd === `${root}/repo` && !isLook ? "branch" : "plan";
+  return event(`start git ${rest.join(" ")} in ${cwd}`, lane);
 }
 
 const { spawn } = childProcess;
