@@ -1,10 +1,11 @@
 // Runs Stryker on the parts, groups or source files given, or on all. run.mjs starts it.
 
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { Stryker } from "@stryker-mutator/core";
+import { journalBeside } from "./journal.mjs";
 import { GROUPS, groupOf, matching, partOf } from "./parts.mjs";
 import { report, TARGET } from "./report.mjs";
 
@@ -41,13 +42,18 @@ function forgetSurvivorsOfLoading(file, tests) {
   const kept = JSON.parse(readFileSync(file, "utf8"));
   const isSame = (path) => kept.testFiles[path]?.source === readFileSync(path, "utf8");
   if (tests.every(isSame)) return;
-  for (const each of Object.values(kept.files))
-    each.mutants = each.mutants.filter((mutant) => !(mutant.static && mutant.status === "Survived"));
+  const isDoubtful = (mutant) => mutant.static && mutant.status === "Survived";
+  for (const each of Object.values(kept.files)) {
+    each.toRunAgain ??= each.mutants.filter(isDoubtful); // for last-run.mjs
+    each.mutants = each.mutants.filter((mutant) => !isDoubtful(mutant));
+  }
   writeFileSync(file, JSON.stringify(kept));
 }
 
 async function mutate(group, files) {
-  const incrementalFile = `.mutation/${group.name.replace("/", "-")}.json`;
+  const incrementalFile = resolve(`.mutation/${group.name.replace("/", "-")}.json`);
+  const journal = journalBeside(incrementalFile);
+  if (values.fresh) for (const path of [incrementalFile, journal]) rmSync(path, { force: true });
   forgetSurvivorsOfLoading(incrementalFile, matching(group.tests));
   const results = await new Stryker({
     mutate: files,
@@ -62,7 +68,6 @@ async function mutate(group, files) {
     dryRunTimeoutMinutes: 30,
     incremental: true,
     incrementalFile,
-    force: values.fresh,
     tempDirName: `.mutation/sandboxes/${group.name.replace("/", "-")}`,
     cleanTempDir: "always",
     ignorePatterns: ["/*", "!/src", "!/test", "!/assets", "!/scripts", "!/package.json", "node_modules"],
@@ -72,6 +77,7 @@ async function mutate(group, files) {
     allowConsoleColors: false,
     warnings: { slow: false },
   }).runMutationTest();
+  rmSync(journal, { force: true });
   return results
     .map((mutant) => ({ ...mutant, file: relative(root, mutant.fileName) }))
     .filter(({ file }) => files.includes(file));

@@ -1,7 +1,9 @@
 // Stryker's test runner for this project. No process starts and nothing is compiled for a mutant.
 
 import { relative, resolve } from "node:path";
-import { declareClassPlugin, declareFactoryPlugin, PluginKind } from "@stryker-mutator/api/plugin";
+import { commonTokens, declareClassPlugin, declareFactoryPlugin, PluginKind } from "@stryker-mutator/api/plugin";
+import { openJournal } from "./journal.mjs";
+import { lastRun } from "./last-run.mjs";
 import { SurvivorReporter } from "./report.mjs";
 
 /** The rewritten source reads from this which mutant is on, and counts in it which it has passed. */
@@ -18,6 +20,13 @@ class Runner {
   #times = new Map();
   #suite;
   #testsIn;
+  #report;
+  #lastRunOf;
+  #journal;
+
+  constructor({ incrementalFile }) {
+    this.#report = incrementalFile;
+  }
 
   capabilities() {
     return { reloadEnvironment: true };
@@ -26,6 +35,8 @@ class Runner {
   async init() {
     this.#suite = await import("./suite.mjs"); // only a worker is in the sandbox
     this.#testsIn = this.#suite.newSuite();
+    this.#lastRunOf = lastRun(this.#report);
+    this.#journal = openJournal(this.#report);
   }
 
   async dryRun() {
@@ -46,8 +57,16 @@ class Runner {
     return { status: "complete", tests, mutantCoverage };
   }
 
-  /** A kill counts only if that test passes without the mutant: an earlier one may have left damage in a module. */
   async mutantRun(options) {
+    const { id } = options.activeMutant;
+    const known = this.#journal.resultOf(id);
+    const result = known ?? (await this.#judge(options));
+    if (!known && result.status !== "error") this.#journal.add(id, result);
+    return result;
+  }
+
+  /** A kill counts only if that test passes without the mutant: an earlier one may have left damage in a module. */
+  async #judge(options) {
     for (let tries = 0; tries < 2; tries++) {
       const result = await this.#tryMutant(options);
       const [killer] = result.killedBy ?? [];
@@ -74,7 +93,9 @@ class Runner {
   }
 
   async #tryMutant({ activeMutant, testFilter, hitLimit, sandboxFileName }) {
-    const covering = testFilter?.map((id) => this.#test(id));
+    const source = relative(".", sandboxFileName);
+    const earlier = this.#lastRunOf(source, activeMutant);
+    const covering = testFilter?.map((id) => this.#test(id)).filter(({ file }) => !earlier.survived(file));
     Object.assign(stryker, { activeMutant: activeMutant.id, hitCount: 0, hitLimit });
     const killed = (killedBy, why, nrOfTests) =>
       stryker.hitCount > hitLimit
@@ -82,7 +103,7 @@ class Runner {
         : { status: "killed", killedBy, failureMessage: why.slice(0, 200), nrOfTests };
     let count = 0;
     try {
-      for (const test of covering ? this.#likeliestFirst(covering) : this.#loadedWithMutant(sandboxFileName)) {
+      for (const test of covering ? this.#likeliestFirst(covering, earlier) : this.#loadedWithMutant(source, earlier)) {
         count++;
         const why = await this.#failureOf(test);
         if (why !== null) return killed([test.id], why, count);
@@ -95,25 +116,34 @@ class Runner {
     }
   }
 
-  /** The last killers, and then the quickest. */
-  #likeliestFirst(tests) {
-    const rank = ({ id }) =>
-      this.#killers.includes(id) ? this.#killers.indexOf(id) - RECENT_KILLERS : (this.#times.get(id) ?? 0);
+  /** What killed this mutant in the last run, then what killed the last mutants, and then the quickest. */
+  #likeliestFirst(tests, earlier) {
+    const rank = ({ id, file, name }) => {
+      if (earlier.killers.some((test) => test.file === file && test.name === name)) return -RECENT_KILLERS - 1;
+      return this.#killers.includes(id) ? this.#killers.indexOf(id) - RECENT_KILLERS : (this.#times.get(id) ?? 0);
+    };
     return tests.toSorted((a, b) => rank(a) - rank(b));
   }
 
   /** For code that runs as its module loads, of which no coverage is known: the tests of each file that imports it. */
-  *#loadedWithMutant(sandboxFileName) {
-    const source = relative(".", sandboxFileName);
-    const files = this.#suite.FILES.flatMap(({ imports }, index) => (imports.includes(source) ? [index] : []));
-    const likely = new Set(this.#killers.map((id) => placeOf(id)[0]).filter((index) => files.includes(index)));
+  *#loadedWithMutant(source, earlier) {
+    const { FILES } = this.#suite;
+    const files = FILES.flatMap(({ path, imports }, index) =>
+      imports.includes(source) && !earlier.survived(path) ? [index] : [],
+    );
+    const known = earlier.killers.map(({ file }) => FILES.findIndex(({ path }) => path === file));
+    const recent = this.#killers.map((id) => placeOf(id)[0]);
+    const likely = new Set([...known, ...recent].filter((index) => files.includes(index)));
     const testsIn = this.#suite.newSuite();
-    for (const index of likely) yield* this.#likeliestFirst(testsIn(index));
-    yield* this.#likeliestFirst(files.flatMap((index) => (likely.has(index) ? [] : testsIn(index))));
+    for (const index of likely) yield* this.#likeliestFirst(testsIn(index), earlier);
+    const others = files.flatMap((index) => (likely.has(index) ? [] : testsIn(index)));
+    yield* this.#likeliestFirst(others, earlier);
   }
 }
 
+const createRunner = Object.assign((options) => new Runner(options), { inject: [commonTokens.options] });
+
 export const strykerPlugins = [
-  declareFactoryPlugin(PluginKind.TestRunner, "in-process", () => new Runner()),
+  declareFactoryPlugin(PluginKind.TestRunner, "in-process", createRunner),
   declareClassPlugin(PluginKind.Reporter, "survivors", SurvivorReporter),
 ];
