@@ -205,7 +205,6 @@ describe("an agent", () => {
     expect(policy(given).toMake).toEqual([HOME, "/srv/~/a", HOME]);
   });
 
-
   test("can add to the folders of settings and data, those above caches, and those that it names", () => {
     const { extendable } = policy(agent({ addsTo: ["~/.bot/deep", "/outside", "~"] }));
     const inHome = [".config", ".local", ".local/share", ".local/state", ".cargo", ".bot", ".bot/deep"];
