@@ -95,8 +95,8 @@ test("each time that the work goes back to its owner is a round, with what was s
 
 test("a block, a ruling, a question and its answer stay in the round that led to them", () => {
   const rounds = played((drive) => drive.turn(report("blocked")).save().turn(rule("escalate")).answer("Go on."));
-  expect(outline(rounds)).toEqual(["1 blocked: report,note,ruling,question,answer"]);
-  expect(rounds[0].steps.slice(2)).toMatchObject([{ ruling: "escalate" }, {}, { text: "Go on." }]);
+  expect(outline(rounds)).toEqual(["1 blocked: report,ruling,question,answer"]);
+  expect(rounds[0].steps.slice(1)).toMatchObject([{ ruling: "escalate" }, {}, { text: "Go on." }]);
 });
 
 test.each([
