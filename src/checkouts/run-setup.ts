@@ -1,0 +1,67 @@
+// Runs setup on files that no agent has touched, and works out the record of what it made.
+//
+// A setup such as `npm ci && npm run build` is run in two steps, so that a later commit with the same dependencies
+// keeps the packages and only builds again.
+
+import { type Installed, isPackagesFolder, reuseOf, reuseWithin, type Sources, whatWasMade } from "./installed.ts";
+import { folderOf, type Inventory, takeInventory } from "./inventory.ts";
+import { onlyInstallsPackages, stepsOf } from "./setup-conditions.ts";
+
+export interface CleanSetup<R> {
+  root: string;
+  sources: Sources;
+  command: string;
+  /** The folder as it is now. */
+  before: Inventory;
+  /** The packages that are there already, from the first step of this same command. */
+  partial: Installed | null;
+  run(command: string): Promise<R>;
+}
+
+export interface SetupRun<R> {
+  result: R;
+  after: Inventory;
+  record: Pick<Installed, "created" | "replaced" | "reuse" | "packages">;
+}
+
+type Packages = Pick<Installed, "created" | "packages">;
+
+const NO_PACKAGES: Packages = { created: [] };
+
+export async function runCleanSetup<R extends { ok: boolean }>(setup: CleanSetup<R>): Promise<SetupRun<R>> {
+  const { root, sources, command, before, partial, run } = setup;
+  const steps = stepsOf(command);
+  if (!steps) return recorded(setup, await run(command), NO_PACKAGES);
+  if (partial) return recorded(setup, await run(steps.rest), partial);
+
+  const installing = await run(steps.install);
+  if (!installing.ok) return recorded(setup, installing, NO_PACKAGES);
+  const made = whatWasMade(before, await takeInventory(root), sources);
+  const reuse = await reuseOf(root, steps.install, made, sources);
+  const packages = { command: steps.install, reuse, count: made.created.length };
+  // Packages outside the checkout cannot be vouched for: another checkout's `pip install -e .` may have replaced them.
+  const lasts = reuse.scope === "dependencies" && made.created.some(([path]) => isPackagesFolder(path));
+  return recorded(setup, await run(steps.rest), lasts ? { created: made.created, packages } : NO_PACKAGES);
+}
+
+/** The third argument is what the first step installed, if that can serve other commits. */
+async function recorded<R>(
+  { root, sources, command, before }: CleanSetup<R>,
+  result: R,
+  { created, packages }: Packages,
+): Promise<SetupRun<R>> {
+  const after = await takeInventory(root);
+  const installed = new Map(created);
+  const unprepared = new Map([...before].filter(([path]) => !installed.has(path)));
+  const made = whatWasMade(unprepared, after, sources);
+  const added = made.created.filter(([path]) => !installed.has(path));
+  const areIntact = created.every(([path, stamp]) => after.get(path) === stamp);
+  // What a build writes among the packages looks like an install, but is made from the source.
+  const wroteAmongPackages = !areIntact || added.some(([path]) => installed.has(folderOf(path)));
+  const reuse =
+    wroteAmongPackages && !onlyInstallsPackages(stepsOf(command)?.rest ?? null)
+      ? reuseWithin("tree", command, sources)
+      : await reuseOf(root, command, made, sources);
+  if (!packages || !areIntact) return { result, after, record: { ...made, reuse } };
+  return { result, after, record: { ...made, reuse, packages, created: [...created, ...added] } };
+}
