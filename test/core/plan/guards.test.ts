@@ -4,12 +4,12 @@ import { expect, test } from "vitest";
 import { pausedFor } from "../../../src/core/plan/control.ts";
 import { createPlan } from "../../../src/core/plan/create.ts";
 import { mergeableOf } from "../../../src/core/plan/mergeable.ts";
-import { next } from "../../../src/core/plan/next.ts";
+import { goalAfter, next } from "../../../src/core/plan/next.ts";
 import { requireUser } from "../../../src/core/plan/user-only.ts";
 import { UNKNOWN_USAGE } from "../../../src/core/turn-outcome.ts";
 import { questionsOf } from "../../../src/core/views/status.ts";
 import { Drive, failed, ready, report, stuck } from "../plan-driver.ts";
-import { apart, newPlan, refusal, stale } from "../plans.ts";
+import { apart, goal, newPlan, refusal, stale } from "../plans.ts";
 
 const by = "user";
 const owed = ({ plan }) => next(plan).map(({ goal, kind }) => `${kind} ${goal}`);
@@ -155,4 +155,11 @@ test("a path that the unconfined planner named takes no other notice's place", (
   const drive = new Drive({ goals: [] }).baseline().takeLease({ confinement: { name: "none", problem: "No bwrap." } });
   const { unconfined } = drive.result({ type: "reachedOutside", paths: ["a"] }).plan;
   expect(unconfined.map(({ kind }) => kind)).toEqual(["unconfined", "outside"]);
+});
+
+test("the goal that is likely to start next is the first that waits only for this one, and never a sync", () => {
+  const goals = [goal("A"), goal("B", { after: ["G3"] }), goal("C", { after: ["G1"] })];
+  const after = (drive) => goalAfter(drive.plan, drive.goal)?.id;
+  const syncing = ready().takeLease().send({ type: "sync", branch: "main", commit: "m", by });
+  expect([ready({ goals }).takeLease(), syncing].map(after)).toEqual(["G3", undefined]);
 });

@@ -50,6 +50,16 @@ describe("a check's folder", () => {
     ]);
   });
 
+  test("is made private and whole where a link stands in its parent's place, and what that leads to stays", async () => {
+    const root = folderWith({ "users/a": "" });
+    symlinkSync("users", join(root, "link"));
+    for (const name of ["link", "new/deep"]) {
+      expect(await makeArtifactsFolder(join(root, name))).toBe(join(root, name, "files"));
+      expect(statSync(join(root, name)).mode & 0o777).toBe(0o700);
+    }
+    expect(readdirSync(join(root, "users"))).toEqual(["a"]);
+  });
+
   test("gives its files by their content, pictures first, with text and names masked", async () => {
     const deep = `${"d".repeat(150)}/${"e".repeat(100)}`;
     const folder = folderWith({
