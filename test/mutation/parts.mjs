@@ -81,7 +81,7 @@ export const GROUPS = [
   {
     name: "snapshots/owner",
     sources: ["src/checkouts/saving/!(letter-case).ts"],
-    tests: ["test/repositories/saving-owner.test.ts"],
+    tests: ["test/repositories/saving-owner*.test.ts"],
   },
   {
     name: "core/items",
