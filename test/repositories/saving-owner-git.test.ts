@@ -1,7 +1,12 @@
 // A snapshot loses nothing, and takes nothing that is not the work, whatever the owner has done with its own git.
 
 import { expect, test } from "vitest";
+import { Folder } from "../../src/checkouts/folder.ts";
+import { readSetAside } from "../../src/checkouts/saving/owners-git.ts";
+import { takeSnapshot } from "../../src/checkouts/saving/snapshot.ts";
 import { asBytes } from "../../src/git/bytes.ts";
+import { sh, write } from "../git/fixtures.ts";
+import { scratchFolder } from "../system/support.ts";
 import { owner } from "./saving.ts";
 
 test("a tracked file that a rule ignores goes only if the owner takes it out of git, not if it deletes its index", async () => {
@@ -49,5 +54,49 @@ test("what changed in a work tree is kept, though a filter fails on it", async (
   expect(await save("git worktree add -q --detach tree; printf bad! > tree/a.f")).toMatchObject({
     left: ["worktree: tree"],
     copies: expect.arrayContaining(["tree/a.f"]),
+  });
+});
+
+test("a staged edit changes no mode, and a link that settles a conflict is not read for markers", async () => {
+  const { save, mirror } = await owner({ plain: "", run: "", open: "a\n" });
+  const { tree, left } = await save(`git checkout -qb other; echo b > open; git commit -qam b; git checkout -q work
+    echo c > open; git commit -qam c; git merge other || true; git branch -qD other; mv open .git/marked; ln -s .git/marked open
+    echo x | tee plain run; git add plain run; chmod +x run; touch -t 209901010000 .git/index`);
+  const { stdout } = await mirror.git(["ls-tree", "--format=%(objectmode) %(path)", tree]);
+  expect([stdout, left]).toEqual(["120000 open\n100644 plain\n100755 run\n", []]);
+});
+
+test("a plain edit costs one search for changes, one for new files, and one write", async () => {
+  const { checkout, mirror, base } = await owner();
+  sh(checkout.path, "echo x > a");
+  const folder = new Folder(checkout.path);
+  const [git, commands] = [await folder.openGit(mirror), []];
+  folder.openGit = async () => (args, options) => commands.push(args[0]) && git(args, options);
+  await takeSnapshot(mirror, folder, base, { files: base, copied: [], filters: [] });
+  expect(commands.filter((name) => name !== "read-tree")).toEqual([
+    "diff-files",
+    "ls-files",
+    "update-index",
+    "write-tree",
+  ]);
+});
+
+test("no git is started to look for work that was set aside, where there is one branch or no repository", async () => {
+  const root = scratchFolder();
+  expect(await readSetAside(null, root)).toEqual([]);
+  write(root, { ".git/HEAD": "ref: refs/heads/work\n", ".git/refs/heads/work": "" });
+  expect(await readSetAside(null, root)).toEqual([]);
+});
+
+test("a second submodule that the owner adds lands, and a change inside either is named", async () => {
+  const { save, root } = await owner(
+    {},
+    `for name in inner lib; do git init -q ../$name; (cd ../$name; touch a; git add a; git commit -qm x); done
+    (cd ../lib; git submodule -q add ../inner; git commit -qm x); git submodule -q add ../lib
+    git submodule -q update --init --recursive; git commit -qm x`,
+  );
+  expect(await save(`git submodule -q add ${root}/inner two; echo x | tee two/a lib/inner/a`)).toMatchObject({
+    changes: ["modified .gitmodules", "added two"],
+    left: ["submodule: two/a lib/inner/a"],
   });
 });

@@ -1,7 +1,7 @@
 // What the user has staged in their own checkout, and since changed, is read as the files are now.
 
 import { expect, test } from "vitest";
-import { readFiles } from "../../src/checkouts/saving/attached-files.ts";
+import { missingChanges, readFiles } from "../../src/checkouts/saving/attached-files.ts";
 import { withoutOmissions } from "../../src/checkouts/saving/attached-omissions.ts";
 import { sh } from "../git/fixtures.ts";
 import { named, repository } from "./saving.ts";
@@ -40,4 +40,19 @@ test("a new file is named as private only in a folder that `copy` names, from th
     return named((await withoutOmissions(mirror, base, await mirror.treeOf(base), rules)).leftOut);
   };
   expect([await leftOutWith(), await leftOutWith("one", "two")]).toEqual([[], ["copied: one/a two/b"]]);
+});
+
+test("a submodule whose repository is broken fails no reading, nor does a file that is deleted in a nested one", async () => {
+  const { repo, base, mirror } = await repository(
+    { a: "" },
+    "git init -q ../lib; (cd ../lib; touch a; git add a; git commit -qm x); git submodule -q add ../lib; git commit -qm x",
+  );
+  sh(repo, "echo 'gitdir: gone' > lib/.git; git clone -q ../lib nested; rm nested/a; touch nested/ü");
+  const rules = { secrets: [], copied: [], since: 1 };
+  const { leftOut } = await withoutOmissions(mirror, base, await mirror.treeOf(base), rules);
+  expect(leftOut).toMatchObject([{ reason: "worktree", paths: expect.arrayContaining(["nested/ü"]) }]);
+});
+
+test("nothing is merged to learn what is missing where nothing has landed", async () => {
+  expect(await missingChanges(null, "tree", "base", "base")).toEqual({ paths: [], caughtUp: "tree" });
 });
