@@ -1,4 +1,4 @@
-// What the last run found for a mutant that must be run again. This saves time, and never makes a mutant count as dead.
+// What the last run found for a mutant that must be run again. What still holds of that saves time.
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -30,6 +30,11 @@ export function lastRun(report) {
     return {
       /** The file and name of each test that is likely to kill it. */
       killers: (same ? [same] : alike).flatMap(({ killedBy = [] }) => killedBy.flatMap((id) => tests.get(id) ?? [])),
+      /** Its result, if it looped or hung and files of tests have only been added since. */
+      timeout:
+        same?.status === "Timeout" && Object.keys(testFiles).every((file) => unchanged.has(file))
+          ? { status: "timeout", reason: same.statusReason }
+          : null,
       /** Whether it survived this file of tests, and neither has changed since. */
       survived: (file) => same?.status === "Survived" && unchanged.has(file),
     };

@@ -95,6 +95,7 @@ class Runner {
   async #tryMutant({ activeMutant, testFilter, hitLimit, sandboxFileName }) {
     const source = relative(".", sandboxFileName);
     const earlier = this.#lastRunOf(source, activeMutant);
+    if (earlier.timeout) return earlier.timeout;
     const covering = testFilter?.map((id) => this.#test(id)).filter(({ file }) => !earlier.survived(file));
     Object.assign(stryker, { activeMutant: activeMutant.id, hitCount: 0, hitLimit });
     const killed = (killedBy, why, nrOfTests) =>
