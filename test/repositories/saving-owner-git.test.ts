@@ -100,3 +100,9 @@ test("a second submodule that the owner adds lands, and a change inside either i
     left: ["submodule: two/a lib/inner/a"],
   });
 });
+
+test("a file that was staged anew under other attributes lands so, though it has long been untouched", async () => {
+  const { save } = await owner({ a: "a\r\n" });
+  await save("touch -t 200001010000 a");
+  expect((await save("echo 'a text' > .gitattributes; git add --renormalize a")).changes).toContain("modified a");
+});
