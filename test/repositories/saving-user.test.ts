@@ -48,13 +48,13 @@ describe("the user's own checkout", () => {
     const attributes = "*.no filter=missing\n*.ok filter=same\n";
     const { repo, base, mirror, changesIn } = await repository(
       { ".gitattributes": attributes, "a.no": "", "same.no": "", "a.ok": "" },
-      `git config filter.same.clean cat; git init -q ../lib; (cd ../lib; touch a; git add a; git commit -qm x)
+      `git config filter.same.clean cat; git init -q ../lib; (cd ../lib; mkdir in; touch a in/gone; git add .; git commit -qm x)
       git submodule -q add ../lib; git submodule -q add ../lib absent; git commit -qm x; git submodule -q deinit absent`,
     );
     sh(
       repo,
       `echo ${SECRET} > key; git init -q nested; mkdir private; echo x | tee a.no a.ok lib/a lib/old nested/new private/new private/old private/new.log .env privately
-      echo '*.log' >> .git/info/exclude; touch -t 200001010000 lib/old private/old`,
+      echo '*.log' >> .git/info/exclude; touch -t 200001010000 lib/old private/old; rm -r lib/in`,
     );
     const copied = ["private", ".env", "missing"];
     const { tree } = await readFiles(mirror, repo, copied);
@@ -64,7 +64,7 @@ describe("the user's own checkout", () => {
       "secret: key",
       "filter: a.no",
       "copied: private/new",
-      "submodule: lib/a",
+      "submodule: lib/a lib/in/gone",
       "worktree: nested/new",
     ]);
     expect([left.source, left.leftOut[0]]).toMatchObject(["attached", { source: "attached", keptIn: null }]);

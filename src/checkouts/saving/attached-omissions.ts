@@ -10,7 +10,7 @@ import type { Mirror } from "../../git/mirror.ts";
 import { listEntryChanges } from "../../git/raw-diff.ts";
 import { userGit } from "../../git/repository/read.ts";
 import { entriesOfMode, type Listing, listTree, SUBMODULE_MODE } from "../../git/trees.ts";
-import { isWithin, lstatOrNull } from "../../system/files.ts";
+import { isWithin, lstatOrNull, parentsOf } from "../../system/files.ts";
 import { keepOmissions, type Omission, omit } from "./omissions.ts";
 import { withoutSecrets } from "./without-secrets.ts";
 
@@ -52,7 +52,11 @@ async function writtenElsewhere(root: string, listing: Listing, { copied, since 
     const paths = fields(await userGit(join(root, folder))(args, { ...AS_BYTES, allow: [128] }));
     return paths.map((path) => join(asBytes(folder), path));
   };
-  const isRecent = (path: string): boolean => (lstatOrNull(fileAt(root, path))?.mtimeMs ?? 0) >= since;
+  // A deletion shows in the time of the nearest folder that is left.
+  const isRecent = (path: string): boolean => {
+    const stats = [...parentsOf(path), path].map((part) => lstatOrNull(fileAt(root, part))).findLast(Boolean);
+    return (stats?.mtimeMs ?? 0) >= since;
+  };
   const folders = copied.filter((path) => lstatOrNull(join(root, path))?.isDirectory());
   const untracked = await list("");
   const omissions = untracked

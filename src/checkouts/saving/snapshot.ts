@@ -79,11 +79,11 @@ export async function takeSnapshot(
     ...modified.filter((path) => !lstatOrNull(fileAt(root, path))?.isDirectory()),
     ...fresh.landing.filter((path) => !submodules.paths.some((submodule) => isWithin(path, submodule))),
   ];
-  // Git does not read a file again whose times are those in the index.
+  // Git does not read a file again whose times are those in the index, and an entry that is set anew has none.
   const differs = new Set(differing.map(([, path]) => path));
   const asIndexed = new Set(restaged.filter((path) => !differs.has(path)));
   const unread = files.filter((path) => asIndexed.has(path));
-  await updateIndex(git, ["--force-remove", "--stdin"], unread);
+  await restore(taking, unread, listing);
   const unstored = await storeFiles(taking, files, [...removed]);
   await takeStagedModes(taking, staged, new Set(unstored.map(({ path }) => path)));
   await undoSetup(taking, submodules.paths);
