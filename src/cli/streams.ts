@@ -10,7 +10,6 @@ import { fstatSync, writeSync } from "node:fs";
 const READER_GONE = ["EPIPE", "ECONNRESET", "EIO"];
 
 let streamless = false;
-let hasStream = false;
 let lostOutput: Error | undefined;
 
 function noteFailure(error: NodeJS.ErrnoException): void {
@@ -37,16 +36,10 @@ function atFirstUse(name: "stdout" | "stderr", prepare: (stream: NodeJS.WriteStr
     ...original,
     get(): NodeJS.WriteStream {
       Object.defineProperty(process, name, original);
-      hasStream = true;
       prepare(process[name]);
       return process[name];
     },
   });
-}
-
-/** For a command that has ended. It spares the time that Node takes to tidy up, unless a stream may still hold output. */
-export function exitAtOnce(): void {
-  if (!hasStream) process.exit();
 }
 
 /** False is certain, and takes no stream. */

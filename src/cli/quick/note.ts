@@ -4,10 +4,9 @@ import { note } from "../commands/note.ts";
 import { defineNote } from "../program/note.ts";
 import { rootCommand } from "../program/root.ts";
 import { runCommand } from "../run-command.ts";
-import { exitAtOnce } from "../streams.ts";
 
 export function main(): Promise<void> {
   const program = rootCommand();
   defineNote(program.command("steer")).action(note);
-  return runCommand(program).then(exitAtOnce);
+  return runCommand(program);
 }

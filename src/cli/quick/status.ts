@@ -4,10 +4,9 @@ import { status } from "../commands/status.ts";
 import { rootCommand } from "../program/root.ts";
 import { defineStatus } from "../program/status.ts";
 import { runCommand } from "../run-command.ts";
-import { exitAtOnce } from "../streams.ts";
 
 export function main(): Promise<void> {
   const program = rootCommand();
   defineStatus(program).action(status);
-  return runCommand(program).then(exitAtOnce);
+  return runCommand(program);
 }
