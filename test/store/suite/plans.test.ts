@@ -106,8 +106,11 @@ describe("a commit", () => {
     const stop = store.plans.onCommit((id) => told.push(id));
     await store.plans.commit("plan", note("One."));
     stop();
+    const toldOnce = [...told];
+    // A database server tells of it too, sooner or later.
+    expect(toldOnce).toEqual(store.plans.pushes ? expect.arrayContaining(["plan"]) : ["plan"]);
     await store.plans.commit("plan", note("Two."));
-    expect(told).toEqual(["plan"]);
+    expect(told).toEqual(toldOnce);
   });
 });
 
