@@ -41,7 +41,7 @@ const installedSchema = z.object({
 });
 
 export type Installed = z.infer<typeof installedSchema>;
-export type Made = Pick<Installed, "created" | "replaced">;
+type Made = Pick<Installed, "created" | "replaced">;
 type Reuse = NonNullable<Installed["reuse"]>;
 
 /** What setup starts from. */

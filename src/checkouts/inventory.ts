@@ -2,7 +2,7 @@
 
 import { readdirSync, type Stats } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { inside, lstatOrNull, orAbsent, remove } from "../system/files.ts";
+import { folderOf, inside, lstatOrNull, orAbsent, remove } from "../system/files.ts";
 
 /** Every path below a folder, with a stamp that changes when the file does. A folder's stamp is only its mode. */
 export type Inventory = Map<string, string>;
@@ -95,11 +95,6 @@ export function inventoryOf(surveyed: Survey): Inventory {
 /** A file's stamp, or an empty one if the survey has no such file. */
 export function stampIn(surveyed: Survey, path: string): string {
   return surveyed.get(folderOf(path))?.files.get(path) ?? "";
-}
-
-/** The key in a survey of the folder that holds this path. */
-export function folderOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
 
 function entriesIn({ path, file }: Entry): Entry[] {

@@ -3,8 +3,9 @@
 // A setup such as `npm ci && npm run build` is run in two steps, so that a later commit with the same dependencies
 // keeps the packages and only builds again.
 
+import { folderOf } from "../system/files.ts";
 import { type Installed, isPackagesFolder, reuseOf, reuseWithin, type Sources, whatWasMade } from "./installed.ts";
-import { folderOf, type Inventory, takeInventory } from "./inventory.ts";
+import { type Inventory, takeInventory } from "./inventory.ts";
 import { onlyInstallsPackages, stepsOf } from "./setup-conditions.ts";
 
 export interface CleanSetup<R> {

@@ -50,6 +50,11 @@ export function parentsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
 }
 
+/** The folder that holds a relative path. Empty at the top. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
 /** Every folder that leads to one of these paths. */
 export function foldersAbove(paths: Iterable<string>): Set<string> {
   const folders = new Set<string>();

@@ -7,7 +7,7 @@ import { asBytes, asText, fileAt } from "../../git/bytes.ts";
 import { type NewEntry, readIndex, setEntries } from "../../git/entries.ts";
 import { composed, folded, namesOnDisk } from "../../git/spelling.ts";
 import { foldersOf, type Listing, SUBMODULE_MODE } from "../../git/trees.ts";
-import { lstatOrNull, parentsOf } from "../../system/files.ts";
+import { folderOf, lstatOrNull } from "../../system/files.ts";
 import { groupBy } from "../../system/group-by.ts";
 import type { Taking } from "./taking.ts";
 
@@ -65,7 +65,7 @@ function deletionsAmongTwins({ root, listing }: Files, removed: ReadonlySet<stri
     // Git writes a tree's files in order, so the last of them is the one that could be seen.
     const seen = twins.at(-1) ?? "";
     if (exists(seen)) return inGit.length < twins.length ? inGit.map((path): NewEntry => [path, null]) : [];
-    const isFolderGone = !exists(parentsOf(seen).at(-1) ?? "");
+    const isFolderGone = !exists(folderOf(seen));
     const meant = inGit.length > 0 ? inGit : isFolderGone ? twins : [seen];
     return twins.map((path): NewEntry => [path, meant.includes(path) ? null : (listing.get(asText(path)) ?? null)]);
   });

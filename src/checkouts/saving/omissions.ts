@@ -5,7 +5,7 @@ import { copyFile, mkdir, readlink, rename, symlink, writeFile } from "node:fs/p
 import { join } from "node:path";
 import type { LeftOut, LeftOutReason } from "../../core/plan/state.ts";
 import { asText, fileAt } from "../../git/bytes.ts";
-import { fileNameFor, lstatOrNull, orAbsent, parentsOf, remove } from "../../system/files.ts";
+import { fileNameFor, folderOf, lstatOrNull, orAbsent, remove } from "../../system/files.ts";
 import { stampOf } from "../inventory.ts";
 
 /** Paths are bytes, from the checkout's root. */
@@ -79,7 +79,7 @@ async function writeCopies(root: string, files: string[], omissions: Omission[],
   await mkdir(draft, { recursive: true, mode: 0o700 });
   for (const path of files) {
     const [from, to] = [fileAt(root, path), fileAt(draft, path)];
-    await mkdir(fileAt(draft, parentsOf(path).at(-1) ?? ""), { recursive: true });
+    await mkdir(fileAt(draft, folderOf(path)), { recursive: true });
     if (lstatOrNull(from)?.isSymbolicLink()) await symlink(await readlink(from, "buffer"), to);
     else await copyFile(from, to, constants.COPYFILE_FICLONE).catch(orAbsent);
   }

@@ -16,10 +16,10 @@ import { AS_BYTES, bindOptions, hasTimedOut, line, pairs } from "../../git/git.t
 import type { Mirror } from "../../git/mirror.ts";
 import type { EntryChange, TreeEntry } from "../../git/raw-diff.ts";
 import { EXECUTABLE_MODE, type Listing, listTree, SUBMODULE_MODE } from "../../git/trees.ts";
-import { isWithin, lstatOrNull } from "../../system/files.ts";
+import { folderOf, isWithin, lstatOrNull } from "../../system/files.ts";
 import type { Folder } from "../folder.ts";
 import { readInstalled } from "../installed.ts";
-import { folderOf, stampAt } from "../inventory.ts";
+import { stampAt } from "../inventory.ts";
 import { borrowSurvey, keepSurvey } from "../inventory-cache.ts";
 import { readLayout } from "../layout.ts";
 import { differingFiles } from "./differing-files.ts";
