@@ -31,6 +31,7 @@ import { runCleanSetup } from "./run-setup.ts";
 import { digestOf, keepOmissions } from "./saving/omissions.ts";
 import { takeSnapshot } from "./saving/snapshot.ts";
 import { withoutSecrets } from "./saving/without-secrets.ts";
+import { type Prepared, rememberUnused, takeUnused } from "./unused.ts";
 
 export interface SavedFiles {
   tree: string;
@@ -45,14 +46,6 @@ export interface CheckoutSettings {
   /** Where setup and checks run, if not at the root. */
   subfolder?: string;
   env: Environment;
-}
-
-/** What this holder placed, and how the folder looked when it was last ready for use. */
-interface Prepared {
-  placement: Filling;
-  sources: Sources;
-  /** Made when it is asked for, since that takes long in a large repository and is seldom needed. */
-  inventory(): Inventory;
 }
 
 /** What setup depends on outside the checkout. */
@@ -103,7 +96,17 @@ export class Checkout {
     const { head, files = head } = placement;
     const { mirror, copy } = this.#settings;
     const contents = await gatherContents(mirror, files, files !== head);
-    await this.#lay(placement, { ...contents, copies: await findCopies(mirror.repo.path, copy) });
+    const sources = { ...contents, copies: await findCopies(mirror.repo.path, copy) };
+    const unused = takeUnused(mirror, this.#folder, { placement, sources });
+    if (!unused) return void (await this.#lay(placement, sources));
+    this.#prepared = { ...unused.prepared, placement };
+    await this.#save({ placed: { ...unused.placed, version: placement.version ?? null } });
+  }
+
+  /** Says that nothing has run here since `fill` and `setUp`, and nothing will until it has been filled again. */
+  leaveUnused(): void {
+    const placed = this.#requirePlaced();
+    if (this.#prepared) rememberUnused(this.#settings.mirror, this.#folder, { prepared: this.#prepared, placed });
   }
 
   /**

@@ -7,6 +7,7 @@ import * as z from "zod";
 import { INSTALL_DIRECTORIES, LOCK_FILES, MANIFEST_FILES } from "../config/toolchains.ts";
 import type { Contents } from "../git/submodules.ts";
 import { parentsOf, readIfThere } from "../system/files.ts";
+import { RecentMap } from "../system/recent-map.ts";
 import type { Copies } from "./copy.ts";
 import { type Folder, parseRecord } from "./folder.ts";
 import { type Inventory, stampAt } from "./inventory.ts";
@@ -60,19 +61,19 @@ const SILENT_INPUTS = /(^|\/)(GNUmakefile|[Mm]akefile|requirements[^/]*\.txt|req
 /** `pip install .` and `pip install ".[test]"` copy the source into the install. With `-e` they only point to it. */
 const INSTALLS_SOURCE = /\binstall\b[^;&|]*(?<!\s|-e|--editable)\s+["']?\.\/?(?![\w./-])/;
 
-/** A large install's record takes long to parse, and is read several times while one holder has the folder. */
-const lastRead = new WeakMap<Folder, { stamp: string | null; installed: Installed | null }>();
+/** A large install's record takes long to parse, and is read several times for each goal. */
+const lastRead = new RecentMap<string, { stamp: string | null; installed: Installed | null }>(4);
 
 export async function readInstalled(folder: Folder): Promise<Installed | null> {
-  const [stamp, last] = [stampAt(folder.installedFile), lastRead.get(folder)];
+  const [stamp, last] = [stampAt(folder.installedFile), lastRead.get(folder.path)];
   if (last?.stamp === stamp) return last.installed;
   const installed = parseRecord(installedSchema, (await readIfThere(folder.installedFile)) ?? "");
-  lastRead.set(folder, { stamp, installed });
+  lastRead.set(folder.path, { stamp, installed });
   return installed;
 }
 
 export function writeInstalled(folder: Folder, installed: Installed): Promise<void> {
-  lastRead.delete(folder);
+  lastRead.delete(folder.path);
   return writeFileAtomic(folder.installedFile, JSON.stringify(installed));
 }
 

@@ -3,6 +3,7 @@
 // Only folders whose every file is in the private index are remembered. Git looks at those files anyway, and replaces or
 // deletes them as need be, which shows in their folder. So the survey is good until somebody else writes that index.
 
+import { RecentMap } from "../system/recent-map.ts";
 import type { Folder } from "./folder.ts";
 import { type Survey, stampAt } from "./inventory.ts";
 
@@ -13,8 +14,7 @@ export interface LastLeft {
 }
 
 /** Few, since a large repository's takes megabytes. */
-const SURVEYS_KEPT = 8;
-const surveys = new Map<string, { last: LastLeft; index: string }>();
+const surveys = new RecentMap<string, { last: LastLeft; index: string }>(8);
 
 /** Removes it from the cache, so that work on the folder which fails half way leaves no stale entry. */
 export function borrowSurvey(folder: Folder): LastLeft | null {
@@ -26,5 +26,4 @@ export function borrowSurvey(folder: Folder): LastLeft | null {
 export function keepSurvey(folder: Folder, last: LastLeft): void {
   const index = stampAt(folder.indexOf());
   if (index) surveys.set(folder.path, { last, index });
-  for (const oldest of [...surveys.keys()].slice(0, -SURVEYS_KEPT)) surveys.delete(oldest);
 }

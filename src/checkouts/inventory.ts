@@ -34,7 +34,7 @@ interface Entry {
 }
 
 /** Looking at files one after another is several times quicker than through promises, but holds up all else. */
-const LOOKS_AT_A_TIME = 2000;
+const LOOKS_AT_A_TIME = 100;
 
 /** A change shows in a file's times only if it comes in a later tick than the last. Git's tick is a second. */
 const TICK_MS = 1000;

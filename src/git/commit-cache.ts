@@ -1,5 +1,6 @@
 // Caches git's answers about commits. A commit never changes, so neither do they.
 
+import { RecentMap } from "../system/recent-map.ts";
 import { FULL_ID, type Git } from "./git.ts";
 
 /** A failure is not kept, nor is an answer for a name, which can move. */
@@ -18,14 +19,12 @@ export class CommitCache<T> {
 
   answer(git: Git, commits: string[], ask: () => Promise<T>): Promise<T> {
     if (!commits.every((commit) => FULL_ID.test(commit))) return ask();
-    const answers = this.#byRepository.get(git) ?? new Map<string, Promise<T>>();
+    const answers = this.#byRepository.get(git) ?? new RecentMap<string, Promise<T>>(this.#most);
     this.#byRepository.set(git, answers);
     const key = commits.join();
     const answer = answers.get(key) ?? ask();
     answer.catch(() => answers.delete(key));
-    answers.delete(key);
     answers.set(key, answer);
-    for (const oldest of [...answers.keys()].slice(0, -this.#most)) answers.delete(oldest);
     return answer;
   }
 }

@@ -1,9 +1,7 @@
 // Reads the symbolic links of a commit.
 
 import type { Git } from "./git.ts";
-import { entriesOfMode, listTree } from "./trees.ts";
-
-const LINK_MODE = "120000";
+import { entriesOfMode, LINK_MODE, listTree } from "./trees.ts";
 
 /** Each link's path, with its target as it is written. */
 export async function readLinks(git: Git, commit: string): Promise<Map<string, string>> {

@@ -7,7 +7,7 @@ import { fields, type Git, gitFailure, line } from "./git.ts";
 import { type EntryChange, listEntryChanges, type TreeEntry } from "./raw-diff.ts";
 
 export interface Tree {
-  paths: ReadonlySet<string>;
+  paths: Iterable<string> & Pick<ReadonlySet<string>, "has" | "size">;
   /** Null where there is no file. */
   read(path: string): Promise<string | null>;
 }
@@ -34,6 +34,7 @@ export interface Merge {
 }
 
 export const EXECUTABLE_MODE = "100755";
+export const LINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";
 
 /** Every file, link and submodule, by path. */
@@ -97,14 +98,6 @@ async function readListing(git: Git, commit: string): Promise<Listing> {
   return listing;
 }
 
-const paths = new WeakMap<Listing, Set<string>>();
-
-function pathsOf(listing: Listing): ReadonlySet<string> {
-  const found = paths.get(listing) ?? new Set(listing.keys());
-  paths.set(listing, found);
-  return found;
-}
-
 const folders = new WeakMap<Listing, Set<string>>();
 
 /** Every folder that leads to one of its paths. */
@@ -114,18 +107,27 @@ export function foldersOf(listing: Listing): ReadonlySet<string> {
   return found;
 }
 
-export function entriesOfMode(listing: Listing, mode: string): [path: string, entry: TreeEntry][] {
-  const found: [string, TreeEntry][] = [];
-  listing.forEach((entry, path) => {
-    if (entry.mode === mode) found.push([path, entry]);
-  });
-  return found;
+/** The links and submodules, which are few. */
+const nonFiles = new WeakMap<Listing, [path: string, entry: TreeEntry][]>();
+
+export function entriesOfMode(
+  listing: Listing,
+  mode: typeof LINK_MODE | typeof SUBMODULE_MODE,
+): [path: string, entry: TreeEntry][] {
+  const found = nonFiles.get(listing) ?? [];
+  if (!nonFiles.has(listing)) {
+    listing.forEach((entry, path) => {
+      if (entry.mode === LINK_MODE || entry.mode === SUBMODULE_MODE) found.push([path, entry]);
+    });
+    nonFiles.set(listing, found);
+  }
+  return found.filter(([, entry]) => entry.mode === mode);
 }
 
 export async function readTree(git: Git, commit: string): Promise<Tree> {
   const entries = await listTree(git, commit);
   return {
-    paths: pathsOf(entries),
+    paths: { size: entries.size, has: (path) => entries.has(path), [Symbol.iterator]: () => entries.keys() },
     async read(path: string): Promise<string | null> {
       const entry = entries.get(path);
       return entry && entry.mode !== SUBMODULE_MODE ? (await git(["cat-file", "blob", entry.id])).stdout : null;

@@ -25,7 +25,11 @@ export async function remove(path: string | Buffer): Promise<void> {
 
 export async function removeContents(path: string | Buffer): Promise<void> {
   const folder = Buffer.from(path);
-  await Promise.all((await namesIn(folder)).map((name) => remove(inside(folder, name))));
+  const entries = (await readdir(folder, { encoding: "buffer", withFileTypes: true }).catch(orAbsent)) ?? [];
+  const files = entries.filter((entry) => !entry.isDirectory());
+  await Promise.all(files.map(({ name }) => unlink(inside(folder, name)).catch(unlessGone)));
+  // One folder at a time, so that the work in hand does not grow with the tree.
+  for (const entry of entries) if (entry.isDirectory()) await remove(inside(folder, entry.name));
 }
 
 /** What is at `path` itself, or null if nothing can be seen there. */
@@ -58,7 +62,11 @@ export function folderOf(path: string): string {
 /** Every folder that leads to one of these paths. */
 export function foldersAbove(paths: Iterable<string>): Set<string> {
   const folders = new Set<string>();
+  let last = "";
   for (const path of paths) {
+    // Neighbours mostly share their folder, and to see that is quicker than to look it up.
+    if (path.lastIndexOf("/") === last.length && path.startsWith(last)) continue;
+    last = folderOf(path);
     for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) {
       const folder = path.slice(0, end);
       if (folders.has(folder)) break;
@@ -90,6 +98,10 @@ export async function flush(path: string): Promise<void> {
 export function orAbsent(error: unknown): null {
   if (["ENOENT", "ENOTDIR", "EACCES", "ELOOP"].includes((error as NodeJS.ErrnoException).code ?? "")) return null;
   throw error;
+}
+
+function unlessGone(error: NodeJS.ErrnoException): void {
+  if (error.code !== "ENOENT") throw error;
 }
 
 /** The folder appears whole or not at all. Of several processes that make it at once, the first wins. */

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 
 /** The files of one commit. */
 export interface Tree {
-  paths: ReadonlySet<string>;
+  paths: Iterable<string> & Pick<ReadonlySet<string>, "has">;
   /** The paths that are symbolic links, each with its target. */
   links: ReadonlyMap<string, string>;
   read(path: string): Promise<string | null>;

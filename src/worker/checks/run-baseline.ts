@@ -4,11 +4,10 @@ import { isPlanning } from "../../core/plan/find-goals.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { baselineRun } from "../../core/proof/runs.ts";
 import type { CheckRun } from "../../core/proof/state.ts";
-import { inCheckout, prepareCheckout } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import { type CheckContext, oneAtATime, storingCheckTools } from "./check-tools.ts";
 import { type CheckTools, performRun, performRunBeside } from "./perform-runs.ts";
-import { prepareAhead } from "./prepare-ahead.ts";
+import { prepareAhead, prepareForLater } from "./prepare-ahead.ts";
 
 export async function runBaseline(context: CheckContext & Uses<"fence">, plan: Plan): Promise<CheckRun> {
   const owed = baselineRun(plan);
@@ -20,9 +19,7 @@ export async function runBaseline(context: CheckContext & Uses<"fence">, plan: P
   if (owed.checks.length === 0) {
     // All that is to be seen is that setup works, and the first agent's checkout shows that as well as any.
     const inAgents: CheckTools["inCheckout"] = (head) =>
-      oneAtATime(context, plan, () =>
-        inCheckout(context, plan, { purpose }, (checkout) => prepareCheckout(context, plan, checkout, { head })),
-      );
+      oneAtATime(context, plan, () => prepareForLater(context, plan, purpose, head));
     return performRun({ ...tools, inCheckout: inAgents }, owed);
   }
 

@@ -3,6 +3,7 @@
 // The program is told nothing unless the checks pass, so it costs no token. Nothing rests on it: a fault is met again,
 // and reported, by the reviewer's turn.
 
+import { once } from "node:events";
 import type { Checkout } from "../../checkouts/held-checkout.ts";
 import { onlyInstallsPackages } from "../../checkouts/setup-conditions.ts";
 import { headOf } from "../../core/goal/commits.ts";
@@ -36,8 +37,7 @@ export class NextReviewer {
     if (this.#preparing || goalsUnderWay(plan).length > 1 || !onlyInstallsPackages(plan.settings.setup)) return;
     const stop = new AbortController();
     const context = { ...this.#context, signal: AbortSignal.any([this.#context.signal, stop.signal]) };
-    const stopped = new Promise((resolve) => context.signal.addEventListener("abort", resolve));
-    const ready = Promise.race([free, stopped]).then(() => prepare(context, plan, goal, owners));
+    const ready = Promise.race([free, once(context.signal, "abort")]).then(() => prepare(context, plan, goal, owners));
     this.#preparing = { ready: ready.catch(() => null), stop };
   }
 
