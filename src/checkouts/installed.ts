@@ -1,7 +1,7 @@
 // Records what setup made in a checkout, and decides for which other commits that is still good.
 
 import { createHash } from "node:crypto";
-import { basename, join, posix } from "node:path";
+import { basename, posix } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { INSTALL_DIRECTORIES, LOCK_FILES, MANIFEST_FILES } from "../config/toolchains.ts";
@@ -11,6 +11,7 @@ import { RecentMap } from "../system/recent-map.ts";
 import type { Copies } from "./copy.ts";
 import { type Folder, parseRecord } from "./folder.ts";
 import { type Inventory, stampAt } from "./inventory.ts";
+import { holdsCopyOfSource } from "./source-copies.ts";
 
 const reuseSchema = z.object({ scope: z.enum(["tree", "dependencies"]), digest: z.string() });
 
@@ -57,7 +58,8 @@ const MANIFESTS = new Set<string>(MANIFEST_FILES);
 const BY_PRODUCTS =
   /(^|\/)([^/]+\.egg-info|__pycache__|\.husky\/_|\.pnp\.[^/]+|\.yarn\/(cache|unplugged|install-state\.gz))$/;
 /** Read by an install, though no command names them. */
-const SILENT_INPUTS = /(^|\/)(GNUmakefile|[Mm]akefile|requirements[^/]*\.txt|requirements\/[^/]+)$|\.(patch|prisma)$/;
+const SILENT_INPUTS =
+  /(^|\/)(GNUmakefile|[Mm]akefile|requirements[^/]*\.txt|requirements\/[^/]+|\.tool-versions|\.?mise\.toml)$|\.(patch|prisma)$/;
 /** `pip install .` and `pip install ".[test]"` copy the source into the install. With `-e` they only point to it. */
 const INSTALLS_SOURCE = /\binstall\b[^;&|]*(?<!\s|-e|--editable)\s+["']?\.\/?(?![\w./-])/;
 
@@ -112,7 +114,7 @@ export async function reuseOf(root: string, command: string, made: Made, sources
     made.created.every(([path]) => isInstall(path) || parentsOf(path).some(isInstall)) &&
     [...sources.entries.keys()].some((path) => LOCKS.has(basename(path))) &&
     !INSTALLS_SOURCE.test(command) &&
-    !(await holdsCopyOfSource(root, made));
+    !(await holdsCopyOfSource(root, made.created, sources.entries));
   return reuseWithin(onlyInstalls ? "dependencies" : "tree", command, sources);
 }
 
@@ -123,17 +125,6 @@ export function reuseWithin(scope: Reuse["scope"], command: string, sources: Sou
 export function isGoodFor({ passed, reuse, command, created }: Installed, sources: Sources): boolean {
   if (!passed || !reuse || created.some(([path]) => sources.entries.has(path))) return false;
   return reuse.digest === digestOf(reuse.scope, command, sources);
-}
-
-/** Python records each package that it built from a folder; pnpm names the copy that it made of one. */
-async function holdsCopyOfSource(root: string, { created }: Made): Promise<boolean> {
-  for (const [path] of created) {
-    if (/\/\.pnpm\/([^/]*@)?file\+[^/]*$/.test(path)) return true;
-    if (!path.endsWith(".dist-info/direct_url.json")) continue;
-    const origin = (await readIfThere(join(root, path))) ?? "";
-    if (origin.includes('"dir_info"') && !/"editable":\s*true/.test(origin)) return true;
-  }
-  return false;
 }
 
 function digestOf(scope: Reuse["scope"], command: string, { entries, copies }: Sources): string {

@@ -1,6 +1,8 @@
 // What setup depends on, and what it may change, outside its checkout.
 
 import { createHash } from "node:crypto";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import which from "which";
 import type { Environment } from "../system/processes.ts";
 import { realPath } from "../system/real-path.ts";
@@ -8,6 +10,13 @@ import { stampAt } from "./inventory.ts";
 
 /** After one of these is upgraded, an install may no longer work: a native module is built for one version. */
 const PROGRAMS = ["node", "npm", "pnpm", "yarn", "bun", "python3", "uv", "cargo", "go", "ruby"];
+/** In the home folder: package managers' settings, and which version a version manager's shims start. */
+const SETTINGS = [
+  ...[".npmrc", ".yarnrc", ".yarnrc.yml", ".bunfig.toml", ".bundle/config"],
+  ...[".tool-versions", ".pyenv/version", ".rbenv/version", ".nodenv/version", ".volta/tools/user/platform.json"],
+];
+/** The same, in `$XDG_CONFIG_HOME`. */
+const XDG_SETTINGS = ["pnpm/rc", "pnpm/config.yaml", "pip/pip.conf", "uv/uv.toml", "mise/config.toml"];
 /** These change what an install gives: under `NODE_ENV=production`, npm leaves out what tests need. */
 const INSTALL_VARIABLES = /^(NODE_ENV$|(npm_config|pnpm|yarn|bun|uv|pip|poetry|bundle|composer)_)/i;
 const ONE_INSTALL = /^(npm|pnpm|yarn|bun|uv|pip3?|poetry|bundle|composer) (ci|i|install|sync)( [\w=./:@-]+)*$/;
@@ -16,6 +25,16 @@ const ONE_INSTALL = /^(npm|pnpm|yarn|bun|uv|pip3?|poetry|bundle|composer) (ci|i|
 export function stampOfPrograms({ PATH: path }: Environment): string {
   const found = PROGRAMS.map((name) => which.sync(name, { path, nothrow: true }));
   return found.map((file) => file && stampAt(realPath(file))).join();
+}
+
+/** Changes when one of the user's files of settings for those programs is written. */
+export function stampOfSettings({ HOME, XDG_CONFIG_HOME }: Environment): string {
+  const home = HOME || homedir();
+  const files = [
+    ...SETTINGS.map((name) => join(home, name)),
+    ...XDG_SETTINGS.map((name) => join(XDG_CONFIG_HOME || join(home, ".config"), name)),
+  ];
+  return files.map((file) => stampAt(realPath(file))).join();
 }
 
 /** Changes with any variable that package managers read. A digest, since one may hold a token. */

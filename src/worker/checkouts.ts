@@ -4,7 +4,12 @@ import { join } from "node:path";
 import type { Checkout } from "../checkouts/held-checkout.ts";
 import { acquireCheckout, type CheckoutRequest } from "../checkouts/pool.ts";
 import { purposeOf } from "../checkouts/pools.ts";
-import { onlyInstallsPackages, stampOfPrograms, stampOfVariables } from "../checkouts/setup-conditions.ts";
+import {
+  onlyInstallsPackages,
+  stampOfPrograms,
+  stampOfSettings,
+  stampOfVariables,
+} from "../checkouts/setup-conditions.ts";
 import { describeDenial } from "../confine/denials.ts";
 import { watchForLeftovers } from "../confine/leftovers.ts";
 import { hasCode } from "../core/errors.ts";
@@ -79,6 +84,7 @@ export function setUp(context: CommandContext, plan: ProjectSettings, checkout: 
   const conditions = [
     folder,
     stampOfPrograms(context.env),
+    stampOfSettings(context.env),
     stampOfVariables(checkout.env),
     // Under another confinement, what setup added to the home folder may be out of sight.
     confinementOf(context).name !== "none" && context.confine.writable,

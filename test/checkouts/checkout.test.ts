@@ -186,6 +186,7 @@ describe("setup", () => {
   test.each([
     ["an install, after a change to the source", INSTALL, { "a.txt": "b" }, 1],
     ["an install, after a change to the lock file", INSTALL, { "package-lock.json": "[]" }, 2],
+    ["an install, after a change of tools' versions", INSTALL, { ".tool-versions": "nodejs 24.0.0" }, 2],
     ["an install, after a new manifest", INSTALL, { "web/package.json": "{}" }, 2],
     ["an install, after a change to its script", "cd tools; sh ./setup.sh", { "tools/setup.sh": `${INSTALL} #` }, 2],
     ["a build, after a change to the source", "mkdir dist && cp a.txt dist", { "a.txt": "b" }, 2],

@@ -52,6 +52,14 @@ test("an install that was made under other variables is not reused", async () =>
   expect(await run("Two")).toEqual(["check-1", "check-2", "work-1"]);
 });
 
+test.each([".npmrc", ".config/mise/config.toml"])("nor is one from before ~/%s changed", async (name) => {
+  const { w, run } = installing("npm ci", { roles: { reviewer: null } });
+  await run("One");
+  mkdirSync(dirname(join(w.env.HOME, name)), { recursive: true });
+  writeFileSync(join(w.env.HOME, name), "# Changed.\n");
+  expect(await run("Two")).toEqual(["check-1", "check-2", "work-1"]);
+});
+
 test("a setup that may do more than install does that again for each plan's checks", async () => {
   const { run } = installing('npm ci && echo "database $(basename "$PWD")" >> "$CONTROL/setups"');
   await run("One");

@@ -1,8 +1,8 @@
 // status --watch: the plan's status, again each time that it changes.
 
-import { withItem } from "../../app/views/items.ts";
+import { storedStatus } from "../../app/views/stored-status.ts";
 import type { Plan } from "../../core/plan/state.ts";
-import { type PlanView, viewPlan, withRunning, withUndelivered } from "../../core/views/status.ts";
+import type { PlanView } from "../../core/views/status.ts";
 import { currentBranchIfMerged } from "../../delivery/merged-into.ts";
 import { withMovedBranches } from "../../delivery/moved-branches.ts";
 import type { Store } from "../../store/store.ts";
@@ -25,11 +25,7 @@ export function watchStatus(id: string | undefined, { json }: Printing): Promise
       observePlan(store.plans, first.id, signal, async (reading) => {
         const { plan } = reading;
         // Elsewhere the status is printed at each change, which a command's time and output would flood.
-        const running = screen ? await store.runs.running(reading) : [];
-        const stored = withUndelivered(
-          withRunning(await withItem(store, viewPlan(reading)), running),
-          await store.outbox.undelivered(plan.id),
-        );
+        const stored = await storedStatus(store, reading, { running: screen !== null });
         // The panel of a running plan has no notices, and is drawn too often to ask git each time.
         const view = screen && stored.status === "running" ? stored : await withMovedBranches(stored, plan);
         const text = json
