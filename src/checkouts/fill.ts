@@ -75,17 +75,20 @@ export async function fillCheckout(
   ];
   const isSimple = !filters.inUse && twins.length + sources.submodules.length + sources.absent.length === 0;
   const isIndexRight = isSimple && last && (last.indexed === files || last.indexed === (await mirror.treeOf(files)));
+  const areFilesRight = isIndexRight && (await matchesIndex(await folder.openGit(mirror)));
   for (const repository of repositories) {
     const inFolder = await folder.openGit(mirror, repository.path);
     const own = repository.path ? await filtersFor(mirror, repository.files, repository.path) : filters;
-    if (!(isIndexRight && (await matchesIndex(inFolder)))) await checkOut(inFolder, repository.files, own, filterMs);
+    if (!areFilesRight) await checkOut(inFolder, repository.files, own, filterMs);
     await writeAgentsGit(mirror, folder, { ...repository, filters: own }, author, repository.path ? [] : ignored);
   }
   await copyInto(folder.path, mirror.repo.path, sources.copies);
 
   for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
   // Since the first survey files were made, renamed and deleted, and none was written in place.
-  const placed = await survey(folder.path, () => true, { begun, earlier: cleared });
+  const isOnlyGitNew = areFilesRight && replaced.length + sources.copies.files.size === 0;
+  const again = await survey(folder.path, () => true, { begun, earlier: cleared }, isOnlyGitNew ? ".git" : "");
+  const placed = isOnlyGitNew ? new Map([...cleared, ...again]) : again;
   keepSurvey(folder, { survey: onlyIndexed(placed, earlier, sources, twins), indexed: files });
   const layout = {
     copies: copied.map((path): [string, string] => [path, stampIn(placed, path)]),

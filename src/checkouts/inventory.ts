@@ -1,6 +1,7 @@
 // Lists all that is in a folder, and deletes what should not be there. No symbolic link is followed.
 
 import { readdirSync, type Stats } from "node:fs";
+import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { folderOf, inside, lstatOrNull, orAbsent, remove } from "../system/files.ts";
 
@@ -48,11 +49,16 @@ export function takeInventory(root: string): Promise<Inventory> {
   return sweep(root, () => true);
 }
 
-/** A sweep whose time grows with the folders and with what has changed, and not with the files. */
-export async function survey(root: string, keep: Keep, { begun, earlier }: Shortcut): Promise<Survey> {
+/** A sweep whose time grows with the folders and with what has changed, and not with the files. `only` is a folder. */
+export async function survey(
+  root: string,
+  keep: Keep,
+  { begun, earlier }: Shortcut,
+  only: string = "",
+): Promise<Survey> {
   const surveyed: Survey = new Map();
   const refused: Entry[] = [];
-  const queue: [Entry, Stats | null][] = [[{ path: "", file: root }, lstatOrNull(root)]];
+  const queue: [Entry, Stats | null][] = [[{ path: only, file: join(root, only) }, lstatOrNull(join(root, only))]];
   let looks = 0;
   for (let next = queue.pop(); next; next = queue.pop()) {
     const [folder, found] = next;

@@ -5,13 +5,14 @@ import type { LongRunning } from "../app/process/long-running.ts";
 import type { ArtifactLinks } from "../app/views/artifacts.ts";
 import { refusedItems, withItem } from "../app/views/items.ts";
 import { writeReport } from "../app/views/report.ts";
+import { storedStatus } from "../app/views/stored-status.ts";
 import { timelineOf } from "../app/views/timeline.ts";
 import { renderBrief } from "../brief/render.ts";
 import { detectSetup } from "../config/toolchains.ts";
 import { goalOf } from "../core/plan/find-goals.ts";
 import { draftIdOf, draftOutline } from "../core/plan/planning.ts";
 import type { Plan } from "../core/plan/state.ts";
-import { viewPlan, withUndelivered } from "../core/views/status.ts";
+import { viewPlan } from "../core/views/status.ts";
 import { withMovedBranches } from "../delivery/moved-branches.ts";
 import { type LedgerEntry, publicEntry } from "../store/ledger.ts";
 import type { PlanReading } from "../store/plans.ts";
@@ -36,8 +37,7 @@ export function addPlanReads(route: Route, { store, context }: LongRunning): voi
   );
   route("GET /plans/:id", { summary: "A plan's status.", answer: PLAN }, async ({ id }) => {
     const reading = await read(id);
-    const view = withUndelivered(await withItem(store, viewPlan(reading)), await store.outbox.undelivered(id));
-    return withMovedBranches(view, reading.plan);
+    return withMovedBranches(await storedStatus(store, reading, { running: false }), reading.plan);
   });
   route(
     "GET /plans/:id/draft",

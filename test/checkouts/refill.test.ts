@@ -26,6 +26,17 @@ const CASES = [
   { what: "a file that setup writes in place", setup: "printf 9 > a/one" },
 ];
 
+test("a scrub after a refill of the same commit undoes what a check did, and nothing else", async () => {
+  const { base, placed } = await project(FILES);
+  const checkout = await placed({ purpose: "check" });
+  await checkout.fill({ head: base, author });
+  const gitDir = () => sh(checkout.path, "ls -Ri .git");
+  const before = gitDir();
+  sh(checkout.path, "touch a/new .git/new");
+  await checkout.scrub();
+  expect([filesIn(checkout.path), gitDir()]).toEqual([FILES, before]);
+});
+
 test("a refill gives exactly the commit's files", async () => {
   const { root, base, mirror, acquire, commit } = await project(FILES);
   const prepared = [];
