@@ -14,24 +14,24 @@ import { remove } from "../system/files.ts";
 import type { Lock } from "../system/lock.ts";
 import type { Environment } from "../system/processes.ts";
 import { findCopies } from "./copy.ts";
-import { type Filling, fillCheckout } from "./fill.ts";
+import { type FilledFiles, type Filling, fillCheckout } from "./fill.ts";
 import { type Filled, type Folder, type FolderState, sourceOf } from "./folder.ts";
 import {
   type Installed,
   isGoodFor,
+  madeOnTopOf,
   onlyPackages,
   readInstalled,
   type Sources,
-  whatWasMade,
   writeInstalled,
 } from "./installed.ts";
 import { type Inventory, inventoryOf, sweep, takeInventory } from "./inventory.ts";
+import { rememberPackages } from "./inventory-cache.ts";
 import { purposeOf } from "./pools.ts";
 import { runCleanSetup } from "./run-setup.ts";
 import { digestOf, keepOmissions } from "./saving/omissions.ts";
 import { takeSnapshot } from "./saving/snapshot.ts";
 import { withoutSecrets } from "./saving/without-secrets.ts";
-import { type Prepared, rememberUnused, takeUnused } from "./unused.ts";
 
 export interface SavedFiles {
   tree: string;
@@ -46,6 +46,14 @@ export interface CheckoutSettings {
   /** Where setup and checks run, if not at the root. */
   subfolder?: string;
   env: Environment;
+}
+
+/** What this holder placed, and how the folder looked when it was last ready for use. */
+interface Prepared extends Pick<FilledFiles, "kept" | "placed"> {
+  placement: Filling;
+  sources: Sources;
+  /** Made when it is asked for, since that takes long in a large repository and is seldom needed. */
+  inventory(): Inventory;
 }
 
 /** What setup depends on outside the checkout. */
@@ -96,23 +104,20 @@ export class Checkout {
     const { head, files = head } = placement;
     const { mirror, copy } = this.#settings;
     const contents = await gatherContents(mirror, files, files !== head);
-    const sources = { ...contents, copies: await findCopies(mirror.repo.path, copy) };
-    const unused = takeUnused(mirror, this.#folder, { placement, sources });
-    if (!unused) return void (await this.#lay(placement, sources));
-    this.#prepared = { ...unused.prepared, placement };
-    await this.#save({ placed: { ...unused.placed, version: placement.version ?? null } });
+    await this.#lay(placement, { ...contents, copies: await findCopies(mirror.repo.path, copy) });
   }
 
-  /** Says that nothing has run here since `fill` and `setUp`, and nothing will until it has been filled again. */
+  /** Says that nothing will run here before the next filling, which can then be quicker. */
   leaveUnused(): void {
-    const placed = this.#requirePlaced();
-    if (this.#prepared) rememberUnused(this.#settings.mirror, this.#folder, { prepared: this.#prepared, placed });
+    // Before a check, every file is looked at again: an owner that is not confined could have reached them.
+    if (this.#prepared?.kept && purposeOf(this.#folder) !== "check")
+      rememberPackages(this.#folder, this.#prepared.kept, this.#prepared.placed);
   }
 
   /**
    * Runs setup through `run`, unless what is installed can be reused. A null `command` is detected; "" is none.
-   * Returns the result of a run that failed, else null. Safe on files that an agent has worked on. An install is
-   * reused only on the same `terms`.
+   * Returns the result of a run that failed, else null. Safe on files that an agent has worked on. In a folder
+   * that this holder has filled, an install is reused only on the same `terms`.
    */
   async setUp<R extends { ok: boolean }>(
     setting: string | null,
@@ -121,7 +126,8 @@ export class Checkout {
   ): Promise<R | null> {
     this.#requirePlaced();
     const installed = await readInstalled(this.#folder);
-    const isAlike = installed?.setting === setting && installed.conditions === terms.conditions;
+    // Other conditions are not worth the risk that setup writes over what an agent has left here.
+    const isAlike = installed?.setting === setting && (installed.conditions === terms.conditions || !this.#prepared);
     const isGood = isAlike && installed.passed && !installed.isPartial && installed.occasion === terms.occasion;
     const failed = isGood
       ? null
@@ -184,7 +190,7 @@ export class Checkout {
     const { kept, placed, filters } = await fillCheckout(mirror, this.#folder, placement, sources, good);
     if (!kept) await remove(this.#folder.installedFile);
     else if (kept !== installed) await writeInstalled(this.#folder, kept);
-    this.#prepared = { placement, sources, inventory: () => inventoryOf(placed) };
+    this.#prepared = { placement, sources, kept, placed, inventory: () => inventoryOf(placed) };
     const { head, files = head, version = null } = placement;
     const id = randomUUID().slice(0, 8);
     const copied = sources.copies.roots;
@@ -228,8 +234,7 @@ export class Checkout {
     } else {
       if (earlier) await writeInstalled(folder, { ...earlier, passed: false });
       result = await run(command);
-      const made = whatWasMade(before, await takeInventory(this.path), null);
-      const record = { created: [...(earlier?.created ?? []), ...made.created], replaced: earlier?.replaced ?? [] };
+      const record = madeOnTopOf(earlier, before, await takeInventory(this.path));
       await writeInstalled(folder, { ...wanted, command, passed: result.ok, ...record, reuse: null });
     }
     await this.#save({ placed: { ...placed, settingUp: false } });

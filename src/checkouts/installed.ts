@@ -99,6 +99,17 @@ export function whatWasMade(before: Inventory, after: Inventory, contents: Conte
   };
 }
 
+/** The same for a setup that ran again among an agent's work. What only setup had written still counts as setup's. */
+export function madeOnTopOf(earlier: Made | null, before: Inventory, after: Inventory): Made {
+  const stampNow = <Stamp>(path: string, stamp: Stamp): Stamp | string =>
+    before.get(path) === stamp ? (after.get(path) ?? stamp) : stamp;
+  const created = earlier?.created.map(([path, stamp]): [string, string] => [path, stampNow(path, stamp)]) ?? [];
+  return {
+    created: [...created, ...whatWasMade(before, after, null).created],
+    replaced: earlier?.replaced.map((file) => ({ ...file, stamp: stampNow(file.path, file.stamp) })) ?? [],
+  };
+}
+
 /** Such as `node_modules`. */
 export function isPackagesFolder(path: string): boolean {
   return INSTALLS.has(basename(path));
@@ -108,10 +119,14 @@ export function isInstall(path: string): boolean {
   return isPackagesFolder(path) || BY_PRODUCTS.test(path);
 }
 
+export function isWithinInstall(path: string): boolean {
+  return isInstall(path) || parentsOf(path).some(isInstall);
+}
+
 export async function reuseOf(root: string, command: string, made: Made, sources: Sources): Promise<Reuse> {
   const onlyInstalls =
     made.replaced.length === 0 &&
-    made.created.every(([path]) => isInstall(path) || parentsOf(path).some(isInstall)) &&
+    made.created.every(([path]) => isWithinInstall(path)) &&
     [...sources.entries.keys()].some((path) => LOCKS.has(basename(path))) &&
     !INSTALLS_SOURCE.test(command) &&
     !(await holdsCopyOfSource(root, made.created, sources.entries));

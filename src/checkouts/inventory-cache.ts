@@ -2,15 +2,19 @@
 //
 // Only folders whose every file is in the private index are remembered. Git looks at those files anyway, and replaces or
 // deletes them as need be, which shows in their folder. So the survey is good until somebody else writes that index.
+// The one exception is the packages of a checkout that waits for its agent: see `rememberPackages`.
 
 import { RecentMap } from "../system/recent-map.ts";
 import type { Folder } from "./folder.ts";
+import { type Installed, isWithinInstall } from "./installed.ts";
 import { type Survey, stampAt } from "./inventory.ts";
 
 export interface LastLeft {
   survey: Survey;
   /** The commit or the tree that the private index holds. */
   indexed: string;
+  /** The folders of packages, which are good for this very record of what was installed. */
+  packages?: { installed: Installed; survey: Survey };
 }
 
 /** Few, since a large repository's takes megabytes. */
@@ -26,4 +30,15 @@ export function borrowSurvey(folder: Folder): LastLeft | null {
 export function keepSurvey(folder: Folder, last: LastLeft): void {
   const index = stampAt(folder.indexOf());
   if (index) surveys.set(folder.path, { last, index });
+}
+
+/** The next filling then sees a package's file that was added, replaced or deleted, but not one written in place. */
+export function rememberPackages(folder: Folder, installed: Installed, placed: Survey): void {
+  const survey: Survey = new Map();
+  for (const [path] of installed.created) {
+    const found = placed.get(path);
+    if (found && isWithinInstall(path)) survey.set(path, found);
+  }
+  const last = surveys.get(folder.path)?.last;
+  if (last) last.packages = { installed, survey };
 }

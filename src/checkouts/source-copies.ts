@@ -25,6 +25,8 @@ export async function holdsCopyOfSource(root: string, created: [string, string][
   for (const [path, stamp] of created) {
     // npm links a local package, unless `install-links` is set. Yarn copies it, and pnpm names the copy that it made.
     if (copied.some((end) => `/${path}`.endsWith(end)) && isFolder(stamp)) return true;
+    // With Plug'n'Play, Yarn's copy is an archive in its cache.
+    if (copied.length > 0 && /(^|\/)\.pnp\.c?js$/.test(path)) return true;
     if (/\/\.pnpm\/([^/]*@)?file\+[^/]*$/.test(path)) return true;
     if (path.endsWith(".dist-info/direct_url.json") && (await wasBuiltFromFolder(join(root, path)))) return true;
   }

@@ -4,12 +4,7 @@ import { join } from "node:path";
 import type { Checkout } from "../checkouts/held-checkout.ts";
 import { acquireCheckout, type CheckoutRequest } from "../checkouts/pool.ts";
 import { purposeOf } from "../checkouts/pools.ts";
-import {
-  onlyInstallsPackages,
-  stampOfPrograms,
-  stampOfSettings,
-  stampOfVariables,
-} from "../checkouts/setup-conditions.ts";
+import { onlyInstallsPackages, stampOfPrograms, stampOfVariables } from "../checkouts/setup-conditions.ts";
 import { describeDenial } from "../confine/denials.ts";
 import { watchForLeftovers } from "../confine/leftovers.ts";
 import { hasCode } from "../core/errors.ts";
@@ -25,7 +20,7 @@ import { type ConfineContext, confinementFor, confinementOf } from "./confinemen
 import type { Uses } from "./context.ts";
 
 export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env" | "agentFiles" | "store">;
-export type CommandContext = ConfineContext & ProgressContext & Uses<"holder" | "masker" | "signal">;
+export type CommandContext = ConfineContext & ProgressContext & Uses<"holder" | "masker" | "signal" | "settingsStamp">;
 
 /** Runs a check, and collects the results of its tests. Only setup gets the user's credentials, for private dependencies. */
 export async function runInCheckout(
@@ -84,7 +79,7 @@ export function setUp(context: CommandContext, plan: ProjectSettings, checkout: 
   const conditions = [
     folder,
     stampOfPrograms(context.env),
-    stampOfSettings(context.env),
+    context.settingsStamp,
     stampOfVariables(checkout.env),
     // Under another confinement, what setup added to the home folder may be out of sight.
     confinementOf(context).name !== "none" && context.confine.writable,

@@ -1,6 +1,7 @@
 // Opens the repository of a plan or a chat on this machine, and finds the secrets to mask while working in it.
 
 import { repositoryHere } from "../checkouts/local-clone.ts";
+import { stampOfSettings } from "../checkouts/setup-conditions.ts";
 import type { Plan, ProjectSettings } from "../core/plan/state.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { openMirror } from "../git/open-mirror.ts";
@@ -16,6 +17,8 @@ export interface Project extends KnownSecrets {
   masker: Masker;
   /** The user's own files for agents, which their checkouts get as they do those of `copy`. */
   agentFiles: string[];
+  /** Of the user's settings for package managers. It is taken once, since setup itself may write to them. */
+  settingsStamp: string;
 }
 
 export type ProjectContext = Host & LiveHolder & Project;
@@ -38,6 +41,7 @@ export function withProject<T>(
       base: { mirror, commit: plan.base },
       progress: host.progress,
     });
-    return work({ ...context, ...known, mirror, agentFiles, masker: createMasker(known.secrets) });
+    const settingsStamp = stampOfSettings(host.env);
+    return work({ ...context, ...known, mirror, agentFiles, settingsStamp, masker: createMasker(known.secrets) });
   });
 }

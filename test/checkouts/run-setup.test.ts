@@ -103,3 +103,29 @@ describe("a setup that installs and then builds", () => {
     expect([stepsRun(), filesIn(checkout.path)]).toEqual([steps, ready]);
   });
 });
+
+describe("when an owner's checkout is taken up again", () => {
+  const WRITES = "ls > new.txt && ls > a.txt && ls > b.txt";
+
+  async function resumed(setup, work) {
+    const { placed, acquire, changed } = await project({ "a.txt": "a\n", "b.txt": "b\n" });
+    const first = await placed({ reservedFor: "G1" });
+    await first.setUp(setup, runner(first).run, { conditions: "old" });
+    sh(first.path, work);
+    await first.release();
+    const checkout = await acquire({ reservedFor: "G1" });
+    const { ran, run } = runner(checkout);
+    await checkout.setUp(setup, run, { conditions: "new" });
+    return { ran, files: filesIn(checkout.path), changes: await changed(checkout) };
+  }
+
+  test("a setup that passed does not write over the owner's work, whatever the conditions", async () => {
+    const { ran, files, changes } = await resumed(WRITES, "echo owner > a.txt");
+    expect([ran, files["a.txt"], changes]).toEqual([[], "owner\n", ["modified a.txt"]]);
+  });
+
+  test("one that failed runs again, and what only it has written does not land", async () => {
+    const { ran, changes } = await resumed(`${WRITES} && test -f mended`, "touch mended");
+    expect([ran.length, changes]).toEqual([1, ["added mended"]]);
+  });
+});

@@ -10,6 +10,7 @@ test.each([
   ["copied", { dependencies: { "@my/lib": "file:lib" } }, COPY, 2],
   ["copied, from a bare path", { devDependencies: { "@my/lib": "./lib" }, dependencies: null }, COPY, 2],
   ["copied, in another's place", { resolutions: { "**/@my/lib": "file:./lib" } }, COPY, 2],
+  ["copied into Yarn's cache", { dependencies: { "@my/lib": "file:lib" } }, "cp lib/index.js .pnp.cjs", 2],
   ["linked", { dependencies: { "@my/lib": "file:lib" } }, LINK, 1],
   ["an archive", { dependencies: { "@my/lib": "file:lib.tgz" } }, COPY, 1],
   ["named only by a script", { scripts: { "@my/lib": "./lib" } }, COPY, 1],
@@ -22,5 +23,5 @@ test.each([
   await checkout.fill({ head: await commit(base, { "lib/index.js": "new" }), author });
   await checkout.setUp(install, run);
   expect(ran).toHaveLength(runs);
-  if (runs === 2) expect(sh(checkout.path, "cat node_modules/@my/lib/index.js")).toBe("new");
+  if (runs === 2 && install === COPY) expect(sh(checkout.path, "cat node_modules/@my/lib/index.js")).toBe("new");
 });

@@ -1,67 +1,52 @@
-// A checkout that was got ready for an agent is handed over as it is, but only for just the same files.
+// A checkout that waits for its agent is spared a look at each file of its packages, and at nothing else.
 
 import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { author, filesIn, project, sh } from "../git/fixtures.ts";
+import { author, filesIn, project, runner, sh } from "../git/fixtures.ts";
+import { until } from "../support/world.ts";
 
-async function leftUnused() {
-  const made = await project({ ".gitignore": ".env\n", a: "1" });
-  const env = join(made.mirror.repo.path, ".env");
-  writeFileSync(env, "A=1");
-  const acquire = (more) => made.acquire({ purpose: "work", copy: [".env"], ...more });
-  const first = await acquire();
-  await first.fill({ head: made.base, author });
-  first.leaveUnused();
-  await first.release({ unreserve: true });
-  // Any other filling would delete this.
-  writeFileSync(join(first.path, ".git/witness"), "");
-  const wasRefilled = () => !statSync(join(first.path, ".git/witness"), { throwIfNoEntry: false });
-  return { ...made, acquire, env, wasRefilled };
-}
+const SETUP = "mkdir -p node_modules/a/b dist && printf x > node_modules/a/b/x && printf y > dist/y";
+const FILES = { "package-lock.json": "{}", "src/one": "1" };
+const IN_PLACE = "printf spoilt > node_modules/a/b/x";
 
-test("it is not filled again, and its new holder's work is saved and found again", async () => {
-  const { base, mirror, acquire, wasRefilled } = await leftUnused();
-  const checkout = await acquire({ reservedFor: "G1" });
-  await checkout.fill({ head: base, author, version: "first" });
-  expect(wasRefilled()).toBe(false);
-  sh(checkout.path, "printf 2 > a");
-  const { tree } = await checkout.snapshot(base);
-  expect(await mirror.changes(base, tree)).toEqual([{ path: "a", kind: "modified" }]);
-  await checkout.release();
-  expect((await acquire({ reservedFor: "G1" })).holds("first")).toBe(true);
-});
+const CASES = [
+  { what: "a package's file that is written in place", harm: IN_PLACE, stays: { "node_modules/a/b/x": "spoilt" } },
+  { what: "the same, before a check", harm: IN_PLACE, purpose: "check" },
+  { what: "the same, once an agent has been there", harm: IN_PLACE, isUsed: true },
+  { what: "a package's file that is deleted", harm: "rm node_modules/a/b/x" },
+  { what: "a file that is added to a package", harm: "touch node_modules/a/b/new" },
+  { what: "a built file that is written in place", harm: "printf spoilt > dist/y" },
+  { what: "a tracked file that is written in place", harm: "printf 2 > src/one" },
+  { what: "a checkout that is emptied", harm: "rm -rf * .git" },
+];
 
-test("only the next filling is spared", async () => {
-  const { base, acquire } = await leftUnused();
-  const checkout = await acquire();
-  await checkout.fill({ head: base, author });
-  sh(checkout.path, "printf 2 > a");
-  await checkout.fill({ head: base, author });
-  expect(filesIn(checkout.path).a).toBe("1");
-});
+test("what was done to it meanwhile is undone", async () => {
+  const { root, base, placed } = await project(FILES);
+  const ready = [];
+  for (const each of CASES) {
+    const checkout = await placed({ purpose: each.purpose ?? "work" });
+    const prepare = async () => {
+      await checkout.fill({ head: base, author });
+      await checkout.setUp(SETUP, runner(checkout).run);
+    };
+    await prepare();
+    ready.push({ ...each, checkout, prepare });
+  }
+  // Only a folder that is old enough can be taken as unchanged.
+  const clock = () => {
+    writeFileSync(join(root, "clock"), "now");
+    return statSync(join(root, "clock")).ctimeMs;
+  };
+  const setUpAt = clock();
+  await until(() => clock() > setUpAt + 1100);
 
-test("earlier work on the same base is placed", async () => {
-  const { base, acquire, commit } = await leftUnused();
-  const checkout = await acquire();
-  await checkout.fill({ head: base, files: await commit(base, { a: "earlier" }), author });
-  expect(filesIn(checkout.path).a).toBe("earlier");
-});
-
-test("a `copy` file that the user has edited since is copied again", async () => {
-  const { base, acquire, env } = await leftUnused();
-  writeFileSync(env, "A=mended");
-  const checkout = await acquire();
-  await checkout.fill({ head: base, author });
-  expect(filesIn(checkout.path)[".env"]).toBe("A=mended");
-});
-
-test("it is filled again if another worker has had it meanwhile", async () => {
-  const { base, mirror, acquire, commit } = await leftUnused();
-  const others = await acquire({ mirror: { ...mirror } });
-  await others.fill({ head: await commit(base, { a: "theirs" }), author });
-  await others.release({ unreserve: true });
-  const checkout = await acquire();
-  await checkout.fill({ head: base, author });
-  expect([checkout.path, filesIn(checkout.path).a]).toEqual([others.path, "1"]);
+  for (const { what, checkout, prepare, harm, isUsed, stays } of ready) {
+    await prepare();
+    checkout.leaveUnused();
+    if (isUsed) await prepare();
+    sh(checkout.path, harm);
+    await prepare();
+    expect(filesIn(checkout.path), what).toEqual({ ...FILES, "node_modules/a/b/x": "x", "dist/y": "y", ...stays });
+  }
 });

@@ -3,7 +3,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { until, world } from "../support/world.ts";
+import { UNCONFINED, until, world } from "../support/world.ts";
 
 const NPM = `#!/bin/sh
 mkdir -p node_modules && echo ok > node_modules/a
@@ -58,6 +58,13 @@ test.each([".npmrc", ".config/mise/config.toml"])("nor is one from before ~/%s c
   mkdirSync(dirname(join(w.env.HOME, name)), { recursive: true });
   writeFileSync(join(w.env.HOME, name), "# Changed.\n");
   expect(await run("Two")).toEqual(["check-1", "check-2", "work-1"]);
+});
+
+test("a setup that writes to those settings does not make itself out of date", async () => {
+  const { w, npm, run } = installing("npm ci", { roles: { reviewer: null }, config: UNCONFINED });
+  writeFileSync(npm, `${NPM}echo "token=$$" > ~/.npmrc\n`);
+  expect(await run("One")).toEqual(["check-1", "check-2", "work-1"]);
+  expect(readFileSync(join(w.env.HOME, ".npmrc"), "utf8")).toMatch(/^token=/);
 });
 
 test("a setup that may do more than install does that again for each plan's checks", async () => {

@@ -3,6 +3,7 @@
 import type { Agent } from "../../agents/catalog.ts";
 import { type AgentSession, failedToStart } from "../../agents/session.ts";
 import type { Checkout } from "../../checkouts/held-checkout.ts";
+import { stampOfSettings } from "../../checkouts/setup-conditions.ts";
 import { chooseAgent, sameWait } from "../../core/capacity/waits.ts";
 import type { HolderResult } from "../../core/chat/decide.ts";
 import { activeTurn, type Session, type SessionTurn } from "../../core/chat/state.ts";
@@ -152,8 +153,10 @@ class Chat {
     const checkout = this.#checkout;
     const { base, conversation } = session;
     const { folder } = session.settings;
-    if (!checkout.holds(base))
-      await prepareCheckout({ ...this.#context, signal }, session, checkout, { head: base, version: base });
+    if (!checkout.holds(base)) {
+      const context = { ...this.#context, signal, settingsStamp: stampOfSettings(this.#context.env) };
+      await prepareCheckout(context, session, checkout, { head: base, version: base });
+    }
     const resume = conversation?.cwd === checkout.path ? conversation : null;
     const opening = await launchAgent(this.#context, {
       agent,

@@ -32,8 +32,7 @@ export function prepareForLater(
 ): Promise<FailedSetup | null> {
   return inCheckout(context, plan, { purpose }, async (checkout) => {
     const failed = await prepareCheckout(context, plan, checkout, { head });
-    // Before a check, every file is looked at again: an owner that is not confined could have reached them.
-    if (!failed && purpose !== "check") checkout.leaveUnused();
+    checkout.leaveUnused();
     return failed;
   });
 }

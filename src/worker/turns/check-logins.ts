@@ -15,7 +15,7 @@ import { openRoleSession, type RoleContext, type RoleSession, type RoleSessionRe
 import { runTestTurn } from "./test-turn.ts";
 
 export function checkLogins(
-  context: RoleContext & Uses<"agentFiles" | "mirror" | "masker">,
+  context: RoleContext & Uses<"agentFiles" | "settingsStamp" | "mirror" | "masker">,
   plan: Plan,
 ): Promise<void> {
   return inCheckout(context, plan, { purpose: "review" }, async (checkout) => {

@@ -28,7 +28,7 @@ import {
 } from "./role-session.ts";
 import { maskOutcome, Transcript } from "./transcript.ts";
 
-export type TurnContext = RoleContext & Uses<"mirror" | "masker" | "watch" | "agentFiles">;
+export type TurnContext = RoleContext & Uses<"mirror" | "masker" | "watch" | "agentFiles" | "settingsStamp">;
 
 /** A goal as it stood when its turn was owed, and who takes that turn. */
 export interface OwedTurn {
