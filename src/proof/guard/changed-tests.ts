@@ -105,10 +105,13 @@ export class TestVersions {
 
   /** Whether a block of inline tests gained a hook, an exit, or a name that hides one which its tests use. */
   inlineTestsAreDisturbed(): boolean {
-    const newBlocks = inlineBlocks(this.#now);
-    return [...inlineBlocks(this.#old)].some(([name, old]) => {
+    const [oldBlocks, newBlocks] = [inlineBlocks(this.#old), inlineBlocks(this.#now)];
+    return oldBlocks.some(({ name, body: old }) => {
+      // JavaScript's blocks have no names, so those of one file are taken together.
+      const statementsIn = (blocks: InlineBlock[]): Syntax[] =>
+        blocks.filter((block) => block.name === name).flatMap(({ body }) => namedChildren(body));
       const scope = new Scope(old, this.#now);
-      const shapes = new Set(old.children.map(({ shape }) => shape));
+      const shapes = new Set(statementsIn(oldBlocks).map(({ shape }) => shape));
       const declared = new Set(old.children.flatMap(declaredNames));
       const hides = (added: Syntax): boolean => {
         const aliases = importsOf(added)?.filter(
@@ -119,7 +122,7 @@ export class TestVersions {
           (one) => !declared.has(one) && scope.uses(one),
         );
       };
-      return namedChildren(newBlocks.get(name))
+      return statementsIn(newBlocks)
         .filter(({ shape }) => !shapes.has(shape))
         .some(
           (added) =>
@@ -131,13 +134,16 @@ export class TestVersions {
   }
 }
 
-function inlineBlocks(root: Syntax): Map<string, Syntax> {
-  return new Map(
-    root.children.filter(isInlineTest).flatMap((statement) => {
-      const body = fieldOf(unwrap(statement), unwrap(statement).type === "mod_item" ? "body" : "consequence");
-      return body ? [[declaredNames(statement).join(), body] as const] : [];
-    }),
-  );
+interface InlineBlock {
+  name: string;
+  body: Syntax;
+}
+
+function inlineBlocks(root: Syntax): InlineBlock[] {
+  return root.children.filter(isInlineTest).flatMap((statement) => {
+    const body = fieldOf(unwrap(statement), unwrap(statement).type === "mod_item" ? "body" : "consequence");
+    return body ? { name: declaredNames(statement).join(), body } : [];
+  });
 }
 
 function outerTests(root: Syntax): Test[] {

@@ -29,8 +29,8 @@ interface ShellState {
 
 /** Stands for the checkout, so that a path which leaves it names none of its files. */
 const ROOT = "/@checkout";
-/** Bounds a script that calls itself from ever deeper folders. */
-const MOST_VISITS = 5000;
+/** How many levels of scripts that call scripts are followed. */
+const DEEPEST_CALL = 100;
 const OWN_FOLDER =
   /\$\(dirname (?:-- )?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)|\$\{(?:0|BASH_SOURCE(?:\[0\])?)%\/\*\}/g;
 const VARIABLE = /\$\{(\w+)(?::?[-=]([^}]*))?\}/g;
@@ -54,18 +54,29 @@ class Follower {
   };
   readonly #base: Tree;
   readonly #visited = new Set<string>();
+  /** The shell texts that are being followed, outermost first. */
+  readonly #callers: string[] = [];
 
   constructor(base: Tree) {
     this.#base = base;
   }
 
   async shell(text: string, folder: string): Promise<void> {
-    if (!this.#isFirstVisit("shell", folder, text)) return;
+    if (this.#isEndless(text, folder) || !this.#isFirstVisit("shell", folder, text)) return;
     const plain = text
       .replaceAll("$(git rev-parse --show-toplevel)", ROOT)
       .replace(/\$\(cd (?:-- )?([^\s()]+)[^()]*?(?:&&|;) *pwd[^()]*\)/g, (_, path: string) => path.replaceAll('"', ""))
       .replaceAll("$(pwd)", "$PWD");
+    this.#callers.push(text);
     await this.#script(await parseShell(plain), { folder, variables: new Map() });
+    this.#callers.pop();
+  }
+
+  /** A script that calls itself could do so from ever deeper folders. After once, it must stay in those of the base. */
+  #isEndless(text: string, folder: string): boolean {
+    if (this.#callers.length >= DEEPEST_CALL) return true;
+    if (this.#callers.filter((caller) => caller === text).length < 2) return false;
+    return ![...this.#base.paths].some((path) => `${ROOT}/${path}`.startsWith(`${folder}/`));
   }
 
   async #script(script: Script, state: ShellState): Promise<void> {
@@ -203,7 +214,7 @@ class Follower {
 
   #isFirstVisit(...key: string[]): boolean {
     const size = this.#visited.size;
-    return size < MOST_VISITS && this.#visited.add(key.join("\0")).size > size;
+    return this.#visited.add(JSON.stringify(key)).size > size;
   }
 }
 

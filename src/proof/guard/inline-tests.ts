@@ -66,11 +66,19 @@ async function dropsTestModule(path: string, before: string, after: string, cont
   const remaining = await rustModules(after);
   const folder = /(?:^|\/)(?:lib|main|mod)\.rs$/.test(path) ? posix.dirname(path) : path.replace(/\.rs$/, "");
   for (const [name, condition] of await rustModules(before)) {
-    if (remaining.get(name) === condition) continue;
-    for (const file of [`${name}.rs`, `${name}/mod.rs`].map((file) => posix.join(folder, file))) {
-      // A module whose file was deleted is reported for itself.
-      const text = context.after.paths.has(file) && (await context.before.read(file));
-      if (text && (await rustTests(text)).length > 0) return true;
+    if (remaining.get(name) !== condition && (await moduleHasTests(posix.join(folder, name), context))) return true;
+  }
+  return false;
+}
+
+/** In its own file or in a module below it. `stem` is its path without `.rs` or `/mod.rs`. */
+async function moduleHasTests(stem: string, context: Context): Promise<boolean> {
+  for (const file of [`${stem}.rs`, `${stem}/mod.rs`]) {
+    const text = (await context.before.read(file)) ?? "";
+    // A file that was deleted is reported for itself.
+    if (context.after.paths.has(file) && (await rustTests(text)).length > 0) return true;
+    for (const name of (await rustModules(text)).keys()) {
+      if (await moduleHasTests(`${stem}/${name}`, context)) return true;
     }
   }
   return false;
@@ -108,7 +116,7 @@ async function vitestTests(text: string, path: string): Promise<ListedTest[]> {
 function testCalls(node: Node, within: string): string[] {
   const callee = node.childForFieldName("function");
   if (/^(?:it|test)\b/.test(callee?.text ?? "")) return [`${within} | ${normalizedCode(node)}`];
-  const suite = /^(?:describe|suite)\b/.test(callee?.text ?? "") ? normalizedCode(callee) : "";
+  const suite = /\b(?:describe|suite)\b/.test(callee?.text ?? "") ? normalizedCode(callee) : "";
   const around = node.type === "else_clause" ? "else" : suite + normalizedCode(node.childForFieldName("condition"));
   return node.namedChildren.flatMap((child) => testCalls(child, within + around));
 }

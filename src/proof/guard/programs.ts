@@ -98,8 +98,8 @@ function interpreter(inline: string[], valued: string[] = []): Reader {
 
 function shell(args: string[], input: string[]): Step[] {
   // Short options may be joined, as in `-ec` and `-euo pipefail`.
-  const separate = args.flatMap((word) => (/^-[a-z]+$/.test(word) ? [...word.slice(1)].map((c) => `-${c}`) : word));
-  const given = readArguments(separate, ["-o"]);
+  const separate = args.flatMap((word) => (/^-[a-z]+$/i.test(word) ? [...word.slice(1)].map((c) => `-${c}`) : word));
+  const given = readArguments(separate, ["-o", "-O"]);
   if (given.has("-n")) return [];
   if (given.has("-c")) return given.operands.slice(0, 1).map(shellText);
   return scriptOf(given.operands, input).map((path) => ({ kind: "file", path, shell: true }));

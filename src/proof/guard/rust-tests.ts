@@ -8,7 +8,7 @@ const CONDITION = /^(?:cfg|path) |^cfg_attr .* (?:cfg|path|ignore) /;
 const HOLDS_ITEMS =
   /^(?:(?:mod|impl|trait)_item|declaration_list|macro_\w+|token_\w+|if_expression|else_clause|block|ERROR)$/;
 const ITEM = /^[ \t]*(?:[\w()]+ ){0,4}(?:fn|struct|enum|trait|type|mod|macro_rules!) (\w+)/gm;
-const FOR_TESTS = /^cfg \( (?:all \( )?test\b/;
+const FOR_TESTS = /cfg \( (?:all \( )?test\b/;
 
 export interface ListedTest {
   /** Changes when the test is altered or switched off. */

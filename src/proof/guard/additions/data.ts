@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { ChangedTest } from "../changed-tests.ts";
 import { NAMED_FOR_CASES } from "./tables.ts";
 
-/** Where an entry begins, with its name, in the snapshots of Jest, Vitest and Node, and in those of Syrupy. */
-const SNAPSHOT_ENTRY = /^(?:exports\[`(.*)`\] = |# name: (.*))/m;
+/** An entry's name in the snapshots of Jest, Vitest and Node, where it may have several lines, and in those of Syrupy. */
+const SNAPSHOT_ENTRY = /exports\[`((?:\\.|[^`])*)`|# name: (.*)/;
 /** A row with such a column is a case. Other rows may be the input or the output of one test. */
 const EXPECTATION = /^(?:expect\w*|want\w*|output|result|valid)$/i;
 const IS_OUTPUT = /expected|golden|snapshot|output/i;

@@ -26,10 +26,10 @@ export function reachesOtherTests(added: Syntax, root: Syntax): boolean {
     if (node.type === "pair") return /^["']?only\b/.test(node.text) && !node.text.endsWith("false");
     if (node.type === "attribute_item") return /macro_(?:use|export)|global_allocator|\bctor\b/.test(node.text);
     if (node.type === "decorator") return /\.only\b/.test(node.text);
-    const target = ASSIGNMENT.test(node.type) ? fieldOf(node, "left") : undefined;
-    const [, owner] = /^(\w+)[.[]/.exec(target?.text ?? "") ?? [];
-    if (!target || !owner || /^(?:process\.env|os\.environ)\b/.test(target.text)) return false;
-    return SHARED.test(owner) || /\.prototype\b|^process\.exit/.test(target.text) || importedNames(root).has(owner);
+    const target = ASSIGNMENT.test(node.type) ? fieldOf(node, "left")?.text : undefined;
+    if (!target || /^(?:process\.env|os\.environ)\b/.test(target)) return false;
+    const [, owner = ""] = /^([\w$]+)[.[]/.exec(target) ?? [];
+    return SHARED.test(owner) || /\.prototype\b|^process\.exit/.test(target) || importedNames(root).has(owner);
   });
 }
 
@@ -49,7 +49,9 @@ function importedNames(root: Syntax): Set<string> {
 
 /** Whether the code can mark the test that it is in as skipped, or hide that it failed. */
 export function excusesTest(added: Syntax): boolean {
-  return descendants(added).some((node) => ENDS_TEST.test(calleeOf(node)));
+  // With a `yield` anywhere in it, a call to a Python function runs none of its body.
+  const yields = (node: Syntax): boolean => node.type === "yield" && !isInFunction(node, added);
+  return descendants(added).some((node) => ENDS_TEST.test(calleeOf(node)) || yields(node));
 }
 
 /**

@@ -16,7 +16,7 @@ const MOST_ADDED = 2000;
 /** Both nodes must come from one reader. When unsure, the answer is no. */
 export function onlyGrew(old: Syntax, now: Syntax): boolean {
   if (old.shape === now.shape) return true;
-  if (old.type === "attributed" || now.type === "attributed")
+  if (now.type === "attributed")
     return (
       onlyGrewBy(marksOf(old), marksOf(now), ({ text }) => HARMLESS_ATTRIBUTE.test(text)) &&
       onlyGrew(unwrap(old), unwrap(now))
@@ -61,14 +61,14 @@ function importsIn(list: Syntax): Map<string, Import> {
 /** Without imports, and without docstrings that hold no example. */
 function codeOf(list: Syntax): Syntax[] {
   const isProse = (node: Syntax): boolean =>
-    /^\w?(?:"""|''')/.test(node.text) && unwrap(node).type === "string" && !node.text.includes(">>>");
+    /^[ru]?(?:"""|''')/i.test(node.text) && unwrap(node).type === "string" && !node.text.includes(">>>");
   return list.children.filter((node) => !importsOf(node) && !isProse(node) && node.type !== "pass_statement");
 }
 
 function rowsOnlyGrew(old: Syntax, now: Syntax): boolean {
   const root = ancestors(now).at(-1) ?? now;
   const isKeyed = /^(?:object|dictionary)$/.test(old.type);
-  const keyOf = (row: Syntax): string => row.children[0]?.text.replace(/^["']|["']$/g, "") ?? "";
+  const keyOf = (row: Syntax): string => (row.children[0] ?? row).text.replace(/^["']|["']$/g, "");
   const keys = new Set(old.children.map(keyOf));
   const isRow = (row: Syntax): boolean =>
     (!isKeyed || (row.type === "pair" && !keys.has(keyOf(row)))) &&
@@ -84,10 +84,11 @@ function onlyGrewBy(old: Syntax[], now: Syntax[], allows: (added: Syntax, later:
     const unchanged = new Set(others.map(({ shape }) => shape));
     return nodes.map((node) => (unchanged.has(node.shape) ? `${node.shape}` : labelOf(node)));
   };
+  // So few edits leave no room for a removal.
   const parts = diffArrays(keys(old, now), keys(now, old), {
     maxEditLength: Math.min(now.length - old.length, MOST_ADDED),
   });
-  if (!parts || parts.some(({ removed }) => removed)) return false;
+  if (!parts) return false;
   const areAdded = parts.flatMap(({ added, value }) => value.map(() => added));
   let next = 0;
   return now.every((node, at) =>

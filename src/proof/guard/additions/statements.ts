@@ -26,6 +26,7 @@ const COMPOUND = /^(?:(?:for|for_in|if|with)_statement|(?:for|if)_expression|(?:
 /** They take effect from where they stand. Other declarations do so for their whole block. */
 const ORDERED_DECLARATION =
   /^(?:(?:let|lexical|short_var|var)_declaration|assignment|function_definition|class_definition)$/;
+const VARIABLE = /^(?:(?:lexical|variable|var|short_var|let)_declaration|assignment)$/;
 const CLOSING = /^(?:Ok\(\(\)\)|t\.end\(\)|done\(\));?$/;
 
 /** A list of statements in the old version of a file, and what may be added to it. */
@@ -105,7 +106,7 @@ export class Scope {
     const marks = marksOf(added).filter(({ type }) => type === "decorator");
     if (this.#root.type !== "program" && names.some(isHook)) return false;
     if (marks.some(({ text }) => !PLAIN_DECORATOR.test(text) || /\b(?:autouse|name)\s*=/.test(text))) return false;
-    if (!/^(?:(?:lexical|variable|var)_declaration|assignment)$/.test(unwrap(added).type)) return true;
+    if (!VARIABLE.test(unwrap(added).type)) return true;
     // A value that is computed and never used was computed for its effect.
     const isComputed = descendants(added, ({ type }) => FUNCTION.test(type)).some((node) => calleeOf(node) !== "");
     const isUsed = (name: string): boolean => name !== "_" && this.#newRoot.text.split(name, 3).length > 2;
@@ -145,9 +146,10 @@ export class Scope {
   /** A call to a function or macro of this file that asserts or declares tests. */
   #callsOwnCheck(node: Syntax): boolean {
     const name = calleeOf(node).replace(/^self\./, "");
-    if (!/^\w+$/.test(name)) return false;
-    const scopes = ancestors(node).filter(({ type }) => STATEMENTS.test(type));
-    const helper = scopes.flatMap(namedChildren).find((one) => declaredNames(one).includes(name));
+    if (name === "") return false;
+    const helper = ancestors(node)
+      .flatMap(namedChildren)
+      .find((one) => declaredNames(one).includes(name));
     if (helper?.type === "macro_definition") return /\bassert|#\[test\]/.test(helper.text);
     return helper !== undefined && (this.#kind === "suite" ? testsIn(helper).length > 0 : checksSomething(helper));
   }
@@ -159,7 +161,7 @@ export class Scope {
     if (this.#knownVariables) return this.#knownVariables;
     const own = descendants(this.#test);
     const isVariable = (node: Syntax): boolean =>
-      /^(?:(?:lexical|variable|var|short_var|let)_declaration|assignment)$/.test(unwrap(node).type) &&
+      VARIABLE.test(unwrap(node).type) &&
       !importsOf(node) &&
       !FUNCTION.test(fieldOf(namedChildren(unwrap(node))[0], "value")?.type ?? "");
     const declared = [...own, ...ancestors(this.#test).flatMap(namedChildren)]
