@@ -30,7 +30,9 @@ test("a password is one only if it is filled in, and for a host that others can 
   const harmless = ["localhost", "127.0.0.1", "example.com", "db.eu.example.org", "db.eu.test"].map((host) =>
     database(PASSWORD, host),
   );
-  const placeholders = ["<k8Xq2vLp9w>", "{k8Xq2vLp9w}", "%s"].map((password) => database(password, "db.shop.net"));
+  const placeholders = ["<k8Xq2vLp9w>", "{k8Xq2vLp9w}", `{${PASSWORD.repeat(6)}}`, "%s"].map((password) =>
+    database(password, "db.shop.net"),
+  );
   expect(await found([...harmless, ...placeholders].join("\n"))).toEqual([]);
   expect(await found(["db.shop.net", "db.test.net"].map((host) => database(PASSWORD, host)).join("\n"))).toHaveLength(
     2,
