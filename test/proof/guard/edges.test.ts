@@ -24,7 +24,10 @@ function describeEdits(path: string, edits: { free: Files; guarded: Files }, oth
 
 const entry = (name: string, value: string): string => `exports[\`${name}\`] = \`${value}\`;\n`;
 describeEdits("test/a.snap", {
-  free: { "a new entry whose name has two lines": `${entry("a\nb 1", "1")}«¦${entry("c\nd 1", "1")}»` },
+  free: {
+    "a new entry with an escape between $ and {": `${entry("a", "1")}«¦${entry("b", "$\\\\{")}»`,
+    "a new entry whose name has two lines": `${entry("a\nb 1", "1")}«¦${entry("c\nd 1", "1")}»`,
+  },
   guarded: {
     "a change to one of two entries whose names have two lines": entry("a\nb 1", "«1¦2»") + entry("c\nd 1", "1"),
     "a change to one of two entries whose names hold code": entry("\\`] = a", "«1¦2»") + entry("\\`] = b", "1"),
@@ -58,6 +61,7 @@ describeEdits("a.test.ts", {
     "adding 2,000 rows": `it.each([1«¦${", 2".repeat(2000)}»])("a", f);`,
   },
   guarded: {
+    "a new test at the start in place of the last": `«¦it("new", f);»\n${OLD}«it("last", f);¦»`,
     "changing the prototype of what a call gives": `${OLD}«¦it("new", () => { require("a").prototype.b = f; });»`,
     "changing an import that is named $": `import $ from "a";\n${OLD}«¦it("new", () => { $.ajax = f; });»`,
     "an import for its effects, whatever its name": `«¦import "use std";»\n${OLD}`,
@@ -77,6 +81,7 @@ const looped = (rows: string): string => `rows = ${rows}\ndef test_old():\n    f
 describeEdits("test_a.py", {
   free: {
     "an assertion in each branch": beforeAssert("if a: assert 1\n    else: assert 2"),
+    "a variable of the environment, set by a new test": "import os\n«¦def test_new(): os.environ['A'] = '1'\n»",
     "a generator of its own": "def test_old():\n    assert a\n«¦    def own(): yield 1\n»",
     "a method that is named like a variable of the function that makes the base class":
       "def base():\n    other = 1\nclass TestA(base()):\n    def test_old(self): assert a\n«¦    def other(self): ...\n»",
@@ -134,6 +139,7 @@ describeEdits("src/lib.rs", {
     "removing a function of the code": `«fn spare() {}¦»\n${RUST_TEST}`,
     "removing a macro's call from the code": `«spare!(a);¦»\n${RUST_TEST}`,
     "an exit in a module of the code": `mod cli { «¦fn quit() { process::exit(1); }» }\n${testModule(RUST_TEST)}`,
+    "a helper that is named like what another module's test calls": `${testModule("#[test]\nfn old() { add(); }")}#[cfg(test)]\nmod more { «¦fn add() {}» }`,
     "moving a test into a module": `«¦mod inner {»\n${RUST_TEST}«¦}»`,
     "no longer allowing a lint": `«#[allow(unused)]¦»\n${RUST_TEST}`,
     "a module's attribute that mentions a path": `«¦#[traced(path = "a")]»\nmod inner { ${RUST_TEST} }`,
@@ -178,8 +184,8 @@ describeEdits("src/add.jsx", {
     "fixing the code beside two blocks of tests": `const a = «1¦2»;\n${block(`beforeEach(f);\n${OLD}`)}${block(OLD)}`,
   },
   guarded: {
-    "losing one of two equal tests": block(`${OLD}«${OLD}¦»`),
-    "changing a test after markup": `const a = <p>/* it's \`</p>;\n${block('it("old", () => «a¦b»());')}`,
+    "losing one of two equal tests": `f();\n${block(`${OLD}«${OLD}¦»`)}`,
+    "changing a test between two pieces of markup": `f(<p>/*</p>);\n${block('it("old", () => «a¦b»());')}f(<p>*/</p>);`,
     "a hook in the first of two blocks": block(`«¦beforeEach(f);»\n${OLD}`) + block('it("other", f);'),
     "a focus in a new block before the old one": `«¦${block('it.only("new", f);')}»${block(OLD)}`,
     "a focus under another name": block(`${OLD}«¦const focus = it.only;»`),
@@ -198,7 +204,10 @@ describeEdits(
 
 describeEdits(
   "vite.config.js",
-  { free: { "quoting a key": 'export default { «test¦"test"»: { a: 1 } };' }, guarded: {} },
+  {
+    free: { "quoting a key": 'export default { «test¦"test"»: { a: 1 } };' },
+    guarded: { "joining two words": "export default { test: { a: «new A¦newA»() } };" },
+  },
   { "a.test.js": "" },
 );
 describeEdits("pnpm-workspace.yaml.txt", { free: { "any setting": "«¦scriptShell: true»" }, guarded: {} });
@@ -227,7 +236,7 @@ describe("following checks", () => {
 
   test.each([
     ["cd docs && node a.js", ["docs/a.js"]],
-    ['DIR=$(cd "my dir" && pwd)\nnode a.js\necho "$DIR"', ["a.js"]],
+    ['DIR=$(cd "my dir" && pwd)\nnode a.js\nOUT=$(cd "my out" && pwd)', ["a.js"]],
     ["uvx python@3.12 a.py", ["a.py"]],
     ["bash -Eeuo pipefail a.sh", ["a.sh"]],
     ["bash -O extglob a.sh", ["a.sh"]],
@@ -258,6 +267,13 @@ describe("following checks", () => {
       );
     expect(await runBy(["sh 0.sh"], chain(98))).toEqual(["a.sh"]);
     expect(await runBy(["sh 0.sh"], chain(99))).toEqual([]);
+  });
+
+  test("a script is followed once from a folder, however many ways lead to it", async () => {
+    const files = { "1.sh": "sh 2.sh; sh 2.sh", "2.sh": "sh 3.sh", "3.sh": "" };
+    const read: string[] = [];
+    await guardedPaths(files, {}, { checks: ["sh 1.sh"], onRead: (path) => read.push(path) });
+    expect(read.filter((path) => path === "3.sh")).toEqual(["3.sh"]);
   });
 
   test("a check is followed however many came before it", async () => {

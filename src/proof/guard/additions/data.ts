@@ -27,7 +27,7 @@ function snapshotsIn(text: string): Map<string, string> | null {
   const isEntry = (entry: string): boolean =>
     entry.startsWith("#") ||
     /^exports\[``\] = ``;\s*$/.test(
-      entry.replace(/\\./gs, "").replace(/`[^`]*`/g, (quoted) => (quoted.includes("${") ? "?" : "``")),
+      entry.replace(/\\./gs, "_").replace(/`[^`]*`/g, (quoted) => (quoted.includes("${") ? "?" : "``")),
     );
   if (/^(?!\/\/|#).*\S/m.test(head) || !entries.every(isEntry)) return null;
   return new Map(entries.map((entry) => [SNAPSHOT_ENTRY.exec(entry)?.slice(1).join("") ?? "", entry.trim()]));
