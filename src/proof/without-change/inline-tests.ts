@@ -20,7 +20,7 @@ const SIGN_OF_TESTS: Partial<Record<Language, RegExp>> = {
   python: />>> |^(?:async )?def test_|\bTestCase\b/m,
   rust: /#\[[^\]]{0,200}(?:test|quickcheck)|^\s*\/\/[/!]\s*```/m,
 };
-const HOLDS_TESTS = /^(?:(?:mod|impl|trait)_item|class_definition)$/;
+const HOLDS_TESTS = /^(?:(?:mod|foreign_mod|impl|trait)_item|class_definition)$/;
 
 /** One version of a file. */
 interface Version {

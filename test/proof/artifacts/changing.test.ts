@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { promises, readdirSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { sharedTemporary } from "../../../src/proof/artifacts/attachments.ts";
 import { placeArtifactsFolder } from "../../../src/proof/artifacts/folder.ts";
 import { gatherFolder } from "../../../src/proof/artifacts/gather.ts";
@@ -83,11 +83,16 @@ test("what an owner has saved stays when its folder is placed again", async () =
   expect(readdirSync(await placeArtifactsFolder(folderWith({ "files/shot.png": "" })))).toEqual(["shot.png"]);
 });
 
-test("a new file of the user's is no attachment if it is in no temporary folder", () => {
+test.each([
+  ["/etc/hosts", false],
+  ["/tmp", true],
+])("wherever TMPDIR leads, %s is temporary if it is the user's and new: %s", (path, isTemporary) => {
   const { getuid } = process;
-  process.getuid = () => statSync("/etc/hosts").uid;
+  process.getuid = () => statSync(path).uid;
+  vi.stubEnv("TMPDIR", "/elsewhere");
   onTestFinished(() => {
+    vi.unstubAllEnvs();
     process.getuid = getuid;
   });
-  expect(sharedTemporary(0, [])("/etc/hosts")).toBeNull();
+  expect(sharedTemporary(0, [])(path) !== null).toBe(isTemporary);
 });

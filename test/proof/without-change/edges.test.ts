@@ -23,6 +23,8 @@ test.each([
   ["src/lib.rs", "a new module without tests", `mod a { fn b() {} fn c() {} }\n${ONE}`, ONE],
   ["src/lib.rs", "a module that had a file of its own", `mod a { ${ONE} }`, "mod a;"],
   ["a.py", "a prompt in a string that is no docstring", 'with a:\n    """>>> f()"""\n', "b = 1\n"],
+  ["src/lib.rs", "fences that open no example", "// /// ```\n/// As ```a```.\nfn a() {}\n", "fn a() {}\n"],
+  ["vite.config.json", "data that is named like Vite's settings", '({ "test": {} })', "{}"],
   ["a.js", "a prompt in JavaScript", `">>> f()";\n${VITEST}`, VITEST],
   ["A.vue", "a mention of tests", "<script>\nf(import.meta.vitest);\n</script>\n", "<p></p>\n"],
   ["Cargo.toml", "a table that is named like shared dependencies", '[lib.workspace.dependencies]\na = "1"\n', ""],
@@ -50,6 +52,16 @@ test.each([
   ["shop/mod.rs.d/a.rs", "shop/mod.rs.d/a/mod.rs", ONE],
 ])("%s keeps its place when it moves to %s", async (from, to, text) => {
   expect(await takenPaths({ [from]: "" }, { [from]: null, [to]: text })).toEqual([from]);
+});
+
+test("the example of a foreign function is taken", async () => {
+  const file = (docs: string) => ({ "src/lib.rs": `extern "C" {\n${docs}fn a();\n}\n` });
+  expect(await laidOver(file(""), file(example("///", "a();")))).toEqual(file(example("///", "a();")));
+});
+
+test("a class stays whole when it gains a class of tests", async () => {
+  const old = "class A:\n    size = 12\n";
+  expect((await laidOver({ "a.py": old }, { "a.py": `${old}    class T(TestCase): ...\n` }))["a.py"]).toContain(old);
 });
 
 test("a new program at the root keeps a main function beside its tests", async () => {
@@ -91,7 +103,7 @@ test("a comment that mentions cgo is only a comment", async () => {
 });
 
 test.each<[string, string, string, Files, string?]>([
-  ["a_test.go.js", "program", "f();", { "main.js": 'import "./a_test.go.js";' }],
+  ["a_test.gone_test.js", "program", "f();", { "main.js": 'import "./a_test.gone_test.js";' }],
   ["mock/a.go", "test", 'import (\n    "testing"\n)', {}],
   ["run_test_all.sh", "test", "f", {}, "sh run_test_all.sh"],
   ["go.sum.in", "test", "", { "a.test.js": 'read("go.sum.in");' }],
