@@ -87,6 +87,10 @@ test.each([
   expect(fullPathsIn(command, shell).map((one) => one.path)).toContain(path);
 });
 
+test("a lease that is asked for under no fence is not held to one", () => {
+  expect(ready().takeLease({ fence: undefined }).goal.lease.holder).toBe("w");
+});
+
 test("in Czech, only the user's own approval is a yes", () => {
   expect(["Schvaluji", "schvaluju", "schvaluje"].map(isPlainYes)).toEqual([true, true, false]);
 });
