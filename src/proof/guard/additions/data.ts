@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { ChangedTest } from "../changed-tests.ts";
 import { NAMED_FOR_CASES } from "./tables.ts";
 
-/** Where an entry begins, with its name, in the snapshots of Jest, Vitest and Node, and in those of Syrupy. */
-const SNAPSHOT_ENTRY = /^(?:exports\[`(.*)`\] = |# name: (.*))/m;
+/** An entry's name in the snapshots of Jest, Vitest and Node, where it may have several lines, and in those of Syrupy. */
+const SNAPSHOT_ENTRY = /exports\[`((?:\\.|[^`])*)`|# name: (.*)/;
 /** A row with such a column is a case. Other rows may be the input or the output of one test. */
 const EXPECTATION = /^(?:expect\w*|want\w*|output|result|valid)$/i;
 const IS_OUTPUT = /expected|golden|snapshot|output/i;
@@ -27,7 +27,7 @@ function snapshotsIn(text: string): Map<string, string> | null {
   const isEntry = (entry: string): boolean =>
     entry.startsWith("#") ||
     /^exports\[``\] = ``;\s*$/.test(
-      entry.replace(/\\./gs, "").replace(/`[^`]*`/g, (quoted) => (quoted.includes("${") ? "?" : "``")),
+      entry.replace(/\\./gs, "_").replace(/`[^`]*`/g, (quoted) => (quoted.includes("${") ? "?" : "``")),
     );
   if (/^(?!\/\/|#).*\S/m.test(head) || !entries.every(isEntry)) return null;
   return new Map(entries.map((entry) => [SNAPSHOT_ENTRY.exec(entry)?.slice(1).join("") ?? "", entry.trim()]));
