@@ -1,11 +1,9 @@
 // A folder whose files are old enough is not read again when its checkout is refilled. It must come out right all the same.
 
-import { statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withEntries } from "../../src/git/entries.ts";
 import { author, filesIn, project, runner, sh } from "../git/fixtures.ts";
-import { until } from "../support/world.ts";
+import { untilFilesAreOld } from "./ageing.ts";
 
 const FILES = { ".gitignore": "*.log\n", "package-lock.json": "{}", "a/one": "1", "a/two": "2", "b/c/three": "3" };
 
@@ -46,13 +44,7 @@ test("a refill gives exactly the commit's files", async () => {
     await checkout.fill(placement);
     prepared.push({ ...each, checkout, placement });
   }
-  // No program can set a file's change time, so the file system's clock has to move on.
-  const clock = () => {
-    writeFileSync(join(root, "clock"), "now");
-    return statSync(join(root, "clock")).ctimeMs;
-  };
-  const filledAt = clock();
-  await until(() => clock() > filledAt + 1100);
+  await untilFilesAreOld(root);
 
   for (const { what, checkout, placement, harm = "", saves, deletes, setup } of prepared) {
     await checkout.fill(placement);

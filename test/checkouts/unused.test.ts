@@ -1,10 +1,8 @@
 // A checkout that waits for its agent is spared a look at each file of its packages, and at nothing else.
 
-import { statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { author, filesIn, project, runner, sh } from "../git/fixtures.ts";
-import { until } from "../support/world.ts";
+import { untilFilesAreOld } from "./ageing.ts";
 
 const SETUP = "mkdir -p node_modules/a/b dist && printf x > node_modules/a/b/x && printf y > dist/y";
 const FILES = { "package-lock.json": "{}", "src/one": "1" };
@@ -33,13 +31,7 @@ test("what was done to it meanwhile is undone", async () => {
     await prepare();
     ready.push({ ...each, checkout, prepare });
   }
-  // Only a folder that is old enough can be taken as unchanged.
-  const clock = () => {
-    writeFileSync(join(root, "clock"), "now");
-    return statSync(join(root, "clock")).ctimeMs;
-  };
-  const setUpAt = clock();
-  await until(() => clock() > setUpAt + 1100);
+  await untilFilesAreOld(root);
 
   for (const { what, checkout, prepare, harm, isUsed, stays } of ready) {
     await prepare();
