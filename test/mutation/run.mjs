@@ -30,9 +30,11 @@ mkdirSync(results, { recursive: true });
 // Mutants of code that deletes files or runs git may do so anywhere. Their home is in memory, so no commit waits for a disk.
 const files = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", HOME, "--bind", results, results];
 const processes = ["--unshare-pid", "--unshare-net", "--die-with-parent"];
+// Root could otherwise read any file, and no test would meet one that it may not.
+const rights = ["--cap-drop", "CAP_DAC_OVERRIDE", "--cap-drop", "CAP_DAC_READ_SEARCH"];
 const { status, error } = spawnSync(
   "bwrap",
-  [...files, ...processes, process.execPath, join(here, "mutate.mjs"), ...process.argv.slice(2)],
+  [...files, ...processes, ...rights, process.execPath, join(here, "mutate.mjs"), ...process.argv.slice(2)],
   { stdio: "inherit", env: { PATH: process.env.PATH, HOME, TMPDIR: HOME, NO_COLOR: "1" } },
 );
 if (error) fail(`Mutants run only under bubblewrap, which did not start: ${error.message}`);

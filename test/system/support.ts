@@ -3,7 +3,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
@@ -30,4 +30,18 @@ export function start(command: string, args: string[], cwd: string): ChildProces
 
 export async function nextOutput(child: ChildProcessWithoutNullStreams): Promise<string> {
   return String(await once(child.stdout, "data")).trim();
+}
+
+/** False for root, unless it has given up its right to read any file. */
+export function obeysPermissions(): boolean {
+  const folder = mkdtempSync(join(tmpdir(), "steadyhand-"));
+  try {
+    chmodSync(folder, 0);
+    readdirSync(folder);
+    return false;
+  } catch {
+    return true;
+  } finally {
+    rmdirSync(folder);
+  }
 }

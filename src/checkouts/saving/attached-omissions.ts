@@ -10,7 +10,7 @@ import type { Mirror } from "../../git/mirror.ts";
 import { listEntryChanges } from "../../git/raw-diff.ts";
 import { userGit } from "../../git/repository/read.ts";
 import { entriesOfMode, type Listing, listTree, SUBMODULE_MODE } from "../../git/trees.ts";
-import { isWithin, lstatOrNull, parentsOf } from "../../system/files.ts";
+import { isWithin, listIfThere, lstatOrNull, parentsOf } from "../../system/files.ts";
 import { keepOmissions, type Omission, omit } from "./omissions.ts";
 import { withoutSecrets } from "./without-secrets.ts";
 
@@ -64,8 +64,13 @@ async function writtenElsewhere(root: string, listing: Listing, { copied, since 
     .map((path) => omit("copied", path));
   const submodules = entriesOfMode(listing, SUBMODULE_MODE).map(([path]) => path);
   const repositories = untracked.filter((path) => path.endsWith("/")).map(asText);
-  for (const folder of [...submodules, ...repositories].filter((path) => lstatOrNull(join(root, path, ".git")))) {
-    const written = (await list(folder, ["--modified"])).filter(isRecent);
+  // Git does not look into the folder of a submodule that is not checked out.
+  const changedIn = async (folder: string): Promise<string[]> =>
+    lstatOrNull(join(root, folder, ".git"))
+      ? list(folder, ["--modified"])
+      : (await listIfThere(join(root, folder))).map((name) => asBytes(join(folder, name)));
+  for (const folder of [...submodules, ...repositories]) {
+    const written = (await changedIn(folder)).filter(isRecent);
     omissions.push(...written.map((path) => omit(submodules.includes(folder) ? "submodule" : "worktree", path)));
   }
   return omissions;

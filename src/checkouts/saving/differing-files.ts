@@ -19,7 +19,10 @@ export interface Comparison {
   index?: string;
 }
 
-/** Changed, deleted and new paths, as bytes. Ignored files and installed packages do not count. */
+/**
+ * Changed, deleted and new paths, as bytes. Ignored files and installed packages do not count. A worktree, and a folder
+ * that cannot be read, is named without its files.
+ */
 export function differingFiles(mirror: Mirror, { root, commit, filters, index }: Comparison): Promise<string[]> {
   return withScratchFolder(async (folder) => {
     const env = { GIT_DIR: mirror.path, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(folder, "index") };
@@ -32,7 +35,7 @@ export function differingFiles(mirror: Mirror, { root, commit, filters, index }:
       await git(["diff-files", "-z", "--name-only", "--ignore-submodules=all"], { ...filters.converting, ...AS_BYTES }),
     );
     const anyId = commit ?? line(await git(["write-tree"]));
-    const { files } = await listUntracked({ git, root, base: anyId });
-    return [...changed, ...files.filter((path) => !packageFolderByName(path))];
+    const { files, worktrees, unreadable } = await listUntracked({ git, root, base: anyId });
+    return [...changed, ...[...files, ...worktrees, ...unreadable].filter((path) => !packageFolderByName(path))];
   });
 }

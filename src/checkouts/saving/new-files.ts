@@ -6,7 +6,7 @@ import { asBytes, asText, fileAt, lookBelow } from "../../git/bytes.ts";
 import { updateIndex } from "../../git/entries.ts";
 import { AS_BYTES, fields, type Git, type GitResult } from "../../git/git.ts";
 import type { EntryChange } from "../../git/raw-diff.ts";
-import { foldersOf, SUBMODULE_MODE } from "../../git/trees.ts";
+import { foldersOf } from "../../git/trees.ts";
 import { isWithin, lstatOrNull, parentsOf } from "../../system/files.ts";
 import { isInstall } from "../installed.ts";
 import { stampAt } from "../inventory.ts";
@@ -33,7 +33,7 @@ export async function sortNewFiles(taking: Taking, staged: EntryChange[], others
   const { root, listing, installed, layout, placed } = taking;
   const { files, worktrees, unreadable } = await listUntracked(taking, others);
   const untracked = new Set(files);
-  const added = staged.filter(({ before, after }) => !before && after && after.mode !== SUBMODULE_MODE);
+  const added = staged.filter(({ before }) => !before);
   // Git takes no path that leads through a link.
   const isFile = (path: string): boolean => lookBelow(root, path)?.isDirectory() === false;
   const told = new Set(added.map(({ path }) => path).filter(isFile));
@@ -95,23 +95,25 @@ export async function listUntracked(
   worktrees: Set<string>;
   unreadable: string[];
 }> {
-  const decoys: string[] = [];
+  const decoys = new Set<string>();
   for (let listed = others ?? (await listOthers(git)); ; listed = await listOthers(git)) {
     const paths = fields(listed);
     const repositories = paths.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1));
     const worktrees = new Set(repositories.filter((path) => isWorktree(root, path)));
     // Git stops at a nested repository, unless the index has an entry inside it.
-    const more = repositories.filter((path) => !worktrees.has(path)).map((path) => `${path}/.steadyhand-decoy`);
+    const closed = repositories.filter((path) => !worktrees.has(path));
+    const more = closed.map((path) => `${path}/.steadyhand-decoy`).filter((decoy) => !decoys.has(decoy));
     if (more.length === 0) {
-      await updateIndex(git, ["--force-remove", "--stdin"], decoys);
-      const unreadable = [...listed.stderr.matchAll(/could not open directory '(.+)\/'/g)].map(([, path = ""]) =>
+      await updateIndex(git, ["--force-remove", "--stdin"], [...decoys]);
+      const denied = [...listed.stderr.matchAll(/could not open directory '(.+)\/'/g)].map(([, path = ""]) =>
         asBytes(path),
       );
-      return { files: paths.filter((path) => !path.endsWith("/")), worktrees, unreadable };
+      // One that is still closed has a name that git allows in no index, such as `.GIT`.
+      return { files: paths.filter((path) => !path.endsWith("/")), worktrees, unreadable: [...denied, ...closed] };
     }
     const rows = more.map((path) => `100644 ${"1".repeat(base.length)}\t${path}`);
     await updateIndex(git, ["--index-info"], rows);
-    decoys.push(...more);
+    for (const decoy of more) decoys.add(decoy);
   }
 }
 
@@ -119,6 +121,6 @@ function isWorktree(root: string, path: string): boolean {
   const link = fileAt(root, `${path}/.git`);
   return (
     CLAUDE_WORKTREE.test(`${path}/`) ||
-    (lstatOrNull(link)?.isFile() === true && /\/worktrees\/[^/]+\s*$/.test(readFileSync(link, "utf8")))
+    (lstatOrNull(link)?.isFile() === true && /\/worktrees\/[^/]+$/.test(readFileSync(link, "utf8")))
   );
 }

@@ -32,7 +32,7 @@ import type { Taking } from "./taking.ts";
 
 /** Git's message when it fails over one file, and not over something such as a full disk. */
 const FILES_FAULT = /filter|BOM|encod|Invalid path/;
-/** In bytes. Git merges nothing larger than 1 GB, and no string holds that much. */
+/** In bytes. A larger file counts as having conflict markers until the owner stages it. */
 const LARGEST_SEARCHED = 100 << 20;
 
 export async function takeSnapshot(
@@ -77,8 +77,8 @@ export async function takeSnapshot(
   const fresh = await sortNewFiles(taking, staged, isIndexAsListed ? untracked : null);
   const files = [
     ...modified.filter((path) => !lstatOrNull(fileAt(root, path))?.isDirectory()),
-    ...fresh.landing.filter((path) => !submodules.paths.some((submodule) => isWithin(path, submodule))),
-  ];
+    ...fresh.landing,
+  ].filter((path) => !submodules.paths.some((submodule) => path.startsWith(`${submodule}/`)));
   // Git does not read a file again whose times are those in the index, and an entry that is set anew has none.
   const differs = new Set(differing.map(([, path]) => path));
   const asIndexed = new Set(restaged.filter((path) => !differs.has(path)));
@@ -138,7 +138,7 @@ function isStorable(file: Buffer): boolean {
 
 function hasMarkers(file: Buffer): boolean {
   const stats = lstatOrNull(file);
-  return stats?.isFile() === true && stats.size < LARGEST_SEARCHED && /^<{7} /m.test(readFileSync(file, "latin1"));
+  return stats?.isFile() === true && (stats.size > LARGEST_SEARCHED || /^<{7} /m.test(readFileSync(file, "latin1")));
 }
 
 /** Returns those that git refuses. One failure stops git, so the paths are halved until each that fails is known. */

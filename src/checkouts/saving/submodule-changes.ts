@@ -2,7 +2,7 @@
 // that were changed inside one cannot land, since they belong to that repository.
 
 import { join } from "node:path";
-import { asBytes, asText } from "../../git/bytes.ts";
+import { asBytes, asText, fileAt } from "../../git/bytes.ts";
 import { readIndex, setEntries, updateIndex } from "../../git/entries.ts";
 import { fetchObjects } from "../../git/fetch.ts";
 import { filtersFor } from "../../git/filters/filters.ts";
@@ -24,20 +24,20 @@ export async function settleSubmodules(
   staged: EntryChange[],
 ): Promise<{ paths: string[]; omissions: Omission[] }> {
   const { mirror, root, git, base, listing, layout } = taking;
-  const stagedAnew = staged.filter(
-    ({ before, after }) => after?.mode === SUBMODULE_MODE && before?.mode !== SUBMODULE_MODE,
-  );
-  if (stagedAnew.length + entriesOfMode(listing, SUBMODULE_MODE).length === 0) return { paths: [], omissions: [] };
+  const stagedPointers = staged.filter(({ after }) => after?.mode === SUBMODULE_MODE).map(({ path }) => path);
+  if (stagedPointers.length + entriesOfMode(listing, SUBMODULE_MODE).length === 0) return { paths: [], omissions: [] };
   const declared = await declaredPaths(mirror, join(root, ".gitmodules"));
   // A repository that was staged and is not declared is no submodule, and lands as files.
-  const added = stagedAnew
-    .map(({ path }) => path)
-    .filter((path) => declared.has(asText(path)) && lstatOrNull(join(root, asText(path), ".git")));
-  const moved = modified.filter(
-    (path) =>
-      listing.get(asText(path))?.mode === SUBMODULE_MODE && lstatOrNull(join(root, asText(path)))?.isDirectory(),
+  const isFolder = (path: string): boolean => lstatOrNull(fileAt(root, path))?.isDirectory() === true;
+  const meant = stagedPointers.filter((path) => declared.has(asText(path)) && isFolder(path));
+  const added = meant.filter((path) => lstatOrNull(fileAt(root, `${path}/.git`)));
+  const moved = modified.filter((path) => listing.get(asText(path))?.mode === SUBMODULE_MODE && isFolder(path));
+  // Git puts no pointer where its index has a folder.
+  const replaced = added.flatMap((path) =>
+    [...listing.keys()].map(asBytes).filter((file) => file.startsWith(`${path}/`)),
   );
-  await updateIndex(git, ["--add", "--replace", "--stdin"], [...added, ...moved]);
+  await updateIndex(git, ["--force-remove", "--stdin"], replaced);
+  await updateIndex(git, ["--add", "--stdin"], [...added, ...moved]);
 
   const placed = new Map(layout?.submodules.map(({ path, commit }) => [path, commit]));
   const pointers = [...(await readIndex(git))].filter(([, { mode }]) => mode === SUBMODULE_MODE);
@@ -61,7 +61,8 @@ export async function settleSubmodules(
   for (const [path, commit] of placed) {
     if ([...commits.keys()].some((outer) => path.startsWith(`${outer}/`))) commits.set(path, commit);
   }
-  const omissions: Omission[][] = [];
+  // A pointer is read from the repository in the submodule's folder, so one that was staged without any does not land.
+  const omissions = [meant.filter((path) => !added.includes(path)).map((path) => omit("submodule", path))];
   for (const [path, commit] of commits) omissions.push(await changesInside(taking, path, commit));
   return { paths: pointers.map(([path]) => path), omissions: omissions.flat() };
 }
