@@ -16,7 +16,7 @@ export interface Denial {
 }
 
 /** `sandbox-exec` refuses with EPERM, which on Linux means other things. */
-const NOT_WRITTEN =
+const notWritten = (): RegExp =>
   process.platform === "darwin" ? /operation not permitted|\bEPERM\b/i : /read-only file ?system|\bEROFS\b/i;
 const NOT_READ = /no such file|not found|not exist|cannot open|permission denied|not permitted|\b(ENOENT|EACCES)\b/i;
 const FULL_PATH = /(?<=['"`‘])\/[^'"`’\n]+(?=['"`’])|(?<=^|[\s=(])\/[^\s'"`’:,)]+/g;
@@ -30,7 +30,7 @@ export function findDenial({ rules }: Policy, output: string): Denial | null {
   const pathsIn = (some: string[]): string[] => (some.join("\n").match(FULL_PATH) ?? []).map(withoutRealHome);
   const accessTo = (path: string): string => ruleAt(rules, realPath(path)).access;
 
-  const written = lines.findLastIndex((line) => NOT_WRITTEN.test(line));
+  const written = lines.findLastIndex((line) => notWritten().test(line));
   if (written >= 0) {
     const near = pathsIn(lines.slice(Math.max(0, written - LINES_BACK), written + 1));
     // A shell starts its complaint with its own path.

@@ -102,7 +102,9 @@ export function policyFor(request: PolicyRequest): Policy {
     !agent?.variables.includes(name) &&
     (OF_THE_DESKTOP.test(name) || hidden.some(({ variables }) => variables.test(name)));
   const given = Object.entries(env).flatMap(([name, value]) => (isWithheld(name) ? [] : value.split(":")));
-  const givenToAgent = agent?.variables.flatMap((name) => realPath(env[name] ?? "")) ?? [];
+  const givenToAgent = Object.entries(env)
+    .filter(([name, value]) => agent?.variables.includes(name) && isAbsolute(value))
+    .map(([, path]) => realPath(path));
   const secret = inBothHomes(hidden.flatMap(({ paths }) => paths)).filter((path) => !givenToAgent.includes(path));
 
   const caches = own(CACHES).filter((path) => !guarded.some((kept) => isWithin(kept, path)));
@@ -128,7 +130,9 @@ export function policyFor(request: PolicyRequest): Policy {
   return {
     rules: outermostFirst(rules.flatMap(([access, paths]) => paths.map((path) => [path, access] as const))),
     extendable: [...new Set(extendable)],
-    toMake: [...state, ...writable, ...caches.filter((path) => !isWithin(path, home))],
+    toMake: [...state, ...writable, ...caches.filter((path) => !isWithin(path, home))].filter(
+      (path) => !isDevice(path),
+    ),
     needed: [
       ...[...request.words, ...given].filter(isAbsolute).flatMap((path) => [resolve(path), realPath(path)]),
       ...linkedPrograms(env.PATH),
@@ -173,6 +177,10 @@ function expand(paths: string[], home: string, env: Environment): string[] {
     const starts = env[name]?.split(":").filter(isAbsolute) ?? [];
     return (starts.length > 0 ? starts : [USUAL[name] ?? []].flat()).map((start) => resolve(home, join(start, rest)));
   });
+}
+
+function isDevice(path: string): boolean {
+  return dirname(path) === "/dev";
 }
 
 function refreshedIn({ refreshed = [] }: Credentials): string[] {

@@ -1,8 +1,7 @@
 // Finds out whether this machine can confine a program, by confining one, and applies a policy to a launch.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { mkdirSync, readFileSync } from "node:fs";
 import which from "which";
 import type { Environment, Launch } from "../system/processes.ts";
 import { bubblewrap } from "./bubblewrap.ts";
@@ -40,11 +39,17 @@ const SETTINGS = [
 /** Only success is remembered, so that a worker which stays notices when the machine has been mended. */
 const working = new Set<string>();
 
+/** The one that this machine has, whether or not it works. */
+export function installedSystem(env: Environment): System | null {
+  if (process.platform === "darwin") return { name: "seatbelt", program: "/usr/bin/sandbox-exec" };
+  const program = env.PATH && which.sync("bwrap", { path: env.PATH, nothrow: true });
+  return program ? { name: "bubblewrap", program } : null;
+}
+
 export function findSystem(env: Environment): System | NoSystem {
-  const onMac = process.platform === "darwin";
-  const program = onMac ? "/usr/bin/sandbox-exec" : env.PATH && which.sync("bwrap", { path: env.PATH, nothrow: true });
-  if (!program) return { name: "none", why: "bubblewrap is not installed.", fix: `Run \`${installCommand(textOf)}\`.` };
-  const system: System = { name: onMac ? "seatbelt" : "bubblewrap", program };
+  const system = installedSystem(env);
+  if (!system) return { name: "none", why: "bubblewrap is not installed.", fix: `Run \`${installCommand(textOf)}\`.` };
+  const { name, program } = system;
   if (working.has(program)) return system;
   const { command, args } = wrapperFor(system, NO_RULES, "/");
   const { status, stderr, error } = spawnSync(command, [...args, "/bin/sh", "-c", ":"], {
@@ -61,7 +66,7 @@ export function findSystem(env: Environment): System | NoSystem {
   return {
     name: "none",
     why: `${program} does not work here: ${said}.`,
-    fix: onMac ? OUTSIDE_A_SANDBOX : howToAllow(textOf),
+    fix: name === "seatbelt" ? OUTSIDE_A_SANDBOX : howToAllow(textOf),
   };
 }
 
@@ -80,7 +85,7 @@ function wrapperFor({ name, program }: System, policy: Policy, cwd: string): Non
 /** A folder that the user cannot make could not be made by the program either. */
 function makeIfPossible(folder: string): void {
   try {
-    if (!existsSync(folder) && dirname(folder) !== "/dev") mkdirSync(folder, { recursive: true, mode: 0o700 });
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
   } catch {}
 }
 
