@@ -95,11 +95,8 @@ function accept(edit: Edit, text: string, entry: Entry): void {
 
 /** Whether all but the entry still means the same. In TOML and YAML, a line can change the meaning of those around it. */
 function sameRest(one: string, other: string, { format, at }: Entry): boolean {
-  const without = (value: unknown, [key, ...deeper]: string[]): unknown => {
-    if (key === undefined) return undefined;
-    const rest = { ...Object(value), [key]: without(Object(value)[key], deeper) };
-    return Object.values(rest).some((member) => member !== undefined) ? rest : undefined;
-  };
+  const without = (value: unknown, [key, ...deeper]: string[]): unknown =>
+    key === undefined ? undefined : { ...Object(value), [key]: without(Object(value)[key], deeper) };
   const rest = (text: string): unknown => without(FORMATS[format].read(text, []), at);
   return sameValue(rest(one), rest(other));
 }

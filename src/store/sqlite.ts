@@ -27,8 +27,12 @@ const BLOCKING_WAIT_MS = 50;
 const STUCK_MS = 5000;
 const READS_KEPT = 200;
 
-export async function openSqliteDatabase(path: string, keepWaiting?: KeepWaiting): Promise<Database> {
-  const file = await connect(path).catch((error: unknown) => Promise.reject(explain(error, path)));
+export async function openSqliteDatabase(
+  path: string,
+  keepWaiting?: KeepWaiting,
+  networkTypeOf: typeof networkFileSystem = networkFileSystem,
+): Promise<Database> {
+  const file = await connect(path, networkTypeOf).catch((error: unknown) => Promise.reject(explain(error, path)));
   const driver = new SqliteDriver({ database: keepingReads(file) });
   await driver.init();
   const connection = await driver.acquireConnection();
@@ -119,10 +123,10 @@ function keepingReads(file: SqliteDatabase): Pick<SqliteDatabase, "prepare" | "c
   return { prepare: prepare as SqliteDatabase["prepare"], close: () => file.close() };
 }
 
-async function connect(path: string): Promise<SqliteDatabase> {
+async function connect(path: string, networkTypeOf: typeof networkFileSystem): Promise<SqliteDatabase> {
   if (path !== IN_MEMORY) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    const type = networkFileSystem(dirname(path), { thorough: !existsSync(path) });
+    const type = networkTypeOf(dirname(path), { thorough: !existsSync(path) });
     if (type) {
       throw new Failure(
         "STORE_UNSUPPORTED",

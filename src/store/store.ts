@@ -75,10 +75,10 @@ export async function openStore(
 ): Promise<Store> {
   requireUnconfined(home);
   const path = join(home, "store.db");
+  if (url && create) mkdirSync(home, { recursive: true, mode: 0o700 });
   const db = url
     ? await (await import("./postgres/postgres.ts")).openPostgresDatabase(url, keepWaiting)
     : await openSqliteDatabase(create || existsSync(path) ? path : IN_MEMORY, keepWaiting);
-  if (url && create) mkdirSync(home, { recursive: true, mode: 0o700 });
   try {
     await migrate(db, MIGRATIONS);
   } catch (error) {

@@ -51,6 +51,14 @@ describe("an entry of ours", () => {
     expect(f.read(SETTINGS)).toBe(text);
   });
 
+  test("in yaml is pruned by its own trace, and not by that of another in the same file", () => {
+    const text = "empty: ~\nfull: {mine: 1}\n";
+    const f = folder({ [YAML]: text });
+    f.bringTo(["empty", "full"].map((section) => f.entry(YAML, "yaml", [section, "ours"], 1)));
+    f.bringTo([]);
+    expect(f.read(YAML)).toBe(text);
+  });
+
   test("that two harnesses want is there once", () => {
     const f = folder();
     f.bringTo([f.setting("a", 1), f.setting("a", 2), f.setting("b", 3)]);
@@ -167,6 +175,13 @@ describe("a file that an install made for its entries", () => {
     f.bringTo([f.block("Ours.\n")]);
     f.edit(INSTRUCTIONS, /$/, "\n \n");
     expect(f.bringTo([])).toEqual([`removed ${INSTRUCTIONS}`]);
+  });
+
+  test("goes even if another program has written it back empty", () => {
+    const f = folder();
+    f.bringTo([f.setting("a", 1)]);
+    f.write({ [SETTINGS]: "{ }" });
+    expect(f.bringTo([])).toEqual([`removed ${SETTINGS}`]);
   });
 
   test("is the user's once they have written in it", () => {
