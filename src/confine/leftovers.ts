@@ -14,7 +14,7 @@ export async function watchForLeftovers(policy: Policy): Promise<() => Promise<v
     home && access === "write" && isWithin(path, home) ? join(standInFor(policy, home), path.slice(home.length)) : [],
   );
   const visit = async (folder: string, enter: (path: string) => Promise<boolean>): Promise<void> => {
-    for (const name of await listIfThere(folder).catch(() => [])) {
+    for (const name of await listIfThere(folder)) {
       const path = join(folder, name);
       if (!caches.includes(path) && (await enter(path)) && lstatOrNull(path)?.isDirectory()) await visit(path, enter);
     }

@@ -56,7 +56,7 @@ test("a server gets a table of receipts, and integers that hold a time", async (
   const { db, queries } = await onServer();
   const tables = queries.map(({ sql }) => sql).filter((sql) => /^create table (?!if not exists migrations)/.test(sql));
   expect([await db.hasTable("receipts"), tables.filter((sql) => /\binteger\b/.test(sql))]).toEqual([true, []]);
-  expect(tables).toContainEqual(expect.stringMatching(/^create table plans .*created_at bigint/s));
+  expect(tables).toContainEqual(expect.stringMatching(/^create table plans .*revision bigint/s));
 });
 
 test("no query has an empty list, an `is` before a value, or a number that is none", async () => {
