@@ -60,6 +60,8 @@ describe("a frozen holder", () => {
 
     await until(async () => (await prompts()) === 2);
     await until(async () => (await w.kinds()).includes("branch.moved"));
+    // The successor runs the check on its base beside its owner's turn, and stores the result.
+    await until(async () => (await dump(w.home)).evidence.length > 0);
     await wakeReplaced(w, run);
     expect(isRunning(current.pid)).toBe(true);
     w.open("second");
