@@ -10,6 +10,8 @@ const BATCH_MS = 50;
 const BATCH_CHARACTERS = 1 << 18;
 const MESSAGE_CHARACTERS = 8000;
 const REF_CHARACTERS = 200;
+/** Far more than an agent has tool calls under way at once. A turn can have any number in all. */
+const OPEN_STREAMS = 100;
 /** These kinds come in pieces. */
 const STREAMED: Chunk["kind"][] = ["text", "thought", "output"];
 
@@ -51,8 +53,10 @@ export class Transcript {
     }
     const name = `${kind} ${source.ref}`;
     const stream = this.#streams.get(name) ?? { source, masked: this.#masker.stream() };
+    this.#streams.delete(name);
     this.#streams.set(name, stream);
     this.#queue(source, stream.masked.push(text));
+    this.#endStreams(OPEN_STREAMS);
   }
 
   /** Keeps this place for a message of the user's, ahead of any reply to it. It is stored only if it is `taken`. */
@@ -66,10 +70,19 @@ export class Transcript {
 
   /** Resolves once everything is stored, and rejects with the reason if anything was not. */
   async close(): Promise<void> {
-    for (const { source, masked } of this.#streams.values()) this.#queue(source, masked.end());
+    this.#endStreams(0);
     this.#flush();
     await this.#written;
     this.failed.throwIfAborted();
+  }
+
+  /** Ends those that have been silent the longest, until no more than `kept` are open. */
+  #endStreams(kept: number): void {
+    for (const [name, { source, masked }] of this.#streams) {
+      if (this.#streams.size <= kept) return;
+      this.#streams.delete(name);
+      this.#queue(source, masked.end());
+    }
   }
 
   #queue({ kind, ref }: Source, text: string): void {
