@@ -20,7 +20,13 @@ const LONG = [
   "test/transfer/{clean,export}.test.ts",
 ];
 /** These replace a module or change its state, which takes a process of their own. All other files share theirs, and what it has loaded. */
-const MOCKING = ["test/store/mounts.test.ts", "test/harness/{installer,withheld}.test.ts"];
+const MOCKING = [
+  "test/store/mounts.test.ts",
+  "test/harness/{installer,withheld}.test.ts",
+  // A withheld token is a secret for the rest of its process. The first withholds one; the second lists them.
+  "test/delivery/item-rules.test.ts",
+  "test/system/secrets.test.ts",
+];
 const shared = { testTimeout: 120_000, hookTimeout: 120_000, globalSetup: "test/support/global-setup.ts" };
 
 export default defineConfig({
