@@ -7,7 +7,7 @@ import type { TryResult } from "../core/proof/runs.ts";
 import { remove } from "../system/files.ts";
 import { type Environment, type Launch, type Supervised, supervise } from "../system/processes.ts";
 import type { Masker } from "../system/secrets/masking.ts";
-import { createControlStripper } from "../system/text.ts";
+import { ControlStripper } from "../system/text.ts";
 import { countdown } from "../system/time-limits.ts";
 import { makeArtifactsFolder } from "./artifacts/folder.ts";
 import { gatherFolder } from "./artifacts/gather.ts";
@@ -153,12 +153,12 @@ function readOutput(
   const cleaner = masker.stream();
   const output = new BoundedOutput();
   const lines = splitIntoLines(read);
-  const strip = createControlStripper();
+  const stripper = new ControlStripper();
   child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
     const cleaned = cleaner.push(chunk);
     output.add(cleaned);
     onOutput?.(cleaned);
-    lines.push(strip(chunk));
+    lines.push(stripper.push(chunk));
   });
   const closed = new Promise((resolve) => child.stdout.on("close", resolve).on("error", resolve));
   return async () => {

@@ -14,16 +14,22 @@ export function stripControl(text: string): string {
 }
 
 /** `stripControl` for a text that arrives in chunks. The result is the same however the text is cut. */
-export function createControlStripper(): (chunk: string) => string {
-  let unfinished = "";
-  return (chunk) => {
-    const text = unfinished + chunk;
-    unfinished = "";
+export class ControlStripper {
+  /** The last chunk ended with this sequence, and the next may go on with it. */
+  #unfinished = "";
+
+  get isInSequence(): boolean {
+    return this.#unfinished !== "";
+  }
+
+  push(chunk: string): string {
+    const text = this.#unfinished + chunk;
+    this.#unfinished = "";
     return text.replace(CONTROL, (sequence: string, at: number) => {
-      if (at + sequence.length === text.length) unfinished = sequence;
+      if (at + sequence.length === text.length) this.#unfinished = sequence;
       return "";
     });
-  };
+  }
 }
 
 /** JSON that is also safe on a terminal: JSON.stringify leaves the C1 controls as they are. */

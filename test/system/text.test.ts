@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createControlStripper, stripControl } from "../../src/system/text.ts";
+import { ControlStripper, stripControl } from "../../src/system/text.ts";
 
 const pieces = [..."\x1b\x9b\x9d\x9c\x07\r\n\t\0\u202e\u2066[];\\(P1m é"];
 const chunks = fc.array(fc.string({ unit: fc.constantFrom(...pieces) }));
@@ -30,7 +30,8 @@ test("no control code survives when chunks are stripped one by one", () => {
 test("a stripper gives the same text however it is cut", () => {
   fc.assert(
     fc.property(chunks, (parts) => {
-      expect(parts.map(createControlStripper()).join("")).toBe(stripControl(parts.join("")));
+      const stripper = new ControlStripper();
+      expect(parts.map((part) => stripper.push(part)).join("")).toBe(stripControl(parts.join("")));
     }),
     { numRuns: 2000 },
   );

@@ -1,6 +1,6 @@
 // Masks secrets in text before it is stored or shown.
 
-import { createControlStripper, stripControl } from "../text.ts";
+import { ControlStripper, stripControl } from "../text.ts";
 import { type Search, type Span, searchFor } from "./search.ts";
 
 const MASK = "[secret]";
@@ -8,37 +8,51 @@ const MASK = "[secret]";
 export interface Masker {
   /** Strips control codes, then replaces each secret with `[secret]`. */
   clean(text: string): string;
-  /** `clean` for a text that arrives in chunks, however it is cut. Holds back only what may be a secret's start. */
-  stream(): { push(chunk: string): string; end(): string };
+  stream(): MaskedStream;
 }
 
 export function createMasker(secrets: string[]): Masker {
   const values = asPrinted(secrets);
-  const spansIn = searchFor(values);
-  return {
-    clean: (text) => maskFound(text, spansIn),
-    stream(): ReturnType<Masker["stream"]> {
-      const strip = createControlStripper();
-      let held = "";
-      /** How much of `held` is part of a secret whose mask has been written. */
-      let masked = 0;
-      const release = (text: string, until: number): string => {
-        const spans = spansIn(text).filter(({ start }) => start < until);
-        const released = mask(text.slice(0, until), spans, masked);
-        masked = spans.reduce((most, { end }) => Math.max(most, end), Math.max(masked, until)) - until;
-        held = text.slice(until);
-        return released;
-      };
-      return {
-        push(chunk: string): string {
-          const text = held + strip(chunk);
-          const until = values.reduce((first, value) => Math.min(first, possibleStart(text, value)), text.length);
-          return release(text, until);
-        },
-        end: () => release(held, held.length),
-      };
-    },
-  };
+  const search = searchFor(values);
+  return { clean: (text) => maskFound(text, search), stream: () => new MaskedStream(values, search) };
+}
+
+/** `clean` for a text that arrives in chunks, however it is cut. Holds back only what may be a secret's start. */
+export class MaskedStream {
+  readonly #values: string[];
+  readonly #search: Search;
+  readonly #stripper = new ControlStripper();
+  #held = "";
+  /** How much of `#held` is part of a secret whose mask has been written. */
+  #masked = 0;
+
+  constructor(values: string[], search: Search) {
+    this.#values = values;
+    this.#search = search;
+  }
+
+  /** True if nothing so far bears on the next chunk, so that a new stream could take this one's place. */
+  get isSettled(): boolean {
+    return this.#held === "" && !this.#stripper.isInSequence;
+  }
+
+  push(chunk: string): string {
+    const text = this.#held + this.#stripper.push(chunk);
+    const until = this.#values.reduce((first, value) => Math.min(first, possibleStart(text, value)), text.length);
+    return this.#release(text, until);
+  }
+
+  end(): string {
+    return this.#release(this.#held, this.#held.length);
+  }
+
+  #release(text: string, until: number): string {
+    const spans = this.#search(text).filter(({ start }) => start < until);
+    const released = mask(text.slice(0, until), spans, this.#masked);
+    this.#masked = spans.reduce((most, { end }) => Math.max(most, end), Math.max(this.#masked, until)) - until;
+    this.#held = text.slice(until);
+    return released;
+  }
 }
 
 /** Secrets as they would appear in stripped text. */

@@ -4,14 +4,12 @@ import type { TurnOutcome } from "../../core/turn-outcome.ts";
 import { clip } from "../../core/words.ts";
 import type { Chunk } from "../../store/transcripts.ts";
 import { backlog } from "../../system/backlog.ts";
-import type { Masker } from "../../system/secrets/masking.ts";
+import type { MaskedStream, Masker } from "../../system/secrets/masking.ts";
 
 const BATCH_MS = 50;
 const BATCH_CHARACTERS = 1 << 18;
 const MESSAGE_CHARACTERS = 8000;
 const REF_CHARACTERS = 200;
-/** Far more than an agent has tool calls under way at once. A turn can have any number in all. */
-const OPEN_STREAMS = 100;
 /** These kinds come in pieces. */
 const STREAMED: Chunk["kind"][] = ["text", "thought", "output"];
 
@@ -31,8 +29,11 @@ export class Transcript {
   readonly #failure = new AbortController();
   /** Aborts when a batch is refused. The turn must then stop. */
   readonly failed: AbortSignal = this.#failure.signal;
-  /** One for each kind and each tool call, since a secret can be cut in two with another's chunk in between. */
-  readonly #streams = new Map<string, { source: Source; masked: ReturnType<Masker["stream"]> }>();
+  /**
+   * One for each kind and each tool call, since a secret can be cut in two with others' chunks in between. A turn can
+   * have any number of calls, so only the streams that are not settled are kept.
+   */
+  readonly #streams = new Map<string, { source: Source; masked: MaskedStream }>();
   #batch: Chunk[] = [];
   #size = 0;
   #timer: NodeJS.Timeout | null = null;
@@ -53,10 +54,9 @@ export class Transcript {
     }
     const name = `${kind} ${source.ref}`;
     const stream = this.#streams.get(name) ?? { source, masked: this.#masker.stream() };
-    this.#streams.delete(name);
-    this.#streams.set(name, stream);
     this.#queue(source, stream.masked.push(text));
-    this.#endStreams(OPEN_STREAMS);
+    if (stream.masked.isSettled) this.#streams.delete(name);
+    else this.#streams.set(name, stream);
   }
 
   /** Keeps this place for a message of the user's, ahead of any reply to it. It is stored only if it is `taken`. */
@@ -70,19 +70,10 @@ export class Transcript {
 
   /** Resolves once everything is stored, and rejects with the reason if anything was not. */
   async close(): Promise<void> {
-    this.#endStreams(0);
+    for (const { source, masked } of this.#streams.values()) this.#queue(source, masked.end());
     this.#flush();
     await this.#written;
     this.failed.throwIfAborted();
-  }
-
-  /** Ends those that have been silent the longest, until no more than `kept` are open. */
-  #endStreams(kept: number): void {
-    for (const [name, { source, masked }] of this.#streams) {
-      if (this.#streams.size <= kept) return;
-      this.#streams.delete(name);
-      this.#queue(source, masked.end());
-    }
   }
 
   #queue({ kind, ref }: Source, text: string): void {
