@@ -3,6 +3,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { untilFilesAreOld } from "../checkouts/ageing.ts";
 import { UNCONFINED, until, world } from "../support/world.ts";
 
 const NPM = `#!/bin/sh
@@ -98,6 +99,26 @@ test("what an owner did to its install and its ignored files reaches no later pl
   await run("One");
   expect(await run("Two")).toEqual(["check-2", "work-1"]);
   expect(w.git("show", "steadyhand/two:G1")).toBe("ok");
+});
+
+const COUNT_LOOKS = `
+const fs = require("node:fs");
+const { lstatSync } = fs;
+fs.lstatSync = (path, options) => {
+  if (String(path).endsWith("/work-1/node_modules/a")) fs.appendFileSync(process.env.CONTROL + "/looks", "look\\n");
+  return lstatSync(path, options);
+};
+`;
+
+test("before the next plan's first turn, each file of the kept install is looked at only once", async () => {
+  const { w, run } = installing("npm ci", { owner: (t) => t.sh('cat "$CONTROL/looks" > G1') });
+  writeFileSync(join(w.control, "looks"), "");
+  await run("One");
+  await untilFilesAreOld(w.root);
+  writeFileSync(join(w.control, "count-looks.cjs"), COUNT_LOOKS);
+  w.env.NODE_OPTIONS = `--require ${join(w.control, "count-looks.cjs")}`;
+  await run("Two");
+  expect(w.git("show", "steadyhand/two:G1")).toBe("look");
 });
 
 test("the checks' and the reviewer's checkouts are set up while the owner works, and no other plan takes them", async () => {
