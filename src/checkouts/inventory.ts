@@ -3,7 +3,7 @@
 import { readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { folderOf, inside, lstatOrNull, orAbsent, remove } from "../system/files.ts";
+import { FILES_AT_A_TIME, folderOf, inside, lstatOrNull, orAbsent, remove } from "../system/files.ts";
 
 /** Every path below a folder, with a stamp that changes when the file does. A folder's stamp is only its mode. */
 export type Inventory = Map<string, string>;
@@ -33,9 +33,6 @@ interface Entry {
   /** Bytes only where a name is not UTF-8. */
   file: string | Buffer;
 }
-
-/** Looking at files one after another is several times quicker than through promises, but holds up all else. */
-const LOOKS_AT_A_TIME = 100;
 
 /** A change shows in a file's times only if it comes in a later tick than the last. Git's tick is a second. */
 const TICK_MS = 1000;
@@ -68,7 +65,7 @@ export async function survey(
     const now: SurveyedFolder = { mode: `${found?.mode}`, stamp: null, files: new Map(), folders: [] };
     let changed = found?.ctimeMs ?? begun;
     for (const entry of same?.folders ?? entriesIn(folder)) {
-      if (++looks % LOOKS_AT_A_TIME === 0) await nextTurn();
+      if (++looks % FILES_AT_A_TIME === 0) await nextTurn();
       const stats = lstatOrNull(entry.file);
       if (!stats) continue;
       const own = stampOf(stats);

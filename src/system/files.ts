@@ -1,8 +1,12 @@
 // Looks at, makes and deletes files and folders, without git and without following a symbolic link.
 
 import { createHash, randomUUID } from "node:crypto";
-import { lstatSync, type Stats } from "node:fs";
-import { chmod, open, readdir, readFile, rename, rmdir, unlink } from "node:fs/promises";
+import { type Dirent, lstatSync, readdirSync, rmdirSync, type Stats, unlinkSync } from "node:fs";
+import { chmod, open, readdir, readFile, rename, unlink } from "node:fs/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
+
+/** To look at or delete files one after another is several times quicker than through promises, but holds up all else. */
+export const FILES_AT_A_TIME = 100;
 
 /** The bytes of a file, or of all the files in a folder. */
 export async function sizeOf(path: string | Buffer): Promise<number> {
@@ -20,16 +24,16 @@ export async function remove(path: string | Buffer): Promise<void> {
   if (!stats.isDirectory()) return unlink(path);
   if ((stats.mode & 0o700) !== 0o700) await chmod(path, 0o700);
   await removeContents(path);
-  await rmdir(path);
+  rmdirSync(path);
 }
 
 export async function removeContents(path: string | Buffer): Promise<void> {
   const folder = Buffer.from(path);
-  const entries = (await readdir(folder, { encoding: "buffer", withFileTypes: true }).catch(orAbsent)) ?? [];
-  const files = entries.filter((entry) => !entry.isDirectory());
-  await Promise.all(files.map(({ name }) => unlink(inside(folder, name)).catch(unlessGone)));
-  // One folder at a time, so that the work in hand does not grow with the tree.
-  for (const entry of entries) if (entry.isDirectory()) await remove(inside(folder, entry.name));
+  for (const [index, entry] of entriesIn(folder).entries()) {
+    if (index % FILES_AT_A_TIME === 0) await nextTurn();
+    if (entry.isDirectory()) await remove(inside(folder, entry.name));
+    else unlinkIfThere(inside(folder, entry.name));
+  }
 }
 
 /** What is at `path` itself, or null if nothing can be seen there. */
@@ -85,6 +89,14 @@ async function namesIn(folder: Buffer): Promise<Buffer[]> {
   return (await readdir(folder, "buffer").catch(orAbsent)) ?? [];
 }
 
+function entriesIn(folder: Buffer): Dirent<Buffer>[] {
+  try {
+    return readdirSync(folder, { encoding: "buffer", withFileTypes: true });
+  } catch (error) {
+    return orAbsent(error) ?? [];
+  }
+}
+
 export function inside(folder: Buffer, name: Buffer): Buffer {
   return Buffer.concat([folder, Buffer.from("/"), name]);
 }
@@ -100,8 +112,12 @@ export function orAbsent(error: unknown): null {
   throw error;
 }
 
-function unlessGone(error: NodeJS.ErrnoException): void {
-  if (error.code !== "ENOENT") throw error;
+function unlinkIfThere(file: Buffer): void {
+  try {
+    unlinkSync(file);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+  }
 }
 
 /** The folder appears whole or not at all. Of several processes that make it at once, the first wins. */
