@@ -167,7 +167,7 @@ describe("masking", () => {
 
   test("a stream holds back only what may start a secret", () => {
     const stream = createMasker(["open-sesame"]).stream();
-    const released = ["say op", "en-sesame", " or open", " up, o"].map(stream.push);
+    const released = ["say op", "en-sesame", " or open", " up, o"].map((chunk) => stream.push(chunk));
     expect([...released, stream.end()]).toEqual(["say ", "[secret]", " or ", "open up, ", "o"]);
   });
 
@@ -176,7 +176,7 @@ describe("masking", () => {
       fc.property(secrets, fc.array(text(0)), (values, chunks) => {
         const masker = createMasker(values);
         const stream = masker.stream();
-        expect(chunks.map(stream.push).join("") + stream.end()).toBe(masker.clean(chunks.join("")));
+        expect(chunks.map((chunk) => stream.push(chunk)).join("") + stream.end()).toBe(masker.clean(chunks.join("")));
       }),
       { numRuns: 3000 },
     );
