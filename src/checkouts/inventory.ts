@@ -3,7 +3,7 @@
 import { readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { FILES_AT_A_TIME, folderOf, inside, lstatOrNull, orAbsent, remove } from "../system/files.ts";
+import { FILES_AT_A_TIME, folderOf, inside, lstatOrNull, orAbsent, removeAll } from "../system/files.ts";
 
 /** Every path below a folder, with a stamp that changes when the file does. A folder's stamp is only its mode. */
 export type Inventory = Map<string, string>;
@@ -82,7 +82,7 @@ export async function survey(
     if (changed + TICK_MS < begun) now.stamp = stamp;
     surveyed.set(folder.path, same ?? now);
   }
-  await Promise.all(refused.map(({ file }) => remove(file)));
+  await removeAll(refused.map(({ file }) => file));
   return surveyed;
 }
 

@@ -1,7 +1,7 @@
 // Looks at, makes and deletes files and folders, without git and without following a symbolic link.
 
 import { createHash, randomUUID } from "node:crypto";
-import { type Dirent, lstatSync, readdirSync, rmdirSync, type Stats, unlinkSync } from "node:fs";
+import { lstatSync, rmdirSync, type Stats, unlinkSync } from "node:fs";
 import { chmod, open, readdir, readFile, rename, unlink } from "node:fs/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 
@@ -29,10 +29,15 @@ export async function remove(path: string | Buffer): Promise<void> {
 
 export async function removeContents(path: string | Buffer): Promise<void> {
   const folder = Buffer.from(path);
-  for (const [index, entry] of entriesIn(folder).entries()) {
-    if (index % FILES_AT_A_TIME === 0) await nextTurn();
-    if (entry.isDirectory()) await remove(inside(folder, entry.name));
-    else unlinkIfThere(inside(folder, entry.name));
+  await removeAll((await namesIn(folder)).map((name) => inside(folder, name)));
+}
+
+/** One after another, so that the work in hand does not grow with the tree. */
+export async function removeAll(paths: (string | Buffer)[]): Promise<void> {
+  for (const [index, path] of paths.entries()) {
+    if (lstatOrNull(path)?.isDirectory()) await remove(path);
+    else unlinkIfThere(path);
+    if ((index + 1) % FILES_AT_A_TIME === 0) await nextTurn();
   }
 }
 
@@ -89,14 +94,6 @@ async function namesIn(folder: Buffer): Promise<Buffer[]> {
   return (await readdir(folder, "buffer").catch(orAbsent)) ?? [];
 }
 
-function entriesIn(folder: Buffer): Dirent<Buffer>[] {
-  try {
-    return readdirSync(folder, { encoding: "buffer", withFileTypes: true });
-  } catch (error) {
-    return orAbsent(error) ?? [];
-  }
-}
-
 export function inside(folder: Buffer, name: Buffer): Buffer {
   return Buffer.concat([folder, Buffer.from("/"), name]);
 }
@@ -112,7 +109,7 @@ export function orAbsent(error: unknown): null {
   throw error;
 }
 
-function unlinkIfThere(file: Buffer): void {
+function unlinkIfThere(file: string | Buffer): void {
   try {
     unlinkSync(file);
   } catch (error) {

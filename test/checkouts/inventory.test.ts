@@ -1,6 +1,8 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inventoryOf, type Survey, survey, sweep, takeInventory } from "../../src/checkouts/inventory.ts";
+import { FILES_AT_A_TIME } from "../../src/system/files.ts";
 import { sandbox, sh, write } from "../git/fixtures.ts";
 
 function folder(): string {
@@ -46,4 +48,21 @@ test("a sweep deletes what is refused, and follows no link", async () => {
   const left = await sweep(root, (path) => path !== "a/b" && !path.startsWith("link/"));
   expect([...left.keys()].sort()).toEqual(["a", "a/one", "d", "d/four", "link", "top"]);
   expect(await takeInventory(root)).toEqual(left);
+});
+
+test.each([
+  ["folders", (n) => `${n}/file`],
+  ["files", String],
+])("a sweep of many %s lets other work go on meanwhile", async (_, pathOf) => {
+  const root = join(sandbox(), "files");
+  write(root, Object.fromEntries(Array.from({ length: 500 }, (_, n) => [pathOf(n), ""])));
+  const counts = [];
+  const look = () => {
+    counts.push(readdirSync(root).length);
+    if (counts.at(-1) > 0) setImmediate(look);
+  };
+  look();
+  await sweep(root, () => false);
+  const steps = [...counts, 0].slice(1).map((count, index) => counts[index] - count);
+  expect(Math.max(...steps)).toBeLessThanOrEqual(FILES_AT_A_TIME);
 });
