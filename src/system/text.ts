@@ -15,18 +15,18 @@ export function stripControl(text: string): string {
 
 /** `stripControl` for a text that arrives in chunks. The result is the same however the text is cut. */
 export class ControlStripper {
-  /** The last chunk ended with this sequence, and the next may go on with it. */
-  #unfinished = "";
+  /** The last chunk ended with this sequence. Finished or not, it is read again with the next. */
+  #lastSequence = "";
 
-  get isInSequence(): boolean {
-    return this.#unfinished !== "";
+  get endsInSequence(): boolean {
+    return this.#lastSequence !== "";
   }
 
   push(chunk: string): string {
-    const text = this.#unfinished + chunk;
-    this.#unfinished = "";
+    const text = this.#lastSequence + chunk;
+    this.#lastSequence = "";
     return text.replace(CONTROL, (sequence: string, at: number) => {
-      if (at + sequence.length === text.length) this.#unfinished = sequence;
+      if (at + sequence.length === text.length) this.#lastSequence = sequence;
       return "";
     });
   }

@@ -31,9 +31,9 @@ export class MaskedStream {
     this.#search = search;
   }
 
-  /** True if nothing so far bears on the next chunk, so that a new stream could take this one's place. */
+  /** True only if nothing so far bears on the next chunk, so that a new stream could take this one's place. */
   get isSettled(): boolean {
-    return this.#held === "" && !this.#stripper.isInSequence;
+    return this.#held === "" && !this.#stripper.endsInSequence;
   }
 
   push(chunk: string): string {
