@@ -21,6 +21,7 @@ import {
   isGoodFor,
   madeOnTopOf,
   onlyPackages,
+  packagePathsOf,
   readInstalled,
   type Sources,
   writeInstalled,
@@ -107,7 +108,7 @@ export class Checkout {
     await this.#lay(placement, { ...contents, copies: await findCopies(mirror.repo.path, copy) });
   }
 
-  /** Says that nothing will run here before the next filling, which can then be quicker. */
+  /** Says that nothing will run here before the next filling, which then does not look at each file of a kept install. */
   leaveUnused(): void {
     // Before a check, every file is looked at again: an owner that is not confined could have reached them.
     if (this.#prepared?.kept && purposeOf(this.#folder) !== "check")
@@ -212,7 +213,7 @@ export class Checkout {
 
     let before = await takeInventory(this.path);
     // Where an agent has been at work, setup runs on top of its files, and none of them is deleted or marked as half-made.
-    let pristine = this.#prepared && isSame(this.#prepared.inventory(), before) ? this.#prepared : null;
+    let pristine = this.#prepared && isUntouched(this.#prepared, before) ? this.#prepared : null;
     const hasOnlyPackages = packages && earlier?.isPartial;
     // A refill deletes whatever the record does not list, and so clears away the rest of the earlier setup.
     if (pristine && earlier && !hasOnlyPackages) {
@@ -263,6 +264,10 @@ export class Checkout {
   }
 }
 
-function isSame(one: Inventory, other: Inventory): boolean {
-  return one.size === other.size && [...one].every(([path, stamp]) => other.get(path) === stamp);
+/** A package's file that was written in place does not count: the filling may not have seen that, and it is nobody's work. */
+function isUntouched({ inventory, kept }: Prepared, now: Inventory): boolean {
+  const [then, isPackagePath] = [inventory(), kept && packagePathsOf(kept)];
+  const isSame = ([path, stamp]: [string, string]): boolean =>
+    now.get(path) === stamp || (now.has(path) && isPackagePath?.(path) === true);
+  return then.size === now.size && [...then].every(isSame);
 }

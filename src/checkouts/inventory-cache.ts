@@ -6,14 +6,14 @@
 
 import { RecentMap } from "../system/recent-map.ts";
 import type { Folder } from "./folder.ts";
-import { type Installed, isWithinInstall } from "./installed.ts";
+import { type Installed, packagePathsOf } from "./installed.ts";
 import { type Survey, stampAt } from "./inventory.ts";
 
 export interface LastLeft {
   survey: Survey;
   /** The commit or the tree that the private index holds. */
   indexed: string;
-  /** The folders of packages, which are good for this very record of what was installed. */
+  /** The folders of packages. They hold for this very object, which `readInstalled` gives until its file is written. */
   packages?: { installed: Installed; survey: Survey };
 }
 
@@ -34,11 +34,8 @@ export function keepSurvey(folder: Folder, last: LastLeft): void {
 
 /** The next filling then sees a package's file that was added, replaced or deleted, but not one written in place. */
 export function rememberPackages(folder: Folder, installed: Installed, placed: Survey): void {
-  const survey: Survey = new Map();
-  for (const [path] of installed.created) {
-    const found = placed.get(path);
-    if (found && isWithinInstall(path)) survey.set(path, found);
-  }
+  const isPackagePath = packagePathsOf(installed);
+  const survey: Survey = new Map([...placed].filter(([path]) => isPackagePath(path)));
   const last = surveys.get(folder.path)?.last;
   if (last) last.packages = { installed, survey };
 }

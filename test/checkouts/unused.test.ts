@@ -42,3 +42,31 @@ test("what was done to it meanwhile is undone", async () => {
     expect(filesIn(checkout.path), what).toEqual({ ...FILES, "node_modules/a/b/x": "x", "dist/y": "y", ...stays });
   }
 });
+
+test("nothing lands that no agent did", async () => {
+  const vendoring = "mkdir -p vendor/a && printf x > vendor/a/x";
+  const cases = [
+    { what: "a write below a tracked vendor folder", setup: vendoring, harm: "printf spoilt > vendor/a/x" },
+    { what: "what a new setup does after a write", setup: SETUP, harm: IN_PLACE, later: `${SETUP} && echo >> src/one` },
+  ];
+  const { root, base, placed, changed } = await project({ ...FILES, "vendor/README": "Ours." });
+  const prepare = async (checkout, setup) => {
+    await checkout.fill({ head: base, author });
+    await checkout.setUp(setup, runner(checkout).run);
+  };
+  const ready = [];
+  for (const each of cases) {
+    const checkout = await placed({ purpose: "work" });
+    await prepare(checkout, each.setup);
+    ready.push({ ...each, checkout });
+  }
+  await untilFilesAreOld(root);
+
+  for (const { what, checkout, setup, harm, later = setup } of ready) {
+    await prepare(checkout, setup);
+    checkout.leaveUnused();
+    sh(checkout.path, harm);
+    await prepare(checkout, later);
+    expect.soft(await changed(checkout), what).toEqual([]);
+  }
+});

@@ -1,6 +1,4 @@
 // Gets a plan's first checkout for a purpose ready while something else is under way, so that nobody waits for its setup.
-//
-// Nothing rests on it. A fault is met again, and reported, by whoever needs the checkout.
 
 import type { CheckoutRequest } from "../../checkouts/pool.ts";
 import { foldersOfPlan, purposeOf } from "../../checkouts/pools.ts";
@@ -12,7 +10,7 @@ import type { FailedSetup } from "./perform-runs.ts";
 
 type Purpose = CheckoutRequest["purpose"];
 
-/** Never rejects. */
+/** Never rejects. A fault is met again, and reported, by whoever needs the checkout. */
 export async function prepareAhead(context: CheckContext, plan: Plan, purpose: Purpose, head: string): Promise<void> {
   // A setup that does more could disturb the work under way. The checks' own takes its turn with the checks.
   if (purpose !== "check" && !onlyInstallsPackages(plan.settings.setup)) return;
