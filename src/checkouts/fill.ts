@@ -17,7 +17,7 @@ import { copyInto } from "./copy.ts";
 import type { Folder } from "./folder.ts";
 import type { Installed, Sources } from "./installed.ts";
 import { type Keep, type Shortcut, type Survey, stampAt, stampIn, survey } from "./inventory.ts";
-import { borrowSurvey, keepSurvey, type LastLeft } from "./inventory-cache.ts";
+import { borrowSurvey, keepSurvey } from "./inventory-cache.ts";
 import { findFiltered, readLayout, writeLayout } from "./layout.ts";
 import { foldsCase, twinsIn } from "./saving/letter-case.ts";
 import { WORK_BRANCH } from "./saving/owners-git.ts";
@@ -58,7 +58,7 @@ export async function fillCheckout(
   const begun = lstatOrNull(dirname(folder.scratch))?.ctimeMs ?? 0;
   const last = borrowSurvey(folder);
   const earlier = last?.survey ?? null;
-  const [kept, cleared] = await clearAround(folder.path, sources, installs, { begun, earlier }, last?.packages);
+  const [kept, cleared] = await clearAround(folder.path, sources, installs, { begun, earlier });
 
   // What setup did to placed files would be undone below, so those files wait outside.
   const replaced = (kept?.replaced ?? []).map(({ path, stamp }, number) => ({
@@ -167,7 +167,6 @@ async function clearAround(
   { entries }: Sources,
   installs: Installed[],
   shortcut: Shortcut,
-  packages: LastLeft["packages"],
 ): Promise<[Installed | null, Survey]> {
   const folders = foldersOf(entries);
   const belongs = (path: string, stats: Stats): boolean =>
@@ -181,8 +180,7 @@ async function clearAround(
       shortcut.earlier?.delete(folderOf(path)); // a file that was written in place does not show in its folder
     }
     const keep: Keep = (path, stamp, stats) => made.get(path) === stamp || belongs(path, stats);
-    const known = packages?.installed === installed ? packages.survey : [];
-    const found = await survey(root, keep, { ...shortcut, earlier: new Map([...(shortcut.earlier ?? []), ...known]) });
+    const found = await survey(root, keep, shortcut);
     const isWhole = [...made].every(([path, stamp]) => stamp === (found.get(path)?.mode ?? stampIn(found, path)));
     const movable = installed.replaced.every(({ path, stamp }) => stamp === null || !folders.has(path));
     if (movable && isWhole) return [installed, found];

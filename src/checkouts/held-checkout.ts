@@ -14,20 +14,18 @@ import { remove } from "../system/files.ts";
 import type { Lock } from "../system/lock.ts";
 import type { Environment } from "../system/processes.ts";
 import { findCopies } from "./copy.ts";
-import { type FilledFiles, type Filling, fillCheckout } from "./fill.ts";
+import { type Filling, fillCheckout } from "./fill.ts";
 import { type Filled, type Folder, type FolderState, sourceOf } from "./folder.ts";
 import {
   type Installed,
   isGoodFor,
   madeOnTopOf,
   onlyPackages,
-  packagePathsOf,
   readInstalled,
   type Sources,
   writeInstalled,
 } from "./installed.ts";
 import { type Inventory, inventoryOf, sweep, takeInventory } from "./inventory.ts";
-import { rememberPackages } from "./inventory-cache.ts";
 import { purposeOf } from "./pools.ts";
 import { runCleanSetup } from "./run-setup.ts";
 import { digestOf, keepOmissions } from "./saving/omissions.ts";
@@ -50,7 +48,7 @@ export interface CheckoutSettings {
 }
 
 /** What this holder placed, and how the folder looked when it was last ready for use. */
-interface Prepared extends Pick<FilledFiles, "kept" | "placed"> {
+interface Prepared {
   placement: Filling;
   sources: Sources;
   /** Made when it is asked for, since that takes long in a large repository and is seldom needed. */
@@ -98,21 +96,18 @@ export class Checkout {
     return !installed || installed.reuse?.scope === "dependencies" || installed.packages !== undefined;
   }
 
+  /** True if `setUp` has passed here on the same inputs as `head` gives it. Only `fill` shows whether its files are intact. */
+  async hasPassedSetup(head: string, setting: string | null, terms: SetupTerms): Promise<boolean> {
+    const installed = await readInstalled(this.#folder);
+    if (installed?.setting !== setting || installed.conditions !== terms.conditions) return false;
+    return isComplete(installed, terms) && isGoodFor(installed, await this.#sourcesOf({ head }));
+  }
+
   /** HEAD is `head`, the files are those of `files`, and nothing else is there but `copy` files and good installs. */
   async fill(placement: Filling): Promise<void> {
     this.#requireHeld();
     this.#repeatSetup = null;
-    const { head, files = head } = placement;
-    const { mirror, copy } = this.#settings;
-    const contents = await gatherContents(mirror, files, files !== head);
-    await this.#lay(placement, { ...contents, copies: await findCopies(mirror.repo.path, copy) });
-  }
-
-  /** Says that nothing will run here before the next filling, which then does not look at each file of a kept install. */
-  leaveUnused(): void {
-    // Before a check, every file is looked at again: an owner that is not confined could have reached them.
-    if (this.#prepared?.kept && purposeOf(this.#folder) !== "check")
-      rememberPackages(this.#folder, this.#prepared.kept, this.#prepared.placed);
+    await this.#lay(placement, await this.#sourcesOf(placement));
   }
 
   /**
@@ -129,7 +124,7 @@ export class Checkout {
     const installed = await readInstalled(this.#folder);
     // Other conditions are not worth the risk that setup writes over what an agent has left here.
     const isAlike = installed?.setting === setting && (installed.conditions === terms.conditions || !this.#prepared);
-    const isGood = isAlike && installed.passed && !installed.isPartial && installed.occasion === terms.occasion;
+    const isGood = isAlike && isComplete(installed, terms);
     const failed = isGood
       ? null
       : await this.#install({ setting, ...terms }, run, isAlike ? onlyPackages(installed) : null);
@@ -178,6 +173,12 @@ export class Checkout {
     return this.#released;
   }
 
+  async #sourcesOf({ head, files = head }: Pick<Filling, "head" | "files">): Promise<Sources> {
+    const { mirror, copy } = this.#settings;
+    const contents = await gatherContents(mirror, files, files !== head);
+    return { ...contents, copies: await findCopies(mirror.repo.path, copy) };
+  }
+
   async #lay(placement: Filling, sources: Sources): Promise<Prepared> {
     this.#prepared = null;
     await this.#save({ placed: null });
@@ -191,7 +192,7 @@ export class Checkout {
     const { kept, placed, filters } = await fillCheckout(mirror, this.#folder, placement, sources, good);
     if (!kept) await remove(this.#folder.installedFile);
     else if (kept !== installed) await writeInstalled(this.#folder, kept);
-    this.#prepared = { placement, sources, kept, placed, inventory: () => inventoryOf(placed) };
+    this.#prepared = { placement, sources, inventory: () => inventoryOf(placed) };
     const { head, files = head, version = null } = placement;
     const id = randomUUID().slice(0, 8);
     const copied = sources.copies.roots;
@@ -213,7 +214,7 @@ export class Checkout {
 
     let before = await takeInventory(this.path);
     // Where an agent has been at work, setup runs on top of its files, and none of them is deleted or marked as half-made.
-    let pristine = this.#prepared && isUntouched(this.#prepared, before) ? this.#prepared : null;
+    let pristine = this.#prepared && isSame(this.#prepared.inventory(), before) ? this.#prepared : null;
     const hasOnlyPackages = packages && earlier?.isPartial;
     // A refill deletes whatever the record does not list, and so clears away the rest of the earlier setup.
     if (pristine && earlier && !hasOnlyPackages) {
@@ -264,10 +265,10 @@ export class Checkout {
   }
 }
 
-/** A package's file that was written in place does not count: the filling may not have seen that, and it is nobody's work. */
-function isUntouched({ inventory, kept }: Prepared, now: Inventory): boolean {
-  const [then, isPackagePath] = [inventory(), kept && packagePathsOf(kept)];
-  const isSame = ([path, stamp]: [string, string]): boolean =>
-    now.get(path) === stamp || (now.has(path) && isPackagePath?.(path) === true);
-  return then.size === now.size && [...then].every(isSame);
+function isComplete({ passed, isPartial, occasion }: Installed, terms: SetupTerms): boolean {
+  return passed && !isPartial && occasion === terms.occasion;
+}
+
+function isSame(one: Inventory, other: Inventory): boolean {
+  return one.size === other.size && [...one].every(([path, stamp]) => other.get(path) === stamp);
 }

@@ -123,13 +123,6 @@ function isWithinInstall(path: string): boolean {
   return isInstall(path) || parentsOf(path).some(isInstall);
 }
 
-/** Tells what setup made in a folder of packages that it made too. Such a file never lands, unlike one in a tracked `vendor`. */
-export function packagePathsOf({ created }: Made): (path: string) => boolean {
-  const made = new Map(created);
-  const isOwnInstall = (path: string): boolean => made.has(path) && isInstall(path);
-  return (path) => made.has(path) && [...parentsOf(path), path].some(isOwnInstall);
-}
-
 export async function reuseOf(root: string, command: string, made: Made, sources: Sources): Promise<Reuse> {
   const onlyInstalls =
     made.replaced.length === 0 &&

@@ -101,6 +101,25 @@ test("what an owner did to its install and its ignored files reaches no later pl
   expect(w.git("show", "steadyhand/two:G1")).toBe("ok");
 });
 
+const NEW_INPUTS = {
+  "the lock file": (w) => writeFileSync(join(w.repo, "package-lock.json"), '{"lockfileVersion": 3}'),
+  "the setup command": (w) => writeFileSync(join(w.repo, "steadyhand.json"), '{"setup": "npm ci --omit=dev"}'),
+  "a variable": (w) => Object.assign(w.env, { NODE_ENV: "production" }),
+};
+
+test.each(Object.keys(NEW_INPUTS))("a setup that fails once %s has changed starts no agent", async (input) => {
+  const { w, npm, run } = installing("npm ci", { roles: { reviewer: null } });
+  writeFileSync(npm, `${NPM}test ! -f "$CONTROL/offline"\n`);
+  await run("One");
+  writeFileSync(join(w.control, "offline"), "");
+  NEW_INPUTS[input](w);
+  w.git("commit", "--allow-empty", "-am", "Change");
+  const stopped = { code: 1, json: { error: { code: "SETUP_FAILED" } } };
+  expect(await w.run(brief("Two"))).toMatchObject(stopped);
+  expect(await w.cli("resume", "two", "--json")).toMatchObject(stopped);
+  expect(w.turns()).toHaveLength(1);
+});
+
 const COUNT_LOOKS = `
 const fs = require("node:fs");
 const { lstatSync } = fs;
