@@ -1,13 +1,14 @@
 // Gives a worker checkouts of a plan's repository: filled with a commit, set up, and ready to run commands in.
 
 import { join } from "node:path";
+import type { Filling } from "../checkouts/fill.ts";
 import type { Checkout, SetupTerms } from "../checkouts/held-checkout.ts";
 import { acquireCheckout, type CheckoutRequest } from "../checkouts/pool.ts";
 import { purposeOf } from "../checkouts/pools.ts";
 import { onlyInstallsPackages, stampOfPrograms, stampOfVariables } from "../checkouts/setup-conditions.ts";
 import { describeDenial } from "../confine/denials.ts";
 import { watchForLeftovers } from "../confine/leftovers.ts";
-import { hasCode } from "../core/errors.ts";
+import { Failure, hasCode } from "../core/errors.ts";
 import { isFinished } from "../core/plan/find-goals.ts";
 import type { Plan, ProjectSettings } from "../core/plan/state.ts";
 import { passed } from "../core/proof/evidence.ts";
@@ -21,6 +22,9 @@ import type { Uses } from "./context.ts";
 
 export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env" | "agentFiles" | "store">;
 export type CommandContext = ConfineContext & ProgressContext & Uses<"holder" | "masker" | "signal" | "settingsStamp">;
+
+/** Stands for the command where it is the files that could not be placed. */
+const FILLING = "git checkout";
 
 /** Runs a check, and collects the results of its tests. Only setup gets the user's credentials, for private dependencies. */
 export async function runInCheckout(
@@ -55,7 +59,7 @@ export async function prepareCheckout(
   context: CommandContext,
   plan: ProjectSettings,
   checkout: Checkout,
-  what: { head: string; files?: string; version?: string },
+  what: Pick<Filling, "head" | "files" | "version">,
 ): Promise<FailedSetup | null> {
   try {
     await checkout.fill({ ...what, author: plan.author, filterMs: plan.settings.limits.checkSeconds * 1000 });
@@ -63,11 +67,22 @@ export async function prepareCheckout(
     if (!hasCode(error, "SETUP_FAILED")) throw error;
     const output = context.masker.clean(error.message);
     return {
-      command: "git checkout",
+      command: FILLING,
       result: { outcome: "error", exitCode: null, ranNoTests: false, durationMs: 0, output },
     };
   }
   return setUp(context, plan, checkout);
+}
+
+/** An agent can start although setup has failed, but not among files that may be another commit's. */
+export async function prepareForAgent(
+  context: CommandContext,
+  plan: ProjectSettings,
+  checkout: Checkout,
+  what: Pick<Filling, "head" | "files" | "version">,
+): Promise<void> {
+  const failed = await prepareCheckout(context, plan, checkout, what);
+  if (failed?.command === FILLING) throw new Failure("SETUP_FAILED", failed.result.output);
 }
 
 export function setUp(context: CommandContext, plan: ProjectSettings, checkout: Checkout): Promise<FailedSetup | null> {

@@ -13,7 +13,7 @@ import { spoilsSession, type TurnOutcome, UNKNOWN_USAGE } from "../../core/turn-
 import { code, paragraphs } from "../../core/words.ts";
 import type { ChangeSignal } from "../../store/change-signal.ts";
 import { Wakeup } from "../../store/watch.ts";
-import { type CheckoutContext, prepareCheckout, takeCheckout } from "../checkouts.ts";
+import { type CheckoutContext, prepareForAgent, takeCheckout } from "../checkouts.ts";
 import { asHolder } from "../holder.ts";
 import type { Host } from "../host.ts";
 import { admitTurn } from "../logins/admit-turn.ts";
@@ -155,7 +155,7 @@ class Chat {
     const { folder } = session.settings;
     if (!checkout.holds(base)) {
       const context = { ...this.#context, signal, settingsStamp: stampOfSettings(this.#context.env) };
-      await prepareCheckout(context, session, checkout, { head: base, version: base });
+      await prepareForAgent(context, session, checkout, { head: base, version: base });
     }
     const resume = conversation?.cwd === checkout.path ? conversation : null;
     const opening = await launchAgent(this.#context, {

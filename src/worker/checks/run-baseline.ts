@@ -4,6 +4,7 @@ import { isPlanning } from "../../core/plan/find-goals.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { baselineRun } from "../../core/proof/runs.ts";
 import type { CheckRun } from "../../core/proof/state.ts";
+import { nullOn } from "../../git/git.ts";
 import { inCheckout, prepareCheckout, setupTermsOf } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import { type CheckContext, oneAtATime, storingCheckTools } from "./check-tools.ts";
@@ -37,7 +38,8 @@ function trySetup(
   head: string,
 ): Promise<FailedSetup | null> {
   return inCheckout(context, plan, { purpose }, async (checkout) => {
-    const hasPassed = await checkout.hasPassedSetup(head, plan.settings.setup, setupTermsOf(context, plan, checkout));
+    const terms = setupTermsOf(context, plan, checkout);
+    const hasPassed = await checkout.hasPassedSetup(head, plan.settings.setup, terms).catch(nullOn("SETUP_FAILED"));
     return hasPassed ? null : prepareCheckout(context, plan, checkout, { head });
   });
 }

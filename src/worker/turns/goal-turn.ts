@@ -8,7 +8,7 @@ import type { Role } from "../../core/plan/settings.ts";
 import type { Assignment, BackgroundEnd, Goal, Plan } from "../../core/plan/state.ts";
 import { midTurnMessagesFor, waitingMessages } from "../../core/steering/messages.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
-import { inCheckout, prepareCheckout } from "../checkouts.ts";
+import { inCheckout, prepareCheckout, prepareForAgent } from "../checkouts.ts";
 import { confinementOf } from "../confinement.ts";
 import type { Uses } from "../context.ts";
 import { admitTurn, showsModelAnswered } from "../logins/admit-turn.ts";
@@ -74,7 +74,8 @@ export async function throwawayTurn(context: TurnContext, owed: OwedTurn, early:
     return takeOnlyTurn(context, owed, opening).finally(() => checkout.release({ unreserve: true }));
   }
   return inCheckout(context, plan, { purpose: "review" }, async (checkout) => {
-    await prepareCheckout(context, plan, checkout, { head });
+    // An arbiter may be called just because the owner's commit cannot be checked out.
+    await (role === "arbiter" ? prepareCheckout : prepareForAgent)(context, plan, checkout, { head });
     await takeOnlyTurn(context, owed, openRoleSession(context, plan, { role, agent, checkout, resume: null }));
   });
 }

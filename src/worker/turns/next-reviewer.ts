@@ -9,7 +9,7 @@ import { onlyInstallsPackages } from "../../checkouts/setup-conditions.ts";
 import { headOf } from "../../core/goal/commits.ts";
 import { goalsUnderWay } from "../../core/plan/find-goals.ts";
 import type { Goal, Plan } from "../../core/plan/state.ts";
-import { type CheckoutContext, type CommandContext, prepareCheckout, takeSharedCheckout } from "../checkouts.ts";
+import { type CheckoutContext, type CommandContext, prepareForAgent, takeSharedCheckout } from "../checkouts.ts";
 import { agentChooser } from "../logins/choose-agent.ts";
 import { type StartContext, type StartedProgram, startProgram } from "./role-session.ts";
 
@@ -75,7 +75,7 @@ async function prepare(
   const [commit, { agent }] = [headOf(plan, goal), choice];
   const checkout = await takeSharedCheckout(context, plan, { purpose: "review" });
   try {
-    await prepareCheckout(context, plan, checkout, { head: commit });
+    await prepareForAgent(context, plan, checkout, { head: commit });
     context.signal.throwIfAborted();
     const program = await startProgram(context, plan, goal.id, { role: "reviewer", agent, checkout, resume: null });
     return { checkout, commit, agent, program };

@@ -2,10 +2,9 @@
 
 import type { Checkout, SavedFiles } from "../../checkouts/held-checkout.ts";
 import { keepUnsaved } from "../../checkouts/saving/unsaved.ts";
-import { Failure } from "../../core/errors.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
 import type { Goal, LeftOut, Plan } from "../../core/plan/state.ts";
-import { type CheckoutContext, type CommandContext, prepareCheckout, setUp, takeSharedCheckout } from "../checkouts.ts";
+import { type CheckoutContext, type CommandContext, prepareForAgent, setUp, takeSharedCheckout } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import type { RoleSession } from "./role-session.ts";
 
@@ -43,13 +42,7 @@ export class OwnerWorkspace {
     const version = goal.formattedAs ? `${base} ${goal.formattedAs}` : base;
     // A setup that fails here is the owner's to mend. The checks will tell it so.
     if (!checkout.holds(version)) {
-      const failed = await prepareCheckout(this.#context, plan, checkout, {
-        head: base,
-        files: headOf(plan, goal),
-        version,
-      });
-      // Files from an earlier base would be saved as undoing all that has landed since.
-      if (failed && !checkout.holds(version)) throw new Failure("SETUP_FAILED", failed.result.output);
+      await prepareForAgent(this.#context, plan, checkout, { head: base, files: headOf(plan, goal), version });
     } else if (justAcquired) {
       await setUp(this.#context, plan, checkout); // the last holder may have died before it got to that
     }
