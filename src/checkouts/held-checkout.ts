@@ -96,18 +96,14 @@ export class Checkout {
     return !installed || installed.reuse?.scope === "dependencies" || installed.packages !== undefined;
   }
 
-  /** True if `setUp` has passed here on the same inputs as `head` gives it. Only `fill` shows whether its files are intact. */
-  async hasPassedSetup(head: string, setting: string | null, terms: SetupTerms): Promise<boolean> {
-    const installed = await readInstalled(this.#folder);
-    if (installed?.setting !== setting || installed.conditions !== terms.conditions) return false;
-    return isComplete(installed, terms) && isGoodFor(installed, await this.#sourcesOf({ head }));
-  }
-
   /** HEAD is `head`, the files are those of `files`, and nothing else is there but `copy` files and good installs. */
   async fill(placement: Filling): Promise<void> {
     this.#requireHeld();
     this.#repeatSetup = null;
-    await this.#lay(placement, await this.#sourcesOf(placement));
+    const { head, files = head } = placement;
+    const { mirror, copy } = this.#settings;
+    const contents = await gatherContents(mirror, files, files !== head);
+    await this.#lay(placement, { ...contents, copies: await findCopies(mirror.repo.path, copy) });
   }
 
   /**
@@ -124,7 +120,7 @@ export class Checkout {
     const installed = await readInstalled(this.#folder);
     // Other conditions are not worth the risk that setup writes over what an agent has left here.
     const isAlike = installed?.setting === setting && (installed.conditions === terms.conditions || !this.#prepared);
-    const isGood = isAlike && isComplete(installed, terms);
+    const isGood = isAlike && installed.passed && !installed.isPartial && installed.occasion === terms.occasion;
     const failed = isGood
       ? null
       : await this.#install({ setting, ...terms }, run, isAlike ? onlyPackages(installed) : null);
@@ -171,12 +167,6 @@ export class Checkout {
       for (const lock of this.#locks) lock.release();
     });
     return this.#released;
-  }
-
-  async #sourcesOf({ head, files = head }: Pick<Filling, "head" | "files">): Promise<Sources> {
-    const { mirror, copy } = this.#settings;
-    const contents = await gatherContents(mirror, files, files !== head);
-    return { ...contents, copies: await findCopies(mirror.repo.path, copy) };
   }
 
   async #lay(placement: Filling, sources: Sources): Promise<Prepared> {
@@ -263,10 +253,6 @@ export class Checkout {
     if (!this.#state.placed) throw new Failure("INTERNAL", `${this.path} was used before anything was placed in it.`);
     return this.#state.placed;
   }
-}
-
-function isComplete({ passed, isPartial, occasion }: Installed, terms: SetupTerms): boolean {
-  return passed && !isPartial && occasion === terms.occasion;
 }
 
 function isSame(one: Inventory, other: Inventory): boolean {

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { Filling } from "../checkouts/fill.ts";
-import type { Checkout, SetupTerms } from "../checkouts/held-checkout.ts";
+import type { Checkout } from "../checkouts/held-checkout.ts";
 import { acquireCheckout, type CheckoutRequest } from "../checkouts/pool.ts";
 import { purposeOf } from "../checkouts/pools.ts";
 import { onlyInstallsPackages, stampOfPrograms, stampOfVariables } from "../checkouts/setup-conditions.ts";
@@ -90,10 +90,6 @@ export function setUp(context: CommandContext, plan: ProjectSettings, checkout: 
     const result = await runInCheckout(context, plan, checkout, command, "setup");
     return { ok: passed(result), command, result };
   };
-  return checkout.setUp(plan.settings.setup, run, setupTermsOf(context, plan, checkout));
-}
-
-export function setupTermsOf(context: CommandContext, plan: ProjectSettings, checkout: Checkout): SetupTerms {
   const { setup, folder } = plan.settings;
   const conditions = [
     folder,
@@ -105,7 +101,7 @@ export function setupTermsOf(context: CommandContext, plan: ProjectSettings, che
   ];
   // What it did outside the checkout for an earlier plan may have been undone since, and checks rely on it.
   const occasion = purposeOf(checkout) === "check" && !onlyInstallsPackages(setup) ? plan.id : undefined;
-  return { conditions: JSON.stringify(conditions), occasion };
+  return checkout.setUp(setup, run, { conditions: JSON.stringify(conditions), occasion });
 }
 
 type Wanted = Pick<CheckoutRequest, "purpose" | "fresh" | "reservedFor" | "isFinished">;

@@ -3,7 +3,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { untilFilesAreOld } from "../checkouts/ageing.ts";
 import { UNCONFINED, until, world } from "../support/world.ts";
 
 const NPM = `#!/bin/sh
@@ -101,43 +100,16 @@ test("what an owner did to its install and its ignored files reaches no later pl
   expect(w.git("show", "steadyhand/two:G1")).toBe("ok");
 });
 
-const NEW_INPUTS = {
-  "the lock file": (w) => writeFileSync(join(w.repo, "package-lock.json"), '{"lockfileVersion": 3}'),
-  "the setup command": (w) => writeFileSync(join(w.repo, "steadyhand.json"), '{"setup": "npm ci --omit=dev"}'),
-  "a variable": (w) => Object.assign(w.env, { NODE_ENV: "production" }),
-};
-
-test.each(Object.keys(NEW_INPUTS))("a setup that fails once %s has changed starts no agent", async (input) => {
-  const { w, npm, run } = installing("npm ci", { roles: { reviewer: null } });
+test("where that install cannot be made again, the next plan starts no agent", async () => {
+  const owner = (t) => t.sh("touch G1; echo spoilt > node_modules/a");
+  const { w, npm, run } = installing("npm ci", { owner, roles: { reviewer: null } });
   writeFileSync(npm, `${NPM}test ! -f "$CONTROL/offline"\n`);
   await run("One");
   writeFileSync(join(w.control, "offline"), "");
-  NEW_INPUTS[input](w);
-  w.git("commit", "--allow-empty", "-am", "Change");
   const stopped = { code: 1, json: { error: { code: "SETUP_FAILED" } } };
   expect(await w.run(brief("Two"))).toMatchObject(stopped);
-  expect(await w.cli("resume", "two", "--json")).toMatchObject(stopped);
+  expect(await w.cli("resume", "two", "--detach", "--json")).toMatchObject(stopped);
   expect(w.turns()).toHaveLength(1);
-});
-
-const COUNT_LOOKS = `
-const fs = require("node:fs");
-const { lstatSync } = fs;
-fs.lstatSync = (path, options) => {
-  if (String(path).endsWith("/work-1/node_modules/a")) fs.appendFileSync(process.env.CONTROL + "/looks", "look\\n");
-  return lstatSync(path, options);
-};
-`;
-
-test("before the next plan's first turn, each file of the kept install is looked at only once", async () => {
-  const { w, run } = installing("npm ci", { owner: (t) => t.sh('cat "$CONTROL/looks" > G1') });
-  writeFileSync(join(w.control, "looks"), "");
-  await run("One");
-  await untilFilesAreOld(w.root);
-  writeFileSync(join(w.control, "count-looks.cjs"), COUNT_LOOKS);
-  w.env.NODE_OPTIONS = `--require ${join(w.control, "count-looks.cjs")}`;
-  await run("Two");
-  expect(w.git("show", "steadyhand/two:G1")).toBe("look");
 });
 
 test("the checks' and the reviewer's checkouts are set up while the owner works, and no other plan takes them", async () => {

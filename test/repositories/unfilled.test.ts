@@ -3,7 +3,7 @@
 import { expect, test } from "vitest";
 import { serve, withChatAgents } from "../support/serve.ts";
 import { world } from "../support/world.ts";
-import { ALONE, ANY_WORK } from "./support.ts";
+import { ANY_WORK } from "./support.ts";
 
 const INSTALLING = {
   ".gitignore": "node_modules\n",
@@ -39,13 +39,21 @@ test("a chat's agent does not", async () => {
   expect(w.lines("prompts.jsonl")).toEqual([]);
 });
 
-test("a submodule that cannot be had stops the next plan at its baseline", async () => {
-  const w = world({ files: INSTALLING, roles: ALONE, owner: (t) => t.write("G1") });
-  expect((await w.run(ANY_WORK)).json.status).toBe("done");
+test("an arbiter gets the goal's base where the owner has broken .gitmodules, and not an earlier plan's files", async () => {
+  const w = world({
+    files: { ...INSTALLING, "steadyhand.json": { setup: "mkdir node_modules; true" } },
+    roles: { arbiter: "c" },
+    owner: (t) => t.sh(`if [ "$STEADYHAND_PLAN" = work ]; then touch earlier; else echo "[$$" > .gitmodules; fi`),
+    arbiter: (t) => {
+      t.sh('git rev-parse HEAD > "$CONTROL/seen"; test ! -f earlier || echo earlier >> "$CONTROL/seen"');
+      return t.rule("escalate");
+    },
+  });
   w.git("clone", w.repo, "../part");
   w.git("-c", "protocol.file.allow=always", "submodule", "add", `${w.root}/part`);
-  w.git("update-index", "--cacheinfo", `160000,${"1".repeat(40)},part`);
   w.git("commit", "-m", "Add a part");
-  const { json } = await w.run(ANY_WORK.replace("# Work", "# Next"));
-  expect(json.error).toMatchObject({ code: "SETUP_FAILED", message: expect.stringContaining("no agent was started") });
+  expect((await w.run(ANY_WORK)).json.status).toBe("done");
+  expect((await w.run(ANY_WORK.replace("# Work", "# Next"))).json.status).toBe("needs_you");
+  expect(w.lines("seen")).toEqual([w.git("rev-parse", "HEAD")]);
+  expect(w.turns("arbiter")[0].prompt).toContain(".gitmodules cannot be read");
 });

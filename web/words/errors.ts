@@ -58,7 +58,10 @@ const ERRORS = {
   BAD_HARNESS_FILE: ["A harness's settings file could not be read.", "无法读取客户端的设置文件。"],
   INSTALL_FAILED: ["The installation failed.", "安装失败。"],
   WORKER_FAILED: ["The worker failed.", "工作进程出错。"],
-  SETUP_FAILED: ["The setup command failed, or a commit could not be checked out.", "准备命令运行失败。"],
+  SETUP_FAILED: [
+    "The setup command failed, or a commit could not be checked out.",
+    "准备命令运行失败，或某个提交无法检出。",
+  ],
   SIGNING_FAILED: ["Git could not sign a commit. Unlock your key.", "git 无法为提交签名，请解锁密钥。"],
   GIT_FAILED: ["A git command failed.", "git 命令运行失败。"],
   GIT_UNSUPPORTED: ["This git or repository is not supported.", "不支持当前的 git 或仓库。"],

@@ -6,20 +6,27 @@ import { onlyInstallsPackages } from "../../checkouts/setup-conditions.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { inCheckout, prepareCheckout } from "../checkouts.ts";
 import { type CheckContext, oneAtATime } from "./check-tools.ts";
+import type { FailedSetup } from "./perform-runs.ts";
+
+type Purpose = CheckoutRequest["purpose"];
 
 /** Never rejects. A fault is met again, and reported, by whoever needs the checkout. */
-export async function prepareAhead(
-  context: CheckContext,
-  plan: Plan,
-  purpose: CheckoutRequest["purpose"],
-  head: string,
-): Promise<void> {
+export async function prepareAhead(context: CheckContext, plan: Plan, purpose: Purpose, head: string): Promise<void> {
   // A setup that does more could disturb the work under way. The checks' own takes its turn with the checks.
   if (purpose !== "check" && !onlyInstallsPackages(plan.settings.setup)) return;
-  const prepare = (): Promise<unknown> =>
-    inCheckout(context, plan, { purpose }, (checkout) => prepareCheckout(context, plan, checkout, { head }));
+  const prepare = (): Promise<unknown> => prepareForLater(context, plan, purpose, head);
   try {
     if ((await foldersOfPlan(context.home, plan.id)).some((folder) => purposeOf(folder) === purpose)) return;
     await (purpose === "check" ? oneAtATime(context, plan, prepare) : prepare());
   } catch {}
+}
+
+/** Fills a checkout, sets it up, and gives it back to the pool. */
+export function prepareForLater(
+  context: CheckContext,
+  plan: Plan,
+  purpose: Purpose,
+  head: string,
+): Promise<FailedSetup | null> {
+  return inCheckout(context, plan, { purpose }, (checkout) => prepareCheckout(context, plan, checkout, { head }));
 }

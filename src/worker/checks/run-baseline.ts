@@ -4,12 +4,10 @@ import { isPlanning } from "../../core/plan/find-goals.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { baselineRun } from "../../core/proof/runs.ts";
 import type { CheckRun } from "../../core/proof/state.ts";
-import { nullOn } from "../../git/git.ts";
-import { inCheckout, prepareCheckout, setupTermsOf } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import { type CheckContext, oneAtATime, storingCheckTools } from "./check-tools.ts";
-import { type CheckTools, type FailedSetup, performRun, performRunBeside } from "./perform-runs.ts";
-import { prepareAhead } from "./prepare-ahead.ts";
+import { type CheckTools, performRun, performRunBeside } from "./perform-runs.ts";
+import { prepareAhead, prepareForLater } from "./prepare-ahead.ts";
 
 export async function runBaseline(context: CheckContext & Uses<"fence">, plan: Plan): Promise<CheckRun> {
   const owed = baselineRun(plan);
@@ -21,25 +19,11 @@ export async function runBaseline(context: CheckContext & Uses<"fence">, plan: P
   if (owed.checks.length === 0) {
     // All that is to be seen is that setup works, and the first agent's checkout shows that as well as any.
     const inAgents: CheckTools["inCheckout"] = (head) =>
-      oneAtATime(context, plan, () => trySetup(context, plan, purpose, head));
+      oneAtATime(context, plan, () => prepareForLater(context, plan, purpose, head));
     return performRun({ ...tools, inCheckout: inAgents }, owed);
   }
 
   // By the time the checks start, setup has filled the package caches.
   const [run] = await performRunBeside(tools, owed, () => prepareAhead(context, plan, purpose, owed.commit));
   return run;
-}
-
-/** A setup that has passed on the same inputs is not tried again. What it made is looked at before the agent's turn. */
-function trySetup(
-  context: CheckContext,
-  plan: Plan,
-  purpose: "review" | "work",
-  head: string,
-): Promise<FailedSetup | null> {
-  return inCheckout(context, plan, { purpose }, async (checkout) => {
-    const terms = setupTermsOf(context, plan, checkout);
-    const hasPassed = await checkout.hasPassedSetup(head, plan.settings.setup, terms).catch(nullOn("SETUP_FAILED"));
-    return hasPassed ? null : prepareCheckout(context, plan, checkout, { head });
-  });
 }

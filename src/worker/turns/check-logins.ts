@@ -8,7 +8,7 @@ import { ROLES } from "../../core/plan/settings.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import type { TurnOutcome } from "../../core/turn-outcome.ts";
 import { bullets } from "../../core/words.ts";
-import { inCheckout, prepareCheckout } from "../checkouts.ts";
+import { inCheckout, prepareForAgent } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import { candidateFor, programOf } from "../logins/choose-agent.ts";
 import { openRoleSession, type RoleContext, type RoleSession, type RoleSessionRequest } from "./role-session.ts";
@@ -19,7 +19,7 @@ export function checkLogins(
   plan: Plan,
 ): Promise<void> {
   return inCheckout(context, plan, { purpose: "review" }, async (checkout) => {
-    await prepareCheckout(context, plan, checkout, { head: plan.tip });
+    await prepareForAgent(context, plan, checkout, { head: plan.tip });
     const problems = new Map<string, string | null>();
     for (const role of ROLES.filter((role) => role !== "planner" || isPlanning(plan))) {
       const agents = plan.settings.roles[role];

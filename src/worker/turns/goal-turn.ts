@@ -1,14 +1,15 @@
 // Performs one turn of a role: starts its agent, waits for its login to admit the turn, prompts, and commits the outcome.
 
+import { hasCode } from "../../core/errors.ts";
 import { type BackgroundWait, backgroundWait } from "../../core/goal/background.ts";
-import { headOf } from "../../core/goal/commits.ts";
+import { baseOf, headOf } from "../../core/goal/commits.ts";
 import type { GoalResult } from "../../core/plan/commands.ts";
 import { goalOrPlanning, goalsAndPlanning, isGoal } from "../../core/plan/find-goals.ts";
 import type { Role } from "../../core/plan/settings.ts";
 import type { Assignment, BackgroundEnd, Goal, Plan } from "../../core/plan/state.ts";
 import { midTurnMessagesFor, waitingMessages } from "../../core/steering/messages.ts";
 import { type TurnOutcome, UNKNOWN_USAGE, type Usage } from "../../core/turn-outcome.ts";
-import { inCheckout, prepareCheckout, prepareForAgent } from "../checkouts.ts";
+import { inCheckout, prepareForAgent } from "../checkouts.ts";
 import { confinementOf } from "../confinement.ts";
 import type { Uses } from "../context.ts";
 import { admitTurn, showsModelAnswered } from "../logins/admit-turn.ts";
@@ -74,8 +75,11 @@ export async function throwawayTurn(context: TurnContext, owed: OwedTurn, early:
     return takeOnlyTurn(context, owed, opening).finally(() => checkout.release({ unreserve: true }));
   }
   return inCheckout(context, plan, { purpose: "review" }, async (checkout) => {
-    // An arbiter may be called just because the owner's commit cannot be checked out.
-    await (role === "arbiter" ? prepareCheckout : prepareForAgent)(context, plan, checkout, { head });
+    await prepareForAgent(context, plan, checkout, { head }).catch((error: unknown) => {
+      // An arbiter may be called just because the owner's commit cannot be checked out.
+      if (role !== "arbiter" || !isGoal(goal) || !hasCode(error, "SETUP_FAILED")) throw error;
+      return prepareForAgent(context, plan, checkout, { head: baseOf(plan, goal) });
+    });
     await takeOnlyTurn(context, owed, openRoleSession(context, plan, { role, agent, checkout, resume: null }));
   });
 }
