@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -228,6 +229,9 @@ test("the demo catches a false done, has a review round, and prints the report",
   const { code, stdout } = await w.start(["demo"], { cwd: w.root, env: { TMPDIR: w.root } }).result;
   expect(code).toBe(0);
   expect(stdout).toMatch(/is scripted.*every test passes.*Not done.*says revise.*says approve.*## The final run/s);
+  // steadyhand is not on this PATH, as after `npm run demo` in a clone.
+  const [, lookAround] = stdout.split("To look around:");
+  expect(execFileSync("sh", ["-ec", lookAround], { env: w.env, encoding: "utf8" })).toContain("Landed as");
 });
 
 test.each([[[]], [["--web"]]])("a demo on a real agent that is cut off stays paused: %j", async (flags) => {

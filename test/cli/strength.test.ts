@@ -64,6 +64,7 @@ test("a test of something new shows less, and says so", async () => {
   const { json } = await w.run(BRIEF);
   expect(json.goals).toMatchObject([{ strength: "shown", criteria: [{ evidence: { before: "did_not_load" } }] }]);
   expect(w.turns("reviewer")[0].prompt).toContain("only because something new cannot be loaded");
+  expect((await w.cli("report")).stdout).toContain("done, **shown** weakly");
 });
 
 test("a plan-wide check shows a goal that has no check of its own, which is otherwise judged", async () => {

@@ -55,12 +55,26 @@ test("a branch that has moved is named, and a clean sync of a finished plan cost
   expect(w.git("log", "-1", "--format=%P", BRANCH)).toBe(`${tip} ${w.git("rev-parse", "main")}`);
   expect(await moved(w)).toEqual([]);
   expect((await w.cli("diff")).stdout).toMatch(/^(?!.*user\.txt).*notes\.txt/s);
+  expect((await w.cli("report")).stdout).toContain("It changes 1 file: +1 −1 lines.");
   const again = await w.cli("sync");
   expect([again.code, again.stdout + again.stderr]).toEqual([0, expect.stringContaining("Nothing is new on main.")]);
 
   expect((await w.cli("merge", "--json")).json.outcome).toBe("fast_forwarded");
   w.commit({ "user.txt": "3\n" });
   expect(await moved(w)).toEqual([]);
+});
+
+test("a sync that a check stops says where its output is, and that a fix on the branch will do", async () => {
+  const w = project({ owner: (t) => t.goal === "G1" && t.write("notes.txt", "agent\n"), roles: { arbiter: null } });
+  await w.run(`# Work\n${goal("One", "grep -q agent notes.txt && ! cat broken")}`);
+  w.commit({ broken: "The cause.\n" });
+  const [{ text }] = (await w.cli("sync", "--json")).json.questions;
+  expect(text).toContain("`steadyhand report work` has the output of what failed.");
+  expect((await w.cli("report", "work")).stdout).toContain("The cause.");
+
+  expect(text).toContain("If the cause is in `main`, you can commit a fix there and run `steadyhand sync work` again.");
+  w.git("revert", "--no-edit", "HEAD");
+  expect((await w.cli("sync", "work", "--json")).json.status).toBe("done");
 });
 
 test("merge offers sync for a conflict, which an owner resolves and a reviewer reads", async () => {

@@ -1,12 +1,14 @@
-// How much a plan has changed.
+// How much a plan has changed, without what it has brought in from the user's branch.
 
 import { mirrorWith } from "../../checkouts/local-clone.ts";
 import { Failure } from "../../core/errors.ts";
+import { syncedBase } from "../../core/goal/sync-state.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { count, thousands } from "../../core/words.ts";
 
 /** Empty before anything has landed. The report is still of use where the commits cannot be had, so that is only said. */
-export async function describeChangeSize(home: string, { repo, base, tip }: Plan): Promise<string> {
+export async function describeChangeSize(home: string, plan: Plan): Promise<string> {
+  const [base, { repo, tip }] = [syncedBase(plan), plan];
   if (tip === base) return "";
   try {
     const { git } = await mirrorWith(home, repo, [base, tip]);

@@ -129,7 +129,8 @@ function needsYou(view: PlanView): string {
 function goalLine(goal: GoalView): string {
   const { id, title, strength, supersededBy } = goal;
   const state = supersededBy.length > 0 ? `split into ${supersededBy.join(", ")}` : stateOf(goal);
-  return `${id} ${title.replace(/\s+/g, " ")}: ${state}${strength && supersededBy.length === 0 ? `, **${strength}**` : ""}`;
+  const proof = strength && supersededBy.length === 0 ? `, **${strength}**${goal.shown?.weakly ? " weakly" : ""}` : "";
+  return `${id} ${title.replace(/\s+/g, " ")}: ${state}${proof}`;
 }
 
 function goalSection(

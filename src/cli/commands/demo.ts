@@ -3,6 +3,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import which from "which";
 import { chooseRoles, listAgents } from "../../agents/catalog.ts";
 import { preparePlan, storePlan } from "../../app/plans/create-plan.ts";
 import { type Context, currentContext } from "../../app/process/context.ts";
@@ -10,6 +11,7 @@ import { writeReport } from "../../app/views/report.ts";
 import { loadHomeConfig } from "../../config/load.ts";
 import { hasWork } from "../../core/plan/next.ts";
 import { type PlanView, viewPlan } from "../../core/views/status.ts";
+import { shellQuoted } from "../../core/words.ts";
 import { BRIEF, createSample } from "../../demo/sample.ts";
 import { git } from "../../git/git.ts";
 import { SELF } from "../../system/self.ts";
@@ -58,11 +60,10 @@ export async function demo(options: Printing & { agent?: string; web?: boolean }
   );
   const home =
     options.agent === undefined ? `${shared ? `${DATABASE_URL}= ` : ""}STEADYHAND_HOME=${context.home} ` : "";
-  print(
-    options,
-    view,
-    () => `\n${stripControl(report)}\nTo look around:\n  cd ${context.cwd}\n  ${home}steadyhand log`,
-  );
+  // In a clone, the demo comes before the install.
+  const isInstalled = which.sync("steadyhand", { nothrow: true }) !== null;
+  const self = isInstalled ? "steadyhand" : [SELF.command, ...SELF.args].map(shellQuoted).join(" ");
+  print(options, view, () => `\n${stripControl(report)}\nTo look around:\n  cd ${context.cwd}\n  ${home}${self} log`);
 }
 
 /** Before the sample's config names it, so that a refusal does not point at a file which the user never wrote. */

@@ -3,9 +3,9 @@
 import { isGoal } from "../plan/find-goals.ts";
 import type { Assignment, Criterion, Goal, Plan } from "../plan/state.ts";
 import { describeShortfall } from "../proof/describe-proof.ts";
-import { failuresOf } from "../proof/evidence.ts";
+import { currentProof, failuresOf } from "../proof/evidence.ts";
 import type { GuardedChange } from "../proof/state.ts";
-import { bullets, clip, count, describeEvidence, describeFinding, paragraphs, quote } from "../words.ts";
+import { bullets, clip, code, count, describeEvidence, describeFinding, paragraphs, quote } from "../words.ts";
 import { describeLeftOut } from "./left-out.ts";
 
 /** What fails, what the reviewer wants and what the owner says, each in its whole words. */
@@ -24,7 +24,7 @@ export function describeObstacles(plan: Plan, goal: Assignment): string {
   );
 }
 
-export function stuckQuestion(goal: Assignment, why: string): string {
+export function stuckQuestion(plan: Plan, goal: Assignment, why: string): string {
   const turns = goal.spent.map(({ role, agent, turns }) => `${count(turns, "turn")} of the ${role} (${agent})`);
   const rulings = (isGoal(goal) ? goal.rulings : []).map(
     ({ ruling, reason }) => `The arbiter ruled ${ruling}:\n${quote(reason)}`,
@@ -34,7 +34,20 @@ export function stuckQuestion(goal: Assignment, why: string): string {
     why,
     `Tried so far: ${turns.join(", ") || "no turn has ended"}.`,
     ...rulings.slice(-3),
+    isGoal(goal) && describeWaysOn(plan, goal),
     "What should the agents do?",
+  );
+}
+
+/** What the user can do other than answer. */
+function describeWaysOn(plan: Plan, goal: Goal): string {
+  const { sync, takenIn } = goal;
+  const hasFailed = currentProof(goal) !== null && failuresOf(plan, goal).length > 0;
+  return paragraphs(
+    hasFailed && `\`steadyhand report ${plan.id}\` has the output of what failed.`,
+    sync?.isOwn === false &&
+      !takenIn &&
+      `If the cause is in ${code(sync.branch)}, you can commit a fix there and run \`steadyhand sync ${plan.id}\` again.`,
   );
 }
 

@@ -103,7 +103,7 @@ export function stepAfterAnswer(question: Question): Step {
 }
 
 export function askStuck(change: PlanChange, goal: Assignment, why: string, resume: Step): void {
-  askUser(change, goal, { kind: "stuck", text: stuckQuestion(goal, why), resume });
+  askUser(change, goal, { kind: "stuck", text: stuckQuestion(change.plan, goal, why), resume });
 }
 
 export function askUser(change: PlanChange, goal: Assignment, question: Question): void {

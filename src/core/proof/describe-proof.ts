@@ -13,7 +13,9 @@ export function describeStrength({ strength, shown }: { strength: Strength | nul
   const { tests, count: total, checks, weakly } = shown;
   const fail = `${(total || checks.length) > 1 ? "fail" : "fails"} without this change`;
   if (total > 0) return `${count(total, "test")} ${fail}: ${listOfTests(tests, total)}.`;
-  return `${listOf(checks)} ${fail}${weakly ? ", but only because something new cannot be loaded, which shows less" : ""}.`;
+  const caveat =
+    ", but only because something new cannot be loaded. That shows that the new code exists, not that it is right";
+  return `${listOf(checks)} ${fail}${weakly ? caveat : ""}.`;
 }
 
 const WITHOUT_THE_CHANGE = {
@@ -86,7 +88,8 @@ export function describeProbing(probing: Probing | null | undefined): string {
   const paths = [...new Set(unreached.map(({ path }) => path))];
   const left = unreached.reduce((sum, file) => sum + file.count, 0);
   const reach = left > 0 ? ` The budget did not reach ${left} more, in ${listOf(paths)}.` : "";
-  const result = run > 0 && hints.length === 0 ? " They did." : "";
+  const noticed = hints.length === 0 ? " They did." : " Any that they missed is among the hints.";
+  const result = run > 0 ? noticed : "";
   const summary = `The new code was broken on purpose in ${count(run, "small way")}, to see if the checks notice.${result}${reach}`;
   return paragraphs(
     hints.length > 0 &&

@@ -37,7 +37,7 @@ describe("a goal's strength", () => {
     [[compared("one", "did_not_load"), compared("two", "failed")], "`two` fails without this change."],
     [
       [compared("one", "did_not_load"), compared("two", "passed")],
-      "`one` fails without this change, but only because something new cannot be loaded, which shows less.",
+      "`one` fails without this change, but only because something new cannot be loaded. That shows that the new code exists, not that it is right.",
     ],
     [[compared("one", "passed"), compared("two", "passed")], "Its checks pass with or without this change."],
     [[compared("one", "passed"), compared("two", "unknown")], ""],
@@ -204,7 +204,7 @@ test("probes are told with their hints, and with what the budget did not reach",
   ]).toEqual([
     "",
     "Hints:\n- `a.js:3`: Look.",
-    `Hints:\n- \`a.js:3\`: Look.\n\n${summary("1 small way")}`,
+    `Hints:\n- \`a.js:3\`: Look.\n\n${summary("1 small way")} Any that they missed is among the hints.`,
     `${summary("2 small ways")} They did. The budget did not reach 4 more, in \`a.js\`, \`b.js\`.`,
     `${summary("0 small ways")} The budget did not reach 4 more, in \`a.js\`, \`b.js\`.`,
   ]);
