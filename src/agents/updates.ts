@@ -119,10 +119,17 @@ export class TurnUpdates {
       if (sizes.size < FINISHED_KEPT.calls && this.#finishedSize < FINISHED_KEPT.characters) break;
       this.#finishedSize -= size;
       sizes.delete(oldest);
-      this.#calls.delete(oldest);
+      this.#forget(oldest);
     }
     sizes.set(id, call.output.length);
     this.#finishedSize += call.output.length;
+  }
+
+  #forget(id: unknown): void {
+    const call = this.#calls.get(id);
+    // V8 holds on to what a busy map has dropped until its next full collection, and outputs can be large.
+    if (call) call.output = "";
+    this.#calls.delete(id);
   }
 }
 
