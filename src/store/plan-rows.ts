@@ -1,4 +1,4 @@
-// A plan as rows. Only what changed is read or written, so a commit costs the same for 500 goals as for one.
+// A plan as rows. Of its goals, only those that changed are read or written, so a commit stays cheap in a long plan.
 
 import { Failure } from "../core/errors.ts";
 import type { Decision } from "../core/plan/change.ts";
