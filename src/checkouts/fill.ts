@@ -28,6 +28,8 @@ export interface Filling {
   /** The commit whose files are placed, if not `head`. What differs shows as uncommitted changes. */
   files?: string;
   version?: string;
+  /** The files are wanted to mend or to judge them, so a submodule that cannot be had is left empty. */
+  isUnfinished?: boolean;
   author: Author;
   /** How long git filters may take to give the files their content. */
   filterMs?: number;

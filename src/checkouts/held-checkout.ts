@@ -100,9 +100,9 @@ export class Checkout {
   async fill(placement: Filling): Promise<void> {
     this.#requireHeld();
     this.#repeatSetup = null;
-    const { head, files = head } = placement;
+    const { head, files = head, isUnfinished } = placement;
     const { mirror, copy } = this.#settings;
-    const contents = await gatherContents(mirror, files, files !== head);
+    const contents = await gatherContents(mirror, files, isUnfinished);
     await this.#lay(placement, { ...contents, copies: await findCopies(mirror.repo.path, copy) });
   }
 

@@ -23,6 +23,8 @@ import type { Uses } from "./context.ts";
 export type CheckoutContext = Uses<"home" | "mirror" | "holder" | "env" | "agentFiles" | "store">;
 export type CommandContext = ConfineContext & ProgressContext & Uses<"holder" | "masker" | "signal" | "settingsStamp">;
 
+type WantedFiles = Omit<Filling, "author" | "filterMs">;
+
 /** Stands for the command where it is the files that could not be placed. */
 const FILLING = "git checkout";
 
@@ -59,7 +61,7 @@ export async function prepareCheckout(
   context: CommandContext,
   plan: ProjectSettings,
   checkout: Checkout,
-  what: Pick<Filling, "head" | "files" | "version">,
+  what: WantedFiles,
 ): Promise<FailedSetup | null> {
   try {
     await checkout.fill({ ...what, author: plan.author, filterMs: plan.settings.limits.checkSeconds * 1000 });
@@ -79,7 +81,7 @@ export async function prepareForAgent(
   context: CommandContext,
   plan: ProjectSettings,
   checkout: Checkout,
-  what: Pick<Filling, "head" | "files" | "version">,
+  what: WantedFiles,
 ): Promise<void> {
   const failed = await prepareCheckout(context, plan, checkout, what);
   if (failed?.command === FILLING) throw new Failure("SETUP_FAILED", failed.result.output);

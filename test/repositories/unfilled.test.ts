@@ -1,6 +1,8 @@
 // Where a commit's files cannot be put in a checkout, no agent starts among those that happen to be there.
 
-import { expect, test } from "vitest";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
 import { serve, withChatAgents } from "../support/serve.ts";
 import { world } from "../support/world.ts";
 import { ANY_WORK } from "./support.ts";
@@ -13,10 +15,16 @@ const INSTALLING = {
 const UNREADABLE = "cannot give the content of b.up";
 
 /** The filter works on the first file, and so is taken to be usable. */
-function commitUnreadableFile(w) {
+function addPickyFilter(w) {
   w.write({ ".git/info/attributes": "*.up filter=picky\n" });
   w.git("config", "filter.picky.smudge", "grep -v bad");
-  w.commit({ "a.up": "good\n", "b.up": "bad\n" });
+  w.git("config", "filter.picky.clean", "cat");
+  w.commit({ "a.up": "good\n" });
+}
+
+function commitUnreadableFile(w) {
+  addPickyFilter(w);
+  w.commit({ "b.up": "bad\n" });
 }
 
 test("a planner does not, although an earlier plan's install is there for it", async () => {
@@ -39,21 +47,59 @@ test("a chat's agent does not", async () => {
   expect(w.lines("prompts.jsonl")).toEqual([]);
 });
 
-test("an arbiter gets the goal's base where the owner has broken .gitmodules, and not an earlier plan's files", async () => {
+test("an arbiter gets the goal's base, and is told so, where a filter refuses the owner's file", async () => {
   const w = world({
     files: { ...INSTALLING, "steadyhand.json": { setup: "mkdir node_modules; true" } },
     roles: { arbiter: "c" },
-    owner: (t) => t.sh(`if [ "$STEADYHAND_PLAN" = work ]; then touch earlier; else echo "[$$" > .gitmodules; fi`),
+    owner: (t) => t.sh(`if [ "$STEADYHAND_PLAN" = work ]; then touch earlier; else echo bad > b.up; fi`),
     arbiter: (t) => {
-      t.sh('git rev-parse HEAD > "$CONTROL/seen"; test ! -f earlier || echo earlier >> "$CONTROL/seen"');
+      const [, diff] = /has only its base. `(.+?)` shows the change/.exec(t.prompt);
+      t.sh(`(git rev-parse HEAD; ls earlier b.up; ${diff} --name-only) > "$CONTROL/seen" 2> /dev/null`);
       return t.rule("escalate");
     },
   });
-  w.git("clone", w.repo, "../part");
-  w.git("-c", "protocol.file.allow=always", "submodule", "add", `${w.root}/part`);
-  w.git("commit", "-m", "Add a part");
+  addPickyFilter(w);
   expect((await w.run(ANY_WORK)).json.status).toBe("done");
   expect((await w.run(ANY_WORK.replace("# Work", "# Next"))).json.status).toBe("needs_you");
-  expect(w.lines("seen")).toEqual([w.git("rev-parse", "HEAD")]);
-  expect(w.turns("arbiter")[0].prompt).toContain(".gitmodules cannot be read");
+  expect(w.lines("seen")).toEqual([w.git("rev-parse", "HEAD"), "b.up"]);
+  expect(w.turns("arbiter")[0].prompt).toContain(UNREADABLE);
+});
+
+describe("work with a broken .gitmodules", () => {
+  function withSubmodule(options) {
+    const w = world(options);
+    w.git("clone", w.repo, "../part");
+    w.git("-c", "protocol.file.allow=always", "submodule", "add", `${w.root}/part`);
+    w.git("commit", "-m", "Add a part");
+    return w;
+  }
+
+  test("is there for the arbiter, and for the user to open", async () => {
+    const w = withSubmodule({
+      roles: { arbiter: "c" },
+      owner: (t) => t.sh(`echo work > feature.txt; echo "[$$" > .gitmodules`),
+      arbiter: (t) => {
+        t.sh('cp feature.txt "$CONTROL/seen"');
+        return t.rule("escalate");
+      },
+    });
+    expect((await w.run(ANY_WORK)).json.status).toBe("needs_you");
+    expect(w.lines("seen")).toEqual(["work"]);
+    expect(w.turns("arbiter")[0].prompt).toContain(".gitmodules cannot be read");
+    const { path } = (await w.cli("open", "G1", "--json")).json;
+    expect(readFileSync(join(path, "feature.txt"), "utf8")).toBe("work\n");
+  });
+
+  test("is there for the owner of a sync that conflicts in it", async () => {
+    const w = withSubmodule({
+      owner: (t) =>
+        t.sh(t.goal === "G1" ? "echo 'branch = plan' >> .gitmodules" : "sed -i '/^[<=>]/d;/= plan/d' .gitmodules"),
+    });
+    expect((await w.run(ANY_WORK)).json.status).toBe("done");
+    w.git("config", "-f", ".gitmodules", "submodule.part.branch", "user");
+    w.git("commit", "-am", "Follow a branch");
+    const { status, branch } = (await w.cli("sync", "--json")).json;
+    expect(status).toBe("done");
+    expect(w.git("show", `${branch}:.gitmodules`)).toBe(w.git("show", "main:.gitmodules"));
+  });
 });

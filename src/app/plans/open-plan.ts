@@ -46,7 +46,8 @@ export function openPlan(host: Host, plan: Plan, options: { goal?: string; signa
     };
     const { path, reused, others } = await openCheckout(request, async (checkout) => {
       host.progress(`Setting up ${checkout.path}`);
-      const failure = await prepareCheckout({ ...shift, confine, signal }, plan, checkout, { head: commit });
+      const wanted = { head: commit, isUnfinished: goal !== null && goal.step.kind !== "done" };
+      const failure = await prepareCheckout({ ...shift, confine, signal }, plan, checkout, wanted);
       if (!failure) return;
       // Work whose setup is broken is just what a user may want to look at.
       const { command, result } = failure;

@@ -96,20 +96,29 @@ export function steerPrompt(text: string): string {
   return render(steer, { text: clip(text, MOST.words) });
 }
 
-/** `handOver` says that the session has not seen the goal's earlier turns. */
+/** What a prompt depends on in the session that gets it. */
+interface Listener {
+  /** It has not seen the goal's earlier turns. */
+  handOver: boolean;
+  takesImages: boolean;
+  /** Its checkout lacks the goal's work. */
+  hasOnlyBase?: boolean;
+}
+
 export async function promptFor(
   context: PromptContext,
   plan: Plan,
   goal: Assignment,
   role: Role,
-  { handOver, takesImages }: { handOver: boolean; takesImages: boolean },
+  { handOver, takesImages, hasOnlyBase = false }: Listener,
 ): Promise<{ text: string; images?: Image[] }> {
   if (!isGoal(goal)) return { text: await plannerPrompt(context, plan, goal) };
   if (role === "owner") return { text: await ownerPrompt(context, plan, goal, handOver) };
   // A provider refuses a whole prompt for one damaged or oversized picture, so a turn that is tried again has none.
   const withImages = takesImages && goal.roles[role].failures === 0;
   const { text: artifacts, images } = await describeArtifacts(context, plan, goal, withImages);
-  return { text: await (role === "reviewer" ? reviewerPrompt : arbiterPrompt)(context, plan, goal, artifacts), images };
+  if (role === "reviewer") return { text: await reviewerPrompt(context, plan, goal, artifacts), images };
+  return { text: await arbiterPrompt(context, plan, goal, artifacts, hasOnlyBase), images };
 }
 
 /** For a session in the user's own harness. */
@@ -208,12 +217,19 @@ async function reviewerPrompt(context: PromptContext, plan: Plan, goal: Goal, ar
   });
 }
 
-async function arbiterPrompt(context: PromptContext, plan: Plan, goal: Goal, artifacts: string): Promise<string> {
+async function arbiterPrompt(
+  context: PromptContext,
+  plan: Plan,
+  goal: Goal,
+  artifacts: string,
+  hasOnlyBase: boolean,
+): Promise<string> {
   return render(arbiter, {
     ...(await workView(context, plan, goal)),
     dispute: goal.step.kind === "arbitrating" && clip(goal.step.dispute.text, 2 * MOST.words),
     failures: paragraphs(await describeFailures(context, plan, goal), clip(describeShortfall(plan, goal), MOST.words)),
     artifacts,
+    hasOnlyBase,
     isChecked: currentProof(goal) !== null,
     results: listResults(goal),
     proven: isProven(plan, goal),

@@ -37,6 +37,8 @@ export interface OwedTurn {
   goal: Assignment;
   role: Role;
   agent: string;
+  /** The goal's work could not be checked out for this turn. */
+  hasOnlyBase?: boolean;
 }
 
 const USAGE_MAX_AGE_MS = 5 * 60_000;
@@ -75,12 +77,17 @@ export async function throwawayTurn(context: TurnContext, owed: OwedTurn, early:
     return takeOnlyTurn(context, owed, opening).finally(() => checkout.release({ unreserve: true }));
   }
   return inCheckout(context, plan, { purpose: "review" }, async (checkout) => {
-    await prepareForAgent(context, plan, checkout, { head }).catch((error: unknown) => {
+    let hasOnlyBase = false;
+    try {
+      await prepareForAgent(context, plan, checkout, { head, isUnfinished: role === "arbiter" });
+    } catch (error) {
       // An arbiter may be called just because the owner's commit cannot be checked out.
       if (role !== "arbiter" || !isGoal(goal) || !hasCode(error, "SETUP_FAILED")) throw error;
-      return prepareForAgent(context, plan, checkout, { head: baseOf(plan, goal) });
-    });
-    await takeOnlyTurn(context, owed, openRoleSession(context, plan, { role, agent, checkout, resume: null }));
+      await prepareForAgent(context, plan, checkout, { head: baseOf(plan, goal) });
+      hasOnlyBase = true;
+    }
+    const opening = openRoleSession(context, plan, { role, agent, checkout, resume: null });
+    await takeOnlyTurn(context, { ...owed, hasOnlyBase }, opening);
   });
 }
 
@@ -107,7 +114,7 @@ async function takeTurn(context: TurnContext, owed: OwedTurn, opened: RoleSessio
     // The prompt is written from the state that the turn starts in, so no change or message falls between the two.
     const plan = await commit(context, owed, { type: "turnStarted", session: id, agent: agent.name });
     const goal = goalOrPlanning(plan, owed.goal.id);
-    const listener = { handOver: !opened.knowsGoal, takesImages: session.takesImages };
+    const listener = { handOver: !opened.knowsGoal, takesImages: session.takesImages, hasOnlyBase: owed.hasOnlyBase };
     const { text: work, images } = await promptFor(context, plan, goal, owed.role, listener);
     const prompt = opened.withPersona?.(work) ?? work;
     const transcript = new Transcript(context.masker, { session: id, role: owed.role }, (batch) =>

@@ -42,7 +42,8 @@ export class OwnerWorkspace {
     const version = goal.formattedAs ? `${base} ${goal.formattedAs}` : base;
     // A setup that fails here is the owner's to mend. The checks will tell it so.
     if (!checkout.holds(version)) {
-      await prepareForAgent(this.#context, plan, checkout, { head: base, files: headOf(plan, goal), version });
+      const wanted = { head: base, files: headOf(plan, goal), version, isUnfinished: goal.snapshot !== null };
+      await prepareForAgent(this.#context, plan, checkout, wanted);
     } else if (justAcquired) {
       await setUp(this.#context, plan, checkout); // the last holder may have died before it got to that
     }
