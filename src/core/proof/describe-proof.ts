@@ -5,7 +5,7 @@ import { bullets, code, count, listOf, listOfTests, paragraphs } from "../words.
 import type { Comparison, LostTests, Probing } from "./state.ts";
 import { isShown, lacksShowing, type Showing, type Strength, showingOf, strengthOf } from "./strength.ts";
 
-/** One sentence, such as "3 tests fail without this change: …". Empty while the strength is not known. */
+/** Such as "3 tests fail without this change: …". Empty while the strength is not known. */
 export function describeStrength({ strength, shown }: { strength: Strength | null; shown: Showing | null }): string {
   if (strength === "judged") return "No check shows this change, so it is judged.";
   if (strength === "holds") return "Its checks pass with or without this change.";
@@ -13,8 +13,7 @@ export function describeStrength({ strength, shown }: { strength: Strength | nul
   const { tests, count: total, checks, weakly } = shown;
   const fail = `${(total || checks.length) > 1 ? "fail" : "fails"} without this change`;
   if (total > 0) return `${count(total, "test")} ${fail}: ${listOfTests(tests, total)}.`;
-  const caveat =
-    ", but only because something new cannot be loaded. That shows that the new code exists, not that it is right";
+  const caveat = ", but only because something new cannot be loaded. That does not show that the change is right";
   return `${listOf(checks)} ${fail}${weakly ? caveat : ""}.`;
 }
 

@@ -37,7 +37,7 @@ describe("a goal's strength", () => {
     [[compared("one", "did_not_load"), compared("two", "failed")], "`two` fails without this change."],
     [
       [compared("one", "did_not_load"), compared("two", "passed")],
-      "`one` fails without this change, but only because something new cannot be loaded. That shows that the new code exists, not that it is right.",
+      "`one` fails without this change, but only because something new cannot be loaded. That does not show that the change is right.",
     ],
     [[compared("one", "passed"), compared("two", "passed")], "Its checks pass with or without this change."],
     [[compared("one", "passed"), compared("two", "unknown")], ""],
