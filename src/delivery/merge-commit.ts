@@ -2,6 +2,7 @@
 // merge drivers and whole history are, and touches no ref, index or file.
 
 import { Failure } from "../core/errors.ts";
+import { shellWord } from "../core/words.ts";
 import { earlierCopies } from "../git/copies.ts";
 import { line } from "../git/git.ts";
 import { userGit } from "../git/repository/read.ts";
@@ -57,8 +58,8 @@ export async function makeMergeCommit(delivery: Delivery, position: Position, st
     throw new Failure(
       "MERGE_CONFLICT",
       `Nothing was merged. ${name} conflicts with ${branch} in:\n${listPaths(conflicts)}\n` +
-        `\`steadyhand sync ${delivery.plan.id} --from ${branch}\` has an agent resolve that, and checks the result. ` +
-        `To do it by hand, run \`git merge ${name}\`.`,
+        `\`steadyhand sync ${delivery.plan.id} --from ${shellWord(branch)}\` has an agent resolve that, and checks the result. ` +
+        `To do it by hand, run \`git merge ${shellWord(name)}\`.`,
     );
   }
   // The work was squashed or picked onto the branch by hand.

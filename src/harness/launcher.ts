@@ -1,13 +1,9 @@
 // What harnesses start: a script at a path that never changes, which runs our copy of steadyhand.
 
 import { join } from "node:path";
-import { shellQuoted } from "../core/words.ts";
+import { shellWord } from "../core/words.ts";
 import { markOf } from "./app-copy.ts";
 import type { WantedFile } from "./manifest.ts";
-
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : shellQuoted(text);
-}
 
 /** As shell words. The Node that ran the install may be gone after an upgrade. */
 export function nodesToTry(node: string): string {

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import Mustache from "mustache";
 import type { Context } from "../app/process/context.ts";
+import { shellWord } from "../core/words.ts";
 import { VERSION } from "../system/self.ts";
 import { layoutOf } from "./allowed-paths.ts";
 import { PACKAGE } from "./app-copy.ts";
@@ -11,7 +12,7 @@ import { inRealFolder, isBelow, realPath } from "./disk.ts";
 import { entryKey } from "./entries.ts";
 import { sameValue } from "./formats/format.ts";
 import { type Harness, markdownSubagent } from "./harnesses/harness.ts";
-import { hookCommand, launcherPath, shellWord } from "./launcher.ts";
+import { hookCommand, launcherPath } from "./launcher.ts";
 import type { Install, WantedFile } from "./manifest.ts";
 
 const ASSETS = join(PACKAGE, "assets");

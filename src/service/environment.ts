@@ -7,7 +7,7 @@ import { PRESETS } from "../agents/presets/index.ts";
 import type { Context } from "../app/process/context.ts";
 import type { HomeConfig } from "../config/schema.ts";
 import { Failure } from "../core/errors.ts";
-import { shellWord } from "../harness/launcher.ts";
+import { shellWord } from "../core/words.ts";
 import type { Environment } from "../system/processes.ts";
 import { DATABASE_URL } from "../system/shared-store.ts";
 import { providerVariables } from "./provider-variables.ts";

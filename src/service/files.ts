@@ -2,9 +2,10 @@
 
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { shellWord } from "../core/words.ts";
 import { appName, appPath, copyApp, hasApp, removeApp } from "../harness/app-copy.ts";
 import { look, modeOf, removeIfEmpty, replaceFile } from "../harness/disk.ts";
-import { nodesToTry, shellWord } from "../harness/launcher.ts";
+import { nodesToTry } from "../harness/launcher.ts";
 import { hashOf } from "../harness/manifest.ts";
 import { processTable } from "../system/process-table.ts";
 

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "plist";
 import type { Context } from "../app/process/context.ts";
 import { Failure } from "../core/errors.ts";
-import { shellWord } from "../harness/launcher.ts";
+import { shellWord } from "../core/words.ts";
 import { LAUNCHD_LABEL, launchAgentFile } from "../system/launchd.ts";
 import { type ProgramResult, runProgram } from "../system/run-program.ts";
 import { ANSWER_SECONDS, type Definition, type Manager, requireSuccess, STOP_SECONDS } from "./manager.ts";

@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { shellWord } from "../../src/harness/launcher.ts";
+import { shellWord } from "../../src/core/words.ts";
 import { world } from "../support/world.ts";
 
 export const ODD = `Žluťoučký "kůň" it's 100%h \${HOME} <&>`;

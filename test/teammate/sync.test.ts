@@ -55,7 +55,10 @@ test("a branch that has moved is named, and a clean sync of a finished plan cost
   expect(w.git("log", "-1", "--format=%P", BRANCH)).toBe(`${tip} ${w.git("rev-parse", "main")}`);
   expect(await moved(w)).toEqual([]);
   expect((await w.cli("diff")).stdout).toMatch(/^(?!.*user\.txt).*notes\.txt/s);
-  expect((await w.cli("report")).stdout).toContain("It changes 1 file: +1 −1 lines.");
+  const main = w.git("rev-parse", "main").slice(0, 8);
+  expect((await w.cli("report")).stdout).toContain(
+    `Compared with \`main\` at \`${main}\`, it changes 1 file: +1 −1 lines.`,
+  );
   const again = await w.cli("sync");
   expect([again.code, again.stdout + again.stderr]).toEqual([0, expect.stringContaining("Nothing is new on main.")]);
 
@@ -67,14 +70,15 @@ test("a branch that has moved is named, and a clean sync of a finished plan cost
 test("a sync that a check stops says where its output is, and that a fix on the branch will do", async () => {
   const w = project({ owner: (t) => t.goal === "G1" && t.write("notes.txt", "agent\n"), roles: { arbiter: null } });
   await w.run(`# Work\n${goal("One", "grep -q agent notes.txt && ! cat broken")}`);
+  w.git("switch", "-c", "fix(notes)");
   w.commit({ broken: "The cause.\n" });
-  const [{ text }] = (await w.cli("sync", "--json")).json.questions;
+  const [{ text }] = (await w.cli("sync", "--from", "fix(notes)", "--json")).json.questions;
   expect(text).toContain("`steadyhand report work` has the output of what failed.");
   expect((await w.cli("report", "work")).stdout).toContain("The cause.");
 
-  expect(text).toContain("If the cause is in `main`, you can commit a fix there and run `steadyhand sync work` again.");
+  expect(text).toContain("Once your repository has the fix, run `steadyhand sync work --from 'fix(notes)'`.");
   w.git("revert", "--no-edit", "HEAD");
-  expect((await w.cli("sync", "work", "--json")).json.status).toBe("done");
+  expect((await w.cli("sync", "work", "--from", "fix(notes)", "--json")).json.status).toBe("done");
 });
 
 test("merge offers sync for a conflict, which an owner resolves and a reviewer reads", async () => {

@@ -5,7 +5,17 @@ import type { Assignment, Criterion, Goal, Plan } from "../plan/state.ts";
 import { describeShortfall } from "../proof/describe-proof.ts";
 import { currentProof, failuresOf } from "../proof/evidence.ts";
 import type { GuardedChange } from "../proof/state.ts";
-import { bullets, clip, code, count, describeEvidence, describeFinding, paragraphs, quote } from "../words.ts";
+import {
+  bullets,
+  clip,
+  code,
+  count,
+  describeEvidence,
+  describeFinding,
+  paragraphs,
+  quote,
+  shellWord,
+} from "../words.ts";
 import { describeLeftOut } from "./left-out.ts";
 
 /** What fails, what the reviewer wants and what the owner says, each in its whole words. */
@@ -47,7 +57,8 @@ function describeWaysOn(plan: Plan, goal: Goal): string {
     hasFailed && `\`steadyhand report ${plan.id}\` has the output of what failed.`,
     sync?.isOwn === false &&
       !takenIn &&
-      `If the cause is in ${code(sync.branch)}, you can commit a fix there and run \`steadyhand sync ${plan.id}\` again.`,
+      `If the cause is in ${code(sync.branch)}, you can fix it there. Once your repository has the fix, run ` +
+        `${code(`steadyhand sync ${plan.id} --from ${shellWord(sync.branch)}`)}.`,
   );
 }
 

@@ -42,6 +42,11 @@ export function isKnownCommit(plan: Plan, commit: string): boolean {
 }
 
 /** The newest commit of the user's branch that the plan has. The plan's own change is what the tip adds to it. */
-export function syncedBase({ base, goals }: Plan): string {
-  return goals.findLast(({ sync, step }) => sync && !sync.isOwn && step.kind === "done")?.sync?.commit ?? base;
+export function syncedBase(plan: Plan): string {
+  return lastLandedSync(plan)?.commit ?? plan.base;
+}
+
+/** Of a branch other than the plan's own. */
+export function lastLandedSync({ goals }: Plan): Goal["sync"] {
+  return goals.findLast(({ sync, step }) => sync && !sync.isOwn && step.kind === "done")?.sync;
 }

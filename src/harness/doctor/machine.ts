@@ -6,7 +6,7 @@ import { requireRightTreeInConfig } from "../../app/plans/refuse-full-paths.ts";
 import type { Context } from "../../app/process/context.ts";
 import { configFolder, REPO_CONFIG } from "../../config/folders.ts";
 import { loadHomeConfig, loadRepoConfig } from "../../config/load.ts";
-import { count } from "../../core/words.ts";
+import { count, shellWord } from "../../core/words.ts";
 import { line } from "../../git/git.ts";
 import { findRepository, requireVersion, userGit } from "../../git/repository/read.ts";
 import { openStore, type Store } from "../../store/store.ts";
@@ -15,7 +15,6 @@ import { findStrays } from "../../system/processes.ts";
 import { databaseUrl } from "../../system/shared-store.ts";
 import { openSqlite } from "../../system/sqlite.ts";
 import { endStraysOfTheDead } from "../../worker/holder.ts";
-import { shellWord } from "../launcher.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";
 
 const GB = 2 ** 30;
