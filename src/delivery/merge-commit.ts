@@ -2,7 +2,7 @@
 // merge drivers and whole history are, and touches no ref, index or file.
 
 import { Failure } from "../core/errors.ts";
-import { shellWord } from "../core/words.ts";
+import { code, shellWord } from "../core/words.ts";
 import { earlierCopies } from "../git/copies.ts";
 import { line } from "../git/git.ts";
 import { userGit } from "../git/repository/read.ts";
@@ -53,13 +53,14 @@ export async function makeMergeCommit(delivery: Delivery, position: Position, st
     copied.length > 0 ? commits.draft({ tree: headTree, parents: [head, ...copied] }) : head;
   const copied = await earlierCopies(git, head, offered);
   if (copied.includes(offered)) return { outcome: "already_merged", commit: head };
+  const sync = code(`steadyhand sync ${delivery.plan.id} --from ${shellWord(branch)}`);
   const { tree, conflicts } = await mergeTrees(git, root, offered, await headWith(copied));
   if (conflicts.length > 0) {
     throw new Failure(
       "MERGE_CONFLICT",
       `Nothing was merged. ${name} conflicts with ${branch} in:\n${listPaths(conflicts)}\n` +
-        `\`steadyhand sync ${delivery.plan.id} --from ${shellWord(branch)}\` has an agent resolve that, and checks the result. ` +
-        `To do it by hand, run \`git merge ${shellWord(name)}\`.`,
+        `${sync} has an agent resolve that, and checks the result. ` +
+        `To do it by hand, run ${code(`git merge ${shellWord(name)}`)}.`,
     );
   }
   // The work was squashed or picked onto the branch by hand.
@@ -75,7 +76,7 @@ export async function makeMergeCommit(delivery: Delivery, position: Position, st
   if (forward === "only") {
     throw mergeBlocked(
       `Your git settings allow only a fast-forward (\`merge.ff\`), and ${branch} has commits that ${name} lacks. ` +
-        "Run `steadyhand sync` first, or merge with --rebase or --squash.",
+        `Run ${sync} first, or merge with --rebase or --squash.`,
     );
   }
   const messages = mergeMessages(delivery, branch, style.message);

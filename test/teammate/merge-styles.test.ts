@@ -46,7 +46,8 @@ test("merge.ff is honoured, and bad flags are refused", async () => {
   w.git("reset", "--hard", base);
   w.commit({ mine: "" });
   const moved = head(w);
-  expect((await merge(w)).error).toMatchObject({ code: "MERGE_BLOCKED", message: expect.stringContaining("--rebase") });
+  const advice = "Run `steadyhand sync greet --from main` first, or merge with --rebase";
+  expect((await merge(w)).error).toMatchObject({ code: "MERGE_BLOCKED", message: expect.stringContaining(advice) });
   for (const flags of ["--squash --rebase", "--pr --squash", "--rebase -m text"])
     expect((await merge(w, ...flags.split(" "))).error.code).toBe("BAD_USAGE");
   expect(head(w)).toBe(moved);
