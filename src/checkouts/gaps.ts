@@ -1,4 +1,4 @@
-// Finds what checkouts of a commit lack, so that the user is told before any agent works there.
+// Finds what checkouts of a commit lack, so that the user can be told.
 
 import type { Notice } from "../core/plan/state.ts";
 import { code, listOf } from "../core/words.ts";
@@ -17,14 +17,10 @@ export async function findGaps(mirror: Mirror, commit: string): Promise<Notice[]
     gatherContents(mirror, commit),
     filtersFor(mirror, commit),
   ]);
-  const notices: Notice[] = [];
+  const notices = absent.map(emptySubmoduleNotice);
   const add = (kind: Notice["kind"], paths: string[], text: string): void => {
     notices.push({ kind, goal: null, paths: paths.slice(0, PATHS_NAMED), text });
   };
-  for (const path of absent) {
-    const text = `The submodule ${code(path)} is not initialised in your checkout, and could not be fetched. Its folder is empty in ours. If the work needs it, run \`git submodule update --init\`.`;
-    add("submodule", [path], text);
-  }
   const byFilter = await pathsByFilter(mirror, commit);
   for (const { name, why } of filters.failures) {
     const paths = (byFilter.get(name) ?? []).map(asText);
@@ -39,6 +35,15 @@ export async function findGaps(mirror: Mirror, commit: string): Promise<Notice[]
     add("filter", missing, text);
   }
   return notices;
+}
+
+export async function findEmptySubmodules(mirror: Mirror, commit: string): Promise<Notice[]> {
+  return (await gatherContents(mirror, commit)).absent.map(emptySubmoduleNotice);
+}
+
+function emptySubmoduleNotice(path: string): Notice {
+  const text = `The submodule ${code(path)} is not initialised in your checkout, and could not be fetched. Its folder is empty in ours. If the work needs it, run \`git submodule update --init\`.`;
+  return { kind: "submodule", goal: null, paths: [path], text };
 }
 
 /** `blobs` has each path's id. */

@@ -90,6 +90,11 @@ export class Checkout {
     return tenant !== null && placed?.version === version && !placed.settingUp;
   }
 
+  /** The paths of the submodules that this holder's last fill could not get. */
+  get emptySubmodules(): string[] {
+    return this.#prepared?.sources.absent ?? [];
+  }
+
   /** False if all that setup made here depends on the source, and so is made anew for each commit. */
   async doesSetupLast(): Promise<boolean> {
     const installed = await readInstalled(this.#folder);

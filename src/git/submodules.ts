@@ -23,7 +23,7 @@ export interface Contents {
   entries: Listing;
   /** Each before those inside it. */
   submodules: Submodule[];
-  /** The paths of those that the user never initialised, and that could not be fetched. Their folders stay empty. */
+  /** The paths of those whose folders stay empty. In finished work, the user never initialised them either. */
   absent: string[];
 }
 
@@ -61,7 +61,7 @@ export async function gatherContents(mirror: Mirror, commit: string, unfinished:
   return contents;
 }
 
-/** The commits that this holder has failed to fetch, and does without. */
+/** The fetches that have failed for this holder, each a commit and a URL. Another URL may still have the commit. */
 const givenUp = new WeakMap<Mirror, Set<string>>();
 
 /**
@@ -77,7 +77,8 @@ export async function obtainSubmodule(mirror: Mirror, { path, commit }: Submodul
   const optional = !initialised && (lstatOrNull(copy) !== null || mirror.origin !== null);
   const failed = givenUp.get(mirror) ?? new Set<string>();
   givenUp.set(mirror, failed);
-  if (optional && failed.has(commit)) return false;
+  const attempt = `${commit} ${url}`;
+  if (optional && failed.has(attempt)) return false;
   const git = optional ? bindOptions(mirror.git, { timeoutMs: UNINITIALISED_MS }) : mirror.git;
   let reason = "";
   for (const source of initialised ? [copy, url] : [url]) {
@@ -91,7 +92,7 @@ export async function obtainSubmodule(mirror: Mirror, { path, commit }: Submodul
       reason = error.message;
     }
   }
-  failed.add(commit);
+  failed.add(attempt);
   if (optional) return false;
   throw new Failure(
     "SETUP_FAILED",

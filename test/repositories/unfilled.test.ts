@@ -1,6 +1,6 @@
 // Where a commit's files cannot be put in a checkout, no agent starts among those that happen to be there.
 
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { serve, withChatAgents } from "../support/serve.ts";
@@ -90,16 +90,59 @@ describe("work with a broken .gitmodules", () => {
     expect(readFileSync(join(path, "feature.txt"), "utf8")).toBe("work\n");
   });
 
+  const CONFLICT = "echo 'branch = plan' >> .gitmodules";
+  const RESOLVE = "sed -i '/^[<=>]/d;/= plan/d' .gitmodules";
+  const ownerWho = (first, later) =>
+    `(t) => t.sh(t.goal === "G1" ? ${JSON.stringify(first)} : ${JSON.stringify(later)})`;
+
+  /** As after a plain `git pull` of a teammate's commit, the submodule's folder is there and empty. */
+  function pullNewSubmodule(w) {
+    const other = world({ files: { file: "other\n" } });
+    w.git("-c", "protocol.file.allow=always", "submodule", "add", other.repo, "other");
+    w.git("commit", "-m", "Add another part");
+    w.git("submodule", "deinit", "other");
+    return other;
+  }
+
   test("is there for the owner of a sync that conflicts in it", async () => {
-    const w = withSubmodule({
-      owner: (t) =>
-        t.sh(t.goal === "G1" ? "echo 'branch = plan' >> .gitmodules" : "sed -i '/^[<=>]/d;/= plan/d' .gitmodules"),
-    });
+    const w = withSubmodule({ owner: ownerWho(CONFLICT, RESOLVE) });
     expect((await w.run(ANY_WORK)).json.status).toBe("done");
     w.git("config", "-f", ".gitmodules", "submodule.part.branch", "user");
     w.git("commit", "-am", "Follow a branch");
     const { status, branch } = (await w.cli("sync", "--json")).json;
     expect(status).toBe("done");
     expect(w.git("show", `${branch}:.gitmodules`)).toBe(w.git("show", "main:.gitmodules"));
+  });
+
+  test("once mended, is checked with the submodule that could not be fetched before", async () => {
+    const w = withSubmodule({ owner: ownerWho(CONFLICT, RESOLVE) });
+    const brief = "## Goal: One\n\nCheck: `grep branch .gitmodules || grep other other/file`\n";
+    expect((await w.run(brief)).json.status).toBe("done");
+    pullNewSubmodule(w);
+    expect((await w.cli("sync", "--json")).json).toMatchObject({ status: "done", notices: [] });
+  });
+
+  test("leaves a submodule empty that cannot be fetched at all, and both the plan and `open` say so", async () => {
+    const w = withSubmodule({ owner: ownerWho(CONFLICT, RESOLVE) });
+    expect((await w.run(ANY_WORK)).json.status).toBe("done");
+    rmSync(pullNewSubmodule(w).repo, { recursive: true });
+    const { json } = await w.cli("sync", "--json");
+    expect(json.status).toBe("done");
+    expect(json.notices.filter(({ kind }) => kind === "submodule")).toMatchObject([{ paths: ["other"] }]);
+    expect((await w.cli("open", "--json")).json.warnings).toEqual([expect.stringContaining("submodule `other`")]);
+  });
+
+  test("is no obstacle to an arbiter that gets only a sync's base", async () => {
+    const w = withSubmodule({
+      roles: { arbiter: "c" },
+      owner: ownerWho(CONFLICT, `${RESOLVE}; echo bad > b.up`),
+      arbiter: (t) => t.rule("escalate"),
+    });
+    addPickyFilter(w);
+    expect((await w.run(ANY_WORK)).json.status).toBe("done");
+    w.git("config", "-f", ".gitmodules", "submodule.part.branch", "user");
+    w.git("commit", "-am", "Follow a branch");
+    expect((await w.cli("sync", "--json")).json.status).toBe("needs_you");
+    expect(w.turns("arbiter")[0].prompt).toContain("has only its base");
   });
 });

@@ -48,6 +48,8 @@ export function openPlan(host: Host, plan: Plan, options: { goal?: string; signa
       host.progress(`Setting up ${checkout.path}`);
       const wanted = { head: commit, isUnfinished: goal !== null && goal.step.kind !== "done" };
       const failure = await prepareCheckout({ ...shift, confine, signal }, plan, checkout, wanted);
+      for (const path of checkout.emptySubmodules)
+        warnings.push(`The submodule ${code(path)} could not be fetched, so its folder is empty.`);
       if (!failure) return;
       // Work whose setup is broken is just what a user may want to look at.
       const { command, result } = failure;

@@ -101,7 +101,7 @@ export type PlanResult =
   | ({ type: "baselined"; run: CheckRun; notices?: Notice[] } & Pick<Plan, "recentSubjects" | "hooks">)
   | { type: "published"; commit: string }
   | { type: "rebranched"; name: string; because: "checked_out" | "foreign" }
-  | { type: "finished"; run: FinalRun }
+  | { type: "finished"; run: FinalRun; notices?: Notice[] }
   /** Goals whose turn cannot start, and why; null for one whose wait is over. */
   | { type: "waiting"; waits: Record<string, Wait | null> }
   /** Time has passed, which may have used up the budget. */

@@ -139,7 +139,7 @@ function apply(change: PlanChange, command: Exclude<Command, { type: "call" | "m
     case "rebranched":
       return renameBranch(change, command);
     case "finished":
-      return applyFinalRun(change, command.run);
+      return applyFinalRun(change, command);
   }
   const goal = heldGoal(change.plan, command.fence.goal);
   if (command.attempt !== goal.attempt) throw staleResult(`The result of attempt ${command.attempt} at ${goal.id}`);

@@ -6,7 +6,7 @@ import type { CommandOf } from "../plan/commands.ts";
 import { createGoal } from "../plan/create.ts";
 import { isOver, isPlanning } from "../plan/find-goals.ts";
 import { goalIdAt } from "../plan/outline.ts";
-import type { Goal } from "../plan/state.ts";
+import type { Goal, Notice } from "../plan/state.ts";
 import { bullets, code, count, describeEvidence, listOf, paragraphs, shortCommit } from "../words.ts";
 import { allChecks, hasPassed } from "./evidence.ts";
 import type { FinalFailure } from "./runs.ts";
@@ -45,7 +45,7 @@ export function applyBaseline(change: PlanChange, result: CommandOf<"baselined">
   change.log("baseline.vacuous", null, passing, { checks: [...plan.passingOnBase] });
 }
 
-export function applyFinalRun(change: PlanChange, run: FinalRun): void {
+export function applyFinalRun(change: PlanChange, { run, notices = [] }: CommandOf<"finished">): void {
   const { plan, now } = change;
   const owed = plan.phase.kind === "active" && !isPlanning(plan) && plan.goals.every(isOver) && plan.question === null;
   const checks = allChecks(plan);
@@ -56,6 +56,7 @@ export function applyFinalRun(change: PlanChange, run: FinalRun): void {
   plan.final = { ...run, evidence };
   delete plan.crashes;
   noteFlaky(change, null, run);
+  for (const notice of notices) noticeOnce(change, notice);
   const failure = finalFailureOf(plan.final);
   if (!failure) {
     plan.phase = { kind: "done", at: now };
@@ -83,6 +84,13 @@ export function applyFinalRun(change: PlanChange, run: FinalRun): void {
     "What should the next repair do?",
   );
   change.log("question.asked", null, plan.question);
+}
+
+function noticeOnce(change: PlanChange, notice: Notice): void {
+  const { notices = [] } = change.plan;
+  if (notices.some(({ text }) => text === notice.text)) return;
+  change.plan.notices = [...notices, notice];
+  change.log("plan.noticed", null, notice.text, { ...notice });
 }
 
 function describeFinalFailure(failure: FinalFailure): string {

@@ -1,6 +1,6 @@
 // The work that belongs to a plan and to none of its goals: the baseline, moving the branch, and the final run.
 
-import { findGaps } from "../../checkouts/gaps.ts";
+import { findEmptySubmodules, findGaps } from "../../checkouts/gaps.ts";
 import { Failure } from "../../core/errors.ts";
 import { commitsOnBranch } from "../../core/goal/sync-state.ts";
 import type { PlanResult } from "../../core/plan/commands.ts";
@@ -72,5 +72,7 @@ async function publish(context: Uses<"mirror" | "store" | "fence">, plan: Plan):
 async function final(context: PlanContext, plan: Plan): Promise<PlanResult | null> {
   if (await takeInOwnBranch(context, plan)) return null;
   const run = await provePlan(storingCheckTools(context, plan), plan);
-  return (await takeInOwnBranch(context, plan)) ? null : { type: "finished", run };
+  // A sync or a goal may have added a submodule since the baseline.
+  const notices = run.failedSetup ? [] : await findEmptySubmodules(context.mirror, plan.tip);
+  return (await takeInOwnBranch(context, plan)) ? null : { type: "finished", run, notices };
 }

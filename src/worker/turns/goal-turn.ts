@@ -83,7 +83,8 @@ export async function throwawayTurn(context: TurnContext, owed: OwedTurn, early:
     } catch (error) {
       // An arbiter may be called just because the owner's commit cannot be checked out.
       if (role !== "arbiter" || !isGoal(goal) || !hasCode(error, "SETUP_FAILED")) throw error;
-      await prepareForAgent(context, plan, checkout, { head: baseOf(plan, goal) });
+      // A sync's base is a merge, which may still have its conflicts.
+      await prepareForAgent(context, plan, checkout, { head: baseOf(plan, goal), isUnfinished: true });
       hasOnlyBase = true;
     }
     const opening = openRoleSession(context, plan, { role, agent, checkout, resume: null });

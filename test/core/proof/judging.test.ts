@@ -328,6 +328,20 @@ test("the baseline keeps what it found of the repository, and tells each notice"
   expect([drive.log[0], drive.data("plan.noticed")]).toEqual(["plan.noticed: No filter.", found.notices[0]]);
 });
 
+test("the final run tells the notices that the baseline has not told", () => {
+  const [early, late] = ["a", "b"].map((path) => ({
+    kind: "submodule",
+    goal: null,
+    paths: [path],
+    text: `No ${path}.`,
+  }));
+  const drive = new Drive().tell({ type: "baselined", run: proofOf("base", ["suite"]), notices: [early] });
+  drive.finish().publish();
+  drive.tell({ type: "finished", run: proofOf(drive.plan.tip, allChecks(drive.plan)), notices: [early, late] });
+  expect(drive.plan.notices).toEqual([early, late]);
+  expect([drive.log[0], drive.data("plan.noticed")]).toEqual(["plan.noticed: No b.", late]);
+});
+
 test("a final run whose failure spared the run with originals is stale once that check is taken away", () => {
   const finish = (extra, run) => () => {
     const drive = ready().finish().publish();
