@@ -96,6 +96,23 @@ test("Home has all that waits however old, and an answer reaches only the questi
   expect((await server.get("/unmerged")).items).toEqual([]);
 });
 
+test("a repository that is offered while the cursor is in the field gives way to what is typed", async () => {
+  const { w, tab } = await workspace();
+  const page = await tab("/new");
+  const repo = page.locator("[name=repo]");
+  let answer = () => {};
+  const mayAnswer = new Promise((resolve) => {
+    answer = resolve;
+  });
+  await page.route("**/api/repos*", (route) => mayAnswer.then(() => route.continue()));
+  await page.reload();
+  await repo.click();
+  answer();
+  await until(async () => (await repo.inputValue()) === w.repo);
+  await page.keyboard.type("/other");
+  expect(await repo.inputValue()).toBe("/other");
+});
+
 test("every form keeps what was typed, and an edit or an acceptance is bound to its draft", async () => {
   const { w, server, tab } = await workspace({
     roles: { planner: "c", reviewer: null },

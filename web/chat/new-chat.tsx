@@ -43,7 +43,7 @@ export function NewChat(): ReactNode {
                     ))}
                   </select>
                 </Field>
-                <RepoField value={texts.repo ?? offered ?? ""} onChange={({ target }) => set("repo", target.value)} />
+                <RepoField chosen={texts.repo} offered={offered} onChange={(path) => set("repo", path)} />
               </div>
               <Submit action={create} label={w.chat.start} />
             </Form>

@@ -34,7 +34,7 @@ export function NewPlan(): ReactNode {
           disabled={create.isPending}
           onSend={(form) => create.mutate(textOf(form, "repo"), { onSuccess: ({ id }) => navigate(planPath(id)) })}
         >
-          <RepoField value={repo ?? ""} onChange={({ target }) => chosen.set("repo", target.value)} />
+          <RepoField chosen={chosen.texts.repo} offered={offered} onChange={(path) => chosen.set("repo", path)} />
           <Field label={w.brief.label}>
             <textarea
               name="brief"

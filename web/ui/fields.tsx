@@ -83,18 +83,32 @@ export function Choice<T extends string>({ label, value, options, onChange }: Ch
   );
 }
 
+interface RepoProps {
+  chosen: string | undefined;
+  /** Shown until the user has chosen. */
+  offered: string | undefined;
+  onChange(path: string): void;
+}
+
 /** A path on the server's machine, with the repositories that it knows on offer. */
-export function RepoField(input: Required<Pick<ComponentProps<"input">, "value" | "onChange">>): ReactNode {
+export function RepoField({ chosen, offered, onChange }: RepoProps): ReactNode {
   const w = useWords();
   const list = useId();
   const repos = useRepos().data ?? [];
+  const element = useRef<HTMLInputElement>(null);
+  // An offer that comes while the cursor is in the field is selected, so that typing replaces it.
+  useLayoutEffect(() => {
+    if (chosen === undefined && offered && document.activeElement === element.current) element.current?.select();
+  }, [chosen, offered]);
   return (
     <Field label={w.repository}>
       <input
+        ref={element}
         name="repo"
         className="mono"
         list={list}
-        {...input}
+        value={chosen ?? offered ?? ""}
+        onChange={({ target }) => onChange(target.value)}
         placeholder="/path/to/repository"
         autoCapitalize="off"
         spellCheck={false}
