@@ -120,6 +120,23 @@ describe("a sync", () => {
     expect(drive.step).toBe("cancelled");
   });
 
+  test("that is stuck tells the user where its failures are, and how to bring in a fix from the other branch", () => {
+    const alone = { roles: { arbiter: [] } };
+    const failing = combine(sync(done(alone), "m1", "it's").on("G2"))
+      .check(["one"])
+      .turn(report("blocked"))
+      .result({ type: "saved", snapshot: { commit: "merged", tree: "both" }, changed: false });
+    expect(failing.question.split("\n\n").slice(-3, -1)).toEqual([
+      `\`steadyhand report ${failing.plan.id}\` has the output of what failed.`,
+      "If the cause is in `it's`, you can fix it there. Once your repository has the fix, run " +
+        `\`steadyhand sync ${failing.plan.id} --from 'it'\\''s'\`.`,
+    ]);
+    const own = combine(advance(done(alone)).on("G2"), { conflicts: ["a"] })
+      .turn(report("blocked"))
+      .save();
+    expect(own.question).toMatch(/Tried so far: .*\n\nWhat should the agents do\?$/);
+  });
+
   test("of the plan's own branch goes first, and that branch is not moved until it has landed", () => {
     const drive = advance(sync(ready().finish()));
     expect([owed(drive), drive.plan.goals[2].sync.isOwn]).toEqual([["start G3"], true]);

@@ -329,16 +329,16 @@ test("the baseline keeps what it found of the repository, and tells each notice"
 });
 
 test("the final run tells the notices that the baseline has not told", () => {
-  const [early, late] = ["a", "b"].map((path) => ({
+  const [early, late, other] = ["a", "b", "c"].map((path) => ({
     kind: "submodule",
     goal: null,
     paths: [path],
     text: `No ${path}.`,
   }));
-  const drive = new Drive().tell({ type: "baselined", run: proofOf("base", ["suite"]), notices: [early] });
+  const drive = new Drive().tell({ type: "baselined", run: proofOf("base", ["suite"]), notices: [early, other] });
   drive.finish().publish();
   drive.tell({ type: "finished", run: proofOf(drive.plan.tip, allChecks(drive.plan)), notices: [early, late] });
-  expect(drive.plan.notices).toEqual([early, late]);
+  expect(drive.plan.notices).toEqual([early, other, late]);
   expect([drive.log[0], drive.data("plan.noticed")]).toEqual(["plan.noticed: No b.", late]);
 });
 

@@ -11,6 +11,7 @@ import {
   describeResult,
   dollars,
   duration,
+  shellWord,
   shortCommit,
 } from "../../../src/core/words.ts";
 import { evidenceOf } from "../plans.ts";
@@ -22,6 +23,17 @@ test("an item of several lines stays in its bullet", () => expect(bullets(["a\nb
 test("no text can close its code span or block", () => {
   expect([code("a"), code("a ``b`` `c`")]).toEqual(["`a`", "``` a ``b`` `c` ```"]);
   expect([block(" a\n"), block("```", "md")]).toEqual(["```\n a\n```", "````md\n```\n````"]);
+});
+
+test("a word for the shell is quoted only where it must be", () => {
+  expect(["origin/fix-1.2", "a b", "$a", "a;", "it's", ""].map(shellWord)).toEqual([
+    "origin/fix-1.2",
+    "'a b'",
+    "'$a'",
+    "'a;'",
+    "'it'\\''s'",
+    "''",
+  ]);
 });
 
 test("a long text keeps both of its ends", () => {
