@@ -38,7 +38,8 @@ export default defineConfig({
         test: {
           name: "main",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/real/**", "test/runners/**", "test/machines/**", "test/forges/**", ...LONG, ...MOCKING],
+          // Packages that a suite installs for itself, such as Stryker's, come with tests of their own.
+          exclude: ["**/node_modules/**", "test/{real,runners,machines,forges}/**", ...LONG, ...MOCKING],
           ...shared,
           isolate: false,
         },
