@@ -28,6 +28,11 @@ export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : shellQuoted(text);
 }
 
+/** The command that brings a branch into a plan, as a code span. */
+export function syncCommand(plan: string, branch: string): string {
+  return code(`steadyhand sync ${plan} --from ${shellWord(branch)}`);
+}
+
 export function bullets(items: readonly string[]): string {
   return items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
 }

@@ -2,7 +2,7 @@
 // merge drivers and whole history are, and touches no ref, index or file.
 
 import { Failure } from "../core/errors.ts";
-import { code, shellWord } from "../core/words.ts";
+import { code, shellWord, syncCommand } from "../core/words.ts";
 import { earlierCopies } from "../git/copies.ts";
 import { line } from "../git/git.ts";
 import { userGit } from "../git/repository/read.ts";
@@ -53,7 +53,7 @@ export async function makeMergeCommit(delivery: Delivery, position: Position, st
     copied.length > 0 ? commits.draft({ tree: headTree, parents: [head, ...copied] }) : head;
   const copied = await earlierCopies(git, head, offered);
   if (copied.includes(offered)) return { outcome: "already_merged", commit: head };
-  const sync = code(`steadyhand sync ${delivery.plan.id} --from ${shellWord(branch)}`);
+  const sync = syncCommand(delivery.plan.id, branch);
   const { tree, conflicts } = await mergeTrees(git, root, offered, await headWith(copied));
   if (conflicts.length > 0) {
     throw new Failure(

@@ -3,7 +3,7 @@
 import { branchesOf, isKnownCommit, isOpenSync, syncedBase } from "../core/goal/sync-state.ts";
 import type { Notice, Plan } from "../core/plan/state.ts";
 import type { PlanView } from "../core/views/status.ts";
-import { code, count, shellWord } from "../core/words.ts";
+import { count, syncCommand } from "../core/words.ts";
 import { isAncestor, isPlainlyAt, resolveBranch, userGit } from "../git/repository/read.ts";
 import { hasAllWork } from "./merged-into.ts";
 
@@ -39,7 +39,7 @@ async function ownBranchNotice(plan: Plan, { name, at }: Plan["branch"]): Promis
   if (!at || !commit || isKnownCommit(plan, commit)) return null;
   const text = (await isAncestor(userGit(plan.repo.path), at, commit))
     ? `${name} has commits of yours that the plan has not checked. \`steadyhand sync ${plan.id}\` takes them in.`
-    : `${name} was rewritten, and the plan does not have that. ${code(`steadyhand sync ${plan.id} --from ${shellWord(name)}`)} merges it in.`;
+    : `${name} was rewritten, and the plan does not have that. ${syncCommand(plan.id, name)} merges it in.`;
   return { kind: "moved", goal: null, paths: [], text };
 }
 

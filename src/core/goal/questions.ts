@@ -14,7 +14,7 @@ import {
   describeFinding,
   paragraphs,
   quote,
-  shellWord,
+  syncCommand,
 } from "../words.ts";
 import { describeLeftOut } from "./left-out.ts";
 
@@ -58,7 +58,7 @@ function describeWaysOn(plan: Plan, goal: Goal): string {
     sync?.isOwn === false &&
       !takenIn &&
       `If the cause is in ${code(sync.branch)}, you can fix it there. Once your repository has the fix, run ` +
-        `${code(`steadyhand sync ${plan.id} --from ${shellWord(sync.branch)}`)}.`,
+        `${syncCommand(plan.id, sync.branch)}.`,
   );
 }
 
