@@ -72,7 +72,16 @@ export class Process {
       for await (const { kind, goal, text, data } of world.observer.ledger.entries(id, before.revision, after.revision))
         entries.push({ kind, goal, text, data });
     }
-    const commit = { ...sending, id, command, before, after, receipt, error, entries };
+    const rows = await world.db.read((sql) =>
+      sql
+        .selectFrom("goals")
+        .select("position")
+        .where("plan_id", "=", id)
+        .where("revision", ">", before.revision)
+        .execute(),
+    );
+    const written = rows.map(({ position }) => position);
+    const commit = { ...sending, id, command, before, after, receipt, error, entries, written };
     this.#tell(commit);
     world.plans.set(id, after);
     for (const oracle of world.oracles) {

@@ -7,12 +7,20 @@ import type { GuardedChange, Proof } from "./state.ts";
 export function recordLandedChanges(plan: Plan, goal: Goal, { guarded, restored = [] }: Proof): void {
   const judged = new Set([...guarded.map(({ path }) => path), ...restored]);
   plan.unaccepted = [...plan.unaccepted.filter(({ path }) => !judged.has(path)), ...unacceptedChanges(goal)];
-  for (const each of plan.goals) each.landedChanges = withoutRestored(each.landedChanges, restored);
+  if (restored.length > 0) unmarkRestored(plan, restored);
   for (const change of guarded) {
     const landed = { ...change, acceptedBy: acceptedBy(goal, change) };
     const earlier = markOf(plan, change);
     if (earlier) Object.assign(earlier, landed);
     else goal.landedChanges.push(landed);
+  }
+}
+
+/** A goal that loses no mark is left untouched, or the store would write every goal again. */
+function unmarkRestored({ goals }: Plan, restored: readonly string[]): void {
+  for (const goal of goals) {
+    const left = withoutRestored(goal.landedChanges, restored);
+    if (left.length < goal.landedChanges.length) goal.landedChanges = left;
   }
 }
 

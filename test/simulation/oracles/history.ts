@@ -6,12 +6,16 @@ import { hasCode } from "../../../src/core/errors.ts";
 import type { Plan } from "../../../src/core/plan/state.ts";
 import { Crash, Process } from "../process.ts";
 import type { World } from "../world.ts";
-import { entryIn, type Oracle } from "./oracle.ts";
+import { type Commit, entryIn, type Oracle } from "./oracle.ts";
 
 /** As JSON, which is how state is stored. */
+function isSame(one: unknown, other: unknown): boolean {
+  const stored = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? null));
+  return one === other || isDeepStrictEqual(stored(one), stored(other));
+}
+
 function assertSame(one: unknown, other: unknown, message: string): void {
-  const stored = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
-  assert(one === other || isDeepStrictEqual(stored(one), stored(other)), message);
+  assert(isSame(one, other), message);
 }
 
 /** A refused call is counted against its turn. */
@@ -21,12 +25,24 @@ function withoutTurns(plan: Plan): unknown {
     .concat({ ...plan, goals: null, planning: null, phase: null });
 }
 
+/** Or a command's cost would grow with the plan. A goal that the command names may be written anyway. */
+function assertOnlyChangesWritten({ command, before, after, written }: Commit): void {
+  const named = JSON.stringify(command).toUpperCase();
+  for (const position of written) {
+    const [was, goal] = [before.plan.goals[position], after.plan.goals[position]];
+    if (named.includes(`"${goal?.id}"`)) continue;
+    assert(!isSame(goal, was), `${command.type} wrote ${goal?.id} again, with no change.`);
+  }
+}
+
 export function historyOracle(world: World): Oracle {
   const ledgers = new Map<string, string[]>();
   const acknowledged = new Map<string, Plan>();
   const keys = new Map<string, { command: string; revision: number }>();
   return {
-    commit({ id, command, key, before, after, receipt, error, entries }): void {
+    commit(commit): void {
+      const { id, command, key, before, after, receipt, error, entries } = commit;
+      assertOnlyChangesWritten(commit);
       const made = after.revision - before.revision;
       assert.equal(made, Number(entries.length > 0), "A command makes one revision if it has entries, and else none.");
       entryIn(ledgers, id, () => []).push(...entries.map(({ kind, text }) => `${after.revision} ${kind} ${text}`));

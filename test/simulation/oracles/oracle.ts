@@ -23,6 +23,8 @@ export interface Commit {
   receipt: Receipt | null;
   error: Error | null;
   entries: PlanEvent[];
+  /** The positions of the goals whose rows it wrote. */
+  written: number[];
 }
 
 /** A turn, as its login sees it. */
