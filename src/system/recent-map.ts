@@ -12,7 +12,10 @@ export class RecentMap<K, V> extends Map<K, V> {
   override set(key: K, value: V): this {
     this.delete(key);
     super.set(key, value);
-    for (const oldest of [...this.keys()].slice(0, -this.#most)) this.delete(oldest);
+    for (const oldest of this.keys()) {
+      if (this.size <= this.#most) break;
+      this.delete(oldest);
+    }
     return this;
   }
 }

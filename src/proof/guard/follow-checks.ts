@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { parseShell, type Script } from "../../syntax/shell.ts";
+import { RecentMap } from "../../system/recent-map.ts";
 import { languageOf } from "./conventions.ts";
 import { parseMakefile } from "./makefile.ts";
 import { type Step, stepsOf } from "./programs.ts";
@@ -38,6 +39,9 @@ const SHELL_SHEBANG = /^#!.*\b(?:ba|da|z|k)?sh\b/;
 const SHARED_SETTINGS = /\b(?:package|vite\.config)\.\w+$/;
 const SETUP_FILES = /\b(?:setupFiles\w*|global(?:Setup|Teardown)|require)["']?\s*:\s*(\[[^\]]*\]|\S+)/g;
 
+/** Each goal follows the checks of all goals, so without this a long plan would spend its time parsing them again. */
+const parsedChecks = new RecentMap<string, Script>(10_000);
+
 export async function followChecks(checks: string[], base: Tree, folder: string = ""): Promise<CheckUsage> {
   const follower = new Follower(base);
   for (const check of checks) await follower.shell(check, posix.join(ROOT, folder));
@@ -67,8 +71,9 @@ class Follower {
       .replaceAll("$(git rev-parse --show-toplevel)", ROOT)
       .replace(/\$\(cd (?:-- )?([^\s()]+)[^()]*?(?:&&|;) *pwd[^()]*\)/g, (_, path: string) => path.replaceAll('"', ""))
       .replaceAll("$(pwd)", "$PWD");
+    const script = await (this.#callers.length === 0 ? parseCheck(plain) : parseShell(plain));
     this.#callers.push(text);
-    await this.#script(await parseShell(plain), { folder, variables: new Map() });
+    await this.#script(script, { folder, variables: new Map() });
     this.#callers.pop();
   }
 
@@ -216,6 +221,12 @@ class Follower {
     const size = this.#visited.size;
     return this.#visited.add(JSON.stringify(key)).size > size;
   }
+}
+
+async function parseCheck(text: string): Promise<Script> {
+  const script = parsedChecks.get(text) ?? (await parseShell(text));
+  parsedChecks.set(text, script);
+  return script;
 }
 
 /** Applies `cd`, assignments and `for`. A loop's variable stands for the glob that it runs over. */
