@@ -1,5 +1,6 @@
 // What a plan may spend. At a limit it pauses, and only a new budget sets it going again.
 
+import { current } from "immer";
 import { atLeast, dollars, thousands } from "../words.ts";
 import type { PlanChange } from "./change.ts";
 import { goalsAndPlanning } from "./find-goals.ts";
@@ -53,7 +54,8 @@ export function overBudget(plan: Plan, now: number): string | null {
 }
 
 export function pauseIfOverBudget(change: PlanChange): void {
-  const message = change.plan.phase.kind === "active" ? overBudget(change.plan, change.now) : null;
+  // Reading the draft itself would make a draft of every goal.
+  const message = change.plan.phase.kind === "active" ? overBudget(current(change.plan), change.now) : null;
   if (message === null) return;
   change.plan.phase = { kind: "paused", cause: { code: null, message } };
   change.log("budget.reached", null, message);
