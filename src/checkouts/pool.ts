@@ -33,6 +33,8 @@ export interface CheckoutRequest extends CheckoutSettings {
   fresh?: boolean;
   /** For "work": any name for whose files these are. A later request with that name gets the same folder. */
   reservedFor?: string;
+  /** True for a name that the plan will not ask for again. Its folder is then free, unless it has unsaved work. */
+  isOutdated?(reservedFor: string): Promise<boolean>;
   /** With this the folder comes from the repository's pool, and may be one that a finished plan has left. */
   isFinished?(plan: string): Promise<boolean>;
 }
@@ -54,21 +56,21 @@ export async function acquireCheckout(request: CheckoutRequest): Promise<Checkou
   const pool = isFinished ? sharedPool(home, mirror.repo.id) : ownPool(home, plan);
   const [own, pooled] = await Promise.all([readFoldersOfPlan(home, plan), readPools([pool])]);
   const all = [...own, ...pooled.filter((each) => each.plan !== plan)]
-    .flatMap(({ state, ...rest }) => (state && purposeOf(rest.folder) === purpose ? { ...rest, state } : []))
+    .flatMap(({ state, ...rest }) =>
+      state && purposeOf(rest.folder) === purpose ? { ...rest, state, tenant: state.tenant } : [],
+    )
     .sort((a, b) => b.state.order - a.state.order);
   const next = { plan, holder: request.holder, tenant: reservedFor, fresh, order: (all[0]?.state.order ?? 0) + 1 };
 
-  const reserved = all.filter(
-    (each) => reservedFor !== null && each.plan === plan && each.state.tenant === reservedFor,
-  );
-  for (const [rank, { folder }] of reserved.entries()) {
-    const lock = await lockPatiently(folder);
+  const reserved = all.filter((each) => reservedFor !== null && each.plan === plan && each.tenant === reservedFor);
+  for (const [rank, candidate] of reserved.entries()) {
+    const lock = await lockPatiently(candidate.folder);
     // Only the newest folder's files are kept: those of an older one are out of date.
-    const checkout = lock && (await takeFolder(request, { folder, plan }, lock, next, rank === 0));
+    const checkout = lock && (await takeFolder(request, candidate, lock, next, rank === 0));
     if (checkout) return checkout;
   }
-  const unreserved = all.filter(({ state }) => state.tenant === null && state.fresh === fresh);
-  for await (const candidate of candidates(unreserved, pool, request)) {
+  const others = all.filter((each) => !reserved.includes(each) && each.state.fresh === fresh);
+  for await (const candidate of candidates(others, pool, request)) {
     const lock = candidate.folder.tryLock();
     const checkout = lock && (await takeFolder(request, candidate, lock, next, false));
     if (checkout) return checkout;
@@ -80,19 +82,23 @@ export async function acquireCheckout(request: CheckoutRequest): Promise<Checkou
 interface Candidate {
   folder: Folder;
   plan: string;
+  tenant: string | null;
 }
 
-/** The plan's own unreserved folders, then those of finished plans, and then those that do not exist yet. */
+/** The plan's own free folders, then those of finished plans, and then those that do not exist yet. */
 async function* candidates(
-  unreserved: Candidate[],
+  existing: Candidate[],
   pool: string,
-  { plan, purpose, isFinished }: CheckoutRequest,
+  { plan, purpose, isOutdated, isFinished }: CheckoutRequest,
 ): AsyncGenerator<Candidate> {
-  yield* unreserved.filter((each) => each.plan === plan);
-  for (const each of unreserved) if (each.plan !== plan && (await isFinished?.(each.plan))) yield each;
+  const own = existing.filter((each) => each.plan === plan);
+  yield* own.filter(({ tenant }) => tenant === null);
+  // A goal can end while nobody holds its folder, as when it lands after a wait or is dropped.
+  for (const each of own) if (each.tenant !== null && (await isOutdated?.(each.tenant))) yield each;
+  for (const each of existing) if (each.plan !== plan && (await isFinished?.(each.plan))) yield each;
   for (let number = 1; ; number++) {
     const path = join(pool, `${purpose}-${number}`);
-    if (!lstatOrNull(path)) yield { folder: new Folder(path), plan };
+    if (!lstatOrNull(path)) yield { folder: new Folder(path), plan, tenant: null };
   }
 }
 
@@ -107,7 +113,7 @@ async function lockPatiently(folder: Folder): Promise<Lock | null> {
 /** Takes over a locked folder. Null, with the lock released, if it turns out not to be free. */
 async function takeFolder(
   { mirror, copy, subfolder, env }: CheckoutRequest,
-  { folder, plan }: Candidate,
+  { folder, plan, tenant }: Candidate,
   lock: Lock,
   next: Omit<FolderState, "placed">,
   resume: boolean,
@@ -117,10 +123,11 @@ async function takeFolder(
   try {
     const exists = lstatOrNull(folder.path) !== null;
     const last = await folder.readState();
-    if (exists && (!last || folder.planIn(last) !== plan || (last.tenant !== null && last.tenant !== next.tenant)))
+    if (exists && (!last || folder.planIn(last) !== plan || (last.tenant !== null && last.tenant !== tenant)))
       return null;
     if (last?.holder && last.holder !== next.holder && !(await folder.recoverFrom(last.holder))) return null;
-    if (plan !== next.plan && (await isOnlyCopy(mirror, folder, last))) return null;
+    const isAnothers = plan !== next.plan || (tenant !== null && tenant !== next.tenant);
+    if (isAnothers && (await isOnlyCopy(mirror, folder, last))) return null;
     if (next.fresh) await folder.erase();
 
     const slot = await takeSlot(folder.path);

@@ -106,7 +106,7 @@ export function setUp(context: CommandContext, plan: ProjectSettings, checkout: 
   return checkout.setUp(setup, run, { conditions: JSON.stringify(conditions), occasion });
 }
 
-type Wanted = Pick<CheckoutRequest, "purpose" | "fresh" | "reservedFor" | "isFinished">;
+type Wanted = Pick<CheckoutRequest, "purpose" | "fresh" | "reservedFor" | "isOutdated" | "isFinished">;
 
 /** From a pool that only this chat or plan uses. The caller must release it. */
 export function takeCheckout(

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { foldersOfPlan } from "../../src/checkouts/pools.ts";
-import { goal } from "../support/returning.ts";
+import { gateCommand, goal } from "../support/returning.ts";
 import { serve } from "../support/serve.ts";
 import { until, world } from "../support/world.ts";
 
@@ -57,6 +57,58 @@ test("a plan with parallel goals keeps one checkout for each purpose", async () 
   expect((await run.result).code).toBe(0);
   expect(await checkouts(w, "wide")).toEqual(["check-1", "work-1"]);
 });
+
+test("goals that land after a wait in line hand their checkouts on", async () => {
+  const owner = async (t) => {
+    t.write(t.goal, process.cwd());
+    await t.gate(t.goal);
+  };
+  const w = installing({ owner, config: { parallel: 3 }, files: { "steadyhand.json": { parallelChecks: true } } });
+  // It waits only once G2 is merged with G1, and so keeps G2 first in line.
+  const slowToMerge = `test -f G2 && { test ! -f G1 || { ${gateCommand("merge")}; }; }`;
+  const later = ["G4", "G5", "G6"];
+  const run = w.startRun(
+    `# Wide\n${goal("G1", "test -f G1", "none")}${goal("G2", slowToMerge, "none")}${goal("G3", "test -f G3", "none")}` +
+      later.map((id) => goal(id, `test -f ${id}`, "G1, G2, G3")).join(""),
+  );
+  await Promise.all(["G1", "G2", "G3"].map(w.reached));
+  const stepOf = async (id) => (await w.status()).goals.find((each) => each.id === id).status;
+  w.open("G1");
+  await until(async () => (await stepOf("G1")) === "done");
+  w.open("G2");
+  await w.reached("merge");
+  w.open("G3");
+  await until(async () => (await stepOf("G3")) === "landing");
+  w.open("merge");
+  await Promise.all(later.map(w.reached));
+  for (const id of later) w.open(id);
+  expect((await run.result).code).toBe(0);
+  const used = later.map((id) => basename(w.git("show", `steadyhand/wide:${id}`)));
+  expect(used.sort()).toEqual(["work-1", "work-2", "work-3"]);
+});
+
+test.for([
+  ["nothing unsaved", null, "work-1"],
+  ["a file that you added", "idea.txt", "work-2"],
+])(
+  "the checkout of a goal that was dropped during a pause, with %s, is used again or kept",
+  async ([, added, next]) => {
+    const owner = async (t) => {
+      t.write(t.goal, process.cwd());
+      if (t.goal === "G1") await t.gate("work");
+    };
+    const w = installing({ owner });
+    const run = w.startRun(`${brief("One")}${goal("Second", "test -f G2")}`);
+    await w.reached("work");
+    await Promise.all([w.cli("pause"), run.result]);
+    if (added) writeFileSync(join(pool(w), "work-1", added), "Mine.");
+    await w.cli("steer", "drop", "G1", "--reason", "Not needed.");
+    expect((await w.cli("resume")).code).toBe(0);
+    expect(basename(w.git("show", "steadyhand/one:G2"))).toBe(next);
+    expect(w.git("diff", "--name-only", "HEAD", "steadyhand/one")).toBe("G2");
+    if (added) expect(readFileSync(join(pool(w), "work-1", added), "utf8")).toBe("Mine.");
+  },
+);
 
 test("a checkout with the only copy of some work loses just the installed files that are unchanged", async () => {
   const w = installing({ owner: (t) => t.sh("cat node_modules/a/index.js >> G1") });

@@ -45,6 +45,14 @@ test("only the final run installs again, until the lock file or the installer ch
   expect(await run("Four")).toEqual(ALL);
 });
 
+test("so it is when the last plan's goal landed on your answer", async () => {
+  const { w, run } = installing("npm ci", { roles: { reviewer: null } });
+  await w.run(`${brief("One")}- It reads well.\n`);
+  expect((await w.status()).status).toBe("needs_you");
+  expect((await w.answer("yes")).code).toBe(0);
+  expect(await run("Two")).toEqual(["check-2"]);
+});
+
 test("an install that was made under other variables is not reused", async () => {
   const { w, run } = installing("npm ci", { env: { NODE_ENV: "production" }, roles: { reviewer: null } });
   await run("One");

@@ -3,6 +3,7 @@
 import type { Checkout, SavedFiles } from "../../checkouts/held-checkout.ts";
 import { keepUnsaved } from "../../checkouts/saving/unsaved.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
+import { isOver } from "../../core/plan/find-goals.ts";
 import type { Goal, LeftOut, Plan } from "../../core/plan/state.ts";
 import { type CheckoutContext, type CommandContext, prepareForAgent, setUp, takeSharedCheckout } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
@@ -32,11 +33,10 @@ export class OwnerWorkspace {
 
   /** The files as the owner left them where they can be had safely, and otherwise its last snapshot. */
   async hold(plan: Plan, goal: Goal): Promise<Held> {
-    const reservedFor = `${plan.edition}.${goal.id}.${goal.checkoutId}`;
+    const reservedFor = reservationOf(plan, goal);
     if (this.#held && this.#held.reservedFor !== reservedFor) await this.release({ unreserve: true });
     const justAcquired = this.#held === null;
-    const checkout =
-      this.#held?.checkout ?? (await takeSharedCheckout(this.#context, plan, { purpose: "work", reservedFor }));
+    const checkout = this.#held?.checkout ?? (await this.#take(plan, reservedFor));
     this.#held ??= { reservedFor, checkout };
     const base = baseOf(plan, goal);
     const version = goal.formattedAs ? `${base} ${goal.formattedAs}` : base;
@@ -75,4 +75,16 @@ export class OwnerWorkspace {
     await this.#held?.checkout.release(options);
     this.#held = null;
   }
+
+  #take(plan: Plan, reservedFor: string): Promise<Checkout> {
+    const isOutdated = async (name: string): Promise<boolean> => {
+      const { plan: now } = await this.#context.store.plans.read(plan.id);
+      return now.goals.every((goal) => isOver(goal) || reservationOf(now, goal) !== name);
+    };
+    return takeSharedCheckout(this.#context, plan, { purpose: "work", reservedFor, isOutdated });
+  }
+}
+
+function reservationOf({ edition }: Plan, { id, checkoutId }: Goal): string {
+  return `${edition}.${id}.${checkoutId}`;
 }
