@@ -74,14 +74,18 @@ async function reclaimPlan(
     return isFinished(plan) && !driven && !stop?.aborted ? plan : null;
   };
   const checkouts = await checkoutsIn(home, id);
-  const surplus = checkouts.filter(({ purpose }, index) => !keepsSome || checkouts[index - 1]?.purpose === purpose);
+  const toKeep = new Set(keepsSome ? checkouts.map(({ purpose }) => purpose) : []);
   let inUse = false;
-  for (const { path } of surplus) {
+  for (const [index, { path, purpose }] of checkouts.entries()) {
+    const keeps = toKeep.has(purpose);
+    if (keeps && checkouts[index + 1]?.purpose !== purpose) continue; // no other is left to choose from
     // Read each time, since the plan can be sent back to work while this runs.
     const plan = await idle();
     if (!plan) return;
     const mirror = openMirror(home, plan.repo, "none");
-    const result = await removeCheckout(home, mirror, id, path, { dryRun: false, base: plan.tip });
+    const result = await removeCheckout(home, mirror, id, path, { dryRun: keeps, base: plan.tip });
+    // No later plan can use one with unsaved work, so the next is kept in its place.
+    if (result !== "only_copy") toKeep.delete(purpose);
     if (result === "only_copy" && (await removeInstalls(path)))
       progress(`${path} is kept: it has work that is saved nowhere else.`);
     else inUse ||= result !== "removed";
