@@ -9,8 +9,8 @@ import { onlyInstallsPackages, stampOfPrograms, stampOfVariables } from "../chec
 import { describeDenial } from "../confine/denials.ts";
 import { watchForLeftovers } from "../confine/leftovers.ts";
 import { Failure, hasCode } from "../core/errors.ts";
-import { isFinished } from "../core/plan/find-goals.ts";
-import type { Plan, ProjectSettings } from "../core/plan/state.ts";
+import { isFinished, isOver } from "../core/plan/find-goals.ts";
+import type { Goal, Plan, ProjectSettings } from "../core/plan/state.ts";
 import { passed } from "../core/proof/evidence.ts";
 import type { TryResult } from "../core/proof/runs.ts";
 import { requireFolder } from "../git/repository/locations.ts";
@@ -126,7 +126,16 @@ export function takeSharedCheckout(context: CheckoutContext, plan: Plan, wanted:
       (reading) => isFinished(reading.plan) && !reading.driven,
       (error: unknown) => (hasCode(error, "NO_PLAN") ? false : Promise.reject(error)),
     );
-  return takeCheckout(context, plan, { ...wanted, isFinished: hasFinished });
+  const isOutdated = async (name: string): Promise<boolean> => {
+    const { plan: now } = await context.store.plans.read(plan.id);
+    return now.goals.every((goal) => isOver(goal) || reservationOf(now, goal) !== name);
+  };
+  return takeCheckout(context, plan, { ...wanted, isOutdated, isFinished: hasFinished });
+}
+
+/** The name under which a goal keeps its owner's checkout. */
+export function reservationOf({ edition }: Plan, { id, checkoutId }: Goal): string {
+  return `${edition}.${id}.${checkoutId}`;
 }
 
 export async function inCheckout<T>(

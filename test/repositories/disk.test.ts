@@ -110,6 +110,33 @@ test.for([
   },
 );
 
+test("a plan that is replaced starts in the checkout that it had", async () => {
+  const w = installing({ owner: waitsAtGate });
+  const run = w.startRun(brief("One"));
+  await w.reached("work");
+  await Promise.all([w.cli("pause"), run.result]);
+  w.open("work");
+  await w.start(["plan", "-", "--replace"], { input: brief("One") }).result;
+  expect((await w.cli("accept")).code).toBe(0);
+  const opened = (await w.log()).findLast(({ kind }) => kind === "session.opened");
+  expect(JSON.stringify(opened.data)).toContain(join(pool(w), "work-1"));
+});
+
+test("beside the unsaved work of a goal that was dropped in its turn, a usable checkout is kept", async () => {
+  const owner = async (t) => {
+    t.write(t.goal, "Unsaved.");
+    if (t.goal === "G1") await t.gate("work");
+  };
+  const w = installing({ owner });
+  const run = w.startRun(`${brief("One")}${goal("Second", "test -f G2")}`);
+  await w.reached("work");
+  await w.cli("steer", "drop", "G1", "--reason", "Not needed.");
+  const { code, stdout, stderr } = await run.result;
+  expect([code, stdout + stderr]).toEqual([0, expect.stringContaining(`${join(pool(w), "work-1")} is kept`)]);
+  expect(readFileSync(join(pool(w), "work-1/G1"), "utf8")).toBe("Unsaved.");
+  expect(existsSync(join(pool(w), "work-2/node_modules/a/index.js"))).toBe(true);
+});
+
 test("a checkout with the only copy of some work loses just the installed files that are unchanged", async () => {
   const w = installing({ owner: (t) => t.sh("cat node_modules/a/index.js >> G1") });
   await w.run(brief("One"));

@@ -3,9 +3,15 @@
 import type { Checkout, SavedFiles } from "../../checkouts/held-checkout.ts";
 import { keepUnsaved } from "../../checkouts/saving/unsaved.ts";
 import { baseOf, headOf } from "../../core/goal/commits.ts";
-import { isOver } from "../../core/plan/find-goals.ts";
 import type { Goal, LeftOut, Plan } from "../../core/plan/state.ts";
-import { type CheckoutContext, type CommandContext, prepareForAgent, setUp, takeSharedCheckout } from "../checkouts.ts";
+import {
+  type CheckoutContext,
+  type CommandContext,
+  prepareForAgent,
+  reservationOf,
+  setUp,
+  takeSharedCheckout,
+} from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import type { RoleSession } from "./role-session.ts";
 
@@ -36,7 +42,8 @@ export class OwnerWorkspace {
     const reservedFor = reservationOf(plan, goal);
     if (this.#held && this.#held.reservedFor !== reservedFor) await this.release({ unreserve: true });
     const justAcquired = this.#held === null;
-    const checkout = this.#held?.checkout ?? (await this.#take(plan, reservedFor));
+    const checkout =
+      this.#held?.checkout ?? (await takeSharedCheckout(this.#context, plan, { purpose: "work", reservedFor }));
     this.#held ??= { reservedFor, checkout };
     const base = baseOf(plan, goal);
     const version = goal.formattedAs ? `${base} ${goal.formattedAs}` : base;
@@ -75,16 +82,4 @@ export class OwnerWorkspace {
     await this.#held?.checkout.release(options);
     this.#held = null;
   }
-
-  #take(plan: Plan, reservedFor: string): Promise<Checkout> {
-    const isOutdated = async (name: string): Promise<boolean> => {
-      const { plan: now } = await this.#context.store.plans.read(plan.id);
-      return now.goals.every((goal) => isOver(goal) || reservationOf(now, goal) !== name);
-    };
-    return takeSharedCheckout(this.#context, plan, { purpose: "work", reservedFor, isOutdated });
-  }
-}
-
-function reservationOf({ edition }: Plan, { id, checkoutId }: Goal): string {
-  return `${edition}.${id}.${checkoutId}`;
 }
