@@ -394,6 +394,14 @@ describe("a guarded change that has landed", () => {
     land(drive.on("G2"), { restored: ["t"] });
     expect([marks(drive), drive.plan.unaccepted]).toEqual([[["u base a test"], []], guarded("u")]);
   });
+
+  test.each([[[]], [["other"]]])("stays untouched, and so unwritten, when a later goal undoes %j", (restored) => {
+    const drive = land(ready(TWO), { guarded: guarded("t") });
+    const [first] = drive.plan.goals;
+    land(drive.on("G2"), { restored });
+    expect(drive.plan.goals[1].step.kind).toBe("done");
+    expect(drive.plan.goals[0]).toBe(first);
+  });
 });
 
 test("a waived check and a flaky one are notices", () => {
