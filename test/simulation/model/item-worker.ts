@@ -130,10 +130,12 @@ function watched({ store, world }: Process): Store {
       const { plan, entries } = decide(before.plan, given, world.now);
       const after = { ...before, plan, revision: before.revision + Number(entries.length > 0) };
       const receipt = { ...after, entries, repeated: false };
+      // The store writes the goals that are new objects.
+      const written = plan.goals.flatMap((goal, position) => (goal === before.plan.goals[position] ? [] : position));
       world.plans.set(plan.id, after);
       world.note(`item gives ${given.type}${given.question ? " at the bound" : ""}`);
       for (const oracle of world.oracles)
-        oracle.commit?.({ id: plan.id, command: given, before, after, receipt, error: null, entries });
+        oracle.commit?.({ id: plan.id, command: given, before, after, receipt, error: null, entries, written });
       world.ring(plan.id);
     }
     return result;
