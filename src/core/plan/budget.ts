@@ -30,11 +30,16 @@ export function spentBy(plan: Plan): Totals {
   return totalOf(goalsAndPlanning(plan).flatMap(({ spent }) => spent));
 }
 
+/** False while no limit can have been reached, whatever was spent. */
+function mayBeOver({ tokens, cost, deadline }: Budget, now: number): boolean {
+  return tokens !== null || cost !== null || (deadline !== null && now >= deadline.at);
+}
+
 /** Why the plan may not go on. Checks cost no tokens, so work that needs no more turns may finish. */
 export function overBudget(plan: Plan, now: number): string | null {
+  if (!mayBeOver(plan.budget, now)) return null;
   const { tokens, cost, deadline } = plan.budget;
   const late = deadline !== null && now >= deadline.at;
-  if (!late && tokens === null && cost === null) return null;
   const owed = next({ ...plan, phase: { kind: "active" } }).filter(({ kind }) => kind !== "save" && kind !== "publish");
   const reason = (what: string, flag: string): string =>
     `${what} \`steadyhand resume ${plan.id} ${flag}\` gives it more, and \`--no-budget\` lifts every limit.`;
@@ -54,8 +59,9 @@ export function overBudget(plan: Plan, now: number): string | null {
 }
 
 export function pauseIfOverBudget(change: PlanChange): void {
+  if (change.plan.phase.kind !== "active" || !mayBeOver(change.plan.budget, change.now)) return;
   // Reading the draft itself would make a draft of every goal.
-  const message = change.plan.phase.kind === "active" ? overBudget(current(change.plan), change.now) : null;
+  const message = overBudget(current(change.plan), change.now);
   if (message === null) return;
   change.plan.phase = { kind: "paused", cause: { code: null, message } };
   change.log("budget.reached", null, message);
