@@ -10,7 +10,7 @@ import { type Commit, entryIn, type Oracle } from "./oracle.ts";
 
 /** As JSON, which is how state is stored. */
 function isSame(one: unknown, other: unknown): boolean {
-  const stored = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? null));
+  const stored = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
   return one === other || isDeepStrictEqual(stored(one), stored(other));
 }
 
@@ -30,7 +30,7 @@ function assertOnlyChangesWritten({ command, before, after, written }: Commit): 
   const named = JSON.stringify(command).toUpperCase();
   for (const position of written) {
     const [was, goal] = [before.plan.goals[position], after.plan.goals[position]];
-    if (named.includes(`"${goal?.id}"`)) continue;
+    if (!was || named.includes(`"${goal?.id}"`)) continue;
     assert(!isSame(goal, was), `${command.type} wrote ${goal?.id} again, with no change.`);
   }
 }
