@@ -3,22 +3,23 @@
 import type { Stats } from "node:fs";
 import { cp, mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Failure, hasCode } from "../core/errors.ts";
 import { asText, fileAt, lookBelow } from "../git/bytes.ts";
 import { readIndex, setEntries } from "../git/entries.ts";
-import { convertingWithin, type Filters, filterComplaint, filtersFor } from "../git/filters/filters.ts";
-import { bindGit, type Git, hasTimedOut, ignoreRule, type Setting } from "../git/git.ts";
+import { type Filters, filtersFor } from "../git/filters/filters.ts";
+import { bindGit, ignoreRule, type Setting } from "../git/git.ts";
 import { type ConfigSections, writeGitDir } from "../git/git-dir.ts";
 import type { Mirror } from "../git/mirror.ts";
+import { listEntryChanges } from "../git/raw-diff.ts";
 import type { Author } from "../git/repository/read.ts";
 import { foldersOf, listTree, SUBMODULE_MODE } from "../git/trees.ts";
 import { folderOf, isWithin, lstatOrNull, readIfThere, remove } from "../system/files.ts";
 import { copyInto } from "./copy.ts";
 import type { Folder } from "./folder.ts";
-import type { Installed, Sources } from "./installed.ts";
+import { type Installed, type Sources, stampsLeftBy } from "./installed.ts";
 import { type Keep, type Shortcut, type Survey, stampAt, stampIn, survey } from "./inventory.ts";
-import { borrowSurvey, keepSurvey } from "./inventory-cache.ts";
+import { borrowSurvey, keepSurvey, type LastLeft } from "./inventory-cache.ts";
 import { findFiltered, readLayout, writeLayout } from "./layout.ts";
+import { placeAll, placeChanges, rewriteIndex } from "./place-files.ts";
 import { foldsCase, twinsIn } from "./saving/letter-case.ts";
 import { WORK_BRANCH } from "./saving/owners-git.ts";
 import { packageIgnoreRules } from "./saving/packages.ts";
@@ -76,12 +77,13 @@ export async function fillCheckout(
     ...sources.submodules.map(({ path, commit }) => ({ path, head: commit, files: commit })),
   ];
   const isSimple = !filters.inUse && twins.length + sources.submodules.length + sources.absent.length === 0;
-  const isIndexRight = isSimple && last && (last.indexed === files || last.indexed === (await mirror.treeOf(files)));
-  const areFilesRight = isIndexRight && (await matchesIndex(await folder.openGit(mirror)));
+  const isFirstFill = stampAt(folder.indexOf()) === null;
+  const isUpdate = isSimple && last !== null;
+  const areFilesRight = isUpdate && !(await updateFiles(mirror, folder, files, filters, last));
   for (const repository of repositories) {
     const inFolder = await folder.openGit(mirror, repository.path);
     const own = repository.path ? await filtersFor(mirror, repository.files, repository.path) : filters;
-    if (!areFilesRight) await checkOut(inFolder, repository.files, own, filterMs);
+    if (!isUpdate) await placeAll(inFolder, repository.files, own, filterMs);
     await writeAgentsGit(mirror, folder, { ...repository, filters: own }, author, repository.path ? [] : ignored);
   }
   await copyInto(folder.path, mirror.repo.path, sources.copies);
@@ -91,7 +93,7 @@ export async function fillCheckout(
   const isOnlyGitNew = areFilesRight && replaced.length + sources.copies.files.size === 0;
   const again = await survey(folder.path, () => true, { begun, earlier: cleared }, isOnlyGitNew ? ".git" : "");
   const placed = isOnlyGitNew ? new Map([...cleared, ...again]) : again;
-  keepSurvey(folder, { survey: onlyIndexed(placed, earlier, sources, twins), indexed: files });
+  keepSurvey(folder, { survey: onlyIndexed(placed, earlier, sources, twins), indexed: files, isFirstFill });
   const layout = {
     copies: copied.map((path): [string, string] => [path, stampIn(placed, path)]),
     filtered: await findFiltered(await folder.openGit(mirror), folder.path, filters, placed),
@@ -100,6 +102,20 @@ export async function fillCheckout(
   const isPlain = sources.copies.roots.length + layout.filtered.length + layout.submodules.length === 0;
   await writeLayout(folder, isPlain ? null : layout);
   return { kept, placed, filters: filters.usable };
+}
+
+/** For a folder whose index this process wrote last. False if no file had to be written. */
+async function updateFiles(
+  mirror: Mirror,
+  folder: Folder,
+  files: string,
+  filters: Filters,
+  { indexed, isFirstFill }: LastLeft,
+): Promise<boolean> {
+  const git = await folder.openGit(mirror);
+  if (isFirstFill) await rewriteIndex(git, filters);
+  const isSame = indexed === files || indexed === (await mirror.treeOf(files));
+  return placeChanges(git, files, filters, isSame ? [] : await listEntryChanges(mirror.git, indexed, files));
 }
 
 /** Git leaves a file alone whose stored content is unchanged, even if a filter would now make something else of it. */
@@ -119,29 +135,6 @@ async function dropStaleContent(folder: Folder, { key }: Filters): Promise<void>
 async function dropTwins(root: string, twins: string[]): Promise<void> {
   for (const path of twins) {
     if (lookBelow(root, path)?.isDirectory() === false) await remove(fileAt(root, path));
-  }
-}
-
-/** Quicker than to check the same commit out again. A file whose times have changed counts as different. */
-async function matchesIndex(git: Git): Promise<boolean> {
-  return (await git(["diff-files", "--name-only"], { maxBytes: 1 })).stdout === "";
-}
-
-async function checkOut(git: Git, commit: string, filters: Filters, filterMs?: number): Promise<void> {
-  const converting = convertingWithin(filters, filterMs);
-  const config = [...(converting.config ?? []), "checkout.workers=0"];
-  try {
-    await git(["read-tree", "--reset", "-u", commit], { ...converting, config });
-  } catch (error) {
-    if (hasTimedOut(error)) {
-      throw new Failure("SETUP_FAILED", `A git filter did not give the files' content within \`limits.checkSeconds\`.`);
-    }
-    const path = hasCode(error, "GIT_FAILED") && /^fatal: (.+): smudge filter (\S+) failed$/m.exec(error.message);
-    if (!path) throw error;
-    throw new Failure(
-      "SETUP_FAILED",
-      `The git filter ${path[2]} cannot give the content of ${path[1]}: ${filterComplaint(error.message)}`,
-    );
   }
 }
 
@@ -176,11 +169,9 @@ async function clearAround(
       ? folders.has(path) && (stats.mode & 0o700) === 0o700
       : entries.has(path) && (stats.mode & 0o600) === 0o600;
   for (const installed of installs) {
-    const made = new Map(installed.created);
-    for (const { path, stamp } of installed.replaced) {
-      if (stamp !== null) made.set(path, stamp);
-      shortcut.earlier?.delete(folderOf(path)); // a file that was written in place does not show in its folder
-    }
+    const made = stampsLeftBy(installed);
+    // A file that was written in place does not show in its folder.
+    for (const { path } of installed.replaced) shortcut.earlier?.delete(folderOf(path));
     const keep: Keep = (path, stamp, stats) => made.get(path) === stamp || belongs(path, stats);
     const found = await survey(root, keep, shortcut);
     const isWhole = [...made].every(([path, stamp]) => stamp === (found.get(path)?.mode ?? stampIn(found, path)));

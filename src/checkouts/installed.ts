@@ -15,6 +15,10 @@ import { holdsCopyOfSource } from "./source-copies.ts";
 
 const reuseSchema = z.object({ scope: z.enum(["tree", "dependencies"]), digest: z.string() });
 
+function isPairOfTexts(pair: unknown): boolean {
+  return Array.isArray(pair) && pair.length === 2 && typeof pair[0] === "string" && typeof pair[1] === "string";
+}
+
 const installedSchema = z.object({
   /** As configured: null stands for whatever is detected. */
   setting: z.string().nullable(),
@@ -30,8 +34,8 @@ const installedSchema = z.object({
   packages: z.object({ command: z.string(), reuse: reuseSchema, count: z.number() }).optional(),
   /** Only the install is there, and the second step is still to be run. */
   isPartial: z.boolean().optional(),
-  /** New paths, with their stamps. */
-  created: z.array(z.tuple([z.string(), z.string()])),
+  /** New paths, with their stamps. There can be so many that a schema for each would be slow. */
+  created: z.custom<[string, string][]>((list) => Array.isArray(list) && list.every(isPairOfTexts)),
   /** Placed files that setup changed, or deleted (no stamp), each with the entry that the commit has for it. */
   replaced: z.array(
     z.object({
@@ -77,6 +81,18 @@ export async function readInstalled(folder: Folder): Promise<Installed | null> {
 export function writeInstalled(folder: Folder, installed: Installed): Promise<void> {
   lastRead.delete(folder.path);
   return writeFileAtomic(folder.installedFile, JSON.stringify(installed));
+}
+
+const stampsLeft = new WeakMap<Installed, Inventory>();
+
+/** Of each file that setup made or changed. */
+export function stampsLeftBy(installed: Installed): ReadonlyMap<string, string> {
+  const known = stampsLeft.get(installed);
+  if (known) return known;
+  const stamps = new Map(installed.created);
+  for (const { path, stamp } of installed.replaced) if (stamp !== null) stamps.set(path, stamp);
+  stampsLeft.set(installed, stamps);
+  return stamps;
 }
 
 /** The record as it stood between the two steps of its setup. Null if it had only one. */

@@ -11,6 +11,8 @@ export interface LastLeft {
   survey: Survey;
   /** The commit or the tree that the private index holds. */
   indexed: string;
+  /** All its files were new, so neither the survey nor the index could vouch for the latest of them. */
+  isFirstFill?: boolean;
 }
 
 /** Few, since a large repository's takes megabytes. */
@@ -21,6 +23,11 @@ export function borrowSurvey(folder: Folder): LastLeft | null {
   const known = surveys.get(folder.path);
   surveys.delete(folder.path);
   return known && known.index === stampAt(folder.indexOf()) ? known.last : null;
+}
+
+/** True where the next filling will be slow, since it must read the files that a first one wrote. */
+export function wasFilledOnce(folder: Folder): boolean {
+  return surveys.get(folder.path)?.last.isFirstFill === true;
 }
 
 export function keepSurvey(folder: Folder, last: LastLeft): void {

@@ -29,7 +29,12 @@ export async function remove(path: string | Buffer): Promise<void> {
 
 export async function removeContents(path: string | Buffer): Promise<void> {
   const folder = Buffer.from(path);
-  await removeAll((await namesIn(folder)).map((name) => inside(folder, name)));
+  const entries = (await readdir(folder, { encoding: "buffer", withFileTypes: true }).catch(orAbsent)) ?? [];
+  for (const [index, entry] of entries.entries()) {
+    if (entry.isDirectory()) await remove(inside(folder, entry.name));
+    else unlinkIfThere(inside(folder, entry.name));
+    if ((index + 1) % FILES_AT_A_TIME === 0) await nextTurn();
+  }
 }
 
 /** One after another, so that the work in hand does not grow with the tree. */

@@ -38,13 +38,14 @@ export async function sortNewFiles(taking: Taking, staged: EntryChange[], others
   const isFile = (path: string): boolean => lookBelow(root, path)?.isDirectory() === false;
   const told = new Set(added.map(({ path }) => path).filter(isFile));
   const candidates = [...new Set([...files, ...told])];
+  const omissions = unreadable.map((path): Omission => ({ reason: "unreadable", path }));
+  if (candidates.length === 0) return { landing: [], omissions, worktrees: [...worktrees] };
   const created = new Map(installed?.created);
   const copies = new Map(layout?.copies);
   const installs = new Set([...created.keys()].filter(isInstall));
   const packageFolderOf = packageFinder(candidates, installs, () => foldersOf(listing));
 
   const landing: string[] = [];
-  const omissions = unreadable.map((path): Omission => ({ reason: "unreadable", path }));
   const packages = new Map<string, string[]>();
   for (const path of candidates) {
     const text = asText(path);

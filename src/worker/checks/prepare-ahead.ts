@@ -1,5 +1,7 @@
 // Gets a plan's first checkout for a purpose ready while something else is under way, so that nobody waits for its setup.
+// One that has been filled only once is filled again, since the second filling is the slow one.
 
+import { wasFilledOnce } from "../../checkouts/inventory-cache.ts";
 import type { CheckoutRequest } from "../../checkouts/pool.ts";
 import { foldersOfPlan, purposeOf } from "../../checkouts/pools.ts";
 import { onlyInstallsPackages } from "../../checkouts/setup-conditions.ts";
@@ -16,7 +18,8 @@ export async function prepareAhead(context: CheckContext, plan: Plan, purpose: P
   if (purpose !== "check" && !onlyInstallsPackages(plan.settings.setup)) return;
   const prepare = (): Promise<unknown> => prepareForLater(context, plan, purpose, head);
   try {
-    if ((await foldersOfPlan(context.home, plan.id)).some((folder) => purposeOf(folder) === purpose)) return;
+    const folders = (await foldersOfPlan(context.home, plan.id)).filter((folder) => purposeOf(folder) === purpose);
+    if (!folders.every(wasFilledOnce)) return;
     await (purpose === "check" ? oneAtATime(context, plan, prepare) : prepare());
   } catch {}
 }
