@@ -61,7 +61,8 @@ export async function fillCheckout(
   const begun = lstatOrNull(dirname(folder.scratch))?.ctimeMs ?? 0;
   const last = borrowSurvey(folder);
   const earlier = last?.survey ?? null;
-  const [kept, cleared] = await clearAround(folder.path, sources, installs, { begun, earlier });
+  const trusted = last?.justSeen ? new Map([...last.survey, ...last.justSeen]) : earlier;
+  const [kept, cleared] = await clearAround(folder.path, sources, installs, { begun, earlier: trusted });
 
   // What setup did to placed files would be undone below, so those files wait outside.
   const replaced = (kept?.replaced ?? []).map(({ path, stamp }, number) => ({

@@ -17,6 +17,7 @@ import { findCopies } from "./copy.ts";
 import { type Filling, fillCheckout } from "./fill.ts";
 import { type Filled, type Folder, type FolderState, sourceOf } from "./folder.ts";
 import {
+  foldersMadeBy,
   type Installed,
   isGoodFor,
   madeOnTopOf,
@@ -26,6 +27,7 @@ import {
   writeInstalled,
 } from "./installed.ts";
 import { type Inventory, inventoryOf, sweep, takeInventory } from "./inventory.ts";
+import { keepInstallSurvey, type SeenInstall } from "./inventory-cache.ts";
 import { purposeOf } from "./pools.ts";
 import { runCleanSetup } from "./run-setup.ts";
 import { digestOf, keepOmissions } from "./saving/omissions.ts";
@@ -53,6 +55,8 @@ interface Prepared {
   sources: Sources;
   /** Made when it is asked for, since that takes long in a large repository and is seldom needed. */
   inventory(): Inventory;
+  /** The folders that an earlier setup made, as the filling found them. Null if there are none, or setup has run since. */
+  install: SeenInstall | null;
 }
 
 /** What setup depends on outside the checkout. */
@@ -163,6 +167,11 @@ export class Checkout {
     return { tree, source, leftOut };
   }
 
+  /** Says that nothing but `fill` and `setUp` has been done here, nor will be before the release. */
+  markUnused(): void {
+    if (this.#prepared?.install) keepInstallSurvey(this.#folder, this.#prepared.install);
+  }
+
   /** With `unreserve`, any goal may get the folder next. Otherwise it stays reserved. Can be called twice. */
   release({ unreserve = false }: { unreserve?: boolean } = {}): Promise<void> {
     if (this.#released) return this.#released.catch(() => {}); // the first caller was given any error
@@ -187,7 +196,8 @@ export class Checkout {
     const { kept, placed, filters } = await fillCheckout(mirror, this.#folder, placement, sources, good);
     if (!kept) await remove(this.#folder.installedFile);
     else if (kept !== installed) await writeInstalled(this.#folder, kept);
-    this.#prepared = { placement, sources, inventory: () => inventoryOf(placed) };
+    const install = kept && { survey: foldersMadeBy(kept, placed), seenAt: performance.now() };
+    this.#prepared = { placement, sources, inventory: () => inventoryOf(placed), install };
     const { head, files = head, version = null } = placement;
     const id = randomUUID().slice(0, 8);
     const copied = sources.copies.roots;
@@ -220,6 +230,7 @@ export class Checkout {
     const command = commandNow();
     if (!command) return null;
     const placed = this.#requirePlaced();
+    if (this.#prepared) this.#prepared.install = null;
     let result: R;
     if (pristine) {
       await this.#save({ placed: { ...placed, settingUp: true } });

@@ -10,7 +10,7 @@ import { parentsOf, readIfThere } from "../system/files.ts";
 import { RecentMap } from "../system/recent-map.ts";
 import type { Copies } from "./copy.ts";
 import { type Folder, parseRecord } from "./folder.ts";
-import { type Inventory, stampAt } from "./inventory.ts";
+import { type Inventory, type Survey, stampAt } from "./inventory.ts";
 import { holdsCopyOfSource } from "./source-copies.ts";
 
 const reuseSchema = z.object({ scope: z.enum(["tree", "dependencies"]), digest: z.string() });
@@ -93,6 +93,12 @@ export function stampsLeftBy(installed: Installed): ReadonlyMap<string, string> 
   for (const { path, stamp } of installed.replaced) if (stamp !== null) stamps.set(path, stamp);
   stampsLeft.set(installed, stamps);
   return stamps;
+}
+
+/** The part of a survey that has only what setup made. */
+export function foldersMadeBy(installed: Installed, surveyed: Survey): Survey {
+  const made = stampsLeftBy(installed);
+  return new Map([...surveyed].filter(([path, { mode }]) => made.get(path) === mode));
 }
 
 /** The record as it stood between the two steps of its setup. Null if it had only one. */

@@ -13,16 +13,35 @@ export interface LastLeft {
   indexed: string;
   /** All its files were new, so neither the survey nor the index could vouch for the latest of them. */
   isFirstFill?: boolean;
+  /** The folders of an install that was looked at a moment ago, and that nothing has used since. */
+  justSeen?: Survey;
 }
 
+export interface SeenInstall {
+  survey: Survey;
+  /** By `performance.now()`. */
+  seenAt: number;
+}
+
+/** No longer than an agent's program takes to start, which also lies between the last look and the agent's turn. */
+const MOMENT_MS = 1000;
+
 /** Few, since a large repository's takes megabytes. */
-const surveys = new RecentMap<string, { last: LastLeft; index: string }>(8);
+const surveys = new RecentMap<string, { last: LastLeft; index: string; install?: SeenInstall }>(8);
 
 /** Removes it from the cache, so that work on the folder which fails half way leaves no stale entry. */
 export function borrowSurvey(folder: Folder): LastLeft | null {
   const known = surveys.get(folder.path);
   surveys.delete(folder.path);
-  return known && known.index === stampAt(folder.indexOf()) ? known.last : null;
+  if (known?.index !== stampAt(folder.indexOf())) return null;
+  const { last, install } = known;
+  return install && performance.now() - install.seenAt < MOMENT_MS ? { ...last, justSeen: install.survey } : last;
+}
+
+/** Spares a filling that follows at once a second look at each installed file. */
+export function keepInstallSurvey(folder: Folder, install: SeenInstall): void {
+  const known = surveys.get(folder.path);
+  if (known) known.install = install;
 }
 
 /** True where the next filling will be slow, since it must read the files that a first one wrote. */

@@ -29,6 +29,8 @@ export interface CommandOptions {
   collect?: Collecting;
   /** Where to make the folder of STEADYHAND_ARTIFACTS. It is removed afterwards. */
   artifacts?: string;
+  /** Called once the command is running. */
+  onStart?(): void;
   /** Hears the output as it comes, cleaned. */
   onOutput?(text: string): void;
 }
@@ -118,6 +120,7 @@ async function execute(
     return couldNotStart(error, options);
   }
   const finishReading = readOutput(program, options, read);
+  options.onStart?.();
   const ending = await waitForEnding(program, seconds, signal);
   const durationMs = Math.round(performance.now() - begun);
   await program.end();

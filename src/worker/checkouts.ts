@@ -34,7 +34,7 @@ export async function runInCheckout(
   plan: ProjectSettings,
   checkout: Checkout,
   command: string,
-  as: "setup" | "check" = "check",
+  { as = "check", onStart }: { as?: "setup" | "check"; onStart?(): void } = {},
 ): Promise<TryResult> {
   const { holder, masker, signal } = context;
   const { path, env } = checkout;
@@ -46,7 +46,7 @@ export async function runInCheckout(
   const seconds = limits.checkSeconds;
   const artifacts = as === "check" ? artifactsFolderOf(checkout) : undefined;
   const result = await withProgress(context, plan.id, { kind: as, command: masker.clean(command) }, (onOutput) =>
-    runCommand({ command, ...where, collect, artifacts, holder, masker, signal, seconds, onOutput }),
+    runCommand({ command, ...where, collect, artifacts, holder, masker, signal, seconds, onStart, onOutput }),
   ).finally(removeLeftovers);
   const denial = result.exitCode !== 0 && confined?.denialIn(result.output);
   return denial ? { ...result, output: `${result.output}\n[steadyhand: ${describeDenial(denial)}]\n` } : result;
@@ -89,7 +89,7 @@ export async function prepareForAgent(
 
 export function setUp(context: CommandContext, plan: ProjectSettings, checkout: Checkout): Promise<FailedSetup | null> {
   const run = async (command: string): Promise<FailedSetup & { ok: boolean }> => {
-    const result = await runInCheckout(context, plan, checkout, command, "setup");
+    const result = await runInCheckout(context, plan, checkout, command, { as: "setup" });
     return { ok: passed(result), command, result };
   };
   const { setup, folder } = plan.settings;

@@ -80,9 +80,9 @@ async function withCheckout(
     const failed = await prepareCheckout(context, plan, checkout, { head: commit });
     if (failed) return failed;
     let tries = 0;
-    await work(async (command) => {
+    await work(async (command, onStart) => {
       if (tries++ > 0) await checkout.scrub();
-      return runInCheckout(context, plan, checkout, command);
+      return runInCheckout(context, plan, checkout, command, { onStart });
     });
     return null;
   });

@@ -25,6 +25,9 @@ export interface FailedSetup {
   result: TryResult;
 }
 
+/** `onStart` is called once the command is running. */
+type TryCommand = (command: string, onStart?: () => void) => Promise<TryResult>;
+
 export interface CheckTools {
   /** The command's last result on the same files. */
   earlier(commit: string, command: string): Promise<Evidence | null>;
@@ -32,7 +35,7 @@ export interface CheckTools {
   inCheckout(
     commit: string,
     fresh: boolean,
-    work: (tryCommand: (command: string) => Promise<TryResult>) => Promise<void>,
+    work: (tryCommand: TryCommand) => Promise<void>,
   ): Promise<FailedSetup | null>;
   keep(evidence: Omit<Evidence, "id">, told: Pick<TryResult, "output" | "report" | "contents">): Promise<Evidence>;
   reportOf(evidence: Evidence): Promise<TestReport | null>;
@@ -97,14 +100,28 @@ export async function performRunBeside<T>(
 ): Promise<[CheckRun, T]> {
   let started: Promise<T> | undefined;
   let ended: Promise<unknown> | undefined;
-  const inCheckout: CheckTools["inCheckout"] = (commit, fresh, work) =>
-    tools.inCheckout(commit, fresh, (tryCommand) => {
-      started = other();
-      ended = Promise.allSettled([started]);
-      return work(tryCommand);
-    });
-  const run = await performRun({ ...tools, inCheckout }, owed).finally(() => ended);
+  const start = (): void => {
+    started = other();
+    ended = Promise.allSettled([started]);
+  };
+  const run = await performRun(whenChecksStart(tools, start), owed).finally(() => ended);
   return [run, await (started ?? other())];
+}
+
+/** The same tools, which call `start` once the first command is running. */
+export function whenChecksStart(tools: CheckTools, start: () => void): CheckTools {
+  let hasStarted = false;
+  const inCheckout: CheckTools["inCheckout"] = (commit, fresh, work) =>
+    tools.inCheckout(commit, fresh, (tryCommand) =>
+      work((command, onStart) =>
+        tryCommand(command, () => {
+          onStart?.();
+          if (!hasStarted) start();
+          hasStarted = true;
+        }),
+      ),
+    );
+  return { ...tools, inCheckout };
 }
 
 export async function provePlan(tools: CheckTools, plan: Plan): Promise<FinalRun> {

@@ -8,7 +8,6 @@ import { onlyInstallsPackages } from "../../checkouts/setup-conditions.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { inCheckout, prepareCheckout } from "../checkouts.ts";
 import { type CheckContext, oneAtATime } from "./check-tools.ts";
-import type { FailedSetup } from "./perform-runs.ts";
 
 type Purpose = CheckoutRequest["purpose"];
 
@@ -16,20 +15,11 @@ type Purpose = CheckoutRequest["purpose"];
 export async function prepareAhead(context: CheckContext, plan: Plan, purpose: Purpose, head: string): Promise<void> {
   // A setup that does more could disturb the work under way. The checks' own takes its turn with the checks.
   if (purpose !== "check" && !onlyInstallsPackages(plan.settings.setup)) return;
-  const prepare = (): Promise<unknown> => prepareForLater(context, plan, purpose, head);
+  const prepare = (): Promise<unknown> =>
+    inCheckout(context, plan, { purpose }, (checkout) => prepareCheckout(context, plan, checkout, { head }));
   try {
     const folders = (await foldersOfPlan(context.home, plan.id)).filter((folder) => purposeOf(folder) === purpose);
     if (!folders.every(wasFilledOnce)) return;
     await (purpose === "check" ? oneAtATime(context, plan, prepare) : prepare());
   } catch {}
-}
-
-/** Fills a checkout, sets it up, and gives it back to the pool. */
-export function prepareForLater(
-  context: CheckContext,
-  plan: Plan,
-  purpose: Purpose,
-  head: string,
-): Promise<FailedSetup | null> {
-  return inCheckout(context, plan, { purpose }, (checkout) => prepareCheckout(context, plan, checkout, { head }));
 }

@@ -9,12 +9,13 @@ import type { Fence, GoalResult, Sharing } from "../../core/plan/commands.ts";
 import { goalOrPlanning, goalsAndPlanning, isGoal } from "../../core/plan/find-goals.ts";
 import { leaseOf } from "../../core/plan/leases.ts";
 import { type GoalWork, workOf } from "../../core/plan/next.ts";
-import type { Assignment, Plan } from "../../core/plan/state.ts";
+import type { Assignment, Goal, Plan } from "../../core/plan/state.ts";
 import type { StoredPlan } from "../../store/plan-rows.ts";
 import { BesideOwner } from "../checks/beside-owner.ts";
 import { storingCheckTools } from "../checks/check-tools.ts";
 import { checkWork, saveFiles } from "../checks/goal-steps.ts";
 import { combine, mergeWithTip } from "../checks/merge-steps.ts";
+import { whenChecksStart } from "../checks/perform-runs.ts";
 import { hookGoal } from "../commits/hook-goal.ts";
 import type { Uses } from "../context.ts";
 import { takeLease } from "../holder.ts";
@@ -114,20 +115,13 @@ async function untilOvertaken(
   }
 }
 
-/** Starts the program whose turn is likely to come after this step, and ends any whose turn is no longer next. */
-async function prepareNextAgent(
-  plan: Plan,
-  goal: Assignment,
-  kind: GoalWork["kind"],
-  { workspace: { checkout }, beside, nextReviewer, nextOwners }: Lasting,
-): Promise<void> {
-  const isReview = kind === "turn" && roleAt(goal.step) === "reviewer";
-  if (kind === "turn" && !isReview) {
-    await Promise.all([nextReviewer.end(), nextOwners.end((_, after) => after === goal.id)]);
-  } else if (checkout && isGoal(goal) && (isReview || kind === "check")) {
-    if (isReview || plan.settings.roles.reviewer.length === 0) nextOwners.startAfter(plan, goal, checkout);
-    else nextReviewer.start(plan, goal, checkout, beside.untilReviewCanStart());
-  }
+/** Starts the program whose turn is likely to come after the goal's checks or its review. */
+function startNextAgent(plan: Plan, goal: Goal, after: "checks" | "review", lasting: Lasting): void {
+  const { workspace, beside, nextReviewer, nextOwners } = lasting;
+  if (!workspace.checkout) return;
+  if (after === "review" || plan.settings.roles.reviewer.length === 0)
+    nextOwners.startAfter(plan, goal, workspace.checkout);
+  else nextReviewer.start(plan, goal, workspace.checkout, beside.untilReviewCanStart());
 }
 
 /** False if no agent can take the turn that is owed. */
@@ -139,9 +133,11 @@ async function perform(
   lasting: Lasting,
 ): Promise<boolean> {
   const { workspace, beside, nextReviewer, nextOwners } = lasting;
-  await prepareNextAgent(plan, goal, kind, lasting);
   const role = kind === "turn" && roleAt(goal.step);
   if (role) {
+    // Any other turn means that the programs which were started ahead are no longer next.
+    if (role !== "reviewer") await Promise.all([nextReviewer.end(), nextOwners.end((_, after) => after === goal.id)]);
+    else if (isGoal(goal)) startNextAgent(plan, goal, "review", lasting);
     const choice = await agentChooser(context, plan)(goal, role);
     if ("wait" in choice) return false;
     const owed = { plan, goal, role, ...choice };
@@ -167,9 +163,11 @@ async function perform(
     const tools = storingCheckTools(context, plan);
     await beside.untilChecksCanStart();
     await beside.baseRun.finish(tools, plan, goal, context.signal);
+    // Any sooner, an agent's start would hold up that of the checks.
+    const checking = whenChecksStart(tools, () => startNextAgent(plan, goal, "checks", lasting));
     if (kind !== "check") result = await mergeWithTip(context.mirror, tools, plan, goal, ref);
     else if (owesHooks(plan, goal)) result = await hookGoal(context, tools, plan, goal, ref);
-    else result = await checkWork(tools, plan, goal);
+    else result = await checkWork(checking, plan, goal);
   }
   await context.store.plans.commit(plan.id, { ...result, fence: context.fence, attempt: goal.attempt });
   return true;
