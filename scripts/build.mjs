@@ -71,6 +71,11 @@ async function toScript({ path, text }) {
   return [basename(path), code];
 }
 
+/** esbuild leaves other characters in regular expressions, and one of them doubles the memory that a chunk takes. */
+function inAscii(code) {
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 /** The chunks of parts that share their code. */
 async function chunksOf({ parts, plugins = [], minify = false }) {
   const { outputFiles } = await build({
@@ -84,7 +89,8 @@ async function chunksOf({ parts, plugins = [], minify = false }) {
     outdir: "dist",
     write: false,
   });
-  return Promise.all(outputFiles.map(toScript));
+  const scripts = await Promise.all(outputFiles.map(toScript));
+  return minify ? scripts.map(([name, code]) => [name, inAscii(code)]) : scripts;
 }
 
 /**

@@ -10,6 +10,7 @@ import { fstatSync, writeSync } from "node:fs";
 const READER_GONE = ["EPIPE", "ECONNRESET", "EIO"];
 
 let streamless = false;
+let hasErrorStream = false;
 let lostOutput: Error | undefined;
 
 function noteFailure(error: NodeJS.ErrnoException): void {
@@ -18,7 +19,10 @@ function noteFailure(error: NodeJS.ErrnoException): void {
 
 export function watchOutputs(): void {
   streamless = true;
-  atFirstUse("stderr", (stream) => stream.on("error", () => {}));
+  atFirstUse("stderr", (stream) => {
+    hasErrorStream = true;
+    stream.on("error", () => {});
+  });
   atFirstUse("stdout", (stream) => {
     streamless = false;
     stream.on("error", noteFailure);
@@ -40,6 +44,11 @@ function atFirstUse(name: "stdout" | "stderr", prepare: (stream: NodeJS.WriteStr
       return process[name];
     },
   });
+}
+
+/** For a command that has nothing left to do. Without a stream no output can be waiting, so Node need not tidy up. */
+export function exitIfAllWritten(): void {
+  if (streamless && !hasErrorStream) process.exit();
 }
 
 /** False is certain, and takes no stream. */

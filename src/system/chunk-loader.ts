@@ -27,7 +27,8 @@ export function loadPart<Exports>({ id, parts }: Program, folder: string, part: 
     const known = modules.get(name);
     if (known) return known.exports;
     const filename = `${folder}/${name}`;
-    const chunk = cache.evaluate<Chunk>(name, readFileSync(filename, "utf8"), filename);
+    const source = readFileSync(filename).toString(); // given an encoding, Node would read it in small pieces
+    const chunk = cache.evaluate<Chunk>(name, source, filename);
     const module = { exports: {} };
     const meta = {
       get url(): string {

@@ -9,6 +9,7 @@ import { Script } from "node:vm";
 const FILES_KEPT = 200;
 /** A long-running process is usually ended by a signal, so it does not wait for its exit to keep its code. */
 const WARM_AFTER_MS = 1000;
+const WORD_BYTES = 8;
 
 export class CodeCache {
   readonly #folder = join(process.env.TMPDIR || "/tmp", `steadyhand-code-${process.geteuid?.()}`);
@@ -76,10 +77,12 @@ export class CodeCache {
   }
 }
 
-/** A line of JSON with each script's key and size, and then their code. */
+/** A line of JSON with each script's key and size, and then their code. V8 copies code that does not start at a word. */
 function pack(code: Map<string, Buffer>): Buffer {
   const sizes = [...code].map(([key, { length }]) => [key, length]);
-  return Buffer.concat([Buffer.from(`${JSON.stringify(sizes)}\n`), ...code.values()]);
+  const line = `${JSON.stringify(sizes)}\n`;
+  const padding = " ".repeat(WORD_BYTES - (Buffer.byteLength(line) % WORD_BYTES));
+  return Buffer.concat([Buffer.from(padding + line), ...code.values()]);
 }
 
 /** V8 trusts what it is given, so a file of the wrong size gives nothing. */

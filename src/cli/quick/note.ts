@@ -4,9 +4,11 @@ import { note } from "../commands/note.ts";
 import { defineNote } from "../program/note.ts";
 import { rootCommand } from "../program/root.ts";
 import { runCommand } from "../run-command.ts";
+import { exitIfAllWritten } from "../streams.ts";
 
-export function main(): Promise<void> {
+export async function main(): Promise<void> {
   const program = rootCommand();
   defineNote(program.command("steer")).action(note);
-  return runCommand(program);
+  await runCommand(program);
+  exitIfAllWritten();
 }

@@ -4,9 +4,11 @@ import { status } from "../commands/status.ts";
 import { rootCommand } from "../program/root.ts";
 import { defineStatus } from "../program/status.ts";
 import { runCommand } from "../run-command.ts";
+import { exitIfAllWritten } from "../streams.ts";
 
-export function main(): Promise<void> {
+export async function main(): Promise<void> {
   const program = rootCommand();
   defineStatus(program).action(status);
-  return runCommand(program);
+  await runCommand(program);
+  exitIfAllWritten();
 }
