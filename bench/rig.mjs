@@ -9,7 +9,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import which from "which";
-import { timed } from "./timing.mjs";
+import { flushDisks, timed } from "./timing.mjs";
 import { plainAgent, soleAgent } from "./work.mjs";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -52,6 +52,7 @@ export function rig(configFor = () => soleAgent(plainAgent(0)), files = { "READM
   run("git", ["commit", "-qm", "Begin"]);
   run("git", ["repack", "-adq"]);
   writeFileSync(join(home, "config.json"), JSON.stringify(configFor(root)));
+  flushDisks();
 
   /** Each goal must have landed its file. */
   const runToEnd = (brief) => {

@@ -1,5 +1,6 @@
 // Takes times, sums them up, and names the machine that they were taken on.
 
+import { execFileSync } from "node:child_process";
 import { availableParallelism, cpus, loadavg } from "node:os";
 
 export function describeMachine(program = `Node ${process.version}`) {
@@ -8,6 +9,11 @@ export function describeMachine(program = `Node ${process.version}`) {
 
 export function percentile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+}
+
+/** What a benchmark has written to get ready would otherwise reach the disk in the middle of the work that it times. */
+export function flushDisks() {
+  execFileSync("sync");
 }
 
 /** How long `work` takes, in milliseconds. */

@@ -3,7 +3,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { rig } from "../rig.mjs";
-import { ratio, timed } from "../timing.mjs";
+import { flushDisks, percentile, ratio, timed } from "../timing.mjs";
 import { briefOf } from "../work.mjs";
 
 const MEGABYTES_A_PACKAGE = 5;
@@ -42,14 +42,24 @@ export function measure({ small }) {
   addPackages(project, megabytes / MEGABYTES_A_PACKAGE);
   runPlan(briefOf(1, { title: "First" }));
 
-  // The user has worked on meanwhile, so the second plan starts from another commit.
-  writeFileSync(join(repo, "notes.md"), "Notes.\n");
-  run("git", ["add", "-A"]);
-  run("git", ["commit", "-qm", "Take notes"]);
-  const [waited] = promptTimes(briefOf(1, { title: "Second" }));
-
-  rmSync(join(repo, "node_modules"), { recursive: true });
-  const install = timed(() => run("npm", ["ci"]));
+  const round = (_, number) => {
+    // The user has worked on meanwhile, so the next plan starts from another commit.
+    writeFileSync(join(repo, "notes.md"), `Notes ${number}.\n`);
+    run("git", ["add", "-A"]);
+    run("git", ["commit", "-qm", "Take notes"]);
+    flushDisks();
+    const [waited] = promptTimes(briefOf(1, { title: `Next ${number}` }));
+    rmSync(join(repo, "node_modules"), { recursive: true });
+    flushDisks();
+    return { waited, install: timed(() => run("npm", ["ci"])) };
+  };
+  const rounds = Array.from({ length: small ? 1 : 5 }, round);
+  const [waited, install] = ["waited", "install"].map((side) =>
+    percentile(
+      rounds.map((times) => times[side]),
+      0.5,
+    ),
+  );
   return [
     {
       work: `A second plan with a ${megabytes} MB install, start to first prompt`,

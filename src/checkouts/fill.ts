@@ -15,7 +15,7 @@ import { foldersOf, listTree, SUBMODULE_MODE } from "../git/trees.ts";
 import { folderOf, isWithin, lstatOrNull, readIfThere, remove } from "../system/files.ts";
 import { copyInto } from "./copy.ts";
 import type { Folder } from "./folder.ts";
-import { type Installed, type Sources, stampsLeftBy } from "./installed.ts";
+import { createdBy, type Installed, type Sources } from "./installed.ts";
 import { type Keep, type Shortcut, type Survey, stampAt, stampIn, survey } from "./inventory.ts";
 import { borrowSurvey, keepSurvey, type LastLeft } from "./inventory-cache.ts";
 import { findFiltered, readLayout, writeLayout } from "./layout.ts";
@@ -170,12 +170,16 @@ async function clearAround(
       ? folders.has(path) && (stats.mode & 0o700) === 0o700
       : entries.has(path) && (stats.mode & 0o600) === 0o600;
   for (const installed of installs) {
-    const made = stampsLeftBy(installed);
+    const created = createdBy(installed);
+    const changed = new Map(installed.replaced.flatMap(({ path, stamp }) => (stamp === null ? [] : [[path, stamp]])));
     // A file that was written in place does not show in its folder.
     for (const { path } of installed.replaced) shortcut.earlier?.delete(folderOf(path));
-    const keep: Keep = (path, stamp, stats) => made.get(path) === stamp || belongs(path, stats);
+    const keep: Keep = (path, stamp, stats) =>
+      (changed.get(path) ?? created.get(path)) === stamp || belongs(path, stats);
     const found = await survey(root, keep, shortcut);
-    const isWhole = [...made].every(([path, stamp]) => stamp === (found.get(path)?.mode ?? stampIn(found, path)));
+    const isAsMade = ([path, stamp]: [string, string]): boolean =>
+      (changed.get(path) ?? stamp) === (found.get(path)?.mode ?? stampIn(found, path));
+    const isWhole = installed.created.every(isAsMade) && [...changed].every(isAsMade);
     const movable = installed.replaced.every(({ path, stamp }) => stamp === null || !folders.has(path));
     if (movable && isWhole) return [installed, found];
   }

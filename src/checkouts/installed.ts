@@ -83,21 +83,19 @@ export function writeInstalled(folder: Folder, installed: Installed): Promise<vo
   return writeFileAtomic(folder.installedFile, JSON.stringify(installed));
 }
 
-const stampsLeft = new WeakMap<Installed, Inventory>();
+const byPath = new WeakMap<Installed, Inventory>();
 
-/** Of each file that setup made or changed. */
-export function stampsLeftBy(installed: Installed): ReadonlyMap<string, string> {
-  const known = stampsLeft.get(installed);
-  if (known) return known;
-  const stamps = new Map(installed.created);
-  for (const { path, stamp } of installed.replaced) if (stamp !== null) stamps.set(path, stamp);
-  stampsLeft.set(installed, stamps);
-  return stamps;
+/** Its `created`, by path. */
+export function createdBy(installed: Installed | null): ReadonlyMap<string, string> {
+  if (!installed) return new Map();
+  const created = byPath.get(installed) ?? new Map(installed.created);
+  byPath.set(installed, created);
+  return created;
 }
 
 /** The part of a survey that has only what setup made. */
 export function foldersMadeBy(installed: Installed, surveyed: Survey): Survey {
-  const made = stampsLeftBy(installed);
+  const made = createdBy(installed);
   return new Map([...surveyed].filter(([path, { mode }]) => made.get(path) === mode));
 }
 

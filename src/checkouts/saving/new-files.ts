@@ -8,7 +8,7 @@ import { AS_BYTES, fields, type Git, type GitResult } from "../../git/git.ts";
 import type { EntryChange } from "../../git/raw-diff.ts";
 import { foldersOf } from "../../git/trees.ts";
 import { isWithin, lstatOrNull, parentsOf } from "../../system/files.ts";
-import { isInstall } from "../installed.ts";
+import { createdBy, isInstall } from "../installed.ts";
 import { stampAt } from "../inventory.ts";
 import { type Omission, omit } from "./omissions.ts";
 import { CACHE_FOLDERS, packageFinder, packageFolderByName } from "./packages.ts";
@@ -38,14 +38,13 @@ export async function sortNewFiles(taking: Taking, staged: EntryChange[], others
   const isFile = (path: string): boolean => lookBelow(root, path)?.isDirectory() === false;
   const told = new Set(added.map(({ path }) => path).filter(isFile));
   const candidates = [...new Set([...files, ...told])];
-  const omissions = unreadable.map((path): Omission => ({ reason: "unreadable", path }));
-  if (candidates.length === 0) return { landing: [], omissions, worktrees: [...worktrees] };
-  const created = new Map(installed?.created);
+  const created = createdBy(installed);
   const copies = new Map(layout?.copies);
-  const installs = new Set([...created.keys()].filter(isInstall));
+  const installs = { has: (folder: string): boolean => created.has(folder) && isInstall(folder) };
   const packageFolderOf = packageFinder(candidates, installs, () => foldersOf(listing));
 
   const landing: string[] = [];
+  const omissions = unreadable.map((path): Omission => ({ reason: "unreadable", path }));
   const packages = new Map<string, string[]>();
   for (const path of candidates) {
     const text = asText(path);

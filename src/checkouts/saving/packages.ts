@@ -23,7 +23,7 @@ export function packageFolderByName(path: string): string | null {
  */
 export function packageFinder(
   paths: string[],
-  installs: ReadonlySet<string>,
+  installs: Pick<ReadonlySet<string>, "has">,
   tracked: () => ReadonlySet<string>,
 ): (path: string) => string | null {
   const marked = new Set(paths.flatMap((path) => MARKER.exec(path)?.[1] ?? []));
