@@ -19,21 +19,28 @@ import { runBaseline } from "../checks/run-baseline.ts";
 import { tryCommitting } from "../commits/try-committing.ts";
 import type { Uses } from "../context.ts";
 import { takeInOwnBranch } from "../own-branch.ts";
+import type { NextOwners } from "../turns/next-owners.ts";
 
 type PlanContext = CheckContext & Uses<"fence" | "confirmRedBase" | "unmasked" | "secrets">;
 
-export async function workOnPlan(context: PlanContext, id: string, kind: PlanWork["kind"]): Promise<void> {
+/** With `nextOwners`, the baseline starts the program of the first owner. */
+export async function workOnPlan(
+  context: PlanContext,
+  id: string,
+  kind: PlanWork["kind"],
+  nextOwners: NextOwners | null,
+): Promise<void> {
   const { plan } = await context.store.plans.read(id);
   if (next(plan)[0]?.kind !== kind) return;
   await context.mirror.obtain([plan.tip]);
   const perform = { baseline, publish, final }[kind];
-  const result = await perform(context, plan);
+  const result = await perform(context, plan, nextOwners);
   if (result) await context.store.plans.commit(id, { ...result, fence: context.fence });
 }
 
-async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
+async function baseline(context: PlanContext, plan: Plan, nextOwners: NextOwners | null): Promise<PlanResult> {
   const { store, mirror, signal, confirmRedBase, unmasked } = context;
-  const run = await runBaseline(context, plan);
+  const run = await runBaseline(context, plan, (checkout) => nextOwners?.startAfter(plan, null, checkout));
   await refuseIfOnlyConfined(context, plan, run);
   if (run.failedSetup) {
     const output = await store.evidence.output(plan.id, run.failedSetup.id);
