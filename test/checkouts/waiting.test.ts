@@ -1,6 +1,6 @@
 // A checkout that is ready can wait long for its agent. Nothing that is done to it meanwhile outlasts the next filling.
 
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { author, filesIn, project, runner, sh } from "../git/fixtures.ts";
 import { untilFilesAreOld } from "./ageing.ts";
 
@@ -39,4 +39,38 @@ test("what was done to it is undone, and none of it counts as the agent's work",
     expect(filesIn(checkout.path), harm).toEqual({ ...FILES, ...MADE });
     expect(await changed(checkout), harm).toEqual([]);
   }
+});
+
+test("an unused install is spared one look at its files, and only for a moment", async () => {
+  const { root, base, placed } = await project(FILES);
+  const checkout = await placed({ purpose: "work" });
+  const { ran, run } = runner(checkout);
+  const prepare = async () => {
+    await checkout.fill({ head: base, author });
+    await checkout.setUp(SETUP, run);
+  };
+  /** How often setup has run once the harm has been done, and time has passed. */
+  const setupsAfter = async (harm, ms) => {
+    sh(checkout.path, harm);
+    vi.advanceTimersByTime(ms);
+    await prepare();
+    return ran.length;
+  };
+  const leaveUnused = async () => {
+    await untilFilesAreOld(root);
+    await prepare();
+    checkout.markUnused();
+  };
+  await prepare();
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+
+  await leaveUnused();
+  expect(await setupsAfter("printf spoilt > dist/x", 999)).toBe(1);
+  expect(await setupsAfter("", 0)).toBe(2);
+  await leaveUnused();
+  expect(await setupsAfter("printf spoilt > dist/x", 1000)).toBe(3);
+  await leaveUnused();
+  expect(await setupsAfter("rm dist/x", 0)).toBe(4);
+  expect(filesIn(checkout.path)).toEqual({ ...FILES, ...MADE });
 });

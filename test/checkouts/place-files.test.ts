@@ -1,0 +1,81 @@
+// A refill writes only what differs. Whatever came before, the checkout must end up as a new one would.
+
+import { lstatSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { asBytes } from "../../src/git/bytes.ts";
+import { withEntries } from "../../src/git/entries.ts";
+import { line } from "../../src/git/git.ts";
+import { author, filesIn, project, sh } from "../git/fixtures.ts";
+import { untilFilesAreOld } from "./ageing.ts";
+
+const NAMES = ["a", "a/b", "a*", "[a]", ":a", ":(top)a", "-a", "a\nb", "\u00e4", "d/a"];
+const HARMS = [
+  "",
+  "",
+  "printf spoilt > kept",
+  "chmod +x kept",
+  "rm kept",
+  "rm kept; mkdir kept",
+  "rm -rf a d; touch d",
+];
+
+/** Each path with its mode and content, and what the checkout's own git makes of them. */
+function contentsOf({ path: root }) {
+  const paths = readdirSync(root, { recursive: true, encoding: "utf8" }).filter((path) => !path.startsWith(".git"));
+  const entries = paths.sort().map((path) => {
+    const [file, stats] = [join(root, path), lstatSync(join(root, path))];
+    return [
+      path,
+      stats.mode,
+      stats.isFile() ? readFileSync(file, "utf8") : stats.isSymbolicLink() && readlinkSync(file),
+    ];
+  });
+  return [entries, sh(root, "git status --porcelain --ignored; git ls-files --stage")];
+}
+
+test("through any commits and stray changes, a checkout has what a new one has", async () => {
+  const { base, mirror, placed, acquire } = await project({ kept: "kept" });
+  const blobOf = async (input) => line(await mirror.git(["hash-object", "-w", "--stdin"], { input }));
+  const [one, link] = [await blobOf("1"), await blobOf("kept")];
+  const entry = fc.constantFrom(
+    null,
+    { mode: "100644", id: one },
+    { mode: "100644", id: link },
+    { mode: "100755", id: one },
+    { mode: "120000", id: link },
+    { mode: "160000", id: base },
+  );
+  const paths = fc.constantFrom(...NAMES.map(asBytes));
+  const step = fc.tuple(fc.array(fc.tuple(paths, entry), { maxLength: 2 }), fc.constantFrom(...HARMS));
+  const used = await placed({ purpose: "check" });
+  let head = base;
+  for (const [entries, harm] of fc.sample(step, { seed: 7, numRuns: 30 })) {
+    const tree = await withEntries(mirror.git, head, entries);
+    head = await mirror.commit({ tree, parent: head, message: "Next", author, ref: "plan/next" });
+    sh(used.path, harm);
+    const fresh = await acquire({ purpose: "check", fresh: true });
+    await Promise.all([used, fresh].map((checkout) => checkout.fill({ head, author })));
+    expect(contentsOf(used), JSON.stringify([entries, harm])).toEqual(contentsOf(fresh));
+    await fresh.release();
+  }
+});
+
+test("a new file gets the line ends that its commit asks for, whatever a check did to the attributes", async () => {
+  const files = { "z/.gitattributes": "*.txt text eol=crlf\n" };
+  const { base, placed, commit } = await project(files);
+  const checkout = await placed({ purpose: "check" });
+  writeFileSync(join(checkout.path, "z/.gitattributes"), "*.txt -text\n");
+  await checkout.fill({ head: await commit(base, { "z/!first.txt": "1\n" }), author });
+  expect(filesIn(checkout.path)).toEqual({ ...files, "z/!first.txt": "1\r\n" });
+});
+
+test("a write of the same size, in the same second as the first fill, is undone however much later", async () => {
+  const { root, base, placed } = await project({ one: "1" });
+  const checkout = await placed({ purpose: "check" });
+  writeFileSync(join(checkout.path, "one"), "9");
+  await untilFilesAreOld(root);
+  await checkout.fill({ head: base, author });
+  expect(filesIn(checkout.path)).toEqual({ one: "1" });
+});
