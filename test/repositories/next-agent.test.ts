@@ -46,24 +46,6 @@ const gatedReviewer = async (t) => {
   await t.approve();
 };
 
-const UNTIL_OWNER_STARTS = 'until grep -qs ^owner "$CONTROL/starts"; do sleep 0.02; done';
-
-test("the first owner's program starts during the baseline, and takes the first turn", async () => {
-  const { w, started, prompted } = recordingStarts({});
-  expect((await w.run(`# One\n\nCheck: \`${UNTIL_OWNER_STARTS}\`\n\n${goal("G1")}`)).code).toBe(0);
-  expect(started("owner G1")).toHaveLength(1);
-  expect(prompted("owner G1")).toEqual(started("owner G1"));
-});
-
-test("a plan that is paused during its baseline ends that program, which was told nothing", async () => {
-  const { w, started } = recordingStarts({});
-  const run = w.startRun(`# One\n\nCheck: \`sleep 600\`\n\n${goal("G1")}`);
-  await until(() => started("owner G1").length > 0);
-  await w.cli("pause");
-  await run.result;
-  expect([w.turns(), w.processes()]).toEqual([[], []]);
-});
-
 test("the next owner's program starts during a review, and takes its turn with tools that work", async () => {
   const owner = async (t) => {
     t.write(t.goal, t.sh('ls "$STEADYHAND_ARTIFACTS"; touch "$STEADYHAND_ARTIFACTS/left"; echo seen'));

@@ -42,12 +42,6 @@ export function goalAfter(plan: Plan, { id }: Goal): Goal | undefined {
   return plan.goals.find((goal) => !goal.sync && workOf(plan, goal, others)?.kind === "start");
 }
 
-/** The goal that is likely to start once the baseline has been run. */
-export function firstGoal(plan: Plan): Goal | undefined {
-  const baselined = { ...plan, red: [] };
-  return plan.goals.find((goal) => !goal.sync && workOf(baselined, goal)?.kind === "start");
-}
-
 function planWork(plan: Plan): PlanWork | null {
   const active = plan.phase.kind === "active";
   // In the user's harness no model of ours is called before the first report, so the baseline can wait for that.

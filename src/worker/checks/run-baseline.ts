@@ -4,17 +4,13 @@ import { isPlanning } from "../../core/plan/find-goals.ts";
 import type { Plan } from "../../core/plan/state.ts";
 import { baselineRun } from "../../core/proof/runs.ts";
 import type { CheckRun } from "../../core/proof/state.ts";
+import { inCheckout, prepareCheckout } from "../checkouts.ts";
 import type { Uses } from "../context.ts";
 import { type CheckContext, oneAtATime, storingCheckTools } from "./check-tools.ts";
-import { type CheckTools, performRun, performRunBeside } from "./perform-runs.ts";
-import { type OnReady, prepareAhead, prepareForLater } from "./prepare-ahead.ts";
+import { type CheckTools, type FailedSetup, performRun, performRunBeside } from "./perform-runs.ts";
+import { prepareAhead } from "./prepare-ahead.ts";
 
-/** `onReady` is given that checkout once it is set up. */
-export async function runBaseline(
-  context: CheckContext & Uses<"fence">,
-  plan: Plan,
-  onReady: OnReady,
-): Promise<CheckRun> {
+export async function runBaseline(context: CheckContext & Uses<"fence">, plan: Plan): Promise<CheckRun> {
   const owed = baselineRun(plan);
   const tools = storingCheckTools(context, plan);
   // The user's own session works in their own files.
@@ -23,16 +19,26 @@ export async function runBaseline(
 
   if (owed.checks.length === 0) {
     // All that is to be seen is that setup works, and the first agent's checkout shows that as well as any.
-    const handOver: OnReady = (checkout) => {
-      checkout.markUnused(); // the agent's turn usually follows at once
-      onReady(checkout);
-    };
     const inAgents: CheckTools["inCheckout"] = (head) =>
-      oneAtATime(context, plan, () => prepareForLater(context, plan, purpose, head, handOver));
+      oneAtATime(context, plan, () => trySetup(context, plan, purpose, head));
     return performRun({ ...tools, inCheckout: inAgents }, owed);
   }
 
   // By the time the checks start, setup has filled the package caches.
-  const [run] = await performRunBeside(tools, owed, () => prepareAhead(context, plan, purpose, owed.commit, onReady));
+  const [run] = await performRunBeside(tools, owed, () => prepareAhead(context, plan, purpose, owed.commit));
   return run;
+}
+
+/** The agent's turn usually follows at once, and its checkout is then spared a second look at what is installed. */
+function trySetup(
+  context: CheckContext,
+  plan: Plan,
+  purpose: "review" | "work",
+  head: string,
+): Promise<FailedSetup | null> {
+  return inCheckout(context, plan, { purpose }, async (checkout) => {
+    const failed = await prepareCheckout(context, plan, checkout, { head });
+    checkout.markUnused();
+    return failed;
+  });
 }

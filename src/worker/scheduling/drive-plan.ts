@@ -69,7 +69,6 @@ class Driver {
     this.#tasks = new Tasks(context, plan.id, {
       sharing: this.#sharing,
       drain: options.drain,
-      onlyPrepare: options.onlyPrepare,
       slots: options.slots ?? new GoalSlots(context.freeSlots),
       grace: this.#grace,
       wakeup: this.#wakeup,

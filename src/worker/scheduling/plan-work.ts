@@ -19,28 +19,21 @@ import { runBaseline } from "../checks/run-baseline.ts";
 import { tryCommitting } from "../commits/try-committing.ts";
 import type { Uses } from "../context.ts";
 import { takeInOwnBranch } from "../own-branch.ts";
-import type { NextOwners } from "../turns/next-owners.ts";
 
 type PlanContext = CheckContext & Uses<"fence" | "confirmRedBase" | "unmasked" | "secrets">;
 
-/** With `nextOwners`, the baseline starts the program of the first owner. */
-export async function workOnPlan(
-  context: PlanContext,
-  id: string,
-  kind: PlanWork["kind"],
-  nextOwners: NextOwners | null,
-): Promise<void> {
+export async function workOnPlan(context: PlanContext, id: string, kind: PlanWork["kind"]): Promise<void> {
   const { plan } = await context.store.plans.read(id);
   if (next(plan)[0]?.kind !== kind) return;
   await context.mirror.obtain([plan.tip]);
   const perform = { baseline, publish, final }[kind];
-  const result = await perform(context, plan, nextOwners);
+  const result = await perform(context, plan);
   if (result) await context.store.plans.commit(id, { ...result, fence: context.fence });
 }
 
-async function baseline(context: PlanContext, plan: Plan, nextOwners: NextOwners | null): Promise<PlanResult> {
+async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
   const { store, mirror, signal, confirmRedBase, unmasked } = context;
-  const run = await runBaseline(context, plan, (checkout) => nextOwners?.startAfter(plan, null, checkout));
+  const run = await runBaseline(context, plan);
   await refuseIfOnlyConfined(context, plan, run);
   if (run.failedSetup) {
     const output = await store.evidence.output(plan.id, run.failedSetup.id);

@@ -24,8 +24,6 @@ import type { TakeoverGrace } from "./takeover-grace.ts";
 export const RETRY_LEASE_MS = 25;
 
 interface TasksOptions extends Omit<GoalOptions, "fence" | "nextOwners"> {
-  /** No owner will take a turn in this process. */
-  onlyPrepare: boolean | undefined;
   slots: GoalSlots;
   grace: TakeoverGrace;
   /** Woken when the plan is worth reading again. */
@@ -93,7 +91,7 @@ export class Tasks {
     const awaitsGoal = await this.#startAll(reading, startable, fence, leaving);
     // A waiting program goes once the goal before it has ended and its own has not started. If that end came just
     // now, this reading is too old to show that its own goal can start, so the next one decides.
-    const hasEnded = (goal: string | null): boolean => !ranBefore.has(goal) && !this.#running.has(goal);
+    const hasEnded = (goal: string): boolean => !ranBefore.has(goal) && !this.#running.has(goal);
     void this.#nextOwners.end((goal, after) => hasEnded(after) && !this.#running.has(goal));
     return awaitsGoal;
   }
@@ -148,10 +146,10 @@ export class Tasks {
   #start(work: Work, fence: Fence | undefined, freeSlot: () => void): void {
     const controller = new AbortController();
     const context = { ...this.#context, signal: controller.signal, watch: this.#watch };
-    const { sharing, drain, wakeup, onlyPrepare } = this.#options;
+    const { sharing, drain, wakeup } = this.#options;
     const working =
       work.goal === null
-        ? fence && workOnPlan({ ...context, fence }, this.#id, work.kind, onlyPrepare ? null : this.#nextOwners)
+        ? fence && workOnPlan({ ...context, fence }, this.#id, work.kind)
         : workOnGoal(context, this.#id, work.goal, { fence, sharing, drain, nextOwners: this.#nextOwners });
     const done = Promise.resolve(working)
       .catch((error: unknown) =>

@@ -1,5 +1,5 @@
 // Starts the program of the next goal's owner while the goal before it takes its last step, in the checkout that it
-// will get from that goal. The first goal's starts during the baseline.
+// will get from that goal.
 //
 // The program is told nothing until its turn, so it costs no token. Nothing rests on it: if anything has changed by
 // then, it is ended and another is started as usual.
@@ -9,15 +9,15 @@ import { isDeepStrictEqual } from "node:util";
 import type { Checkout } from "../../checkouts/held-checkout.ts";
 import { isInstall } from "../../checkouts/installed.ts";
 import { stampAt, takeInventory } from "../../checkouts/inventory.ts";
-import { firstGoal, goalAfter } from "../../core/plan/next.ts";
+import { goalAfter } from "../../core/plan/next.ts";
 import type { Goal, Plan } from "../../core/plan/state.ts";
 import { listIfThere, lstatOrNull } from "../../system/files.ts";
 import { agentChooser, agentNamed } from "../logins/choose-agent.ts";
 import { type RoleSessionRequest, type StartContext, type StartedProgram, startProgram } from "./role-session.ts";
 
 interface Waiting {
-  /** The goal that has the checkout now. Null for the baseline. */
-  after: string | null;
+  /** The goal that has the checkout now. */
+  after: string;
   /** Null if none was started. */
   started: Promise<{ program: StartedProgram; circumstances: unknown } | null>;
 }
@@ -33,12 +33,11 @@ export class NextOwners {
     this.#context = context;
   }
 
-  /** `checkout` is that of `goal`'s owner or, with no goal, the one that the baseline has got ready. */
-  startAfter(plan: Plan, goal: Goal | null, checkout: Checkout): void {
-    const next = goal ? goalAfter(plan, goal) : firstGoal(plan);
+  /** `checkout` is that of `goal`'s owner. */
+  startAfter(plan: Plan, goal: Goal, checkout: Checkout): void {
+    const next = goalAfter(plan, goal);
     if (!next || this.#waiting.has(next.id)) return;
-    const started = this.#start(plan, next, checkout).catch(() => null);
-    this.#waiting.set(next.id, { after: goal?.id ?? null, started });
+    this.#waiting.set(next.id, { after: goal.id, started: this.#start(plan, next, checkout).catch(() => null) });
   }
 
   async #start(plan: Plan, goal: Goal, checkout: Checkout): Waiting["started"] {
@@ -62,7 +61,7 @@ export class NextOwners {
   }
 
   /** Resolves once those programs have gone, and all that were ended before. */
-  async end(which: (goal: string, after: string | null) => boolean): Promise<void> {
+  async end(which: (goal: string, after: string) => boolean): Promise<void> {
     for (const [goal, { after, started }] of this.#waiting) {
       if (!which(goal, after)) continue;
       this.#waiting.delete(goal);

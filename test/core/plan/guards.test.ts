@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { pausedFor } from "../../../src/core/plan/control.ts";
 import { createPlan } from "../../../src/core/plan/create.ts";
 import { mergeableOf } from "../../../src/core/plan/mergeable.ts";
-import { firstGoal, goalAfter, next } from "../../../src/core/plan/next.ts";
+import { goalAfter, next } from "../../../src/core/plan/next.ts";
 import { requireUser } from "../../../src/core/plan/user-only.ts";
 import { UNKNOWN_USAGE } from "../../../src/core/turn-outcome.ts";
 import { questionsOf } from "../../../src/core/views/status.ts";
@@ -162,10 +162,4 @@ test("the goal that is likely to start next is the first that waits only for thi
   const after = (drive) => goalAfter(drive.plan, drive.goal)?.id;
   const syncing = ready().takeLease().send({ type: "sync", branch: "main", commit: "m", by });
   expect([ready({ goals }).takeLease(), syncing].map(after)).toEqual(["G3", undefined]);
-});
-
-test("before the baseline, the goal that is likely to start first is one that waits for no other, and never a sync", () => {
-  const waiting = new Drive({ goals: [goal("A", { after: ["G2"] }), goal("B", { after: [] })] });
-  const syncing = new Drive().send({ type: "sync", branch: "main", commit: "m", by });
-  expect([waiting, syncing].map(({ plan }) => firstGoal(plan)?.id)).toEqual(["G2", undefined]);
 });
