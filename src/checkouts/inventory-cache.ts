@@ -19,7 +19,7 @@ export interface LastLeft {
 
 export interface SeenInstall {
   survey: Survey;
-  /** By `performance.now()`. */
+  /** When the look ended, by `performance.now()`. */
   seenAt: number;
 }
 

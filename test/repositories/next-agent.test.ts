@@ -1,6 +1,6 @@
 // The next agent's program starts before its turn, and is used only if nothing has changed by then.
 
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { tryLock } from "../../src/system/lock.ts";
@@ -117,6 +117,21 @@ test("a program that was started early, and breaks when it is first spoken to, f
   expect((await w.run(TWO_GOALS)).code).toBe(0);
   expect([started("reviewer G1").length, started("owner G2").length]).toEqual([2, 2]);
   expect(await w.kinds()).not.toContain("turn.failed");
+});
+
+test("a program that still writes in its checkout when that is refilled is replaced, and stops no plan", async () => {
+  const prelude = `if test "$STEADYHAND_ROLE $STEADYHAND_GOAL" = "owner G2" && mkdir "$CONTROL/busy"; then
+    for writer in a b; do
+      n=0; while n=$((n + 1)); do true > node_modules/$writer$n || mkdir node_modules; done 2> /dev/null &
+    done; wait
+  fi`;
+  const { w, started, prompted } = recordingStarts({ prelude, reviewer: gatedReviewer });
+  const run = w.startRun(TWO_GOALS);
+  await until(() => existsSync(join(w.turns()[0]?.cwd ?? w.root, "node_modules/a500")));
+  w.open("review");
+  expect((await run.result).code).toBe(0);
+  expect(prompted("owner G2")).toEqual(started("owner G2").slice(1));
+  expect(w.git("diff", "--name-only", "main", "steadyhand/two")).toBe("G1\nG2");
 });
 
 test("the next owner's program is ended before the goal's own owner works again", async () => {

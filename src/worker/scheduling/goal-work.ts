@@ -142,7 +142,8 @@ async function perform(
     if ("wait" in choice) return false;
     const owed = { plan, goal, role, ...choice };
     if (role === "owner" && isGoal(goal)) {
-      await beside.start(plan, goal, (await workspace.hold(plan, goal)).checkout);
+      const { checkout } = await nextOwners.fillAround(() => workspace.hold(plan, goal));
+      await beside.start(plan, goal, checkout);
       await ownerTurn(context, { ...owed, goal }, workspace, nextOwners);
     } else {
       await beside.untilReviewCanStart();

@@ -9,6 +9,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Checkout } from "../../checkouts/held-checkout.ts";
 import { isInstall } from "../../checkouts/installed.ts";
 import { stampAt, takeInventory } from "../../checkouts/inventory.ts";
+import { hasCode, isAbort } from "../../core/errors.ts";
 import { goalAfter } from "../../core/plan/next.ts";
 import type { Goal, Plan } from "../../core/plan/state.ts";
 import { listIfThere, lstatOrNull } from "../../system/files.ts";
@@ -46,6 +47,18 @@ export class NextOwners {
     const request: RoleSessionRequest = { role: "owner", agent: choice.agent, checkout, resume: null };
     const circumstances = await circumstancesOf(request);
     return { program: await startProgram(this.#context, plan, goal.id, request), circumstances };
+  }
+
+  /** A waiting program may be writing in a folder that `fill` deletes. If `fill` fails, it is tried again without them. */
+  async fillAround<T>(fill: () => Promise<T>): Promise<T> {
+    const mayHinder = this.#waiting.size > 0;
+    try {
+      return await fill();
+    } catch (error) {
+      if (!mayHinder || isAbort(error) || hasCode(error, "SETUP_FAILED")) throw error;
+      await this.end(() => true);
+      return fill();
+    }
   }
 
   /** Null unless the goal's program is waiting, and is just what this request would start. */

@@ -50,7 +50,8 @@ export function fakeChecks(results: Record<string, Try | Try[]> = {}, more: Part
       checkouts.push(fresh ? `fresh ${commit}` : commit);
       const setup = results[`setup@${commit}`];
       if (setup) return { command: "setup", result: tryOf(setup) };
-      await work(async (command) => {
+      await work(async (command, onStart) => {
+        onStart?.();
         const key = `${command}@${commit}`;
         const given = [results[key] ?? {}].flat();
         const number = tries.filter((one) => one === key).length;

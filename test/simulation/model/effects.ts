@@ -71,7 +71,8 @@ function checkTools(world: World, plan: Plan): CheckTools {
       const tree = repo.tree(commit);
       if (tree.setup === "broken") return { command: "setup", result: failed() };
       const tried = new Set<string>();
-      await work(async (command) => {
+      await work(async (command, onStart) => {
+        onStart?.();
         const flakes = !tried.has(command) && world.fault(0.02);
         tried.add(command);
         const old = { name: "old", file: "old test", status: tree.muted ? "skipped" : "passed" } as const;
