@@ -1,25 +1,26 @@
 // Makes a folder hold one commit's files, the `copy` files and a new `.git`, and keeps an install that is intact.
 
-import type { Stats } from "node:fs";
 import { cp, mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { asText, fileAt, lookBelow } from "../git/bytes.ts";
 import { readIndex, setEntries } from "../git/entries.ts";
 import { type Filters, filtersFor } from "../git/filters/filters.ts";
-import { bindGit, ignoreRule, type Setting } from "../git/git.ts";
+import { bindGit, type Git, ignoreRule, type Setting } from "../git/git.ts";
 import { type ConfigSections, writeGitDir } from "../git/git-dir.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { listEntryChanges } from "../git/raw-diff.ts";
 import type { Author } from "../git/repository/read.ts";
 import { foldersOf, listTree, SUBMODULE_MODE } from "../git/trees.ts";
 import { folderOf, isWithin, lstatOrNull, readIfThere, remove } from "../system/files.ts";
+import { allEnded } from "../system/promises.ts";
+import { clearAround } from "./clear.ts";
 import { copyInto } from "./copy.ts";
 import type { Folder } from "./folder.ts";
-import { createdBy, type Installed, type Sources } from "./installed.ts";
-import { type Keep, type Shortcut, type Survey, stampAt, stampIn, survey } from "./inventory.ts";
+import type { Installed, Sources } from "./installed.ts";
+import { type Survey, stampAt, stampIn, survey } from "./inventory.ts";
 import { borrowSurvey, keepSurvey, type LastLeft } from "./inventory-cache.ts";
 import { findFiltered, readLayout, writeLayout } from "./layout.ts";
-import { placeAll, placeChanges, rewriteIndex } from "./place-files.ts";
+import { pathsToPlace, placeAll, placePaths, rewriteIndex } from "./place-files.ts";
 import { foldsCase, twinsIn } from "./saving/letter-case.ts";
 import { WORK_BRANCH } from "./saving/owners-git.ts";
 import { packageIgnoreRules } from "./saving/packages.ts";
@@ -62,7 +63,15 @@ export async function fillCheckout(
   const last = borrowSurvey(folder);
   const earlier = last?.survey ?? null;
   const trusted = last?.justSeen ? new Map([...last.survey, ...last.justSeen]) : earlier;
-  const [kept, cleared] = await clearAround(folder.path, sources, installs, { begun, earlier: trusted });
+  const isFirstFill = stampAt(folder.indexOf()) === null;
+  const isSimple = !filters.inUse && twins.length + sources.submodules.length + sources.absent.length === 0;
+  const git = await folder.openGit(mirror);
+  const [differing, { kept, cleared, concernsGit }] = await allEnded([
+    isSimple && last ? findDiffering(mirror, git, files, filters, last) : null,
+    clearAround(folder.path, sources, installs, { begun, earlier: trusted }),
+  ]);
+  // Git looked while the folder was being cleared.
+  const toPlace = concernsGit ? null : differing;
 
   // What setup did to placed files would be undone below, so those files wait outside.
   const replaced = (kept?.replaced ?? []).map(({ path, stamp }, number) => ({
@@ -77,27 +86,23 @@ export async function fillCheckout(
     { path: "", head, files },
     ...sources.submodules.map(({ path, commit }) => ({ path, head: commit, files: commit })),
   ];
-  const isSimple = !filters.inUse && twins.length + sources.submodules.length + sources.absent.length === 0;
-  const isFirstFill = stampAt(folder.indexOf()) === null;
-  const isUpdate = isSimple && last !== null;
-  const areFilesRight = isUpdate && !(await updateFiles(mirror, folder, files, filters, last));
   for (const repository of repositories) {
     const inFolder = await folder.openGit(mirror, repository.path);
     const own = repository.path ? await filtersFor(mirror, repository.files, repository.path) : filters;
-    if (!isUpdate) await placeAll(inFolder, repository.files, own, filterMs);
+    await (toPlace ? placePaths(git, files, filters, toPlace) : placeAll(inFolder, repository.files, own, filterMs));
     await writeAgentsGit(mirror, folder, { ...repository, filters: own }, author, repository.path ? [] : ignored);
   }
   await copyInto(folder.path, mirror.repo.path, sources.copies);
 
   for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
   // Since the first survey files were made, renamed and deleted, and none was written in place.
-  const isOnlyGitNew = areFilesRight && replaced.length + sources.copies.files.size === 0;
+  const isOnlyGitNew = toPlace?.length === 0 && replaced.length + sources.copies.files.size === 0;
   const again = await survey(folder.path, () => true, { begun, earlier: cleared }, isOnlyGitNew ? ".git" : "");
   const placed = isOnlyGitNew ? new Map([...cleared, ...again]) : again;
   keepSurvey(folder, { survey: onlyIndexed(placed, earlier, sources, twins), indexed: files, isFirstFill });
   const layout = {
     copies: copied.map((path): [string, string] => [path, stampIn(placed, path)]),
-    filtered: await findFiltered(await folder.openGit(mirror), folder.path, filters, placed),
+    filtered: await findFiltered(git, folder.path, filters, placed),
     submodules: [...sources.submodules, ...sources.absent.map((path) => ({ path, commit: null }))],
   };
   const isPlain = sources.copies.roots.length + layout.filtered.length + layout.submodules.length === 0;
@@ -105,18 +110,17 @@ export async function fillCheckout(
   return { kept, placed, filters: filters.usable };
 }
 
-/** For a folder whose index this process wrote last. False if no file had to be written. */
-async function updateFiles(
+/** For a folder whose index this process wrote last. */
+async function findDiffering(
   mirror: Mirror,
-  folder: Folder,
+  git: Git,
   files: string,
   filters: Filters,
   { indexed, isFirstFill }: LastLeft,
-): Promise<boolean> {
-  const git = await folder.openGit(mirror);
+): Promise<string[] | null> {
   if (isFirstFill) await rewriteIndex(git, filters);
   const isSame = indexed === files || indexed === (await mirror.treeOf(files));
-  return placeChanges(git, files, filters, isSame ? [] : await listEntryChanges(mirror.git, indexed, files));
+  return pathsToPlace(git, isSame ? [] : await listEntryChanges(mirror.git, indexed, files));
 }
 
 /** Git leaves a file alone whose stored content is unchanged, even if a filter would now make something else of it. */
@@ -155,35 +159,6 @@ function onlyIndexed(
       indexed.set(path, folder);
   }
   return indexed;
-}
-
-/** Deletes all but the commit's own paths and the first of `installs` that is whole. */
-async function clearAround(
-  root: string,
-  { entries }: Sources,
-  installs: Installed[],
-  shortcut: Shortcut,
-): Promise<[Installed | null, Survey]> {
-  const folders = foldersOf(entries);
-  const belongs = (path: string, stats: Stats): boolean =>
-    stats.isDirectory()
-      ? folders.has(path) && (stats.mode & 0o700) === 0o700
-      : entries.has(path) && (stats.mode & 0o600) === 0o600;
-  for (const installed of installs) {
-    const created = createdBy(installed);
-    const changed = new Map(installed.replaced.flatMap(({ path, stamp }) => (stamp === null ? [] : [[path, stamp]])));
-    // A file that was written in place does not show in its folder.
-    for (const { path } of installed.replaced) shortcut.earlier?.delete(folderOf(path));
-    const keep: Keep = (path, stamp, stats) =>
-      (changed.get(path) ?? created.get(path)) === stamp || belongs(path, stats);
-    const found = await survey(root, keep, shortcut);
-    const isAsMade = ([path, stamp]: [string, string]): boolean =>
-      (changed.get(path) ?? stamp) === (found.get(path)?.mode ?? stampIn(found, path));
-    const isWhole = installed.created.every(isAsMade) && [...changed].every(isAsMade);
-    const movable = installed.replaced.every(({ path, stamp }) => stamp === null || !folders.has(path));
-    if (movable && isWhole) return [installed, found];
-  }
-  return [null, await survey(root, (path, _stamp, stats) => belongs(path, stats), shortcut)];
 }
 
 /** A repository for the agent to use as it likes. It borrows the mirror's objects and has nowhere to push. */

@@ -16,6 +16,7 @@ const HARMS = [
   "",
   "printf spoilt > kept",
   "chmod +x kept",
+  "chmod 400 kept",
   "rm kept",
   "rm kept; mkdir kept",
   "rm -rf a d; touch d",

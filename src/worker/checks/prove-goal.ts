@@ -23,6 +23,7 @@ import type { CheckRun, Comparison, Evidence, Probing, Proof } from "../../core/
 import { compare, comparisonsOf, type Tested } from "../../core/proof/strength.ts";
 import { type TestReport, testsWith, withoutTests } from "../../core/proof/test-results.ts";
 import { groupBy } from "../../system/group-by.ts";
+import { allEnded } from "../../system/promises.ts";
 import { type CheckTools, performRun, performRunBeside } from "./perform-runs.ts";
 
 /** A goal's work, and the commit that it stands on. */
@@ -38,7 +39,7 @@ export async function proveGoal(tools: CheckTools, plan: Plan, goal: Goal): Prom
   const work = { tools, plan, goal, base: baseOf(plan, goal), commit: headOf(plan, goal) };
   const owed = goalRun(plan, goal, work.commit, { merged: false });
   const [run, [guarded, testsOnly]] = await performRunBeside(tools, owed, () =>
-    all([findGuarded(work), tools.testsOnly(work.base, work.commit)]),
+    allEnded([findGuarded(work), tools.testsOnly(work.base, work.commit)]),
   );
   const comparisons = proves(run, owed.checks) ? await compareWithout(work, run, testsOnly) : [];
   const proof = { ...run, comparisons, ...(await judgeTests(work, owed, run, guarded, testsOnly)) };
@@ -72,14 +73,6 @@ async function findGuarded({ tools, plan, base, commit }: Work): Promise<FoundCh
   for (const change of ofHooks)
     byPath.set(change.path, { ...change, ...byPath.get(change.path), mustBeAccepted: true });
   return [...byPath.values()];
-}
-
-/** Like `Promise.all`, but nothing is still under way when it rejects. */
-async function all<Promises extends Promise<unknown>[]>(
-  promises: [...Promises],
-): Promise<{ [Index in keyof Promises]: Awaited<Promises[Index]> }> {
-  await Promise.allSettled(promises);
-  return Promise.all(promises);
 }
 
 async function compareWithout({ tools, plan, goal }: Work, run: CheckRun, testsOnly: TestsOnly): Promise<Comparison[]> {
