@@ -1,8 +1,9 @@
-// Deletes from a checkout all but a commit's own paths, and an install that is still whole.
+// Deletes from a checkout all but a commit's own paths, an install that is still whole, and the empty folders of `.git`.
 
 import type { Stats } from "node:fs";
 import { isAttributesFile } from "../git/filters/filters.ts";
-import { foldersOf } from "../git/trees.ts";
+import { isGitDirFolder } from "../git/git-dir.ts";
+import { foldersOf } from "../git/listing.ts";
 import { folderOf } from "../system/files.ts";
 import { createdBy, type Installed, type Sources } from "./installed.ts";
 import { type Keep, type Shortcut, type Survey, stampIn, survey } from "./inventory.ts";
@@ -29,7 +30,7 @@ export async function clearAround(
       ? folders.has(path) && (stats.mode & 0o700) === 0o700
       : entries.has(path) && (stats.mode & 0o600) === 0o600;
     concernsGit ||= !isRight && (entries.has(path) || folders.has(path) || isAttributesFile(path));
-    return isRight;
+    return isRight || isGitDirFolder(path, stats);
   };
   for (const installed of installs) {
     const created = createdBy(installed);

@@ -16,10 +16,12 @@ export type Survey = Map<string, SurveyedFolder>;
 export interface SurveyedFolder {
   mode: string;
   /** Changes when one of its names does. Null if it was changed so lately that the next change might not show. */
-  stamp: string | null;
+  stamp: FolderStamp | null;
   files: Inventory;
   folders: Entry[];
 }
+
+type FolderStamp = Pick<Stats, "ino" | "mtimeMs" | "ctimeMs">;
 
 export interface Shortcut {
   /** A time of the same file system, from before this survey. */
@@ -59,9 +61,8 @@ export async function survey(
   let looks = 0;
   for (let next = queue.pop(); next; next = queue.pop()) {
     const [folder, found] = next;
-    const stamp = `${found?.ino} ${found?.mtimeMs} ${found?.ctimeMs}`;
     const last = earlier?.get(folder.path);
-    const same = last?.stamp === stamp ? last : null;
+    const same = last?.stamp && found && hasStamp(found, last.stamp) ? last : null;
     const now: SurveyedFolder = { mode: `${found?.mode}`, stamp: null, files: new Map(), folders: [] };
     let changed = found?.ctimeMs ?? begun;
     for (const entry of same?.folders ?? entriesIn(folder)) {
@@ -79,11 +80,16 @@ export async function survey(
         changed = Math.max(changed, stats.ctimeMs);
       }
     }
-    if (changed + TICK_MS < begun) now.stamp = stamp;
+    if (found && changed + TICK_MS < begun)
+      now.stamp = { ino: found.ino, mtimeMs: found.mtimeMs, ctimeMs: found.ctimeMs };
     surveyed.set(folder.path, same ?? now);
   }
   await removeAll(refused.map(({ file }) => file));
   return surveyed;
+}
+
+function hasStamp(stats: Stats, { ino, mtimeMs, ctimeMs }: FolderStamp): boolean {
+  return stats.ino === ino && stats.mtimeMs === mtimeMs && stats.ctimeMs === ctimeMs;
 }
 
 export function inventoryOf(surveyed: Survey): Inventory {

@@ -3,7 +3,7 @@
 import { constants } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
-import type { Listing } from "../git/trees.ts";
+import type { Listing } from "../git/listing.ts";
 import { readIfThere } from "../system/files.ts";
 import { parseRecord } from "./folder.ts";
 

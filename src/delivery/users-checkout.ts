@@ -6,10 +6,10 @@ import { count } from "../core/words.ts";
 import { asBytes, asText } from "../git/bytes.ts";
 import { withIndexOf } from "../git/entries.ts";
 import { bindOptions, fields, type Git, line } from "../git/git.ts";
+import { SUBMODULE_MODE } from "../git/listing.ts";
 import { listEntryChanges, type TreeEntry } from "../git/raw-diff.ts";
 import { currentBranch, userGit } from "../git/repository/read.ts";
 import { pathsOnDisk } from "../git/spelling.ts";
-import { SUBMODULE_MODE } from "../git/trees.ts";
 import { lstatOrNull, parentsOf } from "../system/files.ts";
 
 export interface Position {

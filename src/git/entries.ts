@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { withScratchFolder } from "../system/scratch-folder.ts";
 import { asBytes } from "./bytes.ts";
 import { AS_BYTES, bindOptions, fields, type Git, line, terminated } from "./git.ts";
+import { EXECUTABLE_MODE } from "./listing.ts";
 import type { EntryChange, TreeEntry } from "./raw-diff.ts";
-import { EXECUTABLE_MODE, listTree, type TreeEdit } from "./trees.ts";
+import { listTree, type TreeEdit } from "./trees.ts";
 
 /** `flags` can narrow the listing. */
 export async function readIndex(git: Git, flags: string[] = []): Promise<Map<string, TreeEntry>> {

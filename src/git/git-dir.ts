@@ -2,14 +2,24 @@
 // so there is nothing that a killed or frozen holder could leave in the way of the next.
 
 import { randomUUID } from "node:crypto";
+import type { Stats } from "node:fs";
 import { appendFile, mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Failure } from "../core/errors.ts";
-import { flush } from "../system/files.ts";
+import { flush, foldersAbove } from "../system/files.ts";
 import { probeFileSystem } from "./file-system.ts";
 import { FULL_ID } from "./git.ts";
 
 export type ConfigSections = Record<string, Record<string, string>>;
+
+const INNERMOST_FOLDERS = ["objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"];
+const FOLDER_MODE = 0o700;
+const FOLDERS_IN_CHECKOUT = foldersAbove(INNERMOST_FOLDERS.map((folder) => `.git/${folder}/`));
+
+/** True for a folder that `writeGitDir` would make just so, as a checkout's `.git`. Emptied, it can serve again. */
+export function isGitDirFolder(path: string, stats: Stats): boolean {
+  return FOLDERS_IN_CHECKOUT.has(path) && stats.isDirectory() && (stats.mode & 0o7777) === FOLDER_MODE;
+}
 
 /** Makes an empty repository at `path`, for objects with ids like `commit`, with `branch` as its HEAD. */
 export async function writeGitDir(
@@ -19,9 +29,7 @@ export async function writeGitDir(
   config: ConfigSections,
   options = { flush: true },
 ): Promise<void> {
-  for (const folder of ["objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"]) {
-    await mkdir(join(path, folder), { recursive: true, mode: 0o700 });
-  }
+  for (const folder of INNERMOST_FOLDERS) await mkdir(join(path, folder), { recursive: true, mode: FOLDER_MODE });
   const sha256 = commit.length === 64;
   const sections: ConfigSections = {
     ...config,

@@ -1,7 +1,8 @@
 // Reads the symbolic links of a commit.
 
 import type { Git } from "./git.ts";
-import { entriesOfMode, LINK_MODE, listTree } from "./trees.ts";
+import { entriesOfMode, LINK_MODE } from "./listing.ts";
+import { listTree } from "./trees.ts";
 
 /** Each link's path, with its target as it is written. */
 export async function readLinks(git: Git, commit: string): Promise<Map<string, string>> {

@@ -6,10 +6,11 @@ import { lstatOrNull } from "../system/files.ts";
 import { fetchObjects, markHistoryEnds } from "./fetch.ts";
 import { bindOptions, fields, line, nullOn } from "./git.ts";
 import { writeRef } from "./git-dir.ts";
+import { entriesOfMode, type Listing, SUBMODULE_MODE } from "./listing.ts";
 import type { Mirror } from "./mirror.ts";
 import type { TreeEntry } from "./raw-diff.ts";
 import { userGit } from "./repository/read.ts";
-import { entriesOfMode, type Listing, listTree, SUBMODULE_MODE } from "./trees.ts";
+import { listTree } from "./trees.ts";
 
 export interface Submodule {
   /** From the checkout's root. */

@@ -1,13 +1,13 @@
 // Reads, compares and merges trees in the mirror. None of it needs a work tree, so no `.gitattributes` has a say.
 
-import { foldersAbove } from "../system/files.ts";
 import { asText } from "./bytes.ts";
 import { CommitCache } from "./commit-cache.ts";
 import { fields, type Git, gitFailure, line } from "./git.ts";
-import { type EntryChange, listEntryChanges, type TreeEntry } from "./raw-diff.ts";
+import { type Listing, SUBMODULE_MODE, withChanges } from "./listing.ts";
+import { listEntryChanges, type TreeEntry } from "./raw-diff.ts";
 
 export interface Tree {
-  paths: Iterable<string> & Pick<ReadonlySet<string>, "has" | "size">;
+  paths: Iterable<string> & Pick<ReadonlySet<string>, "has">;
   /** Null where there is no file. */
   read(path: string): Promise<string | null>;
 }
@@ -33,13 +33,6 @@ export interface Merge {
   conflicts: string[];
 }
 
-export const EXECUTABLE_MODE = "100755";
-export const LINK_MODE = "120000";
-export const SUBMODULE_MODE = "160000";
-
-/** Every file, link and submodule, by path. */
-export type Listing = ReadonlyMap<string, TreeEntry>;
-
 /** Few, since a large repository's listing takes tens of megabytes. */
 const listings = new CommitCache<Listing>(4);
 const trees = new CommitCache<string>(64);
@@ -55,7 +48,6 @@ export function treeOf(git: Git, commit: string): Promise<string> {
   return trees.answer(git, [commit], async () => line(await git(["rev-parse", "--verify", `${commit}^{tree}`])));
 }
 
-/** In the order of the paths' bytes. */
 export function listTree(git: Git, commit: string): Promise<Listing> {
   return listings.answer(git, [commit], async () => (await listFromParent(git, commit)) ?? readListing(git, commit));
 }
@@ -65,26 +57,7 @@ async function listFromParent(git: Git, commit: string): Promise<Listing | null>
   const listing = parent && (await listings.known(git, [parent]));
   if (!listing) return null;
   const changes = await listEntryChanges(git, parent, commit);
-  // Only a path in ASCII is the same as bytes and as text, and sorts the same.
   return changes.every(({ path }) => /^\p{ASCII}*$/u.test(path)) ? withChanges(listing, changes) : null;
-}
-
-/** Both are in order, and so is the result. */
-function withChanges(listing: Listing, changes: readonly EntryChange[]): Listing {
-  const changed = new Map<string, TreeEntry>();
-  const left = changes.toReversed();
-  const apply = ({ path, after }: EntryChange): void => void (after && changed.set(path, after));
-  listing.forEach((entry, path) => {
-    let isReplaced = false;
-    for (let next = left.at(-1); next && next.path <= path; next = left.at(-1)) {
-      apply(next);
-      isReplaced = next.path === path;
-      left.pop();
-    }
-    if (!isReplaced) changed.set(path, entry);
-  });
-  left.reverse().forEach(apply);
-  return changed;
 }
 
 async function readListing(git: Git, commit: string): Promise<Listing> {
@@ -98,36 +71,10 @@ async function readListing(git: Git, commit: string): Promise<Listing> {
   return listing;
 }
 
-const folders = new WeakMap<Listing, Set<string>>();
-
-/** Every folder that leads to one of its paths. */
-export function foldersOf(listing: Listing): ReadonlySet<string> {
-  const found = folders.get(listing) ?? foldersAbove(listing.keys());
-  folders.set(listing, found);
-  return found;
-}
-
-/** The links and submodules, which are few. */
-const nonFiles = new WeakMap<Listing, [path: string, entry: TreeEntry][]>();
-
-export function entriesOfMode(
-  listing: Listing,
-  mode: typeof LINK_MODE | typeof SUBMODULE_MODE,
-): [path: string, entry: TreeEntry][] {
-  const found = nonFiles.get(listing) ?? [];
-  if (!nonFiles.has(listing)) {
-    listing.forEach((entry, path) => {
-      if (entry.mode === LINK_MODE || entry.mode === SUBMODULE_MODE) found.push([path, entry]);
-    });
-    nonFiles.set(listing, found);
-  }
-  return found.filter(([, entry]) => entry.mode === mode);
-}
-
 export async function readTree(git: Git, commit: string): Promise<Tree> {
   const entries = await listTree(git, commit);
   return {
-    paths: { size: entries.size, has: (path) => entries.has(path), [Symbol.iterator]: () => entries.keys() },
+    paths: { has: (path) => entries.has(path), [Symbol.iterator]: () => entries.keys() },
     async read(path: string): Promise<string | null> {
       const entry = entries.get(path);
       return entry && entry.mode !== SUBMODULE_MODE ? (await git(["cat-file", "blob", entry.id])).stdout : null;

@@ -80,3 +80,25 @@ test("a write of the same size, in the same second as the first fill, is undone 
   await checkout.fill({ head: base, author });
   expect(filesIn(checkout.path)).toEqual({ one: "1" });
 });
+
+test.each([
+  "echo 'exit 1' > .git/hooks/pre-commit; git tag old; git gc -q",
+  "chmod 500 .git/hooks; chmod 777 .git/info",
+  "mkdir -p .git/hooks/more .git/refs/heads/work2/empty",
+  "mkdir ../outside; rm -r .git/info; ln -s ../../outside .git/info",
+  "rm -r .git/refs; touch .git/refs",
+  "mv .git ../moved; ln -s ../moved .git",
+])("a refill's .git is as a new one, after `%s`", async (harm) => {
+  const { root, base, placed } = await project({ one: "1" });
+  const [used, fresh] = [await placed({ purpose: "check" }), await placed({ purpose: "check", fresh: true })];
+  await untilFilesAreOld(root);
+  await used.fill({ head: base, author });
+  sh(used.path, harm);
+  await used.fill({ head: base, author });
+  const gitDirOf = ({ path }) =>
+    [".", ...readdirSync(join(path, ".git"), { recursive: true, encoding: "utf8" }).sort()].map((name) => [
+      name,
+      lstatSync(join(path, ".git", name)).mode,
+    ]);
+  expect(gitDirOf(used)).toEqual(gitDirOf(fresh));
+});

@@ -5,8 +5,8 @@
 
 import { asBytes, asText, fileAt } from "../../git/bytes.ts";
 import { type NewEntry, readIndex, setEntries } from "../../git/entries.ts";
+import { foldersOf, type Listing, SUBMODULE_MODE } from "../../git/listing.ts";
 import { composed, folded, namesOnDisk } from "../../git/spelling.ts";
-import { foldersOf, type Listing, SUBMODULE_MODE } from "../../git/trees.ts";
 import { folderOf, lstatOrNull } from "../../system/files.ts";
 import { groupBy } from "../../system/group-by.ts";
 import type { Taking } from "./taking.ts";

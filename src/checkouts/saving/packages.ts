@@ -28,15 +28,17 @@ export function packageFinder(
 ): (path: string) => string | null {
   const marked = new Set(paths.flatMap((path) => MARKER.exec(path)?.[1] ?? []));
   const holdsPackages = (folder: string): boolean =>
-    PACKAGE_FOLDERS.includes(folder.slice(folder.lastIndexOf("/") + 1)) ||
-    marked.has(folder) ||
-    installs.has(asText(folder));
+    hasPackageName(folder) || marked.has(folder) || installs.has(asText(folder));
   return (path) => parentsOf(path).find((folder) => holdsPackages(folder) && !tracked().has(asText(folder))) ?? null;
+}
+
+function hasPackageName(folder: string): boolean {
+  return PACKAGE_FOLDERS.includes(folder.slice(folder.lastIndexOf("/") + 1));
 }
 
 /** For a checkout's own git. `folders` are those that its commit has. */
 export function packageIgnoreRules(folders: ReadonlySet<string>): string[] {
-  const vendored = [...folders].filter((folder) => PACKAGE_FOLDERS.some((name) => `/${folder}`.endsWith(`/${name}`)));
+  const vendored = [...folders].filter(hasPackageName);
   return [
     ...[...PACKAGE_FOLDERS, ...CACHE_FOLDERS].map((name) => `${name}/`),
     ...vendored.map((folder) => `!${ignoreRule(folder)}/`),

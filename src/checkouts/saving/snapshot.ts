@@ -13,9 +13,10 @@ import {
   isAttributesFile,
 } from "../../git/filters/filters.ts";
 import { AS_BYTES, bindOptions, hasTimedOut, line, pairs } from "../../git/git.ts";
+import { EXECUTABLE_MODE, type Listing, SUBMODULE_MODE } from "../../git/listing.ts";
 import type { Mirror } from "../../git/mirror.ts";
 import type { EntryChange, TreeEntry } from "../../git/raw-diff.ts";
-import { EXECUTABLE_MODE, type Listing, listTree, SUBMODULE_MODE } from "../../git/trees.ts";
+import { listTree } from "../../git/trees.ts";
 import { folderOf, isWithin, lstatOrNull } from "../../system/files.ts";
 import type { Folder } from "../folder.ts";
 import { readInstalled } from "../installed.ts";

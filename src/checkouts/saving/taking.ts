@@ -2,8 +2,8 @@
 
 import type { Filters } from "../../git/filters/filters.ts";
 import type { Git } from "../../git/git.ts";
+import type { Listing } from "../../git/listing.ts";
 import type { Mirror } from "../../git/mirror.ts";
-import type { Listing } from "../../git/trees.ts";
 import type { Filled, Folder } from "../folder.ts";
 import type { Installed } from "../installed.ts";
 import type { Layout } from "../layout.ts";

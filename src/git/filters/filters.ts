@@ -19,9 +19,10 @@ import {
   type Setting,
   terminated,
 } from "../git.ts";
+import { selecting } from "../listing.ts";
 import type { Mirror } from "../mirror.ts";
 import { globalFile, settingOf, type UserSettings } from "../repository/user-settings.ts";
-import { type Listing, listTree } from "../trees.ts";
+import { listTree } from "../trees.ts";
 import { LFS, lfsAccess, withoutSkip } from "./lfs.ts";
 
 export interface Filters {
@@ -55,13 +56,12 @@ const OUR_VARIABLES = [
 ];
 
 const known = new WeakMap<Mirror, Map<string, Promise<Filters>>>();
-const attributeFiles = new WeakMap<Listing, [path: string, id: string][]>();
+const attributeFilesIn = selecting(([path, { mode }]) => isAttributesFile(path) && mode.startsWith("100"));
 
 /** For a commit of the repository or, with `submodule`, of the submodule at that path. */
 export async function filtersFor(mirror: Mirror, commit: string, submodule: string = ""): Promise<Filters> {
   const listing = await listTree(mirror.git, commit);
-  const files = attributeFiles.get(listing) ?? attributeFilesIn(listing);
-  attributeFiles.set(listing, files);
+  const files = attributeFilesIn(listing).map(([path, { id }]): [string, string] => [path, id]);
   const byAttributes = known.get(mirror) ?? new Map<string, Promise<Filters>>();
   known.set(mirror, byAttributes);
   const key = JSON.stringify([submodule, files]);
@@ -78,14 +78,6 @@ export function convertingWithin({ inUse, converting }: Filters, ms: number | un
 
 export function isAttributesFile(path: string): boolean {
   return path === ".gitattributes" || path.endsWith("/.gitattributes");
-}
-
-function attributeFilesIn(listing: Listing): [path: string, id: string][] {
-  const files: [string, string][] = [];
-  listing.forEach(({ id, mode }, path) => {
-    if (isAttributesFile(path) && mode.startsWith("100")) files.push([path, id]);
-  });
-  return files;
 }
 
 async function findFilters(

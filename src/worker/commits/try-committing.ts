@@ -56,7 +56,7 @@ function isByPerson({ author, message }: StoredCommit): boolean {
 async function tryPreCommit({ mirror }: HookContext, plan: Plan, runner: HookRunner): Promise<Refusal | null> {
   const { id, base, author } = plan;
   const [parent] = (await readCommit(mirror.git, base)).parents;
-  const files = parent ? (await mirror.changes(parent, base)).length : (await mirror.tree(base)).paths.size;
+  const files = parent ? (await mirror.changes(parent, base)).length : [...(await mirror.tree(base)).paths].length;
   if (files > 0 && files <= MOST_FILES_TRIED) {
     const { refusal } = await runner.run(base, ["pre-commit"]);
     if (!refusal || (refusal.hook && cannotRun(refusal))) return refusal;
