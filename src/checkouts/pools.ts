@@ -30,13 +30,20 @@ export function purposeOf({ path }: Pick<Folder, "path">): string {
   return basename(path).replace(/-\d+$/, "");
 }
 
+/** `localeCompare` could do this, but its first call takes 10 ms. */
+function byPurposeAndNumber(a: Folder, b: Folder): number {
+  const numberOf = ({ path }: Folder): number => Number(path.slice(path.lastIndexOf("-") + 1));
+  if (purposeOf(a) === purposeOf(b)) return numberOf(a) - numberOf(b);
+  return purposeOf(a) < purposeOf(b) ? -1 : 1;
+}
+
 /** By purpose, and then by number. */
 export async function readPools(pools: string[]): Promise<PooledFolder[]> {
   const folders: Folder[] = [];
   for (const pool of pools) {
     for (const name of await listIfThere(pool)) if (FOLDER_NAME.test(name)) folders.push(new Folder(join(pool, name)));
   }
-  folders.sort((a, b) => basename(a.path).localeCompare(basename(b.path), "en", { numeric: true }));
+  folders.sort(byPurposeAndNumber);
   return Promise.all(
     folders.map(async (folder) => {
       const state = await folder.readState();
