@@ -15,7 +15,7 @@ import {
 import { AS_BYTES, bindOptions, hasTimedOut, line, pairs } from "../../git/git.ts";
 import { EXECUTABLE_MODE, type Listing, SUBMODULE_MODE } from "../../git/listing.ts";
 import type { Mirror } from "../../git/mirror.ts";
-import type { EntryChange, TreeEntry } from "../../git/raw-diff.ts";
+import { type EntryChange, listEntryChanges, type TreeEntry } from "../../git/raw-diff.ts";
 import { listTree } from "../../git/trees.ts";
 import { folderOf, isWithin, lstatOrNull } from "../../system/files.ts";
 import type { Folder } from "../folder.ts";
@@ -91,6 +91,7 @@ export async function takeSnapshot(
   // The mirror lies in the same home as the checkout.
   if (foldsCase(mirror.path, "config")) await matchLetterCase(taking, new Set(takenOut));
   const tree = line(await git(["write-tree"]));
+  if (filters.mayConvert) await forgetTimes(taking, files, tree);
 
   // The index now has these as they are, so git will no longer replace them.
   for (const path of [...modified, ...removed, ...files]) last?.survey.delete(folderOf(asText(path)));
@@ -187,6 +188,16 @@ async function storeFiltered(taking: Taking, groups: Map<string, string[]>, remo
 /** Gives each path the entry that it has in `listing`, or none. */
 async function restore({ git, base }: Taking, paths: string[], listing: Listing): Promise<void> {
   const entries = paths.map((path): NewEntry => [path, listing.get(asText(path)) ?? null]);
+  await setEntries(git, base, entries);
+}
+
+/** Without their times in the index, a refill writes these files again, as a new checkout of `tree` would have them. */
+async function forgetTimes({ git, mirror, base, listing }: Taking, paths: string[], tree: string): Promise<void> {
+  if (paths.length === 0) return;
+  const changed = new Map((await listEntryChanges(mirror.git, base, tree)).map(({ path, after }) => [path, after]));
+  const entries = paths.map(
+    (path): NewEntry => [path, (changed.has(path) ? changed.get(path) : listing.get(asText(path))) ?? null],
+  );
   await setEntries(git, base, entries);
 }
 

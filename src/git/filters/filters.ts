@@ -28,6 +28,8 @@ import { LFS, lfsAccess, withoutSkip } from "./lfs.ts";
 export interface Filters {
   /** Whether any attributes name a filter. Most repositories have none, and pay nothing for them. */
   inUse: boolean;
+  /** Whether any file may be stored with other bytes than it has, such as other line ends. */
+  mayConvert: boolean;
   /** The names of those that are defined, and have not failed on a file of the commit. */
   usable: string[];
   failures: { name: string; why: string }[];
@@ -54,6 +56,7 @@ const OUR_VARIABLES = [
   "GIT_CONFIG_NOSYSTEM",
   "GIT_ATTR_NOSYSTEM",
 ];
+const CONVERTING_ATTRIBUTE = /\s(text|crlf|eol|ident|filter|working-tree-encoding)\b/;
 
 const known = new WeakMap<Mirror, Map<string, Promise<Filters>>>();
 const attributeFilesIn = selecting(([path, { mode }]) => isAttributesFile(path) && mode.startsWith("100"));
@@ -125,7 +128,8 @@ async function findFilters(
   const definitions = [...defined.values()].flat();
   const key = rules.trim() && fileNameFor(JSON.stringify([texts, usable]));
   const converting = convertingWith(definitions);
-  return { inUse: named.size > 0, usable, failures, key, definitions, attributes, converting };
+  const mayConvert = autocrlf === "input" || CONVERTING_ATTRIBUTE.test(rules);
+  return { inUse: named.size > 0, mayConvert, usable, failures, key, definitions, attributes, converting };
 }
 
 /** Each is made required, since git would otherwise store a file as it is when its filter fails. */
