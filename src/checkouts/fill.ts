@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { asText, fileAt, lookBelow } from "../git/bytes.ts";
 import { readIndex, setEntries } from "../git/entries.ts";
 import { type Filters, filtersFor } from "../git/filters/filters.ts";
-import { bindGit, type Git, ignoreRule, type Setting } from "../git/git.ts";
+import { bindGit, ignoreRule, type Setting } from "../git/git.ts";
 import { type ConfigSections, writeGitDir } from "../git/git-dir.ts";
 import { foldersOf, SUBMODULE_MODE } from "../git/listing.ts";
 import type { Mirror } from "../git/mirror.ts";
@@ -13,7 +13,6 @@ import { listEntryChanges } from "../git/raw-diff.ts";
 import type { Author } from "../git/repository/read.ts";
 import { listTree } from "../git/trees.ts";
 import { folderOf, isWithin, lstatOrNull, readIfThere, remove } from "../system/files.ts";
-import { allEnded } from "../system/promises.ts";
 import { clearAround } from "./clear.ts";
 import { copyInto } from "./copy.ts";
 import type { Folder } from "./folder.ts";
@@ -21,7 +20,7 @@ import type { Installed, Sources } from "./installed.ts";
 import { type Survey, stampAt, stampIn, survey } from "./inventory.ts";
 import { borrowSurvey, keepSurvey, type LastLeft } from "./inventory-cache.ts";
 import { findFiltered, readLayout, writeLayout } from "./layout.ts";
-import { pathsToPlace, placeAll, placePaths, rewriteIndex } from "./place-files.ts";
+import { placeAll, placeChanges, rewriteIndex } from "./place-files.ts";
 import { foldsCase, twinsIn } from "./saving/letter-case.ts";
 import { WORK_BRANCH } from "./saving/owners-git.ts";
 import { packageIgnoreRules } from "./saving/packages.ts";
@@ -64,15 +63,8 @@ export async function fillCheckout(
   const last = borrowSurvey(folder);
   const earlier = last?.survey ?? null;
   const trusted = last?.justSeen ? new Map([...last.survey, ...last.justSeen]) : earlier;
-  const isFirstFill = stampAt(folder.indexOf()) === null;
-  const isSimple = !filters.inUse && twins.length + sources.submodules.length + sources.absent.length === 0;
-  const git = await folder.openGit(mirror);
-  const [differing, { kept, cleared, concernsGit }] = await allEnded([
-    isSimple && last ? findDiffering(mirror, git, files, filters, last) : null,
-    clearAround(folder.path, sources, installs, { begun, earlier: trusted }),
-  ]);
-  // Git looked while the folder was being cleared.
-  const toPlace = concernsGit ? null : differing;
+  // Git looks only after this, since what a program left behind could mislead it or make it wait.
+  const { kept, cleared } = await clearAround(folder, sources, installs, { begun, earlier: trusted });
 
   // What setup did to placed files would be undone below, so those files wait outside.
   const replaced = (kept?.replaced ?? []).map(({ path, stamp }, number) => ({
@@ -87,23 +79,27 @@ export async function fillCheckout(
     { path: "", head, files },
     ...sources.submodules.map(({ path, commit }) => ({ path, head: commit, files: commit })),
   ];
+  const isSimple = !filters.inUse && twins.length + sources.submodules.length + sources.absent.length === 0;
+  const isFirstFill = stampAt(folder.indexOf()) === null;
+  const isUpdate = isSimple && last !== null;
+  const areFilesRight = isUpdate && !(await updateFiles(mirror, folder, files, filters, last));
   for (const repository of repositories) {
     const inFolder = await folder.openGit(mirror, repository.path);
     const own = repository.path ? await filtersFor(mirror, repository.files, repository.path) : filters;
-    await (toPlace ? placePaths(git, files, filters, toPlace) : placeAll(inFolder, repository.files, own, filterMs));
+    if (!isUpdate) await placeAll(inFolder, repository.files, own, filterMs);
     await writeAgentsGit(mirror, folder, { ...repository, filters: own }, author, repository.path ? [] : ignored);
   }
   await copyInto(folder.path, mirror.repo.path, sources.copies);
 
   for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
   // Since the first survey files were made, renamed and deleted, and none was written in place.
-  const isOnlyGitNew = toPlace?.length === 0 && replaced.length + sources.copies.files.size === 0;
+  const isOnlyGitNew = areFilesRight && replaced.length + sources.copies.files.size === 0;
   const again = await survey(folder.path, () => true, { begun, earlier: cleared }, isOnlyGitNew ? ".git" : "");
   const placed = isOnlyGitNew ? new Map([...cleared, ...again]) : again;
   keepSurvey(folder, { survey: onlyIndexed(placed, earlier, sources, twins), indexed: files, isFirstFill });
   const layout = {
     copies: copied.map((path): [string, string] => [path, stampIn(placed, path)]),
-    filtered: await findFiltered(git, folder.path, filters, placed),
+    filtered: await findFiltered(await folder.openGit(mirror), folder.path, filters, placed),
     submodules: [...sources.submodules, ...sources.absent.map((path) => ({ path, commit: null }))],
   };
   const isPlain = sources.copies.roots.length + layout.filtered.length + layout.submodules.length === 0;
@@ -111,17 +107,18 @@ export async function fillCheckout(
   return { kept, placed, filters: filters.usable };
 }
 
-/** For a folder whose index this process wrote last. */
-async function findDiffering(
+/** For a folder whose index this process wrote last. False if no file had to be written. */
+async function updateFiles(
   mirror: Mirror,
-  git: Git,
+  folder: Folder,
   files: string,
   filters: Filters,
   { indexed, isFirstFill }: LastLeft,
-): Promise<string[] | null> {
+): Promise<boolean> {
+  const git = await folder.openGit(mirror);
   if (isFirstFill) await rewriteIndex(git, filters);
   const isSame = indexed === files || indexed === (await mirror.treeOf(files));
-  return pathsToPlace(git, isSame ? [] : await listEntryChanges(mirror.git, indexed, files));
+  return placeChanges(git, files, filters, isSame ? [] : await listEntryChanges(mirror.git, indexed, files));
 }
 
 /** Git leaves a file alone whose stored content is unchanged, even if a filter would now make something else of it. */

@@ -8,6 +8,7 @@ import { asBytes } from "../../src/git/bytes.ts";
 import { withEntries } from "../../src/git/entries.ts";
 import { line } from "../../src/git/git.ts";
 import { adopted, author, filesIn, makeRepository, project, sandbox, sh, write } from "../git/fixtures.ts";
+import { until } from "../support/world.ts";
 import { untilFilesAreOld } from "./ageing.ts";
 
 const NAMES = ["a", "a/b", "a*", "[a]", ":a", ":(top)a", "-a", "a\nb", "\u00e4", "d/a"];
@@ -100,13 +101,29 @@ test.each([
   });
 });
 
-test("a write of the same size, in the same second as the first fill, is undone however much later", async () => {
-  const { root, base, placed } = await project({ one: "1" });
-  const checkout = await placed({ purpose: "check" });
-  writeFileSync(join(checkout.path, "one"), "9");
+/** Git takes these bytes for "1" once the rule applies. */
+const DISGUISED = "printf '\\361' > sub/one; echo 'one working-tree-encoding=IBM037' >";
+
+test.each([
+  "printf 9 > sub/one",
+  "chmod 666 sub/one",
+  `${DISGUISED} .gitattributes`,
+  `${DISGUISED} sub/.gitattributes`,
+  "mkfifo sub/.gitattributes",
+  "rm sub/one; git init -q sub/one; echo '[broken' >> sub/one/.git/config",
+])("`%s`, in the same second as the first fill, is undone however much later", async (harm) => {
+  const files = { ".gitattributes": "# none\n", "sub/one": "1" };
+  const { root, base, acquire } = await project(files);
+  const checkout = await acquire({ purpose: "check" });
+  await until(() => Date.now() % 1000 < 300);
+  await checkout.fill({ head: base, author });
+  const placed = contentsOf(checkout);
+  // The more there is to clear away, the longer a git that started too soon would see the harm.
+  sh(checkout.path, `${harm}; touch $(seq 1000)`);
   await untilFilesAreOld(root);
   await checkout.fill({ head: base, author });
-  expect(filesIn(checkout.path)).toEqual({ one: "1" });
+  expect(contentsOf(checkout)).toEqual(placed);
+  expect(filesIn(checkout.path)).toEqual(files);
 });
 
 test.each([

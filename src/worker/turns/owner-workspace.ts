@@ -20,6 +20,8 @@ type WorkspaceContext = CheckoutContext & CommandContext & Uses<"secrets">;
 interface Held {
   reservedFor: string;
   checkout: Checkout;
+  /** Whether this holder has seen to its files and its setup. */
+  isPrepared?: boolean;
   unsaved?: LeftOut[];
 }
 
@@ -41,7 +43,6 @@ export class OwnerWorkspace {
   async hold(plan: Plan, goal: Goal): Promise<Held> {
     const reservedFor = reservationOf(plan, goal);
     if (this.#held && this.#held.reservedFor !== reservedFor) await this.release({ unreserve: true });
-    const justAcquired = this.#held === null;
     const checkout =
       this.#held?.checkout ?? (await takeSharedCheckout(this.#context, plan, { purpose: "work", reservedFor }));
     this.#held ??= { reservedFor, checkout };
@@ -49,11 +50,13 @@ export class OwnerWorkspace {
     const version = goal.formattedAs ? `${base} ${goal.formattedAs}` : base;
     // A setup that fails here is the owner's to mend. The checks will tell it so.
     if (!checkout.holds(version)) {
+      this.#held.isPrepared = false;
       const wanted = { head: base, files: headOf(plan, goal), version, isUnfinished: goal.snapshot !== null };
       await prepareForAgent(this.#context, plan, checkout, wanted);
-    } else if (justAcquired) {
-      await setUp(this.#context, plan, checkout); // the last holder may have died before it got to that
+    } else if (!this.#held.isPrepared) {
+      await setUp(this.#context, plan, checkout); // the last try may have ended before it got to that
     }
+    this.#held.isPrepared = true;
     return this.#held;
   }
 
