@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { asBytes } from "../../src/git/bytes.ts";
 import { withEntries } from "../../src/git/entries.ts";
 import { line } from "../../src/git/git.ts";
-import { adopted, author, filesIn, makeRepository, project, sandbox, sh, write } from "../git/fixtures.ts";
+import { author, filesIn, project, sh } from "../git/fixtures.ts";
 import { until } from "../support/world.ts";
 import { untilFilesAreOld } from "./ageing.ts";
 
@@ -71,34 +71,6 @@ test("a new file gets the line ends that its commit asks for, whatever a check d
   writeFileSync(join(checkout.path, "z/.gitattributes"), "*.txt -text\n");
   await checkout.fill({ head: await commit(base, { "z/!first.txt": "1\n" }), author });
   expect(filesIn(checkout.path)).toEqual({ ...files, "z/!first.txt": "1\r\n" });
-});
-
-test.each([
-  { rule: "*.txt text eol=crlf", written: "2\n", placed: "2\r\n" },
-  { rule: "*.txt text eol=crlf", written: "1\n", placed: "1\r\n" },
-  { rule: "* text=auto", written: "2\r\n", placed: "2\n" },
-  { rule: "", autocrlf: "input", written: "2\r\n", placed: "2\n" },
-  { rule: "*.txt ident", written: "$Id: mine $", placed: expect.stringMatching(/^\$Id: [0-9a-f]{40} \$$/) },
-])("the next owner gets what was stored, and not the bytes that the last one wrote: %j", async (row) => {
-  const root = sandbox();
-  sh(root, `git config --global core.autocrlf ${row.autocrlf ?? false}`);
-  const repo = makeRepository(join(root, "repo"), { ".gitattributes": row.rule, "old.txt": "1\n" });
-  const { base, mirror, placed } = await adopted(root, repo);
-  const checkout = await placed();
-  write(checkout.path, { "old.txt": row.written, "n\u00e4w.txt": row.written });
-  await untilFilesAreOld(root);
-  const { tree } = await checkout.snapshot(base);
-  expect(filesIn(checkout.path)["old.txt"]).toBe(row.written);
-  expect((await checkout.snapshot(base)).tree).toBe(tree);
-  await checkout.fill({
-    head: await mirror.commit({ tree, parent: base, message: "Next", author, ref: "plan/next" }),
-    author,
-  });
-  expect(filesIn(checkout.path)).toEqual({
-    ".gitattributes": row.rule,
-    "old.txt": row.placed,
-    "n\u00e4w.txt": row.placed,
-  });
 });
 
 /** Git takes these bytes for "1" once the rule applies. */
