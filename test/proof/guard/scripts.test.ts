@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Files, filesAt, guardedPaths, scripts } from "./support.ts";
@@ -10,6 +11,11 @@ async function runBy(check: string, more: Files = {}): Promise<string[]> {
   const paths = Object.keys(base).filter((path) => !path.endsWith("package.json"));
   return (await guardedPaths(base, filesAt(paths, "changed"), { checks: [check] })).sort();
 }
+
+test("a check is followed alike the first time that it is parsed, and after", async () => {
+  const check = `node a.js # ${randomUUID()}`; // one that this process has never seen
+  expect([await runBy(check), await runBy(check)]).toEqual([["a.js"], ["a.js"]]);
+});
 
 test.each([
   "grep -q x notes.md",
