@@ -1,4 +1,4 @@
-// Deletes from a checkout all but a commit's unchanged files, an install that is still whole, and the empty folders of `.git`.
+// Deletes from a checkout all but a commit's unchanged files, a whole install, and the empty folders of `.git`.
 
 import type { Stats } from "node:fs";
 import { isGitDirFolder } from "../git/git-dir.ts";

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { asText, fileAt, lookBelow } from "../git/bytes.ts";
 import { readIndex, setEntries } from "../git/entries.ts";
 import { type Filters, filtersFor } from "../git/filters/filters.ts";
-import { bindGit, ignoreRule, type Setting } from "../git/git.ts";
+import { bindGit, type Git, ignoreRule, type Setting } from "../git/git.ts";
 import { type ConfigSections, writeGitDir } from "../git/git-dir.ts";
 import { foldersOf, SUBMODULE_MODE } from "../git/listing.ts";
 import type { Mirror } from "../git/mirror.ts";
@@ -20,7 +20,7 @@ import type { Installed, Sources } from "./installed.ts";
 import { type Survey, stampAt, stampIn, survey } from "./inventory.ts";
 import { borrowSurvey, keepSurvey, type LastLeft } from "./inventory-cache.ts";
 import { findFiltered, readLayout, writeLayout } from "./layout.ts";
-import { placeAll, placeChanges, rewriteIndex } from "./place-files.ts";
+import { pathsToPlace, placeAll, placePaths, rewriteIndex } from "./place-files.ts";
 import { foldsCase, twinsIn } from "./saving/letter-case.ts";
 import { WORK_BRANCH } from "./saving/owners-git.ts";
 import { packageIgnoreRules } from "./saving/packages.ts";
@@ -79,27 +79,27 @@ export async function fillCheckout(
     { path: "", head, files },
     ...sources.submodules.map(({ path, commit }) => ({ path, head: commit, files: commit })),
   ];
-  const isSimple = !filters.inUse && twins.length + sources.submodules.length + sources.absent.length === 0;
   const isFirstFill = stampAt(folder.indexOf()) === null;
-  const isUpdate = isSimple && last !== null;
-  const areFilesRight = isUpdate && !(await updateFiles(mirror, folder, files, filters, last));
+  const isSimple = !filters.inUse && twins.length + sources.submodules.length + sources.absent.length === 0;
+  const git = await folder.openGit(mirror);
+  const toPlace = isSimple && last ? await findDiffering(mirror, git, files, filters, last) : null;
   for (const repository of repositories) {
     const inFolder = await folder.openGit(mirror, repository.path);
     const own = repository.path ? await filtersFor(mirror, repository.files, repository.path) : filters;
-    if (!isUpdate) await placeAll(inFolder, repository.files, own, filterMs);
+    await (toPlace ? placePaths(git, files, filters, toPlace) : placeAll(inFolder, repository.files, own, filterMs));
     await writeAgentsGit(mirror, folder, { ...repository, filters: own }, author, repository.path ? [] : ignored);
   }
   await copyInto(folder.path, mirror.repo.path, sources.copies);
 
   for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
   // Since the first survey files were made, renamed and deleted, and none was written in place.
-  const isOnlyGitNew = areFilesRight && replaced.length + sources.copies.files.size === 0;
+  const isOnlyGitNew = toPlace?.length === 0 && replaced.length + sources.copies.files.size === 0;
   const again = await survey(folder.path, () => true, { begun, earlier: cleared }, isOnlyGitNew ? ".git" : "");
   const placed = isOnlyGitNew ? new Map([...cleared, ...again]) : again;
   keepSurvey(folder, { survey: onlyIndexed(placed, earlier, sources, twins), indexed: files, isFirstFill });
   const layout = {
     copies: copied.map((path): [string, string] => [path, stampIn(placed, path)]),
-    filtered: await findFiltered(await folder.openGit(mirror), folder.path, filters, placed),
+    filtered: await findFiltered(git, folder.path, filters, placed),
     submodules: [...sources.submodules, ...sources.absent.map((path) => ({ path, commit: null }))],
   };
   const isPlain = sources.copies.roots.length + layout.filtered.length + layout.submodules.length === 0;
@@ -107,18 +107,17 @@ export async function fillCheckout(
   return { kept, placed, filters: filters.usable };
 }
 
-/** For a folder whose index this process wrote last. False if no file had to be written. */
-async function updateFiles(
+/** For a folder whose index this process wrote last. */
+async function findDiffering(
   mirror: Mirror,
-  folder: Folder,
+  git: Git,
   files: string,
   filters: Filters,
   { indexed, isFirstFill }: LastLeft,
-): Promise<boolean> {
-  const git = await folder.openGit(mirror);
+): Promise<string[] | null> {
   if (isFirstFill) await rewriteIndex(git, filters);
   const isSame = indexed === files || indexed === (await mirror.treeOf(files));
-  return placeChanges(git, files, filters, isSame ? [] : await listEntryChanges(mirror.git, indexed, files));
+  return pathsToPlace(git, isSame ? [] : await listEntryChanges(mirror.git, indexed, files));
 }
 
 /** Git leaves a file alone whose stored content is unchanged, even if a filter would now make something else of it. */

@@ -28,23 +28,21 @@ export async function placeAll(git: Git, commit: string, filters: Filters, filte
 }
 
 /**
- * The same in half the time, for a commit without filters that differs from the index by `changes`. It writes those
- * paths, and each file whose times have changed. False if there was nothing to write.
+ * What must be written for a commit without filters that differs from the index by `changes`: those paths, and each file
+ * whose times have changed. Null where only `placeAll` will do.
  */
-export async function placeChanges(
-  git: Git,
-  commit: string,
-  filters: Filters,
-  changes: readonly EntryChange[],
-): Promise<boolean> {
-  // `restore` would not delete before it writes, which matters where a folder or another letter case takes over a name.
-  const paths = changes.every(({ after }) => after) ? await withTouched(git, changes) : null;
-  if (paths?.length === 0) return false;
+export async function pathsToPlace(git: Git, changes: readonly EntryChange[]): Promise<string[] | null> {
+  // `restore` does not delete before it writes, which matters where a folder or another letter case takes over a name.
+  if (changes.length > MOST_NAMED_PATHS || changes.some(({ after }) => !after)) return null;
+  const touched = fields(await git(["diff-files", "-z", "--name-only", "--ignore-submodules=dirty"], AS_BYTES));
+  const paths = [...new Set([...changes.map(({ path }) => path), ...touched])];
   // It also takes attributes from the files as they are, and not from the commit.
-  if (!paths || paths.length > MOST_NAMED_PATHS || paths.some(isAttributesFile)) {
-    await placeAll(git, commit, filters);
-    return true;
-  }
+  return paths.length > MOST_NAMED_PATHS || paths.some(isAttributesFile) ? null : paths;
+}
+
+/** In a large repository, this and `pathsToPlace` take half the time of `placeAll`. */
+export async function placePaths(git: Git, commit: string, filters: Filters, paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
   const { config = [], env } = filters.converting;
   const flags = ["--staged", "--worktree", "--overlay", "--pathspec-from-file=-", "--pathspec-file-nul"];
   await git(["restore", `--source=${commit}`, ...flags], {
@@ -53,12 +51,6 @@ export async function placeChanges(
     config: [...config, "core.preloadIndex=false"],
     env: { ...env, GIT_LITERAL_PATHSPECS: "1" },
   });
-  return true;
-}
-
-async function withTouched(git: Git, changes: readonly EntryChange[]): Promise<string[]> {
-  const touched = fields(await git(["diff-files", "-z", "--name-only"], AS_BYTES));
-  return [...new Set([...changes.map(({ path }) => path), ...touched])];
 }
 
 /**
