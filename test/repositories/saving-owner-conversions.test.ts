@@ -1,8 +1,8 @@
 // Git may store other bytes than the owner wrote, such as other line ends.
 
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { adopted, author, filesIn, makeRepository, sandbox, sh, write } from "../git/fixtures.ts";
+import { author, filesIn, write } from "../git/fixtures.ts";
+import { owner } from "./saving.ts";
 
 test.each([
   { rule: "*.txt text eol=crlf", written: "2\n", placed: "2\r\n" },
@@ -11,11 +11,8 @@ test.each([
   { rule: "", autocrlf: "input", written: "2\r\n", placed: "2\n" },
   { rule: "*.txt ident", written: "$Id: mine $", placed: expect.stringMatching(/^\$Id: [0-9a-f]{40} \$$/) },
 ])("the next owner gets what was stored, and not the bytes that the last one wrote: %j", async (row) => {
-  const root = sandbox();
-  sh(root, `git config --global core.autocrlf ${row.autocrlf ?? false}`);
-  const repo = makeRepository(join(root, "repo"), { ".gitattributes": row.rule, "old.txt": "1\n" });
-  const { base, mirror, placed } = await adopted(root, repo);
-  const checkout = await placed();
+  const files = { ".gitattributes": row.rule, "old.txt": "1\n" };
+  const { base, mirror, checkout } = await owner(files, `git config --global core.autocrlf ${row.autocrlf ?? false}`);
   write(checkout.path, { "old.txt": row.written, "n\u00e4w.txt": row.written });
   const { tree } = await checkout.snapshot(base);
   expect(filesIn(checkout.path)["old.txt"]).toBe(row.written);
