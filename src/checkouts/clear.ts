@@ -4,8 +4,9 @@ import type { Stats } from "node:fs";
 import { isGitDirFolder } from "../git/git-dir.ts";
 import { foldersOf } from "../git/listing.ts";
 import { folderOf, lstatOrNull } from "../system/files.ts";
+import type { Stamped } from "./compact-inventory.ts";
 import type { Folder } from "./folder.ts";
-import { createdBy, type Installed, type Sources } from "./installed.ts";
+import type { Installed, Sources } from "./installed.ts";
 import { type Keep, type Shortcut, type Survey, stampIn, survey } from "./inventory.ts";
 
 export interface Cleared {
@@ -30,16 +31,17 @@ export async function clearAround(
       ? (folders.has(path) && (stats.mode & 0o700) === 0o700) || isGitDirFolder(path, stats)
       : entries.has(path) && (stats.mode & 0o600) === 0o600 && stats.ctimeMs <= indexedAt;
   for (const installed of installs) {
-    const created = createdBy(installed);
+    const { created } = installed;
     const changed = new Map(installed.replaced.flatMap(({ path, stamp }) => (stamp === null ? [] : [[path, stamp]])));
     // A file that was written in place does not show in its folder.
     for (const { path } of installed.replaced) shortcut.earlier?.delete(folderOf(path));
     const keep: Keep = (path, stamp, stats) =>
       (changed.get(path) ?? created.get(path)) === stamp || belongs(path, stats);
-    const cleared = await survey(folder.path, keep, shortcut);
-    const isAsMade = ([path, stamp]: [string, string]): boolean =>
-      (changed.get(path) ?? stamp) === (cleared.get(path)?.mode ?? stampIn(cleared, path));
-    const isWhole = installed.created.every(isAsMade) && [...changed].every(isAsMade);
+    const cleared = await survey(folder.path, keep, { ...shortcut, expected: created.files });
+    const isAsMade = ([path, stamp]: Stamped): boolean => stamp === (cleared.get(path)?.mode ?? stampIn(cleared, path));
+    const isWhole =
+      [...created.folders, ...changed].every(isAsMade) &&
+      [...created.files].every(([path, files]) => files.areAllIn(cleared.get(path)?.files));
     const movable = installed.replaced.every(({ path, stamp }) => stamp === null || !folders.has(path));
     if (movable && isWhole) return { kept: installed, cleared };
   }

@@ -12,7 +12,7 @@ import type { Mirror } from "../git/mirror.ts";
 import { listEntryChanges } from "../git/raw-diff.ts";
 import type { Author } from "../git/repository/read.ts";
 import { listTree } from "../git/trees.ts";
-import { folderOf, isWithin, lstatOrNull, readIfThere, remove } from "../system/files.ts";
+import { folderOf, foldersAbove, isWithin, lstatOrNull, readIfThere, remove } from "../system/files.ts";
 import { clearAround } from "./clear.ts";
 import { copyInto } from "./copy.ts";
 import type { Folder } from "./folder.ts";
@@ -92,10 +92,8 @@ export async function fillCheckout(
   await copyInto(folder.path, mirror.repo.path, sources.copies);
 
   for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
-  // Since the first survey files were made, renamed and deleted, and none was written in place.
-  const isOnlyGitNew = toPlace?.length === 0 && replaced.length + sources.copies.files.size === 0;
-  const again = await survey(folder.path, () => true, { begun, earlier: cleared }, isOnlyGitNew ? ".git" : "");
-  const placed = isOnlyGitNew ? new Map([...cleared, ...again]) : again;
+  const written = replaced.length + sources.copies.files.size === 0 ? toPlace : null;
+  const placed = await surveyAgain(folder.path, cleared, begun, written?.map(asText));
   keepSurvey(folder, { survey: onlyIndexed(placed, earlier, sources, twins), indexed: files, isFirstFill });
   const layout = {
     copies: copied.map((path): [string, string] => [path, stampIn(placed, path)]),
@@ -105,6 +103,21 @@ export async function fillCheckout(
   const isPlain = sources.copies.roots.length + layout.filtered.length + layout.submodules.length === 0;
   await writeLayout(folder, isPlain ? null : layout);
   return { kept, placed, filters: filters.usable };
+}
+
+/**
+ * Since `cleared`, files were made, renamed and deleted, and none was written in place. `written` are all of them
+ * outside `.git`, if that is known.
+ */
+async function surveyAgain(root: string, cleared: Survey, begun: number, written?: string[]): Promise<Survey> {
+  if (written) {
+    const changed = foldersAbove(written);
+    const enters = (path: string): boolean => changed.has(path) || isWithin(path, ".git");
+    const again = await survey(root, () => true, { begun, earlier: cleared, enters });
+    // A file system that ignores letter case can have put a file in a folder of another name.
+    if (written.every((path) => stampIn(again, path))) return new Map([...cleared, ...again]);
+  }
+  return survey(root, () => true, { begun, earlier: cleared });
 }
 
 /** For a folder whose index this process wrote last. */
@@ -152,8 +165,7 @@ function onlyIndexed(
   for (const [path, folder] of placed) {
     if (!folder.stamp || withTwins.has(path) || submodules.some((submodule) => isWithin(path, submodule.path)))
       continue;
-    if (earlier?.get(path) === folder || [...folder.files.keys()].every((file) => entries.has(file)))
-      indexed.set(path, folder);
+    if (earlier?.get(path) === folder || folder.files.every(([file]) => entries.has(file))) indexed.set(path, folder);
   }
   return indexed;
 }

@@ -5,19 +5,17 @@ import { basename, posix } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { INSTALL_DIRECTORIES, LOCK_FILES, MANIFEST_FILES } from "../config/toolchains.ts";
+import { foldersOf } from "../git/listing.ts";
 import type { Contents } from "../git/submodules.ts";
 import { parentsOf, readIfThere } from "../system/files.ts";
 import { RecentMap } from "../system/recent-map.ts";
+import { CompactInventory, compactInventorySchema, type Stamped } from "./compact-inventory.ts";
 import type { Copies } from "./copy.ts";
 import { type Folder, parseRecord } from "./folder.ts";
 import { type Inventory, type Survey, stampAt } from "./inventory.ts";
 import { holdsCopyOfSource } from "./source-copies.ts";
 
 const reuseSchema = z.object({ scope: z.enum(["tree", "dependencies"]), digest: z.string() });
-
-function isPairOfTexts(pair: unknown): boolean {
-  return Array.isArray(pair) && pair.length === 2 && typeof pair[0] === "string" && typeof pair[1] === "string";
-}
 
 const installedSchema = z.object({
   /** As configured: null stands for whatever is detected. */
@@ -30,12 +28,12 @@ const installedSchema = z.object({
   passed: z.boolean(),
   /** What the result depends on, and a digest of that. Null if it cannot be reused at all. */
   reuse: reuseSchema.nullable(),
-  /** Of a setup in two steps, the install alone, if that can serve other commits. It made the first `count` of `created`. */
-  packages: z.object({ command: z.string(), reuse: reuseSchema, count: z.number() }).optional(),
+  /** Of a setup in two steps, the install alone, if that can serve other commits. */
+  packages: z.object({ command: z.string(), reuse: reuseSchema, created: compactInventorySchema }).optional(),
   /** Only the install is there, and the second step is still to be run. */
   isPartial: z.boolean().optional(),
-  /** New paths, with their stamps. There can be so many that a schema for each would be slow. */
-  created: z.custom<[string, string][]>((list) => Array.isArray(list) && list.every(isPairOfTexts)),
+  /** New paths, with their stamps. */
+  created: compactInventorySchema,
   /** Placed files that setup changed, or deleted (no stamp), each with the entry that the commit has for it. */
   replaced: z.array(
     z.object({
@@ -83,28 +81,15 @@ export function writeInstalled(folder: Folder, installed: Installed): Promise<vo
   return writeFileAtomic(folder.installedFile, JSON.stringify(installed));
 }
 
-const byPath = new WeakMap<Installed, Inventory>();
-
-/** Its `created`, by path. */
-export function createdBy(installed: Installed | null): ReadonlyMap<string, string> {
-  if (!installed) return new Map();
-  const created = byPath.get(installed) ?? new Map(installed.created);
-  byPath.set(installed, created);
-  return created;
-}
-
 /** The part of a survey that has only what setup made. */
-export function foldersMadeBy(installed: Installed, surveyed: Survey): Survey {
-  const made = createdBy(installed);
-  return new Map([...surveyed].filter(([path, { mode }]) => made.get(path) === mode));
+export function foldersMadeBy({ created }: Installed, surveyed: Survey): Survey {
+  return new Map([...surveyed].filter(([path, { mode }]) => created.folders.get(path) === mode));
 }
 
 /** The record as it stood between the two steps of its setup. Null if it had only one. */
 export function onlyPackages(installed: Installed): Installed | null {
   if (!installed.packages) return null;
-  const { command, reuse, count } = installed.packages;
-  const created = installed.created.slice(0, count);
-  return { ...installed, command, reuse, created, replaced: [], passed: true, isPartial: true };
+  return { ...installed, ...installed.packages, replaced: [], passed: true, isPartial: true };
 }
 
 /** What setup did between two inventories, other than to a `.git` of ours. */
@@ -112,7 +97,7 @@ export function whatWasMade(before: Inventory, after: Inventory, contents: Conte
   const gitDirs = [".git/", ...(contents?.submodules ?? []).map(({ path }) => `${path}/.git/`)];
   const counts = (path: string): boolean => !gitDirs.some((gitDir) => path.startsWith(gitDir));
   return {
-    created: [...after].filter(([path]) => !before.has(path) && counts(path)),
+    created: CompactInventory.of([...after].filter(([path]) => !before.has(path) && counts(path))),
     replaced: [...before]
       .filter(([path, stamp]) => after.get(path) !== stamp && counts(path))
       .map(([path]) => ({ path, stamp: after.get(path) ?? null, original: contents?.entries.get(path) ?? null })),
@@ -123,9 +108,9 @@ export function whatWasMade(before: Inventory, after: Inventory, contents: Conte
 export function madeOnTopOf(earlier: Made | null, before: Inventory, after: Inventory): Made {
   const stampNow = <Stamp>(path: string, stamp: Stamp): Stamp | string =>
     before.get(path) === stamp ? (after.get(path) ?? stamp) : stamp;
-  const created = earlier?.created.map(([path, stamp]): [string, string] => [path, stampNow(path, stamp)]) ?? [];
+  const created = [...(earlier?.created ?? [])].map(([path, stamp]): Stamped => [path, stampNow(path, stamp)]);
   return {
-    created: [...created, ...whatWasMade(before, after, null).created],
+    created: CompactInventory.of([...created, ...whatWasMade(before, after, null).created]),
     replaced: earlier?.replaced.map((file) => ({ ...file, stamp: stampNow(file.path, file.stamp) })) ?? [],
   };
 }
@@ -146,7 +131,7 @@ function isWithinInstall(path: string): boolean {
 export async function reuseOf(root: string, command: string, made: Made, sources: Sources): Promise<Reuse> {
   const onlyInstalls =
     made.replaced.length === 0 &&
-    made.created.every(([path]) => isWithinInstall(path)) &&
+    [...made.created].every(([path]) => isWithinInstall(path)) &&
     [...sources.entries.keys()].some((path) => LOCKS.has(basename(path))) &&
     !INSTALLS_SOURCE.test(command) &&
     !(await holdsCopyOfSource(root, made.created, sources.entries));
@@ -158,8 +143,15 @@ export function reuseWithin(scope: Reuse["scope"], command: string, sources: Sou
 }
 
 export function isGoodFor({ passed, reuse, command, created }: Installed, sources: Sources): boolean {
-  if (!passed || !reuse || created.some(([path]) => sources.entries.has(path))) return false;
+  if (!passed || !reuse || takesPathOf(created, sources)) return false;
   return reuse.digest === digestOf(reuse.scope, command, sources);
+}
+
+/** Whether the commit has an entry where setup made something. */
+function takesPathOf({ folders, files }: CompactInventory, { entries }: Sources): boolean {
+  const tracked = foldersOf(entries);
+  const beside = [...files].flatMap(([folder, made]) => (folder === "" || tracked.has(folder) ? [...made] : []));
+  return [...folders, ...beside].some(([path]) => entries.has(path));
 }
 
 function digestOf(scope: Reuse["scope"], command: string, { entries, copies }: Sources): string {

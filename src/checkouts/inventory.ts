@@ -1,9 +1,9 @@
 // Lists all that is in a folder, and deletes what should not be there. No symbolic link is followed.
 
 import { readdirSync, type Stats } from "node:fs";
-import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { FILES_AT_A_TIME, folderOf, inside, lstatOrNull, orAbsent, removeAll } from "../system/files.ts";
+import { FolderFiles } from "./compact-inventory.ts";
 
 /** Every path below a folder, with a stamp that changes when the file does. A folder's stamp is only its mode. */
 export type Inventory = Map<string, string>;
@@ -17,7 +17,7 @@ export interface SurveyedFolder {
   mode: string;
   /** Changes when one of its names does. Null if it was changed so lately that the next change might not show. */
   stamp: FolderStamp | null;
-  files: Inventory;
+  files: FolderFiles;
   folders: Entry[];
 }
 
@@ -28,12 +28,22 @@ export interface Shortcut {
   begun: number;
   /** Where a folder still has the stamp that it has here, its files are taken over unseen. */
   earlier: Survey | null;
+  /** Where a folder's files are exactly those that it has here, all are kept without asking. */
+  expected?: ReadonlyMap<string, FolderFiles>;
+  /** A folder that fails this is not read, and is left out of the survey with all below it. */
+  enters?(folder: string): boolean;
 }
 
 interface Entry {
+  name: string;
   path: string;
   /** Bytes only where a name is not UTF-8. */
   file: string | Buffer;
+}
+
+interface Seen extends Entry {
+  stats: Stats;
+  stamp: string;
 }
 
 /** A change shows in a file's times only if it comes in a later tick than the last. Git's tick is a second. */
@@ -48,44 +58,58 @@ export function takeInventory(root: string): Promise<Inventory> {
   return sweep(root, () => true);
 }
 
-/** A sweep whose time grows with the folders and with what has changed, and not with the files. `only` is a folder. */
+/** A sweep whose time grows with the folders and with what has changed, and not with the files. */
 export async function survey(
   root: string,
   keep: Keep,
-  { begun, earlier }: Shortcut,
-  only: string = "",
+  { begun, earlier, expected, enters }: Shortcut,
 ): Promise<Survey> {
   const surveyed: Survey = new Map();
-  const refused: Entry[] = [];
-  const queue: [Entry, Stats | null][] = [[{ path: only, file: join(root, only) }, lstatOrNull(join(root, only))]];
+  const refused: Entry["file"][] = [];
+  const queue: [Entry, Stats | null][] = [[{ name: "", path: "", file: root }, lstatOrNull(root)]];
+  const isKept = (entry: Seen): boolean => {
+    const kept = keep(entry.path, entry.stamp, entry.stats);
+    if (!kept) refused.push(entry.file);
+    return kept;
+  };
   let looks = 0;
   for (let next = queue.pop(); next; next = queue.pop()) {
     const [folder, found] = next;
     const last = earlier?.get(folder.path);
     const same = last?.stamp && found && hasStamp(found, last.stamp) ? last : null;
-    const now: SurveyedFolder = { mode: `${found?.mode}`, stamp: null, files: new Map(), folders: [] };
-    let changed = found?.ctimeMs ?? begun;
+    const [files, folders]: [Seen[], Entry[]] = [[], []];
     for (const entry of same?.folders ?? entriesIn(folder)) {
       if (++looks % FILES_AT_A_TIME === 0) await nextTurn();
       const stats = lstatOrNull(entry.file);
       if (!stats) continue;
-      const own = stampOf(stats);
-      if (!keep(entry.path, own, stats)) {
-        refused.push(entry);
-      } else if (stats.isDirectory()) {
-        now.folders.push(entry);
-        queue.push([entry, stats]);
-      } else {
-        now.files.set(entry.path, own);
-        changed = Math.max(changed, stats.ctimeMs);
+      const seen = { name: entry.name, path: entry.path, file: entry.file, stats, stamp: stampOf(stats) };
+      if (!stats.isDirectory()) {
+        files.push(seen);
+      } else if (isKept(seen)) {
+        folders.push(entry);
+        if (enters?.(entry.path) ?? true) queue.push([entry, stats]);
       }
     }
-    if (found && changed + TICK_MS < begun)
-      now.stamp = { ino: found.ino, mtimeMs: found.mtimeMs, ctimeMs: found.ctimeMs };
-    surveyed.set(folder.path, same ?? now);
+    const known = expected?.get(folder.path);
+    const isExpected = known && known.text === FolderFiles.of(folder.path, files).text;
+    const kept = isExpected ? files : files.filter(isKept);
+    surveyed.set(
+      folder.path,
+      same ?? {
+        mode: `${found?.mode}`,
+        stamp: found && settledStamp(found, kept, begun),
+        files: isExpected ? known : FolderFiles.of(folder.path, kept),
+        folders,
+      },
+    );
   }
-  await removeAll(refused.map(({ file }) => file));
+  await removeAll(refused);
   return surveyed;
+}
+
+function settledStamp({ ino, mtimeMs, ctimeMs }: Stats, files: Seen[], begun: number): FolderStamp | null {
+  const isSettled = (changed: number): boolean => changed + TICK_MS < begun;
+  return isSettled(ctimeMs) && files.every(({ stats }) => isSettled(stats.ctimeMs)) ? { ino, mtimeMs, ctimeMs } : null;
 }
 
 function hasStamp(stats: Stats, { ino, mtimeMs, ctimeMs }: FolderStamp): boolean {
@@ -112,10 +136,14 @@ function entriesIn({ path, file }: Entry): Entry[] {
     if (typeof file === "string") {
       const names = readdirSync(file);
       if (!names.some((name) => name.includes("\ufffd"))) {
-        return names.map((name) => ({ path: prefix + name, file: `${file}/${name}` }));
+        return names.map((name) => ({ name, path: prefix + name, file: `${file}/${name}` }));
       }
     }
-    return readdirSync(file, "buffer").map((name) => ({ path: prefix + name, file: inside(Buffer.from(file), name) }));
+    return readdirSync(file, "buffer").map((name) => ({
+      name: `${name}`,
+      path: prefix + name,
+      file: inside(Buffer.from(file), name),
+    }));
   } catch (error) {
     return orAbsent(error) ?? [];
   }

@@ -46,7 +46,9 @@ export async function removeInstalls(path: string): Promise<boolean> {
   if (!lock) return false;
   try {
     const installed = await readInstalled(folder);
-    const made = new Map(installed?.created.filter(([file]) => [...parentsOf(file), file].some(isInstall)));
+    const made = new Map(
+      [...(installed?.created ?? [])].filter(([file]) => [...parentsOf(file), file].some(isInstall)),
+    );
     if (!installed || made.size === 0) return true;
     // Whoever works here next must run setup again.
     await writeInstalled(folder, { ...installed, passed: false });

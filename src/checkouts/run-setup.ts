@@ -25,44 +25,39 @@ export interface SetupRun<R> {
   record: Pick<Installed, "created" | "replaced" | "reuse" | "packages">;
 }
 
-type Packages = Pick<Installed, "created" | "packages">;
-
-const NO_PACKAGES: Packages = { created: [] };
-
 export async function runCleanSetup<R extends { ok: boolean }>(setup: CleanSetup<R>): Promise<SetupRun<R>> {
   const { root, sources, command, before, partial, run } = setup;
   const steps = stepsOf(command);
-  if (!steps) return recorded(setup, await run(command), NO_PACKAGES);
-  if (partial) return recorded(setup, await run(steps.rest), partial);
+  if (!steps) return recorded(setup, await run(command));
+  if (partial) return recorded(setup, await run(steps.rest), partial.packages);
 
   const installing = await run(steps.install);
-  if (!installing.ok) return recorded(setup, installing, NO_PACKAGES);
+  if (!installing.ok) return recorded(setup, installing);
   const made = whatWasMade(before, await takeInventory(root), sources);
   const reuse = await reuseOf(root, steps.install, made, sources);
-  const packages = { command: steps.install, reuse, count: made.created.length };
+  const packages = { command: steps.install, reuse, created: made.created };
   // Packages outside the checkout cannot be vouched for: another checkout's `pip install -e .` may have replaced them.
-  const lasts = reuse.scope === "dependencies" && made.created.some(([path]) => isPackagesFolder(path));
-  return recorded(setup, await run(steps.rest), lasts ? { created: made.created, packages } : NO_PACKAGES);
+  const lasts = reuse.scope === "dependencies" && [...made.created].some(([path]) => isPackagesFolder(path));
+  return recorded(setup, await run(steps.rest), lasts ? packages : undefined);
 }
 
-/** The third argument is what the first step installed, if that can serve other commits. */
+/** `packages` are what the first step installed, if that can serve other commits. */
 async function recorded<R>(
   { root, sources, command, before }: CleanSetup<R>,
   result: R,
-  { created, packages }: Packages,
+  packages?: Installed["packages"],
 ): Promise<SetupRun<R>> {
   const after = await takeInventory(root);
-  const installed = new Map(created);
+  const installed = new Map(packages?.created);
   const unprepared = new Map([...before].filter(([path]) => !installed.has(path)));
   const made = whatWasMade(unprepared, after, sources);
-  const added = made.created.filter(([path]) => !installed.has(path));
-  const areIntact = created.every(([path, stamp]) => after.get(path) === stamp);
+  const added = [...made.created].filter(([path]) => !installed.has(path));
+  const areIntact = [...installed].every(([path, stamp]) => after.get(path) === stamp);
   // What a build writes among the packages looks like an install, but is made from the source.
   const wroteAmongPackages = !areIntact || added.some(([path]) => installed.has(folderOf(path)));
   const reuse =
     wroteAmongPackages && !onlyInstallsPackages(stepsOf(command)?.rest ?? null)
       ? reuseWithin("tree", command, sources)
       : await reuseOf(root, command, made, sources);
-  if (!packages || !areIntact) return { result, after, record: { ...made, reuse } };
-  return { result, after, record: { ...made, reuse, packages, created: [...created, ...added] } };
+  return { result, after, record: { ...made, reuse, packages: areIntact ? packages : undefined } };
 }

@@ -1,10 +1,10 @@
 // Tells whether an install holds a copy of the repository's own source, which the next commit would leave out of date.
 
-import { constants } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import type { Listing } from "../git/listing.ts";
 import { readIfThere } from "../system/files.ts";
+import { isFolderStamp, type Stamped } from "./compact-inventory.ts";
 import { parseRecord } from "./folder.ts";
 
 const specsSchema = z.record(z.string(), z.unknown()).catch({});
@@ -20,11 +20,11 @@ const LOCAL_FOLDER = /^(file:|\.\.?(\/|$))(?!.*\.(tgz|tar|tar\.gz)$)/;
 const NAME_AT_END = /(@[^/]+\/)?[^/]+$/;
 
 /** `created` has the paths that the install made, with their stamps. `entries` are the commit's. */
-export async function holdsCopyOfSource(root: string, created: [string, string][], entries: Listing): Promise<boolean> {
+export async function holdsCopyOfSource(root: string, created: Iterable<Stamped>, entries: Listing): Promise<boolean> {
   const copied = (await localPackages(root, entries)).map((name) => `/node_modules/${name}`);
   for (const [path, stamp] of created) {
     // npm links a local package, unless `install-links` is set. Yarn copies it, and pnpm names the copy that it made.
-    if (copied.some((end) => `/${path}`.endsWith(end)) && isFolder(stamp)) return true;
+    if (copied.some((end) => `/${path}`.endsWith(end)) && isFolderStamp(stamp)) return true;
     // With Plug'n'Play, Yarn's copy is an archive in its cache.
     if (copied.length > 0 && /(^|\/)\.pnp\.c?js$/.test(path)) return true;
     if (/\/\.pnpm\/([^/]*@)?file\+[^/]*$/.test(path)) return true;
@@ -44,10 +44,6 @@ async function localPackages(root: string, entries: Listing): Promise<string[]> 
     }
   }
   return names;
-}
-
-function isFolder(stamp: string): boolean {
-  return (Number.parseInt(stamp, 10) & constants.S_IFMT) === constants.S_IFDIR;
 }
 
 /** Python records where each package came from. An editable one only points to its folder. */

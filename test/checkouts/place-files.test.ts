@@ -59,7 +59,10 @@ test("through any commits and stray changes, a checkout has what a new one has",
     sh(used.path, harm);
     const fresh = await acquire({ purpose: "check", fresh: true });
     await Promise.all([used, fresh].map((checkout) => checkout.fill({ head, author })));
-    expect(contentsOf(used), JSON.stringify([entries, harm])).toEqual(contentsOf(fresh));
+    const wanted = contentsOf(fresh);
+    expect(contentsOf(used), JSON.stringify([entries, harm])).toEqual(wanted);
+    await used.scrub();
+    expect(contentsOf(used), "once scrubbed").toEqual(wanted);
     await fresh.release();
   }
 });

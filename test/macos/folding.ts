@@ -5,16 +5,19 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { beforeAll, vi } from "vitest";
+import { beforeAll, beforeEach, vi } from "vitest";
 import { until } from "../support/world.ts";
 
 export const CAN_FOLD = process.platform === "darwin" || existsSync("/dev/fuse");
 
 export function foldCaseInTemporaryFolder(): void {
   if (process.platform === "darwin") return;
+  let mount = "";
+  beforeEach(() => void vi.stubEnv("TMPDIR", mount));
   beforeAll(async () => {
     const root = mkdtempSync(join(tmpdir(), "fold-"));
-    const [backing, mount] = [join(root, "b"), join(root, "m")];
+    const backing = join(root, "b");
+    mount = join(root, "m");
     for (const folder of [join(backing, "ready"), mount]) mkdirSync(folder, { recursive: true });
     const script = join(import.meta.dirname, "folding-fs.py");
     const server = spawn("/usr/bin/python3", [script, backing, mount], { stdio: ["ignore", "ignore", "inherit"] });
@@ -23,7 +26,6 @@ export function foldCaseInTemporaryFolder(): void {
       if (server.exitCode !== null) throw new Error("The mount failed. It needs Debian's python3-fusepy and fuse3.");
       return existsSync(join(mount, "READY"));
     });
-    vi.stubEnv("TMPDIR", mount);
     return async () => {
       vi.unstubAllEnvs();
       server.kill(); // it unmounts as it ends

@@ -7,6 +7,7 @@ import { describe, expect, test } from "vitest";
 import { readFiles } from "../../src/checkouts/saving/attached-files.ts";
 import { openMirror } from "../../src/git/open-mirror.ts";
 import { claimed } from "../attached/support.ts";
+import { author, project } from "../git/fixtures.ts";
 import { ALONE, briefFor } from "../repositories/support.ts";
 import { world } from "../support/world.ts";
 import { CAN_FOLD, foldCaseInTemporaryFolder } from "./folding.ts";
@@ -60,6 +61,15 @@ describe.runIf(CAN_FOLD)("where case is folded", () => {
     commitFromLinux(w, ["NOTES", "notes", "Lib/a", "lib/b", "e\u0301"]);
     const { json } = await w.run();
     expect(changes(w, json)).toEqual(["A\thello.txt"]);
+  });
+
+  test("a scrub keeps a file that a refill put in a folder of another case", async () => {
+    const { base, mirror, placed } = await project({ "lib/a": "1" });
+    const checkout = await placed({ purpose: "check" });
+    const tree = await mirror.editTree(base, [{ path: "Lib/b", text: "2" }]);
+    await checkout.fill({ head: await mirror.commit({ tree, parent: base, message: "B", author, ref: "b" }), author });
+    await checkout.scrub();
+    expect(readdirSync(join(checkout.path, "lib")).sort()).toEqual(["a", "b"]);
   });
 
   test("of two names that differ only in case, only the one that the owner deleted is gone", async () => {

@@ -8,7 +8,7 @@ import { AS_BYTES, fields, type Git, type GitResult } from "../../git/git.ts";
 import { foldersOf } from "../../git/listing.ts";
 import type { EntryChange } from "../../git/raw-diff.ts";
 import { isWithin, lstatOrNull, parentsOf } from "../../system/files.ts";
-import { createdBy, isInstall } from "../installed.ts";
+import { isInstall } from "../installed.ts";
 import { stampAt } from "../inventory.ts";
 import { type Omission, omit } from "./omissions.ts";
 import { CACHE_FOLDERS, packageFinder, packageFolderByName } from "./packages.ts";
@@ -38,7 +38,7 @@ export async function sortNewFiles(taking: Taking, staged: EntryChange[], others
   const isFile = (path: string): boolean => lookBelow(root, path)?.isDirectory() === false;
   const told = new Set(added.map(({ path }) => path).filter(isFile));
   const candidates = [...new Set([...files, ...told])];
-  const created = createdBy(installed);
+  const created = installed?.created ?? new Map<string, string>();
   const copies = new Map(layout?.copies);
   const installs = { has: (folder: string): boolean => created.has(folder) && isInstall(folder) };
   const packageFolderOf = packageFinder(candidates, installs, () => foldersOf(listing));
