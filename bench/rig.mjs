@@ -16,8 +16,14 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 export const CLI = here("../dist/cli.js");
 
+/** Rigs share the compiled code that is kept here. What a test left in the machine's own folder would slow each start. */
+const TMPDIR = realpathSync(mkdtempSync(join(tmpdir(), "steadyhand-tmp-")));
+
 const standing = new Set();
-process.on("exit", removeRigs);
+process.on("exit", () => {
+  removeRigs();
+  rmSync(TMPDIR, { recursive: true, force: true });
+});
 
 export function removeRigs() {
   for (const root of standing) rmSync(root, { recursive: true, force: true, maxRetries: 5 });
@@ -38,7 +44,7 @@ export function rig(configFor = () => soleAgent(plainAgent(0)), files = { "READM
   const bubblewrap = which.sync("bwrap", { nothrow: true });
   if (bubblewrap) symlinkSync(bubblewrap, join(bin, "bwrap"));
   symlinkSync(here("../node_modules"), join(root, "node_modules")); // for the SQLite driver, which no bundle holds
-  const options = { cwd: repo, env: { PATH: bin, HOME: root, STEADYHAND_HOME: home } };
+  const options = { cwd: repo, env: { PATH: bin, HOME: root, STEADYHAND_HOME: home, TMPDIR } };
   const run = (command, args, input) =>
     execFileSync(command, args, { ...options, input, stdio: "pipe", maxBuffer: 2 ** 28 }).toString();
   const cli = (args, input) => run(process.execPath, [CLI, ...args], input);
