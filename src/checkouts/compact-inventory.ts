@@ -2,27 +2,27 @@
 // or compare a folder's text is far quicker than to look up each of them.
 
 import { constants } from "node:fs";
-import { basename } from "node:path";
 import * as z from "zod";
 import { folderOf } from "../system/files.ts";
 import { groupBy } from "../system/group-by.ts";
 
 export type Stamped = [path: string, stamp: string];
 
+/** One file's part of its folder's text. Neither a name nor a stamp can hold a slash. */
+export function rowOf(name: string, stamp: string): string {
+  return `${name}/${stamp}/`;
+}
+
 /** The files of one folder, without those of its subfolders. */
 export class FolderFiles implements Iterable<Stamped> {
   readonly #prefix: string;
-  /** Each name and each stamp, followed by a slash, which neither can hold. */
+  /** A row for each file. */
   readonly text: string;
   #byPath: Map<string, string> | undefined;
 
   constructor(folder: string, text: string) {
     this.#prefix = folder && `${folder}/`;
     this.text = text;
-  }
-
-  static of(folder: string, files: { name: string; stamp: string }[]): FolderFiles {
-    return new FolderFiles(folder, files.map(({ name, stamp }) => `${name}/${stamp}/`).join(""));
   }
 
   get(path: string): string | undefined {
@@ -42,10 +42,12 @@ export class FolderFiles implements Iterable<Stamped> {
   }
 
   *[Symbol.iterator](): Iterator<Stamped> {
-    for (const [, name, stamp = ""] of this.text.matchAll(/([^/]+)\/([^/]+)\//g)) yield [this.#prefix + name, stamp];
+    const parts = this.text.split("/");
+    for (let at = 1; at < parts.length; at += 2) yield [this.#prefix + parts[at - 1], parts[at] ?? ""];
   }
 }
 
+/** Paths with their stamps, as an `Inventory` has them. */
 export class CompactInventory implements Iterable<Stamped> {
   /** The stamp of each folder. */
   readonly folders: ReadonlyMap<string, string>;
@@ -57,19 +59,15 @@ export class CompactInventory implements Iterable<Stamped> {
     this.files = new Map(files.map(([folder, text]) => [folder, new FolderFiles(folder, text)]));
   }
 
-  /** Of two entries for one path, the later counts. */
-  static of(entries: Iterable<Stamped>): CompactInventory {
-    const all = [...new Map(entries)];
-    const files = all
-      .filter(([, stamp]) => !isFolderStamp(stamp))
-      .map(([path, stamp]) => ({ folder: folderOf(path), name: basename(path), stamp }));
-    return new CompactInventory(
-      all.filter(([, stamp]) => isFolderStamp(stamp)),
-      [...groupBy(files, ({ folder }) => folder)].map(([folder, inside]) => [
-        folder,
-        FolderFiles.of(folder, inside).text,
-      ]),
-    );
+  static of(entries: Stamped[]): CompactInventory {
+    const folders = entries.filter(([, stamp]) => isFolderStamp(stamp));
+    const files = entries.filter(([, stamp]) => !isFolderStamp(stamp));
+    const textOf = (group: Stamped[]): string => group.map(([path, stamp]) => rowOf(nameOf(path), stamp)).join("");
+    const texts = [...groupBy(files, ([path]) => folderOf(path))].map(([folder, group]): [string, string] => [
+      folder,
+      textOf(group),
+    ]);
+    return new CompactInventory(folders, texts);
   }
 
   get(path: string): string | undefined {
@@ -78,6 +76,22 @@ export class CompactInventory implements Iterable<Stamped> {
 
   has(path: string): boolean {
     return this.get(path) !== undefined;
+  }
+
+  /**
+   * Gives a function that tells whether `get(path)` is `stamp`. While it is asked in the order in which the files were
+   * listed, it only reads on in their folder's text.
+   */
+  matcher(): (path: string, stamp: string) => boolean {
+    let reading: { folder: string; text: string; at: number } | undefined;
+    return (path, stamp) => {
+      const folder = folderOf(path);
+      if (reading?.folder !== folder) reading = { folder, text: this.files.get(folder)?.text ?? "", at: 0 };
+      const row = rowOf(nameOf(path), stamp);
+      if (!reading.text.startsWith(row, reading.at)) return this.get(path) === stamp;
+      reading.at += row.length;
+      return true;
+    };
   }
 
   *[Symbol.iterator](): Iterator<Stamped> {
@@ -90,6 +104,10 @@ export class CompactInventory implements Iterable<Stamped> {
   }
 }
 
+function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
 export function isFolderStamp(stamp: string): boolean {
   return (Number.parseInt(stamp, 10) & constants.S_IFMT) === constants.S_IFDIR;
 }
@@ -98,7 +116,7 @@ function isPairOfTexts(pair: unknown): boolean {
   return Array.isArray(pair) && pair.length === 2 && typeof pair[0] === "string" && typeof pair[1] === "string";
 }
 
-/** There can be so many that a schema for each would be slow. */
+/** An install can have so many folders that a schema for each pair would be slow. */
 const pairsSchema = z.custom<[string, string][]>((list) => Array.isArray(list) && list.every(isPairOfTexts));
 
 export const compactInventorySchema = z.union([

@@ -92,8 +92,8 @@ export async function fillCheckout(
   await copyInto(folder.path, mirror.repo.path, sources.copies);
 
   for (const { path, aside } of replaced) await (aside ? rename(aside, path) : remove(path));
-  const written = replaced.length + sources.copies.files.size === 0 ? toPlace : null;
-  const placed = await surveyAgain(folder.path, cleared, begun, written?.map(asText));
+  const hasOnlyGitWritten = toPlace && replaced.length === 0 && sources.copies.files.size === 0;
+  const placed = await surveyAgain(folder.path, cleared, begun, hasOnlyGitWritten ? toPlace.map(asText) : null);
   keepSurvey(folder, { survey: onlyIndexed(placed, earlier, sources, twins), indexed: files, isFirstFill });
   const layout = {
     copies: copied.map((path): [string, string] => [path, stampIn(placed, path)]),
@@ -106,18 +106,24 @@ export async function fillCheckout(
 }
 
 /**
- * Since `cleared`, files were made, renamed and deleted, and none was written in place. `written` are all of them
- * outside `.git`, if that is known.
+ * Brings `cleared` up to date after files were made, renamed and deleted, and none was written in place. `written`
+ * names each such file outside `.git`, and is null where they are not known.
  */
-async function surveyAgain(root: string, cleared: Survey, begun: number, written?: string[]): Promise<Survey> {
+async function surveyAgain(root: string, cleared: Survey, begun: number, written: string[] | null): Promise<Survey> {
+  const shortcut = { begun, earlier: cleared };
   if (written) {
     const changed = foldersAbove(written);
-    const enters = (path: string): boolean => changed.has(path) || isWithin(path, ".git");
-    const again = await survey(root, () => true, { begun, earlier: cleared, enters });
-    // A file system that ignores letter case can have put a file in a folder of another name.
-    if (written.every((path) => stampIn(again, path))) return new Map([...cleared, ...again]);
+    const again = await survey(
+      root,
+      () => true,
+      shortcut,
+      (path) => changed.has(path) || isWithin(path, ".git"),
+    );
+    // One is missed where the file system ignores letter case, and has put it in a folder that is spelt otherwise.
+    const isAnyMissed = written.some((path) => !stampIn(again, path));
+    if (!isAnyMissed) return new Map([...cleared, ...again]);
   }
-  return survey(root, () => true, { begun, earlier: cleared });
+  return survey(root, () => true, shortcut);
 }
 
 /** For a folder whose index this process wrote last. */

@@ -28,8 +28,14 @@ const installedSchema = z.object({
   passed: z.boolean(),
   /** What the result depends on, and a digest of that. Null if it cannot be reused at all. */
   reuse: reuseSchema.nullable(),
-  /** Of a setup in two steps, the install alone, if that can serve other commits. */
-  packages: z.object({ command: z.string(), reuse: reuseSchema, created: compactInventorySchema }).optional(),
+  /**
+   * Of a setup in two steps, the install alone, if that can serve other commits. It only saves time, so the rest of the
+   * record counts even if this cannot be read.
+   */
+  packages: z
+    .object({ command: z.string(), reuse: reuseSchema, created: compactInventorySchema })
+    .optional()
+    .catch(undefined),
   /** Only the install is there, and the second step is still to be run. */
   isPartial: z.boolean().optional(),
   /** New paths, with their stamps. */
@@ -45,7 +51,8 @@ const installedSchema = z.object({
 });
 
 export type Installed = z.infer<typeof installedSchema>;
-type Made = Pick<Installed, "created" | "replaced">;
+type Made = { created: Stamped[]; replaced: Installed["replaced"] };
+type Recorded = Pick<Installed, "created" | "replaced">;
 type Reuse = NonNullable<Installed["reuse"]>;
 
 /** What setup starts from. */
@@ -89,7 +96,8 @@ export function foldersMadeBy({ created }: Installed, surveyed: Survey): Survey 
 /** The record as it stood between the two steps of its setup. Null if it had only one. */
 export function onlyPackages(installed: Installed): Installed | null {
   if (!installed.packages) return null;
-  return { ...installed, ...installed.packages, replaced: [], passed: true, isPartial: true };
+  const { command, reuse, created } = installed.packages;
+  return { ...installed, command, reuse, created, replaced: [], passed: true, isPartial: true };
 }
 
 /** What setup did between two inventories, other than to a `.git` of ours. */
@@ -97,7 +105,7 @@ export function whatWasMade(before: Inventory, after: Inventory, contents: Conte
   const gitDirs = [".git/", ...(contents?.submodules ?? []).map(({ path }) => `${path}/.git/`)];
   const counts = (path: string): boolean => !gitDirs.some((gitDir) => path.startsWith(gitDir));
   return {
-    created: CompactInventory.of([...after].filter(([path]) => !before.has(path) && counts(path))),
+    created: [...after].filter(([path]) => !before.has(path) && counts(path)),
     replaced: [...before]
       .filter(([path, stamp]) => after.get(path) !== stamp && counts(path))
       .map(([path]) => ({ path, stamp: after.get(path) ?? null, original: contents?.entries.get(path) ?? null })),
@@ -105,12 +113,12 @@ export function whatWasMade(before: Inventory, after: Inventory, contents: Conte
 }
 
 /** The same for a setup that ran again among an agent's work. What only setup had written still counts as setup's. */
-export function madeOnTopOf(earlier: Made | null, before: Inventory, after: Inventory): Made {
+export function madeOnTopOf(earlier: Recorded | null, before: Inventory, after: Inventory): Recorded {
   const stampNow = <Stamp>(path: string, stamp: Stamp): Stamp | string =>
     before.get(path) === stamp ? (after.get(path) ?? stamp) : stamp;
   const created = [...(earlier?.created ?? [])].map(([path, stamp]): Stamped => [path, stampNow(path, stamp)]);
   return {
-    created: CompactInventory.of([...created, ...whatWasMade(before, after, null).created]),
+    created: CompactInventory.of([...new Map([...created, ...whatWasMade(before, after, null).created])]),
     replaced: earlier?.replaced.map((file) => ({ ...file, stamp: stampNow(file.path, file.stamp) })) ?? [],
   };
 }
@@ -131,7 +139,7 @@ function isWithinInstall(path: string): boolean {
 export async function reuseOf(root: string, command: string, made: Made, sources: Sources): Promise<Reuse> {
   const onlyInstalls =
     made.replaced.length === 0 &&
-    [...made.created].every(([path]) => isWithinInstall(path)) &&
+    made.created.every(([path]) => isWithinInstall(path)) &&
     [...sources.entries.keys()].some((path) => LOCKS.has(basename(path))) &&
     !INSTALLS_SOURCE.test(command) &&
     !(await holdsCopyOfSource(root, made.created, sources.entries));
@@ -143,15 +151,19 @@ export function reuseWithin(scope: Reuse["scope"], command: string, sources: Sou
 }
 
 export function isGoodFor({ passed, reuse, command, created }: Installed, sources: Sources): boolean {
-  if (!passed || !reuse || takesPathOf(created, sources)) return false;
+  if (!passed || !reuse || isInTheWay(created, sources)) return false;
   return reuse.digest === digestOf(reuse.scope, command, sources);
 }
 
-/** Whether the commit has an entry where setup made something. */
-function takesPathOf({ folders, files }: CompactInventory, { entries }: Sources): boolean {
+/** Whether setup made something where the commit has a file, or a file where the commit has a folder. */
+function isInTheWay({ folders, files }: CompactInventory, { entries }: Sources): boolean {
   const tracked = foldersOf(entries);
-  const beside = [...files].flatMap(([folder, made]) => (folder === "" || tracked.has(folder) ? [...made] : []));
-  return [...folders, ...beside].some(([path]) => entries.has(path));
+  const isWanted = ([path]: Stamped): boolean => entries.has(path) || tracked.has(path);
+  // Most files are in a folder that the commit does not have, and need no look.
+  const amongTracked = [...files].filter(([folder]) => folder === "" || tracked.has(folder));
+  return (
+    [...folders.keys()].some((path) => entries.has(path)) || amongTracked.some(([, made]) => [...made].some(isWanted))
+  );
 }
 
 function digestOf(scope: Reuse["scope"], command: string, { entries, copies }: Sources): string {

@@ -3,7 +3,7 @@
 import { readdirSync, type Stats } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { FILES_AT_A_TIME, folderOf, inside, lstatOrNull, orAbsent, removeAll } from "../system/files.ts";
-import { FolderFiles } from "./compact-inventory.ts";
+import { FolderFiles, rowOf } from "./compact-inventory.ts";
 
 /** Every path below a folder, with a stamp that changes when the file does. A folder's stamp is only its mode. */
 export type Inventory = Map<string, string>;
@@ -28,10 +28,6 @@ export interface Shortcut {
   begun: number;
   /** Where a folder still has the stamp that it has here, its files are taken over unseen. */
   earlier: Survey | null;
-  /** Where a folder's files are exactly those that it has here, all are kept without asking. */
-  expected?: ReadonlyMap<string, FolderFiles>;
-  /** A folder that fails this is not read, and is left out of the survey with all below it. */
-  enters?(folder: string): boolean;
 }
 
 interface Entry {
@@ -39,11 +35,6 @@ interface Entry {
   path: string;
   /** Bytes only where a name is not UTF-8. */
   file: string | Buffer;
-}
-
-interface Seen extends Entry {
-  stats: Stats;
-  stamp: string;
 }
 
 /** A change shows in a file's times only if it comes in a later tick than the last. Git's tick is a second. */
@@ -58,58 +49,49 @@ export function takeInventory(root: string): Promise<Inventory> {
   return sweep(root, () => true);
 }
 
-/** A sweep whose time grows with the folders and with what has changed, and not with the files. */
+/**
+ * A sweep whose time grows with the folders and with what has changed, and not with the files. A folder that fails
+ * `enters` stays on the disk unread, and the survey has nothing of what is in it.
+ */
 export async function survey(
   root: string,
   keep: Keep,
-  { begun, earlier, expected, enters }: Shortcut,
+  { begun, earlier }: Shortcut,
+  enters: (folder: string) => boolean = () => true,
 ): Promise<Survey> {
   const surveyed: Survey = new Map();
-  const refused: Entry["file"][] = [];
+  const refused: Entry[] = [];
   const queue: [Entry, Stats | null][] = [[{ name: "", path: "", file: root }, lstatOrNull(root)]];
-  const isKept = (entry: Seen): boolean => {
-    const kept = keep(entry.path, entry.stamp, entry.stats);
-    if (!kept) refused.push(entry.file);
-    return kept;
-  };
   let looks = 0;
   for (let next = queue.pop(); next; next = queue.pop()) {
     const [folder, found] = next;
     const last = earlier?.get(folder.path);
     const same = last?.stamp && found && hasStamp(found, last.stamp) ? last : null;
-    const [files, folders]: [Seen[], Entry[]] = [[], []];
+    const rows: string[] = [];
+    const folders: Entry[] = [];
+    let changed = found?.ctimeMs ?? begun;
     for (const entry of same?.folders ?? entriesIn(folder)) {
       if (++looks % FILES_AT_A_TIME === 0) await nextTurn();
       const stats = lstatOrNull(entry.file);
       if (!stats) continue;
-      const seen = { name: entry.name, path: entry.path, file: entry.file, stats, stamp: stampOf(stats) };
-      if (!stats.isDirectory()) {
-        files.push(seen);
-      } else if (isKept(seen)) {
+      const own = stampOf(stats);
+      if (!keep(entry.path, own, stats)) {
+        refused.push(entry);
+      } else if (stats.isDirectory()) {
         folders.push(entry);
-        if (enters?.(entry.path) ?? true) queue.push([entry, stats]);
+        if (enters(entry.path)) queue.push([entry, stats]);
+      } else {
+        rows.push(rowOf(entry.name, own));
+        changed = Math.max(changed, stats.ctimeMs);
       }
     }
-    const known = expected?.get(folder.path);
-    const isExpected = known && known.text === FolderFiles.of(folder.path, files).text;
-    const kept = isExpected ? files : files.filter(isKept);
-    surveyed.set(
-      folder.path,
-      same ?? {
-        mode: `${found?.mode}`,
-        stamp: found && settledStamp(found, kept, begun),
-        files: isExpected ? known : FolderFiles.of(folder.path, kept),
-        folders,
-      },
-    );
+    const isSettled = found && changed + TICK_MS < begun;
+    const stamp = isSettled ? { ino: found.ino, mtimeMs: found.mtimeMs, ctimeMs: found.ctimeMs } : null;
+    const files = new FolderFiles(folder.path, rows.join(""));
+    surveyed.set(folder.path, same ?? { mode: `${found?.mode}`, stamp, files, folders });
   }
-  await removeAll(refused);
+  await removeAll(refused.map(({ file }) => file));
   return surveyed;
-}
-
-function settledStamp({ ino, mtimeMs, ctimeMs }: Stats, files: Seen[], begun: number): FolderStamp | null {
-  const isSettled = (changed: number): boolean => changed + TICK_MS < begun;
-  return isSettled(ctimeMs) && files.every(({ stats }) => isSettled(stats.ctimeMs)) ? { ino, mtimeMs, ctimeMs } : null;
 }
 
 function hasStamp(stats: Stats, { ino, mtimeMs, ctimeMs }: FolderStamp): boolean {
@@ -139,11 +121,15 @@ function entriesIn({ path, file }: Entry): Entry[] {
         return names.map((name) => ({ name, path: prefix + name, file: `${file}/${name}` }));
       }
     }
-    return readdirSync(file, "buffer").map((name) => ({
-      name: `${name}`,
-      path: prefix + name,
-      file: inside(Buffer.from(file), name),
-    }));
+    // Names that are not UTF-8 can give the same text. A number keeps each from hiding the one before.
+    const counts = new Map<string, number>();
+    return readdirSync(file, "buffer").map((bytes) => {
+      const text = bytes.toString();
+      const before = counts.get(text) ?? 0;
+      counts.set(text, before + 1);
+      const name = before === 0 ? text : `${text}\ufffd${before}`;
+      return { name, path: prefix + name, file: inside(Buffer.from(file), bytes) };
+    });
   } catch (error) {
     return orAbsent(error) ?? [];
   }

@@ -4,6 +4,7 @@
 // keeps the packages and only builds again.
 
 import { folderOf } from "../system/files.ts";
+import { CompactInventory } from "./compact-inventory.ts";
 import { type Installed, isPackagesFolder, reuseOf, reuseWithin, type Sources, whatWasMade } from "./installed.ts";
 import { type Inventory, takeInventory } from "./inventory.ts";
 import { onlyInstallsPackages, stepsOf } from "./setup-conditions.ts";
@@ -35,9 +36,9 @@ export async function runCleanSetup<R extends { ok: boolean }>(setup: CleanSetup
   if (!installing.ok) return recorded(setup, installing);
   const made = whatWasMade(before, await takeInventory(root), sources);
   const reuse = await reuseOf(root, steps.install, made, sources);
-  const packages = { command: steps.install, reuse, created: made.created };
+  const packages = { command: steps.install, reuse, created: CompactInventory.of(made.created) };
   // Packages outside the checkout cannot be vouched for: another checkout's `pip install -e .` may have replaced them.
-  const lasts = reuse.scope === "dependencies" && [...made.created].some(([path]) => isPackagesFolder(path));
+  const lasts = reuse.scope === "dependencies" && made.created.some(([path]) => isPackagesFolder(path));
   return recorded(setup, await run(steps.rest), lasts ? packages : undefined);
 }
 
@@ -51,7 +52,7 @@ async function recorded<R>(
   const installed = new Map(packages?.created);
   const unprepared = new Map([...before].filter(([path]) => !installed.has(path)));
   const made = whatWasMade(unprepared, after, sources);
-  const added = [...made.created].filter(([path]) => !installed.has(path));
+  const added = made.created.filter(([path]) => !installed.has(path));
   const areIntact = [...installed].every(([path, stamp]) => after.get(path) === stamp);
   // What a build writes among the packages looks like an install, but is made from the source.
   const wroteAmongPackages = !areIntact || added.some(([path]) => installed.has(folderOf(path)));
@@ -59,5 +60,6 @@ async function recorded<R>(
     wroteAmongPackages && !onlyInstallsPackages(stepsOf(command)?.rest ?? null)
       ? reuseWithin("tree", command, sources)
       : await reuseOf(root, command, made, sources);
-  return { result, after, record: { ...made, reuse, packages: areIntact ? packages : undefined } };
+  const record = { created: CompactInventory.of(made.created), replaced: made.replaced, reuse };
+  return { result, after, record: areIntact ? { ...record, packages } : record };
 }

@@ -20,7 +20,7 @@ const LOCAL_FOLDER = /^(file:|\.\.?(\/|$))(?!.*\.(tgz|tar|tar\.gz)$)/;
 const NAME_AT_END = /(@[^/]+\/)?[^/]+$/;
 
 /** `created` has the paths that the install made, with their stamps. `entries` are the commit's. */
-export async function holdsCopyOfSource(root: string, created: Iterable<Stamped>, entries: Listing): Promise<boolean> {
+export async function holdsCopyOfSource(root: string, created: Stamped[], entries: Listing): Promise<boolean> {
   const copied = (await localPackages(root, entries)).map((name) => `/node_modules/${name}`);
   for (const [path, stamp] of created) {
     // npm links a local package, unless `install-links` is set. Yarn copies it, and pnpm names the copy that it made.
