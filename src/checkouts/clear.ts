@@ -35,10 +35,9 @@ export async function clearAround(
     const changed = new Map(installed.replaced.flatMap(({ path, stamp }) => (stamp === null ? [] : [[path, stamp]])));
     // A file that was written in place does not show in its folder.
     for (const { path } of installed.replaced) shortcut.earlier?.delete(folderOf(path));
-    const isCreated = created.matcher();
     const keep: Keep = (path, stamp, stats) =>
-      isCreated(path, stamp) || changed.get(path) === stamp || belongs(path, stats);
-    const cleared = await survey(folder.path, keep, shortcut);
+      (changed.get(path) ?? created.get(path)) === stamp || belongs(path, stats);
+    const cleared = await survey(folder.path, keep, { ...shortcut, expected: created.files });
     const isAsMade = ([path, stamp]: Stamped): boolean => stamp === (cleared.get(path)?.mode ?? stampIn(cleared, path));
     const isWhole =
       [...created.folders, ...changed].every(isAsMade) &&

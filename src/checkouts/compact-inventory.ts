@@ -2,6 +2,7 @@
 // or compare a folder's text is far quicker than to look up each of them.
 
 import { constants } from "node:fs";
+import { basename } from "node:path";
 import * as z from "zod";
 import { folderOf } from "../system/files.ts";
 import { groupBy } from "../system/group-by.ts";
@@ -28,6 +29,16 @@ export class FolderFiles implements Iterable<Stamped> {
   get(path: string): string | undefined {
     this.#byPath ??= new Map(this);
     return this.#byPath.get(path);
+  }
+
+  /** Gives a function that tells whether a row is the next of these, and if so moves past it. */
+  reader(): (row: string) => boolean {
+    let at = 0;
+    return (row) => {
+      const isNext = this.text.startsWith(row, at);
+      if (isNext) at += row.length;
+      return isNext;
+    };
   }
 
   /** Stops at the first file that fails. */
@@ -62,7 +73,7 @@ export class CompactInventory implements Iterable<Stamped> {
   static of(entries: Stamped[]): CompactInventory {
     const folders = entries.filter(([, stamp]) => isFolderStamp(stamp));
     const files = entries.filter(([, stamp]) => !isFolderStamp(stamp));
-    const textOf = (group: Stamped[]): string => group.map(([path, stamp]) => rowOf(nameOf(path), stamp)).join("");
+    const textOf = (group: Stamped[]): string => group.map(([path, stamp]) => rowOf(basename(path), stamp)).join("");
     const texts = [...groupBy(files, ([path]) => folderOf(path))].map(([folder, group]): [string, string] => [
       folder,
       textOf(group),
@@ -78,22 +89,6 @@ export class CompactInventory implements Iterable<Stamped> {
     return this.get(path) !== undefined;
   }
 
-  /**
-   * Gives a function that tells whether `get(path)` is `stamp`. While it is asked in the order in which the files were
-   * listed, it only reads on in their folder's text.
-   */
-  matcher(): (path: string, stamp: string) => boolean {
-    let reading: { folder: string; text: string; at: number } | undefined;
-    return (path, stamp) => {
-      const folder = folderOf(path);
-      if (reading?.folder !== folder) reading = { folder, text: this.files.get(folder)?.text ?? "", at: 0 };
-      const row = rowOf(nameOf(path), stamp);
-      if (!reading.text.startsWith(row, reading.at)) return this.get(path) === stamp;
-      reading.at += row.length;
-      return true;
-    };
-  }
-
   *[Symbol.iterator](): Iterator<Stamped> {
     yield* this.folders;
     for (const files of this.files.values()) yield* files;
@@ -102,10 +97,6 @@ export class CompactInventory implements Iterable<Stamped> {
   toJSON(): z.input<typeof compactInventorySchema> {
     return { folders: [...this.folders], files: [...this.files].map(([folder, { text }]) => [folder, text]) };
   }
-}
-
-function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
 }
 
 export function isFolderStamp(stamp: string): boolean {

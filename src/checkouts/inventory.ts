@@ -28,6 +28,8 @@ export interface Shortcut {
   begun: number;
   /** Where a folder still has the stamp that it has here, its files are taken over unseen. */
   earlier: Survey | null;
+  /** Files that `keep` would accept, by their folder. It is not asked about those that are found in this order. */
+  expected?: ReadonlyMap<string, FolderFiles>;
 }
 
 interface Entry {
@@ -56,7 +58,7 @@ export function takeInventory(root: string): Promise<Inventory> {
 export async function survey(
   root: string,
   keep: Keep,
-  { begun, earlier }: Shortcut,
+  { begun, earlier, expected }: Shortcut,
   enters: (folder: string) => boolean = () => true,
 ): Promise<Survey> {
   const surveyed: Survey = new Map();
@@ -67,6 +69,7 @@ export async function survey(
     const [folder, found] = next;
     const last = earlier?.get(folder.path);
     const same = last?.stamp && found && hasStamp(found, last.stamp) ? last : null;
+    const isExpected = expected?.get(folder.path)?.reader();
     const rows: string[] = [];
     const folders: Entry[] = [];
     let changed = found?.ctimeMs ?? begun;
@@ -75,13 +78,14 @@ export async function survey(
       const stats = lstatOrNull(entry.file);
       if (!stats) continue;
       const own = stampOf(stats);
-      if (!keep(entry.path, own, stats)) {
+      const row = rowOf(entry.name, own);
+      if (!isExpected?.(row) && !keep(entry.path, own, stats)) {
         refused.push(entry);
       } else if (stats.isDirectory()) {
         folders.push(entry);
         if (enters(entry.path)) queue.push([entry, stats]);
       } else {
-        rows.push(rowOf(entry.name, own));
+        rows.push(row);
         changed = Math.max(changed, stats.ctimeMs);
       }
     }
