@@ -36,10 +36,10 @@ export async function runCleanSetup<R extends { ok: boolean }>(setup: CleanSetup
   if (!installing.ok) return recorded(setup, installing);
   const made = whatWasMade(before, await takeInventory(root), sources);
   const reuse = await reuseOf(root, steps.install, made, sources);
-  const packages = { command: steps.install, reuse, created: CompactInventory.of(made.created) };
   // Packages outside the checkout cannot be vouched for: another checkout's `pip install -e .` may have replaced them.
   const lasts = reuse.scope === "dependencies" && made.created.some(([path]) => isPackagesFolder(path));
-  return recorded(setup, await run(steps.rest), lasts ? packages : undefined);
+  const packages = lasts ? { command: steps.install, reuse, created: CompactInventory.of(made.created) } : undefined;
+  return recorded(setup, await run(steps.rest), packages);
 }
 
 /** `packages` are what the first step installed, if that can serve other commits. */

@@ -85,12 +85,11 @@ async function changesInside(
   if (!lstatOrNull(join(root, path))?.isDirectory()) return [];
   const filters = await (commit ? filtersFor(mirror, commit, path) : filtersFor(mirror, base));
   const files = await differingFiles(mirror, { root: join(root, path), commit, filters, index: folder.indexOf(path) });
-  const bySetup = new Map<string, string | null>([
-    ...(installed?.created ?? []),
-    ...(installed?.replaced ?? []).map(({ path, stamp }) => [path, stamp] as const),
-  ]);
+  const replaced = new Map(installed?.replaced.map(({ path, stamp }) => [path, stamp]));
+  const isAsSetupLeftIt = (file: string): boolean =>
+    (replaced.has(file) ? replaced.get(file) : installed?.created.get(file)) === stampAt(join(root, file));
   return files
     .map((file) => `${asBytes(path)}/${file}`)
-    .filter((file) => bySetup.get(asText(file)) !== stampAt(join(root, asText(file))))
+    .filter((file) => !isAsSetupLeftIt(asText(file)))
     .map((file) => omit("submodule", file));
 }
