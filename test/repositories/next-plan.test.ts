@@ -134,3 +134,23 @@ test("the checks' and the reviewer's checkouts are set up while the owner works,
   w.open("work");
   expect((await first.result).code).toBe(0);
 });
+
+test("the final run is set up after the last review, so it has neither a cache nor a copy from before that", async () => {
+  const reviewer = async (t) => {
+    await t.gate("review");
+    t.sh("echo spoilt > node_modules/linked");
+    await t.approve();
+  };
+  const { w, npm } = installing("npm ci", { reviewer });
+  w.commit({ ".gitignore": "node_modules\n.env\n", "steadyhand.json": { setup: "npm ci", copy: [".env"] } });
+  w.write({ ".env": "old\n" });
+  mkdirSync(join(w.env.HOME, ".npm"));
+  writeFileSync(npm, `${NPM}echo cached > ~/.npm/package && ln -s ~/.npm/package node_modules/linked\n`);
+  const check = 'test -f G1 && cat node_modules/linked .env > "$CONTROL/seen"';
+  const run = w.startRun(`# One\n\n## Goal: Write\n\n- It is there. Check: \`${check}\`\n`);
+  await w.reached("review");
+  w.write({ ".env": "new\n" });
+  w.open("review");
+  expect((await run.result).code).toBe(0);
+  expect(w.lines("seen")).toEqual(["cached", "new"]);
+});
