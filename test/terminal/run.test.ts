@@ -42,7 +42,7 @@ test("setup and a check show their command, time and masked last line, and the r
   expect(report).toMatch(
     /## Needs you\n\nNothing.\n\n## Goals\n\n- G1 Write the greeting: done, \*\*shown\*\*\n\n## Evidence/,
   );
-  expect(report).toMatch(/\| Setup \| .*\n\| Agents' turns \| .*\n\| Checks \| /);
+  expect(report).toMatch(/\| Agents' turns \| .*\n\| Checks \| .*\n\| Setup \| /);
 });
 
 test("a killed worker's command is not shown as running", async () => {

@@ -239,9 +239,9 @@ function spending(plan: Plan): string {
 }
 
 const ACTIVITY_NAMES: Record<Activity, string> = {
-  setup: "Setup",
   turns: "Agents' turns",
   checks: "Checks",
+  setup: "Setup",
   user: "Waiting for you",
   capacity: "Waiting for an agent",
   stopped: "Paused or stopped",

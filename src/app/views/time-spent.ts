@@ -4,8 +4,8 @@ import type { Plan } from "../../core/plan/state.ts";
 import type { LedgerEntry } from "../../store/ledger.ts";
 import type { Store } from "../../store/store.ts";
 
-/** A moment at which several things went on counts for the first of them. */
-export const ACTIVITIES = ["setup", "turns", "checks", "user", "capacity", "stopped", "other"] as const;
+/** A moment at which several things went on counts for the first of them. Nobody waits for a setup beside a turn. */
+export const ACTIVITIES = ["turns", "checks", "setup", "user", "capacity", "stopped", "other"] as const;
 export type Activity = (typeof ACTIVITIES)[number];
 
 export interface Period {
