@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileNameFor, isWithin } from "../system/files.ts";
 import type { Environment } from "../system/processes.ts";
-import { realPath, rememberingRealPath } from "../system/real-path.ts";
+import { realPath } from "../system/real-path.ts";
 import { CACHE_LOCKS, CACHES, ENVIRONMENTS_IN_CACHES } from "./caches.ts";
 import { CREDENTIALS, type Credentials } from "./credentials.ts";
 import { linkedPrograms } from "./linked-programs.ts";
@@ -83,13 +83,12 @@ const OF_THE_DESKTOP = /^(TMUX|STY|NVIM|KITTY_LISTEN_ON|SWAYSOCK|I3SOCK|VSCODE_I
 export function policyFor(request: PolicyRequest): Policy {
   const { program, env, steadyhand } = request;
   const agent = typeof program === "object" ? program : null;
-  const real = rememberingRealPath();
-  const [home, usersHome] = [real(env.HOME || homedir()), real(request.usersHome)];
-  const own = (paths: string[] = []): string[] => expand(paths, home, env).map(real);
-  const inBothHomes = (paths: string[]): string[] => [...own(paths), ...expand(paths, usersHome, env).map(real)];
-  const named = (paths: string[]): string[] => paths.map((path) => real(path.replace(/^~(?=\/|$)/, usersHome)));
+  const [home, usersHome] = [realPath(env.HOME || homedir()), realPath(request.usersHome)];
+  const own = (paths: string[] = []): string[] => expand(paths, home, env).map(realPath);
+  const inBothHomes = (paths: string[]): string[] => [...own(paths), ...expand(paths, usersHome, env).map(realPath)];
+  const named = (paths: string[]): string[] => paths.map((path) => realPath(path.replace(/^~(?=\/|$)/, usersHome)));
   const [writable, visible] = [named(request.writable), named(request.visible)];
-  const guarded = [home, usersHome, ...[...request.repository, ...steadyhand.homes].map(real)];
+  const guarded = [home, usersHome, ...[...request.repository, ...steadyhand.homes].map(realPath)];
   /** A path that takes in one of the guarded folders opens nothing inside that folder. */
   const isOpenedBy = (opened: string[], path: string): boolean =>
     opened.some((one) => isWithin(path, one) && !guarded.some((kept) => isWithin(kept, one) && isWithin(path, kept)));
@@ -105,7 +104,7 @@ export function policyFor(request: PolicyRequest): Policy {
   const given = Object.entries(env).flatMap(([name, value]) => (isWithheld(name) ? [] : value.split(":")));
   const givenToAgent = Object.entries(env)
     .filter(([name, value]) => agent?.variables.includes(name) && isAbsolute(value))
-    .map(([, path]) => real(path));
+    .map(([, path]) => realPath(path));
   const secret = inBothHomes(hidden.flatMap(({ paths }) => paths)).filter((path) => !givenToAgent.includes(path));
 
   const caches = own(CACHES).filter((path) => !guarded.some((kept) => isWithin(kept, path)));
@@ -123,10 +122,10 @@ export function policyFor(request: PolicyRequest): Policy {
     ["read", unlessOpened(own(agent?.readOnly))],
     ["hidden", secret],
     ["write", writable],
-    ["read", [usersHome, ...[...request.repository, ...steadyhand.readable].map(real)]],
+    ["read", [usersHome, ...[...request.repository, ...steadyhand.readable].map(realPath)]],
     ["home", home === "/" ? [] : [home]],
-    ["hidden", steadyhand.homes.map(real)],
-    ["write", [real(request.checkout)]],
+    ["hidden", steadyhand.homes.map(realPath)],
+    ["write", [realPath(request.checkout)]],
   ];
   return {
     rules: outermostFirst(rules.flatMap(([access, paths]) => paths.map((path) => [path, access] as const))),
@@ -135,7 +134,7 @@ export function policyFor(request: PolicyRequest): Policy {
       (path) => !isDevice(path),
     ),
     needed: [
-      ...[...request.words, ...given].filter(isAbsolute).flatMap((path) => [resolve(path), real(path)]),
+      ...[...request.words, ...given].filter(isAbsolute).flatMap((path) => [resolve(path), realPath(path)]),
       ...linkedPrograms(env.PATH),
       ...own(CONTAINER_SOCKETS),
       ...inBothHomes(kept.flatMap(({ paths }) => paths)),

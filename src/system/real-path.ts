@@ -5,26 +5,12 @@ import { dirname, join } from "node:path";
 
 /** With links resolved, as far as the path exists. */
 export function realPath(path: string): string {
-  return resolveLinks(path, realPath);
-}
-
-/** The same for many paths at one moment. Each path, and each folder above a missing one, is looked up only once. */
-export function rememberingRealPath(): typeof realPath {
-  const known = new Map<string, string>();
-  return function remembered(path: string): string {
-    const real = known.get(path) ?? resolveLinks(path, remembered);
-    known.set(path, real);
-    return real;
-  };
-}
-
-function resolveLinks(path: string, ofParent: typeof realPath): string {
   try {
     // Most paths of a policy are missing, and to ask is much quicker than to fail.
     if (existsSync(path)) return realpathSync.native(path);
   } catch {} // it has gone since
   const parent = dirname(path);
-  return parent === path ? path : join(ofParent(parent), path.slice(parent.length));
+  return parent === path ? path : join(realPath(parent), path.slice(parent.length));
 }
 
 /** The path itself or, if it is missing, the nearest folder above it that is there. */
