@@ -6,6 +6,7 @@ import { foldersOf } from "../git/listing.ts";
 import { folderOf, lstatOrNull } from "../system/files.ts";
 import type { Stamped } from "./compact-inventory.ts";
 import type { Folder } from "./folder.ts";
+import { asInstalled } from "./install-survey.ts";
 import type { Installed, Sources } from "./installed.ts";
 import { type Keep, type Shortcut, type Survey, stampIn, survey } from "./inventory.ts";
 
@@ -16,11 +17,13 @@ export interface Cleared {
   cleared: Survey;
 }
 
+/** `untouched` are folders of an install whose files are known to be as they were surveyed. */
 export async function clearAround(
   folder: Folder,
   { entries, submodules }: Sources,
   installs: Installed[],
   shortcut: Shortcut,
+  untouched: Survey,
 ): Promise<Cleared> {
   const folders = foldersOf(entries);
   const indexes = [folder.indexOf(), ...submodules.map(({ path }) => folder.indexOf(path))];
@@ -37,7 +40,8 @@ export async function clearAround(
     for (const { path } of installed.replaced) shortcut.earlier?.delete(folderOf(path));
     const keep: Keep = (path, stamp, stats) =>
       (changed.get(path) ?? created.get(path)) === stamp || belongs(path, stats);
-    const cleared = await survey(folder.path, keep, { ...shortcut, expected: created.files });
+    const earlier = new Map([...(shortcut.earlier ?? []), ...asInstalled(installed, untouched)]);
+    const cleared = await survey(folder.path, keep, { ...shortcut, earlier, expected: created.files });
     const isAsMade = ([path, stamp]: Stamped): boolean => stamp === (cleared.get(path)?.mode ?? stampIn(cleared, path));
     const isWhole =
       [...created.folders, ...changed].every(isAsMade) &&

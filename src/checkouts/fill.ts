@@ -16,6 +16,7 @@ import { folderOf, foldersAbove, isWithin, lstatOrNull, readIfThere, remove } fr
 import { clearAround } from "./clear.ts";
 import { copyInto } from "./copy.ts";
 import type { Folder } from "./folder.ts";
+import { asInstalled, readUntouched, saveInstallSurvey } from "./install-survey.ts";
 import type { Installed, Sources } from "./installed.ts";
 import { type Survey, stampAt, stampIn, survey } from "./inventory.ts";
 import { borrowSurvey, keepSurvey, type LastLeft } from "./inventory-cache.ts";
@@ -62,9 +63,11 @@ export async function fillCheckout(
   const begun = lstatOrNull(dirname(folder.scratch))?.ctimeMs ?? 0;
   const last = borrowSurvey(folder);
   const earlier = last?.survey ?? null;
-  const trusted = last?.justSeen ? new Map([...last.survey, ...last.justSeen]) : earlier;
+  const untouched: Survey =
+    last?.justSeen ?? (installs[0] ? await readUntouched(folder, installs[0], begun) : new Map());
   // Git looks only after this, since what a program left behind could mislead it or make it wait.
-  const { kept, cleared } = await clearAround(folder, sources, installs, { begun, earlier: trusted });
+  const { kept, cleared } = await clearAround(folder, sources, installs, { begun, earlier }, untouched);
+  if (kept && !last?.justSeen) await saveInstallSurvey(folder, asInstalled(kept, cleared), untouched, begun);
 
   // What setup did to placed files would be undone below, so those files wait outside.
   const replaced = (kept?.replaced ?? []).map(({ path, stamp }, number) => ({

@@ -12,7 +12,7 @@ import { RecentMap } from "../system/recent-map.ts";
 import { CompactInventory, compactInventorySchema, type Stamped } from "./compact-inventory.ts";
 import type { Copies } from "./copy.ts";
 import { type Folder, parseRecord } from "./folder.ts";
-import { type Inventory, type Survey, stampAt } from "./inventory.ts";
+import { type Inventory, stampAt } from "./inventory.ts";
 import { holdsCopyOfSource } from "./source-copies.ts";
 
 const reuseSchema = z.object({ scope: z.enum(["tree", "dependencies"]), digest: z.string() });
@@ -86,11 +86,6 @@ export async function readInstalled(folder: Folder): Promise<Installed | null> {
 export function writeInstalled(folder: Folder, installed: Installed): Promise<void> {
   lastRead.delete(folder.path);
   return writeFileAtomic(folder.installedFile, JSON.stringify(installed));
-}
-
-/** The part of a survey that has only what setup made. */
-export function foldersMadeBy({ created }: Installed, surveyed: Survey): Survey {
-  return new Map([...surveyed].filter(([path, { mode }]) => created.folders.get(path) === mode));
 }
 
 /** The record as it stood between the two steps of its setup. Null if it had only one. */

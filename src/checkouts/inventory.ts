@@ -40,7 +40,7 @@ interface Entry {
 }
 
 /** A change shows in a file's times only if it comes in a later tick than the last. Git's tick is a second. */
-const TICK_MS = 1000;
+export const TICK_MS = 1000;
 
 /** Deletes whatever `keep` refuses, a folder with all that is in it, and returns what is left. */
 export async function sweep(root: string, keep: Keep): Promise<Inventory> {
