@@ -1,15 +1,12 @@
 // Looks at, makes and deletes files and folders, without git and without following a symbolic link.
 
 import { createHash, randomUUID } from "node:crypto";
-import { lstatSync, type Stats, unlinkSync } from "node:fs";
-import { chmod, open, readdir, readFile, rename, rmdir, unlink } from "node:fs/promises";
+import { lstatSync, rmdirSync, type Stats, unlinkSync } from "node:fs";
+import { chmod, open, readdir, readFile, rename, unlink } from "node:fs/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { allEnded } from "./promises.ts";
 
 /** To look at or delete files one after another is several times quicker than through promises, but holds up all else. */
 export const FILES_AT_A_TIME = 100;
-/** To delete an emptied folder can mean waiting for the disk. Meanwhile its neighbours are emptied. */
-const FOLDERS_AT_A_TIME = 4;
 
 /** The bytes of a file, or of all the files in a folder. */
 export async function sizeOf(path: string | Buffer): Promise<number> {
@@ -27,19 +24,17 @@ export async function remove(path: string | Buffer): Promise<void> {
   if (!stats.isDirectory()) return unlink(path);
   if ((stats.mode & 0o700) !== 0o700) await chmod(path, 0o700);
   await removeContents(path);
-  await rmdir(path);
+  rmdirSync(path);
 }
 
 export async function removeContents(path: string | Buffer): Promise<void> {
   const folder = Buffer.from(path);
   const entries = (await readdir(folder, { encoding: "buffer", withFileTypes: true }).catch(orAbsent)) ?? [];
-  const folders: Buffer[] = [];
   for (const [index, entry] of entries.entries()) {
-    if (entry.isDirectory()) folders.push(inside(folder, entry.name));
+    if (entry.isDirectory()) await remove(inside(folder, entry.name));
     else unlinkIfThere(inside(folder, entry.name));
     if ((index + 1) % FILES_AT_A_TIME === 0) await nextTurn();
   }
-  while (folders.length > 0) await allEnded(folders.splice(-FOLDERS_AT_A_TIME).map(remove));
 }
 
 /** One after another, so that the work in hand does not grow with the tree. */
