@@ -6,7 +6,7 @@ import { foldersOf } from "../git/listing.ts";
 import { folderOf, lstatOrNull } from "../system/files.ts";
 import type { Stamped } from "./compact-inventory.ts";
 import type { Folder } from "./folder.ts";
-import { asInstalled } from "./install-survey.ts";
+import { onlyAsInstalled } from "./install-survey.ts";
 import type { Installed, Sources } from "./installed.ts";
 import { type Keep, type Shortcut, type Survey, stampIn, survey } from "./inventory.ts";
 
@@ -40,7 +40,7 @@ export async function clearAround(
     for (const { path } of installed.replaced) shortcut.earlier?.delete(folderOf(path));
     const keep: Keep = (path, stamp, stats) =>
       (changed.get(path) ?? created.get(path)) === stamp || belongs(path, stats);
-    const earlier = new Map([...(shortcut.earlier ?? []), ...asInstalled(installed, untouched)]);
+    const earlier = new Map([...(shortcut.earlier ?? []), ...onlyAsInstalled(installed, untouched)]);
     const cleared = await survey(folder.path, keep, { ...shortcut, earlier, expected: created.files });
     const isAsMade = ([path, stamp]: Stamped): boolean => stamp === (cleared.get(path)?.mode ?? stampIn(cleared, path));
     const isWhole =

@@ -16,7 +16,7 @@ import { folderOf, foldersAbove, isWithin, lstatOrNull, readIfThere, remove } fr
 import { clearAround } from "./clear.ts";
 import { copyInto } from "./copy.ts";
 import type { Folder } from "./folder.ts";
-import { asInstalled, readUntouched, saveInstallSurvey } from "./install-survey.ts";
+import { findUntouched, onlyAsInstalled, saveInstallSurvey } from "./install-survey.ts";
 import type { Installed, Sources } from "./installed.ts";
 import { type Survey, stampAt, stampIn, survey } from "./inventory.ts";
 import { borrowSurvey, keepSurvey, type LastLeft } from "./inventory-cache.ts";
@@ -60,14 +60,14 @@ export async function fillCheckout(
   await dropStaleContent(folder, filters);
   const twins = foldsCase(mirror.path, "config") ? twinsIn(sources.entries).flat() : [];
   await dropTwins(folder.path, twins);
+  // The time by the file system's own clock, or a little earlier: when the checkout's state was last written.
   const begun = lstatOrNull(dirname(folder.scratch))?.ctimeMs ?? 0;
   const last = borrowSurvey(folder);
   const earlier = last?.survey ?? null;
-  const untouched: Survey =
-    last?.justSeen ?? (installs[0] ? await readUntouched(folder, installs[0], begun) : new Map());
+  const untouched: Survey = last?.justSeen ?? (installs[0] ? await findUntouched(folder, installs[0]) : new Map());
   // Git looks only after this, since what a program left behind could mislead it or make it wait.
   const { kept, cleared } = await clearAround(folder, sources, installs, { begun, earlier }, untouched);
-  if (kept && !last?.justSeen) await saveInstallSurvey(folder, asInstalled(kept, cleared), untouched, begun);
+  if (kept && !last?.justSeen) await saveInstallSurvey(folder, onlyAsInstalled(kept, cleared), untouched, begun);
 
   // What setup did to placed files would be undone below, so those files wait outside.
   const replaced = (kept?.replaced ?? []).map(({ path, stamp }, number) => ({

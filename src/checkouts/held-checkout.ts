@@ -16,7 +16,7 @@ import type { Environment } from "../system/processes.ts";
 import { findCopies } from "./copy.ts";
 import { type Filling, fillCheckout } from "./fill.ts";
 import { type Filled, type Folder, type FolderState, sourceOf } from "./folder.ts";
-import { asInstalled } from "./install-survey.ts";
+import { onlyAsInstalled } from "./install-survey.ts";
 import {
   type Installed,
   isGoodFor,
@@ -196,7 +196,7 @@ export class Checkout {
     const { kept, placed, filters } = await fillCheckout(mirror, this.#folder, placement, sources, good);
     if (!kept) await remove(this.#folder.installedFile);
     else if (kept !== installed) await writeInstalled(this.#folder, kept);
-    const install = kept && { survey: asInstalled(kept, placed), seenAt: performance.now() };
+    const install = kept && { survey: onlyAsInstalled(kept, placed), seenAt: performance.now() };
     this.#prepared = { placement, sources, inventory: () => inventoryOf(placed), install };
     const { head, files = head, version = null } = placement;
     const id = randomUUID().slice(0, 8);

@@ -1,10 +1,12 @@
 // Remembers the last look at an install's files, also for other processes, so that the next can skip most of them.
 //
 // No program can set a file's change time. So the system's `find`, which is about three times quicker than a look from
-// Node, can name the files that were touched since. Only their folders, and those whose names differ, are read again.
+// Node, can name the files that were touched since. Only their folders are read again, and those that have gained
+// or lost an entry.
 
 import { execFile } from "node:child_process";
 import { utimes, writeFile } from "node:fs/promises";
+import { uptime } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import * as z from "zod";
@@ -22,24 +24,32 @@ const savedFolderSchema = z.object({
   folders: z.array(z.string()),
 });
 
-/** `begun` is a time of the checkout's file system, from before the look. */
-const savedSchema = z.object({ begun: z.number(), folders: z.array(savedFolderSchema) });
+const savedSchema = z.object({
+  /** A time of the checkout's file system, from before the look. */
+  begun: z.number(),
+  /** Shows whether the clock has been set since. If it was set back, a later change can have an earlier time. */
+  bootedAt: z.number(),
+  folders: z.array(savedFolderSchema),
+});
 
 type SavedFolder = z.infer<typeof savedFolderSchema>;
 
+/** Of `find`'s output. Where more files were touched, as by a package manager that links them, all are looked at. */
+const MOST_LISTED_BYTES = 2 ** 20;
+
 /** The part of a survey whose folders setup made, and which have just the files that it put there. */
-export function asInstalled({ created }: Installed, surveyed: Survey): Survey {
+export function onlyAsInstalled({ created }: Installed, surveyed: Survey): Survey {
   const isAsInstalled = ([path, { mode, files }]: [string, SurveyedFolder]): boolean =>
     created.folders.get(path) === mode && files.text === (created.files.get(path)?.text ?? "");
   return new Map([...surveyed].filter(isAsInstalled));
 }
 
 /** The saved folders in which no file has been touched since. Their own stamps are left for `survey` to compare. */
-export async function readUntouched(folder: Folder, { created }: Installed, now: number): Promise<Survey> {
+export async function findUntouched(folder: Folder, { created }: Installed): Promise<Survey> {
   const file = savedFileOf(folder);
   const saved = parseRecord(savedSchema, (await readIfThere(file)) ?? "");
-  // Under a clock that has been set back, a later change can have an earlier time.
-  if (!saved || saved.begun > now || created.folders.size === 0) return new Map();
+  if (!saved || Math.abs(saved.bootedAt - bootTime()) > TICK_MS || created.folders.size === 0) return new Map();
+  // `find` takes the time to compare with from a file, and this one serves.
   const since = (saved.begun - TICK_MS) / 1000;
   await utimes(file, since, since);
   const tops = [...created.folders.keys()].filter((path) => !created.folders.has(folderOf(path)));
@@ -62,7 +72,12 @@ export async function saveInstallSurvey(
     return canBeSaved ? [{ path, mode, stamp, files: files.text, folders: names }] : [];
   });
   const isAnyNew = folders.some(({ path }) => surveyed.get(path) !== untouched.get(path));
-  if (isAnyNew) await writeFile(savedFileOf(folder), JSON.stringify({ begun, folders }));
+  if (isAnyNew) await writeFile(savedFileOf(folder), JSON.stringify({ begun, bootedAt: bootTime(), folders }));
+}
+
+/** When the machine started, by the clock as it is set now. */
+function bootTime(): number {
+  return Date.now() - uptime() * 1000;
 }
 
 function savedFileOf({ scratch }: Folder): string {
@@ -80,12 +95,16 @@ function surveyedFrom(root: string, { path, mode, stamp, files, folders }: Saved
 
 /**
  * The folders at or below `tops` that hold a file whose change time is later than the modification time of `marker`.
- * Null if that is not known, as when one of them is gone, or so many files were touched that the list is cut short.
+ * Null if that is not known, as when one of `tops` is gone.
  */
 async function foldersTouchedAfter(marker: string, root: string, tops: string[]): Promise<Set<string> | null> {
   const args = [...tops.map((top) => `./${top}`), "!", "-type", "d", "-cnewer", marker, "-print0"];
   try {
-    const { stdout } = await promisify(execFile)("/usr/bin/find", args, { cwd: root, env: {} });
+    const { stdout } = await promisify(execFile)("/usr/bin/find", args, {
+      cwd: root,
+      env: {},
+      maxBuffer: MOST_LISTED_BYTES,
+    });
     return new Set(stdout.split("\0").map((path) => folderOf(path.slice("./".length))));
   } catch {
     return null;

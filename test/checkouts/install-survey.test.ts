@@ -1,9 +1,9 @@
 // The files of an install that nothing has touched are not looked at one by one. It must come out right all the same.
 
 import { statSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Folder } from "../../src/checkouts/folder.ts";
-import { readUntouched } from "../../src/checkouts/install-survey.ts";
+import { findUntouched } from "../../src/checkouts/install-survey.ts";
 import { readInstalled } from "../../src/checkouts/installed.ts";
 import { author, filesIn, project, runner, sh } from "../git/fixtures.ts";
 import { untilFilesAreOld } from "./ageing.ts";
@@ -26,8 +26,7 @@ async function surveyed(count, { install = INSTALL, setup = "npm ci" } = {}) {
       await checkout.setUp(setup, (command) => run(command === "npm ci" ? install : command));
     };
     const folder = new Folder(checkout.path);
-    const untouched = async (now = Number.MAX_SAFE_INTEGER) =>
-      [...(await readUntouched(folder, await readInstalled(folder), now)).keys()].sort();
+    const untouched = async () => [...(await findUntouched(folder, await readInstalled(folder))).keys()].sort();
     await prepare();
     made.push({ checkout, prepare, untouched, ran, file: `${folder.scratch}/install-survey.json` });
   }
@@ -48,7 +47,10 @@ test("only a folder with a touched file is left out of what can be skipped", asy
 
 test("nothing is skipped under a clock that was set back, without the install, or after a look that was half saved", async () => {
   const [{ checkout, untouched, prepare, file, ran }] = await surveyed(1);
-  expect(await untouched(0)).toEqual([]);
+  onTestFinished(() => void vi.useRealTimers());
+  vi.setSystemTime(Date.now() - 3000);
+  expect(await untouched()).toEqual([]);
+  vi.useRealTimers();
   sh(checkout.path, "mv node_modules away");
   expect(await untouched()).toEqual([]);
   sh(checkout.path, `mv away node_modules; printf '{"begun":' > ${file}`);

@@ -24,7 +24,7 @@ import { takeInOwnBranch } from "../own-branch.ts";
 type PlanContext = CheckContext & Uses<"fence" | "confirmRedBase" | "unmasked" | "secrets">;
 
 /** Long enough for most goals to get their prompt out, which the git commands that move the branch would slow down. */
-const HEAD_START_MS = 150;
+const PUBLISH_DELAY_MS = 150;
 
 export async function workOnPlan(context: PlanContext, id: string, kind: PlanWork["kind"]): Promise<void> {
   const { plan } = await context.store.plans.read(id);
@@ -61,7 +61,8 @@ async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
 /** Null if the branch has commits of the user's, which the plan takes in first. */
 async function publish(context: Uses<"mirror" | "store" | "fence">, plan: Plan): Promise<PlanResult | null> {
   const { mirror, store, fence } = context;
-  if (next(plan).some(({ kind }) => kind === "start")) await sleep(HEAD_START_MS);
+  // A stop does not end this wait, so that what has landed still reaches the branch.
+  if (next(plan).some(({ kind }) => kind === "start")) await sleep(PUBLISH_DELAY_MS);
   const { name, at } = plan.branch;
   const ours = at === null ? [] : commitsOnBranch(plan);
   // The swap alone would let a holder that was replaced bring back a branch which the user has deleted since.
