@@ -6,7 +6,6 @@
 
 import { execFile } from "node:child_process";
 import { utimes, writeFile } from "node:fs/promises";
-import { uptime } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import * as z from "zod";
@@ -28,7 +27,7 @@ const savedSchema = z.object({
   /** A time of the checkout's file system, from before the look. */
   begun: z.number(),
   /** Shows whether the clock has been set since. If it was set back, a later change can have an earlier time. */
-  bootedAt: z.number(),
+  offset: z.number(),
   folders: z.array(savedFolderSchema),
 });
 
@@ -48,7 +47,7 @@ export function onlyAsInstalled({ created }: Installed, surveyed: Survey): Surve
 export async function findUntouched(folder: Folder, { created }: Installed): Promise<Survey> {
   const file = savedFileOf(folder);
   const saved = parseRecord(savedSchema, (await readIfThere(file)) ?? "");
-  if (!saved || Math.abs(saved.bootedAt - bootTime()) > TICK_MS || created.folders.size === 0) return new Map();
+  if (!saved || Math.abs(saved.offset - clockOffset()) > TICK_MS || created.folders.size === 0) return new Map();
   // `find` takes the time to compare with from a file, and this one serves.
   const since = (saved.begun - TICK_MS) / 1000;
   await utimes(file, since, since);
@@ -72,12 +71,12 @@ export async function saveInstallSurvey(
     return canBeSaved ? [{ path, mode, stamp, files: files.text, folders: names }] : [];
   });
   const isAnyNew = folders.some(({ path }) => surveyed.get(path) !== untouched.get(path));
-  if (isAnyNew) await writeFile(savedFileOf(folder), JSON.stringify({ begun, bootedAt: bootTime(), folders }));
+  if (isAnyNew) await writeFile(savedFileOf(folder), JSON.stringify({ begun, offset: clockOffset(), folders }));
 }
 
-/** When the machine started, by the clock as it is set now. */
-function bootTime(): number {
-  return Date.now() - uptime() * 1000;
+/** How far the clock is from one that nobody can set. It shifts when the clock is set, and when the machine restarts. */
+function clockOffset(): number {
+  return Date.now() - Number(process.hrtime.bigint()) / 1e6;
 }
 
 function savedFileOf({ scratch }: Folder): string {
