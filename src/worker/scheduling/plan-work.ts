@@ -1,6 +1,5 @@
 // The work that belongs to a plan and to none of its goals: the baseline, moving the branch, and the final run.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import { findEmptySubmodules, findGaps } from "../../checkouts/gaps.ts";
 import { Failure } from "../../core/errors.ts";
 import { commitsOnBranch } from "../../core/goal/sync-state.ts";
@@ -22,9 +21,6 @@ import type { Uses } from "../context.ts";
 import { takeInOwnBranch } from "../own-branch.ts";
 
 type PlanContext = CheckContext & Uses<"fence" | "confirmRedBase" | "unmasked" | "secrets">;
-
-/** Long enough for most goals to get their prompt out, which the git commands that move the branch would slow down. */
-const PUBLISH_DELAY_MS = 150;
 
 export async function workOnPlan(context: PlanContext, id: string, kind: PlanWork["kind"]): Promise<void> {
   const { plan } = await context.store.plans.read(id);
@@ -61,8 +57,6 @@ async function baseline(context: PlanContext, plan: Plan): Promise<PlanResult> {
 /** Null if the branch has commits of the user's, which the plan takes in first. */
 async function publish(context: Uses<"mirror" | "store" | "fence">, plan: Plan): Promise<PlanResult | null> {
   const { mirror, store, fence } = context;
-  // A stop does not end this wait, so that what has landed still reaches the branch.
-  if (next(plan).some(({ kind }) => kind === "start")) await sleep(PUBLISH_DELAY_MS);
   const { name, at } = plan.branch;
   const ours = at === null ? [] : commitsOnBranch(plan);
   // The swap alone would let a holder that was replaced bring back a branch which the user has deleted since.
