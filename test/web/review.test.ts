@@ -217,6 +217,7 @@ test("comments go back as one revision, each with the commit that was read, and 
   const [, second, third] = (await server.get(`${GOAL}/rounds`)).items.map(({ commit }) => commit.slice(0, 7));
   await visit(page, `${GOAL}/diff`);
   await file("a.txt").locator("header button").press("Enter");
+  await button(file("a.txt"), "Comment on line 1").waitFor();
   await page.keyboard.press("Tab");
   expect(await focused()).toBe("Comment on line 1");
   await page.keyboard.press("Enter");
